@@ -1,0 +1,1 @@
+"""Ways to reach the hub: `agent` for calls, `operator` for consoles."""

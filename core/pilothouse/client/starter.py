@@ -1,0 +1,72 @@
+"""Reach the hub, and start it first if it is not running."""
+
+import os
+import socket
+import sys
+
+from pilothouse.home import Home
+
+START_SECONDS = 30
+
+
+class HubUnavailable(Exception):
+    pass
+
+
+def dial(path: str) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(path)
+    except OSError:
+        connection.close()
+        return None
+    return connection
+
+
+def connect(home: Home) -> socket.socket:
+    """A connection to the agent socket."""
+    try:
+        return dial(home.agent_socket) or _start(home)
+    except OSError as error:
+        raise HubUnavailable(f"Cannot start the hub: {error}") from None
+
+
+def _start(home: Home) -> socket.socket:
+    import fcntl
+    import subprocess
+    import threading
+    import time
+
+    home.prepare()
+    with open(home.start_lock, "w", opener=_private) as lock:
+        # Clients that race queue here, and all but the first find the hub running.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if connection := dial(home.agent_socket):
+            return connection
+        with open(home.hub_log, "w", opener=_private) as log:
+            hub = subprocess.Popen(
+                [sys.executable, "-m", "pilothouse", "serve"],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd="/",
+                env={**os.environ, "PILOTHOUSE_HOME": home.root or ""},
+                start_new_session=True,
+            )
+        # A long-lived client would otherwise keep a stopped hub as a zombie.
+        threading.Thread(target=hub.wait, daemon=True).start()
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            exited = hub.returncode is not None
+            if connection := dial(home.agent_socket):
+                return connection
+            if exited:
+                break
+            time.sleep(0.02)
+    with open(home.hub_log, errors="replace") as log:
+        last_words = log.read().strip().rpartition("\n")[2]
+    raise HubUnavailable(f"The hub did not start: {last_words or 'no reason given'}")
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -1,0 +1,66 @@
+"""From the hub to a console.
+
+A console that connects gets `Welcome` and then one event of each state topic. Each replaces
+what came before, so a slow console skips states and never falls behind.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from pilothouse.wire.state import Entry, GrantInfo, Inspection, Model, RequestInfo, SessionInfo
+from pilothouse.wire.view import PageView
+
+
+class Welcome(Model):
+    event: Literal["welcome"] = "welcome"
+    console: str  # this console's id, as in `SessionInfo.helm`
+    version: str
+
+
+class Sessions(Model):
+    event: Literal["sessions"] = "sessions"
+    sessions: list[SessionInfo]  # oldest first
+
+
+class Requests(Model):
+    event: Literal["requests"] = "requests"
+    requests: list[RequestInfo]  # oldest first
+
+
+class Controls(Model):
+    event: Literal["controls"] = "controls"
+    preset: str
+    config_problem: str | None
+    all_paused: bool
+    paused_agents: list[str]
+    grants: list[GrantInfo]
+
+
+class Activity(Model):
+    """Journal rows that are new or changed, oldest first. The first holds the latest 200."""
+
+    event: Literal["activity"] = "activity"
+    entries: list[Entry]
+
+
+class Frame(Model):
+    """The watched tab. The next one is sent only after a `NextFrame`."""
+
+    event: Literal["frame"] = "frame"
+    session: str
+    tab: str
+    view: PageView
+
+
+class Reply(Model):
+    event: Literal["reply"] = "reply"
+    number: int
+    error: str | None = None
+    entries: list[Entry] = []  # for SearchJournal
+    png: str | None = None  # base64, for TakeScreenshot
+    inspection: Inspection | None = None  # for Inspect
+
+
+Event = Welcome | Sessions | Requests | Controls | Activity | Frame | Reply
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

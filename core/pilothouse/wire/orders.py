@@ -1,0 +1,157 @@
+"""From a console to the hub. Each order gets one `Reply`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pilothouse.wire.state import Model
+from pilothouse.wire.view import Gesture
+
+
+class Approve(Model):
+    order: Literal["approve"] = "approve"
+    request: str
+    scope: Literal["once", "session", "always"] = "once"
+
+
+class Deny(Model):
+    """Deny an approval, fail a hand-off or decline a question."""
+
+    order: Literal["deny"] = "deny"
+    request: str
+    reason: str = ""
+
+
+class Answer(Model):
+    order: Literal["answer"] = "answer"
+    request: str
+    text: str
+
+
+class TakeHelm(Model):
+    """Replied to once the agent's running step has ended or been cancelled."""
+
+    order: Literal["take-helm"] = "take-helm"
+    session: str
+
+
+class ReturnHelm(Model):
+    """Also completes the session's hand-off: as done, or as failed if there is a reason."""
+
+    order: Literal["return-helm"] = "return-helm"
+    session: str
+    failure_reason: str | None = None
+
+
+class Watch(Model):
+    """Ask for frames of a session's tab (by default, whichever is active), or for none."""
+
+    order: Literal["watch"] = "watch"
+    session: str | None
+    tab: str | None = None
+
+
+class NextFrame(Model):
+    order: Literal["next-frame"] = "next-frame"
+
+
+class Steer(Model):
+    """Input for the active tab. This and the next four orders need the helm."""
+
+    order: Literal["steer"] = "steer"
+    session: str
+    gesture: Gesture
+
+
+class GoTo(Model):
+    order: Literal["go-to"] = "go-to"
+    session: str
+    url: str
+
+
+class Travel(Model):
+    order: Literal["travel"] = "travel"
+    session: str
+    direction: Literal["back", "forward", "reload"]
+
+
+class SwitchTab(Model):
+    order: Literal["switch-tab"] = "switch-tab"
+    session: str
+    tab: str
+
+
+class AnswerDialog(Model):
+    order: Literal["answer-dialog"] = "answer-dialog"
+    session: str
+    accept: bool
+    text: str | None = None
+
+
+class TakeScreenshot(Model):
+    order: Literal["take-screenshot"] = "take-screenshot"
+    session: str
+    tab: str | None = None
+
+
+class Inspect(Model):
+    order: Literal["inspect"] = "inspect"
+    session: str
+
+
+class Pause(Model):
+    order: Literal["pause"] = "pause"
+    agent: str | None  # None: every agent
+    paused: bool
+
+
+class CancelCall(Model):
+    order: Literal["cancel-call"] = "cancel-call"
+    session: str
+
+
+class CloseSession(Model):
+    order: Literal["close-session"] = "close-session"
+    session: str
+
+
+class RevokeGrant(Model):
+    order: Literal["revoke-grant"] = "revoke-grant"
+    grant: str
+
+
+class SearchJournal(Model):
+    """Newest first. Every word must occur, in any column and any letter case."""
+
+    order: Literal["search-journal"] = "search-journal"
+    words: str = ""
+    before: int | None = None  # an entry's id, for the next page
+    limit: int = Field(default=200, ge=1, le=1000)
+
+
+Order = (
+    Approve
+    | Deny
+    | Answer
+    | TakeHelm
+    | ReturnHelm
+    | Watch
+    | NextFrame
+    | Steer
+    | GoTo
+    | Travel
+    | SwitchTab
+    | AnswerDialog
+    | TakeScreenshot
+    | Inspect
+    | Pause
+    | CancelCall
+    | CloseSession
+    | RevokeGrant
+    | SearchJournal
+)
+
+
+class Numbered(Model):
+    number: int
+    order: Order = Field(discriminator="order")
