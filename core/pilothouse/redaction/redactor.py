@@ -1,0 +1,140 @@
+"""Applies every rule to a text or to JSON-like data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pilothouse.redaction.assignments import assigned_secrets
+from pilothouse.redaction.credentials import scheme_credentials
+from pilothouse.redaction.encoded import encoded_secrets
+from pilothouse.redaction.keys import is_secret_key, is_secret_parameter
+from pilothouse.redaction.masks import MASK, Span, apply_masks
+from pilothouse.redaction.private import PrivateValues
+from pilothouse.redaction.typed import TypedValue
+from pilothouse.redaction.urls import find_forms, find_urls, form_secrets, is_sign_in, url_secrets
+
+# A mask can complete a token or a URL next to it, so a changed text is looked at again.
+_MOST_ROUNDS = 5
+_MOST_ENCODINGS = 2
+# HAR files list a request's parameters under these keys.
+_PARAMETER_LISTS = ("queryString", "params")
+
+
+class Redactor:
+    """`from_page` marks a page's visible content, where only URLs and private values are masked."""
+
+    def __init__(self, private: PrivateValues | None = None) -> None:
+        self._private = PrivateValues() if private is None else private
+
+    def text(self, s: str, *, from_page: bool = False) -> str:
+        return _Redaction(list(self._private), from_page).text(s)
+
+    def data(self, value: Any, *, from_page: bool = False) -> Any:
+        return _Redaction(list(self._private), from_page).data(value)
+
+
+class _Redaction:
+    def __init__(self, private: list[TypedValue], from_page: bool) -> None:
+        self._private = private
+        self._from_page = from_page
+        self._keys: dict[str, tuple[str, bool]] = {}
+
+    def text(self, text: str, *, drafts: bool = True) -> str:
+        for _ in range(_MOST_ROUNDS):
+            spans = list(self._pattern_spans(text, _MOST_ENCODINGS))
+            for typed in self._private:
+                spans += typed.spans(text, from_page=self._from_page, drafts=drafts)
+            if not spans or (masked := apply_masks(text, spans, find_urls(text))) == text:
+                break
+            text = masked
+        return text
+
+    def _pattern_spans(self, text: str, encodings: int) -> Iterator[Span]:
+        if not self._from_page:
+            yield from scheme_credentials(text)
+        if ":" not in text and "=" not in text:
+            return
+        urls = find_urls(text)
+        yield from url_secrets(text, urls)
+        if not self._from_page:
+            forms = find_forms(text)
+            yield from form_secrets(text, forms)
+            yield from assigned_secrets(text, urls, forms)
+        if encodings and "%" in text:
+            yield from encoded_secrets(
+                text, lambda inner: self._pattern_spans(inner, encodings - 1)
+            )
+
+    def data(self, value: Any) -> Any:
+        # Copies are filled from a work list, because data may nest deeper than the call stack.
+        root = [value]
+        work: list[tuple[Any, Any, str]] = [(root, 0, "")]
+        while work:
+            holder, slot, name = work.pop()
+            item = holder[slot]
+            if isinstance(item, dict):
+                holder[slot] = copy = {}
+                work += self._copy_members(item, copy, name)
+            elif isinstance(item, list | tuple):
+                holder[slot] = items = list(item)
+                if name in _PARAMETER_LISTS and not self._from_page:
+                    _mask_parameters(items)
+                work += ((items, index, name) for index in range(len(items)))
+            else:
+                holder[slot] = self._primitive(item, name)
+        return root[0]
+
+    def _copy_members(
+        self, source: dict[Any, Any], copy: dict[Any, Any], holder_name: str
+    ) -> Iterator[tuple[Any, Any, str]]:
+        for key, item in source.items():
+            name = str(key)
+            shown, secret = self._key(name)
+            if shown == name:
+                shown = key
+            elif shown in copy or shown in source:
+                shown = f"{shown} ({len(copy) + 1})"
+            if key == "value" and isinstance(source.get("name"), str):
+                name = source["name"]
+                secret = self._key(name)[1] or (holder_name == "cookies" and not self._from_page)
+            if secret and _can_hold_secret(item):
+                copy[shown] = MASK
+            else:
+                copy[shown] = item
+                yield copy, shown, name
+
+    def _key(self, name: str) -> tuple[Any, bool]:
+        if name not in self._keys:
+            # Drafts are spared, or typing "data1234" would rename every key called "data".
+            shown = self.text(name, drafts=False)
+            self._keys[name] = shown, not self._from_page and is_secret_key(name)
+        return self._keys[name]
+
+    def _primitive(self, item: Any, name: str) -> Any:
+        if isinstance(item, str):
+            held = any(typed.is_held_by(name, item) for typed in self._private)
+            return MASK if held else self.text(item)
+        if self._private and type(item) in (int, float) and abs(item) < 1e100:
+            digits = str(item).removesuffix(".0")
+            for typed in self._private:
+                if typed.is_held_by(name, digits) or typed.is_number(
+                    digits, from_page=self._from_page
+                ):
+                    return MASK
+        return item
+
+
+def _can_hold_secret(item: Any) -> bool:
+    """`hasPassword: false` and `token: ""` tell the truth about a page and give nothing away."""
+    return not (item is None or isinstance(item, bool) or item in ("", [], {}, ()))
+
+
+def _mask_parameters(items: list[Any]) -> None:
+    named = {
+        index: item["name"]
+        for index, item in enumerate(items)
+        if isinstance(item, dict) and isinstance(item.get("name"), str) and item.get("value")
+    }
+    signing_in = is_sign_in("".join(f"&{name}=" for name in named.values()))
+    for index, name in named.items():
+        if is_secret_parameter(name, signing_in=signing_in):
+            items[index] = {**items[index], "value": MASK}

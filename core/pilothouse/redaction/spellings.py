@@ -1,0 +1,76 @@
+"""Patterns for a known value in any mix of raw, URL-encoded, JSON-escaped and HTML spellings."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from html.entities import codepoint2name
+
+_SHORT_ESCAPES = {'"': '"', "'": "'", "/": "/", "\n": "n", "\r": "r", "\t": "t"}
+_ENTITIES = {**codepoint2name, ord("'"): "apos"}
+# A run of backslashes is taken whole and shared by all who need one, so nothing backtracks.
+_MORE_BACKSLASHES = r"\\{0,14}+"
+_GROUP_SEPARATOR = r"(?:[ +\u00a0-]|%20|&nbsp;)?"
+
+# These follow the first character of a match, which lets `re` skip ahead to that character.
+_TOKEN_START = r"(?:(?<!\w.)(?<!\d[.-]\d)|(?<=%[0-9A-Fa-f]{2}.)|(?<=\\[nrt].)|(?<=\\u00\w\w.))"
+_TOKEN_END = r"(?!\w|(?<=\d)[.-]\d)"
+
+
+@lru_cache(maxsize=1024)
+def _spellings(character: str) -> list[tuple[str, str]]:
+    """Each spelling as its first character and a pattern for the rest, the longest first."""
+    code = ord(character)
+    utf8 = character.encode("utf-8", "surrogatepass").hex(" ").split()
+    utf16 = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    percent = "%".join(f"(?:25){{0,2}}{byte}" for byte in utf8)
+    unicode = r"\\{1,15}+".join(f"u{unit}" for unit in utf16)
+    named = f"|{_ENTITIES[code]}" if code in _ENTITIES else ""
+    spellings = [
+        ("%", f"(?i:{percent})"),
+        ("\\", f"{_MORE_BACKSLASHES}(?i:{unicode})"),
+        ("&", f"(?:amp;)?(?:#0{{0,4}}{code}|(?i:#x0{{0,4}}{code:x}){named});"),
+    ]
+    if character in _SHORT_ESCAPES:
+        spellings.append(("\\", _MORE_BACKSLASHES + _SHORT_ESCAPES[character]))
+    if character == " ":
+        spellings += [("+", ""), ("%", "2[Bb]")]
+    if character == '"':
+        spellings.append(("%", "5[Cc]%22"))
+    if character == "\\":
+        return [("%", "(?i:5c(?:%5c)?+)"), *spellings[1:], ("\\", _MORE_BACKSLASHES)]
+    return [*spellings, (character, "")]
+
+
+def _character_pattern(character: str, previous: str, guard: str) -> str:
+    spellings = _spellings(character)
+    options = [re.escape(first) + guard + rest for first, rest in spellings]
+    if previous == "\\":
+        options += [rf"(?<=\\){rest}" for first, rest in spellings if first == "\\"]
+        if character == "\\":
+            return f"(?>{'|'.join(options)}|(?<=%5[Cc]))"
+    return f"(?:{'|'.join(options)})"
+
+
+def _character_patterns(value: str, grouped: bool, guard: str = "") -> list[str]:
+    separator = _GROUP_SEPARATOR if grouped else ""
+    return [
+        separator + _character_pattern(character, value[index - 1], "")
+        if index
+        else _character_pattern(character, "", guard)
+        for index, character in enumerate(value)
+    ]
+
+
+def substring_pattern(value: str, *, grouped: bool = False) -> str:
+    """`grouped` allows a space or a hyphen between any two characters, as in a card number."""
+    return "".join(_character_patterns(value, grouped))
+
+
+def token_pattern(value: str, lengths: Collection[int], *, grouped: bool = False) -> str:
+    """Matches the longest prefix of `value`, of one of these lengths, that is a whole token."""
+    characters = _character_patterns(value[: max(lengths)], grouped, _TOKEN_START)
+    pattern = characters[-1] + _TOKEN_END
+    for length in range(len(characters) - 1, 0, -1):
+        rest = f"(?:{pattern}|{_TOKEN_END})" if length in lengths else pattern
+        pattern = characters[length - 1] + rest
+    return pattern
