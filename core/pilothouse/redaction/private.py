@@ -26,7 +26,7 @@ class _Typing:
 
 
 class PrivateValues:
-    """A draft is kept as a length on the value that it grew into, so it takes no place of its own."""
+    """A draft is kept as a length on the value that it grew into, so it takes no room."""
 
     def __init__(self) -> None:
         self._typing: dict[_Field, _Typing] = {}

@@ -72,8 +72,8 @@ class _Redaction:
             holder, slot, name = work.pop()
             item = holder[slot]
             if isinstance(item, dict):
-                holder[slot] = copy = {}
-                work += self._copy_members(item, copy, name)
+                holder[slot] = {}
+                work += self._copy_members(item, holder[slot], name)
             elif isinstance(item, list | tuple):
                 holder[slot] = items = list(item)
                 if name in _PARAMETER_LISTS and not self._from_page:

@@ -1,0 +1,100 @@
+"""HTML as Markdown, without scripts, hidden parts and site navigation."""
+
+import re
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, Tag
+from markdownify import ATX, MarkdownConverter
+
+_UNSEEN = {"head", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
+_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
+# The converter recurses, so tags below this depth give up their markup and keep their text.
+_DEEPEST = 120
+
+
+def readable_markdown(html: str | bytes, url: str, charset: str | None = None) -> str:
+    soup = BeautifulSoup(html, "lxml", from_encoding=charset)
+    title = soup.title.get_text(strip=True) if soup.title else ""
+    if base := soup.find("base", href=True):
+        url = _absolute(url, str(base["href"])) or url
+    # `noscript` is what a server sends to a reader like us, and what a browser does not show.
+    surroundings = _tidy(soup, url, _UNSEEN | {"noscript"} if isinstance(html, str) else _UNSEEN)
+    # A page that is nothing but navigation, such as a table of contents, keeps it.
+    if sum(map(_text_length, surroundings)) < _text_length(soup):
+        for tag in surroundings:
+            tag.clear()
+    converter = MarkdownConverter(
+        heading_style=ATX,
+        bullets="-",
+        # Escapes would change names such as `max_age`, and hide a private value from redaction.
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+        code_language_callback=_language,
+    )
+    return converter.convert_soup(soup).strip() or title
+
+
+def _tidy(soup: BeautifulSoup, url: str, unseen: set[str]) -> list[Tag]:
+    """Empties what is not shown, makes links absolute, and returns the site's surroundings."""
+    has_main = bool(soup.find("main") or soup.find(role="main"))
+    surroundings = []
+    work: list[tuple[Tag, int, str]] = [(soup, 0, "page")]
+    while work:
+        tag, depth, region = work.pop()
+        if tag.name in unseen or _is_hidden(tag):
+            tag.clear()
+            tag.name = "span"
+            continue
+        if region != "surroundings":
+            if tag.name in ("main", "article") or tag.get("role") == "main":
+                region = "content"
+            elif _surrounds(tag, outside_main=has_main and region == "page"):
+                region = "surroundings"
+                surroundings.append(tag)
+        for attribute in ("href", "src"):
+            if tag.has_attr(attribute):
+                tag[attribute] = _absolute(url, str(tag[attribute]))
+        if tag.name == "img" and not (tag.get("src") and tag.get("alt")):
+            tag.name, tag.string = "span", str(tag.get("alt", ""))
+        if depth == _DEEPEST:
+            for hidden in tag.find_all(_is_hidden):
+                hidden.clear()
+            tag.string = tag.get_text(" ")
+        work += ((child, depth + 1, region) for child in tag.children if isinstance(child, Tag))
+    return surroundings
+
+
+def _is_hidden(tag: Tag) -> bool:
+    # Pages hide their whole body until a script has run.
+    return tag.name not in ("html", "body") and (
+        tag.get("hidden", "until-found") != "until-found"
+        or (tag.name == "dialog" and not tag.has_attr("open"))
+        or bool(_HIDING_STYLE.search(str(tag.get("style", ""))))
+    )
+
+
+def _surrounds(tag: Tag, *, outside_main: bool) -> bool:
+    is_navigation = tag.name == "nav" or tag.get("role") == "navigation"
+    is_margin = outside_main and tag.name in ("header", "footer", "aside")
+    return (is_navigation or is_margin) and not tag.find(["h1", "main"])
+
+
+def _text_length(tag: Tag) -> int:
+    return sum(map(len, tag.stripped_strings))
+
+
+def _absolute(url: str, reference: str) -> str:
+    """Empty for what an agent cannot follow, such as `javascript:` and inline `data:` images."""
+    try:
+        target = urljoin(url, reference.strip())
+    except ValueError:
+        return ""
+    return "" if target.lower().startswith(("javascript:", "data:")) else target.replace(" ", "%20")
+
+
+def _language(block: Tag) -> str:
+    classes = [str(tag.get("class", "")) for tag in (block, block.code) if tag]
+    language = _LANGUAGE.search(" ".join(classes))
+    return language[1] if language else ""
