@@ -1,0 +1,162 @@
+"""Films a page for whoever is looking, and only then."""
+
+import asyncio
+import base64
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from playwright.async_api import Error, Page, ScreencastFrame
+
+from pilothouse.viewing.reader import Reader
+from pilothouse.wire.view import PageView
+
+FRAME_INTERVAL = 0.1
+FIRST_PICTURE_PATIENCE = 1.0
+STALE_TEXT_RETRY = 0.5
+LONGEST_BLINK = 0.8
+
+
+class Lens:
+    """One viewer's place in the film."""
+
+    def __init__(self, film: "_Film") -> None:
+        self._film = film
+        self._shown: PageView | None = None
+
+    async def next(self) -> PageView:
+        """The current view at first; from then on the newest, once it differs from the last."""
+        self._shown = await self._film.view_after(self._shown)
+        return self._shown
+
+
+class Camera:
+    """Owns the page's screencast while any lens is open."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._film: _Film | None = None
+        self._lenses = 0
+        self._screencast = asyncio.Lock()
+        self._runs: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def watch(self) -> AsyncIterator[Lens]:
+        if self._film is None:
+            self._film = _Film(self._page)
+            run = asyncio.create_task(self._run(self._film))
+            self._runs.add(run)
+            run.add_done_callback(self._runs.discard)
+        film = self._film
+        self._lenses += 1
+        try:
+            yield Lens(film)
+        finally:
+            # Nothing is awaited here, so a cancelled viewer cannot leave the camera running.
+            self._lenses -= 1
+            if not self._lenses:
+                film.over.set()
+                self._film = None
+
+    def nudge(self) -> None:
+        """Read the text again: input can change it without changing a pixel."""
+        if self._film:
+            self._film.nudge()
+
+    async def _run(self, film: "_Film") -> None:
+        developing = asyncio.create_task(film.develop())
+        try:
+            async with self._screencast:
+                with suppress(Error):
+                    await self._page.screencast.start(
+                        on_frame=film.expose, quality=80, size={"width": 960, "height": 960}
+                    )
+                await film.over.wait()
+                developing.cancel()
+                with suppress(Error):
+                    await self._page.screencast.stop()
+        finally:
+            developing.cancel()
+
+
+class _Film:
+    """Joins the newest picture to freshly read text, whenever a lens waits and either changed."""
+
+    def __init__(self, page: Page) -> None:
+        self.over = asyncio.Event()
+        self._page = page
+        self._reader = Reader(page)
+        self._picture: ScreencastFrame | None = None
+        self._view: PageView | None = None
+        self._changed = asyncio.Event()
+        self._wanted = asyncio.Event()
+        self._published = asyncio.Event()
+        self._timer: asyncio.TimerHandle | None = None
+        # The last two pictures, if they had the same text and a caret: the phases of its blink.
+        self._blink: list[bytes] = []
+
+    async def expose(self, picture: ScreencastFrame) -> None:
+        self._picture = picture
+        if picture["data"] in self._blink and not self._reader.stale:
+            # If no other phase follows, it was no blink and must be shown after all.
+            self._wake_in(LONGEST_BLINK)
+        else:
+            self._changed.set()
+        # Chromium holds back further pictures until this returns.
+        await asyncio.sleep(FRAME_INTERVAL)
+
+    def nudge(self) -> None:
+        self._changed.set()
+
+    async def view_after(self, shown: PageView | None) -> PageView:
+        while self._view is None or self._view is shown:
+            self._wanted.set()
+            await self._published.wait()
+        return self._view
+
+    async def develop(self) -> None:
+        self._wake_in(FIRST_PICTURE_PATIENCE)
+        try:
+            while True:
+                await self._wanted.wait()
+                await self._changed.wait()
+                self._changed.clear()
+                if self._page.is_closed():
+                    return
+                pause = asyncio.get_running_loop().time() + FRAME_INTERVAL
+                await self._take()
+                await asyncio.sleep(pause - asyncio.get_running_loop().time())
+        finally:
+            self._wake_in(None)
+            self._reader.close()
+
+    async def _take(self) -> None:
+        picture = self._picture
+        layer = await self._reader.read()
+        self._wake_in(STALE_TEXT_RETRY if self._reader.stale else None)
+        data = picture["data"] if picture else b""
+        size = self._page.viewport_size or {"width": 1280, "height": 720}
+        view = PageView(
+            jpeg=base64.b64encode(data).decode(),
+            width=round(picture["viewportWidth"]) if picture else size["width"],
+            height=round(picture["viewportHeight"]) if picture else size["height"],
+            layer=layer,
+        )
+        if not any(passage.focused for passage in layer.passages):
+            self._blink = []
+        elif self._view and self._view.layer == layer:
+            self._blink = [*(phase for phase in self._blink if phase != data), data][-2:]
+        else:
+            self._blink = [data]
+        if self._picture is not picture:
+            self._changed.set()
+        if view != self._view:
+            self._view = view
+            self._wanted.clear()
+            self._published.set()
+            self._published = asyncio.Event()
+
+    def _wake_in(self, seconds: float | None) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if seconds is not None:
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._changed.set)

@@ -1,0 +1,156 @@
+// Form controls, whose text is in no text node.
+
+const BUTTON_LABELS = { submit: "Submit", reset: "Reset", button: "" };
+const WORDLESS = new Set(["hidden", "image", "range", "color"]);
+const LONGEST_VALUE = 20000;
+let ruler;
+
+function measurer(element) {
+  ruler ??= new OffscreenCanvas(1, 1).getContext("2d");
+  const { fontStyle, fontWeight, fontSize, fontFamily, letterSpacing } = styleOf(element);
+  ruler.font = `${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
+  ruler.letterSpacing = letterSpacing === "normal" ? "0px" : letterSpacing;
+  return (text) => ruler.measureText(text).width;
+}
+
+function lineHeight(element) {
+  return parseFloat(styleOf(element).fontSize) * 1.15;
+}
+
+function oneLine(element, text, align = "left") {
+  const box = contentBox(element);
+  const [width, height] = [measurer(element)(text), lineHeight(element)];
+  const spare = Math.max(box.width - width, 0) * { left: 0, center: 0.5, right: 1 }[align];
+  const [x, y] = [box.x + spare - element.scrollLeft, box.y + (box.height - height) / 2];
+  return { text, x, y, width, height, ...lookOf(element) };
+}
+
+// Offsets within the run, which shows the field's value from `start` to `end`.
+function withCaret(run, field, start, end) {
+  if (field !== focusedElement()) return run;
+  const from = field.selectionStart ?? field.value.length;
+  const to = field.selectionEnd ?? from;
+  const inRun = (at) => [...field.value.slice(start, Math.max(start, Math.min(at, end)))].length;
+  const caret = field.selectionDirection === "backward" ? from : to;
+  if (caret >= start && caret <= end) run.caret = inRun(caret);
+  if (inRun(from) < inRun(to)) run.selected = [inRun(from), inRun(to)];
+  return run;
+}
+
+function shownValue(field) {
+  const value = field.value.slice(0, LONGEST_VALUE);
+  return isPassword(field) ? "•".repeat([...value].length) : value;
+}
+
+function placeholderLook(field) {
+  const style = getComputedStyle(field, "::placeholder");
+  const unseen = rgba(style.color).alpha < 0.05 || style.opacity === "0";
+  return unseen ? { text: "" } : { colour: 0x808080, italic: true };
+}
+
+function inputRun(input, align) {
+  const run = oneLine(input, shownValue(input) || input.placeholder, align);
+  if (!input.value) Object.assign(run, placeholderLook(input));
+  return withCaret(run, input, 0, input.value.length);
+}
+
+// The browser does not tell where a textarea wraps, so this measures the words as it does.
+function wrappedLines(text, width, measure) {
+  const lines = [];
+  let [start, end, used] = [0, 0, 0];
+  const breakAt = (next) => {
+    lines.push({ start, end });
+    [start, end, used] = [next, next, 0];
+  };
+  for (const [word] of text.matchAll(/\n|[^\s-]+-?[^\S\n]*|[^\n]/gu)) {
+    if (word === "\n") {
+      breakAt(end + 1);
+      continue;
+    }
+    if (used && used + measure(word.trimEnd()) > width) breakAt(end);
+    for (const part of measure(word.trimEnd()) > width ? word : [word]) {
+      if (used && used + measure(part.trimEnd()) > width) breakAt(end);
+      used += measure(part);
+      end += part.length;
+    }
+  }
+  return [...lines, { start, end }];
+}
+
+function textareaLines(area) {
+  const box = contentBox(area);
+  const measure = measurer(area);
+  const text = shownValue(area) || area.placeholder;
+  const wrapped = wrappedLines(text, area.wrap === "off" ? Infinity : box.width, measure);
+  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText("");
+  const pitch = parseFloat(styleOf(area).lineHeight) || fontBoundingBoxAscent + fontBoundingBoxDescent;
+  const height = lineHeight(area);
+  const first = Math.round(area.scrollTop / pitch);
+  const lines = [];
+  for (let row = 0; row < Math.min(Math.max(Math.round(box.height / pitch), 1), 200); row++) {
+    const y = box.y + row * pitch + (pitch - height) / 2;
+    if (!seenAt(area, box.x + box.width / 2, y + height / 2)) continue;
+    const { start, end } = wrapped[first + row] ?? { start: -1, end: -1 };
+    const shown = text.slice(start, end);
+    const run = { text: shown, x: box.x, y, width: measure(shown), height, ...lookOf(area) };
+    if (!area.value) Object.assign(run, placeholderLook(area));
+    withCaret(run, area, start, end);
+    // A caret at a soft break is on the next line.
+    if (wrapped[first + row + 1]?.start === end && area.selectionEnd === end) delete run.caret;
+    lines.push([run]);
+  }
+  return lines;
+}
+
+function listLines(select) {
+  return [...select.options].flatMap((option) => {
+    const box = option.getBoundingClientRect();
+    if (!inViewport(box) || !seenInMiddle(option, box)) return [];
+    const run = { ...oneLine(option, option.label), ...lookOf(select) };
+    return [[option.selected ? { ...run, selected: [0, [...run.text].length] } : run]];
+  });
+}
+
+function toggleText(element) {
+  const checked = element.checked ?? element.ariaChecked === "true";
+  if (element.type === "radio" || element.role === "radio") return checked ? "(•)" : "( )";
+  return element.indeterminate ? "[-]" : checked ? "[x]" : "[ ]";
+}
+
+function isToggle(element) {
+  if (element.localName === "input") return ["checkbox", "radio"].includes(element.type);
+  return ["checkbox", "radio", "switch"].includes(element.role) && !element.textContent.trim();
+}
+
+function controlPassage(control) {
+  const box = control.getBoundingClientRect();
+  if (!inViewport(box) || box.width < 4 || WORDLESS.has(control.type)) return null;
+  // Styled checkboxes and selects are often a clear native control over a drawing.
+  const native = isToggle(control) || isDropDown(control);
+  const drawn = native ? isDrawn(parentOf(control)) || isDrawn(control) : isDrawn(control);
+  if (!drawn || !seenInMiddle(control, box)) return null;
+  const passage = (kind, lines, align = "left") => {
+    const focused = control === focusedElement();
+    return lines.length ? { kind, lines, align, focused, left: box.left, right: box.right } : null;
+  };
+  if (isToggle(control)) {
+    const { x, y, width, height } = box;
+    const { colour } = lookOf(parentOf(control));
+    return passage("toggle", [[{ text: toggleText(control), x, y, width, height, colour }]]);
+  }
+  if (isDropDown(control)) {
+    return passage("select", [[oneLine(control, control.selectedOptions[0]?.label ?? "")]]);
+  }
+  if (control.localName === "select") return passage("textarea", listLines(control));
+  if (control.localName === "textarea") return passage("textarea", textareaLines(control));
+  if (control.type in BUTTON_LABELS) {
+    const label = control.value || BUTTON_LABELS[control.type];
+    return passage("text", [[oneLine(control, label, "center")]], "center");
+  }
+  if (control.type === "file") {
+    const names = [...control.files].map((file) => file.name).join(", ");
+    return passage("input", [[oneLine(control, names || "No file chosen")]]);
+  }
+  const align = styleOf(control).textAlign === "center" ? "center" : "left";
+  return passage("input", [[inputRun(control, align)]], align);
+}

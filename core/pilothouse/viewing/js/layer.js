@@ -1,0 +1,121 @@
+// Walks one frame and gathers its visible text into passages, as in `wire.view.TextLayer`.
+
+const MOST_PASSAGES = 3000;
+const MOST_PICTURES = 200;
+const CONTROLS = new Set(["input", "textarea", "select"]);
+const SILENT = new Set(["head", "script", "style", "noscript", "template", "iframe"]);
+// Long pages are made of these, and they seldom hold anything that is drawn elsewhere.
+const SKIPPED_OFFSCREEN = new Set(["tr", "li", "p", "pre"]);
+
+function closest(element, accepts) {
+  for (const up of lineage(element)) if (accepts(up, styleOf(up))) return up;
+  return document.documentElement;
+}
+
+const hasBox = (_, style) => style.display !== "contents";
+
+function isPanel(element, style) {
+  if (style.display === "contents") return false;
+  const filled = rgba(style.backgroundColor).alpha > 0 || style.backgroundImage !== "none";
+  const walled = parseFloat(style.borderRightWidth) > 0 || style.display === "table-cell";
+  return filled || walled || element.localName === "button";
+}
+
+function isBlock(_, style) {
+  return !["inline", "contents", "ruby"].includes(style.display);
+}
+
+// A paragraph keeps to its block. A single line may use the whole card or cell around it.
+function finished({ block, lines, focused }) {
+  const room = (lines.length > 1 ? block : closest(block, isPanel)).getBoundingClientRect();
+  const start = Math.min(...lines.flat().map((run) => run.x));
+  const end = Math.max(...lines.flat().map((run) => run.x + run.width));
+  const [left, right] = [Math.min(room.left, start), Math.max(room.right, end)];
+  const { textAlign, direction } = styleOf(block);
+  const centred = lines.length === 1 && start - left > 4 && Math.abs(start - left - right + end) < 2;
+  let align = /right|end/.test(textAlign) || direction === "rtl" ? "right" : "left";
+  if (textAlign.includes("center") || centred) align = "center";
+  return { lines, left, right, align, focused };
+}
+
+function readLayer() {
+  const layer = { passages: [], pictures: [], menu: openMenu() };
+  const focus = focusedElement();
+  const showsFocus = focus?.matches("a, button, summary, [role=button], [role=link], [role=tab]");
+  let open = null;
+  let spaced = false;
+  let marker = "";
+
+  function close() {
+    if (open) layer.passages.push(finished(open));
+    open = null;
+  }
+
+  function add(run, element) {
+    const block = closest(element, isBlock);
+    const last = open?.block === block ? open.lines.at(-1).at(-1) : null;
+    const gap = last ? run.x - last.x - last.width : 0;
+    const wraps = styleOf(block).whiteSpaceCollapse === "collapse";
+    if (last && sameLine(last, run) && gap < run.height * 2) {
+      if (spaced || gap > 2) last.text += " ";
+      open.lines.at(-1).push(run);
+    } else if (last && wraps && run.y > last.y && run.y - last.y < run.height * 2.2 && gap < 0) {
+      open.lines.push([run]);
+    } else {
+      close();
+      open = { block, lines: [[run]], focused: false };
+    }
+    if (marker) {
+      const width = (marker.length * run.height) / 2;
+      Object.assign(run, { text: marker + run.text, x: run.x - width, width: run.width + width });
+    }
+    marker = "";
+    const focused = showsFocus && focus.contains(element) && focus.matches(":focus-visible");
+    if (focused && open.lines.flat().length > 1) run.selected = [0, [...run.text].length];
+    if (focused || "caret" in run) open.focused = true;
+  }
+
+  function visitText(node) {
+    spaced ||= /^\s/.test(node.data);
+    if (!/\S/.test(node.data)) return;
+    range.selectNodeContents(node);
+    if (!inViewport(range.getBoundingClientRect())) {
+      marker = "";
+      return;
+    }
+    const element = closest(parentOf(node), hasBox);
+    for (const run of runsOf(node, element)) add(run, element);
+    spaced = /\s$/.test(node.data);
+  }
+
+  function visit(element) {
+    const name = element.localName;
+    if (SILENT.has(name) || layer.passages.length >= MOST_PASSAGES) return;
+    if (name === "br") return close();
+    if (CONTROLS.has(name) || isToggle(element)) {
+      close();
+      const passage = controlPassage(element);
+      if (passage) layer.passages.push(passage);
+      return;
+    }
+    if (PICTURES.has(name) || SKIPPED_OFFSCREEN.has(name)) {
+      const box = element.getBoundingClientRect();
+      if (box.height > 0 && !inViewport(box)) return;
+      const room = layer.pictures.length < MOST_PICTURES;
+      if (PICTURES.has(name) && room && isDrawn(element) && seenInMiddle(element, box)) {
+        layer.pictures.push({ x: box.x, y: box.y, width: box.width, height: box.height });
+      }
+    }
+    const listed = name === "li" || name === "summary";
+    if (listed) marker = markerOf(element);
+    for (const child of childrenOf(element)) {
+      if (child.nodeType === Node.TEXT_NODE) visitText(child);
+      else if (child.nodeType === Node.ELEMENT_NODE) visit(child);
+    }
+    if (listed) marker = "";
+  }
+
+  if (document.documentElement) visit(document.documentElement);
+  close();
+  return toJson(layer);
+}

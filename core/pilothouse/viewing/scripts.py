@@ -1,0 +1,19 @@
+"""The in-page code of this package, as expressions for Playwright to evaluate."""
+
+from importlib.resources import files
+
+
+def _entry(function: str, *sources: str) -> str:
+    folder = files("pilothouse.viewing") / "js"
+    code = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in ("dom", *sources))
+    return f"(...given) => {{\n{code}\nreturn {function}(...given);\n}}"
+
+
+READ_LAYER = _entry("readLayer", "sight", "prose", "controls", "menu", "layer")
+PLACE_FRAME = _entry("placeFrame", "sight")
+SEEN_THROUGH = _entry("seenThrough", "sight")
+AIM = _entry("aim")
+POINT_INSIDE = _entry("pointInside")
+PREPARE = _entry("prepare", "secrets", "menu", "gesture")
+OFFER_PASTE = _entry("offerPaste", "gesture")
+CHANGED_SECRETS = _entry("changedSecrets", "secrets")

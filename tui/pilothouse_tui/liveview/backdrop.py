@@ -1,0 +1,104 @@
+"""The page's picture with its text painted out, sampled at two pixels to a cell."""
+
+import base64
+import io
+from collections.abc import Sequence
+
+from PIL import Image, ImageChops, ImageDraw
+
+from pilothouse.wire.view import Box, PageView, TextRun
+from pilothouse_tui.liveview.colours import WHITE, Rgb
+
+Span = tuple[float, float]
+
+# Fewer shades make longer stretches of one style, and keep JPEG noise from repainting rows.
+_SHADES = [min(round(value / 4) * 4, 255) if value < 252 else 255 for value in range(256)] * 3
+
+
+class Backdrop:
+    def __init__(self, view: PageView) -> None:
+        if view.jpeg:
+            self._image = Image.open(io.BytesIO(base64.b64decode(view.jpeg))).convert("RGB")
+        else:
+            self._image = Image.new("RGB", (view.width, view.height), WHITE)
+        self._scale = self._image.width / view.width
+        self._pictures = Image.new("L", self._image.size)
+        for picture in view.layer.pictures:
+            self._pictures.paste(255, self._pixels(picture, 0))
+        self._papers: dict[int, Rgb] = {}
+        draw = ImageDraw.Draw(self._image)
+        for passage in view.layer.passages:
+            for run in (run for line in passage.lines for run in line):
+                box: Box = run
+                if passage.kind != "text":
+                    width = passage.right - passage.left
+                    box = run.model_copy(update={"x": passage.left, "width": width})
+                area = self._pixels(box, 3 if passage.kind == "toggle" else 1)
+                self._papers[id(run)] = paper = self._around(area)
+                draw.rectangle(area, paper)
+
+    def paper(self, run: TextRun) -> Rgb:
+        """The colour behind a run of this view."""
+        return self._papers[id(run)]
+
+    def sample(self, columns: Sequence[Span], rows: Sequence[Span]) -> list[list[Rgb]]:
+        """A colour for each span of x in each span of y.
+
+        Pictures are averaged. The rest takes a median, which keeps the edges of boxes sharp.
+        """
+        xs = [(left * self._scale, right * self._scale) for left, right in columns]
+        ys = [(top * self._scale, bottom * self._scale) for top, bottom in rows]
+        sampled = _median(_median(self._image, ys), xs)
+        if self._pictures.getbbox():
+            smooth = _mean(_mean(self._image, ys), xs)
+            sampled.paste(smooth, mask=_mean(_mean(self._pictures, ys), xs))
+        data = sampled.point(_SHADES).tobytes()
+        pixels = list(zip(data[0::3], data[1::3], data[2::3], strict=True))
+        return [pixels[start : start + len(xs)] for start in range(0, len(pixels), len(xs))]
+
+    def _pixels(self, box: Box, margin: int) -> tuple[int, int, int, int]:
+        def clamp(value: float, limit: int) -> int:
+            return min(max(round(value), 0), limit - 1)
+
+        width, height = self._image.size
+        left = clamp(box.x * self._scale - margin, width)
+        top = clamp(box.y * self._scale - margin + 1, height)
+        right = clamp((box.x + box.width) * self._scale + margin - 1, width)
+        bottom = clamp((box.y + box.height) * self._scale + margin - 1, height)
+        return left, top, max(left, right), max(top, bottom)
+
+    def _around(self, area: tuple[int, int, int, int]) -> Rgb:
+        """The median colour along the top and bottom of an area, where glyphs seldom reach."""
+        left, top, right, bottom = area
+        edges = self._image.crop((left, top, right + 1, top + 1)).resize((7, 1), 0).tobytes()
+        edges += self._image.crop((left, bottom, right + 1, bottom + 1)).resize((6, 1), 0).tobytes()
+        red, green, blue = (_SHADES[sorted(edges[part::3])[6]] for part in range(3))
+        return red, green, blue
+
+
+# Both shrink an image to one line for each span of y, and turn it, so a second call does x.
+
+
+def _median(image: Image.Image, spans: Sequence[Span]) -> Image.Image:
+    data = image.tobytes()
+    stride = len(data) // image.height
+
+    def lines(share: float) -> Image.Image:
+        ys = (min(int(top + (bottom - top) * share), image.height - 1) for top, bottom in spans)
+        picked = b"".join(data[y * stride : (y + 1) * stride] for y in ys)
+        return Image.frombytes(image.mode, (image.width, len(spans)), picked)
+
+    one, two, three = lines(0.15), lines(0.5), lines(0.85)
+    low, high = ImageChops.darker(one, two), ImageChops.lighter(one, two)
+    median = ImageChops.lighter(low, ImageChops.darker(high, three))
+    return median.transpose(Image.Transpose.TRANSPOSE)
+
+
+def _mean(image: Image.Image, spans: Sequence[Span]) -> Image.Image:
+    shrunk = Image.new(image.mode, (image.width, len(spans)))
+    for index, (top, bottom) in enumerate(spans):
+        first = min(int(top), image.height - 1)
+        last = min(max(round(bottom), first + 1), image.height)
+        band = image.crop((0, first, image.width, last))
+        shrunk.paste(band.reduce((1, last - first)), (0, index))
+    return shrunk.transpose(Image.Transpose.TRANSPOSE)

@@ -1,0 +1,88 @@
+"""One view of a page at one size: its layout, the window on it, and the cells in that window."""
+
+from textual.geometry import Offset, Region, Size, clamp
+
+from pilothouse.wire.view import Menu, PageView
+from pilothouse_tui.liveview.backdrop import Backdrop
+from pilothouse_tui.liveview.layout import Layout
+from pilothouse_tui.liveview.overlays import MenuBox, draw_scrollbars
+from pilothouse_tui.liveview.painting import Cell, paint
+
+_FOCUS_MARGIN = Offset(8, 2)
+
+
+class Scene:
+    def __init__(self, view: PageView, size: Size, zoom: float, before: "Scene | None") -> None:
+        self.view = view
+        self.menu: MenuBox | None = before.menu if before else None
+        self._shape = size, zoom
+        self._backdrop = Backdrop(view)
+        self._layout = Layout(view, round(size.width * zoom), round(size.height * zoom))
+        self._whole = Size(self._layout.columns.count, len(self._layout.rows))
+        shown = Size(min(size.width, self._whole.width), min(size.height, self._whole.height))
+        self.window: Region = shown.region
+        self.indent = (size.width - shown.width) // 2
+        self._focus = self._focused_text()
+        reshaped = before is not None and before._shape != self._shape
+        if before and reshaped:
+            self._centre_like(before)
+        elif before:
+            self._stay_like(before)
+        if before is None or reshaped or before._focus != self._focus:
+            self._reveal_focus()
+
+    def pan(self, dx: int, dy: int) -> bool:
+        """False if the window is already at that edge."""
+        before = self.window
+        self.window = before.translate((dx, dy)).translate_inside(self._whole.region)
+        return self.window != before
+
+    def point(self, x: int, y: int) -> tuple[float, float]:
+        """The place on the page that a cell of the widget shows."""
+        px, py = self._layout.point(x - self.indent + self.window.x, y + self.window.y)
+        return clamp(px, 0, self.view.width - 1), clamp(py, 0, self.view.height - 1)
+
+    def cells(self) -> list[list[Cell]]:
+        rows = paint(self._layout, self._backdrop, self.window)
+        draw_scrollbars(rows, self.window, self._whole)
+        self.menu = self._menu_box(self.view.layer.menu) if self.view.layer.menu else None
+        if self.menu:
+            self.menu.draw(rows)
+        return rows
+
+    def _menu_box(self, menu: Menu) -> MenuBox:
+        left, right = (round(self._layout.columns.at(x)) for x in (menu.x, menu.x + menu.width))
+        row = self._layout.row_at(menu.y + menu.height / 2)
+        select = Region(left, row, right - left, 1).translate(-self.window.offset)
+        return MenuBox.beside(select, menu, self.window.size, self.menu.first if self.menu else 0)
+
+    def _focused_text(self) -> list[object]:
+        """Changes when the focus or the caret moves, but not when the page scrolls."""
+        return [
+            (passage.left, run.text, run.caret, run.y - passage.lines[0][0].y)
+            for passage in self.view.layer.passages
+            if passage.focused
+            for line in passage.lines
+            for run in line
+        ] + [self._focus_order()]
+
+    def _focus_order(self) -> int:
+        # Tells one empty field from the next.
+        fields = (passage for passage in self.view.layer.passages if passage.kind != "text")
+        return next((index for index, passage in enumerate(fields) if passage.focused), -1)
+
+    def _centre_like(self, before: "Scene") -> None:
+        x, y = before.window.center
+        x *= self._whole.width / before._whole.width
+        y *= self._whole.height / before._whole.height
+        self.pan(round(x - self.window.width / 2), round(y - self.window.height / 2))
+
+    def _stay_like(self, before: "Scene") -> None:
+        at_bottom = before.window.y > 0 and before.window.bottom == before._whole.height
+        self.pan(before.window.x, self._whole.height if at_bottom else before.window.y)
+
+    def _reveal_focus(self) -> None:
+        if focus := self._layout.focus():
+            margin = _FOCUS_MARGIN.clamp(self.window.width // 2, self.window.height // 2)
+            around = Region(*focus, 1, 1).grow((margin.y, margin.x, margin.y, margin.x))
+            self.pan(*Region.get_scroll_to_visible(self.window, around))

@@ -1,0 +1,186 @@
+"""The widget that shows a page and, while a person steers, turns their input into gestures."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from textual import events
+from textual.geometry import Offset, Region, clamp
+from textual.message import Message
+from textual.reactive import reactive
+from textual.strip import Strip
+from textual.widget import Widget
+
+from pilothouse.wire.view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
+from pilothouse_tui.liveview.keys import browser_key, is_reserved
+from pilothouse_tui.liveview.painting import Cell, strip_of
+from pilothouse_tui.liveview.scene import Scene
+
+ZOOMS = (1.0, 1.5, 2.0, 3.0, 4.0)
+_WHEEL_PIXELS = 100
+_WHEEL_CELLS = Offset(6, 2)
+_BUTTONS: dict[int, Literal["left", "middle", "right"]] = {1: "left", 2: "middle", 3: "right"}
+
+
+class LiveView(Widget, can_focus=True):
+    ALLOW_SELECT = False
+
+    steering = reactive(False, repaint=False)
+    zoom = reactive(1.0, repaint=False, init=False)
+
+    @dataclass
+    class Gestured(Message):
+        """The person did something that is meant for the page."""
+
+        gesture: Gesture
+
+    class Shown(Message):
+        """The view last given to `show` has been painted."""
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self._view: PageView | None = None
+        self._scene: Scene | None = None
+        self._rows: list[tuple[int, list[Cell]]] = []  # each with its indent
+        self._press: Mouse | None = None  # the button that is down
+        self._pressed_cell = Offset()
+        self._last_click: tuple[Mouse, float] | None = None
+
+    def show(self, view: PageView | None) -> None:
+        self._view = view
+        self._compose_scene()
+        if view is not None:
+            self.call_after_refresh(self.post_message, self.Shown())
+
+    def zoom_in(self) -> None:
+        self.zoom = next((zoom for zoom in ZOOMS if zoom > self.zoom), ZOOMS[-1])
+
+    def zoom_out(self) -> None:
+        self.zoom = next((zoom for zoom in reversed(ZOOMS) if zoom < self.zoom), ZOOMS[0])
+
+    def pan(self, dx: int, dy: int) -> bool:
+        """Moves the window by so many cells. False if it is already at that edge."""
+        moved = self._scene is not None and self._scene.pan(dx, dy)
+        if moved:
+            self._paint()
+        return moved
+
+    def validate_zoom(self, zoom: float) -> float:
+        return clamp(zoom, ZOOMS[0], ZOOMS[-1])
+
+    def watch_zoom(self) -> None:
+        self._compose_scene()
+
+    def watch_steering(self) -> None:
+        if self._press:
+            self._press = None
+            self.release_mouse()
+
+    def on_resize(self) -> None:
+        self._compose_scene()
+
+    def render_line(self, y: int) -> Strip:
+        style = self.rich_style
+        if y >= len(self._rows):
+            return Strip.blank(self.size.width, style)
+        indent, cells = self._rows[y]
+        strip = Strip.join([Strip.blank(indent, style), strip_of(cells)])
+        return strip.adjust_cell_length(self.size.width, style)
+
+    def _compose_scene(self) -> None:
+        if self._view and self._view.width and self._view.height and self.size.area:
+            self._scene = Scene(self._view, self.size, self.zoom, self._scene)
+        else:
+            self._scene = None
+        self._paint()
+
+    def _paint(self) -> None:
+        scene, before = self._scene, self._rows
+        self._rows = [(scene.indent, cells) for cells in scene.cells()] if scene else []
+        for y in range(max(len(before), len(self._rows))):
+            if before[y : y + 1] != self._rows[y : y + 1]:
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    def _send(self, gesture: Gesture) -> None:
+        self.post_message(self.Gestured(gesture))
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return self.steering and not is_reserved(events.Key(key, character))
+
+    def on_key(self, event: events.Key) -> None:
+        if self.steering and not is_reserved(event):
+            event.stop().prevent_default()
+            if key := browser_key(event):
+                self._send(KeyPress(key=key))
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.steering:
+            event.stop()
+            # Terminals send the line breaks of a paste as carriage returns.
+            self._send(Paste(text=event.text.replace("\r\n", "\n").replace("\r", "\n")))
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        scene, cell = self._scene, event.get_content_offset(self)
+        if not self.steering or scene is None or cell is None or event.button not in _BUTTONS:
+            return
+        event.stop()
+        option = scene.menu.option_at(cell.x - scene.indent, cell.y) if scene.menu else None
+        if option is not None:
+            self._send(Pick(index=option))
+            return
+        x, y = scene.point(*cell)
+        held = {"Alt": event.meta, "Control": event.ctrl, "Shift": event.shift}
+        press = Mouse.model_validate(
+            {"action": "down", "x": x, "y": y, "button": _BUTTONS[event.button]}
+            | {"modifiers": [name for name, down in held.items() if down]}
+        )
+        if self._last_click and cell == self._pressed_cell:
+            last, time = self._last_click
+            quick = event.time - time <= self.app.CLICK_CHAIN_TIME_THRESHOLD
+            if quick and last.button == press.button:
+                press = press.model_copy(update={"clicks": last.clicks % 3 + 1})
+        self._press, self._pressed_cell, self._last_click = press, cell, (press, event.time)
+        self.capture_mouse()
+        self._send(press)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.steering and self._scene and not self._scene.menu:
+            x, y = self._point(self._scene, event)
+            self._send(Mouse(action="move", x=x, y=y))
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        if self._press is None:
+            return
+        event.stop()
+        x, y = self._point(self._scene, event) if self._scene else (self._press.x, self._press.y)
+        self._send(self._press.model_copy(update={"action": "up", "x": x, "y": y}))
+        self._press = None
+        self.release_mouse()
+
+    def _point(self, scene: Scene, event: events.MouseEvent) -> tuple[float, float]:
+        cell = event.get_content_offset_capture(self)
+        # The layout may shift under a held button, and that must not turn a click into a drag.
+        if self._press and cell == self._pressed_cell:
+            return self._press.x, self._press.y
+        return scene.point(*cell)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._wheel(event, Offset(1, 0) if event.shift or event.ctrl else Offset(0, 1))
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._wheel(event, Offset(-1, 0) if event.shift or event.ctrl else Offset(0, -1))
+
+    def on_mouse_scroll_right(self, event: events.MouseScrollRight) -> None:
+        self._wheel(event, Offset(1, 0))
+
+    def on_mouse_scroll_left(self, event: events.MouseScrollLeft) -> None:
+        self._wheel(event, Offset(-1, 0))
+
+    def _wheel(self, event: events.MouseEvent, way: Offset) -> None:
+        if (scene := self._scene) is None:
+            return
+        event.stop().prevent_default()
+        if self.steering and scene.menu:
+            self._send(KeyPress(key="ArrowDown" if sum(way) > 0 else "ArrowUp"))
+        elif not self.pan(way.x * _WHEEL_CELLS.x, way.y * _WHEEL_CELLS.y) and self.steering:
+            x, y = self._point(scene, event)
+            self._send(Wheel(x=x, y=y, dx=way.x * _WHEEL_PIXELS, dy=way.y * _WHEEL_PIXELS))
