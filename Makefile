@@ -1,0 +1,47 @@
+BIN := .venv/bin
+READY := .venv/.installed
+PIP := -m pip --disable-pip-version-check
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+
+# macOS ships an old python3, so a newer one beside it is taken when there is one.
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p $(IS_RECENT) && echo $$p && exit; done; echo python3)
+
+CHECK_PYTHON = \
+	$(PYTHON) $(IS_RECENT) || { \
+	echo "Pilothouse needs Python 3.11 or newer. To name one: make PYTHON=/path/to/python" >&2; exit 1; }; \
+	$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
+	echo "$(PYTHON) lacks venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
+
+.PHONY: demo test lint screenshots browser constraints
+
+demo: browser
+	$(BIN)/pilothouse demo
+
+test: browser
+	$(BIN)/pytest -n 2
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+screenshots: browser
+	$(BIN)/pilothouse demo --screenshots screenshots
+
+browser: $(READY)
+	$(BIN)/pilothouse install
+
+$(READY): pyproject.toml constraints.txt
+	@$(BIN)/python -c 'import pip' 2>/dev/null || { $(CHECK_PYTHON); $(PYTHON) -m venv .venv; }
+	$(BIN)/python $(PIP) install --quiet -c constraints.txt -e '.[dev]'
+	@touch $@
+
+# Resolves in an empty environment, so that nothing installed by hand gets pinned.
+constraints:
+	@$(CHECK_PYTHON)
+	tmp=$$(mktemp -d) && trap 'rm -rf "$$tmp"' EXIT && $(PYTHON) -m venv "$$tmp" && \
+	"$$tmp/bin/python" $(PIP) install --quiet -e '.[dev]' && \
+	"$$tmp/bin/python" $(PIP) list --format=freeze --exclude-editable --exclude pip \
+		--exclude setuptools > "$$tmp/pins" && mv "$$tmp/pins" constraints.txt
