@@ -44,7 +44,9 @@ def parse_url(text: str) -> httpx.URL:
 
 
 def is_web_url(url: httpx.URL) -> bool:
-    return url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) < 2**16
+    # httpx percent-encodes what cannot be part of a host name, where we would rather refuse it.
+    has_host = bool(url.host) and "%" not in url.host
+    return url.scheme in ("http", "https") and has_host and 0 <= (url.port or 0) < 2**16
 
 
 def is_loopback(host: str) -> bool:

@@ -1,30 +1,47 @@
 """HTML as Markdown, without scripts, hidden parts and site navigation."""
 
 import re
+import warnings
+from typing import Any
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, Tag
+from anyio.from_thread import check_cancelled
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from markdownify import ATX, MarkdownConverter
 
-_UNSEEN = {"head", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
+_UNSEEN = {"title", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_BARE_PIPE = re.compile(r"(?<!\\)\|")
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 # The converter recurses, so tags below this depth give up their markup and keep their text.
 _DEEPEST = 120
+# These have no Markdown form, and their labels would otherwise run together.
+_SPACED = {"button", "label", "option", "textarea", "summary", "legend"}
+
+# The parser warns of pages that look like XML or like a bare URL. They are read all the same.
+warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 
-def readable_markdown(html: str | bytes, url: str, charset: str | None = None) -> str:
+class _Converter(MarkdownConverter):
+    def process_tag(self, node: Tag, parent_tags: set[str] | None = None) -> Any:
+        # A thread cannot be stopped from outside, so a read that timed out ends its work here.
+        check_cancelled()
+        return super().process_tag(node, parent_tags)  # type: ignore[misc]
+
+
+def readable_markdown(html: bytes, url: str, charset: str | None, *, rendered: bool) -> str:
+    """To be run in an anyio worker thread."""
     soup = BeautifulSoup(html, "lxml", from_encoding=charset)
     title = soup.title.get_text(strip=True) if soup.title else ""
     if base := soup.find("base", href=True):
         url = _absolute(url, str(base["href"])) or url
     # `noscript` is what a server sends to a reader like us, and what a browser does not show.
-    surroundings = _tidy(soup, url, _UNSEEN | {"noscript"} if isinstance(html, str) else _UNSEEN)
+    surroundings = _tidy(soup, url, _UNSEEN | {"noscript"} if rendered else _UNSEEN)
     # A page that is nothing but navigation, such as a table of contents, keeps it.
     if sum(map(_text_length, surroundings)) < _text_length(soup):
         for tag in surroundings:
             tag.clear()
-    converter = MarkdownConverter(
+    converter = _Converter(
         heading_style=ATX,
         bullets="-",
         # Escapes would change names such as `max_age`, and hide a private value from redaction.
@@ -42,6 +59,7 @@ def _tidy(soup: BeautifulSoup, url: str, unseen: set[str]) -> list[Tag]:
     surroundings = []
     work: list[tuple[Tag, int, str]] = [(soup, 0, "page")]
     while work:
+        check_cancelled()
         tag, depth, region = work.pop()
         if tag.name in unseen or _is_hidden(tag):
             tag.clear()
@@ -58,6 +76,14 @@ def _tidy(soup: BeautifulSoup, url: str, unseen: set[str]) -> list[Tag]:
                 tag[attribute] = _absolute(url, str(tag[attribute]))
         if tag.name == "img" and not (tag.get("src") and tag.get("alt")):
             tag.name, tag.string = "span", str(tag.get("alt", ""))
+        if tag.name in _SPACED:
+            tag.append(" ")
+        if tag.name in ("td", "th"):
+            # A huge span would be written out as that many empty cells.
+            if len(str(tag.get("colspan", ""))) > 1:
+                tag["colspan"] = "10"
+            for text in tag.find_all(string=_BARE_PIPE):
+                text.replace_with(type(text)(_BARE_PIPE.sub(r"\\|", str(text))))
         if depth == _DEEPEST:
             for hidden in tag.find_all(_is_hidden):
                 hidden.clear()

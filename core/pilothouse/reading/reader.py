@@ -39,7 +39,11 @@ async def read_html(html: str, url: str, options: ReadOptions) -> Reading:
 
     def present() -> Reading:
         kept = html[:LARGEST_BODY]
-        text = kept if options.raw else _readable(kept, url)
+        text = (
+            kept
+            if options.raw
+            else _readable(kept.encode(errors="replace"), url, "utf-8", rendered=True)
+        )
         source = "active-tab-raw" if options.raw else "active-tab-html"
         return _shape(Reading(text, url, url, "text/html", source, len(kept) < len(html)), options)
 
@@ -167,11 +171,11 @@ def _shape(reading: Reading, options: ReadOptions) -> Reading:
     return reading
 
 
-def _readable(html: str | bytes, url: str, charset: str | None = None) -> str:
+def _readable(html: bytes, url: str, charset: str | None, *, rendered: bool = False) -> str:
     # Imported on first use, and so in a worker thread: the parser is slow to load.
     from pilothouse.reading.readable import readable_markdown
 
-    return readable_markdown(html, url, charset)
+    return readable_markdown(html, url, charset, rendered=rendered)
 
 
 async def _in_thread(deadline: float, work: Callable[[], T]) -> T:

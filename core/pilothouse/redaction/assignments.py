@@ -19,8 +19,7 @@ LINK = (
     r"|(?P<equals>[ \t]{0,40}+=(?![=>])(?:(?<=[ \t]=)[ \t]{0,40}+)?)"
     r"|(?P<colon>:[ \t]{0,40}+)"
 )
-_ENDING = "|".join("[_ -]?".join(name) for name in ENDINGS + WHOLE_NAMES)
-# Runs on lower-cased bytes, which is several times faster than ignoring case.
+_ENDING = "|".join("[_ -]?+".join(name) for name in ENDINGS + WHOLE_NAMES)
 _KEY = re.compile(rf"(?P<ending>{_ENDING})\]?(?:{LINK})".encode())
 _NAME_BACKWARDS = re.compile(r"[\w-]*")
 
@@ -44,9 +43,14 @@ _ENTRY_END = re.compile(r"""[ \t]*+(?:$|[\r\n,;}"'\\])""")
 _NO_SECRET = frozenset({"true", "false", "null", "undefined", "None", "True", "False"})
 
 
+def fold(text: str) -> bytes:
+    """Lower case with the same positions. Searching it is much faster than ignoring case."""
+    return text.encode("ascii", "replace").lower()
+
+
 def assigned_secrets(text: str, *queries: Regions) -> Iterator[Span]:
     """Parameters inside `queries` are left to the URL rules, which know where their values end."""
-    folded = text.encode("ascii", "replace").lower()
+    folded = fold(text)
     position = 0
     while key := _KEY.search(folded, position):
         position = key.end()

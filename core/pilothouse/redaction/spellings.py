@@ -34,8 +34,11 @@ def _spellings(character: str) -> list[tuple[str, str]]:
         spellings.append(("\\", _MORE_BACKSLASHES + _SHORT_ESCAPES[character]))
     if character == " ":
         spellings += [("+", ""), ("%", "2[Bb]")]
+    # JSON inside a form field or a query has its backslashes percent-encoded.
     if character == '"':
         spellings.append(("%", "5[Cc]%22"))
+    if not character.isascii():
+        spellings.append(("%", f"(?i:5cu{'%5cu'.join(utf16)})"))
     if character == "\\":
         return [("%", "(?i:5c(?:%5c)?+)"), *spellings[1:], ("\\", _MORE_BACKSLASHES)]
     return [*spellings, (character, "")]

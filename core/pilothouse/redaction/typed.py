@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from urllib.parse import quote_plus
 
-from pilothouse.redaction.assignments import LINK
+from pilothouse.redaction.assignments import LINK, fold
 from pilothouse.redaction.literals import NUMBER, QUOTE
 from pilothouse.redaction.masks import MASK, Span
 from pilothouse.redaction.spellings import substring_pattern, token_pattern
@@ -56,7 +57,7 @@ class TypedValue:
             for match in self._anywhere.finditer(text):
                 yield _span(match)
         if self.field_names:
-            for name in self._field_name.finditer(text):
+            for name in self._field_name.finditer(fold(text)):
                 if value := self._after_name.match(text, name.end()):
                     yield _span(value)
         if not from_page and self._token:
@@ -105,13 +106,17 @@ class TypedValue:
         return re.compile(token_pattern(self.characters, self._lengths, grouped=self._grouped))
 
     @cached_property
-    def _field_name(self) -> re.Pattern[str]:
-        names = "|".join(map(substring_pattern, sorted(self.field_names)))
-        encoded_link = r"(?:%22)?%3[AD](?:%22)?"
-        return re.compile(
-            rf"(?:(?<!\w)|(?<=%\w\w)|(?<=\\n))(?:{names})\]?(?:(?:{LINK})\[?(?:{QUOTE})?|{encoded_link})",
-            re.IGNORECASE,
+    def _field_name(self) -> re.Pattern[bytes]:
+        spelled = {
+            re.escape(fold(spelling).decode())
+            for name in self.field_names
+            for spelling in (name, quote_plus(name, errors="replace"))
+        }
+        names = "|".join(
+            rf"{name}(?:(?<!\w{name})|(?<=%\w\w{name})|(?<=\\n{name}))" for name in sorted(spelled)
         )
+        encoded_link = r"(?:%5d)?(?:%22)?(?:%3[ad]|=)(?:%22)?"
+        return re.compile(rf"(?:{names})(?:\]?(?:{LINK})\[?(?:{QUOTE})?|{encoded_link})".encode())
 
 
 def phrases_with(value: str, page_text: str) -> set[Phrase]:

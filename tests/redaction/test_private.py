@@ -1,0 +1,178 @@
+import json
+
+import pytest
+
+from pilothouse.redaction import MASK, PrivateValues, Redactor
+from pilothouse.redaction.private import MOST_VALUES
+
+
+def type_into(private, name, value, page_text="", **options):
+    for length in range(1, len(value) + 1):
+        private.add(value[:length], [name], page_text, **options)
+
+
+def after_typing(name, value, page_text="", **options):
+    private = PrivateValues()
+    redactor = Redactor(private)
+    type_into(private, name, value, page_text, **options)
+    return redactor
+
+
+def test_store_is_truthy_once_it_holds_something():
+    private = PrivateValues()
+    private.add("")
+    assert not private
+    private.add("a")
+    assert private
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "it's <é> & 100%",
+        "it's%20%3C%C3%A9%3E%20%26%20100%25",
+        "it%27s+%3c%c3%a9%3e+%26+100%25",
+        "it%2527s%2B%253C%25C3%25A9%253E%2B%2526%2B100%2525",
+        r"it\u0027s \u003c\u00E9\u003e \u0026 100%",
+        "it&#39;s &lt;&eacute;&gt; &amp; 100%",
+    ],
+)
+def test_long_value_is_masked_in_every_spelling_even_on_the_page(spelling):
+    redactor = after_typing("pw", "it's <é> & 100%")
+    assert redactor.text(f"x{spelling}y", from_page=True) == f"x{MASK}y"
+
+
+def test_mask_of_a_private_value_is_encoded_in_a_url():
+    redactor = after_typing("pw", "hunter2!")
+    assert redactor.text("http://a.test/x?p=hunter2%21") == "http://a.test/x?p=%5BREDACTED%5D"
+
+
+@pytest.mark.parametrize("typed", ["4242424242424242", "4242 4242 4242 4242"])
+def test_card_number_is_masked_however_it_is_grouped(typed):
+    redactor = after_typing("card", typed)
+    shown = ["4242-4242-4242-4242", "4242+4242+4242+4242", "4242424242424242", 4242424242424242]
+    assert redactor.data(shown, from_page=True) == [MASK] * 4
+    assert redactor.text("Card ending 4242", from_page=True) == "Card ending 4242"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "otp=@&x=1",
+        '{"otp": "@"}',
+        r'"{\"otp\":\"@\"}"',
+        "d=%7B%22otp%22%3A%22@%22%7D",
+        'name="otp"\r\n\r\n@\r\n--b',
+        '<input name="otp" value="@">',
+    ],
+)
+@pytest.mark.parametrize("code", ["7", "42", "482913"])
+def test_short_value_is_masked_after_its_field_name(template, code):
+    masked = after_typing("otp", code).text(template.replace("@", code), from_page=True)
+    assert masked == template.replace("@", MASK)
+
+
+def test_one_or_two_characters_are_masked_by_field_name_only():
+    redactor = after_typing("otp", "42")
+    given = {"otp": 42, "form": {"OTP": ["42"]}, "age": 42, "s": "42", "t": "otp=421 hotp=42"}
+    assert redactor.data(given) == {**given, "otp": MASK, "form": {"OTP": [MASK]}}
+
+
+def test_short_code_is_masked_in_output_as_a_whole_token_only():
+    redactor = after_typing("otp", "482913")
+    assert redactor.data(["482913", 482913, {"482913": 1}]) == [MASK, MASK, {MASK: 1}]
+    assert redactor.text(r"got 482913. x%3D482913 a\n482913") == (
+        rf"got {MASK}. x%3D{MASK} a\n{MASK}"
+    )
+    unrelated = ["14829130", "0.482913", "482913.5", "a482913", 14829130]
+    assert redactor.data(unrelated) == unrelated
+    assert redactor.data(["Code 482913", 482913], from_page=True) == ["Code 482913", 482913]
+
+
+def test_masked_number_leaves_serialized_json_valid():
+    redactor = after_typing("otp", "482913")
+
+    def body(code):
+        return json.dumps({"a": code, "b": [1, code], "c": json.dumps({"d": code}), "e": 1.5})
+
+    assert redactor.text(body(482913)) == body(MASK)
+    assert json.loads(redactor.text('["a, 482913, b"]')) == [f"a, {MASK}, b"]
+
+
+def test_code_with_leading_zeros_is_masked_as_a_number():
+    assert after_typing("otp", "004829").data([4829]) == [MASK]
+
+
+def test_what_the_page_already_said_survives():
+    page = "Welcome\nOrder 482913 shipped\nEnter your code"
+    redactor = after_typing("otp", "482913", page)
+    for kept in (page, json.dumps(page), "<p>Order 482913 shipped</p>", "Order 482913"):
+        assert redactor.text(kept) == kept
+    assert (
+        redactor.text("Order 482913 shipped, sent 482913") == f"Order 482913 shipped, sent {MASK}"
+    )
+    assert redactor.text("482913") == MASK
+
+
+def test_page_that_echoes_the_typing_earns_no_exception():
+    private = PrivateValues()
+    for length in range(1, 7):
+        private.add("482913"[:length], ["otp"], f"You typed {'482913'[:length]}")
+    assert Redactor(private).text("You typed 482913") == f"You typed {MASK}"
+
+
+def test_drafts_are_masked_in_output_but_never_on_the_page():
+    redactor = after_typing("pw", "sunflower-77")
+    assert redactor.text("key su, key sun, key sunflower") == f"key su, key {MASK}, key {MASK}"
+    assert redactor.text("A sunflower", from_page=True) == "A sunflower"
+    assert redactor.data({"sun": "sunday"}) == {"sun": "sunday"}
+
+
+def test_value_from_an_agent_does_not_touch_page_text():
+    private = PrivateValues()
+    private.add("administrator", ["pw"], typed_by_person=False)
+    redactor = Redactor(private)
+    assert redactor.text("Ask an administrator", from_page=True) == "Ask an administrator"
+    assert redactor.text("administrator admin administrators") == f"{MASK} admin administrators"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["hunter2-x!", "hunter2-x"],
+        ["hunter2-x"[:length] for length in range(8, -1, -1)],
+        ["hunter2-x99"[:length] for length in range(1, 12)],
+    ],
+    ids=["typo erased", "field erased", "longer one typed afresh"],
+)
+def test_submitted_value_stays_masked_on_the_page(later):
+    private = PrivateValues()
+    type_into(private, "pw", "hunter2-x")
+    for value in later:
+        private.add(value, ["pw"])
+    assert Redactor(private).text("is hunter2-x.", from_page=True) == f"is {MASK}."
+
+
+def test_drafts_and_agents_never_push_a_final_value_out():
+    private = PrivateValues()
+    type_into(private, "pw", "first-secret")
+    for number in range(60):
+        type_into(private, "pw", f"{number}-another-long-password")
+    for number in range(MOST_VALUES + 50):
+        private.add(f"{number}-filled", [f"field{number}"], typed_by_person=False)
+    held = [typed.value for typed in private]
+    assert "first-secret" in held
+    assert len(held) <= MOST_VALUES + 32
+
+
+def test_keys_that_collapse_into_the_mask_lose_no_entry():
+    private = PrivateValues()
+    private.add("first-secret")
+    private.add("second-secret")
+    masked = Redactor(private).data({"first-secret": 1, "second-secret": 2}, from_page=True)
+    assert masked == {MASK: 1, f"{MASK} (2)": 2}
+
+
+def test_value_that_spells_the_mask_does_not_eat_it():
+    redactor = after_typing("pw", "REDACTED")
+    assert redactor.text(f"REDACTED {MASK}") == f"{MASK} {MASK}"

@@ -1,0 +1,98 @@
+import copy
+import html
+import json
+import os
+from urllib.parse import quote, quote_plus
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pilothouse.redaction import MASK, PrivateValues, Redactor
+
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("PILOTHOUSE_TEST_EXAMPLES", "100")),
+    suppress_health_check=list(HealthCheck),
+)
+
+PIECES = [
+    *"\"'\\=:&?#/@{}[](),;.% \n",
+    *["token", "auth", "Cookie: ", "Bearer ", "Basic ", "http://", "code", "state", "otp", "abc1"],
+    *['"token":', '\\"', "%3D", "%22", "482913", "482", "hunter2!", MASK, "%5BREDACTED%5D"],
+]
+tangles = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+
+
+def json_values(strings, keys):
+    return st.recursive(
+        st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | strings,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+        max_leaves=8,
+    )
+
+
+harmless = json_values(st.text("ab \"\\'{}[]:,=é\n"), st.sampled_from(["id", "code", "tokens"]))
+
+
+def signed_in():
+    private = PrivateValues()
+    for name, value in (("pw", "hunter2!"), ("otp", "482913")):
+        for length in range(1, len(value) + 1):
+            private.add(value[:length], [name])
+    return Redactor(private)
+
+
+redactor = signed_in()
+
+
+@seeded
+@given(tangles, st.booleans())
+def test_text_is_idempotent_and_never_shows_the_password(text, from_page):
+    once = redactor.text(text, from_page=from_page)
+    assert "hunter2!" not in once
+    assert redactor.text(once, from_page=from_page) == once
+
+
+@seeded
+@given(json_values(tangles, tangles), st.booleans())
+def test_data_is_idempotent_and_leaves_its_input_alone(value, from_page):
+    before = copy.deepcopy(value)
+    once = redactor.data(value, from_page=from_page)
+    assert value == before
+    assert "hunter2!" not in json.dumps(once)
+    assert redactor.data(once, from_page=from_page) == once
+
+
+@seeded
+@given(harmless, st.text(min_size=1) | st.integers(), st.integers(0, 3), st.sampled_from([None, 2]))
+def test_only_the_secret_changes_at_any_depth_of_escaping(other, secret, depth, indent):
+    def serialized(password):
+        text = json.dumps({"a": other, "password": password, "z": other}, indent=indent)
+        for _ in range(depth):
+            text = json.dumps({"body": text})
+        return text
+
+    assert Redactor().text(serialized(secret)) == serialized(MASK)
+
+
+SPELLINGS = [
+    str,
+    html.escape,
+    quote_plus,
+    lambda value: quote(value, safe="!'()*"),
+    lambda value: json.dumps(value)[1:-1],
+    lambda value: json.dumps(json.dumps(value, ensure_ascii=False)[1:-1])[1:-1],
+    lambda value: quote(json.dumps(value)[1:-1], safe=""),
+]
+
+
+@seeded
+@given(st.text("aZ5 \"'\\/%&+<é😀", min_size=8, max_size=12).filter(str.strip))
+def test_long_value_is_masked_in_each_spelling(value):
+    private = PrivateValues()
+    private.add(value)
+    for spell in SPELLINGS:
+        masked = Redactor(private).text(f"| {spell(value)} |", from_page=True)
+        assert masked.replace(" ", "") == f"|{MASK}|"
