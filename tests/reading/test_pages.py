@@ -70,7 +70,7 @@ async def test_outline_lists_headings_but_not_code_comments():
 
 async def test_filter_keeps_whole_sections():
     assert (await read(ARTICLE, filter="KEYS")).content == KEYS
-    assert (await read(ARTICLE, filter="chart")).content == "## Help\n\n- Ask\n- Chart"
+    assert (await read(ARTICLE, filter="ls *")).content == KEYS.partition("\n\n###")[0]
     assert (await read(ARTICLE, filter="zebra")).content == "No section mentions 'zebra'."
 
 

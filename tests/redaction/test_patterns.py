@@ -70,12 +70,17 @@ OUTPUT = list(
         r'{"log":"a\nCookie: «sid=1»\nauth=«x»\nend"}',
         "sent Bearer «eyJhbGci.eyJzdWIi.c2ln».",
         "sent bearer «secret-token» twice",
+        "Bearer «opaque»",
+        '"token": «abc123»',
+        '{"cut":"{\\"token\\":\\"«ab»","next":"token=\'«cd»","n":1}',
         "sent Basic «YWRhOnB3ZA==» twice",
         "the password: «hunter2» was refused",
     )
 )
 CLEAN = [
     "Send a bearer token. Bearer tokens expire; use Bearer authentication or Bearer token-based.",
+    "Bearer token",
+    "https://a.test/?q=password%3Areset&r=token:abc123",
     "Basic usage, Basic Authentication and basic HTML5",
     'WWW-Authenticate: Bearer realm="api"',
     "Invalid token: expected a name",

@@ -42,6 +42,12 @@ def test_long_value_is_masked_in_every_spelling_even_on_the_page(spelling):
     assert redactor.text(f"x{spelling}y", from_page=True) == f"x{MASK}y"
 
 
+def test_pasted_key_is_masked_whole():
+    private = PrivateValues()
+    private.add("Ab3/" * 200)
+    assert Redactor(private).text("Ab3%2F" * 200 + ".", from_page=True) == f"{MASK}."
+
+
 def test_mask_of_a_private_value_is_encoded_in_a_url():
     redactor = after_typing("pw", "hunter2!")
     assert redactor.text("http://a.test/x?p=hunter2%21") == "http://a.test/x?p=%5BREDACTED%5D"
@@ -97,6 +103,7 @@ def test_masked_number_leaves_serialized_json_valid():
 
     assert redactor.text(body(482913)) == body(MASK)
     assert json.loads(redactor.text('["a, 482913, b"]')) == [f"a, {MASK}, b"]
+    assert json.loads(redactor.text('{"a": ", 482913]"}')) == {"a": f", {MASK}]"}
 
 
 def test_code_with_leading_zeros_is_masked_as_a_number():

@@ -1,7 +1,6 @@
 import copy
 import html
 import json
-import os
 from urllib.parse import quote, quote_plus
 
 from hypothesis import HealthCheck, given, settings
@@ -13,7 +12,7 @@ seeded = settings(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("PILOTHOUSE_TEST_EXAMPLES", "100")),
+    max_examples=100,
     suppress_health_check=list(HealthCheck),
 )
 
@@ -75,6 +74,13 @@ def test_only_the_secret_changes_at_any_depth_of_escaping(other, secret, depth, 
         return text
 
     assert Redactor().text(serialized(secret)) == serialized(MASK)
+
+
+@seeded
+@given(tangles)
+def test_secret_in_a_json_string_leaves_the_rest_of_the_json_alone(text):
+    masked = json.loads(redactor.text(json.dumps({"message": text, "after": [1.5, "x"]})))
+    assert masked["after"] == [1.5, "x"]
 
 
 SPELLINGS = [

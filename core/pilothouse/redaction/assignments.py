@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pilothouse.redaction.credentials import looks_like_credential
 from pilothouse.redaction.keys import ENDINGS, WHOLE_NAMES, is_secret_key, plain_name
-from pilothouse.redaction.literals import NUMBER, QUOTE, container_end, string_end
+from pilothouse.redaction.literals import NUMBER, QUOTE, container_end, json_strings, string_end
 from pilothouse.redaction.masks import MASK, Regions, Span
 
 _LINE_BREAK = r"(?:\r?\n|\\{1,15}+r\\{1,15}+n)"
@@ -40,6 +40,7 @@ _SCHEME = re.compile(
 _PART = re.compile(rf"(?s:.*?)(?={_LINE_BREAK}--|\Z)")
 _ENTRY_START = re.compile(r"""(?:^|[\n{,"']|\\n)[ \t]*+(?:export |- )?\Z""")
 _ENTRY_END = re.compile(r"""[ \t]*+(?:$|[\r\n,;}"'\\])""")
+_PARAMETER_MARKS = ("?", "&", "#", "&amp;", "\\")
 _NO_SECRET = frozenset({"true", "false", "null", "undefined", "None", "True", "False"})
 
 
@@ -50,10 +51,24 @@ def fold(text: str) -> bytes:
 
 def assigned_secrets(text: str, *queries: Regions) -> Iterator[Span]:
     """Parameters inside `queries` are left to the URL rules, which know where their values end."""
+    return _scan(text, 0, queries, may_be_json=True)
+
+
+def _scan(
+    text: str, offset: int, queries: tuple[Regions, ...], *, may_be_json: bool
+) -> Iterator[Span]:
     folded = fold(text)
     position = 0
+    strings = None
     while key := _KEY.search(folded, position):
         position = key.end()
+        if may_be_json:
+            strings = strings or json_strings(text)
+            # A string is scanned by itself, so a value cut short in it cannot swallow what follows.
+            if string := strings.around(position - 1, position + 1):
+                start, position = string[0] + 1, string[1] - 1
+                yield from _scan(text[start:position], start, queries, may_be_json=False)
+                continue
         lead = text[max(0, key.start() - 100) : key.start()]
         stem = _NAME_BACKWARDS.match(lead[::-1])
         cut = len(lead) - (stem.end() if stem else 0)
@@ -62,22 +77,18 @@ def assigned_secrets(text: str, *queries: Regions) -> Iterator[Span]:
         before, name = lead[:cut], lead[cut:] + text[key.start() : key.end("ending")]
         if not is_secret_key(name):
             continue
+        in_query = any(query.cover(offset + key.start(), offset + position) for query in queries)
         if key["quote"]:
             span = _after_quoted_name(text, key, before)
+        elif in_query and (key["colon"] or before.endswith(_PARAMETER_MARKS)):
+            continue
         elif key["colon"]:
             span = _after_colon(text, position, name, before)
-        elif _is_parameter(key, before, queries):
-            continue
         else:
             span = _after_equals(text, position, before, spaced=key["equals"] != b"=")
         if span:
             position = span.end
-            yield span
-
-
-def _is_parameter(key: re.Match[bytes], before: str, queries: tuple[Regions, ...]) -> bool:
-    inside = any(query.cover(key.start(), key.end()) for query in queries)
-    return inside and before.endswith(("?", "&", "#", "&amp;", "\\"))
+            yield Span(offset + span.start, offset + span.end, span.mask)
 
 
 def _after_quoted_name(text: str, key: re.Match[bytes], before: str) -> Span | None:
@@ -92,7 +103,7 @@ def _after_quoted_name(text: str, key: re.Match[bytes], before: str) -> Span | N
         return Span(*number.span(), quote + MASK + quote)
     if text.startswith(("{", "["), start) and not text.startswith((MASK, "{}", "[]"), start):
         return Span(start, container_end(text, start, quote), quote + MASK + quote)
-    return None
+    return None if text.startswith(("{", "["), start) else _after_colon(text, start, "", before)
 
 
 def _after_equals(text: str, start: int, before: str, *, spaced: bool) -> Span | None:
@@ -108,8 +119,6 @@ def _after_equals(text: str, start: int, before: str, *, spaced: bool) -> Span |
 def _after_colon(text: str, start: int, name: str, before: str) -> Span | None:
     if opening := _OPENING.match(text, start):
         return _quoted_value(text, opening)
-    if before.endswith("/"):
-        return None  # A host or user name in a URL.
     plain = plain_name(name)
     if plain.endswith("cookie") and (cookies := _COOKIES.match(text, start)):
         return Span(*cookies.span())

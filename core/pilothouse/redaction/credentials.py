@@ -14,6 +14,7 @@ _PROSE = re.compile(
     r"[A-Za-z]?[a-z]{0,18}(?:'[a-z]+)?|[A-Z]{1,14}s?|(?i:oauth[\d.]*|openid|v?[\d.]{1,4})"
     r"|(?i:(?:token|auth)[a-z]*[-/](?:based|only|style|auth[a-z]*|header)|(?:realm|error|scope)=.*)"
 )
+_TOPIC = re.compile(r"(?i:tokens?|auth[a-z]*|credentials?|scheme|header)|.*[.=]")
 
 
 def looks_like_credential(word: str) -> bool:
@@ -23,10 +24,21 @@ def looks_like_credential(word: str) -> bool:
 
 def scheme_credentials(text: str) -> Iterator[Span]:
     for match in _SCHEME.finditer(text):
-        if match[1] and looks_like_credential(match[1]):
+        if match[1] and (looks_like_credential(match[1]) or _is_header_value(match)):
             yield Span(match.start(1), match.start(1) + len(match[1].rstrip(".")))
         elif match[2] and _is_user_and_password(match[2]):
             yield Span(match.start(2), match.end())
+
+
+def _is_header_value(match: re.Match[str]) -> bool:
+    """A string that is nothing but `Bearer` and one word is a credential, whatever the word."""
+    text, (start, end) = match.string, match.span()
+    return (
+        match[0].startswith("Bearer")
+        and text[start - 1 : start] in ("", '"', "'")
+        and text[end : end + 1] in ("", '"', "'", "\\")
+        and not _TOPIC.fullmatch(match[1])
+    )
 
 
 def _is_user_and_password(encoded: str) -> bool:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from pilothouse.redaction.masks import MASK, URL_MASK, Span
 
 _CHARACTER = r"[\w.~*!()+%/:,{}-]"
-# Only a value with an encoded `:`, `=` or `"` can pair a name with a secret.
-_VALUE = re.compile(rf"=({_CHARACTER}*?%(?:25)?(?:3[AaDd]|22){_CHARACTER}*+)")
+# Only a value with an encoded `=`, `"` or `@` holds parameters, JSON or userinfo.
+_VALUE = re.compile(rf"=({_CHARACTER}*?%(?:25)?(?:3[Dd]|22|40){_CHARACTER}*+)")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
 
 

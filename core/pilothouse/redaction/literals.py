@@ -3,12 +3,25 @@
 A quote is given with its backslashes: `"` at the top, `\\"` one string deep, and so on.
 """
 
+import json
 import re
 from functools import cache
+
+from pilothouse.redaction.masks import Regions
 
 QUOTE = r"""\\{0,63}+["']"""
 NUMBER = r"-?\d++(?:\.\d++)?(?:[eE][+-]?\d++)?"
 _STRUCTURE = re.compile(r"""[\[\]{}]|(?<!\\)\\*+["']""")
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+
+
+def json_strings(text: str) -> Regions:
+    """The strings of a text that is valid JSON, with their quotes. Other text has none."""
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return Regions(())
+    return Regions(_JSON_STRING.finditer(text))
 
 
 @cache

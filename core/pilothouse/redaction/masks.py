@@ -26,8 +26,11 @@ class Regions:
         self._starts = [start for start, _ in self.bounds]
 
     def cover(self, start: int, end: int) -> bool:
+        return self.around(start, end) is not None
+
+    def around(self, start: int, end: int) -> tuple[int, int] | None:
         index = bisect_right(self._starts, start) - 1
-        return index >= 0 and end <= self.bounds[index][1]
+        return self.bounds[index] if index >= 0 and end <= self.bounds[index][1] else None
 
 
 def apply_masks(text: str, spans: list[Span], urls: Regions) -> str:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 from html.entities import codepoint2name
+from itertools import pairwise
 
+_FULLY_SPELLED = 64
 _SHORT_ESCAPES = {'"': '"', "'": "'", "/": "/", "\n": "n", "\r": "r", "\t": "t"}
 _ENTITIES = {**codepoint2name, ord("'"): "apos"}
 # A run of backslashes is taken whole and shared by all who need one, so nothing backtracks.
@@ -56,12 +58,14 @@ def _character_pattern(character: str, previous: str, guard: str) -> str:
 
 def _character_patterns(value: str, grouped: bool, guard: str = "") -> list[str]:
     separator = _GROUP_SEPARATOR if grouped else ""
-    return [
-        separator + _character_pattern(character, value[index - 1], "")
-        if index
-        else _character_pattern(character, "", guard)
-        for index, character in enumerate(value)
-    ]
+    patterns = [_character_pattern(value[0], "", guard)]
+    for previous, character in pairwise(value):
+        # No usual encoder changes letters and digits, and a pasted key would be slow to compile.
+        plain = len(patterns) > _FULLY_SPELLED and character.isascii() and character.isalnum()
+        patterns.append(
+            separator + (character if plain else _character_pattern(character, previous, ""))
+        )
+    return patterns
 
 
 def substring_pattern(value: str, *, grouped: bool = False) -> str:

@@ -21,7 +21,9 @@ _WORD_ON_LINE = re.compile(r"""[^\w"<>\n]*+(\w+)""")
 _WORD_ON_ANY_LINE = re.compile(r"""[^\w"<>]*+(\w+)""")
 _ESCAPED_BREAK = re.compile(r"\\+[nr]")
 _BEFORE_JSON_NUMBER = re.compile(
-    rf'(?:^\[|(\\*")\s*[:,\]}}])(?:[\s,\[\]{{}}]|{NUMBER}|true|false|null)*+\Z'
+    # The start of the text, or a quote that closes a string, and then nothing but structure.
+    r'(?:^\[|(?<![\[,\\])(?<!, )(?<!":)(?<!": )(\\*")\s*[:,\]}])'
+    rf"(?:[\s,\[\]{{}}]|{NUMBER}|true|false|null)*+\Z"
 )
 _AFTER_JSON_NUMBER = re.compile(r"\s{0,40}[,\]}]")
 
