@@ -1,0 +1,143 @@
+"""The hub as this console knows it: the latest state, and a link that comes back by itself."""
+
+import asyncio
+from contextlib import suppress
+
+from pydantic import ValidationError
+from textual.app import App
+from textual.signal import Signal
+
+from pilothouse.client.operator import Home, HubUnavailable, OperatorLink, OrderRefused, open_link
+from pilothouse.wire.events import (
+    Activity,
+    Controls,
+    Event,
+    Frame,
+    Reply,
+    Requests,
+    Sessions,
+    Welcome,
+)
+from pilothouse.wire.orders import Order, ReturnHelm, Watch
+from pilothouse.wire.state import Entry, RequestInfo, SessionInfo
+
+FEED_LENGTH = 200
+_RETRY_SECONDS = 0.5
+_LEAVE_SECONDS = 2
+_AWAY = "The hub is away. Any agent's next call starts it, and the console then reconnects."
+
+
+class Hub:
+    def __init__(self, app: App[None], home: Home) -> None:
+        self._app = app
+        self._home = home
+        self._link: OperatorLink | None = None
+        self._watcher: object = None
+        self.console: str | None = None
+        self.problem: str | None = None  # why there is no link
+        self.sessions: list[SessionInfo] = []
+        self.requests: list[RequestInfo] = []
+        self.controls: Controls | None = None
+        self.feed: dict[int, Entry] = {}
+        self.changed: Signal[None] = Signal(app, "changed")
+        self.journaled: Signal[list[Entry]] = Signal(app, "journaled")
+        self.framed: Signal[Frame] = Signal(app, "framed")
+
+    @property
+    def connected(self) -> bool:
+        return self._link is not None
+
+    def session(self, name: str | None) -> SessionInfo | None:
+        return next((session for session in self.sessions if session.name == name), None)
+
+    def handoff(self, session: str) -> RequestInfo | None:
+        handoffs = (request for request in self.requests if request.kind == "handoff")
+        return next((request for request in handoffs if request.session == session), None)
+
+    def holds_helm(self, session: SessionInfo) -> bool:
+        return session.helm is not None and session.helm == self.console
+
+    def is_paused(self, agent: str) -> bool:
+        return self.controls is not None and agent in self.controls.paused_agents
+
+    async def send(self, order: Order) -> Reply:
+        if self._link is None:
+            raise OrderRefused("The hub is not connected.")
+        return await self._link.send(order)
+
+    async def ask(self, order: Order) -> Reply | None:
+        """Like `send`, but a refusal is shown to the operator and gives None."""
+        try:
+            return await self.send(order)
+        except OrderRefused as refusal:
+            self._app.notify(str(refusal), severity="error")
+            return None
+
+    def post(self, order: Order) -> None:
+        """Send in sequence, without waiting. A refusal is shown to the operator."""
+        if self._link:
+            self._link.post(order)
+        else:
+            self._app.notify("The hub is not connected.", severity="error")
+
+    def watch(self, watcher: object, session: str, tab: str | None) -> None:
+        self._watcher = watcher
+        self.post(Watch(session=session, tab=tab))
+
+    def unwatch(self, watcher: object) -> None:
+        """Stop the frames, unless another view has asked for them since."""
+        if self._watcher is watcher and self._link:
+            self._watcher = None
+            self._link.post(Watch(session=None))
+
+    async def stay_connected(self) -> None:
+        # Only the first attempt starts a hub: a console must not undo `pilothouse stop`.
+        first = True
+        while True:
+            try:
+                async with open_link(self._home, start_hub=first, console=self.console) as link:
+                    async for event in link.events():
+                        self._link = link
+                        self._apply(event)
+                self._lose(_AWAY)
+            except HubUnavailable as error:
+                self._lose(self.problem or str(error))
+            except ValidationError:
+                self._lose("The hub is of another version. End it with: pilothouse stop")
+            first = False
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def leave(self) -> None:
+        """Give back every helm. Walking away from a hand-off does not count as doing it."""
+        with suppress(OrderRefused, TimeoutError):
+            async with asyncio.timeout(_LEAVE_SECONDS):
+                for session in filter(self.holds_helm, self.sessions):
+                    reason = "The operator quit." if self.handoff(session.name) else None
+                    await self.send(ReturnHelm(session=session.name, failure_reason=reason))
+
+    def _apply(self, event: Event) -> None:
+        match event:
+            case Frame():
+                self.framed.publish(event)
+            case Reply():
+                self._app.notify(event.error or "", severity="error")
+            case Activity():
+                self.feed.update((entry.id, entry) for entry in event.entries)
+                self.feed = dict(sorted(self.feed.items())[-FEED_LENGTH:])
+                self.journaled.publish(event.entries)
+            case Welcome():
+                self.console, self.problem, self.feed = event.console, None, {}
+            case Sessions():
+                self.sessions = event.sessions
+            case Requests():
+                self.requests = event.requests
+            case Controls():
+                self.controls = event
+        if isinstance(event, Welcome | Sessions | Requests | Controls):
+            self.changed.publish(None)
+
+    def _lose(self, problem: str) -> None:
+        if self._link or problem != self.problem:
+            self._link, self.problem = None, problem
+            self.sessions, self.requests, self.controls = [], [], None
+            self.changed.publish(None)

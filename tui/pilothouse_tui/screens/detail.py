@@ -1,0 +1,45 @@
+"""The whole of something that a list shows one line of."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.screen import ModalScreen
+
+from pilothouse.wire.state import Entry
+from pilothouse_tui.review.lines import Line, text_lines
+from pilothouse_tui.screens.keys import BACK, QUIT, command
+from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.wording import moment, outcome_mark
+
+
+class DetailScreen(ModalScreen[None]):
+    BINDINGS = [BACK, QUIT, command("enter", "dismiss", "Back", id="detail.back")]
+
+    def __init__(self, title: str, lines: list[Line]) -> None:
+        super().__init__()
+        self._document = Document(lines)
+        self._document.border_title = Content(title)
+        self._document.border_subtitle = "esc to close"
+
+    def compose(self) -> ComposeResult:
+        yield self._document.add_class("dialog")
+
+
+def describe(title: str, **facts: str | None) -> DetailScreen:
+    lines = [line for label, text in facts.items() if text for line in text_lines(text, "", label)]
+    return DetailScreen(title, lines)
+
+
+def describe_entry(entry: Entry) -> DetailScreen:
+    mark = outcome_mark(entry.outcome)
+    return describe(
+        f"{entry.kind.capitalize()} {entry.id}",
+        when=moment(entry.at),
+        took=None if entry.ended_at is None else f"{entry.ended_at - entry.at:.2f} s",
+        agent=entry.agent,
+        session=entry.session,
+        script=f"call {entry.parent}" if entry.parent else None,
+        outcome=f"{mark.glyph} {mark.word}",
+        by=entry.by,
+        what=entry.summary,
+        detail=entry.detail,
+    )

@@ -1,0 +1,67 @@
+"""What agents may do without asking, because the operator said so."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from pilothouse.wire.orders import RevokeGrant
+from pilothouse.wire.state import GrantInfo
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.widgets.top_bar import TopBar
+from pilothouse_tui.wording import FAINT, MUTED, moment, one_line, spread
+
+
+class GrantList(RowList[GrantInfo]):
+    BORDER_TITLE = "Allowed without asking"
+
+    def height_of(self, item: GrantInfo) -> int:
+        return 2
+
+    def draw(self, item: GrantInfo, width: int) -> list[Content]:
+        what = Content.assemble(
+            (one_line(item.effect), "bold"),
+            (" on " if item.origin else "", MUTED),
+            one_line(item.origin),
+        )
+        who = Content.assemble(
+            (one_line(item.agent), "$text-secondary"),
+            (f" in session {one_line(item.session)}" if item.session else "", MUTED),
+        )
+        span = ("always", "$text-warning") if item.session is None else ("this session", MUTED)
+        return [
+            spread(what, Content.styled(*span), width),
+            spread(who, Content.styled(moment(item.created_at), FAINT), width),
+        ]
+
+
+class GrantsScreen(Screen[None]):
+    BINDINGS = [
+        BACK,
+        command("x,delete", "revoke", "Revoke", id="grant.revoke", show=True),
+        HELP,
+        QUIT,
+    ]
+
+    def __init__(self, hub: Hub) -> None:
+        super().__init__()
+        self._hub = hub
+        self.grants = GrantList("No grants. On a request, s allows for the session and a always.")
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self._hub, "Grants")
+        yield self.grants.add_class("pane")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, self._update)
+        self._update(None)
+
+    def _update(self, _: None) -> None:
+        self.grants.show(self._hub.controls.grants if self._hub.controls else [])
+
+    def action_revoke(self) -> None:
+        if grant := self.grants.current:
+            self._hub.post(RevokeGrant(grant=grant.id))

@@ -1,0 +1,172 @@
+"""The take-over screen. Every key but ctrl+] and the function keys belongs to the page.
+
+It stays up when the helm is refused or lost, so that the rest of a password is never read as
+console commands. Only the operator leaves it.
+"""
+
+import asyncio
+from typing import Literal
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from pilothouse.wire.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
+from pilothouse.wire.state import TabInfo
+from pilothouse_tui.helm import Helm
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.opener import Opener
+from pilothouse_tui.screens.keys import command
+from pilothouse_tui.screens.prompt import PromptScreen
+from pilothouse_tui.widgets.address_bar import AddressBar, TabStrip
+from pilothouse_tui.widgets.dialog_box import DialogBox
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+from pilothouse_tui.widgets.live_pane import LivePane
+from pilothouse_tui.wording import one_line
+
+_ACCENT = "$text-accent"
+
+
+class HelmScreen(Screen[None]):
+    ALLOW_SELECT = False
+    BINDINGS = [
+        command("f1", "help", "Help", id="helm.help"),
+        command("f2", "address", "Address", id="helm.address"),
+        command("f3", "travel('back')", "Back", id="helm.back"),
+        command("f4", "travel('forward')", "Forward", id="helm.forward"),
+        command("f5", "travel('reload')", "Reload", id="helm.reload"),
+        command("f6", "next_tab", "Next tab", id="helm.next-tab"),
+        command("f7", "zoom(False)", "Zoom out", id="helm.zoom-out"),
+        command("f8", "zoom(True)", "Zoom in", id="helm.zoom-in"),
+        command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
+        command("f10", "quit", "Quit", id="helm.quit"),
+        command("f12", "fail", "Fail the hand-off", id="helm.fail"),
+    ]
+
+    def __init__(self, hub: Hub, opener: Opener, session: str) -> None:
+        super().__init__()
+        self._hub, self._opener, self._session = hub, opener, session
+        self._tabs: list[TabInfo] = []
+        self.helm = Helm(hub, session)
+        self.live = LivePane(hub, steering=True)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame"):
+            yield Static(id="notice")
+            yield TabStrip()
+            yield AddressBar()
+            yield self.live
+        yield KeyBar(id="helm-keys")
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, self._update)
+        self._update(None)
+        self.app.run_worker(self._take())
+
+    async def _take(self) -> None:
+        await self.helm.take()
+        self.call_later(self._update, None)
+
+    def _update(self, _: None) -> None:
+        session, handoff = self._hub.session(self._session), self._hub.handoff(self._session)
+        trouble = self.helm.trouble()
+        self._tabs = session.tabs if session else []
+        tab = self.live.follow(session)
+        self.query_one(AddressBar).show(tab.url if tab else "")
+        self.query_one(TabStrip).show(self._tabs)
+        if not self.live.dialog_box.dialog:
+            self.set_focus(self.live.view)
+        elif not self.live.dialog_box.has_focus_within:
+            self.live.dialog_box.take_focus()
+
+        frame, notice = self.query_one("#frame"), self.query_one("#notice", Static)
+        frame.set_class(trouble is not None, "-adrift")
+        heading, leave = "◉ YOU HAVE THE HELM", "Done" if handoff else "Give back"
+        if trouble:
+            heading, leave = "✕ NOT AT THE HELM", "Leave"
+            notice.update(Content(f"{one_line(trouble)} Keys go nowhere; ctrl+] leaves."))
+        elif self.helm.taking:
+            heading = "○ TAKING THE HELM…"
+        if handoff and not trouble:
+            asker = (f"{one_line(handoff.agent)} asks: ", "bold")
+            notice.update(Content.assemble(asker, one_line(handoff.body)))
+        notice.display = bool(trouble or handoff)
+        frame.border_title = Content(f"{heading} · {one_line(self._session)}")
+        others = len(self._hub.requests) - bool(handoff)
+        frame.border_subtitle = f"◆ {others} waiting" if others else None
+        self.query_one("#helm-keys", KeyBar).show(
+            [
+                Hint("ctrl+]", leave, "give_back", _ACCENT),
+                *([Hint("F12", "Fail", "fail", "$text-error")] if handoff else []),
+                Hint("F7", "Zoom−", "zoom(False)", _ACCENT),
+                Hint("F8", "Zoom+", "zoom(True)", _ACCENT),
+                Hint("F9", "Screenshot", "screenshot", _ACCENT),
+                Hint("F1", "Help", "help", _ACCENT),
+                Hint("F10", "Quit", "quit", _ACCENT),
+            ]
+        )
+
+    @on(LiveView.Gestured)
+    def _steer(self, message: LiveView.Gestured) -> None:
+        self.helm.post(Steer(session=self._session, gesture=message.gesture))
+
+    @on(DialogBox.Answered)
+    def _answer_dialog(self, answer: DialogBox.Answered) -> None:
+        self.helm.post(AnswerDialog(session=self._session, accept=answer.accept, text=answer.text))
+
+    async def flush_gestures(self) -> None:
+        """Wait for the keys typed so far to become gestures and climb to this screen."""
+        view = self.live.view
+        for node in (view, view, self.live, self.query_one("#frame"), self):
+            passed = asyncio.Event()
+            if node.call_later(passed.set):
+                await passed.wait()
+
+    def action_give_back(self, failure_reason: str | None = None) -> None:
+        self.app.run_worker(self.helm.give_back(failure_reason))
+        while self in self.app.screen_stack:
+            self.app.pop_screen()
+
+    async def action_fail(self) -> None:
+        if handoff := self._hub.handoff(self._session):
+            await self.app.push_screen(
+                PromptScreen(f"Tell {handoff.agent} what went wrong", handoff.body, "Fail it"),
+                lambda reason: self.action_give_back(reason) if reason else None,
+            )
+
+    async def action_address(self) -> None:
+        url = next((tab.url for tab in self._tabs if tab.active), "")
+        await self.app.push_screen(
+            PromptScreen("Go to", "The address to open in this tab.", "Go", value=url),
+            lambda url: self.helm.post(GoTo(session=self._session, url=url)) if url else None,
+        )
+
+    def action_travel(self, direction: Literal["back", "forward", "reload"]) -> None:
+        self.helm.post(Travel(session=self._session, direction=direction))
+
+    def action_next_tab(self) -> None:
+        self.action_tab(next((i + 1 for i, tab in enumerate(self._tabs) if tab.active), 0))
+
+    def action_tab(self, index: int) -> None:
+        if self._tabs:
+            tab = self._tabs[index % len(self._tabs)]
+            self.helm.post(SwitchTab(session=self._session, tab=tab.id))
+
+    def action_answer_dialog(self, accept: bool) -> None:
+        self.live.dialog_box.action_answer(accept)
+
+    def action_zoom(self, closer: bool) -> None:
+        self.live.zoom(closer)
+
+    def action_screenshot(self) -> None:
+        self.app.run_worker(self._opener.open_screenshot(self._session))
+
+    async def action_help(self) -> None:
+        await self.app.run_action("help")
+
+    def action_quit(self) -> None:
+        self.app.exit()

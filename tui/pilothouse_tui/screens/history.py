@@ -1,0 +1,92 @@
+"""The journal, newest first, searched as the operator types and fetched a page at a time."""
+
+import asyncio
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widgets import Footer, Input
+
+from pilothouse.wire.orders import SearchJournal
+from pilothouse.wire.state import Entry
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.screens.detail import describe_entry
+from pilothouse_tui.screens.keys import BACK, command
+from pilothouse_tui.widgets.entry_lists import EntryList
+from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.widgets.top_bar import TopBar
+
+PAGE = 200
+_TYPING_SECONDS = 0.12
+
+
+class HistoryScreen(Screen[None]):
+    BINDINGS = [
+        BACK,
+        command("enter", "detail", "Details", id="history.detail", show=True),
+        Binding("up", "move(-1)", "Select", key_display="↑↓", priority=True, id="list.up"),
+        command("down", "move(1)", "Down", id="list.down"),
+        command("pageup", "page(-1)", "Page up", id="list.page-up"),
+        command("pagedown", "page(1)", "Page down", id="list.page-down"),
+    ]
+
+    def __init__(self, hub: Hub) -> None:
+        super().__init__()
+        self._hub = hub
+        self._words = ""
+        self._more = False
+        self.entries = EntryList()
+        self.entries.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self._hub, "History")
+        search = Input(placeholder="Words from any column: agent, session, command, outcome")
+        search.border_title = "Search"
+        yield search.add_class("pane")
+        yield self.entries.add_class("pane")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._hub.journaled.subscribe(self, self._revise)
+        self.watch(self.entries, "scroll_y", self._fetch_if_near_the_end, init=False)
+        self.run_worker(self._fetch([]), exclusive=True)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._words, self._more = event.value, False
+        self.run_worker(self._fetch([], _TYPING_SECONDS), exclusive=True)
+
+    def _fetch_if_near_the_end(self) -> None:
+        entries = self.entries
+        if self._more and entries.max_scroll_y - entries.scroll_y < entries.size.height:
+            self._more = False
+            self.run_worker(self._fetch(list(entries.items)), exclusive=True)
+
+    async def _fetch(self, earlier: list[Entry], delay: float = 0) -> None:
+        await asyncio.sleep(delay)
+        before = earlier[-1].id if earlier else None
+        reply = await self._hub.ask(SearchJournal(words=self._words, before=before, limit=PAGE))
+        if reply is None:
+            return
+        self._more = len(reply.entries) == PAGE
+        found = earlier + reply.entries
+        self.entries.empty = "Nothing matches." if self._words else "Nothing has happened yet."
+        self.entries.show(found)
+        if not earlier:
+            self.entries.action_jump(0)
+        self.entries.border_title = f"{len(found)}{'+' if self._more else ''} found"
+
+    def _revise(self, changed: list[Entry]) -> None:
+        latest = {entry.id: entry for entry in changed}
+        self.entries.show([latest.get(entry.id, entry) for entry in self.entries.items])
+
+    def action_move(self, by: int) -> None:
+        self.entries.action_move(by)
+
+    def action_page(self, way: int) -> None:
+        self.entries.action_page(way)
+
+    @on(RowList.Chosen)
+    async def action_detail(self) -> None:
+        if self.entries.current:
+            await self.app.push_screen(describe_entry(self.entries.current))

@@ -1,0 +1,19 @@
+"""Key bindings that several screens share."""
+
+from textual.binding import Binding
+
+
+def command(
+    keys: str, action: str, label: str, tooltip: str = "", *, id: str, show: bool = False
+) -> Binding:
+    """A key that works whatever has focus. One with a tooltip is also in the palette.
+
+    Textual finishes a priority binding before it looks at the next key. So text typed straight
+    after `t` or `d` goes to the screen that the key opens, and is never taken for commands.
+    """
+    return Binding(keys, action, label, show=show, priority=True, tooltip=tooltip, id=id)
+
+
+BACK = command("escape", "dismiss", "Back", id="screen.back", show=True)
+HELP = command("question_mark", "app.help", "Help", "List the keys", id="app.help", show=True)
+QUIT = command("q", "app.quit", "Quit", "Leave; agents keep running", id="app.quit", show=True)

@@ -1,0 +1,53 @@
+"""One request on the whole screen. It stays that request, whatever happens to the queue."""
+
+from textual.app import ComposeResult
+from textual.widgets import Footer
+
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.opener import Opener
+from pilothouse_tui.review.reading import Reading
+from pilothouse_tui.screens.deciding import DecidingScreen
+from pilothouse_tui.screens.helm import HelmScreen
+from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.widgets.request_pane import RequestPane
+from pilothouse_tui.widgets.top_bar import TopBar
+
+
+class ReviewScreen(DecidingScreen):
+    AUTO_FOCUS = "Document"
+    BINDINGS = [
+        BACK,
+        command("f", "dismiss", "Back", id="review.back"),
+        command("t", "take_helm", "Take helm", id="session.take-helm"),
+        HELP,
+        QUIT,
+    ]
+
+    def __init__(self, hub: Hub, opener: Opener, reading: Reading) -> None:
+        super().__init__(hub, RequestPane(full_screen=True))
+        self._opener = opener
+        self._reading = reading
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self.hub, "Review")
+        yield self.pane
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.pane.show(self._reading)
+        self.hub.changed.subscribe(self, self._update)
+
+    def _update(self, _: None) -> None:
+        if all(request.id != self._reading.request.id for request in self.hub.requests):
+            self._reading.closed = True
+            self.pane.add_class("-closed")
+            self.pane.border_title = "○ No longer waiting"
+
+    def decided(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    async def action_take_helm(self) -> None:
+        session = self._reading.request.session
+        self.dismiss()
+        await self.app.push_screen(HelmScreen(self.hub, self._opener, session))

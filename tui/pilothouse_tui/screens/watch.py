@@ -1,0 +1,59 @@
+"""The live view on the whole screen, without the helm."""
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.opener import Opener
+from pilothouse_tui.screens.helm import HelmScreen
+from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.widgets.live_pane import LivePane
+from pilothouse_tui.widgets.top_bar import TopBar
+
+
+class WatchScreen(Screen[None]):
+    BINDINGS = [
+        BACK,
+        command("v", "dismiss", "Back", id="watch.back"),
+        command("t", "take_helm", "Take helm", id="session.take-helm", show=True),
+        command("plus,equals_sign", "zoom(True)", "Zoom in", id="view.in", show=True),
+        command("minus", "zoom(False)", "Out", id="view.out", show=True),
+        command("o", "screenshot", "Screenshot", id="view.screenshot", show=True),
+        command("left", "pan(-1, 0)", "Pan left", id="view.left"),
+        command("right", "pan(1, 0)", "Pan right", id="view.right"),
+        command("up", "pan(0, -1)", "Pan up", id="view.up"),
+        command("down", "pan(0, 1)", "Pan down", id="view.down"),
+        HELP,
+        QUIT,
+    ]
+
+    def __init__(self, hub: Hub, opener: Opener, session: str, tab: str | None) -> None:
+        super().__init__()
+        self._hub, self._opener, self._session, self._tab = hub, opener, session, tab
+        self.live = LivePane(hub)
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self._hub, self._session)
+        yield self.live.add_class("pane")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, self._update)
+        self._update(None)
+
+    def _update(self, _: None) -> None:
+        self.live.follow(self._hub.session(self._session), self._tab)
+
+    async def action_take_helm(self) -> None:
+        self.dismiss()
+        await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))
+
+    def action_zoom(self, closer: bool) -> None:
+        self.live.zoom(closer)
+
+    def action_pan(self, across: int, down: int) -> None:
+        self.live.pan(across, down)
+
+    def action_screenshot(self) -> None:
+        self.app.run_worker(self._opener.open_screenshot(self._session, self._tab))

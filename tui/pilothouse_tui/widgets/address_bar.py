@@ -1,0 +1,60 @@
+"""The browser's own controls on the take-over screen."""
+
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from pilothouse.wire.state import TabInfo
+from pilothouse_tui.review.lines import Line
+from pilothouse_tui.review.source import url_styles
+from pilothouse_tui.widgets.key_bar import Hint
+from pilothouse_tui.wording import MUTED, one_line, tab_title
+
+_TRAVEL = (
+    Hint("F3", "←", "travel('back')", "$text-accent"),
+    Hint("F4", "→", "travel('forward')", "$text-accent"),
+    Hint("F5", "↻", "travel('reload')", "$text-accent"),
+    Hint("F2", "", "address", "$text-accent"),
+)
+_TAB_WIDTHS = (10, 28)
+
+
+class AddressBar(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.auto_links = False
+        self._url = ""
+
+    def show(self, url: str) -> None:
+        self._url = one_line(url)
+        self.refresh()
+
+    def render(self) -> Content:
+        url = Line(self._url, url_styles(self._url)).cut(0, len(self._url))
+        address = url.stylize(Style.from_meta({"@click": "screen.address"}))
+        return Content("  ").join(hint.content for hint in _TRAVEL) + " " + address
+
+
+class TabStrip(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.auto_links = False
+        self._tabs: list[TabInfo] = []
+
+    def show(self, tabs: list[TabInfo]) -> None:
+        self._tabs, self.display = tabs, len(tabs) > 1
+        self.refresh()
+
+    def render(self) -> Content:
+        strip = Hint("F6", "Tab ", "next_tab", "$text-accent").content + " "
+        room = self.size.width - strip.cell_length
+        narrowest, widest = _TAB_WIDTHS
+        width = max(min(room // max(len(self._tabs), 1), widest), narrowest)
+        active = next((index for index, tab in enumerate(self._tabs) if tab.active), 0)
+        first = max(active + 1 - room // width, 0)
+        for index, tab in enumerate(self._tabs[first:], first):
+            title = Content(f" {'▸' if tab.active else '·'} {tab_title(tab)}")
+            label = title.truncate(width - 1, ellipsis=True) + " "
+            label = label.stylize("bold on $accent 25%" if tab.active else MUTED)
+            strip += label.stylize(Style.from_meta({"@click": f"screen.tab({index})"}))
+        return strip

@@ -1,0 +1,62 @@
+"""Wrapped lines beside a gutter: a script under review, a snapshot, the details of a call."""
+
+from collections.abc import Callable, Sequence
+
+from textual.content import Content
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+
+from pilothouse_tui.review.lines import Line
+from pilothouse_tui.widgets.rows import Rows
+from pilothouse_tui.wording import FAINT
+
+
+class Document(Rows):
+    class Wrapped(Message):
+        """The number of rows may have changed."""
+
+    def __init__(self, lines: Sequence[Line] = (), *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._lines = lines
+        self._on_seen: Callable[[bool], None] | None = None
+        self._rows: list[tuple[Line, int, int]] = []
+        self._label_width = 0
+        self._wrapped_for = 0
+
+    def show(self, lines: Sequence[Line], on_seen: Callable[[bool], None] | None = None) -> None:
+        """`on_seen` hears of each painting in plain sight, and whether it held the last row."""
+        self._lines, self._on_seen = lines, on_seen
+        self._wrap()
+
+    def on_resize(self) -> None:
+        if self.row_width != self._wrapped_for:
+            self._wrap()
+
+    def _wrap(self) -> None:
+        self._wrapped_for = self.row_width
+        self._label_width = max((len(line.label) for line in self._lines), default=0)
+        width = self.row_width - self._gutter("", FAINT).cell_length
+        lines = self._lines if width > 1 else ()
+        self._rows = [(line, *span) for line in lines for span in line.wrap(width)]
+        self.set_row_count(len(self._rows))
+        self.post_message(self.Wrapped())
+
+    def _gutter(self, label: str, style: str) -> Content:
+        if not self._label_width:
+            return Content()
+        return Content.assemble((label.rjust(self._label_width), style), (" │ ", "$foreground 18%"))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        laid_out = self._rows and self.size.height and self.row_width == self._wrapped_for
+        if self._on_seen and laid_out and self.screen.is_active:
+            self._on_seen(self.scroll_offset.y + self.size.height >= len(self._rows))
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        if y >= len(self._rows):
+            return self.strip(Content(), self.visual_style)
+        line, start, end = self._rows[y]
+        gutter = self._gutter("" if start else line.label, line.label_style)
+        return self.strip(gutter + line.cut(start, end), self.visual_style)

@@ -1,0 +1,94 @@
+"""The live view of one tab. It asks for frames only while the operator can see it."""
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Static
+
+from pilothouse.wire.events import Frame
+from pilothouse.wire.orders import NextFrame
+from pilothouse.wire.state import SessionInfo, TabInfo
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.widgets.dialog_box import DialogBox
+from pilothouse_tui.wording import one_line, tab_title
+
+
+class LivePane(Container):
+    def __init__(self, hub: Hub, *, steering: bool = False) -> None:
+        super().__init__()
+        self._hub = hub
+        self._steering = steering
+        self._target: tuple[str, str | None] | None = None
+        self._watching: tuple[str, str | None] | None = None
+        self._has_frame = False
+        self.view = LiveView()
+        self.view.steering = self.view.can_focus = steering
+        self.dialog_box = DialogBox(answerable=steering)
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+        yield Static(id="placeholder")
+        yield self.dialog_box
+
+    def on_mount(self) -> None:
+        self._hub.framed.subscribe(self, self._show_frame)
+        self.app.screen_change_signal.subscribe(self, lambda _: self._update_watch())
+
+    def on_unmount(self) -> None:
+        self._hub.unwatch(self)
+
+    def follow(self, session: SessionInfo | None, tab_id: str | None = None) -> TabInfo | None:
+        """Show a tab, by default whichever is active, and return it."""
+        tabs = session.tabs if session and session.state != "lost" else []
+        tab = next((t for t in tabs if (t.id == tab_id if tab_id else t.active)), None)
+        target = (session.name, tab_id) if session and tab else None
+        if target != self._target:
+            self._target, self._has_frame = target, False
+            self.view.show(None)
+        self._update_watch()
+        self.dialog_box.show(tab.dialog if tab else None)
+        placeholder = self.query_one("#placeholder", Static)
+        placeholder.update(_absence(session, tab))
+        placeholder.display = not self._has_frame
+        if not self._steering:
+            self.border_title = Content(tab_title(tab) if tab else "Live view")
+            self.border_subtitle = Content(one_line(tab.url) if tab else "")
+        return tab
+
+    def zoom(self, closer: bool) -> None:
+        if closer:
+            self.view.zoom_in()
+        else:
+            self.view.zoom_out()
+
+    def pan(self, across: int, down: int) -> None:
+        """Move a zoomed view by quarters of its size."""
+        self.view.pan(across * (self.size.width // 4), down * (self.size.height // 4))
+
+    def _update_watch(self) -> None:
+        wanted = self._target if self.is_attached and self.screen.is_active else None
+        if wanted != self._watching:
+            self._watching = wanted
+            if wanted:
+                self._hub.watch(self, *wanted)
+            else:
+                self._hub.unwatch(self)
+
+    def _show_frame(self, frame: Frame) -> None:
+        if self._watching in ((frame.session, None), (frame.session, frame.tab)):
+            self._has_frame = True
+            self.query_one("#placeholder").display = False
+            self.view.show(frame.view)
+
+    def on_live_view_shown(self) -> None:
+        if self._watching and self._hub.connected:
+            self._hub.post(NextFrame())
+
+
+def _absence(session: SessionInfo | None, tab: TabInfo | None) -> str:
+    if session is None:
+        return "No session."
+    if session.state == "lost":
+        return "This session has lost its browser."
+    return "Waiting for a picture…" if tab else "No page is open."

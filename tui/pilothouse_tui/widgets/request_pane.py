@@ -1,0 +1,106 @@
+"""The request on display, whole, and the queue behind it."""
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from pilothouse.wire.state import RequestInfo
+from pilothouse_tui.review.reading import Reading
+from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.wording import KINDS, MUTED, byte_size, clock, column, one_line
+
+_YES, _NO, _OTHER = "$text-success", "$text-error", "$text-warning"
+
+
+class Queue(RowList[RequestInfo]):
+    def identify(self, item: RequestInfo) -> str:
+        return item.id
+
+    def draw(self, item: RequestInfo, width: int) -> list[Content]:
+        who = column(item.agent, 12, "$text-secondary")
+        kind = column(KINDS[item.kind].lower(), 9, MUTED)
+        return [Content(" ").join([who, kind, Content(one_line(item.body))])]
+
+
+class RequestPane(Vertical):
+    def __init__(self, *, full_screen: bool = False) -> None:
+        super().__init__()
+        self._full_screen = full_screen
+        self.reading: Reading | None = None
+        self.document = Document()
+        self.queue = Queue()
+
+    def compose(self) -> ComposeResult:
+        self.queue.display = False
+        yield self.queue
+        yield Static(id="who")
+        yield self.document
+        yield KeyBar()
+
+    def show(self, reading: Reading | None) -> None:
+        self.reading = reading
+        if reading is None:
+            self.document.show([])
+            return
+        request = reading.request
+        title = f"◆ {KINDS[request.kind]} · {one_line(request.title)}"
+        self.border_title = Content(title)
+        facts = [f"expires {clock(request.expires_at)[:5]}"]
+        if request.sha256:
+            digest = request.sha256 if self._full_screen else request.sha256[:12]
+            facts = [byte_size(request.size), f"sha256 {one_line(digest)}", *facts]
+        self.border_subtitle = Content(" · ".join(facts))
+        who = Content.assemble(
+            (one_line(request.agent), "bold $text-secondary"),
+            (" in session " if request.session else "", MUTED),
+            one_line(request.session),
+        )
+        self.query_one("#who", Static).update(who)
+        self.document.show(reading.lines, self._note_seen)
+        self.document.scroll_home(animate=False, immediate=True)
+        self.show_keys()
+
+    def show_keys(self) -> None:
+        if self.reading:
+            self.query_one(KeyBar).show(self._hints(self.reading))
+
+    def _note_seen(self, to_the_end: bool) -> None:
+        if self.reading:
+            if to_the_end and not self.reading.end_seen:
+                self.call_later(self.show_keys)
+            self.reading.note_seen(to_the_end)
+
+    def _hints(self, reading: Reading) -> list[Hint]:
+        request = reading.request
+        if request.kind == "handoff":
+            return [
+                Hint("t", "Take the helm", "take_helm", "$text-accent"),
+                Hint("n", "Decline", "deny", _NO),
+                Hint("d", "Fail with a reason", "deny_with_reason", _NO),
+            ]
+        if request.kind == "question":
+            last = min(len(request.choices), 9)
+            return [
+                *([Hint(f"1–{last}" if last > 1 else "1", "Choose", "reply", _YES)] * bool(last)),
+                Hint("r", "Reply in words", "reply", _YES),
+                Hint("n", "Decline", "deny", _NO),
+                Hint("d", "Decline with a reason", "deny_with_reason", _NO),
+            ]
+        hints = [
+            Hint("y", "Approve", "approve('once')", _YES)
+            if reading.end_seen
+            else Hint("space", "Read on to approve ↓", "read('page_down')", _OTHER),
+            Hint("n", "Deny", "deny", _NO),
+            Hint("d", "Deny, say why", "deny_with_reason", _NO),
+        ]
+        if request.grantable and reading.end_seen:
+            hints.append(Hint("s", "Session", "approve('session')", _YES))
+            hints.append(Hint("a", "Always", "approve('always')", _YES))
+        if request.denied_body is not None:
+            hints.append(Hint("c", "Source" if reading.as_diff else "Diff", "compare"))
+        if not self._full_screen:
+            hints.append(Hint("f", "Full view", "review"))
+        return hints

@@ -1,0 +1,52 @@
+"""The header, and the banners for whatever is wrong."""
+
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.content import Content
+from textual.widgets import Static
+
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.wording import FAINT, MUTED, count, one_line
+
+
+class TopBar(VerticalGroup):
+    def __init__(self, hub: Hub, place: str = "") -> None:
+        super().__init__()
+        self._hub = hub
+        self._place = place
+
+    def compose(self) -> ComposeResult:
+        place = f"  ›  {one_line(self._place)}" if self._place else ""
+        with HorizontalGroup():
+            yield Static(
+                Content.assemble(("◉ Pilothouse", "bold $text-primary"), place), id="place"
+            )
+            yield Static(id="standing")
+        yield Static(id="banner")
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, self._update)
+        self._update(None)
+
+    def _update(self, _: None) -> None:
+        hub, controls = self._hub, self._hub.controls
+        facts = []
+        if hub.requests:
+            facts.append(Content.styled(f"◆ {len(hub.requests)} waiting", "bold $text-warning"))
+        if controls is None:
+            facts.append(Content.styled("✕ no hub" if hub.problem else "connecting…", MUTED))
+        else:
+            if controls.all_paused or controls.paused_agents:
+                who = "all" if controls.all_paused else count(len(controls.paused_agents), "agent")
+                facts.append(Content.styled(f"‖ {who} paused", "bold $text-secondary"))
+            facts.append(Content.styled(count(len(hub.sessions), "session"), MUTED))
+            style = "bold $text-error" if controls.preset == "open" else ""
+            facts.append(Content.assemble(("policy ", MUTED), (one_line(controls.preset), style)))
+        self.query_one("#standing", Static).update(Content.styled("  ·  ", FAINT).join(facts))
+
+        problem = hub.problem
+        if controls and controls.config_problem:
+            problem = f"Config not loaded; the last good one holds. {controls.config_problem}"
+        banner = self.query_one("#banner", Static)
+        banner.display = problem is not None
+        banner.update(Content(f"✕ {one_line(problem or '')}"))
