@@ -88,7 +88,7 @@ class DecidingScreen(Screen[None]):
             self.pane.show(reading)
 
     async def action_approve(self, scope: Literal["once", "session", "always"]) -> None:
-        if not (reading := self._ready()):
+        if not (reading := self.ready()):
             return
         request = reading.request
         order = Approve(request=request.id, scope=scope)
@@ -105,11 +105,11 @@ class DecidingScreen(Screen[None]):
             self._decide(reading, order)
 
     def action_deny(self) -> None:
-        if reading := self._ready():
+        if reading := self.ready():
             self._decide(reading, Deny(request=reading.request.id))
 
     async def action_deny_with_reason(self) -> None:
-        if not (reading := self._ready()):
+        if not (reading := self.ready()):
             return
         request = reading.request
 
@@ -121,7 +121,7 @@ class DecidingScreen(Screen[None]):
         await self.app.push_screen(prompt, deny)
 
     async def action_reply(self) -> None:
-        if not (reading := self._ready()):
+        if not (reading := self.ready()):
             return
         request = reading.request
 
@@ -133,11 +133,12 @@ class DecidingScreen(Screen[None]):
         await self.app.push_screen(prompt, answer)
 
     def action_choose(self, number: int) -> None:
-        if (reading := self._ready()) and number <= len(reading.request.choices):
+        if (reading := self.ready()) and number <= len(reading.request.choices):
             request = reading.request
             self._decide(reading, Answer(request=request.id, text=request.choices[number - 1]))
 
-    def _ready(self) -> Reading | None:
+    def ready(self) -> Reading | None:
+        """The request on display, if a key may decide it now."""
         reading = self.pane.reading
         return reading if reading and reading.takes_keys else None
 

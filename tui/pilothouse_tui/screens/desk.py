@@ -30,7 +30,8 @@ from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.widgets.welcome import Welcome
 
 _NEED_A_SESSION = {"watch", "inspect", "screenshot", "zoom", "pause", "cancel", "close"}
-_LEAST_UPPER_ROWS = 7
+_LEAST_UPPER_ROWS = 8
+_SMALL_ROOM = 27
 
 
 class DeskScreen(DecidingScreen):
@@ -57,16 +58,20 @@ class DeskScreen(DecidingScreen):
 
     def on_mount(self) -> None:
         self.hub.changed.subscribe(self, self._update)
-        self.hub.journaled.subscribe(self, lambda _: self.feed.show_feed(self.hub.feed.values()))
+        self.hub.journaled.subscribe(self, self._update_feed)
         self._update(None)
+        self._update_feed(None)
 
     def on_screen_resume(self) -> None:
         self.pane.show_keys()
         self.pane.document.refresh()
 
+    def _update_feed(self, _: object) -> None:
+        self.feed.show_feed(self.hub.feed.values())
+
     def _update(self, _: None) -> None:
         hub = self.hub
-        offered = self._offered()
+        had_sessions = bool(self.sessions.items)
         self.sessions.show(hub.sessions)
         self.set_class(not hub.sessions, "-empty")
         self.set_class(bool(hub.requests), "-asking")
@@ -77,42 +82,48 @@ class DeskScreen(DecidingScreen):
         queue.show(hub.requests)
         if hub.requests and shown not in hub.requests:
             queue.select(hub.requests[0].id)
-        queue.display = len(hub.requests) > 1
         self._show_selection()
-        if hub.sessions and (self.focused is None or not offered[0]):
-            self.set_focus(self.sessions)
-        if offered != self._offered():
+        self._fit()
+        if had_sessions != bool(hub.sessions):
+            self.set_focus(self.sessions if hub.sessions else None)
             self.refresh_bindings()
 
-    def _offered(self) -> tuple[bool, bool]:
-        return bool(self.sessions.items), self._helm_target() is not None
-
     @on(RowList.Moved)
+    def _follow_cursor(self, moved: RowList.Moved) -> None:
+        if moved.rows is self.pane.queue and self.pane.queue.current:
+            self.sessions.select(self.pane.queue.current.session)
+        self._show_selection()
+
     def _show_selection(self) -> None:
-        queue, reading = self.pane.queue, self.pane.reading
-        request = queue.current
-        queue.border_subtitle = f"{queue.cursor + 1} of {len(queue.items)} · , . to move"
+        request, reading = self.pane.queue.current, self.pane.reading
+        self.pane.queue.show_position()
         if request != (reading.request if reading else None):
             self.pane.show(Reading(request) if request else None)
             if request and request.kind == "handoff":
                 self.sessions.select(request.session)
-        self.live.follow(self.sessions.current, self.sessions.picked_tab)
+        watched = None if self.has_class("-reading") else self.sessions.current
+        self.live.follow(watched, self.sessions.picked_tab)
+
+    def ready(self) -> Reading | None:
+        # The queue's cursor may have moved by a key whose message is still on its way.
+        self._show_selection()
+        return super().ready()
 
     @on(Document.Wrapped)
     def on_resize(self) -> None:
-        """Give the lower row the height that the request needs, within reason."""
         self.call_after_refresh(self._fit)
 
     def _fit(self) -> None:
-        lower, document = self.query_one("#lower"), self.pane.document
+        """Give the request the height that it needs. In a small terminal that may be all."""
         room = self.size.height - self.query_one(TopBar).outer_size.height - 1
-        height = least = max(room // 3, 5)
-        if self.pane.reading:
-            queue = self.pane.queue
-            frame = 4 + (min(len(queue.items), 4) + 1 if queue.display else 0)
-            most = min(room - _LEAST_UPPER_ROWS, max(room * 3 // 5, 17))
-            height = clamp(frame + document.virtual_size.height + 1, least, max(most, least))
-        lower.styles.height = height
+        needed = self.pane.wanted_height if self.pane.reading else 0
+        reading = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
+        height = clamp(needed + 1, room // 3, max(room * 3 // 5, min(room - _LEAST_UPPER_ROWS, 18)))
+        self.query_one("#lower").styles.height = room if reading else max(height, 3)
+        if reading != self.has_class("-reading"):
+            self.set_class(reading, "-reading")
+            self.set_focus(self.pane.document if reading else self.sessions)
+            self._show_selection()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "take_helm":
@@ -142,8 +153,6 @@ class DeskScreen(DecidingScreen):
     def action_queue(self, by: int) -> None:
         queue = self.pane.queue
         queue.action_jump(queue.cursor + by)
-        if queue.current:
-            self.sessions.select(queue.current.session)
         self._show_selection()
 
     async def action_review(self) -> None:

@@ -29,10 +29,6 @@ class Document(Rows):
         self._lines, self._on_seen = lines, on_seen
         self._wrap()
 
-    def on_resize(self) -> None:
-        if self.row_width != self._wrapped_for:
-            self._wrap()
-
     def _wrap(self) -> None:
         self._wrapped_for = self.row_width
         self._label_width = max((len(line.label) for line in self._lines), default=0)
@@ -48,8 +44,9 @@ class Document(Rows):
         return Content.assemble((label.rjust(self._label_width), style), (" │ ", "$foreground 18%"))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        laid_out = self._rows and self.size.height and self.row_width == self._wrapped_for
-        if self._on_seen and laid_out and self.screen.is_active:
+        if self.row_width != self._wrapped_for:
+            self._wrap()
+        if self._on_seen and self._rows and self.size.height and self.screen.is_active:
             self._on_seen(self.scroll_offset.y + self.size.height >= len(self._rows))
         return super().render_lines(crop)
 

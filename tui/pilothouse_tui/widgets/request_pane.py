@@ -13,9 +13,17 @@ from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.wording import KINDS, MUTED, byte_size, clock, column, one_line
 
 _YES, _NO, _OTHER = "$text-success", "$text-error", "$text-warning"
+_FRAME_ROWS = 4  # the border, the agent's line and the keys
+_QUEUE_ROWS = 4
 
 
 class Queue(RowList[RequestInfo]):
+    def show_position(self) -> None:
+        self.display = len(self.items) > 1
+        keys = (Hint(",", "Previous", "queue(-1)"), Hint(".", "Next", "queue(1)"))
+        position = Content(f"{self.cursor + 1} of {len(self.items)}")
+        self.border_subtitle = Content("  ").join([position, *(key.content for key in keys)])
+
     def identify(self, item: RequestInfo) -> str:
         return item.id
 
@@ -35,6 +43,7 @@ class RequestPane(Vertical):
 
     def compose(self) -> ComposeResult:
         self.queue.display = False
+        self.queue.styles.max_height = _QUEUE_ROWS + 1
         yield self.queue
         yield Static(id="who")
         yield self.document
@@ -50,18 +59,24 @@ class RequestPane(Vertical):
         self.border_title = Content(title)
         facts = [f"expires {clock(request.expires_at)[:5]}"]
         if request.sha256:
-            digest = request.sha256 if self._full_screen else request.sha256[:12]
-            facts = [byte_size(request.size), f"sha256 {one_line(digest)}", *facts]
+            facts = [byte_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
         self.border_subtitle = Content(" · ".join(facts))
         who = Content.assemble(
             (one_line(request.agent), "bold $text-secondary"),
             (" in session " if request.session else "", MUTED),
             one_line(request.session),
         )
+        if request.sha256 and self._full_screen:
+            who += Content.styled(f"\nsha256 {request.sha256}", MUTED)
         self.query_one("#who", Static).update(who)
         self.document.show(reading.lines, self._note_seen)
-        self.document.scroll_home(animate=False, immediate=True)
+        self.document.scroll_to(y=0, animate=False, force=True)
         self.show_keys()
+
+    @property
+    def wanted_height(self) -> int:
+        queue = min(len(self.queue.items), _QUEUE_ROWS) + 1 if self.queue.display else 0
+        return _FRAME_ROWS + queue + self.document.virtual_size.height
 
     def show_keys(self) -> None:
         if self.reading:

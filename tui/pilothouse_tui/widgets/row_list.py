@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Generic, TypeVar
 
@@ -32,8 +33,11 @@ class RowList(Rows, Generic[Item]):
     ]
     FOLLOWS_TAIL = False  # whether a cursor on the last item moves on to newer ones
 
+    @dataclass
     class Moved(Message):
         """The operator moved the cursor."""
+
+        rows: Rows
 
     class Chosen(Message):
         """The operator pressed Enter on the current item, or double-clicked it."""
@@ -82,7 +86,7 @@ class RowList(Rows, Generic[Item]):
         if self.items:
             self.cursor = clamp(self.cursor + by, 0, len(self.items) - 1)
             self._reveal_cursor()
-            self.post_message(self.Moved())
+            self.post_message(self.Moved(self))
 
     def action_page(self, way: int) -> None:
         self.action_move(way * max(self.size.height - 1, 1))

@@ -16,7 +16,7 @@ class TopBar(VerticalGroup):
         self._place = place
 
     def compose(self) -> ComposeResult:
-        place = f"  ›  {one_line(self._place)}" if self._place else ""
+        place = f" › {one_line(self._place)}" if self._place else ""
         with HorizontalGroup():
             yield Static(
                 Content.assemble(("◉ Pilothouse", "bold $text-primary"), place), id="place"
@@ -42,7 +42,7 @@ class TopBar(VerticalGroup):
             facts.append(Content.styled(count(len(hub.sessions), "session"), MUTED))
             style = "bold $text-error" if controls.preset == "open" else ""
             facts.append(Content.assemble(("policy ", MUTED), (one_line(controls.preset), style)))
-        self.query_one("#standing", Static).update(Content.styled("  ·  ", FAINT).join(facts))
+        self.query_one("#standing", Static).update(Content.styled(" · ", FAINT).join(facts))
 
         problem = hub.problem
         if controls and controls.config_problem:

@@ -1,0 +1,135 @@
+"""Fixed wire events, for pictures of the console that never change."""
+
+import hashlib
+from contextlib import asynccontextmanager
+
+import anyio
+
+from pilothouse.wire import orders
+from pilothouse.wire.events import Activity, Controls, Frame, Reply, Requests, Sessions, Welcome
+from pilothouse.wire.state import (
+    ArtifactLine,
+    ConsoleLine,
+    Entry,
+    GrantInfo,
+    Inspection,
+    NetworkLine,
+    RequestInfo,
+    SessionInfo,
+    TabInfo,
+)
+from pilothouse.wire.view import PageView, Passage, TextLayer, TextRun
+
+NOON = 1_780_315_200
+SHOP = "https://shop.example"
+SCRIPT = """\
+// Collect the total of every open order.
+const rows = await browser(["get", "count", "tr.order"]);
+const totals = [];
+for (let index = 1; index <= rows.count; index++) {
+  const cell = await browser(["get", "text", `tr.order:nth-child(${index}) .total`]);
+  totals.push(Number(cell.text.replace("€", "")));
+}
+emit({ orders: totals.length, sum: totals.reduce((a, b) => a + b, 0) });
+"""
+
+
+def tab(id, title, path, active=True, **more):
+    return TabInfo(id=id, title=title, url=SHOP + path, active=active, **more)
+
+
+def session(name="orders", agent="claude-code", state="needs-you", **more):
+    tabs = [tab("t1", "Open orders", "/orders"), tab("t2", "Invoice 1042", "/invoice", False)]
+    return SessionInfo(name=name, agent=agent, kind="named", state=state, **{"tabs": tabs} | more)
+
+
+def request(id, body, kind="approval", **more):
+    fields = {"agent": "claude-code", "session": "orders", "title": "Run JavaScript in the page"}
+    fields |= {"page_title": "Open orders", "page_url": f"{SHOP}/orders"}
+    if kind == "approval":
+        fields |= {"language": "javascript", "needs": [f"code on {SHOP}"], "grantable": True}
+        fields |= {"size": len(body.encode()), "sha256": hashlib.sha256(body.encode()).hexdigest()}
+    return RequestInfo(
+        id=id, kind=kind, body=body, created_at=NOON, expires_at=NOON + 600, **fields | more
+    )
+
+
+def entry(id, summary, outcome="ok", agent="claude-code", **more):
+    fields = {"kind": "call", "session": "orders", "ended_at": NOON + id * 3 + 0.25} | more
+    return Entry(id=id, at=NOON + id * 3, agent=agent, summary=summary, outcome=outcome, **fields)
+
+
+SESSIONS = [
+    session(),
+    session("docs", "codex", "working", running="wait --text Done", tabs=[tab("t1", "Guide", "/")]),
+    session("prices", "cursor", "idle", tabs=[tab("t1", "Price list", "/prices")]),
+]
+ENTRIES = [
+    entry(1, f"open {SHOP}/orders"),
+    entry(2, "snapshot -i"),
+    entry(3, "script (212 bytes)", agent="cursor", session="prices"),
+    entry(4, "click @e7", "stale-ref", detail="The row of @e7 has changed.\nTake a new snapshot."),
+    entry(5, f"open {SHOP}/prices", agent="cursor", session="prices", parent=3),
+    entry(6, "wait --text Done", "running", agent="codex", session="docs"),
+    entry(7, "eval document.title", "waiting"),
+]
+GRANTS = [
+    GrantInfo(id=id, effect=effect, origin=SHOP, agent="codex", session=name, created_at=NOON)
+    for id, effect, name in [("g1", "fetch", None), ("g2", "code", "docs")]
+]
+INSPECTION = Inspection(
+    snapshot='- heading "Open orders" [level=1]\n- table\n  - link "1042" [ref=e3]\n'
+    '  - button "Refund" [ref=e4]',
+    console=[ConsoleLine(at=NOON, level="warning", text="Slow query")],
+    errors=[],
+    requests=[
+        NetworkLine(at=NOON, method="GET", url=SHOP + path, resource_type=kind, status=status)
+        for path, kind, status in [("/orders", "document", 200), ("/api/stock", "fetch", 503)]
+    ],
+    artifacts=[ArtifactLine(at=NOON, kind="screenshot", path="/work/orders.png", size=48_200)],
+)
+PAGE_TEXT = ["Open orders", "1042  Ada Byron  € 120.00", "1043  Alan Kay  € 48.50"]
+PAGE = PageView(
+    jpeg="",
+    width=1280,
+    height=720,
+    layer=TextLayer(
+        passages=[
+            Passage(
+                lines=[[TextRun(text=text, x=80, y=80 + 90 * row, width=300, height=20)]],
+                left=80,
+                right=1200,
+            )
+            for row, text in enumerate(PAGE_TEXT)
+        ]
+    ),
+)
+
+
+class FixedLink:
+    def __init__(self, sessions=SESSIONS, requests=(), entries=ENTRIES, **controls):
+        defaults = {"preset": "supervised", "config_problem": None, "all_paused": False}
+        self._send, self._receive = anyio.create_memory_object_stream(100)
+        for event in (
+            Welcome(console="me", version="1"),
+            Sessions(sessions=sessions),
+            Requests(requests=requests),
+            Controls(paused_agents=[], grants=GRANTS, **defaults | controls),
+            Activity(entries=entries),
+        ):
+            self._send.send_nowait(event)
+
+    @asynccontextmanager
+    async def open(self, *_, **__):
+        with self._send, self._receive:
+            yield self
+
+    def events(self):
+        return self._receive
+
+    def post(self, order):
+        if isinstance(order, orders.Watch) and order.session:
+            self._send.send_nowait(Frame(session=order.session, tab="t1", view=PAGE))
+
+    async def send(self, order):
+        return Reply(number=0, entries=ENTRIES[::-1], inspection=INSPECTION)
