@@ -22,6 +22,8 @@ class Columns:
             return _shares(needs, slices, blank, generosity)
 
         thinnest = min(_THINNEST, scale)
+        if sum(shares(thinnest, 1)) > count:
+            needs = _needs([line for line in lines if not line.loose], slices)
         if sum(shares(thinnest, 1)) <= count:
             blank = largest(lambda each: sum(shares(each, 1)) <= count, thinnest, scale)
             chosen = shares(blank, 1)

@@ -1,6 +1,7 @@
 """Fits lines into their columns. A label is text for one row, whose row is yet to be chosen."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from pilothouse.wire.view import Passage
 from pilothouse_tui.liveview.columns import Columns
@@ -26,9 +27,10 @@ def labels_of(lines: list[Line], columns: Columns) -> list[Label]:
         return [label for line in lines for label in _field(line, columns)]
     rooms = [_room(line, columns) for line in lines]
     fits = all(line.cells <= last - first for line, (first, last) in zip(lines, rooms, strict=True))
-    if fits or len({(line.left, line.right) for line in lines}) > 1:
+    if fits:
         return [label for line in lines for label in _prose([line], columns)]
-    return _prose(lines, columns)
+    alike = groupby(lines, lambda line: (line.left, line.right))
+    return [label for _, group in alike for label in _prose(list(group), columns)]
 
 
 def _room(line: Line, columns: Columns) -> tuple[int, int]:
@@ -51,7 +53,8 @@ def _prose(lines: list[Line], columns: Columns) -> list[Label]:
     first, last = _room(min(lines, key=lambda line: line.start), columns)
     rows = [glyphs]
     # Sticking out by a cell reads better than a second row.
-    if width(glyphs) > min(last - first + (len(lines) == 1), columns.count):
+    allowed = columns.count if head.loose else last - first + (len(lines) == 1)
+    if width(glyphs) > min(allowed, columns.count):
         room = max(last - first, min(longest_word(glyphs), _UNBROKEN_WORD))
         rows = [row for row in wrap(glyphs, min(room, columns.count)) if row]
     labels = []

@@ -123,7 +123,9 @@ def _rows(levels: list[list[Label]], page_height: int, scale: float) -> list[Row
             rows[-1].labels += level
             continue
         half = min(level[0].height / 2, _TEXT_BAND)
-        add_blank_rows(middle - half)
+        above = [label.passage for label in rows[-1].labels] if rows else []
+        if not any(label.passage is passage for label in level for passage in above):
+            add_blank_rows(middle - half)
         y = min(middle + half, page_height)
         rows.append(Row(max(middle - half, 0), y, list(level)))
     add_blank_rows(page_height)

@@ -1,13 +1,15 @@
 """The page's lines of text, and how far each may spread before it meets a neighbour."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from dataclasses import dataclass
 
-from pilothouse.wire.view import PageView, Passage, TextRun
+from pilothouse.wire.view import Box, PageView, Passage, TextRun
 from pilothouse_tui.liveview.glyphs import Glyph, glyphs_of, width
 
 FIELDS = ("input", "textarea", "select")
 _PIXELS_PER_LETTER = 8
+_LONGEST_LOOSE = 20
 _WIDEST_FIELD = {"input": 28, "select": 24, "textarea": 60}
 
 
@@ -22,6 +24,7 @@ class Line:
     right: float
     cells: int  # how many it would like
     next_start: float | None = None  # of its neighbour on the right
+    loose: bool = False  # short and in line with nothing, as in a menu bar: it may be moved aside
 
     @property
     def middle(self) -> float:
@@ -35,7 +38,10 @@ def lines_of(view: PageView) -> list[list[Line]]:
         for passage in view.layer.passages
     ]
     passages = [[line for line in lines if line.cells] for lines in passages]
-    _meet_neighbours([line for lines in passages for line in lines])
+    every = [line for lines in passages for line in lines]
+    _meet_neighbours(every)
+    _meet_pictures(every, view.layer.pictures)
+    _find_loose(every)
     return [lines for lines in passages if lines]
 
 
@@ -54,6 +60,22 @@ def _line(passage: Passage, runs: list[TextRun], page_width: int) -> Line:
     start = max(min(run.x for run in runs), 0)
     end = min(max(run.x + run.width for run in runs), page_width)
     return Line(passage, glyphs, runs[0], start, end, left, right, width(glyphs))
+
+
+def _find_loose(lines: list[Line]) -> None:
+    starts = Counter(round(line.start) for line in lines)
+    ends = Counter(round(line.end) for line in lines)
+    for line in lines:
+        alone = starts[round(line.start)] == 1 and ends[round(line.end)] < 3
+        label = line.passage.kind == "text" and len(line.passage.lines) == 1
+        line.loose = alone and label and line.cells <= _LONGEST_LOOSE
+
+
+def _meet_pictures(lines: list[Line], pictures: list[Box]) -> None:
+    for line in (line for line in lines if len(line.passage.lines) > 1):
+        for picture in pictures:
+            if picture.x >= line.end and picture.y <= line.middle <= picture.y + picture.height:
+                line.right = min(line.right, picture.x)
 
 
 def _meet_neighbours(lines: list[Line]) -> None:

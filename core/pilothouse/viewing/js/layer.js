@@ -57,7 +57,9 @@ function readLayer() {
     const gap = last ? run.x - last.x - last.width : 0;
     const wraps = styleOf(block).whiteSpaceCollapse === "collapse";
     if (last && sameLine(last, run) && gap < run.height * 2) {
-      if (spaced || gap > 2) last.text += " ";
+      const space = spaced || gap > 2 ? " " : "";
+      if (last.underline && !run.underline && !("caret" in run)) run.text = space + run.text;
+      else last.text += space;
       open.lines.at(-1).push(run);
     } else if (last && wraps && run.y > last.y && run.y - last.y < run.height * 2.2 && gap < 0) {
       open.lines.push([run]);

@@ -1,0 +1,138 @@
+# ruff: noqa: F811
+import anyio
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.cells import cell_len
+from textual import events
+from textual.app import App
+from textual.geometry import Size
+
+from pilothouse.viewing.camera import Camera
+from pilothouse.viewing.steering import Steering
+from pilothouse.wire.view import PageView, Passage, TextLayer, TextRun
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.liveview.painting import strip_of
+from pilothouse_tui.liveview.scene import Scene
+from pilothouse_tui.plain import plain
+from tests.viewing.stage import anyio_backend, chromium, publish, visit  # noqa: F401
+
+FORM = """<form onsubmit="document.body.innerText = 'Sent ' + [...new FormData(this).values()]">
+<p><input name=user placeholder=Email><p><input name=word type=password>
+<p><select name=plan><option>Free<option>Team</select><p><textarea name=note></textarea>
+<p><button>Enter</button></form>"""
+
+
+class Bridge(App):
+    def __init__(self, page):
+        super().__init__()
+        self.private, self.shown = [], 0
+        self.camera = Camera(page)
+        self.helm = Steering(page, lambda value, *_: self.private.append(value))
+        self.live = LiveView()
+
+    def compose(self):
+        yield self.live
+
+    def on_mount(self):
+        self.live.styles.height = "1fr"
+        self.live.steering = True
+        self.run_worker(self.film())
+
+    async def film(self):
+        async with self.camera.watch() as lens:
+            while True:
+                self.live.show(await lens.next())
+
+    def on_live_view_shown(self):
+        self.shown += 1
+
+    async def on_live_view_gestured(self, message):
+        await self.helm.apply(message.gesture)
+        self.camera.nudge()
+
+    def find(self, text):
+        for y, strip in enumerate(self.live.render_lines(self.live.size.region)):
+            if text in strip.text:
+                return cell_len(strip.text.partition(text)[0]) + 1, y
+        return None
+
+    async def sight_of(self, text):
+        with anyio.fail_after(20):
+            while not (cell := self.find(text)):
+                await anyio.sleep(0.02)
+        return cell
+
+
+@pytest.mark.parametrize("size", [(50, 14), (120, 36)])
+async def test_signing_in_through_a_cross_site_frame(visit, publish, size):
+    frame = f"<iframe src='{publish(FORM, 'localhost')}' width=400 height=300></iframe>"
+    app = Bridge(await visit(f"<h1>[/x] \x1b[2J日本</h1><center>{frame}</center>"))
+    async with app.run_test(size=size) as pilot:
+        await app.sight_of("[/x] [2J日本")
+        await pilot.click(LiveView, await app.sight_of("Email"))
+        await pilot.press("A", "é", "tab", "p", "!")
+        await app.sight_of("••")
+        await pilot.click(LiveView, await app.sight_of("Free"))
+        await pilot.click(LiveView, await app.sight_of("Team"))
+        await pilot.press("tab")
+        app.post_message(events.Paste("one\rtwo"))
+        await app.sight_of("two")
+        await pilot.click(LiveView, await app.sight_of("Enter"))
+        await app.sight_of("Sent Aé,p!,Team,one")
+    assert app.private[-1] == "p!"
+    assert app.shown
+
+
+async def test_the_wheel_pans_to_the_end_before_it_scrolls_the_page(visit):
+    page = await visit("".join(f"<div>line {number}.</div>" for number in range(200)))
+    app = Bridge(page)
+    async with app.run_test(size=(50, 14)) as pilot:
+        await app.sight_of("line 0.")
+        wheel = [app.live, 5, 5, 0, 0, 0, False, False, False]
+        app.live.post_message(events.MouseScrollDown(*wheel))
+        await pilot.pause()
+        assert not app.find("line 0.")
+        assert await page.evaluate("scrollY") == 0
+        app.live.pan(0, 999)
+        app.live.post_message(events.MouseScrollDown(*wheel))
+        await page.wait_for_function("scrollY > 0")
+
+
+async def test_zoom_follows_the_focus_and_only_reserved_keys_are_kept_back(visit):
+    page = await visit("""<input placeholder=near><script>keys = []
+        onkeydown = e => e.key == "Control" || keys.push((e.ctrlKey ? "^" : "") + e.key)</script>
+        <input placeholder=distant style="position:fixed;right:0;bottom:0">""")
+    app = Bridge(page)
+    async with app.run_test(size=(60, 16)) as pilot:
+        app.live.zoom = 3
+        await app.sight_of("near")
+        assert not app.find("distant")
+        await pilot.press("ctrl+q", "ctrl+p", "ctrl+c", "f2", "ctrl+right_square_bracket")
+        await pilot.press("escape", "left", "tab", "tab")
+        await app.sight_of("distant")
+    assert await page.evaluate("keys") == ["^q", "^p", "^c", "Escape", "ArrowLeft", "Tab", "Tab"]
+
+
+@st.composite
+def passages(draw):
+    x, y, width = (draw(st.integers(*span)) for span in ((-50, 700), (-20, 420), (0, 600)))
+    text, caret = draw(st.text(max_size=60)), draw(st.none() | st.integers(0, 60))
+    run = TextRun(text=text, x=x, y=y, width=width, height=18, caret=caret)
+    kind = draw(st.sampled_from(["text", "input", "textarea", "select"]))
+    return Passage(kind=kind, lines=[[run]], left=x, right=x + width, focused=caret is not None)
+
+
+@settings(derandomize=True, database=None, max_examples=60, deadline=None)
+@given(st.lists(passages(), max_size=6), st.integers(1, 90), st.sampled_from([1, 2]))
+def test_any_text_fills_rows_exactly_and_holds_no_control_codes(found, width, zoom):
+    view = PageView(jpeg="", width=640, height=400, layer=TextLayer(passages=found))
+    scene = Scene(view, Size(width, 12), zoom, None)
+    for cells in scene.cells():
+        strip = strip_of(cells)
+        assert plain(strip.text) == strip.text
+        assert cell_len(strip.text) == scene.window.width
+
+
+def test_plain_text_is_one_safe_line():
+    assert plain("a\r\nb\tc\x1b\x9b\u202e\ud800[/x]") == "a b c[/x]"

@@ -1,0 +1,1 @@
+from tests.viewing.stage import anyio_backend, chromium, publish, visit  # noqa: F401
