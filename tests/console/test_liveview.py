@@ -97,6 +97,8 @@ async def test_the_wheel_pans_to_the_end_before_it_scrolls_the_page(visit):
         app.live.pan(0, 999)
         app.live.post_message(events.MouseScrollDown(*wheel))
         await page.wait_for_function("scrollY > 0")
+        await visit("".join(f"<div>other {number}.</div>" for number in range(200)))
+        await app.sight_of("other 0.")
 
 
 async def test_zoom_follows_the_focus_and_only_reserved_keys_are_kept_back(visit):

@@ -82,3 +82,30 @@ async def test_input_during_a_dialog_returns_and_never_lands_later(visit):
     await dialogs[0].accept()
     await steer(page, "c")
     assert await page.input_value("input") == "ac"
+
+
+def click(x, y):
+    return [Mouse(action=action, x=x, y=y) for action in ("down", "up")]
+
+
+async def test_a_password_stays_private_once_it_is_shown(visit):
+    page = await visit(
+        "<button onclick='f.type = `text`; f.focus()'>Show</button><input id=f type=password>"
+    )
+    assert (await steer(page, *click(20, 18), "s"))[-1][:2] == ("s", ["f"])
+
+
+async def test_a_pin_pad_that_fills_its_field_by_script_is_reported(visit):
+    page = await visit("<button onclick='pin.value += 5'>Five</button><input id=pin readonly>")
+    assert [report[0] for report in await steer(page, *click(20, 18) * 2)] == ["5", "55"]
+
+
+async def test_a_page_may_spread_a_pasted_code_over_its_boxes(visit):
+    page = await visit(f"""{"<input maxlength=1>" * 4}<script>onpaste = event => {{
+        event.preventDefault()
+        const code = event.clipboardData.getData("text")
+        document.querySelectorAll("input").forEach((box, index) => box.value = code[index])
+    }}</script>""")
+    heard = await steer(page, "Tab", Paste(text="9042"))
+    assert heard[0][0] == heard[-1][0] == "9042"
+    assert await page.locator("input").last.input_value() == "2"

@@ -26,9 +26,14 @@ class Scene:
         reshaped = before is not None and before._shape != self._shape
         if before and reshaped:
             self._centre_like(before)
-        elif before:
+        elif before and self._continues(before):
             self._stay_like(before)
-        if before is None or reshaped or before._focus != self._focus:
+        if (
+            before is None
+            or reshaped
+            or before._focus != self._focus
+            or not self._continues(before)
+        ):
             self._reveal_focus()
 
     def pan(self, dx: int, dy: int) -> bool:
@@ -70,6 +75,11 @@ class Scene:
         # Tells one empty field from the next.
         fields = (passage for passage in self.view.layer.passages if passage.kind != "text")
         return next((index for index, passage in enumerate(fields) if passage.focused), -1)
+
+    def _continues(self, before: "Scene") -> bool:
+        """False for what is mostly a new page, which is read from its top."""
+        old, new = (set(scene.view.text.split("\n")) for scene in (before, self))
+        return min(len(old), len(new)) < 3 or len(old & new) * 3 >= min(len(old), len(new))
 
     def _centre_like(self, before: "Scene") -> None:
         x, y = before.window.center
