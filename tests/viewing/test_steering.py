@@ -101,7 +101,7 @@ async def test_a_pin_pad_that_fills_its_field_by_script_is_reported(visit):
 
 
 async def test_a_page_may_spread_a_pasted_code_over_its_boxes(visit):
-    page = await visit(f"""{"<input maxlength=1>" * 4}<script>onpaste = event => {{
+    page = await visit(f"""{"<input maxlength=1>" * 4}<script>document.onpaste = event => {{
         event.preventDefault()
         const code = event.clipboardData.getData("text")
         document.querySelectorAll("input").forEach((box, index) => box.value = code[index])
