@@ -7,6 +7,7 @@ import sys
 from pilothouse.home import Home
 
 START_SECONDS = 30
+STOP_SECONDS = 20
 
 
 class HubUnavailable(Exception):
@@ -70,3 +71,27 @@ def _start(home: Home) -> socket.socket:
 
 def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
+
+
+def stop_hub(home: Home) -> int | None:
+    """End the hub and wait until it has gone. Returns its process id, if there was one."""
+    import fcntl
+    import signal
+    import time
+
+    if not os.path.exists(home.hub_lock):
+        return None
+    pid, deadline = None, time.monotonic() + STOP_SECONDS
+    with open(home.hub_lock) as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                return pid
+            except BlockingIOError:
+                # Only a live hub holds the lock, so the id in the file is not a stale one.
+                if pid is None and (written := lock.read()):
+                    pid = int(written)
+                    os.kill(pid, signal.SIGTERM)
+                elif pid and time.monotonic() > deadline:
+                    os.kill(pid, signal.SIGKILL)
+                time.sleep(0.02)

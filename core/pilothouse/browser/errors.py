@@ -1,0 +1,109 @@
+"""The one place where the text of Playwright's errors is interpreted."""
+
+import re
+
+from playwright.async_api import Error
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction, invalid, refused
+
+_OVERLAY = NextAction(
+    "inspect-overlay-state", "Find what closes the thing that covers it.", ("snapshot", "-i")
+)
+_OBSTACLE = re.compile(
+    r"- (?:(?P<cover><.*) intercepts pointer events"
+    r"|element is (?P<state>not visible|not enabled|not stable|not editable|outside of the viewport)"
+    r"|(?P<dispatched>performing \w+ action))"
+)
+_STATES = {
+    "not visible": "it is not visible",
+    "not enabled": "it is disabled",
+    "not stable": "it keeps moving",
+    "not editable": "it is read-only",
+    "outside of the viewport": "it lies outside the viewport and cannot be scrolled into it",
+}
+_NETWORK = {
+    "ERR_NAME_NOT_RESOLVED": "the host name does not resolve",
+    "ERR_CONNECTION_REFUSED": "nothing is listening at that address",
+    "ERR_INTERNET_DISCONNECTED": "the browser is offline",
+    "ERR_FILE_NOT_FOUND": "there is no such file",
+    "ERR_TOO_MANY_REDIRECTS": "it redirects in a loop",
+    "ERR_ABORTED": "the navigation was abandoned, or the reply had no content",
+    "ERR_SSL_PROTOCOL_ERROR": "the server does not speak HTTPS; try http://",
+    "ERR_CERT_AUTHORITY_INVALID": "its certificate is not trusted",
+}
+
+
+def explain(error: Error) -> Failure:
+    headline = re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.partition("\n")[0])
+    if isinstance(error, PlaywrightTimeout):
+        return _obstacle(error) or Failure(Category.TIMEOUT, f"The page did not answer: {headline}")
+    if code := re.search(r"net::(\w+)", headline):
+        cause = _NETWORK.get(code[1], "the request failed")
+        return refused(f"The page did not load: {cause} ({headline}).")
+    if is_closure(error) or "crashed" in headline:
+        return Failure(
+            Category.TAB_GONE,
+            "The tab closed or crashed while the command ran.",
+            NextAction("list-tabs", "See which tabs are left.", ("tab", "list")),
+        )
+    if re.search(r"while parsing|not a valid (selector|XPath)|Unknown engine|Malformed", headline):
+        return Failure(
+            Category.SELECTOR_UNSUPPORTED,
+            f"That is not a valid selector: {headline} Use @eN, CSS, xpath=... or text=...",
+            REFRESH_REFS,
+        )
+    if headline.startswith("Unknown key"):
+        return invalid(f"{headline}. Keys are named like Enter, Tab, ArrowDown or Control+a.")
+    if "not attached" in headline or is_navigation(error):
+        return Failure(
+            Category.STALE_REF, "The page replaced the element while the command ran.", REFRESH_REFS
+        )
+    return refused(headline)
+
+
+def is_closure(error: Exception) -> bool:
+    return bool(re.search(r"has been closed|Target closed|Connection closed", str(error)))
+
+
+def is_navigation(error: Error) -> bool:
+    """Whether the document that was being asked has been replaced."""
+    gone = r"context was destroyed|Cannot find context|[Ff]rame (was|got) detached|is navigating"
+    return bool(re.search(gone, error.message))
+
+
+def is_download(error: Error) -> bool:
+    return "Download is starting" in error.message
+
+
+def is_http_error(error: Error) -> bool:
+    """Chromium shows a page of its own for an error status that has no body."""
+    return bool(re.search(r"ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH", error.message))
+
+
+def is_superseded(error: Error) -> bool:
+    return "interrupted by another navigation" in error.message
+
+
+def launch_failure(error: Error, executable: str) -> Failure:
+    complaints = re.findall(r"\[pid=\d+\]\[err\] (.+)", error.message)
+    cause = complaints[0] if complaints else error.message.partition("\n")[0]
+    return refused(f"The browser {executable} did not start: {cause} Run `pilothouse doctor`.")
+
+
+def lacks_sandbox(error: Error) -> bool:
+    return bool(re.search(r"No usable sandbox|Chromium sandboxing failed", error.message))
+
+
+def _obstacle(error: Error) -> Failure | None:
+    """Why an element never became actionable: the last thing that Playwright's log says."""
+    obstacles = list(_OBSTACLE.finditer(error.message))
+    if not obstacles or obstacles[-1]["dispatched"]:
+        return None
+    if cover := obstacles[-1]["cover"]:
+        return refused(f"Nothing was done: the element is covered by {cover}.", _OVERLAY)
+    return refused(f"Nothing was done: {_STATES[obstacles[-1]['state']]}.", REFRESH_REFS)
+
+
+def is_malformed_value(error: Error) -> bool:
+    return bool(re.search(r"Malformed value|Cannot type text into input", error.message))

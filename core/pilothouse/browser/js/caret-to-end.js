@@ -1,0 +1,9 @@
+(field) => {
+  if (field.isContentEditable) {
+    getSelection().selectAllChildren(field);
+    getSelection().collapseToEnd();
+  } else {
+    // setSelectionRange() throws for e-mail and number fields; this works for all.
+    getSelection().modify("move", "forward", "documentboundary");
+  }
+}

@@ -1,0 +1,21 @@
+// Describes a form field, after giving the page time to react to what was done to it.
+async (target, settleMs) => {
+  if (settleMs) {
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done, settleMs)));
+  }
+  const field = target.control ?? target;
+  const native = ["input", "textarea", "select"].includes(field.localName);
+  const secret = Symbol.for("pilothouse.private");
+  // Marked, so that it stays masked when a "show password" button changes its type.
+  if (field.type === "password") field[secret] = true;
+  const editor = field.isContentEditable ? "editor" : "";
+  return {
+    type: native ? (field.localName === "input" ? field.type : field.localName) : editor,
+    value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
+    private: Boolean(field[secret]),
+    names: [field.name, field.id].filter((name) => name && typeof name === "string"),
+    max_length: field.maxLength ?? -1,
+    connected: field.isConnected,
+    focused: field.matches(":focus-within") || field.getRootNode().activeElement === field,
+  };
+}

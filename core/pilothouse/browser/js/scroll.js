@@ -1,0 +1,41 @@
+// Scrolls an element, and reports how far it had moved once the page had reacted.
+// For a page that does not scroll itself, the largest pane in view that does is moved.
+async (element, [left, top, wholePage]) => {
+  const page = document.scrollingElement ?? document.documentElement;
+  const overflow = (pane) => getComputedStyle(pane)[top ? "overflowY" : "overflowX"];
+  const overflows = (pane) =>
+    top ? pane.scrollHeight > pane.clientHeight + 1 : pane.scrollWidth > pane.clientWidth + 1;
+  const area = (pane) => {
+    const box = pane.getBoundingClientRect();
+    const width = Math.min(box.right, innerWidth) - Math.max(box.left, 0);
+    return Math.max(width, 0) * Math.max(Math.min(box.bottom, innerHeight) - Math.max(box.top, 0), 0);
+  };
+  const everything = (root) =>
+    [...root.querySelectorAll("*")].flatMap((each) =>
+      each.shadowRoot ? [each, ...everything(each.shadowRoot)] : each,
+    );
+  let pane = element === document.body && !overflows(element) ? page : element;
+  if (wholePage) {
+    const locked = [document.documentElement, document.body].some(
+      (each) => each && overflow(each) === "hidden",
+    );
+    pane = page;
+    if (!overflows(page) || locked) {
+      const panes = everything(document).filter(
+        (each) => overflows(each) && /auto|scroll/.test(overflow(each)) && area(each) > 0,
+      );
+      pane = panes.sort((a, b) => area(b) - area(a))[0] ?? page;
+    }
+  }
+  const before = { x: pane.scrollLeft, y: pane.scrollTop };
+  pane.scrollBy({ left, top, behavior: "instant" });
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)));
+  return {
+    what: pane === page ? "the page" : `<${pane.localName}${pane.id ? `#${pane.id}` : ""}>`,
+    scrollable: overflows(pane),
+    x: pane.scrollLeft,
+    y: pane.scrollTop,
+    dx: pane.scrollLeft - before.x,
+    dy: pane.scrollTop - before.y,
+  };
+}

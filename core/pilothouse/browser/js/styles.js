@@ -1,0 +1,4 @@
+(element) => {
+  const styles = getComputedStyle(element);
+  return Object.fromEntries([...styles].map((name) => [name, styles.getPropertyValue(name)]));
+}

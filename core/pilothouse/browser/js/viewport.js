@@ -1,0 +1,8 @@
+() => ({
+  innerWidth,
+  innerHeight,
+  scrollX,
+  scrollY,
+  scrollWidth: document.documentElement.scrollWidth,
+  scrollHeight: document.documentElement.scrollHeight,
+})

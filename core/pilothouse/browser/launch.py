@@ -1,0 +1,81 @@
+"""The options that only a new browser or context can honour."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pilothouse.origins import OriginPattern, is_site, origin_of
+
+VIEWPORT = {"width": 1280, "height": 720}
+
+
+@dataclass(frozen=True)
+class LaunchOptions:
+    """Each field is named after its command-line flag."""
+
+    executable_path: str | None = None
+    headed: bool = False
+    args: tuple[str, ...] = ()
+    extension: tuple[Path, ...] = ()
+    profile: Path | None = None
+    allowed_domains: tuple[str, ...] = ()
+    proxy: str | None = None
+    proxy_bypass: str | None = None
+    user_agent: str | None = None
+    ignore_https_errors: bool = False
+    init_script: tuple[str, ...] = ()
+    state: Path | None = None
+    restore: str | None = None
+
+    @property
+    def persistent(self) -> bool:
+        """Whether the session needs a Chromium of its own, with a profile folder."""
+        return bool(self.profile or self.extension)
+
+    def of_process(self) -> "LaunchOptions":
+        """The part that a Chromium process fixes. Sessions that agree on it share one."""
+        return replace(
+            self,
+            user_agent=None,
+            ignore_https_errors=False,
+            init_script=(),
+            state=None,
+            restore=None,
+        )
+
+    def allows(self, url: str) -> bool:
+        origin = origin_of(url)
+        return not self.allowed_domains or (
+            is_site(origin)
+            and any(OriginPattern.parse(domain).matches(origin) for domain in self.allowed_domains)
+        )
+
+    def for_process(self) -> dict[str, Any]:
+        args = [*self.args, "--enable-features=WebMCP"]
+        keywords: dict[str, Any] = {"headless": not self.headed, "args": args}
+        if self.extension:
+            args.append("--load-extension=" + ",".join(map(str, self.extension)))
+            keywords["ignore_default_args"] = ["--disable-extensions"]
+        if self.proxy:
+            proxy = urlsplit(self.proxy if "://" in self.proxy else f"http://{self.proxy}")
+            keywords["proxy"] = {
+                "server": f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}",
+                "bypass": self.proxy_bypass or "",
+                "username": unquote(proxy.username or ""),
+                "password": unquote(proxy.password or ""),
+            }
+        elif self.allowed_domains:
+            # The barrier sees HTTP requests; this also stops WebSockets.
+            hosts = {OriginPattern.parse(domain).host for domain in self.allowed_domains}
+            hosts |= {host.removeprefix("*.") for host in hosts}
+            spared = "".join(f", EXCLUDE {host.strip('[]')}" for host in sorted(hosts))
+            args.append(f"--host-resolver-rules=MAP * ~NOTFOUND{spared}")
+        return keywords
+
+    def for_context(self) -> dict[str, Any]:
+        return {
+            "viewport": VIEWPORT,
+            "user_agent": self.user_agent,
+            "ignore_https_errors": self.ignore_https_errors,
+        }

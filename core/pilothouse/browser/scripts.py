@@ -1,0 +1,9 @@
+"""The JavaScript that runs in pages, from the `js` folder."""
+
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def script(name: str) -> str:
+    return (files("pilothouse.browser") / "js" / f"{name}.js").read_text("utf-8")

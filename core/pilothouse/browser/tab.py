@@ -1,0 +1,124 @@
+"""One page of a session, and what is known about it without asking it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Response
+
+from pilothouse.browser.scripts import script
+from pilothouse.concurrency import spawn
+from pilothouse.origins import BLANK, origin_of
+
+
+class Tab:
+    cdp: CDPSession
+    context_id: str | None = None
+
+    def __init__(self, id: str, page: Page, on_change: Callable[[], None]) -> None:
+        self.id = id
+        self.page = page
+        self.label: str | None = None
+        self.title = ""
+        self.target_id = ""
+        self.frame_ids: set[str] = set()
+        self.dialog: Dialog | None = None
+        self.crashed = False
+        self.document = 0  # counts the documents that the tab has held
+        self.response: Response | None = None  # the latest to a top-level request
+        self.loading = False  # a new document has been asked for and is not there yet
+        self.leaving = False  # the agent has asked to go elsewhere
+        self.popups_announced = 0
+        self.selected_frame: Frame | None = None
+        self.attached = asyncio.Event()
+        self._inherited_origin = BLANK
+        self._on_change = on_change
+        self._title_watch: asyncio.Task[object] | None = None
+        page.on("framenavigated", lambda _: on_change())
+        page.on("response", self._note_response)
+
+    @property
+    def frame(self) -> Frame:
+        """Where selectors and code apply: the frame chosen with `frame`, or else the page."""
+        if self.selected_frame and self.selected_frame.is_detached():
+            self.selected_frame = None
+        return self.selected_frame or self.page.main_frame
+
+    @property
+    def origin(self) -> str:
+        frame: Frame | None = self.frame
+        # An empty frame or popup belongs to whoever made it.
+        while frame and origin_of(frame.url) == BLANK:
+            frame = frame.parent_frame
+        return origin_of(frame.url) if frame else self._inherited_origin
+
+    async def attach(self, opener: "Tab | None") -> None:
+        self._inherited_origin = opener.origin if opener else BLANK
+        self.cdp = await self.page.context.new_cdp_session(self.page)
+        target = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]
+        self.target_id, self.context_id = target["targetId"], target.get("browserContextId")
+        for event in ("frameAttached", "frameNavigated", "frameStoppedLoading", "windowOpen"):
+            self._listen(event)
+        self._listen("frameRequestedNavigation")
+        self._listen("javascriptDialogClosed")
+        self._title_watch = spawn(self._watch_title())
+        await self.cdp.send("Page.enable")
+
+    def detach(self) -> None:
+        if self._title_watch:
+            self._title_watch.cancel()
+
+    async def read_title(self) -> str:
+        """Falls back on the last known title, since a busy or blocked page never answers."""
+        if not self.dialog:
+            with anyio.move_on_after(1), suppress(Error):
+                self._set_title(await self.page.title())
+        return self.title
+
+    async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
+        dialog, self.dialog = self.dialog, None
+        self._on_change()
+        if dialog and accept:
+            await dialog.accept(dialog.default_value if text is None else text)
+        elif dialog:
+            await dialog.dismiss()
+
+    def _listen(self, name: str) -> None:
+        self.cdp.on(f"Page.{name}", lambda event: self._note(name, event))
+
+    def _note(self, name: str, event: dict[str, Any]) -> None:
+        own = event.get("frameId") == self.target_id
+        match name:
+            case "frameAttached":
+                self.frame_ids.add(event["frameId"])
+            case "frameNavigated" if "parentId" not in event["frame"]:
+                self.document += 1
+                self.loading, self.selected_frame = False, None
+                self.frame_ids.clear()
+            case "frameRequestedNavigation" if own and event["disposition"] == "currentTab":
+                self.loading = True
+            case "frameRequestedNavigation" | "windowOpen":
+                self.popups_announced += event.get("disposition") != "currentTab"
+            case "frameStoppedLoading" if own:
+                self.loading = False
+            case "javascriptDialogClosed":
+                self.dialog = None
+        self._on_change()
+
+    def _note_response(self, response: Response) -> None:
+        if response.request.is_navigation_request() and response.frame is self.page.main_frame:
+            self.response = response
+
+    def _set_title(self, title: str) -> None:
+        if title != self.title:
+            self.title = title
+            self._on_change()
+
+    async def _watch_title(self) -> None:
+        """Chromium sends no event for a new title, so the page holds a promise open for it."""
+        while not self.page.is_closed() and not self.crashed:
+            with suppress(Error):
+                self._set_title(str(await self.page.evaluate(script("next-title"), self.title)))
+            await anyio.sleep(0.1)

@@ -1,0 +1,123 @@
+"""The commands that are about Pilothouse itself, not about a page."""
+
+import argparse
+import json
+import sys
+
+from pilothouse.client import agent
+from pilothouse.client.starter import stop_hub
+from pilothouse.failures import Failure, refused
+from pilothouse.home import Home
+from pilothouse.text import printable
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("pilothouse")
+    commands = parser.add_subparsers(dest="command")
+
+    def command(name: str, about: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, description=about)
+        added.add_argument("--json", action="store_true", help="print JSON")
+        return added
+
+    command("serve", "Run the hub in the foreground.")
+    command("stop", "End the hub and its browsers.")
+    command("status", "Show what is running. This never starts the hub.")
+    command("install", "Find a Chrome or Chromium, or else install one.")
+    command("doctor", "Check the installation, and say how to mend what is wrong.")
+    command("mcp", "Serve the agent_browser tool over standard input and output.")
+    demo = command("demo", "Watch scripted agents on a local site, in a throwaway home.")
+    demo.add_argument("--screenshots", metavar="FOLDER", help="play headless and save pictures")
+    log = command("log", "Print the journal, oldest first.")
+    log.add_argument("--session", help="only this session")
+    log.add_argument("--agent", help="only this agent")
+    log.add_argument("--outcome", help="ok, failure, a failure category, approved, denied, ...")
+    log.add_argument("-n", "--limit", type=int, default=200, help="the latest N rows; 0 for all")
+    log.add_argument("-f", "--follow", action="store_true", help="go on printing new rows")
+    return parser
+
+
+def administer(argv: list[str], home: Home) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        result = _carry_out(arguments, home)
+    except Failure as failure:
+        reply = agent.failure_reply(failure.category, failure.message) | {"data": failure.data}
+    else:
+        if isinstance(result, int):
+            return result
+        details = {"resultCategory": "success", "successCategory": "inspection"}
+        reply = {"success": True, "data": result[0], "error": None, "text": result[1]}
+        reply["details"] = details
+    if arguments.json:
+        print(json.dumps(reply))
+    else:
+        print(printable(reply["text"]), file=sys.stdout if reply["success"] else sys.stderr)
+    return 0 if reply["success"] else 1
+
+
+def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object, str]:
+    """Either an exit status, or the data and the text of a result."""
+    match arguments.command:
+        case "serve":
+            return _serve(home)
+        case "stop":
+            pid = stop_hub(home)
+            return {"stopped": bool(pid)}, "Stopped the hub." if pid else "The hub is not running."
+        case "status":
+            return _status(home)
+        case "install":
+            return _install(home)
+        case "doctor":
+            from pilothouse.cli.doctor import diagnose
+
+            return diagnose(home)
+        case "log":
+            from pilothouse.cli.log import print_log
+
+            return print_log(home, arguments)
+        case "mcp":
+            from pilothouse.mcp_server import serve_stdio
+
+            return serve_stdio(home)
+    from pilothouse.cli.demo import run_demo
+
+    return run_demo(home, arguments.screenshots)
+
+
+def _serve(home: Home) -> int:
+    from pilothouse.hub.server import AlreadyRunning, serve
+    from pilothouse.storage.database import DatabaseTooNew
+
+    try:
+        serve(home, lambda line: print(line, flush=True))
+    except (AlreadyRunning, DatabaseTooNew) as error:
+        raise refused(str(error)) from None
+    return 0
+
+
+def _status(home: Home) -> tuple[object, str]:
+    hub = agent.status(home)
+    if hub is None:
+        return {"running": False}, "The hub is not running. Any command starts it."
+    lines = [
+        f"Hub {hub['version']} is running (pid {hub['pid']}), preset {hub['preset']}.",
+        f"Consoles: {hub['consoles']}. Waiting requests: {hub['pendingRequests']}. "
+        f"Browsers: {len(hub['browserPids'])}. Sessions: {len(hub['sessions'])}.",
+        *(f"  {session['name']} ({session['agent']})" for session in hub["sessions"]),
+    ]
+    if hub["configProblem"]:
+        lines.append(f"The config has a problem: {hub['configProblem']}")
+    return {"running": True, **hub}, "\n".join(lines)
+
+
+def _install(home: Home) -> tuple[object, str]:
+    from pilothouse.browser.installer import install
+    from pilothouse.config.reader import ConfigProblem, parse, read_text
+
+    try:
+        configured = parse(read_text(home.config_file), home.config_file).browser.executable
+    except ConfigProblem as problem:
+        raise refused(str(problem)) from None
+    path = install(configured, lambda line: print(line, file=sys.stderr))
+    return {"executable": path}, f"The browser is {path}"

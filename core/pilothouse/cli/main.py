@@ -1,0 +1,106 @@
+"""The entry point. A browser command imports next to nothing; all else is imported on demand."""
+
+import json
+import os
+import sys
+
+from pilothouse import __version__
+from pilothouse.client import agent
+from pilothouse.home import Home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ADMINISTRATION = ("serve", "stop", "status", "install", "doctor", "log", "mcp", "demo")
+_USAGE_CATEGORIES = ("validation-error", "parse-failure")
+
+
+def main() -> int:
+    try:
+        return _run(sys.argv[1:], Home.from_environment())
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        print(f"pilothouse: {error}", file=sys.stderr)
+        return 1
+
+
+def _run(argv: list[str], home: Home) -> int:
+    own = argv[: argv.index("--")] if "--" in argv else argv
+    words = [word for word in own if word != "--json"]
+    if not argv:
+        return _console(home)
+    if words in (["--version"], ["-V"]):
+        print(f"pilothouse {__version__}")
+        return 0
+    if words and words[0] in ADMINISTRATION:
+        from pilothouse.cli.administration import administer
+
+        return administer(words + ["--json"] * (words != own), home)
+    if words and words[0] == "call" and not {"--help", "-h"} & set(words):
+        return _show(_call(words[1:], home), as_json=True)
+    if {"--help", "-h"} & set(own) or words[:1] == ["help"]:
+        from pilothouse.cli.usage import usage
+
+        print(usage(words))
+        return 0
+    reply = _send({"args": argv}, home)
+    if reply.get("wantsStdin") and not sys.stdin.isatty():
+        try:
+            reply = _send(
+                {"args": argv, "stdin": sys.stdin.buffer.read().decode("utf-8-sig")}, home
+            )
+        except UnicodeDecodeError:
+            reply = agent.failure_reply("parse-failure", "Standard input is not UTF-8 text.")
+    return _show(reply, as_json=reply.get("asJson") or words != own)
+
+
+def _console(home: Home) -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print("The console needs a terminal. `pilothouse --help` lists the rest.", file=sys.stderr)
+        return 2
+    from pilothouse_tui.app import run
+
+    run(home)
+    return 0
+
+
+def _call(words: list[str], home: Home) -> "dict[str, Any]":
+    if len(words) != 1:
+        return agent.failure_reply("validation-error", "Usage: pilothouse call JSON (- for stdin)")
+    try:
+        tool_input = json.loads(
+            sys.stdin.buffer.read() if words == ["-"] else os.fsencode(words[0])
+        )
+    except (ValueError, RecursionError) as error:
+        return agent.failure_reply("parse-failure", f"The input is not JSON: {error}")
+    return _send(tool_input, home)
+
+
+def _send(tool_input: object, home: Home) -> "dict[str, Any]":
+    told: set[str] = set()
+
+    def on_progress(message: str) -> None:
+        if message not in told and sys.stderr.isatty():
+            told.add(message)
+            print(message, file=sys.stderr)
+
+    return agent.call(home, tool_input, os.environ.get("PILOTHOUSE_AGENT") or "cli", on_progress)
+
+
+def _show(reply: "dict[str, Any]", *, as_json: bool) -> int:
+    if as_json:
+        print(json.dumps(agent.public(reply)))
+    else:
+        stream = sys.stdout if reply["success"] else sys.stderr
+        stream.buffer.write(reply["text"].encode() + b"\n")
+        stream.flush()
+    if reply["success"]:
+        return 0
+    # A selector that matches twice is refused too, but the command itself was well formed.
+    misused = reply["details"]["failureCategory"] in _USAGE_CATEGORIES
+    return 2 if misused and "sessionName" not in reply["details"] else 1

@@ -1,0 +1,22 @@
+"""`pilothouse --help`, without starting a hub."""
+
+from pilothouse.commands import verbs as verbs  # fills the command table
+from pilothouse.commands.manual import overview, pages_for
+
+PROGRAM = """\
+AI agents drive real browsers; you watch, approve and take over from a terminal.
+
+  pilothouse                    the console
+  pilothouse demo               the console, a local site and scripted agents
+  pilothouse [FLAGS] VERB ...   one browser command
+  pilothouse call JSON          one tool call in any mode (- reads standard input)
+  pilothouse mcp                an MCP server on standard input and output
+  pilothouse serve|stop|status  run the hub in the foreground; end it; see what is running
+  pilothouse install|doctor|log get a browser; diagnose; read the journal
+"""
+
+
+def usage(words: list[str]) -> str:
+    topic = [word for word in words if not word.startswith("-") and word != "help"]
+    pages = next(filter(None, (pages_for(topic[start:]) for start in range(len(topic)))), None)
+    return pages or f"{PROGRAM}\n{overview()}"

@@ -1,0 +1,67 @@
+"""One tool call to the hub, with the standard library only, so that the CLI starts fast."""
+
+import json
+import os
+import socket
+from collections.abc import Callable, Iterator
+
+from pilothouse import __version__
+from pilothouse.client.starter import HubUnavailable, connect, dial
+from pilothouse.home import Home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+HUB_DIED = "The hub stopped during the call, which may have taken effect. Its sessions are gone."
+
+
+def envelope(tool_input: object, agent: str, **extras: object) -> bytes:
+    session = os.environ.get("PILOTHOUSE_SESSION") or os.environ.get("AGENT_BROWSER_SESSION")
+    fields = {"version": __version__, "agent": agent, "folder": os.getcwd(), "input": tool_input}
+    return json.dumps(fields | {"session": session or None} | extras).encode()
+
+
+def failure_reply(category: str, message: str) -> "dict[str, Any]":
+    """For a call that got no reply from the hub."""
+    details = {"resultCategory": "failure", "failureCategory": category, "summary": message}
+    text = f"Failed ({category}): {message}"
+    return {"success": False, "data": None, "error": message, "text": text, "details": details}
+
+
+def public(reply: "dict[str, Any]") -> "dict[str, Any]":
+    return {key: reply[key] for key in ("success", "data", "error", "text", "details")}
+
+
+def call(
+    home: Home, tool_input: object, agent: str, on_progress: Callable[[str], None], **extras: object
+) -> "dict[str, Any]":
+    try:
+        for line in _request(connect(home), "POST /call", envelope(tool_input, agent, **extras)):
+            if "reply" in line:
+                return dict(line["reply"])
+            on_progress(line["progress"])
+    except HubUnavailable as error:
+        return failure_reply("upstream-error", str(error))
+    except (ConnectionError, json.JSONDecodeError):
+        pass
+    return failure_reply("aborted", HUB_DIED)
+
+
+def status(home: Home) -> "dict[str, Any] | None":
+    """None if no hub is running; this never starts one."""
+    if connection := dial(home.agent_socket):
+        connection.settimeout(10)
+        return next(_request(connection, "GET /status", b""), None)
+    return None
+
+
+def _request(connection: socket.socket, line: str, body: bytes) -> "Iterator[dict[str, Any]]":
+    # HTTP/1.0, so that the reply is not chunked and simply ends with the connection.
+    with connection, connection.makefile("rb") as reply:
+        connection.sendall(
+            f"{line} HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+        )
+        while reply.readline().strip():
+            pass
+        yield from map(json.loads, reply)

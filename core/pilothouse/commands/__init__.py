@@ -1,0 +1,1 @@
+"""The command table, its grammar, and the verbs."""

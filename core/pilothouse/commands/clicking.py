@@ -1,0 +1,71 @@
+"""A click that is known to have reached its element."""
+
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from playwright.async_api import ElementHandle, Error, Locator
+
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.reaction import reacting
+from pilothouse.commands.stage import Stage
+from pilothouse.failures import REFRESH_REFS, Category, Failure
+
+_UNDELIVERED = {
+    "replaced": "the page replaced the element between press and release",
+    "moved": "the element moved or was disabled between press and release",
+    "swallowed": "no click event reached the element",
+}
+
+
+async def click(
+    stage: Stage, target: str | Locator, outcome: Outcome, count: int = 1, *, unproven: bool = False
+) -> None:
+    """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
+    element, position = await _aim(stage, target)
+    watch = await element.evaluate_handle(script("watch-click"))
+    async with reacting(stage, outcome) as reaction:
+        if unproven:
+            stage.if_dialog = None
+        await element.click(
+            position=position, click_count=count, timeout=stage.time_to_act(), no_wait_after=True
+        )
+        verdict = {"delivery": "delivered", "changed": True}  # if the click ended the document
+        if not stage.tab.loading:
+            with anyio.move_on_after(1):
+                try:
+                    verdict = await watch.evaluate("watch => watch.verdict()")
+                except Error as error:
+                    if not errors.is_navigation(error):
+                        raise
+        if problem := _UNDELIVERED.get(str(verdict["delivery"])):
+            raise Failure(
+                Category.UPSTREAM_ERROR,
+                f"The click did not land: {problem}.",
+                REFRESH_REFS,
+                details={"clickDispatch": {"delivered": False, "reason": verdict["delivery"]}},
+            )
+        reaction.changed = bool(verdict["changed"])
+    if not outcome.details["pageChangeSummary"]["observed"]:
+        outcome.text += " The click reached it, but nothing observable changed."
+    if not reaction.left_page and not stage.tab.loading:
+        with suppress(Error), anyio.move_on_after(1):
+            await watch.dispose()
+            await element.dispose()
+
+
+async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]:
+    """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
+    for last_try in (False, True):
+        locator = await stage.find(target)
+        sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
+        ready, position = await sight.evaluate("sight => [sight.ready, sight.position]")
+        element = (await sight.get_property("element")).as_element()
+        assert element
+        if ready or last_try:
+            break
+        # This waits and names the obstacle. The target is then found anew, as it may have changed.
+        await locator.click(trial=True, timeout=stage.time_to_act())
+    return element, position

@@ -1,0 +1,180 @@
+"""The global flags, which any command may carry."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from pilothouse.browser.launch import LaunchOptions
+from pilothouse.commands import kinds
+from pilothouse.commands.grammar import find_verb, flag_named, read_values, unknown_flag
+from pilothouse.commands.kinds import Kind, Place, needing
+from pilothouse.commands.step import Given
+from pilothouse.commands.table import VERBS, Flag, Values
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import Failure, invalid
+from pilothouse.origins import OriginPattern
+from pilothouse.redaction import MASK
+
+_SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>", "2>&1"}
+_UNITS = {"": 0.001, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
+
+
+def _domains(text: str, _: Path) -> tuple[str, ...]:
+    domains = tuple(sorted({part.strip().lower() for part in text.split(",")} - {""}))
+    if not domains:
+        raise ValueError("it names no domain")
+    for domain in domains:
+        OriginPattern.parse(domain)
+    return domains
+
+
+def _launch_arguments(text: str, _: Path) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for part in re.split(r"\n|,(?=\s*--)", text))))
+
+
+def _duration(text: str, _: Path) -> float:
+    if not (match := re.fullmatch(r"(\d{1,9})(ms|s|m|h|)", text.lower())):
+        raise ValueError(f"expected a time such as 30s, 5m or 1h, not {text!r}")
+    return int(match[1]) * _UNITS[match[2]]
+
+
+def _headers(text: str, folder: Path) -> dict[str, str]:
+    return {name: str(value) for name, value in kinds.JSON_OBJECT.read(text, folder).items()}
+
+
+def _executable(text: str, folder: Path) -> str:
+    return str(kinds.INPUT_FILE.read(text, folder)) if os.sep in text else text
+
+
+def _launching(name: str, help: str, kind: Kind, value: str, **traits: Any) -> Flag:
+    return Flag(name, help, needing(Effect.LAUNCH, kind, name), value, **traits)
+
+
+_STORED = needing(Effect.CREDENTIALS, kinds.INPUT_FILE)
+HEADERS = Kind(_headers, lambda _, place: [Need(Effect.CREDENTIALS, place.origin)], "secret")
+GLOBAL_FLAGS = (
+    Flag("--session", "Use this named session.", kinds.NAME, "NAME"),
+    Flag("--namespace", "Keep session names apart from other callers'.", kinds.NAME, "NAME"),
+    Flag("--json", "Reply with one JSON object."),
+    Flag("--headed", "Show the browser's window."),
+    Flag("--profile", "Keep the browser's profile in this folder.", _STORED, "FOLDER"),
+    Flag("--state", "Start with the cookies and storage of `state save`.", _STORED, "FILE"),
+    Flag(
+        "--restore",
+        "Load cookies and storage at the start and save them on close, under the session's "
+        "name or under --restore=KEY.",
+        needing(Effect.CREDENTIALS, kinds.TEXT),
+        "",
+    ),
+    _launching("--executable-path", "Run this browser.", Kind(_executable), "PATH"),
+    _launching(
+        "--args", "Pass these to Chromium, comma-separated.", Kind(_launch_arguments), "ARGS"
+    ),
+    _launching("--extension", "Load this extension.", kinds.INPUT_FILE, "FOLDER", many=True),
+    Flag(
+        "--init-script",
+        "Run this file in every page before its own scripts.",
+        needing(Effect.CODE, kinds.INPUT_FILE),
+        "FILE",
+        many=True,
+    ),
+    Flag("--user-agent", "Send this User-Agent.", kinds.WORDS, "TEXT"),
+    Flag("--headers", "Send these headers to the origin that is opened.", HEADERS, "JSON"),
+    _launching("--proxy", "Use this proxy.", kinds.SECRET, "URL"),
+    _launching("--proxy-bypass", "Reach these hosts without the proxy.", kinds.WORDS, "HOSTS"),
+    Flag("--ignore-https-errors", "Accept bad certificates."),
+    Flag("--allowed-domains", "Request nothing from other hosts.", Kind(_domains), "LIST"),
+    Flag(
+        "--color-scheme",
+        "Emulate dark, light or no-preference.",
+        kinds.choice("dark", "light", "no-preference"),
+        "SCHEME",
+    ),
+    Flag("--download-path", "Save downloads here by default.", kinds.OUTPUT_FILE, "FOLDER"),
+    Flag("--idle-timeout", "Close the session when idle; 0: never.", Kind(_duration), "TIME"),
+    Flag("--max-output", "Cut the text at this length.", kinds.number(1, whole=True), "CHARS"),
+    Flag("--content-boundaries", "Mark where a page's own text begins and ends."),
+    Flag("--help", "Describe the command, or list them all.", short="-h"),
+    Flag("--version", "Print the version.", short="-V"),
+)
+LAUNCH_KEYS = [field.name for field in fields(LaunchOptions)]
+
+
+@dataclass(frozen=True)
+class Options:
+    values: Values
+    given: list[Given]
+    echo: list[str]  # the flags as typed, with secrets masked
+    named: frozenset[str]  # the keys of the flags that were typed
+
+    def needs(self, place: Place) -> set[Need]:
+        needs = {need for each in self.given for need in each.kind.needs(each.value, place)}
+        if self.values["ignore_https_errors"]:
+            needs.add(Need(Effect.LAUNCH, subject="--ignore-https-errors"))
+        return needs
+
+
+def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]]:
+    """The global flags, and the words that are left for the verb."""
+    raw: Values = {}
+    echo: list[str] = []
+    rest: list[str] = []
+    words = list(argv)
+    try:
+        while words:
+            word = words.pop(0)
+            if word == "--":
+                rest += [word, *words] if rest else words
+                break
+            if word in _SHELL_OPERATORS:
+                raise ValueError(f"{word} is a shell operator; use batch, or put -- before it")
+            if own := _own_flag(rest, word):
+                rest += [word, *(words.pop(0) for _ in range(bool(own.kind and words)))]
+            elif flag := flag_named(word, GLOBAL_FLAGS) or _keyed_restore(word, words):
+                echo += _take(flag, words, raw, bool(rest))
+            elif word.startswith("-") and not rest:
+                raise unknown_flag(word)
+            else:
+                rest.append(word)
+        values, given = read_values(GLOBAL_FLAGS, raw, folder)
+    except ValueError as problem:
+        raise invalid(f"{problem}.") from None
+    return Options(values, given, echo, frozenset(raw)), rest
+
+
+def _own_flag(rest: list[str], word: str) -> Flag | None:
+    """After the verb its own flags win, so `wait --state` is not the global `--state`."""
+    if rest and word.startswith("-"):
+        with suppress(Failure):
+            return flag_named(word, find_verb(rest)[0].flags)
+    return None
+
+
+def _keyed_restore(word: str, words: list[str]) -> Flag | None:
+    if not word.startswith("--restore="):
+        return None
+    words.insert(0, "=" + word.partition("=")[2])
+    return flag_named("--restore", GLOBAL_FLAGS)
+
+
+def _take(flag: Flag, words: list[str], raw: Values, after_verb: bool) -> list[str]:
+    following = words[0] if words else "--"
+    if flag.kind is None:
+        spelt = following in ("true", "false") and flag.key != "json"
+        raw[flag.key] = words.pop(0) == "true" if spelt else True
+        return [flag.name, following] if spelt else [flag.name]
+    if flag.key == "restore":
+        a_verb = any(name.split()[0] == following for name in VERBS)
+        keyed = following.startswith("=") or not (after_verb or a_verb or following[:1] == "-")
+        raw["restore"] = kinds.NAME.read(words.pop(0).removeprefix("="), Path()) if keyed else ""
+        return [f"--restore={raw['restore']}" if keyed else flag.name]
+    if not words or (following.startswith("--") and flag.key != "args"):
+        raise ValueError(f"{flag.name} needs a value")
+    value = words.pop(0)
+    if value or flag.key != "namespace":
+        raw[flag.key] = [*raw.get(flag.key, []), value] if flag.many else value
+    return [flag.name, MASK if flag.kind.privacy == "secret" else value]

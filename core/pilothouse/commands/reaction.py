@@ -1,0 +1,76 @@
+"""Waits for a page's reaction to an action, and says what it was."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.browser import errors
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.failures import REFRESH_REFS, refused
+
+_POPUP_SECONDS = 2
+_NAVIGATION_SECONDS = 10
+_TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+class Reaction:
+    changed = False  # set by an action that watched the DOM itself
+    left_page = False
+
+
+@asynccontextmanager
+async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
+    """`outcome` must hold once the body has begun: a dialog may end the step at any point."""
+    tab, browsing, beacon = stage.tab, stage.browsing, stage.harbour.beacon
+    url, document, response = tab.page.url, tab.document, tab.response
+    announced, seen, tabs = tab.popups_announced, browsing.popups_seen, list(browsing.tabs)
+    requests = browsing.logs.request_count
+    reaction = Reaction()
+    stage.if_dialog = outcome
+    try:
+        yield reaction
+    except Error as error:
+        if not (errors.is_closure(error) and tab.page.is_closed()):
+            raise
+    if not tab.loading:
+        with suppress(Error), anyio.move_on_after(1):
+            await tab.page.evaluate(_TWO_FRAMES)
+    await beacon.until(lambda: not tab.loading or tab.page.is_closed(), _NAVIGATION_SECONDS)
+    if tab.popups_announced > announced:
+        await beacon.until(lambda: browsing.popups_seen > seen or browsing.stops, _POPUP_SECONDS)
+    kind, summary = "mutation", "The page changed."
+    if tab.page.is_closed():
+        kind, summary = "navigation", f"Tab {tab.id} closed itself."
+    elif tab.document != document or tab.page.url != url:
+        with suppress(Error):
+            await tab.page.wait_for_load_state("domcontentloaded", timeout=5000)
+        if tab.page.url.startswith("chrome-error:"):
+            raise refused(f"{outcome.text} The page that it led to did not load.")
+        kind, summary = "navigation", f"Now at {tab.page.url}"
+        if tab.response and tab.response is not response and tab.response.status >= 400:
+            summary += f" (HTTP {tab.response.status})"
+        await tab.read_title()
+    elif tab.loading:
+        kind, summary = "navigation", "Another page is still loading."
+    elif opened := [each.id for each in browsing.tabs if each not in tabs]:
+        summary = f"Opened tab {opened[0]}."
+        outcome.data["newTabs"] = opened
+    elif not reaction.changed and browsing.logs.request_count > requests:
+        summary = "The page sent a request."
+    elif not reaction.changed:
+        summary = ""
+    if kind == "navigation":
+        reaction.left_page = True
+        outcome.text += f"\n{summary}"
+        outcome.next_actions.append(REFRESH_REFS)
+    outcome.details["pageChangeSummary"] = {
+        "changeType": kind,
+        "summary": summary or "No change was seen.",
+        "url": tab.page.url,
+        "title": tab.title,
+        "nextActionIds": [action.id for action in outcome.next_actions],
+        "observed": bool(summary),
+    }

@@ -1,0 +1,95 @@
+"""What a verb's handler works with."""
+
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Locator, Page
+
+from pilothouse.browser.browsing import OPERATION_MS, Browsing
+from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.tab import Tab
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.step import Step
+from pilothouse.commands.targets import find_one, locate, name_of
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import Failure
+from pilothouse.origins import origin_of
+from pilothouse.sessions.checkpoint import Unapproved
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.sessions.session import Clearance, Session
+from pilothouse.supervision.tickets import Petition, Ticket
+
+ACTIONABLE_MS = 4_000
+
+
+class NeedsPerson(Exception):
+    """The step is run again once the operator has answered."""
+
+    def __init__(self, petition: Petition) -> None:
+        self.petition = petition
+
+
+@dataclass
+class Stage:
+    harbour: Harbour
+    session: Session
+    step: Step
+    clearance: Clearance
+    folder: Path  # the caller's
+    launch_options: LaunchOptions  # the session's, or those that this call would start it with
+    timeout_ms: int | None  # what is left of the caller's own limit, if it set one
+    answer: Ticket | None
+    run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
+    # What is true if a dialog ends the step from now on. Without it, the step fails.
+    if_dialog: Outcome | None = None
+    began: float = field(default_factory=time.monotonic)
+
+    @property
+    def browsing(self) -> Browsing:
+        if self.session.browsing is None:
+            raise self.session.loss()
+        return self.session.browsing
+
+    @property
+    def tab(self) -> Tab:
+        return self.session.require_tab()
+
+    @property
+    def page(self) -> Page:
+        return self.tab.page
+
+    def patience(self, default_ms: int = OPERATION_MS) -> int:
+        """A little under the call's limit, so that the cause is reported and not just the time."""
+        return max(1, self.timeout_ms - 300) if self.timeout_ms else default_ms
+
+    def time_to_act(self) -> float:
+        """What is left, in ms, of the one wait for an element to appear and become actionable."""
+        return max(500, self.patience(ACTIONABLE_MS) - (time.monotonic() - self.began) * 1000)
+
+    async def find(self, target: str | Locator) -> Locator:
+        """The one element that the target means; none or several is a failure."""
+        locator = await self.locate(target) if isinstance(target, str) else target
+        return await find_one(locator, name_of(target), self.time_to_act())
+
+    async def locate(self, target: str) -> Locator:
+        return await locate(self.session.refs, self.tab, target)
+
+    def require(self, need: Need) -> None:
+        """For a need that shows only while the step runs. After approval it runs again."""
+        self.harbour.checkpoint.require(need, self.session, self.clearance)
+
+    def glimpse(self, tab: Tab) -> dict[str, str]:
+        """A tab's URL and title for a list, or only its origin if the agent may not look at it."""
+        with suppress(Failure, Unapproved):
+            self.require(Need(Effect.OBSERVE, origin_of(tab.page.url)))
+            return {"url": tab.page.url, "title": tab.title}
+        return {"url": origin_of(tab.page.url), "title": ""}
+
+    def consult(self, petition: Petition) -> Ticket:
+        if self.answer is None:
+            raise NeedsPerson(petition)
+        return self.answer

@@ -1,0 +1,76 @@
+"""One parsed command: the unit that every input mode compiles to."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pilothouse.commands.kinds import Kind, Place
+from pilothouse.commands.table import Flag, Operand, Reach, Values, Verb
+from pilothouse.effects import Need
+from pilothouse.origins import origin_of, scheme_of
+from pilothouse.redaction import MASK
+
+_WAITS = ("timeout", "milliseconds")
+
+
+@dataclass(frozen=True)
+class Given:
+    """One value, as it was typed and as it was read."""
+
+    parameter: Operand | Flag
+    kind: Kind
+    text: str
+    value: Any
+
+
+@dataclass(eq=False)
+class Step:
+    verb: Verb
+    values: Values
+    given: list[Given]
+    argv: list[str]
+    positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
+    typed_is_harmless: bool = False
+
+    @property
+    def reach(self) -> Reach:
+        reach = self.verb.reach
+        return reach if isinstance(reach, Reach) else reach(self.values)
+
+    @property
+    def explicit_wait_ms(self) -> int:
+        return sum(self.values.get(key) or 0 for key in _WAITS)
+
+    def with_role(self, role: str) -> list[Any]:
+        return [each.value for each in self.given if each.kind.role == role]
+
+    def needs(self, place: Place) -> set[Need]:
+        needs = {need for each in self.given for need in each.kind.needs(each.value, place)}
+        origin: str | None = place.origin
+        if self.verb.origin:
+            origin = self.verb.origin(self.values, place.origin)
+        elif self.reach in (Reach.SESSION, Reach.NOTHING):
+            origin = ""
+        elif destination := self.destination():
+            origin = destination
+        if self.verb.effect and origin is not None:
+            needs.add(Need(self.verb.effect, origin))
+        return needs
+
+    def destination(self) -> str | None:
+        """The origin that the step says it goes to."""
+        urls = [url for url in self.with_role("url") if scheme_of(url) != "javascript"]
+        return origin_of(urls[-1]) if urls else None
+
+    def requested(self, path: Path) -> str:
+        return next((each.text for each in self.given if each.value == path), str(path))
+
+    def echo(self) -> list[str]:
+        """The command with its secrets masked, for replies, prompts and the journal."""
+        hidden = ("secret",) if self.typed_is_harmless else ("secret", "typed")
+        argv = list(self.argv)
+        for each in self.given:
+            if each.kind.privacy in hidden and each.text:
+                for position in self.positions.get(each.parameter.key, []):
+                    argv[position] = MASK
+        return argv

@@ -1,0 +1,23 @@
+"""The verbs, a group to a module. Importing this package fills the command table."""
+
+from importlib import import_module
+
+# In the order of the command reference.
+_GROUPS = (
+    "navigation",
+    "snapshot",
+    "queries",
+    "reading",
+    "pointer",
+    "forms",
+    "keyboard",
+    "scrolling",
+    "waiting",
+    "tabs",
+    "code",
+    "capture",
+    "people",
+    "session",
+)
+for _group in _GROUPS:
+    import_module(f"{__name__}.{_group}")

@@ -1,0 +1,61 @@
+"""Asking the operator for help, and waiting for what has been asked."""
+
+from pilothouse.commands import kinds
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Flag, Operand, Reach, Verb, declare, verb
+from pilothouse.failures import REFRESH_REFS, invalid
+from pilothouse.supervision.tickets import Petition
+
+MESSAGE_LIMIT = 4000
+CHOICE_LIMIT = 9
+
+
+def _petition(stage: Stage, kind: str, title: str, body: str, choices: list[str]) -> Petition:
+    if len(choices) > CHOICE_LIMIT or len(body) + sum(map(len, choices)) > MESSAGE_LIMIT:
+        raise invalid(f"Keep to {MESSAGE_LIMIT} characters and {CHOICE_LIMIT} choices.")
+    tab, redact = stage.session.tab, stage.session.redactor.text
+    return Petition(
+        "handoff" if kind == "handoff" else "question",
+        title,
+        redact(body),
+        choices=tuple(map(redact, choices)),
+        page_title=tab.title if tab else "",
+        page_url=tab.page.url if tab else "",
+    )
+
+
+@verb(
+    "handoff",
+    None,
+    "Ask the operator to take over the page, to sign in for example, and wait until they are done.",
+    Operand("instruction", kinds.WORDS, rest=True),
+    reach=Reach.BROWSER,
+)
+async def handoff(stage: Stage, instruction: str) -> Outcome:
+    stage.consult(_petition(stage, "handoff", "Take over the page", instruction, []))
+    tab = stage.session.tab
+    data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
+    return Outcome(data, "The operator has done it.", next_actions=[REFRESH_REFS], from_page=True)
+
+
+@verb(
+    "ask",
+    None,
+    "Ask the operator a question and return the answer.",
+    Operand("question", kinds.WORDS, rest=True),
+    Flag("--choice", "Offer this answer; may be repeated.", kinds.WORDS, "TEXT", many=True),
+    reach=Reach.SESSION,
+)
+async def ask(stage: Stage, question: str, choice: list[str]) -> Outcome:
+    answer = stage.consult(
+        _petition(stage, "question", "Answer a question", question, choice)
+    ).words
+    return Outcome({"answer": answer}, answer, from_page=True)
+
+
+for _name, _summary in {
+    "confirm": "Wait again for a request, and return its call's result. This never approves.",
+    "deny": "Withdraw a request that waits for the operator.",
+}.items():
+    declare(Verb(_name, None, _summary, (Operand("id", kinds.NAME),), None, reach=Reach.NOTHING))

@@ -1,0 +1,58 @@
+"""Reading a URL without a browser, or the page as it is rendered."""
+
+from typing import Any
+
+from pilothouse.commands import kinds
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Flag, Operand, Reach, verb
+from pilothouse.commands.verbs.queries import public_html
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import blocked
+from pilothouse.origins import origin_of
+from pilothouse.reading import ReadOptions, read_html, read_url
+
+
+@verb(
+    "read",
+    Effect.OBSERVE,
+    "Read the page as Markdown. With a URL, fetch that instead, without a browser (class fetch).",
+    Operand("url", kinds.FETCH_URL, optional=True),
+    Flag("--raw", "Give the body as it is."),
+    Flag("--require-md", "Fail unless the server sends Markdown."),
+    Flag(
+        "--llms",
+        "Read the nearest llms.txt: index or full.",
+        kinds.choice("index", "full"),
+        "WHICH",
+    ),
+    Flag("--outline", "Give only the headings."),
+    Flag("--filter", "Give only the sections that hold this text.", kinds.WORDS, "TEXT"),
+    Flag("--timeout", "Give up after this long (10000).", kinds.MILLISECONDS, "MS"),
+    reach=lambda values: Reach.SESSION if values["url"] else Reach.PAGE,
+    origin=lambda values, page: None if values["url"] else page,
+    repeatable=True,
+)
+async def read(
+    stage: Stage,
+    url: str | None,
+    raw: bool,
+    require_md: bool,
+    llms: Any,
+    outline: bool,
+    filter: str | None,
+    timeout: int | None,
+) -> Outcome:
+    options = ReadOptions(raw, require_md, llms, outline, filter, timeout or stage.patience(10_000))
+
+    def admit(address: str) -> None:
+        if not stage.launch_options.allows(address):
+            raise blocked(f"{origin_of(address)} is not among the --allowed-domains.")
+        stage.require(Need(Effect.FETCH, origin_of(address)))
+
+    if url or llms or require_md:
+        reading = await read_url(url or stage.page.url, options, admit)
+    else:
+        html = await public_html(stage.tab.frame.locator(":root").first, outer=True)
+        reading = await read_html(html, stage.tab.frame.url, options)
+    return Outcome(reading.data, reading.content, from_page=True)

@@ -1,0 +1,139 @@
+"""Sessions, and what Pilothouse says about itself."""
+
+import hashlib
+import os
+
+from pilothouse import __version__
+from pilothouse.commands import kinds
+from pilothouse.commands.manual import overview, pages_for
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Flag, Operand, Reach, verb
+from pilothouse.failures import invalid
+
+
+@verb(
+    "close",
+    None,
+    "Close the session and its tabs. No file is deleted.",
+    Flag("--all", "Close every session of this agent."),
+    aliases=("quit", "exit"),
+    reach=Reach.SESSION,
+    repeatable=True,
+    in_scripts=False,
+)
+async def close(stage: Stage, all: bool) -> Outcome:
+    fleet, own = stage.harbour.fleet, stage.session
+    others = [s for s in fleet.live if all and s is not own and s.agent == stage.clearance.agent]
+    busy = [session.name for session in others if session.helm or session.calls]
+    closing = [session for session in (own, *others) if session.name not in busy]
+    names = [session.name for session in closing if session.browsing]
+    for session in closing:
+        await fleet.close(session)
+    text = f"Closed {', '.join(names)}." if names else "No browser was open."
+    outcome = Outcome({"closed": True, "sessions": names}, text)
+    if busy:
+        outcome.text += f" Left open, because they are in use: {', '.join(busy)}."
+    if own.kind == "implicit":
+        outcome.details["managedSessionOutcome"] = {
+            "status": "closed",
+            "succeeded": True,
+            "activeBefore": own.name in names,
+            "activeAfter": False,
+            "previousSessionName": own.name,
+            "currentSessionName": None,
+        }
+    return outcome
+
+
+@verb("session", None, "Name the session that this call would use.", reach=Reach.NOTHING)
+async def current(stage: Stage) -> Outcome:
+    return Outcome({"session": stage.session.name}, stage.session.name)
+
+
+@verb("session list", None, "List the open sessions.", reach=Reach.NOTHING, repeatable=True)
+async def list_sessions(stage: Stage) -> Outcome:
+    live = stage.harbour.fleet.live
+    lines = [f"{session.name} ({session.kind}, {session.agent})" for session in live]
+    return Outcome(
+        {"sessions": [s.name for s in live]}, "\n".join(lines) or "No sessions are open."
+    )
+
+
+@verb(
+    "session id",
+    None,
+    "Give a session name that is stable for a folder.",
+    Flag(
+        "--scope",
+        "worktree (the default), git-root or cwd.",
+        kinds.choice("worktree", "git-root", "cwd"),
+        "SCOPE",
+    ),
+    Flag("--prefix", "Begin the name with this.", kinds.NAME, "TEXT"),
+    reach=Reach.NOTHING,
+)
+async def session_id(stage: Stage, scope: str | None, prefix: str | None) -> Outcome:
+    folders = [] if scope == "cwd" else [stage.folder, *stage.folder.parents]
+    root = next((folder for folder in folders if (folder / ".git").exists()), stage.folder)
+    digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
+    name = f"{prefix}-{digest}" if prefix else digest
+    data = {"session": name, "hash": digest, "path": str(root), "scope": scope or "worktree"}
+    return Outcome(data, name)
+
+
+@verb(
+    "session info",
+    None,
+    "Describe the session, its browser and the hub, without queueing behind other calls.",
+    reach=Reach.NOTHING,
+    repeatable=True,
+)
+async def info(stage: Stage) -> Outcome:
+    session, browsing = stage.session, stage.session.browsing
+    tabs = [
+        {"tabId": tab.id, "active": tab is session.tab} | stage.glimpse(tab)
+        for tab in (browsing.tabs if browsing and not session.helm else [])
+    ]
+    browser = {"alive": bool(browsing), "pid": browsing and browsing.pid, "lost": session.lost}
+    profile = session.options.profile and str(session.options.profile)
+    data = {
+        "session": session.name,
+        "active": bool(browsing),
+        "hub": {"pid": os.getpid(), "version": __version__},
+        "browser": browser | {"headed": session.options.headed},
+        "profile": profile,
+        "owner": {"agent": session.agent, "kind": session.kind},
+        "helm": "operator" if session.helm else "agent",
+        "tabs": None if session.helm else tabs,
+    }
+    lines = [
+        f"Session {session.name}: {session.kind}, owned by {session.agent}",
+        f"Hub: version {__version__}, pid {os.getpid()}",
+        f"Browser: running, pid {browsing.pid}"
+        if browsing
+        else f"Browser: {session.lost or 'none'}",
+        f"Profile: {profile or 'temporary'}",
+        *(["The operator has the helm, so the tabs are not shown."] if session.helm else []),
+        *(f"Tab {tab['tabId']}: {tab['url']}" for tab in tabs),
+    ]
+    return Outcome(data, "\n".join(lines), from_page=True)
+
+
+@verb(
+    "help",
+    None,
+    "List the commands, or describe one.",
+    Operand("command", optional=True, many=True),
+    reach=Reach.NOTHING,
+)
+async def help_text(stage: Stage, command: list[str]) -> Outcome:
+    text = pages_for(command) if command else overview()
+    if text is None:
+        raise invalid(f"There is no command {command[0]!r}. `--help` lists them.")
+    return Outcome(None, text, from_page=True)
+
+
+@verb("version", None, "Print the version.", reach=Reach.NOTHING)
+async def version(stage: Stage) -> Outcome:
+    return Outcome({"version": __version__}, f"pilothouse {__version__}")

@@ -1,0 +1,166 @@
+"""Waiting for time to pass or for something to hold."""
+
+import re
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import anyio
+from playwright.async_api import Error
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.browser import errors
+from pilothouse.commands import kinds
+from pilothouse.commands.downloads import save_download
+from pilothouse.commands.evaluation import run_code
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Flag, Operand, Values, verb
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import REFRESH_REFS, Category, Failure
+from pilothouse.snapshots.refs import REF
+
+_CONDITIONS = ("target", "milliseconds", "text", "url", "load", "fn", "download")
+_POLL_SECONDS = 0.05
+
+
+def _arrange(raw: Values) -> None:
+    if raw["download"]:
+        raw["path"], raw["target"] = raw["path"] or raw["target"], None
+    elif re.fullmatch(r"\d+", raw["target"] or ""):
+        raw["milliseconds"], raw["target"] = raw["target"], None
+    if sum(raw[key] is not None for key in _CONDITIONS) != 1:
+        raise ValueError("give exactly one thing to wait for")
+    if (raw["state"] and not raw["target"]) or (raw["path"] and not raw["download"]):
+        raise ValueError("--state goes with a target, and --path with --download")
+
+
+def url_matches(pattern: str, url: str) -> bool:
+    """`**` is anything and `*` is anything but a slash. With neither, any part of the URL."""
+    if "*" not in pattern:
+        return pattern in url
+    parts = re.split(r"(\*+)", pattern)
+    stars = {"*": "[^/]*"}
+    regex = "".join(stars.get(p, ".*") if p.startswith("*") else re.escape(p) for p in parts)
+    return parts.count("**") + parts.count("*") <= 6 and bool(re.fullmatch(regex, url[:2000]))
+
+
+@verb(
+    "wait",
+    Effect.OBSERVE,
+    "Wait for an element, for a number of milliseconds, or for what a flag names.",
+    Operand("target", kinds.TARGET, optional=True),
+    Flag("--text", "Until this text is visible.", kinds.WORDS, "TEXT", short="-t"),
+    Flag("--url", "Until the URL matches this glob.", kinds.WORDS, "GLOB", short="-u"),
+    Flag(
+        "--load",
+        "Until load, domcontentloaded or networkidle.",
+        kinds.choice("load", "domcontentloaded", "networkidle"),
+        "STATE",
+        short="-l",
+    ),
+    Flag("--fn", "Until this JavaScript is truthy.", kinds.CODE, "SOURCE", short="-f"),
+    Flag("--download", "Until a download ends; TARGET is then where to save it.", short="-d"),
+    Flag("--path", "Where to save the download.", kinds.OUTPUT_FILE, "FILE"),
+    Flag("--milliseconds", "For this long.", kinds.number(0, 3_600_000, whole=True), "MS"),
+    Flag(
+        "--state",
+        "visible (the default), hidden, attached or detached.",
+        kinds.choice("visible", "hidden", "attached", "detached"),
+        "STATE",
+    ),
+    Flag("--timeout", "Give up after this long (25000).", kinds.MILLISECONDS, "MS"),
+    arrange=_arrange,
+    repeatable=True,
+)
+async def wait(
+    stage: Stage,
+    milliseconds: int | None,
+    timeout: int | None,
+    download: bool,
+    path: Path | None,
+    **condition: Any,
+) -> Outcome:
+    if milliseconds is not None:
+        await anyio.sleep(milliseconds / 1000)
+        return Outcome({"waited": "timeout", "ms": milliseconds}, f"Waited {milliseconds} ms.")
+    patience = timeout or stage.patience()
+    if download:
+        return await save_download(stage, path, patience)
+    what, data, test = _condition(stage, **condition)
+    with anyio.move_on_after(patience / 1000):
+        while not await _holds(stage, test):
+            await anyio.sleep(_POLL_SECONDS)
+        return Outcome(data | {"url": stage.page.url}, f"Waited until {what}.")
+    raise Failure(
+        Category.TIMEOUT, f"Gave up after {patience} ms of waiting until {what}.", REFRESH_REFS
+    )
+
+
+async def _holds(stage: Stage, test: Callable[[], Awaitable[object]]) -> bool:
+    stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # the page may move while we wait
+    try:
+        return bool(await test())
+    except Error as error:
+        if isinstance(error, PlaywrightTimeout) or errors.is_navigation(error):
+            return False
+        raise
+
+
+def _condition(
+    stage: Stage,
+    target: str | None,
+    state: str | None,
+    text: str | None,
+    url: str | None,
+    load: Any,
+    fn: str | None,
+) -> tuple[str, dict[str, Any], Callable[[], Awaitable[object]]]:
+    async def loaded() -> bool:
+        await stage.page.wait_for_load_state(load)
+        return not stage.tab.loading
+
+    async def truthy() -> object:
+        return (await run_code(stage, str(fn), as_test=True))["holds"]
+
+    async def at_url() -> bool:
+        return url_matches(str(url), stage.page.url)
+
+    async def text_shown() -> int:
+        return await stage.tab.frame.get_by_text(_spaced(str(text))).filter(visible=True).count()
+
+    async def in_state() -> bool:
+        wanted = state in (None, "visible", "attached")
+        try:
+            locator = await stage.locate(str(target))
+        except Failure as failure:
+            if (
+                failure.category is not Category.STALE_REF
+                or wanted
+                or not REF.fullmatch(str(target))
+            ):
+                raise
+            return True
+        counted = locator if state in ("attached", "detached") else locator.filter(visible=True)
+        return bool(await counted.count()) == wanted
+
+    if load:
+        return f"the page reached {load}", {"waited": "load", "state": load}, loaded
+    if fn:
+        return "the function was truthy", {"waited": "function", "result": True}, truthy
+    if url:
+        return f"the URL matched {url}", {"waited": "url"}, at_url
+    if text:
+        return f"{text!r} was visible", {"waited": "text", "text": text}, text_shown
+    return (
+        f"{target} was {state or 'visible'}",
+        {"waited": "selector", "selector": target},
+        in_state,
+    )
+
+
+def _spaced(text: str) -> re.Pattern[str]:
+    """A pattern, since Playwright matches a plain string in any letter case."""
+    return re.compile(
+        r"\s+".join(re.sub(r"([^\w\x80-\U0010ffff])", r"\\\1", w) for w in text.split())
+    )

@@ -1,0 +1,75 @@
+"""The hub's three ways of waiting: for a change, in the background, and until interrupted."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import anyio
+
+logger = logging.getLogger(__name__)
+_background: set[asyncio.Task[Any]] = set()
+
+
+class Beacon:
+    """Says that something in the hub changed. Waiters look for themselves, so none can lag."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        self._event = asyncio.Event()
+
+    def flash(self) -> None:
+        self.revision += 1
+        self._event.set()
+        self._event = asyncio.Event()
+
+    async def until(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+        with anyio.move_on_after(seconds):
+            while not condition():
+                await self._event.wait()
+        return bool(condition())
+
+    async def past(self, revision: int) -> None:
+        await self.until(lambda: self.revision > revision)
+
+
+def spawn(work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
+    """Start work from an event callback, where there is no task group to put it in."""
+    task = asyncio.create_task(work)
+    _background.add(task)
+    task.add_done_callback(_reap)
+    return task
+
+
+def _reap(task: asyncio.Task[Any]) -> None:
+    _background.discard(task)
+    if not task.cancelled() and (error := task.exception()):
+        logger.error("A background task failed: %s", type(error).__name__)
+
+
+class Errand:
+    """Work that another task can end, by giving the exception that the work then raises."""
+
+    def __init__(self, summary: str = "") -> None:
+        self.summary = summary
+        self._scope = anyio.CancelScope()
+        self._reason: Exception | None = None
+
+    def interrupt(self, reason: Exception) -> None:
+        self._reason = self._reason or reason
+        self._scope.cancel()
+
+    @contextmanager
+    def running(self, among: list["Errand"], beacon: Beacon) -> Iterator[None]:
+        among.append(self)
+        beacon.flash()
+        try:
+            with self._scope:
+                yield
+        finally:
+            among.remove(self)
+            beacon.flash()
+        if self._reason and self._scope.cancelled_caught:
+            raise self._reason

@@ -1,0 +1,69 @@
+"""Read config.toml, and say which line is wrong when it is."""
+
+import re
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from pilothouse.config.settings import Settings
+
+_HEADER = re.compile(r"\s*(\[\[?)\s*([\w.\s-]+?)\s*\]")
+_KEY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*=""")
+
+
+class ConfigProblem(Exception):
+    pass
+
+
+def read_text(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError:
+        raise ConfigProblem(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise ConfigProblem(f"{path} cannot be read: {error.strerror}") from None
+
+
+def parse(text: str, path: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        last_line = f"line {len(text.splitlines())}"
+        raise ConfigProblem(f"{path}: {error}".replace("end of document", last_line)) from None
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing; the misspelling is the news.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        place = [str(part) for part in first["loc"]]
+        if first["type"] == "extra_forbidden":
+            problem = "unknown key"
+        elif first["type"] in ("missing", "value_error"):
+            problem = first["msg"].removeprefix("Value error, ")
+        else:
+            problem = f"{first['msg']}, not {first['input']!r}"
+        key = ".".join(part for part in place if not part.isdigit())
+        raise ConfigProblem(f"{path}, line {_line_of(place, text)}: {key}: {problem}") from None
+
+
+def _line_of(place: list[str], text: str) -> int:
+    """The line that spells out most of `place`; tomllib keeps no positions."""
+    table: list[str] = []
+    seen: Counter[str] = Counter()
+    best = (0, 1)
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := _HEADER.match(line):
+            here = table = [part.strip() for part in header[2].split(".")]
+            if header[1] == "[[":
+                table.append(str(seen[header[2]]))
+                seen[header[2]] += 1
+        elif key := _KEY.match(line):
+            here = table + key[1].split(".")
+        else:
+            continue
+        shared = min(len(here), len(place))
+        if here[:shared] == place[:shared] and shared > best[0]:
+            best = (shared, number)
+    return best[1]

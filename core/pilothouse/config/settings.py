@@ -1,0 +1,70 @@
+"""The shape of config.toml. Unknown keys and names are errors, so no rule is silently idle."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from pilothouse.effects import Effect
+from pilothouse.origins import OriginPattern
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _origin_pattern(value: Any) -> OriginPattern:
+    return OriginPattern.parse(str(value))
+
+
+Keyword = BeforeValidator(_lower)
+Name = Annotated[str, Field(min_length=1)]
+Decision = Literal["allow", "ask", "deny"]
+Preset = Literal["open", "supervised", "strict"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Rule(Section):
+    """Matches a need if every key that it has matches. `agent` and `session` are globs."""
+
+    decision: Annotated[Decision, Keyword]
+    effect: Annotated[Effect, Keyword] | None = None
+    origin: Annotated[OriginPattern, PlainValidator(_origin_pattern)] | None = None
+    agent: Name | None = None
+    session: Name | None = None
+
+
+class PolicySettings(Section):
+    preset: Annotated[Preset, Keyword] = "supervised"
+    wait_seconds: float = Field(default=45, ge=0)  # how long a call waits for a person
+    expire_seconds: float = Field(default=600, gt=0)  # how long a request stays open
+    helm_grace_seconds: float = Field(default=5, ge=0)  # how long a dead console keeps the helm
+    rules: list[Rule] = []
+
+
+class BrowserSettings(Section):
+    executable: Name | None = None
+
+
+class SessionSettings(Section):
+    default: Name | None = None  # used by calls that name no session
+    idle_minutes: float = Field(default=15, gt=0)  # until an implicit session is closed
+
+
+class OutputSettings(Section):
+    spill_megabytes: float = Field(default=32, ge=0)  # 0: never evict
+
+
+class JournalSettings(Section):
+    max_entries: int = Field(default=100_000, ge=100)
+    max_days: float = Field(default=30, gt=0)
+
+
+class Settings(Section):
+    browser: BrowserSettings = BrowserSettings()
+    policy: PolicySettings = PolicySettings()
+    sessions: SessionSettings = SessionSettings()
+    output: OutputSettings = OutputSettings()
+    journal: JournalSettings = JournalSettings()

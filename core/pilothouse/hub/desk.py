@@ -1,0 +1,172 @@
+"""Carries out one console's orders."""
+
+import base64
+import getpass
+from typing import Any
+
+import anyio
+
+from pilothouse.browser.tab import Tab
+from pilothouse.failures import Category, Failure
+from pilothouse.hub import overview
+from pilothouse.hub.lookout import Lookout, Rigging
+from pilothouse.origins import complete_url
+from pilothouse.pipeline.runner import as_failure
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.sessions.helm import HelmRefused
+from pilothouse.sessions.session import Session
+from pilothouse.storage.journal import Query
+from pilothouse.supervision.tickets import Ticket
+from pilothouse.text import encodable
+from pilothouse.wire import orders
+from pilothouse.wire.events import Reply
+
+_ORDER_SECONDS = 30
+
+
+class Desk:
+    def __init__(self, harbour: Harbour, rigging: Rigging, lookout: Lookout, console: str) -> None:
+        self._harbour = harbour
+        self._rigging = rigging
+        self._lookout = lookout
+        self._console = console
+        self._operator = f"{getpass.getuser()} (console {console})"
+
+    async def carry_out(self, numbered: orders.Numbered) -> Reply:
+        try:
+            with anyio.fail_after(_ORDER_SECONDS):
+                return Reply(number=numbered.number, **await self._obey(numbered.order) or {})
+        except (HelmRefused, ValueError) as refusal:
+            problem = str(refusal)
+        except TimeoutError:
+            problem = "The page does not answer."
+        except Exception as error:
+            problem = as_failure(error).message
+        return Reply(number=numbered.number, error=encodable(problem))
+
+    async def _obey(self, order: orders.Order) -> dict[str, Any] | None:
+        harbour = self._harbour
+        match order:
+            case orders.Approve() | orders.Deny() | orders.Answer():
+                self._decide(order)
+            case orders.TakeHelm():
+                await harbour.helm.take(self._session(order.session), self._console, self._operator)
+            case orders.ReturnHelm():
+                session = self._helmed(order.session)
+                harbour.helm.give_back(session, self._operator, order.failure_reason)
+            case orders.Watch():
+                self._lookout.watch(order.session, order.tab)
+            case orders.NextFrame():
+                self._lookout.allow_next()
+            case orders.Steer() | orders.GoTo() | orders.Travel() | orders.AnswerDialog():
+                await self._steer(order)
+            case orders.SwitchTab():
+                session = self._helmed(order.session)
+                assert session.browsing
+                session.browsing.activate(session.browsing.find_tab(order.tab))
+            case orders.TakeScreenshot():
+                png = await self._tab(self._session(order.session), order.tab).page.screenshot()
+                return {"png": base64.b64encode(png).decode()}
+            case orders.Inspect():
+                return {"inspection": overview.inspection(self._session(order.session))}
+            case orders.Pause():
+                harbour.helm.pause(order.agent, order.paused, self._operator)
+            case orders.CancelCall():
+                self._cancel(self._session(order.session))
+            case orders.CloseSession():
+                await self._close(self._session(order.session))
+            case orders.RevokeGrant():
+                self._revoke(order.grant)
+            case orders.SearchJournal():
+                query = Query(words=order.words)
+                return {"entries": harbour.journal.latest(query, order.limit, order.before)}
+        return None
+
+    def _session(self, name: str) -> Session:
+        if name not in self._harbour.fleet.sessions:
+            raise ValueError(f"Session {name} has closed.")
+        return self._harbour.fleet.sessions[name]
+
+    def _helmed(self, name: str) -> Session:
+        session = self._session(name)
+        if session.helm != self._console:
+            raise ValueError(f"You do not have the helm of {name}.")
+        return session
+
+    def _tab(self, session: Session, id: str | None = None) -> Tab:
+        return session.browsing.find_tab(id) if id and session.browsing else session.require_tab()
+
+    def _ticket(self, id: str, *kinds: str) -> Ticket:
+        self._harbour.expire_tickets()
+        ticket = self._harbour.tickets.pending.get(id)
+        if ticket is None:
+            raise ValueError("That request has already been answered, withdrawn or expired.")
+        if kinds and ticket.info.kind not in kinds:
+            raise ValueError(f"A {ticket.info.kind} cannot be answered that way.")
+        return ticket
+
+    def _decide(self, order: orders.Approve | orders.Deny | orders.Answer) -> None:
+        settle, by = self._harbour.tickets.settle, self._operator
+        if isinstance(order, orders.Deny):
+            ticket = self._ticket(order.request)
+            settle(
+                ticket, "failed" if ticket.info.kind == "handoff" else "denied", order.reason, by
+            )
+        elif isinstance(order, orders.Answer):
+            settle(self._ticket(order.request, "question"), "answered", order.text, by)
+        elif order.scope == "once":
+            settle(self._ticket(order.request, "approval"), "approved", "", by)
+        else:
+            ticket = self._ticket(order.request, "approval")
+            if not ticket.info.grantable:
+                raise ValueError(
+                    "This request is not bound to one site, so it is allowed once only."
+                )
+            always = order.scope == "always"
+            settle(ticket, "approved", "Always." if always else "For the rest of the session.", by)
+            for need in ticket.needs:
+                session = None if always else ticket.info.session
+                self._harbour.grants.give(need, ticket.info.agent, session)
+
+    async def _steer(
+        self, order: orders.Steer | orders.GoTo | orders.Travel | orders.AnswerDialog
+    ) -> None:
+        session = self._helmed(order.session)
+        tab = self._tab(session)
+        camera, steering = self._rigging.of(session, tab)
+        if isinstance(order, orders.AnswerDialog):
+            await tab.answer_dialog(order.accept, order.text)
+        elif tab.dialog:
+            raise ValueError("Answer the page's dialog first.")
+        elif isinstance(order, orders.Steer):
+            await steering.apply(order.gesture)
+        elif isinstance(order, orders.GoTo):
+            await tab.page.goto(complete_url(order.url), wait_until="commit")
+        else:
+            page = tab.page
+            moves = {"back": page.go_back, "forward": page.go_forward, "reload": page.reload}
+            await moves[order.direction](wait_until="commit")
+        camera.nudge()
+
+    def _record(self, agent: str, session: str, summary: str) -> None:
+        self._harbour.journal.add("control", agent, session, summary, "ok", by=self._operator)
+
+    def _cancel(self, session: Session) -> None:
+        if not session.calls:
+            raise ValueError(f"No call is running in {session.name}.")
+        self._record(session.agent, session.name, f"Cancelled {session.calls[0].summary}")
+        session.calls[0].interrupt(Failure(Category.ABORTED, "The operator cancelled this call."))
+
+    async def _close(self, session: Session) -> None:
+        why = "The operator closed this session."
+        self._record(session.agent, session.name, "Closed the session")
+        for call in session.calls:
+            call.interrupt(Failure(Category.ABORTED, why))
+        await self._harbour.fleet.close(session, why)
+
+    def _revoke(self, id: str) -> None:
+        grant = next((each for each in self._harbour.grants.all if each.id == id), None)
+        if grant is None:
+            raise ValueError("That grant has already ended.")
+        self._harbour.grants.revoke(grant)
+        self._record(grant.agent, grant.session or "", f"Revoked {grant.effect} on {grant.origin}")

@@ -1,0 +1,111 @@
+"""The operator socket: one WebSocket per console, behind a credential that agents never get."""
+
+import asyncio
+import hmac
+import secrets
+from contextlib import suppress
+
+import anyio
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from pilothouse import __version__
+from pilothouse.concurrency import spawn
+from pilothouse.hub import overview
+from pilothouse.hub.desk import Desk
+from pilothouse.hub.lookout import Lookout, Rigging
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.storage.journal import Query
+from pilothouse.wire import events, orders
+
+RECENT_ENTRIES = 200
+_BURST_SECONDS = 0.03
+# These may take seconds, and must not keep a key press or an approval waiting.
+_SLOW = (orders.GoTo, orders.Travel, orders.TakeScreenshot, orders.CloseSession)
+
+
+class _Connection:
+    """Each console is fed by tasks of its own that read the state, so none can slow an agent."""
+
+    def __init__(self, harbour: Harbour, rigging: Rigging, socket: WebSocket, id: str) -> None:
+        self._harbour = harbour
+        self._socket = socket
+        self._id = id
+        self._lookout = Lookout(harbour, rigging, self._send)
+        self._desk = Desk(harbour, rigging, self._lookout, id)
+        self._sent: dict[str, events.Event] = {}
+
+    async def serve(self) -> None:
+        await self._send(events.Welcome(console=self._id, version=__version__))
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._report)
+            group.start_soon(self._lookout.run)
+            with suppress(WebSocketDisconnect, ValidationError):
+                while True:
+                    numbered = orders.Numbered.model_validate_json(
+                        await self._socket.receive_text()
+                    )
+                    if isinstance(numbered.order, _SLOW):
+                        group.start_soon(self._carry_out, numbered)
+                    else:
+                        await self._carry_out(numbered)
+            group.cancel_scope.cancel()
+
+    async def _carry_out(self, numbered: orders.Numbered) -> None:
+        reply = await self._desk.carry_out(numbered)
+        await self._send_state()  # so that a console which has its reply also has the effect
+        await self._send(reply)
+
+    async def _send(self, event: events.Event) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # the receiving side notices
+            await self._socket.send_text(event.model_dump_json())
+
+    async def _send_state(self) -> None:
+        for topic in overview.topics(self._harbour):
+            if self._sent.get(topic.event) != topic:
+                self._sent[topic.event] = topic
+                await self._send(topic)
+
+    async def _report(self) -> None:
+        beacon, journal = self._harbour.beacon, self._harbour.journal
+        written = -1
+        while True:
+            seen = beacon.revision
+            await self._send_state()
+            if (revision := journal.revision()) != written:
+                entries = journal.changes(Query(), written, revision, RECENT_ENTRIES)
+                written = revision
+                await self._send(events.Activity(entries=entries))
+            await anyio.sleep(_BURST_SECONDS)
+            await beacon.past(seen)
+
+
+def operator_app(harbour: Harbour, token: str) -> Starlette:
+    rigging = Rigging()
+    consoles = harbour.helm.consoles
+
+    async def console(socket: WebSocket) -> None:
+        offered = socket.headers.get("authorization", "").encode()
+        if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
+            return await socket.close()
+        await socket.accept()
+        former = socket.query_params.get("id")
+        id = former if former and former not in consoles else secrets.token_hex(4)
+        consoles.add(id)
+        harbour.beacon.flash()
+        try:
+            await _Connection(harbour, rigging, socket, id).serve()
+        finally:
+            consoles.discard(id)
+            harbour.beacon.flash()
+            spawn(return_helms(id))
+
+    async def return_helms(id: str) -> None:
+        await asyncio.sleep(harbour.config.settings.policy.helm_grace_seconds)
+        for session in harbour.fleet.live:
+            if session.helm == id and id not in consoles:
+                harbour.helm.give_back(session, None)
+
+    return Starlette(routes=[WebSocketRoute("/console", console)])

@@ -1,0 +1,109 @@
+"""The hub's state as a console sees it, redacted."""
+
+import os
+
+from pilothouse.browser.logs import Line
+from pilothouse.browser.tab import Tab
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.sessions.session import Session
+from pilothouse.text import shorten
+from pilothouse.wire import events, state
+
+_LINES = 300
+
+
+def topics(harbour: Harbour) -> list[events.Event]:
+    helm = harbour.helm
+    waiting = {ticket.info.session for ticket in harbour.tickets.pending.values()}
+    sessions = [
+        _session(harbour, session, session.name in waiting)
+        for session in harbour.fleet.sessions.values()
+        if session.browsing or session.died or session.name in waiting
+    ]
+    return [
+        events.Controls(
+            preset=harbour.config.settings.policy.preset,
+            config_problem=harbour.config.problem,
+            all_paused=helm.all_paused,
+            paused_agents=sorted(helm.paused_agents),
+            grants=list(harbour.grants.all),
+        ),
+        events.Sessions(sessions=sessions),
+        events.Requests(requests=[ticket.info for ticket in harbour.tickets.pending.values()]),
+    ]
+
+
+def _session(harbour: Harbour, session: Session, waiting: bool) -> state.SessionInfo:
+    conditions: dict[state.SessionState, object] = {
+        "lost": session.died,
+        "helm": session.helm,
+        "needs-you": waiting,
+        "paused": harbour.helm.is_paused(session.agent),
+        "working": session.calls,
+        "idle": True,
+    }
+    return state.SessionInfo(
+        name=session.name,
+        agent=session.agent,
+        kind=session.kind,
+        state=next(name for name, holds in conditions.items() if holds),
+        tabs=[_tab(session, tab) for tab in (session.browsing.tabs if session.browsing else [])],
+        helm=session.helm,
+        running=shorten(session.calls[0].summary, 200) if session.calls else None,
+    )
+
+
+def _tab(session: Session, tab: Tab) -> state.TabInfo:
+    dialog = tab.dialog and state.DialogInfo(
+        kind=tab.dialog.type,
+        message=_shown(session, tab.dialog.message),
+        default_text=_shown(session, tab.dialog.default_value),
+    )
+    return state.TabInfo(
+        id=tab.id,
+        title=_shown(session, tab.title),
+        url=_shown(session, tab.page.url),
+        active=tab is session.tab,
+        label=tab.label,
+        dialog=dialog,
+    )
+
+
+def _shown(session: Session, text: str, limit: int = 2000) -> str:
+    # Cut wide first, so that a huge title costs little and the last cut splits no secret.
+    return shorten(session.redactor.text(text[: limit * 5]), limit)
+
+
+def inspection(session: Session) -> state.Inspection:
+    def lines(source: list[Line]) -> list[state.ConsoleLine]:
+        return [
+            state.ConsoleLine(at=line.at, level=line.level, text=_shown(session, line.text))
+            for line in source[-_LINES:]
+        ]
+
+    logs = session.browsing.logs if session.browsing else None
+    return state.Inspection(
+        snapshot=shorten(session.redactor.text(session.last_snapshot, from_page=True), 200_000),
+        console=lines(list(logs.console) if logs else []),
+        errors=lines(list(logs.errors) if logs else []),
+        requests=[
+            state.NetworkLine(
+                at=each.at,
+                method=each.request.method,
+                url=_shown(session, each.request.url),
+                resource_type=each.request.resource_type,
+                status=each.status,
+                failure=each.failure,
+            )
+            for each in (list(logs.exchanges)[-_LINES:] if logs else [])
+        ],
+        artifacts=[
+            state.ArtifactLine(
+                at=each["createdAtMs"] / 1000,
+                kind=each["kind"],
+                path=each["path"],
+                size=os.path.getsize(each["path"]) if os.path.exists(each["path"]) else None,
+            )
+            for each in session.artifacts
+        ],
+    )

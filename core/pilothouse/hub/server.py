@@ -1,0 +1,144 @@
+"""The hub's life: its lock, its sockets, its housekeeping and its end."""
+
+import fcntl
+import logging
+import os
+import secrets
+import signal
+import socket
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import anyio
+import anyio.abc
+import uvicorn
+from starlette.types import Receive, Scope, Send
+
+from pilothouse.failures import Category, Failure
+from pilothouse.home import Home
+from pilothouse.hub.agent_door import agent_app
+from pilothouse.hub.operator_door import operator_app
+from pilothouse.pipeline.dispatcher import Dispatcher
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.storage.vault import write_private
+
+_SWEEP_SECONDS = 0.5
+_PRUNE_SECONDS = 60
+_LOCK_SECONDS = 15
+
+
+class AlreadyRunning(Exception):
+    pass
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # `_stop_on_signal` has them
+
+
+def serve(home: Home, say: Callable[[str], None]) -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    home.prepare()
+    with _only_hub(home):
+        anyio.run(_run, home, say)
+
+
+@contextmanager
+def _only_hub(home: Home) -> Iterator[None]:
+    """The lock is held until the process ends, and its file names the process."""
+    Path(home.hub_lock).touch(0o600)
+    with open(home.hub_lock, "r+") as lock:
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                # A hub with no socket is starting or stopping; wait to see which.
+                if os.path.exists(home.agent_socket) or time.monotonic() > deadline:
+                    raise AlreadyRunning(f"A hub is already running (pid {lock.read()}).") from None
+                time.sleep(0.05)
+        lock.truncate()
+        print(os.getpid(), end="", file=lock, flush=True)
+        yield
+
+
+def _listen(path: str) -> socket.socket:
+    Path(path).unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(path)
+    os.chmod(path, 0o600)
+    listener.listen(256)
+    return listener
+
+
+async def _run(home: Home, say: Callable[[str], None]) -> None:
+    harbour = Harbour(home)
+    dispatcher = Dispatcher(harbour)
+    token = secrets.token_urlsafe(32)
+    write_private(Path(home.operator_token), token.encode())
+    agents = agent_app(harbour, dispatcher, lambda: server.should_exit)
+    operators = operator_app(harbour, token)
+
+    async def by_role(scope: Scope, receive: Receive, send: Send) -> None:
+        door = operators if scope["server"][0] == home.operator_socket else agents
+        await door(scope, receive, send)
+
+    server = _Server(
+        uvicorn.Config(
+            by_role,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            ws="websockets-sansio",
+            ws_per_message_deflate=False,
+            ws_ping_interval=None,
+            timeout_graceful_shutdown=3,
+        )
+    )
+    sockets = [home.operator_socket, home.agent_socket]
+    with harbour.config.watching():
+        async with anyio.create_task_group() as group:
+            await group.start(_stop_on_signal, harbour, server, sockets)
+            group.start_soon(_keep_house, harbour, dispatcher)
+            listeners = [_listen(path) for path in sockets]
+            say(f"The hub is running (pid {os.getpid()}). Agents connect at {home.agent_socket}")
+            try:
+                await server.serve(listeners)
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await harbour.close()
+                group.cancel_scope.cancel()
+
+
+async def _stop_on_signal(
+    harbour: Harbour, server: _Server, sockets: list[str], task_status: anyio.abc.TaskStatus[None]
+) -> None:
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+        task_status.started()
+        async for _ in signals:
+            for path in sockets:
+                Path(path).unlink(missing_ok=True)
+            server.should_exit = True
+            for session in harbour.fleet.sessions.values():
+                for call in session.calls:
+                    call.interrupt(Failure(Category.ABORTED, "The hub was stopped."))
+            harbour.beacon.flash()
+
+
+async def _keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
+    pruned_at = 0.0
+    while True:
+        try:
+            await dispatcher.sweep()
+            await harbour.fleet.close_idle()
+            if time.time() - pruned_at > _PRUNE_SECONDS:
+                pruned_at = time.time()
+                harbour.journal.prune(harbour.config.settings.journal)
+        except (OSError, sqlite3.Error) as error:
+            logging.getLogger(__name__).error("Housekeeping failed: %s", error)
+        await anyio.sleep(_SWEEP_SECONDS)

@@ -1,0 +1,102 @@
+"""URLs as agents type them, their origins, and the patterns that rules match origins with."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+BLANK = "about:blank"
+FILE = "file://"
+OPAQUE = "null"
+EVERY = "*"  # for what reaches all sites at once, such as an init script
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOOPBACK = re.compile(r"(([\w-]+\.)*localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)", re.IGNORECASE)
+_PATTERN = re.compile(
+    r"(?:(?P<scheme>https?|\*)://)?(?P<host>\*|(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-f:]+\])"
+    r"(?::(?P<port>\d+|\*))?/?"
+)
+
+
+def complete_url(typed: str) -> str:
+    """Add the scheme that was left out, and drop what a browser's URL parser would drop."""
+    url = re.sub(r"[\t\r\n]", "", typed).strip("".join(map(chr, range(33))))
+    if not url:
+        raise ValueError("the URL is empty")
+    if match := _SCHEME.match(url):
+        url = match[1].lower() + url[len(match[1]) :]
+    elif url.startswith(("/", ".")):
+        raise ValueError(f"{url!r} is not a whole URL; add its site, or file:// for a file")
+    else:
+        url = ("http://" if _LOOPBACK.match(url) else "https://") + url
+    if scheme_of(url) in _DEFAULT_PORTS and origin_of(url) == OPAQUE:
+        raise ValueError(f"{url!r} has no valid host and port")
+    return url
+
+
+def scheme_of(url: str) -> str:
+    return url.partition(":")[0].lower()
+
+
+def origin_of(url: str) -> str:
+    scheme = scheme_of(url)
+    if scheme == "blob":
+        return origin_of(url[len("blob:") :].replace("blob:", ""))
+    if scheme == "file":
+        return FILE
+    if scheme in ("", "about", "chrome-error"):
+        return BLANK
+    try:
+        # Browsers read a backslash as a slash, so http://a\@b is a request to a.
+        parts = urlsplit(url.replace("\\", "/"))
+        host, port = _ascii_host(parts.hostname or ""), parts.port
+    except ValueError:
+        return OPAQUE
+    if scheme not in _DEFAULT_PORTS or not host:
+        return OPAQUE
+    host = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[scheme]) else f":{port}")
+
+
+def is_site(origin: str) -> bool:
+    return origin.startswith(("http://", "https://"))
+
+
+def _ascii_host(host: str) -> str:
+    return host.rstrip(".").encode("idna").decode()
+
+
+@dataclass(frozen=True)
+class OriginPattern:
+    """`example.com` is that host on any scheme and port; `*.example.com` adds its subdomains."""
+
+    scheme: str
+    host: str
+    port: str
+
+    @classmethod
+    def parse(cls, text: str) -> "OriginPattern":
+        text = text.strip().lower()
+        if text in ("file://", "file:"):
+            return cls("file", "*", "*")
+        if not (match := _PATTERN.fullmatch(text)):
+            raise ValueError(
+                f"{text!r} is not an origin pattern; write it without a path, like "
+                "'https://example.com', '*.example.com' or 'localhost:*'"
+            )
+        scheme = match["scheme"] or "*"
+        port = match["port"] or str(_DEFAULT_PORTS.get(scheme, "*"))
+        return cls(scheme, _ascii_host(match["host"]), port)
+
+    def matches(self, origin: str) -> bool:
+        if not is_site(origin):
+            everything = self == OriginPattern("*", "*", "*")
+            return everything or (self.scheme == "file" and origin == FILE)
+        parts = urlsplit(origin)
+        host = parts.hostname or ""
+        domain = self.host.removeprefix("*.").strip("[]")
+        return (
+            self.scheme in ("*", parts.scheme)
+            and self.port in ("*", str(parts.port or _DEFAULT_PORTS[parts.scheme]))
+            and (domain in ("*", host) or (self.host[0] == "*" and host.endswith("." + domain)))
+        )

@@ -1,0 +1,76 @@
+"""From a tool input to a call: its plan, its session, and the checks that need no person."""
+
+import hashlib
+import json
+import re
+import secrets
+from typing import Any
+
+from pilothouse.commands import kinds
+from pilothouse.commands.options import LAUNCH_KEYS
+from pilothouse.commands.table import Reach
+from pilothouse.failures import blocked, invalid
+from pilothouse.pipeline.call import Call, Caller
+from pilothouse.pipeline.plan import Plan, compile_plan
+from pilothouse.sandbox import check_source
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.sessions.session import Clearance, Session
+
+_NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
+
+
+def implicit_name(caller: Caller) -> str:
+    scope = f"{caller.agent}\0{caller.connection or caller.folder}".encode(errors="replace")
+    stem = re.sub(r"[^\w-]+", "-", caller.agent)[:32].strip("-") or "agent"
+    return f"{stem}-{hashlib.sha256(scope).hexdigest()[:6]}"
+
+
+def identity_of(caller: Caller, raw: Any) -> str:
+    return hashlib.sha256(json.dumps([repr(caller), raw], sort_keys=True).encode()).hexdigest()
+
+
+async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None) -> Call:
+    harbour.config.refresh()
+    if not harbour.config.ever_good:
+        raise invalid(f"No policy is in force until this is mended: {harbour.config.problem}")
+    plan = compile_plan(raw, caller.folder)
+    if script:
+        _check_inner(plan)
+        session = script.session
+    elif plan.mode == "script":
+        if barred := plan.options.named & _NOT_IN_SCRIPTS - {"session", "namespace"}:
+            raise invalid(f"A script has a session of its own, so it takes no {_flags(barred)}.")
+        await check_source(plan.steps[0].values["source"])
+        session = harbour.fleet.claim(f"script-{secrets.token_hex(3)}", "script", caller.agent)
+    else:
+        session = _session(harbour, caller, plan)
+    clearance = Clearance(caller.agent, blanket=script is not None)
+    return Call(caller, plan, session, clearance, identity_of(caller, raw), script)
+
+
+def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:
+    values = plan.options.values
+    name = values["session"] or caller.session or harbour.config.settings.sessions.default
+    prefix = f"{values['namespace']}/" if values["namespace"] else ""
+    if not name:
+        return harbour.fleet.claim(prefix + implicit_name(caller), "implicit", caller.agent)
+    try:
+        kinds.NAME.read(name, caller.folder)
+    except ValueError as problem:
+        raise invalid(f"The session's name: {problem}.") from None
+    session = harbour.fleet.claim(prefix + name, "named", caller.agent)
+    if session.kind == "script":
+        raise blocked(f"Session {name} is a script's own.")
+    return session
+
+
+def _check_inner(plan: Plan) -> None:
+    step = plan.steps[0]
+    if plan.mode != "command" or not step.verb.in_scripts or step.reach is Reach.NOTHING:
+        raise blocked(f"A script cannot call {plan.command}.")
+    if barred := plan.options.named & _NOT_IN_SCRIPTS:
+        raise blocked(f"A script's calls cannot use {_flags(barred)}.")
+
+
+def _flags(keys: frozenset[str]) -> str:
+    return ", ".join(sorted("--" + key.replace("_", "-") for key in keys))

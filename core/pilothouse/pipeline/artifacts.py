@@ -1,0 +1,97 @@
+"""A file counts as saved only if it is there, fresh, and what its header says."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from pilothouse.commands.outcome import Artifact
+from pilothouse.failures import invalid
+from pilothouse.sessions.session import Session
+
+MANIFEST_ENTRIES = 100
+_CLOCK_SLACK_SECONDS = 2
+_HEADERS = {
+    b"\x89PNG\r\n\x1a\n": "image/png",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"%PDF-": "application/pdf",
+}
+_EXPECTED = {"image": "image/", "pdf": "application/pdf"}
+_STATES = {"saved": "verified", "missing": "missing", "stale": "missing"}
+
+
+def refuse_aliases(paths: list[Path]) -> None:
+    seen: dict[object, Path] = {}
+    for path in paths:
+        names: list[object] = [os.path.realpath(path).casefold()]
+        if os.path.exists(path):
+            names.append((path.stat().st_dev, path.stat().st_ino))
+        for name in names:
+            if name in seen:
+                raise invalid(
+                    f"Two outputs of this call are the same file: {seen[name]} and {path}."
+                )
+        seen |= dict.fromkeys(names, path)
+
+
+def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "path": str(artifact.path),
+        "absolutePath": str(artifact.path),
+        "requestedPath": requested,
+        "kind": artifact.kind,
+        "exists": artifact.path.is_file(),
+        "status": "missing",
+    }
+    if not found["exists"]:
+        return found
+    with artifact.path.open("rb") as file:
+        head, status = file.read(8), os.fstat(file.fileno())
+    media = next((kind for magic, kind in _HEADERS.items() if head.startswith(magic)), None)
+    found |= {"sizeBytes": status.st_size, "status": "saved"} | (
+        {"mediaType": media} if media else {}
+    )
+    earliest, latest = started_at - _CLOCK_SLACK_SECONDS, time.time() + _CLOCK_SLACK_SECONDS
+    if not earliest <= status.st_mtime <= latest:
+        found["status"] = "stale"
+    elif not (media or "").startswith(_EXPECTED.get(artifact.kind, "")):
+        found["status"] = "unverified"
+    return found
+
+
+def verification(artifacts: list[dict[str, Any]]) -> dict[str, Any]:
+    states = [_STATES.get(each["status"], each["status"]) for each in artifacts]
+    return {
+        "verified": all(state == "verified" for state in states),
+        **{f"{s}Count": states.count(s) for s in ("verified", "missing", "pending", "unverified")},
+        "artifacts": [
+            {"path": each["path"], "kind": each["kind"], "state": state}
+            for each, state in zip(artifacts, states, strict=True)
+        ],
+    }
+
+
+def remember(session: Session, path: str, kind: str, *, chosen: bool) -> None:
+    entry = {
+        "path": path,
+        "kind": kind,
+        "createdAtMs": int(time.time() * 1000),
+        "storageScope": "explicit-path" if chosen else "process-temp",
+    }
+    others = [each for each in session.artifacts if each["path"] != path]
+    session.artifacts = [*others, entry][-MANIFEST_ENTRIES:]
+
+
+def manifest(session: Session) -> dict[str, Any]:
+    entries = []
+    for entry in session.artifacts:
+        there, gone = ("ephemeral", "evicted") if entry["kind"] == "spill" else ("live", "missing")
+        entries.append(entry | {"retentionState": there if os.path.exists(entry["path"]) else gone})
+    states = [entry["retentionState"] for entry in entries]
+    return {
+        "version": 1,
+        "maxEntries": MANIFEST_ENTRIES,
+        "liveCount": states.count("live") + states.count("ephemeral"),
+        "evictedCount": states.count("evicted"),
+        "entries": entries,
+    }

@@ -1,0 +1,177 @@
+"""The pipeline's entrance. It also keeps the calls that wait for a person, so they can resume."""
+
+import sqlite3
+import time
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import anyio
+
+from pilothouse.commands.grammar import WantsStdin
+from pilothouse.commands.outcome import Outcome
+from pilothouse.concurrency import Errand
+from pilothouse.failures import Category, Failure, invalid
+from pilothouse.pipeline.admission import admit, identity_of
+from pilothouse.pipeline.call import Call, Caller, Reply, Report
+from pilothouse.pipeline.conductor import Conductor, Progress
+from pilothouse.pipeline.presenter import present, present_refusal
+from pilothouse.pipeline.runner import as_failure
+from pilothouse.sessions.harbour import Harbour
+
+_RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
+
+
+class Dispatcher:
+    def __init__(self, harbour: Harbour) -> None:
+        self._harbour = harbour
+        self._unfinished: list[Call] = []
+        self._announced: dict[str, tuple[Call, float]] = {}  # by ticket id, with when to forget
+
+    async def call(
+        self, caller: Caller, raw: Any, progress: Progress, script: Call | None = None
+    ) -> Reply:
+        try:
+            call = self._repeated(caller, raw) or await admit(self._harbour, caller, raw, script)
+            if call.plan.command == "confirm":
+                call = self._by_ticket(call)
+            elif call.plan.command == "deny":
+                return await self._withdraw(call)
+            elif not call.entry:
+                self._begin(call)
+        except Exception as error:
+            return self._refuse(caller, raw, as_failure(error), script)
+        return await self._attend(call, progress)
+
+    async def sweep(self) -> None:
+        """End the calls whose agents never came back for the answer."""
+        self._harbour.expire_tickets()
+        for call in list(self._unfinished):
+            ticket = call.ticket
+            if ticket and not ticket.pending and not call.waiters:
+                late = time.time() > ticket.settled_at + self._keep_seconds
+                if late and ticket.granted:
+                    failure = Failure(Category.POLICY_BLOCKED, "The answer expired unused.")
+                    await self._finish(call, failure)
+                elif late or ticket.state in ("withdrawn", "expired"):
+                    await self._attend(call, lambda _: None)
+        self._announced = {
+            id: (call, until)
+            for id, (call, until) in self._announced.items()
+            if call.reply is None or time.time() < until
+        }
+
+    @property
+    def _keep_seconds(self) -> float:
+        return max(self._harbour.config.settings.policy.expire_seconds, 60)
+
+    def _repeated(self, caller: Caller, raw: Any) -> Call | None:
+        identity = identity_of(caller, raw)
+        for call in self._unfinished:
+            if call.identity == identity and call.ticket and call.ticket.state != "withdrawn":
+                return call
+        return None
+
+    def _by_ticket(self, asking: Call) -> Call:
+        id = asking.plan.steps[0].values["id"]
+        waiting = (c for c in self._unfinished if c.ticket and c.ticket.info.id == id)
+        call = self._announced[id][0] if id in self._announced else next(waiting, None)
+        if call is None or call.caller.agent != asking.caller.agent:
+            raise invalid(
+                f"You have no request {id}. It may have expired, or the hub may have restarted "
+                "since; repeat the call to ask again."
+            )
+        return call
+
+    async def _withdraw(self, asking: Call) -> Reply:
+        call = self._by_ticket(asking)
+        ticket = call.ticket
+        if ticket is None or call.reply:
+            raise invalid("That request has been settled, and its call has gone on.")
+        self._harbour.tickets.settle(ticket, "withdrawn", "The agent withdrew it.")
+        ticket.state = "withdrawn"  # an approval that was not used yet goes too
+        if not call.waiters:
+            await self._attend(call, lambda _: None)
+        self._begin(asking)
+        outcome = Outcome({"denied": True}, f"Withdrew request {ticket.info.id}.")
+        asking.reports.append(Report(asking.plan.steps[0], outcome))
+        return await self._finish(asking, None)
+
+    def _begin(self, call: Call) -> None:
+        call.entry = self._harbour.journal.add(
+            "call",
+            call.caller.agent,
+            call.session.name,
+            call.summary(),
+            "running",
+            parent=call.parent.entry if call.parent else None,
+        )
+        self._unfinished.append(call)
+
+    def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
+        reply = present_refusal(raw, failure)
+        if isinstance(failure, WantsStdin):
+            return reply | {"wantsStdin": True}
+        with suppress(sqlite3.Error):  # the journal itself may be what failed
+            self._harbour.journal.add(
+                "call",
+                caller.agent,
+                script.session.name if script else "",
+                reply["details"]["command"],
+                failure.category,
+                detail=reply["error"],
+                parent=script.entry if script else None,
+            )
+        return reply
+
+    async def _attend(self, call: Call, progress: Progress) -> Reply:
+        conductor = Conductor(self._harbour, call, progress, partial(self._inner, call))
+        call.waiters += 1
+        try:
+            # Those who repeat a call wait here, so it runs once and all get its reply.
+            async with call.lock:
+                return call.reply or await self._advance(call, conductor)
+        except anyio.get_cancelled_exc_class():
+            parked = call.announced and call.ticket
+            if call.waiters == 1 and not call.reply and not parked:
+                await self._finish(call, Failure(Category.ABORTED, "The caller went away."))
+            raise
+        finally:
+            call.waiters -= 1
+            call.session.used_at = time.monotonic()
+
+    async def _advance(self, call: Call, conductor: Conductor) -> Reply:
+        try:
+            with Errand(call.summary()).running(call.session.calls, self._harbour.beacon):
+                await conductor.proceed()
+        except Exception as error:
+            failure = as_failure(error, call)
+            if not (call.ticket and failure.category in _RESUMABLE) or call.parent:
+                return await self._finish(call, failure)
+            call.announced = True
+            until = call.ticket.info.expires_at + self._keep_seconds
+            self._announced[call.ticket.info.id] = (call, until)
+            return await present(self._harbour, call, failure)
+        return await self._finish(call, None)
+
+    async def _inner(self, script: Call, raw: dict[str, Any]) -> Reply:
+        return await self.call(script.caller, raw, lambda _: None, script)
+
+    async def _finish(self, call: Call, failure: Failure | None) -> Reply:
+        harbour = self._harbour
+        with anyio.CancelScope(shield=True):
+            self._unfinished.remove(call)
+            if call.plan.mode == "script":
+                await harbour.fleet.close(call.session)
+                harbour.fleet.forget(call.session)
+            call.reply = reply = await present(harbour, call, failure)
+            with suppress(sqlite3.Error):  # the call has happened, so its result must be told
+                if call.ticket:
+                    harbour.tickets.settle(call.ticket, "withdrawn", "Its call has ended.")
+                harbour.journal.update(
+                    call.entry,
+                    reply["details"].get("failureCategory", "ok"),
+                    summary=call.summary(),
+                    detail=reply["error"] or reply["details"]["summary"],
+                )
+        return reply

@@ -1,0 +1,152 @@
+"""Every input mode compiles to a plan: a list of steps, and how to run them."""
+
+import json
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pilothouse.commands import kinds
+from pilothouse.commands import verbs as verbs  # fills the command table
+from pilothouse.commands.grammar import WantsStdin, find_verb, parse_step
+from pilothouse.commands.options import Options, split_options
+from pilothouse.commands.step import Step
+from pilothouse.commands.verbs.code import SCRIPT_TIMEOUT_MS
+from pilothouse.failures import Category, Failure, invalid
+from pilothouse.pipeline import structured
+from pilothouse.pipeline.artifacts import refuse_aliases
+from pilothouse.pipeline.toolinput import (
+    SCRIPT_TIMEOUT_LIMIT_MS,
+    ToolInput,
+    read_input,
+)
+
+STEP_LIMIT = 200
+CALL_MS = 35_000
+_SLACK_MS = 5_000
+
+Mode = Literal["command", "batch", "job", "qa", "script"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    mode: Mode
+    steps: list[Step]
+    options: Options
+    bail: bool = True
+    fresh: bool = False
+    attached: bool = False  # needs a session that is already live
+    timeout_ms: int | None = None
+    output: Path | None = None
+    requested_output: str | None = None
+
+    @property
+    def is_list(self) -> bool:
+        return self.mode in ("batch", "job", "qa")
+
+    @property
+    def command(self) -> str:
+        return self.mode if self.is_list else self.steps[0].verb.name
+
+    @property
+    def budget_ms(self) -> int:
+        if self.mode == "script":
+            # The sandbox keeps the script's own deadline, and says which call it cut short.
+            return (self.timeout_ms or SCRIPT_TIMEOUT_MS) + _SLACK_MS
+        waits = sum(step.explicit_wait_ms for step in self.steps)
+        return self.timeout_ms or max(CALL_MS, waits + _SLACK_MS)
+
+    def echo(self) -> list[str]:
+        if self.is_list:
+            rows = [shlex.join(step.echo()) for step in self.steps]
+            return [*self.options.echo, "batch", *["--bail"] * self.bail, *rows]
+        return [*self.options.echo, *self.steps[0].echo()]
+
+
+def compile_plan(raw: Any, folder: Path) -> Plan:
+    tool = read_input(raw)
+    plan = _from_args(tool.args, tool.stdin, folder) if tool.args else _from_mode(tool, folder)
+    fresh = tool.session_mode == "fresh"
+    if fresh and (plan.attached or plan.mode == "script"):
+        raise invalid("sessionMode fresh goes with neither an attached qa nor a script.")
+    if plan.mode == "script" and (tool.timeout_ms or 0) > SCRIPT_TIMEOUT_LIMIT_MS:
+        raise invalid(f"A script's timeoutMs is {SCRIPT_TIMEOUT_LIMIT_MS} at most.")
+    output = None
+    if tool.output_path:
+        try:
+            output = kinds.OUTPUT_FILE.read(tool.output_path.removeprefix("@"), folder)
+        except ValueError as problem:
+            raise invalid(f"outputPath: {problem}.") from None
+    outputs = [path for step in plan.steps for path in step.with_role("output")]
+    refuse_aliases([*outputs, output] if output else outputs)
+    return replace(
+        plan,
+        fresh=fresh,
+        timeout_ms=tool.timeout_ms,
+        output=output,
+        requested_output=tool.output_path,
+    )
+
+
+def _from_mode(tool: ToolInput, folder: Path) -> Plan:
+    session = tool.semantic_action and tool.semantic_action.session
+    options, _ = split_options(["--session", session] if session else [], folder)
+    if action := tool.semantic_action:
+        return Plan(
+            "command", _steps([structured.action_row(action.action, action)], folder), options
+        )
+    if tool.job:
+        steps = _steps(structured.job_rows(tool.job), folder)
+        return Plan("job", steps, options, bail=tool.job.fail_fast)
+    if tool.qa:
+        steps = _steps(structured.qa_rows(tool.qa), folder)
+        return Plan("qa", steps, options, attached=bool(tool.qa.attached))
+    return Plan("script", [parse_step(["script", "--stdin"], folder, stdin=tool.script)], options)
+
+
+def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
+    options, words = split_options(args, folder)
+    if options.values["version"]:
+        words = ["version"]
+    elif options.values["help"] or not words:
+        words = ["help", *(word for word in words[:2] if not word.startswith("-"))]
+    if find_verb(words)[0].name != "batch":
+        step = parse_step(words, folder, stdin=stdin)
+        return Plan("script" if step.verb.name == "script" else "command", [step], options)
+    batch = parse_step(words, folder).values
+    try:
+        rows = [shlex.split(command) for command in batch["commands"]] or _rows(stdin)
+    except ValueError as problem:
+        raise Failure(
+            Category.PARSE_FAILURE, f"batch cannot read its commands: {problem}."
+        ) from None
+    return Plan("batch", _steps(rows, folder), options, bail=batch["bail"])
+
+
+def _rows(stdin: str | None) -> list[list[str]]:
+    if stdin is None:
+        raise WantsStdin("batch needs commands as arguments, or a JSON array of them on stdin.")
+    try:
+        rows = json.loads(stdin.removeprefix("\ufeff"))
+    except RecursionError:
+        raise ValueError("they nest too deeply") from None
+    if not (rows and isinstance(rows, list)) or not all(
+        isinstance(row, list) and all(isinstance(word, str) for word in row) for row in rows
+    ):
+        raise invalid('batch needs an array of arrays of strings, like [["get", "title"]].')
+    return rows
+
+
+def _steps(rows: list[list[str]], folder: Path) -> list[Step]:
+    if len(rows) > STEP_LIMIT:
+        raise invalid(f"A call takes {STEP_LIMIT} steps at most, not {len(rows)}.")
+    steps = []
+    for index, row in enumerate(rows):
+        try:
+            step = parse_step(row, folder, literal=True)
+        except Failure as failure:
+            raise invalid(f"Step {index}: " * (len(rows) > 1) + failure.message) from None
+        if step.verb.handler is None or step.verb.name == "script":
+            raise invalid(f"Step {index}: {step.verb.name} cannot be a step of a batch.")
+        steps.append(step)
+    return steps

@@ -1,0 +1,152 @@
+"""The reply that every door sends: sized for an agent, with the whole kept in files."""
+
+import base64
+import json
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import anyio.to_thread
+
+from pilothouse.commands.table import VERBS, Reach
+from pilothouse.failures import Category, Failure
+from pilothouse.pipeline import artifacts
+from pilothouse.pipeline.call import Call, Reply
+from pilothouse.pipeline.wording import Worded, spell_actions, word_call, word_failure
+from pilothouse.redaction import Redactor
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.text import printable
+
+LONG_CHARACTERS, LONG_LINES = 8000, 120
+PREVIEW_CHARACTERS, PREVIEW_LINES = 2500, 40
+INLINE_IMAGE_BYTES = 5 * 1024 * 1024
+_INSPECTION = ("help", "version")
+
+
+def present_refusal(raw: Any, failure: Failure) -> Reply:
+    """For input that did not parse. It is not echoed, since nothing says which words are secret."""
+    args = raw.get("args") if isinstance(raw, dict) else None
+    words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
+    known = {name.split()[0] for name in VERBS}
+    worded = word_failure(failure, Redactor())
+    worded.details["command"] = next((word for word in words if word in known), "call")
+    return _reply(None, worded, as_json="--json" in words)
+
+
+async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Reply:
+    session, plan = call.session, call.plan
+    # Off the event loop: redacting a very large result takes seconds.
+    worded = await anyio.to_thread.run_sync(word_call, call, failure)
+    if plan.output and not worded.category:
+        _export(call, plan.output, worded)
+    if not call.parent:
+        _fit(harbour, call, worded)
+    if plan.options.values["content_boundaries"] and worded.from_page:
+        mark = secrets.token_hex(8)
+        worded.text = f"--- PAGE CONTENT {mark} ---\n{worded.text}\n--- END {mark} ---"
+    if not session.helm and any(step.reach is not Reach.NOTHING for step in plan.steps):
+        notices, session.notices = session.notices, []
+        if notices:
+            worded.details["notices"] = [session.redactor.text(each.text) for each in notices]
+            worded.text = "\n".join([worded.text, *worded.details["notices"]])
+            worded.next_actions += [action for each in notices for action in each.next_actions]
+    args = session.redactor.data(plan.echo())
+    worded.details |= call.details | {
+        "args": args,
+        "effectiveArgs": args if "--session" in args else ["--session", session.name, *args],
+        "command": plan.command.split()[0],
+        "sessionName": session.name,
+        "sessionMode": "fresh" if plan.fresh else "auto",
+        "usedImplicitSession": session.kind == "implicit",
+    }
+    if worded.artifacts:
+        worded.details["artifacts"] = worded.artifacts
+        worded.details["artifactVerification"] = artifacts.verification(worded.artifacts)
+    if worded.artifacts or "fullOutputPath" in worded.details or plan.command == "close":
+        worded.details["artifactManifest"] = artifacts.manifest(session)
+    inspection = plan.command in _INSPECTION and not worded.category
+    reply = _reply(call, worded, as_json=plan.options.values["json"] and not inspection)
+    if inspection:
+        reply["details"]["successCategory"] = "inspection"
+    return reply
+
+
+def _reply(call: Call | None, worded: Worded, *, as_json: bool) -> Reply:
+    actions = spell_actions(call, worded.next_actions)
+    details = {**worded.categories(), "summary": worded.summary, **worded.details}
+    details |= {"data": worded.data} | ({"nextActions": actions} if actions else {})
+    lines = [worded.text]
+    if worded.category:
+        lines = [f"Failed ({worded.category}): {worded.text}"]
+        for action in actions:
+            params = f" {json.dumps(action['params'])}" if "params" in action else ""
+            lines.append(f"Next: {action['reason']}{params}")
+    return {
+        "success": not worded.category,
+        "data": worded.data,
+        "error": worded.error,
+        "text": printable("\n".join(lines)),
+        "details": details,
+        "asJson": as_json,
+    }
+
+
+def inline_images(reply: Reply) -> list[dict[str, str]]:
+    images = []
+    for each in reply["details"].get("artifacts", []):
+        small = each.get("sizeBytes", 0) <= INLINE_IMAGE_BYTES
+        if each["kind"] == "image" and each["status"] == "saved" and small:
+            with suppress(OSError):
+                data = base64.b64encode(Path(each["path"]).read_bytes()).decode()
+                images.append({"data": data, "mimeType": each["mediaType"]})
+    return images
+
+
+def _export(call: Call, path: Path, worded: Worded) -> None:
+    content = worded.text if worded.data is None else worded.data
+    if not isinstance(content, str):
+        content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    receipt: dict[str, Any] = {
+        "path": call.plan.requested_output,
+        "absolutePath": str(path),
+        "source": "content.text" if worded.data is None else "details.data",
+    }
+    try:
+        artifacts.refuse_aliases([path, *(Path(each["path"]) for each in worded.artifacts)])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        size = path.write_bytes(content.encode(errors="backslashreplace"))
+    except (OSError, Failure) as error:
+        worded.category = (
+            Category.VALIDATION_ERROR if isinstance(error, Failure) else Category.ARTIFACT_MISSING
+        )
+        worded.error = f"The command ran, but outputPath was not written: {error}"
+        worded.text = f"{worded.error}\n{worded.text}"
+        receipt |= {"status": "failed", "error": str(error)}
+    else:
+        artifacts.remember(call.session, str(path), "file", chosen=True)
+        receipt |= {"status": "saved", "bytes": size}
+    worded.details["outputFile"] = receipt
+
+
+def _fit(harbour: Harbour, call: Call, worded: Worded) -> None:
+    """Cut the reply down, after redaction, so that no cut can split a secret."""
+    whole, limit = worded.text, call.plan.options.values["max_output"]
+    long = len(whole) > LONG_CHARACTERS or whole.count("\n") >= LONG_LINES
+    if worded.compacted:
+        worded.text, worded.data = worded.compacted
+    elif long and call.plan.command.split()[0] not in (*_INSPECTION, "skills"):
+        worded.text = "\n".join(whole[:PREVIEW_CHARACTERS].split("\n")[:PREVIEW_LINES])
+        worded.error = worded.error and worded.error[:PREVIEW_CHARACTERS]
+    worded.text = worded.text[:limit]
+    if worded.text == whole:
+        return
+    budget = harbour.config.settings.output.spill_megabytes * 1024 * 1024
+    try:
+        path = str(harbour.scratch.spill(whole, budget))
+    except OSError as error:
+        worded.text += f"\n[Shortened. The whole could not be saved: {error.strerror}]"
+        return
+    artifacts.remember(call.session, path, "spill", chosen=False)
+    worded.details["fullOutputPath"] = path
+    worded.text += f"\n[Shortened from {len(whole):,} characters. The whole is in {path}]"

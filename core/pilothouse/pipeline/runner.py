@@ -1,0 +1,144 @@
+"""Runs one step, and checks what came of it."""
+
+import logging
+import time
+import traceback
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.browser.browsing import Stop
+from pilothouse.browser.errors import explain
+from pilothouse.commands import dialogs
+from pilothouse.commands.grammar import parse_step
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import NeedsPerson, Stage
+from pilothouse.commands.table import Reach
+from pilothouse.concurrency import Errand
+from pilothouse.effects import Need
+from pilothouse.failures import Category, Failure, NextAction, blocked, refused
+from pilothouse.origins import origin_of
+from pilothouse.pipeline import artifacts
+from pilothouse.pipeline.call import Call, Report
+from pilothouse.pipeline.preparation import launch_options, prepare
+from pilothouse.sessions.checkpoint import Unapproved
+from pilothouse.sessions.harbour import Harbour
+from pilothouse.sessions.session import DialogOpened
+
+RunInner = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
+
+
+async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
+    """Adds the step's report to the call, or raises if it must wait for a person first."""
+    session, step = call.session, call.remaining[0]
+    answered = call.ticket if call.ticket and call.ticket.info.kind != "approval" else None
+    own_limit = call.plan.timeout_ms and int(call.plan.timeout_ms - call.spent_ms)
+    stage = Stage(
+        harbour,
+        session,
+        step,
+        call.clearance,
+        call.caller.folder,
+        launch_options(call),
+        own_limit,
+        answered,
+        run_inner,
+    )
+    started_at, started = time.time(), time.monotonic()
+    queued = step.reach is not Reach.NOTHING
+    if queued:
+        _report_earlier_stops(call)
+    result: Outcome | Failure
+    try:
+        with Errand().running(session.steps if queued else [], harbour.beacon):
+            with anyio.fail_after(call.left_ms / 1000):
+                result = await _perform(stage, call)
+    except (NeedsPerson, Unapproved):
+        raise
+    except DialogOpened:
+        result = dialogs.interrupted(stage)
+    except Exception as error:
+        result = as_failure(error, call)
+    finally:
+        call.spent_ms += (time.monotonic() - started) * 1000
+    if queued and session.browsing and session.browsing.stops:
+        stops, session.browsing.stops = session.browsing.stops, []
+        result = _stopped(call, stops[0])
+    call.reports.append(_verified(call, stage, result, started_at))
+    call.detour, call.discovered = None, set()
+    if answered:
+        call.ticket = None
+
+
+async def _perform(stage: Stage, call: Call) -> Outcome:
+    step = stage.step
+    if step.reach not in (Reach.SESSION, Reach.NOTHING):
+        await prepare(stage.harbour, call, step.reach)
+    if step.reach is Reach.PAGE or (step.reach is Reach.REOPEN and stage.session.tab):
+        await dialogs.clear_the_way(stage, leaving=step.reach is Reach.REOPEN)
+    for path in step.with_role("output"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    stage.began = time.monotonic()
+    assert step.verb.handler
+    return await step.verb.handler(stage, **step.values)
+
+
+def as_failure(error: Exception, call: Call | None = None) -> Failure:
+    match error:
+        case Failure():
+            return error
+        case Error():
+            return explain(error)
+        case TimeoutError() if call:
+            return Failure(Category.TIMEOUT, f"The call did not end in {call.plan.budget_ms} ms.")
+        case OSError():
+            return refused(f"{error.strerror or error}: {error.filename or 'no file named'}")
+    # The message may quote what the agent or a page said, so only the place is logged.
+    where = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("%s in a call:\n%s", type(error).__name__, where)
+    return refused(f"Pilothouse failed ({type(error).__name__}: {error}). See `pilothouse doctor`.")
+
+
+def _report_earlier_stops(call: Call) -> None:
+    if browsing := call.session.browsing:
+        for stop in browsing.stops:
+            why = stop.reason.message if isinstance(stop.reason, Failure) else "`open` it to ask."
+            call.session.notify(f"The page was kept from going to {stop.passage.url} {why}")
+        browsing.stops = []
+
+
+def _stopped(call: Call, stop: Stop) -> Failure:
+    """The step led to a document that the barrier held back."""
+    url, tab = stop.passage.url, call.session.tab
+    if not isinstance(stop.reason, Need):
+        return blocked(f"The navigation to {url} was stopped. {stop.reason.message}")
+    if stop.passage.method != "GET":
+        return blocked(
+            f"A form for {url} was not sent, because {stop.reason} is not approved.",
+            NextAction(
+                "ask-for-origin",
+                "Have the site approved, then come back to this tab and send the form again.",
+                ("tab", "new", origin_of(url)),
+            ),
+        )
+    same_tab = tab and tab.target_id == stop.passage.target_id
+    words = ["open", "--", url] if same_tab else ["tab", "new", "--", url]
+    call.detour = parse_step(words, call.caller.folder)
+    raise Unapproved(stop.reason)
+
+
+def _verified(call: Call, stage: Stage, result: Outcome | Failure, started_at: float) -> Report:
+    report = Report(call.plan.steps[len(call.reports)], result)
+    for artifact in result.artifacts if isinstance(result, Outcome) else []:
+        found = artifacts.examine(artifact, stage.step.requested(artifact.path), started_at)
+        report.artifacts.append(found)
+        if found["status"] == "saved":
+            chosen = artifact.path in stage.step.with_role("output")
+            artifacts.remember(call.session, found["path"], artifact.kind, chosen=chosen)
+        else:
+            problem = {"unverified": f"is not a valid {artifact.kind}", "stale": "is an old file"}
+            message = f"{artifact.path} {problem.get(found['status'], 'was not written')}."
+            report.result = Failure(Category.ARTIFACT_MISSING, message)
+    return report

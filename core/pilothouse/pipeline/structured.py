@@ -1,0 +1,129 @@
+"""The structured modes, `semanticAction`, `job` and `qa`, as ordinary commands."""
+
+from pydantic.alias_generators import to_camel
+
+from pilothouse.failures import invalid
+from pilothouse.pipeline.toolinput import Job, JobStep, Qa, Targeted
+
+Row = list[str]
+
+_LOCATED = {"selector", "locator", "value", "role", "name"}
+# For each action: the fields that it must have, and those that it may have.
+_FIELDS: dict[str, tuple[set[str], set[str]]] = {
+    "open": ({"url"}, {"load_state"}),
+    "click": (set(), _LOCATED),
+    "fill": ({"text"}, _LOCATED),
+    "type": ({"text"}, {"selector", "delay_ms", "press"}),
+    "select": ({"selector"}, {"value", "values"}),
+    "wait": ({"milliseconds"}, set()),
+    "assertText": ({"text"}, set()),
+    "assertUrl": ({"url"}, set()),
+    "waitForDownload": ({"path"}, set()),
+    "screenshot": ({"path"}, set()),
+    "snapshot": (set(), set()),
+}
+_DELAYED_TEXT_LIMIT = 200
+
+
+def action_row(action: str, spec: Targeted) -> Row:
+    if (action == "fill") != (spec.text is not None):
+        raise invalid("`text` is required for fill, and is for fill only.")
+    if action != "select" and spec.values:
+        raise invalid("`values` is for select only.")
+    if (spec.selector is None) == (spec.locator is None):
+        raise invalid(f"{action} needs either `selector` or `locator`.")
+    name = (spec.name or "").strip()
+    if (spec.role or name) and spec.locator != "role":
+        raise invalid("`role` and `name` need locator=role.")
+    if action == "select":
+        subject, operands = _select_parts(spec, name)
+    else:
+        subject, operands = spec.role or spec.value, [] if spec.text is None else [spec.text]
+        if spec.selector and spec.value:
+            raise invalid("`value` goes with `locator`, not with `selector`.")
+        if spec.role and spec.value not in (None, spec.role):
+            raise invalid("`role` and `value` differ; give one of them.")
+    if spec.selector:
+        return [action, "--", spec.selector, *operands]
+    if not subject:
+        raise invalid(f"locator={spec.locator} needs `value`.")
+    named = ["--name", name] if name else []
+    return ["find", str(spec.locator), *named, "--", subject, action, *operands]
+
+
+def _select_parts(spec: Targeted, name: str) -> tuple[str | None, list[str]]:
+    if spec.locator == "label":
+        if not spec.values:
+            raise invalid("select by label needs the label in `value` and the options in `values`.")
+        return spec.value, spec.values
+    if (spec.value is None) == (spec.values is None):
+        raise invalid("select needs either `value` or `values`.")
+    if spec.locator and not (spec.role in ("combobox", "listbox") and name):
+        raise invalid("select finds a control by label, or by role combobox or listbox and `name`.")
+    return spec.role, spec.values or [str(spec.value)]
+
+
+def job_rows(job: Job) -> list[Row]:
+    rows = []
+    for number, step in enumerate(job.steps):
+        required, optional = _FIELDS[step.action]
+        present = {key for key, value in step if value is not None} - {"action"}
+        for keys, problem in (
+            (required - present, "needs"),
+            (present - required - optional, "takes no"),
+        ):
+            if keys:
+                names = ", ".join(sorted(map(to_camel, keys)))
+                raise invalid(f"job.steps.{number}: {step.action} {problem} {names}.")
+        rows += _step_rows(step)
+    return rows
+
+
+def _step_rows(step: JobStep) -> list[Row]:
+    match step.action:
+        case "open":
+            wait = [["wait", "--load", step.load_state]] if step.load_state else []
+            return [["open", "--", str(step.url)], *wait]
+        case "type":
+            if step.delay_ms and len(str(step.text)) > _DELAYED_TEXT_LIMIT:
+                raise invalid(f"With delayMs, type takes {_DELAYED_TEXT_LIMIT} characters at most.")
+            delay = ["--delay", str(step.delay_ms)] if step.delay_ms else []
+            start = ["type", *delay, "--", step.selector] if step.selector else []
+            typing = [*(start or ["keyboard", "type", *delay, "--"]), str(step.text)]
+            return [typing, ["press", "--", step.press]] if step.press else [typing]
+        case "wait":
+            return [["wait", str(step.milliseconds)]]
+        case "assertText":
+            return [["wait", "--text", str(step.text)]]
+        case "assertUrl":
+            return [["wait", "--url", str(step.url)]]
+        case "waitForDownload":
+            return [["wait", "--download", "--", str(step.path)]]
+        case "screenshot":
+            return [["screenshot", "--", str(step.path)]]
+        case "snapshot":
+            return [["snapshot", "-i"]]
+    return [action_row(step.action, step)]
+
+
+def qa_rows(qa: Qa) -> list[Row]:
+    if bool(qa.url) == bool(qa.attached):
+        raise invalid("qa needs either `url` or `attached: true`.")
+    rows: list[Row] = []
+    if qa.url:
+        rows += [["diagnose", "--clear"], ["open", "--", qa.url]]
+    rows += [["wait", "--load", qa.load_state], ["wait", "150"]]
+    texts = [qa.expected_text] if isinstance(qa.expected_text, str) else qa.expected_text or []
+    rows += [["wait", "--text", text, "--timeout", "5000"] for text in texts]
+    if qa.expected_selector:
+        rows.append(["wait", "--timeout", "5000", "--", qa.expected_selector])
+    checks = {
+        "--console": qa.check_console,
+        "--errors": qa.check_errors,
+        "--network": qa.check_network,
+    }
+    if wanted := [flag for flag, on in checks.items() if (bool(qa.url) if on is None else on)]:
+        rows.append(["diagnose", *wanted])
+    if qa.screenshot_path:
+        rows.append(["screenshot", "--", qa.screenshot_path])
+    return rows

@@ -1,0 +1,113 @@
+"""The input of the `agent_browser` tool."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from pilothouse.failures import invalid
+
+Filled = Annotated[str, Field(pattern=r"\S")]
+Positive = Annotated[int, Field(ge=1, le=3_600_000)]
+LoadState = Literal["domcontentloaded", "load", "networkidle"]
+Options = Annotated[list[Filled], Field(min_length=1)]
+MODES = ("args", "semantic_action", "job", "qa", "script")
+SCRIPT_TIMEOUT_LIMIT_MS = 300_000
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel)
+
+
+class Targeted(Strict):
+    selector: Filled | None = None
+    locator: Literal["alt", "label", "placeholder", "role", "testid", "text", "title"] | None = None
+    value: Filled | None = None
+    values: Options | None = None
+    role: Filled | None = None
+    name: str | None = None
+    text: str | None = None
+
+
+class SemanticAction(Targeted):
+    action: Literal["check", "click", "fill", "select"]
+    session: Filled | None = None
+
+
+class JobStep(Targeted):
+    action: Literal[
+        "open",
+        "click",
+        "fill",
+        "type",
+        "select",
+        "wait",
+        "assertText",
+        "assertUrl",
+        "waitForDownload",
+        "screenshot",
+        "snapshot",
+    ]
+    url: Filled | None = None
+    load_state: LoadState | None = None
+    delay_ms: Positive | None = None
+    press: Filled | None = None
+    milliseconds: Positive | None = None
+    path: Filled | None = None
+
+
+class Job(Strict):
+    steps: list[JobStep] = Field(min_length=1)
+    fail_fast: bool = True
+
+
+class Qa(Strict):
+    url: Filled | None = None
+    attached: bool | None = None
+    expected_text: Filled | list[Filled] | None = None
+    expected_selector: Filled | None = None
+    screenshot_path: Filled | None = None
+    load_state: LoadState = "domcontentloaded"
+    check_console: bool | None = None
+    check_errors: bool | None = None
+    check_network: bool | None = None
+
+
+class ToolInput(Strict):
+    args: list[str] | None = Field(None, min_length=1, description="One command, a word per item.")
+    semantic_action: SemanticAction | None = Field(None, description="One action by label or role.")
+    job: Job | None = Field(None, description="Several steps in one call.")
+    qa: Qa | None = Field(None, description="Check that a page loads cleanly.")
+    script: Filled | None = Field(
+        None, description="JavaScript with `await browser({args})` and `emit(value)`."
+    )
+    stdin: str | None = Field(None, description="For batch, --stdin and --password-stdin.")
+    session_mode: Literal["auto", "fresh"] | None = None
+    timeout_ms: Positive | None = None
+    output_path: Filled | None = Field(None, description="Also write the full data to this file.")
+
+    @model_validator(mode="after")
+    def _one_mode(self) -> Self:
+        if sum(getattr(self, mode) is not None for mode in MODES) != 1:
+            raise ValueError(f"give exactly one of {', '.join(map(to_camel, MODES))}")
+        if self.stdin is not None and self.args is None:
+            raise ValueError("stdin goes only with args")
+        if self.script and self.session_mode:
+            raise ValueError("a script has its own session, so it takes no sessionMode")
+        return self
+
+
+def read_input(raw: Any) -> ToolInput:
+    try:
+        return ToolInput.model_validate(raw)
+    except ValidationError as error:
+        problems = []
+        for each in error.errors()[:5]:
+            wording = {
+                "extra_forbidden": "unknown key",
+                "string_pattern_mismatch": "it is blank",
+                "model_type": "expected a JSON object",
+            }
+            problem = wording.get(each["type"], each["msg"].removeprefix("Value error, "))
+            problems.append(f"{'.'.join(map(str, each['loc'])) or 'input'}: {problem}")
+        raise invalid("; ".join(problems) + ".") from None

@@ -1,0 +1,1 @@
+"""Sessions: whose they are, who holds their helm, and how they begin and end."""

@@ -1,0 +1,79 @@
+"""Applies the policy to what a call needs, and to where its pages go."""
+
+from urllib.parse import unquote, urlsplit
+
+from pilothouse.browser.browsing import Passage
+from pilothouse.config.live import LiveConfig
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import Failure, blocked
+from pilothouse.home import Home
+from pilothouse.origins import FILE, origin_of
+from pilothouse.sessions.session import Clearance, Session
+from pilothouse.supervision.grants import Grants
+from pilothouse.supervision.policy import LOOKING, decide
+
+OWN_FILES = "Pilothouse's own config and secrets are out of bounds for every command."
+
+
+class Unapproved(Exception):
+    """The call cannot go on until a person has approved these."""
+
+    def __init__(self, *needs: Need) -> None:
+        self.needs = frozenset(needs)
+
+
+def path_of(file_url: str) -> str:
+    return unquote(urlsplit(file_url.replace("\\", "/")).path).replace("\0", "")
+
+
+class Checkpoint:
+    def __init__(self, home: Home, config: LiveConfig, grants: Grants) -> None:
+        self._home = home
+        self._config = config
+        self._grants = grants
+
+    def unapproved(self, needs: set[Need], session: Session, clearance: Clearance) -> set[Need]:
+        """Those of `needs` that a person must be asked about. Raises if a rule denies any."""
+        asked = set()
+        for need in sorted(needs):
+            if need.effect is Effect.FILES and need.subject and self._home.holds(need.subject):
+                raise blocked(OWN_FILES)
+            ruling = decide(self._config.settings.policy, need, clearance.agent, session.name)
+            if ruling.decision == "deny":
+                raise blocked(f"Rule {ruling.rule} of the operator's policy denies {need}.")
+            if ruling.decision == "ask" and not (
+                clearance.blanket
+                or need in clearance.approved
+                or self._grants.covers(need, clearance.agent, session.name)
+            ):
+                asked.add(need)
+        return asked
+
+    def once_per_origin(self, need: Need, session: Session, agent: str) -> bool:
+        """Whether one approval of `need` lasts for the session, as the strict preset has it."""
+        ruling = decide(self._config.settings.policy, need, agent, session.name)
+        return need.effect in LOOKING and ruling.decision == "ask" and ruling.rule is None
+
+    def require(self, need: Need, session: Session, clearance: Clearance) -> None:
+        if self.unapproved({need}, session, clearance):
+            raise Unapproved(need)
+
+    def passage(self, session: Session, passage: Passage) -> Failure | Need | None:
+        origin = origin_of(passage.url)
+        if origin == FILE and self._home.holds(path_of(passage.url)):
+            return blocked(OWN_FILES)
+        if not session.options.allows(passage.url):
+            return blocked(f"{origin} is not among this session's --allowed-domains.")
+        if session.helm:
+            return None  # the policy is about agents
+        need = Need(Effect.NAVIGATE, origin)
+        if origin == FILE and passage.target_id:
+            need = Need(Effect.FILES, subject=path_of(passage.url))
+        try:
+            asked = self.unapproved({need}, session, session.clearance)
+        except Failure as failure:
+            return failure
+        tabs = session.browsing.tabs if session.browsing else []
+        already_there = origin != FILE and any(origin_of(tab.page.url) == origin for tab in tabs)
+        # Frames are only ever denied: asking about each would bury the operator in adverts.
+        return need if asked and passage.target_id and not already_there else None

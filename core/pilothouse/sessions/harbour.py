@@ -1,0 +1,51 @@
+"""Everything that one hub holds, wired together."""
+
+import time
+
+from pilothouse.concurrency import Beacon
+from pilothouse.config.live import LiveConfig
+from pilothouse.home import Home
+from pilothouse.sessions.checkpoint import Checkpoint
+from pilothouse.sessions.continuity import Continuity
+from pilothouse.sessions.fleet import Fleet
+from pilothouse.sessions.helm import Helm
+from pilothouse.storage.database import open_database
+from pilothouse.storage.journal import Journal
+from pilothouse.storage.scratch import Scratch
+from pilothouse.storage.vault import Vault
+from pilothouse.supervision.grants import Grants
+from pilothouse.supervision.tickets import Tickets
+
+
+class Harbour:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.started_at = time.time()
+        self.beacon = beacon = Beacon()
+        self.config = config = LiveConfig(home, beacon)
+        self.database = open_database(home.database)
+        self.journal = Journal(self.database, beacon.flash)
+        self.journal.settle_leftovers()
+        self.vault = Vault(home.state_folder)
+        self.scratch = Scratch()
+        self.grants = Grants(self.database, beacon)
+        self.tickets = Tickets(config, self.journal, beacon)
+        self.helm = Helm(self.tickets, self.journal, beacon)
+        self.checkpoint = Checkpoint(home, config, self.grants)
+        self.continuity = Continuity(self.vault)
+        self.fleet = Fleet(
+            config, self.tickets, self.grants, self.continuity, beacon, self.checkpoint.passage
+        )
+
+    def expire_tickets(self) -> None:
+        for ticket in list(self.tickets.pending.values()):
+            session = self.fleet.sessions.get(ticket.info.session)
+            under_way = ticket.info.kind == "handoff" and session and session.helm
+            if time.time() >= ticket.info.expires_at and not under_way:
+                self.tickets.settle(ticket, "expired")
+
+    async def close(self) -> None:
+        await self.fleet.stop()
+        self.journal.settle_leftovers()
+        self.database.close()
+        self.scratch.close()

@@ -1,0 +1,86 @@
+"""Who is in control: the helm of each session, and the pauses of agents."""
+
+from pilothouse.concurrency import Beacon
+from pilothouse.failures import REFRESH_REFS, Category, Failure
+from pilothouse.sessions.session import Session
+from pilothouse.storage.journal import Journal
+from pilothouse.supervision.tickets import Tickets
+
+STEP_GRACE_SECONDS = 1.5
+
+
+class HelmRefused(Exception):
+    pass
+
+
+class Helm:
+    def __init__(self, tickets: Tickets, journal: Journal, beacon: Beacon) -> None:
+        self.consoles: set[str] = set()
+        self.all_paused = False
+        self.paused_agents: set[str] = set()
+        self._tickets = tickets
+        self._journal = journal
+        self._beacon = beacon
+
+    def is_paused(self, agent: str) -> bool:
+        return self.all_paused or agent in self.paused_agents
+
+    def hold(self, session: Session, agent: str) -> str | None:
+        """Why the agent's calls must wait, if they must."""
+        if session.helm:
+            return "The operator has the helm of this session"
+        return "The operator has paused this agent" if self.is_paused(agent) else None
+
+    def pause(self, agent: str | None, paused: bool, by: str) -> None:
+        summary = f"{'Paused' if paused else 'Resumed'} {agent or 'all agents'}"
+        self._journal.add("control", agent or "", "", summary, "ok", by=by)
+        if agent is None:
+            self.all_paused = paused
+            self.paused_agents.clear()
+        elif paused:
+            self.paused_agents.add(agent)
+        elif self.all_paused:
+            raise HelmRefused("All agents are paused; resume them all.")
+        else:
+            self.paused_agents.discard(agent)
+        self._beacon.flash()
+
+    async def take(self, session: Session, console: str, by: str) -> None:
+        """Returns once no agent step is running, so that none can see what the person does."""
+        if session.helm == console:
+            return
+        if session.helm:
+            raise HelmRefused("Another console has the helm of this session.")
+        if not session.browsing:
+            raise HelmRefused("This session has no browser open.")
+        self._journal.add("helm", session.agent, session.name, "Took the helm", "taken", by=by)
+        session.helm = console
+        session.changed()
+        if not await self._beacon.until(lambda: not session.steps, STEP_GRACE_SECONDS):
+            message = "The operator took the helm, which cancelled this step part-way."
+            session.interrupt(Failure(Category.OPERATOR_IN_CONTROL, message, REFRESH_REFS))
+            await self._beacon.until(lambda: not session.steps)
+
+    def give_back(
+        self, session: Session, by: str | None, failure_reason: str | None = None
+    ) -> None:
+        """Without `by`, the console died, and a hand-off stays open: nobody said it was done."""
+        session.helm = None
+        session.refs.void()
+        session.changed()
+        tab = session.tab
+        where = f"The page is now {tab.page.url} in tab {tab.id}." if tab else "No tab is active."
+        session.notify(
+            f"A person acted in this session, so its refs are void. {where}", REFRESH_REFS
+        )
+        summary = "Gave the helm back" if by else "The helm returned: its console went away"
+        detail = session.redactor.text(where)
+        self._journal.add(
+            "helm", session.agent, session.name, summary, "returned", detail=detail, by=by
+        )
+        for ticket in self._tickets.of_session(session.name):
+            if by and ticket.info.kind == "handoff":
+                failed = failure_reason is not None
+                self._tickets.settle(
+                    ticket, "failed" if failed else "done", failure_reason or "", by
+                )

@@ -1,0 +1,142 @@
+"""One session. It outlives its browser, so that refs and tab ids are never reused."""
+
+import itertools
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import anyio
+
+from pilothouse.browser.browsing import LIST_TABS, Browsing, Passage
+from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.tab import Tab
+from pilothouse.concurrency import Beacon, Errand
+from pilothouse.effects import Need
+from pilothouse.failures import Category, Failure, NextAction
+from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.snapshots.refs import Refs
+
+DIED = "The session's browser has died."
+
+Kind = Literal["named", "implicit", "script"]
+Checkpoint = Callable[["Session", Passage], Failure | Need | None]
+
+
+class DialogOpened(Exception):
+    """Ends the running step, since the page answers nothing until the dialog is closed."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the agent's next reply should mention."""
+
+    text: str
+    next_actions: tuple[NextAction, ...] = ()
+
+
+@dataclass(frozen=True)
+class Clearance:
+    """What the call that has the session's turn may do, beyond the standing policy."""
+
+    agent: str
+    approved: set[Need] = field(default_factory=set)
+    blanket: bool = False  # a script's approval covers all that no rule denies
+
+
+class Session:
+    def __init__(
+        self, name: str, kind: Kind, agent: str, beacon: Beacon, checkpoint: Checkpoint
+    ) -> None:
+        self.name = name
+        self.kind: Kind = kind
+        self.agent = agent
+        self.options = LaunchOptions()
+        self.browsing: Browsing | None = None
+        self.lost: str | None = None  # why the browser is gone, until the agent reopens it
+        self.last_url = ""
+        self.idle_seconds: float | None = None  # from --idle-timeout
+        self.download_folder: Path | None = None
+        self.used_at = time.monotonic()
+        self.helm: str | None = None  # the console that holds it
+        self.turn = anyio.Lock()
+        self.clearance = Clearance(agent)
+        self.calls: list[Errand] = []
+        self.steps: list[Errand] = []
+        self.refs = Refs()
+        self.last_snapshot = ""
+        self.private = PrivateValues()
+        self.redactor = Redactor(self.private)
+        self.notices: list[Notice] = []
+        self.artifacts: list[dict[str, Any]] = []
+        self._beacon = beacon
+        self._checkpoint = checkpoint
+        self._tab_numbers = itertools.count(1)
+
+    @property
+    def tab(self) -> Tab | None:
+        return self.browsing.active if self.browsing else None
+
+    @property
+    def steered(self) -> bool:
+        return self.helm is not None
+
+    @property
+    def died(self) -> bool:
+        return self.lost == DIED
+
+    def require_tab(self) -> Tab:
+        if self.tab:
+            return self.tab
+        if self.browsing:
+            raise Failure(
+                Category.TAB_GONE,
+                "The active tab has closed. Switch to another with `tab ID`, or open a page.",
+                LIST_TABS,
+            )
+        raise self.loss()
+
+    def loss(self) -> Failure:
+        again = ("open", self.last_url) if self.last_url.startswith("http") else ("open",)
+        return Failure(
+            Category.TAB_GONE,
+            f"{self.lost or 'The session is closed.'} `open` starts a new browser for it.",
+            NextAction("reopen-session", "Start again, without the old cookies and tabs.", again),
+        )
+
+    def changed(self) -> None:
+        # Where a person has gone is theirs to know until they give the helm back.
+        if self.tab and not self.helm:
+            self.last_url = self.tab.page.url
+        self._beacon.flash()
+
+    def next_tab_id(self) -> str:
+        return f"t{next(self._tab_numbers)}"
+
+    def notify(self, text: str, *next_actions: NextAction) -> None:
+        if not self.helm:
+            self.notices = [*self.notices[-9:], Notice(text, next_actions)]
+
+    def checkpoint(self, passage: Passage) -> Failure | Need | None:
+        return self._checkpoint(self, passage)
+
+    def dialog_opened(self, tab: Tab) -> None:
+        if tab is self.tab:
+            self.interrupt(DialogOpened())
+        self.changed()
+
+    def browser_lost(self, browsing: Browsing) -> None:
+        if browsing is self.browsing:
+            self.detach_browser(DIED)
+            self.interrupt(self.loss())
+
+    def detach_browser(self, why: str | None) -> Browsing | None:
+        browsing, self.browsing, self.lost, self.helm = self.browsing, None, why, None
+        self.refs.void()
+        self.changed()
+        return browsing
+
+    def interrupt(self, reason: Exception) -> None:
+        for step in self.steps:
+            step.interrupt(reason)

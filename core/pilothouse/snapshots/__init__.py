@@ -1,0 +1,1 @@
+"""Accessibility snapshots, and the refs that agents act on."""

@@ -1,0 +1,146 @@
+"""The record of calls, decisions and take-overs. Callers pass text that is already redacted."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pilothouse.config.settings import JournalSettings
+from pilothouse.text import shorten
+from pilothouse.wire.state import Entry
+
+SUMMARY_LIMIT = 300
+DETAIL_LIMIT = 4000
+UNFINISHED = ("running", "waiting", "pending")
+_COLUMNS = ", ".join(Entry.model_fields)
+_NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM journal)"
+_SEARCHED = (
+    "casefold(kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
+    " || ' ' || detail || ' ' || coalesce(by, ''))"
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    session: str | None = None
+    agent: str | None = None
+    outcome: str | None = None  # "failure" stands for every failure category
+    words: str = ""
+
+    def where(self) -> tuple[str, list[object]]:
+        terms = ["1"]
+        values: list[object] = []
+        exact = {"session": self.session, "agent": self.agent, "outcome": self.outcome}
+        if self.outcome == "failure":
+            terms.append("kind = 'call' AND outcome NOT IN ('ok', 'running', 'waiting')")
+            del exact["outcome"]
+        for column, value in exact.items():
+            if value is not None:
+                terms.append(f"casefold({column}) = ?")
+                values.append(value.casefold())
+        for word in self.words.casefold().split()[:20]:
+            terms.append(f"instr({_SEARCHED}, ?)")
+            values.append(word)
+        return " AND ".join(terms), values
+
+
+class Journal:
+    def __init__(
+        self, database: sqlite3.Connection, on_change: Callable[[], None] = lambda: None
+    ) -> None:
+        self._database = database
+        self._on_change = on_change
+
+    def add(
+        self,
+        kind: str,
+        agent: str,
+        session: str,
+        summary: str,
+        outcome: str,
+        *,
+        detail: str = "",
+        by: str | None = None,
+        parent: int | None = None,
+    ) -> int:
+        now = time.time()
+        cursor = self._database.execute(
+            "INSERT INTO journal (revision, at, kind, agent, session, summary, outcome, detail,"
+            f" by, ended_at, parent) VALUES ({_NEXT_REVISION}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                now,
+                kind,
+                agent,
+                session,
+                shorten(summary, SUMMARY_LIMIT),
+                outcome,
+                shorten(detail, DETAIL_LIMIT),
+                by,
+                None if outcome in UNFINISHED else now,
+                parent,
+            ),
+        )
+        self._on_change()
+        assert cursor.lastrowid is not None
+        return cursor.lastrowid
+
+    def update(
+        self,
+        entry: int,
+        outcome: str,
+        *,
+        summary: str | None = None,
+        detail: str | None = None,
+        by: str | None = None,
+    ) -> None:
+        self._database.execute(
+            f"UPDATE journal SET revision = {_NEXT_REVISION}, outcome = ?, ended_at = ?, by = ?,"
+            " summary = coalesce(?, summary), detail = coalesce(?, detail) WHERE id = ?",
+            (
+                outcome,
+                None if outcome in UNFINISHED else time.time(),
+                by,
+                summary and shorten(summary, SUMMARY_LIMIT),
+                detail and shorten(detail, DETAIL_LIMIT),
+                entry,
+            ),
+        )
+        self._on_change()
+
+    def settle_leftovers(self) -> None:
+        """Close what the last hub left open. A request that nobody answered was never approved."""
+        rows = self._database.execute(
+            "SELECT id, kind, detail FROM journal WHERE ended_at IS NULL"
+        ).fetchall()
+        for row in rows:
+            detail = f"The hub stopped before this ended.\n{row['detail']}".strip()
+            self.update(row["id"], "aborted" if row["kind"] == "call" else "expired", detail=detail)
+
+    def prune(self, limits: JournalSettings) -> None:
+        self._database.execute(
+            "DELETE FROM journal WHERE ended_at IS NOT NULL"
+            " AND (id <= (SELECT max(id) FROM journal) - ? OR at < ?)",
+            (limits.max_entries, time.time() - limits.max_days * 86400),
+        )
+
+    def latest(self, query: Query, limit: int, before: int | None = None) -> list[Entry]:
+        """Newest first."""
+        where, values = query.where()
+        rows = self._database.execute(
+            f"SELECT {_COLUMNS} FROM journal WHERE id < ? AND {where} ORDER BY id DESC LIMIT ?",
+            [before or 2**63 - 1, *values, limit],
+        )
+        return [Entry(**row) for row in rows]
+
+    def revision(self) -> int:
+        return int(self._database.execute(f"SELECT {_NEXT_REVISION} - 1").fetchone()[0])
+
+    def changes(self, query: Query, after: int, until: int, limit: int = -1) -> list[Entry]:
+        """Rows written between two revisions, oldest first; past `limit`, the newest only."""
+        where, values = query.where()
+        rows = self._database.execute(
+            f"SELECT {_COLUMNS} FROM journal WHERE revision > ? AND revision <= ? AND {where}"
+            " ORDER BY revision DESC LIMIT ?",
+            [after, until, *values, limit],
+        )
+        return sorted((Entry(**row) for row in rows), key=lambda entry: entry.id)

@@ -1,0 +1,1 @@
+"""Who may do what: the policy, the grants, and the requests that wait for a person."""

@@ -1,0 +1,117 @@
+"""Requests that wait for a person: approvals, hand-offs and questions."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pilothouse.concurrency import Beacon
+from pilothouse.config.live import LiveConfig
+from pilothouse.effects import Need
+from pilothouse.failures import blocked
+from pilothouse.redaction import Redactor
+from pilothouse.storage.journal import Journal
+from pilothouse.supervision.grants import grantable
+from pilothouse.text import encodable
+from pilothouse.wire.state import RequestInfo
+
+PENDING_PER_AGENT = 20
+
+State = Literal[
+    "pending", "approved", "answered", "done", "denied", "failed", "withdrawn", "expired"
+]
+
+
+@dataclass(frozen=True)
+class Petition:
+    """What an agent wants of the operator, as the operator will read it."""
+
+    kind: Literal["approval", "handoff", "question"]
+    title: str
+    body: str
+    language: Literal["javascript", "url", "text"] = "text"
+    needs: frozenset[Need] = frozenset()
+    choices: tuple[str, ...] = ()
+    page_title: str = ""
+    page_url: str = ""
+
+
+@dataclass(eq=False)
+class Ticket:
+    info: RequestInfo
+    needs: frozenset[Need]
+    entry: int
+    detail: str = field(repr=False)  # the journal's redacted copy
+    state: State = "pending"
+    words: str = ""  # the operator's reason or answer
+    settled_at: float = 0
+
+    @property
+    def pending(self) -> bool:
+        return self.state == "pending"
+
+    @property
+    def granted(self) -> bool:
+        return self.state in ("approved", "answered", "done")
+
+
+class Tickets:
+    def __init__(self, config: LiveConfig, journal: Journal, beacon: Beacon) -> None:
+        self.pending: dict[str, Ticket] = {}
+        self._config = config
+        self._journal = journal
+        self._beacon = beacon
+        self._denied_source: dict[str, str] = {}
+
+    def open(self, petition: Petition, agent: str, session: str, redactor: Redactor) -> Ticket:
+        if sum(t.info.agent == agent for t in self.pending.values()) >= PENDING_PER_AGENT:
+            raise blocked(
+                f"You already have {PENDING_PER_AGENT} requests waiting for the operator. "
+                "Wait for them with `confirm ID`, or withdraw some with `deny ID`."
+            )
+        now, body = time.time(), encodable(petition.body)
+        denied = self._denied_source.get(agent) if petition.language == "javascript" else None
+        info = RequestInfo(
+            id=f"c_{secrets.token_hex(4)}",
+            kind=petition.kind,
+            agent=agent,
+            session=session,
+            title=petition.title,
+            body=body,
+            language=petition.language,
+            needs=[encodable(str(need)) for need in sorted(petition.needs)],
+            page_title=encodable(redactor.text(petition.page_title, from_page=True)),
+            page_url=redactor.text(petition.page_url),
+            size=len(body.encode()),
+            sha256=hashlib.sha256(body.encode()).hexdigest(),
+            denied_body=denied if denied != body else None,
+            grantable=bool(petition.needs) and all(map(grantable, petition.needs)),
+            choices=[encodable(choice) for choice in petition.choices],
+            created_at=now,
+            expires_at=now + self._config.settings.policy.expire_seconds,
+        )
+        shown = redactor.text(body)
+        detail = "\n".join([f"Request {info.id}, sha256 {info.sha256}", *info.needs, shown])
+        summary = f"{info.title}: {' '.join(shown[:400].split())}"
+        entry = self._journal.add("request", agent, session, summary, "pending", detail=detail)
+        ticket = self.pending[info.id] = Ticket(info, petition.needs, entry, detail)
+        self._beacon.flash()
+        return ticket
+
+    def settle(self, ticket: Ticket, state: State, words: str = "", by: str | None = None) -> None:
+        """The first answer wins. It is journaled before it counts, so a crash cannot lose it."""
+        if not ticket.pending:
+            return
+        detail = f"{Redactor().text(words)}\n{ticket.detail}".strip()
+        self._journal.update(ticket.entry, state, detail=detail, by=by)
+        ticket.state, ticket.words, ticket.settled_at = state, words, time.time()
+        del self.pending[ticket.info.id]
+        if ticket.info.language == "javascript" and state == "denied":
+            self._denied_source[ticket.info.agent] = ticket.info.body
+        elif ticket.info.language == "javascript" and state == "approved":
+            self._denied_source.pop(ticket.info.agent, None)
+        self._beacon.flash()
+
+    def of_session(self, session: str) -> list[Ticket]:
+        return [ticket for ticket in self.pending.values() if ticket.info.session == session]

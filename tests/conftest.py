@@ -1,0 +1,69 @@
+import itertools
+import os
+
+import pytest
+
+from tests.harness.hub import Hub
+from tests.harness.operator import operating
+from tests.harness.site import serving
+
+OPEN = '[policy]\npreset = "open"\n'
+_numbers = itertools.count(1)
+
+for _name in ("PILOTHOUSE_SESSION", "AGENT_BROWSER_SESSION", "PILOTHOUSE_AGENT"):
+    os.environ.pop(_name, None)
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def site():
+    with serving() as served:
+        yield served
+
+
+@pytest.fixture
+def other_site():
+    with serving() as served:
+        yield served
+
+
+@pytest.fixture
+def new_hub(tmp_path):
+    """A hub for this test alone, with the default policy. The first call starts it."""
+    hub = Hub(tmp_path / "home")
+    yield hub
+    hub.stop()
+
+
+@pytest.fixture(scope="session")
+def shared_hub(tmp_path_factory):
+    hub = Hub(tmp_path_factory.mktemp("home"))
+    yield hub
+    hub.stop()
+
+
+@pytest.fixture
+def hub(shared_hub):
+    """The hub that tests share, to save starting one each time, under the `open` preset."""
+    shared_hub.configure(OPEN)
+    return shared_hub
+
+
+@pytest.fixture
+def agent(hub):
+    """An agent with a name and a named session of its own, closed afterwards."""
+    number = next(_numbers)
+    agent = hub.agent(f"agent-{number}", f"session-{number}")
+    yield agent
+    hub.configure("[policy]\nwait_seconds = 10\n")
+    agent("close", "--all")
+
+
+@pytest.fixture
+def operator(hub):
+    with operating(hub.home) as person:
+        yield person

@@ -1,0 +1,105 @@
+"""A real hub in a home of its own, and an agent that calls it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from pilothouse.client import agent as client
+from pilothouse.client.starter import connect, stop_hub
+from pilothouse.home import Home
+
+PILOTHOUSE = [sys.executable, "-m", "pilothouse"]
+_background = ThreadPoolExecutor(16)
+
+
+class Result(dict):
+    """A reply, with short ways to its usual parts."""
+
+    def __getattr__(self, key):
+        return self[key]
+
+    @property
+    def category(self):
+        return self["details"].get("failureCategory")
+
+    def ok(self):
+        assert self["success"], self["text"]
+        return self
+
+    def ref(self, role, name, index=0):
+        pattern = rf'- {role} "{re.escape(name)}" \[[^\]]*ref=(e\d+)'
+        return "@" + re.findall(pattern, self["text"])[index]
+
+    def action(self, id):
+        """The tool input of a next action."""
+        return next(each["params"] for each in self["details"]["nextActions"] if each["id"] == id)
+
+
+class Hub:
+    def __init__(self, root):
+        self.home = Home(root)
+        self.home.prepare()
+
+    @property
+    def env(self):
+        return {**os.environ, "PILOTHOUSE_HOME": self.home.root}
+
+    def configure(self, toml):
+        Path(self.home.config_file).write_text(toml)
+
+    def start(self):
+        connect(self.home).close()
+        return self
+
+    def stop(self):
+        stop_hub(self.home)
+
+    def status(self):
+        return client.status(self.home)
+
+    def agent(self, name="tester", session=None):
+        return Agent(self, name, session)
+
+    def cli(self, *args, env=None, **keywords):
+        """Run the real command."""
+        keywords.setdefault("input", "")
+        environment = self.env | (env or {})
+        return subprocess.run(
+            [*PILOTHOUSE, *args], env=environment, capture_output=True, text=True, **keywords
+        )
+
+    def journal(self, *filters):
+        done = self.cli("log", "--json", "--limit", "0", *filters)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+class Agent:
+    """Calls through the agent socket, as the CLI does, without a process for each call."""
+
+    def __init__(self, hub, name, session):
+        self.hub, self.name, self.session = hub, name, session
+
+    def call(self, tool_input):
+        extras = {"session": self.session} if self.session else {}
+        return Result(client.call(self.hub.home, tool_input, self.name, lambda _: None, **extras))
+
+    def attempt(self, *args, **fields):
+        return self.call({"args": [str(arg) for arg in args], **fields})
+
+    def __call__(self, *args, **fields):
+        """Run a command that must succeed."""
+        return self.attempt(*args, **fields).ok()
+
+    def begin(self, *args, **fields):
+        """Start a call that will wait; returns a future. Without args, `fields` is the input."""
+        if args:
+            return _background.submit(self.attempt, *args, **fields)
+        return _background.submit(self.call, fields)
+
+    def value(self, source):
+        return self("eval", "--", source).data["result"]

@@ -1,0 +1,77 @@
+"""A loopback web site whose pages a test sets, and which remembers what it was asked."""
+
+import itertools
+import threading
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Hit:
+    method: str
+    path: str
+    headers: dict
+    body: bytes
+
+
+class Site:
+    def __init__(self, port):
+        self.port = port
+        self.origin = f"http://127.0.0.1:{port}"
+        self.cross_site = f"http://localhost:{port}"  # the same server, as another site
+        self.pages = {}
+        self.hits = []
+        self._numbers = itertools.count(1)
+
+    def page(self, body, path=None, *, status=200, headers=None):
+        """Serve `body` (text, bytes, or a function of the `Hit`), and return its URL."""
+        path = path or f"/page-{next(self._numbers)}"
+        self.pages[path] = (
+            status,
+            {"Content-Type": "text/html; charset=utf-8", **(headers or {})},
+            body,
+        )
+        return self.origin + path
+
+    def redirect(self, to, path=None):
+        return self.page("", path, status=302, headers={"Location": to})
+
+    def hits_on(self, path_or_url):
+        path = path_or_url.removeprefix(self.origin).removeprefix(self.cross_site)
+        return [hit for hit in self.hits if hit.path.partition("?")[0] == path]
+
+
+@contextmanager
+def serving():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            hit = Hit(
+                self.command, self.path, {k.lower(): v for k, v in self.headers.items()}, sent
+            )
+            site.hits.append(hit)
+            missing = (404, {"Content-Type": "text/html"}, "No such page")
+            status, headers, body = site.pages.get(self.path.partition("?")[0], missing)
+            body = body(hit) if callable(body) else body
+            body = body.encode() if isinstance(body, str) else body
+            with suppress(ConnectionError):
+                self.send_response(status)
+                standard = {"Content-Length": len(body), "Cache-Control": "no-store"}
+                for name, value in (standard | headers).items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+        do_POST = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        site = Site(server.server_port)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield site
+        finally:
+            server.shutdown()
