@@ -75,6 +75,7 @@ class HistoryScreen(Screen[None]):
         if not earlier:
             self.entries.action_jump(0)
         self.entries.border_title = f"{len(found)}{'+' if self._more else ''} found"
+        self.call_after_refresh(self._fetch_if_near_the_end)
 
     def _revise(self, changed: list[Entry]) -> None:
         latest = {entry.id: entry for entry in changed}

@@ -1,0 +1,101 @@
+"""Watching and controlling sessions from the console."""
+
+from pathlib import Path
+
+from pilothouse_tui.screens import history
+
+HOSTILE = "[/x] [@click=app.quit]quit"
+
+
+async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
+    await desk.open(f"<title>{HOSTILE}</title><script>console.log('{HOSTILE}\\x1b[2J')</script>")
+    await desk.sees(f"─ {HOSTILE}")
+    await desk.click_on("quit ─")
+    desk.start("ask", f"{HOSTILE}\x1b[2J", agent="[/y]")
+    await desk.sees(f"{HOSTILE}‹U+001B›[2J", "[/y] in session")
+    await desk.ready()
+    for keys, shown in (
+        (["d"], "Tell [/y] why not"),
+        (["h"], HOSTILE),
+        (["i", "2"], f"{HOSTILE}[2J"),
+        (["ctrl+p"], "Cancel call"),
+    ):
+        await desk.press(*keys)
+        await desk.sees(shown)
+        assert "\x1b" not in desk.text
+        await desk.press("escape")
+    await desk.sees("Sessions")
+
+
+async def test_pause_cancel_and_close(desk):
+    await desk.open("<title>Orders</title>")
+    await desk.sees("Orders")
+    for key, paused in (("p", "1 agent paused"), ("P", "all paused")):
+        await desk.press(key)
+        await desk.sees(paused, "‖ paused")
+        held = desk.start("get", "title")
+        await desk.until(lambda: any(e.outcome == "waiting" for e in desk.app.hub.feed.values()))
+        await desk.press(key)
+        assert (await held)["success"]
+
+    slow = desk.start("wait", "--text", "never")
+    await desk.sees("working", "wait --text never")
+    await desk.press("x")
+    assert (await slow)["details"]["failureCategory"] == "aborted"
+
+    await desk.press("X", "enter")
+    await desk.sees("No agent is browsing yet")
+
+
+async def test_history_is_searched_paged_and_opened(desk, monkeypatch):
+    monkeypatch.setattr(history, "PAGE", 3)
+    await desk.open("<p id=a>One</p>")
+    await desk.call("get", "text", "@e99")
+    for _ in range(5):
+        await desk.call("get", "title")
+    await desk.press("h")
+    await desk.sees("7 found")
+    await desk.press(*"E99 get")
+    await desk.sees("1 found")
+    await desk.press("enter")
+    await desk.sees("outcome │ ✕", "what │ get text @e99")
+
+
+async def test_the_inspector_shows_the_session_and_opens_artifacts(desk, viewer, tmp_path):
+    await desk.open("<button>Save</button><script>console.warn('careful'); missing()</script>")
+    await desk.call("snapshot", "-i")
+    await desk.call("screenshot", str(tmp_path / "page.png"))
+    await desk.press("i")
+    for shown in ('button "Save" [ref=e', "careful", "missing is not defined", "GET"):
+        await desk.sees(shown)
+        await desk.press("right")
+    await desk.sees("page.png")
+    await desk.press("o")
+    await desk.sees("Opened")
+    assert Path(viewer.read_text().strip()).samefile(tmp_path / "page.png")
+
+
+async def test_frames_follow_the_selection(desk):
+    await desk.open("<title>A</title>Page alpha", session="first")
+    await desk.open("<title>B</title>Page beta")
+    await desk.call("tab", "new", desk.page("<title>C</title>Page gamma"))
+    await desk.sees("Page alpha")
+    await desk.press("down")
+    await desk.sees("Page gamma")
+    await desk.press("left", "v")
+    await desk.sees("Zoom in", "Page beta")
+    await desk.press("escape", "up")
+    await desk.sees("Page alpha")
+
+
+async def test_a_broken_config_and_an_absent_hub_are_reported(desk):
+    Path(desk.home.config_file).write_text("[policy]\nprest = 'open'\n")
+    await desk.sees("Config not loaded", "prest")
+    Path(desk.home.config_file).write_text("[policy]\npreset = 'open'\n")
+    await desk.sees("policy open")
+
+    await desk.stop_hub()
+    await desk.sees("The hub is away")
+    await desk.open("<title>Back again</title>Hello")
+    await desk.sees("Back again", "Hello")
+    assert "The hub is away" not in desk.text
