@@ -101,10 +101,8 @@ class Records:
             self._words[sibling, "neighbour"] = words
             if sibling.role != "button":
                 words = (
-                    ((sibling.role == "link" or not sibling.interactive)
-                    and _content(sibling))
-                    or words
-                )
+                    (sibling.role == "link" or not sibling.interactive) and _content(sibling)
+                ) or words
 
 
 def _is_title(node: Node, holder: Node) -> bool:

@@ -16,6 +16,8 @@ _GROUPS = (
     "tabs",
     "code",
     "capture",
+    "diagnosis",
+    "state",
     "people",
     "session",
 )

@@ -17,7 +17,11 @@ _NAMES = {
         )
     },
     **{side: f"Arrow{side.title()}" for side in ("up", "down", "left", "right")},
-    "ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
+    "ctrl": "Control",
+    "cmd": "Meta",
+    "esc": "Escape",
+    "return": "Enter",
+    "del": "Delete",
 }
 KEY = Operand(
     "key",

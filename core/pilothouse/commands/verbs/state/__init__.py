@@ -1,0 +1,1 @@
+"""Cookies, storage, saved logins and emulation."""
