@@ -1,24 +1,39 @@
 """An operator at the real console, and agents calling the same hub."""
 
 import asyncio
+from contextlib import asynccontextmanager
 
 from textual import events
 from textual.keys import key_to_character
 
 from tests.console.screen_text import screen_text, sees, until
 
+GIVE_BACK = "ctrl+right_square_bracket"
+
 
 class Desk:
-    def __init__(self, pilot, hub, site):
-        self._pilot, self._hub, self._site = pilot, hub, site
-        self._calls = []
-        self.app = pilot.app
-        self.home = hub.home
-        self.bells = 0
-        self.app.bell = self._ring
+    def __init__(self, app, crew, site):
+        self.app, self.crew, self.hub = app, crew, crew.hub
+        self.page = site.page
+        self._pilot = None
+        self._left = asyncio.Event()
 
-    def _ring(self):
-        self.bells += 1
+    @asynccontextmanager
+    async def running(self, size):
+        async def run():
+            async with self.app.run_test(size=size, notifications=True) as self._pilot:
+                await self._left.wait()
+
+        self._run = asyncio.create_task(run())
+        try:
+            await self.until(lambda: self._pilot and self.app.hub.controls)
+            yield
+        finally:
+            await self._leave()
+
+    async def _leave(self):
+        self._left.set()
+        await self._run
 
     @property
     def text(self):
@@ -40,6 +55,7 @@ class Desk:
             self.app.post_message(events.Key(key, character))
 
     async def click_on(self, text):
+        await self.sees(text)
         y, row = next((y, row) for y, row in enumerate(self.text.split("\n")) if text in row)
         await self._pilot.click(offset=(row.index(text) + 1, y))
 
@@ -61,12 +77,20 @@ class Desk:
         await self.until(lambda: self.app.return_code == 0)
         await self._leave()
 
-    def start(self, *args, **more):
-        """Begin an agent's call that will have to wait for the operator."""
-        self._calls.append(asyncio.create_task(self.call(*args, **more)))
-        return self._calls[-1]
+    def start(self, *args, agent=None, session=None, **fields):
+        """Begin an agent's call, which may have to wait for the operator."""
+        caller = self.hub.agent(agent or self.crew.name, session or self.crew.session)
+        return asyncio.wrap_future(caller.begin(*args, **fields))
 
-    async def open(self, html, **more):
-        result = await self.call("open", self.page(html), **more)
-        assert result["success"], result["text"]
-        await self.until(lambda: any(session.tabs for session in self.app.hub.sessions))
+    async def call(self, *args, **more):
+        """Run a command that must succeed."""
+        return (await self.start(*args, **more)).ok()
+
+    async def open(self, html, session="main"):
+        url = self.page(html)
+        await self.call("open", url, session=session)
+        shown = self.app.hub.session
+        await self.until(lambda: shown(session) and url in str(shown(session).tabs))
+
+    async def stop_hub(self):
+        await asyncio.to_thread(self.hub.stop)

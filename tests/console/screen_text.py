@@ -6,7 +6,8 @@ PATIENCE = 20
 
 
 def screen_text(app):
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+    with app._context():
+        return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
 async def until(app, condition):

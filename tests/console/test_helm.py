@@ -1,16 +1,28 @@
 """The operator takes over a page from the console."""
 
 import os
+import re
 import stat
 from pathlib import Path
 
-GIVE_BACK = "ctrl+right_square_bracket"
+from pilothouse.wire.orders import Steer
+from pilothouse.wire.view import Mouse
+from tests.console.desk import GIVE_BACK
+
 SIGN_IN = """
 <title>Sign in</title>
 <form onsubmit="document.title = `${user.value}:${secret.value.length}`; return false">
   <label>User <input id=user autofocus></label>
   <label>Password <input id=secret type=password></label>
   <button>Go</button>
+</form>
+"""
+FORM = """
+<form onsubmit="parent.postMessage(`${[...new FormData(this).values()]}`, '*'); return false">
+  <p><input name=word type=password placeholder=Secret>
+  <p><select name=plan><option>Free<option>Team</select>
+  <p><textarea name=note placeholder=Note></textarea>
+  <p><button>Send</button>
 </form>
 """
 KEY_LOG = """
@@ -81,6 +93,7 @@ async def test_a_pages_dialog_is_read_and_answered(desk):
     await desk.sees("Ask")
     await desk.click_on("Ask")
     await desk.sees("Why [/x]?")
+    await desk.app.hub.send(Steer(session="main", gesture=Mouse(action="move", x=9, y=9)))
     await desk.press(*"quay", "enter")
     await desk.sees("Got quay")
 
@@ -106,3 +119,95 @@ async def test_the_real_screenshot_is_private_and_removed_on_exit(desk, viewer):
     assert stat.S_IMODE(os.stat(picture).st_mode) == 0o600
     await desk.quit("q")
     assert not picture.parent.exists()
+
+
+async def test_a_popup_with_a_cross_site_form_is_used_and_its_password_stays_private(desk, site):
+    form = desk.page(FORM).replace(site.origin, site.cross_site)
+    popup = desk.page(
+        f"<iframe src='{form}' width=500 height=400></iframe><script>"
+        "onmessage = (event) => { opener.report(event.data); close() }</script>"
+    )
+    await desk.open(
+        f"""<button onclick="open('{popup}', '', 'width=600,height=500')">Connect</button><p id=got>
+        <script>function report(sent) {{ got.append(`Got ${{sent}}`); console.log(sent) }}</script>"""
+    )
+    await desk.take_helm()
+    await desk.click_on("Connect")
+    await desk.click_on("Secret")
+    desk.burst(*"anchor-2291")
+    await desk.sees("•" * 11)
+    assert "anchor" not in desk.text
+    await desk.click_on("Free")
+    await desk.click_on("Team")
+    await desk.click_on("Note")
+    desk.burst(*"one", "enter", *"two")
+    await desk.sees("one", "two")
+    await desk.click_on("Send")
+    await desk.sees("Got ", "Team")
+    await desk.press(GIVE_BACK)
+
+    told = (await desk.call("get", "text", "#got")).text
+    assert "Team,one two" in told
+    assert "anchor" not in told
+    await desk.press("i", "2")
+    await desk.sees("Team,one")
+    assert "anchor" not in desk.text
+
+
+async def test_taking_the_helm_ends_a_long_step_and_voids_the_refs(desk):
+    await desk.open("<button>Save</button>")
+    ref = (await desk.call("snapshot", "-i")).ref("button", "Save")
+    slow = desk.start("wait", "--text", "never")
+    await desk.sees("working")
+    await desk.take_helm()
+    assert (await slow).category == "operator-in-control"
+    desk.hub.configure("[policy]\nwait_seconds = 0\n")
+    assert (await desk.start("screenshot")).category == "operator-in-control"
+    await desk.press(GIVE_BACK)
+    await desk.sees("idle")
+    clicked = await desk.start("click", ref)
+    assert clicked.category == "stale-ref"
+    assert "A person acted" in clicked.text
+
+
+async def test_a_script_outlasts_its_own_handoff(desk):
+    url = desk.page(SIGN_IN)
+    call = desk.start(
+        script=f"await browser({{args: ['open', '{url}']}});\n"
+        "return (await browser({args: ['handoff', 'Who is there?']})).data.title;"
+    )
+    await desk.decide("y")
+    await desk.sees("Hand-off")
+    await desk.take_helm()
+    desk.burst(*"ada", "enter")
+    await desk.sees("ada")
+    await desk.press(GIVE_BACK)
+    assert (await call).data == "ada:0"
+
+
+async def test_zoom_shows_less_of_the_page_and_clicks_still_land(desk):
+    await desk.open(
+        "<button style='position:fixed;left:0;top:0'>Corner</button>"
+        "<button style='position:fixed;left:47%;top:48%' onclick='this.innerText = `Hit`'>Middle"
+    )
+    await desk.take_helm()
+    await desk.sees("Corner", "Middle")
+    await desk.press("f8", "f8")
+    await desk.until(lambda: "Corner" not in desk.text)
+    await desk.click_on("Middle")
+    await desk.sees("Hit")
+    await desk.press("f7", "f7")
+    await desk.sees("Corner")
+
+
+async def test_a_slow_page_gets_the_latest_mouse_position_and_not_a_backlog(desk):
+    await desk.open(
+        "<p id=log>Still<script>let moves = 0; onmousemove = (event) => {"
+        "for (const end = Date.now() + 50; Date.now() < end;);"
+        "moves++; if (event.x == 300) log.innerText = `Moved ${moves}` }</script>"
+    )
+    await desk.take_helm()
+    for x in range(1, 301):
+        desk.app.hub.post(Steer(session="main", gesture=Mouse(action="move", x=x, y=9)))
+    await desk.sees("Moved")
+    assert int(re.search(r"Moved (\d+)", desk.text)[1]) < 150

@@ -1,10 +1,20 @@
 """Watching and controlling sessions from the console."""
 
+import os
+import signal
 from pathlib import Path
 
 from pilothouse_tui.screens import history
+from tests.console.desk import GIVE_BACK
 
 HOSTILE = "[/x] [@click=app.quit]quit"
+# Reading a page's text calls getClientRects, so the page can tell whether it is being filmed.
+TELLTALE = """<p id=clock></p><script>
+  let reads = 0, ticks = 0;
+  const measure = Range.prototype.getClientRects;
+  Range.prototype.getClientRects = function () { reads++; return measure.call(this) };
+  setInterval(() => { clock.textContent = `Tick ${ticks++}`; fetch(`/reads?${reads}`) }, 50);
+</script>"""
 
 
 async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
@@ -38,6 +48,10 @@ async def test_pause_cancel_and_close(desk):
         await desk.press(key)
         assert (await held)["success"]
 
+    await desk.press("P", "p")
+    await desk.sees("All agents are paused")
+    await desk.press("P")
+
     slow = desk.start("wait", "--text", "never")
     await desk.sees("working", "wait --text never")
     await desk.press("x")
@@ -50,7 +64,7 @@ async def test_pause_cancel_and_close(desk):
 async def test_history_is_searched_paged_and_opened(desk, monkeypatch):
     monkeypatch.setattr(history, "PAGE", 3)
     await desk.open("<p id=a>One</p>")
-    await desk.call("get", "text", "@e99")
+    await desk.start("get", "text", "@e99")
     for _ in range(5):
         await desk.call("get", "title")
     await desk.press("h")
@@ -76,9 +90,9 @@ async def test_the_inspector_shows_the_session_and_opens_artifacts(desk, viewer,
 
 
 async def test_frames_follow_the_selection(desk):
-    await desk.open("<title>A</title>Page alpha", session="first")
-    await desk.open("<title>B</title>Page beta")
-    await desk.call("tab", "new", desk.page("<title>C</title>Page gamma"))
+    await desk.open("<title>A</title>Page alpha", session="upper")
+    await desk.open("<title>B</title>Page beta", session="lower")
+    await desk.call("tab", "new", desk.page("<title>C</title>Page gamma"), session="lower")
     await desk.sees("Page alpha")
     await desk.press("down")
     await desk.sees("Page gamma")
@@ -89,9 +103,9 @@ async def test_frames_follow_the_selection(desk):
 
 
 async def test_a_broken_config_and_an_absent_hub_are_reported(desk):
-    Path(desk.home.config_file).write_text("[policy]\nprest = 'open'\n")
+    Path(desk.hub.home.config_file).write_text("[policy]\nprest = 'open'\n")
     await desk.sees("Config not loaded", "prest")
-    Path(desk.home.config_file).write_text("[policy]\npreset = 'open'\n")
+    Path(desk.hub.home.config_file).write_text("[policy]\npreset = 'open'\n")
     await desk.sees("policy open")
 
     await desk.stop_hub()
@@ -99,3 +113,58 @@ async def test_a_broken_config_and_an_absent_hub_are_reported(desk):
     await desk.open("<title>Back again</title>Hello")
     await desk.sees("Back again", "Hello")
     assert "The hub is away" not in desk.text
+
+
+async def test_a_page_is_filmed_only_while_someone_looks(desk, site):
+    def unread_of_late():
+        return len(site.hits) > 20 and len({hit.path for hit in site.hits[-20:]}) == 1
+
+    await desk.open(TELLTALE)
+    await desk.sees("Tick")
+    await desk.press("h")
+    await desk.until(unread_of_late)
+    await desk.press("escape")
+    await desk.until(lambda: not unread_of_late())
+    await desk.quit("q")
+    await desk.until(unread_of_late)
+
+
+async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(sit_down, crew, site):
+    crew("open", site.page("<title>Orders</title>Three open"))
+    ticket = crew.attempt("eval", "6 * 7").details["confirmationId"]
+    first, second = await sit_down(), await sit_down()
+    for desk in (first, second):
+        await desk.sees("Three open", "6 * 7", "needs you", "Approval")
+    await first.decide("y")
+    await second.until(lambda: "Approval" not in second.text)
+    assert (await first.call("confirm", ticket)).data["result"] == 42
+
+    await first.take_helm()
+    await second.sees("helm taken")
+    await second.press("t")
+    await second.sees("NOT AT THE HELM", "Another console")
+    await second.press(GIVE_BACK)
+    await second.sees("helm taken")
+    await first.press(GIVE_BACK)
+    await second.sees("idle")
+
+
+async def test_a_console_whose_link_drops_reconnects_and_keeps_the_helm(desk):
+    await desk.open("<input autofocus placeholder=Name>")
+    await desk.take_helm()
+    dropped = desk.app.hub._link
+    await dropped._socket.close()
+    await desk.until(lambda: desk.app.hub._link not in (None, dropped))
+    await desk.sees("YOU HAVE THE HELM", "Name")
+    await desk.press(*"Ada")
+    await desk.sees("Ada")
+
+
+async def test_a_lost_browser_is_shown_and_its_session_can_be_closed(desk):
+    await desk.open("Afloat")
+    await desk.sees("Afloat")
+    [browser] = desk.hub.status()["browserPids"]
+    os.kill(browser, signal.SIGKILL)
+    await desk.sees("✕ lost", "has lost its browser")
+    await desk.press("X", "enter")
+    await desk.sees("No agent is browsing yet")

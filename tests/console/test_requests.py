@@ -1,5 +1,7 @@
 """An agent asks, and the operator decides in the console."""
 
+import hashlib
+
 import pytest
 
 from pilothouse_tui.review import reading
@@ -14,7 +16,6 @@ async def test_y_approves_from_any_pane_and_the_title_tells_who_waits(desk):
     call = desk.start("eval", "document.title + '!'")
     await desk.sees("document.title + '!'", "needs you", "Orders")
     assert desk.app.title.startswith("(1) Needs you")
-    assert desk.bells == 1
 
     await desk.decide("y")
     assert (await call)["data"]["result"] == "Orders!"
@@ -122,3 +123,36 @@ async def test_questions_are_picked_from_the_queue_and_answered(desk):
     assert "Ada" in (await name)["text"]
     await desk.decide("y", "3", "2")
     assert "Yearly" in (await plan)["text"]
+
+
+async def test_a_resubmitted_script_shows_its_changes_and_what_hides_in_it(desk):
+    source = "const total = 1 + 2;\n// add them up\nemit(total);"
+    call = desk.start(script=source)
+    await desk.sees(f"{len(source)} bytes", hashlib.sha256(source.encode()).hexdigest()[:12])
+    await desk.decide("n")
+    assert (await call).category == "policy-blocked"
+
+    call = desk.start(script=source.replace("them up", "\u202ethem up\u2028emit('extra');"))
+    await desk.sees("− │ // add them up", "// add ‹U+202E›them up", "│ emit('extra');")
+    await desk.press("c")
+    await desk.until(lambda: "− │" not in desk.text)
+    await desk.decide("y")
+    assert (await call).data == ["extra", 3]
+
+
+async def test_a_read_sends_nothing_until_it_is_approved(desk, site):
+    url = desk.page("<h1>Tides</h1><p>High water at noon.")
+    call = desk.start("read", url)
+    await desk.sees("Read a URL", url)
+    await desk.ready()
+    assert not site.hits
+    await desk.press("y")
+    assert "High water" in (await call).text
+
+
+async def test_a_handoff_is_failed_from_the_queue(desk):
+    await desk.open("<title>Sign in</title>")
+    call = desk.start("handoff", "Please sign in")
+    await desk.decide("y", "d", *"no key", "enter")
+    assert not (await call).success
+    assert "no key" in (await call).text

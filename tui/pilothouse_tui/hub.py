@@ -58,7 +58,8 @@ class Hub:
         return session.helm is not None and session.helm == self.console
 
     def is_paused(self, agent: str) -> bool:
-        return self.controls is not None and agent in self.controls.paused_agents
+        controls = self.controls
+        return controls is not None and (controls.all_paused or agent in controls.paused_agents)
 
     async def send(self, order: Order) -> Reply:
         if self._link is None:

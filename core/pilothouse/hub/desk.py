@@ -136,6 +136,8 @@ class Desk:
         camera, steering = self._rigging.of(session, tab)
         if isinstance(order, orders.AnswerDialog):
             await tab.answer_dialog(order.accept, order.text)
+        elif tab.dialog and isinstance(order, orders.Steer):
+            return  # such as the release of the click that opened it
         elif tab.dialog:
             raise ValueError("Answer the page's dialog first.")
         elif isinstance(order, orders.Steer):

@@ -3,27 +3,35 @@
 import asyncio
 import hmac
 import secrets
+from collections import deque
 from contextlib import suppress
 
 import anyio
+from anyio.abc import TaskGroup
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pilothouse import __version__
-from pilothouse.concurrency import spawn
+from pilothouse.concurrency import Beacon, spawn
 from pilothouse.hub import overview
 from pilothouse.hub.desk import Desk
 from pilothouse.hub.lookout import Lookout, Rigging
 from pilothouse.sessions.harbour import Harbour
 from pilothouse.storage.journal import Query
 from pilothouse.wire import events, orders
+from pilothouse.wire.view import Mouse
 
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
 # These may take seconds, and must not keep a key press or an approval waiting.
 _SLOW = (orders.GoTo, orders.Travel, orders.TakeScreenshot, orders.CloseSession)
+
+
+def _is_move(numbered: orders.Numbered) -> bool:
+    gesture = numbered.order.gesture if isinstance(numbered.order, orders.Steer) else None
+    return isinstance(gesture, Mouse) and gesture.action == "move"
 
 
 class _Connection:
@@ -36,22 +44,40 @@ class _Connection:
         self._lookout = Lookout(harbour, rigging, self._send)
         self._desk = Desk(harbour, rigging, self._lookout, id)
         self._sent: dict[str, events.Event] = {}
+        self._orders: deque[orders.Numbered] = deque()
+        self._ordered = Beacon()
 
     async def serve(self) -> None:
         await self._send(events.Welcome(console=self._id, version=__version__))
         async with anyio.create_task_group() as group:
             group.start_soon(self._report)
             group.start_soon(self._lookout.run)
+            group.start_soon(self._work_through_orders, group)
             with suppress(WebSocketDisconnect, ValidationError):
                 while True:
                     numbered = orders.Numbered.model_validate_json(
                         await self._socket.receive_text()
                     )
-                    if isinstance(numbered.order, _SLOW):
-                        group.start_soon(self._carry_out, numbered)
+                    if isinstance(numbered.order, orders.NextFrame):
+                        await self._carry_out(numbered)  # the view keeps up with a burst of keys
                     else:
-                        await self._carry_out(numbered)
+                        await self._enqueue(numbered)
             group.cancel_scope.cancel()
+
+    async def _enqueue(self, numbered: orders.Numbered) -> None:
+        # A mouse moves faster than a page follows it, so a move replaces one that still waits.
+        if self._orders and _is_move(self._orders[-1]) and _is_move(numbered):
+            await self._send(events.Reply(number=self._orders.pop().number))
+        self._orders.append(numbered)
+        self._ordered.flash()
+
+    async def _work_through_orders(self, group: TaskGroup) -> None:
+        while await self._ordered.until(lambda: self._orders):
+            numbered = self._orders.popleft()
+            if isinstance(numbered.order, _SLOW):
+                group.start_soon(self._carry_out, numbered)
+            else:
+                await self._carry_out(numbered)
 
     async def _carry_out(self, numbered: orders.Numbered) -> None:
         reply = await self._desk.carry_out(numbered)

@@ -54,11 +54,13 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
 
 
 def _tab(session: Session, tab: Tab) -> state.TabInfo:
-    dialog = tab.dialog and state.DialogInfo(
-        kind=tab.dialog.type,
-        message=_shown(session, tab.dialog.message),
-        default_text=_shown(session, tab.dialog.default_value),
-    )
+    dialog = None
+    if tab.dialog:
+        dialog = state.DialogInfo(
+            kind=tab.dialog.type,
+            message=_shown(session, tab.dialog.message),
+            default_text=_shown(session, tab.dialog.default_value),
+        )
     return state.TabInfo(
         id=tab.id,
         title=_shown(session, tab.title),

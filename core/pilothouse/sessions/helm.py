@@ -32,6 +32,8 @@ class Helm:
         return "The operator has paused this agent" if self.is_paused(agent) else None
 
     def pause(self, agent: str | None, paused: bool, by: str) -> None:
+        if agent and not paused and self.all_paused:
+            raise HelmRefused("All agents are paused; resume them all.")
         summary = f"{'Paused' if paused else 'Resumed'} {agent or 'all agents'}"
         self._journal.add("control", agent or "", "", summary, "ok", by=by)
         if agent is None:
@@ -39,8 +41,6 @@ class Helm:
             self.paused_agents.clear()
         elif paused:
             self.paused_agents.add(agent)
-        elif self.all_paused:
-            raise HelmRefused("All agents are paused; resume them all.")
         else:
             self.paused_agents.discard(agent)
         self._beacon.flash()

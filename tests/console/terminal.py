@@ -1,0 +1,52 @@
+"""The real program on a pseudo-terminal: bytes in, bytes out."""
+
+import os
+import subprocess
+import termios
+import threading
+from contextlib import contextmanager, suppress
+
+from tests.harness.hub import PILOTHOUSE
+from tests.harness.waiting import eventually
+
+
+class Terminal:
+    def __init__(self, process, descriptor):
+        self.process = process
+        self.output = b""
+        self._descriptor = descriptor
+
+    def type(self, text):
+        os.write(self._descriptor, text.encode())
+
+    def printed(self, text):
+        """Wait for text of one style, or for control codes."""
+        eventually(lambda: text.encode() in self.output)
+
+    def _read(self):
+        with suppress(OSError):
+            while chunk := os.read(self._descriptor, 65536):
+                self.output += chunk
+
+
+@contextmanager
+def on_terminal(env, *args):
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (30, 100))
+    process = subprocess.Popen(
+        [*PILOTHOUSE, *args],
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env=env | {"TERM": "xterm-256color", "LINES": "30", "COLUMNS": "100"},
+        start_new_session=True,
+    )
+    os.close(theirs)
+    terminal = Terminal(process, ours)
+    threading.Thread(target=terminal._read, daemon=True).start()
+    try:
+        yield terminal
+    finally:
+        process.terminate()
+        process.wait()
+        os.close(ours)

@@ -1,0 +1,88 @@
+"""The console as a process, fed the bytes that a terminal sends."""
+
+import json
+import re
+
+from tests.console.terminal import on_terminal
+from tests.harness.waiting import eventually
+
+ASCII = "".join(map(chr, range(32, 127)))
+RECORDER = """
+<title>Recorder</title>
+<textarea autofocus style="position:fixed;inset:0;width:100vw;height:100vh"></textarea>
+<script>
+  const seen = [], field = document.querySelector("textarea");
+  onkeydown = (event) => {
+    if (event.key == "Control" || event.key == "Shift") return;
+    if (event.key.length == 1 && !event.ctrlKey) return;
+    seen.push((event.ctrlKey ? "^" : "") + (event.shiftKey ? "+" : "") + event.key);
+    event.preventDefault();
+    if (event.key == "Escape") fetch("/escaped");
+  };
+  onclick = oncontextmenu = (event) => seen.push(event.type);
+  onwheel = () => { seen.push("wheel"); fetch("/wheeled") };
+</script>
+"""
+KEYS = {
+    "\t": "Tab",
+    "\x1b[Z": "+Tab",
+    "\r": "Enter",
+    "\x7f": "Backspace",
+    "\x1b[3~": "Delete",
+    "\x1b[A": "ArrowUp",
+    "\x1b[B": "ArrowDown",
+    "\x1b[C": "ArrowRight",
+    "\x1b[D": "ArrowLeft",
+    "\x1b[1;5D": "^ArrowLeft",
+    "\x1b[H": "Home",
+    "\x1b[6~": "PageDown",
+    **{chr(ord(letter) - 96): f"^{letter}" for letter in "cdpqsz"},
+    "\x1b[13;2u": "+Enter",
+    "\x1b[107;5u": "^k",
+    "\x1b": "Escape",
+}
+# Shift alone, then A, ?, a space and é, from a terminal that speaks the kitty protocol.
+KITTY = "\x1b[57441;2u\x1b[97;2;65u\x1b[47;2;63u\x1b[32;;32u\x1b[233;;233u"
+
+
+def bells(terminal):
+    return re.sub(rb"\x1b\][^\x07]*\x07", b"", terminal.output).count(b"\x07")
+
+
+def test_every_key_paste_mouse_and_wheel_reach_the_page(crew, site):
+    crew("open", site.page(RECORDER))
+    with on_terminal(crew.hub.env) as terminal:
+        terminal.printed("Recorder")
+        terminal.type("t")
+        terminal.printed("YOU HAVE THE HELM")
+        terminal.type(f"{ASCII}éñü日本語{KITTY}\x1b[200~pasted\rtwice\x1b[201~")
+        terminal.type("".join(KEYS))
+        eventually(lambda: site.hits_on("/escaped"))
+        terminal.type("\x1b[<0;50;12M\x1b[<0;50;12m\x1b[<2;50;12M\x1b[<2;50;12m\x1b[<65;50;12M")
+        eventually(lambda: site.hits_on("/wheeled"))
+        terminal.type("\x1d")
+        crew.hub.configure("[policy]\npreset = 'open'\n")
+        typed, seen = json.loads(crew.value("JSON.stringify([field.value, seen])"))
+        assert typed == f"{ASCII}éñü日本語A? épasted\ntwice"
+        assert seen == [*KEYS.values(), "click", "contextmenu", "wheel"]
+        terminal.type("q")
+        assert terminal.process.wait(30) == 0
+
+
+def test_a_request_rings_and_a_dead_consoles_helm_returns(crew, site):
+    crew.hub.configure("[policy]\nhelm_grace_seconds = 0.2\n")
+    crew("open", site.page("<script>document.title = 'Odd\\x1b]2;taken\\x07'</script>"))
+    with on_terminal(crew.hub.env) as terminal:
+        terminal.printed("Odd")
+        assert bells(terminal) == 0
+        handoff = crew.begin("handoff", "Please sign in")
+        terminal.printed("\x1b]2;(1) Needs you · Pilothouse\x07")
+        assert bells(terminal) == 1
+        assert b"\x1b]2;taken" not in terminal.output
+
+        terminal.printed("Take the helm")
+        terminal.type("t")
+        terminal.printed("YOU HAVE THE HELM")
+        terminal.process.kill()
+    assert "A person acted" in crew("get", "url").text
+    assert not handoff.done(), "nobody said that it was done"
