@@ -9,7 +9,7 @@ from tests.harness.waiting import eventually
 ASCII = "".join(map(chr, range(32, 127)))
 RECORDER = """
 <title>Recorder</title>
-<textarea autofocus style="position:fixed;inset:0;width:100vw;height:100vh"></textarea>
+<textarea autofocus></textarea>
 <script>
   const seen = [], field = document.querySelector("textarea");
   onkeydown = (event) => {
