@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import key_to_character
 
-from tests.console.screen_text import screen_text, sees, until
+from pilothouse_tui.rehearsal.sight import screen_text, sees, until
 
 GIVE_BACK = "ctrl+right_square_bracket"
 

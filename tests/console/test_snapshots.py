@@ -8,8 +8,8 @@ from textual.widgets import Input
 from pilothouse.home import Home
 from pilothouse.wire.state import DialogInfo
 from pilothouse_tui.app import Console
+from pilothouse_tui.rehearsal.sight import screen_text, sees, until
 from tests.console.fixed_hub import SCRIPT, FixedLink, request, session, tab
-from tests.console.screen_text import screen_text, sees, until
 
 SMALL, LARGE = (80, 24), (160, 48)
 EVAL = request("r1", "document.querySelector('h1').textContent")

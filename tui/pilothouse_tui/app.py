@@ -11,6 +11,7 @@ from typing import Any
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
+from textual.reactive import var
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -35,8 +36,11 @@ class Console(App[None]):
         Binding("ctrl+right_square_bracket", "give_back", show=False, priority=True, id="helm.give")
     ]
 
-    def __init__(self, home: Home) -> None:
+    caption = var("")  # a line of guidance under the header
+
+    def __init__(self, home: Home, caption: str = "") -> None:
         super().__init__()
+        self.set_reactive(Console.caption, caption)
         self.hub = Hub(self, home)
         self._opener = Opener(self, self.hub)
         self._announced: set[str] = set()
@@ -66,6 +70,10 @@ class Console(App[None]):
             await self.hub.leave()
             self._connection.cancel()
             await asyncio.wait([self._connection])
+
+    def say(self, caption: str) -> None:
+        """Change the caption, from any thread."""
+        self.call_later(setattr, self, "caption", caption)
 
     def _announce(self, _: None) -> None:
         waiting = {request.id for request in self.hub.requests}
@@ -130,8 +138,11 @@ class Console(App[None]):
 
 
 def run(home: Home) -> int:
+    return show(Console(home))
+
+
+def show(console: Console) -> int:
     """Run the console until the operator quits, and return the exit status."""
-    console = Console(home)
     try:
         console.run()
     finally:

@@ -22,11 +22,18 @@ class TopBar(VerticalGroup):
                 Content.assemble(("◉ Pilothouse", "bold $text-primary"), place), id="place"
             )
             yield Static(id="standing")
+        yield Static(id="caption")
         yield Static(id="banner")
 
     def on_mount(self) -> None:
         self._hub.changed.subscribe(self, self._update)
         self._update(None)
+        self.watch(self.app, "caption", self._show_caption)
+
+    def _show_caption(self, caption: str) -> None:
+        line = self.query_one("#caption", Static)
+        line.display = bool(caption)
+        line.update(Content(one_line(caption)))
 
     def _update(self, _: None) -> None:
         hub, controls = self._hub, self._hub.controls

@@ -1,0 +1,8 @@
+// Which products are running low?
+const shop = "ORIGIN", low = [];
+for (const item of ["lifebuoy", "anchor", "mainsail"]) {
+  await browser({ args: ["open", `${shop}/stock?item=${item}`] });
+  const { data } = await browser({ args: ["get", "text", "#stock"] });
+  if (Number(data.text) < 5) low.push(item);
+}
+emit(low);

@@ -1,0 +1,21 @@
+"""Whether the story really happened, by the shop's books and the hub's files."""
+
+from pathlib import Path
+
+from pilothouse.demo.shop import Order, Shop
+from pilothouse.demo.story import BOAT, DELIVERIES, PURCHASES, Story
+from pilothouse.home import Home
+
+
+def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[str]:
+    """For an operator who allowed everything in the end, and chose the second delivery."""
+    replies = [reply for agent in story.agents for reply in agent.heard]
+    stored = [file.read_bytes() for file in Path(home.state_folder).rglob("*") if file.is_file()]
+    checks = {
+        "The forecast was not read.": "south-west" in story.forecast,
+        "The script did not find the low stock.": story.low_stock == ["anchor", "mainsail"],
+        "The shop did not get the order.": shop.orders == [Order(BOAT, PURCHASES, DELIVERIES[1])],
+        "An agent was told the password.": not any(password in reply for reply in replies),
+        "The hub stored the password.": not any(password.encode() in file for file in stored),
+    }
+    return story.setbacks + [problem for problem, holds in checks.items() if not holds]
