@@ -11,6 +11,11 @@ from playwright.async_api import CDPSession, Error
 from pilothouse.browser.browsing import Browsing, Passage
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.concurrency import spawn
+from pilothouse.origins import origin_of
+
+
+class _SiteHeaders(dict[str, dict[str, str]]):
+    """What `--headers` adds to one session's requests, by origin."""
 
 
 class Barrier:
@@ -20,25 +25,50 @@ class Barrier:
         self._sessions = sessions
 
     async def raise_(self) -> None:
-        self._cdp.on("Fetch.requestPaused", lambda event: spawn(self._examine(event)))
-        patterns = [{"resourceType": "Document"}, {"urlPattern": "file:*"}]
-        everything = [{"urlPattern": "*"}]
-        await self._cdp.send(
-            "Fetch.enable", {"patterns": everything if self._options.allowed_domains else patterns}
-        )
+        self._cdp.on("Fetch.requestPaused", self._on_paused)
+        await self._choose_requests()
+
+    async def scope_headers(self, session: Browsing, origin: str, headers: dict[str, str]) -> None:
+        """Each hop of a redirect passes here anew, so no other origin ever gets them."""
+        session.fitting(_SiteHeaders)[origin] = headers
+        await self._choose_requests()
+
+    async def _choose_requests(self) -> None:
+        origins = {origin for each in self._sessions for origin in each.fitting(_SiteHeaders)}
+        urls = ["file:*", *(f"{origin}/*" for origin in origins)]
+        if self._options.allowed_domains:
+            urls = ["*"]
+        patterns = [{"resourceType": "Document"}, *({"urlPattern": url} for url in urls)]
+        await self._cdp.send("Fetch.enable", {"patterns": patterns})
+
+    def _on_paused(self, event: dict[str, Any]) -> None:
+        spawn(self._examine(event))
 
     async def _examine(self, event: dict[str, Any]) -> None:
         request = {"requestId": event["requestId"]}
-        admitted = False
+        continued = False
         try:
-            admitted = await self._admits(event)
-        finally:
             with suppress(Error):  # the tab may be gone by now
-                if admitted:
-                    await self._cdp.send("Fetch.continueRequest", request)
-                else:
+                if await self._admits(event):
+                    changes = await self._added_headers(event)
+                    await self._cdp.send("Fetch.continueRequest", request | changes)
+                    continued = True
+        finally:
+            if not continued:
+                with suppress(Error):
                     # Unlike the other reasons, this one leaves the current page in place.
                     await self._cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+
+    async def _added_headers(self, event: dict[str, Any]) -> dict[str, Any]:
+        origin = origin_of(event["request"]["url"])
+        if not any(origin in session.fitting(_SiteHeaders) for session in self._sessions):
+            return {}
+        owner, _ = await self._owner(event.get("frameId", ""))
+        if not (owner and (added := owner.fitting(_SiteHeaders).get(origin))):
+            return {}
+        pairs = [*event["request"]["headers"].items(), *added.items()]
+        by_name = {name.lower(): {"name": name, "value": value} for name, value in pairs}
+        return {"headers": list(by_name.values())}
 
     async def _admits(self, event: dict[str, Any]) -> bool:
         request, frame = event["request"], event.get("frameId", "")

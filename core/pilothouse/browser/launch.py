@@ -8,6 +8,13 @@ from urllib.parse import unquote, urlsplit
 from pilothouse.origins import OriginPattern, is_site, origin_of
 
 VIEWPORT = {"width": 1280, "height": 720}
+_FEATURES = "--enable-features="
+
+
+def proxy_server(url: str) -> str:
+    """A proxy's URL without its user name and password."""
+    proxy = urlsplit(url)
+    return f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"
 
 
 @dataclass(frozen=True)
@@ -52,15 +59,17 @@ class LaunchOptions:
         )
 
     def for_process(self) -> dict[str, Any]:
-        args = [*self.args, "--enable-features=WebMCP"]
+        # Chromium heeds only the last --enable-features.
+        features = [arg.removeprefix(_FEATURES) for arg in self.args if arg.startswith(_FEATURES)]
+        args = [*self.args, _FEATURES + ",".join([*features, "WebMCP"])]
         keywords: dict[str, Any] = {"headless": not self.headed, "args": args}
         if self.extension:
             args.append("--load-extension=" + ",".join(map(str, self.extension)))
             keywords["ignore_default_args"] = ["--disable-extensions"]
         if self.proxy:
-            proxy = urlsplit(self.proxy if "://" in self.proxy else f"http://{self.proxy}")
+            proxy = urlsplit(self.proxy)
             keywords["proxy"] = {
-                "server": f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}",
+                "server": proxy_server(self.proxy),
                 "bypass": self.proxy_bypass or "",
                 "username": unquote(proxy.username or ""),
                 "password": unquote(proxy.password or ""),

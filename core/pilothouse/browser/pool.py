@@ -3,25 +3,34 @@
 import asyncio
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import anyio
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+import anyio.to_thread
+from playwright.async_api import Browser, BrowserContext, Error
 
-from pilothouse.browser import errors
+from pilothouse.browser import errors, profiles
 from pilothouse.browser.barrier import Barrier
 from pilothouse.browser.browsing import Browsing, Host
+from pilothouse.browser.driver import Driver
 from pilothouse.browser.executable import find_browser
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.concurrency import spawn
-from pilothouse.failures import invalid
+from pilothouse.failures import Failure, invalid
 
 LINGER_SECONDS = 30  # an unused Chromium waits this long for the next session
 CLOSE_SECONDS = 5
+LAUNCH_MS = 30_000
+# Playwright keeps Chromium from the system's key store, where a real profile's cookie key is.
+_NO_KEY_STORE = ("--password-store=basic", "--use-mock-keychain")
 
 Launched = TypeVar("Launched")
 
@@ -30,17 +39,19 @@ Launched = TypeVar("Launched")
 class _Process:
     browser: Browser
     options: LaunchOptions
-    scratch: tempfile.TemporaryDirectory[str] | None = None
+    scratch: Path | None = None  # a profile folder that ends with the process
     pid: int | None = None
     sessions: list[Browsing] = field(default_factory=list)
     retirement: asyncio.TimerHandle | None = None
+    barrier: Barrier = field(init=False)
 
 
 class BrowserPool:
     def __init__(self) -> None:
-        self._driver: Playwright | None = None
+        self.driver = Driver(self._lose_all)
         self._processes: list[_Process] = []
-        self._lock = anyio.Lock()
+        # One for each process-to-be, so that a slow launch holds up only those who will share it.
+        self._locks = WeakValueDictionary[object, asyncio.Lock]()
         # Chromium refuses to run its sandbox as root.
         self.sandboxed = os.geteuid() != 0
 
@@ -48,15 +59,45 @@ class BrowserPool:
     def pids(self) -> list[int]:
         return [process.pid for process in self._processes if process.pid]
 
+    def is_alive(self, browsing: Browsing) -> bool:
+        return any(browsing in process.sessions for process in self._processes)
+
     async def open(self, options: LaunchOptions, configured: str | None, host: Host) -> Browsing:
         windowed = options.headed or bool(options.extension)
         executable = find_browser(options.executable_path or configured, windowed=windowed)
-        async with self._lock:
-            process, context = await self._context(replace(options, executable_path=executable))
+        # The driver goes on with a launch that is cancelled, so it is awaited and then undone.
+        opening = asyncio.create_task(self._open(options, executable, host))
+        try:
+            return await asyncio.shield(opening)
+        except asyncio.CancelledError:
+            spawn(self._abandon(opening))
+            raise
+
+    async def scope_headers(self, browsing: Browsing, origin: str, headers: dict[str, str]) -> None:
+        for process in [each for each in self._processes if browsing in each.sessions]:
+            await process.barrier.scope_headers(browsing, origin, headers)
+
+    async def close(self, browsing: Browsing) -> None:
+        with anyio.move_on_after(CLOSE_SECONDS, shield=True):
+            await browsing.close()
+        for process in [each for each in self._processes if browsing in each.sessions]:
+            process.sessions.remove(browsing)
+            if process.options.persistent:
+                await self._retire(process)
+            else:
+                self._linger(process)
+
+    async def stop(self) -> None:
+        for process in list(self._processes):
+            await self._retire(process)
+        await self.driver.stop()
+
+    async def _open(self, options: LaunchOptions, executable: str, host: Host) -> Browsing:
+        exact = replace(options, executable_path=executable)
+        async with self._lock(exact.of_process()):
+            process, context = await (self._own if options.persistent else self._shared)(exact)
             browsing = Browsing(context, options, process.pid, host)
             process.sessions.append(browsing)
-            if process.retirement:
-                process.retirement.cancel()
         try:
             await browsing.start()
         except BaseException:
@@ -64,66 +105,64 @@ class BrowserPool:
             raise
         return browsing
 
-    async def close(self, browsing: Browsing) -> None:
-        with anyio.move_on_after(CLOSE_SECONDS, shield=True):
-            await browsing.close()
-        for process in list(self._processes):
-            if browsing in process.sessions:
-                process.sessions.remove(browsing)
-                if process.options.persistent:
-                    await self._retire(process)
-                elif not process.sessions:
-                    process.retirement = asyncio.get_running_loop().call_later(
-                        LINGER_SECONDS,
-                        lambda p=process: spawn(self._retire_if_unused(p)),  # type: ignore[misc]
-                    )
+    async def _abandon(self, opening: Awaitable[Browsing]) -> None:
+        with suppress(Error, Failure):
+            await self.close(await opening)
 
-    async def stop(self) -> None:
-        for process in list(self._processes):
-            await self._retire(process)
-        if self._driver:
-            with anyio.move_on_after(CLOSE_SECONDS):
-                await self._driver.stop()
+    def _lock(self, options: LaunchOptions) -> asyncio.Lock:
+        return self._locks.setdefault(options.profile or options, asyncio.Lock())
 
-    async def _context(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
+    async def _shared(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
         wanted = options.of_process()
-        if options.profile and any(p.options.profile == options.profile for p in self._processes):
-            raise invalid(f"The profile {options.profile} is open in another session.")
-        self._driver = self._driver or await async_playwright().start()
-        chromium = self._driver.chromium
-        if options.persistent:
-            scratch = None if options.profile else tempfile.TemporaryDirectory()
-            folder = scratch.name if scratch else str(options.profile)
-            context = await self._launch(
-                lambda **keywords: chromium.launch_persistent_context(
-                    folder, **keywords, **options.for_context()
-                ),
-                options,
-            )
-            assert context.browser
-            return await self._adopt(_Process(context.browser, wanted, scratch)), context
-        process = next((p for p in self._processes if p.options == wanted), None)
+        process = next((each for each in self._processes if each.options == wanted), None)
         if process is None:
-            browser = await self._launch(chromium.launch, options)
+            browser = await self._launch((await self.driver.running()).chromium.launch, options)
             process = await self._adopt(_Process(browser, wanted))
+        self._linger(process)  # in case no context comes of it
         return process, await process.browser.new_context(**options.for_context())
 
+    async def _own(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
+        folder, scratch = options.profile, None
+        borrowed = folder if folder and profiles.is_chrome_profile(folder) else None
+        if borrowed or not folder:
+            folder = scratch = Path(tempfile.mkdtemp(prefix="pilothouse-profile-"))
+        elif any(each.options.profile == folder for each in self._processes):
+            raise invalid(f"The profile {folder} is open in another session. Close that first.")
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            if borrowed:
+                await anyio.to_thread.run_sync(profiles.copy_profile, borrowed, folder)
+            launch = (await self.driver.running()).chromium.launch_persistent_context
+            context = await self._launch(
+                partial(launch, folder, **options.for_context()),
+                options,
+                *(_NO_KEY_STORE if borrowed else ()),
+            )
+        except BaseException:
+            _remove(scratch)
+            raise
+        assert context.browser
+        return await self._adopt(_Process(context.browser, options.of_process(), scratch)), context
+
     async def _launch(
-        self, launch: Callable[..., Awaitable[Launched]], options: LaunchOptions
+        self, launch: Callable[..., Awaitable[Launched]], options: LaunchOptions, *dropped: str
     ) -> Launched:
         keywords: dict[str, Any] = {
             **options.for_process(),
             "executable_path": options.executable_path,
+            "timeout": LAUNCH_MS,
             # The hub ends its browsers itself, after it has saved their sessions.
             "handle_sigint": False,
             "handle_sigterm": False,
             "handle_sighup": False,
         }
+        keywords.setdefault("ignore_default_args", []).extend(dropped)
         while True:
+            sandboxed = self.sandboxed
             try:
-                return await launch(**keywords, chromium_sandbox=self.sandboxed)
+                return await launch(**keywords, chromium_sandbox=sandboxed)
             except Error as error:
-                if not (self.sandboxed and errors.lacks_sandbox(error)):
+                if not (sandboxed and errors.lacks_sandbox(error)):
                     raise errors.launch_failure(error, str(options.executable_path)) from None
                 logging.getLogger(__name__).warning("This system cannot sandbox Chromium.")
                 self.sandboxed = False
@@ -131,20 +170,33 @@ class BrowserPool:
     async def _adopt(self, process: _Process) -> _Process:
         process.browser.on("disconnected", lambda _: self._forget(process))
         cdp = await process.browser.new_browser_cdp_session()
-        await Barrier(cdp, process.options, process.sessions).raise_()
+        process.barrier = Barrier(cdp, process.options, process.sessions)
+        await process.barrier.raise_()
         running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         process.pid = next(each["id"] for each in running if each["type"] == "browser")
         self._processes.append(process)
         return process
+
+    def _lose_all(self) -> None:
+        for process in list(self._processes):
+            self._forget(process)
 
     def _forget(self, process: _Process) -> None:
         if process in self._processes:
             self._processes.remove(process)
         for browsing in process.sessions:
             browsing.lose()
+        _remove(process.scratch)
+
+    def _linger(self, process: _Process) -> None:
+        if process.retirement:
+            process.retirement.cancel()
+        process.retirement = asyncio.get_running_loop().call_later(
+            LINGER_SECONDS, lambda: spawn(self._retire_if_unused(process))
+        )
 
     async def _retire_if_unused(self, process: _Process) -> None:
-        async with self._lock:
+        async with self._lock(process.options):
             if not process.sessions:
                 await self._retire(process)
 
@@ -152,5 +204,9 @@ class BrowserPool:
         self._forget(process)
         with anyio.move_on_after(CLOSE_SECONDS, shield=True), suppress(Error):
             await process.browser.close()
-        if process.scratch:
-            process.scratch.cleanup()
+        _remove(process.scratch)
+
+
+def _remove(scratch: Path | None) -> None:
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)

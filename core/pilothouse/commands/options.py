@@ -1,5 +1,6 @@
 """The global flags, which any command may carry."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -7,8 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.launch import LaunchOptions, proxy_server
+from pilothouse.browser.profiles import find_profile
 from pilothouse.commands import kinds
 from pilothouse.commands.grammar import find_verb, flag_named, read_values, unknown_flag
 from pilothouse.commands.kinds import Kind, Place, needing
@@ -21,6 +24,14 @@ from pilothouse.redaction import MASK
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>", "2>&1"}
 _UNITS = {"": 0.001, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_PROXY_SCHEMES = ("http", "https", "socks4", "socks5")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+# Chromium fails any request in which one of these has been set.
+_BROWSERS_OWN = re.compile(
+    r"host|content-length|connection|keep-alive|te|trailer|transfer-encoding|upgrade|cookie2"
+    r"|set-cookie|proxy-.*",
+    re.IGNORECASE,
+)
 
 
 def _domains(text: str, _: Path) -> tuple[str, ...]:
@@ -33,7 +44,10 @@ def _domains(text: str, _: Path) -> tuple[str, ...]:
 
 
 def _launch_arguments(text: str, _: Path) -> tuple[str, ...]:
-    return tuple(filter(None, (part.strip() for part in re.split(r"\n|,(?=\s*--)", text))))
+    found = tuple(filter(None, (part.strip() for part in re.split(r"\n|,(?=\s*--)", text))))
+    if not all(each.startswith("-") for each in found):
+        raise ValueError("each must be a flag of Chromium's, like --lang=de")
+    return found
 
 
 def _duration(text: str, _: Path) -> float:
@@ -43,7 +57,44 @@ def _duration(text: str, _: Path) -> float:
 
 
 def _headers(text: str, folder: Path) -> dict[str, str]:
-    return {name: str(value) for name, value in kinds.JSON_OBJECT.read(text, folder).items()}
+    headers = {}
+    for name, value in kinds.JSON_OBJECT.read(text, folder).items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise ValueError("a header's name is one word, without a colon")
+        if _BROWSERS_OWN.fullmatch(name):
+            raise ValueError(f"only the browser may set {name}")
+        if value is None or isinstance(value, dict | list):
+            raise ValueError(f"the value of {name} must be text")
+        headers[name] = _line(value if isinstance(value, str) else json.dumps(value), folder)
+    return headers
+
+
+def _line(text: str, _: Path) -> str:
+    if not text.isprintable():
+        raise ValueError("a header's value cannot hold a line break or a control character")
+    return text
+
+
+def _user_agent(text: str, folder: Path) -> str:
+    return _line(kinds.WORDS.read(text, folder), folder)
+
+
+def _proxy(text: str, _: Path) -> str:
+    url = text.strip() if "://" in text else f"http://{text.strip()}"
+    with suppress(ValueError):  # its message would quote a part of the URL
+        parts = urlsplit(url)
+        whole = parts.hostname and parts.port != 0 and parts.path in ("", "/")
+        if whole and parts.scheme in _PROXY_SCHEMES and not (parts.query or parts.fragment):
+            return url
+    raise ValueError(
+        f"expected SCHEME://[USER:PASSWORD@]HOST:PORT, where SCHEME is {', '.join(_PROXY_SCHEMES)} "
+        "and the password is percent-encoded"
+    )
+
+
+def _profile(text: str, folder: Path) -> Path:
+    path: Path = find_profile(text) or kinds.INPUT_FILE.read(text, folder)
+    return Path(os.path.realpath(path))  # one browser to a folder, under any of its names
 
 
 def _executable(text: str, folder: Path) -> str:
@@ -55,13 +106,18 @@ def _launching(name: str, help: str, kind: Kind, value: str, **traits: Any) -> F
 
 
 _STORED = needing(Effect.CREDENTIALS, kinds.INPUT_FILE)
+_PROFILE = Kind(_profile, _STORED.needs)
+# The value is masked, so the need tells the operator which server it is.
+_PROXY = Kind(
+    _proxy, lambda url, _: [Need(Effect.LAUNCH, subject=f"--proxy {proxy_server(url)}")], "secret"
+)
 HEADERS = Kind(_headers, lambda _, place: [Need(Effect.CREDENTIALS, place.origin)], "secret")
 GLOBAL_FLAGS = (
     Flag("--session", "Use this named session.", kinds.NAME, "NAME"),
     Flag("--namespace", "Keep session names apart from other callers'.", kinds.NAME, "NAME"),
     Flag("--json", "Reply with one JSON object."),
     Flag("--headed", "Show the browser's window."),
-    Flag("--profile", "Keep the browser's profile in this folder.", _STORED, "FOLDER"),
+    Flag("--profile", "Use this profile folder, or a copy of one of `profiles`.", _PROFILE, "NAME"),
     Flag("--state", "Start with the cookies and storage of `state save`.", _STORED, "FILE"),
     Flag(
         "--restore",
@@ -82,9 +138,9 @@ GLOBAL_FLAGS = (
         "FILE",
         many=True,
     ),
-    Flag("--user-agent", "Send this User-Agent.", kinds.WORDS, "TEXT"),
+    Flag("--user-agent", "Send this User-Agent.", Kind(_user_agent), "TEXT"),
     Flag("--headers", "Send these headers to the origin that is opened.", HEADERS, "JSON"),
-    _launching("--proxy", "Use this proxy.", kinds.SECRET, "URL"),
+    Flag("--proxy", "Use this proxy.", _PROXY, "URL"),
     _launching("--proxy-bypass", "Reach these hosts without the proxy.", kinds.WORDS, "HOSTS"),
     Flag("--ignore-https-errors", "Accept bad certificates."),
     Flag("--allowed-domains", "Request nothing from other hosts.", Kind(_domains), "LIST"),

@@ -17,12 +17,6 @@ async def for_every_tab(
         await apply(tab)
 
 
-async def set_color_scheme(browsing: Browsing, scheme: Any) -> None:
-    await for_every_tab(
-        browsing, "color-scheme", lambda tab: tab.page.emulate_media(color_scheme=scheme)
-    )
-
-
-async def scope_headers(browsing: Browsing, origin: str, headers: dict[str, str]) -> None:
-    """Only for `origin`: a redirect or a subresource elsewhere never gets them."""
-    raise NotImplementedError
+async def set_media(browsing: Browsing, feature: str, value: Any) -> None:
+    """`feature` is a keyword of Playwright's `emulate_media`."""
+    await for_every_tab(browsing, feature, lambda tab: tab.page.emulate_media(**{feature: value}))

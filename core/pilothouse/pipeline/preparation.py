@@ -1,74 +1,142 @@
 """Gets a session's browser ready for a step: started, with the call's global flags applied."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from playwright.async_api import Error
+
+from pilothouse.browser import errors
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.commands.options import LAUNCH_KEYS
-from pilothouse.commands.settings import scope_headers, set_color_scheme
+from pilothouse.commands.settings import set_media
+from pilothouse.commands.step import Step
 from pilothouse.commands.table import Reach
-from pilothouse.failures import Category, Failure, NextAction, invalid
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import Category, Failure, NextAction, blocked, invalid
+from pilothouse.origins import is_site, origin_of
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.gate import flags_origin
+from pilothouse.pipeline.replacement import note_outcome, on_trial
+from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
+from pilothouse.sessions.continuity import namespace_of, resume
 from pilothouse.sessions.harbour import Harbour
 
+_DEATH_NOTICE_SECONDS = 0.3
 
-async def prepare(harbour: Harbour, call: Call, reach: Reach) -> None:
-    session, plan = call.session, call.plan
-    asked = {} if call.prepared else _launch_flags(call)
-    fresh = plan.fresh and session.kind == "implicit" and not call.prepared
-    if plan.attached and not session.browsing:
-        raise invalid("An attached qa needs a session with a page open. Give `url` instead.")
-    if session.lost and reach is not Reach.REOPEN and not fresh:
-        raise session.loss()
-    if fresh:
-        harbour.continuity.discard(session)
-        await _launch(harbour, call, LaunchOptions(**asked), reach)
-    elif not session.browsing:
-        await _launch(harbour, call, launch_options(call), reach)
-    elif changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
-        raise _already_launched(call, changed)
-    if not call.prepared:
-        call.prepared = True
-        await _apply_flags(call)
+
+@asynccontextmanager
+async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[None]:
+    """Around the step, because a fresh browser replaces the old one only if the step succeeds."""
+    session = call.session
+    if step.reach in (Reach.SESSION, Reach.NOTHING):
+        yield
+        return
+    _check_flags(harbour, call)
+    try:
+        if _is_fresh(call):
+            options = launch_options(call)
+            async with on_trial(harbour, call, options):
+                state = harbour.continuity.stored_state(options)
+                await harbour.fleet.launch(session, options, state)
+                await _apply_flags(harbour, call)
+                yield
+        else:
+            await _make_ready(harbour, call, step)
+            yield
+    except Error as error:
+        # A browser's tabs are reported closed a moment before its death is.
+        if errors.is_closure(error) and await harbour.beacon.until(
+            lambda: session.died, _DEATH_NOTICE_SECONDS
+        ):
+            raise session.loss() from None
+        raise
 
 
 def launch_options(call: Call) -> LaunchOptions:
     session = call.session
+    if _is_fresh(call):
+        return LaunchOptions(**_launch_flags(call))
     return session.options if session.browsing else replace(session.options, **_launch_flags(call))
 
 
+def _is_fresh(call: Call) -> bool:
+    return call.plan.fresh and call.session.kind == "implicit" and not call.prepared
+
+
 def _launch_flags(call: Call) -> dict[str, Any]:
-    options = call.plan.options
+    options, session = call.plan.options, call.session
     asked = {key: options.values[key] for key in LAUNCH_KEYS if key in options.named}
     if "extension" in asked:
         asked["extension"] = tuple(asked["extension"])
     if "init_script" in asked:
         asked["init_script"] = call.init_scripts
-    if asked.get("restore") == "":
-        asked["restore"] = call.session.name
+    if "restore" in asked:
+        key = asked["restore"]
+        asked["restore"] = namespace_of(session) + key if key else session.name
     return asked
 
 
-async def _launch(harbour: Harbour, call: Call, options: LaunchOptions, reach: Reach) -> None:
+def _check_flags(harbour: Harbour, call: Call) -> None:
+    if call.plan.attached and not call.session.browsing:
+        raise invalid("An attached qa needs a session with a page open. Give `url` instead.")
+    if call.prepared:
+        return
+    values, options = call.plan.options.values, launch_options(call)
+    if values["headers"] is not None and not is_site(flags_origin(call)):
+        raise invalid("--headers needs a site to send them to: give it with `open URL`.")
+    if options.proxy_bypass and not options.proxy:
+        raise invalid("--proxy-bypass goes with --proxy.")
+    own = [
+        Path(each).resolve() for each in (harbour.home.state_folder, harbour.home.config_folder)
+    ]
+    for folder in filter(None, (values["profile"], *values["extension"])):
+        if any(each.is_relative_to(folder.resolve()) for each in own):
+            raise blocked(OWN_FILES)
+    for folder in values["extension"]:
+        if not (folder / "manifest.json").is_file():  # Chromium would start without it
+            raise invalid(f"--extension {folder} is not a folder with a manifest.json.")
+
+
+async def _make_ready(harbour: Harbour, call: Call, step: Step) -> None:
     session = call.session
-    had_browser, lost = bool(session.browsing), session.lost
-    status = "preserved" if had_browser else "abandoned"
-    try:
-        await harbour.fleet.launch(session, options, resume=reach is not Reach.REOPEN)
-        status = "replaced" if had_browser else "created"
-    finally:
-        if session.kind == "implicit":
-            call.details["managedSessionOutcome"] = {
-                "status": status,
-                "succeeded": status in ("created", "replaced"),
-                "activeBefore": had_browser,
-                "activeAfter": bool(session.browsing),
-                "previousSessionName": session.name if had_browser else None,
-                "currentSessionName": session.name if session.browsing else None,
-            }
+    if session.lost and step.reach is not Reach.REOPEN:
+        raise session.loss()
+    if not session.browsing:
+        return await _start(harbour, call, step)
+    asked = {} if call.prepared else _launch_flags(call)
+    if changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
+        raise _already_launched(call, changed)
+    if not call.prepared:
+        note_outcome(call, "unchanged", True)
+    return await _apply_flags(harbour, call)
+
+
+async def _start(harbour: Harbour, call: Call, step: Step) -> None:
+    session, continuity = call.session, harbour.continuity
+    options, lost = launch_options(call), session.lost
+    kept = continuity.resumable(session, options)
+    leaves = step.reach is Reach.REOPEN and any(step.values.values())  # a bare `open` stays
+    url = kept.url if kept and not leaves else None
+    if url and is_site(origin := origin_of(url)):
+        harbour.checkpoint.require(Need(Effect.NAVIGATE, origin), session, call.clearance)
+    note_outcome(call, "abandoned", False)
+    state = kept.state if kept else continuity.stored_state(options)
+    await harbour.fleet.launch(session, options, state)
+    note_outcome(call, "created", False)
+    await _apply_flags(harbour, call)
     if lost:
-        session.notify(f"{lost} This is a new browser, without the old cookies and tabs.")
+        gone = "tabs" if state or options.profile else "cookies and tabs"
+        session.notify(f"{lost} This is a new browser, without the old {gone}.")
+    elif not kept and continuity.kept(session):
+        session.notify("These flags started the session anew, without its earlier cookies.")
+    continuity.discard(session)
+    if kept:
+        await resume(session, url)
+    if url:
+        raise Unapproved  # back to the gate, which could only guess where the page would be
 
 
 def _already_launched(call: Call, changed: list[str]) -> Failure:
@@ -77,22 +145,28 @@ def _already_launched(call: Call, changed: list[str]) -> Failure:
         f"{flags} can be set only when a session starts. Use sessionMode fresh for the implicit "
         "session, or close the session first."
     )
-    action = NextAction("close-session", "Then repeat the command.", ("close",))
+    actions = [NextAction("close-session", "Then repeat the command.", ("close",))]
     if call.session.kind == "implicit" and not call.plan.is_list:
         again = tuple(call.plan.echo())
-        action = NextAction("use-fresh-session", "Start over with these flags.", again, "fresh")
+        actions.insert(
+            0, NextAction("use-fresh-session", "Start over with these flags.", again, "fresh")
+        )
     details = {"sessionRecoveryHint": {"reason": hint, "recommendedSessionMode": "fresh"}}
-    return Failure(Category.VALIDATION_ERROR, hint, action, details=details)
+    return Failure(Category.VALIDATION_ERROR, hint, *actions, details=details)
 
 
-async def _apply_flags(call: Call) -> None:
+async def _apply_flags(harbour: Harbour, call: Call) -> None:
     session, values = call.session, call.plan.options.values
+    if call.prepared:
+        return
+    call.prepared = True
     assert session.browsing
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]
     if values["download_path"]:
         session.download_folder = values["download_path"]
     if values["color_scheme"]:
-        await set_color_scheme(session.browsing, values["color_scheme"])
+        await set_media(session.browsing, "color_scheme", values["color_scheme"])
     if values["headers"] is not None:
-        await scope_headers(session.browsing, flags_origin(call), values["headers"])
+        pool = harbour.fleet.pool
+        await pool.scope_headers(session.browsing, flags_origin(call), values["headers"])

@@ -22,7 +22,7 @@ from pilothouse.failures import Category, Failure, NextAction, blocked, refused
 from pilothouse.origins import origin_of
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Report
-from pilothouse.pipeline.preparation import launch_options, prepare
+from pilothouse.pipeline.preparation import launch_options, prepared
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.harbour import Harbour
 from pilothouse.sessions.session import DialogOpened
@@ -54,7 +54,8 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
     try:
         with Errand().running(session.steps if queued else [], harbour.beacon):
             with anyio.fail_after(call.left_ms / 1000):
-                result = await _perform(stage, call)
+                async with prepared(harbour, call, step):
+                    result = await _perform(stage)
     except (NeedsPerson, Unapproved):
         raise
     except DialogOpened:
@@ -72,10 +73,8 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
         call.ticket = None
 
 
-async def _perform(stage: Stage, call: Call) -> Outcome:
+async def _perform(stage: Stage) -> Outcome:
     step = stage.step
-    if step.reach not in (Reach.SESSION, Reach.NOTHING):
-        await prepare(stage.harbour, call, step.reach)
     if step.reach is Reach.PAGE or (step.reach is Reach.REOPEN and stage.session.tab):
         await dialogs.clear_the_way(stage, leaving=step.reach is Reach.REOPEN)
     for path in step.with_role("output"):

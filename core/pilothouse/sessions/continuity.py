@@ -1,75 +1,123 @@
 """Carries a session's cookies and storage from one browser to the next."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 from playwright.async_api import Error
+from pydantic import BaseModel
 
 from pilothouse.browser.errors import explain
-from pilothouse.failures import REFRESH_REFS, invalid
+from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.state import State, apply, capture, read_state_file
+from pilothouse.failures import REFRESH_REFS, Failure
+from pilothouse.origins import is_site, origin_of
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
 IDLE_SHELF = "idle"
 STATE_SHELF = "states"
+KEPT_DAYS = 30
 
 
-def read_state_file(path: Path) -> Any:
-    try:
-        state = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise invalid(f"{path} is not a saved state: {error}") from None
-    if not isinstance(state, dict) or not {"cookies", "origins"} & state.keys():
-        raise invalid(f"{path} is not a saved state: it has neither cookies nor origins.")
-    return state
+class Kept(BaseModel):
+    """An implicit session that Pilothouse closed, and that its agent may come back to."""
+
+    state: State
+    url: str
+    options: LaunchOptions
+    idle_seconds: float | None
+    download_folder: Path | None
+
+
+def namespace_of(session: Session) -> str:
+    """The prefix of the names in the session's namespace: `team/`, or nothing."""
+    return session.name[: session.name.rfind("/") + 1]
+
+
+def _identity(options: LaunchOptions) -> tuple[object, ...]:
+    return options.profile, options.state, options.restore
 
 
 class Continuity:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
+        for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
+            vault.delete(IDLE_SHELF, name)
 
     async def save(self, session: Session, *, keep: bool) -> None:
-        if not keep:
-            self._vault.delete(IDLE_SHELF, session.name)
+        """Under the session's `--restore` key, and with `keep` for its own return."""
         if not session.browsing or not (keep or session.options.restore):
             return
-        for tab in session.browsing.tabs:
+        for tab in list(session.browsing.tabs):
             await tab.answer_dialog(accept=False)  # or the page would not answer
-        state = await session.browsing.context.storage_state(indexed_db=True)
+        state = await capture(session.browsing)
         if session.options.restore:
-            self._vault.put(STATE_SHELF, session.options.restore, state)
+            self._vault.put(STATE_SHELF, session.options.restore, state.document())
         if keep:
-            self._vault.put(IDLE_SHELF, session.name, {"state": state, "url": session.last_url})
+            kept = Kept(
+                state=state,
+                url=session.last_url,
+                options=session.options,
+                idle_seconds=session.idle_seconds,
+                download_folder=session.download_folder,
+            )
+            self._vault.put(IDLE_SHELF, session.name, kept.model_dump(mode="json", by_alias=True))
 
-    async def restore(self, session: Session, *, resume: bool) -> None:
-        """With `resume`, a session that was closed for idleness also gets its page back."""
-        assert session.browsing
-        options = session.options
-        kept = self._vault.get(IDLE_SHELF, session.name) if session.kind == "implicit" else None
-        self._vault.delete(IDLE_SHELF, session.name)
-        state = kept and kept["state"]
-        if not state and options.restore:
-            state = self._vault.get(STATE_SHELF, options.restore)
-        if not state and options.state:
-            state = read_state_file(options.state)
-        if state:
-            await session.browsing.context.set_storage_state(state)
-        if not kept:
-            return
-        news = "This session had been closed while idle. Its cookies and storage are restored"
-        if resume and kept["url"].startswith("http"):
-            try:
-                await session.require_tab().page.goto(kept["url"], wait_until="domcontentloaded")
-                news += f", and {kept['url']} is open again; what was typed there is gone"
-            except Error as error:
-                news += f", but {kept['url']} did not reopen. {explain(error).message.rstrip('.')}"
-        session.notify(f"{news}.", REFRESH_REFS)
+    def kept(self, session: Session) -> Kept | None:
+        if session.kind != "implicit":
+            return None
+        try:
+            document = self._vault.get(IDLE_SHELF, session.name)
+        except Failure as failure:
+            # Left in place, it would fail every call of the session, `close` included.
+            self.discard(session)
+            session.notify(f"The session's earlier cookies and storage are lost: {failure.message}")
+            return None
+        return Kept.model_validate(document) if document else None
 
     def kept_url(self, session: Session) -> str:
         """Where the session will be once it is restored."""
-        kept = self._vault.get(IDLE_SHELF, session.name) if session.kind == "implicit" else None
-        return str(kept["url"]) if kept else ""
+        kept = self.kept(session)
+        return kept.url if kept else ""
+
+    def recall(self, session: Session) -> None:
+        """Gives a session that this hub has not seen yet the flags that it was kept with."""
+        if kept := self.kept(session):
+            session.options = kept.options
+            session.idle_seconds, session.download_folder = kept.idle_seconds, kept.download_folder
 
     def discard(self, session: Session) -> None:
         self._vault.delete(IDLE_SHELF, session.name)
+
+    def resumable(self, session: Session, options: LaunchOptions) -> Kept | None:
+        """What was kept, unless `options` name other cookies to start with."""
+        kept = self.kept(session)
+        return kept if kept and _identity(kept.options) == _identity(options) else None
+
+    def stored_state(self, options: LaunchOptions) -> State | None:
+        if options.restore and (document := self._vault.get(STATE_SHELF, options.restore)):
+            return State.model_validate(document)
+        return read_state_file(options.state) if options.state else None
+
+
+async def load_state(session: Session, state: State) -> list[str]:
+    tab = session.require_tab()
+    assert session.browsing
+    return await apply(session.browsing, tab, state)
+
+
+async def resume(session: Session, url: str | None) -> None:
+    """Reopens `url`, if there is one, and tells the agent what came back."""
+    news = (
+        "This session had been closed, for idleness or because the hub stopped. "
+        "Its cookies and storage are restored"
+    )
+    if url and is_site(origin_of(url)):
+        page = session.require_tab().page
+        try:
+            await page.goto(url, wait_until="domcontentloaded")
+        except Error as error:
+            news += f", but {url} did not reopen. {explain(error).message.rstrip('.')}"
+        else:
+            where = "is open again" if page.url == url else f"now leads to {page.url}"
+            news += f", and {url} {where}; other tabs, typed text and `set` settings are gone"
+    session.notify(f"{news}.", REFRESH_REFS)

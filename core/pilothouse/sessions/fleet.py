@@ -1,23 +1,40 @@
-"""All the hub's sessions: finding, starting and closing them."""
+"""All the hub's sessions: finding, starting, replacing and closing them."""
 
 import time
-from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import anyio
 from playwright.async_api import Error
 
+from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.errors import explain
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.pool import BrowserPool
+from pilothouse.browser.state import State
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
-from pilothouse.failures import NextAction, blocked
-from pilothouse.sessions.continuity import Continuity
-from pilothouse.sessions.session import Checkpoint, Kind, Session
+from pilothouse.failures import Failure, NextAction, blocked
+from pilothouse.sessions.continuity import Continuity, load_state
+from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 
 SESSION_LIMIT = 64
+_SAVE_SECONDS = 8
 _FORGET_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class _Former:
+    """What a session had before `fresh`, until the new browser has proved itself."""
+
+    browsing: Browsing | None
+    options: LaunchOptions
+    lost: str | None
+    idle_seconds: float | None
+    download_folder: Path | None
 
 
 class Fleet:
@@ -32,6 +49,7 @@ class Fleet:
     ) -> None:
         self.sessions: dict[str, Session] = {}
         self.pool = BrowserPool()
+        self._formers: dict[Session, _Former] = {}
         self._config = config
         self._tickets = tickets
         self._grants = grants
@@ -46,44 +64,84 @@ class Fleet:
     def claim(self, name: str, kind: Kind, agent: str) -> Session:
         if name not in self.sessions:
             self.sessions[name] = Session(name, kind, agent, self._beacon, self._checkpoint)
+            self._continuity.recall(self.sessions[name])
         session = self.sessions[name]
         if session.kind != "named" and session.agent != agent:
             raise blocked(f"Session {name} belongs to the agent {session.agent}.")
         return session
 
-    async def launch(self, session: Session, options: LaunchOptions, *, resume: bool) -> None:
-        """Give the session a browser. One that it has is closed once the new one is up."""
-        if not session.browsing and len(self.live) >= SESSION_LIMIT:
+    async def launch(self, session: Session, options: LaunchOptions, state: State | None) -> None:
+        """Give a browser to a session that has none. A failure leaves the session as it was."""
+        if len(self.live) >= SESSION_LIMIT:
             raise blocked(
                 f"{SESSION_LIMIT} sessions are open, which is the limit. Close one first.",
                 NextAction("list-sessions", "See what is open.", ("session", "list")),
             )
-        if options.profile and session.browsing and session.options.profile == options.profile:
-            await self._release(session, None)
+        earlier, lost = session.options, session.lost
         executable = self._config.settings.browser.executable
-        browsing = await self.pool.open(options, executable, session)
-        with anyio.CancelScope(shield=True):
-            await self._release(session, None)
-        session.browsing, session.options = browsing, options
+        session.browsing = await self.pool.open(options, executable, session)
+        session.options, session.lost = options, None
         session.changed()
         try:
-            await self._continuity.restore(session, resume=resume)
+            if state:
+                await load_state(session, state)
         except BaseException:
-            await self._release(session, None)
+            session.options = earlier
+            await self._release(session.detach_browser(lost))
             raise
 
-    async def close(self, session: Session, why: str | None = None, *, keep: bool = False) -> None:
-        """`why` is told to the next page command; `keep` saves an implicit session for later."""
+    async def set_aside(self, session: Session, successor: LaunchOptions) -> None:
+        """Make room for a fresh browser. `reinstate` or `drop_former` must follow."""
+        if problem := await self._save(session, keep=False):
+            session.notify(problem)
+        if successor.profile and successor.profile == session.options.profile:
+            await self._release(session.detach_browser(None))  # a profile takes one browser
+        self._formers[session] = _Former(
+            session.browsing,
+            session.options,
+            session.lost,
+            session.idle_seconds,
+            session.download_folder,
+        )
+        session.browsing = session.idle_seconds = session.download_folder = None
+
+    async def reinstate(self, session: Session) -> None:
+        if former := self._formers.pop(session, None):
+            failed, session.browsing, session.lost = session.browsing, former.browsing, former.lost
+            session.options, session.idle_seconds = former.options, former.idle_seconds
+            session.download_folder = former.download_folder
+            if former.browsing and not self.pool.is_alive(former.browsing):
+                session.detach_browser(DIED)
+            session.changed()
+            await self._release(failed)
+
+    async def drop_former(self, session: Session) -> None:
+        if former := self._formers.pop(session, None):
+            self._continuity.discard(session)
+            session.refs.void()
+            await self._release(former.browsing)
+
+    async def close(
+        self, session: Session, why: str | None = None, *, keep: bool = False
+    ) -> str | None:
+        """`why` is told to the next page command; `keep` saves an implicit session for later.
+
+        Returns what went wrong, if cookies and storage were to be saved and were not.
+        """
         with anyio.CancelScope(shield=True):
-            with anyio.move_on_after(5), suppress(Error):
-                await self._continuity.save(session, keep=keep)
-            await self._release(session, why)
+            await self.drop_former(session)
+            if problem := await self._save(session, keep=keep):
+                why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
+            await self._release(session.detach_browser(why))
             self._grants.end_session(session.name)
             for ticket in self._tickets.of_session(session.name):
                 self._tickets.settle(ticket, "withdrawn", "The session was closed.")
             if not keep:
-                session.options, session.idle_seconds = LaunchOptions(), None
+                self._continuity.discard(session)
+                session.options = LaunchOptions()
+                session.idle_seconds = session.download_folder = None
                 session.notices.clear()
+        return problem
 
     def forget(self, session: Session) -> None:
         if self.sessions.get(session.name) is session:
@@ -93,25 +151,41 @@ class Fleet:
     async def close_idle(self) -> None:
         for session in list(self.sessions.values()):
             if session.calls or session.helm or self._tickets.of_session(session.name):
+                session.used_at = time.monotonic()  # a person's time is not idleness
                 continue
             idle, limit = time.monotonic() - session.used_at, session.idle_seconds
-            if limit is None and session.kind == "implicit":
+            implicit = session.kind == "implicit"
+            if limit is None and implicit:
                 limit = self._config.settings.sessions.idle_minutes * 60
             if session.browsing and limit and idle > limit:
                 async with session.turn:
-                    implicit = session.kind == "implicit"
                     why = None if implicit else "The session was closed for idleness."
                     await self.close(session, why, keep=implicit)
             elif not session.browsing and idle > _FORGET_SECONDS:
-                await self.close(session, keep=True)
+                self._grants.end_session(session.name)
                 self.forget(session)
 
     async def stop(self) -> None:
         async with anyio.create_task_group() as closing:
             for session in self.live:
-                closing.start_soon(lambda s=session: self.close(s, keep=s.kind == "implicit"))  # type: ignore[misc]
+                closing.start_soon(partial(self.close, session, keep=session.kind == "implicit"))
         await self.pool.stop()
 
-    async def _release(self, session: Session, why: str | None) -> None:
-        if browsing := session.detach_browser(why):
-            await self.pool.close(browsing)
+    async def _save(self, session: Session, *, keep: bool) -> str | None:
+        try:
+            with anyio.fail_after(_SAVE_SECONDS):
+                await self._continuity.save(session, keep=keep)
+        except TimeoutError:
+            cause = "A page did not answer."
+        except Error as error:
+            cause = explain(error).message
+        except (Failure, OSError) as error:
+            cause = str(error)
+        else:
+            return None
+        return f"Its cookies and storage could not be saved: {cause}"
+
+    async def _release(self, browsing: Browsing | None) -> None:
+        if browsing:
+            with anyio.CancelScope(shield=True):
+                await self.pool.close(browsing)

@@ -3,10 +3,11 @@
 import json
 import os
 import tempfile
+import time
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from pilothouse.failures import refused
 
@@ -23,6 +24,8 @@ def write_private(path: Path, content: bytes) -> None:
     try:
         with open(descriptor, "wb") as file:
             file.write(content)
+            file.flush()
+            os.fsync(descriptor)
         os.replace(draft, path)
     except OSError:
         os.unlink(draft)
@@ -42,10 +45,10 @@ class Vault:
         from cryptography.fernet import InvalidToken
 
         path = self.path(shelf, name)
+        if not path.exists():
+            return None
         try:
             stored = json.loads(self._cipher.decrypt(path.read_bytes()))
-        except FileNotFoundError:
-            return None
         except InvalidToken:
             raise refused(f"{path} is damaged, or was saved with another key.") from None
         if stored["version"] > FORMAT:
@@ -57,11 +60,19 @@ class Vault:
         self.path(shelf, name).unlink(missing_ok=True)
         return existed
 
+    def rename(self, shelf: str, old: str, new: str) -> None:
+        self.path(shelf, old).rename(self.path(shelf, new))
+
+    def older_than(self, shelf: str, days: float) -> list[str]:
+        limit = time.time() - days * 24 * 3600
+        return [n for n in self.names(shelf) if self.path(shelf, n).stat().st_mtime < limit]
+
     def names(self, shelf: str) -> list[str]:
         return sorted(unquote(path.stem) for path in (self._folder / shelf).glob("*.enc"))
 
     def path(self, shelf: str, name: str) -> Path:
-        return self._folder / shelf / f"{quote(name, safe='')}.enc"
+        stem = name.replace("%", "%25").replace("/", "%2F")
+        return self._folder / shelf / f"{stem}.enc"
 
     @cached_property
     def _cipher(self) -> "Fernet":
@@ -70,4 +81,7 @@ class Vault:
         key = self._folder / "key"
         if not key.exists():
             write_private(key, Fernet.generate_key())
-        return Fernet(key.read_bytes())
+        try:
+            return Fernet(key.read_bytes())
+        except ValueError:
+            raise refused(f"The key {key} is damaged. Restore it, or delete it.") from None

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+from pathlib import Path
 
 from pilothouse import __version__
 from pilothouse.commands import kinds
@@ -9,14 +11,27 @@ from pilothouse.commands.manual import overview, pages_for
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Reach, verb
-from pilothouse.failures import invalid
+from pilothouse.failures import Category, Failure, invalid
+from pilothouse.sessions.continuity import namespace_of
+from pilothouse.sessions.session import Session
+
+
+def _neighbours(stage: Stage) -> list[Session]:
+    """The open sessions in the call's namespace."""
+    namespace = namespace_of(stage.session)
+    return [each for each in stage.harbour.fleet.live if namespace_of(each) == namespace]
+
+
+def _short_name(session: Session) -> str:
+    """As `--session` takes it."""
+    return session.name.removeprefix(namespace_of(session))
 
 
 @verb(
     "close",
     None,
     "Close the session and its tabs. No file is deleted.",
-    Flag("--all", "Close every session of this agent."),
+    Flag("--all", "Close every session of this agent in the namespace."),
     aliases=("quit", "exit"),
     reach=Reach.SESSION,
     repeatable=True,
@@ -24,40 +39,48 @@ from pilothouse.failures import invalid
 )
 async def close(stage: Stage, all: bool) -> Outcome:
     fleet, own = stage.harbour.fleet, stage.session
-    others = [s for s in fleet.live if all and s is not own and s.agent == stage.clearance.agent]
-    busy = [session.name for session in others if session.helm or session.calls]
-    closing = [session for session in (own, *others) if session.name not in busy]
-    names = [session.name for session in closing if session.browsing]
-    for session in closing:
-        await fleet.close(session)
-    text = f"Closed {', '.join(names)}." if names else "No browser was open."
-    outcome = Outcome({"closed": True, "sessions": names}, text)
+    was_live = bool(own.browsing)
+    closed, busy = [_short_name(own)] * was_live, []
+    problems = {own: await fleet.close(own)}
+    for session in _neighbours(stage) if all else []:
+        if session.agent != stage.clearance.agent:
+            continue
+        if session.helm or session.calls:
+            busy.append(_short_name(session))
+        else:
+            async with session.turn:
+                problems[session] = await fleet.close(session)
+            closed.append(_short_name(session))
+    text = f"Closed {', '.join(closed)}." if closed else "No browser was open."
+    outcome = Outcome({"closed": True, "sessions": closed, "busy": busy}, text)
     if busy:
         outcome.text += f" Left open, because they are in use: {', '.join(busy)}."
     if own.kind == "implicit":
         outcome.details["managedSessionOutcome"] = {
             "status": "closed",
             "succeeded": True,
-            "activeBefore": own.name in names,
+            "activeBefore": was_live,
             "activeAfter": False,
             "previousSessionName": own.name,
             "currentSessionName": None,
         }
+    if unsaved := [f"{_short_name(s)}: {problem}" for s, problem in problems.items() if problem]:
+        message = "\n".join([outcome.text, *unsaved])
+        raise Failure(Category.CLEANUP_FAILED, message, data=outcome.data, details=outcome.details)
     return outcome
 
 
 @verb("session", None, "Name the session that this call would use.", reach=Reach.NOTHING)
 async def current(stage: Stage) -> Outcome:
-    return Outcome({"session": stage.session.name}, stage.session.name)
+    name = _short_name(stage.session)
+    return Outcome({"session": name}, name)
 
 
 @verb("session list", None, "List the open sessions.", reach=Reach.NOTHING, repeatable=True)
 async def list_sessions(stage: Stage) -> Outcome:
-    live = stage.harbour.fleet.live
-    lines = [f"{session.name} ({session.kind}, {session.agent})" for session in live]
-    return Outcome(
-        {"sessions": [s.name for s in live]}, "\n".join(lines) or "No sessions are open."
-    )
+    live = {_short_name(session): session for session in _neighbours(stage)}
+    lines = [f"{name} ({session.kind}, {session.agent})" for name, session in live.items()]
+    return Outcome({"sessions": list(live)}, "\n".join(lines) or "No sessions are open.")
 
 
 @verb(
@@ -76,10 +99,20 @@ async def list_sessions(stage: Stage) -> Outcome:
 async def session_id(stage: Stage, scope: str | None, prefix: str | None) -> Outcome:
     folders = [] if scope == "cwd" else [stage.folder, *stage.folder.parents]
     root = next((folder for folder in folders if (folder / ".git").exists()), stage.folder)
+    if scope == "git-root":
+        root = _main_checkout(root)
     digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
     name = f"{prefix}-{digest}" if prefix else digest
     data = {"session": name, "hash": digest, "path": str(root), "scope": scope or "worktree"}
     return Outcome(data, name)
+
+
+def _main_checkout(root: Path) -> Path:
+    """A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`."""
+    link = root / ".git"
+    text = link.read_text(errors="replace") if link.is_file() else ""
+    match = re.fullmatch(r"gitdir: (.+)/\.git/worktrees/.+", text.strip())
+    return (root / match[1]).resolve() if match else root
 
 
 @verb(
@@ -98,7 +131,8 @@ async def info(stage: Stage) -> Outcome:
     browser = {"alive": bool(browsing), "pid": browsing and browsing.pid, "lost": session.lost}
     profile = session.options.profile and str(session.options.profile)
     data = {
-        "session": session.name,
+        "session": _short_name(session),
+        "namespace": namespace_of(session).rstrip("/") or None,
         "active": bool(browsing),
         "hub": {"pid": os.getpid(), "version": __version__},
         "browser": browser | {"headed": session.options.headed},

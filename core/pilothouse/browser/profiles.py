@@ -1,0 +1,49 @@
+"""The profiles of the user's own Chrome. A session gets a copy, so that they never change."""
+
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+_BROWSERS = ("google-chrome", "chromium", "Google/Chrome", "Chromium")
+_INDEX = "Local State"
+_BULK = shutil.ignore_patterns("*Cache*", "Service Worker", "Extensions", "Sessions", "History*")
+
+
+@dataclass(frozen=True)
+class ChromeProfile:
+    folder: Path
+    name: str
+
+
+def chrome_profiles() -> list[ChromeProfile]:
+    """Those of the first browser that has any, since the folders' names repeat in each."""
+    for browser in _BROWSERS:
+        root = user_config_path() / browser
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            listed = json.loads((root / _INDEX).read_bytes())["profile"]["info_cache"]
+            found = [ChromeProfile(root / key, str(listed[key]["name"])) for key in sorted(listed)]
+            if found := [profile for profile in found if profile.folder.is_dir()]:
+                return found
+    return []
+
+
+def find_profile(name: str) -> Path | None:
+    """By the name of its folder, or else by the name that Chrome shows."""
+    profiles, wanted = chrome_profiles(), name.casefold()
+    matches = [each for each in profiles if each.folder.name.casefold() == wanted]
+    matches = matches or [each for each in profiles if each.name.casefold() == wanted]
+    if len(matches) > 1:
+        raise ValueError(f"several profiles are called {name!r}; name one by its directory")
+    return matches[0].folder if matches else None
+
+
+def is_chrome_profile(folder: Path) -> bool:
+    return (folder.parent / _INDEX).is_file() and (folder / "Preferences").is_file()
+
+
+def copy_profile(folder: Path, root: Path) -> None:
+    shutil.copytree(folder, root / "Default", ignore=_BULK, ignore_dangling_symlinks=True)

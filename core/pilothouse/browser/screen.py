@@ -1,0 +1,73 @@
+"""A tab's emulated screen, and pictures that respect it."""
+
+import base64
+from dataclasses import dataclass
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
+
+from playwright.async_api import Locator
+
+from pilothouse.browser.tab import Tab
+from pilothouse.failures import refused
+
+
+@dataclass(frozen=True)
+class Screen:
+    width: int
+    height: int
+    scale: float = 1
+    mobile: bool = False
+    touch: bool = False
+    user_agent: str = ""  # empty: the session's own
+
+
+# Playwright fixes the scale and `mobile` for a context's life, so these tabs override its metrics.
+_overridden = WeakKeyDictionary[Tab, Screen]()
+
+
+async def emulate(tab: Tab, screen: Screen) -> None:
+    if _overridden.pop(tab, None):
+        await tab.cdp.send("Emulation.clearDeviceMetricsOverride")
+        # That clears Playwright's metrics too, and it sends them again only if they change.
+        await tab.page.set_viewport_size({"width": screen.width + 1, "height": screen.height})
+    await tab.page.set_viewport_size({"width": screen.width, "height": screen.height})
+    if screen.scale != 1 or screen.mobile:
+        _overridden[tab] = screen
+        size = {"width": screen.width, "height": screen.height}
+        await tab.cdp.send(
+            "Emulation.setDeviceMetricsOverride",
+            {**size, "deviceScaleFactor": screen.scale, "mobile": screen.mobile}
+            | {"screenWidth": screen.width, "screenHeight": screen.height},
+        )
+    await tab.cdp.send("Emulation.setTouchEmulationEnabled", {"enabled": screen.touch})
+    await tab.cdp.send("Emulation.setUserAgentOverride", {"userAgent": screen.user_agent})
+
+
+async def photograph(
+    tab: Tab,
+    element: Locator | None = None,
+    *,
+    full_page: bool = False,
+    type: Literal["png", "jpeg"] = "png",
+) -> bytes:
+    """Use this for every screenshot: Playwright's own would put its metrics back for good."""
+    if tab not in _overridden:
+        if element:
+            return await element.screenshot(type=type)
+        return await tab.page.screenshot(type=type, full_page=full_page)
+    request: dict[str, Any] = {"format": type}
+    if area := await _area(tab, element, full_page):
+        request |= {"clip": area | {"scale": 1}, "captureBeyondViewport": True}
+    return base64.b64decode((await tab.cdp.send("Page.captureScreenshot", request))["data"])
+
+
+async def _area(tab: Tab, element: Locator | None, full_page: bool) -> dict[str, Any] | None:
+    if element:
+        await element.scroll_into_view_if_needed()
+    metrics = await tab.cdp.send("Page.getLayoutMetrics")
+    if not element:
+        return metrics["cssContentSize"] if full_page else None
+    if not (box := await element.bounding_box()):
+        raise refused("Nothing was done: the element is not visible.")
+    seen = metrics["cssVisualViewport"]
+    return {**box, "x": box["x"] + seen["pageX"], "y": box["y"] + seen["pageY"]}

@@ -1,0 +1,31 @@
+"""Saved logins, as they are kept in the vault."""
+
+from dataclasses import asdict, dataclass, field
+
+from pilothouse.origins import origin_of
+from pilothouse.storage.vault import Vault
+
+LOGIN_SHELF = "logins"
+
+
+@dataclass(frozen=True)
+class Login:
+    url: str
+    username: str
+    password: str = field(repr=False)
+    username_selector: str | None = None
+    password_selector: str | None = None
+    submit_selector: str | None = None
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.url)
+
+
+def save_login(vault: Vault, name: str, login: Login) -> None:
+    vault.put(LOGIN_SHELF, name, asdict(login))
+
+
+def find_login(vault: Vault, name: str) -> Login | None:
+    document = vault.get(LOGIN_SHELF, name)
+    return Login(**document) if document else None
