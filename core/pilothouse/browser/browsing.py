@@ -60,7 +60,7 @@ class Browsing:
         self.context_id: str | None = None
         self.tabs: list[Tab] = []
         self.active: Tab | None = None
-        self.logs = Logs(context)
+        self.logs = Logs(context, lambda: host.steered)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.stops: list[Stop] = []
         self.popups_seen = 0
@@ -79,7 +79,7 @@ class Browsing:
 
     async def start(self) -> None:
         self.context.set_default_timeout(OPERATION_MS)
-        self.context.on("page", self._adopt)
+        self.context.on("page", self._on_page)
         self.context.on("dialog", self._on_dialog)
         self.context.on("close", lambda _: self.lose())
         for source in (script("witness"), *self.options.init_script):
@@ -128,13 +128,16 @@ class Browsing:
             self._host.changed()
         return reason is None
 
+    def _on_page(self, page: Page) -> None:
+        self._adopt(page)
+
     def _adopt(self, page: Page) -> Tab:
         if known := next((tab for tab in self.tabs if tab.page is page), None):
             return known
         tab = Tab(self._host.next_tab_id(), page, self._host.changed)
         self.tabs.append(tab)
         page.on("close", lambda _: self._drop(tab))
-        page.on("crash", lambda _: spawn(self._on_crash(tab)))
+        page.on("crash", lambda _: self._on_crash(tab))
         page.on("download", self._on_download)
         spawn(self._attach(tab))
         return tab
@@ -167,11 +170,10 @@ class Browsing:
             self.active = self.tabs[-1] if self.tabs and self._host.steered else None
         self._host.changed()
 
-    async def _on_crash(self, tab: Tab) -> None:
+    def _on_crash(self, tab: Tab) -> None:
         tab.crashed = True
         self._host.notify(f"Tab {tab.id} crashed at {tab.page.url}")
-        with suppress(Error):
-            await tab.page.close()
+        spawn(tab.page.close())
 
     def _on_dialog(self, dialog: Dialog) -> None:
         if dialog.page:

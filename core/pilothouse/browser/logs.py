@@ -1,30 +1,56 @@
-"""What a session's pages have said and requested, in bounded buffers."""
+"""What a session's pages have said and requested, in bounded buffers.
+
+Nothing is recorded while a person has the helm. A page may log or send each keystroke by
+itself, and no mask could find a password that is spread over a dozen messages.
+"""
 
 import time
 from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
+from playwright.async_api import (
+    BrowserContext,
+    ConsoleMessage,
+    Error,
+    Page,
+    Request,
+    Response,
+    WebError,
+)
 
 KEPT = 1000
 # Longer lines are dropped whole: a cut could split a secret, and then nothing would mask it.
 LINE_LIMIT = 100_000
+_FAULTS_KEPT = 100
 
 
 @dataclass
 class Line:
     level: str
     text: str
+    page_url: str
     url: str = ""  # of the script or resource that it is about
+    line: int = 0
+    column: int = 0
+    about_request: bool = False  # Chromium's own remark on a request that failed
     at: float = field(default_factory=time.time)
+
+    @property
+    def failed(self) -> bool:
+        return self.level in ("error", "assert")
 
 
 @dataclass(eq=False)
 class Exchange:
     id: str
     request: Request
+    page_url: str
     response: Response | None = None
     failure: str | None = None
+    ended: bool = False
     at: float = field(default_factory=time.time)
 
     @property
@@ -36,38 +62,117 @@ class Exchange:
         return bool(self.failure) or (self.status or 0) >= 400
 
 
+Entry = TypeVar("Entry", Line, Exchange)
+
+
+class Buffer(Generic[Entry]):
+    """The latest entries, and the faults among older ones: chatter must not hide an error."""
+
+    def __init__(self) -> None:
+        self._latest: deque[Entry] = deque()
+        self._old_faults: deque[Entry] = deque(maxlen=_FAULTS_KEPT)
+        self.overflowed = False
+        self.interrupted = False  # by a take-over
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(list(self._old_faults) + list(self._latest))
+
+    def append(self, entry: Entry) -> None:
+        self._latest.append(entry)
+        if len(self._latest) > KEPT:
+            self.overflowed = True
+            if (oldest := self._latest.popleft()).failed:
+                self._old_faults.append(oldest)
+
+    def clear(self) -> None:
+        self._latest.clear()
+        self._old_faults.clear()
+        self.overflowed = self.interrupted = False
+
+
 class Logs:
-    def __init__(self, context: BrowserContext) -> None:
-        self.console: deque[Line] = deque(maxlen=KEPT)
-        self.errors: deque[Line] = deque(maxlen=KEPT)
-        self.exchanges: deque[Exchange] = deque(maxlen=KEPT)
+    def __init__(self, context: BrowserContext, steered: Callable[[], bool]) -> None:
+        self.console: Buffer[Line] = Buffer()
+        self.errors: Buffer[Line] = Buffer()
+        self.exchanges: Buffer[Exchange] = Buffer()
         self.request_count = 0
+        self.on_exchange: Callable[[Exchange], None] | None = None  # as it begins, and as it ends
+        # How to quieten each other thing that listens to the page, such as a trace.
+        self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
+        self._steered = steered
+        self._open: dict[Request, Exchange] = {}
         context.on("console", self._on_console)
         context.on("weberror", self._on_error)
         context.on("request", self._on_request)
         context.on("response", self._on_response)
-        context.on("requestfailed", self._on_failure)
+        context.on("requestfinished", self._on_end)
+        context.on("requestfailed", self._on_end)
+
+    async def hush(self) -> None:
+        """Call before a person starts to type."""
+        self.console.interrupted = self.errors.interrupted = self.exchanges.interrupted = True
+        for quieten in list(self.listeners.values()):
+            await quieten()
 
     def _on_console(self, message: ConsoleMessage) -> None:
-        self.console.append(Line(message.type, _bounded(message.text), message.location["url"]))
+        if not self._steered():
+            text, where = _bounded(message.text), message.location
+            line = Line(message.type, text, _url_of(message.page), where["url"])
+            line.about_request = text.startswith("Failed to load resource") and not message.args
+            self.console.append(line)
 
     def _on_error(self, event: WebError) -> None:
-        self.errors.append(Line("error", _bounded(event.error.stack or event.error.message)))
+        if not self._steered():
+            text, where = _bounded(event.error.stack or event.error.message), event.location
+            self.errors.append(
+                Line(
+                    "error", text, _url_of(event.page), where["url"], where["line"], where["column"]
+                )
+            )
 
     def _on_request(self, request: Request) -> None:
+        if self._steered():
+            return
         self.request_count += 1
-        self.exchanges.append(Exchange(f"r{self.request_count}", request))
+        exchange = Exchange(f"r{self.request_count}", request, page_url_of(request))
+        self.exchanges.append(exchange)
+        self._open[request] = exchange
+        if len(self._open) > KEPT:  # a request whose page has gone may never end
+            del self._open[next(iter(self._open))]
+        if self.on_exchange:
+            self.on_exchange(exchange)
 
     def _on_response(self, response: Response) -> None:
-        if exchange := self._find(response.request):
+        if exchange := self._open.get(response.request):
             exchange.response = response
 
-    def _on_failure(self, request: Request) -> None:
-        if exchange := self._find(request):
-            exchange.failure = request.failure
+    def _on_end(self, request: Request) -> None:
+        if exchange := self._open.pop(request, None):
+            exchange.ended = True
+            # Chromium says the same of a 204, a download, and a body that the page did not read.
+            if not (exchange.response and request.failure == "net::ERR_ABORTED"):
+                exchange.failure = request.failure
+            if self.on_exchange:
+                self.on_exchange(exchange)
 
-    def _find(self, request: Request) -> Exchange | None:
-        return next((each for each in reversed(self.exchanges) if each.request is request), None)
+
+def is_for_tab(request: Request) -> bool:
+    """Whether it asks for a tab's own document."""
+    with suppress(Error):  # a popup's first request has no frame yet, and a worker's has none
+        if request.frame.parent_frame:
+            return False
+    return request.is_navigation_request()
+
+
+def page_url_of(request: Request) -> str:
+    with suppress(Error):
+        if not is_for_tab(request):
+            return request.frame.page.url
+    return request.url
+
+
+def _url_of(page: Page | None) -> str:
+    return page.url if page else ""
 
 
 def _bounded(text: str) -> str:

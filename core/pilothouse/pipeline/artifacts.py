@@ -1,7 +1,9 @@
 """A file counts as saved only if it is there, fresh, and what its header says."""
 
 import os
+import re
 import time
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +14,30 @@ from pilothouse.sessions.session import Session
 MANIFEST_ENTRIES = 100
 _CLOCK_SLACK_SECONDS = 2
 _HEADERS = {
-    b"\x89PNG\r\n\x1a\n": "image/png",
-    b"\xff\xd8\xff": "image/jpeg",
-    b"%PDF-": "application/pdf",
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"(?s)RIFF....WEBP",
+    "application/pdf": rb"%PDF-",
+    "application/json": rb'\{\s*"(log|traceEvents)"',
 }
-_EXPECTED = {"image": "image/", "pdf": "application/pdf"}
+_EXPECTED = {
+    "image": "image/",
+    "pdf": "application/pdf",
+    **dict.fromkeys(("har", "trace", "profile"), "application/json"),
+}
 _STATES = {"saved": "verified", "missing": "missing", "stale": "missing"}
 
 
 def refuse_aliases(paths: list[Path]) -> None:
+    """Also refuses what is not a plain file: writing to a pipe would hang the hub."""
     seen: dict[object, Path] = {}
     for path in paths:
-        names: list[object] = [os.path.realpath(path).casefold()]
+        names: list[object] = [unicodedata.normalize("NFD", os.path.realpath(path).casefold())]
         if os.path.exists(path):
+            if not path.is_file():
+                what = "a folder" if path.is_dir() else "not a regular file"
+                raise invalid(f"{path} is {what}. Name a file to write.")
             names.append((path.stat().st_dev, path.stat().st_ino))
         for name in names:
             if name in seen:
@@ -46,8 +59,8 @@ def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, 
     if not found["exists"]:
         return found
     with artifact.path.open("rb") as file:
-        head, status = file.read(8), os.fstat(file.fileno())
-    media = next((kind for magic, kind in _HEADERS.items() if head.startswith(magic)), None)
+        head, status = file.read(32), os.fstat(file.fileno())
+    media = next((kind for kind, magic in _HEADERS.items() if re.match(magic, head)), None)
     found |= {"sizeBytes": status.st_size, "status": "saved"} | (
         {"mediaType": media} if media else {}
     )

@@ -116,7 +116,8 @@ def qa_rows(qa: Qa) -> list[Row]:
     texts = [qa.expected_text] if isinstance(qa.expected_text, str) else qa.expected_text or []
     rows += [["wait", "--text", text, "--timeout", "5000"] for text in texts]
     if qa.expected_selector:
-        rows.append(["wait", "--timeout", "5000", "--", qa.expected_selector])
+        # With --state, a selector made of digits is refused and not taken for milliseconds.
+        rows.append(["wait", "--state", "visible", "--timeout", "5000", "--", qa.expected_selector])
     checks = {
         "--console": qa.check_console,
         "--errors": qa.check_errors,

@@ -60,6 +60,8 @@ class Helm:
             message = "The operator took the helm, which cancelled this step part-way."
             session.interrupt(Failure(Category.OPERATOR_IN_CONTROL, message, REFRESH_REFS))
             await self._beacon.until(lambda: not session.steps)
+        if session.browsing:
+            await session.browsing.logs.hush()
 
     def give_back(
         self, session: Session, by: str | None, failure_reason: str | None = None

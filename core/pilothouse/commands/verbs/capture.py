@@ -1,22 +1,48 @@
 """Pictures and documents of the page."""
 
+import json
 import re
+import time
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from pilothouse.commands import kinds
+from anyio.to_thread import run_sync
+
+from pilothouse.browser.scripts import script
+from pilothouse.commands import kinds, pictures
+from pilothouse.commands.concealment import concealing
+from pilothouse.commands.labels import find_annotations
 from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Values, verb
+from pilothouse.commands.targets import TARGET
 from pilothouse.effects import Effect
+from pilothouse.failures import REFRESH_REFS, refused
 
-_LOOKS_LIKE_A_PATH = re.compile(r"^(\.{0,2}/|~)(?!/)|\.(png|jpe?g|webp)$", re.IGNORECASE)
+HIGHLIGHT_MS = 5000
+_LOOKS_LIKE_A_PATH = re.compile(r"^(\.{0,2}/|~)(?!/)|\.(png|jpe?g|webp|gif|pdf)$", re.IGNORECASE)
+_FOLDER = kinds.Kind(kinds.OUTPUT_FILE.read, kinds.OUTPUT_FILE.needs)
+
+
+@dataclass
+class LastPicture:
+    """The last that --if-changed saved, so that small changes add up."""
+
+    subject: object = None
+    picture: bytes = b""
+    revision: int = 0
 
 
 def _arrange(raw: Values) -> None:
     if raw["path"] is None and _LOOKS_LIKE_A_PATH.search(raw["target"] or ""):
         raw["path"], raw["target"] = raw["target"], None
-    if (raw["path"] or "").lower().endswith(".webp"):
-        raise ValueError("screenshots are PNG or JPEG")
+    if raw["target"] and raw["full"]:
+        raise ValueError("give either a target or --full")
+    named, asked = pictures.format_of(raw["path"]), raw["screenshot_format"]
+    if named and asked and named != asked.lower():
+        raise ValueError(f"{raw['path']} is not a name for a {asked} file")
+    raw["screenshot_format"] = asked or named or "png"
 
 
 @verb(
@@ -26,15 +52,112 @@ def _arrange(raw: Values) -> None:
     Operand("target", kinds.TARGET, optional=True),
     Operand("path", kinds.OUTPUT_FILE, optional=True),
     Flag("--full", "The whole page.", short="-f"),
+    Flag("--annotate", "Label each control with the number of its ref, and list them."),
+    Flag("--if-changed", "Save nothing if it looks like the last one taken with this flag."),
+    Flag("--threshold", "The same, ignoring this share of pixels.", kinds.number(0, 1), "RATIO"),
+    Flag("--screenshot-dir", "Where a picture without a PATH goes.", _FOLDER, "FOLDER"),
+    Flag("--screenshot-format", "png or jpeg.", kinds.choice("png", "jpeg"), "FORMAT"),
+    Flag("--screenshot-quality", "For JPEG (80).", kinds.number(0, 100, whole=True), "N"),
     arrange=_arrange,
     repeatable=True,
 )
-async def screenshot(stage: Stage, target: str | None, path: Path | None, full: bool) -> Outcome:
-    path = path or stage.harbour.scratch.path("screenshot", ".png")
-    jpeg = path.suffix.lower() in (".jpg", ".jpeg")
-    if target:
-        picture = await (await stage.find(target)).screenshot(type="jpeg" if jpeg else "png")
+async def screenshot(
+    stage: Stage,
+    target: str | None,
+    path: Path | None,
+    full: bool,
+    annotate: bool,
+    if_changed: bool,
+    threshold: float | None,
+    screenshot_dir: Path | None,
+    screenshot_format: str,
+    screenshot_quality: int | None,
+) -> Outcome:
+    element = await stage.find(target) if target else None
+    quality = screenshot_quality if screenshot_format == "jpeg" else None
+    data: dict[str, Any] = {}
+    if annotate:
+        image = await run_sync(
+            pictures.decode, await pictures.take(stage, element, full=full, scale="css")
+        )
+        data["annotations"] = found = await find_annotations(stage, element, full, image.size)
+        pictures.label(image, {each["number"]: each["box"] for each in found})
+        picture = await run_sync(pictures.encode, image, screenshot_format, quality)
     else:
-        picture = await stage.page.screenshot(type="jpeg" if jpeg else "png", full_page=full)
+        how = {"type": screenshot_format, "quality": quality}
+        picture = await pictures.take(stage, element, full=full, **how)
+    last, subject = stage.browsing.fitting(LastPicture), (stage.tab.id, target, full, annotate)
+    if if_changed or threshold is not None:
+        data |= await _change(last, subject, picture, threshold or 0.0)
+        if not data["changed"]:
+            return Outcome(data, "The page looks the same, so no file was written.")
+    path = path or _new_path(stage, screenshot_dir, screenshot_format)
     path.write_bytes(picture)
-    return Outcome({"path": str(path)}, f"Saved {path}", artifacts=[Artifact(path, "image")])
+    if "changed" in data:
+        last.subject, last.picture = subject, picture
+    legend = [
+        f"[{each['number']}] @{each['ref']} {each['role']} "
+        + json.dumps(each["name"], ensure_ascii=False)
+        for each in data.get("annotations", [])
+    ]
+    return Outcome(
+        {"path": str(path), **data},
+        "\n".join([f"Saved {path}", *legend]),
+        artifacts=[Artifact(path, "image")],
+        from_page=annotate,
+    )
+
+
+async def _change(
+    last: LastPicture, subject: object, picture: bytes, threshold: float
+) -> dict[str, Any]:
+    def measure() -> float:
+        return pictures.compare(pictures.decode(last.picture), pictures.decode(picture), 0).ratio
+
+    first = last.subject != subject
+    ratio = 1.0 if first else await run_sync(measure)
+    last.revision += 1
+    return {
+        "changed": first or ratio > threshold,
+        "pixelChangeRatio": ratio,
+        "threshold": threshold,
+        "revision": last.revision,
+    }
+
+
+def _new_path(stage: Stage, folder: Path | None, format: str) -> Path:
+    suffix = ".jpg" if format == "jpeg" else ".png"
+    if folder is None:
+        return stage.harbour.scratch.path("screenshot", suffix)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"screenshot-{time.time_ns()}{suffix}"
+
+
+@verb(
+    "pdf",
+    Effect.OBSERVE,
+    "Print the page to a PDF file.",
+    Operand("path", kinds.OUTPUT_FILE),
+    repeatable=True,
+)
+async def pdf(stage: Stage, path: Path) -> Outcome:
+    async with concealing(stage):
+        document = await stage.page.pdf(print_background=True)
+    path.write_bytes(document)
+    return Outcome({"path": str(path)}, f"Saved {path}", artifacts=[Artifact(path, "pdf")])
+
+
+@verb(
+    "highlight",
+    Effect.INTERACT,
+    "Scroll to an element and outline it for five seconds.",
+    TARGET,
+    repeatable=True,
+)
+async def highlight(stage: Stage, target: str) -> Outcome:
+    element = await stage.find(target)
+    if not await element.is_visible():
+        raise refused(f"Nothing was done: {target} is not visible.", REFRESH_REFS)
+    await element.scroll_into_view_if_needed(timeout=stage.time_to_act())
+    await element.evaluate(script("highlight"), HIGHLIGHT_MS)
+    return Outcome({"highlighted": target}, f"Highlighted {target}")

@@ -20,6 +20,7 @@ from pilothouse.snapshots.tree import keys_within, read_tree
 class LastSnapshot:
     by_ref: dict[str, str] = field(default_factory=dict)
     text: str = ""
+    view: tuple[Shape, str | None] | None = None  # its shape and selector
 
 
 def _role_filter(text: str, _: Path) -> str:
@@ -92,6 +93,7 @@ async def snapshot(
         changes = outcome.details["snapshotDiff"] = _compare(last.by_ref, current)
         notes.append("Since the last snapshot: " + _spell_changes(changes))
     last.by_ref, last.text = current, "\n".join(line.text for line in every)
+    last.view = Shape(**shape), selector
     if compaction.is_long(lines):
         brief, data = compaction.compact(url, lines)
         outcome.compacted = ("\n".join([brief, *notes]), data)

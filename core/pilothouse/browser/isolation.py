@@ -1,0 +1,26 @@
+"""Runs our JavaScript where the page's own scripts can neither see nor change it."""
+
+from typing import Any
+
+from pilothouse.browser.tab import Tab
+from pilothouse.failures import refused
+
+
+async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
+    world = await tab.cdp.send(
+        "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "pilothouse"}
+    )
+    reply = await tab.cdp.send(
+        "Runtime.callFunctionOn",
+        {
+            "executionContextId": world["executionContextId"],
+            "functionDeclaration": function,
+            "arguments": [{"value": argument}],
+            "awaitPromise": True,
+            "returnByValue": True,
+        },
+    )
+    if "exceptionDetails" in reply:
+        cause = reply["result"].get("description", "").partition("\n")[0]
+        raise refused(f"The page could not be examined: {cause}")
+    return reply["result"].get("value")

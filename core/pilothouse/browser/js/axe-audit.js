@@ -1,0 +1,33 @@
+// Audits one frame. `load` runs axe-core's source and returns it.
+(load) => {
+  const pagesOwn = Object.getOwnPropertyDescriptor(window, "axe");
+  const axe = load();
+  if (pagesOwn) Object.defineProperty(window, "axe", pagesOwn);
+  else delete window.axe;
+  axe.frameMessenger({ open() {}, post() {} });
+
+  // axe quotes markup cut at a fixed length, with fields' values. A cut secret escapes its mask.
+  const openingTag = (element) => {
+    const attributes = [...element.attributes].map(({ name, value }) => {
+      const withheld = value.length > 200 || (name === "value" && element.localName === "input");
+      return ` ${name}="${withheld ? "…" : value}"`;
+    });
+    return `<${element.localName}${attributes.join("")}>`;
+  };
+  const withoutValues = (path) =>
+    Array.isArray(path) ? path.map(withoutValues) : path.replace(/\[value="(\\.|[^"\\])*"\]/g, "[value]");
+  axe.utils.nodeSerializer.update({
+    toSpec: (node) => ({
+      ...node.toJSON(),
+      source: openingTag(node.element),
+      selector: withoutValues(node.selector),
+    }),
+  });
+
+  return {
+    tags: () => [...new Set(axe.getRules().flatMap((rule) => rule.tags))],
+    frames: (context) => axe.utils.getFrameContexts(context ?? document),
+    element: (selector) => axe.utils.shadowSelect(selector),
+    run: async (context, options) => JSON.stringify(await axe.runPartial(context ?? document, options)),
+  };
+}

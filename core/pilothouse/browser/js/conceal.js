@@ -1,0 +1,44 @@
+// Lists what a picture or a PDF of this document could show, and hides the chosen parts for a while.
+() => {
+  const texts = [];
+  const fields = [];
+  const search = (root) => {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    for (let node; (node = walker.nextNode()); ) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        const unseen = ["script", "style", "textarea"].includes(node.parentNode.localName);
+        if (!unseen && node.data.trim()) texts.push(node);
+      } else if (node.matches("input, textarea")) {
+        if (node.value) fields.push(node);
+      } else if (node.matches("a[href]")) {
+        texts.push(node.getAttributeNode("href"));
+      }
+      if (node.shadowRoot) search(node.shadowRoot);
+    }
+  };
+  search(document);
+  const undo = [];
+  return {
+    texts: texts.map((node) => node.nodeValue),
+    fields: fields.map((field) => ({
+      value: field.value,
+      names: [field.name, field.id],
+      marked: Boolean(field[Symbol.for("pilothouse.private")]),
+    })),
+    hide([replacements, privateFields]) {
+      for (const [index, masked] of replacements) {
+        const node = texts[index];
+        const original = node.nodeValue;
+        node.nodeValue = masked;
+        undo.push(() => node.nodeValue === masked && (node.nodeValue = original));
+      }
+      for (const { style } of privateFields.map((index) => fields[index])) {
+        const property = "-webkit-text-security";
+        const original = [style.getPropertyValue(property), style.getPropertyPriority(property)];
+        style.setProperty(property, "disc", "important");
+        undo.push(() => style.setProperty(property, ...original));
+      }
+    },
+    restore: () => undo.forEach((step) => step()),
+  };
+}

@@ -1,0 +1,91 @@
+// Reads React's fibers from the nodes that it rendered into, so no DevTools hook is needed.
+// Without `wanted` it lists the components; with it, it describes the one with that id.
+({ nextId, wanted, limit }) => {
+  const HOST_ROOT = 3;
+  const CLASS = 1;
+  const UNNAMED = { 3: "Root", 9: "Context.Consumer", 10: "Context.Provider", 13: "Suspense" };
+  const FUNCTIONS = [0, 11, 15];
+  // The others are text, fragments, modes, and wrappers whose child bears the same name.
+  const LISTED = [...FUNCTIONS, CLASS, HOST_ROOT, 5, 9, 10, 13, 26, 27];
+  const ids = (window[Symbol.for("pilothouse.fibers")] ??= new WeakMap());
+
+  const roots = [];
+  const secrets = new Set();
+  const search = (node) => {
+    for (const each of [node, ...node.querySelectorAll("*")]) {
+      const key = Object.keys(each).find((name) => name.startsWith("__reactContainer$"));
+      const root = each[key]?.stateNode ?? each._reactRootContainer?._internalRoot;
+      if (root?.current) roots.push(root.current);
+      if (each.type === "password" || each[Symbol.for("pilothouse.private")]) secrets.add(each.value);
+      if (each.shadowRoot) search(each.shadowRoot);
+    }
+  };
+  search(document);
+
+  const typeName = (type) =>
+    typeof type === "string" ? type : type && (type.displayName || type.name || typeName(type.render ?? type.type));
+  const nameOf = (fiber) => UNNAMED[fiber.tag] ?? (typeName(fiber.elementType) || typeName(fiber.type) || "Anonymous");
+
+  const rows = [];
+  const stack = roots.reverse().map((fiber) => ({ fiber, depth: 0, parent: null }));
+  while (stack.length && rows.length < limit) {
+    let { fiber, depth, parent } = stack.pop();
+    if (fiber.sibling) stack.push({ fiber: fiber.sibling, depth, parent });
+    if (LISTED.includes(fiber.tag)) {
+      // React swaps between two fibers for each component.
+      const id = ids.get(fiber) ?? ids.get(fiber.alternate) ?? nextId++;
+      ids.set(fiber, id);
+      rows.push({ fiber, id, depth: depth++, parent, name: nameOf(fiber), key: fiber.key });
+      parent = id;
+    }
+    if (fiber.child) stack.push({ fiber: fiber.child, depth, parent });
+  }
+  if (wanted === null) {
+    return { nextId, cut: stack.length > 0, rows: rows.map(({ fiber, ...row }) => row) };
+  }
+  const found = rows.find(({ id }) => id === wanted);
+  if (!found) return { nextId };
+
+  // A long text is left out whole, since a cut could split a secret. No getter is called.
+  const plain = (value, depth = 0) => {
+    if (typeof value === "string") {
+      if (value && secrets.has(value)) return "[REDACTED]";
+      return value.length > 1000 ? `(${value.length} characters)` : value;
+    }
+    if (typeof value === "function") return `(function ${value.name})`;
+    if (value === null || typeof value === "boolean" || Number.isFinite(value)) return value;
+    if (typeof value !== "object" || value instanceof Date) return `(${String(value)})`;
+    if (value instanceof Node) return `(DOM ${value.nodeName.toLowerCase()})`;
+    if (value.$$typeof && value.props) return `<${typeName(value.type) || "…"} />`;
+    if (depth > 3) return "(…)";
+    if (value instanceof Map || value instanceof Set) value = [...value];
+    const members = Object.entries(Object.getOwnPropertyDescriptors(value)).filter(([, each]) => each.enumerable);
+    const shown = members.slice(0, 20).map(([key, each]) => [key, each.get ? "(getter)" : plain(each.value, depth + 1)]);
+    if (members.length > 20) shown.push(["…", `(${members.length - 20} more)`]);
+    return Array.isArray(value) ? shown.map(([, each]) => each) : Object.fromEntries(shown);
+  };
+
+  // A production build does not name its hooks, so they are told by what they store.
+  const describe = ({ queue, memoizedState: value }) => {
+    if (queue) return { kind: "State", value: plain(value) };
+    if (value?.create && "deps" in value) return { kind: "Effect", value: plain(value.deps) };
+    if (Array.isArray(value) && value.length === 2) return { kind: "Memo", value: plain(value[0]) };
+    if (value && Object.keys(value).join() === "current") return { kind: "Ref", value: plain(value.current) };
+    return { kind: "Other", value: plain(value) };
+  };
+  const { fiber, name, key } = found;
+  const hooks = [];
+  for (let hook = FUNCTIONS.includes(fiber.tag) && fiber.memoizedState; hook; hook = hook.next) {
+    hooks.push(describe(hook));
+  }
+  const place = fiber._debugSource;
+  const component = {
+    name,
+    key,
+    props: plain(fiber.memoizedProps),
+    state: fiber.tag === CLASS ? plain(fiber.memoizedState) : null,
+    hooks,
+    source: place ? [place.fileName, place.lineNumber, place.columnNumber ?? null] : null,
+  };
+  return { nextId, component };
+}

@@ -1,0 +1,55 @@
+// The timings that the browser has kept for this document, by the definitions of Core Web Vitals.
+async () => {
+  // A paint is reported some frames after it happened. A page with no content never has one.
+  const deadline = performance.now() + 1500;
+  const kept = (type, options) => {
+    const observer = new PerformanceObserver(() => {});
+    observer.observe({ type, buffered: true, ...options });
+    const entries = observer.takeRecords();
+    observer.disconnect();
+    return entries;
+  };
+  do await new Promise((resolve) => setTimeout(resolve, 100));
+  while (!kept("largest-contentful-paint").length && performance.now() < deadline);
+  const round = (value, digits = 1) => (value === undefined ? null : Number(value.toFixed(digits)));
+
+  // The worst burst of shifts: at most 1 s apart and 5 s in all.
+  const shifts = kept("layout-shift").filter((shift) => !shift.hadRecentInput);
+  let burst = null;
+  let score = 0;
+  for (const { startTime, value } of shifts) {
+    if (!burst || startTime - burst.last >= 1000 || startTime - burst.first >= 5000) {
+      burst = { first: startTime, sum: 0 };
+    }
+    burst.last = startTime;
+    score = Math.max(score, (burst.sum += value));
+  }
+
+  // The slowest interaction, sparing one in every fifty.
+  const slowest = new Map();
+  for (const { interactionId, duration } of [...kept("first-input"), ...kept("event")]) {
+    if (interactionId) slowest.set(interactionId, Math.max(duration, slowest.get(interactionId) ?? 0));
+  }
+  const durations = [...slowest.values()].sort((a, b) => b - a);
+  const spared = Math.floor((performance.interactionCount ?? 0) / 50);
+
+  const largest = kept("largest-contentful-paint").at(-1);
+  return {
+    url: location.href,
+    ttfb: round(performance.getEntriesByType("navigation")[0]?.responseStart),
+    fcp: round(kept("paint").find(({ name }) => name === "first-contentful-paint")?.startTime),
+    lcp: largest
+      ? {
+          startTime: round(largest.startTime),
+          size: largest.size,
+          element: largest.element?.localName ?? null,
+          url: largest.url || null,
+        }
+      : null,
+    cls: {
+      score: round(score, 4),
+      entries: shifts.map(({ startTime, value }) => ({ startTime: round(startTime), value: round(value, 4) })),
+    },
+    inp: round(durations[Math.min(spared, durations.length - 1)]),
+  };
+}

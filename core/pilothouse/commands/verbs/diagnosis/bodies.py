@@ -1,0 +1,79 @@
+"""The headers and bodies of requests, in forms that redaction can read."""
+
+from contextlib import suppress
+from email.parser import BytesParser
+from email.policy import HTTP
+from urllib.parse import urlencode
+
+from playwright.async_api import Error, Request
+
+from pilothouse.browser.logs import Exchange
+
+BODY_BYTES = 2 * 1024 * 1024
+
+
+class NoBody(Exception):
+    """Says why there is none to show."""
+
+
+def media_type(headers: dict[str, str]) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def as_text(body: bytes) -> str:
+    """Bytes that are not plain UTF-8 could carry a secret past the masks, so they stay out."""
+    _refuse_size(len(body))
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in body:
+            return body.decode()
+    raise NoBody(f"{len(body):,} bytes that are not UTF-8 text")
+
+
+def sent_text(request: Request) -> str | None:
+    """A multipart form is spelt as a URL-encoded one, which puts each value next to its name."""
+    if not (body := request.post_data_buffer):
+        return None
+    try:
+        if media_type(request.headers) != "multipart/form-data":
+            return as_text(body)
+        _refuse_size(len(body))
+        head = f"Content-Type: {request.headers['content-type']}\r\n\r\n".encode()
+        fields = []
+        for part in BytesParser(policy=HTTP).parsebytes(head + body).iter_parts():
+            name, file = part.get_param("name", "", "content-disposition"), part.get_filename()
+            fields.append((str(name), part.get_payload(decode=True) if file is None else file))
+        return urlencode(fields)
+    except NoBody as why:
+        return f"({why})"
+
+
+async def received(exchange: Exchange) -> bytes:
+    response = exchange.response
+    if not exchange.ended:
+        raise NoBody("the request has not ended")
+    if exchange.failure or not response:
+        raise NoBody("the request failed")
+    if exchange.request.redirected_to or response.status in (204, 205):
+        return b""
+    if (declared := response.headers.get("content-length", "")).isdecimal():
+        _refuse_size(int(declared))
+    try:
+        body = await response.body()
+    except Error:
+        raise NoBody("the browser no longer has it") from None
+    _refuse_size(len(body))
+    return body
+
+
+async def headers_of(exchange: Exchange) -> tuple[dict[str, str], dict[str, str]]:
+    """Sent and received. Those about cookies are known only for a request that was answered."""
+    request, response = exchange.request, exchange.response
+    if response and exchange.ended:
+        with suppress(Error):
+            return await request.all_headers(), await response.all_headers()
+    return request.headers, response.headers if response else {}
+
+
+def _refuse_size(size: int) -> None:
+    if size > BODY_BYTES:
+        raise NoBody(f"{size:,} bytes, over the limit of {BODY_BYTES:,}")

@@ -1,0 +1,68 @@
+"""The components of a page that React rendered."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pilothouse.browser.scripts import script
+from pilothouse.commands import kinds
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Operand, verb
+from pilothouse.effects import Effect
+from pilothouse.failures import Category, Failure, NextAction, refused
+
+COMPONENT_LIMIT = 20_000
+
+
+@dataclass
+class Numbering:
+    next_id: int = 1  # runs on across documents, so that an old id never finds a look-alike
+
+
+async def _read(stage: Stage, wanted: int | None) -> dict[str, Any]:
+    numbering = stage.browsing.fitting(Numbering)
+    question = {"nextId": numbering.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT}
+    answer: dict[str, Any] = await stage.tab.frame.evaluate(script("react"), question)
+    numbering.next_id = answer["nextId"]
+    return answer
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+@verb("react tree", Effect.OBSERVE, "List the page's React components.", repeatable=True)
+async def react_tree(stage: Stage) -> Outcome:
+    answer = await _read(stage, None)
+    if not answer["rows"]:
+        raise refused("React has rendered nothing in this document.")
+    lines = ["# depth id parent name"] + [
+        f"{row['depth']} {row['id']} {row['parent'] or '-'} {row['name']}"
+        + ("" if row["key"] is None else f" key={_json(row['key'])}")
+        for row in answer["rows"]
+    ]
+    lines += [f"# Only the first {COMPONENT_LIMIT} are listed."] * answer["cut"]
+    tree = "\n".join(lines)
+    return Outcome({"tree": tree}, tree)
+
+
+@verb(
+    "react inspect",
+    Effect.OBSERVE,
+    "Show the props, state and hooks of a component from `react tree`.",
+    Operand("id", kinds.COUNT),
+    repeatable=True,
+)
+async def react_inspect(stage: Stage, id: int) -> Outcome:
+    component = (await _read(stage, id)).get("component")
+    if component is None:
+        again = NextAction("refresh-react-tree", "See the components' ids.", ("react", "tree"))
+        raise Failure(Category.STALE_REF, f"No mounted component has the id {id}.", again)
+    lines = [f"{component['name']} #{id}"]
+    facts = ("key", "props", "state", "source")
+    lines += [f"{fact}: {_json(component[fact])}" for fact in facts if component[fact]]
+    for index, hook in enumerate(component["hooks"]):
+        lines.append(f"hook {index} ({hook['kind']}): {_json(hook['value'])}")
+    text = "\n".join(lines)
+    return Outcome(component | {"text": text}, text)

@@ -1,0 +1,36 @@
+"""Core Web Vitals of the page as it was loaded."""
+
+from pilothouse.browser.isolation import evaluate_apart
+from pilothouse.browser.scripts import script
+from pilothouse.commands import kinds
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Operand, verb
+from pilothouse.commands.verbs.diagnosis.access import go_and_look, reach_of_url
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import invalid
+from pilothouse.origins import BLANK, origin_of
+
+
+@verb(
+    "vitals",
+    Effect.OBSERVE,
+    "Report TTFB, FCP, LCP, CLS and INP for the page, after opening URL if one is given.",
+    Operand("url", kinds.PAGE_URL, optional=True),
+    reach=reach_of_url,
+    repeatable=True,
+)
+async def vitals(stage: Stage, url: str | None) -> Outcome:
+    await go_and_look(stage, url)
+    data = await evaluate_apart(stage.tab, stage.tab.target_id, script("vitals"))
+    if (origin := origin_of(data["url"])) == BLANK:
+        raise invalid("No page is loaded. Give a URL, or open one first.")
+    stage.require(Need(Effect.OBSERVE, origin))
+    times = {
+        "TTFB": data["ttfb"],
+        "FCP": data["fcp"],
+        "LCP": data["lcp"] and data["lcp"]["startTime"],
+        "INP": data["inp"],
+    }
+    lines = [f"{name} {'not measured' if ms is None else f'{ms} ms'}" for name, ms in times.items()]
+    return Outcome(data, "\n".join([data["url"], *lines, f"CLS {data['cls']['score']}"]))
