@@ -17,6 +17,7 @@ from typing import Any, Literal
 from pilothouse.effects import Effect, Need
 from pilothouse.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
 from pilothouse.sessions.checkpoint import path_of
+from pilothouse.storage.vault import Vault
 
 CODE_BYTES = 64 * 1024
 
@@ -25,6 +26,7 @@ CODE_BYTES = 64 * 1024
 class Place:
     folder: Path  # the caller's
     origin: str  # of the page that the step will act on
+    vault: Vault | None = None  # for a value that names something saved
 
 
 @dataclass(frozen=True)
@@ -124,8 +126,9 @@ def _touch(path: Path, _: Place) -> list[Need]:
 
 def _write(path: Path, place: Place) -> list[Need]:
     real = Path(os.path.realpath(path))
-    free = (place.folder, tempfile.gettempdir(), "/tmp")
-    if any(real.is_relative_to(os.path.realpath(folder)) for folder in free):
+    # Some MCP hosts start their servers in the root, which is nobody's own folder.
+    free = (os.path.realpath(each) for each in (str(place.folder), tempfile.gettempdir(), "/tmp"))
+    if any(folder != "/" and real.is_relative_to(folder) for folder in free):
         return []
     return _touch(path, place)
 
@@ -134,9 +137,8 @@ def needing(effect: Effect, base: Kind, subject: str = "") -> Kind:
     """`base`, for a flag whose effect reaches every site."""
 
     def needs(value: Any, place: Place) -> list[Need]:
-        return [Need(effect, "" if effect is Effect.LAUNCH else EVERY, subject)] + base.needs(
-            value, place
-        )
+        own = Need(effect, "" if effect is Effect.LAUNCH else EVERY, subject)
+        return [own, *base.needs(value, place)]
 
     return Kind(base.read, needs, base.privacy, base.role)
 

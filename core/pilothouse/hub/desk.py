@@ -6,6 +6,7 @@ from typing import Any
 
 import anyio
 
+from pilothouse.browser.screen import photograph
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import Category, Failure
 from pilothouse.hub import overview
@@ -65,7 +66,7 @@ class Desk:
                 assert session.browsing
                 session.browsing.activate(session.browsing.find_tab(order.tab))
             case orders.TakeScreenshot():
-                png = await self._tab(self._session(order.session), order.tab).page.screenshot()
+                png = await photograph(self._tab(self._session(order.session), order.tab))
                 return {"png": base64.b64encode(png).decode()}
             case orders.Inspect():
                 return {"inspection": overview.inspection(self._session(order.session))}

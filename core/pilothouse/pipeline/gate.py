@@ -20,7 +20,7 @@ from pilothouse.pipeline.call import Call
 from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
 from pilothouse.sessions.harbour import Harbour
 from pilothouse.supervision.policy import LOOKING
-from pilothouse.supervision.tickets import Petition
+from pilothouse.supervision.tickets import Language, Petition
 
 _TITLES = {
     Effect.LAUNCH: "Launch a browser with these options",
@@ -64,7 +64,7 @@ def _forecast(harbour: Harbour, call: Call) -> list[set[Need]]:
         if step.verb.name == "tab" and session.browsing and step.values["tab"]:
             with suppress(Failure):
                 origin = session.browsing.find_tab(step.values["tab"]).origin
-        forecast.append(step.needs(Place(folder, origin)))
+        forecast.append(step.needs(Place(folder, origin, harbour.vault)))
         origin = step.destination() or origin
     forecast[0] |= call.discovered
     if not call.prepared:
@@ -113,7 +113,7 @@ async def petition(call: Call, needs: frozenset[Need]) -> Petition:
     flags = [] if call.prepared else _telling(call.plan.options.echo)
     scripts = () if call.prepared else call.init_scripts or ()
     code, url = _code(step), step.values.get("url")
-    language = "text"
+    language: Language = "text"
     if len(steps) > 1 or flags or call.plan.output:
         title = f"Run {len(steps)} steps" if len(steps) > 1 else title
         lines = [shlex.join(session.redactor.data(flags))] * bool(flags)
@@ -130,7 +130,7 @@ async def petition(call: Call, needs: frozenset[Need]) -> Petition:
         "approval",
         title,
         body,
-        language,  # type: ignore[arg-type]
+        language,
         needs,
         page_title=tab.title if tab else "",
         page_url=tab.frame.url if tab else "",

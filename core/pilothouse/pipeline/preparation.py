@@ -89,9 +89,7 @@ def _check_flags(harbour: Harbour, call: Call) -> None:
         raise invalid("--headers needs a site to send them to: give it with `open URL`.")
     if options.proxy_bypass and not options.proxy:
         raise invalid("--proxy-bypass goes with --proxy.")
-    own = [
-        Path(each).resolve() for each in (harbour.home.state_folder, harbour.home.config_folder)
-    ]
+    own = [Path(each).resolve() for each in (harbour.home.state_folder, harbour.home.config_folder)]
     for folder in filter(None, (values["profile"], *values["extension"])):
         if any(each.is_relative_to(folder.resolve()) for each in own):
             raise blocked(OWN_FILES)
