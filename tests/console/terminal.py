@@ -1,6 +1,7 @@
 """The real program on a pseudo-terminal: bytes in, bytes out."""
 
 import os
+import signal
 import subprocess
 import termios
 import threading
@@ -48,5 +49,6 @@ def on_terminal(env, *args):
         yield terminal
     finally:
         process.terminate()
+        process.send_signal(signal.SIGCONT)
         process.wait()
         os.close(ours)

@@ -129,7 +129,7 @@ async def test_a_popup_with_a_cross_site_form_is_used_and_its_password_stays_pri
     )
     await desk.open(
         f"""<button onclick="open('{popup}', '', 'width=600,height=500')">Connect</button><p id=got>
-        <script>function report(sent) {{ got.append(`Got ${{sent}}`); console.log(sent) }}</script>"""
+        <script>report = (sent) => {{ got.append(`Got ${{sent}}`); console.log(sent) }}</script>"""
     )
     await desk.take_helm()
     await desk.click_on("Connect")

@@ -168,3 +168,33 @@ async def test_a_lost_browser_is_shown_and_its_session_can_be_closed(desk):
     await desk.sees("✕ lost", "has lost its browser")
     await desk.press("X", "enter")
     await desk.sees("No agent is browsing yet")
+
+
+async def test_a_script_with_no_browser_can_be_cancelled(desk):
+    call = desk.start(script="for (;;);")
+    await desk.decide("y")
+    await desk.sees("working")
+    await desk.press("x")
+    assert (await call).category == "aborted"
+    await desk.sees("No agent is browsing yet", "cancelled this call")
+
+
+async def test_half_a_surrogate_pair_anywhere_on_a_page_breaks_nothing(desk):
+    await desk.open(
+        r"""<p id=text></p><input id=field><button onclick="alert(odd('Alert'))">Ring</button>
+        <script>const odd = (word) => `${word}\ud83d!`;
+        document.title = odd("Title") + "x".repeat(1e6); text.append(odd("Text"));
+        field.value = odd("Value"); console.log(odd("Logged"));
+        throw Error(odd("Thrown"))</script>"""
+    )
+    link = desk.app.hub._link
+    await desk.sees("Title", "Text", "Value")
+    await desk.press("i", "2")
+    await desk.sees("Logged")
+    await desk.press("3")
+    await desk.sees("Thrown")
+    await desk.press("escape")
+    await desk.take_helm()
+    await desk.click_on("Ring")
+    await desk.sees("Alert")
+    assert desk.app.hub._link is link

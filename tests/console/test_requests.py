@@ -94,7 +94,8 @@ async def test_a_scripts_calls_show_under_it(desk):
     call = desk.start(script=f"await browser({{args: ['open', '{url}']}});")
     await desk.decide("y")
     assert (await call)["success"]
-    await desk.sees("↳ ✓ open")
+    await desk.sees("✓ script", "↳ ✓ open")
+    assert desk.text.index("✓ script") < desk.text.index("approved") < desk.text.index("↳ ✓ open")
 
 
 async def test_grants_are_given_listed_and_revoked(desk):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 from tests.console.terminal import on_terminal
 from tests.harness.waiting import eventually
@@ -86,3 +87,17 @@ def test_a_request_rings_and_a_dead_consoles_helm_returns(crew, site):
         terminal.process.kill()
     assert "A person acted" in crew("get", "url").text
     assert not handoff.done(), "nobody said that it was done"
+
+
+def test_a_frozen_console_holds_no_agent_up_and_catches_up_afterwards(crew, site):
+    crew.hub.configure("[policy]\nwait_seconds = 0\n")
+    crew("open", site.page("<title>First</title>"))
+    with on_terminal(crew.hub.env) as terminal:
+        terminal.printed("First")
+        terminal.process.send_signal(signal.SIGSTOP)
+        for number in range(12):  # together, far more state than a socket's buffers hold
+            source = f"/*{'x' * 60_000}*/ {number}"
+            assert crew.attempt("eval", source).category == "confirmation-required"
+        assert crew("get", "title").data["title"] == "First"
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.printed("12 waiting")

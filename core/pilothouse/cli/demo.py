@@ -79,10 +79,10 @@ def _rehearse(home: Home, shop: Shop, story: Story, pictures: Path | None) -> in
         print(printable(line), flush=True)
 
     tell("A scripted operator plays the demo in the real console, headless.\n")
-    password = secrets.token_urlsafe(9)
+    password = secrets.token_hex(6)
     story.begin(tell=tell)
     try:
-        rehearse(home, password, pictures, tell, story.finished.is_set)
+        rehearse(home, story, password, pictures, tell)
     except Stuck as stuck:
         problems = [*story.setbacks, str(stuck)]
     else:

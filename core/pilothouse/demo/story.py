@@ -82,7 +82,8 @@ class Story:
         navigator = self.navigator
         self._browsing.wait()
         try:
-            navigator.run("open", f"{self._shop.origin}/tides")
+            navigator.run("open", f"{self._shop.origin}/forecast")
+            navigator.run("tab", "new", f"{self._shop.origin}/tides")
             while True:
                 for state in ("High water", "Low water"):
                     navigator.run("wait", "--text", state)
@@ -145,7 +146,7 @@ class Story:
         self._guide("The agent carries on, signed in. It never saw what you typed.")
         buyer.rest(self._beat)
         if answer in DELIVERIES:
-            buyer.run("select", "select", answer)
+            buyer.run("select", "#delivery", answer)
         buyer.rest(self._beat)
         buyer.run("click", buyer.ref("button", "Order for"))
         receipt = buyer.run("get", "text", "h1")["text"]

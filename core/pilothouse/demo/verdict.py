@@ -9,6 +9,8 @@ from pilothouse.home import Home
 
 def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[str]:
     """For an operator who allowed everything in the end, and chose the second delivery."""
+    if story.setbacks:
+        return list(story.setbacks)
     replies = [reply for agent in story.agents for reply in agent.heard]
     stored = [file.read_bytes() for file in Path(home.state_folder).rglob("*") if file.is_file()]
     checks = {
@@ -18,4 +20,4 @@ def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[st
         "An agent was told the password.": not any(password in reply for reply in replies),
         "The hub stored the password.": not any(password.encode() in file for file in stored),
     }
-    return story.setbacks + [problem for problem, holds in checks.items() if not holds]
+    return [problem for problem, holds in checks.items() if not holds]

@@ -2,6 +2,7 @@
 
 import base64
 import getpass
+import os
 from typing import Any
 
 import anyio
@@ -25,13 +26,20 @@ from pilothouse.wire.events import Reply
 _ORDER_SECONDS = 30
 
 
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under an id that has no name
+        return f"user {os.getuid()}"
+
+
 class Desk:
     def __init__(self, harbour: Harbour, rigging: Rigging, lookout: Lookout, console: str) -> None:
         self._harbour = harbour
         self._rigging = rigging
         self._lookout = lookout
         self._console = console
-        self._operator = f"{getpass.getuser()} (console {console})"
+        self._operator = f"{_user()} (console {console})"
 
     async def carry_out(self, numbered: orders.Numbered) -> Reply:
         try:

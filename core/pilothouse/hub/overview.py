@@ -18,7 +18,7 @@ def topics(harbour: Harbour) -> list[events.Event]:
     sessions = [
         _session(harbour, session, session.name in waiting)
         for session in harbour.fleet.sessions.values()
-        if session.browsing or session.died or session.name in waiting
+        if session.name in waiting or _is_in_use(harbour, session)
     ]
     return [
         events.Controls(
@@ -31,6 +31,13 @@ def topics(harbour: Harbour) -> list[events.Event]:
         events.Sessions(sessions=sessions),
         events.Requests(requests=[ticket.info for ticket in harbour.tickets.pending.values()]),
     ]
+
+
+def _is_in_use(harbour: Harbour, session: Session) -> bool:
+    """Even with no browser yet, there may be a call to cancel or an agent to resume."""
+    held = session.calls and harbour.helm.is_paused(session.agent)
+    working = session.steps or (session.calls and session.kind == "script")
+    return bool(session.browsing or session.died or working or held)
 
 
 def _session(harbour: Harbour, session: Session, waiting: bool) -> state.SessionInfo:

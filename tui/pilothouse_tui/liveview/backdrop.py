@@ -7,9 +7,13 @@ from collections.abc import Sequence
 from PIL import Image, ImageChops, ImageDraw
 
 from pilothouse.wire.view import Box, PageView, TextRun
-from pilothouse_tui.liveview.colours import WHITE, Rgb
+from pilothouse_tui.liveview.colours import WHITE, Rgb, mix
 
 Span = tuple[float, float]
+Area = tuple[int, int, int, int]
+
+_TALL = 20  # pixels; behind a heading, one flat colour would show as a patch
+_GENTLE = 64  # a greater step in any channel is an edge, not a gradient
 
 # Fewer shades make longer stretches of one style, and keep JPEG noise from repainting rows.
 _SHADES = [min(round(value / 4) * 4, 255) if value < 252 else 255 for value in range(256)] * 3
@@ -35,7 +39,11 @@ class Backdrop:
                     box = run.model_copy(update={"x": passage.left, "width": width})
                 area = self._pixels(box, 3 if passage.kind == "toggle" else 1)
                 self._papers[id(run)] = paper = self._around(area)
-                draw.rectangle(area, paper)
+                if passage.kind == "text" and (shades := self._gradient(area)):
+                    for y, shade in enumerate(shades, area[1]):
+                        draw.line((area[0], y, area[2], y), shade)
+                else:
+                    draw.rectangle(area, paper)
 
     def paper(self, run: TextRun) -> Rgb:
         """The colour behind a run of this view."""
@@ -56,7 +64,7 @@ class Backdrop:
         pixels = list(zip(data[0::3], data[1::3], data[2::3], strict=True))
         return [pixels[start : start + len(xs)] for start in range(0, len(pixels), len(xs))]
 
-    def _pixels(self, box: Box, margin: int) -> tuple[int, int, int, int]:
+    def _pixels(self, box: Box, margin: int) -> Area:
         def clamp(value: float, limit: int) -> int:
             return min(max(round(value), 0), limit - 1)
 
@@ -67,13 +75,27 @@ class Backdrop:
         bottom = clamp((box.y + box.height) * self._scale + margin - 1, height)
         return left, top, max(left, right), max(top, bottom)
 
-    def _around(self, area: tuple[int, int, int, int]) -> Rgb:
+    def _around(self, area: Area) -> Rgb:
         """The median colour along the top and bottom of an area, where glyphs seldom reach."""
-        left, top, right, bottom = area
-        edges = self._image.crop((left, top, right + 1, top + 1)).resize((7, 1), 0).tobytes()
-        edges += self._image.crop((left, bottom, right + 1, bottom + 1)).resize((6, 1), 0).tobytes()
-        red, green, blue = (_SHADES[sorted(edges[part::3])[6]] for part in range(3))
-        return red, green, blue
+        return _median_colour(self._edge(area, area[1], 7) + self._edge(area, area[3], 6))
+
+    def _gradient(self, area: Area) -> list[Rgb] | None:
+        """A colour for each row of a tall area, if the page shades gently from top to bottom."""
+        rows = area[3] - area[1]
+        if rows < _TALL:
+            return None
+        top, bottom = (_median_colour(self._edge(area, y, 7)) for y in (area[1], area[3]))
+        if 4 < max(abs(a - b) for a, b in zip(top, bottom, strict=True)) <= _GENTLE:
+            return [mix(top, bottom, row / rows) for row in range(rows + 1)]
+        return None
+
+    def _edge(self, area: Area, y: int, samples: int) -> bytes:
+        return self._image.crop((area[0], y, area[2] + 1, y + 1)).resize((samples, 1), 0).tobytes()
+
+
+def _median_colour(pixels: bytes) -> Rgb:
+    red, green, blue = (_SHADES[sorted(pixels[part::3])[len(pixels) // 6]] for part in range(3))
+    return red, green, blue
 
 
 # Both shrink an image to one line for each span of y, and turn it, so a second call does x.

@@ -1,8 +1,11 @@
 """The operator's part in the demo. It knows only what is on the screen, and only presses keys."""
 
 import asyncio
+import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 from textual.pilot import Pilot
 
@@ -12,8 +15,15 @@ from pilothouse_tui.rehearsal.picture import draw
 from pilothouse_tui.rehearsal.sight import screen_rows, sees, until
 from pilothouse_tui.screens.deciding import DecidingScreen
 
-SIZE = (140, 44)
+SIZE = (140, 42)
 _SETTLE_SECONDS = 0.7
+
+
+class Plot(Protocol):
+    """How the agents are getting on."""
+
+    finished: threading.Event
+    setbacks: list[str]
 
 
 class _Operator:
@@ -24,7 +34,7 @@ class _Operator:
         self._pictures = pictures
         self._tell = tell
 
-    async def play(self, password: str, story_is_over: Callable[[], bool]) -> None:
+    async def play(self, plot: Plot, password: str) -> None:
         await self._look("Read a URL", "/forecast", "Basket (2)")
         await self._decide("approves a read", "y")
 
@@ -45,7 +55,7 @@ class _Operator:
         await self._look("Welcome aboard")
         await self._press("gives the helm back", "ctrl+right_square_bracket")
 
-        await until(self._app, story_is_over, "the agents to finish")
+        await until(self._app, plot.finished.is_set, "the agents to finish")
         await self._look("is on its way")
         await self._pilot.press("h")
         await self._look("Gave the helm back", "found", picture="history")
@@ -71,16 +81,18 @@ class _Operator:
 
 
 def rehearse(
-    home: Home,
-    password: str,
-    pictures: Path | None,
-    tell: Callable[[str], None],
-    story_is_over: Callable[[], bool],
+    home: Home, plot: Plot, password: str, pictures: Path | None, tell: Callable[[str], None]
 ) -> None:
     """Raises `Stuck` if the console does not show what the story calls for."""
+    for preference in ("NO_COLOR", "PILOTHOUSE_THEME"):  # the pictures are the same for everyone
+        os.environ.pop(preference, None)
 
     async def run() -> None:
         async with Console(home).run_test(size=SIZE) as pilot:
-            await _Operator(pilot, pictures, tell).play(password, story_is_over)
+            playing = asyncio.create_task(_Operator(pilot, pictures, tell).play(plot, password))
+            while not (playing.done() or plot.setbacks):
+                await asyncio.wait([playing], timeout=0.1)
+            if not playing.cancel():
+                playing.result()
 
     asyncio.run(run())

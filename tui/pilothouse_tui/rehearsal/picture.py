@@ -19,7 +19,7 @@ _MARGIN, _TITLE_BAR, _BASELINE = 10, 34, 13.5
 _FONTS = "ui-monospace,Menlo,'DejaVu Sans Mono','Liberation Mono',Consolas,monospace"
 
 # Left, top, width and height, in cells.
-_BLOCKS = {"▀": (0, 0, 1, 0.5), "▐": (0.5, 0, 0.5, 1), "▎": (0, 0, 0.25, 1)}
+_BLOCKS = {"▀": (0.0, 0.0, 1.0, 0.5), "▐": (0.5, 0, 0.5, 1), "▎": (0, 0, 0.25, 1)}
 _BLOCKS |= {block: (0, 1 - n / 8, 1, n / 8) for n, block in enumerate("▁▂▃▄▅▆▇█", 1)}
 # Paths from a cell's centre, and their thickness.
 _LINES = {

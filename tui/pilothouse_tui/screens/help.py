@@ -12,7 +12,7 @@ _REQUEST = {
     "y": "Approve, once",
     "n": "Deny or decline",
     "d": "Deny with a reason",
-    "s  a": "Allow for the session; always",
+    "s  a": "Allow for session; always",
     "1–9  r": "Choose an answer; reply",
     "space b": "Read on; back",
     "f  c": "Full view; diff",
@@ -33,7 +33,7 @@ _HELM = {
     "F12": "Fail the hand-off",
     "F2  F6": "Address; next tab",
     "F3 F4 F5": "Back, forward, reload",
-    "F7  F8": "Zoom out; in. The wheel pans",
+    "F7  F8": "Zoom out; in",
     "F9  F10": "Real screenshot; quit",
     "others": "Go to the page",
 }

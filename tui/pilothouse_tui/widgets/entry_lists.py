@@ -1,6 +1,6 @@
 """Rows of the journal: the live feed and the history."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from textual.content import Content
 
@@ -39,6 +39,8 @@ class EntryList(RowList[Entry]):
             (f"{mark.glyph} ", mark.style),
             (one_line(item.summary), "" if item.kind == "call" else f"italic {MUTED}"),
         )
+        if item.kind == "call" and item.ended_at and item.outcome != "ok" and item.detail:
+            left += Content.styled(f"  {one_line(item.detail)}", FAINT)
         outcome = Content.styled(mark.word, FAINT if item.outcome == "ok" else mark.style)
         return [spread(left, outcome, width)]
 
@@ -50,6 +52,7 @@ class ActivityFeed(EntryList):
     def when(self, entry: Entry) -> str:
         return clock(entry.at)
 
-    def show_feed(self, entries: Iterable[Entry]) -> None:
-        """Oldest first, but with a script's calls right under it."""
-        self.show(sorted(entries, key=lambda entry: (entry.parent or entry.id, entry.id)))
+    def show_feed(self, entries: Collection[Entry]) -> None:
+        """Oldest first, but with a script's requests and calls right under it."""
+        scripts = {entry.session: entry.parent for entry in entries if entry.parent}
+        self.show(sorted(entries, key=lambda each: (scripts.get(each.session, each.id), each.id)))

@@ -58,7 +58,8 @@ class RequestPane(Vertical):
         title = f"◆ {KINDS[request.kind]} · {one_line(request.title)}"
         self.border_title = Content(title)
         facts = [f"expires {clock(request.expires_at)[:5]}"]
-        if request.sha256:
+        hashed = request.kind == "approval" and request.language != "url"
+        if hashed:
             facts = [byte_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
         self.border_subtitle = Content(" · ".join(facts))
         who = Content.assemble(
@@ -66,7 +67,7 @@ class RequestPane(Vertical):
             (" in session " if request.session else "", MUTED),
             one_line(request.session),
         )
-        if request.sha256 and self._full_screen:
+        if hashed and self._full_screen:
             who += Content.styled(f"\nsha256 {request.sha256}", MUTED)
         self.query_one("#who", Static).update(who)
         self.document.show(reading.lines, self._note_seen)
