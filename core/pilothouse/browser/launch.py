@@ -70,7 +70,8 @@ class LaunchOptions:
             proxy = urlsplit(self.proxy)
             keywords["proxy"] = {
                 "server": proxy_server(self.proxy),
-                "bypass": self.proxy_bypass or "",
+                # Loopback is proxied too. That comes first, because a later rule wins.
+                "bypass": ",".join(filter(None, ["<-loopback>", self.proxy_bypass])),
                 "username": unquote(proxy.username or ""),
                 "password": unquote(proxy.password or ""),
             }

@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from playwright.async_api import Locator
@@ -44,30 +44,35 @@ async def emulate(tab: Tab, screen: Screen) -> None:
 
 
 async def photograph(
-    tab: Tab,
-    element: Locator | None = None,
-    *,
-    full_page: bool = False,
-    type: Literal["png", "jpeg"] = "png",
+    tab: Tab, element: Locator | None = None, *, full_page: bool = False, **how: Any
 ) -> bytes:
-    """Use this for every screenshot: Playwright's own would put its metrics back for good."""
-    if tab not in _overridden:
+    """For every screenshot, since Playwright's own would put its metrics back for good.
+
+    `how` takes Playwright's `type`, `quality`, `scale` and `timeout`.
+    """
+    if (screen := _overridden.get(tab)) is None:
         if element:
-            return await element.screenshot(type=type)
-        return await tab.page.screenshot(type=type, full_page=full_page)
-    request: dict[str, Any] = {"format": type}
-    if area := await _area(tab, element, full_page):
-        request |= {"clip": area | {"scale": 1}, "captureBeyondViewport": True}
+            return await element.screenshot(**how)
+        return await tab.page.screenshot(full_page=full_page, **how)
+    if element:
+        await element.scroll_into_view_if_needed(timeout=how.get("timeout"))
+    area = await _area(tab, element, full_page)
+    request = {
+        "format": how.get("type", "png"),
+        "quality": 80 if how.get("quality") is None else how["quality"],
+        "clip": area | {"scale": 1 / screen.scale if how.get("scale") == "css" else 1},
+        "captureBeyondViewport": bool(full_page or element),
+    }
     return base64.b64decode((await tab.cdp.send("Page.captureScreenshot", request))["data"])
 
 
-async def _area(tab: Tab, element: Locator | None, full_page: bool) -> dict[str, Any] | None:
-    if element:
-        await element.scroll_into_view_if_needed()
+async def _area(tab: Tab, element: Locator | None, full_page: bool) -> dict[str, Any]:
+    """In CSS pixels from the top left of the document."""
     metrics = await tab.cdp.send("Page.getLayoutMetrics")
-    if not element:
-        return metrics["cssContentSize"] if full_page else None
-    if not (box := await element.bounding_box()):
-        raise refused("Nothing was done: the element is not visible.")
+    if full_page:
+        return dict(metrics["cssContentSize"])
     seen = metrics["cssVisualViewport"]
+    box: Any = {"x": 0, "y": 0, "width": seen["clientWidth"], "height": seen["clientHeight"]}
+    if element and not (box := await element.bounding_box()):
+        raise refused("Nothing was done: the element is not visible.")
     return {**box, "x": box["x"] + seen["pageX"], "y": box["y"] + seen["pageY"]}

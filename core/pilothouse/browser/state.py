@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from playwright.async_api import Page
+from playwright.async_api import Error, Page
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from pilothouse.browser import errors
 from pilothouse.browser.browsing import LIST_TABS, Browsing
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
@@ -88,10 +89,8 @@ async def capture(browsing: Browsing) -> State:
     sites = {site.origin: site for site in state.origins}
     # Each tab has its own sessionStorage. Of two on one origin, the active one counts.
     for tab in sorted(browsing.tabs, key=lambda tab: tab is browsing.active):
-        if is_site(origin := origin_of(tab.page.url)):
-            found = await tab.page.evaluate(script("web-storage"), ["session", "get"])
-            if items := [Item(**item) for item in found["items"]]:
-                sites.setdefault(origin, SiteStorage(origin=origin)).session_storage = items
+        if is_site(origin := origin_of(tab.page.url)) and (items := await _session_storage(tab)):
+            sites.setdefault(origin, SiteStorage(origin=origin)).session_storage = items
     return State(cookies=state.cookies, origins=list(sites.values()))
 
 
@@ -114,6 +113,16 @@ async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
         if site.session_storage:
             await _seed_session_storage(tab, origin, site.session_storage)
     return [site.origin for site in state.origins if origin_of(site.origin) not in sites]
+
+
+async def _session_storage(tab: Tab) -> list[Item]:
+    try:
+        found = await tab.page.evaluate(script("web-storage"), ["session", "get"])
+    except Error as error:
+        if errors.is_navigation(error):
+            return []  # there is no telling now which origin's it would be
+        raise
+    return [Item(**item) for item in found["items"]]
 
 
 async def _shared_state(browsing: Browsing) -> State:

@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 from playwright.async_api import Locator
 
+from pilothouse.browser.screen import photograph
 from pilothouse.commands.concealment import concealing
 from pilothouse.commands.stage import Stage
 from pilothouse.failures import invalid
@@ -41,9 +42,8 @@ def format_of(path: str | Path | None) -> str | None:
 
 async def take(stage: Stage, element: Locator | None, *, full: bool, **how: Any) -> bytes:
     async with concealing(stage):
-        if element:
-            return await element.screenshot(timeout=stage.time_to_act(), **how)
-        return await stage.page.screenshot(full_page=full, timeout=stage.patience(), **how)
+        timeout = stage.time_to_act() if element else stage.patience()
+        return await photograph(stage.tab, element, full_page=full, timeout=timeout, **how)
 
 
 def decode(source: bytes | Path) -> Image.Image:

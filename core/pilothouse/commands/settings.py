@@ -5,12 +5,23 @@ from typing import Any
 
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.tab import Tab
+from pilothouse.failures import NextAction, refused
+
+
+def refuse_open_dialogs(browsing: Browsing) -> None:
+    """For what needs an answer from every tab: one with a dialog gives none."""
+    if tab := next((tab for tab in browsing.tabs if tab.dialog), None):
+        raise refused(
+            f"Nothing was done: tab {tab.id} is blocked by a dialog. Answer that first.",
+            NextAction("switch-to-dialog", "Then accept or dismiss it.", ("tab", tab.id)),
+        )
 
 
 async def for_every_tab(
     browsing: Browsing, setting: str, apply: Callable[[Tab], Awaitable[object]]
 ) -> None:
     """Replaces what was set before under the same name."""
+    refuse_open_dialogs(browsing)
     browsing.tab_setups[setting] = apply
     for tab in list(browsing.tabs):
         await tab.attached.wait()

@@ -32,6 +32,8 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
     """Around the step, because a fresh browser replaces the old one only if the step succeeds."""
     session = call.session
     if step.reach in (Reach.SESSION, Reach.NOTHING):
+        if step.reach is Reach.SESSION and step.values.get("url"):
+            _refuse_request_flags(call, step)
         yield
         return
     _check_flags(harbour, call)
@@ -77,6 +79,19 @@ def _launch_flags(call: Call) -> dict[str, Any]:
         key = asked["restore"]
         asked["restore"] = namespace_of(session) + key if key else session.name
     return asked
+
+
+def _refuse_request_flags(call: Call, step: Step) -> None:
+    """Ignored, they would let a request go out otherwise than the caller meant it to."""
+    if unheeded := sorted(call.plan.options.named & {"headers", "proxy", "user_agent"}):
+        raise invalid(
+            f"`{step.verb.name} URL` uses no browser, so it cannot honour {_spell(unheeded)}. "
+            f"`open` the URL with that, and then use `{step.verb.name}` alone."
+        )
+
+
+def _spell(keys: list[str]) -> str:
+    return ", ".join("--" + key.replace("_", "-") for key in keys)
 
 
 def _check_flags(harbour: Harbour, call: Call) -> None:
@@ -138,10 +153,9 @@ async def _start(harbour: Harbour, call: Call, step: Step) -> None:
 
 
 def _already_launched(call: Call, changed: list[str]) -> Failure:
-    flags = ", ".join("--" + key.replace("_", "-") for key in changed)
     hint = (
-        f"{flags} can be set only when a session starts. Use sessionMode fresh for the implicit "
-        "session, or close the session first."
+        f"{_spell(changed)} can be set only when a session starts. Use sessionMode fresh for the "
+        "implicit session, or close the session first."
     )
     actions = [NextAction("close-session", "Then repeat the command.", ("close",))]
     if call.session.kind == "implicit" and not call.plan.is_list:

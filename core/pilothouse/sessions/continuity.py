@@ -1,13 +1,17 @@
 """Carries a session's cookies and storage from one browser to the next."""
 
+import asyncio
+from contextlib import suppress
 from pathlib import Path
 
+import anyio
 from playwright.async_api import Error
 from pydantic import BaseModel
 
 from pilothouse.browser.errors import explain
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.state import State, apply, capture, read_state_file
+from pilothouse.browser.tab import Tab
 from pilothouse.failures import REFRESH_REFS, Failure
 from pilothouse.origins import is_site, origin_of
 from pilothouse.sessions.session import Session
@@ -16,6 +20,7 @@ from pilothouse.storage.vault import Vault
 IDLE_SHELF = "idle"
 STATE_SHELF = "states"
 KEPT_DAYS = 30
+_ANSWER_SECONDS = 2
 
 
 class Kept(BaseModel):
@@ -37,18 +42,28 @@ def _identity(options: LaunchOptions) -> tuple[object, ...]:
     return options.profile, options.state, options.restore
 
 
+async def _unblock(tab: Tab) -> None:
+    """A page that does not answer would hold up the saving of everything, so it goes first."""
+    with suppress(Error):
+        await tab.answer_dialog(accept=False)
+        with anyio.move_on_after(_ANSWER_SECONDS) as asking:
+            await tab.page.evaluate("0")
+        if asking.cancelled_caught:
+            await tab.page.close()
+
+
 class Continuity:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
             vault.delete(IDLE_SHELF, name)
 
-    async def save(self, session: Session, *, keep: bool) -> None:
+    async def save(self, session: Session, *, keep: bool, closing: bool) -> None:
         """Under the session's `--restore` key, and with `keep` for its own return."""
         if not session.browsing or not (keep or session.options.restore):
             return
-        for tab in list(session.browsing.tabs):
-            await tab.answer_dialog(accept=False)  # or the page would not answer
+        if closing:
+            await asyncio.gather(*map(_unblock, list(session.browsing.tabs)))
         state = await capture(session.browsing)
         if session.options.restore:
             self._vault.put(STATE_SHELF, session.options.restore, state.document())

@@ -92,7 +92,7 @@ class Fleet:
 
     async def set_aside(self, session: Session, successor: LaunchOptions) -> None:
         """Make room for a fresh browser. `reinstate` or `drop_former` must follow."""
-        if problem := await self._save(session, keep=False):
+        if problem := await self._save(session, keep=False, closing=False):
             session.notify(problem)
         if successor.profile and successor.profile == session.options.profile:
             await self._release(session.detach_browser(None))  # a profile takes one browser
@@ -130,7 +130,7 @@ class Fleet:
         """
         with anyio.CancelScope(shield=True):
             await self.drop_former(session)
-            if problem := await self._save(session, keep=keep):
+            if problem := await self._save(session, keep=keep, closing=True):
                 why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
             await self._release(session.detach_browser(why))
             self._grants.end_session(session.name)
@@ -171,10 +171,10 @@ class Fleet:
                 closing.start_soon(partial(self.close, session, keep=session.kind == "implicit"))
         await self.pool.stop()
 
-    async def _save(self, session: Session, *, keep: bool) -> str | None:
+    async def _save(self, session: Session, *, keep: bool, closing: bool) -> str | None:
         try:
             with anyio.fail_after(_SAVE_SECONDS):
-                await self._continuity.save(session, keep=keep)
+                await self._continuity.save(session, keep=keep, closing=closing)
         except TimeoutError:
             cause = "A page did not answer."
         except Error as error:

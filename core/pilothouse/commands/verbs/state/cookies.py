@@ -1,7 +1,9 @@
 """The session's cookies. Their values are masked on the way out, like all cookies'."""
 
+import re
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -60,6 +62,13 @@ def _arrange(raw: Values) -> None:
         raise ValueError("--path begins with /")
 
 
+def _domain(text: str, _: Path) -> str:
+    if not re.fullmatch(r"\.?[\w-]+(\.[\w-]+)*", text):
+        raise ValueError("expected a host name such as example.com, without a scheme or a port")
+    return "." * text.startswith(".") + text.lower().lstrip(".").encode("idna").decode()
+
+
+_DOMAIN = kinds.Kind(_domain)
 _SAME_SITE = kinds.choice("strict", "lax", "none")
 
 
@@ -70,7 +79,7 @@ _SAME_SITE = kinds.choice("strict", "lax", "none")
     Operand("name", kinds.WORDS),
     Operand("value", kinds.SECRET),
     Flag("--url", "For this URL's host.", SITE_URL, "URL"),
-    Flag("--domain", "For this host; with a leading dot, its subdomains too.", kinds.WORDS, "HOST"),
+    Flag("--domain", "For this host; with a leading dot, its subdomains too.", _DOMAIN, "HOST"),
     Flag("--path", "For this path and those below it.", kinds.WORDS, "PATH"),
     Flag("--http-only", "Hide it from scripts."),
     Flag("--secure", "Send it over HTTPS only."),
@@ -88,7 +97,7 @@ async def set_cookie(stage: Stage, name: str, value: str, **flags: Any) -> Outco
     cookie: Any = {
         "name": name,
         "value": value,
-        "domain": (flags["domain"] or _host(flags["url"] or stage.tab.origin)).lower(),
+        "domain": flags["domain"] or _host(flags["url"] or stage.tab.origin),
         "path": flags["path"] or "/",
         "httpOnly": flags["http_only"],
         "secure": flags["secure"],

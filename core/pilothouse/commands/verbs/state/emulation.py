@@ -8,7 +8,7 @@ from pilothouse.commands import kinds
 from pilothouse.commands.kinds import Kind
 from pilothouse.commands.options import HEADERS
 from pilothouse.commands.outcome import Outcome
-from pilothouse.commands.settings import for_every_tab, set_media
+from pilothouse.commands.settings import for_every_tab, refuse_open_dialogs, set_media
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, Reach, verb
 from pilothouse.commands.verbs.state.grammar import every_site
@@ -125,6 +125,7 @@ async def set_offline(stage: Stage, on_or_off: str | None) -> Outcome:
     repeatable=True,
 )
 async def set_headers(stage: Stage, json: dict[str, str]) -> Outcome:
+    refuse_open_dialogs(stage.browsing)
     await stage.browsing.context.set_extra_http_headers(json)
     text = f"Every site now gets {', '.join(json)}." if json else "No extra headers are sent."
     return Outcome({"set": True}, text)
@@ -142,6 +143,7 @@ async def set_headers(stage: Stage, json: dict[str, str]) -> Outcome:
     repeatable=True,
 )
 async def set_credentials(stage: Stage, username: str, password: str) -> Outcome:
+    refuse_open_dialogs(stage.browsing)
     await stage.browsing.context.set_http_credentials({"username": username, "password": password})
     stage.session.private.add(password, typed_by_person=False)
     return Outcome({"set": True}, "Any site that asks for HTTP authentication now gets these.")

@@ -10,6 +10,7 @@ from pilothouse.browser.state import State, apply, capture, read_state_file
 from pilothouse.commands import kinds
 from pilothouse.commands.kinds import Kind, Place
 from pilothouse.commands.outcome import Artifact, Outcome
+from pilothouse.commands.settings import refuse_open_dialogs
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Values, verb
 from pilothouse.commands.verbs.state.grammar import SESSIONLESS, every_site, requiring
@@ -75,6 +76,7 @@ def _facts(source: Path | str, path: Path) -> dict[str, Any]:
     in_scripts=False,
 )
 async def save(stage: Stage, path: Path) -> Outcome:
+    refuse_open_dialogs(stage.browsing)
     state = await capture(stage.browsing)
     write_private(path.resolve(), json.dumps(state.document(), indent=2).encode())
     data = {"saved": True, "path": str(path)}
@@ -92,6 +94,7 @@ async def save(stage: Stage, path: Path) -> Outcome:
 )
 async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
     state, _ = _read(stage, file_or_key)
+    refuse_open_dialogs(stage.browsing)
     skipped = await apply(stage.browsing, stage.tab, state)
     jar = {(each["name"], each["value"]) for each in await stage.browsing.context.cookies()}
     dropped = [cookie.name for cookie in state.cookies if (cookie.name, cookie.value) not in jar]

@@ -1,0 +1,105 @@
+import os
+import signal
+import subprocess
+
+from pilothouse.storage.vault import Vault
+from tests.harness.waiting import eventually
+
+OPEN = '[policy]\npreset = "open"\n'
+HELD = "[location.href, document.cookie, localStorage.a, sessionStorage.b, navigator.userAgent]"
+
+
+def let_idle(hub, agent):
+    name = agent("--idle-timeout", "1", "tab", "list").details["sessionName"]
+    eventually(lambda: name not in [each["name"] for each in hub.status()["sessions"]])
+    return name
+
+
+def parent_of(pid):
+    return int(subprocess.check_output(["ps", "-o", "ppid=", "-p", str(pid)]))
+
+
+def test_an_idle_implicit_session_comes_back(hub, roamer, site, secret):
+    url = site.page("Hello") + "#part-2"
+    roamer("--user-agent", "Own/1", "open", url)
+    roamer.value(f"document.cookie = 'c=1'; localStorage.a = 2; sessionStorage.b = '{secret}'")
+    name = let_idle(hub, roamer)
+    assert secret not in Vault(hub.home.state_folder).path("idle", name).read_text()
+    back = roamer("--idle-timeout", "0", "eval", HELD)
+    assert back.data["result"] == [url, "c=1", "2", secret, "Own/1"]
+    assert "cookies and storage are restored" in back.text and f"{url} is open again" in back.text
+
+    let_idle(hub, roamer)
+    elsewhere, visits = site.page("Elsewhere"), len(site.hits_on(url.partition("#")[0]))
+    assert "restored" in roamer("--idle-timeout", "0", "open", elsewhere).text
+    assert site.hits_on(elsewhere)[0].headers["cookie"] == "c=1"
+    assert len(site.hits_on(url.partition("#")[0])) == visits
+
+    let_idle(hub, roamer)
+    roamer("close")
+    assert roamer("cookies").data["cookies"] == []
+
+
+def test_a_reopened_page_that_redirects_is_gated_where_it_lands(hub, roamer, site, other_site):
+    roamer("open", site.page("Hello", "/account"))
+    let_idle(hub, roamer)
+    site.redirect(other_site.page("Sign in"), "/account")
+    rule = f'[[policy.rules]]\neffect = "code"\norigin = "{other_site.origin}"\ndecision = "deny"\n'
+    hub.configure(OPEN + rule)
+    reply = roamer.attempt("--idle-timeout", "0", "eval", "1").failed("policy-blocked")
+    assert f"now leads to {other_site.origin}" in reply.text
+
+
+def test_a_page_that_hangs_does_not_cost_the_session_its_cookies(hub, roamer, site):
+    hook = site.page("")
+    roamer("open", site.page("Hello"))
+    roamer.value("document.cookie = 'c=1'; localStorage.a = 'half \\ud800 of a pair'; 0")
+    spin = f"const r = new XMLHttpRequest; r.open('GET', '{hook}', false); r.send(); for (;;);"
+    roamer.value(f"setTimeout(() => {{ {spin} }}, 200)")
+    eventually(lambda: site.hits_on(hook))
+    let_idle(hub, roamer)
+    held = "[document.cookie, localStorage.a.charCodeAt(5)]"
+    assert roamer("--idle-timeout", "0", "eval", held).data["result"] == ["c=1", 0xD800]
+
+
+def test_a_damaged_kept_session_is_reported_once(hub, roamer):
+    name = let_idle(hub, roamer)
+    Vault(hub.home.state_folder).path("idle", name).write_text("not a session")
+    assert "cookies and storage are lost" in roamer("--idle-timeout", "0", "open").text
+    assert "lost" not in roamer("open").text
+
+
+def test_a_named_session_with_an_idle_timeout_says_that_it_closed(hub, agent):
+    let_idle(hub, agent)
+    agent.attempt("get", "url").failed("tab-gone", "closed for idleness")
+
+
+def test_a_hub_outlives_its_browser_and_its_driver_and_a_session_the_hub(new_hub, site):
+    new_hub.configure(OPEN + "[sessions]\nidle_minutes = 60\n")
+    url = site.page("Hello")
+    named, implicit = new_hub.agent("one", "named"), new_hub.agent("two")
+    named("open", url)
+    implicit("--user-agent", "Own/1", "open", url)
+    hub_pid = new_hub.status()["pid"]
+    for victim in ("browser", "driver"):
+        pid = named("session", "info").data["browser"]["pid"]
+        while victim == "driver" and parent_of(pid) != hub_pid:  # past any wrapper script
+            pid = parent_of(pid)
+            assert pid > 1
+        hook = site.page("")
+        waiting = named.begin("eval", f"fetch('{hook}'), new Promise(() => {{}})")
+        eventually(lambda: site.hits_on(hook))  # noqa: B023
+        os.kill(pid, signal.SIGKILL)
+        waiting.result().failed("tab-gone", "browser has died")
+        for agent in (named, implicit):
+            gone = agent.attempt("snapshot").failed("tab-gone", "`open` starts a new browser")
+            assert not agent("session", "info").data["browser"]["alive"]
+            reopened = agent.call(gone.action("reopen-session")).ok()
+            assert reopened.data["url"] == url and "This is a new browser" in reopened.text
+
+    implicit.value("document.cookie = 'c=1'; localStorage.a = 2; sessionStorage.b = 3")
+    new_hub.stop()
+    new_hub.configure(OPEN + "[sessions]\nidle_minutes = 0.001\n")
+    assert implicit.value(HELD) == [url, "c=1", "2", "3", "Own/1"]
+    named("open", url)
+    eventually(lambda: [each["name"] for each in new_hub.status()["sessions"]] == ["named"])
