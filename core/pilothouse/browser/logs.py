@@ -117,18 +117,15 @@ class Logs:
     def _on_console(self, message: ConsoleMessage) -> None:
         if not self._steered():
             text, where = _bounded(message.text), message.location
-            line = Line(message.type, text, _url_of(message.page), where["url"])
+            line = Line(message.type, text, _url_of(message.page, where["url"]), where["url"])
             line.about_request = text.startswith("Failed to load resource") and not message.args
             self.console.append(line)
 
     def _on_error(self, event: WebError) -> None:
         if not self._steered():
             text, where = _bounded(event.error.stack or event.error.message), event.location
-            self.errors.append(
-                Line(
-                    "error", text, _url_of(event.page), where["url"], where["line"], where["column"]
-                )
-            )
+            place = (where["url"], where["line"], where["column"])
+            self.errors.append(Line("error", text, _url_of(event.page, where["url"]), *place))
 
     def _on_request(self, request: Request) -> None:
         if self._steered():
@@ -171,8 +168,8 @@ def page_url_of(request: Request) -> str:
     return request.url
 
 
-def _url_of(page: Page | None) -> str:
-    return page.url if page else ""
+def _url_of(page: Page | None, script_url: str) -> str:
+    return page.url if page else script_url  # a service worker has no page
 
 
 def _bounded(text: str) -> str:

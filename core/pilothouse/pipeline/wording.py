@@ -54,7 +54,7 @@ def word_call(call: Call, failure: Failure | None) -> Worded:
     if not call.plan.is_list:
         worded = word_failure(failure, redactor) if failure else steps[0]
     else:
-        worded = _word_list(call, steps, failure and word_failure(failure, redactor))
+        worded = _word_list(call, steps, word_failure(failure, redactor) if failure else None)
     if worded.category is Category.TIMEOUT and call.plan.mode != "script":
         _add_progress(call, worded)
     if call.plan.mode == "qa" and not failure:
@@ -174,7 +174,7 @@ def _add_progress(call: Call, worded: Worded) -> None:
     }
     if retry:
         reason = "This step is safe to run again."
-        worded.next_actions.append(NextAction("retry-timeout-step", reason, tuple(retry["args"])))  # type: ignore[arg-type]
+        worded.next_actions.append(NextAction("retry-timeout-step", reason, tuple(retry["args"])))
     elif cut and cut[1]["status"] == "unknown":
         reason = "The step may have taken effect; look before repeating it."
         worded.next_actions.append(NextAction("inspect-after-timeout", reason, ("snapshot", "-i")))
@@ -196,6 +196,7 @@ def _add_verdict(steps: list[Worded], worded: Worded) -> None:
         "warnings": warnings,
     }
     worded.text = "\n".join([summary, *failed[1:], *(f"Warning: {each}" for each in warnings)])
+    worded.text += "".join(f"\nSaved {each['path']}" for each in worded.artifacts if not failed)
     not_the_page = (Category.POLICY_BLOCKED, Category.MISSING_BINARY, Category.VALIDATION_ERROR)
     if failed and worded.category not in not_the_page:
         worded.category, worded.error = Category.QA_FAILURE, summary

@@ -1,7 +1,8 @@
 // Audits one frame. `load` runs axe-core's source and returns it.
 (load) => {
   const pagesOwn = Object.getOwnPropertyDescriptor(window, "axe");
-  const axe = load();
+  // No timer fires in a frame that is sandboxed without scripts, and axe yields through timers.
+  const axe = load((task, delay) => (delay ? setTimeout(task, delay) : void Promise.resolve().then(task)));
   if (pagesOwn) Object.defineProperty(window, "axe", pagesOwn);
   else delete window.axe;
   axe.frameMessenger({ open() {}, post() {} });

@@ -20,14 +20,15 @@ from pilothouse.effects import Effect
 from pilothouse.failures import invalid
 
 _NODES_IN_TEXT = 3
+_FRAME_SECONDS = 10
 _TAGS = kinds.Kind(lambda text, _: [tag.strip() for tag in text.split(",")])
 
 
 @cache
 def _with_axe(name: str) -> str:
     source = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
-    # The parameters hide a page's own module loader from axe.
-    load = f"(define, module, exports) => {{{source}\nreturn window.axe}}"
+    # The last parameters hide a page's own module loader from axe.
+    load = f"(setTimeout, define, module, exports) => {{{source}\nreturn window.axe}}"
     return f"(\n{script(name)})({load})"
 
 
@@ -48,14 +49,14 @@ class Audit:
         self.partials.append(await axe.evaluate(run, [context, self.options]))
         for each in inner:
             done = len(self.partials)
-            with suppress(Error):
+            with anyio.move_on_after(_FRAME_SECONDS), suppress(Error):
                 find = "(axe, selector) => axe.element(selector)"
                 element = (await axe.evaluate_handle(find, each["frameSelector"])).as_element()
                 frame = await element.content_frame() if element else None
                 if frame and frame.url:  # a frame that has not loaded yet never answers
                     await self.cover(await self.enter(frame), each["frameContext"])
-            if len(self.partials) == done:
-                self.partials.append("null")
+                    continue
+            self.partials[done:] = ["null"]
 
 
 async def _release(handle: JSHandle) -> None:
@@ -77,7 +78,8 @@ async def a11y(
     stage: Stage, url: str | None, tags: list[str] | None, selector: str | None
 ) -> Outcome:
     await go_and_look(stage, url)
-    options: dict[str, Any] = {"preload": False}  # or axe would fetch style sheets
+    # With preload, axe would fetch style sheets.
+    options: dict[str, Any] = {"preload": False, "resultTypes": ["violations", "incomplete"]}
     async with AsyncExitStack() as handles:
         audit, frame, scope = Audit(options, handles), stage.tab.frame, None
         if selector:

@@ -53,14 +53,17 @@ async def received(exchange: Exchange) -> bytes:
         raise NoBody("the request has not ended")
     if exchange.failure or not response:
         raise NoBody("the request failed")
-    if exchange.request.redirected_to or response.status in (204, 205):
+    request, declared = exchange.request, response.headers.get("content-length", "")
+    if request.redirected_to or request.method == "HEAD" or response.status in (204, 205):
         return b""
-    if (declared := response.headers.get("content-length", "")).isdecimal():
+    if declared.isdecimal():
         _refuse_size(int(declared))
     try:
         body = await response.body()
     except Error:
         raise NoBody("the browser no longer has it") from None
+    if not body and declared != "0":  # as for a body that the page read as a Blob
+        raise NoBody("the browser kept none")
     _refuse_size(len(body))
     return body
 

@@ -1,6 +1,7 @@
 """Blocking requests, and answering them in the server's place."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +22,8 @@ from pilothouse.origins import EVERY, is_site, origin_of
 from pilothouse.sessions.session import Session
 
 ROUTE_LIMIT = 100
+# Ours alone, so that removing it removes no other handler.
+_EVERY_URL = re.compile("(?:routed)?")
 _MEDIA_TYPES = {"document": "text/html", "script": "text/javascript", "stylesheet": "text/css"}
 # A body can be a script, so the operator is shown all of it, and where it will be served.
 _PATTERN = kinds.Kind(kinds.WORDS.read, role="code")
@@ -126,7 +129,7 @@ async def add_route(
     if len(routes) >= ROUTE_LIMIT and pattern not in routes:
         raise invalid(f"A session takes {ROUTE_LIMIT} routes at most. Remove some first.")
     if not routes:
-        await browsing.context.route("**/*", partial(_answer, stage.session, browsing))
+        await browsing.context.route(_EVERY_URL, partial(_answer, stage.session, browsing))
     routes.pop(pattern, None)
     routes[pattern] = Mock(body, allow_origin, resource_type)
     fate = "blocked" if abort else "answered with that body"
@@ -148,6 +151,6 @@ async def remove_route(stage: Stage, pattern: str | None) -> Outcome:
     for each in removed:
         del routes[each]
     if not routes:
-        await stage.browsing.context.unroute("**/*")
+        await stage.browsing.context.unroute(_EVERY_URL)
     text = f"Removed: {', '.join(removed)}" if removed else "There were no routes."
     return Outcome({"unrouted": pattern or "all"}, text)
