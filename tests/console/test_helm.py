@@ -129,7 +129,8 @@ async def test_a_popup_with_a_cross_site_form_is_used_and_its_password_stays_pri
     )
     await desk.open(
         f"""<button onclick="open('{popup}', '', 'width=600,height=500')">Connect</button><p id=got>
-        <script>report = (sent) => {{ got.append(`Got ${{sent}}`); console.log(sent) }}</script>"""
+        <script>report = (sent) => got.append(`Got ${{sent}}`);
+        got.onclick = () => console.log(got.textContent)</script>"""
     )
     await desk.take_helm()
     await desk.click_on("Connect")
@@ -149,6 +150,7 @@ async def test_a_popup_with_a_cross_site_form_is_used_and_its_password_stays_pri
     told = (await desk.call("get", "text", "#got")).text
     assert "Team,one two" in told
     assert "anchor" not in told
+    await desk.call("click", "#got")
     await desk.press("i", "2")
     await desk.sees("Team,one")
     assert "anchor" not in desk.text

@@ -59,6 +59,7 @@ def test_every_key_paste_mouse_and_wheel_reach_the_page(crew, site):
         terminal.type(f"{ASCII}éñü日本語{KITTY}\x1b[200~pasted\rtwice\x1b[201~")
         terminal.type("".join(KEYS))
         eventually(lambda: site.hits_on("/escaped"))
+        terminal.printed("twice")
         terminal.type("\x1b[<0;50;12M\x1b[<0;50;12m\x1b[<2;50;12M\x1b[<2;50;12m\x1b[<65;50;12M")
         eventually(lambda: site.hits_on("/wheeled"))
         terminal.type("\x1d")

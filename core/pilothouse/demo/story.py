@@ -29,6 +29,7 @@ class Story:
         self.finished = threading.Event()
         self._shop = shop
         self._beat = beat
+        self._delivery = DELIVERIES[0]
         self._over = threading.Event()
         self._guide: Listener = _unheard
         self._tell: Listener = _unheard
@@ -61,6 +62,7 @@ class Story:
             (self.buyer, self._fill_the_basket),
             (self.navigator, self._read_the_forecast),
             (self.clerk, self._check_the_stock),
+            (self.buyer, self._ask_about_delivery),
             (self.buyer, self._order),
         )
         try:
@@ -127,13 +129,16 @@ class Story:
         self._guide("The script's own calls are listed under it, in Activity.")
         self.clerk.rest(2 * self._beat)
 
-    def _order(self) -> None:
-        buyer, basket = self.buyer, f"{self._shop.origin}/basket"
+    def _ask_about_delivery(self) -> None:
         self._guide("3/4  An agent has a question. Press 1 or 2.")
         choices = [word for choice in DELIVERIES for word in ("--choice", choice)]
-        answer = buyer.run("ask", "How should the order reach you?", *choices)["answer"]
+        answer = self.buyer.run("ask", "How should the order reach you?", *choices)["answer"]
         self._tell(f"buyer asked about delivery, and was told: {answer}")
+        if answer in DELIVERIES:
+            self._delivery = answer
 
+    def _order(self) -> None:
+        buyer, basket = self.buyer, f"{self._shop.origin}/basket"
         buyer.run("open", basket)
         while buyer.run("get", "title")["title"].startswith("Sign in"):
             buyer.run("fill", "#boat", BOAT)
@@ -145,8 +150,7 @@ class Story:
 
         self._guide("The agent carries on, signed in. It never saw what you typed.")
         buyer.rest(self._beat)
-        if answer in DELIVERIES:
-            buyer.run("select", "#delivery", answer)
+        buyer.run("select", "#delivery", self._delivery)
         buyer.rest(self._beat)
         buyer.run("click", buyer.ref("button", "Order for"))
         receipt = buyer.run("get", "text", "h1")["text"]
