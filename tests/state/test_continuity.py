@@ -62,6 +62,16 @@ def test_a_page_that_hangs_does_not_cost_the_session_its_cookies(hub, roamer, si
     assert roamer("--idle-timeout", "0", "eval", held).data["result"] == ["c=1", 0xD800]
 
 
+def test_a_url_that_holds_a_password_is_not_kept(hub, roamer, site, secret):
+    site.page("Home", "/")
+    roamer("open", site.page("<form><input type=password name=w></form>"))
+    roamer("fill", "input", secret)
+    roamer("press", "Enter")
+    eventually(lambda: "?w=" in roamer("get", "url").text)
+    let_idle(hub, roamer)
+    assert roamer("--idle-timeout", "0", "get", "url").data["url"] == f"{site.origin}/"
+
+
 def test_a_damaged_kept_session_is_reported_once(hub, roamer):
     name = let_idle(hub, roamer)
     Vault(hub.home.state_folder).path("idle", name).write_text("not a session")
@@ -90,6 +100,7 @@ def test_a_hub_outlives_its_browser_and_its_driver_and_a_session_the_hub(new_hub
         waiting = named.begin("eval", f"fetch('{hook}'), new Promise(() => {{}})")
         eventually(lambda: site.hits_on(hook))  # noqa: B023
         os.kill(pid, signal.SIGKILL)
+        implicit.attempt("get", "url").failed("tab-gone", "browser has died")
         waiting.result().failed("tab-gone", "browser has died")
         for agent in (named, implicit):
             gone = agent.attempt("snapshot").failed("tab-gone", "`open` starts a new browser")

@@ -41,6 +41,7 @@ def test_storage_shows_only_plain_settings(agent, site, secret, assert_unseen):
         assert agent.value(f"{area}Storage.length") == 0
     agent.value("localStorage.big = 'x'.repeat(5242870), 1")
     agent.attempt("storage", "local", "set", "more", "x" * 99).failed("upstream-error", "full")
+    replies.append(agent.attempt("storage", "local", "set", "key", f"-{secret}"))
     assert_unseen(secret, replies)
 
 

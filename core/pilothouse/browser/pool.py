@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 import anyio
 import anyio.to_thread
-from playwright.async_api import Browser, BrowserContext, Error
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error
 
 from pilothouse.browser import errors, profiles
 from pilothouse.browser.barrier import Barrier
@@ -43,6 +43,7 @@ class _Process:
     pid: int | None = None
     sessions: list[Browsing] = field(default_factory=list)
     retirement: asyncio.TimerHandle | None = None
+    cdp: CDPSession = field(init=False)
     barrier: Barrier = field(init=False)
 
 
@@ -60,7 +61,7 @@ class BrowserPool:
         return [process.pid for process in self._processes if process.pid]
 
     def is_alive(self, browsing: Browsing) -> bool:
-        return any(browsing in process.sessions for process in self._processes)
+        return bool(self._owners(browsing))
 
     async def open(self, options: LaunchOptions, configured: str | None, host: Host) -> Browsing:
         windowed = options.headed or bool(options.extension)
@@ -73,14 +74,20 @@ class BrowserPool:
             spawn(self._abandon(opening))
             raise
 
+    async def ping(self, browsing: Browsing) -> None:
+        """Fails if the browser has just died, the news of which takes a moment to arrive."""
+        for process in self._owners(browsing):
+            await process.cdp.send("Browser.getVersion")
+
     async def scope_headers(self, browsing: Browsing, origin: str, headers: dict[str, str]) -> None:
-        for process in [each for each in self._processes if browsing in each.sessions]:
+        for process in self._owners(browsing):
             await process.barrier.scope_headers(browsing, origin, headers)
 
     async def close(self, browsing: Browsing) -> None:
+        owners = self._owners(browsing)  # now, since a profile's browser ends with its context
         with anyio.move_on_after(CLOSE_SECONDS, shield=True):
             await browsing.close()
-        for process in [each for each in self._processes if browsing in each.sessions]:
+        for process in owners:
             process.sessions.remove(browsing)
             if process.options.persistent:
                 await self._retire(process)
@@ -108,6 +115,9 @@ class BrowserPool:
     async def _abandon(self, opening: Awaitable[Browsing]) -> None:
         with suppress(Error, Failure):
             await self.close(await opening)
+
+    def _owners(self, browsing: Browsing) -> list[_Process]:
+        return [process for process in self._processes if browsing in process.sessions]
 
     def _lock(self, options: LaunchOptions) -> asyncio.Lock:
         return self._locks.setdefault(options.profile or options, asyncio.Lock())
@@ -169,7 +179,7 @@ class BrowserPool:
 
     async def _adopt(self, process: _Process) -> _Process:
         process.browser.on("disconnected", lambda _: self._forget(process))
-        cdp = await process.browser.new_browser_cdp_session()
+        process.cdp = cdp = await process.browser.new_browser_cdp_session()
         process.barrier = Barrier(cdp, process.options, process.sessions)
         await process.barrier.raise_()
         running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]

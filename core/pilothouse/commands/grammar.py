@@ -9,6 +9,7 @@ from pathlib import Path
 from pilothouse.commands.step import Given, Step
 from pilothouse.commands.table import VERBS, Flag, Operand, Values, Verb
 from pilothouse.failures import Category, Failure, invalid
+from pilothouse.redaction import MASK
 
 _FLAG_LIKE = re.compile(r"--?[A-Za-z][\w-]*(=.*)?", re.DOTALL)
 _CONSOLE = "Run `pilothouse` with no arguments for the console."
@@ -17,6 +18,9 @@ _CHROMIUM = "Pilothouse drives a local Chromium; `set device` emulates a phone."
 NOT_OFFERED = {
     "dashboard": _CONSOLE,
     "inspect": _CONSOLE,
+    **dict.fromkeys(("stream enable", "stream disable"), _CONSOLE),
+    "record": "Use `screenshot` or `trace`.",
+    "get cdp-url": "Browsers are driven through these commands only.",
     "chat": "Connect an agent through `pilothouse mcp`.",
     "plugin": "Use `script` to combine commands.",
     "upgrade": "Upgrade with the tool that installed Pilothouse, such as pip.",
@@ -46,8 +50,9 @@ def find_verb(words: Sequence[str]) -> tuple[Verb, int]:
         if len(words) >= length and name.count(" ") == length - 1 and name in VERBS:
             return VERBS[name], length
     first = words[0].lower() if words else ""
-    if first in NOT_OFFERED:
-        raise invalid(f"`{first}` is not offered. {NOT_OFFERED[first]}")
+    for name in (" ".join(words[:2]).lower(), first):
+        if name in NOT_OFFERED:
+            raise invalid(f"`{name}` is not offered. {NOT_OFFERED[name]}")
     if family := [name.split()[1] for name in VERBS if name.startswith(f"{first} ")]:
         raise invalid(f"`{first}` needs one of: {', '.join(dict.fromkeys(family))}.")
     if first in ("pilothouse", "agent-browser"):
@@ -130,7 +135,8 @@ def _take_flags(
             loose.extend(words)
         elif flag is None:
             if not literal and _FLAG_LIKE.fullmatch(argv[index]):
-                raise unknown_flag(argv[index])
+                secret = any(each.kind.privacy == "secret" for each in verb.operands)
+                raise unknown_flag(MASK if secret else argv[index])
             loose.append(index)
         elif flag.kind is None:
             raw[flag.key] = True

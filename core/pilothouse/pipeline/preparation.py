@@ -24,7 +24,7 @@ from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
 from pilothouse.sessions.continuity import namespace_of, resume
 from pilothouse.sessions.harbour import Harbour
 
-_DEATH_NOTICE_SECONDS = 0.3
+_DEATH_NOTICE_SECONDS = 0.5
 
 
 @asynccontextmanager
@@ -123,6 +123,7 @@ async def _make_ready(harbour: Harbour, call: Call, step: Step) -> None:
     if changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
         raise _already_launched(call, changed)
     if not call.prepared:
+        await harbour.fleet.pool.ping(session.browsing)
         note_outcome(call, "unchanged", True)
     return await _apply_flags(harbour, call)
 

@@ -14,6 +14,7 @@ from pilothouse.browser.state import State, apply, capture, read_state_file
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import REFRESH_REFS, Failure
 from pilothouse.origins import is_site, origin_of
+from pilothouse.redaction import Redactor
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
@@ -40,6 +41,12 @@ def namespace_of(session: Session) -> str:
 
 def _identity(options: LaunchOptions) -> tuple[object, ...]:
     return options.profile, options.state, options.restore
+
+
+def _url_to_keep(session: Session) -> str:
+    """A form may put a password in the URL, and the next hub would not know to mask it."""
+    url = session.last_url
+    return url if session.redactor.text(url) == Redactor().text(url) else origin_of(url) + "/"
 
 
 async def _unblock(tab: Tab) -> None:
@@ -70,7 +77,7 @@ class Continuity:
         if keep:
             kept = Kept(
                 state=state,
-                url=session.last_url,
+                url=_url_to_keep(session),
                 options=session.options,
                 idle_seconds=session.idle_seconds,
                 download_folder=session.download_folder,
