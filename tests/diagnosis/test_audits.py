@@ -39,7 +39,7 @@ def test_vitals_measure_what_happened_and_nothing_else(agent, site):
     eventually(lambda: agent("vitals").data["cls"]["score"])
     agent("click", "button")
     assert eventually(lambda: agent("vitals").data["inp"]) >= 144
-    again = agent("vitals", url)
+    again = agent("vitals", site.page("No scripts", headers={"Content-Security-Policy": "sandbox"}))
     assert "INP not measured" in again.text
 
 

@@ -1,7 +1,5 @@
 // The timings that the browser has kept for this document, by the definitions of Core Web Vitals.
-async () => {
-  // A paint is reported some frames after it happened. A page with no content never has one.
-  const deadline = performance.now() + 1500;
+() => {
   const kept = (type, options) => {
     const observer = new PerformanceObserver(() => {});
     observer.observe({ type, buffered: true, ...options });
@@ -9,8 +7,6 @@ async () => {
     observer.disconnect();
     return entries;
   };
-  do await new Promise((resolve) => setTimeout(resolve, 100));
-  while (!kept("largest-contentful-paint").length && performance.now() < deadline);
   const round = (value, digits = 1) => (value === undefined ? null : Number(value.toFixed(digits)));
 
   // The worst burst of shifts: at most 1 s apart and 5 s in all.

@@ -1,5 +1,7 @@
 """Core Web Vitals of the page as it was loaded."""
 
+import anyio
+
 from pilothouse.browser.isolation import evaluate_apart
 from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
@@ -10,6 +12,8 @@ from pilothouse.commands.verbs.diagnosis.access import go_and_look, reach_of_url
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import invalid
 from pilothouse.origins import BLANK, origin_of
+
+_LOOKS = 15
 
 
 @verb(
@@ -22,7 +26,12 @@ from pilothouse.origins import BLANK, origin_of
 )
 async def vitals(stage: Stage, url: str | None) -> Outcome:
     await go_and_look(stage, url)
-    data = await evaluate_apart(stage.tab, stage.tab.target_id, script("vitals"))
+    # A paint is reported some frames after it happened. A page with no content never has one.
+    for _ in range(_LOOKS):
+        await anyio.sleep(0.1)
+        data = await evaluate_apart(stage.tab, stage.tab.target_id, script("vitals"))
+        if data["lcp"] or origin_of(data["url"]) == BLANK:
+            break
     if (origin := origin_of(data["url"])) == BLANK:
         raise invalid("No page is loaded. Give a URL, or open one first.")
     stage.require(Need(Effect.OBSERVE, origin))
