@@ -62,3 +62,16 @@ async def test_a_hung_page_still_gives_a_view(visit):
         await page.evaluate("setTimeout(() => { console.log('now'); for (;;); })")
     async with Camera(page).watch() as lens:
         assert (await view_with(lens, "")).width == 1280
+
+
+async def test_a_picture_comes_when_filming_starts_in_mid_navigation(visit, publish):
+    page = await visit("Before")
+    for delay in range(0, 40, 2):
+        url = publish("After", "127.0.0.1" if delay % 4 else "localhost")
+        async with anyio.create_task_group() as group:
+            group.start_soon(page.goto, url)
+            await anyio.sleep(delay / 1000)
+            async with Camera(page).watch() as lens:
+                with anyio.fail_after(20):
+                    while not (await lens.next()).jpeg:
+                        pass

@@ -12,6 +12,7 @@ from pilothouse.wire.view import PageView
 
 FRAME_INTERVAL = 0.1
 FIRST_PICTURE_PATIENCE = 1.0
+FIRST_RESTART = 0.4
 STALE_TEXT_RETRY = 0.5
 LONGEST_BLINK = 0.8
 
@@ -66,16 +67,26 @@ class Camera:
         developing = asyncio.create_task(film.develop())
         try:
             async with self._screencast:
-                with suppress(Error):
-                    await self._page.screencast.start(
-                        on_frame=film.expose, quality=80, size={"width": 960, "height": 960}
-                    )
-                await film.over.wait()
-                developing.cancel()
-                with suppress(Error):
-                    await self._page.screencast.stop()
+                # Chromium ignores a start that meets a navigation, and Playwright does not say so.
+                patience = FIRST_RESTART
+                while not (film.over.is_set() or self._page.is_closed()):
+                    await self._roll(film, patience)
+                    patience *= 2
         finally:
             developing.cancel()
+
+    async def _roll(self, film: "_Film", patience: float) -> None:
+        """Until the film is over or, if no picture comes, for `patience` seconds."""
+        with suppress(Error):
+            await self._page.screencast.start(
+                on_frame=film.expose, quality=80, size={"width": 960, "height": 960}
+            )
+        with suppress(TimeoutError):
+            await asyncio.wait_for(film.over.wait(), patience)
+        if film.exposed:
+            await film.over.wait()
+        with suppress(Error):
+            await self._page.screencast.stop()
 
 
 class _Film:
@@ -93,6 +104,10 @@ class _Film:
         self._timer: asyncio.TimerHandle | None = None
         # The last two pictures, if they had the same text and a caret: the phases of its blink.
         self._blink: list[bytes] = []
+
+    @property
+    def exposed(self) -> bool:
+        return self._picture is not None
 
     async def expose(self, picture: ScreencastFrame) -> None:
         self._picture = picture
