@@ -13,7 +13,7 @@ CHECK_PYTHON = \
 	$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
 	echo "$(PYTHON) lacks venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
 
-.PHONY: demo test lint screenshots browser constraints
+.PHONY: demo test lint screenshots reference browser constraints
 
 demo: browser
 	$(BIN)/pilothouse demo
@@ -29,6 +29,10 @@ lint: $(READY)
 
 screenshots: browser
 	$(BIN)/pilothouse demo --screenshots screenshots
+
+reference: $(READY)
+	$(BIN)/python -c 'from pilothouse.commands import manual, verbs; print(manual.reference(), end="")' \
+		> docs/commands.md
 
 browser: $(READY)
 	$(BIN)/pilothouse install

@@ -64,6 +64,18 @@ def agent(hub):
 
 
 @pytest.fixture
+def show(agent, site):
+    """Opens a page with this HTML in the agent's session, and gives its URL."""
+
+    def show(html):
+        url = site.page(f"<!doctype html><title>Test</title>{html}")
+        agent("open", url)
+        return url
+
+    return show
+
+
+@pytest.fixture
 def operator(hub):
     with operating(hub.home) as person:
         yield person

@@ -30,6 +30,10 @@ class Result(dict):
         assert self["success"], self["text"]
         return self
 
+    def failed(self, category, words=""):
+        assert self.category == category and words in self["error"], self["text"]
+        return self
+
     def ref(self, role, name, index=0):
         pattern = rf'- {role} "{re.escape(name)}" \[[^\]]*ref=(e\d+)'
         return "@" + re.findall(pattern, self["text"])[index]

@@ -12,7 +12,7 @@ _OVERLAY = NextAction(
 )
 _OBSTACLE = re.compile(
     r"- (?:(?P<cover><.*) intercepts pointer events"
-    r"|element is (?P<state>not visible|not enabled|not stable|not editable|outside of the viewport)"
+    r"|element is (?P<state>not (?:visible|enabled|stable|editable)|outside of the viewport)"
     r"|(?P<dispatched>performing \w+ action))"
 )
 _STATES = {

@@ -26,10 +26,10 @@ _BY_HAND = "install Chrome or Chromium yourself and run `pilothouse install` aga
 def install(configured: str | None, say: Say) -> str:
     """The path of a browser that runs. Blocks, so call it outside any event loop."""
     if configured:
-        return _proven(find_browser(configured))
+        return proven(find_browser(configured))
     if present := _present():
         try:
-            return _proven(present)
+            return proven(present)
         except Failure:
             # It need not stand in the way, because a headless shell is chosen before it.
             say(f"The browser at {present} does not run.")
@@ -38,7 +38,7 @@ def install(configured: str | None, say: Say) -> str:
     else:
         _download_with_playwright(say)
     if installed := _present():
-        return _proven(installed)
+        return proven(installed)
     raise _failure(f"The installation ended, but left no browser. Please {_BY_HAND}.")
 
 
@@ -84,7 +84,7 @@ def _run(*command: str) -> str:
     raise _failure(f"`{shlex.join(command)}` failed:\n{cause}\nFix that, or {_BY_HAND}.")
 
 
-def _proven(path: str) -> str:
+def proven(path: str) -> str:
     """Opens a page, because `--version` answers even where no page can open."""
     try:
         with sync_playwright() as playwright:

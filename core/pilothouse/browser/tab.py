@@ -1,12 +1,13 @@
 """One page of a session, and what is known about it without asking it."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import anyio
-from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Response
+from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Request, Response
 
 from pilothouse.browser.scripts import script
 from pilothouse.concurrency import spawn
@@ -28,6 +29,7 @@ class Tab:
         self.crashed = False
         self.document = 0  # counts the documents that the tab has held
         self.response: Response | None = None  # the latest to a top-level request
+        self.fetches: dict[Request, float] = {}  # scripts' unanswered requests, and when sent
         self.loading = False  # a new document has been asked for and is not there yet
         self.leaving = False  # the agent has asked to go elsewhere
         self.popups_announced = 0
@@ -38,6 +40,8 @@ class Tab:
         self._title_watch: asyncio.Task[object] | None = None
         page.on("framenavigated", lambda _: on_change())
         page.on("response", self._note_response)
+        page.on("request", self._note_request)
+        page.on("requestfailed", self._note_end)
 
     @property
     def frame(self) -> Frame:
@@ -97,6 +101,7 @@ class Tab:
                 self.document += 1
                 self.loading, self.selected_frame = False, None
                 self.frame_ids.clear()
+                self.fetches.clear()
             case "frameRequestedNavigation" if own and event["disposition"] == "currentTab":
                 self.loading = True
             case "frameRequestedNavigation" | "windowOpen":
@@ -107,7 +112,16 @@ class Tab:
                 self.dialog = None
         self._on_change()
 
+    def _note_request(self, request: Request) -> None:
+        if request.resource_type in ("fetch", "xhr"):
+            self.fetches[request] = time.monotonic()
+
+    def _note_end(self, request: Request) -> None:
+        if self.fetches.pop(request, None):
+            self._on_change()
+
     def _note_response(self, response: Response) -> None:
+        self._note_end(response.request)
         if response.request.is_navigation_request() and response.frame is self.page.main_frame:
             self.response = response
 

@@ -25,7 +25,12 @@ def _parser() -> argparse.ArgumentParser:
     command("status", "Show what is running. This never starts the hub.")
     command("install", "Find a Chrome or Chromium, or else install one.")
     command("doctor", "Check the installation, and say how to mend what is wrong.")
-    command("mcp", "Serve the agent_browser tool over standard input and output.")
+    mcp = command("mcp", "Serve the agent_browser tool over standard input and output.")
+    mcp.add_argument(
+        "--text-only",
+        action="store_true",
+        help="leave out structured content, for hosts that show it in place of text and images",
+    )
     demo = command("demo", "Watch scripted agents on a local site, in a throwaway home.")
     demo.add_argument("--screenshots", metavar="FOLDER", help="play headless and save pictures")
     log = command("log", "Print the journal, oldest first.")
@@ -67,9 +72,11 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
         case "status":
             return _status(home)
         case "install":
-            return _install(home)
+            from pilothouse.checkup import install
+
+            return install(home, lambda line: print(line, file=sys.stderr))
         case "doctor":
-            from pilothouse.cli.doctor import diagnose
+            from pilothouse.checkup import diagnose
 
             return diagnose(home)
         case "log":
@@ -79,7 +86,7 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
         case "mcp":
             from pilothouse.mcp_server import serve_stdio
 
-            return serve_stdio(home)
+            return serve_stdio(home, text_only=arguments.text_only)
     from pilothouse.cli.demo import run_demo
 
     return run_demo(home, arguments.screenshots)
@@ -109,15 +116,3 @@ def _status(home: Home) -> tuple[object, str]:
     if hub["configProblem"]:
         lines.append(f"The config has a problem: {hub['configProblem']}")
     return {"running": True, **hub}, "\n".join(lines)
-
-
-def _install(home: Home) -> tuple[object, str]:
-    from pilothouse.browser.installer import install
-    from pilothouse.config.reader import ConfigProblem, parse, read_text
-
-    try:
-        configured = parse(read_text(home.config_file), home.config_file).browser.executable
-    except ConfigProblem as problem:
-        raise refused(str(problem)) from None
-    path = install(configured, lambda line: print(line, file=sys.stderr))
-    return {"executable": path}, f"The browser is {path}"

@@ -25,7 +25,9 @@ async def click(
 ) -> None:
     """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
     element, position = await _aim(stage, target)
-    watch = await element.evaluate_handle(script("watch-click"))
+    watch = await element.evaluate_handle(
+        f"element => ({script('watch-click')})(element, ({script('watch-changes')})())"
+    )
     async with reacting(stage, outcome) as reaction:
         if unproven:
             stage.if_dialog = None
@@ -34,7 +36,7 @@ async def click(
         )
         verdict = {"delivery": "delivered", "changed": True}  # if the click ended the document
         if not stage.tab.loading:
-            with anyio.move_on_after(1):
+            with anyio.move_on_after(2):
                 try:
                     verdict = await watch.evaluate("watch => watch.verdict()")
                 except Error as error:
@@ -48,6 +50,7 @@ async def click(
                 details={"clickDispatch": {"delivered": False, "reason": verdict["delivery"]}},
             )
         reaction.changed = bool(verdict["changed"])
+        reaction.downloads = bool(verdict.get("downloads"))
     if not outcome.details["pageChangeSummary"]["observed"]:
         outcome.text += " The click reached it, but nothing observable changed."
     if not reaction.left_page and not stage.tab.loading:
@@ -62,10 +65,10 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
         locator = await stage.find(target)
         sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
         ready, position = await sight.evaluate("sight => [sight.ready, sight.position]")
-        element = (await sight.get_property("element")).as_element()
-        assert element
         if ready or last_try:
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.
         await locator.click(trial=True, timeout=stage.time_to_act())
+    element = (await sight.get_property("element")).as_element()
+    assert element
     return element, position

@@ -1,8 +1,10 @@
 """Saving a download, and knowing that it is whole."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import anyio
+from playwright.async_api import Download
 
 from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.stage import Stage
@@ -10,12 +12,19 @@ from pilothouse.failures import Category, Failure, NextAction, blocked
 from pilothouse.sessions.checkpoint import OWN_FILES
 
 
-async def save_download(stage: Stage, path: Path | None, patience_ms: float) -> Outcome:
-    """Save the oldest download that no command has saved yet, waiting for one if need be."""
+async def save_download(
+    stage: Stage, path: Path | None, end_ms: int, begin_ms: int, earlier: Sequence[Download] = ()
+) -> Outcome:
+    """Save the oldest download that is neither saved nor `earlier`, waiting for one if need be."""
     browsing, session = stage.browsing, stage.session
-    with anyio.move_on_after(patience_ms / 1000):
-        await stage.harbour.beacon.until(lambda: browsing.downloads)
-        download = browsing.downloads[0]
+
+    def unsaved() -> list[Download]:
+        return [each for each in browsing.downloads if each not in earlier]
+
+    with anyio.move_on_after(end_ms / 1000):
+        if not await stage.harbour.beacon.until(unsaved, begin_ms / 1000):
+            raise _unverified(f"No download began within {begin_ms} ms.", path)
+        download = unsaved()[0]
         problem = await download.failure()
         browsing.downloads.remove(download)
         if problem:
@@ -26,16 +35,14 @@ async def save_download(stage: Stage, path: Path | None, patience_ms: float) -> 
         session.notices = [n for n in session.notices if not n.text.startswith("A download began")]
         data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
         return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
-    state = "The download has not ended" if browsing.downloads else "No download began"
-    raise Failure(
-        Category.DOWNLOAD_NOT_VERIFIED,
-        f"{state} within {patience_ms:.0f} ms.",
-        NextAction(
-            "wait-for-download",
-            "Wait longer.",
-            ("wait", "--download", *map(str, filter(None, [path]))),
-        ),
-    )
+    state = "The download has not ended" if unsaved() else "No download began"
+    raise _unverified(f"{state} within {end_ms} ms.", path)
+
+
+def _unverified(message: str, path: Path | None) -> Failure:
+    again = ("wait", "--download", str(path)) if path else ("wait", "--download")
+    action = NextAction("wait-for-download", "Wait longer.", again)
+    return Failure(Category.DOWNLOAD_NOT_VERIFIED, message, action)
 
 
 def _default_path(stage: Stage, name: Path) -> Path:

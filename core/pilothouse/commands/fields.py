@@ -7,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from playwright.async_api import ElementHandle, Locator
 
 from pilothouse.browser.scripts import script
+from pilothouse.browser.tab import Tab
 from pilothouse.commands.step import Step
 from pilothouse.commands.targets import locate
 from pilothouse.redaction import MASK
@@ -20,16 +21,30 @@ class Field:
     private: bool
     names: list[str]
     max_length: int
-    connected: bool
     focused: bool
 
     @property
     def shown(self) -> str:
         return MASK if self.private and self.value else self.value
 
+    def shows(self, keys: str) -> bool:
+        """Enter and Tab may submit or leave a field, and date fields take their keys in parts."""
+        return keys.isprintable() and not self.type.startswith(("date", "time", "month", "week"))
 
-async def read_field(element: Locator | ElementHandle, settle_ms: int = 0) -> Field:
-    return Field(**await element.evaluate(script("field"), settle_ms))
+
+async def read_field(element: Locator | ElementHandle) -> Field:
+    return Field(**await element.evaluate(script("field")))
+
+
+async def focused_element(tab: Tab) -> ElementHandle:
+    """In whichever frame it is; the body if nothing has the focus."""
+    frame = tab.page.main_frame
+    while True:
+        element = (await frame.evaluate_handle(script("focused"))).as_element()
+        assert element
+        if (inner := await element.content_frame()) is None:
+            return element
+        frame = inner
 
 
 async def is_harmless(session: Session, step: Step) -> bool:
@@ -59,6 +74,13 @@ def holds(field: Field, text: str) -> bool:
         return False
     prefixed = re.fullmatch(r"\+\d{1,3}\b(.*)", field.value)  # a phone mask's country code
     return not lost and (reformatted or bool(prefixed and _essence(prefixed[1]) == _essence(text)))
+
+
+def gained(before: Field, after: Field, text: str) -> bool:
+    """Whether the text went in, wherever the caret was and whatever was selected."""
+    if holds(after, text):
+        return True
+    return after.value != before.value and _essence(text) in _essence(after.value)
 
 
 def _essence(text: str) -> str:

@@ -29,10 +29,25 @@ def overview() -> str:
     return "\n".join(lines + [_flag_line(flag) for flag in GLOBAL_FLAGS])
 
 
+def tool_description() -> str:
+    """It sits in every prompt of an agent, so it names the verbs and leaves the rest to help."""
+    return (
+        "Drive a real browser while a person supervises. Give one command in `args`: "
+        '["open","example.com"], then ["snapshot","-i"] for refs, then ["click","@e2"] or '
+        '["fill","@e3","text"]. Take a new snapshot after the page changes. '
+        'To have the person sign in, use ["handoff","Please sign in"]. Code, files and credentials '
+        'wait for their approval: on confirmation-required, call ["confirm",ID]. '
+        '["VERB","--help"] explains a verb; ["skills","get","core"] is the guide. '
+        f"Verbs: {' '.join(families())}."
+    )
+
+
 def pages_for(words: list[str]) -> str | None:
-    exact = VERBS.get(" ".join(words[:2])) if len(words) > 1 else None
-    members = [exact] if exact else families().get(words[0]) or [VERBS.get(words[0])]
-    return "\n\n".join(_page(member) for member in members if member) or None
+    if len(words) > 1 and (exact := VERBS.get(" ".join(words[:2]))):
+        return _page(exact)
+    if family := families().get(words[0]):
+        return "\n\n".join(map(_page, family))
+    return _page(VERBS[words[0]]) if words[0] in VERBS else None
 
 
 def _page(entry: Verb) -> str:
@@ -55,8 +70,8 @@ def reference() -> str:
         "Generated from the command table by `make reference`.",
         "",
         "A target is `@eN` from a snapshot, CSS, `xpath=...` or `text=...`. Words after `--` are",
-        "literal. The class is the command's own [effect class](security.md#effect-classes); a URL,",
-        "a file or code among its arguments adds that argument's class.",
+        "literal. The class is the command's own [effect class](security.md#effect-classes);",
+        "a URL, a file or code among its arguments adds that argument's class.",
         "",
         "| Command | Class | What it does |",
         "|---|---|---|",
@@ -66,7 +81,8 @@ def reference() -> str:
         notes = [entry.summary, *(f"`{flag}`: {flag.help}" for flag in entry.flags)]
         if entry.aliases:
             notes[0] += f" Also {', '.join(f'`{alias}`' for alias in entry.aliases)}."
-        lines.append(f"| `{usage}` | {entry.effect or ''} | {'<br>'.join(notes)} |")
+        about = "<br>".join(note.replace("<", "&lt;").replace("|", "\\|") for note in notes)
+        lines.append(f"| `{usage}` | {entry.effect or ''} | {about} |")
     lines += ["", "## Global flags", "", "| Flag | What it does |", "|---|---|"]
     lines += [f"| `{str(flag).strip()}` | {flag.help} |" for flag in GLOBAL_FLAGS]
     return "\n".join(lines) + "\n"

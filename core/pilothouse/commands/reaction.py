@@ -4,21 +4,37 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import Error
+from playwright.async_api import Error, JSHandle, Locator
 
 from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.failures import REFRESH_REFS, refused
 
+_ANSWER_SECONDS = 1
+_DOWNLOAD_SECONDS = 1
 _POPUP_SECONDS = 2
 _NAVIGATION_SECONDS = 10
 _TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
+async def settle(stage: Stage, beside: Locator | JSHandle) -> None:
+    """Let the page finish reacting, in the frame of `beside`, before an effect is read back."""
+
+    def answered() -> bool:
+        return all(sent < stage.began for sent in stage.tab.fetches.values())
+
+    await beside.evaluate(script("settle"))
+    if not answered():
+        await stage.harbour.beacon.until(answered, _ANSWER_SECONDS)
+        await beside.evaluate(script("settle"))
+
+
 class Reaction:
     changed = False  # set by an action that watched the DOM itself
     left_page = False
+    downloads = False  # set by an action that knows it has asked for a file
 
 
 @asynccontextmanager
@@ -27,7 +43,7 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
     tab, browsing, beacon = stage.tab, stage.browsing, stage.harbour.beacon
     url, document, response = tab.page.url, tab.document, tab.response
     announced, seen, tabs = tab.popups_announced, browsing.popups_seen, list(browsing.tabs)
-    requests = browsing.logs.request_count
+    requests, downloads = browsing.logs.request_count, list(browsing.downloads)
     reaction = Reaction()
     stage.if_dialog = outcome
     try:
@@ -41,6 +57,9 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
     await beacon.until(lambda: not tab.loading or tab.page.is_closed(), _NAVIGATION_SECONDS)
     if tab.popups_announced > announced:
         await beacon.until(lambda: browsing.popups_seen > seen or browsing.stops, _POPUP_SECONDS)
+    # A new response that brought no new document is a file, whose event comes a little later.
+    if reaction.downloads or (tab.response is not response and tab.document == document):
+        await beacon.until(lambda: browsing.downloads != downloads, _DOWNLOAD_SECONDS)
     kind, summary = "mutation", "The page changed."
     if tab.page.is_closed():
         kind, summary = "navigation", f"Tab {tab.id} closed itself."
@@ -58,6 +77,8 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
     elif opened := [each.id for each in browsing.tabs if each not in tabs]:
         summary = f"Opened tab {opened[0]}."
         outcome.data["newTabs"] = opened
+    elif browsing.downloads != downloads:
+        summary = "A download began."
     elif not reaction.changed and browsing.logs.request_count > requests:
         summary = "The page sent a request."
     elif not reaction.changed:

@@ -34,7 +34,7 @@ async def locate(refs: Refs, tab: Tab, target: str) -> Locator:
     return tab.frame.locator(target)
 
 
-async def find_one(locator: Locator, name: str, patience_ms: int) -> Locator:
+async def find_one(locator: Locator, name: str, patience_ms: float) -> Locator:
     count = await locator.count()
     if count == 0:
         try:

@@ -80,7 +80,8 @@ class _CallStream:
             envelope = await _read_envelope(Request(scope, receive))
         except Failure as failure:
             await send(start)
-            return await emit({"reply": present_refusal(None, failure)}, more=False)
+            await emit({"reply": present_refusal(None, failure)}, more=False)
+            return
         await send(start)
         news: asyncio.Queue[str] = asyncio.Queue()
         reply: Reply | None = None
@@ -150,9 +151,13 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
 
 
 async def _see_off(harbour: Harbour, name: str) -> None:
-    for session in list(harbour.fleet.sessions.values()):
-        if session.kind == "implicit" and session.name.rpartition("/")[2] == name:
-            # A person who has the helm may finish what they are doing.
-            await harbour.beacon.until(lambda s=session: not s.helm)  # type: ignore[misc]
-            await harbour.fleet.close(session)
-            harbour.fleet.forget(session)
+    sessions = [
+        session
+        for session in harbour.fleet.sessions.values()
+        if session.kind == "implicit" and session.name.rpartition("/")[2] == name
+    ]
+    # A person who has the helm may finish what they are doing.
+    await harbour.beacon.until(lambda: not any(session.helm for session in sessions))
+    for session in sessions:
+        await harbour.fleet.close(session)
+        harbour.fleet.forget(session)

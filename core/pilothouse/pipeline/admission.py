@@ -4,9 +4,11 @@ import hashlib
 import json
 import re
 import secrets
+from itertools import takewhile
 from typing import Any
 
 from pilothouse.commands import kinds
+from pilothouse.commands.grammar import NOT_OFFERED
 from pilothouse.commands.options import LAUNCH_KEYS
 from pilothouse.commands.table import Reach
 from pilothouse.failures import blocked, invalid
@@ -33,6 +35,8 @@ async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None)
     harbour.config.refresh()
     if not harbour.config.ever_good:
         raise invalid(f"No policy is in force until this is mended: {harbour.config.problem}")
+    if script:
+        _check_inner_words(raw["args"])
     plan = compile_plan(raw, caller.folder)
     if script:
         _check_inner(plan)
@@ -59,9 +63,16 @@ def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:
     except ValueError as problem:
         raise invalid(f"The session's name: {problem}.") from None
     session = harbour.fleet.claim(prefix + name, "named", caller.agent)
-    if session.kind == "script":
+    if session.kind == "script" and (session.calls or plan.command != "close"):
         raise blocked(f"Session {name} is a script's own.")
     return session
+
+
+def _check_inner_words(args: list[str]) -> None:
+    """What nobody is offered is a mistake from an agent, but out of bounds for a script."""
+    flags = (word for word in takewhile(lambda word: word != "--", args) if word.startswith("--"))
+    if barred := next((word for word in (args[0], *flags) if word in NOT_OFFERED), None):
+        raise blocked(f"A script cannot use {barred}.")
 
 
 def _check_inner(plan: Plan) -> None:

@@ -157,13 +157,27 @@ class Dispatcher:
     async def _inner(self, script: Call, raw: dict[str, Any]) -> Reply:
         return await self.call(script.caller, raw, lambda _: None, script)
 
+    async def _clean_up(self, script: Call) -> Failure | None:
+        session, failure = script.session, None
+        try:
+            await self._harbour.fleet.close(session)
+            self._harbour.fleet.forget(session)
+        except Exception as error:
+            message = f"The script's session did not close: {as_failure(error).message}"
+            failure = Failure(Category.CLEANUP_FAILED, message)
+        script.details["scriptSession"] = {
+            "sessionName": session.name,
+            "cleanup": "failed" if failure else "closed",
+            "closeCommandArgs": ["--session", session.name, "close"],
+        }
+        return failure
+
     async def _finish(self, call: Call, failure: Failure | None) -> Reply:
         harbour = self._harbour
         with anyio.CancelScope(shield=True):
             self._unfinished.remove(call)
             if call.plan.mode == "script":
-                await harbour.fleet.close(call.session)
-                harbour.fleet.forget(call.session)
+                failure = await self._clean_up(call) or failure
             call.reply = reply = await present(harbour, call, failure)
             with suppress(sqlite3.Error):  # the call has happened, so its result must be told
                 if call.ticket:

@@ -97,6 +97,27 @@ class ToolInput(Strict):
         return self
 
 
+def input_schema() -> dict[str, Any]:
+    """Self-contained and brief: hosts differ on `$ref`, and models read all of it."""
+    schema = ToolInput.model_json_schema()
+    models = schema.pop("$defs")
+
+    def plain(node: dict[str, Any]) -> dict[str, Any]:
+        choices = [plain(each) for each in node.pop("anyOf", []) if each != {"type": "null"}]
+        if choices:
+            node |= choices[0] if len(choices) == 1 else {"anyOf": choices}
+        if "$ref" in node:
+            node |= models[node.pop("$ref").rpartition("/")[2]]
+        if "items" in node:
+            node["items"] = plain(node["items"])
+        if "properties" in node:
+            node["properties"] = {key: plain(each) for key, each in node["properties"].items()}
+        brief = (key for key in node if key not in ("title", "pattern", "maximum"))
+        return {key: node[key] for key in brief if node[key] is not None}
+
+    return plain(schema)
+
+
 def read_input(raw: Any) -> ToolInput:
     try:
         return ToolInput.model_validate(raw)

@@ -17,7 +17,7 @@ KEPT = 50_000
 @dataclass(frozen=True, slots=True)
 class Binding:
     tab: str
-    document: int
+    document: tuple[int, float]  # the tab's, and the frame's
     key: str
     role: str
     name: str
@@ -38,9 +38,8 @@ class Refs:
         bound = {}
         for node in nodes:
             if node.key:
-                binding = Binding(
-                    tab.id, tab.document, node.key, node.role, node.name, records.of(node)
-                )
+                document, record = (tab.document, node.frame_document), records.of(node)
+                binding = Binding(tab.id, document, node.key, node.role, node.name, record)
                 if binding not in self._refs:
                     self._issued += 1
                     self._refs[binding] = f"e{self._issued}"
@@ -67,7 +66,7 @@ class Refs:
         records = Records(await read_tree(tab.page))
         node = records.by_key.get(binding.key)
         what = f'{binding.role} "{binding.name}"'
-        if binding.document != tab.document:
+        if binding.document != (tab.document, node.frame_document if node else binding.document[1]):
             raise _stale(ref, f"the page that held {what} has been replaced")
         if node is None:
             raise _stale(ref, f"{what} has been removed, hidden or renamed")

@@ -30,6 +30,7 @@ class Node:
     text: str = ""  # a field's value, or the text that is the node's only child
     key: str | None = None  # stands for one DOM node in one document
     states: dict[str, Any] = field(default_factory=dict)
+    frame_document: float = 0  # in an iframe, whose next document uses the same keys again
     url: str | None = None
     box: dict[str, float] | None = None
     clickable: bool = False
@@ -67,6 +68,7 @@ async def read_tree(page: Page, *, boxes: bool = False) -> Node:
     for node in nodes:
         if node.key in unmarked:
             node.editable, node.clickable = unmarked[node.key], not unmarked[node.key]
+    await _date_frames(page, nodes)
     await _key_untouchable(page, nodes)
     await _mask_private(page, nodes)
     return root
@@ -120,6 +122,16 @@ async def _unmarked_controls(page: Page) -> dict[str, bool]:
     return found
 
 
+async def _date_frames(page: Page, nodes: list[Node]) -> None:
+    for frame in (node for node in nodes if node.role == "iframe"):
+        inside = list(frame.walk())[1:]
+        if sample := next((node for node in inside if node.key), None):
+            with suppress(Error):
+                born = await sample.locate(page).evaluate("performance.timeOrigin", timeout=1000)
+                for node in inside:
+                    node.frame_document = born
+
+
 async def _key_untouchable(page: Page, nodes: list[Node]) -> None:
     """Playwright gives no ref to what a pointer cannot hit, such as a checkbox behind its label."""
     alike: dict[tuple[Any, str], list[Node]] = defaultdict(list)
@@ -159,5 +171,7 @@ async def _is_private(page: Page, node: Node) -> bool:
     """Another field may hold the same short value, and is left alone."""
     if node.key:
         with suppress(Error):
-            return bool(await node.locate(page).evaluate_all(script("private-values")))
+            # Not evaluate_all, which finds nothing by a ref.
+            source = f"field => ({script('private-values')})([field])"
+            return bool(await node.locate(page).evaluate(source, timeout=1000))
     return True

@@ -18,6 +18,7 @@ from pilothouse.wire.state import RequestInfo
 
 PENDING_PER_AGENT = 20
 
+Language = Literal["javascript", "url", "text"]
 State = Literal[
     "pending", "approved", "answered", "done", "denied", "failed", "withdrawn", "expired"
 ]
@@ -30,7 +31,7 @@ class Petition:
     kind: Literal["approval", "handoff", "question"]
     title: str
     body: str
-    language: Literal["javascript", "url", "text"] = "text"
+    language: Language = "text"
     needs: frozenset[Need] = frozenset()
     choices: tuple[str, ...] = ()
     page_title: str = ""

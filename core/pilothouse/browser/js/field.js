@@ -1,8 +1,4 @@
-// Describes a form field, after giving the page time to react to what was done to it.
-async (target, settleMs) => {
-  if (settleMs) {
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done, settleMs)));
-  }
+(target) => {
   const field = target.control ?? target;
   const native = ["input", "textarea", "select"].includes(field.localName);
   const secret = Symbol.for("pilothouse.private");
@@ -15,7 +11,6 @@ async (target, settleMs) => {
     private: Boolean(field[secret]),
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
     max_length: field.maxLength ?? -1,
-    connected: field.isConnected,
     focused: field.matches(":focus-within") || field.getRootNode().activeElement === field,
   };
 }

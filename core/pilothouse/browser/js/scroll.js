@@ -1,6 +1,6 @@
-// Scrolls an element, and reports how far it had moved once the page had reacted.
+// Scrolls an element, and gives a function that says how far it has moved since.
 // For a page that does not scroll itself, the largest pane in view that does is moved.
-async (element, [left, top, wholePage]) => {
+(element, [left, top, wholePage]) => {
   const page = document.scrollingElement ?? document.documentElement;
   const overflow = (pane) => getComputedStyle(pane)[top ? "overflowY" : "overflowX"];
   const overflows = (pane) =>
@@ -29,13 +29,12 @@ async (element, [left, top, wholePage]) => {
   }
   const before = { x: pane.scrollLeft, y: pane.scrollTop };
   pane.scrollBy({ left, top, behavior: "instant" });
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)));
-  return {
+  return () => ({
     what: pane === page ? "the page" : `<${pane.localName}${pane.id ? `#${pane.id}` : ""}>`,
     scrollable: overflows(pane),
     x: pane.scrollLeft,
     y: pane.scrollTop,
     dx: pane.scrollLeft - before.x,
     dy: pane.scrollTop - before.y,
-  };
+  });
 }

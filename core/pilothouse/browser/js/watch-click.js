@@ -1,28 +1,19 @@
 // Watches a coming click: whether it reaches the element, and whether anything changes.
-(element) => {
+(element, changes) => {
   const witness = window[Symbol.for("pilothouse.witness")] ?? {};
   const seen = {};
-  let changed = false;
   let pressedAt = null;
   const note = (event) => {
     if (!event.composedPath().includes(element)) return;
     seen[event.type] = true;
     pressedAt ??= { x: event.clientX, y: event.clientY, box: element.getBoundingClientRect() };
   };
-  const change = () => (changed = true);
   const stop = new AbortController();
   const options = { capture: true, signal: stop.signal };
   witness.listener = note;
   // document.open() removes the witness's listeners, so these stand in for them.
   for (const type of ["pointerdown", "click"]) addEventListener(type, note, options);
-  for (const type of ["input", "change", "toggle", "submit", "invalid", "play", "pause"]) {
-    element.getRootNode().addEventListener(type, change, options);
-  }
-  const observer = new MutationObserver(change);
-  for (const root of new Set([document, element.getRootNode()])) {
-    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  }
-  const [text, focused] = [element.textContent, document.activeElement];
+  const text = element.textContent;
 
   const delivery = () => {
     if (seen.click) return "delivered";
@@ -40,14 +31,10 @@
   };
   return {
     async verdict() {
-      for (let waited = 0; !changed && waited < 60; waited += 15) {
-        await new Promise((done) => setTimeout(done, 15));
-      }
+      const changed = (await changes.end([["content"], 60])).includes("content");
       stop.abort();
-      observer.disconnect();
       witness.listener = null;
-      const typing = document.activeElement !== focused && document.activeElement?.matches(":read-write");
-      return { delivery: delivery(), changed: changed || Boolean(typing) };
+      return { delivery: delivery(), changed, downloads: Boolean(element.closest("a[download]")) };
     },
   };
 }

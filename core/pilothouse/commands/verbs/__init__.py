@@ -11,7 +11,11 @@ _GROUPS = (
     "pointer",
     "forms",
     "keyboard",
+    "mouse",
     "scrolling",
+    "transfers",
+    "clipboard",
+    "finding",
     "waiting",
     "tabs",
     "code",
@@ -20,6 +24,7 @@ _GROUPS = (
     "state",
     "people",
     "session",
+    "about",
 )
 for _group in _GROUPS:
     import_module(f"{__name__}.{_group}")

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
-from playwright.async_api import Error, Locator
+from playwright.async_api import ElementHandle, Error, Locator
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands import clicking, kinds
+from pilothouse.commands.controls import follow, settled, take_focus
 from pilothouse.commands.fields import Field, holds, read_field
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.reaction import reacting
@@ -14,10 +15,9 @@ from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, verb
 from pilothouse.commands.targets import TARGET, name_of
 from pilothouse.effects import Effect
-from pilothouse.failures import REFRESH_REFS, refused
+from pilothouse.failures import REFRESH_REFS, Failure, refused
 from pilothouse.redaction import MASK
 
-SETTLE_MS = 100
 _NO_TEXT = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
 TYPED_TEXT = Operand("text", kinds.TYPED, rest=True)
 DELAY = Flag("--delay", "Pause between characters.", kinds.number(0, 10_000, whole=True), "MS")
@@ -45,27 +45,16 @@ def _refuse_overflow(field: Field, text: str) -> None:
         raise refused(f"Nothing was done: the field takes {field.max_length} characters at most.")
 
 
-async def _settled(locator: Locator, stage: Stage) -> Field | None:
-    """None if the page has moved on, as a code field does on its last digit."""
-    try:
-        if stage.tab.loading or await locator.count() != 1:
-            return None
-        field = await read_field(locator, SETTLE_MS)
-        if not field.connected:
-            return await read_field(locator) if await locator.count() == 1 else None
-    except Error as error:
-        if errors.is_navigation(error):
-            return None
-        raise
-    return field
-
-
-async def _undo(locator: Locator, before: Field, after: Field) -> str:
+async def _undone(control: ElementHandle, before: Field, after: Field) -> Failure:
+    problem = f"The text did not stay: the page made it {after.shown!r}."
     if after.value != before.value:
         with suppress(Error):
-            await locator.fill(before.value, timeout=1000)
-            after = await read_field(locator)
-    return "It is as it was before." if after.value == before.value else "It could not be put back."
+            await control.fill(before.value, timeout=1000)
+            after = await read_field(control)
+    restored = after.value == before.value
+    return refused(
+        f"{problem} It {'is as it was before' if restored else 'could not be put back'}."
+    )
 
 
 @verb(
@@ -79,6 +68,8 @@ async def _undo(locator: Locator, before: Field, after: Field) -> str:
 async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(stage, target, text)
     _refuse_overflow(before, text)
+    await take_focus(stage, locator, name_of(target))
+    followed = await follow(stage, locator)
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
         stage.if_dialog = None  # the value cannot be read back past a dialog
@@ -86,81 +77,68 @@ async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
             await locator.fill(text, timeout=stage.time_to_act())
         except Error as error:
             if errors.is_malformed_value(error):
-                await _undo(locator, before, await read_field(locator))
+                await locator.fill(before.value)
                 raise refused(f"A {before.type} field does not take that text.") from None
             raise
-        after = await _settled(locator, stage)
-        if after is None:
+        reaction.changed = True
+        if (control := await settled(stage, followed)) is None:
             outcome.text += " The page then took the field away, so it could not be read back."
-        elif not holds(after, text):
-            undone = await _undo(locator, before, after)
-            raise refused(f"The text did not stay: the page made it {after.shown!r}. {undone}")
-        elif after.value != text and after.type != "editor":
+            return outcome
+        after = await read_field(control)
+        if not holds(after, text):
+            raise await _undone(control, before, after)
+        if after.value != text and after.type != "editor":
             outcome.text += f" The page formats it as {after.shown!r}."
-        reaction.changed = after is None or after.value != before.value
+        reaction.changed = after.value != before.value
     return outcome
 
 
-@verb(
-    "type",
-    Effect.INTERACT,
-    "Add text to a field, key by key.",
-    TARGET,
-    TYPED_TEXT,
-    DELAY,
-)
+@verb("type", Effect.INTERACT, "Add text to a field, key by key.", TARGET, TYPED_TEXT, DELAY)
 async def type_text(
     stage: Stage, target: str | Locator, text: str, delay: int | None = None
 ) -> Outcome:
     locator, before = await _text_field(stage, target, text)
     _refuse_overflow(before, before.value + text)
-    handle = await locator.element_handle(timeout=stage.time_to_act())
-    await handle.wait_for_element_state("editable", timeout=stage.time_to_act())
-    await focus(stage, locator)
-    await handle.evaluate(script("caret-to-end"))
+    await take_focus(stage, locator, name_of(target))
+    if not await locator.is_editable():
+        raise refused("Nothing was done: it is read-only.", REFRESH_REFS)
+    await locator.evaluate(script("caret-to-end"))
+    followed = await follow(stage, locator)
     outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
         await stage.page.keyboard.type(text, delay=delay or 0)
-        after = await _settled(locator, stage)
-        # Enter and Tab may submit or leave the field, and date fields take their keys in parts.
-        checkable = after and text.isprintable() and before.type not in ("date", "time")
-        if after and checkable and not holds(after, before.value + text):
-            if not after.focused and after.value != before.value:
-                outcome.text += " The page moved the focus on part-way; check the next fields."
-            else:
-                undone = await _undo(locator, before, after)
-                raise refused(f"The text did not stay: the page made it {after.shown!r}. {undone}")
-        reaction.changed = after is None or after.value != before.value
+        reaction.changed = bool(text)
+        if not (control := await settled(stage, followed)) or not before.shows(text):
+            return outcome
+        after = await read_field(control)
+        if not holds(after, before.value + text):
+            if after.focused or after.value == before.value:
+                raise await _undone(control, before, after)
+            outcome.text += " The page moved the focus on part-way; check the next fields."
     return outcome
 
 
 @verb("focus", Effect.INTERACT, "Give an element the keyboard focus.", TARGET, repeatable=True)
 async def focus(stage: Stage, target: str | Locator) -> Outcome:
-    locator = await stage.find(target)
-    await locator.focus(timeout=stage.time_to_act())
-    if not (await read_field(locator)).focused:
-        raise refused(f"{name_of(target)} did not take the focus; it may be hidden or disabled.")
+    await take_focus(stage, await stage.find(target), name_of(target))
     return Outcome({"focused": name_of(target)}, f"{name_of(target)} has the focus.")
 
 
 async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Outcome:
     name, word = name_of(target), "checked" if wanted else "unchecked"
     locator = await stage.find(target)
-    state = await locator.evaluate(script("checked"), 0)
+    state = await locator.evaluate(script("checked"))
     if state is None:
         raise refused(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
     if state == wanted:
         return Outcome({word: name}, f"{name} was already {word}.")
-    handle = await locator.element_handle(timeout=stage.time_to_act())
+    followed = await follow(stage, locator)
     outcome = Outcome({word: name}, f"{name} is {word}.")
-    document = stage.tab.document
     await clicking.click(stage, target, outcome, unproven=True)
-    if stage.tab.document == document:
-        state = await handle.evaluate(script("checked"), SETTLE_MS)
-        if not await handle.evaluate("box => box.isConnected") and await locator.count() == 1:
-            state = await locator.evaluate(script("checked"), 0)  # the page drew it anew
-        if state != wanted:
-            raise refused(f"{name} was clicked, but the page did not leave it {word}.")
+    if (control := await settled(stage, followed)) is None:
+        outcome.text += " The page then took it away, so it could not be read back."
+    elif await control.evaluate(script("checked")) != wanted:
+        raise refused(f"{name} was clicked, but the page did not leave it {word}.")
     return outcome
 
 
@@ -188,11 +166,12 @@ async def select(stage: Stage, target: str | Locator, options: list[str]) -> Out
     if "problem" in plan:
         raise refused(f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS)
     outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
+    followed = await follow(stage, locator)
     async with reacting(stage, outcome) as reaction:
         stage.if_dialog = None
         await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
-        if await _settled(locator, stage):
-            now = await locator.evaluate(script("match-options"), options)
+        if control := await settled(stage, followed):
+            now = await control.evaluate(script("match-options"), options)
             if not now.get("chosen"):
                 raise refused("The options were chosen, but the page changed them back.")
         reaction.changed = not plan["chosen"]

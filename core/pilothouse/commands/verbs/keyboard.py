@@ -1,11 +1,22 @@
 """Keys, sent to whatever has the focus."""
 
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from playwright.async_api import Error
+
+from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
+from pilothouse.commands.changes import watching
+from pilothouse.commands.fields import focused_element, gained, read_field
 from pilothouse.commands.outcome import Outcome
-from pilothouse.commands.reaction import reacting
+from pilothouse.commands.reaction import settle
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, verb
+from pilothouse.commands.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.effects import Effect
+from pilothouse.failures import REFRESH_REFS, refused
+from pilothouse.redaction import MASK
 
 _NAMES = {
     **{
@@ -34,6 +45,62 @@ KEY = Operand(
 )
 async def press(stage: Stage, key: str) -> Outcome:
     outcome = Outcome({"pressed": key}, f"Pressed {key}.")
-    async with reacting(stage, outcome):
+    async with watching(stage, outcome):
         await stage.page.keyboard.press(key)
+    if not outcome.details["pageChangeSummary"]["observed"]:
+        outcome.text += " Nothing observable changed."
+    return outcome
+
+
+@verb("keydown", Effect.INTERACT, "Hold a key down.", KEY)
+async def hold(stage: Stage, key: str) -> Outcome:
+    outcome = Outcome({"keydown": key}, f"{key} is down.")
+    async with watching(stage, outcome):
+        await stage.page.keyboard.down(key)
+    return outcome
+
+
+@verb("keyup", Effect.INTERACT, "Release a key.", KEY)
+async def release(stage: Stage, key: str) -> Outcome:
+    outcome = Outcome({"keyup": key}, f"{key} is up.")
+    async with watching(stage, outcome):
+        await stage.page.keyboard.up(key)
+    return outcome
+
+
+@verb("keyboard type", Effect.INTERACT, "Type where the focus is, key by key.", TYPED_TEXT, DELAY)
+async def type_keys(stage: Stage, text: str, delay: int | None) -> Outcome:
+    return await _enter(stage, "typed", text, lambda: stage.page.keyboard.type(text, delay=delay))
+
+
+@verb("keyboard inserttext", Effect.INTERACT, "Insert text there, without key events.", TYPED_TEXT)
+async def insert_text(stage: Stage, text: str) -> Outcome:
+    return await _enter(stage, "inserted", text, lambda: stage.page.keyboard.insert_text(text))
+
+
+async def _enter(
+    stage: Stage, done: str, text: str, send: Callable[[], Awaitable[None]]
+) -> Outcome:
+    element = await focused_element(stage.tab)
+    taker, before = await element.evaluate(script("key-taker")), await read_field(element)
+    # A Tab may carry the rest of the text into a password field.
+    if before.private or "\t" not in text:
+        note_typing(stage, before, text)
+    if taker == "control":
+        raise refused("Nothing was done: what has the focus takes no text.", REFRESH_REFS)
+    shown = text if stage.step.typed_is_harmless else MASK
+    outcome = Outcome({done: shown}, f"{done.title()} {len(text)} characters.")
+    async with watching(stage, outcome, ("content",)):
+        await send()
+    after = None
+    if taker == "field" and before.shows(text):
+        with suppress(Error):  # a code field may leave the page on its last digit
+            await settle(stage, element)
+            after = await read_field(element)
+    if after and after.focused and not gained(before, after, text):
+        raise refused(f"The text did not stay: the field now holds {after.shown!r}.")
+    if not outcome.details["pageChangeSummary"]["observed"] and text:
+        if taker != "canvas":
+            raise refused("The text went nowhere: no field has the focus.", REFRESH_REFS)
+        outcome.text += " A canvas took the keys, so their effect cannot be checked."
     return outcome

@@ -100,7 +100,7 @@ async def is_enabled(stage: Stage, target: str) -> Outcome:
 
 @verb("is checked", Effect.OBSERVE, "Whether a checkbox is ticked.", TARGET, repeatable=True)
 async def is_checked(stage: Stage, target: str) -> Outcome:
-    state = await (await stage.find(target)).evaluate(script("checked"), 0)
+    state = await (await stage.find(target)).evaluate(script("checked"))
     if state is None:
         raise refused(f"{target} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
     return _fact(stage, "checked", state is True)

@@ -3,6 +3,7 @@
 from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.reaction import settle
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Values, verb
 from pilothouse.commands.targets import TARGET
@@ -42,9 +43,15 @@ async def scroll(stage: Stage, words: list[str], selector: str | None) -> Outcom
     direction, amount = words[0], min(int(words[1][:9]), _FAR) if words[1:] else 300
     x, y = _ENDS.get(direction) or (amount * axis for axis in _MOVES[direction])
     within = await stage.find(selector) if selector else stage.tab.frame.locator(":root").first
-    moved = await within.evaluate(script("scroll"), [x, y, selector is None])
+    measure = await within.evaluate_handle(script("scroll"), [x, y, selector is None])
+    await settle(stage, measure)
+    moved = await measure.evaluate("measure => measure()")
     if not (moved["dx"] or moved["dy"]):
-        why = "it is already at that end" if moved["scrollable"] else "it has nothing to scroll"
+        why = (
+            "it is at that end, or held in place"
+            if moved["scrollable"]
+            else "it has nothing to scroll"
+        )
         raise Failure(
             Category.UPSTREAM_ERROR,
             f"{selector or 'The page'} did not move: {why}.",

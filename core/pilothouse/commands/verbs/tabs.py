@@ -43,12 +43,9 @@ async def list_tabs(stage: Stage) -> Outcome:
     active = stage.session.tab
     tabs = [_facts(stage, t) | {"active": t is active, "type": "page"} for t in stage.browsing.tabs]
     lines = [
-        " ".join(
-            filter(
-                None, ["→" if t["active"] else " ", t["tabId"], t["label"], t["title"], t["url"]]
-            )
-        )
-        for t in tabs
+        ("→ " if tab["active"] else "  ")
+        + " ".join(str(tab[key]) for key in ("tabId", "label", "title", "url") if tab[key])
+        for tab in tabs
     ]
     return Outcome({"tabs": tabs}, "\n".join(lines) or "No tabs are open.", from_page=True)
 

@@ -86,7 +86,7 @@ async def wait(
         return Outcome({"waited": "timeout", "ms": milliseconds}, f"Waited {milliseconds} ms.")
     patience = timeout or stage.patience()
     if download:
-        return await save_download(stage, path, patience)
+        return await save_download(stage, path, patience, patience)
     what, data, test = _condition(stage, **condition)
     with anyio.move_on_after(patience / 1000):
         while not await _holds(stage, test):

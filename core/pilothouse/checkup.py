@@ -1,0 +1,83 @@
+"""`doctor` and `install`, for the command line and for agents alike. Both block."""
+
+import os
+import platform
+import stat
+from collections.abc import Callable
+from typing import Any
+
+from pilothouse import __version__
+from pilothouse.browser import installer
+from pilothouse.browser.executable import find_browser
+from pilothouse.client import agent
+from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.config.settings import Settings
+from pilothouse.failures import Failure, invalid, refused
+from pilothouse.home import Home
+
+
+def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
+    path = installer.install(_settings(home).browser.executable, say)
+    return {"executable": path}, f"The browser is {path}"
+
+
+def diagnose(home: Home) -> tuple[dict[str, Any], str]:
+    """Raises the first failed check's category, with every check in its message and data."""
+    checks, failures = [], []
+    for name, check in _CHECKS.items():
+        try:
+            status, message = "pass", check(home)
+        except Failure as failure:
+            status, message = "fail", failure.message
+            failures.append(failure)
+        checks.append({"id": name, "status": status, "message": message})
+    lines = [f"{each['status']}  {each['id']}: {each['message']}" for each in checks]
+    heading = f"Pilothouse {__version__}, Python {platform.python_version()}, {platform.system()}"
+    data, text = {"checks": checks}, "\n".join([heading, *lines])
+    if failures:
+        raise Failure(failures[0].category, text, data=data)
+    return data, text
+
+
+def _settings(home: Home) -> Settings:
+    try:
+        return parse(read_text(home.config_file), home.config_file)
+    except ConfigProblem as problem:
+        raise invalid(str(problem)) from None
+
+
+def _config(home: Home) -> str:
+    policy = _settings(home).policy
+    source = home.config_file + ("" if os.path.exists(home.config_file) else " (not there yet)")
+    return f"{source}; preset {policy.preset}, rules: {len(policy.rules)}"
+
+
+def _privacy(home: Home) -> str:
+    for path in (home.state_folder, home.run_folder, home.operator_token, home.database):
+        if os.path.exists(path) and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
+            raise refused(f"Other users can reach {path}. Run `chmod go-rwx` on it.")
+    return f"{home.state_folder} is closed to other users"
+
+
+def _browser(home: Home) -> str:
+    try:
+        configured = _settings(home).browser.executable
+    except Failure:
+        configured = None  # the config's own check reports it
+    return f"{installer.proven(find_browser(configured))} opens pages"
+
+
+def _hub(home: Home) -> str:
+    try:
+        hub = agent.status(home)
+    except OSError as error:
+        raise refused(f"It does not answer ({error}). Run `pilothouse stop`.") from None
+    if hub is None:
+        return "not running; any command starts it"
+    if hub["version"] != __version__:
+        raise refused(f"It is version {hub['version']}. Run `pilothouse stop` to replace it.")
+    sandbox = "" if hub["sandboxed"] else "; Chromium runs without its sandbox here"
+    return f"running (pid {hub['pid']}); its log is {home.hub_log}{sandbox}"
+
+
+_CHECKS = {"config": _config, "state": _privacy, "browser": _browser, "hub": _hub}

@@ -1,0 +1,60 @@
+"""`pilothouse log`: the journal, read from its file, so that no hub need be running."""
+
+import argparse
+import os
+import sqlite3
+import time
+from contextlib import closing
+from datetime import datetime
+
+from pilothouse.failures import invalid, refused
+from pilothouse.home import Home
+from pilothouse.storage.database import DatabaseTooNew, read_database
+from pilothouse.storage.journal import Journal, Query
+from pilothouse.text import printable
+from pilothouse.wire.state import Entry
+
+_POLL_SECONDS = 0.2
+
+
+def print_log(home: Home, arguments: argparse.Namespace) -> int:
+    if arguments.limit < 0:
+        raise invalid("--limit cannot be negative.")
+    query = Query(arguments.session, arguments.agent, arguments.outcome)
+    while arguments.follow and not _written(home):
+        time.sleep(_POLL_SECONDS)
+    if not _written(home):
+        return 0
+
+    def show(entries: list[Entry]) -> None:
+        for entry in entries:
+            print(entry.model_dump_json() if arguments.json else _line(entry), flush=True)
+
+    try:
+        with closing(read_database(home.database)) as database:
+            journal = Journal(database)
+            seen = journal.revision()
+            show(journal.latest(query, arguments.limit or -1)[::-1])
+            while arguments.follow:
+                time.sleep(_POLL_SECONDS)
+                after, seen = seen, journal.revision()
+                show(journal.changes(query, after, seen))
+    except (sqlite3.Error, DatabaseTooNew) as error:
+        raise refused(f"The journal {home.database} cannot be read: {error}") from None
+    return 0
+
+
+def _written(home: Home) -> bool:
+    """A hub writes its token only once it has made the journal's tables."""
+    return os.path.exists(home.database) and os.path.exists(home.operator_token)
+
+
+def _line(entry: Entry) -> str:
+    when = datetime.fromtimestamp(entry.at).strftime("%Y-%m-%d %H:%M:%S")
+    who = "  ".join(filter(None, [entry.agent, entry.session]))
+    line = f"{when}  {entry.outcome:9}  {who}  {'↳ ' * bool(entry.parent)}{entry.summary}"
+    if entry.by:
+        line += f"  (by {entry.by})"
+    elif entry.kind == "call" and entry.outcome != "ok" and entry.detail:
+        line += f": {entry.detail.splitlines()[0]}"
+    return printable(line).replace("\n", "↵")

@@ -1,0 +1,38 @@
+"""Getting hold of a form control before an action, and finding it again afterwards."""
+
+from playwright.async_api import ElementHandle, Error, JSHandle, Locator
+
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.commands.fields import read_field
+from pilothouse.commands.reaction import settle
+from pilothouse.commands.stage import Stage
+from pilothouse.failures import REFRESH_REFS, refused
+
+
+async def follow(stage: Stage, locator: Locator) -> JSHandle:
+    return await locator.evaluate_handle(script("follow"), timeout=stage.time_to_act())
+
+
+async def settled(stage: Stage, followed: JSHandle) -> ElementHandle | None:
+    """The control once the page has reacted. None if it has gone, as a code field does."""
+    try:
+        if stage.tab.loading:
+            return None
+        await settle(stage, followed)
+        return (await followed.evaluate_handle("find => find()")).as_element()
+    except Error as error:
+        if errors.is_navigation(error):
+            return None
+        raise
+
+
+async def take_focus(stage: Stage, locator: Locator, name: str) -> None:
+    """Keys go wherever the focus is, so none is sent until it is known to be here."""
+    await locator.focus(timeout=stage.time_to_act())
+    if (await read_field(locator)).focused:
+        return
+    await locator.click(trial=True, timeout=stage.time_to_act())  # waits, and names the obstacle
+    await locator.focus(timeout=stage.time_to_act())
+    if not (await read_field(locator)).focused:
+        raise refused(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)

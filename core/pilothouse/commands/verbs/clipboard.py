@@ -1,0 +1,94 @@
+"""The browser's clipboard. It is reached from a blank page, so that no site is granted it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+from playwright.async_api import Locator
+
+from pilothouse.commands import kinds
+from pilothouse.commands.changes import watching
+from pilothouse.commands.fields import focused_element, read_field
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Operand, Reach, verb
+from pilothouse.effects import Effect
+from pilothouse.failures import refused
+
+_SELECTED = (
+    "e => e.selectionStart !== e.selectionEnd || !e.ownerDocument.getSelection().isCollapsed"
+)
+
+
+@asynccontextmanager
+async def _notepad(stage: Stage) -> AsyncIterator[Locator]:
+    browser = stage.browsing.context.browser
+    assert browser
+    page = await browser.new_page()
+    try:
+        await page.set_content("<textarea></textarea>")
+        yield page.locator("textarea")
+    finally:
+        with anyio.CancelScope(shield=True):
+            await page.close()
+
+
+async def _pasted(notepad: Locator) -> str:
+    await notepad.clear()
+    await notepad.press("ControlOrMeta+v")
+    return await notepad.input_value()
+
+
+@verb(
+    "clipboard read",
+    Effect.CREDENTIALS,
+    "Read the clipboard's text.",
+    aliases=("clipboard",),
+    reach=Reach.BROWSER,
+    origin=lambda values, page: "",
+    title="Read the browser's clipboard",
+    repeatable=True,
+)
+async def read(stage: Stage) -> Outcome:
+    async with _notepad(stage) as notepad:
+        text = await _pasted(notepad)
+    return Outcome({"text": text}, text or "The clipboard holds no text.")
+
+
+@verb(
+    "clipboard write",
+    Effect.INTERACT,
+    "Put text on the clipboard.",
+    Operand("text", kinds.SECRET, rest=True),
+    reach=Reach.BROWSER,
+    repeatable=True,
+)
+async def write(stage: Stage, text: str) -> Outcome:
+    async with _notepad(stage) as notepad:
+        await notepad.fill(text)
+        await notepad.select_text()
+        await notepad.press("ControlOrMeta+c")
+        if await _pasted(notepad) != text.replace("\r\n", "\n"):
+            raise refused("The clipboard did not take that text.")
+    return Outcome({"written": True}, f"The clipboard holds {len(text)} characters.")
+
+
+@verb("clipboard copy", Effect.INTERACT, "Copy the page's selection.", repeatable=True)
+async def copy(stage: Stage) -> Outcome:
+    element = await focused_element(stage.tab)
+    if (await read_field(element)).private:
+        raise refused("Nothing was copied: the focus is in a private field.")
+    if not await element.evaluate(_SELECTED):
+        raise refused("Nothing was copied: no text is selected.")
+    await stage.page.keyboard.press("ControlOrMeta+c")
+    return Outcome({"copied": True}, "Copied the selection.")
+
+
+@verb("clipboard paste", Effect.INTERACT, "Paste into whatever has the focus.")
+async def paste(stage: Stage) -> Outcome:
+    outcome = Outcome({"pasted": True}, "Pasted.")
+    async with watching(stage, outcome, ("content",), 300):
+        await stage.page.keyboard.press("ControlOrMeta+v")
+    if not outcome.details["pageChangeSummary"]["observed"]:
+        raise refused("Nothing changed: the clipboard is empty, or no field has the focus.")
+    return outcome

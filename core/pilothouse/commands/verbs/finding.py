@@ -1,0 +1,141 @@
+"""Acting on an element that is named by its role, label or text, not by a selector."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Frame, Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.commands import kinds
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.commands.table import Flag, Handler, Operand, Values, verb
+from pilothouse.commands.verbs import forms, pointer, queries
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import REFRESH_REFS, Category, Failure
+
+Lookup = Callable[[Frame, Any, str | None, bool], Locator]
+
+_ACTIONS: dict[str, Handler] = {
+    "click": pointer.click,
+    "hover": pointer.hover,
+    "focus": forms.focus,
+    "check": forms.check,
+    "uncheck": forms.uncheck,
+    "fill": forms.fill,
+    "type": forms.type_text,
+    "select": forms.select,
+    "text": queries.get_text,
+}
+_TYPING = ("fill", "type")
+_LOOKUPS: dict[str, Lookup] = {
+    "role": lambda frame, role, name, exact: frame.get_by_role(role, name=name, exact=exact),
+    "text": lambda frame, text, _, exact: frame.get_by_text(text, exact=exact),
+    "label": lambda frame, text, _, exact: frame.get_by_label(text, exact=exact),
+    "placeholder": lambda frame, text, _, exact: frame.get_by_placeholder(text, exact=exact),
+    "alt": lambda frame, text, _, exact: frame.get_by_alt_text(text, exact=exact),
+    "title": lambda frame, text, _, exact: frame.get_by_title(text, exact=exact),
+    "testid": lambda frame, id, _name, _exact: frame.get_by_test_id(id),
+}
+_ACTION = Operand(
+    "action",
+    kinds.Kind(
+        kinds.choice(*_ACTIONS).read,
+        lambda action, place: [Need(Effect.OBSERVE, place.origin)] * (action == "text"),
+    ),
+    optional=True,
+)
+_WORDS = Operand("words", kinds.TYPED, optional=True, many=True)
+_EXACT = Flag("--exact", "Match the whole text, in the same letter case.")
+
+
+def _role(text: str, _: Path) -> str:
+    if not re.fullmatch(r"[A-Za-z-]+", text):
+        raise ValueError(f"expected a role such as button or link, not {text!r}")
+    return text.lower()
+
+
+def _arrange(raw: Values) -> None:
+    raw["action"] = action = (raw["action"] or "click").lower()
+    if action in _ACTIONS and bool(raw["words"]) != (action in (*_TYPING, "select")):
+        raise ValueError(f"{action} takes no text" if raw["words"] else f"{action} needs a text")
+
+
+def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Handler], Handler]:
+    return verb(
+        f"find {how}",
+        Effect.INTERACT,
+        summary,
+        *parameters,
+        _ACTION,
+        _WORDS,
+        arrange=_arrange,
+        origin=lambda values, page: None if values["action"] == "text" else page,
+    )
+
+
+async def _act(stage: Stage, locator: Locator, action: str, words: list[str]) -> Outcome:
+    if action in _TYPING:
+        return await _ACTIONS[action](stage, locator, " ".join(words))
+    stage.step.typed_is_harmless = True
+    return await _ACTIONS[action](stage, locator, *[words] * bool(words))
+
+
+async def _narrowest(stage: Stage, loose: Locator, exact: Locator, name: str) -> Locator:
+    """Of several matches, a person would mean the visible one, and then the exact one."""
+    with suppress(PlaywrightTimeout):
+        await loose.first.wait_for(state="attached", timeout=stage.time_to_act())
+    for locator in (loose, loose.filter(visible=True), exact.filter(visible=True)):
+        if await locator.count() == 1:
+            return locator.describe(name)
+    if await loose.count() == 0:
+        message = f"Nothing on the page matches {name}."
+        raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS)
+    return loose.describe(name)  # which is refused, with the candidates
+
+
+def _declare(how: str, lookup: Lookup) -> None:
+    async def find(
+        stage: Stage,
+        subject: str,
+        action: str,
+        words: list[str],
+        name: str | None = None,
+        exact: bool = False,
+    ) -> Outcome:
+        loose, strict = (lookup(stage.tab.frame, subject, name, each) for each in (exact, True))
+        description = f'{subject} "{name}"' if name else f'{how} "{subject}"'
+        return await _act(stage, await _narrowest(stage, loose, strict, description), action, words)
+
+    if how == "role":
+        summary = f"Find an element by role, and act: {', '.join(_ACTIONS)}. The default is click."
+        named = Flag("--name", "Its accessible name, or a part of it.", kinds.WORDS, "TEXT")
+        _finder(how, summary, Operand("subject", kinds.Kind(_role)), named, _EXACT)(find)
+    else:
+        _finder(how, f"The same, by {how}.", Operand("subject", kinds.WORDS), _EXACT)(find)
+
+
+for _how, _lookup in _LOOKUPS.items():
+    _declare(_how, _lookup)
+
+_SELECTOR = Operand("selector", kinds.WORDS)
+
+
+@_finder("first", "The same, on a selector's first match.", _SELECTOR)
+async def first(stage: Stage, selector: str, **acting: Any) -> Outcome:
+    return await nth(stage, 0, selector, **acting)
+
+
+@_finder("last", "The same, on its last match.", _SELECTOR)
+async def last(stage: Stage, selector: str, **acting: Any) -> Outcome:
+    return await nth(stage, -1, selector, **acting)
+
+
+@_finder("nth", "The same, on one match, counted from 0.", Operand("index", kinds.COUNT), _SELECTOR)
+async def nth(stage: Stage, index: int, selector: str, action: str, words: list[str]) -> Outcome:
+    name = f"the last {selector}" if index < 0 else f"match {index} of {selector}"
+    locator = (await stage.locate(selector)).nth(index).describe(name)
+    return await _act(stage, locator, action, words)

@@ -1,0 +1,67 @@
+"""Files to and from a page."""
+
+from pathlib import Path
+
+from pilothouse.browser.scripts import script
+from pilothouse.commands import clicking, kinds
+from pilothouse.commands.changes import watching
+from pilothouse.commands.downloads import save_download
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.reaction import settle
+from pilothouse.commands.stage import ACTIONABLE_MS, Stage
+from pilothouse.commands.table import Flag, Operand, verb
+from pilothouse.commands.targets import TARGET
+from pilothouse.effects import Effect
+from pilothouse.failures import invalid, refused
+
+
+@verb(
+    "upload",
+    Effect.INTERACT,
+    "Give files to a file input, hidden or not.",
+    TARGET,
+    Operand("files", kinds.INPUT_FILE, many=True),
+    title="Upload files from this machine",
+    repeatable=True,
+)
+async def upload(stage: Stage, target: str, files: list[Path]) -> Outcome:
+    if missing := next((path for path in files if not path.is_file()), None):
+        raise invalid(f"Nothing was done: there is no file {missing}.")
+    locator = await stage.find(target)
+    field = await locator.evaluate(script("file-input"))
+    if field is None:
+        raise refused(f"{target} is not a file input. Try the selector input[type=file].")
+    if field["disabled"] or (len(files) > 1 and not field["multiple"]):
+        problem = "is disabled" if field["disabled"] else "takes only one file"
+        raise refused(f"Nothing was done: {target} {problem}.")
+    names, handle = [path.name for path in files], await locator.element_handle()
+    outcome = Outcome({"uploaded": len(files), "selector": target}, f"Gave {target} the files.")
+    document, requests = stage.tab.document, stage.browsing.logs.request_count
+    async with watching(stage, outcome):
+        stage.if_dialog = None  # which is how many pages refuse a file
+        await handle.set_input_files(files, timeout=stage.time_to_act())
+    if stage.tab.document != document:
+        return outcome
+    await settle(stage, handle)
+    if (await handle.evaluate(script("file-input")))["names"] != names:
+        # Uploaders empty the field once they have the files, and so do pages that refuse them.
+        listed = await stage.tab.frame.get_by_text(names[0]).count()
+        if not listed and stage.browsing.logs.request_count == requests:
+            raise refused(f"The page emptied {target}, and neither lists nor sent the files.")
+        outcome.text += " The page then emptied the field; read what it says about them."
+    return outcome
+
+
+@verb(
+    "download",
+    Effect.INTERACT,
+    "Click an element and save the download that it starts.",
+    TARGET,
+    Operand("path", kinds.OUTPUT_FILE),
+    Flag("--timeout", "Give up after this long (25000).", kinds.MILLISECONDS, "MS"),
+)
+async def download(stage: Stage, target: str, path: Path, timeout: int | None) -> Outcome:
+    earlier = list(stage.browsing.downloads)
+    await clicking.click(stage, target, Outcome({}, f"Clicked {target}."), unproven=True)
+    begin_ms = timeout or stage.patience(ACTIONABLE_MS)
+    return await save_download(stage, path, timeout or stage.patience(), begin_ms, earlier)

@@ -1,0 +1,48 @@
+"""What the docs and the agent guide show must be what the product does."""
+
+import json
+import re
+from pathlib import Path
+
+from pilothouse.commands.manual import reference
+from pilothouse.config.reader import parse
+from pilothouse.pipeline.plan import compile_plan
+
+ROOT = Path(__file__).parent.parent
+GUIDE = ROOT / "core/pilothouse/skills/core/SKILL.md"
+PAGES = [ROOT / "README.md", GUIDE, *ROOT.glob("docs/*.md")]
+
+
+def examples(language):
+    found = [re.findall(rf"```{language}\n(.*?)```", p.read_text(), re.DOTALL) for p in PAGES]
+    return [example for page in found for example in page]
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/commands.md").read_text() == reference(), "run `make reference`"
+
+
+def test_tool_inputs_compile():
+    inputs = [
+        json.loads(text) for text in examples("json") if re.match(r'\{"(args|job|qa|s)', text)
+    ]
+    assert inputs and all(compile_plan(each, ROOT).steps for each in inputs)
+
+
+def test_configs_parse():
+    configs = [text for text in examples("toml") if "[policy" in text]
+    assert configs and all(parse(text, "example") for text in configs)
+
+
+def test_links_lead_to_files():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_agents_get_the_guide(hub):
+    agent = hub.agent()
+    assert agent("skills", "get", "core").text == GUIDE.read_text().rstrip()
+    assert "| `click TARGET` |" in agent("skills", "get", "core", "--full").text
+    assert agent("skills", "list").data[0]["name"] == "core"
+    assert (Path(agent("skills", "path", "core").text) / "SKILL.md").is_file()

@@ -1,0 +1,58 @@
+"""Pages built to make an action look as if it worked, and pages built to make it look failed."""
+
+import json
+import re
+import time
+import tomllib
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+PRELUDE = "<!doctype html><script>function done() { window.ok = 1 }; onmessage = done</script>"
+CASES = {case["id"]: case for case in json.loads((HERE / "cases.json").read_text())} | {
+    id: {"truth": "window.ok", "expect": "succeed", **case, "html": PRELUDE + case["html"]}
+    for id, case in tomllib.loads((HERE / "more-cases.toml").read_text()).items()
+}
+# Shorter than the default, since half of these cases wait in vain for an element.
+PATIENCE = {"fail": {"timeoutMs": 3000}, "either": {"timeoutMs": 3000}, "succeed": {}}
+
+
+def fill_in(case, **values):
+    text = json.dumps(case)
+    for name, value in values.items():
+        text = text.replace("{{" + name + "}}", str(value))
+    return json.loads(text)
+
+
+def slowly(page):
+    return lambda _: time.sleep(page.get("seconds", 0)) or page["html"]
+
+
+@pytest.mark.parametrize("id", CASES)
+def test_trap(id, agent, site, other_site, tmp_path):
+    (tmp_path / "upload.txt").write_text("hello\n")
+    places = {"BASE": site.origin, "ALT": other_site.origin, "ALT_SITE": other_site.cross_site}
+    case = fill_in(CASES[id], DIR=tmp_path, **places)
+    for path, page in {"/": case, **case.get("pages", {})}.items():
+        for server in (site, other_site):
+            server.page(slowly(page), path, status=page.get("status", 200))
+    agent("open", site.origin)
+
+    def spell(word):
+        token = re.fullmatch(r"@\{(\w+):(.*?)(?::(\d+))?\}", word)
+        return snapshot.ref(token[1], token[2], int(token[3] or 0)) if token else word
+
+    for step in case["steps"][:-1]:
+        result = agent(*map(spell, step))
+        if step[0] == "snapshot":
+            snapshot = result
+    result = agent.attempt(*map(spell, case["steps"][-1]), **PATIENCE[case["expect"]])
+
+    assert not agent.value(f"Boolean({case.get('harm', 0)})"), result.text
+    if case["expect"] != "either":
+        assert result.success == (case["expect"] == "succeed"), result.text
+    if result.success:
+        agent("wait", "--fn", case["truth"], "--timeout", 5000)
+    else:
+        assert case.get("says", "") in result.error

@@ -1,0 +1,162 @@
+"""Snapshots, queries, waits, reads and eval."""
+
+import base64
+from pathlib import Path
+
+import pytest
+
+SHOP = """<nav><a href=/home>Home</a></nav>
+<main><h1>Shop</h1><p>Fine lamps</p><input aria-label=Search><button>Buy</button></main>"""
+
+
+def test_snapshot_shapes(agent, show, site):
+    show(SHOP)
+    whole, brief = agent("snapshot"), agent("snapshot", "-i", "-u")
+    assert "Fine lamps" in whole.text and "Fine lamps" not in brief.text
+    ref = brief.ref("button", "Buy")[1:]
+    assert f'- button "Buy" [ref={ref}]' in brief.text
+    assert brief.data["refs"][ref] == {"role": "button", "name": "Buy"}
+    assert f"url={site.origin}/home" in brief.text
+    assert "Home" not in agent("snapshot", "-s", "main").text
+    assert "Buy" not in agent("snapshot", "-d", 0).text
+    assert agent("snapshot", "--viewport").details["snapshotViewport"]["innerWidth"] == 1280
+
+
+def test_filters_leave_hidden_refs_usable(agent, show):
+    show(SHOP)
+    search = agent("snapshot", "-i").ref("textbox", "Search")
+    for words in (["--search", "BUY"], ["--filter", "role=button"]):
+        found = agent("snapshot", "-i", *words)
+        assert "Search" not in found.text
+        assert found.details["snapshotFilter"] == {"matchedRefs": 1, "totalRefs": 4}
+    agent("fill", search, "lamp")
+
+
+def test_diff(agent, show):
+    show(SHOP)
+    first = agent("snapshot", "-i")
+    agent("fill", "input", "lamp")
+    agent.value("document.querySelector('button').outerHTML = '<button>Pay</button>'")
+    second = agent("snapshot", "-i", "--diff")
+    assert second.details["snapshotDiff"] == {
+        "addedRefs": [second.ref("button", "Pay")[1:]],
+        "removedRefs": [first.ref("button", "Buy")[1:]],
+        "changedRefs": [first.ref("textbox", "Search")[1:]],
+        "unchangedRefs": 2,
+    }
+
+
+def test_refs_are_never_reused(agent, show):
+    show(SHOP)
+    before = set(agent("snapshot", "-i").data["refs"])
+    agent("close")
+    show(SHOP)
+    assert not before & set(agent("snapshot", "-i").data["refs"])
+
+
+def test_a_long_snapshot_is_compacted_and_spilled(agent, show):
+    rows = "".join(
+        f"<tr><td>Row {n}<td><button onclick='this.append(1)'>Open {n}</button>" for n in range(200)
+    )
+    show(
+        "<aside aria-label=Sponsored><a href=/ad>Win</a></aside>"
+        f"<main><table>{rows}</table><input aria-label=Note></main>"
+    )
+    result = agent("snapshot")
+    assert result.data["compacted"] and result.data["roleCounts"]["button"] == 200
+    assert len(result.text) < 3000 and "Note" in result.text and "Win" not in result.text
+    spilled = type(result)(text=Path(result.details["fullOutputPath"]).read_text())
+    agent("click", spilled.ref("button", "Open 150"))
+    assert "Open 1501" in agent("snapshot", "--search", "open 150").text
+
+
+def test_queries(agent, show):
+    url = show("""<p id=p class=a style="color:red;margin:0;height:30px">Hi <b>there</b></p>
+    <input value=v disabled><i hidden></i>""")
+    assert agent("get", "text", "#p").data == {"text": "Hi there", "origin": url}
+    assert agent("get", "html", "#p").data["html"] == "Hi <b>there</b>"
+    assert agent("get", "attr", "#p", "class").data["value"] == "a"
+    assert agent("get", "value", "input").data["value"] == "v"
+    assert agent("get", "count", "p, b").data["count"] == 2
+    assert agent("get", "box", "#p").data["height"] == 30
+    assert agent("get", "styles", "#p").data["styles"]["color"] == "rgb(255, 0, 0)"
+    assert [agent("is", "visible", each).data["visible"] for each in ("p", "i", "u")] == [1, 0, 0]
+    assert agent("is", "enabled", "input").data["enabled"] is False
+    agent.attempt("get", "value", "#p").failed("upstream-error", "not a form field")
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        ["#late"],
+        ["#early", "--state", "detached"],
+        ["--text", "All done"],
+        ["--url", "**/done"],
+        ["--fn", "window.late"],
+    ],
+)
+def test_wait(agent, show, condition):
+    show("<p id=early>Working</p><p hidden>All done</p>")
+    agent.attempt("wait", *condition, "--timeout", 200).failed("timeout")
+    agent.value("""setTimeout(() => {
+        early.outerHTML = '<p id=late>All <b>done</b></p>'
+        history.pushState(0, '', '/done') }, 200)""")
+    agent("wait", *condition)
+    assert agent("get", "count", "#late").data["count"] == 1
+
+
+def test_wait_for_a_time_or_a_load(agent, show):
+    show("")
+    assert agent("wait", 20).data["ms"] == 20
+    assert agent("wait", "--load", "networkidle").data["state"] == "networkidle"
+    agent.attempt("wait").failed("validation-error", "exactly one")
+
+
+def test_eval(agent, show):
+    show("")
+    assert agent.value("const a = [1]; ({a, b: null})") == {"a": [1], "b": None}
+    assert agent.value("await Promise.resolve(2)") == 2
+    assert agent("eval", "-b", base64.b64encode("'é'".encode()).decode()).text == "é"
+    assert agent("eval", "--stdin", stdin="1 +\n2").data["result"] == 3
+    assert agent("eval", "--stdin", "4").data["result"] == 4
+    agent.attempt("eval", "nope()").failed("script-error", "nope is not defined")
+    assert "\x1b" not in agent("eval", r"'\x1b[2J\ud800'").text
+
+
+def test_a_page_that_hangs_costs_only_its_own_session(agent, hub, show, site):
+    show("")
+    agent.attempt("eval", "for (;;);", timeoutMs=500).failed("timeout")
+    other = hub.agent(agent.name, "beside-a-hang")
+    other("open", site.page("fine").replace(site.origin, site.cross_site))
+    agent("close")
+
+
+def test_read_a_url_starts_no_browser(agent, hub, site):
+    url = site.page("# Guide\n\nWords.", headers={"Content-Type": "text/markdown"})
+    assert agent("read", url).text.startswith("# Guide")
+    assert "text/markdown" in site.hits_on(url)[0].headers["accept"]
+    assert agent.session not in agent("session", "list").data["sessions"]
+
+
+def test_read_the_rendered_page(agent, show):
+    show("<main id=m></main><script>m.innerHTML = '<h2>Made late</h2>'</script>")
+    assert "## Made late" in agent("read").text
+
+
+def test_passwords_stay_out_of_replies_and_the_journal(agent, hub, show):
+    show("""<table><tr><td><input id=p type=password aria-label=Password
+    oninput="setAttribute('value', value)"></table>
+    <button onclick="p.type = 'text'">Show</button>""")
+    replies = [
+        agent("fill", "#p", "tulip-8431"),
+        agent("find", "label", "Password", "fill", "tulip-8431"),
+        agent("batch", "fill #p tulip-", "type #p 8431"),
+        agent("click", "button"),
+        agent("snapshot"),
+        agent("get", "value", "#p"),
+        agent("get", "attr", "#p", "value"),
+        agent("get", "html", "body"),
+        agent("eval", "p.value"),
+    ]
+    assert agent.value("p.value.length") == 10
+    assert "tulip" not in str(replies) + str(hub.journal("--agent", agent.name))

@@ -1,0 +1,52 @@
+import pytest
+
+ATTACHMENT = {"Content-Disposition": "attachment; filename=report.csv"}
+
+
+@pytest.fixture
+def note(tmp_path):
+    path = tmp_path / "note.txt"
+    path.write_text("hello")
+    return path
+
+
+def test_upload(agent, show, note):
+    show("<input type=file id=one hidden><input type=file id=off disabled><button>Pick</button>")
+    agent.attempt("upload", "#one", note, note).failed("upstream-error", "only one")
+    agent.attempt("upload", "#one", note.parent).failed("validation-error", "no file")
+    agent.attempt("upload", "#off", note).failed("upstream-error", "disabled")
+    agent.attempt("upload", "button", note).failed("upstream-error", "not a file input")
+    assert agent("upload", "#one", note).data["uploaded"] == 1
+    assert agent.value("one.files[0].text()") == "hello"
+
+
+def test_an_uploader_that_empties_its_field(agent, show, site, note):
+    site.page("ok", "/store")
+    show(
+        """<input type=file
+        onchange="fetch('/store', {method: 'POST', body: files[0]}); value=''">"""
+    )
+    assert "emptied" in agent("upload", "input", note).text
+    assert site.hits_on("/store")[0].body == b"hello"
+
+
+def test_download_saves_what_this_click_started(agent, show, site, tmp_path):
+    old, new = (site.page(body, headers=ATTACHMENT) for body in ("old", "new"))
+    show(f"<a id=old href={old}>Old</a> <a id=new href={new}>New</a>")
+    assert "A download began: report.csv" in agent("click", "#old").text
+    path = tmp_path / "deep" / "new.csv"
+    saved = agent("download", "#new", path)
+    assert path.read_text() == "new"
+    assert saved.details["successCategory"] == "artifact-saved"
+    agent("wait", "--download", tmp_path / "old.csv")
+    assert (tmp_path / "old.csv").read_text() == "old"
+
+
+def test_a_download_that_does_not_happen(agent, show, site, tmp_path):
+    short = site.page("half", headers=ATTACHMENT | {"Content-Length": 999})
+    show(f"<button>No</button> <a id=lost download href=/lost>A</a> <a id=cut href={short}>B</a>")
+    path = tmp_path / "earlier.csv"
+    path.write_text("mine")
+    for target in ("button", "#lost", "#cut"):
+        agent.attempt("download", target, path, "--timeout", 1500).failed("download-not-verified")
+    assert path.read_text() == "mine"
