@@ -70,6 +70,14 @@ def test_a_long_snapshot_is_compacted_and_spilled(agent, show):
     assert "Open 1501" in agent("snapshot", "--search", "open 150").text
 
 
+def test_a_frame_that_has_not_loaded_does_not_stall_a_snapshot(agent, show, site):
+    inner = site.page("<button onclick='this.append(1)'>Play</button>")
+    show(f"<iframe src={inner}></iframe><hr style=height:9999px><iframe loading=lazy src={inner}>")
+    snapshot = agent("snapshot", timeoutMs=15_000)
+    assert "iframe [not loaded" in snapshot.text
+    agent("click", snapshot.ref("button", "Play"), timeoutMs=15_000)
+
+
 def test_queries(agent, show):
     url = show("""<p id=p class=a style="color:red;margin:0;height:30px">Hi <b>there</b></p>
     <input value=v disabled><i hidden></i>""")
@@ -136,6 +144,17 @@ def test_read_a_url_starts_no_browser(agent, hub, site):
     assert agent("read", url).text.startswith("# Guide")
     assert "text/markdown" in site.hits_on(url)[0].headers["accept"]
     assert agent.session not in agent("session", "list").data["sessions"]
+
+
+def test_read_sends_headers_to_their_origin_alone(agent, site, other_site):
+    url = site.redirect(other_site.page("Words", headers={"Content-Type": "text/markdown"}))
+    agent("--user-agent", "Lamp/1", "read", url, "--headers", '{"X-Key": "k1"}')
+    first, second = site.hits[0].headers, other_site.hits[0].headers
+    assert (first["x-key"], second.get("x-key"), second["user-agent"]) == ("k1", None, "Lamp/1")
+    agent.attempt("--proxy", site.origin, "read", url).failed("validation-error", "--proxy")
+    agent.attempt("--allowed-domains", "a.test", "read", url).failed("policy-blocked")
+    agent("open")
+    agent.attempt("--allowed-domains", "a.test", "read", url).failed("validation-error", "starts")
 
 
 def test_read_the_rendered_page(agent, show):

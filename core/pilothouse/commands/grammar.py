@@ -30,6 +30,7 @@ NOT_OFFERED = {
     **dict.fromkeys(("--provider", "-p"), _CHROMIUM),
     **dict.fromkeys(("connect", "--cdp", "--auto-connect"), "Use --profile or --state instead."),
     **dict.fromkeys(("--confirm-actions", "--action-policy", "--confirm-interactive"), _POLICY),
+    "--enable": "`react` and `webmcp` work without it.",
     "--config": "Settings are read from config.toml; PILOTHOUSE_HOME says where.",
     "--allow-file-access": "Open a file: URL; the operator is asked.",
     "--session-mode": "sessionMode is a field of the tool's input, beside args.",
@@ -135,7 +136,7 @@ def _take_flags(
             loose.extend(words)
         elif flag is None:
             if not literal and _FLAG_LIKE.fullmatch(argv[index]):
-                secret = any(each.kind.privacy == "secret" for each in verb.operands)
+                secret = any(each.kind.privacy != "open" for each in verb.operands)
                 raise unknown_flag(MASK if secret else argv[index])
             loose.append(index)
         elif flag.kind is None:

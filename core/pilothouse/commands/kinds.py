@@ -35,7 +35,7 @@ class Kind:
     needs: Callable[[Any, Place], list[Need]] = lambda value, place: []
     # "typed" is secret until its field is known not to be a password field.
     privacy: Literal["open", "typed", "secret"] = "open"
-    role: Literal["target", "code", "url", "output", ""] = ""
+    role: Literal["target", "code", "url", "fetched", "output", ""] = ""
 
 
 def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> Kind:
@@ -156,6 +156,6 @@ COUNT = number(0, whole=True)
 MILLISECONDS = number(1, 3_600_000, whole=True)
 CODE = Kind(_code, lambda _, place: [Need(Effect.CODE, place.origin)], role="code")
 PAGE_URL = Kind(_page_url, _visit, role="url")
-FETCH_URL = Kind(_web_url, lambda url, _: [Need(Effect.FETCH, origin_of(url))])
+FETCH_URL = Kind(_web_url, lambda url, _: [Need(Effect.FETCH, origin_of(url))], role="fetched")
 INPUT_FILE = Kind(_path, _touch)
 OUTPUT_FILE = Kind(_path, _write, role="output")

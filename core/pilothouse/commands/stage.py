@@ -41,6 +41,7 @@ class Stage:
     clearance: Clearance
     folder: Path  # the caller's
     launch_options: LaunchOptions  # the session's, or those that this call would start it with
+    headers: dict[str, dict[str, str]]  # the call's --headers, by the origin that they are for
     timeout_ms: int | None  # what is left of the caller's own limit, if it set one
     answer: Ticket | None
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls

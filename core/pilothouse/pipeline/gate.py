@@ -80,10 +80,11 @@ def _forecast(harbour: Harbour, call: Call) -> list[set[Need]]:
 
 
 def flags_origin(call: Call) -> str:
-    """The origin that `--headers` is for: the first that the call opens, or else the page's."""
-    tab = call.session.tab
-    opened = next(filter(None, (step.destination() for step in call.plan.steps)), None)
-    return opened or (tab.origin if tab else BLANK)
+    """The origin that `--headers` is for: the first that the call names, or else the page's."""
+    tab, steps = call.session.tab, call.plan.steps
+    named = [step.destination() for step in steps]
+    named += [origin_of(url) for step in steps for url in step.with_role("fetched")]
+    return next(filter(None, named), tab.origin if tab else BLANK)
 
 
 def _protect(harbour: Harbour, values: list[object]) -> None:

@@ -32,8 +32,8 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
     """Around the step, because a fresh browser replaces the old one only if the step succeeds."""
     session = call.session
     if step.reach in (Reach.SESSION, Reach.NOTHING):
-        if step.reach is Reach.SESSION and step.values.get("url"):
-            _refuse_request_flags(call, step)
+        if step.with_role("fetched") and session.browsing and not _is_fresh(call):
+            _refuse_new_launch_flags(call)
         yield
         return
     _check_flags(harbour, call)
@@ -81,13 +81,10 @@ def _launch_flags(call: Call) -> dict[str, Any]:
     return asked
 
 
-def _refuse_request_flags(call: Call, step: Step) -> None:
-    """Ignored, they would let a request go out otherwise than the caller meant it to."""
-    if unheeded := sorted(call.plan.options.named & {"headers", "proxy", "user_agent"}):
-        raise invalid(
-            f"`{step.verb.name} URL` uses no browser, so it cannot honour {_spell(unheeded)}. "
-            f"`open` the URL with that, and then use `{step.verb.name}` alone."
-        )
+def _refuse_new_launch_flags(call: Call) -> None:
+    session, asked = call.session, {} if call.prepared else _launch_flags(call)
+    if changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
+        raise _already_launched(call, changed)
 
 
 def _spell(keys: list[str]) -> str:
@@ -119,9 +116,7 @@ async def _make_ready(harbour: Harbour, call: Call, step: Step) -> None:
         raise session.loss()
     if not session.browsing:
         return await _start(harbour, call, step)
-    asked = {} if call.prepared else _launch_flags(call)
-    if changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
-        raise _already_launched(call, changed)
+    _refuse_new_launch_flags(call)
     if not call.prepared:
         await harbour.fleet.pool.ping(session.browsing)
         note_outcome(call, "unchanged", True)

@@ -22,6 +22,7 @@ from pilothouse.failures import Category, Failure, NextAction, blocked, refused
 from pilothouse.origins import origin_of
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Report
+from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.preparation import launch_options, prepared
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.harbour import Harbour
@@ -42,6 +43,7 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
         call.clearance,
         call.caller.folder,
         launch_options(call),
+        {flags_origin(call): call.plan.options.values["headers"] or {}},
         own_limit,
         answered,
         run_inner,

@@ -174,7 +174,10 @@ def _add_progress(call: Call, worded: Worded) -> None:
     }
     if retry:
         reason = "This step is safe to run again."
-        worded.next_actions.append(NextAction("retry-timeout-step", reason, tuple(retry["args"])))
+        first = retry["index"] == 0  # the call's flags may not have taken effect yet
+        args = (*(call.plan.options.echo if first else ()), *retry["args"])
+        mode = "fresh" if first and call.plan.fresh else None
+        worded.next_actions.append(NextAction("retry-timeout-step", reason, args, mode))
     elif cut and cut[1]["status"] == "unknown":
         reason = "The step may have taken effect; look before repeating it."
         worded.next_actions.append(NextAction("inspect-after-timeout", reason, ("snapshot", "-i")))

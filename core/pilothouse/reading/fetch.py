@@ -66,6 +66,7 @@ def is_loopback(host: str) -> bool:
 class Fetcher:
     admit: Callable[[str], None]
     deadline: float
+    headers_for: Callable[[str], dict[str, str]]
 
     async def get(self, url: httpx.URL) -> Document:
         """Follows redirects. An HTTP error status is an answer, not a failure."""
@@ -82,7 +83,7 @@ class Fetcher:
             self.admit(str(url))
             with anyio.CancelScope(deadline=self.deadline):
                 try:
-                    return await _exchange(url)
+                    return await _exchange(url, self.headers_for(str(url)))
                 # ImportError and ValueError: a proxy setting or a host name that httpx cannot use.
                 except (
                     httpx.HTTPError,
@@ -97,14 +98,15 @@ class Fetcher:
         )
 
 
-async def _exchange(url: httpx.URL) -> Document | httpx.URL:
+async def _exchange(url: httpx.URL, headers: dict[str, str]) -> Document | httpx.URL:
     # A client per request carries no cookies, and lets each hop decide about the proxy.
     client = httpx.AsyncClient(
         verify=await anyio.to_thread.run_sync(_tls_context),
         trust_env=not is_loopback(url.host),
         timeout=None,
+        headers=_HEADERS,
     )
-    async with client, client.stream("GET", url, headers=_HEADERS) as response:
+    async with client, client.stream("GET", url, headers=headers) as response:
         if response.next_request:
             target = response.next_request.url
             if not is_web_url(target):

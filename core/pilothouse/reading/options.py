@@ -1,5 +1,6 @@
 """What a read asks for, and what it gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ class ReadOptions:
     outline: bool = False
     filter: str | None = None
     timeout_ms: int = 10000
+    headers_for: Callable[[str], dict[str, str]] = lambda url: {}  # asked for each request
 
     def __post_init__(self) -> None:
         if self.llms not in (None, "index", "full"):

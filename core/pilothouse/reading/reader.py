@@ -24,7 +24,7 @@ T = TypeVar("T")
 async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None]) -> Reading:
     """`admit` is called with the URL of every request before it is sent, and may raise."""
     page = parse_url(url)
-    fetcher = Fetcher(admit, anyio.current_time() + options.timeout_ms / 1000)
+    fetcher = Fetcher(admit, anyio.current_time() + options.timeout_ms / 1000, options.headers_for)
     if options.llms:
         document, source = await _llms_file(fetcher, page, options.llms), f"llms-{options.llms}"
     else:

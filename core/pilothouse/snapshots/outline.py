@@ -66,6 +66,8 @@ def spell(row: Row, ref: str | None, shape: Shape) -> str:
     ]
     if node.role == "generic" and node.interactive:
         marks.append("editable" if node.editable else "clickable")
+    if node.unread:
+        marks.append("not loaded")
     if ref:
         marks.append(f"ref={ref}")
     if shape.urls and node.url:

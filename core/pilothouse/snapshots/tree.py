@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from playwright.async_api import Error, Locator, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.browser.scripts import script
 from pilothouse.redaction import MASK
@@ -20,6 +21,7 @@ CONTROLS = FIELDS | {
 STATES = ("level", "checked", "pressed", "expanded", "selected", "disabled", "required", "invalid")
 # Each of these costs a round trip to the page.
 _EXTRAS_LIMIT = 20
+_PATIENCE_MS = (250, 1000, 4000)
 _UNMARKED = '[contenteditable]:not([contenteditable="false"], [role]), summary'
 
 
@@ -35,6 +37,7 @@ class Node:
     box: dict[str, float] | None = None
     clickable: bool = False
     editable: bool = False
+    unread: bool = False  # an iframe whose document did not answer
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
     locator: Locator | None = None  # only if Playwright has no ref for it
@@ -63,7 +66,7 @@ class Node:
 async def read_tree(page: Page, *, boxes: bool = False) -> Node:
     """Always the whole page: Playwright's refs resolve against the latest snapshot only."""
     unmarked = await _unmarked_controls(page)
-    root = _build(await page.aria_snapshot_json(mode="ai", boxes=boxes), page.url)
+    root = await _capture(page, page, boxes)
     nodes = list(root.walk())
     for node in nodes:
         if node.key in unmarked:
@@ -76,8 +79,22 @@ async def read_tree(page: Page, *, boxes: bool = False) -> Node:
 
 async def keys_within(scope: Locator) -> set[str]:
     """Call `read_tree` afterwards, to bring the other refs back."""
-    root = _build(await scope.aria_snapshot_json(mode="ai"), "")
-    return {node.key for node in root.walk() if node.key}
+    return {node.key for node in (await _capture(scope.page, scope)).walk() if node.key}
+
+
+async def _capture(page: Page, scope: Page | Locator, boxes: bool = False) -> Node:
+    """Playwright waits out its whole timeout for a lazy or hanging frame, then leaves it empty."""
+    unloaded = 0
+    for frame in page.frames:
+        with suppress(Error):
+            unloaded += not frame.url and await (await frame.frame_element()).is_visible()
+    for patience in _PATIENCE_MS if unloaded else ():
+        with suppress(PlaywrightTimeout):
+            raw = await scope.aria_snapshot_json(mode="ai", boxes=boxes, timeout=patience)
+            root = _build(raw, page.url)
+            if sum(node.unread for node in root.walk()) <= unloaded:
+                return root
+    return _build(await scope.aria_snapshot_json(mode="ai", boxes=boxes), page.url)
 
 
 def _build(snapshot: list[Any], url: str) -> Node:
@@ -98,6 +115,7 @@ def _build(snapshot: list[Any], url: str) -> Node:
                 box=raw.get("box"),
                 clickable=raw.get("cursor") == "pointer",
                 editable=raw["role"] in FIELDS - {"combobox"},
+                unread=raw["role"] == "iframe" and "ref" in raw and "baseURI" not in raw,
                 parent=parent,
             )
             if "url" in raw:

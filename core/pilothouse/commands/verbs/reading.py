@@ -8,7 +8,7 @@ from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Reach, verb
 from pilothouse.commands.verbs.queries import public_html
 from pilothouse.effects import Effect, Need
-from pilothouse.failures import blocked
+from pilothouse.failures import blocked, invalid
 from pilothouse.origins import origin_of
 from pilothouse.reading import ReadOptions, read_html, read_url
 
@@ -43,14 +43,20 @@ async def read(
     filter: str | None,
     timeout: int | None,
 ) -> Outcome:
-    options = ReadOptions(raw, require_md, llms, outline, filter, timeout or stage.patience(10_000))
+    def headers_for(address: str) -> dict[str, str]:
+        name = stage.launch_options.user_agent
+        return ({"User-Agent": name} if name else {}) | stage.headers.get(origin_of(address), {})
 
     def admit(address: str) -> None:
         if not stage.launch_options.allows(address):
             raise blocked(f"{origin_of(address)} is not among the --allowed-domains.")
         stage.require(Need(Effect.FETCH, origin_of(address)))
 
+    patience = timeout or stage.patience(10_000)
+    options = ReadOptions(raw, require_md, llms, outline, filter, patience, headers_for)
     if url or llms or require_md:
+        if stage.launch_options.proxy:
+            raise invalid("`read` cannot fetch through --proxy. `open` the URL, then use `read`.")
         reading = await read_url(url or stage.page.url, options, admit)
     else:
         html = await public_html(stage.tab.frame.locator(":root").first, outer=True)
