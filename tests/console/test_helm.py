@@ -73,16 +73,24 @@ async def test_a_handoff_can_be_failed_from_the_helm_and_quitting_is_not_done(de
     assert (await desk.call("get", "title"))["success"]
 
 
-async def test_address_history_and_tabs(desk):
+async def test_address_history_and_tabs(desk, site):
     await desk.open("<title>A</title>Page alpha")
     await desk.call("tab", "new", desk.page("<title>B</title>Page beta"))
     await desk.take_helm()
     await desk.sees("Page beta")
-    desk.burst("f2", *desk.page("Page gamma"))
+    gamma = desk.page("Page gamma")
+    desk.burst("f2", *gamma)
     await desk.press("enter")
     await desk.sees("Page gamma")
     await desk.press("f3")
     await desk.sees("Page beta")
+    await desk.press("f4")
+    await desk.sees("Page gamma")
+    site.page("Page delta", gamma.removeprefix(site.origin))
+    await desk.press("f5")
+    await desk.sees("Page delta")
+    await desk.press("f2", *"/x", "enter")
+    await desk.sees("is not a whole URL")
     await desk.click_on("F6 Tab")
     await desk.sees("Page alpha")
 
@@ -128,8 +136,8 @@ async def test_a_popup_with_a_cross_site_form_is_used_and_its_password_stays_pri
         "onmessage = (event) => { opener.report(event.data); close() }</script>"
     )
     await desk.open(
-        f"""<button onclick="open('{popup}', '', 'width=600,height=500')">Connect</button><p id=got>
-        <script>report = (sent) => got.append(`Got ${{sent}}`);
+        f"""<button onclick="open('{popup}', '', 'width=600,height=500')">Connect</button>
+        <p id=got></p><script>report = (sent) => got.append(`Got ${{sent}}`);
         got.onclick = () => console.log(got.textContent)</script>"""
     )
     await desk.take_helm()
