@@ -1,10 +1,25 @@
 import asyncio
+import base64
+import io
 
 import anyio
 import pytest
+from PIL import Image
 
 from pilothouse.viewing.camera import Camera
 from tests.viewing.stage import view_with
+
+FLURRY = """async (frames) => {
+  for (let left = frames; left >= 0; left--) {
+    document.body.style.background = left ? `rgb(255 ${left * 9} 0)` : `rgb(${frames * 10} 0 0)`;
+    await new Promise(requestAnimationFrame);
+  }
+}"""
+
+
+def red_in(view):
+    picture = base64.b64decode(view.jpeg)
+    return Image.open(io.BytesIO(picture)).getpixel((9, 9))[0] if picture else 255
 
 
 async def test_only_what_a_person_could_read_is_in_the_view(visit, publish):
@@ -75,3 +90,13 @@ async def test_a_picture_comes_when_filming_starts_in_mid_navigation(visit, publ
                 with anyio.fail_after(20):
                     while not (await lens.next()).jpeg:
                         pass
+
+
+async def test_the_last_picture_of_a_flurry_is_not_dropped(visit):
+    page = await visit("<body>")
+    async with Camera(page).watch() as lens:
+        for frames in (3, 8, 13, 21):
+            await page.evaluate(FLURRY, frames)
+            with anyio.fail_after(20):
+                while abs(red_in(await lens.next()) - 10 * frames) > 4:
+                    pass

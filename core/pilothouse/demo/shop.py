@@ -107,6 +107,10 @@ class Shop:
         return "/shop"
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64  # a browser opens more connections at once than the default allows
+
+
 @contextmanager
 def open_shop() -> Iterator[Shop]:
     shop = Shop()
@@ -150,7 +154,7 @@ def open_shop() -> Iterator[Shop]:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with _Server(("127.0.0.1", 0), Handler) as server:
         shop.origin = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

@@ -3,16 +3,15 @@
 import asyncio
 import base64
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
-from playwright.async_api import Error, Page, ScreencastFrame
+from playwright.async_api import Page, ScreencastFrame
 
 from pilothouse.viewing.reader import Reader
+from pilothouse.viewing.screencast import FRAME_INTERVAL, cast
 from pilothouse.wire.view import PageView
 
-FRAME_INTERVAL = 0.1
 FIRST_PICTURE_PATIENCE = 1.0
-FIRST_RESTART = 0.4
 STALE_TEXT_RETRY = 0.5
 LONGEST_BLINK = 0.8
 
@@ -67,26 +66,9 @@ class Camera:
         developing = asyncio.create_task(film.develop())
         try:
             async with self._screencast:
-                # Chromium ignores a start that meets a navigation, and Playwright does not say so.
-                patience = FIRST_RESTART
-                while not (film.over.is_set() or self._page.is_closed()):
-                    await self._roll(film, patience)
-                    patience *= 2
+                await cast(self._page, film.expose, film.over)
         finally:
             developing.cancel()
-
-    async def _roll(self, film: "_Film", patience: float) -> None:
-        """Until the film is over or, if no picture comes, for `patience` seconds."""
-        with suppress(Error):
-            await self._page.screencast.start(
-                on_frame=film.expose, quality=80, size={"width": 960, "height": 960}
-            )
-        with suppress(TimeoutError):
-            await asyncio.wait_for(film.over.wait(), patience)
-        if film.exposed:
-            await film.over.wait()
-        with suppress(Error):
-            await self._page.screencast.stop()
 
 
 class _Film:
@@ -105,19 +87,13 @@ class _Film:
         # The last two pictures, if they had the same text and a caret: the phases of its blink.
         self._blink: list[bytes] = []
 
-    @property
-    def exposed(self) -> bool:
-        return self._picture is not None
-
-    async def expose(self, picture: ScreencastFrame) -> None:
+    def expose(self, picture: ScreencastFrame) -> None:
         self._picture = picture
         if picture["data"] in self._blink and not self._reader.stale:
             # If no other phase follows, it was no blink and must be shown after all.
             self._wake_in(LONGEST_BLINK)
         else:
             self._changed.set()
-        # Chromium holds back further pictures until this returns.
-        await asyncio.sleep(FRAME_INTERVAL)
 
     def nudge(self) -> None:
         self._changed.set()
