@@ -1,5 +1,6 @@
 """`pilothouse demo`: the story, in a throwaway home, for a person or for a scripted operator."""
 
+import asyncio
 import json
 import secrets
 import shutil
@@ -43,7 +44,7 @@ def run_demo(home: Home, screenshots: str | None) -> int:
 @contextmanager
 def _staged(browser: str, beat: float) -> Iterator[tuple[Home, Shop, Story]]:
     for ending in _ENDINGS:
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        signal.signal(ending, _leave)
     with tempfile.TemporaryDirectory(prefix="pilothouse-demo-") as root, open_shop() as shop:
         home = Home(root)
         config = f"[browser]\nexecutable = {json.dumps(browser, ensure_ascii=False)}\n"
@@ -60,6 +61,14 @@ def _staged(browser: str, beat: float) -> Iterator[tuple[Home, Shop, Story]]:
                 pass
             stop_hub(home)
             shutil.rmtree(home.run_folder, ignore_errors=True)  # outside a home with a long path
+
+
+def _leave(number: int, _: object) -> None:
+    try:
+        # Between tasks: raised inside one of the console's, it would print a traceback.
+        asyncio.get_running_loop().call_soon_threadsafe(sys.exit, 128 + number)
+    except RuntimeError:
+        sys.exit(128 + number)
 
 
 def _attend(home: Home, story: Story) -> int:
