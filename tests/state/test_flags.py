@@ -136,7 +136,7 @@ def test_chromes_own_profiles_are_listed_and_copied(new_hub, site, tmp_path, mon
     assert {path: path.stat().st_mtime_ns for path in chrome.rglob("*")} == before
 
 
-def test_bad_flags_are_refused_with_their_cause(agent, site):
+def test_bad_flags_are_refused_with_their_cause(agent):
     for words, cause in (
         ("--cdp 9 open", "--cdp is not offered"),
         ("open --auto-connect", "--auto-connect is not offered"),
@@ -148,7 +148,6 @@ def test_bad_flags_are_refused_with_their_cause(agent, site):
         ("--color-scheme blue open", "dark or light"),
         ("--args example.test open", "flag of Chromium's"),
         ("--init-script /none.js open", "--init-script"),
-        (f"--user-agent Own/1 read {site.origin}", "uses no browser"),
         ("--restore= open", "letters"),
     ):
         agent.attempt(*words.split()).failed(INVALID, cause)

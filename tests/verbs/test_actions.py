@@ -176,7 +176,7 @@ def test_mouse(agent, show):
 def test_drag(agent, show):
     show("""<body style="user-select:none"><p id=a draggable=true>A</p><p id=still>Still</p>
     <p id=b ondragover="return false" ondrop="this.append(a)">B</p>
-    <p id=knob onpointerdown="onpointermove = e => style.paddingLeft = e.x / 9 + 'px'">Knob</p>""")
+    <p id=knob onpointerdown="window.onpointermove = e => this.title = e.y">Knob</p>""")
     agent("drag", "#a", "#b")
     assert agent.value("a.parentNode.id") == "b"
     agent.attempt("drag", "#still", "#knob").failed("upstream-error", "Nothing changed")

@@ -17,9 +17,9 @@ from pilothouse.commands.step import Step
 from pilothouse.commands.targets import find_one, locate, name_of
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure
+from pilothouse.harbour import Harbour
 from pilothouse.origins import origin_of
 from pilothouse.sessions.checkpoint import Unapproved
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.tickets import Petition, Ticket
 

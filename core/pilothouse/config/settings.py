@@ -62,9 +62,21 @@ class JournalSettings(Section):
     max_days: float = Field(default=30, gt=0)
 
 
+class RecordingSettings(Section):
+    spool_megabytes: float = Field(default=2048, gt=0)  # of one recording's frames
+
+
+class WebSettings(Section):
+    host: Name = "127.0.0.1"
+    port: int = Field(default=0, ge=0, le=65535)  # 0: any that is free
+    public_url: Name | None = None  # where a proxy shows that port
+
+
 class Settings(Section):
     browser: BrowserSettings = BrowserSettings()
     policy: PolicySettings = PolicySettings()
     sessions: SessionSettings = SessionSettings()
     output: OutputSettings = OutputSettings()
     journal: JournalSettings = JournalSettings()
+    recording: RecordingSettings = RecordingSettings()
+    web: WebSettings = WebSettings()

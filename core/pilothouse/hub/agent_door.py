@@ -18,11 +18,11 @@ from starlette.types import Receive, Scope, Send
 from pilothouse import __version__
 from pilothouse.concurrency import spawn
 from pilothouse.failures import Category, Failure, invalid
+from pilothouse.harbour import Harbour
 from pilothouse.pipeline.admission import implicit_name
 from pilothouse.pipeline.call import Caller, Reply
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.presenter import inline_images, present_refusal
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.text import printable
 
 REQUEST_BYTES = 4 * 1024 * 1024

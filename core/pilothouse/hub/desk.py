@@ -10,11 +10,11 @@ import anyio
 from pilothouse.browser.screen import photograph
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import Category, Failure
+from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
 from pilothouse.hub.lookout import Lookout, Rigging
 from pilothouse.origins import complete_url
 from pilothouse.pipeline.runner import as_failure
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.sessions.helm import HelmRefused
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Query

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from pilothouse.browser.tab import Tab
-from pilothouse.sessions.harbour import Harbour
+from pilothouse.harbour import Harbour
 from pilothouse.sessions.session import Session
 from pilothouse.viewing.camera import Camera
 from pilothouse.viewing.steering import Steering

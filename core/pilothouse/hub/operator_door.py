@@ -15,10 +15,10 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pilothouse import __version__
 from pilothouse.concurrency import Beacon, spawn
+from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
 from pilothouse.hub.desk import Desk
 from pilothouse.hub.lookout import Lookout, Rigging
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.storage.journal import Query
 from pilothouse.wire import events, orders
 from pilothouse.wire.view import Mouse

@@ -4,7 +4,7 @@ import os
 
 from pilothouse.browser.logs import Line
 from pilothouse.browser.tab import Tab
-from pilothouse.sessions.harbour import Harbour
+from pilothouse.harbour import Harbour
 from pilothouse.sessions.session import Session
 from pilothouse.text import shorten
 from pilothouse.wire import events, state

@@ -18,11 +18,11 @@ import uvicorn
 from starlette.types import Receive, Scope, Send
 
 from pilothouse.failures import Category, Failure
+from pilothouse.harbour import Harbour
 from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
 from pilothouse.hub.operator_door import operator_app
 from pilothouse.pipeline.dispatcher import Dispatcher
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.storage.vault import write_private
 
 _SWEEP_SECONDS = 0.5

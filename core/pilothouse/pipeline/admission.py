@@ -12,10 +12,10 @@ from pilothouse.commands.grammar import NOT_OFFERED
 from pilothouse.commands.options import LAUNCH_KEYS
 from pilothouse.commands.table import Reach
 from pilothouse.failures import blocked, invalid
+from pilothouse.harbour import Harbour
 from pilothouse.pipeline.call import Call, Caller
 from pilothouse.pipeline.plan import Plan, compile_plan
 from pilothouse.sandbox import check_source
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.sessions.session import Clearance, Session
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}

@@ -9,11 +9,11 @@ import anyio
 from pilothouse.commands.stage import NeedsPerson
 from pilothouse.commands.table import Reach
 from pilothouse.failures import Category, Failure, NextAction, blocked
+from pilothouse.harbour import Harbour
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.runner import RunInner, run_step
 from pilothouse.sessions.checkpoint import Unapproved
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.sessions.session import Clearance
 from pilothouse.supervision.tickets import Petition, Ticket
 

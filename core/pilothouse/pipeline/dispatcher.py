@@ -12,12 +12,12 @@ from pilothouse.commands.grammar import WantsStdin
 from pilothouse.commands.outcome import Outcome
 from pilothouse.concurrency import Errand
 from pilothouse.failures import Category, Failure, invalid
+from pilothouse.harbour import Harbour
 from pilothouse.pipeline.admission import admit, identity_of
 from pilothouse.pipeline.call import Call, Caller, Reply, Report
 from pilothouse.pipeline.conductor import Conductor, Progress
 from pilothouse.pipeline.presenter import present, present_refusal
 from pilothouse.pipeline.runner import as_failure
-from pilothouse.sessions.harbour import Harbour
 
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
 

@@ -15,10 +15,10 @@ from pilothouse.commands.step import Step
 from pilothouse.commands.table import Reach
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure, blocked, invalid
+from pilothouse.harbour import Harbour
 from pilothouse.origins import BLANK, origin_of
 from pilothouse.pipeline.call import Call
 from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.supervision.policy import LOOKING
 from pilothouse.supervision.tickets import Language, Petition
 

@@ -16,13 +16,13 @@ from pilothouse.commands.step import Step
 from pilothouse.commands.table import Reach
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, invalid
+from pilothouse.harbour import Harbour
 from pilothouse.origins import is_site, origin_of
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.replacement import note_outcome, on_trial
 from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
 from pilothouse.sessions.continuity import namespace_of, resume
-from pilothouse.sessions.harbour import Harbour
 
 _DEATH_NOTICE_SECONDS = 0.5
 

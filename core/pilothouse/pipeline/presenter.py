@@ -11,11 +11,11 @@ import anyio.to_thread
 
 from pilothouse.commands.table import VERBS, Reach
 from pilothouse.failures import Category, Failure
+from pilothouse.harbour import Harbour
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Reply
 from pilothouse.pipeline.wording import Worded, spell_actions, word_call, word_failure
 from pilothouse.redaction import Redactor
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.text import printable
 
 LONG_CHARACTERS, LONG_LINES = 8000, 120

@@ -8,9 +8,9 @@ import anyio
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.commands.stage import NeedsPerson
 from pilothouse.effects import Need
+from pilothouse.harbour import Harbour
 from pilothouse.pipeline.call import Call
 from pilothouse.sessions.checkpoint import Unapproved
-from pilothouse.sessions.harbour import Harbour
 
 
 def note_outcome(call: Call, status: str, active_before: bool) -> None:

@@ -19,13 +19,13 @@ from pilothouse.commands.table import Reach
 from pilothouse.concurrency import Errand
 from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, refused
+from pilothouse.harbour import Harbour
 from pilothouse.origins import origin_of
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Report
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.preparation import launch_options, prepared
 from pilothouse.sessions.checkpoint import Unapproved
-from pilothouse.sessions.harbour import Harbour
 from pilothouse.sessions.session import DialogOpened
 
 RunInner = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]

@@ -129,6 +129,8 @@ class Fleet:
         Returns what went wrong, if cookies and storage were to be saved and were not.
         """
         with anyio.CancelScope(shield=True):
+            while session.closers:
+                await session.closers.pop()()
             await self.drop_former(session)
             if problem := await self._save(session, keep=keep, closing=True):
                 why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -70,6 +70,7 @@ class Session:
         self.redactor = Redactor(self.private)
         self.notices: list[Notice] = []
         self.artifacts: list[dict[str, Any]] = []
+        self.closers: list[Callable[[], Awaitable[None]]] = []  # each runs once, before a close
         self._beacon = beacon
         self._checkpoint = checkpoint
         self._tab_numbers = itertools.count(1)

@@ -1,0 +1,1 @@
+"""Secret URLs on the hub's TCP port: the live link and the CDP address."""

@@ -1,0 +1,1 @@
+"""Sessions that are created by name, with timers, links and a receipt."""

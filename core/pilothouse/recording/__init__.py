@@ -1,0 +1,1 @@
+"""Videos of sessions: frames spooled to disk, then encoded and verified."""
