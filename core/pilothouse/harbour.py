@@ -5,6 +5,8 @@ import time
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.home import Home
+from pilothouse.links.address import Address
+from pilothouse.links.registry import Links
 from pilothouse.sessions.checkpoint import Checkpoint
 from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
@@ -31,6 +33,7 @@ class Harbour:
         self.grants = Grants(self.database, beacon)
         self.tickets = Tickets(config, self.journal, beacon)
         self.helm = Helm(self.tickets, self.journal, beacon)
+        self.links = Links(Address(config, beacon), beacon)
         self.checkpoint = Checkpoint(home, config, self.grants)
         self.continuity = Continuity(self.vault)
         self.fleet = Fleet(

@@ -29,4 +29,5 @@ class Outcome:
     from_page: bool = False  # a page's own content, which only private values are masked in
     # A shorter (text, data) for the reply; the whole then goes to a spill file.
     compacted: tuple[str, Any] | None = None
+    links: tuple[str, ...] = ()  # secret URLs of the hub that this reply alone shows whole
     pending: bool = False  # something was started whose file comes later

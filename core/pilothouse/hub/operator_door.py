@@ -108,8 +108,7 @@ class _Connection:
             await beacon.past(seen)
 
 
-def operator_app(harbour: Harbour, token: str) -> Starlette:
-    rigging = Rigging()
+def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
     consoles = harbour.helm.consoles
 
     async def console(socket: WebSocket) -> None:

@@ -11,37 +11,64 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import anyio
 import anyio.abc
 import uvicorn
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
+from pilothouse.hub.lookout import Rigging
 from pilothouse.hub.operator_door import operator_app
+from pilothouse.hub.web_door import web_app
 from pilothouse.pipeline.dispatcher import Dispatcher
+from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.vault import write_private
 
 _SWEEP_SECONDS = 0.5
 _PRUNE_SECONDS = 60
 _LOCK_SECONDS = 15
+_PING_SECONDS = 10
+_LARGEST_MESSAGE = 256 * 1024 * 1024  # a CDP client sends whole files
 
 
 class AlreadyRunning(Exception):
     pass
 
 
+class _LogFormat(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return mask_link_keys(super().format(record))
+
+
 class _Server(uvicorn.Server):
+    def __init__(self, app: ASGIApp, **options: Any) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                ws="websockets-sansio",
+                ws_per_message_deflate=False,
+                timeout_graceful_shutdown=3,
+                **options,
+            )
+        )
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # `_stop_on_signal` has them
 
 
 def serve(home: Home, say: Callable[[str], None]) -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    log = logging.StreamHandler()
+    log.setFormatter(_LogFormat("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[log])
     home.prepare()
     with _only_hub(home):
         anyio.run(_run, home, say)
@@ -82,24 +109,14 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
     token = secrets.token_urlsafe(32)
     write_private(Path(home.operator_token), token.encode())
     agents = agent_app(harbour, dispatcher, lambda: server.should_exit)
-    operators = operator_app(harbour, token)
+    rigging = Rigging()
+    operators = operator_app(harbour, rigging, token)
 
     async def by_role(scope: Scope, receive: Receive, send: Send) -> None:
         door = operators if scope["server"][0] == home.operator_socket else agents
         await door(scope, receive, send)
 
-    server = _Server(
-        uvicorn.Config(
-            by_role,
-            lifespan="off",
-            log_config=None,
-            access_log=False,
-            ws="websockets-sansio",
-            ws_per_message_deflate=False,
-            ws_ping_interval=None,
-            timeout_graceful_shutdown=3,
-        )
-    )
+    server = _Server(by_role, ws_ping_interval=None)
     sockets = [home.operator_socket, home.agent_socket]
     with harbour.config.watching():
         async with anyio.create_task_group() as group:
@@ -108,11 +125,34 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
             listeners = [_listen(path) for path in sockets]
             say(f"The hub is running (pid {os.getpid()}). Agents connect at {home.agent_socket}")
             try:
-                await server.serve(listeners)
+                async with anyio.create_task_group() as serving:
+                    serving.start_soon(_serve_links, harbour, rigging, server)
+                    await server.serve(listeners)
             finally:
                 with anyio.CancelScope(shield=True):
                     await harbour.close()
                 group.cancel_scope.cancel()
+
+
+async def _serve_links(harbour: Harbour, rigging: Rigging, main: _Server) -> None:
+    """The TCP port is open from the first link that is asked for until the hub stops."""
+    address = harbour.links.address
+    await harbour.beacon.until(lambda: address.listener or main.should_exit)
+    if not address.listener:
+        return
+    web = _Server(
+        web_app(harbour, rigging),
+        # Pings notice a phone that has lost its network, which closes nothing.
+        ws_ping_interval=_PING_SECONDS,
+        ws_ping_timeout=2 * _PING_SECONDS,
+        ws_max_size=_LARGEST_MESSAGE,
+        proxy_headers=False,
+        server_header=False,
+    )
+    async with anyio.create_task_group() as group:
+        group.start_soon(web.serve, [address.listener])
+        await harbour.beacon.until(lambda: main.should_exit)
+        web.should_exit = True
 
 
 async def _stop_on_signal(

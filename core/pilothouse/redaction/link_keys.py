@@ -1,0 +1,26 @@
+"""The secret part of a link to the hub. It has a shape of its own, so it is masked anywhere."""
+
+import re
+import secrets
+from collections.abc import Container, Iterator
+
+from pilothouse.redaction.masks import MASK, Span
+
+# Letters and digits only, which URLs, JSON, HTML and shells all spell the same way.
+_KEY = re.compile("phlink[0-9a-f]{40}", re.IGNORECASE)
+
+
+def new_link_key() -> str:
+    return f"phlink{secrets.token_hex(20)}"
+
+
+def link_keys_in(text: str) -> list[str]:
+    return _KEY.findall(text)
+
+
+def link_key_spans(text: str, spared: Container[str]) -> Iterator[Span]:
+    return (Span(*key.span()) for key in _KEY.finditer(text) if key[0] not in spared)
+
+
+def mask_link_keys(text: str) -> str:
+    return _KEY.sub(MASK, text)
