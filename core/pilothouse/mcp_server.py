@@ -44,7 +44,8 @@ async def _serve(home: Home, text_only: bool) -> None:
         async def on_progress(message: str) -> None:
             await context.session.report_progress(next(ticks), message=message)
 
-        reply = await connection.call(request.arguments or {}, _agent_name(context), on_progress)
+        tool_input, agent = request.arguments or {}, _agent_name(context)
+        reply = await connection.call(tool_input, agent, on_progress, images=True)
         return _result(reply, text_only)
 
     server = Server(

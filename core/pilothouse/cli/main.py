@@ -65,8 +65,7 @@ def _console(home: Home) -> int:
         return 2
     from pilothouse_tui.app import run
 
-    run(home)
-    return 0
+    return run(home)
 
 
 def _call(words: list[str], home: Home) -> "dict[str, Any]":

@@ -3,16 +3,21 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing, suppress
 from typing import Any
+from urllib.parse import quote
 
-import anyio.to_thread
+import anyio
 import httpx
 
 from pilothouse.client.agent import HUB_DIED, envelope, failure_reply
 from pilothouse.client.starter import HubUnavailable, connect
 from pilothouse.home import Home
+
+Vet = Callable[[dict[str, Any]], Awaitable[None]]
+_REJOIN_PAUSES = (0, 0.1, 0.4, 1)
+_FAREWELL_SECONDS = 10
 
 
 class Connection:
@@ -27,34 +32,75 @@ class Connection:
         self._http = httpx.AsyncClient(transport=transport, base_url="http://hub", timeout=None)
 
     async def call(
-        self, tool_input: object, agent: str, on_progress: Callable[[str], Awaitable[None]]
+        self,
+        tool_input: object,
+        agent: str,
+        on_progress: Callable[[str], Awaitable[None]],
+        vet: Vet | None = None,
+        **extras: object,
     ) -> dict[str, Any]:
-        """Cancelling this hangs up, which makes the hub end the call."""
-        body = envelope(tool_input, agent, connection=self._id, images=True)
+        """`vet` is awaited before each of a script's calls. An exception ends the call."""
+        id, vetted = secrets.token_hex(16), 0
+        body = envelope(tool_input, agent, connection=self._id, id=id, vets=bool(vet), **extras)
         try:
             await self._join(agent)
-            async with self._http.stream("POST", "/call", content=body) as response:
-                async for text in response.aiter_lines():
-                    line = json.loads(text)
+        except (HubUnavailable, httpx.TransportError) as error:
+            return failure_reply("upstream-error", f"Nothing was sent. {error}")
+        try:
+            async with aclosing(self._follow(id, agent, body)) as news:
+                async for line in news:
                     if "reply" in line:
                         return dict(line["reply"])
-                    await on_progress(line["progress"])
-        except HubUnavailable as error:
-            return failure_reply("upstream-error", str(error))
-        except (httpx.TransportError, json.JSONDecodeError):
-            pass
+                    if "progress" in line:
+                        await on_progress(line["progress"])
+                        continue
+                    if vet and line["number"] > vetted:
+                        await vet(line["before"])
+                        vetted = line["number"]
+                    with suppress(httpx.TransportError):  # the hub will ask again
+                        await self._http.put(f"/calls/{id}/cleared/{vetted}")
+        except BaseException:
+            with anyio.move_on_after(_FAREWELL_SECONDS, shield=True), suppress(httpx.HTTPError):
+                await self._http.delete(f"/calls/{id}")
+            raise
         return failure_reply("aborted", HUB_DIED)
+
+    async def recording(self, agent: str, id: str, span: str | None) -> httpx.Response:
+        await self._join(agent)
+        headers = {"Range": f"bytes={span}"} if span else {}
+        path = f"/recordings/{quote(id, safe='')}"
+        return await self._http.get(path, params={"agent": agent}, headers=headers)
 
     async def aclose(self) -> None:
         if self._presence:
             self._presence.cancel()
         await self._http.aclose()
 
-    async def _join(self, agent: str) -> None:
-        """Also after a restart of the hub, which ends the last presence."""
+    async def _follow(self, id: str, agent: str, body: bytes) -> AsyncGenerator[dict[str, Any]]:
+        """The call is sent once. If its line breaks, the hub is asked what has become of it."""
+        request = self._http.build_request("POST", "/call", content=body)
+        pauses = list(_REJOIN_PAUSES)
+        while True:
+            with suppress(httpx.TransportError, json.JSONDecodeError):
+                async with aclosing(await self._http.send(request, stream=True)) as response:
+                    if response.is_error:
+                        return
+                    await self._join(agent, start_hub=False)
+                    async for line in response.aiter_lines():
+                        yield json.loads(line)
+                        pauses = list(_REJOIN_PAUSES)
+                    return
+            if not pauses:
+                return
+            await anyio.sleep(pauses.pop(0))
+            request = self._http.build_request("GET", f"/calls/{id}")
+
+    async def _join(self, agent: str, *, start_hub: bool = True) -> None:
+        """Also after a broken line or a restart of the hub, which end the last presence."""
         async with self._joining:
             if self._presence is None or self._presence.done():
-                (await anyio.to_thread.run_sync(connect, self._home)).close()
+                if start_hub:
+                    (await anyio.to_thread.run_sync(connect, self._home)).close()
                 body = envelope(None, agent, connection=self._id)
                 request = self._http.build_request("POST", "/presence", content=body)
                 response = await self._http.send(request, stream=True)

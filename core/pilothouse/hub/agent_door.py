@@ -1,9 +1,10 @@
 """The agent socket. Nothing here can approve a request or see the console's state."""
 
-import asyncio
 import json
 import os
-from collections.abc import AsyncIterator, Callable
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import anyio
 from pydantic import BaseModel, Field, ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
@@ -19,6 +20,7 @@ from pilothouse import __version__
 from pilothouse.concurrency import spawn
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.harbour import Harbour
+from pilothouse.hub.exchanges import REJOIN_SECONDS, Exchange, Exchanges
 from pilothouse.pipeline.admission import implicit_name
 from pilothouse.pipeline.call import Caller, Reply
 from pilothouse.pipeline.dispatcher import Dispatcher
@@ -26,7 +28,6 @@ from pilothouse.pipeline.presenter import inline_images, present_refusal
 from pilothouse.text import printable
 
 REQUEST_BYTES = 4 * 1024 * 1024
-HEARTBEAT_SECONDS = 5
 
 
 class Envelope(BaseModel):
@@ -35,13 +36,18 @@ class Envelope(BaseModel):
     folder: str = Field(pattern="^/")
     connection: str | None = None
     session: str | None = None
+    id: str | None = None  # lets the client rejoin this call
     images: bool = False
+    vets: bool = False  # whether a script's calls wait until the client has cleared them
     input: Any = None
 
     @property
     def caller(self) -> Caller:
-        agent = " ".join(printable(self.agent).split())[:64]
-        return Caller(agent, Path(self.folder), self.connection, self.session)
+        return Caller(agent_name(self.agent), Path(self.folder), self.connection, self.session)
+
+
+def agent_name(claimed: str) -> str:
+    return " ".join(printable(claimed).split())[:64]
 
 
 async def _read_envelope(request: Request) -> Envelope:
@@ -64,66 +70,88 @@ async def _read_envelope(request: Request) -> Envelope:
     return envelope
 
 
-class _CallStream:
-    """Lines of JSON: progress while the call waits for a person, then its reply."""
+class _Lines(Response):
+    """Lines of JSON: news while a call runs, then its reply. It notices a hang-up at once."""
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
+    def __init__(self, lines: AsyncGenerator[dict[str, Any]]) -> None:
+        self._lines = lines
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def emit(line: dict[str, Any], more: bool = True) -> None:
-            body = json.dumps(line).encode() + b"\n"
-            await send({"type": "http.response.body", "body": body, "more_body": more})
-
-        start = {"type": "http.response.start", "status": 200, "headers": []}
-        try:
-            envelope = await _read_envelope(Request(scope, receive))
-        except Failure as failure:
-            await send(start)
-            await emit({"reply": present_refusal(None, failure)}, more=False)
-            return
-        await send(start)
-        news: asyncio.Queue[str] = asyncio.Queue()
-        reply: Reply | None = None
-
-        async def relay() -> None:
-            message = await news.get()
-            while True:
-                await emit({"progress": message})
-                with anyio.move_on_after(HEARTBEAT_SECONDS):
-                    message = await news.get()
-
-        async def cancel_on_hangup() -> None:
-            await receive()
+        async def stop_on_hangup() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
             group.cancel_scope.cancel()
 
-        async with anyio.create_task_group() as group:
-            group.start_soon(relay)
-            group.start_soon(cancel_on_hangup)
-            reply = await self._dispatcher.call(envelope.caller, envelope.input, news.put_nowait)
+        await send({"type": "http.response.start", "status": 200, "headers": []})
+        async with aclosing(self._lines), anyio.create_task_group() as group:
+            group.start_soon(stop_on_hangup)
+            async for line in self._lines:
+                body = json.dumps(line).encode() + b"\n"
+                await send({"type": "http.response.body", "body": body, "more_body": True})
+            await send({"type": "http.response.body"})
             group.cancel_scope.cancel()
-        if reply:
-            images = inline_images(reply) if envelope.images else []
-            await emit({"reply": reply | {"images": images}}, more=False)
 
 
 def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], bool]) -> Starlette:
+    exchanges = Exchanges()
+    present: Counter[str] = Counter()
+
+    async def call(request: Request) -> Response:
+        try:
+            envelope = await _read_envelope(request)
+        except Failure as failure:
+            return Response(json.dumps({"reply": present_refusal(None, failure)}))
+
+        async def run(exchange: Exchange) -> Reply:
+            vet = exchange.offer if envelope.vets else None
+            reply = await dispatcher.call(envelope.caller, envelope.input, exchange.progress, vet)
+            return reply | {"images": inline_images(reply) if envelope.images else []}
+
+        return _Lines(exchanges.open(envelope.id, run).follow())
+
+    async def known_call(request: Request) -> Response:
+        exchange = exchanges.by_id.get(request.path_params["id"])
+        if exchange is None:
+            return Response(status_code=404)
+        if request.method == "GET":
+            return _Lines(exchange.follow())
+        if request.method == "DELETE":
+            await exchange.abandon()
+        else:
+            exchange.clear(request.path_params["number"])
+        return Response()
+
     async def presence(request: Request) -> Response:
-        """Held open by an MCP server. However that ends, its implicit session is closed."""
+        """Held open by a connected agent. However that ends, its implicit session is closed."""
         try:
             name = implicit_name((await _read_envelope(request)).caller)
         except Failure as failure:
             return Response(failure.message, 400)
 
-        async def stay() -> AsyncIterator[bytes]:
+        async def stay() -> AsyncGenerator[dict[str, Any]]:
+            present[name] += 1
             try:
-                yield b"\n"
+                yield {}
                 await harbour.beacon.until(stopping)
             finally:
                 if not stopping():
-                    spawn(_see_off(harbour, name))
+                    spawn(see_off(name))
 
-        return StreamingResponse(stay())
+        return _Lines(stay())
+
+    async def see_off(name: str) -> None:
+        await anyio.sleep(REJOIN_SECONDS)
+        present[name] -= 1
+        if not present[name]:
+            del present[name]
+            await _close_implicit(harbour, name)
+
+    async def recording(request: Request) -> Response:
+        try:
+            agent = agent_name(request.query_params.get("agent", ""))
+            return FileResponse(harbour.recordings.finished_file(agent, request.path_params["id"]))
+        except Failure as failure:
+            return JSONResponse(present_refusal(None, failure), 404)
 
     async def status(_: Request) -> Response:
         return JSONResponse(
@@ -143,14 +171,17 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
 
     return Starlette(
         routes=[
-            Route("/call", _CallStream(dispatcher), methods=["POST"]),
+            Route("/call", call, methods=["POST"]),
+            Route("/calls/{id}", known_call, methods=["GET", "DELETE"]),
+            Route("/calls/{id}/cleared/{number:int}", known_call, methods=["PUT"]),
+            Route("/recordings/{id:path}", recording),
             Route("/presence", presence, methods=["POST"]),
             Route("/status", status),
         ]
     )
 
 
-async def _see_off(harbour: Harbour, name: str) -> None:
+async def _close_implicit(harbour: Harbour, name: str) -> None:
     sessions = [
         session
         for session in harbour.fleet.sessions.values()

@@ -15,6 +15,7 @@ from pilothouse.failures import Failure
 from pilothouse.pipeline.plan import Plan
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.tickets import Ticket
+from pilothouse.text import shorten
 
 Reply = dict[str, Any]
 
@@ -71,8 +72,14 @@ class Call:
         return self.plan.budget_ms - self.spent_ms
 
     def summary(self) -> str:
-        plan, redactor = self.plan, self.session.redactor
+        plan = self.plan
         if plan.mode == "script":
             return f"script ({len(plan.steps[0].values['source'].encode(errors='replace'))} bytes)"
-        rows = [shlex.join(redactor.data(step.echo())) for step in plan.steps]
-        return f"{plan.mode}: " * plan.is_list + "; ".join(rows)
+        return f"{plan.mode}: " * plan.is_list + "; ".join(map(self.spell, plan.steps))
+
+    def spell(self, step: Step) -> str:
+        """A step as the operator reads it."""
+        redactor = self.session.redactor
+        meant = " → ".join(filter(None, map(self.session.refs.describe, step.with_role("target"))))
+        line = shlex.join(redactor.data(step.echo()))
+        return f"{line} ({shorten(redactor.text(meant), 120)})" if meant else line

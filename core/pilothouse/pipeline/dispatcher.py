@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -19,6 +20,7 @@ from pilothouse.pipeline.conductor import Conductor, Progress
 from pilothouse.pipeline.presenter import present, present_refusal
 from pilothouse.pipeline.runner import as_failure
 
+Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
 
 
@@ -29,7 +31,12 @@ class Dispatcher:
         self._announced: dict[str, tuple[Call, float]] = {}  # by ticket id, with when to forget
 
     async def call(
-        self, caller: Caller, raw: Any, progress: Progress, script: Call | None = None
+        self,
+        caller: Caller,
+        raw: Any,
+        progress: Progress,
+        vet: Vet | None = None,
+        script: Call | None = None,
     ) -> Reply:
         try:
             call = self._repeated(caller, raw) or await admit(self._harbour, caller, raw, script)
@@ -41,7 +48,7 @@ class Dispatcher:
                 self._begin(call)
         except Exception as error:
             return self._refuse(caller, raw, as_failure(error), script)
-        return await self._attend(call, progress)
+        return await self._attend(call, progress, vet)
 
     async def sweep(self) -> None:
         """End the calls whose agents never came back for the answer."""
@@ -124,8 +131,8 @@ class Dispatcher:
             )
         return reply
 
-    async def _attend(self, call: Call, progress: Progress) -> Reply:
-        conductor = Conductor(self._harbour, call, progress, partial(self._inner, call))
+    async def _attend(self, call: Call, progress: Progress, vet: Vet | None = None) -> Reply:
+        conductor = Conductor(self._harbour, call, progress, partial(self._inner, call, vet))
         call.waiters += 1
         try:
             # Those who repeat a call wait here, so it runs once and all get its reply.
@@ -154,8 +161,10 @@ class Dispatcher:
             return await present(self._harbour, call, failure)
         return await self._finish(call, None)
 
-    async def _inner(self, script: Call, raw: dict[str, Any]) -> Reply:
-        return await self.call(script.caller, raw, lambda _: None, script)
+    async def _inner(self, script: Call, vet: Vet | None, raw: dict[str, Any]) -> Reply:
+        if vet:
+            await vet(raw)
+        return await self.call(script.caller, raw, lambda _: None, script=script)
 
     async def _clean_up(self, script: Call) -> Failure | None:
         session, failure = script.session, None

@@ -154,4 +154,4 @@ def _code(step: Step) -> str | None:
 def _spell(call: Call, step: Step) -> str:
     if (code := _code(step)) is not None:
         return f"{step.verb.name}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))
-    return shlex.join(call.session.redactor.data(step.echo()))
+    return call.spell(step)

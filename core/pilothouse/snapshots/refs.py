@@ -47,6 +47,12 @@ class Refs:
                 bound[node] = self._refs[binding]
         return bound
 
+    def describe(self, target: str) -> str | None:
+        """What a ref stands for, since its number tells the operator nothing."""
+        ref = REF.fullmatch(target.strip())
+        binding = self._bindings.get(ref[1]) if ref else None
+        return f'{binding.role} "{binding.name}"'.removesuffix(' ""') if binding else None
+
     def void(self) -> None:
         self._bindings.clear()
         self._refs.clear()
