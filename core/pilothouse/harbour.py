@@ -34,7 +34,7 @@ class Harbour:
         self.tickets = Tickets(config, self.journal, beacon)
         self.helm = Helm(self.tickets, self.journal, beacon)
         self.links = Links(Address(config, beacon), beacon)
-        self.checkpoint = Checkpoint(home, config, self.grants)
+        self.checkpoint = Checkpoint(home, config, self.grants, self.links.address.is_own)
         self.continuity = Continuity(self.vault)
         self.fleet = Fleet(
             config, self.tickets, self.grants, self.continuity, beacon, self.checkpoint.passage

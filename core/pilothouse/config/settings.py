@@ -1,11 +1,12 @@
 """The shape of config.toml. Unknown keys and names are errors, so no rule is silently idle."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from pilothouse.effects import Effect
-from pilothouse.origins import OriginPattern
+from pilothouse.origins import OriginPattern, is_site, origin_of
 
 
 def _lower(value: Any) -> Any:
@@ -14,6 +15,13 @@ def _lower(value: Any) -> Any:
 
 def _origin_pattern(value: Any) -> OriginPattern:
     return OriginPattern.parse(str(value))
+
+
+def _base_url(value: Any) -> str:
+    parts = re.fullmatch(r"(?i)(https?://[^\s/?#@\\]+)((?:/[\w.~-]+)*)/?", str(value).strip())
+    if not (parts and is_site(origin := origin_of(parts[1]))):
+        raise ValueError("write it like 'https://watch.example.com', with or without a path")
+    return origin + parts[2]
 
 
 Keyword = BeforeValidator(_lower)
@@ -69,7 +77,7 @@ class RecordingSettings(Section):
 class WebSettings(Section):
     host: Name = "127.0.0.1"
     port: int = Field(default=0, ge=0, le=65535)  # 0: any that is free
-    public_url: Name | None = None  # where a proxy shows that port
+    public_url: Annotated[str, PlainValidator(_base_url)] | None = None  # where a proxy shows it
 
 
 class Settings(Section):

@@ -1,6 +1,5 @@
 """The operator socket: one WebSocket per console, behind a credential that agents never get."""
 
-import asyncio
 import hmac
 import secrets
 from collections import deque
@@ -125,12 +124,8 @@ def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
         finally:
             consoles.discard(id)
             harbour.beacon.flash()
-            spawn(return_helms(id))
-
-    async def return_helms(id: str) -> None:
-        await asyncio.sleep(harbour.config.settings.policy.helm_grace_seconds)
-        for session in harbour.fleet.live:
-            if session.helm == id and id not in consoles:
-                harbour.helm.give_back(session, None)
+            grace = harbour.config.settings.policy.helm_grace_seconds
+            sessions = harbour.fleet.sessions.values()
+            spawn(harbour.helm.outwait(id, lambda: id in consoles, grace, sessions))
 
     return Starlette(routes=[WebSocketRoute("/console", console)])

@@ -36,8 +36,8 @@ def _objection(address: Address, headers: Headers) -> str | None:
     host = headers.get("host", "")
     if not (address.is_own(f"http://{host}") or address.is_own(f"https://{host}")):
         return "The hub does not go by this name. Behind a proxy, set public_url under [web]."
-    if "origin" in headers and not address.is_own(headers["origin"]):
-        return "Other sites may not call the hub."
+    if "origin" in headers:
+        return None if address.is_own(headers["origin"]) else "Other sites may not call the hub."
     # Images, scripts and prefetches come with no Origin. Other sites may only link or frame.
     foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     if "sec-purpose" in headers or (foreign and headers.get("sec-fetch-mode") != "navigate"):

@@ -119,7 +119,8 @@ class Conductor:
     async def _await_answer(self, ticket: Ticket) -> None:
         call, harbour = self._call, self._harbour
         if ticket.pending:
-            attended = bool(harbour.helm.consoles)
+            linked = ticket.info.kind == "handoff" and harbour.links.connected(call.session, "live")
+            attended = bool(harbour.helm.consoles or linked)
             if attended:
                 self._progress(f"Waiting for the operator ({ticket.info.id}): {ticket.info.title}")
             if not await self._wait(lambda: not (attended and ticket.pending)) or ticket.pending:

@@ -69,7 +69,7 @@ def _each(details: dict[str, Any], redactor: Redactor, from_page: bool = False) 
 def _word_report(report: Report, redactor: Redactor) -> Worded:
     result = report.result
     if isinstance(result, Outcome):
-        page = result.from_page
+        page, redactor = result.from_page, redactor.handing_out(result.links)
         worded = Worded(
             redactor.text(result.text, from_page=page),
             redactor.data(result.data, from_page=page),

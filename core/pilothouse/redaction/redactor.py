@@ -1,12 +1,13 @@
 """Applies every rule to a text or to JSON-like data."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.encoded import encoded_secrets
 from pilothouse.redaction.keys import is_secret_key, is_secret_parameter
+from pilothouse.redaction.link_keys import link_key_spans, link_keys_in
 from pilothouse.redaction.masks import MASK, Span, apply_masks
 from pilothouse.redaction.private import PrivateValues
 from pilothouse.redaction.typed import TypedValue
@@ -24,23 +25,32 @@ class Redactor:
 
     def __init__(self, private: PrivateValues | None = None) -> None:
         self._private = PrivateValues() if private is None else private
+        self._links: frozenset[str] = frozenset()
+
+    def handing_out(self, links: Iterable[str]) -> "Redactor":
+        """The same, but it leaves these links of the hub whole."""
+        redactor = Redactor(self._private)
+        redactor._links = frozenset(key for link in links for key in link_keys_in(link))
+        return redactor
 
     def text(self, s: str, *, from_page: bool = False) -> str:
-        return _Redaction(list(self._private), from_page).text(s)
+        return _Redaction(list(self._private), from_page, self._links).text(s)
 
     def data(self, value: Any, *, from_page: bool = False) -> Any:
-        return _Redaction(list(self._private), from_page).data(value)
+        return _Redaction(list(self._private), from_page, self._links).data(value)
 
 
 class _Redaction:
-    def __init__(self, private: list[TypedValue], from_page: bool) -> None:
+    def __init__(self, private: list[TypedValue], from_page: bool, links: Container[str]) -> None:
         self._private = private
+        self._links = links
         self._from_page = from_page
         self._keys: dict[str, tuple[str, bool]] = {}
 
     def text(self, text: str, *, drafts: bool = True) -> str:
         for _ in range(_MOST_ROUNDS):
             spans = list(self._pattern_spans(text, _MOST_ENCODINGS))
+            spans += link_key_spans(text, self._links)
             for typed in self._private:
                 spans += typed.spans(text, from_page=self._from_page, drafts=drafts)
             if not spans or (masked := apply_masks(text, spans, find_urls(text))) == text:

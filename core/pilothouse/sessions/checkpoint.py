@@ -1,5 +1,6 @@
 """Applies the policy to what a call needs, and to where its pages go."""
 
+from collections.abc import Callable
 from urllib.parse import unquote, urlsplit
 
 from pilothouse.browser.browsing import Passage
@@ -8,11 +9,13 @@ from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure, blocked
 from pilothouse.home import Home
 from pilothouse.origins import FILE, origin_of
+from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.policy import LOOKING, decide
 
 OWN_FILES = "Pilothouse's own config and secrets are out of bounds for every command."
+OWN_PORT = "That is Pilothouse's own address, which is out of bounds for every command and page."
 
 
 class Unapproved(Exception):
@@ -27,7 +30,10 @@ def path_of(file_url: str) -> str:
 
 
 class Checkpoint:
-    def __init__(self, home: Home, config: LiveConfig, grants: Grants) -> None:
+    def __init__(
+        self, home: Home, config: LiveConfig, grants: Grants, is_own: Callable[[str], bool]
+    ) -> None:
+        self._is_own = is_own
         self._home = home
         self._config = config
         self._grants = grants
@@ -38,6 +44,8 @@ class Checkpoint:
         for need in sorted(needs):
             if need.effect is Effect.FILES and need.subject and self._home.holds(need.subject):
                 raise blocked(OWN_FILES)
+            if self._is_own(need.origin):
+                raise blocked(OWN_PORT)
             ruling = decide(self._config.settings.policy, need, clearance.agent, session.name)
             if ruling.decision == "deny":
                 raise blocked(f"Rule {ruling.rule} of the operator's policy denies {need}.")
@@ -62,9 +70,11 @@ class Checkpoint:
         origin = origin_of(passage.url)
         if origin == FILE and self._home.holds(path_of(passage.url)):
             return blocked(OWN_FILES)
+        if self._is_own(origin):
+            return blocked(OWN_PORT)
         if not session.options.allows(passage.url):
             return blocked(f"{origin} is not among this session's --allowed-domains.")
-        if session.helm:
+        if session.helm and not through_link(session.helm):
             return None  # the policy is about agents
         need = Need(Effect.NAVIGATE, origin)
         if origin == FILE and passage.target_id:
@@ -73,6 +83,10 @@ class Checkpoint:
             asked = self.unapproved({need}, session, session.clearance)
         except Failure as failure:
             return failure
+        if session.helm:
+            # A link's holder is not the operator, so denials hold. A sign-in may lead to any site.
+            unapproved_file = asked and need.effect is Effect.FILES
+            return blocked("A live link cannot open local files.") if unapproved_file else None
         tabs = session.browsing.tabs if session.browsing else []
         already_there = origin != FILE and any(origin_of(tab.page.url) == origin for tab in tabs)
         # Frames are only ever denied: asking about each would bury the operator in adverts.

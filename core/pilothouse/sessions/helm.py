@@ -1,5 +1,7 @@
 """Who is in control: the helm of each session, and the pauses of agents."""
 
+from collections.abc import Callable, Iterable
+
 from pilothouse.concurrency import Beacon
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 from pilothouse.sessions.session import Session
@@ -7,6 +9,11 @@ from pilothouse.storage.journal import Journal
 from pilothouse.supervision.tickets import Tickets
 
 STEP_GRACE_SECONDS = 1.5
+LINK_HOLDER = "link-"  # starts the id of a live link's viewer; any other holder is a console
+
+
+def through_link(holder: str | None) -> bool:
+    return bool(holder and holder.startswith(LINK_HOLDER))
 
 
 class HelmRefused(Exception):
@@ -45,16 +52,19 @@ class Helm:
             self.paused_agents.discard(agent)
         self._beacon.flash()
 
-    async def take(self, session: Session, console: str, by: str) -> None:
+    async def take(self, session: Session, holder: str, by: str) -> None:
         """Returns once no agent step is running, so that none can see what the person does."""
-        if session.helm == console:
+        if session.helm == holder:
             return
+        if through_link(session.helm):
+            raise HelmRefused("Someone has the helm of this session through its live link.")
         if session.helm:
             raise HelmRefused("Another console has the helm of this session.")
         if not session.browsing:
             raise HelmRefused("This session has no browser open.")
-        self._journal.add("helm", session.agent, session.name, "Took the helm", "taken", by=by)
-        session.helm = console
+        summary = "Took the helm" + " through the live link" * through_link(holder)
+        self._journal.add("helm", session.agent, session.name, summary, "taken", by=by)
+        session.helm = holder
         session.changed()
         if not await self._beacon.until(lambda: not session.steps, STEP_GRACE_SECONDS):
             message = "The operator took the helm, which cancelled this step part-way."
@@ -63,10 +73,20 @@ class Helm:
         if session.browsing:
             await session.browsing.logs.hush()
 
+    async def outwait(
+        self, holder: str, is_back: Callable[[], object], seconds: float, among: Iterable[Session]
+    ) -> None:
+        """Return the helms of a holder who has gone away, unless they come back in time."""
+        if not await self._beacon.until(is_back, seconds):
+            for session in among:
+                if session.helm == holder:
+                    self.give_back(session, None)
+
     def give_back(
         self, session: Session, by: str | None, failure_reason: str | None = None
     ) -> None:
-        """Without `by`, the console died, and a hand-off stays open: nobody said it was done."""
+        """Without `by`, the holder is gone, and a hand-off stays open: nobody said it was done."""
+        linked = through_link(session.helm)
         session.helm = None
         session.refs.void()
         session.changed()
@@ -75,7 +95,9 @@ class Helm:
         session.notify(
             f"A person acted in this session, so its refs are void. {where}", REFRESH_REFS
         )
-        summary = "Gave the helm back" if by else "The helm returned: its console went away"
+        summary = "Gave the helm back" + " through the live link" * linked
+        if not by:
+            summary = f"The helm returned: its {'link viewer' if linked else 'console'} went away"
         detail = session.redactor.text(where)
         self._journal.add(
             "helm", session.agent, session.name, summary, "returned", detail=detail, by=by

@@ -59,7 +59,7 @@ class Session:
         self.idle_seconds: float | None = None  # from --idle-timeout
         self.download_folder: Path | None = None
         self.used_at = time.monotonic()
-        self.helm: str | None = None  # the console that holds it
+        self.helm: str | None = None  # the console or link viewer that holds it
         self.turn = anyio.Lock()
         self.clearance = Clearance(agent)
         self.calls: list[Errand] = []

@@ -1,4 +1,7 @@
-"""The record of calls, decisions and take-overs. Callers pass text that is already redacted."""
+"""The record of calls, decisions and take-overs. Callers pass text that is already redacted.
+
+The exception is a link that a reply hands out whole, so links are masked here as well.
+"""
 
 import sqlite3
 import time
@@ -6,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pilothouse.config.settings import JournalSettings
+from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.text import shorten
 from pilothouse.wire.state import Entry
 
@@ -44,6 +48,10 @@ class Query:
         return " AND ".join(terms), values
 
 
+def _kept(text: str, limit: int) -> str:
+    return shorten(mask_link_keys(text), limit)
+
+
 class Journal:
     def __init__(
         self, database: sqlite3.Connection, on_change: Callable[[], None] = lambda: None
@@ -72,9 +80,9 @@ class Journal:
                 kind,
                 agent,
                 session,
-                shorten(summary, SUMMARY_LIMIT),
+                _kept(summary, SUMMARY_LIMIT),
                 outcome,
-                shorten(detail, DETAIL_LIMIT),
+                _kept(detail, DETAIL_LIMIT),
                 by,
                 None if outcome in UNFINISHED else now,
                 parent,
@@ -100,8 +108,8 @@ class Journal:
                 outcome,
                 None if outcome in UNFINISHED else time.time(),
                 by,
-                summary and shorten(summary, SUMMARY_LIMIT),
-                detail and shorten(detail, DETAIL_LIMIT),
+                summary and _kept(summary, SUMMARY_LIMIT),
+                detail and _kept(detail, DETAIL_LIMIT),
                 entry,
             ),
         )

@@ -11,6 +11,7 @@ from pilothouse.config.live import LiveConfig
 from pilothouse.effects import Need
 from pilothouse.failures import blocked
 from pilothouse.redaction import Redactor
+from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.journal import Journal
 from pilothouse.supervision.grants import grantable
 from pilothouse.text import encodable
@@ -71,7 +72,7 @@ class Tickets:
                 f"You already have {PENDING_PER_AGENT} requests waiting for the operator. "
                 "Wait for them with `confirm ID`, or withdraw some with `deny ID`."
             )
-        now, body = time.time(), encodable(petition.body)
+        now, body = time.time(), mask_link_keys(encodable(petition.body))
         denied = self._denied_source.get(agent) if petition.language == "javascript" else None
         info = RequestInfo(
             id=f"c_{secrets.token_hex(4)}",
@@ -81,7 +82,7 @@ class Tickets:
             title=petition.title,
             body=body,
             language=petition.language,
-            needs=[encodable(str(need)) for need in sorted(petition.needs)],
+            needs=[mask_link_keys(encodable(str(need))) for need in sorted(petition.needs)],
             page_title=encodable(redactor.text(petition.page_title, from_page=True)),
             page_url=redactor.text(petition.page_url),
             size=len(body.encode()),
