@@ -1,0 +1,82 @@
+"""The SDK's blocking form: the same client, on an event loop in a thread of its own."""
+
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+
+from pilothouse.sdk.browser import Browser
+from pilothouse.sdk.client import Client, Session
+from pilothouse.sdk.results import SessionInfo
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _waited(
+    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]],
+) -> Callable[Concatenate["_SyncBrowser", P], R]:
+    @wraps(method)
+    def wait(self: "_SyncBrowser", /, *args: P.args, **keywords: P.kwargs) -> R:
+        bound = getattr(self._inner, method.__name__)  # by name, since a fake may override it
+        future = self._portal.start_task_soon(partial(bound, *args, **keywords))
+        try:
+            result: R = future.result()
+        finally:
+            future.cancel()  # after Ctrl+C, the call would go on in the other thread
+        return result
+
+    return wait
+
+
+def _entered(
+    method: Callable[Concatenate[Any, P], AbstractAsyncContextManager[Session]],
+) -> Callable[Concatenate["_SyncBrowser", P], AbstractContextManager["SyncSession"]]:
+    @contextmanager
+    @wraps(method)
+    def enter(self: "_SyncBrowser", /, *args: P.args, **keywords: P.kwargs) -> Iterator[Any]:
+        manager = getattr(self._inner, method.__name__)(*args, **keywords)
+        with self._portal.wrap_async_context_manager(manager) as session:
+            yield SyncSession(self._portal, session)
+
+    return enter
+
+
+class _SyncBrowser:
+    def __init__(self, portal: BlockingPortal, inner: Any) -> None:
+        self._portal = portal
+        self._inner = inner
+
+    call = _waited(Browser.call)
+    run = _waited(Browser.run)
+    script = _waited(Browser.script)
+    handoff = _waited(Browser.handoff)
+    ask = _waited(Browser.ask)
+    start_recording = _waited(Browser.start_recording)
+    stop_recording = _waited(Browser.stop_recording)
+
+
+class SyncSession(_SyncBrowser):
+    _inner: Session
+
+    @property
+    def info(self) -> SessionInfo:
+        return self._inner.info
+
+    @property
+    def receipt(self) -> dict[str, Any] | None:
+        return self._inner.receipt
+
+
+class SyncClient(_SyncBrowser):
+    session = _entered(Client.session)
+    recordings = _waited(Client.recordings)
+    fetch_recording = _waited(Client.fetch_recording)
+
+
+@contextmanager
+def blocking(client: Client) -> Iterator[SyncClient]:
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield SyncClient(portal, client)

@@ -1,0 +1,189 @@
+"""A stand-in for the SDK's client, for testing an agent with no hub and no browser."""
+
+import inspect
+import itertools
+import json
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from pilothouse.commands.step import Step
+from pilothouse.commands.table import VERBS
+from pilothouse.failures import Category, Failure
+from pilothouse.pipeline.plan import compile_plan
+from pilothouse.sdk import CallFailed, Client, Result, Session, SessionInfo
+from pilothouse.sdk.browser import Browser, Hook
+from pilothouse.sdk.line import failure
+
+__all__ = ["FakeClient", "failed"]
+
+_METHODS = {name for name in dir(Client) if not name.startswith("_")} - {"sync"}
+
+
+def failed(category: str, message: str = "The fake was told to fail.") -> Result:
+    """A failure, to give as an override."""
+    return failure(Category(category).value, message)
+
+
+class FakeClient(Client):
+    """Input is checked by the real grammar. What is not overridden succeeds with little in it.
+
+    `methods` overrides methods of the client and its sessions, and `commands` gives the `data`
+    or the `Result` of commands, by verb. An override is a value, an exception to raise, or a
+    function of the method's arguments or of the command's words.
+    """
+
+    def __init__(
+        self,
+        commands: Mapping[str, Any] | None = None,
+        *,
+        before_execute: Hook | None = None,
+        **methods: Any,
+    ) -> None:
+        commands = commands or {}
+        if unknown := [*methods.keys() - _METHODS, *commands.keys() - VERBS.keys()]:
+            raise ValueError(f"There is no such method or command: {', '.join(sorted(unknown))}")
+        self._methods = _Overrides(methods)
+        self._hub = _FakeHub(_Overrides({VERBS[name].name: v for name, v in commands.items()}))
+        Browser.__init__(self, self._hub, None, before_execute)
+        self._override(self)
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        """The tool inputs that would have gone to the hub, in order."""
+        return self._hub.calls
+
+    def unused(self) -> list[str]:
+        """The overrides that nothing has asked for."""
+        return sorted(self._methods.unused | self._hub.commands.unused)
+
+    def _adopt(self, info: SessionInfo) -> Session:
+        session = super()._adopt(info)
+        self._override(session)
+        return session
+
+    def _override(self, browser: Browser) -> None:
+        for name in self._methods.given:
+            if hasattr(browser, name):
+                setattr(browser, name, self._stand_in(name))
+
+    def _stand_in(self, name: str) -> Callable[..., Any]:
+        async def method(*args: Any, **keywords: Any) -> Any:
+            answer = await self._methods.answer(name, *args, **keywords)
+            return answer.check() if isinstance(answer, Result) and name != "call" else answer
+
+        @asynccontextmanager
+        async def session(**keywords: Any) -> AsyncIterator[Any]:
+            yield await method(**keywords)
+
+        return session if name == "session" else method
+
+
+class _Overrides:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.given = given
+        self.unused = set(given)
+
+    async def answer(self, name: str, /, *args: Any, **keywords: Any) -> Any:
+        self.unused.discard(name)
+        answer = self.given[name]
+        if callable(answer):
+            answer = answer(*args, **keywords)
+        if inspect.isawaitable(answer):
+            answer = await answer
+        if isinstance(answer, BaseException):
+            raise answer
+        return answer
+
+
+class _FakeHub:
+    def __init__(self, commands: _Overrides) -> None:
+        self.commands = commands
+        self.calls: list[dict[str, Any]] = []
+        self._numbers = itertools.count(1)
+        self._urls: dict[str | None, str] = {}
+        self._recordings: list[tuple[str | None, dict[str, Any]]] = []
+
+    async def call(self, tool_input: dict[str, Any], session: str | None, vet: object) -> Result:
+        self.calls.append(tool_input)
+        try:
+            plan = compile_plan(tool_input, Path.cwd())
+        except Failure as refusal:
+            return failure(refusal.category.value, refusal.message)
+        rows, first_failure = [], None
+        for step in plan.steps:
+            result = await self._run(step, session)
+            if not plan.is_list:
+                return result
+            outcome = {"success": result.success, "result": result.data, "error": result.error}
+            rows.append({"command": step.argv, **outcome})
+            if not result.success:
+                first_failure = first_failure or result
+                if plan.bail:
+                    break
+        return replace(first_failure, data=rows) if first_failure else _success(rows)
+
+    async def fetch(self, recording: str, start: int, stop: int | None) -> bytes:
+        if not any(each["recordingId"] == recording for _, each in self._recordings):
+            raise CallFailed(failed("validation-error", f"There is no recording {recording}."))
+        return b""
+
+    async def aclose(self) -> None:
+        pass
+
+    async def _run(self, step: Step, session: str | None) -> Result:
+        name = step.verb.name
+        if name == "open" and step.values["url"]:
+            self._urls[session] = step.values["url"]
+        if name in self.commands.given:
+            answer = await self.commands.answer(name, *step.argv)
+        else:
+            answer = self._usual(name, step.values, session)
+        return answer if isinstance(answer, Result) else _success(answer)
+
+    def _usual(self, name: str, values: dict[str, Any], session: str | None) -> Any:
+        match name:
+            case "open" | "get url":
+                return {"url": self._urls.get(session, "about:blank")}
+            case "ask":
+                return {"answer": next(iter(values["choice"]), "")}
+            case "script":
+                return None
+            case "session create":
+                return _created(f"fake-{next(self._numbers)}", values)
+            case "session close":
+                return {"durationMs": 0, "calls": 0, "taskSteps": 0, "recordedBytes": 0}
+            case "record start":
+                data = {"recordingId": f"fake-{next(self._numbers)}", "path": str(values["path"])}
+                self._recordings.append((session, data | {"state": "pending"}))
+                return self._recordings[-1][1]
+            case "record stop":
+                own = [each for owner, each in self._recordings if owner == session]
+                if not own:
+                    return failed("validation-error", "Nothing is being recorded.")
+                own[-1] |= {"state": "finished", "sizeBytes": 0}
+                return own[-1]
+            case "record list":
+                return {"recordings": [each for _, each in self._recordings]}
+        return {}
+
+
+def _success(data: Any) -> Result:
+    text = data if isinstance(data, str) else json.dumps(data, default=str)
+    return Result(True, data, None, text, {"resultCategory": "success", "data": data})
+
+
+def _created(id: str, values: dict[str, Any]) -> dict[str, Any]:
+    minutes = values["max_minutes"] or 20
+    return {
+        "sessionId": id,
+        "expiresAt": (datetime.now(UTC) + timedelta(minutes=minutes)).isoformat(),
+        "idleMinutes": values["idle_minutes"] or 5,
+        "maxMinutes": minutes,
+        "cdpUrl": f"ws://pilothouse.invalid/cdp/{id}",
+        "liveViewUrl": f"http://pilothouse.invalid/live/{id}",
+        "viewOnlyUrl": f"http://pilothouse.invalid/view/{id}",
+    }
