@@ -12,18 +12,13 @@ from pilothouse.browser.tab import Tab
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
+from pilothouse.hub.helmsman import ORDER_SECONDS, HelmOrder, Helmsman, problem_with
 from pilothouse.hub.lookout import Lookout, Rigging
-from pilothouse.origins import complete_url
-from pilothouse.pipeline.runner import as_failure
-from pilothouse.sessions.helm import HelmRefused
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Query
 from pilothouse.supervision.tickets import Ticket
-from pilothouse.text import encodable
 from pilothouse.wire import orders
 from pilothouse.wire.events import Reply
-
-_ORDER_SECONDS = 30
 
 
 def _user() -> str:
@@ -36,43 +31,28 @@ def _user() -> str:
 class Desk:
     def __init__(self, harbour: Harbour, rigging: Rigging, lookout: Lookout, console: str) -> None:
         self._harbour = harbour
-        self._rigging = rigging
         self._lookout = lookout
-        self._console = console
         self._operator = f"{_user()} (console {console})"
+        self._helmsman = Helmsman(harbour, rigging, console, self._operator)
 
     async def carry_out(self, numbered: orders.Numbered) -> Reply:
         try:
-            with anyio.fail_after(_ORDER_SECONDS):
+            with anyio.fail_after(ORDER_SECONDS):
                 return Reply(number=numbered.number, **await self._obey(numbered.order) or {})
-        except (HelmRefused, ValueError) as refusal:
-            problem = str(refusal)
-        except TimeoutError:
-            problem = "The page does not answer."
         except Exception as error:
-            problem = as_failure(error).message
-        return Reply(number=numbered.number, error=encodable(problem))
+            return Reply(number=numbered.number, error=problem_with(error))
 
     async def _obey(self, order: orders.Order) -> dict[str, Any] | None:
         harbour = self._harbour
         match order:
             case orders.Approve() | orders.Deny() | orders.Answer():
                 self._decide(order)
-            case orders.TakeHelm():
-                await harbour.helm.take(self._session(order.session), self._console, self._operator)
-            case orders.ReturnHelm():
-                session = self._helmed(order.session)
-                harbour.helm.give_back(session, self._operator, order.failure_reason)
+            case _ if isinstance(order, HelmOrder):
+                await self._helmsman.obey(self._session(order.session), order)
             case orders.Watch():
                 self._lookout.watch(order.session, order.tab)
             case orders.NextFrame():
                 self._lookout.allow_next()
-            case orders.Steer() | orders.GoTo() | orders.Travel() | orders.AnswerDialog():
-                await self._steer(order)
-            case orders.SwitchTab():
-                session = self._helmed(order.session)
-                assert session.browsing
-                session.browsing.activate(session.browsing.find_tab(order.tab))
             case orders.TakeScreenshot():
                 png = await photograph(self._tab(self._session(order.session), order.tab))
                 return {"png": base64.b64encode(png).decode()}
@@ -95,12 +75,6 @@ class Desk:
         if name not in self._harbour.fleet.sessions:
             raise ValueError(f"Session {name} has closed.")
         return self._harbour.fleet.sessions[name]
-
-    def _helmed(self, name: str) -> Session:
-        session = self._session(name)
-        if session.helm != self._console:
-            raise ValueError(f"You do not have the helm of {name}.")
-        return session
 
     def _tab(self, session: Session, id: str | None = None) -> Tab:
         return session.browsing.find_tab(id) if id and session.browsing else session.require_tab()
@@ -136,28 +110,6 @@ class Desk:
             for need in ticket.needs:
                 session = None if always else ticket.info.session
                 self._harbour.grants.give(need, ticket.info.agent, session)
-
-    async def _steer(
-        self, order: orders.Steer | orders.GoTo | orders.Travel | orders.AnswerDialog
-    ) -> None:
-        session = self._helmed(order.session)
-        tab = self._tab(session)
-        camera, steering = self._rigging.of(session, tab)
-        if isinstance(order, orders.AnswerDialog):
-            await tab.answer_dialog(order.accept, order.text)
-        elif tab.dialog and isinstance(order, orders.Steer):
-            return  # such as the release of the click that opened it
-        elif tab.dialog:
-            raise ValueError("Answer the page's dialog first.")
-        elif isinstance(order, orders.Steer):
-            await steering.apply(order.gesture)
-        elif isinstance(order, orders.GoTo):
-            await tab.page.goto(complete_url(order.url), wait_until="commit")
-        else:
-            page = tab.page
-            moves = {"back": page.go_back, "forward": page.go_forward, "reload": page.reload}
-            await moves[order.direction](wait_until="commit")
-        camera.nudge()
 
     def _record(self, agent: str, session: str, summary: str) -> None:
         self._harbour.journal.add("control", agent, session, summary, "ok", by=self._operator)

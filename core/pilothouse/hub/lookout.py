@@ -1,6 +1,7 @@
 """Sends one console the frames of the tab that it is watching."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 import anyio
 
@@ -8,20 +9,29 @@ from pilothouse.browser.tab import Tab
 from pilothouse.harbour import Harbour
 from pilothouse.sessions.session import Session
 from pilothouse.viewing.camera import Camera
+from pilothouse.viewing.projector import Projector
 from pilothouse.viewing.steering import Steering
 from pilothouse.wire.events import Event, Frame
 
 
+@dataclass(frozen=True)
+class Gear:
+    camera: Camera
+    projector: Projector
+    steering: Steering
+
+
 class Rigging:
-    """Each tab's camera and steering, shared by all consoles."""
+    """Each tab's gear, shared by all consoles and link viewers."""
 
     def __init__(self) -> None:
-        self._gear: dict[Tab, tuple[Camera, Steering]] = {}
+        self._gear: dict[Tab, Gear] = {}
 
-    def of(self, session: Session, tab: Tab) -> tuple[Camera, Steering]:
+    def of(self, session: Session, tab: Tab) -> Gear:
         if tab not in self._gear:
             self._gear = {t: gear for t, gear in self._gear.items() if not t.page.is_closed()}
-            self._gear[tab] = Camera(tab.page), Steering(tab.page, session.private.add)
+            steering = Steering(tab.page, session.private.add)
+            self._gear[tab] = Gear(Camera(tab.page), Projector(tab.page), steering)
         return self._gear[tab]
 
 
@@ -61,8 +71,7 @@ class Lookout:
         return self._requests, session, chosen or (session.tab if session else None)
 
     async def _film(self, session: Session, tab: Tab) -> None:
-        camera, _ = self._rigging.of(session, tab)
-        async with camera.watch() as lens:
+        async with self._rigging.of(session, tab).camera.watch() as lens:
             while True:
                 view = await lens.next()
                 self._ready = anyio.Event()

@@ -54,13 +54,13 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         agent=session.agent,
         kind=session.kind,
         state=next(name for name, holds in conditions.items() if holds),
-        tabs=[_tab(session, tab) for tab in (session.browsing.tabs if session.browsing else [])],
+        tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
         helm=session.helm,
         running=shorten(session.calls[0].summary, 200) if session.calls else None,
     )
 
 
-def _tab(session: Session, tab: Tab) -> state.TabInfo:
+def tab_info(session: Session, tab: Tab) -> state.TabInfo:
     dialog = None
     if tab.dialog:
         dialog = state.DialogInfo(

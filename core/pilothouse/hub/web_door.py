@@ -1,19 +1,27 @@
 """The TCP port. It serves secret links only, and only to callers who use the hub's own name."""
 
+from functools import partial
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
-from starlette.routing import BaseRoute, Router
+from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pilothouse.harbour import Harbour
+from pilothouse.hub.live_door import LiveDoor
 from pilothouse.hub.lookout import Rigging
 from pilothouse.links.address import Address
 
 
 def _routes(harbour: Harbour, rigging: Rigging) -> list[BaseRoute]:
+    live = LiveDoor(harbour, rigging)
     return [
+        Route("/assets/{name}", live.asset),
+        Route("/live/{token}", partial(live.page, "live")),
+        Route("/view/{token}", partial(live.page, "view")),
+        WebSocketRoute("/live/{token}", partial(live.socket, "live")),
+        WebSocketRoute("/view/{token}", partial(live.socket, "view")),
     ]
 
 

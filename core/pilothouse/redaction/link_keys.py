@@ -7,7 +7,8 @@ from collections.abc import Container, Iterator
 from pilothouse.redaction.masks import MASK, Span
 
 # Letters and digits only, which URLs, JSON, HTML and shells all spell the same way.
-_KEY = re.compile("phlink[0-9a-f]{40}", re.IGNORECASE)
+# A key that was cut short is masked too.
+_KEY = re.compile("phlink[0-9a-f]{8,40}", re.IGNORECASE)
 
 
 def new_link_key() -> str:

@@ -1,1 +1,1 @@
-"""Shows a page to a person (`camera`) and carries their input back to it (`steering`)."""
+"""Shows a page to a person (`camera`, `projector`) and carries their input back (`steering`)."""

@@ -1,14 +1,13 @@
 """Films a page for whoever is looking, and only then."""
 
 import asyncio
-import base64
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from playwright.async_api import Page, ScreencastFrame
+from playwright.async_api import Page
 
 from pilothouse.viewing.reader import Reader
-from pilothouse.viewing.screencast import FRAME_INTERVAL, cast
+from pilothouse.viewing.screencast import FRAME_INTERVAL, Picture, Screencast
 from pilothouse.wire.view import PageView
 
 FIRST_PICTURE_PATIENCE = 1.0
@@ -30,13 +29,13 @@ class Lens:
 
 
 class Camera:
-    """Owns the page's screencast while any lens is open."""
+    """Runs a screencast of the page while any lens is open."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
         self._film: _Film | None = None
         self._lenses = 0
-        self._screencast = asyncio.Lock()
+        self._screencast = Screencast(page, quality=80, longest_side=960)
         self._runs: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
@@ -65,8 +64,7 @@ class Camera:
     async def _run(self, film: "_Film") -> None:
         developing = asyncio.create_task(film.develop())
         try:
-            async with self._screencast:
-                await cast(self._page, film.expose, film.over)
+            await self._screencast.run(film.expose, film.over)
         finally:
             developing.cancel()
 
@@ -78,18 +76,18 @@ class _Film:
         self.over = asyncio.Event()
         self._page = page
         self._reader = Reader(page)
-        self._picture: ScreencastFrame | None = None
+        self._picture: Picture | None = None
         self._view: PageView | None = None
         self._changed = asyncio.Event()
         self._wanted = asyncio.Event()
         self._published = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
         # The last two pictures, if they had the same text and a caret: the phases of its blink.
-        self._blink: list[bytes] = []
+        self._blink: list[str] = []
 
-    def expose(self, picture: ScreencastFrame) -> None:
+    def expose(self, picture: Picture) -> None:
         self._picture = picture
-        if picture["data"] in self._blink and not self._reader.stale:
+        if picture.jpeg in self._blink and not self._reader.stale:
             # If no other phase follows, it was no blink and must be shown after all.
             self._wake_in(LONGEST_BLINK)
         else:
@@ -124,12 +122,12 @@ class _Film:
         picture = self._picture
         layer = await self._reader.read()
         self._wake_in(STALE_TEXT_RETRY if self._reader.stale else None)
-        data = picture["data"] if picture else b""
+        data = picture.jpeg if picture else ""
         size = self._page.viewport_size or {"width": 1280, "height": 720}
         view = PageView(
-            jpeg=base64.b64encode(data).decode(),
-            width=round(picture["viewportWidth"]) if picture else size["width"],
-            height=round(picture["viewportHeight"]) if picture else size["height"],
+            jpeg=data,
+            width=round(picture.width) if picture else size["width"],
+            height=round(picture.height) if picture else size["height"],
             layer=layer,
         )
         if not any(passage.focused for passage in layer.passages):

@@ -5,11 +5,12 @@ import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+import anyio
 from playwright.async_api import Dialog, ElementHandle, Error, Page
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pilothouse.viewing import scripts
-from pilothouse.wire.view import Gesture, KeyPress, Mouse, Paste, Wheel
+from pilothouse.wire.view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 
 PATIENCE = 3.0
 PATIENCE_WHEN_STUCK = 0.25
@@ -70,6 +71,15 @@ class Steering:
             if delivery.done():
                 delivery.result()
 
+    async def focus(self) -> Focus | None:
+        """None if the page does not say."""
+        with anyio.move_on_after(PATIENCE), suppress(Error, ValidationError):
+            async with self._target(None) as target:
+                focus = Focus.model_validate_json(await target.evaluate(scripts.DESCRIBE_FOCUS))
+                box = await target.bounding_box() if focus.keyboard or focus.menu else None
+                return focus.model_copy(update={"box": box and Box(**box)})
+        return None
+
     async def _deliver(self, gesture: Gesture, over: asyncio.Event) -> None:
         # Playwright's errors mean that the document is gone or that it knows no such key.
         # Their text may quote what was typed, so it goes nowhere.
@@ -100,7 +110,7 @@ class Steering:
             self._report(_SECRETS.validate_json(await target.evaluate(scripts.CHANGED_SECRETS)))
 
     @asynccontextmanager
-    async def _target(self, gesture: Gesture) -> AsyncIterator[ElementHandle]:
+    async def _target(self, gesture: Gesture | None) -> AsyncIterator[ElementHandle]:
         """The element under the mouse or with the focus, in whichever frame it is."""
         point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
         frame = self._page.main_frame

@@ -61,6 +61,19 @@ class TextLayer(Model):
     menu: Menu | None = None
 
 
+class Keyboard(Model):
+    """What an on-screen keyboard should know of the field that it types into."""
+
+    private: bool
+    mode: str = Field(max_length=20)  # as in HTML's inputmode
+
+
+class Focus(Model):
+    box: Box | None = None
+    keyboard: Keyboard | None = None
+    menu: Menu | None = None
+
+
 class PageView(Model):
     jpeg: str  # base64; empty while the page has not been painted
     width: int

@@ -1,0 +1,97 @@
+// Typing goes through a real field, since input methods and phones give text and not keys.
+// Each change of that field is sent as the backspaces and characters that lead to it.
+
+const NAMED_KEYS = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+)$/;
+const LONGEST_PASTE = 100_000;
+const graphemes = new Intl.Segmenter();
+const split = (text) => Array.from(graphemes.segment(text), ({ segment }) => segment);
+
+export const onScreen = matchMedia("(pointer: coarse)");
+
+export class Keyboard {
+  commandKey = "Control"; // of the remote browser
+  #field = document.getElementById("typing");
+  #sent = [];
+  #helm;
+
+  constructor(helm) {
+    this.#helm = helm;
+    const on = (type, handler) => this.#field.addEventListener(type, handler);
+    on("keydown", (event) => this.#keyDown(event));
+    on("paste", (event) => this.#paste(event));
+    // A phone composes every word, so there the page is kept up to date meanwhile.
+    on("input", (event) => (!event.isComposing || onScreen.matches) && this.#catchUp());
+    on("compositionstart", () => this.#field.classList.add("composing"));
+    on("compositionend", () => {
+      this.#field.classList.remove("composing");
+      this.#catchUp();
+    });
+    for (const button of document.querySelectorAll("[data-key]")) {
+      button.addEventListener("mousedown", (event) => event.preventDefault());
+      button.addEventListener("click", () => this.#press(button.dataset.key));
+    }
+  }
+
+  listen() {
+    this.#field.focus({ preventScroll: true });
+  }
+
+  // The page's caret is elsewhere now, so what the field holds no longer stands before it.
+  forget() {
+    this.#field.value = "";
+    this.#field.classList.remove("composing");
+    this.#sent = [];
+  }
+
+  // `wanted` describes the page's focused field, and `box` is where it is on this screen.
+  suit(wanted, box) {
+    // As a password, the text is neither shown here nor learnt by the phone's keyboard.
+    const type = wanted?.private && onScreen.matches ? "password" : "text";
+    if (this.#field.type !== type) this.#field.type = type;
+    this.#field.inputMode = wanted && wanted.mode !== "none" ? wanted.mode : "text";
+    // An input method puts its candidates beside the field.
+    if (box) Object.assign(this.#field.style, { left: `${box.left}px`, top: `${box.bottom}px` });
+  }
+
+  #press(key) {
+    this.forget();
+    this.#helm.steer({ kind: "key", key });
+  }
+
+  #catchUp() {
+    const now = split(this.#field.value);
+    let kept = 0;
+    while (kept < now.length && now[kept] === this.#sent[kept]) kept++;
+    const erased = this.#sent.slice(kept).map(() => "Backspace");
+    for (const key of [...erased, ...now.slice(kept).join("")]) this.#helm.steer({ kind: "key", key });
+    this.#sent = now;
+    if (!onScreen.matches) this.forget();
+  }
+
+  #keyDown(event) {
+    // Safari ends a composition before the Enter that confirms it, which has the code 229.
+    if (event.isComposing || event.keyCode === 229) return;
+    const command = (event.ctrlKey && !event.altKey) || event.metaKey; // both: AltGr
+    // On a Cyrillic or Greek layout, a shortcut goes by the key's place.
+    const latin = command && /^[^ -~]$/.test(event.key) && /^Key(.)$/.exec(event.code);
+    const key = latin ? latin[1].toLowerCase() : event.key;
+    if (command && /^[-+=0vV]$/.test(key)) return; // this browser's own zoom and paste
+    if (key === "Backspace" && this.#field.value) return;
+    if (!NAMED_KEYS.test(key) && !(command && key.length === 1)) return;
+    event.preventDefault();
+    if (command && key === "]") return this.#helm.giveBack();
+    const held = [event.altKey && "Alt", command && this.commandKey, event.shiftKey && "Shift"];
+    this.#press([...held.filter(Boolean), key].join("+"));
+  }
+
+  #paste(event) {
+    event.preventDefault();
+    const text = event.clipboardData.getData("text/plain").toWellFormed();
+    this.forget();
+    if (text.length > LONGEST_PASTE) {
+      this.#helm.warn(`Nothing was pasted: the limit is ${LONGEST_PASTE.toLocaleString("en")} characters.`);
+    } else if (text) {
+      this.#helm.steer({ kind: "paste", text });
+    }
+  }
+}

@@ -1,0 +1,84 @@
+// What is drawn around and over the picture. Words from pages and agents go in as text only.
+
+const TOAST_MS = 5000;
+
+export const part = (id) => document.getElementById(id);
+
+const drawn = new Map();
+
+// Redrawing what has not changed would lose a click or a half-typed answer.
+export function changed(name, value) {
+  const json = JSON.stringify(value ?? null);
+  return drawn.get(name) !== json && Boolean(drawn.set(name, json));
+}
+
+function make(tag, role, text, selected, onClick) {
+  const element = Object.assign(document.createElement(tag), { role, textContent: text });
+  element.ariaSelected = selected;
+  element.addEventListener("mousedown", (event) => event.preventDefault());
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+let toastTimer;
+
+export function toast(text) {
+  Object.assign(part("toast"), { textContent: text, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (part("toast").hidden = true), TOAST_MS);
+}
+
+// A user name in front of the host is left out, since it can pose as a host.
+function splitAddress(url) {
+  const parts = /^(https?:\/\/)(?:[^/]*@)?([^/]*)(.*)$/s.exec(url);
+  return parts ? [parts[1] + parts[2], parts[3]] : ["", url];
+}
+
+export function showAddress(url = "") {
+  [part("site").textContent, part("path").textContent] = splitAddress(url);
+  part("address").title = url;
+}
+
+export function showTabs(tabs, held, onSwitch) {
+  if (!changed("tabs", [tabs, held])) return;
+  const buttons = tabs.map((tab) => {
+    const button = make("button", "tab", tab.title || tab.url, tab.active, () => onSwitch(tab.id));
+    return Object.assign(button, { disabled: !held });
+  });
+  part("tabs").replaceChildren(...buttons);
+  part("tabs").hidden = tabs.every((tab) => tab.active);
+}
+
+export function showDialog(tab, held) {
+  const dialog = tab?.dialog;
+  if (!changed("dialog", [tab?.id, dialog, held])) return;
+  part("dialog").hidden = !dialog;
+  const leaving = dialog?.kind === "beforeunload";
+  part("dialog-title").textContent = dialog ? `${splitAddress(tab.url)[0] || "The page"} says` : "";
+  part("dialog-message").textContent = leaving
+    ? "Leave this page? Changes may not be saved."
+    : (dialog?.message ?? "");
+  part("dialog-text").value = dialog?.default_text ?? "";
+  part("dialog-text").hidden = !held || dialog?.kind !== "prompt";
+  part("dialog-buttons").hidden = !held;
+  part("dismiss").hidden = dialog?.kind === "alert";
+  if (dialog && held) part(dialog.kind === "prompt" ? "dialog-text" : "accept").focus();
+}
+
+// The list of a native select. `box` is where the select is on this screen.
+export function showMenu(menu, box, onPick) {
+  if (!changed("menu", menu)) return;
+  const list = part("menu");
+  const options = (menu?.options ?? []).map(({ label, enabled }, index) => {
+    const option = make("div", "option", label, index === menu.highlighted, () => onPick(index));
+    return Object.assign(option, { ariaDisabled: !enabled });
+  });
+  list.replaceChildren(...options);
+  list.hidden = !menu;
+  if (!menu) return;
+  const room = list.parentElement.getBoundingClientRect();
+  const within = (wanted, most) => `${Math.max(4, Math.min(wanted, most - 4))}px`;
+  list.style.left = within((box?.left ?? 0) - room.left, room.width - list.offsetWidth);
+  list.style.top = within((box?.bottom ?? 0) - room.top, room.height - list.offsetHeight);
+  options[menu.highlighted]?.scrollIntoView({ block: "nearest" });
+}

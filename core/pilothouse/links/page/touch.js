@@ -1,0 +1,78 @@
+// Fingers: a tap clicks, a swipe scrolls, a hold starts a drag, and a pinch zooms the picture.
+
+const SLOP = 10;
+const HOLD_MS = 450;
+const DOUBLE_TAP_MS = 300;
+
+const distance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+const between = (a, b) => ({
+  clientX: (a.clientX + b.clientX) / 2,
+  clientY: (a.clientY + b.clientY) / 2,
+});
+
+export function followTouch(stage, helm) {
+  const fingers = new Map(); // the latest event of each
+  let doing = null; // "tap", "swipe", "drag" or "pinch"
+  let first, lastTap, holding;
+
+  const mouse = (action, event, clicks = 1) =>
+    helm.steer({ kind: "mouse", action, ...stage.toPage(event), clicks });
+
+  function begin(next, event) {
+    clearTimeout(holding);
+    if (doing === "drag") mouse("up", event);
+    doing = next;
+  }
+
+  function tap(event) {
+    const soon = lastTap && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS;
+    const clicks = soon && distance(event, lastTap) < SLOP ? 2 : 1;
+    lastTap = event;
+    helm.touched();
+    mouse("down", first, clicks);
+    mouse("up", first, clicks);
+  }
+
+  function pinch(before, after, other) {
+    const [from, to] = [between(before, other), between(after, other)];
+    stage.zoom(distance(after, other) / (distance(before, other) || 1), from);
+    stage.pan(from.clientX - to.clientX, from.clientY - to.clientY);
+  }
+
+  stage.element.addEventListener("pointerdown", (event) => {
+    if (event.pointerType === "mouse") return;
+    event.preventDefault(); // or the browser would add mouse events of its own
+    fingers.set(event.pointerId, event);
+    if (fingers.size > 1) return begin("pinch", event);
+    first = event;
+    begin(stage.holds(event) ? "tap" : "swipe", event);
+    if (doing !== "tap" || !helm.held) return;
+    holding = setTimeout(() => {
+      doing = "drag";
+      helm.touched();
+      mouse("down", first);
+    }, HOLD_MS);
+  });
+
+  stage.element.addEventListener("pointermove", (event) => {
+    const before = fingers.get(event.pointerId);
+    if (!before || (doing === "tap" && distance(event, first) < SLOP)) return;
+    fingers.set(event.pointerId, event);
+    const other = [...fingers.values()].find((finger) => finger !== event);
+    if (other) return pinch(before, event, other);
+    if (doing === "drag") return mouse("move", event);
+    if (doing === "tap") begin("swipe", event);
+    const rest = stage.pan(before.clientX - event.clientX, before.clientY - event.clientY);
+    if (doing === "swipe" && stage.holds(first) && (rest.dx || rest.dy)) {
+      helm.steer({ kind: "wheel", ...stage.toPage(first), ...rest });
+    }
+  });
+
+  for (const type of ["pointerup", "pointercancel"]) {
+    stage.element.addEventListener(type, (event) => {
+      if (!fingers.delete(event.pointerId)) return;
+      if (doing === "tap" && type === "pointerup") tap(event);
+      if (!fingers.size) begin(null, event);
+    });
+  }
+}

@@ -1,0 +1,34 @@
+"""Whether a picture of a page would give away what was typed into it in private."""
+
+import json
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import Error, Page
+
+from pilothouse.redaction import Redactor
+from pilothouse.viewing import scripts
+
+PATIENCE = 2.0
+
+
+async def shows_private(page: Page, redactor: Redactor) -> bool | None:
+    """None if the page did not say, as when it is busy, navigating or held by a dialog."""
+    try:
+        with anyio.fail_after(PATIENCE):
+            # A frame that has not loaded yet never answers.
+            answers = [await frame.evaluate(scripts.LEGIBLE) for frame in page.frames if frame.url]
+        documents = [json.loads(answer) for answer in answers]
+        if any(document["typed"] for document in documents):
+            return True
+        contents = [document["contents"] for document in documents]
+    except (Error, TimeoutError, ValueError, TypeError, KeyError):  # a page can break our script
+        return None
+    return await anyio.to_thread.run_sync(_holds_private, contents, redactor)
+
+
+def _holds_private(contents: Any, redactor: Redactor) -> bool:
+    # The plain redactor stands for all that is masked for other reasons, such as a URL's token.
+    plain = Redactor().data(contents, from_page=True)
+    return bool(redactor.data(contents, from_page=True) != plain)

@@ -1,0 +1,14 @@
+// What has the keyboard, so that a phone can offer the right keys and a select's list can be drawn.
+
+function keyboardFor(element) {
+  const field = ["input", "textarea"].includes(element.localName) && TEXT_TYPES.has(element.type);
+  if (!field) return element.isContentEditable ? { private: false, mode: "text" } : null;
+  if (element.readOnly) return null;
+  const byType = { number: "decimal", tel: "tel", email: "email", url: "url", search: "search" };
+  const mode = element.inputMode || byType[element.type] || "text";
+  return { private: isPrivate(element), mode };
+}
+
+function describeFocus(element) {
+  return toJson({ keyboard: keyboardFor(element), menu: openMenu() });
+}
