@@ -1,12 +1,16 @@
 """Everything that one hub holds, wired together."""
 
 import time
+from pathlib import Path
 
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.home import Home
 from pilothouse.links.address import Address
 from pilothouse.links.registry import Links
+from pilothouse.managed.leases import Leases
+from pilothouse.recording.recordings import Recordings
+from pilothouse.recording.shelf import Shelf
 from pilothouse.sessions.checkpoint import Checkpoint
 from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
@@ -35,10 +39,12 @@ class Harbour:
         self.helm = Helm(self.tickets, self.journal, beacon)
         self.links = Links(Address(config, beacon), beacon)
         self.checkpoint = Checkpoint(home, config, self.grants, self.links.address.is_own)
+        self.recordings = Recordings(Shelf(home.state_folder), config, self.checkpoint, beacon)
         self.continuity = Continuity(self.vault)
         self.fleet = Fleet(
             config, self.tickets, self.grants, self.continuity, beacon, self.checkpoint.passage
         )
+        self.managed = Leases(self.fleet, self.tickets, self.links, self.recordings, self.vault)
 
     def expire_tickets(self) -> None:
         for ticket in list(self.tickets.pending.values()):
@@ -48,7 +54,11 @@ class Harbour:
                 self.tickets.settle(ticket, "expired")
 
     async def close(self) -> None:
+        self.recordings.end_all()
+        await self.managed.stop()
         await self.fleet.stop()
+        # `pilothouse stop` waits for as long as the lock's date shows progress.
+        await self.recordings.close(Path(self.home.hub_lock).touch)
         self.journal.settle_leftovers()
         self.database.close()
         self.scratch.close()

@@ -81,7 +81,7 @@ def stop_hub(home: Home) -> int | None:
 
     if not os.path.exists(home.hub_lock):
         return None
-    pid, deadline = None, time.monotonic() + STOP_SECONDS
+    pid, asked = None, time.time()  # a hub that is finishing a recording touches its lock
     with open(home.hub_lock) as lock:
         while True:
             try:
@@ -92,6 +92,6 @@ def stop_hub(home: Home) -> int | None:
                 if pid is None and (written := lock.read()):
                     pid = int(written)
                     os.kill(pid, signal.SIGTERM)
-                elif pid and time.monotonic() > deadline:
+                elif pid and time.time() - max(asked, os.path.getmtime(lock.name)) > STOP_SECONDS:
                     os.kill(pid, signal.SIGKILL)
                 time.sleep(0.02)

@@ -51,7 +51,7 @@ def _default_path(stage: Stage, name: Path) -> Path:
     if folder is None:
         return stage.harbour.scratch.path(name.stem, name.suffix)
     path, number = folder / name.name, 1
-    while path.exists() or path.is_symlink():
+    while path.exists() or path.is_symlink() or stage.harbour.recordings.is_reserved(path):
         path, number = folder / f"{name.stem} ({number}){name.suffix}", number + 1
     if stage.harbour.home.holds(path):
         raise blocked(OWN_FILES)

@@ -19,8 +19,6 @@ NOT_OFFERED = {
     "dashboard": _CONSOLE,
     "inspect": _CONSOLE,
     **dict.fromkeys(("stream enable", "stream disable"), _CONSOLE),
-    "record": "Use `screenshot` or `trace`.",
-    "get cdp-url": "Browsers are driven through these commands only.",
     "chat": "Connect an agent through `pilothouse mcp`.",
     "plugin": "Use `script` to combine commands.",
     "upgrade": "Upgrade with the tool that installed Pilothouse, such as pip.",

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pilothouse.failures import NextAction
+from pilothouse.failures import Failure, NextAction
+from pilothouse.recording.recording import Recording
 
-ArtifactKind = Literal["download", "file", "har", "image", "pdf", "profile", "trace"]
+ArtifactKind = Literal["download", "file", "har", "image", "pdf", "profile", "trace", "video"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,17 @@ class Artifact:
 
     path: Path
     kind: ArtifactKind
+    recording: Recording | None = None  # of a video, which knows its own file
+
+
+class Shortfall(Failure):
+    """A failure that has files to report all the same."""
+
+    artifacts: tuple[Artifact, ...] = ()
+
+    def leaving(self, artifacts: list[Artifact]) -> Self:
+        self.artifacts = tuple(artifacts)
+        return self
 
 
 @dataclass
@@ -29,5 +41,5 @@ class Outcome:
     from_page: bool = False  # a page's own content, which only private values are masked in
     # A shorter (text, data) for the reply; the whole then goes to a spill file.
     compacted: tuple[str, Any] | None = None
-    links: tuple[str, ...] = ()  # secret URLs of the hub that this reply alone shows whole
+    issued: tuple[str, ...] = ()  # ids and secret URLs of the hub, which this reply shows whole
     pending: bool = False  # something was started whose file comes later

@@ -3,13 +3,16 @@
 import os
 import re
 import time
-import unicodedata
 from pathlib import Path
 from typing import Any
 
 from pilothouse.commands.outcome import Artifact
 from pilothouse.failures import invalid
+from pilothouse.harbour import Harbour
+from pilothouse.recording.receipt import receipt
+from pilothouse.recording.recording import MEDIA_TYPES, Recording
 from pilothouse.sessions.session import Session
+from pilothouse.storage.aliases import identities
 
 MANIFEST_ENTRIES = 100
 _CLOCK_SLACK_SECONDS = 2
@@ -33,18 +36,21 @@ def refuse_aliases(paths: list[Path]) -> None:
     """Also refuses what is not a plain file: writing to a pipe would hang the hub."""
     seen: dict[object, Path] = {}
     for path in paths:
-        names: list[object] = [unicodedata.normalize("NFD", os.path.realpath(path).casefold())]
-        if os.path.exists(path):
-            if not path.is_file():
-                what = "a folder" if path.is_dir() else "not a regular file"
-                raise invalid(f"{path} is {what}. Name a file to write.")
-            names.append((path.stat().st_dev, path.stat().st_ino))
+        if os.path.exists(path) and not path.is_file():
+            what = "a folder" if path.is_dir() else "not a regular file"
+            raise invalid(f"{path} is {what}. Name a file to write.")
+        names = identities(path)
         for name in names:
             if name in seen:
                 raise invalid(
                     f"Two outputs of this call are the same file: {seen[name]} and {path}."
                 )
         seen |= dict.fromkeys(names, path)
+
+
+def refuse_recorded(harbour: Harbour, *paths: Path | None) -> None:
+    for path in filter(None, paths):
+        harbour.recordings.refuse_output(path)
 
 
 def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, Any]:
@@ -56,6 +62,8 @@ def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, 
         "exists": artifact.path.is_file(),
         "status": "missing",
     }
+    if artifact.recording:
+        return found | _examine_video(artifact.recording)
     if not found["exists"]:
         return found
     with artifact.path.open("rb") as file:
@@ -64,12 +72,29 @@ def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, 
     found |= {"sizeBytes": status.st_size, "status": "saved"} | (
         {"mediaType": media} if media else {}
     )
-    earliest, latest = started_at - _CLOCK_SLACK_SECONDS, time.time() + _CLOCK_SLACK_SECONDS
-    if not earliest <= status.st_mtime <= latest:
+    earliest, newest = started_at - _CLOCK_SLACK_SECONDS, time.time() + _CLOCK_SLACK_SECONDS
+    if not earliest <= status.st_mtime <= newest:
         found["status"] = "stale"
     elif not (media or "").startswith(_EXPECTED.get(artifact.kind, "")):
         found["status"] = "unverified"
     return found
+
+
+def _examine_video(recording: Recording) -> dict[str, Any]:
+    """It may be older than the call, so it must be the very file that was decoded."""
+    found: dict[str, Any] = {"status": recording.file_status, "recording": receipt(recording)}
+    if found["status"] == "saved":
+        found |= {"sizeBytes": recording.size, "mediaType": MEDIA_TYPES[recording.format]}
+    return found
+
+
+def latest(artifacts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Steps may each report one recording, and only the last word on it is still true."""
+    keys = (
+        each["recording"]["recordingId"] if "recording" in each else place
+        for place, each in enumerate(artifacts)
+    )
+    return list(dict(zip(keys, artifacts, strict=True)).values())
 
 
 def verification(artifacts: list[dict[str, Any]]) -> dict[str, Any]:

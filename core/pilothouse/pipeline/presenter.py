@@ -9,13 +9,16 @@ from typing import Any
 
 import anyio.to_thread
 
+from pilothouse.commands.outcome import Artifact
 from pilothouse.commands.table import VERBS, Reach
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Reply
 from pilothouse.pipeline.wording import Worded, spell_actions, word_call, word_failure
+from pilothouse.recording.receipt import account, stop_action
 from pilothouse.redaction import Redactor
+from pilothouse.sessions.session import Notice
 from pilothouse.text import printable
 
 LONG_CHARACTERS, LONG_LINES = 8000, 120
@@ -38,15 +41,16 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
     session, plan = call.session, call.plan
     # Off the event loop: redacting a very large result takes seconds.
     worded = await anyio.to_thread.run_sync(word_call, call, failure)
-    if plan.output and not worded.category:
-        _export(call, plan.output, worded)
+    news = _add_recordings(harbour, call, worded)
+    if plan.output and (not worded.category or _receipts(worded)):
+        _export(harbour, call, plan.output, worded)
     if not call.parent:
         _fit(harbour, call, worded)
     if plan.options.values["content_boundaries"] and worded.from_page:
         mark = secrets.token_hex(8)
         worded.text = f"--- PAGE CONTENT {mark} ---\n{worded.text}\n--- END {mark} ---"
-    if not session.helm and any(step.reach is not Reach.NOTHING for step in plan.steps):
-        notices, session.notices = session.notices, []
+    if _hears_notices(call):
+        notices, session.notices = [*session.notices, *news], []
         if notices:
             worded.details["notices"] = [session.redactor.text(each.text) for each in notices]
             worded.text = "\n".join([worded.text, *worded.details["notices"]])
@@ -103,25 +107,64 @@ def inline_images(reply: Reply) -> list[dict[str, str]]:
     return images
 
 
-def _export(call: Call, path: Path, worded: Worded) -> None:
+def _receipts(worded: Worded) -> list[dict[str, Any]]:
+    return [each["recording"] for each in worded.artifacts if "recording" in each]
+
+
+def _add_recordings(harbour: Harbour, call: Call, worded: Worded) -> list[Notice]:
+    """Settles what the call says of recordings, and gives the news of those it does not mention."""
+    recordings = harbour.recordings
+    worded.artifacts = artifacts.latest(worded.artifacts)
+    reported = {each["recordingId"]: each["state"] for each in _receipts(worded)}
+    news = []
+    for recording in recordings.of(call.caller.agent):
+        if recording.id in reported and reported[recording.id] not in ("finished", "failed"):
+            worded.pending = True
+            worded.next_actions = [*worded.next_actions, stop_action(recording)]
+        elif recording.id in reported:
+            recordings.untold.discard(recording.id)
+        elif recording.id in recordings.untold and recording.ended_by and _hears_notices(call):
+            closing = call.plan.command == "close" or call.plan.mode == "script"
+            if closing:
+                artifact = Artifact(Path(recording.path), "video", recording)
+                worded.artifacts.append(artifacts.examine(artifact, recording.path, 0))
+                worded.pending |= recording.under_way
+            if not recording.under_way:
+                recordings.untold.discard(recording.id)
+            if closing or not recording.under_way:
+                text = f"Recording {recording.id}: {account(recording)}"
+                news.append(Notice(text, (stop_action(recording),) * recording.spooled))
+    return news
+
+
+def _hears_notices(call: Call) -> bool:
+    reaches = any(step.reach is not Reach.NOTHING for step in call.plan.steps)
+    return (reaches or call.plan.mode == "script") and not call.session.helm
+
+
+def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
     content = worded.text if worded.data is None else worded.data
     if not isinstance(content, str):
         content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    source = "content.text" if worded.data is None else "details.data"
+    if _receipts(worded) and (worded.category or call.plan.command == "record stop"):
+        source = "recording-receipt"
     receipt: dict[str, Any] = {
         "path": call.plan.requested_output,
         "absolutePath": str(path),
-        "source": "content.text" if worded.data is None else "details.data",
+        "source": source,
     }
     try:
         artifacts.refuse_aliases([path, *(Path(each["path"]) for each in worded.artifacts)])
+        artifacts.refuse_recorded(harbour, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         size = path.write_bytes(content.encode(errors="backslashreplace"))
     except (OSError, Failure) as error:
-        worded.category = (
+        worded.category = worded.category or (
             Category.VALIDATION_ERROR if isinstance(error, Failure) else Category.ARTIFACT_MISSING
         )
-        worded.error = f"The command ran, but outputPath was not written: {error}"
-        worded.text = f"{worded.error}\n{worded.text}"
+        unwritten = f"The command ran, but outputPath was not written: {error}"
+        worded.error, worded.text = worded.error or unwritten, f"{unwritten}\n{worded.text}"
         receipt |= {"status": "failed", "error": str(error)}
     else:
         artifacts.remember(call.session, str(path), "file", chosen=True)

@@ -13,7 +13,7 @@ from pilothouse.browser.browsing import Stop
 from pilothouse.browser.errors import explain
 from pilothouse.commands import dialogs
 from pilothouse.commands.grammar import parse_step
-from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.outcome import Outcome, Shortfall
 from pilothouse.commands.stage import NeedsPerson, Stage
 from pilothouse.commands.table import Reach
 from pilothouse.concurrency import Errand
@@ -55,6 +55,7 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
     result: Outcome | Failure
     try:
         with Errand().running(session.steps if queued else [], harbour.beacon):
+            artifacts.refuse_recorded(harbour, call.plan.output, *step.with_role("output"))
             with anyio.fail_after(call.left_ms / 1000):
                 async with prepared(harbour, call, step):
                     result = await _perform(stage)
@@ -132,13 +133,13 @@ def _stopped(call: Call, stop: Stop) -> Failure:
 
 def _verified(call: Call, stage: Stage, result: Outcome | Failure, started_at: float) -> Report:
     report = Report(call.plan.steps[len(call.reports)], result)
-    for artifact in result.artifacts if isinstance(result, Outcome) else []:
+    for artifact in result.artifacts if isinstance(result, Outcome | Shortfall) else []:
         found = artifacts.examine(artifact, stage.step.requested(artifact.path), started_at)
         report.artifacts.append(found)
         if found["status"] == "saved":
-            chosen = artifact.path in stage.step.with_role("output")
+            chosen = bool(artifact.recording) or artifact.path in stage.step.with_role("output")
             artifacts.remember(call.session, found["path"], artifact.kind, chosen=chosen)
-        else:
+        elif not artifact.recording:  # its verb has said how it stands
             problem = {"unverified": f"is not a valid {artifact.kind}", "stale": "is an old file"}
             message = f"{artifact.path} {problem.get(found['status'], 'was not written')}."
             report.result = Failure(Category.ARTIFACT_MISSING, message)

@@ -20,10 +20,14 @@ _GROUPS = (
     "tabs",
     "code",
     "capture",
+    "oneshot",
+    "recording",
     "diagnosis",
     "state",
     "people",
     "session",
+    "managed",
+    "profiles",
     "about",
 )
 for _group in _GROUPS:

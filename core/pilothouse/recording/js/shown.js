@@ -1,0 +1,61 @@
+// Collects all that this document could have shown between one look and the next, however briefly.
+() => {
+  const texts = new Set();
+  const values = new Map();
+  const fields = new Set();
+  const changes = { subtree: true, childList: true, characterData: true };
+  const observer = new MutationObserver((records) => {
+    for (const record of records) {
+      if (record.type === "characterData") note(record.target);
+      record.addedNodes.forEach(search);
+    }
+  });
+  const note = (node) => {
+    if (node.nodeType === Node.TEXT_NODE) {
+      const unseen = ["script", "style", "textarea"].includes(node.parentNode?.localName);
+      if (!unseen && node.data.trim()) texts.add(node.data);
+    } else if (node.matches?.("input, textarea")) {
+      fields.add(node);
+    }
+    if (node.shadowRoot) {
+      observer.observe(node.shadowRoot, changes);
+      search(node.shadowRoot);
+    }
+  };
+  const search = (root) => {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    for (let node = root; node; node = walker.nextNode()) note(node);
+  };
+  // A field's value changes without a mutation, so fields are read before each paint.
+  const readFields = () => {
+    for (const field of fields) {
+      if (!field.isConnected) fields.delete(field);
+      if (!field.value || field.type === "password" || !field.checkVisibility()) continue;
+      const marked = Boolean(field[Symbol.for("pilothouse.private")]);
+      const entry = { value: field.value, names: [field.name, field.id], marked };
+      values.set(JSON.stringify(entry), entry);
+    }
+  };
+  let request;
+  const beforePaint = () => {
+    readFields();
+    request = requestAnimationFrame(beforePaint);
+  };
+  observer.observe(document, changes);
+  search(document);
+  beforePaint();
+  return {
+    look() {
+      search(document);
+      readFields();
+      const shown = JSON.stringify([[...texts], [...values.values()]]);
+      texts.clear();
+      values.clear();
+      return shown;
+    },
+    stop() {
+      observer.disconnect();
+      cancelAnimationFrame(request);
+    },
+  };
+}

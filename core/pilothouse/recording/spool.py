@@ -1,0 +1,65 @@
+"""A recording's frames on disk, in a form that can be cut off at any byte.
+
+After a line with the version come entries. Each has a checksum, so reading ends at the first
+that was not written whole.
+"""
+
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+HEADER = b"pilothouse spool 1\n"
+_CHECKSUM = struct.Struct("<I")
+_FIELDS = struct.Struct("<BddI")
+OVERHEAD = _CHECKSUM.size + _FIELDS.size  # of each entry
+
+
+class Kind(IntEnum):
+    PICTURE = 1
+    VEIL = 2  # from here on, the page may not be shown
+    TICK = 3  # the recording has come this far, which gives a still page its length
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind
+    at: float  # seconds into the video
+    wall: float  # seconds since the epoch
+    jpeg: bytes = b""
+
+    def pack(self) -> bytes:
+        body = _FIELDS.pack(self.kind, self.at, self.wall, len(self.jpeg)) + self.jpeg
+        return _CHECKSUM.pack(zlib.crc32(body)) + body
+
+
+class Unreadable(Exception):
+    pass
+
+
+def create(path: Path) -> None:
+    path.touch(0o600)
+    path.write_bytes(HEADER)
+
+
+def append(path: Path, packed: list[bytes]) -> None:
+    with path.open("ab") as file:
+        file.writelines(packed)
+
+
+def read(path: Path) -> Iterator[Entry]:
+    with path.open("rb") as file:
+        if file.read(len(HEADER)) != HEADER:
+            raise Unreadable("its frames were spooled by a newer release, or are damaged")
+        size = os.fstat(file.fileno()).st_size
+        while size - file.tell() >= OVERHEAD:
+            (checksum,) = _CHECKSUM.unpack(file.read(_CHECKSUM.size))
+            fields = file.read(_FIELDS.size)
+            kind, at, wall, length = _FIELDS.unpack(fields)
+            jpeg = file.read(min(length, size))
+            if zlib.crc32(jpeg, zlib.crc32(fields)) != checksum:
+                return
+            yield Entry(Kind(kind), at, wall, jpeg)
