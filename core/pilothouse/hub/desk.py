@@ -56,6 +56,8 @@ class Desk:
             case orders.TakeScreenshot():
                 png = await photograph(self._tab(self._session(order.session), order.tab))
                 return {"png": base64.b64encode(png).decode()}
+            case orders.GetLink():
+                return {"url": await harbour.links.url(self._session(order.session), order.kind)}
             case orders.Inspect():
                 return {"inspection": overview.inspection(self._session(order.session))}
             case orders.Pause():

@@ -58,6 +58,7 @@ class Reply(Model):
     number: int
     error: str | None = None
     entries: list[Entry] = []  # for SearchJournal
+    url: str | None = None  # for GetLink
     png: str | None = None  # base64, for TakeScreenshot
     inspection: Inspection | None = None  # for Inspect
 

@@ -94,6 +94,14 @@ class TakeScreenshot(Model):
     tab: str | None = None
 
 
+class GetLink(Model):
+    """The session's live link, or its view-only form."""
+
+    order: Literal["get-link"] = "get-link"
+    session: str
+    kind: Literal["live", "view"] = "live"
+
+
 class Inspect(Model):
     order: Literal["inspect"] = "inspect"
     session: str
@@ -143,6 +151,7 @@ Order = (
     | SwitchTab
     | AnswerDialog
     | TakeScreenshot
+    | GetLink
     | Inspect
     | Pause
     | CancelCall
