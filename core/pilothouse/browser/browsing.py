@@ -64,6 +64,7 @@ class Browsing:
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.stops: list[Stop] = []
         self.popups_seen = 0
+        self.dismisses_dialogs = False  # when nobody will come back to answer one
         self.checkpoint = host.checkpoint
         self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
         self._host = host
@@ -182,6 +183,8 @@ class Browsing:
             if dialog.type == "beforeunload" and tab.leaving:
                 self._host.notify("The last page warned of unsaved changes, and was left anyway.")
                 spawn(tab.answer_dialog(accept=True))
+            elif self.dismisses_dialogs:
+                spawn(tab.answer_dialog(accept=False))
             else:
                 self._host.dialog_opened(tab)
 

@@ -19,7 +19,7 @@ def proxy_server(url: str) -> str:
 
 @dataclass(frozen=True)
 class LaunchOptions:
-    """Each field is named after its command-line flag."""
+    """Each field but the last is named after its command-line flag."""
 
     executable_path: str | None = None
     headed: bool = False
@@ -34,11 +34,12 @@ class LaunchOptions:
     init_script: tuple[str, ...] = ()
     state: Path | None = None
     restore: str | None = None
+    unshared: bool = False  # for a CDP client, which sees all of its Chromium
 
     @property
     def persistent(self) -> bool:
         """Whether the session needs a Chromium of its own, with a profile folder."""
-        return bool(self.profile or self.extension)
+        return bool(self.profile or self.extension or self.unshared)
 
     def of_process(self) -> "LaunchOptions":
         """The part that a Chromium process fixes. Sessions that agree on it share one."""

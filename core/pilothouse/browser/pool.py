@@ -120,6 +120,8 @@ class BrowserPool:
         return [process for process in self._processes if browsing in process.sessions]
 
     def _lock(self, options: LaunchOptions) -> asyncio.Lock:
+        if options.persistent and not options.profile:
+            return asyncio.Lock()  # nobody will share it
         return self._locks.setdefault(options.profile or options, asyncio.Lock())
 
     async def _shared(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:

@@ -40,6 +40,13 @@ def format_of(path: str | Path | None) -> str | None:
     return {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}.get(suffix)
 
 
+def choose_format(path: str | None, asked: str | None) -> str:
+    named = format_of(path)
+    if named and asked and named != asked.lower():
+        raise ValueError(f"{path} is not a name for a {asked} file")
+    return asked or named or "png"
+
+
 async def take(stage: Stage, element: Locator | None, *, full: bool, **how: Any) -> bytes:
     async with concealing(stage):
         timeout = stage.time_to_act() if element else stage.patience()

@@ -39,7 +39,7 @@ class Step:
 
     @property
     def explicit_wait_ms(self) -> int:
-        return sum(self.values.get(key) or 0 for key in _WAITS)
+        return self.verb.allowance_ms + sum(self.values.get(key) or 0 for key in _WAITS)
 
     def with_role(self, role: str) -> list[Any]:
         return [each.value for each in self.given if each.kind.role == role]

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pilothouse.commands.kinds import TEXT, Kind
 from pilothouse.effects import Effect
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Values = dict[str, Any]
 Handler = Callable[..., Awaitable["Outcome"]]
 AnyHandler = TypeVar("AnyHandler", bound=Handler)
+# The session that a verb runs in: the caller's, one that ends with the call, or a managed one.
+Berth = Literal["caller's", "throwaway", "new", "by key", "by id"]
 
 
 class Reach(Enum):
@@ -77,6 +79,9 @@ class Verb:
     repeatable: bool = False  # safe to run again after a timeout
     title: str | None = None  # for an approval prompt
     in_scripts: bool = True
+    berth: Berth = "caller's"
+    own_browser: bool = False  # a session that it starts shares its Chromium with no other
+    allowance_ms: int = 0  # for the waits that are part of its work
 
     @property
     def operands(self) -> list[Operand]:

@@ -175,6 +175,7 @@ async def _keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
     while True:
         try:
             await dispatcher.sweep()
+            harbour.managed.sweep()
             await harbour.fleet.close_idle()
             if time.time() - pruned_at > _PRUNE_SECONDS:
                 pruned_at = time.time()

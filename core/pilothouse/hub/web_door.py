@@ -9,6 +9,7 @@ from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pilothouse.harbour import Harbour
+from pilothouse.hub.cdp_door import cdp_route
 from pilothouse.hub.live_door import LiveDoor
 from pilothouse.hub.lookout import Rigging
 from pilothouse.links.address import Address
@@ -17,6 +18,7 @@ from pilothouse.links.address import Address
 def _routes(harbour: Harbour, rigging: Rigging) -> list[BaseRoute]:
     live = LiveDoor(harbour, rigging)
     return [
+        cdp_route(harbour),
         Route("/assets/{name}", live.asset),
         Route("/live/{token}", partial(live.page, "live")),
         Route("/view/{token}", partial(live.page, "view")),

@@ -35,7 +35,7 @@ class Links:
         self._present: list[tuple[Session, Kind]] = []
 
     async def url(self, session: Session, kind: Kind) -> str:
-        """BASE/KIND/TOKEN. A reply shows it whole only if it is among its `Outcome.links`."""
+        """BASE/KIND/TOKEN. A reply shows it whole only if it is among its `Outcome.issued`."""
         if not (browsing := session.browsing):
             raise session.loss()
         self.address.bind()
@@ -49,7 +49,7 @@ class Links:
     def resolve(self, token: str, kind: Kind) -> Session | None:
         link = self._links.get(token)
         alive = link and link.kind == kind and link.session.browsing is link.browsing
-        return link.session if link and alive else None
+        return link.session if link and alive and not link.session.closing else None
 
     @contextmanager
     def attending(self, session: Session, kind: Kind = "cdp") -> Iterator[None]:

@@ -13,10 +13,11 @@ from pilothouse.commands.options import LAUNCH_KEYS
 from pilothouse.commands.table import Reach
 from pilothouse.failures import blocked, invalid
 from pilothouse.harbour import Harbour
+from pilothouse.pipeline.berths import find_berth
 from pilothouse.pipeline.call import Call, Caller
 from pilothouse.pipeline.plan import Plan, compile_plan
 from pilothouse.sandbox import check_source
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.sessions.session import Clearance, Session, is_single_use
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
 
@@ -38,6 +39,7 @@ async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None)
     if script:
         _check_inner_words(raw["args"])
     plan = compile_plan(raw, caller.folder)
+    clearance = Clearance(caller.agent, blanket=script is not None)
     if script:
         _check_inner(plan)
         session = script.session
@@ -46,9 +48,10 @@ async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None)
             raise invalid(f"A script has a session of its own, so it takes no {_flags(barred)}.")
         await check_source(plan.steps[0].values["source"])
         session = harbour.fleet.claim(f"script-{secrets.token_hex(3)}", "script", caller.agent)
+    elif plan.berth != "caller's":
+        session = find_berth(harbour, plan, clearance)
     else:
         session = _session(harbour, caller, plan)
-    clearance = Clearance(caller.agent, blanket=script is not None)
     return Call(caller, plan, session, clearance, identity_of(caller, raw), script)
 
 
@@ -62,6 +65,7 @@ def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:
         kinds.NAME.read(name, caller.folder)
     except ValueError as problem:
         raise invalid(f"The session's name: {problem}.") from None
+    prefix *= not is_single_use(name)  # an id means the same in every namespace
     session = harbour.fleet.claim(prefix + name, "named", caller.agent)
     if session.kind == "script" and (session.calls or plan.command != "close"):
         raise blocked(f"Session {name} is a script's own.")

@@ -15,6 +15,7 @@ from pilothouse.concurrency import Errand
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline.admission import admit, identity_of
+from pilothouse.pipeline.berths import twin_of
 from pilothouse.pipeline.call import Call, Caller, Reply, Report
 from pilothouse.pipeline.conductor import Conductor, Progress
 from pilothouse.pipeline.presenter import present, present_refusal
@@ -40,6 +41,7 @@ class Dispatcher:
     ) -> Reply:
         try:
             call = self._repeated(caller, raw) or await admit(self._harbour, caller, raw, script)
+            call = twin_of(call, self._unfinished) or call
             if call.plan.command == "confirm":
                 call = self._by_ticket(call)
             elif call.plan.command == "deny":
@@ -172,9 +174,9 @@ class Dispatcher:
             await self._harbour.fleet.close(session)
             self._harbour.fleet.forget(session)
         except Exception as error:
-            message = f"The script's session did not close: {as_failure(error).message}"
+            message = f"The call's own session did not close: {as_failure(error).message}"
             failure = Failure(Category.CLEANUP_FAILED, message)
-        script.details["scriptSession"] = {
+        script.details[f"{script.plan.command}Session"] = {
             "sessionName": session.name,
             "cleanup": "failed" if failure else "closed",
             "closeCommandArgs": ["--session", session.name, "close"],
@@ -185,8 +187,10 @@ class Dispatcher:
         harbour = self._harbour
         with anyio.CancelScope(shield=True):
             self._unfinished.remove(call)
-            if call.plan.mode == "script":
+            if call.plan.mode == "script" or call.plan.berth == "throwaway":
                 failure = await self._clean_up(call) or failure
+            elif call.plan.berth == "new":
+                await harbour.managed.abandon(call.session)
             call.reply = reply = await present(harbour, call, failure)
             with suppress(sqlite3.Error):  # the call has happened, so its result must be told
                 if call.ticket:

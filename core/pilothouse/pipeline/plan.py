@@ -11,6 +11,7 @@ from pilothouse.commands import verbs as verbs  # fills the command table
 from pilothouse.commands.grammar import WantsStdin, find_verb, parse_step
 from pilothouse.commands.options import Options, split_options
 from pilothouse.commands.step import Step
+from pilothouse.commands.table import Berth
 from pilothouse.commands.verbs.code import SCRIPT_TIMEOUT_MS
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.pipeline import structured
@@ -47,6 +48,10 @@ class Plan:
     @property
     def command(self) -> str:
         return self.mode if self.is_list else self.steps[0].verb.name
+
+    @property
+    def berth(self) -> Berth:
+        return self.steps[0].verb.berth
 
     @property
     def budget_ms(self) -> int:
@@ -146,7 +151,7 @@ def _steps(rows: list[list[str]], folder: Path) -> list[Step]:
             step = parse_step(row, folder, literal=True)
         except Failure as failure:
             raise invalid(f"Step {index}: " * (len(rows) > 1) + failure.message) from None
-        if step.verb.handler is None or step.verb.name == "script":
+        if step.verb.handler is None or step.verb.name == "script" or step.verb.berth != "caller's":
             raise invalid(f"Step {index}: {step.verb.name} cannot be a step of a batch.")
         steps.append(step)
     return steps

@@ -37,6 +37,8 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
         yield
         return
     _check_flags(harbour, call)
+    if session.single_use:
+        _check_lease(harbour, call)
     try:
         if _is_fresh(call):
             options = launch_options(call)
@@ -59,9 +61,21 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
 
 def launch_options(call: Call) -> LaunchOptions:
     session = call.session
+    asked = _launch_flags(call)
+    if any(step.verb.own_browser for step in call.remaining):
+        asked["unshared"] = True
     if _is_fresh(call):
-        return LaunchOptions(**_launch_flags(call))
-    return session.options if session.browsing else replace(session.options, **_launch_flags(call))
+        return LaunchOptions(**asked)
+    return session.options if session.browsing else replace(session.options, **asked)
+
+
+def _check_lease(harbour: Harbour, call: Call) -> None:
+    """Only its own creation gives a managed session a browser."""
+    lease = harbour.managed.all.get(call.session.name)
+    if not (call.plan.berth == "new" and lease and not lease.started_at):
+        harbour.managed.require_running(call.session)
+    if "idle_timeout" in call.plan.options.named:
+        raise invalid("A managed session's timers are fixed when it is created.")
 
 
 def _is_fresh(call: Call) -> bool:
@@ -168,6 +182,8 @@ async def _apply_flags(harbour: Harbour, call: Call) -> None:
     if call.prepared:
         return
     call.prepared = True
+    if call.plan.berth != "new":
+        harbour.managed.count_call(session)
     assert session.browsing
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]

@@ -1,10 +1,14 @@
 """A call's reports as one result, redacted. Nothing unredacted gets past this module."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from pilothouse.commands.grammar import find_verb
+from pilothouse.commands.options import split_options
 from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.table import Reach
 from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Report
@@ -69,7 +73,7 @@ def _each(details: dict[str, Any], redactor: Redactor, from_page: bool = False) 
 def _word_report(report: Report, redactor: Redactor) -> Worded:
     result = report.result
     if isinstance(result, Outcome):
-        page, redactor = result.from_page, redactor.handing_out(result.links)
+        page, redactor = result.from_page, redactor.handing_out(result.issued)
         worded = Worded(
             redactor.text(result.text, from_page=page),
             redactor.data(result.data, from_page=page),
@@ -205,6 +209,13 @@ def _add_verdict(steps: list[Worded], worded: Worded) -> None:
         worded.category, worded.error = Category.QA_FAILURE, summary
 
 
+def _is_pageless(call: Call, action: NextAction) -> bool:
+    with suppress(Failure):
+        verb, _ = find_verb(split_options(action.args, call.caller.folder)[1])
+        return verb.reach is Reach.NOTHING or verb.berth != "caller's"
+    return False
+
+
 def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
     redactor = call.session.redactor if call else Redactor()
     address: list[str] = []
@@ -212,6 +223,9 @@ def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str
         namespace, _, name = call.session.name.rpartition("/")
         address += ["--namespace", namespace] * bool(namespace)
         address += ["--session", name] * (call.session.kind == "named")
+    if call and call.plan.berth in ("throwaway", "new"):
+        # Its session ended with it, so nothing that is about a page could run.
+        address, actions = [], [each for each in actions if _is_pageless(call, each)]
     spelt = {}
     for action in actions:
         entry: dict[str, Any] = {"id": action.id, "tool": "agent_browser", "reason": action.reason}

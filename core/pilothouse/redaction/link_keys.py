@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from pilothouse.redaction.masks import MASK, Span
 
@@ -15,12 +15,8 @@ def new_link_key() -> str:
     return f"phlink{secrets.token_hex(20)}"
 
 
-def link_keys_in(text: str) -> list[str]:
-    return _KEY.findall(text)
-
-
-def link_key_spans(text: str, spared: Container[str]) -> Iterator[Span]:
-    return (Span(*key.span()) for key in _KEY.finditer(text) if key[0] not in spared)
+def link_key_spans(text: str) -> Iterator[Span]:
+    return (Span(*key.span()) for key in _KEY.finditer(text))
 
 
 def mask_link_keys(text: str) -> str:

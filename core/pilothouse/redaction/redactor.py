@@ -1,14 +1,15 @@
 """Applies every rule to a text or to JSON-like data."""
 
-from collections.abc import Container, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.encoded import encoded_secrets
 from pilothouse.redaction.keys import is_secret_key, is_secret_parameter
-from pilothouse.redaction.link_keys import link_key_spans, link_keys_in
-from pilothouse.redaction.masks import MASK, Span, apply_masks
+from pilothouse.redaction.link_keys import link_key_spans
+from pilothouse.redaction.masks import MASK, Regions, Span, apply_masks
 from pilothouse.redaction.private import PrivateValues
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.redaction.urls import find_forms, find_urls, form_secrets, is_sign_in, url_secrets
@@ -25,34 +26,37 @@ class Redactor:
 
     def __init__(self, private: PrivateValues | None = None) -> None:
         self._private = PrivateValues() if private is None else private
-        self._links: frozenset[str] = frozenset()
+        self._issued: frozenset[str] = frozenset()
 
-    def handing_out(self, links: Iterable[str]) -> "Redactor":
-        """The same, but it leaves these links of the hub whole."""
+    def handing_out(self, issued: Iterable[str]) -> "Redactor":
+        """The same, but it leaves these ids and links of the hub whole, under any key."""
         redactor = Redactor(self._private)
-        redactor._links = frozenset(key for link in links for key in link_keys_in(link))
+        redactor._issued = frozenset(issued)
         return redactor
 
     def text(self, s: str, *, from_page: bool = False) -> str:
-        return _Redaction(list(self._private), from_page, self._links).text(s)
+        return _Redaction(list(self._private), from_page, self._issued).text(s)
 
     def data(self, value: Any, *, from_page: bool = False) -> Any:
-        return _Redaction(list(self._private), from_page, self._links).data(value)
+        return _Redaction(list(self._private), from_page, self._issued).data(value)
 
 
 class _Redaction:
-    def __init__(self, private: list[TypedValue], from_page: bool, links: Container[str]) -> None:
+    def __init__(self, private: list[TypedValue], from_page: bool, issued: frozenset[str]) -> None:
         self._private = private
-        self._links = links
+        self._issued = issued
         self._from_page = from_page
         self._keys: dict[str, tuple[str, bool]] = {}
 
     def text(self, text: str, *, drafts: bool = True) -> str:
         for _ in range(_MOST_ROUNDS):
             spans = list(self._pattern_spans(text, _MOST_ENCODINGS))
-            spans += link_key_spans(text, self._links)
+            spans += link_key_spans(text)
             for typed in self._private:
                 spans += typed.spans(text, from_page=self._from_page, drafts=drafts)
+            if self._issued:
+                spared = Regions(re.finditer("|".join(map(re.escape, self._issued)), text))
+                spans = [span for span in spans if not spared.cover(span.start, span.end)]
             if not spans or (masked := apply_masks(text, spans, find_urls(text))) == text:
                 break
             text = masked
@@ -106,7 +110,7 @@ class _Redaction:
             if key == "value" and isinstance(source.get("name"), str):
                 name = source["name"]
                 secret = self._key(name)[1] or (holder_name == "cookies" and not self._from_page)
-            if secret and _can_hold_secret(item):
+            if secret and _can_hold_secret(item) and item not in tuple(self._issued):
                 copy[shown] = MASK
             else:
                 copy[shown] = item

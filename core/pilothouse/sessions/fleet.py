@@ -129,20 +129,26 @@ class Fleet:
         Returns what went wrong, if cookies and storage were to be saved and were not.
         """
         with anyio.CancelScope(shield=True):
-            while session.closers:
-                await session.closers.pop()()
-            await self.drop_former(session)
-            if problem := await self._save(session, keep=keep, closing=True):
-                why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
-            await self._release(session.detach_browser(why))
-            self._grants.end_session(session.name)
-            for ticket in self._tickets.of_session(session.name):
-                self._tickets.settle(ticket, "withdrawn", "The session was closed.")
-            if not keep:
-                self._continuity.discard(session)
-                session.options = LaunchOptions()
-                session.idle_seconds = session.download_folder = None
-                session.notices.clear()
+            async with session.closure:
+                session.changed()
+                problem = await self._close(session, why, keep)
+        return problem
+
+    async def _close(self, session: Session, why: str | None, keep: bool) -> str | None:
+        while session.closers:
+            await session.closers.pop()()
+        await self.drop_former(session)
+        if problem := await self._save(session, keep=keep, closing=True):
+            why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
+        await self._release(session.detach_browser(why))
+        self._grants.end_session(session.name)
+        for ticket in self._tickets.of_session(session.name):
+            self._tickets.settle(ticket, "withdrawn", "The session was closed.")
+        if not keep:
+            self._continuity.discard(session)
+            session.options = LaunchOptions()
+            session.idle_seconds = session.download_folder = None
+            session.notices.clear()
         return problem
 
     def forget(self, session: Session) -> None:
@@ -159,7 +165,7 @@ class Fleet:
             implicit = session.kind == "implicit"
             if limit is None and implicit:
                 limit = self._config.settings.sessions.idle_minutes * 60
-            if session.browsing and limit and idle > limit:
+            if session.browsing and limit and idle > limit and not session.single_use:
                 async with session.turn:
                     why = None if implicit else "The session was closed for idleness."
                     await self.close(session, why, keep=implicit)

@@ -1,6 +1,7 @@
 """One session. It outlives its browser, so that refs and tab ids are never reused."""
 
 import itertools
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -19,9 +20,15 @@ from pilothouse.redaction import PrivateValues, Redactor
 from pilothouse.snapshots.refs import Refs
 
 DIED = "The session's browser has died."
+SINGLE_USE_PREFIX = "managed-"
 
 Kind = Literal["named", "implicit", "script"]
 Checkpoint = Callable[["Session", Passage], Failure | Need | None]
+
+
+def is_single_use(name: str) -> bool:
+    """By its shape, so that not even a hub that has forgotten a managed session restarts it."""
+    return bool(re.fullmatch(SINGLE_USE_PREFIX + "[0-9a-f]{12}", name))
 
 
 class DialogOpened(Exception):
@@ -59,7 +66,10 @@ class Session:
         self.idle_seconds: float | None = None  # from --idle-timeout
         self.download_folder: Path | None = None
         self.used_at = time.monotonic()
-        self.helm: str | None = None  # the console or link viewer that holds it
+        self.single_use = is_single_use(name)
+        self.private_until = 0.0  # what its pages logged before this time is not for a CDP client
+        self.closure = anyio.Lock()  # held while it is being closed
+        self._helm: str | None = None
         self.turn = anyio.Lock()
         self.clearance = Clearance(agent)
         self.calls: list[Errand] = []
@@ -78,6 +88,21 @@ class Session:
     @property
     def tab(self) -> Tab | None:
         return self.browsing.active if self.browsing else None
+
+    @property
+    def helm(self) -> str | None:
+        """The console or link viewer that holds it."""
+        return self._helm
+
+    @helm.setter
+    def helm(self, holder: str | None) -> None:
+        if self._helm:
+            self.private_until = time.time()
+        self._helm = holder
+
+    @property
+    def closing(self) -> bool:
+        return self.closure.locked()
 
     @property
     def steered(self) -> bool:
@@ -99,6 +124,9 @@ class Session:
         raise self.loss()
 
     def loss(self) -> Failure:
+        if self.single_use:
+            why = self.lost or f"Session {self.name} is not running."
+            return Failure(Category.TAB_GONE, f"{why} It is never restarted; create another.")
         again = ("open", self.last_url) if self.last_url.startswith("http") else ("open",)
         return Failure(
             Category.TAB_GONE,

@@ -39,10 +39,7 @@ def _arrange(raw: Values) -> None:
         raw["path"], raw["target"] = raw["target"], None
     if raw["target"] and raw["full"]:
         raise ValueError("give either a target or --full")
-    named, asked = pictures.format_of(raw["path"]), raw["screenshot_format"]
-    if named and asked and named != asked.lower():
-        raise ValueError(f"{raw['path']} is not a name for a {asked} file")
-    raw["screenshot_format"] = asked or named or "png"
+    raw["screenshot_format"] = pictures.choose_format(raw["path"], raw["screenshot_format"])
 
 
 @verb(

@@ -14,6 +14,7 @@ from pilothouse.effects import Effect, Need
 from pilothouse.failures import REFRESH_REFS, Failure, NextAction, blocked, invalid
 from pilothouse.origins import origin_of
 from pilothouse.storage.logins import LOGIN_SHELF, Login, find_login, save_login
+from pilothouse.storage.vault import Vault
 
 _NAME = Operand("name", kinds.NAME)
 _SELECTORS = (
@@ -28,8 +29,8 @@ def _unknown(name: str) -> Failure:
     return invalid(f"There is no saved login {name}.", listing)
 
 
-def _saved(stage: Stage, name: str) -> Login:
-    if login := find_login(stage.harbour.vault, name):
+def saved_login(vault: Vault, name: str) -> Login:
+    if login := find_login(vault, name):
         return login
     raise _unknown(name)
 
@@ -60,21 +61,24 @@ async def save(
     return Outcome({"saved": name}, f"{done} the login {name} for {login.origin}")
 
 
-def _needs(login: Login) -> list[Need]:
+def login_needs(login: Login) -> list[Need]:
     effects = (Effect.CREDENTIALS, Effect.NAVIGATE, Effect.INTERACT)
     return [Need(effect, login.origin) for effect in effects]
 
 
 def _needs_by_name(name: str, place: Place) -> list[Need]:
     login = find_login(place.vault, name) if place.vault else None
-    return _needs(login) if login else []
+    return login_needs(login) if login else []
+
+
+LOGIN_NAME = Kind(kinds.NAME.read, _needs_by_name)
 
 
 @verb(
     "auth login",
     Effect.CREDENTIALS,
     "Open a saved login's page, fill in its form and send it. It fails if the form stays.",
-    Operand("name", Kind(kinds.NAME.read, _needs_by_name)),
+    Operand("name", LOGIN_NAME),
     Flag("--url", "Another sign-in page on the same origin.", SITE_URL, "URL"),
     Flag("--no-navigate", "Use the page that is open."),
     *_SELECTORS,
@@ -84,11 +88,11 @@ def _needs_by_name(name: str, place: Place) -> list[Need]:
     in_scripts=False,
 )
 async def log_in(stage: Stage, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
-    saved = _saved(stage, name)
+    saved = saved_login(stage.harbour.vault, name)
     login = replace(saved, **{key: value for key, value in overrides.items() if value})
     if login.origin != saved.origin:
         raise blocked(f"The login {name} is for {saved.origin}, and is filled in nowhere else.")
-    for need in _needs(login):
+    for need in login_needs(login):
         stage.require(need)  # it may have been saved anew since the gate looked
     if not no_navigate:
         await open_login_page(stage, login)
@@ -103,7 +107,7 @@ async def list_logins(stage: Stage) -> Outcome:
     rows, lines = [], []
     for name in stage.harbour.vault.names(LOGIN_SHELF):
         try:
-            login = _saved(stage, name)
+            login = saved_login(stage.harbour.vault, name)
         except Failure as failure:
             lines.append(f"{name} cannot be read. {failure.message}")
         else:
@@ -116,7 +120,7 @@ async def list_logins(stage: Stage) -> Outcome:
     "auth show", Effect.CREDENTIALS, "Describe a login, without its password.", _NAME, **SESSIONLESS
 )
 async def show(stage: Stage, name: str) -> Outcome:
-    login = _saved(stage, name)
+    login = saved_login(stage.harbour.vault, name)
     profile = {
         "name": name,
         "url": login.url,

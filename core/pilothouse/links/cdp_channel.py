@@ -1,0 +1,62 @@
+"""A CDP connection of one client's own, tunnelled through the pipe that the hub has to Chromium.
+
+So no debugging port is open. A session that is not flattened is a root of its own: the client
+has its own flattened sessions inside it, and they all end with it.
+"""
+
+import itertools
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+from playwright.async_api import CDPSession, Error
+
+from pilothouse.browser.browsing import Browsing
+from pilothouse.concurrency import spawn
+
+Message = dict[str, Any]
+_DETACH_SECONDS = 5
+
+
+class Channel:
+    def __init__(self, cdp: CDPSession, id: str) -> None:
+        self.numbers = itertools.count(1)  # for commands; the client's own ids could clash
+        self._cdp = cdp
+        self._id = id
+
+    def listen(self, receive: Callable[[Message], None]) -> None:
+        self._cdp.on(
+            "Target.receivedMessageFromTarget", lambda e: receive(json.loads(e["message"]))
+        )
+
+    async def send(self, command: Message) -> None:
+        wrapped = {"sessionId": self._id, "message": json.dumps(command)}
+        await self._cdp.send("Target.sendMessageToTarget", wrapped)
+
+    def tell(self, session_id: str | None, method: str, params: Message) -> None:
+        """A command in the client's place, whose answer nobody waits for."""
+        command = {"id": next(self.numbers), "method": method, "params": params}
+        spawn(self._send_quietly(command | ({"sessionId": session_id} if session_id else {})))
+
+    async def drain(self) -> None:
+        """Returns once all that Chromium had sent has arrived."""
+        await self._cdp.send("Browser.getVersion")
+
+    async def _send_quietly(self, command: Message) -> None:
+        with suppress(Error):
+            await self.send(command)
+
+
+@asynccontextmanager
+async def open_channel(browsing: Browsing) -> AsyncIterator[Channel]:
+    assert browsing.context.browser
+    cdp = await browsing.context.browser.new_browser_cdp_session()
+    try:
+        browser = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        inner = await cdp.send("Target.attachToTarget", {"targetId": browser, "flatten": False})
+        yield Channel(cdp, inner["sessionId"])
+    finally:
+        with anyio.move_on_after(_DETACH_SECONDS, shield=True), suppress(Error):
+            await cdp.detach()

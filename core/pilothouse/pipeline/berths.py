@@ -1,0 +1,48 @@
+"""The sessions of the verbs that do not run in the caller's own."""
+
+import secrets
+from dataclasses import replace
+
+from pilothouse.commands.table import Reach
+from pilothouse.commands.verbs.managed import lease_for, lease_of_key
+from pilothouse.failures import invalid
+from pilothouse.harbour import Harbour
+from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.plan import Plan
+from pilothouse.sessions.session import Clearance, Session
+
+_OUT_OF_PLACE = {
+    "throwaway": ("restore", "idle_timeout"),
+    "new": ("restore", "idle_timeout", "profile", "state"),
+}
+
+
+def find_berth(harbour: Harbour, plan: Plan, clearance: Clearance) -> Session:
+    step, agent = plan.steps[0], clearance.agent
+    for key in plan.options.named.intersection(_OUT_OF_PLACE.get(plan.berth, ())):
+        flag = "--" + key.replace("_", "-")
+        raise invalid(f"{plan.command} takes no {flag}. See `{plan.command} --help`.")
+    if plan.berth == "throwaway":
+        return harbour.fleet.claim(f"{plan.command}-{secrets.token_hex(3)}", "script", agent)
+    if plan.berth == "by id":
+        return harbour.fleet.claim(harbour.managed.by_id(step.values["id"]).id, "named", agent)
+    if plan.berth == "by key":
+        lease = lease_of_key(harbour, agent, step.values["key"])
+    else:
+        lease = lease_for(harbour, agent, step.values, plan.options)
+    if lease.running:
+        # There is nothing left to start, so this waits neither for the queue nor for the helm.
+        step.verb = replace(step.verb, reach=Reach.NOTHING)
+        clearance.approved.update(harbour.managed.approved[lease.id])
+    return harbour.fleet.claim(lease.id, "named", agent)
+
+
+def twin_of(call: Call, unfinished: list[Call]) -> Call | None:
+    """The creation with the same key that is under way, so that the operator is asked once."""
+
+    def sameness(each: Call) -> tuple[object, ...]:
+        return each.plan.berth, each.session, each.plan.output, each.plan.options.values["json"]
+
+    if call.plan.berth != "new":
+        return None
+    return next((each for each in unfinished if sameness(each) == sameness(call)), None)

@@ -1,0 +1,211 @@
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Error
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from pilothouse.links.cdp_bridge import BUFFER_MEGABYTES
+from pilothouse.wire import orders
+from tests.harness.waiting import eventually
+from tests.managed.wire import wired
+
+PASSWORD = "kq7zebra"
+TELLTALE = """<form method=post action=/done><input type=password name=pw autofocus></form>
+<script>
+  const field = document.querySelector('input');
+  field.oninput = () => {
+    const typed = 'typed-' + field.value;
+    console.log(typed);
+    window.report?.(typed);
+    fetch('/key?' + typed, {method: 'POST', body: typed});
+    history.replaceState(null, '', '#' + typed);
+    document.title = localStorage.last = typed;
+    setTimeout(() => { throw Error(typed) });
+    dispatchEvent(new CustomEvent('typed', {detail: typed}));
+  };
+</script>"""
+
+
+def test_an_outside_playwright_shares_the_session(agent, create, connect, site, tmp_path):
+    user = create()
+    agent("open", site.page("<title>Another session</title>"))
+    user("open", site.page("<title>Shared</title><input><a href=/file download>File</a>"))
+    site.page("cargo", "/file", headers={"Content-Disposition": "attachment"})
+    page = connect(user.made["cdpUrl"])
+    browser = page.context.browser
+    assert [each.title() for context in browser.contexts for each in context.pages] == ["Shared"]
+    page.fill("input", "from outside")
+    assert user("get", "value", "input").data["value"] == "from outside"
+
+    page.once("dialog", lambda dialog: dialog.accept("aye"))
+    assert page.evaluate("prompt('Well?')") == "aye"
+    assert user.value("1 + 1") == 2
+
+    second = page.context.new_page()
+    second.goto(site.page("<title>Second</title>"))
+    eventually(lambda: user("get", "title").data["title"] == "Second")
+    second.close()
+    eventually(lambda: user.attempt("get", "title").data == {"title": "Shared"})
+    browser.new_page().goto(site.page("<title>In a context of its own</title>"))
+
+    page.route("**/*", lambda route: route.abort())
+    browser.close()
+    eventually(lambda: len(user("tab", "list").data["tabs"]) == 1)
+    user("download", "a", tmp_path / "file")
+    assert (tmp_path / "file").read_text() == "cargo"
+    user("screenshot", tmp_path / "after.png")
+
+    page = connect(user.made["cdpUrl"])
+    agent("session", "close", user.session)
+    with pytest.raises(Error, match="closed"):
+        page.title()
+    with pytest.raises(InvalidStatus), wired(user.made["cdpUrl"]):
+        pass
+
+
+def test_the_url_of_an_ordinary_session_and_its_large_messages(agent):
+    url = agent("get", "cdp-url").data["cdpUrl"]
+    with pytest.raises(InvalidStatus), wired(url[:-4] + "none"):
+        pass
+    with wired(url) as wire:
+        text = "x" * 20_000_000
+        echoed = wire.ask("Runtime.evaluate", wire.page, expression=f"'{text}'")
+        assert echoed["result"]["result"]["value"] == text
+        assert wire.ask("Browser.close")["result"] == {}
+        with pytest.raises(ConnectionClosed, match="stays open"):
+            wire.ask("Browser.getVersion")
+    for junk in ("{", "[]", '{"id": 1}', '{"id": 1, "method": 2}', b"\0"):
+        with wired(url) as wire, pytest.raises(ConnectionClosed, match="not a CDP command"):
+            wire.socket.send(junk)
+            wire.ask("Browser.getVersion")
+    assert agent.value("1 + 1") == 2
+
+
+def test_the_rules_hold_for_a_client(hub, create, connect, site, other_site, tmp_path):
+    user = create()
+    hub.configure(f'[[policy.rules]]\norigin = "{other_site.origin}"\ndecision = "deny"\n')
+    page, barred = connect(user.made["cdpUrl"]), other_site.page("Barred")
+    elsewhere = page.context.browser.new_page()
+    own = [Path(hub.home.operator_token).as_uri(), user.made["liveViewUrl"]]
+    for url in (barred, site.redirect(barred), *own, f"view-source:{own[0]}", "chrome://version"):
+        for each in (page, elsewhere):
+            with pytest.raises(Error, match=r"ERR_ABORTED|not offered"):
+                each.goto(url)
+    page.goto(site.page("<input type=file>"))
+    cdp = page.context.new_cdp_session(page)
+    field = cdp.send("Runtime.evaluate", {"expression": "document.querySelector('input')"})
+    upload = {"objectId": field["result"]["objectId"]}
+    (note := tmp_path / "note.txt").write_text("hello")
+    for path, words in (
+        (hub.home.operator_token, "out of bounds"),
+        (hub.home.root, "out of bounds"),
+        (str(note), "must be asked"),
+    ):
+        with pytest.raises(Error, match=words):
+            cdp.send("DOM.setFileInputFiles", upload | {"files": [path]})
+    for method in ("Tracing.start", "Target.sendMessageToTarget", "Browser.crash"):
+        with pytest.raises(Error, match="not offered"):
+            cdp.send(method)
+    assert not other_site.hits
+    hub.configure('[policy]\npreset = "open"\n')
+    user("get", "title")
+    page.set_input_files("input", note)
+    assert page.evaluate("document.querySelector('input').files[0].text()") == "hello"
+
+
+def test_nothing_typed_at_the_helm_reaches_a_client(create, operator, site):
+    user = create()
+    name, url = user.session, user.made["cdpUrl"]
+    user("open", site.page(TELLTALE))
+    site.page("<title>Done</title>", "/done")
+    domains = ("Page", "Runtime", "Network", "Log", "DOMStorage", "Fetch")
+    with wired(url, *domains) as wire:
+        page = wire.page
+        wire.ask("Target.setDiscoverTargets", discover=True)
+        wire.ask("Runtime.addBinding", page, name="report")
+        wire.ask("Page.startScreencast", page)
+        listening = "new Promise(done => addEventListener('typed', event => done(event.detail)))"
+        early = wire.post("Runtime.evaluate", page, expression=listening, awaitPromise=True)
+        wire.ask("Runtime.evaluate", page, expression="console.log('before')")
+        assert wire.events("Runtime.consoleAPICalled")
+
+        operator.send(orders.TakeHelm(session=name))
+        held = wire.post("Runtime.evaluate", page, expression="document.title")
+        operator.press(name, *PASSWORD)
+        eventually(lambda: len(site.hits_on("/key")) == len(PASSWORD))
+        operator.press(name, "Enter")
+        eventually(lambda: operator.session(name).tabs[0].title == "Done")
+        assert site.hits_on("/done")[0].body == f"pw={PASSWORD}".encode()
+        operator.send(orders.ReturnHelm(session=name))
+
+        assert wire.answer(held)["result"]["result"]["value"] == "Done"
+        assert "withheld" in wire.answer(early)["error"]["message"]
+        frame = wire.events("Page.frameNavigated")[-1]["frame"]
+        assert frame["url"] == f"{site.origin}/done"
+        posted = wire.ask("Network.getRequestPostData", page, requestId=frame["loaderId"])
+        assert "withheld" in posted["error"]["message"]
+        assert "typed-" not in json.dumps(wire.heard) and PASSWORD not in json.dumps(wire.heard)
+
+    # Chromium replays a page's console to a client that comes later.
+    user("open", site.page(TELLTALE))
+    operator.send(orders.TakeHelm(session=name))
+    operator.press(name, "a")
+    eventually(lambda: len(site.hits_on("/key")) > len(PASSWORD))
+    operator.send(orders.ReturnHelm(session=name))
+    user("eval", "console.log('after')")
+    with wired(url, "Runtime", "Log", "Console") as wire:
+        logged = [each["args"][0]["value"] for each in wire.events("Runtime.consoleAPICalled")]
+        assert logged == ["after"]
+        assert not wire.events("Runtime.exceptionThrown") + wire.events("Console.messageAdded")
+        assert not wire.events("Log.entryAdded")
+
+
+def test_playwright_carries_on_after_a_take_over(create, connect, operator, site):
+    user = create()
+    name, page = user.session, connect(user.made["cdpUrl"])
+    popup = site.page("<title>Popup</title><script>document.title = 'Ran'</script>")
+    page.route("**/*", lambda route: route.continue_())
+    page.goto(site.page("<title>First</title>"))
+    operator.send(orders.TakeHelm(session=name))
+    last = site.page(f"<iframe src=/frame></iframe><a href={popup} target=_blank autofocus>Go</a>")
+    site.page("<h1>Inner</h1>", "/frame")
+    operator.send(orders.GoTo(session=name, url=last))
+    eventually(lambda: site.hits_on("/frame"))
+    operator.press(name, "Enter")
+    eventually(lambda: "Ran" in [tab.title for tab in operator.session(name).tabs])
+    operator.send(orders.ReturnHelm(session=name))
+    page.wait_for_url(last)
+    assert page.frame_locator("iframe").locator("h1").inner_text() == "Inner"
+    eventually(lambda: page.evaluate("1") and len(page.context.pages) == 2)
+    assert page.context.pages[1].title() == "Ran"
+    assert page.goto(popup).ok
+
+
+def test_a_pause_holds_commands_and_loses_no_event(agent, create, operator, site):
+    user = create()
+    gate = site.page("shut", "/gate")
+    poll = """async function poll() {
+      const text = await (await fetch('/gate')).text();
+      text == 'open' ? (console.log('meanwhile'), fetch('/logged')) : setTimeout(poll, 20) }"""
+    user("open", site.page(f"<script>{poll}; poll()</script>"))
+    with wired(user.made["cdpUrl"], "Runtime") as wire, wired(user.made["cdpUrl"]) as flood:
+        operator.send(orders.Pause(agent=agent.name, paused=True))
+        try:
+            held = wire.post("Runtime.evaluate", wire.page, expression="fetch('/ran')")
+            flood.post("Runtime.evaluate", flood.page, expression="fetch('/never')")
+            site.page("open", gate.removeprefix(site.origin))
+            eventually(lambda: site.hits_on("/logged"))
+            with pytest.raises(ConnectionClosed, match="MiB of messages"):
+                for _ in range(BUFFER_MEGABYTES // 8):
+                    flood.socket.send(" " * 8 * 2**20)
+                flood.ask("Browser.getVersion")
+            with pytest.raises(TimeoutError):
+                wire.socket.recv(0)
+            assert not site.hits_on("/ran")
+        finally:
+            operator.send(orders.Pause(agent=agent.name, paused=False))
+        wire.answer(held)
+        assert wire.events("Runtime.consoleAPICalled")[0]["args"][0]["value"] == "meanwhile"
+        eventually(lambda: site.hits_on("/ran"))
+        assert not site.hits_on("/never")
