@@ -46,7 +46,7 @@ def test_failures_write_nothing(hub, agent, site, tmp_path):
     url, path = site.page("Here"), tmp_path / "no.png"
     for flags in (["--wait", "30001"], ["--viewport", "0x5"], ["--quality", "5"], ["--restore"]):
         agent.attempt("capture", url, path, *flags).failed("validation-error")
-    agent.attempt("capture", "javascript:1", path).failed("validation-error", "not a page")
+    agent.attempt("capture", "javascript:void(0)", path).failed("validation-error", "not a page")
     agent.attempt("capture", url, f"{hub.home.state_folder}/a.png").failed("policy-blocked")
     assert not site.hits
     missing = agent.attempt("capture", f"{site.origin}/none", path).failed("upstream-error", "404")

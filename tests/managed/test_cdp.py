@@ -92,6 +92,11 @@ def test_the_rules_hold_for_a_client(hub, create, connect, site, other_site, tmp
         for each in (page, elsewhere):
             with pytest.raises(Error, match=r"ERR_ABORTED|not offered"):
                 each.goto(url)
+    page.route("**/rewritten", lambda route: route.continue_(url=barred))
+    page.route("**/passed", lambda route: route.continue_())
+    for url in (f"{site.origin}/rewritten", site.redirect(barred, "/passed")):
+        with pytest.raises(Error, match="ERR_ABORTED"):
+            page.goto(url)
     page.goto(site.page("<input type=file>"))
     cdp = page.context.new_cdp_session(page)
     field = cdp.send("Runtime.evaluate", {"expression": "document.querySelector('input')"})
@@ -107,7 +112,7 @@ def test_the_rules_hold_for_a_client(hub, create, connect, site, other_site, tmp
     for method in ("Tracing.start", "Target.sendMessageToTarget", "Browser.crash"):
         with pytest.raises(Error, match="not offered"):
             cdp.send(method)
-    assert not other_site.hits
+    assert not other_site.hits and site.hits_on("/passed")
     hub.configure('[policy]\npreset = "open"\n')
     user("get", "title")
     page.set_input_files("input", note)

@@ -52,7 +52,9 @@ def save_login(agent, url):
     agent("auth", "save", agent.name, "--url", url, "--username", "ada", "--password", PASSWORD)
 
 
-@pytest.mark.parametrize("form", [FORM % "post", FORM % "get", FORM % "post" + HIDING])
+@pytest.mark.parametrize(
+    "form", [FORM % "post", FORM % "get", FORM % "post" + HIDING], ids=["post", "get", "hidden"]
+)
 def test_an_identity_signs_in_and_leaves_a_client_no_trace(agent, create, site, form):
     site.page("Welcome", "/in", headers={"Set-Cookie": "sid=1"})
     site.page("Home", "/")

@@ -1,3 +1,4 @@
+import fcntl
 import json
 import os
 import signal
@@ -157,7 +158,8 @@ def test_the_next_hub_knows_the_key_and_the_receipt(new_hub, how, reason):
         new_hub.stop()
     else:
         os.kill(agent("session", "info").data["hub"]["pid"], how)
-        eventually(lambda: not new_hub.status())
+        with open(new_hub.home.hub_lock) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # the hub has it until it is gone
     agent.attempt("session", "create", "--key", "k").failed("tab-gone", "the hub")
     agent.attempt("--session", id, "open").failed("tab-gone", "the hub")
     assert agent("session", "close", id).data["endReason"] == reason

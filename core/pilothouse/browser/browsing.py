@@ -64,6 +64,7 @@ class Browsing:
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.stops: list[Stop] = []
         self.popups_seen = 0
+        self.shared_with_client = False  # whose tabs come and go without the agent
         self.dismisses_dialogs = False  # when nobody will come back to answer one
         self.checkpoint = host.checkpoint
         self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
@@ -168,7 +169,10 @@ class Browsing:
         self.tabs.remove(tab)
         # For an agent nothing takes its place, because the next step was meant for this page.
         if self.active is tab:
-            self.active = self.tabs[-1] if self.tabs and self._host.steered else None
+            falls_back = self.tabs and (self._host.steered or self.shared_with_client)
+            self.active = self.tabs[-1] if falls_back else None
+            if self.active:
+                self._host.notify(f"Tab {tab.id} has closed, and {self.active.id} is active.")
         self._host.changed()
 
     def _on_crash(self, tab: Tab) -> None:

@@ -115,6 +115,9 @@ class Bridge:
             if self._curtain.withholds(params):
                 raise blocked(WITHHELD)
         except Failure as failure:
+            if method == "Fetch.continueRequest":  # or the page would wait for it for ever
+                reason = {"requestId": params.get("requestId"), "errorReason": "Aborted"}
+                self._channel.tell(command.get("sessionId"), "Fetch.failRequest", reason)
             return self._reply(refusal(command, failure.message))
         if method == "Runtime.runIfWaitingForDebugger":
             self._unstarted.discard(command.get("sessionId", ""))

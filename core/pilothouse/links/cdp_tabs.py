@@ -18,6 +18,7 @@ class TabFollower:
         self._beacon = beacon
         self._targets: dict[str, str] = {}  # by the id of the client's CDP session
         self._wanted: str | None = None
+        browsing.shared_with_client = True
 
     def note_event(self, method: str, params: Message) -> None:
         if method == "Target.attachedToTarget":
@@ -39,8 +40,7 @@ class TabFollower:
             await self._beacon.until(self._next)
             tab = self._next()
             assert tab
-            if tab.target_id == self._wanted:
-                self._wanted = None
+            self._wanted = None
             if tab is not self._browsing.active:
                 self._browsing.activate(tab)
                 self._session.notify(f"The CDP client made tab {tab.id} active.", REFRESH_REFS)
@@ -48,6 +48,4 @@ class TabFollower:
     def _next(self) -> Tab | None:
         if self._session.helm:
             return None
-        ready = [tab for tab in self._browsing.tabs if tab.attached.is_set()]
-        spare = ready[-1] if ready and not self._browsing.active else None
-        return next((tab for tab in ready if tab.target_id == self._wanted), spare)
+        return next((tab for tab in self._browsing.tabs if tab.target_id == self._wanted), None)
