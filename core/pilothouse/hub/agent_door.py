@@ -107,7 +107,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
             reply = await dispatcher.call(envelope.caller, envelope.input, exchange.progress, vet)
             return reply | {"images": inline_images(reply) if envelope.images else []}
 
-        return _Lines(exchanges.open(envelope.id, run).follow())
+        return _Lines(exchanges.open(envelope.id, envelope.caller, run).follow())
 
     async def known_call(request: Request) -> Response:
         exchange = exchanges.by_id.get(request.path_params["id"])
@@ -115,10 +115,11 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
             return Response(status_code=404)
         if request.method == "GET":
             return _Lines(exchange.follow())
-        if request.method == "DELETE":
-            await exchange.abandon()
-        else:
+        if request.method == "PUT":
             exchange.clear(request.path_params["number"])
+        elif (unheard := await exchange.abandon()) and (id := _open_request(unheard)):
+            # The client gave up just as this reply was sent, so it cannot withdraw the request.
+            await dispatcher.call(exchange.caller, {"args": ["deny", id]}, lambda _: None)
         return Response()
 
     async def presence(request: Request) -> Response:
@@ -179,6 +180,11 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
             Route("/status", status),
         ]
     )
+
+
+def _open_request(reply: Reply) -> str | None:
+    waiting = reply["details"].get("failureCategory") == Category.CONFIRMATION_REQUIRED
+    return reply["details"]["confirmationId"] if waiting else None
 
 
 async def _close_implicit(harbour: Harbour, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import anyio
 
 from pilothouse.concurrency import Beacon, spawn
-from pilothouse.pipeline.call import Reply
+from pilothouse.pipeline.call import Caller, Reply
 
 HEARTBEAT_SECONDS = 5
 REJOIN_SECONDS = 3  # how long a call goes on with nobody following it
@@ -16,7 +16,8 @@ _KEPT_SECONDS = 15  # how long its reply can still be fetched
 
 
 class Exchange:
-    def __init__(self, rejoinable: bool) -> None:
+    def __init__(self, caller: Caller, rejoinable: bool) -> None:
+        self.caller = caller
         self._patience = REJOIN_SECONDS * rejoinable
         self._beacon = Beacon()
         self._scope = anyio.CancelScope()
@@ -46,9 +47,11 @@ class Exchange:
         self._cleared = max(self._cleared, number)
         self._beacon.flash()
 
-    async def abandon(self) -> None:
+    async def abandon(self) -> Reply | None:
+        """Gives the reply, if the call had ended already."""
         self._scope.cancel()
         await asyncio.wait([self._task])
+        return (self._news or {}).get("reply")
 
     async def follow(self) -> AsyncGenerator[dict[str, Any]]:
         """The latest news, again at every heartbeat, until the call ends."""
@@ -85,9 +88,11 @@ class Exchanges:
     def __init__(self) -> None:
         self.by_id: dict[str, Exchange] = {}
 
-    def open(self, id: str | None, call: Callable[[Exchange], Awaitable[Reply]]) -> Exchange:
+    def open(
+        self, id: str | None, caller: Caller, call: Callable[[Exchange], Awaitable[Reply]]
+    ) -> Exchange:
         """Without an id, the call ends with its line."""
-        exchange = Exchange(rejoinable=bool(id))
+        exchange = Exchange(caller, rejoinable=bool(id))
         task = exchange.start(call)
         if id:
             self.by_id[id] = exchange

@@ -63,7 +63,8 @@ async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> O
     await go_and_look(stage, url)
     recording = await recordings.start(stage.session, path, fps or 30, agent=agent)
     return Outcome(
-        {"started": True, "recordingId": recording.id, "path": str(path), "fps": recording.fps},
+        {"started": True, "recordingId": recording.id, "path": str(path), "fps": recording.fps}
+        | {"state": recording.state},
         f"Recording {recording.id} has started. {path} is not written until `record stop`.",
         next_actions=[stop_action(recording)],
         artifacts=[_artifact(recording)],
