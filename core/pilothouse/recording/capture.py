@@ -16,6 +16,7 @@ from pilothouse.sessions.session import Session
 
 _BEAT = 0.15  # a picture waits this long for news of the navigation that it may show
 _LINGER = 0.4  # the screen lags the document, so a cleared page is not trusted at once
+_DOUBT = 2.5
 _WRITE_SECONDS = 0.25
 _FLASH_SECONDS = 0.9
 _LAST_PICTURE_SECONDS = 3
@@ -107,7 +108,7 @@ class Capture:
 
     async def _await_clearance(self, censor: Censor) -> float | None:
         """Gives the place in the video from which the page may be shown; None if it never may."""
-        clear_since = None
+        clear_since, began = None, time.monotonic()
         while True:
             now, ended = time.monotonic(), self._ended.is_set()
             verdict = await censor.inspect()
@@ -117,8 +118,11 @@ class Capture:
                     self._wary = False
                     return self._reel.position(clear_since)
             else:
-                clear_since, self._wary = None, True
-            if verdict is Verdict.BARRED:
+                clear_since = None
+                self._wary |= verdict is not Verdict.CLEAR
+            # A long doubt is owned up to, or the last picture would pass for a still page.
+            doubted = verdict is Verdict.UNSURE and time.monotonic() - began > _DOUBT
+            if verdict is Verdict.BARRED or doubted:
                 self._reel.veil(self._reel.position(now))
                 self.rolling.set()
                 if ended:

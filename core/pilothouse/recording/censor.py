@@ -42,10 +42,13 @@ class Censor:
         self._visited: set[tuple[str, bool]] = set()
         self._watches: dict[Frame, JSHandle] = {}
         self._cleared: dict[Frame, object] = {}
+        self._gone: set[Frame] = set()
         tab.page.on("framenavigated", self._note)
+        tab.page.on("framedetached", self._note_gone)
 
     def close(self) -> None:
         self._tab.page.remove_listener("framenavigated", self._note)
+        self._tab.page.remove_listener("framedetached", self._note_gone)
         for watch in self._watches.values():
             spawn(_stop(watch))
 
@@ -68,12 +71,17 @@ class Censor:
         if (verdict := self.glance()) is not Verdict.UNSURE:
             return verdict
         # A frame that has not loaded yet never answers.
-        frames = {*self._watches, *(frame for frame in self._tab.page.frames if frame.url)}
+        frames = {*self._gone, *(frame for frame in self._tab.page.frames if frame.url)}
+        self._gone.clear()
         verdicts = {await self._inspect(frame) for frame in frames}
         return max(verdicts, key=lambda each: each.value, default=Verdict.CLEAR)
 
     def _note(self, frame: Frame) -> None:
         self._visited.add((origin_of(frame.url), frame.parent_frame is not None))
+
+    def _note_gone(self, frame: Frame) -> None:
+        if frame.url and self._session.private:
+            self._gone.add(frame)  # what it last showed can no longer be read
 
     async def _inspect(self, frame: Frame) -> Verdict:
         watched = frame in self._watches

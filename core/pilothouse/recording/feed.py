@@ -2,7 +2,7 @@
 
 Chromium sends a picture only while few are unacknowledged, so the pace of acknowledgements sets
 the rate. It drops the others, even the last of an animation, and ignores a start that meets a
-navigation. A new start brings a fresh picture, which mends both.
+navigation or a resize. A new start brings a fresh picture, which mends both.
 """
 
 import asyncio
@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+import anyio
 from playwright.async_api import CDPSession, Error, Page
 
 from pilothouse.concurrency import spawn
@@ -20,7 +21,7 @@ LONGEST_SIDE = 1920
 _SETTINGS = {"format": "jpeg", "quality": 80, "maxWidth": LONGEST_SIDE, "maxHeight": LONGEST_SIDE}
 _HEADROOM = 1.1  # pictures come unevenly, so the exact rate would leave some frames without one
 _QUIET = 0.15
-_FIRST_PATIENCE = 0.4
+_FIRST_PATIENCE = 0.14
 _LONGEST_DELAY = 1.0  # a greater age is more likely a difference between clocks
 
 OnPicture = Callable[[bytes, float], None]  # a JPEG, and when it was taken by the monotonic clock
@@ -59,7 +60,10 @@ class Feed:
     async def catch_up(self) -> None:
         """Returns once the page has been pictured as it is now."""
         await self.start()
-        await self._fresh.wait()
+        while not self._fresh.is_set():
+            with anyio.move_on_after(_FIRST_PATIENCE):
+                await self._fresh.wait()
+            await self.mend()
 
     def _receive(self, event: dict[str, Any]) -> None:
         now = time.monotonic()

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import stat
 import subprocess
 import sys
 from collections.abc import Callable
@@ -27,8 +28,9 @@ def clear_the_way(recording: Recording) -> None:
     if Path(os.path.realpath(folder)) != folder:
         raise OSError(f"{folder} has become a link to another folder")
     folder.mkdir(parents=True, exist_ok=True)
-    if os.path.lexists(recording.target) and not os.path.isfile(recording.target):
-        raise OSError(f"{recording.target} is not a regular file")
+    with suppress(FileNotFoundError):
+        if not stat.S_ISREG(os.lstat(recording.target).st_mode):
+            raise OSError(f"{recording.target} is not a regular file")
     draft_of(recording).unlink(missing_ok=True)
     draft_of(recording).touch(exist_ok=False)
     draft_of(recording).unlink()

@@ -82,8 +82,8 @@ def _saved(recording: Recording, video: Video) -> str:
     text = f"Saved {recording.path}: {video.seconds:.1f} s at {video.width}x{video.height}."
     if video.veiled_seconds:
         text += (
-            f" For {video.veiled_seconds:.1f} s the page is withheld, because it showed a private "
-            "value or a site that you may not observe."
+            f" For {video.veiled_seconds:.1f} s the page is withheld, because it may have shown a "
+            "private value or a site that you may not observe."
         )
     return text
 

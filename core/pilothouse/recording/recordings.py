@@ -4,7 +4,6 @@ import os
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -13,16 +12,16 @@ import anyio
 
 from pilothouse.concurrency import Beacon, spawn
 from pilothouse.config.live import LiveConfig
-from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, invalid, refused
 from pilothouse.recording import finishing
 from pilothouse.recording.capture import Capture
+from pilothouse.recording.permission import permission
 from pilothouse.recording.receipt import account, stop_action
 from pilothouse.recording.recording import Ending, Recording, format_of
 from pilothouse.recording.reel import Reel
 from pilothouse.recording.shelf import Shelf
 from pilothouse.sessions.checkpoint import Checkpoint
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.sessions.session import Session
 from pilothouse.storage.aliases import identities
 
 REMEMBERED = 200
@@ -87,7 +86,7 @@ class Recordings:
             raise refused(f"{path} cannot be recorded: {error.strerror or error}.") from None
         limit = int(self._config.settings.recording.spool_megabytes * 1024 * 1024)
         reel = Reel(recording, self._shelf.spool(recording), limit)
-        may_show = partial(self._may_show, session, _clearance(session, agent))
+        may_show = permission(self._checkpoint, session, agent)
         self._captures[id] = capture = Capture(recording, session, reel, may_show, self._beacon)
         self.all[id] = recording
         self._made_in.setdefault(session, []).append(recording)
@@ -188,19 +187,6 @@ class Recordings:
             raise invalid(f"{recording.id} has been stopped.")
         return self._captures[recording.id]
 
-    def _may_show(
-        self, session: Session, clearance: Clearance | None, origin: str, embedded: bool
-    ) -> bool:
-        if clearance is None:
-            return True  # the policy is about agents
-        need = Need(Effect.OBSERVE, origin)
-        with suppress(Failure):
-            if not self._checkpoint.unapproved({need}, session, clearance):
-                return True
-            # As for navigation, only a rule bars a frame: nobody is asked about each advert.
-            return embedded and self._checkpoint.once_per_origin(need, session, clearance.agent)
-        return False
-
     def _set_to_work(self, recording: Recording) -> None:
         if recording.ended_by:
             recording.state, recording.error, recording.progress = "encoding", None, 0
@@ -247,15 +233,3 @@ class Recordings:
         self.untold.discard(recording.id)
         self._shelf.remove(recording)
         self._beacon.flash()
-
-
-def _clearance(session: Session, agent: str | None) -> Clearance | None:
-    """What was approved for the call that starts a recording holds for that recording."""
-    if agent is None:
-        return None
-    held = session.clearance
-    return (
-        Clearance(agent, set(held.approved), held.blanket)
-        if held.agent == agent
-        else Clearance(agent)
-    )

@@ -1,2 +1,7 @@
 // Until a new document has painted, Chromium goes on showing the one before it.
-() => document.readyState === "complete" || performance.getEntriesByType("paint").length > 0
+// An empty document reports no paint, so it is given a moment after its load.
+() => {
+  if (performance.getEntriesByType("paint").length) return true;
+  const loadedAt = performance.getEntriesByType("navigation")[0]?.loadEventEnd ?? 0;
+  return document.readyState === "complete" && performance.now() - loadedAt > 400;
+}

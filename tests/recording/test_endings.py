@@ -1,0 +1,109 @@
+"""However a recording ends, what was captured is kept."""
+
+import json
+import os
+import resource
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import OPEN
+from tests.harness.waiting import eventually
+from tests.recording.films import NOISE, listed, roll, watch
+
+
+def pid_of(hub):
+    return int(Path(hub.home.hub_lock).read_text())
+
+
+def spools(hub):
+    return list(Path(hub.home.state_folder).glob("recordings/*/frames.spool"))
+
+
+@pytest.fixture
+def lone(new_hub):
+    new_hub.configure(OPEN)
+    return new_hub.agent("lone", "main")
+
+
+def test_a_stop_that_times_out_loses_nothing(agent, record, video, tmp_path):
+    record()
+    export = tmp_path / "receipt.json"
+    late = agent.attempt("record", "stop", timeoutMs=301, outputPath=str(export))
+    late.failed("timeout", "nothing is lost")
+    assert late.details["outputFile"]["source"] == "recording-receipt"
+    early = json.loads(export.read_text())
+    assert (early["state"], early["verified"], early["durationMs"]) == ("encoding", False, None)
+    assert agent.call(late.action("stop-pending-recording")).ok().data["verified"]
+    assert watch(video).scenes == ["red"]
+
+
+def test_closing_the_session_finishes_the_file(agent, record, video):
+    record()
+    closed = agent("close")
+    [artifact] = closed.details["artifacts"]
+    assert watch(video).scenes == ["red"]
+    assert artifact["recording"]["endedBy"] == "session-closed"
+    assert agent("record", "stop").data == artifact["recording"]
+
+
+def test_the_spool_has_a_limit(hub, agent, record, video):
+    hub.configure(f"{OPEN}[recording]\nspool_megabytes = 1")
+    record(NOISE)
+    eventually(lambda: listed(agent)["state"] == "finished")
+    assert "cut short" in agent("get", "url").text
+    stopped = agent.attempt("record", "stop").failed("upstream-error", "spool_megabytes")
+    assert stopped.details["artifactVerification"]["verified"]
+    assert len(watch(video).colours) == stopped.data["frames"]
+
+
+def test_a_lost_browser_a_killed_hub_and_a_stopped_hub(new_hub, lone, record, tmp_path):
+    lost, killed, stopped = (tmp_path / name for name in ("a.mp4", "b.webm", "c.mp4"))
+    record(by=lone, to=lost)
+    os.kill(lone("session", "info").data["browser"]["pid"], signal.SIGKILL)
+    eventually(lost.exists)
+    assert lone("record", "stop").data["endedBy"] == "browser-lost"
+
+    record(by=lone, to=killed)
+    roll(lone, 0.5)
+    elapsed = listed(lone)["elapsedMs"]
+    os.kill(pid_of(new_hub), signal.SIGKILL)
+    new_hub.stop()  # waits until it has gone
+    [spool] = spools(new_hub)
+    with spool.open("ab") as file:
+        file.write(b"half of a frame" * 9)
+    new_hub.start()
+    eventually(killed.exists)
+    receipt = lone("record", "stop").data
+    assert (receipt["endedBy"], receipt["receivedFrames"]) == ("hub-died", None)
+    assert watch(killed).seconds * 1000 >= elapsed - 35
+
+    record(by=lone, to=stopped)
+    assert new_hub.cli("stop").returncode == 0
+    assert [watch(path).scenes for path in (lost, killed, stopped)] == [["red"]] * 3
+    assert not spools(new_hub)
+    assert lone("record", "stop", receipt["recordingId"]).data == receipt
+
+
+def test_a_disk_that_takes_no_more_keeps_what_was_captured(new_hub, lone, record, video):
+    record(NOISE, by=lone)
+    resource.prlimit(pid_of(new_hub), resource.RLIMIT_FSIZE, (2_000_000, resource.RLIM_INFINITY))
+    eventually(lambda: listed(lone)["endedBy"])
+    failed = lone.attempt("record", "stop").failed("upstream-error", "File too large")
+    assert failed.data["endedBy"] == "write-failed" and failed.data["capturedFrames"] > 1
+    assert len(watch(video).colours) == failed.data["frames"]
+
+
+def test_a_file_that_cannot_be_written_is_tried_again(agent, record, video, tmp_path):
+    record()
+    elsewhere, export = tmp_path / "elsewhere", tmp_path / "receipt.json"
+    video.parent.rename(elsewhere)
+    video.parent.symlink_to(elsewhere)
+    failed = agent.attempt("record", "stop", outputPath=str(export))
+    failed.failed("artifact-missing", "link to another folder")
+    assert json.loads(export.read_text()) == failed.details["artifacts"][0]["recording"]
+    assert (failed.data["state"], list(elsewhere.iterdir())) == ("failed", [])
+    video.parent.unlink()
+    agent.call(failed.action("stop-pending-recording")).ok()
+    assert watch(video).scenes == ["red"]

@@ -1,0 +1,106 @@
+"""What must never be in an agent's video."""
+
+import threading
+
+from pilothouse.wire import orders
+from tests.harness.waiting import eventually
+from tests.recording.films import captured, listed, paint, painted, roll, watch
+
+CODE = "48151623"
+
+
+def shown_again(agent, colour):
+    """Paint the page, and wait until that is in the video."""
+    frames = listed(agent)["capturedFrames"]
+    agent.value(paint(colour))
+    captured(agent, frames + 1)
+    roll(agent)
+
+
+def test_nothing_of_a_persons_time_at_the_helm_is_filmed(agent, record, site, operator, video):
+    record(
+        f"""<script>onkeydown = ({{key}}) => {{
+          document.body.style.background = key == "z" ? "blue" : "yellow";
+          requestAnimationFrame(() => setTimeout(fetch, 200, "{site.origin}/seen")) }}</script>"""
+    )
+    operator.send(orders.Watch(session=agent.session))
+    eventually(lambda: "frame" in operator.latest)
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, "a")
+    eventually(lambda: site.hits_on("/seen"))
+    assert (listed(agent)["state"], listed(agent)["pausedBy"]) == ("paused", ["helm"])
+    operator.press(agent.session, "z")
+    operator.send(orders.ReturnHelm(session=agent.session))
+    captured(agent, 2)
+
+    # The live view and the recording each go on when the other starts or ends.
+    operator.send(orders.Watch(session=None))
+    shown_again(agent, "lime")
+    operator.send(orders.Watch(session=agent.session))
+    assert agent("record", "stop").data["pausedMs"] >= 200
+    assert watch(video).scenes == ["red", "blue", "lime"]
+    agent.value("document.body.append('afterwards')")
+
+    def next_view():
+        operator.send(orders.NextFrame())
+        return operator.latest["frame"].view
+
+    eventually(lambda: "afterwards" in str(next_view()))
+
+
+def test_a_private_value_withholds_the_page_while_it_is_shown(agent, record, operator, video):
+    # The page is yellow for exactly as long as it shows the code.
+    record(
+        f"""<input id=code autocomplete=one-time-code autofocus oninput="{paint("yellow")}">
+        <input type=password value={CODE}><p id=echo></p>"""
+    )
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, *CODE)
+    operator.send(orders.ReturnHelm(session=agent.session))
+    roll(agent, 0.6)
+    agent.value(
+        "echo.textContent = `Your code is ${window.typed = code.value}`; code.hidden = true"
+    )
+    roll(agent, 0.6)
+    frames = listed(agent)["capturedFrames"]
+    agent.value(f"echo.textContent = ''; {paint('blue')}")
+    captured(agent, frames + 1)
+    agent.value(
+        f"""(async () => {{ echo.textContent = typed; {paint("yellow")};
+        for (let n = 0; n < 4; n++) await new Promise(requestAnimationFrame);
+        echo.textContent = ''; {paint("lime")} }})()"""
+    )
+    stopped = agent("record", "stop")
+    scenes = watch(video).scenes
+    assert scenes[:3] == ["red", "withheld", "blue"] and scenes[-1] == "lime"
+    assert "yellow" not in scenes
+    assert stopped.data["withheldMs"] >= 600 and "withheld" in stopped.text
+
+
+def test_a_site_that_may_not_be_observed_is_withheld(hub, agent, record, site, other_site, video):
+    record()
+    rule = f'effect = "observe"\norigin = "{other_site.origin}"\ndecision = "deny"'
+    hub.configure(f'[policy]\npreset = "open"\n[[policy.rules]]\n{rule}')
+    barred = other_site.page(painted("yellow"))
+    agent("open", barred)
+    roll(agent)
+    agent.attempt("record", "restart", video.with_name("b.mp4")).failed("policy-blocked")
+
+    # The next page cannot paint for now, so Chromium goes on showing the barred one.
+    released = threading.Event()
+    style = site.page(lambda _: released.wait(30) and "", headers={"Content-Type": "text/css"})
+    slow = site.page(f"<link rel=stylesheet href={style}>{painted('blue')}")
+    opening = agent.begin("open", slow)
+    eventually(lambda: site.hits_on(style))
+    roll(agent, 0.8)
+    released.set()
+    opening.result().ok()
+    captured(agent, 2)
+
+    frame = f"<iframe src={barred} style='width:100vw;height:100vh;border:0'></iframe>"
+    agent("open", site.page(painted("blue", frame)))
+    roll(agent)
+    agent("open", site.page(painted("lime")))
+    agent("record", "stop")
+    scenes = [scene for scene in watch(video).scenes if scene != "white"]
+    assert scenes == ["red", "withheld", "blue", "withheld", "lime"]

@@ -1,0 +1,81 @@
+"""The spool's format, the video's grid of frames, and the encoder's own failures."""
+
+import io
+import json
+import random
+import resource
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from pilothouse.recording import spool
+from pilothouse.recording.spool import Entry, Kind
+from pilothouse.recording.timeline import lay_out, repeats
+from tests.recording.films import watch
+
+
+def picture(at, colour="red", size=(64, 36)):
+    stream = io.BytesIO()
+    Image.new("RGB", size, colour).save(stream, "JPEG")
+    return Entry(Kind.PICTURE, at, at, stream.getvalue())
+
+
+def spooled(path, entries):
+    spool.create(path)
+    spool.append(path, [entry.pack() for entry in entries])
+    return path
+
+
+def encode(source, target, **how):
+    """The encoder's last word."""
+    words = [sys.executable, "-m", "pilothouse.recording.encoder", source, target]
+    words += [target.suffix[1:], "30"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **how) as child:
+        return json.loads(child.stdout.readlines()[-1])
+
+
+def test_a_spool_cut_at_any_byte_gives_its_whole_entries(tmp_path):
+    entries = [Entry(Kind.PICTURE, n, n, b"jpeg" * n) for n in range(4)] + [Entry(Kind.TICK, 5, 5)]
+    path = spooled(tmp_path / "spool", entries)
+    whole = path.read_bytes()
+    for cut in range(len(spool.HEADER), len(whole) + 1):
+        kept = [each for each in entries if each.pack() in whole[:cut]]
+        for tail in (b"", b"\xff" * 40):
+            path.write_bytes(whole[:cut] + tail)
+            assert list(spool.read(path)) == kept
+
+
+def test_every_frame_of_the_grid_is_filled_once():
+    chance = random.Random(5)
+    for _ in range(100):
+        fps, length = chance.randint(1, 60), chance.uniform(0, 20)
+        times = sorted(chance.uniform(0, length) for _ in range(chance.randint(1, 12)))
+        timeline = lay_out([*map(picture, times), Entry(Kind.TICK, length, length)], fps)
+        filled = [frame for shot in timeline.shots.values() for frame in shot]
+        assert filled == list(range(max(1, round(length * fps))))
+        assert max(timeline.shots) == len(times) - 1
+        assert all(repeats(shot, fps)[-1] == shot[-1] for shot in timeline.shots.values())
+
+
+@pytest.mark.parametrize("name", ["long.mp4", "long.webm"])
+def test_a_long_still_keeps_its_length_with_few_frames(tmp_path, name):
+    entries = [picture(0), picture(1, "lime", (64, 900)), picture(1.1, "blue")]
+    source = spooled(tmp_path / "spool", [*entries, Entry(Kind.TICK, 600.5, 600.5)])
+    video = encode(source, tmp_path / name)["video"]
+    film = watch(tmp_path / name)
+    assert film.seconds == pytest.approx(600.5, abs=0.01)
+    assert (film.size, film.scenes[0], film.scenes[-1]) == ((64, 36), "red", "blue")
+    assert len(film.colours) == video["encoded"] < 800
+
+
+def test_the_encoder_says_why_it_failed(tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    source = spooled(tmp_path / "spool", [picture(0), picture(3)])
+    for name in ("a.mp4", "a.webm"):
+        assert encode(source, tmp_path / name, preexec_fn=small_disk)["error"] == "File too large"
+    source.write_bytes(source.read_bytes().replace(b"spool 1", b"spool 2"))
+    assert "newer release" in encode(source, tmp_path / "a.mp4")["error"]
