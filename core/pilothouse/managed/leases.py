@@ -98,7 +98,7 @@ class Leases:
     async def close(self, lease: Lease, reason: Reason = "closed") -> None:
         """Returns once the receipt is final."""
         if lease.running:
-            session = self._fleet.sessions[lease.id]
+            session = self._session(lease)
             self._begin_ending(lease, session, reason if session.browsing else "browser-died")
         if ending := self._endings.get(lease.id):
             await asyncio.shield(ending)
@@ -110,12 +110,15 @@ class Leases:
                 session.used_at = time.monotonic()
         for lease in list(self.all.values()):
             if lease.running:
-                self._watch(lease, self._fleet.sessions[lease.id], now)
+                self._watch(lease, self._session(lease), now)
             elif lease.reason and now > lease.measured_at + KEPT_SECONDS:
                 self._forget(lease)
 
     async def stop(self) -> None:
         await asyncio.gather(*(self.close(each, "hub-stopped") for each in list(self.all.values())))
+
+    def _session(self, lease: Lease) -> Session:
+        return self._fleet.claim(lease.id, "named", lease.agent)
 
     def _running(self, session: Session) -> Lease | None:
         lease = self.all.get(session.name)

@@ -81,7 +81,8 @@ def _refuse_error_status(stage: Stage) -> None:
     if response and response.status >= 400:
         failure = refused(
             f"{response.url} answered HTTP {response.status} {response.status_text}".strip()
-            + ". That page is loaded.",
+            + "."
+            + " That page is loaded." * (stage.step.verb.berth == "caller's"),
             *_CHALLENGE * (response.status == 403),
             NextAction("inspect-error-page", "Read what it says.", ("snapshot", "-c")),
         )
