@@ -46,6 +46,7 @@ def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, A
         assert isinstance(stream, VideoStream)
         (stream.width, stream.height), stream.pix_fmt = timeline.size, "yuv420p"
         stream.codec_context.gop_size = 5 * fps
+        stream.codec_context.thread_count = 1  # on a busy machine, more are three times slower
         for number, frame in enumerate(_frames(source, timeline, fps)):
             container.mux(stream.encode(frame))
             _progress(number, _ENCODING_SHARE * number / encoded)
