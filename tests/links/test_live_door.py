@@ -1,5 +1,6 @@
 """The TCP port: whom it answers, who is kept from it, and where its secrets may appear."""
 
+import logging
 import socket
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -11,6 +12,7 @@ from websockets.sync.client import connect
 
 from pilothouse.client.operator import OrderRefused
 from pilothouse.config.reader import ConfigProblem, parse
+from pilothouse.hub.server import _LogFormat
 from pilothouse.redaction import Redactor
 from pilothouse.redaction.link_keys import new_link_key
 from tests.conftest import OPEN
@@ -148,5 +150,7 @@ def test_a_key_is_masked_however_it_is_quoted():
     for text in (link, quote(link, safe=""), link.upper(), link[:-9], f"x{key}x"):
         for from_page in (True, False):
             assert key[6:16] not in Redactor().text(text, from_page=from_page).lower()
+    record = logging.makeLogRecord({"msg": "GET %s", "args": (link,)})
+    assert _LogFormat().format(record) == "GET http://127.0.0.1:1/live/[REDACTED]"
     other = new_link_key()
     assert Redactor().handing_out([link]).text(f"{link} {other}") == f"{link} [REDACTED]"

@@ -185,6 +185,20 @@ def test_pictures_are_shared_fresh_and_whole(agent, operator, show):
     eventually(lambda: console_sees(GREEN))
 
 
+def test_a_hidden_viewer_gets_no_pictures(agent, operator, show):
+    show(painted("red"))
+    link = link_of(operator, agent.session)
+    with viewing(link) as hidden, viewing(link) as other:
+        hidden.tell("look", looking=False)
+        hidden.attempt("return-helm")  # its answer shows that the hub has read both
+        for colour, name in ((BLUE, "blue"), (GREEN, "lime")):
+            agent.value(f"document.body.style.background = '{name}'")
+            sees(other, colour)
+        hidden.tell("look", looking=True)
+        sees(hidden, GREEN)
+    assert BLUE not in map(hue, hidden.frames)
+
+
 def test_a_link_has_a_limit_of_viewers_and_ends_with_its_browser(agent, operator, show):
     show("Hello")
     link = link_of(operator, agent.session)

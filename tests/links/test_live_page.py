@@ -53,7 +53,7 @@ async def take(page):
 
 async def give_back(page):
     await press(page, "Give it back")
-    await expect(page.get_by_role("status")).to_have_text("The agent has the helm")
+    await expect(page.get_by_role("status")).to_have_text("Agent at the helm")
 
 
 async def spot(page, x, y):
@@ -188,7 +188,7 @@ async def test_a_framed_link_can_fail_a_handoff(agent, operator, show, other_sit
     await frame.get_by_label("Reason").fill("No card")
     await press(frame, "Send")
     handoff.result().failed("policy-blocked", "No card")
-    await expect(frame.get_by_role("status")).to_have_text("The agent has the helm")
+    await expect(frame.get_by_role("status")).to_have_text("Agent at the helm")
 
 
 async def test_the_view_only_page_is_curtained_and_ends(agent, operator, show, visit):

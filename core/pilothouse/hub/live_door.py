@@ -150,7 +150,8 @@ class _Viewer:
                 problem = self._session.redactor.text(problem_with(error))
                 if self._feed.shut_out:  # the error may name the page
                     problem = "Someone else has the helm."
-            self._feed.stir()
+            if not waiting.statistics().current_buffer_used:
+                self._feed.stir()
             await self._feed.send_state()
             await self._send(messages.Done(problem=problem))
 

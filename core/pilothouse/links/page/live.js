@@ -65,7 +65,7 @@ const connection = new Connection({
 
 function status() {
   if (outage) return outage === "ended" ? "Ended" : "Not connected";
-  if (state.helm === "agent") return state.view_only ? "Watching only" : "The agent has the helm";
+  if (state.helm === "agent") return state.view_only ? "Watching only" : "Agent at the helm";
   return helm.held ? "You have the helm" : "In private hands";
 }
 
@@ -120,8 +120,9 @@ function render() {
 }
 
 function answer(accept) {
-  const text = part("dialog-text").hidden ? null : part("dialog-text").value;
-  connection.order({ order: "answer-dialog", accept, text });
+  // The suggested answer is shown masked, so the hub fills in the real one.
+  const { value, defaultValue } = part("dialog-text");
+  connection.order({ order: "answer-dialog", accept, text: value === defaultValue ? null : value });
 }
 
 const clicks = {

@@ -58,7 +58,7 @@ export function showDialog(tab, held) {
   part("dialog-message").textContent = leaving
     ? "Leave this page? Changes may not be saved."
     : (dialog?.message ?? "");
-  part("dialog-text").value = dialog?.default_text ?? "";
+  part("dialog-text").value = part("dialog-text").defaultValue = dialog?.default_text ?? "";
   part("dialog-text").hidden = !held || dialog?.kind !== "prompt";
   part("dialog-buttons").hidden = !held;
   part("dismiss").hidden = dialog?.kind === "alert";
