@@ -39,7 +39,7 @@ def painted(colour, html=""):
 
 def test_nobody_else_sees_what_the_holder_does(agent, operator, show, site):
     secret = site.page(
-        painted("blue", "<title>Bank</title><script>onkeyup = () => alert('Balance')</script>"),
+        painted("blue", "<title>Bank</title><script>onkeydown = () => alert('Balance')</script>"),
         "/bank",
     )
     show(painted("lime", f"<a href='{secret}'>Go</a>"))
@@ -58,8 +58,7 @@ def test_nobody_else_sees_what_the_holder_does(agent, operator, show, site):
             operator.send(orders.TakeHelm(session=agent.session))
         assert rival.attempt("take-helm") == "Someone else has the helm."
         assert rival.attempt("answer-dialog", accept=True)
-        while holder.state["tabs"][0]["dialog"]:
-            holder.order("answer-dialog", accept=True)
+        holder.order("answer-dialog", accept=True)
         holder.order("travel", direction="back")
         eventually(lambda: holder.state["tabs"][0]["title"] == "Test")
         sees(holder, GREEN)

@@ -136,8 +136,11 @@ async def test_dialogs_popups_and_framed_selects(agent, operator, show, site, vi
     await expect(page.get_by_role("tablist")).to_be_hidden()
     await click_row(page, 2)
     await page.get_by_role("option", name="B").click()
-    await page.reload()  # which keeps the helm
-    await give_back(page)
+    await expect(page.get_by_role("listbox")).to_be_hidden()
+    await page.reload()
+    await expect(page.get_by_role("status")).to_have_text("You have the helm")
+    await page.keyboard.press("Control+]")
+    await expect(page.get_by_role("status")).to_have_text("Agent at the helm")
     assert agent.value("[said, popped, chosen]") == ["Ada", True, "B"]
 
 

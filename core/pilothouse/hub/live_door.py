@@ -64,9 +64,11 @@ class LiveDoor:
 
     async def socket(self, kind: Kind, socket: WebSocket) -> None:
         harbour, token = self._harbour, socket.path_params["token"]
-        if not (session := harbour.links.resolve(token, kind)):
+        if not harbour.links.resolve(token, kind):
             return await socket.close()
         await socket.accept()
+        if not (session := harbour.links.resolve(token, kind)):  # it has just closed
+            return await socket.close(ENDED)
         if harbour.links.connected(session, kind) >= MOST_VIEWERS:
             return await socket.close(CROWDED)
         # The page's own secret lets it resume its helm. A holder's id is shown, and so cannot.

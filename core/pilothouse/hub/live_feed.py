@@ -96,9 +96,8 @@ class Feed:
 
     async def _report(self) -> None:
         beacon, browsing = self._harbour.beacon, self._session.browsing
-        assert browsing
-        told = browsing.stops
-        while True:
+        told = browsing.stops if browsing else []
+        while browsing:
             seen = beacon.revision
             await self.send_state()
             stops, earlier, told = browsing.stops, told, browsing.stops
