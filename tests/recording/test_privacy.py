@@ -86,7 +86,7 @@ def test_a_site_that_may_not_be_observed_is_withheld(hub, agent, record, site, o
     roll(agent)
     agent.attempt("record", "restart", video.with_name("b.mp4")).failed("policy-blocked")
 
-    # The next page cannot paint for now, so Chromium goes on showing the barred one.
+    # The next page cannot paint for now, so the screen may still hold the barred one.
     released = threading.Event()
     style = site.page(lambda _: released.wait(30) and "", headers={"Content-Type": "text/css"})
     slow = site.page(f"<link rel=stylesheet href={style}>{painted('blue')}")

@@ -6,11 +6,13 @@ import random
 import resource
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from pilothouse.recording import spool
+from pilothouse.recording.reel import Reel
 from pilothouse.recording.spool import Entry, Kind
 from pilothouse.recording.timeline import lay_out, repeats
 from tests.recording.films import watch
@@ -45,6 +47,18 @@ def test_a_spool_cut_at_any_byte_gives_its_whole_entries(tmp_path):
         for tail in (b"", b"\xff" * 40):
             path.write_bytes(whole[:cut] + tail)
             assert list(spool.read(path)) == kept
+
+
+async def test_a_reel_leaves_room_on_the_disk_for_its_video(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1500))
+    path = spooled(tmp_path / "spool", [])
+    reel = Reel(SimpleNamespace(size=0, frames=0, elapsed=0), path, limit=10_000)
+    reel.show(b"a" * 1000, 0, 0)
+    await reel.write()
+    reel.show(b"b" * 1000, 1, 1)
+    with pytest.raises(OSError, match="almost full"):
+        await reel.write()
+    assert len(list(spool.read(path))) == 2
 
 
 def test_every_frame_of_the_grid_is_filled_once():

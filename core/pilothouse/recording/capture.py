@@ -180,7 +180,7 @@ class Capture:
             try:
                 await self._reel.write()
             except OSError as error:
-                self.end("write-failed", f"its frames could not be written ({error.strerror})")
+                self.end("write-failed", f"no more frames could be written ({error.strerror})")
             if self._reel.full:
                 self.end("spool-limit", "its frames reached [recording] spool_megabytes")
             if self.recording.state == "pending" and time.monotonic() - flashed_at > _FLASH_SECONDS:

@@ -224,7 +224,12 @@ class Recordings:
         await self.wait(recording, 0 if self._stopping else _CLOSING_SECONDS)
 
     def _forget_oldest(self) -> None:
-        settled = [recording for recording in self.all.values() if not recording.spooled]
+        """Not those kept in the state folder, whose files could then never be reached."""
+        settled = [
+            each
+            for each in self.all.values()
+            if not each.spooled and Path(each.path).parent != self._shelf.folder
+        ]
         for recording in settled[:-REMEMBERED]:
             self._forget(recording)
 

@@ -1,5 +1,7 @@
 """The video's clock, and the entries on their way to the spool."""
 
+import errno
+import shutil
 import time
 from pathlib import Path
 
@@ -8,6 +10,8 @@ import anyio.to_thread
 from pilothouse.recording import spool
 from pilothouse.recording.recording import Recording
 from pilothouse.recording.spool import Entry, Kind
+
+_RESERVE = 256 * 1024 * 1024
 
 
 class Reel:
@@ -47,10 +51,17 @@ class Reel:
     async def write(self) -> None:
         entries, self._unwritten = self._unwritten, []
         packed = [entry.pack() for entry in entries]
-        await anyio.to_thread.run_sync(spool.append, self._path, packed)
+        free = await anyio.to_thread.run_sync(self._append, packed)
         self._recording.size += sum(map(len, packed))
         self._recording.frames += sum(entry.kind is Kind.PICTURE for entry in entries)
         self._recording.elapsed = max([self._recording.elapsed, *(each.at for each in entries)])
+        # The video needs room too, and so does the journal, without which no call runs.
+        if free < min(self._recording.size, _RESERVE):
+            raise OSError(errno.ENOSPC, "The disk is almost full")
+
+    def _append(self, packed: list[bytes]) -> int:
+        spool.append(self._path, packed)
+        return shutil.disk_usage(self._path).free
 
     def _add(self, entry: Entry) -> None:
         self._room -= spool.OVERHEAD + len(entry.jpeg)

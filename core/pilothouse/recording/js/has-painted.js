@@ -1,4 +1,4 @@
-// Until a new document has painted, Chromium goes on showing the one before it.
+// Until a new document has painted, Chromium may go on showing the one before it.
 // An empty document reports no paint, so it is given a moment after its load.
 () => {
   if (performance.getEntriesByType("paint").length) return true;
