@@ -5,11 +5,9 @@ import io
 from contextlib import ExitStack
 
 import httpx
-import pytest
 from PIL import Image
 from websockets.sync.client import connect
 
-from pilothouse.client.operator import OrderRefused
 from pilothouse.hub.live_door import CROWDED, ENDED, MOST_VIEWERS
 from pilothouse.wire import orders
 from tests.conftest import OPEN
@@ -37,6 +35,18 @@ def painted(colour, html=""):
     return f"<body style='background:{colour}'>{html}"
 
 
+def test_a_console_can_take_the_helm_from_a_viewer(agent, operator, show):
+    show("<input autofocus>")
+    with viewing(link_of(operator, agent.session)) as viewer:
+        viewer.order("take-helm")
+        operator.send(orders.TakeHelm(session=agent.session))
+        eventually(lambda: viewer.state["helm"] == "other")
+        assert viewer.attempt("take-helm") == "Someone else has the helm."
+        assert viewer.attempt("travel", direction="reload")
+        operator.send(orders.ReturnHelm(session=agent.session))
+    agent("get", "title")
+
+
 def test_nobody_else_sees_what_the_holder_does(agent, operator, show, site):
     secret = site.page(
         painted("blue", "<title>Bank</title><script>onkeydown = () => alert('Balance')</script>"),
@@ -54,8 +64,6 @@ def test_nobody_else_sees_what_the_holder_does(agent, operator, show, site):
         eventually(lambda: holder.state["tabs"][0]["dialog"])
         with viewing(view_only) as latecomer:
             assert latecomer.state["helm"] == "other"
-        with pytest.raises(OrderRefused, match="live link"):
-            operator.send(orders.TakeHelm(session=agent.session))
         assert rival.attempt("take-helm") == "Someone else has the helm."
         assert rival.attempt("answer-dialog", accept=True)
         holder.order("answer-dialog", accept=True)

@@ -56,9 +56,8 @@ class Helm:
         """Returns once no agent step is running, so that none can see what the person does."""
         if session.helm == holder:
             return
-        if through_link(session.helm):
-            raise HelmRefused("Someone has the helm of this session through its live link.")
-        if session.helm:
+        # Agents are given links, so a console outranks a link's viewer.
+        if session.helm and (through_link(holder) or not through_link(session.helm)):
             raise HelmRefused("Another console has the helm of this session.")
         if not session.browsing:
             raise HelmRefused("This session has no browser open.")

@@ -36,7 +36,7 @@ async def handoff(stage: Stage, instruction: str) -> Outcome:
     stage.consult(_petition(stage, "handoff", "Take over the page", instruction, []))
     tab = stage.session.tab
     data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
-    return Outcome(data, "The operator has done it.", next_actions=[REFRESH_REFS], from_page=True)
+    return Outcome(data, "A person has done it.", next_actions=[REFRESH_REFS], from_page=True)
 
 
 @verb(
