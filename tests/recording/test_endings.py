@@ -44,6 +44,7 @@ def test_closing_the_session_finishes_the_file(agent, record, video):
     closed = agent("close")
     [artifact] = closed.details["artifacts"]
     assert watch(video).scenes == ["red"]
+    assert watch(video).codec == "h264"
     assert artifact["recording"]["endedBy"] == "session-closed"
     assert agent("record", "stop").data == artifact["recording"]
 
@@ -88,7 +89,7 @@ def test_a_lost_browser_a_killed_hub_and_a_stopped_hub(new_hub, lone, record, tm
 
 def test_a_disk_that_takes_no_more_keeps_what_was_captured(new_hub, lone, record, video):
     record(NOISE, by=lone)
-    resource.prlimit(pid_of(new_hub), resource.RLIMIT_FSIZE, (2_000_000, resource.RLIM_INFINITY))
+    resource.prlimit(pid_of(new_hub), resource.RLIMIT_FSIZE, (1_000_000, resource.RLIM_INFINITY))
     eventually(lambda: listed(lone)["endedBy"])
     failed = lone.attempt("record", "stop").failed("upstream-error", "File too large")
     assert failed.data["endedBy"] == "write-failed" and failed.data["capturedFrames"] > 1

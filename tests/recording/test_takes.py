@@ -9,9 +9,8 @@ import pytest
 from tests.recording.films import captured, colour_at, listed, paint, painted, roll, watch
 
 
-@pytest.mark.parametrize(("name", "codec"), [("take.mp4", "h264"), ("Täke.WEBM", "vp8")])
-def test_a_still_page_lasts_as_long_as_it_was_recorded(agent, record, tmp_path, name, codec):
-    video, export = tmp_path / "new" / name, tmp_path / "receipt.json"
+def test_a_still_page_lasts_as_long_as_it_was_recorded(agent, record, tmp_path):
+    video, export = tmp_path / "new" / "Täke.WEBM", tmp_path / "receipt.json"
     earliest = time.monotonic()
     started = record("", "--fps", 20, to=video)
     latest = time.monotonic()
@@ -28,10 +27,10 @@ def test_a_still_page_lasts_as_long_as_it_was_recorded(agent, record, tmp_path, 
     assert shortest - 0.05 <= film.seconds <= time.monotonic() - earliest
     assert film.seconds * 1000 == pytest.approx(receipt["wallDurationMs"], abs=100)
     assert film.seconds * 1000 == pytest.approx(receipt["durationMs"], abs=2)
-    assert (film.codec, film.size, film.scenes) == (codec, (640, 360), ["red"])
+    assert (film.codec, film.size, film.scenes) == ("vp8", (640, 360), ["red"])
     assert len(film.colours) == receipt["frames"] == round(film.seconds * 20)
     assert json.loads(export.read_text()) == receipt == stopped.data
-    assert os.listdir(video.parent) == [name]
+    assert os.listdir(video.parent) == [video.name]
     assert agent("record", "stop").details["artifacts"] == [artifact]
 
 

@@ -19,7 +19,7 @@ _LINGER = 0.4  # the screen lags the document, so a cleared page is not trusted 
 _DOUBT = 2.5
 _WRITE_SECONDS = 0.25
 _FLASH_SECONDS = 0.9
-_LAST_PICTURE_SECONDS = 3
+_LAST_PICTURE_SECONDS = 5
 
 
 class Capture:

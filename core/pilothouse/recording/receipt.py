@@ -18,7 +18,7 @@ _ENDINGS = {
 def receipt(recording: Recording) -> dict[str, Any]:
     """What was not measured is None."""
     video, received = recording.video, recording.received
-    wall = video and max(0, video.ended_at - recording.started_at)
+    wall = max(0, video.ended_at - recording.started_at) if video else 0
     return {
         "recordingId": recording.id,
         "path": recording.path,
@@ -30,8 +30,8 @@ def receipt(recording: Recording) -> dict[str, Any]:
         "captureEndedAt": video and _moment(video.ended_at),
         "firstFrameAt": video and _moment(video.first_frame_at),
         "lastFrameAt": video and _moment(video.last_frame_at),
-        "wallDurationMs": _ms(wall),
-        "pausedMs": video and _ms(max(0, (wall or 0) - video.captured_seconds)),
+        "wallDurationMs": video and _ms(wall),
+        "pausedMs": video and _ms(max(0, wall - video.captured_seconds)),
         "withheldMs": video and _ms(video.veiled_seconds),
         "durationMs": video and _ms(video.seconds),
         "fps": recording.fps,
@@ -88,8 +88,8 @@ def _saved(recording: Recording, video: Video) -> str:
     return text
 
 
-def _ms(seconds: float | None) -> int | None:
-    return None if seconds is None else round(seconds * 1000)
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)
 
 
 def _moment(seconds: float | None) -> str | None:
