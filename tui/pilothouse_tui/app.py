@@ -44,6 +44,7 @@ class Console(App[None]):
         self.hub = Hub(self, home)
         self._opener = Opener(self, self.hub)
         self._announced: set[str] = set()
+        self._unfinished: set[str] = set()
         self._last_notice = ("", 0.0)
         self._connection: asyncio.Task[None] | None = None
         for theme in pilothouse_themes.shipped():
@@ -60,6 +61,7 @@ class Console(App[None]):
             self.notify(f"PILOTHOUSE_THEME: no theme is called {self._wanted_theme}.")
         self._write(f"{_PUSH_TITLE}\x1b]2;{self.title}\x07")
         self.hub.changed.subscribe(self, self._announce)
+        self.hub.changed.subscribe(self, self._announce_failures)
         # Workers are cancelled before unmounting, when the link must still give the helm back.
         self._connection = asyncio.create_task(self.hub.stay_connected())
         self.run_worker(asyncio.shield(self._connection))
@@ -83,6 +85,16 @@ class Console(App[None]):
             self.title = f"({len(waiting)}) Needs you · Pilothouse" if waiting else "Pilothouse"
             self._write(f"\x1b]2;{self.title}\x07")
         self._announced = waiting
+
+    def _announce_failures(self, _: None) -> None:
+        """The header stops counting a recording that ends, which would pass for success."""
+        recordings = self.hub.recordings
+        ended = {each.id for each in recordings if each.state in ("finished", "failed")}
+        for each in recordings:
+            if each.id in ended & self._unfinished and (fault := each.error or each.cut_short):
+                title = "A recording failed" if each.error else "A recording was cut short"
+                self.notify(f"{Path(each.path).name}: {fault}", title=title, severity="error")
+        self._unfinished = {each.id for each in recordings} - ended
 
     def _write(self, codes: str) -> None:
         # Textual has no call that sets the terminal's title.

@@ -13,13 +13,14 @@ from pilothouse.wire.events import (
     Controls,
     Event,
     Frame,
+    Recordings,
     Reply,
     Requests,
     Sessions,
     Welcome,
 )
 from pilothouse.wire.orders import Order, ReturnHelm, Watch
-from pilothouse.wire.state import Entry, RequestInfo, SessionInfo
+from pilothouse.wire.state import Entry, RecordingInfo, RequestInfo, SessionInfo
 
 FEED_LENGTH = 200
 _RETRY_SECONDS = 0.5
@@ -37,6 +38,7 @@ class Hub:
         self.problem: str | None = None  # why there is no link
         self.sessions: list[SessionInfo] = []
         self.requests: list[RequestInfo] = []
+        self.recordings: list[RecordingInfo] = []
         self.controls: Controls | None = None
         self.feed: dict[int, Entry] = {}
         self.changed: Signal[None] = Signal(app, "changed")
@@ -53,6 +55,11 @@ class Hub:
     def handoff(self, session: str) -> RequestInfo | None:
         handoffs = (request for request in self.requests if request.kind == "handoff")
         return next((request for request in handoffs if request.session == session), None)
+
+    def capturing(self, session: str | None = None) -> list[RecordingInfo]:
+        """The recordings that have not been stopped, of one session or of all."""
+        running = (each for each in self.recordings if each.state in ("pending", "paused"))
+        return [each for each in running if session in (None, each.session)]
 
     def holds_helm(self, session: SessionInfo) -> bool:
         return session.helm is not None and session.helm == self.console
@@ -132,13 +139,15 @@ class Hub:
                 self.sessions = event.sessions
             case Requests():
                 self.requests = event.requests
+            case Recordings():
+                self.recordings = event.recordings
             case Controls():
                 self.controls = event
-        if isinstance(event, Welcome | Sessions | Requests | Controls):
+        if isinstance(event, Welcome | Sessions | Requests | Recordings | Controls):
             self.changed.publish(None)
 
     def _lose(self, problem: str) -> None:
         if self._link or problem != self.problem:
             self._link, self.problem = None, problem
-            self.sessions, self.requests, self.controls = [], [], None
+            self.sessions, self.requests, self.recordings, self.controls = [], [], [], None
             self.changed.publish(None)

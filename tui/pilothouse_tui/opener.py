@@ -1,4 +1,4 @@
-"""Show files in the desktop's own viewers."""
+"""Show files and links in the desktop's own viewers."""
 
 import asyncio
 import base64
@@ -48,15 +48,18 @@ class Opener:
         else:
             self._app.notify(str(path), title="No viewer here. The file is at", timeout=30)
 
+    async def open_url(self, url: str) -> bool:
+        return await _launch(url)
+
     def remove_screenshots(self) -> None:
         if self._folder:
             self._folder.cleanup()
 
 
-async def _launch(path: Path) -> bool:
+async def _launch(target: Path | str) -> bool:
     try:
         opener = subprocess.Popen(
-            ["open" if sys.platform == "darwin" else "xdg-open", path],
+            ["open" if sys.platform == "darwin" else "xdg-open", target],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -1,13 +1,16 @@
 """The words, glyphs and colours for the hub's states. No state is told by colour alone."""
 
+import math
 import re
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.filesize import decimal
 from textual.content import Content
 
-from pilothouse.wire.state import SessionInfo, TabInfo
+from pilothouse.wire.state import RecordingInfo, SessionInfo, TabInfo
 from pilothouse_tui.plain import plain
 
 MUTED = "$foreground 62%"
@@ -41,14 +44,27 @@ _OUTCOMES = {
     **dict.fromkeys(("taken", "returned"), ("◉", "$text-accent")),
     **dict.fromkeys(("withdrawn", "expired"), ("○", MUTED)),
 }
+RECORDING_MARKS = {
+    "pending": Mark("●", "pending", "bold $text-error"),
+    "paused": Mark("‖", "paused", "$text-secondary"),
+    "encoding": Mark("◐", "encoding", "$text-primary"),
+    "finished": Mark("✓", "finished", "$text-success"),
+    "failed": Mark("✕", "failed", "$text-error"),
+}
 KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
 
 
 def state_mark(session: SessionInfo, console: str | None) -> Mark:
     mark = _STATES[session.state]
     if session.state == "helm" and session.helm != console:
-        return mark._replace(word="helm taken")
+        return mark._replace(word="helm via link" if session.helm_via_link else "helm taken")
     return mark
+
+
+def rec_mark(recordings: list[RecordingInfo]) -> Mark:
+    """For recordings that have not been stopped. It shows a pause only if none is rolling."""
+    rolling = any(each.state == "pending" for each in recordings)
+    return RECORDING_MARKS["pending" if rolling else "paused"]._replace(word="REC")
 
 
 def outcome_mark(outcome: str) -> Mark:
@@ -71,6 +87,28 @@ def clock(at: float) -> str:
 
 def moment(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
+
+
+def duration(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def countdown(seconds: float) -> tuple[str, float]:
+    """The time left, rounded up, and for how many seconds those words hold."""
+    if seconds <= 0:
+        return "0s", math.inf
+    unit, letter = (60, "m") if seconds > 60 else (1, "s")
+    return f"{math.ceil(seconds / unit)}{letter}", seconds % unit or unit
+
+
+def short_path(path: str) -> str:
+    """From the console's folder or from the home folder, if it lies in one."""
+    for start, folder in ((".", Path.cwd), ("~", Path.home)):
+        with suppress(OSError, RuntimeError, ValueError):
+            return f"{start}/{Path(path).relative_to(folder())}"
+    return path
 
 
 def byte_size(size: int) -> str:

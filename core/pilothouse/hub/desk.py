@@ -3,6 +3,7 @@
 import base64
 import getpass
 import os
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -19,6 +20,8 @@ from pilothouse.storage.journal import Query
 from pilothouse.supervision.tickets import Ticket
 from pilothouse.wire import orders
 from pilothouse.wire.events import Reply
+
+_DEEDS = {"pause": "Paused", "resume": "Resumed", "stop": "Stopped", "retry": "Retried"}
 
 
 def _user() -> str:
@@ -57,7 +60,11 @@ class Desk:
                 png = await photograph(self._tab(self._session(order.session), order.tab))
                 return {"png": base64.b64encode(png).decode()}
             case orders.GetLink():
-                return {"url": await harbour.links.url(self._session(order.session), order.kind)}
+                return {"url": await self._link(self._session(order.session), order)}
+            case orders.StartRecording():
+                await self._start_recording(self._session(order.session), Path(order.path))
+            case orders.ControlRecording():
+                self._control_recording(order)
             case orders.Inspect():
                 return {"inspection": overview.inspection(self._session(order.session))}
             case orders.Pause():
@@ -113,18 +120,54 @@ class Desk:
                 session = None if always else ticket.info.session
                 self._harbour.grants.give(need, ticket.info.agent, session)
 
-    def _record(self, agent: str, session: str, summary: str) -> None:
-        self._harbour.journal.add("control", agent, session, summary, "ok", by=self._operator)
+    def _note(self, agent: str, session: str, summary: str, detail: str = "") -> None:
+        journal = self._harbour.journal
+        journal.add("control", agent, session, summary, "ok", detail=detail, by=self._operator)
+
+    async def _link(self, session: Session, order: orders.GetLink) -> str:
+        if not session.browsing:
+            raise ValueError(f"{session.name} has no browser open, so it has no link.")
+        url = await self._harbour.links.url(session, order.kind)
+        form = "live" if order.kind == "live" else "view-only"
+        self._note(session.agent, session.name, f"Was given the {form} link")
+        return url
+
+    async def _start_recording(self, session: Session, path: Path) -> None:
+        if not session.tab:
+            raise ValueError(f"{session.name} has no page to record.")
+        if os.path.lexists(path):
+            raise ValueError(f"{path.name} exists already. Name another file.")
+        with anyio.CancelScope(shield=True):  # it goes on without its console, and is journaled
+            await self._harbour.recordings.start(session, path, agent=None)
+            self._note("", session.name, f"Started recording {path.name}", str(path))
+
+    def _control_recording(self, order: orders.ControlRecording) -> None:
+        recordings = self._harbour.recordings
+        if not (recording := recordings.all.get(order.recording)):
+            raise ValueError("That recording has been deleted.")
+        if order.action == "retry":
+            if not (recording.state == "failed" and recording.spooled):
+                raise ValueError("That recording has no frames that wait for another try.")
+        elif recording.ended_by:
+            raise ValueError("That recording has already been stopped.")
+        if order.action == "pause":
+            recordings.pause(recording, None)
+        elif order.action == "resume":
+            recordings.resume(recording, None)
+        else:
+            recordings.stop(recording, "operator")
+        summary = f"{_DEEDS[order.action]} recording {Path(recording.path).name}"
+        self._note(recording.agent or "", recording.session, summary, recording.path)
 
     def _cancel(self, session: Session) -> None:
         if not session.calls:
             raise ValueError(f"No call is running in {session.name}.")
-        self._record(session.agent, session.name, f"Cancelled {session.calls[0].summary}")
+        self._note(session.agent, session.name, f"Cancelled {session.calls[0].summary}")
         session.calls[0].interrupt(Failure(Category.ABORTED, "The operator cancelled this call."))
 
     async def _close(self, session: Session) -> None:
         why = "The operator closed this session."
-        self._record(session.agent, session.name, "Closed the session")
+        self._note(session.agent, session.name, "Closed the session")
         for call in session.calls:
             call.interrupt(Failure(Category.ABORTED, why))
         await self._harbour.fleet.close(session, why)
@@ -134,4 +177,4 @@ class Desk:
         if grant is None:
             raise ValueError("That grant has already ended.")
         self._harbour.grants.revoke(grant)
-        self._record(grant.agent, grant.session or "", f"Revoked {grant.effect} on {grant.origin}")
+        self._note(grant.agent, grant.session or "", f"Revoked {grant.effect} on {grant.origin}")

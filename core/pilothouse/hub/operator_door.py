@@ -25,7 +25,13 @@ from pilothouse.wire.view import Mouse
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
 # These may take seconds, and must not keep a key press or an approval waiting.
-_SLOW = (orders.GoTo, orders.Travel, orders.TakeScreenshot, orders.CloseSession)
+_SLOW = (
+    orders.GoTo,
+    orders.Travel,
+    orders.TakeScreenshot,
+    orders.CloseSession,
+    orders.StartRecording,
+)
 
 
 def _is_move(numbered: orders.Numbered) -> bool:

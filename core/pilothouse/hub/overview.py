@@ -5,11 +5,14 @@ import os
 from pilothouse.browser.logs import Line
 from pilothouse.browser.tab import Tab
 from pilothouse.harbour import Harbour
+from pilothouse.recording.recording import Recording
+from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Session
-from pilothouse.text import shorten
+from pilothouse.text import encodable, shorten
 from pilothouse.wire import events, state
 
 _LINES = 300
+_RECORDINGS = 100  # the latest, beside all whose frames are not a file yet
 
 
 def topics(harbour: Harbour) -> list[events.Event]:
@@ -30,6 +33,7 @@ def topics(harbour: Harbour) -> list[events.Event]:
         ),
         events.Sessions(sessions=sessions),
         events.Requests(requests=[ticket.info for ticket in harbour.tickets.pending.values()]),
+        events.Recordings(recordings=_recordings(list(harbour.recordings.all.values()))),
     ]
 
 
@@ -49,6 +53,7 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         "working": session.calls,
         "idle": True,
     }
+    links, idle_deadline = harbour.links, harbour.managed.idle_deadline(session)
     return state.SessionInfo(
         name=session.name,
         agent=session.agent,
@@ -56,8 +61,39 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         state=next(name for name, holds in conditions.items() if holds),
         tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
         helm=session.helm,
+        helm_via_link=through_link(session.helm),
         running=shorten(session.calls[0].summary, 200) if session.calls else None,
+        expires_at=harbour.managed.expires_at(session),
+        # It is worked out from two clocks, and their jitter must not pass for a change.
+        idle_deadline=idle_deadline and int(idle_deadline),
+        cdp_clients=links.connected(session, "cdp"),
+        viewers=links.connected(session, "live") + links.connected(session, "view"),
     )
+
+
+def _recordings(recordings: list[Recording]) -> list[state.RecordingInfo]:
+    unwritten = [each for each in recordings[:-_RECORDINGS] if each.spooled]
+    return [
+        state.RecordingInfo(
+            id=each.id,
+            session=each.session,
+            agent=each.agent,
+            path=encodable(each.path),
+            state=each.state,
+            started_at=each.started_at,
+            elapsed=each.elapsed,
+            frames=each.frames,
+            size=each.size,
+            progress=each.progress,
+            paused_by=each.paused_by,
+            ended_by=each.ended_by,
+            cut_short=each.cut_short,
+            error=each.error and encodable(each.error),
+            retryable=each.state == "failed" and each.spooled,
+            withheld=each.video.veiled_seconds if each.video else 0,
+        )
+        for each in unwritten + recordings[-_RECORDINGS:]
+    ]
 
 
 def tab_info(session: Session, tab: Tab) -> state.TabInfo:

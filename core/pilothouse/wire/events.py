@@ -8,7 +8,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from pilothouse.wire.state import Entry, GrantInfo, Inspection, Model, RequestInfo, SessionInfo
+from pilothouse.wire.state import (
+    Entry,
+    GrantInfo,
+    Inspection,
+    Model,
+    RecordingInfo,
+    RequestInfo,
+    SessionInfo,
+)
 from pilothouse.wire.view import PageView
 
 
@@ -26,6 +34,11 @@ class Sessions(Model):
 class Requests(Model):
     event: Literal["requests"] = "requests"
     requests: list[RequestInfo]  # oldest first
+
+
+class Recordings(Model):
+    event: Literal["recordings"] = "recordings"
+    recordings: list[RecordingInfo]  # oldest first
 
 
 class Controls(Model):
@@ -63,5 +76,5 @@ class Reply(Model):
     inspection: Inspection | None = None  # for Inspect
 
 
-Event = Welcome | Sessions | Requests | Controls | Activity | Frame | Reply
+Event = Welcome | Sessions | Requests | Recordings | Controls | Activity | Frame | Reply
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

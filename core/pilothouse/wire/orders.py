@@ -102,6 +102,22 @@ class GetLink(Model):
     kind: Literal["live", "view"] = "live"
 
 
+class StartRecording(Model):
+    """The operator's own recording, which no agent sees. It replaces no file."""
+
+    order: Literal["start-recording"] = "start-recording"
+    session: str
+    path: str  # absolute
+
+
+class ControlRecording(Model):
+    """`retry` encodes a failed recording again."""
+
+    order: Literal["control-recording"] = "control-recording"
+    recording: str
+    action: Literal["pause", "resume", "stop", "retry"]
+
+
 class Inspect(Model):
     order: Literal["inspect"] = "inspect"
     session: str
@@ -152,6 +168,8 @@ Order = (
     | AnswerDialog
     | TakeScreenshot
     | GetLink
+    | StartRecording
+    | ControlRecording
     | Inspect
     | Pause
     | CancelCall

@@ -1,4 +1,4 @@
-"""What a console is told about sessions, requests, grants and the journal.
+"""What a console is told about sessions, requests, recordings, grants and the journal.
 
 Strings come from pages and agents. They are redacted, but may hold markup and control codes.
 """
@@ -36,8 +36,33 @@ class SessionInfo(Model):
     kind: Literal["named", "implicit", "script"]
     state: SessionState
     tabs: list[TabInfo] = []
-    helm: str | None = None  # the id of the console that holds it
+    helm: str | None = None  # the id of the console or the link viewer that holds it
+    helm_via_link: bool = False
     running: str | None = None  # the call in progress
+    # A managed session's deadlines. They are moments, so the hub sends nothing as they draw near.
+    expires_at: float | None = None
+    idle_deadline: float | None = None
+    cdp_clients: int = 0
+    viewers: int = 0  # of the live link, in either form
+
+
+class RecordingInfo(Model):
+    id: str
+    session: str
+    agent: str | None  # None: the operator's own
+    path: str
+    state: Literal["pending", "paused", "encoding", "finished", "failed"]
+    started_at: float
+    elapsed: float  # seconds of video
+    frames: int
+    size: int  # of the spool, then of the file
+    progress: float = 0  # of the encoding, from 0 to 1
+    paused_by: list[str] = []  # agent, operator, helm
+    ended_by: str | None = None
+    cut_short: str | None = None  # the fault that ended the capture
+    error: str | None = None  # why there is no file
+    retryable: bool = False  # it failed, and its frames are kept
+    withheld: float = 0  # seconds of the video that do not show the page
 
 
 class RequestInfo(Model):

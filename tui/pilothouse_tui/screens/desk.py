@@ -4,7 +4,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.geometry import clamp
-from textual.widgets import Footer
 
 from pilothouse.wire.orders import CancelCall, CloseSession, Pause
 from pilothouse_tui.hub import Hub
@@ -12,12 +11,14 @@ from pilothouse_tui.opener import Opener
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.screens.confirm import ConfirmScreen
 from pilothouse_tui.screens.deciding import DecidingScreen
-from pilothouse_tui.screens.desk_keys import DESK_KEYS
+from pilothouse_tui.screens.desk_keys import DESK_KEYS, DeskFooter
 from pilothouse_tui.screens.detail import describe_entry
 from pilothouse_tui.screens.grants import GrantsScreen
 from pilothouse_tui.screens.helm import HelmScreen
 from pilothouse_tui.screens.history import HistoryScreen
 from pilothouse_tui.screens.inspector import InspectorScreen
+from pilothouse_tui.screens.link import Form, LinkScreen
+from pilothouse_tui.screens.recordings import RecordingsScreen
 from pilothouse_tui.screens.review import ReviewScreen
 from pilothouse_tui.screens.watch import WatchScreen
 from pilothouse_tui.widgets.document import Document
@@ -54,7 +55,7 @@ class DeskScreen(DecidingScreen):
         with Horizontal(id="lower"):
             yield self.feed.add_class("pane")
             yield self.pane
-        yield Footer()
+        yield DeskFooter()
 
     def on_mount(self) -> None:
         self.hub.changed.subscribe(self, self._update)
@@ -126,7 +127,7 @@ class DeskScreen(DecidingScreen):
             self._show_selection()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "take_helm":
+        if action in ("take_helm", "link"):
             return self._helm_target() is not None
         if action in _NEED_A_SESSION:
             return self.sessions.current is not None
@@ -162,6 +163,14 @@ class DeskScreen(DecidingScreen):
     async def action_take_helm(self) -> None:
         if session := self._helm_target():
             await self.app.push_screen(HelmScreen(self.hub, self._opener, session))
+
+    async def action_link(self, form: Form) -> None:
+        if session := self._helm_target():
+            await self.app.push_screen(LinkScreen(self.hub, self._opener, session, form))
+
+    async def action_recordings(self) -> None:
+        session = self.sessions.current.name if self.sessions.current else None
+        await self.app.push_screen(RecordingsScreen(self.hub, self._opener, session))
 
     async def action_watch(self) -> None:
         if session := self.sessions.current:

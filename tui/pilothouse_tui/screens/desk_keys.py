@@ -1,6 +1,9 @@
 """The main screen's keys, beside those that decide a request."""
 
-from pilothouse_tui.screens.keys import HELP, QUIT, command
+from textual.app import ComposeResult
+from textual.widgets import Footer
+
+from pilothouse_tui.screens.keys import HELP, LINK, QUIT, VIEW_LINK, command
 
 DESK_KEYS = [
     command("f", "review", "Full view", "Read the request on the whole screen", id="request.full"),
@@ -15,6 +18,8 @@ DESK_KEYS = [
         show=True,
     ),
     command("v", "watch", "View", "Watch on the whole screen", id="session.watch", show=True),
+    LINK,
+    VIEW_LINK,
     command(
         "i",
         "inspect",
@@ -32,8 +37,24 @@ DESK_KEYS = [
     command("o", "screenshot", "Screenshot", "Open the page's real picture", id="view.screenshot"),
     command("plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the live view", id="view.in"),
     command("minus", "zoom(False)", "Zoom out", "Show more of the page", id="view.out"),
+    command(
+        "R",
+        "recordings",
+        "Recordings",
+        "Start, pause, stop and open videos",
+        id="app.recordings",
+        show=True,
+    ),
     command("h,slash", "history", "History", "Search the journal", id="app.history", show=True),
     command("g", "grants", "Grants", "List and revoke grants", id="app.grants", show=True),
     HELP,
     QUIT,
 ]
+
+
+class DeskFooter(Footer):
+    """Marks the keys that a narrow terminal has no room for."""
+
+    def compose(self) -> ComposeResult:
+        for key in super().compose():
+            yield key.set_class(getattr(key, "action", "") in ("inspect", "grants"), "-spare")

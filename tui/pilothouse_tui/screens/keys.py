@@ -16,4 +16,8 @@ def command(
 
 BACK = command("escape", "dismiss", "Back", id="screen.back", show=True)
 HELP = command("question_mark", "app.help", "Help", "List the keys", id="app.help", show=True)
+LINK = command("l", "link('live')", "Link", "Open or copy the live link", id="link.live", show=True)
+VIEW_LINK = command(
+    "L", "link('view')", "View-only link", "Open or copy a link that cannot steer", id="link.view"
+)
 QUIT = command("q", "app.quit", "Quit", "Leave; agents keep running", id="app.quit", show=True)

@@ -8,7 +8,8 @@ from pilothouse_tui.opener import Opener
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.screens.deciding import DecidingScreen
 from pilothouse_tui.screens.helm import HelmScreen
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.screens.keys import BACK, HELP, LINK, QUIT, VIEW_LINK, command
+from pilothouse_tui.screens.link import Form, LinkScreen
 from pilothouse_tui.widgets.request_pane import RequestPane
 from pilothouse_tui.widgets.top_bar import TopBar
 
@@ -19,6 +20,8 @@ class ReviewScreen(DecidingScreen):
         BACK,
         command("f", "dismiss", "Back", id="review.back"),
         command("t", "take_helm", "Take helm", id="session.take-helm"),
+        LINK,
+        VIEW_LINK,
         HELP,
         QUIT,
     ]
@@ -46,6 +49,10 @@ class ReviewScreen(DecidingScreen):
     def decided(self) -> None:
         if self.is_active:
             self.dismiss()
+
+    async def action_link(self, form: Form) -> None:
+        session = self._reading.request.session
+        await self.app.push_screen(LinkScreen(self.hub, self._opener, session, form))
 
     async def action_take_helm(self) -> None:
         session = self._reading.request.session

@@ -7,7 +7,8 @@ from textual.widgets import Footer
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.screens.helm import HelmScreen
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.screens.keys import BACK, HELP, LINK, QUIT, VIEW_LINK, command
+from pilothouse_tui.screens.link import Form, LinkScreen
 from pilothouse_tui.widgets.live_pane import LivePane
 from pilothouse_tui.widgets.top_bar import TopBar
 
@@ -17,8 +18,10 @@ class WatchScreen(Screen[None]):
         BACK,
         command("v", "dismiss", "Back", id="watch.back"),
         command("t", "take_helm", "Take helm", id="session.take-helm", show=True),
-        command("plus,equals_sign", "zoom(True)", "Zoom in", id="view.in", show=True),
-        command("minus", "zoom(False)", "Out", id="view.out", show=True),
+        LINK,
+        VIEW_LINK,
+        command("plus,equals_sign", "zoom(True)", "Zoom", id="view.in", show=True),
+        command("minus", "zoom(False)", "Zoom out", id="view.out"),
         command("o", "screenshot", "Screenshot", id="view.screenshot", show=True),
         command("left", "pan(-1, 0)", "Pan left", id="view.left"),
         command("right", "pan(1, 0)", "Pan right", id="view.right"),
@@ -48,6 +51,9 @@ class WatchScreen(Screen[None]):
     async def action_take_helm(self) -> None:
         self.dismiss()
         await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))
+
+    async def action_link(self, form: Form) -> None:
+        await self.app.push_screen(LinkScreen(self._hub, self._opener, self._session, form))
 
     def action_zoom(self, closer: bool) -> None:
         self.live.zoom(closer)

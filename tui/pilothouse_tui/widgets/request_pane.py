@@ -94,6 +94,7 @@ class RequestPane(Vertical):
         if request.kind == "handoff":
             return [
                 Hint("t", "Take the helm", "take_helm", "$text-accent"),
+                Hint("l", "Live link", "link('live')", "$text-accent"),
                 Hint("n", "Decline", "deny", _NO),
                 Hint("d", "Fail with a reason", "deny_with_reason", _NO),
             ]

@@ -1,12 +1,30 @@
-"""The sessions, each with its agent, state and tabs."""
+"""The sessions, each with its agent, state, recording, time left and tabs."""
+
+import math
+import time
+from collections.abc import Sequence
 
 from textual.binding import Binding
 from textual.content import Content
+from textual.timer import Timer
 
 from pilothouse.wire.state import SessionInfo, TabInfo
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.widgets.row_list import RowList
-from pilothouse_tui.wording import FAINT, MUTED, one_line, spread, state_mark, tab_title
+from pilothouse_tui.wording import (
+    FAINT,
+    MUTED,
+    count,
+    countdown,
+    duration,
+    one_line,
+    rec_mark,
+    spread,
+    state_mark,
+    tab_title,
+)
+
+_SOON_SECONDS = 60
 
 
 class SessionList(RowList[SessionInfo]):
@@ -20,6 +38,7 @@ class SessionList(RowList[SessionInfo]):
         super().__init__()
         self._hub = hub
         self._picked: tuple[str, str] | None = None
+        self._tick: Timer | None = None
 
     @property
     def picked_tab(self) -> str | None:
@@ -35,19 +54,34 @@ class SessionList(RowList[SessionInfo]):
             self._picked = None if tab.active else (session.name, tab.id)
             self.action_move(0)
 
+    def show(self, items: Sequence[SessionInfo]) -> None:
+        super().show(items)
+        self._count_down()
+
+    def _count_down(self) -> None:
+        """Wakes only when a time left reads differently, so never without a managed session."""
+        if self._tick:
+            self._tick.stop()
+        waits = (countdown(left)[1] for item in self.items for left, _ in _times_left(item))
+        wait = min(waits, default=math.inf)
+        self._tick = self.set_timer(wait, self._count_down) if wait < math.inf else None
+        self.refresh()
+
     def identify(self, item: SessionInfo) -> str:
         return item.name
 
     def height_of(self, item: SessionInfo) -> int:
-        return 2 + len(item.tabs)
+        return 2 + len(_terms(item)) + len(item.tabs)
 
     def draw(self, item: SessionInfo, width: int) -> list[Content]:
         state = state_mark(item, self._hub.console).label
         doing = f" · {one_line(item.running)}" if item.running else ""
-        rows = [
-            spread(Content.styled(one_line(item.name), "bold"), state, width),
-            Content.assemble((one_line(item.agent), "$text-secondary"), (doing, FAINT)),
-        ]
+        agent = Content.assemble((one_line(item.agent), "$text-secondary"), (doing, FAINT))
+        if recordings := self._hub.capturing(item.name):
+            length = Content.styled(f" {duration(recordings[0].elapsed)}", MUTED)
+            agent = spread(agent, rec_mark(recordings).label + length, width)
+        name = Content.styled(one_line(item.name), "bold")
+        rows = [spread(name, state, width), agent, *_terms(item)]
         for tab in item.tabs:
             watched = item is self.current and self._is_watched(tab)
             rows.append(
@@ -62,3 +96,28 @@ class SessionList(RowList[SessionInfo]):
 
     def _is_watched(self, tab: TabInfo) -> bool:
         return tab.id == self.picked_tab if self.picked_tab else tab.active
+
+
+def _times_left(session: SessionInfo) -> list[tuple[float, str]]:
+    if session.expires_at is None:
+        return []
+    deadlines = [(session.expires_at, "left")]
+    if session.idle_deadline and session.idle_deadline < session.expires_at:
+        deadlines.append((session.idle_deadline, "if idle"))
+    return [(at - time.time(), words) for at, words in deadlines]
+
+
+def _terms(session: SessionInfo) -> list[Content]:
+    """A row for the time left, and one for who is connected, if there is anything to say."""
+    times = [
+        Content.styled(
+            f"{countdown(left)[0]} {words}", MUTED if left > _SOON_SECONDS else "$text-warning"
+        )
+        for left, words in _times_left(session)
+    ]
+    guests = [
+        Content.styled(count(number, noun), "$text-accent")
+        for number, noun in ((session.cdp_clients, "CDP client"), (session.viewers, "viewer"))
+        if number
+    ]
+    return [Content.styled(", ", MUTED).join(facts) for facts in (times, guests) if facts]

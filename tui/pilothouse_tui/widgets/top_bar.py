@@ -6,20 +6,21 @@ from textual.content import Content
 from textual.widgets import Static
 
 from pilothouse_tui.hub import Hub
-from pilothouse_tui.wording import FAINT, MUTED, count, one_line
+from pilothouse_tui.wording import FAINT, MUTED, RECORDING_MARKS, count, one_line, rec_mark
+
+_NAME_COLUMNS = 16  # with the padding
 
 
 class TopBar(VerticalGroup):
     def __init__(self, hub: Hub, place: str = "") -> None:
         super().__init__()
         self._hub = hub
-        self._place = place
+        self._place = f" › {one_line(place)}" if place else ""
 
     def compose(self) -> ComposeResult:
-        place = f" › {one_line(self._place)}" if self._place else ""
         with HorizontalGroup():
             yield Static(
-                Content.assemble(("◉ Pilothouse", "bold $text-primary"), place), id="place"
+                Content.assemble(("◉ Pilothouse", "bold $text-primary"), self._place), id="place"
             )
             yield Static(id="standing")
         yield Static(id="caption")
@@ -35,21 +36,38 @@ class TopBar(VerticalGroup):
         line.display = bool(caption)
         line.update(Content(one_line(caption)))
 
-    def _update(self, _: None) -> None:
+    def on_resize(self) -> None:
+        self._update(None)
+
+    def _standing(self, crowded: bool) -> Content:
         hub, controls = self._hub, self._hub.controls
         facts = []
         if hub.requests:
             facts.append(Content.styled(f"◆ {len(hub.requests)} waiting", "bold $text-warning"))
+        if capturing := hub.capturing():
+            mark = rec_mark(capturing)
+            facts.append(mark._replace(word=f"REC {len(capturing)} pending").label)
+        if encoding := sum(each.state == "encoding" for each in hub.recordings):
+            facts.append(RECORDING_MARKS["encoding"]._replace(word=f"{encoding} encoding").label)
         if controls is None:
             facts.append(Content.styled("✕ no hub" if hub.problem else "connecting…", MUTED))
         else:
             if controls.all_paused or controls.paused_agents:
                 who = "all" if controls.all_paused else count(len(controls.paused_agents), "agent")
                 facts.append(Content.styled(f"‖ {who} paused", "bold $text-secondary"))
-            facts.append(Content.styled(count(len(hub.sessions), "session"), MUTED))
+            if not crowded:
+                facts.append(Content.styled(count(len(hub.sessions), "session"), MUTED))
             style = "bold $text-error" if controls.preset == "open" else ""
-            facts.append(Content.assemble(("policy ", MUTED), (one_line(controls.preset), style)))
-        self.query_one("#standing", Static).update(Content.styled(" · ", FAINT).join(facts))
+            label = "" if crowded else "policy "
+            facts.append(Content.assemble((label, MUTED), (one_line(controls.preset), style)))
+        return Content.styled(" · ", FAINT).join(facts)
+
+    def _update(self, _: None) -> None:
+        hub, controls = self._hub, self._hub.controls
+        standing = self._standing(crowded=False)
+        if _NAME_COLUMNS + len(self._place) + standing.cell_length > self.app.size.width:
+            standing = self._standing(crowded=True)
+        self.query_one("#standing", Static).update(standing)
 
         problem = hub.problem
         if controls and controls.config_problem:

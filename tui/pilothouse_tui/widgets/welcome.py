@@ -8,8 +8,8 @@ from textual.widgets import Static
 from pilothouse_tui.wording import MUTED
 
 _WAYS_IN = (
-    ("Claude Code", "claude mcp add pilothouse -- pilothouse mcp"),
-    ("Codex", "codex mcp add pilothouse -- pilothouse mcp"),
+    ("Claude Code", "claude mcp add pilothouse -- pilothouse mcp --text-only"),
+    ("Codex", "codex mcp add pilothouse -- pilothouse mcp --text-only"),
     ("Any shell", "pilothouse open example.com"),
     ("Just looking", "pilothouse demo"),
 )
