@@ -44,12 +44,14 @@ def test_without_a_terminal_the_story_is_played_and_pictured(new_hub, temp, tmp_
     assert (done.returncode, done.stderr) == (0, "")
     assert "low stock: anchor, mainsail" in done.stdout
     assert "Order 1042 is on its way" in done.stdout
+    assert "buyer saved order.mp4" in done.stdout
     assert not list(temp.iterdir())
     assert not os.path.exists(new_hub.home.database), "the user's own home is left alone"
 
     assert sorted(os.listdir(pictures)) == sorted(os.listdir(SCREENSHOTS))
     assert re.search("Everything for the voyage.*Approve", words_in(pictures / "console.svg"))
     assert 'fill="#f0be6a"' in (pictures / "console.svg").read_text("utf-8"), "in colour"
+    assert re.search("pending.*finished order.mp4", words_in(pictures / "recordings.svg"))
     assert not any(str(temp) in words_in(picture) for picture in pictures.iterdir())
 
 
@@ -68,7 +70,15 @@ def test_the_verdict_rests_on_evidence(new_hub):
     story.buyer.heard.append("The field holds hunter2")
     Path(new_hub.home.hub_log).write_text("typed hunter2")
     found = " ".join(shortcomings(story, shop, new_hub.home, "hunter2"))
-    for fault in ("forecast", "low stock", "order", "told the password", "stored the password"):
+    for fault in (
+        "forecast",
+        "low stock",
+        "order",
+        "not play",
+        "not pause",
+        "told the",
+        "stored the",
+    ):
         assert fault in found
 
 

@@ -6,7 +6,16 @@ from contextlib import asynccontextmanager
 import anyio
 
 from pilothouse.wire import orders
-from pilothouse.wire.events import Activity, Controls, Frame, Reply, Requests, Sessions, Welcome
+from pilothouse.wire.events import (
+    Activity,
+    Controls,
+    Frame,
+    Recordings,
+    Reply,
+    Requests,
+    Sessions,
+    Welcome,
+)
 from pilothouse.wire.state import (
     ArtifactLine,
     ConsoleLine,
@@ -14,6 +23,7 @@ from pilothouse.wire.state import (
     GrantInfo,
     Inspection,
     NetworkLine,
+    RecordingInfo,
     RequestInfo,
     SessionInfo,
     TabInfo,
@@ -22,6 +32,7 @@ from pilothouse.wire.view import PageView, Passage, TextLayer, TextRun
 
 NOON = 1_780_315_200
 SHOP = "https://shop.example"
+LINK = "http://127.0.0.1:40123/live/phlink" + "0123456789" * 4
 SCRIPT = """\
 // Collect the total of every open order.
 const rows = await browser(["get", "count", "tr.order"]);
@@ -59,6 +70,32 @@ def entry(id, summary, outcome="ok", agent="claude-code", **more):
     return Entry(id=id, at=NOON + id * 3, agent=agent, summary=summary, outcome=outcome, **fields)
 
 
+def recording(name, state, elapsed, frames, size, **more):
+    fields = {"session": "orders", "agent": "claude-code", "started_at": NOON} | more
+    figures = {"elapsed": elapsed, "frames": frames, "size": size}
+    return RecordingInfo(
+        id=f"rec-{frames:08x}", path=f"/videos/{name}", state=state, **figures | fields
+    )
+
+
+RECORDINGS = [
+    recording("refund.mp4", "finished", 3725, 41_380, 212_400_000, ended_by="stop"),
+    recording(
+        "prices.webm",
+        "failed",
+        48,
+        610,
+        31_000_000,
+        session="prices",
+        agent="cursor",
+        ended_by="session-closed",
+        error="No space left on device",
+        retryable=True,
+    ),
+    recording("invoice.mp4", "encoding", 95, 1204, 64_800_000, progress=0.42, ended_by="stop"),
+    recording("guide.mp4", "paused", 7, 1, 48_200, session="docs", agent=None, paused_by=["helm"]),
+    recording("orders.mp4", "pending", 72, 388, 18_300_000),
+]
 SESSIONS = [
     session(),
     session("docs", "codex", "working", running="wait --text Done", tabs=[tab("t1", "Guide", "/")]),
@@ -107,13 +144,14 @@ PAGE = PageView(
 
 
 class FixedLink:
-    def __init__(self, sessions=SESSIONS, requests=(), entries=ENTRIES, **controls):
+    def __init__(self, sessions=SESSIONS, requests=(), entries=ENTRIES, recordings=(), **controls):
         defaults = {"preset": "supervised", "config_problem": None, "all_paused": False}
         self._send, self._receive = anyio.create_memory_object_stream(100)
         for event in (
             Welcome(console="me", version="1"),
             Sessions(sessions=sessions),
             Requests(requests=requests),
+            Recordings(recordings=recordings),
             Controls(paused_agents=[], grants=GRANTS, **defaults | controls),
             Activity(entries=entries),
         ):
@@ -132,4 +170,4 @@ class FixedLink:
             self._send.send_nowait(Frame(session=order.session, tab="t1", view=PAGE))
 
     async def send(self, order):
-        return Reply(number=0, entries=ENTRIES[::-1], inspection=INSPECTION)
+        return Reply(number=0, entries=ENTRIES[::-1], inspection=INSPECTION, url=LINK)

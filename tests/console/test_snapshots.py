@@ -1,6 +1,7 @@
 """Pictures of the main screens. Accept new ones with `pytest --snapshot-update`."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 from textual.widgets import Input
@@ -9,7 +10,7 @@ from pilothouse.home import Home
 from pilothouse.wire.state import DialogInfo
 from pilothouse_tui.app import Console
 from pilothouse_tui.rehearsal.sight import screen_text, sees, until
-from tests.console.fixed_hub import SCRIPT, FixedLink, request, session, tab
+from tests.console.fixed_hub import NOON, RECORDINGS, SCRIPT, FixedLink, request, session, tab
 
 SMALL, LARGE = (80, 24), (160, 48)
 EVAL = request("r1", "document.querySelector('h1').textContent")
@@ -26,6 +27,25 @@ AT_THE_HELM = {"sessions": [session(state="helm", helm="me")], "requests": [HAND
 IN_A_DIALOG = {
     "sessions": [session(state="helm", helm="me", tabs=[tab("t1", "Orders", "/", dialog=PROMPT)])]
 }
+MANAGED = [
+    session(
+        state="idle",
+        tabs=[tab("t1", "Orders", "/")],
+        expires_at=NOON + 1140,
+        idle_deadline=NOON + 40,
+    ),
+    session(
+        "docs",
+        "codex",
+        "helm",
+        tabs=[tab("t1", "Guide", "/")],
+        helm="link-1",
+        helm_via_link=True,
+        expires_at=NOON + 420,
+        cdp_clients=1,
+        viewers=2,
+    ),
+]
 BROKEN = {"config_problem": "config.toml, line 3: unknown key 'prest'", "all_paused": True}
 
 # The state of the hub, the terminal's size, keys to press and the text that shows it is ready.
@@ -41,6 +61,14 @@ SCENES = {
     "history": ({}, (110, 20), ["h"], "7 found"),
     "inspector": ({}, SMALL, ["i", "4"], "api/stock"),
     "grants": ({}, SMALL, ["g"], "always"),
+    "recordings": (
+        {"recordings": RECORDINGS},
+        SMALL,
+        ["R", "down", "down", "down"],
+        "Encode again",
+    ),
+    "managed": ({"sessions": MANAGED, "recordings": RECORDINGS}, SMALL, [], "Ada Byron"),
+    "link": ({"requests": [HANDOFF]}, SMALL, ["l"], "Copy"),
     "help": ({}, SMALL, ["question_mark"], "At the helm"),
     "day-theme": ({}, SMALL, [], "stale-ref"),
 }
@@ -52,6 +80,9 @@ def same_everywhere():
         patch.setenv("TZ", "UTC")
         for name in ("NO_COLOR", "PILOTHOUSE_THEME"):
             patch.delenv(name, raising=False)
+        patch.setattr(
+            "pilothouse_tui.widgets.session_list.time", SimpleNamespace(time=lambda: NOON)
+        )
         time.tzset()
         yield
     time.tzset()

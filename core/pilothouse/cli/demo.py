@@ -8,15 +8,15 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from pilothouse.browser.executable import find_browser
 from pilothouse.client.starter import stop_hub
 from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.demo.agent import workplace
 from pilothouse.demo.shop import Shop, open_shop
 from pilothouse.demo.story import OPENING, Story
-from pilothouse.demo.verdict import shortcomings
 from pilothouse.failures import refused
 from pilothouse.home import Home
 from pilothouse.text import printable
@@ -38,7 +38,9 @@ def run_demo(home: Home, screenshots: str | None) -> int:
     with _staged(browser, _BEAT_SECONDS if attended else 0) as (stage, shop, story):
         if attended:
             return _attend(stage, story)
-        return _rehearse(stage, shop, story, None if screenshots is None else Path(screenshots))
+        pictures = None if screenshots is None else Path(screenshots).absolute()
+        with chdir(workplace(stage)):  # the console shows paths from its folder, and records to it
+            return _rehearse(stage, shop, story, pictures)
 
 
 @contextmanager
@@ -49,6 +51,7 @@ def _staged(browser: str, beat: float) -> Iterator[tuple[Home, Shop, Story]]:
         home = Home(root)
         config = f"[browser]\nexecutable = {json.dumps(browser, ensure_ascii=False)}\n"
         Path(home.config_file).write_text(config, "utf-8")
+        workplace(home).mkdir()
         story = Story(home, shop, beat)
         try:
             yield home, shop, story
@@ -82,6 +85,7 @@ def _attend(home: Home, story: Story) -> int:
 
 
 def _rehearse(home: Home, shop: Shop, story: Story, pictures: Path | None) -> int:
+    from pilothouse.demo.verdict import shortcomings
     from pilothouse_tui.rehearsal import Stuck, rehearse
 
     def tell(line: str) -> None:
@@ -99,5 +103,6 @@ def _rehearse(home: Home, shop: Shop, story: Story, pictures: Path | None) -> in
     if problems:
         print(printable("\n".join(["The demo failed.", *problems])), file=sys.stderr)
         return 1
-    tell("\nThe shop has the order, and the password is in no reply and no file of the hub.")
+    tell("\nThe shop has the order, and the video plays.")
+    tell("The password is in no reply and no file of the hub.")
     return 0

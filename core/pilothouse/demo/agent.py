@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 from pilothouse.home import Home
@@ -20,7 +21,13 @@ class Dismissed(Exception):
 class Setback(Exception):
     def __init__(self, reply: dict[str, Any]) -> None:
         super().__init__(reply["error"])
+        self.timed_out = reply["details"].get("failureCategory") == "timeout"
         self.declined = reply["details"].get("requestOutcome") in ("denied", "failed")
+
+
+def workplace(home: Home) -> Path:
+    """The agents' own folder."""
+    return Path(home.config_file).with_name("work")
 
 
 class Agent:
@@ -64,7 +71,7 @@ class Agent:
             input=json.dumps(tool_input),
             capture_output=True,
             text=True,
-            cwd=self._home.root,
+            cwd=workplace(self._home),
             env=os.environ
             | {"PILOTHOUSE_HOME": str(self._home.root), "PILOTHOUSE_AGENT": self.name},
             start_new_session=True,  # the terminal's signals are for the demo, which ends the hub

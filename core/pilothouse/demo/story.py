@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from importlib.resources import files
+from typing import Any
 
 from pilothouse.demo.agent import Agent, Dismissed, Setback
 from pilothouse.demo.shop import Shop
@@ -11,6 +12,7 @@ from pilothouse.home import Home
 OPENING = "Three scripted agents are starting work in a real browser."
 BOAT = "Kittiwake"
 PURCHASES = ["lifebuoy", "lantern"]
+VIDEO = "order.mp4"
 DELIVERIES = ["To the berth", "Collect at the quay"]
 
 Listener = Callable[[str], None]
@@ -26,6 +28,7 @@ class Story:
         self.setbacks: list[str] = []
         self.forecast = ""
         self.low_stock: list[str] = []
+        self.video_receipt: dict[str, Any] = {}
         self.finished = threading.Event()
         self._shop = shop
         self._beat = beat
@@ -64,6 +67,7 @@ class Story:
             (self.clerk, self._check_the_stock),
             (self.buyer, self._ask_about_delivery),
             (self.buyer, self._order),
+            (self.buyer, self._save_the_video),
         )
         try:
             for agent, scene in scenes:
@@ -74,7 +78,9 @@ class Story:
                     self._tell(self.setbacks[-1])
                     self._guide(self.setbacks[-1])
                     agent.rest(3 * self._beat)
-            self._guide("That is the tour. Try h history, i inspect, p pause or ? help. q quits.")
+            self._guide(
+                "That is the tour. R lists the video, and o there plays it. ? helps; q quits."
+            )
         except Dismissed:
             pass
         finally:
@@ -98,6 +104,7 @@ class Story:
             buyer.run("open", f"{self._shop.origin}/shop")
         finally:
             self._browsing.set()
+        buyer.run("record", "start", VIDEO, "--fps", "10")
         self._guide("This is the agent's page, live. ↑ ↓ pick a session, and v enlarges it.")
         for item in PURCHASES:
             buyer.rest(2 * self._beat)
@@ -143,7 +150,7 @@ class Story:
         while buyer.run("get", "title")["title"].startswith("Sign in"):
             buyer.run("fill", "#boat", BOAT)
             buyer.run("focus", "#password")
-            self._guide("4/4  Only you should sign in. t takes the helm; the agent sees nothing.")
+            self._guide("4/4  t takes the helm to sign in. The agent and its video see nothing.")
             buyer.run("handoff", "Please sign in: make up a password and press Enter.")
             buyer.run("open", basket)
         self._tell("buyer handed over the helm, and got it back signed in.")
@@ -155,4 +162,16 @@ class Story:
         buyer.run("click", buyer.ref("button", "Order for"))
         receipt = buyer.run("get", "text", "h1")["text"]
         self._tell(f"buyer placed the order. The shop says: {receipt}.")
-        buyer.rest(2 * self._beat)
+        buyer.rest(self._beat)
+
+    def _save_the_video(self) -> None:
+        self._guide("buyer recorded its run, but not your sign-in. R shows the video being saved.")
+        while not self.video_receipt:
+            try:
+                self.video_receipt = self.buyer.run("record", "stop")
+            except Setback as setback:
+                if not setback.timed_out:  # the encoding goes on, and asking again is safe
+                    raise
+        length, paused = (self.video_receipt[key] / 1000 for key in ("durationMs", "pausedMs"))
+        self._tell(f"buyer saved {VIDEO}: {length:.1f} s, without the {paused:.1f} s of sign-in.")
+        self.buyer.rest(2 * self._beat)

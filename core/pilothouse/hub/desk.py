@@ -15,6 +15,8 @@ from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
 from pilothouse.hub.helmsman import ORDER_SECONDS, HelmOrder, Helmsman, problem_with
 from pilothouse.hub.lookout import Lookout, Rigging
+from pilothouse.recording.receipt import account
+from pilothouse.recording.recording import Recording
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Query
 from pilothouse.supervision.tickets import Ticket
@@ -65,6 +67,9 @@ class Desk:
                 await self._start_recording(self._session(order.session), Path(order.path))
             case orders.ControlRecording():
                 self._control_recording(order)
+            case orders.CheckVideo():
+                if (recording := self._recording(order.recording)).file_status != "saved":
+                    raise ValueError(account(recording))
             case orders.Inspect():
                 return {"inspection": overview.inspection(self._session(order.session))}
             case orders.Pause():
@@ -84,6 +89,11 @@ class Desk:
         if name not in self._harbour.fleet.sessions:
             raise ValueError(f"Session {name} has closed.")
         return self._harbour.fleet.sessions[name]
+
+    def _recording(self, id: str) -> Recording:
+        if id not in self._harbour.recordings.all:
+            raise ValueError("That recording has been deleted.")
+        return self._harbour.recordings.all[id]
 
     def _tab(self, session: Session, id: str | None = None) -> Tab:
         return session.browsing.find_tab(id) if id and session.browsing else session.require_tab()
@@ -142,9 +152,7 @@ class Desk:
             self._note("", session.name, f"Started recording {path.name}", str(path))
 
     def _control_recording(self, order: orders.ControlRecording) -> None:
-        recordings = self._harbour.recordings
-        if not (recording := recordings.all.get(order.recording)):
-            raise ValueError("That recording has been deleted.")
+        recordings, recording = self._harbour.recordings, self._recording(order.recording)
         if order.action == "retry":
             if not (recording.state == "failed" and recording.spooled):
                 raise ValueError("That recording has no frames that wait for another try.")

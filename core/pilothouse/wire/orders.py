@@ -118,6 +118,13 @@ class ControlRecording(Model):
     action: Literal["pause", "resume", "stop", "retry"]
 
 
+class CheckVideo(Model):
+    """Refused unless the file at a finished recording's path is still that recording."""
+
+    order: Literal["check-video"] = "check-video"
+    recording: str
+
+
 class Inspect(Model):
     order: Literal["inspect"] = "inspect"
     session: str
@@ -170,6 +177,7 @@ Order = (
     | GetLink
     | StartRecording
     | ControlRecording
+    | CheckVideo
     | Inspect
     | Pause
     | CancelCall

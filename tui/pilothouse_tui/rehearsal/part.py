@@ -16,6 +16,7 @@ from pilothouse_tui.rehearsal.sight import screen_rows, sees, until
 from pilothouse_tui.screens.deciding import DecidingScreen
 
 SIZE = (140, 42)
+_LIST_SIZE = (100, 20)
 _SETTLE_SECONDS = 0.7
 
 
@@ -35,7 +36,7 @@ class _Operator:
         self._tell = tell
 
     async def play(self, plot: Plot, password: str) -> None:
-        await self._look("Read a URL", "/forecast", "Basket (2)")
+        await self._look("Read a URL", "/forecast", "Basket (2)", "● REC")
         await self._decide("approves a read", "y")
 
         await self._look("Run a script", "emit(low)", "y Approve", "working", picture="console")
@@ -59,6 +60,16 @@ class _Operator:
         await self._look("is on its way")
         await self._pilot.press("h")
         await self._look("Gave the helm back", "found", picture="history")
+
+        await self._pilot.press("escape", "R")
+        await self._look("✓ finished", "o Open")
+        await self._press("records a session", "right", "r")
+        await self._look("Name a .mp4")
+        await self._pilot.press(*"tides.webm", "enter")
+        await self._look("● pending", "tides.webm", "p Pause")
+        await self._pilot.press("down")
+        await self._pilot.resize_terminal(*_LIST_SIZE)
+        await self._look("./order.mp4", "checked by decoding", picture="recordings")
 
     async def _look(self, *texts: str, picture: str | None = None) -> None:
         await sees(self._app, *texts)

@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from pilothouse.client.operator import OrderRefused
-from pilothouse.wire.orders import ControlRecording, StartRecording
+from pilothouse.wire.orders import CheckVideo, ControlRecording, StartRecording
 from pilothouse.wire.state import RecordingInfo
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
@@ -162,4 +162,8 @@ class RecordingsScreen(Screen[None]):
     @on(RowList.Chosen)
     def action_open(self) -> None:
         if (recording := self.recordings.current) and recording.state == "finished":
-            self.app.run_worker(self._opener.open_file(Path(recording.path)))
+            self.app.run_worker(self._open(recording))
+
+    async def _open(self, recording: RecordingInfo) -> None:
+        if await self._hub.ask(CheckVideo(recording=recording.id)):
+            await self._opener.open_file(Path(recording.path))

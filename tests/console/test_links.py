@@ -1,0 +1,81 @@
+"""Managed sessions and the live link, from the console."""
+
+import asyncio
+import math
+import re
+
+import pytest
+from websockets.asyncio.client import connect
+
+from pilothouse_tui.wording import countdown
+from tests.harness.viewer import viewing
+
+
+async def test_a_managed_session_shows_its_time_and_its_guests(sit_down):
+    desk = await sit_down((80, 24))
+    desk.hub.configure("[policy]\npreset = 'open'\n")
+    await desk.sees("policy open")
+    made = (await desk.call("session", "create", "--idle-minutes", "1"))["data"]
+    await desk.until(lambda: re.search(r"20m left, \d+s if idle", desk.text))
+
+    # The figure runs down with no word from the hub.
+    told, shown = desk.app.hub.sessions, re.search(r"\d+s if idle", desk.text)[0]
+    await desk.until(lambda: shown not in desk.text)
+    assert "s if idle" in desk.text
+    assert desk.app.hub.sessions is told
+
+    async with connect(made["cdpUrl"], proxy=None):
+        with viewing(made["liveViewUrl"]) as person:
+            await desk.sees("1 CDP client, 1 viewer")
+            assert "if idle" not in desk.text
+            await asyncio.to_thread(person.order, "take-helm")
+            await desk.sees("◉ helm via link")
+            await asyncio.to_thread(person.order, "return-helm")
+    await desk.sees("if idle")
+    assert "viewer" not in desk.text.split("Activity")[0]
+
+
+async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(sit_down, viewer):
+    desk = await sit_down((80, 24))
+    await desk.open("<title>Sign in</title>")
+    await desk.open("<title>Elsewhere</title>", session="other")
+    handoff = desk.start("handoff", "Please sign in")
+    await desk.sees("l Live link")
+    await desk.press("down")
+    desk.burst("l", "c")
+    await desk.sees("Live link · main", "clipboard")
+    live = desk.app.clipboard
+    assert "/live/" in live
+    assert live in desk.text, "whole, on one row"
+
+    await desk.press("L", "o")
+    await desk.sees("View-only link · main", "Opened in your browser")
+    view = viewer.read_text().strip()
+    assert "/view/" in view
+    assert view in desk.text
+
+    with viewing(live) as person:
+        await asyncio.to_thread(person.order, "take-helm")
+        await asyncio.to_thread(person.order, "return-helm")
+    (await handoff).ok()
+    await desk.call("close")
+    await desk.sees("The link has ended")
+    journal = str(desk.hub.journal())
+    assert "Was given the live link" in journal
+    assert "Was given the view-only link" in journal
+    assert not any(url[-40:] in journal for url in (live, view))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words", "holds"),
+    [
+        (1200, "20m", 60),
+        (1150, "20m", 10),
+        (61, "2m", 1),
+        (60, "60s", 1),
+        (0.25, "1s", 0.25),
+        (-3, "0s", math.inf),
+    ],
+)
+def test_a_countdown_knows_when_it_next_changes(seconds, words, holds):
+    assert countdown(seconds) == (words, holds)
