@@ -34,6 +34,8 @@ def test_a_verb_and_call_give_the_same_result(hub, agent, show):
         (["--action-policy", "x", "open"], 2, "config.toml"),
         (["call", "{"], 2, "not JSON"),
         (["call", "[]"], 2, "JSON object"),
+        (["log", "--limit", "9" * 30], 2, "invalid count"),
+        (["log", "--outcome", "deined"], 2, "denied"),
         (["log", "--nope"], 2, "unrecognized"),
         ([], 2, "needs a terminal"),
         (["--version"], 0, __version__),

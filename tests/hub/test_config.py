@@ -16,6 +16,8 @@ DENY_CODE = '[policy]\npreset = "open"\n\n[[policy.rules]]\neffect = "code"\ndec
         (DENY_CODE.replace('decision = "deny"\n', ""), 4, "decision"),
         (DENY_CODE + 'origin = "https://a.test/path"\n', 7, "without a path"),
         (DENY_CODE + '[[policy.rules]]\ndecision = "maybe"\n', 8, "maybe"),
+        ("[journal]\nmax_entries = 99999999999999999999\n", 2, "max_entries"),
+        ('[sessions]\ndefault = "a b/"\n', 2, "default"),
         ("[polciy]\n", 1, "unknown key"),
         ("[policy]\nwait_seconds = -1\n", 2, "wait_seconds"),
         ("[policy]\npreset = open\n", 2, "Invalid value"),

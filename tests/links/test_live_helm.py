@@ -42,7 +42,7 @@ def test_a_console_can_take_the_helm_from_a_viewer(agent, operator, show):
         operator.send(orders.TakeHelm(session=agent.session))
         eventually(lambda: viewer.state["helm"] == "other")
         assert viewer.attempt("take-helm") == "Someone else has the helm."
-        assert viewer.attempt("travel", direction="reload")
+        assert viewer.attempt("steer", gesture={"kind": "key", "key": "a"})
         operator.send(orders.ReturnHelm(session=agent.session))
     agent("get", "title")
 

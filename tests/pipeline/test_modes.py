@@ -95,10 +95,13 @@ def test_a_batch_reports_each_step(agent, show, flags, ran):
 
 def test_a_timeout_says_what_finished_and_retries_only_what_is_safe(agent, show):
     show("<button onclick='for (;;);'>Hang</button>")
-    result = agent.attempt("batch", "get title", "wait 9000", "get url", timeoutMs=1500)
+    result = agent.attempt("batch", "get title", "wait 9000", "get url", timeoutMs=1500.0)
     progress = result.failed("timeout").details["timeoutPartialProgress"]
     assert [step["status"] for step in progress["steps"]] == ["completed", "failed", "pending"]
     assert result.action("retry-timeout-step")["args"][-2:] == ["wait", "9000"]
+
+    again = agent.attempt("--session", agent.session, "wait", "9000", timeoutMs=200)
+    assert again.action("retry-timeout-step") == {"args": again.details["args"]}
 
     result = agent.attempt("click", "button", timeoutMs=1500).failed("timeout")
     assert result.details["timeoutPartialProgress"]["steps"][0]["status"] == "unknown"

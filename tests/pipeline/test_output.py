@@ -26,6 +26,15 @@ def test_output_path_gets_the_whole_redacted_data(agent, show, tmp_path):
     assert not (tmp_path / "no.json").exists()
 
 
+def test_a_password_that_the_page_filled_in_is_masked(agent, show, site):
+    site.page("Saved", "/save")
+    show("""<form method=post action=/save><input id=p name=pw type=password value=Prefill9x>
+    <button>Save</button></form><p onclick="p.type = 'text'">Show</p>""")
+    commands = ["click p", "snapshot", "eval p.value", "network request r1", "click button"]
+    replies = agent("batch", *commands, "network request r2")
+    assert b"Prefill9x" in site.hits_on("/save")[0].body and "Prefill9x" not in str(replies)
+
+
 def test_max_output_and_content_boundaries(agent, show):
     show("<p>0123456789</p>")
     assert agent("--max-output", 4, "get", "text", "p").text.startswith("0123\n[Shortened")

@@ -89,6 +89,58 @@ def test_a_new_origin_asks_again(hub, agent, show, other_site):
     assert agent("get", "title").text == "Bank"
 
 
+def test_an_unused_approval_ends_with_its_session(hub, agent, show):
+    show("")
+    id = agent.attempt("eval", COUNT).details["confirmationId"]
+    with operating(hub.home) as operator:
+        operator.approve()
+    agent("close")
+    show("")
+    agent.attempt("confirm", id).failed("policy-blocked", "was closed")
+
+
+def test_a_steps_approval_does_not_pass_to_a_later_step(agent, operator, site, other_site):
+    home = site.page("")
+    away = other_site.page(f"<a href={home}>Back</a>")
+    call = agent.begin("batch", f"open {home}", "eval 1", f"open {away}", "click a", "eval 2")
+    operator.approve()
+    assert operator.deny().needs == [f"code on {site.origin}"]
+    assert len(call.result().failed("policy-blocked").data) == 4
+
+
+def test_a_prompt_shows_all_of_a_step_and_its_code_decoded(agent, operator, site):
+    call = agent.begin("diff", "url", "data:text/html;base64,PHA+aGk=", site.origin)
+    body = operator.deny().body
+    assert "diff url" in body and site.origin in body and "<p>hi" in body
+    call.result().failed("policy-blocked")
+
+
+def test_a_local_page_brings_no_other_file_with_it(agent, operator, tmp_path):
+    folder = tmp_path / "site"
+    folder.mkdir()
+    (folder / "notes.txt").write_text("marmalade")
+    (folder / "own.js").write_text("document.write('own')")
+    (tmp_path / "far.js").write_text("document.write('marmalade')")
+    tags = "<iframe src=notes.txt></iframe><script src=own.js></script><script src=../far.js>"
+    (folder / "a.html").write_text(f"{tags}</script>")
+    call = agent.begin("open", f"file://{folder}/a.html")
+    operator.approve()
+    call.result().ok()
+    text = agent("snapshot").text
+    assert "own" in text and "marmalade" not in text
+
+
+def test_pasting_what_another_session_copied_is_asked_about(hub, agent, show):
+    show("<input autofocus>")
+    hub.agent(agent.name, f"{agent.session}-other")("clipboard", "write", "theirs")
+    pastes = ["clipboard paste", "press Control+v", "press Shift+Insert", "keydown Control"]
+    for words in pastes:
+        agent.attempt(*words.split()).failed("confirmation-required", "clipboard")
+    agent("fill", "input", "mine")
+    agent("batch", "press Control+a", "press Control+x", "press Control+v", "clipboard paste")
+    assert agent("get", "value", "input").text == "minemine"
+
+
 def test_deny_withdraws(hub, agent, show):
     show("")
     asked = agent.attempt("eval", COUNT)

@@ -81,6 +81,31 @@ def test_what_a_person_types_in_private_fields_goes_nowhere(
         assert secret.encode() not in everything
 
 
+def test_a_revealed_password_cannot_be_carried_off_or_spelt_out(agent, operator, show):
+    show("""<input id=p type=password autofocus oninput="setAttribute('value', value)">
+    <button onclick="p.type = 'text'">Show</button><input id=note>""")
+    agent("clipboard", "write", "mine")
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, *"Walrus77pw")
+    operator.send(orders.ReturnHelm(session=agent.session))
+    assert agent("get", "count", "[value^=Wal]").text.startswith("0")
+    agent("batch", "click button", "focus #p", "press Control+a", "press Control+c")
+    agent("batch", "hover #note", "mouse down middle", "mouse up middle")
+    agent("batch", "focus #note", "clipboard paste")
+    assert agent("get", "value", "#note").text == "mine"
+    agent("batch", "focus #p", "press Home", "press Delete")
+    assert agent.value("p.value") == "[REDACTED]" and agent.value("p.value.length") == 9
+
+
+def test_an_answer_to_a_prompt_for_a_password_is_private(agent, operator, show):
+    show("<script>onkeydown = () => answer = prompt('Password?')</script>")
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, "a")
+    operator.send(orders.AnswerDialog(session=agent.session, accept=True, text="Walrus77pw"))
+    operator.send(orders.ReturnHelm(session=agent.session))
+    assert agent.value("answer") == "[REDACTED]"
+
+
 def test_the_helm_returns_when_its_console_dies(hub, agent, show, policy):
     show("")
     policy(helm_grace_seconds=0.2)

@@ -71,6 +71,17 @@ def test_a_read_that_redirects_asks_about_the_new_origin(agent, operator, site, 
     assert "Words" in call.result().ok().text
 
 
+def test_a_rule_holds_for_a_frame_of_another_page(agent, show, site, policy):
+    inner = site.page("<button onclick='fetch(`/paid`)'>Pay</button>")
+    show(f"<iframe src={inner.replace(site.origin, site.cross_site)}></iframe>")
+    pay = agent("snapshot", "-i").ref("button", "Pay")
+    denials = [{"effect": each, "origin": "localhost"} for each in ("interact", "observe")]
+    policy("open", *(rule | {"decision": "deny"} for rule in denials))
+    for words in (["click", pay], ["press", "Enter"], ["snapshot"], ["screenshot"]):
+        agent.attempt(*words).failed("policy-blocked", "localhost")
+    assert not site.hits_on("/paid")
+
+
 def test_the_first_matching_rule_wins():
     rules = [
         {"agent": "ci-*", "session": "nightly", "decision": "allow"},

@@ -76,8 +76,8 @@ class Barrier:
         if event["resourceType"] != "Document" and not url.startswith("file:"):
             return self._options.allows(url)
         owner, is_tab = await self._owner(frame)
-        top = is_tab and event["resourceType"] == "Document"
-        passage = Passage(url, request["method"], frame if top else None)
+        document = event["resourceType"] == "Document"
+        passage = Passage(url, request["method"], frame if is_tab and document else None, document)
         if owner:
             return owner.admits(passage)
         # A frame that cannot be traced may load only what every session may.

@@ -29,6 +29,7 @@ class Passage:
     url: str
     method: str
     target_id: str | None  # of the tab; None for a frame or a subresource
+    document: bool = True
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Browsing:
         self.context.on("page", self._on_page)
         self.context.on("dialog", self._on_dialog)
         self.context.on("close", lambda _: self.lose())
-        for source in (script("witness"), *self.options.init_script):
+        for source in (script("witness"), script("guard"), *self.options.init_script):
             await self.context.add_init_script(source)
         stock = list(self.context.pages)  # a profile's browser starts with a page of its own
         self.context_id = (await self.new_tab()).context_id

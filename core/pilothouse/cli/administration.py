@@ -6,9 +6,20 @@ import sys
 
 from pilothouse.client import agent
 from pilothouse.client.starter import stop_hub
-from pilothouse.failures import Failure, refused
+from pilothouse.failures import Category, Failure, refused
 from pilothouse.home import Home
 from pilothouse.text import printable
+
+_OUTCOMES = (
+    "ok failure running waiting pending approved denied answered done failed withdrawn expired "
+    "taken returned"
+)
+
+
+def count(text: str) -> int:
+    if not 0 <= int(text) < 2**63:
+        raise ValueError(text)
+    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,8 +47,14 @@ def _parser() -> argparse.ArgumentParser:
     log = command("log", "Print the journal, oldest first.")
     log.add_argument("--session", help="only this session")
     log.add_argument("--agent", help="only this agent")
-    log.add_argument("--outcome", help="ok, failure, a failure category, approved, denied, ...")
-    log.add_argument("-n", "--limit", type=int, default=200, help="the latest N rows; 0 for all")
+    log.add_argument(
+        "--outcome",
+        type=str.lower,
+        choices=[*_OUTCOMES.split(), *(category.value for category in Category)],
+        metavar="OUTCOME",
+        help="ok, failure, a failure category, approved, denied, ...",
+    )
+    log.add_argument("-n", "--limit", type=count, default=200, help="the latest N rows; 0 for all")
     log.add_argument("-f", "--follow", action="store_true", help="go on printing new rows")
     return parser
 

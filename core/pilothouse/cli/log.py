@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from datetime import datetime
 
-from pilothouse.failures import invalid, refused
+from pilothouse.failures import refused
 from pilothouse.home import Home
 from pilothouse.storage.database import DatabaseTooNew, read_database
 from pilothouse.storage.journal import Journal, Query
@@ -18,8 +18,6 @@ _POLL_SECONDS = 0.2
 
 
 def print_log(home: Home, arguments: argparse.Namespace) -> int:
-    if arguments.limit < 0:
-        raise invalid("--limit cannot be negative.")
     query = Query(arguments.session, arguments.agent, arguments.outcome)
     while arguments.follow and not _written(home):
         time.sleep(_POLL_SECONDS)

@@ -25,6 +25,7 @@ def _base_url(value: Any) -> str:
 
 
 Keyword = BeforeValidator(_lower)
+LIMIT = 10**8  # for any figure: far above what is useful, and below what overflows a date
 Name = Annotated[str, Field(min_length=1)]
 Decision = Literal["allow", "ask", "deny"]
 Preset = Literal["open", "supervised", "strict"]
@@ -46,9 +47,9 @@ class Rule(Section):
 
 class PolicySettings(Section):
     preset: Annotated[Preset, Keyword] = "supervised"
-    wait_seconds: float = Field(default=45, ge=0)  # how long a call waits for a person
-    expire_seconds: float = Field(default=600, gt=0)  # how long a request stays open
-    helm_grace_seconds: float = Field(default=5, ge=0)  # how long a dead console keeps the helm
+    wait_seconds: float = Field(default=45, ge=0, le=LIMIT)  # how long a call waits for a person
+    expire_seconds: float = Field(default=600, gt=0, le=LIMIT)  # how long a request stays open
+    helm_grace_seconds: float = Field(default=5, ge=0, le=LIMIT)  # for a console that died
     rules: list[Rule] = []
 
 
@@ -57,21 +58,21 @@ class BrowserSettings(Section):
 
 
 class SessionSettings(Section):
-    default: Name | None = None  # used by calls that name no session
-    idle_minutes: float = Field(default=15, gt=0)  # until an implicit session is closed
+    default: str | None = Field(default=None, pattern=r"^[\w-][\w.-]{0,63}$")  # if none is named
+    idle_minutes: float = Field(default=15, gt=0, le=LIMIT)  # until an implicit session is closed
 
 
 class OutputSettings(Section):
-    spill_megabytes: float = Field(default=32, ge=0)  # 0: never evict
+    spill_megabytes: float = Field(default=32, ge=0, le=LIMIT)  # 0: never evict
 
 
 class JournalSettings(Section):
-    max_entries: int = Field(default=100_000, ge=100)
-    max_days: float = Field(default=30, gt=0)
+    max_entries: int = Field(default=100_000, ge=100, le=LIMIT)
+    max_days: float = Field(default=30, gt=0, le=LIMIT)
 
 
 class RecordingSettings(Section):
-    spool_megabytes: float = Field(default=2048, gt=0)  # of one recording's frames
+    spool_megabytes: float = Field(default=2048, gt=0, le=LIMIT)  # of one recording's frames
 
 
 class WebSettings(Section):

@@ -1,5 +1,7 @@
 """What one person does at a session's helm, whether from a console or through a live link."""
 
+import re
+
 import anyio
 
 from pilothouse.harbour import Harbour
@@ -15,6 +17,7 @@ ORDER_SECONDS = 30
 
 Steering = orders.Steer | orders.GoTo | orders.Travel | orders.AnswerDialog
 HelmOrder = orders.TakeHelm | orders.ReturnHelm | orders.SwitchTab | Steering
+_ASKS_FOR_SECRET = re.compile(r"pass|secret|token|code|card|\b(pin|otp|cvv|key)\b", re.IGNORECASE)
 
 
 def problem_with(error: Exception) -> str:
@@ -52,6 +55,8 @@ class Helmsman:
         tab = session.require_tab()
         gear = self._rigging.of(session, tab)
         if isinstance(order, orders.AnswerDialog):
+            if order.text and tab.dialog and _ASKS_FOR_SECRET.search(tab.dialog.message):
+                session.private.add(order.text)
             await tab.answer_dialog(order.accept, order.text)
         elif tab.dialog and isinstance(order, orders.Steer):
             return  # such as the release of the click that opened it

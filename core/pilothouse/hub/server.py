@@ -6,7 +6,6 @@ import os
 import secrets
 import signal
 import socket
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +25,7 @@ from pilothouse.hub.lookout import Rigging
 from pilothouse.hub.operator_door import operator_app
 from pilothouse.hub.web_door import web_app
 from pilothouse.pipeline.dispatcher import Dispatcher
+from pilothouse.pipeline.runner import as_failure
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.vault import write_private
 
@@ -180,6 +180,6 @@ async def _keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
             if time.time() - pruned_at > _PRUNE_SECONDS:
                 pruned_at = time.time()
                 harbour.journal.prune(harbour.config.settings.journal)
-        except (OSError, sqlite3.Error) as error:
-            logging.getLogger(__name__).error("Housekeeping failed: %s", error)
+        except Exception as error:  # or it would end the hub, and every session with it
+            logging.getLogger(__name__).error("Housekeeping failed: %s", as_failure(error).message)
         await anyio.sleep(_SWEEP_SECONDS)

@@ -129,6 +129,8 @@ class Conductor:
         if not ticket.granted:
             raise _declined(ticket)
         if ticket.info.kind == "approval":
+            if call.session.closed_at > ticket.info.created_at:
+                raise blocked("The session was closed after this was approved. Repeat the call.")
             call.clearance.approved.update(ticket.needs)
             call.ticket = None
             for need in ticket.needs:

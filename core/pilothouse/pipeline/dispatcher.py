@@ -58,8 +58,9 @@ class Dispatcher:
         for call in list(self._unfinished):
             ticket = call.ticket
             if ticket and not ticket.pending and not call.waiters:
-                late = time.time() > ticket.settled_at + self._keep_seconds
-                if late and ticket.granted:
+                unused = time.time() - ticket.settled_at
+                late = unused > self._keep_seconds
+                if ticket.granted and unused > self._harbour.config.settings.policy.expire_seconds:
                     failure = Failure(Category.POLICY_BLOCKED, "The answer expired unused.")
                     await self._finish(call, failure)
                 elif late or ticket.state in ("withdrawn", "expired"):

@@ -4,6 +4,7 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
+from urllib.request import urlopen
 
 import anyio
 from playwright.async_api import Error
@@ -38,6 +39,8 @@ def check(harbour: Harbour, call: Call) -> None:
     """Run before every step. Raises `Unapproved` with all that the remaining steps will need."""
     checkpoint, session = harbour.checkpoint, call.session
     forecast = _forecast(harbour, call)
+    if call.reports:  # what was approved for a step that has run does not pass to another
+        call.clearance.approved.intersection_update(set[Need]().union(*forecast))
     # Later steps' origins are guesses once the call is under way; only this step's are facts.
     urgent = forecast[0] if call.reports else set[Need]().union(*forecast)
     if checkpoint.unapproved(urgent, session, call.clearance):
@@ -66,6 +69,9 @@ def _forecast(harbour: Harbour, call: Call) -> list[set[Need]]:
                 origin = session.browsing.find_tab(step.values["tab"]).origin
         forecast.append(step.needs(Place(folder, origin, harbour.vault)))
         origin = step.destination() or origin
+    for need in list(forecast[0]) if call.remaining[0].reach is Reach.PAGE else []:
+        if need.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:
+            forecast[0] |= harbour.checkpoint.framed(need, session, call.caller.agent)
     forecast[0] |= call.discovered
     if not call.prepared:
         _protect(harbour, [plan.output, *(each.value for each in plan.options.given)])
@@ -121,7 +127,7 @@ async def petition(call: Call, needs: frozenset[Need]) -> Petition:
         lines += [f"Init script:\n{source}" for source in scripts]
         lines += [f"{number}. {_spell(call, each)}" for number, each in enumerate(steps, 1)]
         body = "\n".join(lines + [f"Output to {call.plan.output}"] * bool(call.plan.output))
-    elif code is not None:
+    elif code is not None and len(step.given) == 1:
         body, language = code, "javascript"
     elif url and step.verb.name in ("open", "read"):
         body, language = session.redactor.text(url), "url"
@@ -147,11 +153,20 @@ def _telling(flags: list[str]) -> list[str]:
 def _code(step: Step) -> str | None:
     """Code is shown whole and unredacted: a mask could hide the part that does the harm."""
     urls = [url for url in step.with_role("url") if url.startswith(("javascript:", "data:"))]
-    sources = [*step.with_role("code"), *map(unquote, urls)]
+    sources = [*step.with_role("code"), *map(_decoded, urls)]
     return "\n".join(sources) if sources else None
 
 
+def _decoded(url: str) -> str:
+    kind = url.partition(",")[0]
+    if url.startswith("data:") and kind.endswith(";base64"):
+        with suppress(ValueError), urlopen(url) as content:
+            return f"{kind}, which is:\n{content.read().decode(errors='backslashreplace')}"
+    return unquote(url)
+
+
 def _spell(call: Call, step: Step) -> str:
-    if (code := _code(step)) is not None:
-        return f"{step.verb.name}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))
-    return call.spell(step)
+    if (code := _code(step)) is None:
+        return call.spell(step)
+    heading = step.verb.name if len(step.given) == 1 else call.spell(step)
+    return f"{heading}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))

@@ -8,6 +8,7 @@ import anyio
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.commands.stage import NeedsPerson
 from pilothouse.effects import Need
+from pilothouse.failures import Failure
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline.call import Call
 from pilothouse.sessions.checkpoint import Unapproved
@@ -49,6 +50,9 @@ async def on_trial(harbour: Harbour, call: Call, options: LaunchOptions) -> Asyn
             raise (Unapproved(reason) if isinstance(reason, Need) else reason) from None
         if kept and not isinstance(error, Unapproved):
             session.notify("The fresh browser was given up. The session is as it was before.")
+            if isinstance(error, Failure) and "httpStatus" in error.details:
+                error.message = error.message.removesuffix(" That page is loaded.")
+                error.next_actions = []  # they are about a page that has gone
         raise
     await _replace(harbour, call, was_live)
 

@@ -25,6 +25,7 @@ from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.call import Call, Report
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.preparation import launch_options, prepared
+from pilothouse.pipeline.privacy import learn_private_fields
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.session import DialogOpened
 
@@ -80,6 +81,8 @@ async def _perform(stage: Stage) -> Outcome:
     step = stage.step
     if step.reach is Reach.PAGE or (step.reach is Reach.REOPEN and stage.session.tab):
         await dialogs.clear_the_way(stage, leaving=step.reach is Reach.REOPEN)
+    if step.reach in (Reach.PAGE, Reach.BROWSER):
+        await learn_private_fields(stage.session)
     for path in step.with_role("output"):
         path.parent.mkdir(parents=True, exist_ok=True)
     stage.began = time.monotonic()

@@ -2,13 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from pilothouse.failures import invalid
 
 Filled = Annotated[str, Field(pattern=r"\S")]
-Positive = Annotated[int, Field(ge=1, le=3_600_000)]
+# JSON has one kind of number, so 5000.0 is a whole one.
+_WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+Positive = Annotated[int, Field(ge=1, le=3_600_000), _WHOLE]
 LoadState = Literal["domcontentloaded", "load", "networkidle"]
 Options = Annotated[list[Filled], Field(min_length=1)]
 MODES = ("args", "semantic_action", "job", "qa", "script")

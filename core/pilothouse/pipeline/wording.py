@@ -218,14 +218,14 @@ def _is_pageless(call: Call, action: NextAction) -> bool:
 
 def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
     redactor = call.session.redactor if call else Redactor()
-    address: list[str] = []
+    address: dict[str, str] = {}
     if call and call.session.kind != "script":
         namespace, _, name = call.session.name.rpartition("/")
-        address += ["--namespace", namespace] * bool(namespace)
-        address += ["--session", name] * (call.session.kind == "named")
+        flags = {"--namespace": namespace, "--session": name * (call.session.kind == "named")}
+        address = {flag: value for flag, value in flags.items() if value}
     if call and call.plan.berth in ("throwaway", "new"):
         # Its session ended with it, so nothing that is about a page could run.
-        address, actions = [], [each for each in actions if _is_pageless(call, each)]
+        address, actions = {}, [each for each in actions if _is_pageless(call, each)]
     spelt = {}
     for action in actions:
         entry: dict[str, Any] = {"id": action.id, "tool": "agent_browser", "reason": action.reason}
@@ -233,7 +233,8 @@ def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str
         # With a secret masked out of them, the arguments would not run as given.
         if args and args == list(action.args) and MASK not in args:
             mode = {"sessionMode": action.session_mode} if action.session_mode else {}
-            entry["params"] = {"args": [*address, *args], **mode}
+            missing = [word for flag in address.items() if flag[0] not in args for word in flag]
+            entry["params"] = {"args": [*missing, *args], **mode}
         extras = {"safety": action.safety, "artifactPath": action.artifact_path}
         spelt[action.id, action.args] = entry | {
             key: value for key, value in extras.items() if value

@@ -1,6 +1,7 @@
 """Applies the policy to what a call needs, and to where its pages go."""
 
 from collections.abc import Callable
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from pilothouse.browser.browsing import Passage
@@ -8,7 +9,7 @@ from pilothouse.config.live import LiveConfig
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure, blocked
 from pilothouse.home import Home
-from pilothouse.origins import FILE, origin_of
+from pilothouse.origins import FILE, is_site, origin_of
 from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.grants import Grants
@@ -77,7 +78,7 @@ class Checkpoint:
         if session.helm and not through_link(session.helm):
             return None  # the policy is about agents
         need = Need(Effect.NAVIGATE, origin)
-        if origin == FILE and passage.target_id:
+        if origin == FILE and (passage.document or not _beside_a_page(session, passage.url)):
             need = Need(Effect.FILES, subject=path_of(passage.url))
         try:
             asked = self.unapproved({need}, session, session.clearance)
@@ -89,5 +90,23 @@ class Checkpoint:
             return blocked("A live link cannot open local files.") if unapproved_file else None
         tabs = session.browsing.tabs if session.browsing else []
         already_there = origin != FILE and any(origin_of(tab.page.url) == origin for tab in tabs)
-        # Frames are only ever denied: asking about each would bury the operator in adverts.
-        return need if asked and passage.target_id and not already_there else None
+        # A site's frame is only ever denied: asking about each would bury the operator in adverts.
+        gated = passage.target_id or origin == FILE
+        return need if asked and gated and not already_there else None
+
+    def framed(self, need: Need, session: Session, agent: str) -> set[Need]:
+        """The same need on each origin in the page's frames that a rule speaks of.
+
+        Refs, keys, the mouse and screenshots all reach into frames.
+        """
+        frames = session.tab.page.frames if session.tab else []
+        origins = filter(is_site, (origin_of(frame.url) for frame in frames))
+        needs, policy = {Need(need.effect, each) for each in origins}, self._config.settings.policy
+        return {n for n in needs if decide(policy, n, agent, session.name).rule}
+
+
+def _beside_a_page(session: Session, url: str) -> bool:
+    """Whether a style, script or picture lies in the folder of a local page that is open."""
+    tabs = session.browsing.tabs if session.browsing else []
+    pages = (Path(path_of(tab.page.url)) for tab in tabs if origin_of(tab.page.url) == FILE)
+    return any(Path(path_of(url)).resolve().is_relative_to(p.resolve().parent) for p in pages)

@@ -140,6 +140,7 @@ class Fleet:
         await self.drop_former(session)
         if problem := await self._save(session, keep=keep, closing=True):
             why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
+        session.closed_at = time.time()
         await self._release(session.detach_browser(why))
         self._grants.end_session(session.name)
         for ticket in self._tickets.of_session(session.name):

@@ -66,6 +66,7 @@ class Session:
         self.idle_seconds: float | None = None  # from --idle-timeout
         self.download_folder: Path | None = None
         self.used_at = time.monotonic()
+        self.closed_at = 0.0
         self.single_use = is_single_use(name)
         self.private_until = 0.0  # what its pages logged before this time is not for a CDP client
         self.closure = anyio.Lock()  # held while it is being closed

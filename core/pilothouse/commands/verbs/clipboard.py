@@ -1,15 +1,10 @@
-"""The browser's clipboard. It is reached from a blank page, so that no site is granted it."""
-
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-import anyio
-from playwright.async_api import Locator
+"""The clipboard's verbs."""
 
 from pilothouse.commands import kinds
 from pilothouse.commands.changes import watching
 from pilothouse.commands.fields import focused_element, read_field
 from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.pasteboard import read_clipboard, strike, write_clipboard
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, Reach, verb
 from pilothouse.effects import Effect
@@ -18,25 +13,6 @@ from pilothouse.failures import refused
 _SELECTED = (
     "e => e.selectionStart !== e.selectionEnd || !e.ownerDocument.getSelection().isCollapsed"
 )
-
-
-@asynccontextmanager
-async def _notepad(stage: Stage) -> AsyncIterator[Locator]:
-    browser = stage.browsing.context.browser
-    assert browser
-    page = await browser.new_page()
-    try:
-        await page.set_content("<textarea></textarea>")
-        yield page.locator("textarea")
-    finally:
-        with anyio.CancelScope(shield=True):
-            await page.close()
-
-
-async def _pasted(notepad: Locator) -> str:
-    await notepad.clear()
-    await notepad.press("ControlOrMeta+v")
-    return await notepad.input_value()
 
 
 @verb(
@@ -50,8 +26,7 @@ async def _pasted(notepad: Locator) -> str:
     repeatable=True,
 )
 async def read(stage: Stage) -> Outcome:
-    async with _notepad(stage) as notepad:
-        text = await _pasted(notepad)
+    text = await read_clipboard(stage)
     return Outcome({"text": text}, text or "The clipboard holds no text.")
 
 
@@ -64,12 +39,8 @@ async def read(stage: Stage) -> Outcome:
     repeatable=True,
 )
 async def write(stage: Stage, text: str) -> Outcome:
-    async with _notepad(stage) as notepad:
-        await notepad.fill(text)
-        await notepad.select_text()
-        await notepad.press("ControlOrMeta+c")
-        if await _pasted(notepad) != text.replace("\r\n", "\n"):
-            raise refused("The clipboard did not take that text.")
+    if not await write_clipboard(stage, text):
+        raise refused("The clipboard did not take that text.")
     return Outcome({"written": True}, f"The clipboard holds {len(text)} characters.")
 
 
@@ -80,7 +51,7 @@ async def copy(stage: Stage) -> Outcome:
         raise refused("Nothing was copied: the focus is in a private field.")
     if not await element.evaluate(_SELECTED):
         raise refused("Nothing was copied: no text is selected.")
-    await stage.page.keyboard.press("ControlOrMeta+c")
+    await strike(stage, "ControlOrMeta+c")
     return Outcome({"copied": True}, "Copied the selection.")
 
 
@@ -88,7 +59,7 @@ async def copy(stage: Stage) -> Outcome:
 async def paste(stage: Stage) -> Outcome:
     outcome = Outcome({"pasted": True}, "Pasted.")
     async with watching(stage, outcome, ("content",), 300):
-        await stage.page.keyboard.press("ControlOrMeta+v")
+        await strike(stage, "ControlOrMeta+v")
     if not outcome.details["pageChangeSummary"]["observed"]:
         raise refused("Nothing changed: the clipboard is empty, or no field has the focus.")
     return outcome

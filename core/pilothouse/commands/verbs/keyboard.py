@@ -10,6 +10,7 @@ from pilothouse.commands import kinds
 from pilothouse.commands.changes import watching
 from pilothouse.commands.fields import focused_element, gained, read_field
 from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.pasteboard import let_go, strike
 from pilothouse.commands.reaction import settle
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, verb
@@ -46,7 +47,7 @@ KEY = Operand(
 async def press(stage: Stage, key: str) -> Outcome:
     outcome = Outcome({"pressed": key}, f"Pressed {key}.")
     async with watching(stage, outcome):
-        await stage.page.keyboard.press(key)
+        await strike(stage, key)
     if not outcome.details["pageChangeSummary"]["observed"]:
         outcome.text += " Nothing observable changed."
     return outcome
@@ -56,7 +57,7 @@ async def press(stage: Stage, key: str) -> Outcome:
 async def hold(stage: Stage, key: str) -> Outcome:
     outcome = Outcome({"keydown": key}, f"{key} is down.")
     async with watching(stage, outcome):
-        await stage.page.keyboard.down(key)
+        await strike(stage, key, hold=True)
     return outcome
 
 
@@ -64,7 +65,7 @@ async def hold(stage: Stage, key: str) -> Outcome:
 async def release(stage: Stage, key: str) -> Outcome:
     outcome = Outcome({"keyup": key}, f"{key} is up.")
     async with watching(stage, outcome):
-        await stage.page.keyboard.up(key)
+        await let_go(stage, key)
     return outcome
 
 
@@ -89,7 +90,10 @@ async def _enter(
     if taker == "control":
         raise refused("Nothing was done: what has the focus takes no text.", REFRESH_REFS)
     shown = text if stage.step.typed_is_harmless else MASK
-    outcome = Outcome({done: shown}, f"{done.title()} {len(text)} characters.")
+    outcome = Outcome(
+        {"inserted": True} if done == "inserted" else {done: shown},
+        f"{done.title()} {len(text)} characters.",
+    )
     async with watching(stage, outcome, ("content",)):
         await send()
     after = None

@@ -89,6 +89,7 @@ async def snapshot(
         notes.append("Viewport: " + ", ".join(f"{key} {value}" for key, value in figures.items()))
     last = stage.browsing.fitting(LastSnapshot)
     current = {line.ref: line.text.strip() for line in every if line.ref}
+    outcome.data["removedRefs"] = [ref for ref in last.by_ref if ref not in current]
     if diff:
         changes = outcome.details["snapshotDiff"] = _compare(last.by_ref, current)
         notes.append("Since the last snapshot: " + _spell_changes(changes))

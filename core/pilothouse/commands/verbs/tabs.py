@@ -90,7 +90,8 @@ async def close_tab(stage: Stage, tab: str | None) -> Outcome:
     text = f"Closed tab {doomed.id}." + (
         f" {browsing.active.id} is active." if browsing.active else ""
     )
-    return Outcome({"closed": True, "tabId": doomed.id, "label": doomed.label}, text)
+    names = {"tabId": doomed.id, "label": doomed.label, "targetId": doomed.target_id}
+    return Outcome({"closed": True, **names}, text)
 
 
 @verb(
