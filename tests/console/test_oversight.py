@@ -97,8 +97,8 @@ async def test_frames_follow_the_selection(desk):
     await desk.press("down")
     await desk.sees("Page gamma")
     await desk.press("left", "v")
-    await desk.sees("Zoom in", "Page beta")
-    await desk.press("escape", "up")
+    await desk.sees("Zoom in", "l Link", "q Quit", "Page beta")
+    await desk.press("v", "up")
     await desk.sees("Page alpha")
 
 

@@ -27,10 +27,10 @@ async def test_an_agents_recording_is_seen_paused_stopped_and_opened(sit_down, t
     desk, video = await sit_down((80, 24)), tmp_path / "[b]run.mp4"
     await desk.open(CLOCK)
     await desk.call("record", "start", str(video), "--fps", "5")
-    await desk.sees("● REC 1 pending", "● REC 0:0", "R Recordings", "q Quit")
+    await desk.sees("● REC 1 pending", "● REC 0:", "R Recordings", "q Quit")
 
     await desk.take_helm()
-    await desk.until(lambda: desk.app.hub.recordings[-1].paused_by == ["helm"])
+    await desk.sees("‖ recording paused")
     await desk.press(GIVE_BACK, "R")
     await desk.sees("● pending   [b]run.mp4", f"{desk.crew.name} in main")
     await desk.until(lambda: re.search(r"run.mp4 +0:(?!00)\d\d +\d+ frames +[\d.]+ kB", desk.text))

@@ -139,7 +139,7 @@ class Desk:
             raise ValueError(f"{session.name} has no browser open, so it has no link.")
         url = await self._harbour.links.url(session, order.kind)
         form = "live" if order.kind == "live" else "view-only"
-        self._note(session.agent, session.name, f"Was given the {form} link")
+        self._note("", session.name, f"Was given the {form} link")
         return url
 
     async def _start_recording(self, session: Session, path: Path) -> None:

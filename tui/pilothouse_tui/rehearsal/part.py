@@ -49,7 +49,7 @@ class _Operator:
 
         await self._look("Hand-off", "Take the helm")
         await self._press("takes the helm and types a password", "t")
-        await self._look("YOU HAVE THE HELM", "Password")
+        await self._look("YOU HAVE THE HELM", "Password", "recording paused")
         await self._pilot.press(*password)
         await self._look("•" * len(password), picture="helm")
         await self._pilot.press("enter")

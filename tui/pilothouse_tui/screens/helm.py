@@ -97,7 +97,9 @@ class HelmScreen(Screen[None]):
         notice.display = bool(trouble or handoff)
         frame.border_title = Content(f"{heading} · {one_line(self._session)}")
         others = len(self._hub.requests) - bool(handoff)
-        frame.border_subtitle = f"◆ {others} waiting" if others else None
+        paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))
+        facts = ["‖ recording paused"] * paused + [f"◆ {others} waiting"] * bool(others)
+        frame.border_subtitle = " · ".join(facts) or None
         self.query_one("#helm-keys", KeyBar).show(
             [
                 Hint("ctrl+]", leave, "give_back", _ACCENT),

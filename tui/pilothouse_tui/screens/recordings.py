@@ -27,6 +27,7 @@ from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import one_line
 
+_NONE = "No recordings. r records a session, and agents use `record start`."
 _ADVICE = "Name a .mp4 or .webm file. Agents do not see this recording."
 _CHOICES = (
     ("r", "record", "Record", "Start a video of the selected session"),
@@ -69,7 +70,7 @@ class RecordingsScreen(Screen[None]):
         self._hub, self._opener = hub, opener
         self._session = session  # the one that `r` records
         self._offered: object = None
-        self.recordings = RecordingList("No recordings. Agents make them with `record start`.")
+        self.recordings = RecordingList()
         self.details = Document()
         self.details.border_title = "Details"
 
@@ -87,6 +88,7 @@ class RecordingsScreen(Screen[None]):
         self._show_selection()
 
     def _update(self, _: None) -> None:
+        self.recordings.empty = _NONE if self._hub.connected else "The hub keeps the list."
         # By age alone, so that a row does not move away as its state changes.
         self.recordings.show(self._hub.recordings[::-1])
         self.action_turn(0)

@@ -36,10 +36,10 @@ class DialogBox(VerticalGroup):
         self.display = False
 
     def compose(self) -> ComposeResult:
-        message = Document()
-        message.can_focus = self._answerable
-        yield message
-        yield Input(compact=True)
+        # Even while hidden, a field that can take the focus would swallow the screen's keys.
+        for part in (Document(), Input(compact=True)):
+            part.can_focus = self._answerable
+            yield part
         if self._answerable:
             yield KeyBar(
                 Hint("enter", "OK", "answer_dialog(True)", "$text-success"),
