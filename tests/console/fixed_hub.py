@@ -123,7 +123,7 @@ INSPECTION = Inspection(
         NetworkLine(at=NOON, method="GET", url=SHOP + path, resource_type=kind, status=status)
         for path, kind, status in [("/orders", "document", 200), ("/api/stock", "fetch", 503)]
     ],
-    artifacts=[ArtifactLine(at=NOON, kind="screenshot", path="/work/orders.png", size=48_200)],
+    artifacts=[ArtifactLine(at=NOON, kind="screenshot", path="/shop/orders.png", size=48_200)],
 )
 PAGE_TEXT = ["Open orders", "1042  Ada Byron  € 120.00", "1043  Alan Kay  € 48.50"]
 PAGE = PageView(
