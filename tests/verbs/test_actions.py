@@ -207,3 +207,12 @@ def test_clipboard(agent, show):
     agent("clipboard", "paste")
     assert agent("get", "value", "#b").text == "copied"
     assert agent("tab", "list").text.count("\n") == 0
+
+
+def test_a_stuck_page_offers_a_way_out(new_hub, site):
+    agent = new_hub.agent("ada", "stuck")  # a browser of its own, since the loop never ends
+    agent("open", site.page("<button onclick='for (;;);'>Hang</button>"))
+    agent.attempt("click", "button", timeoutMs=1500).failed("timeout").action("leave-stuck-tab")
+    stuck = agent.attempt("snapshot", timeoutMs=500).failed("timeout")
+    agent.call(stuck.action("leave-stuck-tab")).ok()
+    assert agent("open", site.page("<title>Free</title>")).data["title"] == "Free"

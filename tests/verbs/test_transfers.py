@@ -50,3 +50,19 @@ def test_a_download_that_does_not_happen(agent, show, site, tmp_path):
     for target in ("button", "#lost", "#cut"):
         agent.attempt("download", target, path, "--timeout", 1500).failed("download-not-verified")
     assert path.read_text() == "mine"
+
+
+def test_a_download_that_is_refused_or_is_a_sign_in_page(agent, show, site, tmp_path):
+    form = site.page("<!DOCTYPE html><h1>Sign in</h1>", headers=ATTACHMENT)
+    show(
+        f"<a id=form href={form}>A</a> <a id=lost download href=/no>B</a> <a id=page href=/no>C</a>"
+    )
+    path = tmp_path / "report.pdf"
+    refused = agent.attempt("download", "#form", path).failed("download-not-verified", "web page")
+    assert not path.exists()
+    agent.call(refused.action("wait-for-download")).ok()
+    lost = agent.attempt("download", "#lost", path).failed("download-not-verified", "server")
+    assert "Save the file" not in lost.text
+    agent.call(lost.action("open-download")).failed("upstream-error", "404")
+    agent("tab", "t1")
+    agent.attempt("download", "#page", path).failed("download-not-verified", "HTTP 404")

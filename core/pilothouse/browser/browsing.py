@@ -188,6 +188,9 @@ class Browsing:
             if dialog.type == "beforeunload" and tab.leaving:
                 self._host.notify("The last page warned of unsaved changes, and was left anyway.")
                 spawn(tab.answer_dialog(accept=True))
+            elif dialog.type == "alert" and tab.passes_alerts:
+                self._host.notify(f'The page\'s alert dialog "{dialog.message}" was dismissed.')
+                spawn(tab.answer_dialog(accept=False))
             elif self.dismisses_dialogs:
                 spawn(tab.answer_dialog(accept=False))
             else:

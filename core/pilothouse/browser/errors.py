@@ -10,6 +10,9 @@ from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction, inv
 _OVERLAY = NextAction(
     "inspect-overlay-state", "Find what closes the thing that covers it.", ("snapshot", "-i")
 )
+LEAVE_STUCK_TAB = NextAction(
+    "leave-stuck-tab", "If this tab answers nothing at all, go on in a new one.", ("tab", "new")
+)
 _OBSTACLE = re.compile(
     r"- (?:(?P<cover><.*) intercepts pointer events"
     r"|element is (?P<state>not (?:visible|enabled|stable|editable)|outside of the viewport)"
@@ -18,7 +21,7 @@ _OBSTACLE = re.compile(
 _STATES = {
     "not visible": "it is not visible",
     "not enabled": "it is disabled",
-    "not stable": "it keeps moving",
+    "not stable": "it keeps moving; if it never rests, `focus` it and `press Enter`",
     "not editable": "it is read-only",
     "outside of the viewport": "it lies outside the viewport and cannot be scrolled into it",
 }
@@ -37,7 +40,11 @@ _NETWORK = {
 def explain(error: Error) -> Failure:
     headline = re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.partition("\n")[0])
     if isinstance(error, PlaywrightTimeout):
-        return _obstacle(error) or Failure(Category.TIMEOUT, f"The page did not answer: {headline}")
+        return _obstacle(error) or Failure(
+            Category.TIMEOUT,
+            "The page did not answer in time. Its server may be slow, or its script stuck.",
+            LEAVE_STUCK_TAB,
+        )
     if code := re.search(r"net::(\w+)", headline):
         cause = _NETWORK.get(code[1], "the request failed")
         return refused(f"The page did not load: {cause} ({headline}).")

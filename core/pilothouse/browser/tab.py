@@ -32,6 +32,7 @@ class Tab:
         self.fetches: dict[Request, float] = {}  # scripts' unanswered requests, and when sent
         self.loading = False  # a new document has been asked for and is not there yet
         self.leaving = False  # the agent has asked to go elsewhere
+        self.passes_alerts = False  # a step has yet to read its effect back
         self.popups_announced = 0
         self.selected_frame: Frame | None = None
         self.attached = asyncio.Event()

@@ -9,14 +9,16 @@ from playwright.async_api import ElementHandle, Error, Locator
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
-from pilothouse.commands.reaction import reacting
+from pilothouse.commands.reaction import next_frame, reacting
 from pilothouse.commands.stage import Stage
+from pilothouse.commands.targets import is_ref
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 
 _UNDELIVERED = {
     "replaced": "the page replaced the element between press and release",
     "moved": "the element moved or was disabled between press and release",
     "swallowed": "no click event reached the element",
+    "halved": "its first click changed what is under the pointer, so the second was held back",
 }
 
 
@@ -25,8 +27,10 @@ async def click(
 ) -> None:
     """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
     element, position = await _aim(stage, target)
+    find_again = f"({script('follow')})(element)" if count > 1 else "null"
     watch = await element.evaluate_handle(
-        f"element => ({script('watch-click')})(element, ({script('watch-changes')})())"
+        f"element => ({script('watch-click')})"
+        f"(element, ({script('watch-changes')})(), {find_again})"
     )
     async with reacting(stage, outcome) as reaction:
         if unproven:
@@ -43,16 +47,21 @@ async def click(
                     if not errors.is_navigation(error):
                         raise
         if problem := _UNDELIVERED.get(str(verdict["delivery"])):
+            caveat = " The press may have had its effect, so look before repeating it."
             raise Failure(
                 Category.UPSTREAM_ERROR,
-                f"The click did not land: {problem}.",
+                f"The {'double ' * (count > 1)}click did not land: {problem}."
+                + caveat * bool(verdict["pressed"]),
                 REFRESH_REFS,
                 details={"clickDispatch": {"delivered": False, "reason": verdict["delivery"]}},
             )
         reaction.changed = bool(verdict["changed"])
         reaction.downloads = bool(verdict.get("downloads"))
     if not outcome.details["pageChangeSummary"]["observed"]:
-        outcome.text += " The click reached it, but nothing observable changed."
+        fate = "The click reached it, but"
+        if verdict.get("intercepted"):
+            fate = "The page caught the click on its way to the element, and"
+        outcome.text += f" {fate} nothing observable changed."
     if not reaction.left_page and not stage.tab.loading:
         with suppress(Error), anyio.move_on_after(1):
             await watch.dispose()
@@ -64,7 +73,10 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
     for last_try in (False, True):
         locator = await stage.find(target)
         sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
-        ready, position = await sight.evaluate("sight => [sight.ready, sight.position]")
+        ready, scrolled, position = await sight.evaluate("s => [s.ready, s.scrolled, s.position]")
+        if scrolled and is_ref(target):  # a list that reuses its rows does so as it scrolls
+            await next_frame(sight)
+            await stage.find(target)
         if ready or last_try:
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.

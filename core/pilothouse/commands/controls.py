@@ -1,17 +1,35 @@
 """Getting hold of a form control before an action, and finding it again afterwards."""
 
 from playwright.async_api import ElementHandle, Error, JSHandle, Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands.fields import read_field
-from pilothouse.commands.reaction import settle
+from pilothouse.commands.reaction import next_frame, settle
 from pilothouse.commands.stage import Stage
+from pilothouse.commands.targets import is_ref
 from pilothouse.failures import REFRESH_REFS, refused
 
 
-async def follow(stage: Stage, locator: Locator) -> JSHandle:
-    return await locator.evaluate_handle(script("follow"), timeout=stage.time_to_act())
+async def reach(stage: Stage, target: str | Locator) -> Locator:
+    """A list may give a row to another record during a scroll or a wait, so a ref is read again."""
+    locator = await stage.find(target)
+    if not is_ref(target) or await locator.evaluate(script("bring-to-hand")):
+        return locator
+    control = await locator.element_handle()
+    try:
+        await control.wait_for_element_state("enabled", timeout=stage.time_to_act())
+    except PlaywrightTimeout:
+        raise refused("Nothing was done: it is disabled.", REFRESH_REFS) from None
+    await next_frame(control)
+    return await stage.find(target)
+
+
+async def follow(stage: Stage, control: Locator | ElementHandle) -> JSHandle:
+    if isinstance(control, ElementHandle):
+        return await control.evaluate_handle(script("follow"))
+    return await control.evaluate_handle(script("follow"), timeout=stage.time_to_act())
 
 
 async def settled(stage: Stage, followed: JSHandle) -> ElementHandle | None:

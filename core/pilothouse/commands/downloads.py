@@ -1,5 +1,6 @@
 """Saving a download, and knowing that it is whole."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,11 @@ from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.failures import Category, Failure, NextAction, blocked
 from pilothouse.sessions.checkpoint import OWN_FILES
+
+_NEVER_HTML = re.compile(
+    r"\.(pdf|zip|gz|png|jpe?g|gif|webp|csv|json|docx|xlsx|pptx)", re.IGNORECASE
+)
+_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
 
 
 async def save_download(
@@ -26,17 +32,48 @@ async def save_download(
             raise _unverified(f"No download began within {begin_ms} ms.", path)
         download = unsaved()[0]
         problem = await download.failure()
+        session.notices = [n for n in session.notices if not n.text.startswith("A download began")]
+        if path and not problem:
+            await _refuse_web_page(download, path)
         browsing.downloads.remove(download)
         if problem:
-            raise Failure(Category.DOWNLOAD_NOT_VERIFIED, f"The download failed: {problem}.")
+            raise _failed(stage, download, problem)
         path = path or _default_path(stage, Path(download.suggested_filename))
         await download.save_as(path)
         path.touch()  # its date may be that of the download's start
-        session.notices = [n for n in session.notices if not n.text.startswith("A download began")]
         data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
         return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
     state = "The download has not ended" if unsaved() else "No download began"
     raise _unverified(f"{state} within {end_ms} ms.", path)
+
+
+async def _refuse_web_page(download: Download, path: Path) -> None:
+    """A site that wants a sign-in sends its form in the file's place."""
+    if _NEVER_HTML.fullmatch(path.suffix):
+        with (await download.path()).open("rb") as file:
+            if _HTML.match(file.read(512)):
+                raise Failure(
+                    Category.DOWNLOAD_NOT_VERIFIED,
+                    f"{path} was not written: the download is a web page, perhaps a sign-in "
+                    f"form, and not a {path.suffix} file.",
+                    NextAction("wait-for-download", "Save it elsewhere.", ("wait", "--download")),
+                )
+
+
+def _failed(stage: Stage, download: Download, problem: str) -> Failure:
+    """Chromium says "canceled" whatever the cause, and logs no request for a `download` link."""
+    answers = [e.status for e in stage.browsing.logs.exchanges if e.request.url == download.url]
+    if answers and (answers[-1] or 0) >= 400:
+        problem = f"the server answered HTTP {answers[-1]}"
+    elif problem == "canceled":
+        problem = "the server refused it or broke off"
+    failure = Failure(Category.DOWNLOAD_NOT_VERIFIED, f"The download failed: {problem}.")
+    if download.url.startswith(("http:", "https:")):
+        reason = "See what the server answers."
+        failure.next_actions.append(
+            NextAction("open-download", reason, ("tab", "new", download.url))
+        )
+    return failure
 
 
 def _unverified(message: str, path: Path | None) -> Failure:

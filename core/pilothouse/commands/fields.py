@@ -1,13 +1,12 @@
 """Form fields: what they hold, whether that is private, and whether it is what was typed."""
 
-import re
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
 
 from playwright.async_api import ElementHandle, Locator
 
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
+from pilothouse.commands.masks import essence, reformats, visible
 from pilothouse.commands.step import Step
 from pilothouse.commands.targets import locate
 from pilothouse.redaction import MASK
@@ -22,14 +21,17 @@ class Field:
     names: list[str]
     max_length: int
     focused: bool
+    markup: str = ""  # of an editor
+    suggested: str = ""  # the end of the value, if autocompletion put it there
 
     @property
     def shown(self) -> str:
         return MASK if self.private and self.value else self.value
 
-    def shows(self, keys: str) -> bool:
-        """Enter and Tab may submit or leave a field, and date fields take their keys in parts."""
-        return keys.isprintable() and not self.type.startswith(("date", "time", "month", "week"))
+    @property
+    def in_parts(self) -> bool:
+        """Whether it takes its keys part by part, in an order that the locale decides."""
+        return self.type.startswith(("date", "time", "month", "week"))
 
 
 async def read_field(element: Locator | ElementHandle) -> Field:
@@ -62,38 +64,27 @@ def holds(field: Field, text: str) -> bool:
         return True
     if field.type == "password":
         return False
-    if field.type == "editor":
-        return field.value.split() == text.split()
-    wanted, found = _number(text), _number(field.value)
-    if wanted is not None and wanted == found:
-        return True
-    # A mask adds punctuation or swaps separators. One that only drops it has changed the meaning.
-    lost = (set(text) - set(field.value)) & set(".@" if wanted is None else ".-")
-    reformatted = bool(_essence(text)) and _essence(field.value) == _essence(text)
-    if wanted is not None and found is not None and "." in text + field.value:
-        return False
-    prefixed = re.fullmatch(r"\+\d{1,3}\b(.*)", field.value)  # a phone mask's country code
-    return not lost and (reformatted or bool(prefixed and _essence(prefixed[1]) == _essence(text)))
+    if field.type == "editor":  # whose text is read as drawn, perhaps in capitals
+        return visible(field.value).casefold().split() == visible(text).casefold().split()
+    return any(reformats(text, field.value.removesuffix(end)) for end in {"", field.suggested})
+
+
+def appended(before: Field, after: Field, text: str) -> bool:
+    """Whether the text went in at the end. A mask may move or replace its own marks."""
+    if after.in_parts:
+        # Parts typed in the wrong order end up in the year.
+        year = after.value.partition("-")[0]
+        in_order = after.type == "time" or (len(year) == 4 and year in text)
+        return not text or (after.value not in ("", before.value) and in_order)
+    kept = before.value
+    bare = kept if after.type in ("password", "editor") else essence(kept)
+    return holds(after, kept + text) or (after.value != before.value and holds(after, bare + text))
 
 
 def gained(before: Field, after: Field, text: str) -> bool:
     """Whether the text went in, wherever the caret was and whatever was selected."""
-    if holds(after, text):
+    if holds(after, text) or appended(before, after, text):
         return True
-    return after.value != before.value and _essence(text) in _essence(after.value)
-
-
-def _essence(text: str) -> str:
-    return re.sub(r"[\s!-/:-@\[-`{-~€£¥]", "", text).casefold()
-
-
-def _number(text: str) -> Decimal | None:
-    if not re.fullmatch(r"[$€£¥]?\s?-?(\d[\d,]*)?\.?\d+\s?[€%]?", text.strip()):
-        return None
-    digits = re.sub(r"[^\d.-]", "", text)
-    if re.match(r"0\d", digits):
-        return None  # a code, in which leading zeros count
-    try:
-        return Decimal(digits)
-    except InvalidOperation:
-        return None
+    if not before.value and after.type != "editor":
+        return False
+    return after.value != before.value and essence(text) in essence(after.value)

@@ -10,7 +10,7 @@ from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.failures import REFRESH_REFS, refused
+from pilothouse.failures import REFRESH_REFS, Failure, refused
 
 _ANSWER_SECONDS = 1
 _DOWNLOAD_SECONDS = 1
@@ -19,15 +19,22 @@ _NAVIGATION_SECONDS = 10
 _TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
+async def next_frame(beside: JSHandle) -> None:
+    """By then a page has heard of a scroll, and has redrawn. A tab out of sight draws nothing."""
+    with anyio.move_on_after(1):
+        await beside.evaluate(_TWO_FRAMES)
+
+
+def is_answered(stage: Stage) -> bool:
+    """Whether the requests that the page has sent during this step have had their answers."""
+    return all(sent < stage.began for sent in stage.tab.fetches.values())
+
+
 async def settle(stage: Stage, beside: Locator | JSHandle) -> None:
     """Let the page finish reacting, in the frame of `beside`, before an effect is read back."""
-
-    def answered() -> bool:
-        return all(sent < stage.began for sent in stage.tab.fetches.values())
-
     await beside.evaluate(script("settle"))
-    if not answered():
-        await stage.harbour.beacon.until(answered, _ANSWER_SECONDS)
+    if not is_answered(stage):
+        await stage.harbour.beacon.until(lambda: is_answered(stage), _ANSWER_SECONDS)
         await beside.evaluate(script("settle"))
 
 
@@ -51,6 +58,10 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
     except Error as error:
         if not (errors.is_closure(error) and tab.page.is_closed()):
             raise
+    except Failure as failure:
+        if browsing.logs.request_count > requests:
+            failure.message += " The page sent a request meanwhile, so it may have acted."
+        raise
     if not tab.loading:
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate(_TWO_FRAMES)

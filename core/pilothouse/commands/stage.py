@@ -65,11 +65,13 @@ class Stage:
 
     def patience(self, default_ms: int = OPERATION_MS) -> int:
         """A little under the call's limit, so that the cause is reported and not just the time."""
-        return max(1, self.timeout_ms - 300) if self.timeout_ms else default_ms
+        limit = self.timeout_ms
+        return max(1, limit - 300, limit // 2) if limit else default_ms
 
     def time_to_act(self) -> float:
         """What is left, in ms, of the one wait for an element to appear and become actionable."""
-        return max(500, self.patience(ACTIONABLE_MS) - (time.monotonic() - self.began) * 1000)
+        whole = self.patience(ACTIONABLE_MS)
+        return max(min(500, whole), whole - (time.monotonic() - self.began) * 1000)
 
     async def find(self, target: str | Locator) -> Locator:
         """The one element that the target means; none or several is a failure."""

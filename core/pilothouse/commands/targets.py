@@ -22,6 +22,10 @@ def name_of(target: str | Locator) -> str:
     return target if isinstance(target, str) else target.description or "that element"
 
 
+def is_ref(target: str | Locator) -> bool:
+    return isinstance(target, str) and bool(REF.fullmatch(target.strip()))
+
+
 async def locate(refs: Refs, tab: Tab, target: str) -> Locator:
     if ref := REF.fullmatch(target.strip()):
         return await refs.resolve(tab, ref[1])

@@ -10,7 +10,7 @@ import anyio
 from playwright.async_api import Error
 
 from pilothouse.browser.browsing import Stop
-from pilothouse.browser.errors import explain
+from pilothouse.browser.errors import LEAVE_STUCK_TAB, explain
 from pilothouse.commands import dialogs
 from pilothouse.commands.grammar import parse_step
 from pilothouse.commands.outcome import Outcome, Shortfall
@@ -97,7 +97,8 @@ def as_failure(error: Exception, call: Call | None = None) -> Failure:
         case Error():
             return explain(error)
         case TimeoutError() if call:
-            return Failure(Category.TIMEOUT, f"The call did not end in {call.plan.budget_ms} ms.")
+            message = f"The call did not end in {call.plan.budget_ms} ms."
+            return Failure(Category.TIMEOUT, message, *[LEAVE_STUCK_TAB] * bool(call.session.tab))
         case OSError():
             return refused(f"{error.strerror or error}: {error.filename or 'no file named'}")
     # The message may quote what the agent or a page said, so only the place is logged.

@@ -1,17 +1,20 @@
 """Refs: each names one node in one document, with its role, name and record. None is reused."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
-from playwright.async_api import Locator
+from playwright.async_api import Error, Locator
 
+from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction
-from pilothouse.snapshots.records import Record, Records
+from pilothouse.snapshots.records import Place, Record, Records
 from pilothouse.snapshots.tree import Node, read_tree
 
 REF = re.compile(r"(?:@|ref=)?(e\d+)")
 KEPT = 50_000
+_RECORD = "row, item or dialog around"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +24,6 @@ class Binding:
     key: str
     role: str
     name: str
-    record: Record
 
 
 class Refs:
@@ -29,22 +31,25 @@ class Refs:
         self._issued = 0
         self._bindings: dict[str, Binding] = {}
         self._refs: dict[Binding, str] = {}
+        self._surroundings: dict[str, tuple[Record, Place]] = {}
 
     def bind(self, tab: Tab, root: Node, nodes: list[Node]) -> dict[Node, str]:
         """A node that has not changed keeps the ref that it had."""
-        records = Records(root)
-        if len(self._refs) > KEPT:
+        records = Records(root, tab.page.url)
+        if len(self._bindings) > KEPT:
             self.void()
         bound = {}
         for node in nodes:
             if node.key:
-                document, record = (tab.document, node.frame_document), records.of(node)
-                binding = Binding(tab.id, document, node.key, node.role, node.name, record)
-                if binding not in self._refs:
+                document = (tab.document, node.frame_document)
+                binding = Binding(tab.id, document, node.key, node.role, node.name)
+                known = self._refs.get(binding)
+                if not known or _change(records, node, *self._surroundings[known]):
                     self._issued += 1
                     self._refs[binding] = f"e{self._issued}"
                     self._bindings[self._refs[binding]] = binding
                 bound[node] = self._refs[binding]
+                self._surroundings[bound[node]] = records.of(node), records.place_of(node)
         return bound
 
     def describe(self, target: str) -> str | None:
@@ -56,6 +61,7 @@ class Refs:
     def void(self) -> None:
         self._bindings.clear()
         self._refs.clear()
+        self._surroundings.clear()
 
     async def resolve(self, tab: Tab, ref: str) -> Locator:
         binding = self._bindings.get(ref)
@@ -69,7 +75,8 @@ class Refs:
                 NextAction("return-to-tab", "Go back to the ref's tab.", ("tab", binding.tab)),
                 REFRESH_REFS,
             )
-        records = Records(await read_tree(tab.page))
+        record, place = self._surroundings[ref]
+        records = Records(await read_tree(tab.page), tab.page.url)
         node = records.by_key.get(binding.key)
         what = f'{binding.role} "{binding.name}"'
         if binding.document != (tab.document, node.frame_document if node else binding.document[1]):
@@ -78,9 +85,29 @@ class Refs:
             raise _stale(ref, f"{what} has been removed, hidden or renamed")
         if (node.role, node.name) != (binding.role, binding.name):
             raise _stale(ref, f'{what} is now {node.role} "{node.name}"')
-        if not records.still_holds(node, binding.record):
-            raise _stale(ref, f"the row or item around {what} has changed")
+        change = _change(records, node, record, place)
+        if change == _RECORD:
+            reset = records.reset_controls(node, record)
+            edited = [control for control in reset if await _was_edited(tab, control)]
+            change = "" if records.follows_from(edited, node, record) else change
+        if change:
+            raise _stale(ref, f"the {change} {what} has changed")
         return node.locate(tab.page)
+
+
+def _change(records: Records, node: Node, record: Record, place: Place) -> str:
+    if records.has_left(node, place):
+        return "page around"
+    if records.leads_elsewhere(node, place):
+        return "address of"
+    return "" if records.still_holds(node, record) else _RECORD
+
+
+async def _was_edited(tab: Tab, control: Node) -> bool:
+    """By input, and not by the page: a row that went to another record has lost what was typed."""
+    with suppress(Error):
+        return bool(await control.locate(tab.page).evaluate(script("was-edited"), timeout=1000))
+    return False
 
 
 def _stale(ref: str, why: str) -> Failure:

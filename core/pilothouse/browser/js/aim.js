@@ -32,7 +32,7 @@
       for (const element of [target, ...(target.labels ?? [])]) {
         if (scroll) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
         const point = pointOn(element);
-        if (point) return { element, ready: true, ...point };
+        if (point) return { element, ready: true, scrolled: scroll, ...point };
       }
     }
   }

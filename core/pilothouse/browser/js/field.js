@@ -10,6 +10,12 @@
     value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
     private: Boolean(field[secret]),
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
+    markup: !native && editor ? field.innerHTML : "",
+    // Autocompletion leaves what it suggests selected, after what was typed.
+    suggested:
+      field.selectionStart && field.selectionEnd === field.value.length
+        ? field.value.slice(field.selectionStart)
+        : "",
     max_length: field.maxLength ?? -1,
     focused: field.matches(":focus-within") || field.getRootNode().activeElement === field,
   };

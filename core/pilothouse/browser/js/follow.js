@@ -3,17 +3,24 @@
   const control = target.control ?? target;
   const root = control.getRootNode();
   const marks = (each) =>
-    ["id", "name", "aria-label", "placeholder"].map((name) => each.getAttribute(name) ?? "").join("\n");
-  const row = (each) => (each.closest("label, li, tr") ?? each.parentElement)?.textContent;
+    ["name", "aria-label", "placeholder"].map((name) => each.getAttribute(name) ?? "").join("\n");
+  const row = (each) =>
+    [each.closest("label, li, tr") ?? each.parentElement, ...(each.labels ?? [])]
+      .map((around) => around?.textContent)
+      .join();
   const [ownMarks, ownRow] = [marks(control), row(control)];
   const alike = () =>
-    [...root.querySelectorAll(control.localName)].filter(
+    [...root.querySelectorAll(CSS.escape(control.localName))].filter(
       (each) => each.type === control.type && marks(each) === ownMarks,
     );
-  const distinct = ownMarks.trim() && alike().length === 1;
+  const others = new Set(alike().filter((each) => each !== control));
+  const distinct = ownMarks.trim() && !others.size;
   return () => {
     if (control.isConnected) return control;
-    const heirs = alike().filter((each) => distinct || row(each) === ownRow);
+    const drawn = alike().filter((each) => !others.has(each));
+    // An id settles it, but a page may make up new ones each time it draws.
+    const named = drawn.filter((each) => control.id && each.id === control.id);
+    const heirs = named.length ? named : drawn.filter((each) => distinct || row(each) === ownRow);
     return heirs.length === 1 ? heirs[0] : null;
   };
 }

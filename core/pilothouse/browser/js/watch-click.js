@@ -1,21 +1,48 @@
 // Watches a coming click: whether it reaches the element, and whether anything changes.
-(element, changes) => {
+// For a double click, `findAgain` gives the element as it is after the first one.
+(element, changes, findAgain) => {
   const witness = window[Symbol.for("pilothouse.witness")] ?? {};
   const seen = {};
   let pressedAt = null;
+  const rowOf = (each) => each?.closest("tr, li, article, [role=row], [role=listitem]")?.textContent;
+  const row = rowOf(element);
+  const end = () => {
+    stop.abort();
+    if (witness.listener === note) witness.listener = null;
+  };
+  let last = null; // an event comes here twice: from the witness, and from the listeners below
   const note = (event) => {
-    if (!event.composedPath().includes(element)) return;
-    seen[event.type] = true;
-    pressedAt ??= { x: event.clientX, y: event.clientY, box: element.getBoundingClientRect() };
+    if (event === last) return;
+    last = event;
+    const path = event.composedPath();
+    const pressedAgain = seen.click && event.type === "pointerdown";
+    // A dialog may have cut this watch short, and then later events are none of its business.
+    const late = seen.click && event.timeStamp - pressedAt.time > 2000;
+    if (late || (pressedAgain && (!findAgain || seen.again))) return end();
+    if (pressedAgain) {
+      // The first click of a double one may put something else there, such as the next row.
+      const now = findAgain();
+      seen.again = true;
+      seen.stray = !(path.includes(now) || path.includes(element)) || rowOf(now) !== row;
+    }
+    if (seen.stray) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (path.includes(element)) {
+      seen[event.type] = true;
+      pressedAt ??= { x: event.clientX, y: event.clientY, time: event.timeStamp };
+    }
   };
   const stop = new AbortController();
   const options = { capture: true, signal: stop.signal };
   witness.listener = note;
   // document.open() removes the witness's listeners, so these stand in for them.
   for (const type of ["pointerdown", "click"]) addEventListener(type, note, options);
+  element.addEventListener("click", () => (seen.arrival = true), options);
   const text = element.textContent;
 
   const delivery = () => {
+    if (seen.stray) return "halved";
     if (seen.click) return "delivered";
     if (!seen.pointerdown) return "swallowed";
     // No click followed the press. Menus open on the press and cover or remove their button,
@@ -32,9 +59,14 @@
   return {
     async verdict() {
       const changed = (await changes.end([["content"], 60])).includes("content");
-      stop.abort();
-      witness.listener = null;
-      return { delivery: delivery(), changed, downloads: Boolean(element.closest("a[download]")) };
+      end();
+      return {
+        delivery: delivery(),
+        changed,
+        pressed: Boolean(seen.pointerdown),
+        intercepted: Boolean(seen.click && !seen.arrival),
+        downloads: Boolean(element.closest("a[download]")),
+      };
     },
   };
 }

@@ -1,11 +1,22 @@
 // Runs before a page's own scripts, so these listeners come first and no page can hide an event.
 (() => {
-  const witness = { listener: null, timers: new Set() };
+  const witness = { listener: null, timers: new Set(), entered: new WeakMap() };
   Object.defineProperty(window, Symbol.for("pilothouse.witness"), { value: witness });
-  for (const type of ["pointerdown", "click"]) {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
     addEventListener(type, (event) => event.isTrusted && witness.listener?.(event), true);
   }
   addEventListener("pointermove", (event) => (witness.pointer = [event.clientX, event.clientY]), true);
+
+  // What input last left in each control, to tell an edit from a row that shows another record.
+  witness.setting = (control) => {
+    if (/^(checkbox|radio)$/.test(control.type)) return `${control.checked}`;
+    const secret = control.type === "password" || control[Symbol.for("pilothouse.private")];
+    return `${secret ? Boolean(control.value) : (control.value ?? control.textContent)}`;
+  };
+  addEventListener("input", (event) => {
+    const [control] = event.composedPath();
+    witness.entered.set(control, witness.setting(control));
+  }, true);
 
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
   const INPUT = /^((before)?input|change|click|key(down|up)|blur|focusout|paste|drop|scroll)$/;

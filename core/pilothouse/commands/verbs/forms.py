@@ -1,21 +1,24 @@
 """Filling in forms. Each verb reads the control back once the page has reacted."""
 
-from contextlib import suppress
+import re
 
-from playwright.async_api import ElementHandle, Error, Locator
+from playwright.async_api import Error, JSHandle, Locator
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands import clicking, kinds
-from pilothouse.commands.controls import follow, settled, take_focus
-from pilothouse.commands.fields import Field, holds, read_field
+from pilothouse.commands.controls import follow, reach, settled, take_focus
+from pilothouse.commands.dialogs import past_alerts
+from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere, undone
+from pilothouse.commands.fields import Field, appended, holds, read_field
+from pilothouse.commands.masks import essence
 from pilothouse.commands.outcome import Outcome
-from pilothouse.commands.reaction import reacting
+from pilothouse.commands.reaction import is_answered, reacting
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, verb
 from pilothouse.commands.targets import TARGET, name_of
 from pilothouse.effects import Effect
-from pilothouse.failures import REFRESH_REFS, Failure, refused
+from pilothouse.failures import REFRESH_REFS, refused
 from pilothouse.redaction import MASK
 
 _NO_TEXT = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
@@ -30,7 +33,7 @@ def note_typing(stage: Stage, field: Field, text: str) -> None:
 
 
 async def _text_field(stage: Stage, target: str | Locator, text: str) -> tuple[Locator, Field]:
-    locator = await stage.find(target)
+    locator = await reach(stage, target)
     field = await read_field(locator)
     note_typing(stage, field, text)
     if field.type in _NO_TEXT:
@@ -39,22 +42,16 @@ async def _text_field(stage: Stage, target: str | Locator, text: str) -> tuple[L
     return locator, field
 
 
-def _refuse_overflow(field: Field, text: str) -> None:
-    length = len(text.encode("utf-16-le", "surrogatepass")) // 2
+async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key: bool) -> None:
+    """Key by key, a mask may drop marks, and a row of boxes may pass the focus along."""
+    length = len((essence(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
     if field.type != "number" and 0 <= field.max_length < length:
-        raise refused(f"Nothing was done: the field takes {field.max_length} characters at most.")
-
-
-async def _undone(control: ElementHandle, before: Field, after: Field) -> Failure:
-    problem = f"The text did not stay: the page made it {after.shown!r}."
-    if after.value != before.value:
-        with suppress(Error):
-            await control.fill(before.value, timeout=1000)
-            after = await read_field(control)
-    restored = after.value == before.value
-    return refused(
-        f"{problem} It {'is as it was before' if restored else 'could not be put back'}."
-    )
+        boxes = bool(await locator.evaluate(script("next-boxes")))
+        if not (boxes and by_key):
+            raise refused(
+                f"Nothing was done: the field takes {field.max_length} characters at most."
+                + " For a row of boxes, use `type`." * boxes
+            )
 
 
 @verb(
@@ -67,29 +64,32 @@ async def _undone(control: ElementHandle, before: Field, after: Field) -> Failur
 )
 async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(stage, target, text)
-    _refuse_overflow(before, text)
+    await _refuse_overflow(locator, before, text, by_key=False)
     await take_focus(stage, locator, name_of(target))
     followed = await follow(stage, locator)
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
-        stage.if_dialog = None  # the value cannot be read back past a dialog
-        try:
-            await locator.fill(text, timeout=stage.time_to_act())
-        except Error as error:
-            if errors.is_malformed_value(error):
-                await locator.fill(before.value)
-                raise refused(f"A {before.type} field does not take that text.") from None
-            raise
-        reaction.changed = True
-        if (control := await settled(stage, followed)) is None:
-            outcome.text += " The page then took the field away, so it could not be read back."
-            return outcome
-        after = await read_field(control)
-        if not holds(after, text):
-            raise await _undone(control, before, after)
-        if after.value != text and after.type != "editor":
-            outcome.text += f" The page formats it as {after.shown!r}."
-        reaction.changed = after.value != before.value
+        with past_alerts(stage):
+            try:
+                await locator.fill(text, timeout=stage.time_to_act())
+            except Error as error:
+                if errors.is_malformed_value(error):
+                    await locator.fill(before.value)
+                    raise refused(f"A {before.type} field does not take that text.") from None
+                raise
+            reaction.changed = True
+            if (control := await settled(stage, followed)) is None:
+                outcome.text += UNREAD
+                return outcome
+            after = await read_field(control)
+            if holds(after, text):
+                reaction.changed = after.value != before.value
+                if after.value != text and after.type != "editor":
+                    outcome.text += f" The page formats it as {after.shown!r}."
+            elif where := await taken_elsewhere(control, after, text):
+                outcome.text += where
+            else:
+                raise await undone(control, before, after)
     return outcome
 
 
@@ -98,7 +98,9 @@ async def type_text(
     stage: Stage, target: str | Locator, text: str, delay: int | None = None
 ) -> Outcome:
     locator, before = await _text_field(stage, target, text)
-    _refuse_overflow(before, before.value + text)
+    # Enter and Tab may send or leave the field, so what comes before them is checked first.
+    line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
+    await _refuse_overflow(locator, before, before.value + line, by_key=True)
     await take_focus(stage, locator, name_of(target))
     if not await locator.is_editable():
         raise refused("Nothing was done: it is read-only.", REFRESH_REFS)
@@ -106,21 +108,40 @@ async def type_text(
     followed = await follow(stage, locator)
     outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
-        await stage.page.keyboard.type(text, delay=delay or 0)
         reaction.changed = bool(text)
-        if not (control := await settled(stage, followed)) or not before.shows(text):
-            return outcome
-        after = await read_field(control)
-        if not holds(after, before.value + text):
-            if after.focused or after.value == before.value:
-                raise await _undone(control, before, after)
-            outcome.text += " The page moved the focus on part-way; check the next fields."
+        with past_alerts(stage):
+            await stage.page.keyboard.type(line, delay=delay or 0)
+            outcome.text += await _check_keys(stage, followed, before, line)
+        if rest := text.removeprefix(line):
+            stage.if_dialog = None if rest.strip() else outcome
+            await stage.page.keyboard.type(rest, delay=delay or 0)
+            if rest.strip() and before.type in ("textarea", "editor") and "\t" not in rest:
+                caveat = " If Enter sends this field, some lines have been sent."
+                outcome.text += await _check_keys(stage, followed, before, text, caveat)
+            else:
+                await settled(stage, followed)
+                outcome.text += " What followed Enter or Tab was not checked." * bool(rest.strip())
     return outcome
+
+
+async def _check_keys(
+    stage: Stage, followed: JSHandle, before: Field, text: str, caveat: str = ""
+) -> str:
+    """What there is to say of keys that the page took. If it did not, the field is put back."""
+    if (control := await settled(stage, followed)) is None:
+        return UNREAD
+    after = await read_field(control)
+    if appended(before, after, text):
+        return f" It now holds {after.shown!r}." * after.in_parts
+    if where := await taken_elsewhere(control, after, before.value + text):
+        return where
+    hint = " Use `fill`, with a value in ISO form such as 2030-12-31." * before.in_parts
+    raise await undone(control, before, after, strayed(after) + caveat + hint)
 
 
 @verb("focus", Effect.INTERACT, "Give an element the keyboard focus.", TARGET, repeatable=True)
 async def focus(stage: Stage, target: str | Locator) -> Outcome:
-    await take_focus(stage, await stage.find(target), name_of(target))
+    await take_focus(stage, await reach(stage, target), name_of(target))
     return Outcome({"focused": name_of(target)}, f"{name_of(target)} has the focus.")
 
 
@@ -134,12 +155,27 @@ async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Out
         return Outcome({word: name}, f"{name} was already {word}.")
     followed = await follow(stage, locator)
     outcome = Outcome({word: name}, f"{name} is {word}.")
-    await clicking.click(stage, target, outcome, unproven=True)
-    if (control := await settled(stage, followed)) is None:
-        outcome.text += " The page then took it away, so it could not be read back."
-    elif await control.evaluate(script("checked")) != wanted:
-        raise refused(f"{name} was clicked, but the page did not leave it {word}.")
+    with past_alerts(stage):
+        await clicking.click(stage, target, outcome, unproven=True)
+        if not await _is_left(stage, followed, wanted, outcome):
+            # Some switches move only when the server agrees.
+            waited, patience = not is_answered(stage), stage.time_to_act() / 1000
+            answered = await stage.harbour.beacon.until(lambda: is_answered(stage), patience)
+            if not answered:
+                raise refused(
+                    f"{name} was clicked, and is not {word} yet. The page still waits for its "
+                    "server, so look again before repeating this."
+                )
+            if not (waited and await _is_left(stage, followed, wanted, outcome)):
+                raise refused(f"{name} was clicked, but the page did not leave it {word}.")
     return outcome
+
+
+async def _is_left(stage: Stage, followed: JSHandle, wanted: bool, outcome: Outcome) -> bool:
+    if control := await settled(stage, followed):
+        return bool(await control.evaluate(script("checked")) == wanted)
+    outcome.text += UNREAD
+    return True
 
 
 @verb("check", Effect.INTERACT, "Tick a checkbox, radio button or switch.", TARGET, repeatable=True)
@@ -161,18 +197,21 @@ async def uncheck(stage: Stage, target: str | Locator) -> Outcome:
     repeatable=True,
 )
 async def select(stage: Stage, target: str | Locator, options: list[str]) -> Outcome:
-    locator = await stage.find(target)
+    locator = await reach(stage, target)
     plan = await locator.evaluate(script("match-options"), options)
     if "problem" in plan:
         raise refused(f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS)
     outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
     followed = await follow(stage, locator)
     async with reacting(stage, outcome) as reaction:
-        stage.if_dialog = None
-        await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
-        if control := await settled(stage, followed):
-            now = await control.evaluate(script("match-options"), options)
-            if not now.get("chosen"):
-                raise refused("The options were chosen, but the page changed them back.")
+        with past_alerts(stage):
+            await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
+            if not (control := await settled(stage, followed)):
+                outcome.text += UNREAD
+            elif not (await control.evaluate(script("match-options"), options)).get("chosen"):
+                raise refused(
+                    "The options were chosen, but the page changed them back. If this is a menu "
+                    "of actions, the action may have run."
+                )
         reaction.changed = not plan["chosen"]
     return outcome

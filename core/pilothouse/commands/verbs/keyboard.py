@@ -1,17 +1,16 @@
 """Keys, sent to whatever has the focus."""
 
+import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-
-from playwright.async_api import Error
 
 from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
 from pilothouse.commands.changes import watching
+from pilothouse.commands.controls import follow, settled
+from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere
 from pilothouse.commands.fields import focused_element, gained, read_field
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.pasteboard import let_go, strike
-from pilothouse.commands.reaction import settle
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, verb
 from pilothouse.commands.verbs.forms import DELAY, TYPED_TEXT, note_typing
@@ -94,15 +93,20 @@ async def _enter(
         {"inserted": True} if done == "inserted" else {done: shown},
         f"{done.title()} {len(text)} characters.",
     )
+    followed = await follow(stage, element)
     async with watching(stage, outcome, ("content",)):
         await send()
-    after = None
-    if taker == "field" and before.shows(text):
-        with suppress(Error):  # a code field may leave the page on its last digit
-            await settle(stage, element)
-            after = await read_field(element)
-    if after and after.focused and not gained(before, after, text):
-        raise refused(f"The text did not stay: the field now holds {after.shown!r}.")
+    if taker == "field" and re.search(r"[\r\n\t]", text):
+        outcome.text += " Enter and Tab may send or leave a field, so it was not read back."
+    elif taker == "field" and (control := await settled(stage, followed)):
+        after = await read_field(control)
+        if not gained(before, after, text):
+            if not (where := await taken_elsewhere(control, after, before.value + text)):
+                problem = f"The text did not stay: the field now holds {after.shown!r}."
+                raise refused(problem + strayed(after))
+            outcome.text += where
+    elif taker == "field":
+        outcome.text += UNREAD
     if not outcome.details["pageChangeSummary"]["observed"] and text:
         if taker != "canvas":
             raise refused("The text went nowhere: no field has the focus.", REFRESH_REFS)

@@ -73,7 +73,8 @@ async def wheel(stage: Stage, dy: float, dx: float | None) -> Outcome:
     if seen.isdisjoint(("scroll", "wheel")):
         why = "nothing under the mouse can scroll that way"
         details = {"scrollNoop": {"reason": why}}
-        raise Failure(Category.UPSTREAM_ERROR, f"Nothing moved: {why}.", details=details)
+        caveat = " The page did change, so it may have taken the wheel." * ("content" in seen)
+        raise Failure(Category.UPSTREAM_ERROR, f"Nothing moved: {why}.{caveat}", details=details)
     return outcome
 
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from urllib.parse import unquote
 
+import anyio
 from playwright.async_api import Error, Response
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
@@ -19,6 +20,7 @@ from pilothouse.failures import NextAction, refused
 from pilothouse.origins import origin_of
 
 _LOAD_MS = 5_000
+_REFRESHES = 3
 _CHALLENGE = (
     NextAction(
         "wait-for-content", "A challenge may clear by itself.", ("wait", "--load", "networkidle")
@@ -52,12 +54,11 @@ async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) 
         tab.leaving = False
     _refuse_error_status(stage)
     stage.if_dialog = Outcome({"url": page.url}, f"Opened {page.url}")
-    await page.wait_for_load_state("domcontentloaded", timeout=stage.patience())
-    note = "\nSome of the page's resources are still loading."
-    with suppress(PlaywrightTimeout):
-        await page.wait_for_load_state("load", timeout=min(_LOAD_MS, stage.patience()))
-        note = ""
-    await stage.harbour.beacon.until(lambda: not tab.loading, _LOAD_MS / 1000)
+    for _ in range(_REFRESHES):
+        document = tab.document
+        note = await _await_load(stage)
+        if tab.loading or not await _is_refreshed(stage, document):
+            break
     _refuse_error_status(stage)
     title = await tab.read_title()
     outcome = Outcome(
@@ -74,6 +75,26 @@ async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) 
         "observed": True,
     }
     return outcome
+
+
+async def _await_load(stage: Stage) -> str:
+    await stage.page.wait_for_load_state("domcontentloaded", timeout=stage.patience())
+    note = "\nSome of the page's resources are still loading."
+    with suppress(PlaywrightTimeout):
+        await stage.page.wait_for_load_state("load", timeout=min(_LOAD_MS, stage.patience()))
+        note = ""
+    await stage.harbour.beacon.until(lambda: not stage.tab.loading, _LOAD_MS / 1000)
+    return note
+
+
+async def _is_refreshed(stage: Stage, document: int) -> bool:
+    """A <meta> redirect starts only after the load event, so it has to be looked for."""
+    tab, beacon = stage.tab, stage.harbour.beacon
+    with anyio.move_on_after(1), suppress(Error):  # a busy page never answers
+        if tab.document == document and await stage.page.evaluate(script("refreshes-at-once")):
+            await beacon.until(lambda: tab.loading or tab.document != document)
+    await beacon.until(lambda: not tab.loading, _LOAD_MS / 1000)
+    return tab.document != document
 
 
 def _refuse_error_status(stage: Stage) -> None:

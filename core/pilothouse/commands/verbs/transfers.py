@@ -12,7 +12,7 @@ from pilothouse.commands.stage import ACTIONABLE_MS, Stage
 from pilothouse.commands.table import Flag, Operand, verb
 from pilothouse.commands.targets import TARGET
 from pilothouse.effects import Effect
-from pilothouse.failures import invalid, refused
+from pilothouse.failures import Category, Failure, invalid, refused
 
 
 @verb(
@@ -62,6 +62,12 @@ async def upload(stage: Stage, target: str, files: list[Path]) -> Outcome:
 )
 async def download(stage: Stage, target: str, path: Path, timeout: int | None) -> Outcome:
     earlier = list(stage.browsing.downloads)
+    answer = stage.tab.response
     await clicking.click(stage, target, Outcome({}, f"Clicked {target}."), unproven=True)
+    if (response := stage.tab.response) and response is not answer and response.status >= 400:
+        message = f"No download began: {response.url} answered HTTP {response.status}."
+        raise Failure(
+            Category.DOWNLOAD_NOT_VERIFIED, message, details={"httpStatus": response.status}
+        )
     begin_ms = timeout or stage.patience(ACTIONABLE_MS)
     return await save_download(stage, path, timeout or stage.patience(), begin_ms, earlier)

@@ -10,6 +10,7 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
 from pilothouse.commands.downloads import save_download
 from pilothouse.commands.evaluation import run_code
@@ -126,8 +127,9 @@ def _condition(
     async def at_url() -> bool:
         return url_matches(str(url), stage.page.url)
 
-    async def text_shown() -> int:
-        return await stage.tab.frame.get_by_text(_spaced(str(text))).filter(visible=True).count()
+    async def text_shown() -> object:
+        matches = stage.tab.frame.get_by_text(_spaced(str(text))).filter(visible=True)
+        return await matches.evaluate_all(script("any-opaque"))
 
     async def in_state() -> bool:
         wanted = state in (None, "visible", "attached")

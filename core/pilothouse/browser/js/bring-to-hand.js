@@ -1,0 +1,8 @@
+// True if a control is usable where it is. If not, it is scrolled to, and the page may redraw.
+async (control) => {
+  const box = control.getBoundingClientRect();
+  const hit = control.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+  if (control.contains(hit) && !control.matches(":disabled")) return true;
+  control.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return false;
+}

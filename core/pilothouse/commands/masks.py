@@ -1,0 +1,74 @@
+"""Whether a field's value is the text that it was given, after an input mask has been at it."""
+
+import re
+from decimal import Decimal
+
+_UNSEEN = re.compile("[\u200b\u200c\u200d\u200e\u200f\u2060\ufeff]")
+_MARKS = r"[\s!-/:-@\[-`{-~€£¥₹]"
+_SEPARATORS = set("-/().,:")
+_LONG_CODE = 7  # digits: a phone number, a card or a date, in which no separator has a meaning
+_SIGN = r"[$€£¥₹₩₽₺₪%]"
+_FIGURE = r"(?P<figure>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)"
+_AMOUNT = re.compile(rf"(?P<minus>-)?{_SIGN}?\s?(?P<less>-)?{_FIGURE}\s?{_SIGN}?")
+_UNIT = re.compile(rf"^[A-Za-z]{{1,3}}\.?(?=\s|{_SIGN})|\s[^\W\d]{{1,3}}[.²³]?$")
+
+
+def reformats(text: str, value: str) -> bool:
+    """Spacing, punctuation, capitals and a unit may be added. Nothing may change the meaning."""
+    text, value = visible(text).strip(), visible(value).strip()
+    if text == value:
+        return True
+    if not essence(text):
+        return not essence(value) and text in value  # an empty mask still shows its pattern
+    wanted, found = _amounts(text), _amounts(_UNIT.sub("", value).strip())
+    if wanted and found:
+        return wanted[0] in found or (text in value and wanted[-1] in found)
+    without_country = re.sub(r"^\+\d{1,3}\b", "", value)
+    return _keeps(text, value) or _keeps(text, without_country)
+
+
+def visible(text: str) -> str:
+    return _UNSEEN.sub("", text)
+
+
+def essence(text: str) -> str:
+    return re.sub(_MARKS, "", visible(text)).casefold()
+
+
+def _amounts(text: str) -> list[Decimal]:
+    """What it may mean as a number, the English reading first. A leading zero makes it a code."""
+    amount = _AMOUNT.fullmatch(text)
+    if not amount or re.match(r"0\d", amount["figure"]):
+        return []
+    figure = re.sub(r"['\u2019\s]", "", amount["figure"])
+    readings: list[Decimal] = []
+    for group, point in (",.", ".,"):
+        whole = rf"\d*|[1-9]\d{{0,2}}(\{group}\d{{2,3}})*\{group}\d{{3}}"
+        if re.fullmatch(rf"({whole})(\{point}\d+)?", figure) and not (readings and "," in figure):
+            sign = "-" if amount["minus"] or amount["less"] else ""
+            readings.append(Decimal(sign + figure.replace(group, "").replace(point, ".")))
+    return readings
+
+
+def _keeps(text: str, value: str) -> bool:
+    """The same letters and digits, and each mark between them kept or harmlessly changed."""
+    letters = essence(text)
+    if letters != essence(value):
+        return False
+    long_code = sum(map(str.isdigit, letters)) >= _LONG_CODE
+    for place, (given, got) in enumerate(zip(_gaps(text), _gaps(value), strict=True)):
+        lost = set("".join(given.split())) - set(got)
+        if not lost and (got or not given):
+            continue
+        if not any(map(str.isdigit, letters[max(place - 1, 0) : place + 1])):
+            return False
+        swapped = got and lost <= _SEPARATORS and 0 < place < len(letters)
+        dropped = long_code and lost <= (_SEPARATORS - set(".,") if place else set("+("))
+        if lost and not (swapped or dropped):
+            return False
+    return True
+
+
+def _gaps(text: str) -> list[str]:
+    """The marks before each letter or digit, and those after the last."""
+    return re.split(f"(?!{_MARKS}).", text.casefold())
