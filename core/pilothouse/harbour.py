@@ -1,6 +1,7 @@
 """Everything that one hub holds, wired together."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from pilothouse.concurrency import Beacon
@@ -16,7 +17,7 @@ from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
 from pilothouse.sessions.helm import Helm
 from pilothouse.storage.database import open_database
-from pilothouse.storage.journal import Journal
+from pilothouse.storage.journal import Journal, Unwritable
 from pilothouse.storage.scratch import Scratch
 from pilothouse.storage.vault import Vault
 from pilothouse.supervision.grants import Grants
@@ -59,6 +60,7 @@ class Harbour:
         await self.fleet.stop()
         # `pilothouse stop` waits for as long as the lock's date shows progress.
         await self.recordings.close(Path(self.home.hub_lock).touch)
-        self.journal.settle_leftovers()
+        with suppress(Unwritable):  # the next hub does it then
+            self.journal.settle_leftovers()
         self.database.close()
         self.scratch.close()

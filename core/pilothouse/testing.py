@@ -104,6 +104,8 @@ class _FakeHub:
         self.commands = commands
         self.calls: list[dict[str, Any]] = []
         self._numbers = itertools.count(1)
+        self._by_key: dict[str, dict[str, Any]] = {}
+        self._ended: set[str] = set()
         self._urls: dict[str | None, str] = {}
         self._recordings: list[tuple[str | None, dict[str, Any]]] = []
 
@@ -113,6 +115,8 @@ class _FakeHub:
             plan = compile_plan(tool_input, Path.cwd())
         except Failure as refusal:
             return failure(refusal.category.value, refusal.message)
+        if session in self._ended:
+            return failed("tab-gone", f"Session {session} has ended.")
         rows, first_failure = [], None
         for step in plan.steps:
             result = await self._run(step, session)
@@ -153,22 +157,39 @@ class _FakeHub:
             case "script":
                 return None
             case "session create":
-                return _created(f"fake-{next(self._numbers)}", values)
+                return self._by_key.get(values["key"]) or self._create(values)
             case "session close":
-                return {"durationMs": 0, "calls": 0, "taskSteps": 0, "recordedBytes": 0}
+                self._ended.add(values["id"])
+                self._finish_recording(values["id"])
+                usage = dict.fromkeys(("durationMs", "calls", "taskSteps", "recordedBytes"), 0)
+                return {"sessionId": values["id"], "endReason": "closed", **usage}
             case "record start":
-                data = {"recordingId": f"fake-{next(self._numbers)}", "path": str(values["path"])}
-                self._recordings.append((session, data | {"state": "pending"}))
-                return self._recordings[-1][1]
+                return self._record(session, str(values["path"]))
             case "record stop":
-                own = [each for owner, each in self._recordings if owner == session]
-                if not own:
-                    return failed("validation-error", "Nothing is being recorded.")
-                own[-1] |= {"state": "finished", "sizeBytes": 0}
-                return own[-1]
+                finished = self._finish_recording(session)
+                return finished or failed("validation-error", "Nothing is being recorded.")
             case "record list":
                 return {"recordings": [each for _, each in self._recordings]}
         return {}
+
+    def _create(self, values: dict[str, Any]) -> dict[str, Any]:
+        id = f"fake-{next(self._numbers)}"
+        data = self._by_key[values["key"] or id] = _created(id, values)
+        if values["record"]:
+            data["recordingId"] = self._record(id, f"{id}.mp4")["recordingId"]
+        return data
+
+    def _record(self, session: str | None, path: str) -> dict[str, Any]:
+        data = {"recordingId": f"fake-{next(self._numbers)}", "path": path, "state": "pending"}
+        self._recordings.append((session, data))
+        return data
+
+    def _finish_recording(self, session: str | None) -> dict[str, Any] | None:
+        for owner, recording in self._recordings[::-1]:
+            if owner == session:
+                recording.update(state="finished", sizeBytes=0)
+                return recording
+        return None
 
 
 def _success(data: Any) -> Result:

@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import signal
 import socket
 import stat
@@ -123,6 +124,16 @@ def test_each_session_has_its_own_queue(hub, agent, show, site):
     with operating(hub.home) as operator:
         operator.send(orders.CancelCall(session=agent.session))
     slow.result().failed("aborted", "cancelled")
+
+
+def test_when_the_journal_cannot_grow_only_ending_things_works(new_hub, site):
+    agent, url = new_hub.agent(), site.page("hello")
+    agent("open", url)
+    resource.prlimit(new_hub.status()["pid"], resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    agent.attempt("reload").failed("upstream-error", "journal cannot be written")
+    assert len(site.hits_on(url)) == 1
+    agent("close")
+    assert new_hub.status()["sessions"] == []
 
 
 def test_a_damaged_database_is_kept_aside(new_hub):

@@ -65,6 +65,35 @@ async def test_a_session_closes_however_its_body_ends(hub, agent, client, ending
     assert not sessions_of(hub, agent.name) and session.receipt["durationMs"] > 0
 
 
+async def test_a_session_closes_through_a_cancellation_and_a_pause(hub, agent, client, operator):
+    hub.configure('[policy]\npreset = "open"\nwait_seconds = 0.1\n')
+
+    async def work():
+        async with client.session():
+            operator.send(orders.Pause(agent=agent.name, paused=True))
+
+    working = asyncio.create_task(work())
+    refusal = (agent.name, "operator-in-control")
+    await soon(lambda: refusal in [(e.agent, e.outcome) for e in list(operator.entries.values())])
+    working.cancel()
+    operator.send(orders.Pause(agent=agent.name, paused=False))
+    await asyncio.wait([working])
+    assert working.cancelled() and not sessions_of(hub, agent.name)
+
+
+def test_the_blocking_form_keeps_the_bodys_exception_and_its_hook_may_call_it(hub, agent):
+    names = []
+
+    def before_execute(tool_input):
+        if tool_input["args"] != ["session"]:
+            names.append(client.run("session").text)
+
+    blocking = Client(agent.name, home=hub.home.root, before_execute=before_execute).sync()
+    with blocking as client, pytest.raises(KeyError), client.session() as session:
+        raise KeyError
+    assert len(names) == 1 and session.receipt["endReason"] == "closed"
+
+
 async def test_the_bodys_exception_survives_a_failure_to_close(new_hub):
     new_hub.configure('[policy]\npreset = "open"\n')
     async with Client(home=new_hub.home.root) as client:
@@ -89,8 +118,9 @@ async def test_ranged_fetch(hub, client, site, tmp_path):
     for start, stop in [(0, None), (3, 9), (5, 5), (9, 10**9), (10**9, None)]:
         assert await client.fetch_recording(video.id, start, stop) == whole[start:stop]
     async with Client("stranger", home=hub.home.root) as stranger:
-        with pytest.raises(CallFailed):
-            await stranger.fetch_recording(video.id)
+        for id in (video.id, ".."):
+            with pytest.raises(CallFailed):
+                await stranger.fetch_recording(id)
 
 
 async def test_the_hook_is_awaited_before_each_dispatch_and_can_stop_it(hub, agent, site):

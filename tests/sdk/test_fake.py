@@ -17,6 +17,15 @@ async def test_it_works_with_no_hub_and_checks_input(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+async def test_a_recorded_session_ends_with_its_video():
+    client = FakeClient()
+    async with client.session(record=True) as session:
+        pass
+    (video,) = await client.recordings()
+    assert (video.id, video.state) == (session.info.recording_id, "finished")
+    assert (await session.call({"args": ["snapshot"]})).category == "tab-gone"
+
+
 async def test_overrides_and_their_report():
     async def answer(question, choices=()):
         return choices[-1]

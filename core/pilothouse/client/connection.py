@@ -6,7 +6,6 @@ import secrets
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from typing import Any
-from urllib.parse import quote
 
 import anyio
 import httpx
@@ -68,8 +67,9 @@ class Connection:
     async def recording(self, agent: str, id: str, span: str | None) -> httpx.Response:
         await self._join(agent)
         headers = {"Range": f"bytes={span}"} if span else {}
-        path = f"/recordings/{quote(id, safe='')}"
-        return await self._http.get(path, params={"agent": agent}, headers=headers)
+        return await self._http.get(
+            "/recording", params={"agent": agent, "id": id}, headers=headers
+        )
 
     async def aclose(self) -> None:
         if self._presence:

@@ -149,8 +149,8 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
 
     async def recording(request: Request) -> Response:
         try:
-            agent = agent_name(request.query_params.get("agent", ""))
-            return FileResponse(harbour.recordings.finished_file(agent, request.path_params["id"]))
+            agent, id = (request.query_params.get(key, "") for key in ("agent", "id"))
+            return FileResponse(harbour.recordings.finished_file(agent_name(agent), id))
         except Failure as failure:
             return JSONResponse(present_refusal(None, failure), 404)
 
@@ -175,7 +175,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
             Route("/call", call, methods=["POST"]),
             Route("/calls/{id}", known_call, methods=["GET", "DELETE"]),
             Route("/calls/{id}/cleared/{number:int}", known_call, methods=["PUT"]),
-            Route("/recordings/{id:path}", recording),
+            Route("/recording", recording),
             Route("/presence", presence, methods=["POST"]),
             Route("/status", status),
         ]

@@ -1,6 +1,5 @@
 """The pipeline's entrance. It also keeps the calls that wait for a person, so they can resume."""
 
-import sqlite3
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -20,6 +19,7 @@ from pilothouse.pipeline.call import Call, Caller, Reply, Report
 from pilothouse.pipeline.conductor import Conductor, Progress
 from pilothouse.pipeline.presenter import present, present_refusal
 from pilothouse.pipeline.runner import as_failure
+from pilothouse.storage.journal import Unwritable
 
 Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
@@ -108,21 +108,26 @@ class Dispatcher:
         return await self._finish(asking, None)
 
     def _begin(self, call: Call) -> None:
-        call.entry = self._harbour.journal.add(
-            "call",
-            call.caller.agent,
-            call.session.name,
-            call.summary(),
-            "running",
-            parent=call.parent.entry if call.parent else None,
-        )
+        try:
+            call.entry = self._harbour.journal.add(
+                "call",
+                call.caller.agent,
+                call.session.name,
+                call.summary(),
+                "running",
+                parent=call.parent.entry if call.parent else None,
+            )
+        except Unwritable:
+            # What has no effect class only ends or lists things, which is how space is freed.
+            if any(step.verb.effect for step in call.plan.steps):
+                raise
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
         reply = present_refusal(raw, failure)
         if isinstance(failure, WantsStdin):
             return reply | {"wantsStdin": True}
-        with suppress(sqlite3.Error):  # the journal itself may be what failed
+        with suppress(Unwritable):  # the journal itself may be what failed
             self._harbour.journal.add(
                 "call",
                 caller.agent,
@@ -193,7 +198,7 @@ class Dispatcher:
             elif call.plan.berth == "new":
                 await harbour.managed.abandon(call.session)
             call.reply = reply = await present(harbour, call, failure)
-            with suppress(sqlite3.Error):  # the call has happened, so its result must be told
+            with suppress(Unwritable):  # the call has happened, so its result must be told
                 if call.ticket:
                     harbour.tickets.settle(call.ticket, "withdrawn", "Its call has ended.")
                 harbour.journal.update(

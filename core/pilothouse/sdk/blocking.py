@@ -1,11 +1,19 @@
 """The SDK's blocking form: the same client, on an event loop in a thread of its own."""
 
+import inspect
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager
+from concurrent.futures import Future
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    ExitStack,
+    contextmanager,
+)
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
+from anyio.to_thread import run_sync
 
 from pilothouse.sdk.browser import Browser
 from pilothouse.sdk.client import Client, Session
@@ -15,17 +23,21 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+def _wait(portal: BlockingPortal, work: Callable[[], Coroutine[Any, Any, R]]) -> R:
+    future: Future[R] = portal.start_task_soon(work)
+    try:
+        return future.result()
+    finally:
+        future.cancel()  # after Ctrl+C, the work would go on in the other thread
+
+
 def _waited(
     method: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]],
 ) -> Callable[Concatenate["_SyncBrowser", P], R]:
     @wraps(method)
     def wait(self: "_SyncBrowser", /, *args: P.args, **keywords: P.kwargs) -> R:
         bound = getattr(self._inner, method.__name__)  # by name, since a fake may override it
-        future = self._portal.start_task_soon(partial(bound, *args, **keywords))
-        try:
-            result: R = future.result()
-        finally:
-            future.cancel()  # after Ctrl+C, the call would go on in the other thread
+        result: R = _wait(self._portal, partial(bound, *args, **keywords))
         return result
 
     return wait
@@ -38,7 +50,9 @@ def _entered(
     @wraps(method)
     def enter(self: "_SyncBrowser", /, *args: P.args, **keywords: P.kwargs) -> Iterator[Any]:
         manager = getattr(self._inner, method.__name__)(*args, **keywords)
-        with self._portal.wrap_async_context_manager(manager) as session:
+        session = _wait(self._portal, manager.__aenter__)
+        with ExitStack() as stack:
+            stack.push(lambda *error: _wait(self._portal, partial(manager.__aexit__, *error)))
             yield SyncSession(self._portal, session)
 
     return enter
@@ -78,5 +92,8 @@ class SyncClient(_SyncBrowser):
 
 @contextmanager
 def blocking(client: Client) -> Iterator[SyncClient]:
+    if (hook := client._before_execute) and not inspect.iscoroutinefunction(hook):
+        # Off the loop's thread, so that it may block, and call this client.
+        client._before_execute = lambda each: run_sync(hook, each, abandon_on_cancel=True)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         yield SyncClient(portal, client)

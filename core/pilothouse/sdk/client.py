@@ -1,5 +1,6 @@
 """A connection to the hub, and the managed sessions that it creates."""
 
+import asyncio
 import os
 import secrets
 from collections.abc import AsyncIterator
@@ -12,10 +13,13 @@ from pilothouse.home import Home
 from pilothouse.sdk import results
 from pilothouse.sdk.browser import Browser, Hook
 from pilothouse.sdk.line import HubLine, Line
-from pilothouse.sdk.results import CallFailed, Recording, SessionInfo
+from pilothouse.sdk.results import Recording, SessionInfo
 
 if TYPE_CHECKING:
     from pilothouse.sdk.blocking import SyncClient
+
+_RETRY_SECONDS = 0.5
+_CANCELLED_CLOSE_SECONDS = 30
 
 
 class Session(Browser):
@@ -101,8 +105,19 @@ class Client(Browser):
 
     async def _close(self, session: Session) -> None:
         """Not announced to the hook, since a hook that raises must not leave a session open."""
-        with anyio.CancelScope(shield=True):
-            result = await self._send({"args": ["session", "close", session.info.id]})
-        if not result.success:
-            raise CallFailed(result)
-        session.receipt = result.data
+
+        async def close() -> None:
+            tool_input = {"args": ["session", "close", session.info.id]}
+            while (result := await self._send(tool_input)).category == "operator-in-control":
+                await anyio.sleep(_RETRY_SECONDS)
+            session.receipt = result.check().data
+
+        # A task of its own, because no shield of anyio's holds against asyncio's cancellation.
+        closing = asyncio.create_task(close())
+        try:
+            await asyncio.shield(closing)
+        except asyncio.CancelledError:
+            with anyio.CancelScope(shield=True):
+                await asyncio.wait([closing], timeout=_CANCELLED_CLOSE_SECONDS)
+            closing.cancel()
+            raise

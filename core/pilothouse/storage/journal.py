@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pilothouse.config.settings import JournalSettings
+from pilothouse.failures import Category, Failure
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.text import shorten
 from pilothouse.wire.state import Entry
@@ -22,6 +23,16 @@ _SEARCHED = (
     "casefold(kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
     " || ' ' || detail || ' ' || coalesce(by, ''))"
 )
+
+
+class Unwritable(Failure):
+    def __init__(self, error: sqlite3.Error) -> None:
+        super().__init__(
+            Category.UPSTREAM_ERROR,
+            f"Nothing was done, because the journal cannot be written ({error}). Free some space "
+            "on the disk of Pilothouse's state folder. Recorded frames are kept, and sessions and "
+            "recordings can still be ended.",
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,7 @@ class Journal:
         parent: int | None = None,
     ) -> int:
         now = time.time()
-        cursor = self._database.execute(
+        cursor = self._write(
             "INSERT INTO journal (revision, at, kind, agent, session, summary, outcome, detail,"
             f" by, ended_at, parent) VALUES ({_NEXT_REVISION}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -88,7 +99,6 @@ class Journal:
                 parent,
             ),
         )
-        self._on_change()
         assert cursor.lastrowid is not None
         return cursor.lastrowid
 
@@ -101,7 +111,7 @@ class Journal:
         detail: str | None = None,
         by: str | None = None,
     ) -> None:
-        self._database.execute(
+        self._write(
             f"UPDATE journal SET revision = {_NEXT_REVISION}, outcome = ?, ended_at = ?, by = ?,"
             " summary = coalesce(?, summary), detail = coalesce(?, detail) WHERE id = ?",
             (
@@ -113,7 +123,14 @@ class Journal:
                 entry,
             ),
         )
+
+    def _write(self, statement: str, values: tuple[object, ...]) -> sqlite3.Cursor:
+        try:
+            cursor = self._database.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            raise Unwritable(error) from None
         self._on_change()
+        return cursor
 
     def settle_leftovers(self) -> None:
         """Close what the last hub left open. A request that nobody answered was never approved."""
