@@ -1,6 +1,6 @@
 // Runs before a page's own scripts, so these listeners come first and no page can hide an event.
 (() => {
-  const witness = { listener: null, timers: new Set(), entered: new WeakMap() };
+  const witness = { listener: null, timers: new Set(), intervals: new Map(), entered: new WeakMap() };
   Object.defineProperty(window, Symbol.for("pilothouse.witness"), { value: witness });
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
     addEventListener(type, (event) => event.isTrusted && witness.listener?.(event), true);
@@ -41,10 +41,21 @@
       return id;
     },
   });
-  window.clearTimeout = new Proxy(clearTimeout, {
-    apply(stop, self, args) {
-      witness.timers.delete(args[0]);
-      return Reflect.apply(stop, self, args);
+  // So is the next tick of a quick interval, which may draw the page from its state again.
+  window.setInterval = new Proxy(setInterval, {
+    apply(start, self, args) {
+      const id = Reflect.apply(start, self, args);
+      if (args[1] <= 500) witness.intervals.set(id, Number(args[1]));
+      return id;
     },
   });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    window[name] = new Proxy(window[name], {
+      apply(stop, self, args) {
+        witness.timers.delete(args[0]);
+        witness.intervals.delete(args[0]);
+        return Reflect.apply(stop, self, args);
+      },
+    });
+  }
 })();
