@@ -1,7 +1,9 @@
 """The browser side of one session: a context, its tabs, and what happens in them."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -15,6 +17,7 @@ from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
 from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction, invalid
+from pilothouse.origins import BLANK, origin_of
 
 OPERATION_MS = 25_000
 LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
@@ -64,6 +67,7 @@ class Browsing:
         self.logs = Logs(context, lambda: host.steered)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.stops: list[Stop] = []
+        self.origins: set[str] = set()  # all that may have stored something
         self.popups_seen = 0
         self.shared_with_client = False  # whose tabs come and go without the agent
         self.dismisses_dialogs = False  # when nobody will come back to answer one
@@ -72,6 +76,7 @@ class Browsing:
         self._host = host
         self._fittings: dict[type, Any] = {}
         self._closing = False
+        self._backstage: dict[str, asyncio.Future[Page]] = {}  # by the URL that each opens at
 
     def fitting(self, kind: type[Fitting]) -> Fitting:
         """State that a group of verbs keeps for as long as this context lives."""
@@ -112,6 +117,23 @@ class Browsing:
         self.activate(tab)
         return tab
 
+    @asynccontextmanager
+    async def backstage(self) -> AsyncIterator[Page]:
+        """A page for Pilothouse's own use, which never becomes a tab."""
+        assert self.context.browser
+        url = f"{BLANK}#{secrets.token_hex(8)}"
+        self._backstage[url] = opened = asyncio.Future[Page]()
+        # A profile's context is the default one, which cannot be named.
+        where = {} if self.options.persistent else {"browserContextId": self.context_id}
+        cdp = await self.context.browser.new_browser_cdp_session()
+        try:
+            await cdp.send("Target.createTarget", {"url": url, "background": True, **where})
+            yield await asyncio.shield(opened)
+        finally:
+            with suppress(Error), anyio.move_on_after(2, shield=True):
+                await (await asyncio.shield(opened)).close()
+                await cdp.detach()
+
     def activate(self, tab: Tab) -> None:
         self.active = tab
         self._host.changed()
@@ -132,7 +154,11 @@ class Browsing:
         return reason is None
 
     def _on_page(self, page: Page) -> None:
-        self._adopt(page)
+        if opened := self._backstage.pop(page.url, None):
+            self.logs.unheard.add(page)
+            opened.set_result(page)
+        else:
+            self._adopt(page)
 
     def _adopt(self, page: Page) -> Tab:
         if known := next((tab for tab in self.tabs if tab.page is page), None):
@@ -142,6 +168,8 @@ class Browsing:
         page.on("close", lambda _: self._drop(tab))
         page.on("crash", lambda _: self._on_crash(tab))
         page.on("download", self._on_download)
+        page.on("framenavigated", lambda frame: self.origins.add(origin_of(frame.url)))
+        self.origins.update(origin_of(frame.url) for frame in page.frames)
         spawn(self._attach(tab))
         return tab
 

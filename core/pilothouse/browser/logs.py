@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+from weakref import WeakSet
 
 from playwright.async_api import (
     BrowserContext,
@@ -99,6 +100,7 @@ class Logs:
         self.on_exchange: Callable[[Exchange], None] | None = None  # as it begins, and as it ends
         # How to quieten each other thing that listens to the page, such as a trace.
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
+        self.unheard = WeakSet[Page]()  # pages whose requests are Pilothouse's own
         self._steered = steered
         self._open: dict[Request, Exchange] = {}
         context.on("console", self._on_console)
@@ -130,6 +132,9 @@ class Logs:
     def _on_request(self, request: Request) -> None:
         if self._steered():
             return
+        with suppress(Error):  # not every request has a frame
+            if request.frame.page in self.unheard:
+                return
         self.request_count += 1
         exchange = Exchange(f"r{self.request_count}", request, page_url_of(request))
         self.exchanges.append(exchange)

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from pilothouse.browser import errors
 from pilothouse.browser.browsing import LIST_TABS, Browsing
+from pilothouse.browser.databases import read_databases
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
@@ -54,6 +55,7 @@ class State(_Part):
     version: int = FORMAT
     cookies: list[Cookie] = []
     origins: list[SiteStorage] = []
+    not_kept: list[str] | None = None  # what of IndexedDB had to be left out
 
     def document(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_none=True)
@@ -61,6 +63,10 @@ class State(_Part):
     @property
     def summary(self) -> str:
         return f"{len(self.cookies)} cookies, {len(self.origins)} origins"
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"IndexedDB data that could not be saved: {each}." for each in self.not_kept or []]
 
 
 def read_state_file(path: Path) -> State:
@@ -91,7 +97,7 @@ async def capture(browsing: Browsing) -> State:
     for tab in sorted(browsing.tabs, key=lambda tab: tab is browsing.active):
         if is_site(origin := origin_of(tab.page.url)) and (items := await _session_storage(tab)):
             sites.setdefault(origin, SiteStorage(origin=origin)).session_storage = items
-    return State(cookies=state.cookies, origins=list(sites.values()))
+    return state.model_copy(update={"origins": list(sites.values())})
 
 
 async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
@@ -101,12 +107,19 @@ async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
     sites = {origin: site for origin, site in sites.items() if is_site(origin)}
     stored = {o: site for o, site in sites.items() if site.local_storage or site.databases}
     if stored:
-        present = {site.origin: site for site in (await _shared_state(browsing)).origins}
+        held = await _shared_state(browsing)
+        if held.not_kept:
+            raise refused(
+                "Nothing was loaded: that rewrites the session's IndexedDB, which would lose "
+                f"{'; '.join(held.not_kept)}. Load the state into a new session."
+            )
+        present = {site.origin: site for site in held.origins}
         stored = present | {o: _merged(o, present.get(o), site) for o, site in stored.items()}
         _refuse_open_databases(browsing, stored)
     # First, because it changes nothing if Chromium refuses a cookie; the next call clears all.
     await context.add_cookies(state.document()["cookies"])
     if stored:
+        browsing.origins.update(stored)
         whole: Any = State(origins=list(stored.values())).document()
         await context.set_storage_state(whole | {"cookies": await context.cookies()})
     for origin, site in sites.items():
@@ -126,7 +139,16 @@ async def _session_storage(tab: Tab) -> list[Item]:
 
 
 async def _shared_state(browsing: Browsing) -> State:
-    return State.model_validate(await browsing.context.storage_state(indexed_db=True))
+    state = State.model_validate(await browsing.context.storage_state())
+    sites = {site.origin: site for site in state.origins}
+    origins = sorted(filter(is_site, browsing.origins.union(sites)))
+    lost = []
+    for found in await read_databases(browsing, origins) if origins else []:
+        lost += [f"{each} of {found.origin}" for each in found.lost]
+        if found.databases:
+            site = sites.setdefault(found.origin, SiteStorage(origin=found.origin))
+            site.databases = found.databases
+    return state.model_copy(update={"origins": list(sites.values()), "not_kept": lost or None})
 
 
 def _merged(origin: str, old: SiteStorage | None, new: SiteStorage) -> SiteStorage:

@@ -31,6 +31,7 @@ class Profile(BaseModel):
             "cookieCount": len(self.state.cookies),
             "cookieDomains": sorted({cookie.domain for cookie in self.state.cookies}),
             "storageOrigins": sorted(site.origin for site in self.state.origins),
+            "notKept": self.state.not_kept or [],
         }
 
 
@@ -45,7 +46,7 @@ def save_profile(vault: Vault, state: State, name: str | None, agent: str) -> Pr
         name=name,
         agent=agent,
         saved_at=time.time(),
-        state=State(cookies=state.cookies, origins=sites),
+        state=state.model_copy(update={"origins": sites}),
     )
     vault.put(SHELF, profile.id, profile.model_dump() | {"state": profile.state.document()})
     return profile

@@ -74,7 +74,10 @@ class Continuity:
         state = await capture(session.browsing)
         if session.options.restore:
             self._vault.put(STATE_SHELF, session.options.restore, state.document())
-        if keep:
+        if not keep:  # otherwise it is told when it comes back
+            for warning in state.warnings:
+                session.notify(warning)
+        else:
             kept = Kept(
                 state=state,
                 url=_url_to_keep(session),
@@ -124,7 +127,10 @@ class Continuity:
 async def load_state(session: Session, state: State) -> list[str]:
     tab = session.require_tab()
     assert session.browsing
-    return await apply(session.browsing, tab, state)
+    skipped = await apply(session.browsing, tab, state)
+    for warning in state.warnings:
+        session.notify(warning)
+    return skipped
 
 
 async def resume(session: Session, url: str | None) -> None:

@@ -41,7 +41,8 @@ async def save(stage: Stage, name: str | None) -> Outcome:
     refuse_open_dialogs(stage.browsing)
     state = await capture(stage.browsing)
     facts = save_profile(harbour.vault, state, name, stage.clearance.agent).facts()
-    return Outcome(facts, f"Profile {_line(facts)}")
+    text = "\n".join([f"Profile {_line(facts)}", *state.warnings])
+    return Outcome(facts, text, from_page=bool(state.not_kept))
 
 
 @verb(

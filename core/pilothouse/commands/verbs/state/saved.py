@@ -79,8 +79,12 @@ async def save(stage: Stage, path: Path) -> Outcome:
     refuse_open_dialogs(stage.browsing)
     state = await capture(stage.browsing)
     write_private(path.resolve(), json.dumps(state.document(), indent=2).encode())
-    data = {"saved": True, "path": str(path)}
-    return Outcome(data, f"Saved {state.summary} to {path}", artifacts=[Artifact(path, "file")])
+    return Outcome(
+        {"saved": True, "path": str(path), "notKept": state.not_kept or []},
+        "\n".join([f"Saved {state.summary} to {path}", *state.warnings]),
+        artifacts=[Artifact(path, "file")],
+        from_page=bool(state.not_kept),
+    )
 
 
 @verb(
@@ -99,7 +103,7 @@ async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
     jar = {(each["name"], each["value"]) for each in await stage.browsing.context.cookies()}
     dropped = [cookie.name for cookie in state.cookies if (cookie.name, cookie.value) not in jar]
     cookies, origins = len(state.cookies) - len(dropped), len(state.origins) - len(skipped)
-    lines = [f"Loaded {cookies} cookies and the storage of {origins} origins."]
+    lines = [f"Loaded {cookies} cookies and the storage of {origins} origins.", *state.warnings]
     if dropped:
         lines.append(f"Expired or refused, so not loaded: {', '.join(dropped)}.")
     if skipped:

@@ -1,0 +1,107 @@
+// This origin's IndexedDB as JSON, in the shape that Playwright's `set_storage_state` rebuilds.
+// A record that would not come back as it was is left out, and counted in `lost`.
+async (maxLength) => {
+  const MAX_DEPTH = 100;
+  const TYPED = {
+    Int8Array: "i8", Uint8Array: "ui8", Uint8ClampedArray: "ui8c", Int16Array: "i16",
+    Uint16Array: "ui16", Int32Array: "i32", Uint32Array: "ui32", Float32Array: "f32",
+    Float64Array: "f64", BigInt64Array: "bi64", BigUint64Array: "bui64",
+  };
+  const result = (request) =>
+    new Promise((resolve, reject) => {
+      request.onsuccess = () => resolve(request.result);
+      request.onerror = () => reject(request.error);
+    });
+
+  const base64 = (bytes) => {
+    let text = "";
+    for (let at = 0; at < bytes.length; at += 8192)
+      text += String.fromCharCode(...bytes.subarray(at, at + 8192));
+    return btoa(text);
+  };
+
+  const field = (name, whole) => {
+    const seen = new Map();
+    let plain = true;
+    const special = (encoded) => ((plain = false), encoded);
+    const encode = (value, depth) => {
+      if (value === null) return { v: "null" };
+      if (Object.is(value, -0)) return special({ v: "-0" });
+      if (value === undefined || (typeof value === "number" && !Number.isFinite(value)))
+        return special({ v: String(value) });
+      if (typeof value === "bigint") return special({ bi: String(value) });
+      if (typeof value !== "object") return value;
+      if (seen.has(value)) return special({ ref: seen.get(value) });
+      if (depth > MAX_DEPTH) throw new Error("too deeply nested");
+      const kind = Object.prototype.toString.call(value).slice(8, -1);
+      const list = (tag, items) => {
+        seen.set(value, seen.size + 1);
+        return [tag, ...items.map((item) => encode(item, depth + 1))];
+      };
+      if (kind === "Object" && !Object.hasOwn(value, "__proto__"))
+        return list("o", Object.entries(value).flat());
+      if (kind === "Array" && Object.keys(value).every((key) => /^\d+$/.test(key))) {
+        plain &&= Object.keys(value).length === value.length;
+        return list("a", [...value]);
+      }
+      plain = false;
+      if (kind === "Map") return list("m", [...value].flat());
+      if (kind === "Set") return list("s", [...value]);
+      if (kind === "Date" && value.toJSON()) return { d: value.toJSON() };
+      if (kind === "RegExp") return { r: { p: value.source, f: value.flags } };
+      if (kind === "Error") return { e: { n: value.name, m: value.message, s: value.stack } };
+      if (kind === "ArrayBuffer") return { ab: { b: base64(new Uint8Array(value)) } };
+      if (!TYPED[kind]) throw new Error(kind);
+      const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+      return { ta: { b: base64(bytes), k: TYPED[kind] } };
+    };
+    const encoded = encode(whole, 0);
+    return plain ? { [name]: whole } : { [`${name}Encoded`]: encoded };
+  };
+
+  const path = ({ keyPath }) =>
+    Array.isArray(keyPath) ? { keyPathArray: keyPath } : { keyPath: keyPath ?? undefined };
+
+  const lost = [];
+  const readStore = async (database, name) => {
+    const store = database.transaction(name).objectStore(name);
+    const indexes = [...store.indexNames]
+      .map((each) => store.index(each))
+      .map((i) => ({ name: i.name, multiEntry: i.multiEntry, unique: i.unique, ...path(i) }));
+    const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll()].map(result));
+    const records = [];
+    const causes = new Set();
+    values.forEach((value, at) => {
+      try {
+        const key = store.keyPath === null ? field("key", keys[at]) : {};
+        records.push({ ...key, ...field("value", value) });
+      } catch (error) {
+        causes.add(error.message);
+      }
+    });
+    if (causes.size) {
+      const count = `${values.length - records.length} of ${values.length} records`;
+      lost.push(`${count} in ${database.name}/${name} (${[...causes].join(", ")})`);
+    }
+    return { name, records, indexes, autoIncrement: store.autoIncrement, ...path(store) };
+  };
+
+  const databases = [];
+  for (const { name, version } of await indexedDB.databases()) {
+    let database;
+    try {
+      database = await result(indexedDB.open(name));
+      const stores = [];
+      for (const store of database.objectStoreNames) stores.push(await readStore(database, store));
+      const { length } = JSON.stringify(stores);
+      if (length > maxLength) throw new Error("too large");
+      maxLength -= length;
+      databases.push({ name, version, stores });
+    } catch (error) {
+      lost.push(`the database ${name} (${error.message})`);
+    } finally {
+      database?.close();
+    }
+  }
+  return JSON.stringify({ origin, databases, lost });
+}

@@ -1,0 +1,58 @@
+import json
+
+from tests.conftest import OPEN
+
+FILL = """new Promise(done => {
+  const opening = indexedDB.open('d', 3);
+  opening.onupgradeneeded = () => {
+    const loop = {a: [new Set([1n])]}; loop.self = loop; loop.again = loop.a;
+    const odd = [new Date(5), new Map([[[1], /x/g]]), new Uint16Array([1, 515]).subarray(1), NaN];
+    let deep = []; for (let i = 0; i < 200; i++) deep = [deep];
+    const bare = {}; bare.self = bare;
+    const values = [loop, odd, {plain: [null]}, bare, {in: new Blob(['hi'])}, deep];
+    const store = opening.result.createObjectStore('s');
+    values.forEach((value, key) => store.put(value, key));
+    const rows = opening.result.createObjectStore('rows', {keyPath: 'id', autoIncrement: true});
+    rows.createIndex('both', ['x', 'y'], {unique: true});
+    rows.put({x: 1, y: 2});
+  };
+  opening.onsuccess = () => done(opening.result.close());
+})"""
+READ = """new Promise(done => indexedDB.open('d').onsuccess = ({target: {result: db}}) => {
+  db.transaction('s').objectStore('s').getAll().onsuccess = ({target: {result: all}}) => {
+    const [loop, [date, map, typed, nan], plain, bare] = all;
+    db.transaction('rows').objectStore('rows').index('both').get([1, 2]).onsuccess = row => done([
+      db.version, all.length, loop.self === loop && loop.again === loop.a && loop.a[0].has(1n),
+      bare.self === bare, +date, [...map].join(), [...typed], String(nan), plain, row.target.result,
+    ]);
+  };
+})"""
+
+
+def test_indexeddb_is_kept_exactly_or_named_as_lost(hub, agent, site, other_site, tmp_path):
+    url, path = site.page("", "/"), tmp_path / "state.json"
+    agent("open", url)
+    agent.value(FILL)
+    agent("open", other_site.page(""))
+    lost = f"2 of 6 records in d/s (Blob, too deeply nested) of {site.origin}"
+    requests = agent("network", "requests").text
+    hub.configure(f'{OPEN}[[policy.rules]]\neffect = "navigate"\ndecision = "deny"\n')
+    saved, profile = agent("state", "save", path), agent("profile", "save")
+    hub.configure(OPEN)
+    assert agent("network", "requests").text == requests
+    for reply in (saved, profile):
+        assert reply.data["notKept"] == [lost] and lost in reply.text
+    assert len(site.hits_on("/")) == 1
+    assert len(agent("tab", "list").data["tabs"]) == 1
+    stores = json.loads(path.read_text())["origins"][0]["indexedDB"][0]["stores"]
+    assert {"key": 2, "value": {"plain": [None]}} in stores[1]["records"]
+    agent.attempt("state", "load", path).failed("upstream-error", lost)
+
+    made = agent("session", "create", "--profile-id", profile.data["profileId"])
+    assert lost in made.text
+    user = hub.agent(agent.name, made.data["sessionId"])
+    assert user("profile", "save").data["storageOrigins"] == [site.origin]
+    user("open", url)
+    row = {"x": 1, "y": 2, "id": 1}
+    assert user.value(READ) == [3, 4, True, True, 5, "1,/x/g", [515], "NaN", {"plain": [None]}, row]
+    agent("session", "close", made.data["sessionId"])
