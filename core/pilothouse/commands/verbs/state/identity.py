@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from playwright.async_api import Error
+from playwright.async_api import ElementHandle, Error
 
 from pilothouse.browser.scripts import script
 from pilothouse.commands.stage import Stage
@@ -18,8 +18,7 @@ from pilothouse.storage.logins import Login
 async def assume_identity(stage: Stage, login: Login) -> None:
     try:
         await open_login_page(stage, login)
-        await sign_in(stage, login)
-        await _cover_tracks(stage)
+        await _cover_tracks(stage, await sign_in(stage, login))
     finally:
         _refuse_stopped_sign_in(stage)
 
@@ -33,7 +32,10 @@ def _refuse_stopped_sign_in(stage: Stage) -> None:
         raise blocked(f"The sign-in was stopped on its way to another site: {why}")
 
 
-async def _cover_tracks(stage: Stage) -> None:
+async def _cover_tracks(stage: Stage, field: ElementHandle) -> None:
+    # A field that the page has removed is still in its memory, where CDP can search.
+    with suppress(Error):  # unless its document has gone too
+        await field.evaluate("field => { field.value = '' }")
     tab, url = stage.tab, stage.page.url
     # A reload would post the form again, and a form that is sent by GET leaves it in the URL.
     posted = tab.response and tab.response.request.method != "GET"

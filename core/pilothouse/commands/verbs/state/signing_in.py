@@ -56,7 +56,8 @@ async def open_login_page(stage: Stage, login: Login) -> None:
     stage.if_dialog = None
 
 
-async def sign_in(stage: Stage, login: Login) -> None:
+async def sign_in(stage: Stage, login: Login) -> ElementHandle:
+    """Returns the password's field, which may have left the page."""
     field, is_password = await _await_field(stage, login, or_name=True)
     if not is_password:
         await field.fill(login.username, timeout=stage.patience(_FORM_MS))
@@ -77,6 +78,7 @@ async def sign_in(stage: Stage, login: Login) -> None:
         raise refused(f"The site answered the sign-in with HTTP {answer.status}.", REFRESH_REFS)
     if stage.page.url.startswith("chrome-error:"):
         raise refused("The form was sent, but the page that it led to did not load.")
+    return field
 
 
 async def _usable(frame: Frame, selector: str) -> list[ElementHandle]:
