@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from pilothouse.browser.pool import BrowserPool
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.home import Home
@@ -42,8 +43,9 @@ class Harbour:
         self.checkpoint = Checkpoint(home, config, self.grants, self.links.address.is_own)
         self.recordings = Recordings(Shelf(home.state_folder), config, self.checkpoint, beacon)
         self.continuity = Continuity(self.vault)
+        pool, passage = BrowserPool(Path(home.state_folder, "browsers")), self.checkpoint.passage
         self.fleet = Fleet(
-            config, self.tickets, self.grants, self.continuity, beacon, self.checkpoint.passage
+            pool, config, self.tickets, self.grants, self.continuity, beacon, passage
         )
         self.managed = Leases(self.fleet, self.tickets, self.links, self.recordings, self.vault)
 

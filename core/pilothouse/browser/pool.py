@@ -48,7 +48,10 @@ class _Process:
 
 
 class BrowserPool:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        """Temporary profiles go in `folder`, which is this pool's alone."""
+        self._folder = folder
+        _remove(folder)  # what a killed hub left
         self.driver = Driver(self._lose_all)
         self._processes: list[_Process] = []
         # One for each process-to-be, so that a slow launch holds up only those who will share it.
@@ -98,6 +101,7 @@ class BrowserPool:
         for process in list(self._processes):
             await self._retire(process)
         await self.driver.stop()
+        _remove(self._folder)  # a killed hub's browsers may have written on as this one started
 
     async def _open(self, options: LaunchOptions, executable: str, host: Host) -> Browsing:
         exact = replace(options, executable_path=executable)
@@ -137,7 +141,8 @@ class BrowserPool:
         folder, scratch = options.profile, None
         borrowed = folder if folder and profiles.is_chrome_profile(folder) else None
         if borrowed or not folder:
-            folder = scratch = Path(tempfile.mkdtemp(prefix="pilothouse-profile-"))
+            self._folder.mkdir(0o700, exist_ok=True)
+            folder = scratch = Path(tempfile.mkdtemp(prefix="profile-", dir=self._folder))
         elif any(each.options.profile == folder for each in self._processes):
             raise invalid(f"The profile {folder} is open in another session. Close that first.")
         try:

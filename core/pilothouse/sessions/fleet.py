@@ -40,6 +40,7 @@ class _Former:
 class Fleet:
     def __init__(
         self,
+        pool: BrowserPool,
         config: LiveConfig,
         tickets: Tickets,
         grants: Grants,
@@ -48,7 +49,7 @@ class Fleet:
         checkpoint: Checkpoint,
     ) -> None:
         self.sessions: dict[str, Session] = {}
-        self.pool = BrowserPool()
+        self.pool = pool
         self._formers: dict[Session, _Former] = {}
         self._config = config
         self._tickets = tickets
