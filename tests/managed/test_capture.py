@@ -55,6 +55,18 @@ def test_failures_write_nothing(hub, agent, site, tmp_path):
     assert not path.exists()
 
 
+def test_a_failed_picture_leaves_the_old_file(agent, show, tmp_path):
+    url, path = show("<div style='height:70000px'>x"), tmp_path / "keep.jpg"
+    path.write_text("precious")
+    agent("set", "viewport", "100", "100")
+    for args in (["capture", url, "--viewport", "100x100"], ["screenshot"]):
+        agent.attempt(*args, path, "--full").failed("upstream-error", "65,500")
+    agent.attempt("screenshot", path, "--full", "--annotate").failed("upstream-error", "65,500")
+    for args in (["capture", url, path / "a" / "b.png"], ["record", "start", path / "b.mp4"]):
+        agent.attempt(*args).failed("validation-error", f"{path} is a file")
+    assert path.read_text() == "precious" and list(tmp_path.iterdir()) == [path]
+
+
 def test_a_redirect_is_gated_and_then_captured(hub, agent, operator, site, other_site):
     url = site.redirect(other_site.page(TALL))
     hub.configure(f'[[policy.rules]]\norigin = "{other_site.origin}"\ndecision = "deny"\n')

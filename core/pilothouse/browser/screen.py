@@ -10,6 +10,11 @@ from playwright.async_api import Locator
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import refused
 
+TOO_LARGE = (
+    "No picture was saved: it is too large for its format. A JPEG has at most 65,500 pixels a "
+    "side. Use PNG, or take the viewport or one element."
+)
+
 
 @dataclass(frozen=True)
 class Screen:
@@ -50,6 +55,14 @@ async def photograph(
 
     `how` takes Playwright's `type`, `quality`, `scale` and `timeout`.
     """
+    if picture := await _photograph(tab, element, full_page, how):
+        return picture
+    raise refused(TOO_LARGE)  # Chromium's only sign that it could not encode one
+
+
+async def _photograph(
+    tab: Tab, element: Locator | None, full_page: bool, how: dict[str, Any]
+) -> bytes:
     if (screen := _overridden.get(tab)) is None:
         if element:
             return await element.screenshot(**how)

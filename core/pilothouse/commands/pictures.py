@@ -1,6 +1,8 @@
 """Taking pictures of a page, labelling them and comparing them."""
 
 import io
+import secrets
+import shutil
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -9,13 +11,14 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 from playwright.async_api import Locator
 
-from pilothouse.browser.screen import photograph
+from pilothouse.browser.screen import TOO_LARGE, photograph
 from pilothouse.commands.concealment import concealing
 from pilothouse.commands.stage import Stage
-from pilothouse.failures import invalid
+from pilothouse.failures import invalid, refused
 
 _MARK = (224, 17, 95)
 _DEFAULT_QUALITY = 80
+_JPEG_SIDE = 65_500
 _OTHER_FORMATS = (".webp", ".gif", ".avif", ".bmp", ".tif", ".tiff", ".svg", ".pdf")
 
 Box = dict[str, float]
@@ -53,6 +56,22 @@ async def take(stage: Stage, element: Locator | None, *, full: bool, **how: Any)
         return await photograph(stage.tab, element, full_page=full, timeout=timeout, **how)
 
 
+def save(path: Path, picture: bytes) -> None:
+    """The file that is there stays until the new one is whole."""
+    target = path.resolve()
+    draft = target.with_name(f".pilothouse-{secrets.token_hex(4)}")
+    try:
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.write_bytes(picture)
+        draft.replace(target)
+    except OSError as error:
+        raise refused(f"{path} could not be written: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def decode(source: bytes | Path) -> Image.Image:
     name = source if isinstance(source, Path) else "The screenshot"
     stream = source if isinstance(source, Path) else io.BytesIO(source)
@@ -66,6 +85,8 @@ def decode(source: bytes | Path) -> Image.Image:
 
 
 def encode(image: Image.Image, format: str, quality: int | None = None) -> bytes:
+    if format.lower() == "jpeg" and max(image.size) > _JPEG_SIDE:
+        raise refused(TOO_LARGE)
     stream = io.BytesIO()
     image.save(stream, format, quality=_DEFAULT_QUALITY if quality is None else quality)
     return stream.getvalue()

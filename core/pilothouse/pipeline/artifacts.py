@@ -39,6 +39,9 @@ def refuse_aliases(paths: list[Path]) -> None:
         if os.path.exists(path) and not path.is_file():
             what = "a folder" if path.is_dir() else "not a regular file"
             raise invalid(f"{path} is {what}. Name a file to write.")
+        for parent in path.parents:
+            if os.path.exists(parent) and not os.path.isdir(parent):
+                raise invalid(f"{path} cannot be written: {parent} is a file, not a folder.")
         names = identities(path)
         for name in names:
             if name in seen:

@@ -141,7 +141,8 @@ async def _compare_pictures(
     if output is None:
         return Outcome(data, text)
     shown = await run_sync(pictures.show_difference, after, difference)
-    output.write_bytes(await run_sync(pictures.encode, shown, pictures.format_of(output) or "png"))
+    format = pictures.format_of(output) or "png"
+    pictures.save(output, await run_sync(pictures.encode, shown, format))
     data["diffPath"] = str(output)
     return Outcome(data, f"{text}\nSaved {output}", artifacts=[Artifact(output, "image")])
 
