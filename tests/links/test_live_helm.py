@@ -95,6 +95,28 @@ def test_a_private_value_in_the_clear_hides_the_page_afterwards(agent, operator,
         sees(viewer, BLUE)
 
 
+def test_a_site_that_the_agent_may_not_observe_is_hidden(hub, agent, operator, show, other_site):
+    url = other_site.page(painted("blue", "<title>Bank</title>"), "/bank")
+    show(painted("lime"))
+    rule = f'effect = "observe"\norigin = "{other_site.origin}"\ndecision = "deny"'
+    hub.configure(f"{OPEN}[[policy.rules]]\n{rule}")
+    with viewing(link_of(operator, agent.session, "view")) as viewer:
+        sees(viewer, GREEN)
+        agent.attempt("open", url)
+        eventually(lambda: viewer.state["withheld"])
+        with viewing(link_of(operator, agent.session)) as holder:
+            assert holder.state["withheld"]
+            holder.order("take-helm")
+            sees(holder, BLUE)
+            holder.order("return-helm")
+        show(painted("red"))
+        sees(viewer, RED)
+        show(painted("red", f"<iframe src='{url}' width=900 height=600></iframe>"))
+        eventually(lambda: viewer.state["withheld"])
+    assert BLUE not in map(hue, viewer.frames)
+    assert "bank" not in str(viewer.of_kind("state")).lower()
+
+
 def test_the_helm_waits_for_its_viewer_and_then_returns(agent, operator, show, hub):
     show("Hello")
     link = link_of(operator, agent.session)

@@ -23,6 +23,7 @@ class Tab:
         self.page = page
         self.label: str | None = None
         self.title = ""
+        self.title_origin = BLANK  # the title outlasts its page for a moment
         self.target_id = ""
         self.frame_ids: set[str] = set()
         self.dialog: Dialog | None = None
@@ -128,7 +129,7 @@ class Tab:
 
     def _set_title(self, title: str) -> None:
         if title != self.title:
-            self.title = title
+            self.title, self.title_origin = title, self.origin
             self._on_change()
 
     async def _watch_title(self) -> None:

@@ -6,15 +6,17 @@ import anyio
 
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import Beacon
+from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure
 from pilothouse.harbour import Harbour
 from pilothouse.hub.lookout import Gear, Rigging
 from pilothouse.hub.overview import tab_info
 from pilothouse.links import messages
-from pilothouse.sessions.session import Session
+from pilothouse.origins import origin_of
+from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.tickets import Ticket
 from pilothouse.viewing.exposure import shows_private
-from pilothouse.wire.state import Model
+from pilothouse.wire.state import Model, TabInfo
 from pilothouse.wire.view import Focus
 
 _BURST_SECONDS = 0.03
@@ -85,9 +87,9 @@ class Feed:
             agent=session.agent,
             view_only=self._holder is None,
             helm="you" if self.at_helm else "other" if self.shut_out else "agent",
-            withheld=self._withheld and not session.steered,
+            withheld=(self._withheld or self._denied(session.tab)) and not session.steered,
             handoffs=[ticket.info.body for ticket in self.handoffs],
-            tabs=[tab_info(session, tab) for tab in tabs],
+            tabs=[self._describe(tab) for tab in tabs],
             focus=self._focus if self.at_helm else None,
         )
         if state != self._sent:
@@ -109,7 +111,31 @@ class Feed:
             await beacon.past(seen)
 
     def _subject(self) -> tuple[Tab | None, bool]:
-        return self._session.tab if self._looking and not self.shut_out else None, self.at_helm
+        tab = self._session.tab
+        shown = self._looking and not self.shut_out and not self._denied(tab)
+        return tab if shown else None, self.at_helm
+
+    def _denied(self, tab: Tab | None) -> bool:
+        """Whether a rule keeps the session's agent from observing some part of the tab."""
+        if tab is None:
+            return False
+        return self._any_denied(tab.origin, *(origin_of(frame.url) for frame in tab.page.frames))
+
+    def _any_denied(self, *origins: str) -> bool:
+        needs, session = {Need(Effect.OBSERVE, origin) for origin in origins}, self._session
+        try:
+            self._harbour.checkpoint.unapproved(needs, session, Clearance(session.agent))
+        except Failure:
+            return not self.at_helm
+        return False
+
+    def _describe(self, tab: Tab) -> TabInfo:
+        info = tab_info(self._session, tab)
+        if self._denied(tab):
+            return info.model_copy(update={"title": "Hidden", "url": "", "dialog": None})
+        if self._any_denied(tab.title_origin):
+            return info.model_copy(update={"title": ""})
+        return info
 
     async def _follow(self, tab: Tab | None, at_helm: bool) -> None:
         # The last tab's tasks may have been cancelled in the middle of a send.
@@ -134,6 +160,7 @@ class Feed:
                     await self._drawn.until(lambda: not self._drawing)
                     picture = await seat.next()
                     if not await self._fit_to_see(tab) or self._subject()[0] is not tab:
+                        self._harbour.beacon.flash()  # a frame's navigation does not
                         break
                     self._drawing = True
                     width, height = picture.width / picture.zoom, picture.height / picture.zoom

@@ -70,7 +70,7 @@ class State(Model):
     agent: str
     view_only: bool
     helm: Literal["agent", "you", "other"]
-    withheld: bool  # the page shows something that was typed in private
+    withheld: bool  # the page shows something typed in private, or a site that a rule denies
     handoffs: list[str]
     tabs: list[TabInfo]
     focus: Focus | None

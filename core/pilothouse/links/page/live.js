@@ -13,7 +13,7 @@ const CURTAINS = {
   ended: ["This session has ended", "The link no longer works. You can close this page."],
   crowded: ["Too many people are watching", "Reload this page once someone has left."],
   other: ["Someone else has the helm", "What they do is private. The page comes back when they are done."],
-  withheld: ["The page is hidden", "It shows something that was typed in private. It comes back when that is gone."],
+  withheld: ["The page is hidden", "It shows something that was typed in private, or a site that the agent may not see. It comes back when that is gone."],
   tabless: ["No tab is active", ""],
   waiting: ["Waiting for the page", ""],
 };
