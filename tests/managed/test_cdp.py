@@ -64,6 +64,12 @@ def test_an_outside_playwright_shares_the_session(agent, create, connect, site, 
         pass
 
 
+def test_a_session_without_a_url_is_offered_a_managed_one(agent, show):
+    show("")
+    offer = agent.attempt("get", "cdp-url").failed("validation-error").action("create-session")
+    assert offer["args"] == ["session", "create"]
+
+
 def test_the_url_of_an_ordinary_session_and_its_large_messages(agent):
     url = agent("get", "cdp-url").data["cdpUrl"]
     with pytest.raises(InvalidStatus), wired(url[:-4] + "none"):

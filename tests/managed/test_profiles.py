@@ -73,6 +73,31 @@ def test_an_identity_signs_in_and_leaves_a_client_no_trace(agent, create, site, 
         assert PASSWORD not in json.dumps(wire.heard)
 
 
+def test_a_form_that_the_page_removed_keeps_no_password(agent, create, site):
+    save_login(agent, site.page(FORM % "post" + HIDING.replace("hidden = true", "remove()")))
+    with wired(create("--identity", agent.name).made["cdpUrl"], "Runtime") as wire:
+
+        def ask(method, **params):
+            return wire.ask(f"Runtime.{method}", wire.page, **params)["result"]
+
+        kind = ask("evaluate", expression="HTMLInputElement.prototype")["result"]["objectId"]
+        fields = ask("queryObjects", prototypeObjectId=kind)["objects"]["objectId"]
+        read = "function () { return this.map(field => field.value).join() }"
+        values = ask("callFunctionOn", objectId=fields, functionDeclaration=read)
+        assert PASSWORD not in values["result"]["value"]
+
+
+def test_a_session_is_either_recorded_or_has_to_do_with_profiles(agent, create, tmp_path):
+    recorded = create()
+    id = recorded("profile", "save").data["profileId"]
+    recorded("record", "start", tmp_path / "a.mp4")
+    recorded("record", "stop")
+    recorded.attempt("profile", "save").failed("validation-error", "recorded session")
+    loaded = create("--profile-id", id)
+    for verb in ("start", "restart"):
+        loaded.attempt("record", verb, tmp_path / "b.mp4").failed("validation-error", "a profile")
+
+
 def test_a_failed_sign_in_leaves_no_session(hub, agent, site, other_site):
     before = agent("session", "list").data
     save_login(agent, site.page(FORM % "post"))

@@ -80,6 +80,7 @@ def test_a_session_from_creation_to_receipt(hub, agent, site, tmp_path):
         (["--profile-id", "p_1"], "no saved profile"),
         (["--identity", "nobody"], "no saved login"),
         (["--idle-timeout", "1s"], "takes no --idle-timeout"),
+        (["--session", "mine"], "takes no --session"),
     ],
 )
 def test_bad_values_start_nothing(agent, flags, words):
@@ -154,6 +155,8 @@ def test_the_next_hub_knows_the_key_and_the_receipt(new_hub, how, reason):
     new_hub.configure('[policy]\npreset = "open"\n')
     agent = new_hub.agent()
     id = agent("session", "create", "--key", "k").data["sessionId"]
+    (profile,) = Path(new_hub.home.state_folder, "browsers").iterdir()
+    (left := profile / "left").touch()
     if how == signal.SIGTERM:
         new_hub.stop()
     else:
@@ -163,3 +166,4 @@ def test_the_next_hub_knows_the_key_and_the_receipt(new_hub, how, reason):
     agent.attempt("session", "create", "--key", "k").failed("tab-gone", "the hub")
     agent.attempt("--session", id, "open").failed("tab-gone", "the hub")
     assert agent("session", "close", id).data["endReason"] == reason
+    assert not left.exists()

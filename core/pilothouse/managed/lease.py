@@ -25,6 +25,7 @@ class Lease(BaseModel):
     idle_minutes: int
     max_minutes: int
     recording_id: str | None = None
+    profile_id: str | None = None
     started_at: float = 0  # 0 until the session has been handed over
     measured_at: float = 0  # when the usage was last taken; in the end, when the session ended
     reason: Reason | None = None

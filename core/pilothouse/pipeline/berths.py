@@ -13,7 +13,7 @@ from pilothouse.sessions.session import Clearance, Session
 
 _OUT_OF_PLACE = {
     "throwaway": ("restore", "idle_timeout"),
-    "new": ("restore", "idle_timeout", "profile", "state"),
+    "new": ("restore", "idle_timeout", "profile", "state", "session"),
 }
 
 

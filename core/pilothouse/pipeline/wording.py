@@ -234,6 +234,7 @@ def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str
         if args and args == list(action.args) and MASK not in args:
             mode = {"sessionMode": action.session_mode} if action.session_mode else {}
             missing = [word for flag in address.items() if flag[0] not in args for word in flag]
+            missing *= args[:2] != ["session", "create"]  # which names its session itself
             entry["params"] = {"args": [*missing, *args], **mode}
         extras = {"safety": action.safety, "artifactPath": action.artifact_path}
         spelt[action.id, action.args] = entry | {

@@ -152,6 +152,9 @@ class Recordings:
     def is_recorded(self, session: Session) -> bool:
         return bool(self.running(session))
 
+    def was_recorded(self, session: Session) -> bool:
+        return session in self._made_in
+
     def recorded_bytes(self, session: Session) -> int:
         """Of the finished files, and of the spools that are not files yet."""
         return sum(recording.size for recording in self._made_in.get(session, []))

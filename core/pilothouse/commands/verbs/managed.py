@@ -69,6 +69,7 @@ def lease_for(harbour: Harbour, agent: str, values: Values, options: Options) ->
         fingerprint=fingerprint,
         idle_minutes=values["idle_minutes"],
         max_minutes=values["max_minutes"],
+        profile_id=values["profile_id"],
     )
     harbour.managed.reserve(lease)
     return lease

@@ -34,9 +34,9 @@ def _line(facts: dict[str, Any]) -> str:
     in_scripts=False,
 )
 async def save(stage: Stage, name: str | None) -> Outcome:
-    harbour, session = stage.harbour, stage.session
+    harbour, session, recordings = stage.harbour, stage.session, stage.harbour.recordings
     lease = harbour.managed.require_running(session) if session.single_use else None
-    if harbour.recordings.is_recorded(session) or (lease and lease.recording_id):
+    if recordings.is_recorded(session) or (lease and recordings.was_recorded(session)):
         raise invalid("A recorded session cannot save a profile. Use one that is not recorded.")
     refuse_open_dialogs(stage.browsing)
     state = await capture(stage.browsing)

@@ -59,6 +59,8 @@ def _require_running(stage: Stage) -> Recording:
 )
 async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
     recordings, agent = stage.harbour.recordings, stage.clearance.agent
+    if (lease := stage.harbour.managed.all.get(stage.session.name)) and lease.profile_id:
+        raise invalid("A session that loaded a profile cannot be recorded. Use one without.")
     recordings.refuse_second(stage.session, agent)
     await go_and_look(stage, url)
     recording = await recordings.start(stage.session, path, fps or 30, agent=agent)
