@@ -116,7 +116,7 @@ def test_bad_input_starts_nothing(agent, show, tmp_path):
         (["start", tmp_path / "a.mp4", "--fps", 0], "validation-error", "from 1 to 60"),
         (["start", tmp_path / "a.mp4", "--fps", 61], "validation-error", "from 1 to 60"),
         (["start", tmp_path / "folder.mp4"], "validation-error", "a folder"),
-        (["start", tmp_path / "file" / "a.mp4"], "upstream-error", "file"),
+        (["start", tmp_path / "file" / "a.mp4"], "validation-error", "is a file"),
         (["start", tmp_path / f"{'n' * 300}.mp4"], "upstream-error", "too long"),
         (["stop"], "validation-error", "no recording"),
         (["pause"], "validation-error", "not recording"),

@@ -74,10 +74,7 @@ class Continuity:
         state = await capture(session.browsing)
         if session.options.restore:
             self._vault.put(STATE_SHELF, session.options.restore, state.document())
-        if not keep:  # otherwise it is told when it comes back
-            for warning in state.warnings:
-                session.notify(warning)
-        else:
+        if keep:
             kept = Kept(
                 state=state,
                 url=_url_to_keep(session),
