@@ -101,7 +101,8 @@ def test_output_path_gets_the_whole_masked_data_on_success_only(agent, site, tmp
     assert json.loads(written)["messages"] == [{"type": "log", "text": "token=[REDACTED]"}] * 200
     assert not agent.attempt("network", "request", "r99", outputPath=str(path)).success
     assert path.read_text() == written
-    failed = agent.attempt("get", "title", outputPath=f"{path}/below")
+    agent.attempt("get", "url", outputPath=f"{path}/below").failed("validation-error", "is a file")
+    failed = agent.attempt("get", "title", outputPath=str(tmp_path / ("n" * 300)))
     assert (failed.success, failed.details["outputFile"]["status"]) == (False, "failed")
 
 
