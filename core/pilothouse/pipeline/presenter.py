@@ -56,9 +56,10 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
             worded.text = "\n".join([worded.text, *worded.details["notices"]])
             worded.next_actions += [action for each in notices for action in each.next_actions]
     args = session.redactor.data(plan.echo())
+    addressed = "--session" in args or plan.berth == "new"
     worded.details |= call.details | {
         "args": args,
-        "effectiveArgs": args if "--session" in args else ["--session", session.name, *args],
+        "effectiveArgs": args if addressed else ["--session", session.name, *args],
         "command": plan.command.split()[0],
         "sessionName": session.name,
         "sessionMode": "fresh" if plan.fresh else "auto",
