@@ -19,7 +19,7 @@ demo: browser
 	$(BIN)/pilothouse demo
 
 test: browser
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -127,7 +127,7 @@ async def petition(call: Call, needs: frozenset[Need]) -> Petition:
         lines += [f"Init script:\n{source}" for source in scripts]
         lines += [f"{number}. {_spell(call, each)}" for number, each in enumerate(steps, 1)]
         body = "\n".join(lines + [f"Output to {call.plan.output}"] * bool(call.plan.output))
-    elif code is not None and len(step.given) == 1:
+    elif code is not None and _is_only_code(step):
         body, language = code, "javascript"
     elif url and step.verb.name in ("open", "read"):
         body, language = session.redactor.text(url), "url"
@@ -157,6 +157,11 @@ def _code(step: Step) -> str | None:
     return "\n".join(sources) if sources else None
 
 
+def _is_only_code(step: Step) -> bool:
+    """Whether its code says all there is to say, with no other argument left unshown."""
+    return len(step.given) == 1 or len(step.with_role("code")) == len(step.given)
+
+
 def _decoded(url: str) -> str:
     kind = url.partition(",")[0]
     if url.startswith("data:") and kind.endswith(";base64"):
@@ -168,5 +173,5 @@ def _decoded(url: str) -> str:
 def _spell(call: Call, step: Step) -> str:
     if (code := _code(step)) is None:
         return call.spell(step)
-    heading = step.verb.name if len(step.given) == 1 else call.spell(step)
+    heading = step.verb.name if _is_only_code(step) else call.spell(step)
     return f"{heading}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))
