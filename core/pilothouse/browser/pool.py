@@ -130,12 +130,21 @@ class BrowserPool:
 
     async def _shared(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
         wanted = options.of_process()
-        process = next((each for each in self._processes if each.options == wanted), None)
-        if process is None:
-            browser = await self._launch((await self.driver.running()).chromium.launch, options)
-            process = await self._adopt(_Process(browser, wanted))
+        if process := next((each for each in self._processes if each.options == wanted), None):
+            try:
+                return process, await self._new_context(process, options)
+            except Error as error:
+                # A browser's contexts are reported closed a moment before its death is.
+                if not errors.is_closure(error):
+                    raise
+                self._forget(process)
+        browser = await self._launch((await self.driver.running()).chromium.launch, options)
+        process = await self._adopt(_Process(browser, wanted))
+        return process, await self._new_context(process, options)
+
+    async def _new_context(self, process: _Process, options: LaunchOptions) -> BrowserContext:
         self._linger(process)  # in case no context comes of it
-        return process, await process.browser.new_context(**options.for_context())
+        return await process.browser.new_context(**options.for_context())
 
     async def _own(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
         folder, scratch = options.profile, None
