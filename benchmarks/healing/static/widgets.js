@@ -1,0 +1,4 @@
+addEventListener("click", ({ target }) => {
+  const toggle = target.closest("[aria-checked]");
+  toggle?.setAttribute("aria-checked", toggle.getAttribute("aria-checked") !== "true");
+});
