@@ -1,0 +1,1 @@
+"""A small Django app, which runs unchanged under both versions."""
