@@ -2,9 +2,14 @@
 
 import os
 import platform
+import sqlite3
 import stat
 from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
 from typing import Any
+
+from pydantic.alias_generators import to_camel
 
 from pilothouse import __version__
 from pilothouse.browser import installer
@@ -13,7 +18,10 @@ from pilothouse.client import agent
 from pilothouse.config.reader import ConfigProblem, parse, read_text
 from pilothouse.config.settings import Settings
 from pilothouse.failures import Failure, invalid, refused
+from pilothouse.healing import cache
+from pilothouse.healing.contracts import Contracts
 from pilothouse.home import Home
+from pilothouse.storage.database import DatabaseTooNew, read_database
 
 
 def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
@@ -39,6 +47,24 @@ def diagnose(home: Home) -> tuple[dict[str, Any], str]:
     return data, text
 
 
+def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
+    """From the file, so that no hub need be running."""
+    path = home.intents_database
+    try:
+        if os.path.exists(path):
+            database = read_database(path, cache.MIGRATIONS)
+        else:
+            database = sqlite3.connect(":memory:")
+            database.executescript("".join(cache.MIGRATIONS))
+        with closing(database):
+            metrics = cache.Cache(database).metrics()
+    except (sqlite3.Error, DatabaseTooNew) as error:
+        raise refused(f"{path} cannot be read: {error}") from None
+    lines = [f"  {label:15}{value}" for label, value in metrics.rows().items()]
+    data = {to_camel(key): value for key, value in metrics}
+    return data, "\n".join([f"Intents in the last {metrics.days} days", *lines])
+
+
 def _settings(home: Home) -> Settings:
     try:
         return parse(read_text(home.config_file), home.config_file)
@@ -50,6 +76,14 @@ def _config(home: Home) -> str:
     policy = _settings(home).policy
     source = home.config_file + ("" if os.path.exists(home.config_file) else " (not there yet)")
     return f"{source}; preset {policy.preset}, rules: {len(policy.rules)}"
+
+
+def _contracts(home: Home) -> str:
+    contracts = Contracts(Path(home.contracts_folder))
+    good = contracts.refresh()
+    if contracts.problems:
+        raise invalid("; ".join(contracts.problems))
+    return f"{len(good)} in {home.contracts_folder}"
 
 
 def _privacy(home: Home) -> str:
@@ -80,4 +114,10 @@ def _hub(home: Home) -> str:
     return f"running (pid {hub['pid']}); its log is {home.hub_log}{sandbox}"
 
 
-_CHECKS = {"config": _config, "state": _privacy, "browser": _browser, "hub": _hub}
+_CHECKS = {
+    "config": _config,
+    "contracts": _contracts,
+    "state": _privacy,
+    "browser": _browser,
+    "hub": _hub,
+}

@@ -22,6 +22,7 @@ class Category(StrEnum):
     STALE_REF = "stale-ref"
     TAB_DRIFT = "tab-drift"
     TAB_GONE = "tab-gone"
+    TARGET_UNRESOLVED = "target-unresolved"
     TIMEOUT = "timeout"
     UPSTREAM_ERROR = "upstream-error"
     VALIDATION_ERROR = "validation-error"

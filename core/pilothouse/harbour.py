@@ -7,6 +7,8 @@ from pathlib import Path
 from pilothouse.browser.pool import BrowserPool
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
+from pilothouse.healing import cache
+from pilothouse.healing.contracts import Contracts
 from pilothouse.home import Home
 from pilothouse.links.address import Address
 from pilothouse.links.registry import Links
@@ -34,6 +36,8 @@ class Harbour:
         self.database = open_database(home.database)
         self.journal = Journal(self.database, beacon.flash)
         self.journal.settle_leftovers()
+        self.intents = cache.Cache(open_database(home.intents_database, cache.MIGRATIONS))
+        self.contracts = Contracts(Path(home.contracts_folder))
         self.vault = Vault(home.state_folder)
         self.scratch = Scratch()
         self.grants = Grants(self.database, beacon)
@@ -65,4 +69,5 @@ class Harbour:
         with suppress(Unwritable):  # the next hub does it then
             self.journal.settle_leftovers()
         self.database.close()
+        self.intents.database.close()
         self.scratch.close()

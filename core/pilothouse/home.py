@@ -29,6 +29,7 @@ class Home:
             self.run_folder = f"/tmp/pilothouse-{os.getuid()}-{digest:08x}"
 
         self.config_file = os.path.join(self.config_folder, "config.toml")
+        self.contracts_folder = os.path.join(self.config_folder, "contracts")
         self.agent_socket = os.path.join(self.run_folder, "agent.sock")
         self.operator_socket = os.path.join(self.run_folder, "operator.sock")
         self.operator_token = os.path.join(self.state_folder, "operator.token")
@@ -36,6 +37,7 @@ class Home:
         self.start_lock = os.path.join(self.state_folder, "start.lock")
         self.hub_log = os.path.join(self.state_folder, "hub.log")
         self.database = os.path.join(self.state_folder, "pilothouse.db")
+        self.intents_database = os.path.join(self.state_folder, "intents.db")
 
     @classmethod
     def from_environment(cls) -> "Home":
@@ -52,7 +54,7 @@ class Home:
 
     def holds(self, path: str | os.PathLike[str]) -> bool:
         """Whether `path` is Pilothouse's own config, state or sockets, under any of its names."""
-        own = [self.config_file, self.state_folder, self.run_folder]
+        own = [self.config_file, self.contracts_folder, self.state_folder, self.run_folder]
         secrets = [self.operator_token, self.database]
         real = os.path.realpath(path)
         # Case-blind, because the file system may be, and config.toml may not exist yet.

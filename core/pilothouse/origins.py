@@ -58,6 +58,12 @@ def origin_of(url: str) -> str:
     return f"{scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[scheme]) else f":{port}")
 
 
+def host_of(url: str) -> str:
+    """With its port, if it names one. A page of no site gives its origin."""
+    origin = origin_of(url)
+    return origin.partition("://")[2] or origin
+
+
 def is_site(origin: str) -> bool:
     return origin.startswith(("http://", "https://"))
 

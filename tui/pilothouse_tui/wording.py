@@ -42,6 +42,8 @@ _OUTCOMES = {
     **dict.fromkeys(("waiting", "pending", "confirmation-required"), ("◆", "$text-warning")),
     **dict.fromkeys(("ok", "approved", "answered", "done"), ("✓", "$text-success")),
     **dict.fromkeys(("taken", "returned"), ("◉", "$text-accent")),
+    "healed": ("✚", "$text-accent"),
+    "drift": ("▲", "$text-warning"),
     **dict.fromkeys(("withdrawn", "expired"), ("○", MUTED)),
 }
 RECORDING_MARKS = {

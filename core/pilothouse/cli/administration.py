@@ -12,7 +12,7 @@ from pilothouse.text import printable
 
 _OUTCOMES = (
     "ok failure running waiting pending approved denied answered done failed withdrawn expired "
-    "taken returned"
+    "taken returned healed false-heal drift"
 )
 
 
@@ -35,7 +35,10 @@ def _parser() -> argparse.ArgumentParser:
     command("stop", "End the hub and its browsers.")
     command("status", "Show what is running. This never starts the hub.")
     command("install", "Find a Chrome or Chromium, or else install one.")
-    command("doctor", "Check the installation, and say how to mend what is wrong.")
+    doctor = command("doctor", "Check the installation, and say how to mend what is wrong.")
+    doctor.add_argument(
+        "--cache-metrics", action="store_true", help="show how intents were resolved instead"
+    )
     mcp = command("mcp", "Serve the agent_browser tool over standard input and output.")
     mcp.add_argument(
         "--text-only",
@@ -93,9 +96,9 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
 
             return install(home, lambda line: print(line, file=sys.stderr))
         case "doctor":
-            from pilothouse.checkup import diagnose
+            from pilothouse.checkup import cache_metrics, diagnose
 
-            return diagnose(home)
+            return cache_metrics(home) if arguments.cache_metrics else diagnose(home)
         case "log":
             from pilothouse.cli.log import print_log
 

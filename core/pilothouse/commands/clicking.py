@@ -11,7 +11,6 @@ from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.reaction import next_frame, reacting
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.targets import is_ref
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 
 _UNDELIVERED = {
@@ -74,7 +73,7 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
         locator = await stage.find(target)
         sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
         ready, scrolled, position = await sight.evaluate("s => [s.ready, s.scrolled, s.position]")
-        if scrolled and is_ref(target):  # a list that reuses its rows does so as it scrolls
+        if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
             await next_frame(sight)
             await stage.find(target)
         if ready or last_try:

@@ -8,14 +8,13 @@ from pilothouse.browser.scripts import script
 from pilothouse.commands.fields import read_field
 from pilothouse.commands.reaction import next_frame, settle
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.targets import is_ref
 from pilothouse.failures import REFRESH_REFS, refused
 
 
 async def reach(stage: Stage, target: str | Locator) -> Locator:
     """A list may give a row to another record during a scroll or a wait, so a ref is read again."""
     locator = await stage.find(target)
-    if not is_ref(target) or await locator.evaluate(script("bring-to-hand")):
+    if not stage.is_bound(target) or await locator.evaluate(script("bring-to-hand")):
         return locator
     control = await locator.element_handle()
     try:

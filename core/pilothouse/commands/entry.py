@@ -8,7 +8,8 @@ from playwright.async_api import ElementHandle, Error
 from pilothouse.browser.scripts import script
 from pilothouse.commands.fields import Field, read_field
 from pilothouse.commands.masks import essence
-from pilothouse.failures import Failure, refused
+from pilothouse.commands.outcome import Ineffective
+from pilothouse.failures import Failure
 
 UNREAD = " The page then took the control away, so it could not be read back."
 
@@ -47,4 +48,4 @@ async def undone(control: ElementHandle, before: Field, after: Field, caveat: st
         state = f"It could not be put back, and holds {after.shown!r}."
     elif "<" in before.markup and after.markup != before.markup:
         state = "Its text is as it was before, but its formatting may not be."
-    return refused(f"{problem} {state}{caveat}")
+    return Ineffective(f"{problem} {state}{caveat}")

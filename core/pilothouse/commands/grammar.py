@@ -12,6 +12,8 @@ from pilothouse.failures import Category, Failure, invalid
 from pilothouse.redaction import MASK
 
 _FLAG_LIKE = re.compile(r"--?[A-Za-z][\w-]*(=.*)?", re.DOTALL)
+# The first word of an unquoted text would pass for a selector that has stopped matching.
+_PROSE = re.compile(r"(?!(input|textarea|select|e\d+)$)[\w'-]+[,.:!?]?", re.IGNORECASE)
 _CONSOLE = "Run `pilothouse` with no arguments for the console."
 _POLICY = "The operator sets the policy in config.toml."
 _CHROMIUM = "Pilothouse drives a local Chromium; `set device` emulates a phone."
@@ -75,7 +77,7 @@ def parse_step(
         if verb.arrange:
             verb.arrange(raw)
         for operand in verb.operands:
-            if raw[operand.key] is None and not operand.optional:
+            if raw[operand.key] is None and not (operand.optional or raw.get(operand.unless or "")):
                 raise ValueError(f"{operand} is missing")
         values, given = read_values(verb.parameters, raw, folder)
     except ValueError as problem:
@@ -152,6 +154,16 @@ def _take_operands(
     verb: Verb, argv: Sequence[str], loose: list[int], raw: Values, positions: dict[str, list[int]]
 ) -> None:
     for operand in verb.operands:
+        if operand.unless and raw[operand.unless]:
+            if len(loose) < len(verb.operands):
+                continue
+            if not argv[loose[0]]:
+                loose = loose[1:]
+                continue
+            if len(verb.operands) > 1 and _PROSE.fullmatch(argv[loose[0]]):
+                raise ValueError(
+                    f'the first word is no {operand}; to give none before several words, write ""'
+                )
         count = len(loose) if operand.many or operand.rest else 1
         taken, loose = loose[:count], loose[count:]
         if taken:

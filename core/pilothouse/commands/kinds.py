@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pilothouse.effects import Effect, Need
+from pilothouse.healing.contracts import intent_name
 from pilothouse.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
 from pilothouse.sessions.checkpoint import path_of
 from pilothouse.storage.vault import Vault
@@ -27,6 +28,7 @@ class Place:
     folder: Path  # the caller's
     origin: str  # of the page that the step will act on
     vault: Vault | None = None  # for a value that names something saved
+    contracts: str = ""  # the real path of the installed contracts' folder
 
 
 @dataclass(frozen=True)
@@ -143,10 +145,16 @@ def needing(effect: Effect, base: Kind, subject: str = "") -> Kind:
     return Kind(base.read, needs, base.privacy, base.role)
 
 
+def _looking(_: object, place: Place) -> list[Need]:
+    return [Need(Effect.OBSERVE, place.origin)]
+
+
 TEXT = Kind()
 WORDS = Kind(_filled)
 NAME = Kind(_name)
 TARGET = Kind(_filled, role="target")
+LOOKOUT = Kind(_filled, _looking)  # a selector that an action looks out for
+INTENT = Kind(lambda text, _: intent_name(text), _looking)
 TYPED = Kind(privacy="typed")
 SECRET = Kind(privacy="secret")
 JSON_OBJECT = Kind(_json_object)

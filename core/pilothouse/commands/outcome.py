@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pilothouse.failures import Failure, NextAction
+from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.recording.recording import Recording
 
 ArtifactKind = Literal["download", "file", "har", "image", "pdf", "profile", "trace", "video"]
@@ -27,6 +27,13 @@ class Shortfall(Failure):
     def leaving(self, artifacts: list[Artifact]) -> Self:
         self.artifacts = tuple(artifacts)
         return self
+
+
+class Ineffective(Failure):
+    """An action was done, and did not have the effect that it must have."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Category.UPSTREAM_ERROR, message)
 
 
 @dataclass

@@ -14,7 +14,7 @@ from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.tab import Tab
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.step import Step
-from pilothouse.commands.targets import find_one, locate, name_of
+from pilothouse.commands.targets import find_one, is_ref, locate, name_of
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure
 from pilothouse.harbour import Harbour
@@ -47,6 +47,8 @@ class Stage:
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
     # What is true if a dialog ends the step from now on. Without it, the step fails.
     if_dialog: Outcome | None = None
+    vet_target: Callable[[Locator], Awaitable[None]] | None = None  # raises if it has changed
+    details: dict[str, Any] = field(default_factory=dict)  # for the result, however the step ends
     began: float = field(default_factory=time.monotonic)
 
     @property
@@ -68,15 +70,22 @@ class Stage:
         limit = self.timeout_ms
         return max(1, limit - 300, limit // 2) if limit else default_ms
 
-    def time_to_act(self) -> float:
+    def time_to_act(self, default_ms: int = ACTIONABLE_MS) -> float:
         """What is left, in ms, of the one wait for an element to appear and become actionable."""
-        whole = self.patience(ACTIONABLE_MS)
+        whole = self.patience(default_ms)
         return max(min(500, whole), whole - (time.monotonic() - self.began) * 1000)
 
     async def find(self, target: str | Locator) -> Locator:
         """The one element that the target means; none or several is a failure."""
         locator = await self.locate(target) if isinstance(target, str) else target
-        return await find_one(locator, name_of(target), self.time_to_act())
+        await find_one(locator, name_of(target), self.time_to_act())
+        if self.vet_target:
+            await self.vet_target(locator)
+        return locator
+
+    def is_bound(self, target: str | Locator) -> bool:
+        """Whether `find` would notice that the element has come to stand for something else."""
+        return is_ref(target) or bool(self.vet_target)
 
     async def locate(self, target: str) -> Locator:
         return await locate(self.session.refs, self.tab, target)

@@ -35,6 +35,7 @@ class Operand:
     optional: bool = False
     many: bool = False  # takes the remaining words as a list
     rest: bool = False  # takes the remaining words as one text
+    unless: str | None = None  # the key of a flag with which it may be left out, or be ""
 
     @property
     def key(self) -> str:

@@ -1,16 +1,19 @@
-"""Read config.toml, and say which line is wrong when it is."""
+"""Read config.toml or a contract, and say which line is wrong when it is."""
 
 import re
 import tomllib
 from collections import Counter
 from pathlib import Path
+from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pilothouse.config.settings import Settings
 
-_HEADER = re.compile(r"\s*(\[\[?)\s*([\w.\s-]+?)\s*\]")
+_HEADER = re.compile(r"\s*(\[\[?)\s*([\w.\s'\"-]+?)\s*\]")
 _KEY = re.compile(r"""\s*["']?([\w.-]+)["']?\s*=""")
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class ConfigProblem(Exception):
@@ -29,8 +32,14 @@ def read_text(path: str) -> str:
 
 
 def parse(text: str, path: str) -> Settings:
+    return parse_toml(Settings, text, path)
+
+
+def parse_toml(shape: type[Shape], text: str, path: str) -> Shape:
     try:
-        return Settings.model_validate(tomllib.loads(text))
+        return shape.model_validate(tomllib.loads(text))
+    except RecursionError:
+        raise ConfigProblem(f"{path}: it nests too deeply") from None
     except tomllib.TOMLDecodeError as error:
         last_line = f"line {len(text.splitlines())}"
         raise ConfigProblem(f"{path}: {error}".replace("end of document", last_line)) from None
@@ -45,7 +54,9 @@ def parse(text: str, path: str) -> Settings:
         else:
             problem = f"{first['msg']}, not {first['input']!r}"
         key = ".".join(part for part in place if not part.isdigit())
-        raise ConfigProblem(f"{path}, line {_line_of(place, text)}: {key}: {problem}") from None
+        line = _line_of(".".join(place).lower().split("."), text.lower())
+        where = f"{path}, line {line}: {key}" if key else path
+        raise ConfigProblem(f"{where}: {problem}") from None
 
 
 def _line_of(place: list[str], text: str) -> int:
@@ -55,7 +66,7 @@ def _line_of(place: list[str], text: str) -> int:
     best = (0, 1)
     for number, line in enumerate(text.split("\n"), 1):
         if header := _HEADER.match(line):
-            here = table = [part.strip() for part in header[2].split(".")]
+            here = table = [part.strip(" \t'\"") for part in header[2].split(".")]
             if header[1] == "[[":
                 table.append(str(seen[header[2]]))
                 seen[header[2]] += 1

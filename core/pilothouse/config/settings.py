@@ -26,6 +26,7 @@ def _base_url(value: Any) -> str:
 
 Keyword = BeforeValidator(_lower)
 LIMIT = 10**8  # for any figure: far above what is useful, and below what overflows a date
+Site = Annotated[OriginPattern, PlainValidator(_origin_pattern)]
 Name = Annotated[str, Field(min_length=1)]
 Decision = Literal["allow", "ask", "deny"]
 Preset = Literal["open", "supervised", "strict"]
@@ -40,7 +41,7 @@ class Rule(Section):
 
     decision: Annotated[Decision, Keyword]
     effect: Annotated[Effect, Keyword] | None = None
-    origin: Annotated[OriginPattern, PlainValidator(_origin_pattern)] | None = None
+    origin: Site | None = None
     agent: Name | None = None
     session: Name | None = None
 

@@ -72,6 +72,8 @@ class Desk:
                     raise ValueError(account(recording))
             case orders.Inspect():
                 return {"inspection": overview.inspection(self._session(order.session))}
+            case orders.ReviewHealing():
+                return {"healing": overview.healing(harbour, order.session)}
             case orders.Pause():
                 harbour.helm.pause(order.agent, order.paused, self._operator)
             case orders.CancelCall():

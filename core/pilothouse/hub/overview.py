@@ -119,6 +119,16 @@ def _shown(session: Session, text: str, limit: int = 2000) -> str:
     return shorten(session.redactor.text(text[: limit * 5]), limit)
 
 
+def healing(harbour: Harbour, name: str | None) -> state.Healing:
+    harbour.contracts.refresh()
+    session = harbour.fleet.sessions.get(name or "")
+    return state.Healing(
+        metrics=harbour.intents.metrics(),
+        contract_problems=list(map(encodable, harbour.contracts.problems)),
+        steps=[state.ResolutionStep(**step) for step in (session.trace.steps() if session else [])],
+    )
+
+
 def inspection(session: Session) -> state.Inspection:
     def lines(source: list[Line]) -> list[state.ConsoleLine]:
         return [

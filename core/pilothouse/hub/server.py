@@ -180,6 +180,7 @@ async def _keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
             if time.time() - pruned_at > _PRUNE_SECONDS:
                 pruned_at = time.time()
                 harbour.journal.prune(harbour.config.settings.journal)
+                harbour.intents.prune()
         except Exception as error:  # or it would end the hub, and every session with it
             logging.getLogger(__name__).error("Housekeeping failed: %s", as_failure(error).message)
         await anyio.sleep(_SWEEP_SECONDS)

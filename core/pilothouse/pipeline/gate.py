@@ -61,13 +61,13 @@ def _forecast(harbour: Harbour, call: Call) -> list[set[Need]]:
     origin = session.tab.origin if session.tab and not replaced else BLANK
     if not (session.browsing or replaced):
         origin = origin_of(harbour.continuity.kept_url(session))
-    forecast = []
+    forecast, contracts = [], str(harbour.contracts.folder.resolve())
     for step in call.remaining:
         _protect(harbour, [each.value for each in step.given])
         if step.verb.name == "tab" and session.browsing and step.values["tab"]:
             with suppress(Failure):
                 origin = session.browsing.find_tab(step.values["tab"]).origin
-        forecast.append(step.needs(Place(folder, origin, harbour.vault)))
+        forecast.append(step.needs(Place(folder, origin, harbour.vault, contracts)))
         origin = step.destination() or origin
     for need in list(forecast[0]) if call.remaining[0].reach is Reach.PAGE else []:
         if need.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:

@@ -71,6 +71,7 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
     if queued and session.browsing and session.browsing.stops:
         stops, session.browsing.stops = session.browsing.stops, []
         result = _stopped(call, stops[0])
+    result.details |= stage.details
     call.reports.append(_verified(call, stage, result, started_at))
     call.detour, call.discovered = None, set()
     if answered:

@@ -7,14 +7,15 @@ from pilothouse.pipeline.toolinput import Job, JobStep, Qa, Targeted
 
 Row = list[str]
 
-_LOCATED = {"selector", "locator", "value", "role", "name"}
+_AIMED = {"selector", "intent", "expect_url_change", "expect_visible"}
+_LOCATED = _AIMED | {"locator", "value", "role", "name"}
 # For each action: the fields that it must have, and those that it may have.
 _FIELDS: dict[str, tuple[set[str], set[str]]] = {
     "open": ({"url"}, {"load_state"}),
     "click": (set(), _LOCATED),
     "fill": ({"text"}, _LOCATED),
     "type": ({"text"}, {"selector", "delay_ms", "press"}),
-    "select": ({"selector"}, {"value", "values"}),
+    "select": (set(), _AIMED | {"value", "values"}),
     "wait": ({"milliseconds"}, set()),
     "assertText": ({"text"}, set()),
     "assertUrl": ({"url"}, set()),
@@ -30,8 +31,8 @@ def action_row(action: str, spec: Targeted) -> Row:
         raise invalid("`text` is required for fill, and is for fill only.")
     if action != "select" and spec.values:
         raise invalid("`values` is for select only.")
-    if (spec.selector is None) == (spec.locator is None):
-        raise invalid(f"{action} needs either `selector` or `locator`.")
+    if (spec.selector and spec.locator) or not (spec.selector or spec.locator or spec.intent):
+        raise invalid(f"{action} needs either `selector` or `locator`, or else `intent`.")
     name = (spec.name or "").strip()
     if (spec.role or name) and spec.locator != "role":
         raise invalid("`role` and `name` need locator=role.")
@@ -39,16 +40,18 @@ def action_row(action: str, spec: Targeted) -> Row:
         subject, operands = _select_parts(spec, name)
     else:
         subject, operands = spec.role or spec.value, [] if spec.text is None else [spec.text]
-        if spec.selector and spec.value:
+        if spec.value and not spec.locator:
             raise invalid("`value` goes with `locator`, not with `selector`.")
         if spec.role and spec.value not in (None, spec.role):
             raise invalid("`role` and `value` differ; give one of them.")
-    if spec.selector:
-        return [action, "--", spec.selector, *operands]
+    valued = {"--intent": spec.intent, "--expect-visible": spec.expect_visible, "--name": name}
+    flags = [word for flag, value in valued.items() if value for word in (flag, value)]
+    flags += ["--expect-url-change"] * bool(spec.expect_url_change)
+    if not spec.locator:
+        return [action, *flags, "--", spec.selector or "", *operands]
     if not subject:
         raise invalid(f"locator={spec.locator} needs `value`.")
-    named = ["--name", name] if name else []
-    return ["find", str(spec.locator), *named, "--", subject, action, *operands]
+    return ["find", str(spec.locator), *flags, "--", subject, action, *operands]
 
 
 def _select_parts(spec: Targeted, name: str) -> tuple[str | None, list[str]]:

@@ -29,6 +29,9 @@ class Targeted(Strict):
     role: Filled | None = None
     name: str | None = None
     text: str | None = None
+    intent: Filled | None = None
+    expect_url_change: bool | None = None
+    expect_visible: Filled | None = None
 
 
 class SemanticAction(Targeted):

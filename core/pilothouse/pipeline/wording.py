@@ -108,6 +108,7 @@ def _word_list(call: Call, steps: list[Worded], ending: Worded | None) -> Worded
                 "artifacts": step.artifacts,
                 "nextActions": spell_actions(call, step.next_actions),
             }
+            | {key: step.details[key] for key in ("heal",) if key in step.details}
         )
         blocks.append(f"[{index}] {shlex.join(command)}: {step.category or 'ok'}\n{step.text}")
     data = [

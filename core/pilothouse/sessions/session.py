@@ -16,6 +16,7 @@ from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import Beacon, Errand
 from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction
+from pilothouse.healing.trace import Trace
 from pilothouse.redaction import PrivateValues, Redactor
 from pilothouse.snapshots.refs import Refs
 
@@ -79,6 +80,7 @@ class Session:
         self.last_snapshot = ""
         self.private = PrivateValues()
         self.redactor = Redactor(self.private)
+        self.trace = Trace(self.redactor)
         self.notices: list[Notice] = []
         self.artifacts: list[dict[str, Any]] = []
         self.closers: list[Callable[[], Awaitable[None]]] = []  # each runs once, before a close

@@ -11,6 +11,7 @@ from pydantic import Field, TypeAdapter
 from pilothouse.wire.state import (
     Entry,
     GrantInfo,
+    Healing,
     Inspection,
     Model,
     RecordingInfo,
@@ -74,6 +75,7 @@ class Reply(Model):
     url: str | None = None  # for GetLink
     png: str | None = None  # base64, for TakeScreenshot
     inspection: Inspection | None = None  # for Inspect
+    healing: Healing | None = None  # for ReviewHealing
 
 
 Event = Welcome | Sessions | Requests | Recordings | Controls | Activity | Frame | Reply

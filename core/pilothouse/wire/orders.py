@@ -130,6 +130,11 @@ class Inspect(Model):
     session: str
 
 
+class ReviewHealing(Model):
+    order: Literal["review-healing"] = "review-healing"
+    session: str | None
+
+
 class Pause(Model):
     order: Literal["pause"] = "pause"
     agent: str | None  # None: every agent
@@ -179,6 +184,7 @@ Order = (
     | ControlRecording
     | CheckVideo
     | Inspect
+    | ReviewHealing
     | Pause
     | CancelCall
     | CloseSession

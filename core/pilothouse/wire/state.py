@@ -101,13 +101,13 @@ class Entry(Model):
 
     id: int
     at: float
-    kind: Literal["call", "request", "helm", "control"]
+    kind: Literal["call", "request", "helm", "control", "heal"]
     agent: str
     session: str
     summary: str
     # call: running, waiting, ok or a failure category
     # request: pending, approved, denied, answered, done, failed, withdrawn or expired
-    # helm: taken or returned; control: ok
+    # helm: taken or returned; control: ok; heal: healed, false-heal or drift
     outcome: str
     detail: str = ""
     by: str | None = None  # the operator who decided or acted
@@ -135,6 +135,59 @@ class ArtifactLine(Model):
     kind: str
     path: str
     size: int | None  # None: the file is gone
+
+
+class ResolutionStep(Model):
+    at: float
+    agent: str
+    host: str
+    intent: str
+    action: str
+    outcome: str  # of the whole action: done, failed, unresolved or false-heal
+    source: str
+    reason: str | None  # None: this is the element that was taken
+    subject: str = ""
+    note: str = ""
+    confidence: float | None = None
+
+
+class CacheMetrics(Model):
+    """The rates are shares of all lookups; they and the times are None if there were none."""
+
+    days: int
+    lookups: int
+    valid_hits: int
+    rejected_hits: int
+    misses: int
+    sources: dict[str, int]
+    heals: int
+    false_heals: int
+    hit_rate: float | None
+    heal_rate: float | None
+    mean_ms: float | None
+    p95_ms: float | None
+
+    def rows(self) -> dict[str, str]:
+        """As a person reads them."""
+        sources = ", ".join(f"{name} {count}" for name, count in self.sources.items())
+        return {
+            "lookups": str(self.lookups),
+            "hit rate": "–" if self.hit_rate is None else f"{self.hit_rate:.1%}",
+            "mean time": "–" if self.mean_ms is None else f"{self.mean_ms:.1f} ms",
+            "valid hits": str(self.valid_hits),
+            "heal rate": "–" if self.heal_rate is None else f"{self.heal_rate:.1%}",
+            "p95 time": "–" if self.p95_ms is None else f"{self.p95_ms:.1f} ms",
+            "rejected hits": str(self.rejected_hits),
+            "misses": str(self.misses),
+            "false heals": str(self.false_heals),
+            "sources": sources or "–",
+        }
+
+
+class Healing(Model):
+    metrics: CacheMetrics
+    contract_problems: list[str]
+    steps: list[ResolutionStep]  # of the session asked for, oldest first
 
 
 class Inspection(Model):

@@ -14,6 +14,7 @@ from pilothouse_tui.screens.deciding import DecidingScreen
 from pilothouse_tui.screens.desk_keys import DESK_KEYS, DeskFooter
 from pilothouse_tui.screens.detail import describe_entry
 from pilothouse_tui.screens.grants import GrantsScreen
+from pilothouse_tui.screens.healing import HealingScreen
 from pilothouse_tui.screens.helm import HelmScreen
 from pilothouse_tui.screens.history import HistoryScreen
 from pilothouse_tui.screens.inspector import InspectorScreen
@@ -186,6 +187,10 @@ class DeskScreen(DecidingScreen):
 
     async def action_grants(self) -> None:
         await self.app.push_screen(GrantsScreen(self.hub))
+
+    async def action_healing(self) -> None:
+        session = self.sessions.current.name if self.sessions.current else None
+        await self.app.push_screen(HealingScreen(self.hub, session))
 
     def action_screenshot(self) -> None:
         if session := self.sessions.current:

@@ -47,6 +47,7 @@ DESK_KEYS = [
     ),
     command("h,slash", "history", "History", "Search the journal", id="app.history", show=True),
     command("g", "grants", "Grants", "List and revoke grants", id="app.grants", show=True),
+    command("H", "healing", "Healing", "How intents were resolved", id="app.healing"),
     HELP,
     QUIT,
 ]

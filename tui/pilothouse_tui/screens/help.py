@@ -41,6 +41,7 @@ _CONSOLE = {
     "R": "Recordings, and there:",
     " r p s o": "Record, pause, stop, open",
     "h": "Search the history",
+    "H": "Healing: metrics and steps",
     "g": "List and revoke grants",
     "tab enter": "Next pane; open the row",
     "ctrl+p": "Commands and themes",

@@ -16,6 +16,7 @@ _GROUPS = (
     "transfers",
     "clipboard",
     "finding",
+    "intents",
     "waiting",
     "tabs",
     "code",

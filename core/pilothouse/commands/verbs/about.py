@@ -64,9 +64,16 @@ async def stream_status(stage: Stage) -> Outcome:
     return Outcome(data, f"No stream port is open; consoles show pages live. Attached: {consoles}.")
 
 
-@verb("doctor", None, "Check the config, the browser and the hub.", reach=Reach.NOTHING)
-async def doctor(stage: Stage) -> Outcome:
-    return Outcome(*await anyio.to_thread.run_sync(checkup.diagnose, stage.harbour.home))
+@verb(
+    "doctor",
+    None,
+    "Check the config, the contracts, the browser and the hub.",
+    Flag("--cache-metrics", "Show how intents were resolved in the last 7 days instead."),
+    reach=Reach.NOTHING,
+)
+async def doctor(stage: Stage, cache_metrics: bool) -> Outcome:
+    report = checkup.cache_metrics if cache_metrics else checkup.diagnose
+    return Outcome(*await anyio.to_thread.run_sync(report, stage.harbour.home))
 
 
 def _allow_time(raw: Values) -> None:

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Frame, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.commands import kinds
+from pilothouse.commands import intents, kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Handler, Operand, Values, verb
 from pilothouse.commands.verbs import forms, pointer, queries
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import REFRESH_REFS, Category, Failure
+from pilothouse.healing.resolver import Selector
 
 Lookup = Callable[[Frame, Any, str | None, bool], Locator]
 
@@ -49,6 +50,7 @@ _ACTION = Operand(
     optional=True,
 )
 _WORDS = Operand("words", kinds.TYPED, optional=True, many=True)
+_AS_FOR_CLICK = [replace(flag, help="As for `click`.") for flag in intents.FLAGS]
 _EXACT = Flag("--exact", "Match the whole text, in the same letter case.")
 
 
@@ -62,6 +64,8 @@ def _arrange(raw: Values) -> None:
     raw["action"] = action = (raw["action"] or "click").lower()
     if action in _ACTIONS and bool(raw["words"]) != (action in (*_TYPING, "select")):
         raise ValueError(f"{action} takes no text" if raw["words"] else f"{action} needs a text")
+    if raw["intent"] and action in ("focus", "type", "text"):
+        raise ValueError(f"{action} takes no --intent")
 
 
 def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Handler], Handler]:
@@ -72,43 +76,45 @@ def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Ha
         *parameters,
         _ACTION,
         _WORDS,
+        *_AS_FOR_CLICK,
         arrange=_arrange,
         origin=lambda values, page: None if values["action"] == "text" else page,
     )
 
 
-async def _act(stage: Stage, locator: Locator, action: str, words: list[str]) -> Outcome:
-    if action in _TYPING:
-        return await _ACTIONS[action](stage, locator, " ".join(words))
-    stage.step.typed_is_harmless = True
-    return await _ACTIONS[action](stage, locator, *[words] * bool(words))
+async def _act(stage: Stage, choices: list[Locator], name: str, **values: Any) -> Outcome:
+    """`choices` are ever narrower. The first is what the caller wrote."""
+    action, words = values["action"], values["words"]
+    stage.step.typed_is_harmless = action not in _TYPING
 
+    async def narrowest() -> Locator:
+        for locator in choices:
+            if await locator.count() == 1:
+                return locator.describe(name)
+        return choices[0].describe(name)  # which is refused, with any candidates
 
-async def _narrowest(stage: Stage, loose: Locator, exact: Locator, name: str) -> Locator:
-    """Of several matches, a person would mean the visible one, and then the exact one."""
-    with suppress(PlaywrightTimeout):
-        await loose.first.wait_for(state="attached", timeout=stage.time_to_act())
-    for locator in (loose, loose.filter(visible=True), exact.filter(visible=True)):
-        if await locator.count() == 1:
-            return locator.describe(name)
-    if await loose.count() == 0:
-        message = f"Nothing on the page matches {name}."
-        raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS)
-    return loose.describe(name)  # which is refused, with the candidates
+    async def act(found: Locator | None) -> Outcome:
+        if not found:
+            try:
+                await choices[0].first.wait_for(state="attached", timeout=stage.time_to_act())
+            except PlaywrightTimeout:
+                message = f"Nothing on the page matches {name}."
+                raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
+        operands = [" ".join(words) if action in _TYPING else words] * bool(words)
+        return await _ACTIONS[action](stage, found or await narrowest(), *operands)
+
+    return await intents.carry_out(stage, action, Selector(name, narrowest), act)
 
 
 def _declare(how: str, lookup: Lookup) -> None:
     async def find(
-        stage: Stage,
-        subject: str,
-        action: str,
-        words: list[str],
-        name: str | None = None,
-        exact: bool = False,
+        stage: Stage, subject: str, name: str | None = None, exact: bool = False, **acting: Any
     ) -> Outcome:
         loose, strict = (lookup(stage.tab.frame, subject, name, each) for each in (exact, True))
         description = f'{subject} "{name}"' if name else f'{how} "{subject}"'
-        return await _act(stage, await _narrowest(stage, loose, strict, description), action, words)
+        # Of several matches, a person would mean the visible one, and then the exact one.
+        choices = [loose, loose.filter(visible=True), strict.filter(visible=True)]
+        return await _act(stage, choices, description, **acting)
 
     if how == "role":
         summary = f"Find an element by role, and act: {', '.join(_ACTIONS)}. The default is click."
@@ -135,7 +141,6 @@ async def last(stage: Stage, selector: str, **acting: Any) -> Outcome:
 
 
 @_finder("nth", "The same, on one match, counted from 0.", Operand("index", kinds.COUNT), _SELECTOR)
-async def nth(stage: Stage, index: int, selector: str, action: str, words: list[str]) -> Outcome:
+async def nth(stage: Stage, index: int, selector: str, **acting: Any) -> Outcome:
     name = f"the last {selector}" if index < 0 else f"match {index} of {selector}"
-    locator = (await stage.locate(selector)).nth(index).describe(name)
-    return await _act(stage, locator, action, words)
+    return await _act(stage, [(await stage.locate(selector)).nth(index)], name, **acting)

@@ -11,8 +11,9 @@ from pilothouse.commands.controls import follow, reach, settled, take_focus
 from pilothouse.commands.dialogs import past_alerts
 from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere, undone
 from pilothouse.commands.fields import Field, appended, holds, read_field
+from pilothouse.commands.intents import aimed_verb
 from pilothouse.commands.masks import essence
-from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.outcome import Ineffective, Outcome
 from pilothouse.commands.reaction import is_answered, reacting
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, verb
@@ -54,11 +55,9 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
             )
 
 
-@verb(
+@aimed_verb(
     "fill",
-    Effect.INTERACT,
     "Replace a field's text. It fails, and leaves the field as it was, if the text does not stay.",
-    TARGET,
     TYPED_TEXT,
     repeatable=True,
 )
@@ -167,7 +166,7 @@ async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Out
                     "server, so look again before repeating this."
                 )
             if not (waited and await _is_left(stage, followed, wanted, outcome)):
-                raise refused(f"{name} was clicked, but the page did not leave it {word}.")
+                raise Ineffective(f"{name} was clicked, but the page did not leave it {word}.")
     return outcome
 
 
@@ -178,21 +177,19 @@ async def _is_left(stage: Stage, followed: JSHandle, wanted: bool, outcome: Outc
     return True
 
 
-@verb("check", Effect.INTERACT, "Tick a checkbox, radio button or switch.", TARGET, repeatable=True)
+@aimed_verb("check", "Tick a checkbox, radio button or switch.", repeatable=True)
 async def check(stage: Stage, target: str | Locator) -> Outcome:
     return await _set_checked(stage, target, True)
 
 
-@verb("uncheck", Effect.INTERACT, "Clear a checkbox or switch.", TARGET, repeatable=True)
+@aimed_verb("uncheck", "Clear a checkbox or switch.", repeatable=True)
 async def uncheck(stage: Stage, target: str | Locator) -> Outcome:
     return await _set_checked(stage, target, False)
 
 
-@verb(
+@aimed_verb(
     "select",
-    Effect.INTERACT,
     "Choose options of a <select>, by value or label.",
-    TARGET,
     Operand("options", many=True),
     repeatable=True,
 )
@@ -209,7 +206,7 @@ async def select(stage: Stage, target: str | Locator, options: list[str]) -> Out
             if not (control := await settled(stage, followed)):
                 outcome.text += UNREAD
             elif not (await control.evaluate(script("match-options"), options)).get("chosen"):
-                raise refused(
+                raise Ineffective(
                     "The options were chosen, but the page changed them back. If this is a menu "
                     "of actions, the action may have run."
                 )

@@ -3,6 +3,7 @@
 from playwright.async_api import Locator
 
 from pilothouse.commands import clicking, kinds
+from pilothouse.commands.intents import aimed_verb
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, verb
@@ -12,11 +13,9 @@ from pilothouse.effects import Effect
 from pilothouse.failures import refused
 
 
-@verb(
+@aimed_verb(
     "click",
-    Effect.INTERACT,
     "Click an element. It fails if the click cannot reach it, and says so if nothing changed.",
-    TARGET,
     Flag("--new-tab", "Open the link in a new tab."),
 )
 async def click(stage: Stage, target: str | Locator, new_tab: bool = False) -> Outcome:
@@ -40,7 +39,7 @@ async def double_click(stage: Stage, target: str) -> Outcome:
     return outcome
 
 
-@verb("hover", Effect.INTERACT, "Move the mouse over an element.", TARGET, repeatable=True)
+@aimed_verb("hover", "Move the mouse over an element.", repeatable=True)
 async def hover(stage: Stage, target: str | Locator) -> Outcome:
     await (await stage.find(target)).hover(timeout=stage.time_to_act())
     return Outcome({"hovered": name_of(target)}, f"The mouse is over {name_of(target)}.")

@@ -1,0 +1,71 @@
+"""What the caller says that an action must lead to."""
+
+from contextlib import suppress
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.browser import errors
+from pilothouse.commands import kinds
+from pilothouse.commands.outcome import Ineffective, Outcome
+from pilothouse.commands.stage import ACTIONABLE_MS, Stage
+from pilothouse.commands.table import Flag
+from pilothouse.commands.targets import is_ref
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import Failure, blocked, invalid
+from pilothouse.sessions.checkpoint import Unapproved
+
+FLAGS = (
+    Flag("--expect-url-change", "Fail unless the URL then changes."),
+    Flag("--expect-visible", "Fail unless this is then visible.", kinds.LOOKOUT, "SELECTOR"),
+)
+_POLL_SECONDS = 0.05
+
+
+class Expectations:
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._url = stage, stage.page.url
+        self._new_url: bool = stage.step.values.get("expect_url_change", False)
+        self._visible: str | None = stage.step.values.get("expect_visible")
+
+    def __bool__(self) -> bool:
+        return bool(self._new_url or self._visible)
+
+    async def vet(self) -> None:
+        """A malformed selector is refused before the action, not after it."""
+        if self._visible and is_ref(self._visible):
+            raise invalid("--expect-visible takes a selector; a ref is of the page as it was.")
+        if self._visible:
+            await (await self._stage.locate(self._visible)).count()
+
+    async def check(self, outcome: Outcome) -> None:
+        self._stage.if_dialog = None
+        unmet = "the page did not answer"
+        with anyio.move_on_after(self._stage.time_to_act(2 * ACTIONABLE_MS) / 1000):
+            while unmet := await self._unmet(outcome):
+                await anyio.sleep(_POLL_SECONDS)
+        if unmet:
+            raise Ineffective(
+                f"{outcome.text}\nIt was done, but {unmet}. Look before repeating it."
+            )
+
+    async def _unmet(self, outcome: Outcome) -> str:
+        stage, origin = self._stage, self._stage.tab.origin
+        if stage.browsing.stops:  # the pipeline reports this, or goes on once it is approved
+            stage.session.notify("The navigation was held, so what was expected went unchecked.")
+            return ""
+        if self._new_url and stage.page.url == self._url:
+            return "the URL did not change"
+        if not self._visible:
+            return ""
+        # Asking for approval now would run the action a second time.
+        with suppress(Unapproved, Failure):
+            stage.require(Need(Effect.OBSERVE, origin))
+            try:
+                shown = await (await stage.locate(self._visible)).filter(visible=True).count()
+            except Error as error:
+                if not errors.is_navigation(error):
+                    raise
+                shown = 0
+            return "" if shown else f"{self._visible} did not become visible"
+        raise blocked(f"{outcome.text}\nIt was done, but the page that it led to may not be seen.")

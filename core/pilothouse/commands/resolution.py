@@ -1,0 +1,165 @@
+"""One step's resolution of an intent, and the records that it leaves."""
+
+import sqlite3
+import time
+from contextlib import suppress
+from typing import Any, Literal
+
+import anyio
+from playwright.async_api import Error, Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.browser import errors
+from pilothouse.commands import picking
+from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction
+from pilothouse.healing.attempts import Attempt
+from pilothouse.healing.cache import Key, Lookup, Result
+from pilothouse.healing.look import look_at
+from pilothouse.healing.resolver import Search, Selector
+from pilothouse.healing.trace import masked
+from pilothouse.origins import host_of, origin_of
+from pilothouse.storage.journal import Unwritable
+from pilothouse.text import shorten
+
+_RETRY_SECONDS = 0.15
+
+Ending = Literal["done", "failed", "unresolved", "false-heal"]
+
+
+class Resolution:
+    _search: Search
+
+    def __init__(self, stage: Stage, intent: str, action: str, selector: Selector | None) -> None:
+        self._stage, self._selector = stage, selector
+        self._key = Key(host_of(stage.page.url), intent, action)
+        self._milliseconds = 0.0
+
+    async def find(self) -> Locator:
+        """It searches for as long as an action waits for its element, then asks or fails."""
+        stage = self._stage
+        ends = stage.began + stage.time_to_act() / 1000
+        while not await self._search_once() or not (self._search.found or stage.answer):
+            if time.monotonic() + self._milliseconds / 1000 + _RETRY_SECONDS > ends:
+                break
+            await anyio.sleep(_RETRY_SECONDS)
+        search = self._search
+        if stage.answer:
+            search.choose(picking.chosen(stage, search))
+        elif not search.found:
+            picking.ask(stage, self._key, search)
+        if not (found := search.found):
+            self.close("unresolved")
+            raise self._unresolved()
+        self._fingerprint = search.fingerprint()
+
+        async def vet(locator: Locator) -> None:
+            if (await look_at(locator)).seal != found.look.seal:
+                message = "The target changed while the command ran. Nothing was done."
+                raise Failure(Category.STALE_REF, message, REFRESH_REFS)
+
+        stage.vet_target = vet
+        given = self._selector if found.source == "selector" else None
+        return found.locator.describe(given.spelling if given else self._key.intent)
+
+    def succeeded(self, outcome: Outcome) -> None:
+        try:
+            self._stage.harbour.intents.put(self._key, self._fingerprint)
+        except sqlite3.Error as error:
+            outcome.text += f"\nThe target could not be remembered: {error}."
+        if self._search.healed:
+            outcome.text += f"\nHealed {self._account()}."
+        self.close("done")
+
+    def disproved(self, failure: Failure) -> None:
+        """The action was done, and did not have its effect."""
+        if not self._search.healed:
+            return self.close("failed")
+        with suppress(sqlite3.Error):
+            self._stage.harbour.intents.evict(self._key)
+        verdict = f"This was a false-heal, so its memory is dropped: {self._account()}."
+        failure.message = f"{verdict}\n{failure.message}"
+        return self.close("false-heal")
+
+    def close(self, ending: Ending) -> None:
+        stage, search, key = self._stage, self._search, self._key
+        found, who = search.found, stage.clearance.agent
+        source = found.source if found else None
+        attempts = [self._spell(each) for each in search.attempts]
+        stage.details["heal"] = {
+            "intent": key.intent,
+            "source": source,
+            "confidence": found and found.verdict.confidence,
+            "healed": search.healed,
+            "outcome": ending,
+            "attempts": attempts,
+            "validationMs": round(search.validation_ms, 1),
+            "durationMs": round(self._milliseconds, 1),
+        }
+        where = {"at": time.time(), "agent": who, "host": key.host, "intent": key.intent}
+        for attempt in attempts:
+            stage.session.trace.add(where | {"action": key.action, "outcome": ending} | attempt)
+        result: Result = "rejected" if search.remembered else "miss"
+        if search.remembered and source in ("selector", "cache"):
+            result = "valid"
+        false = ending == "false-heal"
+        lookup = Lookup(result, source, search.healed, false, self._milliseconds)
+        with suppress(sqlite3.Error, Unwritable):  # the action's own result matters more
+            stage.harbour.intents.count(lookup)
+            if search.healed and ending != "failed":
+                summary = masked(self._account(), stage.session.redactor)
+                detail = masked("\n".join(map(_line, attempts)), stage.session.redactor)
+                outcome = "false-heal" if false else "healed"
+                journal = stage.harbour.journal
+                journal.add("heal", who, stage.session.name, summary, outcome, detail=detail)
+
+    async def _search_once(self) -> bool:
+        """False if the page changed under the search."""
+        stage, began = self._stage, time.monotonic()
+        for effect in (Effect.OBSERVE, Effect.INTERACT):  # the page may move while this waits
+            stage.require(Need(effect, stage.tab.origin))
+        harbour, url = stage.harbour, stage.page.url
+        key = self._key = Key(host_of(url), self._key.intent, self._key.action)
+        rule = harbour.contracts.rule(origin_of(url), key.intent)
+        memory = harbour.intents.get(key)
+        self._search = Search(stage.tab.frame, key.action, self._selector, memory, rule)
+        try:
+            await self._search.run()
+        except Error as error:
+            if not (isinstance(error, PlaywrightTimeout) or errors.is_navigation(error)):
+                raise
+            return False
+        finally:
+            self._milliseconds = (time.monotonic() - began) * 1000
+        return True
+
+    def _spell(self, attempt: Attempt) -> dict[str, Any]:
+        subject = shorten(self._stage.session.redactor.text(attempt.subject), 200)
+        extras = {"subject": subject, "note": attempt.note, "confidence": attempt.confidence}
+        told = {key: value for key, value in extras.items() if value}
+        return {"source": attempt.source, "reason": attempt.reason and attempt.reason.value} | told
+
+    def _account(self) -> str:
+        found = self._search.found
+        assert found
+        subject = self._spell(found.attempt(None))["subject"]
+        return f"{self._key.intent} to {subject} ({found.source}, {found.verdict.confidence:.2f})"
+
+    def _unresolved(self) -> Failure:
+        intent, lines = self._key.intent, map(_line, self._stage.details["heal"]["attempts"])
+        actions = [REFRESH_REFS]
+        if self._search.remembered:
+            reason = "If the control is now another one, forget the old, then act on the new."
+            actions.append(NextAction("forget-intent", reason, ("intent", "forget", intent)))
+        problems = [f"A contract is broken: {p}" for p in self._stage.harbour.contracts.problems]
+        message = f"Nothing was done: no element is surely the target of {intent}."
+        text = "\n".join([message, *(f"  {line}" for line in lines), *problems])
+        return Failure(Category.TARGET_UNRESOLVED, text, *actions)
+
+
+def _line(attempt: dict[str, Any]) -> str:
+    head = " ".join(filter(None, [attempt["source"], attempt.get("subject")]))
+    note = f" ({attempt['note']})" if "note" in attempt else ""
+    return f"{head}: {attempt['reason'] or 'taken'}{note}"

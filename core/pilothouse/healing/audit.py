@@ -1,0 +1,48 @@
+"""How far a page has drifted from its contract."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Literal
+
+from pilothouse.healing.attempts import Attempt, Reason
+from pilothouse.healing.contracts import Rule
+from pilothouse.healing.look import Look, look_at
+from pilothouse.healing.ranking import fallback_matches
+from pilothouse.healing.scoring import Judge
+from pilothouse.healing.survey import Survey
+
+_MOST_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    intent: str
+    status: Literal["ok", "absent", "warning", "error"]
+    required: bool
+    matches: int
+    reason: Reason | None
+    elements: list[str]
+    stale_fallbacks: dict[str, str]  # why each does not lead to a match
+
+
+async def examine(survey: Survey, intent: str, rule: Rule) -> Finding:
+    if not rule.names:
+        status: Literal["warning", "error"] = "error" if rule.required else "warning"
+        return Finding(intent, status, rule.required, 0, Reason.INSUFFICIENT, [], {})
+    judge = Judge("", None, rule)
+    fitting = [each for each in survey.sightings if not judge.objection(each)]
+    shown = fitting[:_MOST_SHOWN]
+    keys = {look.key for look in await asyncio.gather(*(look_at(survey.locate(s)) for s in shown))}
+    stale = {
+        css: (seen.note or str(seen.reason)) if isinstance(seen, Attempt) else Reason.STALE.value
+        for css, seen in (await fallback_matches(survey.frame, rule.css_fallbacks)).items()
+        if not (isinstance(seen, Look) and (seen.key in keys or len(fitting) > len(shown)))
+    }
+    facts = (rule.required, len(fitting))
+    if len(fitting) == 1:
+        return Finding(intent, "ok", *facts, None, [str(fitting[0])], stale)
+    if fitting:
+        return Finding(intent, "warning", *facts, Reason.AMBIGUOUS, list(map(str, shown)), stale)
+    return Finding(
+        intent, "error" if rule.required else "absent", *facts, Reason.NOT_FOUND, [], stale
+    )

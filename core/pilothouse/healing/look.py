@@ -1,0 +1,51 @@
+"""One element as the DOM has it: whether it can be used, and what marks it."""
+
+from dataclasses import dataclass
+
+from playwright.async_api import Locator
+
+from pilothouse.browser.scripts import script
+from pilothouse.healing.attempts import Reason
+
+_PATIENCE_MS = 1000
+
+
+@dataclass(frozen=True)
+class Look:
+    key: str  # stands for one DOM node
+    selector: str
+    is_target: bool  # False if the selector matched its label, or a part of it
+    tag: str
+    text: str
+    visible: bool
+    enabled: bool
+    editable: bool
+    private: bool
+    in_form: bool
+    traits: list[str]  # stable attributes that nothing else on the page has
+    twins: int
+    seal: str  # what it is, and the record that it stands for
+    setting: str  # the text around it
+    centre: list[int]
+    browser: str
+
+    def defect(self, action: str) -> Reason | None:
+        if not self.visible:
+            return Reason.NOT_VISIBLE
+        if not self.enabled:
+            return Reason.NOT_ENABLED
+        return Reason.NOT_EDITABLE if action == "fill" and not self.editable else None
+
+
+async def look_at(element: Locator) -> Look:
+    return Look(**await element.evaluate(script("look"), timeout=_PATIENCE_MS))
+
+
+async def look_for(selector: Locator) -> Look | Reason:
+    """At the selector's only match, in one trip to the page. It does not work for a ref."""
+    found = await selector.evaluate_all(
+        f"all => all.length === 1 ? ({script('look')})(all[0]) : all.length"
+    )
+    if isinstance(found, dict):
+        return Look(**found)
+    return Reason.AMBIGUOUS if found else Reason.NOT_FOUND
