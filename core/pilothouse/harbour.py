@@ -7,6 +7,7 @@ from pathlib import Path
 from pilothouse.browser.pool import BrowserPool
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
+from pilothouse.electron.launches import Launches
 from pilothouse.healing import cache
 from pilothouse.healing.contracts import Contracts
 from pilothouse.home import Home
@@ -15,6 +16,7 @@ from pilothouse.links.registry import Links
 from pilothouse.managed.leases import Leases
 from pilothouse.recording.recordings import Recordings
 from pilothouse.recording.shelf import Shelf
+from pilothouse.search.service import WebSearch
 from pilothouse.sessions.checkpoint import Checkpoint
 from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
@@ -40,6 +42,8 @@ class Harbour:
         self.contracts = Contracts(Path(home.contracts_folder))
         self.vault = Vault(home.state_folder)
         self.scratch = Scratch()
+        self.search = WebSearch(config)
+        self.launches = Launches(home, beacon)
         self.grants = Grants(self.database, beacon)
         self.tickets = Tickets(config, self.journal, beacon)
         self.helm = Helm(self.tickets, self.journal, beacon)
@@ -64,6 +68,7 @@ class Harbour:
         self.recordings.end_all()
         await self.managed.stop()
         await self.fleet.stop()
+        await self.launches.stop()
         # `pilothouse stop` waits for as long as the lock's date shows progress.
         await self.recordings.close(Path(self.home.hub_lock).touch)
         with suppress(Unwritable):  # the next hub does it then

@@ -21,7 +21,7 @@ NOT_OFFERED = {
     "dashboard": _CONSOLE,
     "inspect": _CONSOLE,
     **dict.fromkeys(("stream enable", "stream disable"), _CONSOLE),
-    "chat": "Connect an agent through `pilothouse mcp`.",
+    "chat": "Use `task start`, or connect an agent through `pilothouse mcp`.",
     "plugin": "Use `script` to combine commands.",
     "upgrade": "Upgrade with the tool that installed Pilothouse, such as pip.",
     "approve": "Only the operator approves, in the console. `confirm ID` waits for that.",

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from pilothouse.effects import Effect
 from pilothouse.origins import OriginPattern, is_site, origin_of
@@ -24,9 +24,22 @@ def _base_url(value: Any) -> str:
     return origin + parts[2]
 
 
+def _endpoint(value: Any) -> str:
+    if not re.fullmatch(r"(?i)(wss?|https?)://[^\s/?#]\S*", str(value).strip()):
+        raise ValueError("write it like 'ws://host:3000/'")
+    return str(value).strip()
+
+
+def _distinct(remotes: "list[Remote]") -> "list[Remote]":
+    if len({remote.name for remote in remotes}) < len(remotes):
+        raise ValueError("two have the same name")
+    return remotes
+
+
 Keyword = BeforeValidator(_lower)
 LIMIT = 10**8  # for any figure: far above what is useful, and below what overflows a date
 Site = Annotated[OriginPattern, PlainValidator(_origin_pattern)]
+BaseUrl = Annotated[str, PlainValidator(_base_url)]
 Name = Annotated[str, Field(min_length=1)]
 Decision = Literal["allow", "ask", "deny"]
 Preset = Literal["open", "supervised", "strict"]
@@ -54,8 +67,19 @@ class PolicySettings(Section):
     rules: list[Rule] = []
 
 
+class Remote(Section):
+    """A Playwright server, or a service that speaks CDP. Its URL may hold a token."""
+
+    name: str = Field(pattern=r"^[\w-][\w.-]{0,63}$")
+    url: Annotated[str, PlainValidator(_endpoint)] = Field(repr=False)
+    kind: Annotated[Literal["playwright", "cdp"], Keyword] = "playwright"
+    capacity: int = Field(default=1, ge=1, le=LIMIT)  # sessions at once
+    executable: Name | None = None  # on a Playwright server that lets its clients choose
+
+
 class BrowserSettings(Section):
     executable: Name | None = None
+    remotes: Annotated[list[Remote], AfterValidator(_distinct)] = []
 
 
 class SessionSettings(Section):
@@ -79,7 +103,22 @@ class RecordingSettings(Section):
 class WebSettings(Section):
     host: Name = "127.0.0.1"
     port: int = Field(default=0, ge=0, le=65535)  # 0: any that is free
-    public_url: Annotated[str, PlainValidator(_base_url)] | None = None  # where a proxy shows it
+    public_url: BaseUrl | None = None  # where a proxy shows it
+
+
+class TaskSettings(Section):
+    model: Name | None = None  # such as openai:NAME
+    base_url: BaseUrl | None = None
+    api_key: Name | None = Field(default=None, repr=False)  # see `read_key`
+
+
+class SearchSettings(Section):
+    enabled: bool = True
+    provider: Annotated[Literal["exa", "brave"], Keyword] = "exa"  # preferred, if both have keys
+    exa_api_key: Name | None = Field(default=None, repr=False)
+    brave_api_key: Name | None = Field(default=None, repr=False)
+    exa_base_url: BaseUrl = "https://api.exa.ai"
+    brave_base_url: BaseUrl = "https://api.search.brave.com"
 
 
 class Settings(Section):
@@ -90,3 +129,5 @@ class Settings(Section):
     journal: JournalSettings = JournalSettings()
     recording: RecordingSettings = RecordingSettings()
     web: WebSettings = WebSettings()
+    tasks: TaskSettings = TaskSettings()
+    search: SearchSettings = SearchSettings()

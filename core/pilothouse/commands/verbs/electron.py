@@ -1,0 +1,1 @@
+"""The electron verbs."""

@@ -1,0 +1,31 @@
+"""A service's key, which config.toml gives literally, as `$NAME` or as `!command`."""
+
+import os
+import subprocess
+
+import anyio
+
+from pilothouse.failures import invalid
+
+COMMAND_SECONDS = 15
+
+
+async def read_key(given: str, setting: str) -> str:
+    """A failure names the setting. It quotes neither the command nor what that printed."""
+    key = given
+    if given.startswith("$"):
+        key = os.environ.get(given[1:].strip("{}"), "")
+    elif given.startswith("!"):
+        with anyio.move_on_after(COMMAND_SECONDS) as running:
+            done = await anyio.run_process(given[1:], stdin=subprocess.DEVNULL, check=False)
+        if running.cancelled_caught:
+            raise invalid(f"The command in {setting} did not end in {COMMAND_SECONDS} s.")
+        if done.returncode:
+            raise invalid(f"The command in {setting} failed with status {done.returncode}.")
+        key = done.stdout.decode("utf-8-sig", errors="replace")
+    if not (key := key.strip()):
+        hint = " The hub has the environment that it was started in." * given.startswith("$")
+        raise invalid(f"{setting} gives no key.{hint}")
+    if not (key.isascii() and key.isprintable()):
+        raise invalid(f"{setting} must give one line of ASCII.")
+    return key

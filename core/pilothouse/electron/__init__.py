@@ -1,0 +1,1 @@
+"""Electron applications that Pilothouse finds, launches and ends."""
