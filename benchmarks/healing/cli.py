@@ -36,7 +36,7 @@ def main():
         sys.exit(f"The run is void. {fault}")
 
     table, total = report.table(results)
-    print(table)
+    print(table, flush=True)
     if shortfalls := list(total.shortfalls()):
         sys.exit(f"Failed: {'; '.join(shortfalls)}.")
 
