@@ -71,6 +71,7 @@ class Resolution:
             outcome.text += f"\nThe target could not be remembered: {error}."
         if self._search.healed:
             outcome.text += f"\nHealed {self._account()}."
+        outcome.text = "\n".join([outcome.text, *self._problems()])
         self.close("done")
 
     def disproved(self, failure: Failure) -> None:
@@ -147,15 +148,17 @@ class Resolution:
         subject = self._spell(found.attempt(None))["subject"]
         return f"{self._key.intent} to {subject} ({found.source}, {found.verdict.confidence:.2f})"
 
+    def _problems(self) -> list[str]:
+        return [f"A contract is broken: {each}" for each in self._stage.harbour.contracts.problems]
+
     def _unresolved(self) -> Failure:
         intent, lines = self._key.intent, map(_line, self._stage.details["heal"]["attempts"])
         actions = [REFRESH_REFS]
         if self._search.remembered:
             reason = "If the control is now another one, forget the old, then act on the new."
             actions.append(NextAction("forget-intent", reason, ("intent", "forget", intent)))
-        problems = [f"A contract is broken: {p}" for p in self._stage.harbour.contracts.problems]
         message = f"Nothing was done: no element is surely the target of {intent}."
-        text = "\n".join([message, *(f"  {line}" for line in lines), *problems])
+        text = "\n".join([message, *(f"  {line}" for line in lines), *self._problems()])
         return Failure(Category.TARGET_UNRESOLVED, text, *actions)
 
 

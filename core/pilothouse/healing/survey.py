@@ -74,7 +74,9 @@ class Sighting:
     def __str__(self) -> str:
         texts = (*self.record, self.section)
         within = next((text for text in texts if text != self.name and not text.isdigit()), "")
-        return f'{self.role} "{self.name}"'.removesuffix(' ""') + f' in "{within}"' * bool(within)
+        follows = self.record and self.survey.records.of(self.node).how == "neighbour"
+        where = f' {"after" if follows else "in"} "{within}"' * bool(within)
+        return f'{self.role} "{self.name}"'.removesuffix(' ""') + where
 
 
 class Survey:
