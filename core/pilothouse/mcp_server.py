@@ -1,4 +1,4 @@
-"""`pilothouse mcp`: the one tool, `agent_browser`, over standard input and output."""
+"""`pilothouse mcp`: the browser tool, and the search tool, over standard input and output."""
 
 import itertools
 import json
@@ -12,14 +12,26 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from pilothouse import __version__
-from pilothouse.client.agent import public
+from pilothouse.client.agent import failure_reply, public
 from pilothouse.client.connection import Connection
 from pilothouse.commands import verbs as verbs  # fills the command table
 from pilothouse.commands.manual import tool_description
+from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.failures import Failure
 from pilothouse.home import Home
-from pilothouse.pipeline.toolinput import input_schema
+from pilothouse.pipeline.structured import search_row
+from pilothouse.pipeline.toolinput import SearchInput, input_schema, read_input
+from pilothouse.search.accounts import accounts
 
 TOOL = "agent_browser"
+SEARCH_TOOL = types.Tool(
+    name="agent_browser_web_search",
+    description=(
+        "Search the web for titles, URLs and excerpts. It may wait for a person's approval: "
+        f'on confirmation-required, call {TOOL} with args ["confirm",ID].'
+    ),
+    input_schema=input_schema(SearchInput),
+)
 
 
 def serve_stdio(home: Home, *, text_only: bool) -> int:
@@ -31,20 +43,25 @@ async def _serve(home: Home, text_only: bool) -> None:
     tool = types.Tool(name=TOOL, description=tool_description(), input_schema=input_schema())
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool])
+        return types.ListToolsResult(tools=[tool, *[SEARCH_TOOL] * _can_search(home)])
 
     async def call_tool(
         context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if request.name != TOOL:
-            text = types.TextContent(text=f"The only tool here is {TOOL}.")
+        tool_input, agent = request.arguments or {}, _agent_name(context)
+        if request.name == SEARCH_TOOL.name:
+            try:
+                tool_input = {"args": search_row(read_input(SearchInput, tool_input))}
+            except Failure as failure:
+                return _result(failure_reply(failure.category, failure.message), text_only)
+        elif request.name != TOOL:
+            text = types.TextContent(text=f"There is no such tool here. Use {TOOL}.")
             return types.CallToolResult(content=[text], is_error=True)
         ticks = itertools.count(1)
 
         async def on_progress(message: str) -> None:
             await context.session.report_progress(next(ticks), message=message)
 
-        tool_input, agent = request.arguments or {}, _agent_name(context)
         reply = await connection.call(tool_input, agent, on_progress, images=True)
         return _result(reply, text_only)
 
@@ -53,6 +70,14 @@ async def _serve(home: Home, text_only: bool) -> None:
     )
     async with aclosing(Connection(home)) as connection, stdio_server() as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
+
+
+def _can_search(home: Home) -> bool:
+    """Listing the tools starts no hub, so this reads the settings itself."""
+    try:
+        return bool(accounts(parse(read_text(home.config_file), home.config_file).search))
+    except ConfigProblem:
+        return False
 
 
 def _agent_name(context: ServerRequestContext[Any]) -> str:

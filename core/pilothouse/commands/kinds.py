@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from pilothouse.config.settings import SearchSettings
 from pilothouse.effects import Effect, Need
 from pilothouse.healing.contracts import intent_name
 from pilothouse.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
@@ -29,6 +30,7 @@ class Place:
     origin: str  # of the page that the step will act on
     vault: Vault | None = None  # for a value that names something saved
     contracts: str = ""  # the real path of the installed contracts' folder
+    search: SearchSettings | None = None  # for the provider that a search would go to
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Kind:
     # "typed" is secret until its field is known not to be a password field.
     privacy: Literal["open", "typed", "secret"] = "open"
     role: Literal["target", "code", "url", "fetched", "output", ""] = ""
+    veil: Callable[[str], str] | None = None  # for an echo of a value that is secret in part
 
 
 def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> Kind:

@@ -69,7 +69,7 @@ class Plan:
 
 
 def compile_plan(raw: Any, folder: Path) -> Plan:
-    tool = read_input(raw)
+    tool = read_input(ToolInput, raw)
     plan = _from_args(tool.args, tool.stdin, folder) if tool.args else _from_mode(tool, folder)
     fresh = tool.session_mode == "fresh"
     if fresh and (plan.attached or plan.mode == "script"):

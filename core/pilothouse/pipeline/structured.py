@@ -1,9 +1,9 @@
-"""The structured modes, `semanticAction`, `job` and `qa`, as ordinary commands."""
+"""The structured modes, such as `job` and `qa`, as ordinary commands."""
 
 from pydantic.alias_generators import to_camel
 
 from pilothouse.failures import invalid
-from pilothouse.pipeline.toolinput import Job, JobStep, Qa, Targeted
+from pilothouse.pipeline.toolinput import Job, JobStep, Qa, SearchInput, Targeted
 
 Row = list[str]
 
@@ -131,3 +131,18 @@ def qa_rows(qa: Qa) -> list[Row]:
     if qa.screenshot_path:
         rows.append(["screenshot", "--", qa.screenshot_path])
     return rows
+
+
+def search_row(search: SearchInput) -> Row:
+    flags = _flags(search.model_dump(exclude={"query"}, exclude_defaults=True))
+    return ["search", *flags, "--", search.query]
+
+
+def _flags(fields: dict[str, object]) -> Row:
+    """Each field that has a value, as the flag of the same name."""
+    row = []
+    for name, given in fields.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is not None and value is not False:
+                row += ["--" + name.replace("_", "-"), *[str(value)] * (value is not True)]
+    return row

@@ -1,16 +1,18 @@
-"""The input of the `agent_browser` tool."""
+"""The input of the tools `agent_browser` and `agent_browser_web_search`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from pilothouse.failures import invalid
+from pilothouse.search import query as terms
 
 Filled = Annotated[str, Field(pattern=r"\S")]
 # JSON has one kind of number, so 5000.0 is a whole one.
 _WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
-Positive = Annotated[int, Field(ge=1, le=3_600_000), _WHOLE]
+_LARGEST = 3_600_000
+Positive = Annotated[int, Field(ge=1, le=_LARGEST), _WHOLE]
 LoadState = Literal["domcontentloaded", "load", "networkidle"]
 Options = Annotated[list[Filled], Field(min_length=1)]
 MODES = ("args", "semantic_action", "job", "qa", "script")
@@ -102,10 +104,25 @@ class ToolInput(Strict):
         return self
 
 
-def input_schema() -> dict[str, Any]:
+class SearchInput(Strict):
+    query: Filled
+    provider: terms.ProviderName | None = None
+    count: Annotated[int, Field(ge=1, le=terms.MOST_RESULTS), _WHOLE] = terms.DEFAULT_COUNT
+    offset: Annotated[int, Field(ge=0, le=terms.LAST_OFFSET), _WHOLE] = 0
+    country: Filled | None = Field(None, description="Two letters.")
+    search_lang: Filled | None = None
+    safesearch: terms.SafeSearch | None = None
+    freshness: terms.Freshness | None = Field(None, description="Past day, week, month or year.")
+    search_type: terms.SearchType | None = Field(None, description="Exa only.")
+
+
+Shape = TypeVar("Shape", bound=Strict)
+
+
+def input_schema(shape: type[Strict] = ToolInput) -> dict[str, Any]:
     """Self-contained and brief: hosts differ on `$ref`, and models read all of it."""
-    schema = ToolInput.model_json_schema()
-    models = schema.pop("$defs")
+    schema = shape.model_json_schema()
+    models = schema.pop("$defs", {})
 
     def plain(node: dict[str, Any]) -> dict[str, Any]:
         choices = [plain(each) for each in node.pop("anyOf", []) if each != {"type": "null"}]
@@ -117,15 +134,17 @@ def input_schema() -> dict[str, Any]:
             node["items"] = plain(node["items"])
         if "properties" in node:
             node["properties"] = {key: plain(each) for key, each in node["properties"].items()}
-        brief = (key for key in node if key not in ("title", "pattern", "maximum"))
+        if node.get("maximum") == _LARGEST:
+            del node["maximum"]
+        brief = (key for key in node if key not in ("title", "pattern"))
         return {key: node[key] for key in brief if node[key] is not None}
 
     return plain(schema)
 
 
-def read_input(raw: Any) -> ToolInput:
+def read_input(shape: type[Shape], raw: Any) -> Shape:
     try:
-        return ToolInput.model_validate(raw)
+        return shape.model_validate(raw)
     except ValidationError as error:
         problems = []
         for each in error.errors()[:5]:

@@ -1,0 +1,24 @@
+"""What is asked of a search provider."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ProviderName = Literal["auto", "exa", "brave"]
+SafeSearch = Literal["off", "moderate", "strict"]
+Freshness = Literal["pd", "pw", "pm", "py"]
+SearchType = Literal["auto", "fast", "instant", "deep-lite", "deep", "deep-reasoning"]
+
+DEFAULT_COUNT, MOST_RESULTS, LAST_OFFSET = 5, 10, 9
+LONGEST_QUERY = 2000
+
+
+@dataclass(frozen=True)
+class Query:
+    query: str
+    count: int = DEFAULT_COUNT
+    offset: int = 0
+    country: str | None = None
+    search_lang: str | None = None
+    safesearch: SafeSearch | None = None
+    freshness: Freshness | None = None
+    search_type: SearchType | None = None
