@@ -9,7 +9,6 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.healing import names
 from pilothouse.healing.trace import MOST_BYTES, Trace
 from pilothouse.redaction import MASK, Redactor
 from tests.conftest import OPEN
@@ -97,48 +96,3 @@ def test_secrets_are_masked_at_any_depth(secret, nesting, around):
     trace.add({"step": value, "intent": "checkout.billing-address.line-2"})
     text = json.dumps(trace.steps())
     assert secret[-8:] not in text and "opensesame" not in text and "address.line-2" in text
-
-
-def likeness(was, now):
-    gist = names.Hasher("salt").gist
-    return names.likeness(gist(was), gist(now), [], [])
-
-
-def test_names():
-    reworded = [
-        "Save|Save changes",
-        "E-mail:|Email address *",
-        "Log in|Sign in",
-        "Add user|+ New user",
-        "Inbox (3)|Inbox (12)",
-        "Café|CAFE",
-    ]
-    doubtful = [
-        "Send|Send invoice",
-        "Name|Company name",
-        "Account details|Account settings",
-        "保存|保存しない",
-    ]
-    different = [
-        "Save|Don't save",
-        "Sign in|Sign out",
-        "Subscribe|Unsubscribe",
-        "Delete|Delete all",
-        "Password|Confirm password",
-        "Password|New password",
-        "Page 2|Page 3",
-        "Pay|Pay $10",
-        "Low to high|High to low",
-        "Add user|Add group",
-        "+|−",
-        "Delete account|Account",
-        "Send|",
-    ]
-    for pairs, expected in (
-        (reworded, names.REWORDED),
-        (doubtful, names.DOUBTFUL),
-        (different, names.DIFFERENT),
-    ):
-        for pair in pairs:
-            was, now = pair.split("|")
-            assert likeness(was, now) == likeness(now, was) == expected, pair

@@ -64,6 +64,10 @@ LOSSES = {
         composer("<button data-is=x>Send invoice</button>"),
         "low-confidence",
     ),
+    "its id and a longer name": (
+        composer("<button id=send data-is=x>Send invoice</button>"),
+        "low-confidence",
+    ),
     "only another form's is left": (composer("", FEEDBACK), "low-confidence"),
     "only text is left": (composer("<span id=send data-is=x>Send</span>"), "stale-role-name"),
     "duplicated": (composer("<button data-is=x>Send</button>" * 2), "ambiguous-selector"),
@@ -120,6 +124,30 @@ def test_a_row_is_followed_and_never_swapped(flow):
     assert flow.finds(table("Linus", "Ada", "Grace", tag="div"))["healed"]
     assert flow.finds(table("Grace", tag="div"))["healed"]
     flow.refuses(table("Ada", tag="div"))
+
+
+def test_a_row_that_lost_its_control_does_not_borrow_the_next_ones(flow):
+    for tag in ("table", "div"):
+        flow.learn(
+            table("Ada", "Grace", tag=tag), "click", ":nth-child(2) > * > .del, div + div .del"
+        )
+        flow.refuses(
+            table("Grace", "Ada", tag=tag).replace(f"<button class=del {T}>Delete</button>", "")
+        )
+        flow.agent("intent", "forget", "it")
+
+
+def test_an_icon_stands_in_for_a_name(flow):
+    def files(*names, icons=("pen", "bin")):
+        def button(name, icon):
+            mark = T if (name, icon) == ("b.txt", "bin") else "data-is=x"
+            return f"<button {mark}><svg width=9 height=9><use href=#{icon} /></svg></button>"
+
+        return "".join(f"<li>{n} {''.join(button(n, each) for each in icons)}" for n in names)
+
+    flow.learn(files("a.txt", "b.txt"), "click", "li:nth-child(2) button:nth-child(2)")
+    assert flow.finds(files("b.txt", "a.txt", icons=("bin", "pen")))["healed"]
+    flow.refuses(files("a.txt", "b.txt", icons=("pen", "share")))
 
 
 def test_another_selector_is_the_callers_word(flow):

@@ -9,7 +9,7 @@ from pilothouse.healing.contracts import Rule
 from pilothouse.healing.look import Look, look_at
 from pilothouse.healing.ranking import fallback_matches
 from pilothouse.healing.scoring import Judge
-from pilothouse.healing.survey import Survey
+from pilothouse.healing.sightings import Crowd
 
 _MOST_SHOWN = 8
 
@@ -25,17 +25,17 @@ class Finding:
     stale_fallbacks: dict[str, str]  # why each does not lead to a match
 
 
-async def examine(survey: Survey, intent: str, rule: Rule) -> Finding:
+async def examine(crowd: Crowd, intent: str, rule: Rule) -> Finding:
     if not rule.names:
         status: Literal["warning", "error"] = "error" if rule.required else "warning"
         return Finding(intent, status, rule.required, 0, Reason.INSUFFICIENT, [], {})
     judge = Judge("", None, rule)
-    fitting = [each for each in survey.sightings if not judge.objection(each)]
+    fitting = [each for each in crowd.sightings if not judge.objection(each)]
     shown = fitting[:_MOST_SHOWN]
-    keys = {look.key for look in await asyncio.gather(*(look_at(survey.locate(s)) for s in shown))}
+    keys = {look.key for look in await asyncio.gather(*(look_at(s.locator) for s in shown))}
     stale = {
         css: (seen.note or str(seen.reason)) if isinstance(seen, Attempt) else Reason.STALE.value
-        for css, seen in (await fallback_matches(survey.frame, rule.css_fallbacks)).items()
+        for css, seen in (await fallback_matches(crowd.survey.frame, rule.css_fallbacks)).items()
         if not (isinstance(seen, Look) and (seen.key in keys or len(fitting) > len(shown)))
     }
     facts = (rule.required, len(fitting))

@@ -22,7 +22,10 @@ class Look:
     editable: bool
     private: bool
     in_form: bool
-    traits: list[str]  # stable attributes that nothing else on the page has
+    # By sort: id; test id; address, which is a link's href or a name that no other field has; and
+    # kind, which twins share: an icon, or a field's name less its index.
+    traits: dict[str, list[str]]
+    hint: str  # the words of its id, name and classes
     twins: int
     seal: str  # what it is, and the record that it stands for
     setting: str  # the text around it

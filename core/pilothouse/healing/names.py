@@ -5,8 +5,14 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
-SAME, REWORDED, DOUBTFUL, DIFFERENT = 1.0, 0.85, 0.35, 0.0
+SAME = 1.0
+REWORDED = 0.85  # in words that say little, or that its surroundings have
+SHORTENED = 0.6
+EXTENDED = 0.4  # by words that may make another control of it
+DOUBTFUL = 0.35  # only some of its words are left
+DIFFERENT = 0.0
 _MOST_NEW_WORDS = 3
 
 # Scripts without spaces count a character as a word.
@@ -15,7 +21,7 @@ _SYNONYMS = {
     "signin": "sign in|log in|log on|login|logon",
     "signout": "sign out|log out|log off|logout",
     "signup": "sign up|register|create (?:an )?account",
-    "add": "^(?:add|create)(?: a)? new|^create|^new",
+    "add": "^(?:add|create)(?: a)? new|^create|^new(?= )",
     "delete": "remove",
     "edit": "modify",
     "search": "find",
@@ -30,20 +36,31 @@ _SYNONYMS = {
     "last name": "surname|family name",
     "quantity": "qty",
     "choose": "select|pick",
+    "max": "maximum",
+    "min": "minimum",
+    "docs": "documentation",
+    "timezone": "time zone",
+    "yearly": "annually|annual",
+    "close": "dismiss",
+    "save copy": "save as$",
 }
-_FILLERS = re.compile("a|an|the|your|my|our|this|please")
-# Words that come and go without changing what a control does.
-_LIGHT = re.compile(
-    r"now|here|me|us|change|message|address|number|detail|setting|form|button|link|field|text"
-    r"|item|full|enter|view|required|optional|\+"
-)
-# Words that make another control of it.
-_TURNING = re.compile(
-    r"not?|dont|never|cancel|undo|stop|skip|all|none|every(?:one|thing)?|later|draft|test|copy"
-    r"|and|or|as|with|without|from|by|via|in|out|up|down|on|off|confirm|confirmation|repeat|again"
-    r"|retype|new|old|current|first|last|next|previou|back|other|another|more|less|add|edit|delete"
-    r"|reset|clear|discard|trash|spam|archive|forgot|permanently|forever|schedule|pay|buy|.*\d.*"
-)
+_SYNONYM = re.compile("|".join(rf"\b({others})\b" for others in _SYNONYMS.values()))
+_FILLERS = re.compile("a|an|the|your|my|our|this|please|of|to|for")
+# A word's hash begins with the mark of its class, or with "=" if it is in none.
+_LIGHT, _OBJECT, _QUALIFIER, _TURNING = "~^?!"
+_CLASSES = {
+    # These come and go without changing what a control does.
+    _LIGHT: r"now|today|here|me|us|you|it|as|by|only|change|message|address|number|detail|setting"
+    r"|form|button|link|field|text|line|item|full|enter|choose|view|site|required|optional|\+",
+    # So do these, after a button's verb.
+    _OBJECT: r"email|mail|reply|file|page|row|entry|record|dialog|window|menu",
+    # These make another button of it, but a field or a link may gain them and stay the same.
+    _QUALIFIER: r"and|or|with|from|via|all|new|another|more",
+    _TURNING: r"not?|dont|never|cancel|undo|stop|skip|none|every(?:one|thing)?|later|draft|test"
+    r"|copy|without|in|out|up|down|on|off|confirm|confirmation|repeat|again|retype|old|current"
+    r"|first|last|next|previou|back|other|less|add|edit|delete|reset|clear|discard|trash|spam"
+    r"|archive|forgot|permanently|forever|schedule|pay|buy|reject|decline|.*\d.*",
+}
 
 
 def plain_words(text: str) -> list[str]:
@@ -59,10 +76,15 @@ def spelling(text: str) -> str:
 
 def _gist(text: str) -> list[str]:
     text = spelling(text).removeprefix("+ ")  # an icon
-    for meaning, others in _SYNONYMS.items():
-        text = re.sub(rf"\b(?:{others})\b", meaning, text)
+    meanings = list(_SYNONYMS)
+    text = _SYNONYM.sub(lambda match: meanings[(match.lastindex or 1) - 1], text)
     words = [word for word in text.split() if not _FILLERS.fullmatch(word)] or text.split()
     return [re.sub(r"(?<=\w\w[^s])s$", "", word) for word in words]
+
+
+@lru_cache(4096)
+def _class_of(word: str) -> str:
+    return next((mark for mark, words in _CLASSES.items() if re.fullmatch(words, word)), "=")
 
 
 @dataclass(frozen=True)
@@ -73,35 +95,33 @@ class Hasher:
         content = text.encode(errors="replace")
         return hashlib.blake2b(content, digest_size=8, key=self.salt.encode()).hexdigest()
 
-    def phrase(self, text: str) -> str:
-        return self(spelling(text))
-
     def gist(self, name: str) -> list[str]:
-        """Each hash begins with a mark of how much its word matters."""
-        return [
-            ("!" if _TURNING.fullmatch(word) else "~" if _LIGHT.fullmatch(word) else "=")
-            + self(word)
-            for word in _gist(name)
-        ]
+        return [_class_of(word) + self(word) for word in _gist(name)]
 
     def vocabulary(self, texts: Iterable[str]) -> set[str]:
         return {word for text in texts for word in self.gist(text)}
 
 
 def likeness(
-    was: list[str], now: list[str], topic_was: Collection[str], topic_now: Collection[str]
+    was: list[str],
+    now: list[str],
+    topics: tuple[Collection[str], Collection[str]],
+    *,
+    pressed: bool,
 ) -> float:
-    """Of two gists. A word that moves between a name and its row or heading changes nothing."""
+    """Of two gists, with the words that stood around each. `pressed`: a button's or a link's."""
     dropped, added = [w for w in was if w not in now], [w for w in now if w not in was]
     shared = [word for word in was if word in now]
-    if not was or not now:
-        return DOUBTFUL if was == now else DIFFERENT
-    if not shared or shared != [word for word in now if word in was]:
+    changed = {word[0] for word in dropped + added}
+    if not shared or shared != [word for word in now if word in was] or _TURNING in changed:
         return DIFFERENT
-    if dropped and added:
-        return DOUBTFUL if all(word[0] == "~" for word in dropped + added) else DIFFERENT
-    topic = topic_was if added else topic_now
-    weighty = [w for w in dropped + added if w[0] == "!" or (w[0] == "=" and w not in topic)]
-    if len(weighty) > _MOST_NEW_WORDS or any(word[0] == "!" for word in weighty):
+    light = (_LIGHT, _OBJECT) if pressed else (_LIGHT,)
+    lost = [word for word in dropped if word[0] not in light and word not in topics[1]]
+    gained = [word for word in added if word[0] not in light and word not in topics[0]]
+    if len(lost + gained) > _MOST_NEW_WORDS:
         return DIFFERENT
-    return DOUBTFUL if weighty else REWORDED
+    # The word that says what it is comes first on a button, and last on a field.
+    heads = [was[0], now[0]] if pressed else [now[-1]]
+    if (dropped and added) or _QUALIFIER in changed or set(heads) & {*lost, *gained}:
+        return DOUBTFUL
+    return EXTENDED if gained else SHORTENED if lost else REWORDED

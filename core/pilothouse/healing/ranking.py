@@ -10,7 +10,7 @@ from pilothouse.failures import Category
 from pilothouse.healing.attempts import Attempt, Reason, Source
 from pilothouse.healing.look import Look, look_at, look_for
 from pilothouse.healing.scoring import MARGIN, Judge, Verdict
-from pilothouse.healing.survey import Sighting, Survey
+from pilothouse.healing.sightings import Crowd, Sighting
 
 _MOST_CANDIDATES = 40  # each costs a trip to the page
 _MOST_REPORTED = 8
@@ -41,25 +41,30 @@ class Ranking:
     attempts: list[Attempt] = field(default_factory=list)
 
 
-async def rank(survey: Survey, judge: Judge, given: Match | None, cached: Match | None) -> Ranking:
+async def rank(crowd: Crowd, judge: Judge, given: Match | None, cached: Match | None) -> Ranking:
     """`given` has been weighed already. Neither it nor `cached` wins for having been selected."""
     ranking = Ranking()
-    sightings = [each for each in survey.sightings if not judge.objection(each)]
+    sightings = [each for each in crowd.sightings if not judge.objection(each)]
     if judge.memory and len(sightings) > _MOST_CANDIDATES:
         sightings = list(filter(judge.memory.holds_record, sightings))
     if len(sightings) > _MOST_CANDIDATES:
+        sightings = [s for s in sightings if not judge.objection(s, strictly=True)] or sightings
+    if len(sightings) > _MOST_CANDIDATES:
         note = f"{len(sightings)} elements fit"
         return Ranking(attempts=[Attempt("snapshot", Reason.AMBIGUOUS, note=note)])
-    fallbacks = await fallback_matches(survey.frame, judge.rule.css_fallbacks if judge.rule else [])
+    fallbacks = await fallback_matches(
+        crowd.survey.frame, judge.rule.css_fallbacks if judge.rule else []
+    )
     backed = {seen.key for seen in fallbacks.values() if isinstance(seen, Look)}
-    looks = await asyncio.gather(*(look_at(survey.locate(each)) for each in sightings))
+    looks = await asyncio.gather(*(look_at(each.locator) for each in sightings))
     matches = {}
     for sighting, look in zip(sightings, looks, strict=True):
         source: Source = "css-fallback" if look.key in backed else "snapshot"
         source = "cache" if cached and cached.look.key == look.key else source
         verdict = judge.weigh(sighting, look, selected=look.key in backed)
-        locator = survey.locate(sighting)
-        matches[look.key] = Match(source, locator, look, survey.frame, sighting, verdict)
+        matches[look.key] = Match(
+            source, sighting.locator, look, crowd.survey.frame, sighting, verdict
+        )
     if given:
         matches[given.look.key] = given
     if cached and cached.look.key not in matches:
@@ -71,8 +76,8 @@ async def rank(survey: Survey, judge: Judge, given: Match | None, cached: Match 
             reason = Reason.STALE if seen.visible else Reason.NOT_VISIBLE
             ranking.attempts.append(Attempt("css-fallback", reason, css))
     _decide(ranking, list(matches.values()))
-    if not sightings:
-        ranking.attempts += _near_misses(survey, judge)
+    if not (ranking.best or ranking.unsure):
+        ranking.attempts += _near_misses(crowd, judge)
     return ranking
 
 
@@ -113,11 +118,11 @@ def _decide(ranking: Ranking, matches: list[Match]) -> None:
             ranking.attempts.append(each.attempt(Reason.AMBIGUOUS, "another fits about as well"))
 
 
-def _near_misses(survey: Survey, judge: Judge) -> list[Attempt]:
+def _near_misses(crowd: Crowd, judge: Judge) -> list[Attempt]:
     """Controls that have much of the name, so that the reply says why each would not do."""
     attempts = [
         Attempt("snapshot", objection.reason, str(each), objection.note)
-        for each in survey.sightings
+        for each in crowd.sightings
         if each.node.interactive and judge.is_akin(each) and (objection := judge.objection(each))
     ]
-    return attempts[:_MOST_REPORTED] or [Attempt("snapshot", Reason.NOT_FOUND)]
+    return [*attempts[:_MOST_REPORTED], Attempt("snapshot", Reason.NOT_FOUND)]

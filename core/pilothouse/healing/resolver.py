@@ -14,6 +14,7 @@ from pilothouse.healing.frames import frame_at, frame_of, frame_path
 from pilothouse.healing.look import Look, look_at, look_for
 from pilothouse.healing.ranking import Match, rank
 from pilothouse.healing.scoring import Judge, Verdict
+from pilothouse.healing.sightings import Crowd
 from pilothouse.healing.survey import key_of, take_survey
 
 # A selector that goes by place, or by a tag alone, says nothing of what it finds.
@@ -78,7 +79,7 @@ class Search:
             self.attempts.append(Attempt("cache", self._distrust))
         if given and self._stands(given):
             return self._take(given)
-        if self._anew and self._memory and (given or self._memory.is_one_of_several):
+        if self._anew and self._memory and (given or self._memory.anchors):
             self.attempts += [given.refusal()] if given else []
             note = "the remembered control was chosen otherwise, and may not be the one meant"
             return self.attempts.append(Attempt("cache", Reason.STALE, note=note))
@@ -158,9 +159,10 @@ class Search:
     async def _weighed(self, given: Match) -> Match:
         assert self._selector
         key = await key_of(given.frame, given.locator, given.look)
-        sighting = (await take_survey(given.frame)).sighting_of(given.look, key)
+        sighting = Crowd(await take_survey(given.frame)).sighting_of(given.look, key)
         if self._anew or not self._memory:
-            verdict = self._judge.objection(sighting) or Verdict(1, identified=True)
+            named = bool(self._memory and self._memory.gist)
+            verdict = self._judge.objection(sighting, strictly=named) or Verdict(1, identified=True)
         elif self._home and given.frame is not self._home:
             verdict = Verdict(reason=Reason.FRAME, note="the target was in another frame")
         else:
@@ -182,9 +184,9 @@ class Search:
             note = "neither a memory nor a contract's `names` says what to look for"
             return self.attempts.append(Attempt("snapshot", Reason.INSUFFICIENT, note=note))
         frame = self._home or self._frame
-        surveyed = given.sighting.survey if given and given.sighting else None
-        survey = surveyed if surveyed and surveyed.frame is frame else await take_survey(frame)
-        ranking = await rank(survey, judge, given, cached)
+        seen = given.sighting if given and given.frame is frame else None
+        crowd = seen.crowd if seen else Crowd(await take_survey(frame))
+        ranking = await rank(crowd, judge, given, cached)
         self.attempts += ranking.attempts
         self.unsure = [each for each in ranking.unsure if not each.look.defect(self._action)]
         return self._take(ranking.best) if ranking.best else None

@@ -8,11 +8,10 @@ from pilothouse.healing.attempts import Reason
 from pilothouse.healing.contracts import Rule
 from pilothouse.healing.fingerprint import Fingerprint
 from pilothouse.healing.look import Look
-from pilothouse.healing.survey import Sighting, are_kin
+from pilothouse.healing.sightings import PRESSED, Sighting, kind_of
 
 THRESHOLD = 0.6
 MARGIN = 0.1  # between the best two
-# A doubtful name passes only with an identity; a reworded one needs a little of any evidence.
 _WEIGHTS = {
     "name": 0.40,
     "role": 0.15,
@@ -22,8 +21,9 @@ _WEIGHTS = {
     "section": 0.05,
     "position": 0.05,
 }
-_ELSEWHERE = 0.55  # the most that a control in another part of the page can score
+_UNPROVEN = 0.55  # the most that a candidate can score while there is a doubt about it
 _PIXELS = 400  # over which the evidence of a position fades
+_IDS = {"id", "test"}
 _TAKES = {
     "fill": {"textbox", "searchbox", "spinbutton", "combobox", "slider"},
     "select": {"combobox", "listbox"},
@@ -50,15 +50,16 @@ class Judge:
     memory: Fingerprint | None
     rule: Rule | None
 
-    def objection(self, sighting: Sighting) -> Verdict | None:
-        """What rules it out by its role and name alone."""
+    def objection(self, sighting: Sighting, *, strictly: bool = False) -> Verdict | None:
+        """What rules it out by its role and name alone; `strictly`, if nothing more is asked."""
         if self.rule and self.rule.excludes(sighting.name):
             return _stale("the contract excludes that name")
         if not self._role(sighting):
             return _stale("it has another role")
         if self.memory and self.memory.hash(sighting.spelling) in self.memory.rivals:
             return _stale("that name was another control's")
-        return None if self._name(sighting) else _stale("it has another name")
+        least = names.DOUBTFUL if self._may_be_renamed and not strictly else names.EXTENDED
+        return None if self._name(sighting) >= least else _stale("it has another name")
 
     def is_akin(self, sighting: Sighting) -> bool:
         if self.memory and set(self.memory.gist) & set(self.memory.hash.gist(sighting.name)):
@@ -70,29 +71,47 @@ class Judge:
         if objection := self.objection(sighting):
             return objection
         memory, name = self.memory, self._name(sighting)
-        traits = set(map(memory.hash, look.traits)) if memory else set()
-        marked = bool(memory and traits.intersection(memory.traits))
+        traits = memory.shared_traits(look) if memory else set()
         evidence = {
             "name": name,
             "role": self._role(sighting),
             "fitness": sighting.role in _TAKES.get(self.action, [sighting.role]),
-            "identity": marked or selected,
+            "identity": bool(traits) or selected,
         }
         if memory:
-            if look.private != memory.private and self.action == "fill":
-                return _stale("only one of the two is a password field")
-            if not (memory.holds_record(sighting) or traits.intersection(memory.lasting)):
-                return _stale("it belongs to another row, card or section")
+            if refusal := self._refusal(memory, sighting, look, traits):
+                return _stale(refusal)
             evidence |= _surroundings(memory, sighting, look)
         confidence = round(sum(_WEIGHTS[key] * value for key, value in evidence.items()), 2)
-        if memory and memory.indistinct and not marked:
+        if memory and memory.anchors and memory.anchors.indistinct and not traits - {"kind"}:
             return Verdict(confidence, Reason.AMBIGUOUS, "the target had a twin just like it")
-        if memory and not evidence["identity"] and _is_elsewhere(memory, sighting, look, evidence):
-            note = "it is in another part of the page"
-            return Verdict(min(confidence, _ELSEWHERE), Reason.LOW_CONFIDENCE, note)
+        if memory and (doubt := _doubt(memory, sighting, look, traits, evidence)):
+            return Verdict(min(confidence, _UNPROVEN), Reason.LOW_CONFIDENCE, doubt)
         if confidence < THRESHOLD:
             return Verdict(confidence, Reason.LOW_CONFIDENCE, f"under {THRESHOLD}")
-        return Verdict(confidence, identified=bool(evidence["identity"]) and name > names.DOUBTFUL)
+        identified = bool(traits - {"kind"} or selected) and name >= names.REWORDED
+        return Verdict(confidence, identified=identified)
+
+    def _refusal(
+        self, memory: Fingerprint, sighting: Sighting, look: Look, traits: set[str]
+    ) -> str:
+        if look.private != memory.private and self.action == "fill":
+            return "only one of the two is a password field"
+        # Where each twin has an id of its own, the id says which it is.
+        if not (memory.holds_record(sighting) or (memory.twins and traits & _IDS)):
+            return "it belongs to another row, card or section"
+        if memory.gist:
+            vouched = "address" in traits
+        else:  # a button that gains a name may have gained a new purpose with it
+            vouched = bool(traits - {"id"} if sighting.name and memory.role in PRESSED else traits)
+        doubtful = self._name(sighting) == names.DOUBTFUL
+        return "it has another name" if doubtful and not vouched else ""
+
+    @property
+    def _may_be_renamed(self) -> bool:
+        """Whether an attribute could vouch for it under a doubtful name."""
+        memory = self.memory
+        return bool(memory and (memory.traits["address"] or not memory.gist))
 
     def _name(self, sighting: Sighting) -> float:
         if self.rule and self.rule.admits(sighting.name):
@@ -110,7 +129,8 @@ class Judge:
         if sighting.role in roles or not roles:
             return 1
         listed = self.rule and self.rule.roles
-        return 0.5 * (not listed and sighting.node.interactive and are_kin(roles[0], sighting.role))
+        kin = sighting.node.interactive and kind_of(roles[0]) == kind_of(sighting.role)
+        return 0.5 * (kin and not listed)
 
 
 def _surroundings(memory: Fingerprint, sighting: Sighting, look: Look) -> dict[str, float]:
@@ -121,18 +141,27 @@ def _surroundings(memory: Fingerprint, sighting: Sighting, look: Look) -> dict[s
     }
 
 
-def _is_elsewhere(
-    memory: Fingerprint, sighting: Sighting, look: Look, evidence: dict[str, float]
-) -> bool:
-    """Under another heading, or in another form while the old surroundings still stand."""
+def _doubt(
+    memory: Fingerprint,
+    sighting: Sighting,
+    look: Look,
+    traits: set[str],
+    evidence: dict[str, float],
+) -> str:
+    if evidence["name"] == names.EXTENDED and not traits - {"id"}:
+        return "its name has gained words that may matter"
     section = memory.hash.gist(sighting.section)
-    if memory.anchors or set(section) & set(memory.section):
-        return False
-    page = memory.hash.vocabulary(sighting.survey.texts)
+    if memory.anchors or traits & _IDS or set(section) & set(memory.section):
+        return ""
     strangers = evidence["neighbours"] < 0.5
-    if section and memory.section:
-        return strangers or page.issuperset(memory.section)
-    return strangers and bool(section or look.in_form) and _share(memory.neighbours, page) >= 0.6
+    # Outside the candidate's section, unless it has none to tell.
+    others = [
+        text for part, text in sighting.survey.sections if not part or part != sighting.section
+    ]
+    left_behind = _share(memory.neighbours, memory.hash.vocabulary(others)) >= 0.5
+    moved = left_behind and bool(section or (look.in_form and strangers))
+    foreign = section and memory.section and strangers and not evidence["identity"]
+    return "it is in another part of the page" if moved or foreign else ""
 
 
 def _share(words: list[str], among: set[str]) -> float:

@@ -11,22 +11,29 @@
     return box.width > 0 && box.height > 0 && node.checkVisibility({ visibilityProperty: true });
   };
 
-  // Attributes that a redesign tends to keep. An id with a digit may be a counter or a position.
-  const traitsOf = (node) => {
-    const has = (name) => `[${name}="${CSS.escape(attribute(node, name))}"]`;
-    const valued = ["radio", "checkbox", "submit"].includes(node.type) && attribute(node, "value");
-    const traits = ["data-testid", "data-test", "data-qa", "data-cy", "id"]
+  // Attributes that a redesign tends to keep, as selectors. A number in one may be a position.
+  const has = (node, name) => `[${name}="${CSS.escape(attribute(node, name))}"]`;
+  const unique = (selector) => root.querySelectorAll(selector).length === 1;
+  const handles = (node, names) =>
+    names
       .filter((name) => /^[a-z_][a-z_.:-]*$/i.test(attribute(node, name)))
-      .map(has);
-    const named = attribute(node, "name") && has("name");
-    const unique = (selector) => root.querySelectorAll(selector).length === 1;
-    if (named) traits.push(unique(named) || !valued ? named : named + has("value"));
-    if (/^[^#]/.test(attribute(node, "href"))) traits.push(has("href"));
-    return traits.filter(unique);
-  };
+      .map((name) => has(node, name))
+      .filter(unique);
+  const TEST_IDS = ["data-testid", "data-test", "data-qa", "data-cy"];
+  const INDEX = /(?<=[-[.])\d+(?=[-\].])/g;
+  const name = element.matches("input, textarea, select") ? attribute(element, "name") : "";
+  const valued = ["radio", "checkbox"].includes(element.type) && attribute(element, "value");
+  const sentAs = name && !name.match(INDEX) && has(element, "name") + (valued ? has(element, "value") : "");
+  const leads = /^(?!#|javascript:)./i.test(attribute(element, "href"));
+  const addresses = [sentAs && unique(sentAs) && sentAs, leads && has(element, "href")].filter(Boolean);
+  const DRAWN = ["href", "xlink:href", "d", "src"];
+  const icon = [...element.querySelectorAll("use, path, img, i")]
+    .flatMap((part) => (part.localName === "i" ? ["class"] : DRAWN).map((name) => attribute(part, name)))
+    .join("");
+
   // It is stored, so it names nothing that could be the page's text.
   const path = (node) => {
-    const handle = traitsOf(node).find((trait) => /^\[(?!href)[\w-]+="[\w\\.:-]+"\]$/.test(trait));
+    const [handle] = handles(node, [...TEST_IDS, "id", "name"]);
     const parent = node.parentElement ?? node.parentNode.host;
     if (handle || !parent) return handle ?? "html";
     const alike = [...node.parentNode.children].filter((each) => each.localName === node.localName);
@@ -66,7 +73,12 @@
   );
 
   const box = element.getBoundingClientRect();
-  const traits = traitsOf(element);
+  const traits = {
+    id: handles(element, ["id"]),
+    test: handles(element, TEST_IDS),
+    address: addresses,
+    kind: [name.replace(INDEX, "#"), icon.slice(0, 2000)].filter(Boolean),
+  };
   const takesText = element.matches(":read-write") && !element.closest("[aria-readonly=true]");
   return {
     key: (element[Symbol.for("pilothouse.key")] ??= `n${Math.random().toString(36).slice(2)}`),
@@ -80,6 +92,7 @@
     private: element.type === "password",
     in_form: Boolean(element.closest("form, dialog, [role=dialog], [role=alertdialog]")),
     traits,
+    hint: ["id", "name", "class"].map((name) => attribute(element, name)).join(" ").replace(/[-_]/g, " "),
     twins: twins.length,
     seal: JSON.stringify([
       element.localName,

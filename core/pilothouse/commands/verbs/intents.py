@@ -20,6 +20,7 @@ from pilothouse.effects import Effect, Need
 from pilothouse.failures import REFRESH_REFS, Category, Failure, blocked, invalid
 from pilothouse.healing.audit import Finding, examine
 from pilothouse.healing.contracts import Contract, read_contract
+from pilothouse.healing.sightings import Crowd
 from pilothouse.healing.survey import take_survey
 from pilothouse.healing.trace import masked
 from pilothouse.origins import host_of, origin_of
@@ -156,8 +157,8 @@ async def _findings(stage: Stage, contract: Contract) -> list[Finding]:
     ends = stage.began + stage.time_to_act() / 1000
     while True:
         stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # a redirect may have led elsewhere
-        survey = await take_survey(stage.tab.frame)
-        findings = [await examine(survey, *intent) for intent in contract.intents.items()]
+        crowd = Crowd(await take_survey(stage.tab.frame))
+        findings = [await examine(crowd, *intent) for intent in contract.intents.items()]
         if time.monotonic() + _RETRY_SECONDS > ends or all(f.status != "error" for f in findings):
             return findings
         await anyio.sleep(_RETRY_SECONDS)
