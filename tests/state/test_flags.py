@@ -138,8 +138,7 @@ def test_chromes_own_profiles_are_listed_and_copied(new_hub, site, tmp_path, mon
 
 def test_bad_flags_are_refused_with_their_cause(agent):
     for words, cause in (
-        ("--cdp 9 open", "--cdp is not offered"),
-        ("open --auto-connect", "--auto-connect is not offered"),
+        ("--provider any open", "Use --cdp URL"),
         ("--session a/b open", "--session"),
         ("--session=a open", "two words"),
         ("open --user-agent", "needs a value"),

@@ -19,7 +19,11 @@ class _SiteHeaders(dict[str, dict[str, str]]):
 
 
 class Barrier:
-    def __init__(self, cdp: CDPSession, options: LaunchOptions, sessions: list[Browsing]) -> None:
+    def __init__(
+        self, cdp: CDPSession, options: LaunchOptions, sessions: list[Browsing], *, guest: bool
+    ) -> None:
+        """As a `guest`, it lets the pages of the browser's other users pass."""
+        self._guest = guest
         self._cdp = cdp
         self._options = options
         self._sessions = sessions
@@ -80,19 +84,26 @@ class Barrier:
         passage = Passage(url, request["method"], frame if is_tab and document else None, document)
         if owner:
             return owner.admits(passage)
+        if self._guest and (is_tab or self._is_bystanders(frame)):
+            return True
         # A frame that cannot be traced may load only what every session may.
         return all(session.checkpoint(passage) is None for session in self._sessions)
+
+    def _is_bystanders(self, frame: str) -> bool:
+        return any(tab.has_frame(frame) for each in self._sessions for tab in each.bystanders)
 
     async def _owner(self, frame: str) -> tuple[Browsing | None, bool]:
         for session in self._sessions:
             for tab in session.tabs:
-                if frame == tab.target_id or frame in tab.frame_ids:
+                if tab.has_frame(frame):
                     return session, frame == tab.target_id
+        if self._is_bystanders(frame):
+            return None, False
         try:
             # A popup asks for its document before Playwright announces it.
             reply = await self._cdp.send("Target.getTargetInfo", {"targetId": frame})
         except Error:
             return None, False
         target = reply["targetInfo"]
-        owners = (s for s in self._sessions if s.context_id == target.get("browserContextId"))
-        return next(owners, None), target["type"] == "page"
+        owners = [each for each in list(self._sessions) if await each.holds(target, self._cdp)]
+        return next(iter(owners), None), target["type"] == "page"

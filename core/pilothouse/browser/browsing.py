@@ -2,20 +2,22 @@
 
 import asyncio
 import secrets
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import anyio
-from playwright.async_api import BrowserContext, Dialog, Download, Error, Page
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page
 
+from pilothouse.browser.host import Download, Host
+from pilothouse.browser.host import Passage as Passage
+from pilothouse.browser.host import Stop as Stop
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.logs import Logs
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
-from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction, invalid
 from pilothouse.origins import BLANK, origin_of
 
@@ -23,35 +25,6 @@ OPERATION_MS = 25_000
 LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
 
 Fitting = TypeVar("Fitting")
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A document or a local file that a page is about to request."""
-
-    url: str
-    method: str
-    target_id: str | None  # of the tab; None for a frame or a subresource
-    document: bool = True
-
-
-@dataclass(frozen=True)
-class Stop:
-    passage: Passage
-    reason: Failure | Need  # refused, or not yet approved
-
-
-class Host(Protocol):
-    """What a context needs of the session that owns it."""
-
-    def changed(self) -> None: ...
-    def next_tab_id(self) -> str: ...
-    def notify(self, text: str, *next_actions: NextAction) -> None: ...
-    def checkpoint(self, passage: Passage) -> Failure | Need | None: ...
-    def dialog_opened(self, tab: Tab) -> None: ...
-    def browser_lost(self, browsing: "Browsing") -> None: ...
-    @property
-    def steered(self) -> bool: ...
 
 
 class Browsing:
@@ -62,10 +35,13 @@ class Browsing:
         self.options = options
         self.pid = pid
         self.context_id: str | None = None
+        self.place: str | None = None
         self.tabs: list[Tab] = []
+        self.bystanders: list[Tab] = []  # the other tabs of an attached browser
         self.active: Tab | None = None
         self.logs = Logs(context, lambda: host.steered)
         self.downloads: list[Download] = []  # those that no command has saved yet
+        self.downloads_by_courier = False
         self.stops: list[Stop] = []
         self.origins: set[str] = set()  # all that may have stored something
         self.popups_seen = 0
@@ -76,7 +52,12 @@ class Browsing:
         self._host = host
         self._fittings: dict[type, Any] = {}
         self._closing = False
+        self._admitted = deque[str | None](maxlen=100)  # a popup that is a download is never a tab
         self._backstage: dict[str, asyncio.Future[Page]] = {}  # by the URL that each opens at
+
+    @property
+    def all_tabs(self) -> list[Tab]:
+        return sorted([*self.tabs, *self.bystanders], key=lambda tab: int(tab.id[1:]))
 
     def fitting(self, kind: type[Fitting]) -> Fitting:
         """State that a group of verbs keeps for as long as this context lives."""
@@ -86,10 +67,7 @@ class Browsing:
         return fitting
 
     async def start(self) -> None:
-        self.context.set_default_timeout(OPERATION_MS)
-        self.context.on("page", self._on_page)
-        self.context.on("dialog", self._on_dialog)
-        self.context.on("close", lambda _: self.lose())
+        self._listen()
         for source in (script("witness"), script("guard"), *self.options.init_script):
             await self.context.add_init_script(source)
         stock = list(self.context.pages)  # a profile's browser starts with a page of its own
@@ -98,24 +76,33 @@ class Browsing:
             await page.close()
 
     async def close(self) -> None:
-        self._closing = True
-        for tab in self.tabs:
-            tab.detach()
+        self._let_go()
         with suppress(Error):
             await self.context.close()
 
     def lose(self) -> None:
         if not self._closing:
-            self._closing = True
-            for tab in self.tabs:
-                tab.detach()
+            self._let_go()
             self._host.browser_lost(self)
 
     async def new_tab(self) -> Tab:
         tab = self._adopt(await self.context.new_page())
+        await self.switch_to(tab)
+        return tab
+
+    async def switch_to(self, tab: Tab) -> None:
         await tab.attached.wait()
         self.activate(tab)
-        return tab
+
+    def may_close(self, tab: Tab) -> bool:
+        return True
+
+    def has_frame(self, frame_id: str) -> bool:
+        return frame_id in self._admitted or any(tab.has_frame(frame_id) for tab in self.tabs)
+
+    async def holds(self, target: dict[str, Any], cdp: CDPSession) -> bool:
+        """Whether a target that is not known as a tab or a frame is this session's."""
+        return self.context_id == target.get("browserContextId")
 
     @asynccontextmanager
     async def backstage(self) -> AsyncIterator[Page]:
@@ -123,8 +110,8 @@ class Browsing:
         assert self.context.browser
         url = f"{BLANK}#{secrets.token_hex(8)}"
         self._backstage[url] = opened = asyncio.Future[Page]()
-        # A profile's context is the default one, which cannot be named.
-        where = {} if self.options.persistent else {"browserContextId": self.context_id}
+        default = self.options.persistent or self.options.attached  # which cannot be named
+        where = {} if default else {"browserContextId": self.context_id}
         cdp = await self.context.browser.new_browser_cdp_session()
         try:
             await cdp.send("Target.createTarget", {"url": url, "background": True, **where})
@@ -139,7 +126,7 @@ class Browsing:
         self._host.changed()
 
     def find_tab(self, name: str) -> Tab:
-        for tab in self.tabs:
+        for tab in self.all_tabs:
             if name.lower() == tab.id or name in (tab.label, tab.target_id):
                 return tab
         if name.isdigit():
@@ -151,7 +138,28 @@ class Browsing:
         if reason and passage.target_id:
             self.stops = [*self.stops[-9:], Stop(passage, reason)]
             self._host.changed()
+        elif passage.target_id:
+            self._admitted.append(passage.target_id)
         return reason is None
+
+    def note_download(self, download: Download) -> None:
+        self.downloads = [*self.downloads[-19:], download]
+        self._host.changed()
+        self._host.notify(
+            f"A download began: {download.suggested_filename}",
+            NextAction("wait-for-download", "Save the file.", ("wait", "--download")),
+        )
+
+    def _listen(self) -> None:
+        self.context.set_default_timeout(OPERATION_MS)
+        self.context.on("page", self._on_page)
+        self.context.on("dialog", self._on_dialog)
+        self.context.on("close", lambda _: self.lose())
+
+    def _let_go(self) -> None:
+        self._closing = True
+        for tab in self.all_tabs:
+            tab.detach()
 
     def _on_page(self, page: Page) -> None:
         if opened := self._backstage.pop(page.url, None):
@@ -161,17 +169,24 @@ class Browsing:
             self._adopt(page)
 
     def _adopt(self, page: Page) -> Tab:
-        if known := next((tab for tab in self.tabs if tab.page is page), None):
+        if known := next((tab for tab in self.all_tabs if tab.page is page), None):
             return known
         tab = Tab(self._host.next_tab_id(), page, self._host.changed)
-        self.tabs.append(tab)
         page.on("close", lambda _: self._drop(tab))
+        self._receive(tab)
+        return tab
+
+    def _receive(self, tab: Tab) -> None:
+        self._keep(tab)
+        spawn(self._attach(tab))
+
+    def _keep(self, tab: Tab) -> None:
+        page = tab.page
+        self.tabs.append(tab)
         page.on("crash", lambda _: self._on_crash(tab))
         page.on("download", self._on_download)
         page.on("framenavigated", lambda frame: self.origins.add(origin_of(frame.url)))
         self.origins.update(origin_of(frame.url) for frame in page.frames)
-        spawn(self._attach(tab))
-        return tab
 
     async def _attach(self, tab: Tab) -> None:
         opener_page = await tab.page.opener()
@@ -186,16 +201,20 @@ class Browsing:
         try:
             with suppress(Error), anyio.move_on_after(5):  # it may close or hang at once
                 await tab.attach(opener)
-                for setup in list(self.tab_setups.values()):
-                    await setup(tab)
+                await self._set_up(tab)
         finally:
             self.popups_seen += bool(opener)
             tab.attached.set()
             self._host.changed()
 
+    async def _set_up(self, tab: Tab) -> None:
+        for setup in list(self.tab_setups.values()):
+            await setup(tab)
+
     def _drop(self, tab: Tab) -> None:
         tab.detach()
-        self.tabs.remove(tab)
+        with suppress(ValueError):
+            self.tabs.remove(tab)
         # For an agent nothing takes its place, because the next step was meant for this page.
         if self.active is tab:
             falls_back = self.tabs and (self._host.steered or self.shared_with_client)
@@ -207,7 +226,10 @@ class Browsing:
     def _on_crash(self, tab: Tab) -> None:
         tab.crashed = True
         self._host.notify(f"Tab {tab.id} crashed at {tab.page.url}")
-        spawn(tab.page.close())
+        if self.may_close(tab):
+            spawn(tab.page.close())
+        else:
+            self._drop(tab)
 
     def _on_dialog(self, dialog: Dialog) -> None:
         if dialog.page:
@@ -225,9 +247,5 @@ class Browsing:
                 self._host.dialog_opened(tab)
 
     def _on_download(self, download: Download) -> None:
-        self.downloads = [*self.downloads[-19:], download]
-        self._host.changed()
-        self._host.notify(
-            f"A download began: {download.suggested_filename}",
-            NextAction("wait-for-download", "Save the file.", ("wait", "--download")),
-        )
+        if not self.downloads_by_courier:
+            self.note_download(download)

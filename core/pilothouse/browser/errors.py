@@ -35,6 +35,19 @@ _NETWORK = {
     "ERR_SSL_PROTOCOL_ERROR": "the server does not speak HTTPS; try http://",
     "ERR_CERT_AUTHORITY_INVALID": "its certificate is not trusted",
 }
+NOBODY_LISTENS = "nothing is listening there"
+_CONNECTION = {
+    r"ECONNREFUSED": NOBODY_LISTENS,
+    r"ENOTFOUND|EAI_AGAIN": "the host name does not resolve",
+    r"E(HOST|NET)UNREACH|ETIMEDOUT": "the host cannot be reached",
+    r"certificate|EPROTO": "no trusted TLS connection could be made",
+    r"version mismatch": "its version of Playwright is not the hub's",
+    r"[Ee]xecutable doesn't exist": "it does not have the browser's executable",
+    r"(?s)Timeout [\d.]+ms.*<ws connected>": "it did not answer in time; a tab that is hung or "
+    "shows a dialog can cause that",
+    r"Timeout [\d.]+ms": "it did not answer in time",
+    r"ECONNRESET|socket hang up|has been closed": "it closed the connection",
+}
 
 
 def explain(error: Error) -> Failure:
@@ -96,6 +109,15 @@ def launch_failure(error: Error, executable: str) -> Failure:
     complaints = re.findall(r"\[pid=\d+\]\[err\] (.+)", error.message)
     cause = complaints[0] if complaints else error.message.partition("\n")[0]
     return refused(f"The browser {executable} did not start: {cause} Run `pilothouse doctor`.")
+
+
+def connection_problem(error: Error) -> str:
+    """In words of our own, since the error quotes the URL and whatever the server sent."""
+    status = re.search(r"(?:Unexpected status|<ws unexpected response> \S+) (\d{3})", error.message)
+    for pattern, cause in _CONNECTION.items():
+        if re.search(pattern, error.message) and not (status and "closed" in cause):
+            return cause
+    return f"it answered HTTP {status[1]}" if status else "what answers there is not a browser"
 
 
 def lacks_sandbox(error: Error) -> bool:

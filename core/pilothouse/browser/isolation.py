@@ -6,14 +6,19 @@ from pilothouse.browser.tab import Tab
 from pilothouse.failures import refused
 
 
-async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
+async def world_apart(tab: Tab, frame_id: str) -> Any:
+    """The id of an execution context."""
     world = await tab.cdp.send(
         "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "pilothouse"}
     )
+    return world["executionContextId"]
+
+
+async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
     reply = await tab.cdp.send(
         "Runtime.callFunctionOn",
         {
-            "executionContextId": world["executionContextId"],
+            "executionContextId": await world_apart(tab, frame_id),
             "functionDeclaration": function,
             "arguments": [{"value": argument}],
             "awaitPromise": True,

@@ -1,6 +1,6 @@
 """The options that only a new browser or context can honour."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -34,7 +34,18 @@ class LaunchOptions:
     init_script: tuple[str, ...] = ()
     state: Path | None = None
     restore: str | None = None
+    cdp: str | None = field(default=None, repr=False)
+    auto_connect: bool = False
     unshared: bool = False  # for a CDP client, which sees all of its Chromium
+
+    @property
+    def attached(self) -> bool:
+        return bool(self.cdp or self.auto_connect)
+
+    @property
+    def chosen(self) -> list[str]:
+        """The fields that are set."""
+        return [name for name, value in vars(self).items() if value]
 
     @property
     def persistent(self) -> bool:

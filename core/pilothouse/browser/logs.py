@@ -100,7 +100,8 @@ class Logs:
         self.on_exchange: Callable[[Exchange], None] | None = None  # as it begins, and as it ends
         # How to quieten each other thing that listens to the page, such as a trace.
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
-        self.unheard = WeakSet[Page]()  # pages whose requests are Pilothouse's own
+        self.unheard = WeakSet[Page]()  # Pilothouse's own pages, and other people's
+        self.only_known_pages = False  # where a worker or a new popup may be someone else's
         self._steered = steered
         self._open: dict[Request, Exchange] = {}
         context.on("console", self._on_console)
@@ -116,25 +117,26 @@ class Logs:
         for quieten in list(self.listeners.values()):
             await quieten()
 
+    def _hears(self, page: Page | None) -> bool:
+        ignored = page in self.unheard if page else self.only_known_pages
+        return not (ignored or self._steered())
+
     def _on_console(self, message: ConsoleMessage) -> None:
-        if not self._steered():
+        if self._hears(message.page):
             text, where = _bounded(message.text), message.location
             line = Line(message.type, text, _url_of(message.page, where["url"]), where["url"])
             line.about_request = text.startswith("Failed to load resource") and not message.args
             self.console.append(line)
 
     def _on_error(self, event: WebError) -> None:
-        if not self._steered():
+        if self._hears(event.page):
             text, where = _bounded(event.error.stack or event.error.message), event.location
             place = (where["url"], where["line"], where["column"])
             self.errors.append(Line("error", text, _url_of(event.page, where["url"]), *place))
 
     def _on_request(self, request: Request) -> None:
-        if self._steered():
+        if not self._hears(page_of(request)):
             return
-        with suppress(Error):  # not every request has a frame
-            if request.frame.page in self.unheard:
-                return
         self.request_count += 1
         exchange = Exchange(f"r{self.request_count}", request, page_url_of(request))
         self.exchanges.append(exchange)
@@ -164,6 +166,12 @@ def is_for_tab(request: Request) -> bool:
         if request.frame.parent_frame:
             return False
     return request.is_navigation_request()
+
+
+def page_of(request: Request) -> Page | None:
+    with suppress(Error):  # not every request has a frame
+        return request.frame.page
+    return None
 
 
 def page_url_of(request: Request) -> str:

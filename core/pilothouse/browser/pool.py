@@ -1,67 +1,53 @@
 """The Chromium processes. Sessions with equal launch options share one."""
 
 import asyncio
-import logging
-import os
-import shutil
-import tempfile
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 import anyio
-import anyio.to_thread
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error
+from playwright.async_api import BrowserContext, Error
 
 from pilothouse.browser import errors, profiles
-from pilothouse.browser.barrier import Barrier
-from pilothouse.browser.browsing import Browsing, Host
+from pilothouse.browser.attached import Attached, Choice
+from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.connecting import deadline_to_explain, find_running, recent_targets
 from pilothouse.browser.driver import Driver
+from pilothouse.browser.endpoints import address_of
 from pilothouse.browser.executable import find_browser
+from pilothouse.browser.host import Host
 from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.launcher import Launcher
+from pilothouse.browser.process import Process, remove_scratch
 from pilothouse.concurrency import spawn
-from pilothouse.failures import Failure, invalid
+from pilothouse.failures import Category, Failure, invalid
 
 LINGER_SECONDS = 30  # an unused Chromium waits this long for the next session
 CLOSE_SECONDS = 5
-LAUNCH_MS = 30_000
-# Playwright keeps Chromium from the system's key store, where a real profile's cookie key is.
-_NO_KEY_STORE = ("--password-store=basic", "--use-mock-keychain")
-
-Launched = TypeVar("Launched")
-
-
-@dataclass(eq=False)
-class _Process:
-    browser: Browser
-    options: LaunchOptions
-    scratch: Path | None = None  # a profile folder that ends with the process
-    pid: int | None = None
-    sessions: list[Browsing] = field(default_factory=list)
-    retirement: asyncio.TimerHandle | None = None
-    cdp: CDPSession = field(init=False)
-    barrier: Barrier = field(init=False)
 
 
 class BrowserPool:
     def __init__(self, folder: Path) -> None:
         """Temporary profiles go in `folder`, which is this pool's alone."""
         self._folder = folder
-        _remove(folder)  # what a killed hub left
+        remove_scratch(folder)  # what a killed hub left
         self.driver = Driver(self._lose_all)
-        self._processes: list[_Process] = []
+        self._launcher = Launcher(self.driver, folder)
+        self._processes: list[Process] = []
         # One for each process-to-be, so that a slow launch holds up only those who will share it.
         self._locks = WeakValueDictionary[object, asyncio.Lock]()
-        # Chromium refuses to run its sandbox as root.
-        self.sandboxed = os.geteuid() != 0
 
     @property
     def pids(self) -> list[int]:
         return [process.pid for process in self._processes if process.pid]
+
+    @property
+    def sandboxed(self) -> bool:
+        return self._launcher.sandboxed
 
     def is_alive(self, browsing: Browsing) -> bool:
         return bool(self._owners(browsing))
@@ -69,18 +55,22 @@ class BrowserPool:
     async def open(self, options: LaunchOptions, configured: str | None, host: Host) -> Browsing:
         windowed = options.headed or bool(options.extension)
         executable = find_browser(options.executable_path or configured, windowed=windowed)
-        # The driver goes on with a launch that is cancelled, so it is awaited and then undone.
-        opening = asyncio.create_task(self._open(options, executable, host))
-        try:
-            return await asyncio.shield(opening)
-        except asyncio.CancelledError:
-            spawn(self._abandon(opening))
-            raise
+        return await self._whole(self._open(options, executable, host))
+
+    async def attach(self, options: LaunchOptions, host: Host, choose: Choice | None) -> Browsing:
+        return await self._whole(self._attach(options, host, choose, deadline_to_explain()))
 
     async def ping(self, browsing: Browsing) -> None:
         """Fails if the browser has just died, the news of which takes a moment to arrive."""
         for process in self._owners(browsing):
-            await process.cdp.send("Browser.getVersion")
+            with anyio.CancelScope(deadline=deadline_to_explain()) as waiting:
+                await process.ping()
+                if process.courier:  # any other client that comes or goes undoes this
+                    await process.courier.serve(browsing)
+            if waiting.cancelled_caught:
+                where = f" ({process.place})" if process.place else ""
+                message = f"Nothing was done: the browser{where} does not answer."
+                raise Failure(Category.TIMEOUT, message)
 
     async def scope_headers(self, browsing: Browsing, origin: str, headers: dict[str, str]) -> None:
         for process in self._owners(browsing):
@@ -92,7 +82,7 @@ class BrowserPool:
             await browsing.close()
         for process in owners:
             process.sessions.remove(browsing)
-            if process.options.persistent:
+            if process.options.persistent or process.options.attached:
                 await self._retire(process)
             else:
                 self._linger(process)
@@ -101,26 +91,61 @@ class BrowserPool:
         for process in list(self._processes):
             await self._retire(process)
         await self.driver.stop()
-        _remove(self._folder)  # a killed hub's browsers may have written on as this one started
+        remove_scratch(self._folder)  # a killed hub's browsers may have written on since
 
-    async def _open(self, options: LaunchOptions, executable: str, host: Host) -> Browsing:
-        exact = replace(options, executable_path=executable)
-        async with self._lock(exact.of_process()):
-            process, context = await (self._own if options.persistent else self._shared)(exact)
-            browsing = Browsing(context, options, process.pid, host)
-            process.sessions.append(browsing)
+    async def _whole(self, work: Coroutine[Any, Any, Browsing]) -> Browsing:
+        """The driver goes on with a launch that is cancelled, so it is awaited and then undone."""
+        opening = asyncio.create_task(work)
         try:
-            await browsing.start()
-        except BaseException:
-            await self.close(browsing)
+            return await asyncio.shield(opening)
+        except asyncio.CancelledError:
+            spawn(self._abandon(opening))
             raise
-        return browsing
 
     async def _abandon(self, opening: Awaitable[Browsing]) -> None:
         with suppress(Error, Failure):
             await self.close(await opening)
 
-    def _owners(self, browsing: Browsing) -> list[_Process]:
+    async def _open(self, options: LaunchOptions, executable: str, host: Host) -> Browsing:
+        exact = replace(options, executable_path=executable)
+        async with self._lock(exact.of_process()):
+            if options.persistent:
+                process, context = await self._own(exact)
+            else:
+                process, context = await self._shared(exact, partial(self._launcher.shared, exact))
+            browsing = Browsing(context, options, process.pid, host)
+            process.sessions.append(browsing)
+        return await self._start(process, browsing, browsing.start())
+
+    async def _attach(
+        self, options: LaunchOptions, host: Host, choose: Choice | None, deadline: float
+    ) -> Browsing:
+        chromium = (await self.driver.running()).chromium
+        browser, endpoint = await find_running(chromium, options.cdp, deadline)
+        place = f"attached {address_of(endpoint)}"
+        process = await self._adopt(Process(browser, options, place=place, guest=True))
+        recent = await recent_targets(endpoint)
+        browsing = Attached(browser.contexts[0], options, host, self._all_sessions)
+        process.sessions.append(browsing)
+        return await self._start(process, browsing, browsing.join(recent, choose))
+
+    async def _start(
+        self, process: Process, browsing: Browsing, start: Awaitable[None]
+    ) -> Browsing:
+        browsing.place = process.place
+        try:
+            await start
+            if process.courier:
+                await process.courier.serve(browsing)
+        except BaseException:
+            await self.close(browsing)
+            raise
+        return browsing
+
+    def _all_sessions(self) -> list[Browsing]:
+        return [browsing for process in self._processes for browsing in process.sessions]
+
+    def _owners(self, browsing: Browsing) -> list[Process]:
         return [process for process in self._processes if browsing in process.sessions]
 
     def _lock(self, options: LaunchOptions) -> asyncio.Lock:
@@ -128,7 +153,9 @@ class BrowserPool:
             return asyncio.Lock()  # nobody will share it
         return self._locks.setdefault(options.profile or options, asyncio.Lock())
 
-    async def _shared(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
+    async def _shared(
+        self, options: LaunchOptions, launch: Callable[[], Awaitable[Process]]
+    ) -> tuple[Process, BrowserContext]:
         wanted = options.of_process()
         if process := next((each for each in self._processes if each.options == wanted), None):
             try:
@@ -138,68 +165,28 @@ class BrowserPool:
                 if not errors.is_closure(error):
                     raise
                 self._forget(process)
-        browser = await self._launch((await self.driver.running()).chromium.launch, options)
-        process = await self._adopt(_Process(browser, wanted))
+        process = await self._adopt(await launch())
         return process, await self._new_context(process, options)
 
-    async def _new_context(self, process: _Process, options: LaunchOptions) -> BrowserContext:
+    async def _new_context(self, process: Process, options: LaunchOptions) -> BrowserContext:
         self._linger(process)  # in case no context comes of it
         return await process.browser.new_context(**options.for_context())
 
-    async def _own(self, options: LaunchOptions) -> tuple[_Process, BrowserContext]:
-        folder, scratch = options.profile, None
-        borrowed = folder if folder and profiles.is_chrome_profile(folder) else None
-        if borrowed or not folder:
-            self._folder.mkdir(0o700, exist_ok=True)
-            folder = scratch = Path(tempfile.mkdtemp(prefix="profile-", dir=self._folder))
-        elif any(each.options.profile == folder for each in self._processes):
+    async def _own(self, options: LaunchOptions) -> tuple[Process, BrowserContext]:
+        folder = options.profile
+        in_place = folder and not profiles.is_chrome_profile(folder)
+        if in_place and any(each.options.profile == folder for each in self._processes):
             raise invalid(f"The profile {folder} is open in another session. Close that first.")
-        try:
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-            if borrowed:
-                await anyio.to_thread.run_sync(profiles.copy_profile, borrowed, folder)
-            launch = (await self.driver.running()).chromium.launch_persistent_context
-            context = await self._launch(
-                partial(launch, folder, **options.for_context()),
-                options,
-                *(_NO_KEY_STORE if borrowed else ()),
-            )
-        except BaseException:
-            _remove(scratch)
-            raise
-        assert context.browser
-        return await self._adopt(_Process(context.browser, options.of_process(), scratch)), context
+        process, context = await self._launcher.own(options)
+        return await self._adopt(process), context
 
-    async def _launch(
-        self, launch: Callable[..., Awaitable[Launched]], options: LaunchOptions, *dropped: str
-    ) -> Launched:
-        keywords: dict[str, Any] = {
-            **options.for_process(),
-            "executable_path": options.executable_path,
-            "timeout": LAUNCH_MS,
-            # The hub ends its browsers itself, after it has saved their sessions.
-            "handle_sigint": False,
-            "handle_sigterm": False,
-            "handle_sighup": False,
-        }
-        keywords.setdefault("ignore_default_args", []).extend(dropped)
-        while True:
-            sandboxed = self.sandboxed
-            try:
-                return await launch(**keywords, chromium_sandbox=sandboxed)
-            except Error as error:
-                if not (sandboxed and errors.lacks_sandbox(error)):
-                    raise errors.launch_failure(error, str(options.executable_path)) from None
-                logging.getLogger(__name__).warning("This system cannot sandbox Chromium.")
-                self.sandboxed = False
-
-    async def _adopt(self, process: _Process) -> _Process:
+    async def _adopt(self, process: Process) -> Process:
         process.browser.on("disconnected", lambda _: self._forget(process))
-        process.cdp = cdp = await process.browser.new_browser_cdp_session()
-        process.barrier = Barrier(cdp, process.options, process.sessions)
-        await process.barrier.raise_()
-        running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
-        process.pid = next(each["id"] for each in running if each["type"] == "browser")
+        try:
+            await process.start()
+        except BaseException:
+            await self._retire(process)
+            raise
         self._processes.append(process)
         return process
 
@@ -207,32 +194,28 @@ class BrowserPool:
         for process in list(self._processes):
             self._forget(process)
 
-    def _forget(self, process: _Process) -> None:
+    def _forget(self, process: Process) -> None:
         if process in self._processes:
             self._processes.remove(process)
         for browsing in process.sessions:
             browsing.lose()
-        _remove(process.scratch)
+        remove_scratch(process.scratch)
 
-    def _linger(self, process: _Process) -> None:
+    def _linger(self, process: Process) -> None:
         if process.retirement:
             process.retirement.cancel()
         process.retirement = asyncio.get_running_loop().call_later(
             LINGER_SECONDS, lambda: spawn(self._retire_if_unused(process))
         )
 
-    async def _retire_if_unused(self, process: _Process) -> None:
+    async def _retire_if_unused(self, process: Process) -> None:
         async with self._lock(process.options):
             if not process.sessions:
                 await self._retire(process)
 
-    async def _retire(self, process: _Process) -> None:
+    async def _retire(self, process: Process) -> None:
+        """Ends a browser that was launched for the hub, and only disconnects from any other."""
         self._forget(process)
         with anyio.move_on_after(CLOSE_SECONDS, shield=True), suppress(Error):
             await process.browser.close()
-        _remove(process.scratch)
-
-
-def _remove(scratch: Path | None) -> None:
-    if scratch:
-        shutil.rmtree(scratch, ignore_errors=True)
+        remove_scratch(process.scratch)

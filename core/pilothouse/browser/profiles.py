@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-_BROWSERS = ("google-chrome", "chromium", "Google/Chrome", "Chromium")
+BROWSERS = ("google-chrome", "chromium", "Google/Chrome", "Chromium")
 _INDEX = "Local State"
 _BULK = shutil.ignore_patterns("*Cache*", "Service Worker", "Extensions", "Sessions", "History*")
 
@@ -21,7 +21,7 @@ class ChromeProfile:
 
 def chrome_profiles() -> list[ChromeProfile]:
     """Those of the first browser that has any, since the folders' names repeat in each."""
-    for browser in _BROWSERS:
+    for browser in BROWSERS:
         root = user_config_path() / browser
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             listed = json.loads((root / _INDEX).read_bytes())["profile"]["info_cache"]

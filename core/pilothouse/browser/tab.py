@@ -60,6 +60,9 @@ class Tab:
             frame = frame.parent_frame
         return origin_of(frame.url) if frame else self._inherited_origin
 
+    def has_frame(self, frame_id: str) -> bool:
+        return frame_id == self.target_id or frame_id in self.frame_ids
+
     async def attach(self, opener: "Tab | None") -> None:
         self._inherited_origin = opener.origin if opener else BLANK
         self.cdp = await self.page.context.new_cdp_session(self.page)

@@ -1,12 +1,15 @@
 """Saving a download, and knowing that it is whole."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import anyio
-from playwright.async_api import Download
+import anyio.to_thread
 
+from pilothouse.browser.host import Download
 from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.failures import Category, Failure, NextAction, blocked
@@ -33,24 +36,28 @@ async def save_download(
         download = unsaved()[0]
         problem = await download.failure()
         session.notices = [n for n in session.notices if not n.text.startswith("A download began")]
-        if path and not problem:
-            await _refuse_web_page(download, path)
-        browsing.downloads.remove(download)
         if problem:
+            browsing.downloads.remove(download)
             raise _failed(stage, download, problem)
-        path = path or _default_path(stage, Path(download.suggested_filename))
-        await download.save_as(path)
-        path.touch()  # its date may be that of the download's start
+        # It may come from another machine, and must not replace a file until all of it is here.
+        with tempfile.TemporaryDirectory(prefix="pilothouse-download-") as folder:
+            await download.save_as(whole := Path(folder, "file"))
+            if path:
+                _refuse_web_page(whole, path)
+            browsing.downloads.remove(download)
+            path = path or _default_path(stage, Path(download.suggested_filename))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            await anyio.to_thread.run_sync(shutil.copyfile, whole, path)
         data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
         return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
     state = "The download has not ended" if unsaved() else "No download began"
     raise _unverified(f"{state} within {end_ms} ms.", path)
 
 
-async def _refuse_web_page(download: Download, path: Path) -> None:
+def _refuse_web_page(download: Path, path: Path) -> None:
     """A site that wants a sign-in sends its form in the file's place."""
     if _NEVER_HTML.fullmatch(path.suffix):
-        with (await download.path()).open("rb") as file:
+        with download.open("rb") as file:
             if _HTML.match(file.read(512)):
                 raise Failure(
                     Category.DOWNLOAD_NOT_VERIFIED,

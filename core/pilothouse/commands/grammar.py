@@ -16,7 +16,7 @@ _FLAG_LIKE = re.compile(r"--?[A-Za-z][\w-]*(=.*)?", re.DOTALL)
 _PROSE = re.compile(r"(?!(input|textarea|select|e\d+)$)[\w'-]+[,.:!?]?", re.IGNORECASE)
 _CONSOLE = "Run `pilothouse` with no arguments for the console."
 _POLICY = "The operator sets the policy in config.toml."
-_CHROMIUM = "Pilothouse drives a local Chromium; `set device` emulates a phone."
+_CHROMIUM = "Pilothouse drives only Chromium; `set device` emulates a phone."
 NOT_OFFERED = {
     "dashboard": _CONSOLE,
     "inspect": _CONSOLE,
@@ -27,8 +27,7 @@ NOT_OFFERED = {
     "approve": "Only the operator approves, in the console. `confirm ID` waits for that.",
     "mcp": "It is a server, not a command: register `pilothouse mcp` with the agent's host.",
     **dict.fromkeys(("tap", "swipe", "device", "--device", "--engine"), _CHROMIUM),
-    **dict.fromkeys(("--provider", "-p"), _CHROMIUM),
-    **dict.fromkeys(("connect", "--cdp", "--auto-connect"), "Use --profile or --state instead."),
+    **dict.fromkeys(("--provider", "-p"), "Use --cdp URL, or a remote browser in config.toml."),
     **dict.fromkeys(("--confirm-actions", "--action-policy", "--confirm-interactive"), _POLICY),
     "--enable": "`react` and `webmcp` work without it.",
     "--config": "Settings are read from config.toml; PILOTHOUSE_HOME says where.",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from pilothouse.browser.endpoints import need_to_attach, read_endpoint, veiled
 from pilothouse.browser.launch import LaunchOptions, proxy_server
 from pilothouse.browser.profiles import find_profile
 from pilothouse.commands import kinds
@@ -112,6 +113,9 @@ _PROXY = Kind(
     _proxy, lambda url, _: [Need(Effect.LAUNCH, subject=f"--proxy {proxy_server(url)}")], "secret"
 )
 HEADERS = Kind(_headers, lambda _, place: [Need(Effect.CREDENTIALS, place.origin)], "secret")
+ENDPOINT = Kind(
+    lambda text, _: read_endpoint(text), lambda url, _: [need_to_attach(url)], "secret", veil=veiled
+)
 GLOBAL_FLAGS = (
     Flag("--session", "Use this named session.", kinds.NAME, "NAME"),
     Flag("--namespace", "Keep session names apart from other callers'.", kinds.NAME, "NAME"),
@@ -126,6 +130,8 @@ GLOBAL_FLAGS = (
         needing(Effect.CREDENTIALS, kinds.TEXT),
         "",
     ),
+    Flag("--cdp", "Attach to the running browser at this port or URL.", ENDPOINT, "PORT|URL"),
+    Flag("--auto-connect", "Attach to a running Chrome that allows remote debugging."),
     _launching("--executable-path", "Run this browser.", Kind(_executable), "PATH"),
     _launching(
         "--args", "Pass these to Chromium, comma-separated.", Kind(_launch_arguments), "ARGS"
@@ -171,7 +177,13 @@ class Options:
         needs = {need for each in self.given for need in each.kind.needs(each.value, place)}
         if self.values["ignore_https_errors"]:
             needs.add(Need(Effect.LAUNCH, subject="--ignore-https-errors"))
+        if self.values["auto_connect"]:
+            needs.add(need_to_attach(None))
         return needs
+
+
+def spell_flags(keys: Sequence[str]) -> str:
+    return ", ".join("--" + key.replace("_", "-") for key in keys)
 
 
 def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]]:
@@ -233,4 +245,6 @@ def _take(flag: Flag, words: list[str], raw: Values, after_verb: bool) -> list[s
     value = words.pop(0)
     if value or flag.key != "namespace":
         raw[flag.key] = [*raw.get(flag.key, []), value] if flag.many else value
+    if flag.kind.veil:
+        return [flag.name, flag.kind.veil(value)]
     return [flag.name, MASK if flag.kind.privacy == "secret" else value]

@@ -5,7 +5,7 @@ from typing import Any
 
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.tab import Tab
-from pilothouse.failures import NextAction, refused
+from pilothouse.failures import NextAction, blocked, refused
 
 
 def refuse_open_dialogs(browsing: Browsing) -> None:
@@ -15,6 +15,12 @@ def refuse_open_dialogs(browsing: Browsing) -> None:
             f"Nothing was done: tab {tab.id} is blocked by a dialog. Answer that first.",
             NextAction("switch-to-dialog", "Then accept or dismiss it.", ("tab", tab.id)),
         )
+
+
+def refuse_attached(browsing: Browsing, harm: str) -> None:
+    """For what cannot be confined to the session's own tabs."""
+    if browsing.options.attached:
+        raise blocked(f"Nothing was done: in an attached browser, that would {harm}.")
 
 
 async def for_every_tab(

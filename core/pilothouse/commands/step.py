@@ -72,5 +72,5 @@ class Step:
         for each in self.given:
             if each.kind.privacy in hidden and each.text:
                 for position in self.positions.get(each.parameter.key, []):
-                    argv[position] = MASK
+                    argv[position] = each.kind.veil(each.text) if each.kind.veil else MASK
         return argv

@@ -10,7 +10,7 @@ from playwright.async_api import Error
 
 from pilothouse.browser import errors
 from pilothouse.browser.launch import LaunchOptions
-from pilothouse.commands.options import LAUNCH_KEYS
+from pilothouse.commands.options import LAUNCH_KEYS, spell_flags
 from pilothouse.commands.settings import set_media
 from pilothouse.commands.step import Step
 from pilothouse.commands.table import Reach
@@ -18,6 +18,8 @@ from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, invalid
 from pilothouse.harbour import Harbour
 from pilothouse.origins import is_site, origin_of
+from pilothouse.pipeline import gate
+from pilothouse.pipeline.attachment import attach, check_attaching, check_tab
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.replacement import note_outcome, on_trial
@@ -46,9 +48,12 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
                 state = harbour.continuity.stored_state(options)
                 await harbour.fleet.launch(session, options, state)
                 await _apply_flags(harbour, call)
+                if options.attached:
+                    gate.check(harbour, call)  # which took the page to be blank
                 yield
         else:
             await _make_ready(harbour, call, step)
+            check_tab(call, step)
             yield
     except Error as error:
         # A browser's tabs are reported closed a moment before its death is.
@@ -66,7 +71,11 @@ def launch_options(call: Call) -> LaunchOptions:
         asked["unshared"] = True
     if _is_fresh(call):
         return LaunchOptions(**asked)
-    return session.options if session.browsing else replace(session.options, **asked)
+    if session.browsing:
+        return session.options
+    # The flags of a browser that has gone mean nothing to one that is attached to.
+    anew = asked.get("cdp") or asked.get("auto_connect")
+    return LaunchOptions(**asked) if anew else replace(session.options, **asked)
 
 
 def _check_lease(harbour: Harbour, call: Call) -> None:
@@ -92,17 +101,23 @@ def _launch_flags(call: Call) -> dict[str, Any]:
     if "restore" in asked:
         key = asked["restore"]
         asked["restore"] = namespace_of(session) + key if key else session.name
-    return asked
+    return asked | _connection(call)
+
+
+def _connection(call: Call) -> dict[str, Any]:
+    """`connect` is `--cdp` as a step."""
+    step = call.remaining[0]
+    if step.verb.name != "connect":
+        return {}
+    if call.plan.options.values["cdp"] not in (None, step.values["endpoint"]):
+        raise invalid("connect and --cdp name different browsers.")
+    return {"cdp": step.values["endpoint"]}
 
 
 def _refuse_new_launch_flags(call: Call) -> None:
-    session, asked = call.session, {} if call.prepared else _launch_flags(call)
+    session, asked = call.session, _connection(call) if call.prepared else _launch_flags(call)
     if changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
         raise _already_launched(call, changed)
-
-
-def _spell(keys: list[str]) -> str:
-    return ", ".join("--" + key.replace("_", "-") for key in keys)
 
 
 def _check_flags(harbour: Harbour, call: Call) -> None:
@@ -113,6 +128,8 @@ def _check_flags(harbour: Harbour, call: Call) -> None:
     values, options = call.plan.options.values, launch_options(call)
     if values["headers"] is not None and not is_site(flags_origin(call)):
         raise invalid("--headers needs a site to send them to: give it with `open URL`.")
+    if options.attached:
+        check_attaching(call, options)
     if options.proxy_bypass and not options.proxy:
         raise invalid("--proxy-bypass goes with --proxy.")
     own = [Path(each).resolve() for each in (harbour.home.state_folder, harbour.home.config_folder)]
@@ -140,6 +157,12 @@ async def _make_ready(harbour: Harbour, call: Call, step: Step) -> None:
 async def _start(harbour: Harbour, call: Call, step: Step) -> None:
     session, continuity = call.session, harbour.continuity
     options, lost = launch_options(call), session.lost
+    if options.attached:
+        note_outcome(call, "abandoned", False)
+        await attach(harbour, call, step, options)
+        note_outcome(call, "created", False)
+        await _apply_flags(harbour, call)
+        raise Unapproved  # back to the gate, which took the page to be blank
     kept = continuity.resumable(session, options)
     leaves = step.reach is Reach.REOPEN and any(step.values.values())  # a bare `open` stays
     url = kept.url if kept and not leaves else None
@@ -164,8 +187,8 @@ async def _start(harbour: Harbour, call: Call, step: Step) -> None:
 
 def _already_launched(call: Call, changed: list[str]) -> Failure:
     hint = (
-        f"{_spell(changed)} can be set only when a session starts. Use sessionMode fresh for the "
-        "implicit session, or close the session first."
+        f"{spell_flags(changed)} can be set only when a session starts. Use sessionMode fresh "
+        "for the implicit session, or close the session first."
     )
     actions = [NextAction("close-session", "Then repeat the command.", ("close",))]
     if call.session.kind == "implicit" and not call.plan.is_list:

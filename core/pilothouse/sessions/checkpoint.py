@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from pilothouse.browser.browsing import Passage
+from pilothouse.browser.endpoints import attached_site
 from pilothouse.config.live import LiveConfig
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure, blocked
@@ -45,7 +46,7 @@ class Checkpoint:
         for need in sorted(needs):
             if need.effect is Effect.FILES and need.subject and self._home.holds(need.subject):
                 raise blocked(OWN_FILES)
-            if self._is_own(need.origin):
+            if self._is_own(need.origin or attached_site(need)):
                 raise blocked(OWN_PORT)
             ruling = decide(self._config.settings.policy, need, clearance.agent, session.name)
             if ruling.decision == "deny":

@@ -32,6 +32,7 @@ class Kept(BaseModel):
     options: LaunchOptions
     idle_seconds: float | None
     download_folder: Path | None
+    target: str = ""
 
 
 def namespace_of(session: Session) -> str:
@@ -40,7 +41,7 @@ def namespace_of(session: Session) -> str:
 
 
 def _identity(options: LaunchOptions) -> tuple[object, ...]:
-    return options.profile, options.state, options.restore
+    return options.profile, options.state, options.restore, options.cdp, options.auto_connect
 
 
 def _url_to_keep(session: Session) -> str:
@@ -69,15 +70,17 @@ class Continuity:
         """Under the session's `--restore` key, and with `keep` for its own return."""
         if not session.browsing or not (keep or session.options.restore):
             return
-        if closing:
+        attached = session.options.attached  # its cookies are someone else's, and stay with them
+        if closing and not attached:
             await asyncio.gather(*map(_unblock, list(session.browsing.tabs)))
-        state = await capture(session.browsing)
+        state = State() if attached else await capture(session.browsing)
         if session.options.restore:
             self._vault.put(STATE_SHELF, session.options.restore, state.document())
         if keep:
             kept = Kept(
                 state=state,
-                url=_url_to_keep(session),
+                url="" if attached else _url_to_keep(session),
+                target=session.last_target if attached else "",
                 options=session.options,
                 idle_seconds=session.idle_seconds,
                 download_folder=session.download_folder,
@@ -104,7 +107,7 @@ class Continuity:
     def recall(self, session: Session) -> None:
         """Gives a session that this hub has not seen yet the flags that it was kept with."""
         if kept := self.kept(session):
-            session.options = kept.options
+            session.options, session.last_target = kept.options, kept.target
             session.idle_seconds, session.download_folder = kept.idle_seconds, kept.download_folder
 
     def discard(self, session: Session) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import anyio
 from playwright.async_api import Error
 
+from pilothouse.browser.attached import Attached, Choice
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.errors import explain
 from pilothouse.browser.launch import LaunchOptions
@@ -17,7 +18,7 @@ from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.failures import Failure, NextAction, blocked
 from pilothouse.sessions.continuity import Continuity, load_state
-from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session
+from pilothouse.sessions.session import Checkpoint, Kind, Session, death_of
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 
@@ -71,7 +72,13 @@ class Fleet:
             raise blocked(f"Session {name} belongs to the agent {session.agent}.")
         return session
 
-    async def launch(self, session: Session, options: LaunchOptions, state: State | None) -> None:
+    async def launch(
+        self,
+        session: Session,
+        options: LaunchOptions,
+        state: State | None,
+        choose: Choice | None = None,
+    ) -> None:
         """Give a browser to a session that has none. A failure leaves the session as it was."""
         if len(self.live) >= SESSION_LIMIT:
             raise blocked(
@@ -79,8 +86,11 @@ class Fleet:
                 NextAction("list-sessions", "See what is open.", ("session", "list")),
             )
         earlier, lost = session.options, session.lost
-        executable = self._config.settings.browser.executable
-        session.browsing = await self.pool.open(options, executable, session)
+        if options.attached:
+            session.browsing = await self.pool.attach(options, session, choose)
+        else:
+            executable = self._config.settings.browser.executable
+            session.browsing = await self.pool.open(options, executable, session)
         session.options, session.lost = options, None
         session.changed()
         try:
@@ -112,7 +122,7 @@ class Fleet:
             session.options, session.idle_seconds = former.options, former.idle_seconds
             session.download_folder = former.download_folder
             if former.browsing and not self.pool.is_alive(former.browsing):
-                session.detach_browser(DIED)
+                session.detach_browser(death_of(former.browsing))
             session.changed()
             await self._release(failed)
 
@@ -142,6 +152,8 @@ class Fleet:
         if problem := await self._save(session, keep=keep, closing=True):
             why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
         session.closed_at = time.time()
+        if keep and isinstance(session.browsing, Attached):
+            session.browsing.disown_tabs()  # its agent may come back to them
         await self._release(session.detach_browser(why))
         self._grants.end_session(session.name)
         for ticket in self._tickets.of_session(session.name):

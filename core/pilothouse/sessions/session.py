@@ -32,6 +32,10 @@ def is_single_use(name: str) -> bool:
     return bool(re.fullmatch(SINGLE_USE_PREFIX + "[0-9a-f]{12}", name))
 
 
+def death_of(browsing: Browsing) -> str:
+    return f"{DIED} The connection to it is lost ({browsing.place})." if browsing.place else DIED
+
+
 class DialogOpened(Exception):
     """Ends the running step, since the page answers nothing until the dialog is closed."""
 
@@ -64,6 +68,7 @@ class Session:
         self.browsing: Browsing | None = None
         self.lost: str | None = None  # why the browser is gone, until the agent reopens it
         self.last_url = ""
+        self.last_target = ""  # the tab to come back to, in an attached browser
         self.idle_seconds: float | None = None  # from --idle-timeout
         self.download_folder: Path | None = None
         self.used_at = time.monotonic()
@@ -93,6 +98,11 @@ class Session:
         return self.browsing.active if self.browsing else None
 
     @property
+    def place(self) -> str | None:
+        """Such as `remote NAME` or `attached HOST:PORT`. None if the hub started the browser."""
+        return self.browsing.place if self.browsing else None
+
+    @property
     def helm(self) -> str | None:
         """The console or link viewer that holds it."""
         return self._helm
@@ -113,7 +123,11 @@ class Session:
 
     @property
     def died(self) -> bool:
-        return self.lost == DIED
+        return bool(self.lost and self.lost.startswith(DIED))
+
+    @property
+    def acting(self) -> bool:
+        return bool(self.steps) and not self.helm
 
     def require_tab(self) -> Tab:
         if self.tab:
@@ -130,6 +144,13 @@ class Session:
         if self.single_use:
             why = self.lost or f"Session {self.name} is not running."
             return Failure(Category.TAB_GONE, f"{why} It is never restarted; create another.")
+        if self.options.attached:
+            return Failure(
+                Category.TAB_GONE,
+                f"{self.lost or 'The session is closed.'} `open` attaches again; after `close`, "
+                "it starts a browser of the session's own.",
+                NextAction("reopen-session", "Attach again, once the browser is there.", ("open",)),
+            )
         again = ("open", self.last_url) if self.last_url.startswith("http") else ("open",)
         return Failure(
             Category.TAB_GONE,
@@ -140,7 +161,7 @@ class Session:
     def changed(self) -> None:
         # Where a person has gone is theirs to know until they give the helm back.
         if self.tab and not self.helm:
-            self.last_url = self.tab.page.url
+            self.last_url, self.last_target = self.tab.page.url, self.tab.target_id
         self._beacon.flash()
 
     def next_tab_id(self) -> str:
@@ -160,7 +181,7 @@ class Session:
 
     def browser_lost(self, browsing: Browsing) -> None:
         if browsing is self.browsing:
-            self.detach_browser(DIED)
+            self.detach_browser(death_of(browsing))
             self.interrupt(self.loss())
 
     def detach_browser(self, why: str | None) -> Browsing | None:

@@ -1,8 +1,10 @@
 // Reads React's fibers from the nodes that it rendered into, so no DevTools hook is needed.
 // Without `wanted` it lists the components; with it, it describes the one with that id.
-({ nextId, wanted, limit }) => {
+// With `traced`, it says where the JSX of that node, id or component name was written.
+({ nextId, wanted, limit, traced }) => {
   const HOST_ROOT = 3;
   const CLASS = 1;
+  const MEMO = 14;
   const UNNAMED = { 3: "Root", 9: "Context.Consumer", 10: "Context.Provider", 13: "Suspense" };
   const FUNCTIONS = [0, 11, 15];
   // The others are text, fragments, modes, and wrappers whose child bears the same name.
@@ -39,6 +41,46 @@
       parent = id;
     }
     if (fiber.child) stack.push({ fiber: fiber.child, depth, parent });
+  }
+
+  // React 18 keeps the compiler's note of the place. React 19 keeps only a stack, in which the
+  // frame after React's own is in the script as it was served.
+  const placeOf = (fiber) => {
+    const { fileName, lineNumber, columnNumber } = fiber._debugSource ?? {};
+    if (fileName) return { file: fileName, line: lineNumber, column: columnNumber, served: false };
+    const frames = String(fiber._debugStack?.stack).split("\n");
+    const caller = frames.some((each) => each.includes("UnknownOwner")) ? "" : frames[2];
+    const [, file, line, column] = /([a-z][\w+.-]*:\/\/\S+):(\d+):(\d+)\)?$/.exec(caller) ?? [];
+    return file ? { file, line: +line, column: +column, served: true } : null;
+  };
+  const isComponent = (fiber) => [...FUNCTIONS, CLASS].includes(fiber.tag);
+  const sighting = (fiber, direct) => {
+    // The element of a memo() belongs to a wrapper fiber.
+    const place = placeOf(fiber) ?? (fiber.return?.tag === MEMO ? placeOf(fiber.return) : null);
+    const owner = fiber._debugOwner?.tag === undefined ? null : nameOf(fiber._debugOwner);
+    return { name: nameOf(fiber), isComponent: isComponent(fiber), owner, direct, place };
+  };
+  const aroundNode = (node) => {
+    const fiberOf = (each) => each[Object.keys(each).find((name) => name.startsWith("__reactFiber$"))];
+    let holder = node;
+    while (holder && !fiberOf(holder)) holder = holder.parentNode ?? holder.host;
+    const seen = holder ? [sighting(fiberOf(holder), holder === node)] : [];
+    for (let fiber = holder && fiberOf(holder).return; fiber && seen.length < 4; fiber = fiber.return) {
+      if (isComponent(fiber)) seen.push(sighting(fiber, false));
+    }
+    return seen;
+  };
+  // What a component returns lies in its definition, and its own element is where it is used.
+  const ofComponent = ({ fiber }) => {
+    const owner = fiber.child?._debugOwner;
+    const inside = owner && (owner === fiber || owner === fiber.alternate);
+    return [...(inside ? [sighting(fiber.child, true)] : []), sighting(fiber, true)];
+  };
+  if (traced) {
+    const byId = rows.filter(({ id }) => id === traced.id);
+    const byName = rows.filter(({ fiber, name }) => isComponent(fiber) && name === traced.name).slice(0, 100);
+    const sightings = [...(traced.node ? aroundNode(traced.node) : []), ...[...byId, ...byName].flatMap(ofComponent)];
+    return { nextId, mounted: byId.length > 0, rendered: rows.length > 0, sightings };
   }
   if (wanted === null) {
     return { nextId, cut: stack.length > 0, rows: rows.map(({ fiber, ...row }) => row) };

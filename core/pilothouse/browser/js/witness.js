@@ -1,5 +1,7 @@
 // Runs before a page's own scripts, so these listeners come first and no page can hide an event.
 (() => {
+  // In an attached browser it comes late, and an earlier session may have left it there.
+  if (window[Symbol.for("pilothouse.witness")]) return;
   const witness = { listener: null, timers: new Set(), intervals: new Map(), entered: new WeakMap() };
   Object.defineProperty(window, Symbol.for("pilothouse.witness"), { value: witness });
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {

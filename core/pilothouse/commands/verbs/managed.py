@@ -35,6 +35,9 @@ def _key(text: str, folder: Path) -> str:
     return text
 
 
+KEY = Kind(_key)
+
+
 def _no_site(values: Values, page: str) -> str:
     return ""
 
@@ -90,7 +93,7 @@ def lease_of_key(harbour: Harbour, agent: str, key: str) -> Lease:
     "session create",
     Effect.LAUNCH,
     "Start a managed session: a browser of its own, with timers, a CDP URL and a live link.",
-    Flag("--key", "The same key and input give the same session.", Kind(_key), "KEY"),
+    Flag("--key", "The same key and input give the same session.", KEY, "KEY"),
     Flag(
         "--idle-minutes",
         f"End it when nobody has been there for 1 to 60 minutes ({IDLE_MINUTES}).",
@@ -142,7 +145,7 @@ async def create(
     "session recover",
     Effect.LAUNCH,
     "Find the managed session that you created with this key.",
-    Operand("key", Kind(_key)),
+    Operand("key", KEY),
     reach=Reach.NOTHING,
     berth="by key",
     title="Get a browser's CDP URL and live link",
@@ -204,6 +207,8 @@ async def close(stage: Stage, id: str) -> Outcome:
     in_scripts=False,
 )
 async def cdp_url(stage: Stage) -> Outcome:
+    if stage.browsing.options.attached:
+        raise invalid("An attached session has no CDP URL of its own. Use the browser's endpoint.")
     if not stage.browsing.options.persistent:
         raise invalid(
             "This session shares its Chromium with others, so it has no CDP URL. Ask for the URL "

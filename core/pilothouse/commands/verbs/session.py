@@ -39,7 +39,7 @@ def _short_name(session: Session) -> str:
 )
 async def close(stage: Stage, all: bool) -> Outcome:
     fleet, own = stage.harbour.fleet, stage.session
-    was_live = bool(own.browsing)
+    was_live, was_attached = bool(own.browsing), bool(own.browsing and own.options.attached)
     closed, busy = [_short_name(own)] * was_live, []
     problems = {own: await fleet.close(own)}
     for session in _neighbours(stage) if all else []:
@@ -53,6 +53,8 @@ async def close(stage: Stage, all: bool) -> Outcome:
             closed.append(_short_name(session))
     text = f"Closed {', '.join(closed)}." if closed else "No browser was open."
     outcome = Outcome({"closed": True, "sessions": closed, "busy": busy}, text)
+    if was_attached:
+        outcome.text += " The attached browser runs on, with the tabs that were its own."
     if busy:
         outcome.text += f" Left open, because they are in use: {', '.join(busy)}."
     if own.kind == "implicit":
@@ -79,8 +81,13 @@ async def current(stage: Stage) -> Outcome:
 @verb("session list", None, "List the open sessions.", reach=Reach.NOTHING, repeatable=True)
 async def list_sessions(stage: Stage) -> Outcome:
     live = {_short_name(session): session for session in _neighbours(stage)}
-    lines = [f"{name} ({session.kind}, {session.agent})" for name, session in live.items()]
-    return Outcome({"sessions": list(live)}, "\n".join(lines) or "No sessions are open.")
+    lines = [
+        f"{name} ({', '.join(filter(None, (session.kind, session.agent, session.place)))})"
+        for name, session in live.items()
+    ]
+    places = {name: session.place for name, session in live.items() if session.place}
+    data = {"sessions": list(live)} | ({"places": places} if places else {})
+    return Outcome(data, "\n".join(lines) or "No sessions are open.")
 
 
 @verb(
@@ -130,12 +137,14 @@ async def info(stage: Stage) -> Outcome:
     ]
     browser = {"alive": bool(browsing), "pid": browsing and browsing.pid, "lost": session.lost}
     profile = session.options.profile and str(session.options.profile)
+    unnamed = "the browser's own" if session.options.attached else "temporary"
     data = {
         "session": _short_name(session),
         "namespace": namespace_of(session).rstrip("/") or None,
         "active": bool(browsing),
         "hub": {"pid": os.getpid(), "version": __version__},
         "browser": browser | {"headed": session.options.headed},
+        "place": session.place,
         "profile": profile,
         "owner": {"agent": session.agent, "kind": session.kind},
         "helm": "operator" if session.helm else "agent",
@@ -144,10 +153,10 @@ async def info(stage: Stage) -> Outcome:
     lines = [
         f"Session {session.name}: {session.kind}, owned by {session.agent}",
         f"Hub: version {__version__}, pid {os.getpid()}",
-        f"Browser: running, pid {browsing.pid}"
+        f"Browser: running, {session.place or f'pid {browsing.pid}'}"
         if browsing
         else f"Browser: {session.lost or 'none'}",
-        f"Profile: {profile or 'temporary'}",
+        f"Profile: {profile or unnamed}",
         *(["The operator has the helm, so the tabs are not shown."] if session.helm else []),
         *(f"Tab {tab['tabId']}: {tab['url']}" for tab in tabs),
     ]

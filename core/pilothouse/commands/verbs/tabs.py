@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from pilothouse.browser.attached import Attached
 from pilothouse.browser.tab import Tab
 from pilothouse.commands import dialogs, kinds
 from pilothouse.commands.outcome import Outcome
@@ -11,11 +12,18 @@ from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Reach, verb
 from pilothouse.commands.verbs.navigation import visit
 from pilothouse.effects import Effect
-from pilothouse.failures import REFRESH_REFS, invalid, refused
+from pilothouse.failures import REFRESH_REFS, blocked, invalid, refused
+from pilothouse.origins import origin_of
 
 
 def _facts(stage: Stage, tab: Tab) -> dict[str, Any]:
-    return {"tabId": tab.id, "label": tab.label, "targetId": tab.target_id, **stage.glimpse(tab)}
+    names, browsing = (
+        {"tabId": tab.id, "label": tab.label, "targetId": tab.target_id},
+        stage.browsing,
+    )
+    if isinstance(browsing, Attached) and browsing.barred(tab):
+        return names | {"url": origin_of(tab.page.url), "title": "", "outOfBounds": True}
+    return names | stage.glimpse(tab)
 
 
 @verb(
@@ -30,8 +38,7 @@ async def switch(stage: Stage, tab: str | None) -> Outcome:
     if tab is None:
         return await list_tabs(stage)
     chosen = stage.browsing.find_tab(tab)
-    await chosen.attached.wait()
-    stage.browsing.activate(chosen)
+    await stage.browsing.switch_to(chosen)
     await chosen.page.bring_to_front()
     await chosen.read_title()
     facts = _facts(stage, chosen)
@@ -40,11 +47,14 @@ async def switch(stage: Stage, tab: str | None) -> Outcome:
 
 @verb("tab list", Effect.NAVIGATE, "List the tabs.", reach=Reach.BROWSER, repeatable=True)
 async def list_tabs(stage: Stage) -> Outcome:
-    active = stage.session.tab
-    tabs = [_facts(stage, t) | {"active": t is active, "type": "page"} for t in stage.browsing.tabs]
+    active, listed = stage.session.tab, stage.browsing.all_tabs
+    for tab in stage.browsing.bystanders.copy():
+        await tab.attached.wait()
+    tabs = [_facts(stage, tab) | {"active": tab is active, "type": "page"} for tab in listed]
     lines = [
         ("→ " if tab["active"] else "  ")
         + " ".join(str(tab[key]) for key in ("tabId", "label", "title", "url") if tab[key])
+        + " (out of bounds)" * ("outOfBounds" in tab)
         for tab in tabs
     ]
     return Outcome({"tabs": tabs}, "\n".join(lines) or "No tabs are open.", from_page=True)
@@ -67,7 +77,7 @@ async def new_tab(stage: Stage, url: str | None, label: str | None = None) -> Ou
     tab = await stage.browsing.new_tab()
     tab.label = label
     outcome = await visit(stage, url)
-    outcome.data |= {"tabId": tab.id, "label": label, "total": len(stage.browsing.tabs)}
+    outcome.data |= {"tabId": tab.id, "label": label, "total": len(stage.browsing.all_tabs)}
     outcome.text = f"Tab {tab.id} is active. {outcome.text}"
     return outcome
 
@@ -82,10 +92,12 @@ async def new_tab(stage: Stage, url: str | None, label: str | None = None) -> Ou
 async def close_tab(stage: Stage, tab: str | None) -> Outcome:
     browsing = stage.browsing
     doomed = browsing.find_tab(tab) if tab else stage.tab
-    if browsing.tabs == [doomed]:
+    if not browsing.may_close(doomed):
+        raise blocked(f"This session did not open tab {doomed.id}, so it does not close it.")
+    if browsing.all_tabs == [doomed]:
         raise refused("That is the last tab. `close` ends the session.")
-    if doomed is browsing.active:
-        browsing.activate([each for each in browsing.tabs if each is not doomed][-1])
+    if doomed is browsing.active and (rest := [t for t in browsing.tabs if t is not doomed]):
+        browsing.activate(rest[-1])
     await doomed.page.close()
     text = f"Closed tab {doomed.id}." + (
         f" {browsing.active.id} is active." if browsing.active else ""

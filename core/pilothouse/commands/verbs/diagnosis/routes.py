@@ -9,7 +9,7 @@ from functools import partial
 from playwright.async_api import Error, Request, Route
 
 from pilothouse.browser.browsing import Browsing, Passage
-from pilothouse.browser.logs import is_for_tab
+from pilothouse.browser.logs import is_for_tab, page_of
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
@@ -75,6 +75,8 @@ def _is_admitted(browsing: Browsing, request: Request) -> bool:
     """An answered request never reaches the barrier, so one that it would stop is left to it."""
     if not is_site(origin_of(request.url)):
         return False
+    if browsing.options.attached and page_of(request) not in [t.page for t in browsing.tabs]:
+        return False  # the tabs of the browser's owner get the real site
     if not request.is_navigation_request():
         return browsing.options.allows(request.url)
     tab = "some tab" if is_for_tab(request) else None

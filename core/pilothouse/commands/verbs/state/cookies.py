@@ -12,6 +12,7 @@ from playwright.async_api import Error
 from pilothouse.browser import errors
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.settings import refuse_attached
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Reach, Values, verb
 from pilothouse.commands.verbs.state.grammar import SITE_URL, every_site
@@ -141,6 +142,7 @@ def _is_same(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
     repeatable=True,
 )
 async def clear_cookies(stage: Stage) -> Outcome:
+    refuse_attached(stage.browsing, "sign its owner out of every site")
     context = stage.browsing.context
     count = len(await context.cookies())
     await context.clear_cookies()

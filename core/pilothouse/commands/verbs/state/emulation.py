@@ -8,7 +8,12 @@ from pilothouse.commands import kinds
 from pilothouse.commands.kinds import Kind
 from pilothouse.commands.options import HEADERS
 from pilothouse.commands.outcome import Outcome
-from pilothouse.commands.settings import for_every_tab, refuse_open_dialogs, set_media
+from pilothouse.commands.settings import (
+    for_every_tab,
+    refuse_attached,
+    refuse_open_dialogs,
+    set_media,
+)
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, Reach, verb
 from pilothouse.commands.verbs.state.grammar import every_site
@@ -17,6 +22,7 @@ from pilothouse.failures import invalid, refused
 
 _PIXELS = kinds.number(1, 10_000, whole=True)
 # Names that agent-browser knows and Playwright's list does not, with the nearest that it has.
+_EVERY_TAB = "reach its owner's tabs too"
 _NEAREST = {"ipad": "ipad (gen 11)", "ipad pro": "ipad pro 11", "galaxy s25": "galaxy s24"}
 _MEDIA = {
     "dark": ("color_scheme", "dark"),
@@ -94,6 +100,7 @@ async def set_device(stage: Stage, name: str) -> Outcome:
     repeatable=True,
 )
 async def set_geo(stage: Stage, latitude: float, longitude: float) -> Outcome:
+    refuse_attached(stage.browsing, _EVERY_TAB)
     context = stage.browsing.context
     await context.set_geolocation({"latitude": latitude, "longitude": longitude})
     await context.grant_permissions(["geolocation"])
@@ -110,6 +117,7 @@ async def set_geo(stage: Stage, latitude: float, longitude: float) -> Outcome:
     repeatable=True,
 )
 async def set_offline(stage: Stage, on_or_off: str | None) -> Outcome:
+    refuse_attached(stage.browsing, _EVERY_TAB)
     offline = on_or_off not in ("off", "false")
     await stage.browsing.context.set_offline(offline)
     return Outcome({"offline": offline}, f"The session is {'offline' if offline else 'online'}.")
@@ -125,6 +133,7 @@ async def set_offline(stage: Stage, on_or_off: str | None) -> Outcome:
     repeatable=True,
 )
 async def set_headers(stage: Stage, json: dict[str, str]) -> Outcome:
+    refuse_attached(stage.browsing, _EVERY_TAB)
     refuse_open_dialogs(stage.browsing)
     await stage.browsing.context.set_extra_http_headers(json)
     text = f"Every site now gets {', '.join(json)}." if json else "No extra headers are sent."
@@ -143,6 +152,7 @@ async def set_headers(stage: Stage, json: dict[str, str]) -> Outcome:
     repeatable=True,
 )
 async def set_credentials(stage: Stage, username: str, password: str) -> Outcome:
+    refuse_attached(stage.browsing, _EVERY_TAB)
     refuse_open_dialogs(stage.browsing)
     await stage.browsing.context.set_http_credentials({"username": username, "password": password})
     stage.session.private.add(password, typed_by_person=False)

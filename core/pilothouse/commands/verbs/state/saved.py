@@ -10,7 +10,7 @@ from pilothouse.browser.state import State, apply, capture, read_state_file
 from pilothouse.commands import kinds
 from pilothouse.commands.kinds import Kind, Place
 from pilothouse.commands.outcome import Artifact, Outcome
-from pilothouse.commands.settings import refuse_open_dialogs
+from pilothouse.commands.settings import refuse_attached, refuse_open_dialogs
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Values, verb
 from pilothouse.commands.verbs.state.grammar import SESSIONLESS, every_site, requiring
@@ -98,6 +98,7 @@ async def save(stage: Stage, path: Path) -> Outcome:
 )
 async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
     state, _ = _read(stage, file_or_key)
+    refuse_attached(stage.browsing, "rewrite its owner's cookies and storage")
     refuse_open_dialogs(stage.browsing)
     skipped = await apply(stage.browsing, stage.tab, state)
     jar = {(each["name"], each["value"]) for each in await stage.browsing.context.cookies()}

@@ -1,0 +1,52 @@
+"""What passes between a browser context and the session that owns it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from pilothouse.browser.tab import Tab
+from pilothouse.effects import Need
+from pilothouse.failures import Failure, NextAction
+
+if TYPE_CHECKING:
+    from pilothouse.browser.browsing import Browsing
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A document or a local file that a page is about to request."""
+
+    url: str
+    method: str
+    target_id: str | None  # of the tab; None for a frame or a subresource
+    document: bool = True
+
+
+@dataclass(frozen=True)
+class Stop:
+    passage: Passage
+    reason: Failure | Need  # refused, or not yet approved
+
+
+class Download(Protocol):
+    @property
+    def url(self) -> str: ...
+    @property
+    def suggested_filename(self) -> str: ...
+    async def failure(self) -> str | None: ...
+    async def save_as(self, path: Path) -> None: ...
+
+
+class Host(Protocol):
+    """What a context needs of the session that owns it."""
+
+    def changed(self) -> None: ...
+    def next_tab_id(self) -> str: ...
+    def notify(self, text: str, *next_actions: NextAction) -> None: ...
+    def checkpoint(self, passage: Passage) -> Failure | Need | None: ...
+    def dialog_opened(self, tab: Tab) -> None: ...
+    def browser_lost(self, browsing: "Browsing") -> None: ...
+    @property
+    def steered(self) -> bool: ...
+    @property
+    def acting(self) -> bool: ...
