@@ -1,12 +1,15 @@
-"""The corpus of seeded redesigns."""
+"""The corpora of seeded redesigns."""
 
 import random
 from itertools import cycle, islice
+from pathlib import Path
 
 from . import edits, removals, structure, surface
 from .case import ALONE_SHARE, GONE_EVERY, Case, Fault, Version, is_gone, selector_kinds
-from .page import NAMES, Page
+from .page import Page
 
+# The product is tuned on `pages`. `unseen` is held out, to show how far that tuning carries.
+FOLDERS = {"mutated": "pages", "unseen": "unseen"}
 REMOVALS = (
     removals.remove_record,
     removals.remove_among_twins,
@@ -46,13 +49,14 @@ NEED_THE_TARGET = {
 }
 
 
-def case(seed, number):
-    rng = random.Random(f"{seed} mutated {number}")
-    name, gone = NAMES[number % len(NAMES)], is_gone(number)
+def case(corpus, seed, number):
+    rng = random.Random(f"{seed} {corpus} {number}")
+    files = sorted((Path(__file__).parent / FOLDERS[corpus]).glob("*.html"))
+    file, gone = files[number % len(files)], is_gone(number)
     turn = number // GONE_EVERY
-    key, removal = _pick_removal(name, rng, turn) if gone else (_pick(name, rng), None)
+    key, removal = _pick_removal(file, rng, turn) if gone else (_pick(file, rng), None)
     while True:
-        page = Page(name)
+        page = Page(file)
         page.aim(key, rng)
         old = Version(page.html(), page.truth())
         changes = _redesign(page, rng, removal)
@@ -62,8 +66,8 @@ def case(seed, number):
     # These two are aimed at the selector, so it should be of a kind that they can mislead.
     misleads = {"hijack", "repurpose"} & set(changes)
     return Case(
-        id=f"m{number}",
-        path=f"/{name}",
+        id=f"{corpus[0]}{number}",
+        path=f"/{file.stem}",
         about=" ".join([key, *page.wordings("says")[:1]]),
         changes=tuple(changes),
         action=action,
@@ -75,9 +79,9 @@ def case(seed, number):
     )
 
 
-def _pick(name, rng):
+def _pick(file, rng):
     """A control is likelier if it has, or can be given, a namesake."""
-    page = Page(name)
+    page = Page(file)
     weights = [
         3 if page.group(key)[1:] or "elsewhere" in control else 1
         for key, control in page.controls.items()
@@ -85,16 +89,16 @@ def _pick(name, rng):
     return rng.choices(list(page.controls), weights)[0]
 
 
-def _pick_removal(name, rng, turn):
+def _pick_removal(file, rng, turn):
     """The removals take turns, and one that fits no control of this page yields to the next."""
-    keys = [key for key, control in Page(name).controls.items() if "stays" not in control]
+    keys = [key for key, control in Page(file).controls.items() if "stays" not in control]
     for removal in islice(cycle(REMOVALS), turn, turn + len(REMOVALS)):
         for key in rng.sample(keys, len(keys)):
-            page = Page(name)
+            page = Page(file)
             page.aim(key, rng)
             if removal(page, rng):
                 return key, removal
-    raise Fault(f"No control of {name} can be removed.")
+    raise Fault(f"No control of {file.stem} can be removed.")
 
 
 def _redesign(page, rng, removal):

@@ -1,6 +1,6 @@
 """A page of the corpus while it is being redesigned.
 
-Beside each `pages/NAME.html`, `NAME.toml` describes it with CSS selectors:
+Beside each `NAME.html` of a corpus, `NAME.toml` describes it with CSS selectors:
 
   units     a control with its label; by default the control alone
   scopes    what a control can move within and keep its meaning
@@ -19,20 +19,17 @@ A control has, with `|` between alternatives:
 
 import copy
 import tomllib
-from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-FOLDER = Path(__file__).parent / "pages"
-NAMES = sorted(path.stem for path in FOLDER.glob("*.html"))
 # Marks keep the description true while ids and classes change. They are never served.
 MARK = "bench-"
 
 
 class Page:
-    def __init__(self, name):
-        self.soup = BeautifulSoup((FOLDER / f"{name}.html").read_text("utf-8"), "html.parser")
-        described = tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))
+    def __init__(self, file):
+        self.soup = BeautifulSoup(file.read_text("utf-8"), "html.parser")
+        described = tomllib.loads(file.with_suffix(".toml").read_text("utf-8"))
         self.controls = described.pop("controls")
         for part, css in described.items():
             for element in self.soup.select(css):
