@@ -47,6 +47,7 @@ class Browsing:
         self.popups_seen = 0
         self.shared_with_client = False  # whose tabs come and go without the agent
         self.dismisses_dialogs = False  # when nobody will come back to answer one
+        self.on_end: Callable[[], None] = lambda: None  # closed or lost; it may run twice
         self.checkpoint = host.checkpoint
         self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
         self._host = host
@@ -83,6 +84,7 @@ class Browsing:
     def lose(self) -> None:
         if not self._closing:
             self._let_go()
+            self.on_end()
             self._host.browser_lost(self)
 
     async def new_tab(self) -> Tab:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import Any
 
 import anyio
 import httpx
@@ -9,6 +10,8 @@ from playwright.async_api import Browser, BrowserType, Error
 
 from pilothouse.browser import errors
 from pilothouse.browser.endpoints import USUAL_PORTS, address_of, likely_endpoints, site_of
+from pilothouse.browser.launch import LaunchOptions
+from pilothouse.config.settings import Remote
 from pilothouse.failures import refused
 
 CONNECT_SECONDS = 15.0
@@ -41,6 +44,24 @@ async def connect_over_cdp(chromium: BrowserType, url: str, deadline: float) -> 
     for context in browser.contexts:
         context.on("dialog", lambda _: None)  # with no listener, it dismisses everyone's dialogs
     return browser
+
+
+async def connect_remote(chromium: BrowserType, remote: Remote) -> Browser:
+    deadline = anyio.current_time() + CONNECT_SECONDS
+    if remote.kind == "cdp":
+        return await connect_over_cdp(chromium, remote.url, deadline)
+    # A server that does not run with --unsafe ignores all of these.
+    launch: Any = {"args": LaunchOptions().for_process()["args"], "chromiumSandbox": True}
+    if remote.executable:
+        launch["executablePath"] = remote.executable
+    while True:
+        try:
+            return await chromium.connect(
+                remote.url, launch_options=launch, timeout=connect_ms(deadline)
+            )
+        except Error as error:
+            if not (launch.pop("chromiumSandbox", False) and errors.lacks_sandbox(error)):
+                raise Unreachable(errors.connection_problem(error)) from None
 
 
 async def find_running(

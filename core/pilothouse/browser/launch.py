@@ -9,6 +9,20 @@ from pilothouse.origins import OriginPattern, is_site, origin_of
 
 VIEWPORT = {"width": 1280, "height": 720}
 _FEATURES = "--enable-features="
+# They need this machine's files or screen, or arguments that a server may drop without a word.
+_LOCAL_ONLY = (
+    "executable_path",
+    "headed",
+    "args",
+    "extension",
+    "profile",
+    "allowed_domains",
+    "unshared",
+)
+
+
+def spell_flags(keys: list[str]) -> str:
+    return ", ".join("--" + key.replace("_", "-") for key in keys)
 
 
 def proxy_server(url: str) -> str:
@@ -41,6 +55,11 @@ class LaunchOptions:
     @property
     def attached(self) -> bool:
         return bool(self.cdp or self.auto_connect)
+
+    @property
+    def local_only(self) -> list[str]:
+        """The fields that are set and that no remote browser can be trusted to honour."""
+        return [name for name in self.chosen if name in _LOCAL_ONLY]
 
     @property
     def chosen(self) -> list[str]:
@@ -79,14 +98,7 @@ class LaunchOptions:
             args.append("--load-extension=" + ",".join(map(str, self.extension)))
             keywords["ignore_default_args"] = ["--disable-extensions"]
         if self.proxy:
-            proxy = urlsplit(self.proxy)
-            keywords["proxy"] = {
-                "server": proxy_server(self.proxy),
-                # Loopback is proxied too. That comes first, because a later rule wins.
-                "bypass": ",".join(filter(None, ["<-loopback>", self.proxy_bypass])),
-                "username": unquote(proxy.username or ""),
-                "password": unquote(proxy.password or ""),
-            }
+            keywords |= self.for_proxy()
         elif self.allowed_domains:
             # The barrier sees HTTP requests; this also stops WebSockets.
             hosts = {OriginPattern.parse(domain).host for domain in self.allowed_domains}
@@ -94,6 +106,20 @@ class LaunchOptions:
             spared = "".join(f", EXCLUDE {host.strip('[]')}" for host in sorted(hosts))
             args.append(f"--host-resolver-rules=MAP * ~NOTFOUND{spared}")
         return keywords
+
+    def for_proxy(self) -> dict[str, Any]:
+        """For a process, or for a context in a remote one."""
+        if not self.proxy:
+            return {}
+        proxy = urlsplit(self.proxy)
+        settings = {
+            "server": proxy_server(self.proxy),
+            # Loopback is proxied too. That comes first, because a later rule wins.
+            "bypass": ",".join(filter(None, ["<-loopback>", self.proxy_bypass])),
+            "username": unquote(proxy.username or ""),
+            "password": unquote(proxy.password or ""),
+        }
+        return {"proxy": settings}
 
     def for_context(self) -> dict[str, Any]:
         return {

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Process:
     scratch: Path | None = None  # a folder that ends with the process
     place: str | None = None  # for a browser that the hub did not start
     guest: bool = False  # reached over CDP, so it may hold pages that are none of our business
+    on_loss: Callable[[], None] = lambda: None  # not called when the hub itself ends it
+    key: object = None  # equal for the sessions that may share it
     pid: int | None = None
     sessions: list[Browsing] = field(default_factory=list)
     retirement: asyncio.TimerHandle | None = None

@@ -182,10 +182,6 @@ class Options:
         return needs
 
 
-def spell_flags(keys: Sequence[str]) -> str:
-    return ", ".join("--" + key.replace("_", "-") for key in keys)
-
-
 def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]]:
     """The global flags, and the words that are left for the verb."""
     raw: Values = {}

@@ -2,8 +2,7 @@
 
 from pilothouse.browser.attached import Attached, Choice
 from pilothouse.browser.endpoints import need_to_attach
-from pilothouse.browser.launch import LaunchOptions
-from pilothouse.commands.options import spell_flags
+from pilothouse.browser.launch import LaunchOptions, spell_flags
 from pilothouse.commands.step import Step
 from pilothouse.commands.table import Reach
 from pilothouse.failures import REFRESH_REFS, invalid

@@ -9,8 +9,8 @@ from typing import Any
 from playwright.async_api import Error
 
 from pilothouse.browser import errors
-from pilothouse.browser.launch import LaunchOptions
-from pilothouse.commands.options import LAUNCH_KEYS, spell_flags
+from pilothouse.browser.launch import LaunchOptions, spell_flags
+from pilothouse.commands.options import LAUNCH_KEYS
 from pilothouse.commands.settings import set_media
 from pilothouse.commands.step import Step
 from pilothouse.commands.table import Reach

@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from pilothouse.browser.attached import Attached, Choice
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.errors import explain
-from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.launch import LaunchOptions, spell_flags
 from pilothouse.browser.pool import BrowserPool
 from pilothouse.browser.state import State
 from pilothouse.concurrency import Beacon
@@ -38,6 +38,11 @@ class _Former:
     download_folder: Path | None
 
 
+def _kept_here(options: LaunchOptions) -> str:
+    needs = "a CDP URL" if options.unshared else spell_flags(options.local_only)
+    return f"This session runs on the hub's machine, since no remote browser offers {needs}."
+
+
 class Fleet:
     def __init__(
         self,
@@ -51,6 +56,7 @@ class Fleet:
     ) -> None:
         self.sessions: dict[str, Session] = {}
         self.pool = pool
+        pool.remotes.follow(config, beacon)
         self._formers: dict[Session, _Former] = {}
         self._config = config
         self._tickets = tickets
@@ -91,6 +97,8 @@ class Fleet:
         else:
             executable = self._config.settings.browser.executable
             session.browsing = await self.pool.open(options, executable, session)
+            if self.pool.remotes.configured and options.local_only:
+                session.notify(_kept_here(options))
         session.options, session.lost = options, None
         session.changed()
         try:
