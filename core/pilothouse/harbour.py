@@ -27,6 +27,8 @@ from pilothouse.storage.scratch import Scratch
 from pilothouse.storage.vault import Vault
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
+from pilothouse.tasks.board import Tasks
+from pilothouse.tasks.seclusion import Seclusion
 
 
 class Harbour:
@@ -56,6 +58,8 @@ class Harbour:
             pool, config, self.tickets, self.grants, self.continuity, beacon, passage
         )
         self.managed = Leases(self.fleet, self.tickets, self.links, self.recordings, self.vault)
+        self.tasks = Tasks(self.helm, self.journal, self.vault, beacon)
+        self.seclusion = Seclusion(self.managed, self.recordings)
 
     def expire_tickets(self) -> None:
         for ticket in list(self.tickets.pending.values()):
@@ -65,6 +69,7 @@ class Harbour:
                 self.tickets.settle(ticket, "expired")
 
     async def close(self) -> None:
+        await self.tasks.close()
         self.recordings.end_all()
         await self.managed.stop()
         await self.fleet.stop()

@@ -21,6 +21,7 @@ from pilothouse.sdk.line import failure
 __all__ = ["FakeClient", "failed"]
 
 _METHODS = {name for name in dir(Client) if not name.startswith("_")} - {"sync"}
+_STATUS_AFTER = {"task get": "completed", "task pause": "paused", "task cancel": "canceled"}
 
 
 def failed(category: str, message: str = "The fake was told to fail.") -> Result:
@@ -106,6 +107,8 @@ class _FakeHub:
         self._numbers = itertools.count(1)
         self._by_key: dict[str, dict[str, Any]] = {}
         self._ended: set[str] = set()
+        self._tasks: dict[str, dict[str, Any]] = {}
+        self._task_ids: dict[str | None, str] = {}  # by key
         self._urls: dict[str | None, str] = {}
         self._recordings: list[tuple[str | None, dict[str, Any]]] = []
 
@@ -170,7 +173,29 @@ class _FakeHub:
                 return finished or failed("validation-error", "Nothing is being recorded.")
             case "record list":
                 return {"recordings": [each for _, each in self._recordings]}
-        return {}
+            case "task start":
+                return self._start_task(values["key"])
+            case "task list":
+                return {"tasks": list(self._tasks.values())}
+        return self._control_task(name, values) if name.startswith("task ") else {}
+
+    def _start_task(self, key: str | None) -> dict[str, Any]:
+        id = self._task_ids.get(key) or f"fake-{next(self._numbers)}"
+        self._task_ids[key or id] = id
+        return dict(self._tasks.setdefault(id, {"taskId": id, "status": "queued"}))
+
+    def _control_task(self, name: str, values: dict[str, Any]) -> Any:
+        """A task is done, with no result, as soon as it is asked about."""
+        if not (task := self._tasks.get(values["id"])):
+            return failed("validation-error", f"You have no task {values['id']}.")
+        if name == "task interventions":
+            return {"interventions": []}
+        if task["status"] in ("completed", "canceled"):
+            if name in ("task pause", "task resume"):
+                return failed("validation-error", f"{values['id']} has ended.")
+        elif (name, task["status"]) != ("task get", "paused"):
+            task["status"] = _STATUS_AFTER.get(name, "running")
+        return dict(task)
 
     def _create(self, values: dict[str, Any]) -> dict[str, Any]:
         id = f"fake-{next(self._numbers)}"

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from pilothouse.wire import orders
+from tests.conftest import OPEN
+from tests.harness.model import Model, finish
 
 PAGE = (Path(__file__).parents[2] / "docs/sdk.md").read_text()
 EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
@@ -15,6 +17,10 @@ EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_example(example, hub, operator, site, tmp_path):
+    if "start_task(" in example:
+        model = Model(site)
+        hub.configure(OPEN + model.config())
+        model.will(finish(4.5))
     program = example.replace("https://shop.example", site.page("<input id=search>"))
     with subprocess.Popen(
         [sys.executable, "-c", program],

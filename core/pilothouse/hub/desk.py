@@ -15,6 +15,7 @@ from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
 from pilothouse.hub.helmsman import ORDER_SECONDS, HelmOrder, Helmsman, problem_with
 from pilothouse.hub.lookout import Lookout, Rigging
+from pilothouse.hub.task_orders import control_task, start_task
 from pilothouse.recording.receipt import account
 from pilothouse.recording.recording import Recording
 from pilothouse.sessions.session import Session
@@ -70,6 +71,11 @@ class Desk:
             case orders.CheckVideo():
                 if (recording := self._recording(order.recording)).file_status != "saved":
                     raise ValueError(account(recording))
+            case orders.StartTask():
+                session = self._session(order.session) if order.session else None
+                return {"task": start_task(harbour, session, order.instructions, self._operator)}
+            case orders.ControlTask():
+                await control_task(harbour, order, self._operator)
             case orders.Inspect():
                 return {"inspection": overview.inspection(self._session(order.session))}
             case orders.ReviewHealing():
@@ -147,6 +153,7 @@ class Desk:
     async def _start_recording(self, session: Session, path: Path) -> None:
         if not session.tab:
             raise ValueError(f"{session.name} has no page to record.")
+        self._harbour.seclusion.refuse(session, "be recorded")
         if os.path.lexists(path):
             raise ValueError(f"{path.name} exists already. Name another file.")
         with anyio.CancelScope(shield=True):  # it goes on without its console, and is journaled

@@ -1,6 +1,8 @@
 """The hub's state as a console sees it, redacted."""
 
+import json
 import os
+from functools import lru_cache
 
 from pilothouse.browser.logs import Line
 from pilothouse.browser.tab import Tab
@@ -8,11 +10,14 @@ from pilothouse.harbour import Harbour
 from pilothouse.recording.recording import Recording
 from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Session
+from pilothouse.tasks.task import Task
 from pilothouse.text import encodable, shorten
 from pilothouse.wire import events, state
 
 _LINES = 300
 _RECORDINGS = 100  # the latest, beside all whose frames are not a file yet
+_TASKS = 50  # the latest, beside all that have not ended
+_RESULT_CHARACTERS = 4000
 
 
 def topics(harbour: Harbour) -> list[events.Event]:
@@ -34,6 +39,10 @@ def topics(harbour: Harbour) -> list[events.Event]:
         events.Sessions(sessions=sessions),
         events.Requests(requests=[ticket.info for ticket in harbour.tickets.pending.values()]),
         events.Recordings(recordings=_recordings(list(harbour.recordings.all.values()))),
+        events.Tasks(
+            tasks=_tasks(list(harbour.tasks.all.values())),
+            model=harbour.config.settings.tasks.model,
+        ),
     ]
 
 
@@ -41,15 +50,19 @@ def _is_in_use(harbour: Harbour, session: Session) -> bool:
     """Even with no browser yet, there may be a call to cancel or an agent to resume."""
     held = session.calls and harbour.helm.is_paused(session.agent)
     working = session.steps or (session.calls and session.kind == "script")
-    return bool(session.browsing or session.died or working or held)
+    return bool(
+        session.browsing or session.died or working or held or harbour.tasks.within(session)
+    )
 
 
 def _session(harbour: Harbour, session: Session, waiting: bool) -> state.SessionInfo:
+    task = harbour.tasks.within(session)
+    resting = task and task.status == "paused"
     conditions: dict[state.SessionState, object] = {
         "lost": session.died,
         "helm": session.helm,
         "needs-you": waiting,
-        "paused": harbour.helm.is_paused(session.agent),
+        "paused": harbour.helm.is_paused(session.agent) or (resting and not session.steps),
         "working": session.calls,
         "idle": True,
     }
@@ -62,13 +75,47 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
         helm=session.helm,
         helm_via_link=through_link(session.helm),
-        running=shorten(session.calls[0].summary, 200) if session.calls else None,
+        running=_running(session, task),
         expires_at=harbour.managed.expires_at(session),
         # It is worked out from two clocks, and their jitter must not pass for a change.
         idle_deadline=idle_deadline and int(idle_deadline),
         cdp_clients=links.connected(session, "cdp"),
         viewers=links.connected(session, "live") + links.connected(session, "view"),
     )
+
+
+def _running(session: Session, task: Task | None) -> str | None:
+    """A task has a row of its own, so its latest call is shown and not the task again."""
+    calls = [call for call in session.calls if not (task and call.summary.startswith(task.id))]
+    return shorten(calls[-1 if task else 0].summary, 200) if calls else None
+
+
+def _tasks(tasks: list[Task]) -> list[state.TaskInfo]:
+    unended = [each for each in tasks[:-_TASKS] if each.run]
+    return [
+        state.TaskInfo(
+            id=each.id,
+            session=each.record.session,
+            agent=each.record.starter,
+            model=each.record.model,
+            instructions=each.record.instructions,
+            status=each.status,
+            steps=each.record.steps,
+            max_steps=each.record.max_steps,
+            created_at=each.record.created_at,
+            paused_by=list(each.pausers),
+            result=_result(each) if each.status == "completed" else None,
+            error=each.record.problem.message if each.record.problem else None,
+        )
+        for each in unended + tasks[-_TASKS:]
+    ]
+
+
+@lru_cache(2 * _TASKS)
+def _result(task: Task) -> str:
+    result = task.record.result
+    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+    return shorten(text, _RESULT_CHARACTERS)
 
 
 def _recordings(recordings: list[Recording]) -> list[state.RecordingInfo]:

@@ -23,6 +23,7 @@ from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
 from pilothouse.hub.lookout import Rigging
 from pilothouse.hub.operator_door import operator_app
+from pilothouse.hub.task_door import serve_tasks
 from pilothouse.hub.web_door import web_app
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.runner import as_failure
@@ -122,6 +123,7 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
         async with anyio.create_task_group() as group:
             await group.start(_stop_on_signal, harbour, server, sockets)
             group.start_soon(_keep_house, harbour, dispatcher)
+            group.start_soon(serve_tasks, harbour, dispatcher)
             listeners = [_listen(path) for path in sockets]
             say(f"The hub is running (pid {os.getpid()}). Agents connect at {home.agent_socket}")
             try:
@@ -164,6 +166,7 @@ async def _stop_on_signal(
             for path in sockets:
                 Path(path).unlink(missing_ok=True)
             server.should_exit = True
+            harbour.tasks.stop_all()
             for session in harbour.fleet.sessions.values():
                 for call in session.calls:
                     call.interrupt(Failure(Category.ABORTED, "The hub was stopped."))
@@ -181,6 +184,7 @@ async def _keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
                 pruned_at = time.time()
                 harbour.journal.prune(harbour.config.settings.journal)
                 harbour.intents.prune()
+                harbour.tasks.prune()
         except Exception as error:  # or it would end the hub, and every session with it
             logging.getLogger(__name__).error("Housekeeping failed: %s", as_failure(error).message)
         await anyio.sleep(_SWEEP_SECONDS)

@@ -1,4 +1,4 @@
-"""Carries one outside client's CDP messages, and holds them while a person is in control."""
+"""Carries one outside client's CDP messages, and holds them while a person or a task acts."""
 
 import asyncio
 import json
@@ -73,6 +73,11 @@ class Bridge:
         assert self._farewell
         return self._farewell
 
+    @property
+    def _taken(self) -> bool:
+        """A task draws the curtain too: its pages must not wait for a client that is held."""
+        return self._session.steered or self._session in self._helm.lent
+
     def _end(self, code: int, reason: str) -> None:
         self._farewell = self._farewell or (code, reason)
         self._traffic.flash()
@@ -91,7 +96,8 @@ class Bridge:
 
     async def _pump(self, queue: deque[str], onward: Callable[[str], Awaitable[None]]) -> None:
         def is_free() -> bool:
-            return not (self._drawn or self._helm.hold(self._session, self._session.agent))
+            held = self._helm.hold(self._session, self._session.agent)
+            return not (self._drawn or self._taken or held)
 
         while True:
             await self._traffic.until(lambda: queue and is_free())
@@ -135,7 +141,7 @@ class Bridge:
     def _on_message(self, message: Message) -> None:
         if self._farewell:
             return
-        self._drawn = self._drawn or self._session.steered
+        self._drawn = self._drawn or self._taken
         if "method" in message:
             self._on_event(message)
         elif running := self._running.pop(message.get("id", 0), None):
@@ -171,7 +177,7 @@ class Bridge:
     async def _mind_curtain(self) -> None:
         session = self._session
         while True:
-            await self._traffic.until(lambda: self._drawn or session.helm)
+            await self._traffic.until(lambda: self._drawn or self._taken)
             self._drawn = True
             while self._unstarted:
                 self._channel.tell(self._unstarted.pop(), "Runtime.runIfWaitingForDebugger", {})
@@ -179,12 +185,12 @@ class Bridge:
             self._sealed = True
             self._traffic.flash()
             while True:
-                await self._traffic.until(lambda: not session.helm)
+                await self._traffic.until(lambda: not self._taken)
                 returned_at = session.private_until
                 await anyio.sleep(_SETTLE_SECONDS)
                 with suppress(Error):
                     await self._channel.drain()
-                if not session.helm and session.private_until == returned_at:
+                if not self._taken and session.private_until == returned_at:
                     break
             for message in self._curtain.lift():
                 self._reply(message)

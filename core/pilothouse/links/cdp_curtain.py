@@ -1,4 +1,4 @@
-"""What a CDP client learns of the time in which a person had the helm.
+"""What a CDP client learns of the time in which a person had the helm, or a task ran.
 
 Only the events without which it would lose track of tabs, frames and scripts' contexts are kept
 for it. The rest are dropped, because no mask could find a password in a stream of keystrokes.
@@ -12,7 +12,7 @@ from pilothouse.links.cdp_channel import Channel, Message
 from pilothouse.origins import BLANK, is_site, origin_of
 from pilothouse.sessions.session import Session
 
-WITHHELD = "This is withheld, because a person had the helm of the session."
+WITHHELD = "This is withheld, because a person or a task had the session."
 _STRUCTURE = {
     *("Target.attachedToTarget", "Target.detachedFromTarget", "Target.targetCrashed"),
     *("Target.targetCreated", "Target.targetDestroyed", "Target.targetInfoChanged"),

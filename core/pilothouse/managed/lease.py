@@ -30,6 +30,7 @@ class Lease(BaseModel):
     measured_at: float = 0  # when the usage was last taken; in the end, when the session ended
     reason: Reason | None = None
     calls: int = 0
+    task_steps: int = 0
     recorded_bytes: int = 0
 
     @property
@@ -59,7 +60,7 @@ class Lease(BaseModel):
             "sessionId": self.id,
             "durationMs": max(0, round((self.measured_at - self.started_at) * 1000)),
             "calls": self.calls,
-            "taskSteps": 0,
+            "taskSteps": self.task_steps,
             "recordedBytes": self.recorded_bytes,
             "endReason": self.reason,
         } | ({"recordingId": self.recording_id} if self.recording_id else {})

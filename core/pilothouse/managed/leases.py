@@ -85,6 +85,10 @@ class Leases:
         if lease := self._running(session):
             lease.calls += 1
 
+    def count_task_step(self, session: Session) -> None:
+        if lease := self._running(session):
+            lease.task_steps += 1
+
     def require_running(self, session: Session) -> Lease:
         lease = self.all.get(session.name)
         if lease and lease.running and not session.browsing:

@@ -16,6 +16,7 @@ from pilothouse.harbour import Harbour
 from pilothouse.pipeline.berths import find_berth
 from pilothouse.pipeline.call import Call, Caller
 from pilothouse.pipeline.plan import Plan, compile_plan
+from pilothouse.pipeline.task_calls import admit_move, admit_starts
 from pilothouse.sandbox import check_source
 from pilothouse.sessions.session import Clearance, Session, is_single_use
 
@@ -40,7 +41,11 @@ async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None)
         _check_inner_words(raw["args"])
     plan = compile_plan(raw, caller.folder)
     clearance = Clearance(caller.agent, blanket=script is not None)
-    if script:
+    task = harbour.tasks.all[caller.task] if caller.task else None
+    if task:
+        admit_move(harbour, task, plan)
+        session = task.session
+    elif script:
         _check_inner(plan)
         session = script.session
     elif plan.mode == "script":
@@ -52,7 +57,9 @@ async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None)
         session = find_berth(harbour, plan, clearance)
     else:
         session = _session(harbour, caller, plan)
-    return Call(caller, plan, session, clearance, identity_of(caller, raw), script)
+        admit_starts(harbour, plan, session, caller.agent)
+    run = task.run if task else None
+    return Call(caller, plan, session, clearance, identity_of(caller, raw), script, run)
 
 
 def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:

@@ -15,6 +15,7 @@ from pilothouse.failures import Failure
 from pilothouse.pipeline.plan import Plan
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.tickets import Ticket
+from pilothouse.tasks.task import Run
 from pilothouse.text import shorten
 
 Reply = dict[str, Any]
@@ -26,6 +27,7 @@ class Caller:
     folder: Path
     connection: str | None = None  # an MCP connection, which has an implicit session of its own
     session: str | None = None  # from the caller's environment
+    task: str | None = None  # the id of the task whose model is calling
 
 
 @dataclass
@@ -45,6 +47,7 @@ class Call:
     clearance: Clearance
     identity: str  # equal for a repeat of the same call
     parent: "Call | None" = None  # the script that made it
+    task: Run | None = None  # or the task that did
     entry: int = 0
     started_at: float = field(default_factory=time.time)
     spent_ms: float = 0  # running, not waiting for a person
@@ -59,6 +62,11 @@ class Call:
     waiters: int = 0
     lock: anyio.Lock = field(default_factory=anyio.Lock)
     reply: Reply | None = None
+
+    @property
+    def maker(self) -> "Call | Run | None":
+        """Neither a script nor a task can pick a call up again, or read a spill file."""
+        return self.parent or self.task
 
     @property
     def remaining(self) -> list[Step]:

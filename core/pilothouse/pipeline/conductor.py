@@ -3,6 +3,7 @@
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import anyio
 
@@ -13,6 +14,7 @@ from pilothouse.harbour import Harbour
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.runner import RunInner, run_step
+from pilothouse.pipeline.task_calls import CLOSING, START
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.session import Clearance
 from pilothouse.supervision.tickets import Petition, Ticket
@@ -62,10 +64,15 @@ class Conductor:
                     raise Failure(Category.TIMEOUT, f"The call took over {call.plan.budget_ms} ms.")
 
     def _hold(self) -> str | None:
-        call = self._call
+        call, helm = self._call, self._harbour.helm
         if call.plan.mode != "script" and call.remaining[0].reach is Reach.NOTHING:
             return None
-        return self._harbour.helm.hold(call.session, call.caller.agent)
+        if hold := helm.hold(call.session, call.caller.agent):
+            return hold
+        # Closing cancels the task, and a second start is refused or given the first one's reply.
+        exempt = call.task or call.remaining[0].verb.name in (*CLOSING, START)
+        task = None if exempt else helm.lent.get(call.session)
+        return f"{task} is running in this session" if task else None
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
@@ -80,6 +87,8 @@ class Conductor:
         if all(step.reach is Reach.NOTHING for step in call.remaining):
             yield
             return
+        if call.remaining[0].verb.name in CLOSING:  # now, or its step would keep the turn
+            self._harbour.tasks.cancel_within(session)
         with anyio.move_on_after(call.left_ms / 1000) as queueing:
             await session.turn.acquire()
         if queueing.cancelled_caught:
@@ -98,8 +107,8 @@ class Conductor:
     async def _wait(self, condition: Callable[[], object]) -> bool:
         call, journal = self._call, self._harbour.journal
         journal.update(call.entry, "waiting", summary=call.summary())
-        # A script cannot pick a call up again, so its calls wait for as long as it may run.
-        seconds = math.inf if call.parent else self._gives_up_at - anyio.current_time()
+        # The calls of a script or a task wait for as long as it may run.
+        seconds = math.inf if call.maker else self._gives_up_at - anyio.current_time()
         if met := await self._harbour.beacon.until(condition, seconds):
             journal.update(call.entry, "running")
         return met
@@ -107,9 +116,14 @@ class Conductor:
     def _open(self, petition: Petition) -> None:
         call = self._call
         self._withdraw("The page changed, so the agent asks again.")
+        if call.task:
+            petition = replace(petition, title=f"{petition.title}, for a task")
+        session, parent = call.session, call.maker.entry if call.maker else None
         call.ticket = self._harbour.tickets.open(
-            petition, call.caller.agent, call.session.name, call.session.redactor
+            petition, call.caller.agent, session.name, session.redactor, parent
         )
+        if call.task:
+            call.task.tickets.append(call.ticket)
 
     def _withdraw(self, why: str) -> None:
         if self._call.ticket:
@@ -120,7 +134,7 @@ class Conductor:
         call, harbour = self._call, self._harbour
         if ticket.pending:
             linked = ticket.info.kind == "handoff" and harbour.links.connected(call.session, "live")
-            attended = bool(harbour.helm.consoles or linked)
+            attended = bool(harbour.helm.consoles or linked or call.task)
             if attended:
                 self._progress(f"Waiting for the operator ({ticket.info.id}): {ticket.info.title}")
             if not await self._wait(lambda: not (attended and ticket.pending)) or ticket.pending:

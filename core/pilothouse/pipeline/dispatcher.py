@@ -86,7 +86,7 @@ class Dispatcher:
         id = asking.plan.steps[0].values["id"]
         waiting = (c for c in self._unfinished if c.ticket and c.ticket.info.id == id)
         call = self._announced[id][0] if id in self._announced else next(waiting, None)
-        if call is None or call.caller.agent != asking.caller.agent:
+        if call is None or call.task or call.caller.agent != asking.caller.agent:
             raise invalid(
                 f"You have no request {id}. It may have expired, or the hub may have restarted "
                 "since; repeat the call to ask again."
@@ -115,7 +115,7 @@ class Dispatcher:
                 call.session.name,
                 call.summary(),
                 "running",
-                parent=call.parent.entry if call.parent else None,
+                parent=call.maker.entry if call.maker else None,
             )
         except Unwritable:
             # What has no effect class only ends or lists things, which is how space is freed.
@@ -124,18 +124,19 @@ class Dispatcher:
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
-        reply = present_refusal(raw, failure)
+        maker = self._harbour.tasks.all[caller.task].run if caller.task else script
+        reply = present_refusal(raw, failure, maker.session.redactor if maker else None)
         if isinstance(failure, WantsStdin):
             return reply | {"wantsStdin": True}
         with suppress(Unwritable):  # the journal itself may be what failed
             self._harbour.journal.add(
                 "call",
                 caller.agent,
-                script.session.name if script else "",
+                maker.session.name if maker else "",
                 reply["details"]["command"],
                 failure.category,
                 detail=reply["error"],
-                parent=script.entry if script else None,
+                parent=maker.entry if maker else None,
             )
         return reply
 
@@ -149,7 +150,8 @@ class Dispatcher:
         except anyio.get_cancelled_exc_class():
             parked = call.announced and call.ticket
             if call.waiters == 1 and not call.reply and not parked:
-                await self._finish(call, Failure(Category.ABORTED, "The caller went away."))
+                why = "Its task has ended." if call.task else "The caller went away."
+                await self._finish(call, Failure(Category.ABORTED, why))
             raise
         finally:
             call.waiters -= 1
@@ -161,7 +163,7 @@ class Dispatcher:
                 await conductor.proceed()
         except Exception as error:
             failure = as_failure(error, call)
-            if not (call.ticket and failure.category in _RESUMABLE) or call.parent:
+            if not (call.ticket and failure.category in _RESUMABLE) or call.maker:
                 return await self._finish(call, failure)
             call.announced = True
             until = call.ticket.info.expires_at + self._keep_seconds

@@ -19,6 +19,7 @@ from pilothouse.failures import Failure, blocked, invalid
 from pilothouse.harbour import Harbour
 from pilothouse.origins import BLANK, origin_of
 from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.task_calls import START, start_in_words, task_needs
 from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
 from pilothouse.supervision.policy import LOOKING
 from pilothouse.supervision.tickets import Language, Petition
@@ -68,6 +69,7 @@ def _forecast(harbour: Harbour, call: Call) -> list[set[Need]]:
             with suppress(Failure):
                 origin = session.browsing.find_tab(step.values["tab"]).origin
         forecast.append(step.needs(Place(folder, origin, harbour.vault, contracts)))
+        forecast[-1] |= task_needs(harbour, session, step)
         origin = step.destination() or origin
     for need in list(forecast[0]) if call.remaining[0].reach is Reach.PAGE else []:
         if need.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:
@@ -131,6 +133,8 @@ async def petition(call: Call, needs: frozenset[Need]) -> Petition:
         body, language = code, "javascript"
     elif url and step.verb.name in ("open", "read"):
         body, language = session.redactor.text(url), "url"
+    elif step.verb.name == START:
+        body = start_in_words(step, session)
     else:
         body = _spell(call, step)
     return Petition(

@@ -27,12 +27,12 @@ INLINE_IMAGE_BYTES = 5 * 1024 * 1024
 _INSPECTION = ("help", "version")
 
 
-def present_refusal(raw: Any, failure: Failure) -> Reply:
+def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None) -> Reply:
     """For input that did not parse. It is not echoed, since nothing says which words are secret."""
     args = raw.get("args") if isinstance(raw, dict) else None
     words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
     known = {name.split()[0] for name in VERBS}
-    worded = word_failure(failure, Redactor())
+    worded = word_failure(failure, redactor or Redactor())
     worded.details["command"] = next((word for word in words if word in known), "call")
     return _reply(None, worded, as_json="--json" in words)
 
@@ -41,10 +41,10 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
     session, plan = call.session, call.plan
     # Off the event loop: redacting a very large result takes seconds.
     worded = await anyio.to_thread.run_sync(word_call, call, failure)
-    news = _add_recordings(harbour, call, worded)
+    news = [] if call.task else _add_recordings(harbour, call, worded)
     if plan.output and (not worded.category or _receipts(worded)):
         _export(harbour, call, plan.output, worded)
-    if not call.parent:
+    if not call.maker:
         _fit(harbour, call, worded)
     if plan.options.values["content_boundaries"] and worded.from_page:
         mark = secrets.token_hex(8)

@@ -1,8 +1,9 @@
-"""What was typed into the password, one-time-code and card fields of one session."""
+"""The secrets of one session: what was typed into its private fields, and protected values."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from pilothouse.redaction.protected import ProtectedValue
 from pilothouse.redaction.typed import TypedValue, phrases_with, significant
 
 MOST_VALUES = 256
@@ -31,12 +32,22 @@ class PrivateValues:
     def __init__(self) -> None:
         self._typing: dict[_Field, _Typing] = {}
         self._finished: dict[tuple[str, bool], TypedValue] = {}
+        self._protected: dict[str, ProtectedValue] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._typing or self._finished)
+        return bool(self._typing or self._finished or self._protected)
 
     def __iter__(self) -> Iterator[TypedValue]:
-        return iter([*self._finished.values(), *(now.typed for now in self._typing.values())])
+        typing = (now.typed for now in self._typing.values())
+        return iter([*self._protected.values(), *self._finished.values(), *typing])
+
+    def protect(self, value: str) -> ProtectedValue:
+        """Mask this wherever it shows. Nothing that a page does can crowd it out."""
+        self._protected.pop(value, None)  # so that it counts as the newest
+        self._protected[value] = ProtectedValue.of(value)
+        if len(self._protected) > MOST_VALUES:
+            del self._protected[next(iter(self._protected))]
+        return self._protected[value]
 
     def add(
         self,

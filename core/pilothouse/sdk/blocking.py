@@ -70,6 +70,15 @@ class _SyncBrowser:
     ask = _waited(Browser.ask)
     start_recording = _waited(Browser.start_recording)
     stop_recording = _waited(Browser.stop_recording)
+    start_task = _waited(Browser.start_task)
+    get_task = _waited(Browser.get_task)
+    wait_task = _waited(Browser.wait_task)
+    list_tasks = _waited(Browser.list_tasks)
+    pause_task = _waited(Browser.pause_task)
+    resume_task = _waited(Browser.resume_task)
+    cancel_task = _waited(Browser.cancel_task)
+    task_interventions = _waited(Browser.task_interventions)
+    respond_to_task = _waited(Browser.respond_to_task)
 
 
 class SyncSession(_SyncBrowser):

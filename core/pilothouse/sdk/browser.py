@@ -1,16 +1,18 @@
 """What can be done in a session, whether it is a client's implicit one or a managed one."""
 
 import inspect
+import json
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
 import anyio
 
-from pilothouse.sdk import results
+from pilothouse.sdk import results, tasks
 from pilothouse.sdk.line import Line, logger
 from pilothouse.sdk.results import Recording, Result
+from pilothouse.sdk.tasks import Intervention, Task
 
 Hook = Callable[[dict[str, Any]], Awaitable[object] | None]
 Word = str | int | float | os.PathLike[str]
@@ -18,6 +20,12 @@ Word = str | int | float | os.PathLike[str]
 _POLL_SECONDS = 0.5
 _WITHDRAW_SECONDS = 5
 _ENCODE_MS = 3_600_000
+_TASK_WAIT_MS = 30_000
+
+
+def flag_words(flags: Mapping[str, object]) -> list[str]:
+    """Without the flags whose value is None."""
+    return [str(word) for flag in flags.items() if flag[1] is not None for word in flag]
 
 
 class Browser:
@@ -59,6 +67,70 @@ class Browser:
     async def stop_recording(self) -> Recording:
         """Return once the file is encoded and verified."""
         return results.recording(await self._command("record", "stop", timeoutMs=_ENCODE_MS))
+
+    async def start_task(
+        self,
+        instructions: str,
+        *,
+        url: str | None = None,
+        max_steps: int | None = None,
+        output_schema: Mapping[str, Any] | None = None,
+        protected: Mapping[str, str] | None = None,
+        key: str | None = None,
+    ) -> Task:
+        """Return once it has been approved and queued."""
+        schema = None if output_schema is None else json.dumps(dict(output_schema))
+        flags = {"--url": url, "--max-steps": max_steps, "--output-schema": schema, "--key": key}
+        words = [*flag_words(flags), *["--protected-stdin"] * bool(protected), "--", instructions]
+        stdin = json.dumps(dict(protected)) if protected else None
+        return tasks.task(await self._command("task", "start", *words, stdin=stdin))
+
+    async def get_task(self, id: str) -> Task:
+        return tasks.task(await self._command("task", "get", id))
+
+    async def wait_task(self, id: str, *, until_ended: bool = False) -> Task:
+        """Return once it has ended or, unless `until_ended`, is paused or waits for input."""
+        while True:
+            waiting = {"args": ["task", "get", id, "--timeout", str(_TASK_WAIT_MS)]}
+            if until_ended:
+                waiting["args"].append("--until-ended")
+            task = tasks.task((await self._send(waiting)).check().data)
+            if task.ended or not (until_ended or task.status in ("queued", "running")):
+                return task
+            await anyio.sleep(_POLL_SECONDS)  # a fake answers at once
+
+    async def list_tasks(self) -> list[Task]:
+        return [tasks.task(each) for each in (await self._command("task", "list"))["tasks"]]
+
+    async def pause_task(self, id: str, *, key: str | None = None) -> Task:
+        """Ask for a pause, which `wait_task` then confirms."""
+        return await self._control_task("pause", key, id)
+
+    async def resume_task(self, id: str, *, key: str | None = None) -> Task:
+        return await self._control_task("resume", key, id)
+
+    async def cancel_task(self, id: str, *, key: str | None = None) -> Task:
+        return await self._control_task("cancel", key, id)
+
+    async def task_interventions(self, id: str) -> list[Intervention]:
+        listed = await self._command("task", "interventions", id)
+        return [tasks.intervention(each) for each in listed["interventions"]]
+
+    async def respond_to_task(
+        self,
+        id: str,
+        intervention: str,
+        answer: str | None = None,
+        *,
+        decline: bool = False,
+        key: str | None = None,
+    ) -> Task:
+        """Answer a question in this agent's name, or withdraw a request of any kind."""
+        words = [*["--decline"] * decline, "--", id, intervention, *filter(None, [answer])]
+        return await self._control_task("respond", key, *words)
+
+    async def _control_task(self, action: str, key: str | None, *words: str) -> Task:
+        return tasks.task(await self._command("task", action, *flag_words({"--key": key}), *words))
 
     async def _command(self, *words: str, **extras: object) -> Any:
         return (await self._complete({"args": list(words)}, extras)).data

@@ -11,7 +11,7 @@ import anyio
 
 from pilothouse.home import Home
 from pilothouse.sdk import results
-from pilothouse.sdk.browser import Browser, Hook
+from pilothouse.sdk.browser import Browser, Hook, flag_words
 from pilothouse.sdk.line import HubLine, Line
 from pilothouse.sdk.results import Recording, SessionInfo
 
@@ -77,8 +77,7 @@ class Client(Browser):
             "--profile-id": profile_id,
             "--identity": identity,
         }
-        words = [str(word) for flag in flags.items() if flag[1] is not None for word in flag]
-        data = await self._command("session", "create", *words, *["--record"] * record)
+        data = await self._command("session", "create", *flag_words(flags), *["--record"] * record)
         session = self._adopt(results.session_info(data))
         try:
             yield session

@@ -1,4 +1,4 @@
-"""Who is in control: the helm of each session, and the pauses of agents."""
+"""Who is in control: the helm of each session, its task, and the pauses of agents."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,7 +6,7 @@ from pilothouse.concurrency import Beacon
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
-from pilothouse.supervision.tickets import Tickets
+from pilothouse.supervision.tickets import State, Tickets
 
 STEP_GRACE_SECONDS = 1.5
 LINK_HOLDER = "link-"  # starts the id of a live link's viewer; any other holder is a console
@@ -25,6 +25,7 @@ class Helm:
         self.consoles: set[str] = set()
         self.all_paused = False
         self.paused_agents: set[str] = set()
+        self.lent: dict[Session, str] = {}  # to the task with this id, unless it is paused
         self._tickets = tickets
         self._journal = journal
         self._beacon = beacon
@@ -37,6 +38,13 @@ class Helm:
         if session.helm:
             return "The operator has the helm of this session"
         return "The operator has paused this agent" if self.is_paused(agent) else None
+
+    def lend(self, session: Session, task: str | None) -> None:
+        if task:
+            self.lent[session] = task
+        else:
+            self.lent.pop(session, None)
+        self._beacon.flash()
 
     def pause(self, agent: str | None, paused: bool, by: str) -> None:
         if agent and not paused and self.all_paused:
@@ -103,7 +111,7 @@ class Helm:
         )
         for ticket in self._tickets.of_session(session.name):
             if by and ticket.info.kind == "handoff":
-                failed = failure_reason is not None
+                state: State = "done" if failure_reason is None else "failed"
                 self._tickets.settle(
-                    ticket, "failed" if failed else "done", failure_reason or "", by
+                    ticket, state, failure_reason or "", by, "link" if linked else "operator"
                 )

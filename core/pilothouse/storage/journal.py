@@ -47,7 +47,7 @@ class Query:
         values: list[object] = []
         exact = {"session": self.session, "agent": self.agent, "outcome": self.outcome}
         if self.outcome == "failure":
-            terms.append("kind = 'call' AND outcome NOT IN ('ok', 'running', 'waiting')")
+            terms.append("kind IN ('call', 'task') AND outcome NOT IN ('ok', 'running', 'waiting')")
             del exact["outcome"]
         for column, value in exact.items():
             if value is not None:
@@ -139,7 +139,8 @@ class Journal:
         ).fetchall()
         for row in rows:
             detail = f"The hub stopped before this ended.\n{row['detail']}".strip()
-            self.update(row["id"], "aborted" if row["kind"] == "call" else "expired", detail=detail)
+            outcome = "expired" if row["kind"] == "request" else "aborted"
+            self.update(row["id"], outcome, detail=detail)
 
     def prune(self, limits: JournalSettings) -> None:
         self._database.execute(

@@ -23,6 +23,7 @@ Language = Literal["javascript", "url", "text"]
 State = Literal[
     "pending", "approved", "answered", "done", "denied", "failed", "withdrawn", "expired"
 ]
+Answerer = Literal["operator", "link", "agent"]  # a live link's holder may be anybody
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,11 @@ class Ticket:
     needs: frozenset[Need]
     entry: int
     detail: str = field(repr=False)  # the journal's redacted copy
+    redactor: Redactor = field(repr=False)  # its session's, for the answer
     state: State = "pending"
     words: str = ""  # the operator's reason or answer
     settled_at: float = 0
+    answerer: Answerer | None = None
 
     @property
     def pending(self) -> bool:
@@ -66,7 +69,14 @@ class Tickets:
         self._beacon = beacon
         self._denied_source: dict[str, str] = {}
 
-    def open(self, petition: Petition, agent: str, session: str, redactor: Redactor) -> Ticket:
+    def open(
+        self,
+        petition: Petition,
+        agent: str,
+        session: str,
+        redactor: Redactor,
+        parent: int | None = None,
+    ) -> Ticket:
         if sum(t.info.agent == agent for t in self.pending.values()) >= PENDING_PER_AGENT:
             raise blocked(
                 f"You already have {PENDING_PER_AGENT} requests waiting for the operator. "
@@ -96,18 +106,28 @@ class Tickets:
         shown = redactor.text(body)
         detail = "\n".join([f"Request {info.id}, sha256 {info.sha256}", *info.needs, shown])
         summary = f"{info.title}: {' '.join(shown[:400].split())}"
-        entry = self._journal.add("request", agent, session, summary, "pending", detail=detail)
-        ticket = self.pending[info.id] = Ticket(info, petition.needs, entry, detail)
+        entry = self._journal.add(
+            "request", agent, session, summary, "pending", detail=detail, parent=parent
+        )
+        ticket = self.pending[info.id] = Ticket(info, petition.needs, entry, detail, redactor)
         self._beacon.flash()
         return ticket
 
-    def settle(self, ticket: Ticket, state: State, words: str = "", by: str | None = None) -> None:
+    def settle(
+        self,
+        ticket: Ticket,
+        state: State,
+        words: str = "",
+        by: str | None = None,
+        answerer: Answerer = "operator",
+    ) -> None:
         """The first answer wins. It is journaled before it counts, so a crash cannot lose it."""
         if not ticket.pending:
             return
-        detail = f"{Redactor().text(words)}\n{ticket.detail}".strip()
+        detail = f"{ticket.redactor.text(words)}\n{ticket.detail}".strip()
         self._journal.update(ticket.entry, state, detail=detail, by=by)
         ticket.state, ticket.words, ticket.settled_at = state, words, time.time()
+        ticket.answerer = answerer if by else None
         del self.pending[ticket.info.id]
         if ticket.info.language == "javascript" and state == "denied":
             self._denied_source[ticket.info.agent] = ticket.info.body

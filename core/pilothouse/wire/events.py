@@ -17,6 +17,7 @@ from pilothouse.wire.state import (
     RecordingInfo,
     RequestInfo,
     SessionInfo,
+    TaskInfo,
 )
 from pilothouse.wire.view import PageView
 
@@ -40,6 +41,12 @@ class Requests(Model):
 class Recordings(Model):
     event: Literal["recordings"] = "recordings"
     recordings: list[RecordingInfo]  # oldest first
+
+
+class Tasks(Model):
+    event: Literal["tasks"] = "tasks"
+    tasks: list[TaskInfo]  # oldest first
+    model: str | None  # the one that a new task would use
 
 
 class Controls(Model):
@@ -73,10 +80,11 @@ class Reply(Model):
     error: str | None = None
     entries: list[Entry] = []  # for SearchJournal
     url: str | None = None  # for GetLink
+    task: str | None = None  # for StartTask
     png: str | None = None  # base64, for TakeScreenshot
     inspection: Inspection | None = None  # for Inspect
     healing: Healing | None = None  # for ReviewHealing
 
 
-Event = Welcome | Sessions | Requests | Recordings | Controls | Activity | Frame | Reply
+Event = Welcome | Sessions | Requests | Recordings | Tasks | Controls | Activity | Frame | Reply
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

@@ -125,6 +125,20 @@ class CheckVideo(Model):
     recording: str
 
 
+class StartTask(Model):
+    """The operator's own task, which no agent can get or control."""
+
+    order: Literal["start-task"] = "start-task"
+    session: str | None  # None: a new one
+    instructions: str
+
+
+class ControlTask(Model):
+    order: Literal["control-task"] = "control-task"
+    task: str
+    action: Literal["pause", "resume", "cancel"]
+
+
 class Inspect(Model):
     order: Literal["inspect"] = "inspect"
     session: str
@@ -183,6 +197,8 @@ Order = (
     | StartRecording
     | ControlRecording
     | CheckVideo
+    | StartTask
+    | ControlTask
     | Inspect
     | ReviewHealing
     | Pause

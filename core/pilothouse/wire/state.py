@@ -1,4 +1,4 @@
-"""What a console is told about sessions, requests, recordings, grants and the journal.
+"""What a console is told about sessions, requests, recordings, tasks, grants and the journal.
 
 Strings come from pages and agents. They are redacted, but may hold markup and control codes.
 """
@@ -13,6 +13,9 @@ class Model(BaseModel):
 
 
 SessionState = Literal["working", "idle", "needs-you", "helm", "paused", "lost"]
+TaskStatus = Literal[
+    "queued", "running", "waiting_for_input", "paused", "completed", "failed", "canceled"
+]
 
 
 class DialogInfo(Model):
@@ -65,6 +68,25 @@ class RecordingInfo(Model):
     withheld: float = 0  # seconds of the video that do not show the page
 
 
+class TaskInfo(Model):
+    id: str
+    session: str
+    agent: str | None  # None: the operator's own
+    model: str
+    instructions: str  # their start
+    status: TaskStatus
+    steps: int
+    max_steps: int
+    created_at: float
+    paused_by: list[str] = []  # agent, operator; the status follows once the step has ended
+    result: str | None = None  # its start
+    error: str | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("completed", "failed", "canceled")
+
+
 class RequestInfo(Model):
     """Something that waits for a person. A request never changes; a new one replaces it."""
 
@@ -101,18 +123,18 @@ class Entry(Model):
 
     id: int
     at: float
-    kind: Literal["call", "request", "helm", "control", "heal"]
+    kind: Literal["call", "request", "helm", "control", "heal", "task"]
     agent: str
     session: str
     summary: str
-    # call: running, waiting, ok or a failure category
+    # call, task: running, waiting, ok or a failure category
     # request: pending, approved, denied, answered, done, failed, withdrawn or expired
     # helm: taken or returned; control: ok; heal: healed, false-heal or drift
     outcome: str
     detail: str = ""
     by: str | None = None  # the operator who decided or acted
     ended_at: float | None = None
-    parent: int | None = None  # the script call that made this one
+    parent: int | None = None  # the script call or the task that made this one
 
 
 class ConsoleLine(Model):

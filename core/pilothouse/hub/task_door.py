@@ -1,0 +1,27 @@
+"""The door through which a task's model makes its calls. They are its starter's, to the policy."""
+
+import anyio
+
+from pilothouse.harbour import Harbour
+from pilothouse.pipeline.call import Caller, Reply
+from pilothouse.pipeline.dispatcher import Dispatcher
+from pilothouse.pipeline.task_calls import offered_commands
+from pilothouse.tasks.pilot import Pilot
+from pilothouse.tasks.task import Task
+
+
+async def serve_tasks(harbour: Harbour, dispatcher: Dispatcher) -> None:
+    queue = harbour.tasks.queue
+    async with anyio.create_task_group() as pilots:
+        while await harbour.beacon.until(lambda: queue):
+            pilots.start_soon(_pilot(harbour, dispatcher, queue.pop(0)).fly)
+
+
+def _pilot(harbour: Harbour, dispatcher: Dispatcher, task: Task) -> Pilot:
+    assert task.run
+    caller = Caller(task.agent, task.run.brief.folder, task=task.id)
+
+    async def act(words: list[str]) -> Reply:
+        return await dispatcher.call(caller, {"args": words}, lambda _: None)
+
+    return Pilot(harbour, task, act, offered_commands())

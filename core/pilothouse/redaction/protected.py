@@ -1,0 +1,46 @@
+"""A secret that was handed to the hub, and not learnt from a field: it is masked in all text."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from pilothouse.redaction.masks import Span
+from pilothouse.redaction.spellings import substring_pattern
+from pilothouse.redaction.typed import TypedValue
+
+_SHORTEST_SUBSTRING = 6  # a shorter value would turn up inside unrelated words and numbers
+_SHORTEST_START = 8
+
+
+class ProtectedValue(TypedValue):
+    @classmethod
+    def of(cls, value: str) -> "ProtectedValue":
+        # A page may trim it.
+        return cls(value.strip(), frozenset(), True, frozenset(), frozenset())
+
+    @cached_property
+    def masked_everywhere(self) -> bool:
+        return len(self.characters) >= _SHORTEST_SUBSTRING
+
+    def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
+        yield from super().spans(text, from_page=False, drafts=drafts)
+        yield from self._cut_short(text)
+
+    def is_number(self, digits: str, *, from_page: bool) -> bool:
+        return super().is_number(digits, from_page=False)
+
+    def _cut_short(self, text: str) -> Iterator[Span]:
+        """The first half or more, as a page's ellipsis or a backspace leaves it."""
+        value, least = self.value, max(_SHORTEST_START, len(self.value) // 2)
+        at = text.find(value[:least]) if len(value) > least else -1
+        while at >= 0:
+            end = at + least
+            while end < min(len(text), at + len(value)) and text[end] == value[end - at]:
+                end += 1
+            yield Span(at, end)
+            at = text.find(value[:least], end)
+
+    @cached_property
+    def _anywhere(self) -> re.Pattern[str]:
+        pattern = substring_pattern(self.characters, grouped=self._grouped)
+        return re.compile(pattern, re.IGNORECASE)

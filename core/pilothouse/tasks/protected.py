@@ -1,0 +1,62 @@
+"""Protected values: secrets that the model types by name, as `{{name}}`."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.redaction.private import LONGEST_VALUE
+from pilothouse.redaction.typed import SHORTEST_TOKEN
+
+MOST_VALUES = 32
+_NAME = r"[A-Za-z][\w-]{0,63}"
+PLACEHOLDER = re.compile(rf"\{{\{{\s*({_NAME})\s*\}}\}}")
+
+
+def read_protected(text: str) -> dict[str, str]:
+    """Raises a `ValueError` that quotes nothing, since a value may stand where a name should."""
+    try:
+        values = json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, dict) or not all(isinstance(v, str) for v in values.values()):
+        raise ValueError('expected a JSON object of strings, like {"name": "value"}')
+    if len(values) > MOST_VALUES:
+        raise ValueError(f"a task takes {MOST_VALUES} at most")
+    for name, value in values.items():
+        if not re.fullmatch(_NAME, name):
+            raise ValueError("a name is a letter and then up to 63 letters, digits, '-' and '_'")
+        if len(value.strip()) < SHORTEST_TOKEN or len(value) > LONGEST_VALUE:
+            raise ValueError(f"a value has {SHORTEST_TOKEN} to {LONGEST_VALUE} characters")
+        if not value.isprintable():
+            raise ValueError("a value is one line of printable text")
+    return values
+
+
+def placeholder(name: str) -> str:
+    return "{{" + name + "}}"
+
+
+def masking(*secrets: str) -> Redactor:
+    private = PrivateValues()
+    for secret in secrets:
+        private.protect(secret)
+    return Redactor(private)
+
+
+def by_name(text: str, values: Mapping[str, str]) -> str:
+    """The text with a placeholder wherever it gives a value away."""
+    private = PrivateValues()
+    names = {private.protect(value): name for name, value in values.items()}
+    found = sorted(
+        (span.start, -span.end, name)
+        for secret, name in names.items()
+        for span in secret.spans(text, from_page=True, drafts=False)
+    )
+    spared = [match.span() for match in PLACEHOLDER.finditer(text) if match[1] in values]
+    parts, done = [], 0
+    for start, negated_end, name in found:
+        if -negated_end > done and not any(a <= start and -negated_end <= b for a, b in spared):
+            parts += [text[done:start], placeholder(name)]
+            done = -negated_end
+    return "".join([*parts, text[done:]])

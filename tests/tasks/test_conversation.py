@@ -1,0 +1,77 @@
+"""The exchange with the model, on pydantic-ai's FunctionModel, and the choice of a provider."""
+
+import subprocess
+import sys
+
+import pytest
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
+
+from pilothouse.config.settings import TaskSettings
+from pilothouse.failures import Failure
+from pilothouse.tasks import schema
+from pilothouse.tasks.conversation import HISTORY_CHARACTERS, Conversation
+from pilothouse.tasks.provider import configured
+from pilothouse.tasks.record import Stopped
+
+
+def replying(*parts, output=None, seen=None, **fields):
+    def reply(messages, info):
+        if seen is not None:
+            seen[:] = messages
+        return ModelResponse(parts=list(parts), **fields)
+
+    conversation = Conversation(FunctionModel(reply), "open URL", output)
+    conversation.say("Go")
+    return conversation
+
+
+@pytest.mark.parametrize(
+    ("part", "output", "kind", "value"),
+    [
+        (ToolCallPart("browser", {"args": ["wait", 5]}), None, "browser", ["wait", "5"]),
+        (ToolCallPart("browser", {"args": "open x"}), None, "mistake", None),
+        (ToolCallPart("browser", '{"args": ['), None, "mistake", None),
+        (ToolCallPart("final_result", '{"a": NaN}'), {"type": "object"}, "mistake", None),
+        (ToolCallPart("final_result", {"result": 1}), {"type": "object"}, "result", {"result": 1}),
+        (ToolCallPart("final_result", {"result": [1]}), {"type": "array"}, "result", [1]),
+        (TextPart("[1]"), {"type": "array"}, "result", [1]),
+        (TextPart("[1]"), None, "result", "[1]"),
+        (TextPart(" "), None, "mistake", None),
+    ],
+)
+async def test_replies_are_read_as_moves(part, output, kind, value):
+    [move] = await replying(part, output=output).moves()
+    assert move.kind == kind and (kind == "mistake" or move.value == value)
+
+
+async def test_a_reply_that_broke_off_is_no_result():
+    with pytest.raises(Stopped, match="broke off"):
+        await replying(TextPart("The price is 1"), finish_reason="length").moves()
+
+
+async def test_old_results_make_room():
+    seen = []
+    conversation = replying(ToolCallPart("browser", {"args": ["read"]}), seen=seen)
+    for _ in range(4):
+        conversation.answer((await conversation.moves())[0], "x" * (HISTORY_CHARACTERS // 2 - 999))
+    results = [part.content for each in seen for part in each.parts if hasattr(part, "outcome")]
+    assert ["dropped" in each for each in results] == [True, True, False]
+
+
+async def test_a_pattern_that_never_ends_is_cut_short(monkeypatch):
+    monkeypatch.setattr(schema, "_CHECK_SECONDS", 0.5)
+    assert "took over" in (await schema.violations({"pattern": "^(a+)+$"}, "a" * 60 + "!"))[0]
+
+
+def test_the_hosted_key_goes_to_no_other_server():
+    assert configured(TaskSettings(model="OpenAI:x")).key_source == "$OPENAI_API_KEY"
+    assert configured(TaskSettings(model="openai:x", base_url="http://a.test")).key_source is None
+
+
+def test_without_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pydantic_ai", None)
+    with pytest.raises(Failure, match="the extra `tasks`"):
+        configured(TaskSettings(model="openai:x"))
+    hub = "import sys; sys.modules.update(pydantic_ai=None, jsonschema=None); import "
+    subprocess.run([sys.executable, "-c", hub + "pilothouse.hub.server"], check=True)

@@ -1,0 +1,84 @@
+"""Protected values reach the page, and nothing else."""
+
+import json
+from pathlib import Path
+from urllib.parse import parse_qs, quote_plus
+
+import pytest
+
+from pilothouse.client.operator import OrderRefused
+from pilothouse.tasks.protected import by_name, masking
+from pilothouse.wire import orders
+from tests.harness.model import browser, finish
+
+SECRET, PIN = 'Tr0ub4dor &"3/é', "4821"
+VALUES = json.dumps({"word": SECRET, "pin": PIN})
+FORM = """<form action=/echo><input name=a id=a><input name=b id=b><button>Go</button></form>"""
+ECHO = """<p id=p></p><input id=i><script>const q = new URLSearchParams(location.search);
+document.title = i.value = q.get('a'); console.log(q.get('a'));
+p.textContent = `${q.get('a').toUpperCase()} and ${q.get('b')}`</script>"""
+
+
+def test_the_model_uses_them_by_name(agent, start, model, site, operator, tmp_path):
+    site.page(ECHO, "/echo")
+    model.will(
+        [browser("fill", "#a", "{{word}}"), browser("type", "#b", "{{pin}}")],
+        [browser("fill", "#a", "x{{pin}}"), browser("open", site.origin + "/?{{word}}")],
+        [browser("eval", "btoa(a.value)"), browser("snapshot"), browser("click", "button")],
+        [browser("wait", "#p"), browser("snapshot"), browser("get", "html", "body")],
+        [browser("get", "url"), browser("get", "title"), browser("read")],
+        finish(f"I guess {SECRET}"),
+    )
+    args = (f"Enter {SECRET}", "--url", site.page(FORM), "--protected-stdin")
+    task = start(*args, stdin=VALUES)
+    assert task.reaches("completed")["result"] == "I guess [REDACTED]"
+    sent = parse_qs(site.hits_on("/echo")[0].path.partition("?")[2])
+    assert sent == {"a": [SECRET], "b": [PIN]}
+    assert model.asked(1).startswith("Enter {{word}}")
+    assert [text.partition(":")[0] for text in model.results[2:5]] == [
+        *["Failed (validation-error)"] * 2,
+        "Failed (policy-blocked)",
+    ]
+    assert "[REDACTED] and [REDACTED]" in model.results[8]
+
+    told = [model.requests, task("get"), agent("console"), agent("network", "requests")]
+    files = [path for path in Path(agent.hub.home.state_folder).glob("*.*") if path.is_file()]
+    kept = json.dumps(told) + "".join(path.read_text("latin-1") for path in files)
+    assert "tr0ub4dor" not in kept.lower() and f"b={PIN}" not in kept
+
+    # A picture is the same as that of the page with other text in the secret's place.
+    shown, other = tmp_path / "shown.png", tmp_path / "other.png"
+    agent("screenshot", shown)
+    agent.value("p.textContent = '[REDACTED] and [REDACTED]'")
+    agent("screenshot", other)
+    assert shown.read_bytes() == other.read_bytes()
+
+    agent.attempt("record", "start", tmp_path / "a.mp4").failed("policy-blocked", "protected")
+    agent.attempt("profile", "save").failed("policy-blocked", "protected")
+    with pytest.raises(OrderRefused, match="protected"):
+        operator.send(orders.StartRecording(session=agent.session, path=str(tmp_path / "a.mp4")))
+
+
+def test_they_need_an_unrecorded_session_with_no_profile(agent, model, show, tmp_path):
+    start = ("task", "start", "Sign in", "--protected", VALUES)
+    refusal = agent.attempt("--restore", *start).failed("validation-error", "no profile")
+    assert "Tr0ub4dor" not in str(refusal)
+    agent("close")
+    show("<p>Hello")
+    agent("record", "start", tmp_path / "a.mp4", "--fps", "1")
+    agent.attempt(*start).failed("validation-error", "not recorded")
+
+
+@pytest.mark.parametrize(
+    "shown", [SECRET, quote_plus(SECRET), json.dumps(SECRET)[1:-1], SECRET.upper(), SECRET[:-3]]
+)
+def test_spellings(shown):
+    assert masking(SECRET).text(f"({shown})", from_page=True) == "([REDACTED])"
+    assert by_name(f"Use {shown}!", {"word": SECRET}) == "Use {{word}}!"
+
+
+def test_a_short_value_is_masked_as_a_whole_word():
+    assert masking(PIN).data(["4821, 148210", 4821], from_page=True) == [
+        "[REDACTED], 148210",
+        "[REDACTED]",
+    ]

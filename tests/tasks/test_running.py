@@ -1,0 +1,130 @@
+"""Tasks from start to end, against a scripted model."""
+
+import json
+import os
+import signal
+
+from tests.conftest import OPEN
+from tests.harness.model import KEY, browser, finish
+from tests.harness.waiting import eventually
+
+FORM = "<input id=q><button onclick=\"out.textContent = 'Found ' + q.value\">Go</button><p id=out>"
+PRICE = {"type": "object", "properties": {"price": {"type": "number"}}, "required": ["price"]}
+
+
+def test_a_task_acts_through_the_pipeline(agent, start, model, site, operator, tmp_path):
+    schema = tmp_path / "price.json"
+    schema.write_text(json.dumps(PRICE, indent=1), "utf-8-sig", newline="\r\n")
+    model.will(
+        [browser("fill", "#q", "rope"), browser("click", "button")],
+        browser("get", "text", "#out"),
+        ("final_result", {"price": "cheap"}),
+        ("final_result", {"price": 4.5, "token": "A7"}),
+    )
+    args = ("Find rope. " + "é" * 63_989, "--url", site.page(FORM), "--output-schema", schema)
+    task = start(*args, "--key", "k")
+    done = task.reaches("completed")
+    assert (done["result"], done["steps"]) == ({"price": 4.5, "token": "A7"}, 5)
+    assert model.results[2] == "Found rope" and "$.price" in model.results[3]
+    assert args[0] in model.asked(1)
+
+    assert start(*args, "--key", "k").id == task.id and len(model.requests) == 4
+    agent.attempt("task", "start", "Other", "--key", "k").failed("validation-error", "other input")
+    assert [each["taskId"] for each in agent("task", "list").data["tasks"]] == [task.id]
+    agent.hub.agent("stranger").attempt("task", "get", task.id).failed("validation-error")
+    task.attempt("pause").failed("validation-error", "has ended")
+
+    def rows():
+        return sorted(operator.entries.copy().values(), key=lambda each: each.id)
+
+    head = eventually(lambda: [r for r in rows() if r.summary.startswith(task.id) and r.ended_at])[
+        0
+    ]
+    under = [(row.summary.split()[0], row.agent) for row in rows() if row.parent == head.id]
+    assert head.outcome == "ok"
+    assert under == [(verb, agent.name) for verb in ("open", "fill", "click", "get")]
+
+
+def test_the_model_cannot_leave_its_session(start, model, tmp_path):
+    model.will(
+        [
+            browser("--session", "other", "get", "url"),
+            browser("get", "cdp-url"),
+            browser("close"),
+            browser("task", "start", "More"),
+            browser("batch", "get url"),
+            browser("confirm", "c_1"),
+            browser("wait", "--download", "--path", str(tmp_path / "file")),
+        ],
+        "I could not.",
+    )
+    assert start("Try").reaches("completed")["result"] == "I could not."
+    assert [text.partition(":")[0] for text in model.results] == ["Failed (policy-blocked)"] * 7
+
+
+def test_a_task_that_is_not_done_fails_with_its_cause(start, model, site):
+    def error(*args):
+        return start("Try", *args).reaches("failed")["error"]
+
+    model.will(browser("get", "url"), ("unknown", {}))
+    assert error("--max-steps", "2")["cause"] == "max-steps"
+    model.will(("give_up", {"reason": "Sold out."}))
+    assert error()["message"] == "The model gave up: Sold out."
+    model.will(finish(1), "Some text", finish([1, "x"]))
+    numbers = '{"type": "array", "items": {"type": "number"}}'
+    assert error("--output-schema", numbers)["cause"] == "invalid-result"
+    assert error("--url", site.redirect("/loop", "/loop"))["cause"] == "open-failed"
+
+
+def test_a_model_error_has_its_status_and_not_the_key(agent, start, model, other_site):
+    model.fail(401, {"error": {"message": f"Incorrect API key provided: {KEY}."}})
+    task = start("Try")
+    error = task.reaches("failed")["error"]
+    assert (error["cause"], error["statusCode"]) == ("model-error", 401)
+    assert error["message"].endswith("401: Incorrect API key provided: [REDACTED].")
+    assert other_site.hits[0].headers["authorization"] == f"Bearer {KEY}"
+    model.fail(200, {"unexpected": KEY})
+    assert start("Try").reaches("failed")["error"]["cause"] == "model-error"
+    assert KEY not in agent("task", "list").text + str(agent.hub.journal("--agent", agent.name))
+
+
+def test_anthropics_protocol(hub, start, model, other_site):
+    hub.configure(OPEN + model.config("anthropic"))
+    model.will(browser("get", "url"), finish("Blank."))
+    assert start("Look").reaches("completed")["result"] == "Blank."
+    assert KEY in str(other_site.hits[0].headers)
+    assert "about:blank" in str(model.asked(2))
+
+
+def test_bad_input_is_refused(hub, agent, model, site, tmp_path):
+    remote = json.dumps({"properties": {"a": {"$ref": site.page("{}")}}})
+    for args, words in (
+        (["x" * 64_001], "64,000"),
+        (["Try", "--max-steps", "81"], "1 to 80"),
+        (["Try", "--output-schema", tmp_path], "not a file"),
+        (["Try", "--output-schema", '{"type": "thing"}'], "not a JSON Schema"),
+        (["Try", "--output-schema", remote], "within the schema"),
+        (["Try", "--protected", '{"pin": 1234}'], "object of strings"),
+    ):
+        agent.attempt("task", "start", *args).failed("validation-error", words)
+    assert not site.hits
+    hub.configure("")
+    agent.attempt("task", "start", "Try").failed("validation-error", "[tasks]")
+
+
+def test_a_task_does_not_outlive_its_hub(new_hub, start, model):
+    new_hub.configure(OPEN + model.config())
+    agent = new_hub.agent("owner", "work")
+    for end, cause in ((signal.SIGKILL, "hub-died"), (signal.SIGTERM, "hub-stopped")):
+        task = start("Wait", "--key", cause, by=agent)
+        if end == signal.SIGKILL:
+            model.will(browser("ask", "Which?"))
+            task.waits()
+            os.kill(new_hub.status()["pid"], end)
+            eventually(lambda: agent.attempt("task", "list").success)  # from the next hub
+        else:
+            new_hub.stop()
+        assert task.reaches("failed")["error"]["cause"] == cause
+        assert start("Wait", "--key", cause, by=agent).id == task.id
+    rows = new_hub.journal()
+    assert [row["outcome"] for row in rows if row["kind"] == "task"] == ["aborted"] * 2
