@@ -14,6 +14,7 @@ from pilothouse.wire.events import (
     Reply,
     Requests,
     Sessions,
+    Tasks,
     Welcome,
 )
 from pilothouse.wire.state import (
@@ -27,6 +28,7 @@ from pilothouse.wire.state import (
     RequestInfo,
     SessionInfo,
     TabInfo,
+    TaskInfo,
 )
 from pilothouse.wire.view import PageView, Passage, TextLayer, TextRun
 
@@ -110,6 +112,27 @@ ENTRIES = [
     entry(6, "wait --text Done", "running", agent="codex", session="docs"),
     entry(7, "eval document.title", "waiting"),
 ]
+TASKS = [
+    TaskInfo(
+        id=f"task-{number}",
+        session=name,
+        agent=agent,
+        model="openai:gpt",
+        instructions=instructions,
+        status=status,
+        steps=steps,
+        max_steps=30,
+        created_at=NOON,
+        **ending,
+    )
+    for number, (name, agent, instructions, status, steps, ending) in enumerate(
+        [
+            ("prices", "cursor", "List the prices", "failed", 0, {"error": "It answered 429."}),
+            ("prices", None, "Find the cheapest rope", "completed", 6, {"result": "Hemp, € 4"}),
+            ("docs", "codex", "Find the guide to refunds", "running", 3, {}),
+        ]
+    )
+]
 GRANTS = [
     GrantInfo(id=id, effect=effect, origin=SHOP, agent="codex", session=name, created_at=NOON)
     for id, effect, name in [("g1", "fetch", None), ("g2", "code", "docs")]
@@ -144,7 +167,9 @@ PAGE = PageView(
 
 
 class FixedLink:
-    def __init__(self, sessions=SESSIONS, requests=(), entries=ENTRIES, recordings=(), **controls):
+    def __init__(
+        self, sessions=SESSIONS, requests=(), entries=ENTRIES, recordings=(), tasks=(), **controls
+    ):
         defaults = {"preset": "supervised", "config_problem": None, "all_paused": False}
         self._send, self._receive = anyio.create_memory_object_stream(100)
         for event in (
@@ -152,6 +177,7 @@ class FixedLink:
             Sessions(sessions=sessions),
             Requests(requests=requests),
             Recordings(recordings=recordings),
+            Tasks(tasks=tasks, model="openai:gpt"),
             Controls(paused_agents=[], grants=GRANTS, **defaults | controls),
             Activity(entries=entries),
         ):

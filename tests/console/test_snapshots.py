@@ -10,7 +10,16 @@ from pilothouse.home import Home
 from pilothouse.wire.state import DialogInfo
 from pilothouse_tui.app import Console
 from pilothouse_tui.rehearsal.sight import screen_text, sees, until
-from tests.console.fixed_hub import NOON, RECORDINGS, SCRIPT, FixedLink, request, session, tab
+from tests.console.fixed_hub import (
+    NOON,
+    RECORDINGS,
+    SCRIPT,
+    TASKS,
+    FixedLink,
+    request,
+    session,
+    tab,
+)
 
 SMALL, LARGE = (80, 24), (160, 48)
 EVAL = request("r1", "document.querySelector('h1').textContent")
@@ -68,6 +77,7 @@ SCENES = {
         "Encode again",
     ),
     "managed": ({"sessions": MANAGED, "recordings": RECORDINGS}, SMALL, [], "Ada Byron"),
+    "tasks": ({"tasks": TASKS}, SMALL, ["T", "down"], "result"),
     "link": ({"requests": [HANDOFF]}, SMALL, ["l"], "Copy"),
     "help": ({}, SMALL, ["question_mark"], "At the helm"),
     "day-theme": ({}, SMALL, [], "stale-ref"),

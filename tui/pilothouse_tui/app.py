@@ -45,6 +45,7 @@ class Console(App[None]):
         self._opener = Opener(self, self.hub)
         self._announced: set[str] = set()
         self._unfinished: set[str] = set()
+        self._own_tasks: set[str] = set()
         self._last_notice = ("", 0.0)
         self._connection: asyncio.Task[None] | None = None
         for theme in pilothouse_themes.shipped():
@@ -62,6 +63,7 @@ class Console(App[None]):
         self._write(f"{_PUSH_TITLE}\x1b]2;{self.title}\x07")
         self.hub.changed.subscribe(self, self._announce)
         self.hub.changed.subscribe(self, self._announce_failures)
+        self.hub.changed.subscribe(self, self._announce_own_tasks)
         # Workers are cancelled before unmounting, when the link must still give the helm back.
         self._connection = asyncio.create_task(self.hub.stay_connected())
         self.run_worker(asyncio.shield(self._connection))
@@ -95,6 +97,16 @@ class Console(App[None]):
                 title = "A recording failed" if each.error else "A recording was cut short"
                 self.notify(f"{Path(each.path).name}: {fault}", title=title, severity="error")
         self._unfinished = {each.id for each in recordings} - ended
+
+    def _announce_own_tasks(self, _: None) -> None:
+        """No agent waits for the operator's task, so nobody else would tell of its end."""
+        own = [each for each in self.hub.tasks if each.agent is None]
+        for each in own:
+            if each.id in self._own_tasks and each.status == "completed":
+                self.notify(each.result or "", title="Your task is completed")
+            elif each.id in self._own_tasks and each.status == "failed":
+                self.notify(each.error or "", title="Your task failed", severity="error")
+        self._own_tasks = {each.id for each in own if not each.ended}
 
     def _write(self, codes: str) -> None:
         # Textual has no call that sets the terminal's title.

@@ -17,10 +17,11 @@ from pilothouse.wire.events import (
     Reply,
     Requests,
     Sessions,
+    Tasks,
     Welcome,
 )
 from pilothouse.wire.orders import Order, ReturnHelm, Watch
-from pilothouse.wire.state import Entry, RecordingInfo, RequestInfo, SessionInfo
+from pilothouse.wire.state import Entry, RecordingInfo, RequestInfo, SessionInfo, TaskInfo
 
 FEED_LENGTH = 200
 _RETRY_SECONDS = 0.5
@@ -39,6 +40,8 @@ class Hub:
         self.sessions: list[SessionInfo] = []
         self.requests: list[RequestInfo] = []
         self.recordings: list[RecordingInfo] = []
+        self.tasks: list[TaskInfo] = []
+        self.model: str | None = None  # for a new task
         self.controls: Controls | None = None
         self.feed: dict[int, Entry] = {}
         self.changed: Signal[None] = Signal(app, "changed")
@@ -60,6 +63,9 @@ class Hub:
         """The recordings that have not been stopped, of one session or of all."""
         running = (each for each in self.recordings if each.state in ("pending", "paused"))
         return [each for each in running if session in (None, each.session)]
+
+    def task_in(self, session: str | None) -> TaskInfo | None:
+        return next((t for t in self.tasks if t.session == session and not t.ended), None)
 
     def holds_helm(self, session: SessionInfo) -> bool:
         return session.helm is not None and session.helm == self.console
@@ -141,13 +147,16 @@ class Hub:
                 self.requests = event.requests
             case Recordings():
                 self.recordings = event.recordings
+            case Tasks():
+                self.tasks, self.model = event.tasks, event.model
             case Controls():
                 self.controls = event
-        if isinstance(event, Welcome | Sessions | Requests | Recordings | Controls):
+        if isinstance(event, Welcome | Sessions | Requests | Recordings | Tasks | Controls):
             self.changed.publish(None)
 
     def _lose(self, problem: str) -> None:
         if self._link or problem != self.problem:
             self._link, self.problem = None, problem
             self.sessions, self.requests, self.recordings, self.controls = [], [], [], None
+            self.tasks = []
             self.changed.publish(None)

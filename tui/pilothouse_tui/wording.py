@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.filesize import decimal
 from textual.content import Content
 
-from pilothouse.wire.state import RecordingInfo, SessionInfo, TabInfo
+from pilothouse.wire.state import RecordingInfo, SessionInfo, TabInfo, TaskInfo
 from pilothouse_tui.plain import plain
 
 MUTED = "$foreground 62%"
@@ -53,6 +53,15 @@ RECORDING_MARKS = {
     "finished": Mark("✓", "finished", "$text-success"),
     "failed": Mark("✕", "failed", "$text-error"),
 }
+_TASK_MARKS = {
+    "queued": Mark("○", "queued", MUTED),
+    "running": Mark("▶", "running", "$text-primary"),
+    "waiting_for_input": _STATES["needs-you"],
+    "paused": _STATES["paused"],
+    "completed": Mark("✓", "completed", "$text-success"),
+    "failed": Mark("✕", "failed", "$text-error"),
+    "canceled": Mark("■", "canceled", MUTED),
+}
 KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
 
 
@@ -67,6 +76,12 @@ def rec_mark(recordings: list[RecordingInfo]) -> Mark:
     """For recordings that have not been stopped. It shows a pause only if none is rolling."""
     rolling = any(each.state == "pending" for each in recordings)
     return RECORDING_MARKS["pending" if rolling else "paused"]._replace(word="REC")
+
+
+def task_mark(task: TaskInfo) -> Mark:
+    if task.paused_by and task.status in ("queued", "running"):
+        return _TASK_MARKS["paused"]._replace(word="pausing")
+    return _TASK_MARKS[task.status]
 
 
 def outcome_mark(outcome: str) -> Mark:

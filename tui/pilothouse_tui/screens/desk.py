@@ -21,6 +21,7 @@ from pilothouse_tui.screens.inspector import InspectorScreen
 from pilothouse_tui.screens.link import Form, LinkScreen
 from pilothouse_tui.screens.recordings import RecordingsScreen
 from pilothouse_tui.screens.review import ReviewScreen
+from pilothouse_tui.screens.tasks import TasksScreen
 from pilothouse_tui.screens.watch import WatchScreen
 from pilothouse_tui.widgets.document import Document
 from pilothouse_tui.widgets.entry_lists import ActivityFeed
@@ -172,6 +173,10 @@ class DeskScreen(DecidingScreen):
     async def action_recordings(self) -> None:
         session = self.sessions.current.name if self.sessions.current else None
         await self.app.push_screen(RecordingsScreen(self.hub, self._opener, session))
+
+    async def action_tasks(self) -> None:
+        session = self.sessions.current.name if self.sessions.current else None
+        await self.app.push_screen(TasksScreen(self.hub, session))
 
     async def action_watch(self) -> None:
         if session := self.sessions.current:

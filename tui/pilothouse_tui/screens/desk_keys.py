@@ -45,12 +45,14 @@ DESK_KEYS = [
         id="app.recordings",
         show=True,
     ),
+    command("T", "tasks", "Tasks", "Start, pause and cancel tasks", id="app.tasks", show=True),
     command("h,slash", "history", "History", "Search the journal", id="app.history", show=True),
     command("g", "grants", "Grants", "List and revoke grants", id="app.grants", show=True),
     command("H", "healing", "Healing", "How intents were resolved", id="app.healing"),
     HELP,
     QUIT,
 ]
+_SPARE = ("inspect", "grants", "watch")
 
 
 class DeskFooter(Footer):
@@ -58,4 +60,4 @@ class DeskFooter(Footer):
 
     def compose(self) -> ComposeResult:
         for key in super().compose():
-            yield key.set_class(getattr(key, "action", "") in ("inspect", "grants"), "-spare")
+            yield key.set_class(getattr(key, "action", "") in _SPARE, "-spare")

@@ -37,7 +37,7 @@ def describe_entry(entry: Entry) -> DetailScreen:
         took=None if entry.ended_at is None else f"{entry.ended_at - entry.at:.2f} s",
         agent=entry.agent,
         session=entry.session,
-        script=f"call {entry.parent}" if entry.parent else None,
+        under=f"entry {entry.parent}" if entry.parent else None,
         outcome=f"{mark.glyph} {mark.word}",
         by=entry.by,
         what=entry.summary,

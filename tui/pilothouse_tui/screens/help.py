@@ -25,7 +25,7 @@ _SESSION = {
     "l  L": "Live link; view-only link",
     "+ -  i": "Zoom; inspect",
     "p  P": "Pause or resume its agent; all",
-    "x": "Cancel the running call",
+    "x": "Cancel its call or task",
     "X": "Close it",
 }
 _HELM = {
@@ -40,13 +40,14 @@ _HELM = {
 _CONSOLE = {
     "R": "Recordings, and there:",
     " r p s o": "Record, pause, stop, open",
+    "T": "Tasks, and there:",
+    " s p x": "Start, pause, cancel",
     "h": "Search the history",
     "H": "Healing: metrics and steps",
     "g": "List and revoke grants",
     "tab enter": "Next pane; open the row",
     "ctrl+p": "Commands and themes",
-    "?": "This help",
-    "q": "Quit; agents keep running",
+    "?  q": "This help; quit, agents go on",
 }
 _GROUPS = {
     "The request on display": _REQUEST,

@@ -18,6 +18,7 @@ from pilothouse_tui.wording import (
 )
 
 _ROOMY = 100
+_STYLES = {"call": "", "task": "bold"}
 
 
 class EntryList(RowList[Entry]):
@@ -37,9 +38,9 @@ class EntryList(RowList[Entry]):
             who,
             ("   ↳ " if item.parent else " ", FAINT),
             (f"{mark.glyph} ", mark.style),
-            (one_line(item.summary), "" if item.kind == "call" else f"italic {MUTED}"),
+            (one_line(item.summary), _STYLES.get(item.kind, f"italic {MUTED}")),
         )
-        if item.kind == "call" and item.ended_at and item.outcome != "ok" and item.detail:
+        if item.kind in _STYLES and item.ended_at and item.outcome != "ok" and item.detail:
             left += Content.styled(f"  {one_line(item.detail)}", FAINT)
         outcome = Content.styled(mark.word, FAINT if item.outcome == "ok" else mark.style)
         return [spread(left, outcome, width)]
@@ -53,6 +54,14 @@ class ActivityFeed(EntryList):
         return clock(entry.at)
 
     def show_feed(self, entries: Collection[Entry]) -> None:
-        """Oldest first, but with a script's requests and calls right under it."""
-        scripts = {entry.session: entry.parent for entry in entries if entry.parent}
-        self.show(sorted(entries, key=lambda each: (scripts.get(each.session, each.id), each.id)))
+        """Oldest first, but with the requests and calls of a script or a task right under it."""
+        calls = {entry.id for entry in entries if entry.kind == "call"}
+        scripts = {entry.session: entry.parent for entry in entries if entry.parent in calls}
+        # A task runs for long, so it moves down to its latest row, where it stays in sight.
+        latest = {e.parent: e.id for e in entries if e.parent and e.parent not in calls}
+
+        def place(entry: Entry) -> tuple[int, int]:
+            head = entry.parent or scripts.get(entry.session) or entry.id
+            return latest.get(head, head), entry.id
+
+        self.show(sorted(entries, key=place))

@@ -1,4 +1,4 @@
-"""The sessions, each with its agent, state, recording, time left and tabs."""
+"""The sessions, each with its agent, state, recording, task, time left and tabs."""
 
 import math
 import time
@@ -22,6 +22,7 @@ from pilothouse_tui.wording import (
     spread,
     state_mark,
     tab_title,
+    task_mark,
 )
 
 _SOON_SECONDS = 60
@@ -71,7 +72,7 @@ class SessionList(RowList[SessionInfo]):
         return item.name
 
     def height_of(self, item: SessionInfo) -> int:
-        return 2 + len(_terms(item)) + len(item.tabs)
+        return 2 + len(self._task_row(item)) + len(_terms(item)) + len(item.tabs)
 
     def draw(self, item: SessionInfo, width: int) -> list[Content]:
         state = state_mark(item, self._hub.console).label
@@ -81,7 +82,7 @@ class SessionList(RowList[SessionInfo]):
             length = Content.styled(f" {duration(recordings[0].elapsed)}", MUTED)
             agent = spread(agent, rec_mark(recordings).label + length, width)
         name = Content.styled(one_line(item.name), "bold")
-        rows = [spread(name, state, width), agent, *_terms(item)]
+        rows = [spread(name, state, width), agent, *self._task_row(item), *_terms(item)]
         for tab in item.tabs:
             watched = item is self.current and self._is_watched(tab)
             rows.append(
@@ -93,6 +94,12 @@ class SessionList(RowList[SessionInfo]):
                 )
             )
         return [row.truncate(width, ellipsis=True) for row in rows]
+
+    def _task_row(self, session: SessionInfo) -> list[Content]:
+        if not (task := self._hub.task_in(session.name)):
+            return []
+        mark = task_mark(task)._replace(word=f"TASK {task.steps}/{task.max_steps}")
+        return [mark.label + Content.styled(f" {one_line(task.instructions)}", MUTED)]
 
     def _is_watched(self, tab: TabInfo) -> bool:
         return tab.id == self.picked_tab if self.picked_tab else tab.active
