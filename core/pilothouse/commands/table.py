@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 Values = dict[str, Any]
 Handler = Callable[..., Awaitable["Outcome"]]
 AnyHandler = TypeVar("AnyHandler", bound=Handler)
-# The session that a verb runs in: the caller's, one that ends with the call, or a managed one.
-Berth = Literal["caller's", "throwaway", "new", "by key", "by id"]
+# The session that a verb runs in: the caller's, one that ends with the call, a managed one, or
+# that of a launched app.
+Berth = Literal["caller's", "throwaway", "new", "by key", "by id", "by launch"]
 
 
 class Reach(Enum):
@@ -80,6 +81,7 @@ class Verb:
     repeatable: bool = False  # safe to run again after a timeout
     title: str | None = None  # for an approval prompt
     in_scripts: bool = True
+    in_batches: bool = True
     berth: Berth = "caller's"
     own_browser: bool = False  # a session that it starts shares its Chromium with no other
     allowance_ms: int = 0  # for the waits that are part of its work

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import replace
 
 from pilothouse.commands.table import Reach
+from pilothouse.commands.verbs.electron.tending import session_of_launch
 from pilothouse.commands.verbs.managed import lease_for, lease_of_key
 from pilothouse.failures import invalid
 from pilothouse.harbour import Harbour
@@ -24,6 +25,10 @@ def find_berth(harbour: Harbour, plan: Plan, clearance: Clearance) -> Session:
         raise invalid(f"{plan.command} takes no {flag}. See `{plan.command} --help`.")
     if plan.berth == "throwaway":
         return harbour.fleet.claim(f"{plan.command}-{secrets.token_hex(3)}", "script", agent)
+    if plan.berth == "by launch":
+        session = session_of_launch(harbour, agent, step.values["id"])
+        step.verb = replace(step.verb, berth="caller's")  # from here on, as if it had been named
+        return harbour.fleet.claim(session.name, session.kind, agent)
     if plan.berth == "by id":
         return harbour.fleet.claim(harbour.managed.by_id(step.values["id"]).id, "named", agent)
     if plan.berth == "by key":

@@ -94,12 +94,9 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
 
 
 def _from_mode(tool: ToolInput, folder: Path) -> Plan:
-    session = tool.semantic_action and tool.semantic_action.session
-    options, _ = split_options(["--session", session] if session else [], folder)
-    if action := tool.semantic_action:
-        return Plan(
-            "command", _steps([structured.action_row(action.action, action)], folder), options
-        )
+    options, _ = split_options(structured.session_flags(tool), folder)
+    if row := structured.single_row(tool):
+        return Plan("command", [parse_step(row, folder, literal=True)], options)
     if tool.job:
         steps = _steps(structured.job_rows(tool.job), folder)
         return Plan("job", steps, options, bail=tool.job.fail_fast)
@@ -151,7 +148,9 @@ def _steps(rows: list[list[str]], folder: Path) -> list[Step]:
             step = parse_step(row, folder, literal=True)
         except Failure as failure:
             raise invalid(f"Step {index}: " * (len(rows) > 1) + failure.message) from None
-        if step.verb.handler is None or step.verb.name == "script" or step.verb.berth != "caller's":
-            raise invalid(f"Step {index}: {step.verb.name} cannot be a step of a batch.")
+        verb = step.verb
+        ordinary = verb.handler and verb.in_batches and verb.berth == "caller's"
+        if not ordinary or verb.name == "script":
+            raise invalid(f"Step {index}: {verb.name} cannot be a step of a batch.")
         steps.append(step)
     return steps

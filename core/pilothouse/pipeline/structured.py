@@ -1,9 +1,21 @@
 """The structured modes, such as `job` and `qa`, as ordinary commands."""
 
+from collections.abc import Mapping
+
 from pydantic.alias_generators import to_camel
 
 from pilothouse.failures import invalid
-from pilothouse.pipeline.toolinput import Job, JobStep, Qa, SearchInput, Targeted
+from pilothouse.pipeline.toolinput import (
+    Electron,
+    Job,
+    JobStep,
+    NetworkSourceLookup,
+    Qa,
+    SearchInput,
+    SourceLookup,
+    Targeted,
+    ToolInput,
+)
 
 Row = list[str]
 
@@ -24,6 +36,30 @@ _FIELDS: dict[str, tuple[set[str], set[str]]] = {
     "snapshot": (set(), set()),
 }
 _DELAYED_TEXT_LIMIT = 200
+_ELECTRON_FIELDS = {
+    "list": {"query", "max_results"},
+    "launch": {"app_path", "app_name", "bundle_id", "executable_path", "app_args"}
+    | {"allow", "deny", "handoff", "target_type", "timeout_ms"},
+    "status": {"launch_id", "all", "timeout_ms"},
+    "probe": {"launch_id", "timeout_ms"},
+    "cleanup": {"launch_id", "all", "timeout_ms"},
+}
+
+
+def session_flags(tool: ToolInput) -> Row:
+    spec = tool.semantic_action or tool.network_source_lookup
+    return _flags(spec.model_dump(include={"session", "namespace"})) if spec else []
+
+
+def single_row(tool: ToolInput) -> Row | None:
+    """The command of a mode that is only one."""
+    if action := tool.semantic_action:
+        return action_row(action.action, action)
+    if tool.source_lookup:
+        return source_row(tool.source_lookup)
+    if tool.network_source_lookup:
+        return network_source_row(tool.network_source_lookup)
+    return electron_row(tool.electron) if tool.electron else None
 
 
 def action_row(action: str, spec: Targeted) -> Row:
@@ -133,12 +169,48 @@ def qa_rows(qa: Qa) -> list[Row]:
     return rows
 
 
+def source_row(lookup: SourceLookup) -> Row:
+    if not (lookup.selector or lookup.react_fiber_id or lookup.component_name):
+        raise invalid("sourceLookup needs `selector`, `reactFiberId` or `componentName`.")
+    fields = {
+        "fiber": lookup.react_fiber_id,
+        "component": lookup.component_name,
+        "no_dom_hints": lookup.include_dom_hints is False,
+        "max_files": lookup.max_workspace_files,
+    }
+    return ["source", "element", *_flags(fields), *_operands(lookup.selector)]
+
+
+def network_source_row(lookup: NetworkSourceLookup) -> Row:
+    if not (lookup.request_id or lookup.filter or lookup.url):
+        raise invalid("networkSourceLookup needs `requestId`, `filter` or `url`.")
+    fields = {"filter": lookup.filter, "url": lookup.url, "max_files": lookup.max_workspace_files}
+    return ["source", "request", *_flags(fields), *_operands(lookup.request_id)]
+
+
+def electron_row(electron: Electron) -> Row:
+    fields = electron.model_dump(exclude={"action"}, exclude_none=True)
+    if extra := fields.keys() - _ELECTRON_FIELDS[electron.action]:
+        names = ", ".join(sorted(map(to_camel, extra)))
+        raise invalid(f"electron: {electron.action} takes no {names}.")
+    if electron.all is False:
+        raise invalid("electron: `all` is true, or left out.")
+    words = [fields.pop("query", None), fields.pop("launch_id", None), *fields.pop("app_args", [])]
+    fields["timeout"] = fields.pop("timeout_ms", None)
+    return ["electron", electron.action, *_flags(fields), *_operands(*words)]
+
+
 def search_row(search: SearchInput) -> Row:
     flags = _flags(search.model_dump(exclude={"query"}, exclude_defaults=True))
     return ["search", *flags, "--", search.query]
 
 
-def _flags(fields: dict[str, object]) -> Row:
+def _operands(*words: str | None) -> Row:
+    given = [word for word in words if word is not None]
+    return ["--", *given] if given else []
+
+
+def _flags(fields: Mapping[str, object]) -> Row:
     """Each field that has a value, as the flag of the same name."""
     row = []
     for name, given in fields.items():

@@ -7,6 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from pilothouse.failures import invalid
 from pilothouse.search import query as terms
+from pilothouse.sources.workspace import MOST_FILES
 
 Filled = Annotated[str, Field(pattern=r"\S")]
 # JSON has one kind of number, so 5000.0 is a whole one.
@@ -15,7 +16,12 @@ _LARGEST = 3_600_000
 Positive = Annotated[int, Field(ge=1, le=_LARGEST), _WHOLE]
 LoadState = Literal["domcontentloaded", "load", "networkidle"]
 Options = Annotated[list[Filled], Field(min_length=1)]
-MODES = ("args", "semantic_action", "job", "qa", "script")
+Id = Annotated[Filled, BeforeValidator(lambda id: str(id) if type(id) is int else id)]
+FileCount = Annotated[int, Field(ge=1, le=MOST_FILES), _WHOLE]
+MODES = (
+    *("args", "semantic_action", "job", "qa", "script"),
+    *("source_lookup", "network_source_lookup", "electron"),
+)
 SCRIPT_TIMEOUT_LIMIT_MS = 300_000
 
 
@@ -80,11 +86,49 @@ class Qa(Strict):
     check_network: bool | None = None
 
 
+class SourceLookup(Strict):
+    selector: Filled | None = None
+    react_fiber_id: Id | None = None
+    component_name: Filled | None = None
+    include_dom_hints: bool | None = None
+    max_workspace_files: FileCount | None = None
+
+
+class NetworkSourceLookup(Strict):
+    request_id: Filled | None = None
+    filter: Filled | None = None
+    url: Filled | None = None
+    session: Filled | None = None
+    namespace: str | None = None
+    max_workspace_files: FileCount | None = None
+
+
+class Electron(Strict):
+    action: Literal["list", "launch", "status", "probe", "cleanup"]
+    query: Filled | None = None
+    max_results: Positive | None = None
+    app_path: Filled | None = None
+    app_name: Filled | None = None
+    bundle_id: Filled | None = None
+    executable_path: Filled | None = None
+    app_args: list[Filled] | None = None
+    allow: list[Filled] | None = None
+    deny: list[Filled] | None = None
+    handoff: Literal["snapshot", "tabs", "connect"] | None = None
+    target_type: Literal["page", "webview", "any"] | None = None
+    launch_id: Filled | None = None
+    all: bool | None = None
+    timeout_ms: Positive | None = None
+
+
 class ToolInput(Strict):
     args: list[str] | None = Field(None, min_length=1, description="One command, a word per item.")
     semantic_action: SemanticAction | None = Field(None, description="One action by label or role.")
     job: Job | None = Field(None, description="Several steps in one call.")
     qa: Qa | None = Field(None, description="Check that a page loads cleanly.")
+    source_lookup: SourceLookup | None = None
+    network_source_lookup: NetworkSourceLookup | None = None
+    electron: Electron | None = None
     script: Filled | None = Field(
         None, description="JavaScript with `await browser({args})` and `emit(value)`."
     )
@@ -99,6 +143,8 @@ class ToolInput(Strict):
             raise ValueError(f"give exactly one of {', '.join(map(to_camel, MODES))}")
         if self.stdin is not None and self.args is None:
             raise ValueError("stdin goes only with args")
+        if self.electron and self.timeout_ms:
+            raise ValueError("electron takes its timeoutMs inside, beside `action`")
         if self.script and self.session_mode:
             raise ValueError("a script has its own session, so it takes no sessionMode")
         return self

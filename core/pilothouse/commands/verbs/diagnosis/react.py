@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from playwright.async_api import Frame
+
 from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
@@ -20,12 +22,19 @@ class Numbering:
     next_id: int = 1  # runs on across documents, so that an old id never finds a look-alike
 
 
-async def _read(stage: Stage, wanted: int | None) -> dict[str, Any]:
+async def read_fibers(
+    stage: Stage, wanted: int | None, frame: Frame | None = None, **more: Any
+) -> dict[str, Any]:
     numbering = stage.browsing.fitting(Numbering)
-    question = {"nextId": numbering.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT}
-    answer: dict[str, Any] = await stage.tab.frame.evaluate(script("react"), question)
+    question = {"nextId": numbering.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **more}
+    answer: dict[str, Any] = await (frame or stage.tab.frame).evaluate(script("react"), question)
     numbering.next_id = answer["nextId"]
     return answer
+
+
+def unmounted(id: int) -> Failure:
+    again = NextAction("refresh-react-tree", "See the components' ids.", ("react", "tree"))
+    return Failure(Category.STALE_REF, f"No mounted component has the id {id}.", again)
 
 
 def _json(value: Any) -> str:
@@ -34,7 +43,7 @@ def _json(value: Any) -> str:
 
 @verb("react tree", Effect.OBSERVE, "List the page's React components.", repeatable=True)
 async def react_tree(stage: Stage) -> Outcome:
-    answer = await _read(stage, None)
+    answer = await read_fibers(stage, None)
     if not answer["rows"]:
         raise refused("React has rendered nothing in this document.")
     lines = ["# depth id parent name"] + [
@@ -55,10 +64,9 @@ async def react_tree(stage: Stage) -> Outcome:
     repeatable=True,
 )
 async def react_inspect(stage: Stage, id: int) -> Outcome:
-    component = (await _read(stage, id)).get("component")
+    component = (await read_fibers(stage, id)).get("component")
     if component is None:
-        again = NextAction("refresh-react-tree", "See the components' ids.", ("react", "tree"))
-        raise Failure(Category.STALE_REF, f"No mounted component has the id {id}.", again)
+        raise unmounted(id)
     lines = [f"{component['name']} #{id}"]
     facts = ("key", "props", "state", "source")
     lines += [f"{fact}: {_json(component[fact])}" for fact in facts if component[fact]]

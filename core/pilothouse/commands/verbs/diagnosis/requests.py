@@ -53,6 +53,15 @@ def outline(exchange: Exchange) -> str:
     return f"[{exchange.id}] {request.method} {request.url} ({request.resource_type}) {ending}"
 
 
+def find_exchange(stage: Stage, id: str) -> Exchange:
+    exchange = next((each for each in stage.browsing.logs.exchanges if each.id == id), None)
+    if exchange is None:
+        again = NextAction("list-requests", "See the requests' ids.", ("network", "requests"))
+        raise invalid(f"The log holds no request {id}.", again)
+    stage.require(Need(Effect.OBSERVE, origin_of(exchange.page_url)))
+    return exchange
+
+
 def _facts(exchange: Exchange) -> dict[str, Any]:
     request, response = exchange.request, exchange.response
     facts: dict[str, Any] = {
@@ -129,11 +138,7 @@ async def list_requests(
     repeatable=True,
 )
 async def show_request(stage: Stage, id: str) -> Outcome:
-    exchange = next((each for each in stage.browsing.logs.exchanges if each.id == id), None)
-    if exchange is None:
-        again = NextAction("list-requests", "See the requests' ids.", ("network", "requests"))
-        raise invalid(f"The log holds no request {id}.", again)
-    stage.require(Need(Effect.OBSERVE, origin_of(exchange.page_url)))
+    exchange = find_exchange(stage, id)
     data = _facts(exchange)
     data["headers"], data["responseHeaders"] = await bodies.headers_of(exchange)
     if (sent := bodies.sent_text(exchange.request)) is not None:
