@@ -32,6 +32,9 @@ SURVIVORS = {
     "capitals and an arrow": composer(f"<button {T}>SEND NOW →</button>"),
     "now a link": composer(f"<a href=# {T}>Send</a>"),
     "now a div": composer(f"<div style=cursor:pointer {T}>Send</div>"),
+    "now a div in a wrapper": composer(
+        f"<div><div style=cursor:pointer;width:50px {T}>Send</div></div>"
+    ),
     "moved": f"<header><button {T}>Send</button></header>{composer('')}",
     "all else is new": f"<main><h1>Write</h1><p><button {T}>Send</button></main>",
     "stale selector": composer(
@@ -128,9 +131,7 @@ def test_a_row_is_followed_and_never_swapped(flow):
 
 def test_a_row_that_lost_its_control_does_not_borrow_the_next_ones(flow):
     for tag in ("table", "div"):
-        flow.learn(
-            table("Ada", "Grace", tag=tag), "click", ":nth-child(2) > * > .del, div + div .del"
-        )
+        flow.learn(table("Ada", "Grace", tag=tag), "click", ".del >> nth=1")
         flow.refuses(
             table("Grace", "Ada", tag=tag).replace(f"<button class=del {T}>Delete</button>", "")
         )

@@ -1,5 +1,6 @@
 """What is remembered of a target. All that came from the page's text is a salted hash."""
 
+import re
 import secrets
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from pilothouse.healing import names
 from pilothouse.healing.anchors import Anchors, find_anchors
 from pilothouse.healing.look import Look
 from pilothouse.healing.names import Hasher
-from pilothouse.healing.sightings import PRESSED, Sighting
+from pilothouse.healing.sightings import PRESSED, SOUP, Sighting
 
 SCHEMA = 1  # raise it whenever an old fingerprint would be misread
 _MOST_RIVALS = 200
@@ -51,6 +52,10 @@ class Fingerprint(BaseModel):
             return names.DOUBTFUL
         if self.hash(sighting.spelling) == self.name:
             return names.SAME
+        if self.role not in PRESSED:  # a field may come to take one thing or another
+            either = re.split(r"(?i) or |/", sighting.name)
+            if any(self.hash.gist(each) == self.gist for each in either):
+                return names.REWORDED
         gist = self.hash.gist(sighting.name)
         if not set(gist) & set(self.gist):
             return names.DIFFERENT  # most are, and this spares reading their surroundings
@@ -82,7 +87,7 @@ def take_fingerprint(
         selector=look.selector,
         browser=hash(look.browser),
         seal=hash(look.seal + look.setting),
-        role=sighting.role,
+        role="clickable" if sighting.role == "generic" and look.pointer else sighting.role,
         private=look.private,
         name=hash(sighting.spelling),
         gist=hash.gist(sighting.name),
@@ -94,7 +99,8 @@ def take_fingerprint(
         neighbours=sorted(hash.vocabulary(sighting.neighbours)),
         centre=look.centre,
     )
-    kin = (each for each in sighting.crowd.sightings if each.family[:2] == sighting.family[:2])
+    kin = (each for each in sighting.crowd.sightings if each.family[0] == sighting.family[0])
+    kin = (each for each in kin if each.role != "generic" or sighting.role in SOUP)
     alike = sorted(((taken.likeness(each), each.spelling) for each in kin), reverse=True)
     rivals = [hash(spelling) for likeness, spelling in alike if likeness]
     rivals += earlier.rivals if earlier else []

@@ -14,12 +14,13 @@ _PATIENCE_MS = 1000
 class Look:
     key: str  # stands for one DOM node
     selector: str
-    is_target: bool  # False if the selector matched its label, or a part of it
+    is_target: bool  # False if the selector matched its label, its wrapper or a part of it
     tag: str
     text: str
     visible: bool
     enabled: bool
     editable: bool
+    pointer: bool  # as its mouse cursor
     private: bool
     in_form: bool
     # By sort: id; test id; address, which is a link's href or a name that no other field has; and

@@ -62,9 +62,9 @@ async def rank(crowd: Crowd, judge: Judge, given: Match | None, cached: Match | 
         source: Source = "css-fallback" if look.key in backed else "snapshot"
         source = "cache" if cached and cached.look.key == look.key else source
         verdict = judge.weigh(sighting, look, selected=look.key in backed)
-        matches[look.key] = Match(
-            source, sighting.locator, look, crowd.survey.frame, sighting, verdict
-        )
+        frame = crowd.survey.frame
+        locator = sighting.locator if look.is_target else frame.locator(f"css={look.selector}")
+        matches[look.key] = Match(source, locator, look, frame, sighting, verdict)
     if given:
         matches[given.look.key] = given
     if cached and cached.look.key not in matches:

@@ -159,7 +159,7 @@ class Search:
     async def _weighed(self, given: Match) -> Match:
         assert self._selector
         key = await key_of(given.frame, given.locator, given.look)
-        sighting = Crowd(await take_survey(given.frame)).sighting_of(given.look, key)
+        sighting = await Crowd(await take_survey(given.frame)).sighting_of(given.look, key)
         if self._anew or not self._memory:
             named = bool(self._memory and self._memory.gist)
             verdict = self._judge.objection(sighting, strictly=named) or Verdict(1, identified=True)

@@ -8,7 +8,7 @@ from pilothouse.healing.attempts import Reason
 from pilothouse.healing.contracts import Rule
 from pilothouse.healing.fingerprint import Fingerprint
 from pilothouse.healing.look import Look
-from pilothouse.healing.sightings import PRESSED, Sighting, kind_of
+from pilothouse.healing.sightings import PRESSED, SOUP, Sighting, kind_of
 
 THRESHOLD = 0.6
 MARGIN = 0.1  # between the best two
@@ -95,6 +95,8 @@ class Judge:
     def _refusal(
         self, memory: Fingerprint, sighting: Sighting, look: Look, traits: set[str]
     ) -> str:
+        if sighting.role == "generic" and memory.role != "generic" and not look.pointer:
+            return "it is only text"
         if look.private != memory.private and self.action == "fill":
             return "only one of the two is a password field"
         # Where each twin has an id of its own, the id says which it is.
@@ -129,8 +131,9 @@ class Judge:
         if sighting.role in roles or not roles:
             return 1
         listed = self.rule and self.rule.roles
-        kin = sighting.node.interactive and kind_of(roles[0]) == kind_of(sighting.role)
-        return 0.5 * (kin and not listed)
+        if {roles[0], sighting.role} <= SOUP and not listed:
+            return 1
+        return 0.5 * (kind_of(roles[0]) == kind_of(sighting.role) and not listed)
 
 
 def _surroundings(memory: Fingerprint, sighting: Sighting, look: Look) -> dict[str, float]:
@@ -154,11 +157,9 @@ def _doubt(
     if memory.anchors or traits & _IDS or set(section) & set(memory.section):
         return ""
     strangers = evidence["neighbours"] < 0.5
-    # Outside the candidate's section, unless it has none to tell.
-    others = [
-        text for part, text in sighting.survey.sections if not part or part != sighting.section
-    ]
-    left_behind = _share(memory.neighbours, memory.hash.vocabulary(others)) >= 0.5
+    others = memory.hash.vocabulary(sighting.survey.texts_outside(sighting.section))
+    left = _share(memory.neighbours, others)
+    left_behind = left >= 0.5 and left > evidence["neighbours"]
     moved = left_behind and bool(section or (look.in_form and strangers))
     foreign = section and memory.section and strangers and not evidence["identity"]
     return "it is in another part of the page" if moved or foreign else ""

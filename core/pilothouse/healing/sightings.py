@@ -5,12 +5,13 @@ from functools import cached_property
 
 from playwright.async_api import Locator
 
-from pilothouse.healing.look import Look
+from pilothouse.healing.look import Look, look_at
 from pilothouse.healing.names import spelling
 from pilothouse.healing.survey import LANDMARKS, Survey, is_part, says, text_of
 from pilothouse.snapshots.tree import FIELDS, Node
 
-PRESSED = {"button", "link", "menuitem", "tab", "clickable", "generic"}
+SOUP = {"clickable", "generic"}
+PRESSED = {"button", "link", "menuitem", "tab", *SOUP}
 # Roles that a redesign swaps for each other.
 _KINDS = (
     PRESSED,
@@ -19,6 +20,7 @@ _KINDS = (
     {"radio", "menuitemradio"},
 )
 _ROWS = {"row", "listitem", "article"}
+_MOST_NAMESAKES = 40
 _MOST_LEAVES = 24  # that are read of a record
 
 
@@ -31,8 +33,10 @@ class Sighting:
         self.crowd, self.survey = crowd, crowd.survey
         self.node, self.role, self.name = node, role, name
         self.spelling = spelling(name)
-        # Plain text is no twin of a control.
-        self.family = (kind_of(role), node.interactive, self.spelling)
+        self.section = self.survey.sections.get(node, "")
+        # Plain text is no twin of a real control. But the snapshot shows a clickable element that
+        # is alone in a wrapper as plain text.
+        self.family = (kind_of(role), role not in SOUP, self.spelling)
 
     @property
     def locator(self) -> Locator:
@@ -41,10 +45,6 @@ class Sighting:
     @property
     def twins(self) -> list["Sighting"]:
         return [each for each in self.crowd.families.get(self.family, []) if each is not self]
-
-    @cached_property
-    def section(self) -> str:
-        return self.survey.section_of(self.node)
 
     @cached_property
     def neighbours(self) -> list[str]:
@@ -75,7 +75,7 @@ class Sighting:
         """A link in a row is among its texts, since it is often the title."""
         in_row = holder.role in _ROWS
         return [
-            says(leaf)
+            self._value_of(says(leaf))
             for leaf in self.survey.leaves_in(holder, _MOST_LEAVES)
             if of_controls == (leaf.interactive and not _is_title(leaf, in_row))
             and spelling(says(leaf)) != self.spelling
@@ -88,6 +88,12 @@ class Sighting:
         controls = self.texts_in(holder, of_controls=True) if holder else []
         spelt = map(spelling, [*texts, self.section, *landmarks, *controls])
         return [phrase for phrase in dict.fromkeys(spelt) if phrase not in ("", self.spelling)]
+
+    def _value_of(self, text: str) -> str:
+        """Less a label that every twin's card has, as a table has it once, in its head."""
+        label, _, value = text.partition(": ")
+        alike = len(self.crowd.families.get(self.family, []))
+        return value if value and self.survey.labels[label] >= max(alike, 2) else text
 
     def __str__(self) -> str:
         holders = self.holders if self.row or self.twins else []
@@ -107,7 +113,10 @@ class Crowd:
         self.sightings = [self._sight(n) for n in survey.nodes if n.key and not is_part(n)]
         self.families = defaultdict[object, list[Sighting]](list)
         for sighting in self.sightings:
-            self.families[sighting.family].append(sighting)
+            kind, _, name = sighting.family
+            self.families[kind, False, name].append(sighting)
+            if sighting.role != "generic":
+                self.families[kind, True, name].append(sighting)
         self._counts: dict[object, Counter[Node]] = {}
 
     def counts(self, family: object) -> Counter[Node]:
@@ -117,10 +126,15 @@ class Crowd:
             self._counts[family] = Counter(n for each in members for n in each.node.ancestors())
         return self._counts[family]
 
-    def sighting_of(self, look: Look, key: str | None) -> Sighting:
+    async def sighting_of(self, look: Look, key: str | None) -> Sighting:
         """What the snapshot leaves out is known by its tag and its text alone."""
-        found = (each for each in self.sightings if each.node.key in (key, look.key))
-        return next(found, None) or Sighting(self, Node("generic"), look.tag, look.text)
+        if found := next((s for s in self.sightings if s.node.key in (key, look.key)), None):
+            return found
+        wrappers = [s for s in self.sightings if s.role == "generic" and s.name == look.text]
+        for wrapper in wrappers[:_MOST_NAMESAKES]:
+            if (await look_at(wrapper.locator)).key == look.key:
+                return wrapper
+        return Sighting(self, Node("generic"), look.tag, look.text)
 
     def _sight(self, node: Node) -> Sighting:
         role = "textbox" if node.editable and node.role not in FIELDS else node.role

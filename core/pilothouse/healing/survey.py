@@ -1,6 +1,7 @@
 """One frame as the snapshot has it, and what surrounds each of its elements."""
 
 from bisect import bisect_left
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
@@ -28,14 +29,40 @@ class Survey:
             self._ends[node.parent] = max(self._ends[node.parent], self._ends[node])
         headings = [node for node in self.nodes if node.role == "heading"]
         self.titles = [text_of(node) for node in headings if node.states.get("level") == 1]
-        self._headings = [self._index[n] for n in headings if n.states.get("level") != 1]
         self._leaves = [index for index, node in enumerate(self.nodes) if says(node)]
 
     @cached_property
-    def sections(self) -> list[tuple[str, str]]:
-        """Each leaf's section, and its text."""
+    def sections(self) -> dict[Node, str]:
+        """The name of the part of the page that holds each node. A top heading names no part."""
+        controls = [index for index, node in enumerate(self.nodes) if node.interactive]
+
+        def is_governed(outer: Node) -> bool:
+            first = bisect_left(controls, self._index[outer])
+            holds_control = first < len(controls) and controls[first] <= self._ends[outer]
+            return holds_control or outer.role in _SECTIONS or outer is self.nodes[0]
+
+        found, open_parts = {}, [(len(self.nodes), "")]  # each with the index at which it ends
+        for index, node in enumerate(self.nodes):
+            while open_parts[-1][0] < index:
+                open_parts.pop()
+            if node.role in LANDMARKS or (node.role in _SECTIONS and node.name):
+                open_parts.append((self._ends[node], node.name))
+            elif node.role == "heading" and node.states.get("level") != 1:
+                scope = next(filter(is_governed, node.ancestors()))
+                open_parts.append((self._ends[scope], text_of(node)))
+            found[node] = open_parts[-1][1]
+        return found
+
+    def texts_outside(self, section: str) -> list[str]:
+        """All of them, for a part that has no name."""
         leaves = (self.nodes[index] for index in self._leaves)
-        return [(self.section_of(leaf), says(leaf)) for leaf in leaves]
+        return [says(leaf) for leaf in leaves if not section or self.sections[leaf] != section]
+
+    @cached_property
+    def labels(self) -> Counter[str]:
+        """How often each "Label" of "Label: value" occurs."""
+        parts = (says(self.nodes[index]).partition(": ") for index in self._leaves)
+        return Counter(label for label, _, value in parts if value)
 
     def leaves_in(self, holder: Node, most: int) -> list[Node]:
         first, last = self._span(holder)
@@ -60,20 +87,6 @@ class Survey:
         if not between or any(each.interactive or each.role == "heading" for each in between):
             return ""
         return says(between[0])
-
-    def section_of(self, node: Node) -> str:
-        """The name of the part of the page that holds it. A top heading names no part."""
-        if (at := self._index.get(node)) is None:
-            return ""
-        last = bisect_left(self._headings, at + 1) - 1
-        heading = self.nodes[self._headings[last]] if last >= 0 else None
-        for outer in node.ancestors():
-            if heading and self._index.get(outer, 0) < self._index[heading]:
-                closed = (n for n in heading.ancestors() if self._ends.get(n, at) < at)
-                return "" if any(n.role in _SECTIONS for n in closed) else text_of(heading)
-            if outer.role in LANDMARKS or (outer.role in _SECTIONS and outer.name):
-                return outer.name
-        return ""
 
     def neighbours_of(self, node: Node) -> list[str]:
         start, end = self._span(node)

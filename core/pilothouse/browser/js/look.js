@@ -1,7 +1,11 @@
 // What healing needs to know of a control, beyond the accessibility tree. Never a field's value.
 (target) => {
   const PRESSED = "a[href], button, summary, [role=button], [role=link], [role=menuitem], [role=tab]";
-  const element = target.control ?? target.closest(PRESSED) ?? target;
+  const points = (node) => getComputedStyle(node).cursor === "pointer";
+  let wrapped = target;
+  while (!points(wrapped) && wrapped.childElementCount === 1) wrapped = wrapped.firstElementChild;
+  const isWrapper = target.matches("div, span") && points(wrapped) && wrapped.textContent.trim() === target.textContent.trim();
+  const element = target.control ?? target.closest(PRESSED) ?? (isWrapper ? wrapped : target);
   const root = element.getRootNode();
   const text = (node) => (node?.textContent ?? "").slice(0, 4000).replace(/\s+/g, " ").trim();
   const attribute = (node, name) => node.getAttribute(name) ?? "";
@@ -89,6 +93,7 @@
     visible: [target, element, ...(element.labels ?? [])].some(isShown),
     enabled: !element.matches(":disabled") && !element.closest("[aria-disabled=true]"),
     editable: takesText || element.matches("input:is([type=range], [type=color])"),
+    pointer: points(element),
     private: element.type === "password",
     in_form: Boolean(element.closest("form, dialog, [role=dialog], [role=alertdialog]")),
     traits,
