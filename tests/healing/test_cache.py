@@ -32,7 +32,7 @@ def test_the_cache_holds_no_text_outlives_the_hub_and_expires(new_hub, site):
 
     def hover(*target):
         agent("open", url)
-        return agent.attempt("hover", *target, "--intent", "it", timeoutMs=2000)
+        return agent.attempt("hover", *target, "--intent", "it", timeoutMs=3000)
 
     hover("tr:has-text('Marmalade') >> text=Zanzibar").ok()
     new_hub.stop()

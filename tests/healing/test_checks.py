@@ -17,7 +17,7 @@ def test_expectations_hold_or_fail_with_the_cause(agent, flow):
         "#no did not": ["--expect-visible", "#no"],
     }
     for words, flags in unmet.items():
-        agent.attempt("click", "#go", *flags, timeoutMs=2000).failed("upstream-error", words)
+        agent.attempt("click", "#go", *flags, timeoutMs=3000).failed("upstream-error", words)
 
 
 def test_an_expectation_is_vetted_before_the_action(agent, flow):
@@ -29,14 +29,14 @@ def test_an_expectation_is_vetted_before_the_action(agent, flow):
 
 def test_a_failed_action_teaches_nothing(agent, flow):
     flow.show(f"<button id=go {T}>Send</button>")
-    result = agent.attempt("click", "#go", "--intent", "it", "--expect-url-change", timeoutMs=2000)
+    result = agent.attempt("click", "#go", "--intent", "it", "--expect-url-change", timeoutMs=3000)
     assert result.details["heal"]["outcome"] == "failed" and remembered(flow) == []
 
 
 def test_a_false_heal_is_reported_counted_and_evicted(agent, flow, hub):
     before = agent("doctor", "--cache-metrics").data["falseHeals"]
     flow.learn(OLD + DONE, "click", "#go", "--expect-visible", "#done")
-    result = flow.repeat(f"<button>Send now</button>{DONE}", ms=2500)
+    result = flow.repeat(f"<button>Send now</button>{DONE}", ms=3000)
     heal = result.failed("upstream-error", "false-heal").details["heal"]
     assert heal["outcome"] == "false-heal" and remembered(flow) == []
 

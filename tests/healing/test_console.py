@@ -17,7 +17,7 @@ async def test_the_operator_picks_and_sees_the_heal(new_hub, site):
         await desk.open(
             "<button>Send [b]</button><button onclick=document.title=2>Send [b]</button>"
         )
-        waiting = desk.start(*click, timeoutMs=2500)
+        waiting = desk.start(*click)
         await desk.sees("Pick the target", "None of these")
         await desk.decide("2")
         (await waiting).ok()

@@ -53,7 +53,7 @@ def test_a_change_applies_at_once_and_a_broken_one_does_not(flow, contract, hub)
     assert flow.finds(page, "click")["attempts"][0]["reason"] == "contract-version-mismatch"
     contract("[intents.it]\nnamez = 1")
     assert flow.finds(page, "click")["source"] == "cache"
-    assert f"{path}, line 3" in flow.repeat("", "click", ms=2000).error
+    assert f"{path}, line 3" in flow.repeat("", "click", ms=3000).error
     flow.agent.attempt("screenshot", path.with_name("new.toml")).failed("policy-blocked")
 
 
@@ -108,10 +108,10 @@ def test_an_audit_reports_drift_per_intent(agent, site, contract, hub):
     assert agent("audit", path).data == report
 
     agent("open", site.page(LATER))
-    failed = agent.attempt("audit", "site", timeoutMs=2000).failed("qa-failure", "error    it")
+    failed = agent.attempt("audit", "site", timeoutMs=3000).failed("qa-failure", "error    it")
     assert (failed.data["passed"], failed.data["errors"]) == (False, 1)
     for url in ([], [site.page("Down", status=503)]):
-        assert agent("audit", "site", *url, "--alert-only", timeoutMs=2000).data["errors"] == 1
+        assert agent("audit", "site", *url, "--alert-only", timeoutMs=3000).data["errors"] == 1
     assert len(hub.journal("--session", agent.session, "--outcome", "drift")) == 2
 
 

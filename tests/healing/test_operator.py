@@ -10,7 +10,7 @@ TWO = "<button data-is=other>Send</button><button data-is=target>Send</button>"
 def asked(flow, operator, page):
     flow.learn(ONE, "click", "#go")
     flow.show(page)
-    waiting = flow.agent.begin(*flow.args, timeoutMs=2500)
+    waiting = flow.agent.begin(*flow.args)
     return waiting, operator.request()
 
 

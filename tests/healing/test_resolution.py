@@ -115,7 +115,7 @@ def test_an_overlaid_target_is_not_traded_for_the_overlay(flow):
     flow.learn(composer(), "click", "#send")
     cover = f"<div id=cover style='position:fixed;inset:0;background:#fff8'>{FEEDBACK}</div>"
     for controls in (SEND, f"<button {T}>Send</button>"):
-        result = flow.repeat(composer(controls, cover), ms=2500).failed("upstream-error", "covered")
+        result = flow.repeat(composer(controls, cover), ms=3000).failed("upstream-error", "covered")
         assert result.details["heal"]["outcome"] == "failed" and flow.touched == []
 
 
@@ -274,7 +274,7 @@ def test_with_nothing_known_it_says_so(flow):
 def test_the_offered_way_out_of_a_renaming_works(flow):
     flow.learn(composer(), "click", "#send")
     renamed = composer(f"<button id=send {T}>Dispatch</button>")
-    flow.agent.call(flow.repeat(renamed, ms=2000).action("forget-intent")).ok()
+    flow.agent.call(flow.repeat(renamed, ms=3000).action("forget-intent")).ok()
     assert flow.finds(renamed)["source"] == "selector"
 
 

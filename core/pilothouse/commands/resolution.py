@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal
 
 import anyio
@@ -25,6 +26,7 @@ from pilothouse.storage.journal import Unwritable
 from pilothouse.text import shorten
 
 _RETRY_SECONDS = 0.15
+_BEFORE_ASKING_SECONDS = 1  # in case the page is still being drawn
 
 Ending = Literal["done", "failed", "unresolved", "false-heal"]
 
@@ -40,11 +42,12 @@ class Resolution:
     async def find(self) -> Locator:
         """It searches for as long as an action waits for its element, then asks or fails."""
         stage = self._stage
-        ends = stage.began + stage.time_to_act() / 1000
-        while not await self._search_once() or not (self._search.found or stage.answer):
-            if time.monotonic() + self._milliseconds / 1000 + _RETRY_SECONDS > ends:
-                break
-            await anyio.sleep(_RETRY_SECONDS)
+        patience = stage.time_to_act() / 1000
+        await self._search_once()
+        with anyio.move_on_after(stage.began + patience - time.monotonic()):
+            while not self._is_settled(min(patience / 4, _BEFORE_ASKING_SECONDS)):
+                await anyio.sleep(_RETRY_SECONDS)
+                await self._search_once()
         search = self._search
         if stage.answer:
             search.choose(picking.chosen(stage, search))
@@ -116,25 +119,28 @@ class Resolution:
                 journal = stage.harbour.journal
                 journal.add("heal", who, stage.session.name, summary, outcome, detail=detail)
 
-    async def _search_once(self) -> bool:
-        """False if the page changed under the search."""
+    def _is_settled(self, before_asking: float) -> bool:
+        stage, search = self._stage, self._search
+        could_ask = search.unsure and stage.harbour.helm.consoles
+        late = time.monotonic() - stage.began > before_asking
+        return bool(search.found or (could_ask and (late or stage.answer)))
+
+    async def _search_once(self) -> None:
+        """One that is cut short leaves the last one's result standing."""
         stage, began = self._stage, time.monotonic()
         for effect in (Effect.OBSERVE, Effect.INTERACT):  # the page may move while this waits
             stage.require(Need(effect, stage.tab.origin))
         harbour, url = stage.harbour, stage.page.url
-        key = self._key = Key(host_of(url), self._key.intent, self._key.action)
+        key = replace(self._key, host=host_of(url))
         rule = harbour.contracts.rule(origin_of(url), key.intent)
-        memory = harbour.intents.get(key)
-        self._search = Search(stage.tab.frame, key.action, self._selector, memory, rule)
+        search = Search(stage.tab.frame, key.action, self._selector, harbour.intents.get(key), rule)
         try:
-            await self._search.run()
-        except Error as error:
+            await search.run()
+        except Error as error:  # the page changed under the search
             if not (isinstance(error, PlaywrightTimeout) or errors.is_navigation(error)):
                 raise
-            return False
-        finally:
-            self._milliseconds = (time.monotonic() - began) * 1000
-        return True
+        self._key, self._search = key, search
+        self._milliseconds = (time.monotonic() - began) * 1000
 
     def _spell(self, attempt: Attempt) -> dict[str, Any]:
         subject = shorten(self._stage.session.redactor.text(attempt.subject), 200)

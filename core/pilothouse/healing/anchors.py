@@ -52,11 +52,12 @@ def find_anchors(sighting: Sighting, hash: Hasher) -> Anchors | None:
         del marks[0]
     title = _first_worded(map(spelling, sighting.texts_in(sighting.row))) if sighting.row else []
     needed = [*title, *marks[:1], *_first_worded(marks)] if marks or not twins else own
+    widest = sighting.phrases(sighting.row or holders[-1])
     foreign = {title for phrases in theirs[:_MOST_TWINS] for title in _first_worded(phrases)}
     return Anchors(
         marks=_hashes(hash, needed),
         phrases=_hashes(hash, own[:_MOST_PHRASES]),
-        foreign=_hashes(hash, sorted(foreign.difference(own))),
+        foreign=_hashes(hash, sorted(foreign.difference(own, widest))),
         in_row=bool(holder and holder is sighting.row),
         size=sighting.survey.size_of(holder) if holder else 0,
         indistinct=any(set(phrases).issuperset(needed) for phrases in theirs),

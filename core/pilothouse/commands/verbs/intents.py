@@ -153,15 +153,20 @@ def _read(stage: Stage, contract: str) -> Contract:
 
 async def _findings(stage: Stage, contract: Contract) -> list[Finding]:
     """A required control is waited for as an action would wait."""
-    stage.began = time.monotonic()
-    ends = stage.began + stage.time_to_act() / 1000
-    while True:
+
+    async def look() -> list[Finding]:
         stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # a redirect may have led elsewhere
         crowd = Crowd(await take_survey(stage.tab.frame))
-        findings = [await examine(crowd, *intent) for intent in contract.intents.items()]
-        if time.monotonic() + _RETRY_SECONDS > ends or all(f.status != "error" for f in findings):
-            return findings
-        await anyio.sleep(_RETRY_SECONDS)
+        return [await examine(crowd, *intent) for intent in contract.intents.items()]
+
+    if stage.timeout_ms is None:
+        stage.began = time.monotonic()  # the page's loading does not count
+    findings = await look()
+    with anyio.move_on_after(stage.time_to_act() / 1000):
+        while any(each.status == "error" for each in findings):
+            await anyio.sleep(_RETRY_SECONDS)
+            findings = await look()
+    return findings
 
 
 def _facts(finding: Finding) -> dict[str, Any]:
