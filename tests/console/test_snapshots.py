@@ -76,7 +76,12 @@ SCENES = {
         ["R", "down", "down", "down"],
         "Encode again",
     ),
-    "managed": ({"sessions": MANAGED, "recordings": RECORDINGS}, SMALL, [], "Ada Byron"),
+    "managed": (
+        {"sessions": MANAGED, "recordings": RECORDINGS, "tasks": TASKS},
+        SMALL,
+        [],
+        "Ada Byron",
+    ),
     "tasks": ({"tasks": TASKS}, SMALL, ["T", "down"], "result"),
     "link": ({"requests": [HANDOFF]}, SMALL, ["l"], "Copy"),
     "help": ({}, SMALL, ["question_mark"], "At the helm"),

@@ -14,7 +14,7 @@ async def test_the_operator_starts_pauses_and_cancels_tasks(sit_down, other_site
     desk.app.post_message(events.Paste("\nand tar"))
     await desk.sees("and tar")
     await desk.press("enter")
-    await desk.sees("▶ running    Buy [b]rope↵ and tar", "operator in errand-")
+    await desk.sees("▶ running    Buy [b]rope↵ and tar", "operator in errand-", "p Pause")
     task = desk.app.hub.tasks[-1]
     await desk.until(lambda: model.requests)
     (await desk.start("task", "cancel", task.id, agent="console")).failed("validation-error")
@@ -34,16 +34,15 @@ async def test_the_operator_starts_pauses_and_cancels_tasks(sit_down, other_site
     await desk.sees("Let a model drive this session", "page content goes to")
     await desk.decide("y")
     id = (await starting).ok().data["taskId"]
+    await desk.until(lambda: desk.app.hub.task_in("main"))
     await desk.press("T", "home")
     await desk.sees(f"{desk.crew.name} in main", "x Cancel")
     await desk.press("x", "enter")
     await desk.sees("■ canceled   Look around", "The operator canceled it.")
     assert (await desk.call("task", "get", id)).data["status"] == "canceled"
     model.will("For the request that still waits.")
-    deeds = [each for each in desk.app.hub.feed.values() if each.kind == "control" and each.by]
-    assert [each.summary.split()[0] for each in deeds] == [
-        "Started",
-        "Paused",
-        "Resumed",
-        "Canceled",
-    ]
+
+    def deeds():
+        return [e.summary.split()[0] for e in desk.app.hub.feed.values() if e.kind == "control"]
+
+    await desk.until(lambda: deeds() == ["Started", "Paused", "Resumed", "Canceled"])

@@ -79,6 +79,7 @@ def test_refusals(agent, app, hub):
         ({"electron": {"action": "list"}, "timeoutMs": 5}, "inside"),
         ({"electron": {"action": "probe"}}, "no app running"),
         ({"args": ["batch", "electron launch --app-name a"]}, "cannot be a step"),
+        ({"args": ["--headed", "electron", "launch", "--app-name", "a"]}, "cannot apply"),
     ):
         agent.call(tool_input).failed("validation-error", words)
     assert not (app.folder / "pids").exists()

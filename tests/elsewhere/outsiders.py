@@ -88,6 +88,7 @@ class PlaywrightServer(Outsider):
 def idle_port(*, listening):
     """A port of the test's own that refuses connections, or takes them and says nothing."""
     with socket.socket() as held:
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # a server may listen on it too
         held.bind(("127.0.0.1", 0))
         if listening:
             held.listen()

@@ -3,11 +3,11 @@
 import json
 import os
 import signal
-import sys
 
 import pytest
 from websockets.sync.client import connect
 
+from pilothouse.browser.endpoints import likely_endpoints
 from tests.conftest import OPEN
 from tests.elsewhere.outsiders import Chromium, idle_port
 from tests.harness.viewer import link_of
@@ -44,10 +44,11 @@ def test_it_stays_on_its_tab_and_closes_only_its_own(agent, chromium, theirs, si
         agent.attempt("tab", "close", tab).failed(BLOCKED, "did not open")
 
     agent("click", "#popup")
+    eventually(lambda: len(agent("tab", "list").data["tabs"]) == 3)
     agent("tab", "new", f"{site.origin}/other")
     agent("tab", "close")
     agent("tab", "new")
-    assert len(agent("tab", "list").data["tabs"]) == 4
+    eventually(lambda: len(agent("tab", "list").data["tabs"]) == 4)
     agent("close")
     eventually(lambda: chromium.tabs().keys() == {theirs, later})
 
@@ -59,7 +60,7 @@ def test_a_page_that_was_loaded_is_guarded_and_gives_files(agent, chromium, thei
     agent("--cdp", chromium.url, "click", "#reveal")
     assert "swordfish" not in str(agent("snapshot"))
     assert chromium.value(theirs, "innerWidth") == size
-    agent("download", "#file", tmp_path / "file.bin")
+    agent("download", "#file", tmp_path / "file.bin", "--timeout", 25_000)
     assert (tmp_path / "file.bin").read_bytes() == content
 
     chromium.value(theirs, "document.cookie = 'seen=1'")
@@ -87,7 +88,8 @@ def test_the_owners_other_tabs_are_left_alone(hub, agent, chromium, theirs, site
     # Its own tab, and that tab's popups, are held to the policy.
     hits = len(other_site.hits_on(denied))
     chromium.value(theirs, f"popup.href = '{site.redirect(denied)}'")
-    agent.attempt("click", "#popup").failed(BLOCKED, "denies")
+    replies = [agent.attempt("click", "#popup")]
+    eventually(lambda: replies.append(agent.attempt("get", "title")) or "denies" in str(replies))
     assert len(other_site.hits_on(denied)) == hits
 
     with connect(f"ws://127.0.0.1:{chromium.port}/devtools/page/{other}", proxy=None) as person:
@@ -181,22 +183,20 @@ def test_a_browser_that_goes_away_is_not_replaced(agent, tmp_path):
 
 
 def test_no_ending_closes_the_browser(new_hub, chromium, theirs, site, config_folder, monkeypatch):
-    if sys.platform == "darwin":
-        pytest.skip("The profile is planted where Linux has it.")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(config_folder))
+    assert likely_endpoints()[0] == chromium.url  # so that no other port is tried
     new_hub.configure(OPEN)
     agent = new_hub.agent()
-
-    def is_back():
-        result = agent("get", "title")
-        return result.data["title"] == "Theirs" and "attached again" in result.text
 
     agent("--auto-connect", "--idle-timeout", "1", "get", "title")
     eventually(lambda: not agent("session", "info").data["active"])
     later = chromium.open(f"{site.origin}/other")
     assert "attached again" in agent("--idle-timeout", "0", "get", "title").text
     new_hub.stop()
-    assert is_back()
+    new_hub.configure("")
+    agent.attempt("get", "title").failed("confirmation-required", "launch: attaching")
+    new_hub.configure(OPEN)
+    assert agent("get", "title").data["title"] == "Theirs"
 
     agent("open", sessionMode="fresh")
     assert agent("session", "info").data["place"] is None

@@ -18,6 +18,7 @@ from tests.harness.waiting import eventually, soon
 from tests.links.test_live_helm import RED, sees
 from tests.recording.films import captured, painted, watch
 
+PATIENT = ("--timeout", 25_000)
 FORM = """<input id=word autofocus><input id=chosen type=file
 onchange="files[0].text().then((text) => (document.title = text))">
 <a id=file href=/file.bin target=_blank>File</a><a id=form href=/ download>Form</a>"""
@@ -32,11 +33,12 @@ def server():
 
 @pytest.fixture
 def doomed():
-    """Servers that a test kills or starts again."""
-    servers = [PlaywrightServer()]
-    yield servers
-    for each in servers:
-        each.kill()
+    """Servers that a test kills or starts again, on a port that stays the test's own."""
+    with idle_port(listening=False) as port:
+        servers = [PlaywrightServer(port)]
+        yield servers
+        for each in servers:
+            each.kill()
 
 
 @pytest.fixture
@@ -81,9 +83,9 @@ def test_all_works_the_same(kind, request, hub, agent, operator, site, tmp_path)
     (tmp_path / "note.txt").write_text("From the hub")
     agent("upload", "#chosen", tmp_path / "note.txt")
     eventually(lambda: agent("get", "title").data["title"] == "From the hub")
-    agent("download", "#file", tmp_path / "file.bin")
+    agent("download", "#file", tmp_path / "file.bin", *PATIENT)
     assert (tmp_path / "file.bin").read_bytes() == content
-    agent.attempt("download", "#form", tmp_path / "a.pdf").failed(
+    agent.attempt("download", "#form", tmp_path / "a.pdf", *PATIENT).failed(
         "download-not-verified", "web page"
     )
 

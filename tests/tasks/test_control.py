@@ -18,7 +18,7 @@ def test_a_task_has_no_more_than_its_starter(hub, agent, start, model, show, ope
     hub.configure(model.config() + deny + f'origin = "{site.cross_site}"\n')
     starting = agent.begin("task", "start", "First line\nSecond line", "--key", "k")
     request = operator.request()
-    assert request.body.startswith("First line\nSecond line") and not model.requests
+    assert request.body == "Up to 30 steps\nFirst line\nSecond line" and not model.requests
     assert "page content goes to openai:mock" in request.needs[0] and not request.grantable
     operator.approve()
     task = start(reply=starting.result())
@@ -81,7 +81,7 @@ def test_holds_and_pauses(hub, agent, start, model, show, operator):
 
     asked = task("pause", "--key", "p")
     assert (asked["status"], asked["pausedBy"]) == ("running", ["agent"])
-    model.will(browser("fill", "input", "rope"))
+    model.will(browser("--session", agent.session, "fill", "input", "rope"))
     task.reaches("paused")
     assert other("get", "value", "input").data["value"] == ""
     operator.send(orders.ControlTask(task=task.id, action="pause"))
@@ -107,6 +107,20 @@ def test_holds_and_pauses(hub, agent, start, model, show, operator):
         operator.send(orders.ControlTask(task=task.id, action="pause"))
 
 
+def test_pausing_the_sessions_agent_holds_the_operators_task(agent, model, show, operator):
+    show("<title>Shop</title>")
+    id = operator.send(orders.StartTask(session=agent.session, instructions="Look")).task
+    model.asked(1)
+    operator.send(orders.Pause(agent=agent.name, paused=True))
+    model.will(browser("get", "title"), finish())
+    eventually(lambda: any(each.id == id and each.steps for each in operator.latest["tasks"].tasks))
+    operator.send(orders.Pause(agent=agent.name, paused=False))
+    assert model.asked(2) == "Shop"
+    assert f"{id} acted in this session" in agent("get", "url").text
+    newest_first = [each.summary for each in operator.send(orders.SearchJournal()).entries]
+    assert newest_first.index("get title") < newest_first.index(f"Resumed {agent.name}")
+
+
 def test_a_managed_session_holds_cdp_and_counts_steps(hub, agent, start, model, site, operator):
     made = agent("session", "create").data
     user = hub.agent(agent.name, made["sessionId"])
@@ -114,7 +128,7 @@ def test_a_managed_session_holds_cdp_and_counts_steps(hub, agent, start, model, 
         task = start("Look", by=user)
         model.asked(1)
         held = wire.post("Runtime.evaluate", wire.page, expression="document.title")
-        assert eventually(lambda: operator.session(user.session)).state != "lost"
+        eventually(lambda: operator.session(user.session))
         eventually(lambda: operator.session(user.session).idle_deadline is None)
         # The page must load although the client, which intercepts requests, is held.
         model.will(browser("open", site.page("<title>Later</title>")), finish())

@@ -33,6 +33,7 @@ def replying(*parts, output=None, seen=None, **fields):
         (ToolCallPart("browser", {"args": "open x"}), None, "mistake", None),
         (ToolCallPart("browser", '{"args": ['), None, "mistake", None),
         (ToolCallPart("final_result", '{"a": NaN}'), {"type": "object"}, "mistake", None),
+        (ToolCallPart("final_result", "[" * 99 + "]" * 99), {"type": "object"}, "mistake", None),
         (ToolCallPart("final_result", {"result": 1}), {"type": "object"}, "result", {"result": 1}),
         (ToolCallPart("final_result", {"result": [1]}), {"type": "array"}, "result", [1]),
         (TextPart("[1]"), {"type": "array"}, "result", [1]),

@@ -42,7 +42,8 @@ class Attached(Browsing):
         self._neighbours = neighbours
         self._opened: set[Tab] = set()  # by this session, which may therefore close them
         self.logs.only_known_pages = True
-        self.tab_setups["guards"] = _install_guards
+        self._openers: set[Tab] = set()  # whose latest popup came of a step, not of the person
+        self.tab_setups |= {"popups": self._watch_popups, "guards": _install_guards}
 
     async def join(self, recent: list[str], choose: Choice | None) -> None:
         """In place of `start`. If `choose` picks no tab, none is active."""
@@ -135,17 +136,22 @@ class Attached(Browsing):
     async def _meet(self, tab: Tab) -> None:
         opener = await tab.page.opener()
         if tab in self.bystanders and any(each.page is opener for each in self.tabs):
-            if self._host.acting:  # otherwise it may have been the person's click
+            if any(each.page is opener for each in self._openers):
                 self._opened.add(tab)
             self._enlist(tab)
             return await self._attach(tab)
         try:
             with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
                 await tab.attach(None)
-                tree = (await tab.cdp.send("Page.getFrameTree"))["frameTree"]
-                tab.frame_ids.update(_frames_below(tree))
+                await _learn_frames(tab)
         finally:
             tab.attached.set()
+
+    async def _watch_popups(self, tab: Tab) -> None:
+        def note(_: object) -> None:
+            (self._openers.add if self._host.acting else self._openers.discard)(tab)
+
+        tab.cdp.on("Page.windowOpen", note)
 
     def _enlist(self, tab: Tab) -> None:
         self.bystanders.remove(tab)
@@ -154,6 +160,7 @@ class Attached(Browsing):
 
     def _drop(self, tab: Tab) -> None:
         self._opened.discard(tab)
+        self._openers.discard(tab)
         if tab in self.bystanders:
             self.bystanders.remove(tab)
         super()._drop(tab)
@@ -164,6 +171,14 @@ async def _install_guards(tab: Tab) -> None:
     page, source = tab.page, script("witness") + script("guard")
     await page.add_init_script(source)
     await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
+
+
+async def _learn_frames(tab: Tab) -> None:
+    """Those that were there before the session came. Another site's is a target of its own."""
+    tab.frame_ids.update(_frames_below((await tab.cdp.send("Page.getFrameTree"))["frameTree"]))
+    for target in (await tab.cdp.send("Target.getTargets"))["targetInfos"]:
+        if target["type"] == "iframe" and tab.has_frame(target.get("parentFrameId", "")):
+            tab.frame_ids.add(target["targetId"])
 
 
 def _frames_below(tree: dict[str, Any]) -> Iterator[str]:

@@ -16,6 +16,9 @@ from pilothouse.browser.tab import Tab
 from pilothouse.failures import Category, Failure
 
 _CHUNK_BYTES = 2**20
+_FILE_INPUT = "Object.assign(document.createElement('input'), {type: 'file'})"
+# Without its type, since Chromium would send a text file as text, and garble it.
+_BYTES = "function () { return new Blob(this.files) }"
 
 
 class Parcel:
@@ -39,14 +42,15 @@ class Parcel:
 
     async def save_as(self, path: Path) -> None:
         await self._ended.wait()
-        tab = self._browsing.active
+        tab = self._browsing.active or next(iter(self._browsing.tabs), None)
         with suppress(Error):
             if tab and self._file and await _carry(tab, self._file, path) == self._size:
                 return
+        self._browsing.downloads.remove(self)  # or it would stand in the way of the next
         raise Failure(
             Category.DOWNLOAD_NOT_VERIFIED,
             f"The browser has the download, as {self._file} on its machine, but did not hand "
-            "it over. That needs an active tab which stays on its page.",
+            "it over. That needs a tab which stays on its page meanwhile.",
         )
 
 
@@ -87,27 +91,18 @@ class Courier:
 async def _carry(tab: Tab, file: str, path: Path) -> int:
     """CDP reads no files, but it reads what a file input holds. The page cannot see this one."""
     cdp = tab.cdp
-    made = await cdp.send(
-        "Runtime.evaluate",
-        {
-            "expression": "Object.assign(document.createElementNS("
-            "'http://www.w3.org/1999/xhtml', 'input'), {type: 'file'})",
-            "contextId": await world_apart(tab, tab.target_id),
-        },
-    )
+    world = await world_apart(tab, tab.target_id)
+    made = await cdp.send("Runtime.evaluate", {"expression": _FILE_INPUT, "contextId": world})
     field = {"objectId": made["result"]["objectId"]}
     await cdp.send("DOM.setFileInputFiles", field | {"files": [file]})
-    chosen = await cdp.send(
-        "Runtime.callFunctionOn",
-        field | {"functionDeclaration": "function () { return this.files[0] ?? {} }"},
-    )
+    chosen = await cdp.send("Runtime.callFunctionOn", field | {"functionDeclaration": _BYTES})
     blob = await cdp.send("IO.resolveBlob", {"objectId": chosen["result"]["objectId"]})
     stream = {"handle": f"blob:{blob['uuid']}"}
     async with await anyio.open_file(path, "wb") as copy:
         ended = False
         while not ended:
             chunk = await cdp.send("IO.read", stream | {"size": _CHUNK_BYTES})
-            data, ended = chunk["data"], chunk["eof"]
-            await copy.write(base64.b64decode(data) if chunk["base64Encoded"] else data.encode())
+            await copy.write(base64.b64decode(chunk["data"]))
+            ended = chunk["eof"]
     await cdp.send("IO.close", stream)
     return path.stat().st_size

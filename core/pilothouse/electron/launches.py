@@ -55,6 +55,10 @@ class Launches:
             raise invalid(f"Name one of your launches: {', '.join(each.id for each in found)}.")
         return found
 
+    def serves(self, endpoint: str | None) -> bool:
+        """Whether a session that is attached there is on one of these, which ends with it."""
+        return any(endpoint and each.endpoint == endpoint for each in self._all)
+
     async def stop(self) -> None:
         """Ends them all, when the hub does."""
         async with anyio.create_task_group() as ending:

@@ -1,7 +1,6 @@
 """The door through which a task's model makes its calls. They are its starter's, to the policy."""
 
-import anyio
-
+from pilothouse.concurrency import spawn
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline.call import Caller, Reply
 from pilothouse.pipeline.dispatcher import Dispatcher
@@ -12,9 +11,8 @@ from pilothouse.tasks.task import Task
 
 async def serve_tasks(harbour: Harbour, dispatcher: Dispatcher) -> None:
     queue = harbour.tasks.queue
-    async with anyio.create_task_group() as pilots:
-        while await harbour.beacon.until(lambda: queue):
-            pilots.start_soon(_pilot(harbour, dispatcher, queue.pop(0)).fly)
+    while await harbour.beacon.until(lambda: queue):
+        spawn(_pilot(harbour, dispatcher, queue.pop(0)).fly())
 
 
 def _pilot(harbour: Harbour, dispatcher: Dispatcher, task: Task) -> Pilot:

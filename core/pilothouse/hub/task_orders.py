@@ -13,9 +13,9 @@ from pilothouse.wire import orders
 def start_task(harbour: Harbour, session: Session | None, instructions: str, by: str) -> str:
     harbour.config.refresh()
     provider = configured(harbour.config.settings.tasks)
-    brief = Brief(read_instructions(instructions), provider, Path(harbour.home.state_folder))
+    brief = Brief(read_instructions(instructions), provider, Path.home())
     if session is None:
-        session = harbour.fleet.claim(f"errand-{secrets.token_hex(2)}", "named", OPERATORS_AGENT)
+        session = harbour.fleet.claim(f"errand-{secrets.token_hex(3)}", "named", OPERATORS_AGENT)
     elif session.kind == "script":
         raise ValueError(f"{session.name} is a script's own session.")
     elif not session.browsing:

@@ -24,10 +24,13 @@ async def attach(harbour: Harbour, call: Call, step: Step, options: LaunchOption
     session = call.session
     check_attaching(call, options)
     harbour.checkpoint.require(need_to_attach(options.cdp), session, call.clearance)
+    kept = harbour.continuity.kept(session)
     returning = options == session.options and step.verb.name != "connect"
     await harbour.fleet.launch(
         session, options, None, _only(session.last_target) if returning else None
     )
+    if kept and not kept.options.attached:
+        session.notify("Attaching started the session anew, without its earlier cookies.")
     harbour.continuity.discard(session)
     if returning:
         where = "in the same tab" if session.tab else "but its tab is gone"

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from pilothouse.browser.launch import spell_flags
 from pilothouse.commands import kinds
 from pilothouse.commands import verbs as verbs  # fills the command table
 from pilothouse.commands.grammar import WantsStdin, find_verb, parse_step
-from pilothouse.commands.options import Options, split_options
+from pilothouse.commands.options import LAUNCH_KEYS, Options, split_options
 from pilothouse.commands.step import Step
 from pilothouse.commands.table import Berth
 from pilothouse.commands.verbs.code import SCRIPT_TIMEOUT_MS
@@ -114,6 +115,9 @@ def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
         words = ["help", *(word for word in words[:2] if not word.startswith("-"))]
     if find_verb(words)[0].name != "batch":
         step = parse_step(words, folder, stdin=stdin)
+        unheeded = sorted(options.named.intersection((*LAUNCH_KEYS, "headers")))
+        if unheeded and step.verb.name == "electron launch":
+            raise invalid(f"{spell_flags(unheeded)} cannot apply to an app that is launched.")
         return Plan("script" if step.verb.name == "script" else "command", [step], options)
     batch = parse_step(words, folder).values
     try:

@@ -49,7 +49,10 @@ def admit_move(harbour: Harbour, task: Task, plan: Plan) -> None:
     step, brief = plan.steps[0], task.run.brief
     if plan.mode != "command" or not _is_offered(step.verb):
         raise blocked(f"A task cannot use {plan.command}.")
-    if plan.options.named - {"help"}:
+    # The follow-ups in a reply name their session, so its own name is let through.
+    namespace, _, name = task.session.name.rpartition("/")
+    own = {"help": True, "session": name, "namespace": namespace}
+    if any(key not in own or plan.options.values[key] != own[key] for key in plan.options.named):
         raise blocked("A task's calls take no global flags.")
     if step.with_role("output"):
         raise blocked("A task cannot write files.")
@@ -97,8 +100,9 @@ def task_needs(harbour: Harbour, session: Session, step: Step) -> set[Need]:
 def start_in_words(step: Step, session: Session) -> str:
     """For the operator: the instructions as prose, and not as one quoted word."""
     values, protected = step.values, step.values["protected"] or {}
-    lines = [values["instructions"], ""]
-    lines += [f"Opens {values['url']}"] * bool(values["url"])
-    lines += [f"May type {', '.join(map(placeholder, protected))}"] * bool(protected)
-    lines.append(f"Takes {values['max_steps'] or STEPS} steps at most")
-    return session.redactor.text(by_name("\n".join(lines), protected), from_page=True)
+    terms = [f"Up to {values['max_steps'] or STEPS} steps"]
+    terms += [f"with {' '.join(map(placeholder, protected))}"] * bool(protected)
+    terms += [f"from {values['url']}"] * bool(values["url"])
+    # The terms come first, where the instructions cannot imitate them.
+    text = f"{', '.join(terms)}\n{values['instructions']}"
+    return session.redactor.text(by_name(text, protected), from_page=True)

@@ -37,7 +37,9 @@ class Helm:
         """Why the agent's calls must wait, if they must."""
         if session.helm:
             return "The operator has the helm of this session"
-        return "The operator has paused this agent" if self.is_paused(agent) else None
+        # The console pauses a session by its agent, who need not be the starter of its task.
+        paused = self.is_paused(agent) or (session in self.lent and self.is_paused(session.agent))
+        return "The operator has paused this agent" if paused else None
 
     def lend(self, session: Session, task: str | None) -> None:
         if task:

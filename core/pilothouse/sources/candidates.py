@@ -19,7 +19,8 @@ class Candidate:
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
-        return f"{place} ({self.confidence}, {self.source}): {'; '.join(self.evidence)}"
+        line = f"{place} ({self.confidence}, {self.source}): {'; '.join(self.evidence)}"
+        return " ".join(line.splitlines())  # or a page could forge further candidates
 
 
 @dataclass

@@ -12,6 +12,7 @@ from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal, Unwritable
 from pilothouse.storage.vault import Vault
+from pilothouse.tasks.protected import by_name
 from pilothouse.tasks.record import Cause, Ending, Problem, Record
 from pilothouse.tasks.task import OPERATORS_AGENT, Brief, Pauser, Run, Task
 from pilothouse.text import shorten
@@ -80,12 +81,13 @@ class Tasks:
             raise invalid(f"Session {session.name} is being closed.")
         for value in brief.protected.values():
             session.private.protect(value)
+        instructions = session.redactor.text(by_name(brief.instructions, brief.protected))
         record = Record(
             id=f"task-{secrets.token_hex(4)}",
             starter=starter,
             session=session.name,
             model=str(brief.provider),
-            instructions=shorten(session.redactor.text(brief.instructions), _LISTED_CHARACTERS),
+            instructions=shorten(instructions, _LISTED_CHARACTERS),
             max_steps=brief.max_steps,
             key=key,
             fingerprint=fingerprint,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, cast
 
+import anyio
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.messages import (
@@ -26,6 +27,7 @@ from pilothouse.tasks.schema import Schema, parse_json
 REQUEST_SECONDS = 120
 HISTORY_CHARACTERS = 200_000  # of tool results; past that, the oldest are cut
 _CUT_TO = 300
+_CLOSE_SECONDS = 2
 _GUIDE = Path(__file__).with_name("guide.md").read_text()
 
 
@@ -74,13 +76,20 @@ def connect(provider: Provider, key: str | None) -> Model:
 
 class Conversation:
     def __init__(self, model: Model, commands: str, schema: Schema | None) -> None:
-        self.model = model
+        self._model = model
         self._schema = schema
         # A tool's input is an object, so any other result is wrapped in one.
         self._wrapped = schema is None or schema.get("type") != "object"
         self._messages: list[ModelMessage] = []
         self._unsent: list[ModelRequestPart] = [SystemPromptPart(f"{_GUIDE}\n{commands}")]
         self._results: list[ToolReturnPart] = []
+
+    async def __aenter__(self) -> None:
+        await self._model.__aenter__()
+
+    async def __aexit__(self, *_: object) -> None:
+        with anyio.move_on_after(_CLOSE_SECONDS, shield=True):  # a task ends by cancellation
+            await self._model.__aexit__(None, None, None)
 
     def say(self, text: str) -> None:
         self._unsent.append(UserPromptPart(text))
@@ -99,7 +108,7 @@ class Conversation:
         tools = ModelRequestParameters(function_tools=[_BROWSER, self._final_result(), _GIVE_UP])
         try:
             response = await model_request(
-                self.model,
+                self._model,
                 self._messages,
                 model_settings={"timeout": REQUEST_SECONDS},
                 model_request_parameters=tools,

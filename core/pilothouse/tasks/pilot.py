@@ -103,9 +103,9 @@ class Pilot:
     async def _mind_browser(self) -> None:
         """The model must not carry on in a new browser as if nothing had happened."""
         session = self._session
-        await self._harbour.beacon.until(lambda: session.died or session.closing)
-        if session.died:
-            self._stop("browser-died", "The session's browser died.")
+        await self._harbour.beacon.until(lambda: session.lost or session.closing)
+        if session.lost and not session.closing:
+            self._stop("browser-died", session.lost)
         await self._on_close()
 
     def _busy(self) -> AbstractContextManager[None]:
@@ -116,7 +116,7 @@ class Pilot:
     async def _work(self) -> Any:
         with self._busy():
             conversation = await self._connect()
-        async with conversation.model:
+        async with conversation:
             self._run.begun = True
             conversation.say(await self._opening())
             moves: list[Move] = []

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.redaction.masks import Regions
 from pilothouse.redaction.private import LONGEST_VALUE
 from pilothouse.redaction.typed import SHORTEST_TOKEN
 
@@ -21,13 +22,13 @@ def read_protected(text: str) -> dict[str, str]:
         values = None
     if not isinstance(values, dict) or not all(isinstance(v, str) for v in values.values()):
         raise ValueError('expected a JSON object of strings, like {"name": "value"}')
-    if len(values) > MOST_VALUES:
-        raise ValueError(f"a task takes {MOST_VALUES} at most")
+    if len(values) > MOST_VALUES or sum(map(len, values.values())) > LONGEST_VALUE:
+        raise ValueError(f"keep to {MOST_VALUES} values, and {LONGEST_VALUE} characters in all")
     for name, value in values.items():
         if not re.fullmatch(_NAME, name):
             raise ValueError("a name is a letter and then up to 63 letters, digits, '-' and '_'")
-        if len(value.strip()) < SHORTEST_TOKEN or len(value) > LONGEST_VALUE:
-            raise ValueError(f"a value has {SHORTEST_TOKEN} to {LONGEST_VALUE} characters")
+        if len(value.strip()) < SHORTEST_TOKEN:
+            raise ValueError(f"a value of under {SHORTEST_TOKEN} characters cannot be masked")
         if not value.isprintable():
             raise ValueError("a value is one line of printable text")
     return values
@@ -53,10 +54,10 @@ def by_name(text: str, values: Mapping[str, str]) -> str:
         for secret, name in names.items()
         for span in secret.spans(text, from_page=True, drafts=False)
     )
-    spared = [match.span() for match in PLACEHOLDER.finditer(text) if match[1] in values]
+    spared = Regions(match for match in PLACEHOLDER.finditer(text) if match[1] in values)
     parts, done = [], 0
     for start, negated_end, name in found:
-        if -negated_end > done and not any(a <= start and -negated_end <= b for a, b in spared):
+        if -negated_end > done and not spared.cover(start, -negated_end):
             parts += [text[done:start], placeholder(name)]
             done = -negated_end
     return "".join([*parts, text[done:]])

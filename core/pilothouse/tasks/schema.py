@@ -10,6 +10,7 @@ import anyio
 from pilothouse.failures import invalid
 
 SCHEMA_BYTES = 64 * 1024
+DEEPEST = 64
 _CHECK_SECONDS = 20
 _VALIDATOR = Path(__file__).with_name("validator.py")
 
@@ -22,9 +23,15 @@ def parse_json(text: str | bytes) -> Any:
         value = json.loads(text)
         json.dumps(value, allow_nan=False)
     except RecursionError:
-        raise ValueError("it nests too deeply") from None
+        raise ValueError(f"it nests over {DEEPEST} levels deep") from None
     except ValueError as error:
         raise ValueError(f"it is not JSON ({error})") from None
+    level = [value]
+    for _ in range(DEEPEST):
+        holders = (each for each in level if isinstance(each, dict | list))
+        level = [x for each in holders for x in (each.values() if isinstance(each, dict) else each)]
+    if level:
+        raise ValueError(f"it nests over {DEEPEST} levels deep")
     return value
 
 

@@ -23,6 +23,10 @@ class Seclusion:
         lease, options = self._managed.all.get(session.name), session.options
         if self._recordings.is_recorded(session) or (lease and lease.recording_id):
             raise invalid("Protected values need a session that is not recorded.")
+        if options.attached:
+            raise invalid(
+                "Protected values need a session with no profile, so not an attached one."
+            )
         if options.profile or options.restore or (lease and lease.profile_id):
             raise invalid("Protected values need a session with no profile and no --restore.")
 

@@ -40,8 +40,7 @@ _HELM = {
 _CONSOLE = {
     "R": "Recordings, and there:",
     " r p s o": "Record, pause, stop, open",
-    "T": "Tasks, and there:",
-    " s p x": "Start, pause, cancel",
+    "T": "Tasks: start, pause, cancel",
     "h": "Search the history",
     "H": "Healing: metrics and steps",
     "g": "List and revoke grants",

@@ -57,5 +57,5 @@ async def connect(stage: Stage, endpoint: str) -> Outcome:
     text = f"The session is {browsing.place}.".replace("attached", "attached to", 1)
     if tab:
         data |= stage.glimpse(tab)
-        text += f" Tab {tab.id} of {count} is active: {data['url']}"
+        text += f" Tab {tab.id} is active: {data['url']}"
     return Outcome(data, text, from_page=True)

@@ -13,7 +13,7 @@ from pilothouse.commands.table import Flag, Operand, Reach, verb
 from pilothouse.commands.verbs.navigation import visit
 from pilothouse.effects import Effect
 from pilothouse.failures import REFRESH_REFS, blocked, invalid, refused
-from pilothouse.origins import origin_of
+from pilothouse.origins import is_site, origin_of, scheme_of
 
 
 def _facts(stage: Stage, tab: Tab) -> dict[str, Any]:
@@ -22,7 +22,9 @@ def _facts(stage: Stage, tab: Tab) -> dict[str, Any]:
         stage.browsing,
     )
     if isinstance(browsing, Attached) and browsing.barred(tab):
-        return names | {"url": origin_of(tab.page.url), "title": "", "outOfBounds": True}
+        origin = origin_of(tab.page.url)
+        where = origin if is_site(origin) else f"{scheme_of(tab.page.url)}:"
+        return names | {"url": where, "title": "", "outOfBounds": True}
     return names | stage.glimpse(tab)
 
 

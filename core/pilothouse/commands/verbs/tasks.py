@@ -211,7 +211,8 @@ def _answer_or_decline(raw: Values) -> None:
     "Answer a task's question in your own name. This approves nothing and completes no hand-off.",
     _ID,
     Operand("intervention", kinds.NAME),
-    Operand("answer", kinds.WORDS, optional=True, rest=True),
+    # Its request's row has it, masked as the task's session would mask it.
+    Operand("answer", Kind(kinds.WORDS.read, privacy="secret"), optional=True, rest=True),
     Flag("--decline", "Withdraw the request, of any kind; ANSWER is then the reason."),
     _KEY,
     arrange=_answer_or_decline,

@@ -118,6 +118,7 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
     arrange=_arrange,
     reach=Reach.SESSION,
     allowance_ms=40_000,  # to start by default, to attach, and to look
+    repeatable=True,  # one that times out leaves nothing
     title="Launch an application on this machine",
     in_scripts=False,
     in_batches=False,  # it may choose another session than that of the steps after it
@@ -206,6 +207,8 @@ async def _hand_off(
                     await tab.page.wait_for_url(
                         lambda url: url != BLANK, wait_until="domcontentloaded", timeout=5000
                     )
+            if stage.session.helm:  # which interrupts only the steps of the session's own calls
+                raise refused("a person has the helm.")
             await add_tabs(stage, outcome)
             if with_snapshot:
                 await add_snapshot(stage, outcome)

@@ -121,17 +121,21 @@ async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
     in_scripts=False,
 )
 async def cleanup(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
-    harbour = stage.harbour
-    launches = harbour.launches.select(stage.clearance.agent, id, every=all)
-    steered = [each for each in launches if (s := session_of(harbour, each)) and s.helm]
+    harbour, agent = stage.harbour, stage.clearance.agent
+    launches = harbour.launches.select(agent, id, every=all)
+    holds = {
+        launch: hold
+        for launch in launches
+        if (session := session_of(harbour, launch)) and (hold := harbour.helm.hold(session, agent))
+    }
     with anyio.move_on_after((timeout or CLEANUP_MS) / 1000):
         async with anyio.create_task_group() as ending:
-            for launch in (each for each in launches if each not in steered):
+            for launch in (each for each in launches if each not in holds):
                 ending.start_soon(_end, harbour, launch)
-    lines = [_fate(each, each in steered) for each in launches]
+    lines = [_fate(each, holds.get(each)) for each in launches]
     outcome = _listed([facts_of(each) for each in launches], lines)
     if left := [each for each in launches if not each.clean]:
-        category = Category.OPERATOR_IN_CONTROL if left == steered else Category.CLEANUP_FAILED
+        category = Category.OPERATOR_IN_CONTROL if left == [*holds] else Category.CLEANUP_FAILED
         again = NextAction("retry-electron-cleanup", "Try again.", tuple(stage.step.argv))
         raise Failure(category, outcome.text, again, data=outcome.data, details=outcome.details)
     return outcome
@@ -142,12 +146,12 @@ async def _end(harbour: Harbour, launch: Launch) -> None:
     await launch.end()
 
 
-def _fate(launch: Launch, steered: bool) -> str:
+def _fate(launch: Launch, hold: str | None) -> str:
     name = f"{launch.app.name} ({launch.id})"
     if launch.clean:
         return f"{name} has ended, and its profile is deleted."
-    if steered:
-        return f"{name} was left running, because a person has its helm."
+    if hold:
+        return f"{hold}, so {name} was left running."
     if launch.ended:
         return f"{name} left a process or files behind: {launch.profile}"
     return f"{name} is still being ended."
