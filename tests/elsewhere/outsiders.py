@@ -6,11 +6,14 @@ import re
 import signal
 import socket
 import subprocess
+import threading
 from contextlib import contextmanager, suppress
 
 import httpx
 from playwright._impl._driver import compute_driver_executable
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
+from websockets.sync.server import serve
 
 from pilothouse.browser.executable import find_browser
 from tests.harness.waiting import eventually
@@ -82,6 +85,27 @@ class PlaywrightServer(Outsider):
         super().__init__(*compute_driver_executable(), "run-server", *flags)
         self.url = re.search(r"ws://\S+", self.process.stdout.readline().decode())[0]
         self.port = int(re.search(r":(\d+)/", self.url)[1])
+
+
+@contextmanager
+def refusing(url, *methods):
+    """The CDP URL of a relay to `url`, which lacks these methods as an embedded Chromium does."""
+
+    def pass_replies(browser, client):
+        with suppress(ConnectionClosed):
+            for reply in browser:
+                client.send(reply)
+
+    def relay(client):
+        with connect(url, proxy=None, max_size=None) as browser, suppress(ConnectionClosed):
+            threading.Thread(target=pass_replies, args=(browser, client), daemon=True).start()
+            for command in map(json.loads, client):
+                command["method"] += "Unknown" * (command["method"] in methods)
+                browser.send(json.dumps(command))
+
+    with serve(relay, "127.0.0.1", 0, max_size=None) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}/"
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from websockets.sync.client import connect
 
 from pilothouse.browser.endpoints import likely_endpoints
 from tests.conftest import OPEN
-from tests.elsewhere.outsiders import Chromium, idle_port
+from tests.elsewhere.outsiders import Chromium, idle_port, refusing
 from tests.harness.viewer import link_of
 from tests.harness.waiting import eventually
 
@@ -71,6 +71,17 @@ def test_a_page_that_was_loaded_is_guarded_and_gives_files(agent, chromium, thei
     assert chromium.value(theirs, "document.cookie") == "seen=1"
     assert "seen" in (tmp_path / "state.json").read_text()
     eventually(lambda: list(chromium.tabs()) == [theirs])
+
+
+def test_a_browser_that_lacks_tabs_and_downloads_as_electron_does(agent, chromium, theirs):
+    lacking = ("Browser.setDownloadBehavior", "Browser.getWindowForTarget", "Target.createTarget")
+    with refusing(chromium.url, *lacking) as url:
+        assert agent("connect", url).data["title"] == "Theirs"
+        agent("click", agent("snapshot", "-i").ref("button", "Reveal"))
+        assert chromium.value(theirs, "word.type") == "text"
+        agent.attempt("wait", "--download").failed("download-not-verified", "does not report")
+        agent.attempt("tab", "new").failed("upstream-error", "does not open new tabs")
+        agent("close")
 
 
 def test_the_owners_other_tabs_are_left_alone(hub, agent, chromium, theirs, site, other_site):

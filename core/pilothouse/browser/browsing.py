@@ -42,6 +42,7 @@ class Browsing:
         self.logs = Logs(context, lambda: host.steered)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.downloads_by_courier = False
+        self.reports_downloads = True
         self.stops: list[Stop] = []
         self.origins: set[str] = set()  # all that may have stored something
         self.popups_seen = 0

@@ -10,6 +10,7 @@ from typing import Any
 import anyio
 from playwright.async_api import CDPSession, Error
 
+from pilothouse.browser import errors
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.isolation import world_apart
 from pilothouse.browser.tab import Tab
@@ -73,7 +74,12 @@ class Courier:
             how["browserContextId"] = browsing.context_id
         elif not (await self._cdp.send("Browser.getVersion"))["product"].startswith("Headless"):
             how = {"behavior": "default"}
-        await self._cdp.send("Browser.setDownloadBehavior", how | {"eventsEnabled": True})
+        try:
+            await self._cdp.send("Browser.setDownloadBehavior", how | {"eventsEnabled": True})
+        except Error as error:
+            if errors.is_closure(error):
+                raise
+            browsing.reports_downloads = False  # as with Electron, and others that embed Chromium
 
     def _on_begin(self, event: dict[str, Any]) -> None:
         for browsing in self._sessions:

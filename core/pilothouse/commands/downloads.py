@@ -26,6 +26,9 @@ async def save_download(
 ) -> Outcome:
     """Save the oldest download that is neither saved nor `earlier`, waiting for one if need be."""
     browsing, session = stage.browsing, stage.session
+    if not browsing.reports_downloads:
+        message = "This browser does not report its downloads. If one began, the browser has it."
+        raise Failure(Category.DOWNLOAD_NOT_VERIFIED, message)
 
     def unsaved() -> list[Download]:
         return [each for each in browsing.downloads if each not in earlier]
