@@ -10,7 +10,7 @@ from pydantic_ai.models.function import FunctionModel
 from pilothouse.config.settings import TaskSettings
 from pilothouse.failures import Failure
 from pilothouse.tasks import schema
-from pilothouse.tasks.conversation import HISTORY_CHARACTERS, Conversation
+from pilothouse.tasks.conversation import HISTORY_CHARACTERS, Conversation, connect
 from pilothouse.tasks.provider import configured
 from pilothouse.tasks.record import Stopped
 
@@ -68,6 +68,17 @@ async def test_a_pattern_that_never_ends_is_cut_short(monkeypatch):
 def test_the_hosted_key_goes_to_no_other_server():
     assert configured(TaskSettings(model="OpenAI:x")).key_source == "$OPENAI_API_KEY"
     assert configured(TaskSettings(model="openai:x", base_url="http://a.test")).key_source is None
+
+
+async def test_nor_do_the_headers_of_the_environment(other_site, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: hush")
+    provider = configured(TaskSettings(model="openai:x", base_url=other_site.origin))
+    conversation = Conversation(connect(provider, None), "", None)
+    conversation.say("Go")
+    async with conversation:
+        with pytest.raises(Stopped, match="404"):
+            await conversation.moves()
+    assert "hush" not in str(other_site.hits[0].headers)
 
 
 def test_without_the_extra(monkeypatch):

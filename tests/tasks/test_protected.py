@@ -59,6 +59,14 @@ def test_the_model_uses_them_by_name(agent, start, model, site, operator, tmp_pa
         operator.send(orders.StartRecording(session=agent.session, path=str(tmp_path / "a.mp4")))
 
 
+def test_a_schema_does_not_give_them_away(start, model):
+    schema = {"type": "string", "description": f"Sign in with {SECRET}", "enum": ["ok", SECRET]}
+    model.will(finish("other"), finish("ok"))
+    task = start("Sign in", "--protected", VALUES, "--output-schema", json.dumps(schema))
+    assert task.reaches("completed")["result"] == "ok"
+    assert "not one of" in model.results[0] and "Tr0ub4dor" not in json.dumps(model.requests)
+
+
 def test_they_need_an_unrecorded_session_with_no_profile(agent, model, show, tmp_path):
     start = ("task", "start", "Sign in", "--protected", VALUES)
     refusal = agent.attempt("--restore", *start).failed("validation-error", "no profile")

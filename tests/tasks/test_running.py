@@ -83,6 +83,9 @@ def test_a_model_error_has_its_status_and_not_the_key(agent, start, model, other
     assert (error["cause"], error["statusCode"]) == ("model-error", 401)
     assert error["message"].endswith("401: Incorrect API key provided: [REDACTED].")
     assert other_site.hits[0].headers["authorization"] == f"Bearer {KEY}"
+    other_site.page("", "/v1/chat/completions", status=307, headers={"Location": "/elsewhere"})
+    assert start("Try").reaches("failed")["error"]["statusCode"] == 307
+    assert not other_site.hits_on("/elsewhere")
     model.fail(200, {"unexpected": KEY})
     assert start("Try").reaches("failed")["error"]["cause"] == "model-error"
     assert KEY not in agent("task", "list").text + str(agent.hub.journal("--agent", agent.name))

@@ -90,7 +90,7 @@ class Tasks:
             instructions=shorten(instructions, _LISTED_CHARACTERS),
             max_steps=brief.max_steps,
             key=key,
-            fingerprint=fingerprint,
+            fingerprint=fingerprint if key else "",  # a short secret could be guessed from it
             created_at=time.time(),
         )
         summary = f"{record.id}: {record.instructions}"

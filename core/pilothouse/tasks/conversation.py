@@ -1,6 +1,7 @@
 """The exchange with the model. Importing this takes seconds, and needs the extra `tasks`."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -59,6 +60,8 @@ class Move:
 def connect(provider: Provider, key: str | None) -> Model:
     """Blocks, as it imports the provider's own library."""
     key = key or "none"  # or that library would take one from the environment
+    # It would send these to any server, and an agent's host may keep a gateway's token in them.
+    os.environ.pop(f"{provider.api.upper()}_CUSTOM_HEADERS", None)
     if provider.api == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -120,7 +123,8 @@ class Conversation:
         except Exception as error:  # a server that is only nearly compatible can cause any
             cause = f" ({error.__cause__})" if error.__cause__ else ""
             message = f"The model could not be asked: {type(error).__name__}: {error}{cause}"
-            raise Stopped("model-error", message) from None
+            status = getattr(error.__cause__, "status_code", None)  # of a redirect, for one
+            raise Stopped("model-error", message, status) from None
         if response.finish_reason in ("length", "content_filter", "error"):
             raise Stopped("model-error", f"The model's reply broke off: {response.finish_reason}.")
         self._messages.append(response)

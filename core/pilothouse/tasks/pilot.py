@@ -153,12 +153,13 @@ class Pilot:
         self._key = key = await self._brief.provider.key()
         if key and len(key) >= _SHORTEST_REAL_KEY:
             self._session.private.protect(key)
+        schema = self._session.redactor.data(self._brief.schema, from_page=True)
 
         def connect() -> "Conversation":
             from pilothouse.tasks import conversation
 
             model = conversation.connect(self._brief.provider, key)
-            return conversation.Conversation(model, self._commands, self._brief.schema)
+            return conversation.Conversation(model, self._commands, schema)
 
         return await anyio.to_thread.run_sync(connect, abandon_on_cancel=True)
 
@@ -239,4 +240,4 @@ class Pilot:
         objection = f"The result does not fit the schema: {'; '.join(problems)}"
         if self._bad_results >= RESULT_TRIES:
             raise Stopped("invalid-result", objection)
-        return f"{objection}\nCall final_result again."
+        return self._session.redactor.text(f"{objection}\nCall final_result again.", from_page=True)
