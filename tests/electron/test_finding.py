@@ -17,8 +17,10 @@ def desktop_entry(folder, name, text):
 def test_a_listed_app_is_launched_by_name(new_hub, install, tmp_path, monkeypatch):
     app, data = install(new_hub), tmp_path / "data"
     monkeypatch.setenv("XDG_DATA_HOME", str(data))
-    monkeypatch.setenv("ELECTRON_RUN_AS_NODE", "1")
-    app.write('echo "ran $ELECTRON_RUN_AS_NODE with $1"; exit 3', detaches=False)
+    withheld = ("ELECTRON_RUN_AS_NODE", "OPENAI_API_KEY", "MY_SEARCH")
+    for name in (*withheld, "PASSED"):
+        monkeypatch.setenv(name, name.lower())
+    app.write(f'echo "ran ${"$".join(withheld)}$PASSED with $1"; exit 3', detaches=False)
     other = tmp_path / "Notes" / "other"
     other.symlink_to("/bin/sh")
     desktop_entry(
@@ -26,7 +28,7 @@ def test_a_listed_app_is_launched_by_name(new_hub, install, tmp_path, monkeypatc
     )
     desktop_entry(data, "org.ph.shell", f"[Desktop Entry]\nName=PH Shell\nExec={other}")
     desktop_entry(data, "org.ph.broken", "Exec='\n\0")
-    new_hub.configure(OPEN)
+    new_hub.configure(OPEN + '[search]\nexa_api_key = "$MY_SEARCH"\n')
     agent = new_hub.agent()
 
     def electron(**fields):
@@ -41,7 +43,7 @@ def test_a_listed_app_is_launched_by_name(new_hub, install, tmp_path, monkeypatc
         {"appPath": str(app.folder)},
     ):
         ran = electron(action="launch", appArgs=["--json"], allow=["NOTES"], **naming)
-        ran.failed("upstream-error", "ran  with --json")
+        ran.failed("upstream-error", "ran passed with --json")
     electron(action="launch", appName="PH Shell").failed("missing-binary")
 
 

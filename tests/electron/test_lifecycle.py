@@ -15,16 +15,21 @@ def electron(agent, action, **fields):
     return agent.call({"electron": {"action": action, **fields}})
 
 
+def test_the_operator_sees_all_that_would_run(hub, agent, operator, app, monkeypatch):
+    hub.configure("")
+    monkeypatch.chdir(app.folder)
+    refused = agent.begin(electron=app.input("--token=hush;reboot", executablePath="./notes"))
+    request = operator.deny()
+    assert request.needs[1:] == [f"launch: {app.path}", f"launch: with arguments, in {app.folder}"]
+    assert "--token=hush;reboot" in request.body and not request.grantable
+    told = [refused.result().failed("policy-blocked"), hub.journal("--agent", agent.name)]
+    assert "hush" not in str(told) and not (app.folder / "pids").exists()
+
+
 def test_launch_drive_probe_and_clean_up(hub, agent, operator, app, window):
     hub.configure("")
-    refused = agent.begin(electron=app.input(window))
-    operator.deny()
-    refused.result().failed("policy-blocked")
-    assert app.gone
-
     waiting = agent.begin(electron=app.input(window))
-    request = operator.approve()
-    assert request.needs == ["launch"] and str(app.path) in request.body
+    operator.approve()
     launched = waiting.result().ok()
     id = launched.data["launchId"]
     assert launched.data["sessionName"] == agent.session and "hush" not in str(launched)
@@ -34,7 +39,7 @@ def test_launch_drive_probe_and_clean_up(hub, agent, operator, app, window):
     probed = electron(agent, "probe").ok()
     assert (probed.data["title"], probed.data["focus"]) == ("Saved", '<button> "Save"')
     assert len(probed.data["tabs"]) == 1 and probed.ref("button", "Save")
-    (row,) = electron(agent, "status").data["launches"]
+    (row,) = electron(agent, "status", timeoutMs=30_000).data["launches"]
     assert (row["launchId"], row["state"], row["portAlive"]) == (id, "running", True)
 
     stranger = hub.agent("stranger")

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,6 @@ _KEEPER_SECONDS = 8
 _OUTPUT_BYTES = 64 * 1024
 _LISTENING = re.compile(r"DevTools listening on ws://127\.0\.0\.1:(\d+)(/\S+)\s")
 _PORT_FILE = re.compile(r"(\d+)\n(/devtools/browser/[\w-]{36})")
-# The first makes Electron run as plain Node, and editors that host agents pass it down.
-_WITHHELD = ("ELECTRON_RUN_AS_NODE", "EXA_API_KEY", "BRAVE_API_KEY")
 
 
 def remove_remains(profile: Path) -> bool:
@@ -52,7 +50,7 @@ class Launch:
         self._beacon = beacon
         self._last_output = ""
 
-    def start(self, arguments: Sequence[str], folder: Path) -> None:
+    def start(self, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
         """With no await in it, so that a cancelled call cannot lose sight of the process."""
         self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (`_outlive` closes it)
         app = [self.app.executable, *arguments]
@@ -61,7 +59,7 @@ class Launch:
             stdin=subprocess.PIPE,
             stdout=self._output,
             stderr=self._output,
-            env={name: value for name, value in os.environ.items() if name not in _WITHHELD},
+            env=environment,
             start_new_session=True,  # ctrl+c in the hub's terminal is not for it
         )
         self._released_at: float | None = None

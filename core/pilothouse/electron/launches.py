@@ -1,7 +1,7 @@
 """The applications that this hub has launched."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import anyio
@@ -30,14 +30,21 @@ class Launches:
             remove_remains(profile)
 
     def start(
-        self, id: str, app: App, arguments: Sequence[str], folder: Path, agent: str, session: str
+        self,
+        id: str,
+        app: App,
+        arguments: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        agent: str,
+        session: str,
     ) -> Launch:
         if sum(not each.ended for each in self._all) >= MOST_RUNNING:
             raise blocked(f"{MOST_RUNNING} apps are running, which is the limit.", _STATUS)
         launch = Launch(self._folder / id, app, agent, session, self._beacon)
         launch.profile.mkdir(0o700, parents=True)
         try:
-            launch.start(arguments, folder)
+            launch.start(arguments, folder, environment)
         except BaseException:
             launch.profile.rmdir()
             raise

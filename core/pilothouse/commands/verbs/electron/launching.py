@@ -12,16 +12,17 @@ from playwright.async_api import Error
 
 from pilothouse.browser.tab import Tab
 from pilothouse.commands import kinds
-from pilothouse.commands.kinds import Kind
+from pilothouse.commands.kinds import Kind, Place
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Reach, Values, verb
 from pilothouse.commands.verbs.attaching import attach
 from pilothouse.commands.verbs.electron.tether import detach, facts_of, tie
 from pilothouse.commands.verbs.electron.views import add_snapshot, add_tabs
-from pilothouse.effects import Effect
+from pilothouse.effects import Effect, Need
 from pilothouse.electron import discovery
 from pilothouse.electron.discovery import App
+from pilothouse.electron.environment import app_environment
 from pilothouse.electron.launch import Launch
 from pilothouse.electron.launches import new_launch_id
 from pilothouse.electron.startup import await_targets
@@ -33,14 +34,15 @@ from pilothouse.sessions.session import Session
 
 LISTED, MOST_LISTED = 50, 200
 START_MS, LONGEST_START_MS = 15_000, 120_000
-_HANDOFF_SECONDS = 10
+_HANDOFF_SECONDS, _WINDOW_MS = 20, 15_000
 _MOST_ARGUMENTS, _LONGEST_ARGUMENT = 100, 8192
 _NAMINGS = ("app_path", "app_name", "bundle_id", "executable_path")
 # Chromium trims each argument, and takes one dash for two.
 _OURS = re.compile(
     r"--$|--?(user-data-dir|remote-debugging-(port|address|pipe))(=|\s|$)", re.IGNORECASE
 )
-_PATH = Kind(kinds.INPUT_FILE.read)  # the approval of the launch covers it
+# The operator must see what a relative path leads to. The launch's approval covers the file.
+_PATH = Kind(kinds.INPUT_FILE.read, lambda path, _: [Need(Effect.LAUNCH, subject=str(path))])
 _NO_WEBVIEWS = "The session is on the app's window: the content of a <webview> cannot be driven."
 
 
@@ -56,6 +58,10 @@ def _argument(text: str, _: Path) -> str:
     if "\0" in text or len(text) > _LONGEST_ARGUMENT:
         raise ValueError(f"each may have {_LONGEST_ARGUMENT} characters, and no NUL")
     return text
+
+
+def _starting_folder(_: str, place: Place) -> list[Need]:
+    return [Need(Effect.LAUNCH, subject=f"with arguments, in {place.folder}")]
 
 
 def _arrange(raw: Values) -> None:
@@ -95,7 +101,8 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
     "electron launch",
     Effect.LAUNCH,
     "Start an Electron app with a temporary profile, and attach to it. Put -- before its ARGS.",
-    Operand("args", Kind(_argument), optional=True, many=True),
+    # As code, so that the prompt shows them unmasked.
+    Operand("args", Kind(_argument, _starting_folder, role="code"), optional=True, many=True),
     Flag("--app-name", "The app's name in `electron list`.", kinds.WORDS, "NAME"),
     Flag("--bundle-id", "Its bundle's or desktop entry's id.", kinds.WORDS, "ID"),
     Flag("--app-path", "Its bundle, desktop entry or folder.", _PATH, "PATH"),
@@ -117,7 +124,7 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
     Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(LONGEST_START_MS), "MS"),
     arrange=_arrange,
     reach=Reach.SESSION,
-    allowance_ms=40_000,  # to start by default, to attach, and to look
+    allowance_ms=50_000,  # to start by default, to attach, and to look
     repeatable=True,  # one that times out leaves nothing
     title="Launch an application on this machine",
     in_scripts=False,
@@ -137,8 +144,9 @@ async def launch_app(
     app = await anyio.to_thread.run_sync(_find_app, naming)
     app.check(allow, deny)
     session = _free_session(stage, id)
+    environment = app_environment(harbour.config.settings)
     launch = harbour.launches.start(
-        id, app, args, stage.folder, stage.clearance.agent, session.name
+        id, app, args, stage.folder, environment, stage.clearance.agent, session.name
     )
     try:
         mask = session.redactor.text
@@ -205,7 +213,7 @@ async def _hand_off(
             with suppress(Error):  # a window is listed with its URL before it has gone there
                 if any(each["id"] == tab.target_id and each["url"] != BLANK for each in targets):
                     await tab.page.wait_for_url(
-                        lambda url: url != BLANK, wait_until="domcontentloaded", timeout=5000
+                        lambda url: url != BLANK, wait_until="domcontentloaded", timeout=_WINDOW_MS
                     )
             if stage.session.helm:  # which interrupts only the steps of the session's own calls
                 raise refused("a person has the helm.")
