@@ -73,6 +73,13 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def _signal(pid: int, number: int) -> None:
+    from contextlib import suppress
+
+    with suppress(ProcessLookupError):  # it has ended since its lock was tried
+        os.kill(pid, number)
+
+
 def stop_hub(home: Home) -> int | None:
     """End the hub and wait until it has gone. Returns its process id, if there was one."""
     import fcntl
@@ -91,7 +98,7 @@ def stop_hub(home: Home) -> int | None:
                 # Only a live hub holds the lock, so the id in the file is not a stale one.
                 if pid is None and (written := lock.read()):
                     pid = int(written)
-                    os.kill(pid, signal.SIGTERM)
+                    _signal(pid, signal.SIGTERM)
                 elif pid and time.time() - max(asked, os.path.getmtime(lock.name)) > STOP_SECONDS:
-                    os.kill(pid, signal.SIGKILL)
+                    _signal(pid, signal.SIGKILL)
                 time.sleep(0.02)
