@@ -49,6 +49,24 @@ def test_a_false_heal_is_reported_counted_and_evicted(agent, flow, hub):
     assert len(hub.journal("--session", agent.session, "--outcome", "false-heal")) == 2
 
 
+def test_a_stale_selector_is_not_trusted_after_a_false_heal(agent, flow):
+    flow.learn(OLD + DONE, "click", "#go", "--expect-visible", "#done")
+    page = f"<button id=go data-is=x>Delete</button><button>Send</button>{DONE}"
+    flow.repeat(page, ms=3000).failed("upstream-error", "false-heal")
+    assert "stale-role-name" in flow.refuses(page)
+    assert flow.finds(OLD + DONE)["source"] == "selector" and remembered(flow) == ["it"]
+
+
+def test_what_came_about_before_the_action_is_no_evidence(agent, flow):
+    flow.learn(OLD + DONE, "click", "#go")
+    assert "proves nothing" in agent("click", "#go", "--expect-visible", "#done").text
+    flow.show("<i id=slot></i>")
+    draw = "location.hash = 'a'; slot.innerHTML = '<button id=go>Send</button>'"
+    agent("eval", f"setTimeout(() => {{ {draw} }}, 300)")
+    result = agent.attempt("click", "#go", "--intent", "it", "--expect-url-change", timeoutMs=3000)
+    result.failed("upstream-error", "URL did not change")
+
+
 def test_a_dialog_ends_the_step_but_not_the_learning(agent, flow):
     flow.show("<button id=go onclick=\"confirm('Sure?')\">Send</button>")
     unchecked = agent.attempt("click", "#go", "--intent", "it", "--expect-url-change")

@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.05
 
 class Expectations:
     def __init__(self, stage: Stage) -> None:
-        self._stage, self._url = stage, stage.page.url
+        self._stage, self._url = stage, ""
         self._new_url: bool = stage.step.values.get("expect_url_change", False)
         self._visible: str | None = stage.step.values.get("expect_visible")
 
@@ -38,6 +38,19 @@ class Expectations:
         if self._visible:
             await (await self._stage.locate(self._visible)).count()
 
+    async def take_baseline(self) -> None:
+        """Just before the action, since the page may have moved while its target was sought."""
+        stage = self._stage
+        self._url = stage.page.url
+        with suppress(Error, Unapproved, Failure):
+            if self._visible and await self._is_shown(self._visible):
+                stage.session.notify(f"{self._visible} was visible before, so it proves nothing.")
+
+    async def _is_shown(self, selector: str) -> bool:
+        stage = self._stage
+        stage.require(Need(Effect.OBSERVE, stage.tab.origin))
+        return bool(await (await stage.locate(selector)).filter(visible=True).count())
+
     async def check(self, outcome: Outcome) -> None:
         self._stage.if_dialog = None
         unmet = "the page did not answer"
@@ -50,7 +63,7 @@ class Expectations:
             )
 
     async def _unmet(self, outcome: Outcome) -> str:
-        stage, origin = self._stage, self._stage.tab.origin
+        stage = self._stage
         if stage.browsing.stops:  # the pipeline reports this, or goes on once it is approved
             stage.session.notify("The navigation was held, so what was expected went unchecked.")
             return ""
@@ -60,12 +73,11 @@ class Expectations:
             return ""
         # Asking for approval now would run the action a second time.
         with suppress(Unapproved, Failure):
-            stage.require(Need(Effect.OBSERVE, origin))
             try:
-                shown = await (await stage.locate(self._visible)).filter(visible=True).count()
+                shown = await self._is_shown(self._visible)
             except Error as error:
                 if not errors.is_navigation(error):
                     raise
-                shown = 0
+                shown = False
             return "" if shown else f"{self._visible} did not become visible"
         raise blocked(f"{outcome.text}\nIt was done, but the page that it led to may not be seen.")

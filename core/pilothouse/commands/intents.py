@@ -76,6 +76,7 @@ async def carry_out(stage: Stage, action: str, selector: Selector | None, act: A
     resolution = Resolution(stage, intent, action, selector) if intent else None
     found = await resolution.find() if resolution else None
     try:
+        await expected.take_baseline()
         outcome = await act(found)
         if expected:
             await expected.check(outcome)

@@ -81,8 +81,10 @@ class Resolution:
         """The action was done, and did not have its effect."""
         if not self._search.healed:
             return self.close("failed")
-        with suppress(sqlite3.Error):
-            self._stage.harbour.intents.evict(self._key)
+        # Without it, a second try would act on whatever the stale selector now matches.
+        if remains := self._search.disproved():
+            with suppress(sqlite3.Error):
+                self._stage.harbour.intents.put(self._key, remains)
         verdict = f"This was a false-heal, so its memory is dropped: {self._account()}."
         failure.message = f"{verdict}\n{failure.message}"
         return self.close("false-heal")
@@ -91,7 +93,7 @@ class Resolution:
         stage, search, key = self._stage, self._search, self._key
         found, who = search.found, stage.clearance.agent
         source = found.source if found else None
-        attempts = [self._spell(each) for each in search.attempts]
+        attempts = [self._spell(each) for each in dict.fromkeys(search.attempts)]
         stage.details["heal"] = {
             "intent": key.intent,
             "source": source,
@@ -160,7 +162,7 @@ class Resolution:
     def _unresolved(self) -> Failure:
         intent, lines = self._key.intent, map(_line, self._stage.details["heal"]["attempts"])
         actions = [REFRESH_REFS]
-        if self._search.remembered:
+        if self._search.remembered or self._search.disproved():
             reason = "If the control is now another one, forget the old, then act on the new."
             actions.append(NextAction("forget-intent", reason, ("intent", "forget", intent)))
         message = f"Nothing was done: no element is surely the target of {intent}."

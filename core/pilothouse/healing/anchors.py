@@ -1,7 +1,7 @@
 """What tells a control from its twins: the words of its row, card or section."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from pydantic import BaseModel
 
@@ -11,28 +11,38 @@ from pilothouse.snapshots.tree import Node
 
 _MOST_PHRASES = 12
 _MOST_TWINS = 200
+_MAILBOX = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
 class Anchors(BaseModel):
     marks: list[str]  # a record must have all of these,
     phrases: list[str]  # half of these,
     foreign: list[str]  # and none of these, which were its twins' titles
+    mailboxes: list[str] = []  # and, if it shows any e-mail address, one of these
     in_row: bool = False
     size: int  # in leaves
     indistinct: bool  # it had a twin that no text told it from
 
     def hold(self, sighting: Sighting, hash: Hasher) -> bool:
+        return any(2 * count >= len(self.phrases) for count in self._kept(sighting, hash))
+
+    def hold_fully(self, sighting: Sighting, hash: Hasher) -> bool:
+        return len(self.phrases) in self._kept(sighting, hash)
+
+    def _kept(self, sighting: Sighting, hash: Hasher) -> Iterator[int]:
+        """How many of the phrases are left, in each holder that could be the record."""
         holders: list[Node | None] = [*sighting.holders[:1]] or [None]
         if not (self.in_row and sighting.row):
             # Much more than it was would be two records, one of which has lost its control.
             most = 1.5 * self.size + 2
             holders += [n for n in sighting.holders[1:] if sighting.survey.size_of(n) <= most]
         for holder in holders:
+            mailboxes = set(map(hash, _mailboxes(sighting, holder)))
+            if mailboxes and self.mailboxes and mailboxes.isdisjoint(self.mailboxes):
+                continue
             present = set(map(hash, sighting.phrases(holder)))
-            half = 2 * len(present.intersection(self.phrases)) >= len(self.phrases)
-            if half and present.issuperset(self.marks) and present.isdisjoint(self.foreign):
-                return True
-        return False
+            if present.issuperset(self.marks) and present.isdisjoint(self.foreign):
+                yield len(present.intersection(self.phrases))
 
 
 def find_anchors(sighting: Sighting, hash: Hasher) -> Anchors | None:
@@ -58,6 +68,7 @@ def find_anchors(sighting: Sighting, hash: Hasher) -> Anchors | None:
         marks=_hashes(hash, needed),
         phrases=_hashes(hash, own[:_MOST_PHRASES]),
         foreign=_hashes(hash, sorted(foreign.difference(own, widest))),
+        mailboxes=_hashes(hash, _mailboxes(sighting, holder)),
         in_row=bool(holder and holder is sighting.row),
         size=sighting.survey.size_of(holder) if holder else 0,
         indistinct=any(set(phrases).issuperset(needed) for phrases in theirs),
@@ -66,6 +77,10 @@ def find_anchors(sighting: Sighting, hash: Hasher) -> Anchors | None:
 
 def _hashes(hash: Callable[[str], str], phrases: Iterable[str]) -> list[str]:
     return list(map(hash, dict.fromkeys(phrases)))
+
+
+def _mailboxes(sighting: Sighting, holder: Node | None) -> list[str]:
+    return _MAILBOX.findall(" ".join(sighting.texts_in(holder)).casefold()) if holder else []
 
 
 def _widest(twin: Sighting, sighting: Sighting) -> Node | None:
@@ -85,4 +100,5 @@ def _counts_rows(own: list[str], theirs: list[list[str]]) -> bool:
 
 
 def _first_worded(phrases: Iterable[str]) -> list[str]:
-    return [phrase for phrase in phrases if re.search(r"[^\W\d]", phrase)][:1]
+    """A long number, such as an order's, names a record as well as a word does."""
+    return [each for each in phrases if re.search(r"[^\W\d]|^(# \d{3,}|\d{4,})$", each)][:1]

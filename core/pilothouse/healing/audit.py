@@ -29,8 +29,7 @@ async def examine(crowd: Crowd, intent: str, rule: Rule) -> Finding:
     if not rule.names:
         status: Literal["warning", "error"] = "error" if rule.required else "warning"
         return Finding(intent, status, rule.required, 0, Reason.INSUFFICIENT, [], {})
-    judge = Judge("", None, rule)
-    fitting = [each for each in crowd.sightings if not judge.objection(each)]
+    fitting = Judge("", None, rule).candidates(crowd)
     shown = fitting[:_MOST_SHOWN]
     keys = {look.key for look in await asyncio.gather(*(look_at(s.locator) for s in shown))}
     stale = {

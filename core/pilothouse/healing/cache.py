@@ -82,14 +82,18 @@ class Cache:
             (*astuple(key), SCHEMA, fingerprint.model_dump_json(), time.time()),
         )
 
-    def evict(self, key: Key) -> None:
-        self.database.execute(f"DELETE FROM targets WHERE {_KEY}", astuple(key))
+    def forget(self, host: str, intent: str) -> list[str]:
+        """Gives the actions for which it was known."""
+        rows = self.database.execute(
+            "DELETE FROM targets WHERE host = ? AND intent = ? RETURNING action", (host, intent)
+        )
+        return sorted(action for (action,) in rows)
 
     def keys(self, host: str) -> dict[Key, float]:
         """With the time at which each expires."""
         rows = self.database.execute(
             "SELECT intent, action, used_at FROM targets WHERE host = ? AND used_at > ?"
-            " ORDER BY intent, action",
+            " AND NOT instr(fingerprint, '\"disproved\":true') ORDER BY intent, action",
             (host, _since(KEPT_DAYS)),
         )
         return {Key(host, intent, action): at + KEPT_DAYS * _DAY for intent, action, at in rows}

@@ -36,6 +36,7 @@ class Fingerprint(BaseModel):
     topic: list[str]
     neighbours: list[str]
     centre: list[int]
+    disproved: bool = False  # by a false heal: it finds nothing, but still knows a stale selector
 
     @cached_property
     def hash(self) -> Hasher:
@@ -60,6 +61,8 @@ class Fingerprint(BaseModel):
         if not set(gist) & set(self.gist):
             return names.DIFFERENT  # most are, and this spares reading their surroundings
         topics = self.topic, self.hash.vocabulary(sighting.topic)
+        if names.is_grave(self.gist) and not self.anchors:
+            topics = [], set()  # "Delete" on the account's page need not be "Delete account"
         return names.likeness(self.gist, gist, topics, pressed=self.role in PRESSED)
 
     def shared_traits(self, look: Look) -> set[str]:

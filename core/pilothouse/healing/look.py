@@ -7,7 +7,7 @@ from playwright.async_api import Locator
 from pilothouse.browser.scripts import script
 from pilothouse.healing.attempts import Reason
 
-_PATIENCE_MS = 1000
+_PATIENCE_MS = 3000
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Look:
     pointer: bool  # as its mouse cursor
     private: bool
     in_form: bool
+    in_dialog: bool
     # By sort: id; test id; address, which is a link's href or a name that no other field has; and
     # kind, which twins share: an icon, or a field's name less its index.
     traits: dict[str, list[str]]

@@ -10,13 +10,15 @@ from functools import lru_cache
 SAME = 1.0
 REWORDED = 0.85  # in words that say little, or that its surroundings have
 SHORTENED = 0.6
-EXTENDED = 0.4  # by words that may make another control of it
+EXTENDED = 0.4  # or otherwise changed by words that may make another control of it
 DOUBTFUL = 0.35  # only some of its words are left
 DIFFERENT = 0.0
 _MOST_NEW_WORDS = 3
 
 # Scripts without spaces count a character as a word.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|[+#]")
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+_SIGNS = r"$\xa2-\xa5\u20a0-\u20bf\u2600-\u27bf\U0001f300-\U0001faff"  # currencies and emoji
+_WORD = re.compile(rf"[{_UNSPACED}{_SIGNS}+#]|[^\W{_UNSPACED}]+")
 _SYNONYMS = {
     "signin": "sign in|log in|log on|login|logon",
     "signout": "sign out|log out|log off|logout",
@@ -47,8 +49,10 @@ _SYNONYMS = {
 _SYNONYM = re.compile("|".join(rf"\b({others})\b" for others in _SYNONYMS.values()))
 _FILLERS = re.compile("a|an|the|your|my|our|this|please|of|to|for")
 # A word's hash begins with the mark of its class, or with "=" if it is in none.
-_LIGHT, _OBJECT, _QUALIFIER, _TURNING = "~^?!"
+_SIGN, _LIGHT, _OBJECT, _QUALIFIER, _TURNING, _GRAVE = "*~^?!%"
 _CLASSES = {
+    # One may come or go as an ornament, but not in place of another.
+    _SIGN: f"[{_SIGNS}]",
     # These come and go without changing what a control does.
     _LIGHT: r"now|today|here|me|us|you|it|as|by|only|change|message|address|number|detail|setting"
     r"|form|button|link|field|text|line|item|full|enter|choose|view|site|required|optional|\+",
@@ -58,8 +62,13 @@ _CLASSES = {
     _QUALIFIER: r"and|or|with|from|via|all|new|another|more",
     _TURNING: r"not?|dont|never|cancel|undo|stop|skip|none|every(?:one|thing)?|later|draft|test"
     r"|copy|without|in|out|up|down|on|off|confirm|confirmation|repeat|again|retype|old|current"
-    r"|first|last|next|previou|back|other|less|add|edit|delete|reset|clear|discard|trash|spam"
-    r"|archive|forgot|permanently|forever|schedule|pay|buy|reject|decline|.*\d.*",
+    r"|first|last|next|previou|back|other|less|add|edit|spam|min|max|private|public|hide"
+    r"|archive|forgot|permanently|forever|schedule|pay|buy|reject|decline|deny|block|exclude"
+    r"|un(?!der|it|iver|ion|iq|til)\w{3,}|dis(?:able|allow|agree|connect|like)d?|deactivate"
+    r"|nicht|kein\w*|ohne|ne|pas|non|sans?|sin|senza|nao|sem|niet|geen|ikke|inte|nie|не|不"
+    r"|.*\d.*",
+    # These turn the meaning too, and what they are done to must not be guessed.
+    _GRAVE: r"delete|erase|destroy|reset|clear|discard|trash|revoke",
 }
 
 
@@ -70,6 +79,7 @@ def plain_words(text: str) -> list[str]:
     return _WORD.findall(text.replace("&", " and ")) or text.split()
 
 
+@lru_cache(4096)
 def spelling(text: str) -> str:
     return " ".join(plain_words(text))
 
@@ -78,6 +88,7 @@ def _gist(text: str) -> list[str]:
     text = spelling(text).removeprefix("+ ")  # an icon
     meanings = list(_SYNONYMS)
     text = _SYNONYM.sub(lambda match: meanings[(match.lastindex or 1) - 1], text)
+    text = re.sub(r"^(\w+) of (.+)", r"\2 \1", text)  # a date of birth is a birth date
     words = [word for word in text.split() if not _FILLERS.fullmatch(word)] or text.split()
     return [re.sub(r"(?<=\w\w[^s])s$", "", word) for word in words]
 
@@ -102,6 +113,10 @@ class Hasher:
         return {word for text in texts for word in self.gist(text)}
 
 
+def is_grave(gist: list[str]) -> bool:
+    return any(word[0] == _GRAVE for word in gist)
+
+
 def likeness(
     was: list[str],
     now: list[str],
@@ -110,18 +125,31 @@ def likeness(
     pressed: bool,
 ) -> float:
     """Of two gists, with the words that stood around each. `pressed`: a button's or a link's."""
+    signs = [{word for word in gist if word[0] == _SIGN} for gist in (was, now)]
+    if signs[0] - signs[1] and signs[1] - signs[0]:
+        return DIFFERENT
+    was, now = ([word for word in gist if word[0] != _SIGN] for gist in (was, now))
     dropped, added = [w for w in was if w not in now], [w for w in now if w not in was]
     shared = [word for word in was if word in now]
     changed = {word[0] for word in dropped + added}
-    if not shared or shared != [word for word in now if word in was] or _TURNING in changed:
+    if (
+        not shared
+        or shared != [word for word in now if word in was]
+        or changed & {_TURNING, _GRAVE}
+    ):
         return DIFFERENT
     light = (_LIGHT, _OBJECT) if pressed else (_LIGHT,)
     lost = [word for word in dropped if word[0] not in light and word not in topics[1]]
     gained = [word for word in added if word[0] not in light and word not in topics[0]]
     if len(lost + gained) > _MOST_NEW_WORDS:
         return DIFFERENT
+    another_verb = pressed and was[0] in dropped and now[0] in added
+    if lost and gained and (another_verb or all(word[0] in light for word in shared)):
+        return DIFFERENT
     # The word that says what it is comes first on a button, and last on a field.
     heads = [was[0], now[0]] if pressed else [now[-1]]
     if (dropped and added) or _QUALIFIER in changed or set(heads) & {*lost, *gained}:
         return DOUBTFUL
-    return EXTENDED if gained else SHORTENED if lost else REWORDED
+    if gained or (lost and is_grave(was)):
+        return EXTENDED
+    return SHORTENED if lost else REWORDED

@@ -44,7 +44,7 @@ class Ranking:
 async def rank(crowd: Crowd, judge: Judge, given: Match | None, cached: Match | None) -> Ranking:
     """`given` has been weighed already. Neither it nor `cached` wins for having been selected."""
     ranking = Ranking()
-    sightings = [each for each in crowd.sightings if not judge.objection(each)]
+    sightings = judge.candidates(crowd)
     if judge.memory and len(sightings) > _MOST_CANDIDATES:
         sightings = list(filter(judge.memory.holds_record, sightings))
     if len(sightings) > _MOST_CANDIDATES:
@@ -99,6 +99,10 @@ async def fallback_matches(frame: Frame, selectors: list[str]) -> dict[str, Look
 def _decide(ranking: Ranking, matches: list[Match]) -> None:
     running = [each for each in matches if each.verdict.reason in (None, *_UNSURE)]
     running = [each for each in running if each.verdict.identified] or running
+    if len(intact := [each for each in running if each.verdict.intact]) == 1:
+        # A namesake of its record is no rival, but a second control of that record is.
+        row = intact[0].sighting and intact[0].sighting.row
+        running = [m for m in running if m.sighting and m.sighting.row is row]
     passing = [each for each in running if not each.verdict.reason]
     best = max(passing, key=lambda each: each.verdict.confidence, default=None)
     lead = best.verdict.confidence if best else 0

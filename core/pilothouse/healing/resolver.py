@@ -45,6 +45,9 @@ class Search:
         self.unsure: list[Match] = []
         self.attempts: list[Attempt] = []
         self.validation_ms = 0.0
+        self._disproved = None
+        if isinstance(remembered, Fingerprint) and remembered.disproved:
+            self._disproved, remembered = remembered, None
         self.remembered = remembered is not None
         self._frame, self._action, self._selector, self._rule = frame, action, selector, rule
         memory = remembered if isinstance(remembered, Fingerprint) else None
@@ -98,6 +101,11 @@ class Search:
         else:
             note = "none was picked, or it has changed since"
             self.attempts.append(Attempt("operator", Reason.NOT_FOUND, note=note))
+
+    def disproved(self) -> Fingerprint | None:
+        """What is left of the memory after a false heal."""
+        old = self._memory or self._disproved
+        return old.model_copy(update={"disproved": True}) if old else None
 
     def fingerprint(self) -> Fingerprint:
         found, memory = self.found, self._memory
@@ -160,7 +168,12 @@ class Search:
         assert self._selector
         key = await key_of(given.frame, given.locator, given.look)
         sighting = await Crowd(await take_survey(given.frame)).sighting_of(given.look, key)
-        if self._anew or not self._memory:
+        old = self._disproved
+        if old and old.given == old.hash(self._selector.spelling) and not self._selector.is_ref:
+            verdict = Judge(self._action, old, self._rule).weigh(
+                sighting, given.look, selected=True
+            )
+        elif self._anew or not self._memory:
             named = bool(self._memory and self._memory.gist)
             verdict = self._judge.objection(sighting, strictly=named) or Verdict(1, identified=True)
         elif self._home and given.frame is not self._home:

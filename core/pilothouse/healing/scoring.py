@@ -8,7 +8,7 @@ from pilothouse.healing.attempts import Reason
 from pilothouse.healing.contracts import Rule
 from pilothouse.healing.fingerprint import Fingerprint
 from pilothouse.healing.look import Look
-from pilothouse.healing.sightings import PRESSED, SOUP, Sighting, kind_of
+from pilothouse.healing.sightings import PRESSED, SOUP, Crowd, Sighting, kind_of
 
 THRESHOLD = 0.6
 MARGIN = 0.1  # between the best two
@@ -38,6 +38,7 @@ class Verdict:
     reason: Reason | None = None
     note: str = ""
     identified: bool = False  # a stable attribute or a selector agrees, and so does the name
+    intact: bool = False  # its row or card says all that it did
 
 
 def _stale(note: str) -> Verdict:
@@ -60,6 +61,12 @@ class Judge:
             return _stale("that name was another control's")
         least = names.DOUBTFUL if self._may_be_renamed and not strictly else names.EXTENDED
         return None if self._name(sighting) >= least else _stale("it has another name")
+
+    def candidates(self, crowd: Crowd) -> list[Sighting]:
+        """A contract that lists no roles means a control, and not a heading of that name."""
+        has_role = self.memory or (self.rule and self.rule.roles)
+        sightings = (each for each in crowd.sightings if has_role or each.node.interactive)
+        return [each for each in sightings if not self.objection(each)]
 
     def is_akin(self, sighting: Sighting) -> bool:
         if self.memory and set(self.memory.gist) & set(self.memory.hash.gist(sighting.name)):
@@ -90,7 +97,8 @@ class Judge:
         if confidence < THRESHOLD:
             return Verdict(confidence, Reason.LOW_CONFIDENCE, f"under {THRESHOLD}")
         identified = bool(traits - {"kind"} or selected) and name >= names.REWORDED
-        return Verdict(confidence, identified=identified)
+        intact = memory and memory.anchors and memory.anchors.hold_fully(sighting, memory.hash)
+        return Verdict(confidence, identified=identified, intact=bool(intact))
 
     def _refusal(
         self, memory: Fingerprint, sighting: Sighting, look: Look, traits: set[str]
@@ -152,11 +160,14 @@ def _doubt(
     evidence: dict[str, float],
 ) -> str:
     if evidence["name"] == names.EXTENDED and not traits - {"id"}:
-        return "its name has gained words that may matter"
+        return "its name has changed by words that may matter"
+    strangers = evidence["neighbours"] < 0.5
+    titled_alike = memory.section and evidence["section"]
+    if look.in_dialog and memory.neighbours and strangers and not titled_alike:
+        return "the dialog is about something else"  # one dialog, ids and all, serves many ends
     section = memory.hash.gist(sighting.section)
     if memory.anchors or traits & _IDS or set(section) & set(memory.section):
         return ""
-    strangers = evidence["neighbours"] < 0.5
     others = memory.hash.vocabulary(sighting.survey.texts_outside(sighting.section))
     left = _share(memory.neighbours, others)
     left_behind = left >= 0.5 and left > evidence["neighbours"]

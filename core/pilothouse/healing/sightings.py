@@ -8,6 +8,7 @@ from playwright.async_api import Locator
 from pilothouse.healing.look import Look, look_at
 from pilothouse.healing.names import spelling
 from pilothouse.healing.survey import LANDMARKS, Survey, is_part, says, text_of
+from pilothouse.snapshots.signs import ageless
 from pilothouse.snapshots.tree import FIELDS, Node
 
 SOUP = {"clickable", "generic"}
@@ -75,7 +76,7 @@ class Sighting:
         """A link in a row is among its texts, since it is often the title."""
         in_row = holder.role in _ROWS
         return [
-            self._value_of(says(leaf))
+            self._value_of(ageless(says(leaf)))
             for leaf in self.survey.leaves_in(holder, _MOST_LEAVES)
             if of_controls == (leaf.interactive and not _is_title(leaf, in_row))
             and spelling(says(leaf)) != self.spelling
@@ -98,7 +99,7 @@ class Sighting:
     def __str__(self) -> str:
         holders = self.holders if self.row or self.twins else []
         texts = [*(text for each in holders[:3] for text in self.texts_in(each)), self.section]
-        within = next((text for text in texts if not text.isdigit()), "")
+        within = next((text for text in texts if text.strip() and not text.isdigit()), "")
         return f'{self.role} "{self.name}"'.removesuffix(' ""') + f' in "{within}"' * bool(within)
 
 

@@ -9,7 +9,8 @@ from playwright.async_api import Error, Frame, Locator
 
 from pilothouse.healing.look import Look
 from pilothouse.snapshots import signs
-from pilothouse.snapshots.tree import FIELDS, Node, read_tree
+from pilothouse.snapshots.outline import name_of
+from pilothouse.snapshots.tree import CONTROLS, FIELDS, Node, read_tree
 
 LANDMARKS = {"banner", "navigation", "contentinfo", "complementary", "main", *signs.DIALOGS}
 _SECTIONS = LANDMARKS | {"form", "group", "region", "search", "radiogroup", "tabpanel"}
@@ -146,6 +147,8 @@ def is_part(node: Node) -> bool:
 
 
 def text_of(node: Node) -> str:
+    if node.role in CONTROLS:
+        return name_of(node)
     return node.name or " ".join(signs.content(node))
 
 

@@ -15,6 +15,10 @@ _AGE = re.compile(r"\b(just now|(an?|\d+) ?[a-z]+ ago)\b", re.IGNORECASE)
 Words = tuple[str, ...]
 
 
+def ageless(text: str) -> str:
+    return _AGE.sub("", text)
+
+
 def content(holder: Node) -> Words:
     """What tells a record from the others, less what changes while it stays the same record."""
     return _words(list(_leaves(holder, _LISTS | _NEWS)))
@@ -38,7 +42,7 @@ def question(dialog: Node) -> Words:
 def label(node: Node) -> str:
     """A button's name or a field's value, either of which may be what names a record."""
     text = node.name if node.role == "button" else node.text if _is_field(node) else ""
-    return "" if re.fullmatch(r"\d\d?", text) else _AGE.sub("", text)  # a quantity names nothing
+    return "" if re.fullmatch(r"\d\d?", text) else ageless(text)  # a quantity names nothing
 
 
 def labelled(holder: Node) -> list[Node]:
@@ -91,4 +95,4 @@ def _words(leaves: list[Node]) -> Words:
     texts = [n.text or n.name for n in leaves if n.role != "button" and not _is_field(n)]
     words = [*texts, *(n.name for n in leaves if _is_field(n))]
     words = words if any(words) else [n.name for n in leaves if n.role == "button"]
-    return tuple(filter(None, (_AGE.sub("", word).strip() for word in words)))
+    return tuple(filter(None, (ageless(word).strip() for word in words)))

@@ -1,4 +1,4 @@
-// What healing needs to know of a control, beyond the accessibility tree. Never a field's value.
+// What healing needs to know of a control, beyond the accessibility tree.
 (target) => {
   const PRESSED = "a[href], button, summary, [role=button], [role=link], [role=menuitem], [role=tab]";
   const points = (node) => getComputedStyle(node).cursor === "pointer";
@@ -7,8 +7,37 @@
   const isWrapper = target.matches("div, span") && points(wrapped) && wrapped.textContent.trim() === target.textContent.trim();
   const element = target.control ?? target.closest(PRESSED) ?? (isWrapper ? wrapped : target);
   const root = element.getRootNode();
-  const text = (node) => (node?.textContent ?? "").slice(0, 4000).replace(/\s+/g, " ").trim();
   const attribute = (node, name) => node.getAttribute(name) ?? "";
+
+  // The tree as it is drawn, through shadow roots and slots.
+  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+  const childrenOf = (node) => {
+    const assigned = node.localName === "slot" ? node.assignedNodes() : [];
+    return assigned.length ? assigned : (node.shadowRoot ?? node).childNodes;
+  };
+  const around = (node, selector) => {
+    while (node && !node.matches(selector)) node = parentOf(node);
+    return node;
+  };
+  const text = (top, extra = () => "") => {
+    let all = "";
+    const read = (node) => {
+      if (node.nodeType === Node.TEXT_NODE) all += node.data.slice(0, 4000);
+      if (node.nodeType !== Node.ELEMENT_NODE || ["style", "script"].includes(node.localName)) return;
+      all += extra(node);
+      for (const child of childrenOf(node)) if (all.length < 4000) read(child);
+    };
+    if (top) read(top);
+    return all.replace(/\s+/g, " ").trim();
+  };
+  const labelled = (node) => attribute(node, "alt") + attribute(node, "aria-label");
+  // A row may be named by nothing but what its other fields hold.
+  const held = (node) =>
+    labelled(node) + (node !== element && node.matches("input:is(:not([type]), [type=text], [type=email])") ? node.value : "");
+  const everywhere = (scope, selector) => [
+    ...scope.querySelectorAll(selector),
+    ...[...scope.querySelectorAll("*")].flatMap((each) => (each.shadowRoot ? everywhere(each.shadowRoot, selector) : [])),
+  ];
   const isField = (node) => node.matches("input, textarea, select") || node.isContentEditable;
   const isShown = (node) => {
     const box = node.getBoundingClientRect();
@@ -35,28 +64,30 @@
     .flatMap((part) => (part.localName === "i" ? ["class"] : DRAWN).map((name) => attribute(part, name)))
     .join("");
 
-  // It is stored, so it names nothing that could be the page's text.
+  // It is stored, so it is made of the author's names for things, and of no text that is shown.
   const path = (node) => {
     const [handle] = handles(node, [...TEST_IDS, "id", "name"]);
     const parent = node.parentElement ?? node.parentNode.host;
     if (handle || !parent) return handle ?? "html";
-    const alike = [...node.parentNode.children].filter((each) => each.localName === node.localName);
-    return `${path(parent)} > ${CSS.escape(node.localName)}:nth-of-type(${alike.indexOf(node) + 1})`;
+    let place = 0;
+    for (let each = node; each; each = each.previousElementSibling) place += each.localName === node.localName;
+    return `${path(parent)} > ${CSS.escape(node.localName)}:nth-of-type(${place})`;
   };
 
   const signature = (node) => {
     const labels = attribute(node, "aria-labelledby").split(" ").map((id) => id && root.getElementById(id));
     const names = ["role", "type", "aria-label", "placeholder", "title", "alt"];
-    const content = isField(node) ? "" : text(node) || attribute(node, "class") + node.innerHTML;
+    const content = isField(node) ? "" : text(node, labelled) || attribute(node, "class") + node.innerHTML;
     return [
       ...names.map((name) => attribute(node, name)),
-      ...[...labels, ...(node.labels ?? [])].map(text),
+      ...[...labels, ...(node.labels ?? [])].map((label) => text(label)),
       ["submit", "button", "reset"].includes(node.type) ? node.value : "",
       content,
     ].join("\n");
   };
   const own = signature(element);
-  const twins = [...root.querySelectorAll(CSS.escape(element.localName))].filter(
+  const tag = CSS.escape(element.localName);
+  const twins = (root === document ? [...root.querySelectorAll(tag)] : everywhere(document, tag)).filter(
     (each) =>
       each !== element &&
       each.childElementCount === element.childElementCount &&
@@ -65,13 +96,15 @@
   );
   // Its side of the page: all that surrounds it and none of its twins.
   let side = element;
-  const apart = (node) => node && !twins.some((twin) => node.contains(twin));
-  while (twins.length && apart(side.parentElement)) side = side.parentElement;
+  const theirs = new Set();
+  for (let node of twins) for (; node && !theirs.has(node); node = parentOf(node)) theirs.add(node);
+  while (twins.length && parentOf(side) && !theirs.has(parentOf(side))) side = parentOf(side);
   let before = side.previousSibling;
   while (before && !(text(before) && before.localName !== element.localName)) before = before.previousSibling;
-  const record = twins.length ? [text(side), text(side) === text(element) ? text(before) : ""] : [];
+  const record = twins.length ? [text(side, held), text(side) === text(element) ? text(before) : ""] : [];
   let near = element;
-  while (near.parentElement && text(near) === text(element)) near = near.parentElement;
+  while (parentOf(near) && text(near) === text(element)) near = parentOf(near);
+  const dialog = around(element, "dialog, [role=dialog], [role=alertdialog]");
   const heading = [...root.querySelectorAll("h2, h3, h4, h5, h6, legend")].findLast(
     (each) => each.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING,
   );
@@ -95,7 +128,8 @@
     editable: takesText || element.matches("input:is([type=range], [type=color])"),
     pointer: points(element),
     private: element.type === "password",
-    in_form: Boolean(element.closest("form, dialog, [role=dialog], [role=alertdialog]")),
+    in_form: Boolean(dialog ?? around(element, "form")),
+    in_dialog: Boolean(dialog),
     traits,
     hint: ["id", "name", "class"].map((name) => attribute(element, name)).join(" ").replace(/[-_]/g, " "),
     twins: twins.length,
@@ -104,9 +138,9 @@
       own,
       traits,
       record,
-      text(element.parentElement?.closest("tr, li, [role=row], [role=listitem], article")),
+      text(around(parentOf(element), "tr, li, [role=row], [role=listitem], article")),
     ]),
-    setting: JSON.stringify([text(near).slice(0, 500), text(heading)]),
+    setting: JSON.stringify([text(near).slice(0, 500), text(heading), text(dialog)]),
     centre: [box.x + box.width / 2 + scrollX, box.y + box.height / 2 + scrollY].map(Math.round),
     browser: [navigator.userAgent.replace(/[\d.]+/g, ""), navigator.language, innerWidth].join(),
   };

@@ -57,12 +57,9 @@ async def list_intents(stage: Stage) -> Outcome:
     repeatable=True,
 )
 async def forget(stage: Stage, name: str) -> Outcome:
-    cache = stage.harbour.intents
-    keys = [key for key in cache.keys(host_of(stage.page.url)) if key.intent == name]
-    for key in keys:
-        cache.evict(key)
-    text = f"Forgot {name}." if keys else f"Nothing was remembered of {name}."
-    return Outcome({"forgotten": [key.action for key in keys]}, text)
+    actions = stage.harbour.intents.forget(host_of(stage.page.url), name)
+    text = f"Forgot {name}." if actions else f"Nothing was remembered of {name}."
+    return Outcome({"forgotten": actions}, text)
 
 
 @verb(
