@@ -7,7 +7,7 @@ from playwright.async_api import Locator
 
 from pilothouse.healing.look import Look, look_at
 from pilothouse.healing.names import spelling
-from pilothouse.healing.survey import LANDMARKS, Survey, is_part, says, text_of
+from pilothouse.healing.survey import LANDMARKS, Survey, text_of
 from pilothouse.snapshots.signs import ageless
 from pilothouse.snapshots.tree import FIELDS, Node
 
@@ -74,12 +74,12 @@ class Sighting:
 
     def texts_in(self, holder: Node, *, of_controls: bool = False) -> list[str]:
         """A link in a row is among its texts, since it is often the title."""
-        in_row = holder.role in _ROWS
+        in_row, said = holder.role in _ROWS, self.survey.said
         return [
-            self._value_of(ageless(says(leaf)))
+            self._value_of(ageless(said[leaf]))
             for leaf in self.survey.leaves_in(holder, _MOST_LEAVES)
             if of_controls == (leaf.interactive and not _is_title(leaf, in_row))
-            and spelling(says(leaf)) != self.spelling
+            and spelling(said[leaf]) != self.spelling
         ]
 
     def phrases(self, holder: Node | None) -> list[str]:
@@ -111,7 +111,7 @@ def _is_title(control: Node, in_row: bool) -> bool:
 class Crowd:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self.sightings = [self._sight(n) for n in survey.nodes if n.key and not is_part(n)]
+        self.sightings = [self._sight(n) for n in survey.nodes if n.key and n not in survey.parts]
         self.families = defaultdict[object, list[Sighting]](list)
         for sighting in self.sightings:
             kind, _, name = sighting.family

@@ -30,7 +30,12 @@ class Survey:
             self._ends[node.parent] = max(self._ends[node.parent], self._ends[node])
         headings = [node for node in self.nodes if node.role == "heading"]
         self.titles = [text_of(node) for node in headings if node.states.get("level") == 1]
-        self._leaves = [index for index, node in enumerate(self.nodes) if says(node)]
+        self.parts: set[Node] = set()  # which are only the text or the icon of a control
+        for node in self.nodes:
+            if node.interactive or node in self.parts:
+                self.parts.update(each for each in node.children if not each.interactive)
+        self.said = {node: _says(node) for node in self.nodes if node not in self.parts}
+        self._leaves = [index for index, node in enumerate(self.nodes) if self.said.get(node)]
 
     @cached_property
     def sections(self) -> dict[Node, str]:
@@ -57,12 +62,12 @@ class Survey:
     def texts_outside(self, section: str) -> list[str]:
         """All of them, for a part that has no name."""
         leaves = (self.nodes[index] for index in self._leaves)
-        return [says(leaf) for leaf in leaves if not section or self.sections[leaf] != section]
+        return [self.said[leaf] for leaf in leaves if not section or self.sections[leaf] != section]
 
     @cached_property
     def labels(self) -> Counter[str]:
         """How often each "Label" of "Label: value" occurs."""
-        parts = (says(self.nodes[index]).partition(": ") for index in self._leaves)
+        parts = (self.said[self.nodes[index]].partition(": ") for index in self._leaves)
         return Counter(label for label, _, value in parts if value)
 
     def leaves_in(self, holder: Node, most: int) -> list[Node]:
@@ -78,7 +83,7 @@ class Survey:
         first = self._span(node)[0]
         for index in reversed(self._leaves[max(first - 2 * _NEIGHBOURS, 0) : first]):
             if not self.nodes[index].interactive or self.nodes[index].role == "link":
-                return says(self.nodes[index])
+                return self.said[self.nodes[index]]
         return ""
 
     def label_of(self, field: Node) -> str:
@@ -87,7 +92,7 @@ class Survey:
         between = self.nodes[self._leaves[first - 1] : self._index[field]] if first else []
         if not between or any(each.interactive or each.role == "heading" for each in between):
             return ""
-        return says(between[0])
+        return self.said[between[0]]
 
     def neighbours_of(self, node: Node) -> list[str]:
         start, end = self._span(node)
@@ -99,7 +104,7 @@ class Survey:
             first, last = self._span(outer)
             near = self._leaves[max(first, start - _NEIGHBOURS) : start]
             near += self._leaves[end : min(last, end + _NEIGHBOURS)]
-        return [says(self.nodes[index])[:80] for index in near]
+        return [self.said[self.nodes[index]][:80] for index in near]
 
     def _span(self, node: Node) -> tuple[int, int]:
         """Of its leaves among all."""
@@ -141,21 +146,16 @@ def _short_of_frames(top: Node) -> list[Node]:
     return nodes
 
 
-def is_part(node: Node) -> bool:
-    """Whether it is only the text or the icon of a control."""
-    return not node.interactive and any(outer.interactive for outer in node.ancestors())
-
-
 def text_of(node: Node) -> str:
     if node.role in CONTROLS:
         return name_of(node)
     return node.name or " ".join(signs.content(node))
 
 
-def says(node: Node) -> str:
+def _says(node: Node) -> str:
     """What a field holds, or offers, is not about the page."""
     if node.role in FIELDS or node.editable:
         return node.name
     if node.interactive:
         return "" if node.role == "option" else text_of(node)
-    return "" if node.children or is_part(node) else node.name or node.text
+    return "" if node.children else node.name or node.text

@@ -74,13 +74,15 @@
     return `${path(parent)} > ${CSS.escape(node.localName)}:nth-of-type(${place})`;
   };
 
+  // Asking each of many twins for its `labels` would take quadratic time.
+  const labelsOf = Map.groupBy(root.querySelectorAll("label"), (label) => label.control);
   const signature = (node) => {
     const labels = attribute(node, "aria-labelledby").split(" ").map((id) => id && root.getElementById(id));
     const names = ["role", "type", "aria-label", "placeholder", "title", "alt"];
     const content = isField(node) ? "" : text(node, labelled) || attribute(node, "class") + node.innerHTML;
     return [
       ...names.map((name) => attribute(node, name)),
-      ...[...labels, ...(node.labels ?? [])].map((label) => text(label)),
+      ...[...labels, ...(labelsOf.get(node) ?? [])].map((label) => text(label)),
       ["submit", "button", "reset"].includes(node.type) ? node.value : "",
       content,
     ].join("\n");
