@@ -13,12 +13,12 @@ CHECK_PYTHON = \
 	$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
 	echo "$(PYTHON) lacks venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
 
-.PHONY: demo test lint screenshots reference browser constraints
+.PHONY: demo test lint screenshots reference browser agent-browser constraints
 
 demo: browser
 	$(BIN)/pilothouse demo
 
-test: browser
+test: browser agent-browser
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(READY)
@@ -36,6 +36,9 @@ reference: $(READY)
 
 browser: $(READY)
 	$(BIN)/pilothouse install
+
+agent-browser: $(READY)
+	$(BIN)/python -m tests.harness.agent_browser
 
 $(READY): pyproject.toml constraints.txt
 	@$(BIN)/python -c 'import pip' 2>/dev/null || { $(CHECK_PYTHON); $(PYTHON) -m venv .venv; }

@@ -1,5 +1,6 @@
 import itertools
 import os
+import tempfile
 
 import pytest
 
@@ -12,6 +13,9 @@ _numbers = itertools.count(1)
 
 for _name in ("PILOTHOUSE_SESSION", "AGENT_BROWSER_SESSION", "PILOTHOUSE_AGENT"):
     os.environ.pop(_name, None)
+# No hub of a test may find the sessions of whoever runs it.
+_nobodys = tempfile.TemporaryDirectory(prefix="pilothouse-test-")
+os.environ["AGENT_BROWSER_SOCKET_DIR"] = os.environ["PI_AGENT_BROWSER_SOCKET_DIR"] = _nobodys.name
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,7 @@ from pilothouse.sessions.checkpoint import Checkpoint
 from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
 from pilothouse.sessions.helm import Helm
+from pilothouse.sessions.session import Session
 from pilothouse.storage.database import open_database
 from pilothouse.storage.journal import Journal, Unwritable
 from pilothouse.storage.scratch import Scratch
@@ -29,6 +30,7 @@ from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 from pilothouse.tasks.board import Tasks
 from pilothouse.tasks.seclusion import Seclusion
+from pilothouse.watching.watchlist import Watchlist
 
 
 class Harbour:
@@ -50,16 +52,29 @@ class Harbour:
         self.tickets = Tickets(config, self.journal, beacon)
         self.helm = Helm(self.tickets, self.journal, beacon)
         self.links = Links(Address(config, beacon), beacon)
-        self.checkpoint = Checkpoint(home, config, self.grants, self.links.address.is_own)
+        pool = BrowserPool(Path(home.state_folder, "browsers"))
+        self.watched = Watchlist(config, pool.driver, self.helm.consoles, beacon)
+        self.checkpoint = Checkpoint(
+            home, config, self.grants, self.links.address.is_own, self.watched.owns
+        )
         self.recordings = Recordings(Shelf(home.state_folder), config, self.checkpoint, beacon)
         self.continuity = Continuity(self.vault)
-        pool, passage = BrowserPool(Path(home.state_folder, "browsers")), self.checkpoint.passage
         self.fleet = Fleet(
-            pool, config, self.tickets, self.grants, self.continuity, beacon, passage
+            pool,
+            config,
+            self.tickets,
+            self.grants,
+            self.continuity,
+            beacon,
+            self.checkpoint.passage,
         )
         self.managed = Leases(self.fleet, self.tickets, self.links, self.recordings, self.vault)
         self.tasks = Tasks(self.helm, self.journal, self.vault, beacon)
         self.seclusion = Seclusion(self.managed, self.recordings)
+
+    def in_sight(self, name: str) -> Session | None:
+        """For the operator alone, since it may be a watched one."""
+        return self.fleet.sessions.get(name) or self.watched.sessions.get(name)
 
     def expire_tickets(self) -> None:
         for ticket in list(self.tickets.pending.values()):

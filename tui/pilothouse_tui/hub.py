@@ -21,7 +21,14 @@ from pilothouse.wire.events import (
     Welcome,
 )
 from pilothouse.wire.orders import Order, ReturnHelm, Watch
-from pilothouse.wire.state import Entry, RecordingInfo, RequestInfo, SessionInfo, TaskInfo
+from pilothouse.wire.state import (
+    WATCHED_PREFIX,
+    Entry,
+    RecordingInfo,
+    RequestInfo,
+    SessionInfo,
+    TaskInfo,
+)
 
 FEED_LENGTH = 200
 _RETRY_SECONDS = 0.5
@@ -52,8 +59,16 @@ class Hub:
     def connected(self) -> bool:
         return self._link is not None
 
+    @property
+    def gated_sessions(self) -> list[SessionInfo]:
+        return [session for session in self.sessions if session.gated]
+
     def session(self, name: str | None) -> SessionInfo | None:
         return next((session for session in self.sessions if session.name == name), None)
+
+    def is_watched(self, name: str | None) -> bool:
+        """By its name, so that the answer is the same once it has closed."""
+        return name is not None and name.startswith(WATCHED_PREFIX)
 
     def handoff(self, session: str) -> RequestInfo | None:
         handoffs = (request for request in self.requests if request.kind == "handoff")

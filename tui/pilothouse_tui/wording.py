@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.filesize import decimal
 from textual.content import Content
 
-from pilothouse.wire.state import RecordingInfo, SessionInfo, TabInfo, TaskInfo
+from pilothouse.wire.state import RecordingInfo, RemoteInfo, SessionInfo, TabInfo, TaskInfo
 from pilothouse_tui.plain import plain
 
 MUTED = "$foreground 62%"
@@ -36,6 +36,7 @@ _STATES = {
     "helm": Mark("◉", "you have the helm", "bold $text-accent"),
     "paused": Mark("‖", "paused", "$text-secondary"),
     "lost": Mark("✕", "lost", "$text-error"),
+    "watched": Mark("◌", "watched", MUTED),
 }
 _OUTCOMES = {
     "running": ("●", "$text-primary"),
@@ -62,6 +63,11 @@ _TASK_MARKS = {
     "failed": Mark("✕", "failed", "$text-error"),
     "canceled": Mark("■", "canceled", MUTED),
 }
+_HEALTH_MARKS = {
+    "down": Mark("✕", "down", "bold $text-error"),
+    "up": Mark("●", "up", "$text-success"),
+    "untried": Mark("○", "untried", MUTED),
+}
 KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
 
 
@@ -70,6 +76,14 @@ def state_mark(session: SessionInfo, console: str | None) -> Mark:
     if session.state == "helm" and session.helm != console:
         return mark._replace(word="helm via link" if session.helm_via_link else "helm taken")
     return mark
+
+
+def remote_label(remote: RemoteInfo) -> Content:
+    mark = _HEALTH_MARKS[remote.health]
+    load = f"{remote.load}/{remote.capacity}" if remote.capacity else f"{remote.load} left"
+    detail = f"({one_line(remote.problem)})" if remote.problem else load
+    label = mark._replace(word=f"{one_line(remote.name)} {mark.word}").label
+    return label + Content.styled(f" {detail}", MUTED)
 
 
 def rec_mark(recordings: list[RecordingInfo]) -> Mark:

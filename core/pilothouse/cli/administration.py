@@ -90,7 +90,9 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
             pid = stop_hub(home)
             return {"stopped": bool(pid)}, "Stopped the hub." if pid else "The hub is not running."
         case "status":
-            return _status(home)
+            from pilothouse.cli.status import report
+
+            return report(home)
         case "install":
             from pilothouse.checkup import install
 
@@ -121,18 +123,3 @@ def _serve(home: Home) -> int:
     except (AlreadyRunning, DatabaseTooNew) as error:
         raise refused(str(error)) from None
     return 0
-
-
-def _status(home: Home) -> tuple[object, str]:
-    hub = agent.status(home)
-    if hub is None:
-        return {"running": False}, "The hub is not running. Any command starts it."
-    lines = [
-        f"Hub {hub['version']} is running (pid {hub['pid']}), preset {hub['preset']}.",
-        f"Consoles: {hub['consoles']}. Waiting requests: {hub['pendingRequests']}. "
-        f"Browsers: {len(hub['browserPids'])}. Sessions: {len(hub['sessions'])}.",
-        *(f"  {session['name']} ({session['agent']})" for session in hub["sessions"]),
-    ]
-    if hub["configProblem"]:
-        lines.append(f"The config has a problem: {hub['configProblem']}")
-    return {"running": True, **hub}, "\n".join(lines)

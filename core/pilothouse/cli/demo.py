@@ -50,6 +50,7 @@ def _staged(browser: str, beat: float) -> Iterator[tuple[Home, Shop, Story]]:
     with tempfile.TemporaryDirectory(prefix="pilothouse-demo-") as root, open_shop() as shop:
         home = Home(root)
         config = f"[browser]\nexecutable = {json.dumps(browser, ensure_ascii=False)}\n"
+        config += "[watching]\nenabled = false\n"  # the user's own sessions are no part of it
         Path(home.config_file).write_text(config, "utf-8")
         workplace(home).mkdir()
         story = Story(home, shop, beat)

@@ -30,6 +30,12 @@ def _endpoint(value: Any) -> str:
     return str(value).strip()
 
 
+def _folder(value: str) -> str:
+    if not value.startswith(("/", "~/")) or "\0" in value:
+        raise ValueError("write a path that starts with / or ~/")
+    return value
+
+
 def _distinct(remotes: "list[Remote]") -> "list[Remote]":
     if len({remote.name for remote in remotes}) < len(remotes):
         raise ValueError("two have the same name")
@@ -40,6 +46,7 @@ Keyword = BeforeValidator(_lower)
 LIMIT = 10**8  # for any figure: far above what is useful, and below what overflows a date
 Site = Annotated[OriginPattern, PlainValidator(_origin_pattern)]
 BaseUrl = Annotated[str, PlainValidator(_base_url)]
+Folder = Annotated[str, AfterValidator(_folder)]
 Name = Annotated[str, Field(min_length=1)]
 Decision = Literal["allow", "ask", "deny"]
 Preset = Literal["open", "supervised", "strict"]
@@ -121,6 +128,11 @@ class SearchSettings(Section):
     brave_base_url: BaseUrl = "https://api.search.brave.com"
 
 
+class WatchingSettings(Section):
+    enabled: bool = True  # whether the sessions of plain agent-browser are shown
+    folders: list[Folder] = []  # beside its usual ones
+
+
 class Settings(Section):
     browser: BrowserSettings = BrowserSettings()
     policy: PolicySettings = PolicySettings()
@@ -131,3 +143,4 @@ class Settings(Section):
     web: WebSettings = WebSettings()
     tasks: TaskSettings = TaskSettings()
     search: SearchSettings = SearchSettings()
+    watching: WatchingSettings = WatchingSettings()

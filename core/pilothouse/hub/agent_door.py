@@ -20,6 +20,7 @@ from pilothouse import __version__
 from pilothouse.concurrency import spawn
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.harbour import Harbour
+from pilothouse.hub import overview
 from pilothouse.hub.exchanges import REJOIN_SECONDS, Exchange, Exchanges
 from pilothouse.pipeline.admission import implicit_name
 from pilothouse.pipeline.call import Caller, Reply
@@ -166,7 +167,13 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
                 "pendingRequests": len(harbour.tickets.pending),
                 "browserPids": harbour.fleet.pool.pids,
                 "sandboxed": harbour.fleet.pool.sandboxed,
-                "sessions": [{"name": s.name, "agent": s.agent} for s in harbour.fleet.live],
+                "sessions": [
+                    {"name": s.name, "agent": s.agent, "place": overview.place_of(harbour, s)}
+                    for s in harbour.fleet.live
+                ],
+                "watchedSessions": len(harbour.watched.sessions),  # their names are the operator's
+                "remotes": [each.model_dump() for each in overview.remotes(harbour)],
+                "queuedSessions": harbour.fleet.pool.remotes.waiting,
             }
         )
 

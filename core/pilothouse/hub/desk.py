@@ -9,7 +9,6 @@ from typing import Any
 import anyio
 
 from pilothouse.browser.screen import photograph
-from pilothouse.browser.tab import Tab
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
@@ -21,6 +20,7 @@ from pilothouse.recording.recording import Recording
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Query
 from pilothouse.supervision.tickets import Ticket
+from pilothouse.watching.onlooker import photograph_as_it_is
 from pilothouse.wire import orders
 from pilothouse.wire.events import Reply
 
@@ -54,13 +54,13 @@ class Desk:
             case orders.Approve() | orders.Deny() | orders.Answer():
                 self._decide(order)
             case _ if isinstance(order, HelmOrder):
-                await self._helmsman.obey(self._session(order.session), order)
+                await self._helmsman.obey(self._in_sight(order.session), order)
             case orders.Watch():
                 self._lookout.watch(order.session, order.tab)
             case orders.NextFrame():
                 self._lookout.allow_next()
             case orders.TakeScreenshot():
-                png = await photograph(self._tab(self._session(order.session), order.tab))
+                png = await self._photograph(self._in_sight(order.session), order.tab)
                 return {"png": base64.b64encode(png).decode()}
             case orders.GetLink():
                 return {"url": await self._link(self._session(order.session), order)}
@@ -93,18 +93,24 @@ class Desk:
                 return {"entries": harbour.journal.latest(query, order.limit, order.before)}
         return None
 
-    def _session(self, name: str) -> Session:
-        if name not in self._harbour.fleet.sessions:
+    def _in_sight(self, name: str) -> Session:
+        if (session := self._harbour.in_sight(name)) is None:
             raise ValueError(f"Session {name} has closed.")
-        return self._harbour.fleet.sessions[name]
+        return session
+
+    def _session(self, name: str) -> Session:
+        if (session := self._in_sight(name)).kind == "watched":
+            raise ValueError("That session is only watched. You can see it and take its helm.")
+        return session
 
     def _recording(self, id: str) -> Recording:
         if id not in self._harbour.recordings.all:
             raise ValueError("That recording has been deleted.")
         return self._harbour.recordings.all[id]
 
-    def _tab(self, session: Session, id: str | None = None) -> Tab:
-        return session.browsing.find_tab(id) if id and session.browsing else session.require_tab()
+    async def _photograph(self, session: Session, id: str | None) -> bytes:
+        tab = session.browsing.find_tab(id) if id and session.browsing else session.require_tab()
+        return await (photograph_as_it_is if session.kind == "watched" else photograph)(tab)
 
     def _ticket(self, id: str, *kinds: str) -> Ticket:
         self._harbour.expire_tickets()

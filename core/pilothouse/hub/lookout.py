@@ -65,7 +65,7 @@ class Lookout:
 
     def _subject(self) -> tuple[int, Session | None, Tab | None]:
         name, tab_id = self._wanted
-        session = self._harbour.fleet.sessions.get(name or "")
+        session = self._harbour.in_sight(name or "")
         tabs = session.browsing.tabs if session and session.browsing else []
         chosen = next((tab for tab in tabs if tab.id == tab_id), None)
         return self._requests, session, chosen or (session.tab if session else None)

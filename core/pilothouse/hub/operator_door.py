@@ -4,6 +4,7 @@ import hmac
 import secrets
 from collections import deque
 from contextlib import suppress
+from itertools import chain
 
 import anyio
 from anyio.abc import TaskGroup
@@ -131,7 +132,7 @@ def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
             consoles.discard(id)
             harbour.beacon.flash()
             grace = harbour.config.settings.policy.helm_grace_seconds
-            sessions = harbour.fleet.sessions.values()
+            sessions = chain(harbour.fleet.sessions.values(), harbour.watched.sessions.values())
             spawn(harbour.helm.outwait(id, lambda: id in consoles, grace, sessions))
 
     return Starlette(routes=[WebSocketRoute("/console", console)])

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import asdict
 from functools import lru_cache
 
 from pilothouse.browser.logs import Line
@@ -12,6 +13,7 @@ from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Session
 from pilothouse.tasks.task import Task
 from pilothouse.text import encodable, shorten
+from pilothouse.watching.session import WatchedSession
 from pilothouse.wire import events, state
 
 _LINES = 300
@@ -28,6 +30,7 @@ def topics(harbour: Harbour) -> list[events.Event]:
         for session in harbour.fleet.sessions.values()
         if session.name in waiting or _is_in_use(harbour, session)
     ]
+    sessions += map(_watched, harbour.watched.sessions.values())
     return [
         events.Controls(
             preset=harbour.config.settings.policy.preset,
@@ -35,6 +38,8 @@ def topics(harbour: Harbour) -> list[events.Event]:
             all_paused=helm.all_paused,
             paused_agents=sorted(helm.paused_agents),
             grants=list(harbour.grants.all),
+            remotes=remotes(harbour),
+            queued=harbour.fleet.pool.remotes.waiting,
         ),
         events.Sessions(sessions=sessions),
         events.Requests(requests=[ticket.info for ticket in harbour.tickets.pending.values()]),
@@ -81,7 +86,29 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         idle_deadline=idle_deadline and int(idle_deadline),
         cdp_clients=links.connected(session, "cdp"),
         viewers=links.connected(session, "live") + links.connected(session, "view"),
+        place=place_of(harbour, session),
     )
+
+
+def _watched(session: WatchedSession) -> state.SessionInfo:
+    return state.SessionInfo(
+        name=session.name,
+        agent=session.agent,
+        kind=session.kind,
+        state="helm" if session.helm else "watched",
+        tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
+        helm=session.helm,
+        place=session.place,
+        unseen=session.unseen,
+    )
+
+
+def place_of(harbour: Harbour, session: Session) -> str | None:
+    return "Electron app" if harbour.launches.serves(session.options.cdp) else session.place
+
+
+def remotes(harbour: Harbour) -> list[state.RemoteInfo]:
+    return [state.RemoteInfo(**asdict(each)) for each in harbour.fleet.pool.remotes.status()]
 
 
 def _running(session: Session, task: Task | None) -> str | None:

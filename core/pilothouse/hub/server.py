@@ -129,11 +129,19 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
             try:
                 async with anyio.create_task_group() as serving:
                     serving.start_soon(_serve_links, harbour, rigging, server)
+                    serving.start_soon(_watch_others, harbour, server)
                     await server.serve(listeners)
             finally:
                 with anyio.CancelScope(shield=True):
                     await harbour.close()
                 group.cancel_scope.cancel()
+
+
+async def _watch_others(harbour: Harbour, main: _Server) -> None:
+    async with anyio.create_task_group() as group:
+        group.start_soon(harbour.watched.run)
+        await harbour.beacon.until(lambda: main.should_exit)
+        group.cancel_scope.cancel()
 
 
 async def _serve_links(harbour: Harbour, rigging: Rigging, main: _Server) -> None:

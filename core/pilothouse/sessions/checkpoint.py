@@ -18,6 +18,7 @@ from pilothouse.supervision.policy import LOOKING, decide
 
 OWN_FILES = "Pilothouse's own config and secrets are out of bounds for every command."
 OWN_PORT = "That is Pilothouse's own address, which is out of bounds for every command and page."
+WATCHED_PORT = "That address belongs to a session of agent-browser, so it is out of bounds."
 
 
 class Unapproved(Exception):
@@ -33,9 +34,15 @@ def path_of(file_url: str) -> str:
 
 class Checkpoint:
     def __init__(
-        self, home: Home, config: LiveConfig, grants: Grants, is_own: Callable[[str], bool]
+        self,
+        home: Home,
+        config: LiveConfig,
+        grants: Grants,
+        is_own: Callable[[str], bool],
+        is_watched: Callable[[str], bool],
     ) -> None:
         self._is_own = is_own
+        self._is_watched = is_watched
         self._home = home
         self._config = config
         self._grants = grants
@@ -48,6 +55,8 @@ class Checkpoint:
                 raise blocked(OWN_FILES)
             if self._is_own(need.origin or attached_site(need)):
                 raise blocked(OWN_PORT)
+            if self._is_watched(need.origin or attached_site(need)):
+                raise blocked(WATCHED_PORT)
             ruling = decide(self._config.settings.policy, need, clearance.agent, session.name)
             if ruling.decision == "deny":
                 raise blocked(f"Rule {ruling.rule} of the operator's policy denies {need}.")

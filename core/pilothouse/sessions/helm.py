@@ -72,6 +72,8 @@ class Helm:
         if not session.browsing:
             raise HelmRefused("This session has no browser open.")
         summary = "Took the helm" + " through the live link" * through_link(holder)
+        if session.kind == "watched":
+            summary += " of a watched session, whose agent is not held"
         self._journal.add("helm", session.agent, session.name, summary, "taken", by=by)
         session.helm = holder
         session.changed()

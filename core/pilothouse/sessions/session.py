@@ -23,7 +23,7 @@ from pilothouse.snapshots.refs import Refs
 DIED = "The session's browser has died."
 SINGLE_USE_PREFIX = "managed-"
 
-Kind = Literal["named", "implicit", "script"]
+Kind = Literal["named", "implicit", "script", "watched"]
 Checkpoint = Callable[["Session", Passage], Failure | Need | None]
 
 

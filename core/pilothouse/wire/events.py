@@ -15,6 +15,7 @@ from pilothouse.wire.state import (
     Inspection,
     Model,
     RecordingInfo,
+    RemoteInfo,
     RequestInfo,
     SessionInfo,
     TaskInfo,
@@ -56,6 +57,8 @@ class Controls(Model):
     all_paused: bool
     paused_agents: list[str]
     grants: list[GrantInfo]
+    remotes: list[RemoteInfo] = []
+    queued: int = 0  # sessions that wait for room on a remote
 
 
 class Activity(Model):

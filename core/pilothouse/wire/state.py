@@ -1,4 +1,4 @@
-"""What a console is told about sessions, requests, recordings, tasks, grants and the journal.
+"""What a console is told about sessions, requests, recordings, tasks, remotes and the journal.
 
 Strings come from pages and agents. They are redacted, but may hold markup and control codes.
 """
@@ -12,7 +12,9 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-SessionState = Literal["working", "idle", "needs-you", "helm", "paused", "lost"]
+WATCHED_PREFIX = "watched:"  # starts a watched session's name, as no agent's can
+
+SessionState = Literal["working", "idle", "needs-you", "helm", "paused", "lost", "watched"]
 TaskStatus = Literal[
     "queued", "running", "waiting_for_input", "paused", "completed", "failed", "canceled"
 ]
@@ -36,7 +38,7 @@ class TabInfo(Model):
 class SessionInfo(Model):
     name: str
     agent: str
-    kind: Literal["named", "implicit", "script"]
+    kind: Literal["named", "implicit", "script", "watched"]
     state: SessionState
     tabs: list[TabInfo] = []
     helm: str | None = None  # the id of the console or the link viewer that holds it
@@ -47,6 +49,22 @@ class SessionInfo(Model):
     idle_deadline: float | None = None
     cdp_clients: int = 0
     viewers: int = 0  # of the live link, in either form
+    place: str | None = None  # of a browser that is not the usual local one
+    unseen: str | None = None  # why a watched session shows no tabs
+
+    @property
+    def gated(self) -> bool:
+        return self.kind != "watched"
+
+
+class RemoteInfo(Model):
+    name: str
+    kind: str
+    address: str
+    health: Literal["untried", "up", "down"]
+    problem: str | None
+    load: int
+    capacity: int  # 0 once it is gone from the config, while its last sessions run
 
 
 class RecordingInfo(Model):

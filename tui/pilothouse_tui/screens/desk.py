@@ -32,7 +32,8 @@ from pilothouse_tui.widgets.session_list import SessionList
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.widgets.welcome import Welcome
 
-_NEED_A_SESSION = {"watch", "inspect", "screenshot", "zoom", "pause", "cancel", "close"}
+_NEED_A_SESSION = {"watch", "screenshot", "zoom"}
+_NEED_A_GATED_SESSION = {"inspect", "pause", "cancel", "close"}
 _LEAST_UPPER_ROWS = 8
 _SMALL_ROOM = 27
 
@@ -44,6 +45,7 @@ class DeskScreen(DecidingScreen):
     def __init__(self, hub: Hub, opener: Opener) -> None:
         super().__init__(hub, RequestPane())
         self._opener = opener
+        self._offered: object = None  # a watched session has fewer keys
         self.sessions = SessionList(hub)
         self.live = LivePane(hub)
         self.feed = ActivityFeed("Calls and their outcomes appear here.")
@@ -106,6 +108,11 @@ class DeskScreen(DecidingScreen):
                 self.sessions.select(request.session)
         watched = None if self.has_class("-reading") else self.sessions.current
         self.live.follow(watched, self.sessions.picked_tab)
+        if (
+            offered := [self.check_action(each, ()) for each in ("link", "pause")]
+        ) != self._offered:
+            self._offered = offered
+            self.refresh_bindings()
 
     def ready(self) -> Reading | None:
         # The queue's cursor may have moved by a key whose message is still on its way.
@@ -129,8 +136,12 @@ class DeskScreen(DecidingScreen):
             self._show_selection()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action in ("take_helm", "link"):
+        if action == "take_helm":
             return self._helm_target() is not None
+        if action == "link":
+            return self._helm_target() is not None and not self.hub.is_watched(self._helm_target())
+        if action in _NEED_A_GATED_SESSION:
+            return self.sessions.current is not None and self.sessions.current.gated
         if action in _NEED_A_SESSION:
             return self.sessions.current is not None
         if action == "queue":
@@ -209,8 +220,10 @@ class DeskScreen(DecidingScreen):
             self.hub.post(Pause(agent=session.agent, paused=not self.hub.is_paused(session.agent)))
 
     def action_pause_all(self) -> None:
-        controls = self.hub.controls
-        self.hub.post(Pause(agent=None, paused=not (controls and controls.all_paused)))
+        pausing = not (self.hub.controls and self.hub.controls.all_paused)
+        self.hub.post(Pause(agent=None, paused=pausing))
+        if pausing and self.hub.sessions != self.hub.gated_sessions:
+            self.notify("Watched sessions cannot be paused, and go on.", severity="warning")
 
     def action_cancel(self) -> None:
         if session := self.sessions.current:

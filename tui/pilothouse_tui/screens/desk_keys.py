@@ -13,7 +13,7 @@ DESK_KEYS = [
         "t",
         "take_helm",
         "Take helm",
-        "Hold the agent and use its page yourself",
+        "Use this session's page yourself",
         id="session.take-helm",
         show=True,
     ),

@@ -29,6 +29,11 @@ from pilothouse_tui.widgets.live_pane import LivePane
 from pilothouse_tui.wording import one_line
 
 _ACCENT = "$text-accent"
+_NOT_HELD = Content.assemble(
+    ("Watched, not gated. ", "bold"),
+    "This agent is NOT held: it can act on the page now, and it CAN see what you type, "
+    "passwords included.",
+)
 
 
 class HelmScreen(Screen[None]):
@@ -94,7 +99,10 @@ class HelmScreen(Screen[None]):
         if handoff and not trouble:
             asker = (f"{one_line(handoff.agent)} asks: ", "bold")
             notice.update(Content.assemble(asker, one_line(handoff.body)))
-        notice.display = bool(trouble or handoff)
+        watched = self._hub.is_watched(self._session)
+        if watched and not trouble:
+            notice.update(_NOT_HELD)
+        notice.display = bool(trouble or handoff or watched)
         frame.border_title = Content(f"{heading} · {one_line(self._session)}")
         others = len(self._hub.requests) - bool(handoff)
         paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))

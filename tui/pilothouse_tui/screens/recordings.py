@@ -94,7 +94,7 @@ class RecordingsScreen(Screen[None]):
         self.action_turn(0)
 
     def action_turn(self, by: int) -> None:
-        names = [session.name for session in self._hub.sessions]
+        names = [session.name for session in self._hub.gated_sessions]
         index = names.index(self._session) + by if self._session in names else 0
         self._session = names[index % len(names)] if names else None
         hints = [Hint("r", f"Record {one_line(self._session or '')}", "record")] * bool(names)

@@ -84,7 +84,7 @@ class TasksScreen(Screen[None]):
         self.action_turn(0)
 
     def action_turn(self, by: int) -> None:
-        free = (each for each in self._hub.sessions if each.tabs and each.kind != "script")
+        free = (each for each in self._hub.gated_sessions if each.tabs and each.kind != "script")
         names = [None, *(each.name for each in free if not self._hub.task_in(each.name))]
         index = names.index(self._session) + by if self._session in names else 0
         self._session = names[index % len(names)]

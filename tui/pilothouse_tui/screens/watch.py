@@ -48,6 +48,9 @@ class WatchScreen(Screen[None]):
     def _update(self, _: None) -> None:
         self.live.follow(self._hub.session(self._session), self._tab)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "link" or not self._hub.is_watched(self._session)
+
     async def action_take_helm(self) -> None:
         self.dismiss()
         await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))

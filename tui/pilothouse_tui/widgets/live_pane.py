@@ -52,7 +52,9 @@ class LivePane(Container):
         placeholder.update(_absence(session, tab))
         placeholder.display = not self._has_frame
         if not self._steering:
-            self.border_title = Content(tab_title(tab) if tab else "Live view")
+            label = "Watched, not gated · " if session and not session.gated else ""
+            title = tab_title(tab) if tab else "Live view"
+            self.border_title = Content.assemble((label, "$text-warning"), title)
             self.border_subtitle = Content(one_line(tab.url) if tab else "")
         return tab
 
@@ -91,4 +93,4 @@ def _absence(session: SessionInfo | None, tab: TabInfo | None) -> str:
         return "No session."
     if session.state == "lost":
         return "This session has lost its browser."
-    return "Waiting for a picture…" if tab else "No page is open."
+    return "Waiting for a picture…" if tab else one_line(session.unseen or "No page is open.")

@@ -1,4 +1,4 @@
-"""The sessions, each with its agent, state, recording, task, time left and tabs."""
+"""The sessions, each with its agent, state, place, recording, task, time left and tabs."""
 
 import math
 import time
@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.timer import Timer
 
-from pilothouse.wire.state import SessionInfo, TabInfo
+from pilothouse.wire.state import WATCHED_PREFIX, SessionInfo, TabInfo
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.wording import (
@@ -81,7 +81,9 @@ class SessionList(RowList[SessionInfo]):
         if recordings := self._hub.capturing(item.name):
             length = Content.styled(f" {duration(recordings[0].elapsed)}", MUTED)
             agent = spread(agent, rec_mark(recordings).label + length, width)
-        name = Content.styled(one_line(item.name), "bold")
+        if not item.gated:
+            agent = spread(agent, Content.styled("not gated", "$text-warning"), width)
+        name = Content.styled(one_line(item.name.removeprefix(WATCHED_PREFIX)), "bold")
         rows = [spread(name, state, width), agent, *self._task_row(item), *_terms(item)]
         for tab in item.tabs:
             watched = item is self.current and self._is_watched(tab)
@@ -115,7 +117,8 @@ def _times_left(session: SessionInfo) -> list[tuple[float, str]]:
 
 
 def _terms(session: SessionInfo) -> list[Content]:
-    """A row for the time left, and one for who is connected, if there is anything to say."""
+    """A row each for the browser's place, the time left and who is connected, if there is any."""
+    places = [Content.styled(f"↗ {one_line(session.place)}", MUTED)] if session.place else []
     times = [
         Content.styled(
             f"{countdown(left)[0]} {words}", MUTED if left > _SOON_SECONDS else "$text-warning"
@@ -127,4 +130,4 @@ def _terms(session: SessionInfo) -> list[Content]:
         for number, noun in ((session.cdp_clients, "CDP client"), (session.viewers, "viewer"))
         if number
     ]
-    return [Content.styled(", ", MUTED).join(facts) for facts in (times, guests) if facts]
+    return [Content.styled(", ", MUTED).join(facts) for facts in (places, times, guests) if facts]

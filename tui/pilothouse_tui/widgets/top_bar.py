@@ -1,4 +1,4 @@
-"""The header, and the banners for whatever is wrong."""
+"""The header, the remote browsers, and the banners for whatever is wrong."""
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
@@ -6,7 +6,15 @@ from textual.content import Content
 from textual.widgets import Static
 
 from pilothouse_tui.hub import Hub
-from pilothouse_tui.wording import FAINT, MUTED, RECORDING_MARKS, count, one_line, rec_mark
+from pilothouse_tui.wording import (
+    FAINT,
+    MUTED,
+    RECORDING_MARKS,
+    count,
+    one_line,
+    rec_mark,
+    remote_label,
+)
 
 _NAME_COLUMNS = 16  # with the padding
 
@@ -23,6 +31,7 @@ class TopBar(VerticalGroup):
                 Content.assemble(("◉ Pilothouse", "bold $text-primary"), self._place), id="place"
             )
             yield Static(id="standing")
+        yield Static(id="remotes")
         yield Static(id="caption")
         yield Static(id="banner")
 
@@ -60,7 +69,21 @@ class TopBar(VerticalGroup):
             style = "bold $text-error" if controls.preset == "open" else ""
             label = "" if crowded else "policy "
             facts.append(Content.assemble((label, MUTED), (one_line(controls.preset), style)))
+            if watched := len(hub.sessions) - len(hub.gated_sessions):
+                facts.append(Content.styled(f"{watched} not gated", "$text-warning"))
         return Content.styled(" · ", FAINT).join(facts)
+
+    def _show_remotes(self) -> None:
+        controls, line = self._hub.controls, self.query_one("#remotes", Static)
+        line.display = bool(controls and controls.remotes)
+        if controls:
+            # What is wrong comes first, since the end may not fit.
+            remotes = sorted(controls.remotes, key=lambda each: each.health != "down")
+            queue = [Content.styled(f"{controls.queued} queued", "$text-warning")]
+            facts = [*queue * bool(controls.queued), *map(remote_label, remotes)]
+            line.update(
+                Content.styled("Remotes ", MUTED) + Content.styled(" · ", FAINT).join(facts)
+            )
 
     def _update(self, _: None) -> None:
         hub, controls = self._hub, self._hub.controls
@@ -68,6 +91,7 @@ class TopBar(VerticalGroup):
         if _NAME_COLUMNS + len(self._place) + standing.cell_length > self.app.size.width:
             standing = self._standing(crowded=True)
         self.query_one("#standing", Static).update(standing)
+        self._show_remotes()
 
         problem = hub.problem
         if controls and controls.config_problem:

@@ -1,0 +1,38 @@
+"""`pilothouse status`: what the hub is running, and where."""
+
+from typing import Any
+
+from pilothouse.client import agent
+from pilothouse.home import Home
+
+
+def report(home: Home) -> tuple[object, str]:
+    hub = agent.status(home)
+    if hub is None:
+        return {"running": False}, "The hub is not running. Any command starts it."
+    lines = [
+        f"Hub {hub['version']} is running (pid {hub['pid']}), preset {hub['preset']}.",
+        f"Consoles: {hub['consoles']}. Waiting requests: {hub['pendingRequests']}. "
+        f"Browsers: {len(hub['browserPids'])}. Sessions: {len(hub['sessions'])}.",
+        *map(_session, hub["sessions"]),
+    ]
+    # A hub of an earlier release may still be running, and knows none of these.
+    if remotes := hub.get("remotes"):
+        lines.append(f"Remotes: {len(remotes)}. Sessions queued: {hub['queuedSessions']}.")
+        lines += map(_remote, remotes)
+    if watched := hub.get("watchedSessions"):
+        lines.append(f"Sessions of agent-browser, watched and not gated: {watched}.")
+    if hub["configProblem"]:
+        lines.append(f"The config has a problem: {hub['configProblem']}")
+    return {"running": True, **hub}, "\n".join(lines)
+
+
+def _session(session: dict[str, Any]) -> str:
+    facts = filter(None, (session["agent"], session.get("place")))
+    return f"  {session['name']} ({', '.join(facts)})"
+
+
+def _remote(remote: dict[str, Any]) -> str:
+    room = f"of {remote['capacity']} sessions" if remote["capacity"] else "left, not in the config"
+    health = f"DOWN: {remote['problem']}" if remote["health"] == "down" else remote["health"]
+    return f"  {remote['name']} ({remote['address']}): {remote['load']} {room}, {health}"

@@ -1,0 +1,39 @@
+"""A session of the real agent-browser, in the real console."""
+
+import asyncio
+from pathlib import Path
+
+from pilothouse_tui.app import Console
+from tests.console.desk import GIVE_BACK, Desk
+from tests.watching.conftest import NAME
+
+SIGN_IN = """<p>Members only</p><input id=theirs type=password><input id=ours type=password
+onkeydown="if (event.key == 'Enter') location.hash = document.title = `Sent ${value}`">"""
+
+
+async def test_it_is_labelled_seen_and_typed_into(hub, theirs, site, titled):
+    desk = Desk(Console(hub.home), hub.agent(), site)
+    async with desk.running((80, 24)):
+        await asyncio.to_thread(theirs, "open", titled("[b]Sign in", SIGN_IN))
+        await desk.until(lambda: desk.app.hub.session(NAME))
+        await desk.press("end")
+        await desk.sees("◌ watched", "agent-browser not gated", "1 not gated", "Members only")
+        await desk.sees("Watched, not gated · [b]Sign in")
+        await desk.until(lambda: "Link" not in desk.text and "Pause" not in desk.text)
+        await asyncio.to_thread(theirs, "fill", "#theirs", "their-secret")
+        await asyncio.to_thread(theirs, "focus", "#ours")
+
+        await desk.take_helm()
+        await desk.sees("NOT held", "CAN see")
+        desk.burst(*"our-secret", "enter")
+        await desk.until(lambda: "Sent" in desk.app.hub.session(NAME).tabs[0].url)
+        assert await asyncio.to_thread(theirs.value, "ours.value") == "our-secret"
+        await desk.press(GIVE_BACK)
+        await desk.sees("Gave the helm back", "▸ Sent")
+        assert "-secret" not in desk.text + str(desk.app.hub.sessions)
+
+    rows = hub.journal("--session", NAME)[-2:]
+    assert [row["outcome"] for row in rows] == ["taken", "returned"]
+    assert "not held" in rows[0]["summary"] and rows[0]["by"]
+    for file in (*Path(hub.home.state_folder).glob("pilothouse.db*"), Path(hub.home.hub_log)):
+        assert b"our-secret" not in file.read_bytes() and b"their-secret" not in file.read_bytes()
