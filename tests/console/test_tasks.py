@@ -30,7 +30,7 @@ async def test_the_operator_starts_pauses_and_cancels_tasks(sit_down, other_site
     assert model.results == ["10 m\n[The operator answered.]"]
     desk.app.clear_notifications()
 
-    await desk.call("open", desk.site.page("<p>Quay"))
+    await desk.open("<p>Quay")
     starting = desk.start("task", "start", "Look around")
     await desk.sees("Let a model drive this session", "page content goes to")
     await desk.decide("y")

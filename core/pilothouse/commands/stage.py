@@ -67,8 +67,10 @@ class Stage:
 
     def patience(self, default_ms: int = OPERATION_MS) -> int:
         """A little under the call's limit, so that the cause is reported and not just the time."""
-        limit = self.timeout_ms
-        return max(1, limit - 300, limit // 2) if limit else default_ms
+        if not (limit := self.timeout_ms):
+            return default_ms
+        spare = min(max(limit // 3, 300), 1000)  # finding the cause is slow on a busy machine
+        return max(1, limit - spare, limit // 2)
 
     def time_to_act(self, default_ms: int = ACTIONABLE_MS) -> float:
         """What is left, in ms, of the one wait for an element to appear and become actionable."""
