@@ -125,7 +125,9 @@ class RowList(Rows, Generic[Item]):
         rows = self.draw(self.items[index], self.row_width - 2)
         marked = index == self.cursor and (self.has_focus or not self.FOLLOWS_TAIL)
         edge = ("▎" if marked else " ", "$text-primary")
-        return self.strip(Content.assemble(edge, rows[y - self._starts[index]]), style)
+        # An item may be drawn from newer state than that by which `show` measured it.
+        line = y - self._starts[index]
+        return self.strip(Content.assemble(edge, *rows[line : line + 1]), style)
 
     @property
     def _following(self) -> bool:
