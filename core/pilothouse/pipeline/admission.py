@@ -34,7 +34,6 @@ def identity_of(caller: Caller, raw: Any) -> str:
 
 
 async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None) -> Call:
-    harbour.config.refresh()
     if not harbour.config.ever_good:
         raise invalid(f"No policy is in force until this is mended: {harbour.config.problem}")
     if script:

@@ -40,6 +40,7 @@ class Dispatcher:
         script: Call | None = None,
     ) -> Reply:
         try:
+            self._harbour.config.refresh()
             call = self._repeated(caller, raw) or await admit(self._harbour, caller, raw, script)
             call = twin_of(call, self._unfinished) or call
             if call.plan.command == "confirm":
