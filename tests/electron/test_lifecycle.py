@@ -7,6 +7,7 @@ from pilothouse.client.starter import dial
 from pilothouse.electron.processes import family
 from pilothouse.wire import orders
 from tests.conftest import OPEN
+from tests.harness.model import Model
 from tests.harness.waiting import eventually, soon
 from tests.hub.test_mcp import connect
 
@@ -81,6 +82,14 @@ def test_a_window_that_may_not_be_seen_is_launched_once(hub, agent, app, window,
     assert "needs the operator's approval" in launched.text and len(app.profiles) == 1
     assert "Save" not in str(launched) and "Notes" not in str(launched.data["tabs"])
     assert electron(agent, "cleanup").ok() and app.gone
+
+
+def test_cleanup_cancels_a_task_in_the_app(hub, agent, app, window, other_site):
+    hub.configure(OPEN + Model(other_site).config())
+    app.launch(agent, window, handoff="connect").ok()
+    id = agent("task", "start", "Save it").data["taskId"]
+    assert electron(agent, "cleanup").ok() and app.gone
+    assert agent("task", "get", id).data["status"] == "canceled"
 
 
 def test_a_failed_launch_says_why_and_leaves_nothing(agent, app):

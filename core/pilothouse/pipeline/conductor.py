@@ -14,7 +14,7 @@ from pilothouse.harbour import Harbour
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.runner import RunInner, run_step
-from pilothouse.pipeline.task_calls import CLOSING, START
+from pilothouse.pipeline.task_calls import CLOSING, UNHELD
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.session import Clearance
 from pilothouse.supervision.tickets import Petition, Ticket
@@ -69,8 +69,7 @@ class Conductor:
             return None
         if hold := helm.hold(call.session, call.caller.agent):
             return hold
-        # Closing cancels the task, and a second start is refused or given the first one's reply.
-        exempt = call.task or call.remaining[0].verb.name in (*CLOSING, START)
+        exempt = call.task or call.remaining[0].verb.name in UNHELD
         task = None if exempt else helm.lent.get(call.session)
         return f"{task} is running in this session" if task else None
 
