@@ -108,7 +108,9 @@ def test_a_dead_server_loses_only_its_own_sessions(hub, crew, server, doomed, si
 
     waiting = second.begin("wait", "#never")
     doomed[0].kill()
-    waiting.result().failed("tab-gone", "remote b")
+    waiting.result().failed("tab-gone")
+    eventually(lambda: not second("session", "info").data["active"])
+    second.attempt("snapshot").failed("tab-gone", "remote b")
     first("open", site.page("<title>Alive</title>"))
     assert [start(third), start(second)] == ["remote a", "remote a"]
 
@@ -127,12 +129,14 @@ def test_sessions_queue_when_all_are_full(hub, agent, crew, server):
     late = agent.attempt("open", timeoutMs=1000).failed("timeout")
     assert "a has 1 of 1 sessions" in late.error or "did not end" in late.error  # a busy machine
 
-    queued = agent.begin("open")
-    implicit("close")
-    queued.result().ok()
-    queued = crew("2").begin("open")
-    hub.configure(OPEN + remote("a", server.url, 2))
-    queued.result().ok()
+    for waiting, make_room in (
+        (agent, lambda: implicit("close")),
+        (crew("2"), lambda: hub.configure(OPEN + remote("a", server.url, 2))),
+    ):
+        queued = waiting.begin("open", timeoutMs=90_000)
+        eventually(lambda: hub.status()["queuedSessions"])
+        make_room()
+        assert queued.result().ok() and place(waiting) == "remote a"
 
     hub.configure(OPEN)
     assert start(crew("3")) is None and place(agent) == "remote a"
@@ -165,7 +169,7 @@ def test_when_none_can_be_reached_nothing_runs_here(hub, agent, server):
 
 async def test_a_server_that_falls_silent_is_given_up(doomed, tmp_path, monkeypatch):
     monkeypatch.setattr(remotes, "FIRST_RETRY_SECONDS", 3600)
-    monkeypatch.setattr(outposts, "PULSE_SECONDS", 0.05)
+    monkeypatch.setattr(outposts, "PULSE_SECONDS", 0.5)
     hub = Hub(tmp_path)
     hub.configure(remote("a", doomed[0].url, 2))
     harbour = Harbour(hub.home)

@@ -108,14 +108,14 @@ def test_holds_and_pauses(hub, agent, start, model, show, operator):
 
 
 def test_pausing_the_sessions_agent_holds_the_operators_task(agent, model, show, operator):
-    show("<title>Shop</title>")
+    show("<p>Hello")
     id = operator.send(orders.StartTask(session=agent.session, instructions="Look")).task
     model.asked(1)
     operator.send(orders.Pause(agent=agent.name, paused=True))
     model.will(browser("get", "title"), finish())
     eventually(lambda: any(each.id == id and each.steps for each in operator.latest["tasks"].tasks))
     operator.send(orders.Pause(agent=agent.name, paused=False))
-    assert model.asked(2) == "Shop"
+    assert model.asked(2) == "Test"
     assert f"{id} acted in this session" in agent("get", "url").text
     newest_first = [each.summary for each in operator.send(orders.SearchJournal()).entries]
     assert newest_first.index("get title") < newest_first.index(f"Resumed {agent.name}")

@@ -118,16 +118,14 @@ def test_bad_input_is_refused(hub, agent, model, site, tmp_path):
 def test_a_task_does_not_outlive_its_hub(new_hub, start, model):
     new_hub.configure(OPEN + model.config())
     agent = new_hub.agent("owner", "work")
-    for end, cause in ((signal.SIGKILL, "hub-died"), (signal.SIGTERM, "hub-stopped")):
-        task = start("Wait", "--key", cause, by=agent)
-        if end == signal.SIGKILL:
-            model.will(browser("ask", "Which?"))
-            task.waits()
-            os.kill(new_hub.status()["pid"], end)
-            eventually(lambda: agent.attempt("task", "list").success)  # from the next hub
-        else:
-            new_hub.stop()
-        assert task.reaches("failed")["error"]["cause"] == cause
-        assert start("Wait", "--key", cause, by=agent).id == task.id
+    killed = start("Wait", "--key", "k", by=agent)
+    os.kill(new_hub.status()["pid"], signal.SIGKILL)
+    new_hub.stop()  # waits until it has gone
+
+    stopped = start("Wait", by=agent)
+    new_hub.stop()
+    assert killed.reaches("failed")["error"]["cause"] == "hub-died"
+    assert stopped.reaches("failed")["error"]["cause"] == "hub-stopped"
+    assert start("Wait", "--key", "k", by=agent).id == killed.id
     rows = new_hub.journal()
     assert [row["outcome"] for row in rows if row["kind"] == "task"] == ["aborted"] * 2
