@@ -53,7 +53,10 @@ class Hub:
         return {**os.environ, "PILOTHOUSE_HOME": self.home.root}
 
     def configure(self, toml):
-        Path(self.home.config_file).write_text(toml)
+        # In one step, or a call under way could read an empty file.
+        draft = Path(self.home.config_file + ".new")
+        draft.write_text(toml)
+        draft.replace(self.home.config_file)
 
     def start(self):
         connect(self.home).close()
