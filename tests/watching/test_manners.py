@@ -1,12 +1,18 @@
 """Watching changes nothing for agent-browser, and gives Pilothouse's own agents nothing."""
 
+import asyncio
+import json
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.async_api import async_playwright
+from websockets.sync.client import connect
 
 from pilothouse.client.operator import OrderRefused
+from pilothouse.watching.glass import Glass
 from pilothouse.wire import orders
 from tests.conftest import OPEN
+from tests.elsewhere.outsiders import Chromium
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 from tests.watching.conftest import NAME, agent_browser, shows, watched
@@ -51,8 +57,37 @@ def test_a_hub_comes_and_goes_without_a_trace(new_hub, titled, monkeypatch):
         assert new_hub.journal() == []
 
 
+async def test_playwright_cannot_meddle_through_the_glass(tmp_path, titled):
+    chromium = Chromium(tmp_path / "profile")
+    try:
+        tab, glass = chromium.show_only(titled("One")), Glass(lambda: False, lambda: None)
+        async with async_playwright() as playwright, glass.before(int(chromium.port)):
+            [page] = (await playwright.chromium.connect_over_cdp(glass.url)).contexts[0].pages
+            await page.goto(titled("Two"))
+            await page.keyboard.press("a")
+            assert not await page.evaluate("navigator.userActivation.hasBeenActive")
+
+            # Playwright dismisses a dialog that nobody listens for, as while it connects.
+            with connect(
+                f"ws://127.0.0.1:{chromium.port}/devtools/page/{tab}", proxy=None
+            ) as owner:
+                owner.send(json.dumps({"id": 1, "method": "Page.enable"}))
+                owner.recv()
+                cdp, opened = await page.context.new_cdp_session(page), asyncio.Event()
+                cdp.on("Page.javascriptDialogOpening", lambda _: opened.set())
+                await cdp.send("Page.enable")
+                answer = asyncio.create_task(page.evaluate("confirm('Sure?')"))
+                await opened.wait()
+                await cdp.send("Target.getTargetInfo")  # by now Playwright has had its say
+                accept = {"method": "Page.handleJavaScriptDialog", "params": {"accept": True}}
+                owner.send(json.dumps({"id": 2, **accept}))
+                assert await answer is True
+    finally:
+        chromium.kill()
+
+
 def test_its_idle_timeout_runs_out_under_the_operators_eyes(theirs, operator, titled):
-    theirs("--idle-timeout", "3s", "open", titled("One", "<marquee>Moving</marquee>"))
+    theirs("--idle-timeout", "2s", "open", titled("One", "<marquee>Moving</marquee>"))
     operator.send(orders.Watch(session=NAME))
     eventually(lambda: not (theirs.folder / "default.pid").exists() and not watched(operator))
 

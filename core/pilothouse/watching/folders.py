@@ -12,15 +12,13 @@ from watchdog.observers.api import ObservedWatch
 from pilothouse.config.settings import WatchingSettings
 
 NAMESPACES = "namespaces"
-_CHANGES: list[type[events.FileSystemEvent]] = [
+_OF_FOLDERS = (events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent)
+_OF_FILES = (
     events.FileCreatedEvent,
     events.FileModifiedEvent,
     events.FileMovedEvent,
     events.FileDeletedEvent,
-    events.DirCreatedEvent,
-    events.DirMovedEvent,
-    events.DirDeletedEvent,
-]
+)
 
 
 def folders_to_watch(settings: WatchingSettings) -> list[Path]:
@@ -57,18 +55,20 @@ class Tripwire:
 
     def lay(self, folders: list[Path]) -> bool:
         """False if something is left unwatched, as when the system has no watches to spare."""
-        self._folders = folders
+        moved, self._folders = folders != self._folders, folders
         wanted = _nearest(folders)
         for path in list(self._watches):
-            if path not in wanted or path in self._spent:
+            if moved or path not in wanted or path in self._spent:
                 self._spent.discard(path)
                 self._observer.unschedule(self._watches.pop(path))
         for path in wanted - self._watches.keys():
             # The rest of agent-browser's folder may hold whole browsers and profiles.
             deep = path.name == NAMESPACES and path.parent in folders
+            # A parent, such as /tmp, is busy with files that are none of ours.
+            changes = [*_OF_FOLDERS, *(_OF_FILES if deep or path in folders else ())]
             with suppress(OSError):
                 self._watches[path] = self._observer.schedule(
-                    self._handler, str(path), recursive=deep, event_filter=_CHANGES
+                    self._handler, str(path), recursive=deep, event_filter=changes
                 )
         return self._watches.keys() == _nearest(folders)
 

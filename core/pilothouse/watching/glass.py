@@ -18,6 +18,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from pilothouse.browser.connecting import CONNECT_SECONDS, Unreachable
 
+MEANT = "meantByPilothouse"  # a parameter that takes a command of our own through
 _WITHHELD = (
     "Browser.close",
     "Browser.setDownloadBehavior",
@@ -81,7 +82,8 @@ class Glass:
         self, command: dict[str, Any], client: ServerConnection, browser: ClientConnection
     ) -> None:
         method, params = command["method"], command.get("params") or {}
-        if method.startswith(_WITHHELD if self._steered() else _WITHHELD + _ONLY_AT_THE_HELM):
+        withheld = _WITHHELD if self._steered() else _WITHHELD + _ONLY_AT_THE_HELM
+        if method.startswith(withheld) and not params.pop(MEANT, False):
             address = {key: command[key] for key in ("id", "sessionId") if key in command}
             await client.send(json.dumps({**address, "result": {}}))
         else:

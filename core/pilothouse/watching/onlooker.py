@@ -1,15 +1,18 @@
 """The tabs of a watched session. None is opened, closed, guarded or logged."""
 
 import base64
+from contextlib import suppress
 
-from playwright.async_api import BrowserContext, Dialog
+from playwright.async_api import BrowserContext, Dialog, Error
 
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.host import Host
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
+from pilothouse.origins import scheme_of
 from pilothouse.watching.daemons import Chromium
+from pilothouse.watching.glass import MEANT
 
 
 class Onlooker(Browsing):
@@ -18,6 +21,7 @@ class Onlooker(Browsing):
     def __init__(self, context: BrowserContext, browser: Chromium, host: Host) -> None:
         super().__init__(context, LaunchOptions(), None, host)
         self._borrowed = browser.borrowed
+        self._woken: Tab | None = None
         self.place = f"attached 127.0.0.1:{browser.port}" if browser.borrowed else None
         self.logs.only_known_pages = True
         self._listen()
@@ -32,6 +36,14 @@ class Onlooker(Browsing):
             self._show(named)
         elif not self.active:
             self.active = next((tab for tab in self.tabs if tab.attached.is_set()), None)
+
+    def keep_awake(self, tab: Tab | None) -> None:
+        """A tab in the background draws nothing, so it takes seconds to follow the mouse."""
+        tab = tab if tab and tab.attached.is_set() else None
+        if tab is not self._woken:
+            for each in filter(None, (self._woken, tab)):
+                spawn(_emulate_focus(each, each is tab))
+            self._woken = tab
 
     def activate(self, tab: Tab) -> None:
         self._show(tab)
@@ -51,7 +63,8 @@ class Onlooker(Browsing):
 
     def _receive(self, tab: Tab) -> None:
         self.logs.unheard.add(tab.page)
-        if self._borrowed:
+        # Chrome starts with a page of its own, which agent-browser does not list either.
+        if self._borrowed or scheme_of(tab.page.url) == "chrome":
             self.bystanders.append(tab)
         else:
             self._keep(tab)
@@ -68,6 +81,11 @@ class Onlooker(Browsing):
         if tab in self.bystanders:
             self.bystanders.remove(tab)
         super()._drop(tab)
+
+
+async def _emulate_focus(tab: Tab, enabled: bool) -> None:
+    with suppress(Error):
+        await tab.cdp.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled, MEANT: True})
 
 
 async def photograph_as_it_is(tab: Tab) -> bytes:

@@ -35,9 +35,10 @@ class WatchedSession(Session):
         return (self._problem or _CONNECTING) if self.daemon.browser else _NO_BROWSER
 
     def changed(self) -> None:
-        # The rest of a password must not follow the agent to another tab.
-        if isinstance(self.browsing, Onlooker) and not self.helm:
-            self.browsing.follow(self.daemon.target)
+        if isinstance(self.browsing, Onlooker):
+            if not self.helm:  # the rest of a password must not follow the agent to another tab
+                self.browsing.follow(self.daemon.target)
+            self.browsing.keep_awake(self.tab if self.helm else None)
         super().changed()
 
     def loss(self) -> Failure:
