@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Callable
 from functools import partial
 
 from pilothouse.browser.connecting import Unreachable, connect_over_cdp
@@ -48,7 +49,9 @@ class WatchedSession(Session):
         if browsing is self.browsing:
             self.detach_browser(None)
 
-    async def keep_in_view(self, driver: Driver, consoles: set[str]) -> None:
+    async def keep_in_view(
+        self, driver: Driver, consoles: set[str], on_loss: Callable[[], None]
+    ) -> None:
         """Its browser is left alone until there is a console to see it."""
         while True:
             await self._beacon.until(lambda: consoles and self.daemon.browser)
@@ -62,6 +65,7 @@ class WatchedSession(Session):
                 self._problem = "Its browser cannot be seen."
                 logger.error("Watching a session failed: %s", type(error).__name__)
             self.changed()
+            on_loss()
             if await self._beacon.until(partial(self._has_left, browser), _RETRY_SECONDS):
                 self._problem = None
 

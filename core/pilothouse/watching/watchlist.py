@@ -91,7 +91,8 @@ class Watchlist:
         for daemon in running.values():
             session = WatchedSession(self._free_name(daemon), daemon, self._beacon)
             self.sessions[session.name] = session
-            self._views[session] = spawn(session.keep_in_view(self._driver, self._consoles))
+            view = session.keep_in_view(self._driver, self._consoles, on_loss=self._stir)
+            self._views[session] = spawn(view)
             self._beacon.flash()
 
     def _free_name(self, daemon: Daemon) -> str:
