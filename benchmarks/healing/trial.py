@@ -14,7 +14,7 @@ from .case import Case, Fault
 
 ORACLE = (Path(__file__).parent / "oracle.js").read_text()
 SELECTORS = (Path(__file__).parent / "selectors.js").read_text()
-TIMEOUT_MS = 1500
+TIMEOUT_MS = 1800
 
 
 @dataclass

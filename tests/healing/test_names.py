@@ -8,19 +8,20 @@ gist = names.Hasher("salt").gist
 BUTTONS = {
     names.REWORDED: "Save > Save changes; Log in > Sign in; Add user > + New user; Café > CAFE; "
     "Inbox (3) > Inbox (12); Mark done > Mark as done; Edit > Edit member; Send > Send email; "
-    "🚀 Deploy > Deploy",
+    "🚀 Deploy > Deploy; Back > Go back; Learn more > Read more",
     names.SHORTENED: "Apply coupon > Apply",
     names.EXTENDED: "Edit > Edit history; 保存 > 保存しない; Delete account photo > Delete account",
     names.DOUBTFUL: "Search > Save search; Delete > Delete all; Add user > Add group; "
-    "Sign in > Sign in with Google",
+    "Sign in > Sign in with Google; Zoom > Zoom in",
     names.DIFFERENT: "Save > Don't save; Sign in > Sign out; Subscribe > Unsubscribe; + > −; "
     "Page 2 > Page 3; Pay > Pay $10; Low to high > High to low; Save > Save as…; Send > ; "
     "Approve request > Deny request; Start server > Restart server; 👍 Vote > 👎 Vote; "
-    "Pay $10 > Pay ¥10; Bitte nicht senden > Bitte senden",
+    "Turn on alerts > Turn off alerts; Zoom in > Zoom out; Pay $10 > Pay ¥10; "
+    "Bitte nicht senden > Bitte senden",
 }
 FIELDS = {
     names.REWORDED: "E-mail: > Email address *; Seats > Number of seats; Name > Member name; "
-    "Date of birth > Birth date",
+    "Date of birth > Birth date; Order number > Order no.",
     names.SHORTENED: "Task title > Title",
     names.EXTENDED: "Name > Company name; Address > Email address",
     names.DOUBTFUL: "Password > Password hint",

@@ -173,4 +173,4 @@ class Resolution:
 def _line(attempt: dict[str, Any]) -> str:
     head = " ".join(filter(None, [attempt["source"], attempt.get("subject")]))
     note = f" ({attempt['note']})" if "note" in attempt else ""
-    return f"{head}: {attempt['reason'] or 'taken'}{note}"
+    return f"{attempt['reason'] or 'taken'}: {head}{note}"

@@ -20,6 +20,7 @@ _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 _SIGNS = r"$\xa2-\xa5\u20a0-\u20bf\u2600-\u27bf\U0001f300-\U0001faff"  # currencies and emoji
 _WORD = re.compile(rf"[{_UNSPACED}{_SIGNS}+#]|[^\W{_UNSPACED}]+")
 _SYNONYMS = {
+    "signin with": "^continue with",
     "signin": "sign in|log in|log on|login|logon",
     "signout": "sign out|log out|log off|logout",
     "signup": "sign up|register|create (?:an )?account",
@@ -33,6 +34,10 @@ _SYNONYMS = {
     "settings": "preferences",
     "phone": "telephone",
     "postcode": "zip code|zip|postal code|post code",
+    "name": "first and last name",
+    "number": "(?<= )no$",
+    "learn more": "(?:read|find out) more",
+    "enter": "^(?:type|write)(?= your| an? )",
     "username": "user name",
     "first name": "given name",
     "last name": "surname|family name",
@@ -47,21 +52,21 @@ _SYNONYMS = {
     "save copy": "save as$",
 }
 _SYNONYM = re.compile("|".join(rf"\b({others})\b" for others in _SYNONYMS.values()))
-_FILLERS = re.compile("a|an|the|your|my|our|this|please|of|to|for")
+_FILLERS = re.compile("a|an|the|your|my|our|this|these|please|of|to|for")
 # A word's hash begins with the mark of its class, or with "=" if it is in none.
 _SIGN, _LIGHT, _OBJECT, _QUALIFIER, _TURNING, _GRAVE = "*~^?!%"
 _CLASSES = {
     # One may come or go as an ornament, but not in place of another.
     _SIGN: f"[{_SIGNS}]",
     # These come and go without changing what a control does.
-    _LIGHT: r"now|today|here|me|us|you|it|as|by|only|change|message|address|number|detail|setting"
+    _LIGHT: r"go|now|today|here|me|us|you|it|as|by|only|change|message|address|number|detail|setting"
     r"|form|button|link|field|text|line|item|full|enter|choose|view|site|required|optional|\+",
     # So do these, after a button's verb.
     _OBJECT: r"email|mail|reply|file|page|row|entry|record|dialog|window|menu",
     # These make another button of it, but a field or a link may gain them and stay the same.
-    _QUALIFIER: r"and|or|with|from|via|all|new|another|more",
+    _QUALIFIER: r"and|or|with|from|via|in|on|all|new|another|more",
     _TURNING: r"not?|dont|never|cancel|undo|stop|skip|none|every(?:one|thing)?|later|draft|test"
-    r"|copy|without|in|out|up|down|on|off|confirm|confirmation|repeat|again|retype|old|current"
+    r"|copy|without|out|up|down|off|confirm|confirmation|repeat|again|retype|old|current"
     r"|first|last|next|previou|back|other|less|add|edit|spam|min|max|private|public|hide"
     r"|archive|forgot|permanently|forever|schedule|pay|buy|reject|decline|deny|block|exclude"
     r"|un(?!der|it|iver|ion|iq|til)\w{3,}|dis(?:able|allow|agree|connect|like)d?|deactivate"

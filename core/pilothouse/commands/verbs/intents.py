@@ -68,7 +68,7 @@ async def forget(stage: Stage, name: str) -> Outcome:
 async def trace(stage: Stage) -> Outcome:
     steps = [s for s in stage.session.trace.steps() if s["agent"] == stage.clearance.agent]
     lines = [
-        f"{step['intent']} {step['source']} {step.get('subject', '')}: {step['reason'] or 'taken'}"
+        f"{step['reason'] or 'taken'}: {step['intent']} {step['source']} {step.get('subject', '')}"
         for step in steps
     ]
     return Outcome({"steps": steps}, "\n".join(lines) or "No intent has been resolved yet.")
