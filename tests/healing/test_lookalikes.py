@@ -82,6 +82,12 @@ def test_a_new_namesake_does_not_unsettle_a_record_that_is_as_it_was(flow):
     assert flow.finds(f"<table>{small}{large}{socks}</table>")["healed"]
 
 
+def test_a_link_that_leads_where_it_did_may_have_moved(flow):
+    link = f"<a href=/book/2 {T} onclick='return false'>Salt</a>"
+    flow.learn(f"<div><h2>New</h2><p>By Ada Berg {link}</div>", "click", "a")
+    assert flow.finds(f"<div><h2>New</h2><p>By Ada Berg</div><div><h2>Old</h2>{link}</div>")
+
+
 def test_a_field_may_be_named_as_a_property_of_its_form(flow):
     form = f"<form><input name=children><button {T}>Book</button></form>"
     flow.learn(form, "click", "button")

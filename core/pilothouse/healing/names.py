@@ -48,6 +48,7 @@ _SYNONYMS = {
     "docs": "documentation",
     "timezone": "time zone",
     "yearly": "annually|annual",
+    "next": "^continue$",
     "close": "dismiss",
     "save copy": "save as$",
 }
@@ -59,8 +60,8 @@ _CLASSES = {
     # One may come or go as an ornament, but not in place of another.
     _SIGN: f"[{_SIGNS}]",
     # These come and go without changing what a control does.
-    _LIGHT: r"go|now|today|here|me|us|you|it|as|by|only|change|message|address|number|detail|setting"
-    r"|form|button|link|field|text|line|item|full|enter|choose|view|site|required|optional|\+",
+    _LIGHT: r"go|now|today|here|me|us|you|it|as|by|only|change|message|address|number|detail"
+    r"|setting|form|button|link|field|text|line|item|full|enter|choose|view|site|required|optional|\+",
     # So do these, after a button's verb.
     _OBJECT: r"email|mail|reply|file|page|row|entry|record|dialog|window|menu",
     # These make another button of it, but a field or a link may gain them and stay the same.

@@ -166,7 +166,8 @@ def _doubt(
     if look.in_dialog and memory.neighbours and strangers and not titled_alike:
         return "the dialog is about something else"  # one dialog, ids and all, serves many ends
     section = memory.hash.gist(sighting.section)
-    if memory.anchors or traits & _IDS or set(section) & set(memory.section):
+    same_link = sighting.role == "link" and "address" in traits and evidence["name"] == names.SAME
+    if memory.anchors or same_link or traits & _IDS or set(section) & set(memory.section):
         return ""
     others = memory.hash.vocabulary(sighting.survey.texts_outside(sighting.section))
     left = _share(memory.neighbours, others)
