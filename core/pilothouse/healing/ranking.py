@@ -28,7 +28,8 @@ class Match:
 
     def attempt(self, reason: Reason | None, note: str = "") -> Attempt:
         subject = str(self.sighting or self.look.selector)
-        return Attempt(self.source, reason, subject, note, self.verdict.confidence or None)
+        confidence = None if reason is Reason.STALE else self.verdict.confidence or None
+        return Attempt(self.source, reason, subject, note, confidence)
 
     def refusal(self) -> Attempt:
         return self.attempt(self.verdict.reason, self.verdict.note)
