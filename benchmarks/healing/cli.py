@@ -14,7 +14,7 @@ def main():
     parser = argparse.ArgumentParser("benchmarks/healing", description=about.splitlines()[0])
     parser.add_argument("--seed", type=int, default=1, metavar="N")
     parser.add_argument("--cases", type=int, default=260, metavar="N", help="mutated and django")
-    parser.add_argument("--unseen", type=int, default=100, metavar="N", help="held-out cases")
+    parser.add_argument("--unseen", type=int, default=100, metavar="N", help="on further pages")
     parser.add_argument("--corpus", choices=CORPORA, help="run this corpus alone")
     parser.add_argument("--no-django", action="store_true", help="leave out Django's pages")
     parser.add_argument("--verbose", action="store_true", help="print cases missed or wrong")

@@ -8,7 +8,7 @@ from . import edits, removals, structure, surface
 from .case import ALONE_SHARE, GONE_EVERY, Case, Fault, Version, is_gone, selector_kinds
 from .page import Page
 
-# The product is tuned on `pages`. `unseen` is held out, to show how far that tuning carries.
+# The product is tuned mostly on `pages`; `unseen` shows how far that tuning carries.
 FOLDERS = {"mutated": "pages", "unseen": "unseen"}
 REMOVALS = (
     removals.remove_record,
