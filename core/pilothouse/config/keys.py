@@ -10,11 +10,16 @@ from pilothouse.failures import invalid
 COMMAND_SECONDS = 15
 
 
+def variable_of(given: str) -> str | None:
+    """The name in `$NAME` or `${NAME}`."""
+    return given[1:].strip("{}") if given.startswith("$") else None
+
+
 async def read_key(given: str, setting: str) -> str:
     """A failure names the setting. It quotes neither the command nor what that printed."""
-    key = given
-    if given.startswith("$"):
-        key = os.environ.get(given[1:].strip("{}"), "")
+    key, variable = given, variable_of(given)
+    if variable is not None:
+        key = os.environ.get(variable, "")
     elif given.startswith("!"):
         with anyio.move_on_after(COMMAND_SECONDS) as running:
             done = await anyio.run_process(given[1:], stdin=subprocess.DEVNULL, check=False)
@@ -24,7 +29,7 @@ async def read_key(given: str, setting: str) -> str:
             raise invalid(f"The command in {setting} failed with status {done.returncode}.")
         key = done.stdout.decode("utf-8-sig", errors="replace")
     if not (key := key.strip()):
-        hint = " The hub has the environment that it was started in." * given.startswith("$")
+        hint = " The hub has the environment that it was started in." * (variable is not None)
         raise invalid(f"{setting} gives no key.{hint}")
     if not (key.isascii() and key.isprintable()):
         raise invalid(f"{setting} must give one line of ASCII.")

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
+from pilothouse.config.keys import variable_of
 from pilothouse.config.settings import SearchSettings
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import blocked, invalid
@@ -49,6 +50,6 @@ def choose_account(settings: SearchSettings, wanted: str) -> Account:
 
 
 def _may_give_key(source: str) -> bool:
-    if source.startswith("$"):
-        source = os.environ.get(source[1:].strip("{}"), "")
+    if (variable := variable_of(source)) is not None:
+        source = os.environ.get(variable, "")
     return bool(source.strip())
