@@ -161,8 +161,6 @@ class Attached(Browsing):
     def _drop(self, tab: Tab) -> None:
         self._opened.discard(tab)
         self._openers.discard(tab)
-        if tab in self.bystanders:
-            self.bystanders.remove(tab)
         super()._drop(tab)
 
 

@@ -216,8 +216,9 @@ class Browsing:
 
     def _drop(self, tab: Tab) -> None:
         tab.detach()
-        with suppress(ValueError):
-            self.tabs.remove(tab)
+        for group in (self.tabs, self.bystanders):
+            with suppress(ValueError):
+                group.remove(tab)
         # For an agent nothing takes its place, because the next step was meant for this page.
         if self.active is tab:
             falls_back = self.tabs and (self._host.steered or self.shared_with_client)

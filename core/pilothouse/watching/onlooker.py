@@ -77,11 +77,6 @@ class Onlooker(Browsing):
                 tab.dialog = None
                 self._host.changed()
 
-    def _drop(self, tab: Tab) -> None:
-        if tab in self.bystanders:
-            self.bystanders.remove(tab)
-        super()._drop(tab)
-
 
 async def _emulate_focus(tab: Tab, enabled: bool) -> None:
     with suppress(Error):
