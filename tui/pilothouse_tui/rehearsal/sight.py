@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from textual._context import visible_screen_stack
 from textual.app import App
 from textual.strip import Strip
 
@@ -18,6 +19,8 @@ class Stuck(Exception):
 def screen_rows(app: App[Any]) -> list[Strip]:
     # Textual's public way to the screen, `export_screenshot`, gives only a finished picture.
     with app._context():
+        # Without the screens behind it, a dialog paints a blank background and keeps it.
+        visible_screen_stack.set(app._background_screens)
         return app.screen._compositor.render_strips()
 
 
