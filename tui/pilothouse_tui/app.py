@@ -3,22 +3,19 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
 from textual.reactive import var
-from textual.screen import Screen
 from textual.theme import Theme
 
 import pilothouse_themes
 from pilothouse.client.operator import Home
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
+from pilothouse_tui.palette import Palette
 from pilothouse_tui.screens.desk import DeskScreen
 from pilothouse_tui.screens.helm import HelmScreen
 from pilothouse_tui.screens.help import HelpScreen
@@ -31,6 +28,7 @@ _REPEAT_SECONDS = 2
 class Console(App[None]):
     TITLE = "Pilothouse"
     CSS_PATH = [*sorted(Path(__file__).parent.rglob("*.tcss"), key=lambda path: path.stem != "app")]
+    COMMANDS = {Palette}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
     BINDINGS = [
         Binding("ctrl+right_square_bracket", "give_back", show=False, priority=True, id="helm.give")
@@ -149,16 +147,6 @@ class Console(App[None]):
 
     def action_help_quit(self) -> None:
         self.notify("Press q to quit. Agents keep running.")
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        """The keys that apply now. The palette reads markup, so it gets no text but ours."""
-        offered = {active.binding.action: active for active in screen.active_bindings.values()}
-        for node, binding, _, _ in offered.values():
-            if node is screen and binding.tooltip:
-                run = partial(screen.run_action, binding.action)
-                hint = f"{binding.tooltip} ({self.get_key_display(binding)})"
-                yield SystemCommand(binding.description, hint, run)
-        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
 
 def run(home: Home) -> int:
