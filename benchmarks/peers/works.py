@@ -1,0 +1,72 @@
+"""What is measured. Each work takes a tool and gives one figure, having checked the result."""
+
+import itertools
+import subprocess
+import sys
+import time
+
+import psutil
+
+from benchmarks.peers.tools import ref_in
+
+_numbers = itertools.count(1)
+
+
+def _since(began):
+    return (time.perf_counter() - began) * 1000
+
+
+def form(tool, site):
+    vessel, began = f"Tern {next(_numbers)}", time.perf_counter()
+    tool.open(f"{site}/form")
+    snapshot = tool.snapshot()
+    tool.fill(ref_in(snapshot, "textbox", "Vessel"), vessel)
+    tool.click(ref_in(snapshot, "button", "Book"))
+    assert f"Booked for {vessel}" in tool.snapshot()
+    return _since(began)
+
+
+def rows(count):
+    def first_snapshot(tool, site):
+        tool.open(f"{site}/rows/{count}")
+        began = time.perf_counter()
+        assert "Vessel 1" in tool.snapshot()
+        return _since(began)
+
+    return first_snapshot
+
+
+def further_session(tool, site):
+    tool.open(f"{site}/form")
+    session, began = f"s{next(_numbers)}", time.perf_counter()
+    tool.open(f"{site}/form", session)
+    spent = _since(began)
+    tool.close(session)
+    return spent
+
+
+def ten_sessions(tool, site):
+    """PSS shares each page of memory among its users, so a sum counts it once."""
+    further = [f"s{next(_numbers)}" for _ in range(9)]
+    for session in ["main", *further]:
+        tool.open(f"{site}/form", session)
+    time.sleep(2)
+    processes = [each for root in tool.roots() for each in (root, *root.children(recursive=True))]
+    alive = [each for each in processes if each.status() != psutil.STATUS_ZOMBIE]
+    size = sum(each.memory_full_info().pss for each in alive)
+    for session in further:
+        tool.close(session)
+    return size / 2**20
+
+
+def cli_call(tool, site):
+    tool.open(f"{site}/form")
+    command, began = [tool.program, "--session", "main", "get", "title"], time.perf_counter()
+    assert b"Harbour" in subprocess.run(command, env=tool.env, capture_output=True).stdout
+    return _since(began)
+
+
+def bare_python():
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "pass"], capture_output=True, check=True)
+    return _since(began)
