@@ -53,7 +53,8 @@ class Harbour:
         self.helm = Helm(self.tickets, self.journal, beacon)
         self.links = Links(Address(config, beacon), beacon)
         pool = BrowserPool(Path(home.state_folder, "browsers"))
-        self.watched = Watchlist(config, pool.driver, self.helm.consoles, beacon)
+        self.audience: set[str] = set()  # every console, the read-only ones too
+        self.watched = Watchlist(config, pool.driver, self.audience, beacon)
         self.checkpoint = Checkpoint(
             home, config, self.grants, self.links.address.is_own, self.watched.owns
         )

@@ -30,6 +30,10 @@ class Home:
 
         self.config_file = os.path.join(self.config_folder, "config.toml")
         self.contracts_folder = os.path.join(self.config_folder, "contracts")
+        self.themes_folder = os.path.join(self.config_folder, "themes")
+        self.hooks_folder = os.path.join(self.config_folder, "hooks")
+        self.last_good_config = os.path.join(self.state_folder, "last-good-config.toml")
+        self.console_memory = os.path.join(self.state_folder, "console.json")
         self.agent_socket = os.path.join(self.run_folder, "agent.sock")
         self.operator_socket = os.path.join(self.run_folder, "operator.sock")
         self.operator_token = os.path.join(self.state_folder, "operator.token")
@@ -54,7 +58,8 @@ class Home:
 
     def holds(self, path: str | os.PathLike[str]) -> bool:
         """Whether `path` is Pilothouse's own config, state or sockets, under any of its names."""
-        own = [self.config_file, self.contracts_folder, self.state_folder, self.run_folder]
+        own = [self.config_file, self.contracts_folder, self.themes_folder, self.hooks_folder]
+        own += [self.state_folder, self.run_folder]
         secrets = [self.operator_token, self.database]
         real = os.path.realpath(path)
         # Case-blind, because the file system may be, and config.toml may not exist yet.

@@ -22,6 +22,8 @@ def report(home: Home) -> tuple[object, str]:
         lines += map(_remote, remotes)
     if watched := hub.get("watchedSessions"):
         lines.append(f"Sessions of agent-browser, watched and not gated: {watched}.")
+    if observers := hub.get("observers"):
+        lines.append(f"Read-only consoles: {observers}.")
     if hub["configProblem"]:
         lines.append(f"The config has a problem: {hub['configProblem']}")
     return {"running": True, **hub}, "\n".join(lines)

@@ -2,24 +2,35 @@
 
 import asyncio
 import itertools
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlencode
 
 import anyio.to_thread
 from websockets.asyncio.client import ClientConnection, unix_connect
 from websockets.exceptions import WebSocketException
 
+from pilothouse import __version__
 from pilothouse.client.starter import HubUnavailable, connect
 from pilothouse.home import Home
 from pilothouse.wire.events import EVENT, Event, Reply
 from pilothouse.wire.orders import Numbered, Order
 
-__all__ = ["Home", "HubUnavailable", "OperatorLink", "OrderRefused", "open_link"]
+__all__ = ["Home", "HubUnavailable", "OperatorLink", "OrderRefused", "OtherVersion", "open_link"]
 
 
 class OrderRefused(Exception):
     """The hub did not carry out an order. The message is meant for the operator."""
+
+
+class OtherVersion(HubUnavailable):
+    def __init__(self, version: str) -> None:
+        super().__init__(
+            f"The hub is version {version}, and this console is {__version__}. "
+            "Quit, and start the console again. If the hub is the older, run: pilothouse stop"
+        )
 
 
 class OperatorLink:
@@ -53,6 +64,11 @@ class OperatorLink:
     async def events(self) -> AsyncIterator[Event]:
         """Ends when the hub goes away."""
         with suppress(WebSocketException):
+            # Whatever else a release changes, its first message has this key.
+            welcome = await self._socket.recv()
+            if (version := json.loads(welcome)["version"]) != __version__:
+                raise OtherVersion(version)
+            yield EVENT.validate_json(welcome)
             async for message in self._socket:
                 event = EVENT.validate_json(message)
                 if not isinstance(event, Reply):
@@ -78,15 +94,17 @@ class OperatorLink:
 
 @asynccontextmanager
 async def open_link(
-    home: Home, *, start_hub: bool = True, console: str | None = None
+    home: Home, *, start_hub: bool = True, console: str | None = None, read_only: bool = False
 ) -> AsyncIterator[OperatorLink]:
     """Connect as the operator. A console that reconnects passes its id to keep its helm."""
+    role = "observer" if read_only else "operator"
+    query = urlencode({"id": console or "", "role": role, "version": __version__})
     if start_hub:
         (await anyio.to_thread.run_sync(connect, home)).close()
     try:
         socket = await unix_connect(
             home.operator_socket,
-            f"ws://hub/console?id={console or ''}",
+            f"ws://hub/console?{query}",
             additional_headers={"Authorization": f"Bearer {Path(home.operator_token).read_text()}"},
             compression=None,
             max_size=None,

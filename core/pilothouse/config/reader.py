@@ -53,10 +53,14 @@ def parse_toml(shape: type[Shape], text: str, path: str) -> Shape:
             problem = first["msg"].removeprefix("Value error, ")
         else:
             problem = f"{first['msg']}, not {first['input']!r}"
-        key = ".".join(part for part in place if not part.isdigit())
-        line = _line_of(".".join(place).lower().split("."), text.lower())
-        where = f"{path}, line {line}: {key}" if key else path
-        raise ConfigProblem(f"{where}: {problem}") from None
+        raise ConfigProblem(f"{locate(place, text, path)}: {problem}") from None
+
+
+def locate(place: list[str], text: str, path: str) -> str:
+    """The file, line and key, for the start of a message."""
+    key = ".".join(part for part in place if not part.isdigit())
+    line = _line_of(".".join(place).lower().split("."), text.lower())
+    return f"{path}, line {line}: {key}" if key else path
 
 
 def _line_of(place: list[str], text: str) -> int:

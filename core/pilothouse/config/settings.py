@@ -3,7 +3,15 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from pilothouse.effects import Effect
 from pilothouse.origins import OriginPattern, is_site, origin_of
@@ -42,6 +50,37 @@ def _distinct(remotes: "list[Remote]") -> "list[Remote]":
     return remotes
 
 
+def lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for name, value in table.items():
+        if name.lower() in lowered:
+            raise ValueError(f"{name.lower()} is given twice")
+        lowered[name.lower()] = value
+    return lowered
+
+
+def _command(value: Any) -> list[str]:
+    if not (isinstance(value, list) and all(isinstance(w, str) and "\0" not in w for w in value)):
+        raise ValueError('write a list of words, like ["hooks/page-me", "--loud"]; no shell runs')
+    return value
+
+
+def _keys(table: Any, prefix: str = "") -> dict[str, list[str]]:
+    """By binding id. TOML takes `request.yes` for a table unless it is quoted, so both are read."""
+    if not isinstance(table, dict):
+        raise ValueError('write a table, with lines like request.yes = "Y"')
+    found: dict[str, list[str]] = {}
+    for name, value in table.items():
+        id, keys = prefix + name.lower(), value if isinstance(value, list) else [value]
+        if not (isinstance(value, dict) or all(isinstance(key, str) for key in keys)):
+            raise ValueError(f"give {id} a key in quotes, or a list of them")
+        more = _keys(value, f"{id}.") if isinstance(value, dict) else {id: keys}
+        if twice := found.keys() & more:
+            raise ValueError(f"{min(twice)} is given twice")
+        found |= more
+    return found
+
+
 Keyword = BeforeValidator(_lower)
 LIMIT = 10**8  # for any figure: far above what is useful, and below what overflows a date
 Site = Annotated[OriginPattern, PlainValidator(_origin_pattern)]
@@ -54,6 +93,11 @@ Preset = Literal["open", "supervised", "strict"]
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, table: Any) -> Any:
+        return lower_keys(table) if isinstance(table, dict) else table
 
 
 class Rule(Section):
@@ -133,6 +177,14 @@ class WatchingSettings(Section):
     folders: list[Folder] = []  # beside its usual ones
 
 
+class NotificationSettings(Section):
+    bell: bool = True
+    desktop: Annotated[Literal["auto", "system", "terminal", "off"], Keyword] = "auto"
+    # It may hold a webhook's secret.
+    command: Annotated[list[str], PlainValidator(_command)] = Field(default=[], repr=False)
+    command_seconds: float = Field(default=10, gt=0, le=600)
+
+
 class Settings(Section):
     browser: BrowserSettings = BrowserSettings()
     policy: PolicySettings = PolicySettings()
@@ -144,3 +196,6 @@ class Settings(Section):
     tasks: TaskSettings = TaskSettings()
     search: SearchSettings = SearchSettings()
     watching: WatchingSettings = WatchingSettings()
+    notifications: NotificationSettings = NotificationSettings()
+    # Only the console knows the ids, so a slip here never holds up the policy.
+    keys: Annotated[dict[str, list[str]], BeforeValidator(lambda table: _keys(table))] = {}

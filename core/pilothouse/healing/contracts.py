@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from pilothouse.config.reader import ConfigProblem, parse_toml, read_text
-from pilothouse.config.settings import Keyword, Name, Section, Site
+from pilothouse.config.settings import Keyword, Name, Section, Site, lower_keys
 
 FILE_BYTES = 256 * 1024
 _INTENT = re.compile(r"\w[\w.-]{0,63}")
@@ -82,6 +82,7 @@ class Contract(Section):
     @classmethod
     def _flatten(cls, document: dict[str, Any]) -> dict[str, Any]:
         """`[intents.composer.send]` is as good as `[intents."composer.send"]`."""
+        document = lower_keys(document)
         if not isinstance(document.get("intents"), dict):
             return document
         intents: dict[str, Any] = {}

@@ -164,6 +164,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
                 "preset": harbour.config.settings.policy.preset,
                 "configProblem": harbour.config.problem,
                 "consoles": len(harbour.helm.consoles),
+                "observers": len(harbour.audience - harbour.helm.consoles),
                 "pendingRequests": len(harbour.tickets.pending),
                 "browserPids": harbour.fleet.pool.pids,
                 "sandboxed": harbour.fleet.pool.sandboxed,

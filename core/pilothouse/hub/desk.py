@@ -11,7 +11,7 @@ import anyio
 from pilothouse.browser.screen import photograph
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
-from pilothouse.hub import overview
+from pilothouse.hub import observers, overview
 from pilothouse.hub.helmsman import ORDER_SECONDS, HelmOrder, Helmsman, problem_with
 from pilothouse.hub.lookout import Lookout, Rigging
 from pilothouse.hub.task_orders import control_task, start_task
@@ -35,7 +35,10 @@ def _user() -> str:
 
 
 class Desk:
-    def __init__(self, harbour: Harbour, rigging: Rigging, lookout: Lookout, console: str) -> None:
+    def __init__(
+        self, harbour: Harbour, rigging: Rigging, lookout: Lookout, console: str, read_only: bool
+    ) -> None:
+        self._read_only = read_only
         self._harbour = harbour
         self._lookout = lookout
         self._operator = f"{_user()} (console {console})"
@@ -51,6 +54,8 @@ class Desk:
     async def _obey(self, order: orders.Order) -> dict[str, Any] | None:
         harbour = self._harbour
         match order:
+            case _ if self._read_only and not isinstance(order, observers.LOOKING):
+                raise ValueError(observers.REFUSAL)
             case orders.Approve() | orders.Deny() | orders.Answer():
                 self._decide(order)
             case _ if isinstance(order, HelmOrder):
@@ -110,7 +115,14 @@ class Desk:
 
     async def _photograph(self, session: Session, id: str | None) -> bytes:
         tab = session.browsing.find_tab(id) if id and session.browsing else session.require_tab()
-        return await (photograph_as_it_is if session.kind == "watched" else photograph)(tab)
+        self._refuse_if_veiled(session)
+        png = await (photograph_as_it_is if session.kind == "watched" else photograph)(tab)
+        self._refuse_if_veiled(session)  # the helm may have been taken meanwhile
+        return png
+
+    def _refuse_if_veiled(self, session: Session) -> None:
+        if self._read_only and session.steered:
+            raise ValueError(observers.VEILED)
 
     def _ticket(self, id: str, *kinds: str) -> Ticket:
         self._harbour.expire_tickets()

@@ -37,8 +37,13 @@ class Rigging:
 
 class Lookout:
     def __init__(
-        self, harbour: Harbour, rigging: Rigging, send: Callable[[Event], Awaitable[None]]
+        self,
+        harbour: Harbour,
+        rigging: Rigging,
+        send: Callable[[Event], Awaitable[None]],
+        in_sight: Callable[[str], Session | None],
     ) -> None:
+        self._in_sight = in_sight  # an observer sees less than the harbour has
         self._harbour = harbour
         self._rigging = rigging
         self._send = send
@@ -65,7 +70,7 @@ class Lookout:
 
     def _subject(self) -> tuple[int, Session | None, Tab | None]:
         name, tab_id = self._wanted
-        session = self._harbour.in_sight(name or "")
+        session = self._in_sight(name or "")
         tabs = session.browsing.tabs if session and session.browsing else []
         chosen = next((tab for tab in tabs if tab.id == tab_id), None)
         return self._requests, session, chosen or (session.tab if session else None)

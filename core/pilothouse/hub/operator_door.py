@@ -16,9 +16,10 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from pilothouse import __version__
 from pilothouse.concurrency import Beacon, spawn
 from pilothouse.harbour import Harbour
-from pilothouse.hub import overview
+from pilothouse.hub import observers, overview
 from pilothouse.hub.desk import Desk
 from pilothouse.hub.lookout import Lookout, Rigging
+from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Query
 from pilothouse.wire import events, orders
 from pilothouse.wire.view import Mouse
@@ -43,12 +44,15 @@ def _is_move(numbered: orders.Numbered) -> bool:
 class _Connection:
     """Each console is fed by tasks of its own that read the state, so none can slow an agent."""
 
-    def __init__(self, harbour: Harbour, rigging: Rigging, socket: WebSocket, id: str) -> None:
+    def __init__(
+        self, harbour: Harbour, rigging: Rigging, socket: WebSocket, id: str, read_only: bool
+    ) -> None:
         self._harbour = harbour
         self._socket = socket
         self._id = id
-        self._lookout = Lookout(harbour, rigging, self._send)
-        self._desk = Desk(harbour, rigging, self._lookout, id)
+        self._read_only = read_only
+        self._lookout = Lookout(harbour, rigging, self._send, self._in_sight)
+        self._desk = Desk(harbour, rigging, self._lookout, id, read_only)
         self._sent: dict[str, events.Event] = {}
         self._orders: deque[orders.Numbered] = deque()
         self._ordered = Beacon()
@@ -69,6 +73,10 @@ class _Connection:
                     else:
                         await self._enqueue(numbered)
             group.cancel_scope.cancel()
+
+    def _in_sight(self, name: str) -> Session | None:
+        session = self._harbour.in_sight(name)
+        return None if session and session.steered and self._read_only else session
 
     async def _enqueue(self, numbered: orders.Numbered) -> None:
         # A mouse moves faster than a page follows it, so a move replaces one that still waits.
@@ -95,7 +103,8 @@ class _Connection:
             await self._socket.send_text(event.model_dump_json())
 
     async def _send_state(self) -> None:
-        for topic in overview.topics(self._harbour):
+        topics = overview.topics(self._harbour)
+        for topic in map(observers.veil, topics) if self._read_only else topics:
             if self._sent.get(topic.event) != topic:
                 self._sent[topic.event] = topic
                 await self._send(topic)
@@ -115,20 +124,34 @@ class _Connection:
 
 
 def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
-    consoles = harbour.helm.consoles
+    consoles, audience = harbour.helm.consoles, harbour.audience
+    # A console gets its id back only from the hub that gave it, and so can tell a restart.
+    given: set[tuple[str, bool]] = set()
 
     async def console(socket: WebSocket) -> None:
         offered = socket.headers.get("authorization", "").encode()
         if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
             return await socket.close()
         await socket.accept()
-        former = socket.query_params.get("id")
-        id = former if former and former not in consoles else secrets.token_hex(4)
-        consoles.add(id)
+        if socket.query_params.get("version") != __version__:
+            with suppress(WebSocketDisconnect):
+                welcome = events.Welcome(console="", version=__version__)
+                await socket.send_text(welcome.model_dump_json())
+                await socket.close()
+            return None
+        id = socket.query_params.get("id", "")
+        read_only = socket.query_params.get("role") != "operator"
+        if id in audience or (id, read_only) not in given:
+            id = secrets.token_hex(4)
+        given.add((id, read_only))
+        audience.add(id)
+        if not read_only:  # no agent should wait for someone who cannot answer
+            consoles.add(id)
         harbour.beacon.flash()
         try:
-            await _Connection(harbour, rigging, socket, id).serve()
+            await _Connection(harbour, rigging, socket, id, read_only).serve()
         finally:
+            audience.discard(id)
             consoles.discard(id)
             harbour.beacon.flash()
             grace = harbour.config.settings.policy.helm_grace_seconds

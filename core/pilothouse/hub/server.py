@@ -21,6 +21,7 @@ from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
+from pilothouse.hub.herald import Herald
 from pilothouse.hub.lookout import Rigging
 from pilothouse.hub.operator_door import operator_app
 from pilothouse.hub.task_door import serve_tasks
@@ -124,6 +125,7 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
             await group.start(_stop_on_signal, harbour, server, sockets)
             group.start_soon(_keep_house, harbour, dispatcher)
             group.start_soon(serve_tasks, harbour, dispatcher)
+            group.start_soon(Herald(harbour).run)
             listeners = [_listen(path) for path in sockets]
             say(f"The hub is running (pid {os.getpid()}). Agents connect at {home.agent_socket}")
             try:
