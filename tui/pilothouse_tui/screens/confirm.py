@@ -27,6 +27,6 @@ class ConfirmScreen(ModalScreen[bool]):
             dialog.border_title = Content(one_line(self._heading))
             yield Static(Content(one_line(self._consequence)))
             yield KeyBar(
-                Hint("enter", self._verb, "dismiss(True)", "$text-warning"),
-                Hint("esc", "Cancel", "dismiss(False)"),
+                Hint("{confirm.yes}", self._verb, "dismiss(True)", "$text-warning"),
+                Hint("{confirm.no}", "Cancel", "dismiss(False)"),
             )

@@ -6,6 +6,7 @@ from textual.screen import Screen
 
 from pilothouse.wire.orders import Answer, Approve, Deny
 from pilothouse_tui.hub import Hub
+from pilothouse_tui.legend import spell
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.screens.confirm import ConfirmScreen
 from pilothouse_tui.screens.keys import command
@@ -93,7 +94,8 @@ class DecidingScreen(Screen[None]):
         request = reading.request
         order = Approve(request=request.id, scope=scope)
         if not reading.end_seen:
-            self.notify("Read to the end first: space pages down.", severity="warning")
+            advice = spell(self.app, "Read to the end first: {request.page-down} pages down.")
+            self.notify(advice, severity="warning")
         elif scope == "always":
             needs = ", ".join(request.needs)
             consequence = f"{request.agent} will not be asked again for {needs}."

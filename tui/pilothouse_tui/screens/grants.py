@@ -13,6 +13,10 @@ from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import FAINT, MUTED, moment, one_line, spread
 
+_NONE = (
+    "No grants. On a request, {request.session} allows for the session and {request.always} always."
+)
+
 
 class GrantList(RowList[GrantInfo]):
     BORDER_TITLE = "Allowed without asking"
@@ -48,7 +52,7 @@ class GrantsScreen(Screen[None]):
     def __init__(self, hub: Hub) -> None:
         super().__init__()
         self._hub = hub
-        self.grants = GrantList("No grants. On a request, s allows for the session and a always.")
+        self.grants = GrantList(_NONE)
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "Grants")

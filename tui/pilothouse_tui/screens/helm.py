@@ -4,7 +4,6 @@ It stays up when the helm is refused or lost, so that the rest of a password is 
 console commands. Only the operator leaves it.
 """
 
-import asyncio
 from typing import Literal
 
 from textual import on
@@ -18,12 +17,14 @@ from pilothouse.wire.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
 from pilothouse.wire.state import TabInfo
 from pilothouse_tui.helm import Helm
 from pilothouse_tui.hub import Hub
+from pilothouse_tui.legend import spell
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.screens.keys import command
 from pilothouse_tui.screens.prompt import PromptScreen
 from pilothouse_tui.widgets.address_bar import AddressBar, TabStrip
 from pilothouse_tui.widgets.dialog_box import DialogBox
+from pilothouse_tui.widgets.fields import caught_up
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.widgets.live_pane import LivePane
 from pilothouse_tui.wording import one_line
@@ -93,7 +94,8 @@ class HelmScreen(Screen[None]):
         heading, leave = "◉ YOU HAVE THE HELM", "Done" if handoff else "Give back"
         if trouble:
             heading, leave = "✕ NOT AT THE HELM", "Leave"
-            notice.update(Content(f"{one_line(trouble)} Keys go nowhere; ctrl+] leaves."))
+            way_out = spell(self.app, "Keys go nowhere; {helm.give} leaves.")
+            notice.update(Content(f"{one_line(trouble)} {way_out}"))
         elif self.helm.taking:
             heading = "○ TAKING THE HELM…"
         if handoff and not trouble:
@@ -110,13 +112,13 @@ class HelmScreen(Screen[None]):
         frame.border_subtitle = " · ".join(facts) or None
         self.query_one("#helm-keys", KeyBar).show(
             [
-                Hint("ctrl+]", leave, "give_back", _ACCENT),
-                *([Hint("F12", "Fail", "fail", "$text-error")] if handoff else []),
-                Hint("F7", "Zoom−", "zoom(False)", _ACCENT),
-                Hint("F8", "Zoom+", "zoom(True)", _ACCENT),
-                Hint("F9", "Screenshot", "screenshot", _ACCENT),
-                Hint("F1", "Help", "help", _ACCENT),
-                Hint("F10", "Quit", "quit", _ACCENT),
+                Hint("{helm.give}", leave, "give_back", _ACCENT),
+                *([Hint("{helm.fail}", "Fail", "fail", "$text-error")] if handoff else []),
+                Hint("{helm.zoom-out}", "Zoom−", "zoom(False)", _ACCENT),
+                Hint("{helm.zoom-in}", "Zoom+", "zoom(True)", _ACCENT),
+                Hint("{helm.screenshot}", "Screenshot", "screenshot", _ACCENT),
+                Hint("{helm.help}", "Help", "help", _ACCENT),
+                Hint("{helm.quit}", "Quit", "quit", _ACCENT),
             ]
         )
 
@@ -132,9 +134,7 @@ class HelmScreen(Screen[None]):
         """Wait for the keys typed so far to become gestures and climb to this screen."""
         view = self.live.view
         for node in (view, view, self.live, self.query_one("#frame"), self):
-            passed = asyncio.Event()
-            if node.call_later(passed.set):
-                await passed.wait()
+            await caught_up(node)
 
     def action_give_back(self, failure_reason: str | None = None) -> None:
         self.app.run_worker(self.helm.give_back(failure_reason))

@@ -14,6 +14,7 @@ from pilothouse_tui.hub import Hub
 from pilothouse_tui.screens.detail import describe_entry
 from pilothouse_tui.screens.keys import BACK, command
 from pilothouse_tui.widgets.entry_lists import EntryList
+from pilothouse_tui.widgets.fields import Field
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 
@@ -41,7 +42,7 @@ class HistoryScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "History")
-        search = Input(placeholder="Words from any column: agent, session, command, outcome")
+        search = Field(placeholder="Words from any column: agent, session, command, outcome")
         search.border_title = "Search"
         yield search.add_class("pane")
         yield self.entries.add_class("pane")

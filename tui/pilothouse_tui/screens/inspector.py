@@ -91,7 +91,12 @@ class InspectorScreen(Screen[None]):
         sizes = ["", *(f" ({len(rows.items)})" if rows.items else "" for rows in self._lists)]
         self.query_one(KeyBar).show(
             [
-                Hint(str(index + 1), name + size, f"part({index})", self._key_style(index))
+                Hint(
+                    f"{{inspector.{name.lower()}}}",
+                    name + size,
+                    f"part({index})",
+                    self._key_style(index),
+                )
                 for index, (name, size) in enumerate(zip(_PARTS, sizes, strict=True))
             ]
         )

@@ -81,11 +81,15 @@ class LinkScreen(ModalScreen[None]):
         self._url = url
         self.query_one("#url", Static).update(Content(plain(url or "")))
         self._say(news, style)
-        other = Hint("L", "View-only link", "link('view')")
+        other = Hint("{link.view}", "View-only link", "link('view')")
         if self._form == "view":
-            other = Hint("l", "Live link", "link('live')")
-        uses = [Hint("c", "Copy", "copy"), Hint("o", "Open", "open"), other] if url else []
-        self.query_one(KeyBar).show([*uses, Hint("esc", "Close", "dismiss")])
+            other = Hint("{link.live}", "Live link", "link('live')")
+        uses = (
+            [Hint("{link.copy}", "Copy", "copy"), Hint("{link.open}", "Open", "open"), other]
+            if url
+            else []
+        )
+        self.query_one(KeyBar).show([*uses, Hint("{screen.back}", "Close", "dismiss")])
 
     def _say(self, news: str, style: str) -> None:
         for line in self.query("#news").results(Static):  # none, if the dialog has been closed

@@ -5,9 +5,10 @@ from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from pilothouse_tui.plain import plain
+from pilothouse_tui.widgets.fields import Field
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.wording import one_line
 
@@ -22,7 +23,7 @@ class PromptScreen(ModalScreen[str]):
     ) -> None:
         super().__init__()
         self._heading, self._about, self._verb = title, about, verb
-        self._field = Input(plain(value), compact=True)
+        self._field = Field(plain(value), compact=True)
         self._optional = optional
 
     def compose(self) -> ComposeResult:
@@ -30,13 +31,17 @@ class PromptScreen(ModalScreen[str]):
             dialog.border_title = Content(one_line(self._heading))
             yield Static(Content(one_line(self._about)))
             yield self._field
-            yield KeyBar(Hint("enter", self._verb, "submit"), Hint("esc", "Cancel", "cancel"))
+            yield KeyBar(
+                Hint("enter", self._verb, "submit"), Hint("{prompt.cancel}", "Cancel", "cancel")
+            )
 
-    def on_input_submitted(self) -> None:
-        self.action_submit()
+    def on_input_submitted(self, submitted: Field.Submitted) -> None:
+        self._submit(submitted.value.strip())
 
     def action_submit(self) -> None:
-        text = self._field.value.strip()
+        self._submit(self._field.value.strip())
+
+    def _submit(self, text: str) -> None:
         if self.is_active and (text or self._optional):
             self.dismiss(text)
 

@@ -8,7 +8,6 @@ from typing import Literal
 
 from textual import on
 from textual.app import ComposeResult
-from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer
 
@@ -21,13 +20,13 @@ from pilothouse_tui.screens.confirm import ConfirmScreen
 from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
 from pilothouse_tui.screens.prompt import PromptScreen
 from pilothouse_tui.widgets.document import Document
-from pilothouse_tui.widgets.key_bar import Hint
+from pilothouse_tui.widgets.key_bar import Hint, hint_line
 from pilothouse_tui.widgets.recording_list import RecordingList, particulars
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import one_line
 
-_NONE = "No recordings. r records a session, and agents use `record start`."
+_NONE = "No recordings. {recording.record} records a session, and agents use `record start`."
 _ADVICE = "Name a .mp4 or .webm file. Agents do not see this recording."
 _CHOICES = (
     ("r", "record", "Record", "Start a video of the selected session"),
@@ -97,9 +96,17 @@ class RecordingsScreen(Screen[None]):
         names = [session.name for session in self._hub.gated_sessions]
         index = names.index(self._session) + by if self._session in names else 0
         self._session = names[index % len(names)] if names else None
-        hints = [Hint("r", f"Record {one_line(self._session or '')}", "record")] * bool(names)
-        hints += [Hint("←→", "Another session", "turn(1)")] * (len(names) > 1)
-        self.recordings.border_subtitle = Content("  ").join(hint.content for hint in hints)
+        hints = [
+            Hint("{recording.record}", f"Record {one_line(self._session or '')}", "record")
+        ] * bool(names)
+        hints += [
+            Hint(
+                "{recordings.previous-session}{recordings.next-session}",
+                "Another session",
+                "turn(1)",
+            )
+        ] * (len(names) > 1)
+        self.recordings.border_subtitle = hint_line(self, hints)
         self._show_selection()
 
     @on(RowList.Moved)

@@ -5,11 +5,12 @@ from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Static, TextArea
+from textual.widgets import Static
 
 from pilothouse.client.operator import OrderRefused
 from pilothouse.wire.orders import StartTask
 from pilothouse_tui.hub import Hub
+from pilothouse_tui.widgets.fields import LongField
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.wording import one_line
 
@@ -26,7 +27,7 @@ class TaskForm(ModalScreen[str]):
     def __init__(self, hub: Hub, session: str | None) -> None:
         super().__init__()
         self._hub, self._session = hub, session
-        self._field = TextArea(compact=True, highlight_cursor_line=False)
+        self._field = LongField(compact=True, highlight_cursor_line=False)
         advice = f"Say what to do. The pages that it reads are sent to {hub.model or 'the model'}."
         self._advice = Static(Content(one_line(advice)))
         self._starting = False
@@ -37,7 +38,10 @@ class TaskForm(ModalScreen[str]):
             dialog.border_title = Content(f"Start a task in {where}")
             yield self._advice
             yield self._field
-            yield KeyBar(Hint("enter", "Start", "start"), Hint("esc", "Cancel", "dismiss"))
+            yield KeyBar(
+                Hint("{task-form.start}", "Start", "start"),
+                Hint("{task-form.cancel}", "Cancel", "dismiss"),
+            )
 
     def action_start(self) -> None:
         # Behind the keys that came with it, which the text area may not have taken yet.

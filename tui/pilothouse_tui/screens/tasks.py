@@ -4,7 +4,6 @@ from typing import Literal
 
 from textual import on
 from textual.app import ComposeResult
-from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer
 
@@ -16,13 +15,13 @@ from pilothouse_tui.screens.detail import DetailScreen
 from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
 from pilothouse_tui.screens.task_form import TaskForm
 from pilothouse_tui.widgets.document import Document
-from pilothouse_tui.widgets.key_bar import Hint
+from pilothouse_tui.widgets.key_bar import Hint, hint_line
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.task_list import TaskList, particulars
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import one_line
 
-_NONE = "No tasks. s starts one, and agents use `task start`."
+_NONE = "No tasks. {task.start} starts one, and agents use `task start`."
 _NO_MODEL = "Tasks need a model: set `model` under [tasks] in config.toml."
 _CHOICES = (
     ("s", "start", "Start", "Give a model instructions"),
@@ -88,9 +87,13 @@ class TasksScreen(Screen[None]):
         names = [None, *(each.name for each in free if not self._hub.task_in(each.name))]
         index = names.index(self._session) + by if self._session in names else 0
         self._session = names[index % len(names)]
-        hints = [Hint("s", f"Start in {one_line(self._session or 'a new session')}", "start")]
-        hints += [Hint("←→", "Another session", "turn(1)")] * (len(names) > 1)
-        self.tasks.border_subtitle = Content("  ").join(hint.content for hint in hints)
+        hints = [
+            Hint("{task.start}", f"Start in {one_line(self._session or 'a new session')}", "start")
+        ]
+        hints += [
+            Hint("{tasks.previous-session}{tasks.next-session}", "Another session", "turn(1)")
+        ] * (len(names) > 1)
+        self.tasks.border_subtitle = hint_line(self, hints)
         self._show_selection()
 
     @on(RowList.Moved)

@@ -7,14 +7,14 @@ from textual.widget import Widget
 from pilothouse.wire.state import TabInfo
 from pilothouse_tui.review.lines import Line
 from pilothouse_tui.review.source import url_styles
-from pilothouse_tui.widgets.key_bar import Hint
+from pilothouse_tui.widgets.key_bar import Hint, hint_line
 from pilothouse_tui.wording import MUTED, one_line, tab_title
 
 _TRAVEL = (
-    Hint("F3", "←", "travel('back')", "$text-accent"),
-    Hint("F4", "→", "travel('forward')", "$text-accent"),
-    Hint("F5", "↻", "travel('reload')", "$text-accent"),
-    Hint("F2", "", "address", "$text-accent"),
+    Hint("{helm.back}", "←", "travel('back')", "$text-accent"),
+    Hint("{helm.forward}", "→", "travel('forward')", "$text-accent"),
+    Hint("{helm.reload}", "↻", "travel('reload')", "$text-accent"),
+    Hint("{helm.address}", "", "address", "$text-accent"),
 )
 _TAB_WIDTHS = (10, 28)
 
@@ -32,7 +32,7 @@ class AddressBar(Widget):
     def render(self) -> Content:
         url = Line(self._url, url_styles(self._url)).cut(0, len(self._url))
         address = url.stylize(Style.from_meta({"@click": "screen.address"}))
-        return Content("  ").join(hint.content for hint in _TRAVEL) + " " + address
+        return hint_line(self, _TRAVEL) + " " + address
 
 
 class TabStrip(Widget):
@@ -46,7 +46,7 @@ class TabStrip(Widget):
         self.refresh()
 
     def render(self) -> Content:
-        strip = Hint("F6", "Tab ", "next_tab", "$text-accent").content + " "
+        strip = hint_line(self, [Hint("{helm.next-tab}", "Tab", "next_tab", "$text-accent")]) + " "
         room = self.size.width - strip.cell_length
         narrowest, widest = _TAB_WIDTHS
         width = max(min(room // max(len(self._tabs), 1), widest), narrowest)

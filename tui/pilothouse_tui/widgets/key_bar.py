@@ -1,45 +1,55 @@
 """A row of keys and what they do. Each can be clicked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
+from pilothouse_tui.legend import spell
+
 
 class Hint(NamedTuple):
-    key: str
+    keys: str  # as `spell` takes them
     label: str
-    action: str  # of the screen
+    action: str  # of the screen, unless it starts with "app."
     style: str = "$text-primary"
 
-    @property
-    def content(self) -> Content:
-        text = Content.assemble((self.key, f"bold {self.style}"), f" {self.label}".rstrip())
-        return text.stylize(Style.from_meta({"@click": f"screen.{self.action}"}))
+
+def hint_line(widget: Widget, hints: Iterable[Hint], width: int | None = None) -> Content:
+    """Hints that do not fit are left out, the last first."""
+    line = Content()
+    for keys, label, action, style in hints:
+        text = Content.assemble((spell(widget.app, keys), f"bold {style}"), f" {label}".rstrip())
+        click = action if action.startswith("app.") else f"screen.{action}"
+        longer = line + ("  " if line else "") + text.stylize(Style.from_meta({"@click": click}))
+        if width is not None and longer.cell_length > width:
+            break
+        line = longer
+    return line
 
 
 class KeyBar(Widget):
-    """Hints that do not fit are left out, the last first."""
-
     ALLOW_SELECT = False
 
     def __init__(self, *hints: Hint, id: str | None = None) -> None:
         super().__init__(id=id)
         self.auto_links = False
         self._hints: Sequence[Hint] = hints
+        self._drawn = Content()
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.show(self._hints))
 
     def show(self, hints: Sequence[Hint]) -> None:
-        if hints != self._hints:
-            self._hints = hints
+        self._hints = hints
+        if not self._line().is_same(self._drawn):
             self.refresh()
 
     def render(self) -> Content:
-        bar = Content()
-        for hint in self._hints:
-            longer = Content.assemble(bar, "  " if bar else "", hint.content)
-            if longer.cell_length > self.size.width:
-                break
-            bar = longer
-        return bar
+        self._drawn = self._line()
+        return self._drawn
+
+    def _line(self) -> Content:
+        return hint_line(self, self._hints, self.size.width)

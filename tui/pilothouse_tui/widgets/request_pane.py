@@ -8,7 +8,7 @@ from textual.widgets import Static
 from pilothouse.wire.state import RequestInfo
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.widgets.document import Document
-from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.wording import KINDS, MUTED, byte_size, clock, column, one_line
 
@@ -20,9 +20,12 @@ _QUEUE_ROWS = 4
 class Queue(RowList[RequestInfo]):
     def show_position(self) -> None:
         self.display = len(self.items) > 1
-        keys = (Hint(",", "Previous", "queue(-1)"), Hint(".", "Next", "queue(1)"))
+        keys = (
+            Hint("{queue.previous}", "Previous", "queue(-1)"),
+            Hint("{queue.next}", "Next", "queue(1)"),
+        )
         position = Content(f"{self.cursor + 1} of {len(self.items)}")
-        self.border_subtitle = Content("  ").join([position, *(key.content for key in keys)])
+        self.border_subtitle = position + "  " + hint_line(self, keys)
 
     def identify(self, item: RequestInfo) -> str:
         return item.id
@@ -93,31 +96,34 @@ class RequestPane(Vertical):
         request = reading.request
         if request.kind == "handoff":
             return [
-                Hint("t", "Take the helm", "take_helm", "$text-accent"),
-                Hint("l", "Live link", "link('live')", "$text-accent"),
-                Hint("n", "Decline", "deny", _NO),
-                Hint("d", "Fail with a reason", "deny_with_reason", _NO),
+                Hint("{session.take-helm}", "Take the helm", "take_helm", "$text-accent"),
+                Hint("{link.live}", "Live link", "link('live')", "$text-accent"),
+                Hint("{request.no}", "Decline", "deny", _NO),
+                Hint("{request.reason}", "Fail with a reason", "deny_with_reason", _NO),
             ]
         if request.kind == "question":
             last = min(len(request.choices), 9)
+            keys = "{request.choice-1}" + f"–{{request.choice-{last}}}" * (last > 1)
             return [
-                *([Hint(f"1–{last}" if last > 1 else "1", "Choose", "reply", _YES)] * bool(last)),
-                Hint("r", "Reply in words", "reply", _YES),
-                Hint("n", "Decline", "deny", _NO),
-                Hint("d", "Decline with a reason", "deny_with_reason", _NO),
+                *([Hint(keys, "Choose", "reply", _YES)] * bool(last)),
+                Hint("{request.reply}", "Reply in words", "reply", _YES),
+                Hint("{request.no}", "Decline", "deny", _NO),
+                Hint("{request.reason}", "Decline with a reason", "deny_with_reason", _NO),
             ]
         hints = [
-            Hint("y", "Approve", "approve('once')", _YES)
+            Hint("{request.yes}", "Approve", "approve('once')", _YES)
             if reading.end_seen
-            else Hint("space", "Read on to approve ↓", "read('page_down')", _OTHER),
-            Hint("n", "Deny", "deny", _NO),
-            Hint("d", "Deny, say why", "deny_with_reason", _NO),
+            else Hint("{request.page-down}", "Read on to approve ↓", "read('page_down')", _OTHER),
+            Hint("{request.no}", "Deny", "deny", _NO),
+            Hint("{request.reason}", "Deny, say why", "deny_with_reason", _NO),
         ]
         if request.grantable and reading.end_seen:
-            hints.append(Hint("s", "Session", "approve('session')", _YES))
-            hints.append(Hint("a", "Always", "approve('always')", _YES))
+            hints.append(Hint("{request.session}", "Session", "approve('session')", _YES))
+            hints.append(Hint("{request.always}", "Always", "approve('always')", _YES))
         if request.denied_body is not None:
-            hints.append(Hint("c", "Source" if reading.as_diff else "Diff", "compare"))
+            hints.append(
+                Hint("{request.compare}", "Source" if reading.as_diff else "Diff", "compare")
+            )
         if not self._full_screen:
-            hints.append(Hint("f", "Full view", "review"))
+            hints.append(Hint("{request.full}", "Full view", "review"))
         return hints

@@ -13,6 +13,7 @@ from textual.geometry import Region, clamp
 from textual.message import Message
 from textual.strip import Strip
 
+from pilothouse_tui.legend import spell
 from pilothouse_tui.widgets.rows import Rows
 from pilothouse_tui.wording import FAINT
 
@@ -119,7 +120,9 @@ class RowList(Rows, Generic[Item]):
         y += self.scroll_offset.y
         index, style = self._index_at(y), self.visual_style
         if index >= len(self.items):
-            return self.strip(Content.styled("" if y else f" {self.empty}", FAINT), style)
+            return self.strip(
+                Content.styled("" if y else f" {spell(self.app, self.empty)}", FAINT), style
+            )
         if index == self.cursor:
             style = self.get_visual_style("row-list--cursor")
         rows = self.draw(self.items[index], self.row_width - 2)
