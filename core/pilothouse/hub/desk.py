@@ -61,7 +61,7 @@ class Desk:
             case _ if isinstance(order, HelmOrder):
                 await self._helmsman.obey(self._in_sight(order.session), order)
             case orders.Watch():
-                self._lookout.watch(order.session, order.tab)
+                self._lookout.watch(order)
             case orders.NextFrame():
                 self._lookout.allow_next()
             case orders.TakeScreenshot():
@@ -95,7 +95,7 @@ class Desk:
                 self._revoke(order.grant)
             case orders.SearchJournal():
                 query = Query(words=order.words)
-                return {"entries": harbour.journal.latest(query, order.limit, order.before)}
+                return {"entries": await harbour.journal.search(query, order.limit, order.before)}
         return None
 
     def _in_sight(self, name: str) -> Session:

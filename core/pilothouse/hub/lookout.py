@@ -1,4 +1,4 @@
-"""Sends one console the frames of the tab that it is watching."""
+"""Sends one console the frames of the tab that it is watching, or of its wall's tiles."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -10,8 +10,12 @@ from pilothouse.harbour import Harbour
 from pilothouse.sessions.session import Session
 from pilothouse.viewing.camera import Camera
 from pilothouse.viewing.projector import Projector
+from pilothouse.viewing.screencast import FRAME_INTERVAL
 from pilothouse.viewing.steering import Steering
 from pilothouse.wire.events import Event, Frame
+from pilothouse.wire.orders import Watch
+
+TILE_INTERVAL = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,16 @@ class Rigging:
         return self._gear[tab]
 
 
+@dataclass(frozen=True, eq=False)
+class _Wish:
+    session: str
+    tab: str | None  # None: whichever is active
+    is_tile: bool
+
+
+_Subject = tuple[_Wish, Session, Tab]
+
+
 class Lookout:
     def __init__(
         self,
@@ -47,38 +61,50 @@ class Lookout:
         self._harbour = harbour
         self._rigging = rigging
         self._send = send
-        self._wanted: tuple[str | None, str | None] = (None, None)
-        self._requests = 0
+        self._wishes: list[_Wish] = []
+        self._turn = anyio.Lock()  # one frame is on its way at a time, and the tiles take turns
         self._ready = anyio.Event()
 
-    def watch(self, session: str | None, tab: str | None) -> None:
-        self._wanted = (session, tab)
-        self._requests += 1
+    def watch(self, order: Watch) -> None:
+        # A tile that stays on the wall keeps its wish, and so is not filmed anew.
+        tiles = {wish.session: wish for wish in self._wishes if wish.is_tile}
+        self._wishes = [tiles.get(name) or _Wish(name, None, True) for name in order.tiles]
+        if order.session:
+            self._wishes.append(_Wish(order.session, order.tab, False))
         self._harbour.beacon.flash()
 
     def allow_next(self) -> None:
         self._ready.set()
 
     async def run(self) -> None:
-        while True:
-            subject = self._subject()
-            async with anyio.create_task_group() as filming:
-                if subject[1] and subject[2]:
-                    filming.start_soon(self._film, subject[1], subject[2])
-                await self._harbour.beacon.until(lambda s=subject: self._subject() != s)  # type: ignore[misc]
-                filming.cancel_scope.cancel()
+        films: dict[_Subject, anyio.CancelScope] = {}
+        async with anyio.create_task_group() as filming:
+            while await self._harbour.beacon.until(lambda: self._subjects() != films.keys()):
+                subjects = self._subjects()
+                for ended in films.keys() - subjects:
+                    films.pop(ended).cancel()
+                for subject in subjects - films.keys():
+                    films[subject] = anyio.CancelScope()
+                    filming.start_soon(self._film, *subject, films[subject])
 
-    def _subject(self) -> tuple[int, Session | None, Tab | None]:
-        name, tab_id = self._wanted
-        session = self._in_sight(name or "")
-        tabs = session.browsing.tabs if session and session.browsing else []
-        chosen = next((tab for tab in tabs if tab.id == tab_id), None)
-        return self._requests, session, chosen or (session.tab if session else None)
+    def _subjects(self) -> set[_Subject]:
+        subjects = set()
+        for wish in self._wishes:
+            if (session := self._in_sight(wish.session)) and session.browsing:
+                chosen = next((tab for tab in session.browsing.tabs if tab.id == wish.tab), None)
+                if tab := chosen or session.tab:
+                    subjects.add((wish, session, tab))
+        return subjects
 
-    async def _film(self, session: Session, tab: Tab) -> None:
-        async with self._rigging.of(session, tab).camera.watch() as lens:
-            while True:
-                view = await lens.next()
-                self._ready = anyio.Event()
-                await self._send(Frame(session=session.name, tab=tab.id, view=view))
-                await self._ready.wait()
+    async def _film(
+        self, wish: _Wish, session: Session, tab: Tab, scope: anyio.CancelScope
+    ) -> None:
+        camera = self._rigging.of(session, tab).camera
+        with scope:
+            async with camera.watch(TILE_INTERVAL if wish.is_tile else FRAME_INTERVAL) as lens:
+                while True:
+                    view = await lens.next()
+                    async with self._turn:
+                        self._ready = anyio.Event()
+                        await self._send(Frame(session=session.name, tab=tab.id, view=view))
+                        await self._ready.wait()

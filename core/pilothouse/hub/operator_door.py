@@ -33,6 +33,7 @@ _SLOW = (
     orders.TakeScreenshot,
     orders.CloseSession,
     orders.StartRecording,
+    orders.SearchJournal,
 )
 
 

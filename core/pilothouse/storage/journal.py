@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import anyio.lowlevel
+
 from pilothouse.config.settings import JournalSettings
 from pilothouse.failures import Category, Failure
 from pilothouse.redaction.link_keys import mask_link_keys
@@ -19,10 +21,12 @@ DETAIL_LIMIT = 4000
 UNFINISHED = ("running", "waiting", "pending")
 _COLUMNS = ", ".join(Entry.model_fields)
 _NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM journal)"
-_SEARCHED = (
-    "casefold(kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
-    " || ' ' || detail || ' ' || coalesce(by, ''))"
+_TEXT = (
+    "kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
+    " || ' ' || detail || ' ' || coalesce(by, '')"
 )
+_NO_END = 2**63 - 1
+_STRIDE = 1000  # rows that a search reads before it lets the hub do something else
 
 
 class Unwritable(Failure):
@@ -54,7 +58,7 @@ class Query:
                 terms.append(f"casefold({column}) = ?")
                 values.append(value.casefold())
         for word in self.words.casefold().split()[:20]:
-            terms.append(f"instr({_SEARCHED}, ?)")
+            terms.append(f"instr(casefold({_TEXT}), ?)")
             values.append(word)
         return " AND ".join(terms), values
 
@@ -149,14 +153,30 @@ class Journal:
             (limits.max_entries, time.time() - limits.max_days * 86400),
         )
 
-    def latest(self, query: Query, limit: int, before: int | None = None) -> list[Entry]:
+    def latest(
+        self, query: Query, limit: int, before: int | None = None, since: int = 0
+    ) -> list[Entry]:
         """Newest first."""
         where, values = query.where()
         rows = self._database.execute(
-            f"SELECT {_COLUMNS} FROM journal WHERE id < ? AND {where} ORDER BY id DESC LIMIT ?",
-            [before or 2**63 - 1, *values, limit],
+            f"SELECT {_COLUMNS} FROM journal WHERE id < ? AND id >= ? AND {where}"
+            " ORDER BY id DESC LIMIT ?",
+            [before or _NO_END, since, *values, limit],
         )
         return [Entry(**row) for row in rows]
+
+    async def search(self, query: Query, limit: int, before: int | None = None) -> list[Entry]:
+        """As `latest`, but a search for something rare holds up no agent and no key."""
+        oldest, newest = self._database.execute(
+            "SELECT (SELECT min(id) FROM journal), (SELECT max(id) FROM journal)"
+        ).fetchone()
+        found: list[Entry] = []
+        top = min(before or _NO_END, (newest or 0) + 1)
+        while oldest and top > oldest and len(found) < limit:
+            found += self.latest(query, limit - len(found), top, top - _STRIDE)
+            top -= _STRIDE
+            await anyio.lowlevel.checkpoint()
+        return found
 
     def revision(self) -> int:
         return int(self._database.execute(f"SELECT {_NEXT_REVISION} - 1").fetchone()[0])

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+import anyio
 from playwright.async_api import Page
 
 from pilothouse.viewing.reader import Reader
@@ -34,25 +35,28 @@ class Camera:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._film: _Film | None = None
-        self._lenses = 0
+        self._paces: list[float] = []  # of the open lenses
         self._screencast = Screencast(page, quality=80, longest_side=960)
         self._runs: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def watch(self) -> AsyncIterator[Lens]:
+    async def watch(self, pace: float = FRAME_INTERVAL) -> AsyncIterator[Lens]:
+        """`pace` is the time between views. The hastiest lens sets it for all."""
         if self._film is None:
-            self._film = _Film(self._page)
+            self._film = _Film(self._page, self._screencast)
             run = asyncio.create_task(self._run(self._film))
             self._runs.add(run)
             run.add_done_callback(self._runs.discard)
         film = self._film
-        self._lenses += 1
+        self._paces.append(pace)
+        self._screencast.pace = min(self._paces)
         try:
             yield Lens(film)
         finally:
             # Nothing is awaited here, so a cancelled viewer cannot leave the camera running.
-            self._lenses -= 1
-            if not self._lenses:
+            self._paces.remove(pace)
+            self._screencast.pace = min(self._paces, default=FRAME_INTERVAL)
+            if not self._paces:
                 film.over.set()
                 self._film = None
 
@@ -72,13 +76,15 @@ class Camera:
 class _Film:
     """Joins the newest picture to freshly read text, whenever a lens waits and either changed."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, screencast: Screencast) -> None:
         self.over = asyncio.Event()
+        self._screencast = screencast
         self._page = page
         self._reader = Reader(page)
         self._picture: Picture | None = None
         self._view: PageView | None = None
         self._changed = asyncio.Event()
+        self._nudged = asyncio.Event()
         self._wanted = asyncio.Event()
         self._published = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
@@ -95,6 +101,7 @@ class _Film:
 
     def nudge(self) -> None:
         self._changed.set()
+        self._nudged.set()
 
     async def view_after(self, shown: PageView | None) -> PageView:
         while self._view is None or self._view is shown:
@@ -109,11 +116,13 @@ class _Film:
                 await self._wanted.wait()
                 await self._changed.wait()
                 self._changed.clear()
+                self._nudged.clear()
                 if self._page.is_closed():
                     return
-                pause = asyncio.get_running_loop().time() + FRAME_INTERVAL
+                pause = anyio.current_time() + self._screencast.pace
                 await self._take()
-                await asyncio.sleep(pause - asyncio.get_running_loop().time())
+                with anyio.CancelScope(deadline=pause):  # a person's key does not wait it out
+                    await self._nudged.wait()
         finally:
             self._wake_in(None)
             self._reader.close()

@@ -69,7 +69,7 @@ class Activity(Model):
 
 
 class Frame(Model):
-    """The watched tab. The next one is sent only after a `NextFrame`."""
+    """A watched tab. The next one, of any tab, is sent only after a `NextFrame`."""
 
     event: Literal["frame"] = "frame"
     session: str

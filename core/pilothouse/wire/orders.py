@@ -44,11 +44,15 @@ class ReturnHelm(Model):
 
 
 class Watch(Model):
-    """Ask for frames of a session's tab (by default, whichever is active), or for none."""
+    """Ask for frames of a session's tab (by default, whichever is active), or for none.
+
+    It replaces the last one. The sessions in `tiles` are filmed at a slower pace.
+    """
 
     order: Literal["watch"] = "watch"
     session: str | None
     tab: str | None = None
+    tiles: list[str] = []
 
 
 class NextFrame(Model):
