@@ -21,7 +21,7 @@ from pilothouse.failures import Failure, invalid, refused
 from pilothouse.healing import cache
 from pilothouse.healing.contracts import Contracts
 from pilothouse.home import Home
-from pilothouse.storage.database import DatabaseTooNew, read_database
+from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
 
 
 def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
@@ -50,12 +50,9 @@ def diagnose(home: Home) -> tuple[dict[str, Any], str]:
 def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
     """From the file, so that no hub need be running."""
     path = home.intents_database
+    empty = Database(IN_MEMORY, cache.MIGRATIONS)
+    database = ReadOnlyDatabase(path, cache.MIGRATIONS) if os.path.exists(path) else empty
     try:
-        if os.path.exists(path):
-            database = read_database(path, cache.MIGRATIONS)
-        else:
-            database = sqlite3.connect(":memory:")
-            database.executescript("".join(cache.MIGRATIONS))
         with closing(database):
             metrics = cache.Cache(database).metrics()
     except (sqlite3.Error, DatabaseTooNew) as error:
@@ -110,6 +107,8 @@ def _hub(home: Home) -> str:
         return "not running; any command starts it"
     if hub["version"] != __version__:
         raise refused(f"It is version {hub['version']}. Run `pilothouse stop` to replace it.")
+    if problem := hub["journalProblem"]:
+        raise refused(f"It cannot write its journal ({problem}). Free some space on the disk.")
     sandbox = "" if hub["sandboxed"] else "; Chromium runs without its sandbox here"
     return f"running (pid {hub['pid']}); its log is {home.hub_log}{sandbox}"
 

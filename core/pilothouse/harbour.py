@@ -1,7 +1,6 @@
 """Everything that one hub holds, wired together."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from pilothouse.browser.pool import BrowserPool
@@ -22,8 +21,8 @@ from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
-from pilothouse.storage.database import open_database
-from pilothouse.storage.journal import Journal, Unwritable
+from pilothouse.storage.database import Database
+from pilothouse.storage.journal import Journal
 from pilothouse.storage.scratch import Scratch
 from pilothouse.storage.vault import Vault
 from pilothouse.supervision.grants import Grants
@@ -39,10 +38,11 @@ class Harbour:
         self.started_at = time.time()
         self.beacon = beacon = Beacon()
         self.config = config = LiveConfig(home, beacon)
-        self.database = open_database(home.database)
+        self.database = Database(home.database)
         self.journal = Journal(self.database, beacon.flash)
-        self.journal.settle_leftovers()
-        self.intents = cache.Cache(open_database(home.intents_database, cache.MIGRATIONS))
+        self.journal.take_over()
+        self.intents = cache.Cache(Database(home.intents_database, cache.MIGRATIONS))
+        self.intents.database.execute("SELECT 1")  # a file from a newer release is refused now
         self.contracts = Contracts(Path(home.contracts_folder))
         self.vault = Vault(home.state_folder)
         self.scratch = Scratch()
@@ -92,8 +92,7 @@ class Harbour:
         await self.launches.stop()
         # `pilothouse stop` waits for as long as the lock's date shows progress.
         await self.recordings.close(Path(self.home.hub_lock).touch)
-        with suppress(Unwritable):  # the next hub does it then
-            self.journal.settle_leftovers()
+        self.journal.settle_leftovers()
         self.database.close()
         self.intents.database.close()
         self.scratch.close()

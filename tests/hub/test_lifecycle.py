@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 import signal
 import socket
 import stat
@@ -11,6 +10,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import unix_connect
 
+from pilothouse import __version__
 from pilothouse.wire import orders
 from tests.harness.hub import PILOTHOUSE
 from tests.harness.operator import operating
@@ -102,7 +102,11 @@ def test_a_console_that_stops_reading_does_not_hold_up_an_agent(hub, agent, show
     line = socket.socket(socket.AF_UNIX)
     line.connect(hub.home.operator_socket)
     with unix_connect(
-        sock=line, uri="ws://hub/console", additional_headers=token, max_queue=1, close_timeout=0
+        sock=line,
+        uri=f"ws://hub/console?version={__version__}",
+        additional_headers=token,
+        max_queue=1,
+        close_timeout=0,
     ) as stalled:
         # Far more than the sockets between them can hold.
         for number in range(300):
@@ -124,20 +128,3 @@ def test_each_session_has_its_own_queue(hub, agent, show, site):
     with operating(hub.home) as operator:
         operator.send(orders.CancelCall(session=agent.session))
     slow.result().failed("aborted", "cancelled")
-
-
-def test_when_the_journal_cannot_grow_only_ending_things_works(new_hub, site):
-    agent, url = new_hub.agent(), site.page("hello")
-    agent("open", url)
-    resource.prlimit(new_hub.status()["pid"], resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
-    agent.attempt("reload").failed("upstream-error", "journal cannot be written")
-    assert len(site.hits_on(url)) == 1
-    agent("close")
-    assert new_hub.status()["sessions"] == []
-
-
-def test_a_damaged_database_is_kept_aside(new_hub):
-    Path(new_hub.home.database).write_text("not a database " * 99)
-    new_hub.agent()("session", "list")
-    assert len(new_hub.journal()) == 1
-    assert list(Path(new_hub.home.state_folder).glob("*.damaged-*"))

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from pilothouse.failures import refused
 from pilothouse.home import Home
-from pilothouse.storage.database import DatabaseTooNew, read_database
+from pilothouse.storage.database import DatabaseTooNew, ReadOnlyDatabase
 from pilothouse.storage.journal import Journal, Query
 from pilothouse.text import printable
 from pilothouse.wire.state import Entry
@@ -29,7 +29,7 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
             print(entry.model_dump_json() if arguments.json else _line(entry), flush=True)
 
     try:
-        with closing(read_database(home.database)) as database:
+        with closing(ReadOnlyDatabase(home.database)) as database:
             journal = Journal(database)
             seen = journal.revision()
             show(journal.latest(query, arguments.limit or -1)[::-1])
@@ -37,8 +37,13 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
                 time.sleep(_POLL_SECONDS)
                 after, seen = seen, journal.revision()
                 show(journal.changes(query, after, seen))
-    except (sqlite3.Error, DatabaseTooNew) as error:
-        raise refused(f"The journal {home.database} cannot be read: {error}") from None
+    except DatabaseTooNew as error:
+        raise refused(str(error)) from None
+    except sqlite3.Error as error:
+        raise refused(
+            f"The journal {home.database} cannot be read: {error}. If it is damaged, a hub keeps "
+            "it aside and begins a new one, as it starts or within a minute."
+        ) from None
     return 0
 
 

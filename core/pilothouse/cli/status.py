@@ -24,6 +24,8 @@ def report(home: Home) -> tuple[object, str]:
         lines.append(f"Sessions of agent-browser, watched and not gated: {watched}.")
     if observers := hub.get("observers"):
         lines.append(f"Read-only consoles: {observers}.")
+    if problem := hub.get("journalProblem"):
+        lines.append(f"The journal cannot be written ({problem}). Free some space on the disk.")
     if hub["configProblem"]:
         lines.append(f"The config has a problem: {hub['configProblem']}")
     return {"running": True, **hub}, "\n".join(lines)

@@ -22,7 +22,6 @@ from pilothouse.healing.look import look_at
 from pilothouse.healing.resolver import Search, Selector
 from pilothouse.healing.trace import masked
 from pilothouse.origins import host_of, origin_of
-from pilothouse.storage.journal import Unwritable
 from pilothouse.text import shorten
 
 _RETRY_SECONDS = 0.15
@@ -112,14 +111,14 @@ class Resolution:
             result = "valid"
         false = ending == "false-heal"
         lookup = Lookup(result, source, search.healed, false, self._milliseconds)
-        with suppress(sqlite3.Error, Unwritable):  # the action's own result matters more
+        with suppress(sqlite3.Error):  # the action's own result matters more
             stage.harbour.intents.count(lookup)
-            if search.healed and ending != "failed":
-                summary = masked(self._account(), stage.session.redactor)
-                detail = masked("\n".join(map(_line, attempts)), stage.session.redactor)
-                outcome = "false-heal" if false else "healed"
-                journal = stage.harbour.journal
-                journal.add("heal", who, stage.session.name, summary, outcome, detail=detail)
+        if search.healed and ending != "failed":
+            summary = masked(self._account(), stage.session.redactor)
+            detail = masked("\n".join(map(_line, attempts)), stage.session.redactor)
+            outcome = "false-heal" if false else "healed"
+            journal = stage.harbour.journal
+            journal.add("heal", who, stage.session.name, summary, outcome, detail=detail)
 
     def _is_settled(self, before_asking: float) -> bool:
         stage, search = self._stage, self._search

@@ -1,7 +1,6 @@
 """`intents.db`: the remembered targets, and how their lookups went."""
 
 import math
-import sqlite3
 import time
 from collections import Counter
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pydantic import ValidationError
 
 from pilothouse.healing.attempts import Reason
 from pilothouse.healing.fingerprint import SCHEMA, Fingerprint
+from pilothouse.storage.database import Database
 from pilothouse.wire.state import CacheMetrics
 
 KEPT_DAYS = 30
@@ -63,18 +63,18 @@ class Lookup:
 
 
 class Cache:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
 
     def get(self, key: Key) -> Fingerprint | Reason | None:
-        row = self.database.execute(
+        rows = self.database.execute(
             f"SELECT schema, fingerprint FROM targets WHERE {_KEY} AND used_at > ?",
             (*astuple(key), _since(KEPT_DAYS)),
-        ).fetchone()
-        if row and row["schema"] == SCHEMA:
+        )
+        if rows and rows[0]["schema"] == SCHEMA:
             with suppress(ValidationError):
-                return Fingerprint.model_validate_json(row["fingerprint"])
-        return Reason.SCHEMA if row else None
+                return Fingerprint.model_validate_json(rows[0]["fingerprint"])
+        return Reason.SCHEMA if rows else None
 
     def put(self, key: Key, fingerprint: Fingerprint) -> None:
         self.database.execute(
@@ -129,7 +129,7 @@ class Cache:
         slow = self.database.execute(
             "SELECT milliseconds FROM lookups WHERE at > ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
             (*since, lookups - math.ceil(lookups * 0.95)),
-        ).fetchone()
+        )
         return CacheMetrics(
             days=METRICS_DAYS,
             lookups=lookups,
@@ -142,7 +142,7 @@ class Cache:
             hit_rate=round(results["valid"] / lookups, 4) if lookups else None,
             heal_rate=round(totals["heals"] / lookups, 4) if lookups else None,
             mean_ms=round(totals["spent"] / lookups, 1) if lookups else None,
-            p95_ms=round(slow[0], 1) if slow else None,
+            p95_ms=round(slow[0][0], 1) if slow else None,
         )
 
 

@@ -163,6 +163,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
                 "startedAt": harbour.started_at,
                 "preset": harbour.config.settings.policy.preset,
                 "configProblem": harbour.config.problem,
+                "journalProblem": harbour.journal.problem,
                 "consoles": len(harbour.helm.consoles),
                 "observers": len(harbour.audience - harbour.helm.consoles),
                 "pendingRequests": len(harbour.tickets.pending),

@@ -31,7 +31,9 @@ async def _admit(harbour: Harbour, socket: WebSocket) -> None:
         return await socket.close()
     if links.connected(session, "cdp") >= CLIENT_LIMIT:
         return await socket.close()
-    entry = harbour.journal.add("call", session.agent, session.name, "CDP client", "running")
+    entry = harbour.journal.add(
+        "call", session.agent, session.name, "CDP client", "running", ahead=True
+    )
     try:
         with links.attending(session, "cdp"), suppress(Error, WebSocketDisconnect):
             async with open_channel(browsing) as channel:

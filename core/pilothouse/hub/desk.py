@@ -211,5 +211,5 @@ class Desk:
         grant = next((each for each in self._harbour.grants.all if each.id == id), None)
         if grant is None:
             raise ValueError("That grant has already ended.")
-        self._harbour.grants.revoke(grant)
         self._note(grant.agent, grant.session or "", f"Revoked {grant.effect} on {grant.origin}")
+        self._harbour.grants.revoke(grant)

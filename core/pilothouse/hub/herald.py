@@ -11,7 +11,6 @@ import anyio
 
 from pilothouse.config.settings import NotificationSettings
 from pilothouse.harbour import Harbour
-from pilothouse.storage.journal import Unwritable
 from pilothouse.supervision.tickets import Ticket
 from pilothouse.text import iso_time, shorten
 
@@ -53,10 +52,9 @@ class Herald:
         if problem:
             info, summary = ticket.info, "The notification command failed"
             detail = _masked(ticket, problem)
-            with suppress(Unwritable):
-                self._harbour.journal.add(
-                    "control", info.agent, info.session, summary, "failed", detail=detail
-                )
+            self._harbour.journal.add(
+                "control", info.agent, info.session, summary, "failed", detail=detail
+            )
 
 
 def _argv(command: list[str], config_folder: str) -> list[str]:

@@ -22,17 +22,15 @@ from pilothouse.harbour import Harbour
 from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
 from pilothouse.hub.herald import Herald
+from pilothouse.hub.housekeeping import keep_house
 from pilothouse.hub.lookout import Rigging
 from pilothouse.hub.operator_door import operator_app
 from pilothouse.hub.task_door import serve_tasks
 from pilothouse.hub.web_door import web_app
 from pilothouse.pipeline.dispatcher import Dispatcher
-from pilothouse.pipeline.runner import as_failure
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.vault import write_private
 
-_SWEEP_SECONDS = 0.5
-_PRUNE_SECONDS = 60
 _LOCK_SECONDS = 15
 _PING_SECONDS = 10
 _LARGEST_MESSAGE = 256 * 1024 * 1024  # a CDP client sends whole files
@@ -123,7 +121,7 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
     with harbour.config.watching():
         async with anyio.create_task_group() as group:
             await group.start(_stop_on_signal, harbour, server, sockets)
-            group.start_soon(_keep_house, harbour, dispatcher)
+            group.start_soon(keep_house, harbour, dispatcher)
             group.start_soon(serve_tasks, harbour, dispatcher)
             group.start_soon(Herald(harbour).run)
             listeners = [_listen(path) for path in sockets]
@@ -181,20 +179,3 @@ async def _stop_on_signal(
                 for call in session.calls:
                     call.interrupt(Failure(Category.ABORTED, "The hub was stopped."))
             harbour.beacon.flash()
-
-
-async def _keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
-    pruned_at = 0.0
-    while True:
-        try:
-            await dispatcher.sweep()
-            harbour.managed.sweep()
-            await harbour.fleet.close_idle()
-            if time.time() - pruned_at > _PRUNE_SECONDS:
-                pruned_at = time.time()
-                harbour.journal.prune(harbour.config.settings.journal)
-                harbour.intents.prune()
-                harbour.tasks.prune()
-        except Exception as error:  # or it would end the hub, and every session with it
-            logging.getLogger(__name__).error("Housekeeping failed: %s", as_failure(error).message)
-        await anyio.sleep(_SWEEP_SECONDS)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,7 +18,6 @@ from pilothouse.pipeline.call import Call, Caller, Reply, Report
 from pilothouse.pipeline.conductor import Conductor, Progress
 from pilothouse.pipeline.presenter import present, present_refusal
 from pilothouse.pipeline.runner import as_failure
-from pilothouse.storage.journal import Unwritable
 
 Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
@@ -109,19 +107,16 @@ class Dispatcher:
         return await self._finish(asking, None)
 
     def _begin(self, call: Call) -> None:
-        try:
-            call.entry = self._harbour.journal.add(
-                "call",
-                call.caller.agent,
-                call.session.name,
-                call.summary(),
-                "running",
-                parent=call.maker.entry if call.maker else None,
-            )
-        except Unwritable:
+        call.entry = self._harbour.journal.add(
+            "call",
+            call.caller.agent,
+            call.session.name,
+            call.summary(),
+            "running",
+            parent=call.maker.entry if call.maker else None,
             # What has no effect class only ends or lists things, which is how space is freed.
-            if any(step.verb.effect for step in call.plan.steps):
-                raise
+            ahead=any(step.verb.effect for step in call.plan.steps),
+        )
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
@@ -129,16 +124,15 @@ class Dispatcher:
         reply = present_refusal(raw, failure, maker.session.redactor if maker else None)
         if isinstance(failure, WantsStdin):
             return reply | {"wantsStdin": True}
-        with suppress(Unwritable):  # the journal itself may be what failed
-            self._harbour.journal.add(
-                "call",
-                caller.agent,
-                maker.session.name if maker else "",
-                reply["details"]["command"],
-                failure.category,
-                detail=reply["error"],
-                parent=maker.entry if maker else None,
-            )
+        self._harbour.journal.add(
+            "call",
+            caller.agent,
+            maker.session.name if maker else "",
+            reply["details"]["command"],
+            failure.category,
+            detail=reply["error"],
+            parent=maker.entry if maker else None,
+        )
         return reply
 
     async def _attend(self, call: Call, progress: Progress, vet: Vet | None = None) -> Reply:
@@ -201,13 +195,12 @@ class Dispatcher:
             elif call.plan.berth == "new":
                 await harbour.managed.abandon(call.session)
             call.reply = reply = await present(harbour, call, failure)
-            with suppress(Unwritable):  # the call has happened, so its result must be told
-                if call.ticket:
-                    harbour.tickets.settle(call.ticket, "withdrawn", "Its call has ended.")
-                harbour.journal.update(
-                    call.entry,
-                    reply["details"].get("failureCategory", "ok"),
-                    summary=call.summary(),
-                    detail=reply["error"] or reply["details"]["summary"],
-                )
+            if call.ticket:
+                harbour.tickets.settle(call.ticket, "withdrawn", "Its call has ended.")
+            harbour.journal.update(
+                call.entry,
+                reply["details"].get("failureCategory", "ok"),
+                summary=call.summary(),
+                detail=reply["error"] or reply["details"]["summary"],
+            )
         return reply

@@ -1,6 +1,7 @@
 """Runs one step, and checks what came of it."""
 
 import logging
+import sqlite3
 import time
 import traceback
 from collections.abc import Awaitable, Callable
@@ -100,6 +101,8 @@ def as_failure(error: Exception, call: Call | None = None) -> Failure:
         case TimeoutError() if call:
             message = f"The call did not end in {call.plan.budget_ms} ms."
             return Failure(Category.TIMEOUT, message, *[LEAVE_STUCK_TAB] * bool(call.session.tab))
+        case sqlite3.OperationalError():
+            return refused(f"Pilothouse cannot use its database: {error}. Is the disk full?")
         case OSError():
             return refused(f"{error.strerror or error}: {error.filename or 'no file named'}")
     # The message may quote what the agent or a page said, so only the place is logged.

@@ -6,13 +6,16 @@ The exception is a link that a reply hands out whole, so links are masked here a
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import anyio.lowlevel
 
 from pilothouse.config.settings import JournalSettings
 from pilothouse.failures import Category, Failure
 from pilothouse.redaction.link_keys import mask_link_keys
+from pilothouse.storage.database import Database
 from pilothouse.text import shorten
 from pilothouse.wire.state import Entry
 
@@ -20,7 +23,11 @@ SUMMARY_LIMIT = 300
 DETAIL_LIMIT = 4000
 UNFINISHED = ("running", "waiting", "pending")
 _COLUMNS = ", ".join(Entry.model_fields)
-_NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM journal)"
+_STORE = (
+    f"REPLACE INTO journal (revision, {_COLUMNS})"
+    f" VALUES (:revision, {', '.join(f':{name}' for name in Entry.model_fields)})"
+)
+_MOST_OWED = 10_000
 _TEXT = (
     "kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
     " || ' ' || detail || ' ' || coalesce(by, '')"
@@ -28,14 +35,16 @@ _TEXT = (
 _NO_END = 2**63 - 1
 _STRIDE = 1000  # rows that a search reads before it lets the hub do something else
 
+_Row = dict[str, Any]
+
 
 class Unwritable(Failure):
-    def __init__(self, error: sqlite3.Error) -> None:
+    def __init__(self, problem: str) -> None:
         super().__init__(
             Category.UPSTREAM_ERROR,
-            f"Nothing was done, because the journal cannot be written ({error}). Free some space "
-            "on the disk of Pilothouse's state folder. Recorded frames are kept, and sessions and "
-            "recordings can still be ended.",
+            f"Nothing was done, because the journal cannot be written ({problem}). Free some "
+            "space on the disk of Pilothouse's state folder, and repeat this. Recorded frames are "
+            "kept, and sessions and recordings can still be ended.",
         )
 
 
@@ -68,11 +77,20 @@ def _kept(text: str, limit: int) -> str:
 
 
 class Journal:
-    def __init__(
-        self, database: sqlite3.Connection, on_change: Callable[[], None] = lambda: None
-    ) -> None:
+    """A row that cannot be written now is owed, and is written as soon as it can be.
+
+    What lets an agent do something is written `ahead` instead: it raises, and must not happen.
+    """
+
+    def __init__(self, database: Database, on_change: Callable[[], None] = lambda: None) -> None:
+        self.problem: str | None = None  # why the last write failed
         self._database = database
         self._on_change = on_change
+        self._unfinished: dict[int, _Row] = {}
+        self._owed: dict[int, _Row] = {}
+        # Counted here, so that they go on rising if the file is replaced.
+        self._last_id = self._last_revision = 0
+        database.on_damage(self._begin_anew)
 
     def add(
         self,
@@ -85,26 +103,11 @@ class Journal:
         detail: str = "",
         by: str | None = None,
         parent: int | None = None,
+        ahead: bool = False,
     ) -> int:
-        now = time.time()
-        cursor = self._write(
-            "INSERT INTO journal (revision, at, kind, agent, session, summary, outcome, detail,"
-            f" by, ended_at, parent) VALUES ({_NEXT_REVISION}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                now,
-                kind,
-                agent,
-                session,
-                _kept(summary, SUMMARY_LIMIT),
-                outcome,
-                _kept(detail, DETAIL_LIMIT),
-                by,
-                None if outcome in UNFINISHED else now,
-                parent,
-            ),
-        )
-        assert cursor.lastrowid is not None
-        return cursor.lastrowid
+        row = self._new_row(kind, agent, session, summary, outcome, detail)
+        self._write(row | {"by": by, "parent": parent}, ahead)
+        return int(row["id"])
 
     def update(
         self,
@@ -114,39 +117,98 @@ class Journal:
         summary: str | None = None,
         detail: str | None = None,
         by: str | None = None,
+        ahead: bool = False,
     ) -> None:
-        self._write(
-            f"UPDATE journal SET revision = {_NEXT_REVISION}, outcome = ?, ended_at = ?, by = ?,"
-            " summary = coalesce(?, summary), detail = coalesce(?, detail) WHERE id = ?",
-            (
-                outcome,
-                None if outcome in UNFINISHED else time.time(),
-                by,
-                summary and _kept(summary, SUMMARY_LIMIT),
-                detail and _kept(detail, DETAIL_LIMIT),
-                entry,
-            ),
-        )
+        """A row that has ended stays as it is."""
+        if row := self._unfinished.get(entry):
+            changes = {
+                "outcome": outcome,
+                "ended_at": None if outcome in UNFINISHED else time.time(),
+                "by": by,
+                "summary": row["summary"] if summary is None else _kept(summary, SUMMARY_LIMIT),
+                "detail": row["detail"] if detail is None else _kept(detail, DETAIL_LIMIT),
+            }
+            self._write(row | changes, ahead)
 
-    def _write(self, statement: str, values: tuple[object, ...]) -> sqlite3.Cursor:
-        try:
-            cursor = self._database.execute(statement, values)
-        except sqlite3.OperationalError as error:
-            raise Unwritable(error) from None
-        self._on_change()
-        return cursor
+    def catch_up(self) -> None:
+        with suppress(Unwritable):
+            self._pay()
+
+    def take_over(self) -> None:
+        """Go on where the last hub left off."""
+        self._last_revision = self.revision()
+        for (last,) in self._database.execute("SELECT seq FROM sqlite_sequence"):
+            self._last_id = last
+        left = self._database.execute(f"SELECT {_COLUMNS} FROM journal WHERE ended_at IS NULL")
+        self._unfinished = {row["id"]: dict(row) for row in left}
+        self.settle_leftovers()
 
     def settle_leftovers(self) -> None:
-        """Close what the last hub left open. A request that nobody answered was never approved."""
-        rows = self._database.execute(
-            "SELECT id, kind, detail FROM journal WHERE ended_at IS NULL"
-        ).fetchall()
-        for row in rows:
+        """Close what is still open. A request that nobody answered was never approved."""
+        for row in list(self._unfinished.values()):
             detail = f"The hub stopped before this ended.\n{row['detail']}".strip()
             outcome = "expired" if row["kind"] == "request" else "aborted"
             self.update(row["id"], outcome, detail=detail)
+        self.catch_up()
+
+    def _new_row(
+        self, kind: str, agent: str, session: str, summary: str, outcome: str, detail: str
+    ) -> _Row:
+        self._last_id += 1
+        now = time.time()
+        return {
+            "id": self._last_id,
+            "at": now,
+            "kind": kind,
+            "agent": agent,
+            "session": session,
+            "summary": _kept(summary, SUMMARY_LIMIT),
+            "outcome": outcome,
+            "detail": _kept(detail, DETAIL_LIMIT),
+            "by": None,
+            "ended_at": None if outcome in UNFINISHED else now,
+            "parent": None,
+        }
+
+    def _write(self, row: _Row, ahead: bool) -> None:
+        try:
+            self._pay()
+            self._store(row)
+            self._owed.pop(row["id"], None)  # its earlier state, if the file was just replaced
+        except Unwritable:
+            if ahead:
+                raise
+            if len(self._owed) < _MOST_OWED or row["id"] in self._unfinished:
+                self._owed[row["id"]] = row
+        if row["ended_at"] is None:
+            self._unfinished[row["id"]] = row
+        else:
+            self._unfinished.pop(row["id"], None)
+
+    def _pay(self) -> None:
+        while self._owed:
+            row = next(iter(self._owed.values()))
+            self._store(row)
+            del self._owed[row["id"]]
+
+    def _store(self, row: _Row) -> None:
+        self._last_revision += 1
+        try:
+            self._database.execute(_STORE, row | {"revision": self._last_revision})
+        except (sqlite3.Error, OSError) as error:
+            self.problem = str(error)
+            raise Unwritable(self.problem) from None
+        self.problem = None
+        self._on_change()
+
+    def _begin_anew(self, aside: str) -> None:
+        summary = "The journal was damaged, so a new one begins here"
+        notice = self._new_row("control", "", "", summary, "failed", f"The old one is {aside}")
+        self._owed |= self._unfinished | {notice["id"]: notice}
 
     def prune(self, limits: JournalSettings) -> None:
+        """It reads every row from the disk and not from the cache, so it finds damage too."""
+        self._database.execute("PRAGMA shrink_memory")
         self._database.execute(
             "DELETE FROM journal WHERE ended_at IS NOT NULL"
             " AND (id <= (SELECT max(id) FROM journal) - ? OR at < ?)",
@@ -169,7 +231,7 @@ class Journal:
         """As `latest`, but a search for something rare holds up no agent and no key."""
         oldest, newest = self._database.execute(
             "SELECT (SELECT min(id) FROM journal), (SELECT max(id) FROM journal)"
-        ).fetchone()
+        )[0]
         found: list[Entry] = []
         top = min(before or _NO_END, (newest or 0) + 1)
         while oldest and top > oldest and len(found) < limit:
@@ -179,7 +241,7 @@ class Journal:
         return found
 
     def revision(self) -> int:
-        return int(self._database.execute(f"SELECT {_NEXT_REVISION} - 1").fetchone()[0])
+        return int(self._database.execute("SELECT coalesce(max(revision), 0) FROM journal")[0][0])
 
     def changes(self, query: Query, after: int, until: int, limit: int = -1) -> list[Entry]:
         """Rows written between two revisions, oldest first; past `limit`, the newest only."""

@@ -1,12 +1,15 @@
 """Standing permissions that the operator gave from a prompt: for a session, or for always."""
 
+import json
 import secrets
 import sqlite3
 import time
 
 from pilothouse.concurrency import Beacon
 from pilothouse.effects import Need
+from pilothouse.failures import refused
 from pilothouse.origins import is_site
+from pilothouse.storage.database import Database
 from pilothouse.wire.state import GrantInfo
 
 
@@ -16,12 +19,14 @@ def grantable(need: Need) -> bool:
 
 
 class Grants:
-    def __init__(self, database: sqlite3.Connection, beacon: Beacon) -> None:
+    def __init__(self, database: Database, beacon: Beacon) -> None:
         self._database = database
         self._beacon = beacon
+        self._unsaved = False
         self.all = [
             GrantInfo(**row, session=None) for row in database.execute("SELECT * FROM grants")
         ]
+        database.on_damage(self._lose_file)
 
     def covers(self, need: Need, agent: str, session: str | None) -> bool:
         return grantable(need) and any(
@@ -41,19 +46,46 @@ class Grants:
             session=session,
             created_at=time.time(),
         )
-        if session is None:
-            self._database.execute(
-                "INSERT INTO grants VALUES (:id, :effect, :origin, :agent, :created_at)",
-                grant.model_dump(),
-            )
         self.all.append(grant)
-        self._beacon.flash()
+        self._changed(grant)
 
     def revoke(self, grant: GrantInfo) -> None:
-        self._database.execute("DELETE FROM grants WHERE id = ?", (grant.id,))
         self.all.remove(grant)
-        self._beacon.flash()
+        self._changed(grant)
+
+    def catch_up(self) -> None:
+        """Bring the file in line with the grants that are in force."""
+        if not self._unsaved:
+            return
+        self._unsaved = False
+        lasting = {grant.id: grant for grant in self.all if grant.session is None}
+        try:
+            self._database.execute(
+                "DELETE FROM grants WHERE id NOT IN (SELECT value FROM json_each(?))",
+                (json.dumps(list(lasting)),),
+            )
+            for grant in lasting.values():
+                self._database.execute(
+                    "INSERT OR IGNORE INTO grants"
+                    " VALUES (:id, :effect, :origin, :agent, :created_at)",
+                    grant.model_dump(),
+                )
+        except (sqlite3.Error, OSError) as error:
+            self._unsaved = True
+            raise refused(
+                f"That is in force, but cannot be saved ({error}). Free some space on the disk "
+                "before the hub stops, or it will be undone."
+            ) from None
 
     def end_session(self, session: str) -> None:
         self.all = [grant for grant in self.all if grant.session != session]
         self._beacon.flash()
+
+    def _changed(self, grant: GrantInfo) -> None:
+        self._beacon.flash()
+        if grant.session is None:
+            self._unsaved = True
+            self.catch_up()
+
+    def _lose_file(self, _: str) -> None:
+        self._unsaved = True

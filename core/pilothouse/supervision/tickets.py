@@ -107,7 +107,7 @@ class Tickets:
         detail = "\n".join([f"Request {info.id}, sha256 {info.sha256}", *info.needs, shown])
         summary = f"{info.title}: {' '.join(shown[:400].split())}"
         entry = self._journal.add(
-            "request", agent, session, summary, "pending", detail=detail, parent=parent
+            "request", agent, session, summary, "pending", detail=detail, parent=parent, ahead=True
         )
         ticket = self.pending[info.id] = Ticket(info, petition.needs, entry, detail, redactor)
         self._beacon.flash()
@@ -121,11 +121,14 @@ class Tickets:
         by: str | None = None,
         answerer: Answerer = "operator",
     ) -> None:
-        """The first answer wins. It is journaled before it counts, so a crash cannot lose it."""
+        """The first answer wins. It is journaled before it counts, so a crash cannot lose it.
+
+        Only an approval has to wait for a disk that is full.
+        """
         if not ticket.pending:
             return
         detail = f"{ticket.redactor.text(words)}\n{ticket.detail}".strip()
-        self._journal.update(ticket.entry, state, detail=detail, by=by)
+        self._journal.update(ticket.entry, state, detail=detail, by=by, ahead=state == "approved")
         ticket.state, ticket.words, ticket.settled_at = state, words, time.time()
         ticket.answerer = answerer if by else None
         del self.pending[ticket.info.id]

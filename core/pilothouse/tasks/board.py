@@ -3,14 +3,13 @@
 import logging
 import secrets
 import time
-from contextlib import suppress
 from typing import Any
 
 from pilothouse.concurrency import Beacon
 from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction, blocked, invalid
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
-from pilothouse.storage.journal import Journal, Unwritable
+from pilothouse.storage.journal import Journal
 from pilothouse.storage.vault import Vault
 from pilothouse.tasks.protected import by_name
 from pilothouse.tasks.record import Cause, Ending, Problem, Record
@@ -95,7 +94,7 @@ class Tasks:
         )
         summary = f"{record.id}: {record.instructions}"
         agent = starter or OPERATORS_AGENT
-        entry = self._journal.add("task", agent, session.name, summary, "running")
+        entry = self._journal.add("task", agent, session.name, summary, "running", ahead=True)
         task = self.all[record.id] = Task(record, Run(brief, session, entry))
         self.store(task)
         if by:
@@ -128,8 +127,7 @@ class Tasks:
             who = "The operator" if by else "Its agent"
             self.stop(task, Problem(cause="canceled", message=f"{who} canceled it."))
             if by:
-                with suppress(Unwritable):  # a full disk must not keep a model at work
-                    self._note(task, "Canceled", by)
+                self._note(task, "Canceled", by)
         await self._beacon.until(lambda: not task.run, _STOP_SECONDS)
 
     def cancel_within(self, session: Session) -> None:
@@ -169,9 +167,8 @@ class Tasks:
             run.session.notify(f"{task.id} acted in this session; its refs are void.", REFRESH_REFS)
         self._helm.lend(run.session, None)
         outcome = _CATEGORIES.get(problem.cause, Category.UPSTREAM_ERROR) if problem else "ok"
-        with suppress(Unwritable):
-            detail = problem.message if problem else f"Completed at step {task.record.steps}."
-            self._journal.update(run.entry, outcome, detail=detail)
+        detail = problem.message if problem else f"Completed at step {task.record.steps}."
+        self._journal.update(run.entry, outcome, detail=detail)
 
     def store(self, task: Task) -> None:
         task.record.interventions = task.interventions
