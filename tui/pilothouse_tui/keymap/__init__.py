@@ -1,0 +1,1 @@
+"""Which key does what: the defaults, the user's `[keys]`, and what an observer goes without."""
