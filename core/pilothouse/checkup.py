@@ -102,7 +102,7 @@ def _hub(home: Home) -> str:
     try:
         hub = agent.status(home)
     except OSError as error:
-        raise refused(f"It does not answer ({error}). Run `pilothouse stop`.") from None
+        raise refused(str(error)) from None
     if hub is None:
         return "not running; any command starts it"
     if hub["version"] != __version__:

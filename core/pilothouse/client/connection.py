@@ -10,8 +10,8 @@ from typing import Any
 import anyio
 import httpx
 
-from pilothouse.client.agent import HUB_DIED, envelope, failure_reply
-from pilothouse.client.starter import HubUnavailable, connect
+from pilothouse.client.agent import HUB_DIED, HUB_FROZEN, PastLimit, envelope, failure_reply
+from pilothouse.client.starter import SILENCE_SECONDS, HubUnavailable, connect
 from pilothouse.home import Home
 
 Vet = Callable[[dict[str, Any]], Awaitable[None]]
@@ -28,7 +28,9 @@ class Connection:
         # No connection is kept for reuse, since the hub may close it just as a call is sent.
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
         transport = httpx.AsyncHTTPTransport(uds=home.agent_socket, limits=limits)
-        self._http = httpx.AsyncClient(transport=transport, base_url="http://hub", timeout=None)
+        self._http = httpx.AsyncClient(
+            transport=transport, base_url="http://hub", timeout=SILENCE_SECONDS
+        )
 
     async def call(
         self,
@@ -40,9 +42,13 @@ class Connection:
     ) -> dict[str, Any]:
         """`vet` is awaited before each of a script's calls. An exception ends the call."""
         id, vetted = secrets.token_hex(16), 0
-        body = envelope(tool_input, agent, connection=self._id, id=id, vets=bool(vet), **extras)
         try:
+            body = envelope(tool_input, agent, connection=self._id, id=id, vets=bool(vet), **extras)
             await self._join(agent)
+        except PastLimit as error:
+            return failure_reply("validation-error", str(error))
+        except httpx.TimeoutException:
+            return failure_reply("timeout", HUB_FROZEN)
         except (HubUnavailable, httpx.TransportError) as error:
             return failure_reply("upstream-error", f"Nothing was sent. {error}")
         try:
@@ -52,6 +58,7 @@ class Connection:
                         return dict(line["reply"])
                     if "progress" in line:
                         await on_progress(line["progress"])
+                    if "before" not in line:
                         continue
                     if vet and line["number"] > vetted:
                         await vet(line["before"])
@@ -81,7 +88,7 @@ class Connection:
         request = self._http.build_request("POST", "/call", content=body)
         pauses = list(_REJOIN_PAUSES)
         while True:
-            with suppress(httpx.TransportError, json.JSONDecodeError):
+            try:
                 async with aclosing(await self._http.send(request, stream=True)) as response:
                     if response.is_error:
                         return
@@ -90,8 +97,12 @@ class Connection:
                         yield json.loads(line)
                         pauses = list(_REJOIN_PAUSES)
                     return
-            if not pauses:
+            except httpx.TimeoutException:
+                yield {"reply": failure_reply("timeout", HUB_FROZEN)}
                 return
+            except (httpx.TransportError, json.JSONDecodeError):
+                if not pauses:
+                    return
             await anyio.sleep(pauses.pop(0))
             request = self._http.build_request("GET", f"/calls/{id}")
 
@@ -109,4 +120,5 @@ class Connection:
 
 async def _hold(response: httpx.Response) -> None:
     with suppress(httpx.TransportError):
-        await response.aread()
+        async for _ in response.aiter_raw():
+            pass

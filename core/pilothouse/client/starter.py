@@ -6,8 +6,14 @@ import sys
 
 from pilothouse.home import Home
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import subprocess
+
+SILENCE_SECONDS = 30  # a hub that is at work says so far more often
 START_SECONDS = 30
 STOP_SECONDS = 20
+_MEND = "Mend that, and repeat the command."
 
 
 class HubUnavailable(Exception):
@@ -16,6 +22,7 @@ class HubUnavailable(Exception):
 
 def dial(path: str) -> socket.socket | None:
     connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(SILENCE_SECONDS)
     try:
         connection.connect(path)
     except OSError:
@@ -29,44 +36,61 @@ def connect(home: Home) -> socket.socket:
     try:
         return dial(home.agent_socket) or _start(home)
     except OSError as error:
-        raise HubUnavailable(f"Cannot start the hub: {error}") from None
+        where = error.filename or home.state_folder
+        raise HubUnavailable(f"Cannot start the hub: {error.strerror} ({where}). {_MEND}") from None
 
 
 def _start(home: Home) -> socket.socket:
     import fcntl
-    import subprocess
-    import threading
     import time
 
     home.prepare()
+    deadline = time.monotonic() + START_SECONDS
     with open(home.start_lock, "w", opener=_private) as lock:
-        # Clients that race queue here, and all but the first find the hub running.
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if connection := dial(home.agent_socket):
-            return connection
-        with open(home.hub_log, "w", opener=_private) as log:
-            hub = subprocess.Popen(
-                [sys.executable, "-m", "pilothouse", "serve"],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                cwd="/",
-                env={**os.environ, "PILOTHOUSE_HOME": home.root or ""},
-                start_new_session=True,
-            )
-        # A long-lived client would otherwise keep a stopped hub as a zombie.
-        threading.Thread(target=hub.wait, daemon=True).start()
-        deadline = time.monotonic() + START_SECONDS
+        hub = None
         while time.monotonic() < deadline:
-            exited = hub.returncode is not None
+            exited = hub and hub.returncode is not None
+            try:
+                # Of clients that race, one starts the hub, and the others wait for its socket.
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                chosen = True
+            except BlockingIOError:
+                chosen = False
             if connection := dial(home.agent_socket):
                 return connection
             if exited:
-                break
+                with open(home.hub_log, errors="replace") as log:
+                    last_words = log.read().strip().rpartition("\n")[2]
+                raise HubUnavailable(f"The hub did not start: {last_words}")
+            if chosen and not hub:
+                hub = _spawn(home)
             time.sleep(0.02)
-    with open(home.hub_log, errors="replace") as log:
-        last_words = log.read().strip().rpartition("\n")[2]
-    raise HubUnavailable(f"The hub did not start: {last_words or 'no reason given'}")
+    raise HubUnavailable(
+        f"The hub has not started in {START_SECONDS} s. Repeat the command, or see {home.hub_log}"
+    )
+
+
+def _spawn(home: Home) -> "subprocess.Popen[bytes]":
+    import subprocess
+    import threading
+
+    if os.path.exists(home.hub_log):  # it may say why the last hub died
+        os.replace(home.hub_log, home.hub_log + ".1")
+    with open(home.hub_log, "w", opener=_private) as log:
+        # On a full disk this fails here, where it can be told. The hub could not log why it did.
+        print("Starting the hub.", file=log, flush=True)
+        hub = subprocess.Popen(
+            [sys.executable, "-m", "pilothouse", "serve"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd="/",
+            env={**os.environ, "PILOTHOUSE_HOME": home.root or ""},
+            start_new_session=True,
+        )
+    # A long-lived client would otherwise keep a stopped hub as a zombie.
+    threading.Thread(target=hub.wait, daemon=True).start()
+    return hub
 
 
 def _private(path: str, flags: int) -> int:

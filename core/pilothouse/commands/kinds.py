@@ -4,7 +4,6 @@ A kind says how its text is read, what permission it needs and whether it may be
 verb that takes a URL, a file or code is gated without saying so itself.
 """
 
-import json
 import math
 import os
 import re
@@ -17,6 +16,7 @@ from typing import Any, Literal
 from pilothouse.config.settings import SearchSettings
 from pilothouse.effects import Effect, Need
 from pilothouse.healing.contracts import intent_name
+from pilothouse.json_input import parse_json
 from pilothouse.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
 from pilothouse.sessions.checkpoint import path_of
 from pilothouse.storage.vault import Vault
@@ -79,10 +79,7 @@ def _name(text: str, _: Path) -> str:
 
 
 def _json_object(text: str, _: Path) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not JSON: {error}") from None
+    value = parse_json(text)
     if not isinstance(value, dict):
         raise ValueError("expected a JSON object")
     return value

@@ -136,6 +136,7 @@ class BrowserSettings(Section):
 class SessionSettings(Section):
     default: str | None = Field(default=None, pattern=r"^[\w-][\w.-]{0,63}$")  # if none is named
     idle_minutes: float = Field(default=15, gt=0, le=LIMIT)  # until an implicit session is closed
+    max_open: int = Field(default=64, ge=1, le=LIMIT)
 
 
 class OutputSettings(Section):

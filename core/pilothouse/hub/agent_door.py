@@ -5,11 +5,9 @@ import os
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from pathlib import Path
 from typing import Any
 
 import anyio
-from pydantic import BaseModel, Field, ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -18,57 +16,16 @@ from starlette.types import Receive, Scope, Send
 
 from pilothouse import __version__
 from pilothouse.concurrency import spawn
-from pilothouse.failures import Category, Failure, invalid
+from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
-from pilothouse.hub.exchanges import REJOIN_SECONDS, Exchange, Exchanges
+from pilothouse.hub.envelope import agent_name, read_envelope
+from pilothouse.hub.exchanges import HEARTBEAT_SECONDS, REJOIN_SECONDS, Exchange, Exchanges
 from pilothouse.pipeline.admission import implicit_name
-from pilothouse.pipeline.call import Caller, Reply
+from pilothouse.pipeline.call import Reply
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.presenter import inline_images, present_refusal
-from pilothouse.text import printable
-
-REQUEST_BYTES = 4 * 1024 * 1024
-
-
-class Envelope(BaseModel):
-    version: str
-    agent: str = Field(min_length=1)
-    folder: str = Field(pattern="^/")
-    connection: str | None = None
-    session: str | None = None
-    id: str | None = None  # lets the client rejoin this call
-    images: bool = False
-    vets: bool = False  # whether a script's calls wait until the client has cleared them
-    input: Any = None
-
-    @property
-    def caller(self) -> Caller:
-        return Caller(agent_name(self.agent), Path(self.folder), self.connection, self.session)
-
-
-def agent_name(claimed: str) -> str:
-    return " ".join(printable(claimed).split())[:64]
-
-
-async def _read_envelope(request: Request) -> Envelope:
-    body, size = bytearray(), 0
-    async for chunk in request.stream():
-        size += len(chunk)
-        body += chunk if size <= REQUEST_BYTES else b""
-    if size > REQUEST_BYTES:
-        raise invalid(f"The request is {size} bytes long; the limit is {REQUEST_BYTES}.")
-    try:
-        envelope = Envelope.model_validate_json(body)
-    except ValidationError as error:
-        problem = error.errors()[0]["msg"]
-        raise Failure(Category.PARSE_FAILURE, f"The request cannot be read: {problem}") from None
-    if envelope.version != __version__:
-        raise invalid(
-            f"This client is version {envelope.version}, but the hub is {__version__}. "
-            "Run `pilothouse stop`, and the next call starts a hub that matches."
-        )
-    return envelope
+from pilothouse.pipeline.runner import as_failure
 
 
 class _Lines(Response):
@@ -99,13 +56,18 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
 
     async def call(request: Request) -> Response:
         try:
-            envelope = await _read_envelope(request)
+            envelope = await read_envelope(request)
+            exchanges.check_room(envelope.caller.agent)
         except Failure as failure:
             return Response(json.dumps({"reply": present_refusal(None, failure)}))
 
         async def run(exchange: Exchange) -> Reply:
             vet = exchange.offer if envelope.vets else None
-            reply = await dispatcher.call(envelope.caller, envelope.input, exchange.progress, vet)
+            caller, raw = envelope.caller, envelope.input
+            try:
+                reply = await dispatcher.call(caller, raw, exchange.progress, vet)
+            except Exception as error:  # with no reply, the client would take the hub for dead
+                reply = present_refusal(raw, as_failure(error))
             return reply | {"images": inline_images(reply) if envelope.images else []}
 
         return _Lines(exchanges.open(envelope.id, envelope.caller, run).follow())
@@ -126,15 +88,16 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
     async def presence(request: Request) -> Response:
         """Held open by a connected agent. However that ends, its implicit session is closed."""
         try:
-            name = implicit_name((await _read_envelope(request)).caller)
+            name = implicit_name((await read_envelope(request)).caller)
         except Failure as failure:
             return Response(failure.message, 400)
 
         async def stay() -> AsyncGenerator[dict[str, Any]]:
             present[name] += 1
             try:
-                yield {}
-                await harbour.beacon.until(stopping)
+                while not stopping():
+                    yield {}
+                    await harbour.beacon.until(stopping, HEARTBEAT_SECONDS)
             finally:
                 if not stopping():
                     spawn(see_off(name))

@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from functools import partial
+from operator import countOf
 from typing import Any
 
 import anyio
 
 from pilothouse.concurrency import Beacon, spawn
+from pilothouse.failures import blocked
 from pilothouse.pipeline.call import Caller, Reply
 
+CALLS_PER_AGENT = 100
 HEARTBEAT_SECONDS = 5
 REJOIN_SECONDS = 3  # how long a call goes on with nobody following it
 _KEPT_SECONDS = 15  # how long its reply can still be fetched
@@ -65,6 +68,8 @@ class Exchange:
                 if (news and "reply" in news) or (self._task.done() and news is self._news):
                     return
                 await self._after(news)
+                if not self._news:
+                    yield {}  # silence is how a client knows a frozen hub
         finally:
             self._followers -= 1
             if not self._task.done():
@@ -87,6 +92,15 @@ class Exchange:
 class Exchanges:
     def __init__(self) -> None:
         self.by_id: dict[str, Exchange] = {}
+        self._running: dict[Exchange, str] = {}  # with the agent of each
+
+    def check_room(self, agent: str) -> None:
+        """Each call holds a socket, and a hub that has run out of those can serve nobody."""
+        if countOf(self._running.values(), agent) >= CALLS_PER_AGENT:
+            raise blocked(
+                f"You have {CALLS_PER_AGENT} calls under way, which is the limit. "
+                "Repeat this when one has ended."
+            )
 
     def open(
         self, id: str | None, caller: Caller, call: Callable[[Exchange], Awaitable[Reply]]
@@ -94,6 +108,8 @@ class Exchanges:
         """Without an id, the call ends with its line."""
         exchange = Exchange(caller, rejoinable=bool(id))
         task = exchange.start(call)
+        self._running[exchange] = caller.agent
+        task.add_done_callback(lambda _: self._running.pop(exchange))
         if id:
             self.by_id[id] = exchange
             forget = partial(self.by_id.pop, id, None)

@@ -1,11 +1,13 @@
 """The hub's life: its lock, its sockets, its housekeeping and its end."""
 
 import fcntl
+import gc
 import logging
 import os
 import secrets
 import signal
 import socket
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +19,7 @@ import anyio.abc
 import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pilothouse.failures import Category, Failure
+from pilothouse.failures import Category, Failure, refused
 from pilothouse.harbour import Harbour
 from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
@@ -31,6 +33,7 @@ from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.vault import write_private
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _LOCK_SECONDS = 15
 _PING_SECONDS = 10
 _LARGEST_MESSAGE = 256 * 1024 * 1024  # a CDP client sends whole files
@@ -70,28 +73,35 @@ def serve(home: Home, say: Callable[[str], None]) -> None:
     log.setFormatter(_LogFormat("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[log])
     home.prepare()
-    with _only_hub(home):
+    try:
+        _become_only_hub(home)
+        # A large snapshot makes many objects at once, and each collection would walk them all.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         anyio.run(_run, home, say)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise refused(
+            f"The hub cannot use {home.state_folder}: {error}. "
+            "If the disk is full, free some space."
+        ) from None
 
 
-@contextmanager
-def _only_hub(home: Home) -> Iterator[None]:
-    """The lock is held until the process ends, and its file names the process."""
-    Path(home.hub_lock).touch(0o600)
-    with open(home.hub_lock, "r+") as lock:
-        deadline = time.monotonic() + _LOCK_SECONDS
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                # A hub with no socket is starting or stopping; wait to see which.
-                if os.path.exists(home.agent_socket) or time.monotonic() > deadline:
-                    raise AlreadyRunning(f"A hub is already running (pid {lock.read()}).") from None
-                time.sleep(0.05)
-        lock.truncate()
-        print(os.getpid(), end="", file=lock, flush=True)
-        yield
+def _become_only_hub(home: Home) -> None:
+    """The lock's file names this process, and is never closed: its release means the end."""
+    lock = os.open(home.hub_lock, os.O_RDWR | os.O_CREAT, 0o600)
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        except BlockingIOError:
+            # A hub with no socket is starting or stopping; wait to see which.
+            if os.path.exists(home.agent_socket) or time.monotonic() > deadline:
+                pid = Path(home.hub_lock).read_text()
+                raise AlreadyRunning(f"A hub is already running (pid {pid}).") from None
+            time.sleep(0.05)
+    os.ftruncate(lock, 0)
+    os.write(lock, str(os.getpid()).encode())
 
 
 def _listen(path: str) -> socket.socket:

@@ -140,7 +140,8 @@ class Conductor:
                 harbour.journal.update(call.entry, "waiting")
                 raise _unanswered(ticket, attended)
         if not ticket.granted:
-            raise _declined(ticket)
+            lost = ticket.state == "withdrawn" and call.session.died
+            raise call.session.loss() if lost else _declined(ticket)
         if ticket.info.kind == "approval":
             if call.session.closed_at > ticket.info.created_at:
                 raise blocked("The session was closed after this was approved. Repeat the call.")

@@ -1,6 +1,5 @@
 """Every input mode compiles to a plan: a list of steps, and how to run them."""
 
-import json
 import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from pilothouse.commands.step import Step
 from pilothouse.commands.table import Berth
 from pilothouse.commands.verbs.code import SCRIPT_TIMEOUT_MS
 from pilothouse.failures import Category, Failure, invalid
+from pilothouse.json_input import parse_json
 from pilothouse.pipeline import structured
 from pilothouse.pipeline.artifacts import refuse_aliases
 from pilothouse.pipeline.toolinput import (
@@ -132,10 +132,7 @@ def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
 def _rows(stdin: str | None) -> list[list[str]]:
     if stdin is None:
         raise WantsStdin("batch needs commands as arguments, or a JSON array of them on stdin.")
-    try:
-        rows = json.loads(stdin.removeprefix("\ufeff"))
-    except RecursionError:
-        raise ValueError("they nest too deeply") from None
+    rows = parse_json(stdin)
     if not (rows and isinstance(rows, list)) or not all(
         isinstance(row, list) and all(isinstance(word, str) for word in row) for row in rows
     ):

@@ -18,13 +18,13 @@ from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.failures import Failure, NextAction, blocked
 from pilothouse.sessions.continuity import Continuity, load_state
-from pilothouse.sessions.session import Checkpoint, Kind, Session, death_of
+from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session, death_of
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 
-SESSION_LIMIT = 64
 _SAVE_SECONDS = 8
 _FORGET_SECONDS = 24 * 3600
+_MOST_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class Fleet:
         self.pool = pool
         pool.remotes.follow(config, beacon)
         self._formers: dict[Session, _Former] = {}
+        self._launching: set[Session] = set()
         self._config = config
         self._tickets = tickets
         self._grants = grants
@@ -72,6 +73,7 @@ class Fleet:
     def claim(self, name: str, kind: Kind, agent: str) -> Session:
         if name not in self.sessions:
             self.sessions[name] = Session(name, kind, agent, self._beacon, self._checkpoint)
+            self.sessions[name].on_loss = self._withdraw_about_page
             self._continuity.recall(self.sessions[name])
         session = self.sessions[name]
         if session.kind != "named" and session.agent != agent:
@@ -86,19 +88,18 @@ class Fleet:
         choose: Choice | None = None,
     ) -> None:
         """Give a browser to a session that has none. A failure leaves the session as it was."""
-        if len(self.live) >= SESSION_LIMIT:
+        limit = self._config.settings.sessions.max_open
+        if len(self._launching.union(self.live)) >= limit:
             raise blocked(
-                f"{SESSION_LIMIT} sessions are open, which is the limit. Close one first.",
+                f"{limit} sessions are open, which is the limit. Close one first.",
                 NextAction("list-sessions", "See what is open.", ("session", "list")),
             )
         earlier, lost = session.options, session.lost
-        if options.attached:
-            session.browsing = await self.pool.attach(options, session, choose)
-        else:
-            executable = self._config.settings.browser.executable
-            session.browsing = await self.pool.open(options, executable, session)
-            if self.pool.remotes.configured and options.local_only:
-                session.notify(_kept_here(options))
+        self._launching.add(session)
+        try:
+            session.browsing = await self._browser_for(session, options, choose)
+        finally:
+            self._launching.remove(session)
         session.options, session.lost = options, None
         session.changed()
         try:
@@ -108,6 +109,22 @@ class Fleet:
             session.options = earlier
             await self._release(session.detach_browser(lost))
             raise
+
+    async def _browser_for(
+        self, session: Session, options: LaunchOptions, choose: Choice | None
+    ) -> Browsing:
+        if options.attached:
+            return await self.pool.attach(options, session, choose)
+        browsing = await self.pool.open(options, self._config.settings.browser.executable, session)
+        if self.pool.remotes.configured and options.local_only:
+            session.notify(_kept_here(options))
+        return browsing
+
+    def _withdraw_about_page(self, session: Session) -> None:
+        """Nobody is left to decide about, or to take over, a page that has gone."""
+        for ticket in self._tickets.of_session(session.name):
+            if ticket.info.page_url and ticket.info.kind != "question":
+                self._tickets.settle(ticket, "withdrawn", DIED)
 
     async def set_aside(self, session: Session, successor: LaunchOptions) -> None:
         """Make room for a fresh browser. `reinstate` or `drop_former` must follow."""
@@ -179,6 +196,7 @@ class Fleet:
             self._beacon.flash()
 
     async def close_idle(self) -> None:
+        closed = []
         for session in list(self.sessions.values()):
             if session.calls or session.helm or self._tickets.of_session(session.name):
                 session.used_at = time.monotonic()  # a person's time is not idleness
@@ -191,7 +209,12 @@ class Fleet:
                 async with session.turn:
                     why = None if implicit else "The session was closed for idleness."
                     await self.close(session, why, keep=implicit)
-            elif not session.browsing and idle > _FORGET_SECONDS:
+            elif not session.browsing:
+                closed.append(session)
+        closed.sort(key=lambda session: -session.used_at)
+        for rank, session in enumerate(closed):
+            old = rank >= _MOST_CLOSED or time.monotonic() - session.used_at > _FORGET_SECONDS
+            if old and not (session.browsing or session.calls):
                 self._grants.end_session(session.name)
                 self.forget(session)
 

@@ -89,6 +89,7 @@ class Session:
         self.notices: list[Notice] = []
         self.artifacts: list[dict[str, Any]] = []
         self.closers: list[Callable[[], Awaitable[None]]] = []  # each runs once, before a close
+        self.on_loss: Callable[[Session], None] = lambda _: None  # of its browser
         self._beacon = beacon
         self._checkpoint = checkpoint
         self._tab_numbers = itertools.count(1)
@@ -183,6 +184,7 @@ class Session:
         if browsing is self.browsing:
             self.detach_browser(death_of(browsing))
             self.interrupt(self.loss())
+            self.on_loss(self)
 
     def detach_browser(self, why: str | None) -> Browsing | None:
         browsing, self.browsing, self.lost, self.helm = self.browsing, None, why, None

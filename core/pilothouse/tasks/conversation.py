@@ -21,9 +21,10 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
+from pilothouse.json_input import parse_json
 from pilothouse.tasks.provider import Provider
 from pilothouse.tasks.record import Stopped
-from pilothouse.tasks.schema import Schema, parse_json
+from pilothouse.tasks.schema import Schema
 
 REQUEST_SECONDS = 120
 HISTORY_CHARACTERS = 200_000  # of tool results; past that, the oldest are cut

@@ -1,9 +1,9 @@
 """Protected values: secrets that the model types by name, as `{{name}}`."""
 
-import json
 import re
 from collections.abc import Mapping
 
+from pilothouse.json_input import parse_json
 from pilothouse.redaction import PrivateValues, Redactor
 from pilothouse.redaction.masks import Regions
 from pilothouse.redaction.private import LONGEST_VALUE
@@ -17,8 +17,8 @@ PLACEHOLDER = re.compile(rf"\{{\{{\s*({_NAME})\s*\}}\}}")
 def read_protected(text: str) -> dict[str, str]:
     """Raises a `ValueError` that quotes nothing, since a value may stand where a name should."""
     try:
-        values = json.loads(text.removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
+        values = parse_json(text)
+    except ValueError:
         values = None
     if not isinstance(values, dict) or not all(isinstance(v, str) for v in values.values()):
         raise ValueError('expected a JSON object of strings, like {"name": "value"}')

@@ -8,31 +8,13 @@ from typing import Any
 import anyio
 
 from pilothouse.failures import invalid
+from pilothouse.json_input import parse_json
 
 SCHEMA_BYTES = 64 * 1024
-DEEPEST = 64
 _CHECK_SECONDS = 20
 _VALIDATOR = Path(__file__).with_name("validator.py")
 
 Schema = dict[str, Any]
-
-
-def parse_json(text: str | bytes) -> Any:
-    """Strictly: NaN and Infinity are not JSON, and no reply could carry them."""
-    try:
-        value = json.loads(text)
-        json.dumps(value, allow_nan=False)
-    except RecursionError:
-        raise ValueError(f"it nests over {DEEPEST} levels deep") from None
-    except ValueError as error:
-        raise ValueError(f"it is not JSON ({error})") from None
-    level = [value]
-    for _ in range(DEEPEST):
-        holders = (each for each in level if isinstance(each, dict | list))
-        level = [x for each in holders for x in (each.values() if isinstance(each, dict) else each)]
-    if level:
-        raise ValueError(f"it nests over {DEEPEST} levels deep")
-    return value
 
 
 def parse_schema(content: bytes) -> Schema:
