@@ -22,7 +22,10 @@ from playwright.async_api import (
     WebError,
 )
 
+from pilothouse.browser.console_feed import ConsoleFeed
+
 KEPT = 1000
+_CHARACTERS_KEPT = 2_000_000
 # Longer lines are dropped whole: a cut could split a secret, and then nothing would mask it.
 LINE_LIMIT = 100_000
 _FAULTS_KEPT = 100
@@ -72,7 +75,9 @@ class Buffer(Generic[Entry]):
     def __init__(self) -> None:
         self._latest: deque[Entry] = deque()
         self._old_faults: deque[Entry] = deque(maxlen=_FAULTS_KEPT)
+        self._characters = 0
         self.overflowed = False
+        self.flooded = False  # entries came too fast for all to be recorded
         self.interrupted = False  # by a take-over
 
     def __iter__(self) -> Iterator[Entry]:
@@ -80,15 +85,22 @@ class Buffer(Generic[Entry]):
 
     def append(self, entry: Entry) -> None:
         self._latest.append(entry)
-        if len(self._latest) > KEPT:
+        self._characters += _size(entry)
+        while len(self._latest) > KEPT or self._characters > _CHARACTERS_KEPT:
             self.overflowed = True
-            if (oldest := self._latest.popleft()).failed:
+            self._characters -= _size(oldest := self._latest.popleft())
+            if oldest.failed:
                 self._old_faults.append(oldest)
 
     def clear(self) -> None:
         self._latest.clear()
         self._old_faults.clear()
-        self.overflowed = self.interrupted = False
+        self._characters = 0
+        self.overflowed = self.flooded = self.interrupted = False
+
+
+def _size(entry: Line | Exchange) -> int:
+    return len(entry.text) if isinstance(entry, Line) else 0
 
 
 class Logs:
@@ -104,7 +116,7 @@ class Logs:
         self.only_known_pages = False  # where a worker or a new popup may be someone else's
         self._steered = steered
         self._open: dict[Request, Exchange] = {}
-        context.on("console", self._on_console)
+        self.console_feed = ConsoleFeed(context, self._on_console, self._on_flood, steered)
         context.on("weberror", self._on_error)
         context.on("request", self._on_request)
         context.on("response", self._on_response)
@@ -114,6 +126,7 @@ class Logs:
     async def hush(self) -> None:
         """Call before a person starts to type."""
         self.console.interrupted = self.errors.interrupted = self.exchanges.interrupted = True
+        self.console_feed.hush()
         for quieten in list(self.listeners.values()):
             await quieten()
 
@@ -127,6 +140,9 @@ class Logs:
             line = Line(message.type, text, _url_of(message.page, where["url"]), where["url"])
             line.about_request = text.startswith("Failed to load resource") and not message.args
             self.console.append(line)
+
+    def _on_flood(self) -> None:
+        self.console.flooded = True
 
     def _on_error(self, event: WebError) -> None:
         if self._hears(event.page):

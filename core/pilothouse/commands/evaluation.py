@@ -1,14 +1,22 @@
 """Runs an agent's JavaScript in the page, on the origin that it was approved for and no other."""
 
 import json
+from contextlib import suppress
 from typing import Any
+
+import anyio.to_thread
 
 from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, refused
+from pilothouse.json_input import nests_over
 from pilothouse.origins import is_site
+
+LONGEST_RESULT = 32_000_000  # characters of JSON
+_DEEPEST = 100
+_LONG = 100_000
 
 
 async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[str, Any]:
@@ -16,9 +24,16 @@ async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[
     stage.require(Need(Effect.CODE, tab.origin))
     # The page itself checks, since it can navigate between the gate and this call.
     origin = tab.origin if is_site(tab.origin) else None
-    answer: dict[str, Any] = await tab.frame.evaluate(script("evaluate"), [source, origin, as_test])
+    order = [source, origin, as_test, LONGEST_RESULT]
+    answer: dict[str, Any] = await tab.frame.evaluate(script("evaluate"), order)
     if "moved" in answer:
         raise refused("The page moved to another origin, so the code did not run. Repeat it.")
+    if "tooLong" in answer:
+        raise Failure(
+            Category.SCRIPT_ERROR,
+            f"The code ran, but its result has {answer['tooLong']:,} characters, and the limit is "
+            f"{LONGEST_RESULT:,}. Keep it in a variable, and return it in parts.",
+        )
     if "thrown" in answer:
         raise Failure(Category.SCRIPT_ERROR, f"The code threw {answer['thrown']}")
     return answer
@@ -30,25 +45,15 @@ async def evaluate(stage: Stage, source: str) -> Outcome:
     answer = await run_code(stage, source)
     if "unserializable" in answer:
         return Outcome(data | answer, answer["unserializable"])
-    try:
-        data["result"] = result = json.loads(answer["json"])
-        _refuse_depth(result)
-    except RecursionError:
-        raise Failure(
-            Category.SCRIPT_ERROR, "The result nests more than 100 levels deep."
-        ) from None
-    return Outcome(data, answer["json"] if not isinstance(result, str) else result)
+    if len(answer["json"]) > _LONG:
+        result = await anyio.to_thread.run_sync(_read_result, answer["json"])
+    else:
+        result = _read_result(answer["json"])
+    return Outcome(data | {"result": result}, result if isinstance(result, str) else answer["json"])
 
 
-def _refuse_depth(value: Any) -> None:
-    level = [value]
-    for _ in range(100):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-        if not level:
-            return
-    raise RecursionError
+def _read_result(text: str) -> Any:
+    with suppress(RecursionError):
+        if not nests_over(_DEEPEST, result := json.loads(text)):
+            return result
+    raise Failure(Category.SCRIPT_ERROR, f"The result nests more than {_DEEPEST} levels deep.")

@@ -40,7 +40,10 @@ def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None
 async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Reply:
     session, plan = call.session, call.plan
     # Off the event loop: redacting a very large result takes seconds.
-    worded = await anyio.to_thread.run_sync(word_call, call, failure)
+    try:
+        worded = await anyio.to_thread.run_sync(word_call, call, failure)
+    except Failure as withheld:
+        worded = word_failure(withheld, session.redactor)
     news = [] if call.task else _add_recordings(harbour, call, worded)
     if plan.output and (not worded.category or _receipts(worded)):
         _export(harbour, call, plan.output, worded)

@@ -1,9 +1,12 @@
 """Applies every rule to a text or to JSON-like data."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, cast
 
+from pilothouse.redaction.apart import run_apart
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.encoded import encoded_secrets
@@ -17,6 +20,10 @@ from pilothouse.redaction.urls import find_forms, find_urls, form_secrets, is_si
 # A mask can complete a token or a URL next to it, so a changed text is looked at again.
 _MOST_ROUNDS = 5
 _MOST_ENCODINGS = 2
+# In characters. Past this, the work takes longer than it takes to start a process for it.
+_MOST_EFFORT = 1_500_000
+_EFFORT_PER_MEMBER = 4
+_SHORTEST_SECRET = 14  # of those that are one word, and known by their shape: a link's key
 # HAR files list a request's parameters under these keys.
 _PARAMETER_LISTS = ("queryString", "params")
 
@@ -35,20 +42,39 @@ class Redactor:
         return redactor
 
     def text(self, s: str, *, from_page: bool = False) -> str:
-        return _Redaction(list(self._private), from_page, self._issued).text(s)
+        return cast(str, self._run(_Redaction.text, s, from_page))
 
     def data(self, value: Any, *, from_page: bool = False) -> Any:
-        return _Redaction(list(self._private), from_page, self._issued).data(value)
+        return self._run(_Redaction.data, value, from_page)
+
+    def _run(self, how: Callable[["_Redaction", Any], Any], value: Any, from_page: bool) -> Any:
+        facts = (list(self._private), from_page, self._issued)
+        try:
+            return how(_Redaction(*facts, _MOST_EFFORT), value)
+        except _Long:
+            return run_apart(partial(how, _Redaction(*facts, math.inf), value))
+
+
+class _Long(Exception):
+    """This is too much to do in the hub's own process."""
 
 
 class _Redaction:
-    def __init__(self, private: list[TypedValue], from_page: bool, issued: frozenset[str]) -> None:
+    def __init__(
+        self, private: list[TypedValue], from_page: bool, issued: frozenset[str], effort: float
+    ) -> None:
+        self._effort = effort  # that may still be spent
         self._private = private
         self._issued = issued
         self._from_page = from_page
+        # Large data repeats its keys and its short values, such as a snapshot's roles.
         self._keys: dict[str, tuple[str, bool]] = {}
+        self._values: dict[str, str] = {}
 
     def text(self, text: str, *, drafts: bool = True) -> str:
+        if not self._private and len(text) < _SHORTEST_SECRET and text.isalnum():
+            return text
+        self._spend(len(text))
         for _ in range(_MOST_ROUNDS):
             spans = list(self._pattern_spans(text, _MOST_ENCODINGS))
             spans += link_key_spans(text)
@@ -61,6 +87,11 @@ class _Redaction:
                 break
             text = masked
         return text
+
+    def _spend(self, effort: int) -> None:
+        self._effort -= effort
+        if self._effort < 0:
+            raise _Long
 
     def _pattern_spans(self, text: str, encodings: int) -> Iterator[Span]:
         if not self._from_page:
@@ -86,9 +117,11 @@ class _Redaction:
             holder, slot, name = work.pop()
             item = holder[slot]
             if isinstance(item, dict):
+                self._spend(len(item) * _EFFORT_PER_MEMBER)
                 holder[slot] = {}
                 work += self._copy_members(item, holder[slot], name)
             elif isinstance(item, list | tuple):
+                self._spend(len(item) * _EFFORT_PER_MEMBER)
                 holder[slot] = items = list(item)
                 if name in _PARAMETER_LISTS and not self._from_page:
                     _mask_parameters(items)
@@ -112,6 +145,8 @@ class _Redaction:
                 secret = self._key(name)[1] or (holder_name == "cookies" and not self._from_page)
             if secret and _can_hold_secret(item) and item not in tuple(self._issued):
                 copy[shown] = MASK
+            elif isinstance(item, str):
+                copy[shown] = self._primitive(item, name)
             else:
                 copy[shown] = item
                 yield copy, shown, name
@@ -125,8 +160,11 @@ class _Redaction:
 
     def _primitive(self, item: Any, name: str) -> Any:
         if isinstance(item, str):
-            held = any(typed.is_held_by(name, item) for typed in self._private)
-            return MASK if held else self.text(item)
+            if self._private and any(typed.is_held_by(name, item) for typed in self._private):
+                return MASK
+            if item not in self._values:
+                self._values[item] = self.text(item)
+            return self._values[item]
         if self._private and type(item) in (int, float) and abs(item) < 1e100:
             digits = str(item).removesuffix(".0")
             for typed in self._private:

@@ -1,5 +1,5 @@
 // Runs source as a console would, and gives back its last value as JSON.
-async ([source, origin, asTest]) => {
+async ([source, origin, asTest, longest]) => {
   const bare = (text) => text.replace(/\.(?=$|:\d+$)/, "");
   const here = location.origin === "null" ? window.origin : location.origin;
   const onSite = /^https?:/.test(location.origin);
@@ -21,9 +21,11 @@ async ([source, origin, asTest]) => {
     if (asTest) return { holds: Boolean(typeof value === "function" ? await value() : value) };
     if (typeof value === "bigint") return { unserializable: `${value}n` };
     const json = JSON.stringify(value);
+    if (json?.length > longest) return { tooLong: json.length };
     const lost = json === undefined || (typeof value === "number" && !Number.isFinite(value));
     return lost ? { unserializable: typeof value === "function" ? "function" : String(value) } : { json };
   } catch (error) {
-    return { thrown: String(error) };
+    const thrown = String(error);
+    return thrown.length > longest ? { tooLong: thrown.length } : { thrown };
   }
 }

@@ -6,7 +6,7 @@ from typing import Generic
 
 from playwright.async_api import Error
 
-from pilothouse.browser.logs import KEPT, Buffer, Entry
+from pilothouse.browser.logs import Buffer, Entry
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Reach, Values
 from pilothouse.commands.verbs.navigation import visit
@@ -16,6 +16,7 @@ from pilothouse.origins import origin_of
 from pilothouse.sessions.checkpoint import Unapproved
 
 TAKE_OVER_GAP = "Nothing was recorded while a person had the helm."
+_FLOOD_GAP = "Messages came too fast for all to be recorded, so errors may be missing too."
 
 
 @dataclass
@@ -27,7 +28,8 @@ class Excerpt(Generic[Entry]):
 def excerpt(stage: Stage, buffer: Buffer[Entry]) -> Excerpt[Entry]:
     shown = observable(stage, list(buffer))
     shown.gaps += [TAKE_OVER_GAP] * buffer.interrupted
-    shown.gaps += [f"Of entries before the last {KEPT}, only faults are kept."] * buffer.overflowed
+    shown.gaps += ["Of the older entries, only faults are kept."] * buffer.overflowed
+    shown.gaps += [_FLOOD_GAP] * buffer.flooded
     return shown
 
 

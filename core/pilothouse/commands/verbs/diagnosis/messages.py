@@ -18,6 +18,7 @@ CLEAR = Flag("--clear", "Empty the log instead.")
     repeatable=True,
 )
 async def console(stage: Stage, clear: bool) -> Outcome:
+    await stage.browsing.logs.console_feed.catch_up()
     log = stage.browsing.logs.console
     if clear:
         log.clear()

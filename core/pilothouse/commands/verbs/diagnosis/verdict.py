@@ -46,8 +46,10 @@ def _arrange(raw: Values) -> None:
 async def diagnose(
     stage: Stage, errors: bool, console: bool, network: bool, clear: bool
 ) -> Outcome:
+    if browsing := stage.session.browsing:
+        await browsing.logs.console_feed.catch_up()
     if clear:
-        if browsing := stage.session.browsing:
+        if browsing:
             for log in (browsing.logs.errors, browsing.logs.console, browsing.logs.exchanges):
                 log.clear()
         return Outcome({"cleared": True}, "Cleared the page errors, the console and the requests.")
