@@ -5,6 +5,8 @@ from collections.abc import Callable
 import anyio
 from playwright.async_api import Playwright, async_playwright
 
+from pilothouse.browser.scripts import QUICK_LABELS, script
+
 _STOP_SECONDS = 5
 
 
@@ -22,6 +24,9 @@ class Driver:
                 self._playwright = await async_playwright().start()
                 # No public event tells of this: its browsers stay "connected" for ever.
                 self._playwright._impl_obj._connection.on("close", self._gone)
+                await self._playwright.selectors.register(
+                    QUICK_LABELS, script(QUICK_LABELS), content_script=True
+                )
             return self._playwright
 
     async def stop(self) -> None:

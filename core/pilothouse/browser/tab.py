@@ -31,6 +31,8 @@ class Tab:
         self.document = 0  # counts the documents that the tab has held
         self.response: Response | None = None  # the latest to a top-level request
         self.fetches: dict[Request, float] = {}  # scripts' unanswered requests, and when sent
+        self.fetched_at = 0.0  # when the last was sent, answered or not
+        self.has_socket = False  # whether this document has opened a WebSocket
         self.loading = False  # a new document has been asked for and is not there yet
         self.leaving = False  # the agent has asked to go elsewhere
         self.passes_alerts = False  # a step has yet to read its effect back
@@ -44,6 +46,7 @@ class Tab:
         page.on("response", self._note_response)
         page.on("request", self._note_request)
         page.on("requestfailed", self._note_end)
+        page.on("websocket", lambda _: setattr(self, "has_socket", True))
 
     @property
     def frame(self) -> Frame:
@@ -59,6 +62,11 @@ class Tab:
         while frame and origin_of(frame.url) == BLANK:
             frame = frame.parent_frame
         return origin_of(frame.url) if frame else self._inherited_origin
+
+    @property
+    def is_talkative(self) -> bool:
+        """Whether a message from elsewhere may change the page at any moment."""
+        return bool(self.has_socket or self.fetches or self.page.workers or self.page.frames[1:])
 
     def has_frame(self, frame_id: str) -> bool:
         return frame_id == self.target_id or frame_id in self.frame_ids
@@ -104,7 +112,7 @@ class Tab:
                 self.frame_ids.add(event["frameId"])
             case "frameNavigated" if "parentId" not in event["frame"]:
                 self.document += 1
-                self.loading, self.selected_frame = False, None
+                self.loading, self.selected_frame, self.has_socket = False, None, False
                 self.frame_ids.clear()
                 self.fetches.clear()
             case "frameRequestedNavigation" if own and event["disposition"] == "currentTab":
@@ -119,7 +127,7 @@ class Tab:
 
     def _note_request(self, request: Request) -> None:
         if request.resource_type in ("fetch", "xhr"):
-            self.fetches[request] = time.monotonic()
+            self.fetches[request] = self.fetched_at = time.monotonic()
 
     def _note_end(self, request: Request) -> None:
         if self.fetches.pop(request, None):

@@ -4,13 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 import anyio
-from playwright.async_api import ElementHandle, Error, Locator
+from playwright.async_api import ElementHandle, Error, JSHandle, Locator
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.reaction import next_frame, reacting
 from pilothouse.commands.stage import Stage
+from pilothouse.concurrency import spawn
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 
 _UNDELIVERED = {
@@ -62,9 +63,13 @@ async def click(
             fate = "The page caught the click on its way to the element, and"
         outcome.text += f" {fate} nothing observable changed."
     if not reaction.left_page and not stage.tab.loading:
-        with suppress(Error), anyio.move_on_after(1):
-            await watch.dispose()
-            await element.dispose()
+        spawn(_let_go(watch, element))
+
+
+async def _let_go(*handles: JSHandle) -> None:
+    with suppress(Error), anyio.move_on_after(1):
+        for handle in handles:
+            await handle.dispose()
 
 
 async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]:
@@ -80,6 +85,6 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.
         await locator.click(trial=True, timeout=stage.time_to_act())
-    element = (await sight.get_property("element")).as_element()
+    element = (await sight.evaluate_handle("s => s.element")).as_element()
     assert element
     return element, position

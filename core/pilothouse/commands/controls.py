@@ -5,7 +5,6 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
-from pilothouse.commands.fields import read_field
 from pilothouse.commands.reaction import next_frame, settle
 from pilothouse.commands.stage import Stage
 from pilothouse.failures import REFRESH_REFS, refused
@@ -44,12 +43,18 @@ async def settled(stage: Stage, followed: JSHandle) -> ElementHandle | None:
         raise
 
 
-async def take_focus(stage: Stage, locator: Locator, name: str) -> None:
-    """Keys go wherever the focus is, so none is sent until it is known to be here."""
-    await locator.focus(timeout=stage.time_to_act())
-    if (await read_field(locator)).focused:
-        return
-    await locator.click(trial=True, timeout=stage.time_to_act())  # waits, and names the obstacle
-    await locator.focus(timeout=stage.time_to_act())
-    if not (await read_field(locator)).focused:
-        raise refused(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)
+async def take_focus(stage: Stage, locator: Locator, name: str) -> JSHandle:
+    """Keys go wherever the focus is, so none is sent until it is known to be here.
+
+    Gives the control, followed.
+    """
+    for last_try in (False, True):
+        await locator.focus(timeout=stage.time_to_act())
+        followed = await follow(stage, locator)
+        if await followed.evaluate(
+            f"find => Boolean(find() && ({script('field')})(find()).focused)"
+        ):
+            return followed
+        if not last_try:  # this waits, and names the obstacle
+            await locator.click(trial=True, timeout=stage.time_to_act())
+    raise refused(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)

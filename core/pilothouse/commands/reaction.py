@@ -32,10 +32,10 @@ def is_answered(stage: Stage) -> bool:
 
 async def settle(stage: Stage, beside: Locator | JSHandle) -> None:
     """Let the page finish reacting, in the frame of `beside`, before an effect is read back."""
-    await beside.evaluate(script("settle"))
-    if not is_answered(stage):
+    await beside.evaluate(script("settle"), stage.tab.is_talkative)
+    if stage.tab.fetched_at > stage.began:
         await stage.harbour.beacon.until(lambda: is_answered(stage), _ANSWER_SECONDS)
-        await beside.evaluate(script("settle"))
+        await beside.evaluate(script("settle"), True)  # its body may still be on the way
 
 
 class Reaction:

@@ -80,7 +80,8 @@ class Stage:
     async def find(self, target: str | Locator) -> Locator:
         """The one element that the target means; none or several is a failure."""
         locator = await self.locate(target) if isinstance(target, str) else target
-        await find_one(locator, name_of(target), self.time_to_act())
+        if not is_ref(target):  # which has just been seen, as one node
+            await find_one(locator, name_of(target), self.time_to_act())
         if self.vet_target:
             await self.vet_target(locator)
         return locator

@@ -5,7 +5,7 @@ from contextlib import suppress
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import on_all_fields
 from pilothouse.sessions.session import Session
 
 _PATIENCE_SECONDS = 1
@@ -19,7 +19,6 @@ async def learn_private_fields(session: Session) -> None:
     with anyio.move_on_after(_PATIENCE_SECONDS):
         for frame in (each for each in tab.page.frames if each.url):  # the others never answer
             with suppress(Error, ValueError, TypeError):  # a page can break our script
-                fields = frame.locator("input, textarea")
-                for value, names in await fields.evaluate_all(script("private-fields")):
+                for value, names in await frame.evaluate(on_all_fields("private-fields")):
                     if value not in known:
                         session.private.add(str(value), map(str, names), typed_by_person=False)

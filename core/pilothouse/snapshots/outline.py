@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pilothouse.snapshots.tree import Node
 
 _CONTEXT = {"heading", "iframe", "dialog", "alertdialog", "alert"}
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Shape:
     scope: set[str] | None = None  # the keys of the nodes to show, with their descendants
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     node: Node
     depth: int
@@ -34,7 +35,8 @@ def select_rows(root: Node, shape: Shape) -> list[Row]:
                 continue
             rows.append(Row(node, depth))
             depth += 1
-        stack.extend((child, depth, inside) for child in reversed(node.children))
+        if node.children:
+            stack += [(child, depth, inside) for child in reversed(node.children)]
     return rows
 
 
@@ -74,7 +76,7 @@ def spell(row: Row, ref: str | None, shape: Shape) -> str:
         marks.append(f"url={node.url}")
     return (
         f"{'  ' * row.depth}- {node.role}"
-        + (f" {json.dumps(name, ensure_ascii=False)}" if name else "")
+        + (f" {_quoted(name)}" if name else "")
         + (f" [{', '.join(marks)}]" if marks else "")
         + (f": {node.text}" if node.text and node.text != name else "")
     )

@@ -39,11 +39,14 @@ class Place:
 
 class Records:
     def __init__(self, root: Node, url: str) -> None:
-        self.by_key = {node.key: node for node in root.walk() if node.key}
         self._root, self._url = root, url
         self._words: dict[tuple[Node, str], Words] = {}
         self._records: dict[tuple[Node, str], Record] = {}
         self._counts: dict[Node, Counter[tuple[str, str]]] = {}
+
+    @cached_property
+    def by_key(self) -> dict[str, Node]:
+        return {node.key: node for node in self._root.walk() if node.key}
 
     def of(self, node: Node) -> Record:
         holder, how = self._holder(node)

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from playwright.async_api import Error, Locator
 
@@ -17,13 +17,15 @@ KEPT = 50_000
 _RECORD = "row, item or dialog around"
 
 
-@dataclass(frozen=True, slots=True)
-class Binding:
+class Binding(NamedTuple):
     tab: str
     document: tuple[int, float]  # the tab's, and the frame's
     key: str
     role: str
     name: str
+
+    def is_outlived_by(self, tab: Tab) -> bool:
+        return self.tab == tab.id and self.document[0] != tab.document
 
 
 class Refs:
@@ -32,25 +34,37 @@ class Refs:
         self._bindings: dict[str, Binding] = {}
         self._refs: dict[Binding, str] = {}
         self._surroundings: dict[str, tuple[Record, Place]] = {}
+        # Most refs are never used, so the latest snapshot's are described only when asked for.
+        self._latest: dict[str, tuple[Records, Node]] = {}
 
     def bind(self, tab: Tab, root: Node, nodes: list[Node]) -> dict[Node, str]:
         """A node that has not changed keeps the ref that it had."""
         records = Records(root, tab.page.url)
         if len(self._bindings) > KEPT:
             self.void()
-        bound = {}
+        bound, latest = {}, {}
         for node in nodes:
             if node.key:
                 document = (tab.document, node.frame_document)
                 binding = Binding(tab.id, document, node.key, node.role, node.name)
-                known = self._refs.get(binding)
-                if not known or _change(records, node, *self._surroundings[known]):
+                ref = self._refs.get(binding)
+                if not ref or _change(records, node, *self._surroundings_of(ref)):
                     self._issued += 1
-                    self._refs[binding] = f"e{self._issued}"
-                    self._bindings[self._refs[binding]] = binding
-                bound[node] = self._refs[binding]
-                self._surroundings[bound[node]] = records.of(node), records.place_of(node)
+                    ref = self._refs[binding] = f"e{self._issued}"
+                    self._bindings[ref] = binding
+                bound[node], latest[ref] = ref, (records, node)
+        # The last tree is let go. What its remaining refs need of it is kept, if their page is.
+        for ref in self._latest.keys() - latest.keys():
+            if not self._bindings[ref].is_outlived_by(tab):
+                self._surroundings[ref] = self._surroundings_of(ref)
+        self._latest = latest
         return bound
+
+    def _surroundings_of(self, ref: str) -> tuple[Record, Place]:
+        if ref not in self._latest:
+            return self._surroundings[ref]
+        records, node = self._latest[ref]
+        return records.of(node), records.place_of(node)
 
     def describe(self, target: str) -> str | None:
         """What a ref stands for, since its number tells the operator nothing."""
@@ -62,6 +76,7 @@ class Refs:
         self._bindings.clear()
         self._refs.clear()
         self._surroundings.clear()
+        self._latest.clear()
 
     async def resolve(self, tab: Tab, ref: str) -> Locator:
         binding = self._bindings.get(ref)
@@ -75,12 +90,15 @@ class Refs:
                 NextAction("return-to-tab", "Go back to the ref's tab.", ("tab", binding.tab)),
                 REFRESH_REFS,
             )
-        record, place = self._surroundings[ref]
+        what = f'{binding.role} "{binding.name}"'
+        replaced = _stale(ref, f"the page that held {what} has been replaced")
+        if binding.is_outlived_by(tab):
+            raise replaced
+        record, place = self._surroundings_of(ref)
         records = Records(await read_tree(tab.page), tab.page.url)
         node = records.by_key.get(binding.key)
-        what = f'{binding.role} "{binding.name}"'
-        if binding.document != (tab.document, node.frame_document if node else binding.document[1]):
-            raise _stale(ref, f"the page that held {what} has been replaced")
+        if binding.is_outlived_by(tab) or (node and node.frame_document != binding.document[1]):
+            raise replaced
         if node is None:
             raise _stale(ref, f"{what} has been removed, hidden or renamed")
         if (node.role, node.name) != (binding.role, binding.name):

@@ -1,5 +1,6 @@
 """A page's accessibility tree, with private field values already masked."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +11,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Error, Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import QUICK_LABELS, on_all_fields, script
 from pilothouse.redaction import MASK
 
 FIELDS = frozenset({"textbox", "searchbox", "spinbutton", "combobox"})
@@ -19,6 +20,7 @@ CONTROLS = FIELDS | {
     *("tab", "treeitem", "menuitem", "menuitemcheckbox", "menuitemradio"),
 }
 STATES = ("level", "checked", "pressed", "expanded", "selected", "disabled", "required", "invalid")
+_STATES, _EDITABLE = frozenset(STATES), FIELDS - {"combobox"}
 # Each of these costs a round trip to the page.
 _EXTRAS_LIMIT = 20
 _PATIENCE_MS = (250, 1000, 4000)
@@ -51,7 +53,8 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(reversed(node.children))
+            if node.children:
+                stack += node.children[::-1]
 
     def ancestors(self) -> Iterator["Node"]:
         node = self.parent
@@ -65,7 +68,7 @@ class Node:
 
 async def read_tree(page: Page, *, boxes: bool = False) -> Node:
     """Always the whole page: Playwright's refs resolve against the latest snapshot only."""
-    unmarked = await _unmarked_controls(page)
+    _, unmarked = await asyncio.gather(_quicken(page), _unmarked_controls(page))
     root = await _capture(page, page, boxes)
     nodes = list(root.walk())
     for node in nodes:
@@ -111,10 +114,10 @@ def _build(snapshot: list[Any], url: str) -> Node:
                 raw.get("name", ""),
                 str(raw.get("text", "")),
                 raw.get("ref"),
-                {state: raw[state] for state in STATES if state in raw},
+                {} if _STATES.isdisjoint(raw) else {s: raw[s] for s in STATES if s in raw},
                 box=raw.get("box"),
                 clickable=raw.get("cursor") == "pointer",
-                editable=raw["role"] in FIELDS - {"combobox"},
+                editable=raw["role"] in _EDITABLE,
                 unread=raw["role"] == "iframe" and "ref" in raw and "baseURI" not in raw,
                 parent=parent,
             )
@@ -127,10 +130,17 @@ def _build(snapshot: list[Any], url: str) -> Node:
     return root
 
 
+async def _quicken(page: Page) -> None:
+    with suppress(Error):  # a context that we did not make does not know the engine
+        await page.locator(f"{QUICK_LABELS}=").count()
+
+
 async def _unmarked_controls(page: Page) -> dict[str, bool]:
     """Editors and disclosure triangles, which have no role in the tree; true for editors."""
     found: dict[str, bool] = {}
     controls = page.locator(_UNMARKED).filter(visible=True)
+    if not await controls.count():  # which is much cheaper than the next question
+        return found
     editors = await controls.evaluate_all("all => all.map(each => each.isContentEditable)")
     for index, editor in enumerate(editors[:_EXTRAS_LIMIT]):
         with suppress(Error):
@@ -174,8 +184,7 @@ async def _mask_private(page: Page, nodes: list[Node]) -> None:
     for frame in page.frames:
         if frame.url:  # a frame that has not loaded yet never answers
             with suppress(Error):
-                fields = frame.locator("input, textarea")
-                values.update(await fields.evaluate_all(script("private-values")))
+                values.update(await frame.evaluate(on_all_fields("private-values")))
     for node in filled:
         if node.text in values and await _is_private(page, node):
             # A cell or label that holds the field is named after the field's value.

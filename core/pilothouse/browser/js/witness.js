@@ -20,11 +20,27 @@
     witness.entered.set(control, witness.setting(control));
   }, true);
 
+  // When the page has asked to run again, if that is soon. Our own waits are not counted.
+  const [startTimer, askFrame, now] = [setTimeout, requestAnimationFrame, performance.now.bind(performance)];
+  const expect = (ms) => (witness.due = Math.max(witness.due, now() + ms));
+  witness.due = document.documentElement ? Infinity : 0; // if this comes late, nobody knows
+  witness.pause = (ms) => new Promise((done) => startTimer(done, ms));
+  witness.frame = () => new Promise((done) => askFrame(() => startTimer(done)));
+  for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
+    window[name] = new Proxy(window[name], {
+      apply(ask, self, args) {
+        expect(50);
+        return Reflect.apply(ask, self, args);
+      },
+    });
+  }
+
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
   const INPUT = /^((before)?input|change|click|key(down|up)|blur|focusout|paste|drop|scroll)$/;
   let depth = 0; // of the chain of such timers that is running now
   window.setTimeout = new Proxy(setTimeout, {
     apply(start, self, [handler, delay, ...rest]) {
+      if (!(delay > 100)) expect(Number(delay) || 0);
       const reacting = depth ? depth < 4 : INPUT.test(window.event?.type);
       if (!reacting || delay > 1000 || typeof handler !== "function") {
         return Reflect.apply(start, self, [handler, delay, ...rest]);

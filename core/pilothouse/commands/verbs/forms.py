@@ -64,8 +64,7 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
 async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(stage, target, text)
     await _refuse_overflow(locator, before, text, by_key=False)
-    await take_focus(stage, locator, name_of(target))
-    followed = await follow(stage, locator)
+    followed = await take_focus(stage, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
         with past_alerts(stage):
@@ -100,11 +99,10 @@ async def type_text(
     # Enter and Tab may send or leave the field, so what comes before them is checked first.
     line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
     await _refuse_overflow(locator, before, before.value + line, by_key=True)
-    await take_focus(stage, locator, name_of(target))
+    followed = await take_focus(stage, locator, name_of(target))
     if not await locator.is_editable():
         raise refused("Nothing was done: it is read-only.", REFRESH_REFS)
     await locator.evaluate(script("caret-to-end"))
-    followed = await follow(stage, locator)
     outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
         reaction.changed = bool(text)
