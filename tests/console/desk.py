@@ -9,6 +9,17 @@ from textual.keys import key_to_character
 from pilothouse_tui.rehearsal.sight import screen_text, sees, until
 
 GIVE_BACK = "ctrl+right_square_bracket"
+# Reading a page's text calls getClientRects, so the page can tell whether it is being filmed.
+TELLTALE = """<p id=clock></p><script>
+  let reads = 0, ticks = 0;
+  const measure = Range.prototype.getClientRects;
+  Range.prototype.getClientRects = function () { reads++; return measure.call(this) };
+  setInterval(() => { clock.textContent = `Tick ${ticks++}`; fetch(`/reads?${reads}`) }, 50);
+</script>"""
+
+
+def unread_of_late(site):
+    return len(site.hits) > 20 and len({hit.path for hit in site.hits[-20:]}) == 1
 
 
 class Desk:
@@ -54,10 +65,13 @@ class Desk:
             character = key if len(key) == 1 else key_to_character(key)
             self.app.post_message(events.Key(key, character))
 
-    async def click_on(self, text):
+    async def click_on(self, text, times=1):
         await self.sees(text)
         y, row = next((y, row) for y, row in enumerate(self.text.split("\n")) if text in row)
-        await self._pilot.click(offset=(row.index(text) + 1, y))
+        await self._pilot.click(offset=(row.index(text) + 1, y), times=times)
+
+    async def resize(self, width, height):
+        await self._pilot.resize_terminal(width, height)
 
     async def ready(self):
         """Wait until the request on display may be decided."""

@@ -171,7 +171,7 @@ class FixedLink:
         self, sessions=SESSIONS, requests=(), entries=ENTRIES, recordings=(), tasks=(), **controls
     ):
         defaults = {"preset": "supervised", "config_problem": None, "all_paused": False}
-        self._send, self._receive = anyio.create_memory_object_stream(100)
+        self._send, self._receive = anyio.create_memory_object_stream(1000)
         for event in (
             Welcome(console="me", version="1"),
             Sessions(sessions=sessions),
@@ -192,8 +192,9 @@ class FixedLink:
         return self._receive
 
     def post(self, order):
-        if isinstance(order, orders.Watch) and order.session:
-            self._send.send_nowait(Frame(session=order.session, tab="t1", view=PAGE))
+        if isinstance(order, orders.Watch):
+            for name in filter(None, [order.session, *order.tiles]):
+                self._send.send_nowait(Frame(session=name, tab="t1", view=PAGE))
 
     async def send(self, order):
         return Reply(number=0, entries=ENTRIES[::-1], inspection=INSPECTION, url=LINK)

@@ -41,8 +41,10 @@ async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(sit_down, viewe
     await desk.open("<title>Elsewhere</title>", session="other")
     handoff = desk.start("handoff", "Please sign in")
     await desk.sees("l Live link")
-    await desk.press("down")
-    desk.burst("l", "c")
+    await desk.press("down", "l")
+    await desk.sees("Live link · other", ". Go to its session")
+    await desk.press("escape")
+    desk.burst("full_stop", "l", "c")
     await desk.sees("Live link · main", "clipboard")
     live = desk.app.clipboard
     assert "/live/" in live

@@ -5,16 +5,9 @@ import signal
 from pathlib import Path
 
 from pilothouse_tui.screens import history
-from tests.console.desk import GIVE_BACK
+from tests.console.desk import GIVE_BACK, TELLTALE, unread_of_late
 
 HOSTILE = "[/x] [@click=app.quit]quit"
-# Reading a page's text calls getClientRects, so the page can tell whether it is being filmed.
-TELLTALE = """<p id=clock></p><script>
-  let reads = 0, ticks = 0;
-  const measure = Range.prototype.getClientRects;
-  Range.prototype.getClientRects = function () { reads++; return measure.call(this) };
-  setInterval(() => { clock.textContent = `Tick ${ticks++}`; fetch(`/reads?${reads}`) }, 50);
-</script>"""
 
 
 async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
@@ -28,7 +21,7 @@ async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
         (["d"], "Tell [/y] why not"),
         (["h"], HOSTILE),
         (["i", "2"], f"{HOSTILE}[2J"),
-        (["ctrl+p"], "Cancel call"),
+        (["ctrl+p"], f"Question from [/y]      {HOSTILE}"),
     ):
         await desk.press(*keys)
         await desk.sees(shown)
@@ -116,17 +109,14 @@ async def test_a_broken_config_and_an_absent_hub_are_reported(desk):
 
 
 async def test_a_page_is_filmed_only_while_someone_looks(desk, site):
-    def unread_of_late():
-        return len(site.hits) > 20 and len({hit.path for hit in site.hits[-20:]}) == 1
-
     await desk.open(TELLTALE)
     await desk.sees("Tick")
     await desk.press("h")
-    await desk.until(unread_of_late)
+    await desk.until(lambda: unread_of_late(site))
     await desk.press("escape")
-    await desk.until(lambda: not unread_of_late())
+    await desk.until(lambda: not unread_of_late(site))
     await desk.quit("q")
-    await desk.until(unread_of_late)
+    await desk.until(lambda: unread_of_late(site))
 
 
 async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(sit_down, crew, site):

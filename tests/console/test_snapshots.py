@@ -14,6 +14,7 @@ from tests.console.fixed_hub import (
     NOON,
     RECORDINGS,
     SCRIPT,
+    SESSIONS,
     TASKS,
     FixedLink,
     request,
@@ -84,6 +85,13 @@ SCENES = {
     ),
     "tasks": ({"tasks": TASKS}, SMALL, ["T", "down"], "result"),
     "link": ({"requests": [HANDOFF]}, SMALL, ["l"], "Copy"),
+    "wall": (
+        {"sessions": [*SESSIONS[1:], session()], "requests": [EVAL]},
+        (120, 30),
+        ["w"],
+        "Always",
+    ),
+    "filter": ({}, SMALL, ["slash", *"codex"], "1 of 3"),
     "help": ({}, SMALL, ["question_mark"], "At the helm"),
     "day-theme": ({}, SMALL, [], "stale-ref"),
 }

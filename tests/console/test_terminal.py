@@ -102,3 +102,17 @@ def test_a_frozen_console_holds_no_agent_up_and_catches_up_afterwards(crew, site
         assert crew("get", "title").data["title"] == "First"
         terminal.process.send_signal(signal.SIGCONT)
         terminal.printed("12 waiting")
+
+
+def test_a_burst_edits_the_address_in_the_order_of_its_keys(crew, site):
+    crew("open", site.page("<title>Start</title>"))
+    target = site.page("<title>Arrived</title>")
+    with on_terminal(crew.hub.env) as terminal:
+        terminal.printed("Start")
+        terminal.type("t")
+        terminal.printed("YOU HAVE THE HELM")
+        # F2, a slip, ctrl+u, the address with another slip, backspace and enter.
+        terminal.type(f"\x1bOQoops\x15{target[:9]}x\x7f{target[9:]}\r")
+        eventually(lambda: site.hits_on(target[target.rindex("/") :]))
+        terminal.type("\x1d")
+        assert crew("get", "url").data["url"] == target

@@ -1,12 +1,15 @@
-"""Colour themes for the console, one TOML file each. The keys are those of Textual's `Theme`."""
+"""Colour themes for the console, one TOML file each. A user's own have the same form."""
 
-import tomllib
-from importlib.resources import files
-from typing import Any
+from functools import cache
+from pathlib import Path
+
+from pilothouse_themes.sheet import Sheet, read_sheet
 
 DEFAULT = "pilothouse-night"
+LIGHT = "pilothouse-day"
 
 
-def shipped() -> list[dict[str, Any]]:
-    sheets = (entry for entry in files(__name__).iterdir() if entry.name.endswith(".toml"))
-    return [tomllib.loads(sheet.read_text(encoding="utf-8")) for sheet in sheets]
+@cache
+def shipped() -> dict[str, Sheet]:
+    paths = sorted(Path(__file__).parent.glob("*.toml"))
+    return {f"pilothouse-{path.stem}": read_sheet(path) for path in paths}

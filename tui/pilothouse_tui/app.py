@@ -1,72 +1,99 @@
-"""The console application: it holds the link to the hub and calls for the operator."""
+"""The console application: it holds the link to the hub, the keys and the theme."""
 
 import asyncio
 import os
 import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from textual.app import App
-from textual.binding import Binding
+from textual.filter import LineFilter, Monochrome
 from textual.notifications import SeverityLevel
 from textual.reactive import var
+from textual.screen import Screen
 from textual.theme import Theme
 
-import pilothouse_themes
 from pilothouse.client.operator import Home
+from pilothouse.client.preferences import ConfigProblem, Preferences, on_save
+from pilothouse_tui.announcer import Announcer
 from pilothouse_tui.hub import Hub
+from pilothouse_tui.keymap.keyed_app import KeyedApp
+from pilothouse_tui.keymap.keymap import Keymap
+from pilothouse_tui.keymap.remapping import chosen_keys
+from pilothouse_tui.legend import spell
+from pilothouse_tui.looks.colourless import Colourless
+from pilothouse_tui.looks.wardrobe import Wardrobe, shades
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.palette import Palette
 from pilothouse_tui.screens.desk import DeskScreen
 from pilothouse_tui.screens.helm import HelmScreen
 from pilothouse_tui.screens.help import HelpScreen
+from pilothouse_tui.screens.keys import command
+from pilothouse_tui.widgets.banner import Banner
 from pilothouse_tui.wording import one_line
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _REPEAT_SECONDS = 2
+_SEVERITY_MARKS = {"information": "", "warning": "▲ ", "error": "✕ "}
 
 
-class Console(App[None]):
+class Console(KeyedApp):
     TITLE = "Pilothouse"
     CSS_PATH = [*sorted(Path(__file__).parent.rglob("*.tcss"), key=lambda path: path.stem != "app")]
     COMMANDS = {Palette}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
     BINDINGS = [
-        Binding("ctrl+right_square_bracket", "give_back", show=False, priority=True, id="helm.give")
+        command("ctrl+right_square_bracket", "give_back", "Give the helm back", id="helm.give"),
+        command("ctrl+p", "command_palette", "palette", "Search the commands", id="app.palette"),
     ]
 
     caption = var("")  # a line of guidance under the header
+    complaints = var[tuple[str, ...]](())  # about the keys and the themes, for the banner
 
-    def __init__(self, home: Home, caption: str = "") -> None:
+    def __init__(self, home: Home, caption: str = "", *, read_only: bool = False) -> None:
         super().__init__()
         self.set_reactive(Console.caption, caption)
-        self.hub = Hub(self, home)
+        self.no_color = bool(os.environ.get("NO_COLOR"))  # Textual takes an empty one for set
+        self.hub = Hub(self, home, read_only)
+        self._home = home
         self._opener = Opener(self, self.hub)
-        self._announced: set[str] = set()
-        self._unfinished: set[str] = set()
-        self._own_tasks: set[str] = set()
+        self._preferences = Preferences(home)
+        self._wardrobe = Wardrobe(self, home)
+        self._watching = ExitStack()
         self._last_notice = ("", 0.0)
         self._connection: asyncio.Task[None] | None = None
-        for theme in pilothouse_themes.shipped():
-            self.register_theme(Theme(**theme))
-        self._wanted_theme = os.environ.get("PILOTHOUSE_THEME") or pilothouse_themes.DEFAULT
-        known = self._wanted_theme in self.available_themes
-        self.theme = self._wanted_theme if known else pilothouse_themes.DEFAULT
+        self.use_keymap(Keymap(read_only=read_only))
+        self._apply_preferences()
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return shades(self.current_theme)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        if self.no_color:
+            return [Colourless()]
+        return [each for each in super().get_line_filters() if not isinstance(each, Monochrome)]
 
     def get_default_screen(self) -> DeskScreen:
         return DeskScreen(self.hub, self._opener)
 
     def on_mount(self) -> None:
-        if self.theme != self._wanted_theme:
-            self.notify(f"PILOTHOUSE_THEME: no theme is called {self._wanted_theme}.")
-        self._write(f"{_PUSH_TITLE}\x1b]2;{self.title}\x07")
-        self.hub.changed.subscribe(self, self._announce)
-        self.hub.changed.subscribe(self, self._announce_failures)
-        self.hub.changed.subscribe(self, self._announce_own_tasks)
+        self._write(_PUSH_TITLE)
+        Announcer(self, self.hub, self._preferences, self._write).listen()
+        self.theme_changed_signal.subscribe(self, self._keep_theme)
+        self.screen_change_signal.subscribe(self, self._add_banner)
+        try:
+            self._home.prepare()
+            self._watching.enter_context(on_save(self._watched_paths, self._reload))
+        except OSError as error:
+            self.notify(str(error), title="Saved keys and themes will not apply", severity="error")
         # Workers are cancelled before unmounting, when the link must still give the helm back.
         self._connection = asyncio.create_task(self.hub.stay_connected())
         self.run_worker(asyncio.shield(self._connection))
 
     async def on_unmount(self) -> None:
+        self._watching.close()
         self._opener.remove_screenshots()
         if self._connection:
             await self.hub.leave()
@@ -77,37 +104,37 @@ class Console(App[None]):
         """Change the caption, from any thread."""
         self.call_later(setattr, self, "caption", caption)
 
-    def _announce(self, _: None) -> None:
-        waiting = {request.id for request in self.hub.requests}
-        if waiting - self._announced:
-            self.bell()
-        if len(waiting) != len(self._announced):
-            self.title = f"({len(waiting)}) Needs you · Pilothouse" if waiting else "Pilothouse"
-            self._write(f"\x1b]2;{self.title}\x07")
-        self._announced = waiting
+    def _watched_paths(self) -> list[str]:
+        return [self._home.config_file, *self._wardrobe.paths()]
 
-    def _announce_failures(self, _: None) -> None:
-        """The header stops counting a recording that ends, which would pass for success."""
-        recordings = self.hub.recordings
-        ended = {each.id for each in recordings if each.state in ("finished", "failed")}
-        for each in recordings:
-            if each.id in ended & self._unfinished and (fault := each.error or each.cut_short):
-                title = "A recording failed" if each.error else "A recording was cut short"
-                self.notify(f"{Path(each.path).name}: {fault}", title=title, severity="error")
-        self._unfinished = {each.id for each in recordings} - ended
+    def _reload(self) -> None:
+        self._preferences.refresh()
+        self.call_later(self._apply_preferences)
 
-    def _announce_own_tasks(self, _: None) -> None:
-        """No agent waits for the operator's task, so nobody else would tell of its end."""
-        own = [each for each in self.hub.tasks if each.agent is None]
-        for each in own:
-            if each.id in self._own_tasks and each.status == "completed":
-                self.notify(each.result or "", title="Your task is completed")
-            elif each.id in self._own_tasks and each.status == "failed":
-                self.notify(each.error or "", title="Your task failed", severity="error")
-        self._own_tasks = {each.id for each in own if not each.ended}
+    def _apply_preferences(self) -> None:
+        self._wardrobe.refresh()
+        complaints = self._wardrobe.problems
+        try:
+            keymap = replace(self.keymap, chosen=chosen_keys(self._preferences))
+        except ConfigProblem as problem:
+            complaints = [f"Keys not changed. {problem}", *complaints]
+        else:
+            if keymap != self.keymap:
+                self.use_keymap(keymap)
+                self.hub.changed.publish(None)  # screens word their advice again
+        self.complaints = tuple(complaints)
+
+    def _keep_theme(self, _: Theme) -> None:
+        if self._wardrobe.keep_choice():
+            self._apply_preferences()
+
+    def _add_banner(self, screen: Screen[Any]) -> None:
+        """A dialog covers the header, and may be what the operator is typing in."""
+        if screen.is_modal and screen.is_attached and not screen.query(Banner):
+            screen.mount(Banner(self.hub, over_dialog=True))
 
     def _write(self, codes: str) -> None:
-        # Textual has no call that sets the terminal's title.
+        # Textual has no call that sets the terminal's title or sends it a notification.
         if self._driver and not self.is_headless:
             self._driver.write(codes)
 
@@ -124,8 +151,9 @@ class Console(App[None]):
         last, at = self._last_notice
         if message != last or time.monotonic() - at > _REPEAT_SECONDS:
             self._last_notice = (message, time.monotonic())
+            message = _SEVERITY_MARKS[severity] + one_line(message)
             super().notify(
-                one_line(message), title=title, severity=severity, timeout=timeout, markup=False
+                message, title=one_line(title), severity=severity, timeout=timeout, markup=False
             )
 
     @property
@@ -135,6 +163,8 @@ class Console(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("quit", "help_quit", "command_palette"):
             return self._helm_screen is None
+        if action == "next_request":
+            return bool(self.hub.requests)
         return action != "give_back" or self._helm_screen is not None
 
     async def action_give_back(self) -> None:
@@ -142,15 +172,18 @@ class Console(App[None]):
             await screen.flush_gestures()
             screen.action_give_back()
 
+    async def action_next_request(self) -> None:
+        await self.screen_stack[0].run_action("review")
+
     async def action_help(self) -> None:
         await self.push_screen(HelpScreen())
 
     def action_help_quit(self) -> None:
-        self.notify("Press q to quit. Agents keep running.")
+        self.notify(spell(self, "Press {app.quit} to quit. Agents keep running."))
 
 
-def run(home: Home) -> int:
-    return show(Console(home))
+def run(home: Home, read_only: bool = False) -> int:
+    return show(Console(home, read_only=read_only))
 
 
 def show(console: Console) -> int:

@@ -15,6 +15,7 @@ class Helm:
         self._typed_ahead: list[Order] = []
         self._refusal: str | None = None
         self._confirmed = False
+        self._console = hub.console
 
     @property
     def taking(self) -> bool:
@@ -26,6 +27,8 @@ class Helm:
             return self._refusal
         if not self._hub.connected:
             return "The hub is away."
+        if self._hub.console != self._console:
+            return "The hub has restarted, and the session ended with it."
         if (session := self._hub.session(self._session)) is None:
             return "The session has closed."
         if session.state == "lost":

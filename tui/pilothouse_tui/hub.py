@@ -1,13 +1,23 @@
 """The hub as this console knows it: the latest state, and a link that comes back by itself."""
 
 import asyncio
+import math
+import os
+import time
 from contextlib import suppress
 
 from pydantic import ValidationError
 from textual.app import App
 from textual.signal import Signal
 
-from pilothouse.client.operator import Home, HubUnavailable, OperatorLink, OrderRefused, open_link
+from pilothouse.client.operator import (
+    Home,
+    HubUnavailable,
+    OperatorLink,
+    OrderRefused,
+    OtherVersion,
+    open_link,
+)
 from pilothouse.wire.events import (
     Activity,
     Controls,
@@ -20,7 +30,7 @@ from pilothouse.wire.events import (
     Tasks,
     Welcome,
 )
-from pilothouse.wire.orders import Order, ReturnHelm, Watch
+from pilothouse.wire.orders import Order, Pause, ReturnHelm, Watch
 from pilothouse.wire.state import (
     WATCHED_PREFIX,
     Entry,
@@ -32,17 +42,24 @@ from pilothouse.wire.state import (
 
 FEED_LENGTH = 200
 _RETRY_SECONDS = 0.5
+_RESTART_SECONDS = 10
 _LEAVE_SECONDS = 2
+_NEWS_SECONDS = 15
+_CRASHED = "The hub is away: it ended unexpectedly. Starting it again…"
 _AWAY = "The hub is away. Any agent's next call starts it, and the console then reconnects."
 
 
 class Hub:
-    def __init__(self, app: App[None], home: Home) -> None:
+    def __init__(self, app: App[None], home: Home, read_only: bool = False) -> None:
+        self.read_only = read_only
         self._app = app
         self._home = home
         self._link: OperatorLink | None = None
         self._watcher: object = None
-        self.console: str | None = None
+        self._failure: str | None = None  # why a hub did not start
+        self._pauses: list[str | None] = []  # as last seen; None stands for all agents
+        self._completed: RequestInfo | None = None  # the last hand-off that this console ended
+        self.console: str | None = None  # its id, which changes only if the hub is a new one
         self.problem: str | None = None  # why there is no link
         self.sessions: list[SessionInfo] = []
         self.requests: list[RequestInfo] = []
@@ -85,6 +102,13 @@ class Hub:
     def holds_helm(self, session: SessionInfo) -> bool:
         return session.helm is not None and session.helm == self.console
 
+    def is_me(self, operator: str) -> bool:
+        """Whether a journal row's `by` is this console."""
+        return operator.endswith(f"(console {self.console})")
+
+    def ended_elsewhere(self, request: RequestInfo) -> bool:
+        return request not in self.requests and request != self._completed
+
     def is_paused(self, agent: str) -> bool:
         controls = self.controls
         return controls is not None and (controls.all_paused or agent in controls.paused_agents)
@@ -104,14 +128,16 @@ class Hub:
 
     def post(self, order: Order) -> None:
         """Send in sequence, without waiting. A refusal is shown to the operator."""
+        if isinstance(order, ReturnHelm):
+            self._completed = self.handoff(order.session)
         if self._link:
             self._link.post(order)
         else:
             self._app.notify("The hub is not connected.", severity="error")
 
-    def watch(self, watcher: object, session: str, tab: str | None) -> None:
+    def watch(self, watcher: object, order: Watch) -> None:
         self._watcher = watcher
-        self.post(Watch(session=session, tab=tab))
+        self.post(order)
 
     def unwatch(self, watcher: object) -> None:
         """Stop the frames, unless another view has asked for them since."""
@@ -120,21 +146,50 @@ class Hub:
             self._link.post(Watch(session=None))
 
     async def stay_connected(self) -> None:
-        # Only the first attempt starts a hub: a console must not undo `pilothouse stop`.
-        first = True
+        """Start a hub at first and after a crash, but never undo `pilothouse stop`."""
+        start, started_at = not self.read_only, -math.inf
         while True:
             try:
-                async with open_link(self._home, start_hub=first, console=self.console) as link:
-                    async for event in link.events():
-                        self._link = link
-                        self._apply(event)
-                self._lose(_AWAY)
+                await self._follow(start)
+                self._lose(self._absence())
+            except OtherVersion as error:
+                self._lose(str(error))
             except HubUnavailable as error:
-                self._lose(self.problem or str(error))
+                self._failure = str(error) if start else self._failure
+                self._lose(self._failure or self._absence())
             except ValidationError:
-                self._lose("The hub is of another version. End it with: pilothouse stop")
-            first = False
+                self._lose("The hub's messages cannot be read. End it with: pilothouse stop")
             await asyncio.sleep(_RETRY_SECONDS)
+            # Not so often that a hub which keeps crashing keeps the machine busy.
+            if start := self._may_restart and time.monotonic() - started_at > _RESTART_SECONDS:
+                started_at = time.monotonic()
+
+    async def _follow(self, start: bool) -> None:
+        async with open_link(
+            self._home, start_hub=start, console=self.console, read_only=self.read_only
+        ) as link:
+            async for event in link.events():
+                self._link = link
+                self._apply(event)
+
+    @property
+    def _may_restart(self) -> bool:
+        # A hub that is stopped removes its socket first.
+        return not self.read_only and os.path.exists(self._home.operator_socket)
+
+    def _absence(self) -> str:
+        return _CRASHED if self._may_restart else _AWAY
+
+    def _greet(self, welcome: Welcome) -> None:
+        restarted = self.console not in (None, welcome.console)
+        self.console, self.problem, self._failure, self.feed = welcome.console, None, None, {}
+        if restarted:
+            # Or a crash would set free the agents that the operator had stopped.
+            pauses = [] if self.read_only else self._pauses
+            for agent in pauses:
+                self.post(Pause(agent=agent, paused=True))
+            news = "Your pauses hold. " * bool(pauses) + "Its sessions and requests are gone."
+            self._app.notify(news, title="The hub has restarted", timeout=_NEWS_SECONDS)
 
     async def leave(self) -> None:
         """Give back every helm. Walking away from a hand-off does not count as doing it."""
@@ -155,7 +210,7 @@ class Hub:
                 self.feed = dict(sorted(self.feed.items())[-FEED_LENGTH:])
                 self.journaled.publish(event.entries)
             case Welcome():
-                self.console, self.problem, self.feed = event.console, None, {}
+                self._greet(event)
             case Sessions():
                 self.sessions = event.sessions
             case Requests():
@@ -166,6 +221,7 @@ class Hub:
                 self.tasks, self.model = event.tasks, event.model
             case Controls():
                 self.controls = event
+                self._pauses = [None] if event.all_paused else [*event.paused_agents]
         if isinstance(event, Welcome | Sessions | Requests | Recordings | Tasks | Controls):
             self.changed.publish(None)
 

@@ -13,8 +13,8 @@ from textual.content import Content
 from pilothouse.wire.state import RecordingInfo, RemoteInfo, SessionInfo, TabInfo, TaskInfo
 from pilothouse_tui.plain import plain
 
-MUTED = "$foreground 62%"
-FAINT = "$foreground 42%"
+MUTED = "$muted"
+FAINT = "$faint"
 LINE_BREAK = re.compile(r"\r\n|[\n\r\u2028\u2029]")
 _LONGEST_PREVIEW = 400
 

@@ -34,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     command("serve", "Run the hub in the foreground.")
     command("stop", "End the hub and its browsers.")
     command("status", "Show what is running. This never starts the hub.")
+    command("keys", "List the console's keys, with the ids that [keys] in config.toml takes.")
     command("install", "Find a Chrome or Chromium, or else install one.")
     doctor = command("doctor", "Check the installation, and say how to mend what is wrong.")
     doctor.add_argument(
@@ -93,6 +94,8 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
             from pilothouse.cli.status import report
 
             return report(home)
+        case "keys":
+            return _keys(home)
         case "install":
             from pilothouse.checkup import install
 
@@ -112,6 +115,15 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
     from pilothouse.cli.demo import run_demo
 
     return run_demo(home, arguments.screenshots)
+
+
+def _keys(home: Home) -> tuple[object, str]:
+    from pilothouse_tui.keymap.listing import list_keys
+
+    data, text, problem = list_keys(home)
+    if problem:
+        raise Failure(Category.VALIDATION_ERROR, f"{text}\n\n{problem}", data={"keys": data})
+    return {"keys": data}, text
 
 
 def _serve(home: Home) -> int:

@@ -7,12 +7,13 @@ import sys
 from pilothouse import __version__
 from pilothouse.client import agent
 from pilothouse.home import Home
+from pilothouse.json_input import TooDeep, parse_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-ADMINISTRATION = ("serve", "stop", "status", "install", "doctor", "log", "mcp", "demo")
+ADMINISTRATION = ("serve", "stop", "status", "install", "doctor", "log", "mcp", "demo", "keys")
 _USAGE_CATEGORIES = ("validation-error", "parse-failure")
 
 
@@ -32,8 +33,8 @@ def main() -> int:
 def _run(argv: list[str], home: Home) -> int:
     own = argv[: argv.index("--")] if "--" in argv else argv
     words = [word for word in own if word != "--json"]
-    if not argv:
-        return _console(home)
+    if argv in ([], ["--read-only"]):
+        return _console(home, read_only=bool(argv))
     if words in (["--version"], ["-V"]):
         print(f"pilothouse {__version__}")
         return 0
@@ -50,34 +51,47 @@ def _run(argv: list[str], home: Home) -> int:
         return 0
     reply = _send({"args": argv}, home)
     if reply.get("wantsStdin") and not sys.stdin.isatty():
-        try:
-            reply = _send(
-                {"args": argv, "stdin": sys.stdin.buffer.read().decode("utf-8-sig")}, home
-            )
-        except UnicodeDecodeError:
-            reply = agent.failure_reply("parse-failure", "Standard input is not UTF-8 text.")
+        reply = _with_stdin(argv, home)
     return _show(reply, as_json=reply.get("asJson") or words != own)
 
 
-def _console(home: Home) -> int:
+def _console(home: Home, read_only: bool) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         print("The console needs a terminal. `pilothouse --help` lists the rest.", file=sys.stderr)
         return 2
     from pilothouse_tui.app import run
 
-    return run(home)
+    return run(home, read_only)
 
 
 def _call(words: list[str], home: Home) -> "dict[str, Any]":
     if len(words) != 1:
         return agent.failure_reply("validation-error", "Usage: pilothouse call JSON (- for stdin)")
+    given = _read_stdin() if words == ["-"] else os.fsencode(words[0])
+    if len(given) > agent.REQUEST_BYTES:
+        return agent.failure_reply("validation-error", agent.TOO_LONG)
     try:
-        tool_input = json.loads(
-            sys.stdin.buffer.read() if words == ["-"] else os.fsencode(words[0])
-        )
-    except (ValueError, RecursionError) as error:
-        return agent.failure_reply("parse-failure", f"The input is not JSON: {error}")
+        tool_input = parse_json(given)
+    except TooDeep:
+        return agent.failure_reply("validation-error", agent.TOO_DEEP)
+    except ValueError as problem:
+        return agent.failure_reply("parse-failure", f"The input cannot be read: {problem}.")
     return _send(tool_input, home)
+
+
+def _with_stdin(argv: list[str], home: Home) -> "dict[str, Any]":
+    if len(given := _read_stdin()) > agent.REQUEST_BYTES:
+        return agent.failure_reply("validation-error", agent.TOO_LONG)
+    try:
+        text = given.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return agent.failure_reply("parse-failure", "Standard input is not UTF-8 text.")
+    return _send({"args": argv, "stdin": text}, home)
+
+
+def _read_stdin() -> bytes:
+    """No more than shows that it is too long, since it may never end."""
+    return sys.stdin.buffer.read(agent.REQUEST_BYTES + 1)
 
 
 def _send(tool_input: object, home: Home) -> "dict[str, Any]":

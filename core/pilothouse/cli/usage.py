@@ -7,6 +7,8 @@ PROGRAM = """\
 AI agents drive real browsers; you watch, approve and take over from a terminal.
 
   pilothouse                    the console
+  pilothouse --read-only        the console, for someone who only watches
+  pilothouse keys               the console's keys, and their ids for config.toml
   pilothouse demo               the console, a local site and scripted agents
   pilothouse [FLAGS] VERB ...   one browser command
   pilothouse call JSON          one tool call in any mode (- reads standard input)

@@ -1,11 +1,8 @@
 """Textual's keys, in the names that the browser knows."""
 
-import re
-
 from textual.events import Key
 from textual.keys import key_to_character
 
-_RESERVED = re.compile(r"ctrl\+right_square_bracket|f([1-9]|1[0-2])")
 _MODIFIERS = {"alt": "Alt", "ctrl": "Control", "meta": "Meta", "shift": "Shift", "super": "Meta"}
 _NAMES = {
     "backspace": "Backspace",
@@ -24,11 +21,6 @@ _NAMES = {
     "tab": "Tab",
     "up": "ArrowUp",
 }
-
-
-def is_reserved(event: Key) -> bool:
-    """Whether the console keeps this key for itself while a person steers."""
-    return _RESERVED.fullmatch(event.key) is not None
 
 
 def browser_key(event: Key) -> str | None:

@@ -42,7 +42,8 @@ class MenuBox:
         for offset, option in enumerate(self.menu.options[self.first : self.first + height]):
             index, cells = self.first + offset, rows[top + offset]
             paper = SELECTION if index == self.menu.highlighted else _MENU_PAPER
-            pen = Pen(WHITE if option.enabled else mix(paper, WHITE, 0.45), paper)
+            ink, lit = WHITE if option.enabled else mix(paper, WHITE, 0.45), paper == SELECTION
+            pen = Pen(ink, paper, bold=lit, italic=not option.enabled, field=True, lit=lit)
             for column in range(left, left + width):
                 write(cells, column, " ", 1, pen)
             column = left + 1

@@ -29,6 +29,9 @@ class Pen(NamedTuple):
     italic: bool = False
     underline: bool = False
     struck: bool = False
+    # What the paper says, for a terminal without colour.
+    field: bool = False
+    lit: bool = False  # the focus, a selection or the caret
 
 
 # The cell that the right half of a wide character covers has no text.
@@ -89,7 +92,9 @@ def _pen(glyph: Glyph, label: Label, backdrop: Backdrop) -> Pen:
     ink = readable(unpack(run.colour), paper)
     if glyph.caret:
         ink, paper = paper, opposite(paper)
-    return Pen(ink, paper, run.bold, run.italic, run.underline, run.struck)
+    lit = bool(glyph.caret) != (glyph.selected or whole)
+    bold = run.bold or (whole and not field)  # or the focus would be a colour and no more
+    return Pen(ink, paper, bold, run.italic, run.underline, run.struck, field, lit)
 
 
 @lru_cache(maxsize=1024)

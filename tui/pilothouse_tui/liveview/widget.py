@@ -11,7 +11,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from pilothouse.wire.view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
-from pilothouse_tui.liveview.keys import browser_key, is_reserved
+from pilothouse_tui.keymap.keyed_app import keymap_of
+from pilothouse_tui.liveview.colourless import main_paper, plain_strip
+from pilothouse_tui.liveview.colours import Rgb
+from pilothouse_tui.liveview.keys import browser_key
 from pilothouse_tui.liveview.painting import Cell, strip_of
 from pilothouse_tui.liveview.scene import Scene
 
@@ -41,6 +44,7 @@ class LiveView(Widget, can_focus=True):
         self._view: PageView | None = None
         self._scene: Scene | None = None
         self._rows: list[tuple[int, list[Cell]]] = []  # each with its indent
+        self._paper: Rgb | None = None  # the page's own, kept only for a terminal without colour
         self._press: Mouse | None = None  # the button that is down
         self._pressed_cell = Offset()
         self._last_click: tuple[Mouse, float] | None = None
@@ -83,7 +87,8 @@ class LiveView(Widget, can_focus=True):
         if y >= len(self._rows):
             return Strip.blank(self.size.width, style)
         indent, cells = self._rows[y]
-        strip = Strip.join([Strip.blank(indent, style), strip_of(cells)])
+        row = plain_strip(cells, self._paper) if self._paper else strip_of(cells)
+        strip = Strip.join([Strip.blank(indent, style), row])
         return strip.adjust_cell_length(self.size.width, style)
 
     def _compose_scene(self) -> None:
@@ -96,6 +101,12 @@ class LiveView(Widget, can_focus=True):
     def _paint(self) -> None:
         scene, before = self._scene, self._rows
         self._rows = [(scene.indent, cells) for cells in scene.cells()] if scene else []
+        if (
+            self.app.no_color
+            and (paper := main_paper(cells for _, cells in self._rows)) != self._paper
+        ):
+            self._paper = paper
+            self.refresh()
         for y in range(max(len(before), len(self._rows))):
             if before[y : y + 1] != self._rows[y : y + 1]:
                 self.refresh(Region(0, y, self.size.width, 1))
@@ -104,10 +115,10 @@ class LiveView(Widget, can_focus=True):
         self.post_message(self.Gestured(gesture))
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        return self.steering and not is_reserved(events.Key(key, character))
+        return self.steering and key not in keymap_of(self.app).helm_keys
 
     def on_key(self, event: events.Key) -> None:
-        if self.steering and not is_reserved(event):
+        if self.check_consume_key(event.key, event.character):
             event.stop().prevent_default()
             if key := browser_key(event):
                 self._send(KeyPress(key=key))

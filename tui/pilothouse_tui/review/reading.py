@@ -18,6 +18,7 @@ class Reading:
         self.request = request
         self.end_seen = False
         self.closed = False  # decided from here, or no longer waiting
+        self.slipped_in = False  # in place of one that ended elsewhere while it was on display
         self.as_diff = request.denied_body is not None and resembles(
             request.denied_body, request.body
         )
@@ -27,6 +28,10 @@ class Reading:
     def note_seen(self, to_the_end: bool) -> None:
         self._shown_at = self._shown_at or time.monotonic()
         self.end_seen |= to_the_end
+
+    def acknowledge(self) -> None:
+        """The operator has been told that it slipped in. A doubled key is still too early."""
+        self.slipped_in, self._shown_at = False, time.monotonic()
 
     @property
     def takes_keys(self) -> bool:

@@ -21,7 +21,7 @@ _TOKEN_STYLES = (
     (Token.Operator, "$text-secondary"),
 )
 _HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/\\?#]*@)?([^/\\?#]*)", re.IGNORECASE)
-_ADDED = "on $success 22%"
+_ADDED = "underline on $success 22%"
 _REMOVED = "strike $text-error on $error 15%"
 # Lexing and matching are both quadratic on unlucky input, and the console must not freeze.
 _HIGHLIGHT_SECONDS = 0.5

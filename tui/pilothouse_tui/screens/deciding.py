@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from textual import events
 from textual.screen import Screen
 
 from pilothouse.wire.orders import Answer, Approve, Deny
@@ -139,9 +140,20 @@ class DecidingScreen(Screen[None]):
             request = reading.request
             self._decide(reading, Answer(request=request.id, text=request.choices[number - 1]))
 
+    async def on_click(self, event: events.Click) -> None:
+        """A double click on a choice picks it."""
+        document = self.pane.document
+        line = document.line_at(event) if event.widget is document and event.chain == 2 else None
+        if line and line.label.isdigit():
+            await self.run_action(f"choose({int(line.label)})")
+
     def ready(self) -> Reading | None:
         """The request on display, if a key may decide it now."""
         reading = self.pane.reading
+        if reading and reading.slipped_in:
+            reading.acknowledge()
+            advice = "The one that you were reading has gone. Check this one, then press again."
+            self.notify(advice, title="This is another request", severity="warning")
         return reading if reading and reading.takes_keys else None
 
     def _decide(self, reading: Reading, order: Approve | Deny | Answer) -> None:

@@ -1,65 +1,58 @@
-"""The main screen: sessions, the live view, the activity feed and the request on display."""
+"""The main screen: the sessions, as a list or a wall, the activity and the request on display."""
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.geometry import clamp
+from textual.geometry import Size, clamp
+from textual.widget import Widget
 
-from pilothouse.wire.orders import CancelCall, CloseSession, Pause
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.review.reading import Reading
-from pilothouse_tui.screens.confirm import ConfirmScreen
-from pilothouse_tui.screens.deciding import DecidingScreen
-from pilothouse_tui.screens.desk_keys import DESK_KEYS, DeskFooter
+from pilothouse_tui.review.succession import Succession
+from pilothouse_tui.screens.desk_keys import DESK_KEYS
 from pilothouse_tui.screens.detail import describe_entry
-from pilothouse_tui.screens.grants import GrantsScreen
-from pilothouse_tui.screens.healing import HealingScreen
-from pilothouse_tui.screens.helm import HelmScreen
-from pilothouse_tui.screens.history import HistoryScreen
-from pilothouse_tui.screens.inspector import InspectorScreen
-from pilothouse_tui.screens.link import Form, LinkScreen
-from pilothouse_tui.screens.recordings import RecordingsScreen
+from pilothouse_tui.screens.listing import ListScreen
 from pilothouse_tui.screens.review import ReviewScreen
-from pilothouse_tui.screens.tasks import TasksScreen
-from pilothouse_tui.screens.watch import WatchScreen
+from pilothouse_tui.screens.tending import TendingScreen
 from pilothouse_tui.widgets.document import Document
 from pilothouse_tui.widgets.entry_lists import ActivityFeed
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.live_pane import LivePane
-from pilothouse_tui.widgets.request_pane import RequestPane
 from pilothouse_tui.widgets.row_list import RowList
-from pilothouse_tui.widgets.session_list import SessionList
+from pilothouse_tui.widgets.rows import Rows
 from pilothouse_tui.widgets.top_bar import TopBar
+from pilothouse_tui.widgets.wall import Wall
 from pilothouse_tui.widgets.welcome import Welcome
 
-_NEED_A_SESSION = {"watch", "screenshot", "zoom"}
-_NEED_A_GATED_SESSION = {"inspect", "pause", "cancel", "close"}
 _LEAST_UPPER_ROWS = 8
 _SMALL_ROOM = 27
 
 
-class DeskScreen(DecidingScreen):
+class DeskScreen(TendingScreen, ListScreen):
     AUTO_FOCUS = ""
     BINDINGS = [*DESK_KEYS]
 
     def __init__(self, hub: Hub, opener: Opener) -> None:
-        super().__init__(hub, RequestPane())
-        self._opener = opener
-        self._offered: object = None  # a watched session has fewer keys
-        self.sessions = SessionList(hub)
+        super().__init__(hub, opener)
         self.live = LivePane(hub)
+        self.wall = Wall(hub, self.sessions)
         self.feed = ActivityFeed("Calls and their outcomes appear here.")
+        self._top = TopBar(hub)
+        self._upper = Horizontal(self.sessions, self.live, id="upper")
+        self._lower = Horizontal(self.feed, self.pane, id="lower")
+        self._walled = False
+        self._succession = Succession(hub)
 
     def compose(self) -> ComposeResult:
-        yield TopBar(self.hub)
+        for pane in (self.sessions, self.live, self.feed):
+            pane.add_class("pane")
+        yield self._top
         yield Welcome(classes="pane")
-        with Horizontal(id="upper"):
-            yield self.sessions.add_class("pane")
-            yield self.live.add_class("pane")
-        with Horizontal(id="lower"):
-            yield self.feed.add_class("pane")
-            yield self.pane
-        yield DeskFooter()
+        yield self._upper
+        yield self.wall
+        yield self._lower
+        yield Footer(self.hub)
 
     def on_mount(self) -> None:
         self.hub.changed.subscribe(self, self._update)
@@ -70,17 +63,26 @@ class DeskScreen(DecidingScreen):
     def on_screen_resume(self) -> None:
         self.pane.show_keys()
         self.pane.document.refresh()
+        self._fit()
+
+    @property
+    def filtered(self) -> Rows:
+        return self.feed if self.focused is self.feed else self.sessions
+
+    @property
+    def help_topic(self) -> str:
+        if self.focused is self.feed:
+            return "Activity"
+        if self.pane.has_focus_within:
+            return "Requests"
+        return "Wall" if self._walled else "Sessions"
 
     def _update_feed(self, _: object) -> None:
         self.feed.show_feed(self.hub.feed.values())
 
     def _update(self, _: None) -> None:
         hub = self.hub
-        had_sessions = bool(self.sessions.items)
         self.sessions.show(hub.sessions)
-        self.set_class(not hub.sessions, "-empty")
-        self.set_class(bool(hub.requests), "-asking")
-
         # The request on display stays for as long as it waits. Then the oldest takes its place.
         queue = self.pane.queue
         shown = queue.current
@@ -88,31 +90,26 @@ class DeskScreen(DecidingScreen):
         if hub.requests and shown not in hub.requests:
             queue.select(hub.requests[0].id)
         self._show_selection()
-        self._fit()
-        if had_sessions != bool(hub.sessions):
-            self.set_focus(self.sessions if hub.sessions else None)
-            self.refresh_bindings()
 
     @on(RowList.Moved)
     def _follow_cursor(self, moved: RowList.Moved) -> None:
         if moved.rows is self.pane.queue and self.pane.queue.current:
-            self.sessions.select(self.pane.queue.current.session)
+            self.go_to_session(self.pane.queue.current.session)
         self._show_selection()
 
     def _show_selection(self) -> None:
         request, reading = self.pane.queue.current, self.pane.reading
         self.pane.queue.show_position()
         if request != (reading.request if reading else None):
-            self.pane.show(Reading(request) if request else None)
+            self.pane.show(self._succession.after(reading, request))
             if request and request.kind == "handoff":
                 self.sessions.select(request.session)
-        watched = None if self.has_class("-reading") else self.sessions.current
-        self.live.follow(watched, self.sessions.picked_tab)
-        if (
-            offered := [self.check_action(each, ()) for each in ("link", "pause")]
-        ) != self._offered:
-            self._offered = offered
-            self.refresh_bindings()
+        self.pane.astray = bool(
+            request and request.kind == "handoff" and request.session != self.selected
+        )
+        self.pane.show_keys()
+        self._fit()
+        self.refresh_bindings()
 
     def ready(self) -> Reading | None:
         # The queue's cursor may have moved by a key whose message is still on its way.
@@ -125,114 +122,95 @@ class DeskScreen(DecidingScreen):
 
     def _fit(self) -> None:
         """Give the request the height that it needs. In a small terminal that may be all."""
-        room = self.size.height - self.query_one(TopBar).outer_size.height - 1
+        room = self.size.height - self._top.outer_size.height - 1
         needed = self.pane.wanted_height if self.pane.reading else 0
         reading = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
-        height = clamp(needed + 1, room // 3, max(room * 3 // 5, min(room - _LEAST_UPPER_ROWS, 18)))
-        self.query_one("#lower").styles.height = room if reading else max(height, 3)
-        if reading != self.has_class("-reading"):
-            self.set_class(reading, "-reading")
-            self.set_focus(self.pane.document if reading else self.sessions)
-            self._show_selection()
+        most = max(room * 3 // 5, min(room - _LEAST_UPPER_ROWS, 18))
+        height = clamp(needed + 1, 0 if self._walled and needed else room // 3, most)
+        self._lower.styles.height = room if reading else max(height, 3)
+
+        # Set on each pane: a class on the screen would have Textual restyle all that is on it.
+        was, asking = self._main_pane, self.pane.reading is not None
+        some = bool(self.hub.sessions) and not reading
+        self.query_one(Welcome).display = not self.hub.sessions and not reading
+        self._upper.display = some and not self._walled
+        self.wall.show(Size(self.size.width - 1, room) if some and self._walled else None)
+        self._lower.display = asking or not self.wall.display
+        self.pane.display = asking
+        self.feed.display = not (asking and self.has_class("-narrow"))
+        self.live.follow(
+            self.sessions.current if self._upper.display else None, self.sessions.picked_tab
+        )
+        focus = self.focused
+        hidden = not (focus and all(node.display for node in focus.ancestors_with_self))
+        if (hidden or was is not self._main_pane) and not self.typing and self.app.app_focus:
+            self.set_focus(self._main_pane)
+
+    @property
+    def _main_pane(self) -> Widget | None:
+        if self.wall.display:
+            return self.wall
+        if self._upper.display:
+            return self.sessions
+        return self.pane.document if self.pane.display else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "take_helm":
-            return self._helm_target() is not None
-        if action == "link":
-            return self._helm_target() is not None and not self.hub.is_watched(self._helm_target())
-        if action in _NEED_A_GATED_SESSION:
-            return self.sessions.current is not None and self.sessions.current.gated
-        if action in _NEED_A_SESSION:
-            return self.sessions.current is not None
-        if action == "queue":
-            return len(self.hub.requests) > 1
-        if action == "read" and self.focused is self.feed:
-            return False
+        match action:
+            case "queue":
+                return len(self.hub.requests) > (parameters != (1,))
+            case "zoom":
+                return self._upper.display and self.selected is not None
+            case "wall":
+                return parameters != (self._walled,)
+            case "read" if self.focused is self.feed:
+                return False
         return super().check_action(action, parameters)
 
-    def _helm_target(self) -> str | None:
-        if (reading := self.pane.reading) and reading.request.kind == "handoff":
-            return reading.request.session
-        return self.sessions.current.name if self.sessions.current else None
-
     @on(RowList.Chosen)
-    async def _open_chosen(self) -> None:
-        if self.focused is self.sessions:
-            await self.action_watch()
-        elif self.focused is self.feed and self.feed.current:
+    async def _open_chosen(self, chosen: RowList.Chosen) -> None:
+        request = next((each for each in self.hub.requests if each.session == self.selected), None)
+        if chosen.rows is self.feed and self.feed.current:
             await self.app.push_screen(describe_entry(self.feed.current))
-        else:
+        elif chosen.rows is self.pane.queue:
             await self.action_review()
+        elif request and request != self.pane.queue.current:
+            self.go_to_request(request.id)
+        else:
+            await self.action_watch()
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.widget is self.live.view and event.chain == 2:
+            await self.action_watch()
+
+    def go_to_session(self, name: str) -> None:
+        if all(session.name != name for session in self.sessions.items):
+            self.sessions.narrow("")
+        self.sessions.select(name)
+        self._show_selection()
+
+    def go_to_request(self, id: str) -> None:
+        self.pane.queue.select(id)
+        if request := self.pane.queue.current:
+            self.go_to_session(request.session)
 
     def action_queue(self, by: int) -> None:
+        """A hand-off that the operator has walked away from is itself the next."""
         queue = self.pane.queue
-        queue.action_jump(queue.cursor + by)
         self._show_selection()
+        index = queue.cursor + (0 if by > 0 and self.pane.astray else by)
+        if queue.items:
+            self.go_to_request(queue.items[index % len(queue.items)].id)
 
     async def action_review(self) -> None:
         if self.pane.reading:
             await self.app.push_screen(ReviewScreen(self.hub, self._opener, self.pane.reading))
 
-    async def action_take_helm(self) -> None:
-        if session := self._helm_target():
-            await self.app.push_screen(HelmScreen(self.hub, self._opener, session))
+    def action_wall(self, up: bool) -> None:
+        self._walled = up
+        self._show_selection()
 
-    async def action_link(self, form: Form) -> None:
-        if session := self._helm_target():
-            await self.app.push_screen(LinkScreen(self.hub, self._opener, session, form))
-
-    async def action_recordings(self) -> None:
-        session = self.sessions.current.name if self.sessions.current else None
-        await self.app.push_screen(RecordingsScreen(self.hub, self._opener, session))
-
-    async def action_tasks(self) -> None:
-        session = self.sessions.current.name if self.sessions.current else None
-        await self.app.push_screen(TasksScreen(self.hub, session))
-
-    async def action_watch(self) -> None:
-        if session := self.sessions.current:
-            tab = self.sessions.picked_tab
-            await self.app.push_screen(WatchScreen(self.hub, self._opener, session.name, tab))
-
-    async def action_inspect(self) -> None:
-        if session := self.sessions.current:
-            await self.app.push_screen(InspectorScreen(self.hub, self._opener, session.name))
-
-    async def action_history(self) -> None:
-        await self.app.push_screen(HistoryScreen(self.hub))
-
-    async def action_grants(self) -> None:
-        await self.app.push_screen(GrantsScreen(self.hub))
-
-    async def action_healing(self) -> None:
-        session = self.sessions.current.name if self.sessions.current else None
-        await self.app.push_screen(HealingScreen(self.hub, session))
-
-    def action_screenshot(self) -> None:
-        if session := self.sessions.current:
-            self.run_worker(self._opener.open_screenshot(session.name, self.sessions.picked_tab))
+    def leave(self) -> None:
+        self.action_wall(False)
 
     def action_zoom(self, closer: bool) -> None:
         self.live.zoom(closer)
-
-    def action_pause(self) -> None:
-        if session := self.sessions.current:
-            self.hub.post(Pause(agent=session.agent, paused=not self.hub.is_paused(session.agent)))
-
-    def action_pause_all(self) -> None:
-        pausing = not (self.hub.controls and self.hub.controls.all_paused)
-        self.hub.post(Pause(agent=None, paused=pausing))
-        if pausing and self.hub.sessions != self.hub.gated_sessions:
-            self.notify("Watched sessions cannot be paused, and go on.", severity="warning")
-
-    def action_cancel(self) -> None:
-        if session := self.sessions.current:
-            self.hub.post(CancelCall(session=session.name))
-
-    async def action_close(self) -> None:
-        if session := self.sessions.current:
-            consequence = f"{session.agent} loses the tabs and the sign-ins of {session.name}."
-            await self.app.push_screen(
-                ConfirmScreen("Close this session?", consequence, "Close it"),
-                lambda sure: self.hub.post(CloseSession(session=session.name)) if sure else None,
-            )

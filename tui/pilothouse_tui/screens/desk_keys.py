@@ -1,22 +1,41 @@
-"""The main screen's keys, beside those that decide a request."""
+"""The main screen's keys, beside those that decide a request. The footer has them in this order."""
 
-from textual.app import ComposeResult
-from textual.widgets import Footer
-
-from pilothouse_tui.screens.keys import HELP, LINK, QUIT, VIEW_LINK, command
+from pilothouse_tui.screens.keys import (
+    FILTER,
+    HELP,
+    LINK,
+    NEXT_REQUEST_KEYS,
+    QUIT,
+    TAKE_HELM,
+    VIEW_LINK,
+    command,
+)
 
 DESK_KEYS = [
     command("f", "review", "Full view", "Read the request on the whole screen", id="request.full"),
-    command("full_stop", "queue(1)", "Next request", "Show the next in the queue", id="queue.next"),
-    command("comma", "queue(-1)", "Previous request", id="queue.previous"),
     command(
-        "t",
-        "take_helm",
-        "Take helm",
-        "Use this session's page yourself",
-        id="session.take-helm",
+        NEXT_REQUEST_KEYS,
+        "queue(1)",
+        "Next request",
+        "Show the next that waits, and its session",
+        id="queue.next",
+    ),
+    command("comma", "queue(-1)", "Previous request", id="queue.previous"),
+    TAKE_HELM,
+    command("w", "wall(True)", "Wall", "Every session as a live tile", id="wall.show", show=True),
+    command("w", "wall(False)", "List", "Back to the list and feed", id="wall.hide", show=True),
+    FILTER,
+    command("escape", "back", "Back", id="screen.back"),
+    command("p", "pause(True)", "Pause", "Hold this session's agent", id="agent.pause", show=True),
+    command(
+        "p",
+        "pause(False)",
+        "Resume",
+        "Let this session's agent go on",
+        id="agent.resume",
         show=True,
     ),
+    command("h", "history", "History", "Search the journal", id="app.history", show=True),
     command("v", "watch", "View", "Watch on the whole screen", id="session.watch", show=True),
     LINK,
     VIEW_LINK,
@@ -28,10 +47,8 @@ DESK_KEYS = [
         id="session.inspect",
         show=True,
     ),
-    command(
-        "p", "pause", "Pause", "Pause or resume this session's agent", id="agent.pause", show=True
-    ),
-    command("P", "pause_all", "Pause all", "Pause or resume every agent", id="agent.pause-all"),
+    command("P", "pause_all(True)", "Pause all", "Hold every agent", id="agent.pause-all"),
+    command("P", "pause_all(False)", "Resume all", "Let every agent go on", id="agent.resume-all"),
     command("x", "cancel", "Cancel call", "End this session's running call", id="session.cancel"),
     command("X", "close", "Close session", "Close this session and its tabs", id="session.close"),
     command("o", "screenshot", "Screenshot", "Open the page's real picture", id="view.screenshot"),
@@ -46,18 +63,8 @@ DESK_KEYS = [
         show=True,
     ),
     command("T", "tasks", "Tasks", "Start, pause and cancel tasks", id="app.tasks", show=True),
-    command("h,slash", "history", "History", "Search the journal", id="app.history", show=True),
     command("g", "grants", "Grants", "List and revoke grants", id="app.grants", show=True),
     command("H", "healing", "Healing", "How intents were resolved", id="app.healing"),
     HELP,
     QUIT,
 ]
-_SPARE = ("inspect", "grants", "watch")
-
-
-class DeskFooter(Footer):
-    """Marks the keys that a narrow terminal has no room for."""
-
-    def compose(self) -> ComposeResult:
-        for key in super().compose():
-            yield key.set_class(getattr(key, "action", "") in _SPARE, "-spare")

@@ -2,25 +2,27 @@
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import ModalScreen
 
 from pilothouse.wire.state import Entry
 from pilothouse_tui.review.lines import Line, text_lines
 from pilothouse_tui.screens.keys import BACK, QUIT, command
+from pilothouse_tui.screens.popup import Popup
 from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.widgets.key_bar import Hint, hint_line
 from pilothouse_tui.wording import moment, outcome_mark
 
 
-class DetailScreen(ModalScreen[None]):
+class DetailScreen(Popup):
     BINDINGS = [BACK, QUIT, command("enter", "dismiss", "Back", id="detail.back")]
 
     def __init__(self, title: str, lines: list[Line]) -> None:
         super().__init__()
         self._document = Document(lines)
         self._document.border_title = Content(title)
-        self._document.border_subtitle = "esc to close"
 
     def compose(self) -> ComposeResult:
+        close = Hint("{screen.back}", "Close", "dismiss")
+        self._document.border_subtitle = hint_line(self, [close])
         yield self._document.add_class("dialog")
 
 

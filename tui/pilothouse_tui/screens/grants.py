@@ -2,13 +2,13 @@
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import Footer
 
 from pilothouse.wire.orders import RevokeGrant
 from pilothouse.wire.state import GrantInfo
 from pilothouse_tui.hub import Hub
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.screens.keys import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
+from pilothouse_tui.screens.listing import ListScreen
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import FAINT, MUTED, moment, one_line, spread
@@ -41,10 +41,20 @@ class GrantList(RowList[GrantInfo]):
         ]
 
 
-class GrantsScreen(Screen[None]):
+class GrantsScreen(ListScreen):
+    help_topic = "Grants"
     BINDINGS = [
-        BACK,
-        command("x,delete", "revoke", "Revoke", id="grant.revoke", show=True),
+        LIST_BACK,
+        NEXT_REQUEST,
+        command(
+            "x,delete",
+            "revoke",
+            "Revoke",
+            "Ask for this again from now on",
+            id="grant.revoke",
+            show=True,
+        ),
+        FILTER,
         HELP,
         QUIT,
     ]
@@ -57,7 +67,7 @@ class GrantsScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "Grants")
         yield self.grants.add_class("pane")
-        yield Footer()
+        yield Footer(self._hub)
 
     def on_mount(self) -> None:
         self._hub.changed.subscribe(self, self._update)
@@ -65,6 +75,9 @@ class GrantsScreen(Screen[None]):
 
     def _update(self, _: None) -> None:
         self.grants.show(self._hub.controls.grants if self._hub.controls else [])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "revoke" or self.grants.current is not None
 
     def action_revoke(self) -> None:
         if grant := self.grants.current:

@@ -7,15 +7,16 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from pilothouse.client.operator import OrderRefused
 from pilothouse.wire.orders import ReviewHealing
 from pilothouse.wire.state import Healing, ResolutionStep
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.screens.detail import describe
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT
+from pilothouse_tui.screens.keys import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT
+from pilothouse_tui.screens.listing import ListScreen
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import FAINT, MUTED, clock, column, moment, one_line, spread
@@ -44,8 +45,9 @@ class StepList(RowList[ResolutionStep]):
         return [spread(left, Content.styled(f"✓ {item.confidence:.2f}", "$text-success"), width)]
 
 
-class HealingScreen(Screen[None]):
-    BINDINGS = [BACK, HELP, QUIT]
+class HealingScreen(ListScreen):
+    help_topic = "Healing"
+    BINDINGS = [LIST_BACK, NEXT_REQUEST, FILTER, HELP, QUIT]
 
     def __init__(self, hub: Hub, session: str | None) -> None:
         super().__init__()
@@ -54,13 +56,13 @@ class HealingScreen(Screen[None]):
         self._tiles = [Static() for _ in range(_TILES)]
         self._notes = Static()
         self.steps = StepList("Actions with --intent leave their steps here.")
-        self.steps.border_title = Content(f"Steps of {one_line(session)}" if session else "Steps")
+        self.steps.heading = f"Steps of {one_line(session)}" if session else "Steps"
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "Healing")
         yield Vertical(Grid(*self._tiles), self._notes, id="metrics", classes="pane")
         yield self.steps.add_class("pane")
-        yield Footer()
+        yield Footer(self._hub)
 
     def on_mount(self) -> None:
         self.run_worker(self._keep_fresh())

@@ -11,7 +11,6 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Static
 
 from pilothouse.wire.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
 from pilothouse.wire.state import TabInfo
@@ -26,6 +25,7 @@ from pilothouse_tui.widgets.address_bar import AddressBar, TabStrip
 from pilothouse_tui.widgets.dialog_box import DialogBox
 from pilothouse_tui.widgets.fields import caught_up
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+from pilothouse_tui.widgets.label import Label, entitle
 from pilothouse_tui.widgets.live_pane import LivePane
 from pilothouse_tui.wording import one_line
 
@@ -39,6 +39,7 @@ _NOT_HELD = Content.assemble(
 
 class HelmScreen(Screen[None]):
     ALLOW_SELECT = False
+    help_topic = "At the helm"
     BINDINGS = [
         command("f1", "help", "Help", id="helm.help"),
         command("f2", "address", "Address", id="helm.address"),
@@ -62,7 +63,7 @@ class HelmScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame"):
-            yield Static(id="notice")
+            yield Label(id="notice")
             yield TabStrip()
             yield AddressBar()
             yield self.live
@@ -89,7 +90,7 @@ class HelmScreen(Screen[None]):
         elif not self.live.dialog_box.has_focus_within:
             self.live.dialog_box.take_focus()
 
-        frame, notice = self.query_one("#frame"), self.query_one("#notice", Static)
+        frame, notice = self.query_one("#frame"), self.query_one("#notice", Label)
         frame.set_class(trouble is not None, "-adrift")
         heading, leave = "◉ YOU HAVE THE HELM", "Done" if handoff else "Give back"
         if trouble:
@@ -105,11 +106,11 @@ class HelmScreen(Screen[None]):
         if watched and not trouble:
             notice.update(_NOT_HELD)
         notice.display = bool(trouble or handoff or watched)
-        frame.border_title = Content(f"{heading} · {one_line(self._session)}")
+        entitle(frame, Content(f"{heading} · {one_line(self._session)}"))
         others = len(self._hub.requests) - bool(handoff)
         paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))
         facts = ["‖ recording paused"] * paused + [f"◆ {others} waiting"] * bool(others)
-        frame.border_subtitle = " · ".join(facts) or None
+        entitle(frame, subtitle=Content(" · ".join(facts)))
         self.query_one("#helm-keys", KeyBar).show(
             [
                 Hint("{helm.give}", leave, "give_back", _ACCENT),

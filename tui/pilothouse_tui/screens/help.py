@@ -1,71 +1,59 @@
-"""Every key, grouped by what it acts on."""
+"""Help for each pane. It opens on the one that has the focus."""
 
+from textual import on
 from textual.app import ComposeResult
-from textual.containers import VerticalGroup, VerticalScroll
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from pilothouse_tui.legend import spell
+from pilothouse_tui.screens.help_topics import TOPICS
 from pilothouse_tui.screens.keys import BACK, QUIT, command
-
-_REQUEST = {
-    "y": "Approve, once",
-    "n": "Deny or decline",
-    "d": "Deny with a reason",
-    "s  a": "Allow for session; always",
-    "1–9  r": "Choose an answer; reply",
-    "space b": "Read on; back",
-    "f  c": "Full view; diff",
-    ",  .": "Previous; next in the queue",
-}
-_SESSION = {
-    "↑↓ ←→": "Select a session; a tab",
-    "t": "Take the helm",
-    "v  o": "Large view; real screenshot",
-    "l  L": "Live link; view-only link",
-    "+ -  i": "Zoom; inspect",
-    "p  P": "Pause or resume its agent; all",
-    "x": "Cancel its call or task",
-    "X": "Close it",
-}
-_HELM = {
-    "ctrl+]": "Give it back; hand-off done",
-    "F12": "Fail the hand-off",
-    "F2  F6": "Address; next tab",
-    "F3 F4 F5": "Back, forward, reload",
-    "F7  F8": "Zoom out; in",
-    "F9  F10": "Real screenshot; quit",
-    "others": "Go to the page",
-}
-_CONSOLE = {
-    "R": "Recordings, and there:",
-    " r p s o": "Record, pause, stop, open",
-    "T": "Tasks: start, pause, cancel",
-    "h": "Search the history",
-    "H": "Healing: metrics and steps",
-    "g": "List and revoke grants",
-    "tab enter": "Next pane; open the row",
-    "ctrl+p": "Commands and themes",
-    "?  q": "This help; quit, agents go on",
-}
-_GROUPS = {
-    "The request on display": _REQUEST,
-    "The selected session": _SESSION,
-    "At the helm": _HELM,
-    "The console": _CONSOLE,
-}
+from pilothouse_tui.screens.popup import Popup
+from pilothouse_tui.widgets.key_bar import Hint, hint_line
+from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.wording import MUTED
 
 
-class HelpScreen(ModalScreen[None]):
+class TopicList(RowList[str]):
+    def draw(self, item: str, width: int) -> list[Content]:
+        return [Content.styled(item, "bold" if item == self.current else MUTED)]
+
+
+class HelpScreen(Popup):
+    AUTO_FOCUS = "TopicList"
     BINDINGS = [BACK, QUIT, command("question_mark,f1", "dismiss", "Back", id="help.back")]
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._first = getattr(self.app.screen, "help_topic", "The console")
+        self._topics = TopicList()
+        self._text = Static()
+
     def compose(self) -> ComposeResult:
-        with VerticalScroll(classes="dialog") as dialog, VerticalGroup():
-            dialog.border_title, dialog.border_subtitle = "Help", "esc to close"
-            for heading, keys in _GROUPS.items():
-                width = max(map(len, keys)) + 1
-                rows = (
-                    Content.assemble((key.ljust(width), "bold $text-primary"), meaning)
-                    for key, meaning in keys.items()
-                )
-                yield Static(Content("\n").join([Content.styled(heading, "bold"), *rows]))
+        with Horizontal(classes="dialog") as dialog:
+            dialog.border_title = "Help"
+            keys = [
+                Hint("{list.up}{list.down}", "Topic", "turn"),
+                Hint("{screen.back}", "Close", "dismiss"),
+            ]
+            dialog.border_subtitle = hint_line(self, keys)
+            yield self._topics
+            yield VerticalScroll(self._text)
+
+    def on_mount(self) -> None:
+        self._topics.show(list(TOPICS))
+        self._topics.select(self._first)
+        self._show_topic()
+
+    def action_turn(self) -> None:
+        self._topics.action_jump(self._topics.cursor + 1)
+
+    @on(RowList.Moved)
+    def _show_topic(self) -> None:
+        about, keys = TOPICS[self._topics.current or self._first]
+        rows = [(spell(self.app, key), spell(self.app, meaning)) for key, meaning in keys.items()]
+        rows = [(key, meaning) for key, meaning in rows if key]  # an observer lacks some
+        width = max((len(key) for key, _ in rows), default=0) + 2
+        lines = (Content.assemble((key.ljust(width), "bold $text-primary"), to) for key, to in rows)
+        self._text.update(Content("\n").join([Content(about), Content(), *lines]))

@@ -4,32 +4,36 @@ import asyncio
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.screen import Screen
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 
 from pilothouse.wire.orders import SearchJournal
 from pilothouse.wire.state import Entry
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.screens.detail import describe_entry
-from pilothouse_tui.screens.keys import BACK, command
+from pilothouse_tui.screens.keys import BACK, NEXT_REQUEST, command
 from pilothouse_tui.widgets.entry_lists import EntryList
 from pilothouse_tui.widgets.fields import Field
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 
 PAGE = 200
-_TYPING_SECONDS = 0.12
+_TYPING_SECONDS = 0.06
 
 
 class HistoryScreen(Screen[None]):
+    help_topic = "History"
+    AUTO_FOCUS = "#search"
     BINDINGS = [
         BACK,
+        NEXT_REQUEST,
         command("enter", "detail", "Details", id="history.detail", show=True),
-        Binding("up", "move(-1)", "Select", key_display="↑↓", priority=True, id="list.up"),
+        command("up", "move(-1)", "Up", id="list.up"),
         command("down", "move(1)", "Down", id="list.down"),
         command("pageup", "page(-1)", "Page up", id="list.page-up"),
         command("pagedown", "page(1)", "Page down", id="list.page-down"),
+        command("f1", "app.help", "Help", id="history.help", show=True),
     ]
 
     def __init__(self, hub: Hub) -> None:
@@ -42,11 +46,13 @@ class HistoryScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "History")
-        search = Field(placeholder="Words from any column: agent, session, command, outcome")
+        search = Field(
+            placeholder="Words from any column: agent, session, command, outcome", id="search"
+        )
         search.border_title = "Search"
         yield search.add_class("pane")
         yield self.entries.add_class("pane")
-        yield Footer()
+        yield Footer(self._hub)
 
     def on_mount(self) -> None:
         self._hub.journaled.subscribe(self, self._revise)
@@ -72,15 +78,18 @@ class HistoryScreen(Screen[None]):
         self._more = len(reply.entries) == PAGE
         found = earlier + reply.entries
         self.entries.empty = "Nothing matches." if self._words else "Nothing has happened yet."
+        self.entries.heading = f"{len(found)}{'+' if self._more else ''} found"
         self.entries.show(found)
         if not earlier:
             self.entries.action_jump(0)
-        self.entries.border_title = f"{len(found)}{'+' if self._more else ''} found"
         self.call_after_refresh(self._fetch_if_near_the_end)
 
     def _revise(self, changed: list[Entry]) -> None:
         latest = {entry.id: entry for entry in changed}
-        self.entries.show([latest.get(entry.id, entry) for entry in self.entries.items])
+        entries = self.entries.items
+        # Newest first, so most changes are to rows that came after this list was made.
+        if entries and latest and min(latest) <= entries[0].id:
+            self.entries.show([latest.get(entry.id, entry) for entry in entries])
 
     def action_move(self, by: int) -> None:
         self.entries.action_move(by)

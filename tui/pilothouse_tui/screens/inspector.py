@@ -6,8 +6,7 @@ from pathlib import Path
 from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer
+from textual.widgets import ContentSwitcher
 
 from pilothouse.client.operator import OrderRefused
 from pilothouse.wire.orders import Inspect
@@ -16,11 +15,14 @@ from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.review.snapshot import snapshot_lines
 from pilothouse_tui.screens.detail import describe
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.screens.keys import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
+from pilothouse_tui.screens.listing import ListScreen
 from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.inspection_lists import ArtifactList, MessageList, NetworkList
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.widgets.rows import Rows
 from pilothouse_tui.widgets.top_bar import TopBar
 from pilothouse_tui.wording import FAINT, moment, one_line
 
@@ -28,16 +30,27 @@ _PARTS = ("Snapshot", "Console", "Errors", "Network", "Artifacts")
 _REFRESH_SECONDS = 1
 
 
-class InspectorScreen(Screen[None]):
+class InspectorScreen(ListScreen):
+    AUTO_FOCUS = ""
+    help_topic = "Inspector"
     BINDINGS = [
-        BACK,
+        LIST_BACK,
+        NEXT_REQUEST,
         command("right,tab", "turn(1)", "Next", id="inspector.next", show=True),
         command("left,shift+tab", "turn(-1)", "Previous", id="inspector.previous"),
-        command("enter,o", "open", "Open", id="inspector.open", show=True),
+        command(
+            "enter,o",
+            "open",
+            "Open",
+            "Show this row in full, or open its file",
+            id="inspector.open",
+            show=True,
+        ),
         *(
             command(str(index + 1), f"part({index})", name, id=f"inspector.{name.lower()}")
             for index, name in enumerate(_PARTS)
         ),
+        FILTER,
         HELP,
         QUIT,
     ]
@@ -56,9 +69,13 @@ class InspectorScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, f"Inspect {self._session}")
-        yield KeyBar()
+        yield KeyBar(id="parts")
         yield ContentSwitcher(self._snapshot, *self._lists, initial="snapshot", classes="pane")
-        yield Footer()
+        yield Footer(self._hub)
+
+    @property
+    def filtered(self) -> Rows:
+        return (self._snapshot, *self._lists)[self._part]
 
     def on_mount(self) -> None:
         self.action_part(0)
@@ -85,11 +102,12 @@ class InspectorScreen(Screen[None]):
         self._errors.show(inspection.errors)
         self._network.show(inspection.requests)
         self._artifacts.show(inspection.artifacts)
+        self.refresh_bindings()
         self._show_parts()
 
     def _show_parts(self) -> None:
         sizes = ["", *(f" ({len(rows.items)})" if rows.items else "" for rows in self._lists)]
-        self.query_one(KeyBar).show(
+        self.query_one("#parts", KeyBar).show(
             [
                 Hint(
                     f"{{inspector.{name.lower()}}}",
@@ -110,6 +128,9 @@ class InspectorScreen(Screen[None]):
         pane.current, pane.border_title = _PARTS[index].lower(), _PARTS[index]
         self.set_focus(pane.children[index])
         self._show_parts()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "open" or bool(self._part and self._lists[self._part - 1].current)
 
     def action_turn(self, by: int) -> None:
         self.action_part((self._part + by) % len(_PARTS))

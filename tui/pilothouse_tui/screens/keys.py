@@ -15,7 +15,28 @@ def command(
 
 
 BACK = command("escape", "dismiss", "Back", id="screen.back", show=True)
-HELP = command("question_mark", "app.help", "Help", "List the keys", id="app.help", show=True)
+LIST_BACK = command("escape", "back", "Back", id="screen.back", show=True)  # clears a filter first
+FILTER = command("slash", "filter", "Filter", "Show only what matches", id="list.filter", show=True)
+NEXT_REQUEST_KEYS = "full_stop,ctrl+n"  # the second also works while a field has the focus
+NEXT_REQUEST = command(
+    NEXT_REQUEST_KEYS,
+    "app.next_request",
+    "Request",
+    "Show the request that waits, then come back here",
+    id="queue.next",
+    show=True,
+)
+TAKE_HELM = command(
+    "t",
+    "take_helm",
+    "Take helm",
+    "Use this session's page yourself",
+    id="session.take-helm",
+    show=True,
+)
+HELP = command(
+    "question_mark", "app.help", "Help", "Explain this pane and its keys", id="app.help", show=True
+)
 LINK = command("l", "link('live')", "Link", "Open or copy the live link", id="link.live", show=True)
 VIEW_LINK = command(
     "L", "link('view')", "View-only link", "Open or copy a link that cannot steer", id="link.view"

@@ -6,7 +6,6 @@ from typing import Literal
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from pilothouse.client.operator import OrderRefused
@@ -15,6 +14,7 @@ from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.plain import plain
 from pilothouse_tui.screens.keys import BACK, QUIT, command
+from pilothouse_tui.screens.popup import Popup
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.wording import MUTED, one_line
 
@@ -27,7 +27,7 @@ _POWERS = {
 }
 
 
-class LinkScreen(ModalScreen[None]):
+class LinkScreen(Popup):
     BINDINGS = [
         BACK,
         QUIT,

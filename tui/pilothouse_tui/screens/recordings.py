@@ -8,8 +8,6 @@ from typing import Literal
 
 from textual import on
 from textual.app import ComposeResult
-from textual.screen import Screen
-from textual.widgets import Footer
 
 from pilothouse.client.operator import OrderRefused
 from pilothouse.wire.orders import CheckVideo, ControlRecording, StartRecording
@@ -17,10 +15,13 @@ from pilothouse.wire.state import RecordingInfo
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.screens.confirm import ConfirmScreen
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.screens.keys import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
+from pilothouse_tui.screens.listing import ListScreen
 from pilothouse_tui.screens.prompt import PromptScreen
 from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.key_bar import Hint, hint_line
+from pilothouse_tui.widgets.label import entitle
 from pilothouse_tui.widgets.recording_list import RecordingList, particulars
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
@@ -49,10 +50,11 @@ def _offers(recording: RecordingInfo | None) -> set[str]:
     return {"retry"} if recording.retryable else set()
 
 
-class RecordingsScreen(Screen[None]):
-    AUTO_FOCUS = "RecordingList"
+class RecordingsScreen(ListScreen):
+    help_topic = "Recordings"
     BINDINGS = [
-        BACK,
+        LIST_BACK,
+        NEXT_REQUEST,
         command("R", "dismiss", "Back", id="recordings.back"),
         *(
             command(*each, id=f"recording.{each[2].split()[0].lower()}", show=True)
@@ -60,6 +62,7 @@ class RecordingsScreen(Screen[None]):
         ),
         command("left", "turn(-1)", "Previous session", id="recordings.previous-session"),
         command("right", "turn(1)", "Next session", id="recordings.next-session"),
+        FILTER,
         HELP,
         QUIT,
     ]
@@ -68,7 +71,6 @@ class RecordingsScreen(Screen[None]):
         super().__init__()
         self._hub, self._opener = hub, opener
         self._session = session  # the one that `r` records
-        self._offered: object = None
         self.recordings = RecordingList()
         self.details = Document()
         self.details.border_title = "Details"
@@ -77,7 +79,7 @@ class RecordingsScreen(Screen[None]):
         yield TopBar(self._hub, "Recordings")
         yield self.recordings.add_class("pane")
         yield self.details.add_class("pane")
-        yield Footer()
+        yield Footer(self._hub)
 
     def on_mount(self) -> None:
         self._hub.changed.subscribe(self, self._update)
@@ -106,7 +108,7 @@ class RecordingsScreen(Screen[None]):
                 "turn(1)",
             )
         ] * (len(names) > 1)
-        self.recordings.border_subtitle = hint_line(self, hints)
+        entitle(self.recordings, subtitle=hint_line(self, hints))
         self._show_selection()
 
     @on(RowList.Moved)
@@ -114,9 +116,7 @@ class RecordingsScreen(Screen[None]):
         recording = self.recordings.current
         self.details.display = recording is not None
         self.details.show(particulars(recording) if recording else [])
-        if (offered := (_offers(recording), self._session)) != self._offered:
-            self._offered = offered
-            self.refresh_bindings()
+        self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("control", "open"):

@@ -1,25 +1,44 @@
-"""One request on the whole screen. It stays that request, whatever happens to the queue."""
+"""One request on the whole screen. It stays that request, until the operator picks another."""
 
 from textual.app import ComposeResult
-from textual.widgets import Footer
 
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.screens.deciding import DecidingScreen
 from pilothouse_tui.screens.helm import HelmScreen
-from pilothouse_tui.screens.keys import BACK, HELP, LINK, QUIT, VIEW_LINK, command
+from pilothouse_tui.screens.keys import (
+    BACK,
+    HELP,
+    LINK,
+    NEXT_REQUEST_KEYS,
+    QUIT,
+    TAKE_HELM,
+    VIEW_LINK,
+    command,
+)
 from pilothouse_tui.screens.link import Form, LinkScreen
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.request_pane import RequestPane
 from pilothouse_tui.widgets.top_bar import TopBar
 
 
 class ReviewScreen(DecidingScreen):
+    help_topic = "Requests"
     AUTO_FOCUS = "Document"
     BINDINGS = [
         BACK,
-        command("f", "dismiss", "Back", id="review.back"),
-        command("t", "take_helm", "Take helm", id="session.take-helm"),
+        command("f", "dismiss", "Back", "Leave the full view", id="review.back"),
+        command(
+            NEXT_REQUEST_KEYS,
+            "queue(1)",
+            "Next request",
+            "Show the next that waits",
+            id="queue.next",
+            show=True,
+        ),
+        command("comma", "queue(-1)", "Previous request", id="queue.previous"),
+        TAKE_HELM,
         LINK,
         VIEW_LINK,
         HELP,
@@ -34,7 +53,7 @@ class ReviewScreen(DecidingScreen):
     def compose(self) -> ComposeResult:
         yield TopBar(self.hub, "Review")
         yield self.pane
-        yield Footer()
+        yield Footer(self.hub)
 
     def on_mount(self) -> None:
         self.pane.show(self._reading)
@@ -45,6 +64,18 @@ class ReviewScreen(DecidingScreen):
             self._reading.closed = True
             self.pane.add_class("-closed")
             self.pane.border_title = "○ No longer waiting"
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "queue":
+            return any(each.id != self._reading.request.id for each in self.hub.requests)
+        return super().check_action(action, parameters)
+
+    def action_queue(self, by: int) -> None:
+        requests, shown = self.hub.requests, self._reading.request
+        index = requests.index(shown) + by if shown in requests else 0
+        self._reading = Reading(requests[index % len(requests)])
+        self.pane.remove_class("-closed")
+        self.pane.show(self._reading)
 
     def decided(self) -> None:
         if self.is_active:

@@ -4,18 +4,19 @@ from typing import Literal
 
 from textual import on
 from textual.app import ComposeResult
-from textual.screen import Screen
-from textual.widgets import Footer
 
 from pilothouse.wire.orders import ControlTask
 from pilothouse.wire.state import TaskInfo
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.screens.confirm import ConfirmScreen
 from pilothouse_tui.screens.detail import DetailScreen
-from pilothouse_tui.screens.keys import BACK, HELP, QUIT, command
+from pilothouse_tui.screens.keys import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
+from pilothouse_tui.screens.listing import ListScreen
 from pilothouse_tui.screens.task_form import TaskForm
 from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.key_bar import Hint, hint_line
+from pilothouse_tui.widgets.label import entitle
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.task_list import TaskList, particulars
 from pilothouse_tui.widgets.top_bar import TopBar
@@ -37,14 +38,16 @@ def _offers(task: TaskInfo | None) -> set[str]:
     return {"resume" if task.paused_by else "pause", "cancel"}
 
 
-class TasksScreen(Screen[None]):
-    AUTO_FOCUS = "TaskList"
+class TasksScreen(ListScreen):
+    help_topic = "Tasks"
     BINDINGS = [
-        BACK,
+        LIST_BACK,
+        NEXT_REQUEST,
         command("T", "dismiss", "Back", id="tasks.back"),
         *(command(*each, id=f"task.{each[2].lower()}", show=True) for each in _CHOICES),
         command("left", "turn(-1)", "Previous session", id="tasks.previous-session"),
         command("right", "turn(1)", "Next session", id="tasks.next-session"),
+        FILTER,
         HELP,
         QUIT,
     ]
@@ -53,7 +56,6 @@ class TasksScreen(Screen[None]):
         super().__init__()
         self._hub = hub
         self._session = session  # the one that `s` starts a task in; None: a new one
-        self._offered: set[str] = set()
         self.tasks = TaskList()
         self.details = Document()
         self.details.border_title = "Details"
@@ -62,7 +64,7 @@ class TasksScreen(Screen[None]):
         yield TopBar(self._hub, "Tasks")
         yield self.tasks.add_class("pane")
         yield self.details.add_class("pane")
-        yield Footer()
+        yield Footer(self._hub)
 
     def on_mount(self) -> None:
         task = self._hub.task_in(self._session)
@@ -93,7 +95,7 @@ class TasksScreen(Screen[None]):
         hints += [
             Hint("{tasks.previous-session}{tasks.next-session}", "Another session", "turn(1)")
         ] * (len(names) > 1)
-        self.tasks.border_subtitle = hint_line(self, hints)
+        entitle(self.tasks, subtitle=hint_line(self, hints))
         self._show_selection()
 
     @on(RowList.Moved)
@@ -101,9 +103,7 @@ class TasksScreen(Screen[None]):
         task = self.tasks.current
         self.details.display = task is not None
         self.details.show(particulars(task) if task else [])
-        if _offers(task) != self._offered:
-            self._offered = _offers(task)
-            self.refresh_bindings()
+        self.refresh_bindings()
 
     @on(RowList.Chosen)
     async def _show_in_full(self) -> None:

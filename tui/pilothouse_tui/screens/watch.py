@@ -2,27 +2,49 @@
 
 from textual.app import ComposeResult
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.screens.helm import HelmScreen
-from pilothouse_tui.screens.keys import BACK, HELP, LINK, QUIT, VIEW_LINK, command
+from pilothouse_tui.screens.keys import (
+    BACK,
+    HELP,
+    LINK,
+    NEXT_REQUEST,
+    QUIT,
+    TAKE_HELM,
+    VIEW_LINK,
+    command,
+)
 from pilothouse_tui.screens.link import Form, LinkScreen
+from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.live_pane import LivePane
 from pilothouse_tui.widgets.top_bar import TopBar
 
 
 class WatchScreen(Screen[None]):
+    help_topic = "Large view"
     BINDINGS = [
         BACK,
+        NEXT_REQUEST,
         command("v", "dismiss", "Back", id="watch.back"),
-        command("t", "take_helm", "Take helm", id="session.take-helm", show=True),
+        TAKE_HELM,
         LINK,
         VIEW_LINK,
-        command("plus,equals_sign", "zoom(True)", "Zoom in", id="view.in", show=True),
-        command("minus", "zoom(False)", "Out", id="view.out", show=True),
-        command("o", "screenshot", "Screenshot", id="view.screenshot", show=True),
+        command(
+            "plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the page", id="view.in", show=True
+        ),
+        command(
+            "minus", "zoom(False)", "Zoom out", "Show more of the page", id="view.out", show=True
+        ),
+        command(
+            "o",
+            "screenshot",
+            "Screenshot",
+            "Open the page's real picture",
+            id="view.screenshot",
+            show=True,
+        ),
         command("left", "pan(-1, 0)", "Pan left", id="view.left"),
         command("right", "pan(1, 0)", "Pan right", id="view.right"),
         command("up", "pan(0, -1)", "Pan up", id="view.up"),
@@ -39,7 +61,7 @@ class WatchScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, self._session)
         yield self.live.add_class("pane")
-        yield Footer()
+        yield Footer(self._hub)
 
     def on_mount(self) -> None:
         self._hub.changed.subscribe(self, self._update)

@@ -26,8 +26,9 @@ class AddressBar(Widget):
         self._url = ""
 
     def show(self, url: str) -> None:
-        self._url = one_line(url)
-        self.refresh()
+        if (url := one_line(url)) != self._url:
+            self._url = url
+            self.refresh()
 
     def render(self) -> Content:
         url = Line(self._url, url_styles(self._url)).cut(0, len(self._url))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from textual import events
 from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
@@ -26,22 +27,35 @@ class Document(Rows):
 
     def show(self, lines: Sequence[Line], on_seen: Callable[[bool], None] | None = None) -> None:
         """`on_seen` hears of each painting in plain sight, and whether it held the last row."""
-        self._lines, self._on_seen = lines, on_seen
+        if on_seen or lines != self._lines:
+            self._lines, self._on_seen = lines, on_seen
+            self._wrap()
+
+    def narrow(self, words: str) -> None:
+        super().narrow(words)
         self._wrap()
+
+    def line_at(self, event: events.MouseEvent) -> Line | None:
+        offset = event.get_content_offset(self)
+        y = offset.y + self.scroll_offset.y if offset else len(self._rows)
+        return self._rows[y][0] if y < len(self._rows) else None
 
     def _wrap(self) -> None:
         self._wrapped_for = self.row_width
         self._label_width = max((len(line.label) for line in self._lines), default=0)
         width = self.row_width - self._gutter("", FAINT).cell_length
         lines = self._lines if width > 1 else ()
+        if self.words:
+            lines = [line for line in lines if self.matches(line.text)]
         self._rows = [(line, *span) for line in lines for span in line.wrap(width)]
         self.set_row_count(len(self._rows))
+        self.refresh()
         self.post_message(self.Wrapped())
 
     def _gutter(self, label: str, style: str) -> Content:
         if not self._label_width:
             return Content()
-        return Content.assemble((label.rjust(self._label_width), style), (" │ ", "$foreground 18%"))
+        return Content.assemble((label.rjust(self._label_width), style), (" │ ", "$rule"))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if self.row_width != self._wrapped_for:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from textual.content import Content
+from textual.geometry import clamp
 
 from pilothouse.wire.state import Entry
 from pilothouse_tui.widgets.row_list import RowList
@@ -25,14 +26,19 @@ class EntryList(RowList[Entry]):
     def identify(self, item: Entry) -> int:
         return item.id
 
+    def text_of(self, item: Entry) -> str:
+        """The same as the history searches."""
+        e = item
+        return " ".join([e.kind, e.agent, e.session, e.summary, e.outcome, e.detail, e.by or ""])
+
     def when(self, entry: Entry) -> str:
         return moment(entry.at)[5:]
 
     def draw(self, item: Entry, width: int) -> list[Content]:
         mark = outcome_mark(item.outcome)
-        who = column(item.agent or item.by or "", 12, "$text-secondary")
+        who = column(item.agent or item.by or "", clamp(width // 9, 12, 20), "$text-secondary")
         if width >= _ROOMY:
-            who += " " + column(item.session, 16, MUTED)
+            who += " " + column(item.session, clamp(width // 7, 16, 28), MUTED)
         left = Content.assemble(
             (f"{self.when(item)} ", FAINT),
             who,

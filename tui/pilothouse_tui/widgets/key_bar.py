@@ -21,6 +21,8 @@ def hint_line(widget: Widget, hints: Iterable[Hint], width: int | None = None) -
     """Hints that do not fit are left out, the last first."""
     line = Content()
     for keys, label, action, style in hints:
+        if keys and not spell(widget.app, keys):
+            continue
         text = Content.assemble((spell(widget.app, keys), f"bold {style}"), f" {label}".rstrip())
         click = action if action.startswith("app.") else f"screen.{action}"
         longer = line + ("  " if line else "") + text.stylize(Style.from_meta({"@click": click}))
@@ -37,19 +39,19 @@ class KeyBar(Widget):
         super().__init__(id=id)
         self.auto_links = False
         self._hints: Sequence[Hint] = hints
-        self._drawn = Content()
+        self.drawn = Content()
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.show(self._hints))
 
     def show(self, hints: Sequence[Hint]) -> None:
         self._hints = hints
-        if not self._line().is_same(self._drawn):
+        if not self.line().is_same(self.drawn):
             self.refresh()
 
     def render(self) -> Content:
-        self._drawn = self._line()
-        return self._drawn
+        self.drawn = self.line()
+        return self.drawn
 
-    def _line(self) -> Content:
+    def line(self) -> Content:
         return hint_line(self, self._hints, self.size.width)

@@ -3,14 +3,14 @@
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
-from textual.widgets import Static
 
 from pilothouse.wire.events import Frame
-from pilothouse.wire.orders import NextFrame
+from pilothouse.wire.orders import NextFrame, Watch
 from pilothouse.wire.state import SessionInfo, TabInfo
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.widgets.dialog_box import DialogBox
+from pilothouse_tui.widgets.label import Label, entitle
 from pilothouse_tui.wording import one_line, tab_title
 
 
@@ -28,7 +28,7 @@ class LivePane(Container):
 
     def compose(self) -> ComposeResult:
         yield self.view
-        yield Static(id="placeholder")
+        yield Label(id="placeholder")
         yield self.dialog_box
 
     def on_mount(self) -> None:
@@ -40,22 +40,21 @@ class LivePane(Container):
 
     def follow(self, session: SessionInfo | None, tab_id: str | None = None) -> TabInfo | None:
         """Show a tab, by default whichever is active, and return it."""
-        tabs = session.tabs if session and session.state != "lost" else []
-        tab = next((t for t in tabs if (t.id == tab_id if tab_id else t.active)), None)
+        tab = shown_tab(session, tab_id)
         target = (session.name, tab_id) if session and tab else None
         if target != self._target:
             self._target, self._has_frame = target, False
             self.view.show(None)
         self._update_watch()
         self.dialog_box.show(tab.dialog if tab else None)
-        placeholder = self.query_one("#placeholder", Static)
-        placeholder.update(_absence(session, tab))
+        placeholder = self.query_one("#placeholder", Label)
+        placeholder.update(Content(absence(session, tab)))
         placeholder.display = not self._has_frame
         if not self._steering:
             label = "Watched, not gated · " if session and not session.gated else ""
             title = tab_title(tab) if tab else "Live view"
-            self.border_title = Content.assemble((label, "$text-warning"), title)
-            self.border_subtitle = Content(one_line(tab.url) if tab else "")
+            address = Content(one_line(tab.url) if tab else "")
+            entitle(self, Content.assemble((label, "$text-warning"), title), address)
         return tab
 
     def zoom(self, closer: bool) -> None:
@@ -73,7 +72,7 @@ class LivePane(Container):
         if wanted != self._watching:
             self._watching = wanted
             if wanted:
-                self._hub.watch(self, *wanted)
+                self._hub.watch(self, Watch(session=wanted[0], tab=wanted[1]))
             else:
                 self._hub.unwatch(self)
 
@@ -88,7 +87,13 @@ class LivePane(Container):
             self._hub.post(NextFrame())
 
 
-def _absence(session: SessionInfo | None, tab: TabInfo | None) -> str:
+def shown_tab(session: SessionInfo | None, id: str | None = None) -> TabInfo | None:
+    """That tab, or the active one."""
+    tabs = session.tabs if session and session.state != "lost" else []
+    return next((tab for tab in tabs if (tab.id == id if id else tab.active)), None)
+
+
+def absence(session: SessionInfo | None, tab: TabInfo | None) -> str:
     if session is None:
         return "No session."
     if session.state == "lost":

@@ -3,12 +3,15 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
+from textual.geometry import clamp
 from textual.widgets import Static
 
 from pilothouse.wire.state import RequestInfo
+from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.widgets.document import Document
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
+from pilothouse_tui.widgets.label import entitle
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.wording import KINDS, MUTED, byte_size, clock, column, one_line
 
@@ -25,13 +28,13 @@ class Queue(RowList[RequestInfo]):
             Hint("{queue.next}", "Next", "queue(1)"),
         )
         position = Content(f"{self.cursor + 1} of {len(self.items)}")
-        self.border_subtitle = position + "  " + hint_line(self, keys)
+        entitle(self, subtitle=position + "  " + hint_line(self, keys))
 
     def identify(self, item: RequestInfo) -> str:
         return item.id
 
     def draw(self, item: RequestInfo, width: int) -> list[Content]:
-        who = column(item.agent, 12, "$text-secondary")
+        who = column(item.agent, clamp(width // 6, 12, 20), "$text-secondary")
         kind = column(KINDS[item.kind].lower(), 9, MUTED)
         return [Content(" ").join([who, kind, Content(one_line(item.body))])]
 
@@ -41,6 +44,7 @@ class RequestPane(Vertical):
         super().__init__()
         self._full_screen = full_screen
         self.reading: Reading | None = None
+        self.astray = False  # it is a hand-off, and another session is selected
         self.document = Document()
         self.queue = Queue()
 
@@ -94,10 +98,21 @@ class RequestPane(Vertical):
 
     def _hints(self, reading: Reading) -> list[Hint]:
         request = reading.request
-        if request.kind == "handoff":
+        if keymap_of(self.app).read_only:
             return [
+                Hint("", "Read-only: an operator decides.", "app.help"),
+                *[Hint("{request.page-down}", "Read on", "read('page_down')")]
+                * (not reading.end_seen),
+                *[Hint("{request.full}", "Full view", "review")] * (not self._full_screen),
+            ]
+        if request.kind == "handoff":
+            ways = [
                 Hint("{session.take-helm}", "Take the helm", "take_helm", "$text-accent"),
                 Hint("{link.live}", "Live link", "link('live')", "$text-accent"),
+            ]
+            way_back = Hint("{queue.next}", "Go to its session", "queue(1)", "$text-accent")
+            return [
+                *([way_back] if self.astray else ways),
                 Hint("{request.no}", "Decline", "deny", _NO),
                 Hint("{request.reason}", "Fail with a reason", "deny_with_reason", _NO),
             ]

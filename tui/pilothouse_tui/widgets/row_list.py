@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from textual import events
+from textual import events, on
 from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Region, clamp
 from textual.message import Message
+from textual.scrollbar import ScrollTo, ScrollUp
 from textual.strip import Strip
 
 from pilothouse_tui.legend import spell
+from pilothouse_tui.widgets.label import entitle
 from pilothouse_tui.widgets.rows import Rows
-from pilothouse_tui.wording import FAINT
+from pilothouse_tui.wording import FAINT, one_line
 
 Item = TypeVar("Item")
+_UNCUT = 1000  # columns
 
 
 class RowList(Rows, Generic[Item]):
@@ -40,13 +43,19 @@ class RowList(Rows, Generic[Item]):
 
         rows: Rows
 
+    @dataclass
     class Chosen(Message):
         """The operator pressed Enter on the current item, or double-clicked it."""
+
+        rows: Rows
 
     def __init__(self, empty: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.empty = empty
-        self.items: Sequence[Item] = ()
+        self.heading = self.BORDER_TITLE
+        self.items: Sequence[Item] = ()  # those that pass the filter
+        self._all: Sequence[Item] = ()
+        self._painted: dict[int, Strip] = {}
         self.cursor = 0
         self._starts = [0]
 
@@ -59,38 +68,76 @@ class RowList(Rows, Generic[Item]):
     def height_of(self, item: Item) -> int:
         return 1
 
+    def text_of(self, item: Item) -> str:
+        """What the filter looks through."""
+        return " ".join(row.plain for row in self.draw(item, _UNCUT))
+
     @property
     def current(self) -> Item | None:
         return self.items[self.cursor] if self.items else None
 
     def show(self, items: Sequence[Item]) -> None:
+        """The row at the top stays there, and so does a cursor in sight."""
         kept = None if self.current is None else self.identify(self.current)
-        following = self._following
-        self.items = items
-        self._starts = [0, *accumulate(map(self.height_of, items))]
+        following, y = self._following, self.scroll_offset.y
+        in_sight = y <= self._starts[self.cursor] < y + self.size.height
+        top = self._index_at(y)
+        anchor = self.identify(self.items[top]) if y and top < len(self.items) else None
+        into = y - self._starts[top]
+
+        self._all = items
+        self.items = [i for i in items if self.matches(self.text_of(i))] if self.words else items
+        self._starts = [0, *accumulate(map(self.height_of, self.items))]
         self.set_row_count(self._starts[-1])
-        self.cursor = max(min(self.cursor, len(items) - 1), 0)
-        if following and items:
-            self.cursor = len(items) - 1
-            self.call_after_refresh(self._reveal_cursor)
-        else:
-            self.select(kept)
+        places = {self.identify(item): index for index, item in enumerate(self.items)}
+        last = max(len(self.items) - 1, 0)
+        if anchor in places and not following:
+            self.scroll_to(y=self._starts[places[anchor]] + into, animate=False, force=True)
+        self.cursor = last if following else min(self.cursor, last)
+        if not following and self.current is not None and self.identify(self.current) != kept:
+            self.cursor = places.get(kept, self.cursor)
+        if following or in_sight:
+            self._reveal_cursor()
+        self.redraw()
+        if self.heading:
+            tally = f" /{one_line(self.words)}: {len(self.items)} of {len(items)}"
+            entitle(
+                self, Content.assemble(self.heading, (tally * bool(self.words), "$text-warning"))
+            )
+
+    def narrow(self, words: str) -> None:
+        super().narrow(words)
+        self.show(self._all)
+        self._reveal_cursor()
+        self.post_message(self.Moved(self))
+
+    def redraw(self) -> None:
+        """Repaint only the lines that differ: with many agents, few do at each change."""
+        if not (self.is_attached and self.screen.is_current and self.size.area):
+            self.refresh()
+            return
+        for y in range(self.size.height):
+            if self._line(y) is not self._painted.get(y):
+                self.refresh(Region(0, y, self.size.width, 1))
 
     def select(self, identity: Hashable) -> None:
         for index, item in enumerate(self.items):
             if self.identify(item) == identity and index != self.cursor:
                 self.cursor = index
                 self._reveal_cursor()
+                self.redraw()
                 return
 
     def action_move(self, by: int) -> None:
         if self.items:
             self.cursor = clamp(self.cursor + by, 0, len(self.items) - 1)
             self._reveal_cursor()
+            self.redraw()
             self.post_message(self.Moved(self))
 
     def action_page(self, way: int) -> None:
-        self.action_move(way * max(self.size.height - 1, 1))
+        y = self._starts[self.cursor] + way * max(self.size.height - 1, 1)
+        self.action_move(self._index_at(max(y, 0)) - self.cursor or way)
 
     def action_jump(self, index: int) -> None:
         if self.items:
@@ -98,31 +145,43 @@ class RowList(Rows, Generic[Item]):
 
     def action_choose(self) -> None:
         if self.items:
-            self.post_message(self.Chosen())
+            self.post_message(self.Chosen(self))
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None:
             return
-        index = self._index_at(offset.y + self.scroll_offset.y)
-        if index < len(self.items):
+        y = offset.y + self.scroll_offset.y
+        if (index := self._index_at(y)) < len(self.items):
             self.action_jump(index)
+            self.clicked(y - self._starts[index])
             if event.chain == 2:
                 self.action_choose()
 
+    def clicked(self, line: int) -> None:
+        """That line of the current item was clicked."""
+
+    @on(ScrollTo)
+    @on(ScrollUp)
     def on_mouse_scroll_up(self) -> None:
-        if self._following:
+        if self._following and self.max_scroll_y:
             self.action_move(-1)
+
+    def on_mouse_scroll_down(self) -> None:
+        if self.FOLLOWS_TAIL and self.scroll_offset.y >= self.max_scroll_y:
+            self.action_jump(-1)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._reveal_cursor)
 
     def render_line(self, y: int) -> Strip:
+        self._painted[y] = self._line(y)
+        return self._painted[y]
+
+    def _line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         index, style = self._index_at(y), self.visual_style
         if index >= len(self.items):
-            return self.strip(
-                Content.styled("" if y else f" {spell(self.app, self.empty)}", FAINT), style
-            )
+            return self.strip(Content.styled("" if y else f" {self._why_empty()}", FAINT), style)
         if index == self.cursor:
             style = self.get_visual_style("row-list--cursor")
         rows = self.draw(self.items[index], self.row_width - 2)
@@ -136,11 +195,14 @@ class RowList(Rows, Generic[Item]):
     def _following(self) -> bool:
         return self.FOLLOWS_TAIL and self.cursor >= len(self.items) - 1
 
+    def _why_empty(self) -> str:
+        return "Nothing matches." if self._all else spell(self.app, self.empty)
+
     def _index_at(self, y: int) -> int:
         return bisect_right(self._starts, y) - 1
 
     def _reveal_cursor(self) -> None:
         if self.items:
             top, bottom = self._starts[self.cursor : self.cursor + 2]
-            self.scroll_to_region(Region(0, top, 1, bottom - top), animate=False, immediate=True)
-        self.refresh()
+            region = Region(0, top, 1, bottom - top)
+            self.scroll_to_region(region, animate=False, force=True, immediate=True)

@@ -1,5 +1,8 @@
 """The base of the scrolling panes, which draw only the rows that are on screen."""
 
+from collections.abc import Hashable
+
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -11,15 +14,35 @@ from textual.visual import Visual
 class Rows(ScrollView, can_focus=True):
     ALLOW_SELECT = False
 
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.words = ""  # the operator's filter
+        self._strips: LRUCache[Hashable, Strip] = LRUCache(400)
+
     @property
     def row_width(self) -> int:
         return self.scrollable_content_region.width
 
+    def narrow(self, words: str) -> None:
+        """Show only what holds every word, in any letter case."""
+        self.words = words.strip()
+
+    def matches(self, text: str) -> bool:
+        text = text.casefold()
+        return all(word in text for word in self.words.casefold().split())
+
     def set_row_count(self, rows: int) -> None:
         self.virtual_size = Size(1, rows)
-        self.refresh()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
 
     def strip(self, row: Content, style: Style) -> Strip:
+        """The same row gives the same object, as most rows outlast many paintings."""
         width = max(self.row_width, 1)
-        row = row.truncate(width, ellipsis=True, pad=True)
-        return Visual.to_strips(self, row, width, 1, style, pad=True)[0]
+        key = (row.plain, *row.spans, style, width)
+        if (strip := self._strips.get(key)) is None:
+            row = row.truncate(width, ellipsis=True, pad=True)
+            self._strips[key] = strip = Visual.to_strips(self, row, width, 1, style, pad=True)[0]
+        return strip

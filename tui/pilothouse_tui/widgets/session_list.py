@@ -51,9 +51,17 @@ class SessionList(RowList[SessionInfo]):
     def action_turn(self, by: int) -> None:
         if (session := self.current) and session.tabs:
             index = next((i for i, tab in enumerate(session.tabs) if self._is_watched(tab)), 0)
-            tab = session.tabs[(index + by) % len(session.tabs)]
-            self._picked = None if tab.active else (session.name, tab.id)
-            self.action_move(0)
+            self._pick(session, session.tabs[(index + by) % len(session.tabs)])
+
+    def clicked(self, line: int) -> None:
+        if (session := self.current) and (from_end := self.height_of(session) - line) <= len(
+            session.tabs
+        ):
+            self._pick(session, session.tabs[-from_end])
+
+    def _pick(self, session: SessionInfo, tab: TabInfo) -> None:
+        self._picked = None if tab.active else (session.name, tab.id)
+        self.action_move(0)
 
     def show(self, items: Sequence[SessionInfo]) -> None:
         super().show(items)
@@ -65,11 +73,19 @@ class SessionList(RowList[SessionInfo]):
             self._tick.stop()
         waits = (countdown(left)[1] for item in self.items for left, _ in _times_left(item))
         wait = min(waits, default=math.inf)
-        self._tick = self.set_timer(wait, self._count_down) if wait < math.inf else None
-        self.refresh()
+        self._tick = self.set_timer(wait, self._tick_over) if wait < math.inf else None
+
+    def _tick_over(self) -> None:
+        self._count_down()
+        self.redraw()
 
     def identify(self, item: SessionInfo) -> str:
         return item.name
+
+    def text_of(self, item: SessionInfo) -> str:
+        pages = (f"{tab.label or ''} {tab.title} {tab.url}" for tab in item.tabs)
+        state = state_mark(item, self._hub.console).word
+        return " ".join([item.name, item.agent, state, item.place or "", *pages])
 
     def height_of(self, item: SessionInfo) -> int:
         return 2 + len(self._task_row(item)) + len(_terms(item)) + len(item.tabs)
@@ -92,7 +108,7 @@ class SessionList(RowList[SessionInfo]):
                     ("▸ " if tab.active else "· ", MUTED),
                     ("dialog " if tab.dialog else "", "$text-warning"),
                     (f"{one_line(tab.label)}: " if tab.label else "", MUTED),
-                    (tab_title(tab), "" if watched else MUTED),
+                    (tab_title(tab), ("underline" * (len(item.tabs) > 1)) if watched else MUTED),
                 )
             )
         return [row.truncate(width, ellipsis=True) for row in rows]

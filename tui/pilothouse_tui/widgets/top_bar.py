@@ -6,6 +6,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from pilothouse_tui.hub import Hub
+from pilothouse_tui.widgets.banner import Banner
+from pilothouse_tui.widgets.label import Label
 from pilothouse_tui.wording import (
     FAINT,
     MUTED,
@@ -30,10 +32,10 @@ class TopBar(VerticalGroup):
             yield Static(
                 Content.assemble(("◉ Pilothouse", "bold $text-primary"), self._place), id="place"
             )
-            yield Static(id="standing")
-        yield Static(id="remotes")
+            yield Label(id="standing")
+        yield Label(id="remotes")
         yield Static(id="caption")
-        yield Static(id="banner")
+        yield Banner(self._hub)
 
     def on_mount(self) -> None:
         self._hub.changed.subscribe(self, self._update)
@@ -50,7 +52,7 @@ class TopBar(VerticalGroup):
 
     def _standing(self, crowded: bool) -> Content:
         hub, controls = self._hub, self._hub.controls
-        facts = []
+        facts = [Content.styled(" READ-ONLY ", "bold reverse $text-secondary")] * hub.read_only
         if hub.requests:
             facts.append(Content.styled(f"◆ {len(hub.requests)} waiting", "bold $text-warning"))
         if capturing := hub.capturing():
@@ -86,16 +88,8 @@ class TopBar(VerticalGroup):
             )
 
     def _update(self, _: None) -> None:
-        hub, controls = self._hub, self._hub.controls
         standing = self._standing(crowded=False)
         if _NAME_COLUMNS + len(self._place) + standing.cell_length > self.app.size.width:
             standing = self._standing(crowded=True)
         self.query_one("#standing", Static).update(standing)
         self._show_remotes()
-
-        problem = hub.problem
-        if controls and controls.config_problem:
-            problem = f"Config not loaded; the last good one holds. {controls.config_problem}"
-        banner = self.query_one("#banner", Static)
-        banner.display = problem is not None
-        banner.update(Content(f"✕ {one_line(problem or '')}"))

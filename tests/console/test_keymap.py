@@ -1,0 +1,120 @@
+"""`[keys]` in config.toml."""
+
+import json
+
+import pytest
+
+from pilothouse.client.preferences import ConfigProblem, Preferences
+from pilothouse.home import Home
+from pilothouse_tui.keymap.catalogue import catalogue
+from pilothouse_tui.keymap.keymap import Keymap
+from pilothouse_tui.keymap.names import key_name, parse_key
+from pilothouse_tui.keymap.remapping import chosen_keys
+
+pytestmark = pytest.mark.anyio
+
+REMAPPED = """
+[keys]
+request.yes = "n"
+request.no = "y"
+"agent.pause" = "Ctrl+S"
+session.watch = []
+screen.back = "z"
+helm.give = "ctrl+g"
+helm.address = "ctrl+l"
+"""
+
+
+def read(tmp_path, lines):
+    (tmp_path / "config.toml").write_text(f"[keys]\n{lines}")
+    preferences = Preferences(Home(tmp_path))
+    if preferences.problem:
+        raise ConfigProblem(preferences.problem)
+    return chosen_keys(preferences)
+
+
+@pytest.mark.parametrize(
+    ("written", "key"),
+    {
+        "Y": "Y",
+        "shift+y": "Y",
+        ",": "comma",
+        "+": "plus",
+        " ": "space",
+        "é": "é",
+        "Ctrl + G": "ctrl+g",
+        "ctrl+]": "ctrl+right_square_bracket",
+        "shift+ctrl+Up": "ctrl+shift+up",
+        "PgDn": "pagedown",
+        "F11": "f11",
+        "ctrl+space": "ctrl+@",
+    }.items(),
+)
+def test_keys_are_read_as_people_write_them(written, key):
+    assert parse_key(written) == key == parse_key(key_name(key))
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    {
+        '\nrequest.yse = "Y"': r"line 3: keys.request.yse: unknown id \(is it request.yes\?\)",
+        'request.yes = "cmd+y"': "no key is called 'cmd\\+y'",
+        'request.yes = "y,Y"': "no key is called",
+        'request.yes = ""': "no key is called",
+        'request.yes = "ctrl+m"': "terminals send 'ctrl\\+m' as enter",
+        "request.yes = 1": "give request.yes a key in quotes",
+        'request.yes = "Y"\n"Request.Yes" = "Z"': "request.yes is given twice",
+        'request.yes = "t"': "keys.request.yes: t is already the key of session.take-helm",
+        'request.yes = "j"': "j is already the key of list.down",
+        'request.yes = "ctrl+q"': "“quit”, which cannot be moved",
+        'agent.resume = "y"': "keys.agent.resume: y is already the key of request.yes",
+        'helm.give = "f5"': "F5 is already the key of helm.reload",
+        'helm.give = "ctrl+g"\nhelm.quit = "ctrl+]"': "ctrl\\+] is already the key of helm.give",
+        'helm.give = "q"': "q is needed for typing",
+        'helm.back = "esc"': "esc is needed for typing",
+        'filter.keep = "space"': "space is needed for typing",
+        'screen.back = "backspace"': "backspace is needed in text fields",
+    }.items(),
+)
+def test_a_bad_remap_is_refused_with_its_cause(lines, message, tmp_path):
+    with pytest.raises(ConfigProblem, match=message):
+        read(tmp_path, lines)
+
+
+def test_the_ways_out_stay_and_a_toggle_moves_whole(tmp_path):
+    keymap = Keymap(read(tmp_path, 'helm.give = []\nscreen.back = "z"\ntask.pause = "u"'))
+    assert keymap.keys("helm.give") == ["ctrl+right_square_bracket"]
+    assert keymap.keys("screen.back") == ["z", "escape"]
+    assert (keymap.keys("task.resume"), keymap.keys("agent.resume")) == (["u"], ["p"])
+
+
+async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk):
+    await desk.open("<input autofocus>")
+    desk.hub.configure(REMAPPED)
+    await desk.sees("ctrl+s Pause")
+    assert "v View" not in desk.text
+    await desk.press("p", "ctrl+s")
+    await desk.sees("1 agent paused", "ctrl+s Resume")
+    await desk.press("ctrl+s", "h", *"lazy")
+    await desk.sees("lazy", "Nothing matches")
+    await desk.press("escape", "question_mark")
+    await desk.sees("ctrl+s P", "z Close")
+    await desk.press("z")
+
+    await desk.take_helm()
+    await desk.sees("ctrl+g Give back", "ctrl+l")
+    desk.burst(*"ynz", "f2", "ctrl+g")
+    reading = desk.start("eval", "document.querySelector('input').value")
+    await desk.sees("n Approve  y Deny")
+
+    desk.hub.configure(REMAPPED + 'app.quit = "n"')
+    await desk.sees("Keys not changed", "n Approve")
+    await desk.decide("n")
+    assert (await reading).data["result"] == "ynz"
+
+    listed = desk.hub.cli("keys", "--json")
+    assert listed.returncode == 1 and "already the key of" in json.loads(listed.stdout)["error"]
+    assert [each["id"] for each in json.loads(listed.stdout)["data"]["keys"]] == list(catalogue())
+    desk.hub.configure("")
+    await desk.sees("p Pause")
+    assert "Keys not changed" not in desk.text

@@ -1,0 +1,62 @@
+"""The bytes that a terminal gets under NO_COLOR, and those that call for the operator."""
+
+import re
+
+from tests.console.terminal import on_terminal
+from tests.harness.waiting import eventually
+
+PAGE = '<h1 style="color: red; background: navy">Painted</h1><input value="filled" autofocus>'
+ATTRIBUTES = {
+    "",
+    "0",
+    "1",
+    "2",
+    "3",
+    "4",
+    "7",
+    "9",
+}  # bold, dim, italic, underline, reverse, strike
+TOUR = {
+    "f": "Review",
+    "d": "why not",
+    "\x1b": "Approve",
+    "n": "denied",
+    "w": "List",
+    "\x10": "Change the colours",
+    "\x1b[27u?": "Topic",
+    "\x1b[27uh": "found",
+    "\x1b[27ut": "YOU HAVE THE HELM",
+}
+
+
+def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(crew, site, tmp_path):
+    told = tmp_path / "told"
+    for notifier in (tmp_path / "notify-send", tmp_path / "osascript"):
+        notifier.write_text(f'#!/bin/sh\nfor last; do :; done; echo "$last" >> "{told}"\n')
+        notifier.chmod(0o755)
+    env = crew.hub.env | {"NO_COLOR": "1", "TMUX": "x", "PATH": f"{tmp_path}:/usr/bin:/bin"}
+    env.pop("SSH_CONNECTION", None)
+    crew("open", site.page(PAGE))
+    crew.hub.configure("[policy]\nwait_seconds = 0")
+    with on_terminal(env) as terminal:
+        terminal.printed("Painted")
+        crew.attempt("eval", "'secret source'")
+        eventually(lambda: told.exists() and told.read_text().endswith("\n"))
+        assert told.read_text() == f"{crew.name} needs you: Run JavaScript in the page\n"
+
+        crew.hub.configure(
+            "[policy]\nwait_seconds = 0\n[notifications]\ndesktop = 'terminal'\n"
+            "[keys]\napp.quit = 'Q'"
+        )
+        terminal.printed("\x1b[1mQ")
+        for keys, sign in TOUR.items():
+            seen = len(terminal.output)
+            terminal.type(keys)
+            eventually(lambda seen=seen, sign=sign: sign.encode() in terminal.output[seen:])
+        eventually(lambda: re.search(rb"\x1b\[4;7m[^\x1b]*filled", terminal.output))
+        terminal.type("\x1d")
+        crew.attempt("ask", "Well?")
+        terminal.printed(f"\x1bPtmux;\x1b\x1b]9;Pilothouse: {crew.name} needs you: ")
+    codes = b";".join(re.findall(rb"\x1b\[([\d;]*)m", terminal.output)).decode().split(";")
+    assert {"1", "7"} <= set(codes) <= ATTRIBUTES
+    assert len(told.read_text().splitlines()) == 1

@@ -1,0 +1,52 @@
+"""A console outlives its hub."""
+
+import asyncio
+import os
+import signal
+
+import pytest
+
+from pilothouse import __version__
+from pilothouse_tui.app import Console
+from tests.console.desk import GIVE_BACK, Desk
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
+    new_hub, site, monkeypatch
+):
+    desk = Desk(Console(new_hub.home), new_hub.agent("crew", "main"), site)
+    async with desk.running((120, 40)):
+        await desk.open("<title>Before</title>")
+        await desk.press("P")
+        await desk.sees("all paused")
+        await desk.take_helm()
+        await desk.press("f2", *"typed")
+        crashed = new_hub.status()["pid"]
+        os.kill(crashed, signal.SIGKILL)
+        await desk.sees("it ended unexpectedly", "typed")
+        await desk.sees("The hub has restarted", "Your pauses hold", "typed")
+        assert new_hub.status()["pid"] != crashed
+        await desk.press("escape", "q")
+        await desk.sees("NOT AT THE HELM", "the session ended with it")
+        await desk.press(GIVE_BACK)
+        await desk.sees("all paused")
+        await desk.press("P", "question_mark")
+
+        await desk.until(lambda: not desk.app.hub.controls.all_paused)
+        monkeypatch.setattr("pilothouse_tui.hub._RESTART_SECONDS", 0)
+        await desk.stop_hub()
+        await desk.sees("Any agent's next call starts it")
+        await desk.press("escape")
+        desk.app.clear_notifications()
+        assert new_hub.status() is None
+
+        with monkeypatch.context() as older:
+            older.setattr("pilothouse.client.operator.__version__", "0.0.1")
+            await asyncio.to_thread(new_hub.start)
+            await desk.sees(f"The hub is version {__version__}, and this console is 0.0.1")
+            assert new_hub.status()["consoles"] == 0
+        await desk.open("Afterwards")
+        await desk.sees("Afterwards")
+        assert "✕ The hub" not in desk.text

@@ -1,0 +1,105 @@
+"""The themes on offer, the user's own among them, and which one the console wears."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from textual.app import App
+from textual.color import Color
+from textual.theme import BUILTIN_THEMES, Theme
+
+from pilothouse.client.operator import Home
+from pilothouse.client.preferences import ConfigProblem
+from pilothouse_themes import DEFAULT, LIGHT, shipped
+from pilothouse_themes.sheet import read_sheet
+from pilothouse_tui.liveview.colours import contrast
+from pilothouse_tui.looks.colourless import COLOURLESS
+from pilothouse_tui.looks.memory import NewerMemory, recall, remember
+
+_LEAST_CONTRAST = 2  # below it, the operator could not read their way back to another theme
+
+
+class Wardrobe:
+    def __init__(self, app: App[None], home: Home) -> None:
+        self.problems: list[str] = []
+        self._app = app
+        self._folder = Path(home.themes_folder)
+        self._memory = Path(home.console_memory)
+        self._own: dict[str, Theme] = {}
+        self._worn = ""
+        # It outlasts a broken or missing file, so that the theme returns once that is mended.
+        self._wanted = os.environ.get("PILOTHOUSE_THEME", "").strip().lower()
+        with suppress(NewerMemory):
+            self._wanted = self._wanted or recall(self._memory) or ""
+
+    def paths(self) -> list[str]:
+        return [str(path) for path in (self._folder, *self._files())]
+
+    def refresh(self) -> None:
+        app = self._app
+        themes = {COLOURLESS.name: COLOURLESS} if app.no_color else self._read_all()
+        wanted = self._wanted if self._wanted in themes else DEFAULT
+        if self._wanted not in ("", *themes) and not (self.problems or app.no_color):
+            self.problems = [f"No theme is called {self._wanted}. Choose one in the palette."]
+        before = app.current_theme
+        for theme in themes.values():
+            app.register_theme(theme)
+        app.theme = self._worn = COLOURLESS.name if app.no_color else wanted
+        for name in app.available_themes.keys() - themes.keys():
+            app.unregister_theme(name)
+        if app.current_theme != before and app.theme == before.name:
+            app.mutate_reactive(App.theme)
+
+    def keep_choice(self) -> bool:
+        """Remember the theme, if it was the operator who changed it."""
+        if self._app.theme == self._worn:
+            return False
+        self._wanted = self._app.theme
+        try:
+            remember(self._memory, self._wanted)
+        except (OSError, NewerMemory) as error:
+            self._app.notify(str(error), title="The theme is not remembered", severity="warning")
+        return True
+
+    def _files(self) -> list[Path]:
+        # Editors and macOS leave hidden files with the same suffix beside the real one.
+        visible = self._folder.glob("[!.]*")
+        return sorted(path for path in visible if path.suffix.lower() == ".toml")
+
+    def _read_all(self) -> dict[str, Theme]:
+        last_good, self._own, self.problems = self._own, {}, []
+        for path in self._files():
+            name = re.sub(r"[^a-z0-9_]+", "-", path.stem.lower()).strip("-")
+            try:
+                if not name or name in self._own:
+                    raise ConfigProblem(f"{path}: rename it, with letters a to z and like no other")
+                self._own[name] = _own_theme(path, name)
+            except ConfigProblem as problem:
+                self.problems.append(f"Theme not loaded. {problem}")
+                if name in last_good:
+                    self._own.setdefault(name, last_good[name])
+        # Textual's ANSI themes cannot blend, and the console's tints and muted text are blends.
+        borrowed = {name: theme for name, theme in BUILTIN_THEMES.items() if not theme.ansi}
+        return borrowed | {name: sheet.theme(name) for name, sheet in shipped().items()} | self._own
+
+
+def shades(theme: Theme) -> dict[str, str]:
+    """The console's own variables, for a theme that does not set them."""
+    ink = Color.parse(theme.to_color_system().generate()["foreground"])
+    shares = (0.74, 0.62, 0.26) if theme.dark else (0.82, 0.72, 0.3)
+    names = ("muted", "faint", "rule")
+    return {name: ink.with_alpha(share).hex for name, share in zip(names, shares, strict=True)}
+
+
+def _own_theme(path: Path, name: str) -> Theme:
+    sheet = read_sheet(path)
+    base = sheet.base or (DEFAULT if sheet.dark else LIGHT)
+    if base not in shipped():
+        raise ConfigProblem(f"{path}: base: write one of {', '.join(shipped())}, not {base!r}")
+    theme = sheet.over(shipped()[base]).theme(name)
+    ink = Color.parse(theme.foreground or "").rgb
+    for part in ("background", "surface"):
+        if contrast(ink, Color.parse(getattr(theme, part)).rgb) < _LEAST_CONTRAST:
+            raise ConfigProblem(f"{path}: its foreground cannot be read on its {part}")
+    return theme

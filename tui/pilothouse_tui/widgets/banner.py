@@ -1,0 +1,40 @@
+"""What is wrong now: with the hub, the config, the keys or a theme."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.wording import one_line
+
+
+class Banner(Static):
+    """Over a dialog it tells only of the hub, since the rest can wait until that is closed."""
+
+    def __init__(self, hub: Hub, *, over_dialog: bool = False) -> None:
+        super().__init__(classes="-over-dialog" if over_dialog else None)
+        self._hub = hub
+        self._complaints: tuple[str, ...] = ()
+        self._shown: list[str] = []
+        self.display = False
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, self._update)
+        if not self.has_class("-over-dialog"):
+            self.watch(self.app, "complaints", self._complain)
+        self._update(None)
+
+    def _complain(self, complaints: tuple[str, ...]) -> None:
+        self._complaints = complaints
+        self._update(None)
+
+    def _update(self, _: None) -> None:
+        controls = self._hub.controls
+        problems = [self._hub.problem] if self._hub.problem else []
+        if controls and controls.config_problem and not self.has_class("-over-dialog"):
+            problems.append(
+                f"Config not loaded; the last good one holds. {controls.config_problem}"
+            )
+        problems += self._complaints
+        if problems != self._shown:
+            self._shown, self.display = problems, bool(problems)
+            self.update(Content("\n".join(f"✕ {one_line(problem)}" for problem in problems)))

@@ -1,0 +1,112 @@
+"""The last line of a screen: the keys that apply now or, while one is typed, the filter."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup
+from textual.content import Content
+from textual.widget import Widget
+
+from pilothouse_tui.hub import Hub
+from pilothouse_tui.legend import key_name
+from pilothouse_tui.widgets.fields import Field, caught_up
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
+from pilothouse_tui.widgets.label import Label
+from pilothouse_tui.widgets.rows import Rows
+from pilothouse_tui.wording import one_line
+
+_AT_THE_END = ("app.help", "history.help", "app.quit")  # these are kept in the narrowest terminal
+_ON = "$text-warning"
+_PALETTE_FROM = 130  # columns
+
+
+class Keys(KeyBar):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__()
+        self._hub = hub
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, lambda _: self.show(()))
+
+    def line(self) -> Content:
+        if not self.screen.is_current:
+            return self.drawn
+        hints: dict[str | None, Hint] = {}
+        for node, binding, _, _ in self.screen.active_bindings.values():
+            if node is self.screen and binding.show:
+                hint = Hint(key_name(binding.key), binding.description, binding.action)
+                hints.setdefault(binding.id, hint)
+        first: list[Hint] = []
+        if words := [rows.words for rows in self.screen.query(Rows) if rows.words]:
+            hints.pop("list.filter", None)
+            hints.pop("screen.back", None)
+            first = [
+                Hint("{list.filter}", one_line(", ".join(words))[:20], "filter", _ON),
+                Hint("{screen.back}", "Clear filter", "back", _ON),
+            ]
+        last = [hints.pop(id) for id in _AT_THE_END if id in hints]
+        if self.size.width >= _PALETTE_FROM:
+            last.insert(0, Hint("{app.palette}", "Commands", "app.command_palette"))
+        end = hint_line(self, last)
+        room = self.size.width - end.cell_length
+        return hint_line(self, [*first, *hints.values()], room - 2).truncate(room, pad=True) + end
+
+
+class FilterField(Field):
+    BINDINGS = [
+        Binding("enter", "leave(True)", show=False, priority=True, id="filter.keep"),
+        Binding("escape", "leave(False)", show=False, priority=True, id="filter.clear"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(placeholder="Every word must occur", compact=True, select_on_focus=False)
+        self._rows: Rows | None = None
+        self._came_from: Widget | None = None
+
+    def open(self, rows: Rows) -> None:
+        assert self.parent
+        self._rows, self._came_from = rows, self.screen.focused
+        self.value, self.cursor_position = rows.words, len(rows.words)
+        self.parent.add_class("-filtering")
+        self.screen.set_focus(self)
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """No key is a command to the screen, so that no typing can decide a request."""
+        return key != "ctrl+q"
+
+    def on_input_changed(self, changed: Field.Changed) -> None:
+        changed.stop()
+        if self._rows:
+            self._rows.narrow(self.value)
+
+    def on_blur(self) -> None:
+        if self.app.app_focus and self.screen.focused is not self:
+            self._close()
+
+    async def action_leave(self, keep: bool) -> None:
+        await caught_up(self)
+        if rows := self._rows:
+            self._close()
+            rows.narrow(self.value if keep else "")
+            self.screen.set_focus(self._came_from)
+
+    def _close(self) -> None:
+        assert self.parent
+        self._rows = None
+        self.parent.remove_class("-filtering")
+
+
+class Footer(HorizontalGroup):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__()
+        self._keys = Keys(hub)
+        self.field = FilterField()
+
+    def compose(self) -> ComposeResult:
+        yield self._keys
+        yield Label(Content.styled("Filter ", "bold $text-primary"))
+        yield self.field
+        yield KeyBar(
+            Hint("{filter.keep}", "Keep", "leave_filter(True)"),
+            Hint("{filter.clear}", "Clear", "leave_filter(False)"),
+            id="filter-keys",
+        )
