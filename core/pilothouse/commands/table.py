@@ -82,6 +82,9 @@ class Verb:
     title: str | None = None  # for an approval prompt
     in_scripts: bool = True
     in_batches: bool = True
+    takes_launch_flags: bool = True
+    # While a task has the session: it waits its turn, runs regardless, or cancels the task.
+    under_task: Literal["waits", "runs", "cancels"] = "waits"
     berth: Berth = "caller's"
     own_browser: bool = False  # a session that it starts shares its Chromium with no other
     allowance_ms: int = 0  # for the waits that are part of its work

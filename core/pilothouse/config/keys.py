@@ -8,6 +8,13 @@ import anyio
 from pilothouse.failures import invalid
 
 COMMAND_SECONDS = 15
+# Where each service's key is looked for if config.toml does not say.
+USUAL_VARIABLES = {
+    "openai": "OPENAI_API_KEY",
+    "anthropic": "ANTHROPIC_API_KEY",
+    "exa": "EXA_API_KEY",
+    "brave": "BRAVE_API_KEY",
+}
 
 
 def variable_of(given: str) -> str | None:

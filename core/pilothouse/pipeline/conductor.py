@@ -14,7 +14,6 @@ from pilothouse.harbour import Harbour
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.runner import RunInner, run_step
-from pilothouse.pipeline.task_calls import CLOSING, UNHELD
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.session import Clearance
 from pilothouse.supervision.tickets import Petition, Ticket
@@ -69,7 +68,7 @@ class Conductor:
             return None
         if hold := helm.hold(call.session, call.caller.agent):
             return hold
-        exempt = call.task or call.remaining[0].verb.name in UNHELD
+        exempt = call.task or call.remaining[0].verb.under_task != "waits"
         task = None if exempt else helm.lent.get(call.session)
         return f"{task} is running in this session" if task else None
 
@@ -86,7 +85,7 @@ class Conductor:
         if all(step.reach is Reach.NOTHING for step in call.remaining):
             yield
             return
-        if call.remaining[0].verb.name in CLOSING:  # now, or its step would keep the turn
+        if call.remaining[0].verb.under_task == "cancels":  # now, or its step would keep the turn
             self._harbour.tasks.cancel_within(session)
         with anyio.move_on_after(call.left_ms / 1000) as queueing:
             await session.turn.acquire()

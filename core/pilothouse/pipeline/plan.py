@@ -116,8 +116,8 @@ def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
     if find_verb(words)[0].name != "batch":
         step = parse_step(words, folder, stdin=stdin)
         unheeded = sorted(options.named.intersection((*LAUNCH_KEYS, "headers")))
-        if unheeded and step.verb.name == "electron launch":
-            raise invalid(f"{spell_flags(unheeded)} cannot apply to an app that is launched.")
+        if unheeded and not step.verb.takes_launch_flags:
+            raise invalid(f"{spell_flags(unheeded)} cannot apply to {step.verb.name}.")
         return Plan("script" if step.verb.name == "script" else "command", [step], options)
     batch = parse_step(words, folder).values
     try:

@@ -18,9 +18,6 @@ from pilothouse.tasks.provider import configured
 from pilothouse.tasks.task import STEPS, Task
 
 START = "task start"
-CLOSING = ("close", "session close")
-# Closing cancels a task, and a second start is refused or given the first one's reply.
-UNHELD = (*CLOSING, "electron cleanup", START)
 # By first word. A list of what is offered, so that a new verb reaches no model by default.
 _OFFERED = {
     *("open", "back", "forward", "reload", "tab", "frame", "dialog", "wait"),

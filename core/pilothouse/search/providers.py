@@ -7,6 +7,7 @@ from typing import Any
 
 import httpx
 
+from pilothouse.config.keys import USUAL_VARIABLES
 from pilothouse.failures import invalid
 from pilothouse.search.query import Query
 from pilothouse.text import iso_time
@@ -31,12 +32,15 @@ class Answer:
 @dataclass(frozen=True)
 class Provider:
     name: str
-    key_variable: str
     key_header: str
     request: Callable[[str, Query], httpx.Request]  # for a base URL
     read: Callable[[Any, Query], Answer]  # raises ValueError
     seconds: Callable[[Query], float] = lambda _: SECONDS
     ignores: tuple[str, ...] = ()  # the fields of a query that it has no counterpart for
+
+    @property
+    def key_variable(self) -> str:
+        return USUAL_VARIABLES[self.name]
 
 
 def member(value: Any, *path: str) -> Any:
@@ -125,12 +129,9 @@ def _brave_answer(reply: Any, query: Query) -> Answer:
     return Answer(rows, member(reply, "query", "altered"))
 
 
-EXA = Provider(
-    "exa", "EXA_API_KEY", "x-api-key", _exa_request, _exa_answer, _exa_seconds, ("search_lang",)
-)
+EXA = Provider("exa", "x-api-key", _exa_request, _exa_answer, _exa_seconds, ("search_lang",))
 BRAVE = Provider(
     "brave",
-    "BRAVE_API_KEY",
     "X-Subscription-Token",
     _brave_request,
     _brave_answer,

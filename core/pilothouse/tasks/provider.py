@@ -3,16 +3,13 @@
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 
-from pilothouse.config.keys import read_key
+from pilothouse.config.keys import USUAL_VARIABLES, read_key
 from pilothouse.config.settings import TaskSettings
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.origins import origin_of
 
-_HOSTED = {
-    "openai": ("https://api.openai.com/v1", "$OPENAI_API_KEY"),
-    "anthropic": ("https://api.anthropic.com", "$ANTHROPIC_API_KEY"),
-}
+_HOSTED = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ def configured(settings: TaskSettings) -> Provider:
             f"Tasks need the extra `tasks` ({', '.join(missing)} is missing). Install Pilothouse "
             "again with it, as in `pip install '.[tasks]'`, and run `pilothouse stop`.",
         )
-    hosted_url, hosted_key = _HOSTED[api]
+    hosted_url, hosted_key = _HOSTED[api], f"${USUAL_VARIABLES[api]}"
     # The usual variable holds the hosted service's key, which another server must not be sent.
     usual_key = hosted_key if settings.base_url in (None, hosted_url) else None
     return Provider(api, model, settings.base_url or hosted_url, settings.api_key or usual_key)

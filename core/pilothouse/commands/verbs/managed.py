@@ -185,6 +185,7 @@ def _listed(data: dict[str, Any]) -> list[str]:
     Operand("id", kinds.NAME),
     reach=Reach.SESSION,
     berth="by id",
+    under_task="cancels",
     repeatable=True,
     in_scripts=False,
 )

@@ -33,6 +33,7 @@ def _short_name(session: Session) -> str:
     "Close the session and its tabs. No file is deleted.",
     Flag("--all", "Close every session of this agent in the namespace."),
     aliases=("quit", "exit"),
+    under_task="cancels",
     reach=Reach.SESSION,
     repeatable=True,
     in_scripts=False,

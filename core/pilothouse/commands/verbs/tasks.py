@@ -85,6 +85,7 @@ _KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "
     reach=Reach.BROWSER,
     origin=lambda values, page: None,  # it is the model's provider, which the gate adds
     title="Let a model drive this session",
+    under_task="runs",  # to be refused, or given the first start's reply
     in_scripts=False,
 )
 async def start(

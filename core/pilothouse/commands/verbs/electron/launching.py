@@ -124,6 +124,7 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
     Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(LONGEST_START_MS), "MS"),
     arrange=_arrange,
     reach=Reach.SESSION,
+    takes_launch_flags=False,
     allowance_ms=50_000,  # to start by default, to attach, and to look
     repeatable=True,  # one that times out leaves nothing
     title="Launch an application on this machine",

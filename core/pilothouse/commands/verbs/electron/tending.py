@@ -117,6 +117,7 @@ async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
     _timeout(CLEANUP_MS),
     arrange=_arrange,
     reach=Reach.SESSION,
+    under_task="runs",
     repeatable=True,
     in_scripts=False,
 )
