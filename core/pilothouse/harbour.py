@@ -23,6 +23,7 @@ from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
+from pilothouse.storage.pauses import Pauses
 from pilothouse.storage.scratch import Scratch
 from pilothouse.storage.vault import Vault
 from pilothouse.supervision.grants import Grants
@@ -50,7 +51,7 @@ class Harbour:
         self.launches = Launches(home, beacon)
         self.grants = Grants(self.database, beacon)
         self.tickets = Tickets(config, self.journal, beacon)
-        self.helm = Helm(self.tickets, self.journal, beacon)
+        self.helm = Helm(self.tickets, self.journal, Pauses(self.database), beacon)
         self.links = Links(Address(config, beacon), beacon)
         pool = BrowserPool(Path(home.state_folder, "browsers"))
         self.audience: set[str] = set()  # every console, the read-only ones too

@@ -26,15 +26,14 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
         crashed = new_hub.status()["pid"]
         os.kill(crashed, signal.SIGKILL)
         await desk.sees("it ended unexpectedly", "typed")
-        await desk.sees("The hub has restarted", "Your pauses hold", "typed")
+        await desk.sees("The hub has restarted", "typed")
         assert new_hub.status()["pid"] != crashed
         await desk.press("escape", "q")
         await desk.sees("NOT AT THE HELM", "the session ended with it")
         await desk.press(GIVE_BACK)
         await desk.sees("all paused")
-        await desk.press("P", "question_mark")
+        await desk.press("question_mark")
 
-        await desk.until(lambda: not desk.app.hub.controls.all_paused)
         monkeypatch.setattr("pilothouse_tui.hub._RESTART_SECONDS", 0)
         await desk.stop_hub()
         await desk.sees("Any agent's next call starts it")
@@ -47,6 +46,11 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
             await asyncio.to_thread(new_hub.start)
             await desk.sees(f"The hub is version {__version__}, and this console is 0.0.1")
             assert new_hub.status()["consoles"] == 0
+            new_hub.configure("[policy]\nwait_seconds = 0")
+            (await desk.start("open", site.page("Held"))).failed("operator-in-control", "paused")
+        await desk.sees("all paused")
+        await desk.press("P")
+        await desk.until(lambda: not desk.app.hub.controls.all_paused)
         await desk.open("Afterwards")
         await desk.sees("Afterwards")
         assert "✕ The hub" not in desk.text

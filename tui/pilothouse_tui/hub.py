@@ -30,7 +30,7 @@ from pilothouse.wire.events import (
     Tasks,
     Welcome,
 )
-from pilothouse.wire.orders import Order, Pause, ReturnHelm, Watch
+from pilothouse.wire.orders import Order, ReturnHelm, Watch
 from pilothouse.wire.state import (
     WATCHED_PREFIX,
     Entry,
@@ -46,7 +46,7 @@ _RESTART_SECONDS = 10
 _LEAVE_SECONDS = 2
 _NEWS_SECONDS = 15
 _CRASHED = "The hub is away: it ended unexpectedly. Starting it again…"
-_AWAY = "The hub is away. Any agent's next call starts it, and the console then reconnects."
+_AWAY = "The hub is away. Any agent's next call starts it, and this console rejoins."
 
 
 class Hub:
@@ -57,7 +57,6 @@ class Hub:
         self._link: OperatorLink | None = None
         self._watcher: object = None
         self._failure: str | None = None  # why a hub did not start
-        self._pauses: list[str | None] = []  # as last seen; None stands for all agents
         self._completed: RequestInfo | None = None  # the last hand-off that this console ended
         self.console: str | None = None  # its id, which changes only if the hub is a new one
         self.problem: str | None = None  # why there is no link
@@ -184,11 +183,7 @@ class Hub:
         restarted = self.console not in (None, welcome.console)
         self.console, self.problem, self._failure, self.feed = welcome.console, None, None, {}
         if restarted:
-            # Or a crash would set free the agents that the operator had stopped.
-            pauses = [] if self.read_only else self._pauses
-            for agent in pauses:
-                self.post(Pause(agent=agent, paused=True))
-            news = "Your pauses hold. " * bool(pauses) + "Its sessions and requests are gone."
+            news = "Its sessions and requests are gone."
             self._app.notify(news, title="The hub has restarted", timeout=_NEWS_SECONDS)
 
     async def leave(self) -> None:
@@ -221,7 +216,6 @@ class Hub:
                 self.tasks, self.model = event.tasks, event.model
             case Controls():
                 self.controls = event
-                self._pauses = [None] if event.all_paused else [*event.paused_agents]
         if isinstance(event, Welcome | Sessions | Requests | Recordings | Tasks | Controls):
             self.changed.publish(None)
 

@@ -35,8 +35,8 @@ def topics(harbour: Harbour) -> list[events.Event]:
         events.Controls(
             preset=harbour.config.settings.policy.preset,
             config_problem=harbour.config.problem,
-            all_paused=helm.all_paused,
-            paused_agents=sorted(helm.paused_agents),
+            all_paused=helm.pauses.everyone,
+            paused_agents=sorted(helm.pauses.agents),
             grants=list(harbour.grants.all),
             remotes=remotes(harbour),
             queued=harbour.fleet.pool.remotes.waiting,

@@ -6,6 +6,7 @@ from pilothouse.concurrency import Beacon
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
+from pilothouse.storage.pauses import Pauses
 from pilothouse.supervision.tickets import State, Tickets
 
 STEP_GRACE_SECONDS = 1.5
@@ -21,17 +22,16 @@ class HelmRefused(Exception):
 
 
 class Helm:
-    def __init__(self, tickets: Tickets, journal: Journal, beacon: Beacon) -> None:
+    def __init__(self, tickets: Tickets, journal: Journal, pauses: Pauses, beacon: Beacon) -> None:
         self.consoles: set[str] = set()
-        self.all_paused = False
-        self.paused_agents: set[str] = set()
+        self.pauses = pauses
         self.lent: dict[Session, str] = {}  # to the task with this id, unless it is paused
         self._tickets = tickets
         self._journal = journal
         self._beacon = beacon
 
     def is_paused(self, agent: str) -> bool:
-        return self.all_paused or agent in self.paused_agents
+        return self.pauses.everyone or agent in self.pauses.agents
 
     def hold(self, session: Session, agent: str) -> str | None:
         """Why the agent's calls must wait, if they must."""
@@ -49,17 +49,11 @@ class Helm:
         self._beacon.flash()
 
     def pause(self, agent: str | None, paused: bool, by: str) -> None:
-        if agent and not paused and self.all_paused:
+        if agent and not paused and self.pauses.everyone:
             raise HelmRefused("All agents are paused; resume them all.")
         summary = f"{'Paused' if paused else 'Resumed'} {agent or 'all agents'}"
         self._journal.add("control", agent or "", "", summary, "ok", by=by)
-        if agent is None:
-            self.all_paused = paused
-            self.paused_agents.clear()
-        elif paused:
-            self.paused_agents.add(agent)
-        else:
-            self.paused_agents.discard(agent)
+        self.pauses.change(agent, paused)
         self._beacon.flash()
 
     async def take(self, session: Session, holder: str, by: str) -> None:

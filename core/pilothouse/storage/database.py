@@ -1,4 +1,4 @@
-"""A SQLite file, by default the one behind the journal and the saved grants."""
+"""A SQLite file, by default the one behind the journal, the saved grants and the pauses."""
 
 import logging
 import os
@@ -37,7 +37,8 @@ MIGRATIONS = [
         agent TEXT NOT NULL,
         created_at REAL NOT NULL
     );
-    """
+    """,
+    "CREATE TABLE pauses (everyone INTEGER NOT NULL, agents TEXT NOT NULL);",
 ]
 
 
