@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import TypeVar
@@ -41,8 +42,7 @@ def parse_toml(shape: type[Shape], text: str, path: str) -> Shape:
     except RecursionError:
         raise ConfigProblem(f"{path}: it nests too deeply") from None
     except tomllib.TOMLDecodeError as error:
-        last_line = f"line {len(text.splitlines())}"
-        raise ConfigProblem(f"{path}: {error}".replace("end of document", last_line)) from None
+        raise ConfigProblem(f"{path}: {_slip(str(error), text)}") from None
     except ValidationError as error:
         # A misspelt key also makes the right one missing; the misspelling is the news.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -54,6 +54,16 @@ def parse_toml(shape: type[Shape], text: str, path: str) -> Shape:
         else:
             problem = f"{first['msg']}, not {first['input']!r}"
         raise ConfigProblem(f"{locate(place, text, path)}: {problem}") from None
+
+
+def _slip(message: str, text: str) -> str:
+    """Editors put in curly quotes and no-break spaces, which look right and are not."""
+    if at := re.search(r"at line (\d+), column (\d+)\)$", message):
+        found = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
+        if not found.isascii():
+            name = unicodedata.name(found, "character").lower()
+            return f"{message}: retype the {name} (U+{ord(found):04X}) there"
+    return message.replace("end of document", f"line {len(text.splitlines())}")
 
 
 def locate(place: list[str], text: str, path: str) -> str:

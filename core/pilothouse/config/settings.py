@@ -198,5 +198,5 @@ class Settings(Section):
     search: SearchSettings = SearchSettings()
     watching: WatchingSettings = WatchingSettings()
     notifications: NotificationSettings = NotificationSettings()
-    # Only the console knows the ids, so a slip here never holds up the policy.
+    # Only the console knows the ids, so an unknown one never holds up the policy.
     keys: Annotated[dict[str, list[str]], BeforeValidator(lambda table: _keys(table))] = {}
