@@ -115,6 +115,8 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk
     listed = desk.hub.cli("keys", "--json")
     assert listed.returncode == 1 and "already the key of" in json.loads(listed.stdout)["error"]
     assert [each["id"] for each in json.loads(listed.stdout)["data"]["keys"]] == list(catalogue())
+    plain = desk.hub.cli("keys")
+    assert "request.yes" in plain.stdout and "line 10: keys.app.quit" in plain.stderr
     desk.hub.configure("")
     await desk.sees("p Pause")
     assert "Keys not changed" not in desk.text

@@ -138,7 +138,9 @@ async def test_the_variable_outranks_the_memory_and_a_newer_memory_is_kept(
     monkeypatch.setenv("PILOTHOUSE_THEME", "plaid")
     async with console() as pilot:
         await sees(pilot.app, "No theme is called plaid")
-        pilot.app.theme = "nord"
+        pilot.app.action_change_theme()
+        await sees(pilot.app, "pilothouse-night", "gruvbox")
+        await pilot.press("enter")  # the one that is worn already
         await sees(pilot.app, "The theme is not remembered")
         await until(pilot.app, lambda: "plaid" not in screen_text(pilot.app))
     assert memory.read_text() == newer
@@ -166,6 +168,8 @@ def test_a_theme_reads_the_same_however_it_was_saved(saved, tmp_path):
     [
         (SEPIA.encode("utf-16"), "is not UTF-8 text"),
         (b"\nprimary = #ffffff", "line 2"),
+        ("primary = “red”".encode(), "column 11.*retype the left double quotation mark"),
+        ('primary\u00a0= "red"'.encode(), "retype the no-break space"),
         (b'\nprimry = "red"', "line 2: primry: unknown key"),
         (b'primary = "red"\nPrimary = "blue"', "primary is given twice"),
         (b'primary = "#ffffff80"', "not an opaque colour"),

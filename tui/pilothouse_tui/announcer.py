@@ -1,5 +1,6 @@
 """Calls for the operator, and tells them what happened that no screen would show."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class Announcer:
         self._pending: set[int] = set()  # the journal's rows of the requests that wait
         self._newest: int | None = None  # of the journal's rows
         self._reports_focus = False
+        self._opened_at = time.time()
 
     def listen(self) -> None:
         hub, app = self._hub, self._app
@@ -53,8 +55,10 @@ class Announcer:
         if settings.bell:
             self._app.bell()
         in_view = self._app.is_headless or (self._reports_focus and self._app.app_focus)
-        if settings.desktop != "off" and not in_view:
-            self._app.run_worker(self._notify_desktop(settings.desktop, arrived))
+        # Whoever opens a console is looking at it.
+        fresh = [request for request in arrived if request.created_at > self._opened_at]
+        if fresh and settings.desktop != "off" and not in_view:
+            self._app.run_worker(self._notify_desktop(settings.desktop, fresh))
 
     async def _notify_desktop(self, way: str, arrived: list[RequestInfo]) -> None:
         # Not the request's body: a notification also shows on a locked screen.

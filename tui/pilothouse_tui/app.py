@@ -1,11 +1,9 @@
-"""The console application: it holds the link to the hub, the keys and the theme."""
+"""The console application: it starts and stops the parts, and has the keys of every screen."""
 
 import asyncio
 import os
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +11,22 @@ from textual.filter import LineFilter, Monochrome
 from textual.notifications import SeverityLevel
 from textual.reactive import var
 from textual.screen import Screen
-from textual.theme import Theme
 
 from pilothouse.client.operator import Home
-from pilothouse.client.preferences import ConfigProblem, Preferences, on_save
 from pilothouse_tui.announcer import Announcer
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.keymap import Keymap
-from pilothouse_tui.keymap.remapping import chosen_keys
 from pilothouse_tui.legend import spell
 from pilothouse_tui.looks.colourless import Colourless
-from pilothouse_tui.looks.wardrobe import Wardrobe, shades
+from pilothouse_tui.looks.wardrobe import shades
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.palette import Palette
 from pilothouse_tui.screens.desk import DeskScreen
 from pilothouse_tui.screens.helm import HelmScreen
 from pilothouse_tui.screens.help import HelpScreen
 from pilothouse_tui.screens.keys import command
+from pilothouse_tui.tailor import Tailor
 from pilothouse_tui.widgets.banner import Banner
 from pilothouse_tui.wording import one_line
 
@@ -57,15 +53,11 @@ class Console(KeyedApp):
         self.set_reactive(Console.caption, caption)
         self.no_color = bool(os.environ.get("NO_COLOR"))  # Textual takes an empty one for set
         self.hub = Hub(self, home, read_only)
-        self._home = home
         self._opener = Opener(self, self.hub)
-        self._preferences = Preferences(home)
-        self._wardrobe = Wardrobe(self, home)
-        self._watching = ExitStack()
         self._last_notice = ("", 0.0)
         self._connection: asyncio.Task[None] | None = None
         self.use_keymap(Keymap(read_only=read_only))
-        self._apply_preferences()
+        self._tailor = Tailor(self, home, self._fitted)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return shades(self.current_theme)
@@ -80,20 +72,15 @@ class Console(KeyedApp):
 
     def on_mount(self) -> None:
         self._write(_PUSH_TITLE)
-        Announcer(self, self.hub, self._preferences, self._write).listen()
-        self.theme_changed_signal.subscribe(self, self._keep_theme)
+        Announcer(self, self.hub, self._tailor.preferences, self._write).listen()
         self.screen_change_signal.subscribe(self, self._add_banner)
-        try:
-            self._home.prepare()
-            self._watching.enter_context(on_save(self._watched_paths, self._reload))
-        except OSError as error:
-            self.notify(str(error), title="Saved keys and themes will not apply", severity="error")
+        self._tailor.start()
         # Workers are cancelled before unmounting, when the link must still give the helm back.
         self._connection = asyncio.create_task(self.hub.stay_connected())
         self.run_worker(asyncio.shield(self._connection))
 
     async def on_unmount(self) -> None:
-        self._watching.close()
+        self._tailor.stop()
         self._opener.remove_screenshots()
         if self._connection:
             await self.hub.leave()
@@ -104,29 +91,12 @@ class Console(KeyedApp):
         """Change the caption, from any thread."""
         self.call_later(setattr, self, "caption", caption)
 
-    def _watched_paths(self) -> list[str]:
-        return [self._home.config_file, *self._wardrobe.paths()]
+    def search_themes(self) -> None:
+        self._tailor.offer_themes()
 
-    def _reload(self) -> None:
-        self._preferences.refresh()
-        self.call_later(self._apply_preferences)
-
-    def _apply_preferences(self) -> None:
-        self._wardrobe.refresh()
-        complaints = self._wardrobe.problems
-        try:
-            keymap = replace(self.keymap, chosen=chosen_keys(self._preferences))
-        except ConfigProblem as problem:
-            complaints = [f"Keys not changed. {problem}", *complaints]
-        else:
-            if keymap != self.keymap:
-                self.use_keymap(keymap)
-                self.hub.changed.publish(None)  # screens word their advice again
-        self.complaints = tuple(complaints)
-
-    def _keep_theme(self, _: Theme) -> None:
-        if self._wardrobe.keep_choice():
-            self._apply_preferences()
+    def _fitted(self, complaints: tuple[str, ...]) -> None:
+        self.complaints = complaints
+        self.hub.changed.publish(None)  # screens word their advice again, with the new keys
 
     def _add_banner(self, screen: Screen[Any]) -> None:
         """A dialog covers the header, and may be what the operator is typing in."""

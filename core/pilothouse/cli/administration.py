@@ -95,7 +95,7 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
 
             return report(home)
         case "keys":
-            return _keys(home)
+            return _keys(home, arguments.json)
         case "install":
             from pilothouse.checkup import install
 
@@ -117,12 +117,14 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
     return run_demo(home, arguments.screenshots)
 
 
-def _keys(home: Home) -> tuple[object, str]:
+def _keys(home: Home, as_json: bool) -> tuple[object, str]:
     from pilothouse_tui.keymap.listing import list_keys
 
     data, text, problem = list_keys(home)
     if problem:
-        raise Failure(Category.VALIDATION_ERROR, f"{text}\n\n{problem}", data={"keys": data})
+        if not as_json:
+            print(text, end="\n\n", flush=True)
+        raise Failure(Category.VALIDATION_ERROR, problem, data={"keys": data})
     return {"keys": data}, text
 
 

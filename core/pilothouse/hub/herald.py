@@ -46,6 +46,8 @@ class Herald:
             problem = await _run(argv, _details(ticket), settings.command_seconds)
         except OSError as error:
             problem = f"{argv[0]} cannot be run: {error.strerror}"
+        except UnicodeEncodeError:
+            problem = "The command has letters that the hub's locale lacks. Use a UTF-8 one."
         finally:
             self._running -= 1
             self._harbour.beacon.flash()

@@ -27,7 +27,6 @@ class Wardrobe:
         self._folder = Path(home.themes_folder)
         self._memory = Path(home.console_memory)
         self._own: dict[str, Theme] = {}
-        self._worn = ""
         # It outlasts a broken or missing file, so that the theme returns once that is mended.
         self._wanted = os.environ.get("PILOTHOUSE_THEME", "").strip().lower()
         with suppress(NewerMemory):
@@ -41,26 +40,28 @@ class Wardrobe:
         themes = {COLOURLESS.name: COLOURLESS} if app.no_color else self._read_all()
         wanted = self._wanted if self._wanted in themes else DEFAULT
         if self._wanted not in ("", *themes) and not (self.problems or app.no_color):
-            self.problems = [f"No theme is called {self._wanted}. Choose one in the palette."]
+            self.problems = [f"No theme is called {self._wanted}. Choose Theme in the palette."]
         before = app.current_theme
         for theme in themes.values():
             app.register_theme(theme)
-        app.theme = self._worn = COLOURLESS.name if app.no_color else wanted
+        app.theme = COLOURLESS.name if app.no_color else wanted
         for name in app.available_themes.keys() - themes.keys():
             app.unregister_theme(name)
         if app.current_theme != before and app.theme == before.name:
             app.mutate_reactive(App.theme)
 
-    def keep_choice(self) -> bool:
-        """Remember the theme, if it was the operator who changed it."""
-        if self._app.theme == self._worn:
-            return False
-        self._wanted = self._app.theme
+    def names(self) -> list[str]:
+        """The one that is worn, the user's own, those that ship, and then Textual's."""
+        borrowed = sorted(self._app.available_themes)
+        return list(dict.fromkeys([self._app.theme, *self._own, *shipped(), *borrowed]))
+
+    def choose(self, name: str) -> None:
+        """It is worn from the next `refresh`."""
+        self._wanted = name
         try:
-            remember(self._memory, self._wanted)
+            remember(self._memory, name)
         except (OSError, NewerMemory) as error:
             self._app.notify(str(error), title="The theme is not remembered", severity="warning")
-        return True
 
     def _files(self) -> list[Path]:
         # Editors and macOS leave hidden files with the same suffix beside the real one.
