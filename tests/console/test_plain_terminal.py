@@ -6,26 +6,16 @@ from tests.console.terminal import on_terminal
 from tests.harness.waiting import eventually
 
 PAGE = '<h1 style="color: red; background: navy">Painted</h1><input value="filled" autofocus>'
-ATTRIBUTES = {
-    "",
-    "0",
-    "1",
-    "2",
-    "3",
-    "4",
-    "7",
-    "9",
-}  # bold, dim, italic, underline, reverse, strike
+# Plain, bold, dim, italic, underlined, reversed and struck through.
+ATTRIBUTES = {"", "0", "1", "2", "3", "4", "7", "9"}
+ESCAPE = "\x1b[27u"  # which, unlike the lone byte, cannot run into the next key
 TOUR = {
     "f": "Review",
-    "d": "why not",
-    "\x1b": "Approve",
-    "n": "denied",
-    "w": "List",
-    "\x10": "Change the colours",
-    "\x1b[27u?": "Topic",
-    "\x1b[27uh": "found",
-    "\x1b[27ut": "YOU HAVE THE HELM",
+    "d": "Cancel",
+    ESCAPE * 2 + "w": "List",
+    "?": "Topic",
+    ESCAPE + "h": "found",
+    ESCAPE + "t": "YOU HAVE THE HELM",
 }
 
 
@@ -38,8 +28,10 @@ def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(crew, site, tm
     env.pop("SSH_CONNECTION", None)
     crew("open", site.page(PAGE))
     crew.hub.configure("[policy]\nwait_seconds = 0")
+    crew.attempt("eval", "'from before, which is no news'")
     with on_terminal(env) as terminal:
         terminal.printed("Painted")
+        assert not told.exists()
         crew.attempt("eval", "'secret source'")
         eventually(lambda: told.exists() and told.read_text().endswith("\n"))
         assert told.read_text() == f"{crew.name} needs you: Run JavaScript in the page\n"
@@ -53,8 +45,10 @@ def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(crew, site, tm
             seen = len(terminal.output)
             terminal.type(keys)
             eventually(lambda seen=seen, sign=sign: sign.encode() in terminal.output[seen:])
-        eventually(lambda: re.search(rb"\x1b\[4;7m[^\x1b]*filled", terminal.output))
-        terminal.type("\x1d")
+        # The field that has the focus is underlined and reversed; the caret is on its "f".
+        eventually(lambda: re.search(rb"\x1b\[4;7m[^\x1b]*illed", terminal.output))
+        terminal.type("\x1d\x10")
+        terminal.printed("Read the request")  # in the palette
         crew.attempt("ask", "Well?")
         terminal.printed(f"\x1bPtmux;\x1b\x1b]9;Pilothouse: {crew.name} needs you: ")
     codes = b";".join(re.findall(rb"\x1b\[([\d;]*)m", terminal.output)).decode().split(";")

@@ -3,10 +3,13 @@
 import asyncio
 import os
 import signal
+from contextlib import closing
 
 import pytest
 
 from pilothouse import __version__
+from pilothouse.storage.database import MIGRATIONS, Database
+from pilothouse.storage.pauses import Pauses
 from pilothouse_tui.app import Console
 from tests.console.desk import GIVE_BACK, Desk
 
@@ -54,3 +57,16 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
         await desk.open("Afterwards")
         await desk.sees("Afterwards")
         assert "✕ The hub" not in desk.text
+
+
+def test_a_database_of_the_first_format_keeps_its_grants_and_takes_pauses(tmp_path):
+    path = str(tmp_path / "pilothouse.db")
+    with closing(Database(path, MIGRATIONS[:1])) as first:
+        first.execute("INSERT INTO grants VALUES ('g_1', 'code', 'https://a.example', 'ada', 0)")
+    with closing(Database(path)) as upgraded:
+        pauses = Pauses(upgraded)
+        for agent, paused in (("ada", True), ("bob", True), ("ada", False)):
+            pauses.change(agent, paused)
+    with closing(Database(path)) as reopened:
+        assert (Pauses(reopened).everyone, Pauses(reopened).agents) == (False, {"bob"})
+        assert [row["id"] for row in reopened.execute("SELECT id FROM grants")] == ["g_1"]

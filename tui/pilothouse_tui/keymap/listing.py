@@ -22,7 +22,8 @@ def list_keys(home: Home) -> tuple[list[dict[str, object]], str, str | None]:
     width = max(map(len, catalogue()))
     for id, defaults in catalogue().items():
         keys = [key_name(key) for key in keymap.keys(id)]
-        does = defaults[0].tooltip or defaults[0].description
+        deed = id.partition(".")[2].replace("-", " ").capitalize()
+        does = defaults[0].tooltip or defaults[0].description or deed
         data.append({"id": id, "keys": keys, "does": does})
-        lines.append(f"{id:{width}}  {' '.join(keys):12}  {does}".rstrip())
+        lines.append(f"{id:{width}}  {' '.join(keys):12}  {does}")
     return data, "\n".join(lines), problem
