@@ -95,7 +95,7 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk
     assert "v View" not in desk.text
     await desk.press("p", "ctrl+s")
     await desk.sees("1 agent paused", "ctrl+s Resume")
-    await desk.press("ctrl+s", "h", *"lazy")
+    desk.burst("ctrl+s", "h", *"lazy")
     await desk.sees("lazy", "Nothing matches")
     await desk.press("escape", "question_mark")
     await desk.sees("ctrl+s P", "z Close")

@@ -25,7 +25,8 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
         await desk.press("P")
         await desk.sees("all paused")
         await desk.take_helm()
-        await desk.press("f2", *"typed")
+        await desk.press("f2")
+        desk.burst(*"typed")
         crashed = new_hub.status()["pid"]
         os.kill(crashed, signal.SIGKILL)
         await desk.sees("it ended unexpectedly", "typed")

@@ -47,15 +47,11 @@ async def test_an_observer_changes_nothing_and_sees_no_take_over(crew, site, sit
         unattended.failed("confirmation-required", "no console open")
         assert (crew.hub.status()["consoles"], crew.hub.status()["observers"]) == (0, 1)
 
-        await observer.decide("y", "n", "t", "p", "X", "l")
+        await observer.ready()
+        observer.burst(*"yntpXl")
         await observer.sees("This console is read-only", "an operator decides")
         assert not await observer.app.screen.run_action("take_helm")
-        for key, ready in {
-            "": "Sessions",
-            "R": "No recordings.",
-            "T": "Tasks",
-            "g": "No gr",
-        }.items():
+        for key, ready in {"": "Sessions", "R": "› Rec", "T": "› Tasks", "g": "› Grants"}.items():
             await observer.press(*key)
             await observer.sees(ready)
             for offer in ("Approve ", "Deny", "Take helm", "Pause", "Link", "Record ", "Start"):
@@ -72,7 +68,7 @@ async def test_an_observer_changes_nothing_and_sees_no_take_over(crew, site, sit
         frames = []
         observer.app.hub.framed.subscribe(observer.app, frames.append, immediate=True)
         await observer.app.hub.send(orders.Watch(session="main", tiles=["main"]))
-        await operator.press(*"private")
+        operator.burst(*"private")
         await operator.sees("private")
         with pytest.raises(OrderRefused, match="has the helm"):
             await observer.app.hub.send(orders.TakeScreenshot(session="main"))
