@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pilothouse.cli.administration import administer
 from pilothouse.client.preferences import ConfigProblem, Preferences
 from pilothouse.home import Home
 from pilothouse_tui.keymap.catalogue import catalogue
@@ -88,18 +89,18 @@ def test_the_ways_out_stay_and_a_toggle_moves_whole(tmp_path):
     assert (keymap.keys("task.resume"), keymap.keys("agent.resume")) == (["u"], ["p"])
 
 
-async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk):
+async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk, capsys):
     await desk.open("<input autofocus>")
     desk.hub.configure(REMAPPED)
     await desk.sees("ctrl+s Pause")
     assert "v View" not in desk.text
-    await desk.press("p", "ctrl+s")
+    desk.burst("p", "ctrl+s")
     await desk.sees("1 agent paused", "ctrl+s Resume")
     desk.burst("ctrl+s", "h", *"lazy")
     await desk.sees("lazy", "Nothing matches")
-    await desk.press("escape", "question_mark")
+    desk.burst("escape", "question_mark")
     await desk.sees("ctrl+s P", "z Close")
-    await desk.press("z")
+    desk.burst("z")
 
     await desk.take_helm()
     await desk.sees("ctrl+g Give back", "ctrl+l")
@@ -112,9 +113,10 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk
     await desk.decide("n")
     assert (await reading).data["result"] == "ynz"
 
-    listed = desk.hub.cli("keys", "--json")
-    assert listed.returncode == 1 and "already the key of" in json.loads(listed.stdout)["error"]
-    assert [each["id"] for each in json.loads(listed.stdout)["data"]["keys"]] == list(catalogue())
+    assert administer(["keys", "--json"], desk.hub.home) == 1
+    listed = json.loads(capsys.readouterr().out)
+    assert "already the key of" in listed["error"]
+    assert [each["id"] for each in listed["data"]["keys"]] == list(catalogue())
     plain = desk.hub.cli("keys")
     assert "request.yes" in plain.stdout and "line 10: keys.app.quit" in plain.stderr
     desk.hub.configure("")

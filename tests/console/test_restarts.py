@@ -22,7 +22,7 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
     desk = Desk(Console(new_hub.home), new_hub.agent("crew", "main"), site)
     async with desk.running((120, 40)):
         await desk.open("<title>Before</title>")
-        await desk.press("P")
+        desk.burst("P")
         await desk.sees("all paused")
         await desk.take_helm()
         await desk.press("f2")
@@ -34,7 +34,7 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
         assert new_hub.status()["pid"] != crashed
         await desk.press("escape", "q")
         await desk.sees("NOT AT THE HELM", "the session ended with it")
-        await desk.press(GIVE_BACK)
+        desk.burst(GIVE_BACK)
         await desk.sees("all paused")
         await desk.press("question_mark")
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widgets import Input
@@ -57,18 +57,19 @@ class HistoryScreen(Screen[None]):
     def on_mount(self) -> None:
         self._hub.journaled.subscribe(self, self._revise)
         self.watch(self.entries, "scroll_y", self._fetch_if_near_the_end, init=False)
-        self.run_worker(self._fetch([]), exclusive=True)
+        self._fetch([])
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._words, self._more = event.value, False
-        self.run_worker(self._fetch([], _TYPING_SECONDS), exclusive=True)
+        self._fetch([], _TYPING_SECONDS)
 
     def _fetch_if_near_the_end(self) -> None:
         entries = self.entries
         if self._more and entries.max_scroll_y - entries.scroll_y < entries.size.height:
             self._more = False
-            self.run_worker(self._fetch(list(entries.items)), exclusive=True)
+            self._fetch(list(entries.items))
 
+    @work(exclusive=True)
     async def _fetch(self, earlier: list[Entry], delay: float = 0) -> None:
         await asyncio.sleep(delay)
         before = earlier[-1].id if earlier else None
