@@ -14,7 +14,7 @@ from tests.harness.waiting import eventually
 class Terminal:
     def __init__(self, process, descriptor):
         self.process = process
-        self.output = b""
+        self.output = bytearray()
         self._descriptor = descriptor
 
     def type(self, text):
@@ -31,15 +31,16 @@ class Terminal:
 
 
 @contextmanager
-def on_terminal(env, *args):
+def on_terminal(env, *args, size=(100, 30)):
+    columns, rows = size
     ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (30, 100))
+    termios.tcsetwinsize(theirs, (rows, columns))
     process = subprocess.Popen(
         [*PILOTHOUSE, *args],
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        env=env | {"TERM": "xterm-256color", "LINES": "30", "COLUMNS": "100"},
+        env=env | {"TERM": "xterm-256color", "LINES": str(rows), "COLUMNS": str(columns)},
         start_new_session=True,
     )
     os.close(theirs)

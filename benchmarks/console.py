@@ -1,0 +1,225 @@
+"""Times the real console, on a pseudo-terminal, with a real hub and Chromium.
+
+A delay runs from the cause to the last byte of the words that show its effect. Beside it stands
+the processor time that the console and the hub spent on it, which a busy machine changes little.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from benchmarks.peers.pages import serving
+from pilothouse.storage.database import Database
+from pilothouse.storage.journal import Journal
+from tests.console.terminal import on_terminal
+from tests.harness.hub import Hub
+
+SIZE = (160, 48)
+MOST_DELAY_MS, MOST_IDLE_PERCENT = 100, 2
+PAUSE_SECONDS = 0.15  # between keys: a quick typist
+GUARD_SECONDS = 0.6  # a new request ignores decisions at first
+IDLE_SECONDS = 20
+ESCAPE, DOWN, GIVE_BACK = "\x1b[27u", "\x1b[B", "\x1d"
+# Each leaves the console as the next expects it: a title, the keys and the words that they bring.
+TOUR = [
+    ("Pause an agent", "p", "p Resume"),
+    (None, "p", "p Pause"),
+    ("Open the filter", "/", "Filter "),
+    ("Type in the filter", "s", " /s"),
+    (None, ESCAPE, "? Help"),
+    ("Open the wall", "w", "┏━"),
+    ("Close the wall", "w", "─ Sessions ─"),
+    ("Open the history", "h", " found"),
+    ("Search all of it in vain", "qq", "Nothing matches"),
+    (None, ESCAPE, "─ Sessions ─"),
+]
+_CODES = re.compile(r"\x1b\[[0-9;?<>]*[a-zA-Z]|\x1b\][^\x07]*\x07")
+
+
+class Seat:
+    """A console, its hub and a stopwatch."""
+
+    def __init__(self, hub, terminal):
+        self.hub, self._terminal = hub, terminal
+        self._hub_process = psutil.Process(hub.status()["pid"])
+        self._console_process = psutil.Process(terminal.process.pid)
+
+    def processor_seconds(self):
+        """Of the console, the hub, and the hub's Playwright driver and browser."""
+        groups = [self._console_process], [self._hub_process], self._hub_process.children(True)
+        return [sum(map(_processor_seconds, group)) for group in groups]
+
+    def _own_seconds(self):
+        return _processor_seconds(self._console_process) + _processor_seconds(self._hub_process)
+
+    def time(self, cause, words):
+        """The delay and the processor time, in milliseconds."""
+        output, spent = self._terminal.output, self._own_seconds()
+        start = read = len(output)
+        began = time.perf_counter()
+        cause()
+        while True:
+            now = time.perf_counter()
+            if len(output) > read:
+                read = len(output)
+                if words in _CODES.sub("", output[start:read].decode(errors="replace")):
+                    break
+            if now - began > 30:
+                sys.exit(f"The console never showed {words!r}.")
+            time.sleep(0.001)
+        self.rest()
+        return (now - began) * 1000, (self._own_seconds() - spent) * 1000
+
+    def press(self, keys, words):
+        return self.time(partial(self._terminal.type, keys), words)
+
+    def rest(self, seconds=PAUSE_SECONDS):
+        """Until the console has written nothing for so long."""
+        written = None
+        while written != len(self._terminal.output):
+            written = len(self._terminal.output)
+            time.sleep(seconds)
+
+
+def _processor_seconds(process):
+    try:
+        return sum(process.cpu_times()[:2])
+    except psutil.NoSuchProcess:
+        return 0
+
+
+def fill_journal(home, rows):
+    database = Database(home.database)
+    journal = Journal(database)
+    database.execute("BEGIN")
+    for n in range(rows):
+        summary = f"open https://shop.test/orders/{n}"
+        journal.add("call", f"agent-{n % 50}", f"session-{n % 50}", summary, "ok", detail="x" * 200)
+    database.execute("COMMIT")
+    database.close()
+
+
+@contextmanager
+def seated(site, sessions, rows=0):
+    with tempfile.TemporaryDirectory() as folder:
+        hub = Hub(Path(folder))
+        # Or the hub would find the user's own agent-browser sessions.
+        os.environ["AGENT_BROWSER_SOCKET_DIR"] = os.environ["PI_AGENT_BROWSER_SOCKET_DIR"] = folder
+        fill_journal(hub.home, rows)
+        try:
+            for n in range(sessions):
+                hub.agent(f"agent-{n}", f"session-{n}")("open", f"{site}/form")
+            with on_terminal(hub.env | {"COLORTERM": "truecolor"}, size=SIZE) as terminal:
+                terminal.printed("Harbour office")
+                seat = Seat(hub, terminal)
+                seat.rest(1)
+                yield seat
+        finally:
+            hub.stop()
+
+
+def summary(figures):
+    delays, processor = zip(*figures, strict=True)
+    return statistics.median(delays), max(delays), statistics.mean(processor)
+
+
+def report(title, figures):
+    median, worst, processor = summary(figures)
+    print(f"{title}: median {median:.0f} ms, worst {worst:.0f} ms, processor {processor:.0f} ms")
+    return median < MOST_DELAY_MS
+
+
+def prompt(site, rounds):
+    """From an agent's sending `eval` until the script is on screen."""
+    with seated(site, 10) as seat:
+        agent, figures = seat.hub.agent("agent-0", "session-0"), []
+        for n in range(rounds + 1):
+            figures.append(seat.time(partial(agent.begin, "eval", f"mark{n}x"), "y Approve"))
+            time.sleep(GUARD_SECONDS)
+            seat.press("y", "mark")
+            seat.rest(0.5)
+    return report("Request to prompt on screen", figures[1:])
+
+
+def echo(site, rounds):
+    """From a key until the page's field shows it."""
+    with seated(site, 10) as seat:
+        seat.hub.agent("agent-0", "session-0")("focus", "#vessel")
+        seat.press("t", "YOU HAVE THE HELM")
+        seat.press("ZZ", "ZZ")
+        figures = []
+        for n in range(rounds * 2):
+            letter = chr(ord("a") + n % 26)
+            figures.append(seat.press(letter, f"ZZ{letter}"))
+            seat.press("\x7f", "ZZ")
+    return report("Key to echo in take-over", figures)
+
+
+def idle(site, _rounds):
+    """Ten sessions on still pages, with the list and then with the wall."""
+    held = True
+    with seated(site, 10) as seat:
+        for view in ("list", "wall"):
+            if view == "wall":
+                seat.press("w", "Harbour office")
+            seat.rest(3)
+            before = seat.processor_seconds()
+            time.sleep(IDLE_SECONDS)
+            console, hub, browser = (
+                (now - then) / IDLE_SECONDS * 100
+                for then, now in zip(before, seat.processor_seconds(), strict=True)
+            )
+            print(
+                f"Idle, {view}: {console + hub:.2f}% of a core (console {console:.2f}%, "
+                f"hub {hub:.2f}%); Playwright and Chromium take {browser:.2f}% more"
+            )
+            held &= console + hub < MOST_IDLE_PERCENT
+    return held
+
+
+def crowd(site, rounds):
+    """The same keys in two consoles, which take turns so that a busy moment falls on both."""
+    with seated(site, 1) as few, seated(site, 50, 100_000) as many:
+        figures = {title: ([], []) for title, _, _ in TOUR if title}
+        for _ in range(rounds // 2 + 1):
+            for index, seat in enumerate((few, many)):
+                for title, keys, words in TOUR:
+                    figure = seat.press(keys, words)
+                    if title:
+                        figures[title][index].append(figure)
+        steps = [many.press(DOWN, f"▎session-{n}") for n in range(1, 50)]
+    print(f"{'Median (processor), ms':30}{'1 session':>14}{'50, 100,000 rows':>20}{'ratio':>8}")
+    for title, both in figures.items():
+        (one, _, one_spent), (fifty, _, fifty_spent) = (summary(each[1:]) for each in both)
+        cells = f"{one:.0f} ({one_spent:.0f})", f"{fifty:.0f} ({fifty_spent:.0f})"
+        print(f"{title:30}{cells[0]:>14}{cells[1]:>20}{fifty / one:>8.2f}")
+    report("Select the next of 50 sessions", steps)
+    return True
+
+
+WORKS = {work.__name__: work for work in (prompt, echo, idle, crowd)}
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks.console", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("works", nargs="*", metavar="WORK", help=", ".join(WORKS))
+    given = parser.parse_args()
+    if unknown := set(given.works) - set(WORKS):
+        parser.error(f"no work is called {unknown.pop()}")
+    with serving() as site:
+        held = [WORKS[name](site, given.rounds) for name in given.works or WORKS]
+    return int(not all(held))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
