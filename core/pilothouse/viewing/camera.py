@@ -131,6 +131,8 @@ class _Film:
         picture = self._picture
         layer = await self._reader.read()
         self._wake_in(STALE_TEXT_RETRY if self._reader.stale else None)
+        if self._reader.stale and not (picture or layer.passages):
+            return  # a page that is slow to answer must not pass for a blank one
         data = picture.jpeg if picture else ""
         size = self._page.viewport_size or {"width": 1280, "height": 720}
         view = PageView(

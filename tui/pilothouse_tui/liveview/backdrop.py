@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from typing import Any
 
 from PIL import Image, ImageChops, ImageDraw
 
@@ -25,6 +26,7 @@ class Backdrop:
             self._image = Image.open(io.BytesIO(base64.b64decode(view.jpeg))).convert("RGB")
         else:
             self._image = Image.new("RGB", (view.width, view.height), WHITE)
+        self._colours: Any = self._image.load()
         self._scale = self._image.width / view.width
         self._pictures = Image.new("L", self._image.size)
         for picture in view.layer.pictures:
@@ -49,8 +51,8 @@ class Backdrop:
         """The colour behind a run of this view."""
         return self._papers[id(run)]
 
-    def sample(self, columns: Sequence[Span], rows: Sequence[Span]) -> list[list[Rgb]]:
-        """A colour for each span of x in each span of y.
+    def sample(self, columns: Sequence[Span], rows: Sequence[Span]) -> list[bytes]:
+        """For each span of y, the red, green and blue of each span of x.
 
         Pictures are averaged. The rest takes a median, which keeps the edges of boxes sharp.
         """
@@ -61,8 +63,8 @@ class Backdrop:
             smooth = _mean(_mean(self._image, ys), xs)
             sampled.paste(smooth, mask=_mean(_mean(self._pictures, ys), xs))
         data = sampled.point(_SHADES).tobytes()
-        pixels = list(zip(data[0::3], data[1::3], data[2::3], strict=True))
-        return [pixels[start : start + len(xs)] for start in range(0, len(pixels), len(xs))]
+        stride = 3 * len(xs)
+        return [data[start : start + stride] for start in range(0, len(data), stride)]
 
     def _pixels(self, box: Box, margin: int) -> Area:
         def clamp(value: float, limit: int) -> int:
@@ -89,12 +91,14 @@ class Backdrop:
             return [mix(top, bottom, row / rows) for row in range(rows + 1)]
         return None
 
-    def _edge(self, area: Area, y: int, samples: int) -> bytes:
-        return self._image.crop((area[0], y, area[2] + 1, y + 1)).resize((samples, 1), 0).tobytes()
+    def _edge(self, area: Area, y: int, samples: int) -> list[Rgb]:
+        step = (area[2] + 1 - area[0]) / samples
+        return [self._colours[area[0] + int((n + 0.5) * step), y] for n in range(samples)]
 
 
-def _median_colour(pixels: bytes) -> Rgb:
-    red, green, blue = (_SHADES[sorted(pixels[part::3])[len(pixels) // 6]] for part in range(3))
+def _median_colour(pixels: list[Rgb]) -> Rgb:
+    middle = len(pixels) // 2
+    red, green, blue = (_SHADES[sorted(part)[middle]] for part in zip(*pixels, strict=True))
     return red, green, blue
 
 
@@ -102,12 +106,12 @@ def _median_colour(pixels: bytes) -> Rgb:
 
 
 def _median(image: Image.Image, spans: Sequence[Span]) -> Image.Image:
-    data = image.tobytes()
+    data, last = memoryview(image.tobytes()), image.height - 1
     stride = len(data) // image.height
 
     def lines(share: float) -> Image.Image:
-        ys = (min(int(top + (bottom - top) * share), image.height - 1) for top, bottom in spans)
-        picked = b"".join(data[y * stride : (y + 1) * stride] for y in ys)
+        ys = [min(int(top + (bottom - top) * share), last) for top, bottom in spans]
+        picked = b"".join([data[y * stride : (y + 1) * stride] for y in ys])
         return Image.frombytes(image.mode, (image.width, len(spans)), picked)
 
     one, two, three = lines(0.15), lines(0.5), lines(0.85)

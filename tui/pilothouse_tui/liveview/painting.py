@@ -47,7 +47,7 @@ def paint(layout: Layout, backdrop: Backdrop, window: Region) -> list[list[Cell]
     pixels = backdrop.sample(layout.columns.spans[window.x : window.right], halves)
     painted = []
     for row, upper, lower in zip(rows, pixels[0::2], pixels[1::2], strict=True):
-        cells = list(map(_half_blocks, upper, lower))
+        cells = list(_row_of_blocks(upper, lower))
         for label in row.labels:
             column = label.column - window.x
             for glyph in label.glyphs:
@@ -73,6 +73,13 @@ def strip_of(cells: list[Cell]) -> Strip:
     stretches = groupby(cells, itemgetter(1))
     segments = [Segment("".join(text for text, _ in same), _style(pen)) for pen, same in stretches]
     return Strip(segments, len(cells))
+
+
+@lru_cache(maxsize=512)
+def _row_of_blocks(upper: bytes, lower: bytes) -> tuple[Cell, ...]:
+    """Most rows are like those around them, and as they were in the last frame."""
+    above, below = (zip(row[0::3], row[1::3], row[2::3], strict=True) for row in (upper, lower))
+    return tuple(map(_half_blocks, above, below))
 
 
 @lru_cache(maxsize=16384)

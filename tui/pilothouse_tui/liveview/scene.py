@@ -11,13 +11,22 @@ from pilothouse_tui.liveview.painting import Cell, paint
 _FOCUS_MARGIN = Offset(8, 2)
 
 
+def _reads_alike(one: PageView, other: PageView) -> bool:
+    return (one.width, one.height, one.layer) == (other.width, other.height, other.layer)
+
+
 class Scene:
     def __init__(self, view: PageView, size: Size, zoom: float, before: "Scene | None") -> None:
-        self.view = view
+        self.view: PageView = view
         self.menu: MenuBox | None = before.menu if before else None
         self._shape = size, zoom
-        self._backdrop = Backdrop(view)
-        self._layout = Layout(view, round(size.width * zoom), round(size.height * zoom))
+        if before and before._shape == self._shape and _reads_alike(before.view, view):
+            # The backdrop knows runs by identity, so it must get those of the kept layout.
+            self.view = view.model_copy(update={"layer": before.view.layer})
+            self._layout: Layout = before._layout
+        else:
+            self._layout = Layout(view, round(size.width * zoom), round(size.height * zoom))
+        self._backdrop = Backdrop(self.view)
         self._whole = Size(self._layout.columns.count, len(self._layout.rows))
         shown = Size(min(size.width, self._whole.width), min(size.height, self._whole.height))
         self.window: Region = shown.region

@@ -1,6 +1,7 @@
 """A row of keys and what they do. Each can be clicked."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from textual.content import Content
@@ -19,11 +20,15 @@ class Hint(NamedTuple):
 
 def hint_line(widget: Widget, hints: Iterable[Hint], width: int | None = None) -> Content:
     """Hints that do not fit are left out, the last first."""
+    spelt = ((hint, spell(widget.app, hint.keys)) for hint in hints)
+    return _line(tuple(h._replace(keys=keys) for h, keys in spelt if keys or not h.keys), width)
+
+
+@lru_cache(maxsize=64)
+def _line(hints: tuple[Hint, ...], width: int | None) -> Content:
     line = Content()
     for keys, label, action, style in hints:
-        if keys and not spell(widget.app, keys):
-            continue
-        text = Content.assemble((spell(widget.app, keys), f"bold {style}"), f" {label}".rstrip())
+        text = Content.assemble((keys, f"bold {style}"), f" {label}".rstrip())
         click = action if action.startswith("app.") else f"screen.{action}"
         longer = line + ("  " if line else "") + text.stylize(Style.from_meta({"@click": click}))
         if width is not None and longer.cell_length > width:
