@@ -68,10 +68,15 @@ class Desk:
     async def click_on(self, text, times=1):
         await self.sees(text)
         y, row = next((y, row) for y, row in enumerate(self.text.split("\n")) if text in row)
-        await self._pilot.click(offset=(row.index(text) + 1, y), times=times)
+        # As a terminal sends them. The pilot's own clicks do not say which widget they hit.
+        for kind in (events.MouseDown, events.MouseUp) * times:
+            self.app.post_message(kind(None, row.index(text) + 1, y, 0, 0, 1, False, False, False))
+        with self.app._context():  # the pilot paints here, in a task that is not the app's
+            await self._pilot.pause()
 
     async def resize(self, width, height):
-        await self._pilot.resize_terminal(width, height)
+        with self.app._context():
+            await self._pilot.resize_terminal(width, height)
 
     async def ready(self):
         """Wait until the request on display may be decided."""

@@ -12,7 +12,7 @@ async def test_a_filter_narrows_its_pane_and_no_letter_of_it_decides(sit_down):
     call = desk.start("eval", "6 * 7", session="shop")
     await desk.ready()
     desk.burst("slash", *"NAVX", "backspace", *"Y", "space", "y")
-    await desk.sees("/NAVY y: 1 of 2")
+    await desk.sees("1 of 2 /NAVY y")
     # A request that takes the whole screen must not take the keys from the filter.
     await desk.resize(140, 14)
     await desk.until(lambda: "Sessions" not in desk.text)
@@ -26,7 +26,7 @@ async def test_a_filter_narrows_its_pane_and_no_letter_of_it_decides(sit_down):
     await desk.press("full_stop")  # its session is one that the filter hides
     await desk.sees("─ Sessions ─", "▎shop")
     await desk.press("tab", "slash", *"snapshot", "enter")
-    await desk.sees("Activity /snapshot: 1 of")
+    await desk.sees("Activity 1 of")
     await desk.press("i", "slash", *"save", "enter")
     await desk.sees('button "Save"')
     assert "Leave" not in desk.text
@@ -55,6 +55,27 @@ async def test_the_next_request_is_one_key_away_and_leads_back(desk):
     await desk.click_on("Yearly", times=2)
     assert "Yearly" in (await first).text
     await desk.sees("› Grants")
+
+
+async def test_sessions_of_one_client_are_told_apart_and_the_page_follows_the_queue(sit_down):
+    desk = await sit_down((80, 24))
+    names = [f"claude-code-{end}" for end in ("a1a1a1", "b2b2b2", "c3c3c3")]
+    for name in names:
+        await desk.open(f"Page of {name}", session=name)
+    await desk.sees("…c3c3c3 ✓ open")
+    for waiting, name in enumerate(reversed(names), 1):
+        desk.start("eval", "1 +\n2 +\n3 +\n4", session=name)
+        await desk.sees(f"{waiting} waiting")
+    # The previews give way, so a script of this length leaves room for the page.
+    await desk.sees("y Approve", "1 of 3", "…1a1a1 ◆ needs you", f"Page of {names[0]}")
+    await desk.click_on(". Show its page")
+    await desk.sees(f"Page of {names[2]}", "1 of 3", ". Next")
+    await desk.decide("n")
+    await desk.sees(f"Page of {names[1]}", "1 of 2")
+
+    await desk.press("down")  # an operator who has turned to another session stays there
+    await desk.decide("n")
+    await desk.sees("1 waiting", "Show its page", f"Page of {names[2]}")
 
 
 async def test_the_palette_help_and_mouse_follow_what_is_selected(desk):

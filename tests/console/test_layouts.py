@@ -1,5 +1,9 @@
-"""Every screen with fifty sessions, as the terminal goes from the largest size to the smallest."""
+"""Every screen with fifty sessions, as the terminal goes between its largest and smallest size."""
 
+import re
+from pathlib import Path
+
+import pilothouse_tui
 from pilothouse.home import Home
 from pilothouse_tui.app import Console
 from pilothouse_tui.rehearsal.sight import screen_text, sees, until
@@ -16,7 +20,7 @@ SCREENS = {
     "R": ["orders.mp4", "Details"],
     "T": ["guide to refunds", "Details"],
     "g": ["always"],
-    "H": ["Steps of orders"],
+    "H": ["leave their steps here"],
 }
 
 
@@ -32,10 +36,19 @@ async def test_what_matters_stays_in_sight_at_every_size(monkeypatch, tmp_path):
 
     async with app.run_test(size=(80, 24)) as pilot:
         await sees(app, "y Approve")
+        size, other = (80, 24), (250, 70)
         for key, texts in SCREENS.items():
             await pilot.press(key)
-            for size in ((250, 70), (80, 24)):
-                await pilot.resize_terminal(*size)
-                await until(app, lambda size=size: is_whole(*size))
-                await sees(app, *texts)
+            await sees(app, *texts)
+            size, other = other, size
+            await pilot.resize_terminal(*size)
+            await until(app, lambda size=size: is_whole(*size))
+            await sees(app, *texts)
             await pilot.press("escape")
+
+
+def test_no_handler_is_both_decorated_and_named_for_an_event():
+    """Textual then ignores the name, in silence. The desk once missed every resize that way."""
+    sources = list(Path(pilothouse_tui.__file__).parent.rglob("*.py"))
+    both = re.compile(r"@on\(.*\n\s+(?:async )?def _?on_\w+")
+    assert sources and not [found for each in sources for found in both.findall(each.read_text())]

@@ -21,7 +21,7 @@ async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
         (["d"], "Tell [/y] why not"),
         (["h"], HOSTILE),
         (["i", "2"], f"{HOSTILE}[2J"),
-        (["ctrl+p"], f"Question from [/y]      {HOSTILE}"),
+        (["ctrl+p", *"from"], f"Question from [/y]      {HOSTILE}"),
     ):
         await desk.press(*keys)
         await desk.sees(shown)

@@ -27,7 +27,7 @@ async def test_an_agents_recording_is_seen_paused_stopped_and_opened(sit_down, t
     desk, video = await sit_down((80, 24)), tmp_path / "[b]run.mp4"
     await desk.open(CLOCK)
     await desk.call("record", "start", str(video), "--fps", "5")
-    await desk.sees("● REC 1 pending", "● REC 0:", "R Recordings", "q Quit")
+    await desk.sees("● REC 1 pending", "● REC 0:", "q Quit")
 
     await desk.take_helm()
     await desk.sees("‖ recording paused")

@@ -67,6 +67,8 @@ async def test_a_prompt_or_full_view_stays_with_its_request(desk, key):
     await desk.press(*(["enter"] if key == "d" else ["n", "escape"]))
 
     await desk.decide("1")
+    await desk.sees("This is another request")
+    await desk.decide("1")
     assert "Yes" in (await second)["text"]
 
 

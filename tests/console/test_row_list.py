@@ -7,6 +7,9 @@ from pilothouse_tui.widgets.row_list import RowList
 
 
 class Shrinking(RowList):
+    def identify(self, item):
+        return item[0]
+
     def height_of(self, item):
         return len(item)
 

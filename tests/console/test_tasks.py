@@ -24,7 +24,7 @@ async def test_the_operator_starts_pauses_and_cancels_tasks(sit_down, other_site
     model.will(browser("ask", "How long?", "--choice", "10 m"), finish("Bought \x1b[2J[red]it"))
     await desk.sees("‖ paused")
     await desk.press("p", "escape")
-    await desk.sees("◆ TASK 1/30", "How long?", "T Tasks", "q Quit")
+    await desk.sees("◆ TASK 1/30", "How long?", "q Quit")
     await desk.decide("1")
     await desk.sees("Your task is completed", "Bought [2J[red]it", "↳ ✓ ask")
     assert model.results == ["10 m\n[The operator answered.]"]

@@ -30,8 +30,10 @@ async def test_tiles_are_live_in_order_of_need_and_filmed_only_in_sight(sit_down
     await desk.sees("Moved on")
 
     asked = desk.start("ask", "Which plan?", session="four")
-    await desk.sees("Which plan?", "Page four")
-    assert desk.text.split("\n")[1].startswith("╭─ ◆ needs you four")
+    await desk.sees("Which plan?", "┏━ ○ idle two", "Show its page")
+    await desk.press("full_stop")
+    await desk.sees("Page four", "┏━ ◆ needs you four")
+    assert desk.text.split("\n")[1].startswith("┏━ ◆ needs you four")
     await desk.decide("n")
     assert not (await asked)["success"]
 

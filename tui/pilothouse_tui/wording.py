@@ -16,6 +16,7 @@ from pilothouse_tui.plain import plain
 MUTED = "$muted"
 FAINT = "$faint"
 LINE_BREAK = re.compile(r"\r\n|[\n\r\u2028\u2029]")
+_NAME_ENDING = 6
 _LONGEST_PREVIEW = 400
 
 
@@ -148,6 +149,19 @@ def byte_size(size: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def short_name(name: str, width: int) -> str:
+    """Cut in the middle: the sessions of one client differ only in how their names end."""
+    name = one_line(name)
+    if len(name) <= width:
+        return name
+    tail = max(min(width // 2, _NAME_ENDING), 1)
+    return f"{name[: max(width - tail - 1, 0)]}…{name[-tail:]}"
+
+
+def name_column(name: str, width: int, style: str = "") -> Content:
+    return column(short_name(name, width), width, style)
 
 
 def column(text: str, width: int, style: str = "") -> Content:

@@ -99,14 +99,15 @@ class DeskScreen(TendingScreen, ListScreen):
 
     def _show_selection(self) -> None:
         request, reading = self.pane.queue.current, self.pane.reading
-        self.pane.queue.show_position()
         if request != (reading.request if reading else None):
+            # An operator who works through the queue sees each request's page.
+            working = reading and reading.closed and not self.pane.astray
             self.pane.show(self._succession.after(reading, request))
-            if request and request.kind == "handoff":
+            if request and (working or request.kind == "handoff"):
                 self.sessions.select(request.session)
-        self.pane.astray = bool(
-            request and request.kind == "handoff" and request.session != self.selected
-        )
+        session = self.hub.session(request.session) if request else None
+        self.pane.astray = session is not None and session.name != self.selected
+        self.pane.queue.show_position(self.pane.astray)
         self.pane.show_keys()
         self._fit()
         self.refresh_bindings()
@@ -117,15 +118,16 @@ class DeskScreen(TendingScreen, ListScreen):
         return super().ready()
 
     @on(Document.Wrapped)
-    def on_resize(self) -> None:
+    @on(events.Resize)
+    def _refit(self) -> None:
         self.call_after_refresh(self._fit)
 
     def _fit(self) -> None:
         """Give the request the height that it needs. In a small terminal that may be all."""
         room = self.size.height - self._top.outer_size.height - 1
-        needed = self.pane.wanted_height if self.pane.reading else 0
-        reading = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
         most = max(room * 3 // 5, min(room - _LEAST_UPPER_ROWS, 18))
+        needed = self.pane.fit(most) if self.pane.reading else 0
+        reading = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
         height = clamp(needed + 1, 0 if self._walled and needed else room // 3, most)
         self._lower.styles.height = room if reading else max(height, 3)
 
@@ -134,7 +136,8 @@ class DeskScreen(TendingScreen, ListScreen):
         some = bool(self.hub.sessions) and not reading
         self.query_one(Welcome).display = not self.hub.sessions and not reading
         self._upper.display = some and not self._walled
-        self.wall.show(Size(self.size.width - 1, room) if some and self._walled else None)
+        walled = Size(self.size.width - 1, room) if some and self._walled else None
+        self.wall.show(walled, covered=height if asking else 0)
         self._lower.display = asking or not self.wall.display
         self.pane.display = asking
         self.feed.display = not (asking and self.has_class("-narrow"))
@@ -194,7 +197,7 @@ class DeskScreen(TendingScreen, ListScreen):
             self.go_to_session(request.session)
 
     def action_queue(self, by: int) -> None:
-        """A hand-off that the operator has walked away from is itself the next."""
+        """A request whose session is not the selected one is itself the next."""
         queue = self.pane.queue
         self._show_selection()
         index = queue.cursor + (0 if by > 0 and self.pane.astray else by)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import clamp
 
@@ -11,8 +12,8 @@ from pilothouse_tui.wording import (
     FAINT,
     MUTED,
     clock,
-    column,
     moment,
+    name_column,
     one_line,
     outcome_mark,
     spread,
@@ -23,6 +24,10 @@ _STYLES = {"call": "", "task": "bold"}
 
 
 class EntryList(RowList[Entry]):
+    def __init__(self, empty: str = "") -> None:
+        super().__init__(empty)
+        self._drawn: LRUCache[tuple[Entry, int], Content] = LRUCache(200)
+
     def identify(self, item: Entry) -> int:
         return item.id
 
@@ -35,10 +40,18 @@ class EntryList(RowList[Entry]):
         return moment(entry.at)[5:]
 
     def draw(self, item: Entry, width: int) -> list[Content]:
+        if (row := self._drawn.get((item, width))) is None:
+            self._drawn[item, width] = row = self._row(item, width)
+        return [row]
+
+    def _row(self, item: Entry, width: int) -> Content:
         mark = outcome_mark(item.outcome)
-        who = column(item.agent or item.by or "", clamp(width // 9, 12, 20), "$text-secondary")
+        agent, columns = item.agent or item.by or "", clamp(width // 9, 12, 20)
         if width >= _ROOMY:
-            who += " " + column(item.session, clamp(width // 7, 16, 28), MUTED)
+            who = name_column(agent, columns, "$text-secondary")
+            who += " " + name_column(item.session, clamp(width // 7, 18, 28), MUTED)
+        else:  # many agents may have one name
+            who = name_column(item.session or agent, columns, "$text-secondary")
         left = Content.assemble(
             (f"{self.when(item)} ", FAINT),
             who,
@@ -49,7 +62,7 @@ class EntryList(RowList[Entry]):
         if item.kind in _STYLES and item.ended_at and item.outcome != "ok" and item.detail:
             left += Content.styled(f"  {one_line(item.detail)}", FAINT)
         outcome = Content.styled(mark.word, FAINT if item.outcome == "ok" else mark.style)
-        return [spread(left, outcome, width)]
+        return spread(left, outcome, width)
 
 
 class ActivityFeed(EntryList):

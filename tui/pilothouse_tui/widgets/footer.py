@@ -51,7 +51,9 @@ class Keys(KeyBar):
         return hint_line(self, [*first, *hints.values()], room - 2).truncate(room, pad=True) + end
 
 
-class FilterField(Field):
+class FilterField(Field, can_focus=False):
+    """It takes the focus only while open, or a screen could hand it every key unseen."""
+
     BINDINGS = [
         Binding("enter", "leave(True)", show=False, priority=True, id="filter.keep"),
         Binding("escape", "leave(False)", show=False, priority=True, id="filter.clear"),
@@ -67,6 +69,7 @@ class FilterField(Field):
         self._rows, self._came_from = rows, self.screen.focused
         self.value, self.cursor_position = rows.words, len(rows.words)
         self.parent.add_class("-filtering")
+        self.can_focus = True
         self.screen.set_focus(self)
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
@@ -91,7 +94,7 @@ class FilterField(Field):
 
     def _close(self) -> None:
         assert self.parent
-        self._rows = None
+        self._rows, self.can_focus = None, False
         self.parent.remove_class("-filtering")
 
 

@@ -4,29 +4,32 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.geometry import clamp
-from textual.widgets import Static
 
 from pilothouse.wire.state import RequestInfo
 from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.review.reading import Reading
 from pilothouse_tui.widgets.document import Document
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
-from pilothouse_tui.widgets.label import entitle
+from pilothouse_tui.widgets.label import Label, entitle
 from pilothouse_tui.widgets.row_list import RowList
-from pilothouse_tui.wording import KINDS, MUTED, byte_size, clock, column, one_line
+from pilothouse_tui.wording import KINDS, MUTED, byte_size, clock, column, name_column, one_line
 
 _YES, _NO, _OTHER = "$text-success", "$text-error", "$text-warning"
 _FRAME_ROWS = 4  # the border, the agent's line and the keys
 _QUEUE_ROWS = 4
 
 
+def _is_hashed(request: RequestInfo) -> bool:
+    return request.kind == "approval" and request.language != "url"
+
+
 class Queue(RowList[RequestInfo]):
-    def show_position(self) -> None:
+    def show_position(self, astray: bool) -> None:
         self.display = len(self.items) > 1
-        keys = (
+        keys = [
             Hint("{queue.previous}", "Previous", "queue(-1)"),
-            Hint("{queue.next}", "Next", "queue(1)"),
-        )
+            *[Hint("{queue.next}", "Next", "queue(1)")] * (not astray),
+        ]
         position = Content(f"{self.cursor + 1} of {len(self.items)}")
         entitle(self, subtitle=position + "  " + hint_line(self, keys))
 
@@ -34,7 +37,7 @@ class Queue(RowList[RequestInfo]):
         return item.id
 
     def draw(self, item: RequestInfo, width: int) -> list[Content]:
-        who = column(item.agent, clamp(width // 6, 12, 20), "$text-secondary")
+        who = name_column(item.session or item.agent, clamp(width // 5, 12, 20), "$text-secondary")
         kind = column(KINDS[item.kind].lower(), 9, MUTED)
         return [Content(" ").join([who, kind, Content(one_line(item.body))])]
 
@@ -44,15 +47,16 @@ class RequestPane(Vertical):
         super().__init__()
         self._full_screen = full_screen
         self.reading: Reading | None = None
-        self.astray = False  # it is a hand-off, and another session is selected
+        self.astray = False  # a session other than the request's is selected
         self.document = Document()
         self.queue = Queue()
 
     def compose(self) -> ComposeResult:
         self.queue.display = False
-        self.queue.styles.max_height = _QUEUE_ROWS + 1
         yield self.queue
-        yield Static(id="who")
+        who = Label(id="who")
+        who.auto_links = False
+        yield who
         yield self.document
         yield KeyBar()
 
@@ -65,30 +69,38 @@ class RequestPane(Vertical):
         title = f"◆ {KINDS[request.kind]} · {one_line(request.title)}"
         self.border_title = Content(title)
         facts = [f"expires {clock(request.expires_at)[:5]}"]
-        hashed = request.kind == "approval" and request.language != "url"
-        if hashed:
+        if _is_hashed(request):
             facts = [byte_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
         self.border_subtitle = Content(" · ".join(facts))
+        self.document.show(reading.lines, self._note_seen)
+        self.document.scroll_to(y=0, animate=False, force=True)
+        self.show_keys()
+
+    def fit(self, room: int) -> int:
+        """The height that it wants. Previews of the others give way to the request on display."""
+        height = _FRAME_ROWS + self.document.virtual_size.height
+        if not self.queue.display:
+            return height
+        previews = min(clamp(room - height - 1, 1, _QUEUE_ROWS), len(self.queue.items))
+        self.queue.styles.max_height = previews + 1
+        return height + previews + 1
+
+    def show_keys(self) -> None:
+        if self.reading:
+            self.query_one("#who", Label).update(self._who(self.reading.request))
+            self.query_one(KeyBar).show(self._hints(self.reading))
+
+    def _who(self, request: RequestInfo) -> Content:
         who = Content.assemble(
             (one_line(request.agent), "bold $text-secondary"),
             (" in session " if request.session else "", MUTED),
             one_line(request.session),
         )
-        if hashed and self._full_screen:
+        if self.astray and request.kind != "handoff":
+            who += "  " + hint_line(self, [Hint("{queue.next}", "Show its page", "queue(1)")])
+        if self._full_screen and _is_hashed(request):
             who += Content.styled(f"\nsha256 {request.sha256}", MUTED)
-        self.query_one("#who", Static).update(who)
-        self.document.show(reading.lines, self._note_seen)
-        self.document.scroll_to(y=0, animate=False, force=True)
-        self.show_keys()
-
-    @property
-    def wanted_height(self) -> int:
-        queue = min(len(self.queue.items), _QUEUE_ROWS) + 1 if self.queue.display else 0
-        return _FRAME_ROWS + queue + self.document.virtual_size.height
-
-    def show_keys(self) -> None:
-        if self.reading:
-            self.query_one(KeyBar).show(self._hints(self.reading))
+        return who
 
     def _note_seen(self, to_the_end: bool) -> None:
         if self.reading:

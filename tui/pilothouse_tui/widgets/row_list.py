@@ -1,8 +1,9 @@
 """A list whose cursor stays on its item while the items around it come and go."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
@@ -100,7 +101,7 @@ class RowList(Rows, Generic[Item]):
             self._reveal_cursor()
         self.redraw()
         if self.heading:
-            tally = f" /{one_line(self.words)}: {len(self.items)} of {len(items)}"
+            tally = f" {len(self.items)} of {len(items)} /{one_line(self.words)}"
             entitle(
                 self, Content.assemble(self.heading, (tally * bool(self.words), "$text-warning"))
             )
@@ -116,9 +117,11 @@ class RowList(Rows, Generic[Item]):
         if not (self.is_attached and self.screen.is_current and self.size.area):
             self.refresh()
             return
-        for y in range(self.size.height):
-            if self._line(y) is not self._painted.get(y):
-                self.refresh(Region(0, y, self.size.width, 1))
+        width, height = self.size
+        draw = cache(self._draw_at)  # once for an item, not once for each of its lines
+        for y in range(height):
+            if self._line(y, draw) is not self._painted.get(y):
+                self.refresh(Region(0, y, width, 1))
 
     def select(self, identity: Hashable) -> None:
         for index, item in enumerate(self.items):
@@ -162,7 +165,8 @@ class RowList(Rows, Generic[Item]):
 
     @on(ScrollTo)
     @on(ScrollUp)
-    def on_mouse_scroll_up(self) -> None:
+    @on(events.MouseScrollUp)
+    def _stop_following(self) -> None:
         if self._following and self.max_scroll_y:
             self.action_move(-1)
 
@@ -174,22 +178,24 @@ class RowList(Rows, Generic[Item]):
         self.call_after_refresh(self._reveal_cursor)
 
     def render_line(self, y: int) -> Strip:
-        self._painted[y] = self._line(y)
+        self._painted[y] = self._line(y, self._draw_at)
         return self._painted[y]
 
-    def _line(self, y: int) -> Strip:
+    def _draw_at(self, index: int) -> list[Content]:
+        return self.draw(self.items[index], self.row_width - 2)
+
+    def _line(self, y: int, draw: Callable[[int], list[Content]]) -> Strip:
         y += self.scroll_offset.y
         index, style = self._index_at(y), self.visual_style
         if index >= len(self.items):
             return self.strip(Content.styled("" if y else f" {self._why_empty()}", FAINT), style)
         if index == self.cursor:
             style = self.get_visual_style("row-list--cursor")
-        rows = self.draw(self.items[index], self.row_width - 2)
         marked = index == self.cursor and (self.has_focus or not self.FOLLOWS_TAIL)
-        edge = ("▎" if marked else " ", "$text-primary")
         # An item may be drawn from newer state than that by which `show` measured it.
         line = y - self._starts[index]
-        return self.strip(Content.assemble(edge, *rows[line : line + 1]), style)
+        row = next(iter(draw(index)[line:]), Content())
+        return self.strip(row, style, edge="▎" if marked else " ")
 
     @property
     def _following(self) -> bool:

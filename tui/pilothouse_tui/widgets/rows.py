@@ -34,15 +34,21 @@ class Rows(ScrollView, can_focus=True):
     def set_row_count(self, rows: int) -> None:
         self.virtual_size = Size(1, rows)
 
+    def watch_show_vertical_scrollbar(self) -> None:
+        # Textual moves a scrollbar only while it shows, and a list may scroll before that.
+        if self.show_vertical_scrollbar:
+            self.vertical_scrollbar.position = self.scroll_y
+
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strips.clear()
 
-    def strip(self, row: Content, style: Style) -> Strip:
+    def strip(self, row: Content, style: Style, edge: str = "") -> Strip:
         """The same row gives the same object, as most rows outlast many paintings."""
         width = max(self.row_width, 1)
-        key = (row.plain, *row.spans, style, width)
+        key = (edge, row.plain, *row.spans, style, width)
         if (strip := self._strips.get(key)) is None:
+            row = Content.assemble((edge, "$text-primary"), row) if edge else row
             row = row.truncate(width, ellipsis=True, pad=True)
             self._strips[key] = strip = Visual.to_strips(self, row, width, 1, style, pad=True)[0]
         return strip

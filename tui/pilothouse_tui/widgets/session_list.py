@@ -19,6 +19,7 @@ from pilothouse_tui.wording import (
     duration,
     one_line,
     rec_mark,
+    short_name,
     spread,
     state_mark,
     tab_title,
@@ -99,8 +100,9 @@ class SessionList(RowList[SessionInfo]):
             agent = spread(agent, rec_mark(recordings).label + length, width)
         if not item.gated:
             agent = spread(agent, Content.styled("not gated", "$text-warning"), width)
-        name = Content.styled(one_line(item.name.removeprefix(WATCHED_PREFIX)), "bold")
-        rows = [spread(name, state, width), agent, *self._task_row(item), *_terms(item)]
+        name = short_name(item.name.removeprefix(WATCHED_PREFIX), width - state.cell_length - 1)
+        title = spread(Content.styled(name, "bold"), state, width)
+        rows = [title, agent, *self._task_row(item), *_terms(item)]
         for tab in item.tabs:
             watched = item is self.current and self._is_watched(tab)
             rows.append(

@@ -73,14 +73,14 @@ class Wall(VerticalScroll, inherit_bindings=False):
     def render(self) -> Content:
         return Content.styled("" if self._tiles else "\n  Nothing matches.", FAINT)
 
-    def show(self, room: Size | None) -> None:
-        """None takes it down. `room` ignores the request pane, so tiles keep their size."""
+    def show(self, room: Size | None, covered: int) -> None:
+        """None takes it down. Tiles keep their size under a request, as long as one fits whole."""
         self.display = room is not None
         if room is not None:
-            self._hang(room)
+            self._hang(room, covered)
         self._film()
 
-    def _hang(self, room: Size) -> None:
+    def _hang(self, room: Size, covered: int) -> None:
         waited = {each.session: each.created_at for each in reversed(self._hub.requests)}
         sessions = sorted(
             self._sessions.items, key=lambda s: (waited.get(s.name, math.inf), s.helm is None)
@@ -93,7 +93,9 @@ class Wall(VerticalScroll, inherit_bindings=False):
             self.mount_all([tile for name, tile in tiles.items() if name not in before])
             places: dict[Widget, int] = {tile: place for place, tile in enumerate(tiles.values())}
             self.sort_children(key=lambda tile: places.get(tile, len(places)))
-        if (shape := tiling(len(tiles), room)) != (self._columns, self._tile_height) or not before:
+        columns, height = tiling(len(tiles), room)
+        shape = columns, max(min(height, room.height - covered), 3)
+        if shape != (self._columns, self._tile_height) or not before:
             self._columns, self._tile_height = shape
             self.styles.grid_size_columns, self.styles.grid_rows = shape[0], str(shape[1])
         current = self._sessions.current
