@@ -39,7 +39,7 @@ class Browsing:
         self.tabs: list[Tab] = []
         self.bystanders: list[Tab] = []  # the other tabs of an attached browser
         self.active: Tab | None = None
-        self.logs = Logs(context, lambda: host.steered)
+        self.logs = Logs(context, host, shares_clock=pid is not None)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.downloads_by_courier = False
         self.reports_downloads = True

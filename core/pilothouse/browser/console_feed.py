@@ -28,25 +28,20 @@ class ConsoleFeed:
         self,
         context: BrowserContext,
         hear: Callable[[ConsoleMessage], None],
+        hear_late: Callable[[ConsoleMessage], None],
         on_gap: Callable[[], None],
-        steered: Callable[[], bool],
     ) -> None:
         self._context = context
         self._hear = hear
+        self._hear_late = hear_late
         self._on_gap = on_gap
-        self._steered = steered
         self._allowance: float = BURST
         self._charged_at = time.monotonic()
         self._latest = 0.0  # the browser's time of the last message that was seen
-        self._private = False  # whether a person has had the helm since then
-        self._sampling = anyio.Lock()
         self._handles: deque[JSHandle] = deque()
         self._outlasting: asyncio.Task[object] | None = None
         context.on("console", self._on_message)
         context.on("close", self._on_close)
-
-    def hush(self) -> None:
-        self._private = True
 
     async def catch_up(self) -> None:
         """Call before the log is read or emptied."""
@@ -54,7 +49,7 @@ class ConsoleFeed:
             await self._sample()
 
     def _on_message(self, message: ConsoleMessage) -> None:
-        self._latest, self._private = message.timestamp, self._steered()
+        self._latest = message.timestamp
         self._hear(message)
         self._release(message)
         now = time.monotonic()
@@ -79,21 +74,17 @@ class ConsoleFeed:
 
     async def _sample(self) -> list[ConsoleMessage]:
         """Gives those that were new."""
-        async with self._sampling:
-            private, self._private = self._private or self._steered(), self._steered()
-            with anyio.CancelScope(shield=True):  # or the next would not know what is private
-                pages = await asyncio.gather(*map(_kept_by_driver, self._context.pages))
-            kept = sorted((each for page in pages for each in page), key=lambda m: m.timestamp)
-            new = [message for message in kept if message.timestamp > self._latest]
-            for message in [] if private or self._private else new:
-                self._hear(message)
-            for message in kept:
-                self._release(message)
-            if new:
-                self._latest = new[-1].timestamp
-            if len(new) >= _DRIVER_KEEPS:
-                self._on_gap()
-            return new
+        pages = await asyncio.gather(*map(_kept_by_driver, self._context.pages))
+        kept = sorted((each for page in pages for each in page), key=lambda m: m.timestamp)
+        new = [message for message in kept if message.timestamp > self._latest]
+        for message in new:
+            self._latest = message.timestamp
+            self._hear_late(message)
+        for message in kept:
+            self._release(message)
+        if len(new) >= _DRIVER_KEEPS:
+            self._on_gap()
+        return new
 
     def _release(self, message: ConsoleMessage) -> None:
         """Playwright keeps each argument, in the hub and in the driver, until its page goes."""

@@ -23,6 +23,7 @@ from playwright.async_api import (
 )
 
 from pilothouse.browser.console_feed import ConsoleFeed
+from pilothouse.browser.host import Host
 
 KEPT = 1000
 _CHARACTERS_KEPT = 2_000_000
@@ -104,7 +105,7 @@ def _size(entry: Line | Exchange) -> int:
 
 
 class Logs:
-    def __init__(self, context: BrowserContext, steered: Callable[[], bool]) -> None:
+    def __init__(self, context: BrowserContext, host: Host, *, shares_clock: bool) -> None:
         self.console: Buffer[Line] = Buffer()
         self.errors: Buffer[Line] = Buffer()
         self.exchanges: Buffer[Exchange] = Buffer()
@@ -114,9 +115,10 @@ class Logs:
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
         self.unheard = WeakSet[Page]()  # Pilothouse's own pages, and other people's
         self.only_known_pages = False  # where a worker or a new popup may be someone else's
-        self._steered = steered
+        self._host = host
+        self._shares_clock = shares_clock
         self._open: dict[Request, Exchange] = {}
-        self.console_feed = ConsoleFeed(context, self._on_console, self._on_flood, steered)
+        self.console_feed = ConsoleFeed(context, self._on_console, self._on_sample, self._on_flood)
         context.on("weberror", self._on_error)
         context.on("request", self._on_request)
         context.on("response", self._on_response)
@@ -126,20 +128,25 @@ class Logs:
     async def hush(self) -> None:
         """Call before a person starts to type."""
         self.console.interrupted = self.errors.interrupted = self.exchanges.interrupted = True
-        self.console_feed.hush()
         for quieten in list(self.listeners.values()):
             await quieten()
 
     def _hears(self, page: Page | None) -> bool:
         ignored = page in self.unheard if page else self.only_known_pages
-        return not (ignored or self._steered())
+        return not (ignored or self._host.steered)
 
     def _on_console(self, message: ConsoleMessage) -> None:
-        if self._hears(message.page):
+        # In a flood, a message arrives seconds after it was logged.
+        if self._hears(message.page) and message.timestamp > self._host.private_until * 1000:
             text, where = _bounded(message.text), message.location
             line = Line(message.type, text, _url_of(message.page, where["url"]), where["url"])
             line.about_request = text.startswith("Failed to load resource") and not message.args
             self.console.append(line)
+
+    def _on_sample(self, message: ConsoleMessage) -> None:
+        # Another machine's clock cannot prove that the message came after a take-over.
+        if self._shares_clock or not self._host.private_until:
+            self._on_console(message)
 
     def _on_flood(self) -> None:
         self.console.flooded = True

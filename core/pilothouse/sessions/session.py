@@ -74,7 +74,7 @@ class Session:
         self.used_at = time.monotonic()
         self.closed_at = 0.0
         self.single_use = is_single_use(name)
-        self.private_until = 0.0  # what its pages logged before this time is not for a CDP client
+        self.private_until = 0.0  # what its pages logged before this time is for nobody to read
         self.closure = anyio.Lock()  # held while it is being closed
         self._helm: str | None = None
         self.turn = anyio.Lock()
