@@ -26,7 +26,9 @@ class Unreachable(Exception):
 
 def deadline_to_explain() -> float:
     """A little before the running call's own, so that the cause is reported and not the time."""
-    return anyio.current_effective_deadline() - _MARGIN_SECONDS
+    deadline = anyio.current_effective_deadline()
+    left = max(0, deadline - anyio.current_time())
+    return deadline - min(_MARGIN_SECONDS, left / 2)  # or a short call would have no time at all
 
 
 def connect_ms(deadline: float) -> float:

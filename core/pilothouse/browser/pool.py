@@ -60,10 +60,11 @@ class BrowserPool:
     async def open(self, options: LaunchOptions, configured: str | None, host: Host) -> Browsing:
         if self.remotes.configured and not options.local_only:
             failed: list[Station] = []
-            while seat := await self.remotes.seat(host, failed, deadline_to_explain()):
-                with anyio.CancelScope(deadline=deadline_to_explain()), suppress(Unreachable):
+            deadline = deadline_to_explain()
+            while seat := await self.remotes.seat(host, failed, deadline):
+                with anyio.CancelScope(deadline=deadline), suppress(Unreachable):
                     return await self._whole(self._open_remote(seat, options))
-                if anyio.current_time() >= deadline_to_explain():
+                if anyio.current_time() >= deadline:
                     raise _silent(f"remote {seat.station.remote.name}")
                 failed.append(seat.station)
         windowed = options.headed or bool(options.extension)

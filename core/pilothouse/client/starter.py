@@ -123,6 +123,7 @@ def stop_hub(home: Home) -> int | None:
                 if pid is None and (written := lock.read()):
                     pid = int(written)
                     _signal(pid, signal.SIGTERM)
+                    _signal(pid, signal.SIGCONT)  # as after ctrl+z on `pilothouse serve`
                 elif pid and time.time() - max(asked, os.path.getmtime(lock.name)) > STOP_SECONDS:
                     _signal(pid, signal.SIGKILL)
                 time.sleep(0.02)

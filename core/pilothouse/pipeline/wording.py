@@ -74,9 +74,11 @@ def _word_report(report: Report, redactor: Redactor) -> Worded:
     result = report.result
     if isinstance(result, Outcome):
         page, redactor = result.from_page, redactor.handing_out(result.issued)
+        # Together, so that a long text which the data repeats is searched once.
+        text, data = redactor.data([result.text, result.data], from_page=page)
         worded = Worded(
-            redactor.text(result.text, from_page=page),
-            redactor.data(result.data, from_page=page),
+            text,
+            data,
             details=_each(result.details, redactor, from_page=True),
             next_actions=list(result.next_actions),
             from_page=page,
