@@ -71,23 +71,15 @@ def test_every_key_paste_mouse_and_wheel_reach_the_page(crew, site):
         assert terminal.process.wait(30) == 0
 
 
-def test_a_request_rings_and_a_dead_consoles_helm_returns(crew, site):
-    crew.hub.configure("[policy]\nhelm_grace_seconds = 0.2\n")
+def test_a_request_rings(crew, site):
     crew("open", site.page("<script>document.title = 'Odd\\x1b]2;taken\\x07'</script>"))
     with on_terminal(crew.hub.env) as terminal:
         terminal.printed("Odd")
         assert bells(terminal) == 0
-        handoff = crew.begin("handoff", "Please sign in")
+        crew.begin("handoff", "Please sign in")
         terminal.printed("\x1b]2;(1) Needs you · Pilothouse\x07")
         assert bells(terminal) == 1
         assert b"\x1b]2;taken" not in terminal.output
-
-        terminal.printed("Take the helm")
-        terminal.type("t")
-        terminal.printed("YOU HAVE THE HELM")
-        terminal.process.kill()
-    assert "A person acted" in crew("get", "url").text
-    assert not handoff.done(), "nobody said that it was done"
 
 
 def test_a_frozen_console_holds_no_agent_up_and_catches_up_afterwards(crew, site):

@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import socket
 import stat
 import subprocess
@@ -49,32 +47,6 @@ def test_stop_ends_the_foreground_hub_its_browser_and_its_calls(new_hub, site):
     waiting.result().failed("aborted", "stopped")
     eventually(lambda: not alive(browser))
     assert "not running" in new_hub.cli("stop").stdout
-
-
-def test_a_crash_loses_no_decision_and_approves_nothing(new_hub, site):
-    agent = new_hub.agent(session="work")
-    agent("open", site.page("hello"))
-    with operating(new_hub.home) as operator:
-        denied = agent.begin("eval", "1")
-        operator.deny("Not today")
-        denied.result()
-        script = agent.begin(script="await browser({args: ['wait', '60000']})")
-        operator.approve()
-        eventually(lambda: any(e.parent for e in operator.entries.values()))
-        pending = agent.begin("eval", "2")
-        request, before = operator.request(), new_hub.status()
-        os.kill(before["pid"], signal.SIGKILL)
-    pending.result().failed("aborted", "hub stopped")
-    script.result().failed("aborted")
-    eventually(lambda: not any(map(alive, before["browserPids"])))
-
-    agent.attempt("confirm", request.id).failed("validation-error", "restarted")
-    assert agent("session", "list").data["sessions"] == []
-    rows = new_hub.journal()
-    requests = [row for row in rows if row["kind"] == "request"]
-    assert [row["outcome"] for row in requests] == ["denied", "approved", "expired"]
-    assert requests[0]["by"] and requests[0]["ended_at"] and "Not today" in requests[0]["detail"]
-    assert not [row for row in rows if row["outcome"] in ("running", "waiting", "pending")]
 
 
 def test_the_operator_door_needs_its_own_socket_and_credential(hub):

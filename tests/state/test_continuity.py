@@ -1,7 +1,3 @@
-import os
-import signal
-import subprocess
-
 from pilothouse.storage.vault import Vault
 from tests.harness.waiting import eventually
 
@@ -13,10 +9,6 @@ def let_idle(hub, agent):
     name = agent("--idle-timeout", "1", "tab", "list").details["sessionName"]
     eventually(lambda: name not in [each["name"] for each in hub.status()["sessions"]])
     return name
-
-
-def parent_of(pid):
-    return int(subprocess.check_output(["ps", "-o", "ppid=", "-p", str(pid)]))
 
 
 def test_an_idle_implicit_session_comes_back(hub, roamer, site, secret):
@@ -84,30 +76,11 @@ def test_a_named_session_with_an_idle_timeout_says_that_it_closed(hub, agent):
     agent.attempt("get", "url").failed("tab-gone", "closed for idleness")
 
 
-def test_a_hub_outlives_its_browser_and_its_driver_and_a_session_the_hub(new_hub, site):
+def test_an_implicit_session_outlives_the_hub(new_hub, site):
     new_hub.configure(OPEN + "[sessions]\nidle_minutes = 60\n")
     url = site.page("Hello")
     named, implicit = new_hub.agent("one", "named"), new_hub.agent("two")
-    named("open", url)
     implicit("--user-agent", "Own/1", "open", url)
-    hub_pid = new_hub.status()["pid"]
-    for victim in ("browser", "driver"):
-        pid = named("session", "info").data["browser"]["pid"]
-        while victim == "driver" and parent_of(pid) != hub_pid:  # past any wrapper script
-            pid = parent_of(pid)
-            assert pid > 1
-        hook = site.page("")
-        waiting = named.begin("eval", f"fetch('{hook}'), new Promise(() => {{}})")
-        eventually(lambda: site.hits_on(hook))  # noqa: B023
-        os.kill(pid, signal.SIGKILL)
-        implicit.attempt("get", "url").failed("tab-gone", "browser has died")
-        waiting.result().failed("tab-gone", "browser has died")
-        for agent in (named, implicit):
-            gone = agent.attempt("snapshot").failed("tab-gone", "`open` starts a new browser")
-            assert not agent("session", "info").data["browser"]["alive"]
-            reopened = agent.call(gone.action("reopen-session")).ok()
-            assert reopened.data["url"] == url and "This is a new browser" in reopened.text
-
     implicit.value("document.cookie = 'c=1'; localStorage.a = 2; sessionStorage.b = 3")
     new_hub.stop()
     new_hub.configure(OPEN + "[sessions]\nidle_minutes = 0.001\n")

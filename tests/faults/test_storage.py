@@ -1,0 +1,106 @@
+"""A full disk, for which a limit on file size stands in, and damaged databases."""
+
+import json
+import resource
+import sqlite3
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from pilothouse.client.operator import OrderRefused
+from pilothouse.wire import orders
+from tests.faults.scene import BOUND
+from tests.harness.operator import operating
+from tests.harness.waiting import eventually
+
+FULL, ROOMY = (1, resource.RLIM_INFINITY), (resource.RLIM_INFINITY,) * 2
+GARBAGE = b"not a database " * 999
+
+
+def kept_aside(path):
+    path = Path(path)
+    return [each.read_bytes() for each in sorted(path.parent.glob(f"{path.name}.damaged-*[0-9]"))]
+
+
+def test_a_full_disk(scene, site):
+    """Nothing is allowed unrecorded, a person can still refuse, and the journal catches up."""
+    hub, agent, url = scene.hub, scene.agent, scene.show("Hello")
+    hub.configure("")
+    with operating(hub.home) as operator:
+        asking = agent.begin("eval", "1")
+        operator.request()
+        scene.hub_process.rlimit(resource.RLIMIT_FSIZE, FULL)
+        with pytest.raises(OrderRefused, match="journal cannot be written"):
+            operator.approve()
+        operator.deny("No room")
+        asking.result(BOUND).failed("policy-blocked", "No room")
+        operator.send(orders.TakeHelm(session=agent.session))
+        operator.send(orders.ReturnHelm(session=agent.session))
+    agent.attempt("reload").failed("upstream-error", "journal cannot be written")
+    assert len(site.hits_on(url)) == 1
+    assert "Free some space" in hub.cli("status").stdout
+    agent("close")
+
+    scene.hub_process.rlimit(resource.RLIMIT_FSIZE, ROOMY)
+    eventually(lambda: not hub.status()["journalProblem"])
+    outcomes = [row["outcome"] for row in hub.journal("--agent", agent.name)]
+    assert outcomes == [
+        "ok",
+        "policy-blocked",
+        "denied",
+        "taken",
+        "returned",
+        "upstream-error",
+        "ok",
+    ]
+    scene.assert_bystander_carries_on()
+
+
+def test_a_disk_too_full_for_a_hub_to_start(scene):
+    for size in (1, 1000):  # with no room for its log, and with none for its journal
+        fill = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+        reply = json.loads(scene.hub.cli("--json", "session", "list", preexec_fn=fill).stdout)
+        assert reply["details"]["failureCategory"] == "upstream-error"
+        assert scene.hub.home.state_folder in reply["error"]
+    scene.agent("session", "list")
+
+
+def test_a_damaged_database(scene):
+    """Found as the hub starts or while it runs, each is kept as it was."""
+    home = scene.hub.home
+    for path in (home.database, home.intents_database):
+        Path(path).write_bytes(GARBAGE)
+    scene.show("Hello")
+    assert kept_aside(home.database) == kept_aside(home.intents_database) == [GARBAGE]
+
+    scene.hub.configure("")
+    with operating(home) as operator:
+        asking = scene.agent.begin("eval", "1")
+        operator.approve("always")
+        asking.result(BOUND).ok()
+    with closing(sqlite3.connect(home.database)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # so the hub must read the file again
+    Path(home.database).write_bytes(GARBAGE[::-1])
+    scene.assert_bystander_carries_on()
+    assert kept_aside(home.database) == [GARBAGE, GARBAGE[::-1]]
+    summaries = [row["summary"] for row in scene.hub.journal()]
+    assert "click button" in summaries and any("was damaged" in each for each in summaries)
+    scene.hub.stop()
+    with operating(home) as operator:
+        assert [each.agent for each in operator.latest["controls"].grants] == [scene.agent.name]
+
+    scene.hub.stop()
+    Path(home.database).write_bytes(GARBAGE)
+    unread = scene.hub.cli("log")
+    assert unread.returncode == 1 and "keeps it aside" in unread.stderr
+
+
+def test_a_newer_releases_database_is_left_alone(scene):
+    path = Path(scene.hub.home.database)
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = path.read_bytes()
+    scene.agent.attempt("session", "list").failed("upstream-error", "newer Pilothouse")
+    assert path.read_bytes() == before and not kept_aside(path)
