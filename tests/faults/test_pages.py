@@ -85,7 +85,9 @@ def test_a_flood_lets_in_nothing_from_a_take_over(scene, site):
     hook, agent = site.page(""), scene.agent
     scene.show(f"""<script>
         const flood = (text, count) => {{ while (count--) console.log(text) }};
-        onkeydown = ({{ key }}) => {{ flood("stroke " + key, 3000); fetch("{hook}") }};
+        onkeydown = ({{ key }}) => {{
+          flood("stroke " + key, 3000); fetch("{hook}?stroke=" + key); throw Error("stroke " + key);
+        }};
     </script>""")
     with operating(scene.hub.home) as operator:
         for turn in (1, 2):  # a flood begins under the helm, and then one is already on
@@ -96,3 +98,6 @@ def test_a_flood_lets_in_nothing_from_a_take_over(scene, site):
             agent.value(f"console.log('after {turn}')")
             assert texts(agent)[-1] == f"after {turn}"
     assert texts(agent) == ["after 1", "after 2"]
+    agent.value("fetch('/after').then(() => reportError(Error('after')))")
+    for log in (agent("errors").text, agent("network", "requests").text):
+        assert "after" in log and "stroke" not in log

@@ -4,13 +4,14 @@ Nothing is recorded while a person has the helm. A page may log or send each key
 itself, and no mask could find a password that is spread over a dozen messages.
 """
 
+import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from playwright.async_api import (
     BrowserContext,
@@ -24,6 +25,7 @@ from playwright.async_api import (
 
 from pilothouse.browser.console_feed import ConsoleFeed
 from pilothouse.browser.host import Host
+from pilothouse.concurrency import spawn
 
 KEPT = 1000
 _CHARACTERS_KEPT = 2_000_000
@@ -115,8 +117,10 @@ class Logs:
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
         self.unheard = WeakSet[Page]()  # Pilothouse's own pages, and other people's
         self.only_known_pages = False  # where a worker or a new popup may be someone else's
+        self._context = context
         self._host = host
         self._shares_clock = shares_clock
+        self._draining = WeakKeyDictionary[Page, asyncio.Task[object]]()
         self._open: dict[Request, Exchange] = {}
         self.console_feed = ConsoleFeed(context, self._on_console, self._on_sample, self._on_flood)
         context.on("weberror", self._on_error)
@@ -131,12 +135,20 @@ class Logs:
         for quieten in list(self.listeners.values()):
             await quieten()
 
+    def resume(self) -> None:
+        """Call when the person has gone. What a page sent meanwhile may still be on its way."""
+        for page in self._context.pages:
+            if page not in self.unheard:
+                self._draining[page] = spawn(_drain(page))
+
     def _hears(self, page: Page | None) -> bool:
+        if page and page in self._draining and not self._draining[page].done():
+            return False
         ignored = page in self.unheard if page else self.only_known_pages
         return not (ignored or self._host.steered)
 
     def _on_console(self, message: ConsoleMessage) -> None:
-        # In a flood, a message arrives seconds after it was logged.
+        # A sample of a flood reaches back into the past.
         if self._hears(message.page) and message.timestamp > self._host.private_until * 1000:
             text, where = _bounded(message.text), message.location
             line = Line(message.type, text, _url_of(message.page, where["url"]), where["url"])
@@ -181,6 +193,12 @@ class Logs:
                 exchange.failure = request.failure
             if self.on_exchange:
                 self.on_exchange(exchange)
+
+
+async def _drain(page: Page) -> None:
+    """A page's answer arrives behind all that it has sent before."""
+    with suppress(Error):
+        await page.evaluate("0")
 
 
 def is_for_tab(request: Request) -> bool:

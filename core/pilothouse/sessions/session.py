@@ -112,6 +112,8 @@ class Session:
     def helm(self, holder: str | None) -> None:
         if self._helm:
             self.private_until = time.time()
+            if self.browsing:
+                self.browsing.logs.resume()
         self._helm = holder
 
     @property
