@@ -22,6 +22,7 @@ from tests.harness.operator import operating
 from tests.harness.site import serving
 
 AGENTS, READINGS, CALLS_PER_ROUND, ROUNDS_PER_SESSION = 10, 10, 10, 10
+PATIENCE_MS = 60_000  # the usual wait for an element is too short on a crowded machine
 FORM = """<title>Harbour office</title><label>Vessel <input id=vessel></label>
 <button onclick="result.textContent = 'Booked for ' + vessel.value;
   console.log('booked', { vessel: vessel.value }); fetch('/book')">Book</button><p id=result></p>"""
@@ -31,8 +32,8 @@ def book(agent, url, round, closes):
     vessel = f"Tern {round}"
     agent("open", f"{url}?round={round}")
     snapshot = agent("snapshot")
-    agent("fill", snapshot.ref("textbox", "Vessel"), vessel)
-    agent("click", snapshot.ref("button", "Book"))
+    agent("fill", snapshot.ref("textbox", "Vessel"), vessel, timeoutMs=PATIENCE_MS)
+    agent("click", snapshot.ref("button", "Book"), timeoutMs=PATIENCE_MS)
     assert agent("get", "text", "#result").text == f"Booked for {vessel}"
     assert agent.value("vessel.value") == vessel
     assert vessel in agent("snapshot").text
@@ -54,15 +55,7 @@ def soak(hub, url, calls):
 
     def work(number, first):
         for round in range(first, first + rounds):
-            # On a busy machine a step can time out. The round is then done again.
-            for retries_left in (2, 1, 0):
-                try:
-                    book(agents[number], url, round, closes=number % 2)
-                    break
-                except AssertionError as error:
-                    if not (retries_left and str(error).startswith("Failed (timeout)")):
-                        raise
-                    print(f"Repeating round {round} of agent {number}: {error}".splitlines()[0])
+            book(agents[number], url, round, closes=number % 2)
 
     readings, began = {}, time.monotonic()
     print(f"{'calls':>7}{'seconds':>9}{'hub MiB':>9}{'driver MiB':>12}{'hub files':>11}")
