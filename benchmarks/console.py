@@ -1,7 +1,7 @@
 """Times the real console, on a pseudo-terminal, with a real hub and Chromium.
 
 A delay runs from the cause to the last byte of the words that show its effect. Beside it stands
-the processor time that the console and the hub spent on it, which a busy machine changes little.
+the processor time that the console and the hub spent in that span, which a busy machine changes less.
 """
 
 import argparse
@@ -76,8 +76,9 @@ class Seat:
             if now - began > 30:
                 sys.exit(f"The console never showed {words!r}.")
             time.sleep(0.001)
+        spent = self._own_seconds() - spent
         self.rest()
-        return (now - began) * 1000, (self._own_seconds() - spent) * 1000
+        return (now - began) * 1000, spent * 1000
 
     def press(self, keys, words):
         return self.time(partial(self._terminal.type, keys), words)

@@ -41,7 +41,8 @@ class Announcer:
     def _set_title(self, waiting: int) -> None:
         name = "Pilothouse" + " (read-only)" * self._hub.read_only
         plea = "Waiting" if self._hub.read_only else "Needs you"
-        self._app.title = f"({waiting}) {plea} · {name}" if waiting else name
+        # Setting it the usual way repaints the whole screen, which shows it nowhere.
+        self._app.set_reactive(App.title, f"({waiting}) {plea} · {name}" if waiting else name)
         self._write(f"\x1b]2;{self._app.title}\x07")
 
     def _call_operator(self, _: None) -> None:

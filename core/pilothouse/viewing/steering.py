@@ -120,7 +120,7 @@ class Steering:
                 handles.push_async_callback(handle.dispose)
                 if not (element := handle.as_element()):
                     raise Error("The document is empty.")
-                if not (inner := await element.content_frame()):
+                if not frame.child_frames or not (inner := await element.content_frame()):
                     break
                 frame = inner
                 point = point and await element.evaluate(scripts.POINT_INSIDE, point)

@@ -57,11 +57,15 @@ class Document(Rows):
             return Content()
         return Content.assemble((label.rjust(self._label_width), style), (" │ ", "$rule"))
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def shows_its_end(self) -> bool:
         if self.row_width != self._wrapped_for:
             self._wrap()
+        return 0 < len(self._rows) <= self.scroll_offset.y + self.size.height
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        to_the_end = self.shows_its_end()
         if self._on_seen and self._rows and self.size.height and self.screen.is_active:
-            self._on_seen(self.scroll_offset.y + self.size.height >= len(self._rows))
+            self._on_seen(to_the_end)
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

@@ -1,5 +1,7 @@
 """The request on display, whole, and the queue behind it."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
@@ -42,6 +44,17 @@ class Queue(RowList[RequestInfo]):
         return [Content(" ").join([who, kind, Content(one_line(item.body))])]
 
 
+class _Choices(KeyBar):
+    """Worded as it is painted, so that a short script comes with its `y` in the first frame."""
+
+    def __init__(self, hints: Callable[[], list[Hint]]) -> None:
+        super().__init__()
+        self._current_hints = hints
+
+    def line(self) -> Content:
+        return hint_line(self, self._current_hints(), self.size.width)
+
+
 class RequestPane(Vertical):
     def __init__(self, *, full_screen: bool = False) -> None:
         super().__init__()
@@ -58,7 +71,7 @@ class RequestPane(Vertical):
         who.auto_links = False
         yield who
         yield self.document
-        yield KeyBar()
+        yield _Choices(self._hints)
 
     def show(self, reading: Reading | None) -> None:
         self.reading = reading
@@ -88,7 +101,7 @@ class RequestPane(Vertical):
     def show_keys(self) -> None:
         if self.reading:
             self.query_one("#who", Label).update(self._who(self.reading.request))
-            self.query_one(KeyBar).show(self._hints(self.reading))
+            self.query_one(KeyBar).show(())
 
     def _who(self, request: RequestInfo) -> Content:
         who = Content.assemble(
@@ -104,17 +117,18 @@ class RequestPane(Vertical):
 
     def _note_seen(self, to_the_end: bool) -> None:
         if self.reading:
-            if to_the_end and not self.reading.end_seen:
+            if not self.reading.end_seen:
                 self.call_later(self.show_keys)
             self.reading.note_seen(to_the_end)
 
-    def _hints(self, reading: Reading) -> list[Hint]:
-        request = reading.request
+    def _hints(self) -> list[Hint]:
+        if (reading := self.reading) is None:
+            return []
+        request, read = reading.request, reading.end_seen or self.document.shows_its_end()
         if keymap_of(self.app).read_only:
             return [
                 Hint("", "Read-only: an operator decides.", "app.help"),
-                *[Hint("{request.page-down}", "Read on", "read('page_down')")]
-                * (not reading.end_seen),
+                *[Hint("{request.page-down}", "Read on", "read('page_down')")] * (not read),
                 *[Hint("{request.full}", "Full view", "review")] * (not self._full_screen),
             ]
         if request.kind == "handoff":
@@ -139,12 +153,12 @@ class RequestPane(Vertical):
             ]
         hints = [
             Hint("{request.yes}", "Approve", "approve('once')", _YES)
-            if reading.end_seen
+            if read
             else Hint("{request.page-down}", "Read on to approve ↓", "read('page_down')", _OTHER),
             Hint("{request.no}", "Deny", "deny", _NO),
             Hint("{request.reason}", "Deny, say why", "deny_with_reason", _NO),
         ]
-        if request.grantable and reading.end_seen:
+        if request.grantable and read:
             hints.append(Hint("{request.session}", "Session", "approve('session')", _YES))
             hints.append(Hint("{request.always}", "Always", "approve('always')", _YES))
         if request.denied_body is not None:
