@@ -1,7 +1,8 @@
 """Times the real console, on a pseudo-terminal, with a real hub and Chromium.
 
 A delay runs from the cause to the last byte of the words that show its effect. Beside it stands
-the processor time that the console and the hub spent in that span, which a busy machine changes less.
+the processor time that the console and the hub spent in that span, which a busy machine changes
+less.
 """
 
 import argparse
