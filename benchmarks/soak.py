@@ -2,8 +2,9 @@
 
     python -m benchmarks.soak [--calls 10000]
 
-Each agent fills in a form again and again, on a page that logs and fetches, and one call in ten
-fails. Half keep one tab throughout; the others close their session after every 100 calls.
+Each agent fills in a form again and again, and one call in ten fails. Half keep one tab
+throughout; the others close their session after every 100 calls. The page logs, and sends 50
+requests as real ones do, so that what is kept of requests reaches its bound during the run.
 """
 
 import argparse
@@ -25,7 +26,8 @@ AGENTS, READINGS, CALLS_PER_ROUND, ROUNDS_PER_SESSION = 10, 10, 10, 10
 PATIENCE_MS = 60_000  # the usual wait for an element is too short on a crowded machine
 FORM = """<title>Harbour office</title><label>Vessel <input id=vessel></label>
 <button onclick="result.textContent = 'Booked for ' + vessel.value;
-  console.log('booked', { vessel: vessel.value }); fetch('/book')">Book</button><p id=result></p>"""
+  console.log('booked', { vessel: vessel.value }); fetch('/book')">Book</button><p id=result></p>
+""" + "".join(f"<script src=/part?{number}></script>" for number in range(48))
 
 
 def book(agent, url, round, closes):
@@ -76,6 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, serving() as site:
         os.environ["AGENT_BROWSER_SOCKET_DIR"] = os.environ["PI_AGENT_BROWSER_SOCKET_DIR"] = folder
         site.page("", "/book")
+        site.page("", "/part")
         hub = Hub(Path(folder, "home"))
         hub.configure('[policy]\npreset = "open"\n')
         try:

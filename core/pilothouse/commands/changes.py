@@ -26,12 +26,11 @@ async def watching(
     async def end(watch: JSHandle) -> None:
         with suppress(Error):  # its document may have gone
             seen.update(await watch.evaluate("(w, how) => w.end(how)", [awaited, patience_ms]))
-            await watch.dispose()
 
     # A frame that has not loaded yet never answers.
     for frame in [each for each in stage.page.frames if each.url][:_FRAME_LIMIT]:
         with suppress(Error):
-            watches.append(await frame.evaluate_handle(script("watch-changes")))
+            watches.append(stage.handles.hold(await frame.evaluate_handle(script("watch-changes"))))
     async with reacting(stage, outcome) as reaction:
         yield seen
         with anyio.move_on_after(2):

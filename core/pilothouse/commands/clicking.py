@@ -1,17 +1,15 @@
 """A click that is known to have reached its element."""
 
-from contextlib import suppress
 from typing import Any
 
 import anyio
-from playwright.async_api import ElementHandle, Error, JSHandle, Locator
+from playwright.async_api import ElementHandle, Error, Locator
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.reaction import next_frame, reacting
 from pilothouse.commands.stage import Stage
-from pilothouse.concurrency import spawn
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 
 _UNDELIVERED = {
@@ -32,6 +30,7 @@ async def click(
         f"element => ({script('watch-click')})"
         f"(element, ({script('watch-changes')})(), {find_again})"
     )
+    stage.handles.hold(watch)
     async with reacting(stage, outcome) as reaction:
         if unproven:
             stage.if_dialog = None
@@ -62,14 +61,6 @@ async def click(
         if verdict.get("intercepted"):
             fate = "The page caught the click on its way to the element, and"
         outcome.text += f" {fate} nothing observable changed."
-    if not reaction.left_page and not stage.tab.loading:
-        spawn(_let_go(watch, element))
-
-
-async def _let_go(*handles: JSHandle) -> None:
-    with suppress(Error), anyio.move_on_after(1):
-        for handle in handles:
-            await handle.dispose()
 
 
 async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]:
@@ -77,6 +68,7 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
     for last_try in (False, True):
         locator = await stage.find(target)
         sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
+        stage.handles.hold(sight)
         ready, scrolled, position = await sight.evaluate("s => [s.ready, s.scrolled, s.position]")
         if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
             await next_frame(sight)
@@ -85,6 +77,6 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.
         await locator.click(trial=True, timeout=stage.time_to_act())
-    element = (await sight.evaluate_handle("s => s.element")).as_element()
+    element = stage.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
     assert element
     return element, position

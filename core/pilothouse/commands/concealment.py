@@ -21,15 +21,16 @@ async def concealing(stage: Stage) -> AsyncIterator[None]:
         for frame in stage.page.frames if stage.session.private else []:
             if frame.url:  # a frame that has not loaded yet never answers
                 try:
-                    await _conceal(stage.session, frame, hidden)
+                    await _conceal(stage, frame, hidden)
                 except Error:
                     if not frame.is_detached():
                         raise
         yield
 
 
-async def _conceal(session: Session, frame: Frame, hidden: AsyncExitStack) -> None:
-    contents = await frame.evaluate_handle(script("conceal"))
+async def _conceal(stage: Stage, frame: Frame, hidden: AsyncExitStack) -> None:
+    session = stage.session
+    contents = stage.handles.hold(await frame.evaluate_handle(script("conceal")))
     hidden.push_async_callback(_restore, contents)
     texts, fields = await contents.evaluate("({texts, fields}) => [texts, fields]")
     masked = await anyio.to_thread.run_sync(lambda: session.redactor.data(texts, from_page=True))
@@ -47,4 +48,3 @@ def _is_private(session: Session, field: dict[str, Any]) -> bool:
 async def _restore(contents: JSHandle) -> None:
     with anyio.move_on_after(_RESTORE_SECONDS, shield=True), suppress(Error):
         await contents.evaluate("contents => contents.restore()")
-        await contents.dispose()

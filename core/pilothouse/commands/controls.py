@@ -15,7 +15,7 @@ async def reach(stage: Stage, target: str | Locator) -> Locator:
     locator = await stage.find(target)
     if not stage.is_bound(target) or await locator.evaluate(script("bring-to-hand")):
         return locator
-    control = await locator.element_handle()
+    control = stage.handles.hold(await locator.element_handle())
     try:
         await control.wait_for_element_state("enabled", timeout=stage.time_to_act())
     except PlaywrightTimeout:
@@ -26,8 +26,10 @@ async def reach(stage: Stage, target: str | Locator) -> Locator:
 
 async def follow(stage: Stage, control: Locator | ElementHandle) -> JSHandle:
     if isinstance(control, ElementHandle):
-        return await control.evaluate_handle(script("follow"))
-    return await control.evaluate_handle(script("follow"), timeout=stage.time_to_act())
+        followed = await control.evaluate_handle(script("follow"))
+    else:
+        followed = await control.evaluate_handle(script("follow"), timeout=stage.time_to_act())
+    return stage.handles.hold(followed)
 
 
 async def settled(stage: Stage, followed: JSHandle) -> ElementHandle | None:
@@ -36,7 +38,7 @@ async def settled(stage: Stage, followed: JSHandle) -> ElementHandle | None:
         if stage.tab.loading:
             return None
         await settle(stage, followed)
-        return (await followed.evaluate_handle("find => find()")).as_element()
+        return stage.handles.hold(await followed.evaluate_handle("find => find()")).as_element()
     except Error as error:
         if errors.is_navigation(error):
             return None

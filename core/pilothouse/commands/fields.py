@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from playwright.async_api import ElementHandle, Locator
 
 from pilothouse.browser.scripts import script
-from pilothouse.browser.tab import Tab
 from pilothouse.commands.masks import essence, reformats, visible
+from pilothouse.commands.stage import Stage
 from pilothouse.commands.step import Step
 from pilothouse.commands.targets import locate
 from pilothouse.redaction import MASK
@@ -38,11 +38,11 @@ async def read_field(element: Locator | ElementHandle) -> Field:
     return Field(**await element.evaluate(script("field")))
 
 
-async def focused_element(tab: Tab) -> ElementHandle:
+async def focused_element(stage: Stage) -> ElementHandle:
     """In whichever frame it is; the body if nothing has the focus."""
-    frame = tab.page.main_frame
+    frame = stage.page.main_frame
     while True:
-        element = (await frame.evaluate_handle(script("focused"))).as_element()
+        element = stage.handles.hold(await frame.evaluate_handle(script("focused"))).as_element()
         assert element
         if (inner := await element.content_frame()) is None:
             return element

@@ -40,7 +40,6 @@ async def settle(stage: Stage, beside: Locator | JSHandle) -> None:
 
 class Reaction:
     changed = False  # set by an action that watched the DOM itself
-    left_page = False
     downloads = False  # set by an action that knows it has asked for a file
 
 
@@ -95,7 +94,6 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
     elif not reaction.changed:
         summary = ""
     if kind == "navigation":
-        reaction.left_page = True
         outcome.text += f"\n{summary}"
         outcome.next_actions.append(REFRESH_REFS)
     outcome.details["pageChangeSummary"] = {

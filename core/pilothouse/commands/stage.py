@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Locator, Page
+from playwright.async_api import ElementHandle, Locator, Page
 
 from pilothouse.browser.browsing import OPERATION_MS, Browsing
+from pilothouse.browser.handles import Handles
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.tab import Tab
 from pilothouse.commands.outcome import Outcome
@@ -49,6 +50,7 @@ class Stage:
     if_dialog: Outcome | None = None
     vet_target: Callable[[Locator], Awaitable[None]] | None = None  # raises if it has changed
     details: dict[str, Any] = field(default_factory=dict)  # for the result, however the step ends
+    handles: Handles = field(default_factory=Handles)  # released when the step ends
     began: float = field(default_factory=time.monotonic)
 
     @property
@@ -85,6 +87,10 @@ class Stage:
         if self.vet_target:
             await self.vet_target(locator)
         return locator
+
+    async def element(self, target: str | Locator) -> ElementHandle:
+        """As `find`, but it stays this very node whatever the page does next."""
+        return self.handles.hold(await (await self.find(target)).element_handle())
 
     def is_bound(self, target: str | Locator) -> bool:
         """Whether `find` would notice that the element has come to stand for something else."""

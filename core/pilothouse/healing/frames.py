@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Frame, Locator, Page
 
+from pilothouse.browser.handles import Handles
 from pilothouse.origins import origin_of
 
 
@@ -23,4 +24,6 @@ def frame_at(page: Page, path: str) -> Frame | None:
 
 
 async def frame_of(element: Locator) -> Frame:
-    return await (await element.element_handle()).owner_frame() or element.page.main_frame
+    with Handles() as handles:
+        frame = await handles.hold(await element.element_handle()).owner_frame()
+    return frame or element.page.main_frame

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from playwright.async_api import Error, Frame, Locator
 
+from pilothouse.browser.handles import Handles
 from pilothouse.healing.look import Look
 from pilothouse.snapshots import signs
 from pilothouse.snapshots.outline import name_of
@@ -120,8 +121,8 @@ async def take_survey(frame: Frame) -> Survey:
         return Survey(frame, root)
     for node in root.walk():
         if node.role == "iframe" and node.key:
-            with suppress(Error):
-                element = await node.locate(frame.page).element_handle(timeout=1000)
+            with Handles() as handles, suppress(Error):
+                element = handles.hold(await node.locate(frame.page).element_handle(timeout=1000))
                 if await element.content_frame() is frame:
                     return Survey(frame, node)
     return Survey(frame, None)

@@ -56,7 +56,7 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
         _report_earlier_stops(call)
     result: Outcome | Failure
     try:
-        with Errand().running(session.steps if queued else [], harbour.beacon):
+        with stage.handles, Errand().running(session.steps if queued else [], harbour.beacon):
             artifacts.refuse_recorded(harbour, call.plan.output, *step.with_role("output"))
             with anyio.fail_after(call.left_ms / 1000):
                 async with prepared(harbour, call, step):

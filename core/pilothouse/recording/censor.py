@@ -14,6 +14,7 @@ import anyio
 import anyio.to_thread
 from playwright.async_api import Error, Frame, JSHandle
 
+from pilothouse.browser.handles import Handles
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
 from pilothouse.origins import origin_of
@@ -98,7 +99,8 @@ class Censor:
                 return Verdict.CLEAR if watched else Verdict.UNSURE
             except (Error, ValueError, TypeError, KeyError):
                 # The document has gone, or its scripts have broken ours.
-                self._watches.pop(frame, None)
+                if watch := self._watches.pop(frame, None):
+                    spawn(_stop(watch))
                 self._cleared.pop(frame, None)
         return Verdict.UNSURE
 
@@ -112,6 +114,5 @@ class Censor:
 
 
 async def _stop(watch: JSHandle) -> None:
-    with suppress(Error):
-        await watch.evaluate("watch => watch.stop()")
-        await watch.dispose()
+    with Handles() as handles, suppress(Error):
+        await handles.hold(watch).evaluate("watch => watch.stop()")

@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Error, Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from pilothouse.browser.handles import Handles
 from pilothouse.browser.scripts import QUICK_LABELS, on_all_fields, script
 from pilothouse.redaction import MASK
 
@@ -88,9 +89,9 @@ async def keys_within(scope: Locator) -> set[str]:
 async def _capture(page: Page, scope: Page | Locator, boxes: bool = False) -> Node:
     """Playwright waits out its whole timeout for a lazy or hanging frame, then leaves it empty."""
     unloaded = 0
-    for frame in page.frames:
-        with suppress(Error):
-            unloaded += not frame.url and await (await frame.frame_element()).is_visible()
+    for frame in (each for each in page.frames if not each.url):
+        with Handles() as handles, suppress(Error):
+            unloaded += await handles.hold(await frame.frame_element()).is_visible()
     for patience in _PATIENCE_MS if unloaded else ():
         with suppress(PlaywrightTimeout):
             raw = await scope.aria_snapshot_json(mode="ai", boxes=boxes, timeout=patience)

@@ -2,13 +2,13 @@
 
 import asyncio
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from playwright.async_api import ElementHandle, Error, Frame, Page
 from pydantic import ValidationError
 
+from pilothouse.browser.handles import Handles
 from pilothouse.viewing import scripts
 from pilothouse.wire.view import Box, Passage, TextLayer, TextRun
 
@@ -102,8 +102,8 @@ class Reader:
         )
 
     async def _embedded(self, frame: Frame) -> TextLayer:
-        element = await frame.frame_element()
-        try:
+        with Handles() as handles:
+            element = handles.hold(await frame.frame_element())
             if not (found := await element.evaluate(scripts.PLACE_FRAME)):
                 return TextLayer()
             place = _Placement(**found)
@@ -113,9 +113,6 @@ class Reader:
                 pictures=[place.box(picture) for picture in inner.pictures],
                 menu=place.box(inner.menu) if inner.menu and place.focused else None,
             )
-        finally:
-            with suppress(Error):
-                await element.dispose()
 
 
 async def _uncovered(frame_element: ElementHandle, passages: list[Passage]) -> list[Passage]:

@@ -9,6 +9,7 @@ import anyio
 from playwright.async_api import Dialog, ElementHandle, Error, Page
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from pilothouse.browser.handles import Handles
 from pilothouse.viewing import scripts
 from pilothouse.wire.view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 
@@ -114,10 +115,9 @@ class Steering:
         """The element under the mouse or with the focus, in whichever frame it is."""
         point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
         frame = self._page.main_frame
-        async with AsyncExitStack() as handles:
+        with Handles() as handles:
             while True:
-                handle = await frame.evaluate_handle(scripts.AIM, point)
-                handles.push_async_callback(handle.dispose)
+                handle = handles.hold(await frame.evaluate_handle(scripts.AIM, point))
                 if not (element := handle.as_element()):
                     raise Error("The document is empty.")
                 if not frame.child_frames or not (inner := await element.content_frame()):

@@ -46,7 +46,7 @@ async def write(stage: Stage, text: str) -> Outcome:
 
 @verb("clipboard copy", Effect.INTERACT, "Copy the page's selection.", repeatable=True)
 async def copy(stage: Stage) -> Outcome:
-    element = await focused_element(stage.tab)
+    element = await focused_element(stage)
     if (await read_field(element)).private:
         raise refused("Nothing was copied: the focus is in a private field.")
     if not await element.evaluate(_SELECTED):

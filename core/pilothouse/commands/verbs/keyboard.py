@@ -81,7 +81,7 @@ async def insert_text(stage: Stage, text: str) -> Outcome:
 async def _enter(
     stage: Stage, done: str, text: str, send: Callable[[], Awaitable[None]]
 ) -> Outcome:
-    element = await focused_element(stage.tab)
+    element = await focused_element(stage)
     taker, before = await element.evaluate(script("key-taker")), await read_field(element)
     # A Tab may carry the rest of the text into a password field.
     if before.private or "\t" not in text:

@@ -44,7 +44,7 @@ async def scroll(stage: Stage, words: list[str], selector: str | None) -> Outcom
     x, y = _ENDS.get(direction) or (amount * axis for axis in _MOVES[direction])
     within = await stage.find(selector) if selector else stage.tab.frame.locator(":root").first
     measure = await within.evaluate_handle(script("scroll"), [x, y, selector is None])
-    await settle(stage, measure)
+    await settle(stage, stage.handles.hold(measure))
     moved = await measure.evaluate("measure => measure()")
     if not (moved["dx"] or moved["dy"]):
         why = (

@@ -120,7 +120,7 @@ async def _ask_page(
     dom_hints: bool,
 ) -> list[str]:
     """Gives the names of the components that were seen, innermost first."""
-    node = await (await stage.find(target)).element_handle() if target else None
+    node = await stage.element(target) if target else None
     traced = {"node": node, "id": fiber, "name": component}
     frame = await node.owner_frame() if node else None  # a ref may lead into any frame
     answer = await read_fibers(stage, None, frame, traced=traced)

@@ -118,7 +118,7 @@ async def close_tab(stage: Stage, tab: str | None) -> Outcome:
 async def choose_frame(stage: Stage, target: str) -> Outcome:
     frame = None
     if target != "main":
-        frame = await (await (await stage.find(target)).element_handle()).content_frame()
+        frame = await (await stage.element(target)).content_frame()
         if frame is None:
             raise refused(f"{target} is not a frame.", REFRESH_REFS)
     stage.tab.selected_frame = frame

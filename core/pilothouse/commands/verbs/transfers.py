@@ -34,7 +34,8 @@ async def upload(stage: Stage, target: str, files: list[Path]) -> Outcome:
     if field["disabled"] or (len(files) > 1 and not field["multiple"]):
         problem = "is disabled" if field["disabled"] else "takes only one file"
         raise refused(f"Nothing was done: {target} {problem}.")
-    names, handle = [path.name for path in files], await locator.element_handle()
+    names = [path.name for path in files]
+    handle = stage.handles.hold(await locator.element_handle())
     outcome = Outcome({"uploaded": len(files), "selector": target}, f"Gave {target} the files.")
     document, requests = stage.tab.document, stage.browsing.logs.request_count
     async with watching(stage, outcome):

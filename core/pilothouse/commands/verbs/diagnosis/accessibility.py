@@ -1,6 +1,6 @@
 """An axe-core audit of the page and its frames. The engine comes from a package, not the web."""
 
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -9,6 +9,7 @@ from typing import Any
 import anyio
 from playwright.async_api import Error, Frame, JSHandle
 
+from pilothouse.browser.handles import Handles
 from pilothouse.browser.isolation import evaluate_apart
 from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
@@ -35,13 +36,11 @@ def _with_axe(name: str) -> str:
 @dataclass
 class Audit:
     options: dict[str, Any]
-    handles: AsyncExitStack
+    handles: Handles
     partials: list[str] = field(default_factory=list)  # a frame's, then its children's
 
     async def enter(self, frame: Frame) -> JSHandle:
-        axe = await frame.evaluate_handle(_with_axe("axe-audit"))
-        self.handles.push_async_callback(_release, axe)
-        return axe
+        return self.handles.hold(await frame.evaluate_handle(_with_axe("axe-audit")))
 
     async def cover(self, axe: JSHandle, context: Any) -> None:
         inner = await axe.evaluate("(axe, context) => axe.frames(context)", context)
@@ -51,17 +50,13 @@ class Audit:
             done = len(self.partials)
             with anyio.move_on_after(_FRAME_SECONDS), suppress(Error):
                 find = "(axe, selector) => axe.element(selector)"
-                element = (await axe.evaluate_handle(find, each["frameSelector"])).as_element()
+                found = await axe.evaluate_handle(find, each["frameSelector"])
+                element = self.handles.hold(found).as_element()
                 frame = await element.content_frame() if element else None
                 if frame and frame.url:  # a frame that has not loaded yet never answers
                     await self.cover(await self.enter(frame), each["frameContext"])
                     continue
             self.partials[done:] = ["null"]
-
-
-async def _release(handle: JSHandle) -> None:
-    with anyio.move_on_after(1), suppress(Error):
-        await handle.dispose()
 
 
 @verb(
@@ -80,19 +75,17 @@ async def a11y(
     await go_and_look(stage, url)
     # With preload, axe would fetch style sheets.
     options: dict[str, Any] = {"preload": False, "resultTypes": ["violations", "incomplete"]}
-    async with AsyncExitStack() as handles:
-        audit, frame, scope = Audit(options, handles), stage.tab.frame, None
-        if selector:
-            scope = await (await stage.find(selector)).element_handle()
-            handles.push_async_callback(_release, scope)
-            frame = await scope.owner_frame() or frame
-        axe = await audit.enter(frame)
-        if tags:
-            known = await axe.evaluate("axe => axe.tags()")
-            if unknown := [tag for tag in tags if tag not in known]:
-                raise invalid(f"No rule has the tag {unknown[0]!r}. Try wcag2a or best-practice.")
-            options["runOnly"] = {"type": "tag", "values": tags}
-        await audit.cover(axe, scope)
+    audit, frame, scope = Audit(options, stage.handles), stage.tab.frame, None
+    if selector:
+        scope = await stage.element(selector)
+        frame = await scope.owner_frame() or frame
+    axe = await audit.enter(frame)
+    if tags:
+        known = await axe.evaluate("axe => axe.tags()")
+        if unknown := [tag for tag in tags if tag not in known]:
+            raise invalid(f"No rule has the tag {unknown[0]!r}. Try wcag2a or best-practice.")
+        options["runOnly"] = {"type": "tag", "values": tags}
+    await audit.cover(axe, scope)
     # Apart from the page, which must not be handed what other origins' frames hold.
     parts = {"partials": audit.partials, "options": options}
     report = await evaluate_apart(stage.tab, stage.tab.target_id, _with_axe("axe-report"), parts)

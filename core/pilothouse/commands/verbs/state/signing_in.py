@@ -63,7 +63,7 @@ async def sign_in(stage: Stage, login: Login) -> ElementHandle:
         await field.fill(login.username, timeout=stage.patience(_FORM_MS))
         await _submit(stage, login, field)
         field, _ = await _await_field(stage, login, or_name=False)
-    elif name_field := await _name_field(login, field):
+    elif name_field := await _name_field(stage, login, field):
         await name_field.fill(login.username, timeout=stage.patience(_FORM_MS))
     await _fill_password(stage, login, field)
     try:
@@ -81,8 +81,17 @@ async def sign_in(stage: Stage, login: Login) -> ElementHandle:
     return field
 
 
-async def _usable(frame: Frame, selector: str) -> list[ElementHandle]:
+async def _visible(stage: Stage, frame: Frame, selector: str) -> list[ElementHandle]:
     found = await frame.locator(f"css={selector}").filter(visible=True).element_handles()
+    return list(map(stage.handles.hold, found))
+
+
+async def _beside(stage: Stage, field: ElementHandle, part: str) -> ElementHandle | None:
+    return stage.handles.hold(await field.evaluate_handle(script("login-part"), part)).as_element()
+
+
+async def _usable(stage: Stage, frame: Frame, selector: str) -> list[ElementHandle]:
+    found = await _visible(stage, frame, selector)
     return [each for each in found if await each.evaluate(script("login-field"))]
 
 
@@ -92,7 +101,7 @@ async def _fields(stage: Stage, login: Login, selector: str) -> list[ElementHand
     try:
         for frame in stage.page.frames:
             if origin_of(frame.url) == login.origin:
-                found = await _usable(frame, selector)
+                found = await _usable(stage, frame, selector)
                 # Looked at again: a handle dies with its document, so it is of this origin or dead.
                 fields += found if origin_of(frame.url) == login.origin else []
     except Error as error:
@@ -140,12 +149,12 @@ async def _frame_of(field: ElementHandle) -> Frame:
     raise refused("The page took the sign-in form away before it was sent.", REFRESH_REFS)
 
 
-async def _name_field(login: Login, password: ElementHandle) -> ElementHandle | None:
+async def _name_field(stage: Stage, login: Login, password: ElementHandle) -> ElementHandle | None:
     """None if the form asks only for the password, as when the site knows the user."""
     if login.username_selector:
-        found = await _usable(await _frame_of(password), login.username_selector)
+        found = await _usable(stage, await _frame_of(password), login.username_selector)
         return _only(found, "username")
-    return (await password.evaluate_handle(script("login-part"), "username")).as_element()
+    return await _beside(stage, password, "username")
 
 
 async def _fill_password(stage: Stage, login: Login, field: ElementHandle) -> None:
@@ -164,10 +173,10 @@ async def _fill_password(stage: Stage, login: Login, field: ElementHandle) -> No
 async def _submit(stage: Stage, login: Login, field: ElementHandle) -> None:
     button: ElementHandle | None
     if login.submit_selector:
-        buttons = (await _frame_of(field)).locator(f"css={login.submit_selector}")
-        button = _only(await buttons.filter(visible=True).element_handles(), "submit")
+        buttons = await _visible(stage, await _frame_of(field), login.submit_selector)
+        button = _only(buttons, "submit")
     else:
-        button = (await field.evaluate_handle(script("login-part"), "submit")).as_element()
+        button = await _beside(stage, field, "submit")
     if button:
         await button.click(timeout=stage.patience(_FORM_MS), no_wait_after=True)
     else:

@@ -1,0 +1,41 @@
+"""Handles to a page's objects.
+
+Playwright keeps each one until it is disposed of, in the hub and in the driver, even after its
+document has gone. Until then the page cannot free the object either.
+"""
+
+from contextlib import suppress
+from typing import Self, TypeVar
+
+import anyio
+from playwright.async_api import Error, JSHandle
+
+from pilothouse.concurrency import spawn
+
+_RELEASE_SECONDS = 10
+
+Handle = TypeVar("Handle", bound=JSHandle)
+
+
+class Handles:
+    """Those that it is given are released at the end of its `with`, and nobody waits for that."""
+
+    def __init__(self) -> None:
+        self._held: list[JSHandle] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._held:
+            spawn(self._release())
+
+    def hold(self, handle: Handle) -> Handle:
+        self._held.append(handle)
+        return handle
+
+    async def _release(self) -> None:
+        with anyio.move_on_after(_RELEASE_SECONDS):
+            while self._held:
+                with suppress(Error):
+                    await self._held.pop().dispose()
