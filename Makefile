@@ -18,7 +18,9 @@ CHECK_PYTHON = \
 demo: browser
 	$(BIN)/pilothouse demo
 
+# The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
 test: browser agent-browser
+	$(BIN)/python -m compileall -q core tui themes
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(READY)

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import tempfile
@@ -16,6 +17,15 @@ for _name in ("PILOTHOUSE_SESSION", "AGENT_BROWSER_SESSION", "PILOTHOUSE_AGENT")
 # No hub of a test may find the sessions of whoever runs it.
 _nobodys = tempfile.TemporaryDirectory(prefix="pilothouse-test-")
 os.environ["AGENT_BROWSER_SOCKET_DIR"] = os.environ["PI_AGENT_BROWSER_SOCKET_DIR"] = _nobodys.name
+# Each of the many hubs starts Playwright's driver, a third of which is compiling the same code.
+_compiled = tempfile.TemporaryDirectory(prefix="pilothouse-test-")
+os.environ.setdefault("NODE_COMPILE_CACHE", _compiled.name)
+
+
+def pytest_collection_finish():
+    # Or each collection of a console's garbage would walk all that pytest has imported.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The console application: it starts and stops the parts, and has the keys of every screen."""
 
 import asyncio
+import gc
 import os
 import time
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ from pilothouse_tui.wording import one_line
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _REPEAT_SECONDS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SEVERITY_MARKS = {"information": "", "warning": "▲ ", "error": "✕ "}
 
 
@@ -158,6 +160,9 @@ def run(home: Home, read_only: bool = False) -> int:
 
 def show(console: Console) -> int:
     """Run the console until the operator quits, and return the exit status."""
+    # A repaint makes many objects at once, and each collection would walk all that is imported.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         console.run()
     finally:

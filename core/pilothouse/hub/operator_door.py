@@ -26,6 +26,8 @@ from pilothouse.wire.view import Mouse
 
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
+# A call's request follows its start at once. Sent together, they cost a console one repaint.
+_SEQUEL_SECONDS = 0.005
 # These may take seconds, and must not keep a key press or an approval waiting.
 _SLOW = (
     orders.GoTo,
@@ -122,6 +124,7 @@ class _Connection:
                 await self._send(events.Activity(entries=entries))
             await anyio.sleep(_BURST_SECONDS)
             await beacon.past(seen)
+            await anyio.sleep(_SEQUEL_SECONDS)
 
 
 def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
