@@ -1,10 +1,10 @@
-import gc
 import itertools
 import os
 import tempfile
 
 import pytest
 
+from pilothouse.garbage import tune_collector
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
 from tests.harness.site import serving
@@ -23,9 +23,7 @@ os.environ.setdefault("NODE_COMPILE_CACHE", _compiled.name)
 
 
 def pytest_collection_finish():
-    # Or each collection of a console's garbage would walk all that pytest has imported.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    tune_collector()  # as for any console
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """The console application: it starts and stops the parts, and has the keys of every screen."""
 
 import asyncio
-import gc
 import os
 import time
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from textual.notifications import SeverityLevel
 from textual.reactive import var
 from textual.screen import Screen
 
-from pilothouse.client.operator import Home
+from pilothouse.client.operator import Home, tune_collector
 from pilothouse_tui.announcer import Announcer
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.keymap.keyed_app import KeyedApp
@@ -33,7 +32,6 @@ from pilothouse_tui.wording import one_line
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _REPEAT_SECONDS = 2
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SEVERITY_MARKS = {"information": "", "warning": "▲ ", "error": "✕ "}
 
 
@@ -160,9 +158,7 @@ def run(home: Home, read_only: bool = False) -> int:
 
 def show(console: Console) -> int:
     """Run the console until the operator quits, and return the exit status."""
-    # A repaint makes many objects at once, and each collection would walk all that is imported.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    tune_collector()
     try:
         console.run()
     finally:

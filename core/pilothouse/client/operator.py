@@ -14,11 +14,20 @@ from websockets.exceptions import WebSocketException
 
 from pilothouse import __version__
 from pilothouse.client.starter import HubUnavailable, connect
+from pilothouse.garbage import tune_collector
 from pilothouse.home import Home
 from pilothouse.wire.events import EVENT, Event, Reply
 from pilothouse.wire.orders import Numbered, Order
 
-__all__ = ["Home", "HubUnavailable", "OperatorLink", "OrderRefused", "OtherVersion", "open_link"]
+__all__ = [
+    "Home",
+    "HubUnavailable",
+    "OperatorLink",
+    "OrderRefused",
+    "OtherVersion",
+    "open_link",
+    "tune_collector",
+]
 
 
 class OrderRefused(Exception):

@@ -1,7 +1,6 @@
 """The hub's life: its lock, its sockets, its housekeeping and its end."""
 
 import fcntl
-import gc
 import logging
 import os
 import secrets
@@ -20,6 +19,7 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pilothouse.failures import Category, Failure, refused
+from pilothouse.garbage import tune_collector
 from pilothouse.harbour import Harbour
 from pilothouse.home import Home
 from pilothouse.hub.agent_door import agent_app
@@ -33,7 +33,6 @@ from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.vault import write_private
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _LOCK_SECONDS = 15
 _PING_SECONDS = 10
 _LARGEST_MESSAGE = 256 * 1024 * 1024  # a CDP client sends whole files
@@ -75,9 +74,7 @@ def serve(home: Home, say: Callable[[str], None]) -> None:
     home.prepare()
     try:
         _become_only_hub(home)
-        # A large snapshot makes many objects at once, and each collection would walk them all.
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        tune_collector()
         anyio.run(_run, home, say)
     except (OSError, sqlite3.OperationalError) as error:
         raise refused(
