@@ -89,8 +89,11 @@ def test_a_lost_browser_a_killed_hub_and_a_stopped_hub(new_hub, lone, record, tm
 
 def test_a_disk_that_takes_no_more_keeps_what_was_captured(new_hub, lone, record, video):
     record(NOISE, by=lone)
-    resource.prlimit(pid_of(new_hub), resource.RLIMIT_FSIZE, (1_000_000, resource.RLIM_INFINITY))
-    eventually(lambda: listed(lone)["endedBy"])
+    hub_pid, unlimited = pid_of(new_hub), resource.RLIM_INFINITY
+    resource.prlimit(hub_pid, resource.RLIMIT_FSIZE, (1_000_000, unlimited))
+    # The video may not fit either. Then `record stop` writes it, once there is room.
+    eventually(lambda: listed(lone)["state"] in ("finished", "failed"))
+    resource.prlimit(hub_pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     failed = lone.attempt("record", "stop").failed("upstream-error", "File too large")
     assert failed.data["endedBy"] == "write-failed" and failed.data["capturedFrames"] > 1
     assert len(watch(video).colours) == failed.data["frames"]
