@@ -107,4 +107,4 @@ def test_a_burst_edits_the_address_in_the_order_of_its_keys(crew, site):
         terminal.type(f"\x1bOQoops\x15{target[:9]}x\x7f{target[9:]}\r")
         eventually(lambda: site.hits_on(target[target.rindex("/") :]))
         terminal.type("\x1d")
-        assert crew("get", "url").data["url"] == target
+        eventually(lambda: crew("get", "url").data["url"] == target)
