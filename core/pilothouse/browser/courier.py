@@ -97,7 +97,7 @@ class Courier:
 async def _carry(tab: Tab, file: str, path: Path) -> int:
     """CDP reads no files, but it reads what a file input holds. The page cannot see this one."""
     cdp = tab.cdp
-    world = await world_apart(tab, tab.target_id)
+    world = await world_apart(tab.cdp, tab.target_id)
     made = await cdp.send("Runtime.evaluate", {"expression": _FILE_INPUT, "contextId": world})
     field = {"objectId": made["result"]["objectId"]}
     await cdp.send("DOM.setFileInputFiles", field | {"files": [file]})

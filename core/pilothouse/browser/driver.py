@@ -5,7 +5,7 @@ from collections.abc import Callable
 import anyio
 from playwright.async_api import Playwright, async_playwright
 
-from pilothouse.browser.scripts import QUICK_LABELS, script
+from pilothouse.browser.keys import register_engine
 
 _STOP_SECONDS = 5
 
@@ -24,9 +24,7 @@ class Driver:
                 self._playwright = await async_playwright().start()
                 # No public event tells of this: its browsers stay "connected" for ever.
                 self._playwright._impl_obj._connection.on("close", self._gone)
-                await self._playwright.selectors.register(
-                    QUICK_LABELS, script(QUICK_LABELS), content_script=True
-                )
+                await register_engine(self._playwright)
             return self._playwright
 
     async def stop(self) -> None:

@@ -1,7 +1,10 @@
 """The one place where the text of Playwright's errors is interpreted."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+import anyio
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
@@ -50,6 +53,15 @@ _CONNECTION = {
 }
 
 
+@contextmanager
+def answered_within(milliseconds: float) -> Iterator[None]:
+    """For a call that Playwright gives no timeout. It fails as those that have one do."""
+    with anyio.move_on_after(milliseconds / 1000) as waiting:
+        yield
+    if waiting.cancelled_caught:
+        raise PlaywrightTimeout("The page did not answer.")
+
+
 def explain(error: Error) -> Failure:
     headline = re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.partition("\n")[0])
     if isinstance(error, PlaywrightTimeout):
@@ -88,7 +100,10 @@ def is_closure(error: Exception) -> bool:
 
 def is_navigation(error: Error) -> bool:
     """Whether the document that was being asked has been replaced."""
-    gone = r"context was destroyed|Cannot find context|[Ff]rame (was|got) detached|is navigating"
+    gone = (
+        r"context was destroyed|Cannot find context|[Ff]rame (was|got) detached|is navigating"
+        r"|target navigated|Could not find object"
+    )
     return bool(re.search(gone, error.message))
 
 

@@ -3,8 +3,6 @@
 from functools import cache
 from importlib.resources import files
 
-QUICK_LABELS = "quick-labels"  # a script, and the selector engine that runs it
-
 
 @cache
 def script(name: str) -> str:

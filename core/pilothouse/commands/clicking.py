@@ -3,7 +3,7 @@
 from typing import Any
 
 import anyio
-from playwright.async_api import ElementHandle, Error, Locator
+from playwright.async_api import Error, JSHandle, Locator
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
@@ -12,6 +12,7 @@ from pilothouse.commands.reaction import next_frame, reacting
 from pilothouse.commands.stage import Stage
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 
+Point = tuple[float, float]
 _UNDELIVERED = {
     "replaced": "the page replaced the element between press and release",
     "moved": "the element moved or was disabled between press and release",
@@ -24,27 +25,13 @@ async def click(
     stage: Stage, target: str | Locator, outcome: Outcome, count: int = 1, *, unproven: bool = False
 ) -> None:
     """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
-    element, position = await _aim(stage, target)
-    find_again = f"({script('follow')})(element)" if count > 1 else "null"
-    watch = await element.evaluate_handle(
-        f"element => ({script('watch-click')})"
-        f"(element, ({script('watch-changes')})(), {find_again})"
-    )
-    stage.handles.hold(watch)
+    sight, position, point = await _aim(stage, target)
     async with reacting(stage, outcome) as reaction:
         if unproven:
             stage.if_dialog = None
-        await element.click(
-            position=position, click_count=count, timeout=stage.time_to_act(), no_wait_after=True
-        )
-        verdict = {"delivery": "delivered", "changed": True}  # if the click ended the document
-        if not stage.tab.loading:
-            with anyio.move_on_after(2):
-                try:
-                    verdict = await watch.evaluate("watch => watch.verdict()")
-                except Error as error:
-                    if not errors.is_navigation(error):
-                        raise
+        verdict = await _press(stage, sight, count, position, point if count == 1 else None)
+        if verdict["delivery"] == "missed":  # such as by a tooltip that the mouse brought up
+            verdict = await _press(stage, sight, count, position, None)
         if problem := _UNDELIVERED.get(str(verdict["delivery"])):
             caveat = " The press may have had its effect, so look before repeating it."
             raise Failure(
@@ -63,13 +50,15 @@ async def click(
         outcome.text += f" {fate} nothing observable changed."
 
 
-async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]:
+async def _aim(stage: Stage, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
     """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
     for last_try in (False, True):
         locator = await stage.find(target)
         sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
         stage.handles.hold(sight)
-        ready, scrolled, position = await sight.evaluate("s => [s.ready, s.scrolled, s.position]")
+        ready, scrolled, position, point = await sight.evaluate(
+            "s => [s.ready, s.scrolled, s.position, s.point]"
+        )
         if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
             await next_frame(sight)
             await stage.find(target)
@@ -77,6 +66,34 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[ElementHandle, Any]
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.
         await locator.click(trial=True, timeout=stage.time_to_act())
-    element = stage.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
-    assert element
-    return element, position
+    return sight, position, point
+
+
+async def _press(
+    stage: Stage, sight: JSHandle, count: int, position: Any, point: Point | None
+) -> dict[str, Any]:
+    """At once at a `point`. Without one, Playwright waits until the element rests uncovered."""
+    follower = f"({script('follow')})(element)" if count > 1 else "null"
+    watch = await sight.evaluate_handle(
+        f"({{ element }}, guarded) => ({script('watch-click')})"
+        f"(element, ({script('watch-changes')})(), {follower}, guarded)",
+        bool(point),
+    )
+    stage.handles.hold(watch)
+    if point:
+        with errors.answered_within(stage.time_to_act()):
+            await stage.page.mouse.click(*point)
+    else:
+        element = stage.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
+        assert element
+        await element.click(
+            position=position, click_count=count, timeout=stage.time_to_act(), no_wait_after=True
+        )
+    if not stage.tab.loading:
+        with anyio.move_on_after(2):
+            try:
+                return dict(await watch.evaluate("watch => watch.verdict()"))
+            except Error as error:
+                if not errors.is_navigation(error):
+                    raise
+    return {"delivery": "delivered", "changed": True}  # the click has ended the document

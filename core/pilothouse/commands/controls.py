@@ -1,5 +1,7 @@
 """Getting hold of a form control before an action, and finding it again afterwards."""
 
+from typing import Any
+
 from playwright.async_api import ElementHandle, Error, JSHandle, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
@@ -24,39 +26,51 @@ async def reach(stage: Stage, target: str | Locator) -> Locator:
     return await stage.find(target)
 
 
-async def follow(stage: Stage, control: Locator | ElementHandle) -> JSHandle:
-    if isinstance(control, ElementHandle):
-        followed = await control.evaluate_handle(script("follow"))
-    else:
-        followed = await control.evaluate_handle(script("follow"), timeout=stage.time_to_act())
-    return stage.handles.hold(followed)
+class Control:
+    """A form control, or the one that the page has drawn in its place."""
+
+    def __init__(self, stage: Stage, follower: JSHandle) -> None:
+        self._stage, self._follower = stage, stage.handles.hold(follower)
+
+    async def evaluate(self, function: str, arg: Any = None) -> Any:
+        """On the element that was last found."""
+        return await self._follower.evaluate(f"(it, arg) => ({function})(it.element, arg)", arg)
+
+    async def element(self) -> ElementHandle:
+        handle = await self._follower.evaluate_handle("it => it.element")
+        element = self._stage.handles.hold(handle).as_element()
+        assert element
+        return element
+
+    async def settled(self) -> bool:
+        """Finds it once the page has reacted. False if it has gone, as a code field does."""
+        try:
+            if self._stage.tab.loading:
+                return False
+            return bool(await settle(self._stage, self._follower, then="it => it.find()"))
+        except Error as error:
+            if errors.is_navigation(error):
+                return False
+            raise
+
+    async def has_focus(self) -> bool:
+        is_focused = f"it => it.find() && ({script('field')})(it.element).focused"
+        return bool(await self._follower.evaluate(is_focused))
 
 
-async def settled(stage: Stage, followed: JSHandle) -> ElementHandle | None:
-    """The control once the page has reacted. None if it has gone, as a code field does."""
-    try:
-        if stage.tab.loading:
-            return None
-        await settle(stage, followed)
-        return stage.handles.hold(await followed.evaluate_handle("find => find()")).as_element()
-    except Error as error:
-        if errors.is_navigation(error):
-            return None
-        raise
+async def follow(stage: Stage, control: Locator | ElementHandle) -> Control:
+    with errors.answered_within(stage.time_to_act()):
+        return Control(stage, await control.evaluate_handle(script("follow")))
 
 
-async def take_focus(stage: Stage, locator: Locator, name: str) -> JSHandle:
-    """Keys go wherever the focus is, so none is sent until it is known to be here.
-
-    Gives the control, followed.
-    """
+async def take_focus(stage: Stage, locator: Locator, name: str) -> Control:
+    """Keys go wherever the focus is, so none is sent until it is known to be here."""
+    focusing = f"target => [({script('follow')})(target), ({script('focus')})(target)][0]"
     for last_try in (False, True):
-        await locator.focus(timeout=stage.time_to_act())
-        followed = await follow(stage, locator)
-        if await followed.evaluate(
-            f"find => Boolean(find() && ({script('field')})(find()).focused)"
-        ):
-            return followed
+        with errors.answered_within(stage.time_to_act()):
+            control = Control(stage, await locator.evaluate_handle(focusing))
+        if await control.has_focus():
+            return control
         if not last_try:  # this waits, and names the obstacle
             await locator.click(trial=True, timeout=stage.time_to_act())
     raise refused(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)

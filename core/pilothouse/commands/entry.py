@@ -3,9 +3,10 @@
 import re
 from contextlib import suppress
 
-from playwright.async_api import ElementHandle, Error
+from playwright.async_api import Error
 
 from pilothouse.browser.scripts import script
+from pilothouse.commands.controls import Control
 from pilothouse.commands.fields import Field, read_field
 from pilothouse.commands.masks import essence
 from pilothouse.commands.outcome import Ineffective
@@ -14,7 +15,7 @@ from pilothouse.failures import Failure
 UNREAD = " The page then took the control away, so it could not be read back."
 
 
-async def taken_elsewhere(control: ElementHandle, after: Field, text: str) -> str:
+async def taken_elsewhere(control: Control, after: Field, text: str) -> str:
     """Says where the page put text that rightly left its field; empty if it was lost."""
     spread, wanted = essence(after.value), essence(text)
     for box in await control.evaluate(script("next-boxes")):
@@ -33,14 +34,14 @@ def strayed(after: Field) -> str:
     return " The field lost the focus, so some keys may have gone elsewhere." * (not after.focused)
 
 
-async def undone(control: ElementHandle, before: Field, after: Field, caveat: str = "") -> Failure:
+async def undone(control: Control, before: Field, after: Field, caveat: str = "") -> Failure:
     problem = f"The text did not stay: the page made it {after.shown!r}."
     if (after.value, after.markup) != (before.value, before.markup):
         with suppress(Error):
             if "<" in before.markup:
                 await control.evaluate(script("restore-markup"), before.markup)
             else:
-                await control.fill(before.value, timeout=1000)
+                await (await control.element()).fill(before.value, timeout=1000)
         with suppress(Error):
             after = await read_field(control)
     state = "It is as it was before."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from playwright.async_api import ElementHandle, Locator
 
 from pilothouse.browser.scripts import script
+from pilothouse.commands.controls import Control
 from pilothouse.commands.masks import essence, reformats, visible
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.step import Step
@@ -34,7 +35,7 @@ class Field:
         return self.type.startswith(("date", "time", "month", "week"))
 
 
-async def read_field(element: Locator | ElementHandle) -> Field:
+async def read_field(element: Locator | ElementHandle | Control) -> Field:
     return Field(**await element.evaluate(script("field")))
 
 

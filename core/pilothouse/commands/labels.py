@@ -8,8 +8,8 @@ from pilothouse.browser.scripts import script
 from pilothouse.commands.pictures import Box
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.verbs.snapshot import take_snapshot
+from pilothouse.snapshots.node import Node
 from pilothouse.snapshots.outline import Shape, name_of
-from pilothouse.snapshots.tree import Node
 
 
 async def find_annotations(
@@ -23,7 +23,7 @@ async def find_annotations(
     windows: dict[Node, Box] = {}
 
     async def place(node: Node) -> Box | None:
-        """In the top viewport. Playwright measures from the node's own frame."""
+        """In the top viewport. A box is measured from the node's own frame."""
         frame = next((each for each in node.ancestors() if each.role == "iframe"), None)
         if not (frame and node.box):
             return node.box

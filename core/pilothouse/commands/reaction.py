@@ -2,9 +2,10 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import anyio
-from playwright.async_api import Error, JSHandle, Locator
+from playwright.async_api import Error, JSHandle
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
@@ -30,17 +31,20 @@ def is_answered(stage: Stage) -> bool:
     return all(sent < stage.began for sent in stage.tab.fetches.values())
 
 
-async def settle(stage: Stage, beside: Locator | JSHandle) -> None:
-    """Let the page finish reacting, in the frame of `beside`, before an effect is read back."""
-    await beside.evaluate(script("settle"), stage.tab.is_talkative)
+async def settle(stage: Stage, beside: JSHandle, then: str = "() => null") -> Any:
+    """Lets the page finish reacting, in the frame of `beside`, which `then` is run on."""
+    settling = f"(it, talkative) => ({script('settle')})(talkative).then(() => ({then})(it))"
+    result = await beside.evaluate(settling, stage.tab.is_talkative)
     if stage.tab.fetched_at > stage.began:
         await stage.harbour.beacon.until(lambda: is_answered(stage), _ANSWER_SECONDS)
-        await beside.evaluate(script("settle"), True)  # its body may still be on the way
+        result = await beside.evaluate(settling, True)  # its body may still be on the way
+    return result
 
 
 class Reaction:
     changed = False  # set by an action that watched the DOM itself
     downloads = False  # set by an action that knows it has asked for a file
+    awaited = False  # set by an action that has waited for the page's next frame itself
 
 
 @asynccontextmanager
@@ -61,7 +65,7 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
         if browsing.logs.request_count > requests:
             failure.message += " The page sent a request meanwhile, so it may have acted."
         raise
-    if not tab.loading:
+    if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate(_TWO_FRAMES)
     await beacon.until(lambda: not tab.loading or tab.page.is_closed(), _NAVIGATION_SECONDS)

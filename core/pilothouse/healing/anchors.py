@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from pilothouse.healing.names import Hasher, spelling
 from pilothouse.healing.sightings import Sighting
-from pilothouse.snapshots.tree import Node
+from pilothouse.snapshots.node import Node
 
 _MOST_PHRASES = 12
 _MOST_TWINS = 200

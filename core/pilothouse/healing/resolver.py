@@ -15,7 +15,7 @@ from pilothouse.healing.look import Look, look_at, look_for
 from pilothouse.healing.ranking import Match, rank
 from pilothouse.healing.scoring import Judge, Verdict
 from pilothouse.healing.sightings import Crowd
-from pilothouse.healing.survey import key_of, take_survey
+from pilothouse.healing.survey import take_survey
 
 # A selector that goes by place, or by a tag alone, says nothing of what it finds.
 _BLIND = re.compile(r"nth|:first|:last|\[\d+\]|last\(\)|^match \d+ of |^the last |(^|[ >/])\w+$")
@@ -166,8 +166,10 @@ class Search:
 
     async def _weighed(self, given: Match) -> Match:
         assert self._selector
-        key = await key_of(given.frame, given.locator, given.look)
-        sighting = await Crowd(await take_survey(given.frame)).sighting_of(given.look, key)
+        look = given.look
+        subject = given.locator if look.is_target else given.frame.locator(look.selector)
+        survey = await take_survey(given.frame, subject)
+        sighting = await Crowd(survey).sighting_of(look, survey.marked)
         old = self._disproved
         if old and old.given == old.hash(self._selector.spelling) and not self._selector.is_ref:
             verdict = Judge(self._action, old, self._rule).weigh(

@@ -8,8 +8,8 @@ from playwright.async_api import Locator
 from pilothouse.healing.look import Look, look_at
 from pilothouse.healing.names import spelling
 from pilothouse.healing.survey import LANDMARKS, Survey, text_of
+from pilothouse.snapshots.node import FIELDS, Node
 from pilothouse.snapshots.signs import ageless
-from pilothouse.snapshots.tree import FIELDS, Node
 
 SOUP = {"clickable", "generic"}
 PRESSED = {"button", "link", "menuitem", "tab", *SOUP}
@@ -127,9 +127,9 @@ class Crowd:
             self._counts[family] = Counter(n for each in members for n in each.node.ancestors())
         return self._counts[family]
 
-    async def sighting_of(self, look: Look, key: str | None) -> Sighting:
+    async def sighting_of(self, look: Look, node: Node | None) -> Sighting:
         """What the snapshot leaves out is known by its tag and its text alone."""
-        if found := next((s for s in self.sightings if s.node.key in (key, look.key)), None):
+        if found := next((s for s in self.sightings if s.node is node), None):
             return found
         wrappers = [s for s in self.sightings if s.role == "generic" and s.name == look.text]
         for wrapper in wrappers[:_MOST_NAMESAKES]:

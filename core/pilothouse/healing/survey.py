@@ -8,10 +8,10 @@ from functools import cached_property
 from playwright.async_api import Error, Frame, Locator
 
 from pilothouse.browser.handles import Handles
-from pilothouse.healing.look import Look
 from pilothouse.snapshots import signs
+from pilothouse.snapshots.node import CONTROLS, FIELDS, Node
 from pilothouse.snapshots.outline import name_of
-from pilothouse.snapshots.tree import CONTROLS, FIELDS, Node, read_tree
+from pilothouse.snapshots.tree import read_tree
 
 LANDMARKS = {"banner", "navigation", "contentinfo", "complementary", "main", *signs.DIALOGS}
 _SECTIONS = LANDMARKS | {"form", "group", "region", "search", "radiogroup", "tabpanel"}
@@ -59,6 +59,12 @@ class Survey:
                 open_parts.append((self._ends[scope], text_of(node)))
             found[node] = open_parts[-1][1]
         return found
+
+    @cached_property
+    def marked(self) -> Node | None:
+        """The node of the element that the survey was asked to mark, if it has just one."""
+        tops = [n for n in self.nodes if n.within and not (n.parent and n.parent.within)]
+        return tops[0] if len(tops) == 1 else None
 
     def texts_outside(self, section: str) -> list[str]:
         """All of them, for a part that has no name."""
@@ -115,8 +121,8 @@ class Survey:
         return bisect_left(self._leaves, ends[0]), bisect_left(self._leaves, ends[1])
 
 
-async def take_survey(frame: Frame) -> Survey:
-    root = await read_tree(frame.page)
+async def take_survey(frame: Frame, mark: Locator | None = None) -> Survey:
+    root = await read_tree(frame.page, mark=mark)
     if frame.parent_frame is None:
         return Survey(frame, root)
     for node in root.walk():
@@ -126,16 +132,6 @@ async def take_survey(frame: Frame) -> Survey:
                 if await element.content_frame() is frame:
                     return Survey(frame, node)
     return Survey(frame, None)
-
-
-async def key_of(frame: Frame, element: Locator, look: Look) -> str | None:
-    """An element's key in the snapshot. Take the survey afterwards, to bring the others back."""
-    subject = element if look.is_target else frame.locator(look.selector)
-    with suppress(Error):
-        top = await subject.aria_snapshot_json(mode="ai", depth=1, timeout=1000)
-        if len(top) == 1 and isinstance(top[0], dict):
-            return top[0].get("ref")
-    return None
 
 
 def _short_of_frames(top: Node) -> list[Node]:

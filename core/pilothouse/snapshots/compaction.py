@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pilothouse.snapshots.node import FIELDS, Node
 from pilothouse.snapshots.outline import name_of
 from pilothouse.snapshots.signs import DIALOGS
-from pilothouse.snapshots.tree import FIELDS, Node
 
 CHARACTERS, LINES, REFS = 6000, 80, 60
 _CHROME = {"banner", "navigation", "contentinfo"}

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from pilothouse.snapshots.tree import Node
+from pilothouse.snapshots.node import Node
 
 _CONTEXT = {"heading", "iframe", "dialog", "alertdialog", "alert"}
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
@@ -15,7 +15,6 @@ class Shape:
     compact: bool = False
     urls: bool = False
     depth: int | None = None
-    scope: set[str] | None = None  # the keys of the nodes to show, with their descendants
 
 
 @dataclass(slots=True)
@@ -24,12 +23,13 @@ class Row:
     depth: int
 
 
-def select_rows(root: Node, shape: Shape) -> list[Row]:
+def select_rows(root: Node, shape: Shape, *, scoped: bool) -> list[Row]:
+    """If `scoped`, only what is within the element that the tree has marked."""
     rows = []
-    stack = [(child, 0, shape.scope is None) for child in reversed(root.children)]
+    stack = [(child, 0, not scoped) for child in reversed(root.children)]
     while stack:
         node, depth, inside = stack.pop()
-        inside = inside or node.key in (shape.scope or ())
+        inside = inside or node.within
         if inside and _is_shown(node, shape):
             if shape.depth is not None and depth > shape.depth:
                 continue
@@ -50,7 +50,7 @@ def _is_shown(node: Node, shape: Shape) -> bool:
 
 
 def name_of(node: Node) -> str:
-    """Playwright leaves out a name that the node's children spell, and `-i` leaves out those."""
+    """The tree leaves out a name that the node's children spell, and `-i` leaves out those."""
     if node.name or node.editable or not (node.interactive or node.role == "heading"):
         return node.name
     if node.role in ("combobox", "listbox"):

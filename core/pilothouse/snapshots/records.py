@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pilothouse.snapshots import signs
+from pilothouse.snapshots.node import Node
 from pilothouse.snapshots.signs import DIALOGS, Words
-from pilothouse.snapshots.tree import Node
 
 _ITEMS = {"row", "listitem", "article", "treeitem", "option"}
 _PANELS = {"generic", "region", "group", "form", "complementary", "tabpanel", "article"}

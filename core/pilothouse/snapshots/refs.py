@@ -9,8 +9,9 @@ from playwright.async_api import Error, Locator
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction
+from pilothouse.snapshots.node import Node
 from pilothouse.snapshots.records import Place, Record, Records
-from pilothouse.snapshots.tree import Node, read_tree
+from pilothouse.snapshots.tree import read_tree
 
 REF = re.compile(r"(?:@|ref=)?(e\d+)")
 KEPT = 50_000
@@ -19,13 +20,13 @@ _RECORD = "row, item or dialog around"
 
 class Binding(NamedTuple):
     tab: str
-    document: tuple[int, float]  # the tab's, and the frame's
+    document: int
     key: str
     role: str
     name: str
 
     def is_outlived_by(self, tab: Tab) -> bool:
-        return self.tab == tab.id and self.document[0] != tab.document
+        return self.tab == tab.id and self.document != tab.document
 
 
 class Refs:
@@ -45,8 +46,7 @@ class Refs:
         bound, latest = {}, {}
         for node in nodes:
             if node.key:
-                document = (tab.document, node.frame_document)
-                binding = Binding(tab.id, document, node.key, node.role, node.name)
+                binding = Binding(tab.id, tab.document, node.key, node.role, node.name)
                 ref = self._refs.get(binding)
                 if not ref or _change(records, node, *self._surroundings_of(ref)):
                     self._issued += 1
@@ -97,7 +97,7 @@ class Refs:
         record, place = self._surroundings_of(ref)
         records = Records(await read_tree(tab.page), tab.page.url)
         node = records.by_key.get(binding.key)
-        if binding.is_outlived_by(tab) or (node and node.frame_document != binding.document[1]):
+        if binding.is_outlived_by(tab):
             raise replaced
         if node is None:
             raise _stale(ref, f"{what} has been removed, hidden or renamed")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from pilothouse.snapshots.tree import CONTROLS, FIELDS, Node
+from pilothouse.snapshots.node import CONTROLS, FIELDS, Node
 
 DIALOGS = {"dialog", "alertdialog"}
 _LISTS = {"list", "table", "grid", "tree", "menu", "listbox"}

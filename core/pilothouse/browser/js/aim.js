@@ -20,19 +20,22 @@
         const [x, y] = [box.width * across, box.height * down];
         if (hitsAt(element, box.left + x, box.top + y)) {
           const centre = across === 0.5 && down === 0.5;
-          return { position: centre ? null : { x: x - element.clientLeft, y: y - element.clientTop } };
+          const position = centre ? null : { x: x - element.clientLeft, y: y - element.clientTop };
+          return { position, point: [box.left + x, box.top + y] };
         }
       }
     }
     return null;
   };
+  // Only on a page that is at rest will the element still be at its point when the mouse comes.
+  const atRest = () => window === top && visualViewport.scale === 1 && window[Symbol.for("pilothouse.witness")]?.atRest?.();
   const disabled = target.matches(":disabled") || target.closest("[aria-disabled=true]");
   if (!disabled) {
     for (const scroll of [false, true]) {
       for (const element of [target, ...(target.labels ?? [])]) {
         if (scroll) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-        const point = pointOn(element);
-        if (point) return { element, ready: true, scrolled: scroll, ...point };
+        const { position, point } = pointOn(element) ?? {};
+        if (point) return { element, ready: true, scrolled: scroll, position, point: !scroll && atRest() ? point : null };
       }
     }
   }

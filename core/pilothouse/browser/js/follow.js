@@ -1,4 +1,4 @@
-// Gives a function that finds a control again: itself, the one drawn in its place, or null.
+// Follows a control. `find` sets `element` to it or to the one drawn in its place, if there is one.
 (target) => {
   const control = target.control ?? target;
   const root = control.getRootNode();
@@ -15,12 +15,18 @@
     );
   const others = new Set(alike().filter((each) => each !== control));
   const distinct = ownMarks.trim() && !others.size;
-  return () => {
+  const now = () => {
     if (control.isConnected) return control;
     const drawn = alike().filter((each) => !others.has(each));
     // An id settles it, but a page may make up new ones each time it draws.
     const named = drawn.filter((each) => control.id && each.id === control.id);
     const heirs = named.length ? named : drawn.filter((each) => distinct || row(each) === ownRow);
     return heirs.length === 1 ? heirs[0] : null;
+  };
+  return {
+    element: control,
+    find() {
+      return Boolean((this.element = now()));
+    },
   };
 }

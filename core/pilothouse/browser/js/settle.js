@@ -1,6 +1,6 @@
 // Waits for a page's reaction to an action. A page that is still after its next frame has ended it.
 // Any other gets a moment, a tick of each quick interval, and the timers that the action started.
-async (_, talkative) => {
+async (talkative) => {
   const witness = window[Symbol.for("pilothouse.witness")] ?? {};
   const { timers, intervals = new Map(), pause = (ms) => new Promise((done) => setTimeout(done, ms)) } = witness;
   const began = performance.now();

@@ -1,6 +1,7 @@
 // Watches a coming click: whether it reaches the element, and whether anything changes.
-// For a double click, `findAgain` gives the element as it is after the first one.
-(element, changes, findAgain) => {
+// For a double click, `follower` finds the element as it is after the first one. If `guarded`, a
+// press that lands elsewhere is kept from the page.
+(element, changes, follower, guarded) => {
   const witness = window[Symbol.for("pilothouse.witness")] ?? {};
   const seen = {};
   let pressedAt = null;
@@ -18,14 +19,15 @@
     const pressedAgain = seen.click && event.type === "pointerdown";
     // A dialog may have cut this watch short, and then later events are none of its business.
     const late = seen.click && event.timeStamp - pressedAt.time > 2000;
-    if (late || (pressedAgain && (!findAgain || seen.again))) return end();
+    if (late || (seen.missed && event.type === "pointerdown") || (pressedAgain && (!follower || seen.again))) return end();
     if (pressedAgain) {
       // The first click of a double one may put something else there, such as the next row.
-      const now = findAgain();
+      const now = follower.find() ? follower.element : null;
       seen.again = true;
       seen.stray = !(path.includes(now) || path.includes(element)) || rowOf(now) !== row;
     }
-    if (seen.stray) {
+    if (guarded && event.type === "pointerdown" && !seen.pointerdown) seen.missed = !path.includes(element);
+    if (seen.stray || seen.missed) {
       event.preventDefault();
       event.stopImmediatePropagation();
     } else if (path.includes(element)) {
@@ -37,11 +39,12 @@
   const options = { capture: true, signal: stop.signal };
   witness.listener = note;
   // document.open() removes the witness's listeners, so these stand in for them.
-  for (const type of ["pointerdown", "click"]) addEventListener(type, note, options);
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, note, options);
   element.addEventListener("click", () => (seen.arrival = true), options);
   const text = element.textContent;
 
   const delivery = () => {
+    if (seen.missed) return "missed";
     if (seen.stray) return "halved";
     if (seen.click) return "delivered";
     if (!seen.pointerdown) return "swallowed";

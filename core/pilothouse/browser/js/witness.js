@@ -35,6 +35,10 @@
     });
   }
 
+  let scrolledAt = -Infinity;
+  addEventListener("scroll", () => (scrolledAt = now()), true);
+  witness.atRest = () => now() > Math.max(witness.due, scrolledAt + 100) && !witness.intervals.size && !document.getAnimations().length;
+
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
   const INPUT = /^((before)?input|change|click|key(down|up)|blur|focusout|paste|drop|scroll)$/;
   let depth = 0; // of the chain of such timers that is running now

@@ -2,12 +2,12 @@
 
 import re
 
-from playwright.async_api import Error, JSHandle, Locator
+from playwright.async_api import Error, Locator
 
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands import clicking, kinds
-from pilothouse.commands.controls import follow, reach, settled, take_focus
+from pilothouse.commands.controls import Control, follow, reach, take_focus
 from pilothouse.commands.dialogs import past_alerts
 from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere, undone
 from pilothouse.commands.fields import Field, appended, holds, read_field
@@ -64,21 +64,16 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
 async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(stage, target, text)
     await _refuse_overflow(locator, before, text, by_key=False)
-    followed = await take_focus(stage, locator, name_of(target))
+    control = await take_focus(stage, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
         with past_alerts(stage):
-            try:
-                await locator.fill(text, timeout=stage.time_to_act())
-            except Error as error:
-                if errors.is_malformed_value(error):
-                    await locator.fill(before.value)
-                    raise refused(f"A {before.type} field does not take that text.") from None
-                raise
+            await _replace_text(stage, locator, control, before, text)
             reaction.changed = True
-            if (control := await settled(stage, followed)) is None:
+            if not await control.settled():
                 outcome.text += UNREAD
                 return outcome
+            reaction.awaited = True
             after = await read_field(control)
             if holds(after, text):
                 reaction.changed = after.value != before.value
@@ -91,6 +86,21 @@ async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     return outcome
 
 
+async def _replace_text(
+    stage: Stage, locator: Locator, control: Control, before: Field, text: str
+) -> None:
+    with errors.answered_within(stage.time_to_act()):
+        if text and await control.evaluate(script("select-text")):
+            return await stage.page.keyboard.insert_text(text)
+    try:  # this waits for a field that is not ready, and knows dates, numbers and editors
+        await locator.fill(text, timeout=stage.time_to_act())
+    except Error as error:
+        if errors.is_malformed_value(error):
+            await locator.fill(before.value)
+            raise refused(f"A {before.type} field does not take that text.") from None
+        raise
+
+
 @verb("type", Effect.INTERACT, "Add text to a field, key by key.", TARGET, TYPED_TEXT, DELAY)
 async def type_text(
     stage: Stage, target: str | Locator, text: str, delay: int | None = None
@@ -99,7 +109,7 @@ async def type_text(
     # Enter and Tab may send or leave the field, so what comes before them is checked first.
     line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
     await _refuse_overflow(locator, before, before.value + line, by_key=True)
-    followed = await take_focus(stage, locator, name_of(target))
+    control = await take_focus(stage, locator, name_of(target))
     if not await locator.is_editable():
         raise refused("Nothing was done: it is read-only.", REFRESH_REFS)
     await locator.evaluate(script("caret-to-end"))
@@ -108,24 +118,22 @@ async def type_text(
         reaction.changed = bool(text)
         with past_alerts(stage):
             await stage.page.keyboard.type(line, delay=delay or 0)
-            outcome.text += await _check_keys(stage, followed, before, line)
+            outcome.text += await _check_keys(control, before, line)
         if rest := text.removeprefix(line):
             stage.if_dialog = None if rest.strip() else outcome
             await stage.page.keyboard.type(rest, delay=delay or 0)
             if rest.strip() and before.type in ("textarea", "editor") and "\t" not in rest:
                 caveat = " If Enter sends this field, some lines have been sent."
-                outcome.text += await _check_keys(stage, followed, before, text, caveat)
+                outcome.text += await _check_keys(control, before, text, caveat)
             else:
-                await settled(stage, followed)
+                await control.settled()
                 outcome.text += " What followed Enter or Tab was not checked." * bool(rest.strip())
     return outcome
 
 
-async def _check_keys(
-    stage: Stage, followed: JSHandle, before: Field, text: str, caveat: str = ""
-) -> str:
+async def _check_keys(control: Control, before: Field, text: str, caveat: str = "") -> str:
     """What there is to say of keys that the page took. If it did not, the field is put back."""
-    if (control := await settled(stage, followed)) is None:
+    if not await control.settled():
         return UNREAD
     after = await read_field(control)
     if appended(before, after, text):
@@ -150,11 +158,11 @@ async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Out
         raise refused(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
     if state == wanted:
         return Outcome({word: name}, f"{name} was already {word}.")
-    followed = await follow(stage, locator)
+    control = await follow(stage, locator)
     outcome = Outcome({word: name}, f"{name} is {word}.")
     with past_alerts(stage):
         await clicking.click(stage, target, outcome, unproven=True)
-        if not await _is_left(stage, followed, wanted, outcome):
+        if not await _is_left(control, wanted, outcome):
             # Some switches move only when the server agrees.
             waited, patience = not is_answered(stage), stage.time_to_act() / 1000
             answered = await stage.harbour.beacon.until(lambda: is_answered(stage), patience)
@@ -163,13 +171,13 @@ async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Out
                     f"{name} was clicked, and is not {word} yet. The page still waits for its "
                     "server, so look again before repeating this."
                 )
-            if not (waited and await _is_left(stage, followed, wanted, outcome)):
+            if not (waited and await _is_left(control, wanted, outcome)):
                 raise Ineffective(f"{name} was clicked, but the page did not leave it {word}.")
     return outcome
 
 
-async def _is_left(stage: Stage, followed: JSHandle, wanted: bool, outcome: Outcome) -> bool:
-    if control := await settled(stage, followed):
+async def _is_left(control: Control, wanted: bool, outcome: Outcome) -> bool:
+    if await control.settled():
         return bool(await control.evaluate(script("checked")) == wanted)
     outcome.text += UNREAD
     return True
@@ -197,11 +205,11 @@ async def select(stage: Stage, target: str | Locator, options: list[str]) -> Out
     if "problem" in plan:
         raise refused(f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS)
     outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
-    followed = await follow(stage, locator)
+    control = await follow(stage, locator)
     async with reacting(stage, outcome) as reaction:
         with past_alerts(stage):
             await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
-            if not (control := await settled(stage, followed)):
+            if not await control.settled():
                 outcome.text += UNREAD
             elif not (await control.evaluate(script("match-options"), options)).get("chosen"):
                 raise Ineffective(

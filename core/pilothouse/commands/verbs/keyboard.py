@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from pilothouse.browser.scripts import script
 from pilothouse.commands import kinds
 from pilothouse.commands.changes import watching
-from pilothouse.commands.controls import follow, settled
+from pilothouse.commands.controls import follow
 from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere
 from pilothouse.commands.fields import focused_element, gained, read_field
 from pilothouse.commands.outcome import Outcome
@@ -93,12 +93,12 @@ async def _enter(
         {"inserted": True} if done == "inserted" else {done: shown},
         f"{done.title()} {len(text)} characters.",
     )
-    followed = await follow(stage, element)
+    control = await follow(stage, element)
     async with watching(stage, outcome, ("content",)):
         await send()
     if taker == "field" and re.search(r"[\r\n\t]", text):
         outcome.text += " Enter and Tab may send or leave a field, so it was not read back."
-    elif taker == "field" and (control := await settled(stage, followed)):
+    elif taker == "field" and await control.settled():
         after = await read_field(control)
         if not gained(before, after, text):
             if not (where := await taken_elsewhere(control, after, before.value + text)):

@@ -13,7 +13,7 @@ from pilothouse.effects import Effect
 from pilothouse.snapshots import compaction
 from pilothouse.snapshots.compaction import Line
 from pilothouse.snapshots.outline import Shape, name_of, select_rows, spell
-from pilothouse.snapshots.tree import keys_within, read_tree
+from pilothouse.snapshots.tree import read_tree
 
 
 @dataclass
@@ -34,13 +34,11 @@ async def take_snapshot(
     stage: Stage, shape: Shape, selector: str | None = None, *, boxes: bool = False
 ) -> list[Line]:
     tab = stage.tab
+    scope = None
     if selector or tab.selected_frame:
         scope = await stage.find(selector) if selector else tab.frame.locator("body")
-        shape = Shape(
-            shape.interactive, shape.compact, shape.urls, shape.depth, await keys_within(scope)
-        )
-    root = await read_tree(tab.page, boxes=boxes)
-    rows = select_rows(root, shape)
+    root = await read_tree(tab.page, boxes=boxes, mark=scope)
+    rows = select_rows(root, shape, scoped=bool(scope))
     refs = stage.session.refs.bind(tab, root, [row.node for row in rows])
     return [Line(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]
 
