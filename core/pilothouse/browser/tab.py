@@ -89,10 +89,15 @@ class Tab:
 
     async def read_title(self) -> str:
         """Falls back on the last known title, since a busy or blocked page never answers."""
-        if not self.dialog:
+        if self.target_id and not self.dialog:
             with anyio.move_on_after(1), suppress(Error):
-                self._set_title(await self.page.title())
+                self._set_title(str(await self.ask(script("title")) or ""))
         return self.title
+
+    async def ask(self, function: str) -> Any:
+        """Quicker than `evaluate` on a new page, into which Playwright first loads a script."""
+        request = {"expression": f"({function})()", "returnByValue": True}
+        return (await self.cdp.send("Runtime.evaluate", request))["result"].get("value")
 
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         dialog, self.dialog = self.dialog, None

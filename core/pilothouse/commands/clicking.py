@@ -42,6 +42,7 @@ async def click(
                 details={"clickDispatch": {"delivered": False, "reason": verdict["delivery"]}},
             )
         reaction.changed = bool(verdict["changed"])
+        reaction.awaited = bool(verdict.get("awaited"))
         reaction.downloads = bool(verdict.get("downloads"))
     if not outcome.details["pageChangeSummary"]["observed"]:
         fate = "The click reached it, but"

@@ -42,15 +42,16 @@ class Control:
         assert element
         return element
 
-    async def settled(self) -> bool:
-        """Finds it once the page has reacted. False if it has gone, as a code field does."""
+    async def read_back(self, function: str, arg: Any = None) -> Any:
+        """`evaluate`, once the page has reacted. None if it has gone, as a code field does."""
+        reading = f"(it, arg) => it.find() ? ({function})(it.element, arg) : null"
         try:
             if self._stage.tab.loading:
-                return False
-            return bool(await settle(self._stage, self._follower, then="it => it.find()"))
+                return None
+            return await settle(self._stage, self._follower, reading, arg)
         except Error as error:
             if errors.is_navigation(error):
-                return False
+                return None
             raise
 
     async def has_focus(self) -> bool:
@@ -63,12 +64,16 @@ async def follow(stage: Stage, control: Locator | ElementHandle) -> Control:
         return Control(stage, await control.evaluate_handle(script("follow")))
 
 
+async def offer_focus(stage: Stage, locator: Locator) -> Control:
+    focusing = f"target => [({script('follow')})(target), ({script('focus')})(target)][0]"
+    with errors.answered_within(stage.time_to_act()):
+        return Control(stage, await locator.evaluate_handle(focusing))
+
+
 async def take_focus(stage: Stage, locator: Locator, name: str) -> Control:
     """Keys go wherever the focus is, so none is sent until it is known to be here."""
-    focusing = f"target => [({script('follow')})(target), ({script('focus')})(target)][0]"
     for last_try in (False, True):
-        with errors.answered_within(stage.time_to_act()):
-            control = Control(stage, await locator.evaluate_handle(focusing))
+        control = await offer_focus(stage, locator)
         if await control.has_focus():
             return control
         if not last_try:  # this waits, and names the obstacle

@@ -39,6 +39,11 @@ async def read_field(element: Locator | ElementHandle | Control) -> Field:
     return Field(**await element.evaluate(script("field")))
 
 
+async def read_back(control: Control) -> Field | None:
+    found = await control.read_back(script("field"))
+    return found and Field(**found)
+
+
 async def focused_element(stage: Stage) -> ElementHandle:
     """In whichever frame it is; the body if nothing has the focus."""
     frame = stage.page.main_frame

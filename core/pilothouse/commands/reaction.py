@@ -31,13 +31,13 @@ def is_answered(stage: Stage) -> bool:
     return all(sent < stage.began for sent in stage.tab.fetches.values())
 
 
-async def settle(stage: Stage, beside: JSHandle, then: str = "() => null") -> Any:
+async def settle(stage: Stage, beside: JSHandle, then: str = "() => null", arg: Any = None) -> Any:
     """Lets the page finish reacting, in the frame of `beside`, which `then` is run on."""
-    settling = f"(it, talkative) => ({script('settle')})(talkative).then(() => ({then})(it))"
-    result = await beside.evaluate(settling, stage.tab.is_talkative)
+    settling = f"(it, [talk, arg]) => ({script('settle')})(talk).then(() => ({then})(it, arg))"
+    result = await beside.evaluate(settling, [stage.tab.is_talkative, arg])
     if stage.tab.fetched_at > stage.began:
         await stage.harbour.beacon.until(lambda: is_answered(stage), _ANSWER_SECONDS)
-        result = await beside.evaluate(settling, True)  # its body may still be on the way
+        result = await beside.evaluate(settling, [True, arg])  # its body may still be on the way
     return result
 
 

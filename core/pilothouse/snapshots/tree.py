@@ -50,6 +50,13 @@ async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = N
     return root
 
 
+async def prepare_reading(page: Page) -> None:
+    """A snapshot mostly follows a navigation, so its reader is sent while the agent is told."""
+    documents = _documents.setdefault(page, Documents())
+    with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
+        documents.top.document = await documents.enter_top(page)
+
+
 def _grow(top: Node, rows: list[Row]) -> dict[str, Node]:
     """Gives the iframes among the new nodes."""
     lineage, frames = [top], {}
@@ -65,7 +72,8 @@ def _grow(top: Node, rows: list[Row]) -> dict[str, Node]:
 
 async def _mask_private(page: Page, root: Node) -> None:
     """The reader masks passwords. What else is private is known only to the page's own world."""
-    filled = [node for node in root.walk() if node.role in FIELDS and node.text not in ("", MASK)]
+    fields = (node for node in root.walk() if node.role in FIELDS and not node.public)
+    filled = [node for node in fields if node.text not in ("", MASK)]
     if not filled:
         return
     values: set[str] = set()

@@ -7,6 +7,9 @@
     }
   }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 
+  // The snapshot's reader cannot see the mark, so it asks. No answer means that it may be there.
+  addEventListener("pilothouse-is-public", (event) => event.composedPath()[0][PRIVATE] || event.preventDefault(), true);
+
   // Moved to another field, its text could be changed until no mask knows it.
   const stop = (event) => {
     event.preventDefault();

@@ -1,8 +1,8 @@
-// Selects all of a plain field that would take text now. False for any other control.
+// Selects all of a plain field that has the focus and would take text now. False for any other control.
 (field) => {
   const plain = /^(text|search|email|tel|url|password|textarea)$/.test(field.type) && field.matches("input, textarea");
   const { width, height } = field.getBoundingClientRect();
   if (!plain || !width || !height || !field.matches(":read-write") || field.closest("[aria-disabled=true i]")) return false;
-  field.select();
+  if (field.getRootNode().activeElement === field) field.select();
   return field.getRootNode().activeElement === field;
 }

@@ -63,13 +63,17 @@
     async verdict() {
       const changed = (await changes.end([["content"], 60])).includes("content");
       end();
-      return {
+      const verdict = {
         delivery: delivery(),
         changed,
         pressed: Boolean(seen.pointerdown),
         intercepted: Boolean(seen.click && !seen.arrival),
         downloads: Boolean(element.closest("a[download]")),
       };
+      // What the click leads to is asked for by the next frame. A tab out of sight draws none.
+      verdict.awaited = verdict.delivery === "delivered" && Boolean(witness.frame);
+      if (verdict.awaited) await Promise.race([witness.frame(), witness.pause(500)]);
+      return verdict;
     },
   };
 }

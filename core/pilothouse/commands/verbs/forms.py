@@ -7,10 +7,10 @@ from playwright.async_api import Error, Locator
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.commands import clicking, kinds
-from pilothouse.commands.controls import Control, follow, reach, take_focus
+from pilothouse.commands.controls import Control, follow, offer_focus, reach, take_focus
 from pilothouse.commands.dialogs import past_alerts
 from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere, undone
-from pilothouse.commands.fields import Field, appended, holds, read_field
+from pilothouse.commands.fields import Field, appended, holds, read_back, read_field
 from pilothouse.commands.intents import aimed_verb
 from pilothouse.commands.masks import essence
 from pilothouse.commands.outcome import Ineffective, Outcome
@@ -64,17 +64,22 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
 async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(stage, target, text)
     await _refuse_overflow(locator, before, text, by_key=False)
-    control = await take_focus(stage, locator, name_of(target))
+    control = await offer_focus(stage, locator)
+    if not (selected := text and await control.evaluate(script("select-text"))):
+        control = await take_focus(stage, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:
         with past_alerts(stage):
-            await _replace_text(stage, locator, control, before, text)
+            if selected:
+                with errors.answered_within(stage.time_to_act()):
+                    await stage.page.keyboard.insert_text(text)
+            else:
+                await _fill_patiently(stage, locator, before, text)
             reaction.changed = True
-            if not await control.settled():
+            if not (after := await read_back(control)):
                 outcome.text += UNREAD
                 return outcome
             reaction.awaited = True
-            after = await read_field(control)
             if holds(after, text):
                 reaction.changed = after.value != before.value
                 if after.value != text and after.type != "editor":
@@ -86,13 +91,9 @@ async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     return outcome
 
 
-async def _replace_text(
-    stage: Stage, locator: Locator, control: Control, before: Field, text: str
-) -> None:
-    with errors.answered_within(stage.time_to_act()):
-        if text and await control.evaluate(script("select-text")):
-            return await stage.page.keyboard.insert_text(text)
-    try:  # this waits for a field that is not ready, and knows dates, numbers and editors
+async def _fill_patiently(stage: Stage, locator: Locator, before: Field, text: str) -> None:
+    """Playwright waits for a field that is not ready, and knows dates, numbers and editors."""
+    try:
         await locator.fill(text, timeout=stage.time_to_act())
     except Error as error:
         if errors.is_malformed_value(error):
@@ -126,16 +127,15 @@ async def type_text(
                 caveat = " If Enter sends this field, some lines have been sent."
                 outcome.text += await _check_keys(control, before, text, caveat)
             else:
-                await control.settled()
+                await read_back(control)
                 outcome.text += " What followed Enter or Tab was not checked." * bool(rest.strip())
     return outcome
 
 
 async def _check_keys(control: Control, before: Field, text: str, caveat: str = "") -> str:
     """What there is to say of keys that the page took. If it did not, the field is put back."""
-    if not await control.settled():
+    if not (after := await read_back(control)):
         return UNREAD
-    after = await read_field(control)
     if appended(before, after, text):
         return f" It now holds {after.shown!r}." * after.in_parts
     if where := await taken_elsewhere(control, after, before.value + text):
@@ -177,8 +177,8 @@ async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Out
 
 
 async def _is_left(control: Control, wanted: bool, outcome: Outcome) -> bool:
-    if await control.settled():
-        return bool(await control.evaluate(script("checked")) == wanted)
+    if found := await control.read_back(f"control => [({script('checked')})(control)]"):
+        return bool(found == [wanted])
     outcome.text += UNREAD
     return True
 
@@ -209,9 +209,9 @@ async def select(stage: Stage, target: str | Locator, options: list[str]) -> Out
     async with reacting(stage, outcome) as reaction:
         with past_alerts(stage):
             await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
-            if not await control.settled():
+            if not (after := await control.read_back(script("match-options"), options)):
                 outcome.text += UNREAD
-            elif not (await control.evaluate(script("match-options"), options)).get("chosen"):
+            elif not after.get("chosen"):
                 raise Ineffective(
                     "The options were chosen, but the page changed them back. If this is a menu "
                     "of actions, the action may have run."

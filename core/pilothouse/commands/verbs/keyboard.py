@@ -8,7 +8,7 @@ from pilothouse.commands import kinds
 from pilothouse.commands.changes import watching
 from pilothouse.commands.controls import follow
 from pilothouse.commands.entry import UNREAD, strayed, taken_elsewhere
-from pilothouse.commands.fields import focused_element, gained, read_field
+from pilothouse.commands.fields import focused_element, gained, read_back, read_field
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.pasteboard import let_go, strike
 from pilothouse.commands.stage import Stage
@@ -98,8 +98,7 @@ async def _enter(
         await send()
     if taker == "field" and re.search(r"[\r\n\t]", text):
         outcome.text += " Enter and Tab may send or leave a field, so it was not read back."
-    elif taker == "field" and await control.settled():
-        after = await read_field(control)
+    elif taker == "field" and (after := await read_back(control)):
         if not gained(before, after, text):
             if not (where := await taken_elsewhere(control, after, before.value + text)):
                 problem = f"The text did not stay: the field now holds {after.shown!r}."

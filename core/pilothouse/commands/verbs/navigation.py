@@ -15,9 +15,11 @@ from pilothouse.commands.evaluation import evaluate
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, Reach, verb
+from pilothouse.concurrency import spawn
 from pilothouse.effects import Effect
 from pilothouse.failures import NextAction, refused
 from pilothouse.origins import origin_of
+from pilothouse.snapshots.tree import prepare_reading
 
 _LOAD_MS = 5_000
 _REFRESHES = 3
@@ -61,6 +63,7 @@ async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) 
             break
     _refuse_error_status(stage)
     title = await tab.read_title()
+    spawn(prepare_reading(page))
     outcome = Outcome(
         {"url": page.url, "title": title, "targetId": tab.target_id},
         f"Opened {page.url}" + f"\nTitle: {title}" * bool(title) + note,
@@ -91,7 +94,7 @@ async def _is_refreshed(stage: Stage, document: int) -> bool:
     """A <meta> redirect starts only after the load event, so it has to be looked for."""
     tab, beacon = stage.tab, stage.harbour.beacon
     with anyio.move_on_after(1), suppress(Error):  # a busy page never answers
-        if tab.document == document and await stage.page.evaluate(script("refreshes-at-once")):
+        if tab.document == document and await tab.ask(script("refreshes-at-once")):
             await beacon.until(lambda: tab.loading or tab.document != document)
     await beacon.until(lambda: not tab.loading, _LOAD_MS / 1000)
     return tab.document != document

@@ -30,6 +30,7 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
       clickable: (node.points && !underPointer) || (node.unmarked && !node.editor) || undefined,
       editable: node.editor || undefined,
       within: node.within || undefined,
+      public: (text && element.matches("input, textarea") && isPublic(element)) || undefined,
       url: role === "link" ? addressOf(element) : undefined,
       box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
     }]);
@@ -37,6 +38,8 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
   }
   return rows;
 }
+
+const isPublic = (field) => !field.dispatchEvent(new Event("pilothouse-is-public", { composed: true, cancelable: true }));
 
 function addressOf(link) {
   const address = typeof link.href === "string" ? link.href : attribute(link, "href");
