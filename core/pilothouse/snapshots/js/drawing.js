@@ -4,12 +4,13 @@ const words = (text) => new Set(text.split(" "));
 const tidy = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
 const NEVER_DRAWN = words("script style noscript template");
 
-// A form's fields and a document's images can take the names of these, so they are asked directly.
+// A form's fields can take the names of these, so they are not looked up on the element.
 const getter = (kind, name) => Function.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
 const method = (kind, name) => Function.call.bind(kind.prototype[name]);
 const [firstIn, nextTo, parentNodeOf] = ["firstChild", "nextSibling", "parentNode"].map((name) => getter(Node, name));
 const [tagOf, shadowOf, slotOf] = ["localName", "shadowRoot", "assignedSlot"].map((name) => getter(Element, name));
-const [attribute, boxOf, hasBox] = ["getAttribute", "getBoundingClientRect", "checkVisibility"].map((name) => method(Element, name));
+const [attribute, matches] = [method(Element, "getAttribute"), method(Element, "matches")];
+const [boxOf, hasBox] = [method(Element, "getBoundingClientRect"), method(Element, "checkVisibility")];
 const token = (element, name) => attribute(element, name)?.trim().toLowerCase();
 
 // What is known lasts for one reading, during which no script of the page runs.

@@ -30,7 +30,7 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
       clickable: (node.points && !underPointer) || (node.unmarked && !node.editor) || undefined,
       editable: node.editor || undefined,
       within: node.within || undefined,
-      public: (text && element.matches("input, textarea") && isPublic(element)) || undefined,
+      public: (text && matches(element, "input, textarea") && isPublic(element)) || undefined,
       url: role === "link" ? addressOf(element) : undefined,
       box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
     }]);
@@ -42,8 +42,13 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
 const isPublic = (field) => !field.dispatchEvent(new Event("pilothouse-is-public", { composed: true, cancelable: true }));
 
 function addressOf(link) {
-  const address = typeof link.href === "string" ? link.href : attribute(link, "href");
-  return attribute(link, "href") === null ? undefined : address.replace(/^(data:[^,]*,).*/s, "$1…");
+  const address = attribute(link, "href");
+  if (address === null) return undefined;
+  try {
+    return new URL(address, link.baseURI).href.replace(/^(data:[^,]*,).*/s, "$1…");
+  } catch {
+    return address;
+  }
 }
 
 const when = (target, type) => new Promise((done) => target.addEventListener(type, done, { once: true }));

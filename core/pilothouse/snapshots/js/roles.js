@@ -46,7 +46,7 @@ function statedRole(element) {
   return insistsOnRole(element) ? "" : "none";
 }
 
-const insistsOnRole = (element) => element.matches(FOCUSABLE) || element.getAttributeNames().some((name) => GLOBAL.test(name));
+const insistsOnRole = (element) => matches(element, FOCUSABLE) || element.getAttributeNames().some((name) => GLOBAL.test(name));
 
 function isLayout(element) {
   const wholes = PART_OF.get(about(element).tag);
@@ -118,7 +118,7 @@ const STATES = Object.entries({
   selected: [`option row tab treeitem ${HEADERS}`, (element, tag) => (tag === "option" ? element.selected : isSet(element, "selected"))],
   disabled: [
     `application button grid group link menu menubar option radio row scrollbar separator slider tab tablist toolbar treegrid treeitem ${ENTRIES} ${MENU_ITEMS}`,
-    (element, tag) => (tag !== "fieldset" && element.matches(":disabled")) || isAriaDisabled(element),
+    (element, tag) => (tag !== "fieldset" && matches(element, ":disabled")) || isAriaDisabled(element),
   ],
   required: [ENTRIES, (element) => element.required === true || isSet(element, "required")],
   invalid: [`application slider ${ENTRIES}`, (element) => {
