@@ -4,6 +4,7 @@ import hmac
 import secrets
 from collections import deque
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 import anyio
@@ -116,7 +117,7 @@ class _Connection:
         beacon, journal = self._harbour.beacon, self._harbour.journal
         written = -1
         while True:
-            seen = beacon.revision
+            seen, asked = beacon.revision, len(self._harbour.tickets.pending)
             await self._send_state()
             if (revision := journal.revision()) != written:
                 entries = journal.changes(Query(), written, revision, RECENT_ENTRIES)
@@ -124,7 +125,10 @@ class _Connection:
                 await self._send(events.Activity(entries=entries))
             await anyio.sleep(_BURST_SECONDS)
             await beacon.past(seen)
-            await anyio.sleep(_SEQUEL_SECONDS)
+            await beacon.until(partial(self._has_new_request, asked), _SEQUEL_SECONDS)
+
+    def _has_new_request(self, known: int) -> bool:
+        return len(self._harbour.tickets.pending) > known
 
 
 def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:

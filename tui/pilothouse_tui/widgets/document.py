@@ -71,7 +71,7 @@ class Document(Rows):
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         if y >= len(self._rows):
-            return self.strip(Content(), self.visual_style)
+            return self.strip(Content(), self.visual_style, self.row_width)
         line, start, end = self._rows[y]
         gutter = self._gutter("" if start else line.label, line.label_style)
-        return self.strip(gutter + line.cut(start, end), self.visual_style)
+        return self.strip(gutter + line.cut(start, end), self.visual_style, self.row_width)

@@ -36,7 +36,7 @@ class Keys(KeyBar):
                 hint = Hint(key_name(binding.key), binding.description, binding.action)
                 hints.setdefault(binding.id, hint)
         first: list[Hint] = []
-        if words := [rows.words for rows in self.screen.query(Rows) if rows.words]:
+        if words := [rows.words for rows in self.screen.walk_children(Rows) if rows.words]:
             hints.pop("list.filter", None)
             hints.pop("screen.back", None)
             first = [

@@ -45,17 +45,19 @@ class KeyBar(Widget):
         self.auto_links = False
         self._hints: Sequence[Hint] = hints
         self.drawn = Content()
+        self._outdated = False  # then it is worded once, when it is painted
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.show(self._hints))
 
     def show(self, hints: Sequence[Hint]) -> None:
         self._hints = hints
-        if not self.line().is_same(self.drawn):
+        if self._outdated or not self.line().is_same(self.drawn):
+            self._outdated = True
             self.refresh()
 
     def render(self) -> Content:
-        self.drawn = self.line()
+        self.drawn, self._outdated = self.line(), False
         return self.drawn
 
     def line(self) -> Content:

@@ -57,6 +57,7 @@ class RowList(Rows, Generic[Item]):
         self.items: Sequence[Item] = ()  # those that pass the filter
         self._all: Sequence[Item] = ()
         self._painted: dict[int, Strip] = {}
+        self._paint: Callable[[int], Strip] | None = None  # during a painting
         self.cursor = 0
         self._starts = [0]
 
@@ -118,9 +119,9 @@ class RowList(Rows, Generic[Item]):
             self.refresh()
             return
         width, height = self.size
-        draw = cache(self._draw_at)  # once for an item, not once for each of its lines
+        line = self._painter()
         for y in range(height):
-            if self._line(y, draw) is not self._painted.get(y):
+            if line(y) is not self._painted.get(y):
                 self.refresh(Region(0, y, width, 1))
 
     def select(self, identity: Hashable) -> None:
@@ -177,25 +178,34 @@ class RowList(Rows, Generic[Item]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._reveal_cursor)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._paint = self._painter()
+        try:
+            return super().render_lines(crop)
+        finally:
+            self._paint = None
+
     def render_line(self, y: int) -> Strip:
-        self._painted[y] = self._line(y, self._draw_at)
+        self._painted[y] = (self._paint or self._painter())(y)
         return self._painted[y]
 
-    def _draw_at(self, index: int) -> list[Content]:
-        return self.draw(self.items[index], self.row_width - 2)
+    def _painter(self) -> Callable[[int], Strip]:
+        """Gives each line of one painting, for which it measures once and draws an item once."""
+        width, top, plain = self.row_width, self.scroll_offset.y, self.visual_style
+        draw = cache(lambda index: self.draw(self.items[index], width - 2))
 
-    def _line(self, y: int, draw: Callable[[int], list[Content]]) -> Strip:
-        y += self.scroll_offset.y
-        index, style = self._index_at(y), self.visual_style
-        if index >= len(self.items):
-            return self.strip(Content.styled("" if y else f" {self._why_empty()}", FAINT), style)
-        if index == self.cursor:
-            style = self.get_visual_style("row-list--cursor")
-        marked = index == self.cursor and (self.has_focus or not self.FOLLOWS_TAIL)
-        # An item may be drawn from newer state than that by which `show` measured it.
-        line = y - self._starts[index]
-        row = next(iter(draw(index)[line:]), Content())
-        return self.strip(row, style, edge="▎" if marked else " ")
+        def line(y: int) -> Strip:
+            y += top
+            if (index := self._index_at(y)) >= len(self.items):
+                why = "" if y else f" {self._why_empty()}"
+                return self.strip(Content.styled(why, FAINT), plain, width)
+            style = self.get_visual_style("row-list--cursor") if index == self.cursor else plain
+            marked = index == self.cursor and (self.has_focus or not self.FOLLOWS_TAIL)
+            # An item may be drawn from newer state than that by which `show` measured it.
+            row = next(iter(draw(index)[y - self._starts[index] :]), Content())
+            return self.strip(row, style, width, edge="▎" if marked else " ")
+
+        return line
 
     @property
     def _following(self) -> bool:

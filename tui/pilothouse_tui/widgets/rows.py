@@ -43,9 +43,9 @@ class Rows(ScrollView, can_focus=True):
         super().notify_style_update()
         self._strips.clear()
 
-    def strip(self, row: Content, style: Style, edge: str = "") -> Strip:
+    def strip(self, row: Content, style: Style, width: int, edge: str = "") -> Strip:
         """The same row gives the same object, as most rows outlast many paintings."""
-        width = max(self.row_width, 1)
+        width = max(width, 1)
         key = (edge, row.plain, *row.spans, style, width)
         if (strip := self._strips.get(key)) is None:
             row = Content.assemble((edge, "$text-primary"), row) if edge else row
