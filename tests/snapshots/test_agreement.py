@@ -7,6 +7,7 @@ from playwright.async_api import async_playwright
 
 from pilothouse.browser.executable import find_browser
 from pilothouse.browser.keys import register_engine
+from pilothouse.browser.scripts import script
 from pilothouse.snapshots.node import CONTROLS
 from pilothouse.snapshots.tree import read_tree
 from tests.snapshots.markup import Markup
@@ -20,7 +21,9 @@ async def page():
     async with async_playwright() as playwright:
         await register_engine(playwright)
         browser = await playwright.chromium.launch(executable_path=find_browser())
-        yield await browser.new_page()
+        page = await browser.new_page()
+        await page.add_init_script(script("guard"))
+        yield page
         await browser.close()
 
 
@@ -38,21 +41,21 @@ async def both(page):
     return ours, list(flattened(await page.aria_snapshot_json(mode="ai")))
 
 
-async def test_ordinary_pages_read_alike_line_for_line(page):
+async def test_ordinary_pages_read_alike_line_for_line(page, site):
     """Remembered intents rest on the shape of the tree."""
     # Playwright drops an empty editor, for which we give a ref.
     pages = [html for path in WRITTEN if "contenteditable" not in (html := path.read_text("utf-8"))]
     assert len(pages) > 15
     for html in pages:
-        await page.set_content(html)
+        await page.goto(site.page(html))
         ours, theirs = await both(page)
         assert ours == theirs
 
 
-async def test_random_markup_has_the_same_controls(page):
+async def test_random_markup_has_the_same_controls(page, site):
     named = 0
     for seed in range(120):
-        await page.set_content(Markup(seed).page())
+        await page.goto(site.page(Markup(seed).page()))
         kinds = CONTROLS - {"option"} | {"heading", "img", "dialog", "region", "row", "cell"}
         ours, theirs = ([row for row in rows if row[1] in kinds] for rows in await both(page))
         assert [(row[1], row[4]) for row in ours] == [(row[1], row[4]) for row in theirs], seed

@@ -65,7 +65,10 @@ def test_a_frame_that_hangs_costs_the_page_nothing_else(agent, show, site, isola
         "<script>function Node() {} function Text() {} var Element = 1</script>",
         "<script>Array.prototype.toJSON = () => 'x'; JSON.stringify = null</script>",
         "<script>window.dispatchEvent = window.CustomEvent = null</script>",
-        "<img name=body><img name=documentElement><img name=querySelectorAll>",
+        "<script>var visualViewport = null; function dispatchEvent() { f.remove() }</script>",
+        "<form role=none style=display:contents><input name=childNodes>"
+        "<input name=getAttributeNames></form>",
+        "<img name=body><img name=documentElement><img name=getAnimations>",
         "<form><input name=firstChild><input name=getAttribute><input name=localName>"
         "<input name=matches><input name=parentNode><input name=shadowRoot></form>",
     ],
@@ -74,6 +77,7 @@ def test_a_page_cannot_change_what_the_reader_uses(agent, show, meddling):
     show(FORM + meddling)
     snapshot = agent("snapshot")
     assert agent("get", "text", snapshot.ref("button", "Book")).text == "Book"
+    agent("click", snapshot.ref("textbox", "Vessel"))
 
 
 def test_refs_work_after_the_page_is_written_anew(agent, show):
@@ -105,9 +109,25 @@ def test_what_is_hidden_says_nothing(agent, show):
     assert not any(word in text for word in ("Ticked", "Unseen", "Folded"))
 
 
-def test_a_password_is_in_no_name(agent, show):
-    show("<input type=password id=p value=hunter2x><button aria-labelledby=p></button>")
-    assert 'button "[REDACTED]"' in agent("snapshot").text
+@pytest.mark.parametrize("revealed", [False, True])
+@pytest.mark.parametrize(
+    "holder",
+    [
+        "{}<button aria-labelledby=p></button>",
+        "<label><input type=checkbox>Use <span>{}</span></label>",
+        "<a href=/>Go {}</a>",
+    ],
+)
+def test_a_password_is_in_no_name(agent, show, holder, revealed):
+    reveal = "<script>p.type = 'text'</script>" * revealed
+    show(holder.format("<input type=password id=p value=hunter2x>") + reveal)
+    reply = agent("snapshot")
+    assert "[REDACTED]" in reply.text and "hunter2x" not in str(reply)
+
+
+def test_the_whole_document_as_a_scope(agent, show):
+    show(FORM)
+    assert agent("snapshot", "-s", "html").text == agent("snapshot").text
 
 
 def test_a_deep_page(agent, show):

@@ -37,7 +37,7 @@ class _TopLocator(Locator):
         arg: Any,
         how: dict[str, Any],
     ) -> Result:
-        summoning = f"key => {{ {script('relay')} try {{ return summon(key) }} catch {{}} }}"
+        summoning = f"key => {{ try {{ {script('relay')} return summon(key) }} catch {{}} }}"
         source = f"""([key, arg]) => {{
             const element = ({summoning})(key);
             if (!element) throw "{_UNANSWERED}";

@@ -58,7 +58,9 @@ async def _aim(stage: Stage, target: str | Locator) -> tuple[JSHandle, Any, Poin
         sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
         stage.handles.hold(sight)
         ready, scrolled, position, point = await sight.evaluate(
-            "s => [s.ready, s.scrolled, s.position, s.point]"
+            f"""s => [s.ready, s.scrolled, s.position, !s.scrolled
+                && window[Symbol.for("pilothouse.witness")]?.isAtRest?.()
+                && ({script("surely-enabled")})(s.element) && s.point || null]"""
         )
         if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
             await next_frame(sight)

@@ -54,6 +54,11 @@ class Control:
                 return None
             raise
 
+    async def select_text(self) -> bool:
+        """False unless it is a plain field that has the focus and would take text now."""
+        both = f"field => ({script('surely-enabled')})(field) && ({script('select-text')})(field)"
+        return bool(await self.evaluate(both))
+
     async def has_focus(self) -> bool:
         is_focused = f"it => it.find() && ({script('field')})(it.element).focused"
         return bool(await self._follower.evaluate(is_focused))
@@ -65,7 +70,10 @@ async def follow(stage: Stage, control: Locator | ElementHandle) -> Control:
 
 
 async def offer_focus(stage: Stage, locator: Locator) -> Control:
-    focusing = f"target => [({script('follow')})(target), ({script('focus')})(target)][0]"
+    focusing = f"""target => {{
+        const follower = ({script("follow")})(target);
+        return ({script("focus")})(target).then(() => follower);
+    }}"""
     with errors.answered_within(stage.time_to_act()):
         return Control(stage, await locator.evaluate_handle(focusing))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from playwright.async_api import Error, Locator
 
+from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction
@@ -123,8 +124,8 @@ def _change(records: Records, node: Node, record: Record, place: Place) -> str:
 
 async def _was_edited(tab: Tab, control: Node) -> bool:
     """By input, and not by the page: a row that went to another record has lost what was typed."""
-    with suppress(Error):
-        return bool(await control.locate(tab.page).evaluate(script("was-edited"), timeout=1000))
+    with suppress(Error), answered_within(1000):
+        return bool(await control.locate(tab.page).evaluate(script("was-edited")))
     return False
 
 

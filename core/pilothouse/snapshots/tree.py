@@ -71,7 +71,7 @@ def _grow(top: Node, rows: list[Row]) -> dict[str, Node]:
 
 
 async def _mask_private(page: Page, root: Node) -> None:
-    """The reader masks passwords. What else is private is known only to the page's own world."""
+    """The reader has masked passwords, and names. These fields may be private all the same."""
     fields = (node for node in root.walk() if node.role in FIELDS and not node.public)
     filled = [node for node in fields if node.text not in ("", MASK)]
     if not filled:
@@ -83,17 +83,13 @@ async def _mask_private(page: Page, root: Node) -> None:
                 values.update(await frame.evaluate(on_all_fields("private-values")))
     for node in filled:
         if node.text in values and await _is_private(page, node):
-            # A cell or label that holds the field is named after the field's value.
-            siblings = node.parent.children if node.parent else []
-            for holder in (*node.ancestors(), *(s for s in siblings if "checked" in s.states)):
-                holder.name = holder.name.replace(node.text, MASK)
             node.text = MASK
 
 
 async def _is_private(page: Page, node: Node) -> bool:
     """Another field may hold the same short value, and is left alone."""
     if node.key:
-        with suppress(Error):
+        with suppress(Error), answered_within(1000):
             source = f"field => ({script('private-values')})([field])"
-            return bool(await node.locate(page).evaluate(source, timeout=1000))
+            return bool(await node.locate(page).evaluate(source))
     return True

@@ -27,15 +27,13 @@
     }
     return null;
   };
-  // Only on a page that is at rest will the element still be at its point when the mouse comes.
-  const atRest = () => window === top && visualViewport.scale === 1 && window[Symbol.for("pilothouse.witness")]?.atRest?.();
   const disabled = target.matches(":disabled") || target.closest("[aria-disabled=true]");
   if (!disabled) {
     for (const scroll of [false, true]) {
       for (const element of [target, ...(target.labels ?? [])]) {
         if (scroll) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-        const { position, point } = pointOn(element) ?? {};
-        if (point) return { element, ready: true, scrolled: scroll, position, point: !scroll && atRest() ? point : null };
+        const point = pointOn(element);
+        if (point) return { element, ready: true, scrolled: scroll, ...point };
       }
     }
   }

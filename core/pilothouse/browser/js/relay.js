@@ -3,13 +3,16 @@
 
 const [ASKING, ANSWERING] = ["pilothouse-where", "pilothouse-here"];
 
-const present = (element) => element && EventTarget.prototype.dispatchEvent.call(element, new Event(ANSWERING, { composed: true }));
+// A page's own functions may have these names.
+const { addEventListener: listen, removeEventListener: unlisten, dispatchEvent: dispatch } = EventTarget.prototype;
+
+const present = (element) => element && dispatch.call(element, new Event(ANSWERING, { composed: true }));
 
 function summon(key) {
   let found = null;
   const hear = (event) => ([found] = event.composedPath());
-  addEventListener(ANSWERING, hear, true);
-  dispatchEvent(new CustomEvent(ASKING, { detail: key }));
-  removeEventListener(ANSWERING, hear, true);
+  listen.call(window, ANSWERING, hear, true);
+  dispatch.call(window, new CustomEvent(ASKING, { detail: key }));
+  unlisten.call(window, ANSWERING, hear, true);
   return found;
 }

@@ -2,7 +2,7 @@
 (field) => {
   const plain = /^(text|search|email|tel|url|password|textarea)$/.test(field.type) && field.matches("input, textarea");
   const { width, height } = field.getBoundingClientRect();
-  if (!plain || !width || !height || !field.matches(":read-write") || field.closest("[aria-disabled=true i]")) return false;
+  if (!plain || !width || !height || !field.matches(":read-write")) return false;
   if (field.getRootNode().activeElement === field) field.select();
   return field.getRootNode().activeElement === field;
 }

@@ -6,7 +6,7 @@ async (talkative) => {
   const began = performance.now();
   const moment = pause(Math.max(100, ...intervals.values()));
   await Promise.race([moment, witness.frame?.() ?? moment]); // a tab out of sight draws no frame
-  const lively = talkative || intervals.size || witness.due > began || document.getAnimations().length;
+  const lively = talkative || intervals.size || witness.due > began || witness.animations?.().length;
   if (lively) await moment;
   while (timers?.size && performance.now() < began + 1200) await pause(15);
 }

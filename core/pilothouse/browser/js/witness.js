@@ -35,9 +35,15 @@
     });
   }
 
+  witness.animations = Document.prototype.getAnimations.bind(document);
+
+  // Whether what is at a point of the top window will still be there when the mouse comes.
+  const view = visualViewport;
   let scrolledAt = -Infinity;
   addEventListener("scroll", () => (scrolledAt = now()), true);
-  witness.atRest = () => now() > Math.max(witness.due, scrolledAt + 100) && !witness.intervals.size && !document.getAnimations().length;
+  witness.isAtRest = () =>
+    window === top && view?.scale === 1 && !view.offsetLeft && !view.offsetTop &&
+    now() > Math.max(witness.due, scrolledAt + 100) && !witness.intervals.size && !witness.animations().length;
 
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
   const INPUT = /^((before)?input|change|click|key(down|up)|blur|focusout|paste|drop|scroll)$/;

@@ -65,7 +65,7 @@ async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(stage, target, text)
     await _refuse_overflow(locator, before, text, by_key=False)
     control = await offer_focus(stage, locator)
-    if not (selected := text and await control.evaluate(script("select-text"))):
+    if not (selected := text and await control.select_text()):
         control = await take_focus(stage, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(stage, outcome) as reaction:

@@ -7,13 +7,14 @@ const NEVER_DRAWN = words("script style noscript template");
 // A form's fields can take the names of these, so they are not looked up on the element.
 const getter = (kind, name) => Function.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
 const method = (kind, name) => Function.call.bind(kind.prototype[name]);
-const [firstIn, nextTo, parentNodeOf] = ["firstChild", "nextSibling", "parentNode"].map((name) => getter(Node, name));
+const [firstIn, nextTo, nodesIn, parentNodeOf] = ["firstChild", "nextSibling", "childNodes", "parentNode"].map((name) => getter(Node, name));
 const [tagOf, shadowOf, slotOf] = ["localName", "shadowRoot", "assignedSlot"].map((name) => getter(Element, name));
-const [attribute, matches] = [method(Element, "getAttribute"), method(Element, "matches")];
+const [attribute, attributesOf, matches] = ["getAttribute", "getAttributeNames", "matches"].map((name) => method(Element, name));
 const [boxOf, hasBox] = [method(Element, "getBoundingClientRect"), method(Element, "checkVisibility")];
+const rootOf = method(Node, "getRootNode");
 const token = (element, name) => attribute(element, name)?.trim().toLowerCase();
 
-// What is known lasts for one reading, during which no script of the page runs.
+// What is known lasts for one reading, during which the page stands still.
 const known = new Map();
 
 function about(element) {
@@ -55,7 +56,7 @@ function listChildren(element, tag) {
 
 function referents(element, name) {
   const ids = new Set(attribute(element, name)?.split(/\s+/));
-  return [...ids].flatMap((id) => element.getRootNode().getElementById(id) ?? []);
+  return [...ids].flatMap((id) => rootOf(element).getElementById(id) ?? []);
 }
 
 // Whether it is displayed, if only at no size.
@@ -74,7 +75,7 @@ function isDrawn(element) {
 
 function takesRoom(element) {
   if (about(element).display !== "contents") return isDrawn(element) && hasArea(boxOf(element));
-  return [...element.childNodes].some((each) => (each instanceof Text ? textShows(each) : each instanceof Element && takesRoom(each)));
+  return [...nodesIn(element)].some((each) => (each instanceof Text ? textShows(each) : each instanceof Element && takesRoom(each)));
 }
 
 const hasArea = (box) => box.width > 0 && box.height > 0;

@@ -7,6 +7,7 @@ const NAMED_BY_CONTENT = words(`button cell checkbox heading link option radio r
 const TRANSPARENT = new Set(["", ...words(`${PHRASING} contentinfo list listitem region rowgroup table`)]);
 const CAPTIONS = new Map(Object.entries({ fieldset: "legend", figure: "figcaption", table: "caption" }));
 const LABELLABLE = words("button input meter output progress select textarea");
+const TYPED_IN = words("textbox searchbox spinbutton combobox");
 const RANGES = words("meter progressbar scrollbar slider spinbutton");
 
 const labelsByRoot = new Map();
@@ -21,8 +22,12 @@ function labelsOf(control) {
   return labelsByRoot.get(root).get(control) ?? [];
 }
 
-// A password never leaves the page this way, as a value or within a name.
-const valueOf = (field) => (field.type === "password" && field.value ? MASK : field.value);
+// Only the page's own world knows which fields are private. One that it does not vouch for may be.
+function isPublic(field) {
+  const asking = new Event("pilothouse-is-public", { composed: true, cancelable: true });
+  return (about(field).public ??= field.type !== "password" && !dispatch.call(field, asking));
+}
+
 const isHidden = (element) => !isDrawn(element) || isAriaHidden(element);
 const firstOf = (...texts) => texts.find((text) => text?.trim()) ?? "";
 
@@ -61,12 +66,13 @@ function say(element, naming, way) {
 function setting(control, role, naming, way) {
   const { tag } = about(control);
   const typed = tag === "input" || tag === "textarea";
-  if (role === "textbox" || role === "searchbox") return typed ? valueOf(control) : control.textContent;
+  if (typed && control.value && TYPED_IN.has(role) && !isPublic(control)) return MASK;
+  if (role === "textbox" || role === "searchbox") return typed ? control.value : control.textContent;
   if (RANGES.has(role)) return attribute(control, "aria-valuetext") ?? attribute(control, "aria-valuenow") ?? attribute(control, "value") ?? "";
   if (role !== "combobox" && role !== "listbox") return role === "menu" ? "" : null;
   const offered = () => [control, ...referents(control, "aria-owns")].flatMap((list) => [...list.querySelectorAll("[role=option][aria-selected=true i]")]);
   const chosen = tag === "select" ? [...control.selectedOptions] : offered();
-  return typed && !chosen.length ? valueOf(control) : chosen.map((option) => say(option, naming, way)).join(" ");
+  return typed && !chosen.length ? control.value : chosen.map((option) => say(option, naming, way)).join(" ");
 }
 
 // What HTML or SVG names the element by, or null if it says nothing of that.

@@ -14,7 +14,7 @@ const onlyText = (node) => (node.children.length === 1 && isText(node.children[0
 function outline(top, keyFor, scope) {
   let count = 0;
   const root = { name: "", children: [] };
-  take(top, root, false);
+  take(top, root, scope === document.documentElement);
   return joinTexts(root.children);
 
   function take(element, parent, within) {
@@ -59,7 +59,7 @@ function outline(top, keyFor, scope) {
       unmarked: unmarked && touchable,
       underPointer: parent.points || parent.underPointer,
       key: keyed ? keyFor(element, role, name) : null,
-      children: valued ? [valueOf(element)] : [],
+      children: valued ? [element.type === "password" && element.value ? MASK : element.value] : [],
     });
   }
 }

@@ -39,8 +39,6 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
   return rows;
 }
 
-const isPublic = (field) => !field.dispatchEvent(new Event("pilothouse-is-public", { composed: true, cancelable: true }));
-
 function addressOf(link) {
   const address = attribute(link, "href");
   if (address === null) return undefined;

@@ -46,7 +46,7 @@ function statedRole(element) {
   return insistsOnRole(element) ? "" : "none";
 }
 
-const insistsOnRole = (element) => matches(element, FOCUSABLE) || element.getAttributeNames().some((name) => GLOBAL.test(name));
+const insistsOnRole = (element) => matches(element, FOCUSABLE) || attributesOf(element).some((name) => GLOBAL.test(name));
 
 function isLayout(element) {
   const wholes = PART_OF.get(about(element).tag);

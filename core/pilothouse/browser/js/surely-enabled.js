@@ -1,0 +1,9 @@
+// False if anything around the element, or around the control that its label is for, is disabled.
+// Playwright then decides what that means, and waits.
+(element) =>
+  [element, element.closest("label")?.control].every((inner) => {
+    for (let each = inner; each; each = each.getRootNode().host) {
+      if (each.closest(":disabled, [aria-disabled=true i]")) return false;
+    }
+    return true;
+  })
