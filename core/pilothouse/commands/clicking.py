@@ -53,14 +53,13 @@ async def click(
 
 async def _aim(stage: Stage, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
     """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
+    aiming = f"target => ({script('aim')})(target, {script('surely-enabled')})"
     for last_try in (False, True):
         locator = await stage.find(target)
-        sight = await locator.evaluate_handle(script("aim"), timeout=stage.time_to_act())
+        sight = await locator.evaluate_handle(aiming, timeout=stage.time_to_act())
         stage.handles.hold(sight)
         ready, scrolled, position, point = await sight.evaluate(
-            f"""s => [s.ready, s.scrolled, s.position, !s.scrolled
-                && window[Symbol.for("pilothouse.witness")]?.isAtRest?.()
-                && ({script("surely-enabled")})(s.element) && s.point || null]"""
+            "s => [s.ready, s.scrolled, s.position, s.point]"
         )
         if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
             await next_frame(sight)

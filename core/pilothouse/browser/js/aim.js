@@ -1,6 +1,7 @@
 // Finds a point at which a click reaches the element. A control that is hidden behind or
-// inside its label is clicked through the label, as a person would click it.
-(target) => {
+// inside its label is clicked through the label, as a person would click it. `point`, in the window,
+// is given only if it is safe to click there at once.
+(target, isSurelyEnabled) => {
   const hitsAt = (element, x, y) => {
     let hit = element.getRootNode().elementFromPoint(x, y);
     // A link or another control inside the element would take the click for itself.
@@ -32,8 +33,10 @@
     for (const scroll of [false, true]) {
       for (const element of [target, ...(target.labels ?? [])]) {
         if (scroll) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-        const point = pointOn(element);
-        if (point) return { element, ready: true, scrolled: scroll, ...point };
+        const { position, point } = pointOn(element) ?? {};
+        if (!point) continue;
+        const safe = !scroll && window[Symbol.for("pilothouse.witness")]?.isAtRest?.() && isSurelyEnabled(element);
+        return { element, ready: true, scrolled: scroll, position, point: safe ? point : null };
       }
     }
   }

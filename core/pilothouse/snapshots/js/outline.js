@@ -87,7 +87,7 @@ function joinTexts(children) {
 // What stands for a node in its parent, once its children are known: itself, its child or nothing.
 function finished(node, parent) {
   const plain = node.role === "generic" && !node.unmarked;
-  node.mute = node.role === "generic" && !node.hasInner; // as a line, it would not say what it is part of
+  node.mute = node.role === "generic" && !node.hasInner; // its text is no stand-in for a name
   node.children = joinTexts(node.children);
   if (onlyText(node) === node.name && node.name) node.children = [];
   dropSpeltName(node);
