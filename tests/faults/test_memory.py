@@ -1,7 +1,9 @@
 """A session that lasts all day must not gather what its finished calls have used."""
 
+import json
 import subprocess
 import sys
+from contextlib import contextmanager
 
 from tests.harness.waiting import eventually
 
@@ -11,6 +13,7 @@ CONTROLS = """<input id=name><input id=terms type=checkbox>
 WATCH = "window.used = [...document.querySelectorAll('main [id]')].map(e => new WeakRef(e)), 0"
 STILL_THERE = """gc({ type: 'major', execution: 'async' })
   .then(() => used.map(each => each.deref()?.id).filter(Boolean))"""
+OF_A_SESSION = {"Browsing", "Tab", "Page", "Request", "Documents"}
 # Like Playwright's requests, each record is part of a cycle, and is dropped only when it is old.
 CHURN = """
 import collections, sys
@@ -47,6 +50,45 @@ def test_no_action_keeps_hold_of_its_element(agent, site):
     agent.value("document.querySelector('main').replaceChildren()")
     agent("click", "#last")  # Playwright and Chromium each remember the latest target
     eventually(lambda: agent.value(STILL_THERE) == [])
+
+
+@contextmanager
+def counted(hub):
+    """Gives a function that names the kinds of object in the hub."""
+    command = [sys.executable, "-m", "tests.faults.counted_hub"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=hub.env, **pipes) as process:
+
+        def kinds():
+            print(file=process.stdin, flush=True)
+            return set(json.loads(process.stdout.readline()))
+
+        try:
+            process.stdout.readline()
+            yield kinds
+        finally:
+            hub.stop()
+
+
+def test_a_closed_session_leaves_nothing_in_the_hub(new_hub, site):
+    new_hub.configure('[policy]\npreset = "open"\n')
+    page = site.page(f"{CONTROLS}<iframe src={site.page('<button>Inner</button>')}></iframe>")
+    agent = new_hub.agent()
+    with counted(new_hub) as kinds:
+        agent("open", page)
+        agent("click", agent("snapshot").ref("button", "Inner"))
+        for args in (
+            ["fill", "#name", "Tern"],
+            ["set", "viewport", 400, 300, 2],
+            ["screenshot"],
+            ["eval", "console.log({})"],
+            ["tab", "new", page],
+            ["snapshot"],
+        ):
+            agent(*args)
+        assert kinds() >= OF_A_SESSION
+        agent("close")
+        eventually(lambda: not kinds() & OF_A_SESSION)
 
 
 def test_old_garbage_stays_in_proportion_to_what_is_kept():

@@ -70,7 +70,7 @@ class Place:
 
 
 class Documents:
-    """Of one page. It does not hold the page, so that it ends with it."""
+    """Of one page."""
 
     def __init__(self) -> None:
         self.top = Place()
@@ -105,6 +105,12 @@ class Documents:
 
     def _forget(self, frame_id: str) -> None:
         self._targets.pop(frame_id, None)
+
+
+def documents_of(page: Page) -> Documents:
+    """Kept on the page. A CDP session leads back to it, so a weak table would never let go."""
+    documents: Documents = vars(page).setdefault("pilothouse_documents", Documents())
+    return documents
 
 
 async def _attach(frame: Frame) -> tuple[CDPSession, str]:

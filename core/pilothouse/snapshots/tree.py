@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import anyio
 from playwright.async_api import Error, Locator, Page
@@ -16,17 +15,16 @@ from pilothouse.browser.keys import lend_key
 from pilothouse.browser.scripts import on_all_fields, script
 from pilothouse.failures import Failure
 from pilothouse.redaction import MASK
-from pilothouse.snapshots.documents import Document, Documents, Place, Row
+from pilothouse.snapshots.documents import Document, Place, Row, documents_of
 from pilothouse.snapshots.node import FIELDS, Node
 
 _FRAME_SECONDS = 5
 _EDITABLE = FIELDS - {"combobox"}
-_documents = WeakKeyDictionary[Page, Documents]()
 
 
 async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = None) -> Node:
     """Always the whole page. The nodes of the element `mark` have `within` set."""
-    documents = _documents.setdefault(page, Documents())
+    documents = documents_of(page)
     how = {"boxes": boxes, "scope": await lend_key(mark) if mark else None}
 
     async def read(top: Node, place: Place, enter: Callable[[], Awaitable[Any]]) -> None:
@@ -52,7 +50,7 @@ async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = N
 
 async def prepare_reading(page: Page) -> None:
     """A snapshot mostly follows a navigation, so its reader is sent while the agent is told."""
-    documents = _documents.setdefault(page, Documents())
+    documents = documents_of(page)
     with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
         documents.top.document = await documents.enter_top(page)
 
