@@ -35,11 +35,28 @@ def test_a_frame_is_followed_from_process_to_process(agent, show, site, isolated
         book(agent)
 
 
-def test_a_frame_that_may_run_no_script_is_read(agent, show, site):
-    show(f"<iframe sandbox src={site.page(FORM)}></iframe>")
-    snapshot = agent("snapshot")
-    assert agent("get", "text", snapshot.ref("button", "Book")).text == "Book"
-    assert "Book" not in agent("snapshot", "-s", snapshot.ref("textbox", "Vessel")).text
+@pytest.mark.parametrize("framed", [True, False])
+def test_a_document_that_may_run_no_script(agent, show, site, framed):
+    html = f"""{FORM}<input type=checkbox><details><summary>More</summary>Folded</details>
+    <p style=height:3000px>"""
+    if framed:
+        show(f"<iframe sandbox src={site.page(html)}></iframe>")
+        agent("frame", "iframe")
+    else:
+        agent("open", site.page(html, headers={"Content-Security-Policy": "sandbox"}))
+    field = agent("snapshot").ref("textbox", "Vessel")
+    assert "Book" not in agent("snapshot", "-s", field).text
+
+    def changes(*args):
+        return agent(*args).details["pageChangeSummary"]["observed"]
+
+    assert changes("fill", field, "Ter") and changes("press", "n") and not changes("press", "Shift")
+    assert agent("get", "value", field).text == "Tern"
+    assert changes("check", "[type=checkbox]") and changes("click", "summary")
+    assert not changes("click", "button")
+    agent.attempt("scroll", "up").failed("upstream-error", "did not move")
+    assert agent("scroll", "down").data["y"] == 300
+    assert changes("mouse", "wheel", 50)
 
 
 def test_a_frame_that_hangs_costs_the_page_nothing_else(agent, show, site, isolated):

@@ -17,13 +17,12 @@ _ANSWER_SECONDS = 1
 _DOWNLOAD_SECONDS = 1
 _POPUP_SECONDS = 2
 _NAVIGATION_SECONDS = 10
-_TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 async def next_frame(beside: JSHandle) -> None:
     """By then a page has heard of a scroll, and has redrawn. A tab out of sight draws nothing."""
     with anyio.move_on_after(1):
-        await beside.evaluate(_TWO_FRAMES)
+        await beside.evaluate(script("next-frame"))
 
 
 def is_answered(stage: Stage) -> bool:
@@ -67,7 +66,7 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
         raise
     if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
-            await tab.page.evaluate(_TWO_FRAMES)
+            await tab.page.evaluate(script("next-frame"))
     await beacon.until(lambda: not tab.loading or tab.page.is_closed(), _NAVIGATION_SECONDS)
     if tab.popups_announced > announced:
         await beacon.until(lambda: browsing.popups_seen > seen or browsing.stops, _POPUP_SECONDS)

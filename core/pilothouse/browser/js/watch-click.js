@@ -44,6 +44,7 @@
   const text = element.textContent;
 
   const delivery = () => {
+    if (witness.isInert?.()) return "delivered"; // it was hit-tested, and no script can have got in the way
     if (seen.missed) return "missed";
     if (seen.stray) return "halved";
     if (seen.click) return "delivered";

@@ -24,8 +24,15 @@
   const [startTimer, askFrame, now] = [setTimeout, requestAnimationFrame, performance.now.bind(performance)];
   const expect = (ms) => (witness.due = Math.max(witness.due, now() + ms));
   witness.due = document.documentElement ? Infinity : 0; // if this comes late, nobody knows
-  witness.pause = (ms) => new Promise((done) => startTimer(done, ms));
-  witness.frame = () => new Promise((done) => askFrame(() => startTimer(done)));
+  // Where no script may run, as in a sandboxed mail, no timer or listener of ours is called either.
+  // The browser's own promises still settle.
+  const scriptless = matchMedia("(scripting: none)");
+  const takeTurns = async (ms) => {
+    for (const end = now() + ms; now() < end; ) await new Blob(["."]).text();
+  };
+  witness.isInert = () => scriptless.matches;
+  witness.pause = (ms) => (scriptless.matches ? takeTurns(ms) : new Promise((done) => startTimer(done, ms)));
+  witness.frame = () => (scriptless.matches ? takeTurns(20) : new Promise((done) => askFrame(() => startTimer(done))));
   for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
     window[name] = new Proxy(window[name], {
       apply(ask, self, args) {
@@ -42,7 +49,7 @@
   let scrolledAt = -Infinity;
   addEventListener("scroll", () => (scrolledAt = now()), true);
   witness.isAtRest = () =>
-    window === top && view?.scale === 1 && !view.offsetLeft && !view.offsetTop &&
+    window === top && !scriptless.matches && view?.scale === 1 && !view.offsetLeft && !view.offsetTop &&
     now() > Math.max(witness.due, scrolledAt + 100) && !witness.intervals.size && !witness.animations().length;
 
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
