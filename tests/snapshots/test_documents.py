@@ -147,6 +147,13 @@ def test_the_whole_document_as_a_scope(agent, show):
     assert agent("snapshot", "-s", "html").text == agent("snapshot").text
 
 
+def test_a_few_words_as_a_scope(agent, show):
+    show("<p>Due: <span>12 May</span> <i hidden>Late</i></p><button><div>Pay</div></button>")
+    scopes = ("span", "button div", "i")
+    shown = [agent("snapshot", "-s", scope).data["snapshot"] for scope in scopes]
+    assert shown == ["- text: 12 May", "- text: Pay", "(nothing to show)"]
+
+
 def test_a_deep_page(agent, show):
     show(f"""<body><script>let at = document.body;
     for (let i = 0; i < 1500; i++) at = at.appendChild(document.createElement('span'));

@@ -12,6 +12,7 @@ from pilothouse.commands.table import Flag, verb
 from pilothouse.effects import Effect
 from pilothouse.snapshots import compaction
 from pilothouse.snapshots.compaction import Line
+from pilothouse.snapshots.node import Node
 from pilothouse.snapshots.outline import Shape, name_of, select_rows, spell
 from pilothouse.snapshots.tree import read_tree
 
@@ -40,6 +41,11 @@ async def take_snapshot(
     root = await read_tree(tab.page, boxes=boxes, mark=scope)
     rows = select_rows(root, shape, scoped=bool(scope))
     refs = stage.session.refs.bind(tab, root, [row.node for row in rows])
+    if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
+        # A few words of a sentence have no node of their own.
+        words = " ".join((await scope.evaluate("e => e.innerText ?? e.textContent")).split())
+        alone = Node("document", children=[Node("text", text=words)])
+        rows = select_rows(alone, shape, scoped=False)
     return [Line(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]
 
 
