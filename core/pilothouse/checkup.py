@@ -4,7 +4,7 @@ import os
 import platform
 import sqlite3
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -23,16 +23,18 @@ from pilothouse.healing.contracts import Contracts
 from pilothouse.home import Home
 from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
 
+Check = Callable[[Home], str]  # says what it found, or raises a Failure
+
 
 def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
     path = installer.install(_settings(home).browser.executable, say)
     return {"executable": path}, f"The browser is {path}"
 
 
-def diagnose(home: Home) -> tuple[dict[str, Any], str]:
+def diagnose(home: Home, further: Mapping[str, Check] = {}) -> tuple[dict[str, Any], str]:
     """Raises the first failed check's category, with every check in its message and data."""
     checks, failures = [], []
-    for name, check in _CHECKS.items():
+    for name, check in {**_CHECKS, **further}.items():
         try:
             status, message = "pass", check(home)
         except Failure as failure:

@@ -57,3 +57,12 @@ def test_the_last_good_file_stays_in_force_even_after_a_restart(new_hub):
     assert "line 5" in new_hub.cli("status").stdout
     doctor = new_hub.cli("doctor")
     assert doctor.returncode == 1 and "line 5" in doctor.stderr and "pass  browser" in doctor.stderr
+
+
+def test_doctor_names_a_key_or_a_theme_that_the_console_would_refuse(new_hub):
+    new_hub.configure('[keys]\nrequest.yes = "n"\n')
+    Path(new_hub.home.themes_folder).mkdir()
+    Path(new_hub.home.themes_folder, "sea.toml").write_text('primary = "wet"')
+    doctor = new_hub.cli("doctor")
+    (line,) = (line for line in doctor.stderr.splitlines() if line.startswith("fail"))
+    assert doctor.returncode == 1 and "n is already the key of" in line and "sea.toml" in line

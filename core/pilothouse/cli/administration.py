@@ -6,7 +6,7 @@ import sys
 
 from pilothouse.client import agent
 from pilothouse.client.starter import stop_hub
-from pilothouse.failures import Category, Failure, refused
+from pilothouse.failures import Category, Failure, invalid, refused
 from pilothouse.home import Home
 from pilothouse.text import printable
 
@@ -103,7 +103,9 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
         case "doctor":
             from pilothouse.checkup import cache_metrics, diagnose
 
-            return cache_metrics(home) if arguments.cache_metrics else diagnose(home)
+            if arguments.cache_metrics:
+                return cache_metrics(home)
+            return diagnose(home, {"console": _check_console})
         case "log":
             from pilothouse.cli.log import print_log
 
@@ -126,6 +128,14 @@ def _keys(home: Home, as_json: bool) -> tuple[object, str]:
             print(text, end="\n\n", flush=True)
         raise Failure(Category.VALIDATION_ERROR, problem, data={"keys": data})
     return {"keys": data}, text
+
+
+def _check_console(home: Home) -> str:
+    from pilothouse_tui.checkup import misfits
+
+    if problems := misfits(home):
+        raise invalid("; ".join(problems))
+    return "its keys and themes can be used"
 
 
 def _serve(home: Home) -> int:

@@ -1,7 +1,6 @@
 """The themes on offer, the user's own among them, and which one the console wears."""
 
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,14 +9,10 @@ from textual.color import Color
 from textual.theme import BUILTIN_THEMES, Theme
 
 from pilothouse.client.operator import Home
-from pilothouse.client.preferences import ConfigProblem
-from pilothouse_themes import DEFAULT, LIGHT, shipped
-from pilothouse_themes.sheet import read_sheet
-from pilothouse_tui.liveview.colours import contrast
+from pilothouse_themes import DEFAULT, shipped
 from pilothouse_tui.looks.colourless import COLOURLESS
 from pilothouse_tui.looks.memory import NewerMemory, recall, remember
-
-_LEAST_CONTRAST = 2  # below it, the operator could not read their way back to another theme
+from pilothouse_tui.looks.own_themes import read_own, theme_files
 
 
 class Wardrobe:
@@ -33,7 +28,7 @@ class Wardrobe:
             self._wanted = self._wanted or recall(self._memory) or ""
 
     def paths(self) -> list[str]:
-        return [str(path) for path in (self._folder, *self._files())]
+        return [str(path) for path in (self._folder, *theme_files(self._folder))]
 
     def refresh(self) -> None:
         app = self._app
@@ -63,23 +58,9 @@ class Wardrobe:
         except (OSError, NewerMemory) as error:
             self._app.notify(str(error), title="The theme is not remembered", severity="warning")
 
-    def _files(self) -> list[Path]:
-        # Editors and macOS leave hidden files with the same suffix beside the real one.
-        visible = self._folder.glob("[!.]*")
-        return sorted(path for path in visible if path.suffix.lower() == ".toml")
-
     def _read_all(self) -> dict[str, Theme]:
-        last_good, self._own, self.problems = self._own, {}, []
-        for path in self._files():
-            name = re.sub(r"[^a-z0-9_]+", "-", path.stem.lower()).strip("-")
-            try:
-                if not name or name in self._own:
-                    raise ConfigProblem(f"{path}: rename it, with letters a to z and like no other")
-                self._own[name] = _own_theme(path, name)
-            except ConfigProblem as problem:
-                self.problems.append(f"Theme not loaded. {problem}")
-                if name in last_good:
-                    self._own.setdefault(name, last_good[name])
+        self._own, problems = read_own(self._folder, self._own)
+        self.problems = [f"Theme not loaded. {problem}" for problem in problems]
         # Textual's ANSI themes cannot blend, and the console's tints and muted text are blends.
         borrowed = {name: theme for name, theme in BUILTIN_THEMES.items() if not theme.ansi}
         return borrowed | {name: sheet.theme(name) for name, sheet in shipped().items()} | self._own
@@ -91,16 +72,3 @@ def shades(theme: Theme) -> dict[str, str]:
     shares = (0.74, 0.62, 0.26) if theme.dark else (0.82, 0.72, 0.3)
     names = ("muted", "faint", "rule")
     return {name: ink.with_alpha(share).hex for name, share in zip(names, shares, strict=True)}
-
-
-def _own_theme(path: Path, name: str) -> Theme:
-    sheet = read_sheet(path)
-    base = sheet.base or (DEFAULT if sheet.dark else LIGHT)
-    if base not in shipped():
-        raise ConfigProblem(f"{path}: base: write one of {', '.join(shipped())}, not {base!r}")
-    theme = sheet.over(shipped()[base]).theme(name)
-    ink = Color.parse(theme.foreground or "").rgb
-    for part in ("background", "surface"):
-        if contrast(ink, Color.parse(getattr(theme, part)).rgb) < _LEAST_CONTRAST:
-            raise ConfigProblem(f"{path}: its foreground cannot be read on its {part}")
-    return theme
