@@ -103,6 +103,8 @@ def play(browser, show, case):
 
     url = show(case.new.scene) + case.path
     browser.must("open", url)
+    # Playwright loads its scripts for a page's first selector, with or without an intent.
+    browser.must("get", "box", "html")
     matches = browser.count(selector)
     given = [] if case.alone else [selector]
     ours = browser.attempt(case, case.new, [*given, *value, *intent], timeoutMs=TIMEOUT_MS)
