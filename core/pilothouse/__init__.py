@@ -1,3 +1,3 @@
 """Pilothouse: agents drive real browsers, and a person supervises them from a terminal."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -15,6 +15,7 @@ class Effect(StrEnum):
     CREDENTIALS = "credentials"
     FILES = "files"
     LAUNCH = "launch"
+    HELM = "helm"
 
 
 @dataclass(frozen=True, order=True)

@@ -25,6 +25,7 @@ from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.pauses import Pauses
 from pilothouse.storage.scratch import Scratch
+from pilothouse.storage.secret_store import SecretStore
 from pilothouse.storage.vault import Vault
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
@@ -46,6 +47,7 @@ class Harbour:
         self.intents.database.execute("SELECT 1")  # a file from a newer release is refused now
         self.contracts = Contracts(Path(home.contracts_folder))
         self.vault = Vault(home.state_folder)
+        self.secrets = SecretStore(self.vault)
         self.scratch = Scratch()
         self.search = WebSearch(config)
         self.launches = Launches(home, beacon)
@@ -69,6 +71,7 @@ class Harbour:
             self.continuity,
             beacon,
             self.checkpoint.passage,
+            self.secrets,
         )
         self.managed = Leases(self.fleet, self.tickets, self.links, self.recordings, self.vault)
         self.tasks = Tasks(self.helm, self.journal, self.vault, beacon)
@@ -90,6 +93,7 @@ class Harbour:
         self.recordings.end_all()
         await self.managed.stop()
         await self.fleet.stop()
+        await self.secrets.save()
         await self.launches.stop()
         # `pilothouse stop` waits for as long as the lock's date shows progress.
         await self.recordings.close(Path(self.home.hub_lock).touch)

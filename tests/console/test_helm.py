@@ -153,6 +153,8 @@ async def test_a_popup_with_a_cross_site_form_is_used_and_its_password_stays_pri
     await desk.sees("one", "two")
     await desk.click_on("Send")
     await desk.sees("Got ", "Team")
+    await desk.press("f11", "enter", "escape")
+    await desk.sees("Released: Note")
     await desk.press(GIVE_BACK)
 
     told = (await desk.call("get", "text", "#got")).text

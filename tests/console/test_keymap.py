@@ -18,7 +18,7 @@ REMAPPED = """
 [keys]
 request.yes = "n"
 request.no = "y"
-"agent.pause" = "Ctrl+S"
+"session.pause" = "Ctrl+S"
 session.watch = []
 screen.back = "z"
 helm.give = "ctrl+g"
@@ -68,7 +68,7 @@ def test_keys_are_read_as_people_write_them(written, key):
         'request.yes = "t"': "keys.request.yes: t is already the key of session.take-helm",
         'request.yes = "j"': "j is already the key of list.down",
         'request.yes = "ctrl+q"': "“quit”, which cannot be moved",
-        'agent.resume = "y"': "keys.agent.resume: y is already the key of request.yes",
+        'session.resume = "y"': "keys.session.resume: y is already the key of request.yes",
         'helm.give = "f5"': "F5 is already the key of helm.reload",
         'helm.give = "ctrl+g"\nhelm.quit = "ctrl+]"': "ctrl\\+] is already the key of helm.give",
         'helm.give = "q"': "q is needed for typing",
@@ -86,7 +86,7 @@ def test_the_ways_out_stay_and_a_toggle_moves_whole(tmp_path):
     keymap = Keymap(read(tmp_path, 'helm.give = []\nscreen.back = "z"\ntask.pause = "u"'))
     assert keymap.keys("helm.give") == ["ctrl+right_square_bracket"]
     assert keymap.keys("screen.back") == ["z", "escape"]
-    assert (keymap.keys("task.resume"), keymap.keys("agent.resume")) == (["u"], ["p"])
+    assert (keymap.keys("task.resume"), keymap.keys("session.resume")) == (["u"], ["p"])
 
 
 async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk, capsys):
@@ -95,7 +95,7 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk
     await desk.sees("ctrl+s Pause")
     assert "v View" not in desk.text
     desk.burst("p", "ctrl+s")
-    await desk.sees("1 agent paused", "ctrl+s Resume")
+    await desk.sees("1 session paused", "ctrl+s Resume")
     desk.burst("ctrl+s", "h", *"lazy")
     await desk.sees("lazy", "Nothing matches")
     desk.burst("escape", "question_mark")
@@ -105,13 +105,13 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk
     await desk.take_helm()
     await desk.sees("ctrl+g Give back", "ctrl+l")
     desk.burst(*"ynz", "f2", "ctrl+g")
-    reading = desk.start("eval", "document.querySelector('input').value")
+    reading = desk.start("eval", "document.querySelector('input').value == 'ynz'")
     await desk.sees("n Approve  y Deny")
 
     desk.hub.configure(REMAPPED + 'app.quit = "n"')
     await desk.sees("Keys not changed", "n Approve")
     await desk.decide("n")
-    assert (await reading).data["result"] == "ynz"
+    assert (await reading).data["result"] is True
 
     assert administer(["keys", "--json"], desk.hub.home) == 1
     listed = json.loads(capsys.readouterr().out)

@@ -30,10 +30,24 @@ async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
     await desk.sees("Sessions")
 
 
+async def test_p_holds_the_selected_session_whoever_calls_it(desk):
+    desk.hub.configure('[policy]\npreset = "open"\nwait_seconds = 0')
+    await desk.open("<button>Order</button>")
+    await desk.open("<title>Other</title>", session="other")
+    await desk.press("p")
+    await desk.sees("‖ paused")
+    for agent in (desk.crew.name, "another"):
+        (await desk.start("click", "button", agent=agent)).failed("operator-in-control", "paused")
+    await desk.call("get", "title", session="other")
+    await desk.press("p", "A")
+    await desk.sees("1 agent paused")
+    (await desk.start("get", "title", session="other")).failed("operator-in-control", "paused")
+
+
 async def test_pause_cancel_and_close(desk):
     await desk.open("<title>Orders</title>")
     await desk.sees("Orders")
-    for key, paused in (("p", "1 agent paused"), ("P", "all paused")):
+    for key, paused in (("p", "1 session paused"), ("A", "1 agent paused"), ("P", "all paused")):
         await desk.press(key)
         await desk.sees(paused, "‖ paused")
         held = desk.start("get", "title")

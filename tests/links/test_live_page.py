@@ -96,6 +96,9 @@ async def test_a_person_signs_in_and_completes_a_handoff(agent, operator, show, 
     await page.keyboard.press("ControlOrMeta+v")
     await page.mouse.move(*await spot(page, 600, 300))
     await page.mouse.wheel(0, 400)
+    await expect(page.get_by_role("button", name="word", exact=True)).to_be_disabled()
+    await press(page, "Release user")
+    await press(page, "Release note")
     await press(page, "I'm done")
 
     assert handoff.result().ok().data["status"] == "done"
@@ -139,9 +142,26 @@ async def test_dialogs_popups_and_framed_selects(agent, operator, show, site, vi
     await expect(page.get_by_role("listbox")).to_be_hidden()
     await page.reload()
     await expect(page.get_by_role("status")).to_have_text("You have the helm")
+    await press(page, "Release Your <name>?")
     await page.keyboard.press("Control+]")
     await expect(page.get_by_role("status")).to_have_text("Agent at the helm")
     assert agent.value("[said, popped, chosen]") == ["Ada", True, "B"]
+
+
+async def test_the_page_warns_of_an_agents_code_before_any_key(agent, operator, show, visit):
+    show(f"{ROWS}<input id=tan autofocus>")
+    agent("eval", "onkeydown = (event) => (document.title += event.key)")
+    page = await visit(link_of(operator, agent.session))
+    await take(page)
+    await expect(page.get_by_role("alertdialog")).to_contain_text("code has run")
+    await click_row(page, 0)
+    await expect(page.get_by_text("That was not sent")).to_be_visible()
+    await press(page, "Reload it clean")
+    await expect(page.get_by_role("alertdialog")).to_be_hidden()
+    await click_row(page, 0)
+    await page.keyboard.type("Kiel")
+    await give_back(page)
+    assert agent.value("[document.title, tan.value.length]") == ["Test", 4]
 
 
 async def test_on_a_phone(agent, operator, show, visit):
@@ -166,6 +186,7 @@ async def test_on_a_phone(agent, operator, show, visit):
         caret = {"selectionStart": len(draft), "selectionEnd": len(draft)}
         await phone.send("Input.imeSetComposition", {"text": draft, **caret})
     await phone.send("Input.insertText", {"text": "Oslo"})
+    await page.get_by_role("button", name="Release city").tap()
     await page.get_by_role("button", name="Tab").tap()
     await expect(typing).to_have_attribute("type", "password")
     await expect(typing).to_have_attribute("inputmode", "numeric")

@@ -1,4 +1,6 @@
+import base64
 import json
+import re
 
 import pytest
 
@@ -84,7 +86,7 @@ def test_one_or_two_characters_are_masked_by_field_name_only():
     assert redactor.data(given) == {**given, "otp": MASK, "form": {"OTP": [MASK]}}
 
 
-def test_short_code_is_masked_in_output_as_a_whole_token_only():
+def test_six_digit_code_is_masked_as_a_whole_token_only():
     redactor = after_typing("otp", "482913")
     assert redactor.data(["482913", 482913, {"482913": 1}]) == [MASK, MASK, {MASK: 1}]
     assert redactor.text(r"got 482913. x%3D482913 a\n482913") == (
@@ -92,7 +94,7 @@ def test_short_code_is_masked_in_output_as_a_whole_token_only():
     )
     unrelated = ["14829130", "0.482913", "482913.5", "a482913", 14829130]
     assert redactor.data(unrelated) == unrelated
-    assert redactor.data(["Code 482913", 482913], from_page=True) == ["Code 482913", 482913]
+    assert redactor.text("Code 482913", from_page=True) == f"Code {MASK}"
 
 
 def test_masked_number_leaves_serialized_json_valid():
@@ -128,9 +130,11 @@ def test_page_that_echoes_the_typing_earns_no_exception():
     assert Redactor(private).text("You typed 482913") == f"You typed {MASK}"
 
 
-def test_drafts_are_masked_in_output_but_never_on_the_page():
+def test_drafts_are_masked_as_whole_strings_and_never_on_the_page():
     redactor = after_typing("pw", "sunflower-77")
-    assert redactor.text("key su, key sun, key sunflower") == f"key su, key {MASK}, key {MASK}"
+    assert redactor.data(["sunflo", "sunflower-7"]) == [MASK, MASK]
+    assert redactor.text('keys: "sunflower", pw=sunflow') == f'keys: "{MASK}", pw={MASK}'
+    assert after_typing("hook", "https://a.test/x").text("https://a.test/") == "https://a.test/"
     assert redactor.text("A sunflower", from_page=True) == "A sunflower"
     assert redactor.data({"sun": "sunday"}) == {"sun": "sunday"}
 
@@ -183,3 +187,51 @@ def test_keys_that_collapse_into_the_mask_lose_no_entry():
 def test_value_that_spells_the_mask_does_not_eat_it():
     redactor = after_typing("pw", "REDACTED")
     assert redactor.text(f"REDACTED {MASK}") == f"{MASK} {MASK}"
+
+
+@pytest.mark.parametrize(
+    ("typed", "page"), [("admin", ""), ("1234", ""), ("settings", "Your Settings"), ("東京", "")]
+)
+def test_common_word_or_short_number_is_masked_after_its_field_name_only(typed, page):
+    redactor = after_typing("f", typed, page)
+    elsewhere = {"url": f"http://a.test/{typed}/?id={typed}", typed: [typed, f"An {typed} here"]}
+    assert redactor.data(elsewhere) == elsewhere
+    assert redactor.data({"id": 1234}) == {"id": 1234}
+    assert redactor.data({"f": typed, "pin": typed}) == {"f": MASK, "pin": MASK}
+
+
+def test_other_word_is_masked_in_prose_but_not_in_a_path_or_a_key():
+    redactor = after_typing("pet", "rosebud")
+    assert redactor.text("You said rosebud.", from_page=True) == f"You said {MASK}."
+    for kept in ("http://a.test/rosebud/", '{"rosebud": 1}', "rosebuds"):
+        assert redactor.text(kept) == kept
+
+
+@pytest.mark.parametrize("before", ["", "u", "u:", "user:"])
+def test_value_is_masked_inside_base64(before):
+    encoded = base64.b64encode(f"{before}Walrus-77>>?".encode()).decode()
+    masked = after_typing("pw", "Walrus-77>>?").text(f"got {encoded} there", from_page=True)
+    assert re.fullmatch(rf"got \w{{,{len(before) * 2}}}\[REDACTED] there", masked)
+
+
+def test_value_is_masked_however_the_page_spaces_or_groups_it():
+    note, iban = after_typing("a", "tide lamp\noak"), after_typing("b", "de89370400440532013000")
+    assert note.text("tide  lamp oak, tide lamp<br>oak", from_page=True) == f"{MASK}, {MASK}"
+    assert iban.text("DE89 3704 0044 0532 0130 00", from_page=True) == MASK
+
+
+def test_editing_a_long_text_pushes_no_password_out():
+    private = PrivateValues()
+    type_into(private, "pw", "first secret of mine")
+    private.add("", ["pw"])
+    for number in range(2 * MOST_VALUES):
+        private.add(f"Dear Ada, {'x' * number} yours", ["letter"])
+    assert Redactor(private).text("first secret of mine", from_page=True) == MASK
+
+
+def test_a_reader_keeps_every_value_while_others_are_added():
+    private = PrivateValues()
+    private.add("first-secret", ["a"])
+    reading = iter(private)
+    private.add("second-secret", ["a"])
+    assert [typed.value for typed in reading] == ["first-secret"]

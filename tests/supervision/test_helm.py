@@ -59,7 +59,7 @@ def test_what_a_person_types_in_private_fields_goes_nowhere(
     operator.send(orders.ReturnHelm(session=agent.session))
 
     snapshot = agent("snapshot", outputPath=str(tmp_path / "snapshot.json"))
-    assert "Order 48210 of 4821 lamps" in snapshot.text and "Oslo" in snapshot.text
+    assert "Order 48210 of 4821 lamps" in snapshot.text and "Oslo" not in snapshot.text
     agent("click", "button")  # the agent sends the form again, with all that the person typed
     posted = agent("network", "requests", "--method", "POST").data["requests"][-1]["requestId"]
     told = [

@@ -1,4 +1,3 @@
-import anyio
 import pytest
 
 from pilothouse.viewing.steering import Steering
@@ -9,7 +8,7 @@ ASCII = "".join(map(chr, range(32, 127)))
 
 async def steer(page, *inputs):
     heard = []
-    steering = Steering(page, lambda *report: heard.append(report))
+    steering = Steering(page, "first", heard.append)
     for each in inputs:
         await steering.apply(KeyPress(key=each) if isinstance(each, str) else each)
     return heard
@@ -17,7 +16,8 @@ async def steer(page, *inputs):
 
 async def test_every_kind_of_key_arrives(visit):
     page = await visit("<input><script>keys = []; onkeydown = e => keys.push(e.key)</script>")
-    assert await steer(page, "Tab", "x", "Control+é", "Control+a", *ASCII, *"é日🚢") == []
+    heard = await steer(page, "Tab", "x", "Control+a", *ASCII, *"é日🚢")
+    assert heard[-1].value == ASCII + "é日🚢"
     assert await page.input_value("input") == ASCII + "é日🚢"
     assert (await page.evaluate("keys"))[-95:] == list(ASCII)
 
@@ -49,39 +49,36 @@ async def test_a_select_is_picked_from_by_keys(visit):
         "<input type=password oninput='location = `/next`'>",
         "<input autocomplete=one-time-code oninput='value = ``'>",
         "<label>Verification code <input></label>",
-        "<input name=cardNumber>",
+        "<input name=Kartennummer>",
+        "<div contenteditable></div>",
+        "<canvas tabindex=0></canvas>",
         "<div><template shadowrootmode=open><input id=user_pin></template></div>",
         "<div><template shadowrootmode=closed><input type=password></template></div>",
     ],
 )
-async def test_private_fields_are_reported(visit, field):
+async def test_typing_is_reported_wherever_it_goes(visit, field):
     heard = await steer(await visit(f"Welcome {field}"), "Tab", "7")
-    assert heard[0][0] == "7"
-    assert heard[0][2].startswith("Welcome")
+    assert heard[0].value == "7"
+    assert "Welcome" in heard[0].page_text
 
 
 async def test_a_reformatted_value_is_reported_and_its_field_marked(visit):
     page = await visit("""<p id=echo>Pay</p><input name=cvc id=c
         oninput="echo.textContent = value = value.replace(/(..)(?=.)/g, '$1 ')">""")
     heard = await steer(page, "Tab", "1", Paste(text="234"))
-    assert heard[-2:] == [("1234", ["cvc", "c"], heard[0][2]), ("12 34", ["cvc", "c"], heard[0][2])]
+    assert [each.value for each in heard[-2:]] == ["1234", "12 34"]
+    assert heard[-1].names[:2] == ["cvc", "c"] and heard[-1].page_text == heard[0].page_text
     assert await page.evaluate("c[Symbol.for('pilothouse.private')]") is True
 
 
 async def test_code_boxes_are_reported_joined(visit):
     page = await visit("<input maxlength=1 oninput='nextSibling?.focus()'>" * 4)
-    assert (await steer(page, "Tab", *"4821"))[-1][0] == "4821"
+    assert (await steer(page, "Tab", *"4821"))[-1].value == "4821"
 
 
-async def test_input_during_a_dialog_returns_and_never_lands_later(visit):
-    page = await visit("<input onkeyup='if (event.key === `a`) alert()'>")
-    dialogs = []
-    page.on("dialog", lambda dialog: dialogs.append(dialog))
-    with anyio.fail_after(20):
-        await steer(page, "Tab", "a", "b")
-    await dialogs[0].accept()
-    await steer(page, "c")
-    assert await page.input_value("input") == "ac"
+async def test_deleting_from_a_pages_own_text_reports_nothing(visit):
+    page = await visit("<input value='Anna Meyer'>")
+    assert await steer(page, "Tab", "End", "Backspace", "Backspace") == []
 
 
 def click(x, y):
@@ -92,12 +89,13 @@ async def test_a_password_stays_private_once_it_is_shown(visit):
     page = await visit(
         "<button onclick='f.type = `text`; f.focus()'>Show</button><input id=f type=password>"
     )
-    assert (await steer(page, *click(20, 18), "s"))[-1][:2] == ("s", ["f"])
+    last = (await steer(page, *click(20, 18), "s"))[-1]
+    assert (last.value, last.label, last.password) == ("s", "f", True)
 
 
 async def test_a_pin_pad_that_fills_its_field_by_script_is_reported(visit):
-    page = await visit("<button onclick='pin.value += 5'>Five</button><input id=pin readonly>")
-    assert [report[0] for report in await steer(page, *click(20, 18) * 2)] == ["5", "55"]
+    page = await visit("<button onclick='f.value += 5'>Five</button><input id=f readonly>")
+    assert [report.value for report in await steer(page, *click(20, 18) * 2)] == ["5", "55"]
 
 
 async def test_a_page_may_spread_a_pasted_code_over_its_boxes(visit):
@@ -107,5 +105,5 @@ async def test_a_page_may_spread_a_pasted_code_over_its_boxes(visit):
         document.querySelectorAll("input").forEach((box, index) => box.value = code[index])
     }}</script>""")
     heard = await steer(page, "Tab", Paste(text="9042"))
-    assert heard[0][0] == heard[-1][0] == "9042"
+    assert heard[0].value == heard[-1].value == "9042"
     assert await page.locator("input").last.input_value() == "2"

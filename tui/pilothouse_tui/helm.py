@@ -1,9 +1,12 @@
 """One take-over, from asking for the helm to giving it back."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from pilothouse.client.operator import OrderRefused
-from pilothouse.wire.orders import Order, ReturnHelm, TakeHelm
+from pilothouse.wire.orders import AnswerCodeWarning, Order, ReturnHelm, Steer, TakeHelm
+from pilothouse.wire.state import TakeOverInfo
+from pilothouse.wire.view import KeyPress, Paste
 from pilothouse_tui.hub import Hub
 
 
@@ -16,10 +19,19 @@ class Helm:
         self._refusal: str | None = None
         self._confirmed = False
         self._console = hub.console
+        self.taking = True
+        self.reloading = False
+        self.unsent_keys = 0  # typed before the warning about code was answered
 
     @property
-    def taking(self) -> bool:
-        return not self._answered.is_set()
+    def info(self) -> TakeOverInfo:
+        session = self._hub.session(self._session)
+        held = session.take_over if session and self._hub.holds_helm(session) else None
+        return held or TakeOverInfo()
+
+    @property
+    def warns_of_code(self) -> bool:
+        return bool(self.info.code) and self._answered.is_set()
 
     def trouble(self) -> str | None:
         """Why the operator's input goes nowhere, if it does."""
@@ -43,15 +55,33 @@ class Helm:
             await self._hub.send(TakeHelm(session=self._session))
         except OrderRefused as refusal:
             self._refusal = str(refusal)
+        self.taking = False
+        self._go_on()
+
+    def answer_code_warning(self, reload: bool) -> Awaitable[None]:
+        """Keys wait from this moment until the work that is returned has been done."""
+        self._answered.clear()
+        self.reloading, self.unsent_keys = reload, 0
+
+        async def answer() -> None:
+            await self._hub.ask(AnswerCodeWarning(session=self._session, reload=reload))
+            self.reloading = False
+            self._go_on()
+
+        return answer()
+
+    def post(self, order: Order) -> None:
+        if not self._answered.is_set():
+            self._typed_ahead.append(order)
+        elif self.warns_of_code and isinstance(order, Steer):
+            self.unsent_keys += isinstance(order.gesture, KeyPress | Paste)
+        elif not self.trouble():
+            self._hub.post(order)
+
+    def _go_on(self) -> None:
         self._answered.set()
         while self._typed_ahead:
             self.post(self._typed_ahead.pop(0))
-
-    def post(self, order: Order) -> None:
-        if self.taking:
-            self._typed_ahead.append(order)
-        elif not self.trouble():
-            self._hub.post(order)
 
     async def give_back(self, failure_reason: str | None) -> None:
         await self._answered.wait()

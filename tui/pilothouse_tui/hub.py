@@ -112,6 +112,11 @@ class Hub:
         controls = self.controls
         return controls is not None and (controls.all_paused or agent in controls.paused_agents)
 
+    def is_held(self, session: SessionInfo) -> bool:
+        """Whether the session is paused by itself, or with its agent."""
+        alone = self.controls is not None and session.name in self.controls.paused_sessions
+        return alone or self.is_paused(session.agent)
+
     async def send(self, order: Order) -> Reply:
         if self._link is None:
             raise OrderRefused("The hub is not connected.")

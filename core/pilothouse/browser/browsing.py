@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import anyio
@@ -51,6 +51,9 @@ class Browsing:
         self.on_end: Callable[[], None] = lambda: None  # closed or lost; it may run twice
         self.checkpoint = host.checkpoint
         self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
+        self.code_sources: set[str] = set()  # of an agent's code that reaches every document
+        self._init_scripts: AsyncExitStack | None = None  # which removes them; None while they rest
+        self._changing_scripts = anyio.Lock()
         self._host = host
         self._fittings: dict[type, Any] = {}
         self._closing = False
@@ -70,8 +73,9 @@ class Browsing:
 
     async def start(self) -> None:
         self._listen()
-        for source in (script("witness"), script("guard"), *self.options.init_script):
+        for source in (script("witness"), script("guard")):
             await self.context.add_init_script(source)
+        await self.resume_agent_code()
         stock = list(self.context.pages)  # a profile's browser starts with a page of its own
         self.context_id = (await self.new_tab()).context_id
         for page in stock:
@@ -81,6 +85,33 @@ class Browsing:
         self._let_go()
         with suppress(Error):
             await self.context.close()
+
+    def note_code(self, tab: Tab | None = None) -> None:
+        """Records that an agent's code has run in a tab and those that it can reach, or in all."""
+        for each in self.tabs:
+            each.code_ran |= tab is None or each.can_script(tab)
+
+    def end_code_source(self, name: str) -> None:
+        if name in self.code_sources:
+            self.code_sources.remove(name)
+            self.note_code()
+
+    async def suspend_agent_code(self) -> None:
+        """Keeps the init scripts out of new documents, and notes the documents that have code."""
+        async with self._changing_scripts:
+            scripts, self._init_scripts = self._init_scripts, None
+            if scripts or self.code_sources:
+                self.note_code()
+            if scripts:
+                await scripts.aclose()
+                self.note_code()  # a document may have loaded meanwhile
+
+    async def resume_agent_code(self) -> None:
+        async with self._changing_scripts:
+            if self.options.init_script and not self._init_scripts:
+                self._init_scripts = scripts = AsyncExitStack()
+                for source in self.options.init_script:
+                    await scripts.enter_async_context(await self.context.add_init_script(source))
 
     def lose(self) -> None:
         if not self._closing:

@@ -9,6 +9,8 @@ def script(name: str) -> str:
     return (files("pilothouse.browser") / "js" / f"{name}.js").read_text("utf-8")
 
 
+@cache
 def on_all_fields(name: str) -> str:
-    """A script that takes a list of fields, given all those of its document."""
-    return f"() => ({script(name)})(({script('all-fields')})())"
+    """Calls a script with all the fields of its document, its argument, and `field-names`."""
+    fields, names = script("all-fields"), script("field-names")
+    return f"(given) => ({script(name)})(({fields})(), given, ({names}))"

@@ -9,9 +9,12 @@ from typing import Any
 import anyio
 from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Request, Response
 
+from pilothouse.browser.history import History
 from pilothouse.browser.scripts import script
 from pilothouse.concurrency import spawn
 from pilothouse.origins import BLANK, origin_of
+
+_NO_NEW_DOCUMENT = (204, 205)
 
 
 class Tab:
@@ -29,6 +32,9 @@ class Tab:
         self.dialog: Dialog | None = None
         self.crashed = False
         self.document = 0  # counts the documents that the tab has held
+        self.code_ran = False  # an agent's code, in this document
+        self.posted = False  # this document is the answer to a form's POST
+        self.history = History()
         self.response: Response | None = None  # the latest to a top-level request
         self.fetches: dict[Request, float] = {}  # scripts' unanswered requests, and when sent
         self.fetched_at = 0.0  # when the last was sent, answered or not
@@ -40,6 +46,7 @@ class Tab:
         self.selected_frame: Frame | None = None
         self.attached = asyncio.Event()
         self._inherited_origin = BLANK
+        self._family = object()  # shared with its opener and its popups
         self._on_change = on_change
         self._title_watch: asyncio.Task[object] | None = None
         page.on("framenavigated", lambda _: on_change())
@@ -68,11 +75,17 @@ class Tab:
         """Whether a message from elsewhere may change the page at any moment."""
         return bool(self.has_socket or self.fetches or self.page.workers or self.page.frames[1:])
 
+    def can_script(self, other: "Tab") -> bool:
+        """Whether code in this tab can reach into the other's document."""
+        origins = {origin_of(tab.page.url) for tab in (self, other)} - {BLANK}
+        return self._family is other._family and len(origins) <= 1
+
     def has_frame(self, frame_id: str) -> bool:
         return frame_id == self.target_id or frame_id in self.frame_ids
 
     async def attach(self, opener: "Tab | None") -> None:
         self._inherited_origin = opener.origin if opener else BLANK
+        self._family = opener._family if opener else self._family
         self.cdp = await self.page.context.new_cdp_session(self.page)
         target = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]
         self.target_id, self.context_id = target["targetId"], target.get("browserContextId")
@@ -117,6 +130,7 @@ class Tab:
                 self.frame_ids.add(event["frameId"])
             case "frameNavigated" if "parentId" not in event["frame"]:
                 self.document += 1
+                self.code_ran = False
                 self.loading, self.selected_frame, self.has_socket = False, None, False
                 self.frame_ids.clear()
                 self.fetches.clear()
@@ -142,6 +156,8 @@ class Tab:
         self._note_end(response.request)
         if response.request.is_navigation_request() and response.frame is self.page.main_frame:
             self.response = response
+            if response.status not in _NO_NEW_DOCUMENT:
+                self.posted = response.request.method != "GET"
 
     def _set_title(self, title: str) -> None:
         if title != self.title:

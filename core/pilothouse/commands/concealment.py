@@ -40,9 +40,8 @@ async def _conceal(stage: Stage, frame: Frame, hidden: AsyncExitStack) -> None:
 
 
 def _is_private(session: Session, field: dict[str, Any]) -> bool:
-    """A page may have put the value into a new field, as after a failed sign-in."""
-    named = [{"name": name, "value": field["value"]} for name in field["names"]]
-    return bool(field["marked"] or session.redactor.data(named, from_page=True) != named)
+    masked = session.redactor.text(field["value"], from_page=True)
+    return masked != field["value"] or session.private.in_pictured_field(field)
 
 
 async def _restore(contents: JSHandle) -> None:

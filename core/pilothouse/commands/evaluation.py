@@ -1,6 +1,7 @@
 """Runs an agent's JavaScript in the page, on the origin that it was approved for and no other."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +18,7 @@ from pilothouse.origins import is_site
 LONGEST_RESULT = 32_000_000  # characters of JSON
 _DEEPEST = 100
 _LONG = 100_000
+_READS_FIELDS = re.compile(r"value|FormData|Storage", re.IGNORECASE)
 
 
 async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[str, Any]:
@@ -25,7 +27,12 @@ async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[
     # The page itself checks, since it can navigate between the gate and this call.
     origin = tab.origin if is_site(tab.origin) else None
     order = [source, origin, as_test, LONGEST_RESULT]
-    answer: dict[str, Any] = await tab.frame.evaluate(script("evaluate"), order)
+    browsing = stage.browsing
+    browsing.note_code(tab)
+    try:
+        answer: dict[str, Any] = await tab.frame.evaluate(script("evaluate"), order)
+    finally:
+        browsing.note_code(tab)  # the page may have moved on before the code reached it
     if "moved" in answer:
         raise refused("The page moved to another origin, so the code did not run. Repeat it.")
     if "tooLong" in answer:
@@ -49,7 +56,14 @@ async def evaluate(stage: Stage, source: str) -> Outcome:
         result = await anyio.to_thread.run_sync(_read_result, answer["json"])
     else:
         result = _read_result(answer["json"])
-    return Outcome(data | {"result": result}, result if isinstance(result, str) else answer["json"])
+    text = answer["json"]
+    if len(text) <= _LONG and stage.session.private:
+        masked = stage.session.private.without_short_values(
+            result, bool(_READS_FIELDS.search(source))
+        )
+        if masked != result:
+            result, text = masked, json.dumps(masked, ensure_ascii=False, separators=(",", ":"))
+    return Outcome(data | {"result": result}, result if isinstance(result, str) else text)
 
 
 def _read_result(text: str) -> Any:

@@ -22,6 +22,7 @@ class Field:
     names: list[str]
     max_length: int
     focused: bool
+    until_replaced: bool = False  # private only for as long as it holds a person's text
     markup: str = ""  # of an editor
     suggested: str = ""  # the end of the value, if autocompletion put it there
 

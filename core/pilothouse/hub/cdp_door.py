@@ -24,7 +24,8 @@ def cdp_route(harbour: Harbour) -> WebSocketRoute:
 
 async def _admit(harbour: Harbour, socket: WebSocket) -> None:
     links = harbour.links
-    session = links.resolve(socket.path_params["token"], "cdp")
+    link = links.resolve(socket.path_params["token"], "cdp")
+    session = link.session if link else None
     browsing = session and session.browsing
     # A shared Chromium would show the client every other session.
     if not (session and browsing and browsing.options.persistent):

@@ -87,6 +87,10 @@ class Desk:
                 return {"healing": overview.healing(harbour, order.session)}
             case orders.Pause():
                 harbour.helm.pause(order.agent, order.paused, self._operator)
+            case orders.PauseSession():
+                harbour.helm.pause_session(
+                    self._session(order.session), order.paused, self._operator
+                )
             case orders.CancelCall():
                 self._cancel(self._session(order.session))
             case orders.CloseSession():
@@ -163,7 +167,7 @@ class Desk:
     async def _link(self, session: Session, order: orders.GetLink) -> str:
         if not session.browsing:
             raise ValueError(f"{session.name} has no browser open, so it has no link.")
-        url = await self._harbour.links.url(session, order.kind)
+        url = await self._harbour.links.url(session, order.kind, for_console=True)
         form = "live" if order.kind == "live" else "view-only"
         self._note("", session.name, f"Was given the {form} link")
         return url

@@ -1,23 +1,33 @@
 """What one person does at a session's helm, whether from a console or through a live link."""
 
-import re
-
 import anyio
 
+from pilothouse.browser.tab import Tab
 from pilothouse.harbour import Harbour
 from pilothouse.hub.lookout import Rigging
 from pilothouse.origins import complete_url
 from pilothouse.pipeline.runner import as_failure
 from pilothouse.sessions.helm import HelmRefused
 from pilothouse.sessions.session import Session
+from pilothouse.sessions.take_over import TakeOver
 from pilothouse.text import encodable
+from pilothouse.viewing.steering import FieldEntry
 from pilothouse.wire import orders
 
 ORDER_SECONDS = 30
 
-Steering = orders.Steer | orders.GoTo | orders.Travel | orders.AnswerDialog
-HelmOrder = orders.TakeHelm | orders.ReturnHelm | orders.SwitchTab | Steering
-_ASKS_FOR_SECRET = re.compile(r"pass|secret|token|code|card|\b(pin|otp|cvv|key)\b", re.IGNORECASE)
+_KEYS_SECONDS = 5  # for the keys that were typed before a move to another page
+HelmOrder = (
+    orders.TakeHelm
+    | orders.ReturnHelm
+    | orders.SwitchTab
+    | orders.Steer
+    | orders.AnswerDialog
+    | orders.ReleaseField
+    | orders.AnswerCodeWarning
+    | orders.GoTo
+    | orders.Travel
+)
 
 
 def problem_with(error: Exception) -> str:
@@ -30,6 +40,11 @@ def problem_with(error: Exception) -> str:
 
 
 class Helmsman:
+    """Each order takes its effect, or its place in the queue, before it first waits.
+
+    So orders that are started in turn keep their order, and none need wait for the one before.
+    """
+
     def __init__(self, harbour: Harbour, rigging: Rigging, holder: str, by: str) -> None:
         self._helm = harbour.helm
         self._rigging = rigging
@@ -41,33 +56,52 @@ class Helmsman:
             # Whoever reconnects in mid-take has the helm, so the agent's step must still end.
             with anyio.move_on_after(ORDER_SECONDS + 1, shield=True):
                 await self._helm.take(session, self._holder, self._by)
-        elif session.helm != self._holder:
+            return
+        take_over = session.take_over
+        if session.helm != self._holder or not take_over or take_over.ending:
             raise ValueError(f"You do not have the helm of {session.name}.")
-        elif isinstance(order, orders.ReturnHelm):
-            self._helm.give_back(session, self._by, order.failure_reason)
-        elif isinstance(order, orders.SwitchTab):
-            assert session.browsing
-            session.browsing.activate(session.browsing.find_tab(order.tab))
-        else:
-            await self._steer(session, order)
+        match order:
+            case orders.ReturnHelm():
+                if loss := await self._helm.give_back(session, self._by, order.failure_reason):
+                    raise ValueError(f"The helm is given back, but {loss}")
+            case orders.ReleaseField():
+                take_over.release(order.field, order.released)
+            case orders.SwitchTab():
+                assert session.browsing
+                session.browsing.activate(session.browsing.find_tab(order.tab))
+                if take_over.input.stalled:
+                    take_over.input.discard("the page does not answer")
+            case _:
+                tab = session.require_tab()
+                await _act(take_over, tab, order)
+                self._rigging.of(tab).camera.nudge()
 
-    async def _steer(self, session: Session, order: Steering) -> None:
-        tab = session.require_tab()
-        gear = self._rigging.of(session, tab)
-        if isinstance(order, orders.AnswerDialog):
-            if order.text and tab.dialog and _ASKS_FOR_SECRET.search(tab.dialog.message):
-                session.private.add(order.text)
+
+async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:
+    match order:
+        case orders.Steer():
+            await take_over.input.put(tab, order.gesture)
+        case orders.AnswerDialog():
+            if order.text and tab.dialog and order.text != tab.dialog.default_value:
+                label = " ".join(tab.dialog.message.split()) or "A dialog"
+                take_over.note_entry(
+                    FieldEntry(field=f"dialog {label}", label=label, value=order.text)
+                )
             await tab.answer_dialog(order.accept, order.text)
-        elif tab.dialog and isinstance(order, orders.Steer):
-            return  # such as the release of the click that opened it
-        elif tab.dialog:
+        case orders.AnswerCodeWarning(reload=False):
+            take_over.accept_code()
+        case orders.AnswerCodeWarning():
+            if emptied := await take_over.remove_code():
+                fields = "1 field" if emptied == 1 else f"{emptied} fields"
+                raise ValueError(f"The page is clean, but {fields} could not be filled in again.")
+        case _ if tab.dialog:
             raise ValueError("Answer the page's dialog first.")
-        elif isinstance(order, orders.Steer):
-            await gear.steering.apply(order.gesture)
-        elif isinstance(order, orders.GoTo):
-            await tab.page.goto(complete_url(order.url), wait_until="commit")
-        else:
+        case orders.GoTo():
+            url = complete_url(order.url)
+            await take_over.input.flush(_KEYS_SECONDS)
+            await tab.page.goto(url, wait_until="commit")
+        case orders.Travel():
+            await take_over.input.flush(_KEYS_SECONDS)
             page = tab.page
             moves = {"back": page.go_back, "forward": page.go_forward, "reload": page.reload}
             await moves[order.direction](wait_until="commit")
-        gear.camera.nudge()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib.resources import files
 
 import anyio
+import anyio.lowlevel
 from anyio.streams.memory import MemoryObjectReceiveStream
 from starlette.requests import Request
 from starlette.responses import Response
@@ -15,12 +16,12 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from pilothouse.concurrency import spawn
 from pilothouse.harbour import Harbour
 from pilothouse.hub.helmsman import ORDER_SECONDS, Helmsman, problem_with
+from pilothouse.hub.link_admission import LinkAdmission
 from pilothouse.hub.live_feed import Feed
 from pilothouse.hub.lookout import Rigging
 from pilothouse.links import messages
-from pilothouse.links.registry import Kind
+from pilothouse.links.registry import Kind, Link
 from pilothouse.sessions.helm import LINK_HOLDER
-from pilothouse.sessions.session import Session
 from pilothouse.wire import orders
 from pilothouse.wire.state import Model
 
@@ -67,8 +68,9 @@ class LiveDoor:
         if not harbour.links.resolve(token, kind):
             return await socket.close()
         await socket.accept()
-        if not (session := harbour.links.resolve(token, kind)):  # it has just closed
+        if not (link := harbour.links.resolve(token, kind)):  # it has just closed
             return await socket.close(ENDED)
+        session = link.session
         if harbour.links.connected(session, kind) >= MOST_VIEWERS:
             return await socket.close(CROWDED)
         # The page's own secret lets it resume its helm. A holder's id is shown, and so cannot.
@@ -77,7 +79,7 @@ class LiveDoor:
         self._holders[holder] += 1
         try:
             with harbour.links.attending(session, kind):
-                await _Viewer(harbour, self._rigging, socket, session, kind, holder).serve()
+                await _Viewer(harbour, self._rigging, socket, link, holder).serve()
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
@@ -90,22 +92,28 @@ class LiveDoor:
 
 class _Viewer:
     def __init__(
-        self,
-        harbour: Harbour,
-        rigging: Rigging,
-        socket: WebSocket,
-        session: Session,
-        kind: Kind,
-        holder: str,
+        self, harbour: Harbour, rigging: Rigging, socket: WebSocket, link: Link, holder: str
     ) -> None:
         self._harbour = harbour
+        self._rigging = rigging
         self._socket = socket
-        self._session = session
-        self._browsing = session.browsing
-        self._view_only = kind == "view"
-        self._by = f"live link (viewer {holder.removeprefix(LINK_HOLDER)[:8]})"
-        self._helmsman = Helmsman(harbour, rigging, holder, self._by)
-        self._feed = Feed(harbour, rigging, session, None if kind == "view" else holder, self._send)
+        self._session = link.session
+        self._browsing = link.browsing
+        self._holder = holder
+        self._view_only = link.kind == "view"
+        self._admission = LinkAdmission(harbour, link, holder)
+        self._feed = Feed(
+            harbour,
+            rigging,
+            link.session,
+            None if self._view_only else holder,
+            self._admission,
+            self._send,
+        )
+
+    @property
+    def _helmsman(self) -> Helmsman:
+        return Helmsman(self._harbour, self._rigging, self._holder, self._admission.name)
 
     @property
     def _ended(self) -> bool:
@@ -117,6 +125,7 @@ class _Viewer:
             group.start_soon(self._listen, group.cancel_scope)
             await self._harbour.beacon.until(lambda: self._ended)
             group.cancel_scope.cancel()
+        self._admission.withdraw()
         if self._ended:
             with suppress(WebSocketDisconnect, RuntimeError):
                 await self._socket.close(ENDED)
@@ -141,37 +150,52 @@ class _Viewer:
                 connection.cancel()
 
     async def _work_through(self, waiting: MemoryObjectReceiveStream[messages.Deed]) -> None:
+        """A page may stall at any order. Only the taking of the helm must end before the next."""
         async for order in waiting:
             if self._ended:
                 return
-            problem = None
-            try:
-                with anyio.fail_after(ORDER_SECONDS):
-                    await self._obey(order)
-            except Exception as error:
-                problem = self._session.redactor.text(problem_with(error))
-                if self._feed.shut_out:  # the error may name the page
-                    problem = "Someone else has the helm."
-            if not waiting.statistics().current_buffer_used:
-                self._feed.stir()
-            await self._feed.send_state()
-            await self._send(messages.Done(problem=problem))
+            if isinstance(order, orders.TakeHelm):
+                await self._carry_out(order)
+            else:
+                spawn(self._carry_out(order))
+                await anyio.lowlevel.checkpoint()  # it begins before the next order does
+
+    async def _carry_out(self, order: messages.Deed) -> None:
+        problem = None
+        try:
+            if self._view_only:
+                raise ValueError("This link is for watching only.")
+            if isinstance(order, messages.Decline):
+                self._require_handoff()
+            if isinstance(order, orders.TakeHelm | messages.Decline):
+                await self._admission.require()
+            with anyio.fail_after(ORDER_SECONDS):
+                await self._obey(order)
+        except Exception as error:
+            problem = self._session.redactor.text(problem_with(error))
+            if self._feed.shut_out:  # the error may name the page
+                problem = "Someone else has the helm."
+        self._feed.stir()
+        await self._feed.send_state()
+        await self._send(messages.Done(problem=problem))
 
     async def _obey(self, order: messages.Deed) -> None:
-        if self._view_only:
-            raise ValueError("This link is for watching only.")
         if isinstance(order, orders.Travel):
             # The page may take long to go, or ask first in a dialog, which must be answerable.
             spawn(self._travel(order))
         elif not isinstance(order, messages.Decline):
             await self._helmsman.obey(self._session, order)
-        elif self._feed.shut_out or not self._feed.handoffs:
-            raise ValueError("No hand-off is waiting for you.")
         else:
+            self._require_handoff()  # again, since the admission may have taken a while
+            by = self._admission.name
             for ticket in self._feed.handoffs:
-                self._harbour.tickets.settle(ticket, "failed", order.reason, self._by)
+                self._harbour.tickets.settle(ticket, "failed", order.reason, by, "link")
             if self._feed.at_helm:
-                self._harbour.helm.give_back(self._session, self._by)
+                await self._harbour.helm.give_back(self._session, by)
+
+    def _require_handoff(self) -> None:
+        if self._feed.shut_out or not self._feed.handoffs:
+            raise ValueError("No hand-off is waiting for you.")
 
     async def _travel(self, order: orders.Travel) -> None:
         try:

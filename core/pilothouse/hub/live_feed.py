@@ -9,6 +9,7 @@ from pilothouse.concurrency import Beacon
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure
 from pilothouse.harbour import Harbour
+from pilothouse.hub.link_admission import LinkAdmission
 from pilothouse.hub.lookout import Gear, Rigging
 from pilothouse.hub.overview import tab_info
 from pilothouse.links import messages
@@ -16,6 +17,7 @@ from pilothouse.origins import origin_of
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.tickets import Ticket
 from pilothouse.viewing.exposure import shows_private
+from pilothouse.viewing.steering import describe_focus
 from pilothouse.wire.state import Model, TabInfo
 from pilothouse.wire.view import Focus
 
@@ -33,12 +35,14 @@ class Feed:
         rigging: Rigging,
         session: Session,
         holder: str | None,
+        admission: LinkAdmission,
         send: Callable[[Model], Awaitable[None]],
     ) -> None:
         self._harbour = harbour
         self._rigging = rigging
         self._session = session
         self._holder = holder
+        self._admission = admission
         self._send = send
         self._looking = True
         self._drawing = False
@@ -87,10 +91,12 @@ class Feed:
             agent=session.agent,
             view_only=self._holder is None,
             helm="you" if self.at_helm else "other" if self.shut_out else "agent",
+            admission_code=self._admission.code if self._admission.pending else None,
             withheld=(self._withheld or self._denied(session.tab)) and not session.steered,
             handoffs=[ticket.info.body for ticket in self.handoffs],
             tabs=[self._describe(tab) for tab in tabs],
             focus=self._focus if self.at_helm else None,
+            take_over=session.take_over.info if self.at_helm and session.take_over else None,
         )
         if state != self._sent:
             self._sent = state
@@ -143,10 +149,10 @@ class Feed:
         await self.send_state()
         async with anyio.create_task_group() as group:
             if tab:
-                gear = self._rigging.of(self._session, tab)
+                gear = self._rigging.of(tab)
                 group.start_soon(self._film, tab, gear)
                 if at_helm:
-                    group.start_soon(self._track_focus, tab, gear)
+                    group.start_soon(self._track_focus, tab)
             await self._harbour.beacon.until(lambda: self._subject() != (tab, at_helm))
             group.cancel_scope.cancel()
 
@@ -170,16 +176,16 @@ class Feed:
     async def _fit_to_see(self, tab: Tab) -> bool:
         if self.at_helm or not self._session.private:
             return True
-        exposed = None if tab.dialog else await shows_private(tab.page, self._session.redactor)
+        exposed = None if tab.dialog else await shows_private(tab.page, self._session.private)
         if exposed is not None:
             self._withheld = exposed
             await self.send_state()
         return exposed is False
 
-    async def _track_focus(self, tab: Tab, gear: Gear) -> None:
+    async def _track_focus(self, tab: Tab) -> None:
         while True:
             seen = self._stirred.revision
-            self._focus = None if tab.dialog else await gear.steering.focus()
+            self._focus = None if tab.dialog else await describe_focus(tab.page)
             await self.send_state()
             with anyio.move_on_after(_FOCUS_SECONDS):  # a page moves the focus too
                 await self._stirred.past(seen)

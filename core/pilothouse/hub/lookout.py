@@ -11,7 +11,6 @@ from pilothouse.sessions.session import Session
 from pilothouse.viewing.camera import Camera
 from pilothouse.viewing.projector import Projector
 from pilothouse.viewing.screencast import FRAME_INTERVAL
-from pilothouse.viewing.steering import Steering
 from pilothouse.wire.events import Event, Frame
 from pilothouse.wire.orders import Watch
 
@@ -22,7 +21,6 @@ TILE_INTERVAL = 0.5
 class Gear:
     camera: Camera
     projector: Projector
-    steering: Steering
 
 
 class Rigging:
@@ -31,11 +29,10 @@ class Rigging:
     def __init__(self) -> None:
         self._gear: dict[Tab, Gear] = {}
 
-    def of(self, session: Session, tab: Tab) -> Gear:
+    def of(self, tab: Tab) -> Gear:
         if tab not in self._gear:
             self._gear = {t: gear for t, gear in self._gear.items() if not t.page.is_closed()}
-            steering = Steering(tab.page, session.private.add)
-            self._gear[tab] = Gear(Camera(tab.page), Projector(tab.page), steering)
+            self._gear[tab] = Gear(Camera(tab.page), Projector(tab.page))
         return self._gear[tab]
 
 
@@ -99,7 +96,7 @@ class Lookout:
     async def _film(
         self, wish: _Wish, session: Session, tab: Tab, scope: anyio.CancelScope
     ) -> None:
-        camera = self._rigging.of(session, tab).camera
+        camera = self._rigging.of(tab).camera
         with scope:
             async with camera.watch(TILE_INTERVAL if wish.is_tile else FRAME_INTERVAL) as lens:
                 while True:

@@ -20,6 +20,6 @@ def veil(topic: events.Event) -> events.Event:
     """Titles, addresses and dialogs would tell what the person at the helm is doing."""
     if not isinstance(topic, events.Sessions):
         return topic
-    hidden = {"tabs": [], "unseen": VEILED}
+    hidden: dict[str, object] = {"tabs": [], "take_over": None, "unseen": VEILED}
     sessions = [each.model_copy(update=hidden) if each.helm else each for each in topic.sessions]
     return topic.model_copy(update={"sessions": sessions})

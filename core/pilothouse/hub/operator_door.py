@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 
 import anyio
+import anyio.lowlevel
 from anyio.abc import TaskGroup
 from pydantic import ValidationError
 from starlette.applications import Starlette
@@ -19,30 +20,24 @@ from pilothouse.concurrency import Beacon, spawn
 from pilothouse.harbour import Harbour
 from pilothouse.hub import observers, overview
 from pilothouse.hub.desk import Desk
+from pilothouse.hub.helmsman import HelmOrder
 from pilothouse.hub.lookout import Lookout, Rigging
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Query
 from pilothouse.wire import events, orders
-from pilothouse.wire.view import Mouse
 
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
 # A call's request follows its start at once. Sent together, they cost a console one repaint.
 _SEQUEL_SECONDS = 0.005
 # These may take seconds, and must not keep a key press or an approval waiting.
-_SLOW = (
-    orders.GoTo,
-    orders.Travel,
-    orders.TakeScreenshot,
-    orders.CloseSession,
-    orders.StartRecording,
-    orders.SearchJournal,
-)
+_SLOW = (orders.TakeScreenshot, orders.CloseSession, orders.StartRecording, orders.SearchJournal)
 
 
-def _is_move(numbered: orders.Numbered) -> bool:
-    gesture = numbered.order.gesture if isinstance(numbered.order, orders.Steer) else None
-    return isinstance(gesture, Mouse) and gesture.action == "move"
+def _runs_alongside(order: orders.Order) -> bool:
+    """A page may stall at any order of the helm. Only its taking must end before the next."""
+    at_helm = isinstance(order, HelmOrder) and not isinstance(order, orders.TakeHelm)
+    return at_helm or isinstance(order, _SLOW)
 
 
 class _Connection:
@@ -75,31 +70,27 @@ class _Connection:
                     if isinstance(numbered.order, orders.NextFrame):
                         await self._carry_out(numbered)  # the view keeps up with a burst of keys
                     else:
-                        await self._enqueue(numbered)
+                        self._orders.append(numbered)
+                        self._ordered.flash()
             group.cancel_scope.cancel()
 
     def _in_sight(self, name: str) -> Session | None:
         session = self._harbour.in_sight(name)
         return None if session and session.steered and self._read_only else session
 
-    async def _enqueue(self, numbered: orders.Numbered) -> None:
-        # A mouse moves faster than a page follows it, so a move replaces one that still waits.
-        if self._orders and _is_move(self._orders[-1]) and _is_move(numbered):
-            await self._send(events.Reply(number=self._orders.pop().number))
-        self._orders.append(numbered)
-        self._ordered.flash()
-
     async def _work_through_orders(self, group: TaskGroup) -> None:
         while await self._ordered.until(lambda: self._orders):
             numbered = self._orders.popleft()
-            if isinstance(numbered.order, _SLOW):
+            if _runs_alongside(numbered.order):
                 group.start_soon(self._carry_out, numbered)
+                await anyio.lowlevel.checkpoint()  # it begins before the next order does
             else:
                 await self._carry_out(numbered)
 
     async def _carry_out(self, numbered: orders.Numbered) -> None:
         reply = await self._desk.carry_out(numbered)
-        await self._send_state()  # so that a console which has its reply also has the effect
+        if not isinstance(numbered.order, orders.Steer):
+            await self._send_state()  # so that a console which has its reply also has the effect
         await self._send(reply)
 
     async def _send(self, event: events.Event) -> None:

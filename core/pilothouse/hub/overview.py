@@ -37,6 +37,7 @@ def topics(harbour: Harbour) -> list[events.Event]:
             config_problem=harbour.config.problem,
             all_paused=helm.pauses.everyone,
             paused_agents=sorted(helm.pauses.agents),
+            paused_sessions=sorted(helm.pauses.sessions.intersection(s.name for s in sessions)),
             grants=list(harbour.grants.all),
             remotes=remotes(harbour),
             queued=harbour.fleet.pool.remotes.waiting,
@@ -53,7 +54,9 @@ def topics(harbour: Harbour) -> list[events.Event]:
 
 def _is_in_use(harbour: Harbour, session: Session) -> bool:
     """Even with no browser yet, there may be a call to cancel or an agent to resume."""
-    held = session.calls and harbour.helm.is_paused(session.agent)
+    held = session.name in harbour.helm.pauses.sessions or (
+        session.calls and harbour.helm.is_paused(session)
+    )
     working = session.steps or (session.calls and session.kind == "script")
     return bool(
         session.browsing or session.died or working or held or harbour.tasks.within(session)
@@ -67,7 +70,7 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         "lost": session.died,
         "helm": session.helm,
         "needs-you": waiting,
-        "paused": harbour.helm.is_paused(session.agent) or (resting and not session.steps),
+        "paused": harbour.helm.is_paused(session) or (resting and not session.steps),
         "working": session.calls,
         "idle": True,
     }
@@ -79,6 +82,7 @@ def _session(harbour: Harbour, session: Session, waiting: bool) -> state.Session
         state=next(name for name, holds in conditions.items() if holds),
         tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
         helm=session.helm,
+        take_over=session.take_over.info if session.take_over else None,
         helm_via_link=through_link(session.helm),
         running=_running(session, task),
         expires_at=harbour.managed.expires_at(session),
@@ -98,6 +102,7 @@ def _watched(session: WatchedSession) -> state.SessionInfo:
         state="helm" if session.helm else "watched",
         tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
         helm=session.helm,
+        take_over=session.take_over.info if session.take_over else None,
         place=session.place,
         unseen=session.unseen,
     )

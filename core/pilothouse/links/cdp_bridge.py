@@ -14,6 +14,7 @@ from pilothouse.failures import Failure, blocked
 from pilothouse.links.cdp_channel import Channel, Message
 from pilothouse.links.cdp_curtain import WITHHELD, Curtain, addressed, late_answer, refusal
 from pilothouse.links.cdp_guard import IGNORED, Guard
+from pilothouse.links.cdp_scripts import ClientScripts
 from pilothouse.links.cdp_tabs import TabFollower
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
@@ -40,11 +41,12 @@ class Bridge:
         self._hub = hub
         self._traffic = Beacon()  # the hub's own would wake every console at each message
         self._curtain = Curtain(session, channel)
+        self._scripts = ClientScripts(channel)
         self._tabs = TabFollower(session, session.browsing, hub)
         self._commands: deque[str] = deque()
         self._replies: deque[str] = deque()
         self._queued_bytes = 0
-        self._running: dict[int, tuple[Message, str]] = {}  # each one's address and method
+        self._running: dict[int, Message] = {}
         self._unstarted: set[str] = set()  # new targets that wait for the client's word
         self._drawn = False  # the curtain, from the taking of the helm until just after its return
         self._sealed = False  # the same, once the running commands have had their time
@@ -57,6 +59,7 @@ class Bridge:
     async def run(self, deliver: Callable[[str], Awaitable[None]]) -> Farewell:
         listeners, name = self._browsing.logs.listeners, f"cdp-{id(self)}"
         listeners[name] = self._hush
+        self._browsing.code_sources.add(name)
         self._channel.listen(self._on_message)
         try:
             async with anyio.create_task_group() as group:
@@ -69,6 +72,7 @@ class Bridge:
                 group.cancel_scope.cancel()
         finally:
             del listeners[name]
+            self._browsing.end_code_source(name)
             self._end(_NORMAL, "")
         assert self._farewell
         return self._farewell
@@ -128,9 +132,9 @@ class Bridge:
         if method == "Runtime.runIfWaitingForDebugger":
             self._unstarted.discard(command.get("sessionId", ""))
         number = next(self._channel.numbers)
-        self._running[number] = addressed(command), method
+        self._running[number] = self._scripts.essentials(command)
         try:
-            await self._channel.send(command | {"id": number})
+            await self._channel.send(self._scripts.translated(command) | {"id": number})
         except Error:
             self._end(_NORMAL, "The session has ended.")
         return None
@@ -145,8 +149,8 @@ class Bridge:
         if "method" in message:
             self._on_event(message)
         elif running := self._running.pop(message.get("id", 0), None):
-            address, method = running
-            answer = message | address
+            method, answer = running["method"], message | addressed(running)
+            self._scripts.note_answer(running, answer)
             self._tabs.note_answer(method, answer)
             if self._drawn:
                 self._curtain.keep(late_answer(method, answer) if self._sealed else answer)
@@ -166,13 +170,16 @@ class Bridge:
             self._unstarted.add(params["sessionId"])
         elif method == "Target.detachedFromTarget":
             self._unstarted.discard(params["sessionId"])
-            for number, (address, _) in list(self._running.items()):
-                if address.get("sessionId") == params["sessionId"]:
+            self._scripts.forget(params["sessionId"])
+            for number, command in list(self._running.items()):
+                if command.get("sessionId") == params["sessionId"]:
                     del self._running[number]  # Chromium will not answer it
 
     async def _hush(self) -> None:
         """The person's first key waits for this."""
         await self._traffic.until(lambda: self._sealed or self._farewell or not self._session.helm)
+        if self._sealed and not self._farewell:
+            await self._scripts.suspend()
 
     async def _mind_curtain(self) -> None:
         session = self._session
@@ -189,6 +196,7 @@ class Bridge:
                 returned_at = session.private_until
                 await anyio.sleep(_SETTLE_SECONDS)
                 with suppress(Error):
+                    await self._scripts.resume()
                     await self._channel.drain()
                 if not self._taken and session.private_until == returned_at:
                     break

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from pilothouse.wire import orders
-from pilothouse.wire.state import Model, TabInfo
+from pilothouse.wire.state import Model, TabInfo, TakeOverInfo
 from pilothouse.wire.view import Focus
 
 LONGEST_MESSAGE = 1024 * 1024
@@ -47,6 +47,8 @@ Deed = (
     | orders.Travel
     | orders.SwitchTab
     | orders.AnswerDialog
+    | orders.ReleaseField
+    | orders.AnswerCodeWarning
     | Decline
 )
 _ORDER = TypeAdapter[Deed | Look | Shown](
@@ -70,10 +72,12 @@ class State(Model):
     agent: str
     view_only: bool
     helm: Literal["agent", "you", "other"]
+    admission_code: str | None  # while the operator is being asked to admit this viewer
     withheld: bool  # the page shows something typed in private, or a site that a rule denies
     handoffs: list[str]
     tabs: list[TabInfo]
     focus: Focus | None
+    take_over: TakeOverInfo | None  # this viewer's own
     command_key: str = "Meta" if sys.platform == "darwin" else "Control"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from weakref import WeakValueDictionary
 
@@ -16,14 +16,16 @@ Kind = Literal["live", "view", "cdp"]
 
 
 @dataclass(frozen=True)
-class _Link:
+class Link:
     token: str
     kind: Kind
     session: Session
     browsing: Browsing
+    from_console: bool  # no agent has been given this one
+    admitted: set[str] = field(default_factory=set)  # the holders who may take the helm
 
 
-class _Issued(dict[Kind, _Link]):
+class _Issued(dict[tuple[Kind, bool], Link]):
     """Kept by the browser's context, so that its links end with it."""
 
 
@@ -31,25 +33,25 @@ class Links:
     def __init__(self, address: Address, beacon: Beacon) -> None:
         self.address = address
         self._beacon = beacon
-        self._links = WeakValueDictionary[str, _Link]()
+        self._links = WeakValueDictionary[str, Link]()
         self._present: list[tuple[Session, Kind]] = []
 
-    async def url(self, session: Session, kind: Kind) -> str:
+    async def url(self, session: Session, kind: Kind, *, for_console: bool = False) -> str:
         """BASE/KIND/TOKEN. A reply shows it whole only if it is among its `Outcome.issued`."""
         if not (browsing := session.browsing):
             raise session.loss()
         self.address.bind()
-        issued = browsing.fitting(_Issued)
-        if kind not in issued:
-            link = issued[kind] = _Link(new_link_key(), kind, session, browsing)
+        issued, key = browsing.fitting(_Issued), (kind, for_console and kind == "live")
+        if key not in issued:
+            link = issued[key] = Link(new_link_key(), kind, session, browsing, key[1])
             self._links[link.token] = link
-        url = f"{self.address.base_url}/{kind}/{issued[kind].token}"
+        url = f"{self.address.base_url}/{kind}/{issued[key].token}"
         return url.replace("http", "ws", 1) if kind == "cdp" else url
 
-    def resolve(self, token: str, kind: Kind) -> Session | None:
+    def resolve(self, token: str, kind: Kind) -> Link | None:
         link = self._links.get(token)
         alive = link and link.kind == kind and link.session.browsing is link.browsing
-        return link.session if link and alive and not link.session.closing else None
+        return link if link and alive and not link.session.closing else None
 
     @contextmanager
     def attending(self, session: Session, kind: Kind = "cdp") -> Iterator[None]:

@@ -106,11 +106,9 @@ class Censor:
 
     def _is_private(self, shown: str) -> bool:
         texts, fields = json.loads(shown)
-        named = [
-            {"name": name, "value": each["value"]} for each in fields for name in each["names"]
-        ]
-        masked = self._session.redactor.data([texts, named], from_page=True)
-        return masked != [texts, named] or any(each["marked"] for each in fields)
+        texts += [each["value"] for each in fields]
+        masked = self._session.redactor.data(texts, from_page=True)
+        return masked != texts or any(map(self._session.private.in_pictured_field, fields))
 
 
 async def _stop(watch: JSHandle) -> None:

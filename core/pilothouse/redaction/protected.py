@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pilothouse.redaction.masks import Span
 from pilothouse.redaction.spellings import substring_pattern
-from pilothouse.redaction.typed import TypedValue
+from pilothouse.redaction.typed import MaskScope, TypedValue
 
 _SHORTEST_SUBSTRING = 6  # a shorter value would turn up inside unrelated words and numbers
 _SHORTEST_START = 8
@@ -15,12 +15,12 @@ _SHORTEST_START = 8
 class ProtectedValue(TypedValue):
     @classmethod
     def of(cls, value: str) -> "ProtectedValue":
-        # A page may trim it.
-        return cls(value.strip(), frozenset(), True, frozenset(), frozenset())
+        return cls(value.strip())  # a page may trim it
 
     @cached_property
-    def masked_everywhere(self) -> bool:
-        return len(self.characters) >= _SHORTEST_SUBSTRING
+    def scope(self) -> MaskScope:
+        long = len(self.characters) >= _SHORTEST_SUBSTRING
+        return MaskScope.ANYWHERE if long else MaskScope.TOKEN
 
     def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
         yield from super().spans(text, from_page=False, drafts=drafts)
@@ -28,6 +28,14 @@ class ProtectedValue(TypedValue):
 
     def is_number(self, digits: str, *, from_page: bool) -> bool:
         return super().is_number(digits, from_page=False)
+
+    @cached_property
+    def _is_word(self) -> bool:
+        return False  # it has no field to stay in
+
+    @cached_property
+    def _landmark(self) -> str:
+        return ""  # it is found in any letter case
 
     def _cut_short(self, text: str) -> Iterator[Span]:
         """The first half or more, as a page's ellipsis or a backspace leaves it."""

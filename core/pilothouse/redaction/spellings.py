@@ -1,12 +1,19 @@
 """Patterns for a known value in any mix of raw, URL-encoded, JSON-escaped and HTML spellings."""
 
 import re
+from base64 import b64encode
 from collections.abc import Collection
 from functools import lru_cache
 from html.entities import codepoint2name
 from itertools import pairwise
+from urllib.parse import quote
+
+# Matches wherever a letter or a digit may have been encoded, which no usual encoder does.
+ESCAPED_LETTER = re.compile(r"%(?:25){0,2}(?:3\d|[4-7][0-9A-Fa-f])|\\u00[3-7]|&(?:amp;)?#")
 
 _FULLY_SPELLED = 64
+_BASE64_BYTES = 24
+_OTHER_SPACE = r"\s|\\{1,15}+[nrt]|%0[9ADad]|&nbsp;|<br ?/?>"
 _SHORT_ESCAPES = {'"': '"', "'": "'", "/": "/", "\n": "n", "\r": "r", "\t": "t"}
 _ENTITIES = {**codepoint2name, ord("'"): "apos"}
 # A run of backslashes is taken whole and shared by all who need one, so nothing backtracks.
@@ -53,6 +60,8 @@ def _character_pattern(character: str, previous: str, guard: str) -> str:
         options += [rf"(?<=\\){rest}" for first, rest in spellings if first == "\\"]
         if character == "\\":
             return f"(?>{'|'.join(options)}|(?<=%5[Cc]))"
+    if character == " ":  # it stands for any spacing, since pages fold and wrap text
+        return f"(?:{'|'.join(options)}|{_OTHER_SPACE}){{1,8}}"
     return f"(?:{'|'.join(options)})"
 
 
@@ -81,3 +90,14 @@ def token_pattern(value: str, lengths: Collection[int], *, grouped: bool = False
         rest = f"(?:{pattern}|{_TOKEN_END})" if length in lengths else pattern
         pattern = characters[length - 1] + rest
     return pattern
+
+
+def base64_spellings(value: str) -> frozenset[str]:
+    """How the start of `value` reads inside base64, at each of the three offsets it can have."""
+    content, spellings = value.encode(errors="replace")[:_BASE64_BYTES], set()
+    for offset in range(3):
+        encoded = b64encode(bytes(offset) + content).decode()
+        # The characters at either end also depend on the neighbouring bytes.
+        own = encoded[(0, 2, 3)[offset] : (offset + len(content)) * 4 // 3]
+        spellings |= {own, quote(own, safe=""), own.replace("+", "-").replace("/", "_")}
+    return frozenset(spellings)

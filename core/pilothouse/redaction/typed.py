@@ -1,21 +1,38 @@
-"""One value from a private field, and where it shows in a text."""
+"""One value that was typed into a field, and where a text shows it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from itertools import islice
+from unicodedata import east_asian_width
 from urllib.parse import quote_plus
 
 from pilothouse.redaction.assignments import LINK, fold
 from pilothouse.redaction.literals import NUMBER, QUOTE
 from pilothouse.redaction.masks import MASK, Span
-from pilothouse.redaction.spellings import substring_pattern, token_pattern
+from pilothouse.redaction.spellings import (
+    ESCAPED_LETTER,
+    base64_spellings,
+    substring_pattern,
+    token_pattern,
+)
 
 SHORTEST_TOKEN = 3
-_SHORTEST_CARD = 12
+_SHORTEST_RARE = 6  # anything shorter turns up in unrelated text all the time
+_SHORTEST_LONG_NUMBER = 8
+_SHORTEST_ACCOUNT = 9  # digits, as in a card, an IBAN or a social security number
+_LONGEST_WORD = 14
 _MOST_PHRASES = 200
+# What a page's scripts call a code when they send it, whatever its field is called.
+_CODE_NAMES = frozenset({"pin", "otp", "totp", "tan", "code", "cvc", "cvv", "pw", "pwd", "pass"})
 _GROUPED_DIGITS = re.compile(r"[0-9][0-9 -]*")
+_ACCOUNT = re.compile(r"[0-9A-Za-z -]{1,50}")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
+_PLAIN_RUN = re.compile(r"[0-9A-Za-z]+")
+_BASE64_RUN = re.compile(r"[\w+/%=-]*+", re.ASCII)
+_PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
 # A quote or a tag ends a phrase, since what lies beyond is another string or element.
 _WORD_ON_LINE = re.compile(r"""[^\w"<>\n]*+(\w+)""")
 _WORD_ON_ANY_LINE = re.compile(r"""[^\w"<>]*+(\w+)""")
@@ -30,88 +47,173 @@ _AFTER_JSON_NUMBER = re.compile(r"\s{0,40}[,\]}]")
 Phrase = tuple[str, str, str]
 
 
+class MaskScope(Enum):
+    """Where a value is masked. The likelier it is to occur by chance, the fewer the places."""
+
+    FIELD = auto()  # in its field, and after that field's name
+    TOKEN = auto()  # also wherever it stands as a whole word or number
+    ANYWHERE = auto()  # also inside other text
+
+
 def significant(value: str) -> str:
-    """The value without the separators that a page or a person puts between groups of digits."""
-    return re.sub("[ -]", "", value) if _GROUPED_DIGITS.fullmatch(value) else value
+    """The value without the spacing that a page or a person may change."""
+    value = " ".join(value.split())
+    grouped = _GROUPED_DIGITS.fullmatch(value) or _is_account(value)
+    return re.sub("[ -]", "", value) if grouped else value
+
+
+def _is_account(value: str) -> bool:
+    if not _ACCOUNT.fullmatch(value):
+        return False
+    digits, letters = sum(map(str.isdigit, value)), sum(map(str.isalpha, value))
+    return digits >= max(_SHORTEST_ACCOUNT, 2 * letters)
+
+
+def _width(text: str) -> int:
+    """Its length, in which a Chinese, Japanese or Korean character counts for two letters."""
+    return sum(1 + (east_asian_width(character) == "W") for character in text[:100])
+
+
+def is_plain_word(value: str) -> bool:
+    in_one_case = value in (value.lower(), value.upper(), value.capitalize())
+    return value.isalpha() and in_one_case and _width(value) <= _LONGEST_WORD
 
 
 @dataclass(frozen=True)
 class TypedValue:
     value: str
-    field_names: frozenset[str]
-    by_person: bool
+    field_names: frozenset[str] = frozenset()  # in lower case: its name, id, label and position
+    by_person: bool = True
     # The lengths of the prefixes that the field held on the way to this value.
-    drafts: frozenset[int]
-    # The value and its drafts with their neighbouring words, as the page showed them beforehand.
-    phrases: frozenset[Phrase]
+    drafts: frozenset[int] = frozenset()
+    # The value with its neighbouring words, as the page showed them beforehand.
+    phrases: frozenset[Phrase] = frozenset()
+    common: bool = False  # a word that the site itself uses
+    site: str = ""  # where it was typed
 
     @cached_property
     def characters(self) -> str:
         return significant(self.value)
 
     @cached_property
-    def masked_everywhere(self) -> bool:
-        """Long enough that it will not turn up in unrelated text by chance."""
-        return self.by_person and len(self.value) >= (8 if self.value.isdigit() else 6)
+    def scope(self) -> MaskScope:
+        characters = self.characters
+        if self.common or _width(characters) < _SHORTEST_RARE:
+            return MaskScope.FIELD
+        is_figure = _FIGURE.fullmatch(characters) and len(characters) < _SHORTEST_LONG_NUMBER
+        # Scripts without spaces have no word boundaries to go by.
+        is_word = self._is_word and _width(characters) == len(characters)
+        return MaskScope.TOKEN if is_figure or is_word or not self.by_person else MaskScope.ANYWHERE
 
     def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
-        if self.masked_everywhere:
-            for match in self._anywhere.finditer(text):
-                yield _span(match)
-        if self.field_names:
-            for name in self._field_name.finditer(fold(text)):
-                if value := self._after_name.match(text, name.end()):
-                    yield _span(value)
-        if not from_page and self._token:
-            for match in self._token.finditer(text):
-                is_wanted = drafts or self._anywhere.fullmatch(match[0])
-                if is_wanted and not (
-                    self.phrases and _phrase(text, *match.span()) in self.phrases
-                ):
-                    yield _span(match)
+        """Where `text` shows the value. `drafts` is false for the name of a key."""
+        if self.by_person or not from_page:
+            yield from self._in_base64(text)
+        if self._landmark not in text and not ESCAPED_LETTER.search(text):
+            return
+        if self.scope is MaskScope.ANYWHERE:
+            yield from map(_span, self._anywhere.finditer(text))
+        elif self.scope is MaskScope.TOKEN and (self.by_person or not from_page):
+            yield from self._as_token(text, is_key=not drafts)
+        for name in self._field_name.finditer(fold(text)):
+            if value := self._value_or_draft.match(text, name.end()):
+                yield _span(value)
+        if drafts and not from_page and len(self._lengths) > 1:
+            yield from self._drafts_as_strings(text)
 
     def is_held_by(self, key: str, text: str) -> bool:
-        return key.lower() in self.field_names and bool(self._after_name.fullmatch(text))
+        """Whether `text`, under this key of an object, is the value."""
+        return key.lower() in self._names and bool(self._value_or_draft.fullmatch(text))
+
+    def is_in_field(self, content: str, names: Iterable[str] | None) -> bool:
+        """Whether a field with this content holds the value. With `names` None, whether it may."""
+        if content.casefold() != self.characters.casefold():
+            return False
+        if names is None or (self.by_person and self.scope is not MaskScope.FIELD):
+            return True
+        return not self.field_names.isdisjoint(name.lower() for name in names)
 
     def is_number(self, digits: str, *, from_page: bool) -> bool:
-        if self.masked_everywhere and self.characters in digits:
+        if self.scope is MaskScope.ANYWHERE and self.characters in digits:
             return True
-        if from_page or len(digits) < SHORTEST_TOKEN:
+        if from_page or self.scope is MaskScope.FIELD or len(digits) < SHORTEST_TOKEN:
             return False
         # A code loses its leading zeros when a page turns it into a number.
-        return digits == self.characters.lstrip("0") or (
-            len(digits) in self._lengths and self.characters.startswith(digits)
-        )
+        return digits == self.characters.lstrip("0")
+
+    def _as_token(self, text: str, *, is_key: bool) -> Iterator[Span]:
+        for match in self._token.finditer(text):
+            # A word in a path or a key is the site's own, and masking it would give it away.
+            if self._is_word and (is_key or _PATH_OR_KEY.match(text, match.start())):
+                continue
+            if not (self.phrases and _phrase(text, *match.span()) in self.phrases):
+                yield _span(match)
+
+    def _drafts_as_strings(self, text: str) -> Iterator[Span]:
+        """Only as a whole string, since the start of a value may be the start of much else."""
+        for match in self._value_or_draft.finditer(text):
+            start, end = match.span()
+            is_whole = text[max(start - 1, 0) : start] in "\"'" and text[end : end + 1] in "\"'\\"
+            if is_whole and not _PATH_OR_KEY.match(text, start):
+                yield _span(match)
+
+    def _in_base64(self, text: str) -> Iterator[Span]:
+        for spelling in self._base64:
+            at = text.find(spelling)
+            while at >= 0:
+                rest = _BASE64_RUN.match(text, at)
+                end = rest.end() if rest else at + len(spelling)
+                yield Span(at, end)
+                at = text.find(spelling, end)
+
+    @cached_property
+    def _is_word(self) -> bool:
+        return is_plain_word(self.characters)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return self.field_names | _CODE_NAMES
 
     @cached_property
     def _lengths(self) -> frozenset[int]:
-        return self.drafts | {len(self.characters)}
+        is_address = "://" in self.value or self.value.startswith("/")  # its start is another page
+        drafts = () if self.scope is MaskScope.FIELD or is_address else self.drafts
+        return frozenset({len(self.characters), *(n for n in drafts if n >= _SHORTEST_RARE)})
+
+    @cached_property
+    def _landmark(self) -> str:
+        """A piece that every spelling has. Most texts lack it, and need no pattern compiled."""
+        start = self.characters[: min(self._lengths)]
+        return "" if self._grouped else max(_PLAIN_RUN.findall(start), key=len, default="")
 
     @cached_property
     def _grouped(self) -> bool:
-        is_card = self.characters.isdigit() and len(self.characters) >= _SHORTEST_CARD
-        return is_card or self.characters != self.value
+        return _is_account(self.characters) or self.characters != " ".join(self.value.split())
+
+    @cached_property
+    def _base64(self) -> frozenset[str]:
+        rare = self.scope is not MaskScope.FIELD and len(self.value) >= _SHORTEST_RARE
+        return base64_spellings(self.value) if rare else frozenset()
 
     @cached_property
     def _anywhere(self) -> re.Pattern[str]:
-        return re.compile(substring_pattern(self.characters, grouped=self._grouped))
+        pattern = substring_pattern(self.characters, grouped=self._grouped)
+        return re.compile(pattern, re.IGNORECASE if self._grouped else 0)
 
     @cached_property
-    def _token(self) -> re.Pattern[str] | None:
-        lengths = {length for length in self._lengths if length >= SHORTEST_TOKEN}
-        if not lengths:
-            return None
-        return re.compile(token_pattern(self.characters, lengths, grouped=self._grouped))
+    def _token(self) -> re.Pattern[str]:
+        whole = {len(self.characters)}
+        return re.compile(token_pattern(self.characters, whole, grouped=self._grouped))
 
     @cached_property
-    def _after_name(self) -> re.Pattern[str]:
+    def _value_or_draft(self) -> re.Pattern[str]:
         return re.compile(token_pattern(self.characters, self._lengths, grouped=self._grouped))
 
     @cached_property
     def _field_name(self) -> re.Pattern[bytes]:
         spelled = {
             re.escape(fold(spelling).decode())
-            for name in self.field_names
+            for name in self._names
             for spelling in (name, quote_plus(name, errors="replace"))
         }
         names = "|".join(

@@ -19,6 +19,7 @@ from pilothouse.config.live import LiveConfig
 from pilothouse.failures import Failure, NextAction, blocked
 from pilothouse.sessions.continuity import Continuity, load_state
 from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session, death_of
+from pilothouse.storage.secret_store import SecretStore
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 
@@ -53,6 +54,7 @@ class Fleet:
         continuity: Continuity,
         beacon: Beacon,
         checkpoint: Checkpoint,
+        secret_store: SecretStore,
     ) -> None:
         self.sessions: dict[str, Session] = {}
         self.pool = pool
@@ -65,6 +67,7 @@ class Fleet:
         self._continuity = continuity
         self._beacon = beacon
         self._checkpoint = checkpoint
+        self._secret_store = secret_store
 
     @property
     def live(self) -> list[Session]:
@@ -72,7 +75,9 @@ class Fleet:
 
     def claim(self, name: str, kind: Kind, agent: str) -> Session:
         if name not in self.sessions:
-            self.sessions[name] = Session(name, kind, agent, self._beacon, self._checkpoint)
+            self.sessions[name] = Session(
+                name, kind, agent, self._beacon, self._checkpoint, self._secret_store
+            )
             self.sessions[name].on_loss = self._withdraw_about_page
             self._continuity.recall(self.sessions[name])
         session = self.sessions[name]

@@ -1,6 +1,8 @@
-"""Who is in control: the helm of each session, its task, and the pauses of agents."""
+"""Who is in control: the helm of each session, its task, and the pauses."""
 
 from collections.abc import Callable, Iterable
+
+import anyio
 
 from pilothouse.concurrency import Beacon
 from pilothouse.failures import REFRESH_REFS, Category, Failure
@@ -10,6 +12,7 @@ from pilothouse.storage.pauses import Pauses
 from pilothouse.supervision.tickets import State, Tickets
 
 STEP_GRACE_SECONDS = 1.5
+_LAST_KEYS_SECONDS = 20  # for a stalled page, once the helm is given back
 LINK_HOLDER = "link-"  # starts the id of a live link's viewer; any other holder is a console
 
 
@@ -30,16 +33,21 @@ class Helm:
         self._journal = journal
         self._beacon = beacon
 
-    def is_paused(self, agent: str) -> bool:
+    def is_paused(self, session: Session) -> bool:
+        """Whether it is paused by itself, or with its agent."""
+        return session.name in self.pauses.sessions or self._holds_agent(session.agent)
+
+    def _holds_agent(self, agent: str) -> bool:
         return self.pauses.everyone or agent in self.pauses.agents
 
     def hold(self, session: Session, agent: str) -> str | None:
         """Why the agent's calls must wait, if they must."""
         if session.helm:
-            return "The operator has the helm of this session"
-        # The console pauses a session by its agent, who need not be the starter of its task.
-        paused = self.is_paused(agent) or (session in self.lent and self.is_paused(session.agent))
-        return "The operator has paused this agent" if paused else None
+            who = "A viewer of the live link" if through_link(session.helm) else "The operator"
+            return f"{who} has the helm of this session"
+        if self._holds_agent(agent):
+            return "The operator has paused this agent"
+        return "The operator has paused this session" if self.is_paused(session) else None
 
     def lend(self, session: Session, task: str | None) -> None:
         if task:
@@ -56,8 +64,20 @@ class Helm:
         self.pauses.change(agent, paused)
         self._beacon.flash()
 
+    def pause_session(self, session: Session, paused: bool, by: str) -> None:
+        if not paused and session.name not in self.pauses.sessions:
+            if self.pauses.everyone:
+                raise HelmRefused("All agents are paused; resume them all.")
+            if session.agent in self.pauses.agents:
+                raise HelmRefused(f"All of {session.agent} is paused; resume that agent.")
+        summary = f"{'Paused' if paused else 'Resumed'} the session"
+        self._journal.add("control", session.agent, session.name, summary, "ok", by=by)
+        self.pauses.change_session(session.name, paused)
+        self._beacon.flash()
+
     async def take(self, session: Session, holder: str, by: str) -> None:
         """Returns once no agent step is running, so that none can see what the person does."""
+        await self._beacon.until(lambda: not (session.take_over and session.take_over.ending))
         if session.helm == holder:
             return
         # Agents are given links, so a console outranks a link's viewer.
@@ -69,37 +89,62 @@ class Helm:
         if session.kind == "watched":
             summary += " of a watched session, whose agent is not held"
         self._journal.add("helm", session.agent, session.name, summary, "taken", by=by)
+        is_new = not session.helm
         session.helm = holder
         session.changed()
         if not await self._beacon.until(lambda: not session.steps, STEP_GRACE_SECONDS):
-            message = "The operator took the helm, which cancelled this step part-way."
+            who = "A viewer of the live link" if through_link(holder) else "The operator"
+            message = f"{who} took the helm, which cancelled this step part-way."
             session.interrupt(Failure(Category.OPERATOR_IN_CONTROL, message, REFRESH_REFS))
             await self._beacon.until(lambda: not session.steps)
         if session.browsing:
             await session.browsing.logs.hush()
+        if is_new and session.take_over and session.kind != "watched":
+            await session.take_over.begin()
 
     async def outwait(
         self, holder: str, is_back: Callable[[], object], seconds: float, among: Iterable[Session]
     ) -> None:
         """Return the helms of a holder who has gone away, unless they come back in time."""
         if not await self._beacon.until(is_back, seconds):
-            for session in among:
+            for session in list(among):
                 if session.helm == holder:
-                    self.give_back(session, None)
+                    await self.give_back(session, None)
 
-    def give_back(
+    async def give_back(
         self, session: Session, by: str | None, failure_reason: str | None = None
+    ) -> str | None:
+        """Ends a take-over once its last keys have arrived. Returns which did not, if any.
+
+        Without `by`, the holder is gone, and a hand-off stays open: nobody said it was done.
+        """
+        take_over = session.take_over
+        if not take_over or take_over.ending:
+            return None
+        take_over.ending, earlier = True, take_over.input.loss
+        with anyio.CancelScope(shield=True):  # a console may quit as it gives the helm back
+            await take_over.input.flush(_LAST_KEYS_SECONDS)
+            if session.kind != "watched":
+                await take_over.end()
+            take_over.hand_over_fields()
+            await session.secrets.save()
+        loss = take_over.input.loss if take_over.input.loss != earlier else None
+        if session.take_over is take_over:
+            self._return_to_agent(session, by, failure_reason, loss)
+        return loss
+
+    def _return_to_agent(
+        self, session: Session, by: str | None, failure_reason: str | None, loss: str | None
     ) -> None:
-        """Without `by`, the holder is gone, and a hand-off stays open: nobody said it was done."""
         linked = through_link(session.helm)
         session.helm = None
         session.refs.void()
         session.changed()
         tab = session.tab
         where = f"The page is now {tab.page.url} in tab {tab.id}." if tab else "No tab is active."
-        session.notify(
-            f"A person acted in this session, so its refs are void. {where}", REFRESH_REFS
-        )
+        where += f" Of their last input, {loss}" if loss else ""
+        who = "A viewer of the live link" if linked else "A person"
+        session.notify(f"{who} acted in this session, so its refs are void. {where}", REFRESH_REFS)
         summary = "Gave the helm back" + " through the live link" * linked
         if not by:
             summary = f"The helm returned: its {'link viewer' if linked else 'console'} went away"

@@ -17,8 +17,11 @@ from pilothouse.concurrency import Beacon, Errand
 from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.healing.trace import Trace
-from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.redaction import Redactor
+from pilothouse.sessions.secrets import SessionSecrets
+from pilothouse.sessions.take_over import TakeOver
 from pilothouse.snapshots.refs import Refs
+from pilothouse.storage.secret_store import SecretStore
 
 DIED = "The session's browser has died."
 SINGLE_USE_PREFIX = "managed-"
@@ -59,7 +62,13 @@ class Clearance:
 
 class Session:
     def __init__(
-        self, name: str, kind: Kind, agent: str, beacon: Beacon, checkpoint: Checkpoint
+        self,
+        name: str,
+        kind: Kind,
+        agent: str,
+        beacon: Beacon,
+        checkpoint: Checkpoint,
+        secret_store: SecretStore | None = None,
     ) -> None:
         self.name = name
         self.kind: Kind = kind
@@ -77,13 +86,15 @@ class Session:
         self.private_until = 0.0  # what its pages logged before this time is for nobody to read
         self.closure = anyio.Lock()  # held while it is being closed
         self._helm: str | None = None
+        self.take_over: TakeOver | None = None  # while the helm is held
         self.turn = anyio.Lock()
         self.clearance = Clearance(agent)
         self.calls: list[Errand] = []
         self.steps: list[Errand] = []
         self.refs = Refs()
         self.last_snapshot = ""
-        self.private = PrivateValues()
+        self.secrets = SessionSecrets(secret_store)
+        self.private = self.secrets.private
         self.redactor = Redactor(self.private)
         self.trace = Trace(self.redactor)
         self.notices: list[Notice] = []
@@ -115,6 +126,12 @@ class Session:
             if self.browsing:
                 self.browsing.logs.resume()
         self._helm = holder
+        if self.take_over:
+            self.take_over.change_holder()
+        if not (holder and self.browsing):
+            self.take_over = None
+        elif not self.take_over:
+            self.take_over = TakeOver(self.browsing, self.secrets, self.changed)
 
     @property
     def closing(self) -> bool:
@@ -162,6 +179,8 @@ class Session:
         )
 
     def changed(self) -> None:
+        if self.tab:
+            self.secrets.arrive(self.tab.page.url)
         # Where a person has gone is theirs to know until they give the helm back.
         if self.tab and not self.helm:
             self.last_url, self.last_target = self.tab.page.url, self.tab.target_id
@@ -175,11 +194,18 @@ class Session:
             self.notices = [*self.notices[-9:], Notice(text, next_actions)]
 
     def checkpoint(self, passage: Passage) -> Failure | Need | None:
+        if passage.document:
+            try:
+                self.secrets.meet(passage.url)
+            except Failure as failure:
+                return failure
         return self._checkpoint(self, passage)
 
     def dialog_opened(self, tab: Tab) -> None:
         if tab is self.tab:
             self.interrupt(DialogOpened())
+            if self.take_over:
+                self.take_over.input.discard("the page has opened a dialog")
         self.changed()
 
     def browser_lost(self, browsing: Browsing) -> None:
@@ -190,6 +216,7 @@ class Session:
 
     def detach_browser(self, why: str | None) -> Browsing | None:
         browsing, self.browsing, self.lost, self.helm = self.browsing, None, why, None
+        self.secrets.leave()
         self.refs.void()
         self.changed()
         return browsing

@@ -27,7 +27,7 @@ class Node:
     clickable: bool = False
     editable: bool = False
     unread: bool = False  # an iframe whose document did not answer
-    public: bool = False  # a field that is known not to be private
+    marked: bool = False  # a field or an editor that the page does not vouch for as public
     within: bool = False  # the element that the reading was asked to mark
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)

@@ -12,13 +12,15 @@ from playwright.async_api import Error, Locator, Page
 from pilothouse.browser.browsing import OPERATION_MS
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.keys import lend_key
+from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import on_all_fields, script
 from pilothouse.failures import Failure
-from pilothouse.redaction import MASK
+from pilothouse.redaction import MASK, PrivateValues
 from pilothouse.snapshots.documents import Document, Place, Row, documents_of
 from pilothouse.snapshots.node import FIELDS, Node
 
 _FRAME_SECONDS = 5
+_EDITOR = ""  # what `private-values` gives for one
 _EDITABLE = FIELDS - {"combobox"}
 
 
@@ -68,10 +70,18 @@ def _grow(top: Node, rows: list[Row]) -> dict[str, Node]:
     return frames
 
 
+async def mask_recognised(page: Page, root: Node, private: PrivateValues) -> None:
+    """Masks the fields that the page has drawn anew, with a private value, since the step began."""
+    for node in root.walk() if private else ():
+        if node.role in FIELDS and node.text and private.in_field(node.text):
+            known = not node.key or private.in_field(node.text, [node.name])
+            if known or await holds_private(private, node.locate(page), node.text):
+                node.text = MASK
+
+
 async def _mask_private(page: Page, root: Node) -> None:
     """The reader has masked passwords, and names. These fields may be private all the same."""
-    fields = (node for node in root.walk() if node.role in FIELDS and not node.public)
-    filled = [node for node in fields if node.text not in ("", MASK)]
+    filled = [node for node in root.walk() if node.marked and node.text != MASK]
     if not filled:
         return
     values: set[str] = set()
@@ -80,8 +90,9 @@ async def _mask_private(page: Page, root: Node) -> None:
             with suppress(Error):
                 values.update(await frame.evaluate(on_all_fields("private-values")))
     for node in filled:
-        if node.text in values and await _is_private(page, node):
-            node.text = MASK
+        # An editor has no value to compare, so the page is asked about each.
+        if (node.text in values or _EDITOR in values) and await _is_private(page, node):
+            node.text, node.children = MASK, []
 
 
 async def _is_private(page: Page, node: Node) -> bool:

@@ -12,6 +12,7 @@ class Pauses:
         self._database = database
         self.everyone = False
         self.agents: set[str] = set()
+        self.sessions: set[str] = set()
         for row in database.execute("SELECT * FROM pauses"):
             self.everyone, self.agents = bool(row["everyone"]), set(json.loads(row["agents"]))
         database.on_damage(lambda _: self._save())
@@ -19,12 +20,15 @@ class Pauses:
     def change(self, agent: str | None, paused: bool) -> None:
         """None stands for every agent."""
         if agent is None:
-            self.everyone, self.agents = paused, set()
+            self.everyone, self.agents, self.sessions = paused, set(), set()
         elif paused:
             self.agents.add(agent)
         else:
             self.agents.discard(agent)
         self._save()
+
+    def change_session(self, name: str, paused: bool) -> None:
+        (self.sessions.add if paused else self.sessions.discard)(name)
 
     def _save(self) -> None:
         with suppress(sqlite3.Error, OSError):  # a full disk must not keep an agent running

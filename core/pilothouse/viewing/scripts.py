@@ -2,10 +2,16 @@
 
 from importlib.resources import files
 
+from pilothouse.browser.scripts import script
+
+_SHARED = {"everyField": "all-fields", "namesOf": "field-names", "asksForSecret": "asks-for-secret"}
+
 
 def _entry(function: str, *sources: str) -> str:
     folder = files("pilothouse.viewing") / "js"
     code = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in ("dom", *sources))
+    if "secrets" in sources:
+        code += "".join(f"const {name} = (\n{script(file)});" for name, file in _SHARED.items())
     return f"(...given) => {{\n{code}\nreturn {function}(...given);\n}}"
 
 
@@ -16,6 +22,6 @@ AIM = _entry("aim")
 POINT_INSIDE = _entry("pointInside")
 PREPARE = _entry("prepare", "secrets", "menu", "gesture")
 OFFER_PASTE = _entry("offerPaste", "gesture")
-CHANGED_SECRETS = _entry("changedSecrets", "secrets")
+CHANGED_ENTRIES = _entry("changedEntries", "secrets")
 DESCRIBE_FOCUS = _entry("describeFocus", "secrets", "menu", "focus")
 LEGIBLE = _entry("legible", "secrets", "exposure")

@@ -1,130 +1,138 @@
-"""Carries a person's keys and mouse to a page, and reports what they put into private fields."""
+"""Carries a person's keys and mouse to a page, and reports all that they type there."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import Dialog, ElementHandle, Error, Page
+from playwright.async_api import ElementHandle, Error, Page
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pilothouse.browser.handles import Handles
 from pilothouse.viewing import scripts
 from pilothouse.wire.view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 
-PATIENCE = 3.0
-PATIENCE_WHEN_STUCK = 0.25
-
+_FOCUS_SECONDS = 3.0
+_LONGEST_RUN = 5000
 _CHORD = re.compile(r"((?:(?:Alt|Control|Meta|Shift)\+)*)(.+)", re.DOTALL)
+_EDITING_KEYS = ("Backspace", "Delete", "Control+v", "Meta+v", "Shift+Insert")
 
-OnPrivate = Callable[[str, list[str], str], None]
 
+class FieldEntry(BaseModel, hide_input_in_errors=True):
+    """Text that a person has put into a field."""
 
-class _Secret(BaseModel, hide_input_in_errors=True):
-    value: str
-    names: list[str]
-    page_text: str
+    field: str = ""  # the same for the field's next element, after a redraw
+    part: str = ""  # a field can have several texts: a box, its row, and the run of keys
+    label: str = ""
+    names: list[str] = []
+    password: bool = False
+    searching: bool = False
+    value: str = ""
+    page_text: str = ""  # from before the typing
 
 
 class _Preparation(BaseModel, hide_input_in_errors=True):
-    secrets: list[_Secret]
-    taken: bool  # by the menu of a select
+    entries: list[FieldEntry] = []
+    taken: bool = False  # by the menu of a select
+    target: FieldEntry = FieldEntry()
+    empty: bool = False  # the target
+    page_text: str = ""
 
 
-_SECRETS = TypeAdapter(list[_Secret], config={"hide_input_in_errors": True})
+_ENTRIES = TypeAdapter(list[FieldEntry], config={"hide_input_in_errors": True})
+
+
+def text_of(gesture: Gesture) -> str:
+    """The characters that a gesture types."""
+    if isinstance(gesture, KeyPress):
+        key = gesture.key.removeprefix("Shift+")
+        return key if len(key) == 1 else ""
+    return gesture.text if isinstance(gesture, Paste) else ""
+
+
+async def describe_focus(page: Page) -> Focus | None:
+    """None if the page does not say."""
+    with anyio.move_on_after(_FOCUS_SECONDS), suppress(Error, ValidationError):
+        async with _target(page, None) as target:
+            focus = Focus.model_validate_json(await target.evaluate(scripts.DESCRIBE_FOCUS))
+            box = await target.bounding_box() if focus.keyboard or focus.menu else None
+            return focus.model_copy(update={"box": box and Box(**box)})
+    return None
 
 
 class Steering:
-    """`on_private(value, field_names, page_text)` hears of each value of a private field."""
+    """One page during one take-over.
 
-    def __init__(self, page: Page, on_private: OnPrivate) -> None:
+    Beside each field's content it reports each unbroken run of keys. That needs no help from the
+    page, so it also covers a canvas, a field that empties itself and a page that leaves at once.
+    """
+
+    def __init__(self, page: Page, take_over: str, on_entry: Callable[[FieldEntry], None]) -> None:
         self._page = page
-        self._on_private = on_private
-        self._turn = asyncio.Lock()
-        self._delivery: asyncio.Task[None] | None = None
+        self._take_over = take_over
+        self._on_entry = on_entry
+        self._run: FieldEntry | None = None
+        self._page_text = ""
 
-    async def apply(self, gesture: Gesture) -> None:
-        """Returns once the page has handled the gesture, opened a dialog or taken too long.
+    async def apply(self, gesture: Gesture, may_send: Callable[[], bool] = lambda: True) -> None:
+        """Returns once the page has handled the gesture, however long that takes.
 
-        A gesture that could not be sent by then is dropped. It never lands later, when the
-        person may no longer be steering.
+        `may_send` is asked at the last moment. Raises Playwright's error if the gesture could not
+        be sent; its text may quote what was typed.
         """
-        async with self._turn:
-            if self._delivery and not self._delivery.done():
-                await asyncio.wait([self._delivery], timeout=PATIENCE_WHEN_STUCK)
-                if not self._delivery.done():
-                    return
-            over = asyncio.Event()
-
-            def on_dialog(_: Dialog) -> None:
-                over.set()
-
-            self._delivery = delivery = asyncio.create_task(self._deliver(gesture, over))
-            delivery.add_done_callback(lambda _: over.set())
-            self._page.on("dialog", on_dialog)
-            try:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(over.wait(), PATIENCE)
-            finally:
-                over.set()
-                self._page.remove_listener("dialog", on_dialog)
-            if delivery.done():
-                delivery.result()
-
-    async def focus(self) -> Focus | None:
-        """None if the page does not say."""
-        with anyio.move_on_after(PATIENCE), suppress(Error, ValidationError):
-            async with self._target(None) as target:
-                focus = Focus.model_validate_json(await target.evaluate(scripts.DESCRIBE_FOCUS))
-                box = await target.bounding_box() if focus.keyboard or focus.menu else None
-                return focus.model_copy(update={"box": box and Box(**box)})
-        return None
-
-    async def _deliver(self, gesture: Gesture, over: asyncio.Event) -> None:
-        # Playwright's errors mean that the document is gone or that it knows no such key.
-        # Their text may quote what was typed, so it goes nowhere.
-        with suppress(Error):
-            if isinstance(gesture, Wheel):
+        if isinstance(gesture, Wheel) or (isinstance(gesture, Mouse) and gesture.action == "move"):
+            if may_send():
                 await self._page.mouse.move(gesture.x, gesture.y)
-                await self._page.mouse.wheel(gesture.dx, gesture.dy)
-            elif isinstance(gesture, Mouse) and gesture.action == "move":
-                await self._page.mouse.move(gesture.x, gesture.y)
-            else:
-                await self._deliver_watched(gesture, over)
-
-    async def _deliver_watched(self, gesture: Gesture, over: asyncio.Event) -> None:
-        async with self._target(gesture) as target:
-            if over.is_set():
+                if isinstance(gesture, Wheel):
+                    await self._page.mouse.wheel(gesture.dx, gesture.dy)
+            return
+        async with AsyncExitStack() as held:
+            target, preparation = None, _Preparation()
+            # A page that breaks our script still gets its keys.
+            with suppress(Error, ValidationError):
+                target = await held.enter_async_context(_target(self._page, gesture))
+                preparation = await self._prepare(target, gesture)
+            if not may_send() or preparation.taken:
                 return
-            answer = await target.evaluate(scripts.PREPARE, gesture.model_dump())
-            preparation = _Preparation.model_validate_json(answer)
-            self._report(preparation.secrets)
-            if preparation.taken or over.is_set():
-                return
+            self._note_keys(gesture, preparation)
             if isinstance(gesture, KeyPress):
                 await self._press(gesture.key)
             elif isinstance(gesture, Mouse):
                 await self._click(gesture)
             elif isinstance(gesture, Paste):
                 await self._paste(target, gesture.text)
-            self._report(_SECRETS.validate_json(await target.evaluate(scripts.CHANGED_SECRETS)))
+            with suppress(Error, ValidationError):  # the document may be gone by now
+                if target:
+                    changed = await target.evaluate(scripts.CHANGED_ENTRIES)
+                    self._report(*_ENTRIES.validate_json(changed))
 
-    @asynccontextmanager
-    async def _target(self, gesture: Gesture | None) -> AsyncIterator[ElementHandle]:
-        """The element under the mouse or with the focus, in whichever frame it is."""
-        point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
-        frame = self._page.main_frame
-        with Handles() as handles:
-            while True:
-                handle = handles.hold(await frame.evaluate_handle(scripts.AIM, point))
-                if not (element := handle.as_element()):
-                    raise Error("The document is empty.")
-                if not frame.child_frames or not (inner := await element.content_frame()):
-                    break
-                frame = inner
-                point = point and await element.evaluate(scripts.POINT_INSIDE, point)
-            yield element
+    async def _prepare(self, target: ElementHandle, gesture: Gesture) -> _Preparation:
+        edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
+        order = {"gesture": gesture.model_dump(), "takeOver": self._take_over, "edits": bool(edits)}
+        preparation = _Preparation.model_validate_json(
+            await target.evaluate(scripts.PREPARE, order)
+        )
+        self._report(*preparation.entries)
+        self._page_text = preparation.page_text or self._page_text
+        return preparation
+
+    def _note_keys(self, gesture: Gesture, preparation: _Preparation) -> None:
+        text, target = text_of(gesture), preparation.target
+        if text and preparation.empty:  # the last box of a code, whose page may leave at once
+            self._report(target.model_copy(update={"value": text}))
+        if self._run and isinstance(gesture, KeyPress) and gesture.key == "Backspace":
+            self._run = self._run.model_copy(update={"value": self._run.value[:-1]})
+        elif text:
+            run = self._run or target.model_copy(update={"part": "keys"})
+            self._run = run.model_copy(update={"value": (run.value + text)[:_LONGEST_RUN]})
+        else:
+            self._run = None
+        if self._run:
+            self._report(self._run)
+
+    def _report(self, *entries: FieldEntry) -> None:
+        for entry in entries:
+            self._on_entry(entry.model_copy(update={"page_text": self._page_text}))
 
     async def _press(self, chord: str) -> None:
         [(modifiers, key)] = _CHORD.findall(chord)
@@ -134,8 +142,8 @@ class Steering:
         async with self._holding(modifiers.split("+")[:-1]):
             await self._page.keyboard.press(key)
 
-    async def _paste(self, target: ElementHandle, text: str) -> None:
-        if await target.evaluate(scripts.OFFER_PASTE, text):
+    async def _paste(self, target: ElementHandle | None, text: str) -> None:
+        if not target or await target.evaluate(scripts.OFFER_PASTE, text):
             await self._page.keyboard.insert_text(text)
 
     async def _click(self, gesture: Mouse) -> None:
@@ -154,6 +162,19 @@ class Steering:
                 await self._page.keyboard.down(modifier)
             yield
 
-    def _report(self, secrets: list[_Secret]) -> None:
-        for secret in secrets:
-            self._on_private(secret.value, secret.names, secret.page_text)
+
+@asynccontextmanager
+async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[ElementHandle]:
+    """The element under the mouse or with the focus, in whichever frame it is."""
+    point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
+    frame = page.main_frame
+    with Handles() as handles:
+        while True:
+            handle = handles.hold(await frame.evaluate_handle(scripts.AIM, point))
+            if not (element := handle.as_element()):
+                raise Error("The document is empty.")
+            if not frame.child_frames or not (inner := await element.content_frame()):
+                break
+            frame = inner
+            point = point and await element.evaluate(scripts.POINT_INSIDE, point)
+        yield element

@@ -57,6 +57,7 @@ class Controls(Model):
     all_paused: bool
     paused_agents: list[str]
     grants: list[GrantInfo]
+    paused_sessions: list[str] = []
     remotes: list[RemoteInfo] = []
     queued: int = 0  # sessions that wait for room on a remote
 

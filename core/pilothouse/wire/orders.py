@@ -60,7 +60,7 @@ class NextFrame(Model):
 
 
 class Steer(Model):
-    """Input for the active tab. This and the next four orders need the helm."""
+    """Input for the active tab. This and the next six orders need the helm."""
 
     order: Literal["steer"] = "steer"
     session: str
@@ -90,6 +90,23 @@ class AnswerDialog(Model):
     session: str
     accept: bool
     text: str | None = None
+
+
+class ReleaseField(Model):
+    """Let the agent read what was typed into a field, or hide it again."""
+
+    order: Literal["release-field"] = "release-field"
+    session: str
+    field: str
+    released: bool
+
+
+class AnswerCodeWarning(Model):
+    """Reload the page without the agent's code, or go on with it there."""
+
+    order: Literal["answer-code-warning"] = "answer-code-warning"
+    session: str
+    reload: bool
 
 
 class TakeScreenshot(Model):
@@ -159,6 +176,14 @@ class Pause(Model):
     paused: bool
 
 
+class PauseSession(Model):
+    """Hold every call in this session, whoever makes it."""
+
+    order: Literal["pause-session"] = "pause-session"
+    session: str
+    paused: bool
+
+
 class CancelCall(Model):
     order: Literal["cancel-call"] = "cancel-call"
     session: str
@@ -196,6 +221,8 @@ Order = (
     | Travel
     | SwitchTab
     | AnswerDialog
+    | ReleaseField
+    | AnswerCodeWarning
     | TakeScreenshot
     | GetLink
     | StartRecording
@@ -206,6 +233,7 @@ Order = (
     | Inspect
     | ReviewHealing
     | Pause
+    | PauseSession
     | CancelCall
     | CloseSession
     | RevokeGrant

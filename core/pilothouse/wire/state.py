@@ -35,6 +35,25 @@ class TabInfo(Model):
     dialog: DialogInfo | None = None
 
 
+class TypedField(Model):
+    """A field that the person at the helm has typed into."""
+
+    id: str
+    label: str
+    releasable: bool = True  # false for a password field
+    released: bool = False  # the agent may read it once the helm is given back
+
+
+CodeWarning = Literal["removable", "lasting"]  # whether a reload gets rid of the code
+
+
+class TakeOverInfo(Model):
+    fields: list[TypedField] = []
+    keys_waiting: int = 0  # for a page that has stalled
+    loss: str | None = None  # what input did not reach the page, and why
+    code: CodeWarning | None = None  # an agent's code has run in the active tab's document
+
+
 class SessionInfo(Model):
     name: str
     agent: str
@@ -43,6 +62,7 @@ class SessionInfo(Model):
     tabs: list[TabInfo] = []
     helm: str | None = None  # the id of the console or the link viewer that holds it
     helm_via_link: bool = False
+    take_over: TakeOverInfo | None = None
     running: str | None = None  # the call in progress
     # A managed session's deadlines. They are moments, so the hub sends nothing as they draw near.
     expires_at: float | None = None

@@ -14,7 +14,7 @@ _KEPT = ("escape", "ctrl+right_square_bracket")
 # The hub is what refuses an observer. This list keeps the console from offering it anything.
 _ACTING = (
     *(f"request.{deed}" for deed in ("yes", "no", "reason", "session", "always", "reply")),
-    *(f"session.{deed}" for deed in ("take-helm", "cancel", "close")),
+    *(f"session.{deed}" for deed in ("take-helm", "pause", "resume", "cancel", "close")),
     *(f"recording.{deed}" for deed in ("record", "pause", "resume", "stop", "encode")),
     *("request.choice-*", "agent.*", "grant.*", "helm.*", "dialog.*", "link.*", "task.*"),
     *("confirm.*", "prompt.*", "task-form.*", "recordings.*-session", "tasks.*-session"),

@@ -4,6 +4,7 @@ It stays up when the helm is refused or lost, so that the rest of a password is 
 console commands. Only the operator leaves it.
 """
 
+from collections.abc import Awaitable
 from typing import Literal
 
 from textual import on
@@ -14,6 +15,7 @@ from textual.screen import Screen
 
 from pilothouse.wire.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
 from pilothouse.wire.state import TabInfo
+from pilothouse.wire.view import KeyPress
 from pilothouse_tui.helm import Helm
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.legend import spell
@@ -21,15 +23,21 @@ from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.screens.keys import command
 from pilothouse_tui.screens.prompt import PromptScreen
+from pilothouse_tui.screens.release import ReleaseScreen, typed_summary
 from pilothouse_tui.widgets.address_bar import AddressBar, TabStrip
 from pilothouse_tui.widgets.dialog_box import DialogBox
 from pilothouse_tui.widgets.fields import caught_up
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.widgets.label import Label, entitle
 from pilothouse_tui.widgets.live_pane import LivePane
-from pilothouse_tui.wording import one_line
+from pilothouse_tui.wording import count, one_line
 
 _ACCENT = "$text-accent"
+_CODE_RAN = "The agent's code has run in this page, and could read what you type. "
+_CODE_CHOICES = {
+    "removable": "Press enter to reload it clean, keeping the fields, or esc to go on anyway.",
+    "lasting": "A reload would only run it again. Press esc to go on anyway.",
+}
 _NOT_HELD = Content.assemble(
     ("Watched, not gated. ", "bold"),
     "This agent is NOT held: it can act on the page now, and it CAN see what you type, "
@@ -51,6 +59,7 @@ class HelmScreen(Screen[None]):
         command("f8", "zoom(True)", "Zoom in", id="helm.zoom-in"),
         command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
         command("f10", "quit", "Quit", id="helm.quit"),
+        command("f11,ctrl+backslash", "release", "Release a field", id="helm.release"),
         command("f12", "fail", "Fail the hand-off", id="helm.fail"),
     ]
 
@@ -58,6 +67,7 @@ class HelmScreen(Screen[None]):
         super().__init__()
         self._hub, self._opener, self._session = hub, opener, session
         self._tabs: list[TabInfo] = []
+        self._loss: str | None = None  # the last that the bell rang for
         self.helm = Helm(hub, session)
         self.live = LivePane(hub, steering=True)
 
@@ -67,15 +77,16 @@ class HelmScreen(Screen[None]):
             yield TabStrip()
             yield AddressBar()
             yield self.live
+            yield Label(id="typed")
         yield KeyBar(id="helm-keys")
 
     def on_mount(self) -> None:
         self._hub.changed.subscribe(self, self._update)
         self._update(None)
-        self.app.run_worker(self._take())
+        self.app.run_worker(self._then_update(self.helm.take()))
 
-    async def _take(self) -> None:
-        await self.helm.take()
+    async def _then_update(self, work: Awaitable[None]) -> None:
+        await work
         self.call_later(self._update, None)
 
     def _update(self, _: None) -> None:
@@ -85,7 +96,7 @@ class HelmScreen(Screen[None]):
         tab = self.live.follow(session)
         self.query_one(AddressBar).show(tab.url if tab else "")
         self.query_one(TabStrip).show(self._tabs)
-        if not self.live.dialog_box.dialog:
+        if not self.live.dialog_box.dialog or self.helm.warns_of_code:
             self.set_focus(self.live.view)
         elif not self.live.dialog_box.has_focus_within:
             self.live.dialog_box.take_focus()
@@ -105,7 +116,13 @@ class HelmScreen(Screen[None]):
         watched = self._hub.is_watched(self._session)
         if watched and not trouble:
             notice.update(_NOT_HELD)
-        notice.display = bool(trouble or handoff or watched)
+        if warning := None if trouble else self._warning():
+            notice.update(warning)
+        notice.set_class(bool(warning), "-urgent")
+        notice.display = bool(trouble or handoff or watched or warning)
+        typed = self.query_one("#typed", Label)
+        typed.update(typed_summary(self, self.helm.info.fields))
+        typed.display = not (watched or trouble)
         entitle(frame, Content(f"{heading} · {one_line(self._session)}"))
         others = len(self._hub.requests) - bool(handoff)
         paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))
@@ -114,6 +131,7 @@ class HelmScreen(Screen[None]):
         self.query_one("#helm-keys", KeyBar).show(
             [
                 Hint("{helm.give}", leave, "give_back", _ACCENT),
+                *self._code_hints(),
                 *([Hint("{helm.fail}", "Fail", "fail", "$text-error")] if handoff else []),
                 Hint("{helm.zoom-out}", "Zoom−", "zoom(False)", _ACCENT),
                 Hint("{helm.zoom-in}", "Zoom+", "zoom(True)", _ACCENT),
@@ -123,9 +141,47 @@ class HelmScreen(Screen[None]):
             ]
         )
 
+    def _warning(self) -> Content | None:
+        """What stands between the person's keys and the page, if anything does."""
+        helm, info = self.helm, self.helm.info
+        if helm.reloading:
+            return Content("Reloading the page without the agent's code…")
+        if helm.warns_of_code and info.code:
+            unsent = f" {count(helm.unsent_keys, 'key')} did not reach the page."
+            choices = _CODE_CHOICES[info.code] + unsent * bool(helm.unsent_keys)
+            return Content.assemble((_CODE_RAN, "bold"), choices)
+        if info.keys_waiting:
+            waiting = count(info.keys_waiting, "key")
+            return Content(f"The page is not answering. {waiting} will be sent when it does.")
+        if info.loss and info.loss != self._loss:
+            self.app.bell()  # whoever types may not be looking
+        self._loss = info.loss
+        return Content(f"{one_line(info.loss)} Check the field.") if info.loss else None
+
+    def _code_hints(self) -> list[Hint]:
+        if not self.helm.warns_of_code:
+            return []
+        reload = Hint("enter", "Reload clean", "answer_code(True)", "$text-success")
+        go_on = Hint("esc", "Go on anyway", "answer_code(False)", "$text-error")
+        return [reload, go_on] if self.helm.info.code == "removable" else [go_on]
+
     @on(LiveView.Gestured)
     def _steer(self, message: LiveView.Gestured) -> None:
+        key = message.gesture.key if isinstance(message.gesture, KeyPress) else None
+        if self.helm.warns_of_code and key in ("Enter", "Escape"):
+            self.action_answer_code(reload=key == "Enter")
+            return
         self.helm.post(Steer(session=self._session, gesture=message.gesture))
+        if self.helm.warns_of_code:
+            self._update(None)
+
+    def action_answer_code(self, reload: bool) -> None:
+        if self.helm.warns_of_code and not (reload and self.helm.info.code == "lasting"):
+            self.app.run_worker(self._then_update(self.helm.answer_code_warning(reload)))
+            self._update(None)
+
+    async def action_release(self) -> None:
+        await self.app.push_screen(ReleaseScreen(self._hub, self.helm, self._session))
 
     @on(DialogBox.Answered)
     def _answer_dialog(self, answer: DialogBox.Answered) -> None:

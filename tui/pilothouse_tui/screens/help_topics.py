@@ -26,7 +26,7 @@ TOPICS = {
             "{view.in} {view.out}": "Zoom in; out",
             "{link.live} {link.view}": "Live link; view-only link",
             "{session.inspect}": "Inspect it",
-            "{agent.pause} {agent.pause-all}": "Pause or resume its agent; every agent",
+            "{session.pause} {agent.pause} {agent.pause-all}": "Pause it; its agent; every agent",
             "{session.cancel}": "Cancel its call or task",
             "{session.close}": "Close it",
         },
@@ -81,6 +81,7 @@ TOPICS = {
         {
             "{helm.give}": "Give it back; a hand-off is done",
             "{helm.fail}": "Fail the hand-off",
+            "{helm.release}": "Release a field to the agent",
             "{helm.address} {helm.next-tab}": "Go to an address; next tab",
             "{helm.back} {helm.forward} {helm.reload}": "Back; forward; reload",
             "{helm.zoom-out} {helm.zoom-in}": "Zoom out; in",

@@ -1,6 +1,6 @@
 """The keys that act on the selected session, and those that open the other screens."""
 
-from pilothouse.wire.orders import CancelCall, CloseSession, Pause
+from pilothouse.wire.orders import CancelCall, CloseSession, Pause, PauseSession
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.opener import Opener
 from pilothouse_tui.screens.confirm import ConfirmScreen
@@ -41,6 +41,8 @@ class TendingScreen(DecidingScreen):
             case "cancel":
                 return bool(gated and (gated.running or hub.task_in(gated.name)))
             case "pause":
+                return gated is not None and parameters != (hub.is_held(gated),)
+            case "pause_agent":
                 return gated is not None and parameters != (hub.is_paused(gated.agent),)
             case "pause_all":
                 return hub.controls is not None and parameters != (hub.controls.all_paused,)
@@ -83,6 +85,10 @@ class TendingScreen(DecidingScreen):
             self.run_worker(self._opener.open_screenshot(session.name, self.sessions.picked_tab))
 
     def action_pause(self, paused: bool) -> None:
+        if session := self.sessions.current:
+            self.hub.post(PauseSession(session=session.name, paused=paused))
+
+    def action_pause_agent(self, paused: bool) -> None:
         if session := self.sessions.current:
             self.hub.post(Pause(agent=session.agent, paused=paused))
 

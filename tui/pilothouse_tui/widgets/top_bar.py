@@ -63,8 +63,9 @@ class TopBar(VerticalGroup):
         if controls is None:
             facts.append(Content.styled("✕ no hub" if hub.problem else "connecting…", MUTED))
         else:
-            if controls.all_paused or controls.paused_agents:
-                who = "all" if controls.all_paused else count(len(controls.paused_agents), "agent")
+            held = ((controls.paused_agents, "agent"), (controls.paused_sessions, "session"))
+            some = ", ".join(count(len(names), noun) for names, noun in held if names)
+            if who := "all" if controls.all_paused else some:
                 facts.append(Content.styled(f"‖ {who} paused", "bold $text-secondary"))
             if not crowded:
                 facts.append(Content.styled(count(len(hub.sessions), "session"), MUTED))

@@ -1,4 +1,4 @@
-// Every field of a document, open shadow roots included. A locator would cost four round trips.
+// Every field and editor of a document, open shadow roots included. A locator would cost four round trips.
 () => {
   const roots = [document];
   for (const root of roots) {
@@ -6,5 +6,5 @@
       if (shadowRoot instanceof ShadowRoot) roots.push(shadowRoot); // in a form, it may name a field
     }
   }
-  return roots.flatMap((root) => [...root.querySelectorAll("input, textarea")]);
+  return roots.flatMap((root) => [...root.querySelectorAll("input, textarea, [contenteditable]")]);
 }

@@ -10,6 +10,8 @@
         if (!unseen && node.data.trim()) texts.push(node);
       } else if (node.matches("input, textarea")) {
         if (node.value) fields.push(node);
+      } else if (node[Symbol.for("pilothouse.private")]) {
+        fields.push(node); // an editor
       } else if (node.matches("a[href]")) {
         texts.push(node.getAttributeNode("href"));
       }
@@ -21,7 +23,7 @@
   return {
     texts: texts.map((node) => node.nodeValue),
     fields: fields.map((field) => ({
-      value: field.value,
+      value: field.value ?? "",
       names: [field.name, field.id],
       marked: Boolean(field[Symbol.for("pilothouse.private")]),
     })),

@@ -8,7 +8,8 @@
   return {
     type: native ? (field.localName === "input" ? field.type : field.localName) : editor,
     value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
-    private: Boolean(field[secret]),
+    private: Boolean(field[secret] || field.closest("[contenteditable]")?.[secret]),
+    until_replaced: field[secret] === "typed",
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
     markup: !native && editor ? field.innerHTML : "",
     // Autocompletion leaves what it suggests selected, after what was typed.

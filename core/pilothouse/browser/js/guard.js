@@ -10,13 +10,15 @@
   // The snapshot's reader cannot see the mark, so it asks. No answer means that it may be there.
   addEventListener("pilothouse-is-public", (event) => event.composedPath()[0][PRIVATE] || event.preventDefault(), true);
 
-  // Moved to another field, its text could be changed until no mask knows it.
+  // Moved to another field, its text could be changed until no mask knows it. A person may do that
+  // with their own text, unless the field is for secrets.
+  const isLocked = ({ [PRIVATE]: mark }) => mark === true || (mark && !window[Symbol.for("pilothouse.personsKey")]);
   const stop = (event) => {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
   for (const type of ["copy", "cut", "dragstart"]) {
-    addEventListener(type, (event) => event.composedPath()[0][PRIVATE] && stop(event), true);
+    addEventListener(type, (event) => event.composedPath().some(isLocked) && stop(event), true);
   }
 
   // On Linux the middle button pastes whatever was last selected, in any field of any session.

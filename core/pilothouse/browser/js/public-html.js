@@ -1,10 +1,13 @@
-// An element's HTML, with the value attribute of each private field masked.
+// An element's HTML, with the content of each private field and editor masked.
 (element, [outer, mask]) => {
+  const isPrivate = (field) => field?.type === "password" || field?.[Symbol.for("pilothouse.private")];
   let html = outer ? element.outerHTML : element.innerHTML;
-  for (const field of element.querySelectorAll("input[value]")) {
-    if (field.type !== "password" && !field[Symbol.for("pilothouse.private")]) continue;
+  if (!outer && isPrivate(element.closest("textarea, [contenteditable]"))) return html && mask;
+  for (const field of element.querySelectorAll("input[value], textarea, [contenteditable]")) {
+    if (!isPrivate(field)) continue;
     const masked = field.cloneNode();
-    masked.setAttribute("value", field.getAttribute("value") && mask);
+    if (field.localName === "input") masked.setAttribute("value", field.getAttribute("value") && mask);
+    else masked.textContent = field.textContent && mask;
     html = html.replaceAll(field.outerHTML, () => masked.outerHTML);
   }
   return html;

@@ -13,7 +13,7 @@
   witness.setting = (control) => {
     if (/^(checkbox|radio)$/.test(control.type)) return `${control.checked}`;
     const secret = control.type === "password" || control[Symbol.for("pilothouse.private")];
-    return `${secret ? Boolean(control.value) : (control.value ?? control.textContent)}`;
+    return `${secret ? Boolean(control.value ?? control.textContent) : (control.value ?? control.textContent)}`;
   };
   addEventListener("input", (event) => {
     const [control] = event.composedPath();

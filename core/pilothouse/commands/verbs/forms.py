@@ -1,6 +1,7 @@
 """Filling in forms. Each verb reads the control back once the page has reacted."""
 
 import re
+from dataclasses import replace
 
 from playwright.async_api import Error, Locator
 
@@ -23,6 +24,7 @@ from pilothouse.failures import REFRESH_REFS, refused
 from pilothouse.redaction import MASK
 
 _NO_TEXT = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
+_UNMARK = "field => delete (field.control ?? field)[Symbol.for('pilothouse.private')]"
 TYPED_TEXT = Operand("text", kinds.TYPED, rest=True)
 DELAY = Flag("--delay", "Pause between characters.", kinds.number(0, 10_000, whole=True), "MS")
 
@@ -33,10 +35,13 @@ def note_typing(stage: Stage, field: Field, text: str) -> None:
         stage.session.private.add(text, field.names, typed_by_person=False)
 
 
-async def _text_field(stage: Stage, target: str | Locator, text: str) -> tuple[Locator, Field]:
+async def _text_field(
+    stage: Stage, target: str | Locator, text: str, *, replacing: bool = False
+) -> tuple[Locator, Field]:
     locator = await reach(stage, target)
     field = await read_field(locator)
-    note_typing(stage, field, text)
+    frees = replacing and field.until_replaced
+    note_typing(stage, replace(field, private=False) if frees else field, text)
     if field.type in _NO_TEXT:
         hint = {"select": " Use `select`.", "checkbox": " Use `check`.", "file": " Use `upload`."}
         raise refused(f"{name_of(target)} takes no text.{hint.get(field.type, '')}", REFRESH_REFS)
@@ -62,7 +67,7 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
     repeatable=True,
 )
 async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
-    locator, before = await _text_field(stage, target, text)
+    locator, before = await _text_field(stage, target, text, replacing=True)
     await _refuse_overflow(locator, before, text, by_key=False)
     control = await offer_focus(stage, locator)
     if not (selected := text and await control.select_text()):
@@ -81,6 +86,8 @@ async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
                 return outcome
             reaction.awaited = True
             if holds(after, text):
+                if before.until_replaced:
+                    await control.evaluate(_UNMARK)
                 reaction.changed = after.value != before.value
                 if after.value != text and after.type != "editor":
                     outcome.text += f" The page formats it as {after.shown!r}."

@@ -140,11 +140,18 @@ async def open_page(stage: Stage, url: str | None) -> Outcome:
 
 
 async def _step_through_history(stage: Stage, offset: int) -> Outcome:
-    history = await stage.tab.cdp.send("Page.getNavigationHistory")
-    index = history["currentIndex"] + offset
-    if not 0 <= index < len(history["entries"]):
-        raise refused(f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
-    return await travel(stage, stage.page.go_back if offset < 0 else stage.page.go_forward)
+    tab, page = stage.tab, stage.page
+    match await tab.history.neighbour(tab.cdp, offset):
+        case None:
+            raise refused(f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
+        case str(url):
+            left, document = page.url, tab.document
+            try:
+                return await travel(stage, lambda **how: page.goto(url, **how))
+            finally:
+                if (page.url, tab.document) != (left, document):
+                    await tab.history.note_move(tab.cdp, offset, left)
+    return await travel(stage, page.go_back if offset < 0 else page.go_forward)
 
 
 @verb("back", Effect.NAVIGATE, "Go back one page.")

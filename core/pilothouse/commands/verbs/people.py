@@ -33,10 +33,14 @@ def _petition(stage: Stage, kind: str, title: str, body: str, choices: list[str]
     reach=Reach.BROWSER,
 )
 async def handoff(stage: Stage, instruction: str) -> Outcome:
-    stage.consult(_petition(stage, "handoff", "Take over the page", instruction, []))
+    ticket = stage.consult(_petition(stage, "handoff", "Take over the page", instruction, []))
     tab = stage.session.tab
     data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
-    return Outcome(data, "A person has done it.", next_actions=[REFRESH_REFS], from_page=True)
+    data["answeredBy"] = ticket.answerer
+    text = "A person has done it."
+    if ticket.answerer == "link":
+        text = "Someone who holds the live link, and not the operator, says that it is done."
+    return Outcome(data, text, next_actions=[REFRESH_REFS], from_page=True)
 
 
 @verb(

@@ -4,8 +4,9 @@ import json
 
 from playwright.async_api import Locator
 
+from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
-from pilothouse.commands.fields import read_field
+from pilothouse.commands.fields import Field, read_field
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Operand, verb
@@ -25,10 +26,17 @@ async def public_html(locator: Locator, *, outer: bool = False) -> str:
     return str(await locator.evaluate(script("public-html"), [outer, MASK]))
 
 
+async def public_text(locator: Locator) -> str:
+    return str(await locator.evaluate(script("public-text"), MASK))
+
+
+async def _is_private(stage: Stage, locator: Locator, field: Field) -> bool:
+    return field.private or await holds_private(stage.session.private, locator, field.value)
+
+
 @verb("get text", Effect.OBSERVE, "An element's visible text.", TARGET, repeatable=True)
 async def get_text(stage: Stage, target: str | Locator) -> Outcome:
-    locator = await stage.find(target)
-    return _fact(stage, "text", await locator.evaluate("e => e.innerText ?? e.textContent"))
+    return _fact(stage, "text", await public_text(await stage.find(target)))
 
 
 @verb("get html", Effect.OBSERVE, "An element's inner HTML.", TARGET, repeatable=True)
@@ -37,21 +45,23 @@ async def get_html(stage: Stage, target: str) -> Outcome:
 
 
 @verb(
-    "get value", Effect.OBSERVE, "A field's value. Passwords are masked.", TARGET, repeatable=True
+    "get value", Effect.OBSERVE, "A field's value, unless it is private.", TARGET, repeatable=True
 )
 async def get_value(stage: Stage, target: str) -> Outcome:
-    field = await read_field(await stage.find(target))
+    locator = await stage.find(target)
+    field = await read_field(locator)
     if not field.type:
         raise refused(f"{target} is not a form field. `get text` reads other elements.")
-    return _fact(stage, "value", field.shown)
+    hidden = field.value and await _is_private(stage, locator, field)
+    return _fact(stage, "value", MASK if hidden else field.value)
 
 
 @verb("get attr", Effect.OBSERVE, "An attribute's value.", TARGET, Operand("name"), repeatable=True)
 async def get_attribute(stage: Stage, target: str, name: str) -> Outcome:
     locator = await stage.find(target)
     value = await locator.get_attribute(name)
-    if value and name.lower() == "value" and (await read_field(locator)).private:
-        value = MASK
+    if value and name.lower() in ("value", "aria-valuenow", "aria-valuetext"):
+        value = MASK if await _is_private(stage, locator, await read_field(locator)) else value
     return _fact(stage, "value", value)
 
 

@@ -9,12 +9,13 @@ from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, verb
+from pilothouse.commands.verbs.queries import public_text
 from pilothouse.effects import Effect
 from pilothouse.snapshots import compaction
 from pilothouse.snapshots.compaction import Line
 from pilothouse.snapshots.node import Node
 from pilothouse.snapshots.outline import Shape, name_of, select_rows, spell
-from pilothouse.snapshots.tree import read_tree
+from pilothouse.snapshots.tree import mask_recognised, read_tree
 
 
 @dataclass
@@ -39,11 +40,12 @@ async def take_snapshot(
     if selector or tab.selected_frame:
         scope = await stage.find(selector) if selector else tab.frame.locator("body")
     root = await read_tree(tab.page, boxes=boxes, mark=scope)
+    await mask_recognised(tab.page, root, stage.session.private)
     rows = select_rows(root, shape, scoped=bool(scope))
     refs = stage.session.refs.bind(tab, root, [row.node for row in rows])
     if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
         # A few words of a sentence have no node of their own.
-        words = " ".join((await scope.evaluate("e => e.innerText ?? e.textContent")).split())
+        words = " ".join((await public_text(scope)).split())
         alone = Node("document", children=[Node("text", text=words)])
         rows = select_rows(alone, shape, scoped=False)
     return [Line(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]

@@ -74,7 +74,7 @@ export class Connection {
   async #closed(code) {
     if (code === ENDED) return this.#listener.closed("ended");
     if (code === CROWDED) return this.#listener.closed("crowded");
-    this.#listener.closed("offline");
+    this.#listener.closed("offline", this.#unanswered);
     // A refused socket does not say why, but the page's own address does.
     const reply = await fetch(location.pathname, { method: "HEAD" }).catch(() => null);
     if (reply?.status === 404) this.#listener.closed("ended");

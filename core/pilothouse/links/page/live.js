@@ -3,7 +3,7 @@
 import { Connection } from "./connection.js";
 import { Keyboard, onScreen } from "./keyboard.js";
 import { followMouse } from "./mouse.js";
-import { changed, part, showAddress, showDialog, showMenu, showTabs, toast } from "./panels.js";
+import { changed, part, showAddress, showDialog, showMenu, showTabs, showTakeOver, toast } from "./panels.js";
 import { Stage } from "./stage.js";
 import { followTouch } from "./touch.js";
 
@@ -26,7 +26,11 @@ const helm = {
   get held() {
     return state.helm === "you";
   },
-  steer: (gesture) => helm.held && connection.steer(gesture),
+  steer(gesture) {
+    if (!helm.held) return;
+    if (!state.take_over?.code) connection.steer(gesture);
+    else if (gesture.kind !== "wheel" && gesture.action !== "move") toast("That was not sent. Answer the warning first.");
+  },
   giveBack: () => connection.order({ order: "return-helm" }),
   warn: toast,
   touched() {
@@ -42,7 +46,8 @@ const look = () => connection.tell({ order: "look", looking: !document.hidden })
 
 const connection = new Connection({
   opened: look,
-  closed(why) {
+  closed(why, unanswered) {
+    if (unanswered && helm.held) toast("The connection broke, so your last keys may not have arrived. Check the field.");
     [state, outage] = [NO_STATE, why];
     render();
   },
@@ -83,7 +88,9 @@ function renderHelm() {
   document.body.dataset.helm = state.helm ?? "";
   part("status").textContent = status();
   part("session").textContent = outage ? "" : `${state.agent} · ${state.session}`;
-  part("take").hidden = !mayAct || helm.held;
+  part("take").hidden = !mayAct || helm.held || Boolean(state.admission_code);
+  part("admission").hidden = !state.admission_code;
+  part("admission-code").textContent = state.admission_code ?? "";
   part("give").textContent = asked ? "I'm done" : "Give it back";
   for (const each of document.querySelectorAll("#give, #keys, [data-travel]")) each.hidden = !helm.held;
   part("handoff").hidden = !asked;
@@ -94,9 +101,9 @@ function renderHelm() {
 
 function renderFocus(tab) {
   const { box, keyboard: wanted, menu } = state.focus ?? {};
-  if (changed("typing", [helm.held, tab?.id, tab?.url, tab?.dialog])) {
+  if (changed("typing", [helm.held, tab?.id, tab?.url, tab?.dialog, state.take_over?.code])) {
     keyboard.forget();
-    const free = helm.held && !tab?.dialog && part("declining").hidden;
+    const free = helm.held && !tab?.dialog && !state.take_over?.code && part("declining").hidden;
     if (free && !onScreen.matches) keyboard.listen();
   }
   // By its column and width, a field is the same one while the page scrolls.
@@ -115,7 +122,8 @@ function render() {
   renderHelm();
   showAddress(tab?.url);
   showTabs(state.tabs, helm.held, (id) => connection.order({ order: "switch-tab", tab: id }));
-  showDialog(tab, helm.held);
+  showDialog(tab, helm.held && !state.take_over?.code);
+  showTakeOver(state.take_over, (field, released) => connection.order({ order: "release-field", field, released }));
   renderFocus(tab);
 }
 
@@ -131,6 +139,8 @@ const clicks = {
   zoom: () => stage.toggleZoom(),
   accept: () => answer(true),
   dismiss: () => answer(false),
+  "remove-code": () => connection.order({ order: "answer-code-warning", reload: true }),
+  "keep-code": () => connection.order({ order: "answer-code-warning", reload: false }),
   decline() {
     part("declining").hidden = false;
     part("reason").focus();

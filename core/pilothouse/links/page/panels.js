@@ -49,6 +49,29 @@ export function showTabs(tabs, held, onSwitch) {
   part("tabs").hidden = tabs.every((tab) => tab.active);
 }
 
+// The fields that the person has typed into, and what became of their keys.
+export function showTakeOver(takeOver, onRelease) {
+  const { fields = [], keys_waiting: waiting, loss, code } = takeOver ?? {};
+  const stall = waiting ? `The page is not answering. Keys that wait for it, in order: ${waiting}.` : "";
+  const trouble = stall || (loss ? `${loss} Check the field.` : "");
+  Object.assign(part("input-trouble"), { textContent: trouble, hidden: !trouble });
+  if (changed("code", code)) {
+    part("code").hidden = !code;
+    part("remove-code").hidden = code === "lasting";
+    part("code-text").textContent = code === "lasting"
+      ? "It could read what you type, and a reload would only run it again."
+      : "It could read what you type. A reload removes it, and keeps what the fields hold.";
+    if (code === "removable") part("remove-code").focus();
+  }
+  part("typed").hidden = !takeOver;
+  if (!changed("fields", fields)) return;
+  part("fields").replaceChildren(...fields.toReversed().map(({ id, label, releasable, released }) => {
+    const text = releasable ? `${released ? "Hide" : "Release"} ${label}` : label;
+    const button = make("button", null, text, null, () => onRelease(id, !released));
+    return Object.assign(button, { ariaPressed: released, disabled: !releasable });
+  }));
+}
+
 export function showDialog(tab, held) {
   const dialog = tab?.dialog;
   if (!changed("dialog", [tab?.id, dialog, held])) return;

@@ -14,7 +14,7 @@
     if (node.nodeType === Node.TEXT_NODE) {
       const unseen = ["script", "style", "textarea"].includes(node.parentNode?.localName);
       if (!unseen && node.data.trim()) texts.add(node.data);
-    } else if (node.matches?.("input, textarea")) {
+    } else if (node.matches?.("input, textarea, [contenteditable]")) {
       fields.add(node);
     }
     if (node.shadowRoot) {
@@ -30,9 +30,10 @@
   const readFields = () => {
     for (const field of fields) {
       if (!field.isConnected) fields.delete(field);
-      if (!field.value || field.type === "password" || !field.checkVisibility()) continue;
       const marked = Boolean(field[Symbol.for("pilothouse.private")]);
-      const entry = { value: field.value, names: [field.name, field.id], marked };
+      const value = field.value ?? (marked ? field.textContent : "");
+      if (!value || field.type === "password" || !field.checkVisibility()) continue;
+      const entry = { value, names: [field.name, field.id], marked };
       values.set(JSON.stringify(entry), entry);
     }
   };

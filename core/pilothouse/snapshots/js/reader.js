@@ -30,13 +30,19 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
       clickable: (node.points && !underPointer) || (node.unmarked && !node.editor) || undefined,
       editable: node.editor || undefined,
       within: node.within || undefined,
-      public: (text && matches(element, "input, textarea") && isPublic(element)) || undefined,
+      marked: (holdsText(node, text) && !isPublic(element)) || undefined,
       url: role === "link" ? addressOf(element) : undefined,
       box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
     }]);
     if (!text) flatten(node.children, boxes, rows, depth + 1, underPointer || node.points);
   }
   return rows;
+}
+
+function holdsText({ element, children }, text) {
+  if (!children.length) return false;
+  const editor = attribute(element, "contenteditable") !== null && element.isContentEditable;
+  return editor || (text && matches(element, "input, textarea"));
 }
 
 function addressOf(link) {

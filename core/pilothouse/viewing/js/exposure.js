@@ -1,7 +1,7 @@
 // What a picture of this document could show in the clear, on screen or not.
 
 function legible() {
-  const shown = allFields().filter((field) => field.value && field.checkVisibility());
+  const shown = allFields().filter((field) => contentOf(field) && field.checkVisibility());
   const clear = shown.filter(
     (field) => field.type !== "password" && styleOf(field).webkitTextSecurity === "none",
   );
@@ -16,10 +16,7 @@ function legible() {
   search(document);
   return toJson({
     typed: clear.some((field) => field[PRIVATE]),
-    // A page may have put the value into a new field, as after a failed sign-in.
-    contents: [
-      ...texts,
-      ...clear.flatMap(({ name, id, value }) => [{ name, value }, { name: id, value }]),
-    ],
+    texts,
+    fields: clear.map((field) => ({ value: contentOf(field), names: [field.name ?? "", field.id] })),
   });
 }

@@ -6,7 +6,7 @@ function keyboardFor(element) {
   if (element.readOnly) return null;
   const byType = { number: "decimal", tel: "tel", email: "email", url: "url", search: "search" };
   const mode = element.inputMode || byType[element.type] || "text";
-  return { private: isPrivate(element), mode };
+  return { private: isForSecrets(element), mode };
 }
 
 function describeFocus(element) {

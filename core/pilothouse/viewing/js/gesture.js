@@ -1,15 +1,12 @@
 // What happens in the page just before a gesture is sent to it.
 
-function prepare(target, gesture) {
+function prepare(target, { gesture, takeOver, edits }) {
   // A page may have reformatted a private field some time after the last gesture.
-  const secrets = changes(allFields().filter((field) => field[PRIVATE]));
-  noteFields();
-  if (gesture.kind === "key" || gesture.kind === "paste") {
-    secrets.push(...predictedSecrets(target, gesture));
-  } else if (gesture.action === "down") {
-    delete target[TYPED_UNSEEN];
-  }
-  return toJson({ secrets, taken: menuTakes(target, gesture) });
+  const entries = changes(allFields().filter((field) => field[PRIVATE]));
+  noteFields(takeOver);
+  const taken = menuTakes(target, gesture);
+  window[Symbol.for("pilothouse.personsKey")] = gesture.kind === "key";
+  return toJson({ entries, taken, ...(edits && !taken ? aboutToType(target, takeOver) : {}) });
 }
 
 // Code boxes and editors handle a paste themselves. True if the page left it to the browser.

@@ -22,6 +22,7 @@ from pilothouse.origins import EVERY, is_site, origin_of
 from pilothouse.sessions.session import Session
 
 ROUTE_LIMIT = 100
+_SOURCE = "routes"  # of the agent's code
 # Ours alone, so that removing it removes no other handler.
 _EVERY_URL = re.compile("(?:routed)?")
 _MEDIA_TYPES = {"document": "text/html", "script": "text/javascript", "stylesheet": "text/css"}
@@ -132,6 +133,7 @@ async def add_route(
         raise invalid(f"A session takes {ROUTE_LIMIT} routes at most. Remove some first.")
     if not routes:
         await browsing.context.route(_EVERY_URL, partial(_answer, stage.session, browsing))
+    browsing.code_sources.add(_SOURCE)
     routes.pop(pattern, None)
     routes[pattern] = Mock(body, allow_origin, resource_type)
     fate = "blocked" if abort else "answered with that body"
@@ -154,5 +156,6 @@ async def remove_route(stage: Stage, pattern: str | None) -> Outcome:
         del routes[each]
     if not routes:
         await stage.browsing.context.unroute(_EVERY_URL)
+        stage.browsing.end_code_source(_SOURCE)
     text = f"Removed: {', '.join(removed)}" if removed else "There were no routes."
     return Outcome({"unrouted": pattern or "all"}, text)

@@ -1,0 +1,81 @@
+"""Knows the documents in which an agent's code has run, and loads clean copies of them."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urldefrag
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.scripts import on_all_fields
+from pilothouse.browser.tab import Tab
+from pilothouse.origins import origin_of, scheme_of
+
+_FIELDS_SECONDS = 4  # for an app to draw its form again
+_POLL_SECONDS = 0.15
+
+_Kept = list[dict[str, Any]]
+
+
+def tabs_with_code(browsing: Browsing, tab: Tab) -> list[Tab]:
+    """The tabs whose documents hold an agent's code that could hear what is typed in `tab`."""
+    reachable = [each for each in browsing.tabs if each.can_script(tab)]
+    return [each for each in reachable if each.code_ran or is_beyond_cleaning(browsing, each)]
+
+
+def is_beyond_cleaning(browsing: Browsing, tab: Tab) -> bool:
+    """Whether a reload would only run the agent's code again."""
+    return bool(browsing.options.extension) or scheme_of(tab.page.url) in ("data", "blob")
+
+
+async def reload_clean(tabs: list[Tab]) -> int:
+    """Reloads the tabs with what their fields hold. Returns how many fields lost their content."""
+    kept = [await _read_fields(tab) for tab in tabs]
+    await asyncio.gather(*map(_reload, tabs))
+    return sum(await asyncio.gather(*map(_restore_fields, tabs, kept)))
+
+
+def _frames(tab: Tab) -> dict[tuple[str, int], Any]:
+    """The loaded frames, by origin and their number among the frames of that origin."""
+    found: dict[tuple[str, int], Any] = {}
+    for frame in (each for each in tab.page.frames if each.url):
+        origin = origin_of(frame.url)
+        found[origin, sum(known == origin for known, _ in found)] = frame
+    return found
+
+
+async def _read_fields(tab: Tab) -> dict[tuple[str, int], _Kept]:
+    await tab.answer_dialog(accept=False)
+    kept = {}
+    for key, frame in _frames(tab).items():
+        with suppress(Error):
+            kept[key] = await frame.evaluate(on_all_fields("keep-fields"))
+    return kept
+
+
+async def _reload(tab: Tab) -> None:
+    tab.leaving = True
+    try:
+        if tab.posted:  # a reload would send the form again
+            await tab.page.goto(urldefrag(tab.page.url).url, wait_until="domcontentloaded")
+        else:
+            await tab.page.reload(wait_until="domcontentloaded")
+    finally:
+        tab.leaving = False
+
+
+async def _restore_fields(tab: Tab, kept: dict[tuple[str, int], _Kept]) -> int:
+    """Goes on until all is in place twice running: an app may empty a form as it starts."""
+    left, settled = dict(kept), 0
+    with anyio.move_on_after(_FIELDS_SECONDS):
+        while settled < 2:
+            await anyio.sleep(_POLL_SECONDS)
+            for key, frame in _frames(tab).items():
+                with suppress(Error):
+                    if kept.get(key):
+                        left[key] = await frame.evaluate(on_all_fields("keep-fields"), kept[key])
+            done = not any(each["content"] or each["focused"] for f in left.values() for each in f)
+            settled = settled + 1 if done else 0
+    return sum(bool(each["content"]) for fields in left.values() for each in fields)

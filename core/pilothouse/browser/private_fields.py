@@ -1,0 +1,55 @@
+"""Keeps a page's marks on private fields in line with the session's private values.
+
+Snapshots, queries and pictures go by those marks. No private value is ever sent into a page.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import anyio
+from playwright.async_api import Error, Frame, Locator
+
+from pilothouse.browser.errors import answered_within
+from pilothouse.browser.scripts import on_all_fields, script
+from pilothouse.browser.tab import Tab
+from pilothouse.redaction import PrivateValues
+
+_PATIENCE_SECONDS = 1
+_PATIENCE_WITH_SECRETS = 10  # a busy page must not be read with its marks out of date
+_NAMES_AT = f"""(indexes) => {{
+    const fields = ({script("all-fields")})();
+    return indexes.map((index) => ({script("field-names")})(fields[index]));
+}}"""
+
+
+async def update_marks(tab: Tab, private: PrivateValues, released: Collection[str]) -> None:
+    """Learns what marked fields hold, and marks each new element that holds a private value."""
+    if tab.dialog or tab.loading:
+        return
+    with anyio.move_on_after(_PATIENCE_WITH_SECRETS if private else _PATIENCE_SECONDS):
+        for frame in (each for each in tab.page.frames if each.url):  # the others never answer
+            with suppress(Error, ValueError, TypeError, KeyError):  # a page can break our script
+                await _update_frame(frame, private, list(released))
+
+
+async def holds_private(private: PrivateValues, field: Locator, content: str) -> bool:
+    """Whether a field holds a private value, though it may be too new to have its mark."""
+    if not private.in_field(content):
+        return False
+    with suppress(Error), answered_within(1000):
+        return private.in_field(content, await field.evaluate(script("field-names")))
+    return True
+
+
+async def _update_frame(frame: Frame, private: PrivateValues, released: list[str]) -> None:
+    order = {"released": released, "recognised": [], "unmarked": bool(private)}
+    found = await frame.evaluate(on_all_fields("private-fields"), order)
+    for value, names in found["private"]:
+        if not private.in_field(value, names):
+            private.add(str(value), map(str, names), typed_by_person=False)
+    if alike := {index: value for index, value in found["others"] if private.in_field(value)}:
+        named = zip(alike.items(), await frame.evaluate(_NAMES_AT, list(alike)), strict=True)
+        if recognised := [i for (i, value), names in named if private.in_field(value, names)]:
+            await frame.evaluate(
+                on_all_fields("private-fields"), order | {"recognised": recognised}
+            )

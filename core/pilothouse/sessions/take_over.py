@@ -1,0 +1,138 @@
+"""One take-over of a session: the person's input, what they typed, and what they were warned of."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.browser.agent_code import is_beyond_cleaning, reload_clean, tabs_with_code
+from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.tab import Tab
+from pilothouse.concurrency import spawn
+from pilothouse.sessions.secrets import SessionSecrets
+from pilothouse.text import shorten
+from pilothouse.viewing.input_queue import InputQueue
+from pilothouse.viewing.steering import FieldEntry
+from pilothouse.wire.state import CodeWarning, TakeOverInfo, TypedField
+
+_MOST_FIELDS = 100
+_BROWSER_SECONDS = 5
+
+
+class TakeOver:
+    def __init__(
+        self, browsing: Browsing, secrets_: SessionSecrets, on_change: Callable[[], None]
+    ) -> None:
+        self.id = secrets.token_hex(4)
+        self.input = InputQueue(self.id, self.note_entry, on_change)
+        self.ending = False  # the helm is being given back
+        self._browsing = browsing
+        self._secrets = secrets_
+        self._on_change = on_change
+        self._fields: dict[str, TypedField] = {}
+        self._accepted: set[tuple[Tab, int]] = set()  # documents to type in despite their code
+
+    @property
+    def info(self) -> TakeOverInfo:
+        return TakeOverInfo(
+            fields=list(self._fields.values()),
+            keys_waiting=self.input.keys_waiting,
+            loss=self.input.loss,
+            code=self._code_warning,
+        )
+
+    async def begin(self) -> None:
+        """Puts the agent's code to rest, and notes where its history ends."""
+        tabs = [tab for tab in self._browsing.tabs if tab.target_id]
+        noting = (tab.history.begin_take_over(tab.cdp) for tab in tabs)
+        await _in_browser([self._browsing.suspend_agent_code(), *noting])
+        self._on_change()
+
+    async def end(self) -> None:
+        """Hides the person's pages, and wakes the agent's code."""
+        tabs = [tab for tab in self._browsing.tabs if tab.target_id]
+        hiding = (tab.history.end_take_over(tab.cdp) for tab in tabs)
+        await _in_browser([self._browsing.resume_agent_code(), *hiding])
+
+    def change_holder(self) -> None:
+        """Drops what the last holder had queued or chosen. What they typed stays private."""
+        self.input.discard("the helm was lost")
+        self._fields.clear()
+        self._accepted.clear()
+
+    def hand_over_fields(self) -> None:
+        """Stops masking the fields that the person has released."""
+        released = [field.id for field in self._fields.values() if field.released]
+        self._secrets.release(released, [self._source(id) for id in released])
+
+    def note_entry(self, entry: FieldEntry) -> None:
+        """Makes a text private, and lists its field for the person."""
+        self._secrets.private.add(
+            entry.value,
+            entry.names,
+            entry.page_text,
+            field=self._source(entry.field),
+            part=entry.part,
+            searching=entry.searching,
+        )
+        self._secrets.released.discard(entry.field)
+        known = self._fields.get(entry.field)
+        is_new = not known and len(self._fields) < _MOST_FIELDS and entry.value.strip()
+        if is_new or (known and entry.password and known.releasable):
+            label = entry.label or ("Unnamed field" if entry.names else "Keys outside fields")
+            self._fields[entry.field] = TypedField(
+                id=entry.field, label=shorten(label, 60), releasable=not entry.password
+            )
+            self._on_change()
+
+    def release(self, id: str, released: bool) -> None:
+        """Takes effect when the helm is given back."""
+        if id not in self._fields:
+            raise ValueError("Nothing was typed into that field.")
+        if not self._fields[id].releasable:
+            raise ValueError("A password field is always hidden from the agent.")
+        self._fields[id] = self._fields[id].model_copy(update={"released": released})
+        self._on_change()
+
+    def accept_code(self) -> None:
+        self._accepted.update((tab, tab.document) for tab in self._tabs_with_code)
+        self._on_change()
+
+    async def remove_code(self) -> int:
+        """Reloads the pages that hold code. Returns how many fields lost their content."""
+        if self._code_warning == "lasting":
+            raise ValueError("A reload would only run the agent's code again.")
+        try:
+            return await reload_clean(self._tabs_with_code)
+        finally:
+            self._on_change()
+
+    @property
+    def _tabs_with_code(self) -> list[Tab]:
+        tab = self._browsing.active
+        found = tabs_with_code(self._browsing, tab) if tab else []
+        return [each for each in found if (each, each.document) not in self._accepted]
+
+    @property
+    def _code_warning(self) -> CodeWarning | None:
+        if not (tabs := self._tabs_with_code):
+            return None
+        lasting = any(is_beyond_cleaning(self._browsing, tab) for tab in tabs)
+        return "lasting" if lasting else "removable"
+
+    def _source(self, field: str) -> str:
+        return f"{self.id} {field}"
+
+
+async def _in_browser(jobs: Iterable[Awaitable[None]]) -> None:
+    """Runs the jobs to their end, but waits only so long for a page that hangs."""
+
+    async def run(job: Awaitable[None]) -> None:
+        with suppress(Error):  # a tab may close meanwhile
+            await job
+
+    with anyio.CancelScope(shield=True):
+        await asyncio.wait([spawn(run(job)) for job in jobs], timeout=_BROWSER_SECONDS)

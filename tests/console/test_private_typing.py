@@ -1,0 +1,141 @@
+"""All that a person types at the console's helm is private, until they release it."""
+
+import io
+import json
+from urllib.parse import parse_qs
+
+from PIL import Image
+
+from tests.console.desk import GIVE_BACK
+
+MASK = "[REDACTED]"
+TYPED = {
+    "TAN": "48291",
+    "Bestätigungscode": "731904",
+    "Kartennummer": "4111 1111 1111 1111",
+    "Prüfnummer": "737",
+    "Código de verificación": "55AB",
+    "認証コード": "902211",
+    "Enter the code we sent to your phone": "6094",
+    "First pet": "Quokka",
+    "SSN": "078-05-1120",
+    "IBAN": "DE89370400440532013000",
+    "Recovery phrase": "tide lamp oak",
+}
+LABELS = "".join(f"<p><label>{label} <input size=30></label>" for label in TYPED)
+LABELS += "<div contenteditable>Note: </div>"
+
+
+def fields_in(snapshot):
+    return [line.partition("]: ")[2] for line in snapshot.text.split("\n") if "- textbox" in line]
+
+
+async def type_and_give_back(desk, *keys):
+    await desk.take_helm()
+    desk.burst(*keys, GIVE_BACK)
+    await desk.until(lambda: "YOU HAVE THE HELM" not in desk.text)
+    await desk.until(lambda: not desk.app.hub.session("main").helm)
+
+
+async def picture(desk, path):
+    await desk.call("screenshot", path)
+    return Image.open(io.BytesIO(path.read_bytes())).convert("L").tobytes()
+
+
+async def test_every_field_is_private_in_any_language(desk, tmp_path):
+    await desk.open(f"<style>* {{ caret-color: transparent; outline: 0 }}</style>{LABELS}")
+    keys = [key for value in TYPED.values() for key in ("tab", *value)]
+    await type_and_give_back(desk, *keys, "tab", "end", *"8841")
+
+    snapshot = await desk.call("snapshot")
+    assert fields_in(snapshot) == [MASK] * len(TYPED)
+    told = [
+        snapshot.text.partition("A person acted")[0],
+        (await desk.call("get", "text", "body")).text,
+        (await desk.call("get", "html", "body")).text,
+        (await desk.call("get", "value", "[contenteditable]")).text,
+    ]
+    for value in [*TYPED.values(), "8841"]:
+        assert value not in str(told)
+
+    # Pictures of two sets of values of the same lengths are the same if both are hidden.
+    first = await picture(desk, tmp_path / "first.png")
+    await desk.call("reload")
+    keys = [key for value in TYPED.values() for key in ("tab", *value[::-1])]
+    await type_and_give_back(desk, *keys, "tab", "end", *"1488")
+    assert await picture(desk, tmp_path / "second.png") == first
+
+
+async def test_the_helm_lists_what_is_hidden_and_releases_a_field(desk):
+    await desk.open(
+        """<label>City <input id=city autofocus oninput="echo.innerText = `To ${value}`"></label>
+        <label>Word <input type=password></label><label>Plan <input id=plan></label><p id=echo>"""
+    )
+    await desk.take_helm()
+    await desk.sees("All that you type is hidden")
+    desk.burst(*"Bergen 5003", "tab", *"walrus-77", "tab", *"Team 12")
+    await desk.sees("Hidden from the agent: Plan, Word, City")
+    await desk.press("f11", "up", "enter")
+    await desk.sees("A password field is always hidden")
+    await desk.press("up", "enter")
+    await desk.sees("released")
+    await desk.press("escape")
+    await desk.sees("Hidden from the agent: Plan, Word  Released: City")
+    await desk.press(GIVE_BACK)
+
+    snapshot = await desk.call("snapshot")
+    assert fields_in(snapshot) == ["Bergen 5003", MASK, MASK]
+    assert "To Bergen 5003" in snapshot.text
+    # A field is the agent's again once it has replaced the person's text.
+    await desk.call("fill", "#plan", "Free")
+    assert (await desk.call("get", "value", "#plan")).text == "Free"
+
+
+FORM = """<title>Pay</title><form method=post action=/pay><div id=box>
+  <label>Prüfziffer <input name=c value="{c}"></label><input value="{rest}" name=n>
+  <input id=other name=floor value=737></div><button>Pay</button></form>
+  <button id=redraw onclick="
+    const held = [...box.querySelectorAll('input')].map(each => each.value);
+    box.innerHTML += ''; box.querySelectorAll('input').forEach((each, i) => each.value = held[i])"
+  >Redraw</button><a href=/away>Away</a>"""
+
+
+async def test_a_short_value_stays_masked_as_a_new_element(desk, site):
+    def sent_back(hit):
+        sent = parse_qs(hit.body.decode())
+        return FORM.format(c=sent["c"][0], rest=sent["n"][0])
+
+    site.page(sent_back, "/pay")
+    site.page("Away", "/away")
+    await desk.open(FORM.format(c="", rest=""))
+    await type_and_give_back(desk, "tab", *"737", "tab", *"482913")
+
+    for steps in (["click a", "back"], ["click #redraw"], ["click 'form button'"]):
+        await desk.call("batch", "--bail", *steps)
+        assert fields_in(await desk.call("snapshot")) == [MASK, MASK, "737"]
+        for field in ("[name=c]", "[name=n]"):
+            assert (await desk.call("get", "value", field)).text == MASK
+    values = [row["detail"] for row in desk.hub.journal() if row["summary"].startswith("get value")]
+    assert set(values) == {MASK}
+
+
+async def test_a_common_word_or_a_short_number_is_masked_in_its_field_alone(desk, site):
+    desk.hub.configure('[policy]\npreset = "open"')
+    site.page(
+        "<h1>Site admin, order 1234</h1><input id=u autofocus><input id=p type=password>"
+        "<input id=pin><input type=search id=q><p>No invoices",
+        "/admin/",
+    )
+    await desk.call("open", f"{site.origin}/admin/?id=1234")
+    await desk.sees("Site admin")
+    keys = [*"admin", "tab", *"admin", "tab", *"1234", "tab", *"invoices"]
+    await type_and_give_back(desk, *keys)
+
+    snapshot = await desk.call("snapshot")
+    assert snapshot.text.count(MASK) == 4
+    assert "Site admin, order 1234" in snapshot.text and "No invoices" in snapshot.text
+    assert (await desk.call("get", "url")).text == f"{site.origin}/admin/?id=1234"
+    record = {"id": 1234, "role": "admin", "path": "/admin/"}
+    assert (await desk.call("eval", f"({json.dumps(record)})")).data["result"] == record
+    read = await desk.call("eval", "[u.value, {typed: pin.value}]")
+    assert read.data["result"] == [MASK, {"typed": MASK}] and "1234" not in read.text
