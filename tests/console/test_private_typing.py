@@ -23,7 +23,11 @@ TYPED = {
     "Recovery phrase": "tide lamp oak",
 }
 LABELS = "".join(f"<p><label>{label} <input size=30></label>" for label in TYPED)
-LABELS += "<div contenteditable>Note: </div>"
+LABELS += """<div contenteditable>Note: </div><pre id=echo></pre><script>
+  // As a code editor does, this draws each character in an element of its own.
+  oninput = () => (echo.innerHTML = [...document.querySelectorAll("input")[9].value]
+    .map((character) => `<span>${character}</span>`).join(""));
+</script>"""
 
 
 def fields_in(snapshot):

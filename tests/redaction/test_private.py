@@ -235,3 +235,8 @@ def test_a_reader_keeps_every_value_while_others_are_added():
     reading = iter(private)
     private.add("second-secret", ["a"])
     assert [typed.value for typed in reading] == ["first-secret"]
+
+
+def test_a_code_among_other_words_is_masked_by_itself():
+    redactor = after_typing("note", "The gate opens with Zebra-77 tonight")
+    assert redactor.text("Zebra-77 is the gate's", from_page=True) == f"{MASK} is the gate's"

@@ -13,6 +13,7 @@ from pilothouse.commands.stage import Stage
 from pilothouse.sessions.session import Session
 
 _RESTORE_SECONDS = 2
+_CONCEAL = f"() => ({script('conceal')})(({script('line-of')}))"
 
 
 @asynccontextmanager
@@ -29,14 +30,25 @@ async def concealing(stage: Stage) -> AsyncIterator[None]:
 
 
 async def _conceal(stage: Stage, frame: Frame, hidden: AsyncExitStack) -> None:
-    session = stage.session
-    contents = stage.handles.hold(await frame.evaluate_handle(script("conceal")))
+    contents = stage.handles.hold(await frame.evaluate_handle(_CONCEAL))
     hidden.push_async_callback(_restore, contents)
-    texts, fields = await contents.evaluate("({texts, fields}) => [texts, fields]")
-    masked = await anyio.to_thread.run_sync(lambda: session.redactor.data(texts, from_page=True))
-    replacements = [[index, text] for index, text in enumerate(masked) if text != texts[index]]
-    private = [index for index, field in enumerate(fields) if _is_private(session, field)]
-    await contents.evaluate("(contents, parts) => contents.hide(parts)", [replacements, private])
+    found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
+    parts = await anyio.to_thread.run_sync(_private_parts, stage.session, *found)
+    await contents.evaluate("(contents, parts) => contents.hide(parts)", parts)
+
+
+def _private_parts(
+    session: Session, texts: list[str], fields: list[dict[str, Any]], lines: list[list[int]]
+) -> list[Any]:
+    """The texts to replace, and the indexes of the fields and the lines to draw as dots."""
+    masked = session.redactor.data(texts, from_page=True)
+    joined = ["".join(masked[piece] for piece in line) for line in lines]
+    masked_lines = session.redactor.data(joined, from_page=True)
+    return [
+        [[index, text] for index, text in enumerate(masked) if text != texts[index]],
+        [index for index, field in enumerate(fields) if _is_private(session, field)],
+        [index for index, line in enumerate(masked_lines) if line != joined[index]],
+    ]
 
 
 def _is_private(session: Session, field: dict[str, Any]) -> bool:

@@ -15,6 +15,7 @@ import anyio.to_thread
 from playwright.async_api import Error, Frame, JSHandle
 
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
 from pilothouse.origins import origin_of
@@ -25,6 +26,7 @@ _HAS_PAINTED, _SHOWN = (
     (files("pilothouse.recording") / "js" / name).read_text("utf-8")
     for name in ("has-painted.js", "shown.js")
 )
+_WATCH = f"() => ({_SHOWN})(({script('line-of')}))"
 
 MayShow = Callable[[str, bool], bool]  # an origin, and whether it is only embedded in the page
 
@@ -89,7 +91,7 @@ class Censor:
         with anyio.move_on_after(_PATIENCE):
             try:
                 if not watched:
-                    self._watches[frame] = await frame.evaluate_handle(_SHOWN)
+                    self._watches[frame] = await frame.evaluate_handle(_WATCH)
                 shown = await self._watches[frame].evaluate("watch => watch.look()")
                 question = (shown, list(self._session.private))
                 if self._cleared.get(frame) != question:

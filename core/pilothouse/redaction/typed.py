@@ -25,11 +25,13 @@ _SHORTEST_LONG_NUMBER = 8
 _SHORTEST_ACCOUNT = 9  # digits, as in a card, an IBAN or a social security number
 _LONGEST_WORD = 14
 _MOST_PHRASES = 200
+_MOST_CODES = 8
 # What a page's scripts call a code when they send it, whatever its field is called.
 _CODE_NAMES = frozenset({"pin", "otp", "totp", "tan", "code", "cvc", "cvv", "pw", "pwd", "pass"})
 _GROUPED_DIGITS = re.compile(r"[0-9][0-9 -]*")
 _ACCOUNT = re.compile(r"[0-9A-Za-z -]{1,50}")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
+_CODE = re.compile(r"[\w-]{7,}", re.ASCII)
 _PLAIN_RUN = re.compile(r"[0-9A-Za-z]+")
 _BASE64_RUN = re.compile(r"[\w+/%=-]*+", re.ASCII)
 _PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
@@ -109,6 +111,7 @@ class TypedValue:
         """Where `text` shows the value. `drafts` is false for the name of a key."""
         if self.by_person or not from_page:
             yield from self._in_base64(text)
+            yield from (Span(*word.span()) for code in self._codes for word in code.finditer(text))
         if self._landmark not in text and not ESCAPED_LETTER.search(text):
             return
         if self.scope is MaskScope.ANYWHERE:
@@ -194,6 +197,13 @@ class TypedValue:
     def _base64(self) -> frozenset[str]:
         rare = self.scope is not MaskScope.FIELD and len(self.value) >= _SHORTEST_RARE
         return base64_spellings(self.value) if rare else frozenset()
+
+    @cached_property
+    def _codes(self) -> list[re.Pattern[str]]:
+        """The keys and codes among the words of a longer text, which a page may show alone."""
+        words = _CODE.findall(self.value) if self.by_person and " " in self.characters else []
+        mixed = [word for word in words if re.search(r"\d", word) and re.search("[A-Za-z]", word)]
+        return [re.compile(re.escape(word)) for word in mixed[:_MOST_CODES]]
 
     @cached_property
     def _anywhere(self) -> re.Pattern[str]:

@@ -56,6 +56,7 @@ class InputQueue:
         self._waiting: deque[_Input] = deque()
         self._steerings: dict[Tab, Steering] = {}
         self._worker: asyncio.Task[object] | None = None
+        self._sent = 0
         self._lost_at = 0.0
         self._lost_keys = self._lost_clicks = 0
 
@@ -84,8 +85,10 @@ class InputQueue:
                 await waiting.over.wait()
 
     async def flush(self, seconds: float) -> None:
-        """Waits for all that is queued to arrive. What has not by then is discarded."""
-        if self._worker:
+        """Waits for all that is queued to arrive, or discards it once nothing moves for so long."""
+        last = -1
+        while self._worker and not self._worker.done() and self._sent != last:
+            last = self._sent
             await asyncio.wait([self._worker], timeout=seconds)
         self.discard("the page does not answer")
 
@@ -137,6 +140,7 @@ class InputQueue:
         if not (self._waiting and self._waiting[0] is current):
             return False
         self._waiting.popleft()
+        self._sent += 1
         if self.loss and current.is_key and time.monotonic() - self._lost_at > _LOSS_SHOWN_SECONDS:
             self.loss, self._lost_keys, self._lost_clicks = None, 0, 0
             self._on_change()

@@ -81,6 +81,7 @@ class HelmScreen(Screen[None]):
         yield KeyBar(id="helm-keys")
 
     def on_mount(self) -> None:
+        self.query_one("#typed").auto_links = False
         self._hub.changed.subscribe(self, self._update)
         self._update(None)
         self.app.run_worker(self._then_update(self.helm.take()))

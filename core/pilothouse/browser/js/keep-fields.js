@@ -11,7 +11,7 @@
   const contentOf = (field) => {
     if (isToggle(field)) return field.checked ? "checked" : "";
     if (field.localName === "select") return JSON.stringify([...field.selectedOptions].map((option) => option.value));
-    return field.type ? field.value : field.innerText.trim();
+    return field.type ? field.value : field.innerText.replace(/\s*\n\s*/g, "\n").trim();
   };
   // Frameworks make up ids, so the id counts only where there is nothing else.
   const counts = new Map();
@@ -44,10 +44,15 @@
     field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
     field.dispatchEvent(new Event("change", { bubbles: true }));
   };
+  // A code editor takes its keys in a tiny textarea, and would add what is put there to its text.
+  const isHelper = (field) => field.localName === "textarea" && field.offsetWidth < 10;
+  const INITIAL = Symbol.for("pilothouse.initial");
   for (const { key, content, mark } of kept) {
     const field = byKey.get(key);
     if (field && mark) field[PRIVATE] = mark;
-    if (field && contentOf(field) !== content) put(field, content);
+    if (!field || contentOf(field) === content || isHelper(field)) continue;
+    // Again only if the page has gone back to what it began with. Anything else is its answer.
+    if ((field[INITIAL] ??= contentOf(field)) === contentOf(field)) put(field, content);
   }
   byKey.get(kept.find(({ focused }) => focused)?.key)?.focus();
   // What is still to do: those that are not there yet, or did not take their content.

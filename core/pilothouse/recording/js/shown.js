@@ -1,5 +1,6 @@
 // Collects all that this document could have shown between one look and the next, however briefly.
-() => {
+(lineOf) => {
+  const lines = new Set();
   const texts = new Set();
   const values = new Map();
   const fields = new Set();
@@ -14,6 +15,7 @@
     if (node.nodeType === Node.TEXT_NODE) {
       const unseen = ["script", "style", "textarea"].includes(node.parentNode?.localName);
       if (!unseen && node.data.trim()) texts.add(node.data);
+      if (!unseen && lineOf(node) !== node.parentElement) lines.add(lineOf(node));
     } else if (node.matches?.("input, textarea, [contenteditable]")) {
       fields.add(node);
     }
@@ -49,6 +51,8 @@
     look() {
       search(document);
       readFields();
+      for (const line of lines) texts.add(line.textContent.slice(0, 10000));
+      lines.clear();
       const shown = JSON.stringify([[...texts], [...values.values()]]);
       texts.clear();
       values.clear();

@@ -1,8 +1,8 @@
 // What happens in the page just before a gesture is sent to it.
 
 function prepare(target, { gesture, takeOver, edits }) {
-  // A page may have reformatted a private field some time after the last gesture.
-  const entries = changes(allFields().filter((field) => field[PRIVATE]));
+  // A page may have reformatted a field some time after the last gesture.
+  const entries = changes(allFields().filter((field) => field[TAKE_OVER] === takeOver));
   noteFields(takeOver);
   const taken = menuTakes(target, gesture);
   window[Symbol.for("pilothouse.personsKey")] = gesture.kind === "key";
