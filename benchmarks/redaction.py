@@ -34,6 +34,15 @@ SHAPES = {
     "open brackets": "?key=([",
     "Bearer Bearer": "Bearer ",
     "encoded pairs": "a=%3D",
+    "key=key=": "key=",
+    "pass=pass=": "pass=1 ",
+    "?code=?code=": "?code=",
+    "open lists": '"token":["a",',
+    "eyJeyJ": "eyJ",
+    "JWT heads": "eyJhbGciOiJIUzI1NiJ9.a.",
+    "token prefixes": "-sk-SG.ghp_",
+    "key headings": "PRIVATE KEY-----",
+    "base64 words": "QUJDREVGR0hJSktMTU5PUFFSU1RVVldY ",
     "near misses": "correct horse batter",
 }
 MOST_GROWTH = 3

@@ -87,7 +87,8 @@ def test_an_output_must_be_a_plain_file(agent, tmp_path):
 def test_output_path_gets_the_whole_masked_data_on_success_only(agent, site, tmp_path):
     path = tmp_path / "new" / "out.json"
     agent(
-        "open", site.page("<script>for (let n = 0; n < 200; n++) console.log('token=x')</script>")
+        "open",
+        site.page("<script>for (let n = 0; n < 200; n++) console.log('token=x7k2p9')</script>"),
     )
     result = agent("console", outputPath=f"@{path}")
     assert result.details["outputFile"] == {

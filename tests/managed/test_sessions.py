@@ -36,7 +36,7 @@ def test_a_session_from_creation_to_receipt(hub, agent, site, tmp_path):
         again.failed("validation-error", "other input")
     hub.agent("stranger").attempt("session", "recover", "order 7").failed("validation-error")
     # Only the hub's own id is spared.
-    assert agent("--session", id, "eval", "({sessionId: 'abc'})").data["result"] == {
+    assert agent("--session", id, "eval", "({sessionId: 'abc123'})").data["result"] == {
         "sessionId": "[REDACTED]"
     }
 

@@ -19,6 +19,7 @@ seeded = settings(
 PIECES = [
     *"\"'\\=:&?#/@{}[](),;.% \n",
     *["token", "auth", "Cookie: ", "Bearer ", "Basic ", "http://", "code", "state", "otp", "abc1"],
+    *['"pass":', "key", "user=", "x7k2p9q4", "eyJhbGciOiJub25lIn0", ".eyJzdWIiOjF9."],
     *['"token":', '\\"', "%3D", "%22", "482913", "482", "hunter2!", MASK, "%5BREDACTED%5D"],
 ]
 tangles = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
@@ -74,6 +75,25 @@ def test_only_the_secret_changes_at_any_depth_of_escaping(other, secret, depth, 
         return text
 
     assert Redactor().text(serialized(secret)) == serialized(MASK)
+
+
+VALUES = ["ETH", "p2", "gold card", "hunter2", "q8Zr2LmX0vTb", "is too short", "café crème", ""]
+NAMES = ["token", "credentials", "password", "access", "nextPageToken", "key", "id", "label"]
+
+
+@seeded
+@given(json_values(st.sampled_from(VALUES), st.sampled_from(NAMES)), st.sampled_from([None, 2]))
+def test_data_and_its_json_text_are_masked_alike(value, indent):
+    """A reply holds both, so a secret that either shows is out."""
+    text = json.dumps(value, indent=indent).replace("Infinity", "1")
+    assert json.loads(Redactor().text(text)) == Redactor().data(json.loads(text))
+
+
+@seeded
+@given(tangles, tangles, st.booleans())
+def test_a_jwt_is_masked_whatever_surrounds_it(before, after, from_page):
+    jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.Xk3-v9_Qm2LrT8wYb5NcZ0aHs7dJf4Gp"
+    assert jwt[-16:] not in redactor.text(before + jwt + after, from_page=from_page)
 
 
 @seeded

@@ -52,7 +52,7 @@ def test_react_19_knows_only_the_served_script(agent, shop, site):
 
 
 def test_attributes_and_pages_without_react(agent, show):
-    show("""<p>Plain</p><div data-source-file="Card.vue?token=hush" data-source-line=4
+    show("""<p>Plain</p><div data-source-file="Card.vue?token=hush42" data-source-line=4
         data-source-column=x><b>Bold</b></div>""")
     assert places(look_up(agent, selector="div"))[0][::2] == ("dom-attribute", 4)
     inner = look_up(agent, selector="b")

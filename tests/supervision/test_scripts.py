@@ -95,6 +95,6 @@ def test_a_resubmitted_script_comes_with_the_denied_one(agent, operator, policy)
     call = agent.begin(script="return 1")
     operator.deny()
     call.result().failed("policy-blocked")
-    call = agent.begin(script="return {token: 'abc', n: 2}")
+    call = agent.begin(script="return {token: 'abc123', n: 2}")
     assert operator.approve().denied_body == "return 1"
     assert call.result().ok().data == {"token": "[REDACTED]", "n": 2}

@@ -4,29 +4,51 @@ import re
 from collections.abc import Iterator
 
 from pilothouse.redaction.credentials import looks_like_credential
-from pilothouse.redaction.keys import ENDINGS, WHOLE_NAMES, is_secret_key, plain_name
-from pilothouse.redaction.literals import NUMBER, QUOTE, container_end, json_strings, string_end
+from pilothouse.redaction.keys import (
+    NAME_ENDINGS,
+    USER_NAME,
+    Masked,
+    masked_setting,
+    masked_under,
+    plain_name,
+)
+from pilothouse.redaction.literals import (
+    NUMBER,
+    QUOTE,
+    SPACE,
+    array_strings,
+    container_end,
+    container_parts,
+    json_strings,
+    string_end,
+    unescaped,
+)
 from pilothouse.redaction.masks import MASK, Regions, Span
+from pilothouse.redaction.values import JUDGED_CHARACTERS
 
 _LINE_BREAK = r"(?:\r?\n|\\{1,15}+r\\{1,15}+n)"
-_SPACE = r"(?:\s|\\{1,15}+[nrt]){0,200}+"
 # What comes between a name and its value, for each way of pairing the two.
 LINK = (
     rf"(?P<quote>{QUOTE})(?:"
-    rf"(?P<member>{_SPACE}(?::|=>|\]?[ ]?=(?!=)){_SPACE})"
-    rf"|(?P<pair>,{_SPACE}{QUOTE}value{QUOTE}{_SPACE}:{_SPACE}|[ ]value=)"
+    rf"(?P<member>{SPACE}(?::|=>|\]?[ ]?=(?!=)){SPACE})"
+    rf"|(?P<pair>,{SPACE}{QUOTE}value{QUOTE}{SPACE}:{SPACE}|[ ]value=)"
     rf"|(?P<part>{_LINE_BREAK}{{2}}))"
     r"|(?P<equals>[ \t]{0,40}+=(?![=>])(?:(?<=[ \t]=)[ \t]{0,40}+)?)"
     r"|(?P<colon>:[ \t]{0,40}+)"
 )
-_ENDING = "|".join("[_ -]?+".join(name) for name in ENDINGS + WHOLE_NAMES)
+_ENDING = "|".join("[_ -]?+".join(name) for name in NAME_ENDINGS)
 _KEY = re.compile(rf"(?P<ending>{_ENDING})\]?(?:{LINK})".encode())
 _NAME_BACKWARDS = re.compile(r"[\w-]*")
+_QUOTED_NAME_BACKWARDS = re.compile(r"""[\w -]*+(?=["'])|[\w-]*""")
+_USER = re.compile(rf"{USER_NAME}\]?(?:{QUOTE})?[ ]?[:=]".encode())
+_USER_REACH = 120
+_LONGEST_WORD = 64  # that is judged, so that rejected candidates cannot add up to quadratic time
 
 _OPENING = re.compile(QUOTE)
 # After `"Password: ` a quote may just as well close the string that holds those words.
 _AFTER_STRING = re.compile(rf"\s?(?:[,:]\s*+(?:{QUOTE}|[\[{{\d])|[}}\])>]++(?!\w)|\+\s)|\s|$")
 _NUMBER = re.compile(NUMBER)
+_JSON_CONSTANT = re.compile(r"(?:true|false|null)\b")
 _WORD = re.compile(
     r"""(?:[^\s"'\\&;,)}<]++|'(?=\w)|<(?!/)|\\\\|\\(?![nrt"'\\])"""
     r"""|[&;,)}]++(?![\s"'\\]|$|[\w.%\[\]-]{1,200}+=))++"""
@@ -60,6 +82,7 @@ def _scan(
     folded = fold(text)
     position = 0
     strings = None
+    members_end = 0  # of the last container whose members were judged
     while key := _KEY.search(folded, position):
         position = key.end()
         if may_be_json:
@@ -70,74 +93,117 @@ def _scan(
                 yield from _scan(text[start:position], start, queries, may_be_json=False)
                 continue
         lead = text[max(0, key.start() - 100) : key.start()]
-        stem = _NAME_BACKWARDS.match(lead[::-1])
+        stem = (_QUOTED_NAME_BACKWARDS if key["quote"] else _NAME_BACKWARDS).match(lead[::-1])
         cut = len(lead) - (stem.end() if stem else 0)
         if lead[cut - 1 : cut + 1] in ("\\n", "\\r", "\\t"):
             cut += 1
         before, name = lead[:cut], lead[cut:] + text[key.start() : key.end("ending")]
-        if not is_secret_key(name):
+        if not (masked := masked_setting(name) if key["equals"] else masked_under(name)):
             continue
+        if masked is Masked.UNLESS_WORDS:
+            user = _USER.search(folded, max(0, key.start() - _USER_REACH), position + _USER_REACH)
+            masked = masked_under(name, beside_user=bool(user))
         in_query = any(query.cover(offset + key.start(), offset + position) for query in queries)
+        if key["quote"] and masked < Masked.ALWAYS and text.startswith(("{", "["), position):
+            if position >= members_end:
+                spans, members_end = _member_secrets(text, position, key["quote"].decode(), masked)
+                yield from (Span(offset + start, offset + end) for start, end, _ in spans)
+            continue
         if key["quote"]:
-            span = _after_quoted_name(text, key, before)
+            span = _after_quoted_name(text, key, before, masked)
         elif in_query and (key["colon"] or before.endswith(_PARAMETER_MARKS)):
             continue
         elif key["colon"]:
-            span = _after_colon(text, position, name, before)
+            span = _after_colon(text, position, name, before, masked)
         else:
-            span = _after_equals(text, position, before, spaced=key["equals"] != b"=")
+            span = _after_equals(text, position, before, masked, spaced=key["equals"] != b"=")
         if span:
             position = span.end
             yield Span(offset + span.start, offset + span.end, span.mask)
 
 
-def _after_quoted_name(text: str, key: re.Match[bytes], before: str) -> Span | None:
+def _member_secrets(text: str, opening: int, quote: str, masked: Masked) -> tuple[list[Span], int]:
+    """The secret strings in a container whose name leaves room for doubt, and where it ends."""
+    spans, holders, end = [], [], opening
+    for kind, start, end in container_parts(text, opening, quote):
+        if kind in ("[", "{"):
+            holders.append(masked)
+        elif kind in ("]", "}"):
+            holders.pop()
+            masked = holders[-1] if holders else masked
+        elif kind == "key":
+            name = text[start:end]
+            masked = max(masked_under(name), holders[-1].for_member(name))
+        elif kind == "string" and (span := _judge(text, start, end, masked)):
+            spans.append(span)
+    return spans, end
+
+
+def _judge(text: str, start: int, end: int, masked: Masked) -> Span | None:
+    value = unescaped(text[start : min(end, start + JUDGED_CHARACTERS)])
+    return Span(start, end) if masked.applies_to(value) else None
+
+
+def _after_quoted_name(text: str, key: re.Match[bytes], before: str, masked: Masked) -> Span | None:
     start, quote = key.end(), key["quote"].decode()
     if key["part"]:
-        part = _PART.match(text, start) if "name=" in before else None
-        return Span(*part.span()) if part else None
+        return _judge_match(_PART, text, start, masked) if "name=" in before else None
     if opening := _OPENING.match(text, start):
-        return Span(opening.end(), string_end(text, opening.end(), opening[0]))
+        return _judge(text, opening.end(), string_end(text, opening.end(), opening[0]), masked)
     # The mask is quoted in place of a number or a container, so that JSON stays JSON.
     if number := _NUMBER.match(text, start):
-        return Span(*number.span(), quote + MASK + quote)
-    if text.startswith(("{", "["), start) and not text.startswith((MASK, "{}", "[]"), start):
-        return Span(start, container_end(text, start, quote), quote + MASK + quote)
-    return None if text.startswith(("{", "["), start) else _after_colon(text, start, "", before)
+        return Span(*number.span(), quote + MASK + quote) if masked is Masked.ALWAYS else None
+    if _JSON_CONSTANT.match(text, start):
+        return None
+    if not text.startswith(("{", "["), start):
+        return _after_colon(text, start, "", before, masked)
+    strings = array_strings(text, start)
+    is_harmless = strings and not any(_judge(text, *each, masked) for each in strings)
+    if is_harmless or text.startswith((MASK, "{}", "[]"), start):
+        return None
+    return Span(start, container_end(text, start, quote), quote + MASK + quote)
 
 
-def _after_equals(text: str, start: int, before: str, *, spaced: bool) -> Span | None:
+def _after_equals(
+    text: str, start: int, before: str, masked: Masked, *, spaced: bool
+) -> Span | None:
     if opening := _OPENING.match(text, start):
-        return _quoted_value(text, opening)
+        return _quoted_value(text, opening, masked)
     # With spaces it is a setting only at the start of a line; elsewhere it is source code.
     if spaced and not _ENTRY_START.search(before):
         return None
-    word = _WORD.match(text, start)
-    return Span(*word.span()) if word and word[0] not in _NO_SECRET else None
+    return _judge_match(_WORD, text, start, masked)
 
 
-def _after_colon(text: str, start: int, name: str, before: str) -> Span | None:
+def _after_colon(text: str, start: int, name: str, before: str, masked: Masked) -> Span | None:
     if opening := _OPENING.match(text, start):
-        return _quoted_value(text, opening)
+        return _quoted_value(text, opening, masked)
     plain = plain_name(name)
     if plain.endswith("cookie") and (cookies := _COOKIES.match(text, start)):
         return Span(*cookies.span())
     if plain.endswith("authorization") and (scheme := _SCHEME.match(text, start)):
         return Span(*scheme.span(scheme.lastindex or 0))
-    # Only a bounded piece is judged, so that rejected candidates cannot add up to quadratic time.
-    word = _WORD.match(text, start, start + 64)
-    if not word or word[0] in _NO_SECRET or word[0].startswith(("{", "[")):
+    word = _WORD.match(text, start, start + _LONGEST_WORD)
+    if not word or word[0].startswith(("{", "[")):
         return None
-    # "Invalid token: expected a name" is prose; `token: abc` on a line of its own is an entry.
+    # "Invalid token: expected a name" is prose; `secret: abc` on a line of its own is an entry.
     is_entry = (_ENTRY_START.search(before) or not name.isalpha()) and _ENTRY_END.match(
         text, word.end()
     )
     if is_entry or word.end() - start > 40 or looks_like_credential(word[0]):
-        return Span(*(_WORD.match(text, start) or word).span())
+        return _judge_match(_WORD, text, start, masked)
     return None
 
 
-def _quoted_value(text: str, opening: re.Match[str]) -> Span | None:
+def _judge_match(value: re.Pattern[str], text: str, start: int, masked: Masked) -> Span | None:
+    """For a value without quotes, whose end is looked for only once it is known to be a secret."""
+    head = value.match(text, start, start + _LONGEST_WORD)
+    if head and head[0] not in _NO_SECRET and _judge(text, *head.span(), masked):
+        return Span(*(value.match(text, start) or head).span())
+    return None
+
+
+def _quoted_value(text: str, opening: re.Match[str], masked: Masked) -> Span | None:
     if _AFTER_STRING.match(text, opening.end()):
         return None
-    return Span(opening.end(), string_end(text, opening.end(), opening[0]))
+    return _judge(text, opening.end(), string_end(text, opening.end(), opening[0]), masked)

@@ -14,6 +14,7 @@ _PROSE = re.compile(
     r"[A-Za-z]?[a-z]{0,18}(?:'[a-z]+)?|[A-Z]{1,14}s?|(?i:oauth[\d.]*|openid|v?[\d.]{1,4})"
     r"|(?i:(?:token|auth)[a-z]*[-/](?:based|only|style|auth[a-z]*|header)|(?:realm|error|scope)=.*)"
 )
+_LATIN_1_PAIR = re.compile(rb"[\w.@+-]{2,}+:[ -~\xa0-\xff]{4,}")  # as a page's `btoa` writes it
 _TOPIC = re.compile(r"(?i:tokens?|auth[a-z]*|credentials?|scheme|header)|.*[.=]")
 
 
@@ -43,7 +44,10 @@ def _is_header_value(match: re.Match[str]) -> bool:
 
 def _is_user_and_password(encoded: str) -> bool:
     try:
-        decoded = b64decode(encoded + "==").decode()
+        pair = b64decode(encoded + "==")
     except ValueError:
         return False
-    return ":" in decoded and decoded.isprintable()
+    try:
+        return b":" in pair and pair.decode().isprintable()
+    except UnicodeDecodeError:
+        return bool(_LATIN_1_PAIR.fullmatch(pair))

@@ -1,8 +1,9 @@
-"""Secrets inside a percent-encoded value, such as a return URL or JSON in a form field."""
+"""Secrets behind escapes, as in a return URL or in JSON in a form field."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from urllib.parse import quote
 
 from pilothouse.redaction.masks import MASK, URL_MASK, Span
@@ -11,6 +12,26 @@ _CHARACTER = r"[\w.~*!()+%/:,{}-]"
 # Only a value with an encoded `=`, `"` or `@` holds parameters, JSON or userinfo.
 _VALUE = re.compile(rf"=({_CHARACTER}*?%(?:25)?(?:3[Dd]|22|40){_CHARACTER}*+)")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
+_ANY_ESCAPE = re.compile(r"(?:%(?:25){0,2}|\\{1,15}+u00)([0-9A-Fa-f]{2})|\\{1,15}+([nrt/])")
+
+
+def behind_escapes(text: str, find: Callable[[str], Iterable[Span]]) -> Iterable[Span]:
+    """Runs `find` on the text without its URL and JSON escapes, and maps the spans back."""
+    decoded, count = _ANY_ESCAPE.subn(_unescaped, text)
+    spans = list(find(decoded))
+    if not (spans and count):
+        return spans
+    escapes = [escape.span() for escape in _ANY_ESCAPE.finditer(text)]
+    saved = [0, *accumulate(end - start - 1 for start, end in escapes)]
+    places = [start - before for (start, _), before in zip(escapes, saved, strict=False)]
+    return [
+        Span(start + saved[bisect_left(places, start)], end + saved[bisect_left(places, end)])
+        for start, end, _ in spans
+    ]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else "/" if escape[2] == "/" else " "
 
 
 def encoded_secrets(text: str, find: Callable[[str], Iterable[Span]]) -> Iterator[Span]:

@@ -5,12 +5,17 @@ A quote is given with its backslashes: `"` at the top, `\\"` one string deep, an
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from pilothouse.redaction.masks import Regions
 
 QUOTE = r"""\\{0,63}+["']"""
+SPACE = r"(?:\s|\\{1,15}+[nrt]){0,200}+"
 NUMBER = r"-?\d++(?:\.\d++)?(?:[eE][+-]?\d++)?"
+_ESCAPE = re.compile(r"\\++(?:u([0-9A-Fa-f]{4})|([nrt]))?")
+_BEFORE_ITEM = re.compile(rf"[\[,]{SPACE}({QUOTE})")
+_LIST_END = re.compile(rf"{SPACE}\]")
 _STRUCTURE = re.compile(r"""[\[\]{}]|(?<!\\)\\*+["']""")
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
@@ -39,19 +44,44 @@ def string_end(text: str, start: int, quote: str) -> int:
     return body.end() if body else start
 
 
-def container_end(text: str, start: int, quote: str) -> int:
-    """The position after the object or array that opens at `start`."""
+def unescaped(spelt: str) -> str:
+    """The text of a string, near enough to judge it by."""
+    return _ESCAPE.sub(lambda e: chr(int(e[1], 16)) if e[1] else " " if e[2] else "", spelt)
+
+
+def array_strings(text: str, start: int) -> list[tuple[int, int]] | None:
+    """The strings of the array that opens at `start`, or None if it holds anything else."""
+    strings = []
+    while opening := _BEFORE_ITEM.match(text, start):
+        end = string_end(text, opening.end(), opening[1])
+        strings.append((opening.end(), end))
+        start = end + len(opening[1])
+    return strings if _LIST_END.match(text, start) else None
+
+
+def container_parts(text: str, start: int, quote: str) -> Iterator[tuple[str, int, int]]:
+    """The brackets and strings of the object or array that opens at `start`, with their spans.
+
+    The kind of a part is its bracket, `key` or `string`. The last is `cut` if it never closes.
+    """
     depth, position = 0, start
     while token := _STRUCTURE.search(text, position):
         position = token.end()
         if token[0] == quote:
-            position = string_end(text, position, quote) + len(quote)
+            end = string_end(text, position, quote)
+            position = end + len(quote)
+            yield "key" if text.startswith(":", position) else "string", token.end(), end
         elif token[0][-1] == quote[-1] and len(token[0]) < len(quote):
-            return token.start()  # The string that holds this JSON ends first.
-        elif token[0] in "[{":
-            depth += 1
-        elif token[0] in "]}":
-            depth -= 1
+            yield "cut", token.start(), token.start()  # The string that holds this JSON ends first.
+            return
+        elif token[0] in "[]{}":
+            depth += 1 if token[0] in "[{" else -1
+            yield token[0], *token.span()
             if depth == 0:
-                return position
-    return len(text)
+                return
+    yield "cut", len(text), len(text)
+
+
+def container_end(text: str, start: int, quote: str) -> int:
+    """The position after the object or array that opens at `start`."""
+    return max(end for _, _, end in container_parts(text, start, quote))

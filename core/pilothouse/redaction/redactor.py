@@ -10,10 +10,11 @@ from pilothouse.redaction.apart import run_apart
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.encoded import encoded_secrets
-from pilothouse.redaction.keys import is_secret_key, is_secret_parameter
+from pilothouse.redaction.keys import Masked, is_user_key, masked_parameter, masked_under
 from pilothouse.redaction.link_keys import link_key_spans
 from pilothouse.redaction.masks import MASK, Regions, Span, apply_masks
 from pilothouse.redaction.private import PrivateValues
+from pilothouse.redaction.shapes import SHORTEST_TOKEN, shaped_secrets
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.redaction.urls import find_forms, find_urls, form_secrets, is_sign_in, url_secrets
 
@@ -27,9 +28,12 @@ _SHORTEST_SECRET = 14  # of those that are one word, and known by their shape: a
 # HAR files list a request's parameters under these keys.
 _PARAMETER_LISTS = ("queryString", "params")
 
+# A value's holder and its slot there, the name that it is under, and what that name masks.
+_Place = tuple[Any, Any, str, Masked]
+
 
 class Redactor:
-    """`from_page` marks a page's visible content, where only URLs and private values are masked."""
+    """`from_page` marks a page's visible content, where a name masks nothing outside a URL."""
 
     def __init__(self, private: PrivateValues | None = None) -> None:
         self._private = PrivateValues() if private is None else private
@@ -68,7 +72,7 @@ class _Redaction:
         self._issued = issued
         self._from_page = from_page
         # Large data repeats its keys and its short values, such as a snapshot's roles.
-        self._keys: dict[str, tuple[str, bool]] = {}
+        self._keys: dict[str, tuple[str, Masked]] = {}
         self._values: dict[str, str] = {}
 
     def text(self, text: str, *, drafts: bool = True) -> str:
@@ -78,6 +82,8 @@ class _Redaction:
         for _ in range(_MOST_ROUNDS):
             spans = list(self._pattern_spans(text, _MOST_ENCODINGS))
             spans += link_key_spans(text)
+            if len(text) >= SHORTEST_TOKEN:
+                spans += shaped_secrets(text, from_page=self._from_page)
             for typed in self._private:
                 spans += typed.spans(text, from_page=self._from_page, drafts=drafts)
             if self._issued:
@@ -112,51 +118,69 @@ class _Redaction:
     def data(self, value: Any) -> Any:
         # Copies are filled from a work list, because data may nest deeper than the call stack.
         root = [value]
-        work: list[tuple[Any, Any, str]] = [(root, 0, "")]
+        work: list[_Place] = [(root, 0, "", Masked.NEVER)]
         while work:
-            holder, slot, name = work.pop()
+            holder, slot, name, masked = work.pop()
             item = holder[slot]
-            if isinstance(item, dict):
+            if masked and self._is_secret(item, masked):
+                holder[slot] = MASK
+            elif isinstance(item, dict):
                 self._spend(len(item) * _EFFORT_PER_MEMBER)
                 holder[slot] = {}
-                work += self._copy_members(item, holder[slot], name)
+                work += self._copy_members(item, holder[slot], name, masked)
             elif isinstance(item, list | tuple):
                 self._spend(len(item) * _EFFORT_PER_MEMBER)
                 holder[slot] = items = list(item)
                 if name in _PARAMETER_LISTS and not self._from_page:
                     _mask_parameters(items)
-                work += ((items, index, name) for index in range(len(items)))
+                work += ((items, index, name, masked) for index in range(len(items)))
             else:
                 holder[slot] = self._primitive(item, name)
         return root[0]
 
     def _copy_members(
-        self, source: dict[Any, Any], copy: dict[Any, Any], holder_name: str
-    ) -> Iterator[tuple[Any, Any, str]]:
+        self, source: dict[Any, Any], copy: dict[Any, Any], holder_name: str, holder: Masked
+    ) -> Iterator[_Place]:
+        beside_user: bool | None = None
         for key, item in source.items():
             name = str(key)
-            shown, secret = self._key(name)
+            shown, masked = self._key(name)
             if shown == name:
                 shown = key
             elif shown in copy or shown in source:
                 shown = f"{shown} ({len(copy) + 1})"
             if key == "value" and isinstance(source.get("name"), str):
                 name = source["name"]
-                secret = self._key(name)[1] or (holder_name == "cookies" and not self._from_page)
-            if secret and _can_hold_secret(item) and item not in tuple(self._issued):
-                copy[shown] = MASK
-            elif isinstance(item, str):
+                is_cookie = holder_name == "cookies" and not self._from_page
+                masked = Masked.ALWAYS if is_cookie else self._key(name)[1]
+            if masked is Masked.UNLESS_WORDS:
+                if beside_user is None:
+                    beside_user = any(is_user_key(str(other)) for other in source)
+                masked = masked_under(name, beside_user=beside_user)
+            if holder:
+                masked = max(masked, holder.for_member(name))
+            if isinstance(item, str) and not masked:
                 copy[shown] = self._primitive(item, name)
             else:
                 copy[shown] = item
-                yield copy, shown, name
+                yield copy, shown, name, masked
 
-    def _key(self, name: str) -> tuple[Any, bool]:
+    def _key(self, name: str) -> tuple[Any, Masked]:
         if name not in self._keys:
             # Drafts are spared, or typing "data1234" would rename every key called "data".
             shown = self.text(name, drafts=False)
-            self._keys[name] = shown, not self._from_page and is_secret_key(name)
+            self._keys[name] = shown, Masked.NEVER if self._from_page else masked_under(name)
         return self._keys[name]
+
+    def _is_secret(self, item: Any, masked: Masked) -> bool:
+        if isinstance(item, str):
+            return bool(item) and item not in self._issued and masked.applies_to(item)
+        if masked is not Masked.ALWAYS:
+            return False  # a number stays, and what a container holds is judged piece by piece
+        if isinstance(item, list | tuple):
+            return not all(isinstance(each, str) and not masked.applies_to(each) for each in item)
+        # `password: null` tells the truth about a page and gives nothing away.
+        return not (item is None or isinstance(item, bool) or item == {})
 
     def _primitive(self, item: Any, name: str) -> Any:
         if isinstance(item, str):
@@ -175,18 +199,15 @@ class _Redaction:
         return item
 
 
-def _can_hold_secret(item: Any) -> bool:
-    """`hasPassword: false` and `token: ""` tell the truth about a page and give nothing away."""
-    return not (item is None or isinstance(item, bool) or item in ("", [], {}, ()))
-
-
 def _mask_parameters(items: list[Any]) -> None:
     named = {
-        index: item["name"]
+        index: (item["name"], str(item["value"]))
         for index, item in enumerate(items)
-        if isinstance(item, dict) and isinstance(item.get("name"), str) and item.get("value")
+        if isinstance(item, dict)
+        and isinstance(item.get("name"), str)
+        and isinstance(item.get("value"), str | int)
     }
-    signing_in = is_sign_in("".join(f"&{name}=" for name in named.values()))
-    for index, name in named.items():
-        if is_secret_parameter(name, signing_in=signing_in):
+    signing_in = is_sign_in("".join(f"&{name}={value}" for name, value in named.values()))
+    for index, (name, value) in named.items():
+        if value and masked_parameter(name, signing_in=signing_in).applies_to(value):
             items[index] = {**items[index], "value": MASK}

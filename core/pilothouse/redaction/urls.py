@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from urllib.parse import unquote_plus
 
-from pilothouse.redaction.keys import is_secret_parameter
+from pilothouse.redaction.keys import USER_NAME, Masked, masked_parameter
 from pilothouse.redaction.masks import URL_MASK, Regions, Span
+from pilothouse.redaction.values import JUDGED_CHARACTERS, is_ordinary, is_random
 
 _NAME = r"[\w%.\[\]+-]{1,200}+"
 # A URL may sit inside serialized JSON, where some writers escape `/`, `&` and `=`.
@@ -25,8 +27,13 @@ _VALUE = re.compile(
 _SIGN_IN = re.compile(
     r"(?<![a-z])(?:o?auth[0-9nz]?|authori[sz](?:e|ation)|authenticate|callback|log-?in|sign[_-]?in"
     r"|sso|saml|oidc|openid)(?![a-z])"
-    r"|[?&#;](?:code|client_id|redirect_uri|response_type|(?:id|access)_token|saml[a-z]{7,8})="
+    r"|[?&#;](?:client_id|redirect_uri|(?:response|grant)_type|(?:id|access)_token|saml[a-z]{7,8})="
 )
+# A link that proves who its holder is, if it also has a code.
+_PROOF = re.compile(r"(?<![a-z])(?:verif|confirm|reset|recover|activat|invit|magic|otp|[2m]fa)")
+_TELLING = re.compile(rf"[?&#;](code|state|key|token|pass|pwd|{USER_NAME})=([^&#]{{0,200}})")
+_USER = re.compile(USER_NAME)
+_ONE_TIME_CODE = re.compile(r"(?<![\w.-])code=\d{6,8}(?![^&])")
 _LAST_WORD = re.compile(r"""[^\s"'<>]*""")
 
 
@@ -40,8 +47,19 @@ def find_forms(text: str) -> Regions:
 
 
 def is_sign_in(url: str) -> bool:
-    """Whether `state` and `nonce` are secrets here, and not a region or a cache buster."""
-    return _SIGN_IN.search(url.lower()) is not None
+    """Whether `code` and `state` are secrets here, and not a currency and a region."""
+    if _SIGN_IN.search(url.lower()):
+        return True
+    values = dict(_TELLING.findall(url))
+    if values.keys() & {"pass", "pwd"} and any(map(_USER.fullmatch, values)):
+        return True
+    if values.keys() & {"code", "key", "token"} and _PROOF.search(url.partition("?")[0].lower()):
+        return True
+    pair = [values[name] for name in ("code", "state") if name in values]
+    return len(pair) == 2 and any(
+        is_random(value) or not (value.isupper() or is_ordinary(value))
+        for value in map(unquote_plus, pair)
+    )
 
 
 def url_secrets(text: str, urls: Regions) -> Iterator[Span]:
@@ -56,28 +74,37 @@ def url_secrets(text: str, urls: Regions) -> Iterator[Span]:
 
 def form_secrets(text: str, forms: Regions) -> Iterator[Span]:
     for start, end in forms.bounds:
-        yield from _parameter_secrets(text, start, end)
+        # A form comes without the URL that would tell what it is for.
+        has_code = _ONE_TIME_CODE.search(text, start, end)
+        yield from _parameter_secrets(text, start, end, True if has_code else None)
 
 
-def _parameter_secrets(text: str, start: int, end: int) -> Iterator[Span]:
-    signing_in: bool | None = None
+def _parameter_secrets(
+    text: str, start: int, end: int, signing_in: bool | None = None
+) -> Iterator[Span]:
     parameter = _FIRST_PARAMETER.match(text, start, end) or _PARAMETER.search(text, start, end)
     while parameter:
         position = parameter.end()
-        secret = _is_secret(parameter[1], False)
-        if not secret and _is_secret(parameter[1], True):
+        masked, in_sign_in = _masked(parameter[1])
+        if in_sign_in != masked:
             if signing_in is None:
                 signing_in = is_sign_in(f"{_path_before(text, start)}&{text[start:end]}")
-            secret = signing_in
-        if secret and (value := _VALUE.match(text, position, end)):
-            position = value.end()
-            yield Span(*value.span())
+            masked = in_sign_in if signing_in else masked
         parameter = _PARAMETER.search(text, position, end)
+        # Only the head is judged, so that values which stay cannot add up to quadratic time.
+        head_end = min(parameter.start() if parameter else end, position + JUDGED_CHARACTERS)
+        head = masked and _VALUE.match(text, position, head_end)
+        if head and masked.applies_to(unquote_plus(head[0])):
+            value = _VALUE.match(text, position, end) or head
+            yield Span(*value.span())
+            parameter = _PARAMETER.search(text, value.end(), end)
 
 
 @lru_cache(maxsize=1024)
-def _is_secret(name: str, signing_in: bool) -> bool:
-    return is_secret_parameter(name, signing_in=signing_in)
+def _masked(name: str) -> tuple[Masked, Masked]:
+    """In any URL, and in one that signs in."""
+    name = unquote_plus(name)
+    return masked_parameter(name, signing_in=False), masked_parameter(name, signing_in=True)
 
 
 def _path_before(text: str, start: int) -> str:
