@@ -1,19 +1,30 @@
-"""Saving a download, and knowing that it is whole."""
+"""Saving a download, and knowing that it is whole and holds no private value."""
 
+import math
 import re
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
+from weakref import WeakKeyDictionary, finalize
 
 import anyio
 import anyio.to_thread
+from playwright.async_api import Download as PlaywrightDownload
 
 from pilothouse.browser.host import Download
 from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.stage import Stage
+from pilothouse.commands.step import Step
+from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked
-from pilothouse.sessions.checkpoint import OWN_FILES
+from pilothouse.origins import is_site, origin_of
+from pilothouse.redaction import MASK
+from pilothouse.redaction.files import search_file
+from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
 
 _NEVER_HTML = re.compile(
     r"\.(pdf|zip|gz|png|jpe?g|gif|webp|csv|json|docx|xlsx|pptx)", re.IGNORECASE
@@ -21,10 +32,38 @@ _NEVER_HTML = re.compile(
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
 
 
+@dataclass
+class _Withheld:
+    """A download that waits for approval. Its file has no name on disk, so nobody can open it."""
+
+    download: Download
+    file: BinaryIO
+    need: Need
+
+
+@dataclass
+class _Waiting:
+    """An entry ends with its step, which covers a request that is denied, withdrawn or expired."""
+
+    by_step: WeakKeyDictionary[Step, _Withheld] = field(default_factory=WeakKeyDictionary)
+
+
+async def resume_download(stage: Stage, path: Path | None) -> Outcome | None:
+    """Saves the download that this step asked about, if it is running again after that."""
+    waiting = stage.browsing.fitting(_Waiting).by_step
+    if not (withheld := waiting.get(stage.step)):
+        return None
+    stage.require(withheld.need)
+    with waiting.pop(stage.step).file as file:
+        return await _deliver(stage, withheld.download, file, path)
+
+
 async def save_download(
     stage: Stage, path: Path | None, end_ms: int, begin_ms: int, earlier: Sequence[Download] = ()
 ) -> Outcome:
     """Save the oldest download that is neither saved nor `earlier`, waiting for one if need be."""
+    if resumed := await resume_download(stage, path):
+        return resumed
     browsing, session = stage.browsing, stage.session
     if not browsing.reports_downloads:
         message = "This browser does not report its downloads. If one began, the browser has it."
@@ -33,7 +72,7 @@ async def save_download(
     def unsaved() -> list[Download]:
         return [each for each in browsing.downloads if each not in earlier]
 
-    with anyio.move_on_after(end_ms / 1000):
+    with anyio.move_on_after(end_ms / 1000) as arrival:
         if not await stage.harbour.beacon.until(unsaved, begin_ms / 1000):
             raise _unverified(f"No download began within {begin_ms} ms.", path)
         download = unsaved()[0]
@@ -45,16 +84,57 @@ async def save_download(
         # It may come from another machine, and must not replace a file until all of it is here.
         with tempfile.TemporaryDirectory(prefix="pilothouse-download-") as folder:
             await download.save_as(whole := Path(folder, "file"))
+            arrival.deadline = math.inf
             if path:
                 _refuse_web_page(whole, path)
+            need = await _need_to_save(stage, download, whole)
             browsing.downloads.remove(download)
-            path = path or _default_path(stage, Path(download.suggested_filename))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            await anyio.to_thread.run_sync(shutil.copyfile, whole, path)
-        data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
-        return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
+            if need:
+                await _withhold(stage, download, whole, need)
+                stage.require(need)
+            with whole.open("rb") as file:
+                return await _deliver(stage, download, file, path)
     state = "The download has not ended" if unsaved() else "No download began"
     raise _unverified(f"{state} within {end_ms} ms.", path)
+
+
+async def _need_to_save(stage: Stage, download: Download, file: Path) -> Need | None:
+    """The permission that the file calls for, if it may hold a private value."""
+    session = stage.session
+    if not session.private:
+        return None
+    origin = origin_of(download.url)
+    if not is_site(origin) and session.tab:
+        origin = session.tab.origin
+    name = _masked_name(stage, download)
+    with suppress(Unapproved, Failure):
+        stage.require(Need(Effect.CREDENTIALS, origin, name))
+        return None  # the policy allows it, whatever it holds
+    finding = await search_file(file, session.private)
+    return Need(Effect.CREDENTIALS, origin, f"the download {name} {finding}") if finding else None
+
+
+async def _withhold(stage: Stage, download: Download, file: Path, need: Need) -> None:
+    withheld = _Withheld(download, file.open("rb"), need)
+    finalize(withheld, withheld.file.close)
+    stage.browsing.fitting(_Waiting).by_step[stage.step] = withheld
+    if isinstance(download, PlaywrightDownload):  # any other is kept by a browser that is not ours
+        await download.delete()
+
+
+async def _deliver(stage: Stage, download: Download, file: BinaryIO, path: Path | None) -> Outcome:
+    path = path or _default_path(stage, Path(_masked_name(stage, download)))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as copy:
+        await anyio.to_thread.run_sync(shutil.copyfileobj, file, copy)
+    data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
+    return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
+
+
+def _masked_name(stage: Stage, download: Download) -> str:
+    """With a word in place of a mask, so that the path in the reply can be used."""
+    name = stage.session.redactor.text(download.suggested_filename, from_page=True)
+    return name.replace(MASK, "private")
 
 
 def _refuse_web_page(download: Path, path: Path) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pilothouse.browser.scripts import script
 from pilothouse.commands import clicking, kinds
 from pilothouse.commands.changes import watching
-from pilothouse.commands.downloads import save_download
+from pilothouse.commands.downloads import resume_download, save_download
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.reaction import settle
 from pilothouse.commands.stage import ACTIONABLE_MS, Stage
@@ -62,6 +62,8 @@ async def upload(stage: Stage, target: str, files: list[Path]) -> Outcome:
     Flag("--timeout", "Give up after this long (25000).", kinds.MILLISECONDS, "MS"),
 )
 async def download(stage: Stage, target: str, path: Path, timeout: int | None) -> Outcome:
+    if resumed := await resume_download(stage, path):
+        return resumed
     earlier = list(stage.browsing.downloads)
     answer = stage.tab.response
     await clicking.click(stage, target, Outcome({}, f"Clicked {target}."), unproven=True)

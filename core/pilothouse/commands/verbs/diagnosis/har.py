@@ -2,11 +2,11 @@
 
 import asyncio
 import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from pilothouse import __version__
 from pilothouse.browser.logs import Exchange
@@ -19,7 +19,8 @@ from pilothouse.commands.verbs.diagnosis.access import TAKE_OVER_GAP, observable
 from pilothouse.concurrency import spawn
 from pilothouse.effects import Effect
 from pilothouse.failures import invalid
-from pilothouse.redaction import Redactor
+from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.redaction.files import search_bodies
 
 ENTRY_LIMIT = 5000
 CONTENT_BYTES = 20 * 1024 * 1024
@@ -100,21 +101,24 @@ def _timings(exchange: Exchange) -> dict[str, float]:
     return {name: round(span, 3) for name, span in spans.items()}
 
 
-def _entry(exchange: Exchange, kept: Particulars) -> dict[str, Any]:
+def _entry(redactor: Redactor, exchange: Exchange, kept: Particulars) -> dict[str, Any]:
     request, response = exchange.request, exchange.response
     sent, got = kept.headers or (request.headers, response.headers if response else {})
     unmeasured = {"httpVersion": "", "cookies": [], "headersSize": -1, "bodySize": -1}
+    # Parameters are masked before they are taken apart, since the whole tells which are secret.
+    query = redactor.text(request.url).partition("?")[2]
     asked: dict[str, Any] = {
         "method": request.method,
         "url": request.url,
         "headers": _pairs(sent.items()),
-        "queryString": _pairs(parse_qsl(urlsplit(request.url).query, keep_blank_values=True)),
+        "queryString": _pairs(parse_qsl(query, keep_blank_values=True)),
     }
     if (text := bodies.sent_text(request)) is not None:
         asked["postData"] = {"mimeType": bodies.media_type(sent), "text": text}
         if asked["postData"]["mimeType"] == "multipart/form-data":
             del asked["postData"]["text"]
-            asked["postData"]["params"] = _pairs(parse_qsl(text, keep_blank_values=True))
+            fields = parse_qsl(redactor.text(text), keep_blank_values=True)
+            asked["postData"]["params"] = _pairs(fields)
     answered = {
         "status": exchange.status or 0,
         "statusText": response.status_text if response else "",
@@ -134,12 +138,25 @@ def _entry(exchange: Exchange, kept: Particulars) -> dict[str, Any]:
 
 
 def _masked_entry(redactor: Redactor, exchange: Exchange, kept: Particulars) -> dict[str, Any]:
-    entry: dict[str, Any] = recordings.redact_texts(redactor, _entry(exchange, kept))
+    entry: dict[str, Any] = recordings.redact_texts(redactor, _entry(redactor, exchange, kept))
     if kept.media:
         encoded = base64.b64encode(kept.media).decode()
         entry["response"]["content"] |= {"text": encoded, "encoding": "base64"}
     began = datetime.fromtimestamp(exchange.at, UTC).isoformat(timespec="milliseconds")
     return {"startedDateTime": began, **entry}
+
+
+async def _without_secret_media(
+    entries: dict[Exchange, Particulars], private: PrivateValues
+) -> dict[Exchange, Particulars]:
+    """A copy, so that a body which arrives during the search cannot slip in unsearched."""
+    entries = {each: replace(kept, content=dict(kept.content)) for each, kept in entries.items()}
+    if media := [kept for kept in entries.values() if kept.media]:
+        findings = await search_bodies([kept.media for kept in media], private)
+        for kept, finding in zip(media, findings, strict=True):
+            if finding:
+                kept.media, kept.content["comment"] = b"", f"No body: it {finding}."
+    return entries
 
 
 @verb(
@@ -178,9 +195,10 @@ async def stop_har(stage: Stage, path: Path | None) -> Outcome:
         await asyncio.wait(archive.fetches, timeout=_FETCH_SECONDS)
     shown = observable(stage, list(archive.entries))
     gaps, redactor = [*sorted(archive.gaps), *shown.gaps], stage.session.redactor
+    kept = await _without_secret_media(archive.entries, stage.session.private)
 
     def compose() -> object:
-        entries = [_masked_entry(redactor, each, archive.entries[each]) for each in shown.entries]
+        entries = [_masked_entry(redactor, each, kept[each]) for each in shown.entries]
         creator = {"name": "Pilothouse", "version": __version__}
         log = {"version": "1.2", "creator": creator, "entries": entries}
         return {"log": log | {"comment": " ".join(gaps)}}
