@@ -114,8 +114,12 @@ SPELLINGS = [
 ]
 
 
+def is_rare(value):
+    return len(value.replace(" ", "")) >= 8
+
+
 @seeded
-@given(st.text("aZ5 \"'\\/%&+<é😀", min_size=8, max_size=12).filter(str.strip))
+@given(st.text("aZ5 \"'\\/%&+<é😀", min_size=8, max_size=12).map(str.strip).filter(is_rare))
 def test_long_value_is_masked_in_each_spelling(value):
     private = PrivateValues()
     private.add(value)

@@ -118,8 +118,13 @@ class PrivateValues:
         self._inherited = tuple(values)
         self._publish()
 
-    def protect(self, value: str) -> ProtectedValue:
-        """Mask this wherever it shows. Nothing that a page does can crowd it out."""
+    def protect(self, value: str, *, lasting: bool = False) -> ProtectedValue:
+        """Mask this wherever it shows. Nothing that a page does can crowd it out.
+
+        With `lasting`, it is also kept as if a person had typed it.
+        """
+        if lasting:
+            self.add(value, part=f"protected {len(self._protected)}")
         self._protected.pop(value, None)  # so that it counts as the newest
         self._protected[value] = ProtectedValue.of(value)
         if len(self._protected) > MOST_VALUES:
