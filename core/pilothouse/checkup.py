@@ -4,8 +4,9 @@ import os
 import platform
 import sqlite3
 import stat
+import tempfile
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,37 @@ from pydantic.alias_generators import to_camel
 from pilothouse import __version__
 from pilothouse.browser import installer
 from pilothouse.browser.executable import find_browser
+from pilothouse.browser.state import State
 from pilothouse.client import agent
-from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.config.reader import ConfigProblem
 from pilothouse.config.settings import Settings
+from pilothouse.config.stored import current_settings
 from pilothouse.failures import Failure, invalid, refused
 from pilothouse.healing import cache
 from pilothouse.healing.contracts import Contracts
 from pilothouse.home import Home
+from pilothouse.managed import leases, profiles
+from pilothouse.managed.lease import Lease
+from pilothouse.recording.shelf import Shelf
+from pilothouse.sessions.continuity import IDLE_SHELF, STATE_SHELF, Kept
+from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
+from pilothouse.storage.inspection import stored_problems
+from pilothouse.storage.logins import LOGIN_SHELF, Login
+from pilothouse.storage.vault import Vault
+from pilothouse.supervision.grants import saved_grants
+from pilothouse.tasks import board
+from pilothouse.tasks.record import Record
 
 Check = Callable[[Home], str]  # says what it found, or raises a Failure
+_SHAPES: dict[str, type] = {
+    LOGIN_SHELF: Login,
+    STATE_SHELF: State,
+    IDLE_SHELF: Kept,
+    profiles.SHELF: profiles.Profile,
+    leases.SHELF: Lease,
+    board.SHELF: Record,
+}
 
 
 def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
@@ -56,7 +78,7 @@ def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
     database = ReadOnlyDatabase(path, cache.MIGRATIONS) if os.path.exists(path) else empty
     try:
         with closing(database):
-            metrics = cache.Cache(database).metrics()
+            metrics = cache.Cache(database, Clock(home.state_folder)).metrics()
     except (sqlite3.Error, DatabaseTooNew) as error:
         raise refused(f"{path} cannot be read: {error}") from None
     lines = [f"  {label:15}{value}" for label, value in metrics.rows().items()]
@@ -66,7 +88,7 @@ def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
 
 def _settings(home: Home) -> Settings:
     try:
-        return parse(read_text(home.config_file), home.config_file)
+        return current_settings(home)
     except ConfigProblem as problem:
         raise invalid(str(problem)) from None
 
@@ -85,11 +107,49 @@ def _contracts(home: Home) -> str:
     return f"{len(good)} in {home.contracts_folder}"
 
 
-def _privacy(home: Home) -> str:
+def _try_writing(folder: str) -> None:
+    """In the folder, or else where it would be made."""
+    nearest = next(each for each in (Path(folder), *Path(folder).parents) if os.path.exists(each))
+    try:
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
+            file.write(b"\n")
+    except OSError as error:
+        raise refused(f"{nearest} cannot be written: {error.strerror}.") from None
+
+
+def _state(home: Home) -> str:
+    _try_writing(home.state_folder)
+    _try_writing(home.run_folder)
+    if not os.path.isdir(home.config_folder):
+        _try_writing(home.config_folder)
+    vault = Path(home.state_folder, "vault")
+    folders = map(str, [vault, *vault.glob("*/")])
+    for each in (home.hub_lock, home.start_lock, home.database, home.intents_database, *folders):
+        if os.path.exists(each) and not os.access(each, os.R_OK | os.W_OK):
+            raise refused(f"{each} cannot be written. Run `chmod u+rw` on it.")
     for path in (home.state_folder, home.run_folder, home.operator_token, home.database):
         if os.path.exists(path) and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
             raise refused(f"Other users can reach {path}. Run `chmod go-rwx` on it.")
-    return f"{home.state_folder} is closed to other users"
+    return f"{home.state_folder} can be written, and is closed to other users"
+
+
+def _storage(home: Home) -> str:
+    """Reads every stored record, and adds what a running hub has met."""
+    vault, recordings = Vault(home.state_folder), Shelf(home.state_folder)
+    for shelf in vault.shelves():
+        for name in vault.names(shelf):
+            with suppress(Failure):  # it is among the vault's problems
+                vault.load(shelf, name, _SHAPES.get(shelf, object))
+    recordings.load()
+    database = ReadOnlyDatabase(home.database)
+    with suppress(sqlite3.Error, DatabaseTooNew), closing(database):  # `stored_problems` has these
+        saved_grants(database)
+    problems = stored_problems(home) + vault.problems() + recordings.problems + database.problems
+    with suppress(OSError):  # the hub's own check reports it
+        problems += (agent.status(home) or {}).get("problems", [])
+    if problems:
+        raise refused("\n      ".join(dict.fromkeys(problems)))
+    return "the databases, the pauses, the vault and the recordings can be read"
 
 
 def _browser(home: Home) -> str:
@@ -109,8 +169,6 @@ def _hub(home: Home) -> str:
         return "not running; any command starts it"
     if hub["version"] != __version__:
         raise refused(f"It is version {hub['version']}. Run `pilothouse stop` to replace it.")
-    if problem := hub["journalProblem"]:
-        raise refused(f"It cannot write its journal ({problem}). Free some space on the disk.")
     sandbox = "" if hub["sandboxed"] else "; Chromium runs without its sandbox here"
     return f"running (pid {hub['pid']}); its log is {home.hub_log}{sandbox}"
 
@@ -118,7 +176,8 @@ def _hub(home: Home) -> str:
 _CHECKS = {
     "config": _config,
     "contracts": _contracts,
-    "state": _privacy,
+    "state": _state,
+    "storage": _storage,
     "browser": _browser,
     "hub": _hub,
 }

@@ -4,34 +4,82 @@ Every CLI call loads this module, so it imports as little as it can.
 """
 
 import os
+import sys
 import zlib
 
 # sun_path holds 104 bytes on macOS and 108 on Linux.
 _SOCKET_FOLDER_LIMIT = 100 - len("/operator.sock")
+_CONFIG, _STATE = XDG_VARIABLES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_CONFIG_ENTRIES = ("config.toml", "contracts", "themes", "hooks")
+
+
+def _usual_folder(variable: str) -> str:
+    if sys.platform == "darwin":
+        return os.path.expanduser("~/Library/Application Support/pilothouse")
+    return os.path.expanduser(
+        f"~/{'.config' if variable == _CONFIG else '.local/state'}/pilothouse"
+    )
+
+
+def _links_folder() -> str:
+    return _usual_folder(_STATE) + "-xdg"
+
+
+def _named_folder(value: str | None) -> str | None:
+    """The XDG specification has a relative path ignored."""
+    return os.path.normpath(f"{value}/pilothouse") if value and os.path.isabs(value) else None
+
+
+def remember_folder(variable: str, value: str | None) -> None:
+    """Leave a link to the folder that an XDG variable names, for processes that lack it."""
+    if (folder := _named_folder(value)) and folder != _usual_folder(variable):
+        link = os.path.join(_links_folder(), f"{variable}-{zlib.crc32(os.fsencode(folder)):08x}")
+        try:
+            os.makedirs(_links_folder(), mode=0o700, exist_ok=True)
+            os.symlink(folder, link)
+        except OSError:
+            return  # it is there already, or the home is read-only, which `doctor` reports
+
+
+def _known_folders(variable: str) -> list[str]:
+    """The usual folder, and then those that the variable has ever named, oldest first."""
+    folders = [_usual_folder(variable)]
+    if os.path.isdir(_links_folder()):
+        links = [e for e in os.scandir(_links_folder()) if e.name.startswith(variable)]
+        links.sort(key=lambda link: link.stat(follow_symlinks=False).st_mtime)
+        folders += [os.readlink(link) for link in links if link.is_symlink()]
+    own = _named_folder(os.environ.get(variable))
+    return [*folders, own] if own and own not in folders else folders
+
+
+def _having(entry: str, folders: list[str]) -> list[str]:
+    return [folder for folder in folders if os.path.lexists(os.path.join(folder, entry))]
+
+
+def _find_state() -> str:
+    """An XDG folder is used only if a hub has been there. One that has a hub now comes first."""
+    usual, *named = _known_folders(_STATE)
+    used = [*_having("hub.lock", named), usual]
+    return next(
+        (each for each in used if os.path.exists(f"{_run_folder(each)}/agent.sock")), used[0]
+    )
+
+
+def _run_folder(parent: str) -> str:
+    # Not XDG_RUNTIME_DIR: MCP hosts strip it, and their agents would start a second hub.
+    folder = os.path.join(parent, "run")
+    if len(os.fsencode(folder)) <= _SOCKET_FOLDER_LIMIT:
+        return folder
+    return f"/tmp/pilothouse-{os.getuid()}-{zlib.crc32(os.fsencode(os.path.realpath(folder))):08x}"
 
 
 class Home:
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        """Everything lives under `root`; without one, in the platform's usual folders."""
+        """Everything lives under `root`; without one, where every caller of this user looks."""
         self.root = os.path.abspath(os.path.expanduser(root)) if root else None
-        if self.root:
-            self.config_folder = self.root
-            self.state_folder = os.path.join(self.root, "state")
-        else:
-            import platformdirs
-
-            self.config_folder = platformdirs.user_config_dir("pilothouse")
-            self.state_folder = platformdirs.user_state_dir("pilothouse")
-        # Not XDG_RUNTIME_DIR: MCP hosts strip it, and their agents would start a second hub.
-        self.run_folder = os.path.join(self.root or self.state_folder, "run")
-        if len(os.fsencode(self.run_folder)) > _SOCKET_FOLDER_LIMIT:
-            digest = zlib.crc32(os.fsencode(os.path.realpath(self.run_folder)))
-            self.run_folder = f"/tmp/pilothouse-{os.getuid()}-{digest:08x}"
-
-        self.config_file = os.path.join(self.config_folder, "config.toml")
-        self.contracts_folder = os.path.join(self.config_folder, "contracts")
-        self.themes_folder = os.path.join(self.config_folder, "themes")
-        self.hooks_folder = os.path.join(self.config_folder, "hooks")
+        self.state_folder = os.path.join(self.root, "state") if self.root else _find_state()
+        self.run_folder = _run_folder(self.root or self.state_folder)
+        self.find_config()
         self.last_good_config = os.path.join(self.state_folder, "last-good-config.toml")
         self.console_memory = os.path.join(self.state_folder, "console.json")
         self.agent_socket = os.path.join(self.run_folder, "agent.sock")
@@ -45,7 +93,33 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
-        return cls(os.environ.get("PILOTHOUSE_HOME"))
+        if not (root := os.environ.get("PILOTHOUSE_HOME")):
+            for variable in XDG_VARIABLES:
+                remember_folder(variable, os.environ.get(variable))
+        return cls(root)
+
+    def find_config(self) -> None:
+        """Settle on the folder that has a config. It may be written while a hub runs."""
+        known = [self.root] if self.root else _known_folders(_CONFIG)
+        filled = (folder for entry in _CONFIG_ENTRIES for folder in _having(entry, known))
+        self._config_folders = known
+        self.config_folder = self.root or next(filled, known[0])
+        self.config_file, self.contracts_folder, self.themes_folder, self.hooks_folder = (
+            os.path.join(self.config_folder, entry) for entry in _CONFIG_ENTRIES
+        )
+        self.other_config_files = [
+            os.path.join(folder, "config.toml") for folder in known if folder != self.config_folder
+        ]
+
+    def other_state_folders(self) -> list[str]:
+        """Those in which a hub has been, beside the one in use."""
+        used = [] if self.root else _having("hub.lock", _known_folders(_STATE))
+        return [f for f in used if os.path.realpath(f) != os.path.realpath(self.state_folder)]
+
+    @property
+    def was_used(self) -> bool:
+        """Whether a hub has run here. It writes its token once it has made its other files."""
+        return os.path.exists(self.operator_token)
 
     def prepare(self) -> None:
         """Create the folders, closed to other users."""
@@ -58,8 +132,11 @@ class Home:
 
     def holds(self, path: str | os.PathLike[str]) -> bool:
         """Whether `path` is Pilothouse's own config, state or sockets, under any of its names."""
-        own = [self.config_file, self.contracts_folder, self.themes_folder, self.hooks_folder]
+        own = [
+            os.path.join(each, name) for each in self._config_folders for name in _CONFIG_ENTRIES
+        ]
         own += [self.state_folder, self.run_folder]
+        own += [] if self.root else [_links_folder(), *_known_folders(_STATE)]
         secrets = [self.operator_token, self.database]
         real = os.path.realpath(path)
         # Case-blind, because the file system may be, and config.toml may not exist yet.

@@ -53,9 +53,10 @@ class Hub:
         return {**os.environ, "PILOTHOUSE_HOME": self.home.root}
 
     def configure(self, toml):
+        """An empty string stands for the defaults, which an empty file does not."""
         # In one step, or a call under way could read an empty file.
         draft = Path(self.home.config_file + ".new")
-        draft.write_text(toml)
+        draft.write_text(toml or "[policy]\n")
         draft.replace(self.home.config_file)
 
     def start(self):
@@ -63,7 +64,7 @@ class Hub:
         return self
 
     def stop(self):
-        stop_hub(self.home)
+        stop_hub(self.home, force=True)
 
     def status(self):
         return client.status(self.home)

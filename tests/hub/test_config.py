@@ -3,6 +3,10 @@ from pathlib import Path
 import pytest
 
 from pilothouse.config.reader import ConfigProblem, parse
+from pilothouse.effects import Effect, Need
+from pilothouse.supervision.policy import decide
+from pilothouse_tui.app import Console
+from tests.console.desk import Desk
 from tests.harness.waiting import eventually
 
 DENY_CODE = '[policy]\npreset = "open"\n\n[[policy.rules]]\neffect = "code"\ndecision = "deny"\n'
@@ -66,3 +70,47 @@ def test_doctor_names_a_key_or_a_theme_that_the_console_would_refuse(new_hub):
     doctor = new_hub.cli("doctor")
     (line,) = (line for line in doctor.stderr.splitlines() if line.startswith("fail"))
     assert doctor.returncode == 1 and "n is already the key of" in line and "sea.toml" in line
+
+
+async def test_an_emptied_or_deleted_config_leaves_the_rules_in_force(new_hub, site):
+    config, agent = Path(new_hub.home.config_file), new_hub.agent()
+    desk = Desk(Console(new_hub.home), agent, site)
+    rules = DENY_CODE.replace("open", "strict")
+    async with desk.running((160, 40)):
+        for content in (b"", b"\xef\xbb\xbf \r\n\t\n", b"\0" * 80, None):
+            new_hub.configure(rules)
+            await desk.until(lambda: "strict" in desk.text and "not loaded" not in desk.text)
+            config.unlink() if content is None else config.write_bytes(content)
+            await desk.sees("Config not loaded", "is missing" if content is None else "is empty")
+            agent.attempt("eval", "1").failed("policy-blocked", "Rule 1")
+    new_hub.stop()
+    config.touch()
+    assert "config.toml is empty" in new_hub.cli("status").stdout
+    agent.attempt("eval", "1").failed("policy-blocked", "Rule 1")
+    assert "config.toml is empty" in new_hub.cli("status").stdout
+    assert "config.toml is empty" in new_hub.cli("doctor").stderr
+
+    config.write_text("[policy]\n")  # as the message advises, to go back to the defaults
+    agent("session", "list")
+    config.unlink()
+    agent("session", "list")
+    assert (new_hub.status()["preset"], new_hub.status()["configProblem"]) == ("supervised", None)
+
+
+@pytest.mark.parametrize(
+    "name", ["{} ", " {}", "{}\u00a0", "\u200b{}", "\ufeff{}\t", "{}\u00ad", "\u3000{}"]
+)
+def test_stray_spaces_in_a_rule_do_not_keep_it_from_matching(name):
+    agent, session = name.format("My\u00a0 claude-code"), name.format("shop-*")
+    policy = parse(f'{DENY_CODE}agent = "{agent}"\nsession = "{session}"\n', "config.toml").policy
+    need = Need(Effect.CODE, "https://a.test")
+    assert decide(policy, need, "my claude-code", "shop-1").decision == "deny"
+    assert decide(policy, need, "other", "shop-1").decision == "allow"
+
+
+@pytest.mark.parametrize(
+    "line", ['agent = " "', 'agent = "claude\u2011code"', 'session = "a b"', 'session = "a,b"']
+)
+def test_a_rule_that_could_match_nothing_is_refused(line):
+    with pytest.raises(ConfigProblem, match="line 7"):
+        parse(DENY_CODE + line, "config.toml")

@@ -3,11 +3,12 @@
 import argparse
 import json
 import sys
+from contextlib import suppress
 
 from pilothouse.client import agent
 from pilothouse.client.starter import stop_hub
 from pilothouse.failures import Category, Failure, invalid, refused
-from pilothouse.home import Home
+from pilothouse.home import XDG_VARIABLES, Home, remember_folder
 from pilothouse.text import printable
 
 _OUTCOMES = (
@@ -32,7 +33,8 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     command("serve", "Run the hub in the foreground.")
-    command("stop", "End the hub and its browsers.")
+    stop = command("stop", "End the hub and its browsers.")
+    stop.add_argument("--force", action="store_true", help="even while a person has a helm")
     command("status", "Show what is running. This never starts the hub.")
     command("keys", "List the console's keys, with the ids that [keys] in config.toml takes.")
     command("install", "Find a Chrome or Chromium, or else install one.")
@@ -88,7 +90,9 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
         case "serve":
             return _serve(home)
         case "stop":
-            pid = stop_hub(home)
+            pid = stop_hub(home, force=arguments.force)
+            if (other := Home(home.root)).state_folder != home.state_folder:
+                pid = stop_hub(other, force=arguments.force) or pid
             return {"stopped": bool(pid)}, "Stopped the hub." if pid else "The hub is not running."
         case "status":
             from pilothouse.cli.status import report
@@ -113,10 +117,23 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
         case "mcp":
             from pilothouse.mcp_server import serve_stdio
 
-            return serve_stdio(home, text_only=arguments.text_only)
+            return serve_stdio(_as_the_host_sees(home), text_only=arguments.text_only)
     from pilothouse.cli.demo import run_demo
 
     return run_demo(home, arguments.screenshots)
+
+
+def _as_the_host_sees(home: Home) -> Home:
+    """An MCP host has the operator's XDG variables, but does not pass them on."""
+    import psutil
+
+    if home.root:
+        return home
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents()[:2]:  # a launcher may stand in between
+            for variable in XDG_VARIABLES:
+                remember_folder(variable, parent.environ().get(variable))
+    return Home()
 
 
 def _keys(home: Home, as_json: bool) -> tuple[object, str]:

@@ -48,8 +48,7 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
 
 
 def _written(home: Home) -> bool:
-    """A hub writes its token only once it has made the journal's tables."""
-    return os.path.exists(home.database) and os.path.exists(home.operator_token)
+    return os.path.exists(home.database) and home.was_used
 
 
 def _line(entry: Entry) -> str:

@@ -9,7 +9,9 @@ from pilothouse.home import Home
 def report(home: Home) -> tuple[object, str]:
     hub = agent.status(home)
     if hub is None:
-        return {"running": False}, "The hub is not running. Any command starts it."
+        problems = _problems_on_disk(home)
+        text = "\n".join(["The hub is not running. Any command starts it.", *problems])
+        return {"running": False} | ({"problems": problems} if problems else {}), text
     lines = [
         f"Hub {hub['version']} is running (pid {hub['pid']}), preset {hub['preset']}.",
         f"Consoles: {hub['consoles']}. Waiting requests: {hub['pendingRequests']}. "
@@ -24,11 +26,24 @@ def report(home: Home) -> tuple[object, str]:
         lines.append(f"Sessions of agent-browser, watched and not gated: {watched}.")
     if observers := hub.get("observers"):
         lines.append(f"Read-only consoles: {observers}.")
-    if problem := hub.get("journalProblem"):
-        lines.append(f"The journal cannot be written ({problem}). Free some space on the disk.")
+    lines += hub.get("problems", [])
     if hub["configProblem"]:
         lines.append(f"The config has a problem: {hub['configProblem']}")
     return {"running": True, **hub}, "\n".join(lines)
+
+
+def _problems_on_disk(home: Home) -> list[str]:
+    from pilothouse.config.reader import ConfigProblem
+    from pilothouse.config.stored import current_settings
+    from pilothouse.storage.inspection import stored_problems
+    from pilothouse.storage.vault import Vault
+
+    problems = stored_problems(home) + Vault(home.state_folder).problems()
+    try:
+        current_settings(home)
+    except ConfigProblem as problem:
+        problems.append(f"The config has a problem: {problem}")
+    return problems
 
 
 def _session(session: dict[str, Any]) -> str:

@@ -1,10 +1,9 @@
 """The console's share of the config folder. It reads that itself, so that it needs no hub."""
 
-from contextlib import suppress
-
 from pilothouse.config.reader import ConfigProblem, locate, parse, parse_toml, read_text
 from pilothouse.config.saves import on_save
 from pilothouse.config.settings import Keyword, NotificationSettings, Section, Settings
+from pilothouse.config.stored import current_text, last_good
 from pilothouse.home import Home
 
 __all__ = [
@@ -23,11 +22,9 @@ class Preferences:
     """From the last config.toml that was good, as the hub's settings are."""
 
     def __init__(self, home: Home) -> None:
-        self._path = home.config_file
-        self._text, self._settings = "", Settings()
+        self._home = home
+        self._text, self._settings = last_good(home) or ("", Settings())
         self.problem: str | None = None
-        with suppress(ConfigProblem):
-            self._read(home.last_good_config)
         self.refresh()
 
     @property
@@ -40,15 +37,12 @@ class Preferences:
 
     def refresh(self) -> None:
         try:
-            self._read(self._path)
+            text = current_text(self._home)
+            self._settings, self._text = parse(text, self._home.config_file), text
         except ConfigProblem as problem:
             self.problem = str(problem)
         else:
             self.problem = None
 
     def place_of_key(self, id: str) -> str:
-        return locate(["keys", id], self._text, self._path)
-
-    def _read(self, path: str) -> None:
-        text = read_text(path)
-        self._settings, self._text = parse(text, path), text
+        return locate(["keys", id], self._text, self._home.config_file)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 SILENCE_SECONDS = 30  # a hub that is at work says so far more often
 START_SECONDS = 30
+ANSWER_SECONDS = 10  # for a request to stop
 STOP_SECONDS = 20
 _MEND = "Mend that, and repeat the command."
 
@@ -44,6 +45,8 @@ def _start(home: Home) -> socket.socket:
     import fcntl
     import time
 
+    if Home(home.root).state_folder != home.state_folder:
+        raise HubUnavailable("The hub's state folder has changed. Start this client again.")
     home.prepare()
     deadline = time.monotonic() + START_SECONDS
     with open(home.start_lock, "w", opener=_private) as lock:
@@ -97,33 +100,11 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _signal(pid: int, number: int) -> None:
-    from contextlib import suppress
+def stop_hub(home: Home, *, force: bool = True) -> int | None:
+    """End the hub and wait until it has gone. Returns its process id, if there was one.
 
-    with suppress(ProcessLookupError):  # it has ended since its lock was tried
-        os.kill(pid, number)
+    Without `force`, it raises a Failure while a person has a helm.
+    """
+    from pilothouse.client.stopping import stop
 
-
-def stop_hub(home: Home) -> int | None:
-    """End the hub and wait until it has gone. Returns its process id, if there was one."""
-    import fcntl
-    import signal
-    import time
-
-    if not os.path.exists(home.hub_lock):
-        return None
-    pid, asked = None, time.time()  # a hub that is finishing a recording touches its lock
-    with open(home.hub_lock) as lock:
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-                return pid
-            except BlockingIOError:
-                # Only a live hub holds the lock, so the id in the file is not a stale one.
-                if pid is None and (written := lock.read()):
-                    pid = int(written)
-                    _signal(pid, signal.SIGTERM)
-                    _signal(pid, signal.SIGCONT)  # as after ctrl+z on `pilothouse serve`
-                elif pid and time.time() - max(asked, os.path.getmtime(lock.name)) > STOP_SECONDS:
-                    _signal(pid, signal.SIGKILL)
-                time.sleep(0.02)
+    return stop(home, force, ANSWER_SECONDS, STOP_SECONDS)

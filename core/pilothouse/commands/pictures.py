@@ -1,7 +1,6 @@
 """Taking pictures of a page, labelling them and comparing them."""
 
 import io
-import secrets
 import shutil
 from dataclasses import dataclass
 from functools import reduce
@@ -14,6 +13,7 @@ from playwright.async_api import Locator
 from pilothouse.browser.screen import TOO_LARGE, photograph
 from pilothouse.commands.concealment import concealing
 from pilothouse.commands.stage import Stage
+from pilothouse.drafts import drafting
 from pilothouse.failures import invalid, refused
 
 _MARK = (224, 17, 95)
@@ -59,17 +59,13 @@ async def take(stage: Stage, element: Locator | None, *, full: bool, **how: Any)
 def save(path: Path, picture: bytes) -> None:
     """The file that is there stays until the new one is whole."""
     target = path.resolve()
-    draft = target.with_name(f".pilothouse-{secrets.token_hex(4)}")
     try:
-        draft.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.write_bytes(picture)
-        draft.replace(target)
+        with drafting(target, 0o666) as draft:
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.write_bytes(picture)
     except OSError as error:
         raise refused(f"{path} could not be written: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def decode(source: bytes | Path) -> Image.Image:

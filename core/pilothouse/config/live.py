@@ -4,44 +4,43 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from pilothouse.concurrency import Beacon
-from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.config.reader import ConfigProblem, parse
 from pilothouse.config.saves import on_save
 from pilothouse.config.settings import Settings
+from pilothouse.config.stored import current_text, last_good
+from pilothouse.drafts import write_private
 from pilothouse.home import Home
 
 
 class LiveConfig:
     def __init__(self, home: Home, beacon: Beacon) -> None:
-        self.settings = Settings()
         self.problem: str | None = None
-        self.ever_good = False
-        self._path = home.config_file
+        self._home = home
         self._beacon = beacon
-        self._text: str | None = None
         # Kept on disk, so that a restart with a broken file does not drop the deny rules.
-        self._last_good = Path(home.last_good_config)
-        with suppress(OSError, ConfigProblem):
-            self.settings = parse(self._last_good.read_text("utf-8"), self._path)
-            self.ever_good = True
+        copy = last_good(home)
+        self.ever_good = copy is not None
+        self._text, self.settings = copy or ("", Settings())
+        self._copied = self._text
         self.refresh()
 
     def refresh(self) -> None:
         """Also run before each call, so that a call made after a save sees that save."""
+        before = self._text, self.problem
         try:
-            text = read_text(self._path)
-            if text == self._text:
-                return
-            self.settings = parse(text, self._path)
+            text = current_text(self._home, self.settings if self.ever_good else None)
+            if text != self._text:
+                self.settings = parse(text, self._home.config_file)
         except ConfigProblem as problem:
-            self.problem, self._text = str(problem), None
+            self.problem = str(problem)
         else:
             self.problem, self._text, self.ever_good = None, text, True
-            with suppress(OSError):
-                draft = self._last_good.with_suffix(".new")
-                draft.touch(0o600)
-                draft.write_text(text, "utf-8")
-                draft.replace(self._last_good)
-        self._beacon.flash()
+        if self._copied != self._text:
+            with suppress(OSError):  # it is tried again at the next call
+                write_private(Path(self._home.last_good_config), self._text.encode())
+                self._copied = self._text
+        if (self._text, self.problem) != before:
+            self._beacon.flash()
 
     def watching(self) -> AbstractContextManager[None]:
-        return on_save(lambda: [self._path], self.refresh)
+        return on_save(lambda: [self._home.config_file], self.refresh)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from watchdog import events
 from watchdog.observers import Observer
 
-# An editor truncates before it writes, and an empty file would pass for the defaults.
+# An editor truncates before it writes, and the empty file is not worth a complaint.
 _SETTLE_SECONDS = 0.1
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,

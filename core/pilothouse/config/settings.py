@@ -1,6 +1,7 @@
 """The shape of config.toml. Unknown keys and names are errors, so no rule is silently idle."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -42,6 +43,26 @@ def _folder(value: str) -> str:
     if not value.startswith(("/", "~/")) or "\0" in value:
         raise ValueError("write a path that starts with / or ~/")
     return value
+
+
+def _glob(value: str) -> str:
+    """Spaces are evened out as in a caller's own name, and what cannot be seen is dropped."""
+    for character in value:
+        if unicodedata.category(character) == "Pd" and character != "-":
+            name = unicodedata.name(character).lower()
+            raise ValueError(
+                f"retype the {name} (U+{ord(character):04X}) as -, or as ? to match it"
+            )
+    seen = "".join(each for each in value if unicodedata.category(each) != "Cf")
+    if not (glob := " ".join(seen.split())):
+        raise ValueError("give a name, or leave the key out to match all")
+    return glob
+
+
+def _session_glob(value: str) -> str:
+    if stray := re.search(r"[^\w./*?\[\]!-]", glob := _glob(value)):
+        raise ValueError(f"no session's name has {stray[0]!r} in it; write one rule for each name")
+    return glob
 
 
 def _distinct(remotes: "list[Remote]") -> "list[Remote]":
@@ -106,8 +127,8 @@ class Rule(Section):
     decision: Annotated[Decision, Keyword]
     effect: Annotated[Effect, Keyword] | None = None
     origin: Site | None = None
-    agent: Name | None = None
-    session: Name | None = None
+    agent: Annotated[str, AfterValidator(_glob)] | None = None
+    session: Annotated[str, AfterValidator(_session_glob)] | None = None
 
 
 class PolicySettings(Section):

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from pilothouse.healing.attempts import Reason
 from pilothouse.healing.fingerprint import SCHEMA, Fingerprint
+from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
 from pilothouse.wire.state import CacheMetrics
 
@@ -42,6 +43,7 @@ MIGRATIONS = [
     """
 ]
 _KEY = "host = ? AND intent = ? AND action = ?"
+_COUNTED = "at > ? AND typeof(milliseconds) = 'real'"
 
 Result = Literal["valid", "rejected", "miss"]
 
@@ -63,13 +65,14 @@ class Lookup:
 
 
 class Cache:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, clock: Clock) -> None:
         self.database = database
+        self._clock = clock
 
     def get(self, key: Key) -> Fingerprint | Reason | None:
         rows = self.database.execute(
             f"SELECT schema, fingerprint FROM targets WHERE {_KEY} AND used_at > ?",
-            (*astuple(key), _since(KEPT_DAYS)),
+            (*astuple(key), self._since(KEPT_DAYS)),
         )
         if rows and rows[0]["schema"] == SCHEMA:
             with suppress(ValidationError):
@@ -93,8 +96,9 @@ class Cache:
         """With the time at which each expires."""
         rows = self.database.execute(
             "SELECT intent, action, used_at FROM targets WHERE host = ? AND used_at > ?"
+            " AND typeof(used_at) = 'real'"
             " AND NOT instr(fingerprint, '\"disproved\":true') ORDER BY intent, action",
-            (host, _since(KEPT_DAYS)),
+            (host, self._since(KEPT_DAYS)),
         )
         return {Key(host, intent, action): at + KEPT_DAYS * _DAY for intent, action, at in rows}
 
@@ -107,19 +111,19 @@ class Cache:
         self.database.execute(
             "DELETE FROM targets WHERE used_at < ? OR rowid IN"
             " (SELECT rowid FROM targets ORDER BY used_at DESC LIMIT -1 OFFSET ?)",
-            (_since(KEPT_DAYS), _MOST_ENTRIES),
+            (self._since(KEPT_DAYS), _MOST_ENTRIES),
         )
         self.database.execute(
             "DELETE FROM lookups WHERE at < ? OR id <= (SELECT max(id) FROM lookups) - ?",
-            (_since(METRICS_DAYS), _MOST_LOOKUPS),
+            (self._since(METRICS_DAYS), _MOST_LOOKUPS),
         )
 
     def metrics(self) -> CacheMetrics:
-        since = (_since(METRICS_DAYS),)
+        since = (self._since(METRICS_DAYS),)
         results, sources, totals = Counter[str](), Counter[str](), Counter[str]()
         for result, source, count, heals, false_heals, spent in self.database.execute(
             "SELECT result, source, count(*), sum(healed), sum(false_heal), sum(milliseconds)"
-            " FROM lookups WHERE at > ? GROUP BY result, source",
+            f" FROM lookups WHERE {_COUNTED} GROUP BY result, source",
             since,
         ):
             results[result] += count
@@ -127,7 +131,7 @@ class Cache:
             totals.update(heals=heals, false_heals=false_heals, spent=spent)
         lookups = results.total()
         slow = self.database.execute(
-            "SELECT milliseconds FROM lookups WHERE at > ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
+            f"SELECT milliseconds FROM lookups WHERE {_COUNTED} ORDER BY 1 DESC LIMIT 1 OFFSET ?",
             (*since, lookups - math.ceil(lookups * 0.95)),
         )
         return CacheMetrics(
@@ -145,6 +149,5 @@ class Cache:
             p95_ms=round(slow[0][0], 1) if slow else None,
         )
 
-
-def _since(days: int) -> float:
-    return time.time() - days * _DAY
+    def _since(self, days: int) -> float:
+        return self._clock.cutoff(days * _DAY)

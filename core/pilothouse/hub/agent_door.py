@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from typing import Any
 
@@ -21,6 +21,7 @@ from pilothouse.harbour import Harbour
 from pilothouse.hub import overview
 from pilothouse.hub.envelope import agent_name, read_envelope
 from pilothouse.hub.exchanges import HEARTBEAT_SECONDS, REJOIN_SECONDS, Exchange, Exchanges
+from pilothouse.hub.problems import review
 from pilothouse.pipeline.admission import implicit_name
 from pilothouse.pipeline.call import Reply
 from pilothouse.pipeline.dispatcher import Dispatcher
@@ -50,7 +51,12 @@ class _Lines(Response):
             group.cancel_scope.cancel()
 
 
-def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], bool]) -> Starlette:
+def agent_app(
+    harbour: Harbour,
+    dispatcher: Dispatcher,
+    stopping: Callable[[], bool],
+    stop: Callable[[Request], Awaitable[Response]],
+) -> Starlette:
     exchanges = Exchanges()
     present: Counter[str] = Counter()
 
@@ -119,6 +125,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
             return JSONResponse(present_refusal(None, failure), 404)
 
     async def status(_: Request) -> Response:
+        review(harbour)
         return JSONResponse(
             {
                 "pid": os.getpid(),
@@ -127,6 +134,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
                 "preset": harbour.config.settings.policy.preset,
                 "configProblem": harbour.config.problem,
                 "journalProblem": harbour.journal.problem,
+                "problems": harbour.problems,
                 "consoles": len(harbour.helm.consoles),
                 "observers": len(harbour.audience - harbour.helm.consoles),
                 "pendingRequests": len(harbour.tickets.pending),
@@ -150,6 +158,7 @@ def agent_app(harbour: Harbour, dispatcher: Dispatcher, stopping: Callable[[], b
             Route("/recording", recording),
             Route("/presence", presence, methods=["POST"]),
             Route("/status", status),
+            Route("/stop", stop, methods=["POST"]),
         ]
     )
 

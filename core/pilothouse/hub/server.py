@@ -16,8 +16,11 @@ from typing import Any
 import anyio
 import anyio.abc
 import uvicorn
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from pilothouse.drafts import register_drafts, write_private
 from pilothouse.failures import Category, Failure, refused
 from pilothouse.garbage import tune_collector
 from pilothouse.harbour import Harbour
@@ -27,11 +30,11 @@ from pilothouse.hub.herald import Herald
 from pilothouse.hub.housekeeping import keep_house
 from pilothouse.hub.lookout import Rigging
 from pilothouse.hub.operator_door import operator_app
+from pilothouse.hub.stop_request import answer_stop
 from pilothouse.hub.task_door import serve_tasks
 from pilothouse.hub.web_door import web_app
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.redaction.link_keys import mask_link_keys
-from pilothouse.storage.vault import write_private
 
 _LOCK_SECONDS = 15
 _PING_SECONDS = 10
@@ -74,6 +77,7 @@ def serve(home: Home, say: Callable[[str], None]) -> None:
     home.prepare()
     try:
         _become_only_hub(home)
+        register_drafts(Path(home.state_folder, "drafts"))
         tune_collector()
         anyio.run(_run, home, say)
     except (OSError, sqlite3.OperationalError) as error:
@@ -115,7 +119,11 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
     dispatcher = Dispatcher(harbour)
     token = secrets.token_urlsafe(32)
     write_private(Path(home.operator_token), token.encode())
-    agents = agent_app(harbour, dispatcher, lambda: server.should_exit)
+
+    async def on_stop(request: Request) -> Response:
+        return await answer_stop(harbour, token, lambda: _stop(harbour, server, sockets), request)
+
+    agents = agent_app(harbour, dispatcher, lambda: server.should_exit, on_stop)
     rigging = Rigging()
     operators = operator_app(harbour, rigging, token)
 
@@ -177,12 +185,19 @@ async def _stop_on_signal(
 ) -> None:
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         task_status.started()
-        async for _ in signals:
-            for path in sockets:
-                Path(path).unlink(missing_ok=True)
-            server.should_exit = True
-            harbour.tasks.stop_all()
-            for session in harbour.fleet.sessions.values():
-                for call in session.calls:
-                    call.interrupt(Failure(Category.ABORTED, "The hub was stopped."))
-            harbour.beacon.flash()
+        async for number in signals:
+            if not server.should_exit:
+                summary = f"Stopped the hub by the signal {signal.Signals(number).name}"
+                harbour.journal.add("control", "", "", summary, "ok")
+            _stop(harbour, server, sockets)
+
+
+def _stop(harbour: Harbour, server: _Server, sockets: list[str]) -> None:
+    for path in sockets:
+        Path(path).unlink(missing_ok=True)
+    server.should_exit = True
+    harbour.tasks.stop_all()
+    for session in harbour.fleet.sessions.values():
+        for call in session.calls:
+            call.interrupt(Failure(Category.ABORTED, "The hub was stopped."))
+    harbour.beacon.flash()

@@ -35,8 +35,9 @@ class Leases:
         self._links = links
         self._recordings = recordings
         self._vault = vault
-        for name in vault.names(SHELF):
-            self._recall(name)
+        for lease in vault.load_all(SHELF, Lease).values():
+            lease.reason = lease.reason or "hub-died"
+            self.all[lease.id] = lease
 
     def expires_at(self, session: Session) -> float | None:
         lease = self._running(session)
@@ -108,14 +109,14 @@ class Leases:
             await asyncio.shield(ending)
 
     def sweep(self) -> None:
-        now = time.time()
+        now, cutoff = time.time(), self._vault.clock.cutoff(KEPT_SECONDS)
         for session in self._fleet.live:
             if self._is_attended(session):
                 session.used_at = time.monotonic()
         for lease in list(self.all.values()):
             if lease.running:
                 self._watch(lease, self._session(lease), now)
-            elif lease.reason and now > lease.measured_at + KEPT_SECONDS:
+            elif lease.reason and lease.measured_at < cutoff:
                 self._forget(lease)
 
     async def stop(self) -> None:
@@ -162,15 +163,6 @@ class Leases:
             self._vault.put(SHELF, lease.id, lease.model_dump())
         except (OSError, Failure) as error:  # a full disk must not keep a browser open
             logging.getLogger(__name__).error("A session's usage was not saved: %s", error)
-
-    def _recall(self, name: str) -> None:
-        try:
-            lease = Lease.model_validate(self._vault.get(SHELF, name))
-        except Failure as failure:
-            logging.getLogger(__name__).error("A receipt is lost: %s", failure.message)
-        else:
-            lease.reason = lease.reason or "hub-died"
-            self.all[lease.id] = lease
 
     def _forget(self, lease: Lease) -> None:
         del self.all[lease.id]

@@ -53,8 +53,8 @@ def save_profile(vault: Vault, state: State, name: str | None, agent: str) -> Pr
 
 
 def read_profile(vault: Vault, id: str) -> Profile:
-    if document := vault.get(SHELF, id):
-        return Profile.model_validate(document)
+    if profile := vault.load(SHELF, id, Profile):
+        return profile
     raise _unknown(id)
 
 

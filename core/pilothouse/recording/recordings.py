@@ -58,6 +58,10 @@ class Recordings:
             else:
                 shelf.spool(recording).unlink(missing_ok=True)
 
+    @property
+    def problems(self) -> list[str]:
+        return self._shelf.problems
+
     async def start(
         self, session: Session, path: Path | None, fps: int = 30, *, agent: str | None
     ) -> Recording:

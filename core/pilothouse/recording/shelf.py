@@ -1,21 +1,27 @@
 """The folder in which each recording keeps its description and its spool."""
 
 import json
-import logging
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from pilothouse.drafts import write_private
 from pilothouse.recording import spool
 from pilothouse.recording.recording import Recording
-from pilothouse.storage.vault import write_private
-
-logger = logging.getLogger(__name__)
 
 
 class Shelf:
     def __init__(self, state_folder: str) -> None:
         self.folder = Path(state_folder, "recordings")
+        self._unreadable: list[Path] = []
+
+    @property
+    def problems(self) -> list[str]:
+        return [
+            f"{path} is damaged, or from a newer release. It is skipped. Restore it, or delete it."
+            for path in self._unreadable
+            if path.exists()
+        ]
 
     def spool(self, recording: Recording) -> Path:
         return self.folder / recording.id / "frames.spool"
@@ -27,7 +33,7 @@ class Shelf:
             try:
                 found.append(Recording.model_validate(json.loads(path.read_bytes())))
             except (OSError, ValueError):
-                logger.warning("%s is damaged or from a newer release, and was left alone.", path)
+                self._unreadable.append(path)
         return sorted(found, key=lambda recording: recording.started_at)
 
     def add(self, recording: Recording) -> None:

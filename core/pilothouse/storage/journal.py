@@ -15,6 +15,7 @@ import anyio.lowlevel
 from pilothouse.config.settings import JournalSettings
 from pilothouse.failures import Category, Failure
 from pilothouse.redaction.link_keys import mask_link_keys
+from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
 from pilothouse.text import shorten
 from pilothouse.wire.state import Entry
@@ -64,10 +65,10 @@ class Query:
             del exact["outcome"]
         for column, value in exact.items():
             if value is not None:
-                terms.append(f"casefold({column}) = ?")
+                terms.append(f"casefold(CAST({column} AS BLOB)) = ?")
                 values.append(value.casefold())
         for word in self.words.casefold().split()[:20]:
-            terms.append(f"instr(casefold({_TEXT}), ?)")
+            terms.append(f"instr(casefold(CAST({_TEXT} AS BLOB)), ?)")
             values.append(word)
         return " AND ".join(terms), values
 
@@ -91,6 +92,11 @@ class Journal:
         # Counted here, so that they go on rising if the file is replaced.
         self._last_id = self._last_revision = 0
         database.on_damage(self._begin_anew)
+
+    @property
+    def problems(self) -> list[str]:
+        problem = f"The journal cannot be written ({self.problem}). Free some space on the disk."
+        return [problem] if self.problem else []
 
     def add(
         self,
@@ -139,8 +145,7 @@ class Journal:
         self._last_revision = self.revision()
         for (last,) in self._database.execute("SELECT seq FROM sqlite_sequence"):
             self._last_id = last
-        left = self._database.execute(f"SELECT {_COLUMNS} FROM journal WHERE ended_at IS NULL")
-        self._unfinished = {row["id"]: dict(row) for row in left}
+        self._unfinished = {e.id: e.model_dump() for e in self._entries("ended_at IS NULL", [])}
         self.settle_leftovers()
 
     def settle_leftovers(self) -> None:
@@ -206,13 +211,13 @@ class Journal:
         notice = self._new_row("control", "", "", summary, "failed", f"The old one is {aside}")
         self._owed |= self._unfinished | {notice["id"]: notice}
 
-    def prune(self, limits: JournalSettings) -> None:
+    def prune(self, limits: JournalSettings, clock: Clock) -> None:
         """It reads every row from the disk and not from the cache, so it finds damage too."""
         self._database.execute("PRAGMA shrink_memory")
         self._database.execute(
             "DELETE FROM journal WHERE ended_at IS NOT NULL"
             " AND (id <= (SELECT max(id) FROM journal) - ? OR at < ?)",
-            (limits.max_entries, time.time() - limits.max_days * 86400),
+            (limits.max_entries, clock.cutoff(limits.max_days * 86400)),
         )
 
     def latest(
@@ -220,12 +225,13 @@ class Journal:
     ) -> list[Entry]:
         """Newest first."""
         where, values = query.where()
-        rows = self._database.execute(
-            f"SELECT {_COLUMNS} FROM journal WHERE id < ? AND id >= ? AND {where}"
-            " ORDER BY id DESC LIMIT ?",
+        return self._entries(
+            f"id < ? AND id >= ? AND {where} ORDER BY id DESC LIMIT ?",
             [before or _NO_END, since, *values, limit],
         )
-        return [Entry(**row) for row in rows]
+
+    def last_written_at(self) -> float | None:
+        return next((entry.at for entry in self.latest(Query(), 10)), None)
 
     async def search(self, query: Query, limit: int, before: int | None = None) -> list[Entry]:
         """As `latest`, but a search for something rare holds up no agent and no key."""
@@ -241,14 +247,19 @@ class Journal:
         return found
 
     def revision(self) -> int:
-        return int(self._database.execute("SELECT coalesce(max(revision), 0) FROM journal")[0][0])
+        # The bound leaves out text, which SQLite sorts after every number.
+        highest = "SELECT coalesce(max(revision), 0) FROM journal WHERE revision < ?"
+        return int(self._database.execute(highest, (_NO_END,))[0][0])
 
     def changes(self, query: Query, after: int, until: int, limit: int = -1) -> list[Entry]:
         """Rows written between two revisions, oldest first; past `limit`, the newest only."""
         where, values = query.where()
-        rows = self._database.execute(
-            f"SELECT {_COLUMNS} FROM journal WHERE revision > ? AND revision <= ? AND {where}"
-            " ORDER BY revision DESC LIMIT ?",
+        entries = self._entries(
+            f"revision > ? AND revision <= ? AND {where} ORDER BY revision DESC LIMIT ?",
             [after, until, *values, limit],
         )
-        return sorted((Entry(**row) for row in rows), key=lambda entry: entry.id)
+        return sorted(entries, key=lambda entry: entry.id)
+
+    def _entries(self, condition: str, values: list[object]) -> list[Entry]:
+        statement = f"SELECT {_COLUMNS} FROM journal WHERE {condition}"
+        return self._database.records("journal row", Entry, statement, values)

@@ -27,5 +27,4 @@ def save_login(vault: Vault, name: str, login: Login) -> None:
 
 
 def find_login(vault: Vault, name: str) -> Login | None:
-    document = vault.get(LOGIN_SHELF, name)
-    return Login(**document) if document else None
+    return vault.load(LOGIN_SHELF, name, Login)

@@ -1,34 +1,111 @@
-"""The operator's pauses. They outlast the hub, since a held agent's retry starts the next one."""
+"""The operator's pauses. They outlast the hub, since a held agent's retry starts the next one.
+
+They have a file of their own, so that damage to the database lifts none. Once a hub has run, the
+file is always there: if it is missing or cannot be read, everyone is paused.
+"""
 
 import json
-import sqlite3
 from contextlib import suppress
+from pathlib import Path
 
-from pilothouse.storage.database import Database
+from pydantic import BaseModel
+
+from pilothouse.drafts import write_private
+from pilothouse.storage.database import Database, DatabaseTooNew, aside_name
+
+FORMAT = 1
+LOST = "The pauses could not be read, so all agents are paused. Resume them in the console."
+PAUSES_FILE_SINCE = 3  # the first format of the database that does not hold them
+
+
+class _Versioned(BaseModel):
+    version: int
+
+
+class StoredPauses(_Versioned):
+    everyone: bool
+    agents: list[str]
+    sessions: list[str]
+    lost: bool  # whether everyone is paused only because the real pauses are unknown
+
+
+def pauses_file(database_path: str) -> Path:
+    return Path(database_path).with_name("pauses.json")
+
+
+def read_pauses(path: Path) -> StoredPauses | None:
+    """None if the file is missing or damaged."""
+    try:
+        content = path.read_bytes()
+        if _Versioned.model_validate_json(content).version > FORMAT:
+            raise DatabaseTooNew(path)
+        return StoredPauses.model_validate_json(content)
+    except (OSError, ValueError):
+        return None
+
+
+def _only(everyone: bool, agents: list[str], *, lost: bool = False) -> StoredPauses:
+    return StoredPauses(version=FORMAT, everyone=everyone, agents=agents, sessions=[], lost=lost)
+
+
+def _without_file(database: Database) -> StoredPauses:
+    """The pauses of a new home, or of one from before they had a file."""
+    rows = database.execute("SELECT everyone, agents FROM former_pauses")
+    if 0 < database.found_version < PAUSES_FILE_SINCE or not database.expected:
+        with suppress(ValueError, TypeError):
+            return _only(rows[0][0], json.loads(rows[0][1])) if rows else _only(False, [])
+    return _only(True, [], lost=True)
 
 
 class Pauses:
     def __init__(self, database: Database) -> None:
-        self._database = database
-        self.everyone = False
-        self.agents: set[str] = set()
-        for row in database.execute("SELECT * FROM pauses"):
-            self.everyone, self.agents = bool(row["everyone"]), set(json.loads(row["agents"]))
-        database.on_damage(lambda _: self._save())
+        self._path = pauses_file(database.path)
+        self._unsaved: str | None = None  # why the last write failed
+        stored = read_pauses(self._path)
+        if stored is None and self._path.exists():
+            self._path.rename(aside_name(str(self._path)))
+            stored = _only(True, [], lost=True)
+        stored = stored or _without_file(database)
+        self.everyone, self._lost = stored.everyone, stored.lost
+        self.agents, self.sessions = set(stored.agents), set(stored.sessions)
+        self.save()
+
+    @property
+    def problems(self) -> list[str]:
+        unsaved = (
+            f"The pauses cannot be saved ({self._unsaved}). They hold, and if the hub ends now, "
+            "the next one pauses all agents. Free some space on the disk."
+        )
+        return [LOST] * self._lost + [unsaved] * bool(self._unsaved)
 
     def change(self, agent: str | None, paused: bool) -> None:
-        """None stands for every agent."""
+        """None stands for every agent, and ends the pauses of single agents and sessions."""
         if agent is None:
-            self.everyone, self.agents = paused, set()
-        elif paused:
-            self.agents.add(agent)
+            self.everyone, self.agents, self.sessions, self._lost = paused, set(), set(), False
         else:
-            self.agents.discard(agent)
-        self._save()
+            self.agents = self.agents | {agent} if paused else self.agents - {agent}
+        self.save()
 
-    def _save(self) -> None:
-        with suppress(sqlite3.Error, OSError):  # a full disk must not keep an agent running
-            self._database.execute(
-                "REPLACE INTO pauses (rowid, everyone, agents) VALUES (1, ?, ?)",
-                (self.everyone, json.dumps(sorted(self.agents))),
-            )
+    def change_session(self, name: str, paused: bool) -> None:
+        self.sessions = self.sessions | {name} if paused else self.sessions - {name}
+        self.save()
+
+    def save(self) -> None:
+        """Bring the file in line with the pauses that are in force."""
+        stored = StoredPauses(
+            version=FORMAT,
+            everyone=self.everyone,
+            agents=sorted(self.agents),
+            sessions=sorted(self.sessions),
+            lost=self._lost,
+        )
+        try:
+            if read_pauses(self._path) != stored:
+                write_private(self._path, stored.model_dump_json().encode())
+        except OSError as error:
+            self._unsaved = error.strerror
+            # This needs no space, and keeps the next hub from trusting what is out of date.
+            with suppress(OSError):
+                self._path.unlink()
+        else:
+            self._unsaved = None

@@ -1,44 +1,47 @@
 """Small JSON documents, encrypted at rest: saved logins and restored sessions."""
 
 import json
-import os
-import tempfile
-import time
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import unquote
 
-from pilothouse.failures import refused
+from pydantic import TypeAdapter, ValidationError
+
+from pilothouse.drafts import write_private
+from pilothouse.failures import Failure, refused
+from pilothouse.storage.clock import Clock
+from pilothouse.storage.database import aside_name
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
 FORMAT = 1
 
-
-def write_private(path: Path, content: bytes) -> None:
-    """Mode 0600 from the first byte, and whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    except OSError:
-        os.unlink(draft)
-        raise
+Shape = TypeVar("Shape")
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Vault:
-    def __init__(self, state_folder: str) -> None:
+    """A document that cannot be read raises a Failure, stays on disk, and is among `problems`."""
+
+    def __init__(self, state_folder: str, clock: Clock | None = None) -> None:
+        self.clock = clock or Clock(state_folder)
         self._folder = Path(state_folder, "vault")
+        self._key_file = self._folder / "key"
+        self._key: bytes | None = None  # the last that was good
+        self._unreadable: dict[Path, str] = {}
 
     def put(self, shelf: str, name: str, document: Any) -> None:
+        path = self.path(shelf, name)
         plain = json.dumps({"version": FORMAT, "document": document}).encode()
-        write_private(self.path(shelf, name), self._cipher.encrypt(plain))
+        content = self._cipher().encrypt(plain)
+        if self._unreadable.pop(path, None):
+            with suppress(FileNotFoundError):
+                path.rename(aside_name(str(path)))  # the right key or release may yet read it
+        write_private(path, content)
 
     def get(self, shelf: str, name: str) -> Any:
         """None if there is no such document."""
@@ -47,13 +50,50 @@ class Vault:
         path = self.path(shelf, name)
         if not path.exists():
             return None
+        cipher = self._cipher()
         try:
-            stored = json.loads(self._cipher.decrypt(path.read_bytes()))
-        except InvalidToken:
-            raise refused(f"{path} is damaged, or was saved with another key.") from None
-        if stored["version"] > FORMAT:
-            raise refused(f"{path} was saved by a newer Pilothouse; upgrade this one.")
-        return stored["document"]
+            stored = json.loads(cipher.decrypt(path.read_bytes()))
+            if stored["version"] > FORMAT:
+                raise self._failure(path, "was saved by a newer Pilothouse; upgrade this one")
+            document = stored["document"]
+        except OSError as error:
+            raise self._failure(path, f"cannot be read: {error.strerror}") from None
+        except (InvalidToken, ValueError, LookupError, TypeError):
+            raise self._failure(path, "is damaged, or was saved with another key") from None
+        self._unreadable.pop(path, None)
+        return document
+
+    def load(self, shelf: str, name: str, shape: type[Shape]) -> Shape | None:
+        """As `get`, and checks the document's shape. A failure quotes nothing of it."""
+        path = self.path(shelf, name)
+        if not path.exists():
+            return None
+        try:
+            loaded: Shape = _adapter(shape).validate_python(self.get(shelf, name))
+        except ValidationError:
+            raise self._failure(path, "is damaged: it is not what its folder holds") from None
+        return loaded
+
+    def load_all(self, shelf: str, shape: type[Shape]) -> dict[str, Shape]:
+        """Those of the shelf's documents that can be read, by name."""
+        found = {}
+        for name in self.names(shelf):
+            with suppress(Failure):
+                if (document := self.load(shelf, name, shape)) is not None:
+                    found[name] = document
+        return found
+
+    def problems(self) -> list[str]:
+        """What is wrong with the key, or else with the documents that have been asked for."""
+        try:
+            self._stored_key()
+        except Failure as failure:
+            return [failure.message]
+        return [
+            f"{message} It is skipped. Restore it, or delete it."
+            for path, message in self._unreadable.items()
+            if path.exists()
+        ]
 
     def delete(self, shelf: str, name: str) -> bool:
         existed = self.path(shelf, name).exists()
@@ -64,8 +104,11 @@ class Vault:
         self.path(shelf, old).rename(self.path(shelf, new))
 
     def older_than(self, shelf: str, days: float) -> list[str]:
-        limit = time.time() - days * 24 * 3600
-        return [n for n in self.names(shelf) if self.path(shelf, n).stat().st_mtime < limit]
+        limit = self.clock.cutoff(days * 24 * 3600)
+        return [n for n in self.names(shelf) if self.path(shelf, n).lstat().st_mtime < limit]
+
+    def shelves(self) -> list[str]:
+        return sorted({path.parent.name for path in self._folder.glob("*/*.enc")})
 
     def names(self, shelf: str) -> list[str]:
         return sorted(unquote(path.stem) for path in (self._folder / shelf).glob("*.enc"))
@@ -74,14 +117,42 @@ class Vault:
         stem = name.replace("%", "%25").replace("/", "%2F")
         return self._folder / shelf / f"{stem}.enc"
 
-    @cached_property
+    def _failure(self, path: Path, problem: str) -> Failure:
+        self._unreadable[path] = f"{path} {problem}."
+        return refused(self._unreadable[path])
+
     def _cipher(self) -> "Fernet":
         from cryptography.fernet import Fernet
 
-        key = self._folder / "key"
-        if not key.exists():
-            write_private(key, Fernet.generate_key())
         try:
-            return Fernet(key.read_bytes())
+            key = self._stored_key()
+        except Failure:
+            # A hub that has the key goes on with it, so that its sessions can still be saved.
+            if not (key := self._key):
+                raise
+        if key is None:
+            write_private(self._key_file, key := Fernet.generate_key())
+        self._key = key
+        return Fernet(key)
+
+    def _stored_key(self) -> bytes | None:
+        """None if there is neither a key nor a document, so that a new key loses nothing."""
+        try:
+            key = self._key_file.read_bytes()
+            if key != self._key:
+                from cryptography.fernet import Fernet
+
+                Fernet(key)
+            return key
+        except FileNotFoundError:
+            if not self.shelves():
+                return None
+            problem = "is missing"
+        except OSError as error:
+            problem = f"cannot be read ({error.strerror})"
         except ValueError:
-            raise refused(f"The key {key} is damaged. Restore it, or delete it.") from None
+            problem = "is damaged"
+        raise refused(
+            f"The key {self._key_file} {problem}, and saved logins and sessions need it. "
+            f"Restore it, or move {self._folder} away to begin without them."
+        )

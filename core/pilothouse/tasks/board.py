@@ -35,7 +35,7 @@ class Tasks:
         self._journal = journal
         self._vault = vault
         self._beacon = beacon
-        records = filter(None, map(self._recall, vault.names(SHELF)))
+        records = [self._recall(*each) for each in vault.load_all(SHELF, Record).items()]
         self.all = {each.id: Task(each) for each in sorted(records, key=lambda r: r.created_at)}
 
     def of(self, agent: str) -> list[Task]:
@@ -178,8 +178,9 @@ class Tasks:
             logging.getLogger(__name__).error("A task was not saved: %s", error)
 
     def prune(self) -> None:
+        cutoff = self._vault.clock.cutoff(KEPT_SECONDS)
         for task in list(self.all.values()):
-            if task.record.ended_at and time.time() > task.record.ended_at + KEPT_SECONDS:
+            if task.record.ended_at and task.record.ended_at < cutoff:
                 del self.all[task.id]
                 self._vault.delete(SHELF, task.id)
 
@@ -195,12 +196,7 @@ class Tasks:
         summary = f"{deed} {task.id}"
         self._journal.add("control", task.agent, session, summary, "ok", by=by, parent=parent)
 
-    def _recall(self, name: str) -> Record | None:
-        try:
-            record = Record.model_validate(self._vault.get(SHELF, name))
-        except Failure as failure:
-            logging.getLogger(__name__).error("A task's record is lost: %s", failure.message)
-            return None
+    def _recall(self, name: str, record: Record) -> Record:
         if not record.ending:
             message = "The hub died. The last step may or may not have taken effect."
             record.ending, record.problem = "failed", Problem(cause="hub-died", message=message)

@@ -1,10 +1,12 @@
-"""What is wrong now: with the hub, the config, the keys or a theme."""
+"""What is wrong now: with the hub, its files, the config, the keys or a theme."""
 
 from textual.content import Content
 from textual.widgets import Static
 
 from pilothouse_tui.hub import Hub
 from pilothouse_tui.wording import one_line
+
+_MOST_PROBLEMS = 2
 
 
 class Banner(Static):
@@ -30,10 +32,14 @@ class Banner(Static):
     def _update(self, _: None) -> None:
         controls = self._hub.controls
         problems = [self._hub.problem] if self._hub.problem else []
-        if controls and controls.config_problem and not self.has_class("-over-dialog"):
-            problems.append(
-                f"Config not loaded; the last good one holds. {controls.config_problem}"
-            )
+        if controls and not self.has_class("-over-dialog"):
+            if controls.config_problem:
+                problems.append(
+                    f"Config not loaded; the last good one holds. {controls.config_problem}"
+                )
+            problems += controls.problems[:_MOST_PROBLEMS]
+            if more := controls.problems[_MOST_PROBLEMS:]:
+                problems.append(f"And {len(more)} more, which `pilothouse status` lists.")
         problems += self._complaints
         if problems != self._shown:
             self._shown, self.display = problems, bool(problems)

@@ -1,0 +1,50 @@
+"""config.toml on disk, and the copy of it that holds while it cannot be used."""
+
+import os
+from contextlib import suppress
+
+from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.config.settings import Settings
+from pilothouse.home import Home
+
+
+def last_good(home: Home) -> tuple[str, Settings] | None:
+    """The copy's text and settings. None if there is no copy, or it is damaged too."""
+    if os.path.exists(home.last_good_config):
+        with suppress(ConfigProblem):
+            text = read_text(home.last_good_config)
+            return text, parse(text, home.last_good_config)
+    return None
+
+
+def current_text(home: Home, in_force: Settings | None = None) -> str:
+    """Read config.toml. An empty or missing one is a problem if it would drop any setting."""
+    home.find_config()
+    path, text = home.config_file, read_text(home.config_file)
+    for other in home.other_config_files:
+        if os.path.exists(other) and read_text(other) != text:
+            raise ConfigProblem(f"{path} and {other} differ, and only one can hold. Remove one.")
+    if text.replace("\0", "").strip():
+        return text
+    if "\0" in text or _had_settings(home, in_force) or _is_broken_link(path):
+        raise ConfigProblem(
+            f"{path} is {'empty' if os.path.exists(path) else 'missing'}. Restore it, as from "
+            f"{home.last_good_config}, or for the defaults save it with just the line [policy]"
+        )
+    return ""
+
+
+def current_settings(home: Home) -> Settings:
+    return parse(current_text(home), home.config_file)
+
+
+def _had_settings(home: Home, in_force: Settings | None) -> bool:
+    if in_force:
+        return in_force != Settings()
+    if copy := last_good(home):
+        return copy[1] != Settings()
+    return os.path.exists(home.last_good_config)
+
+
+def _is_broken_link(path: str) -> bool:
+    return os.path.islink(path) and not os.path.exists(path)

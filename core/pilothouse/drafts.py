@@ -1,0 +1,48 @@
+"""Atomic writes: a file is written under another name beside its target, and then renamed."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_PREFIX = ".draft-"
+_register: Path | None = None  # a folder with a link to each draft that this process has open
+
+
+def register_drafts(folder: Path) -> None:
+    """Remove the drafts that a killed hub left, and list this process's own in `folder`."""
+    global _register
+    folder.mkdir(0o700, exist_ok=True)
+    _register = folder
+    for link in folder.glob(f"{_PREFIX}*"):
+        with suppress(OSError):  # the link stays, for the next hub to try
+            link.readlink().with_name(link.name).unlink(missing_ok=True)
+            link.unlink()
+
+
+@contextmanager
+def drafting(target: Path, mode: int = 0o600) -> Iterator[Path]:
+    """Gives an empty file, which replaces `target` if the block ends well."""
+    draft = target.absolute().with_name(_PREFIX + secrets.token_hex(8))
+    link = _register and _register / draft.name
+    if link:
+        link.parent.mkdir(0o700, exist_ok=True)
+        link.symlink_to(draft)
+    try:
+        draft.touch(mode, exist_ok=False)
+        yield draft
+        os.replace(draft, target)
+    finally:
+        for path in filter(None, (draft, link)):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                path.unlink()
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Write a file with mode 0600 from its first byte, and whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafting(path) as draft, draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,49 @@
+"""`pilothouse stop`, as the hub sees it. A client of any version may ask."""
+
+import hmac
+from collections.abc import Callable
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
+
+from pilothouse.failures import Category
+from pilothouse.harbour import Harbour
+from pilothouse.hub.envelope import agent_name
+from pilothouse.text import printable, shorten
+
+_HELM_HELD = (
+    "The hub was not stopped, because a person has the helm of a session. Repeat this once they "
+    "have given it back. `--force` ends their take-over and loses what they are doing."
+)
+
+
+class _Order(BaseModel):
+    agent: str
+    by: str
+    force: bool
+
+
+async def answer_stop(
+    harbour: Harbour, token: str, stop: Callable[[], None], request: Request
+) -> Response:
+    # The socket may be forwarded to an agent that is not to have the user's other powers.
+    offered = request.headers.get("authorization", "").encode()
+    if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
+        return Response(status_code=403)
+    try:
+        order = _Order.model_validate_json(await request.body())
+    except ValueError:
+        return Response(status_code=400)
+    agent, by = agent_name(order.agent), shorten(printable(order.by), 200)
+    sessions = [*harbour.fleet.sessions.values(), *harbour.watched.sessions.values()]
+    steered = [session.name for session in sessions if session.helm]
+    detail = f"A person had the helm of {', '.join(steered)}." if steered else ""
+    if steered and not order.force:
+        summary, outcome = "Asked to stop the hub", Category.OPERATOR_IN_CONTROL
+        harbour.journal.add("control", agent, "", summary, outcome, detail=detail, by=by)
+        return Response(_HELM_HELD, 409)
+    summary = "Stopped the hub" + " by force, during a take-over" * bool(steered)
+    harbour.journal.add("control", agent, "", summary, "ok", detail=detail, by=by)
+    stop()
+    return Response()
