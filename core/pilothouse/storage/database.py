@@ -92,7 +92,7 @@ class Database:
         try:
             return self._connected().execute(statement, values).fetchall()
         except Exception as error:
-            if not _is_damage(error):
+            if not is_damage(error):
                 raise
             self._set_aside()
         return self._connected().execute(statement, values).fetchall()
@@ -137,7 +137,7 @@ class Database:
             try:
                 self.found_version = _migrate(self._connection, self.path, self._migrations)
             except Exception as error:
-                if not _is_damage(error):
+                if not is_damage(error):
                     self.close()  # so that the next statement tries again
                 raise
         return self._connection
@@ -175,7 +175,7 @@ class ExistingDatabase(ReadOnlyDatabase):
     _mode = "rw"
 
 
-def _is_damage(error: Exception) -> bool:
+def is_damage(error: Exception) -> bool:
     """Text that is not UTF-8 is Python's finding, so that error has no code of SQLite's."""
     if not hasattr(error, "sqlite_errorcode"):
         return isinstance(error, sqlite3.OperationalError | UnicodeDecodeError)

@@ -6,7 +6,13 @@ from contextlib import closing
 from pathlib import Path
 
 from pilothouse.home import Home
-from pilothouse.storage.database import DatabaseTooNew, ReadOnlyDatabase, is_gone, kept_aside
+from pilothouse.storage.database import (
+    DatabaseTooNew,
+    ReadOnlyDatabase,
+    is_damage,
+    is_gone,
+    kept_aside,
+)
 from pilothouse.storage.pauses import LOST, PAUSES_FILE_SINCE, pauses_file, read_pauses
 
 
@@ -38,7 +44,10 @@ def stored_problems(home: Home) -> list[str]:
         except DatabaseTooNew as error:
             problems.append(f"{error}.")
             continue
-        except sqlite3.Error:
+        except sqlite3.Error as error:
+            if not is_damage(error):
+                problems.append(f"{path} cannot be read: {error}.")
+                continue
             intact = False
         if not intact:
             problems.append(f"{path} is damaged or missing. Restore it, or a hub begins a new one.")
