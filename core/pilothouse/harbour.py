@@ -21,6 +21,7 @@ from pilothouse.sessions.continuity import Continuity
 from pilothouse.sessions.fleet import Fleet
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
+from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.pauses import Pauses
@@ -39,19 +40,22 @@ class Harbour:
         self.started_at = time.time()
         self.beacon = beacon = Beacon()
         self.config = config = LiveConfig(home, beacon)
-        self.database = Database(home.database)
+        self.database = Database(home.database, expected=home.was_used)
         self.journal = Journal(self.database, beacon.flash)
         self.journal.take_over()
-        self.intents = cache.Cache(Database(home.intents_database, cache.MIGRATIONS))
+        pauses = Pauses(self.database)
+        self.clock = Clock(home.state_folder, self.journal.last_written_at())
+        self.problems: list[str] = []  # see hub/problems.py
+        self.intents = cache.Cache(Database(home.intents_database, cache.MIGRATIONS), self.clock)
         self.intents.database.execute("SELECT 1")  # a file from a newer release is refused now
         self.contracts = Contracts(Path(home.contracts_folder))
-        self.vault = Vault(home.state_folder)
+        self.vault = Vault(home.state_folder, self.clock)
         self.scratch = Scratch()
         self.search = WebSearch(config)
         self.launches = Launches(home, beacon)
         self.grants = Grants(self.database, beacon)
         self.tickets = Tickets(config, self.journal, beacon)
-        self.helm = Helm(self.tickets, self.journal, Pauses(self.database), beacon)
+        self.helm = Helm(self.tickets, self.journal, pauses, beacon)
         self.links = Links(Address(config, beacon), beacon)
         pool = BrowserPool(Path(home.state_folder, "browsers"))
         self.audience: set[str] = set()  # every console, the read-only ones too

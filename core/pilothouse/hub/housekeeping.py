@@ -3,10 +3,12 @@
 import inspect
 import logging
 from collections.abc import Callable
+from functools import partial
 
 import anyio
 
 from pilothouse.harbour import Harbour
+from pilothouse.hub.problems import review
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.runner import as_failure
 
@@ -16,13 +18,14 @@ _PRUNE_SECONDS = 60
 
 async def keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
     def prune_journal() -> None:
-        harbour.journal.prune(harbour.config.settings.journal)
+        harbour.journal.prune(harbour.config.settings.journal, harbour.clock)
 
     catching_up = (harbour.journal.catch_up, harbour.grants.catch_up)
     pruning = (prune_journal, harbour.intents.prune, harbour.tasks.prune)
     async with anyio.create_task_group() as group:
         group.start_soon(_repeat, _SWEEP_SECONDS, dispatcher.sweep, harbour.managed.sweep)
         group.start_soon(_repeat, _SWEEP_SECONDS, *catching_up, harbour.fleet.close_idle)
+        group.start_soon(_repeat, _SWEEP_SECONDS, partial(review, harbour))
         group.start_soon(_repeat, _PRUNE_SECONDS, *pruning)
 
 

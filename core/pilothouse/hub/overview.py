@@ -35,6 +35,7 @@ def topics(harbour: Harbour) -> list[events.Event]:
         events.Controls(
             preset=harbour.config.settings.policy.preset,
             config_problem=harbour.config.problem,
+            problems=harbour.problems,
             all_paused=helm.pauses.everyone,
             paused_agents=sorted(helm.pauses.agents),
             grants=list(harbour.grants.all),

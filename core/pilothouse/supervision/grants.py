@@ -18,14 +18,17 @@ def grantable(need: Need) -> bool:
     return is_site(need.origin) and not need.subject
 
 
+def saved_grants(database: Database) -> list[GrantInfo]:
+    return database.records("grant", GrantInfo, "SELECT *, NULL AS session FROM grants")
+
+
 class Grants:
     def __init__(self, database: Database, beacon: Beacon) -> None:
         self._database = database
         self._beacon = beacon
         self._unsaved = False
-        self.all = [
-            GrantInfo(**row, session=None) for row in database.execute("SELECT * FROM grants")
-        ]
+        self._revoked: set[str] = set()
+        self.all = saved_grants(database)
         database.on_damage(self._lose_file)
 
     def covers(self, need: Need, agent: str, session: str | None) -> bool:
@@ -51,6 +54,7 @@ class Grants:
 
     def revoke(self, grant: GrantInfo) -> None:
         self.all.remove(grant)
+        self._revoked.add(grant.id)
         self._changed(grant)
 
     def catch_up(self) -> None:
@@ -61,8 +65,8 @@ class Grants:
         lasting = {grant.id: grant for grant in self.all if grant.session is None}
         try:
             self._database.execute(
-                "DELETE FROM grants WHERE id NOT IN (SELECT value FROM json_each(?))",
-                (json.dumps(list(lasting)),),
+                "DELETE FROM grants WHERE id IN (SELECT value FROM json_each(?))",
+                (json.dumps(list(self._revoked)),),
             )
             for grant in lasting.values():
                 self._database.execute(

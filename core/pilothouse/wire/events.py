@@ -54,6 +54,7 @@ class Controls(Model):
     event: Literal["controls"] = "controls"
     preset: str
     config_problem: str | None
+    problems: list[str] = []  # with what the hub stores
     all_paused: bool
     paused_agents: list[str]
     grants: list[GrantInfo]

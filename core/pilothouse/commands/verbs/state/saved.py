@@ -14,11 +14,11 @@ from pilothouse.commands.settings import refuse_attached, refuse_open_dialogs
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Values, verb
 from pilothouse.commands.verbs.state.grammar import SESSIONLESS, every_site, requiring
+from pilothouse.drafts import write_private
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import NextAction, invalid
 from pilothouse.redaction import MASK
 from pilothouse.sessions.continuity import STATE_SHELF, namespace_of
-from pilothouse.storage.vault import write_private
 
 _LIST = NextAction("list-states", "See the states that --restore has kept.", ("state", "list"))
 
