@@ -32,6 +32,7 @@ from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
 from pilothouse.storage.inspection import stored_problems
 from pilothouse.storage.logins import LOGIN_SHELF, Login
+from pilothouse.storage.secret_store import MASK_SHELF, StoredMasks
 from pilothouse.storage.vault import Vault
 from pilothouse.supervision.grants import saved_grants
 from pilothouse.tasks import board
@@ -45,6 +46,7 @@ _SHAPES: dict[str, type] = {
     profiles.SHELF: profiles.Profile,
     leases.SHELF: Lease,
     board.SHELF: Record,
+    MASK_SHELF: StoredMasks,
 }
 
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import anyio
 import anyio.to_thread
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from pilothouse.concurrency import spawn
 from pilothouse.failures import Failure, refused
@@ -22,7 +22,7 @@ _RETRY_SECONDS = 5
 _EARLIER = ""  # stands for the sessions of earlier hubs
 
 
-class _Document(BaseModel, hide_input_in_errors=True):
+class StoredMasks(BaseModel, hide_input_in_errors=True):
     values: list[TypedValue]
 
 
@@ -62,7 +62,7 @@ class SecretStore:
             async with self._writing:
                 for site in list(self._unsaved):
                     self._unsaved.discard(site)
-                    document = _Document(values=self.values(site)).model_dump(mode="json")
+                    document = StoredMasks(values=self.values(site)).model_dump(mode="json")
                     try:
                         await anyio.to_thread.run_sync(self._vault.put, MASK_SHELF, site, document)
                     except (OSError, Failure) as error:
@@ -72,15 +72,14 @@ class SecretStore:
     def _groups(self, site: str) -> dict[str, Sequence[TypedValue]]:
         if site not in self._sites:
             try:
-                stored = self._vault.get(MASK_SHELF, site) or {"values": []}
-                self._sites[site] = {_EARLIER: _Document.model_validate(stored).values}
-            except (Failure, ValidationError) as error:
-                path = self._vault.path(MASK_SHELF, site)
-                cause = error.message if isinstance(error, Failure) else "It is damaged."
+                stored = self._vault.load(MASK_SHELF, site, StoredMasks)
+            except Failure as failure:
                 raise refused(
-                    f"What a person typed on {site} could not be masked, as {path} cannot be read. "
-                    f"{cause} The operator can restore that file, or delete it and lose the masks."
+                    f"What a person typed on {site} cannot be masked, so agents stay off that "
+                    f"site. {failure.message} Deleting {self._vault.path(MASK_SHELF, site)} gives "
+                    "up its masks."
                 ) from None
+            self._sites[site] = {_EARLIER: stored.values if stored else []}
         return self._sites[site]
 
     def _changed(self, site: str) -> None:

@@ -1,6 +1,7 @@
 """Small JSON documents, encrypted at rest: saved logins and restored sessions."""
 
 import json
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -33,6 +34,7 @@ class Vault:
         self._key_file = self._folder / "key"
         self._key: bytes | None = None  # the last that was good
         self._unreadable: dict[Path, str] = {}
+        self._making_key = threading.Lock()  # documents are also written from worker threads
 
     def put(self, shelf: str, name: str, document: Any) -> None:
         path = self.path(shelf, name)
@@ -124,15 +126,16 @@ class Vault:
     def _cipher(self) -> "Fernet":
         from cryptography.fernet import Fernet
 
-        try:
-            key = self._stored_key()
-        except Failure:
-            # A hub that has the key goes on with it, so that its sessions can still be saved.
-            if not (key := self._key):
-                raise
-        if key is None:
-            write_private(self._key_file, key := Fernet.generate_key())
-        self._key = key
+        with self._making_key:
+            try:
+                key = self._stored_key()
+            except Failure:
+                # A hub that has the key goes on with it, so that its sessions can still be saved.
+                if not (key := self._key):
+                    raise
+            if key is None:
+                write_private(self._key_file, key := Fernet.generate_key())
+            self._key = key
         return Fernet(key)
 
     def _stored_key(self) -> bytes | None:

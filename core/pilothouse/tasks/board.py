@@ -79,7 +79,7 @@ class Tasks:
         if session.closing:
             raise invalid(f"Session {session.name} is being closed.")
         for value in brief.protected.values():
-            session.private.protect(value)
+            session.private.protect(value, lasting=True)
         instructions = session.redactor.text(by_name(brief.instructions, brief.protected))
         record = Record(
             id=f"task-{secrets.token_hex(4)}",
