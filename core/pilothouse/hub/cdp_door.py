@@ -9,9 +9,9 @@ from playwright.async_api import Error
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
+from pilothouse.browser.cdp_channel import Channel, open_channel
 from pilothouse.harbour import Harbour
 from pilothouse.links.cdp_bridge import Bridge
-from pilothouse.links.cdp_channel import Channel, open_channel
 from pilothouse.links.cdp_guard import Guard
 from pilothouse.sessions.session import Session
 

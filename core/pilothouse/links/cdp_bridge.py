@@ -9,9 +9,9 @@ from contextlib import suppress
 import anyio
 from playwright.async_api import Error
 
+from pilothouse.browser.cdp_channel import Channel, Message
 from pilothouse.concurrency import Beacon
 from pilothouse.failures import Failure, blocked
-from pilothouse.links.cdp_channel import Channel, Message
 from pilothouse.links.cdp_curtain import WITHHELD, Curtain, addressed, late_answer, refusal
 from pilothouse.links.cdp_guard import IGNORED, Guard
 from pilothouse.links.cdp_tabs import TabFollower

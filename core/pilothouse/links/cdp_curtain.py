@@ -8,7 +8,7 @@ import json
 from collections.abc import Hashable
 from typing import Any
 
-from pilothouse.links.cdp_channel import Channel, Message
+from pilothouse.browser.cdp_channel import Channel, Message
 from pilothouse.origins import BLANK, is_site, origin_of
 from pilothouse.sessions.session import Session
 

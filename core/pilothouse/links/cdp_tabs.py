@@ -4,10 +4,10 @@ The console, the live link and a recording all show the active tab.
 """
 
 from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.cdp_channel import Message
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import Beacon
 from pilothouse.failures import REFRESH_REFS
-from pilothouse.links.cdp_channel import Message
 from pilothouse.sessions.session import Session
 
 
