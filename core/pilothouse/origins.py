@@ -1,7 +1,8 @@
 """URLs as agents type them, their origins, and the patterns that rules match origins with."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 from urllib.parse import urlsplit
 
 BLANK = "about:blank"
@@ -68,6 +69,10 @@ def is_site(origin: str) -> bool:
     return origin.startswith(("http://", "https://"))
 
 
+def is_loopback_site(origin: str) -> bool:
+    return bool(_LOOPBACK.match(origin.partition("://")[2]))
+
+
 def _ascii_host(host: str) -> str:
     return host.rstrip(".").encode("idna").decode()
 
@@ -94,9 +99,23 @@ class OriginPattern:
         port = match["port"] or str(_DEFAULT_PORTS.get(scheme, "*"))
         return cls(scheme, _ascii_host(match["host"]), port)
 
+    @property
+    def hosts(self) -> list[str]:
+        """As globs, of which `*.example.com` does not match `example.com`."""
+        return [self.host, self.host[2:]] if self.host.startswith("*.") else [self.host]
+
+    def overlap(self, other: "OriginPattern") -> "OriginPattern | None":
+        """The pattern of the origins that both match, if there are any."""
+        parts = []
+        for mine, theirs in zip(astuple(self), astuple(other), strict=True):
+            if not (_covers(mine, theirs) or _covers(theirs, mine)):
+                return None
+            parts.append(theirs if _covers(mine, theirs) else mine)
+        return OriginPattern(*parts)
+
     def matches(self, origin: str) -> bool:
         if not is_site(origin):
-            everything = self == OriginPattern("*", "*", "*")
+            everything = self == EVERYWHERE
             return everything or (self.scheme == "file" and origin == FILE)
         parts = urlsplit(origin)
         host = parts.hostname or ""
@@ -106,3 +125,39 @@ class OriginPattern:
             and self.port in ("*", str(parts.port or _DEFAULT_PORTS[parts.scheme]))
             and (domain in ("*", host) or (self.host[0] == "*" and host.endswith("." + domain)))
         )
+
+
+EVERYWHERE = OriginPattern("*", "*", "*")
+
+
+def _covers(wide: str, narrow: str) -> bool:
+    return wide in ("*", narrow) or (wide.startswith("*.") and f".{narrow}".endswith(wide[1:]))
+
+
+@dataclass(frozen=True)
+class Blocklist:
+    """Patterns, each with whether it blocks. The first match decides, and no match allows."""
+
+    entries: tuple[tuple[OriginPattern, bool], ...] = ()
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[OriginPattern, bool]]) -> "Blocklist":
+        """Without the exceptions to nothing, so that a list which blocks nothing is empty."""
+        kept = list(entries)
+        while kept and not kept[-1][1]:
+            kept.pop()
+        return cls(tuple(kept))
+
+    @property
+    def blocked(self) -> list[OriginPattern]:
+        return [pattern for pattern, blocks in self.entries if blocks]
+
+    def within(self, allowed: list[OriginPattern]) -> "Blocklist":
+        """This list, which also blocks whatever is not `allowed`."""
+        entries = [
+            (overlap, blocks)
+            for pattern, blocks in (*self.entries, (EVERYWHERE, False))
+            for overlap in map(pattern.overlap, allowed)
+            if overlap
+        ]
+        return Blocklist((*entries, (EVERYWHERE, True)))

@@ -1,10 +1,13 @@
 """Rules and --allowed-domains hold however a page is reached."""
 
+import random
+
 import pytest
 
 from pilothouse.config.settings import PolicySettings
 from pilothouse.effects import Effect, Need
 from pilothouse.origins import OriginPattern, origin_of
+from pilothouse.supervision.blocklist import denied_origins
 from pilothouse.supervision.policy import decide
 
 ROUTES = {
@@ -117,3 +120,35 @@ def test_the_first_matching_rule_wins():
 )
 def test_origin_patterns(pattern, url, matches):
     assert OriginPattern.parse(pattern).matches(origin_of(url)) == matches
+
+
+def test_a_blocklist_agrees_with_the_rules_and_the_allowed_domains():
+    chance = random.Random(12)
+    hosts = ["a.test", "x.a.test", "y.x.a.test", "ba.test"]
+    origins = [f"{s}://{h}{p}" for s in ("http", "https") for h in hosts for p in ("", ":81")]
+
+    def pattern():
+        host = chance.choice(["*", *hosts, *(f"*.{each}" for each in hosts)])
+        return chance.choice(["", "https://"]) + host + chance.choice(["", ":81", ":*"])
+
+    def rule():
+        choices = {
+            "origin": [None, pattern(), pattern()],
+            "effect": [None, "navigate", "code"],
+            "agent": [None, "me", "you"],
+            "decision": ["allow", "ask", "deny"],
+        }
+        return {key: value for key, each in choices.items() if (value := chance.choice(each))}
+
+    def blocks(blocklist, origin):
+        return next((blocks for each, blocks in blocklist.entries if each.matches(origin)), False)
+
+    for _ in range(300):
+        policy = PolicySettings(rules=[rule() for _ in range(4)])
+        allowed = [OriginPattern.parse(pattern()) for _ in range(2)]
+        blocklist = denied_origins(policy, "me", "s")
+        for origin in origins:
+            denied = decide(policy, Need(Effect.NAVIGATE, origin), "me", "s").decision == "deny"
+            outside = not any(each.matches(origin) for each in allowed)
+            assert blocks(blocklist, origin) == denied
+            assert blocks(blocklist.within(allowed), origin) == (denied or outside)

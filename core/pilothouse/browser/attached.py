@@ -17,9 +17,10 @@ from pilothouse.browser.host import Host, Passage
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
+from pilothouse.browser.targets import INDEPENDENT_WORKERS
 from pilothouse.concurrency import spawn
 from pilothouse.failures import Failure, NextAction, blocked, refused
-from pilothouse.origins import scheme_of
+from pilothouse.origins import origin_of, scheme_of
 
 _ANSWER_SECONDS = 5
 # Settings, saved passwords and extensions, which `open` does not reach either.
@@ -112,7 +113,12 @@ class Attached(Browsing):
             super().activate(tab)
 
     async def holds(self, target: dict[str, Any], cdp: CDPSession) -> bool:
-        """A popup belongs to whoever has the nearest of its openers that is known as a tab."""
+        """A popup belongs to whoever has the nearest of its openers that is known as a tab.
+
+        A worker that serves all tabs of a site is the session's if it has been to that site.
+        """
+        if target["type"] in INDEPENDENT_WORKERS:
+            return origin_of(target["url"]) in self.origins
         while opener := target.get("openerId"):
             if known := next((tab for tab in self.all_tabs if tab.target_id == opener), None):
                 return known in self.tabs

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from pilothouse.browser.tab import Tab
 from pilothouse.effects import Need
 from pilothouse.failures import Failure, NextAction
+from pilothouse.origins import Blocklist, OriginPattern
 
 if TYPE_CHECKING:
     from pilothouse.browser.browsing import Browsing
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Passage:
-    """A document or a local file that a page is about to request."""
+    """A request that a page is about to make."""
 
     url: str
     method: str
@@ -35,6 +36,13 @@ class Download(Protocol):
     def suggested_filename(self) -> str: ...
     async def failure(self) -> str | None: ...
     async def save_as(self, path: Path) -> None: ...
+
+
+class Restrictions(Protocol):
+    """What `Host.checkpoint` will refuse, as patterns that a browser can be given in advance."""
+
+    def blocklist(self, host: "Host") -> Blocklist: ...
+    def own_addresses(self) -> list[OriginPattern]: ...
 
 
 class Host(Protocol):

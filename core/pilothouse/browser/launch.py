@@ -9,6 +9,15 @@ from pilothouse.origins import OriginPattern, is_site, origin_of
 
 VIEWPORT = {"width": 1280, "height": 720}
 _FEATURES = "--enable-features="
+_ALWAYS_ENABLED = (
+    "WebMCP",
+    # What speculation rules load ahead is hidden from CDP, and so from the policy. Chromium has no
+    # switch for it, so prefetching gets no slots, and prerendering never has enough memory.
+    "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0"
+    "/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
+    "Prerender2MemoryControls:memory_threshold_in_mb/99999999",
+)
+_NO_UDP = "webrtc-ip-handling-policy=disable_non_proxied_udp"
 # They need this machine's files or screen, or arguments that a server may drop without a word.
 _LOCAL_ONLY = (
     "executable_path",
@@ -29,6 +38,18 @@ def proxy_server(url: str) -> str:
     """A proxy's URL without its user name and password."""
     proxy = urlsplit(url)
     return f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"
+
+
+def _connecting_only_to(patterns: list[OriginPattern]) -> list[str]:
+    """Arguments under which no other name resolves, and any other port meets a dead proxy."""
+    places = [(host, pattern.port) for pattern in patterns for host in pattern.hosts]
+    spared = "".join(f", EXCLUDE {host.strip('[]')}" for host, _ in places)
+    direct = (host if port == "*" else f"{host}:{port}" for host, port in places)
+    return [
+        f"--host-resolver-rules=MAP * ~NOTFOUND{spared}",
+        "--proxy-server=http://out-of-bounds.invalid",
+        "--proxy-bypass-list=" + ";".join(["<-loopback>", *direct]),
+    ]
 
 
 @dataclass(frozen=True)
@@ -82,29 +103,30 @@ class LaunchOptions:
             restore=None,
         )
 
+    @property
+    def allowed_patterns(self) -> list[OriginPattern]:
+        return [OriginPattern.parse(domain) for domain in self.allowed_domains]
+
     def allows(self, url: str) -> bool:
         origin = origin_of(url)
         return not self.allowed_domains or (
-            is_site(origin)
-            and any(OriginPattern.parse(domain).matches(origin) for domain in self.allowed_domains)
+            is_site(origin) and any(pattern.matches(origin) for pattern in self.allowed_patterns)
         )
 
     def for_process(self) -> dict[str, Any]:
         # Chromium heeds only the last --enable-features.
         features = [arg.removeprefix(_FEATURES) for arg in self.args if arg.startswith(_FEATURES)]
-        args = [*self.args, _FEATURES + ",".join([*features, "WebMCP"])]
+        args = [*self.args, _FEATURES + ",".join([*features, *_ALWAYS_ENABLED])]
         keywords: dict[str, Any] = {"headless": not self.headed, "args": args}
         if self.extension:
             args.append("--load-extension=" + ",".join(map(str, self.extension)))
             keywords["ignore_default_args"] = ["--disable-extensions"]
+        if self.allowed_domains:
+            args += [f"--{_NO_UDP}", f"--force-{_NO_UDP}"]  # Chrome's name and the headless shell's
         if self.proxy:
             keywords |= self.for_proxy()
         elif self.allowed_domains:
-            # The barrier sees HTTP requests; this also stops WebSockets.
-            hosts = {OriginPattern.parse(domain).host for domain in self.allowed_domains}
-            hosts |= {host.removeprefix("*.") for host in hosts}
-            spared = "".join(f", EXCLUDE {host.strip('[]')}" for host in sorted(hosts))
-            args.append(f"--host-resolver-rules=MAP * ~NOTFOUND{spared}")
+            args += _connecting_only_to(self.allowed_patterns)
         return keywords
 
     def for_proxy(self) -> dict[str, Any]:

@@ -24,14 +24,17 @@ from playwright.async_api import (
 )
 
 from pilothouse.browser.console_feed import ConsoleFeed
-from pilothouse.browser.host import Host
+from pilothouse.browser.host import Host, Passage
 from pilothouse.concurrency import spawn
+from pilothouse.failures import Failure
+from pilothouse.origins import is_site, origin_of
 
 KEPT = 1000
 _CHARACTERS_KEPT = 2_000_000
 # Longer lines are dropped whole: a cut could split a secret, and then nothing would mask it.
 LINE_LIMIT = 100_000
 _FAULTS_KEPT = 100
+_STOPPED = ("net::ERR_BLOCKED_BY_CLIENT", "net::ERR_ABORTED")
 
 
 @dataclass
@@ -190,9 +193,18 @@ class Logs:
             exchange.ended = True
             # Chromium says the same of a 204, a download, and a body that the page did not read.
             if not (exchange.response and request.failure == "net::ERR_ABORTED"):
-                exchange.failure = request.failure
+                exchange.failure = self._explain(request)
             if self.on_exchange:
                 self.on_exchange(exchange)
+
+    def _explain(self, request: Request) -> str | None:
+        """Chromium's error, and why, if it was Pilothouse that stopped the request."""
+        failure = request.failure
+        if failure and failure.startswith(_STOPPED) and is_site(origin_of(request.url)):
+            refusal = self._host.checkpoint(Passage(request.url, request.method, None, False))
+            if isinstance(refusal, Failure):
+                return f"{failure}: {refusal.message}"
+        return failure
 
 
 async def _drain(page: Page) -> None:

@@ -23,15 +23,18 @@ from pilothouse.browser.connecting import (
 from pilothouse.browser.driver import Driver
 from pilothouse.browser.endpoints import address_of
 from pilothouse.browser.executable import find_browser
-from pilothouse.browser.host import Host
+from pilothouse.browser.host import Host, Restrictions
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.launcher import Launcher
 from pilothouse.browser.outposts import Outposts
 from pilothouse.browser.process import Process, remove_scratch
 from pilothouse.browser.processes import CLOSE_SECONDS, Processes
 from pilothouse.browser.remotes import Seat, Station
-from pilothouse.concurrency import spawn
+from pilothouse.concurrency import Beacon, spawn
 from pilothouse.failures import Category, Failure, invalid
+from pilothouse.origins import Blocklist
+
+_FOLLOW_SECONDS = 0.05  # the beacon flashes for every event of every page
 
 
 class BrowserPool:
@@ -44,6 +47,12 @@ class BrowserPool:
         self._launcher = Launcher(self.driver, folder)
         self._outposts = Outposts(self.driver, self._processes)
         self.remotes = self._outposts.remotes
+        self._restrictions: Restrictions | None = None
+        self._beacon = Beacon()
+
+    def follow(self, restrictions: Restrictions, beacon: Beacon) -> None:
+        """Holds each browser to `restrictions`, which may have changed when `beacon` flashes."""
+        self._restrictions, self._beacon = restrictions, beacon
 
     @property
     def pids(self) -> list[int]:
@@ -79,6 +88,8 @@ class BrowserPool:
         for process in self._processes.of(browsing):
             with anyio.CancelScope(deadline=deadline_to_explain()) as waiting:
                 await process.ping()
+                await self._enforce(process, browsing)
+                process.barrier.begin_call(browsing)
                 if process.courier:  # any other client that comes or goes undoes this
                     await process.courier.serve(browsing)
             if waiting.cancelled_caught:
@@ -88,6 +99,12 @@ class BrowserPool:
         for process in self._processes.of(browsing):
             await process.barrier.scope_headers(browsing, origin, headers)
 
+    async def set_offline(self, browsing: Browsing, offline: bool) -> None:
+        await browsing.context.set_offline(offline)
+        for process in self._processes.of(browsing):
+            process.barrier.note_offline(browsing, offline)
+            await self._enforce(process, browsing)
+
     async def close(self, browsing: Browsing) -> None:
         owners = self._processes.of(browsing)  # now: a profile's browser ends with its context
         with anyio.move_on_after(CLOSE_SECONDS, shield=True):
@@ -95,6 +112,8 @@ class BrowserPool:
         browsing.on_end()
         for process in owners:
             process.sessions.remove(browsing)
+            with anyio.move_on_after(CLOSE_SECONDS, shield=True):
+                await process.barrier.release(browsing)
             if process.options.persistent or process.options.attached:
                 await self._processes.retire(process)
             else:
@@ -169,12 +188,33 @@ class BrowserPool:
         browsing.place = process.place
         try:
             await start
+            await self._enforce(process, browsing)
             if process.courier:
                 await process.courier.serve(browsing)
         except BaseException:
             await self.close(browsing)
             raise
+        spawn(self._keep_enforcing(process, browsing))
         return browsing
+
+    async def _enforce(self, process: Process, browsing: Browsing) -> None:
+        if restrictions := self._restrictions:
+
+            def blocklist() -> Blocklist:
+                rules = restrictions.blocklist(browsing.host)
+                allowed = browsing.options.allowed_patterns
+                return rules.within(allowed) if allowed else rules
+
+            await process.barrier.enforce(browsing, blocklist, restrictions.own_addresses())
+
+    async def _keep_enforcing(self, process: Process, browsing: Browsing) -> None:
+        """So that a rule holds as soon as it is saved, and not only from the next call."""
+        while self.is_alive(browsing):
+            revision = self._beacon.revision
+            with suppress(Error):  # the next call tries again, and fails if it must
+                await self._enforce(process, browsing)
+            await anyio.sleep(_FOLLOW_SECONDS)
+            await self._beacon.past(revision)
 
 
 def _silent(place: str) -> Failure:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.failures import Category, Failure
-from pilothouse.origins import is_site, origin_of
+from pilothouse.origins import OriginPattern, is_site, origin_of
 from pilothouse.reading.fetch import is_loopback
 
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -42,6 +42,12 @@ class Address:
         host = f"[{host}]" if ":" in host else host
         self._local = f"http://{host}:{self.listener.getsockname()[1]}"
         self._beacon.flash()
+
+    def patterns(self) -> list[OriginPattern]:
+        """They match all that `is_own`, and more, since a loopback host has many names."""
+        public, local = _place(self._config.settings.web.public_url or ""), _place(self._local)
+        places = [public, local and ("*", local[1])]
+        return [OriginPattern("*", host, str(port)) for host, port in filter(None, places)]
 
     def is_own(self, url: str) -> bool:
         """The door answers to these names only, and agents are kept from exactly these."""

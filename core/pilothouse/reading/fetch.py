@@ -70,20 +70,22 @@ class Fetcher:
 
     async def get(self, url: httpx.URL) -> Document:
         """Follows redirects. An HTTP error status is an answer, not a failure."""
-        first = url
+        first, headers = url, self.headers_for(str(url))
         for _ in range(MOST_REDIRECTS + 1):
-            answer = await self._request(url)
+            # Only those of every hop so far, or another site could aim an origin's headers.
+            headers = dict(headers.items() & self.headers_for(str(url)).items())
+            answer = await self._request(url, headers)
             if isinstance(answer, Document):
                 return answer
             url = answer
         raise _failed(first, f"it redirects more than {MOST_REDIRECTS} times")
 
-    async def _request(self, url: httpx.URL) -> Document | httpx.URL:
+    async def _request(self, url: httpx.URL, headers: dict[str, str]) -> Document | httpx.URL:
         if anyio.current_time() < self.deadline:
             self.admit(str(url))
             with anyio.CancelScope(deadline=self.deadline):
                 try:
-                    return await _exchange(url, self.headers_for(str(url)))
+                    return await _exchange(url, headers)
                 # ImportError and ValueError: a proxy setting or a host name that httpx cannot use.
                 except (
                     httpx.HTTPError,

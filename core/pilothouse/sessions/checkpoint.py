@@ -6,13 +6,15 @@ from urllib.parse import unquote, urlsplit
 
 from pilothouse.browser.browsing import Passage
 from pilothouse.browser.endpoints import attached_site
+from pilothouse.browser.host import Host
 from pilothouse.config.live import LiveConfig
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure, blocked
 from pilothouse.home import Home
-from pilothouse.origins import FILE, is_site, origin_of
+from pilothouse.origins import FILE, Blocklist, OriginPattern, is_site, origin_of
 from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Clearance, Session
+from pilothouse.supervision.blocklist import denied_origins
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.policy import LOOKING, decide
 
@@ -40,7 +42,9 @@ class Checkpoint:
         grants: Grants,
         is_own: Callable[[str], bool],
         is_watched: Callable[[str], bool],
+        own_addresses: Callable[[], list[OriginPattern]] = list,
     ) -> None:
+        self.own_addresses = own_addresses
         self._is_own = is_own
         self._is_watched = is_watched
         self._home = home
@@ -85,8 +89,8 @@ class Checkpoint:
             return blocked(OWN_PORT)
         if not session.options.allows(passage.url):
             return blocked(f"{origin} is not among this session's --allowed-domains.")
-        if session.helm and not through_link(session.helm):
-            return None  # the policy is about agents
+        if _operator_steers(session):
+            return None
         need = Need(Effect.NAVIGATE, origin)
         if origin == FILE and (passage.document or not _beside_a_page(session, passage.url)):
             need = Need(Effect.FILES, subject=path_of(passage.url))
@@ -104,6 +108,13 @@ class Checkpoint:
         gated = passage.target_id or origin == FILE
         return need if asked and gated and not already_there else None
 
+    def blocklist(self, host: Host) -> Blocklist:
+        """The sites for which the rules make `passage` refuse a session's requests, as of now."""
+        assert isinstance(host, Session)
+        if _operator_steers(host):
+            return Blocklist()
+        return denied_origins(self._config.settings.policy, host.clearance.agent, host.name)
+
     def framed(self, need: Need, session: Session, agent: str) -> set[Need]:
         """The same need on each origin in the page's frames that a rule speaks of.
 
@@ -113,6 +124,11 @@ class Checkpoint:
         origins = filter(is_site, (origin_of(frame.url) for frame in frames))
         needs, policy = {Need(need.effect, each) for each in origins}, self._config.settings.policy
         return {n for n in needs if decide(policy, n, agent, session.name).rule}
+
+
+def _operator_steers(session: Session) -> bool:
+    """The policy is about agents, and about whoever holds their links."""
+    return bool(session.helm and not through_link(session.helm))
 
 
 def _beside_a_page(session: Session, url: str) -> bool:

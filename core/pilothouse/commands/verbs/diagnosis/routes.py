@@ -77,10 +77,9 @@ def _is_admitted(browsing: Browsing, request: Request) -> bool:
         return False
     if browsing.options.attached and page_of(request) not in [t.page for t in browsing.tabs]:
         return False  # the tabs of the browser's owner get the real site
-    if not request.is_navigation_request():
-        return browsing.options.allows(request.url)
     tab = "some tab" if is_for_tab(request) else None
-    return browsing.checkpoint(Passage(request.url, request.method, tab)) is None
+    passage = Passage(request.url, request.method, tab, request.is_navigation_request())
+    return browsing.checkpoint(passage) is None
 
 
 def _media_type(request: Request, body: str) -> str:

@@ -119,7 +119,7 @@ async def set_geo(stage: Stage, latitude: float, longitude: float) -> Outcome:
 async def set_offline(stage: Stage, on_or_off: str | None) -> Outcome:
     refuse_attached(stage.browsing, _EVERY_TAB)
     offline = on_or_off not in ("off", "false")
-    await stage.browsing.context.set_offline(offline)
+    await stage.harbour.fleet.pool.set_offline(stage.browsing, offline)
     return Outcome({"offline": offline}, f"The session is {'offline' if offline else 'online'}.")
 
 

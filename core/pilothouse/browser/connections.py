@@ -1,0 +1,143 @@
+"""Stops the connections that CDP's Fetch domain never sees: WebSocket, WebTransport and WebRTC.
+
+Chromium itself takes the blocked WebSocket addresses offline, which also silences the sockets that
+are open. It has no such switch for the other two, nor one that is in time for an empty popup or a
+shared worker, so a script guards the constructors as well.
+"""
+
+import base64
+import codecs
+import itertools
+import json
+import re
+import secrets
+from contextlib import AsyncExitStack, suppress
+
+from playwright.async_api import CDPSession, Error
+
+from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.cdp_channel import Message
+from pilothouse.browser.scripts import script
+from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
+from pilothouse.origins import Blocklist, OriginPattern, is_loopback_site, origin_of
+
+_UNTHROTTLED = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
+_PAUSE_BEFORE_SCRIPT: list[Command] = [
+    ("Debugger.enable", {}),
+    ("Debugger.setInstrumentationBreakpoint", {"instrumentation": "beforeScriptExecution"}),
+]
+_SOCKET_SCHEMES = {"http": ["ws"], "https": ["wss"], "*": ["ws", "wss"]}
+# A page can see the name under which the script takes a new list, but not the key to it.
+_NAME, _KEY = f"_{secrets.token_hex(8)}", secrets.token_hex(16)
+_AWAIT_FILTER = f"for(let t=Date.now();!self.{_NAME}&&Date.now()-t<2e4;)debugger;self.{_NAME}();"
+_STRICT = re.compile(rb"""(?:\s|//[^\n]*+|/\*.*?\*/)*+(["'])use strict\1""", re.DOTALL)
+_versions = itertools.count(1)
+
+
+class ConnectionFilter:
+    """Holds one session to one blocklist. For another list, start a new one and close this."""
+
+    def __init__(
+        self, session: Browsing, cdp: CDPSession, blocklist: Blocklist, *, offline: bool
+    ) -> None:
+        """The list's exceptions override Playwright's `offline`, so that is repeated here."""
+        self.blocklist = blocklist
+        self.offline = offline
+        self.watcher = TargetWatcher(session, cdp, self._commands, self._answer)
+        self._session = session
+        self._cdp = cdp
+        self._exit = AsyncExitStack()
+        entries = [(each, blocks) for each, blocks in blocklist.entries if each.scheme != "file"]
+        self._conditions = [
+            {"urlPattern": url, "offline": blocks or offline, **_UNTHROTTLED}
+            for pattern, blocks in entries
+            for url in _socket_urls(pattern)
+        ]
+        rules = [(_regex(pattern), blocks) for pattern, blocks in entries]
+        arguments = json.dumps([_NAME, _KEY, next(_versions), rules, bool(session.place)])[1:-1]
+        self._source = f"({script('filter-connections')})(globalThis, {arguments})"
+        self._evaluation: Command = ("Runtime.evaluate", {"expression": self._source})
+
+    async def start(self) -> None:
+        if not self._session.options.attached:  # where the context holds other people's tabs
+            # Playwright lets an empty popup run without waiting for the watcher.
+            added = await self._session.context.add_init_script(self._source)
+            self._exit.push_async_exit(added)
+        self._exit.push_async_callback(self.watcher.close)
+        await self.watcher.start()
+
+    async def close(self) -> None:
+        with suppress(Error):
+            await self._exit.aclose()
+
+    async def prepare_shared_worker(self, paused: Message) -> bool:
+        """Says whether a request is for the script of one, so that `delay_worker` must follow."""
+        await self.watcher.settled()
+        target = self.watcher.find(paused.get("networkId", ""))
+        if not (target and target["type"] == "shared_worker"):
+            return False
+        if is_loopback_site(origin := origin_of(target["url"])):
+            # A script that was rewritten counts as the internet's, which may not call this machine.
+            default = self._session.options.persistent or self._session.options.attached
+            where = {} if default else {"browserContextId": target["browserContextId"]}
+            for name in ("loopback-network", "local-network"):
+                grant = {"permission": {"name": name}, "setting": "granted", "origin": origin}
+                with suppress(Error):  # an older Chromium has no such restriction
+                    await self._cdp.send("Browser.setPermission", grant | where)
+        return True
+
+    def _commands(self, target: Target, starting: bool) -> list[Command]:
+        conditions = {"matchedNetworkConditions": self._conditions}
+        offline = ("Network.emulateNetworkConditionsByRule", conditions)
+        if has_documents(target):
+            source = {"source": self._source, "runImmediately": True}
+            return [offline, ("Page.enable", {}), ("Page.addScriptToEvaluateOnNewDocument", source)]
+        # A worker that is starting gets WebTransport only just before its first statement.
+        pause = _PAUSE_BEFORE_SCRIPT if starting else []
+        return [("Network.enable", NO_BODIES), offline, self._evaluation, *pause]
+
+    def _answer(self, target: Target, method: str, event: Message) -> list[Command]:
+        if method != "Debugger.paused":
+            return []
+        return [*self._commands(target, False), ("Debugger.disable", {})]
+
+
+async def delay_worker(cdp: CDPSession, paused: Message) -> None:
+    """Answers the paused response for a shared worker's script with one that awaits the filter.
+
+    Playwright starts such a worker without waiting for other debuggers.
+    """
+    request, status = {"requestId": paused["requestId"]}, paused.get("responseStatusCode", 0)
+    if not 200 <= status < 300:
+        await cdp.send("Fetch.continueRequest", request)
+        return
+    reply = await cdp.send("Fetch.getResponseBody", request)
+    body = base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode()
+    body = re.sub(rb"\A#!", b"//", body.removeprefix(codecs.BOM_UTF8))
+    body = b'"use strict";' * bool(_STRICT.match(body)) + _AWAIT_FILTER.encode() + body
+    outdated = ("content-length", "content-encoding")
+    response = {
+        "responseCode": status,
+        "responseHeaders": [
+            h for h in paused["responseHeaders"] if h["name"].lower() not in outdated
+        ],
+        "body": base64.b64encode(body).decode(),
+    }
+    await cdp.send("Fetch.fulfillRequest", request | response)
+
+
+def _socket_urls(pattern: OriginPattern) -> list[str]:
+    """In the syntax of URLPattern."""
+    hosts = [host.replace(":", r"\:") for host in pattern.hosts]
+    hosts += [f"{host}." for host in hosts if host[-1] not in "*]"]
+    schemes = _SOCKET_SCHEMES[pattern.scheme]
+    return [f"{scheme}://{host}:{pattern.port}/*" for scheme in schemes for host in hosts]
+
+
+def _regex(pattern: OriginPattern) -> str:
+    """For an origin that spells out its port."""
+    scheme, port, *hosts = (
+        re.escape(part).replace(r"\*", ".*")
+        for part in (pattern.scheme, pattern.port, *pattern.hosts)
+    )
+    return rf"^{scheme}://({'|'.join(hosts)})\.?:{port}$"
