@@ -12,7 +12,7 @@ from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.cdp_channel import Message
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
 from pilothouse.concurrency import Beacon
-from pilothouse.origins import BLANK, OPAQUE, origin_of
+from pilothouse.origins import BLANK, OPAQUE, is_site, origin_of
 
 _REPORT_SECONDS = 3  # a page reports a request when its running script ends
 _REQUESTS_KEPT = 2000
@@ -80,7 +80,8 @@ class Initiators:
             return True
         if (frame := self._frames.get(id)) and frame.is_service_worker:
             # It may be passing on the request of any page.
-            others = {each.origin for each in self._frames.values()} - {None, origin}
+            sites = {each.origin for each in self._frames.values() if is_site(each.origin or "")}
+            others = sites - {origin}
             moving = any(self._agent_moves(tab.target_id) for tab in self._session.tabs)
             return frame.origin == origin and (not others or (moving and not named))
         if not (network_id := paused.get("networkId")):
