@@ -72,15 +72,14 @@ def try_everything(agent, site, denied, allowed, *flags, once_open=lambda: None)
     site.page(f"<script>{here}</script>", "/inner")
     given = f"const otherSite = '{site.cross_site}';"
     site.page(f"{known} {given} function start() {{ {_TOP} }}", "/start.js", headers=SCRIPT)
-    buttons = """<button id=most onclick=start()>Most</button>
-        <button id=last onclick="call('empty-popup', hosts, window.open(''))">Last</button>"""
-    agent(*flags, "open", site.page(f"<script src=/start.js></script>{buttons}"))
+    agent(*flags, "open", site.page("<body><script src=/start.js></script>"))
     once_open()
 
-    def click(button, places, *more):
-        agent("click", button)
+    def run(source, places, *more):
+        agent.value(f"void setTimeout(() => {source})")
         calls = {f"{kind}-{place}" for kind in ("fetch", "socket", "stream") for place in places}
         eventually(lambda: {*calls, *more} <= allowed.heard or denied.heard)
 
-    click("#most", _PLACES.split(), *_ONCE.split(), "redirected-image", "redirected-fetch")
-    click("#last", ["empty-popup"])  # apart, since it stalls the frames that are loading
+    run("start()", _PLACES.split(), *_ONCE.split(), "redirected-image", "redirected-fetch")
+    # Apart, since it stalls the frames that are loading.
+    run("call('empty-popup', hosts, open(''))", ["empty-popup"])
