@@ -56,9 +56,11 @@ class Harbour:
         pool = BrowserPool(Path(home.state_folder, "browsers"))
         self.audience: set[str] = set()  # every console, the read-only ones too
         self.watched = Watchlist(config, pool.driver, self.audience, beacon)
+        address = self.links.address
         self.checkpoint = Checkpoint(
-            home, config, self.grants, self.links.address.is_own, self.watched.owns
+            home, config, self.grants, address.is_own, self.watched.owns, address.patterns
         )
+        pool.follow(self.checkpoint, beacon)
         self.recordings = Recordings(Shelf(home.state_folder), config, self.checkpoint, beacon)
         self.continuity = Continuity(self.vault)
         self.fleet = Fleet(

@@ -61,6 +61,10 @@ class Browsing:
     def all_tabs(self) -> list[Tab]:
         return sorted([*self.tabs, *self.bystanders], key=lambda tab: int(tab.id[1:]))
 
+    @property
+    def host(self) -> Host:
+        return self._host
+
     def fitting(self, kind: type[Fitting]) -> Fitting:
         """State that a group of verbs keeps for as long as this context lives."""
         if kind not in self._fittings:
