@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pilothouse.links.cdp_channel import Channel, Message
+from pilothouse.browser.cdp_channel import Channel, Message
 
 _ADD, _REMOVE = "Page.addScriptToEvaluateOnNewDocument", "Page.removeScriptToEvaluateOnNewDocument"
 # The same two, under their older names.
