@@ -1,10 +1,11 @@
-"""The hub's three ways of waiting: for a change, in the background, and until interrupted."""
+"""The hub's ways of waiting: for a change, in the background, until interrupted, for a time."""
 
 import asyncio
 import logging
 import math
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any
 
 import anyio
@@ -73,3 +74,40 @@ class Errand:
             beacon.flash()
         if self._reason and self._scope.cancelled_caught:
             raise self._reason
+
+
+class TimeLimit:
+    """`anyio.fail_after`, except that the time spent in `untimed` blocks is not counted."""
+
+    def __init__(self, seconds: float, *, strict: bool) -> None:
+        """A `strict` limit counts that time too."""
+        self.uncounted = 0.0
+        self._seconds = seconds
+        self._strict = strict
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        token = _time_limit.set(None if self._strict else self)
+        try:
+            with anyio.fail_after(self._seconds) as self._scope:
+                yield
+        finally:
+            _time_limit.reset(token)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        began, deadline, self._scope.deadline = anyio.current_time(), self._scope.deadline, math.inf
+        try:
+            yield
+        finally:
+            self.uncounted += (passed := anyio.current_time() - began)
+            self._scope.deadline = deadline + passed
+
+
+_time_limit = ContextVar[TimeLimit | None]("time_limit", default=None)
+
+
+def untimed() -> AbstractContextManager[None]:
+    """For work that grows with its data, and whose every piece has a time limit of its own."""
+    limit = _time_limit.get()
+    return limit.paused() if limit else nullcontext()

@@ -1,3 +1,7 @@
+from pathlib import Path
+
+from cryptography.fernet import Fernet
+
 from pilothouse.storage.vault import Vault
 from tests.harness.waiting import eventually
 
@@ -87,3 +91,31 @@ def test_an_implicit_session_outlives_the_hub(new_hub, site):
     assert implicit.value(HELD) == [url, "c=1", "2", "3", "Own/1"]
     named("open", url)
     eventually(lambda: [each["name"] for each in new_hub.status()["sessions"]] == ["named"])
+
+
+def test_a_bad_key_or_record_deletes_nothing(new_hub, site):
+    new_hub.configure(OPEN)
+    url, vault = site.page("Hello"), Vault(new_hub.home.state_folder)
+    agent, unlucky = new_hub.agent("one"), new_hub.agent("two")
+    agent("open", url)
+    agent.value("document.cookie = 'c=1'")
+    other = unlucky("open", url).details["sessionName"]
+    new_hub.stop()
+    vault.put("idle", other, {"state": {"cookies": "plum-4711"}})
+    key = Path(new_hub.home.state_folder, "vault", "key")
+    good = key.read_bytes()
+    for bad in (b"damaged", Fernet.generate_key()):
+        key.write_bytes(bad)
+        assert "Nothing was deleted" in agent.attempt("eval", "1").failed("tab-gone").text
+        agent("close")
+        agent("open", url)
+        agent.value("document.cookie = 'c=meanwhile'")
+        new_hub.stop()
+    key.write_bytes(good)
+    assert agent.value("[location.href, document.cookie]") == [url, "c=1"]
+    reply = unlucky("open", url)
+    assert "Nothing was deleted" in reply.text and "plum-4711" not in reply.text
+    vault.put("states", "odd", {"cookies": "plum-4711"})
+    for words in (["--restore=odd", "open"], ["state", "show", "odd"]):
+        reply = new_hub.agent("three", "odd").attempt(*words).failed("upstream-error", "damaged")
+        assert "plum-4711" not in reply.text

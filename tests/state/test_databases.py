@@ -56,3 +56,47 @@ def test_indexeddb_is_kept_exactly_or_named_as_lost(hub, agent, site, other_site
     row = {"x": 1, "y": 2, "id": 1}
     assert user.value(READ) == [3, 4, True, True, 5, "1,/x/g", [515], "NaN", {"plain": [None]}, row]
     agent("session", "close", made.data["sessionId"])
+
+
+def test_a_large_state_comes_back(agent, site, tmp_path):
+    """Nested records, which take three times the room when they are indented."""
+    url, path = site.page(""), tmp_path / "state.json"
+    agent("open", url)
+    agent.value("""new Promise(done => {
+      const opening = indexedDB.open('mail');
+      opening.onupgradeneeded = () => {
+        const store = opening.result.createObjectStore('s');
+        const row = {text: '😀' + 'x'.repeat(40000), marks: Array(4000).fill(1)};
+        for (let key = 0; key < 700; key++) store.put(row, key);
+      };
+      opening.onsuccess = () => done(opening.result.close());
+    })""")
+    assert agent("state", "save", path).data["notKept"] == []
+    agent("close")
+    agent("--state", path, "open", url)
+    assert agent.value("""new Promise(done => indexedDB.open('mail').onsuccess = e => {
+      const store = e.target.result.transaction('s').objectStore('s'), count = store.count();
+      store.get(699).onsuccess = ({target: {result: row}}) =>
+        done([count.result, row.text.slice(0, 3), row.marks.length]);
+    })""") == [700, "😀x", 4000]
+
+
+def test_databases_in_files_of_other_tools(agent, site, tmp_path):
+    older = {
+        "o": [{"k": "at", "v": {"d": "1970-01-01T00:00:00.005Z"}}, {"k": "me", "v": {"ref": 7}}]
+    }
+    store = {"name": "s", "records": [{"key": 1, "valueEncoded": older | {"id": 7}}]}
+    path = tmp_path / "state.json"
+
+    def load(*stores):
+        databases = [{"name": "d", "version": 1, "stores": stores}]
+        path.write_text(json.dumps({"origins": [{"origin": site.origin, "indexedDB": databases}]}))
+        return agent.attempt("state", "load", path)
+
+    load(store | {"autoIncrement": False, "indexes": []}).ok()
+    load({"name": "s"}).failed("validation-error", "records")
+    load(store | {"records": store["records"] * 2}).failed("upstream-error", "IndexedDB")
+    agent("open", site.page(""))
+    assert agent.value("""new Promise(done => indexedDB.open('d').onsuccess = e =>
+      e.target.result.transaction('s').objectStore('s').get(1).onsuccess = ({target: {result}}) =>
+        done([+result.at, result.me === result]))""") == [5, True]

@@ -4,6 +4,7 @@ import stat
 
 from pilothouse.browser.state import FILE_MEGABYTES
 from pilothouse.storage.vault import Vault
+from tests.harness.waiting import eventually
 
 INVALID = "validation-error"
 STORE = """<script>
@@ -144,3 +145,36 @@ def test_pilothouses_own_files_are_out_of_bounds(hub, agent, tmp_path):
         ["--extension", home.root, "open"],
     ):
         agent.attempt(*words).failed("policy-blocked", "own config and secrets")
+
+
+def test_partitioned_cookies_survive(hub, agent, roamer, site, tmp_path):
+    """One set by the site itself, and one by a frame of another site within it."""
+    marks = "Secure; SameSite=None; Partitioned; Path=/"
+    framed = site.page("", headers={"Set-Cookie": f"framed=2; {marks}"})
+    frame = f"<iframe src={framed.replace(site.origin, site.cross_site)}></iframe>"
+    signing_in = site.page(frame, headers={"Set-Cookie": f"top=1; {marks}"})
+    url = site.page(f"<iframe src={site.cross_site}/frame></iframe>")
+    path, old = tmp_path / "state.json", tmp_path / "old.json"
+
+    def assert_sent(session, *flags):
+        site.hits.clear()
+        session(*flags, "open", url)
+        sent = [site.hits_on(each)[0].headers.get("cookie") for each in (url, "/frame")]
+        assert sent == ["top=1", "framed=2"]
+        session("close")
+
+    agent("--restore", "open", signing_in)
+    agent("state", "save", path)
+    profile = agent("profile", "save").data["profileId"]
+    agent("close")
+    document = json.loads(path.read_text())
+    for cookie in document["cookies"]:
+        cookie.pop("_crHasCrossSiteAncestor", None)  # as version 0.1 wrote it
+    old.write_text(json.dumps(document))
+    for flags in (["--state", path], ["--state", old], ["--restore"]):
+        assert_sent(agent, *flags)
+    managed = agent("session", "create", "--profile-id", profile).data["sessionId"]
+    assert_sent(hub.agent(agent.name, managed))
+    name = roamer("--idle-timeout", "1", "open", signing_in).details["sessionName"]
+    eventually(lambda: name not in [each["name"] for each in hub.status()["sessions"]])
+    assert_sent(roamer, "--idle-timeout", "0")

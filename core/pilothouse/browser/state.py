@@ -2,23 +2,31 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
-from playwright.async_api import Error, Page
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from playwright.async_api import Page
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
-from pilothouse.browser import errors
-from pilothouse.browser.browsing import LIST_TABS, Browsing
-from pilothouse.browser.databases import read_databases
+from pilothouse.browser.browsing import LIST_TABS, OPERATION_MS, Browsing
+from pilothouse.browser.databases import (
+    SITE_CHARACTERS,
+    Database,
+    read_databases,
+    storage_page,
+    write_database,
+)
+from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
-from pilothouse.concurrency import spawn
+from pilothouse.concurrency import spawn, untimed
 from pilothouse.failures import NextAction, invalid, refused
 from pilothouse.origins import BLANK, is_site, origin_of
 
 FORMAT = 1
 FILE_MEGABYTES = 64
+_INDENTED_BYTES = 2**20
 
 
 class _Part(BaseModel):
@@ -35,6 +43,16 @@ class Cookie(_Part):
     secure: bool = False
     same_site: Literal["Strict", "Lax", "None"] | None = None
     partition_key: str | None = None
+    # The other half of a partition's key. Playwright takes it to be true if it is left out.
+    cross_site: bool | None = Field(default=None, alias="_crHasCrossSiteAncestor")
+
+    @model_validator(mode="after")
+    def _complete_partition(self) -> Self:
+        """Where a state does not say, a site's cookie in its own partition was set at top level."""
+        if self.partition_key and self.cross_site is None:
+            site = urlsplit(self.partition_key).hostname
+            self.cross_site = not f".{self.domain}".endswith(f".{site}")
+        return self
 
 
 class Item(_Part):
@@ -46,7 +64,7 @@ class SiteStorage(_Part):
     origin: str
     local_storage: list[Item] = []
     session_storage: list[Item] = []
-    databases: list[dict[str, Any]] = Field(default=[], alias="indexedDB")
+    databases: list[Database] = Field(default=[], alias="indexedDB")
 
 
 class State(_Part):
@@ -90,87 +108,88 @@ def read_state_file(path: Path) -> State:
         raise invalid(f"{path} is not a saved state. At {where}, {first['msg'].lower()}.") from None
 
 
-async def capture(browsing: Browsing) -> State:
-    state = await _shared_state(browsing)
-    sites = {site.origin: site for site in state.origins}
-    # Each tab has its own sessionStorage. Of two on one origin, the active one counts.
-    for tab in sorted(browsing.tabs, key=lambda tab: tab is browsing.active):
-        if is_site(origin := origin_of(tab.page.url)) and (items := await _session_storage(tab)):
-            sites.setdefault(origin, SiteStorage(origin=origin)).session_storage = items
-    return state.model_copy(update={"origins": list(sites.values())})
+def state_file_content(state: State) -> bytes:
+    """Databases that would take the file past its limit are moved to `state.not_kept`."""
+    content = _compact(state.document())
+    if len(content) < _INDENTED_BYTES:
+        return json.dumps(state.document(), indent=2).encode()
+    while len(content) > FILE_MEGABYTES * 2**20:
+        databases = [(site, database) for site in state.origins for database in site.databases]
+        if not databases:
+            raise refused(f"Nothing was saved: a state file takes {FILE_MEGABYTES} MiB at most.")
+        site, largest = max(databases, key=lambda pair: len(_compact(pair[1])))
+        site.databases = [each for each in site.databases if each is not largest]
+        lost = f"the database {largest['name']} (too large for a state file) of {site.origin}"
+        state.not_kept = [*(state.not_kept or []), lost]
+        content = _compact(state.document())
+    return content
+
+
+def _compact(value: object) -> bytes:
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return text.encode(errors="backslashreplace")  # for half a surrogate pair, JSON's own escape
 
 
 async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
     """Adds `state` to what the context has. Returns its origins that are not web sites."""
-    context = browsing.context
     sites = {origin_of(site.origin): site for site in state.origins}
     sites = {origin: site for origin, site in sites.items() if is_site(origin)}
     stored = {o: site for o, site in sites.items() if site.local_storage or site.databases}
-    if stored:
-        held = await _shared_state(browsing)
-        if held.not_kept:
-            raise refused(
-                "Nothing was loaded: that rewrites the session's IndexedDB, which would lose "
-                f"{'; '.join(held.not_kept)}. Load the state into a new session."
-            )
-        present = {site.origin: site for site in held.origins}
-        stored = present | {o: _merged(o, present.get(o), site) for o, site in stored.items()}
-        _refuse_open_databases(browsing, stored)
-    # First, because it changes nothing if Chromium refuses a cookie; the next call clears all.
-    await context.add_cookies(state.document()["cookies"])
-    if stored:
-        browsing.origins.update(stored)
-        whole: Any = State(origins=list(stored.values())).document()
-        await context.set_storage_state(whole | {"cookies": await context.cookies()})
+    with untimed():
+        held = await _replaceable(browsing, [o for o, site in sites.items() if site.databases])
+        # First, because it changes nothing if Chromium refuses a cookie.
+        await browsing.context.add_cookies(State(cookies=state.cookies).document()["cookies"])
+        if stored:
+            await _write_storage(browsing, tab, stored, held)
     for origin, site in sites.items():
         if site.session_storage:
             await _seed_session_storage(tab, origin, site.session_storage)
     return [site.origin for site in state.origins if origin_of(site.origin) not in sites]
 
 
-async def _session_storage(tab: Tab) -> list[Item]:
-    try:
-        found = await tab.page.evaluate(script("web-storage"), ["session", "get"])
-    except Error as error:
-        if errors.is_navigation(error):
-            return []  # there is no telling now which origin's it would be
-        raise
-    return [Item(**item) for item in found["items"]]
+async def _write_storage(
+    browsing: Browsing,
+    tab: Tab,
+    sites: dict[str, SiteStorage],
+    held: dict[tuple[str, str], Database],
+) -> None:
+    if browsing.context.service_workers and any(site.databases for site in sites.values()):
+        for method in ("enable", "stopAllWorkers", "disable"):  # one may hold a database open
+            await tab.cdp.send(f"ServiceWorker.{method}")
+    browsing.origins.update(sites)
+    async with storage_page(browsing) as page:
+        for origin, site in sites.items():
+            await page.goto(origin)
+            items = json.dumps([[item.name, item.value] for item in site.local_storage])
+            with answered_within(OPERATION_MS):
+                await page.evaluate(script("write-storage"), items)
+            for database in site.databases:
+                await write_database(page, database, held.get((origin, database["name"])))
 
 
-async def _shared_state(browsing: Browsing) -> State:
-    state = State.model_validate(await browsing.context.storage_state())
-    sites = {site.origin: site for site in state.origins}
-    origins = sorted(filter(is_site, browsing.origins.union(sites)))
-    lost = []
-    for found in await read_databases(browsing, origins) if origins else []:
-        lost += [f"{each} of {found.origin}" for each in found.lost]
-        if found.databases:
-            site = sites.setdefault(found.origin, SiteStorage(origin=found.origin))
-            site.databases = found.databases
-    return state.model_copy(update={"origins": list(sites.values()), "not_kept": lost or None})
-
-
-def _merged(origin: str, old: SiteStorage | None, new: SiteStorage) -> SiteStorage:
-    site = SiteStorage(origin=origin)
-    for part in filter(None, (old, new)):
-        site.local_storage += part.local_storage  # they are set in order, so the later one wins
-        names = [database.get("name") for database in part.databases]
-        site.databases = [d for d in site.databases if d.get("name") not in names] + part.databases
-    return site
-
-
-def _refuse_open_databases(browsing: Browsing, sites: dict[str, SiteStorage]) -> None:
-    """Playwright deletes and rebuilds every database, and would wait for a page that uses one."""
+async def _replaceable(browsing: Browsing, origins: list[str]) -> dict[tuple[str, str], Database]:
+    """The databases that these origins have, by origin and name, if they may be rebuilt."""
     for tab in browsing.tabs:
-        site = sites.get(origin_of(tab.page.url))
-        if site and site.databases:
+        if (origin := origin_of(tab.page.url)) in origins:
             leave = NextAction("leave-page", "Then load the state again.", ("open", BLANK))
             raise refused(
-                f"Nothing was loaded: tab {tab.id} is on {site.origin}, whose IndexedDB cannot be "
+                f"Nothing was loaded: tab {tab.id} is on {origin}, whose IndexedDB cannot be "
                 "rewritten under an open page. Leave that page first.",
                 leave if tab is browsing.active else LIST_TABS,
             )
+    held = {}
+    if visited := origins if browsing.options.profile else browsing.origins.intersection(origins):
+        async with storage_page(browsing) as page:
+            for origin in visited:
+                await page.goto(origin)
+                databases, lost = await read_databases(page, SITE_CHARACTERS)
+                held |= {(origin, database["name"]): database for database in databases}
+                if lost and origin in browsing.origins:
+                    raise refused(
+                        "Nothing was loaded: that rewrites the session's IndexedDB, which would "
+                        f"lose {'; '.join(lost)} of {origin}. Load the state into a new session."
+                    )
+    return held
 
 
 async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> None:

@@ -106,6 +106,13 @@ def _launching(name: str, help: str, kind: Kind, value: str, **traits: Any) -> F
     return Flag(name, help, needing(Effect.LAUNCH, kind, name), value, **traits)
 
 
+def _check(name: str, condition: str, kind: Kind, value: str) -> Flag:
+    return Flag(name, f"Take a restored state to be signed in if {condition}.", kind, value)
+
+
+# A check is made on whatever page the session is on when it is saved.
+_SIGN = needing(Effect.OBSERVE, kinds.WORDS)
+_TEST = needing(Effect.CODE, Kind(kinds.CODE.read, role="code"))
 _STORED = needing(Effect.CREDENTIALS, kinds.INPUT_FILE)
 _PROFILE = Kind(_profile, _STORED.needs)
 # The value is masked, so the need tells the operator which server it is.
@@ -125,11 +132,20 @@ GLOBAL_FLAGS = (
     Flag("--state", "Start with the cookies and storage of `state save`.", _STORED, "FILE"),
     Flag(
         "--restore",
-        "Load cookies and storage at the start and save them on close, under the session's "
+        "Load cookies and storage at the start and save them as they change, under the session's "
         "name or under --restore=KEY.",
         needing(Effect.CREDENTIALS, kinds.TEXT),
         "",
     ),
+    Flag(
+        "--restore-save",
+        "auto: spare a newer state, and heed the checks. Or always, or never.",
+        kinds.choice("auto", "always", "never"),
+        "POLICY",
+    ),
+    _check("--restore-check-url", "the URL matches this glob", _SIGN, "GLOB"),
+    _check("--restore-check-text", "the page shows this text", _SIGN, "TEXT"),
+    _check("--restore-check-fn", "this JavaScript is truthy", _TEST, "SOURCE"),
     Flag("--cdp", "Attach to the running browser at this port or URL.", ENDPOINT, "PORT|URL"),
     Flag("--auto-connect", "Attach to a running Chrome that allows remote debugging."),
     _launching("--executable-path", "Run this browser.", Kind(_executable), "PATH"),

@@ -67,14 +67,21 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
     if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate(script("next-frame"))
-    await beacon.until(lambda: not tab.loading or tab.page.is_closed(), _NAVIGATION_SECONDS)
+    set_out = tab.loading
+    await beacon.until(
+        lambda: not tab.loading or tab.crashed or tab.page.is_closed(), _NAVIGATION_SECONDS
+    )
+    if set_out and not tab.loading and tab.document == document:
+        # A renderer's death ends a load, a moment before it is reported. This waits for the news.
+        with suppress(Error), anyio.move_on_after(1):
+            await tab.page.evaluate("0")
     if tab.popups_announced > announced:
         await beacon.until(lambda: browsing.popups_seen > seen or browsing.stops, _POPUP_SECONDS)
     # A new response that brought no new document is a file, whose event comes a little later.
     if reaction.downloads or (tab.response is not response and tab.document == document):
         await beacon.until(lambda: browsing.downloads != downloads, _DOWNLOAD_SECONDS)
     kind, summary = "mutation", "The page changed."
-    if tab.page.is_closed():
+    if tab.page.is_closed():  # if it crashed or lost its browser, the pipeline says so instead
         kind, summary = "navigation", f"Tab {tab.id} closed itself."
     elif tab.document != document or tab.page.url != url:
         with suppress(Error):

@@ -29,6 +29,14 @@ class Reach(Enum):
     NOTHING = "nothing: it neither queues nor waits for the helm"
 
 
+class PageNeed(Enum):
+    """What a verb asks of a session whose browser shows only the blank page that it began with."""
+
+    OPEN = "a page: it fails without one"
+    NOT_LOST = "nothing, unless the session has had a page and lost it"
+    NONE = "nothing: it prepares for a page"
+
+
 @dataclass(frozen=True)
 class Operand:
     name: str
@@ -74,6 +82,8 @@ class Verb:
     handler: Handler | None  # None: the pipeline itself carries it out
     aliases: tuple[str, ...] = ()
     reach: Reach | Callable[[Values], Reach] = Reach.PAGE
+    # By default OPEN for `Reach.PAGE`, and otherwise NONE.
+    page: PageNeed | Callable[[Values], PageNeed] | None = None
     # Settles an irregular grammar: it moves words between parameters before they are read.
     arrange: Callable[[Values], None] | None = None
     # The origin that the effect falls on, if not the page's. None from it: the effect is absent.
@@ -101,6 +111,11 @@ class Verb:
     def usage(self) -> str:
         words = [self.name, *map(str, self.operands), *(f"[{flag}]" for flag in self.flags)]
         return " ".join(words)
+
+
+def unless_clearing(values: Values) -> PageNeed:
+    """For a verb that lists a log, or with `--clear` empties it."""
+    return PageNeed.NONE if values["clear"] else PageNeed.NOT_LOST
 
 
 VERBS: dict[str, Verb] = {}  # by name and by alias

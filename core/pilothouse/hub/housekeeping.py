@@ -9,6 +9,7 @@ import anyio
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.runner import as_failure
+from pilothouse.sessions.page_marks import PageMarks
 
 _SWEEP_SECONDS = 0.5
 _PRUNE_SECONDS = 60
@@ -18,11 +19,13 @@ async def keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
     def prune_journal() -> None:
         harbour.journal.prune(harbour.config.settings.journal)
 
+    marks = PageMarks(harbour.home)
     catching_up = (harbour.journal.catch_up, harbour.grants.catch_up)
-    pruning = (prune_journal, harbour.intents.prune, harbour.tasks.prune)
+    pruning = (prune_journal, harbour.intents.prune, harbour.tasks.prune, marks.prune)
     async with anyio.create_task_group() as group:
         group.start_soon(_repeat, _SWEEP_SECONDS, dispatcher.sweep, harbour.managed.sweep)
         group.start_soon(_repeat, _SWEEP_SECONDS, *catching_up, harbour.fleet.close_idle)
+        group.start_soon(_repeat, _SWEEP_SECONDS, harbour.fleet.save_as_they_go)
         group.start_soon(_repeat, _PRUNE_SECONDS, *pruning)
 
 

@@ -17,14 +17,16 @@ from pilothouse.commands.table import Reach
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, invalid
 from pilothouse.harbour import Harbour
-from pilothouse.origins import is_site, origin_of
+from pilothouse.origins import BLANK, is_site, origin_of
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.attachment import attach, check_attaching, check_tab
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.gate import flags_origin
+from pilothouse.pipeline.pages import has_lost_page, note_use, require_page
 from pilothouse.pipeline.replacement import note_outcome, on_trial
 from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
-from pilothouse.sessions.continuity import namespace_of, resume
+from pilothouse.sessions.continuity import namespace_of, resume, saving_of
+from pilothouse.sessions.restore_rules import RestoreRules
 
 _DEATH_NOTICE_SECONDS = 0.5
 
@@ -38,14 +40,16 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
             _refuse_new_launch_flags(call)
         yield
         return
-    _check_flags(harbour, call)
+    _check_flags(harbour, call, step)
     if session.single_use:
         _check_lease(harbour, call)
     try:
         if _is_fresh(call):
             options = launch_options(call)
             async with on_trial(harbour, call, options):
-                state = harbour.continuity.stored_state(options)
+                if not options.attached:
+                    require_page(harbour, session, step)
+                state = await harbour.fleet.stored_state(options)
                 await harbour.fleet.launch(session, options, state)
                 await _apply_flags(harbour, call)
                 if options.attached:
@@ -53,6 +57,7 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
                 yield
         else:
             await _make_ready(harbour, call, step)
+            require_page(harbour, session, step)
             check_tab(call, step)
             yield
     except Error as error:
@@ -104,6 +109,11 @@ def _launch_flags(call: Call) -> dict[str, Any]:
     return asked | _connection(call)
 
 
+def _restore_flags(call: Call) -> dict[str, Any]:
+    options = call.plan.options
+    return {key: options.values[key] for key in RestoreRules.model_fields if key in options.named}
+
+
 def _connection(call: Call) -> dict[str, Any]:
     """`connect` is `--cdp` as a step."""
     step = call.remaining[0]
@@ -120,8 +130,10 @@ def _refuse_new_launch_flags(call: Call) -> None:
         raise _already_launched(call, changed)
 
 
-def _check_flags(harbour: Harbour, call: Call) -> None:
+def _check_flags(harbour: Harbour, call: Call, step: Step) -> None:
     if call.plan.attached and not call.session.browsing:
+        if has_lost_page(harbour, call.session):
+            require_page(harbour, call.session, step, call.session.last_url)
         raise invalid("An attached qa needs a session with a page open. Give `url` instead.")
     if call.prepared:
         return
@@ -130,6 +142,8 @@ def _check_flags(harbour: Harbour, call: Call) -> None:
         raise invalid("--headers needs a site to send them to: give it with `open URL`.")
     if options.attached:
         check_attaching(call, options)
+    if (rules := _restore_flags(call)) and not options.restore:
+        raise invalid(f"{spell_flags(list(rules))} goes with --restore.")
     if options.proxy_bypass and not options.proxy:
         raise invalid("--proxy-bypass goes with --proxy.")
     own = [Path(each).resolve() for each in (harbour.home.state_folder, harbour.home.config_folder)]
@@ -165,22 +179,28 @@ async def _start(harbour: Harbour, call: Call, step: Step) -> None:
         raise Unapproved  # back to the gate, which took the page to be blank
     kept = continuity.resumable(session, options)
     leaves = step.reach is Reach.REOPEN and any(step.values.values())  # a bare `open` stays
-    url = kept.url if kept and not leaves else None
+    url = kept.url if kept and kept.reopens and not leaves else None
+    if not url:
+        require_page(harbour, session, step, kept.url if kept else session.last_url)
     if url and is_site(origin := origin_of(url)):
         harbour.checkpoint.require(Need(Effect.NAVIGATE, origin), session, call.clearance)
     note_outcome(call, "abandoned", False)
-    state = kept.state if kept else continuity.stored_state(options)
+    state = kept.state if kept else await harbour.fleet.stored_state(options)
+    abandons = not kept and continuity.kept(session)
     await harbour.fleet.launch(session, options, state)
+    await continuity.take_up(session, kept)
     note_outcome(call, "created", False)
     await _apply_flags(harbour, call)
     if lost:
         gone = "tabs" if state or options.profile else "cookies and tabs"
         session.notify(f"{lost} This is a new browser, without the old {gone}.")
-    elif not kept and continuity.kept(session):
+    elif abandons:
         session.notify("These flags started the session anew, without its earlier cookies.")
-    continuity.discard(session)
+    elif not kept and step.reach is not Reach.REOPEN and has_lost_page(harbour, session):
+        session.notify("The session had been closed or lost. This is a new browser, with no page.")
     if kept:
-        await resume(session, url)
+        await resume(session, kept, url)
+        note_use(harbour, call, opens=url == BLANK and has_lost_page(harbour, session))
     if url:
         raise Unapproved  # back to the gate, which could only guess where the page would be
 
@@ -210,6 +230,9 @@ async def _apply_flags(harbour: Harbour, call: Call) -> None:
     assert session.browsing
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]
+    if rules := _restore_flags(call):
+        restoring = saving_of(session).restoring
+        restoring.follow(restoring.rules.model_copy(update=rules))
     if values["download_path"]:
         session.download_folder = values["download_path"]
     if values["color_scheme"]:

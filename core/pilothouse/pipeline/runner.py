@@ -7,27 +7,29 @@ import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-import anyio
 from playwright.async_api import Error
 
-from pilothouse.browser.browsing import Stop
+from pilothouse.browser.browsing import Browsing, Stop
 from pilothouse.browser.errors import LEAVE_STUCK_TAB, explain
+from pilothouse.browser.tab import Tab
 from pilothouse.commands import dialogs
 from pilothouse.commands.grammar import parse_step
 from pilothouse.commands.outcome import Outcome, Shortfall
 from pilothouse.commands.stage import NeedsPerson, Stage
 from pilothouse.commands.table import Reach
-from pilothouse.concurrency import Errand
-from pilothouse.effects import Need
+from pilothouse.concurrency import Errand, TimeLimit
+from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, refused
 from pilothouse.harbour import Harbour
-from pilothouse.origins import origin_of
-from pilothouse.pipeline import artifacts
+from pilothouse.origins import is_site, origin_of
+from pilothouse.pipeline import artifacts, pages
 from pilothouse.pipeline.call import Call, Report
+from pilothouse.pipeline.crashes import crash_during
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.preparation import launch_options, prepared
 from pilothouse.pipeline.privacy import learn_private_fields
 from pilothouse.sessions.checkpoint import Unapproved
+from pilothouse.sessions.continuity import saving_of
 from pilothouse.sessions.session import DialogOpened
 
 RunInner = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
@@ -55,11 +57,18 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
     if queued:
         _report_earlier_stops(call)
     result: Outcome | Failure
+    limit = TimeLimit(call.left_ms / 1000, strict=bool(call.plan.timeout_ms))
+    in_browser = queued and step.reach is not Reach.SESSION
+    began_in: tuple[Browsing, Tab] | None = None
+    if step.verb.name == "close":
+        pages.note_closing(harbour, call)
     try:
         with stage.handles, Errand().running(session.steps if queued else [], harbour.beacon):
             artifacts.refuse_recorded(harbour, call.plan.output, *step.with_role("output"))
-            with anyio.fail_after(call.left_ms / 1000):
+            with limit.running():
                 async with prepared(harbour, call, step):
+                    if in_browser and session.tab:
+                        began_in = stage.browsing, session.tab
                     result = await _perform(stage)
     except (NeedsPerson, Unapproved):
         raise
@@ -68,7 +77,13 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
     except Exception as error:
         result = as_failure(error, call)
     finally:
-        call.spent_ms += (time.monotonic() - started) * 1000
+        call.spent_ms += (time.monotonic() - started - limit.uncounted) * 1000
+    if began_in:
+        result = await crash_during(harbour, session, *began_in, step) or result
+    if in_browser:
+        opens = step.reach is Reach.REOPEN or step.verb.name == "tab new"
+        pages.note_use(harbour, call, opens=opens and isinstance(result, Outcome))
+        await _tend_restored_state(stage, done=isinstance(result, Outcome))
     if queued and session.browsing and session.browsing.stops:
         stops, session.browsing.stops = session.browsing.stops, []
         result = _stopped(call, stops[0])
@@ -90,6 +105,21 @@ async def _perform(stage: Stage) -> Outcome:
     stage.began = time.monotonic()
     assert step.verb.handler
     return await step.verb.handler(stage, **step.values)
+
+
+async def _tend_restored_state(stage: Stage, *, done: bool) -> None:
+    """Notes a step that may be a sign-in, and makes the checks that wait for the first page."""
+    session, step = stage.session, stage.step
+    if not (session.browsing and session.options.restore):
+        return
+    restoring = saving_of(session).restoring
+    privacies = {each.kind.privacy for each in step.given}
+    typed = "typed" in privacies and not step.typed_is_harmless
+    sets = step.verb.effect is Effect.CREDENTIALS and "secret" in privacies
+    if done and (typed or sets or step.verb.name in ("auth login", "state load")):
+        restoring.entered_at = time.monotonic()
+    if restoring.check_due and session.tab and is_site(origin_of(session.tab.page.url)):
+        await restoring.check_loaded(session)
 
 
 def as_failure(error: Exception, call: Call | None = None) -> Failure:

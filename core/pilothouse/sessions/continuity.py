@@ -1,38 +1,57 @@
 """Carries a session's cookies and storage from one browser to the next."""
 
 import asyncio
-from contextlib import suppress
-from pathlib import Path
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 import anyio
+import anyio.to_thread
 from playwright.async_api import Error
-from pydantic import BaseModel
 
+from pilothouse.browser.databases import SITE_CHARACTERS
 from pilothouse.browser.errors import explain
 from pilothouse.browser.launch import LaunchOptions
-from pilothouse.browser.state import State, apply, capture, read_state_file
+from pilothouse.browser.state import State, apply, read_state_file
+from pilothouse.browser.state_reader import StateReader
 from pilothouse.browser.tab import Tab
-from pilothouse.failures import REFRESH_REFS, Failure
+from pilothouse.concurrency import untimed
+from pilothouse.failures import REFRESH_REFS, Failure, refused
 from pilothouse.origins import is_site, origin_of
 from pilothouse.redaction import Redactor
+from pilothouse.sessions.idle_store import IDLE_SHELF as IDLE_SHELF
+from pilothouse.sessions.idle_store import IdleStore, Kept
+from pilothouse.sessions.merging import entries_of
+from pilothouse.sessions.restore_keys import RestoreKeys, Restoring
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
-IDLE_SHELF = "idle"
-STATE_SHELF = "states"
-KEPT_DAYS = 30
 _ANSWER_SECONDS = 2
+_IMPLICIT_CHARACTERS = 4 * 2**20  # of a site's IndexedDB, for a save that nobody has asked for
 
 
-class Kept(BaseModel):
-    """An implicit session that Pilothouse closed, and that its agent may come back to."""
+class Saving:
+    """What is known of the saving of one browser's state."""
 
-    state: State
-    url: str
-    options: LaunchOptions
-    idle_seconds: float | None
-    download_folder: Path | None
-    target: str = ""
+    def __init__(self) -> None:
+        self.reader: StateReader | None = None  # None until it is ready, or if it is never saved
+        self.restoring = Restoring()
+        self.lock = asyncio.Lock()
+        self.saved = State()
+        self.background: anyio.CancelScope | None = None  # of a read that nobody waits for
+
+    @asynccontextmanager
+    async def exclusively(self) -> AsyncIterator[None]:
+        """Cuts short a background read that is under way, and keeps another from starting."""
+        if self.background:
+            self.background.cancel()
+        async with self.lock:
+            yield
+
+
+def saving_of(session: Session) -> Saving:
+    assert session.browsing
+    return session.browsing.fitting(Saving)
 
 
 def namespace_of(session: Session) -> str:
@@ -50,6 +69,31 @@ def _url_to_keep(session: Session) -> str:
     return url if session.redactor.text(url) == Redactor().text(url) else origin_of(url) + "/"
 
 
+def _can_reopen(tab: Tab | None) -> bool:
+    """Asking for the URL of a form's answer gives another page."""
+    response = tab and tab.response
+    return not (response and response.request.method != "GET")
+
+
+def _is_kept_as_it_goes(session: Session) -> bool:
+    """A profile keeps its own state, and an attached browser's is someone else's."""
+    options = session.options
+    return session.kind == "implicit" and not (options.attached or options.profile)
+
+
+def _kept(session: Session, state: State, url: str = "", *, reopens: bool = False) -> Kept:
+    return Kept(
+        state=state,
+        url=url,
+        reopens=reopens,
+        target=session.last_target if session.options.attached else "",
+        options=session.options,
+        idle_seconds=session.idle_seconds,
+        download_folder=session.download_folder,
+        rules=saving_of(session).restoring.rules,
+    )
+
+
 async def _unblock(tab: Tab) -> None:
     """A page that does not answer would hold up the saving of everything, so it goes first."""
     with suppress(Error):
@@ -62,83 +106,158 @@ async def _unblock(tab: Tab) -> None:
 
 class Continuity:
     def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-        for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
-            vault.delete(IDLE_SHELF, name)
+        self._idle = IdleStore(vault)
+        self._keys = RestoreKeys(vault)
 
-    async def save(self, session: Session, *, keep: bool, closing: bool) -> None:
-        """Under the session's `--restore` key, and with `keep` for its own return."""
-        if not session.browsing or not (keep or session.options.restore):
+    async def begin(self, session: Session, state: State | None) -> None:
+        """Loads the state that a new browser starts with, and prepares to save it."""
+        assert session.browsing
+        saving, reader = saving_of(session), StateReader(session.browsing)
+        if state:
+            await load_state(session, state)
+            reader.assume(state)
+            saving.restoring.base = entries_of(state)
+        if not session.options.attached and (session.options.restore or session.kind == "implicit"):
+            reader.follow()
+            saving.reader = reader
+
+    async def save_changes(self, session: Session) -> bool:
+        """Saves a running session, without taking its turn. Returns whether it had changed."""
+        if not (browsing := session.browsing):
+            return False
+        key, keeps = session.options.restore, _is_kept_as_it_goes(session)
+        saving = saving_of(session)
+        restoring = saving.restoring
+        async with saving.lock:
+            if not (saving.reader and (key or keeps)):
+                return False
+            with suppress(Error), anyio.CancelScope() as saving.background:
+                # However this ends, what has been read by then is worth saving.
+                await saving.reader.read_changes(SITE_CHARACTERS if key else _IMPLICIT_CHARACTERS)
+            if session.browsing is not browsing or not saving.reader.has_cookies:
+                return False
+            state, told = saving.reader.state, restoring.declined
+            changed = state != saving.saved
+            if changed and session.helm:
+                restoring.entered_at = time.monotonic()
+            if changed and keeps:
+                await self._idle.put(session, _kept(session, state))
+            if key and (changed or restoring.is_worth_retrying):
+                await self._keys.save(session, key, restoring, state)
+                if restoring.declined and restoring.declined != told:
+                    session.notify(restoring.declined)
+            saving.saved = state
+            return changed
+
+    async def save(self, session: Session, *, keep: bool, closing: bool, seconds: float) -> None:
+        """Under the session's `--restore` key, and with `keep` for its own return.
+
+        What cannot be read within `seconds` is saved as it was last seen, and that is a failure.
+        """
+        if not (browsing := session.browsing):
             return
-        attached = session.options.attached  # its cookies are someone else's, and stay with them
-        if closing and not attached:
-            await asyncio.gather(*map(_unblock, list(session.browsing.tabs)))
-        state = State() if attached else await capture(session.browsing)
-        if session.options.restore:
-            self._vault.put(STATE_SHELF, session.options.restore, state.document())
-        if keep:
-            kept = Kept(
-                state=state,
-                url="" if attached else _url_to_keep(session),
-                target=session.last_target if attached else "",
-                options=session.options,
-                idle_seconds=session.idle_seconds,
-                download_folder=session.download_folder,
-            )
-            self._vault.put(IDLE_SHELF, session.name, kept.model_dump(mode="json", by_alias=True))
+        async with saving_of(session).exclusively():
+            pass  # a write that is under way must not come after the record's deletion
+        if session.options.attached:  # its cookies are someone else's, and stay with them
+            if keep:
+                await self._idle.put(session, _kept(session, State()))
+            return
+        saving, key = saving_of(session), session.options.restore
+        if not ((reader := saving.reader) and (keep or key)):
+            return
+        url, reopens = _url_to_keep(session), _can_reopen(session.tab)
+        kept, problem = _kept(session, State(), url, reopens=reopens), None
+        async with saving.exclusively():
+            try:
+                with anyio.fail_after(seconds):
+                    if closing:
+                        await asyncio.gather(*map(_unblock, list(browsing.tabs)))
+                    await reader.read_all()
+            except (TimeoutError, Error) as error:
+                if not reader.has_cookies:
+                    raise
+                problem = (
+                    explain(error).message if isinstance(error, Error) else "It took too long."
+                )
+            kept.state = state = reader.state
+            if problem:
+                missed = [f"the latest changes of {origin}" for origin in sorted(reader.unread)]
+                state.not_kept = [*(state.not_kept or []), *missed] or None
+            if keep:
+                await self._idle.put(session, kept)
+            if key:
+                await self._keys.save(session, key, saving.restoring, state)
+        if problem:
+            raise refused(f"{problem} Only what had been read by then was saved.")
 
     def kept(self, session: Session) -> Kept | None:
-        if session.kind != "implicit":
-            return None
-        try:
-            document = self._vault.get(IDLE_SHELF, session.name)
-        except Failure as failure:
-            # Left in place, it would fail every call of the session, `close` included.
-            self.discard(session)
-            session.notify(f"The session's earlier cookies and storage are lost: {failure.message}")
-            return None
-        return Kept.model_validate(document) if document else None
+        return self._idle.get(session) if session.kind == "implicit" else None
+
+    def is_unreadable(self, session: Session) -> bool:
+        return self._idle.is_unreadable(session)
 
     def kept_url(self, session: Session) -> str:
         """Where the session will be once it is restored."""
         kept = self.kept(session)
-        return kept.url if kept else ""
+        return kept.url if kept and kept.reopens else ""
 
     def recall(self, session: Session) -> None:
         """Gives a session that this hub has not seen yet the flags that it was kept with."""
         if kept := self.kept(session):
             session.options, session.last_target = kept.options, kept.target
             session.idle_seconds, session.download_folder = kept.idle_seconds, kept.download_folder
+            session.last_url = kept.url
 
     def discard(self, session: Session) -> None:
-        self._vault.delete(IDLE_SHELF, session.name)
+        if session.kind == "implicit":
+            self._idle.delete(session)
+
+    async def take_up(self, session: Session, kept: Kept | None) -> None:
+        """For a session that has started: its record now serves only in case of a crash."""
+        if kept:
+            saving_of(session).restoring.rules = kept.rules
+        if kept and _is_kept_as_it_goes(session):
+            with suppress(Failure, OSError), untimed():
+                async with saving_of(session).exclusively():
+                    return await self._idle.put(session, _kept(session, kept.state))
+        return self.discard(session)
 
     def resumable(self, session: Session, options: LaunchOptions) -> Kept | None:
         """What was kept, unless `options` name other cookies to start with."""
         kept = self.kept(session)
         return kept if kept and _identity(kept.options) == _identity(options) else None
 
-    def stored_state(self, options: LaunchOptions) -> State | None:
-        if options.restore and (document := self._vault.get(STATE_SHELF, options.restore)):
-            return State.model_validate(document)
-        return read_state_file(options.state) if options.state else None
+    async def stored_state(self, options: LaunchOptions) -> State | None:
+        with untimed():
+            if options.restore and (
+                state := await anyio.to_thread.run_sync(self._keys.read, options.restore)
+            ):
+                return state
+            if options.state:
+                return await anyio.to_thread.run_sync(read_state_file, options.state)
+        return None
 
 
 async def load_state(session: Session, state: State) -> list[str]:
-    tab = session.require_tab()
+    tab, saving = session.require_tab(), saving_of(session)
     assert session.browsing
-    skipped = await apply(session.browsing, tab, state)
+    async with saving.exclusively():  # or half of it could be saved
+        skipped = await apply(session.browsing, tab, state)
+        if saving.reader:
+            saving.reader.assume(state)
     for warning in state.warnings:
         session.notify(warning)
     return skipped
 
 
-async def resume(session: Session, url: str | None) -> None:
+async def resume(session: Session, kept: Kept, url: str | None) -> None:
     """Reopens `url`, if there is one, and tells the agent what came back."""
     news = (
         "This session had been closed, for idleness or because the hub stopped. "
         "Its cookies and storage are restored"
     )
+    if not kept.url:
+        news = "The session's cookies and storage are restored, as they were last saved"
     if url and is_site(origin_of(url)):
         page = session.require_tab().page
         try:

@@ -1,6 +1,7 @@
 """All the hub's sessions: finding, starting, replacing and closing them."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,15 +15,17 @@ from pilothouse.browser.errors import explain
 from pilothouse.browser.launch import LaunchOptions, spell_flags
 from pilothouse.browser.pool import BrowserPool
 from pilothouse.browser.state import State
-from pilothouse.concurrency import Beacon
+from pilothouse.concurrency import Beacon, untimed
 from pilothouse.config.live import LiveConfig
 from pilothouse.failures import Failure, NextAction, blocked
-from pilothouse.sessions.continuity import Continuity, load_state
+from pilothouse.sessions.autosave import start_due_saves
+from pilothouse.sessions.continuity import Continuity, saving_of
 from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session, death_of
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 
-_SAVE_SECONDS = 8
+_SAVE_SECONDS = 120
+_SAVE_AT_STOP_SECONDS = 10  # `pilothouse stop` kills a hub that shows no progress for 20
 _FORGET_SECONDS = 24 * 3600
 _MOST_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
 
@@ -59,6 +62,7 @@ class Fleet:
         pool.remotes.follow(config, beacon)
         self._formers: dict[Session, _Former] = {}
         self._launching: set[Session] = set()
+        self._stopping = False
         self._config = config
         self._tickets = tickets
         self._grants = grants
@@ -103,12 +107,27 @@ class Fleet:
         session.options, session.lost = options, None
         session.changed()
         try:
-            if state:
-                await load_state(session, state)
+            await self._continuity.begin(session, state)
         except BaseException:
             session.options = earlier
             await self._release(session.detach_browser(lost))
             raise
+
+    async def stored_state(self, options: LaunchOptions) -> State | None:
+        """What a browser with these options starts from, as its key's live sessions have it now."""
+        for session in self._settled if options.restore else []:
+            if session.options.restore == options.restore:
+                with suppress(Failure, OSError), untimed():  # which that session is told of
+                    await self._continuity.save_changes(session)
+        return await self._continuity.stored_state(options)
+
+    def save_as_they_go(self) -> None:
+        start_due_saves(self._continuity, self._settled)
+
+    @property
+    def _settled(self) -> list[Session]:
+        """The live sessions that are being neither closed nor replaced."""
+        return [each for each in self.live if not (each.closing or each in self._formers)]
 
     async def _browser_for(
         self, session: Session, options: LaunchOptions, choose: Choice | None
@@ -176,6 +195,7 @@ class Fleet:
         await self.drop_former(session)
         if problem := await self._save(session, keep=keep, closing=True):
             why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
+        parting = session.browsing and saving_of(session).restoring.parting_words()
         session.closed_at = time.time()
         if keep and isinstance(session.browsing, Attached):
             session.browsing.disown_tabs()  # its agent may come back to them
@@ -188,6 +208,8 @@ class Fleet:
             session.options = LaunchOptions()
             session.idle_seconds = session.download_folder = None
             session.notices.clear()
+        if parting:
+            session.notify(parting)
         return problem
 
     def forget(self, session: Session) -> None:
@@ -219,6 +241,7 @@ class Fleet:
                 self.forget(session)
 
     async def stop(self) -> None:
+        self._stopping = True
         async with anyio.create_task_group() as closing:
             for session in self.live:
                 closing.start_soon(partial(self.close, session, keep=session.kind == "implicit"))
@@ -226,8 +249,9 @@ class Fleet:
 
     async def _save(self, session: Session, *, keep: bool, closing: bool) -> str | None:
         try:
-            with anyio.fail_after(_SAVE_SECONDS):
-                await self._continuity.save(session, keep=keep, closing=closing)
+            seconds = _SAVE_AT_STOP_SECONDS if self._stopping else _SAVE_SECONDS
+            with untimed():
+                await self._continuity.save(session, keep=keep, closing=closing, seconds=seconds)
         except TimeoutError:
             cause = "A page did not answer."
         except Error as error:

@@ -1,7 +1,10 @@
-// This origin's IndexedDB as JSON, in the shape that Playwright's `set_storage_state` rebuilds.
+// This origin's IndexedDB, in the shape of Playwright's state files, as a list of JSON texts: an
+// outline, and then pieces of the form [database, store, records].
 // A record that would not come back as it was is left out, and counted in `lost`.
 async (maxLength) => {
   const MAX_DEPTH = 100;
+  const BATCH = 100;
+  const PIECE_LENGTH = 2 ** 19;
   const TYPED = {
     Int8Array: "i8", Uint8Array: "ui8", Uint8ClampedArray: "ui8c", Int16Array: "i16",
     Uint16Array: "ui16", Int32Array: "i32", Uint32Array: "ui32", Float32Array: "f32",
@@ -63,45 +66,71 @@ async (maxLength) => {
     Array.isArray(keyPath) ? { keyPathArray: keyPath } : { keyPath: keyPath ?? undefined };
 
   const lost = [];
-  const readStore = async (database, name) => {
-    const store = database.transaction(name).objectStore(name);
+  const readStore = async (store, keep) => {
     const indexes = [...store.indexNames]
       .map((each) => store.index(each))
       .map((i) => ({ name: i.name, multiEntry: i.multiEntry, unique: i.unique, ...path(i) }));
-    const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll()].map(result));
-    const records = [];
+    const { name, autoIncrement } = store;
+    const outline = { name, records: [], indexes, autoIncrement, ...path(store) };
     const causes = new Set();
-    values.forEach((value, at) => {
-      try {
-        const key = store.keyPath === null ? field("key", keys[at]) : {};
-        records.push({ ...key, ...field("value", value) });
-      } catch (error) {
-        causes.add(error.message);
-      }
-    });
-    if (causes.size) {
-      const count = `${values.length - records.length} of ${values.length} records`;
-      lost.push(`${count} in ${database.name}/${name} (${[...causes].join(", ")})`);
-    }
-    return { name, records, indexes, autoIncrement: store.autoIncrement, ...path(store) };
+    let [total, left, range] = [0, 0, null];
+    do {
+      const asked = [store.getAllKeys(range, BATCH), store.getAll(range, BATCH)];
+      const [keys, values] = await Promise.all(asked.map(result));
+      const records = values.flatMap((value, at) => {
+        try {
+          const key = store.keyPath === null ? field("key", keys[at]) : {};
+          return JSON.stringify({ ...key, ...field("value", value) });
+        } catch (error) {
+          causes.add(error.message);
+          return [];
+        }
+      });
+      records.forEach(keep);
+      total += values.length;
+      left += values.length - records.length;
+      range = keys.length === BATCH && IDBKeyRange.lowerBound(keys.at(-1), true);
+    } while (range);
+    const where = `${store.transaction.db.name}/${name}`;
+    if (left) lost.push(`${left} of ${total} records in ${where} (${[...causes].join(", ")})`);
+    return outline;
   };
 
   const databases = [];
-  for (const { name, version } of await indexedDB.databases()) {
+  const pieces = [];
+  for (const { name } of await indexedDB.databases()) {
+    const opening = indexedDB.open(name);
+    let deleted = false;
+    // Its page has just deleted it, and must not find an empty one in its place.
+    opening.onupgradeneeded = () => ((deleted = true), opening.transaction.abort());
     let database;
     try {
-      database = await result(indexedDB.open(name));
-      const stores = [];
-      for (const store of database.objectStoreNames) stores.push(await readStore(database, store));
-      const { length } = JSON.stringify(stores);
-      if (length > maxLength) throw new Error("too large");
+      database = await result(opening);
+      database.onversionchange = () => database.close();
+      const names = [...database.objectStoreNames];
+      const transaction = names.length && database.transaction(names);
+      const [stores, own] = [[], []];
+      let length = 0;
+      for (const store of names) {
+        let piece;
+        const keep = (record) => {
+          if ((length += record.length) > maxLength) throw new Error("too large");
+          if (!piece || piece.length > PIECE_LENGTH)
+            own.push((piece = { store: stores.length, records: [], length: 0 }));
+          piece.records.push(record);
+          piece.length += record.length;
+        };
+        stores.push(await readStore(transaction.objectStore(store), keep));
+      }
       maxLength -= length;
-      databases.push({ name, version, stores });
+      for (const { store, records } of own)
+        pieces.push(`[${databases.length},${store},[${records.join()}]]`);
+      databases.push({ name, version: database.version, stores });
     } catch (error) {
-      lost.push(`the database ${name} (${error.message})`);
+      if (!deleted) lost.push(`the database ${name} (${error.message})`);
     } finally {
       database?.close();
     }
   }
-  return JSON.stringify({ origin, databases, lost });
+  return [JSON.stringify({ databases, lost, pieces: pieces.length }), ...pieces];
 }

@@ -8,7 +8,7 @@ from pilothouse.commands import kinds
 from pilothouse.commands.evaluation import evaluate
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Reach, Values, Verb, declare, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Reach, Values, Verb, declare, verb
 from pilothouse.effects import Effect
 from pilothouse.failures import Category, Failure
 from pilothouse.sandbox import run_script
@@ -37,6 +37,7 @@ def _decode(raw: Values) -> None:
     Flag("--base64", "The source is in base64.", short="-b"),
     _FROM_STDIN,
     arrange=_decode,
+    page=PageNeed.NOT_LOST,
 )
 async def eval_source(stage: Stage, source: str, **_: bool) -> Outcome:
     return await evaluate(stage, source)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pilothouse.browser.state import capture
+from pilothouse.browser.state_reader import capture
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.settings import refuse_open_dialogs

@@ -7,7 +7,7 @@ from pathlib import Path
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Artifact, Outcome, Shortfall
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Reach, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Reach, verb
 from pilothouse.commands.verbs.diagnosis.access import go_and_look, reach_of_url
 from pilothouse.effects import Effect
 from pilothouse.failures import Category, invalid
@@ -56,6 +56,7 @@ def _require_running(stage: Stage) -> Recording:
     *_TAKE,
     reach=reach_of_url,
     title="Record the session as a video",
+    page=PageNeed.NONE,
 )
 async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
     recordings, agent = stage.harbour.recordings, stage.clearance.agent
@@ -110,6 +111,7 @@ async def stop(stage: Stage, id: str | None) -> Outcome:
     *_TAKE,
     reach=reach_of_url,
     title="Record the session as a video",
+    page=PageNeed.NONE,
 )
 async def restart(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
     recordings, previous = stage.harbour.recordings, _running(stage)

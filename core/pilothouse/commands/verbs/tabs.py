@@ -9,7 +9,7 @@ from pilothouse.commands import dialogs, kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.reaction import reacting
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Reach, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Reach, verb
 from pilothouse.commands.verbs.navigation import visit
 from pilothouse.effects import Effect
 from pilothouse.failures import REFRESH_REFS, blocked, invalid, refused
@@ -158,6 +158,7 @@ async def dismiss_dialog(stage: Stage) -> Outcome:
     "Describe the open dialog.",
     reach=Reach.BROWSER,
     repeatable=True,
+    page=PageNeed.NOT_LOST,
 )
 async def dialog_status(stage: Stage) -> Outcome:
     if dialog := stage.tab.dialog:

@@ -10,13 +10,14 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.browser import errors
-from pilothouse.browser.scripts import script
+from pilothouse.browser.matching import shows_text
+from pilothouse.browser.matching import url_matches as url_matches
 from pilothouse.commands import kinds
 from pilothouse.commands.downloads import save_download
 from pilothouse.commands.evaluation import run_code
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Values, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Values, verb
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 from pilothouse.snapshots.refs import REF
@@ -34,16 +35,6 @@ def _arrange(raw: Values) -> None:
         raise ValueError("give exactly one thing to wait for")
     if (raw["state"] and not raw["target"]) or (raw["path"] and not raw["download"]):
         raise ValueError("--state goes with a target, and --path with --download")
-
-
-def url_matches(pattern: str, url: str) -> bool:
-    """`**` is anything and `*` is anything but a slash. With neither, any part of the URL."""
-    if "*" not in pattern:
-        return pattern in url
-    parts = re.split(r"(\*+)", pattern)
-    stars = {"*": "[^/]*"}
-    regex = "".join(stars.get(p, ".*") if p.startswith("*") else re.escape(p) for p in parts)
-    return parts.count("**") + parts.count("*") <= 6 and bool(re.fullmatch(regex, url[:2000]))
 
 
 @verb(
@@ -72,6 +63,7 @@ def url_matches(pattern: str, url: str) -> bool:
     ),
     Flag("--timeout", "Give up after this long (25000).", kinds.MILLISECONDS, "MS"),
     arrange=_arrange,
+    page=lambda values: PageNeed.OPEN if values["milliseconds"] is None else PageNeed.NOT_LOST,
     repeatable=True,
 )
 async def wait(
@@ -128,8 +120,7 @@ def _condition(
         return url_matches(str(url), stage.page.url)
 
     async def text_shown() -> object:
-        matches = stage.tab.frame.get_by_text(_spaced(str(text))).filter(visible=True)
-        return await matches.evaluate_all(script("any-opaque"))
+        return await shows_text(stage.tab.frame, str(text))
 
     async def in_state() -> bool:
         wanted = state in (None, "visible", "attached")
@@ -158,11 +149,4 @@ def _condition(
         f"{target} was {state or 'visible'}",
         {"waited": "selector", "selector": target},
         in_state,
-    )
-
-
-def _spaced(text: str) -> re.Pattern[str]:
-    """A pattern, since Playwright matches a plain string in any letter case."""
-    return re.compile(
-        r"\s+".join(re.sub(r"([^\w\x80-\U0010ffff])", r"\\\1", w) for w in text.split())
     )

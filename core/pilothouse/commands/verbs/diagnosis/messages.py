@@ -2,7 +2,7 @@
 
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Reach, verb
+from pilothouse.commands.table import Flag, Reach, unless_clearing, verb
 from pilothouse.commands.verbs.diagnosis.access import excerpt
 from pilothouse.effects import Effect
 
@@ -16,6 +16,7 @@ CLEAR = Flag("--clear", "Empty the log instead.")
     CLEAR,
     reach=Reach.BROWSER,
     repeatable=True,
+    page=unless_clearing,
 )
 async def console(stage: Stage, clear: bool) -> Outcome:
     await stage.browsing.logs.console_feed.catch_up()
@@ -37,6 +38,7 @@ async def console(stage: Stage, clear: bool) -> Outcome:
     CLEAR,
     reach=Reach.BROWSER,
     repeatable=True,
+    page=unless_clearing,
 )
 async def errors(stage: Stage, clear: bool) -> Outcome:
     log = stage.browsing.logs.errors

@@ -21,7 +21,7 @@ from pilothouse.browser.tab import Tab
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Artifact, ArtifactKind, Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Reach, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Reach, verb
 from pilothouse.commands.verbs.diagnosis import recordings
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, invalid, refused
@@ -174,7 +174,12 @@ def _masked(redactor: Redactor, events: list[Event]) -> list[Event]:
 _PATH = Operand("path", kinds.OUTPUT_FILE, optional=True)
 
 
-@verb("trace start", Effect.OBSERVE, "Start a DevTools timeline of the active tab.")
+@verb(
+    "trace start",
+    Effect.OBSERVE,
+    "Start a DevTools timeline of the active tab.",
+    page=PageNeed.NONE,
+)
 async def start_trace(stage: Stage) -> Outcome:
     return await _start(stage, "trace", _TIMELINE)
 
@@ -189,6 +194,7 @@ async def stop_trace(stage: Stage, path: Path | None) -> Outcome:
     Effect.OBSERVE,
     "Start a DevTools timeline of the active tab, with samples of its JavaScript.",
     Flag("--categories", "These trace categories instead.", kinds.Kind(_categories), "LIST"),
+    page=PageNeed.NONE,
 )
 async def start_profiler(stage: Stage, categories: tuple[str, ...] | None) -> Outcome:
     return await _start(stage, "profiler", categories or (*_TIMELINE, *_SAMPLES, "v8"))

@@ -1,23 +1,27 @@
 """Saved cookies and storage: state files, and the states that `--restore` keeps by key."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
+import anyio.to_thread
+
 from pilothouse.browser.profiles import chrome_profiles
-from pilothouse.browser.state import State, apply, capture, read_state_file
+from pilothouse.browser.state import State, read_state_file, state_file_content
+from pilothouse.browser.state_reader import capture
 from pilothouse.commands import kinds
 from pilothouse.commands.kinds import Kind, Place
 from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.settings import refuse_attached, refuse_open_dialogs
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Values, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Values, verb
 from pilothouse.commands.verbs.state.grammar import SESSIONLESS, every_site, requiring
+from pilothouse.concurrency import untimed
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import NextAction, invalid
 from pilothouse.redaction import MASK
-from pilothouse.sessions.continuity import STATE_SHELF, namespace_of
+from pilothouse.sessions.continuity import load_state, namespace_of
+from pilothouse.sessions.restore_keys import STATE_SHELF, read_record
 from pilothouse.storage.vault import write_private
 
 _LIST = NextAction("list-states", "See the states that --restore has kept.", ("state", "list"))
@@ -52,7 +56,7 @@ def _read(stage: Stage, source: Path | str) -> tuple[State, Path]:
     if isinstance(source, Path):
         return read_state_file(source), source
     vault, name = stage.harbour.vault, _stored_name(stage, source)
-    return State.model_validate(vault.get(STATE_SHELF, name)), vault.path(STATE_SHELF, name)
+    return read_record(vault, STATE_SHELF, name, State) or State(), vault.path(STATE_SHELF, name)
 
 
 def _facts(source: Path | str, path: Path) -> dict[str, Any]:
@@ -74,11 +78,14 @@ def _facts(source: Path | str, path: Path) -> dict[str, Any]:
     origin=every_site,
     repeatable=True,
     in_scripts=False,
+    page=PageNeed.NOT_LOST,
 )
 async def save(stage: Stage, path: Path) -> Outcome:
     refuse_open_dialogs(stage.browsing)
     state = await capture(stage.browsing)
-    write_private(path.resolve(), json.dumps(state.document(), indent=2).encode())
+    with untimed():
+        content = await anyio.to_thread.run_sync(state_file_content, state)
+    write_private(path.resolve(), content)
     return Outcome(
         {"saved": True, "path": str(path), "notKept": state.not_kept or []},
         "\n".join([f"Saved {state.summary} to {path}", *state.warnings]),
@@ -95,16 +102,17 @@ async def save(stage: Stage, path: Path) -> Outcome:
     origin=every_site,
     repeatable=True,
     in_scripts=False,
+    page=PageNeed.NONE,
 )
 async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
     state, _ = _read(stage, file_or_key)
     refuse_attached(stage.browsing, "rewrite its owner's cookies and storage")
     refuse_open_dialogs(stage.browsing)
-    skipped = await apply(stage.browsing, stage.tab, state)
+    skipped = await load_state(stage.session, state)
     jar = {(each["name"], each["value"]) for each in await stage.browsing.context.cookies()}
     dropped = [cookie.name for cookie in state.cookies if (cookie.name, cookie.value) not in jar]
     cookies, origins = len(state.cookies) - len(dropped), len(state.origins) - len(skipped)
-    lines = [f"Loaded {cookies} cookies and the storage of {origins} origins.", *state.warnings]
+    lines = [f"Loaded {cookies} cookies and the storage of {origins} origins."]
     if dropped:
         lines.append(f"Expired or refused, so not loaded: {', '.join(dropped)}.")
     if skipped:
@@ -139,8 +147,8 @@ async def show(stage: Stage, file_or_key: Path | str) -> Outcome:
         items = [*site.local_storage, *site.session_storage]
         for item in items:
             item.value = MASK
-        site.databases = [{"name": database.get("name")} for database in site.databases]
-        names = [item.name for item in items] + [str(each["name"]) for each in site.databases]
+        site.databases = [{**database, "stores": []} for database in site.databases]
+        names = [item.name for item in items] + [each["name"] for each in site.databases]
         lines.append(f"- storage of {site.origin} ({', '.join(names)})")
     data = _facts(file_or_key, path) | {"summary": state.summary, "state": state.document()}
     return Outcome(data, "\n".join(lines))

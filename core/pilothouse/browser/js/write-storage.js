@@ -1,0 +1,4 @@
+// Adds [name, value] pairs, given as JSON text, to this origin's localStorage.
+(text) => {
+  for (const pair of JSON.parse(text)) Storage.prototype.setItem.apply(localStorage, pair);
+}

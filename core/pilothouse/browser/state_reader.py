@@ -1,0 +1,169 @@
+"""Reads a context's cookies and storage, once or again and again as they change."""
+
+import json
+from contextlib import suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import anyio
+from playwright.async_api import Error, Page
+
+from pilothouse.browser.browsing import OPERATION_MS, Browsing
+from pilothouse.browser.databases import SITE_CHARACTERS, read_databases, storage_page
+from pilothouse.browser.errors import answered_within
+from pilothouse.browser.isolation import evaluate_apart
+from pilothouse.browser.scripts import script
+from pilothouse.browser.state import Cookie, SiteStorage, State
+from pilothouse.browser.tab import Tab
+from pilothouse.concurrency import untimed
+from pilothouse.failures import Failure
+from pilothouse.origins import is_site, origin_of
+
+_ANSWER_SECONDS = 2
+_HAS_DATABASES = "async () => (await indexedDB.databases()).length > 0"
+
+
+class StateReader:
+    """Holds the state as it was last read. A read that is cut short keeps what it has got."""
+
+    def __init__(self, browsing: Browsing) -> None:
+        self.unread: set[str] = set()  # origins that have changed where no open tab shows it
+        self.has_cookies = False  # whether they have been read yet
+        self._browsing = browsing
+        self._cookies: list[Cookie] = []
+        self._sites: dict[str, SiteStorage] = {}
+        self._lost: dict[str, list[str]] = {}
+        self._visited: set[str] = set()  # since the last read, or open at it
+        self._shown: set[str] = set()  # whose tab answered at the last read
+        self._digests: dict[str, str] = {}
+        self._tracked = WeakKeyDictionary[Tab, set[str]]()
+
+    @property
+    def state(self) -> State:
+        sites = [
+            site.model_copy()
+            for _, site in sorted(self._sites.items())
+            if site.local_storage or site.session_storage or site.databases
+        ]
+        lost = [
+            f"{each} of {origin}" for origin in sorted(self._lost) for each in self._lost[origin]
+        ]
+        return State(cookies=self._cookies, origins=sites).model_copy(
+            update={"not_kept": lost or None}
+        )
+
+    def follow(self) -> None:
+        """Notes where the tabs go, for `read_changes`. It sends the browser nothing."""
+
+        def follow_page(page: Page) -> None:
+            def note(_: object) -> None:
+                if page not in self._browsing.logs.unheard:
+                    self._visited.add(origin_of(page.url))
+
+            note(None)
+            page.on("framenavigated", note)
+
+        for tab in self._browsing.tabs:
+            follow_page(tab.page)
+        self._browsing.context.on("page", follow_page)
+
+    def assume(self, state: State) -> None:
+        """Takes a state that has just been loaded as read, which spares reading it back."""
+        for site in state.origins:
+            if is_site(origin := origin_of(site.origin)):
+                if origin in self._sites or origin in self._visited:
+                    self.unread.add(origin)
+                else:
+                    self._sites[origin] = site.model_copy(update={"origin": origin})
+        self._digests.clear()
+
+    async def read_all(self) -> None:
+        self._digests.clear()
+        self.unread.update(filter(is_site, self._browsing.origins))
+        await self._read_open(OPERATION_MS / 1000, tracking=False)
+        await self._read_unread(SITE_CHARACTERS)
+
+    async def read_changes(self, characters: int) -> None:
+        """Opens no page of its own unless a site was left or its IndexedDB has changed."""
+        await self._read_open(_ANSWER_SECONDS, tracking=True)
+        await self._read_unread(characters)
+
+    async def _read_open(self, seconds: float, *, tracking: bool) -> None:
+        browsing = self._browsing
+        self._cookies = [Cookie.model_validate(each) for each in await browsing.context.cookies()]
+        self._cookies.sort(key=lambda cookie: (cookie.domain, cookie.path, cookie.name))
+        self.has_cookies = True
+        # Each tab has its own sessionStorage. Of two on one origin, the active one counts.
+        ranked = sorted(browsing.tabs, key=lambda tab: tab is browsing.active)
+        tabs = {origin_of(tab.page.url): tab for tab in ranked}
+        left, self._visited, self._shown = self._visited - tabs.keys(), set(tabs), set()
+        for origin in filter(is_site, left):
+            self.unread.add(origin)
+            self._site(origin).session_storage = []
+            self._digests.pop(origin, None)
+        for origin, tab in tabs.items():
+            if is_site(origin) and tab.target_id and not tab.dialog:
+                # A page may hang, close or move on. What was last read of it then stands.
+                with anyio.move_on_after(seconds), suppress(Error, Failure):
+                    await self._read_tab(tab, origin)
+                    if tracking:
+                        await self._track_databases(tab, origin)
+
+    async def _read_tab(self, tab: Tab, origin: str) -> None:
+        known = self._digests.get(origin)
+        found = await evaluate_apart(tab, tab.target_id, script("read-storage"), known)
+        if found and found["text"]:
+            shown, site = SiteStorage.model_validate(json.loads(found["text"])), self._site(origin)
+            if origin_of(shown.origin) != origin:
+                return
+            site.local_storage, site.session_storage = shown.local_storage, shown.session_storage
+            self._digests[origin] = found["digest"]
+        if found:
+            self._shown.add(origin)
+
+    async def _track_databases(self, tab: Tab, origin: str) -> None:
+        def note(event: dict[str, Any]) -> None:
+            self.unread.update(filter(is_site, [origin_of(event["origin"])]))
+
+        if tab not in self._tracked:
+            self._tracked[tab] = set()
+            tab.cdp.on("Storage.indexedDBContentUpdated", note)
+            tab.cdp.on("Storage.indexedDBListUpdated", note)
+        if origin not in self._tracked[tab]:
+            await tab.cdp.send("Storage.trackIndexedDBForOrigin", {"origin": origin})
+            if self._site(origin).databases or await evaluate_apart(
+                tab, tab.target_id, _HAS_DATABASES
+            ):
+                self.unread.add(origin)
+            self._tracked[tab].add(origin)
+
+    async def _read_unread(self, characters: int) -> None:
+        if not self.unread:
+            return
+        async with storage_page(self._browsing) as page:
+            for origin in sorted(self.unread):
+                self.unread.discard(origin)  # now, so that a change during the read counts
+                try:
+                    await self._read_site(page, origin, characters)
+                except BaseException:
+                    self.unread.add(origin)
+                    raise
+
+    async def _read_site(self, page: Page, origin: str, characters: int) -> None:
+        site = self._site(origin)
+        await page.goto(origin)
+        if origin not in self._shown:
+            with answered_within(OPERATION_MS):
+                found = await page.evaluate(script("read-storage"))
+            site.local_storage = SiteStorage.model_validate(json.loads(found["text"])).local_storage
+        site.databases, self._lost[origin] = await read_databases(page, characters)
+
+    def _site(self, origin: str) -> SiteStorage:
+        return self._sites.setdefault(origin, SiteStorage(origin=origin))
+
+
+async def capture(browsing: Browsing) -> State:
+    reader = StateReader(browsing)
+    with untimed():
+        await reader.read_all()
+    return reader.state

@@ -1,0 +1,50 @@
+"""Tells a tab that crashed, or lost its browser, from one that closed itself."""
+
+from contextlib import suppress
+
+from playwright.async_api import Error
+
+from pilothouse.browser.browsing import LIST_TABS, Browsing
+from pilothouse.browser.tab import Tab
+from pilothouse.commands.step import Step
+from pilothouse.effects import Effect
+from pilothouse.failures import Category, Failure, NextAction
+from pilothouse.harbour import Harbour
+from pilothouse.origins import is_site, origin_of
+from pilothouse.sessions.session import Session
+
+_DEATH_NOTICE_SECONDS = 0.25
+_MAY_HAVE_ACTED = "The action may have taken effect, so look before repeating it."
+
+
+async def crash_during(
+    harbour: Harbour, session: Session, browsing: Browsing, tab: Tab, step: Step
+) -> Failure | None:
+    """What became of the tab that a step began in, if that outweighs the step's own result."""
+
+    def is_lost() -> bool:
+        return session.browsing is not browsing or session.closing
+
+    if not (tab.crashed or tab.page.is_closed() or is_lost()):
+        return None
+    if not tab.crashed:
+        # A browser's tabs are reported closed a moment before its death is.
+        with suppress(Error, Failure):
+            await harbour.fleet.pool.ping(browsing)
+        await harbour.beacon.until(is_lost, _DEATH_NOTICE_SECONDS)
+    if is_lost():
+        failure = session.loss()
+    elif tab.crashed:
+        again = ("open", tab.page.url) if is_site(origin_of(tab.page.url)) else ("open",)
+        failure = Failure(
+            Category.TAB_GONE,
+            f"Tab {tab.id} crashed while the command ran.",
+            NextAction("reopen-page", "Open it in a new tab.", again),
+            LIST_TABS,
+        )
+    else:
+        return None
+    if step.verb.effect not in (Effect.OBSERVE, None):
+        failure.message += f" {_MAY_HAVE_ACTED}"
+        failure.details["mayHaveTakenEffect"] = True
+    return failure

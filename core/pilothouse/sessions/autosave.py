@@ -1,0 +1,53 @@
+"""Saves sessions as they go, at moments when that is least likely to slow a call."""
+
+import time
+from dataclasses import dataclass, field
+
+from pilothouse.concurrency import spawn
+from pilothouse.failures import Failure
+from pilothouse.sessions.continuity import Continuity, saving_of
+from pilothouse.sessions.session import Session
+
+_QUIET_SECONDS = 1  # since the last call
+_ACTIVE_SECONDS = 60  # since the last call or change
+_SOON_SECONDS = 1
+_LATEST_SECONDS = 5  # for a session that is never quiet, and for one that is not active
+_REST_FACTOR = 5  # so that a large state keeps the machine busy for a small part of the time
+_LONGEST_REST_SECONDS = 30
+
+
+@dataclass
+class _Schedule:
+    running: bool = False
+    rests_until: float = field(default_factory=time.monotonic)
+    changed_at: float = 0
+    failing: bool = False
+
+
+def start_due_saves(continuity: Continuity, sessions: list[Session]) -> None:
+    now = time.monotonic()
+    for session in sessions:
+        if session.browsing and saving_of(session).reader:
+            schedule = session.browsing.fitting(_Schedule)
+            quiet = not session.steps and now - session.used_at > _QUIET_SECONDS
+            active = now - max(session.used_at, schedule.changed_at) < _ACTIVE_SECONDS
+            pause = _SOON_SECONDS if session.helm or (quiet and active) else _LATEST_SECONDS
+            if not schedule.running and now > schedule.rests_until + pause:
+                schedule.running = True
+                spawn(_save(continuity, session, schedule))
+
+
+async def _save(continuity: Continuity, session: Session, schedule: _Schedule) -> None:
+    began = time.monotonic()
+    try:
+        if await continuity.save_changes(session):
+            schedule.changed_at = began
+        schedule.failing = False
+    except (Failure, OSError) as error:
+        if not schedule.failing:
+            session.notify(f"The session's cookies and storage are not being saved: {error}")
+        schedule.failing = not session.helm  # during which no notice is kept
+    finally:
+        now = time.monotonic()
+        schedule.rests_until = now + min((now - began) * _REST_FACTOR, _LONGEST_REST_SECONDS)
+        schedule.running = False

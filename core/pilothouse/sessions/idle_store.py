@@ -1,0 +1,112 @@
+"""The records of implicit sessions that their agents may come back to."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import anyio.to_thread
+from pydantic import BaseModel
+
+from pilothouse.browser.launch import LaunchOptions
+from pilothouse.browser.state import State
+from pilothouse.failures import Failure
+from pilothouse.sessions.merging import entries_of, state_of
+from pilothouse.sessions.restore_keys import read_record
+from pilothouse.sessions.restore_rules import RestoreRules
+from pilothouse.sessions.session import Session
+from pilothouse.storage.vault import Vault
+
+IDLE_SHELF = "idle"
+KEPT_DAYS = 30
+_MOST_RECORDS = 8  # of one session
+
+
+class Kept(BaseModel):
+    """An implicit session, as it was closed or as it was last saved while it ran."""
+
+    version: int = 2
+    state: State
+    url: str
+    reopens: bool = True  # whether opening `url` gives the page that the session was on
+    options: LaunchOptions
+    idle_seconds: float | None
+    download_folder: Path | None
+    target: str = ""
+    rules: RestoreRules = RestoreRules()
+
+
+class IdleStore:
+    """A record that cannot be read may only lack its key, so it is never deleted or overwritten.
+
+    The session is saved beside it, as `NAME~1`. Once both can be read, the earlier one leads.
+    """
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._unreadable = WeakKeyDictionary[Session, set[str]]()
+        self._last: tuple[Session, Kept] | None = None  # one start asks for it several times
+        with suppress(OSError):
+            for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
+                vault.delete(IDLE_SHELF, name)
+
+    def is_unreadable(self, session: Session) -> bool:
+        return bool(self._unreadable.get(session))
+
+    def get(self, session: Session) -> Kept | None:
+        if self._last and self._last[0] is session:
+            return self._last[1]
+        records = list(self._read(session))
+        if not records:
+            return None
+        kept, *later = records
+        for other in later:
+            entries = entries_of(other.state) | entries_of(kept.state)
+            kept.state = state_of(entries, kept.state.not_kept)
+        self._last = session, kept
+        return kept
+
+    async def put(self, session: Session, kept: Kept) -> None:
+        def write() -> None:
+            self._vault.put(IDLE_SHELF, name, kept.model_dump(mode="json", by_alias=True))
+
+        name, *others = self._own_names(session)
+        await anyio.to_thread.run_sync(write)
+        self._delete(others)
+
+    def delete(self, session: Session) -> None:
+        self._delete(self._own_names(session))
+
+    def _delete(self, names: list[str]) -> None:
+        self._last = None
+        for name in names:
+            self._vault.delete(IDLE_SHELF, name)
+
+    def _read(self, session: Session) -> Iterator[Kept]:
+        known = self._unreadable.setdefault(session, set())
+        for name in itertools.islice(_names(session), _MOST_RECORDS):
+            try:
+                kept = read_record(self._vault, IDLE_SHELF, name, Kept)
+            except Failure as failure:
+                if not known:
+                    session.notify(
+                        "The session's earlier cookies and storage are lost to it while they "
+                        f"cannot be read: {failure.message} Nothing was deleted."
+                    )
+                known.add(name)
+            else:
+                # A browser that started without it must not take it for its own.
+                if kept and not (session.browsing and name in known):
+                    known.discard(name)
+                    yield kept
+
+    def _own_names(self, session: Session) -> list[str]:
+        unreadable = self._unreadable.get(session, ())
+        names = (name for name in _names(session) if name not in unreadable)
+        return list(itertools.islice(names, max(1, _MOST_RECORDS - len(unreadable))))
+
+
+def _names(session: Session) -> Iterator[str]:
+    yield session.name
+    yield from (f"{session.name}~{number}" for number in itertools.count(1))

@@ -1,0 +1,94 @@
+"""Puts one session's changes into a state that other sessions may have changed too."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from pilothouse.browser.state import Cookie, SiteStorage, State
+
+
+class Name(NamedTuple):
+    site: str  # a cookie's domain, or an origin
+    area: Literal["cookies", "local_storage", "session_storage", "databases"]
+    name: tuple[object, ...]
+
+
+Entries = dict[Name, Any]  # each cookie, storage item and database of a state
+
+
+@dataclass(frozen=True)
+class Merged:
+    entries: Entries
+    base: Entries  # for the session's next merge
+    declined: list[str]  # the sites of the changes that were left out
+    behind: bool  # whether others had changed something
+
+
+def entries_of(state: State) -> Entries:
+    entries: Entries = {}
+    for cookie in state.cookies:
+        if not 0 <= cookie.expires < time.time():
+            name = (cookie.name, cookie.path, cookie.partition_key, cookie.cross_site)
+            entries[Name(cookie.domain, "cookies", name)] = cookie
+    for site in state.origins:
+        for item in site.local_storage:
+            entries[Name(site.origin, "local_storage", (item.name,))] = item
+        for item in site.session_storage:
+            entries[Name(site.origin, "session_storage", (item.name,))] = item
+        for database in site.databases:
+            entries[Name(site.origin, "databases", (database["name"],))] = database
+    return entries
+
+
+def state_of(entries: Entries, not_kept: list[str] | None) -> State:
+    state, sites = State(), dict[str, SiteStorage]()
+    for name, entry in entries.items():
+        if name.area == "cookies":
+            state.cookies.append(entry)
+        else:
+            site = sites.setdefault(name.site, SiteStorage(origin=name.site))
+            getattr(site, name.area).append(entry)
+    state.origins, state.not_kept = list(sites.values()), not_kept
+    return state
+
+
+def merge(base: Entries, own: Entries, stored: Entries, *, wins: bool, doubted: bool) -> Merged:
+    """Applies to `stored` what differs between `base` and `own`.
+
+    Unless the session `wins`, an entry that another session has changed stays as it is. So does a
+    whole host where the session looks signed out, if another has changed it or this is `doubted`.
+    """
+    changed = [name for name in base | own if base.get(name) != own.get(name)]
+    theirs = {name for name in base | stored if _value(base, name) != _value(stored, name)}
+    news = {name for name in changed if _value(own, name) != _value(stored, name)}
+    signed_out = {_host(name) for name in news if _is_cleared(name, base, own)}
+    if not doubted:
+        signed_out &= set() if wins else set(map(_host, theirs))
+    entries, agreed, declined = dict(stored), dict(base), set()
+    for name in changed:
+        if name in news and (_host(name) in signed_out or (name in theirs and not wins)):
+            declined.add(_host(name))
+        elif name in own:
+            entries[name] = agreed[name] = own[name]
+        else:
+            entries.pop(name, None)
+            del agreed[name]
+    return Merged(entries, agreed, sorted(declined), bool(theirs))
+
+
+def _value(entries: Entries, name: Name) -> object:
+    """A cookie whose date has moved is still the same sign-in."""
+    entry = entries.get(name)
+    return entry.value if isinstance(entry, Cookie) else entry
+
+
+def _is_cleared(name: Name, base: Entries, own: Entries) -> bool:
+    def holds(entries: Entries) -> bool:
+        return bool(getattr(entry := entries.get(name), "value", entry))
+
+    return name.area != "session_storage" and holds(base) and not holds(own)  # that ends with a tab
+
+
+def _host(name: Name) -> str:
+    return (urlsplit(name.site).hostname or "") if "://" in name.site else name.site.lstrip(".")
