@@ -95,15 +95,17 @@ def test_a_crash_during_an_action(scene, site):
     def renderers(browser):
         return [p for p in browser.children(True) if "--type=renderer" in " ".join(p.cmdline())]
 
+    def driver(browser):
+        return [each for each in browser.parents() if each.parent() == scene.hub_process]
+
     for page, words, victims in (
         (url, ["click", "button"], lambda browser: [browser]),
         (url, ["press", "Enter"], renderers),
         (live, ["fill", "input", "7"], renderers),
-        (url, ["click", "button"], lambda browser: [browser.parent()]),  # the driver
+        (url, ["click", "button"], driver),
     ):
         agent("open", page)
         browser = psutil.Process(agent("session", "info").data["browser"]["pid"])
-        assert scene.hub_process in browser.parent().parents()
         before, call = len(site.hits_on(pay)), agent.begin(*words)
         eventually(lambda before=before: len(site.hits_on(pay)) > before)
         for process in victims(browser):

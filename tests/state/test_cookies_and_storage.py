@@ -26,6 +26,7 @@ def test_cookies_reach_the_site_and_their_values_no_reply(agent, site, secret):
 
 
 def test_storage_shows_only_plain_settings(agent, site, secret, assert_unseen):
+    agent("open")
     agent.attempt("storage", "local").failed("upstream-error", "no storage")
     agent("open", site.page("Hello"))
     replies = []

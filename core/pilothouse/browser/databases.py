@@ -7,7 +7,7 @@ takes minutes over a large database. Here the records travel as JSON text, a pie
 import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from typing import Any, NotRequired
+from typing import Any, NamedTuple, NotRequired
 
 from playwright.async_api import Page
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
@@ -38,6 +38,12 @@ class Database(TypedDict):
     stores: list[Store]
 
 
+class SiteDatabases(NamedTuple):
+    databases: list[Database]
+    lost: list[str]  # all that was left out, in words
+    skipped: list[str]  # the names of the databases that were left out whole
+
+
 @asynccontextmanager
 async def storage_page(browsing: Browsing) -> AsyncIterator[Page]:
     """A page that is empty on whatever origin it goes to."""
@@ -49,8 +55,8 @@ async def storage_page(browsing: Browsing) -> AsyncIterator[Page]:
         yield page
 
 
-async def read_databases(page: Page, characters: int) -> tuple[list[Database], list[str]]:
-    """Those of the page's origin that fit in `characters`, and what had to be left out."""
+async def read_databases(page: Page, characters: int) -> SiteDatabases:
+    """Those of the page's origin that fit in `characters`."""
     with answered_within(_READ_MS):
         texts = await page.evaluate_handle(script("read-databases"), characters)
 
@@ -63,7 +69,7 @@ async def read_databases(page: Page, characters: int) -> tuple[list[Database], l
     for number in range(outline["pieces"]):
         database, store, records = await piece(number + 1)
         outline["databases"][database]["stores"][store]["records"] += records
-    return outline["databases"], outline["lost"]
+    return SiteDatabases(outline["databases"], outline["lost"], outline["skipped"])
 
 
 async def write_database(page: Page, database: Database, former: Database | None) -> None:

@@ -177,12 +177,12 @@ async def _replaceable(browsing: Browsing, origins: list[str]) -> dict[tuple[str
                 "rewritten under an open page. Leave that page first.",
                 leave if tab is browsing.active else LIST_TABS,
             )
-    held = {}
+    held: dict[tuple[str, str], Database] = {}
     if visited := origins if browsing.options.profile else browsing.origins.intersection(origins):
         async with storage_page(browsing) as page:
             for origin in visited:
                 await page.goto(origin)
-                databases, lost = await read_databases(page, SITE_CHARACTERS)
+                databases, lost, _ = await read_databases(page, SITE_CHARACTERS)
                 held |= {(origin, database["name"]): database for database in databases}
                 if lost and origin in browsing.origins:
                     raise refused(

@@ -19,7 +19,8 @@ from pilothouse.concurrency import untimed
 from pilothouse.failures import Failure
 from pilothouse.origins import is_site, origin_of
 
-_ANSWER_SECONDS = 2
+ANSWER_MS = 10_000
+_GLANCE_SECONDS = 2
 _HAS_DATABASES = "async () => (await indexedDB.databases()).length > 0"
 
 
@@ -80,17 +81,26 @@ class StateReader:
     async def read_all(self) -> None:
         self._digests.clear()
         self.unread.update(filter(is_site, self._browsing.origins))
-        await self._read_open(OPERATION_MS / 1000, tracking=False)
+        for origin, tab in await self._read_cookies_and_list_tabs():
+            with answered_within(ANSWER_MS), suppress(Error, Failure):  # it may close or move on
+                await self._read_tab(tab, origin)
         await self._read_unread(SITE_CHARACTERS)
 
     async def read_changes(self, characters: int) -> None:
         """Opens no page of its own unless a site was left or its IndexedDB has changed."""
-        await self._read_open(_ANSWER_SECONDS, tracking=True)
+        for origin, tab in await self._read_cookies_and_list_tabs():
+            # What was last read of a page that hangs stands.
+            with anyio.move_on_after(_GLANCE_SECONDS), suppress(Error, Failure):
+                await self._read_tab(tab, origin)
+                await self._track_databases(tab, origin)
         await self._read_unread(characters)
 
-    async def _read_open(self, seconds: float, *, tracking: bool) -> None:
+    async def _read_cookies_and_list_tabs(self) -> list[tuple[str, Tab]]:
+        """Gives the tab to read for each site that is open."""
         browsing = self._browsing
-        self._cookies = [Cookie.model_validate(each) for each in await browsing.context.cookies()]
+        with answered_within(ANSWER_MS):
+            cookies = await browsing.context.cookies()
+        self._cookies = [Cookie.model_validate(each) for each in cookies]
         self._cookies.sort(key=lambda cookie: (cookie.domain, cookie.path, cookie.name))
         self.has_cookies = True
         # Each tab has its own sessionStorage. Of two on one origin, the active one counts.
@@ -101,13 +111,11 @@ class StateReader:
             self.unread.add(origin)
             self._site(origin).session_storage = []
             self._digests.pop(origin, None)
-        for origin, tab in tabs.items():
-            if is_site(origin) and tab.target_id and not tab.dialog:
-                # A page may hang, close or move on. What was last read of it then stands.
-                with anyio.move_on_after(seconds), suppress(Error, Failure):
-                    await self._read_tab(tab, origin)
-                    if tracking:
-                        await self._track_databases(tab, origin)
+        return [
+            (origin, tab)
+            for origin, tab in tabs.items()
+            if is_site(origin) and tab.target_id and not tab.dialog
+        ]
 
     async def _read_tab(self, tab: Tab, origin: str) -> None:
         known = self._digests.get(origin)
@@ -156,7 +164,9 @@ class StateReader:
             with answered_within(OPERATION_MS):
                 found = await page.evaluate(script("read-storage"))
             site.local_storage = SiteStorage.model_validate(json.loads(found["text"])).local_storage
-        site.databases, self._lost[origin] = await read_databases(page, characters)
+        databases, self._lost[origin], skipped = await read_databases(page, characters)
+        # An earlier copy is better than none.
+        site.databases = databases + [each for each in site.databases if each["name"] in skipped]
 
     def _site(self, origin: str) -> SiteStorage:
         return self._sites.setdefault(origin, SiteStorage(origin=origin))

@@ -17,12 +17,12 @@ from pilothouse.commands.table import Reach
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked, invalid
 from pilothouse.harbour import Harbour
-from pilothouse.origins import BLANK, is_site, origin_of
+from pilothouse.origins import is_site, origin_of
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.attachment import attach, check_attaching, check_tab
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.gate import flags_origin
-from pilothouse.pipeline.pages import has_lost_page, note_use, require_page
+from pilothouse.pipeline.pages import has_lost_page, require_page
 from pilothouse.pipeline.replacement import note_outcome, on_trial
 from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
 from pilothouse.sessions.continuity import namespace_of, resume, saving_of
@@ -38,6 +38,7 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
     if step.reach in (Reach.SESSION, Reach.NOTHING):
         if step.with_role("fetched") and session.browsing and not _is_fresh(call):
             _refuse_new_launch_flags(call)
+        require_page(harbour, session, step, session.last_url)
         yield
         return
     _check_flags(harbour, call, step)
@@ -200,7 +201,6 @@ async def _start(harbour: Harbour, call: Call, step: Step) -> None:
         session.notify("The session had been closed or lost. This is a new browser, with no page.")
     if kept:
         await resume(session, kept, url)
-        note_use(harbour, call, opens=url == BLANK and has_lost_page(harbour, session))
     if url:
         raise Unapproved  # back to the gate, which could only guess where the page would be
 

@@ -116,7 +116,7 @@ async def _tend_restored_state(stage: Stage, *, done: bool) -> None:
     privacies = {each.kind.privacy for each in step.given}
     typed = "typed" in privacies and not step.typed_is_harmless
     sets = step.verb.effect is Effect.CREDENTIALS and "secret" in privacies
-    if done and (typed or sets or step.verb.name in ("auth login", "state load")):
+    if done and (typed or sets or step.verb.name in ("auth login", "state load", "handoff")):
         restoring.entered_at = time.monotonic()
     if restoring.check_due and session.tab and is_site(origin_of(session.tab.page.url)):
         await restoring.check_loaded(session)

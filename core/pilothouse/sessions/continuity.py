@@ -10,10 +10,10 @@ import anyio.to_thread
 from playwright.async_api import Error
 
 from pilothouse.browser.databases import SITE_CHARACTERS
-from pilothouse.browser.errors import explain
+from pilothouse.browser.errors import answered_within, explain
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.state import State, apply, read_state_file
-from pilothouse.browser.state_reader import StateReader
+from pilothouse.browser.state_reader import ANSWER_MS, StateReader
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import untimed
 from pilothouse.failures import REFRESH_REFS, Failure, refused
@@ -27,6 +27,7 @@ from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
 _ANSWER_SECONDS = 2
+_SAVE_SECONDS = 120
 _IMPLICIT_CHARACTERS = 4 * 2**20  # of a site's IndexedDB, for a save that nobody has asked for
 
 
@@ -71,8 +72,9 @@ def _url_to_keep(session: Session) -> str:
 
 def _can_reopen(tab: Tab | None) -> bool:
     """Asking for the URL of a form's answer gives another page."""
-    response = tab and tab.response
-    return not (response and response.request.method != "GET")
+    if not (tab and tab.response) or tab.response.request.method == "GET":
+        return True
+    return tab.response.url != tab.page.url.partition("#")[0]
 
 
 def _is_kept_as_it_goes(session: Session) -> bool:
@@ -149,10 +151,10 @@ class Continuity:
             saving.saved = state
             return changed
 
-    async def save(self, session: Session, *, keep: bool, closing: bool, seconds: float) -> None:
+    async def save(self, session: Session, *, keep: bool, closing: bool) -> None:
         """Under the session's `--restore` key, and with `keep` for its own return.
 
-        What cannot be read within `seconds` is saved as it was last seen, and that is a failure.
+        What cannot be read in time is saved as it was last seen, and that is a failure.
         """
         if not (browsing := session.browsing):
             return
@@ -169,9 +171,10 @@ class Continuity:
         kept, problem = _kept(session, State(), url, reopens=reopens), None
         async with saving.exclusively():
             try:
-                with anyio.fail_after(seconds):
+                with anyio.fail_after(_SAVE_SECONDS):
                     if closing:
-                        await asyncio.gather(*map(_unblock, list(browsing.tabs)))
+                        with answered_within(ANSWER_MS):
+                            await asyncio.gather(*map(_unblock, list(browsing.tabs)))
                     await reader.read_all()
             except (TimeoutError, Error) as error:
                 if not reader.has_cookies:

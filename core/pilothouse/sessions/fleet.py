@@ -1,6 +1,7 @@
 """All the hub's sessions: finding, starting, replacing and closing them."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,7 @@ from pilothouse.browser.errors import explain
 from pilothouse.browser.launch import LaunchOptions, spell_flags
 from pilothouse.browser.pool import BrowserPool
 from pilothouse.browser.state import State
-from pilothouse.concurrency import Beacon, untimed
+from pilothouse.concurrency import Beacon, spawn, untimed
 from pilothouse.config.live import LiveConfig
 from pilothouse.failures import Failure, NextAction, blocked
 from pilothouse.sessions.autosave import start_due_saves
@@ -24,8 +25,7 @@ from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session, death_o
 from pilothouse.supervision.grants import Grants
 from pilothouse.supervision.tickets import Tickets
 
-_SAVE_SECONDS = 120
-_SAVE_AT_STOP_SECONDS = 10  # `pilothouse stop` kills a hub that shows no progress for 20
+_PROGRESS_SECONDS = 2
 _FORGET_SECONDS = 24 * 3600
 _MOST_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
 
@@ -62,7 +62,6 @@ class Fleet:
         pool.remotes.follow(config, beacon)
         self._formers: dict[Session, _Former] = {}
         self._launching: set[Session] = set()
-        self._stopping = False
         self._config = config
         self._tickets = tickets
         self._grants = grants
@@ -240,18 +239,26 @@ class Fleet:
                 self._grants.end_session(session.name)
                 self.forget(session)
 
-    async def stop(self) -> None:
-        self._stopping = True
+    async def stop(self, on_progress: Callable[[], object] = lambda: None) -> None:
+        """`on_progress` is called now and then while states are saved, which has its own limit."""
+
+        async def report() -> None:
+            while True:
+                await anyio.sleep(_PROGRESS_SECONDS)
+                if any(saving_of(session).lock.locked() for session in self.live):
+                    on_progress()
+
+        reporting = spawn(report())
         async with anyio.create_task_group() as closing:
             for session in self.live:
                 closing.start_soon(partial(self.close, session, keep=session.kind == "implicit"))
+        reporting.cancel()
         await self.pool.stop()
 
     async def _save(self, session: Session, *, keep: bool, closing: bool) -> str | None:
         try:
-            seconds = _SAVE_AT_STOP_SECONDS if self._stopping else _SAVE_SECONDS
             with untimed():
-                await self._continuity.save(session, keep=keep, closing=closing, seconds=seconds)
+                await self._continuity.save(session, keep=keep, closing=closing)
         except TimeoutError:
             cause = "A page did not answer."
         except Error as error:

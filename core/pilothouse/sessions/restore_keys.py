@@ -115,7 +115,7 @@ class RestoreKeys:
         base = entries_of(state_of(own.base, None))  # less the cookies that have expired since
         merged = merge(base, entries, before, wins=wins, doubted=bool(unmet))
         if merged.entries != before or state.not_kept not in (None, stored.not_kept):
-            document = state_of(merged.entries, state.not_kept or stored.not_kept).document()
+            document = state_of(merged.entries, state.not_kept).document()
             self._vault.put(STATE_SHELF, key, document)
             self._entered_at[key] = max(own.entered_at, self._entered_at[key])
         own.base = merged.base

@@ -98,6 +98,7 @@ async (maxLength) => {
 
   const databases = [];
   const pieces = [];
+  const skipped = [];
   for (const { name } of await indexedDB.databases()) {
     const opening = indexedDB.open(name);
     let deleted = false;
@@ -127,10 +128,12 @@ async (maxLength) => {
         pieces.push(`[${databases.length},${store},[${records.join()}]]`);
       databases.push({ name, version: database.version, stores });
     } catch (error) {
-      if (!deleted) lost.push(`the database ${name} (${error.message})`);
+      if (deleted) continue;
+      lost.push(`the database ${name} (${error.message})`);
+      skipped.push(name);
     } finally {
       database?.close();
     }
   }
-  return [JSON.stringify({ databases, lost, pieces: pieces.length }), ...pieces];
+  return [JSON.stringify({ databases, lost, skipped, pieces: pieces.length }), ...pieces];
 }
