@@ -25,6 +25,7 @@ ReactDOM.createRoot(app).render(h(Basket));
 
 
 def test_vitals_measure_what_happened_and_nothing_else(agent, site):
+    agent("open")
     assert agent.attempt("vitals").category == "validation-error"
     slow = "for (const end = performance.now() + 150; performance.now() < end; );"
     url = site.page(

@@ -58,8 +58,10 @@ def test_indexeddb_is_kept_exactly_or_named_as_lost(hub, agent, site, other_site
     agent("session", "close", made.data["sessionId"])
 
 
-def test_a_large_state_comes_back(agent, site, tmp_path):
-    """Nested records, which take three times the room when they are indented."""
+def test_a_large_state_comes_back(new_hub, site, tmp_path):
+    """Many small values, which are slow to pass one by one, and large when they are indented."""
+    new_hub.configure(OPEN)
+    agent = new_hub.agent()
     url, path = site.page(""), tmp_path / "state.json"
     agent("open", url)
     agent.value("""new Promise(done => {
@@ -71,14 +73,15 @@ def test_a_large_state_comes_back(agent, site, tmp_path):
       };
       opening.onsuccess = () => done(opening.result.close());
     })""")
-    assert agent("state", "save", path).data["notKept"] == []
-    agent("close")
-    agent("--state", path, "open", url)
+    new_hub.stop()
     assert agent.value("""new Promise(done => indexedDB.open('mail').onsuccess = e => {
       const store = e.target.result.transaction('s').objectStore('s'), count = store.count();
       store.get(699).onsuccess = ({target: {result: row}}) =>
         done([count.result, row.text.slice(0, 3), row.marks.length]);
     })""") == [700, "😀x", 4000]
+    assert agent("state", "save", path).data["notKept"] == []
+    assert agent("state", "show", path).data["summary"] == "0 cookies, 1 origins"
+    agent("close")
 
 
 def test_databases_in_files_of_other_tools(agent, site, tmp_path):

@@ -70,17 +70,24 @@ def page_need(step: Step) -> PageNeed:
     return need if isinstance(need, PageNeed) else need(step.values)
 
 
-def note_use(harbour: Harbour, call: Call, *, opens: bool) -> None:
-    """After a step. `opens` is for one that has put the session on a page, even a blank one."""
+def note_use(harbour: Harbour, call: Call, step: Step, *, done: bool) -> None:
+    """After a step in the session's browser."""
     session = call.session
     if not session.browsing:
         return
     use = session.browsing.fitting(_Use)
     use.callers.add(_caller(call))
-    if not use.opened and (opens or has_page(session)):
+    if not use.opened and (has_page(session) or (done and _opens(harbour, session, step))):
         use.opened = True
         if session.kind != "script" and not session.single_use:  # which never start again
             PageMarks(harbour.home).add(session.name)
+
+
+def _opens(harbour: Harbour, session: Session, step: Step) -> bool:
+    """Whether the step asks for the page that it leaves the session on, even a blank one."""
+    if step.verb.name == "task start":
+        return not has_lost_page(harbour, session)
+    return step.reach is Reach.REOPEN or step.verb.name == "tab new"
 
 
 def note_closing(harbour: Harbour, call: Call) -> None:

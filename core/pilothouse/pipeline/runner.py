@@ -81,8 +81,7 @@ async def run_step(harbour: Harbour, call: Call, run_inner: RunInner) -> None:
     if began_in:
         result = await crash_during(harbour, session, *began_in, step) or result
     if in_browser:
-        opens = step.reach is Reach.REOPEN or step.verb.name == "tab new"
-        pages.note_use(harbour, call, opens=opens and isinstance(result, Outcome))
+        pages.note_use(harbour, call, step, done=isinstance(result, Outcome))
         await _tend_restored_state(stage, done=isinstance(result, Outcome))
     if queued and session.browsing and session.browsing.stops:
         stops, session.browsing.stops = session.browsing.stops, []

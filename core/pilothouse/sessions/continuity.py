@@ -36,6 +36,7 @@ class Saving:
 
     def __init__(self) -> None:
         self.reader: StateReader | None = None  # None until it is ready, or if it is never saved
+        self.as_it_goes = True
         self.restoring = Restoring()
         self.lock = asyncio.Lock()
         self.saved = State()
@@ -131,12 +132,14 @@ class Continuity:
         saving = saving_of(session)
         restoring = saving.restoring
         async with saving.lock:
-            if not (saving.reader and (key or keeps)):
+            if not (saving.reader and saving.as_it_goes and (key or keeps)):
                 return False
             with suppress(Error), anyio.CancelScope() as saving.background:
                 # However this ends, what has been read by then is worth saving.
                 await saving.reader.read_changes(SITE_CHARACTERS if key else _IMPLICIT_CHARACTERS)
-            if session.browsing is not browsing or not saving.reader.has_cookies:
+            if not (
+                session.browsing is browsing and saving.as_it_goes and saving.reader.has_cookies
+            ):
                 return False
             state, told = saving.reader.state, restoring.declined
             changed = state != saving.saved

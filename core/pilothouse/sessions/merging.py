@@ -67,7 +67,7 @@ def merge(base: Entries, own: Entries, stored: Entries, *, wins: bool, doubted: 
         signed_out &= set() if wins else set(map(_host, theirs))
     entries, agreed, declined = dict(stored), dict(base), set()
     for name in changed:
-        if name in news and (_host(name) in signed_out or (name in theirs and not wins)):
+        if _host(name) in signed_out or (name in news and name in theirs and not wins):
             declined.add(_host(name))
         elif name in own:
             entries[name] = agreed[name] = own[name]

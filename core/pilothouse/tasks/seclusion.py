@@ -6,6 +6,7 @@ from pilothouse.browser.browsing import Browsing
 from pilothouse.failures import blocked, invalid
 from pilothouse.managed.leases import Leases
 from pilothouse.recording.recordings import Recordings
+from pilothouse.sessions.continuity import saving_of
 from pilothouse.sessions.session import Session
 
 
@@ -33,6 +34,7 @@ class Seclusion:
     def begin(self, session: Session) -> None:
         assert session.browsing
         self._browsers.add(session.browsing)
+        saving_of(session).as_it_goes = False  # the site may put a value in its storage
 
     def refuse(self, session: Session, what: str) -> None:
         if self.covers(session):
