@@ -6,6 +6,7 @@ import pytest
 from pilothouse.storage.vault import Vault
 from pilothouse.wire import orders
 from tests.conftest import OPEN
+from tests.faults.scene import assert_ended
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 
@@ -63,8 +64,9 @@ def test_a_sign_in_outlives_a_killed_hub(new_hub, site, other_site):
     eventually(lambda: "'bob'" in str(stored(new_hub, "shop")))
     assert (len(site.hits_on(url)), site.hits_on("/"), other_site.hits_on("/")) == (1, [], [])
     hub = psutil.Process(new_hub.status()["pid"])
+    family = [hub, *hub.children(recursive=True)]
     hub.kill()
-    eventually(lambda: not hub.is_running() or hub.status() == psutil.STATUS_ZOMBIE)
+    assert_ended(family)
     agent("--restore", "open", url)
     assert agent.value(f"[document.cookie, localStorage.token, await {USER}]") == [
         "sid=1",
