@@ -89,9 +89,9 @@ class Harbour:
         await self.tasks.close()
         self.recordings.end_all()
         await self.managed.stop()
-        await self.fleet.stop()
-        await self.launches.stop()
         # `pilothouse stop` waits for as long as the lock's date shows progress.
+        await self.fleet.stop(Path(self.home.hub_lock).touch)
+        await self.launches.stop()
         await self.recordings.close(Path(self.home.hub_lock).touch)
         self.journal.settle_leftovers()
         self.database.close()

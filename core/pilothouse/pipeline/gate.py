@@ -126,6 +126,8 @@ async def petition(call: Call, needs: frozenset[Need]) -> Petition:
     if len(steps) > 1 or flags or call.plan.output:
         title = f"Run {len(steps)} steps" if len(steps) > 1 else title
         lines = [shlex.join(session.redactor.data(flags))] * bool(flags)
+        if not call.prepared and (test := call.plan.options.values["restore_check_fn"]):
+            lines.append(f"Check of the restored state:\n{test}")
         lines += [f"Init script:\n{source}" for source in scripts]
         lines += [f"{number}. {_spell(call, each)}" for number, each in enumerate(steps, 1)]
         body = "\n".join(lines + [f"Output to {call.plan.output}"] * bool(call.plan.output))

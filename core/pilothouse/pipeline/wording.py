@@ -207,7 +207,12 @@ def _add_verdict(steps: list[Worded], worded: Worded) -> None:
     }
     worded.text = "\n".join([summary, *failed[1:], *(f"Warning: {each}" for each in warnings)])
     worded.text += "".join(f"\nSaved {each['path']}" for each in worded.artifacts if not failed)
-    not_the_page = (Category.POLICY_BLOCKED, Category.MISSING_BINARY, Category.VALIDATION_ERROR)
+    not_the_page = (
+        Category.POLICY_BLOCKED,
+        Category.MISSING_BINARY,
+        Category.VALIDATION_ERROR,
+        Category.TAB_GONE,
+    )
     if failed and worded.category not in not_the_page:
         worded.category, worded.error = Category.QA_FAILURE, summary
 

@@ -11,7 +11,7 @@ from pilothouse.commands import kinds
 from pilothouse.commands.kinds import Kind, Place
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Reach, Values, verb
+from pilothouse.commands.table import Flag, Operand, PageNeed, Reach, Values, verb
 from pilothouse.commands.verbs.diagnosis.access import excerpt
 from pilothouse.commands.verbs.diagnosis.react import read_fibers, unmounted
 from pilothouse.commands.verbs.diagnosis.requests import find_exchange, outline
@@ -147,6 +147,7 @@ async def _ask_page(
     MAX_FILES,
     arrange=_arrange_scan,
     reach=Reach.SESSION,
+    page=lambda values: PageNeed.NONE if values["url"] else PageNeed.NOT_LOST,
     repeatable=True,
     title="Look up failed requests in the source files",
 )

@@ -9,7 +9,7 @@ from pilothouse.browser.logs import Exchange
 from pilothouse.commands import kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Flag, Operand, Reach, verb
+from pilothouse.commands.table import Flag, Operand, Reach, unless_clearing, verb
 from pilothouse.commands.verbs.diagnosis import bodies
 from pilothouse.commands.verbs.diagnosis.access import excerpt
 from pilothouse.commands.verbs.diagnosis.messages import CLEAR
@@ -92,6 +92,7 @@ def _facts(exchange: Exchange) -> dict[str, Any]:
     Flag("--current-url", "Only requests for the page's URL."),
     reach=Reach.BROWSER,
     repeatable=True,
+    page=unless_clearing,
 )
 async def list_requests(
     stage: Stage,

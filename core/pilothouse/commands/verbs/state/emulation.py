@@ -15,7 +15,7 @@ from pilothouse.commands.settings import (
     set_media,
 )
 from pilothouse.commands.stage import Stage
-from pilothouse.commands.table import Operand, Reach, verb
+from pilothouse.commands.table import Operand, PageNeed, Reach, verb
 from pilothouse.commands.verbs.state.grammar import every_site
 from pilothouse.effects import Effect
 from pilothouse.failures import invalid, refused
@@ -53,6 +53,7 @@ async def _use_screen(stage: Stage, screen: Screen) -> dict[str, Any]:
     Operand("height", _PIXELS),
     Operand("scale", kinds.number(0.25, 5), optional=True),
     repeatable=True,
+    page=PageNeed.NONE,
 )
 async def set_viewport(stage: Stage, width: int, height: int, scale: float | None) -> Outcome:
     data = await _use_screen(stage, Screen(width, height, scale or 1))
@@ -65,6 +66,7 @@ async def set_viewport(stage: Stage, width: int, height: int, scale: float | Non
     'Emulate the screen, touch and user agent of a device, such as "iPhone 16" or "Pixel 9".',
     Operand("name", kinds.WORDS, rest=True),
     repeatable=True,
+    page=PageNeed.NONE,
 )
 async def set_device(stage: Stage, name: str) -> Outcome:
     devices = (await stage.harbour.fleet.pool.driver.running()).devices
@@ -165,6 +167,7 @@ async def set_credentials(stage: Stage, username: str, password: str) -> Outcome
     "Prefer dark, light or no-preference, and reduced-motion if that is named.",
     Operand("preferences", kinds.choice(*_MEDIA), many=True),
     repeatable=True,
+    page=PageNeed.NONE,
 )
 async def set_preferences(stage: Stage, preferences: list[str]) -> Outcome:
     chosen = dict(_MEDIA[word] for word in preferences)
