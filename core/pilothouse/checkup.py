@@ -27,7 +27,8 @@ from pilothouse.home import Home
 from pilothouse.managed import leases, profiles
 from pilothouse.managed.lease import Lease
 from pilothouse.recording.shelf import Shelf
-from pilothouse.sessions.continuity import IDLE_SHELF, STATE_SHELF, Kept
+from pilothouse.sessions.idle_store import IDLE_SHELF, Kept
+from pilothouse.sessions.restore_keys import STATE_SHELF
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
 from pilothouse.storage.inspection import stored_problems

@@ -98,10 +98,10 @@ class Harbour:
         await self.tasks.close()
         self.recordings.end_all()
         await self.managed.stop()
-        await self.fleet.stop()
+        # `pilothouse stop` waits for as long as the lock's date shows progress.
+        await self.fleet.stop(Path(self.home.hub_lock).touch)
         await self.secrets.save()
         await self.launches.stop()
-        # `pilothouse stop` waits for as long as the lock's date shows progress.
         await self.recordings.close(Path(self.home.hub_lock).touch)
         self.journal.settle_leftovers()
         self.database.close()
