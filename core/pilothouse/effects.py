@@ -15,6 +15,7 @@ class Effect(StrEnum):
     CREDENTIALS = "credentials"
     FILES = "files"
     LAUNCH = "launch"
+    SHARE = "share"
 
 
 @dataclass(frozen=True, order=True)
@@ -22,6 +23,7 @@ class Need:
     effect: Effect
     origin: str = ""  # empty when no site is involved
     subject: str = ""  # the file or launch flag at stake
+    note: str = ""  # what makes it matter
 
     def __str__(self) -> str:
         where = "every site" if self.origin == EVERY else self.origin
@@ -29,4 +31,5 @@ class Need:
             self.effect
             + (f" on {where}" if where else "")
             + (f": {self.subject}" if self.subject else "")
+            + (f" ({self.note})" if self.note else "")
         )

@@ -46,7 +46,7 @@ _OUTCOMES = {
     **dict.fromkeys(("taken", "returned"), ("◉", "$text-accent")),
     "healed": ("✚", "$text-accent"),
     "drift": ("▲", "$text-warning"),
-    **dict.fromkeys(("withdrawn", "expired"), ("○", MUTED)),
+    **dict.fromkeys(("withdrawn", "expired", "waited"), ("○", MUTED)),
 }
 RECORDING_MARKS = {
     "pending": Mark("●", "pending", "bold $text-error"),

@@ -7,21 +7,23 @@ verb that takes a URL, a file or code is gated without saying so itself.
 import math
 import os
 import re
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from pilothouse.commands import file_needs
 from pilothouse.config.settings import SearchSettings
 from pilothouse.effects import Effect, Need
 from pilothouse.healing.contracts import intent_name
 from pilothouse.json_input import parse_json
 from pilothouse.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
 from pilothouse.sessions.checkpoint import path_of
+from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.vault import Vault
 
 CODE_BYTES = 64 * 1024
+LONGEST_WORDS = 64 * 1024  # of a selector, a path or a text to look for, which may become a pattern
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Place:
     vault: Vault | None = None  # for a value that names something saved
     contracts: str = ""  # the real path of the installed contracts' folder
     search: SearchSettings | None = None  # for the provider that a search would go to
+    outputs: Outputs | None = None  # for a file that would be replaced
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ def choice(*words: str) -> Kind:
 def _filled(text: str, _: Path) -> str:
     if not text.strip():
         raise ValueError("it is blank")
+    if len(text) > LONGEST_WORDS:
+        raise ValueError(f"it is {len(text)} characters long; the limit is {LONGEST_WORDS}")
     return text
 
 
@@ -127,12 +132,12 @@ def _touch(path: Path, _: Place) -> list[Need]:
 
 
 def _write(path: Path, place: Place) -> list[Need]:
-    real = Path(os.path.realpath(path))
-    # Some MCP hosts start their servers in the root, which is nobody's own folder.
-    free = (os.path.realpath(each) for each in (str(place.folder), tempfile.gettempdir(), "/tmp"))
-    if any(folder != "/" and real.is_relative_to(folder) for folder in free):
-        return []
-    return _touch(path, place)
+    return file_needs.to_write(path, place.folder, place.outputs)
+
+
+def read_in_free_folders(path: Path, place: Place) -> list[Need]:
+    """The needs of a file that is free to read in the caller's folder and the temp folder."""
+    return [] if file_needs.is_free(path, place.folder) else _touch(path, place)
 
 
 def needing(effect: Effect, base: Kind, subject: str = "") -> Kind:

@@ -13,11 +13,12 @@ from pilothouse.browser.browsing import OPERATION_MS, Browsing
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.launch import LaunchOptions
 from pilothouse.browser.tab import Tab
+from pilothouse.commands import file_needs
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.step import Step
 from pilothouse.commands.targets import find_one, is_ref, locate, name_of
 from pilothouse.effects import Effect, Need
-from pilothouse.failures import Failure
+from pilothouse.failures import Failure, blocked
 from pilothouse.harbour import Harbour
 from pilothouse.origins import origin_of
 from pilothouse.sessions.checkpoint import Unapproved
@@ -32,6 +33,21 @@ class NeedsPerson(Exception):
 
     def __init__(self, petition: Petition) -> None:
         self.petition = petition
+
+
+def check_output(
+    harbour: Harbour, session: Session, clearance: Clearance, folder: Path, path: Path
+) -> None:
+    """Fails and does not ask, since a step that has acted must not be run again."""
+    needs = set(file_needs.to_write(path, folder, harbour.outputs))
+    # Less is at stake if the file that was to be replaced has gone.
+    approved = {need.subject for need in clearance.approved if file_needs.REPLACES in need.note}
+    for need in harbour.checkpoint.unapproved(needs, session, clearance):
+        if need.subject not in approved:
+            raise blocked(
+                f"{path} was not written: the path has changed since the call began, and now "
+                f"needs approval ({need}). Name another file, or this one again to ask."
+            )
 
 
 @dataclass
@@ -84,6 +100,9 @@ class Stage:
         locator = await self.locate(target) if isinstance(target, str) else target
         if not is_ref(target):  # which has just been seen, as one node
             await find_one(locator, name_of(target), self.time_to_act())
+        check_page, self.step.check_page = self.step.check_page, None
+        if check_page:  # once: from here on, the step itself may change the page
+            check_page()
         if self.vet_target:
             await self.vet_target(locator)
         return locator
@@ -102,6 +121,11 @@ class Stage:
     def require(self, need: Need) -> None:
         """For a need that shows only while the step runs. After approval it runs again."""
         self.harbour.checkpoint.require(need, self.session, self.clearance)
+
+    def check_output(self, path: Path) -> None:
+        """Call just before the file is written: another may have come there since the gate."""
+        if path in self.step.with_role("output"):
+            check_output(self.harbour, self.session, self.clearance, self.folder, path)
 
     def glimpse(self, tab: Tab) -> dict[str, str]:
         """A tab's URL and title for a list, or only its origin if the agent may not look at it."""

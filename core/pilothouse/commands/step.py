@@ -1,5 +1,6 @@
 """One parsed command: the unit that every input mode compiles to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,9 @@ class Step:
     argv: list[str]
     positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
     typed_is_harmless: bool = False
+    types_an_answer: bool = False  # or a part of one, that a person gave to `ask`
+    # Raises if the page that was approved has gone while the step waited for its target.
+    check_page: Callable[[], None] | None = None
 
     @property
     def reach(self) -> Reach:
@@ -40,6 +44,11 @@ class Step:
     @property
     def explicit_wait_ms(self) -> int:
         return self.verb.allowance_ms + sum(self.values.get(key) or 0 for key in _WAITS)
+
+    @property
+    def uploads(self) -> list[Path]:
+        files = [each.value for each in self.given if each.parameter.key == "files"]
+        return files if self.verb.name == "upload" else []
 
     def with_role(self, role: str) -> list[Any]:
         return [each.value for each in self.given if each.kind.role == role]
@@ -67,10 +76,15 @@ class Step:
 
     def echo(self) -> list[str]:
         """The command with its secrets masked, for replies, prompts and the journal."""
-        hidden = ("secret",) if self.typed_is_harmless else ("secret", "typed")
+        harmless = self.typed_is_harmless and not self.types_an_answer
+        hidden = ("secret",) if harmless else ("secret", "typed")
+        masks = {
+            each.parameter.key: each.kind.veil(each.text) if each.kind.veil else MASK
+            for each in self.given
+            if each.kind.privacy in hidden and each.text
+        }
         argv = list(self.argv)
-        for each in self.given:
-            if each.kind.privacy in hidden and each.text:
-                for position in self.positions.get(each.parameter.key, []):
-                    argv[position] = each.kind.veil(each.text) if each.kind.veil else MASK
+        for key, mask in masks.items():
+            for position in self.positions.get(key, []):
+                argv[position] = mask
         return argv

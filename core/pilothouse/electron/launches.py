@@ -1,7 +1,7 @@
 """The applications that this hub has launched."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import anyio
@@ -52,9 +52,11 @@ class Launches:
         self._all = [*(each for each in self._all if each not in forgotten), launch]
         return launch
 
-    def select(self, agent: str, id: str | None, *, every: bool = False) -> list[Launch]:
+    def select(
+        self, agent: str, id: str | None, in_reach: Callable[[Launch], bool], *, every: bool = False
+    ) -> list[Launch]:
         """Only ever the agent's own. Without an id, those that have not been cleaned up."""
-        own = [each for each in self._all if each.agent == agent]
+        own = [each for each in self._all if each.agent == agent and in_reach(each)]
         found = [each for each in own if (each.id == id if id else not each.clean)]
         if id and not found:
             raise invalid(f"You have no launch {id}.", _STATUS)

@@ -7,6 +7,8 @@ import secrets
 from itertools import takewhile
 from typing import Any
 
+import anyio.to_thread
+
 from pilothouse.commands import kinds
 from pilothouse.commands.grammar import NOT_OFFERED
 from pilothouse.commands.options import LAUNCH_KEYS
@@ -14,32 +16,43 @@ from pilothouse.commands.table import Reach
 from pilothouse.failures import blocked, invalid
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline.berths import find_berth
-from pilothouse.pipeline.call import Call, Caller
+from pilothouse.pipeline.call import LARGE_INPUT, Call, Caller
 from pilothouse.pipeline.plan import Plan, compile_plan
 from pilothouse.pipeline.task_calls import admit_move, admit_starts
 from pilothouse.sandbox import check_source
+from pilothouse.sessions.continuity import IDLE_SHELF
 from pilothouse.sessions.session import Clearance, Session, is_single_use
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
 
 
 def implicit_name(caller: Caller) -> str:
-    scope = f"{caller.agent}\0{caller.connection or caller.folder}".encode(errors="replace")
+    scope = caller.id.encode(errors="replace")
     stem = re.sub(r"[^\w-]+", "-", caller.agent)[:32].strip("-") or "agent"
     return f"{stem}-{hashlib.sha256(scope).hexdigest()[:6]}"
 
 
-def identity_of(caller: Caller, raw: Any) -> str:
-    return hashlib.sha256(json.dumps([repr(caller), raw], sort_keys=True).encode()).hexdigest()
+class Input:
+    """A tool input as it arrived."""
+
+    def __init__(self, caller: Caller, raw: Any) -> None:
+        spelt = json.dumps([repr(caller), raw], sort_keys=True).encode()
+        self.raw = raw
+        self.identity = hashlib.sha256(spelt).hexdigest()  # equal for a repeat of the call
+        self.large = len(spelt) > LARGE_INPUT
 
 
-async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None) -> Call:
+async def admit(harbour: Harbour, caller: Caller, given: Input, script: Call | None) -> Call:
     if not harbour.config.ever_good:
         raise invalid(f"No policy is in force until this is mended: {harbour.config.problem}")
     if script:
-        _check_inner_words(raw["args"])
-    plan = compile_plan(raw, caller.folder)
-    clearance = Clearance(caller.agent, blanket=script is not None)
+        _check_inner_words(given.raw["args"])
+    if given.large:
+        plan = await anyio.to_thread.run_sync(compile_plan, given.raw, caller.folder)
+    else:
+        plan = compile_plan(given.raw, caller.folder)
+    _mark_answers(harbour, caller, plan)
+    clearance = Clearance(caller.agent, blanket=script is not None, caller=caller.id)
     task = harbour.tasks.all[caller.task] if caller.task else None
     if task:
         admit_move(harbour, task, plan)
@@ -57,25 +70,56 @@ async def admit(harbour: Harbour, caller: Caller, raw: Any, script: Call | None)
     else:
         session = _session(harbour, caller, plan)
         admit_starts(harbour, plan, session, caller.agent)
+    if not (task or script) and session.kind != "named":
+        session.ownership.caller = session.ownership.caller or caller.id
     run = task.run if task else None
-    return Call(caller, plan, session, clearance, identity_of(caller, raw), script, run)
+    return Call(caller, plan, session, clearance, given.identity, script, run, given.large)
+
+
+def _mark_answers(harbour: Harbour, caller: Caller, plan: Plan) -> None:
+    for step in plan.steps:
+        typed = " ".join(each.text for each in step.given if each.kind.privacy == "typed")
+        step.types_an_answer = harbour.tickets.answers.note_typing(caller.agent, typed)
 
 
 def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:
     values = plan.options.values
     name = values["session"] or caller.session or harbour.config.settings.sessions.default
     prefix = f"{values['namespace']}/" if values["namespace"] else ""
+    own = prefix + implicit_name(caller)
     if not name:
-        return harbour.fleet.claim(prefix + implicit_name(caller), "implicit", caller.agent)
+        return _implicit(harbour, caller, own)
     try:
         kinds.NAME.read(name, caller.folder)
     except ValueError as problem:
         raise invalid(f"The session's name: {problem}.") from None
-    prefix *= not is_single_use(name)  # an id means the same in every namespace
-    session = harbour.fleet.claim(prefix + name, "named", caller.agent)
+    name = prefix * (not is_single_use(name)) + name  # an id means the same in every namespace
+    known = harbour.fleet.sessions.get(name)
+    if name == own and not (known and known.kind == "named"):
+        return _implicit(harbour, caller, own)
+    theirs = known is not None and known.ownership.caller != caller.id
+    if theirs and plan.command == "close" and plan.steps[0].values["all"]:
+        return _implicit(harbour, caller, own)  # so that it neither waits for nor ends their work
+    if (known and known.kind != "named" and theirs) or (
+        not known and harbour.vault.path(IDLE_SHELF, name).exists()
+    ):
+        raise blocked(
+            f"Session {name} belongs to another caller. Each connection, and each folder on the "
+            "command line, has its own. To share a session, open it with --session NAME."
+        )
+    session = harbour.fleet.claim(name, "named", caller.agent)
     if session.kind == "script" and (session.calls or plan.command != "close"):
         raise blocked(f"Session {name} is a script's own.")
     return session
+
+
+def _implicit(harbour: Harbour, caller: Caller, name: str) -> Session:
+    known = harbour.fleet.sessions.get(name)
+    if known and (known.kind != "implicit" or known.ownership.caller not in ("", caller.id)):
+        if known.browsing or known.calls:
+            raise blocked(f"Another caller is using the name {name}. Give --session NAME.")
+        harbour.fleet.forget(known)
+    return harbour.fleet.claim(name, "implicit", caller.agent)
 
 
 def _check_inner_words(args: list[str]) -> None:

@@ -26,7 +26,7 @@ def find_berth(harbour: Harbour, plan: Plan, clearance: Clearance) -> Session:
     if plan.berth == "throwaway":
         return harbour.fleet.claim(f"{plan.command}-{secrets.token_hex(3)}", "script", agent)
     if plan.berth == "by launch":
-        session = session_of_launch(harbour, agent, step.values["id"])
+        session = session_of_launch(harbour, clearance, step.values["id"])
         step.verb = replace(step.verb, berth="caller's")  # from here on, as if it had been named
         return harbour.fleet.claim(session.name, session.kind, agent)
     if plan.berth == "by id":

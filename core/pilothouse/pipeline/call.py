@@ -2,23 +2,32 @@
 
 import shlex
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
+import anyio.to_thread
 
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.step import Step
 from pilothouse.effects import Need
 from pilothouse.failures import Failure
 from pilothouse.pipeline.plan import Plan
+from pilothouse.pipeline.shown import Shown
+from pilothouse.redaction.apart import EFFORT_CAP
+from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Clearance, Session
+from pilothouse.storage.journal import SUMMARY_LIMIT, Journal
 from pilothouse.supervision.tickets import Ticket
 from pilothouse.tasks.task import Run
-from pilothouse.text import shorten
 
 Reply = dict[str, Any]
+Masked = TypeVar("Masked")
+LARGE_INPUT = 100_000  # in characters; parsing or masking more would hold up other callers
+# The journal masks answers before it cuts a summary, so it needs more than it keeps.
+_SUMMARY_ROOM = 4 * SUMMARY_LIMIT
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,11 @@ class Caller:
     connection: str | None = None  # an MCP connection, which has an implicit session of its own
     session: str | None = None  # from the caller's environment
     task: str | None = None  # the id of the task whose model is calling
+
+    @property
+    def id(self) -> str:
+        """Tells apart the callers of one name: each connection, and each folder of a shell."""
+        return f"{self.agent}\0{self.connection or self.folder}"
 
 
 @dataclass
@@ -48,6 +62,7 @@ class Call:
     identity: str  # equal for a repeat of the same call
     parent: "Call | None" = None  # the script that made it
     task: Run | None = None  # or the task that did
+    large: bool = False  # whether its input is over LARGE_INPUT
     entry: int = 0
     started_at: float = field(default_factory=time.time)
     spent_ms: float = 0  # running, not waiting for a person
@@ -58,6 +73,13 @@ class Call:
     discovered: set[Need] = field(default_factory=set)  # needs that showed while a step ran
     detour: Step | None = None  # carries on a navigation that was stopped for approval
     ticket: Ticket | None = None
+    shown: Shown | None = None  # what its approvals hold for
+    admitted: bool = False  # to its session, if that is another agent's
+    joined: set[str] = field(default_factory=set)  # the ids of the callers that sent it
+    own_entries: set[int] = field(default_factory=set)  # its requests' rows in the journal
+    waited: bool = False  # for a person, since its last step
+    review_at: float = 0  # when its prompt is next compared with the page
+    renewals: int = 0  # how often its prompt was replaced while it waited
     announced: bool = False  # whether the agent has been given a ticket's id
     waiters: int = 0
     lock: anyio.Lock = field(default_factory=anyio.Lock)
@@ -79,15 +101,45 @@ class Call:
     def left_ms(self) -> float:
         return self.plan.budget_ms - self.spent_ms
 
+    def begin_entry(self, journal: Journal) -> None:
+        self.entry = journal.add(
+            "call",
+            self.caller.agent,
+            self.session.name,
+            self.summary(),
+            "running",
+            parent=self.maker.entry if self.maker else None,
+            # What has no effect class only ends or lists things, which is how space is freed.
+            ahead=any(step.verb.effect for step in self.plan.steps),
+        )
+
+    async def off_loop(self, masking: Callable[[], Masked]) -> Masked:
+        """Runs it in a thread. A large call's long texts go on to a child process from there."""
+
+        def run() -> Masked:
+            if self.large:
+                EFFORT_CAP.set(LARGE_INPUT)  # in the thread's copy of the context
+            return masking()
+
+        return await anyio.to_thread.run_sync(run)
+
     def summary(self) -> str:
-        plan = self.plan
+        """Only as much is masked as a row of the journal can show, however long the call is."""
+        plan, redactor = self.plan, self.session.redactor
         if plan.mode == "script":
             return f"script ({len(plan.steps[0].values['source'].encode(errors='replace'))} bytes)"
-        return f"{plan.mode}: " * plan.is_list + "; ".join(map(self.spell, plan.steps))
+        lines, room = [], _SUMMARY_ROOM
+        for step in plan.steps:
+            words = []
+            for word in step.echo():
+                if room > 0:
+                    words.append(excerpt(redactor, word, _SUMMARY_ROOM))
+                    room -= len(word) + 1
+            lines += [self.spell(step, words) + " …" * (room <= 0)] if words else []
+        return f"{plan.mode}: " * plan.is_list + "; ".join(lines)
 
-    def spell(self, step: Step) -> str:
-        """A step as the operator reads it."""
-        redactor = self.session.redactor
+    def spell(self, step: Step, words: list[str]) -> str:
+        """A step as the operator reads it, from its masked words."""
         meant = " → ".join(filter(None, map(self.session.refs.describe, step.with_role("target"))))
-        line = shlex.join(redactor.data(step.echo()))
-        return f"{line} ({shorten(redactor.text(meant), 120)})" if meant else line
+        line = shlex.join(words)
+        return f"{line} ({excerpt(self.session.redactor, meant, 120)})" if meant else line

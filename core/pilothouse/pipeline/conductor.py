@@ -2,20 +2,24 @@
 
 import math
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import anyio
 
 from pilothouse.commands.stage import NeedsPerson
 from pilothouse.commands.table import Reach
+from pilothouse.effects import Effect
 from pilothouse.failures import Category, Failure, NextAction, blocked
 from pilothouse.harbour import Harbour
-from pilothouse.pipeline import gate
+from pilothouse.pipeline import approvals, prompts, sharing
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.runner import RunInner, run_step
+from pilothouse.pipeline.shown import Shown
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.session import Clearance
+from pilothouse.storage.journal import Query
 from pilothouse.supervision.tickets import Petition, Ticket
 
 Progress = Callable[[str], None]
@@ -37,34 +41,96 @@ class Conductor:
             # An approval is looked at after the gate, in case the page has moved on meanwhile.
             ticket = call.ticket
             if ticket and not (ticket.pending and ticket.info.kind == "approval"):
-                await self._await_answer(ticket)
+                await self._await_answer()
             try:
                 await self._take_turn()
             except Unapproved as unapproved:
-                if not (call.ticket and call.ticket.needs == unapproved.needs):
-                    self._open(await gate.petition(call, unapproved.needs))
-                assert call.ticket
-                await self._await_answer(call.ticket)
+                ticket, changed = call.ticket, isinstance(unapproved, approvals.Changed)
+                if changed or not (ticket and ticket.needs == unapproved.needs):
+                    self._open(*await self._prompt(unapproved))
+                await self._await_answer()
             except NeedsPerson as needed:
-                self._open(needed.petition)
+                approvals.note_pause(self._harbour, call)
+                self._open(needed.petition, call.shown)
+
+    async def renew_prompt(self, ticket: Ticket) -> None:
+        """Replaces the call's prompt if what it shows has changed. Nothing runs."""
+        call, harbour = self._call, self._harbour
+        async with anyio.create_task_group() as renewing:
+
+            async def end_when_overtaken() -> None:
+                # Where a person goes at the helm is not for a prompt or its row.
+                await harbour.beacon.until(lambda: not ticket.pending or call.session.helm)
+                renewing.cancel_scope.cancel()
+
+            renewing.start_soon(end_when_overtaken)
+            with suppress(Unapproved, Failure):  # the call meets the same when it goes on
+                try:
+                    await approvals.check(harbour, call)
+                except approvals.Changed as changed:
+                    petition, shown = await self._prompt(changed)
+                    if ticket.pending and not call.session.helm:
+                        self._open(replace(petition, expires_at=ticket.info.expires_at), shown)
+                        call.renewals += 1
+            renewing.cancel_scope.cancel()
+
+    async def _prompt(self, unapproved: Unapproved) -> tuple[Petition, Shown]:
+        call, needs = self._call, unapproved.needs
+        changes = unapproved.changes if isinstance(unapproved, approvals.Changed) else []
+        shown = await approvals.what_to_show(self._harbour, call, needs)
+        return await prompts.petition(call, needs, shown, changes), shown
 
     async def _take_turn(self) -> None:
-        call = self._call
+        call, harbour = self._call, self._harbour
         async with self._turn():
             while call.remaining and not self._hold():
-                gate.check(self._harbour, call)
+                try:
+                    await approvals.check(harbour, call)
+                    await approvals.prepare_step(harbour, call)
+                except approvals.Changed:
+                    if not self._hold():  # or the prompt would say where a person has gone
+                        raise
+                if self._hold():  # it began while the page was read
+                    break
                 if call.ticket and call.ticket.pending:
                     self._withdraw("The policy no longer asks about this.")
-                try:
-                    await run_step(self._harbour, call, self._inner)
-                except Unapproved as unapproved:
-                    call.discovered |= unapproved.needs
+                    call.ticket = None
+                await self._run_step()
                 if call.left_ms <= 0 and call.remaining:
                     raise Failure(Category.TIMEOUT, f"The call took over {call.plan.budget_ms} ms.")
+            approvals.note_pause(harbour, call)
+
+    async def _run_step(self) -> None:
+        call, harbour = self._call, self._harbour
+        step, was_open = call.remaining[0], bool(call.session.browsing)
+        self._move_entry()
+        try:
+            await run_step(harbour, call, self._inner)
+        except Unapproved as unapproved:
+            call.discovered |= unapproved.needs
+            return
+        for artifact in call.reports[-1].artifacts:
+            if artifact["status"] in ("saved", "unverified") and "recording" not in artifact:
+                harbour.outputs.note(Path(artifact["path"]))
+        if step.reach is not Reach.NOTHING:
+            sharing.tell_owner(call, was_open)
+
+    def _move_entry(self) -> None:
+        """Gives a call that has waited a new row, if other rows have come after its own."""
+        call, journal = self._call, self._harbour.journal
+        waited, call.waited = call.waited, False
+        if not waited:
+            return
+        later = journal.latest(Query(), len(call.own_entries) + 1, since=call.entry + 1)
+        if any(row.id not in call.own_entries for row in later):
+            first = call.entry
+            call.begin_entry(journal)
+            journal.update(first, "waited", detail="It went on later, in a row of its own.")
 
     def _hold(self) -> str | None:
         call, helm = self._call, self._harbour.helm
-        if call.plan.mode != "script" and call.remaining[0].reach is Reach.NOTHING:
+        pageless = call.remaining[0].reach is Reach.NOTHING and not approvals.depends_on_page(call)
+        if pageless and call.plan.mode != "script":
             return None
         if hold := helm.hold(call.session, call.caller.agent):
             return hold
@@ -77,11 +143,13 @@ class Conductor:
         call, session = self._call, self._call.session
         if hold := self._hold():
             self._progress(f"{hold}; waiting.")
+            call.waited = True
             if not await self._wait(lambda: not self._hold()):
                 raise Failure(
                     Category.OPERATOR_IN_CONTROL,
                     f"{self._hold()}, so this did not run. Repeat it to go on waiting.",
                 )
+        sharing.check(self._harbour, call)
         if all(step.reach is Reach.NOTHING for step in call.remaining):
             yield
             return
@@ -93,10 +161,10 @@ class Conductor:
             raise Failure(
                 Category.TIMEOUT, "An earlier call kept the session busy; this did not run."
             )
-        session.clearance = call.clearance
-        if not session.browsing:
-            session.agent = call.caller.agent
         try:
+            sharing.check(self._harbour, call)  # another agent may have opened it meanwhile
+            sharing.enter(call)
+            session.clearance = call.clearance
             yield
         finally:
             session.clearance = Clearance(call.caller.agent, blanket=call.clearance.blanket)
@@ -111,35 +179,46 @@ class Conductor:
             journal.update(call.entry, "running")
         return met
 
-    def _open(self, petition: Petition) -> None:
+    def _open(self, petition: Petition, shown: Shown | None) -> None:
         call = self._call
-        self._withdraw("The page changed, so the agent asks again.")
+        self._withdraw("What it showed has changed, so the agent asks again.")
         if call.task:
             petition = replace(petition, title=f"{petition.title}, for a task")
         session, parent = call.session, call.maker.entry if call.maker else None
         call.ticket = self._harbour.tickets.open(
             petition, call.caller.agent, session.name, session.redactor, parent
         )
+        call.shown = shown
+        call.own_entries.add(call.ticket.entry)
+        call.waited |= petition.kind == "approval"
         if call.task:
             call.task.tickets.append(call.ticket)
 
     def _withdraw(self, why: str) -> None:
         if self._call.ticket:
             self._harbour.tickets.settle(self._call.ticket, "withdrawn", why)
-            self._call.ticket = None
 
-    async def _await_answer(self, ticket: Ticket) -> None:
+    @property
+    def _ticket(self) -> Ticket:
+        """Read anew after each wait, since `renew_prompt` may have replaced it."""
+        assert self._call.ticket
+        return self._call.ticket
+
+    async def _await_answer(self) -> None:
         call, harbour = self._call, self._harbour
-        if ticket.pending:
+        if (ticket := self._ticket).pending:
             linked = ticket.info.kind == "handoff" and harbour.links.connected(call.session, "live")
             attended = bool(harbour.helm.consoles or linked or call.task)
             if attended:
                 self._progress(f"Waiting for the operator ({ticket.info.id}): {ticket.info.title}")
-            if not await self._wait(lambda: not (attended and ticket.pending)) or ticket.pending:
+            await self._wait(lambda: not (attended and self._ticket.pending))
+            if (ticket := self._ticket).pending:
                 harbour.journal.update(call.entry, "waiting")
                 raise _unanswered(ticket, attended)
         if not ticket.granted:
-            lost = ticket.state == "withdrawn" and call.session.died
+            lost = (
+                ticket.state == "withdrawn" and call.session.died and not sharing.is_outsider(call)
+            )
             raise call.session.loss() if lost else _declined(ticket)
         if ticket.info.kind == "approval":
             if call.session.closed_at > ticket.info.created_at:
@@ -147,6 +226,8 @@ class Conductor:
             call.clearance.approved.update(ticket.needs)
             call.ticket = None
             for need in ticket.needs:
+                if need.effect is Effect.SHARE:
+                    call.session.ownership.guests.add(call.caller.agent)
                 if harbour.checkpoint.once_per_origin(need, call.session, call.caller.agent):
                     harbour.grants.give(need, call.caller.agent, call.session.name)
 

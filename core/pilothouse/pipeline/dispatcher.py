@@ -1,5 +1,6 @@
 """The pipeline's entrance. It also keeps the calls that wait for a person, so they can resume."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -9,15 +10,16 @@ import anyio
 
 from pilothouse.commands.grammar import WantsStdin
 from pilothouse.commands.outcome import Outcome
-from pilothouse.concurrency import Errand
+from pilothouse.concurrency import Errand, spawn
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.harbour import Harbour
-from pilothouse.pipeline.admission import admit, identity_of
+from pilothouse.pipeline.admission import Input, admit
 from pilothouse.pipeline.berths import twin_of
 from pilothouse.pipeline.call import Call, Caller, Reply, Report
 from pilothouse.pipeline.conductor import Conductor, Progress
 from pilothouse.pipeline.presenter import present, present_refusal
 from pilothouse.pipeline.runner import as_failure
+from pilothouse.redaction import MASK
 
 Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
@@ -39,8 +41,10 @@ class Dispatcher:
     ) -> Reply:
         try:
             self._harbour.config.refresh()
-            call = self._repeated(caller, raw) or await admit(self._harbour, caller, raw, script)
+            given = Input(caller, raw)
+            call = self._repeated(given) or await admit(self._harbour, caller, given, script)
             call = twin_of(call, self._unfinished) or call
+            call.joined.add(caller.id)
             if call.plan.command == "confirm":
                 call = self._by_ticket(call)
             elif call.plan.command == "deny":
@@ -52,11 +56,14 @@ class Dispatcher:
         return await self._attend(call, progress, vet)
 
     async def sweep(self) -> None:
-        """End the calls whose agents never came back for the answer."""
+        """End the calls whose agents never came back for the answer, and keep prompts true."""
         self._harbour.expire_tickets()
         for call in list(self._unfinished):
             ticket = call.ticket
-            if ticket and not ticket.pending and not call.waiters:
+            if _is_due_for_review(call):
+                call.review_at = math.inf
+                spawn(self._review(call))
+            elif ticket and not ticket.pending and not call.waiters:
                 unused = time.time() - ticket.settled_at
                 late = unused > self._keep_seconds
                 if ticket.granted and unused > self._harbour.config.settings.policy.expire_seconds:
@@ -70,12 +77,23 @@ class Dispatcher:
             if call.reply is None or time.time() < until
         }
 
+    async def _review(self, call: Call) -> None:
+        began, inner = time.monotonic(), partial(self._inner, call, None)
+        try:
+            if call.ticket and call.ticket.pending:
+                conductor = Conductor(self._harbour, call, lambda _: None, inner)
+                await conductor.renew_prompt(call.ticket)
+        finally:
+            # Less often for a page that is slow to read, or that never stops changing.
+            now = time.monotonic()
+            call.review_at = now + max(10 * (now - began), 2.0**call.renewals - 2)
+
     @property
     def _keep_seconds(self) -> float:
         return max(self._harbour.config.settings.policy.expire_seconds, 60)
 
-    def _repeated(self, caller: Caller, raw: Any) -> Call | None:
-        identity = identity_of(caller, raw)
+    def _repeated(self, given: Input) -> Call | None:
+        identity = given.identity
         for call in self._unfinished:
             if call.identity == identity and call.ticket and call.ticket.state != "withdrawn":
                 return call
@@ -85,7 +103,7 @@ class Dispatcher:
         id = asking.plan.steps[0].values["id"]
         waiting = (c for c in self._unfinished if c.ticket and c.ticket.info.id == id)
         call = self._announced[id][0] if id in self._announced else next(waiting, None)
-        if call is None or call.task or call.caller.agent != asking.caller.agent:
+        if call is None or call.task or not _may_follow(asking.caller, call):
             raise invalid(
                 f"You have no request {id}. It may have expired, or the hub may have restarted "
                 "since; repeat the call to ask again."
@@ -107,16 +125,7 @@ class Dispatcher:
         return await self._finish(asking, None)
 
     def _begin(self, call: Call) -> None:
-        call.entry = self._harbour.journal.add(
-            "call",
-            call.caller.agent,
-            call.session.name,
-            call.summary(),
-            "running",
-            parent=call.maker.entry if call.maker else None,
-            # What has no effect class only ends or lists things, which is how space is freed.
-            ahead=any(step.verb.effect for step in call.plan.steps),
-        )
+        call.begin_entry(self._harbour.journal)
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
@@ -201,6 +210,27 @@ class Dispatcher:
                 call.entry,
                 reply["details"].get("failureCategory", "ok"),
                 summary=call.summary(),
-                detail=reply["error"] or reply["details"]["summary"],
+                detail=reply["error"] or _summary_to_keep(call, reply),
             )
         return reply
+
+
+def _is_due_for_review(call: Call) -> bool:
+    ticket, session = call.ticket, call.session
+    waits = ticket and ticket.pending and ticket.info.kind == "approval"
+    at_rest = not (session.steps or session.helm)
+    has_subject = call.shown and (call.shown.pages or call.shown.files)
+    return bool(waits and has_subject and at_rest and time.monotonic() >= call.review_at)
+
+
+def _may_follow(caller: Caller, call: Call) -> bool:
+    """A shell may have changed its folder since, which matters only to an implicit session."""
+    shells = not (caller.connection or call.caller.connection)
+    same_shell = shells and caller.agent == call.caller.agent and call.session.kind != "implicit"
+    return same_shell or caller.id in call.joined
+
+
+def _summary_to_keep(call: Call, reply: Reply) -> str:
+    """The summary of `ask` is the answer itself."""
+    step, summary = call.plan.steps[0], str(reply["details"]["summary"])
+    return MASK if call.plan.command == "ask" and summary not in step.values["choice"] else summary

@@ -1,7 +1,9 @@
 """Every input mode compiles to a plan: a list of steps, and how to run them."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,13 +19,16 @@ from pilothouse.failures import Category, Failure, invalid
 from pilothouse.json_input import parse_json
 from pilothouse.pipeline import structured
 from pilothouse.pipeline.artifacts import refuse_aliases
+from pilothouse.pipeline.masked_input import refuse_masks
 from pilothouse.pipeline.toolinput import (
     SCRIPT_TIMEOUT_LIMIT_MS,
     ToolInput,
     read_input,
 )
+from pilothouse.pipeline.words import split_words
 
 STEP_LIMIT = 200
+WORD_LIMIT = 20_000
 CALL_MS = 35_000
 _SLACK_MS = 5_000
 
@@ -63,10 +68,13 @@ class Plan:
         return self.timeout_ms or max(CALL_MS, waits + _SLACK_MS)
 
     def echo(self) -> list[str]:
+        return self.spell(self.options.echo, [step.echo() for step in self.steps])
+
+    def spell(self, flags: list[str], steps: list[list[str]]) -> list[str]:
+        """As the `args` of one command."""
         if self.is_list:
-            rows = [shlex.join(step.echo()) for step in self.steps]
-            return [*self.options.echo, "batch", *["--bail"] * self.bail, *rows]
-        return [*self.options.echo, *self.steps[0].echo()]
+            return [*flags, "batch", *["--bail"] * self.bail, *map(shlex.join, steps)]
+        return [*flags, *steps[0]]
 
 
 def compile_plan(raw: Any, folder: Path) -> Plan:
@@ -77,6 +85,7 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
         raise invalid("sessionMode fresh goes with neither an attached qa nor a script.")
     if plan.mode == "script" and (tool.timeout_ms or 0) > SCRIPT_TIMEOUT_LIMIT_MS:
         raise invalid(f"A script's timeoutMs is {SCRIPT_TIMEOUT_LIMIT_MS} at most.")
+    refuse_masks(plan.steps, plan.options)
     output = None
     if tool.output_path:
         try:
@@ -97,7 +106,7 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
 def _from_mode(tool: ToolInput, folder: Path) -> Plan:
     options, _ = split_options(structured.session_flags(tool), folder)
     if row := structured.single_row(tool):
-        return Plan("command", [parse_step(row, folder, literal=True)], options)
+        return Plan("command", [parse_step(_counted([row])[0], folder, literal=True)], options)
     if tool.job:
         steps = _steps(structured.job_rows(tool.job), folder)
         return Plan("job", steps, options, bail=tool.job.fail_fast)
@@ -108,7 +117,7 @@ def _from_mode(tool: ToolInput, folder: Path) -> Plan:
 
 
 def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
-    options, words = split_options(args, folder)
+    options, words = split_options(_counted([args])[0], folder)
     if options.values["version"]:
         words = ["version"]
     elif options.values["help"] or not words:
@@ -121,12 +130,22 @@ def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
         return Plan("script" if step.verb.name == "script" else "command", [step], options)
     batch = parse_step(words, folder).values
     try:
-        rows = [shlex.split(command) for command in batch["commands"]] or _rows(stdin)
+        rows = _counted(map(split_words, batch["commands"])) or _rows(stdin)
     except ValueError as problem:
         raise Failure(
             Category.PARSE_FAILURE, f"batch cannot read its commands: {problem}."
         ) from None
     return Plan("batch", _steps(rows, folder), options, bail=batch["bail"])
+
+
+def _counted(rows: Iterable[Iterable[str]]) -> list[list[str]]:
+    """The rows as lists. It stops reading at the limit, since each word takes time to parse."""
+    listed, room = [], WORD_LIMIT
+    for row in rows:
+        listed.append(list(islice(row, room + 1)))
+        if (room := room - len(listed[-1])) < 0:
+            raise invalid(f"A call takes {WORD_LIMIT:,} words at most. Give a text as one word.")
+    return listed
 
 
 def _rows(stdin: str | None) -> list[list[str]]:
@@ -144,7 +163,7 @@ def _steps(rows: list[list[str]], folder: Path) -> list[Step]:
     if len(rows) > STEP_LIMIT:
         raise invalid(f"A call takes {STEP_LIMIT} steps at most, not {len(rows)}.")
     steps = []
-    for index, row in enumerate(rows):
+    for index, row in enumerate(_counted(rows)):
         try:
             step = parse_step(row, folder, literal=True)
         except Failure as failure:

@@ -7,17 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import anyio.to_thread
-
 from pilothouse.commands.outcome import Artifact
+from pilothouse.commands.stage import check_output
 from pilothouse.commands.table import VERBS, Reach
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
-from pilothouse.pipeline import artifacts
+from pilothouse.pipeline import artifacts, sharing
 from pilothouse.pipeline.call import Call, Reply
 from pilothouse.pipeline.wording import Worded, spell_actions, word_call, word_failure
 from pilothouse.recording.receipt import account, stop_action
 from pilothouse.redaction import Redactor
+from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Notice
 from pilothouse.text import printable
 
@@ -32,7 +32,8 @@ def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None
     args = raw.get("args") if isinstance(raw, dict) else None
     words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
     known = {name.split()[0] for name in VERBS}
-    worded = word_failure(failure, redactor or Redactor())
+    redactor = redactor or Redactor()
+    worded = word_failure(failure, redactor, LONG_CHARACTERS)  # it may quote a huge argument
     worded.details["command"] = next((word for word in words if word in known), "call")
     return _reply(None, worded, as_json="--json" in words)
 
@@ -41,7 +42,7 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
     session, plan = call.session, call.plan
     # Off the event loop: redacting a very large result takes seconds.
     try:
-        worded = await anyio.to_thread.run_sync(word_call, call, failure)
+        worded = await call.off_loop(lambda: word_call(call, failure))
     except Failure as withheld:
         worded = word_failure(withheld, session.redactor)
     news = [] if call.task else _add_recordings(harbour, call, worded)
@@ -52,13 +53,14 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
     if plan.options.values["content_boundaries"] and worded.from_page:
         mark = secrets.token_hex(8)
         worded.text = f"--- PAGE CONTENT {mark} ---\n{worded.text}\n--- END {mark} ---"
+    notices = sharing.take_notices(call)
     if _hears_notices(call):
-        notices, session.notices = [*session.notices, *news], []
-        if notices:
-            worded.details["notices"] = [session.redactor.text(each.text) for each in notices]
-            worded.text = "\n".join([worded.text, *worded.details["notices"]])
-            worded.next_actions += [action for each in notices for action in each.next_actions]
-    args = session.redactor.data(plan.echo())
+        notices, session.notices = [*notices, *session.notices, *news], []
+    if notices:
+        told = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
+        worded.details["notices"], worded.text = told, "\n".join([worded.text, *told])
+        worded.next_actions += [action for each in notices for action in each.next_actions]
+    args = worded.args
     addressed = "--session" in args or plan.berth == "new"
     worded.details |= call.details | {
         "args": args,
@@ -71,7 +73,8 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
     if worded.artifacts:
         worded.details["artifacts"] = worded.artifacts
         worded.details["artifactVerification"] = artifacts.verification(worded.artifacts)
-    if worded.artifacts or "fullOutputPath" in worded.details or plan.command == "close":
+    has_files = worded.artifacts or "fullOutputPath" in worded.details or plan.command == "close"
+    if has_files and not sharing.is_outsider(call):
         worded.details["artifactManifest"] = artifacts.manifest(session)
     inspection = plan.command in _INSPECTION and not worded.category
     reply = _reply(call, worded, as_json=plan.options.values["json"] and not inspection)
@@ -143,7 +146,8 @@ def _add_recordings(harbour: Harbour, call: Call, worded: Worded) -> list[Notice
 
 def _hears_notices(call: Call) -> bool:
     reaches = any(step.reach is not Reach.NOTHING for step in call.plan.steps)
-    return (reaches or call.plan.mode == "script") and not call.session.helm
+    kept_out = call.session.helm or sharing.is_outsider(call)
+    return (reaches or call.plan.mode == "script") and not kept_out
 
 
 def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
@@ -161,16 +165,18 @@ def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
     try:
         artifacts.refuse_aliases([path, *(Path(each["path"]) for each in worded.artifacts)])
         artifacts.refuse_recorded(harbour, path)
+        check_output(harbour, call.session, call.clearance, call.caller.folder, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         size = path.write_bytes(content.encode(errors="backslashreplace"))
     except (OSError, Failure) as error:
         worded.category = worded.category or (
-            Category.VALIDATION_ERROR if isinstance(error, Failure) else Category.ARTIFACT_MISSING
+            error.category if isinstance(error, Failure) else Category.ARTIFACT_MISSING
         )
         unwritten = f"The command ran, but outputPath was not written: {error}"
         worded.error, worded.text = worded.error or unwritten, f"{unwritten}\n{worded.text}"
         receipt |= {"status": "failed", "error": str(error)}
     else:
+        harbour.outputs.note(path)
         artifacts.remember(call.session, str(path), "file", chosen=True)
         receipt |= {"status": "saved", "bytes": size}
     worded.details["outputFile"] = receipt

@@ -10,9 +10,10 @@ from pilothouse.commands.options import split_options
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.table import Reach
 from pilothouse.failures import Category, Failure, NextAction
-from pilothouse.pipeline import artifacts
-from pilothouse.pipeline.call import Call, Report
+from pilothouse.pipeline import artifacts, sharing
+from pilothouse.pipeline.call import LARGE_INPUT, Call, Report
 from pilothouse.redaction import MASK, Redactor
+from pilothouse.redaction.excerpts import excerpt
 from pilothouse.text import shorten
 
 SUMMARY_LIMIT = 200
@@ -30,6 +31,7 @@ class Worded:
     compacted: tuple[str, Any] | None = None
     from_page: bool = False
     pending: bool = False
+    args: list[str] = field(default_factory=list)  # the call's own
 
     @property
     def summary(self) -> str:
@@ -45,8 +47,8 @@ class Worded:
         }
 
 
-def word_failure(failure: Failure, redactor: Redactor) -> Worded:
-    message = redactor.text(failure.message)
+def word_failure(failure: Failure, redactor: Redactor, limit: int | None = None) -> Worded:
+    message = excerpt(redactor, failure.message, limit) if limit else redactor.text(failure.message)
     details, data = _each(failure.details, redactor), redactor.data(failure.data)
     return Worded(message, data, failure.category, message, details, list(failure.next_actions))
 
@@ -55,14 +57,15 @@ def word_call(call: Call, failure: Failure | None) -> Worded:
     """`failure` is what ended the call between steps, if anything did."""
     redactor = call.session.redactor
     steps = [_word_report(report, redactor) for report in call.reports]
-    if not call.plan.is_list:
-        worded = word_failure(failure, redactor) if failure else steps[0]
-    else:
-        worded = _word_list(call, steps, word_failure(failure, redactor) if failure else None)
+    # Together, so that many long steps count as one long text.
+    flags, *echoes = redactor.data([call.plan.options.echo, *(s.echo() for s in call.plan.steps)])
+    ending = word_failure(failure, redactor) if failure else None
+    worded = _word_list(call, steps, echoes, ending) if call.plan.is_list else ending or steps[0]
     if worded.category is Category.TIMEOUT and call.plan.mode != "script":
-        _add_progress(call, worded)
+        _add_progress(call, echoes, worded)
     if call.plan.mode == "qa" and not failure:
         _add_verdict(steps, worded)
+    worded.args = call.plan.spell(flags, echoes)
     return worded
 
 
@@ -92,10 +95,11 @@ def _word_report(report: Report, redactor: Redactor) -> Worded:
     return worded
 
 
-def _word_list(call: Call, steps: list[Worded], ending: Worded | None) -> Worded:
+def _word_list(
+    call: Call, steps: list[Worded], echoes: list[list[str]], ending: Worded | None
+) -> Worded:
     rows, blocks = [], []
-    for index, (report, step) in enumerate(zip(call.reports, steps, strict=True)):
-        command = call.session.redactor.data(report.step.echo())
+    for index, (command, step) in enumerate(zip(echoes, steps, strict=False)):
         text, data = step.compacted or (step.text, step.data)
         rows.append(
             {
@@ -145,9 +149,10 @@ def _word_list(call: Call, steps: list[Worded], ending: Worded | None) -> Worded
     return worded
 
 
-def _add_progress(call: Call, worded: Worded) -> None:
+def _add_progress(call: Call, echoes: list[list[str]], worded: Worded) -> None:
     redactor, tab = call.session.redactor, call.session.tab
-    steps, cut = [], None
+    steps: list[dict[str, Any]] = []
+    cut = None
     for index, step in enumerate(call.plan.steps):
         result = call.reports[index].result if index < len(call.reports) else None
         status = "pending" if result is None else "completed"
@@ -155,12 +160,13 @@ def _add_progress(call: Call, worded: Worded) -> None:
             # A step that was cut short may have had its effect all the same.
             doubtful = result.category is Category.TIMEOUT and not step.verb.repeatable
             status = "unknown" if doubtful else "failed"
-        steps.append({"index": index, "args": redactor.data(step.echo()), "status": status})
+        steps.append({"index": index, "args": echoes[index], "status": status})
         cut = cut or (status != "completed" and (step, steps[-1])) or None
     retry = cut[1] if cut and cut[0].verb.repeatable and MASK not in cut[1]["args"] else None
     done = sum(step["status"] == "completed" for step in steps)
     summary = f"{done} of {len(steps)} steps finished before the timeout."
-    page = tab and not call.session.helm and {"url": tab.page.url, "title": tab.title}
+    kept_out = call.session.helm or sharing.is_outsider(call)
+    page = tab and not kept_out and {"url": tab.page.url, "title": tab.title}
     worded.details["timeoutPartialProgress"] = {
         "summary": summary,
         "steps": steps,
@@ -232,7 +238,7 @@ def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str
     spelt = {}
     for action in actions:
         entry: dict[str, Any] = {"id": action.id, "tool": "agent_browser", "reason": action.reason}
-        args = redactor.data(list(action.args))
+        args = redactor.data(list(action.args)) if sum(map(len, action.args)) < LARGE_INPUT else []
         # With a secret masked out of them, the arguments would not run as given.
         if args and args == list(action.args) and MASK not in args:
             mode = {"sessionMode": action.session_mode} if action.session_mode else {}

@@ -31,9 +31,15 @@ def clear_the_way(recording: Recording) -> None:
     with suppress(FileNotFoundError):
         if not stat.S_ISREG(os.lstat(recording.target).st_mode):
             raise OSError(f"{recording.target} is not a regular file")
+    _refuse_newcomer(recording)
     draft_of(recording).unlink(missing_ok=True)
     draft_of(recording).touch(exist_ok=False)
     draft_of(recording).unlink()
+
+
+def _refuse_newcomer(recording: Recording) -> None:
+    if fingerprint_of(Path(recording.target)) not in (None, recording.replaces):
+        raise OSError(f"another file has been put at {recording.target}; move it away")
 
 
 async def finish(recording: Recording, spool: Path, on_progress: Callable[[], None]) -> None:
@@ -43,6 +49,7 @@ async def finish(recording: Recording, spool: Path, on_progress: Callable[[], No
         clear_the_way(recording)
         video = await _encode(recording, spool, on_progress)
         size = draft_of(recording).stat().st_size
+        _refuse_newcomer(recording)
         draft_of(recording).replace(target)
     except (OSError, _Unfinished) as error:
         recording.state, recording.error = "failed", getattr(error, "strerror", None) or str(error)

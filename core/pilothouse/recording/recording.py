@@ -77,6 +77,7 @@ class Recording(BaseModel):
     spooled: bool = True  # whether the frames are still on disk
     video: Video | None = None
     fingerprint: Fingerprint | None = None
+    replaces: Fingerprint | None = None  # what was at the target when it was agreed to go there
 
     @property
     def under_way(self) -> bool:

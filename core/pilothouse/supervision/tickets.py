@@ -10,14 +10,17 @@ from pilothouse.concurrency import Beacon
 from pilothouse.config.live import LiveConfig
 from pilothouse.effects import Need
 from pilothouse.failures import blocked
-from pilothouse.redaction import Redactor
+from pilothouse.redaction import MASK, Redactor
+from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.link_keys import mask_link_keys
-from pilothouse.storage.journal import Journal
+from pilothouse.storage.journal import DETAIL_LIMIT, Journal
+from pilothouse.supervision.answers import Answers
 from pilothouse.supervision.grants import grantable
 from pilothouse.text import encodable
-from pilothouse.wire.state import RequestInfo
+from pilothouse.wire.state import FileInfo, RequestInfo
 
 PENDING_PER_AGENT = 20
+_LONGEST_ADDRESS = 8000
 
 Language = Literal["javascript", "url", "text"]
 State = Literal[
@@ -38,6 +41,10 @@ class Petition:
     choices: tuple[str, ...] = ()
     page_title: str = ""
     page_url: str = ""
+    controls: tuple[str, ...] = ()
+    files: tuple[FileInfo, ...] = ()
+    changes: tuple[str, ...] = ()  # since the last prompt of the same call
+    expires_at: float | None = None  # of the request that this one replaces
 
 
 @dataclass(eq=False)
@@ -64,6 +71,8 @@ class Ticket:
 class Tickets:
     def __init__(self, config: LiveConfig, journal: Journal, beacon: Beacon) -> None:
         self.pending: dict[str, Ticket] = {}
+        self.answers = Answers()
+        journal.mask = self.answers.mask
         self._config = config
         self._journal = journal
         self._beacon = beacon
@@ -84,6 +93,11 @@ class Tickets:
             )
         now, body = time.time(), mask_link_keys(encodable(petition.body))
         denied = self._denied_source.get(agent) if petition.language == "javascript" else None
+        encoded = body.encode()
+        size, sha256 = len(encoded), hashlib.sha256(encoded).hexdigest()
+        if len(petition.files) == 1:
+            size, sha256 = petition.files[0].size, petition.files[0].sha256
+        lifetime = self._config.settings.policy.expire_seconds
         info = RequestInfo(
             id=f"c_{secrets.token_hex(4)}",
             kind=petition.kind,
@@ -93,18 +107,23 @@ class Tickets:
             body=body,
             language=petition.language,
             needs=[mask_link_keys(encodable(str(need))) for need in sorted(petition.needs)],
-            page_title=encodable(redactor.text(petition.page_title, from_page=True)),
-            page_url=redactor.text(petition.page_url),
-            size=len(body.encode()),
-            sha256=hashlib.sha256(body.encode()).hexdigest(),
+            page_title=excerpt(redactor, petition.page_title, _LONGEST_ADDRESS, from_page=True),
+            page_url=excerpt(redactor, petition.page_url, _LONGEST_ADDRESS),
+            controls=list(petition.controls),
+            files=list(petition.files),
+            changes=list(petition.changes),
+            size=size,
+            sha256=sha256,
             denied_body=denied if denied != body else None,
             grantable=bool(petition.needs) and all(map(grantable, petition.needs)),
             choices=[encodable(choice) for choice in petition.choices],
             created_at=now,
-            expires_at=now + self._config.settings.policy.expire_seconds,
+            expires_at=petition.expires_at or now + lifetime,
         )
-        shown = redactor.text(body)
-        detail = "\n".join([f"Request {info.id}, sha256 {info.sha256}", *info.needs, shown])
+        shown = excerpt(redactor, body, DETAIL_LIMIT)
+        facts = [f"Request {info.id}, sha256 {info.sha256}", *info.changes, *info.needs]
+        facts += [f"{file.path}: {file.size} bytes, sha256 {file.sha256}" for file in info.files]
+        detail = "\n".join([*facts, *info.controls, shown])
         summary = f"{info.title}: {' '.join(shown[:400].split())}"
         entry = self._journal.add(
             "request", agent, session, summary, "pending", detail=detail, parent=parent, ahead=True
@@ -127,7 +146,10 @@ class Tickets:
         """
         if not ticket.pending:
             return
-        detail = f"{ticket.redactor.text(words)}\n{ticket.detail}".strip()
+        if private := state == "answered" and words not in ticket.info.choices:
+            self.answers.add(ticket.info.agent, words)
+        said = MASK if private else excerpt(ticket.redactor, words, DETAIL_LIMIT)
+        detail = f"{said}\n{ticket.detail}".strip()
         self._journal.update(ticket.entry, state, detail=detail, by=by, ahead=state == "approved")
         ticket.state, ticket.words, ticket.settled_at = state, words, time.time()
         ticket.answerer = answerer if by else None

@@ -5,7 +5,7 @@ import time
 from pilothouse.wire.state import RequestInfo
 from pilothouse_tui.review.lines import Line, reveal, text_lines
 from pilothouse_tui.review.source import diff_lines, resembles, source_lines, url_styles
-from pilothouse_tui.wording import MUTED, one_line
+from pilothouse_tui.wording import MUTED, byte_size, one_line
 
 GUARD_SECONDS = 0.5
 # The page chooses these, and must not be able to push the body off the screen.
@@ -48,11 +48,20 @@ class Reading:
 
     def _facts(self) -> list[Line]:
         request, lines = self.request, []
+        for change in request.changes:
+            lines += text_lines(change, "bold $text-error", "changed", "bold $text-error")
         if request.page_url:
             url = _shorten(request.page_url, _LONGEST_URL)
             title = "  " + _shorten(one_line(request.page_title), _LONGEST_TITLE)
             styles = url_styles(url) + [MUTED] * len(title)
             lines.append(Line(*reveal(url + title, styles), "page", MUTED, prose=True))
+        for control in request.controls:
+            lines += text_lines(control, "", "target")
+        for file in request.files:
+            content = f"{byte_size(file.size)} · sha256 {file.sha256}"
+            lines += text_lines(
+                f"{file.path} · {content if file.sha256 else 'missing'}", "", "file"
+            )
         if request.needs:
             lines += text_lines(", ".join(request.needs), "$text-warning", "needs")
         if request.denied_body is not None:

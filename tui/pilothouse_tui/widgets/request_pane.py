@@ -22,7 +22,9 @@ _QUEUE_ROWS = 4
 
 
 def _is_hashed(request: RequestInfo) -> bool:
-    return request.kind == "approval" and request.language != "url"
+    """Several files have no one hash, so each is listed with its own."""
+    has_one = bool(request.sha256) and len(request.files) < 2
+    return request.kind == "approval" and request.language != "url" and has_one
 
 
 class Queue(RowList[RequestInfo]):

@@ -89,6 +89,7 @@ async def screenshot(
         if not data["changed"]:
             return Outcome(data, "The page looks the same, so no file was written.")
     path = path or _new_path(stage, screenshot_dir, screenshot_format)
+    stage.check_output(path)
     pictures.save(path, picture)
     if "changed" in data:
         last.subject, last.picture = subject, picture
@@ -140,6 +141,7 @@ def _new_path(stage: Stage, folder: Path | None, format: str) -> Path:
 async def pdf(stage: Stage, path: Path) -> Outcome:
     async with concealing(stage):
         document = await stage.page.pdf(print_background=True)
+    stage.check_output(path)
     pictures.save(path, document)
     return Outcome({"path": str(path)}, f"Saved {path}", artifacts=[Artifact(path, "pdf")])
 

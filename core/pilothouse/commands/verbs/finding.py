@@ -12,11 +12,14 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from pilothouse.commands import intents, kinds
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
+from pilothouse.commands.step import Step
 from pilothouse.commands.table import Flag, Handler, Operand, Values, verb
+from pilothouse.commands.targets import locate
 from pilothouse.commands.verbs import forms, pointer, queries
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import REFRESH_REFS, Category, Failure
 from pilothouse.healing.resolver import Selector
+from pilothouse.sessions.session import Session
 
 Lookup = Callable[[Frame, Any, str | None, bool], Locator]
 
@@ -82,16 +85,37 @@ def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Ha
     )
 
 
-async def _act(stage: Stage, choices: list[Locator], name: str, **values: Any) -> Outcome:
-    """`choices` are ever narrower. The first is what the caller wrote."""
-    action, words = values["action"], values["words"]
-    stage.step.typed_is_harmless = action not in _TYPING
+def is_finder(step: Step) -> bool:
+    return step.verb.name.startswith("find ")
 
-    async def narrowest() -> Locator:
-        for locator in choices:
-            if await locator.count() == 1:
-                return locator.describe(name)
-        return choices[0].describe(name)  # which is refused, with any candidates
+
+async def choices_of(session: Session, step: Step) -> tuple[list[Locator], str]:
+    """Ever narrower ways to the step's target, from what the caller wrote; and its name."""
+    how, values, tab = step.verb.name.removeprefix("find "), step.values, session.require_tab()
+    if how not in _LOOKUPS:
+        selector, index = values["selector"], values.get("index", -1 if how == "last" else 0)
+        which = f"the last {selector}" if index < 0 else f"match {index} of {selector}"
+        return [(await locate(session.refs, tab, selector)).nth(index)], which
+    subject, name = values["subject"], values.get("name")
+    loose, strict = (_LOOKUPS[how](tab.frame, subject, name, e) for e in (values["exact"], True))
+    # Of several matches, a person would mean the visible one, and then the exact one.
+    choices = [loose, loose.filter(visible=True), strict.filter(visible=True)]
+    return choices, f'{subject} "{name}"' if name else f'{how} "{subject}"'
+
+
+async def narrowest(choices: list[Locator]) -> Locator:
+    for locator in choices:
+        if await locator.count() == 1:
+            return locator
+    return choices[0]  # which is refused, with any candidates
+
+
+async def find(stage: Stage, action: str, words: list[str], **_: Any) -> Outcome:
+    stage.step.typed_is_harmless = action not in _TYPING
+    choices, name = await choices_of(stage.session, stage.step)
+
+    async def target() -> Locator:
+        return (await narrowest(choices)).describe(name)
 
     async def act(found: Locator | None) -> Outcome:
         if not found:
@@ -101,46 +125,22 @@ async def _act(stage: Stage, choices: list[Locator], name: str, **values: Any) -
                 message = f"Nothing on the page matches {name}."
                 raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
         operands = [" ".join(words) if action in _TYPING else words] * bool(words)
-        return await _ACTIONS[action](stage, found or await narrowest(), *operands)
+        return await _ACTIONS[action](stage, found or await target(), *operands)
 
-    return await intents.carry_out(stage, action, Selector(name, narrowest), act)
-
-
-def _declare(how: str, lookup: Lookup) -> None:
-    async def find(
-        stage: Stage, subject: str, name: str | None = None, exact: bool = False, **acting: Any
-    ) -> Outcome:
-        loose, strict = (lookup(stage.tab.frame, subject, name, each) for each in (exact, True))
-        description = f'{subject} "{name}"' if name else f'{how} "{subject}"'
-        # Of several matches, a person would mean the visible one, and then the exact one.
-        choices = [loose, loose.filter(visible=True), strict.filter(visible=True)]
-        return await _act(stage, choices, description, **acting)
-
-    if how == "role":
-        summary = f"Find an element by role, and act: {', '.join(_ACTIONS)}. The default is click."
-        named = Flag("--name", "Its accessible name, or a part of it.", kinds.WORDS, "TEXT")
-        _finder(how, summary, Operand("subject", kinds.Kind(_role)), named, _EXACT)(find)
-    else:
-        _finder(how, f"The same, by {how}.", Operand("subject", kinds.WORDS), _EXACT)(find)
+    return await intents.carry_out(stage, action, Selector(name, target), act)
 
 
-for _how, _lookup in _LOOKUPS.items():
-    _declare(_how, _lookup)
+_finder(
+    "role",
+    f"Find an element by role, and act: {', '.join(_ACTIONS)}. The default is click.",
+    Operand("subject", kinds.Kind(_role)),
+    Flag("--name", "Its accessible name, or a part of it.", kinds.WORDS, "TEXT"),
+    _EXACT,
+)(find)
+for _how in [each for each in _LOOKUPS if each != "role"]:
+    _finder(_how, f"The same, by {_how}.", Operand("subject", kinds.WORDS), _EXACT)(find)
 
-_SELECTOR = Operand("selector", kinds.WORDS)
-
-
-@_finder("first", "The same, on a selector's first match.", _SELECTOR)
-async def first(stage: Stage, selector: str, **acting: Any) -> Outcome:
-    return await nth(stage, 0, selector, **acting)
-
-
-@_finder("last", "The same, on its last match.", _SELECTOR)
-async def last(stage: Stage, selector: str, **acting: Any) -> Outcome:
-    return await nth(stage, -1, selector, **acting)
-
-
-@_finder("nth", "The same, on one match, counted from 0.", Operand("index", kinds.COUNT), _SELECTOR)
-async def nth(stage: Stage, index: int, selector: str, **acting: Any) -> Outcome:
-    name = f"the last {selector}" if index < 0 else f"match {index} of {selector}"
-    return await _act(stage, [(await stage.locate(selector)).nth(index)], name, **acting)
+_SELECTOR, _INDEX = Operand("selector", kinds.WORDS), Operand("index", kinds.COUNT)
+_finder("first", "The same, on a selector's first match.", _SELECTOR)(find)
+_finder("last", "The same, on its last match.", _SELECTOR)(find)
+_finder("nth", "The same, on one match, counted from 0.", _INDEX, _SELECTOR)(find)

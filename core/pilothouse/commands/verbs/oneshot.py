@@ -85,6 +85,7 @@ async def capture(
     title = await stage.tab.read_title()
     _heed_stops(stage)
     path = path or stage.harbour.scratch.path("capture", ".jpg" if format == "jpeg" else ".png")
+    stage.check_output(path)
     pictures.save(path, picture)
     return Outcome(
         {"path": str(path), "url": stage.page.url, "title": title},

@@ -31,7 +31,7 @@ def _short_name(session: Session) -> str:
     "close",
     None,
     "Close the session and its tabs. No file is deleted.",
-    Flag("--all", "Close every session of this agent in the namespace."),
+    Flag("--all", "Close every session that this caller opened in the namespace."),
     aliases=("quit", "exit"),
     under_task="cancels",
     reach=Reach.SESSION,
@@ -40,11 +40,16 @@ def _short_name(session: Session) -> str:
 )
 async def close(stage: Stage, all: bool) -> Outcome:
     fleet, own = stage.harbour.fleet, stage.session
-    was_live, was_attached = bool(own.browsing), bool(own.browsing and own.options.attached)
-    closed, busy = [_short_name(own)] * was_live, []
-    problems = {own: await fleet.close(own)}
+    caller = stage.clearance.caller
+    spared = all and own.ownership.caller != caller
+    was_live = bool(own.browsing) and not spared
+    was_attached = was_live and own.options.attached
+    closed, busy, theirs = [_short_name(own)] * was_live, [], []
+    problems = {} if spared else {own: await fleet.close(own)}
     for session in _neighbours(stage) if all else []:
-        if session.agent != stage.clearance.agent:
+        if session.ownership.caller != caller:
+            shared = session.kind == "named" and session.agent == stage.clearance.agent
+            theirs += [_short_name(session)] * shared
             continue
         if session.helm or session.calls:
             busy.append(_short_name(session))
@@ -58,6 +63,8 @@ async def close(stage: Stage, all: bool) -> Outcome:
         outcome.text += " The attached browser runs on, with the tabs that were its own."
     if busy:
         outcome.text += f" Left open, because they are in use: {', '.join(busy)}."
+    if theirs:
+        outcome.text += f" Left open, because another caller opened them: {', '.join(theirs)}."
     if own.kind == "implicit":
         outcome.details["managedSessionOutcome"] = {
             "status": "closed",

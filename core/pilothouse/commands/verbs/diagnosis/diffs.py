@@ -142,7 +142,9 @@ async def _compare_pictures(
         return Outcome(data, text)
     shown = await run_sync(pictures.show_difference, after, difference)
     format = pictures.format_of(output) or "png"
-    pictures.save(output, await run_sync(pictures.encode, shown, format))
+    picture = await run_sync(pictures.encode, shown, format)
+    stage.check_output(output)
+    pictures.save(output, picture)
     data["diffPath"] = str(output)
     return Outcome(data, f"{text}\nSaved {output}", artifacts=[Artifact(output, "image")])
 

@@ -179,7 +179,9 @@ def _free_session(stage: Stage, launch_id: str) -> Session:
     own, harbour = stage.session, stage.harbour
     if not (own.browsing or own.single_use or harbour.continuity.kept(own)):
         return own
-    return harbour.fleet.claim(namespace_of(own) + launch_id, "named", stage.clearance.agent)
+    session = harbour.fleet.claim(namespace_of(own) + launch_id, "named", stage.clearance.agent)
+    session.ownership.caller = stage.clearance.caller
+    return session
 
 
 def _first_window(tabs: list[Tab]) -> Tab:

@@ -16,7 +16,7 @@ from pilothouse.electron.launch import Launch
 from pilothouse.electron.startup import port_client
 from pilothouse.failures import Category, Failure, NextAction, invalid
 from pilothouse.harbour import Harbour
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Clearance, Session
 
 ANSWER_MS, PROBE_MS, CLEANUP_MS = 2_000, 25_000, 15_000
 LAUNCH_ID = Operand("id", kinds.NAME, optional=True)
@@ -52,7 +52,7 @@ def _listed(launches: list[dict[str, Any]], lines: list[str]) -> Outcome:
 async def status(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
     rows, lines = [], []
     async with port_client() as client:
-        for launch in stage.harbour.launches.select(stage.clearance.agent, id, every=all):
+        for launch in _select(stage.harbour, stage.clearance, id, every=all):
             targets = None
             with anyio.move_on_after((timeout or ANSWER_MS) / 1000):
                 targets = await launch.targets(client)
@@ -65,17 +65,31 @@ async def status(stage: Stage, id: str | None, all: bool, timeout: int | None) -
     return _listed(rows, lines)
 
 
-def session_of_launch(harbour: Harbour, agent: str, id: str | None) -> Session:
+def session_of_launch(harbour: Harbour, clearance: Clearance, id: str | None) -> Session:
     """Where `electron probe` runs, so that it takes that session's turn, helm and masks."""
-    launch = _one(harbour, agent, id)
+    launch = _one(harbour, clearance, id)
     if (session := session_of(harbour, launch)) and session.browsing:
         return session
     state = "has ended" if launch.ended else "is starting or ending"
     raise Failure(Category.TAB_GONE, f"{launch.app.name} ({launch.id}) {state}.")
 
 
-def _one(harbour: Harbour, agent: str, id: str | None) -> Launch:
-    if not (found := harbour.launches.select(agent, id)):
+def _select(
+    harbour: Harbour, clearance: Clearance, id: str | None, *, every: bool = False
+) -> list[Launch]:
+    """An app in another caller's implicit session is out of reach, as that session is."""
+
+    def in_reach(launch: Launch) -> bool:
+        session = session_of(harbour, launch)
+        return (
+            not session or session.kind == "named" or session.ownership.caller == clearance.caller
+        )
+
+    return harbour.launches.select(clearance.agent, id, in_reach, every=every)
+
+
+def _one(harbour: Harbour, clearance: Clearance, id: str | None) -> Launch:
+    if not (found := _select(harbour, clearance, id)):
         raise invalid(_NONE)
     return found[0]
 
@@ -91,7 +105,7 @@ def _one(harbour: Harbour, agent: str, id: str | None) -> Launch:
     in_scripts=False,
 )
 async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
-    launch = _one(stage.harbour, stage.clearance.agent, id)
+    launch = _one(stage.harbour, stage.clearance, id)
     with anyio.move_on_after((timeout or PROBE_MS) / 1000):
         tab, facts = stage.tab, facts_of(launch)
         focused = await tab.frame.locator(":focus").evaluate_all(script("describe"))
@@ -123,7 +137,7 @@ async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
 )
 async def cleanup(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
     harbour, agent = stage.harbour, stage.clearance.agent
-    launches = harbour.launches.select(agent, id, every=all)
+    launches = _select(harbour, stage.clearance, id, every=all)
     holds = {
         launch: hold
         for launch in launches

@@ -1,0 +1,41 @@
+"""Refuses a mask as input: the site would get it in place of the value that it hides."""
+
+import re
+
+from pilothouse.commands.options import Options
+from pilothouse.commands.step import Given, Step
+from pilothouse.failures import REFRESH_REFS, invalid
+from pilothouse.redaction import MASK
+
+# Each character as it is or percent-encoded, also several times over, as in a nested URL.
+_ANY_SPELLING = re.compile(
+    "".join(f"(?:{re.escape(each)}|%(?:25)*+(?i:{ord(each):02x}))" for each in MASK)
+)
+_LOOK_FOR_A_URL = ("wait", "source request")
+
+
+def refuse_masks(steps: list[Step], options: Options) -> None:
+    for each in options.given:
+        _check(each, is_url=False)
+    for step in steps:
+        for each in step.given:
+            named = each.parameter.key == "url" and step.verb.name not in _LOOK_FOR_A_URL
+            _check(each, is_url=named or each.kind.role in ("url", "fetched"))
+
+
+def _check(given: Given, *, is_url: bool) -> None:
+    is_text = given.kind.privacy != "open" and given.kind.role != "code"
+    if not (is_url or is_text) or not _ANY_SPELLING.search(given.text):
+        return
+    way = (
+        "Follow the link by its ref instead: `snapshot -i`, then `click @eN` or "
+        "`click @eN --new-tab`. For the page that is open, use `reload`."
+        if is_url
+        else "Leave a field that has the value as it is, and act on the others by ref. If the "
+        "value must be typed, ask the operator to do it with `handoff`."
+    )
+    raise invalid(
+        f"Nothing was done: the {'URL' if is_url else 'text'} holds a mask, {MASK}, and not the "
+        f"value that it hides. {way}",
+        REFRESH_REFS,
+    )

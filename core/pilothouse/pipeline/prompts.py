@@ -1,0 +1,127 @@
+"""Words the request when a person must be asked."""
+
+import shlex
+from contextlib import suppress
+from urllib.parse import unquote
+from urllib.request import urlopen
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.commands.fields import is_harmless
+from pilothouse.commands.step import Step
+from pilothouse.commands.table import Reach
+from pilothouse.effects import Effect, Need
+from pilothouse.failures import Failure
+from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.shown import Shown
+from pilothouse.pipeline.task_calls import START, start_in_words
+from pilothouse.redaction.excerpts import excerpt
+from pilothouse.supervision.tickets import Language, Petition
+from pilothouse.text import encodable
+from pilothouse.wire.state import FileInfo
+
+_LONGEST_CONTROL = 200
+_TITLES = {
+    Effect.SHARE: "Use another agent's session",
+    Effect.LAUNCH: "Launch a browser with these options",
+    Effect.CODE: "Run JavaScript in the page",
+    Effect.CREDENTIALS: "Use cookies, storage or logins",
+    Effect.FILES: "Use files on this machine",
+    Effect.FETCH: "Read a URL",
+    Effect.INTERACT: "Act on the page",
+    Effect.NAVIGATE: "Visit a site",
+    Effect.OBSERVE: "Look at the page",
+}
+
+
+async def petition(
+    call: Call, needs: frozenset[Need], shown: Shown, changes: list[str]
+) -> Petition:
+    session, steps = call.session, call.remaining
+    step, tab = steps[0], session.tab
+    if tab and not tab.dialog and not session.helm:
+        with anyio.move_on_after(1), suppress(Error, Failure):
+            step.typed_is_harmless = await is_harmless(session, step)
+    effect = next(effect for effect in _TITLES if any(need.effect is effect for need in needs))
+    title = f"Run {len(steps)} steps" if len(steps) > 1 else step.verb.title or _TITLES[effect]
+    if effect is Effect.SHARE:
+        title, tab = _TITLES[effect], None if session.helm else tab
+    elif all(each.reach in (Reach.SESSION, Reach.NOTHING) for each in steps):
+        tab = None
+    url = tab.frame.url if tab else ""
+    if (page := next(iter(shown.pages.values()), None)) and page.tab:
+        tab, url = page.tab, page.frame_url or page.url
+    controls = [each for page in shown.pages.values() for each in page.controls or []]
+    body, language = await call.off_loop(lambda: _body(call, steps))
+    return Petition(
+        "approval",
+        title,
+        body,
+        language,
+        needs,
+        page_title=tab.title if tab else "",
+        page_url=url,
+        controls=tuple(
+            excerpt(session.redactor, c.description, _LONGEST_CONTROL) for c in controls
+        ),
+        files=tuple(
+            FileInfo(path=encodable(str(path)), size=content.size, sha256=content.sha256)
+            for path, content in shown.files.items()
+        ),
+        changes=tuple(changes),
+    )
+
+
+def _body(call: Call, steps: list[Step]) -> tuple[str, Language]:
+    step, redactor = steps[0], call.session.redactor
+    flags = [] if call.prepared else _telling(call.plan.options.echo)
+    if len(steps) > 1 or flags or call.plan.output:
+        flags, *echoes = redactor.data([flags, *(each.echo() for each in steps)])
+        scripts = () if call.prepared else call.init_scripts or ()
+        lines = [shlex.join(flags)] * bool(flags)
+        lines += [f"Init script:\n{source}" for source in scripts]
+        for number, (each, words) in enumerate(zip(steps, echoes, strict=True), 1):
+            lines.append(f"{number}. {_spell(call, each, words)}")
+        return "\n".join(lines + [f"Output to {call.plan.output}"] * bool(call.plan.output)), "text"
+    code, url = _code(step), step.values.get("url")
+    if code is not None and _is_only_code(step):
+        return code, "javascript"
+    if url and step.verb.name in ("open", "read"):
+        return redactor.text(url), "url"
+    if step.verb.name == START:
+        return start_in_words(step, call.session), "text"
+    return _spell(call, step, redactor.data(step.echo())), "text"
+
+
+def _telling(flags: list[str]) -> list[str]:
+    """The global flags, unless they only say which session and which format."""
+    routine = ("--json", "--session", "--namespace")
+    return flags if any(word.startswith("--") and word not in routine for word in flags) else []
+
+
+def _code(step: Step) -> str | None:
+    """Code is shown whole and unredacted: a mask could hide the part that does the harm."""
+    urls = [url for url in step.with_role("url") if url.startswith(("javascript:", "data:"))]
+    sources = [*step.with_role("code"), *map(_decoded, urls)]
+    return "\n".join(sources) if sources else None
+
+
+def _is_only_code(step: Step) -> bool:
+    """Whether its code says all there is to say, with no other argument left unshown."""
+    return len(step.given) == 1 or len(step.with_role("code")) == len(step.given)
+
+
+def _decoded(url: str) -> str:
+    kind = url.partition(",")[0]
+    if url.startswith("data:") and kind.endswith(";base64"):
+        with suppress(ValueError), urlopen(url) as content:
+            return f"{kind}, which is:\n{content.read().decode(errors='backslashreplace')}"
+    return unquote(url)
+
+
+def _spell(call: Call, step: Step, words: list[str]) -> str:
+    if (code := _code(step)) is None:
+        return call.spell(step, words)
+    heading = step.verb.name if _is_only_code(step) else call.spell(step, words)
+    return f"{heading}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))

@@ -1,0 +1,87 @@
+"""Whose a session is, who else may use it, and what its owner is told of them."""
+
+from pilothouse.commands.table import Reach
+from pilothouse.effects import Effect, Need
+from pilothouse.harbour import Harbour
+from pilothouse.pipeline.call import Call
+from pilothouse.sessions.checkpoint import Unapproved
+from pilothouse.sessions.session import Notice
+
+_MOST_NOTICES = 10
+
+
+def is_outsider(call: Call) -> bool:
+    """Whether the call may learn nothing of its session yet."""
+    return not call.admitted and _need(call) is not None
+
+
+def check(harbour: Harbour, call: Call) -> None:
+    """Asked about alone, since a call's other needs would name the page's origin."""
+    if not _uses_session(call):
+        return
+    call.admitted = False
+    if need := _need(call):
+        asks = harbour.checkpoint.unapproved({need}, call.session, call.clearance)
+        if asks and call.caller.agent not in call.session.ownership.guests:
+            raise Unapproved(need)
+    call.admitted = True
+
+
+def enter(call: Call) -> None:
+    """The call has the session's turn. A session that holds nothing becomes its caller's."""
+    session, caller, ownership = call.session, call.caller, call.session.ownership
+    if call.maker or (session.single_use and ownership.caller and not session.browsing):
+        return
+    if not _is_held(call):
+        if session.agent != caller.agent:
+            session.last_url = session.last_snapshot = ""
+            session.artifacts, session.notices = [], []
+        session.agent, ownership.caller = caller.agent, caller.id
+        ownership.guests.clear()
+    elif not ownership.caller and session.agent == caller.agent:
+        ownership.caller = caller.id
+
+
+def tell_owner(call: Call, was_open: bool) -> None:
+    """After a step of another caller has run in the session."""
+    session, caller, ownership = call.session, call.caller, call.session.ownership
+    namesake = caller.agent == session.agent
+    if call.maker or (namesake and ownership.caller in ("", caller.id)):
+        return
+    who = f"Another caller named {caller.agent}" if namesake else f"The agent {caller.agent}"
+    if was_open and not session.browsing and session.closed_at >= call.started_at:
+        text = f"{who} has closed session {session.name}."
+    else:
+        text = f"{who} has used session {session.name}, so its page may have changed."
+    # Any caller of the owner's name hears of another agent, since the first may have gone.
+    notice = (ownership.caller if namesake else session.agent, text)
+    others = [each for each in ownership.notices if each != notice]
+    ownership.notices = [*others, notice][-_MOST_NOTICES:]
+
+
+def take_notices(call: Call) -> list[Notice]:
+    """They wait for the owner, even if the session has since become somebody else's."""
+    ownership, names = call.session.ownership, (call.caller.id, call.caller.agent)
+    own = [] if call.maker else [each for each in ownership.notices if each[0] in names]
+    ownership.notices = [each for each in ownership.notices if each not in own]
+    return [Notice(text) for _, text in own]
+
+
+def _uses_session(call: Call) -> bool:
+    steps = call.remaining
+    return any(
+        step.reach is not Reach.NOTHING or step.verb.name == "session info" for step in steps
+    )
+
+
+def _is_held(call: Call) -> bool:
+    """A session whose browser died still has its owner's launch flags, such as a profile."""
+    session = call.session
+    return bool(session.browsing or (session.died and not session.single_use))
+
+
+def _need(call: Call) -> Need | None:
+    session = call.session
+    if call.maker or session.agent == call.caller.agent or not _is_held(call):
+        return None
+    return Need(Effect.SHARE, subject=f"session {session.name} of {session.agent}")

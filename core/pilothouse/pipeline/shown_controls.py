@@ -1,0 +1,112 @@
+"""The controls that a step would act on if it ran now, as a prompt describes them."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import anyio
+from playwright.async_api import Error, Locator
+
+from pilothouse.browser.browsing import OPERATION_MS
+from pilothouse.browser.scripts import script
+from pilothouse.browser.tab import Tab
+from pilothouse.commands.step import Step
+from pilothouse.commands.targets import is_ref, locate
+from pilothouse.commands.verbs import finding
+from pilothouse.failures import Failure
+from pilothouse.harbour import Harbour
+from pilothouse.healing.cache import Key
+from pilothouse.healing.resolver import Search, Selector
+from pilothouse.origins import host_of, origin_of
+from pilothouse.sessions.session import Session
+from pilothouse.snapshots.records import Records
+from pilothouse.snapshots.signs import ageless
+from pilothouse.snapshots.tree import read_tree
+
+_ANSWER_SECONDS = 5
+# Verbs with no target, and where their input goes.
+_IMPLIED = {
+    **dict.fromkeys(("press", "keydown", "keyboard type", "keyboard inserttext"), ":focus"),
+    **dict.fromkeys(("clipboard copy", "clipboard paste"), ":focus"),
+    **dict.fromkeys(("mouse down", "mouse up"), ":hover"),
+}
+
+
+@dataclass(frozen=True)
+class Control:
+    """Equal for an element that the page has drawn again just as it was."""
+
+    description: str
+    marks: tuple[object, ...] = ()
+
+
+NO_MATCH = Control("no single element")
+UNREAD = Control("an element of a page that does not answer")
+
+
+async def controls_of(harbour: Harbour, session: Session, step: Step, first: bool) -> list[Control]:
+    """The focus and the pointer count for a `first` step only, since earlier steps move them."""
+    tab = session.require_tab()
+    named = step.with_role("target") or finding.is_finder(step) or step.values.get("intent")
+    if not (named or (first and step.verb.name in _IMPLIED)):
+        return []
+    try:
+        with anyio.fail_after(_ANSWER_SECONDS):
+            await tab.ask("() => 0")
+        with anyio.fail_after(OPERATION_MS / 1000):  # a large page takes long to read
+            return [await _describe(tab, each) for each in await _targets(harbour, session, step)]
+    except TimeoutError:
+        return [UNREAD]
+    except (Error, Failure):
+        return [NO_MATCH]
+
+
+async def _targets(harbour: Harbour, session: Session, step: Step) -> list[Locator | None]:
+    tab, targets = session.require_tab(), step.with_role("target")
+    if state := _IMPLIED.get(step.verb.name):
+        return [await _innermost(tab, state)]
+
+    async def named() -> Locator | None:
+        with suppress(Failure):
+            if finding.is_finder(step):
+                return await finding.narrowest((await finding.choices_of(session, step))[0])
+            return await locate(session.refs, tab, targets[0])
+        return None
+
+    if not (intent := step.values.get("intent")):
+        return [await named(), *[await locate(session.refs, tab, each) for each in targets[1:]]]
+    selector = Selector(targets[0], named, is_ref(targets[0])) if targets else None
+    if finding.is_finder(step):
+        selector = Selector((await finding.choices_of(session, step))[1], named)
+    key = Key(host_of(tab.page.url), intent, step.values.get("action", step.verb.name))
+    rule = harbour.contracts.rule(origin_of(tab.page.url), intent)
+    search = Search(tab.frame, key.action, selector, harbour.intents.get(key), rule)
+    await search.run()
+    return [search.found.locator if search.found else None]
+
+
+async def _innermost(tab: Tab, state: str) -> Locator | None:
+    for frame in reversed([each for each in tab.page.frames if each.url]):
+        with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
+            if await frame.locator(state).count():
+                return frame.locator(state).last
+    return None
+
+
+async def _describe(tab: Tab, locator: Locator | None) -> Control:
+    if locator is None or await locator.count() != 1:
+        return NO_MATCH
+    facts = await locator.evaluate(script("identify"), timeout=_ANSWER_SECONDS * 1000)
+    root = await read_tree(tab.page, mark=locator)
+    what, name, row = f"<{facts['tag']}>", facts["text"], ageless(facts["row"])
+    topic, labels = "", []
+    if node := next((each for each in root.walk() if each.within), None):
+        records = Records(root, tab.page.url)
+        record, topic = records.of(node), " ".join(records.place_of(node).topic)
+        row, labels = " ".join(record.words) or row, sorted(record.labels.values())
+        if node.interactive:
+            what, name = node.role, node.name
+    if facts["tag"] in ("iframe", "frame"):
+        name = await locator.content_frame.locator(":root").evaluate("() => location.href")
+    name = ageless(name)
+    where = f' in "{row}"' if row and row != name else f' under "{topic}"' * bool(topic)
+    return Control(what + f' "{name}"' * bool(name) + where, (facts["marks"], topic, labels))

@@ -1,0 +1,93 @@
+"""Callers are told apart, under one name or under several."""
+
+import json
+
+import pytest
+
+from pilothouse.client import agent as client
+from tests.harness.hub import Agent, Result
+from tests.harness.operator import operating
+from tests.hub.test_mcp import connect, run
+
+pytestmark = pytest.mark.usefixtures("policy")
+
+
+class Shell(Agent):
+    """An agent on the command line, in a folder of its own."""
+
+    def __init__(self, hub, name, folder):
+        super().__init__(hub, name, None)
+        self.folder = str(folder)
+
+    def call(self, tool_input):
+        return Result(client.call(self.hub.home, tool_input, self.name, print, folder=self.folder))
+
+
+async def test_two_connections_of_one_name(hub, site):
+    async def call(window, *args):
+        return Result((await run(window, *args)).structured_content)
+
+    url = site.page("<title>Mine</title>")
+    async with connect(hub, "Windows") as first, connect(hub, "Windows") as second:
+        name = (await call(first, "open", url)).ok().details["sessionName"]
+        (await call(first, "--session", name, "get", "title")).ok()
+        for words in (["get", "url"], ["session", "info"], ["close"]):
+            (await call(second, "--session", name, *words)).failed("policy-blocked", "another")
+
+        (await call(first, "--session", "windows", "open", url)).ok()
+        assert (await call(second, "--session", "windows", "get", "title")).text == "Mine"
+        asked = await call(first, "--session", "windows", "eval", "1")
+        assert "Another caller named Windows has used" in asked.text
+        for verb in ("confirm", "deny"):
+            (await call(second, verb, asked.details["confirmationId"])).failed("validation-error")
+
+        own = (await call(second, "open", url)).details["sessionName"]
+        assert (await call(second, "close", "--all")).data["sessions"] == [own]
+        assert (await call(second, "--session", "windows", "close", "--all")).data["sessions"] == []
+        assert (await call(first, "get", "url")).text == url
+        assert (await call(first, "close", "--all")).data["sessions"] == [name, "windows"]
+
+
+def test_a_shell_caller_keeps_its_implicit_session_from_another_folders(new_hub, site, tmp_path):
+    here, there = (Shell(new_hub, "cli", tmp_path / each) for each in "ab")
+    url = site.page("")
+    name = here("open", url).details["sessionName"]
+    id = here.attempt("eval", "1").details["confirmationId"]
+    there.attempt("deny", id).failed("validation-error")
+    there("close", "--all")
+    for _ in range(2):  # the second time, the session is only on disk
+        there.attempt("--session", name, "close").failed("policy-blocked", "another caller")
+        new_hub.stop()
+    assert here("get", "url").data["url"] == url
+
+
+def test_an_agent_of_another_name_asks_once_and_learns_nothing_before(hub, agent, show, site):
+    url = show(f"<title>Payroll</title><a target=_blank href={site.page('')}>More</a>")
+    agent("screenshot")
+    guest = hub.agent(f"guest-of-{agent.name}", agent.session)
+    for words in (["session", "info"], ["eval", "1"], ["open", "about:blank"], ["close"]):
+        asked = guest.attempt(*words).failed("confirmation-required", "share")
+        assert not any(each in json.dumps(asked) for each in (site.origin, "Test", "screenshot"))
+        guest("deny", asked.details["confirmationId"])
+    assert "notices" not in agent("get", "url").details
+
+    with operating(hub.home) as operator:
+        call = guest.begin("get", "url")
+        request = operator.approve()
+        assert agent.name in request.needs[0] and request.page_url == url
+        assert call.result().ok().text == url
+        assert url in guest("session", "info").text and not operator.requests
+    assert f"{guest.name} has used" in agent("get", "url").text
+    guest("close")
+    assert f"{guest.name} has closed" in agent("open", url).text
+    guest.attempt("get", "url").failed("confirmation-required", "share")
+
+
+def test_the_open_preset_shares_and_a_rule_can_forbid_it(hub, agent, show, policy):
+    url = show("")
+    guest = hub.agent("guest", agent.session)
+    policy("open")
+    assert guest("get", "url").text == url
+    assert "guest has used" in agent("get", "url").text
+    policy("open", {"effect": "share", "decision": "deny"})
+    guest.attempt("close").failed("policy-blocked", "denies share")
