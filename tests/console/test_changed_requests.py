@@ -19,6 +19,6 @@ async def test_an_uploads_prompt_shows_the_control_and_the_file(desk, tmp_path):
     await desk.open("<input type=file aria-label=Receipt>")
     (tmp_path / "a.txt").write_bytes(b"x" * 321)
     call = desk.start("upload", "input", tmp_path / "a.txt")
-    await desk.sees("Receipt", f"321 B · sha256 {hashlib.sha256(b'x' * 321).hexdigest()[:12]}")
+    await desk.sees("Receipt", f"321 bytes · sha256 {hashlib.sha256(b'x' * 321).hexdigest()[:12]}")
     await desk.decide("y")
     (await call).ok()

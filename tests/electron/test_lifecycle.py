@@ -10,6 +10,7 @@ from tests.conftest import OPEN
 from tests.harness.model import Model
 from tests.harness.waiting import eventually, soon
 from tests.hub.test_mcp import connect
+from tests.supervision.test_callers import Shell
 
 
 def electron(agent, action, **fields):
@@ -25,6 +26,14 @@ def test_the_operator_sees_all_that_would_run(hub, agent, operator, app, monkeyp
     assert "--token=hush;reboot" in request.body and not request.grantable
     told = [refused.result().failed("policy-blocked"), hub.journal("--agent", agent.name)]
     assert "hush" not in str(told) and not (app.folder / "pids").exists()
+
+
+def test_an_app_in_an_implicit_session_is_its_callers_alone(hub, app, window, tmp_path):
+    here, there = (Shell(hub, "electron-shell", folder) for folder in (tmp_path, app.folder / "b"))
+    id = here.call({"electron": app.input(window)}).ok().data["launchId"]
+    for action in ("probe", "status", "cleanup"):
+        electron(there, action, launchId=id).failed("validation-error", "no launch")
+    electron(here, "cleanup", launchId=id).ok()
 
 
 def test_launch_drive_probe_and_clean_up(hub, agent, operator, app, window):

@@ -63,10 +63,11 @@ HOSTILE = "a=%3D" * 400_000
 
 @pytest.mark.parametrize(
     "args",
-    [["tab", HOSTILE], ["batch", f"get attr p '{HOSTILE}'"]],
+    [["get", "attr", "p", HOSTILE], ["batch", f"get attr p '{HOSTILE}'"]],
     ids=["command", "batch"],
 )
-def test_others_are_served_during_a_huge_argument(hub, agent, args):
+def test_others_are_served_during_a_huge_argument(hub, agent, show, args):
+    show("<p>Words")
     other = hub.agent("other")
     other("version")
     body = client.envelope({"args": args}, agent.name)

@@ -54,7 +54,9 @@ def test_a_shell_caller_keeps_its_implicit_session_from_another_folders(new_hub,
     name = here("open", url).details["sessionName"]
     id = here.attempt("eval", "1").details["confirmationId"]
     there.attempt("deny", id).failed("validation-error")
-    there("close", "--all")
+    here("--session", "roaming", "open", url)
+    assert there("close", "--all").data["sessions"] == ["roaming"]
+    assert "has closed session roaming" in here("--session", "roaming", "session").text
     for _ in range(2):  # the second time, the session is only on disk
         there.attempt("--session", name, "close").failed("policy-blocked", "another caller")
         new_hub.stop()

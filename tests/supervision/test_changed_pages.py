@@ -12,13 +12,13 @@ pytestmark = pytest.mark.usefixtures("policy")
 ASK_TO_ACT = {"effect": "interact", "decision": "ask"}
 DELETE = "fetch('/delete' + location.search).then(() => 1)"
 # The page does what the test puts at /next, so that no call of an agent has to.
-OBEDIENT = """<script>setInterval(async () => {
-  const answer = await fetch('/next');
-  const source = answer.ok && await answer.text();
-  if (source && source != sessionStorage.done) {
+OBEDIENT = """<script>(async function poll() {
+  const answer = await fetch('/next'), source = await answer.text();
+  if (answer.ok && source != sessionStorage.done) {
     sessionStorage.done = source; eval(source); fetch('/done');
   }
-}, 30)</script>"""
+  setTimeout(poll, 50);
+})()</script>"""
 ROWS = """<table><tr><td>draft-1<td><button onclick="erase(this)">Delete</button>
 <tr><td>paid-999<td><button onclick="erase(this)">Delete</button></table><p id=clock></p>
 <script>const row = (n) => document.querySelector('table').rows[n];
@@ -51,7 +51,8 @@ def asked_again(hub, agent, id):
 
 
 def test_a_change_of_page_after_the_approval_asks_again(hub, agent, site):
-    url = site.page(f"<iframe src={site.page(OBEDIENT)}></iframe>", "/invoice")
+    marking = "<p id=p><script>if (sessionStorage.reloaded) p.id = 'again'</script>"
+    url = site.page(f"<iframe src={site.page(marking + OBEDIENT)}></iframe>", "/invoice")
     agent("open", f"{url}?id=draft-1")
     for move, said in [
         (["open", f"{url}?id=paid-999"], "draft-1"),
@@ -65,9 +66,8 @@ def test_a_change_of_page_after_the_approval_asks_again(hub, agent, site):
         if move:
             agent(*move)
         else:
-            agent("tab", "close", "t1")
-            have_page_run(site, "document.write('Gone'); setTimeout(() => location.reload(), 50)")
-            agent("wait", "iframe, script", "--state", "attached")
+            site.page("sessionStorage.reloaded = 1; location.reload()", "/next")
+            agent("wait", "#again", "--state", "attached")
         assert said in " ".join(asked_again(hub, agent, id).changes)
     assert not site.hits_on("/delete")
 

@@ -27,7 +27,7 @@ _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"all
 
 
 def implicit_name(caller: Caller) -> str:
-    scope = caller.id.encode(errors="replace")
+    scope = f"{caller.agent}\0{caller.connection or caller.folder}".encode(errors="replace")
     stem = re.sub(r"[^\w-]+", "-", caller.agent)[:32].strip("-") or "agent"
     return f"{stem}-{hashlib.sha256(scope).hexdigest()[:6]}"
 
@@ -115,7 +115,7 @@ def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:
 
 def _implicit(harbour: Harbour, caller: Caller, name: str) -> Session:
     known = harbour.fleet.sessions.get(name)
-    if known and (known.kind != "implicit" or known.ownership.caller not in ("", caller.id)):
+    if known and (known.kind != "implicit" or known.ownership.caller not in (None, caller.id)):
         if known.browsing or known.calls:
             raise blocked(f"Another caller is using the name {name}. Give --session NAME.")
         harbour.fleet.forget(known)

@@ -18,6 +18,7 @@ from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.shown import Shown
 from pilothouse.redaction.apart import EFFORT_CAP
 from pilothouse.redaction.excerpts import excerpt
+from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.storage.journal import SUMMARY_LIMIT, Journal
 from pilothouse.supervision.tickets import Ticket
@@ -39,9 +40,8 @@ class Caller:
     task: str | None = None  # the id of the task whose model is calling
 
     @property
-    def id(self) -> str:
-        """Tells apart the callers of one name: each connection, and each folder of a shell."""
-        return f"{self.agent}\0{self.connection or self.folder}"
+    def id(self) -> CallerId:
+        return CallerId(self.agent, self.connection, None if self.connection else str(self.folder))
 
 
 @dataclass
@@ -75,7 +75,7 @@ class Call:
     ticket: Ticket | None = None
     shown: Shown | None = None  # what its approvals hold for
     admitted: bool = False  # to its session, if that is another agent's
-    joined: set[str] = field(default_factory=set)  # the ids of the callers that sent it
+    joined: set[CallerId] = field(default_factory=set)  # the callers that sent it
     own_entries: set[int] = field(default_factory=set)  # its requests' rows in the journal
     waited: bool = False  # for a person, since its last step
     review_at: float = 0  # when its prompt is next compared with the page

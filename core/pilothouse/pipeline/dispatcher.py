@@ -225,9 +225,9 @@ def _is_due_for_review(call: Call) -> bool:
 
 def _may_follow(caller: Caller, call: Call) -> bool:
     """A shell may have changed its folder since, which matters only to an implicit session."""
-    shells = not (caller.connection or call.caller.connection)
-    same_shell = shells and caller.agent == call.caller.agent and call.session.kind != "implicit"
-    return same_shell or caller.id in call.joined
+    if call.session.kind == "implicit":
+        return caller.id in call.joined
+    return any(map(caller.id.may_be, call.joined))
 
 
 def _summary_to_keep(call: Call, reply: Reply) -> str:

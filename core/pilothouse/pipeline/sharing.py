@@ -7,8 +7,6 @@ from pilothouse.pipeline.call import Call
 from pilothouse.sessions.checkpoint import Unapproved
 from pilothouse.sessions.session import Notice
 
-_MOST_NOTICES = 10
-
 
 def is_outsider(call: Call) -> bool:
     """Whether the call may learn nothing of its session yet."""
@@ -44,27 +42,15 @@ def enter(call: Call) -> None:
 
 def tell_owner(call: Call, was_open: bool) -> None:
     """After a step of another caller has run in the session."""
-    session, caller, ownership = call.session, call.caller, call.session.ownership
-    namesake = caller.agent == session.agent
-    if call.maker or (namesake and ownership.caller in ("", caller.id)):
-        return
-    who = f"Another caller named {caller.agent}" if namesake else f"The agent {caller.agent}"
-    if was_open and not session.browsing and session.closed_at >= call.started_at:
-        text = f"{who} has closed session {session.name}."
-    else:
-        text = f"{who} has used session {session.name}, so its page may have changed."
-    # Any caller of the owner's name hears of another agent, since the first may have gone.
-    notice = (ownership.caller if namesake else session.agent, text)
-    others = [each for each in ownership.notices if each != notice]
-    ownership.notices = [*others, notice][-_MOST_NOTICES:]
+    session = call.session
+    closed = was_open and not session.browsing and session.closed_at >= call.started_at
+    if not call.maker:
+        session.ownership.note_use(session.name, session.agent, call.caller.id, closed=closed)
 
 
 def take_notices(call: Call) -> list[Notice]:
-    """They wait for the owner, even if the session has since become somebody else's."""
-    ownership, names = call.session.ownership, (call.caller.id, call.caller.agent)
-    own = [] if call.maker else [each for each in ownership.notices if each[0] in names]
-    ownership.notices = [each for each in ownership.notices if each not in own]
-    return [Notice(text) for _, text in own]
+    texts = [] if call.maker else call.session.ownership.take_notices(call.caller.id)
+    return list(map(Notice, texts))
 
 
 def _uses_session(call: Call) -> bool:

@@ -13,6 +13,7 @@ from pilothouse.commands.stage import Stage
 from pilothouse.commands.table import Flag, Operand, Reach, verb
 from pilothouse.failures import Category, Failure, invalid
 from pilothouse.sessions.continuity import namespace_of
+from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.session import Session
 
 
@@ -20,6 +21,11 @@ def _neighbours(stage: Stage) -> list[Session]:
     """The open sessions in the call's namespace."""
     namespace = namespace_of(stage.session)
     return [each for each in stage.harbour.fleet.live if namespace_of(each) == namespace]
+
+
+def _is_callers(session: Session, caller: CallerId) -> bool:
+    opener = session.ownership.caller
+    return caller.may_be(opener) if session.kind == "named" else caller == opener
 
 
 def _short_name(session: Session) -> str:
@@ -41,13 +47,14 @@ def _short_name(session: Session) -> str:
 async def close(stage: Stage, all: bool) -> Outcome:
     fleet, own = stage.harbour.fleet, stage.session
     caller = stage.clearance.caller
-    spared = all and own.ownership.caller != caller
+    assert caller
+    spared = all and not _is_callers(own, caller)
     was_live = bool(own.browsing) and not spared
     was_attached = was_live and own.options.attached
     closed, busy, theirs = [_short_name(own)] * was_live, [], []
     problems = {} if spared else {own: await fleet.close(own)}
     for session in _neighbours(stage) if all else []:
-        if session.ownership.caller != caller:
+        if not _is_callers(session, caller):
             shared = session.kind == "named" and session.agent == stage.clearance.agent
             theirs += [_short_name(session)] * shared
             continue
@@ -57,6 +64,7 @@ async def close(stage: Stage, all: bool) -> Outcome:
             async with session.turn:
                 problems[session] = await fleet.close(session)
             closed.append(_short_name(session))
+            session.ownership.note_use(session.name, session.agent, caller, closed=True)
     text = f"Closed {', '.join(closed)}." if closed else "No browser was open."
     outcome = Outcome({"closed": True, "sessions": closed, "busy": busy}, text)
     if was_attached:
