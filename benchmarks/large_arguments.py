@@ -8,8 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 from pilothouse.client import agent as client
@@ -18,6 +17,7 @@ from pilothouse.home import Home
 
 SIZE = 2_000_000
 PAGE = "data:text/html,<title>Bench</title><input><p>Words"
+FEWEST_CALLS = 30  # for a median, even if the argument is refused sooner
 MOST_SLOWDOWN = 3  # of the median
 
 
@@ -43,9 +43,9 @@ def call(root: str, agent: str, args: list[str]) -> float:
     return time.perf_counter() - began
 
 
-def titles(root: str, going_on: Callable[[int], bool]) -> list[float]:
-    times = [call(root, "other", ["get", "title"])]
-    while going_on(len(times)):
+def titles(root: str, sending: Future[float] | None = None) -> list[float]:
+    times: list[float] = []
+    while len(times) < FEWEST_CALLS or (sending and not sending.done()):
         times.append(call(root, "other", ["get", "title"]))
     return times
 
@@ -57,9 +57,9 @@ def measure(root: str) -> bool:
     print(f"{'':18}{'its call':>10}{'median':>9}{'mean':>8}{'longest':>11}")
     with ProcessPoolExecutor(1) as sender:
         for name, args in shapes().items():
-            rest = titles(root, lambda count: count < 50)
+            rest = titles(root)
             sending = sender.submit(call, root, "sender", args)
-            busy = titles(root, lambda _, sending=sending: not sending.done())  # type: ignore[misc]
+            busy = titles(root, sending)
             median = statistics.median(busy) / statistics.median(rest)
             mean = statistics.mean(busy) / statistics.mean(rest)
             level &= median <= MOST_SLOWDOWN
