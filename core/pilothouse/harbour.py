@@ -23,6 +23,7 @@ from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
+from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.pauses import Pauses
 from pilothouse.storage.scratch import Scratch
 from pilothouse.storage.vault import Vault
@@ -47,6 +48,7 @@ class Harbour:
         self.contracts = Contracts(Path(home.contracts_folder))
         self.vault = Vault(home.state_folder)
         self.scratch = Scratch()
+        self.outputs = Outputs(home.state_folder)
         self.search = WebSearch(config)
         self.launches = Launches(home, beacon)
         self.grants = Grants(self.database, beacon)
@@ -59,7 +61,9 @@ class Harbour:
         self.checkpoint = Checkpoint(
             home, config, self.grants, self.links.address.is_own, self.watched.owns
         )
-        self.recordings = Recordings(Shelf(home.state_folder), config, self.checkpoint, beacon)
+        self.recordings = Recordings(
+            Shelf(home.state_folder), config, self.checkpoint, self.outputs, beacon
+        )
         self.continuity = Continuity(self.vault)
         self.fleet = Fleet(
             pool,
@@ -96,4 +100,5 @@ class Harbour:
         self.journal.settle_leftovers()
         self.database.close()
         self.intents.database.close()
+        self.outputs.database.close()
         self.scratch.close()

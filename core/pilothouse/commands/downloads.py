@@ -47,6 +47,7 @@ async def save_download(
             await download.save_as(whole := Path(folder, "file"))
             if path:
                 _refuse_web_page(whole, path)
+                stage.check_output(path)
             browsing.downloads.remove(download)
             path = path or _default_path(stage, Path(download.suggested_filename))
             path.parent.mkdir(parents=True, exist_ok=True)

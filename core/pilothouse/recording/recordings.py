@@ -17,12 +17,13 @@ from pilothouse.recording import finishing
 from pilothouse.recording.capture import Capture
 from pilothouse.recording.permission import permission
 from pilothouse.recording.receipt import account, stop_action
-from pilothouse.recording.recording import Ending, Recording, format_of
+from pilothouse.recording.recording import Ending, Recording, fingerprint_of, format_of
 from pilothouse.recording.reel import Reel
 from pilothouse.recording.shelf import Shelf
 from pilothouse.sessions.checkpoint import Checkpoint
 from pilothouse.sessions.session import Session
 from pilothouse.storage.aliases import identities
+from pilothouse.storage.outputs import Outputs
 
 REMEMBERED = 200
 LIST_RECORDINGS = NextAction("list-recordings", "See your recordings.", ("record", "list"))
@@ -36,12 +37,18 @@ class Recordings:
     """Where a method takes an `agent`, None stands for the operator."""
 
     def __init__(
-        self, shelf: Shelf, config: LiveConfig, checkpoint: Checkpoint, beacon: Beacon
+        self,
+        shelf: Shelf,
+        config: LiveConfig,
+        checkpoint: Checkpoint,
+        outputs: Outputs,
+        beacon: Beacon,
     ) -> None:
         self.all = {recording.id: recording for recording in shelf.load()}  # oldest first
         self._shelf = shelf
         self._config = config
         self._checkpoint = checkpoint
+        self._outputs = outputs
         self._beacon = beacon
         self._captures: dict[str, Capture] = {}
         self._work: set[str] = set()
@@ -77,6 +84,7 @@ class Recordings:
                 format=format_of(path),
                 fps=fps,
                 started_at=time.time(),
+                replaces=fingerprint_of(Path(os.path.realpath(path))),
             )
             finishing.clear_the_way(recording)
             self._shelf.add(recording)
@@ -206,6 +214,8 @@ class Recordings:
                 self._beacon.flash()
             async with self._encoders:
                 await finishing.finish(recording, self._shelf.spool(recording), self._progressed)
+            if recording.state == "finished":
+                self._outputs.note(Path(recording.target))
         finally:
             if recording.under_way:
                 recording.state, recording.error = "failed", "Pilothouse failed"

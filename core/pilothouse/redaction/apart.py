@@ -4,6 +4,7 @@ A thread would not do: one search through 20 MB holds the interpreter, and so ev
 for seconds. The child gets the session's private values through a pipe, and ends with its parent.
 """
 
+import math
 import os
 import pickle
 import resource
@@ -12,11 +13,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 from pilothouse.failures import Category, Failure
 
 PROCESSOR_SECONDS = 60
+# Set to lower the effort past which a redaction leaves the hub's process.
+EFFORT_CAP = ContextVar("EFFORT_CAP", default=math.inf)
 _CHILD = f"from {__name__} import serve; serve()"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, cast
 
-from pilothouse.redaction.apart import run_apart
+from pilothouse.redaction.apart import EFFORT_CAP, run_apart
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.encoded import encoded_secrets
@@ -50,7 +50,7 @@ class Redactor:
     def _run(self, how: Callable[["_Redaction", Any], Any], value: Any, from_page: bool) -> Any:
         facts = (list(self._private), from_page, self._issued)
         try:
-            return how(_Redaction(*facts, _MOST_EFFORT), value)
+            return how(_Redaction(*facts, min(_MOST_EFFORT, EFFORT_CAP.get())), value)
         except _Long:
             return run_apart(partial(how, _Redaction(*facts, math.inf), value))
 

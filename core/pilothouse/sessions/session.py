@@ -18,6 +18,7 @@ from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.healing.trace import Trace
 from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.sessions.ownership import CallerId, Ownership
 from pilothouse.snapshots.refs import Refs
 
 DIED = "The session's browser has died."
@@ -55,6 +56,7 @@ class Clearance:
     agent: str
     approved: set[Need] = field(default_factory=set)
     blanket: bool = False  # a script's approval covers all that no rule denies
+    caller: CallerId | None = None
 
 
 class Session:
@@ -64,6 +66,7 @@ class Session:
         self.name = name
         self.kind: Kind = kind
         self.agent = agent
+        self.ownership = Ownership()
         self.options = LaunchOptions()
         self.browsing: Browsing | None = None
         self.lost: str | None = None  # why the browser is gone, until the agent reopens it

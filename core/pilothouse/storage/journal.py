@@ -61,6 +61,7 @@ class Query:
         exact = {"session": self.session, "agent": self.agent, "outcome": self.outcome}
         if self.outcome == "failure":
             terms.append("kind IN ('call', 'task') AND outcome NOT IN ('ok', 'running', 'waiting')")
+            terms.append("outcome != 'waited'")
             del exact["outcome"]
         for column, value in exact.items():
             if value is not None:
@@ -72,10 +73,6 @@ class Query:
         return " AND ".join(terms), values
 
 
-def _kept(text: str, limit: int) -> str:
-    return shorten(mask_link_keys(text), limit)
-
-
 class Journal:
     """A row that cannot be written now is owed, and is written as soon as it can be.
 
@@ -84,6 +81,8 @@ class Journal:
 
     def __init__(self, database: Database, on_change: Callable[[], None] = lambda: None) -> None:
         self.problem: str | None = None  # why the last write failed
+        # Takes the agent, a text and its limit, and masks what the agent may know but no row may.
+        self.mask: Callable[[str, str, int], str] = lambda agent, text, limit: text
         self._database = database
         self._on_change = on_change
         self._unfinished: dict[int, _Row] = {}
@@ -125,9 +124,11 @@ class Journal:
                 "outcome": outcome,
                 "ended_at": None if outcome in UNFINISHED else time.time(),
                 "by": by,
-                "summary": row["summary"] if summary is None else _kept(summary, SUMMARY_LIMIT),
-                "detail": row["detail"] if detail is None else _kept(detail, DETAIL_LIMIT),
             }
+            if summary is not None:
+                changes["summary"] = self._kept(row["agent"], summary, SUMMARY_LIMIT)
+            if detail is not None:
+                changes["detail"] = self._kept(row["agent"], detail, DETAIL_LIMIT)
             self._write(row | changes, ahead)
 
     def catch_up(self) -> None:
@@ -162,13 +163,16 @@ class Journal:
             "kind": kind,
             "agent": agent,
             "session": session,
-            "summary": _kept(summary, SUMMARY_LIMIT),
+            "summary": self._kept(agent, summary, SUMMARY_LIMIT),
             "outcome": outcome,
-            "detail": _kept(detail, DETAIL_LIMIT),
+            "detail": self._kept(agent, detail, DETAIL_LIMIT),
             "by": None,
             "ended_at": None if outcome in UNFINISHED else now,
             "parent": None,
         }
+
+    def _kept(self, agent: str, text: str, limit: int) -> str:
+        return shorten(mask_link_keys(self.mask(agent, text[: limit * 20], limit)), limit)
 
     def _write(self, row: _Row, ahead: bool) -> None:
         try:

@@ -105,6 +105,14 @@ class TaskInfo(Model):
         return self.status in ("completed", "failed", "canceled")
 
 
+class FileInfo(Model):
+    """A file that a request would upload."""
+
+    path: str
+    size: int
+    sha256: str  # empty if there is no such file
+
+
 class RequestInfo(Model):
     """Something that waits for a person. A request never changes; a new one replaces it."""
 
@@ -118,7 +126,10 @@ class RequestInfo(Model):
     needs: list[str] = []  # such as "code on https://example.com"
     page_title: str = ""
     page_url: str = ""
-    size: int = 0  # of the body, in bytes
+    controls: list[str] = []  # what it would act on, such as 'button "Delete" in "Invoice 7"'
+    files: list[FileInfo] = []
+    changes: list[str] = []  # since the last prompt of the same call
+    size: int = 0  # in bytes: of the one file that it would upload, or else of the body
     sha256: str = ""
     denied_body: str | None = None  # the source that this agent was last denied, if it differs
     grantable: bool = False  # whether "for this session" and "always" are on offer

@@ -87,7 +87,7 @@ def _contract_path(text: str, folder: Path) -> str:
 def _reading(path: str, place: Place) -> list[Need]:
     if not os.path.isabs(path) or os.path.dirname(path) == place.contracts:
         return []
-    return kinds.OUTPUT_FILE.needs(Path(path), place)  # as free to read as it is to write
+    return kinds.read_in_free_folders(Path(path), place)
 
 
 @verb(

@@ -63,6 +63,7 @@ async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> O
         raise invalid("A session that loaded a profile cannot be recorded. Use one without.")
     recordings.refuse_second(stage.session, agent)
     await go_and_look(stage, url)
+    stage.check_output(path)
     recording = await recordings.start(stage.session, path, fps or 30, agent=agent)
     return Outcome(
         {"started": True, "recordingId": recording.id, "path": str(path), "fps": recording.fps}

@@ -186,7 +186,7 @@ async def stop_har(stage: Stage, path: Path | None) -> Outcome:
         return {"log": log | {"comment": " ".join(gaps)}}
 
     path = path or stage.harbour.scratch.path("network", ".har")
-    await recordings.write_json(path, compose)
+    await recordings.write_json(stage, path, compose)
     recorder.archive = logs.on_exchange = None
     del logs.listeners["har"]
     count = len(shown.entries)

@@ -9,6 +9,7 @@ from typing import Any
 import anyio.to_thread
 
 from pilothouse.commands.outcome import Outcome
+from pilothouse.commands.stage import Stage
 from pilothouse.failures import NextAction
 from pilothouse.redaction import Redactor
 
@@ -36,8 +37,9 @@ def _with_numbers(original: Any, masked: Any) -> Any:
     return original if isinstance(original, int | float) else masked
 
 
-async def write_json(path: Path, compose: Callable[[], object]) -> None:
+async def write_json(stage: Stage, path: Path, compose: Callable[[], object]) -> None:
     """Composing takes seconds for a long recording, so it is done off the event loop."""
     text = await anyio.to_thread.run_sync(lambda: json.dumps(compose()), abandon_on_cancel=True)
+    stage.check_output(path)
     with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(text)

@@ -135,7 +135,7 @@ async def _stop(stage: Stage, kind: ArtifactKind, path: Path | None) -> Outcome:
     path = path or stage.harbour.scratch.path(kind, ".json")
     redactor = stage.session.redactor
     await recordings.write_json(
-        path, lambda: {"traceEvents": _masked(redactor, own), "metadata": {"version": 1}}
+        stage, path, lambda: {"traceEvents": _masked(redactor, own), "metadata": {"version": 1}}
     )
     await _forget(stage, trace)
     return Outcome(

@@ -78,6 +78,7 @@ def _facts(source: Path | str, path: Path) -> dict[str, Any]:
 async def save(stage: Stage, path: Path) -> Outcome:
     refuse_open_dialogs(stage.browsing)
     state = await capture(stage.browsing)
+    stage.check_output(path)
     write_private(path.resolve(), json.dumps(state.document(), indent=2).encode())
     return Outcome(
         {"saved": True, "path": str(path), "notKept": state.not_kept or []},
