@@ -24,6 +24,7 @@ from pilothouse.sessions.session import Session
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
+from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.pauses import Pauses
 from pilothouse.storage.scratch import Scratch
 from pilothouse.storage.secret_store import SecretStore
@@ -53,6 +54,7 @@ class Harbour:
         self.vault = Vault(home.state_folder, self.clock)
         self.secrets = SecretStore(self.vault)
         self.scratch = Scratch()
+        self.outputs = Outputs(home.state_folder)
         self.search = WebSearch(config)
         self.launches = Launches(home, beacon)
         self.grants = Grants(self.database, beacon)
@@ -67,7 +69,9 @@ class Harbour:
             home, config, self.grants, address.is_own, self.watched.owns, address.patterns
         )
         pool.follow(self.checkpoint, beacon)
-        self.recordings = Recordings(Shelf(home.state_folder), config, self.checkpoint, beacon)
+        self.recordings = Recordings(
+            Shelf(home.state_folder), config, self.checkpoint, self.outputs, beacon
+        )
         self.continuity = Continuity(self.vault)
         self.fleet = Fleet(
             pool,
@@ -106,4 +110,5 @@ class Harbour:
         self.journal.settle_leftovers()
         self.database.close()
         self.intents.database.close()
+        self.outputs.database.close()
         self.scratch.close()

@@ -87,6 +87,7 @@ async def save_download(
             arrival.deadline = math.inf
             if path:
                 _refuse_web_page(whole, path)
+                stage.check_output(path)  # while the download can still be saved elsewhere
             need = await _need_to_save(stage, download, whole)
             browsing.downloads.remove(download)
             if need:
@@ -123,6 +124,8 @@ async def _withhold(stage: Stage, download: Download, file: Path, need: Need) ->
 
 
 async def _deliver(stage: Stage, download: Download, file: BinaryIO, path: Path | None) -> Outcome:
+    if path:
+        stage.check_output(path)
     path = path or _default_path(stage, Path(_masked_name(stage, download)))
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as copy:

@@ -18,6 +18,7 @@ from pilothouse.effects import Need
 from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.healing.trace import Trace
 from pilothouse.redaction import Redactor
+from pilothouse.sessions.ownership import CallerId, Ownership
 from pilothouse.sessions.secrets import SessionSecrets
 from pilothouse.sessions.take_over import TakeOver
 from pilothouse.snapshots.refs import Refs
@@ -58,6 +59,7 @@ class Clearance:
     agent: str
     approved: set[Need] = field(default_factory=set)
     blanket: bool = False  # a script's approval covers all that no rule denies
+    caller: CallerId | None = None
 
 
 class Session:
@@ -73,6 +75,7 @@ class Session:
         self.name = name
         self.kind: Kind = kind
         self.agent = agent
+        self.ownership = Ownership()
         self.options = LaunchOptions()
         self.browsing: Browsing | None = None
         self.lost: str | None = None  # why the browser is gone, until the agent reopens it

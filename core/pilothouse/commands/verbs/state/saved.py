@@ -85,6 +85,7 @@ async def save(stage: Stage, path: Path) -> Outcome:
     state = await capture(stage.browsing)
     with untimed():
         content = await anyio.to_thread.run_sync(state_file_content, state)
+    stage.check_output(path)
     write_private(path.resolve(), content)
     return Outcome(
         {"saved": True, "path": str(path), "notKept": state.not_kept or []},
