@@ -1,5 +1,6 @@
 """Form fields: what they hold, whether that is private, and whether it is what was typed."""
 
+import re
 from dataclasses import dataclass
 
 from playwright.async_api import ElementHandle, Locator
@@ -11,7 +12,11 @@ from pilothouse.commands.stage import Stage
 from pilothouse.commands.step import Step
 from pilothouse.commands.targets import locate
 from pilothouse.redaction import MASK
+from pilothouse.redaction.cards import mask_cards
 from pilothouse.sessions.session import Session
+
+_FIELD = f"target => ({script('field')})(target, ({script('asks-for-secret')}))"
+_CODE = re.compile(r"\d{3} ?(?!000)\d{3}")  # a round number is more likely an amount
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Field:
     names: list[str]
     max_length: int
     focused: bool
+    for_secrets: bool = False  # it says that it takes a code or a card
     until_replaced: bool = False  # private only for as long as it holds a person's text
     markup: str = ""  # of an editor
     suggested: str = ""  # the end of the value, if autocompletion put it there
@@ -30,6 +36,10 @@ class Field:
     def shown(self) -> str:
         return MASK if self.private and self.value else self.value
 
+    def takes_secret(self, text: str) -> bool:
+        """Whether `text` is a code or a card when it goes here, by the field or by its shape."""
+        return self.for_secrets or bool(_CODE.fullmatch(text.strip())) or mask_cards(text) != text
+
     @property
     def in_parts(self) -> bool:
         """Whether it takes its keys part by part, in an order that the locale decides."""
@@ -37,7 +47,7 @@ class Field:
 
 
 async def read_field(element: Locator | ElementHandle | Control) -> Field:
-    return Field(**await element.evaluate(script("field")))
+    return Field(**await element.evaluate(_FIELD))
 
 
 async def read_back(control: Control) -> Field | None:
@@ -59,10 +69,14 @@ async def focused_element(stage: Stage) -> ElementHandle:
 async def is_harmless(session: Session, step: Step) -> bool:
     """Whether the text that the step would type goes into a field that is not private."""
     targets = step.with_role("target")
-    if not targets or not any(each.kind.privacy == "typed" for each in step.given):
+    texts = [each.text for each in step.given if each.kind.privacy == "typed"]
+    if not (targets and texts):
         return False
     locator = await locate(session.refs, session.require_tab(), targets[0])
-    return await locator.count() == 1 and not (await read_field(locator)).private
+    if await locator.count() != 1:
+        return False
+    field = await read_field(locator)
+    return not (field.private or field.takes_secret(" ".join(texts)))
 
 
 def holds(field: Field, text: str) -> bool:

@@ -48,5 +48,5 @@ class Outcome:
     from_page: bool = False  # a page's own content, which only private values are masked in
     # A shorter (text, data) for the reply; the whole then goes to a spill file.
     compacted: tuple[str, Any] | None = None
-    issued: tuple[str, ...] = ()  # ids and secret URLs of the hub, which this reply shows whole
+    issued: tuple[str, ...] = ()  # shown whole: the hub's ids and links, a person's answer
     pending: bool = False  # something was started whose file comes later

@@ -79,7 +79,7 @@ async def admit(harbour: Harbour, caller: Caller, given: Input, script: Call | N
 def _mark_answers(harbour: Harbour, caller: Caller, plan: Plan) -> None:
     for step in plan.steps:
         typed = " ".join(each.text for each in step.given if each.kind.privacy == "typed")
-        step.types_an_answer = harbour.tickets.answers.note_typing(caller.agent, typed)
+        step.types_an_answer = harbour.tickets.journal_masks.note_typing(caller.agent, typed)
 
 
 def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:

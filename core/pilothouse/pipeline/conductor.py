@@ -249,11 +249,13 @@ def _unanswered(ticket: Ticket, attended: bool) -> Failure:
 
 
 def _declined(ticket: Ticket) -> Failure:
+    who = "A viewer of the live link" if ticket.answerer == "link" else "The operator"
     what = {
         "expired": "Nobody answered in time, so the request expired as denied.",
         "withdrawn": "The request was withdrawn.",
-        "failed": "The operator could not do it.",
+        "failed": f"{who} could not do it.",
     }.get(ticket.state, "The operator denied this.")
     failure = blocked(f"{what} Reason: {ticket.words}" if ticket.words else what)
     failure.details = {"confirmationId": ticket.info.id, "requestOutcome": ticket.state}
+    failure.details |= {"answeredBy": ticket.answerer} if ticket.answerer else {}
     return failure

@@ -9,6 +9,7 @@ from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.harbour import Harbour
 from pilothouse.origins import BLANK, is_site, origin_of
 from pilothouse.pipeline.call import Call
+from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.page_marks import PageMarks
 from pilothouse.sessions.session import Session
 
@@ -18,7 +19,7 @@ class _Use:
     """Of one browser."""
 
     opened: bool = False
-    callers: set[tuple[object, ...]] = field(default_factory=set)
+    callers: set[CallerId] = field(default_factory=set)
 
 
 def has_page(session: Session) -> bool:
@@ -76,7 +77,7 @@ def note_use(harbour: Harbour, call: Call, step: Step, *, done: bool) -> None:
     if not session.browsing:
         return
     use = session.browsing.fitting(_Use)
-    use.callers.add(_caller(call))
+    use.callers.add(call.caller.id)
     if not use.opened and (has_page(session) or (done and _opens(harbour, session, step))):
         use.opened = True
         if session.kind != "script" and not session.single_use:  # which never start again
@@ -93,9 +94,5 @@ def _opens(harbour: Harbour, session: Session, step: Step) -> bool:
 def note_closing(harbour: Harbour, call: Call) -> None:
     """Nobody loses a page that only its closer has used."""
     browsing = call.session.browsing
-    if browsing and has_page(call.session) and browsing.fitting(_Use).callers == {_caller(call)}:
+    if browsing and has_page(call.session) and browsing.fitting(_Use).callers == {call.caller.id}:
         PageMarks(harbour.home).remove(call.session.name)
-
-
-def _caller(call: Call) -> tuple[object, ...]:
-    return call.caller.agent, call.caller.connection, call.caller.folder

@@ -66,7 +66,7 @@ def _identity(options: LaunchOptions) -> tuple[object, ...]:
 
 
 def _url_to_keep(session: Session) -> str:
-    """A form may put a password in the URL, and the next hub would not know to mask it."""
+    """A form may put a password in the URL, and opening that would send it again."""
     url = session.last_url
     return url if session.redactor.text(url) == Redactor().text(url) else origin_of(url) + "/"
 

@@ -14,8 +14,8 @@ from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.journal import DETAIL_LIMIT, Journal
-from pilothouse.supervision.answers import Answers
 from pilothouse.supervision.grants import grantable
+from pilothouse.supervision.journal_masks import JournalMasks
 from pilothouse.text import encodable
 from pilothouse.wire.state import FileInfo, RequestInfo
 
@@ -71,8 +71,8 @@ class Ticket:
 class Tickets:
     def __init__(self, config: LiveConfig, journal: Journal, beacon: Beacon) -> None:
         self.pending: dict[str, Ticket] = {}
-        self.answers = Answers()
-        journal.mask = self.answers.mask
+        self.journal_masks = JournalMasks()
+        journal.mask = self.journal_masks.mask
         self._config = config
         self._journal = journal
         self._beacon = beacon
@@ -147,7 +147,7 @@ class Tickets:
         if not ticket.pending:
             return
         if private := state == "answered" and words not in ticket.info.choices:
-            self.answers.add(ticket.info.agent, words)
+            self.journal_masks.add_answer(ticket.info.agent, words)
         said = MASK if private else excerpt(ticket.redactor, words, DETAIL_LIMIT)
         detail = f"{said}\n{ticket.detail}".strip()
         self._journal.update(ticket.entry, state, detail=detail, by=by, ahead=state == "approved")

@@ -1,7 +1,7 @@
 // Whether a field says that it is for a password, a code or a card. What a person types is private
 // whatever this answers; it is for what an agent or a script fills in, and for a phone's keyboard.
 (field) => {
-  if (/one-time-code|\bcc-|-password/i.test(field.getAttribute("autocomplete"))) return true;
+  if (field.maxLength === 1 || /one-time-code|\bcc-|-password/i.test(field.getAttribute("autocomplete"))) return true;
   const words = [
     "pass ?(word|wd|code|phrase|wort)|card ?(num|no\\b|code|exp)|(credit|debit) ?card|one ?time",
     "\\b([th]?otp|2 ?fa|mfa|pin|pwd?|pass|cv[cv]|csc|ccv|secret|authenticator|(m|sms|push|photo)? ?tan)(code)?\\b",

@@ -1,4 +1,4 @@
-(target) => {
+(target, asksForSecret) => {
   const field = target.control ?? target;
   const native = ["input", "textarea", "select"].includes(field.localName);
   const secret = Symbol.for("pilothouse.private");
@@ -9,6 +9,7 @@
     type: native ? (field.localName === "input" ? field.type : field.localName) : editor,
     value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
     private: Boolean(field[secret] || field.closest("[contenteditable]")?.[secret]),
+    for_secrets: Boolean(asksForSecret?.(field)),
     until_replaced: field[secret] === "typed",
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
     markup: !native && editor ? field.innerHTML : "",

@@ -30,7 +30,10 @@ DELAY = Flag("--delay", "Pause between characters.", kinds.number(0, 10_000, who
 
 
 def note_typing(stage: Stage, field: Field, text: str) -> None:
-    stage.step.typed_is_harmless = not field.private
+    is_code = field.takes_secret(text)
+    stage.step.typed_is_harmless = not (field.private or is_code)
+    if is_code and not field.private:
+        stage.harbour.tickets.journal_masks.add_code(stage.clearance.agent, text)
     if field.private:
         stage.session.private.add(text, field.names, typed_by_person=False)
 

@@ -55,7 +55,7 @@ async def ask(stage: Stage, question: str, choice: list[str]) -> Outcome:
     answer = stage.consult(
         _petition(stage, "question", "Answer a question", question, choice)
     ).words
-    return Outcome({"answer": answer}, answer, from_page=True)
+    return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) * bool(answer))
 
 
 for _name, _summary in {

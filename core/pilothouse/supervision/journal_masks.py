@@ -1,4 +1,4 @@
-"""What people have answered to agents' questions. It is kept out of the journal."""
+"""What an agent may know but the journal may not keep: people's answers, cards and codes."""
 
 import re
 import shlex
@@ -6,7 +6,9 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from pilothouse.redaction import PrivateValues, Redactor
+from pilothouse.redaction.cards import mask_cards
 from pilothouse.redaction.excerpts import excerpt
+from pilothouse.redaction.typed import SHORTEST_TOKEN
 
 _MOST_ANSWERS = 64
 _LONGEST = 4096
@@ -21,13 +23,13 @@ class _Heard:
     values: PrivateValues = field(default_factory=PrivateValues)
 
 
-class Answers:
-    """By the name of the agent, which may use an answer in any of its sessions."""
+class JournalMasks:
+    """By the name of the agent, which may use a value in any of its sessions."""
 
     def __init__(self) -> None:
         self._heard: dict[str, _Heard] = {}
 
-    def add(self, agent: str, answer: str) -> None:
+    def add_answer(self, agent: str, answer: str) -> None:
         heard = self._heard.setdefault(agent, _Heard())
         answer = answer[:_LONGEST]
         heard.answers.append(answer)
@@ -39,6 +41,11 @@ class Answers:
             if part.strip():
                 heard.values.protect(part)
 
+    def add_code(self, agent: str, code: str) -> None:
+        """For a code or a card's details that the agent fills in."""
+        if len(code.strip()) >= SHORTEST_TOKEN:
+            self._heard.setdefault(agent, _Heard()).values.protect(code[:_LONGEST])
+
     def note_typing(self, agent: str, text: str) -> bool:
         """Whether the text is an answer or a part of one. Such a part is masked from now on."""
         heard, text = self._heard.get(agent), text.strip()
@@ -48,5 +55,5 @@ class Answers:
         return True
 
     def mask(self, agent: str, text: str, limit: int) -> str:
-        heard = self._heard.get(agent)
+        heard, text = self._heard.get(agent), mask_cards(text)
         return excerpt(Redactor(heard.values), text, limit, from_page=True) if heard else text
