@@ -28,7 +28,7 @@ class Bridge(App):
         super().__init__()
         self.private, self.shown = [], 0
         self.camera = Camera(page)
-        self.helm = Steering(page, lambda value, *_: self.private.append(value))
+        self.helm = Steering(page, "take-over", lambda entry: self.private.append(entry.value))
         self.live = LiveView()
 
     def compose(self):
@@ -80,7 +80,7 @@ async def test_signing_in_through_a_cross_site_frame(visit, publish, size):
         await app.sight_of("two")
         await pilot.click(LiveView, await app.sight_of("Enter"))
         await app.sight_of("Sent Aé,p!,Team,one")
-    assert app.private[-1] == "p!"
+    assert {"Aé", "p!", "one\ntwo"} <= set(app.private)
     assert app.shown
 
 

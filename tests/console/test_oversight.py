@@ -14,6 +14,7 @@ async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
     await desk.open(f"<title>{HOSTILE}</title><script>console.log('{HOSTILE}\\x1b[2J')</script>")
     await desk.sees(f"─ {HOSTILE}")
     await desk.click_on("quit ─")
+    desk.hub.configure('[[policy.rules]]\neffect = "share"\ndecision = "allow"')
     desk.start("ask", f"{HOSTILE}\x1b[2J", agent="[/y]")
     await desk.sees(f"{HOSTILE}‹U+001B›[2J", "[/y] in session")
     await desk.ready()

@@ -17,13 +17,12 @@ pytestmark = pytest.mark.anyio
 
 FIELDS = {
     **dict.fromkeys(("request", "text", "url", "tab", "path", "recording", "task"), "x"),
-    **dict.fromkeys(("instructions", "grant", "agent"), "x"),
+    **dict.fromkeys(("instructions", "grant", "agent", "field"), "x"),
     "session": "main",
     "gesture": KeyPress(key="a"),
     "direction": "back",
     "action": "pause",
-    "accept": True,
-    "paused": True,
+    **dict.fromkeys(("accept", "paused", "reload", "released"), True),
 }
 
 
@@ -79,7 +78,7 @@ async def test_an_observer_changes_nothing_and_sees_no_take_over(crew, site, sit
 
 async def test_two_consoles_agree_on_answers_and_on_the_helm(sit_down):
     one, other = await sit_down(), await sit_down()
-    await one.open("<input autofocus>")
+    await one.open("<input autofocus oninput='document.title = value'>")
     first = one.start("eval", "window.runs = (window.runs ?? 0) + 1")
     await asyncio.gather(one.ready(), other.ready())
     one.burst("y")
@@ -116,5 +115,5 @@ async def test_two_consoles_agree_on_answers_and_on_the_helm(sit_down):
     await second.sees("Another console has the helm")
     await second.press("x", GIVE_BACK)
     await second.sees("helm taken")
-    await holder.press("a", GIVE_BACK)
-    assert (await one.call("get", "value", "input")).data["value"] == "a"
+    await holder.press(*["escape"] * won, "a", GIVE_BACK)  # past the warning that code has run
+    assert (await one.call("get", "title")).data["title"] == "a"

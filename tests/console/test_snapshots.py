@@ -120,6 +120,7 @@ def test_screen(scene, snap_compare, monkeypatch, tmp_path):
 
     async def stage(pilot):
         await sees(pilot.app, "supervised")
+        await pilot.pause()  # a screen that is under a dialog is not laid out again
         await pilot.press(*keys)
         await sees(pilot.app, ready)
         await until(pilot.app, lambda: "Waiting for a picture" not in screen_text(pilot.app))

@@ -1,6 +1,5 @@
 """The console as a process, fed the bytes that a terminal sends."""
 
-import json
 import re
 import signal
 
@@ -64,8 +63,9 @@ def test_every_key_paste_mouse_and_wheel_reach_the_page(crew, site):
         eventually(lambda: site.hits_on("/wheeled"))
         terminal.type("\x1d")
         crew.hub.configure("[policy]\npreset = 'open'\n")
-        typed, seen = json.loads(crew.value("JSON.stringify([field.value, seen])"))
-        assert typed == f"{ASCII}éñü日本語A? épasted\ntwice"
+        # As numbers, since the text itself is masked.
+        typed, seen = crew.value("[[...field.value].map((c) => c.codePointAt()), seen]")
+        assert "".join(map(chr, typed)) == f"{ASCII}éñü日本語A? épasted\ntwice"
         assert seen == [*KEYS.values(), "click", "contextmenu", "wheel"]
         terminal.type("q")
         assert terminal.process.wait(30) == 0

@@ -78,7 +78,8 @@ def test_all_works_the_same(kind, request, hub, agent, operator, site, tmp_path)
     operator.send(orders.TakeHelm(session=agent.session))
     operator.press(agent.session, "h", "i")
     operator.send(orders.ReturnHelm(session=agent.session))
-    assert agent("get", "value", "#word").data["value"] == "hi"
+    assert agent.value("[word.value, word.value == 'hi']") == ["[REDACTED]", True]
+    agent("fill", "#word", "")  # a recording leaves out a page that shows what was typed
 
     (tmp_path / "note.txt").write_text("From the hub")
     agent("upload", "#chosen", tmp_path / "note.txt")

@@ -1,6 +1,7 @@
 """The TCP port: whom it answers, who is kept from it, and where its secrets may appear."""
 
 import logging
+import re
 import socket
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -141,7 +142,7 @@ def test_only_the_reply_that_hands_a_link_out_has_it(agent, operator, show, hub)
     agent("session", "close", created.data["sessionId"])
     told += [hub.journal(), Path(hub.home.hub_log).read_text()]
     for link in links:
-        assert link[-40:-30] not in str(told)
+        assert not re.findall(f".{{,200}}{re.escape(link[-40:-30])}", str(told))
 
 
 def test_a_key_is_masked_however_it_is_quoted():

@@ -150,6 +150,7 @@ async def test_dialogs_popups_and_framed_selects(agent, operator, show, site, vi
 
 async def test_the_page_warns_of_an_agents_code_before_any_key(agent, operator, show, visit):
     show(f"{ROWS}<input id=tan autofocus>")
+    agent("fill", "#tan", "to ")
     agent("eval", "onkeydown = (event) => (document.title += event.key)")
     page = await visit(link_of(operator, agent.session))
     await take(page)
@@ -161,7 +162,7 @@ async def test_the_page_warns_of_an_agents_code_before_any_key(agent, operator, 
     await click_row(page, 0)
     await page.keyboard.type("Kiel")
     await give_back(page)
-    assert agent.value("[document.title, tan.value.length]") == ["Test", 4]
+    assert agent.value("[document.title, tan.value.length]") == ["Test", 7]
 
 
 async def test_on_a_phone(agent, operator, show, visit):

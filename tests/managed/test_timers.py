@@ -60,7 +60,7 @@ async def test_the_idle_timer_runs_only_while_nobody_is_there(bench):
             outlasts_the_timer()
     await harbour.helm.take(session, "console", "someone")
     outlasts_the_timer()
-    harbour.helm.give_back(session, "someone")
+    await harbour.helm.give_back(session, "someone")
     waiting = asyncio.create_task(bench.call("--session", bench.id, "wait", "60000"))
     await soon(lambda: session.steps)
     outlasts_the_timer()

@@ -70,9 +70,11 @@ def test_a_url_that_holds_a_password_is_not_kept(hub, roamer, site, secret):
 
 def test_a_damaged_kept_session_is_reported_once(hub, roamer):
     name = let_idle(hub, roamer)
-    Vault(hub.home.state_folder).path("idle", name).write_text("not a session")
+    record = Vault(hub.home.state_folder).path("idle", name)
+    record.write_text("not a session")
     assert "cookies and storage are lost" in roamer("--idle-timeout", "0", "open").text
     assert "lost" not in roamer("open").text
+    record.unlink()  # or `doctor` would report it to later tests of this hub
 
 
 def test_a_named_session_with_an_idle_timeout_says_that_it_closed(hub, agent):

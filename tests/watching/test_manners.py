@@ -54,7 +54,7 @@ def test_a_hub_comes_and_goes_without_a_trace(new_hub, titled, monkeypatch):
 
         assert theirs.value(EMULATED) == "700,2,offline,true"
         assert len(theirs("tab")["tabs"]) == 1 and theirs.daemon() == daemon
-        assert new_hub.journal() == []
+        assert [row["summary"] for row in new_hub.journal()] == ["Stopped the hub"]
 
 
 async def test_playwright_cannot_meddle_through_the_glass(tmp_path, titled):

@@ -16,12 +16,9 @@ from pilothouse.failures import Failure
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.task_calls import START, start_in_words
-from pilothouse.redaction.excerpts import excerpt
 from pilothouse.supervision.tickets import Language, Petition
-from pilothouse.text import encodable
 from pilothouse.wire.state import FileInfo
 
-_LONGEST_CONTROL = 200
 _TITLES = {
     Effect.SHARE: "Use another agent's session",
     Effect.LAUNCH: "Launch a browser with these options",
@@ -62,11 +59,9 @@ async def petition(
         needs,
         page_title=tab.title if tab else "",
         page_url=url,
-        controls=tuple(
-            excerpt(session.redactor, c.description, _LONGEST_CONTROL) for c in controls
-        ),
+        controls=tuple(control.description for control in controls),
         files=tuple(
-            FileInfo(path=encodable(str(path)), size=content.size, sha256=content.sha256)
+            FileInfo(path=str(path), size=content.size, sha256=content.sha256)
             for path, content in shown.files.items()
         ),
         changes=tuple(changes),

@@ -34,6 +34,7 @@ class TakeOver:
         self._on_change = on_change
         self._fields: dict[str, TypedField] = {}
         self._accepted: set[tuple[Tab, int]] = set()  # documents to type in despite their code
+        self._cleaning = False
 
     @property
     def info(self) -> TakeOverInfo:
@@ -105,9 +106,13 @@ class TakeOver:
         """Reloads the pages that hold code. Returns how many fields lost their content."""
         if self._code_warning == "lasting":
             raise ValueError("A reload would only run the agent's code again.")
+        if self._cleaning:
+            raise ValueError("The page is being reloaded.")
+        self._cleaning = True
         try:
             return await reload_clean(self._tabs_with_code)
         finally:
+            self._cleaning = False
             self._on_change()
 
     @property
@@ -118,6 +123,8 @@ class TakeOver:
 
     @property
     def _code_warning(self) -> CodeWarning | None:
+        if self._cleaning:  # a key typed now would be overwritten by its field's old content
+            return "removable"
         if not (tabs := self._tabs_with_code):
             return None
         lasting = any(is_beyond_cleaning(self._browsing, tab) for tab in tabs)

@@ -21,6 +21,7 @@ from pilothouse.wire.state import FileInfo, RequestInfo
 
 PENDING_PER_AGENT = 20
 _LONGEST_ADDRESS = 8000
+_LONGEST_CONTROL = 200
 
 Language = Literal["javascript", "url", "text"]
 State = Literal[
@@ -109,8 +110,11 @@ class Tickets:
             needs=[mask_link_keys(encodable(str(need))) for need in sorted(petition.needs)],
             page_title=excerpt(redactor, petition.page_title, _LONGEST_ADDRESS, from_page=True),
             page_url=excerpt(redactor, petition.page_url, _LONGEST_ADDRESS),
-            controls=list(petition.controls),
-            files=list(petition.files),
+            controls=[excerpt(redactor, each, _LONGEST_CONTROL) for each in petition.controls],
+            files=[
+                file.model_copy(update={"path": encodable(redactor.text(file.path))})
+                for file in petition.files
+            ],
             changes=list(petition.changes),
             size=size,
             sha256=sha256,
