@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,17 @@ def drafting(target: Path, mode: int = 0o600) -> Iterator[Path]:
         for path in filter(None, (draft, link)):
             with suppress(FileNotFoundError, NotADirectoryError):
                 path.unlink()
+
+
+@contextmanager
+def drafting_output(path: Path) -> Iterator[Path]:
+    """The same for a caller's file, which keeps its mode and any symlink that leads to it."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with drafting(target, 0o666) as draft:
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
 
 
 def write_private(path: Path, content: bytes) -> None:

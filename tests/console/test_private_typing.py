@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from urllib.parse import parse_qs
 
 from PIL import Image
@@ -143,3 +144,31 @@ async def test_a_common_word_or_a_short_number_is_masked_in_its_field_alone(desk
     assert (await desk.call("eval", f"({json.dumps(record)})")).data["result"] == record
     read = await desk.call("eval", "[u.value, {typed: pin.value}]")
     assert read.data["result"] == [MASK, {"typed": MASK}] and "1234" not in read.text
+
+
+# As input-otp does: one unseen field takes the keys, and each character is drawn in its own box.
+BOXES = """<style>* { caret-color: transparent; outline: 0 } #boxes div { float: left }</style>
+<nav><a href=#>4</a><a href=#>8</a><a href=#>2</a><a href=#>9</a></nav>
+<dialog open><h2>Enter the code</h2><div id=boxes></div><input autofocus style="opacity: 0"
+  oninput="boxes.innerHTML = [...value].map((c) => `<div>${c}</div>`).join('<div>-</div>')">
+<button onclick="fetch('/sent', {method: 'POST', body: boxes.textContent})">Verify</button>
+</dialog>"""
+
+
+async def test_a_code_that_is_drawn_box_by_box(desk, site, tmp_path):
+    await desk.open(BOXES)
+    await type_and_give_back(desk, *"9284")
+    first = await picture(desk, tmp_path / "first.png")
+    await desk.call("reload")
+    await type_and_give_back(desk, *"4829")
+    assert await picture(desk, tmp_path / "second.png") == first
+
+    for command in ("get text", "get html", "snapshot -s", "find first"):
+        words = [*command.split(), "#boxes", *["text"] * command.startswith("find")]
+        told = re.sub(r"\be\d+|http\S+", "", str((await desk.call(*words)).data))
+        assert "•" in told and not re.search(r"[4829]", told), told
+    assert (await desk.call("get", "text", "nav")).data["text"] == "4829"
+
+    await desk.call("click", (await desk.call("snapshot")).ref("button", "Verify"))
+    await desk.until(lambda: site.hits_on("/sent"))
+    assert site.hits_on("/sent")[0].body == b"4-8-2-9"

@@ -216,3 +216,16 @@ def test_no_ending_closes_the_browser(new_hub, chromium, theirs, site, config_fo
     new_hub.stop()  # waits until it has gone
     agent("connect", chromium.port)
     assert chromium.tabs().keys() == {theirs, later}
+
+
+def test_open_spares_the_unsaved_work_of_a_tabs_owner(agent, chromium, site):
+    url = site.page("<input id=draft><script>onbeforeunload = () => true</script>")
+    chromium.show_only(url)
+    agent("--cdp", chromium.port, "type", "#draft", "Dear Ada")
+    agent.attempt("open", site.page("")).failed("upstream-error", "beforeunload")
+    agent("dialog", "dismiss")
+    assert agent("get", "value", "#draft").data["value"] == "Dear Ada"
+
+    agent("tab", "new", url)
+    agent("click", "#draft")
+    assert "left anyway" in agent("open", site.page("")).text

@@ -58,6 +58,18 @@ def test_a_full_disk(scene, site):
     scene.assert_bystander_carries_on()
 
 
+def test_an_output_that_does_not_fit_leaves_the_file_that_was_there(scene, site, tmp_path):
+    size, agent = 8_000_000, scene.agent
+    site.page("x" * size, "/large", headers={"Content-Disposition": "attachment"})
+    scene.show("<a href=/large>Large</a>")
+    agent("eval", "'kept'", outputPath=str(path := tmp_path / "out.txt"))
+    kept = path.read_text()
+    scene.hub_process.rlimit(resource.RLIMIT_FSIZE, (size // 2, resource.RLIM_INFINITY))
+    agent.attempt("eval", f"' '.repeat({size})", outputPath=str(path)).failed("artifact-missing")
+    assert not agent.attempt("download", "a", path).success
+    assert path.read_text() == kept and not list(tmp_path.glob(".draft-*"))
+
+
 def test_a_disk_too_full_for_a_hub_to_start(scene):
     for size in (1, 1000):  # with no room for its log, and with none for its journal
         fill = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))

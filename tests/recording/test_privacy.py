@@ -9,10 +9,10 @@ from tests.recording.films import captured, listed, paint, painted, roll, watch
 CODE = "48151623"
 
 
-def shown_again(agent, colour):
+def shown_again(agent, colour, first=""):
     """Paint the page, and wait until that is in the video."""
     frames = listed(agent)["capturedFrames"]
-    agent.value(paint(colour))
+    agent.value(first + paint(colour))
     captured(agent, frames + 1)
     roll(agent)
 
@@ -75,6 +75,20 @@ def test_a_private_value_withholds_the_page_while_it_is_shown(agent, record, ope
     assert scenes[:3] == ["red", "withheld", "blue"] and scenes[-1] == "lime"
     assert "yellow" not in scenes
     assert stopped.data["withheldMs"] >= 600 and "withheld" in stopped.text
+
+
+def test_a_code_that_is_drawn_with_no_field_withholds_the_page(agent, record, operator, video):
+    record(
+        f"""<div id=boxes></div><script>onkeydown = ({{key}}) => {{ {paint("yellow")};
+          boxes.innerHTML += `<div>${{key}}</div>` }}</script>"""
+    )
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, *"4815")
+    operator.send(orders.ReturnHelm(session=agent.session))
+    roll(agent, 0.6)
+    shown_again(agent, "lime", "boxes.remove();")
+    agent("record", "stop")
+    assert watch(video).scenes == ["red", "withheld", "lime"]
 
 
 def test_a_site_that_may_not_be_observed_is_withheld(hub, agent, record, site, other_site, video):

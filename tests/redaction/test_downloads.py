@@ -61,6 +61,20 @@ def test_a_denied_download_leaves_nothing(signed_in, hub, agent, site, operator,
     agent("download", "#ok", folder / "a.csv")
 
 
+def test_a_persons_own_download_waits_for_approval(hub, agent, show, site, operator):
+    site.page("recovery codes", "/export", headers=ATTACHMENT)
+    show("<a href=/export>Save my codes</a>")
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, "Tab", "Enter")
+    eventually(lambda: list(copies_of(b"recovery codes")))
+    operator.send(orders.ReturnHelm(session=agent.session))
+    hub.configure("[policy]\nwait_seconds = 20\n")
+    call = agent.begin("wait", "--download")
+    assert "started by a person" in operator.request().needs[0]
+    operator.approve()
+    assert Path(call.result().ok().data["path"]).read_text() == "recovery codes"
+
+
 def copies_of(content):
     """In the temp folders of the browser and the hub."""
     found = []

@@ -90,6 +90,13 @@ def test_masks_follow_the_state_to_other_sessions_and_hubs(new_hub, site, tmp_pa
     assert masks.read_bytes() == b"damaged"
 
 
+def test_read_takes_on_the_masks_of_its_site(hub, agent, site):
+    agent("open", site.page(ROUTER))
+    type_at_helm(hub, agent.session, *KEY)
+    url = site.page(f"<p>The key is {KEY}.")
+    assert "The key is [REDACTED]." in hub.agent(agent.name)("read", url).text
+
+
 def test_releasing_a_field_frees_the_same_text_from_earlier_sessions(hub, agent, site, other_site):
     page = "<label>User <input autofocus></label><p>ada@example.test"
     url, second = site.page(page), hub.agent(agent.name, f"{agent.session}-b")

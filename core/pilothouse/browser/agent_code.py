@@ -56,7 +56,7 @@ async def _read_fields(tab: Tab) -> dict[tuple[str, int], _Kept]:
 
 
 async def _reload(tab: Tab) -> None:
-    tab.leaving = True
+    tab.leaving = tab.drops_unsaved = True
     try:
         if tab.posted:  # a reload would send the form again
             await tab.page.goto(urldefrag(tab.page.url).url, wait_until="domcontentloaded")

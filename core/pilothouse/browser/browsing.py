@@ -41,6 +41,7 @@ class Browsing:
         self.active: Tab | None = None
         self.logs = Logs(context, host, shares_clock=pid is not None)
         self.downloads: list[Download] = []  # those that no command has saved yet
+        self.persons_downloads: list[Download] = []  # those of them that began in a take-over
         self.downloads_by_courier = False
         self.reports_downloads = True
         self.stops: list[Stop] = []
@@ -274,7 +275,7 @@ class Browsing:
         if dialog.page:
             tab = self._adopt(dialog.page)
             tab.dialog = dialog
-            if dialog.type == "beforeunload" and tab.leaving:
+            if dialog.type == "beforeunload" and tab.leaving and tab.drops_unsaved:
                 self._host.notify("The last page warned of unsaved changes, and was left anyway.")
                 spawn(tab.answer_dialog(accept=True))
             elif dialog.type == "alert" and tab.passes_alerts:

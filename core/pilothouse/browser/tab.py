@@ -41,6 +41,7 @@ class Tab:
         self.has_socket = False  # whether this document has opened a WebSocket
         self.loading = False  # a new document has been asked for and is not there yet
         self.leaving = False  # the agent has asked to go elsewhere
+        self.drops_unsaved = True  # as it leaves, though the page warns of that
         self.passes_alerts = False  # a step has yet to read its effect back
         self.popups_announced = 0
         self.selected_frame: Frame | None = None

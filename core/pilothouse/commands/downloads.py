@@ -19,6 +19,7 @@ from pilothouse.browser.host import Download
 from pilothouse.commands.outcome import Artifact, Outcome
 from pilothouse.commands.stage import Stage
 from pilothouse.commands.step import Step
+from pilothouse.drafts import drafting_output
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Category, Failure, NextAction, blocked
 from pilothouse.origins import is_site, origin_of
@@ -100,9 +101,9 @@ async def save_download(
 
 
 async def _need_to_save(stage: Stage, download: Download, file: Path) -> Need | None:
-    """The permission that the file calls for, if it may hold a private value."""
-    session = stage.session
-    if not session.private:
+    """The permission that the file calls for, if it is a person's or may hold a private value."""
+    session, by_person = stage.session, download in stage.browsing.persons_downloads
+    if not (session.private or by_person):
         return None
     origin = origin_of(download.url)
     if not is_site(origin) and session.tab:
@@ -111,7 +112,7 @@ async def _need_to_save(stage: Stage, download: Download, file: Path) -> Need | 
     with suppress(Unapproved, Failure):
         stage.require(Need(Effect.CREDENTIALS, origin, name))
         return None  # the policy allows it, whatever it holds
-    finding = await search_file(file, session.private)
+    finding = "was started by a person" if by_person else await search_file(file, session.private)
     return Need(Effect.CREDENTIALS, origin, f"the download {name} {finding}") if finding else None
 
 
@@ -127,8 +128,7 @@ async def _deliver(stage: Stage, download: Download, file: BinaryIO, path: Path 
     if path:
         stage.check_output(path)
     path = path or _default_path(stage, Path(_masked_name(stage, download)))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as copy:
+    with drafting_output(path) as draft, draft.open("wb") as copy:
         await anyio.to_thread.run_sync(shutil.copyfileobj, file, copy)
     data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
     return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])

@@ -72,7 +72,7 @@ async def is_harmless(session: Session, step: Step) -> bool:
     texts = [each.text for each in step.given if each.kind.privacy == "typed"]
     if not (targets and texts):
         return False
-    locator = await locate(session.refs, session.require_tab(), targets[0])
+    locator = await locate(session, session.require_tab(), targets[0])
     if await locator.count() != 1:
         return False
     field = await read_field(locator)

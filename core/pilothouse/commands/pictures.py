@@ -1,7 +1,6 @@
 """Taking pictures of a page, labelling them and comparing them."""
 
 import io
-import shutil
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -13,7 +12,7 @@ from playwright.async_api import Locator
 from pilothouse.browser.screen import TOO_LARGE, photograph
 from pilothouse.commands.concealment import concealing
 from pilothouse.commands.stage import Stage
-from pilothouse.drafts import drafting
+from pilothouse.drafts import drafting_output
 from pilothouse.failures import invalid, refused
 
 _MARK = (224, 17, 95)
@@ -58,11 +57,8 @@ async def take(stage: Stage, element: Locator | None, *, full: bool, **how: Any)
 
 def save(path: Path, picture: bytes) -> None:
     """The file that is there stays until the new one is whole."""
-    target = path.resolve()
     try:
-        with drafting(target, 0o666) as draft:
-            if target.exists():
-                shutil.copymode(target, draft)
+        with drafting_output(path) as draft:
             draft.write_bytes(picture)
     except OSError as error:
         raise refused(f"{path} could not be written: {error.strerror}.") from None

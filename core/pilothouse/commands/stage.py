@@ -116,7 +116,7 @@ class Stage:
         return is_ref(target) or bool(self.vet_target)
 
     async def locate(self, target: str) -> Locator:
-        return await locate(self.session.refs, self.tab, target)
+        return await locate(self.session, self.tab, target)
 
     def require(self, need: Need) -> None:
         """For a need that shows only while the step runs. After approval it runs again."""

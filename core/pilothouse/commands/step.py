@@ -7,7 +7,7 @@ from typing import Any
 
 from pilothouse.commands.kinds import Kind, Place
 from pilothouse.commands.table import Flag, Operand, Reach, Values, Verb
-from pilothouse.effects import Need
+from pilothouse.effects import Effect, Need
 from pilothouse.origins import origin_of, scheme_of
 from pilothouse.redaction import MASK
 
@@ -65,6 +65,12 @@ class Step:
         if self.verb.effect and origin is not None:
             needs.add(Need(self.verb.effect, origin))
         return needs
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether it reads the page and does nothing there."""
+        reads = self.verb.effect is Effect.OBSERVE or self.values.get("action") == "text"
+        return reads and self.reach is Reach.PAGE
 
     def destination(self) -> str | None:
         """The origin that the step says it goes to."""

@@ -6,11 +6,13 @@ from playwright.async_api import Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.browser.scripts import script
+from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
 from pilothouse.commands import kinds
 from pilothouse.commands.table import Operand
 from pilothouse.failures import REFRESH_REFS, Category, Failure, invalid
-from pilothouse.snapshots.refs import REF, Refs
+from pilothouse.sessions.session import Session
+from pilothouse.snapshots.refs import REF
 
 # Playwright's other engines would reach past our refs, or into frames that were not gated.
 _OTHER_ENGINE = re.compile(r"(^|>>)\s*\*?(?!(css|xpath|text|nth)=)(internal:)?[\w:-]+\s*=")
@@ -26,9 +28,10 @@ def is_ref(target: str | Locator) -> bool:
     return isinstance(target, str) and bool(REF.fullmatch(target.strip()))
 
 
-async def locate(refs: Refs, tab: Tab, target: str) -> Locator:
+async def locate(session: Session, tab: Tab, target: str) -> Locator:
     if ref := REF.fullmatch(target.strip()):
-        return await refs.resolve(tab, ref[1])
+        async with hiding_spelled_values(tab, session.private):  # as for the ref's snapshot
+            return await session.refs.resolve(tab, ref[1])
     if target.startswith("@") or _OTHER_ENGINE.search(target):
         raise Failure(
             Category.SELECTOR_UNSUPPORTED,

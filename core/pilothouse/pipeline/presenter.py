@@ -10,6 +10,7 @@ from typing import Any
 from pilothouse.commands.outcome import Artifact
 from pilothouse.commands.stage import check_output
 from pilothouse.commands.table import VERBS, Reach
+from pilothouse.drafts import drafting_output
 from pilothouse.failures import Category, Failure
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline import artifacts, sharing
@@ -166,8 +167,8 @@ def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
         artifacts.refuse_aliases([path, *(Path(each["path"]) for each in worded.artifacts)])
         artifacts.refuse_recorded(harbour, path)
         check_output(harbour, call.session, call.clearance, call.caller.folder, path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        size = path.write_bytes(content.encode(errors="backslashreplace"))
+        with drafting_output(path) as draft:
+            size = draft.write_bytes(content.encode(errors="backslashreplace"))
     except (OSError, Failure) as error:
         worded.category = worded.category or (
             error.category if isinstance(error, Failure) else Category.ARTIFACT_MISSING

@@ -11,6 +11,7 @@ from playwright.async_api import Error
 
 from pilothouse.browser.browsing import Browsing, Stop
 from pilothouse.browser.errors import LEAVE_STUCK_TAB, explain
+from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
 from pilothouse.commands import dialogs
 from pilothouse.commands.grammar import parse_step
@@ -103,7 +104,8 @@ async def _perform(stage: Stage) -> Outcome:
         path.parent.mkdir(parents=True, exist_ok=True)
     stage.began = time.monotonic()
     assert step.verb.handler
-    return await step.verb.handler(stage, **step.values)
+    async with hiding_spelled_values(stage.tab if step.only_looks else None, stage.session.private):
+        return await step.verb.handler(stage, **step.values)
 
 
 async def _tend_restored_state(stage: Stage, *, done: bool) -> None:

@@ -8,6 +8,7 @@ from playwright.async_api import Error, Locator
 
 from pilothouse.browser.browsing import OPERATION_MS
 from pilothouse.browser.scripts import script
+from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
 from pilothouse.commands.step import Step
 from pilothouse.commands.targets import is_ref, locate
@@ -53,7 +54,9 @@ async def controls_of(harbour: Harbour, session: Session, step: Step, first: boo
         with anyio.fail_after(_ANSWER_SECONDS):
             await tab.ask("() => 0")
         with anyio.fail_after(OPERATION_MS / 1000):  # a large page takes long to read
-            return [await _describe(tab, each) for each in await _targets(harbour, session, step)]
+            async with hiding_spelled_values(tab, session.private):
+                targets = await _targets(harbour, session, step)
+                return [await _describe(tab, each) for each in targets]
     except TimeoutError:
         return [UNREAD]
     except (Error, Failure):
@@ -69,11 +72,11 @@ async def _targets(harbour: Harbour, session: Session, step: Step) -> list[Locat
         with suppress(Failure):
             if finding.is_finder(step):
                 return await finding.narrowest((await finding.choices_of(session, step))[0])
-            return await locate(session.refs, tab, targets[0])
+            return await locate(session, tab, targets[0])
         return None
 
     if not (intent := step.values.get("intent")):
-        return [await named(), *[await locate(session.refs, tab, each) for each in targets[1:]]]
+        return [await named(), *[await locate(session, tab, each) for each in targets[1:]]]
     selector = Selector(targets[0], named, is_ref(targets[0])) if targets else None
     if finding.is_finder(step):
         selector = Selector((await finding.choices_of(session, step))[1], named)

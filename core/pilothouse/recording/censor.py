@@ -26,7 +26,7 @@ _HAS_PAINTED, _SHOWN = (
     (files("pilothouse.recording") / "js" / name).read_text("utf-8")
     for name in ("has-painted.js", "shown.js")
 )
-_WATCH = f"() => ({_SHOWN})(({script('line-of')}))"
+_WATCH = f"() => ({_SHOWN})(({script('line-of')}), ({script('spelled-runs')}))"
 
 MayShow = Callable[[str, bool], bool]  # an origin, and whether it is only embedded in the page
 
@@ -107,7 +107,9 @@ class Censor:
         return Verdict.UNSURE
 
     def _is_private(self, shown: str) -> bool:
-        texts, fields = json.loads(shown)
+        texts, fields, runs = json.loads(shown)
+        if any(map(self._session.private.is_spelled_by, runs)):
+            return True
         texts += [each["value"] for each in fields]
         masked = self._session.redactor.data(texts, from_page=True)
         return masked != texts or any(map(self._session.private.in_pictured_field, fields))

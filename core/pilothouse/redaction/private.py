@@ -9,7 +9,14 @@ from typing import Any
 
 from pilothouse.redaction.masks import MASK
 from pilothouse.redaction.protected import ProtectedValue
-from pilothouse.redaction.typed import TypedValue, is_plain_word, phrases_with, significant
+from pilothouse.redaction.typed import (
+    SHORTEST_TOKEN,
+    TypedValue,
+    is_plain_word,
+    letters_and_digits,
+    phrases_with,
+    significant,
+)
 
 MOST_VALUES = 256
 LONGEST_VALUE = 4096
@@ -90,6 +97,12 @@ class PrivateValues:
         """
         content = significant(content[:LONGEST_VALUE])
         return any(each.is_in_field(content, names) for each in self._all)
+
+    def is_spelled_by(self, characters: str) -> bool:
+        """Whether these are all the letters and digits of a value that no agent knows."""
+        spelled = letters_and_digits(characters)
+        is_long_enough = len(spelled) >= SHORTEST_TOKEN
+        return is_long_enough and any(e.by_person and e.spelling == spelled for e in self._all)
 
     def in_pictured_field(self, field: Mapping[str, Any]) -> bool:
         """Whether a picture of a field would show a private value.

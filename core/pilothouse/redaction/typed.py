@@ -64,6 +64,10 @@ def significant(value: str) -> str:
     return re.sub("[ -]", "", value) if grouped else value
 
 
+def letters_and_digits(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
 def _is_account(value: str) -> bool:
     if not _ACCOUNT.fullmatch(value):
         return False
@@ -96,6 +100,10 @@ class TypedValue:
     @cached_property
     def characters(self) -> str:
         return significant(self.value)
+
+    @cached_property
+    def spelling(self) -> str:
+        return letters_and_digits(self.value)
 
     @cached_property
     def scope(self) -> MaskScope:

@@ -35,6 +35,7 @@ class TakeOver:
         self._fields: dict[str, TypedField] = {}
         self._accepted: set[tuple[Tab, int]] = set()  # documents to type in despite their code
         self._cleaning = False
+        self._agents_downloads = [*browsing.downloads]
 
     @property
     def info(self) -> TakeOverInfo:
@@ -53,7 +54,13 @@ class TakeOver:
         self._on_change()
 
     async def end(self) -> None:
-        """Hides the person's pages, and wakes the agent's code."""
+        """Hides the person's pages and downloads, and wakes the agent's code."""
+        earlier = self._browsing.persons_downloads
+        self._browsing.persons_downloads = [
+            each
+            for each in self._browsing.downloads
+            if each in earlier or each not in self._agents_downloads
+        ]
         tabs = [tab for tab in self._browsing.tabs if tab.target_id]
         hiding = (tab.history.end_take_over(tab.cdp) for tab in tabs)
         await _in_browser([self._browsing.resume_agent_code(), *hiding])

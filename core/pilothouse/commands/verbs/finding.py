@@ -95,7 +95,7 @@ async def choices_of(session: Session, step: Step) -> tuple[list[Locator], str]:
     if how not in _LOOKUPS:
         selector, index = values["selector"], values.get("index", -1 if how == "last" else 0)
         which = f"the last {selector}" if index < 0 else f"match {index} of {selector}"
-        return [(await locate(session.refs, tab, selector)).nth(index)], which
+        return [(await locate(session, tab, selector)).nth(index)], which
     subject, name = values["subject"], values.get("name")
     loose, strict = (_LOOKUPS[how](tab.frame, subject, name, e) for e in (values["exact"], True))
     # Of several matches, a person would mean the visible one, and then the exact one.

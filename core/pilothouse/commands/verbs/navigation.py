@@ -40,7 +40,8 @@ async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) 
     tab, page = stage.tab, stage.page
     tab.response, document = None, tab.document
     stage.if_dialog = None
-    tab.leaving = True
+    # What is unsaved in a tab that was there before the session is its owner's work.
+    tab.leaving, tab.drops_unsaved = True, stage.browsing.may_close(tab)
     try:
         await move(wait_until="commit", timeout=stage.patience())
     except Error as error:

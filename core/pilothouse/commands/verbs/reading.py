@@ -51,6 +51,7 @@ async def read(
         if not stage.launch_options.allows(address):
             raise blocked(f"{origin_of(address)} is not among the --allowed-domains.")
         stage.require(Need(Effect.FETCH, origin_of(address)))
+        stage.session.secrets.meet(address)
 
     patience = timeout or stage.patience(10_000)
     options = ReadOptions(raw, require_md, llms, outline, filter, patience, headers_for)

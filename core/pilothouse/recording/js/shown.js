@@ -1,9 +1,11 @@
 // Collects all that this document could have shown between one look and the next, however briefly.
-(lineOf) => {
+(lineOf, spelledRuns) => {
   const lines = new Set();
   const texts = new Set();
   const values = new Map();
   const fields = new Set();
+  const runs = new Set();
+  let runsChanged = false;
   const changes = { subtree: true, childList: true, characterData: true };
   const observer = new MutationObserver((records) => {
     for (const record of records) {
@@ -15,6 +17,7 @@
     if (node.nodeType === Node.TEXT_NODE) {
       const unseen = ["script", "style", "textarea"].includes(node.parentNode?.localName);
       if (!unseen && node.data.trim()) texts.add(node.data);
+      runsChanged ||= node.data.trim().length === 1;
       if (!unseen && lineOf(node) !== node.parentElement) lines.add(lineOf(node));
     } else if (node.matches?.("input, textarea, [contenteditable]")) {
       fields.add(node);
@@ -39,9 +42,14 @@
       values.set(JSON.stringify(entry), entry);
     }
   };
+  const readRuns = () => {
+    for (const run of runsChanged ? spelledRuns() : []) runs.add(run.map((node) => node.data).join(""));
+    runsChanged = false;
+  };
   let request;
   const beforePaint = () => {
     readFields();
+    readRuns();
     request = requestAnimationFrame(beforePaint);
   };
   observer.observe(document, changes);
@@ -51,11 +59,11 @@
     look() {
       search(document);
       readFields();
+      readRuns();
       for (const line of lines) texts.add(line.textContent.slice(0, 10000));
       lines.clear();
-      const shown = JSON.stringify([[...texts], [...values.values()]]);
-      texts.clear();
-      values.clear();
+      const shown = JSON.stringify([[...texts], [...values.values()], [...runs]]);
+      for (const each of [texts, values, runs]) each.clear();
       return shown;
     },
     stop() {

@@ -1,7 +1,6 @@
 """What HAR files and traces share: they are kept in memory, and redacted on their way to disk."""
 
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import anyio.to_thread
 
 from pilothouse.commands.outcome import Outcome
 from pilothouse.commands.stage import Stage
+from pilothouse.drafts import write_private
 from pilothouse.failures import NextAction
 from pilothouse.redaction import Redactor
 
@@ -41,5 +41,4 @@ async def write_json(stage: Stage, path: Path, compose: Callable[[], object]) ->
     """Composing takes seconds for a long recording, so it is done off the event loop."""
     text = await anyio.to_thread.run_sync(lambda: json.dumps(compose()), abandon_on_cancel=True)
     stage.check_output(path)
-    with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text)
+    await anyio.to_thread.run_sync(write_private, path.resolve(), text.encode())

@@ -1,0 +1,44 @@
+"""Hides a private value that a page draws one character to an element, while an agent looks.
+
+No mask could find it afterwards: a snapshot, HTML and a picture each part the characters in their
+own way. It is put back for the next action, since the page may read it from those elements.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+import anyio
+from playwright.async_api import Error, Frame, JSHandle
+
+from pilothouse.browser.handles import Handles
+from pilothouse.browser.scripts import script
+from pilothouse.browser.tab import Tab
+from pilothouse.redaction import PrivateValues
+
+_PATIENCE_SECONDS = 10
+_RESTORE_SECONDS = 2
+_RUNS = f"() => ({script('hide-runs')})(({script('spelled-runs')})())"
+
+
+@asynccontextmanager
+async def hiding_spelled_values(tab: Tab | None, private: PrivateValues) -> AsyncIterator[None]:
+    async with AsyncExitStack() as hidden:
+        if tab and not tab.dialog and not tab.loading and any(each.by_person for each in private):
+            with anyio.move_on_after(_PATIENCE_SECONDS):
+                for frame in (each for each in tab.page.frames if each.url):  # others never answer
+                    with suppress(Error, TypeError):  # a page can break our script
+                        await _hide(frame, private, hidden)
+        yield
+
+
+async def _hide(frame: Frame, private: PrivateValues, hidden: AsyncExitStack) -> None:
+    runs = hidden.enter_context(Handles()).hold(await frame.evaluate_handle(_RUNS))
+    texts = await runs.evaluate("runs => runs.texts")
+    if chosen := [index for index, text in enumerate(texts) if private.is_spelled_by(text)]:
+        hidden.push_async_callback(_restore, runs)
+        await runs.evaluate("(runs, chosen) => runs.hide(chosen)", chosen)
+
+
+async def _restore(runs: JSHandle) -> None:
+    with anyio.move_on_after(_RESTORE_SECONDS, shield=True), suppress(Error):
+        await runs.evaluate("runs => runs.restore()")
