@@ -32,7 +32,9 @@ class Pilothouse:
         self._home.prepare()
         Path(self._home.config_file).write_text(f'[browser]\nexecutable = "{find_browser()}"\n')
         sockets = {"AGENT_BROWSER_SOCKET_DIR": folder, "PI_AGENT_BROWSER_SOCKET_DIR": folder}
-        self.env = _ENV | sockets | {"PILOTHOUSE_HOME": self._home.root}
+        # One agent name, so that the CLI may use the session that was opened over MCP.
+        ours = {"PILOTHOUSE_HOME": self._home.root, "PILOTHOUSE_AGENT": "benchmark"}
+        self.env = _ENV | sockets | ours
         self._server = Server([self.program, "mcp"], self.env, folder)
 
     def _call(self, session, *args):
