@@ -32,7 +32,7 @@ IDLE_SECONDS = 20
 ESCAPE, DOWN, GIVE_BACK = "\x1b[27u", "\x1b[B", "\x1d"
 # Each leaves the console as the next expects it: a title, the keys and the words that they bring.
 TOUR = [
-    ("Pause an agent", "p", "p Resume"),
+    ("Pause a session", "p", "p Resume"),
     (None, "p", "p Pause"),
     ("Open the filter", "/", "Filter "),
     ("Type in the filter", "s", " /s"),

@@ -5,6 +5,7 @@ Cost compares each shape with a JSON round trip of ordinary records in the same 
 """
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -48,12 +49,17 @@ SHAPES = {
 MOST_GROWTH = 3
 
 
+def processor_time() -> float:
+    """So that a busy machine does not count. A long text is masked in a child process."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    # Processor time, so that a busy machine does not count.
-    start = time.process_time()
+    start = processor_time()
     for _ in range(repeats):
         work()
-    return (time.process_time() - start) / repeats
+    return (processor_time() - start) / repeats
 
 
 def round_trip(text: str) -> str:
@@ -69,7 +75,7 @@ def after_a_sign_in() -> Redactor:
 
 
 def main() -> int:
-    size = int(float(sys.argv[1] if len(sys.argv) > 1 else 20) * 1e6)
+    size = int(float(sys.argv[1] if len(sys.argv) > 1 else 5) * 1e6)
     redactor = after_a_sign_in()
     reply = json.dumps(RECORD)
     redactor.text(reply)
