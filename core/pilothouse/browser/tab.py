@@ -113,6 +113,11 @@ class Tab:
         request = {"expression": f"({function})()", "returnByValue": True}
         return (await self.cdp.send("Runtime.evaluate", request))["result"].get("value")
 
+    async def catch_up(self) -> None:
+        """Brings `document` up to date. Playwright can hear from a new one before this tab does."""
+        with suppress(Error):
+            await self.ask("() => {}")
+
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         dialog, self.dialog = self.dialog, None
         self._on_change()

@@ -131,8 +131,10 @@ class InputQueue:
             self.stalled = False
             self._on_change()
 
-    def _take(self, current: _Input) -> bool:
+    async def _take(self, current: _Input) -> bool:
         """Takes the input off the queue as it is sent, unless its page is no longer there."""
+        if current.is_key or current.is_click:
+            await current.tab.catch_up()
         if current.tab.page.is_closed():
             self.discard("its tab has closed")
         elif current.tab.document != current.document:

@@ -1,7 +1,7 @@
 """Carries a person's keys and mouse to a page, and reports all that they type there."""
 
 import re
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import anyio
@@ -60,6 +60,10 @@ async def describe_focus(page: Page) -> Focus | None:
     return None
 
 
+async def _always() -> bool:
+    return True
+
+
 class Steering:
     """One page during one take-over.
 
@@ -74,14 +78,16 @@ class Steering:
         self._run: FieldEntry | None = None
         self._page_text = ""
 
-    async def apply(self, gesture: Gesture, may_send: Callable[[], bool] = lambda: True) -> None:
+    async def apply(
+        self, gesture: Gesture, may_send: Callable[[], Awaitable[bool]] = _always
+    ) -> None:
         """Returns once the page has handled the gesture, however long that takes.
 
         `may_send` is asked at the last moment. Raises Playwright's error if the gesture could not
         be sent; its text may quote what was typed.
         """
         if isinstance(gesture, Wheel) or (isinstance(gesture, Mouse) and gesture.action == "move"):
-            if may_send():
+            if await may_send():
                 await self._page.mouse.move(gesture.x, gesture.y)
                 if isinstance(gesture, Wheel):
                     await self._page.mouse.wheel(gesture.dx, gesture.dy)
@@ -92,7 +98,7 @@ class Steering:
             with suppress(Error, ValidationError):
                 target = await held.enter_async_context(_target(self._page, gesture))
                 preparation = await self._prepare(target, gesture)
-            if not may_send() or preparation.taken:
+            if not await may_send() or preparation.taken:
                 return
             self._note_keys(gesture, preparation)
             if isinstance(gesture, KeyPress):
