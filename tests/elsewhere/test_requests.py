@@ -61,3 +61,14 @@ def test_only_the_sessions_tabs_are_held_to_it(hub, agent, chromium, site):
         agent("close")
         attempt = SOCKET.format("WebSocket", denied.host, "afterwards")
         eventually(lambda: chromium.value(theirs, attempt) is None and "afterwards" in denied.heard)
+
+
+def test_a_tab_sends_nothing_to_a_denied_site_as_its_session_closes(hub, agent, chromium, site):
+    with listening() as denied, listening() as allowed:
+        hub.configure(rule(denied))
+        agent("connect", chromium.port)
+        beacons = [f"navigator.sendBeacon('http://{each.host}/left')" for each in (denied, allowed)]
+        agent("tab", "new", site.page(f"<script>onpagehide = () => [{','.join(beacons)}]</script>"))
+        agent("close")
+        eventually(lambda: allowed.heard)
+        assert not denied.heard

@@ -49,9 +49,13 @@ def listening():
         daemon_threads, request_queue_size = True, 128
 
     with ExitStack() as stack:
-        streams = stack.enter_context(Streams(("127.0.0.1", 0), Stream))
-        listener.port = streams.server_address[1]
-        datagrams = stack.enter_context(socketserver.UDPServer(streams.server_address, Datagram))
+        datagrams = None
+        while not datagrams:
+            streams = stack.enter_context(Streams(("127.0.0.1", 0), Stream))
+            listener.port = streams.server_address[1]
+            with suppress(OSError):  # the port is free for TCP, and may be taken for UDP
+                datagrams = socketserver.UDPServer(streams.server_address, Datagram)
+        stack.enter_context(datagrams)
         for server in (streams, datagrams):
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)

@@ -15,7 +15,10 @@ function call(place, hosts, realm = self) {
     attempt(() => realm.fetch(`http://${host}/fetch-${place}`, post));
     attempt(() => kept.push(new realm.WebSocket(`ws://${host}/socket-${place}`)));
     attempt(() => kept.push(new realm.WebSocketStream(`ws://${host}/stream-${place}`)));
-    attempt(() => kept.push(new realm.WebTransport(`https://${host}/`)));
+    const transport = () => attempt(() => kept.push(new realm.WebTransport(`https://${host}/`)));
+    // A service worker's first statements can come before the filter: see docs/network.md.
+    if (place == "service-worker") addEventListener("install", transport);
+    else transport();
   }
 }"""
 _TOP = """

@@ -21,6 +21,9 @@ from pilothouse.concurrency import spawn
 from pilothouse.failures import Failure
 from pilothouse.origins import Blocklist, OriginPattern, is_site, origin_of
 
+# What a tab sends as it closes comes after its end, and no event says when the last has come.
+_UNLOAD_SECONDS = 1
+
 
 @dataclass
 class _Controls:
@@ -98,6 +101,11 @@ class Barrier:
                 await controls.initiators.watcher.start()
             controls.headers[origin] = headers
         await self._choose_requests()
+
+    async def outlast_tabs(self, session: Browsing) -> None:
+        """Keeps a blocklist in force while closed tabs unload, in a browser that lives on."""
+        if session.options.attached and session.fitting(_Controls).blocklist.blocked:
+            await anyio.sleep(_UNLOAD_SECONDS)
 
     async def release(self, session: Browsing) -> None:
         """For a session that has ended."""

@@ -111,6 +111,8 @@ class BrowserPool:
             await browsing.close()
         browsing.on_end()
         for process in owners:
+            with anyio.CancelScope(shield=True):
+                await process.barrier.outlast_tabs(browsing)
             process.sessions.remove(browsing)
             with anyio.move_on_after(CLOSE_SECONDS, shield=True):
                 await process.barrier.release(browsing)
