@@ -30,9 +30,13 @@ def test_a_page_that_went_with_the_hub(scene, site, tmp_path):
     hub, named, url = scene.hub, scene.agent, site.page(DECLINED)
     implicit = BoundedAgent(hub, "roamer", None)
     named("open", url)
+    restored = BoundedAgent(hub, "keeper", "kept")
+    restored("--restore=shop", "open", url)
     implicit("open", site.page(DECLINED, headers={"Set-Cookie": "sid=1"}))
     eventually(lambda: list(Path(hub.home.state_folder).glob("vault/idle/*.enc")))
     assert_ended(scene.kill(scene.hub_process))
+    advice = restored.attempt("snapshot").failed("tab-gone").action("reopen-session")
+    assert advice["args"] == ["--session", "kept", "--restore=shop", "open"]
     for agent in (named, implicit):
         assert_gone(agent)
         agent("set", "viewport", 800, 600)

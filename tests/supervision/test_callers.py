@@ -5,8 +5,10 @@ import json
 import pytest
 
 from pilothouse.client import agent as client
+from pilothouse.wire import orders
 from tests.harness.hub import Agent, Result
 from tests.harness.operator import operating
+from tests.harness.waiting import eventually
 from tests.hub.test_mcp import connect, run
 
 pytestmark = pytest.mark.usefixtures("policy")
@@ -93,3 +95,21 @@ def test_the_open_preset_shares_and_a_rule_can_forbid_it(hub, agent, show, polic
     assert "guest has used" in agent("get", "url").text
     policy("open", {"effect": "share", "decision": "deny"})
     guest.attempt("close").failed("policy-blocked", "denies share")
+
+
+def test_a_paused_session_is_closed_neither_by_close_all_nor_for_idleness(
+    hub, agent, operator, site
+):
+    paused, idle = (hub.agent(agent.name, f"{agent.session}-{each}") for each in ("paused", "idle"))
+    url = site.page("")
+    paused("open", url)
+    paused("--idle-timeout", "3s", "get", "url")
+    operator.send(orders.PauseSession(session=paused.session, paused=True))
+    try:
+        assert agent("close", "--all").data["busy"] == [paused.session]
+        idle("--idle-timeout", "3s", "open", url)
+        eventually(lambda: idle.session not in agent("session", "list").text)
+        assert paused.session in agent("session", "list").text
+    finally:
+        operator.send(orders.PauseSession(session=paused.session, paused=False))
+    assert paused("get", "url").text == url

@@ -117,6 +117,46 @@ def test_another_control_or_row_asks_again(hub, agent, show, site, policy, words
     assert not site.hits_on("/delete")
 
 
+@pytest.mark.parametrize("holder", ["form", "div"])
+def test_a_change_in_what_the_control_would_send_asks_again(hub, agent, show, site, policy, holder):
+    show(f"""<{holder}><label>Amount <input id=amount value=10></label>
+      <label>Payee <select id=payee><option>Ada<option>Bob</select></label>
+      <input type=checkbox id=every aria-label="All orders">
+      <a id=pay href=/pay?1>Pay</a></{holder}>{OBEDIENT}""")
+    policy("supervised", ASK_TO_ACT)
+    for change, said in [
+        ("amount.value = 98765", 'the field "Amount"'),
+        ("payee.value = 'Bob'", 'the field "Payee"'),
+        ("every.checked = true", 'the field "All orders"'),
+        ("pay.href = '/pay?2'", "its href"),
+    ]:
+        id = approved(hub, agent, "click", "#pay")
+        have_page_run(site, change)
+        (told,) = asked_again(hub, agent, id).changes
+        assert told.endswith(f"a change in {said}.")
+    assert not site.hits_on("/pay")
+
+
+def test_a_denial_does_not_answer_the_same_call_on_another_page(hub, agent, show, policy):
+    policy("supervised", ASK_TO_ACT)
+    for _ in range(2):
+        show("<button>Delete</button>")
+        agent.attempt("click", "button").failed("confirmation-required")
+        with operating(hub.home) as operator:
+            operator.deny()
+        eventually(lambda: not hub.status()["consoles"])
+    agent.attempt("click", "button").failed("policy-blocked", "denied")
+
+
+def test_a_prompt_quotes_the_dialog_that_it_would_answer(agent, operator, show, policy):
+    show("""<button onclick="confirm('Erase it all?')">Go</button>""")
+    agent.attempt("click", "button")
+    policy("supervised", ASK_TO_ACT)
+    call = agent.begin("dialog", "accept")
+    assert operator.deny().controls == ['confirm "Erase it all?"']
+    call.result().failed("policy-blocked")
+
+
 def test_a_page_that_no_rule_covers_does_not_inherit_the_approval(
     hub, agent, show, site, other_site, policy
 ):

@@ -152,3 +152,10 @@ def test_a_blocklist_agrees_with_the_rules_and_the_allowed_domains():
             outside = not any(each.matches(origin) for each in allowed)
             assert blocks(blocklist, origin) == denied
             assert blocks(blocklist.within(allowed), origin) == (denied or outside)
+
+
+def test_what_cannot_run_says_why_and_asks_nobody(agent, show, site, policy):
+    show("")
+    agent.attempt("--restore", "open", site.page("")).failed("validation-error", "session starts")
+    policy("open", {"origin": "*.bank.example", "decision": "deny"})
+    agent.attempt("state", "save", "x").failed("policy-blocked", "denies it on *.bank.example")

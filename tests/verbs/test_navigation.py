@@ -142,3 +142,13 @@ def test_open_leaves_a_page_that_warns_of_unsaved_changes(agent, show, site):
     show("<button>x</button><script>onbeforeunload = e => e.preventDefault()</script>")
     agent("click", "button")
     assert "unsaved changes" in agent("open", site.page("next")).text
+
+
+def test_reload_does_not_send_a_form_again(agent, show, site):
+    receipt = site.page("Paid", "/pay")
+    show(f"<form method=post action={receipt}><button>Pay</button></form>")
+    agent("click", "button")
+    refusal = agent.attempt("reload").failed("upstream-error", "send that form again")
+    agent.call(refusal.action("open-address")).ok()
+    agent("reload")
+    assert [hit.method for hit in site.hits_on("/pay")] == ["POST", "GET", "GET"]

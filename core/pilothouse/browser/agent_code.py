@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urldefrag
 
 import anyio
 from playwright.async_api import Error
@@ -58,10 +57,7 @@ async def _read_fields(tab: Tab) -> dict[tuple[str, int], _Kept]:
 async def _reload(tab: Tab) -> None:
     tab.leaving = tab.drops_unsaved = True
     try:
-        if tab.posted:  # a reload would send the form again
-            await tab.page.goto(urldefrag(tab.page.url).url, wait_until="domcontentloaded")
-        else:
-            await tab.page.reload(wait_until="domcontentloaded")
+        await tab.reload(wait_until="domcontentloaded")
     finally:
         tab.leaving = False
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urldefrag
 
 import anyio
 from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Request, Response
@@ -33,7 +34,6 @@ class Tab:
         self.crashed = False
         self.document = 0  # counts the documents that the tab has held
         self.code_ran = False  # an agent's code, in this document
-        self.posted = False  # this document is the answer to a form's POST
         self.history = History()
         self.response: Response | None = None  # the latest to a top-level request
         self.fetches: dict[Request, float] = {}  # scripts' unanswered requests, and when sent
@@ -47,6 +47,7 @@ class Tab:
         self.selected_frame: Frame | None = None
         self.attached = asyncio.Event()
         self._inherited_origin = BLANK
+        self._posted_to: str | None = None
         self._family = object()  # shared with its opener and its popups
         self._on_change = on_change
         self._title_watch: asyncio.Task[object] | None = None
@@ -75,6 +76,11 @@ class Tab:
     def is_talkative(self) -> bool:
         """Whether a message from elsewhere may change the page at any moment."""
         return bool(self.has_socket or self.fetches or self.page.workers or self.page.frames[1:])
+
+    @property
+    def posted(self) -> bool:
+        """Whether this document is the answer to a form's POST."""
+        return urldefrag(self.page.url).url == self._posted_to
 
     def can_script(self, other: "Tab") -> bool:
         """Whether code in this tab can reach into the other's document."""
@@ -117,6 +123,12 @@ class Tab:
         """Brings `document` up to date. Playwright can hear from a new one before this tab does."""
         with suppress(Error):
             await self.ask("() => {}")
+
+    async def reload(self, **how: Any) -> Response | None:
+        """The answer to a form is opened by its address, or the form would be sent again."""
+        if self.posted:
+            return await self.page.goto(urldefrag(self.page.url).url, **how)
+        return await self.page.reload(**how)
 
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         dialog, self.dialog = self.dialog, None
@@ -163,7 +175,7 @@ class Tab:
         if response.request.is_navigation_request() and response.frame is self.page.main_frame:
             self.response = response
             if response.status not in _NO_NEW_DOCUMENT:
-                self.posted = response.request.method != "GET"
+                self._posted_to = response.url if response.request.method != "GET" else None
 
     def _set_title(self, title: str) -> None:
         if title != self.title:

@@ -103,5 +103,5 @@ async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:
         case orders.Travel():
             await take_over.input.flush(_KEYS_SECONDS)
             page = tab.page
-            moves = {"back": page.go_back, "forward": page.go_forward, "reload": page.reload}
+            moves = {"back": page.go_back, "forward": page.go_forward, "reload": tab.reload}
             await moves[order.direction](wait_until="commit")

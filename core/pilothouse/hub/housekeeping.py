@@ -23,10 +23,11 @@ async def keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
 
     marks = PageMarks(harbour.home)
     catching_up = (harbour.journal.catch_up, harbour.grants.catch_up)
+    close_idle = partial(harbour.fleet.close_idle, harbour.helm.is_paused)
     pruning = (prune_journal, harbour.intents.prune, harbour.tasks.prune, marks.prune)
     async with anyio.create_task_group() as group:
         group.start_soon(_repeat, _SWEEP_SECONDS, dispatcher.sweep, harbour.managed.sweep)
-        group.start_soon(_repeat, _SWEEP_SECONDS, *catching_up, harbour.fleet.close_idle)
+        group.start_soon(_repeat, _SWEEP_SECONDS, *catching_up, close_idle)
         group.start_soon(_repeat, _SWEEP_SECONDS, partial(review, harbour))
         group.start_soon(_repeat, _SWEEP_SECONDS, harbour.fleet.save_as_they_go)
         group.start_soon(_repeat, _PRUNE_SECONDS, *pruning)

@@ -15,6 +15,7 @@ from pilothouse.failures import Category, Failure, NextAction, blocked
 from pilothouse.harbour import Harbour
 from pilothouse.pipeline import approvals, prompts, sharing
 from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.preparation import refuse_before_asking
 from pilothouse.pipeline.runner import RunInner, run_step
 from pilothouse.pipeline.shown import Shown
 from pilothouse.sessions.checkpoint import Unapproved
@@ -90,6 +91,9 @@ class Conductor:
                 except approvals.Changed:
                     if not self._hold():  # or the prompt would say where a person has gone
                         raise
+                except Unapproved:
+                    refuse_before_asking(call)
+                    raise
                 if self._hold():  # it began while the page was read
                     break
                 if call.ticket and call.ticket.pending:

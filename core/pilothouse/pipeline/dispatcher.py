@@ -96,7 +96,10 @@ class Dispatcher:
         identity = given.identity
         for call in self._unfinished:
             if call.identity == identity and call.ticket and call.ticket.state != "withdrawn":
-                return call
+                # A denial is about the page that was shown, as an approval is.
+                moved = call.shown and call.shown.has_moved(self._harbour, call.session)
+                if not (moved and call.ticket.state == "denied"):
+                    return call
         return None
 
     def _by_ticket(self, asking: Call) -> Call:

@@ -9,6 +9,7 @@ from pilothouse.failures import Category, Failure, NextAction
 from pilothouse.harbour import Harbour
 from pilothouse.origins import BLANK, is_site, origin_of
 from pilothouse.pipeline.call import Call
+from pilothouse.sessions.continuity import namespace_of
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.page_marks import PageMarks
 from pilothouse.sessions.session import Session
@@ -57,10 +58,12 @@ def require_page(harbour: Harbour, session: Session, step: Step, url: str = "") 
     else:
         return
     again = ("open", url) if is_site(origin_of(url)) else ("open",)
+    key = "" if session.browsing else PageMarks(harbour.home).restore_key(session.name)
+    flags = [f"--restore={key}"] * bool(key and not session.options.restore)
     raise Failure(
         Category.TAB_GONE,
-        f"{why} Nothing was done; `open` a URL first.",
-        NextAction("reopen-session", "Open a page, by its URL.", again),
+        f"{why} Nothing was done; `open` a URL first{', with '.join(['', *flags])}.",
+        NextAction("reopen-session", "Open a page, by its URL.", (*flags, *again)),
     )
 
 
@@ -81,7 +84,8 @@ def note_use(harbour: Harbour, call: Call, step: Step, *, done: bool) -> None:
     if not use.opened and (has_page(session) or (done and _opens(harbour, session, step))):
         use.opened = True
         if session.kind != "script" and not session.single_use:  # which never start again
-            PageMarks(harbour.home).add(session.name)
+            key = (session.options.restore or "").removeprefix(namespace_of(session))
+            PageMarks(harbour.home).add(session.name, key)
 
 
 def _opens(harbour: Harbour, session: Session, step: Step) -> bool:

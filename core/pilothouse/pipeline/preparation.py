@@ -70,6 +70,13 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
         raise
 
 
+def refuse_before_asking(call: Call) -> None:
+    """Spares the operator a prompt for launch flags that the running browser cannot take."""
+    in_browser = call.remaining[0].reach not in (Reach.SESSION, Reach.NOTHING)
+    if in_browser and call.session.browsing and not _is_fresh(call):
+        _refuse_new_launch_flags(call)
+
+
 def launch_options(call: Call) -> LaunchOptions:
     session = call.session
     asked = _launch_flags(call)

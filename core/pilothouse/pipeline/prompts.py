@@ -49,7 +49,9 @@ async def petition(
     url = tab.frame.url if tab else ""
     if (page := next(iter(shown.pages.values()), None)) and page.tab:
         tab, url = page.tab, page.frame_url or page.url
-    controls = [each for page in shown.pages.values() for each in page.controls or []]
+    pages = shown.pages.values()
+    controls = [each.description for page in pages for each in page.controls or []]
+    controls += [f'{each.type} "{each.message}"' for page in pages if (each := page.dialog)]
     body, language = await call.off_loop(lambda: _body(call, steps))
     return Petition(
         "approval",
@@ -59,7 +61,7 @@ async def petition(
         needs,
         page_title=tab.title if tab else "",
         page_url=url,
-        controls=tuple(control.description for control in controls),
+        controls=tuple(controls),
         files=tuple(
             FileInfo(path=str(path), size=content.size, sha256=content.sha256)
             for path, content in shown.files.items()

@@ -1,7 +1,9 @@
 """The controls that a step would act on if it ran now, as a prompt describes them."""
 
+import json
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import anyio
 from playwright.async_api import Error, Locator
@@ -24,6 +26,7 @@ from pilothouse.snapshots.signs import ageless
 from pilothouse.snapshots.tree import read_tree
 
 _ANSWER_SECONDS = 5
+_MOST_NAMED = 3
 # Verbs with no target, and where their input goes.
 _IMPLIED = {
     **dict.fromkeys(("press", "keydown", "keyboard type", "keyboard inserttext"), ":focus"),
@@ -37,7 +40,18 @@ class Control:
     """Equal for an element that the page has drawn again just as it was."""
 
     description: str
-    marks: tuple[object, ...] = ()
+    # By their names in a prompt. Their values may be private, and are never shown.
+    marks: dict[str, object] = field(default_factory=dict, repr=False)
+
+    def change_since(self, was: "Control", quoted: Callable[[str], str]) -> str:
+        if self.description != was.description:
+            return (
+                f"The control was {quoted(was.description)}, and is now {quoted(self.description)}"
+            )
+        changed = [n for n in was.marks | self.marks if was.marks.get(n) != self.marks.get(n)]
+        more = f" and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
+        names = ", ".join(map(quoted, changed[:_MOST_NAMED]))
+        return f"The control looks the same, but there is a change in {names}{more}."
 
 
 NO_MATCH = Control("no single element")
@@ -104,7 +118,7 @@ async def _describe(tab: Tab, locator: Locator | None) -> Control:
     topic, labels = "", []
     if node := next((each for each in root.walk() if each.within), None):
         records = Records(root, tab.page.url)
-        record, topic = records.of(node), " ".join(records.place_of(node).topic)
+        record, topic = records.of(node), " ".join(dict.fromkeys(records.place_of(node).topic))
         row, labels = " ".join(record.words) or row, sorted(record.labels.values())
         if node.interactive:
             what, name = node.role, node.name
@@ -112,4 +126,5 @@ async def _describe(tab: Tab, locator: Locator | None) -> Control:
         name = await locator.content_frame.locator(":root").evaluate("() => location.href")
     name = ageless(name)
     where = f' in "{row}"' if row and row != name else f' under "{topic}"' * bool(topic)
-    return Control(what + f' "{name}"' * bool(name) + where, (facts["marks"], topic, labels))
+    marks = json.loads(facts["marks"]) | {"its heading": topic, "its row's labels": labels}
+    return Control(what + f' "{name}"' * bool(name) + where, marks)

@@ -88,12 +88,7 @@ class PageState:
         if self.frame_began != was.frame_began:
             return ["The selected frame was loaded again."]
         return [
-            f"The control was {quoted(old.description)}, and is now "
-            + (
-                "another like it."
-                if old.description == new.description
-                else quoted(new.description)
-            )
+            new.change_since(old, quoted)
             for old, new in zip_longest(was.controls, self.controls, fillvalue=NO_MATCH)
             if old != new
         ]

@@ -11,7 +11,7 @@ from pilothouse.config.live import LiveConfig
 from pilothouse.effects import Effect, Need
 from pilothouse.failures import Failure, blocked
 from pilothouse.home import Home
-from pilothouse.origins import FILE, Blocklist, OriginPattern, is_site, origin_of
+from pilothouse.origins import EVERY, EVERYWHERE, FILE, Blocklist, OriginPattern, is_site, origin_of
 from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.supervision.blocklist import denied_origins
@@ -63,7 +63,7 @@ class Checkpoint:
                 raise blocked(WATCHED_PORT)
             ruling = decide(self._config.settings.policy, need, clearance.agent, session.name)
             if ruling.decision == "deny":
-                raise blocked(f"Rule {ruling.rule} of the operator's policy denies {need}.")
+                raise self._denial(need, ruling.rule or 0)
             if ruling.decision == "ask" and not (
                 clearance.blanket
                 or need in clearance.approved
@@ -71,6 +71,16 @@ class Checkpoint:
             ):
                 asked.add(need)
         return asked
+
+    def _denial(self, need: Need, number: int) -> Failure:
+        rule = self._config.settings.policy.rules[number - 1]
+        if not (need.origin == EVERY and rule.origin and rule.origin != EVERYWHERE):
+            return blocked(f"Rule {number} of the operator's policy denies {need}.")
+        hint = ' With `effect = "navigate"`, the rule would only keep agents off that site.'
+        return blocked(
+            f"This needs {need}, and rule {number} of the operator's policy denies it on "
+            f"{rule.origin.host}. Only the operator can change that." + hint * (not rule.effect)
+        )
 
     def once_per_origin(self, need: Need, session: Session, agent: str) -> bool:
         """Whether one approval of `need` lasts for the session, as the strict preset has it."""

@@ -221,10 +221,11 @@ class Fleet:
             del self.sessions[session.name]
             self._beacon.flash()
 
-    async def close_idle(self) -> None:
+    async def close_idle(self, is_paused: Callable[[Session], bool]) -> None:
         closed = []
         for session in list(self.sessions.values()):
-            if session.calls or session.helm or self._tickets.of_session(session.name):
+            held = session.helm or (session.browsing and is_paused(session))
+            if session.calls or held or self._tickets.of_session(session.name):
                 session.used_at = time.monotonic()  # a person's time is not idleness
                 continue
             idle, limit = time.monotonic() - session.used_at, session.idle_seconds

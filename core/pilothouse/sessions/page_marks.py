@@ -10,7 +10,7 @@ _MOST_MARKS = 2_000
 
 
 class PageMarks:
-    """An empty file for each. It is not synced, since it has only to outlast a process."""
+    """A file for each, with its `--restore` key. Unsynced, since it need only outlast a process."""
 
     def __init__(self, home: Home) -> None:
         self._folder = Path(home.state_folder, "opened-v1")
@@ -18,10 +18,16 @@ class PageMarks:
     def has(self, session: str) -> bool:
         return self._path(session).exists()
 
-    def add(self, session: str) -> None:
+    def restore_key(self, session: str) -> str:
+        with suppress(OSError, ValueError):
+            return self._path(session).read_text("utf-8")
+        return ""
+
+    def add(self, session: str, restore_key: str) -> None:
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, exist_ok=True)
             self._path(session).touch(0o600)
+            self._path(session).write_text(restore_key, "utf-8")
 
     def remove(self, session: str) -> None:
         with suppress(OSError):

@@ -121,7 +121,7 @@ class Vault:
 
     def _failure(self, path: Path, problem: str) -> Failure:
         self._unreadable[path] = f"{path} {problem}."
-        return refused(self._unreadable[path])
+        return refused(f"{self._unreadable[path]} `pilothouse doctor` says what to do.")
 
     def _cipher(self) -> "Fernet":
         from cryptography.fernet import Fernet

@@ -1,28 +1,48 @@
-// What tells a control from its look-alikes, and stays the same when the page only redraws it.
+// What tells a control from its look-alikes, and what it would send. A redraw changes none of it.
 (element) => {
   const telling = /^(id|name|type|href|src|for|form.*|action|method|on.+|data-.+|hx-.+)$/;
   const passing = /^data-(.*state|hover.*|focus.*|highlighted)$/;
-  const attributes = (node) =>
-    [...(node?.attributes ?? [])]
-      .filter(({ name }) => telling.test(name) && !passing.test(name))
-      .map(({ name, value }) => [name, value])
-      .sort();
   const words = (node) => (node?.innerText ?? "").trim().replace(/\s+/g, " ").slice(0, 5000);
   const row = element.closest("tr, li, [role=row], article");
   const form = element.form ?? element.closest("form");
-  const hidden = [...(form?.querySelectorAll("input[type=hidden]") ?? [])];
   const typedInto = element.matches("textarea, select") || element.isContentEditable;
-  const fixedValue = element.matches("button, [type=submit], [type=checkbox], [type=radio]");
+
+  const marks = new Map(); // by the words in which a prompt names each
+  const mark = (name, value) => (marks.get(name) ?? marks.set(name, []).get(name)).push(value);
+  const holders = [["its", element], ["its", element.closest("a, button")], ["its row's", row], ["its form's", form]];
+  for (const [whose, node] of holders) {
+    for (const { name, value } of node?.attributes ?? []) {
+      if (telling.test(name) && !passing.test(name)) mark(`${whose} ${name}`, value);
+    }
+  }
+  if (element.matches("button, [type=submit], [type=checkbox], [type=radio]")) mark("its value", element.value);
+  mark("its document", [location.href, performance.timeOrigin]);
+
+  // A control outside a form may read any field of its dialog or page.
+  const roots = [form ?? element.closest("dialog, [role=dialog], [role=alertdialog]") ?? document];
+  const fields = new Set(form?.elements instanceof HTMLFormControlsCollection ? form.elements : []);
+  for (const root of roots) {
+    for (const node of root.querySelectorAll("*")) {
+      if (node.shadowRoot instanceof ShadowRoot) roots.push(node.shadowRoot);
+      if (node.matches("input, textarea, select, [contenteditable], [aria-checked], [role=combobox]")) fields.add(node);
+    }
+  }
+  const content = (field) => {
+    if (field.matches("[type=checkbox], [type=radio]")) return [field.checked, field.value];
+    if (field.matches("select")) return [...field.selectedOptions].map(({ value }) => value);
+    return field.ariaChecked ?? field.value ?? field.textContent;
+  };
+  for (const field of fields) {
+    // Outside a form, these two mostly hold tokens and playing times, which change by themselves.
+    if (field.matches("fieldset, output, object") || (!form && field.matches("[type=hidden], [type=range]"))) continue;
+    const label = [...(field.labels?.[0]?.childNodes ?? [])].filter((part) => !part.contains(field));
+    const name = label.map((part) => part.textContent).join("").trim() || field.ariaLabel || field.name || field.id;
+    if (!field.matches("button:not([role])")) mark(name ? `the field "${name}"` : "a field", content(field));
+  }
   return {
     tag: element.localName,
     text: element.ariaLabel ?? (typedInto || element.matches("body, html") ? "" : words(element)),
     row: typedInto ? "" : words(row),
-    marks: JSON.stringify([
-      [element, element.closest("a, button"), row, form].map(attributes),
-      hidden.map(({ name, value }) => [name, value]),
-      fixedValue && element.value,
-      location.href,
-      performance.timeOrigin,
-    ]),
+    marks: JSON.stringify(Object.fromEntries(marks)),
   };
 }

@@ -167,6 +167,14 @@ async def forward(stage: Stage) -> Outcome:
 
 @verb("reload", Effect.NAVIGATE, "Load the page again.")
 async def reload(stage: Stage) -> Outcome:
+    if stage.tab.posted:
+        raise refused(
+            "This page is the answer to a form, and a reload would send that form again. "
+            "Nothing was done. To send it again, go back to the form.",
+            NextAction(
+                "open-address", "Open this address without the form.", ("open", stage.page.url)
+            ),
+        )
     return await travel(stage, stage.page.reload)
 
 

@@ -58,7 +58,7 @@ async def close(stage: Stage, all: bool) -> Outcome:
             shared = session.kind == "named" and session.agent == stage.clearance.agent
             theirs += [_short_name(session)] * shared
             continue
-        if session.helm or session.calls:
+        if session.helm or session.calls or stage.harbour.helm.is_paused(session):
             busy.append(_short_name(session))
         else:
             async with session.turn:
@@ -70,7 +70,7 @@ async def close(stage: Stage, all: bool) -> Outcome:
     if was_attached:
         outcome.text += " The attached browser runs on, with the tabs that were its own."
     if busy:
-        outcome.text += f" Left open, because they are in use: {', '.join(busy)}."
+        outcome.text += f" Left open, because they are in use or paused: {', '.join(busy)}."
     if theirs:
         outcome.text += f" Left open, because another caller opened them: {', '.join(theirs)}."
     if own.kind == "implicit":
