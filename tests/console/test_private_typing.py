@@ -172,3 +172,14 @@ async def test_a_code_that_is_drawn_box_by_box(desk, site, tmp_path):
     await desk.call("click", (await desk.call("snapshot")).ref("button", "Verify"))
     await desk.until(lambda: site.hits_on("/sent"))
     assert site.hits_on("/sent")[0].body == b"4-8-2-9"
+
+
+async def test_the_codes_in_a_typed_address_are_private(desk, site):
+    site.page("Invited", "/invite/Zx81-kq72")
+    await desk.open("Start")
+    await desk.take_helm()
+    desk.burst("f2", *f"{site.origin}/invite/Zx81-kq72?lang=de", "enter")
+    await desk.sees("Invited", "Codes in the address")
+    await desk.press(GIVE_BACK)
+    reply = await desk.call("get", "url")
+    assert "Zx81" not in str(reply) and "lang=de" in reply.text

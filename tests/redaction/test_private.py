@@ -240,3 +240,44 @@ def test_a_reader_keeps_every_value_while_others_are_added():
 def test_a_code_among_other_words_is_masked_by_itself():
     redactor = after_typing("note", "The gate opens with Zebra-77 tonight")
     assert redactor.text("Zebra-77 is the gate's", from_page=True) == f"{MASK} is the gate's"
+
+
+NOTE = "Please call the customer and tell her that the parcel went to the old address by mistake"
+
+
+def pasted(value):
+    private = PrivateValues()
+    private.add(value, ["note"])
+    return Redactor(private)
+
+
+@pytest.mark.parametrize("unit", [f"{NOTE} ", "+ ", "a + ", "%25", "&amp;", "\\ ", "住所は"])
+@pytest.mark.parametrize("before", ["", "note="])
+def test_a_long_text_is_masked_where_a_page_cuts_it_short(unit, before):
+    """Trying each way to read each word would never end."""
+    value = (unit * 2000)[:3000]
+    masked = pasted(value).text(f"{before}{value[:1500]}… more", from_page=True)
+    assert re.fullmatch(rf"{before}\[REDACTED].{{0,32}}… more", masked)
+
+
+def test_each_pasted_line_is_masked_by_itself():
+    redactor = pasted("58213 40672\r\n66031 84427\r\n\r\nBirkenweg 92\r\nRegards\n482913")
+    shown = "<li>66031 84427<li>482913<li>Regards"
+    assert redactor.text(shown, from_page=True) == f"<li>{MASK}<li>{MASK}<li>Regards"
+
+
+@pytest.mark.parametrize("typed", ["j.keller7", "Rosebud"])
+@pytest.mark.parametrize("style", [str.upper, str.lower, str.title])
+def test_a_value_is_masked_as_a_style_shows_it(typed, style):
+    assert after_typing("user", typed).text(f"Hi, {style(typed)}", from_page=True) == f"Hi, {MASK}"
+
+
+@pytest.mark.parametrize("template", ["h: **@**", "**h**: @", "**h:** @", "h: `@`"])
+def test_a_short_value_is_masked_after_its_name_in_markdown(template):
+    masked = after_typing("h", "7391").text(template.replace("@", "7391"), from_page=True)
+    assert masked == template.replace("@", MASK)
+
+
+def test_a_typed_digit_is_not_taken_for_a_code():
+    report = '{"pass":3,"url":"/?pin=3"}'
+    assert after_typing("quantity", "3").text(report, from_page=True) == report

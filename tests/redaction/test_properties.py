@@ -115,11 +115,11 @@ SPELLINGS = [
 
 
 def is_rare(value):
-    return len(value.replace(" ", "")) >= 8
+    return len("".join(value.split())) >= 8
 
 
 @seeded
-@given(st.text("aZ5 \"'\\/%&+<é😀", min_size=8, max_size=12).map(str.strip).filter(is_rare))
+@given(st.text("aZ5 \n\"'\\/%&+<é😀", min_size=8, max_size=60).map(str.strip).filter(is_rare))
 def test_long_value_is_masked_in_each_spelling(value):
     private = PrivateValues()
     private.add(value)

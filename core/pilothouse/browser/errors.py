@@ -85,6 +85,8 @@ def explain(error: Error) -> Failure:
             f"That is not a valid selector: {headline} Use @eN, CSS, xpath=... or text=...",
             REFRESH_REFS,
         )
+    if is_superseded(error):
+        return refused("The page went to another address first. Try again once it has loaded.")
     if headline.startswith("Unknown key"):
         return invalid(f"{headline}. Keys are named like Enter, Tab, ArrowDown or Control+a.")
     if "not attached" in headline or is_navigation(error):

@@ -98,6 +98,7 @@ async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:
             raise ValueError("Answer the page's dialog first.")
         case orders.GoTo():
             url = complete_url(order.url)
+            take_over.note_address(url)
             await take_over.input.flush(_KEYS_SECONDS)
             await tab.page.goto(url, wait_until="commit")
         case orders.Travel():

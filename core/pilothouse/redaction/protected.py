@@ -1,11 +1,9 @@
 """A secret that was handed to the hub, and not learnt from a field: it is masked in all text."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from pilothouse.redaction.masks import Span
-from pilothouse.redaction.spellings import substring_pattern
 from pilothouse.redaction.typed import MaskScope, TypedValue
 
 _SHORTEST_SUBSTRING = 6  # a shorter value would turn up inside unrelated words and numbers
@@ -34,8 +32,8 @@ class ProtectedValue(TypedValue):
         return False  # it has no field to stay in
 
     @cached_property
-    def _landmark(self) -> str:
-        return ""  # it is found in any letter case
+    def _landmarks(self) -> set[str]:
+        return {""}  # it is found in any letter case
 
     def _cut_short(self, text: str) -> Iterator[Span]:
         """The first half or more, as a page's ellipsis or a backspace leaves it."""
@@ -47,8 +45,3 @@ class ProtectedValue(TypedValue):
                 end += 1
             yield Span(at, end)
             at = text.find(value[:least], end)
-
-    @cached_property
-    def _anywhere(self) -> re.Pattern[str]:
-        pattern = substring_pattern(self.characters, grouped=self._grouped)
-        return re.compile(pattern, re.IGNORECASE)

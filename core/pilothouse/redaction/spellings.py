@@ -13,12 +13,13 @@ ESCAPED_LETTER = re.compile(r"%(?:25){0,2}(?:3\d|[4-7][0-9A-Fa-f])|\\u00[3-7]|&(
 
 _FULLY_SPELLED = 64
 _BASE64_BYTES = 24
-_OTHER_SPACE = r"\s|\\{1,15}+[nrt]|%0[9ADad]|&nbsp;|<br ?/?>"
+_PIECE = re.compile(r"[\W_]{0,16}[^\W_]{0,16}(?<! )")
+_OTHER_SPACE = r"[^\S ]|\\{1,15}+[nrt]|%0[9ADad]|%5[Cc][nrt]|&nbsp;|<br ?/?>"
 _SHORT_ESCAPES = {'"': '"', "'": "'", "/": "/", "\n": "n", "\r": "r", "\t": "t"}
 _ENTITIES = {**codepoint2name, ord("'"): "apos"}
 # A run of backslashes is taken whole and shared by all who need one, so nothing backtracks.
 _MORE_BACKSLASHES = r"\\{0,14}+"
-_GROUP_SEPARATOR = r"(?:[ +\u00a0-]|%20|&nbsp;)?"
+_GROUP_SEPARATOR = rf"(?:[ +-]|%20|{_OTHER_SPACE}){{0,3}}"
 
 # These follow the first character of a match, which lets `re` skip ahead to that character.
 _TOKEN_START = r"(?:(?<!\w.)(?<!\d[.-]\d)|(?<=%[0-9A-Fa-f]{2}.)|(?<=\\[nrt].)|(?<=\\u00\w\w.))"
@@ -58,6 +59,8 @@ def _character_pattern(character: str, previous: str, guard: str) -> str:
     options = [re.escape(first) + guard + rest for first, rest in spellings]
     if previous == "\\":
         options += [rf"(?<=\\){rest}" for first, rest in spellings if first == "\\"]
+        if character == " ":
+            options.append(r"(?:(?<=\\)|(?<=%5[Cc]))[nrt]")
         if character == "\\":
             return f"(?>{'|'.join(options)}|(?<=%5[Cc]))"
     if character == " ":  # it stands for any spacing, since pages fold and wrap text
@@ -77,18 +80,37 @@ def _character_patterns(value: str, grouped: bool, guard: str = "") -> list[str]
     return patterns
 
 
-def substring_pattern(value: str, *, grouped: bool = False) -> str:
-    """`grouped` allows a space or a hyphen between any two characters, as in a card number."""
-    return "".join(_character_patterns(value, grouped))
+def _pieces(value: str, characters: list[str], cuts: Collection[int] = ()) -> dict[int, str]:
+    """The characters' patterns, joined word by word, by the length of the prefix that each ends.
+
+    A piece is never matched again once the next has begun. Some texts can be read as a value in
+    two ways, and trying both for each of its words would take exponential time.
+    """
+    ends = sorted({0, 1, *cuts, *(piece.end() for piece in _PIECE.finditer(value))})
+    joined = {end: "".join(characters[start:end]) for start, end in pairwise(ends)}
+    # The first character stays outside, which lets `re` skip ahead to it.
+    return {end: f"(?>{piece})" if end > 1 else piece for end, piece in joined.items()}
+
+
+def substring_patterns(value: str, start: int, *, grouped: bool = False) -> list[str]:
+    """One for at least `start` characters of the value, then one for each piece of the rest.
+
+    `grouped` allows a space or a hyphen between any two characters, as in a card number.
+    """
+    pieces = _pieces(value, _character_patterns(value, grouped))
+    last = min(end for end in pieces if end >= min(start, len(value)))
+    head = "".join(piece for end, piece in pieces.items() if end <= last)
+    return [head, *(piece for end, piece in pieces.items() if end > last)]
 
 
 def token_pattern(value: str, lengths: Collection[int], *, grouped: bool = False) -> str:
     """Matches the longest prefix of `value`, of one of these lengths, that is a whole token."""
-    characters = _character_patterns(value[: max(lengths)], grouped, _TOKEN_START)
-    pattern = characters[-1] + _TOKEN_END
-    for length in range(len(characters) - 1, 0, -1):
-        rest = f"(?:{pattern}|{_TOKEN_END})" if length in lengths else pattern
-        pattern = characters[length - 1] + rest
+    value, pattern = value[: max(lengths)], ""
+    pieces = _pieces(value, _character_patterns(value, grouped, _TOKEN_START), lengths)
+    for end, piece in reversed(pieces.items()):
+        if end in lengths:
+            pattern = f"(?:{pattern}|{_TOKEN_END})" if pattern else _TOKEN_END
+        pattern = piece + pattern
     return pattern
 
 

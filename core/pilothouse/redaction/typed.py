@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from unicodedata import east_asian_width
 from urllib.parse import quote_plus
@@ -15,7 +15,7 @@ from pilothouse.redaction.masks import MASK, Span
 from pilothouse.redaction.spellings import (
     ESCAPED_LETTER,
     base64_spellings,
-    substring_pattern,
+    substring_patterns,
     token_pattern,
 )
 
@@ -26,10 +26,14 @@ _SHORTEST_ACCOUNT = 9  # digits, as in a card, an IBAN or a social security numb
 _LONGEST_WORD = 14
 _MOST_PHRASES = 200
 _MOST_CODES = 8
+_MOST_LINES = 64
+_LONGEST_DRAFTED = 256
+_TELLING_START = 24  # characters, which no other text has by chance
 # What a page's scripts call a code when they send it, whatever its field is called.
 _CODE_NAMES = frozenset({"pin", "otp", "totp", "tan", "code", "cvc", "cvv", "pw", "pwd", "pass"})
 _GROUPED_DIGITS = re.compile(r"[0-9][0-9 -]*")
 _ACCOUNT = re.compile(r"[0-9A-Za-z -]{1,50}")
+_ADDRESS = re.compile(r"\s*(?:/|\S*://)")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
 _CODE = re.compile(r"[\w-]{7,}", re.ASCII)
 _PLAIN_RUN = re.compile(r"[0-9A-Za-z]+")
@@ -38,6 +42,7 @@ _PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
 # A quote or a tag ends a phrase, since what lies beyond is another string or element.
 _WORD_ON_LINE = re.compile(r"""[^\w"<>\n]*+(\w+)""")
 _WORD_ON_ANY_LINE = re.compile(r"""[^\w"<>]*+(\w+)""")
+_EMPHASIS = r"[*`]{0,3}+"  # in the Markdown of `read`
 _ESCAPED_BREAK = re.compile(r"\\+[nr]")
 _BEFORE_JSON_NUMBER = re.compile(
     # The start of the text, or a quote that closes a string, and then nothing but structure.
@@ -47,6 +52,7 @@ _BEFORE_JSON_NUMBER = re.compile(
 _AFTER_JSON_NUMBER = re.compile(r"\s{0,40}[,\]}]")
 
 Phrase = tuple[str, str, str]
+_compiled = lru_cache(4096)(re.compile)  # `re` keeps fewer than a long text has words
 
 
 class MaskScope(Enum):
@@ -66,6 +72,12 @@ def significant(value: str) -> str:
 
 def letters_and_digits(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
+
+
+def codes_in(text: str) -> list[str]:
+    """The first few of its words that mix letters and digits, as a key or a code does."""
+    words = _CODE.findall(text)
+    return [w for w in words if re.search(r"\d", w) and re.search("[A-Za-z]", w)][:_MOST_CODES]
 
 
 def _is_account(value: str) -> bool:
@@ -120,15 +132,19 @@ class TypedValue:
         if self.by_person or not from_page:
             yield from self._in_base64(text)
             yield from (Span(*word.span()) for code in self._codes for word in code.finditer(text))
-        if self._landmark not in text and not ESCAPED_LETTER.search(text):
+        for line in self._lines:
+            yield from line.spans(text, from_page=from_page, drafts=drafts)
+        if not (any(each in text for each in self._landmarks) or ESCAPED_LETTER.search(text)):
             return
         if self.scope is MaskScope.ANYWHERE:
-            yield from map(_span, self._anywhere.finditer(text))
+            yield from self._as_substring(text)
+            if len(self.characters) > _LONGEST_DRAFTED:  # its start has stood for all its drafts
+                return
         elif self.scope is MaskScope.TOKEN and (self.by_person or not from_page):
             yield from self._as_token(text, is_key=not drafts)
-        for name in self._field_name.finditer(fold(text)):
+        for name in self._field_name.finditer(fold(text)) if self._names else ():
             if value := self._value_or_draft.match(text, name.end()):
-                yield _span(value)
+                yield _span(text, *value.span())
         if drafts and not from_page and len(self._lengths) > 1:
             yield from self._drafts_as_strings(text)
 
@@ -152,13 +168,24 @@ class TypedValue:
         # A code loses its leading zeros when a page turns it into a number.
         return digits == self.characters.lstrip("0")
 
+    def _as_substring(self, text: str) -> Iterator[Span]:
+        """A page may cut a long value short, so its start is enough, with all that follows it."""
+        (head, *rest), end = self._substrings, 0
+        while found := _compiled(head, self._flags).search(text, end):
+            end = found.end()
+            for piece in rest:
+                if not (more := _compiled(piece, self._flags).match(text, end)):
+                    break
+                end = more.end()
+            yield _span(text, found.start(), end)
+
     def _as_token(self, text: str, *, is_key: bool) -> Iterator[Span]:
         for match in self._token.finditer(text):
             # A word in a path or a key is the site's own, and masking it would give it away.
             if self._is_word and (is_key or _PATH_OR_KEY.match(text, match.start())):
                 continue
             if not (self.phrases and _phrase(text, *match.span()) in self.phrases):
-                yield _span(match)
+                yield _span(text, *match.span())
 
     def _drafts_as_strings(self, text: str) -> Iterator[Span]:
         """Only as a whole string, since the start of a value may be the start of much else."""
@@ -166,7 +193,7 @@ class TypedValue:
             start, end = match.span()
             is_whole = text[max(start - 1, 0) : start] in "\"'" and text[end : end + 1] in "\"'\\"
             if is_whole and not _PATH_OR_KEY.match(text, start):
-                yield _span(match)
+                yield _span(text, *match.span())
 
     def _in_base64(self, text: str) -> Iterator[Span]:
         for spelling in self._base64:
@@ -183,19 +210,37 @@ class TypedValue:
 
     @cached_property
     def _names(self) -> frozenset[str]:
-        return self.field_names | _CODE_NAMES
+        is_code = _width(self.characters) >= SHORTEST_TOKEN
+        return self.field_names | _CODE_NAMES if is_code else self.field_names
+
+    @cached_property
+    def _is_address(self) -> bool:
+        """Its start is another page's address, and so tells nothing."""
+        return bool(_ADDRESS.match(self.value))
+
+    @cached_property
+    def _flags(self) -> int:
+        """A page's style may show what a person typed in capitals."""
+        return re.IGNORECASE if self.by_person or self._grouped else 0
+
+    @cached_property
+    def _lines(self) -> list["TypedValue"]:
+        """Those of a text of several, which a page may show apart."""
+        lines = self.value.strip().splitlines()[:_MOST_LINES] if self.by_person else []
+        each = (TypedValue(line.strip()) for line in lines if len(lines) > 1)
+        return [line for line in each if line.scope is not MaskScope.FIELD and not line._is_word]
 
     @cached_property
     def _lengths(self) -> frozenset[int]:
-        is_address = "://" in self.value or self.value.startswith("/")  # its start is another page
-        drafts = () if self.scope is MaskScope.FIELD or is_address else self.drafts
+        drafts = () if self.scope is MaskScope.FIELD or self._is_address else self.drafts
         return frozenset({len(self.characters), *(n for n in drafts if n >= _SHORTEST_RARE)})
 
     @cached_property
-    def _landmark(self) -> str:
-        """A piece that every spelling has. Most texts lack it, and need no pattern compiled."""
-        start = self.characters[: min(self._lengths)]
-        return "" if self._grouped else max(_PLAIN_RUN.findall(start), key=len, default="")
+    def _landmarks(self) -> set[str]:
+        """Every spelling has one of these. Most texts have none, and need no pattern compiled."""
+        start = self.characters[: min(*self._lengths, _TELLING_START)]
+        run = "" if self._grouped else max(_PLAIN_RUN.findall(start), key=len, default="")
+        return {run, run.upper(), run.lower(), run[:1].upper() + run[1:]}
 
     @cached_property
     def _grouped(self) -> bool:
@@ -209,19 +254,18 @@ class TypedValue:
     @cached_property
     def _codes(self) -> list[re.Pattern[str]]:
         """The keys and codes among the words of a longer text, which a page may show alone."""
-        words = _CODE.findall(self.value) if self.by_person and " " in self.characters else []
-        mixed = [word for word in words if re.search(r"\d", word) and re.search("[A-Za-z]", word)]
-        return [re.compile(re.escape(word)) for word in mixed[:_MOST_CODES]]
+        words = codes_in(self.value) if self.by_person and " " in self.characters else []
+        return [re.compile(re.escape(word)) for word in words]
 
     @cached_property
-    def _anywhere(self) -> re.Pattern[str]:
-        pattern = substring_pattern(self.characters, grouped=self._grouped)
-        return re.compile(pattern, re.IGNORECASE if self._grouped else 0)
+    def _substrings(self) -> list[str]:
+        start = len(self.characters) if self._is_address else _TELLING_START
+        return substring_patterns(self.characters, start, grouped=self._grouped)
 
     @cached_property
     def _token(self) -> re.Pattern[str]:
         whole = {len(self.characters)}
-        return re.compile(token_pattern(self.characters, whole, grouped=self._grouped))
+        return re.compile(token_pattern(self.characters, whole, grouped=self._grouped), self._flags)
 
     @cached_property
     def _value_or_draft(self) -> re.Pattern[str]:
@@ -238,7 +282,8 @@ class TypedValue:
             rf"{name}(?:(?<!\w{name})|(?<=%\w\w{name})|(?<=\\n{name}))" for name in sorted(spelled)
         )
         encoded_link = r"(?:%5d)?(?:%22)?(?:%3[ad]|=)(?:%22)?"
-        return re.compile(rf"(?:{names})(?:\]?(?:{LINK})\[?(?:{QUOTE})?|{encoded_link})".encode())
+        link = rf"\]?{_EMPHASIS}(?:{LINK})\[?(?:{QUOTE})?{_EMPHASIS}(?:(?<=\*) {_EMPHASIS})?"
+        return re.compile(rf"(?:{names})(?:{link}|{encoded_link})".encode())
 
 
 def phrases_with(value: str, page_text: str) -> set[Phrase]:
@@ -262,10 +307,9 @@ def _phrase(text: str, start: int, end: int) -> Phrase:
     return "", text[start:end], ""
 
 
-def _span(match: re.Match[str]) -> Span:
+def _span(text: str, start: int, end: int) -> Span:
     """In place of a JSON number the mask is quoted, so that the JSON stays valid."""
-    text, (start, end) = match.string, match.span()
-    if match[0].isdigit() and _AFTER_JSON_NUMBER.match(text, end):
+    if text[start:end].isdigit() and _AFTER_JSON_NUMBER.match(text, end):
         opening = _BEFORE_JSON_NUMBER.search(text[max(0, start - 200) : start])
         if opening:
             quote = opening[1] or '"'

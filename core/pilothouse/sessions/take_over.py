@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from urllib.parse import unquote, urlsplit
 
 import anyio
 from playwright.async_api import Error
@@ -12,6 +13,7 @@ from pilothouse.browser.agent_code import is_beyond_cleaning, reload_clean, tabs
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
+from pilothouse.redaction.typed import codes_in
 from pilothouse.sessions.secrets import SessionSecrets
 from pilothouse.text import shorten
 from pilothouse.viewing.input_queue import InputQueue
@@ -95,6 +97,14 @@ class TakeOver:
                 id=entry.field, label=shorten(label, 60), releasable=not entry.password
             )
             self._on_change()
+
+    def note_address(self, url: str) -> None:
+        """Makes the codes in a typed address private. The rest tells the agent where it is."""
+        parts = urlsplit(url)
+        for code in codes_in(unquote(" ".join((parts.path, parts.query, parts.fragment)))):
+            self.note_entry(
+                FieldEntry(field="address", part=code, label="Codes in the address", value=code)
+            )
 
     def release(self, id: str, released: bool) -> None:
         """Takes effect when the helm is given back."""
