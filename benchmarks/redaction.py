@@ -14,6 +14,7 @@ from functools import partial
 from pilothouse.redaction import PrivateValues, Redactor
 
 RECORD = {"id": 7, "name": "Ada Lovelace", "tags": ["a", "b"], "url": "https://shop.test/p?page=2"}
+NOTE = "Please call the customer and tell her that the parcel went to the old address by mistake"
 SHAPES = {
     "prose": "The quick brown fox uses a bearer token, as in Basic usage.\n",
     "JSON records": json.dumps(RECORD) + ",",
@@ -45,6 +46,8 @@ SHAPES = {
     "key headings": "PRIVATE KEY-----",
     "base64 words": "QUJDREVGR0hJSktMTU5PUFFSU1RVVldY ",
     "near misses": "correct horse batter",
+    "starts of a note": "Please call the ",
+    "a note cut short": NOTE[:-9] + "… ",
 }
 MOST_GROWTH = 3
 
@@ -71,6 +74,7 @@ def after_a_sign_in() -> Redactor:
     for name, value in (("password", "correct horse battery"), ("otp", "482913")):
         for length in range(1, len(value) + 1):
             private.add(value[:length], [name])
+    private.add(NOTE, ["note"])
     return Redactor(private)
 
 

@@ -53,7 +53,7 @@ async def test_the_holder_of_an_agents_link_gets_the_helm_only_once_admitted(des
         await desk.until(lambda: not desk.app.hub.requests)
 
     reply = (await handoff).ok()
-    assert reply.data["answeredBy"] == "link" and "not the operator" in reply.text
+    assert reply.data["answeredBy"] == "link" and "may not be the operator" in reply.text
     [row] = [row for row in desk.hub.journal() if row["outcome"] == "done"]
     assert "the agent's link, admitted" in row["by"]
 

@@ -183,3 +183,13 @@ async def test_the_codes_in_a_typed_address_are_private(desk, site):
     await desk.press(GIVE_BACK)
     reply = await desk.call("get", "url")
     assert "Zx81" not in str(reply) and "lang=de" in reply.text
+
+
+async def test_a_line_that_is_added_to_a_note_hides_only_itself(desk, site):
+    old = "Status: waiting for parts from the supplier"
+    await desk.open(f"""<textarea id=t autofocus onfocus="selectionStart = 99">{old}</textarea>
+      <button onclick="out.innerText = t.value.split('\\n').reverse().join(' | ')">Save</button>
+      <p id=out></p>""")
+    await type_and_give_back(desk, "enter", *"pelican 4471")
+    await desk.call("click", "button")
+    assert (await desk.call("get", "text", "#out")).text == f"{MASK} | {old}"

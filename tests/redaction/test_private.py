@@ -245,25 +245,59 @@ def test_a_code_among_other_words_is_masked_by_itself():
 NOTE = "Please call the customer and tell her that the parcel went to the old address by mistake"
 
 
-def pasted(value):
+def pasted(value, page_text=""):
     private = PrivateValues()
-    private.add(value, ["note"])
+    private.add(value, ["note"], page_text)
     return Redactor(private)
 
 
-@pytest.mark.parametrize("unit", [f"{NOTE} ", "+ ", "a + ", "%25", "&amp;", "\\ ", "住所は"])
+@pytest.mark.parametrize("unit", [f"{NOTE} ", "a + ", "Ab3/", "住所は"])
 @pytest.mark.parametrize("before", ["", "note="])
 def test_a_long_text_is_masked_where_a_page_cuts_it_short(unit, before):
     """Trying each way to read each word would never end."""
     value = (unit * 2000)[:3000]
     masked = pasted(value).text(f"{before}{value[:1500]}… more", from_page=True)
-    assert re.fullmatch(rf"{before}\[REDACTED].{{0,32}}… more", masked)
+    assert re.fullmatch(rf"{before}\[REDACTED]\W*… more", masked)
 
 
-def test_each_pasted_line_is_masked_by_itself():
-    redactor = pasted("58213 40672\r\n66031 84427\r\n\r\nBirkenweg 92\r\nRegards\n482913")
-    shown = "<li>66031 84427<li>482913<li>Regards"
-    assert redactor.text(shown, from_page=True) == f"<li>{MASK}<li>{MASK}<li>Regards"
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("58213 40672\r\n\r\nBirkenweg 92\r\nKRTWPXMQ\n482913", "<li>{Birkenweg 92}<li>{482913}"),
+        ("KRTWPXMQ\nZBNDHVLS\nQWFJCYGT", '["{KRTWPXMQ}", "{ZBNDHVLS}", "a\\n{QWFJCYGT}"]'),
+        ("48219930 77140256 33981147", "Used: {77140256}. Left: 2"),
+        ("Write to aunt@example.test about the will and the house", "<a>{aunt@example.test}</a>"),
+        ("- safe is behind the painting\n- alarm word is pelican", "• {alarm word is pelican}"),
+        ("walnut ribbon eager fossil marble hammer", "{walnut ribbon eager fo}…"),
+        (
+            "患者は毎朝ひどい頭痛を訴えており、薬を一日三回飲む",
+            "{患者は毎朝ひどい頭痛を訴えており、薬を一}…",
+        ),
+        ("\n".join(f"gate code {n}x" for n in range(200)), "Last: {gate code 199x}"),
+    ],
+)
+def test_a_text_is_masked_where_a_page_shows_a_part(typed, shown):
+    masked = pasted(typed).text(re.sub("[{}]", "", shown), from_page=True)
+    assert masked == re.sub(r"\{.*?\}", MASK, shown)
+
+
+def test_what_a_text_shares_with_the_site_stays_readable():
+    page = "Thank you for your order, it ships on Friday\nCredit limit: 500"
+    note = (
+        "Thank you for your order, the gate is open\nCredit limit\nsee https://shop.example.test/a"
+    )
+    redactor = pasted(f"{note}\nsettings", page)
+    for kept in (page, "the gate is shut", "https://shop.example.test/settings?a", "/settings/"):
+        assert redactor.text(kept, from_page=True) == kept
+    assert redactor.text("Thank you for your order, the gate…", from_page=True) == f"{MASK}…"
+
+
+def test_a_few_words_that_were_searched_for_or_on_the_page_stay_readable():
+    for redactor in (
+        after_typing("q", "blue widget", searching=True),
+        after_typing("q", "blue widget", "Blue widget, 3 left"),
+    ):
+        assert redactor.text("A blue widget, q=blue+widget") == f"A blue widget, q={MASK}"
 
 
 @pytest.mark.parametrize("typed", ["j.keller7", "Rosebud"])

@@ -18,6 +18,7 @@ from typing import cast
 import anyio.to_thread
 
 from pilothouse.redaction.apart import run_apart
+from pilothouse.redaction.passages import passages_of
 from pilothouse.redaction.private import PrivateValues
 from pilothouse.redaction.shapes import shaped_secrets
 from pilothouse.redaction.typed import TypedValue
@@ -118,6 +119,8 @@ class Search:
             piece = content[start : start + _PIECE_BYTES + _OVERLAP_BYTES]
             for text, is_text in _readings(piece, content[:2]):
                 if self._tokens and any(shaped_secrets(text, from_page=False)):
+                    return True
+                if is_text and any(passages_of(tuple(self._private)).spans(text)):
                     return True
                 for value in self._private:
                     if time.monotonic() > self._ends_at:

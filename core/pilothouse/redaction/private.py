@@ -8,6 +8,7 @@ from operator import eq
 from typing import Any
 
 from pilothouse.redaction.masks import MASK
+from pilothouse.redaction.passages import already_shown
 from pilothouse.redaction.protected import ProtectedValue
 from pilothouse.redaction.typed import (
     SHORTEST_TOKEN,
@@ -24,6 +25,7 @@ _MOST_DRAFTS = 64
 _MOST_FIELDS = 32
 _MOST_CORRECTED = 32
 _MOST_NAMES = 16
+_MOST_COMMON_WORDS = 3
 _LONGEST_NAME = 200
 _LONGEST_SHORT = 16
 _LONGEST_PAGE = 500_000
@@ -221,7 +223,9 @@ class PrivateValues:
         key = (typed.value, source)
         group = self._corrected if corrected else self._finished
         earlier = group.pop(key, typed)  # the page may have echoed it since
-        group[key] = replace(typed, phrases=earlier.phrases, common=earlier.common)
+        group[key] = replace(
+            typed, phrases=earlier.phrases, shown=earlier.shown, common=earlier.common
+        )
         if len(self._corrected) > _MOST_CORRECTED:
             del self._corrected[next(iter(self._corrected))]
         if len(self._finished) > MOST_VALUES:
@@ -247,7 +251,11 @@ def _shared_start(one: str, other: str) -> int:
 def _in_context(typing: _Typing, searching: bool) -> TypedValue:
     """The value, with what the page's earlier text says about it."""
     value, page_text = typing.typed.value.strip(), typing.page_text
-    common = is_plain_word(value) and (
-        searching or bool(re.search(rf"(?<!\w){value}(?!\w)", page_text, re.IGNORECASE))
+    words = value.split(" ")
+    common = (
+        len(words) <= _MOST_COMMON_WORDS
+        and all(map(is_plain_word, words))
+        and (searching or bool(re.search(rf"(?<!\w){value}(?!\w)", page_text, re.IGNORECASE)))
     )
-    return replace(typing.typed, phrases=frozenset(phrases_with(value, page_text)), common=common)
+    phrases, shown = frozenset(phrases_with(value, page_text)), already_shown(value, page_text)
+    return replace(typing.typed, phrases=phrases, shown=shown, common=common)

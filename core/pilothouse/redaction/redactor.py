@@ -13,6 +13,7 @@ from pilothouse.redaction.encoded import encoded_secrets
 from pilothouse.redaction.keys import Masked, is_user_key, masked_parameter, masked_under
 from pilothouse.redaction.link_keys import link_key_spans
 from pilothouse.redaction.masks import MASK, Regions, Span, apply_masks
+from pilothouse.redaction.passages import passages_of
 from pilothouse.redaction.private import PrivateValues
 from pilothouse.redaction.shapes import SHORTEST_TOKEN, shaped_secrets
 from pilothouse.redaction.typed import TypedValue
@@ -69,6 +70,7 @@ class _Redaction:
     ) -> None:
         self._effort = effort  # that may still be spent
         self._private = private
+        self._passages = passages_of(tuple(private))
         self._issued = issued
         self._from_page = from_page
         # Large data repeats its keys and its short values, such as a snapshot's roles.
@@ -86,6 +88,7 @@ class _Redaction:
                 spans += shaped_secrets(text, from_page=self._from_page)
             for typed in self._private:
                 spans += typed.spans(text, from_page=self._from_page, drafts=drafts)
+            spans += self._passages.spans(text, is_key=not drafts)
             if self._issued:
                 spared = Regions(re.finditer("|".join(map(re.escape, self._issued)), text))
                 spans = [span for span in spans if not spared.cover(span.start, span.end)]

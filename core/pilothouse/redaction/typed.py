@@ -26,7 +26,6 @@ _SHORTEST_ACCOUNT = 9  # digits, as in a card, an IBAN or a social security numb
 _LONGEST_WORD = 14
 _MOST_PHRASES = 200
 _MOST_CODES = 8
-_MOST_LINES = 64
 _LONGEST_DRAFTED = 256
 _TELLING_START = 24  # characters, which no other text has by chance
 # What a page's scripts call a code when they send it, whatever its field is called.
@@ -38,7 +37,7 @@ _FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
 _CODE = re.compile(r"[\w-]{7,}", re.ASCII)
 _PLAIN_RUN = re.compile(r"[0-9A-Za-z]+")
 _BASE64_RUN = re.compile(r"[\w+/%=-]*+", re.ASCII)
-_PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
+PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
 # A quote or a tag ends a phrase, since what lies beyond is another string or element.
 _WORD_ON_LINE = re.compile(r"""[^\w"<>\n]*+(\w+)""")
 _WORD_ON_ANY_LINE = re.compile(r"""[^\w"<>]*+(\w+)""")
@@ -106,7 +105,8 @@ class TypedValue:
     drafts: frozenset[int] = frozenset()
     # The value with its neighbouring words, as the page showed them beforehand.
     phrases: frozenset[Phrase] = frozenset()
-    common: bool = False  # a word that the site itself uses
+    shown: frozenset[str] = frozenset()  # those of its passages that the page had beforehand
+    common: bool = False  # a word, or a few, that the site itself uses
     site: str = ""  # where it was typed
 
     @cached_property
@@ -129,16 +129,16 @@ class TypedValue:
 
     def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
         """Where `text` shows the value. `drafts` is false for the name of a key."""
-        if self.by_person or not from_page:
+        if len(text) >= _SHORTEST_RARE and (self.by_person or not from_page):
             yield from self._in_base64(text)
             yield from (Span(*word.span()) for code in self._codes for word in code.finditer(text))
-        for line in self._lines:
-            yield from line.spans(text, from_page=from_page, drafts=drafts)
+        if len(text) < self._shortest:
+            return
         if not (any(each in text for each in self._landmarks) or ESCAPED_LETTER.search(text)):
             return
         if self.scope is MaskScope.ANYWHERE:
             yield from self._as_substring(text)
-            if len(self.characters) > _LONGEST_DRAFTED:  # its start has stood for all its drafts
+            if len(self.characters) > _LONGEST_DRAFTED:  # whose drafts are starts or passages
                 return
         elif self.scope is MaskScope.TOKEN and (self.by_person or not from_page):
             yield from self._as_token(text, is_key=not drafts)
@@ -169,20 +169,22 @@ class TypedValue:
         return digits == self.characters.lstrip("0")
 
     def _as_substring(self, text: str) -> Iterator[Span]:
-        """A page may cut a long value short, so its start is enough, with all that follows it."""
+        """A page may cut a long key short, so its start is enough, with all that follows it."""
         (head, *rest), end = self._substrings, 0
+        is_key = " " not in self.characters and self.characters.isascii() and not self._is_address
         while found := _compiled(head, self._flags).search(text, end):
             end = found.end()
             for piece in rest:
                 if not (more := _compiled(piece, self._flags).match(text, end)):
                     break
                 end = more.end()
-            yield _span(text, found.start(), end)
+            if is_key or not rest or more:
+                yield _span(text, found.start(), end)
 
     def _as_token(self, text: str, *, is_key: bool) -> Iterator[Span]:
         for match in self._token.finditer(text):
             # A word in a path or a key is the site's own, and masking it would give it away.
-            if self._is_word and (is_key or _PATH_OR_KEY.match(text, match.start())):
+            if self._is_word and (is_key or PATH_OR_KEY.match(text, match.start())):
                 continue
             if not (self.phrases and _phrase(text, *match.span()) in self.phrases):
                 yield _span(text, *match.span())
@@ -192,7 +194,7 @@ class TypedValue:
         for match in self._value_or_draft.finditer(text):
             start, end = match.span()
             is_whole = text[max(start - 1, 0) : start] in "\"'" and text[end : end + 1] in "\"'\\"
-            if is_whole and not _PATH_OR_KEY.match(text, start):
+            if is_whole and not PATH_OR_KEY.match(text, start):
                 yield _span(text, *match.span())
 
     def _in_base64(self, text: str) -> Iterator[Span]:
@@ -224,21 +226,19 @@ class TypedValue:
         return re.IGNORECASE if self.by_person or self._grouped else 0
 
     @cached_property
-    def _lines(self) -> list["TypedValue"]:
-        """Those of a text of several, which a page may show apart."""
-        lines = self.value.strip().splitlines()[:_MOST_LINES] if self.by_person else []
-        each = (TypedValue(line.strip()) for line in lines if len(lines) > 1)
-        return [line for line in each if line.scope is not MaskScope.FIELD and not line._is_word]
-
-    @cached_property
     def _lengths(self) -> frozenset[int]:
         drafts = () if self.scope is MaskScope.FIELD or self._is_address else self.drafts
         return frozenset({len(self.characters), *(n for n in drafts if n >= _SHORTEST_RARE)})
 
     @cached_property
+    def _shortest(self) -> int:
+        """The fewest characters of it that are ever masked."""
+        return min(*self._lengths, _TELLING_START)
+
+    @cached_property
     def _landmarks(self) -> set[str]:
         """Every spelling has one of these. Most texts have none, and need no pattern compiled."""
-        start = self.characters[: min(*self._lengths, _TELLING_START)]
+        start = self.characters[: self._shortest]
         run = "" if self._grouped else max(_PLAIN_RUN.findall(start), key=len, default="")
         return {run, run.upper(), run.lower(), run[:1].upper() + run[1:]}
 
@@ -259,8 +259,7 @@ class TypedValue:
 
     @cached_property
     def _substrings(self) -> list[str]:
-        start = len(self.characters) if self._is_address else _TELLING_START
-        return substring_patterns(self.characters, start, grouped=self._grouped)
+        return substring_patterns(self.characters, _TELLING_START, grouped=self._grouped)
 
     @cached_property
     def _token(self) -> re.Pattern[str]:

@@ -39,7 +39,7 @@ async def handoff(stage: Stage, instruction: str) -> Outcome:
     data["answeredBy"] = ticket.answerer
     text = "A person has done it."
     if ticket.answerer == "link":
-        text = "Someone who holds the live link, and not the operator, says that it is done."
+        text = "Someone who holds the live link says that it is done. That may not be the operator."
     return Outcome(data, text, next_actions=[REFRESH_REFS], from_page=True)
 
 

@@ -86,6 +86,7 @@ function renderHelm() {
   const asked = state.handoffs.length > 0;
   const mayAct = !outage && !state.view_only && state.helm !== "other";
   document.body.dataset.helm = state.helm ?? "";
+  if (changed("held", helm.held) && helm.held) part("toast").hidden = true; // such as an earlier refusal
   part("status").textContent = status();
   part("session").textContent = outage ? "" : `${state.agent} · ${state.session}`;
   part("take").hidden = !mayAct || helm.held || Boolean(state.admission_code);

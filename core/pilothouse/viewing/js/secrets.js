@@ -106,10 +106,11 @@ function aboutToType(target, takeOver) {
   const isNew = target[TAKE_OVER] !== takeOver;
   target[TAKE_OVER] = takeOver;
   if (field) mark(field);
+  const before = isNew && [document.title, field && !isPassword(field) ? field[FIRST_VALUE] : "", document.body?.innerText];
   return {
     // Keys may also go to a canvas, or to a field in a closed shadow root.
     target: field ? describe(field) : { field: `${location.origin} ${target.localName}` },
     empty: Boolean(field) && !contentOf(field),
-    page_text: isNew ? `${document.title}\n${document.body?.innerText ?? ""}`.slice(0, LONGEST_PAGE_TEXT) : "",
+    page_text: isNew ? before.join("\n").slice(0, LONGEST_PAGE_TEXT) : "",
   };
 }
