@@ -97,8 +97,8 @@ class Dispatcher:
         for call in self._unfinished:
             if call.identity == identity and call.ticket and call.ticket.state != "withdrawn":
                 # A denial is about the page that was shown, as an approval is.
-                moved = call.shown and call.shown.has_moved(self._harbour, call.session)
-                if not (moved and call.ticket.state == "denied"):
+                denied = call.shown if call.ticket.state == "denied" else None
+                if not (denied and denied.has_moved(self._harbour, call.session)):
                     return call
         return None
 

@@ -57,13 +57,15 @@ def require_page(harbour: Harbour, session: Session, step: Step, url: str = "") 
         why = "No page is open in this session."
     else:
         return
-    again = ("open", url) if is_site(origin_of(url)) else ("open",)
-    key = "" if session.browsing else PageMarks(harbour.home).restore_key(session.name)
-    flags = [f"--restore={key}"] * bool(key and not session.options.restore)
+    again: tuple[str, ...] = ("open", url) if is_site(origin_of(url)) else ("open",)
+    advice = "`open` a URL first"
+    has_flags = session.browsing or session.options.restore
+    if not has_flags and (key := PageMarks(harbour.home).restore_key(session.name)):
+        again, advice = (f"--restore={key}", *again), f"{advice}, with --restore={key}"
     raise Failure(
         Category.TAB_GONE,
-        f"{why} Nothing was done; `open` a URL first{', with '.join(['', *flags])}.",
-        NextAction("reopen-session", "Open a page, by its URL.", (*flags, *again)),
+        f"{why} Nothing was done; {advice}.",
+        NextAction("reopen-session", "Open a page, by its URL.", again),
     )
 
 

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pilothouse.redaction.masks import Span
-from pilothouse.redaction.typed import PATH_OR_KEY, MaskScope, TypedValue
+from pilothouse.redaction.typed import MaskScope, TypedValue, is_sites_word
 
 _RUN_WORDS = 3
 _RUN_LETTERS = 16  # a shorter run of words turns up in other people's sentences
@@ -36,10 +36,6 @@ class _Candidate(NamedTuple):
     shown: frozenset[str]
 
 
-def _matches(text: str) -> list[re.Match[str]]:
-    return [match for match in _WORD.finditer(text) if match[1]]
-
-
 def _words(text: str) -> Words:
     return tuple(word.casefold() for word in _WORD.findall(text) if word)
 
@@ -50,9 +46,9 @@ def _keys(words: Words) -> list[str]:
     return [" ".join(words[start : start + _RUN_WORDS]) for start in starts]
 
 
-def _short_parts(value: str) -> list[Words]:
+def _short_parts(value: str, words: Words) -> list[Words]:
     """The lines, long numbers and e-mail addresses of a text of several words."""
-    if len(words := _words(value)) < 2:
+    if len(words) < 2:
         return []
     lines = [line for line in value.strip().splitlines() if line != value.strip()]
     rare = [_words(line) for line in lines if TypedValue(line).scope is not MaskScope.FIELD]
@@ -74,17 +70,22 @@ def already_shown(value: str, page_text: str) -> frozenset[str]:
     """The parts of a typed text that the page showed beforehand, and that stay readable."""
     if len(words := _words(value)) < 2:
         return frozenset()
-    keys = {key for part in (words, *_short_parts(value)) for key in _keys(part)}
+    keys = {key for part in (words, *_short_parts(value, words)) for key in _keys(part)}
     return _page_keys(page_text).intersection(keys)
 
 
 @lru_cache(maxsize=512)
 def _candidates(typed: TypedValue) -> list[tuple[str, _Candidate]]:
+    if typed.common or not typed.by_person:
+        return []
     words = _words(typed.value)
     runs = enumerate(_keys(words) if _is_run(words) else [])
     return [
         *((key, _Candidate(words, start, False, typed.shown)) for start, key in runs),
-        *((_keys(p)[0], _Candidate(p, 0, True, typed.shown)) for p in _short_parts(typed.value)),
+        *(
+            (_keys(p)[0], _Candidate(p, 0, True, typed.shown))
+            for p in _short_parts(typed.value, words)
+        ),
     ]
 
 
@@ -92,24 +93,20 @@ class Passages:
     def __init__(self, values: Sequence[TypedValue]) -> None:
         self._index: dict[str, list[_Candidate]] = {}
         for typed in reversed(values):  # the newest first
-            for key, candidate in (
-                _candidates(typed) if typed.by_person and not typed.common else ()
-            ):
+            for key, candidate in _candidates(typed):
                 if len(found := self._index.setdefault(key, [])) < _MOST_CANDIDATES:
                     found.append(candidate)
         self._first_words = {key.partition(" ")[0] for key in self._index}
 
     def spans(self, text: str, *, is_key: bool = False) -> Iterator[Span]:
-        if not self._index or self._first_words.isdisjoint(words := _words(text)):
+        if not self._index:
             return
-        matches, at = _matches(text), 0
+        matches = [match for match in _WORD.finditer(text) if match[1]]
+        words, at = tuple(match[1].casefold() for match in matches), 0
         while at < len(words):
             length = self._run_at(words, at) if words[at] in self._first_words else 0
-            # A word in a path or a key is the site's own, and masking it would give it away.
             is_word = length == 1 and words[at].isalpha()
-            if length and not (
-                is_word and (is_key or PATH_OR_KEY.match(text, matches[at].start()))
-            ):
+            if length and not (is_word and is_sites_word(text, matches[at].start(), is_key=is_key)):
                 yield from _around_structure(text, matches[at : at + length])
             at += length or 1
 

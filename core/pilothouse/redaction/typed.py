@@ -37,7 +37,7 @@ _FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
 _CODE = re.compile(r"[\w-]{7,}", re.ASCII)
 _PLAIN_RUN = re.compile(r"[0-9A-Za-z]+")
 _BASE64_RUN = re.compile(r"[\w+/%=-]*+", re.ASCII)
-PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
+_PATH_OR_KEY = re.compile(r'(?<=/)|(?<=%2[Ff])|\w++\\*+"\s?:')
 # A quote or a tag ends a phrase, since what lies beyond is another string or element.
 _WORD_ON_LINE = re.compile(r"""[^\w"<>\n]*+(\w+)""")
 _WORD_ON_ANY_LINE = re.compile(r"""[^\w"<>]*+(\w+)""")
@@ -94,6 +94,11 @@ def _width(text: str) -> int:
 def is_plain_word(value: str) -> bool:
     in_one_case = value in (value.lower(), value.upper(), value.capitalize())
     return value.isalpha() and in_one_case and _width(value) <= _LONGEST_WORD
+
+
+def is_sites_word(text: str, start: int, *, is_key: bool) -> bool:
+    """A word in a path or a key is the site's own, and masking it would give it away."""
+    return is_key or bool(_PATH_OR_KEY.match(text, start))
 
 
 @dataclass(frozen=True)
@@ -171,20 +176,18 @@ class TypedValue:
     def _as_substring(self, text: str) -> Iterator[Span]:
         """A page may cut a long key short, so its start is enough, with all that follows it."""
         (head, *rest), end = self._substrings, 0
-        is_key = " " not in self.characters and self.characters.isascii() and not self._is_address
         while found := _compiled(head, self._flags).search(text, end):
             end = found.end()
             for piece in rest:
                 if not (more := _compiled(piece, self._flags).match(text, end)):
                     break
                 end = more.end()
-            if is_key or not rest or more:
+            if not rest or more or self._is_known_by_its_start:
                 yield _span(text, found.start(), end)
 
     def _as_token(self, text: str, *, is_key: bool) -> Iterator[Span]:
         for match in self._token.finditer(text):
-            # A word in a path or a key is the site's own, and masking it would give it away.
-            if self._is_word and (is_key or PATH_OR_KEY.match(text, match.start())):
+            if self._is_word and is_sites_word(text, match.start(), is_key=is_key):
                 continue
             if not (self.phrases and _phrase(text, *match.span()) in self.phrases):
                 yield _span(text, *match.span())
@@ -194,7 +197,7 @@ class TypedValue:
         for match in self._value_or_draft.finditer(text):
             start, end = match.span()
             is_whole = text[max(start - 1, 0) : start] in "\"'" and text[end : end + 1] in "\"'\\"
-            if is_whole and not PATH_OR_KEY.match(text, start):
+            if is_whole and not _PATH_OR_KEY.match(text, start):
                 yield _span(text, *match.span())
 
     def _in_base64(self, text: str) -> Iterator[Span]:
@@ -219,6 +222,11 @@ class TypedValue:
     def _is_address(self) -> bool:
         """Its start is another page's address, and so tells nothing."""
         return bool(_ADDRESS.match(self.value))
+
+    @cached_property
+    def _is_known_by_its_start(self) -> bool:
+        """As a key is. Prose is known by its passages."""
+        return " " not in self.characters and self.characters.isascii() and not self._is_address
 
     @cached_property
     def _flags(self) -> int:

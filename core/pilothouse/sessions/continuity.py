@@ -71,13 +71,6 @@ def _url_to_keep(session: Session) -> str:
     return url if session.redactor.text(url) == Redactor().text(url) else origin_of(url) + "/"
 
 
-def _can_reopen(tab: Tab | None) -> bool:
-    """Asking for the URL of a form's answer gives another page."""
-    if not (tab and tab.response) or tab.response.request.method == "GET":
-        return True
-    return tab.response.url != tab.page.url.partition("#")[0]
-
-
 def _is_kept_as_it_goes(session: Session) -> bool:
     """A profile keeps its own state, and an attached browser's is someone else's."""
     options = session.options
@@ -170,7 +163,8 @@ class Continuity:
         saving, key = saving_of(session), session.options.restore
         if not ((reader := saving.reader) and (keep or key)):
             return
-        url, reopens = _url_to_keep(session), _can_reopen(session.tab)
+        # Asking for the URL of a form's answer gives another page.
+        url, reopens = _url_to_keep(session), not (session.tab and session.tab.posted)
         kept, problem = _kept(session, State(), url, reopens=reopens), None
         async with saving.exclusively():
             try:
