@@ -6,6 +6,7 @@ import re
 from urllib.parse import parse_qs
 
 from PIL import Image
+from textual import events
 
 from tests.console.desk import GIVE_BACK
 
@@ -178,11 +179,12 @@ async def test_the_codes_in_a_typed_address_are_private(desk, site):
     site.page("Invited", "/invite/Zx81-kq72")
     await desk.open("Start")
     await desk.take_helm()
-    desk.burst("f2", *f"{site.origin}/invite/Zx81-kq72?lang=de", "enter")
+    desk.burst("f2", *f"{site.origin}/invite/Zx81-kq72?lang=de&n=482913&t=qZrLmXvT", "enter")
     await desk.sees("Invited", "Codes in the address")
     await desk.press(GIVE_BACK)
     reply = await desk.call("get", "url")
     assert "Zx81" not in str(reply) and "lang=de" in reply.text
+    assert "482913" not in str(reply) and "qZrLmXvT" not in str(reply)
 
 
 async def test_a_line_that_is_added_to_a_note_hides_only_itself(desk, site):
@@ -193,3 +195,16 @@ async def test_a_line_that_is_added_to_a_note_hides_only_itself(desk, site):
     await type_and_give_back(desk, "enter", *"pelican 4471")
     await desk.call("click", "button")
     assert (await desk.call("get", "text", "#out")).text == f"{MASK} | {old}"
+
+
+async def test_a_long_paste_is_private_to_its_end(desk):
+    text = " ".join(f"Clause {number} binds the heirs." for number in range(500))
+    await desk.open("""<textarea id=t autofocus></textarea><p id=out></p>
+      <button onclick="out.innerText = t.value">Save</button>""")
+    await desk.take_helm()
+    desk.app.post_message(events.Paste(text))
+    await desk.sees("Hidden from the agent")
+    await desk.press(GIVE_BACK)
+    await desk.call("click", "button")
+    shown = (await desk.call("get", "text", "#out")).text
+    assert set(re.findall(r"\w+", shown)) == {"REDACTED"}

@@ -260,6 +260,13 @@ def test_a_long_text_is_masked_where_a_page_cuts_it_short(unit, before):
     assert re.fullmatch(rf"{before}\[REDACTED]\W*… more", masked)
 
 
+@pytest.mark.parametrize("unit", ["+ ", "%25", "&amp;", "\\ "])
+def test_a_long_text_that_can_be_read_in_two_ways_is_masked(unit):
+    value = (unit * 600).strip()
+    masked = pasted(value).text(f"{value[:500]}… or {value}.", from_page=True)
+    assert masked.endswith(f"… or {MASK}.")
+
+
 @pytest.mark.parametrize(
     ("typed", "shown"),
     [
@@ -268,6 +275,10 @@ def test_a_long_text_is_masked_where_a_page_cuts_it_short(unit, before):
         ("48219930 77140256 33981147", "Used: {77140256}. Left: 2"),
         ("Write to aunt@example.test about the will and the house", "<a>{aunt@example.test}</a>"),
         ("- safe is behind the painting\n- alarm word is pelican", "• {alarm word is pelican}"),
+        (
+            "cactus lunar bridge velvet orbit mango ski walnut ribbon eager fossil zoo",
+            "<li>1. {cactus}<li>7. {ski}<li>12. {zoo}<a href=/bridge>",
+        ),
         ("walnut ribbon eager fossil marble hammer", "{walnut ribbon eager fo}…"),
         (
             "患者は毎朝ひどい頭痛を訴えており、薬を一日三回飲む",

@@ -24,6 +24,7 @@ _WORD = re.compile(
     rf"|((?=\w)[{_UNSPACED}]|{_LETTERS}(?:(?:://|[.@/_'’-]){_LETTERS})*+)"
 )
 _TELLS_ALONE = re.compile(r"\d{6,}|.+@.+")
+_RECOVERY_PHRASE = re.compile(r"(?:[a-z]{3,8} ){11,}[a-z]{3,8}")
 _STRUCTURE = re.compile(r'["<>\n\\\[\]]')
 
 Words = tuple[str, ...]
@@ -50,6 +51,8 @@ def _short_parts(value: str, words: Words) -> list[Words]:
     """The lines, long numbers and e-mail addresses of a text of several words."""
     if len(words) < 2:
         return []
+    if _RECOVERY_PHRASE.fullmatch(" ".join(value.split())):  # which pages list word by word
+        return [(word,) for word in words]
     lines = [line for line in value.strip().splitlines() if line != value.strip()]
     rare = [_words(line) for line in lines if TypedValue(line).scope is not MaskScope.FIELD]
     short = [line for line in rare if line and not _is_run(line)]

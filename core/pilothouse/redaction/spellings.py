@@ -54,7 +54,7 @@ def _spellings(character: str) -> list[tuple[str, str]]:
     return [*spellings, (character, "")]
 
 
-def _character_pattern(character: str, previous: str, guard: str) -> str:
+def _character_pattern(character: str, previous: str, guard: str, following: str = "") -> str:
     spellings = _spellings(character)
     options = [re.escape(first) + guard + rest for first, rest in spellings]
     if previous == "\\":
@@ -64,7 +64,8 @@ def _character_pattern(character: str, previous: str, guard: str) -> str:
         if character == "\\":
             return f"(?>{'|'.join(options)}|(?<=%5[Cc]))"
     if character == " ":  # it stands for any spacing, since pages fold and wrap text
-        return f"(?:{'|'.join(options)}|{_OTHER_SPACE}){{1,8}}"
+        lazy = "?" * (following == "+")  # or it would take the value's own plus signs
+        return f"(?:{'|'.join(options)}|{_OTHER_SPACE}){{1,8}}{lazy}"
     return f"(?:{'|'.join(options)})"
 
 
@@ -74,9 +75,9 @@ def _character_patterns(value: str, grouped: bool, guard: str = "") -> list[str]
     for previous, character in pairwise(value):
         # No usual encoder changes letters and digits, and a pasted key would be slow to compile.
         plain = len(patterns) > _FULLY_SPELLED and character.isascii() and character.isalnum()
-        patterns.append(
-            separator + (character if plain else _character_pattern(character, previous, ""))
-        )
+        following = value[len(patterns) + 1 : len(patterns) + 2]
+        spelled = character if plain else _character_pattern(character, previous, "", following)
+        patterns.append(separator + spelled)
     return patterns
 
 

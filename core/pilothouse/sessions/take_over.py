@@ -1,6 +1,7 @@
 """One take-over of a session: the person's input, what they typed, and what they were warned of."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -13,7 +14,7 @@ from pilothouse.browser.agent_code import is_beyond_cleaning, reload_clean, tabs
 from pilothouse.browser.browsing import Browsing
 from pilothouse.browser.tab import Tab
 from pilothouse.concurrency import spawn
-from pilothouse.redaction.typed import codes_in
+from pilothouse.redaction.typed import codes_in, is_plain_word
 from pilothouse.sessions.secrets import SessionSecrets
 from pilothouse.text import shorten
 from pilothouse.viewing.input_queue import InputQueue
@@ -22,6 +23,7 @@ from pilothouse.wire.state import CodeWarning, TakeOverInfo, TypedField
 
 _MOST_FIELDS = 100
 _BROWSER_SECONDS = 5
+_LONG_WORD = re.compile(r"[^\W_]{6,}")
 
 
 class TakeOver:
@@ -101,7 +103,9 @@ class TakeOver:
     def note_address(self, url: str) -> None:
         """Makes the codes in a typed address private. The rest tells the agent where it is."""
         parts = urlsplit(url)
-        for code in codes_in(unquote(" ".join((parts.path, parts.query, parts.fragment)))):
+        typed = unquote(" ".join((parts.path, parts.query, parts.fragment)))
+        others = (word for word in _LONG_WORD.findall(typed) if not is_plain_word(word))
+        for code in dict.fromkeys([*codes_in(typed), *others]):
             self.note_entry(
                 FieldEntry(field="address", part=code, label="Codes in the address", value=code)
             )

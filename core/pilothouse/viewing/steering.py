@@ -9,11 +9,13 @@ from playwright.async_api import ElementHandle, Error, Page
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pilothouse.browser.handles import Handles
+from pilothouse.redaction.private import LONGEST_VALUE
 from pilothouse.viewing import scripts
 from pilothouse.wire.view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 
 _FOCUS_SECONDS = 3.0
-_LONGEST_RUN = 5000
+_OVERLAP = 200  # between the pieces of a long run, so that no passage falls between two
+_MOST_PIECES = 32
 _CHORD = re.compile(r"((?:(?:Alt|Control|Meta|Shift)\+)*)(.+)", re.DOTALL)
 _EDITING_KEYS = ("Backspace", "Delete", "Control+v", "Meta+v", "Shift+Insert")
 
@@ -130,11 +132,20 @@ class Steering:
             self._run = self._run.model_copy(update={"value": self._run.value[:-1]})
         elif text:
             run = self._run or target.model_copy(update={"part": "keys"})
-            self._run = run.model_copy(update={"value": (run.value + text)[:_LONGEST_RUN]})
+            self._run = self._last_piece(run, run.value + text)
         else:
             self._run = None
         if self._run:
             self._report(self._run)
+
+    def _last_piece(self, run: FieldEntry, text: str) -> FieldEntry:
+        """Reports the earlier pieces of a run that is too long to be one private value."""
+        for number in range(_MOST_PIECES - 1):
+            if len(text) <= LONGEST_VALUE:
+                break
+            piece, text = text[:LONGEST_VALUE], text[LONGEST_VALUE - _OVERLAP :]
+            self._report(run.model_copy(update={"part": f"keys {number}", "value": piece}))
+        return run.model_copy(update={"value": text[:LONGEST_VALUE]})
 
     def _report(self, *entries: FieldEntry) -> None:
         for entry in entries:
