@@ -33,7 +33,7 @@ screenshots: browser
 	$(BIN)/pilothouse demo --screenshots screenshots
 
 reference: $(READY)
-	$(BIN)/python -c 'from pilothouse.commands import manual, verbs; print(manual.reference(), end="")' \
+	$(BIN)/python -c 'import pilothouse.features; from pilothouse.pipeline.verbs import help; print(help.reference(), end="")' \
 		> docs/commands.md
 
 browser: $(READY)

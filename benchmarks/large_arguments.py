@@ -11,9 +11,9 @@ import time
 from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
-from pilothouse.client import agent as client
-from pilothouse.client.starter import stop_hub
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.protocol.client import one_call as client
+from pilothouse.protocol.client.hub_process import stop_hub
 
 SIZE = 2_000_000
 PAGE = "data:text/html,<title>Bench</title><input><p>Words"

@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from urllib.parse import quote
 
-from pilothouse.client import agent
-from pilothouse.client.starter import stop_hub
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.protocol.client import one_call
+from pilothouse.protocol.client.hub_process import stop_hub
 
 ANIMATION = """<body style="margin:0;overflow:hidden"><canvas id=c width=1280 height=720></canvas>
 <script>
@@ -31,7 +31,9 @@ COLUMNS = "format  wall s  video s  pictures/s  spool MB  stop s  file MB  slowe
 
 def measure(home, path, seconds):
     def call(*args):
-        reply = agent.call(home, {"args": args, "timeoutMs": 600_000}, "benchmark", lambda _: None)
+        reply = one_call.call(
+            home, {"args": args, "timeoutMs": 600_000}, "benchmark", lambda _: None
+        )
         if not reply["success"]:
             sys.exit(reply["text"])
         return reply["data"]

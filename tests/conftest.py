@@ -4,7 +4,7 @@ import tempfile
 
 import pytest
 
-from pilothouse.garbage import tune_collector
+from pilothouse.base.gc_tuning import tune_collector
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
 from tests.harness.site import serving

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pilothouse.demo.shop import Shop
-from pilothouse.demo.story import Story
-from pilothouse.demo.verdict import shortcomings
+from pilothouse.cli.demo.checks import shortcomings
+from pilothouse.cli.demo.shop import Shop
+from pilothouse.cli.demo.story import Story
 from tests.console.terminal import on_terminal
 from tests.harness.waiting import eventually
 

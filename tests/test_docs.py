@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from pilothouse.commands.manual import reference
-from pilothouse.config.reader import parse
+from pilothouse.config.loader import parse
 from pilothouse.pipeline.plan import compile_plan
+from pilothouse.pipeline.verbs.help import reference
 
 ROOT = Path(__file__).parent.parent
 GUIDE = ROOT / "core/pilothouse/skills/core/SKILL.md"

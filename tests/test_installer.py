@@ -8,10 +8,10 @@ from pathlib import Path
 import playwright
 import pytest
 
-from pilothouse.browser import executable
-from pilothouse.browser.executable import find_browser
-from pilothouse.browser.installer import install
-from pilothouse.failures import Category, Failure
+from pilothouse.base.failures import Category, Failure
+from pilothouse.browser.launch import executable
+from pilothouse.browser.launch.executable import find_browser
+from pilothouse.browser.launch.installer import install
 
 SHELL_DOWNLOAD = "chrome-headless-shell-linux64/chrome-headless-shell"
 MAC_DOWNLOAD = (

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pilothouse.client import agent
-from pilothouse.client.starter import stop_hub
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.protocol.client import one_call
+from pilothouse.protocol.client.hub_process import stop_hub
 
 from .case import Case, Fault
 
@@ -59,7 +59,7 @@ class Browser:
         self.home = home
 
     def call(self, *args, **options):
-        return agent.call(self.home, {"args": args, **options}, "benchmark", lambda _: None)
+        return one_call.call(self.home, {"args": args, **options}, "benchmark", lambda _: None)
 
     def must(self, *args):
         reply = self.call(*args)

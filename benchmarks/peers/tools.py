@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks.peers.stdio import Server
-from pilothouse.browser.executable import find_browser
-from pilothouse.client.agent import status
-from pilothouse.client.starter import stop_hub
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.browser.launch.executable import find_browser
+from pilothouse.protocol.client.hub_process import stop_hub
+from pilothouse.protocol.client.one_call import status
 from tests.harness import agent_browser
 
 PLAYWRIGHT_MCP = "0.0.86"

@@ -10,13 +10,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from pilothouse.commands.step import Step
-from pilothouse.commands.table import VERBS
-from pilothouse.failures import Category, Failure
+from pilothouse.base.failures import Category, Failure
 from pilothouse.pipeline.plan import compile_plan
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import VERBS
 from pilothouse.sdk import CallFailed, Client, Result, Session, SessionInfo
 from pilothouse.sdk.browser import Browser, Hook
-from pilothouse.sdk.line import failure
+from pilothouse.sdk.transport import failure
 
 __all__ = ["FakeClient", "failed"]
 

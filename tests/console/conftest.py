@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, closing
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
 from tests.console.desk import Desk
 from tests.harness.hub import Hub

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import key_to_character
 
-from pilothouse_tui.rehearsal.sight import screen_text, sees, until
+from pilothouse_tui.demo.screen_reader import screen_text, sees, until
 
 GIVE_BACK = "ctrl+right_square_bracket"
 # Reading a page's text calls getClientRects, so the page can tell whether it is being filmed.

@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from pilothouse.wire import orders
-from pilothouse.wire.events import (
+from pilothouse.protocol import orders
+from pilothouse.protocol.events import (
     Activity,
     Controls,
     Frame,
@@ -17,7 +17,8 @@ from pilothouse.wire.events import (
     Tasks,
     Welcome,
 )
-from pilothouse.wire.state import (
+from pilothouse.protocol.live_view import PageView, Passage, TextLayer, TextRun
+from pilothouse.protocol.state import (
     ArtifactLine,
     ConsoleLine,
     Entry,
@@ -30,7 +31,6 @@ from pilothouse.wire.state import (
     TabInfo,
     TaskInfo,
 )
-from pilothouse.wire.view import PageView, Passage, TextLayer, TextRun
 
 NOON = 1_780_315_200
 SHOP = "https://shop.example"

@@ -1,6 +1,6 @@
 """Filters, the way to the next request, the palette, help and the mouse."""
 
-from pilothouse_tui.screens.help_topics import TOPICS
+from pilothouse_tui.features.help.topics import TOPICS
 from tests.console.desk import GIVE_BACK
 
 

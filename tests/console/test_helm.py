@@ -5,8 +5,8 @@ import re
 import stat
 from pathlib import Path
 
-from pilothouse.wire.orders import Steer
-from pilothouse.wire.view import Mouse
+from pilothouse.protocol.live_view import Mouse
+from pilothouse.protocol.orders import Steer
 from tests.console.desk import GIVE_BACK
 
 SIGN_IN = """

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from pilothouse.cli.administration import administer
-from pilothouse.client.preferences import ConfigProblem, Preferences
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.cli.admin import administer
+from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
 from pilothouse_tui.keymap.catalogue import catalogue
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import key_name, parse_key

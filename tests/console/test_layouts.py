@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import pilothouse_tui
-from pilothouse.home import Home
+from pilothouse.base.home import Home
 from pilothouse_tui.app import Console
-from pilothouse_tui.rehearsal.sight import screen_text, sees, until
+from pilothouse_tui.demo.screen_reader import screen_text, sees, until
 from tests.console.fixed_hub import RECORDINGS, SCRIPT, TASKS, FixedLink, request, session
 
 SESSIONS = [session(), *(session(f"long-name-{n}" * 3, "agent" * 9, "idle") for n in range(49))]
@@ -26,7 +26,7 @@ SCREENS = {
 
 async def test_what_matters_stays_in_sight_at_every_size(monkeypatch, tmp_path):
     link = FixedLink(SESSIONS, [request("r", SCRIPT[:140])], recordings=RECORDINGS, tasks=TASKS)
-    monkeypatch.setattr("pilothouse_tui.hub.open_link", link.open)
+    monkeypatch.setattr("pilothouse_tui.shell.hub_client.open_link", link.open)
     app = Console(Home(tmp_path))
 
     def is_whole(width, height):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.viewer import viewing
 
 LAUNCH = '[[policy.rules]]\neffect = "launch"\ndecision = "allow"\n'

@@ -7,7 +7,7 @@ import re
 import pytest
 from websockets.asyncio.client import connect
 
-from pilothouse_tui.wording import countdown
+from pilothouse_tui.shell.status_text import countdown
 from tests.harness.viewer import viewing
 
 

@@ -8,14 +8,19 @@ from textual import events
 from textual.app import App
 from textual.geometry import Size
 
-from pilothouse.viewing.camera import Camera
-from pilothouse.viewing.steering import Steering
-from pilothouse.wire.view import PageView, Passage, TextLayer, TextRun
+from pilothouse.browser.live.input import Steering
+from pilothouse.browser.live.text_stream import Camera
+from pilothouse.protocol.live_view import PageView, Passage, TextLayer, TextRun
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.painting import strip_of
 from pilothouse_tui.liveview.scene import Scene
-from pilothouse_tui.plain import plain
-from tests.viewing.stage import anyio_backend, chromium, publish, visit  # noqa: F401
+from pilothouse_tui.shell.safe_text import plain
+from tests.live.stage import (
+    anyio_backend,
+    chromium,
+    publish,
+    visit,  # noqa: F401
+)
 
 FORM = """<form onsubmit="document.body.innerText = 'Sent ' + [...new FormData(this).values()]">
 <p><input name=user placeholder=Email><p><input name=word type=password>

@@ -4,7 +4,7 @@ import os
 import signal
 from pathlib import Path
 
-from pilothouse_tui.screens import history
+from pilothouse_tui.features.journal import screen
 from tests.console.desk import GIVE_BACK, TELLTALE, unread_of_late
 
 HOSTILE = "[/x] [@click=app.quit]quit"
@@ -70,7 +70,7 @@ async def test_pause_cancel_and_close(desk):
 
 
 async def test_history_is_searched_paged_and_opened(desk, monkeypatch):
-    monkeypatch.setattr(history, "PAGE", 3)
+    monkeypatch.setattr(screen, "PAGE", 3)
     await desk.open("<p id=a>One</p>")
     await desk.start("get", "text", "@e99")
     for _ in range(5):

@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from tests.conftest import OPEN
-from tests.elsewhere.outsiders import Chromium, idle_port
+from tests.remotes.outsiders import Chromium, idle_port
 
 
 def remote(name, url):

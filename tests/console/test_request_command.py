@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pilothouse.config.reader import ConfigProblem, parse
+from pilothouse.config.loader import ConfigProblem, parse
 from tests.harness.waiting import soon
 
 pytestmark = pytest.mark.anyio

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from pilothouse_tui.review import reading
+from pilothouse_tui.features.requests import review_state
 
 LONG_SCRIPT = "".join(f"// line {number}\n" for number in range(80)) + "emit('ran');"
 
@@ -48,7 +48,7 @@ async def test_a_key_meant_for_one_request_never_lands_on_the_next(desk, monkeyp
     assert (await first)["data"]["result"] == "first"
 
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "GUARD_SECONDS", 3600)
+        patch.setattr(review_state, "GUARD_SECONDS", 3600)
         await desk.sees("1 waiting", "'second'")
         await desk.press("y")
     await desk.decide("n")

@@ -38,7 +38,7 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
         await desk.sees("all paused")
         await desk.press("question_mark")
 
-        monkeypatch.setattr("pilothouse_tui.hub._RESTART_SECONDS", 0)
+        monkeypatch.setattr("pilothouse_tui.shell.hub_client._RESTART_SECONDS", 0)
         await desk.stop_hub()
         await desk.sees("Any agent's next call starts it")
         await desk.press("escape")
@@ -46,7 +46,7 @@ async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
         assert new_hub.status() is None
 
         with monkeypatch.context() as older:
-            older.setattr("pilothouse.client.operator.__version__", "0.0.1")
+            older.setattr("pilothouse.protocol.client.console_connection.__version__", "0.0.1")
             await asyncio.to_thread(new_hub.start)
             await desk.sees(f"The hub is version {__version__}, and this console is 0.0.1")
             assert new_hub.status()["consoles"] == 0

@@ -2,7 +2,7 @@ from textual.app import App
 from textual.content import Content
 from textual.events import MouseScrollUp
 
-from pilothouse_tui.rehearsal.sight import screen_text, sees, until
+from pilothouse_tui.demo.screen_reader import screen_text, sees, until
 from pilothouse_tui.widgets.row_list import RowList
 
 

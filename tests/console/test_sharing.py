@@ -6,10 +6,10 @@ from typing import get_args
 
 import pytest
 
-from pilothouse.client.operator import OrderRefused
-from pilothouse.hub.observers import LOOKING
-from pilothouse.wire import orders
-from pilothouse.wire.view import KeyPress
+from pilothouse.hub.read_only import LOOKING
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
+from pilothouse.protocol.live_view import KeyPress
 from pilothouse_tui.app import Console
 from tests.console.desk import GIVE_BACK, Desk
 

@@ -4,7 +4,7 @@ from textual.app import App
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from pilothouse_tui.rehearsal.sight import screen_text
+from pilothouse_tui.demo.screen_reader import screen_text
 
 
 async def test_the_screen_behind_a_dialog_is_read_and_stays_on_display():

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 from textual.widgets import Input
 
-from pilothouse.home import Home
-from pilothouse.wire.state import DialogInfo
+from pilothouse.base.home import Home
+from pilothouse.protocol.state import DialogInfo
 from pilothouse_tui.app import Console
-from pilothouse_tui.rehearsal.sight import screen_text, sees, until
+from pilothouse_tui.demo.screen_reader import screen_text, sees, until
 from tests.console.fixed_hub import (
     NOON,
     RECORDINGS,
@@ -103,9 +103,7 @@ def same_everywhere():
         patch.setenv("TZ", "UTC")
         for name in ("NO_COLOR", "PILOTHOUSE_THEME"):
             patch.delenv(name, raising=False)
-        patch.setattr(
-            "pilothouse_tui.widgets.session_list.time", SimpleNamespace(time=lambda: NOON)
-        )
+        patch.setattr("pilothouse_tui.main.session_list.time", SimpleNamespace(time=lambda: NOON))
         time.tzset()
         yield
     time.tzset()
@@ -114,7 +112,7 @@ def same_everywhere():
 @pytest.mark.parametrize("scene", SCENES)
 def test_screen(scene, snap_compare, monkeypatch, tmp_path):
     state, size, keys, ready = SCENES[scene]
-    monkeypatch.setattr("pilothouse_tui.hub.open_link", FixedLink(**state).open)
+    monkeypatch.setattr("pilothouse_tui.shell.hub_client.open_link", FixedLink(**state).open)
     if scene == "day-theme":
         monkeypatch.setenv("PILOTHOUSE_THEME", "pilothouse-day")
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.client.preferences import ConfigProblem
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.protocol.client.preferences import ConfigProblem
 from pilothouse_themes import shipped
 from pilothouse_themes.sheet import read_sheet
 from pilothouse_tui.app import Console
+from pilothouse_tui.demo.screen_reader import screen_rows, screen_text, sees, until
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.colours import contrast
-from pilothouse_tui.rehearsal.sight import screen_rows, screen_text, sees, until
 from tests.console.fixed_hub import RECORDINGS, SCRIPT, TASKS, FixedLink, request
 
 pytestmark = pytest.mark.anyio
@@ -33,7 +33,7 @@ def home(tmp_path, monkeypatch):
 def console(home, monkeypatch):
     @asynccontextmanager
     async def running(**state):
-        monkeypatch.setattr("pilothouse_tui.hub.open_link", FixedLink(**state).open)
+        monkeypatch.setattr("pilothouse_tui.shell.hub_client.open_link", FixedLink(**state).open)
         async with Console(home).run_test(size=(160, 40), notifications=True) as pilot:
             await sees(pilot.app, "supervised")
             yield pilot

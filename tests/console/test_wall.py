@@ -3,9 +3,9 @@
 import pytest
 from textual.geometry import Size
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
-from pilothouse_tui.widgets.wall import tiling
+from pilothouse_tui.main.wall import tiling
 from tests.console.desk import GIVE_BACK, TELLTALE, Desk, unread_of_late
 
 

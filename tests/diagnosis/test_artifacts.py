@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.commands.outcome import Artifact
 from pilothouse.pipeline.artifacts import examine, verification
+from pilothouse.pipeline.verbs.outcome import Artifact
 
 PNG = b"\x89PNG\r\n\x1a\n"
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from urllib.parse import quote
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 
 PASSWORD, CODE, CARD = "zq&x@v7w", "481516", "4000056655665556"

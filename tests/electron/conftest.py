@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.browser.executable import find_browser
-from pilothouse.electron.processes import family
+from pilothouse.browser.launch.executable import find_browser
+from pilothouse.features.electron.processes import family
 
 # Like some real launchers, it leaves a process that has cut its ties to the app.
 _DETACH = "import os, time; os.fork() or (os.setsid(), time.sleep(600))"

@@ -4,8 +4,8 @@ import plistlib
 
 import pytest
 
-from pilothouse.electron import discovery
-from pilothouse.failures import Failure
+from pilothouse.base.failures import Failure
+from pilothouse.features.electron import discovery
 from tests.conftest import OPEN
 
 

@@ -3,9 +3,9 @@ import signal
 
 import anyio
 
-from pilothouse.client.starter import dial
-from pilothouse.electron.processes import family
-from pilothouse.wire import orders
+from pilothouse.features.electron.processes import family
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.hub_process import dial
 from tests.conftest import OPEN
 from tests.harness.model import Model
 from tests.harness.waiting import eventually, soon

@@ -8,12 +8,12 @@ import httpx
 import pytest
 
 from pilothouse import __version__
-from pilothouse.client.agent import REQUEST_BYTES
+from pilothouse.base.json_input import DEEPEST
 from pilothouse.config.settings import SessionSettings
-from pilothouse.hub.exchanges import CALLS_PER_AGENT
-from pilothouse.json_input import DEEPEST
+from pilothouse.hub.running_calls import CALLS_PER_AGENT
+from pilothouse.protocol.client.one_call import REQUEST_BYTES
 from pilothouse.sdk import Client
-from pilothouse.supervision.tickets import PENDING_PER_AGENT
+from pilothouse.sessions.requests import PENDING_PER_AGENT
 from tests.faults.scene import BOUND, OPEN
 from tests.harness.hub import Result
 

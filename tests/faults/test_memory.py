@@ -17,7 +17,7 @@ OF_A_SESSION = {"Browsing", "Tab", "Page", "Request", "Documents"}
 # Like Playwright's requests, each record is part of a cycle, and is dropped only when it is old.
 CHURN = """
 import collections, sys
-from pilothouse.garbage import tune_collector
+from pilothouse.base.gc_tuning import tune_collector
 
 tune_collector()
 kept, most, before = collections.deque(maxlen=100_000), 0, sys.getallocatedblocks()

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pilothouse.commands.evaluation import LONGEST_RESULT
-from pilothouse.wire import orders
+from pilothouse.features.page.actions.evaluate import LONGEST_RESULT
+from pilothouse.protocol import orders
 from tests.faults.scene import BOUND, assert_ended
 from tests.harness.hub import Result
 from tests.harness.operator import operating

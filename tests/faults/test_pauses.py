@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from pilothouse.protocol import orders
 from pilothouse.storage.database import MIGRATIONS, Database, DatabaseTooNew
 from pilothouse.storage.pauses import Pauses
-from pilothouse.wire import orders
 from pilothouse_tui.app import Console
 from tests.console.desk import Desk
 from tests.harness.operator import operating

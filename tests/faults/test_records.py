@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 from cryptography.fernet import Fernet
 
-from pilothouse.failures import Failure
+from pilothouse.base.failures import Failure
+from pilothouse.protocol import orders
 from pilothouse.storage.vault import Vault
-from pilothouse.wire import orders
 from tests.conftest import OPEN
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.client.operator import OrderRefused
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.faults.scene import BOUND
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually

@@ -46,8 +46,8 @@ def test_a_frozen_hub(scene):
     hub, family = scene.hub_process, scene.processes()
     hub.suspend()
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("starter", "connection"):
-            patch.setattr(f"pilothouse.client.{module}.SILENCE_SECONDS", 0.3)
+        for module in ("hub_process", "agent_connection"):
+            patch.setattr(f"pilothouse.protocol.client.{module}.SILENCE_SECONDS", 0.3)
         scene.agent.attempt("get", "url").failed("timeout", "pilothouse stop")
         with Client(home=scene.hub.home.root).sync() as client:
             assert client.call({"args": ["get", "url"]}).category == "timeout"

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from pilothouse.browser.executable import find_browser
+from pilothouse.browser.launch.executable import find_browser
 
 VERSION = "0.41.2"
 SHA512 = "/agCKB5rw1EEK8SKWo4zid7a5kOwlclqALC0P3c69buJvKdhrl/dJkKdfLqGGaiNIbWzRdqqT0PxZVkwVEf2fg=="

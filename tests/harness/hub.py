@@ -8,9 +8,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pilothouse.client import agent as client
-from pilothouse.client.starter import connect, stop_hub
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.protocol.client import one_call as client
+from pilothouse.protocol.client.hub_process import connect, stop_hub
 
 PILOTHOUSE = [sys.executable, "-m", "pilothouse"]
 _background = ThreadPoolExecutor(16)

@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager, contextmanager
 
 from anyio.from_thread import start_blocking_portal
 
-from pilothouse.client.operator import open_link
-from pilothouse.wire import orders
-from pilothouse.wire.view import KeyPress
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import open_link
+from pilothouse.protocol.live_view import KeyPress
 from tests.harness.waiting import eventually
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.healing.trace import MOST_BYTES, Trace
+from pilothouse.features.healing.trace import MOST_BYTES, Trace
 from pilothouse.redaction import MASK, Redactor
 from tests.conftest import OPEN
 

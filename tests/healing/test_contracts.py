@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from pilothouse.config.reader import ConfigProblem
-from pilothouse.healing.contracts import read_contract
+from pilothouse.config.loader import ConfigProblem
+from pilothouse.features.healing.contracts import read_contract
 
 T = "data-is=target"
 SEND = """

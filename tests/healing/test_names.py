@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.healing import names
+from pilothouse.features.healing import names
 
 gist = names.Hasher("salt").gist
 BUTTONS = {

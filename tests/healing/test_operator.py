@@ -1,6 +1,6 @@
 """The operator picks where healing is unsure."""
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 
 ONE = "<button id=go data-is=target>Send</button>"

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.config.reader import ConfigProblem, parse
-from pilothouse.effects import Effect, Need
-from pilothouse.supervision.policy import decide
+from pilothouse.base.effects import Effect, Need
+from pilothouse.config.loader import ConfigProblem, parse
+from pilothouse.sessions.policy import decide
 from pilothouse_tui.app import Console
 from tests.console.desk import Desk
 from tests.harness.waiting import eventually

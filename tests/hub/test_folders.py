@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.home import Home
+from pilothouse.base.home import Home
 from tests.harness.hub import PILOTHOUSE, Hub
 from tests.harness.waiting import eventually
 

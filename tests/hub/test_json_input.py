@@ -1,6 +1,6 @@
 import pytest
 
-from pilothouse.json_input import parse_json
+from pilothouse.base.json_input import parse_json
 
 SAVED = '\r\n{\r\n\t"args": ["fill", "#a", "café"]\r\n}\r\n\r\n'
 

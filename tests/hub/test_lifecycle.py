@@ -9,7 +9,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import unix_connect
 
 from pilothouse import __version__
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.hub import PILOTHOUSE
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually

@@ -8,8 +8,8 @@ import httpx
 from PIL import Image
 from websockets.sync.client import connect
 
-from pilothouse.hub.live_door import CROWDED, ENDED, MOST_VIEWERS
-from pilothouse.wire import orders
+from pilothouse.features.links.live_socket import CROWDED, ENDED, MOST_VIEWERS
+from pilothouse.protocol import orders
 from tests.conftest import OPEN
 from tests.harness.operator import operating
 from tests.harness.viewer import link_of, socket_url, viewing

@@ -3,8 +3,8 @@
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from pilothouse.browser.executable import find_browser
-from pilothouse.wire import orders
+from pilothouse.browser.launch.executable import find_browser
+from pilothouse.protocol import orders
 from tests.harness.viewer import link_of
 from tests.harness.waiting import PATIENCE
 

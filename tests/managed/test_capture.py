@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 
 TALL = "<body style='margin:0;height:1500px;background:red'>"

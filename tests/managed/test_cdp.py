@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import Error
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from pilothouse.links.cdp_bridge import BUFFER_MEGABYTES
-from pilothouse.wire import orders
+from pilothouse.features.links.cdp_proxy import BUFFER_MEGABYTES
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 from tests.managed.wire import wired
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from pilothouse.harbour import Harbour
-from pilothouse.managed.leases import KEPT_SECONDS
+from pilothouse.features.managed.service import KEPT_SECONDS
 from pilothouse.pipeline.call import Caller
+from pilothouse.pipeline.core import Harbour
 from pilothouse.pipeline.dispatcher import Dispatcher
 from tests.harness.hub import Hub, Result
 from tests.harness.waiting import soon

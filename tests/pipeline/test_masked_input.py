@@ -6,10 +6,10 @@ import shlex
 
 import pytest
 
-from pilothouse.client import agent as client
-from pilothouse.client.starter import connect
 from pilothouse.pipeline.words import split_words
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
+from pilothouse.protocol.client import one_call as client
+from pilothouse.protocol.client.hub_process import connect
 
 
 def test_a_mask_is_refused_as_a_url_or_as_text(agent, show, site):

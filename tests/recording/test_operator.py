@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.browser.launch import LaunchOptions
-from pilothouse.failures import Failure
-from pilothouse.harbour import Harbour
-from pilothouse.home import Home
+from pilothouse.base.failures import Failure
+from pilothouse.base.home import Home
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.pipeline.core import Harbour
 from tests.harness.waiting import PATIENCE, soon
 from tests.recording.films import painted, watch
 

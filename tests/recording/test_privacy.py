@@ -2,7 +2,7 @@
 
 import threading
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 from tests.recording.films import captured, listed, paint, painted, roll, watch
 

@@ -11,10 +11,10 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from pilothouse.recording import spool
-from pilothouse.recording.reel import Reel
-from pilothouse.recording.spool import Entry, Kind
-from pilothouse.recording.timeline import lay_out, repeats
+from pilothouse.features.recording import spool
+from pilothouse.features.recording.frame_grid import lay_out, repeats
+from pilothouse.features.recording.spool import Entry, Kind
+from pilothouse.features.recording.spool_writer import Reel
 from tests.recording.films import watch
 
 
@@ -32,7 +32,7 @@ def spooled(path, entries):
 
 def encode(source, target, **how):
     """The encoder's last word."""
-    words = [sys.executable, "-m", "pilothouse.recording.encoder", source, target]
+    words = [sys.executable, "-m", "pilothouse.features.recording.encoder", source, target]
     words += [target.suffix[1:], "30"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **how) as child:
         return json.loads(child.stdout.readlines()[-1])

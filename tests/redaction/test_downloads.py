@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 
 PASSWORD = "zq7-Kiel-x2vw"

@@ -6,8 +6,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pilothouse.protocol import orders
 from pilothouse.sessions.secrets import site_of
-from pilothouse.wire import orders
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pilothouse.redaction import MASK, PrivateValues, Redactor
-from pilothouse.redaction.private import MOST_VALUES
+from pilothouse.redaction.session_secrets import MOST_VALUES
 
 
 def type_into(private, name, value, page_text="", **options):

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from pilothouse_tui.app import Console
-from pilothouse_tui.rehearsal.sight import screen_rows, sees
+from pilothouse_tui.demo.screen_reader import screen_rows, sees
 from tests.harness.hub import Hub
 from tests.harness.site import serving
 from tests.harness.waiting import eventually

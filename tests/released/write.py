@@ -17,9 +17,9 @@ from pathlib import Path
 import psutil
 
 from pilothouse import __version__
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
-from pilothouse_tui.rehearsal.sight import screen_text, sees, until
+from pilothouse_tui.demo.screen_reader import screen_text, sees, until
 from tests.harness.hub import Hub
 from tests.harness.model import Model, browser, finish
 from tests.harness.operator import operating

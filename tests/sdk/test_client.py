@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
+from pilothouse.protocol import orders
 from pilothouse.sdk import CallFailed, Client
-from pilothouse.wire import orders
 from tests.harness.operator import operating
 from tests.harness.waiting import soon
 

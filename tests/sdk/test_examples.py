@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.conftest import OPEN
 from tests.harness.model import Model, finish
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from pilothouse.home import Home
+from pilothouse.base.home import Home
 from pilothouse.sdk import Client
 from tests.harness.waiting import soon
 

@@ -11,10 +11,10 @@ from urllib.parse import parse_qsl, quote, urlsplit
 import anyio
 import pytest
 
-from pilothouse.config.reader import parse
-from pilothouse.failures import Failure
-from pilothouse.search.query import Query
-from pilothouse.search.service import LARGEST_REPLY, PAUSE_SECONDS, WebSearch
+from pilothouse.base.failures import Failure
+from pilothouse.config.loader import parse
+from pilothouse.features.search.query import Query
+from pilothouse.features.search.service import LARGEST_REPLY, PAUSE_SECONDS, WebSearch
 
 
 @pytest.fixture(autouse=True)

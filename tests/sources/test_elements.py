@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from pilothouse.home import Home
-from pilothouse.sources.matchers import declarations_of
-from pilothouse.sources.workspace import LARGEST_FILE, scan_workspace
+from pilothouse.base.home import Home
+from pilothouse.features.sources.matchers import declarations_of
+from pilothouse.features.sources.workspace import LARGEST_FILE, scan_workspace
 
 
 def look_up(agent, **lookup):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from pilothouse.features.sources.matchers import literals_for
 from pilothouse.redaction import Redactor
-from pilothouse.sources.matchers import literals_for
 from tests.conftest import OPEN
 from tests.harness.waiting import eventually
 

@@ -1,7 +1,7 @@
 import base64
 import json
 
-from pilothouse.browser.executable import find_browser
+from pilothouse.browser.launch.executable import find_browser
 from tests.harness.waiting import eventually
 from tests.state.mocks import answering, self_signed
 

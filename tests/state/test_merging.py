@@ -1,6 +1,6 @@
 import random
 
-from pilothouse.browser.state import Cookie, State
+from pilothouse.browser.storage_state import Cookie, State
 from pilothouse.sessions.merging import entries_of, merge
 
 

@@ -3,8 +3,8 @@
 import psutil
 import pytest
 
+from pilothouse.protocol import orders
 from pilothouse.storage.vault import Vault
-from pilothouse.wire import orders
 from tests.conftest import OPEN
 from tests.faults.scene import assert_ended
 from tests.harness.operator import operating

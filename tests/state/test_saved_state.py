@@ -2,7 +2,7 @@ import json
 import os
 import stat
 
-from pilothouse.browser.state import FILE_MEGABYTES
+from pilothouse.browser.storage_state import FILE_MEGABYTES
 from pilothouse.storage.vault import Vault
 from tests.harness.waiting import eventually
 

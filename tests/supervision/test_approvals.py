@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from pilothouse.client.operator import OrderRefused
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 

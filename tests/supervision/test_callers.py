@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from pilothouse.client import agent as client
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
+from pilothouse.protocol.client import one_call as client
 from tests.harness.hub import Agent, Result
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually

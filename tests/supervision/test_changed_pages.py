@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 

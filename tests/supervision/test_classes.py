@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.commands.manual import entries
-from pilothouse.commands.table import Flag
-from pilothouse.failures import Failure
+from pilothouse.base.failures import Failure
 from pilothouse.pipeline.plan import compile_plan
+from pilothouse.pipeline.verbs.help import entries
+from pilothouse.pipeline.verbs.table import Flag
 
 GATED = ("code", "credentials", "files", "launch", "fetch")
 RAN = "fetch('/ran')"

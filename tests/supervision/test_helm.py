@@ -5,7 +5,7 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.origins import OriginPattern, origin_of
 from pilothouse.config.settings import PolicySettings
-from pilothouse.effects import Effect, Need
-from pilothouse.origins import OriginPattern, origin_of
-from pilothouse.supervision.blocklist import denied_origins
-from pilothouse.supervision.policy import decide
+from pilothouse.sessions.blocklist import denied_origins
+from pilothouse.sessions.policy import decide
 
 ROUTES = {
     "link": "<a id=go href={url}>Go</a>",

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
 from tests.harness.listener import listening
 from tests.harness.traffic import SCRIPT, try_everything
 from tests.harness.viewer import link_of

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pilothouse.client.operator import OrderRefused
-from pilothouse.wire import orders
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.conftest import OPEN
 from tests.harness.model import browser, finish
 from tests.harness.waiting import eventually

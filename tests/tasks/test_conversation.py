@@ -7,12 +7,12 @@ import pytest
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
+from pilothouse.base.failures import Failure
 from pilothouse.config.settings import TaskSettings
-from pilothouse.failures import Failure
-from pilothouse.tasks import schema
-from pilothouse.tasks.conversation import HISTORY_CHARACTERS, Conversation, connect
-from pilothouse.tasks.provider import configured
-from pilothouse.tasks.record import Stopped
+from pilothouse.features.tasks import schema
+from pilothouse.features.tasks.conversation import HISTORY_CHARACTERS, Conversation, connect
+from pilothouse.features.tasks.provider import configured
+from pilothouse.features.tasks.record import Stopped
 
 
 def replying(*parts, output=None, seen=None, **fields):

@@ -6,9 +6,9 @@ from urllib.parse import parse_qs, quote_plus
 
 import pytest
 
-from pilothouse.client.operator import OrderRefused
-from pilothouse.tasks.protected import by_name, masking
-from pilothouse.wire import orders
+from pilothouse.features.tasks.protected import by_name, masking
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.harness.model import browser, finish
 
 SECRET, PIN = 'Tr0ub4dor &"3/é', "4821"

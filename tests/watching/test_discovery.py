@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.config.reader import ConfigProblem, parse
+from pilothouse.config.loader import ConfigProblem, parse
 from pilothouse.config.settings import WatchingSettings
-from pilothouse.watching.daemons import survey
-from pilothouse.watching.folders import folders_to_watch
-from tests.elsewhere.outsiders import Chromium
+from pilothouse.features.watching.daemons import survey
+from pilothouse.features.watching.folders import folders_to_watch
 from tests.harness.waiting import eventually
+from tests.remotes.outsiders import Chromium
 from tests.watching.conftest import NAME, agent_browser, shows, watched, watching
 
 

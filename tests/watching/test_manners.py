@@ -8,13 +8,13 @@ import pytest
 from playwright.async_api import async_playwright
 from websockets.sync.client import connect
 
-from pilothouse.client.operator import OrderRefused
-from pilothouse.watching.glass import Glass
-from pilothouse.wire import orders
+from pilothouse.features.watching.cdp_relay import Glass
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.conftest import OPEN
-from tests.elsewhere.outsiders import Chromium
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
+from tests.remotes.outsiders import Chromium
 from tests.watching.conftest import NAME, agent_browser, shows, watched
 
 ASKING = "<button onclick=\"document.title = confirm('Sure?')\">Ask</button>"

@@ -8,7 +8,13 @@ from pydantic import PlainValidator
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
-from pilothouse.client.preferences import ConfigProblem, Keyword, Section, parse_toml, read_text
+from pilothouse.protocol.client.preferences import (
+    ConfigProblem,
+    Keyword,
+    Section,
+    parse_toml,
+    read_text,
+)
 
 _LARGEST_BYTES = 64 * 1024
 _SIGNALS = ("primary", "secondary", "accent", "warning", "error", "success")

@@ -12,23 +12,23 @@ from textual.notifications import SeverityLevel
 from textual.reactive import var
 from textual.screen import Screen
 
-from pilothouse.client.operator import Home, tune_collector
-from pilothouse_tui.announcer import Announcer
-from pilothouse_tui.hub import Hub
+from pilothouse.protocol.client.console_connection import Home, tune_collector
+from pilothouse_tui.features.helm.screen import HelmScreen
+from pilothouse_tui.features.help.screen import HelpScreen
+from pilothouse_tui.keymap.key_labels import spell
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.keymap import Keymap
-from pilothouse_tui.legend import spell
-from pilothouse_tui.looks.colourless import Colourless
-from pilothouse_tui.looks.wardrobe import shades
-from pilothouse_tui.opener import Opener
-from pilothouse_tui.palette import Palette
-from pilothouse_tui.screens.desk import DeskScreen
-from pilothouse_tui.screens.helm import HelmScreen
-from pilothouse_tui.screens.help import HelpScreen
-from pilothouse_tui.screens.keys import command
-from pilothouse_tui.tailor import Tailor
+from pilothouse_tui.keymap.shared_bindings import command
+from pilothouse_tui.main.palette import Palette
+from pilothouse_tui.main.screen import DeskScreen
+from pilothouse_tui.preferences import Tailor
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.notifications import Announcer
+from pilothouse_tui.shell.opener import Opener
+from pilothouse_tui.shell.status_text import one_line
+from pilothouse_tui.theme.manager import shades
+from pilothouse_tui.theme.no_color import Colourless
 from pilothouse_tui.widgets.banner import Banner
-from pilothouse_tui.wording import one_line
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _REPEAT_SECONDS = 2

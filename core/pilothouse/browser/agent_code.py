@@ -7,10 +7,10 @@ from typing import Any
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.browser.browsing import Browsing
+from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.browser.scripts import on_all_fields
+from pilothouse.browser.session_browser import Browsing
 from pilothouse.browser.tab import Tab
-from pilothouse.origins import origin_of, scheme_of
 
 _FIELDS_SECONDS = 4  # for an app to draw its form again
 _POLL_SECONDS = 0.15

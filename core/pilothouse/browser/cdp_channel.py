@@ -14,8 +14,8 @@ from typing import Any
 import anyio
 from playwright.async_api import CDPSession, Error
 
-from pilothouse.browser.browsing import Browsing
-from pilothouse.concurrency import spawn
+from pilothouse.base.concurrency import spawn
+from pilothouse.browser.session_browser import Browsing
 
 Message = dict[str, Any]
 _DETACH_SECONDS = 5

@@ -15,11 +15,11 @@ from contextlib import AsyncExitStack, suppress
 
 from playwright.async_api import CDPSession, Error
 
-from pilothouse.browser.browsing import Browsing
+from pilothouse.base.origins import Blocklist, OriginPattern, is_loopback_site, origin_of
 from pilothouse.browser.cdp_channel import Message
 from pilothouse.browser.scripts import script
+from pilothouse.browser.session_browser import Browsing
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
-from pilothouse.origins import Blocklist, OriginPattern, is_loopback_site, origin_of
 
 _UNTHROTTLED = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
 _PAUSE_BEFORE_SCRIPT: list[Command] = [

@@ -8,7 +8,7 @@ import anyio
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.failures import REFRESH_REFS, Category, Failure, NextAction, invalid, refused
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction, invalid, refused
 
 _OVERLAY = NextAction(
     "inspect-overlay-state", "Find what closes the thing that covers it.", ("snapshot", "-i")

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 import anyio
 from playwright.async_api import Error, JSHandle
 
-from pilothouse.concurrency import spawn
+from pilothouse.base.concurrency import spawn
 
 _RELEASE_SECONDS = 10
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from playwright.async_api import CDPSession
 
-from pilothouse.browser.browsing import Browsing
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.origins import BLANK, OPAQUE, is_site, origin_of
 from pilothouse.browser.cdp_channel import Message
+from pilothouse.browser.session_browser import Browsing
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
-from pilothouse.concurrency import Beacon
-from pilothouse.origins import BLANK, OPAQUE, is_site, origin_of
 
 _REPORT_SECONDS = 3  # a page reports a request when its running script ends
 _REQUESTS_KEPT = 2000

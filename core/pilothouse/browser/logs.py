@@ -23,11 +23,11 @@ from playwright.async_api import (
     WebError,
 )
 
-from pilothouse.browser.console_feed import ConsoleFeed
-from pilothouse.browser.host import Host, Passage
-from pilothouse.concurrency import spawn
-from pilothouse.failures import Failure
-from pilothouse.origins import is_site, origin_of
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.failures import Failure
+from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser.console_throttle import ConsoleFeed
+from pilothouse.browser.owner import Host, Passage
 
 KEPT = 1000
 _CHARACTERS_KEPT = 2_000_000

@@ -8,16 +8,16 @@ from weakref import WeakKeyDictionary
 import anyio
 from playwright.async_api import Error, Page
 
-from pilothouse.browser.browsing import OPERATION_MS, Browsing
-from pilothouse.browser.databases import SITE_CHARACTERS, read_databases, storage_page
+from pilothouse.base.concurrency import untimed
+from pilothouse.base.failures import Failure
+from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.errors import answered_within
-from pilothouse.browser.isolation import evaluate_apart
+from pilothouse.browser.indexeddb import SITE_CHARACTERS, read_databases, storage_page
+from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
-from pilothouse.browser.state import Cookie, SiteStorage, State
+from pilothouse.browser.session_browser import OPERATION_MS, Browsing
+from pilothouse.browser.storage_state import Cookie, SiteStorage, State
 from pilothouse.browser.tab import Tab
-from pilothouse.concurrency import untimed
-from pilothouse.failures import Failure
-from pilothouse.origins import is_site, origin_of
 
 ANSWER_MS = 10_000
 _GLANCE_SECONDS = 2

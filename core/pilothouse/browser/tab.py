@@ -10,10 +10,10 @@ from urllib.parse import urldefrag
 import anyio
 from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Request, Response
 
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.history import History
 from pilothouse.browser.scripts import script
-from pilothouse.concurrency import spawn
-from pilothouse.origins import BLANK, origin_of
 
 _NO_NEW_DOCUMENT = (204, 205)
 

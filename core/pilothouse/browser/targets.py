@@ -7,10 +7,10 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from pilothouse.browser.browsing import Browsing
+from pilothouse.base.concurrency import spawn
 from pilothouse.browser.cdp_channel import Channel, Message, open_channel
+from pilothouse.browser.session_browser import Browsing
 from pilothouse.browser.tab import Tab
-from pilothouse.concurrency import spawn
 
 Target = dict[str, Any]  # CDP's TargetInfo
 Command = tuple[str, Message]

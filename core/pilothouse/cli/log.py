@@ -7,12 +7,12 @@ import time
 from contextlib import closing
 from datetime import datetime
 
-from pilothouse.failures import refused
-from pilothouse.home import Home
+from pilothouse.base.failures import refused
+from pilothouse.base.home import Home
+from pilothouse.base.text import printable
+from pilothouse.protocol.state import Entry
 from pilothouse.storage.database import DatabaseTooNew, ReadOnlyDatabase
 from pilothouse.storage.journal import Journal, Query
-from pilothouse.text import printable
-from pilothouse.wire.state import Entry
 
 _POLL_SECONDS = 0.2
 

@@ -5,9 +5,9 @@ import os
 import sys
 
 from pilothouse import __version__
-from pilothouse.client import agent
-from pilothouse.home import Home
-from pilothouse.json_input import TooDeep, parse_json
+from pilothouse.base.home import Home
+from pilothouse.base.json_input import TooDeep, parse_json
+from pilothouse.protocol.client import one_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _run(argv: list[str], home: Home) -> int:
         print(f"pilothouse {__version__}")
         return 0
     if words and words[0] in ADMINISTRATION:
-        from pilothouse.cli.administration import administer
+        from pilothouse.cli.admin import administer
 
         return administer(words + ["--json"] * (words != own), home)
     if words and words[0] == "call" and not {"--help", "-h"} & set(words):
@@ -66,32 +66,34 @@ def _console(home: Home, read_only: bool) -> int:
 
 def _call(words: list[str], home: Home) -> "dict[str, Any]":
     if len(words) != 1:
-        return agent.failure_reply("validation-error", "Usage: pilothouse call JSON (- for stdin)")
+        return one_call.failure_reply(
+            "validation-error", "Usage: pilothouse call JSON (- for stdin)"
+        )
     given = _read_stdin() if words == ["-"] else os.fsencode(words[0])
-    if len(given) > agent.REQUEST_BYTES:
-        return agent.failure_reply("validation-error", agent.TOO_LONG)
+    if len(given) > one_call.REQUEST_BYTES:
+        return one_call.failure_reply("validation-error", one_call.TOO_LONG)
     try:
         tool_input = parse_json(given)
     except TooDeep:
-        return agent.failure_reply("validation-error", agent.TOO_DEEP)
+        return one_call.failure_reply("validation-error", one_call.TOO_DEEP)
     except ValueError as problem:
-        return agent.failure_reply("parse-failure", f"The input cannot be read: {problem}.")
+        return one_call.failure_reply("parse-failure", f"The input cannot be read: {problem}.")
     return _send(tool_input, home)
 
 
 def _with_stdin(argv: list[str], home: Home) -> "dict[str, Any]":
-    if len(given := _read_stdin()) > agent.REQUEST_BYTES:
-        return agent.failure_reply("validation-error", agent.TOO_LONG)
+    if len(given := _read_stdin()) > one_call.REQUEST_BYTES:
+        return one_call.failure_reply("validation-error", one_call.TOO_LONG)
     try:
         text = given.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return agent.failure_reply("parse-failure", "Standard input is not UTF-8 text.")
+        return one_call.failure_reply("parse-failure", "Standard input is not UTF-8 text.")
     return _send({"args": argv, "stdin": text}, home)
 
 
 def _read_stdin() -> bytes:
     """No more than shows that it is too long, since it may never end."""
-    return sys.stdin.buffer.read(agent.REQUEST_BYTES + 1)
+    return sys.stdin.buffer.read(one_call.REQUEST_BYTES + 1)
 
 
 def _send(tool_input: object, home: Home) -> "dict[str, Any]":
@@ -102,12 +104,12 @@ def _send(tool_input: object, home: Home) -> "dict[str, Any]":
             told.add(message)
             print(message, file=sys.stderr)
 
-    return agent.call(home, tool_input, os.environ.get("PILOTHOUSE_AGENT") or "cli", on_progress)
+    return one_call.call(home, tool_input, os.environ.get("PILOTHOUSE_AGENT") or "cli", on_progress)
 
 
 def _show(reply: "dict[str, Any]", *, as_json: bool) -> int:
     if as_json:
-        print(json.dumps(agent.public(reply)))
+        print(json.dumps(one_call.public(reply)))
     else:
         stream = sys.stdout if reply["success"] else sys.stderr
         stream.buffer.write(reply["text"].encode() + b"\n")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from pilothouse.client import agent
-from pilothouse.home import Home
+from pilothouse.base.home import Home
+from pilothouse.protocol.client import one_call
 
 
 def report(home: Home) -> tuple[object, str]:
-    hub = agent.status(home)
+    hub = one_call.status(home)
     if hub is None:
         problems = _problems_on_disk(home)
         text = "\n".join(["The hub is not running. Any command starts it.", *problems])
@@ -33,7 +33,7 @@ def report(home: Home) -> tuple[object, str]:
 
 
 def _problems_on_disk(home: Home) -> list[str]:
-    from pilothouse.config.reader import ConfigProblem
+    from pilothouse.config.loader import ConfigProblem
     from pilothouse.config.stored import current_settings
     from pilothouse.storage.inspection import stored_problems
     from pilothouse.storage.vault import Vault

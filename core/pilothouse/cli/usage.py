@@ -1,7 +1,7 @@
 """`pilothouse --help`, without starting a hub."""
 
-from pilothouse.commands import verbs as verbs  # fills the command table
-from pilothouse.commands.manual import overview, pages_for
+from pilothouse import features as verbs  # fills the command table
+from pilothouse.pipeline.verbs.help import overview, pages_for
 
 PROGRAM = """\
 AI agents drive real browsers; you watch, approve and take over from a terminal.

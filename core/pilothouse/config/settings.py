@@ -14,8 +14,8 @@ from pydantic import (
     model_validator,
 )
 
-from pilothouse.effects import Effect
-from pilothouse.origins import OriginPattern, is_site, origin_of
+from pilothouse.base.effects import Effect
+from pilothouse.base.origins import OriginPattern, is_site, origin_of
 
 
 def _lower(value: Any) -> Any:

@@ -3,9 +3,9 @@
 import os
 from contextlib import suppress
 
-from pilothouse.config.reader import ConfigProblem, parse, read_text
+from pilothouse.base.home import Home
+from pilothouse.config.loader import ConfigProblem, parse, read_text
 from pilothouse.config.settings import Settings
-from pilothouse.home import Home
 
 
 def last_good(home: Home) -> tuple[str, Settings] | None:

@@ -1,8 +1,8 @@
 """What is wrong with the hub's files, as one list for `status`, `doctor` and the console."""
 
-from pilothouse.harbour import Harbour
+from pilothouse.base.text import encodable
+from pilothouse.pipeline.core import Harbour
 from pilothouse.storage.inspection import folder_problems
-from pilothouse.text import encodable
 
 
 def review(harbour: Harbour) -> None:

@@ -20,19 +20,19 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pilothouse.drafts import register_drafts, write_private
-from pilothouse.failures import Category, Failure, refused
-from pilothouse.garbage import tune_collector
-from pilothouse.harbour import Harbour
-from pilothouse.home import Home
-from pilothouse.hub.agent_door import agent_app
-from pilothouse.hub.herald import Herald
-from pilothouse.hub.housekeeping import keep_house
-from pilothouse.hub.lookout import Rigging
-from pilothouse.hub.operator_door import operator_app
+from pilothouse.base.atomic_write import register_drafts, write_private
+from pilothouse.base.failures import Category, Failure, refused
+from pilothouse.base.gc_tuning import tune_collector
+from pilothouse.base.home import Home
+from pilothouse.features.links.web_app import web_app
+from pilothouse.features.notify.request_command import Herald
+from pilothouse.features.tasks.worker import serve_tasks
+from pilothouse.hub.agent_api import agent_app
+from pilothouse.hub.console_api import operator_app
+from pilothouse.hub.frames import Rigging
+from pilothouse.hub.maintenance import keep_house
 from pilothouse.hub.stop_request import answer_stop
-from pilothouse.hub.task_door import serve_tasks
-from pilothouse.hub.web_door import web_app
+from pilothouse.pipeline.core import Harbour
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.redaction.link_keys import mask_link_keys
 

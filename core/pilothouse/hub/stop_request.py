@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 
-from pilothouse.failures import Category
-from pilothouse.harbour import Harbour
-from pilothouse.hub.envelope import agent_name
-from pilothouse.text import printable, shorten
+from pilothouse.base.failures import Category
+from pilothouse.base.text import printable, shorten
+from pilothouse.hub.call_request import agent_name
+from pilothouse.pipeline.core import Harbour
 
 _HELM_HELD = (
     "The hub was not stopped, because a person has the helm of a session. Repeat this once they "

@@ -4,13 +4,13 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from pilothouse.effects import Effect, Need
-from pilothouse.harbour import Harbour
+from pilothouse.base.effects import Effect, Need
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.core import Harbour
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.uploads import give_copies, uploads_of
-from pilothouse.sessions.checkpoint import Unapproved
+from pilothouse.sessions.permissions import Unapproved
 
 _LOADING_SECONDS = 5
 

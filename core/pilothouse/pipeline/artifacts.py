@@ -6,13 +6,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from pilothouse.commands.outcome import Artifact
-from pilothouse.failures import invalid
-from pilothouse.harbour import Harbour
-from pilothouse.recording.receipt import receipt
-from pilothouse.recording.recording import MEDIA_TYPES, Recording
+from pilothouse.base.failures import invalid
+from pilothouse.features.recording.model import MEDIA_TYPES, Recording
+from pilothouse.features.recording.receipt import receipt
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs.outcome import Artifact
 from pilothouse.sessions.session import Session
-from pilothouse.storage.aliases import identities
+from pilothouse.storage.same_file import identities
 
 MANIFEST_ENTRIES = 100
 _CLOCK_SLACK_SECONDS = 2

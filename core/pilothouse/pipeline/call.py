@@ -10,19 +10,19 @@ from typing import Any, TypeVar
 import anyio
 import anyio.to_thread
 
-from pilothouse.commands.outcome import Outcome
-from pilothouse.commands.step import Step
-from pilothouse.effects import Need
-from pilothouse.failures import Failure
+from pilothouse.base.effects import Need
+from pilothouse.base.failures import Failure
+from pilothouse.features.tasks.task import Run
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.shown import Shown
-from pilothouse.redaction.apart import EFFORT_CAP
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
+from pilothouse.redaction.worker import EFFORT_CAP
 from pilothouse.sessions.ownership import CallerId
+from pilothouse.sessions.requests import Ticket
 from pilothouse.sessions.session import Clearance, Session
 from pilothouse.storage.journal import SUMMARY_LIMIT, Journal
-from pilothouse.supervision.tickets import Ticket
-from pilothouse.tasks.task import Run
 
 Reply = dict[str, Any]
 Masked = TypeVar("Masked")

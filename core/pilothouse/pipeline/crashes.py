@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from playwright.async_api import Error
 
-from pilothouse.browser.browsing import LIST_TABS, Browsing
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Category, Failure, NextAction
+from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser.session_browser import LIST_TABS, Browsing
 from pilothouse.browser.tab import Tab
-from pilothouse.commands.step import Step
-from pilothouse.effects import Effect
-from pilothouse.failures import Category, Failure, NextAction
-from pilothouse.harbour import Harbour
-from pilothouse.origins import is_site, origin_of
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.sessions.session import Session
 
 _DEATH_NOTICE_SECONDS = 0.25

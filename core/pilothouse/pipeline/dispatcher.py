@@ -8,17 +8,17 @@ from typing import Any
 
 import anyio
 
-from pilothouse.commands.grammar import WantsStdin
-from pilothouse.commands.outcome import Outcome
-from pilothouse.concurrency import Errand, spawn
-from pilothouse.failures import Category, Failure, invalid
-from pilothouse.harbour import Harbour
-from pilothouse.pipeline.admission import Input, admit
-from pilothouse.pipeline.berths import twin_of
+from pilothouse.base.concurrency import Errand, spawn
+from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.pipeline.admit import Input, admit
 from pilothouse.pipeline.call import Call, Caller, Reply, Report
-from pilothouse.pipeline.conductor import Conductor, Progress
-from pilothouse.pipeline.presenter import present, present_refusal
-from pilothouse.pipeline.runner import as_failure
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.executor import Conductor, Progress
+from pilothouse.pipeline.reply import present, present_refusal
+from pilothouse.pipeline.run_step import as_failure
+from pilothouse.pipeline.session_choice import twin_of
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.parser import WantsStdin
 from pilothouse.redaction import MASK
 
 Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls

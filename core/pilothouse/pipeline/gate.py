@@ -4,17 +4,17 @@ from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
-from pilothouse.commands import kinds
-from pilothouse.commands.kinds import Place
-from pilothouse.commands.table import Reach
-from pilothouse.effects import Effect, Need
-from pilothouse.failures import Failure, blocked, invalid
-from pilothouse.harbour import Harbour
-from pilothouse.origins import BLANK, origin_of
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Failure, blocked, invalid
+from pilothouse.base.origins import BLANK, origin_of
+from pilothouse.features.tasks.hooks import task_needs
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.task_calls import task_needs
-from pilothouse.sessions.checkpoint import OWN_FILES, Unapproved
-from pilothouse.supervision.policy import LOOKING
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Place
+from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.sessions.permissions import OWN_FILES, Unapproved
+from pilothouse.sessions.policy import LOOKING
 
 
 def check(harbour: Harbour, call: Call, again: Set[Need] = frozenset()) -> None:
@@ -73,7 +73,7 @@ def _needs_of_call(harbour: Harbour, call: Call) -> set[Need]:
     place = Place(call.caller.folder, flags_origin(call), outputs=harbour.outputs)
     if plan.output:
         _protect(harbour, [plan.output])
-        needs.update(kinds.OUTPUT_FILE.needs(plan.output, place))
+        needs.update(arg_types.OUTPUT_FILE.needs(plan.output, place))
     if not call.prepared:
         _protect(harbour, [each.value for each in plan.options.given])
         needs |= plan.options.needs(place)
@@ -98,8 +98,8 @@ def _protect(harbour: Harbour, values: list[object]) -> None:
 
 def _read_script(path: Path) -> str:
     try:
-        if not path.is_file() or path.stat().st_size > kinds.CODE_BYTES:
-            raise ValueError(f"it must be a file of {kinds.CODE_BYTES} bytes at most")
+        if not path.is_file() or path.stat().st_size > arg_types.CODE_BYTES:
+            raise ValueError(f"it must be a file of {arg_types.CODE_BYTES} bytes at most")
         return path.read_text("utf-8-sig")
     except (OSError, ValueError) as problem:
         raise invalid(f"--init-script {path}: {problem}.") from None

@@ -2,9 +2,9 @@
 
 import re
 
-from pilothouse.commands.options import Options
-from pilothouse.commands.step import Given, Step
-from pilothouse.failures import REFRESH_REFS, invalid
+from pilothouse.base.failures import REFRESH_REFS, invalid
+from pilothouse.pipeline.verbs.global_flags import Options
+from pilothouse.pipeline.verbs.step import Given, Step
 from pilothouse.redaction import MASK
 
 # Each character as it is or percent-encoded, also several times over, as in a nested URL.

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, field
 
+from pilothouse.base.failures import Category, Failure, NextAction
+from pilothouse.base.origins import BLANK, is_site, origin_of
 from pilothouse.browser.tab import Tab
-from pilothouse.commands.step import Step
-from pilothouse.commands.table import PageNeed, Reach
-from pilothouse.failures import Category, Failure, NextAction
-from pilothouse.harbour import Harbour
-from pilothouse.origins import BLANK, is_site, origin_of
 from pilothouse.pipeline.call import Call
-from pilothouse.sessions.continuity import namespace_of
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import PageNeed, Reach
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.page_marks import PageMarks
+from pilothouse.sessions.restore import namespace_of
 from pilothouse.sessions.session import Session
 
 

@@ -7,24 +7,20 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from pilothouse.browser.launch import spell_flags
-from pilothouse.commands import kinds
-from pilothouse.commands import verbs as verbs  # fills the command table
-from pilothouse.commands.grammar import WantsStdin, find_verb, parse_step
-from pilothouse.commands.options import LAUNCH_KEYS, Options, split_options
-from pilothouse.commands.step import Step
-from pilothouse.commands.table import Berth
-from pilothouse.commands.verbs.code import SCRIPT_TIMEOUT_MS
-from pilothouse.failures import Category, Failure, invalid
-from pilothouse.json_input import parse_json
-from pilothouse.pipeline import structured
+from pilothouse import features as verbs  # fills the command table
+from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.base.json_input import parse_json
+from pilothouse.browser.options import spell_flags
+from pilothouse.features.scripts.verbs import SCRIPT_TIMEOUT_MS
+from pilothouse.pipeline import modes
 from pilothouse.pipeline.artifacts import refuse_aliases
 from pilothouse.pipeline.masked_input import refuse_masks
-from pilothouse.pipeline.toolinput import (
-    SCRIPT_TIMEOUT_LIMIT_MS,
-    ToolInput,
-    read_input,
-)
+from pilothouse.pipeline.tool_input import SCRIPT_TIMEOUT_LIMIT_MS, ToolInput, read_input
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options, split_options
+from pilothouse.pipeline.verbs.parser import WantsStdin, find_verb, parse_step
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Berth
 from pilothouse.pipeline.words import split_words
 
 STEP_LIMIT = 200
@@ -89,7 +85,7 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
     output = None
     if tool.output_path:
         try:
-            output = kinds.OUTPUT_FILE.read(tool.output_path.removeprefix("@"), folder)
+            output = arg_types.OUTPUT_FILE.read(tool.output_path.removeprefix("@"), folder)
         except ValueError as problem:
             raise invalid(f"outputPath: {problem}.") from None
     outputs = [path for step in plan.steps for path in step.with_role("output")]
@@ -104,14 +100,14 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
 
 
 def _from_mode(tool: ToolInput, folder: Path) -> Plan:
-    options, _ = split_options(structured.session_flags(tool), folder)
-    if row := structured.single_row(tool):
+    options, _ = split_options(modes.session_flags(tool), folder)
+    if row := modes.single_row(tool):
         return Plan("command", [parse_step(_counted([row])[0], folder, literal=True)], options)
     if tool.job:
-        steps = _steps(structured.job_rows(tool.job), folder)
+        steps = _steps(modes.job_rows(tool.job), folder)
         return Plan("job", steps, options, bail=tool.job.fail_fast)
     if tool.qa:
-        steps = _steps(structured.qa_rows(tool.qa), folder)
+        steps = _steps(modes.qa_rows(tool.qa), folder)
         return Plan("qa", steps, options, attached=bool(tool.qa.attached))
     return Plan("script", [parse_step(["script", "--stdin"], folder, stdin=tool.script)], options)
 

@@ -8,16 +8,16 @@ from urllib.request import urlopen
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.commands.fields import is_harmless
-from pilothouse.commands.step import Step
-from pilothouse.commands.table import Reach
-from pilothouse.effects import Effect, Need
-from pilothouse.failures import Failure
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Failure
+from pilothouse.features.page.actions.fields import is_harmless
+from pilothouse.features.tasks.hooks import START, start_in_words
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.shown import Shown
-from pilothouse.pipeline.task_calls import START, start_in_words
-from pilothouse.supervision.tickets import Language, Petition
-from pilothouse.wire.state import FileInfo
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.protocol.state import FileInfo
+from pilothouse.sessions.requests import Language, Petition
 
 _TITLES = {
     Effect.SHARE: "Use another agent's session",

@@ -1,10 +1,10 @@
 """Whose a session is, who else may use it, and what its owner is told of them."""
 
-from pilothouse.commands.table import Reach
-from pilothouse.effects import Effect, Need
-from pilothouse.harbour import Harbour
+from pilothouse.base.effects import Effect, Need
 from pilothouse.pipeline.call import Call
-from pilothouse.sessions.checkpoint import Unapproved
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.sessions.permissions import Unapproved
 from pilothouse.sessions.session import Notice
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from pilothouse.commands.step import Step
-from pilothouse.commands.table import Reach
-from pilothouse.effects import Effect, Need
-from pilothouse.failures import Failure
-from pilothouse.harbour import Harbour
-from pilothouse.origins import EVERY
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Failure
+from pilothouse.base.origins import EVERY
+from pilothouse.pipeline.core import Harbour
 from pilothouse.pipeline.shown_pages import ACTIVE, PageState
 from pilothouse.pipeline.uploads import Content, read_content
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Reach
 from pilothouse.sessions.session import Session
 
 

@@ -8,22 +8,22 @@ from dataclasses import dataclass, field
 import anyio
 from playwright.async_api import Error, Locator
 
-from pilothouse.browser.browsing import OPERATION_MS
+from pilothouse.base.failures import Failure
+from pilothouse.base.origins import host_of, origin_of
 from pilothouse.browser.scripts import script
+from pilothouse.browser.session_browser import OPERATION_MS
+from pilothouse.browser.snapshot.container_text import ageless
+from pilothouse.browser.snapshot.containers import Records
+from pilothouse.browser.snapshot.tree import read_tree
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
-from pilothouse.commands.step import Step
-from pilothouse.commands.targets import is_ref, locate
-from pilothouse.commands.verbs import finding
-from pilothouse.failures import Failure
-from pilothouse.harbour import Harbour
-from pilothouse.healing.cache import Key
-from pilothouse.healing.resolver import Search, Selector
-from pilothouse.origins import host_of, origin_of
+from pilothouse.features.healing.cache import Key
+from pilothouse.features.healing.resolver import Search, Selector
+from pilothouse.features.page.verbs import find
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.targets import is_ref, locate
 from pilothouse.sessions.session import Session
-from pilothouse.snapshots.records import Records
-from pilothouse.snapshots.signs import ageless
-from pilothouse.snapshots.tree import read_tree
 
 _ANSWER_SECONDS = 5
 _MOST_NAMED = 3
@@ -61,7 +61,7 @@ UNREAD = Control("an element of a page that does not answer")
 async def controls_of(harbour: Harbour, session: Session, step: Step, first: bool) -> list[Control]:
     """The focus and the pointer count for a `first` step only, since earlier steps move them."""
     tab = session.require_tab()
-    named = step.with_role("target") or finding.is_finder(step) or step.values.get("intent")
+    named = step.with_role("target") or find.is_finder(step) or step.values.get("intent")
     if not (named or (first and step.verb.name in _IMPLIED)):
         return []
     try:
@@ -84,16 +84,16 @@ async def _targets(harbour: Harbour, session: Session, step: Step) -> list[Locat
 
     async def named() -> Locator | None:
         with suppress(Failure):
-            if finding.is_finder(step):
-                return await finding.narrowest((await finding.choices_of(session, step))[0])
+            if find.is_finder(step):
+                return await find.narrowest((await find.choices_of(session, step))[0])
             return await locate(session, tab, targets[0])
         return None
 
     if not (intent := step.values.get("intent")):
         return [await named(), *[await locate(session, tab, each) for each in targets[1:]]]
     selector = Selector(targets[0], named, is_ref(targets[0])) if targets else None
-    if finding.is_finder(step):
-        selector = Selector((await finding.choices_of(session, step))[1], named)
+    if find.is_finder(step):
+        selector = Selector((await find.choices_of(session, step))[1], named)
     key = Key(host_of(tab.page.url), intent, step.values.get("action", step.verb.name))
     rule = harbour.contracts.rule(origin_of(tab.page.url), intent)
     search = Search(tab.frame, key.action, selector, harbour.intents.get(key), rule)

@@ -8,11 +8,11 @@ from typing import Self
 import anyio
 from playwright.async_api import Dialog, Error, Frame
 
+from pilothouse.base.origins import BLANK
 from pilothouse.browser.tab import Tab
-from pilothouse.commands.step import Step
-from pilothouse.harbour import Harbour
-from pilothouse.origins import BLANK
+from pilothouse.pipeline.core import Harbour
 from pilothouse.pipeline.shown_controls import NO_MATCH, UNREAD, Control, controls_of
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Session
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import anyio.to_thread
 
-from pilothouse.commands.step import Step
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.sessions.session import Session
-from pilothouse.storage.aliases import identities
 from pilothouse.storage.outputs import stamp_of
+from pilothouse.storage.same_file import identities
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,6 @@ import re
 from collections.abc import Iterator
 
 from pilothouse.redaction.credentials import looks_like_credential
-from pilothouse.redaction.keys import (
-    NAME_ENDINGS,
-    USER_NAME,
-    Masked,
-    masked_setting,
-    masked_under,
-    plain_name,
-)
 from pilothouse.redaction.literals import (
     NUMBER,
     QUOTE,
@@ -23,7 +15,15 @@ from pilothouse.redaction.literals import (
     string_end,
     unescaped,
 )
-from pilothouse.redaction.masks import MASK, Regions, Span
+from pilothouse.redaction.secret_keys import (
+    NAME_ENDINGS,
+    USER_NAME,
+    Masked,
+    masked_setting,
+    masked_under,
+    plain_name,
+)
+from pilothouse.redaction.spans import MASK, Regions, Span
 from pilothouse.redaction.values import JUDGED_CHARACTERS
 
 _LINE_BREAK = r"(?:\r?\n|\\{1,15}+r\\{1,15}+n)"

@@ -2,7 +2,7 @@
 
 import re
 
-from pilothouse.redaction.masks import MASK
+from pilothouse.redaction.spans import MASK
 
 _NUMBER = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-]|\.\d)", re.ASCII)
 

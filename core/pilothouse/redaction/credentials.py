@@ -4,7 +4,7 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator
 
-from pilothouse.redaction.masks import Span
+from pilothouse.redaction.spans import Span
 
 _SCHEME = re.compile(
     r"[Bb](?<![A-Za-z][Bb])(?:(?i:earer)[ \t]++((?:[\w.~+/-]|\\{1,15}+/)++=*+)(?<!\w=(?=\\?\"\w))"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from urllib.parse import quote
 
-from pilothouse.redaction.masks import MASK, URL_MASK, Span
+from pilothouse.redaction.spans import MASK, URL_MASK, Span
 
 _CHARACTER = r"[\w.~*!()+%/:,{}-]"
 # Only a value with an encoded `=`, `"` or `@` holds parameters, JSON or userinfo.

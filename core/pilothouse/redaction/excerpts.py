@@ -1,7 +1,7 @@
 """The masked start of a text, at a cost that does not grow with the text."""
 
+from pilothouse.base.text import shorten
 from pilothouse.redaction.redactor import Redactor
-from pilothouse.text import shorten
 
 # Read past the cut and then dropped, so that a secret which the cut splits is still recognised.
 _MARGIN = 4096

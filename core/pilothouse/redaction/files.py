@@ -17,11 +17,11 @@ from typing import cast
 
 import anyio.to_thread
 
-from pilothouse.redaction.apart import run_apart
 from pilothouse.redaction.passages import passages_of
-from pilothouse.redaction.private import PrivateValues
+from pilothouse.redaction.session_secrets import PrivateValues
 from pilothouse.redaction.shapes import shaped_secrets
 from pilothouse.redaction.typed import TypedValue
+from pilothouse.redaction.worker import run_apart
 
 MOST_BYTES = 64 * 2**20  # of a file, and again of all that is unpacked from it
 MOST_SECONDS = 10

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Iterator
 
-from pilothouse.redaction.masks import MASK, Span
+from pilothouse.redaction.spans import MASK, Span
 
 # Letters and digits only, which URLs, JSON, HTML and shells all spell the same way.
 # A key that was cut short is masked too.

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from pilothouse.redaction.masks import Regions
+from pilothouse.redaction.spans import Regions
 
 QUOTE = r"""\\{0,63}+["']"""
 SPACE = r"(?:\s|\\{1,15}+[nrt]){0,200}+"

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from pilothouse.redaction.masks import Span
+from pilothouse.redaction.spans import Span
 from pilothouse.redaction.typed import MaskScope, TypedValue, is_sites_word
 
 _RUN_WORDS = 3

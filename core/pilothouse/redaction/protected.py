@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from pilothouse.redaction.masks import Span
+from pilothouse.redaction.spans import Span
 from pilothouse.redaction.typed import MaskScope, TypedValue
 
 _SHORTEST_SUBSTRING = 6  # a shorter value would turn up inside unrelated words and numbers

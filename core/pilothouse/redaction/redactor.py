@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, cast
 
-from pilothouse.redaction.apart import EFFORT_CAP, run_apart
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.encoded import encoded_secrets
-from pilothouse.redaction.keys import Masked, is_user_key, masked_parameter, masked_under
 from pilothouse.redaction.link_keys import link_key_spans
-from pilothouse.redaction.masks import MASK, Regions, Span, apply_masks
 from pilothouse.redaction.passages import passages_of
-from pilothouse.redaction.private import PrivateValues
+from pilothouse.redaction.secret_keys import Masked, is_user_key, masked_parameter, masked_under
+from pilothouse.redaction.session_secrets import PrivateValues
 from pilothouse.redaction.shapes import SHORTEST_TOKEN, shaped_secrets
+from pilothouse.redaction.spans import MASK, Regions, Span, apply_masks
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.redaction.urls import find_forms, find_urls, form_secrets, is_sign_in, url_secrets
+from pilothouse.redaction.worker import EFFORT_CAP, run_apart
 
 # A mask can complete a token or a URL next to it, so a changed text is looked at again.
 _MOST_ROUNDS = 5

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from pilothouse.redaction.encoded import behind_escapes
-from pilothouse.redaction.masks import MASK, Span
+from pilothouse.redaction.spans import MASK, Span
 
 SHORTEST_TOKEN = 20
 # Stripe, OpenAI and Anthropic, GitHub, GitLab, Slack, AWS, Google, and then smaller issuers.

@@ -10,14 +10,14 @@ from unicodedata import east_asian_width
 from urllib.parse import quote_plus
 
 from pilothouse.redaction.assignments import LINK, fold
-from pilothouse.redaction.literals import NUMBER, QUOTE
-from pilothouse.redaction.masks import MASK, Span
-from pilothouse.redaction.spellings import (
+from pilothouse.redaction.encodings import (
     ESCAPED_LETTER,
     base64_spellings,
     substring_patterns,
     token_pattern,
 )
+from pilothouse.redaction.literals import NUMBER, QUOTE
+from pilothouse.redaction.spans import MASK, Span
 
 SHORTEST_TOKEN = 3
 _SHORTEST_RARE = 6  # anything shorter turns up in unrelated text all the time

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
-from pilothouse.redaction.keys import USER_NAME, Masked, masked_parameter
-from pilothouse.redaction.masks import URL_MASK, Regions, Span
+from pilothouse.redaction.secret_keys import USER_NAME, Masked, masked_parameter
+from pilothouse.redaction.spans import URL_MASK, Regions, Span
 from pilothouse.redaction.values import JUDGED_CHARACTERS, is_ordinary, is_random
 
 _NAME = r"[\w%.\[\]+-]{1,200}+"

@@ -2,7 +2,7 @@
 
 import re
 
-from pilothouse.redaction.masks import MASK, URL_MASK
+from pilothouse.redaction.spans import MASK, URL_MASK
 
 JUDGED_CHARACTERS = 200  # of a longer value, so that judging costs the same for any
 _LONGEST_SYMBOL = 5  # such as `ETH`, `p2` or `1INCH`

@@ -10,9 +10,9 @@ from typing import Any
 import anyio
 
 from pilothouse.sdk import results, tasks
-from pilothouse.sdk.line import Line, logger
 from pilothouse.sdk.results import Recording, Result
 from pilothouse.sdk.tasks import Intervention, Task
+from pilothouse.sdk.transport import Line, logger
 
 Hook = Callable[[dict[str, Any]], Awaitable[object] | None]
 Word = str | int | float | os.PathLike[str]

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import anyio
 
-from pilothouse.home import Home
+from pilothouse.base.home import Home
 from pilothouse.sdk import results
 from pilothouse.sdk.browser import Browser, Hook, flag_words
-from pilothouse.sdk.line import HubLine, Line
 from pilothouse.sdk.results import Recording, SessionInfo
+from pilothouse.sdk.transport import HubLine, Line
 
 if TYPE_CHECKING:
     from pilothouse.sdk.blocking import SyncClient

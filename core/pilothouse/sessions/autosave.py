@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass, field
 
-from pilothouse.concurrency import spawn
-from pilothouse.failures import Failure
-from pilothouse.sessions.continuity import Continuity, saving_of
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.failures import Failure
+from pilothouse.sessions.restore import Continuity, saving_of
 from pilothouse.sessions.session import Session
 
 _QUIET_SECONDS = 1  # since the last call

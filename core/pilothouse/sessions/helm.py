@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 
 import anyio
 
-from pilothouse.concurrency import Beacon
-from pilothouse.failures import REFRESH_REFS, Category, Failure
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure
+from pilothouse.sessions.requests import State, Tickets
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.pauses import Pauses
-from pilothouse.supervision.tickets import State, Tickets
 
 STEP_GRACE_SECONDS = 1.5
 _LAST_KEYS_SECONDS = 20  # for a stalled page, once the helm is given back

@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 import anyio.to_thread
 from pydantic import BaseModel
 
-from pilothouse.browser.launch import LaunchOptions
-from pilothouse.browser.state import State
-from pilothouse.failures import Failure
+from pilothouse.base.failures import Failure
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.storage_state import State
 from pilothouse.sessions.merging import entries_of, state_of
 from pilothouse.sessions.restore_rules import RestoreRules
 from pilothouse.sessions.session import Session

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from pilothouse.browser.state import Cookie, SiteStorage, State
+from pilothouse.browser.storage_state import Cookie, SiteStorage, State
 
 
 class Name(NamedTuple):

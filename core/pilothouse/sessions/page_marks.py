@@ -4,7 +4,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from pilothouse.home import Home
+from pilothouse.base.home import Home
 
 _MOST_MARKS = 2_000
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import anyio
 import anyio.to_thread
 
-from pilothouse.browser.launch import spell_flags
-from pilothouse.browser.state import State
+from pilothouse.browser.options import spell_flags
+from pilothouse.browser.storage_state import State
 from pilothouse.sessions.merging import Entries, entries_of, merge, state_of
 from pilothouse.sessions.restore_rules import RestoreRules
 from pilothouse.sessions.session import Session

@@ -7,10 +7,10 @@ import anyio
 from playwright.async_api import Error
 from pydantic import BaseModel
 
+from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.matching import shows_text, url_matches
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
-from pilothouse.origins import is_site, origin_of
 from pilothouse.sessions.session import Session
 
 _ANSWER_SECONDS = 2

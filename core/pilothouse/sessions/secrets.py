@@ -6,8 +6,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from pilothouse.failures import Failure
-from pilothouse.origins import FILE, is_site, origin_of
+from pilothouse.base.failures import Failure
+from pilothouse.base.origins import FILE, is_site, origin_of
 from pilothouse.redaction import PrivateValues
 from pilothouse.redaction.typed import MaskScope
 from pilothouse.storage.secret_store import SecretStore

@@ -10,18 +10,18 @@ from typing import Any, Literal
 
 import anyio
 
-from pilothouse.browser.browsing import LIST_TABS, Browsing, Passage
-from pilothouse.browser.launch import LaunchOptions
+from pilothouse.base.concurrency import Beacon, Errand
+from pilothouse.base.effects import Need
+from pilothouse.base.failures import Category, Failure, NextAction
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.session_browser import LIST_TABS, Browsing, Passage
+from pilothouse.browser.snapshot.refs import Refs
 from pilothouse.browser.tab import Tab
-from pilothouse.concurrency import Beacon, Errand
-from pilothouse.effects import Need
-from pilothouse.failures import Category, Failure, NextAction
-from pilothouse.healing.trace import Trace
+from pilothouse.features.healing.trace import Trace
 from pilothouse.redaction import Redactor
 from pilothouse.sessions.ownership import CallerId, Ownership
 from pilothouse.sessions.secrets import SessionSecrets
 from pilothouse.sessions.take_over import TakeOver
-from pilothouse.snapshots.refs import Refs
 from pilothouse.storage.secret_store import SecretStore
 
 DIED = "The session's browser has died."

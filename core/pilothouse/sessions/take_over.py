@@ -10,16 +10,16 @@ from urllib.parse import unquote, urlsplit
 import anyio
 from playwright.async_api import Error
 
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.text import shorten
 from pilothouse.browser.agent_code import is_beyond_cleaning, reload_clean, tabs_with_code
-from pilothouse.browser.browsing import Browsing
+from pilothouse.browser.live.input import FieldEntry
+from pilothouse.browser.live.input_queue import InputQueue
+from pilothouse.browser.session_browser import Browsing
 from pilothouse.browser.tab import Tab
-from pilothouse.concurrency import spawn
+from pilothouse.protocol.state import CodeWarning, TakeOverInfo, TypedField
 from pilothouse.redaction.typed import codes_in, is_plain_word
 from pilothouse.sessions.secrets import SessionSecrets
-from pilothouse.text import shorten
-from pilothouse.viewing.input_queue import InputQueue
-from pilothouse.viewing.steering import FieldEntry
-from pilothouse.wire.state import CodeWarning, TakeOverInfo, TypedField
 
 _MOST_FIELDS = 100
 _BROWSER_SECONDS = 5

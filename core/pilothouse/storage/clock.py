@@ -13,7 +13,7 @@ from typing import Literal
 
 from pydantic import BaseModel, FiniteFloat
 
-from pilothouse.drafts import write_private
+from pilothouse.base.atomic_write import write_private
 
 CONFIRM_SECONDS = 12 * 3600
 _SHORT_GAP_SECONDS = 3600  # too short to matter, so the period goes on

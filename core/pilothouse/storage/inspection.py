@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from pilothouse.home import Home
+from pilothouse.base.home import Home
 from pilothouse.storage.database import (
     DatabaseTooNew,
     ReadOnlyDatabase,

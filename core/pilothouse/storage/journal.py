@@ -12,13 +12,13 @@ from typing import Any
 
 import anyio.lowlevel
 
+from pilothouse.base.failures import Category, Failure
+from pilothouse.base.text import shorten
 from pilothouse.config.settings import JournalSettings
-from pilothouse.failures import Category, Failure
+from pilothouse.protocol.state import Entry
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
-from pilothouse.text import shorten
-from pilothouse.wire.state import Entry
 
 SUMMARY_LIMIT = 300
 DETAIL_LIMIT = 4000

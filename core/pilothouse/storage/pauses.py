@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from pilothouse.drafts import write_private
+from pilothouse.base.atomic_write import write_private
 from pilothouse.storage.database import Database, DatabaseTooNew, aside_name
 
 FORMAT = 1

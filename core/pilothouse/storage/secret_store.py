@@ -10,9 +10,9 @@ import anyio
 import anyio.to_thread
 from pydantic import BaseModel
 
-from pilothouse.concurrency import spawn
-from pilothouse.failures import Failure, refused
-from pilothouse.redaction.private import MOST_VALUES, distinct, is_same_entry, worth
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.failures import Failure, refused
+from pilothouse.redaction.session_secrets import MOST_VALUES, distinct, is_same_entry, worth
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.storage.vault import Vault
 

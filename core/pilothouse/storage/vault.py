@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from pydantic import TypeAdapter, ValidationError
 
-from pilothouse.drafts import write_private
-from pilothouse.failures import Failure, refused
+from pilothouse.base.atomic_write import write_private
+from pilothouse.base.failures import Failure, refused
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import aside_name
 

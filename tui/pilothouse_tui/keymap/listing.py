@@ -1,8 +1,8 @@
 """`pilothouse keys`: every binding's id, with the keys that it has now."""
 
 import pilothouse_tui.app  # noqa: F401  # declares the bindings
-from pilothouse.client.operator import Home
-from pilothouse.client.preferences import ConfigProblem, Preferences
+from pilothouse.protocol.client.console_connection import Home
+from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
 from pilothouse_tui.keymap.catalogue import catalogue
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import key_name

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from textual.binding import Binding
 
-from pilothouse.client.preferences import ConfigProblem, Preferences
+from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
 from pilothouse_tui.keymap.catalogue import catalogue, scopes
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import is_function_key, key_name, parse_key

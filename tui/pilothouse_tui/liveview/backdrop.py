@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image, ImageChops, ImageDraw
 
-from pilothouse.wire.view import Box, PageView, TextRun
+from pilothouse.protocol.live_view import Box, PageView, TextRun
 from pilothouse_tui.liveview.colours import WHITE, Rgb, mix
 
 Span = tuple[float, float]

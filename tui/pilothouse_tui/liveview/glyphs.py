@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rich.cells import split_graphemes
 
-from pilothouse.wire.view import TextRun
-from pilothouse_tui.plain import plain
+from pilothouse.protocol.live_view import TextRun
+from pilothouse_tui.shell.safe_text import plain
 
 
 class Glyph(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from pilothouse.wire.view import Passage
+from pilothouse.protocol.live_view import Passage
 from pilothouse_tui.liveview.columns import Columns
 from pilothouse_tui.liveview.glyphs import Glyph, longest_word, width, window, wrap
 from pilothouse_tui.liveview.lines import FIELDS, Line

@@ -7,7 +7,7 @@ If that takes more rows than there are, the layout is taller than the widget, wh
 
 from dataclasses import dataclass, field, replace
 
-from pilothouse.wire.view import PageView
+from pilothouse.protocol.live_view import PageView
 from pilothouse_tui.liveview.columns import Columns, largest
 from pilothouse_tui.liveview.labels import Label, labels_of
 from pilothouse_tui.liveview.lines import lines_of

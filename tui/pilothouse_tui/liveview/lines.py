@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from pilothouse.wire.view import Box, PageView, Passage, TextRun
+from pilothouse.protocol.live_view import Box, PageView, Passage, TextRun
 from pilothouse_tui.liveview.glyphs import Glyph, glyphs_of, width
 
 FIELDS = ("input", "textarea", "select")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from textual.geometry import Region, Size
 
-from pilothouse.wire.view import Menu
+from pilothouse.protocol.live_view import Menu
 from pilothouse_tui.liveview.colours import WHITE, Rgb, mix, opposite
 from pilothouse_tui.liveview.glyphs import graphemes
 from pilothouse_tui.liveview.painting import SELECTION, Cell, Pen, write
-from pilothouse_tui.plain import plain
+from pilothouse_tui.shell.safe_text import plain
 
 _MENU_PAPER: Rgb = (44, 48, 58)
 _MOST_OPTIONS = 12

@@ -2,7 +2,7 @@
 
 from textual.geometry import Offset, Region, Size, clamp
 
-from pilothouse.wire.view import Menu, PageView
+from pilothouse.protocol.live_view import Menu, PageView
 from pilothouse_tui.liveview.backdrop import Backdrop
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.overlays import MenuBox, draw_scrollbars

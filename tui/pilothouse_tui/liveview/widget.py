@@ -10,7 +10,7 @@ from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
-from pilothouse.wire.view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
+from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
 from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.liveview.colourless import main_paper, plain_strip
 from pilothouse_tui.liveview.colours import Rgb

@@ -3,8 +3,8 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from pilothouse_tui.hub import Hub
-from pilothouse_tui.wording import one_line
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.status_text import one_line
 
 _MOST_PROBLEMS = 2
 

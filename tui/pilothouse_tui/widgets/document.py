@@ -8,9 +8,9 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from pilothouse_tui.review.lines import Line
+from pilothouse_tui.shell.status_text import FAINT
+from pilothouse_tui.widgets.lines import Line
 from pilothouse_tui.widgets.rows import Rows
-from pilothouse_tui.wording import FAINT
 
 
 class Document(Rows):

@@ -6,13 +6,13 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widget import Widget
 
-from pilothouse_tui.hub import Hub
-from pilothouse_tui.legend import key_name
+from pilothouse_tui.keymap.key_labels import key_name
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.status_text import one_line
 from pilothouse_tui.widgets.fields import Field, caught_up
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
 from pilothouse_tui.widgets.label import Label
 from pilothouse_tui.widgets.rows import Rows
-from pilothouse_tui.wording import one_line
 
 _AT_THE_END = ("app.help", "history.help", "app.quit")  # these are kept in the narrowest terminal
 _ON = "$text-warning"

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from pilothouse_tui.legend import spell
+from pilothouse_tui.keymap.key_labels import spell
 
 
 class Hint(NamedTuple):

@@ -15,10 +15,10 @@ from textual.message import Message
 from textual.scrollbar import ScrollTo, ScrollUp
 from textual.strip import Strip
 
-from pilothouse_tui.legend import spell
+from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.shell.status_text import FAINT, one_line
 from pilothouse_tui.widgets.label import entitle
 from pilothouse_tui.widgets.rows import Rows
-from pilothouse_tui.wording import FAINT, one_line
 
 Item = TypeVar("Item")
 _UNCUT = 1000  # columns

@@ -5,10 +5,8 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
 from textual.widgets import Static
 
-from pilothouse_tui.hub import Hub
-from pilothouse_tui.widgets.banner import Banner
-from pilothouse_tui.widgets.label import Label
-from pilothouse_tui.wording import (
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
     RECORDING_MARKS,
@@ -17,6 +15,8 @@ from pilothouse_tui.wording import (
     rec_mark,
     remote_label,
 )
+from pilothouse_tui.widgets.banner import Banner
+from pilothouse_tui.widgets.label import Label
 
 _NAME_COLUMNS = 16  # with the padding
 

@@ -1,0 +1,1 @@
+"""Small building blocks that import nothing else of Pilothouse."""

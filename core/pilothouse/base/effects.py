@@ -1,0 +1,36 @@
+"""Effect classes, and the permissions that a call needs."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pilothouse.base.origins import EVERY
+
+
+class Effect(StrEnum):
+    NAVIGATE = "navigate"
+    OBSERVE = "observe"
+    INTERACT = "interact"
+    FETCH = "fetch"
+    CODE = "code"
+    CREDENTIALS = "credentials"
+    FILES = "files"
+    LAUNCH = "launch"
+    HELM = "helm"
+    SHARE = "share"
+
+
+@dataclass(frozen=True, order=True)
+class Need:
+    effect: Effect
+    origin: str = ""  # empty when no site is involved
+    subject: str = ""  # the file or launch flag at stake
+    note: str = ""  # what makes it matter
+
+    def __str__(self) -> str:
+        where = "every site" if self.origin == EVERY else self.origin
+        return (
+            self.effect
+            + (f" on {where}" if where else "")
+            + (f": {self.subject}" if self.subject else "")
+            + (f" ({self.note})" if self.note else "")
+        )

@@ -1,0 +1,109 @@
+"""Reads and writes a site's IndexedDB, in an empty page that is no tab and that no server sees.
+
+Playwright's own reader kills its driver on a cyclic value, and turns a Blob into `{}`. Its writer
+takes minutes over a large database. Here the records travel as JSON text, a piece at a time.
+"""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple, NotRequired
+
+from playwright.async_api import Page
+from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
+
+from pilothouse.base.failures import Failure, refused
+from pilothouse.browser.errors import answered_within
+from pilothouse.browser.scripts import script
+from pilothouse.browser.session_browser import OPERATION_MS, Browsing
+
+SITE_CHARACTERS = 64 * 2**20
+_READ_MS = 120_000
+_PIECE_CHARACTERS = 2**19
+_PIECE_RECORDS = 2_000
+
+
+class Store(TypedDict):
+    name: str
+    records: list[dict[str, Any]]
+    indexes: NotRequired[list[dict[str, Any]]]
+    autoIncrement: NotRequired[bool]
+    keyPath: NotRequired[str | None]
+    keyPathArray: NotRequired[list[str] | None]
+
+
+class Database(TypedDict):
+    name: str
+    version: int
+    stores: list[Store]
+
+
+class SiteDatabases(NamedTuple):
+    databases: list[Database]
+    lost: list[str]  # all that was left out, in words
+    skipped: list[str]  # the names of the databases that were left out whole
+
+
+@asynccontextmanager
+async def storage_page(browsing: Browsing) -> AsyncIterator[Page]:
+    """A page that is empty on whatever origin it goes to."""
+    async with browsing.backstage() as page:
+        cdp = await browsing.context.new_cdp_session(page)
+        await cdp.send("Network.enable")
+        await cdp.send("Network.setBypassServiceWorker", {"bypass": True})
+        await page.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
+        yield page
+
+
+async def read_databases(page: Page, characters: int) -> SiteDatabases:
+    """Those of the page's origin that fit in `characters`."""
+    with answered_within(_READ_MS):
+        texts = await page.evaluate_handle(script("read-databases"), characters)
+
+    async def piece(number: int) -> Any:
+        with answered_within(OPERATION_MS):
+            text = await texts.evaluate("(texts, number) => texts[number]", number)
+        return json.loads(text)
+
+    outline = await piece(0)
+    for number in range(outline["pieces"]):
+        database, store, records = await piece(number + 1)
+        outline["databases"][database]["stores"][store]["records"] += records
+    return SiteDatabases(outline["databases"], outline["lost"], outline["skipped"])
+
+
+async def write_database(page: Page, database: Database, former: Database | None) -> None:
+    """Replaces `former` on the page's origin, and puts that back if the browser refuses this."""
+    writer = await page.evaluate_handle(script("write-databases"))
+
+    async def call(method: str, text: str) -> None:
+        with answered_within(OPERATION_MS):
+            cause = await writer.evaluate(f"(writer, text) => writer.{method}(text)", text)
+        if cause:
+            raise refused(f"The IndexedDB database {database['name']} did not load: {cause}.")
+
+    async def write(whole: Database) -> None:
+        stores = [{**store, "records": []} for store in whole["stores"]]
+        await call("create", json.dumps({**whole, "stores": stores}))
+        for store in whole["stores"]:
+            for records in _pieces(store["records"]):
+                await call("add", f"[{json.dumps(store['name'])},[{','.join(records)}]]")
+
+    try:
+        await write(database)
+    except Failure:
+        await (write(former) if former else call("remove", json.dumps(database["name"])))
+        raise
+
+
+def _pieces(records: list[dict[str, Any]]) -> Iterator[list[str]]:
+    piece: list[str] = []
+    length = 0
+    for record in records:
+        piece.append(json.dumps(record, separators=(",", ":")))
+        length += len(piece[-1])
+        if length > _PIECE_CHARACTERS or len(piece) == _PIECE_RECORDS:
+            yield piece
+            piece, length = [], 0
+    if piece:
+        yield piece

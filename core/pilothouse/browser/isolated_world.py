@@ -1,0 +1,37 @@
+"""Runs our JavaScript where the page's own scripts can neither see nor change it."""
+
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from pilothouse.base.failures import refused
+from pilothouse.browser.tab import Tab
+
+
+async def world_apart(cdp: CDPSession, frame_id: str) -> Any:
+    """The id of an execution context."""
+    world = await cdp.send(
+        "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "pilothouse"}
+    )
+    return world["executionContextId"]
+
+
+async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
+    reply = await tab.cdp.send(
+        "Runtime.callFunctionOn",
+        {
+            "executionContextId": await world_apart(tab.cdp, frame_id),
+            "functionDeclaration": function,
+            "arguments": [{"value": argument}],
+            "awaitPromise": True,
+            "returnByValue": True,
+        },
+    )
+    return result_of(reply).get("value")
+
+
+def result_of(reply: dict[str, Any]) -> dict[str, Any]:
+    if "exceptionDetails" in reply:
+        cause = reply["result"].get("description", "").partition("\n")[0]
+        raise refused(f"The page could not be examined: {cause}")
+    return dict(reply["result"])

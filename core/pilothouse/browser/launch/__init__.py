@@ -1,0 +1,1 @@
+"""Starts Chromium, or connects to one that runs elsewhere."""

@@ -1,0 +1,191 @@
+"""A session in someone else's browser.
+
+Its `tabs` are those that it has opened or switched to. The rest are bystanders: they are listed,
+and nothing is stopped, logged, answered or injected in them.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from playwright.async_api import BrowserContext, CDPSession, Error
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.failures import Failure, NextAction, blocked, refused
+from pilothouse.base.origins import origin_of, scheme_of
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.owner import Host, Passage
+from pilothouse.browser.scripts import script
+from pilothouse.browser.session_browser import LIST_TABS, Browsing
+from pilothouse.browser.tab import Tab
+from pilothouse.browser.targets import INDEPENDENT_WORKERS
+
+_ANSWER_SECONDS = 5
+# Settings, saved passwords and extensions, which `open` does not reach either.
+_BROWSERS_OWN = ("chrome", "chrome-extension", "chrome-untrusted", "devtools", "edge", "brave")
+_NEW_TAB = NextAction("open-own-tab", "Work in a tab of your own.", ("tab", "new"))
+
+# Picks the first active tab among those that the session may use, which come last used first.
+Choice = Callable[[list[Tab]], Tab | None]
+
+
+class Attached(Browsing):
+    def __init__(
+        self,
+        context: BrowserContext,
+        options: LaunchOptions,
+        host: Host,
+        neighbours: Callable[[], list[Browsing]],
+    ) -> None:
+        super().__init__(context, options, None, host)
+        self._neighbours = neighbours
+        self._opened: set[Tab] = set()  # by this session, which may therefore close them
+        self.logs.only_known_pages = True
+        self._openers: set[Tab] = set()  # whose latest popup came of a step, not of the person
+        self.tab_setups |= {"popups": self._watch_popups, "guards": _install_guards}
+
+    async def join(self, recent: list[str], choose: Choice | None) -> None:
+        """In place of `start`. If `choose` picks no tab, none is active."""
+        self._listen()
+        for tab in [self._adopt(page) for page in self.context.pages]:
+            await tab.attached.wait()
+        if any(not user.options.attached for tab in self.bystanders for user in self._users(tab)):
+            raise blocked("That browser runs other sessions of this hub, so it is out of bounds.")
+        free = [tab for tab in self.bystanders if not self.barred(tab)]
+        order = {target: place for place, target in enumerate(recent)}
+        free.sort(key=lambda tab: order.get(tab.target_id, len(order)))
+        await asyncio.gather(*(tab.read_title() for tab in free))
+        if chosen := choose(free) if choose else next(iter(free), None):
+            await self.switch_to(chosen)
+        elif not choose:
+            tab = await self.new_tab()
+            self._host.notify(f"The browser had no tab that was free to use, so {tab.id} is new.")
+
+    async def close(self) -> None:
+        """Never the context, which is the whole browser."""
+        self._let_go()
+        # A browser ends with its last tab.
+        for tab in list(self._opened)[len(self._opened) == len(self.all_tabs) :]:
+            with suppress(Error):
+                await tab.page.close()
+
+    def disown_tabs(self) -> None:
+        self._opened.clear()
+
+    def may_close(self, tab: Tab) -> bool:
+        return tab in self._opened
+
+    def barred(self, tab: Tab) -> Failure | None:
+        # Its helm and its masks would not hold for a second session.
+        if self._users(tab):
+            return blocked(f"Another session is working in tab {tab.id}.", _NEW_TAB, LIST_TABS)
+        if scheme_of(tab.page.url) in _BROWSERS_OWN:
+            return blocked(f"Tab {tab.id} shows one of the browser's own pages.", _NEW_TAB)
+        verdict = self.checkpoint(Passage(tab.page.url, "GET", None))
+        return blocked(verdict.message, _NEW_TAB) if isinstance(verdict, Failure) else None
+
+    async def new_tab(self) -> Tab:
+        try:
+            tab = self._adopt(await self.context.new_page())
+        except Error:
+            if self.context.browser and not self.context.browser.is_connected():
+                raise
+            raise refused("The attached browser does not open new tabs.", LIST_TABS) from None
+        self._opened.add(tab)
+        await self.switch_to(tab)
+        return tab
+
+    async def switch_to(self, tab: Tab) -> None:
+        await tab.attached.wait()
+        if tab in self.bystanders:
+            if failure := self.barred(tab):
+                raise failure
+            self._enlist(tab)
+            setting_up = spawn(self._set_up(tab))
+            if not tab.dialog:  # else it ends once that is answered
+                await asyncio.wait([setting_up], timeout=_ANSWER_SECONDS)
+        self.activate(tab)
+
+    def activate(self, tab: Tab) -> None:
+        if tab in self.tabs:  # a live link's holder gets no further than the agent has
+            super().activate(tab)
+
+    async def holds(self, target: dict[str, Any], cdp: CDPSession) -> bool:
+        """A popup belongs to whoever has the nearest of its openers that is known as a tab.
+
+        A worker that serves all tabs of a site is the session's if it has been to that site.
+        """
+        if target["type"] in INDEPENDENT_WORKERS:
+            return origin_of(target["url"]) in self.origins
+        while opener := target.get("openerId"):
+            if known := next((tab for tab in self.all_tabs if tab.target_id == opener), None):
+                return known in self.tabs
+            try:
+                target = (await cdp.send("Target.getTargetInfo", {"targetId": opener}))[
+                    "targetInfo"
+                ]
+            except Error:
+                return True  # an opener that closed itself at once must be no way out
+        return False
+
+    def _users(self, tab: Tab) -> list[Browsing]:
+        others = (each for each in self._neighbours() if each._host is not self._host)
+        return [each for each in others if any(t.target_id == tab.target_id for t in each.tabs)]
+
+    def _receive(self, tab: Tab) -> None:
+        self.bystanders.append(tab)
+        self.logs.unheard.add(tab.page)
+        spawn(self._meet(tab))
+
+    async def _meet(self, tab: Tab) -> None:
+        opener = await tab.page.opener()
+        if tab in self.bystanders and any(each.page is opener for each in self.tabs):
+            if any(each.page is opener for each in self._openers):
+                self._opened.add(tab)
+            self._enlist(tab)
+            return await self._attach(tab)
+        try:
+            with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
+                await tab.attach(None)
+                await _learn_frames(tab)
+        finally:
+            tab.attached.set()
+
+    async def _watch_popups(self, tab: Tab) -> None:
+        def note(_: object) -> None:
+            (self._openers.add if self._host.acting else self._openers.discard)(tab)
+
+        tab.cdp.on("Page.windowOpen", note)
+
+    def _enlist(self, tab: Tab) -> None:
+        self.bystanders.remove(tab)
+        self.logs.unheard.discard(tab.page)
+        self._keep(tab)
+
+    def _drop(self, tab: Tab) -> None:
+        self._opened.discard(tab)
+        self._openers.discard(tab)
+        super()._drop(tab)
+
+
+async def _install_guards(tab: Tab) -> None:
+    """For the documents to come, and late for those that are there."""
+    page, source = tab.page, script("witness") + script("guard")
+    await page.add_init_script(source)
+    await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
+
+
+async def _learn_frames(tab: Tab) -> None:
+    """Those that were there before the session came. Another site's is a target of its own."""
+    tab.frame_ids.update(_frames_below((await tab.cdp.send("Page.getFrameTree"))["frameTree"]))
+    for target in (await tab.cdp.send("Target.getTargets"))["targetInfos"]:
+        if target["type"] == "iframe" and tab.has_frame(target.get("parentFrameId", "")):
+            tab.frame_ids.add(target["targetId"])
+
+
+def _frames_below(tree: dict[str, Any]) -> Iterator[str]:
+    for child in tree.get("childFrames", []):
+        yield child["frame"]["id"]
+        yield from _frames_below(child)

@@ -1,0 +1,81 @@
+"""Starts Chromium on the hub's own machine."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import anyio.to_thread
+from playwright.async_api import BrowserContext, Error
+
+from pilothouse.browser import errors
+from pilothouse.browser.launch import chrome_profiles
+from pilothouse.browser.launch.driver import Driver
+from pilothouse.browser.launch.process import Process, remove_scratch
+from pilothouse.browser.options import LaunchOptions
+
+LAUNCH_MS = 30_000
+# Playwright keeps Chromium from the system's key store, where a real profile's cookie key is.
+_NO_KEY_STORE = ("--password-store=basic", "--use-mock-keychain")
+
+Launched = TypeVar("Launched")
+
+
+class Launcher:
+    def __init__(self, driver: Driver, folder: Path) -> None:
+        self._driver = driver
+        self._folder = folder
+        # Chromium refuses to run its sandbox as root.
+        self.sandboxed = os.geteuid() != 0
+
+    async def shared(self, options: LaunchOptions) -> Process:
+        browser = await self._launch((await self._driver.running()).chromium.launch, options)
+        return Process(browser, options.of_process())
+
+    async def own(self, options: LaunchOptions) -> tuple[Process, BrowserContext]:
+        folder, scratch = options.profile, None
+        borrowed = folder if folder and chrome_profiles.is_chrome_profile(folder) else None
+        if borrowed or not folder:
+            self._folder.mkdir(0o700, exist_ok=True)
+            folder = scratch = Path(tempfile.mkdtemp(prefix="profile-", dir=self._folder))
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            if borrowed:
+                await anyio.to_thread.run_sync(chrome_profiles.copy_profile, borrowed, folder)
+            launch = (await self._driver.running()).chromium.launch_persistent_context
+            context = await self._launch(
+                partial(launch, folder, **options.for_context()),
+                options,
+                *(_NO_KEY_STORE if borrowed else ()),
+            )
+        except BaseException:
+            remove_scratch(scratch)
+            raise
+        assert context.browser
+        return Process(context.browser, options.of_process(), scratch), context
+
+    async def _launch(
+        self, launch: Callable[..., Awaitable[Launched]], options: LaunchOptions, *dropped: str
+    ) -> Launched:
+        keywords: dict[str, Any] = {
+            **options.for_process(),
+            "executable_path": options.executable_path,
+            "timeout": LAUNCH_MS,
+            # The hub ends its browsers itself, after it has saved their sessions.
+            "handle_sigint": False,
+            "handle_sigterm": False,
+            "handle_sighup": False,
+        }
+        keywords.setdefault("ignore_default_args", []).extend(dropped)
+        while True:
+            sandboxed = self.sandboxed
+            try:
+                return await launch(**keywords, chromium_sandbox=sandboxed)
+            except Error as error:
+                if not (sandboxed and errors.lacks_sandbox(error)):
+                    raise errors.launch_failure(error, str(options.executable_path)) from None
+                logging.getLogger(__name__).warning("This system cannot sandbox Chromium.")
+                self.sandboxed = False

@@ -1,0 +1,50 @@
+"""One Chromium that the hub is connected to, wherever it runs."""
+
+import asyncio
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playwright.async_api import Browser, CDPSession
+
+from pilothouse.browser.launch.remote_downloads import Courier
+from pilothouse.browser.navigation_guard import Barrier
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.session_browser import Browsing
+
+
+@dataclass(eq=False)
+class Process:
+    browser: Browser
+    options: LaunchOptions
+    scratch: Path | None = None  # a folder that ends with the process
+    place: str | None = None  # for a browser that the hub did not start
+    guest: bool = False  # reached over CDP, so it may hold pages that are none of our business
+    on_loss: Callable[[], None] = lambda: None  # not called when the hub itself ends it
+    key: object = None  # equal for the sessions that may share it
+    pid: int | None = None
+    sessions: list[Browsing] = field(default_factory=list)
+    retirement: asyncio.TimerHandle | None = None
+    courier: Courier | None = None
+    cdp: CDPSession = field(init=False)
+    barrier: Barrier = field(init=False)
+
+    async def start(self) -> None:
+        self.cdp = cdp = await self.browser.new_browser_cdp_session()
+        self.barrier = Barrier(cdp, self.options, self.sessions, guest=self.guest)
+        await self.barrier.raise_()
+        if self.guest:
+            self.courier = Courier(cdp, self.sessions)
+            self.scratch = self.courier.folder
+        if not self.place:
+            running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+            self.pid = next(each["id"] for each in running if each["type"] == "browser")
+
+    async def ping(self) -> None:
+        await self.cdp.send("Browser.getVersion")
+
+
+def remove_scratch(folder: Path | None) -> None:
+    if folder:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,197 @@
+"""Carries a person's keys and mouse to a page, and reports all that they type there."""
+
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+import anyio
+from playwright.async_api import ElementHandle, Error, Page
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from pilothouse.browser.handles import Handles
+from pilothouse.browser.live import scripts
+from pilothouse.protocol.live_view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
+from pilothouse.redaction.session_secrets import LONGEST_VALUE
+
+_FOCUS_SECONDS = 3.0
+_OVERLAP = 200  # between the pieces of a long run, so that no passage falls between two
+_MOST_PIECES = 32
+_CHORD = re.compile(r"((?:(?:Alt|Control|Meta|Shift)\+)*)(.+)", re.DOTALL)
+_EDITING_KEYS = ("Backspace", "Delete", "Control+v", "Meta+v", "Shift+Insert")
+
+
+class FieldEntry(BaseModel, hide_input_in_errors=True):
+    """Text that a person has put into a field."""
+
+    field: str = ""  # the same for the field's next element, after a redraw
+    part: str = ""  # a field can have several texts: a box, its row, and the run of keys
+    label: str = ""
+    names: list[str] = []
+    password: bool = False
+    searching: bool = False
+    value: str = ""
+    page_text: str = ""  # from before the typing
+
+
+class _Preparation(BaseModel, hide_input_in_errors=True):
+    entries: list[FieldEntry] = []
+    taken: bool = False  # by the menu of a select
+    target: FieldEntry = FieldEntry()
+    empty: bool = False  # the target
+    page_text: str = ""
+
+
+_ENTRIES = TypeAdapter(list[FieldEntry], config={"hide_input_in_errors": True})
+
+
+def text_of(gesture: Gesture) -> str:
+    """The characters that a gesture types."""
+    if isinstance(gesture, KeyPress):
+        key = gesture.key.removeprefix("Shift+")
+        return key if len(key) == 1 else ""
+    return gesture.text if isinstance(gesture, Paste) else ""
+
+
+async def describe_focus(page: Page) -> Focus | None:
+    """None if the page does not say."""
+    with anyio.move_on_after(_FOCUS_SECONDS), suppress(Error, ValidationError):
+        async with _target(page, None) as target:
+            focus = Focus.model_validate_json(await target.evaluate(scripts.DESCRIBE_FOCUS))
+            box = await target.bounding_box() if focus.keyboard or focus.menu else None
+            return focus.model_copy(update={"box": box and Box(**box)})
+    return None
+
+
+async def _always() -> bool:
+    return True
+
+
+class Steering:
+    """One page during one take-over.
+
+    Beside each field's content it reports each unbroken run of keys. That needs no help from the
+    page, so it also covers a canvas, a field that empties itself and a page that leaves at once.
+    """
+
+    def __init__(self, page: Page, take_over: str, on_entry: Callable[[FieldEntry], None]) -> None:
+        self._page = page
+        self._take_over = take_over
+        self._on_entry = on_entry
+        self._run: FieldEntry | None = None
+        self._page_text = ""
+
+    async def apply(
+        self, gesture: Gesture, may_send: Callable[[], Awaitable[bool]] = _always
+    ) -> None:
+        """Returns once the page has handled the gesture, however long that takes.
+
+        `may_send` is asked at the last moment. Raises Playwright's error if the gesture could not
+        be sent; its text may quote what was typed.
+        """
+        if isinstance(gesture, Wheel) or (isinstance(gesture, Mouse) and gesture.action == "move"):
+            if await may_send():
+                await self._page.mouse.move(gesture.x, gesture.y)
+                if isinstance(gesture, Wheel):
+                    await self._page.mouse.wheel(gesture.dx, gesture.dy)
+            return
+        async with AsyncExitStack() as held:
+            target, preparation = None, _Preparation()
+            # A page that breaks our script still gets its keys.
+            with suppress(Error, ValidationError):
+                target = await held.enter_async_context(_target(self._page, gesture))
+                preparation = await self._prepare(target, gesture)
+            if not await may_send() or preparation.taken:
+                return
+            self._note_keys(gesture, preparation)
+            if isinstance(gesture, KeyPress):
+                await self._press(gesture.key)
+            elif isinstance(gesture, Mouse):
+                await self._click(gesture)
+            elif isinstance(gesture, Paste):
+                await self._paste(target, gesture.text)
+            with suppress(Error, ValidationError):  # the document may be gone by now
+                if target:
+                    changed = await target.evaluate(scripts.CHANGED_ENTRIES)
+                    self._report(*_ENTRIES.validate_json(changed))
+
+    async def _prepare(self, target: ElementHandle, gesture: Gesture) -> _Preparation:
+        edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
+        order = {"gesture": gesture.model_dump(), "takeOver": self._take_over, "edits": bool(edits)}
+        preparation = _Preparation.model_validate_json(
+            await target.evaluate(scripts.PREPARE, order)
+        )
+        self._report(*preparation.entries)
+        self._page_text = preparation.page_text or self._page_text
+        return preparation
+
+    def _note_keys(self, gesture: Gesture, preparation: _Preparation) -> None:
+        text, target = text_of(gesture), preparation.target
+        if text and preparation.empty:  # the last box of a code, whose page may leave at once
+            self._report(target.model_copy(update={"value": text}))
+        if self._run and isinstance(gesture, KeyPress) and gesture.key == "Backspace":
+            self._run = self._run.model_copy(update={"value": self._run.value[:-1]})
+        elif text:
+            run = self._run or target.model_copy(update={"part": "keys"})
+            self._run = self._last_piece(run, run.value + text)
+        else:
+            self._run = None
+        if self._run:
+            self._report(self._run)
+
+    def _last_piece(self, run: FieldEntry, text: str) -> FieldEntry:
+        """Reports the earlier pieces of a run that is too long to be one private value."""
+        for number in range(_MOST_PIECES - 1):
+            if len(text) <= LONGEST_VALUE:
+                break
+            piece, text = text[:LONGEST_VALUE], text[LONGEST_VALUE - _OVERLAP :]
+            self._report(run.model_copy(update={"part": f"keys {number}", "value": piece}))
+        return run.model_copy(update={"value": text[:LONGEST_VALUE]})
+
+    def _report(self, *entries: FieldEntry) -> None:
+        for entry in entries:
+            self._on_entry(entry.model_copy(update={"page_text": self._page_text}))
+
+    async def _press(self, chord: str) -> None:
+        [(modifiers, key)] = _CHORD.findall(chord)
+        if not modifiers and not key.isascii():
+            await self._page.keyboard.insert_text(key)
+            return
+        async with self._holding(modifiers.split("+")[:-1]):
+            await self._page.keyboard.press(key)
+
+    async def _paste(self, target: ElementHandle | None, text: str) -> None:
+        if not target or await target.evaluate(scripts.OFFER_PASTE, text):
+            await self._page.keyboard.insert_text(text)
+
+    async def _click(self, gesture: Mouse) -> None:
+        mouse = self._page.mouse
+        async with self._holding(gesture.modifiers):
+            await mouse.move(gesture.x, gesture.y)
+            act = mouse.down if gesture.action == "down" else mouse.up
+            await act(button=gesture.button, click_count=gesture.clicks)
+
+    @asynccontextmanager
+    async def _holding(self, modifiers: Sequence[str]) -> AsyncIterator[None]:
+        # Playwright's own chords leave the modifiers down when the last key is unknown.
+        async with AsyncExitStack() as held:
+            for modifier in modifiers:
+                held.push_async_callback(self._page.keyboard.up, modifier)
+                await self._page.keyboard.down(modifier)
+            yield
+
+
+@asynccontextmanager
+async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[ElementHandle]:
+    """The element under the mouse or with the focus, in whichever frame it is."""
+    point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
+    frame = page.main_frame
+    with Handles() as handles:
+        while True:
+            handle = handles.hold(await frame.evaluate_handle(scripts.AIM, point))
+            if not (element := handle.as_element()):
+                raise Error("The document is empty.")
+            if not frame.child_frames or not (inner := await element.content_frame()):
+                break
+            frame = inner
+            point = point and await element.evaluate(scripts.POINT_INSIDE, point)
+        yield element

@@ -1,0 +1,157 @@
+"""A person's keys and clicks on their way to a page. They wait, in order, for one that is slow."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.browser import errors
+from pilothouse.browser.live.input import FieldEntry, Steering
+from pilothouse.browser.tab import Tab
+from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste
+
+MOST_WAITING = 5000
+_STALL_SECONDS = 1.0
+_REPLY_SECONDS = 3.0
+_LOSS_SHOWN_SECONDS = 15.0
+
+
+@dataclass(eq=False)
+class _Input:
+    tab: Tab
+    document: int  # the one that the person saw
+    gesture: Gesture
+    over: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_move(self) -> bool:
+        return isinstance(self.gesture, Mouse) and self.gesture.action == "move"
+
+    @property
+    def is_key(self) -> bool:
+        return isinstance(self.gesture, KeyPress | Paste)
+
+    @property
+    def is_click(self) -> bool:
+        return isinstance(self.gesture, Mouse) and self.gesture.action == "down"
+
+
+class InputQueue:
+    """If one input cannot be delivered, all those behind it go too, and `loss` says so."""
+
+    def __init__(
+        self, take_over: str, on_entry: Callable[[FieldEntry], None], on_change: Callable[[], None]
+    ) -> None:
+        self.loss: str | None = None  # in words for the person
+        self.stalled = False
+        self._take_over = take_over
+        self._on_entry = on_entry
+        self._on_change = on_change
+        self._waiting: deque[_Input] = deque()
+        self._steerings: dict[Tab, Steering] = {}
+        self._worker: asyncio.Task[object] | None = None
+        self._sent = 0
+        self._lost_at = 0.0
+        self._lost_keys = self._lost_clicks = 0
+
+    @property
+    def keys_waiting(self) -> int:
+        """Counted only once the page has been slow enough for the person to wonder."""
+        return sum(each.is_key for each in self._waiting) if self.stalled else 0
+
+    async def put(self, tab: Tab, gesture: Gesture) -> None:
+        """Takes its place in the queue at once. Returns when it is handled, or after a while."""
+        waiting = _Input(tab, tab.document, gesture)
+        # A mouse moves faster than a page follows it, so a move replaces one that still waits.
+        if waiting.is_move and len(self._waiting) > 1 and self._waiting[-1].is_move:
+            self._waiting.pop().over.set()
+        self._waiting.append(waiting)
+        if tab.dialog:
+            self.discard("the page has opened a dialog")
+        elif len(self._waiting) > MOST_WAITING:
+            self.discard("the page does not answer")
+        elif not self._worker or self._worker.done():
+            self._worker = spawn(self._work())
+        if self.stalled:
+            self._on_change()
+        else:
+            with anyio.move_on_after(_REPLY_SECONDS):
+                await waiting.over.wait()
+
+    async def flush(self, seconds: float) -> None:
+        """Waits for all that is queued to arrive, or discards it once nothing moves for so long."""
+        last = -1
+        while self._worker and not self._worker.done() and self._sent != last:
+            last = self._sent
+            await asyncio.wait([self._worker], timeout=seconds)
+        self.discard("the page does not answer")
+
+    def discard(self, why: str, *also: _Input) -> None:
+        """Drops what has not been sent, so that it never lands later."""
+        lost = [*also, *self._waiting]
+        self._waiting.clear()
+        worker, self._worker, self.stalled = self._worker, None, False
+        if worker:
+            worker.cancel()
+        for each in lost:
+            each.over.set()
+        if any(each.is_key or each.is_click for each in lost):
+            self._lost_keys += sum(each.is_key for each in lost)
+            self._lost_clicks += sum(each.is_click for each in lost)
+            counts = ((self._lost_keys, "key"), (self._lost_clicks, "click"))
+            what = " and ".join(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n)
+            self.loss, self._lost_at = f"{what} did not reach the page: {why}.", time.monotonic()
+        self._on_change()
+
+    async def _work(self) -> None:
+        while self._waiting:
+            current = self._waiting[0]
+            if current.tab not in self._steerings:
+                steering = Steering(current.tab.page, self._take_over, self._on_entry)
+                self._steerings[current.tab] = steering
+            timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._note_stall)
+            try:
+                await self._steerings[current.tab].apply(
+                    current.gesture, partial(self._take, current)
+                )
+            except Error as error:
+                self._fail(current, error)
+            finally:
+                timer.cancel()
+                current.over.set()
+            if self._worker is not asyncio.current_task():
+                return
+        if self.stalled:
+            self.stalled = False
+            self._on_change()
+
+    async def _take(self, current: _Input) -> bool:
+        """Takes the input off the queue as it is sent, unless its page is no longer there."""
+        if current.is_key or current.is_click:
+            await current.tab.catch_up()
+        if current.tab.page.is_closed():
+            self.discard("its tab has closed")
+        elif current.tab.document != current.document:
+            self.discard("another page loaded first")
+        if not (self._waiting and self._waiting[0] is current):
+            return False
+        self._waiting.popleft()
+        self._sent += 1
+        if self.loss and current.is_key and time.monotonic() - self._lost_at > _LOSS_SHOWN_SECONDS:
+            self.loss, self._lost_keys, self._lost_clicks = None, 0, 0
+            self._on_change()
+        return True
+
+    def _fail(self, current: _Input, error: Error) -> None:
+        if not errors.is_closure(error):  # else it was the key or click that closed the tab
+            self.discard("the browser would not take a key", current)
+
+    def _note_stall(self) -> None:
+        self.stalled = True
+        self._on_change()

@@ -1,0 +1,35 @@
+"""Whether a picture of a page would give away what was typed into it in private."""
+
+import json
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import Error, Page
+
+from pilothouse.browser.live import scripts
+from pilothouse.redaction import PrivateValues, Redactor
+
+PATIENCE = 2.0
+
+
+async def shows_private(page: Page, private: PrivateValues) -> bool | None:
+    """None if the page did not say, as when it is busy, navigating or held by a dialog."""
+    try:
+        with anyio.fail_after(PATIENCE):
+            # A frame that has not loaded yet never answers.
+            answers = [await frame.evaluate(scripts.LEGIBLE) for frame in page.frames if frame.url]
+        documents = [json.loads(answer) for answer in answers]
+        fields = [field for document in documents for field in document["fields"]]
+        if any(each["typed"] for each in documents) or any(map(private.in_pictured_field, fields)):
+            return True
+        contents = [*(each["texts"] for each in documents), *(each["value"] for each in fields)]
+    except (Error, TimeoutError, ValueError, TypeError, KeyError):  # a page can break our script
+        return None
+    return await anyio.to_thread.run_sync(_holds_private, contents, Redactor(private))
+
+
+def _holds_private(contents: Any, redactor: Redactor) -> bool:
+    # The plain redactor stands for all that is masked for other reasons, such as a URL's token.
+    plain = Redactor().data(contents, from_page=True)
+    return bool(redactor.data(contents, from_page=True) != plain)

@@ -1,0 +1,127 @@
+"""Reads the text layer of a page, frame by frame, without ever waiting long."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from typing import TypeVar
+
+from playwright.async_api import ElementHandle, Error, Frame, Page
+from pydantic import ValidationError
+
+from pilothouse.browser.handles import Handles
+from pilothouse.browser.live import scripts
+from pilothouse.protocol.live_view import Box, Passage, TextLayer, TextRun
+
+PAGE_PATIENCE = 1.0
+FRAME_PATIENCE = 0.4
+
+AnyBox = TypeVar("AnyBox", bound=Box)
+
+
+@dataclass(frozen=True)
+class _Placement:
+    """Where a frame's content lies in its parent."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    scale: float
+    focused: bool
+
+    def box(self, box: AnyBox) -> AnyBox:
+        return box.model_copy(
+            update={
+                "x": self.x + box.x * self.scale,
+                "y": self.y + box.y * self.scale,
+                "width": box.width * self.scale,
+                "height": box.height * self.scale,
+            }
+        )
+
+    def passage(self, passage: Passage) -> Passage:
+        return passage.model_copy(
+            update={
+                "lines": [[self._run(run) for run in line] for line in passage.lines],
+                "left": self.x + max(passage.left * self.scale, 0),
+                "right": self.x + min(passage.right * self.scale, self.width),
+                "focused": passage.focused and self.focused,
+            }
+        )
+
+    def _run(self, run: TextRun) -> TextRun:
+        # Each document has an active element, even one that the keyboard is not in.
+        return self.box(run if self.focused else run.model_copy(update={"caret": None}))
+
+
+class Reader:
+    """A frame that does not answer keeps its last text, and is not asked again until it does."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._reads: dict[Frame, asyncio.Task[None]] = {}
+        self._layers: dict[Frame, TextLayer] = {}
+        self.stale = False  # whether the last read left some frame's text as it was
+
+    async def read(self) -> TextLayer:
+        self.stale = False
+        self._layers = {f: layer for f, layer in self._layers.items() if not f.is_detached()}
+        return await self._latest(self._page.main_frame, PAGE_PATIENCE)
+
+    def close(self) -> None:
+        for read in list(self._reads.values()):
+            read.cancel()
+
+    async def _latest(self, frame: Frame, patience: float) -> TextLayer:
+        if frame in self._reads:
+            self.stale = True
+        else:
+            self._reads[frame] = read = asyncio.create_task(self._refresh(frame))
+            await asyncio.wait([read], timeout=patience)
+            self.stale |= not read.done()
+        return self._layers.get(frame, TextLayer())
+
+    async def _refresh(self, frame: Frame) -> None:
+        try:
+            read = self._embedded if frame.parent_frame else self._with_children
+            self._layers[frame] = await read(frame)
+        except (Error, ValidationError):
+            # The document went away in mid-read, or its scripts have broken ours.
+            self._layers.pop(frame, None)
+        finally:
+            del self._reads[frame]
+
+    async def _with_children(self, frame: Frame) -> TextLayer:
+        own = TextLayer.model_validate_json(await frame.evaluate(scripts.READ_LAYER))
+        reads = (self._latest(child, FRAME_PATIENCE) for child in frame.child_frames)
+        layers = [own, *await asyncio.gather(*reads)]
+        return TextLayer(
+            passages=[passage for layer in layers for passage in layer.passages],
+            pictures=[picture for layer in layers for picture in layer.pictures],
+            menu=next((layer.menu for layer in layers if layer.menu), None),
+        )
+
+    async def _embedded(self, frame: Frame) -> TextLayer:
+        with Handles() as handles:
+            element = handles.hold(await frame.frame_element())
+            if not (found := await element.evaluate(scripts.PLACE_FRAME)):
+                return TextLayer()
+            place = _Placement(**found)
+            inner = await self._with_children(frame)
+            return TextLayer(
+                passages=await _uncovered(element, [place.passage(p) for p in inner.passages]),
+                pictures=[place.box(picture) for picture in inner.pictures],
+                menu=place.box(inner.menu) if inner.menu and place.focused else None,
+            )
+
+
+async def _uncovered(frame_element: ElementHandle, passages: list[Passage]) -> list[Passage]:
+    """The passages without the lines that the parent document covers or clips."""
+    starts = [line[0] for passage in passages for line in passage.lines]
+    points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
+    seen = iter(await frame_element.evaluate(scripts.SEEN_THROUGH, json.dumps(points)))
+    return [
+        passage.model_copy(update={"lines": lines})
+        for passage in passages
+        if (lines := [line for line in passage.lines if next(seen, "0") == "1"])
+    ]

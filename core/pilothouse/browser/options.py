@@ -1,0 +1,151 @@
+"""The options that only a new browser or context can honour."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pilothouse.base.origins import OriginPattern, is_site, origin_of
+
+VIEWPORT = {"width": 1280, "height": 720}
+_FEATURES = "--enable-features="
+_ALWAYS_ENABLED = (
+    "WebMCP",
+    # What speculation rules load ahead is hidden from CDP, and so from the policy. Chromium has no
+    # switch for it, so prefetching gets no slots, and prerendering never has enough memory.
+    "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0"
+    "/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
+    "Prerender2MemoryControls:memory_threshold_in_mb/99999999",
+)
+_NO_UDP = "webrtc-ip-handling-policy=disable_non_proxied_udp"
+# They need this machine's files or screen, or arguments that a server may drop without a word.
+_LOCAL_ONLY = (
+    "executable_path",
+    "headed",
+    "args",
+    "extension",
+    "profile",
+    "allowed_domains",
+    "unshared",
+)
+
+
+def spell_flags(keys: list[str]) -> str:
+    return ", ".join("--" + key.replace("_", "-") for key in keys)
+
+
+def proxy_server(url: str) -> str:
+    """A proxy's URL without its user name and password."""
+    proxy = urlsplit(url)
+    return f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"
+
+
+def _connecting_only_to(patterns: list[OriginPattern]) -> list[str]:
+    """Arguments under which no other name resolves, and any other port meets a dead proxy."""
+    places = [(host, pattern.port) for pattern in patterns for host in pattern.hosts]
+    spared = "".join(f", EXCLUDE {host.strip('[]')}" for host, _ in places)
+    direct = (host if port == "*" else f"{host}:{port}" for host, port in places)
+    return [
+        f"--host-resolver-rules=MAP * ~NOTFOUND{spared}",
+        "--proxy-server=http://out-of-bounds.invalid",
+        "--proxy-bypass-list=" + ";".join(["<-loopback>", *direct]),
+    ]
+
+
+@dataclass(frozen=True)
+class LaunchOptions:
+    """Each field but the last is named after its command-line flag."""
+
+    executable_path: str | None = None
+    headed: bool = False
+    args: tuple[str, ...] = ()
+    extension: tuple[Path, ...] = ()
+    profile: Path | None = None
+    allowed_domains: tuple[str, ...] = ()
+    proxy: str | None = None
+    proxy_bypass: str | None = None
+    user_agent: str | None = None
+    ignore_https_errors: bool = False
+    init_script: tuple[str, ...] = ()
+    state: Path | None = None
+    restore: str | None = None
+    cdp: str | None = field(default=None, repr=False)
+    auto_connect: bool = False
+    unshared: bool = False  # for a CDP client, which sees all of its Chromium
+
+    @property
+    def attached(self) -> bool:
+        return bool(self.cdp or self.auto_connect)
+
+    @property
+    def local_only(self) -> list[str]:
+        """The fields that are set and that no remote browser can be trusted to honour."""
+        return [name for name in self.chosen if name in _LOCAL_ONLY]
+
+    @property
+    def chosen(self) -> list[str]:
+        """The fields that are set."""
+        return [name for name, value in vars(self).items() if value]
+
+    @property
+    def persistent(self) -> bool:
+        """Whether the session needs a Chromium of its own, with a profile folder."""
+        return bool(self.profile or self.extension or self.unshared)
+
+    def of_process(self) -> "LaunchOptions":
+        """The part that a Chromium process fixes. Sessions that agree on it share one."""
+        return replace(
+            self,
+            user_agent=None,
+            ignore_https_errors=False,
+            init_script=(),
+            state=None,
+            restore=None,
+        )
+
+    @property
+    def allowed_patterns(self) -> list[OriginPattern]:
+        return [OriginPattern.parse(domain) for domain in self.allowed_domains]
+
+    def allows(self, url: str) -> bool:
+        origin = origin_of(url)
+        return not self.allowed_domains or (
+            is_site(origin) and any(pattern.matches(origin) for pattern in self.allowed_patterns)
+        )
+
+    def for_process(self) -> dict[str, Any]:
+        # Chromium heeds only the last --enable-features.
+        features = [arg.removeprefix(_FEATURES) for arg in self.args if arg.startswith(_FEATURES)]
+        args = [*self.args, _FEATURES + ",".join([*features, *_ALWAYS_ENABLED])]
+        keywords: dict[str, Any] = {"headless": not self.headed, "args": args}
+        if self.extension:
+            args.append("--load-extension=" + ",".join(map(str, self.extension)))
+            keywords["ignore_default_args"] = ["--disable-extensions"]
+        if self.allowed_domains:
+            args += [f"--{_NO_UDP}", f"--force-{_NO_UDP}"]  # Chrome's name and the headless shell's
+        if self.proxy:
+            keywords |= self.for_proxy()
+        elif self.allowed_domains:
+            args += _connecting_only_to(self.allowed_patterns)
+        return keywords
+
+    def for_proxy(self) -> dict[str, Any]:
+        """For a process, or for a context in a remote one."""
+        if not self.proxy:
+            return {}
+        proxy = urlsplit(self.proxy)
+        settings = {
+            "server": proxy_server(self.proxy),
+            # Loopback is proxied too. That comes first, because a later rule wins.
+            "bypass": ",".join(filter(None, ["<-loopback>", self.proxy_bypass])),
+            "username": unquote(proxy.username or ""),
+            "password": unquote(proxy.password or ""),
+        }
+        return {"proxy": settings}
+
+    def for_context(self) -> dict[str, Any]:
+        return {
+            "viewport": VIEWPORT,
+            "user_agent": self.user_agent,
+            "ignore_https_errors": self.ignore_https_errors,
+        }

@@ -1,0 +1,62 @@
+"""What passes between a browser context and the session that owns it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from pilothouse.base.effects import Need
+from pilothouse.base.failures import Failure, NextAction
+from pilothouse.base.origins import Blocklist, OriginPattern
+from pilothouse.browser.tab import Tab
+
+if TYPE_CHECKING:
+    from pilothouse.browser.session_browser import Browsing
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A request that a page is about to make."""
+
+    url: str
+    method: str
+    target_id: str | None  # of the tab; None for a frame or a subresource
+    document: bool = True
+
+
+@dataclass(frozen=True)
+class Stop:
+    passage: Passage
+    reason: Failure | Need  # refused, or not yet approved
+
+
+class Download(Protocol):
+    @property
+    def url(self) -> str: ...
+    @property
+    def suggested_filename(self) -> str: ...
+    async def failure(self) -> str | None: ...
+    async def save_as(self, path: Path) -> None: ...
+
+
+class Restrictions(Protocol):
+    """What `Host.checkpoint` will refuse, as patterns that a browser can be given in advance."""
+
+    def blocklist(self, host: "Host") -> Blocklist: ...
+    def own_addresses(self) -> list[OriginPattern]: ...
+
+
+class Host(Protocol):
+    """What a context needs of the session that owns it."""
+
+    private_until: float
+
+    def changed(self) -> None: ...
+    def next_tab_id(self) -> str: ...
+    def notify(self, text: str, *next_actions: NextAction) -> None: ...
+    def checkpoint(self, passage: Passage) -> Failure | Need | None: ...
+    def dialog_opened(self, tab: Tab) -> None: ...
+    def browser_lost(self, browsing: "Browsing") -> None: ...
+    @property
+    def steered(self) -> bool: ...
+    @property
+    def acting(self) -> bool: ...

@@ -1,0 +1,291 @@
+"""The browser side of one session: a context, its tabs, and what happens in them."""
+
+import asyncio
+import secrets
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+import anyio
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.failures import Category, Failure, NextAction, invalid
+from pilothouse.base.origins import BLANK, origin_of
+from pilothouse.browser.logs import Logs
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.owner import Download, Host
+from pilothouse.browser.owner import Passage as Passage
+from pilothouse.browser.owner import Stop as Stop
+from pilothouse.browser.scripts import script
+from pilothouse.browser.tab import Tab
+
+OPERATION_MS = 25_000
+LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
+
+Fitting = TypeVar("Fitting")
+
+
+class Browsing:
+    def __init__(
+        self, context: BrowserContext, options: LaunchOptions, pid: int | None, host: Host
+    ) -> None:
+        self.context = context
+        self.options = options
+        self.pid = pid
+        self.context_id: str | None = None
+        self.place: str | None = None
+        self.tabs: list[Tab] = []
+        self.bystanders: list[Tab] = []  # the other tabs of an attached browser
+        self.active: Tab | None = None
+        self.logs = Logs(context, host, shares_clock=pid is not None)
+        self.downloads: list[Download] = []  # those that no command has saved yet
+        self.persons_downloads: list[Download] = []  # those of them that began in a take-over
+        self.downloads_by_courier = False
+        self.reports_downloads = True
+        self.stops: list[Stop] = []
+        self.origins: set[str] = set()  # all that may have stored something
+        self.popups_seen = 0
+        self.shared_with_client = False  # whose tabs come and go without the agent
+        self.dismisses_dialogs = False  # when nobody will come back to answer one
+        self.on_end: Callable[[], None] = lambda: None  # closed or lost; it may run twice
+        self.checkpoint = host.checkpoint
+        self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
+        self.code_sources: set[str] = set()  # of an agent's code that reaches every document
+        self._init_scripts: AsyncExitStack | None = None  # which removes them; None while they rest
+        self._changing_scripts = anyio.Lock()
+        self._host = host
+        self._fittings: dict[type, Any] = {}
+        self._closing = False
+        self._admitted = deque[str | None](maxlen=100)  # a popup that is a download is never a tab
+        self._backstage: dict[str, asyncio.Future[Page]] = {}  # by the URL that each opens at
+
+    @property
+    def all_tabs(self) -> list[Tab]:
+        return sorted([*self.tabs, *self.bystanders], key=lambda tab: int(tab.id[1:]))
+
+    @property
+    def host(self) -> Host:
+        return self._host
+
+    def fitting(self, kind: type[Fitting]) -> Fitting:
+        """State that a group of verbs keeps for as long as this context lives."""
+        if kind not in self._fittings:
+            self._fittings[kind] = kind()
+        fitting: Fitting = self._fittings[kind]
+        return fitting
+
+    async def start(self) -> None:
+        self._listen()
+        for source in (script("witness"), script("guard")):
+            await self.context.add_init_script(source)
+        await self.resume_agent_code()
+        stock = list(self.context.pages)  # a profile's browser starts with a page of its own
+        self.context_id = (await self.new_tab()).context_id
+        for page in stock:
+            await page.close()
+
+    async def close(self) -> None:
+        self._let_go()
+        with suppress(Error):
+            await self.context.close()
+
+    def note_code(self, tab: Tab | None = None) -> None:
+        """Records that an agent's code has run in a tab and those that it can reach, or in all."""
+        for each in self.tabs:
+            each.code_ran |= tab is None or each.can_script(tab)
+
+    def end_code_source(self, name: str) -> None:
+        if name in self.code_sources:
+            self.code_sources.remove(name)
+            self.note_code()
+
+    async def suspend_agent_code(self) -> None:
+        """Keeps the init scripts out of new documents, and notes the documents that have code."""
+        async with self._changing_scripts:
+            scripts, self._init_scripts = self._init_scripts, None
+            if scripts or self.code_sources:
+                self.note_code()
+            if scripts:
+                await scripts.aclose()
+                self.note_code()  # a document may have loaded meanwhile
+
+    async def resume_agent_code(self) -> None:
+        async with self._changing_scripts:
+            if self.options.init_script and not self._init_scripts:
+                self._init_scripts = scripts = AsyncExitStack()
+                for source in self.options.init_script:
+                    await scripts.enter_async_context(await self.context.add_init_script(source))
+
+    def lose(self) -> None:
+        if not self._closing:
+            self._let_go()
+            self.on_end()
+            self._host.browser_lost(self)
+
+    async def new_tab(self) -> Tab:
+        tab = self._adopt(await self.context.new_page())
+        await self.switch_to(tab)
+        return tab
+
+    async def switch_to(self, tab: Tab) -> None:
+        await tab.attached.wait()
+        self.activate(tab)
+
+    def may_close(self, tab: Tab) -> bool:
+        return True
+
+    def has_frame(self, frame_id: str) -> bool:
+        return frame_id in self._admitted or any(tab.has_frame(frame_id) for tab in self.tabs)
+
+    async def holds(self, target: dict[str, Any], cdp: CDPSession) -> bool:
+        """Whether a target that is not known as a tab or a frame is this session's."""
+        return self.context_id == target.get("browserContextId")
+
+    @asynccontextmanager
+    async def backstage(self) -> AsyncIterator[Page]:
+        """A page for Pilothouse's own use, which never becomes a tab."""
+        assert self.context.browser
+        url = f"{BLANK}#{secrets.token_hex(8)}"
+        self._backstage[url] = opened = asyncio.Future[Page]()
+        default = self.options.persistent or self.options.attached  # which cannot be named
+        where = {} if default else {"browserContextId": self.context_id}
+        cdp = await self.context.browser.new_browser_cdp_session()
+        try:
+            await cdp.send("Target.createTarget", {"url": url, "background": True, **where})
+            yield await asyncio.shield(opened)
+        finally:
+            with suppress(Error), anyio.move_on_after(2, shield=True):
+                await (await asyncio.shield(opened)).close()
+                await cdp.detach()
+
+    def activate(self, tab: Tab) -> None:
+        self.active = tab
+        self._host.changed()
+
+    def find_tab(self, name: str) -> Tab:
+        for tab in self.all_tabs:
+            if name.lower() == tab.id or name in (tab.label, tab.target_id):
+                return tab
+        if name.isdigit():
+            raise invalid(f"Tabs are named like t{name}, not {name}.", LIST_TABS)
+        raise Failure(Category.TAB_GONE, f"There is no tab {name}.", LIST_TABS)
+
+    def admits(self, passage: Passage) -> bool:
+        reason = self.checkpoint(passage)
+        if reason and passage.target_id:
+            self.stops = [*self.stops[-9:], Stop(passage, reason)]
+            self._host.changed()
+        elif passage.target_id:
+            self._admitted.append(passage.target_id)
+        return reason is None
+
+    def note_download(self, download: Download) -> None:
+        self.downloads = [*self.downloads[-19:], download]
+        self._host.changed()
+        self._host.notify(
+            f"A download began: {download.suggested_filename}",
+            NextAction("wait-for-download", "Save the file.", ("wait", "--download")),
+        )
+
+    def _listen(self) -> None:
+        self.context.set_default_timeout(OPERATION_MS)
+        self.context.on("page", self._on_page)
+        self.context.on("dialog", self._on_dialog)
+        self.context.on("close", lambda _: self.lose())
+
+    def _let_go(self) -> None:
+        self._closing = True
+        for tab in self.all_tabs:
+            tab.detach()
+
+    def _on_page(self, page: Page) -> None:
+        if opened := self._backstage.pop(page.url, None):
+            self.logs.unheard.add(page)
+            opened.set_result(page)
+        else:
+            self._adopt(page)
+
+    def _adopt(self, page: Page) -> Tab:
+        if known := next((tab for tab in self.all_tabs if tab.page is page), None):
+            return known
+        tab = Tab(self._host.next_tab_id(), page, self._host.changed)
+        page.on("close", lambda _: self._drop(tab))
+        self._receive(tab)
+        return tab
+
+    def _receive(self, tab: Tab) -> None:
+        self._keep(tab)
+        spawn(self._attach(tab))
+
+    def _keep(self, tab: Tab) -> None:
+        page = tab.page
+        self.tabs.append(tab)
+        page.on("crash", lambda _: self._on_crash(tab))
+        page.on("download", self._on_download)
+        page.on("framenavigated", lambda frame: self.origins.add(origin_of(frame.url)))
+        self.origins.update(origin_of(frame.url) for frame in page.frames)
+
+    async def _attach(self, tab: Tab) -> None:
+        opener_page = await tab.page.opener()
+        opener = next((each for each in self.tabs if each.page is opener_page), None)
+        if opener and self._host.steered:
+            self.activate(tab)  # as in a browser window, a person follows a popup
+        elif opener:
+            self._host.notify(
+                f"The page opened a new tab, {tab.id}, at {tab.page.url}",
+                NextAction("switch-to-new-tab", "Work in the new tab.", ("tab", tab.id)),
+            )
+        try:
+            with suppress(Error), anyio.move_on_after(5):  # it may close or hang at once
+                await tab.attach(opener)
+                await self._set_up(tab)
+        finally:
+            self.popups_seen += bool(opener)
+            tab.attached.set()
+            self._host.changed()
+
+    async def _set_up(self, tab: Tab) -> None:
+        for setup in list(self.tab_setups.values()):
+            await setup(tab)
+
+    def _drop(self, tab: Tab) -> None:
+        tab.detach()
+        for group in (self.tabs, self.bystanders):
+            with suppress(ValueError):
+                group.remove(tab)
+        # For an agent nothing takes its place, because the next step was meant for this page.
+        if self.active is tab:
+            falls_back = self.tabs and (self._host.steered or self.shared_with_client)
+            self.active = self.tabs[-1] if falls_back else None
+            if self.active:
+                self._host.notify(f"Tab {tab.id} has closed, and {self.active.id} is active.")
+        self._host.changed()
+
+    def _on_crash(self, tab: Tab) -> None:
+        tab.crashed = True
+        self._host.notify(f"Tab {tab.id} crashed at {tab.page.url}")
+        if self.may_close(tab):
+            spawn(tab.page.close())
+        else:
+            self._drop(tab)
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.page:
+            tab = self._adopt(dialog.page)
+            tab.dialog = dialog
+            if dialog.type == "beforeunload" and tab.leaving and tab.drops_unsaved:
+                self._host.notify("The last page warned of unsaved changes, and was left anyway.")
+                spawn(tab.answer_dialog(accept=True))
+            elif dialog.type == "alert" and tab.passes_alerts:
+                self._host.notify(f'The page\'s alert dialog "{dialog.message}" was dismissed.')
+                spawn(tab.answer_dialog(accept=False))
+            elif self.dismisses_dialogs:
+                spawn(tab.answer_dialog(accept=False))
+            else:
+                self._host.dialog_opened(tab)
+
+    def _on_download(self, download: Download) -> None:
+        if not self.downloads_by_courier:
+            self.note_download(download)

@@ -1,0 +1,189 @@
+"""The record that a node belongs to: its row, item, card or dialog, and what its page is about.
+
+Lists and single-page apps reuse their DOM nodes, so the same Delete button can come to stand for
+someone else.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pilothouse.browser.snapshot import container_text
+from pilothouse.browser.snapshot.container_text import DIALOGS, Words
+from pilothouse.browser.snapshot.node import Node
+
+_ITEMS = {"row", "listitem", "article", "treeitem", "option"}
+_PANELS = {"generic", "region", "group", "form", "complementary", "tabpanel", "article"}
+_ON_EVERY_PAGE = {"navigation", "banner", "contentinfo", "menubar", "tablist", "tree"}
+_CARD_CHARACTERS = 600
+_READERS = {
+    "content": container_text.content,
+    "heading": container_text.heading,
+    "question": container_text.question,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    holder: str | None = None  # the key of the node that holds the record
+    how: str = "content"  # one of _READERS, or "neighbour"
+    words: Words = ()
+    # These two are by the key of the control. A label is one that the page has nowhere else.
+    labels: dict[str | None, str] = field(default_factory=dict)
+    settings: dict[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    url: str
+    topic: Words
+    link: str | None
+
+
+class Records:
+    def __init__(self, root: Node, url: str) -> None:
+        self._root, self._url = root, url
+        self._words: dict[tuple[Node, str], Words] = {}
+        self._records: dict[tuple[Node, str], Record] = {}
+        self._counts: dict[Node, Counter[tuple[str, str]]] = {}
+
+    @cached_property
+    def by_key(self) -> dict[str, Node]:
+        return {node.key: node for node in self._root.walk() if node.key}
+
+    def of(self, node: Node) -> Record:
+        holder, how = self._holder(node)
+        return self._record(holder, how) if holder else Record()
+
+    def place_of(self, node: Node) -> Place:
+        return Place(self._url, self._topics[node], node.url)
+
+    def has_left(self, node: Node, was: Place) -> bool:
+        """An address or a heading may change by itself; both together mean another page."""
+        if was.url == self._url or was.topic == self._topics[node]:
+            return False
+        return not any(outer.role in _ON_EVERY_PAGE for outer in node.ancestors())
+
+    def leads_elsewhere(self, node: Node, was: Place) -> bool:
+        def within(link: str | None, page: str) -> str:  # href="#" goes along with its page
+            return (link or "").removeprefix(page.partition("#")[0])
+
+        return node.url != was.link and within(node.url, self._url) != within(was.link, was.url)
+
+    def still_holds(self, node: Node, was: Record) -> bool:
+        if not was.words:
+            return True
+        holder, now = self._again(node, was)
+        if now.words != was.words and " ".join(now.words) != " ".join(was.words):
+            return False
+        return now.labels == was.labels or set(was.labels.values()) <= _labels(holder)
+
+    def reset_controls(self, node: Node, was: Record) -> list[Node]:
+        """The record's controls that are set otherwise than they were."""
+        now = self._again(node, was)[1].settings
+        return [
+            self.by_key[key] for key, then in was.settings.items() if now.get(key, then) != then
+        ]
+
+    def follows_from(self, edited: list[Node], node: Node, was: Record) -> bool:
+        """An edit may add notes and change figures, but not a record's first or other words."""
+        holder, now = self._again(node, was)
+        keys = {each.key for each in edited}
+        kept = [*was.words, *(text for key, text in was.labels.items() if key not in keys)]
+        gist = _less_figures if was.how == "content" else set  # a title's figures are no totals
+        same_words = gist(kept) <= gist([*now.words, *_labels(holder)])
+        return bool(edited) and was.words[0] in now.words and same_words
+
+    def _again(self, node: Node, was: Record) -> tuple[Node, Record]:
+        """Reads the same holder again: which one `of` picks depends on the look-alikes around."""
+        holder = next((n for n in (node, *node.ancestors()) if n.key and n.key == was.holder), None)
+        how = was.how
+        if holder is None:
+            holder, how = self._holder(node)
+        return (holder, self._record(holder, how)) if holder else (node, Record())
+
+    @cached_property
+    def _topics(self) -> dict[Node, Words]:
+        return container_text.topics(self._root)
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter(map(container_text.label, self._root.walk()))
+
+    def _record(self, holder: Node, how: str) -> Record:
+        if (holder, how) not in self._records:
+            named = container_text.labelled(holder) if how == "content" else []
+            labels = {
+                n.key: text
+                for n in named
+                if self._label_counts[text := container_text.label(n)] == 1
+            }
+            self._records[holder, how] = Record(
+                holder.key, how, self._read(holder, how), labels, container_text.settings(holder)
+            )
+        return self._records[holder, how]
+
+    def _holder(self, node: Node) -> tuple[Node | None, str]:
+        if node.role in _ITEMS or (node.clickable and not node.name):
+            return node, "content"
+        if not node.interactive:
+            return None, ""
+        inner = node
+        for outer in node.ancestors():
+            if outer.role in _ITEMS and self._read(outer, "content"):
+                titled = self._is_long(outer) and self._read(outer, "heading")
+                return outer, "heading" if titled else "content"
+            if self._count(outer, node) > 1 and (card := self._card(node, inner, outer)):
+                return card
+            inner = outer
+        if dialog := next((outer for outer in node.ancestors() if outer.role in DIALOGS), None):
+            return dialog, "question"
+        for outer in node.ancestors():
+            is_page = outer.parent is None or outer.parent.parent is None
+            if outer.role in _PANELS and not is_page and self._read(outer, "heading"):
+                return outer, "heading"
+        return None, ""
+
+    def _card(self, node: Node, inner: Node, outer: Node) -> tuple[Node, str] | None:
+        """`outer` is where the node first meets a look-alike; `inner` is its side of that."""
+        if inner is node:
+            return (node, "neighbour") if self._read(node, "neighbour") else None
+        if self._count(inner, node) > 1 or inner.role not in _PANELS | {"paragraph"}:
+            return None
+        if self._is_long(inner):
+            return inner, "heading"
+        return (inner, "content") if self._read(inner, "content") else None
+
+    def _is_long(self, holder: Node) -> bool:
+        words = self._read(holder, "content")[:_CARD_CHARACTERS]
+        return len(" ".join(words)) > _CARD_CHARACTERS
+
+    def _count(self, within: Node, node: Node) -> int:
+        if within not in self._counts:
+            self._counts[within] = Counter((n.role, n.name) for n in within.walk() if n.interactive)
+        return self._counts[within][node.role, node.name]
+
+    def _read(self, holder: Node, how: str) -> Words:
+        if (holder, how) not in self._words:
+            if how == "neighbour":
+                self._read_neighbours(holder)
+            else:
+                self._words[holder, how] = _READERS[how](holder)
+        return self._words[holder, how]
+
+    def _read_neighbours(self, node: Node) -> None:
+        """In a list with no element per item, a control belongs to the words before it."""
+        words: Words = ()
+        for sibling in node.parent.children if node.parent else [node]:
+            self._words[sibling, "neighbour"] = words
+            if sibling.role == "link" or not sibling.interactive:
+                words = container_text.content(sibling) or words
+
+
+def _labels(holder: Node) -> set[str]:
+    return set(map(container_text.label, container_text.labelled(holder)))
+
+
+def _less_figures(words: list[str]) -> set[str]:
+    return {re.sub(r"[\d\W]", "", word) for word in words} - {""}

@@ -1,0 +1,133 @@
+"""Our reader in each document of a page, in a world that the page's scripts cannot change."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import CDPSession, Error, Frame, Page
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.browser import errors
+from pilothouse.browser.isolated_world import result_of, world_apart
+from pilothouse.browser.scripts import script
+from pilothouse.browser.snapshot.node import CONTROLS
+from pilothouse.redaction import MASK
+
+# Depth, role, name, text, key, and the rest of a node's fields by name.
+Row = tuple[int, str, str, str, str | None, dict[str, Any]]
+_PARTS = ("drawing", "roles", "names", "outline", "reader")
+
+
+@dataclass
+class Document:
+    cdp: CDPSession
+    reader: str  # the id of an object, which ends with its document
+
+    async def call(self, method: str, argument: Any) -> dict[str, Any]:
+        request = {
+            "objectId": self.reader,
+            "functionDeclaration": f"function (given) {{ return this.{method}(given) }}",
+            "arguments": [{"value": argument}],
+            "awaitPromise": True,
+        }
+        return result_of(await self.cdp.send("Runtime.callFunctionOn", request))
+
+    async def frame_id(self, key: str) -> str | None:
+        """None if the frame has no document of its own yet."""
+        if not (element := (await self.call("frame", key)).get("objectId")):
+            return None
+        described = await self.cdp.send("DOM.describeNode", {"objectId": element})
+        await self.cdp.send("Runtime.releaseObject", {"objectId": element})
+        frame_id: str | None = described["node"].get("frameId")
+        return frame_id
+
+
+@dataclass
+class Place:
+    """Where one document follows another: the page itself, or one of its frames."""
+
+    document: Document | None = None
+    frames: dict[str, "Place"] = field(default_factory=dict)  # by the key of the iframe
+
+    async def read(self, enter: Callable[[], Awaitable[Document | None]], how: Any) -> list[Row]:
+        """No rows and no `document`, if there is none to read."""
+        while True:
+            known = self.document
+            try:
+                self.document = known or await enter()
+                if self.document is None:
+                    return []
+                return list(json.loads((await self.document.call("read", how))["value"]))
+            except Error as error:
+                self.document = None
+                if not (known or errors.is_navigation(error)):
+                    raise
+
+
+class Documents:
+    """Of one page."""
+
+    def __init__(self) -> None:
+        self.top = Place()
+        # A page is a target, and so is each frame that another process draws. By the frame's id.
+        self._targets: dict[str, CDPSession] = {}
+        self._top: tuple[CDPSession, str] | None = None
+        self._attaching = asyncio.Lock()
+
+    async def enter_top(self, page: Page) -> Document:
+        async with self._attaching:
+            self._top = self._top or await _attach(page.main_frame)
+        return await _enter(*self._top)
+
+    async def enter_frame(self, page: Page, parent: Document, key: str) -> Document | None:
+        if not (frame_id := await parent.frame_id(key)):
+            return None
+        with suppress(Error):
+            return await _enter(parent.cdp, frame_id)
+        async with self._attaching:
+            if frame_id not in self._targets:
+                await asyncio.gather(*map(self._learn, page.frames[1:]))
+        cdp = self._targets.get(frame_id)
+        return await _enter(cdp, frame_id) if cdp else None
+
+    async def _learn(self, frame: Frame) -> None:
+        with suppress(Error):  # most frames are no target
+            cdp, frame_id = await _attach(frame)
+            if self._targets.setdefault(frame_id, cdp) is cdp:
+                cdp.on("close", lambda _: self._forget(frame_id))
+            else:
+                spawn(cdp.detach())  # which waits for a frame that hangs
+
+    def _forget(self, frame_id: str) -> None:
+        self._targets.pop(frame_id, None)
+
+
+def documents_of(page: Page) -> Documents:
+    """Kept on the page. A CDP session leads back to it, so a weak table would never let go."""
+    documents: Documents = vars(page).setdefault("pilothouse_documents", Documents())
+    return documents
+
+
+async def _attach(frame: Frame) -> tuple[CDPSession, str]:
+    cdp = await frame.page.context.new_cdp_session(frame)
+    return cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+
+
+async def _enter(cdp: CDPSession, frame_id: str) -> Document:
+    request = {"contextId": await world_apart(cdp, frame_id), "expression": _reader()}
+    return Document(cdp, result_of(await cdp.send("Runtime.evaluate", request))["objectId"])
+
+
+@cache
+def _reader() -> str:
+    """There is one to a document, so that keys last."""
+    folder = files("pilothouse.browser.snapshot") / "js"
+    parts = [script("relay"), *((folder / f"{name}.js").read_text("utf-8") for name in _PARTS)]
+    given = json.dumps([MASK, sorted(CONTROLS)])
+    function = "(MASK, CONTROL_ROLES) => {\n" + "\n".join(parts) + "\n}"
+    return f"globalThis[Symbol.for('reader')] ??= ({function})(...{given})"

@@ -1,0 +1,55 @@
+"""A node of a page's accessibility tree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import Locator, Page
+
+from pilothouse.browser import locators
+
+FIELDS = frozenset({"textbox", "searchbox", "spinbutton", "combobox"})
+CONTROLS = FIELDS | {
+    *("button", "link", "checkbox", "radio", "switch", "slider", "listbox", "option"),
+    *("tab", "treeitem", "menuitem", "menuitemcheckbox", "menuitemradio"),
+}
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    role: str
+    name: str = ""
+    text: str = ""  # a field's value, or the text that is the node's only child
+    key: str | None = None  # stands for one DOM node in one document, with its role and name
+    states: dict[str, Any] = field(default_factory=dict)
+    url: str | None = None
+    box: dict[str, float] | None = None
+    clickable: bool = False
+    editable: bool = False
+    unread: bool = False  # an iframe whose document did not answer
+    marked: bool = False  # a field or an editor that the page does not vouch for as public
+    within: bool = False  # the element that the reading was asked to mark
+    parent: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+
+    @property
+    def interactive(self) -> bool:
+        return self.role in CONTROLS or self.clickable or self.editable
+
+    def walk(self) -> Iterator["Node"]:
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            if node.children:
+                stack += node.children[::-1]
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def locate(self, page: Page) -> Locator:
+        frames = [str(each.key) for each in self.ancestors() if each.role == "iframe"]
+        return locators.locate(page, str(self.key), frames[::-1])

@@ -1,0 +1,104 @@
+"""A page's accessibility tree, with private field values already masked."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import anyio
+from playwright.async_api import Error, Locator, Page
+
+from pilothouse.base.failures import Failure
+from pilothouse.browser.errors import answered_within
+from pilothouse.browser.locators import lend_key
+from pilothouse.browser.private_fields import holds_private
+from pilothouse.browser.scripts import on_all_fields, script
+from pilothouse.browser.session_browser import OPERATION_MS
+from pilothouse.browser.snapshot.documents import Document, Place, Row, documents_of
+from pilothouse.browser.snapshot.node import FIELDS, Node
+from pilothouse.redaction import MASK, PrivateValues
+
+_FRAME_SECONDS = 5
+_EDITOR = ""  # what `private-values` gives for one
+_EDITABLE = FIELDS - {"combobox"}
+
+
+async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = None) -> Node:
+    """Always the whole page. The nodes of the element `mark` have `within` set."""
+    documents = documents_of(page)
+    how = {"boxes": boxes, "scope": await lend_key(mark) if mark else None}
+
+    async def read(top: Node, place: Place, enter: Callable[[], Awaitable[Any]]) -> None:
+        frames = _grow(top, await place.read(enter, how))
+        top.unread = (document := place.document) is None
+        place.frames = {key: place.frames.get(key, Place()) for key in frames}
+        if document and frames:
+            await asyncio.gather(
+                *(read_frame(node, place.frames[key], document) for key, node in frames.items())
+            )
+
+    async def read_frame(node: Node, place: Place, parent: Document) -> None:
+        node.unread = True
+        with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
+            await read(node, place, partial(documents.enter_frame, page, parent, str(node.key)))
+
+    root = Node("document")
+    with answered_within(OPERATION_MS):
+        await read(root, documents.top, partial(documents.enter_top, page))
+        await _mask_private(page, root)
+    return root
+
+
+async def prepare_reading(page: Page) -> None:
+    """A snapshot mostly follows a navigation, so its reader is sent while the agent is told."""
+    documents = documents_of(page)
+    with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
+        documents.top.document = await documents.enter_top(page)
+
+
+def _grow(top: Node, rows: list[Row]) -> dict[str, Node]:
+    """Gives the iframes among the new nodes."""
+    lineage, frames = [top], {}
+    for depth, role, name, text, key, rest in rows:
+        node = Node(role, name, text, key, parent=lineage[depth], **rest)
+        node.editable |= role in _EDITABLE
+        lineage[depth].children.append(node)
+        lineage[depth + 1 :] = [node]
+        if role == "iframe" and key:
+            frames[key] = node
+    return frames
+
+
+async def mask_recognised(page: Page, root: Node, private: PrivateValues) -> None:
+    """Masks the fields that the page has drawn anew, with a private value, since the step began."""
+    for node in root.walk() if private else ():
+        if node.role in FIELDS and node.text and private.in_field(node.text):
+            known = not node.key or private.in_field(node.text, [node.name])
+            if known or await holds_private(private, node.locate(page), node.text):
+                node.text = MASK
+
+
+async def _mask_private(page: Page, root: Node) -> None:
+    """The reader has masked passwords, and names. These fields may be private all the same."""
+    filled = [node for node in root.walk() if node.marked and node.text != MASK]
+    if not filled:
+        return
+    values: set[str] = set()
+    for frame in page.frames:
+        if frame.url:  # a frame that has not loaded yet never answers
+            with suppress(Error):
+                values.update(await frame.evaluate(on_all_fields("private-values")))
+    for node in filled:
+        # An editor has no value to compare, so the page is asked about each.
+        if (node.text in values or _EDITOR in values) and await _is_private(page, node):
+            node.text, node.children = MASK, []
+
+
+async def _is_private(page: Page, node: Node) -> bool:
+    """Another field may hold the same short value, and is left alone."""
+    if node.key:
+        with suppress(Error), answered_within(1000):
+            source = f"field => ({script('private-values')})([field])"
+            return bool(await node.locate(page).evaluate(source))
+    return True

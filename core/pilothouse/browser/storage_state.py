@@ -1,0 +1,210 @@
+"""A context's cookies and storage as one document, which is also the format of state files."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from playwright.async_api import Page
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from pilothouse.base.concurrency import spawn, untimed
+from pilothouse.base.failures import NextAction, invalid, refused
+from pilothouse.base.origins import BLANK, is_site, origin_of
+from pilothouse.browser.errors import answered_within
+from pilothouse.browser.indexeddb import (
+    SITE_CHARACTERS,
+    Database,
+    read_databases,
+    storage_page,
+    write_database,
+)
+from pilothouse.browser.scripts import script
+from pilothouse.browser.session_browser import LIST_TABS, OPERATION_MS, Browsing
+from pilothouse.browser.tab import Tab
+
+FORMAT = 1
+FILE_MEGABYTES = 64
+_INDENTED_BYTES = 2**20
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False)
+
+
+class Cookie(_Part):
+    name: str
+    value: str
+    domain: str
+    path: str = "/"
+    expires: float = -1
+    http_only: bool = False
+    secure: bool = False
+    same_site: Literal["Strict", "Lax", "None"] | None = None
+    partition_key: str | None = None
+    # The other half of a partition's key. Playwright takes it to be true if it is left out.
+    cross_site: bool | None = Field(default=None, alias="_crHasCrossSiteAncestor")
+
+    @model_validator(mode="after")
+    def _complete_partition(self) -> Self:
+        """Where a state does not say, a site's cookie in its own partition was set at top level."""
+        if self.partition_key and self.cross_site is None:
+            site = urlsplit(self.partition_key).hostname
+            self.cross_site = not f".{self.domain}".endswith(f".{site}")
+        return self
+
+
+class Item(_Part):
+    name: str
+    value: str
+
+
+class SiteStorage(_Part):
+    origin: str
+    local_storage: list[Item] = []
+    session_storage: list[Item] = []
+    databases: list[Database] = Field(default=[], alias="indexedDB")
+
+
+class State(_Part):
+    """Playwright's and agent-browser's files have this shape, without the version."""
+
+    version: int = FORMAT
+    cookies: list[Cookie] = []
+    origins: list[SiteStorage] = []
+    not_kept: list[str] | None = None  # what of IndexedDB had to be left out
+
+    def document(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+    @property
+    def summary(self) -> str:
+        return f"{len(self.cookies)} cookies, {len(self.origins)} origins"
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"IndexedDB data that could not be saved: {each}." for each in self.not_kept or []]
+
+
+def read_state_file(path: Path) -> State:
+    if not path.is_file():
+        raise invalid(f"There is no state file at {path}.")
+    if path.stat().st_size > FILE_MEGABYTES * 2**20:
+        raise invalid(f"{path} is over {FILE_MEGABYTES} MiB, the limit for a state file.")
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise invalid(f"{path} is not a saved state, as it is not JSON: {error}") from None
+    if not isinstance(document, dict) or not {"cookies", "origins"} & document.keys():
+        raise invalid(f"{path} is not a saved state: it has neither cookies nor origins.")
+    if isinstance(document.get("version"), int) and document["version"] > FORMAT:
+        raise invalid(f"{path} was saved by a newer Pilothouse; upgrade this one.")
+    try:
+        return State.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]  # not the error's own text, which quotes the values
+        where = ".".join(map(str, first["loc"]))
+        raise invalid(f"{path} is not a saved state. At {where}, {first['msg'].lower()}.") from None
+
+
+def state_file_content(state: State) -> bytes:
+    """Databases that would take the file past its limit are moved to `state.not_kept`."""
+    content = _compact(state.document())
+    if len(content) < _INDENTED_BYTES:
+        return json.dumps(state.document(), indent=2).encode()
+    while len(content) > FILE_MEGABYTES * 2**20:
+        databases = [(site, database) for site in state.origins for database in site.databases]
+        if not databases:
+            raise refused(f"Nothing was saved: a state file takes {FILE_MEGABYTES} MiB at most.")
+        site, largest = max(databases, key=lambda pair: len(_compact(pair[1])))
+        site.databases = [each for each in site.databases if each is not largest]
+        lost = f"the database {largest['name']} (too large for a state file) of {site.origin}"
+        state.not_kept = [*(state.not_kept or []), lost]
+        content = _compact(state.document())
+    return content
+
+
+def _compact(value: object) -> bytes:
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return text.encode(errors="backslashreplace")  # for half a surrogate pair, JSON's own escape
+
+
+async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
+    """Adds `state` to what the context has. Returns its origins that are not web sites."""
+    sites = {origin_of(site.origin): site for site in state.origins}
+    sites = {origin: site for origin, site in sites.items() if is_site(origin)}
+    stored = {o: site for o, site in sites.items() if site.local_storage or site.databases}
+    with untimed():
+        held = await _replaceable(browsing, [o for o, site in sites.items() if site.databases])
+        # First, because it changes nothing if Chromium refuses a cookie.
+        await browsing.context.add_cookies(State(cookies=state.cookies).document()["cookies"])
+        if stored:
+            await _write_storage(browsing, tab, stored, held)
+    for origin, site in sites.items():
+        if site.session_storage:
+            await _seed_session_storage(tab, origin, site.session_storage)
+    return [site.origin for site in state.origins if origin_of(site.origin) not in sites]
+
+
+async def _write_storage(
+    browsing: Browsing,
+    tab: Tab,
+    sites: dict[str, SiteStorage],
+    held: dict[tuple[str, str], Database],
+) -> None:
+    if browsing.context.service_workers and any(site.databases for site in sites.values()):
+        for method in ("enable", "stopAllWorkers", "disable"):  # one may hold a database open
+            await tab.cdp.send(f"ServiceWorker.{method}")
+    browsing.origins.update(sites)
+    async with storage_page(browsing) as page:
+        for origin, site in sites.items():
+            await page.goto(origin)
+            items = json.dumps([[item.name, item.value] for item in site.local_storage])
+            with answered_within(OPERATION_MS):
+                await page.evaluate(script("write-storage"), items)
+            for database in site.databases:
+                await write_database(page, database, held.get((origin, database["name"])))
+
+
+async def _replaceable(browsing: Browsing, origins: list[str]) -> dict[tuple[str, str], Database]:
+    """The databases that these origins have, by origin and name, if they may be rebuilt."""
+    for tab in browsing.tabs:
+        if (origin := origin_of(tab.page.url)) in origins:
+            leave = NextAction("leave-page", "Then load the state again.", ("open", BLANK))
+            raise refused(
+                f"Nothing was loaded: tab {tab.id} is on {origin}, whose IndexedDB cannot be "
+                "rewritten under an open page. Leave that page first.",
+                leave if tab is browsing.active else LIST_TABS,
+            )
+    held: dict[tuple[str, str], Database] = {}
+    if visited := origins if browsing.options.profile else browsing.origins.intersection(origins):
+        async with storage_page(browsing) as page:
+            for origin in visited:
+                await page.goto(origin)
+                databases, lost, _ = await read_databases(page, SITE_CHARACTERS)
+                held |= {(origin, database["name"]): database for database in databases}
+                if lost and origin in browsing.origins:
+                    raise refused(
+                        "Nothing was loaded: that rewrites the session's IndexedDB, which would "
+                        f"lose {'; '.join(lost)} of {origin}. Load the state into a new session."
+                    )
+    return held
+
+
+async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> None:
+    """Only a page on the origin can write it, so this waits for the tab's first visit there."""
+    seed, arguments = script("seed-session-storage"), [origin, [i.model_dump() for i in items]]
+    if origin_of(tab.page.url) == origin:
+        await tab.page.evaluate(seed, arguments)
+        return
+    waiting = await tab.cdp.send(
+        "Page.addScriptToEvaluateOnNewDocument", {"source": f"({seed})({json.dumps(arguments)})"}
+    )
+
+    def withdraw(page: Page) -> None:
+        if origin_of(page.url) == origin:
+            page.remove_listener("domcontentloaded", withdraw)
+            spawn(tab.cdp.send("Page.removeScriptToEvaluateOnNewDocument", waiting))
+
+    tab.page.on("domcontentloaded", withdraw)

@@ -1,0 +1,166 @@
+"""The commands that are about Pilothouse itself, not about a page."""
+
+import argparse
+import json
+import sys
+from contextlib import suppress
+
+from pilothouse.base.failures import Category, Failure, invalid, refused
+from pilothouse.base.home import XDG_VARIABLES, Home, remember_folder
+from pilothouse.base.text import printable
+from pilothouse.protocol.client import one_call
+from pilothouse.protocol.client.hub_process import stop_hub
+
+_OUTCOMES = (
+    "ok failure running waiting pending approved denied answered done failed withdrawn expired "
+    "taken returned healed false-heal drift"
+)
+
+
+def count(text: str) -> int:
+    if not 0 <= int(text) < 2**63:
+        raise ValueError(text)
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("pilothouse")
+    commands = parser.add_subparsers(dest="command")
+
+    def command(name: str, about: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, description=about)
+        added.add_argument("--json", action="store_true", help="print JSON")
+        return added
+
+    command("serve", "Run the hub in the foreground.")
+    stop = command("stop", "End the hub and its browsers.")
+    stop.add_argument("--force", action="store_true", help="even while a person has a helm")
+    command("status", "Show what is running. This never starts the hub.")
+    command("keys", "List the console's keys, with the ids that [keys] in config.toml takes.")
+    command("install", "Find a Chrome or Chromium, or else install one.")
+    doctor = command("doctor", "Check the installation, and say how to mend what is wrong.")
+    doctor.add_argument(
+        "--cache-metrics", action="store_true", help="show how intents were resolved instead"
+    )
+    mcp = command("mcp", "Serve the agent_browser tool over standard input and output.")
+    mcp.add_argument(
+        "--text-only",
+        action="store_true",
+        help="leave out structured content, for hosts that show it in place of text and images",
+    )
+    demo = command("demo", "Watch scripted agents on a local site, in a throwaway home.")
+    demo.add_argument("--screenshots", metavar="FOLDER", help="play headless and save pictures")
+    log = command("log", "Print the journal, oldest first.")
+    log.add_argument("--session", help="only this session")
+    log.add_argument("--agent", help="only this agent")
+    log.add_argument(
+        "--outcome",
+        type=str.lower,
+        choices=[*_OUTCOMES.split(), *(category.value for category in Category)],
+        metavar="OUTCOME",
+        help="ok, failure, a failure category, approved, denied, ...",
+    )
+    log.add_argument("-n", "--limit", type=count, default=200, help="the latest N rows; 0 for all")
+    log.add_argument("-f", "--follow", action="store_true", help="go on printing new rows")
+    return parser
+
+
+def administer(argv: list[str], home: Home) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        result = _carry_out(arguments, home)
+    except Failure as failure:
+        reply = one_call.failure_reply(failure.category, failure.message) | {"data": failure.data}
+    else:
+        if isinstance(result, int):
+            return result
+        details = {"resultCategory": "success", "successCategory": "inspection"}
+        reply = {"success": True, "data": result[0], "error": None, "text": result[1]}
+        reply["details"] = details
+    if arguments.json:
+        print(json.dumps(reply))
+    else:
+        print(printable(reply["text"]), file=sys.stdout if reply["success"] else sys.stderr)
+    return 0 if reply["success"] else 1
+
+
+def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object, str]:
+    """Either an exit status, or the data and the text of a result."""
+    match arguments.command:
+        case "serve":
+            return _serve(home)
+        case "stop":
+            pid = stop_hub(home, force=arguments.force)
+            if (other := Home(home.root)).state_folder != home.state_folder:
+                pid = stop_hub(other, force=arguments.force) or pid
+            return {"stopped": bool(pid)}, "Stopped the hub." if pid else "The hub is not running."
+        case "status":
+            from pilothouse.cli.status import report
+
+            return report(home)
+        case "keys":
+            return _keys(home, arguments.json)
+        case "install":
+            from pilothouse.features.about.doctor import install
+
+            return install(home, lambda line: print(line, file=sys.stderr))
+        case "doctor":
+            from pilothouse.features.about.doctor import cache_metrics, diagnose
+
+            if arguments.cache_metrics:
+                return cache_metrics(home)
+            return diagnose(home, {"console": _check_console})
+        case "log":
+            from pilothouse.cli.log import print_log
+
+            return print_log(home, arguments)
+        case "mcp":
+            from pilothouse.cli.mcp_server import serve_stdio
+
+            return serve_stdio(_as_the_host_sees(home), text_only=arguments.text_only)
+    from pilothouse.cli.demo.command import run_demo
+
+    return run_demo(home, arguments.screenshots)
+
+
+def _as_the_host_sees(home: Home) -> Home:
+    """An MCP host has the operator's XDG variables, but does not pass them on."""
+    import psutil
+
+    if home.root:
+        return home
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents()[:2]:  # a launcher may stand in between
+            for variable in XDG_VARIABLES:
+                remember_folder(variable, parent.environ().get(variable))
+    return Home()
+
+
+def _keys(home: Home, as_json: bool) -> tuple[object, str]:
+    from pilothouse_tui.keymap.listing import list_keys
+
+    data, text, problem = list_keys(home)
+    if problem:
+        if not as_json:
+            print(text, end="\n\n", flush=True)
+        raise Failure(Category.VALIDATION_ERROR, problem, data={"keys": data})
+    return {"keys": data}, text
+
+
+def _check_console(home: Home) -> str:
+    from pilothouse_tui.doctor import misfits
+
+    if problems := misfits(home):
+        raise invalid("; ".join(problems))
+    return "its keys and themes can be used"
+
+
+def _serve(home: Home) -> int:
+    from pilothouse.hub.server import AlreadyRunning, serve
+    from pilothouse.storage.database import DatabaseTooNew
+
+    try:
+        serve(home, lambda line: print(line, flush=True))
+    except (AlreadyRunning, DatabaseTooNew) as error:
+        raise refused(str(error)) from None
+    return 0

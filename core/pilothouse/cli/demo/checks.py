@@ -1,0 +1,39 @@
+"""Whether the story really happened, by the shop's books, the video and the hub's files."""
+
+from pathlib import Path
+
+import av
+
+from pilothouse.base.home import Home
+from pilothouse.cli.demo.agent import workplace
+from pilothouse.cli.demo.shop import Order, Shop
+from pilothouse.cli.demo.story import BOAT, DELIVERIES, PURCHASES, VIDEO, Story
+
+_LEAST_PAUSE_MS = 100  # more than rounding gives, and less than any sign-in takes
+
+
+def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[str]:
+    """For an operator who allowed everything in the end, and chose the second delivery."""
+    if story.setbacks:
+        return list(story.setbacks)
+    replies = [reply for agent in story.agents for reply in agent.heard]
+    stored = [file.read_bytes() for file in Path(home.state_folder).rglob("*") if file.is_file()]
+    receipt = story.video_receipt
+    checks = {
+        "The forecast was not read.": "south-west" in story.forecast,
+        "The script did not find the low stock.": story.low_stock == ["anchor", "mainsail"],
+        "The shop did not get the order.": shop.orders == [Order(BOAT, PURCHASES, DELIVERIES[1])],
+        "The video does not play.": _frames_in(workplace(home) / VIDEO) == receipt.get("frames"),
+        "The video did not pause for the sign-in.": receipt.get("pausedMs", 0) > _LEAST_PAUSE_MS,
+        "An agent was told the password.": not any(password in reply for reply in replies),
+        "The hub stored the password.": not any(password.encode() in file for file in stored),
+    }
+    return [problem for problem, holds in checks.items() if not holds]
+
+
+def _frames_in(path: Path) -> int:
+    try:
+        with av.open(path) as video:
+            return sum(1 for _ in video.decode(video=0))
+    except av.FFmpegError:
+        return 0

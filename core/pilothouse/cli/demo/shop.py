@@ -1,0 +1,163 @@
+"""The chandlery's web site. It keeps its own books, so the story can be checked against them."""
+
+import mimetypes
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+from string import Template
+from urllib.parse import parse_qsl
+
+_FILES = {file.name: file for file in (files("pilothouse.cli.demo") / "site").iterdir()}
+_COOKIE = "saltmarsh"
+_FIRST_ORDER = 1042
+
+
+@dataclass(frozen=True)
+class Product:
+    id: str
+    name: str
+    price: int
+    stock: int
+
+
+PRODUCTS = {
+    product.id: product
+    for product in (
+        Product("lifebuoy", "Lifebuoy", 48, 12),
+        Product("anchor", "Anchor", 129, 2),
+        Product("lantern", "Lantern", 36, 31),
+        Product("mainsail", "Mainsail", 840, 1),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Order:
+    boat: str
+    items: list[str]
+    delivery: str
+
+
+@dataclass
+class Visitor:
+    basket: list[str] = field(default_factory=list)
+    boat: str | None = None  # once signed in
+
+
+def _fill(page: str, /, **html: object) -> str:
+    return Template(_FILES[f"{page}.html"].read_text("utf-8")).substitute(html)
+
+
+def _rows(items: list[str]) -> str:
+    products = (PRODUCTS[item] for item in items)
+    return "".join(f'<p class="row">{each.name} <b>€{each.price}</b></p>' for each in products)
+
+
+def _card(product: Product, visitor: Visitor) -> str:
+    look, label = ("chosen", "In basket") if product.id in visitor.basket else ("", "Add")
+    return _fill("card", **asdict(product), look=look, label=label)
+
+
+class Shop:
+    def __init__(self) -> None:
+        self.origin = ""
+        self.orders: list[Order] = []
+        self.visitors: dict[str, Visitor] = {}
+
+    def page(self, path: str, query: dict[str, str], visitor: Visitor) -> tuple[str, str] | None:
+        """Its title and its content."""
+        match path:
+            case "/" | "/shop":
+                cards = "".join(_card(product, visitor) for product in PRODUCTS.values())
+                return "Shop", _fill("shop", cards=cards)
+            case "/stock" if product := PRODUCTS.get(query.get("item", "")):
+                return product.name, _fill("stock", **asdict(product))
+            case "/basket" if visitor.boat:
+                total = sum(PRODUCTS[item].price for item in visitor.basket)
+                return "Basket", _fill("basket", rows=_rows(visitor.basket), total=total)
+            case "/welcome" if visitor.boat:
+                return "Welcome", _fill("welcome", boat=escape(visitor.boat))
+            case "/basket" | "/welcome":
+                return "Sign in", _fill("sign-in")
+            case "/ordered" if self.orders:
+                order, number = self.orders[-1], _FIRST_ORDER + len(self.orders) - 1
+                facts = {"rows": _rows(order.items), "delivery": escape(order.delivery)}
+                return f"Order {number}", _fill("ordered", number=number, **facts)
+            case "/tides" | "/forecast":
+                return path[1:].capitalize(), _fill(path[1:])
+        return None
+
+    def submit(self, path: str, form: dict[str, str], visitor: Visitor) -> str:
+        """Act on a form, and say where to go next."""
+        match path:
+            case "/add" if form.get("item") in PRODUCTS.keys() - visitor.basket:
+                visitor.basket.append(form["item"])
+            case "/sign-in":
+                visitor.boat = form.get("boat") if form.get("password") else None
+                return "/welcome"
+            case "/order" if visitor.boat and visitor.basket:
+                self.orders.append(Order(visitor.boat, visitor.basket, form.get("delivery", "")))
+                visitor.basket = []
+                return "/ordered"
+        return "/shop"
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64  # a browser opens more connections at once than the default allows
+
+
+@contextmanager
+def open_shop() -> Iterator[Shop]:
+    shop = Shop()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            path, _, query = self.path.partition("?")
+            visitor = self._visitor()
+            if page := shop.page(path, dict(parse_qsl(query)), visitor):
+                html = _fill("frame", title=page[0], content=page[1], count=len(visitor.basket))
+                self._reply(200, html.encode(), {"Content-Type": "text/html; charset=utf-8"})
+            elif file := _FILES.get(path[1:]):
+                kind = mimetypes.guess_type(file.name)[0] or "text/plain"
+                self._reply(200, file.read_bytes(), {"Content-Type": kind})
+            else:
+                self._reply(404, b"No such page", {"Content-Type": "text/plain"})
+
+        def do_POST(self) -> None:
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            form = dict(parse_qsl(sent.decode(errors="replace")))
+            self._reply(303, b"", {"Location": shop.submit(self.path, form, self._visitor())})
+
+        def _visitor(self) -> Visitor:
+            cookie = self.headers.get("Cookie", "").removeprefix(f"{_COOKIE}=")
+            self._ticket = cookie if cookie in shop.visitors else secrets.token_hex(8)
+            return shop.visitors.setdefault(self._ticket, Visitor())
+
+        def _reply(self, status: int, body: bytes, headers: dict[str, str]) -> None:
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Set-Cookie", f"{_COOKIE}={self._ticket}; HttpOnly")
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def handle(self) -> None:
+            with suppress(ConnectionError):  # a traceback would be printed over the console
+                super().handle()
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    with _Server(("127.0.0.1", 0), Handler) as server:
+        shop.origin = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield shop
+        finally:
+            server.shutdown()

@@ -1,0 +1,99 @@
+"""`pilothouse mcp`: the browser tool, and the search tool, over standard input and output."""
+
+import itertools
+import json
+import os
+from contextlib import aclosing
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from pilothouse import __version__
+from pilothouse import features as verbs  # fills the command table
+from pilothouse.base.failures import Failure
+from pilothouse.base.home import Home
+from pilothouse.config.loader import ConfigProblem, parse, read_text
+from pilothouse.features.search.accounts import accounts
+from pilothouse.pipeline.modes import search_row
+from pilothouse.pipeline.tool_input import SearchInput, input_schema, read_input
+from pilothouse.pipeline.verbs.help import tool_description
+from pilothouse.protocol.client.agent_connection import Connection
+from pilothouse.protocol.client.one_call import failure_reply, public
+
+TOOL = "agent_browser"
+SEARCH_TOOL = types.Tool(
+    name="agent_browser_web_search",
+    description=(
+        "Search the web for titles, URLs and excerpts. It may wait for a person's approval: "
+        f'on confirmation-required, call {TOOL} with args ["confirm",ID].'
+    ),
+    input_schema=input_schema(SearchInput),
+)
+
+
+def serve_stdio(home: Home, *, text_only: bool) -> int:
+    anyio.run(_serve, home, text_only)
+    return 0
+
+
+async def _serve(home: Home, text_only: bool) -> None:
+    tool = types.Tool(name=TOOL, description=tool_description(), input_schema=input_schema())
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[tool, *[SEARCH_TOOL] * _can_search(home)])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        tool_input, agent = request.arguments or {}, _agent_name(context)
+        if request.name == SEARCH_TOOL.name:
+            try:
+                tool_input = {"args": search_row(read_input(SearchInput, tool_input))}
+            except Failure as failure:
+                return _result(failure_reply(failure.category, failure.message), text_only)
+        elif request.name != TOOL:
+            text = types.TextContent(text=f"There is no such tool here. Use {TOOL}.")
+            return types.CallToolResult(content=[text], is_error=True)
+        ticks = itertools.count(1)
+
+        async def on_progress(message: str) -> None:
+            await context.session.report_progress(next(ticks), message=message)
+
+        reply = await connection.call(tool_input, agent, on_progress, images=True)
+        return _result(reply, text_only)
+
+    server = Server(
+        "pilothouse", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    async with aclosing(Connection(home)) as connection, stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+def _can_search(home: Home) -> bool:
+    """Listing the tools starts no hub, so this reads the settings itself."""
+    try:
+        return bool(accounts(parse(read_text(home.config_file), home.config_file).search))
+    except ConfigProblem:
+        return False
+
+
+def _agent_name(context: ServerRequestContext[Any]) -> str:
+    client = context.session.client_params
+    named = client.client_info.name.strip() if client else ""
+    return os.environ.get("PILOTHOUSE_AGENT") or named or "mcp"
+
+
+def _result(reply: dict[str, Any], text_only: bool) -> types.CallToolResult:
+    text = json.dumps(public(reply)) if reply.get("asJson") else reply["text"]
+    images = [
+        types.ImageContent(data=image["data"], mime_type=image["mimeType"])
+        for image in reply.get("images", [])
+    ]
+    return types.CallToolResult(
+        content=[types.TextContent(text=text), *images],
+        structured_content=None if text_only else public(reply),
+        is_error=not reply["success"],
+    )

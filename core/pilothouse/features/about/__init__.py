@@ -1,0 +1,1 @@
+"""Commands about Pilothouse itself: help, version, skills and doctor."""

@@ -1,0 +1,186 @@
+"""`doctor` and `install`, for the command line and for agents alike. Both block."""
+
+import os
+import platform
+import sqlite3
+import stat
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from pilothouse import __version__
+from pilothouse.base.failures import Failure, invalid, refused
+from pilothouse.base.home import Home
+from pilothouse.browser.launch import installer
+from pilothouse.browser.launch.executable import find_browser
+from pilothouse.browser.storage_state import State
+from pilothouse.config.loader import ConfigProblem
+from pilothouse.config.settings import Settings
+from pilothouse.config.stored import current_settings
+from pilothouse.features.healing import cache
+from pilothouse.features.healing.contracts import Contracts
+from pilothouse.features.managed import profiles, service
+from pilothouse.features.managed.model import Lease
+from pilothouse.features.recording.store import Shelf
+from pilothouse.features.state.login_store import LOGIN_SHELF, Login
+from pilothouse.features.tasks import service as board
+from pilothouse.features.tasks.record import Record
+from pilothouse.protocol.client import one_call
+from pilothouse.sessions.grants import saved_grants
+from pilothouse.sessions.idle_store import IDLE_SHELF, Kept
+from pilothouse.sessions.restore_keys import STATE_SHELF
+from pilothouse.storage.clock import Clock
+from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
+from pilothouse.storage.inspection import stored_problems
+from pilothouse.storage.secret_store import MASK_SHELF, StoredMasks
+from pilothouse.storage.vault import Vault
+
+Check = Callable[[Home], str]  # says what it found, or raises a Failure
+_SHAPES: dict[str, type] = {
+    LOGIN_SHELF: Login,
+    STATE_SHELF: State,
+    IDLE_SHELF: Kept,
+    profiles.SHELF: profiles.Profile,
+    service.SHELF: Lease,
+    board.SHELF: Record,
+    MASK_SHELF: StoredMasks,
+}
+
+
+def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
+    path = installer.install(_settings(home).browser.executable, say)
+    return {"executable": path}, f"The browser is {path}"
+
+
+def diagnose(home: Home, further: Mapping[str, Check] = {}) -> tuple[dict[str, Any], str]:
+    """Raises the first failed check's category, with every check in its message and data."""
+    checks, failures = [], []
+    for name, check in {**_CHECKS, **further}.items():
+        try:
+            status, message = "pass", check(home)
+        except Failure as failure:
+            status, message = "fail", failure.message
+            failures.append(failure)
+        checks.append({"id": name, "status": status, "message": message})
+    lines = [f"{each['status']}  {each['id']}: {each['message']}" for each in checks]
+    heading = f"Pilothouse {__version__}, Python {platform.python_version()}, {platform.system()}"
+    data, text = {"checks": checks}, "\n".join([heading, *lines])
+    if failures:
+        raise Failure(failures[0].category, text, data=data)
+    return data, text
+
+
+def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
+    """From the file, so that no hub need be running."""
+    path = home.intents_database
+    empty = Database(IN_MEMORY, cache.MIGRATIONS)
+    database = ReadOnlyDatabase(path, cache.MIGRATIONS) if os.path.exists(path) else empty
+    try:
+        with closing(database):
+            metrics = cache.Cache(database, Clock(home.state_folder)).metrics()
+    except (sqlite3.Error, DatabaseTooNew) as error:
+        raise refused(f"{path} cannot be read: {error}") from None
+    lines = [f"  {label:15}{value}" for label, value in metrics.rows().items()]
+    data = {to_camel(key): value for key, value in metrics}
+    return data, "\n".join([f"Intents in the last {metrics.days} days", *lines])
+
+
+def _settings(home: Home) -> Settings:
+    try:
+        return current_settings(home)
+    except ConfigProblem as problem:
+        raise invalid(str(problem)) from None
+
+
+def _config(home: Home) -> str:
+    policy = _settings(home).policy
+    source = home.config_file + ("" if os.path.exists(home.config_file) else " (not there yet)")
+    return f"{source}; preset {policy.preset}, rules: {len(policy.rules)}"
+
+
+def _contracts(home: Home) -> str:
+    contracts = Contracts(Path(home.contracts_folder))
+    good = contracts.refresh()
+    if contracts.problems:
+        raise invalid("; ".join(contracts.problems))
+    return f"{len(good)} in {home.contracts_folder}"
+
+
+def _try_writing(folder: str) -> None:
+    """In the folder, or else where it would be made."""
+    nearest = next(each for each in (Path(folder), *Path(folder).parents) if os.path.exists(each))
+    try:
+        with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
+            file.write(b"\n")
+    except OSError as error:
+        raise refused(f"{nearest} cannot be written: {error.strerror}.") from None
+
+
+def _state(home: Home) -> str:
+    _try_writing(home.state_folder)
+    _try_writing(home.run_folder)
+    if not os.path.isdir(home.config_folder):
+        _try_writing(home.config_folder)
+    vault = Path(home.state_folder, "vault")
+    folders = map(str, [vault, *vault.glob("*/")])
+    for each in (home.hub_lock, home.start_lock, home.database, home.intents_database, *folders):
+        if os.path.exists(each) and not os.access(each, os.R_OK | os.W_OK):
+            raise refused(f"{each} cannot be written. Run `chmod u+rw` on it.")
+    for path in (home.state_folder, home.run_folder, home.operator_token, home.database):
+        if os.path.exists(path) and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
+            raise refused(f"Other users can reach {path}. Run `chmod go-rwx` on it.")
+    return f"{home.state_folder} can be written, and is closed to other users"
+
+
+def _storage(home: Home) -> str:
+    """Reads every stored record, and adds what a running hub has met."""
+    vault, recordings = Vault(home.state_folder), Shelf(home.state_folder)
+    for shelf in vault.shelves():
+        for name in vault.names(shelf):
+            with suppress(Failure):  # it is among the vault's problems
+                vault.load(shelf, name, _SHAPES.get(shelf, object))
+    recordings.load()
+    database = ReadOnlyDatabase(home.database)
+    with suppress(sqlite3.Error, DatabaseTooNew), closing(database):  # `stored_problems` has these
+        saved_grants(database)
+    problems = stored_problems(home) + vault.problems() + recordings.problems + database.problems
+    with suppress(OSError):  # the hub's own check reports it
+        problems += (one_call.status(home) or {}).get("problems", [])
+    if problems:
+        raise refused("\n      ".join(dict.fromkeys(problems)))
+    return "the databases, the pauses, the vault and the recordings can be read"
+
+
+def _browser(home: Home) -> str:
+    try:
+        configured = _settings(home).browser.executable
+    except Failure:
+        configured = None  # the config's own check reports it
+    return f"{installer.proven(find_browser(configured))} opens pages"
+
+
+def _hub(home: Home) -> str:
+    try:
+        hub = one_call.status(home)
+    except OSError as error:
+        raise refused(str(error)) from None
+    if hub is None:
+        return "not running; any command starts it"
+    if hub["version"] != __version__:
+        raise refused(f"It is version {hub['version']}. Run `pilothouse stop` to replace it.")
+    sandbox = "" if hub["sandboxed"] else "; Chromium runs without its sandbox here"
+    return f"running (pid {hub['pid']}); its log is {home.hub_log}{sandbox}"
+
+
+_CHECKS = {
+    "config": _config,
+    "contracts": _contracts,
+    "state": _state,
+    "storage": _storage,
+    "browser": _browser,
+    "hub": _hub,
+}

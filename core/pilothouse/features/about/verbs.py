@@ -1,0 +1,96 @@
+"""Pilothouse itself: its guide for agents, its health and its browser."""
+
+from importlib.resources import files
+
+import anyio.to_thread
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import invalid
+from pilothouse.features.about import doctor as checkup
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.help import reference
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+
+_CORE = files("pilothouse") / "skills" / "core"
+_SKILL = arg_types.choice("core")
+
+
+@verb("skills list", None, "List the guides for agents.", aliases=("skills",), reach=Reach.NOTHING)
+async def list_skills(stage: Stage) -> Outcome:
+    about = _guide().partition("description: ")[2].partition("\n")[0]
+    return Outcome([{"name": "core", "description": about}], f"core: {about}")
+
+
+@verb(
+    "skills get",
+    None,
+    "Print a guide. `core` is the one to read first.",
+    Operand("name", _SKILL, optional=True),
+    Flag("--full", "Add the command reference."),
+    Flag("--all", "Every guide."),
+    reach=Reach.NOTHING,
+)
+async def get_skill(stage: Stage, name: str | None, full: bool, all: bool) -> Outcome:
+    if not (name or all):
+        raise invalid("Name a guide, as in `skills get core`.")
+    text = _guide() + (f"\n{reference()}" if full else "")
+    return Outcome([{"name": "core", "content": text}], text.rstrip(), from_page=True)
+
+
+@verb(
+    "skills path",
+    None,
+    "Say where the guides' files are.",
+    Operand("name", _SKILL, optional=True),
+    reach=Reach.NOTHING,
+)
+async def skill_path(stage: Stage, name: str | None) -> Outcome:
+    if name:
+        return Outcome({"name": name, "path": str(_CORE)}, str(_CORE))
+    folder = str(files("pilothouse") / "skills")
+    return Outcome({"paths": [folder]}, folder)
+
+
+def _guide() -> str:
+    return (_CORE / "SKILL.md").read_text("utf-8")
+
+
+@verb("stream status", None, "Say whether a console is attached.", reach=Reach.NOTHING)
+async def stream_status(stage: Stage) -> Outcome:
+    consoles = len(stage.harbour.helm.consoles)
+    data = {"enabled": False, "port": None, "connected": bool(consoles), "consoles": consoles}
+    return Outcome(data, f"No stream port is open; consoles show pages live. Attached: {consoles}.")
+
+
+@verb(
+    "doctor",
+    None,
+    "Check the config, the contracts, the browser and the hub.",
+    Flag("--cache-metrics", "Show how intents were resolved in the last 7 days instead."),
+    reach=Reach.NOTHING,
+)
+async def doctor(stage: Stage, cache_metrics: bool) -> Outcome:
+    report = checkup.cache_metrics if cache_metrics else checkup.diagnose
+    return Outcome(*await anyio.to_thread.run_sync(report, stage.harbour.home))
+
+
+def _allow_time(raw: Values) -> None:
+    raw["timeout"] = raw["timeout"] or "900000"
+
+
+@verb(
+    "install",
+    Effect.LAUNCH,
+    "Find a Chrome or Chromium, or else install one.",
+    Flag("--timeout", "Stop waiting after this long (900000).", arg_types.MILLISECONDS, "MS"),
+    arrange=_allow_time,
+    reach=Reach.NOTHING,
+    title="Install a browser on this machine, if it has none",
+)
+async def install(stage: Stage, timeout: int) -> Outcome:
+    result = await anyio.to_thread.run_sync(
+        checkup.install, stage.harbour.home, lambda _: None, abandon_on_cancel=True
+    )
+    return Outcome(*result)

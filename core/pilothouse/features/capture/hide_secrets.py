@@ -1,0 +1,61 @@
+"""Pixels cannot be redacted afterwards, so private values are hidden in the page beforehand."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import Error, Frame, JSHandle
+
+from pilothouse.browser.scripts import script
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.sessions.session import Session
+
+_RESTORE_SECONDS = 2
+_CONCEAL = f"() => ({script('conceal')})(({script('line-of')}))"
+
+
+@asynccontextmanager
+async def concealing(stage: Stage) -> AsyncIterator[None]:
+    async with AsyncExitStack() as hidden:
+        for frame in stage.page.frames if stage.session.private else []:
+            if frame.url:  # a frame that has not loaded yet never answers
+                try:
+                    await _conceal(stage, frame, hidden)
+                except Error:
+                    if not frame.is_detached():
+                        raise
+        yield
+
+
+async def _conceal(stage: Stage, frame: Frame, hidden: AsyncExitStack) -> None:
+    contents = stage.handles.hold(await frame.evaluate_handle(_CONCEAL))
+    hidden.push_async_callback(_restore, contents)
+    found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
+    parts = await anyio.to_thread.run_sync(_private_parts, stage.session, *found)
+    await contents.evaluate("(contents, parts) => contents.hide(parts)", parts)
+
+
+def _private_parts(
+    session: Session, texts: list[str], fields: list[dict[str, Any]], lines: list[list[int]]
+) -> list[Any]:
+    """The texts to replace, and the indexes of the fields and the lines to draw as dots."""
+    masked = session.redactor.data(texts, from_page=True)
+    joined = ["".join(masked[piece] for piece in line) for line in lines]
+    masked_lines = session.redactor.data(joined, from_page=True)
+    return [
+        [[index, text] for index, text in enumerate(masked) if text != texts[index]],
+        [index for index, field in enumerate(fields) if _is_private(session, field)],
+        [index for index, line in enumerate(masked_lines) if line != joined[index]],
+    ]
+
+
+def _is_private(session: Session, field: dict[str, Any]) -> bool:
+    masked = session.redactor.text(field["value"], from_page=True)
+    return masked != field["value"] or session.private.in_pictured_field(field)
+
+
+async def _restore(contents: JSHandle) -> None:
+    with anyio.move_on_after(_RESTORE_SECONDS, shield=True), suppress(Error):
+        await contents.evaluate("contents => contents.restore()")

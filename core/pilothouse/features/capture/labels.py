@@ -1,0 +1,55 @@
+"""Where each control of a page lies in a screenshot of it."""
+
+from typing import Any
+
+from playwright.async_api import Locator
+
+from pilothouse.browser.scripts import script
+from pilothouse.browser.snapshot.node import Node
+from pilothouse.browser.snapshot.outline import Shape, name_of
+from pilothouse.features.capture.screenshots import Box
+from pilothouse.features.page.verbs.snapshot import take_snapshot
+from pilothouse.pipeline.verbs.context import Stage
+
+
+async def find_annotations(
+    stage: Stage, element: Locator | None, full: bool, size: tuple[int, int]
+) -> list[dict[str, Any]]:
+    """Boxes are in CSS pixels from the picture's corner, and a label's number is its ref's."""
+    left, top = await stage.page.evaluate("[-scrollX, -scrollY]") if full else (0, 0)
+    if element and (outer := await element.bounding_box()):
+        left, top = outer["x"], outer["y"]
+    picture = {"x": left, "y": top, "width": size[0], "height": size[1]}
+    windows: dict[Node, Box] = {}
+
+    async def place(node: Node) -> Box | None:
+        """In the top viewport. A box is measured from the node's own frame."""
+        frame = next((each for each in node.ancestors() if each.role == "iframe"), None)
+        if not (frame and node.box):
+            return node.box
+        if frame not in windows:
+            if not (frame.key and (box := await place(frame))):
+                return None
+            inset = await frame.locate(stage.page).evaluate(script("frame-inset"))
+            windows[frame] = _moved(box, *inset)
+        box = _moved(node.box, windows[frame]["x"], windows[frame]["y"])
+        return box if _overlap(box, windows[frame]) else None
+
+    found = []
+    for line in await take_snapshot(stage, Shape(interactive=True), boxes=True):
+        node = line.node
+        if line.ref and node.interactive and (box := await place(node)) and _overlap(box, picture):
+            facts = {"role": node.role, "name": name_of(node), "box": _moved(box, -left, -top)}
+            found.append({"ref": line.ref, "number": int(line.ref[1:]), **facts})
+    return found
+
+
+def _moved(box: Box, right: float, down: float) -> Box:
+    return box | {"x": round(box["x"] + right), "y": round(box["y"] + down)}
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    return all(
+        max(one[at], other[at]) < min(one[at] + one[length], other[at] + other[length])
+        for at, length in (("x", "width"), ("y", "height"))
+    )

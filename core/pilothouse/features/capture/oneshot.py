@@ -1,0 +1,119 @@
+"""`capture`: one picture of one URL, in a session that ends with the call."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Failure, blocked, refused
+from pilothouse.base.origins import scheme_of
+from pilothouse.browser.screenshots import Screen, emulate
+from pilothouse.features.capture import screenshots
+from pilothouse.features.page.verbs.navigation import visit
+from pilothouse.features.page.verbs.wait import wait
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.sessions.permissions import Unapproved
+
+WAIT_LIMIT_MS = 30_000
+_PIXELS = arg_types.number(1, 10_000, whole=True)
+
+
+def _url(text: str, folder: Path) -> str:
+    url: str = arg_types.PAGE_URL.read(text, folder)
+    if scheme_of(url) == "javascript":
+        raise ValueError("a javascript: URL is not a page")
+    return url
+
+
+def _viewport(text: str, folder: Path) -> Screen:
+    if not (size := re.fullmatch(r"(\d+)[x×,](\d+)", text.strip().lower())):
+        raise ValueError(f"expected a size such as 1280x720, not {text!r}")
+    return Screen(_PIXELS.read(size[1], folder), _PIXELS.read(size[2], folder))
+
+
+def _arrange(raw: Values) -> None:
+    raw["format"] = screenshots.choose_format(raw["path"], raw["format"])
+    if raw["quality"] is not None and raw["format"].lower() == "png":
+        raise ValueError("--quality is for JPEG; add --format jpeg, or name a .jpg file")
+
+
+@verb(
+    "capture",
+    Effect.OBSERVE,
+    "Save a picture of a URL, taken in a new session that is closed again.",
+    Operand("url", Kind(_url, arg_types.PAGE_URL.needs, role="url")),
+    Operand("path", arg_types.OUTPUT_FILE, optional=True),
+    Flag("--viewport", "The window's size (1280x720).", Kind(_viewport), "WxH"),
+    Flag("--full", "The whole page.", short="-f"),
+    Flag(
+        "--format",
+        "png or jpeg; else by the file's name.",
+        arg_types.choice("png", "jpeg"),
+        "FORMAT",
+    ),
+    Flag("--quality", "For JPEG (80).", arg_types.number(0, 100, whole=True), "N"),
+    Flag(
+        "--wait",
+        f"Wait this long first, {WAIT_LIMIT_MS} at most. With --wait-text, give up after it.",
+        arg_types.number(0, WAIT_LIMIT_MS, whole=True),
+        "MS",
+    ),
+    Flag("--wait-text", "Wait until this text is visible.", arg_types.WORDS, "TEXT"),
+    arrange=_arrange,
+    reach=Reach.BROWSER,
+    berth="throwaway",
+    allowance_ms=2 * WAIT_LIMIT_MS,
+    repeatable=True,
+    in_scripts=False,
+)
+async def capture(
+    stage: Stage, url: str, path: Path | None, full: bool, format: str, **how: Any
+) -> Outcome:
+    stage.browsing.dismisses_dialogs = True
+    if how["viewport"]:
+        await emulate(stage.tab, how["viewport"])
+    try:
+        await _load(stage, url, how["wait"], how["wait_text"])
+    except (Error, Failure):
+        _heed_stops(stage)
+        raise
+    stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # a redirect may have led elsewhere
+    picture = await screenshots.take(stage, None, full=full, type=format, quality=how["quality"])
+    title = await stage.tab.read_title()
+    _heed_stops(stage)
+    path = path or stage.harbour.scratch.path("capture", ".jpg" if format == "jpeg" else ".png")
+    stage.check_output(path)
+    screenshots.save(path, picture)
+    return Outcome(
+        {"path": str(path), "url": stage.page.url, "title": title},
+        f"Saved {path}\nIt shows {stage.page.url}",
+        artifacts=[Artifact(path, "image")],
+        from_page=True,
+    )
+
+
+async def _load(stage: Stage, url: str, milliseconds: int | None, text: str | None) -> None:
+    if (await visit(stage, url)).data.get("download"):
+        raise refused("The URL is a file, not a page, so there is nothing to capture.")
+    if text:
+        others = dict.fromkeys(("target", "state", "url", "load", "fn"))
+        limit = stage.patience(WAIT_LIMIT_MS) if milliseconds is None else max(1, milliseconds)
+        await wait(stage, None, limit, False, None, text=text, **others)
+    elif milliseconds:
+        await anyio.sleep(milliseconds / 1000)
+
+
+def _heed_stops(stage: Stage) -> None:
+    """Once a stopped redirect is approved, the whole capture runs again, not only the visit."""
+    stops, stage.browsing.stops = stage.browsing.stops, []
+    for stop in stops:
+        if isinstance(stop.reason, Need):
+            raise Unapproved(stop.reason)
+        raise blocked(f"The navigation to {stop.passage.url} was stopped. {stop.reason.message}")

@@ -1,0 +1,110 @@
+"""An axe-core audit of the page and its frames. The engine comes from a package, not the web."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import anyio
+from playwright.async_api import Error, Frame, JSHandle
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import invalid
+from pilothouse.browser.handles import Handles
+from pilothouse.browser.isolated_world import evaluate_apart
+from pilothouse.browser.scripts import script
+from pilothouse.features.page.verbs.observe import go_and_look, reach_of_url
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, verb
+
+_NODES_IN_TEXT = 3
+_FRAME_SECONDS = 10
+_TAGS = arg_types.Kind(lambda text, _: [tag.strip() for tag in text.split(",")])
+
+
+@cache
+def _with_axe(name: str) -> str:
+    source = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
+    # The last parameters hide a page's own module loader from axe.
+    load = f"(setTimeout, define, module, exports) => {{{source}\nreturn window.axe}}"
+    return f"(\n{script(name)})({load})"
+
+
+@dataclass
+class Audit:
+    options: dict[str, Any]
+    handles: Handles
+    partials: list[str] = field(default_factory=list)  # a frame's, then its children's
+
+    async def enter(self, frame: Frame) -> JSHandle:
+        return self.handles.hold(await frame.evaluate_handle(_with_axe("axe-audit")))
+
+    async def cover(self, axe: JSHandle, context: Any) -> None:
+        inner = await axe.evaluate("(axe, context) => axe.frames(context)", context)
+        run = "(axe, [context, options]) => axe.run(context, options)"
+        self.partials.append(await axe.evaluate(run, [context, self.options]))
+        for each in inner:
+            done = len(self.partials)
+            with anyio.move_on_after(_FRAME_SECONDS), suppress(Error):
+                find = "(axe, selector) => axe.element(selector)"
+                found = await axe.evaluate_handle(find, each["frameSelector"])
+                element = self.handles.hold(found).as_element()
+                frame = await element.content_frame() if element else None
+                if frame and frame.url:  # a frame that has not loaded yet never answers
+                    await self.cover(await self.enter(frame), each["frameContext"])
+                    continue
+            self.partials[done:] = ["null"]
+
+
+@verb(
+    "a11y",
+    Effect.OBSERVE,
+    "Audit the page's accessibility with axe-core, after opening URL if one is given.",
+    Operand("url", arg_types.PAGE_URL, optional=True),
+    Flag("--tags", "Only rules with these tags, such as wcag2a,wcag2aa.", _TAGS, "TAGS"),
+    Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s"),
+    reach=reach_of_url,
+    repeatable=True,
+)
+async def a11y(
+    stage: Stage, url: str | None, tags: list[str] | None, selector: str | None
+) -> Outcome:
+    await go_and_look(stage, url)
+    # With preload, axe would fetch style sheets.
+    options: dict[str, Any] = {"preload": False, "resultTypes": ["violations", "incomplete"]}
+    audit, frame, scope = Audit(options, stage.handles), stage.tab.frame, None
+    if selector:
+        scope = await stage.element(selector)
+        frame = await scope.owner_frame() or frame
+    axe = await audit.enter(frame)
+    if tags:
+        known = await axe.evaluate("axe => axe.tags()")
+        if unknown := [tag for tag in tags if tag not in known]:
+            raise invalid(f"No rule has the tag {unknown[0]!r}. Try wcag2a or best-practice.")
+        options["runOnly"] = {"type": "tag", "values": tags}
+    await audit.cover(axe, scope)
+    # Apart from the page, which must not be handed what other origins' frames hold.
+    parts = {"partials": audit.partials, "options": options}
+    report = await evaluate_apart(stage.tab, stage.tab.target_id, _with_axe("axe-report"), parts)
+    data = {"url": frame.url, **report, "skippedFrames": audit.partials.count("null")}
+    return Outcome(data, _spell(data))
+
+
+def _spell(data: dict[str, Any]) -> str:
+    counts = "{violations} violated, {incomplete} to check by eye, {passes} passed."
+    lines = [f"Rules of axe-core {data['axeVersion']}: {counts.format(**data['counts'])}"]
+    if data["skippedFrames"]:
+        lines.append(f"Frames that could not be audited: {data['skippedFrames']}")
+    for kind in ("violations", "incomplete"):
+        for rule in data[kind]:
+            grade = rule["impact"] if kind == "violations" else "check"
+            lines.append(f"[{grade}] {rule['id']}: {rule['help']} (elements: {rule['nodeCount']})")
+            lines += [f"  {_path(node['target'])}" for node in rule["nodes"][:_NODES_IN_TEXT]]
+    return "\n".join(lines)
+
+
+def _path(target: list[Any] | str) -> str:
+    return target if isinstance(target, str) else " >> ".join(map(_path, target))

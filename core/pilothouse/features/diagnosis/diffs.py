@@ -1,0 +1,240 @@
+"""Comparing a page with what it was, or with another page."""
+
+import difflib
+import json
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from anyio.to_thread import run_sync
+from PIL import Image
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import NextAction, invalid
+from pilothouse.browser.snapshot.outline import Shape
+from pilothouse.features.capture import screenshots
+from pilothouse.features.page.verbs.observe import go_and_look
+from pilothouse.features.page.verbs.snapshot import LastSnapshot, take_snapshot
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+
+BASELINE_BYTES = 32 * 1024 * 1024
+_TOLERANCE = 0.1
+_REF = re.compile(r" \[ref=e\d+\]|, ref=e\d+(?=[,\]])|(?<=\[)ref=e\d+, ")
+_SELECTOR = Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s")
+_SHAPE = (
+    _SELECTOR,
+    Flag("--compact", "Leave out elements that say nothing.", short="-c"),
+    Flag("--depth", "Go no deeper than this.", arg_types.COUNT, "N", short="-d"),
+)
+_FULL = Flag("--full", "Pictures of the whole page.")
+
+
+def _check_baseline(path: Path) -> None:
+    if not path.is_file():
+        raise invalid(f"The baseline {path} is not a file.")
+    if path.stat().st_size > BASELINE_BYTES:
+        raise invalid(f"The baseline {path} is over the limit of {BASELINE_BYTES:,} bytes.")
+
+
+def _saved_snapshot(path: Path) -> str:
+    """The text of `snapshot`, or the JSON that outputPath or --json gave for it."""
+    _check_baseline(path)
+    try:
+        saved = text = path.read_text("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise invalid(f"The baseline {path} is not UTF-8 text.") from None
+    with suppress(ValueError, RecursionError, AttributeError):
+        reply = json.loads(text)
+        saved = reply.get("data", reply).get("snapshot")
+    if not isinstance(saved, str) or not saved.startswith("- "):
+        raise invalid(
+            f"The baseline {path} is not a whole snapshot. For a long page, use the file that "
+            "`snapshot` names."
+        )
+    return saved
+
+
+async def _compare_outlines(stage: Stage, before: str, after: str) -> dict[str, Any]:
+    def lines(snapshot: str) -> list[str]:
+        # Masked first, as a saved snapshot is. Refs differ between visits to the same page.
+        text = _REF.sub("", stage.session.redactor.text(snapshot, from_page=True))
+        return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+    def compare() -> dict[str, Any]:
+        old, new = lines(before), lines(after)
+        diff = list(difflib.unified_diff(old, new, "before", "after", lineterm=""))
+        added, removed = (sum(line.startswith(sign) for line in diff[2:]) for sign in "+-")
+        counts = {"additions": added, "removals": removed, "unchanged": len(new) - added}
+        return {"changed": bool(diff), **counts, "diff": "\n".join(diff)}
+
+    return await run_sync(compare, abandon_on_cancel=True)
+
+
+def _spell(changes: dict[str, Any]) -> str:
+    if not changes["changed"]:
+        return "The snapshots are the same."
+    counts = "Lines: {additions} added, {removals} removed, {unchanged} unchanged.\n{diff}"
+    return counts.format(**changes)
+
+
+@verb(
+    "diff snapshot",
+    Effect.OBSERVE,
+    "Compare the page with the session's last snapshot, or with a saved one.",
+    Flag("--baseline", "A saved snapshot.", arg_types.INPUT_FILE, "FILE", short="-b"),
+    *_SHAPE,
+)
+async def diff_snapshot(
+    stage: Stage, baseline: Path | None, selector: str | None, compact: bool, depth: int | None
+) -> Outcome:
+    last, view = (
+        stage.browsing.fitting(LastSnapshot),
+        (Shape(compact=compact, depth=depth), selector),
+    )
+    if baseline:
+        before = _saved_snapshot(baseline)
+    elif last.view and view in (last.view, (Shape(), None)):
+        before, view = last.text, last.view
+    else:
+        words = ["snapshot", *stage.step.argv[2:]]
+        raise invalid(
+            "There is no earlier snapshot with these options to compare with.",
+            NextAction("take-baseline", "Take one, change the page, then compare.", tuple(words)),
+        )
+    after = "\n".join(line.text for line in await take_snapshot(stage, *view))
+    changes = await _compare_outlines(stage, before, after)
+    last.text, last.view = after, view
+    return Outcome(changes, _spell(changes), from_page=True)
+
+
+async def _picture(stage: Stage, selector: str | None, full: bool) -> Image.Image:
+    element = await stage.find(selector) if selector else None
+    return await run_sync(screenshots.decode, await screenshots.take(stage, element, full=full))
+
+
+async def _compare_pictures(
+    stage: Stage, before: Image.Image, after: Image.Image, tolerance: float, output: Path | None
+) -> Outcome:
+    difference = await run_sync(screenshots.compare, before, after, tolerance)
+    sizes = {
+        name: {"width": image.width, "height": image.height}
+        for name, image in (("expected", before), ("actual", after))
+    }
+    data: dict[str, Any] = {
+        "match": not difference.pixels,
+        "differentPixels": difference.pixels,
+        "totalPixels": difference.total,
+        "mismatchPercentage": 100 * difference.ratio,
+        "dimensionMismatch": None if before.size == after.size else sizes,
+        "diffPath": None,
+    }
+    text = "The pictures match."
+    if difference.pixels:
+        text = f"{difference.pixels:,} pixels differ ({difference.ratio:.2%})."
+        output = output or stage.harbour.scratch.path("diff", ".png")
+    if before.size != after.size:
+        text += " The size went from {}x{} to {}x{}.".format(*before.size, *after.size)
+    if output is None:
+        return Outcome(data, text)
+    shown = await run_sync(screenshots.show_difference, after, difference)
+    format = screenshots.format_of(output) or "png"
+    picture = await run_sync(screenshots.encode, shown, format)
+    stage.check_output(output)
+    screenshots.save(output, picture)
+    data["diffPath"] = str(output)
+    return Outcome(data, f"{text}\nSaved {output}", artifacts=[Artifact(output, "image")])
+
+
+def _arrange_pictures(raw: Values) -> None:
+    if raw["baseline"] is None:
+        raise ValueError("--baseline is missing")
+    screenshots.format_of(raw["output"])
+
+
+@verb(
+    "diff screenshot",
+    Effect.OBSERVE,
+    "Compare the page with a saved picture, and save one that marks the differences.",
+    Flag(
+        "--baseline", "The saved PNG or JPEG. Required.", arg_types.INPUT_FILE, "FILE", short="-b"
+    ),
+    Flag("--output", "Where the marked picture goes.", arg_types.OUTPUT_FILE, "FILE", short="-o"),
+    Flag(
+        "--threshold", "Colour distance to ignore (0.1).", arg_types.number(0, 1), "N", short="-t"
+    ),
+    _SELECTOR,
+    _FULL,
+    arrange=_arrange_pictures,
+    repeatable=True,
+)
+async def diff_screenshot(
+    stage: Stage,
+    baseline: Path,
+    output: Path | None,
+    threshold: float | None,
+    selector: str | None,
+    full: bool,
+) -> Outcome:
+    _check_baseline(baseline)
+    if output and output.exists() and output.samefile(baseline):
+        raise invalid(f"--output would overwrite the baseline, {baseline}.")
+    before, after = (
+        await run_sync(screenshots.decode, baseline),
+        await _picture(stage, selector, full),
+    )
+    tolerance = _TOLERANCE if threshold is None else threshold
+    return await _compare_pictures(stage, before, after, tolerance, output)
+
+
+@verb(
+    "diff url",
+    Effect.OBSERVE,
+    "Open two pages in turn and compare their snapshots. The tab stays on the second.",
+    Operand("url1", arg_types.PAGE_URL),
+    Operand("url2", arg_types.PAGE_URL),
+    Flag("--screenshot", "Compare their pictures too."),
+    _FULL,
+    Flag(
+        "--wait-until",
+        "load (the default), domcontentloaded or networkidle.",
+        arg_types.choice("load", "domcontentloaded", "networkidle"),
+        "STATE",
+    ),
+    *_SHAPE,
+    reach=Reach.REOPEN,
+    repeatable=True,
+)
+async def diff_url(
+    stage: Stage,
+    url1: str,
+    url2: str,
+    screenshot: bool,
+    full: bool,
+    wait_until: Any,
+    selector: str | None,
+    **shape: Any,
+) -> Outcome:
+    snapshots, images = [], []
+    for url in (url1, url2):
+        await go_and_look(stage, url)
+        await stage.page.wait_for_load_state(wait_until or "load", timeout=stage.patience())
+        stage.began = time.monotonic()
+        lines = await take_snapshot(stage, Shape(**shape), selector)
+        snapshots.append("\n".join(line.text for line in lines))
+        if screenshot:
+            images.append(await _picture(stage, selector, full))
+    changes = await _compare_outlines(stage, *snapshots)
+    data: dict[str, Any] = {"url1": url1, "url2": url2}
+    data["snapshot1"], data["snapshot2"] = snapshots
+    data["diff"] = changes | {"identical": not changes["changed"], "deletions": changes["removals"]}
+    outcome = Outcome(data, _spell(changes), from_page=True)
+    if screenshot:
+        looks = await _compare_pictures(stage, images[0], images[1], _TOLERANCE, None)
+        data["screenshot"], outcome.artifacts = looks.data, looks.artifacts
+        outcome.text = f"{looks.text}\n{outcome.text}"
+    return outcome

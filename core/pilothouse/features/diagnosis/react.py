@@ -1,0 +1,76 @@
+"""The components of a page that React rendered."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import Frame
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Category, Failure, NextAction, refused
+from pilothouse.browser.scripts import script
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Operand, verb
+
+COMPONENT_LIMIT = 20_000
+
+
+@dataclass
+class Numbering:
+    next_id: int = 1  # runs on across documents, so that an old id never finds a look-alike
+
+
+async def read_fibers(
+    stage: Stage, wanted: int | None, frame: Frame | None = None, **more: Any
+) -> dict[str, Any]:
+    numbering = stage.browsing.fitting(Numbering)
+    question = {"nextId": numbering.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **more}
+    answer: dict[str, Any] = await (frame or stage.tab.frame).evaluate(script("react"), question)
+    numbering.next_id = answer["nextId"]
+    return answer
+
+
+def unmounted(id: int) -> Failure:
+    again = NextAction("refresh-react-tree", "See the components' ids.", ("react", "tree"))
+    return Failure(Category.STALE_REF, f"No mounted component has the id {id}.", again)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+@verb("react tree", Effect.OBSERVE, "List the page's React components.", repeatable=True)
+async def react_tree(stage: Stage) -> Outcome:
+    answer = await read_fibers(stage, None)
+    if not answer["rows"]:
+        raise refused("React has rendered nothing in this document.")
+    lines = ["# depth id parent name"] + [
+        f"{row['depth']} {row['id']} {row['parent'] or '-'} {row['name']}"
+        + ("" if row["key"] is None else f" key={_json(row['key'])}")
+        for row in answer["rows"]
+    ]
+    lines += [f"# Only the first {COMPONENT_LIMIT} are listed."] * answer["cut"]
+    tree = "\n".join(lines)
+    return Outcome({"tree": tree}, tree)
+
+
+@verb(
+    "react inspect",
+    Effect.OBSERVE,
+    "Show the props, state and hooks of a component from `react tree`.",
+    Operand("id", arg_types.COUNT),
+    repeatable=True,
+)
+async def react_inspect(stage: Stage, id: int) -> Outcome:
+    component = (await read_fibers(stage, id)).get("component")
+    if component is None:
+        raise unmounted(id)
+    lines = [f"{component['name']} #{id}"]
+    facts = ("key", "props", "state", "source")
+    lines += [f"{fact}: {_json(component[fact])}" for fact in facts if component[fact]]
+    for index, hook in enumerate(component["hooks"]):
+        lines.append(f"hook {index} ({hook['kind']}): {_json(hook['value'])}")
+    text = "\n".join(lines)
+    return Outcome(component | {"text": text}, text)

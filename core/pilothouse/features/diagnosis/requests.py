@@ -1,0 +1,163 @@
+"""The requests that a session's pages made."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urldefrag
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import NextAction, invalid
+from pilothouse.base.origins import origin_of
+from pilothouse.browser.logs import Exchange
+from pilothouse.features.diagnosis import bodies
+from pilothouse.features.diagnosis.console import CLEAR
+from pilothouse.features.page.verbs.observe import excerpt
+from pilothouse.features.page.verbs.wait import url_matches
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, unless_clearing, verb
+
+# As the DevTools protocol spells them, by Playwright's name.
+_TYPES = {
+    name.lower(): name
+    for name in (
+        *("Document", "Stylesheet", "Image", "Media", "Font", "Script", "TextTrack", "XHR"),
+        *("Fetch", "EventSource", "WebSocket", "Manifest", "Ping", "Other"),
+    )
+}
+
+
+def _types(text: str, _: Path) -> set[str]:
+    names = {name.strip().lower() for name in text.split(",")}
+    if unknown := names - _TYPES.keys():
+        raise ValueError(f"{min(unknown)!r} is not one of {', '.join(_TYPES)}")
+    return names
+
+
+def _statuses(text: str, _: Path) -> range:
+    if match := re.fullmatch(r"([1-5])xx", text.lower()):
+        return range(int(match[1]) * 100, int(match[1]) * 100 + 100)
+    match = re.fullmatch(r"(\d{3})(?:-(\d{3}))?", text)
+    if not (match and (codes := range(int(match[1]), int(match[2] or match[1]) + 1))):
+        raise ValueError(f"expected a status like 200, 2xx or 400-499, not {text!r}")
+    return codes
+
+
+RESOURCE_TYPES = arg_types.Kind(_types)
+
+
+def outline(exchange: Exchange) -> str:
+    request = exchange.request
+    ending = exchange.failure or exchange.status or "pending"
+    return f"[{exchange.id}] {request.method} {request.url} ({request.resource_type}) {ending}"
+
+
+def find_exchange(stage: Stage, id: str) -> Exchange:
+    exchange = next((each for each in stage.browsing.logs.exchanges if each.id == id), None)
+    if exchange is None:
+        again = NextAction("list-requests", "See the requests' ids.", ("network", "requests"))
+        raise invalid(f"The log holds no request {id}.", again)
+    stage.require(Need(Effect.OBSERVE, origin_of(exchange.page_url)))
+    return exchange
+
+
+def _facts(exchange: Exchange) -> dict[str, Any]:
+    request, response = exchange.request, exchange.response
+    facts: dict[str, Any] = {
+        "requestId": exchange.id,
+        "url": request.url,
+        "method": request.method,
+        "resourceType": _TYPES.get(request.resource_type, "Other"),
+        "timestamp": int(exchange.at * 1000),
+        "headers": request.headers,
+    }
+    if response:
+        facts["status"], facts["responseHeaders"] = response.status, response.headers
+        facts["mimeType"] = bodies.media_type(response.headers)
+    return facts | ({"error": exchange.failure} if exchange.failure else {})
+
+
+@verb(
+    "network requests",
+    Effect.OBSERVE,
+    "List the requests of the session's pages, oldest first.",
+    CLEAR,
+    Flag(
+        "--filter", "Only URLs that hold this text or match this glob.", arg_types.WORDS, "PATTERN"
+    ),
+    Flag("--type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
+    Flag("--method", "Only this HTTP method.", arg_types.WORDS, "METHOD"),
+    Flag("--status", "Only this status: 200, 2xx or 400-499.", arg_types.Kind(_statuses), "STATUS"),
+    Flag("--current-origin", "Only requests to the page's origin."),
+    Flag("--current-page", "The same as --current-origin."),
+    Flag("--current-url", "Only requests for the page's URL."),
+    reach=Reach.BROWSER,
+    repeatable=True,
+    page=unless_clearing,
+)
+async def list_requests(
+    stage: Stage,
+    clear: bool,
+    filter: str | None,
+    type: set[str] | None,
+    method: str | None,
+    status: range | None,
+    current_origin: bool,
+    current_page: bool,
+    current_url: bool,
+) -> Outcome:
+    log = stage.browsing.logs.exchanges
+    if clear:
+        log.clear()
+        return Outcome({"cleared": True}, "Cleared the requests.")
+    shown, masked = excerpt(stage, log), stage.session.redactor.text
+    rows = [
+        each
+        for each in shown.entries
+        if (not type or each.request.resource_type in type)
+        and (not method or each.request.method.upper() == method.upper())
+        and (not status or each.status in status)
+        # Matching the masked URL, or a filter could spell out a secret letter by letter.
+        and (not filter or url_matches(filter, masked(each.request.url)))
+    ]
+    details = {}
+    if current_url or current_origin or current_page:
+        part = (lambda url: urldefrag(url).url) if current_url else origin_of
+        here, total = part(stage.page.url), len(rows)
+        rows = [each for each in rows if part(each.request.url) == here]
+        details["networkRequestsPageFilter"] = {"matchedRows": len(rows), "totalRows": total}
+    lines = [outline(each) for each in rows] or ["No requests."]
+    data = {"requests": [_facts(each) for each in rows], "gaps": shown.gaps}
+    return Outcome(data, "\n".join([*lines, *shown.gaps]), details)
+
+
+@verb(
+    "network request",
+    Effect.OBSERVE,
+    "Show one request with its headers and its text bodies.",
+    Operand("id", arg_types.WORDS),
+    reach=Reach.BROWSER,
+    repeatable=True,
+)
+async def show_request(stage: Stage, id: str) -> Outcome:
+    exchange = find_exchange(stage, id)
+    data = _facts(exchange)
+    data["headers"], data["responseHeaders"] = await bodies.headers_of(exchange)
+    if (sent := bodies.sent_text(exchange.request)) is not None:
+        data["postData"] = sent
+    try:
+        body = data["responseBody"] = bodies.as_text(await bodies.received(exchange))
+    except bodies.NoBody as why:
+        data["responseBodyOmitted"], body = str(why), f"(not shown: {why})"
+    # As a mapping, a header is masked by its name whatever its value looks like.
+    headers = stage.session.redactor.data([data["headers"], data["responseHeaders"]])
+    asked, answered = ("\n".join(f"{k}: {v}" for k, v in each.items()) for each in headers)
+    parts = {
+        "Request headers": asked,
+        "Request body": sent,
+        "Response headers": answered,
+        "Response body": body,
+    }
+    blocks = [f"{title}\n{text}" for title, text in parts.items() if text]
+    return Outcome(data, "\n\n".join([outline(exchange), *blocks]))

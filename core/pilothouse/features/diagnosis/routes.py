@@ -1,0 +1,162 @@
+"""Blocking requests, and answering them in the server's place."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from playwright.async_api import Error, Request, Route
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import invalid
+from pilothouse.base.origins import EVERY, is_site, origin_of
+from pilothouse.browser.logs import is_for_tab, page_of
+from pilothouse.browser.session_browser import Browsing, Passage
+from pilothouse.features.diagnosis.requests import RESOURCE_TYPES
+from pilothouse.features.page.verbs.wait import url_matches
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.sessions.session import Session
+
+ROUTE_LIMIT = 100
+_SOURCE = "routes"  # of the agent's code
+# Ours alone, so that removing it removes no other handler.
+_EVERY_URL = re.compile("(?:routed)?")
+_MEDIA_TYPES = {"document": "text/html", "script": "text/javascript", "stylesheet": "text/css"}
+# A body can be a script, so the operator is shown all of it, and where it will be served.
+_PATTERN = arg_types.Kind(arg_types.WORDS.read, role="code")
+_BODY = arg_types.Kind(
+    lambda text, folder: text and arg_types.CODE.read(text, folder), privacy="secret", role="code"
+)
+
+
+@dataclass(frozen=True)
+class Mock:
+    body: str | None  # None: the request is blocked
+    allow_origin: str | None
+    types: set[str] | None
+
+
+@dataclass
+class Routes:
+    by_pattern: dict[str, Mock] = field(default_factory=dict)
+
+    def find(self, request: Request) -> Mock | None:
+        for pattern, mock in reversed(self.by_pattern.items()):
+            right_type = not mock.types or request.resource_type in mock.types
+            if right_type and (pattern == "*" or url_matches(pattern, request.url)):
+                return mock
+        return None
+
+
+async def _answer(session: Session, browsing: Browsing, route: Route, request: Request) -> None:
+    # A person sees the real site, and what they type is matched against no pattern.
+    mock = None if session.steered else browsing.fitting(Routes).find(request)
+    with suppress(Error):  # the tab may be gone by now
+        if mock is None or not _is_admitted(browsing, request):
+            await route.fallback()
+        elif mock.body is None:
+            await route.abort("blockedbyclient")
+        else:
+            await route.fulfill(
+                body=mock.body,
+                content_type=f"{_media_type(request, mock.body)}; charset=utf-8",
+                # Without this header, Playwright lets every origin read the body.
+                headers={
+                    "access-control-allow-origin": mock.allow_origin or origin_of(request.url),
+                    "access-control-allow-credentials": str(bool(mock.allow_origin)).lower(),
+                },
+            )
+
+
+def _is_admitted(browsing: Browsing, request: Request) -> bool:
+    """An answered request never reaches the barrier, so one that it would stop is left to it."""
+    if not is_site(origin_of(request.url)):
+        return False
+    if browsing.options.attached and page_of(request) not in [t.page for t in browsing.tabs]:
+        return False  # the tabs of the browser's owner get the real site
+    tab = "some tab" if is_for_tab(request) else None
+    passage = Passage(request.url, request.method, tab, request.is_navigation_request())
+    return browsing.checkpoint(passage) is None
+
+
+def _media_type(request: Request, body: str) -> str:
+    if request.resource_type not in ("script", "stylesheet"):
+        with suppress(ValueError, RecursionError):
+            json.loads(body)
+            return "application/json"
+    return _MEDIA_TYPES.get(request.resource_type, "text/plain")
+
+
+def _arrange(raw: Values) -> None:
+    if bool(raw["abort"]) == (raw["body"] is not None):
+        raise ValueError("give either --abort or --body")
+    if raw["abort"] and raw["allow_origin"]:
+        raise ValueError("--allow-origin goes with --body")
+
+
+def _origin(text: str, _: object) -> str:
+    if text != "*" and not is_site(origin_of(text)):
+        raise ValueError(f"expected an origin like https://example.com, or *, not {text!r}")
+    return text if text == "*" else origin_of(text)
+
+
+@verb(
+    "network route",
+    Effect.CODE,
+    "Block or answer the requests whose URL holds a text or matches a glob. The newest route wins.",
+    Operand("pattern", _PATTERN),
+    Flag("--abort", "Make them fail."),
+    Flag("--body", "Answer them with this text and status 200.", _BODY, "TEXT"),
+    Flag(
+        "--allow-origin", "Let this other origin read the body.", arg_types.Kind(_origin), "ORIGIN"
+    ),
+    Flag("--resource-type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
+    arrange=_arrange,
+    reach=Reach.BROWSER,
+    origin=lambda values, page: EVERY,
+    title="Block the requests that match line 1, or answer them with what follows it",
+)
+async def add_route(
+    stage: Stage,
+    pattern: str,
+    abort: bool,
+    body: str | None,
+    allow_origin: str | None,
+    resource_type: set[str] | None,
+) -> Outcome:
+    browsing = stage.browsing
+    routes = browsing.fitting(Routes).by_pattern
+    if len(routes) >= ROUTE_LIMIT and pattern not in routes:
+        raise invalid(f"A session takes {ROUTE_LIMIT} routes at most. Remove some first.")
+    if not routes:
+        await browsing.context.route(_EVERY_URL, partial(_answer, stage.session, browsing))
+    browsing.code_sources.add(_SOURCE)
+    routes.pop(pattern, None)
+    routes[pattern] = Mock(body, allow_origin, resource_type)
+    fate = "blocked" if abort else "answered with that body"
+    return Outcome({"routed": pattern}, f"Requests that match {pattern} will be {fate}.")
+
+
+@verb(
+    "network unroute",
+    Effect.INTERACT,
+    "Remove the route with this pattern, or all routes.",
+    Operand("pattern", arg_types.WORDS, optional=True),
+    reach=Reach.BROWSER,
+)
+async def remove_route(stage: Stage, pattern: str | None) -> Outcome:
+    routes = stage.browsing.fitting(Routes).by_pattern
+    if pattern and pattern not in routes:
+        raise invalid(f"There is no route {pattern}. The routes are: {', '.join(routes) or 'none'}")
+    removed = [pattern] if pattern else list(routes)
+    for each in removed:
+        del routes[each]
+    if not routes:
+        await stage.browsing.context.unroute(_EVERY_URL)
+        stage.browsing.end_code_source(_SOURCE)
+    text = f"Removed: {', '.join(removed)}" if removed else "There were no routes."
+    return Outcome({"unrouted": pattern or "all"}, text)

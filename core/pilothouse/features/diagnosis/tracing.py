@@ -1,0 +1,205 @@
+"""DevTools traces of one tab.
+
+Chromium traces all its processes, and so other sessions' pages too. Only the events of the tab's
+own renderers are kept. Playwright's trace format is not offered: it stores pictures, cookies and
+typed text in a form that cannot be redacted.
+"""
+
+import asyncio
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import anyio
+from playwright.async_api import CDPSession, Error
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Category, Failure, invalid, refused
+from pilothouse.base.origins import origin_of
+from pilothouse.browser.tab import Tab
+from pilothouse.features.diagnosis import json_export
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Artifact, ArtifactKind, Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, verb
+from pilothouse.redaction import Redactor
+
+BUFFER_KILOBYTES = 16 * 1024
+_FLUSH_SECONDS = 20
+_HIDDEN = "disabled-by-default-"
+# The first tells which renderers are the tab's.
+_ALWAYS = (f"{_HIDDEN}devtools.timeline", "__metadata")
+_TIMELINE = ("devtools.timeline", "blink.user_timing", "blink.console", "loading", "v8.execute")
+_SAMPLES = (f"{_HIDDEN}v8.cpu_profiler", f"{_HIDDEN}devtools.timeline.stack")
+# Other hidden categories hold pictures, sources or memory dumps.
+_HARMLESS = {*_ALWAYS, *_SAMPLES, f"{_HIDDEN}devtools.timeline.frame", f"{_HIDDEN}v8.compile"}
+_FRAME_EVENTS = ("TracingStartedInBrowser", "FrameCommittedInBrowser")
+
+Event = dict[str, Any]
+
+
+@dataclass
+class Trace:
+    name: str  # of the verb that started it
+    tab: Tab
+    cdp: CDPSession
+    events: list[Event] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    complete: asyncio.Event = field(default_factory=asyncio.Event)
+    ending: bool = False
+
+    async def begin(self, categories: tuple[str, ...]) -> None:
+        self.cdp.on("Tracing.dataCollected", lambda chunk: self.events.extend(chunk["value"]))
+        self.cdp.on("Tracing.tracingComplete", self._on_complete)
+        config = {
+            "includedCategories": [*_ALWAYS, *categories],
+            "excludedCategories": ["*"],
+            "traceBufferSizeInKb": BUFFER_KILOBYTES,
+        }
+        await self.cdp.send("Tracing.start", {"traceConfig": config})
+
+    async def end(self) -> None:
+        if not self.ending:
+            self.ending = True
+            await self.cdp.send("Tracing.end")
+        await self.complete.wait()
+
+    async def end_for_take_over(self) -> None:
+        """A trace holds every key event, with its time."""
+        if not self.ending:
+            self.gaps.append("It ended early, when a person took the helm.")
+        with anyio.move_on_after(_FLUSH_SECONDS), suppress(Error):
+            await self.end()
+
+    def _on_complete(self, receipt: dict[str, Any]) -> None:
+        if receipt["dataLossOccurred"]:
+            self.gaps.append("The browser's buffer filled up, so events are missing.")
+        self.complete.set()
+
+
+@dataclass
+class Tracer:
+    trace: Trace | None = None
+
+
+def _categories(text: str, _: Path) -> tuple[str, ...]:
+    names = tuple(name.strip() for name in text.split(","))
+    for name in names:
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise ValueError(f"{name!r} is not a category's name")
+        if name.startswith(_HIDDEN) and name not in _HARMLESS:
+            raise ValueError(f"{name} is not offered, since its events may defeat redaction")
+    return names
+
+
+async def _start(stage: Stage, name: str, categories: tuple[str, ...]) -> Outcome:
+    tracer = stage.browsing.fitting(Tracer)
+    if running := tracer.trace:
+        raise invalid(f"`{running.name}` is recording.", json_export.stop_action(running.name))
+    trace = Trace(name, stage.tab, await stage.browsing.context.new_cdp_session(stage.page))
+    # Shielded, or a take-over at this moment would leave a trace that nothing can end.
+    with anyio.fail_after(_FLUSH_SECONDS, shield=True):
+        try:
+            await trace.begin(categories)
+        except Error:
+            await trace.cdp.detach()
+            raise refused(
+                "Chromium did not start the trace. It runs one at a time, and another session "
+                "that shares it may be recording. Try again later."
+            ) from None
+        tracer.trace, stage.browsing.logs.listeners["trace"] = trace, trace.end_for_take_over
+    return json_export.started(name, f"tab {trace.tab.id}")
+
+
+async def _stop(stage: Stage, kind: ArtifactKind, path: Path | None) -> Outcome:
+    trace = stage.browsing.fitting(Tracer).trace
+    if trace is None:
+        raise invalid("Nothing is being traced. `trace start` or `profiler start` comes first.")
+    if trace.tab.page.is_closed() and not trace.complete.is_set():
+        await _forget(stage, trace)
+        raise Failure(Category.TAB_GONE, f"Tab {trace.tab.id} closed, and its trace is lost.")
+    await trace.end()
+    frames = [frame for event in trace.events for frame in _frames(event)]
+    try:
+        for url in {frame["url"] for frame in frames if "parent" not in frame}:
+            stage.require(Need(Effect.OBSERVE, origin_of(url)))
+    except Failure:
+        await _forget(stage, trace)
+        raise
+    renderers = {frame.get("processId") for frame in frames}
+    own = [e for e in trace.events if e["pid"] in renderers or e["name"] in _FRAME_EVENTS]
+    path = path or stage.harbour.scratch.path(kind, ".json")
+    redactor = stage.session.redactor
+    await json_export.write_json(
+        stage, path, lambda: {"traceEvents": _masked(redactor, own), "metadata": {"version": 1}}
+    )
+    await _forget(stage, trace)
+    return Outcome(
+        {"path": str(path), "eventCount": len(own), "gaps": trace.gaps},
+        "\n".join([f"Saved {path} (events: {len(own)})", *trace.gaps]),
+        artifacts=[Artifact(path, kind)],
+    )
+
+
+async def _forget(stage: Stage, trace: Trace) -> None:
+    stage.browsing.fitting(Tracer).trace = None
+    del stage.browsing.logs.listeners["trace"]
+    with anyio.move_on_after(1), suppress(Error):  # a busy page does not answer
+        await trace.cdp.detach()
+
+
+def _frames(event: Event) -> list[dict[str, Any]]:
+    # A page can give its own marks any name, but not this category.
+    if event["name"] not in _FRAME_EVENTS or event["cat"] != _ALWAYS[0]:
+        return []
+    data = event["args"]["data"]
+    return list(data.get("frames", [data]))
+
+
+def _masked(redactor: Redactor, events: list[Event]) -> list[Event]:
+    @cache  # most events repeat another's name and arguments
+    def mask(spelt: str) -> Any:
+        return json_export.redact_texts(redactor, json.loads(spelt))
+
+    return [
+        event | {key: mask(json.dumps(event[key])) for key in ("name", "args") if key in event}
+        for event in events
+    ]
+
+
+_PATH = Operand("path", arg_types.OUTPUT_FILE, optional=True)
+
+
+@verb(
+    "trace start",
+    Effect.OBSERVE,
+    "Start a DevTools timeline of the active tab.",
+    page=PageNeed.NONE,
+)
+async def start_trace(stage: Stage) -> Outcome:
+    return await _start(stage, "trace", _TIMELINE)
+
+
+@verb("trace stop", Effect.OBSERVE, "Save the timeline as JSON.", _PATH, reach=Reach.BROWSER)
+async def stop_trace(stage: Stage, path: Path | None) -> Outcome:
+    return await _stop(stage, "trace", path)
+
+
+@verb(
+    "profiler start",
+    Effect.OBSERVE,
+    "Start a DevTools timeline of the active tab, with samples of its JavaScript.",
+    Flag("--categories", "These trace categories instead.", arg_types.Kind(_categories), "LIST"),
+    page=PageNeed.NONE,
+)
+async def start_profiler(stage: Stage, categories: tuple[str, ...] | None) -> Outcome:
+    return await _start(stage, "profiler", categories or (*_TIMELINE, *_SAMPLES, "v8"))
+
+
+@verb("profiler stop", Effect.OBSERVE, "Save the profile as JSON.", _PATH, reach=Reach.BROWSER)
+async def stop_profiler(stage: Stage, path: Path | None) -> Outcome:
+    return await _stop(stage, "profile", path)

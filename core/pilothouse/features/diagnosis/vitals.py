@@ -1,0 +1,45 @@
+"""Core Web Vitals of the page as it was loaded."""
+
+import anyio
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import invalid
+from pilothouse.base.origins import BLANK, origin_of
+from pilothouse.browser.isolated_world import evaluate_apart
+from pilothouse.browser.scripts import script
+from pilothouse.features.page.verbs.observe import go_and_look, reach_of_url
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Operand, verb
+
+_LOOKS = 15
+
+
+@verb(
+    "vitals",
+    Effect.OBSERVE,
+    "Report TTFB, FCP, LCP, CLS and INP for the page, after opening URL if one is given.",
+    Operand("url", arg_types.PAGE_URL, optional=True),
+    reach=reach_of_url,
+    repeatable=True,
+)
+async def vitals(stage: Stage, url: str | None) -> Outcome:
+    await go_and_look(stage, url)
+    # A paint is reported some frames after it happened. A page with no content never has one.
+    for _ in range(_LOOKS):
+        await anyio.sleep(0.1)
+        data = await evaluate_apart(stage.tab, stage.tab.target_id, script("vitals"))
+        if data["lcp"] or origin_of(data["url"]) == BLANK:
+            break
+    if (origin := origin_of(data["url"])) == BLANK:
+        raise invalid("No page is loaded. Give a URL, or open one first.")
+    stage.require(Need(Effect.OBSERVE, origin))
+    times = {
+        "TTFB": data["ttfb"],
+        "FCP": data["fcp"],
+        "LCP": data["lcp"] and data["lcp"]["startTime"],
+        "INP": data["inp"],
+    }
+    lines = [f"{name} {'not measured' if ms is None else f'{ms} ms'}" for name, ms in times.items()]
+    return Outcome(data, "\n".join([data["url"], *lines, f"CLS {data['cls']['score']}"]))

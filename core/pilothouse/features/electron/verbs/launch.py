@@ -1,0 +1,231 @@
+"""Finding and launching applications."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import Error
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Failure, NextAction, refused
+from pilothouse.base.origins import BLANK
+from pilothouse.browser.tab import Tab
+from pilothouse.features.electron import discovery
+from pilothouse.features.electron.discovery import App
+from pilothouse.features.electron.environment import app_environment
+from pilothouse.features.electron.launch import Launch
+from pilothouse.features.electron.launches import new_launch_id
+from pilothouse.features.electron.startup import await_targets
+from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
+from pilothouse.features.electron.verbs.session_binding import detach, facts_of, tie
+from pilothouse.features.page.verbs.connect import attach
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.sessions.permissions import Unapproved
+from pilothouse.sessions.restore import namespace_of
+from pilothouse.sessions.session import Session
+
+LISTED, MOST_LISTED = 50, 200
+START_MS, LONGEST_START_MS = 15_000, 120_000
+_HANDOFF_SECONDS, _WINDOW_MS = 20, 15_000
+_MOST_ARGUMENTS, _LONGEST_ARGUMENT = 100, 8192
+_NAMINGS = ("app_path", "app_name", "bundle_id", "executable_path")
+# Chromium trims each argument, and takes one dash for two.
+_OURS = re.compile(
+    r"--$|--?(user-data-dir|remote-debugging-(port|address|pipe))(=|\s|$)", re.IGNORECASE
+)
+# The operator must see what a relative path leads to. The launch's approval covers the file.
+_PATH = Kind(arg_types.INPUT_FILE.read, lambda path, _: [Need(Effect.LAUNCH, subject=str(path))])
+_NO_WEBVIEWS = "The session is on the app's window: the content of a <webview> cannot be driven."
+
+
+def _capped(most: int) -> Kind:
+    return Kind(lambda text, folder: min(most, arg_types.number(1, whole=True).read(text, folder)))
+
+
+def _argument(text: str, _: Path) -> str:
+    if found := _OURS.match(text.strip()):
+        raise ValueError(
+            f"{found[0].rstrip('=')} is refused; Pilothouse picks the profile and port"
+        )
+    if "\0" in text or len(text) > _LONGEST_ARGUMENT:
+        raise ValueError(f"each may have {_LONGEST_ARGUMENT} characters, and no NUL")
+    return text
+
+
+def _starting_folder(_: str, place: Place) -> list[Need]:
+    return [Need(Effect.LAUNCH, subject=f"with arguments, in {place.folder}")]
+
+
+def _arrange(raw: Values) -> None:
+    if sum(raw[key] is not None for key in _NAMINGS) != 1:
+        raise ValueError("name the app by exactly one of its path, name, bundle id or executable")
+    if len(raw["args"] or []) > _MOST_ARGUMENTS:
+        raise ValueError(f"the app may have {_MOST_ARGUMENTS} arguments")
+
+
+@verb(
+    "electron list",
+    Effect.LAUNCH,
+    "List the Electron apps that are installed.",
+    Operand("query", arg_types.WORDS, optional=True),
+    Flag("--max-results", f"List up to this many ({LISTED}).", _capped(MOST_LISTED), "N"),
+    reach=Reach.SESSION,
+    repeatable=True,
+    title="List the Electron apps on this machine",
+    in_scripts=False,
+)
+async def list_apps(stage: Stage, query: str | None, max_results: int | None) -> Outcome:
+    installed = await anyio.to_thread.run_sync(discovery.installed)
+    found = [app for app in installed if app.matches(query or "")]
+    shown = found[: max_results or LISTED]
+    apps = [
+        {"name": a.name, "bundleId": a.id, "appPath": a.path, "executablePath": a.executable}
+        for a in shown
+    ]
+    omitted = len(found) - len(shown)
+    lines = [f"{app.name} ({app.id}): {app.executable}" for app in shown]
+    lines += [f"{omitted} more are not listed."] * bool(omitted)
+    text = "\n".join(lines) or "No Electron app was found."
+    return Outcome({"apps": apps, "omittedCount": omitted}, text)
+
+
+@verb(
+    "electron launch",
+    Effect.LAUNCH,
+    "Start an Electron app with a temporary profile, and attach to it. Put -- before its ARGS.",
+    # As code, so that the prompt shows them unmasked.
+    Operand("args", Kind(_argument, _starting_folder, role="code"), optional=True, many=True),
+    Flag("--app-name", "The app's name in `electron list`.", arg_types.WORDS, "NAME"),
+    Flag("--bundle-id", "Its bundle's or desktop entry's id.", arg_types.WORDS, "ID"),
+    Flag("--app-path", "Its bundle, desktop entry or folder.", _PATH, "PATH"),
+    Flag("--executable-path", "Its executable, which is taken on trust.", _PATH, "PATH"),
+    Flag("--allow", "Launch only if its name, id or path holds this.", arg_types.WORDS, many=True),
+    Flag("--deny", "Do not launch if its name, id or path holds this.", arg_types.WORDS, many=True),
+    Flag(
+        "--handoff",
+        "Reply with tabs and a snapshot (the default), with tabs, or only connect.",
+        arg_types.choice("snapshot", "tabs", "connect"),
+        "WHAT",
+    ),
+    Flag(
+        "--target-type",
+        "Wait for a page (the default), a webview or any.",
+        arg_types.choice("page", "webview", "any"),
+        "TYPE",
+    ),
+    Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(LONGEST_START_MS), "MS"),
+    arrange=_arrange,
+    reach=Reach.SESSION,
+    takes_launch_flags=False,
+    allowance_ms=50_000,  # to start by default, to attach, and to look
+    repeatable=True,  # one that times out leaves nothing
+    title="Launch an application on this machine",
+    in_scripts=False,
+    in_batches=False,  # it may choose another session than that of the steps after it
+)
+async def launch_app(
+    stage: Stage,
+    args: list[str],
+    allow: list[str],
+    deny: list[str],
+    handoff: str | None,
+    target_type: str | None,
+    timeout: int | None,
+    **naming: Any,
+) -> Outcome:
+    harbour, id = stage.harbour, new_launch_id()
+    app = await anyio.to_thread.run_sync(_find_app, naming)
+    app.check(allow, deny)
+    session = _free_session(stage, id)
+    environment = app_environment(harbour.config.settings)
+    launch = harbour.launches.start(
+        id, app, args, stage.folder, environment, stage.clearance.agent, session.name
+    )
+    try:
+        mask = session.redactor.text
+        targets = await await_targets(launch, target_type or "page", timeout or START_MS, mask)
+        await attach(stage, str(launch.endpoint), choose=_first_window, session=session)
+        tie(harbour, launch, session)
+        stage.if_dialog = outcome = _announce(stage, launch, targets)
+        if handoff != "connect":
+            await _hand_off(replace(stage, session=session), outcome, targets, handoff != "tabs")
+    except BaseException:
+        if not (stage.if_dialog and session.tab and session.tab.dialog):
+            with anyio.CancelScope(shield=True):
+                await detach(harbour, launch)
+                await launch.end()
+        raise
+    return outcome
+
+
+def _find_app(naming: dict[str, Any]) -> App:
+    if naming["executable_path"]:
+        return discovery.executable_at(naming["executable_path"])
+    if naming["app_path"]:
+        return discovery.app_at(naming["app_path"])
+    return discovery.app_named(naming["app_name"], naming["bundle_id"])
+
+
+def _free_session(stage: Stage, launch_id: str) -> Session:
+    """The caller's own, unless that would cost it a browser or the cookies of one."""
+    own, harbour = stage.session, stage.harbour
+    if not (own.browsing or own.single_use or harbour.continuity.kept(own)):
+        return own
+    session = harbour.fleet.claim(namespace_of(own) + launch_id, "named", stage.clearance.agent)
+    session.ownership.caller = stage.clearance.caller
+    return session
+
+
+def _first_window(tabs: list[Tab]) -> Tab:
+    if not tabs:
+        raise refused("The app has no window that a session may use.")
+    return next((tab for tab in tabs if tab.page.url != BLANK), tabs[0])
+
+
+def _announce(stage: Stage, launch: Launch, targets: list[dict[str, Any]]) -> Outcome:
+    facts = facts_of(launch)
+    name = facts["sessionName"]
+    where = "Your session is attached to it."
+    if launch.session != stage.session.name:
+        where = f"Your session is in use, so the app has its own: give --session {name}."
+    lines = [f"Launched {launch.app.name} as {launch.id}. {where}"]
+    lines += [_NO_WEBVIEWS] * any(each["type"] == "webview" for each in targets)
+    address = ("--session", name) * (launch.session != stage.session.name)
+    actions = [
+        NextAction("snapshot-electron-session", "See its controls.", (*address, "snapshot", "-i")),
+        NextAction("cleanup-electron-launch", "End it.", ("electron", "cleanup", launch.id)),
+    ]
+    return Outcome(facts, "\n".join(lines), {"electron": dict(facts)}, actions, from_page=True)
+
+
+async def _hand_off(
+    stage: Stage, outcome: Outcome, targets: list[dict[str, Any]], with_snapshot: bool
+) -> None:
+    """The launch stands even if this fails, and must not be run again for an approval."""
+    tab, problem = stage.tab, "the window did not answer in time."
+    with anyio.move_on_after(_HANDOFF_SECONDS):
+        try:
+            with suppress(Error):  # a window is listed with its URL before it has gone there
+                if any(each["id"] == tab.target_id and each["url"] != BLANK for each in targets):
+                    await tab.page.wait_for_url(
+                        lambda url: url != BLANK, wait_until="domcontentloaded", timeout=_WINDOW_MS
+                    )
+            if stage.session.helm:  # which interrupts only the steps of the session's own calls
+                raise refused("a person has the helm.")
+            await add_tabs(stage, outcome)
+            if with_snapshot:
+                await add_snapshot(stage, outcome)
+            return
+        except Unapproved:
+            problem = "looking at the window needs the operator's approval."
+        except (Failure, Error) as error:
+            problem = error.message
+    outcome.text += f"\nThere is no snapshot: {problem}"

@@ -1,0 +1,172 @@
+"""Checking on launched applications, and ending them."""
+
+from typing import Any
+
+import anyio
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Category, Failure, NextAction, invalid
+from pilothouse.browser.scripts import script
+from pilothouse.features.electron.launch import Launch
+from pilothouse.features.electron.startup import port_client
+from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
+from pilothouse.features.electron.verbs.session_binding import detach, facts_of, session_of
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.sessions.session import Clearance, Session
+
+ANSWER_MS, PROBE_MS, CLEANUP_MS = 2_000, 25_000, 15_000
+LAUNCH_ID = Operand("id", arg_types.NAME, optional=True)
+ALL = Flag("--all", "Every launch of yours that has not been cleaned up.")
+_NONE = "You have no app running."
+
+
+def _timeout(default_ms: int) -> Flag:
+    return Flag("--timeout", f"Wait this long ({default_ms}).", arg_types.MILLISECONDS, "MS")
+
+
+def _arrange(raw: Values) -> None:
+    if raw["all"] and raw["id"] is not None:
+        raise ValueError("give a launch's id or all, but not both")
+
+
+def _listed(launches: list[dict[str, Any]], lines: list[str]) -> Outcome:
+    data = {"launches": launches}
+    return Outcome(data, "\n".join(lines) or _NONE, {"electron": data})
+
+
+@verb(
+    "electron status",
+    None,
+    "Say whether a launched app runs and answers. Without an id, your only one.",
+    LAUNCH_ID,
+    ALL,
+    _timeout(ANSWER_MS),
+    arrange=_arrange,
+    reach=Reach.NOTHING,
+    repeatable=True,
+)
+async def status(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
+    rows, lines = [], []
+    async with port_client() as client:
+        for launch in _select(stage.harbour, stage.clearance, id, every=all):
+            targets = None
+            with anyio.move_on_after((timeout or ANSWER_MS) / 1000):
+                targets = await launch.targets(client)
+            row = facts_of(launch) | {"portAlive": targets is not None}
+            rows.append(row)
+            lines.append(f"{launch.id}: {launch.app.name}, {row['state']}")
+            if not launch.ended:
+                lines[-1] += f" in session {row['sessionName']}"
+                lines[-1] += ", but it does not answer" * (targets is None)
+    return _listed(rows, lines)
+
+
+def session_of_launch(harbour: Harbour, clearance: Clearance, id: str | None) -> Session:
+    """Where `electron probe` runs, so that it takes that session's turn, helm and masks."""
+    launch = _one(harbour, clearance, id)
+    if (session := session_of(harbour, launch)) and session.browsing:
+        return session
+    state = "has ended" if launch.ended else "is starting or ending"
+    raise Failure(Category.TAB_GONE, f"{launch.app.name} ({launch.id}) {state}.")
+
+
+def _select(
+    harbour: Harbour, clearance: Clearance, id: str | None, *, every: bool = False
+) -> list[Launch]:
+    """An app in another caller's implicit session is out of reach, as that session is."""
+
+    def in_reach(launch: Launch) -> bool:
+        session = session_of(harbour, launch)
+        return (
+            not session or session.kind == "named" or session.ownership.caller == clearance.caller
+        )
+
+    return harbour.launches.select(clearance.agent, id, in_reach, every=every)
+
+
+def _one(harbour: Harbour, clearance: Clearance, id: str | None) -> Launch:
+    if not (found := _select(harbour, clearance, id)):
+        raise invalid(_NONE)
+    return found[0]
+
+
+@verb(
+    "electron probe",
+    Effect.OBSERVE,
+    "Show a launched app's page, focus and tabs, with a short snapshot.",
+    LAUNCH_ID,
+    _timeout(PROBE_MS),
+    berth="by launch",
+    repeatable=True,
+    in_scripts=False,
+)
+async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
+    launch = _one(stage.harbour, stage.clearance, id)
+    with anyio.move_on_after((timeout or PROBE_MS) / 1000):
+        tab, facts = stage.tab, facts_of(launch)
+        focused = await tab.frame.locator(":focus").evaluate_all(script("describe"))
+        page = {"url": tab.page.url, "title": await tab.read_title()}
+        focus = focused[-1] if focused else None  # a shadow host comes before what it holds
+        text = f"{launch.id}: {page['title']} at {page['url']}\nFocus: {focus or 'none'}"
+        data = facts | page | {"focus": focus}
+        outcome = Outcome(data, text, {"electron": facts}, from_page=True)
+        await add_tabs(stage, outcome)
+        await add_snapshot(stage, outcome)
+        return outcome
+    raise Failure(
+        Category.TIMEOUT, f"{launch.app.name} did not answer in {timeout or PROBE_MS} ms."
+    )
+
+
+@verb(
+    "electron cleanup",
+    None,
+    "End a launched app, close its session and delete its profile. Without an id, your only one.",
+    LAUNCH_ID,
+    ALL,
+    _timeout(CLEANUP_MS),
+    arrange=_arrange,
+    reach=Reach.SESSION,
+    under_task="runs",
+    repeatable=True,
+    in_scripts=False,
+)
+async def cleanup(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
+    harbour, agent = stage.harbour, stage.clearance.agent
+    launches = _select(harbour, stage.clearance, id, every=all)
+    holds = {
+        launch: hold
+        for launch in launches
+        if (session := session_of(harbour, launch)) and (hold := harbour.helm.hold(session, agent))
+    }
+    with anyio.move_on_after((timeout or CLEANUP_MS) / 1000):
+        async with anyio.create_task_group() as ending:
+            for launch in (each for each in launches if each not in holds):
+                ending.start_soon(_end, harbour, launch)
+    lines = [_fate(each, holds.get(each)) for each in launches]
+    outcome = _listed([facts_of(each) for each in launches], lines)
+    if left := [each for each in launches if not each.clean]:
+        category = Category.OPERATOR_IN_CONTROL if left == [*holds] else Category.CLEANUP_FAILED
+        again = NextAction("retry-electron-cleanup", "Try again.", tuple(stage.step.argv))
+        raise Failure(category, outcome.text, again, data=outcome.data, details=outcome.details)
+    return outcome
+
+
+async def _end(harbour: Harbour, launch: Launch) -> None:
+    await detach(harbour, launch)
+    await launch.end()
+
+
+def _fate(launch: Launch, hold: str | None) -> str:
+    name = f"{launch.app.name} ({launch.id})"
+    if launch.clean:
+        return f"{name} has ended, and its profile is deleted."
+    if hold:
+        return f"{hold}, so {name} was left running."
+    if launch.ended:
+        return f"{name} left a process or files behind: {launch.profile}"
+    return f"{name} is still being ended."

@@ -1,0 +1,100 @@
+"""An action whose target is named by an intent: found, acted on, checked and remembered."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import anyio
+from playwright.async_api import Locator
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Category, Failure
+from pilothouse.features.healing import expectations
+from pilothouse.features.healing.resolution import Resolution
+from pilothouse.features.healing.resolver import Selector
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Ineffective, Outcome
+from pilothouse.pipeline.verbs.table import AnyHandler, Flag, Handler, Operand, verb
+from pilothouse.pipeline.verbs.targets import TARGET, is_ref
+
+INTENT = Flag(
+    "--intent",
+    "Remember the target under this name, and find it again after a redesign. "
+    "TARGET may then be left out.",
+    arg_types.INTENT,
+    "NAME",
+)
+FLAGS = (INTENT, *expectations.FLAGS)
+Act = Callable[[Any], Awaitable[Outcome]]  # takes a target or a locator
+
+
+def aimed_verb(
+    name: str, summary: str, *parameters: Operand | Flag, **traits: Any
+) -> Callable[[AnyHandler], AnyHandler]:
+    """Declares a verb that takes `FLAGS`. Its handler sees none of them."""
+
+    def register(handler: AnyHandler) -> AnyHandler:
+        target = replace(TARGET, unless=INTENT.key)
+        verb(name, Effect.INTERACT, summary, target, *parameters, *FLAGS, **traits)(
+            _aimed(name, handler)
+        )
+        return handler
+
+    return register
+
+
+def _aimed(action: str, handler: Handler) -> Handler:
+    @wraps(handler)
+    async def aimed(stage: Stage, target: str | None, **values: Any) -> Outcome:
+        async def locate() -> Locator | None:
+            try:
+                return await stage.locate(str(target))
+            except Failure as failure:
+                if failure.category is not Category.STALE_REF:
+                    raise
+                return None
+
+        async def act(found: Locator | None) -> Outcome:
+            return await handler(stage, found or target, **without_flags(values))
+
+        selector = Selector(target, locate, is_ref(target)) if target else None
+        return await carry_out(stage, action, selector, act)
+
+    return aimed
+
+
+def without_flags(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: each for key, each in values.items() if key not in (f.key for f in FLAGS)}
+
+
+async def carry_out(stage: Stage, action: str, selector: Selector | None, act: Act) -> Outcome:
+    """`act` gets the intent's target, or None if the step names no intent."""
+    expected = expectations.Expectations(stage)
+    await expected.vet()
+    intent = stage.step.values["intent"]
+    resolution = Resolution(stage, intent, action, selector) if intent else None
+    found = await resolution.find() if resolution else None
+    try:
+        await expected.take_baseline()
+        outcome = await act(found)
+        if expected:
+            await expected.check(outcome)
+    except anyio.get_cancelled_exc_class():
+        if expected:  # a dialog has ended the step, if anything is reported at all
+            stage.if_dialog = None
+        if resolution and stage.if_dialog and stage.session.tab and stage.session.tab.dialog:
+            resolution.succeeded(stage.if_dialog)
+        elif resolution:
+            resolution.close("failed")
+        raise
+    except Exception as error:
+        if resolution and isinstance(error, Ineffective):
+            resolution.disproved(error)
+        elif resolution:
+            resolution.close("failed")
+        raise
+    if resolution:
+        resolution.succeeded(outcome)
+    return outcome

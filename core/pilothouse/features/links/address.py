@@ -1,0 +1,68 @@
+"""Where the hub's TCP port is, and every name that it goes by."""
+
+import socket
+from urllib.parse import urlsplit
+
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.failures import Category, Failure
+from pilothouse.base.origins import OriginPattern, is_site, origin_of
+from pilothouse.config.reloader import LiveConfig
+from pilothouse.features.read.fetch import is_loopback
+
+_EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Address:
+    def __init__(self, config: LiveConfig, beacon: Beacon) -> None:
+        self.listener: socket.socket | None = None  # the hub serves it once it is there
+        self._config = config
+        self._beacon = beacon
+        self._local = ""
+
+    @property
+    def base_url(self) -> str:
+        return self._config.settings.web.public_url or self._local
+
+    def bind(self) -> None:
+        if self.listener:
+            return
+        web = self._config.settings.web
+        host = web.host.strip("[]")
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            self.listener = socket.create_server((host, web.port), family=family)
+        except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+            cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+            raise Failure(
+                Category.UPSTREAM_ERROR,
+                f"The hub cannot listen on {host}, port {web.port}: {cause}. The operator can "
+                "free that port, or change `host` or `port` under [web] in config.toml.",
+            ) from None
+        host = _EVERY_INTERFACE.get(host, host)
+        host = f"[{host}]" if ":" in host else host
+        self._local = f"http://{host}:{self.listener.getsockname()[1]}"
+        self._beacon.flash()
+
+    def patterns(self) -> list[OriginPattern]:
+        """They match all that `is_own`, and more, since a loopback host has many names."""
+        public, local = _place(self._config.settings.web.public_url or ""), _place(self._local)
+        places = [public, local and ("*", local[1])]
+        return [OriginPattern("*", host, str(port)) for host, port in filter(None, places)]
+
+    def is_own(self, url: str) -> bool:
+        """The door answers to these names only, and agents are kept from exactly these."""
+        if not (place := _place(url)):
+            return False
+        if place == _place(self._config.settings.web.public_url or ""):
+            return True
+        local = _place(self._local)
+        return local is not None and (
+            place == local or (place[1] == local[1] and is_loopback(place[0]))
+        )
+
+
+def _place(url: str) -> tuple[str, int] | None:
+    if not is_site(origin := origin_of(url)):
+        return None
+    parts = urlsplit(origin)
+    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)

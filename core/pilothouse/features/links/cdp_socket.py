@@ -1,0 +1,70 @@
+"""The WebSocket behind a session's `cdpUrl`."""
+
+import time
+from contextlib import suppress
+from functools import partial
+
+import anyio
+from playwright.async_api import Error
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
+
+from pilothouse.browser.cdp_channel import Channel, open_channel
+from pilothouse.features.links.cdp_policy import Guard
+from pilothouse.features.links.cdp_proxy import Bridge
+from pilothouse.pipeline.core import Harbour
+from pilothouse.sessions.session import Session
+
+CLIENT_LIMIT = 8
+
+
+def cdp_route(harbour: Harbour) -> WebSocketRoute:
+    return WebSocketRoute("/cdp/{token}", partial(_admit, harbour))
+
+
+async def _admit(harbour: Harbour, socket: WebSocket) -> None:
+    links = harbour.links
+    link = links.resolve(socket.path_params["token"], "cdp")
+    session = link.session if link else None
+    browsing = session and session.browsing
+    # A shared Chromium would show the client every other session.
+    if not (session and browsing and browsing.options.persistent):
+        return await socket.close()
+    if links.connected(session, "cdp") >= CLIENT_LIMIT:
+        return await socket.close()
+    entry = harbour.journal.add(
+        "call", session.agent, session.name, "CDP client", "running", ahead=True
+    )
+    try:
+        with links.attending(session, "cdp"), suppress(Error, WebSocketDisconnect):
+            async with open_channel(browsing) as channel:
+                await socket.accept()
+                if session.browsing is browsing:
+                    await _carry(harbour, session, channel, socket)
+    finally:
+        session.used_at = time.monotonic()
+        harbour.journal.update(entry, "ok")
+
+
+async def _carry(harbour: Harbour, session: Session, channel: Channel, socket: WebSocket) -> None:
+    guard = Guard(session, harbour.checkpoint, harbour.home)
+    bridge = Bridge(session, channel, guard, harbour.helm, harbour.beacon)
+
+    async def listen() -> None:
+        """Also while commands are held, so that those of a client who has left never run."""
+        while (message := await socket.receive())["type"] == "websocket.receive":
+            bridge.accept(message.get("text") or "")
+        group.cancel_scope.cancel()
+
+    async def deliver(text: str) -> None:
+        with suppress(WebSocketDisconnect):
+            if socket.application_state is WebSocketState.CONNECTED:
+                await socket.send_text(text)
+
+    async with anyio.create_task_group() as group:
+        group.start_soon(listen)
+        code, reason = await bridge.run(deliver)
+        with suppress(WebSocketDisconnect):
+            if socket.application_state is WebSocketState.CONNECTED:
+                await socket.close(code, reason)
+        group.cancel_scope.cancel()

@@ -1,0 +1,51 @@
+"""Keeps the session's active tab on the one that its CDP client works in.
+
+The console, the live link and a recording all show the active tab.
+"""
+
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.failures import REFRESH_REFS
+from pilothouse.browser.cdp_channel import Message
+from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.tab import Tab
+from pilothouse.sessions.session import Session
+
+
+class TabFollower:
+    def __init__(self, session: Session, browsing: Browsing, beacon: Beacon) -> None:
+        self._session = session
+        self._browsing = browsing
+        self._beacon = beacon
+        self._targets: dict[str, str] = {}  # by the id of the client's CDP session
+        self._wanted: str | None = None
+        browsing.shared_with_client = True
+
+    def note_event(self, method: str, params: Message) -> None:
+        if method == "Target.attachedToTarget":
+            self._targets[params["sessionId"]] = params["targetInfo"]["targetId"]
+        elif method == "Target.detachedFromTarget":
+            self._targets.pop(params["sessionId"], None)
+
+    def note_answer(self, method: str, answer: Message) -> None:
+        if method == "Target.createTarget":
+            self._wanted = answer.get("result", {}).get("targetId")
+        elif method == "Page.bringToFront":
+            self._wanted = self._targets.get(answer.get("sessionId", ""))
+        else:
+            return
+        self._beacon.flash()
+
+    async def run(self) -> None:
+        while True:
+            await self._beacon.until(self._next)
+            tab = self._next()
+            assert tab
+            self._wanted = None
+            if tab is not self._browsing.active:
+                self._browsing.activate(tab)
+                self._session.notify(f"The CDP client made tab {tab.id} active.", REFRESH_REFS)
+
+    def _next(self) -> Tab | None:
+        if self._session.helm:
+            return None
+        return next((tab for tab in self._browsing.tabs if tab.target_id == self._wanted), None)

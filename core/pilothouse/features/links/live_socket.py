@@ -1,0 +1,211 @@
+"""The live link: its page, and one WebSocket for each person who has it open."""
+
+import hashlib
+import secrets
+from collections import Counter
+from contextlib import suppress
+from importlib.resources import files
+
+import anyio
+import anyio.lowlevel
+from anyio.streams.memory import MemoryObjectReceiveStream
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.features.links import messages
+from pilothouse.features.links.admission import LinkAdmission
+from pilothouse.features.links.registry import Kind, Link
+from pilothouse.features.links.viewer_stream import Feed
+from pilothouse.hub.frames import Rigging
+from pilothouse.pipeline.core import Harbour
+from pilothouse.protocol import orders
+from pilothouse.protocol.state import Model
+from pilothouse.sessions.helm import LINK_HOLDER
+from pilothouse.sessions.helm_input import ORDER_SECONDS, Helmsman, problem_with
+
+MOST_VIEWERS = 16  # through each of a session's two links
+ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
+_WAITING_ORDERS = 256
+
+_MEDIA = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_HEADERS = {
+    # With no frame-ancestors, any site may embed the page. It must know the secret to do so.
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+
+
+class LiveDoor:
+    def __init__(self, harbour: Harbour, rigging: Rigging) -> None:
+        self._harbour = harbour
+        self._rigging = rigging
+        self._holders = Counter[str]()  # a phone may be back before its old connection has ended
+        folder = files("pilothouse.features.links") / "page"
+        self._files = {file.name: file.read_bytes() for file in folder.iterdir()}
+
+    async def asset(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if name not in self._files or name.endswith(".html"):
+            return Response(status_code=404, headers=_HEADERS)
+        return self._file(name)
+
+    async def page(self, kind: Kind, request: Request) -> Response:
+        if self._harbour.links.resolve(request.path_params["token"], kind):
+            return self._file("live.html")
+        return self._file("ended.html", 404)
+
+    async def socket(self, kind: Kind, socket: WebSocket) -> None:
+        harbour, token = self._harbour, socket.path_params["token"]
+        if not harbour.links.resolve(token, kind):
+            return await socket.close()
+        await socket.accept()
+        if not (link := harbour.links.resolve(token, kind)):  # it has just closed
+            return await socket.close(ENDED)
+        session = link.session
+        if harbour.links.connected(session, kind) >= MOST_VIEWERS:
+            return await socket.close(CROWDED)
+        # The page's own secret lets it resume its helm. A holder's id is shown, and so cannot.
+        seat = socket.query_params.get("seat") or secrets.token_hex()
+        holder = LINK_HOLDER + hashlib.sha256(f"{token}{seat}".encode()).hexdigest()[:24]
+        self._holders[holder] += 1
+        try:
+            with harbour.links.attending(session, kind):
+                await _Viewer(harbour, self._rigging, socket, link, holder).serve()
+        finally:
+            self._holders -= Counter([holder])
+            if session.helm == holder and holder not in self._holders:
+                grace = harbour.config.settings.policy.helm_grace_seconds
+                spawn(harbour.helm.outwait(holder, lambda: self._holders[holder], grace, [session]))
+
+    def _file(self, name: str, status: int = 200) -> Response:
+        return Response(self._files[name], status, _HEADERS, _MEDIA[name.rpartition(".")[2]])
+
+
+class _Viewer:
+    def __init__(
+        self, harbour: Harbour, rigging: Rigging, socket: WebSocket, link: Link, holder: str
+    ) -> None:
+        self._harbour = harbour
+        self._rigging = rigging
+        self._socket = socket
+        self._session = link.session
+        self._browsing = link.browsing
+        self._holder = holder
+        self._view_only = link.kind == "view"
+        self._admission = LinkAdmission(harbour, link, holder)
+        self._feed = Feed(
+            harbour,
+            rigging,
+            link.session,
+            None if self._view_only else holder,
+            self._admission,
+            self._send,
+        )
+
+    @property
+    def _helmsman(self) -> Helmsman:
+        return Helmsman(self._harbour, self._rigging, self._holder, self._admission.name)
+
+    @property
+    def _ended(self) -> bool:
+        return self._session.browsing is not self._browsing
+
+    async def serve(self) -> None:
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._feed.run)
+            group.start_soon(self._listen, group.cancel_scope)
+            await self._harbour.beacon.until(lambda: self._ended)
+            group.cancel_scope.cancel()
+        self._admission.withdraw()
+        if self._ended:
+            with suppress(WebSocketDisconnect, RuntimeError):
+                await self._socket.close(ENDED)
+
+    async def _listen(self, connection: anyio.CancelScope) -> None:
+        queue, waiting = anyio.create_memory_object_stream[messages.Deed](_WAITING_ORDERS)
+        with queue, waiting:
+            async with anyio.create_task_group() as group:
+                group.start_soon(self._work_through, waiting)
+                while (message := await self._socket.receive())["type"] == "websocket.receive":
+                    try:
+                        order = messages.read_order(message.get("text") or "", self._session.name)
+                    except ValueError as error:
+                        await self._send(messages.Done(problem=str(error)))
+                        continue
+                    if isinstance(order, messages.Look):
+                        self._feed.look(order.looking)
+                    elif isinstance(order, messages.Shown):
+                        self._feed.shown()
+                    else:
+                        await queue.send(order)
+                connection.cancel()
+
+    async def _work_through(self, waiting: MemoryObjectReceiveStream[messages.Deed]) -> None:
+        """A page may stall at any order. Only the taking of the helm must end before the next."""
+        async for order in waiting:
+            if self._ended:
+                return
+            if isinstance(order, orders.TakeHelm):
+                await self._carry_out(order)
+            else:
+                spawn(self._carry_out(order))
+                await anyio.lowlevel.checkpoint()  # it begins before the next order does
+
+    async def _carry_out(self, order: messages.Deed) -> None:
+        problem = None
+        try:
+            if self._view_only:
+                raise ValueError("This link is for watching only.")
+            if isinstance(order, messages.Decline):
+                self._require_handoff()
+            if isinstance(order, orders.TakeHelm | messages.Decline):
+                await self._admission.require()
+            with anyio.fail_after(ORDER_SECONDS):
+                await self._obey(order)
+        except Exception as error:
+            problem = self._session.redactor.text(problem_with(error))
+            if self._feed.shut_out:  # the error may name the page
+                problem = "Someone else has the helm."
+        self._feed.stir()
+        await self._feed.send_state()
+        await self._send(messages.Done(problem=problem))
+
+    async def _obey(self, order: messages.Deed) -> None:
+        if isinstance(order, orders.Travel):
+            # The page may take long to go, or ask first in a dialog, which must be answerable.
+            spawn(self._travel(order))
+        elif not isinstance(order, messages.Decline):
+            await self._helmsman.obey(self._session, order)
+        else:
+            self._require_handoff()  # again, since the admission may have taken a while
+            by = self._admission.name
+            for ticket in self._feed.handoffs:
+                self._harbour.tickets.settle(ticket, "failed", order.reason, by, "link")
+            if self._feed.at_helm:
+                await self._harbour.helm.give_back(self._session, by)
+
+    def _require_handoff(self) -> None:
+        if self._feed.shut_out or not self._feed.handoffs:
+            raise ValueError("No hand-off is waiting for you.")
+
+    async def _travel(self, order: orders.Travel) -> None:
+        try:
+            await self._helmsman.obey(self._session, order)
+        except Exception as error:
+            if self._feed.at_helm:
+                text = self._session.redactor.text(problem_with(error))
+                await self._send(messages.Notice(text=text))
+
+    async def _send(self, event: Model) -> None:
+        if not self._ended:
+            with suppress(WebSocketDisconnect, RuntimeError):  # the receiving side notices
+                await self._socket.send_text(event.model_dump_json())

@@ -1,0 +1,62 @@
+"""The TCP port. It serves secret links only, and only to callers who use the hub's own name."""
+
+from functools import partial
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pilothouse.features.links.address import Address
+from pilothouse.features.links.cdp_socket import cdp_route
+from pilothouse.features.links.live_socket import LiveDoor
+from pilothouse.hub.frames import Rigging
+from pilothouse.pipeline.core import Harbour
+
+
+def _routes(harbour: Harbour, rigging: Rigging) -> list[BaseRoute]:
+    live = LiveDoor(harbour, rigging)
+    return [
+        cdp_route(harbour),
+        Route("/assets/{name}", live.asset),
+        Route("/live/{token}", partial(live.page, "live")),
+        Route("/view/{token}", partial(live.page, "view")),
+        WebSocketRoute("/live/{token}", partial(live.socket, "live")),
+        WebSocketRoute("/view/{token}", partial(live.socket, "view")),
+    ]
+
+
+def web_app(harbour: Harbour, rigging: Rigging) -> ASGIApp:
+    router = Router(_routes(harbour, rigging), redirect_slashes=False)
+    address = harbour.links.address
+
+    async def door(scope: Scope, receive: Receive, send: Send) -> None:
+        if not (objection := _objection(address, Headers(scope=scope))):
+            await router({**scope, "path": _unprefixed(address, scope["path"])}, receive, send)
+        elif scope["type"] == "http":
+            await PlainTextResponse(objection, 403)(scope, receive, send)
+        else:
+            await send({"type": "websocket.close"})  # before an accept, this is a 403
+
+    return door
+
+
+def _objection(address: Address, headers: Headers) -> str | None:
+    host = headers.get("host", "")
+    if not (address.is_own(f"http://{host}") or address.is_own(f"https://{host}")):
+        return "The hub does not go by this name. Behind a proxy, set public_url under [web]."
+    if "origin" in headers:
+        return None if address.is_own(headers["origin"]) else "Other sites may not call the hub."
+    # Images, scripts and prefetches come with no Origin. Other sites may only link or frame.
+    foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+    if "sec-purpose" in headers or (foreign and headers.get("sec-fetch-mode") != "navigate"):
+        return "Other sites may not load from the hub."
+    return None
+
+
+def _unprefixed(address: Address, path: str) -> str:
+    """Some proxies take the public URL's path off, and some leave it on."""
+    rest = path.removeprefix(urlsplit(address.base_url).path)
+    # Every route has two parts or more, which tells the prefix /live from the route /live/KEY.
+    return rest if rest.startswith("/") and rest.count("/") > 1 else path

@@ -1,0 +1,73 @@
+"""Profiles, which `session create --profile-id` starts from."""
+
+from typing import Any
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Failure, invalid
+from pilothouse.browser.state_reader import capture
+from pilothouse.features.managed.profiles import SHELF, delete_profile, read_profile, save_profile
+from pilothouse.features.state.arguments import SESSIONLESS, every_site
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.tab_settings import refuse_open_dialogs
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+
+_ID = Operand("id", arg_types.NAME)
+
+
+def _line(facts: dict[str, Any]) -> str:
+    name = f" ({facts['name']})" if facts["name"] else ""
+    return (
+        f"{facts['profileId']}{name}, saved {facts['savedAt']}: {facts['cookieCount']} cookies "
+        f"and the storage of {len(facts['storageOrigins'])} origins"
+    )
+
+
+@verb(
+    "profile save",
+    Effect.CREDENTIALS,
+    "Keep the session's cookies, localStorage and IndexedDB, encrypted, as a new profile.",
+    Flag("--name", "A name to know it by in the list.", arg_types.NAME, "NAME"),
+    reach=Reach.SESSION,
+    origin=every_site,
+    in_scripts=False,
+)
+async def save(stage: Stage, name: str | None) -> Outcome:
+    harbour, session, recordings = stage.harbour, stage.session, stage.harbour.recordings
+    lease = harbour.managed.require_running(session) if session.single_use else None
+    if recordings.is_recorded(session) or (lease and recordings.was_recorded(session)):
+        raise invalid("A recorded session cannot save a profile. Use one that is not recorded.")
+    refuse_open_dialogs(stage.browsing)
+    state = await capture(stage.browsing)
+    facts = save_profile(harbour.vault, state, name, stage.clearance.agent).facts()
+    text = "\n".join([f"Profile {_line(facts)}", *state.warnings])
+    return Outcome(facts, text, from_page=bool(state.not_kept))
+
+
+@verb(
+    "profile get", Effect.CREDENTIALS, "Describe a profile, without its values.", _ID, **SESSIONLESS
+)
+async def get(stage: Stage, id: str) -> Outcome:
+    facts = read_profile(stage.harbour.vault, id).facts()
+    sites = ", ".join([*facts["cookieDomains"], *facts["storageOrigins"]]) or "none"
+    return Outcome(facts, f"Profile {_line(facts)}\nSites: {sites}")
+
+
+@verb("profile list", Effect.CREDENTIALS, "List the saved profiles.", **SESSIONLESS)
+async def list_profiles(stage: Stage) -> Outcome:
+    vault, rows, problems = stage.harbour.vault, [], []
+    for id in vault.names(SHELF):
+        try:
+            rows.append(read_profile(vault, id).facts())
+        except Failure as failure:
+            problems.append(f"{id} cannot be read. {failure.message}")
+    rows.sort(key=lambda row: row["savedAt"])
+    text = "\n".join([*map(_line, rows), *problems]) or "No profiles are saved."
+    return Outcome({"profiles": rows}, text)
+
+
+@verb("profile delete", Effect.CREDENTIALS, "Delete a saved profile.", _ID, **SESSIONLESS)
+async def delete(stage: Stage, id: str) -> Outcome:
+    delete_profile(stage.harbour.vault, id)
+    return Outcome({"deleted": id}, f"Deleted the profile {id}.")

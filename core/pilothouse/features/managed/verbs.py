@@ -1,0 +1,225 @@
+"""Managed sessions: one browser each, with timers, links and a receipt."""
+
+import hashlib
+import secrets
+from pathlib import Path
+from typing import Any
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import NextAction, invalid
+from pilothouse.base.text import iso_time
+from pilothouse.features.managed.identity import assume_identity
+from pilothouse.features.managed.model import Lease
+from pilothouse.features.managed.profiles import read_profile
+from pilothouse.features.state.logins import LOGIN_NAME, login_needs, saved_login
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, needing
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.sessions.restore import load_state
+from pilothouse.sessions.session import SINGLE_USE_PREFIX, Session
+
+IDLE_MINUTES, MAX_MINUTES = 5, 20
+_KEY_LIMIT = 200
+_NEW_KEY = "A key is not used again for a day; create a session with a new one."
+# The global flags that make one session differ from another.
+_SHAPING = (*LAUNCH_KEYS, "color_scheme", "download_path", "headers")
+
+
+def _key(text: str, folder: Path) -> str:
+    if len(arg_types.WORDS.read(text, folder)) > _KEY_LIMIT or not text.isprintable():
+        raise ValueError(f"use up to {_KEY_LIMIT} printable characters")
+    return text
+
+
+KEY = Kind(_key)
+
+
+def _no_site(values: Values, page: str) -> str:
+    return ""
+
+
+def _arrange(raw: Values) -> None:
+    if raw["record"] and raw["profile_id"] is not None:
+        raise ValueError("a recorded session cannot load a profile")
+    raw["idle_minutes"] = str(IDLE_MINUTES) if raw["idle_minutes"] is None else raw["idle_minutes"]
+    raw["max_minutes"] = str(MAX_MINUTES) if raw["max_minutes"] is None else raw["max_minutes"]
+
+
+def lease_for(harbour: Harbour, agent: str, values: Values, options: Options) -> Lease:
+    """The lease that the key stands for, or a new one. Nothing starts yet."""
+    shaping = {name: options.values[name] for name in options.named.intersection(_SHAPING)}
+    fingerprint = hashlib.sha256(ascii(sorted((shaping | values).items())).encode()).hexdigest()
+    if lease := values["key"] and harbour.managed.by_key(agent, values["key"]):
+        if lease.fingerprint != fingerprint:
+            raise invalid("This key was used with other input. Repeat that, or use a new key.")
+        if lease.reason:
+            raise lease.gone(_NEW_KEY)
+        return lease
+    if values["profile_id"]:
+        read_profile(harbour.vault, values["profile_id"])
+    if values["identity"]:
+        saved_login(harbour.vault, values["identity"])
+        if options.named & {"init_script", "extension"}:
+            raise invalid("--identity goes with no init script or extension: they could read it.")
+    lease = Lease(
+        id=SINGLE_USE_PREFIX + secrets.token_hex(6),
+        agent=agent,
+        key=values["key"],
+        fingerprint=fingerprint,
+        idle_minutes=values["idle_minutes"],
+        max_minutes=values["max_minutes"],
+        profile_id=values["profile_id"],
+    )
+    harbour.managed.reserve(lease)
+    return lease
+
+
+def lease_of_key(harbour: Harbour, agent: str, key: str) -> Lease:
+    lease = harbour.managed.by_key(agent, key)
+    if lease is None:
+        raise invalid("You have no managed session with this key. `session create` makes one.")
+    if lease.reason:
+        raise lease.gone(_NEW_KEY)
+    if not lease.running:
+        raise invalid("This key's session has not started yet. Repeat `session create` to wait.")
+    return lease
+
+
+@verb(
+    "session create",
+    Effect.LAUNCH,
+    "Start a managed session: a browser of its own, with timers, a CDP URL and a live link.",
+    Flag("--key", "The same key and input give the same session.", KEY, "KEY"),
+    Flag(
+        "--idle-minutes",
+        f"End it when nobody has been there for 1 to 60 minutes ({IDLE_MINUTES}).",
+        arg_types.number(1, 60, whole=True),
+        "N",
+    ),
+    Flag(
+        "--max-minutes",
+        f"End it after 1 to 240 minutes in any case ({MAX_MINUTES}).",
+        arg_types.number(1, 240, whole=True),
+        "N",
+    ),
+    Flag("--record", "Record it to an MP4 file, which `record list` names."),
+    Flag(
+        "--profile-id",
+        "Start from this profile.",
+        needing(Effect.CREDENTIALS, arg_types.NAME),
+        "ID",
+    ),
+    Flag("--identity", "Sign in with this saved login first.", LOGIN_NAME, "NAME"),
+    arrange=_arrange,
+    reach=Reach.BROWSER,
+    berth="new",
+    own_browser=True,
+    origin=_no_site,
+    allowance_ms=60_000,
+    title="Start a browser that outside programs and people can drive",
+    repeatable=True,
+    in_scripts=False,
+)
+async def create(
+    stage: Stage, record: bool, profile_id: str | None, identity: str | None, **terms: Any
+) -> Outcome:
+    harbour, session = stage.harbour, stage.session
+    lease = harbour.managed.all[session.name]
+    if lease.started_at:
+        return await _describe(harbour, session)
+    login = saved_login(harbour.vault, identity) if identity else None
+    for need in login_needs(login) if login else []:
+        stage.require(need)  # it may have been saved anew since the gate looked
+    await harbour.links.url(session, "cdp")  # the port may be taken
+    if profile_id:
+        await load_state(session, read_profile(harbour.vault, profile_id).state)
+    if login:
+        await assume_identity(stage, login)
+    if record:
+        lease.recording_id = (await harbour.recordings.start(session, None, agent=lease.agent)).id
+    harbour.managed.start(lease, session)
+    harbour.managed.approved[lease.id] = set(stage.clearance.approved)
+    return await _describe(harbour, session)
+
+
+@verb(
+    "session recover",
+    Effect.LAUNCH,
+    "Find the managed session that you created with this key.",
+    Operand("key", KEY),
+    reach=Reach.NOTHING,
+    berth="by key",
+    title="Get a browser's CDP URL and live link",
+    repeatable=True,
+    in_scripts=False,
+)
+async def recover(stage: Stage, key: str) -> Outcome:
+    return await _describe(stage.harbour, stage.session)
+
+
+async def _describe(harbour: Harbour, session: Session) -> Outcome:
+    lease = harbour.managed.require_running(session)
+    issued = {
+        "sessionId": lease.id,
+        "cdpUrl": await harbour.links.url(session, "cdp"),
+        "liveViewUrl": await harbour.links.url(session, "live"),
+        "viewOnlyUrl": await harbour.links.url(session, "view"),
+    }
+    data: dict[str, Any] = {
+        **issued,
+        "expiresAt": iso_time(lease.expires_at),
+        "idleMinutes": lease.idle_minutes,
+        "maxMinutes": lease.max_minutes,
+    } | ({"recordingId": lease.recording_id} if lease.recording_id else {})
+    lines = [f"Session {lease.id} is running. Use it with --session {lease.id}", *_listed(data)]
+    return Outcome(data, "\n".join(lines), issued=tuple(issued.values()))
+
+
+def _listed(data: dict[str, Any]) -> list[str]:
+    return [f"{name}: {value}" for name, value in data.items()]
+
+
+@verb(
+    "session close",
+    None,
+    "End a managed session and give its usage receipt. Asking again gives the same receipt.",
+    Operand("id", arg_types.NAME),
+    reach=Reach.SESSION,
+    berth="by id",
+    under_task="cancels",
+    repeatable=True,
+    in_scripts=False,
+)
+async def close(stage: Stage, id: str) -> Outcome:
+    lease = stage.harbour.managed.by_id(id)
+    await stage.harbour.managed.close(lease)
+    receipt = lease.receipt()
+    return Outcome(receipt, "\n".join([lease.ending, *_listed(receipt)]), issued=(id,))
+
+
+@verb(
+    "get cdp-url",
+    Effect.LAUNCH,
+    "Give the secret URL through which an outside Playwright or Puppeteer drives the session.",
+    reach=Reach.BROWSER,
+    own_browser=True,
+    origin=_no_site,
+    title="Let an outside program drive this browser",
+    repeatable=True,
+    in_scripts=False,
+)
+async def cdp_url(stage: Stage) -> Outcome:
+    if stage.browsing.options.attached:
+        raise invalid("An attached session has no CDP URL of its own. Use the browser's endpoint.")
+    if not stage.browsing.options.persistent:
+        raise invalid(
+            "This session shares its Chromium with others, so it has no CDP URL. Ask for the URL "
+            "as a session's first command, or create a managed session.",
+            NextAction("create-session", "Start one with a CDP URL.", ("session", "create")),
+        )
+    url = await stage.harbour.links.url(stage.session, "cdp")
+    return Outcome({"cdpUrl": url}, url, issued=(url,))

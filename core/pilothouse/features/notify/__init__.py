@@ -1,0 +1,1 @@
+"""Runs the user's command when a request needs a person."""

@@ -1,0 +1,118 @@
+"""Runs the user's command for each new request. The hub does it, so consoles do not matter."""
+
+import json
+import os
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+
+import anyio
+
+from pilothouse.base.text import iso_time, shorten
+from pilothouse.config.settings import NotificationSettings
+from pilothouse.pipeline.core import Harbour
+from pilothouse.sessions.requests import Ticket
+
+FORMAT = 1
+_AT_ONCE = 4
+_LONGEST_TEXT = 2000
+
+
+class Herald:
+    def __init__(self, harbour: Harbour) -> None:
+        self._harbour = harbour
+        self._running = 0
+
+    async def run(self) -> None:
+        pending = self._harbour.tickets.pending
+        known: set[str] = set()
+        async with anyio.create_task_group() as group:
+            while await self._harbour.beacon.until(lambda: pending.keys() != known):
+                settings = self._harbour.config.settings.notifications
+                for id, ticket in pending.items():
+                    if settings.command and id not in known:
+                        group.start_soon(self._announce, ticket, settings)
+                known.clear()
+                known.update(pending)
+
+    async def _announce(self, ticket: Ticket, settings: NotificationSettings) -> None:
+        await self._harbour.beacon.until(lambda: self._running < _AT_ONCE or not ticket.pending)
+        if self._running >= _AT_ONCE:
+            return  # or an agent that asks and withdraws could queue commands without end
+        self._running += 1
+        argv = _argv(settings.command, self._harbour.home.config_folder)
+        try:
+            problem = await _run(argv, _details(ticket), settings.command_seconds)
+        except OSError as error:
+            problem = f"{argv[0]} cannot be run: {error.strerror}"
+        except UnicodeEncodeError:
+            problem = "The command has letters that the hub's locale lacks. Use a UTF-8 one."
+        finally:
+            self._running -= 1
+            self._harbour.beacon.flash()
+        if problem:
+            info, summary = ticket.info, "The notification command failed"
+            detail = _masked(ticket, problem)
+            self._harbour.journal.add(
+                "control", info.agent, info.session, summary, "failed", detail=detail
+            )
+
+
+def _argv(command: list[str], config_folder: str) -> list[str]:
+    program, *arguments = (os.path.expanduser(w) if w.startswith("~/") else w for w in command)
+    return [os.path.join(config_folder, program) if "/" in program else program, *arguments]
+
+
+def _masked(ticket: Ticket, text: str) -> str:
+    # Cut wide first, so that a huge text costs little and the last cut splits no secret.
+    return shorten(ticket.redactor.text(text[: _LONGEST_TEXT * 5]), _LONGEST_TEXT)
+
+
+def _details(ticket: Ticket) -> bytes:
+    info = ticket.info
+    details = {
+        "format": FORMAT,
+        "id": info.id,
+        "kind": info.kind,
+        "agent": info.agent,
+        "session": info.session,
+        "title": _masked(ticket, info.title),
+        "body": _masked(ticket, info.body),
+        "needs": [_masked(ticket, need) for need in info.needs],
+        "choices": [_masked(ticket, choice) for choice in info.choices],
+        "pageTitle": _masked(ticket, info.page_title),
+        "pageUrl": _masked(ticket, info.page_url),
+        "expiresAt": iso_time(info.expires_at),
+    }
+    return json.dumps(details).encode() + b"\n"
+
+
+async def _run(argv: list[str], details: bytes, seconds: float) -> str | None:
+    """What went wrong, if anything did."""
+    # Files, since a child that the command leaves behind would keep a pipe open.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
+        given.write(details)
+        given.seek(0)
+        async with await anyio.open_process(
+            argv,
+            stdin=given,
+            stdout=subprocess.DEVNULL,
+            stderr=complaints,
+            cwd="/",
+            start_new_session=True,
+        ) as process:
+            try:
+                with anyio.fail_after(seconds):
+                    status = await process.wait()
+            except TimeoutError:
+                return f"{argv[0]} did not end in {seconds:g} s, and was killed."
+            finally:
+                if process.returncode is None:
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
+        if status == 0:
+            return None
+        complaints.seek(max(complaints.seek(0, os.SEEK_END) - _LONGEST_TEXT * 5, 0))
+        last_words = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return f"{argv[0]} ended with status {status}. {last_words}".strip()

@@ -1,0 +1,1 @@
+"""Sends input to a page and checks that it took effect."""

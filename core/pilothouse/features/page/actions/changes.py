@@ -1,0 +1,40 @@
+"""What an action that has no one target did to the page, in any of its frames."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from playwright.async_api import Error, JSHandle
+
+from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions.reaction import reacting
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+
+ANY_CHANGE = ("content", "focus", "scroll", "selectionchange")
+_FRAME_LIMIT = 10
+
+
+@asynccontextmanager
+async def watching(
+    stage: Stage, outcome: Outcome, awaited: tuple[str, ...] = ANY_CHANGE, patience_ms: int = 60
+) -> AsyncIterator[set[str]]:
+    """`reacting`, and a set that afterwards holds the kinds of change that were seen."""
+    watches: list[JSHandle] = []
+    seen: set[str] = set()
+
+    async def end(watch: JSHandle) -> None:
+        with suppress(Error):  # its document may have gone
+            seen.update(await watch.evaluate("(w, how) => w.end(how)", [awaited, patience_ms]))
+
+    # A frame that has not loaded yet never answers.
+    for frame in [each for each in stage.page.frames if each.url][:_FRAME_LIMIT]:
+        with suppress(Error):
+            watches.append(stage.handles.hold(await frame.evaluate_handle(script("watch-changes"))))
+    async with reacting(stage, outcome) as reaction:
+        yield seen
+        with anyio.move_on_after(2):
+            async with anyio.create_task_group() as ending:
+                for watch in [] if stage.tab.loading else watches:
+                    ending.start_soon(end, watch)
+        reaction.changed = not seen.isdisjoint(awaited)

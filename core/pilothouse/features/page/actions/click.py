@@ -1,0 +1,101 @@
+"""A click that is known to have reached its element."""
+
+from typing import Any
+
+import anyio
+from playwright.async_api import Error, JSHandle, Locator
+
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions.reaction import next_frame, reacting
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+
+Point = tuple[float, float]
+_UNDELIVERED = {
+    "replaced": "the page replaced the element between press and release",
+    "moved": "the element moved or was disabled between press and release",
+    "swallowed": "no click event reached the element",
+    "halved": "its first click changed what is under the pointer, so the second was held back",
+}
+
+
+async def click(
+    stage: Stage, target: str | Locator, outcome: Outcome, count: int = 1, *, unproven: bool = False
+) -> None:
+    """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
+    sight, position, point = await _aim(stage, target)
+    async with reacting(stage, outcome) as reaction:
+        if unproven:
+            stage.if_dialog = None
+        verdict = await _press(stage, sight, count, position, point if count == 1 else None)
+        if verdict["delivery"] == "missed":  # such as by a tooltip that the mouse brought up
+            verdict = await _press(stage, sight, count, position, None)
+        if problem := _UNDELIVERED.get(str(verdict["delivery"])):
+            caveat = " The press may have had its effect, so look before repeating it."
+            raise Failure(
+                Category.UPSTREAM_ERROR,
+                f"The {'double ' * (count > 1)}click did not land: {problem}."
+                + caveat * bool(verdict["pressed"]),
+                REFRESH_REFS,
+                details={"clickDispatch": {"delivered": False, "reason": verdict["delivery"]}},
+            )
+        reaction.changed = bool(verdict["changed"])
+        reaction.awaited = bool(verdict.get("awaited"))
+        reaction.downloads = bool(verdict.get("downloads"))
+    if not outcome.details["pageChangeSummary"]["observed"]:
+        fate = "The click reached it, but"
+        if verdict.get("intercepted"):
+            fate = "The page caught the click on its way to the element, and"
+        outcome.text += f" {fate} nothing observable changed."
+
+
+async def _aim(stage: Stage, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
+    """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
+    aiming = f"target => ({script('aim')})(target, {script('surely-enabled')})"
+    for last_try in (False, True):
+        locator = await stage.find(target)
+        sight = await locator.evaluate_handle(aiming, timeout=stage.time_to_act())
+        stage.handles.hold(sight)
+        ready, scrolled, position, point = await sight.evaluate(
+            "s => [s.ready, s.scrolled, s.position, s.point]"
+        )
+        if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
+            await next_frame(sight)
+            await stage.find(target)
+        if ready or last_try:
+            break
+        # This waits and names the obstacle. The target is then found anew, as it may have changed.
+        await locator.click(trial=True, timeout=stage.time_to_act())
+    return sight, position, point
+
+
+async def _press(
+    stage: Stage, sight: JSHandle, count: int, position: Any, point: Point | None
+) -> dict[str, Any]:
+    """At once at a `point`. Without one, Playwright waits until the element rests uncovered."""
+    follower = f"({script('follow')})(element)" if count > 1 else "null"
+    watch = await sight.evaluate_handle(
+        f"({{ element }}, guarded) => ({script('watch-click')})"
+        f"(element, ({script('watch-changes')})(), {follower}, guarded)",
+        bool(point),
+    )
+    stage.handles.hold(watch)
+    if point:
+        with errors.answered_within(stage.time_to_act()):
+            await stage.page.mouse.click(*point)
+    else:
+        element = stage.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
+        assert element
+        await element.click(
+            position=position, click_count=count, timeout=stage.time_to_act(), no_wait_after=True
+        )
+    if not stage.tab.loading:
+        with anyio.move_on_after(2):
+            try:
+                return dict(await watch.evaluate("watch => watch.verdict()"))
+            except Error as error:
+                if not errors.is_navigation(error):
+                    raise
+    return {"delivery": "delivered", "changed": True}  # the click has ended the document

@@ -1,0 +1,89 @@
+"""Getting hold of a form control before an action, and finding it again afterwards."""
+
+from typing import Any
+
+from playwright.async_api import ElementHandle, Error, JSHandle, Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.base.failures import REFRESH_REFS, refused
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions.reaction import next_frame, settle
+from pilothouse.pipeline.verbs.context import Stage
+
+
+async def reach(stage: Stage, target: str | Locator) -> Locator:
+    """A list may give a row to another record during a scroll or a wait, so a ref is read again."""
+    locator = await stage.find(target)
+    if not stage.is_bound(target) or await locator.evaluate(script("bring-to-hand")):
+        return locator
+    control = stage.handles.hold(await locator.element_handle())
+    try:
+        await control.wait_for_element_state("enabled", timeout=stage.time_to_act())
+    except PlaywrightTimeout:
+        raise refused("Nothing was done: it is disabled.", REFRESH_REFS) from None
+    await next_frame(control)
+    return await stage.find(target)
+
+
+class Control:
+    """A form control, or the one that the page has drawn in its place."""
+
+    def __init__(self, stage: Stage, follower: JSHandle) -> None:
+        self._stage, self._follower = stage, stage.handles.hold(follower)
+
+    async def evaluate(self, function: str, arg: Any = None) -> Any:
+        """On the element that was last found."""
+        return await self._follower.evaluate(f"(it, arg) => ({function})(it.element, arg)", arg)
+
+    async def element(self) -> ElementHandle:
+        handle = await self._follower.evaluate_handle("it => it.element")
+        element = self._stage.handles.hold(handle).as_element()
+        assert element
+        return element
+
+    async def read_back(self, function: str, arg: Any = None) -> Any:
+        """`evaluate`, once the page has reacted. None if it has gone, as a code field does."""
+        reading = f"(it, arg) => it.find() ? ({function})(it.element, arg) : null"
+        try:
+            if self._stage.tab.loading:
+                return None
+            return await settle(self._stage, self._follower, reading, arg)
+        except Error as error:
+            if errors.is_navigation(error):
+                return None
+            raise
+
+    async def select_text(self) -> bool:
+        """False unless it is a plain field that has the focus and would take text now."""
+        both = f"field => ({script('surely-enabled')})(field) && ({script('select-text')})(field)"
+        return bool(await self.evaluate(both))
+
+    async def has_focus(self) -> bool:
+        is_focused = f"it => it.find() && ({script('field')})(it.element).focused"
+        return bool(await self._follower.evaluate(is_focused))
+
+
+async def follow(stage: Stage, control: Locator | ElementHandle) -> Control:
+    with errors.answered_within(stage.time_to_act()):
+        return Control(stage, await control.evaluate_handle(script("follow")))
+
+
+async def offer_focus(stage: Stage, locator: Locator) -> Control:
+    focusing = f"""target => {{
+        const follower = ({script("follow")})(target);
+        return ({script("focus")})(target).then(() => follower);
+    }}"""
+    with errors.answered_within(stage.time_to_act()):
+        return Control(stage, await locator.evaluate_handle(focusing))
+
+
+async def take_focus(stage: Stage, locator: Locator, name: str) -> Control:
+    """Keys go wherever the focus is, so none is sent until it is known to be here."""
+    for last_try in (False, True):
+        control = await offer_focus(stage, locator)
+        if await control.has_focus():
+            return control
+        if not last_try:  # this waits, and names the obstacle
+            await locator.click(trial=True, timeout=stage.time_to_act())
+    raise refused(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)

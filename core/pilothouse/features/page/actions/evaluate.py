@@ -1,0 +1,73 @@
+"""Runs an agent's JavaScript in the page, on the origin that it was approved for and no other."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import anyio.to_thread
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Category, Failure, refused
+from pilothouse.base.json_input import nests_over
+from pilothouse.base.origins import is_site
+from pilothouse.browser.scripts import script
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+
+LONGEST_RESULT = 32_000_000  # characters of JSON
+_DEEPEST = 100
+_LONG = 100_000
+_READS_FIELDS = re.compile(r"value|FormData|Storage", re.IGNORECASE)
+
+
+async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[str, Any]:
+    tab = stage.tab
+    stage.require(Need(Effect.CODE, tab.origin))
+    # The page itself checks, since it can navigate between the gate and this call.
+    origin = tab.origin if is_site(tab.origin) else None
+    order = [source, origin, as_test, LONGEST_RESULT]
+    browsing = stage.browsing
+    browsing.note_code(tab)
+    try:
+        answer: dict[str, Any] = await tab.frame.evaluate(script("evaluate"), order)
+    finally:
+        browsing.note_code(tab)  # the page may have moved on before the code reached it
+    if "moved" in answer:
+        raise refused("The page moved to another origin, so the code did not run. Repeat it.")
+    if "tooLong" in answer:
+        raise Failure(
+            Category.SCRIPT_ERROR,
+            f"The code ran, but its result has {answer['tooLong']:,} characters, and the limit is "
+            f"{LONGEST_RESULT:,}. Keep it in a variable, and return it in parts.",
+        )
+    if "thrown" in answer:
+        raise Failure(Category.SCRIPT_ERROR, f"The code threw {answer['thrown']}")
+    return answer
+
+
+async def evaluate(stage: Stage, source: str) -> Outcome:
+    data: dict[str, Any] = {"result": None, "origin": stage.tab.frame.url}
+    stage.if_dialog = Outcome(dict(data), "The code is paused, and its result will be lost.")
+    answer = await run_code(stage, source)
+    if "unserializable" in answer:
+        return Outcome(data | answer, answer["unserializable"])
+    if len(answer["json"]) > _LONG:
+        result = await anyio.to_thread.run_sync(_read_result, answer["json"])
+    else:
+        result = _read_result(answer["json"])
+    text = answer["json"]
+    if len(text) <= _LONG and stage.session.private:
+        masked = stage.session.private.without_short_values(
+            result, bool(_READS_FIELDS.search(source))
+        )
+        if masked != result:
+            result, text = masked, json.dumps(masked, ensure_ascii=False, separators=(",", ":"))
+    return Outcome(data | {"result": result}, result if isinstance(result, str) else text)
+
+
+def _read_result(text: str) -> Any:
+    with suppress(RecursionError):
+        if not nests_over(_DEEPEST, result := json.loads(text)):
+            return result
+    raise Failure(Category.SCRIPT_ERROR, f"The result nests more than {_DEEPEST} levels deep.")

@@ -1,0 +1,116 @@
+"""Waits for a page's reaction to an action, and says what it was."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+from playwright.async_api import Error, JSHandle
+
+from pilothouse.base.failures import REFRESH_REFS, Failure, refused
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+
+_ANSWER_SECONDS = 1
+_DOWNLOAD_SECONDS = 1
+_POPUP_SECONDS = 2
+_NAVIGATION_SECONDS = 10
+
+
+async def next_frame(beside: JSHandle) -> None:
+    """By then a page has heard of a scroll, and has redrawn. A tab out of sight draws nothing."""
+    with anyio.move_on_after(1):
+        await beside.evaluate(script("next-frame"))
+
+
+def is_answered(stage: Stage) -> bool:
+    """Whether the requests that the page has sent during this step have had their answers."""
+    return all(sent < stage.began for sent in stage.tab.fetches.values())
+
+
+async def settle(stage: Stage, beside: JSHandle, then: str = "() => null", arg: Any = None) -> Any:
+    """Lets the page finish reacting, in the frame of `beside`, which `then` is run on."""
+    settling = f"(it, [talk, arg]) => ({script('settle')})(talk).then(() => ({then})(it, arg))"
+    result = await beside.evaluate(settling, [stage.tab.is_talkative, arg])
+    if stage.tab.fetched_at > stage.began:
+        await stage.harbour.beacon.until(lambda: is_answered(stage), _ANSWER_SECONDS)
+        result = await beside.evaluate(settling, [True, arg])  # its body may still be on the way
+    return result
+
+
+class Reaction:
+    changed = False  # set by an action that watched the DOM itself
+    downloads = False  # set by an action that knows it has asked for a file
+    awaited = False  # set by an action that has waited for the page's next frame itself
+
+
+@asynccontextmanager
+async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
+    """`outcome` must hold once the body has begun: a dialog may end the step at any point."""
+    tab, browsing, beacon = stage.tab, stage.browsing, stage.harbour.beacon
+    url, document, response = tab.page.url, tab.document, tab.response
+    announced, seen, tabs = tab.popups_announced, browsing.popups_seen, list(browsing.tabs)
+    requests, downloads = browsing.logs.request_count, list(browsing.downloads)
+    reaction = Reaction()
+    stage.if_dialog = outcome
+    try:
+        yield reaction
+    except Error as error:
+        if not (errors.is_closure(error) and tab.page.is_closed()):
+            raise
+    except Failure as failure:
+        if browsing.logs.request_count > requests:
+            failure.message += " The page sent a request meanwhile, so it may have acted."
+        raise
+    if not (tab.loading or reaction.awaited):
+        with suppress(Error), anyio.move_on_after(1):
+            await tab.page.evaluate(script("next-frame"))
+    set_out = tab.loading
+    await beacon.until(
+        lambda: not tab.loading or tab.crashed or tab.page.is_closed(), _NAVIGATION_SECONDS
+    )
+    if set_out and not tab.loading and tab.document == document:
+        # A renderer's death ends a load, a moment before it is reported. This waits for the news.
+        with suppress(Error), anyio.move_on_after(1):
+            await tab.page.evaluate("0")
+    if tab.popups_announced > announced:
+        await beacon.until(lambda: browsing.popups_seen > seen or browsing.stops, _POPUP_SECONDS)
+    # A new response that brought no new document is a file, whose event comes a little later.
+    if reaction.downloads or (tab.response is not response and tab.document == document):
+        await beacon.until(lambda: browsing.downloads != downloads, _DOWNLOAD_SECONDS)
+    kind, summary = "mutation", "The page changed."
+    if tab.page.is_closed():  # if it crashed or lost its browser, the pipeline says so instead
+        kind, summary = "navigation", f"Tab {tab.id} closed itself."
+    elif tab.document != document or tab.page.url != url:
+        with suppress(Error):
+            await tab.page.wait_for_load_state("domcontentloaded", timeout=5000)
+        if tab.page.url.startswith("chrome-error:"):
+            raise refused(f"{outcome.text} The page that it led to did not load.")
+        kind, summary = "navigation", f"Now at {tab.page.url}"
+        if tab.response and tab.response is not response and tab.response.status >= 400:
+            summary += f" (HTTP {tab.response.status})"
+        await tab.read_title()
+    elif tab.loading:
+        kind, summary = "navigation", "Another page is still loading."
+    elif opened := [each.id for each in browsing.tabs if each not in tabs]:
+        summary = f"Opened tab {opened[0]}."
+        outcome.data["newTabs"] = opened
+    elif browsing.downloads != downloads:
+        summary = "A download began."
+    elif not reaction.changed and browsing.logs.request_count > requests:
+        summary = "The page sent a request."
+    elif not reaction.changed:
+        summary = ""
+    if kind == "navigation":
+        outcome.text += f"\n{summary}"
+        outcome.next_actions.append(REFRESH_REFS)
+    outcome.details["pageChangeSummary"] = {
+        "changeType": kind,
+        "summary": summary or "No change was seen.",
+        "url": tab.page.url,
+        "title": tab.title,
+        "nextActionIds": [action.id for action in outcome.next_actions],
+        "observed": bool(summary),
+    }

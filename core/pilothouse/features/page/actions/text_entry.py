@@ -1,0 +1,52 @@
+"""Text that has been sent to a field: whether the page took it, and what to do if it did not."""
+
+import re
+from contextlib import suppress
+
+from playwright.async_api import Error
+
+from pilothouse.base.failures import Failure
+from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions.controls import Control
+from pilothouse.features.page.actions.fields import Field, read_field
+from pilothouse.features.page.actions.input_masks import essence
+from pilothouse.pipeline.verbs.outcome import Ineffective
+
+UNREAD = " The page then took the control away, so it could not be read back."
+
+
+async def taken_elsewhere(control: Control, after: Field, text: str) -> str:
+    """Says where the page put text that rightly left its field; empty if it was lost."""
+    spread, wanted = essence(after.value), essence(text)
+    for box in await control.evaluate(script("next-boxes")):
+        spread += essence(box)
+        if wanted and spread == wanted:
+            return " The page spread it over the next boxes."
+    *tags, rest = map(essence, re.split(r"[,;]|(?<=\S) $", text))
+    if any(tags) and essence(after.value) == rest:
+        shown = set(map(essence, await control.evaluate(script("texts-beside"))))
+        if shown.issuperset(filter(None, tags)):
+            return " The page moved it out of the field, and shows it beside it."
+    return ""
+
+
+def strayed(after: Field) -> str:
+    return " The field lost the focus, so some keys may have gone elsewhere." * (not after.focused)
+
+
+async def undone(control: Control, before: Field, after: Field, caveat: str = "") -> Failure:
+    problem = f"The text did not stay: the page made it {after.shown!r}."
+    if (after.value, after.markup) != (before.value, before.markup):
+        with suppress(Error):
+            if "<" in before.markup:
+                await control.evaluate(script("restore-markup"), before.markup)
+            else:
+                await (await control.element()).fill(before.value, timeout=1000)
+        with suppress(Error):
+            after = await read_field(control)
+    state = "It is as it was before."
+    if after.value != before.value:
+        state = f"It could not be put back, and holds {after.shown!r}."
+    elif "<" in before.markup and after.markup != before.markup:
+        state = "Its text is as it was before, but its formatting may not be."
+    return Ineffective(f"{problem} {state}{caveat}")

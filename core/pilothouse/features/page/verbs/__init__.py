@@ -1,0 +1,1 @@
+"""The page commands, one group to a module."""

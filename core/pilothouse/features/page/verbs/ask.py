@@ -1,0 +1,67 @@
+"""Asking the operator for help, and waiting for what has been asked."""
+
+from pilothouse.base.failures import REFRESH_REFS, invalid
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Verb, declare, verb
+from pilothouse.sessions.requests import Petition
+
+MESSAGE_LIMIT = 4000
+CHOICE_LIMIT = 9
+
+
+def _petition(stage: Stage, kind: str, title: str, body: str, choices: list[str]) -> Petition:
+    if len(choices) > CHOICE_LIMIT or len(body) + sum(map(len, choices)) > MESSAGE_LIMIT:
+        raise invalid(f"Keep to {MESSAGE_LIMIT} characters and {CHOICE_LIMIT} choices.")
+    tab, redact = stage.session.tab, stage.session.redactor.text
+    return Petition(
+        "handoff" if kind == "handoff" else "question",
+        title,
+        redact(body),
+        choices=tuple(map(redact, choices)),
+        page_title=tab.title if tab else "",
+        page_url=tab.page.url if tab else "",
+    )
+
+
+@verb(
+    "handoff",
+    None,
+    "Ask the operator to take over the page, to sign in for example, and wait until they are done.",
+    Operand("instruction", arg_types.WORDS, rest=True),
+    reach=Reach.BROWSER,
+)
+async def handoff(stage: Stage, instruction: str) -> Outcome:
+    ticket = stage.consult(_petition(stage, "handoff", "Take over the page", instruction, []))
+    tab = stage.session.tab
+    data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
+    data["answeredBy"] = ticket.answerer
+    text = "A person has done it."
+    if ticket.answerer == "link":
+        text = "Someone who holds the live link says that it is done. That may not be the operator."
+    return Outcome(data, text, next_actions=[REFRESH_REFS], from_page=True)
+
+
+@verb(
+    "ask",
+    None,
+    "Ask the operator a question and return the answer.",
+    Operand("question", arg_types.WORDS, rest=True),
+    Flag("--choice", "Offer this answer; may be repeated.", arg_types.WORDS, "TEXT", many=True),
+    reach=Reach.SESSION,
+)
+async def ask(stage: Stage, question: str, choice: list[str]) -> Outcome:
+    answer = stage.consult(
+        _petition(stage, "question", "Answer a question", question, choice)
+    ).words
+    return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) * bool(answer))
+
+
+for _name, _summary in {
+    "confirm": "Wait again for a request, and return its call's result. This never approves.",
+    "deny": "Withdraw a request that waits for the operator.",
+}.items():
+    declare(
+        Verb(_name, None, _summary, (Operand("id", arg_types.NAME),), None, reach=Reach.NOTHING)
+    )

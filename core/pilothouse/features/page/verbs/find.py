@@ -1,0 +1,147 @@
+"""Acting on an element that is named by its role, label or text, not by a selector."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Frame, Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure
+from pilothouse.features.healing import intent_verb
+from pilothouse.features.healing.resolver import Selector
+from pilothouse.features.page.verbs import click, forms, queries
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Flag, Handler, Operand, Values, verb
+from pilothouse.pipeline.verbs.targets import locate
+from pilothouse.sessions.session import Session
+
+Lookup = Callable[[Frame, Any, str | None, bool], Locator]
+
+_ACTIONS: dict[str, Handler] = {
+    "click": click.click,
+    "hover": click.hover,
+    "focus": forms.focus,
+    "check": forms.check,
+    "uncheck": forms.uncheck,
+    "fill": forms.fill,
+    "type": forms.type_text,
+    "select": forms.select,
+    "text": queries.get_text,
+}
+_TYPING = ("fill", "type")
+_LOOKUPS: dict[str, Lookup] = {
+    "role": lambda frame, role, name, exact: frame.get_by_role(role, name=name, exact=exact),
+    "text": lambda frame, text, _, exact: frame.get_by_text(text, exact=exact),
+    "label": lambda frame, text, _, exact: frame.get_by_label(text, exact=exact),
+    "placeholder": lambda frame, text, _, exact: frame.get_by_placeholder(text, exact=exact),
+    "alt": lambda frame, text, _, exact: frame.get_by_alt_text(text, exact=exact),
+    "title": lambda frame, text, _, exact: frame.get_by_title(text, exact=exact),
+    "testid": lambda frame, id, _name, _exact: frame.get_by_test_id(id),
+}
+_ACTION = Operand(
+    "action",
+    arg_types.Kind(
+        arg_types.choice(*_ACTIONS).read,
+        lambda action, place: [Need(Effect.OBSERVE, place.origin)] * (action == "text"),
+    ),
+    optional=True,
+)
+_WORDS = Operand("words", arg_types.TYPED, optional=True, many=True)
+_AS_FOR_CLICK = [replace(flag, help="As for `click`.") for flag in intent_verb.FLAGS]
+_EXACT = Flag("--exact", "Match the whole text, in the same letter case.")
+
+
+def _role(text: str, _: Path) -> str:
+    if not re.fullmatch(r"[A-Za-z-]+", text):
+        raise ValueError(f"expected a role such as button or link, not {text!r}")
+    return text.lower()
+
+
+def _arrange(raw: Values) -> None:
+    raw["action"] = action = (raw["action"] or "click").lower()
+    if action in _ACTIONS and bool(raw["words"]) != (action in (*_TYPING, "select")):
+        raise ValueError(f"{action} takes no text" if raw["words"] else f"{action} needs a text")
+    if raw["intent"] and action in ("focus", "type", "text"):
+        raise ValueError(f"{action} takes no --intent")
+
+
+def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Handler], Handler]:
+    return verb(
+        f"find {how}",
+        Effect.INTERACT,
+        summary,
+        *parameters,
+        _ACTION,
+        _WORDS,
+        *_AS_FOR_CLICK,
+        arrange=_arrange,
+        origin=lambda values, page: None if values["action"] == "text" else page,
+    )
+
+
+def is_finder(step: Step) -> bool:
+    return step.verb.name.startswith("find ")
+
+
+async def choices_of(session: Session, step: Step) -> tuple[list[Locator], str]:
+    """Ever narrower ways to the step's target, from what the caller wrote; and its name."""
+    how, values, tab = step.verb.name.removeprefix("find "), step.values, session.require_tab()
+    if how not in _LOOKUPS:
+        selector, index = values["selector"], values.get("index", -1 if how == "last" else 0)
+        which = f"the last {selector}" if index < 0 else f"match {index} of {selector}"
+        return [(await locate(session, tab, selector)).nth(index)], which
+    subject, name = values["subject"], values.get("name")
+    loose, strict = (_LOOKUPS[how](tab.frame, subject, name, e) for e in (values["exact"], True))
+    # Of several matches, a person would mean the visible one, and then the exact one.
+    choices = [loose, loose.filter(visible=True), strict.filter(visible=True)]
+    return choices, f'{subject} "{name}"' if name else f'{how} "{subject}"'
+
+
+async def narrowest(choices: list[Locator]) -> Locator:
+    for locator in choices:
+        if await locator.count() == 1:
+            return locator
+    return choices[0]  # which is refused, with any candidates
+
+
+async def find(stage: Stage, action: str, words: list[str], **_: Any) -> Outcome:
+    stage.step.typed_is_harmless = action not in _TYPING
+    choices, name = await choices_of(stage.session, stage.step)
+
+    async def target() -> Locator:
+        return (await narrowest(choices)).describe(name)
+
+    async def act(found: Locator | None) -> Outcome:
+        if not found:
+            try:
+                await choices[0].first.wait_for(state="attached", timeout=stage.time_to_act())
+            except PlaywrightTimeout:
+                message = f"Nothing on the page matches {name}."
+                raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
+        operands = [" ".join(words) if action in _TYPING else words] * bool(words)
+        return await _ACTIONS[action](stage, found or await target(), *operands)
+
+    return await intent_verb.carry_out(stage, action, Selector(name, target), act)
+
+
+_finder(
+    "role",
+    f"Find an element by role, and act: {', '.join(_ACTIONS)}. The default is click.",
+    Operand("subject", arg_types.Kind(_role)),
+    Flag("--name", "Its accessible name, or a part of it.", arg_types.WORDS, "TEXT"),
+    _EXACT,
+)(find)
+for _how in [each for each in _LOOKUPS if each != "role"]:
+    _finder(_how, f"The same, by {_how}.", Operand("subject", arg_types.WORDS), _EXACT)(find)
+
+_SELECTOR, _INDEX = Operand("selector", arg_types.WORDS), Operand("index", arg_types.COUNT)
+_finder("first", "The same, on a selector's first match.", _SELECTOR)(find)
+_finder("last", "The same, on its last match.", _SELECTOR)(find)
+_finder("nth", "The same, on one match, counted from 0.", _INDEX, _SELECTOR)(find)

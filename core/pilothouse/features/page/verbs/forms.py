@@ -1,0 +1,237 @@
+"""Filling in forms. Each verb reads the control back once the page has reacted."""
+
+import re
+from dataclasses import replace
+
+from playwright.async_api import Error, Locator
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import REFRESH_REFS, refused
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.features.healing.intent_verb import aimed_verb
+from pilothouse.features.page.actions import click
+from pilothouse.features.page.actions.controls import (
+    Control,
+    follow,
+    offer_focus,
+    reach,
+    take_focus,
+)
+from pilothouse.features.page.actions.fields import Field, appended, holds, read_back, read_field
+from pilothouse.features.page.actions.input_masks import essence
+from pilothouse.features.page.actions.reaction import is_answered, reacting
+from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere, undone
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.dialogs import past_alerts
+from pilothouse.pipeline.verbs.outcome import Ineffective, Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, verb
+from pilothouse.pipeline.verbs.targets import TARGET, name_of
+from pilothouse.redaction import MASK
+
+_NO_TEXT = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
+_UNMARK = "field => delete (field.control ?? field)[Symbol.for('pilothouse.private')]"
+TYPED_TEXT = Operand("text", arg_types.TYPED, rest=True)
+DELAY = Flag("--delay", "Pause between characters.", arg_types.number(0, 10_000, whole=True), "MS")
+
+
+def note_typing(stage: Stage, field: Field, text: str) -> None:
+    is_code = field.takes_secret(text)
+    stage.step.typed_is_harmless = not (field.private or is_code)
+    if is_code and not field.private:
+        stage.harbour.tickets.journal_masks.add_code(stage.clearance.agent, text)
+    if field.private:
+        stage.session.private.add(text, field.names, typed_by_person=False)
+
+
+async def _text_field(
+    stage: Stage, target: str | Locator, text: str, *, replacing: bool = False
+) -> tuple[Locator, Field]:
+    locator = await reach(stage, target)
+    field = await read_field(locator)
+    frees = replacing and field.until_replaced
+    note_typing(stage, replace(field, private=False) if frees else field, text)
+    if field.type in _NO_TEXT:
+        hint = {"select": " Use `select`.", "checkbox": " Use `check`.", "file": " Use `upload`."}
+        raise refused(f"{name_of(target)} takes no text.{hint.get(field.type, '')}", REFRESH_REFS)
+    return locator, field
+
+
+async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key: bool) -> None:
+    """Key by key, a mask may drop marks, and a row of boxes may pass the focus along."""
+    length = len((essence(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
+    if field.type != "number" and 0 <= field.max_length < length:
+        boxes = bool(await locator.evaluate(script("next-boxes")))
+        if not (boxes and by_key):
+            raise refused(
+                f"Nothing was done: the field takes {field.max_length} characters at most."
+                + " For a row of boxes, use `type`." * boxes
+            )
+
+
+@aimed_verb(
+    "fill",
+    "Replace a field's text. It fails, and leaves the field as it was, if the text does not stay.",
+    TYPED_TEXT,
+    repeatable=True,
+)
+async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
+    locator, before = await _text_field(stage, target, text, replacing=True)
+    await _refuse_overflow(locator, before, text, by_key=False)
+    control = await offer_focus(stage, locator)
+    if not (selected := text and await control.select_text()):
+        control = await take_focus(stage, locator, name_of(target))
+    outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
+    async with reacting(stage, outcome) as reaction:
+        with past_alerts(stage):
+            if selected:
+                with errors.answered_within(stage.time_to_act()):
+                    await stage.page.keyboard.insert_text(text)
+            else:
+                await _fill_patiently(stage, locator, before, text)
+            reaction.changed = True
+            if not (after := await read_back(control)):
+                outcome.text += UNREAD
+                return outcome
+            reaction.awaited = True
+            if holds(after, text):
+                if before.until_replaced:
+                    await control.evaluate(_UNMARK)
+                reaction.changed = after.value != before.value
+                if after.value != text and after.type != "editor":
+                    outcome.text += f" The page formats it as {after.shown!r}."
+            elif where := await taken_elsewhere(control, after, text):
+                outcome.text += where
+            else:
+                raise await undone(control, before, after)
+    return outcome
+
+
+async def _fill_patiently(stage: Stage, locator: Locator, before: Field, text: str) -> None:
+    """Playwright waits for a field that is not ready, and knows dates, numbers and editors."""
+    try:
+        await locator.fill(text, timeout=stage.time_to_act())
+    except Error as error:
+        if errors.is_malformed_value(error):
+            await locator.fill(before.value)
+            raise refused(f"A {before.type} field does not take that text.") from None
+        raise
+
+
+@verb("type", Effect.INTERACT, "Add text to a field, key by key.", TARGET, TYPED_TEXT, DELAY)
+async def type_text(
+    stage: Stage, target: str | Locator, text: str, delay: int | None = None
+) -> Outcome:
+    locator, before = await _text_field(stage, target, text)
+    # Enter and Tab may send or leave the field, so what comes before them is checked first.
+    line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
+    await _refuse_overflow(locator, before, before.value + line, by_key=True)
+    control = await take_focus(stage, locator, name_of(target))
+    if not await locator.is_editable():
+        raise refused("Nothing was done: it is read-only.", REFRESH_REFS)
+    await locator.evaluate(script("caret-to-end"))
+    outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
+    async with reacting(stage, outcome) as reaction:
+        reaction.changed = bool(text)
+        with past_alerts(stage):
+            await stage.page.keyboard.type(line, delay=delay or 0)
+            outcome.text += await _check_keys(control, before, line)
+        if rest := text.removeprefix(line):
+            stage.if_dialog = None if rest.strip() else outcome
+            await stage.page.keyboard.type(rest, delay=delay or 0)
+            if rest.strip() and before.type in ("textarea", "editor") and "\t" not in rest:
+                caveat = " If Enter sends this field, some lines have been sent."
+                outcome.text += await _check_keys(control, before, text, caveat)
+            else:
+                await read_back(control)
+                outcome.text += " What followed Enter or Tab was not checked." * bool(rest.strip())
+    return outcome
+
+
+async def _check_keys(control: Control, before: Field, text: str, caveat: str = "") -> str:
+    """What there is to say of keys that the page took. If it did not, the field is put back."""
+    if not (after := await read_back(control)):
+        return UNREAD
+    if appended(before, after, text):
+        return f" It now holds {after.shown!r}." * after.in_parts
+    if where := await taken_elsewhere(control, after, before.value + text):
+        return where
+    hint = " Use `fill`, with a value in ISO form such as 2030-12-31." * before.in_parts
+    raise await undone(control, before, after, strayed(after) + caveat + hint)
+
+
+@verb("focus", Effect.INTERACT, "Give an element the keyboard focus.", TARGET, repeatable=True)
+async def focus(stage: Stage, target: str | Locator) -> Outcome:
+    await take_focus(stage, await reach(stage, target), name_of(target))
+    return Outcome({"focused": name_of(target)}, f"{name_of(target)} has the focus.")
+
+
+async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Outcome:
+    name, word = name_of(target), "checked" if wanted else "unchecked"
+    locator = await stage.find(target)
+    state = await locator.evaluate(script("checked"))
+    if state is None:
+        raise refused(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
+    if state == wanted:
+        return Outcome({word: name}, f"{name} was already {word}.")
+    control = await follow(stage, locator)
+    outcome = Outcome({word: name}, f"{name} is {word}.")
+    with past_alerts(stage):
+        await click.click(stage, target, outcome, unproven=True)
+        if not await _is_left(control, wanted, outcome):
+            # Some switches move only when the server agrees.
+            waited, patience = not is_answered(stage), stage.time_to_act() / 1000
+            answered = await stage.harbour.beacon.until(lambda: is_answered(stage), patience)
+            if not answered:
+                raise refused(
+                    f"{name} was clicked, and is not {word} yet. The page still waits for its "
+                    "server, so look again before repeating this."
+                )
+            if not (waited and await _is_left(control, wanted, outcome)):
+                raise Ineffective(f"{name} was clicked, but the page did not leave it {word}.")
+    return outcome
+
+
+async def _is_left(control: Control, wanted: bool, outcome: Outcome) -> bool:
+    if found := await control.read_back(f"control => [({script('checked')})(control)]"):
+        return bool(found == [wanted])
+    outcome.text += UNREAD
+    return True
+
+
+@aimed_verb("check", "Tick a checkbox, radio button or switch.", repeatable=True)
+async def check(stage: Stage, target: str | Locator) -> Outcome:
+    return await _set_checked(stage, target, True)
+
+
+@aimed_verb("uncheck", "Clear a checkbox or switch.", repeatable=True)
+async def uncheck(stage: Stage, target: str | Locator) -> Outcome:
+    return await _set_checked(stage, target, False)
+
+
+@aimed_verb(
+    "select",
+    "Choose options of a <select>, by value or label.",
+    Operand("options", many=True),
+    repeatable=True,
+)
+async def select(stage: Stage, target: str | Locator, options: list[str]) -> Outcome:
+    locator = await reach(stage, target)
+    plan = await locator.evaluate(script("match-options"), options)
+    if "problem" in plan:
+        raise refused(f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS)
+    outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
+    control = await follow(stage, locator)
+    async with reacting(stage, outcome) as reaction:
+        with past_alerts(stage):
+            await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
+            if not (after := await control.read_back(script("match-options"), options)):
+                outcome.text += UNREAD
+            elif not after.get("chosen"):
+                raise Ineffective(
+                    "The options were chosen, but the page changed them back. If this is a menu "
+                    "of actions, the action may have run."
+                )
+        reaction.changed = not plan["chosen"]
+    return outcome

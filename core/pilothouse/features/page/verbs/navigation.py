@@ -1,0 +1,192 @@
+"""Going to pages."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from urllib.parse import unquote
+
+import anyio
+from playwright.async_api import Error, Response
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import NextAction, refused
+from pilothouse.base.origins import origin_of
+from pilothouse.browser import errors
+from pilothouse.browser.scripts import script
+from pilothouse.browser.snapshot.tree import prepare_reading
+from pilothouse.features.page.actions.evaluate import evaluate
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Operand, Reach, verb
+
+_LOAD_MS = 5_000
+_REFRESHES = 3
+_CHALLENGE = (
+    NextAction(
+        "wait-for-content", "A challenge may clear by itself.", ("wait", "--load", "networkidle")
+    ),
+    NextAction(
+        "hand-off",
+        "Ask the operator to get past it.",
+        ("handoff", "This page refuses me. Please pass its challenge or sign in."),
+    ),
+)
+
+
+async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) -> Outcome:
+    """Make a move, and judge it by the document that it ends on."""
+    tab, page = stage.tab, stage.page
+    tab.response, document = None, tab.document
+    stage.if_dialog = None
+    # What is unsaved in a tab that was there before the session is its owner's work.
+    tab.leaving, tab.drops_unsaved = True, stage.browsing.may_close(tab)
+    try:
+        await move(wait_until="commit", timeout=stage.patience())
+    except Error as error:
+        if errors.is_download(error):
+            return Outcome({"url": page.url, "download": True}, "The URL is a file, not a page.")
+        if not errors.is_superseded(error):
+            if not stage.browsing.stops:
+                # Chromium's error page arrives after the error, and would cut the next move short.
+                await stage.harbour.beacon.until(lambda: tab.document != document, 0.5)
+            if not (errors.is_http_error(error) and tab.response):
+                raise
+    finally:
+        tab.leaving = False
+    _refuse_error_status(stage)
+    stage.if_dialog = Outcome({"url": page.url}, f"Opened {page.url}")
+    for _ in range(_REFRESHES):
+        document = tab.document
+        note = await _await_load(stage)
+        if tab.loading or not await _is_refreshed(stage, document):
+            break
+    _refuse_error_status(stage)
+    title = await tab.read_title()
+    spawn(prepare_reading(page))
+    outcome = Outcome(
+        {"url": page.url, "title": title, "targetId": tab.target_id},
+        f"Opened {page.url}" + f"\nTitle: {title}" * bool(title) + note,
+        from_page=True,
+    )
+    outcome.details["pageChangeSummary"] = {
+        "changeType": "navigation",
+        "summary": f"Now at {page.url}",
+        "url": page.url,
+        "title": title,
+        "nextActionIds": [],
+        "observed": True,
+    }
+    return outcome
+
+
+async def _await_load(stage: Stage) -> str:
+    await stage.page.wait_for_load_state("domcontentloaded", timeout=stage.patience())
+    note = "\nSome of the page's resources are still loading."
+    with suppress(PlaywrightTimeout):
+        await stage.page.wait_for_load_state("load", timeout=min(_LOAD_MS, stage.patience()))
+        note = ""
+    await stage.harbour.beacon.until(lambda: not stage.tab.loading, _LOAD_MS / 1000)
+    return note
+
+
+async def _is_refreshed(stage: Stage, document: int) -> bool:
+    """A <meta> redirect starts only after the load event, so it has to be looked for."""
+    tab, beacon = stage.tab, stage.harbour.beacon
+    with anyio.move_on_after(1), suppress(Error):  # a busy page never answers
+        if tab.document == document and await tab.ask(script("refreshes-at-once")):
+            await beacon.until(lambda: tab.loading or tab.document != document)
+    await beacon.until(lambda: not tab.loading, _LOAD_MS / 1000)
+    return tab.document != document
+
+
+def _refuse_error_status(stage: Stage) -> None:
+    response = stage.tab.response
+    if response and response.status >= 400:
+        failure = refused(
+            f"{response.url} answered HTTP {response.status} {response.status_text}".strip()
+            + "."
+            + " That page is loaded." * (stage.step.verb.berth == "caller's"),
+            *_CHALLENGE * (response.status == 403),
+            NextAction("inspect-error-page", "Read what it says.", ("snapshot", "-c")),
+        )
+        failure.data = {"url": response.url, "status": response.status}
+        failure.details["httpStatus"] = response.status
+        raise failure
+
+
+async def visit(stage: Stage, url: str | None) -> Outcome:
+    page = stage.page
+    if url is None:
+        return Outcome({"url": page.url, "title": stage.tab.title}, f"The page is {page.url}")
+    if url.startswith("javascript:"):
+        return await evaluate(stage, unquote(url.removeprefix("javascript:")))
+    return await travel(stage, lambda **how: page.goto(url, **how))
+
+
+@verb(
+    "open",
+    Effect.NAVIGATE,
+    "Go to a URL, starting the session's browser if need be. HTTP 400 and above is a failure.",
+    Operand("url", arg_types.PAGE_URL, optional=True),
+    aliases=("goto", "navigate"),
+    reach=Reach.REOPEN,
+    repeatable=True,
+)
+async def open_page(stage: Stage, url: str | None) -> Outcome:
+    if stage.session.tab is None:
+        await stage.browsing.new_tab()
+    return await visit(stage, url)
+
+
+async def _step_through_history(stage: Stage, offset: int) -> Outcome:
+    tab, page = stage.tab, stage.page
+    match await tab.history.neighbour(tab.cdp, offset):
+        case None:
+            raise refused(f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
+        case str(url):
+            left, document = page.url, tab.document
+            try:
+                return await travel(stage, lambda **how: page.goto(url, **how))
+            finally:
+                if (page.url, tab.document) != (left, document):
+                    await tab.history.note_move(tab.cdp, offset, left)
+    return await travel(stage, page.go_back if offset < 0 else page.go_forward)
+
+
+@verb("back", Effect.NAVIGATE, "Go back one page.")
+async def back(stage: Stage) -> Outcome:
+    return await _step_through_history(stage, -1)
+
+
+@verb("forward", Effect.NAVIGATE, "Go forward one page.")
+async def forward(stage: Stage) -> Outcome:
+    return await _step_through_history(stage, 1)
+
+
+@verb("reload", Effect.NAVIGATE, "Load the page again.")
+async def reload(stage: Stage) -> Outcome:
+    if stage.tab.posted:
+        raise refused(
+            "This page is the answer to a form, and a reload would send that form again. "
+            "Nothing was done. To send it again, go back to the form.",
+            NextAction(
+                "open-address", "Open this address without the form.", ("open", stage.page.url)
+            ),
+        )
+    return await travel(stage, stage.page.reload)
+
+
+@verb(
+    "pushstate",
+    Effect.NAVIGATE,
+    "Change the URL within a single-page app, without loading a document.",
+    Operand("url", arg_types.WORDS),
+)
+async def pushstate(stage: Stage, url: str) -> Outcome:
+    target = await stage.page.evaluate("url => new URL(url, location.href).href", url)
+    if origin_of(target) != origin_of(stage.page.url):
+        raise refused(f"{target} is on another origin. Use `open` for it.")
+    reached = await stage.page.evaluate(script("push-state"), target)
+    return Outcome({"url": reached}, f"The URL is now {reached}")

@@ -1,0 +1,198 @@
+"""Sessions, and what Pilothouse says about itself."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from pilothouse import __version__
+from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.help import overview, pages_for
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.sessions.ownership import CallerId
+from pilothouse.sessions.restore import namespace_of
+from pilothouse.sessions.session import Session
+
+
+def _neighbours(stage: Stage) -> list[Session]:
+    """The open sessions in the call's namespace."""
+    namespace = namespace_of(stage.session)
+    return [each for each in stage.harbour.fleet.live if namespace_of(each) == namespace]
+
+
+def _is_callers(session: Session, caller: CallerId) -> bool:
+    opener = session.ownership.caller
+    return caller.may_be(opener) if session.kind == "named" else caller == opener
+
+
+def _short_name(session: Session) -> str:
+    """As `--session` takes it."""
+    return session.name.removeprefix(namespace_of(session))
+
+
+@verb(
+    "close",
+    None,
+    "Close the session and its tabs. No file is deleted.",
+    Flag("--all", "Close every session that this caller opened in the namespace."),
+    aliases=("quit", "exit"),
+    under_task="cancels",
+    reach=Reach.SESSION,
+    repeatable=True,
+    in_scripts=False,
+)
+async def close(stage: Stage, all: bool) -> Outcome:
+    fleet, own = stage.harbour.fleet, stage.session
+    caller = stage.clearance.caller
+    assert caller
+    spared = all and not _is_callers(own, caller)
+    was_live = bool(own.browsing) and not spared
+    was_attached = was_live and own.options.attached
+    closed, busy, theirs = [_short_name(own)] * was_live, [], []
+    problems = {} if spared else {own: await fleet.close(own)}
+    for session in _neighbours(stage) if all else []:
+        if not _is_callers(session, caller):
+            shared = session.kind == "named" and session.agent == stage.clearance.agent
+            theirs += [_short_name(session)] * shared
+            continue
+        if session.helm or session.calls or stage.harbour.helm.is_paused(session):
+            busy.append(_short_name(session))
+        else:
+            async with session.turn:
+                problems[session] = await fleet.close(session)
+            closed.append(_short_name(session))
+            session.ownership.note_use(session.name, session.agent, caller, closed=True)
+    text = f"Closed {', '.join(closed)}." if closed else "No browser was open."
+    outcome = Outcome({"closed": True, "sessions": closed, "busy": busy}, text)
+    if was_attached:
+        outcome.text += " The attached browser runs on, with the tabs that were its own."
+    if busy:
+        outcome.text += f" Left open, because they are in use or paused: {', '.join(busy)}."
+    if theirs:
+        outcome.text += f" Left open, because another caller opened them: {', '.join(theirs)}."
+    if own.kind == "implicit":
+        outcome.details["managedSessionOutcome"] = {
+            "status": "closed",
+            "succeeded": True,
+            "activeBefore": was_live,
+            "activeAfter": False,
+            "previousSessionName": own.name,
+            "currentSessionName": None,
+        }
+    if unsaved := [f"{_short_name(s)}: {problem}" for s, problem in problems.items() if problem]:
+        message = "\n".join([outcome.text, *unsaved])
+        raise Failure(Category.CLEANUP_FAILED, message, data=outcome.data, details=outcome.details)
+    return outcome
+
+
+@verb("session", None, "Name the session that this call would use.", reach=Reach.NOTHING)
+async def current(stage: Stage) -> Outcome:
+    name = _short_name(stage.session)
+    return Outcome({"session": name}, name)
+
+
+@verb("session list", None, "List the open sessions.", reach=Reach.NOTHING, repeatable=True)
+async def list_sessions(stage: Stage) -> Outcome:
+    live = {_short_name(session): session for session in _neighbours(stage)}
+    lines = [
+        f"{name} ({', '.join(filter(None, (session.kind, session.agent, session.place)))})"
+        for name, session in live.items()
+    ]
+    places = {name: session.place for name, session in live.items() if session.place}
+    data = {"sessions": list(live)} | ({"places": places} if places else {})
+    return Outcome(data, "\n".join(lines) or "No sessions are open.")
+
+
+@verb(
+    "session id",
+    None,
+    "Give a session name that is stable for a folder.",
+    Flag(
+        "--scope",
+        "worktree (the default), git-root or cwd.",
+        arg_types.choice("worktree", "git-root", "cwd"),
+        "SCOPE",
+    ),
+    Flag("--prefix", "Begin the name with this.", arg_types.NAME, "TEXT"),
+    reach=Reach.NOTHING,
+)
+async def session_id(stage: Stage, scope: str | None, prefix: str | None) -> Outcome:
+    folders = [] if scope == "cwd" else [stage.folder, *stage.folder.parents]
+    root = next((folder for folder in folders if (folder / ".git").exists()), stage.folder)
+    if scope == "git-root":
+        root = _main_checkout(root)
+    digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
+    name = f"{prefix}-{digest}" if prefix else digest
+    data = {"session": name, "hash": digest, "path": str(root), "scope": scope or "worktree"}
+    return Outcome(data, name)
+
+
+def _main_checkout(root: Path) -> Path:
+    """A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`."""
+    link = root / ".git"
+    text = link.read_text(errors="replace") if link.is_file() else ""
+    match = re.fullmatch(r"gitdir: (.+)/\.git/worktrees/.+", text.strip())
+    return (root / match[1]).resolve() if match else root
+
+
+@verb(
+    "session info",
+    None,
+    "Describe the session, its browser and the hub, without queueing behind other calls.",
+    reach=Reach.NOTHING,
+    repeatable=True,
+)
+async def info(stage: Stage) -> Outcome:
+    session, browsing = stage.session, stage.session.browsing
+    tabs = [
+        {"tabId": tab.id, "active": tab is session.tab} | stage.glimpse(tab)
+        for tab in (browsing.tabs if browsing and not session.helm else [])
+    ]
+    browser = {"alive": bool(browsing), "pid": browsing and browsing.pid, "lost": session.lost}
+    profile = session.options.profile and str(session.options.profile)
+    unnamed = "the browser's own" if session.options.attached else "temporary"
+    data = {
+        "session": _short_name(session),
+        "namespace": namespace_of(session).rstrip("/") or None,
+        "active": bool(browsing),
+        "hub": {"pid": os.getpid(), "version": __version__},
+        "browser": browser | {"headed": session.options.headed},
+        "place": session.place,
+        "profile": profile,
+        "owner": {"agent": session.agent, "kind": session.kind},
+        "helm": "operator" if session.helm else "agent",
+        "tabs": None if session.helm else tabs,
+    }
+    lines = [
+        f"Session {session.name}: {session.kind}, owned by {session.agent}",
+        f"Hub: version {__version__}, pid {os.getpid()}",
+        f"Browser: running, {session.place or f'pid {browsing.pid}'}"
+        if browsing
+        else f"Browser: {session.lost or 'none'}",
+        f"Profile: {profile or unnamed}",
+        *(["The operator has the helm, so the tabs are not shown."] if session.helm else []),
+        *(f"Tab {tab['tabId']}: {tab['url']}" for tab in tabs),
+    ]
+    return Outcome(data, "\n".join(lines), from_page=True)
+
+
+@verb(
+    "help",
+    None,
+    "List the commands, or describe one.",
+    Operand("command", optional=True, many=True),
+    reach=Reach.NOTHING,
+)
+async def help_text(stage: Stage, command: list[str]) -> Outcome:
+    text = pages_for(command) if command else overview()
+    if text is None:
+        raise invalid(f"There is no command {command[0]!r}. `--help` lists them.")
+    return Outcome(None, text, from_page=True)
+
+
+@verb("version", None, "Print the version.", reach=Reach.NOTHING)
+async def version(stage: Stage) -> Outcome:
+    return Outcome({"version": __version__}, f"pilothouse {__version__}")

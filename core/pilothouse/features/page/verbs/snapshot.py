@@ -1,0 +1,154 @@
+"""The page as an outline of roles and names, with refs to act on."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pilothouse.base.effects import Effect
+from pilothouse.browser.scripts import script
+from pilothouse.browser.snapshot import compaction
+from pilothouse.browser.snapshot.compaction import Line
+from pilothouse.browser.snapshot.node import Node
+from pilothouse.browser.snapshot.outline import Shape, name_of, select_rows, spell
+from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
+from pilothouse.features.page.verbs.queries import public_text
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, verb
+
+
+@dataclass
+class LastSnapshot:
+    by_ref: dict[str, str] = field(default_factory=dict)
+    text: str = ""
+    view: tuple[Shape, str | None] | None = None  # its shape and selector
+
+
+def _role_filter(text: str, _: Path) -> str:
+    key, _sign, role = text.partition("=")
+    if key.lower() != "role" or not role:
+        raise ValueError("expected role=ROLE")
+    return role.lower()
+
+
+async def take_snapshot(
+    stage: Stage, shape: Shape, selector: str | None = None, *, boxes: bool = False
+) -> list[Line]:
+    tab = stage.tab
+    scope = None
+    if selector or tab.selected_frame:
+        scope = await stage.find(selector) if selector else tab.frame.locator("body")
+    root = await read_tree(tab.page, boxes=boxes, mark=scope)
+    await mask_recognised(tab.page, root, stage.session.private)
+    rows = select_rows(root, shape, scoped=bool(scope))
+    refs = stage.session.refs.bind(tab, root, [row.node for row in rows])
+    if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
+        # A few words of a sentence have no node of their own.
+        words = " ".join((await public_text(scope)).split())
+        alone = Node("document", children=[Node("text", text=words)])
+        rows = select_rows(alone, shape, scoped=False)
+    return [Line(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]
+
+
+@verb(
+    "snapshot",
+    Effect.OBSERVE,
+    "Outline the page, with a ref (@eN) for each element. A long outline is compacted.",
+    Flag("--interactive", "Only controls and headings.", short="-i"),
+    Flag("--compact", "Leave out elements that say nothing.", short="-c"),
+    Flag("--urls", "Add each link's URL.", short="-u"),
+    Flag("--depth", "Go no deeper than this.", arg_types.COUNT, "N", short="-d"),
+    Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s"),
+    Flag(
+        "--search",
+        "Only lines that hold this text. Other refs stay usable.",
+        arg_types.WORDS,
+        "TEXT",
+    ),
+    Flag("--filter", "Only this role.", arg_types.Kind(_role_filter), "role=ROLE"),
+    Flag("--viewport", "Add the window's size and scroll position."),
+    Flag("--diff", "Say which refs changed since the last snapshot."),
+    repeatable=True,
+)
+async def snapshot(
+    stage: Stage,
+    selector: str | None,
+    search: str | None,
+    filter: str | None,
+    viewport: bool,
+    diff: bool,
+    **shape: Any,
+) -> Outcome:
+    every = await take_snapshot(stage, Shape(**shape), selector)
+    lines = [line for line in every if _wanted(stage, line, search, filter)]
+    url, title = stage.page.url, stage.tab.title
+    refs = {line.ref: _facts(line) for line in lines if line.ref}
+    text = "\n".join(line.text for line in lines) or "(nothing to show)"
+    outcome = Outcome({"origin": url, "snapshot": text, "refs": refs}, text, from_page=True)
+    notes = []
+    if search or filter:
+        total = sum(line.ref is not None for line in every)
+        outcome.details["snapshotFilter"] = {"matchedRefs": len(refs), "totalRefs": total}
+        notes.append(f"{len(refs)} of {total} refs match.")
+    if viewport:
+        figures = outcome.details["snapshotViewport"] = await stage.page.evaluate(
+            script("viewport")
+        )
+        notes.append("Viewport: " + ", ".join(f"{key} {value}" for key, value in figures.items()))
+    last = stage.browsing.fitting(LastSnapshot)
+    current = {line.ref: line.text.strip() for line in every if line.ref}
+    outcome.data["removedRefs"] = [ref for ref in last.by_ref if ref not in current]
+    if diff:
+        changes = outcome.details["snapshotDiff"] = _compare(last.by_ref, current)
+        notes.append("Since the last snapshot: " + _spell_changes(changes))
+    last.by_ref, last.text = current, "\n".join(line.text for line in every)
+    last.view = Shape(**shape), selector
+    if compaction.is_long(lines):
+        brief, data = compaction.compact(url, lines)
+        outcome.compacted = ("\n".join([brief, *notes]), data)
+    outcome.text = "\n".join([text, *notes])
+    outcome.details["refSnapshot"] = {
+        "refIds": list(refs),
+        "refs": refs,
+        "target": {"url": url, "title": title},
+    }
+    stage.session.last_snapshot = outcome.compacted[0] if outcome.compacted else outcome.text
+    return outcome
+
+
+def _wanted(stage: Stage, line: Line, search: str | None, role: str | None) -> bool:
+    if role and line.node.role != role:
+        return False
+    if not search:
+        return True
+    # Searching the masked text, or a search could spell out a secret letter by letter.
+    words = f"{line.text}\n{line.node.role} {name_of(line.node)}"
+    needle = search.casefold()
+    return needle in words.casefold() and (
+        needle in stage.session.redactor.text(words, from_page=True).casefold()
+    )
+
+
+def _facts(line: Line) -> dict[str, Any]:
+    editable = {"isEditable": True} if line.node.editable else {}
+    return {"role": line.node.role, "name": name_of(line.node), **editable}
+
+
+def _compare(before: dict[str, str], after: dict[str, str]) -> dict[str, Any]:
+    changed = [ref for ref, text in after.items() if before.get(ref, text) != text]
+    return {
+        "addedRefs": [ref for ref in after if ref not in before],
+        "removedRefs": [ref for ref in before if ref not in after],
+        "changedRefs": changed,
+        "unchangedRefs": len(after.keys() & before.keys()) - len(changed),
+    }
+
+
+def _spell_changes(changes: dict[str, Any]) -> str:
+    parts = [
+        f"{len(refs)} {kind}" + (f" ({', '.join(refs[:20])})" if refs else "")
+        for kind in ("added", "removed", "changed")
+        for refs in [changes[f"{kind}Refs"]]
+    ]
+    return f"{', '.join(parts)}, {changes['unchangedRefs']} unchanged."

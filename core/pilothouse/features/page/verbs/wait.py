@@ -1,0 +1,152 @@
+"""Waiting for time to pass or for something to hold."""
+
+import re
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import anyio
+from playwright.async_api import Error
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure
+from pilothouse.browser import errors
+from pilothouse.browser.matching import shows_text
+from pilothouse.browser.matching import url_matches as url_matches
+from pilothouse.browser.snapshot.refs import REF
+from pilothouse.features.page.actions.downloads import save_download
+from pilothouse.features.page.actions.evaluate import run_code
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
+
+_CONDITIONS = ("target", "milliseconds", "text", "url", "load", "fn", "download")
+_POLL_SECONDS = 0.05
+
+
+def _arrange(raw: Values) -> None:
+    if raw["download"]:
+        raw["path"], raw["target"] = raw["path"] or raw["target"], None
+    elif re.fullmatch(r"\d+", raw["target"] or ""):
+        raw["milliseconds"], raw["target"] = raw["target"], None
+    if sum(raw[key] is not None for key in _CONDITIONS) != 1:
+        raise ValueError("give exactly one thing to wait for")
+    if (raw["state"] and not raw["target"]) or (raw["path"] and not raw["download"]):
+        raise ValueError("--state goes with a target, and --path with --download")
+
+
+@verb(
+    "wait",
+    Effect.OBSERVE,
+    "Wait for an element, for a number of milliseconds, or for what a flag names.",
+    Operand("target", arg_types.TARGET, optional=True),
+    Flag("--text", "Until this text is visible.", arg_types.WORDS, "TEXT", short="-t"),
+    Flag("--url", "Until the URL matches this glob.", arg_types.WORDS, "GLOB", short="-u"),
+    Flag(
+        "--load",
+        "Until load, domcontentloaded or networkidle.",
+        arg_types.choice("load", "domcontentloaded", "networkidle"),
+        "STATE",
+        short="-l",
+    ),
+    Flag("--fn", "Until this JavaScript is truthy.", arg_types.CODE, "SOURCE", short="-f"),
+    Flag("--download", "Until a download ends; TARGET is then where to save it.", short="-d"),
+    Flag("--path", "Where to save the download.", arg_types.OUTPUT_FILE, "FILE"),
+    Flag("--milliseconds", "For this long.", arg_types.number(0, 3_600_000, whole=True), "MS"),
+    Flag(
+        "--state",
+        "visible (the default), hidden, attached or detached.",
+        arg_types.choice("visible", "hidden", "attached", "detached"),
+        "STATE",
+    ),
+    Flag("--timeout", "Give up after this long (25000).", arg_types.MILLISECONDS, "MS"),
+    arrange=_arrange,
+    page=lambda values: PageNeed.OPEN if values["milliseconds"] is None else PageNeed.NOT_LOST,
+    repeatable=True,
+)
+async def wait(
+    stage: Stage,
+    milliseconds: int | None,
+    timeout: int | None,
+    download: bool,
+    path: Path | None,
+    **condition: Any,
+) -> Outcome:
+    if milliseconds is not None:
+        await anyio.sleep(milliseconds / 1000)
+        return Outcome({"waited": "timeout", "ms": milliseconds}, f"Waited {milliseconds} ms.")
+    patience = timeout or stage.patience()
+    if download:
+        return await save_download(stage, path, patience, patience)
+    what, data, test = _condition(stage, **condition)
+    with anyio.move_on_after(patience / 1000):
+        while not await _holds(stage, test):
+            await anyio.sleep(_POLL_SECONDS)
+        return Outcome(data | {"url": stage.page.url}, f"Waited until {what}.")
+    raise Failure(
+        Category.TIMEOUT, f"Gave up after {patience} ms of waiting until {what}.", REFRESH_REFS
+    )
+
+
+async def _holds(stage: Stage, test: Callable[[], Awaitable[object]]) -> bool:
+    stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # the page may move while we wait
+    try:
+        return bool(await test())
+    except Error as error:
+        if isinstance(error, PlaywrightTimeout) or errors.is_navigation(error):
+            return False
+        raise
+
+
+def _condition(
+    stage: Stage,
+    target: str | None,
+    state: str | None,
+    text: str | None,
+    url: str | None,
+    load: Any,
+    fn: str | None,
+) -> tuple[str, dict[str, Any], Callable[[], Awaitable[object]]]:
+    async def loaded() -> bool:
+        await stage.page.wait_for_load_state(load)
+        return not stage.tab.loading
+
+    async def truthy() -> object:
+        return (await run_code(stage, str(fn), as_test=True))["holds"]
+
+    async def at_url() -> bool:
+        return url_matches(str(url), stage.page.url)
+
+    async def text_shown() -> object:
+        return await shows_text(stage.tab.frame, str(text))
+
+    async def in_state() -> bool:
+        wanted = state in (None, "visible", "attached")
+        try:
+            locator = await stage.locate(str(target))
+        except Failure as failure:
+            if (
+                failure.category is not Category.STALE_REF
+                or wanted
+                or not REF.fullmatch(str(target))
+            ):
+                raise
+            return True
+        counted = locator if state in ("attached", "detached") else locator.filter(visible=True)
+        return bool(await counted.count()) == wanted
+
+    if load:
+        return f"the page reached {load}", {"waited": "load", "state": load}, loaded
+    if fn:
+        return "the function was truthy", {"waited": "function", "result": True}, truthy
+    if url:
+        return f"the URL matched {url}", {"waited": "url"}, at_url
+    if text:
+        return f"{text!r} was visible", {"waited": "text", "text": text}, text_shown
+    return (
+        f"{target} was {state or 'visible'}",
+        {"waited": "selector", "selector": target},
+        in_state,
+    )

@@ -1,0 +1,170 @@
+"""GET requests under the caller's policy, with limits on redirects, size and time."""
+
+import ipaddress
+import re
+import socket
+import ssl
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import anyio
+import httpx
+
+from pilothouse import __version__
+from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.features.read.document import LARGEST_BODY, Document
+
+MOST_REDIRECTS = 10
+_HEADERS = {
+    "Accept": "text/markdown, text/plain;q=0.9, text/html;q=0.8, */*;q=0.1",
+    "Accept-Encoding": "gzip",
+    "User-Agent": f"Pilothouse/{__version__}",
+}
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
+
+
+class FetchFailure(Failure):
+    """Its own type, so that a fallback can be given up without swallowing the policy's refusal."""
+
+
+def parse_url(text: str) -> httpx.URL:
+    """Without a scheme, a host means https, and a loopback host means http."""
+    text = text.strip()
+    try:
+        url = httpx.URL(text if _SCHEME.match(text) else f"https://{text}")
+        if not _SCHEME.match(text) and is_loopback(url.host):
+            url = httpx.URL(f"http://{text}")
+        if is_web_url(url):
+            return url.copy_with(fragment=None)
+    except (httpx.InvalidURL, ValueError) as error:
+        raise invalid(f"Cannot read {text!r}: {error}.") from error
+    raise invalid(f"Cannot read {text!r}: give an http or https URL with a valid host and port.")
+
+
+def is_web_url(url: httpx.URL) -> bool:
+    # httpx percent-encodes what cannot be part of a host name, where we would rather refuse it.
+    has_host = bool(url.host) and "%" not in url.host
+    return url.scheme in ("http", "https") and has_host and 0 <= (url.port or 0) < 2**16
+
+
+def is_loopback(host: str) -> bool:
+    host = host.removesuffix(".")
+    if host == "localhost" or host.endswith(".localhost"):
+        return True
+    try:
+        # inet_aton also knows the short forms that a resolver accepts, such as 127.1.
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+    except (OSError, ValueError):
+        return False
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    admit: Callable[[str], None]
+    deadline: float
+    headers_for: Callable[[str], dict[str, str]]
+
+    async def get(self, url: httpx.URL) -> Document:
+        """Follows redirects. An HTTP error status is an answer, not a failure."""
+        first, headers = url, self.headers_for(str(url))
+        for _ in range(MOST_REDIRECTS + 1):
+            # Only those of every hop so far, or another site could aim an origin's headers.
+            headers = dict(headers.items() & self.headers_for(str(url)).items())
+            answer = await self._request(url, headers)
+            if isinstance(answer, Document):
+                return answer
+            url = answer
+        raise _failed(first, f"it redirects more than {MOST_REDIRECTS} times")
+
+    async def _request(self, url: httpx.URL, headers: dict[str, str]) -> Document | httpx.URL:
+        if anyio.current_time() < self.deadline:
+            self.admit(str(url))
+            with anyio.CancelScope(deadline=self.deadline):
+                try:
+                    return await _exchange(url, headers)
+                # ImportError and ValueError: a proxy setting or a host name that httpx cannot use.
+                except (
+                    httpx.HTTPError,
+                    httpx.InvalidURL,
+                    OSError,
+                    ImportError,
+                    ValueError,
+                ) as error:
+                    raise _failed(url, _cause(error)) from error
+        raise FetchFailure(
+            Category.TIMEOUT, f"Reading {url} timed out. Allow more time with --timeout."
+        )
+
+
+async def _exchange(url: httpx.URL, headers: dict[str, str]) -> Document | httpx.URL:
+    # A client per request carries no cookies, and lets each hop decide about the proxy.
+    client = httpx.AsyncClient(
+        verify=await anyio.to_thread.run_sync(_tls_context),
+        trust_env=not is_loopback(url.host),
+        timeout=None,
+        headers=_HEADERS,
+    )
+    async with client, client.stream("GET", url, headers=headers) as response:
+        if response.next_request:
+            target = response.next_request.url
+            if not is_web_url(target):
+                raise _failed(url, f"it redirects to {target}, which is not an http or https URL")
+            return target.copy_with(fragment=None)
+        body = await _body(response) if response.is_success else b""
+        return Document(
+            url,
+            response.status_code,
+            response.headers.get("content-type", ""),
+            body[:LARGEST_BODY],
+            truncated=len(body) > LARGEST_BODY,
+        )
+
+
+async def _body(response: httpx.Response) -> bytes:
+    """Up to a little past the limit. httpx would inflate a whole chunk, however large it gets."""
+    encoding = response.headers.get("content-encoding", "").lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
+        raise _failed(response.url, f"the server sent {encoding!r} encoding, which was not offered")
+    # The added 32 accepts either a gzip or a zlib header.
+    inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS + 32)
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        try:
+            body += inflater.decompress(chunk, LARGEST_BODY + 1 - len(body)) if inflater else chunk
+        except zlib.error as error:
+            raise _failed(response.url, "its compressed content is damaged") from error
+        if len(body) > LARGEST_BODY or (inflater and inflater.eof):
+            return bytes(body)
+    if inflater and response.num_bytes_downloaded:
+        raise _failed(response.url, "its compressed content ends early")
+    return bytes(body)
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def _failed(url: httpx.URL, cause: str) -> FetchFailure:
+    return FetchFailure(Category.UPSTREAM_ERROR, f"Cannot read {url}: {cause}.")
+
+
+def _cause(error: BaseException) -> str:
+    """httpx reports DNS, TLS and refused connections alike; the cause is further down the chain."""
+    link: BaseException | None = error
+    while link:
+        if isinstance(link, socket.gaierror):
+            return "the DNS lookup of its host failed"
+        if isinstance(link, ssl.SSLCertVerificationError):
+            return f"its TLS certificate is not trusted ({link.verify_message})"
+        if isinstance(link, ssl.SSLError) and link.reason:
+            return f"the TLS connection failed ({link.reason})"
+        if isinstance(link, ConnectionRefusedError):
+            return "the connection was refused"
+        grouped = link.exceptions[0] if isinstance(link, BaseExceptionGroup) else None
+        link = grouped or link.__cause__ or link.__context__
+    return str(error).rstrip(".") or "the connection was lost"

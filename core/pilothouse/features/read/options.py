@@ -1,0 +1,50 @@
+"""What a read asks for, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pilothouse.base.failures import invalid
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    raw: bool = False
+    require_markdown: bool = False
+    llms: Literal["index", "full"] | None = None
+    outline: bool = False
+    filter: str | None = None
+    timeout_ms: int = 10000
+    headers_for: Callable[[str], dict[str, str]] = lambda url: {}  # asked for each request
+
+    def __post_init__(self) -> None:
+        if self.llms not in (None, "index", "full"):
+            raise invalid(f"--llms takes index or full, not {self.llms!r}.")
+        if self.llms and self.outline:
+            raise invalid("Use either --llms or --outline, not both.")
+        if not 1 <= self.timeout_ms <= 3_600_000:
+            raise invalid("--timeout takes milliseconds, from 1 to 3600000.")
+
+
+@dataclass(frozen=True)
+class Reading:
+    content: str
+    url: str
+    final_url: str
+    content_type: str
+    source: str
+    truncated: bool
+    # None for a rendered page, which is not fetched.
+    status: int | None = None
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return {
+            "content": self.content,
+            "contentType": self.content_type,
+            "finalUrl": self.final_url,
+            "source": self.source,
+            **({} if self.status is None else {"status": self.status}),
+            "truncated": self.truncated,
+            "url": self.url,
+        }

@@ -1,0 +1,187 @@
+"""Picks the best text that a URL offers and shapes it as the options ask."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import anyio
+import httpx
+
+from pilothouse.base.failures import Category, Failure, NextAction, invalid, refused
+from pilothouse.features.read import llms, markdown
+from pilothouse.features.read.document import LARGEST_BODY, Document
+from pilothouse.features.read.fetch import Fetcher, FetchFailure, parse_url
+from pilothouse.features.read.options import Reading, ReadOptions
+
+# With these a page may be missing as HTML and still exist as Markdown.
+_MISSING = (404, 406, 410)
+_LONGEST_DETOUR_SECONDS = 3
+
+T = TypeVar("T")
+
+
+async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None]) -> Reading:
+    """`admit` is called with the URL of every request before it is sent, and may raise."""
+    page = parse_url(url)
+    fetcher = Fetcher(admit, anyio.current_time() + options.timeout_ms / 1000, options.headers_for)
+    if options.llms:
+        document, source = await _llms_file(fetcher, page, options.llms), f"llms-{options.llms}"
+    else:
+        document, source = await _best_document(fetcher, page, options)
+    return await _in_thread(fetcher.deadline, partial(_present, document, source, page, options))
+
+
+async def read_html(html: str, url: str, options: ReadOptions) -> Reading:
+    """For a page that a browser has rendered."""
+    if options.llms or options.require_markdown:
+        raise invalid("--llms and --require-md fetch from the site. Give read a URL.")
+
+    def present() -> Reading:
+        kept = html[:LARGEST_BODY]
+        text = (
+            kept
+            if options.raw
+            else _readable(kept.encode(errors="replace"), url, "utf-8", rendered=True)
+        )
+        source = "active-tab-raw" if options.raw else "active-tab-html"
+        return _shape(Reading(text, url, url, "text/html", source, len(kept) < len(html)), options)
+
+    return await _in_thread(anyio.current_time() + options.timeout_ms / 1000, present)
+
+
+async def _best_document(
+    fetcher: Fetcher, url: httpx.URL, options: ReadOptions
+) -> tuple[Document, str]:
+    page = await fetcher.get(url)
+    if page.is_markdown:
+        return page, "raw" if options.raw else "accept-markdown"
+    may_have_copy = page.is_html or page.is_prose or page.status in _MISSING
+    if may_have_copy and not options.raw and not page.url.path.endswith((".md", ".txt")):
+        # A slow fallback must not use up the time of a page that is already here.
+        now = anyio.current_time()
+        detour = fetcher.deadline - now
+        if page.found and not options.require_markdown:
+            detour = min(detour / 2, _LONGEST_DETOUR_SECONDS)
+        if copy := await _markdown_copy(replace(fetcher, deadline=now + detour), page, options):
+            return copy
+    _check(page, options)
+    if options.raw:
+        return page, "raw"
+    return page, "html-fallback" if page.is_html else "text" if page.is_prose else "raw"
+
+
+def _check(page: Document, options: ReadOptions) -> None:
+    if not page.found:
+        reason = f"HTTP {page.status} {httpx.codes.get_reason_phrase(page.status)}".rstrip()
+        browse = NextAction(
+            "open-in-browser",
+            "A browser can sign in or pass a check that a plain request cannot.",
+            ("open", str(page.url)),
+        )
+        raise Failure(
+            Category.UPSTREAM_ERROR,
+            f"Cannot read {page.url}: {reason}.",
+            *([browse] if page.status in (401, 403, 429, 503) else []),
+            details={"httpStatus": page.status},
+        )
+    kind = page.media_type or "no content type"
+    if page.is_binary:
+        raise refused(f"Cannot read {page.url}: it is binary content ({kind}), not text.")
+    if options.require_markdown:
+        raise refused(
+            f"{page.url} is not offered as text/markdown; it came as "
+            f"{'HTML' if page.is_html else kind}. Leave out --require-md to read it anyway."
+        )
+
+
+async def _markdown_copy(
+    fetcher: Fetcher, page: Document, options: ReadOptions
+) -> tuple[Document, str] | None:
+    async def fetch_copy(url: httpx.URL) -> Document | None:
+        copy = await fetcher.get(url)
+        fits = copy.is_markdown or not options.require_markdown
+        return copy if fits and _is_file(copy, url) else None
+
+    try:
+        if copy := await fetch_copy(llms.markdown_sibling(page.url)):
+            return copy, "path-markdown"
+        # An entry in llms.txt knows nothing of the query, which may choose the content.
+        if page.is_prose or page.url.query:
+            return None
+        if index := await _nearest(fetcher, page.url, "llms.txt"):
+            listed = await _in_thread(fetcher.deadline, partial(llms.listed_copy, index, page.url))
+            if listed and (copy := await fetch_copy(listed)):
+                return copy, "llms-link"
+    except FetchFailure:
+        if page.found and options.require_markdown:
+            raise
+    return None
+
+
+async def _llms_file(fetcher: Fetcher, page: httpx.URL, kind: str) -> Document:
+    name = "llms-full.txt" if kind == "full" else "llms.txt"
+    if document := await _nearest(fetcher, page, name):
+        return document
+    raise refused(
+        f"Found no {name} at {page} or in a folder above it.",
+        NextAction("read-page", "Read the page itself.", ("read", str(page))),
+    )
+
+
+async def _nearest(fetcher: Fetcher, page: httpx.URL, name: str) -> Document | None:
+    for url in llms.nearest_first(page, name):
+        document = await fetcher.get(url)
+        if _is_file(document, url):
+            return document
+    return None
+
+
+def _is_file(document: Document, asked: httpx.URL) -> bool:
+    """Not a catch-all's HTML, an empty answer, or a redirect to a home or sign-in page."""
+    path = document.url.path
+    stayed = path == asked.path or path.endswith((".md", ".mdx", ".txt"))
+    return stayed and document.is_prose and bool(document.text.strip())
+
+
+def _present(document: Document, source: str, page: httpx.URL, options: ReadOptions) -> Reading:
+    final_url = str(document.url)
+    if source == "html-fallback":
+        text = _readable(document.body, final_url, document.charset)
+    elif source == "llms-index" and not options.raw:
+        text = f"# llms.txt\n\nSource: {final_url}\n\n{llms.link_list(document, options.filter)}"
+    elif options.llms and options.filter:
+        text = markdown.sections(document.text, options.filter)
+    else:
+        text = document.text
+    reading = Reading(
+        text, str(page), final_url, document.media_type, source, document.truncated, document.status
+    )
+    return reading if options.llms else _shape(reading, options)
+
+
+def _shape(reading: Reading, options: ReadOptions) -> Reading:
+    if options.outline:
+        entries = markdown.outline(reading.content, options.filter)
+        content = f"# Outline\n\nSource: {reading.final_url}\n\n{entries}"
+        return replace(reading, content=content, source=f"{reading.source}-outline")
+    if options.filter:
+        content = markdown.sections(reading.content, options.filter)
+        return replace(reading, content=content, source=f"{reading.source}-filtered")
+    return reading
+
+
+def _readable(html: bytes, url: str, charset: str | None, *, rendered: bool = False) -> str:
+    # Imported on first use, and so in a worker thread: the parser is slow to load.
+    from pilothouse.features.read.readable import readable_markdown
+
+    return readable_markdown(html, url, charset, rendered=rendered)
+
+
+async def _in_thread(deadline: float, work: Callable[[], T]) -> T:
+    with anyio.CancelScope(deadline=deadline):
+        return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+    raise FetchFailure(
+        Category.TIMEOUT,
+        "Turning the page into text timed out. Allow more time with --timeout, or use --raw.",
+    )

@@ -1,0 +1,154 @@
+"""The child process that makes a video of a spool, and then checks it by decoding it.
+
+Its arguments are the spool, the file to write, the format and the frame rate. It answers in
+lines of JSON: `progress` many times, then `video` or `error`.
+"""
+
+import io
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+from av.video.stream import VideoStream
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from pilothouse.features.recording import spool
+from pilothouse.features.recording.frame_grid import Size, Timeline, lay_out, repeats
+
+_CODECS = {
+    "mp4": ("libx264", {"preset": "superfast", "crf": "23", "bf": "0"}),
+    "webm": ("libvpx", {"deadline": "realtime", "cpu-used": "-8", "crf": "10", "b": "6M"}),
+}
+_CONTAINERS = {"mp4": {"movflags": "+faststart"}, "webm": {}}
+_BACKDROP = (24, 28, 36)
+_ENCODING_SHARE = 0.85  # of the progress; the rest is the check
+
+
+class Unsound(Exception):
+    pass
+
+
+def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, Any]:
+    timeline = lay_out(spool.read(source), fps)
+    if not timeline.shots:
+        _say(error="no frame was captured", empty=True)
+        sys.exit()
+    encoded = sum(len(repeats(shot, fps)) for shot in timeline.shots.values())
+    codec, options = _CODECS[format]
+    with av.open(str(target), "w", format, container_options=_CONTAINERS[format]) as container:
+        stream = container.add_stream(codec, fps, options)
+        assert isinstance(stream, VideoStream)
+        (stream.width, stream.height), stream.pix_fmt = timeline.size, "yuv420p"
+        stream.codec_context.gop_size = 5 * fps
+        stream.codec_context.thread_count = 1  # on a busy machine, more are three times slower
+        for number, frame in enumerate(_frames(source, timeline, fps)):
+            container.mux(stream.encode(frame))
+            _progress(number, _ENCODING_SHARE * number / encoded)
+        container.mux(stream.encode(None))
+    with target.open("rb") as file:
+        os.fsync(file.fileno())  # the spool is about to be deleted
+    seconds = _check(target, encoded, timeline.frames, fps)
+    times = timeline.picture_times
+    return {
+        "codec": {"mp4": "h264", "webm": "vp8"}[format],
+        "width": timeline.size[0],
+        "height": timeline.size[1],
+        "seconds": seconds,
+        "captured_seconds": timeline.seconds,
+        "veiled_seconds": timeline.veiled_frames / fps,
+        "captured": len(times),
+        "written": len(timeline.shots),
+        "dropped": len(times) - timeline.shown_pictures,
+        "encoded": encoded,
+        "first_frame_at": min(times, default=None),
+        "last_frame_at": max(times, default=None),
+        "ended_at": timeline.ended_at,
+    }
+
+
+def _frames(source: Path, timeline: Timeline, fps: int) -> Iterator[av.VideoFrame]:
+    jpeg = av.CodecContext.create("mjpeg", "r")
+    scaler = av.video.reformatter.VideoReformatter()
+    for place, entry in enumerate(spool.read(source)):
+        if place not in timeline.shots:
+            continue
+        if entry.kind is spool.Kind.VEIL:
+            frame = _frame_of(_slate(timeline.size))
+        else:
+            (frame,) = jpeg.decode(av.Packet(entry.jpeg))
+            if (frame.width, frame.height) != timeline.size:
+                image = Image.open(io.BytesIO(entry.jpeg))
+                frame = _frame_of(_fitted(image, timeline.size))
+        frame = scaler.reformat(frame, format="yuv420p", dst_color_range="MPEG")
+        frame.pict_type = av.video.frame.PictureType.NONE  # or each JPEG would be a key frame
+        for number in repeats(timeline.shots[place], fps):
+            frame.pts, frame.time_base = number, Fraction(1, fps)
+            yield frame
+
+
+def _frame_of(image: Image.Image) -> av.VideoFrame:
+    return av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call,no-any-return]
+
+
+def _fitted(image: Image.Image, size: Size) -> Image.Image:
+    if image.width > size[0] or image.height > size[1]:
+        image = ImageOps.contain(image, size)
+    canvas = Image.new("RGB", size, _BACKDROP)
+    canvas.paste(image, ((size[0] - image.width) // 2, (size[1] - image.height) // 2))
+    return canvas
+
+
+def _slate(size: Size) -> Image.Image:
+    canvas = Image.new("RGB", size, _BACKDROP)
+    font = ImageFont.load_default(max(8, size[0] // 36))
+    middle = (size[0] / 2, size[1] / 2)
+    ImageDraw.Draw(canvas).text(middle, "This page is withheld", "white", font, anchor="mm")
+    return canvas
+
+
+def _check(target: Path, encoded: int, frames: int, fps: int) -> float:
+    """A cut file may keep its stated length and raise nothing, so the frames are counted."""
+    decoded, last = 0, 0.0
+    with av.open(str(target)) as container:
+        for frame in container.decode(video=0):
+            _progress(decoded, _ENCODING_SHARE + (1 - _ENCODING_SHARE) * decoded / encoded)
+            decoded, last = decoded + 1, frame.time
+    if decoded != encoded or round(last * fps) != frames - 1:
+        raise Unsound(f"the file plays {decoded} of its {encoded} frames, to {last:.2f} s")
+    return frames / fps
+
+
+def _progress(frame: int, share: float) -> None:
+    if frame % 30 == 0:
+        _say(progress=share)
+
+
+def _say(**message: object) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def _end_with_the_hub() -> None:
+    """Or else the next hub's encoder would write the same file at the same time."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def main(source: str, target: str, format: str, fps: str) -> None:
+    os.nice(5)  # pages that are being recorded now come first
+    threading.Thread(target=_end_with_the_hub, daemon=True).start()
+    try:
+        _say(video=make_video(Path(source), Path(target), format, int(fps)))
+    except (OSError, av.FFmpegError) as error:
+        _say(error=error.strerror or str(error))
+    except (spool.Unreadable, Unsound) as error:
+        _say(error=str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

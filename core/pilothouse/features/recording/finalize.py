@@ -1,0 +1,87 @@
+"""Has the encoder make a recording's file, and puts it in place once it is known to play."""
+
+import asyncio
+import json
+import os
+import stat
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from pilothouse.features.recording.model import Recording, Video, fingerprint_of
+
+
+class _Unfinished(Exception):
+    pass
+
+
+def draft_of(recording: Recording) -> Path:
+    """Beside the target, so that a rename completes it."""
+    return Path(recording.target).with_name(f".{recording.id}.part")
+
+
+def clear_the_way(recording: Recording) -> None:
+    """Raises OSError unless the file could be written now, where it was agreed to go."""
+    folder = Path(recording.target).parent
+    if Path(os.path.realpath(folder)) != folder:
+        raise OSError(f"{folder} has become a link to another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileNotFoundError):
+        if not stat.S_ISREG(os.lstat(recording.target).st_mode):
+            raise OSError(f"{recording.target} is not a regular file")
+    _refuse_newcomer(recording)
+    draft_of(recording).unlink(missing_ok=True)
+    draft_of(recording).touch(exist_ok=False)
+    draft_of(recording).unlink()
+
+
+def _refuse_newcomer(recording: Recording) -> None:
+    if fingerprint_of(Path(recording.target)) not in (None, recording.replaces):
+        raise OSError(f"another file has been put at {recording.target}; move it away")
+
+
+async def finish(recording: Recording, spool: Path, on_progress: Callable[[], None]) -> None:
+    """Leaves the recording finished or failed. What was at its path stays unless it finishes."""
+    target = Path(recording.target)
+    try:
+        clear_the_way(recording)
+        video = await _encode(recording, spool, on_progress)
+        size = draft_of(recording).stat().st_size
+        _refuse_newcomer(recording)
+        draft_of(recording).replace(target)
+    except (OSError, _Unfinished) as error:
+        recording.state, recording.error = "failed", getattr(error, "strerror", None) or str(error)
+    else:
+        recording.state, recording.progress, recording.spooled = "finished", 1, False
+        recording.video, recording.fingerprint = video, fingerprint_of(target)
+        recording.elapsed, recording.frames, recording.size = video.seconds, video.captured, size
+    finally:
+        with suppress(OSError):
+            draft_of(recording).unlink()
+
+
+async def _encode(recording: Recording, spool: Path, on_progress: Callable[[], None]) -> Video:
+    child = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "pilothouse.features.recording.encoder"),
+        *(spool, draft_of(recording), recording.format, str(recording.fps)),
+        stdin=subprocess.PIPE,  # it ends when this closes
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # out of reach of a Ctrl+C that is meant for the hub
+    )
+    assert child.stdin and child.stdout
+    try:
+        async for line in child.stdout:
+            message = json.loads(line)
+            if "video" in message:
+                return Video(**message["video"])
+            if "error" in message:
+                recording.spooled = not message.get("empty")
+                raise _Unfinished(message["error"])
+            recording.progress = message["progress"]
+            on_progress()
+    finally:
+        child.stdin.close()
+        status = await child.wait()
+    raise _Unfinished(f"the encoder ended with status {status}")

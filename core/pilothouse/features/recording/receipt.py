@@ -1,0 +1,98 @@
+"""A recording in the words that an agent is given."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from pilothouse.base.failures import NextAction
+from pilothouse.features.recording.model import Recording, Video
+
+_ENDINGS = {
+    "operator": "The operator stopped it.",
+    "session-closed": "It ended when the session was closed.",
+    "browser-lost": "It ended when the browser was lost.",
+    "hub-stopped": "It ended when the hub was stopped.",
+    "hub-died": "It ended when the hub died, and was recovered.",
+}
+
+
+def receipt(recording: Recording) -> dict[str, Any]:
+    """What was not measured is None."""
+    video, received = recording.video, recording.received
+    wall = max(0, video.ended_at - recording.started_at) if video else 0
+    return {
+        "recordingId": recording.id,
+        "path": recording.path,
+        "state": recording.state,
+        "verified": video is not None,
+        "endedBy": recording.ended_by,
+        "error": recording.error or _cut_short(recording),
+        "captureStartedAt": _moment(recording.started_at),
+        "captureEndedAt": video and _moment(video.ended_at),
+        "firstFrameAt": video and _moment(video.first_frame_at),
+        "lastFrameAt": video and _moment(video.last_frame_at),
+        "wallDurationMs": video and _ms(wall),
+        "pausedMs": video and _ms(max(0, wall - video.captured_seconds)),
+        "withheldMs": video and _ms(video.veiled_seconds),
+        "durationMs": video and _ms(video.seconds),
+        "fps": recording.fps,
+        "capturedFps": video and round(video.captured / video.seconds, 1),
+        "receivedFrames": received,
+        "skippedFrames": None if received is None else received - recording.frames,
+        "capturedFrames": recording.frames,
+        "droppedFrames": video and video.dropped,
+        "writtenFrames": video and video.written,
+        "heldFrames": video and video.encoded - video.written,
+        "encodedFrames": video and video.encoded,
+        "frames": video and video.encoded,
+        "codec": video and video.codec,
+        "width": video and video.width,
+        "height": video and video.height,
+        "sizeBytes": video and recording.size,
+    }
+
+
+def account(recording: Recording) -> str:
+    """Where a recording stands, for one whose capture has ended."""
+    if recording.video:
+        status = recording.file_status
+        gone = "removed" if status == "missing" else "changed or replaced"
+        saved = _saved(recording, recording.video)
+        words = [saved if status == "saved" else f"{recording.path} was saved, but then {gone}."]
+    elif recording.error:
+        kept = "What was captured is kept; `record stop` tries again." * recording.spooled
+        words = [f"{recording.path} was not written: {recording.error}.", kept]
+    else:
+        words = [f"{recording.path} is still being encoded ({recording.progress:.0%})."]
+    ending = _ENDINGS.get(recording.ended_by or "")
+    return " ".join(filter(None, [_cut_short(recording), *words, ending]))
+
+
+def stop_action(recording: Recording) -> NextAction:
+    capturing = recording.ended_by is None
+    reason = "Stop, and save the file." if capturing else "Ask again for the file and its receipt."
+    args = ("record", "stop") if capturing else ("record", "stop", recording.id)
+    return NextAction("stop-pending-recording", reason, args, artifact_path=recording.path)
+
+
+def _cut_short(recording: Recording) -> str | None:
+    return recording.cut_short and f"The recording was cut short: {recording.cut_short}."
+
+
+def _saved(recording: Recording, video: Video) -> str:
+    text = f"Saved {recording.path}: {video.seconds:.1f} s at {video.width}x{video.height}."
+    if video.veiled_seconds:
+        text += (
+            f" For {video.veiled_seconds:.1f} s the page is withheld, because it may have shown a "
+            "private value or a site that you may not observe."
+        )
+    return text
+
+
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def _moment(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")

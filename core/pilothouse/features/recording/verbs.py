@@ -1,0 +1,176 @@
+"""Recording a session as a video."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Category, invalid
+from pilothouse.features.page.verbs.observe import go_and_look, reach_of_url
+from pilothouse.features.recording.model import Recording, format_of
+from pilothouse.features.recording.receipt import account, receipt, stop_action
+from pilothouse.features.recording.service import LIST_RECORDINGS
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Artifact, Outcome, Shortfall
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, verb
+
+
+def _video_path(text: str, folder: Path) -> Path:
+    path: Path = arg_types.OUTPUT_FILE.read(text, folder)
+    format_of(path)
+    return path
+
+
+_TAKE = (
+    Operand("path", replace(arg_types.OUTPUT_FILE, read=_video_path)),
+    Operand("url", arg_types.PAGE_URL, optional=True),
+    Flag(
+        "--fps",
+        "Frames a second, from 1 to 60; 30 by default.",
+        arg_types.number(1, 60, whole=True),
+        "N",
+    ),
+)
+
+
+def _artifact(recording: Recording) -> Artifact:
+    return Artifact(Path(recording.path), "video", recording)
+
+
+def _running(stage: Stage) -> Recording | None:
+    running = stage.harbour.recordings.running(stage.session)
+    return next((each for each in running if each.agent == stage.clearance.agent), None)
+
+
+def _require_running(stage: Stage) -> Recording:
+    if recording := _running(stage):
+        return recording
+    raise invalid("You are not recording this session.", LIST_RECORDINGS)
+
+
+@verb(
+    "record start",
+    Effect.OBSERVE,
+    "Record the active tab to a .mp4 or .webm file, after opening URL if there is one.",
+    *_TAKE,
+    reach=reach_of_url,
+    title="Record the session as a video",
+    page=PageNeed.NONE,
+)
+async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
+    recordings, agent = stage.harbour.recordings, stage.clearance.agent
+    if (lease := stage.harbour.managed.all.get(stage.session.name)) and lease.profile_id:
+        raise invalid("A session that loaded a profile cannot be recorded. Use one without.")
+    recordings.refuse_second(stage.session, agent)
+    await go_and_look(stage, url)
+    stage.check_output(path)
+    recording = await recordings.start(stage.session, path, fps or 30, agent=agent)
+    return Outcome(
+        {"started": True, "recordingId": recording.id, "path": str(path), "fps": recording.fps}
+        | {"state": recording.state},
+        f"Recording {recording.id} has started. {path} is not written until `record stop`.",
+        next_actions=[stop_action(recording)],
+        artifacts=[_artifact(recording)],
+        pending=True,
+    )
+
+
+@verb(
+    "record stop",
+    None,
+    "Finish the session's recording, or the one named, and give its receipt. Safe to repeat.",
+    Operand("id", arg_types.WORDS, optional=True),
+    reach=lambda values: Reach.NOTHING if values["id"] else Reach.SESSION,
+    repeatable=True,
+)
+async def stop(stage: Stage, id: str | None) -> Outcome:
+    recordings, agent = stage.harbour.recordings, stage.clearance.agent
+    here = [each for each in recordings.of(agent) if each.session == stage.session.name]
+    if not (id or here):
+        raise invalid("You have no recording of this session.", LIST_RECORDINGS)
+    recording = recordings.find(agent, id) if id else here[-1]
+    recordings.stop(recording)
+    await recordings.wait(recording, stage.patience() / 1000)
+    text, data, artifacts = account(recording), receipt(recording), [_artifact(recording)]
+    if recording.under_way:
+        category, text = Category.TIMEOUT, f"{text} That goes on, and nothing is lost."
+    elif recording.file_status != "saved":
+        category = Category.ARTIFACT_MISSING
+    elif recording.cut_short:
+        category = Category.UPSTREAM_ERROR
+    else:
+        return Outcome(data, text, artifacts=artifacts)
+    again = [stop_action(recording)] * recording.spooled
+    raise Shortfall(category, text, *again, data=data).leaving(artifacts)
+
+
+@verb(
+    "record restart",
+    Effect.OBSERVE,
+    "Stop the recording, if there is one, and start another. The first is encoded meanwhile.",
+    *_TAKE,
+    reach=reach_of_url,
+    title="Record the session as a video",
+    page=PageNeed.NONE,
+)
+async def restart(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
+    recordings, previous = stage.harbour.recordings, _running(stage)
+    if previous:
+        await recordings.cut(previous)
+    outcome = await start(stage, path, url, fps)
+    outcome.data |= {"restarted": True, "previousPath": previous and previous.path}
+    if previous:
+        # Half of what is left, so that a slow encoding cannot make the start look like a failure.
+        left = stage.patience() / 1000 - (time.monotonic() - stage.began)
+        await recordings.wait(previous, left / 2)
+        outcome.data["previousRecording"] = receipt(previous)
+        outcome.text += f"\n{account(previous)}"
+        outcome.next_actions += [stop_action(previous)] * previous.spooled
+        outcome.artifacts.insert(0, _artifact(previous))
+    return outcome
+
+
+@verb("record pause", None, "Leave what follows out of the video.", reach=Reach.SESSION)
+async def pause(stage: Stage) -> Outcome:
+    recording = _require_running(stage)
+    stage.harbour.recordings.pause(recording, stage.clearance.agent)
+    text = f"{recording.id} is paused until `record resume`."
+    return Outcome({"paused": True, "recordingId": recording.id}, text)
+
+
+@verb("record resume", None, "Go on with a paused recording.", reach=Reach.SESSION)
+async def resume(stage: Stage) -> Outcome:
+    recording = _require_running(stage)
+    stage.harbour.recordings.resume(recording, stage.clearance.agent)
+    return Outcome({"resumed": True, "recordingId": recording.id}, f"Recording {recording.id}.")
+
+
+@verb("record list", None, "List your recordings.", reach=Reach.NOTHING, repeatable=True)
+async def list_recordings(stage: Stage) -> Outcome:
+    own = stage.harbour.recordings.of(stage.clearance.agent)
+    rows = [
+        receipt(each)
+        | {"session": each.session, "fileStatus": each.file_status, "pausedBy": each.paused_by}
+        | {"elapsedMs": round(each.elapsed * 1000), "progress": round(each.progress, 2)}
+        for each in own
+    ]
+    lines = [f"{each.id} {each.state} {each.elapsed:.1f} s {each.path}" for each in own]
+    return Outcome({"recordings": rows}, "\n".join(lines) or "You have no recordings.")
+
+
+@verb(
+    "record delete",
+    None,
+    "Delete a recording that has ended. A file that has since taken its place is left alone.",
+    Operand("id", arg_types.WORDS),
+    reach=Reach.NOTHING,
+)
+async def delete(stage: Stage, id: str) -> Outcome:
+    recording = stage.harbour.recordings.find(stage.clearance.agent, id)
+    removed = stage.harbour.recordings.delete(recording)
+    text = f"Deleted {id} and {recording.path}" if removed else f"Deleted {id}."
+    if not removed and Path(recording.path).exists():
+        text += f" {recording.path} is not its file, and was left alone."
+    data = {"deleted": True, "recordingId": id, "path": recording.path, "fileRemoved": removed}
+    return Outcome(data, text)

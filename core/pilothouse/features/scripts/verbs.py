@@ -1,0 +1,125 @@
+"""Running an agent's JavaScript: in the page, or around a series of commands."""
+
+import base64
+import json
+from typing import Any
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import Category, Failure
+from pilothouse.base.text import shorten
+from pilothouse.features.page.actions.evaluate import evaluate
+from pilothouse.features.scripts import run_script
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import (
+    Flag,
+    Operand,
+    PageNeed,
+    Reach,
+    Values,
+    Verb,
+    declare,
+    verb,
+)
+
+SCRIPT_TIMEOUT_MS = 120_000
+_DATA_BYTES = 512 * 1024
+_REFUSALS = (Category.POLICY_BLOCKED, Category.VALIDATION_ERROR, Category.PARSE_FAILURE)
+_KEPT_DETAILS = ("resultCategory", "successCategory", "failureCategory")
+_FROM_STDIN = Flag("--stdin", "Read the source from standard input.", stdin="source")
+
+
+def _decode(raw: Values) -> None:
+    if raw["base64"] and raw["source"]:
+        try:
+            raw["source"] = base64.b64decode("".join(raw["source"].split()), validate=True).decode()
+        except ValueError:
+            raise ValueError("SOURCE is not base64 of UTF-8 text") from None
+
+
+@verb(
+    "eval",
+    Effect.CODE,
+    "Run JavaScript in the page and return its last value. Promises are awaited.",
+    Operand("source", arg_types.CODE, rest=True),
+    Flag("--base64", "The source is in base64.", short="-b"),
+    _FROM_STDIN,
+    arrange=_decode,
+    page=PageNeed.NOT_LOST,
+)
+async def eval_source(stage: Stage, source: str, **_: bool) -> Outcome:
+    return await evaluate(stage, source)
+
+
+@verb(
+    "script",
+    Effect.CODE,
+    "Run JavaScript with `await browser({args})` and `emit(value)`, in a throwaway session.",
+    Operand("source", arg_types.Kind(arg_types.CODE.read, role="code"), rest=True),
+    _FROM_STDIN,
+    reach=Reach.NOTHING,
+    title="Run a script, and every command that it calls",
+)
+async def run_agent_script(stage: Stage, source: str, **_: bool) -> Outcome:
+    succeeded: list[bool] = []
+    refusals: list[Failure] = []
+
+    async def browser(tool_input: dict[str, Any]) -> dict[str, Any]:
+        reply = await stage.run_inner(tool_input)
+        category = reply["details"].get("failureCategory")
+        dispatched = "sessionName" in reply["details"]
+        if category == Category.POLICY_BLOCKED or (category in _REFUSALS and not dispatched):
+            refusals.append(Failure(Category(category), f"A call was refused: {reply['error']}"))
+        else:
+            succeeded.append(reply["success"])
+        return _envelope(reply)
+
+    run = await run_script(source, browser, stage.timeout_ms or SCRIPT_TIMEOUT_MS)
+    details = {
+        "scriptRun": {
+            "callCount": run.call_count,
+            "emitCount": run.emit_count,
+            "successfulCallCount": succeeded.count(True),
+            "failedCallCount": succeeded.count(False),
+            "preDispatchRejectedCallCount": run.rejected_count + len(refusals),
+        }
+    }
+    if failure := next(iter(refusals), run.failure):
+        failure.data, failure.details = run.value, failure.details | details
+        raise failure
+    text = run.value if isinstance(run.value, str) else json.dumps(run.value, ensure_ascii=False)
+    return Outcome(run.value, text, details)
+
+
+def _envelope(reply: dict[str, Any]) -> dict[str, Any]:
+    details = reply["details"]
+    categories = {key: details[key] for key in _KEPT_DETAILS if key in details}
+    extras = ("artifacts", "artifactVerification", "pageChangeSummary")
+    envelope = {
+        "ok": reply["success"],
+        "data": reply["data"] if len(json.dumps(reply["data"])) <= _DATA_BYTES else None,
+        "text": shorten(reply["text"], 8192),
+        "summary": details["summary"],
+        **categories,
+        "details": categories | {key: details[key] for key in extras if key in details},
+    }
+    if reply["error"]:
+        envelope["error"] = shorten(reply["error"], 8192)
+    if "nextActions" in details:
+        envelope["nextActions"] = details["nextActions"]
+    return envelope
+
+
+declare(
+    Verb(
+        "batch",
+        None,
+        "Run several commands in one call: quoted, or as a JSON array of arrays on standard input.",
+        (
+            Operand("commands", optional=True, many=True),
+            Flag("--bail", "Stop at the first failure."),
+        ),
+        handler=None,
+    )
+)

@@ -1,0 +1,106 @@
+"""The hub's one line to the search providers."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import anyio
+import anyio.to_thread
+import httpx
+
+from pilothouse import __version__
+from pilothouse.base.failures import Category, Failure, refused
+from pilothouse.base.text import iso_time
+from pilothouse.config.api_keys import read_key
+from pilothouse.config.reloader import LiveConfig
+from pilothouse.features.search.accounts import Account, choose_account
+from pilothouse.features.search.providers import member
+from pilothouse.features.search.query import LONGEST_QUERY, Query
+from pilothouse.features.search.results import DESCRIPTION_LIMIT, Cleaner
+
+PAUSE_SECONDS = 1.1  # Brave's smallest plan allows one request a second
+LARGEST_REPLY = 4 * 1024 * 1024
+_HEADERS = {"Accept": "application/json", "User-Agent": f"Pilothouse/{__version__}"}
+_ADVICE = {
+    401: "Ask the operator to check the key.",
+    402: "Ask the operator to check the account's credit.",
+    429: "That is its rate limit or quota. Nothing was retried; wait before searching again.",
+}
+
+
+class WebSearch:
+    def __init__(self, config: LiveConfig) -> None:
+        self._config = config
+        self._turn = anyio.Lock()
+        self._quiet_until = 0.0
+
+    def account(self, wanted: str) -> Account:
+        return choose_account(self._config.settings.search, wanted)
+
+    async def search(
+        self, account: Account, query: Query, mask: Callable[[str], str]
+    ) -> dict[str, Any]:
+        provider, name = account.provider, account.provider.name.title()
+        request = provider.request(account.base_url, query)
+        key = await read_key(account.key_source, f"search.{provider.name}_api_key")
+        request.headers.update(_HEADERS | {provider.key_header: key})
+        cleaner, seconds = Cleaner(key, mask), provider.seconds(query)
+        try:
+            status, body = await self._send_in_turn(request, seconds)
+            if status != httpx.codes.OK:
+                raise _refusal(name, status, body, cleaner)
+            answer = provider.read(json.loads(body), query)
+        except TimeoutError:
+            raise Failure(Category.TIMEOUT, f"{name} did not answer in {seconds:g} s.") from None
+        except (httpx.HTTPError, OSError, ImportError) as error:  # the last: a proxy's scheme
+            cause = cleaner.text(str(error), DESCRIPTION_LIMIT) or type(error).__name__
+            raise refused(f"The request to {name} failed: {cause}") from None
+        except (ValueError, RecursionError) as error:
+            cause = cleaner.text(str(error), DESCRIPTION_LIMIT) or type(error).__name__
+            raise refused(f"{name}'s reply cannot be read: {cause}") from None
+        return {
+            "provider": provider.name,
+            "query": query.query,
+            "returnedQuery": cleaner.text(answer.altered_query, LONGEST_QUERY) or query.query,
+            "count": query.count,
+            "offset": query.offset,
+            "fetchedAt": iso_time(time.time()),
+            "results": await anyio.to_thread.run_sync(cleaner.results, answer.rows),
+        }
+
+    async def _send_in_turn(self, request: httpx.Request, seconds: float) -> tuple[int, bytes]:
+        async with self._turn:
+            await anyio.sleep(max(0, self._quiet_until - time.monotonic()))
+            try:
+                with anyio.fail_after(seconds):
+                    return await _send(request)
+            finally:
+                self._quiet_until = time.monotonic() + PAUSE_SECONDS
+
+
+async def _send(request: httpx.Request) -> tuple[int, bytes]:
+    """The key goes nowhere else: no redirect is followed, and no proxy gets it in the clear."""
+    connect = partial(httpx.AsyncClient, trust_env=request.url.scheme == "https", timeout=None)
+    async with await anyio.to_thread.run_sync(connect) as client:  # it loads the certificates
+        response, body = await client.send(request, stream=True), bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > LARGEST_REPLY:
+                raise ValueError(f"it is over {LARGEST_REPLY} bytes long")
+        return response.status_code, bytes(body)
+
+
+def _refusal(name: str, status: int, body: bytes, cleaner: Cleaner) -> Failure:
+    said: Any = body.decode(errors="replace")
+    with suppress(ValueError, RecursionError):
+        reply = json.loads(body)
+        # Brave's `error` is an object, and Exa's is a string.
+        said = member(reply, "error", "detail") or member(reply, "error")
+    cause = cleaner.text(said, DESCRIPTION_LIMIT)
+    lines = [f"{name} answered HTTP {status}" + (f": {cause}" if cause else ".")]
+    failure = refused("\n".join(lines + ([_ADVICE[status]] if status in _ADVICE else [])))
+    failure.details["httpStatus"] = status
+    return failure

@@ -1,0 +1,117 @@
+"""Searching the web, without a browser."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.text import encodable
+from pilothouse.features.search import query as terms
+from pilothouse.features.search.accounts import accounts
+from pilothouse.features.search.query import Query
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+
+
+def _query(text: str, folder: Path) -> str:
+    if len(text) > terms.LONGEST_QUERY:
+        raise ValueError(f"it is {len(text)} characters long; the limit is {terms.LONGEST_QUERY}")
+    return encodable(arg_types.WORDS.read(text, folder).strip())
+
+
+def _country(text: str, _: Path) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2}", text):
+        raise ValueError("expected two letters, such as DE")
+    return text.upper()
+
+
+def _language(text: str, _: Path) -> str:
+    if not re.fullmatch(r"[A-Za-z-]{2,8}", text):
+        raise ValueError("expected a code of 2 to 8 characters, such as en or pt-br")
+    return text.lower()
+
+
+def _fetching(provider: str, place: Place) -> list[Need]:
+    usable = accounts(place.search, provider) if place.search else []
+    return [account.need for account in usable[:1]]
+
+
+def _arrange(raw: Values) -> None:
+    raw["provider"] = "auto" if raw["provider"] is None else raw["provider"]
+
+
+def _one_of(words: Any) -> Kind:
+    return arg_types.choice(*get_args(words))
+
+
+@verb(
+    "search",
+    Effect.FETCH,
+    "Search the web with Exa or Brave, if the operator has set a key.",
+    Operand("query", Kind(_query), rest=True),
+    Flag(
+        "--provider",
+        "auto, exa or brave.",
+        Kind(_one_of(terms.ProviderName).read, _fetching),
+        "NAME",
+    ),
+    Flag(
+        "--count",
+        f"Give 1 to {terms.MOST_RESULTS} results ({terms.DEFAULT_COUNT}).",
+        arg_types.number(1, terms.MOST_RESULTS, whole=True),
+        "N",
+    ),
+    Flag(
+        "--offset",
+        f"Skip 0 to {terms.LAST_OFFSET} results (Exa) or pages of them (Brave).",
+        arg_types.number(0, terms.LAST_OFFSET, whole=True),
+        "N",
+    ),
+    Flag("--country", "Search as from this country, such as DE.", Kind(_country), "CODE"),
+    Flag("--search-lang", "Only pages in this language (Brave).", Kind(_language), "CODE"),
+    Flag("--safesearch", "off, moderate or strict.", _one_of(terms.SafeSearch), "LEVEL"),
+    Flag(
+        "--freshness",
+        "Only pages of the past day, week, month or year: pd, pw, pm or py.",
+        _one_of(terms.Freshness),
+        "AGE",
+    ),
+    Flag(
+        "--search-type",
+        "auto, fast, instant, deep-lite, deep or deep-reasoning (Exa).",
+        _one_of(terms.SearchType),
+        "TYPE",
+    ),
+    arrange=_arrange,
+    reach=Reach.SESSION,
+    origin=lambda values, page: None,  # it is the provider's
+    allowance_ms=60_000,  # a key's command, and then a deep search
+    title="Search the web",
+)
+async def search(stage: Stage, provider: str, **asked: Any) -> Outcome:
+    account = stage.harbour.search.account(provider)
+    stage.require(account.need)
+    query = Query(**{name: value for name, value in asked.items() if value is not None})
+    mask = partial(stage.session.redactor.text, from_page=True)
+    found = await stage.harbour.search.search(account, query, mask)
+    name, results = account.provider.name.title(), found["results"]
+    count = f"{len(results) or 'No'} result{'s' * (len(results) != 1)}"
+    lines = [f"{count} from {name} for: {found['returnedQuery']}"]
+    if found["returnedQuery"] != query.query:
+        lines.append(f"{name} changed the query, which was: {query.query}")
+    unheeded = (field for field in account.provider.ignores if asked[field] not in (None, "auto"))
+    lines += [f"{name} ignores --{field.replace('_', '-')}." for field in unheeded]
+    blocks = [_spell(number, result) for number, result in enumerate(results, 1)]
+    return Outcome(found, "\n\n".join(["\n".join(lines), *blocks]), from_page=True)
+
+
+def _spell(number: int, result: dict[str, Any]) -> str:
+    labels = {"source": "Source", "age": "Page date", "language": "Language"}
+    facts = "; ".join(f"{label}: {result[key]}" for key, label in labels.items() if result[key])
+    excerpts = dict.fromkeys([result["description"], *result["highlights"]])
+    lines = [f"{number}. {result['title']}", result["url"], facts, *excerpts]
+    return "\n   ".join(filter(None, lines))

@@ -1,0 +1,235 @@
+"""From an element or a failed request to the source that may have made it."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import NextAction
+from pilothouse.browser.logs import Exchange
+from pilothouse.features.diagnosis.react import read_fibers, unmounted
+from pilothouse.features.diagnosis.requests import find_exchange, outline
+from pilothouse.features.page.verbs.observe import excerpt
+from pilothouse.features.page.verbs.wait import url_matches
+from pilothouse.features.sources.candidates import Candidate, Findings
+from pilothouse.features.sources.initiators import Initiators
+from pilothouse.features.sources.matchers import declarations_of, literals_for
+from pilothouse.features.sources.page_hints import (
+    AS_SERVED,
+    from_attributes,
+    from_react,
+    sightings_in,
+)
+from pilothouse.features.sources.workspace import DEFAULT_FILES, MOST_FILES, Matcher, scan_workspace
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, Values, verb
+
+MOST_REQUESTS = 10
+_COMPONENT = re.compile(r"[\w$][\w$.()-]{0,199}")
+_UNHEARD = (
+    "Some initiators are unknown. They are recorded from a session's first lookup on, so repeat "
+    "what sent the request and look again."
+)
+
+
+def _component(text: str, _: Path) -> str:
+    if not _COMPONENT.fullmatch(text := text.strip()):
+        raise ValueError("expected a component's name, such as Basket")
+    return text
+
+
+def _address(text: str, folder: Path) -> str:
+    urlsplit(arg_types.WORDS.read(text, folder))
+    return text.strip()
+
+
+def _reading_workspace(most_files: int, place: Place) -> list[Need]:
+    """A caller names its own folder, so without this it could probe any source on the machine."""
+    return [Need(Effect.FILES, subject=os.path.realpath(place.folder))] * bool(most_files)
+
+
+MAX_FILES = Flag(
+    "--max-files",
+    f"Scan up to this many files of the caller's folder ({DEFAULT_FILES}; class files). 0: none.",
+    Kind(arg_types.number(0, MOST_FILES, whole=True).read, _reading_workspace),
+    "N",
+)
+
+
+def _arrange_scan(raw: Values) -> None:
+    raw["max_files"] = str(DEFAULT_FILES) if raw["max_files"] is None else raw["max_files"]
+
+
+def _arrange_element(raw: Values) -> None:
+    if all(raw[key] is None for key in ("target", "fiber", "component")):
+        raise ValueError("give TARGET, --fiber or --component")
+    _arrange_scan(raw)
+    if raw["component"] is None:
+        raw["max_files"] = "0"
+
+
+def _reach_of_element(values: Values) -> Reach:
+    return Reach.PAGE if values["target"] or values["fiber"] is not None else Reach.SESSION
+
+
+@verb(
+    "source element",
+    Effect.OBSERVE,
+    "List the places in the source that may have made an element or a React component.",
+    Operand("target", arg_types.TARGET, optional=True),
+    Flag("--fiber", "A component's id from `react tree`.", arg_types.COUNT, "ID"),
+    Flag("--component", "A component's name, which is scanned for too.", Kind(_component), "NAME"),
+    Flag("--no-dom-hints", "Ignore data-source-file attributes."),
+    MAX_FILES,
+    arrange=_arrange_element,
+    reach=_reach_of_element,
+    repeatable=True,
+    title="Look up a component in the source files",
+)
+async def source_element(
+    stage: Stage,
+    target: str | None,
+    fiber: int | None,
+    component: str | None,
+    no_dom_hints: bool,
+    max_files: int,
+) -> Outcome:
+    findings, names = Findings(), []
+    if (tab := stage.session.tab) and not tab.dialog:
+        stage.require(Need(Effect.OBSERVE, tab.origin))
+        names = await _ask_page(stage, findings, target, fiber, component, not no_dom_hints)
+    if component:
+        findings.add(await _scan(stage, max_files, declarations_of(component)))
+    status = "candidates-found" if findings.candidates else "no-candidates"
+    if not (findings.candidates or max_files):
+        status = "unsupported"
+    outcome = _report(stage, "sourceLookup", {"status": status}, findings, [])
+    exact = any(each.confidence == "high" for each in findings.candidates)
+    if (name := next(filter(_COMPONENT.fullmatch, names), None)) and not (exact or component):
+        again = ("source", "element", "--component", name)
+        outcome.next_actions.append(NextAction("scan-for-component", "Scan for its name.", again))
+    return outcome
+
+
+async def _ask_page(
+    stage: Stage,
+    findings: Findings,
+    target: str | None,
+    fiber: int | None,
+    component: str | None,
+    dom_hints: bool,
+) -> list[str]:
+    """Gives the names of the components that were seen, innermost first."""
+    node = await stage.element(target) if target else None
+    traced = {"node": node, "id": fiber, "name": component}
+    frame = await node.owner_frame() if node else None  # a ref may lead into any frame
+    answer = await read_fibers(stage, None, frame, traced=traced)
+    if fiber is not None and not answer["mounted"]:
+        raise unmounted(fiber)
+    sightings = sightings_in(answer["sightings"])
+    findings.add(from_react(sightings))
+    if not sightings:
+        findings.limitations.append("React has rendered no such thing in this document.")
+    if node and dom_hints:
+        findings.add(await from_attributes(node))
+    return [each.name for each in sightings if each.is_component and each.name != "Anonymous"]
+
+
+@verb(
+    "source request",
+    Effect.OBSERVE,
+    "List the session's failed requests, and the places in the source that may have sent them.",
+    Operand("id", arg_types.WORDS, optional=True),
+    Flag(
+        "--filter", "Only URLs that hold this text or match this glob.", arg_types.WORDS, "PATTERN"
+    ),
+    Flag(
+        "--url", "Only this URL or path, which is scanned for in any case.", Kind(_address), "URL"
+    ),
+    MAX_FILES,
+    arrange=_arrange_scan,
+    reach=Reach.SESSION,
+    page=lambda values: PageNeed.NONE if values["url"] else PageNeed.NOT_LOST,
+    repeatable=True,
+    title="Look up failed requests in the source files",
+)
+async def source_request(
+    stage: Stage, id: str | None, filter: str | None, url: str | None, max_files: int
+) -> Outcome:
+    session, mask, findings = stage.session, stage.session.redactor.text, Findings()
+    failed: list[Exchange] = []
+    if session.browsing or id or session.lost:
+        initiators = stage.browsing.fitting(Initiators)
+        await initiators.listen(stage.browsing, lambda: session.steered)
+        failed = _failed(stage, findings, id, [each for each in (filter, url) if each])
+        for exchange in failed:
+            findings.add(_senders(initiators, exchange))
+    if urls := [mask(each.request.url) for each in failed] + [url or ""] * bool(url):
+        findings.add(await _scan(stage, max_files, literals_for(urls, mask)))
+    status = "failed-requests-found" if findings.candidates else "no-candidates"
+    requests = [
+        {
+            "requestId": each.id,
+            "method": each.request.method,
+            "url": each.request.url,
+            "status": each.status,
+            "error": each.failure,
+        }
+        for each in failed
+    ]
+    facts = {"status": status if failed else "no-failed-requests", "failedRequests": requests}
+    lines = [f"Failed: {outline(each)}" for each in failed] or ["No failed request matches."]
+    return _report(stage, "networkSourceLookup", facts, findings, lines)
+
+
+def _failed(
+    stage: Stage, findings: Findings, id: str | None, patterns: list[str]
+) -> list[Exchange]:
+    if id:
+        logged = [find_exchange(stage, id)]
+    else:
+        shown = excerpt(stage, stage.browsing.logs.exchanges)
+        logged = shown.entries
+        findings.limitations += shown.gaps
+    mask = stage.session.redactor.text  # or a filter could spell out a secret letter by letter
+    failed = [
+        each
+        for each in logged
+        if each.failed and all(url_matches(pattern, mask(each.request.url)) for pattern in patterns)
+    ]
+    if len(failed) > MOST_REQUESTS:
+        findings.limitations.append(f"These are the last {MOST_REQUESTS} of {len(failed)}.")
+    return failed[-MOST_REQUESTS:]
+
+
+def _senders(initiators: Initiators, exchange: Exchange) -> Findings:
+    if candidates := list(initiators.of(exchange)):
+        return Findings(candidates, [AS_SERVED])
+    findings = Findings([], [_UNHEARD])
+    # A style sheet names itself as the referrer; anything else names its document.
+    if referrer := exchange.request.headers.get("referer"):
+        evidence = (f"the referrer of {exchange.id}",)
+        findings.candidates.append(Candidate("referrer", referrer, None, None, "low", evidence))
+    return findings
+
+
+async def _scan(stage: Stage, max_files: int, match: Matcher) -> Findings:
+    if not max_files:
+        return Findings()
+    return await scan_workspace(stage.folder, stage.harbour.home, max_files, match)
+
+
+def _report(
+    stage: Stage, key: str, facts: dict[str, Any], findings: Findings, lines: list[str]
+) -> Outcome:
+    findings = findings.ranked()
+    count = len(findings.candidates)
+    headline = f"{count or 'No'} candidate{'s' * (count != 1)} for the source."
+    # The pipeline masks details only as it does a page's text, which is too little for source.
+    data = stage.session.redactor.data(facts | findings.facts())
+    return Outcome(data, "\n".join([headline, *lines, *findings.lines()]), {key: data})

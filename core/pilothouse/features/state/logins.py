@@ -1,0 +1,140 @@
+"""Saved logins. An agent can use one without ever seeing its password."""
+
+from dataclasses import replace
+from typing import Any
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import REFRESH_REFS, Failure, NextAction, blocked, invalid
+from pilothouse.base.origins import origin_of
+from pilothouse.features.state.arguments import SESSIONLESS, SITE_URL, requiring
+from pilothouse.features.state.login_store import LOGIN_SHELF, Login, find_login, save_login
+from pilothouse.features.state.sign_in import open_login_page, sign_in
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.storage.vault import Vault
+
+_NAME = Operand("name", arg_types.NAME)
+_SELECTORS = (
+    Flag("--username-selector", "The user name's field.", arg_types.WORDS, "CSS"),
+    Flag("--password-selector", "The password's field.", arg_types.WORDS, "CSS"),
+    Flag("--submit-selector", "The button that sends the form.", arg_types.WORDS, "CSS"),
+)
+
+
+def _unknown(name: str) -> Failure:
+    listing = NextAction("list-logins", "See the saved logins.", ("auth", "list"))
+    return invalid(f"There is no saved login {name}.", listing)
+
+
+def saved_login(vault: Vault, name: str) -> Login:
+    if login := find_login(vault, name):
+        return login
+    raise _unknown(name)
+
+
+@verb(
+    "auth save",
+    Effect.CREDENTIALS,
+    "Save a login, encrypted. It is only ever filled in on the origin of --url.",
+    _NAME,
+    Flag("--url", "The sign-in page.", SITE_URL, "URL"),
+    Flag("--username", "The user name.", arg_types.WORDS, "TEXT"),
+    Flag("--password", "The password.", arg_types.SECRET, "TEXT"),
+    Flag("--password-stdin", "Read the password from standard input.", stdin="password"),
+    *_SELECTORS,
+    arrange=requiring("--url", "--username", "--password"),
+    origin=lambda values, page: origin_of(values["url"]),
+    **SESSIONLESS,
+)
+async def save(
+    stage: Stage, name: str, password: str, password_stdin: bool, **fields: Any
+) -> Outcome:
+    password = password.rstrip("\r\n") if password_stdin else password
+    if not password or {"\r", "\n"} & set(password):
+        raise invalid("The password must be one line, and not an empty one.")
+    vault, login = stage.harbour.vault, Login(password=password, **fields)
+    done = "Replaced" if name in vault.names(LOGIN_SHELF) else "Saved"
+    save_login(vault, name, login)
+    return Outcome({"saved": name}, f"{done} the login {name} for {login.origin}")
+
+
+def login_needs(login: Login) -> list[Need]:
+    effects = (Effect.CREDENTIALS, Effect.NAVIGATE, Effect.INTERACT)
+    return [Need(effect, login.origin) for effect in effects]
+
+
+def _needs_by_name(name: str, place: Place) -> list[Need]:
+    login = find_login(place.vault, name) if place.vault else None
+    return login_needs(login) if login else []
+
+
+LOGIN_NAME = Kind(arg_types.NAME.read, _needs_by_name)
+
+
+@verb(
+    "auth login",
+    Effect.CREDENTIALS,
+    "Open a saved login's page, fill in its form and send it. It fails if the form stays.",
+    Operand("name", LOGIN_NAME),
+    Flag("--url", "Another sign-in page on the same origin.", SITE_URL, "URL"),
+    Flag("--no-navigate", "Use the page that is open."),
+    *_SELECTORS,
+    reach=lambda values: Reach.PAGE if values["no_navigate"] else Reach.REOPEN,
+    origin=lambda values, page: None,  # the login's own, which its name brings
+    title="Sign in with a saved login",
+    in_scripts=False,
+)
+async def log_in(stage: Stage, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
+    saved = saved_login(stage.harbour.vault, name)
+    login = replace(saved, **{key: value for key, value in overrides.items() if value})
+    if login.origin != saved.origin:
+        raise blocked(f"The login {name} is for {saved.origin}, and is filled in nowhere else.")
+    for need in login_needs(login):
+        stage.require(need)  # it may have been saved anew since the gate looked
+    if not no_navigate:
+        await open_login_page(stage, login)
+    await sign_in(stage, login)
+    url = stage.page.url
+    text = f"Sent the login {name}, and the sign-in form went away. The page is {url}"
+    return Outcome({"loggedIn": True, "name": name, "url": url}, text, next_actions=[REFRESH_REFS])
+
+
+@verb("auth list", Effect.CREDENTIALS, "List the saved logins.", **SESSIONLESS)
+async def list_logins(stage: Stage) -> Outcome:
+    rows, lines = [], []
+    for name in stage.harbour.vault.names(LOGIN_SHELF):
+        try:
+            login = saved_login(stage.harbour.vault, name)
+        except Failure as failure:
+            lines.append(f"{name} cannot be read. {failure.message}")
+        else:
+            rows.append({"name": name, "url": login.url, "username": login.username})
+            lines.append(f"{name}: {login.username} at {login.url}")
+    return Outcome({"profiles": rows}, "\n".join(lines) or "No logins are saved.")
+
+
+@verb(
+    "auth show", Effect.CREDENTIALS, "Describe a login, without its password.", _NAME, **SESSIONLESS
+)
+async def show(stage: Stage, name: str) -> Outcome:
+    login = saved_login(stage.harbour.vault, name)
+    profile = {
+        "name": name,
+        "url": login.url,
+        "username": login.username,
+        "usernameSelector": login.username_selector,
+        "passwordSelector": login.password_selector,
+        "submitSelector": login.submit_selector,
+    }
+    lines = [f"{key}: {value}" for key, value in profile.items() if value]
+    return Outcome({"profile": profile}, "\n".join(lines))
+
+
+@verb("auth delete", Effect.CREDENTIALS, "Delete a saved login.", _NAME, **SESSIONLESS)
+async def delete(stage: Stage, name: str) -> Outcome:
+    if not stage.harbour.vault.delete(LOGIN_SHELF, name):
+        raise _unknown(name)
+    return Outcome({"deleted": name}, f"Deleted the login {name}.")

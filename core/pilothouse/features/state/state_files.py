@@ -1,0 +1,222 @@
+"""Saved cookies and storage: state files, and the states that `--restore` keeps by key."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import anyio.to_thread
+
+from pilothouse.base.atomic_write import write_private
+from pilothouse.base.concurrency import untimed
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import NextAction, invalid
+from pilothouse.browser.launch.chrome_profiles import chrome_profiles
+from pilothouse.browser.state_reader import capture
+from pilothouse.browser.storage_state import State, read_state_file, state_file_content
+from pilothouse.features.state.arguments import SESSIONLESS, every_site, requiring
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
+from pilothouse.pipeline.verbs.tab_settings import refuse_attached, refuse_open_dialogs
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
+from pilothouse.redaction import MASK
+from pilothouse.sessions.restore import load_state, namespace_of
+from pilothouse.sessions.restore_keys import STATE_SHELF
+
+_LIST = NextAction("list-states", "See the states that --restore has kept.", ("state", "list"))
+
+
+def _file_or_key(text: str, folder: Path) -> Path | str:
+    path: Path = arg_types.INPUT_FILE.read(text, folder)
+    return path if os.sep in text or text.endswith(".json") or path.is_file() else text
+
+
+def _file_needs(source: Path | str, place: Place) -> list[Need]:
+    return arg_types.INPUT_FILE.needs(source, place) if isinstance(source, Path) else []
+
+
+_SOURCE = Operand("file_or_key", Kind(_file_or_key, _file_needs))
+
+
+def _keys(stage: Stage) -> dict[str, str]:
+    """The vault's name for each `--restore` key in the call's namespace."""
+    prefix = namespace_of(stage.session)
+    names = stage.harbour.vault.names(STATE_SHELF)
+    return {key: name for name in names if name == prefix + (key := name.rpartition("/")[2])}
+
+
+def _stored_name(stage: Stage, key: str) -> str:
+    if name := _keys(stage).get(key):
+        return name
+    raise invalid(f"There is no saved state {key}.", _LIST)
+
+
+def _read(stage: Stage, source: Path | str) -> tuple[State, Path]:
+    if isinstance(source, Path):
+        return read_state_file(source), source
+    vault, name = stage.harbour.vault, _stored_name(stage, source)
+    return vault.load(STATE_SHELF, name, State) or State(), vault.path(STATE_SHELF, name)
+
+
+def _facts(source: Path | str, path: Path) -> dict[str, Any]:
+    status = path.stat()
+    return {
+        "filename": Path(source).name,
+        "path": str(path),
+        "size": status.st_size,
+        "modified": int(status.st_mtime),
+        "encrypted": isinstance(source, str),
+    }
+
+
+@verb(
+    "state save",
+    Effect.CREDENTIALS,
+    "Write the session's cookies and storage, unmasked, to a file that only its owner can read.",
+    Operand("path", arg_types.OUTPUT_FILE),
+    origin=every_site,
+    repeatable=True,
+    in_scripts=False,
+    page=PageNeed.NOT_LOST,
+)
+async def save(stage: Stage, path: Path) -> Outcome:
+    refuse_open_dialogs(stage.browsing)
+    state = await capture(stage.browsing)
+    with untimed():
+        content = await anyio.to_thread.run_sync(state_file_content, state)
+    stage.check_output(path)
+    write_private(path.resolve(), content)
+    return Outcome(
+        {"saved": True, "path": str(path), "notKept": state.not_kept or []},
+        "\n".join([f"Saved {state.summary} to {path}", *state.warnings]),
+        artifacts=[Artifact(path, "file")],
+        from_page=bool(state.not_kept),
+    )
+
+
+@verb(
+    "state load",
+    Effect.CREDENTIALS,
+    "Add the cookies and storage of a state file, or of a --restore key, to the session's.",
+    _SOURCE,
+    origin=every_site,
+    repeatable=True,
+    in_scripts=False,
+    page=PageNeed.NONE,
+)
+async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
+    state, _ = _read(stage, file_or_key)
+    refuse_attached(stage.browsing, "rewrite its owner's cookies and storage")
+    refuse_open_dialogs(stage.browsing)
+    skipped = await load_state(stage.session, state)
+    jar = {(each["name"], each["value"]) for each in await stage.browsing.context.cookies()}
+    dropped = [cookie.name for cookie in state.cookies if (cookie.name, cookie.value) not in jar]
+    cookies, origins = len(state.cookies) - len(dropped), len(state.origins) - len(skipped)
+    lines = [f"Loaded {cookies} cookies and the storage of {origins} origins."]
+    if dropped:
+        lines.append(f"Expired or refused, so not loaded: {', '.join(dropped)}.")
+    if skipped:
+        lines.append(f"Not web sites, so skipped: {', '.join(skipped)}.")
+    data = {"loaded": True, "path": str(file_or_key), "skippedOrigins": skipped}
+    return Outcome(data | {"skippedCookies": dropped}, "\n".join(lines))
+
+
+@verb("state list", Effect.CREDENTIALS, "List the states kept by --restore.", **SESSIONLESS)
+async def list_states(stage: Stage) -> Outcome:
+    vault = stage.harbour.vault
+    files = [_facts(key, vault.path(STATE_SHELF, name)) for key, name in _keys(stage).items()]
+    lines = [f"{each['filename']} ({each['size']} bytes)" for each in files]
+    data = {"files": files, "directory": str(vault.path(STATE_SHELF, "").parent)}
+    return Outcome(data, "\n".join(lines) or "No states are kept.")
+
+
+@verb(
+    "state show",
+    Effect.CREDENTIALS,
+    "Describe a state file or a --restore key, with every value masked.",
+    _SOURCE,
+    **SESSIONLESS,
+)
+async def show(stage: Stage, file_or_key: Path | str) -> Outcome:
+    state, path = _read(stage, file_or_key)
+    lines = [state.summary]
+    for cookie in state.cookies:
+        cookie.value = MASK
+        lines.append(f"- cookie {cookie.name} ({cookie.domain}{cookie.path})")
+    for site in state.origins:
+        items = [*site.local_storage, *site.session_storage]
+        for item in items:
+            item.value = MASK
+        site.databases = [{**database, "stores": []} for database in site.databases]
+        names = [item.name for item in items] + [each["name"] for each in site.databases]
+        lines.append(f"- storage of {site.origin} ({', '.join(names)})")
+    data = _facts(file_or_key, path) | {"summary": state.summary, "state": state.document()}
+    return Outcome(data, "\n".join(lines))
+
+
+@verb(
+    "state rename",
+    Effect.CREDENTIALS,
+    "Give a kept state another --restore key.",
+    Operand("old", arg_types.NAME),
+    Operand("new", arg_types.NAME),
+    **SESSIONLESS,
+)
+async def rename(stage: Stage, old: str, new: str) -> Outcome:
+    vault, name = stage.harbour.vault, _stored_name(stage, old)
+    new_name = namespace_of(stage.session) + new
+    if vault.path(STATE_SHELF, new_name).exists():
+        raise invalid(f"There is a saved state {new} already. Clear it first.", _LIST)
+    vault.rename(STATE_SHELF, name, new_name)
+    return Outcome({"renamed": True, "from": old, "to": new}, f"Renamed {old} to {new}.")
+
+
+def _one_or_all(raw: Values) -> None:
+    if (raw["key"] is None) == (not raw["all"]):
+        raise ValueError("give either a key or --all")
+
+
+@verb(
+    "state clear",
+    Effect.CREDENTIALS,
+    "Delete a state kept by --restore. State files are never deleted.",
+    Operand("key", arg_types.NAME, optional=True),
+    Flag("--all", "Delete all in the namespace.", short="-a"),
+    arrange=_one_or_all,
+    **SESSIONLESS,
+)
+async def clear(stage: Stage, key: str | None, all: bool) -> Outcome:
+    names = [_stored_name(stage, key)] if key else list(_keys(stage).values())
+    for name in names:
+        stage.harbour.vault.delete(STATE_SHELF, name)
+    return Outcome({"deleted": len(names)}, f"Deleted {len(names)} saved states.")
+
+
+@verb(
+    "state clean",
+    Effect.CREDENTIALS,
+    "Delete the states kept by --restore that are old.",
+    Flag("--older-than", "Last saved more days ago than this.", arg_types.COUNT, "DAYS"),
+    arrange=requiring("--older-than"),
+    **SESSIONLESS,
+)
+async def clean(stage: Stage, older_than: int) -> Outcome:
+    vault, names = stage.harbour.vault, set(_keys(stage).values())
+    old = names.intersection(vault.older_than(STATE_SHELF, older_than))
+    for name in old:
+        vault.delete(STATE_SHELF, name)
+    data = {"cleaned": len(old), "keptCount": len(names - old), "days": older_than}
+    return Outcome(data, f"Deleted {len(old)} saved states and kept {len(names - old)}.")
+
+
+@verb(
+    "profiles",
+    Effect.CREDENTIALS,
+    "List the profiles of the user's own Chrome, which --profile can copy.",
+    **SESSIONLESS,
+)
+async def profiles(stage: Stage) -> Outcome:
+    rows = [{"directory": each.folder.name, "name": each.name} for each in chrome_profiles()]
+    lines = [f"{row['directory']} ({row['name']})" for row in rows]
+    return Outcome(rows, "\n".join(lines) or "No Chrome profiles were found.")

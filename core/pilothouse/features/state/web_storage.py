@@ -1,0 +1,70 @@
+"""localStorage and sessionStorage of the page, or of the frame chosen with `frame`."""
+
+from functools import partial
+
+from pilothouse.base.effects import Effect
+from pilothouse.base.failures import refused
+from pilothouse.browser.scripts import script
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Operand, verb
+from pilothouse.redaction import storage_value
+
+_PROBLEMS = {
+    "SecurityError": "This page has no storage. Open a page of the site first.",
+    "QuotaExceededError": "Nothing was set: the site's storage is full.",
+}
+
+
+async def _ask(stage: Stage, area: str, *request: str) -> dict[str, str]:
+    """What the storage holds after the request."""
+    found = await stage.tab.frame.evaluate(script("web-storage"), [area, *request])
+    if problem := found.get("problem"):
+        raise refused(_PROBLEMS.get(problem, f"The page's storage failed with {problem}."))
+    return {item["name"]: item["value"] for item in found["items"]}
+
+
+async def read(area: str, stage: Stage, key: str | None) -> Outcome:
+    items = await _ask(stage, area, "get")
+    shown = {name: storage_value(name, items[name]) for name in sorted(items)}
+    if key is None:
+        lines = [f"{name}: {value}" for name, value in shown.items()]
+        return Outcome({"data": shown}, "\n".join(lines) or f"{area}Storage is empty.")
+    text = f"{key}: {shown[key]}" if key in shown else f"{area}Storage has no item {key}."
+    return Outcome({"key": key, "value": shown.get(key)}, text)
+
+
+async def write(area: str, stage: Stage, key: str, value: str) -> Outcome:
+    if (await _ask(stage, area, "set", key, value)).get(key) != value:
+        raise refused(f"The page did not keep the item {key}.")
+    return Outcome({"set": True}, f"Set {key} in {area}Storage.")
+
+
+async def clear(area: str, stage: Stage) -> Outcome:
+    if await _ask(stage, area, "clear"):
+        raise refused(f"The page did not let {area}Storage be cleared.")
+    return Outcome({"cleared": True}, f"Cleared {area}Storage.")
+
+
+for _area in ("local", "session"):
+    _name = f"storage {_area}"
+    verb(
+        _name,
+        Effect.CREDENTIALS,
+        f"Read {_area}Storage, or one item. Values are masked, except plain settings.",
+        Operand("key", optional=True),
+        aliases=(f"{_name} get",),
+        repeatable=True,
+    )(partial(read, _area))
+    verb(
+        f"{_name} set",
+        Effect.CREDENTIALS,
+        f"Set an item of {_area}Storage.",
+        Operand("key"),
+        Operand("value", arg_types.SECRET),
+        repeatable=True,
+    )(partial(write, _area))
+    verb(f"{_name} clear", Effect.CREDENTIALS, f"Empty {_area}Storage.", repeatable=True)(
+        partial(clear, _area)
+    )

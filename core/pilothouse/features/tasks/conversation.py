@@ -1,0 +1,185 @@
+"""The exchange with the model. Importing this takes seconds, and needs the extra `tasks`."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import anyio
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    SystemPromptPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from pilothouse.base.json_input import parse_json
+from pilothouse.features.tasks.provider import Provider
+from pilothouse.features.tasks.record import Stopped
+from pilothouse.features.tasks.schema import Schema
+
+REQUEST_SECONDS = 120
+HISTORY_CHARACTERS = 200_000  # of tool results; past that, the oldest are cut
+_CUT_TO = 300
+_CLOSE_SECONDS = 2
+_GUIDE = Path(__file__).with_name("guide.md").read_text()
+
+
+def _taking(name: str, schema: Schema) -> Schema:
+    return {"type": "object", "properties": {name: schema}, "required": [name]}
+
+
+_BROWSER = ToolDefinition(
+    name="browser",
+    description="Run one browser command, given as a word to an item.",
+    parameters_json_schema=_taking("args", {"type": "array", "items": {"type": "string"}}),
+)
+_GIVE_UP = ToolDefinition(
+    name="give_up",
+    description="End the task as failed, and say why it cannot be done.",
+    parameters_json_schema=_taking("reason", {"type": "string"}),
+)
+
+
+@dataclass(frozen=True)
+class Move:
+    """One thing that the model wants. `value` is the command, result, reason or mistake."""
+
+    kind: Literal["browser", "result", "give-up", "mistake"]
+    value: Any
+    call: ToolCallPart | None = None
+
+
+def connect(provider: Provider, key: str | None) -> Model:
+    """Blocks, as it imports the provider's own library."""
+    key = key or "none"  # or that library would take one from the environment
+    # It would send these to any server, and an agent's host may keep a gateway's token in them.
+    os.environ.pop(f"{provider.api.upper()}_CUSTOM_HEADERS", None)
+    if provider.api == "anthropic":
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        anthropic = AnthropicProvider(base_url=provider.base_url, api_key=key)
+        _ = anthropic.client.beta.messages  # imported on first use
+        return AnthropicModel(provider.model, provider=anthropic)
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    openai = OpenAIProvider(base_url=provider.base_url, api_key=key)
+    _ = openai.client.chat.completions
+    return OpenAIChatModel(provider.model, provider=openai)
+
+
+class Conversation:
+    def __init__(self, model: Model, commands: str, schema: Schema | None) -> None:
+        self._model = model
+        self._schema = schema
+        # A tool's input is an object, so any other result is wrapped in one.
+        self._wrapped = schema is None or schema.get("type") != "object"
+        self._messages: list[ModelMessage] = []
+        self._unsent: list[ModelRequestPart] = [SystemPromptPart(f"{_GUIDE}\n{commands}")]
+        self._results: list[ToolReturnPart] = []
+
+    async def __aenter__(self) -> None:
+        await self._model.__aenter__()
+
+    async def __aexit__(self, *_: object) -> None:
+        with anyio.move_on_after(_CLOSE_SECONDS, shield=True):  # a task ends by cancellation
+            await self._model.__aexit__(None, None, None)
+
+    def say(self, text: str) -> None:
+        self._unsent.append(UserPromptPart(text))
+
+    def answer(self, move: Move, text: str) -> None:
+        if move.call is None:
+            return self.say(text)
+        self._results.append(ToolReturnPart(move.call.tool_name, text, move.call.tool_call_id))
+        self._unsent.append(self._results[-1])
+        return self._forget_oldest()
+
+    async def moves(self) -> list[Move]:
+        """Asks the model. Each move must be answered before the next time."""
+        self._messages.append(ModelRequest(self._unsent))
+        self._unsent = []
+        tools = ModelRequestParameters(function_tools=[_BROWSER, self._final_result(), _GIVE_UP])
+        try:
+            response = await model_request(
+                self._model,
+                self._messages,
+                model_settings={"timeout": REQUEST_SECONDS},
+                model_request_parameters=tools,
+                instrument=False,
+            )
+        except ModelHTTPError as error:
+            message = f"The model's provider answered {error.status_code}: {_complaint(error.body)}"
+            raise Stopped("model-error", message, error.status_code) from None
+        except Exception as error:  # a server that is only nearly compatible can cause any
+            cause = f" ({error.__cause__})" if error.__cause__ else ""
+            message = f"The model could not be asked: {type(error).__name__}: {error}{cause}"
+            status = getattr(error.__cause__, "status_code", None)  # of a redirect, for one
+            raise Stopped("model-error", message, status) from None
+        if response.finish_reason in ("length", "content_filter", "error"):
+            raise Stopped("model-error", f"The model's reply broke off: {response.finish_reason}.")
+        self._messages.append(response)
+        return [*map(self._read_call, response.tool_calls)] or [self._read_text(response.text)]
+
+    def _final_result(self) -> ToolDefinition:
+        schema = self._schema or {"type": "string"}
+        if self._wrapped:
+            shared = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+            schema = _taking("result", self._schema or schema) | shared
+        return ToolDefinition(
+            name="final_result",
+            description="End the task as done, with its result.",
+            parameters_json_schema=schema,
+            strict=False,  # or the schema would be rewritten
+        )
+
+    def _read_call(self, call: ToolCallPart) -> Move:
+        try:
+            given = parse_json(call.args if isinstance(call.args, str) else json.dumps(call.args))
+        except ValueError as problem:
+            return Move("mistake", f"The arguments cannot be read: {problem}.", call)
+        match call.tool_name, given:
+            case "browser", {"args": [_, *_]} if all(type(w) in (str, int) for w in given["args"]):
+                return Move("browser", list(map(str, given["args"])), call)
+            case "final_result", _ if not self._wrapped:
+                return Move("result", given, call)
+            case "final_result", {"result": result}:
+                return Move("result", result, call)
+            case "give_up", {"reason": reason}:
+                return Move("give-up", str(reason), call)
+        return Move("mistake", "That fits none of the tools. Look at their schemas.", call)
+
+    def _read_text(self, text: str | None) -> Move:
+        if not (text and text.strip()):
+            return Move("mistake", "Your reply was empty. Call a tool.")
+        if self._schema is None:
+            return Move("result", text.strip())
+        try:
+            return Move("result", parse_json(text))
+        except ValueError:
+            return Move("result", text.strip())
+
+    def _forget_oldest(self) -> None:
+        excess = sum(len(cast(str, each.content)) for each in self._results) - HISTORY_CHARACTERS
+        for result in self._results:
+            text = cast(str, result.content)
+            if excess > 0 and len(text) > 2 * _CUT_TO:
+                result.content = f"{text[:_CUT_TO]}\n[The rest of this old result was dropped.]"
+                excess -= len(text) - len(result.content)
+
+
+def _complaint(body: object) -> str:
+    """OpenAI's library unwraps the `error` of a body, and Anthropic's does not."""
+    for key in ("error", "message"):
+        body = body.get(key, body) if isinstance(body, dict) else body
+    return str(body or "it gave no reason")

@@ -1,0 +1,107 @@
+"""What the pipeline does for tasks: the start of one, and the bounds of its model's calls."""
+
+from dataclasses import replace
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import blocked, invalid
+from pilothouse.base.origins import BLANK
+from pilothouse.features.tasks.protected import PLACEHOLDER, by_name, placeholder
+from pilothouse.features.tasks.provider import configured
+from pilothouse.features.tasks.task import STEPS, Task
+from pilothouse.features.tasks.verbs import fingerprint
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.plan import Plan
+from pilothouse.pipeline.verbs.arg_types import Place
+from pilothouse.pipeline.verbs.help import entries
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Reach, Verb
+from pilothouse.sessions.session import Session
+
+START = "task start"
+# By first word. A list of what is offered, so that a new verb reaches no model by default.
+_OFFERED = {
+    *("open", "back", "forward", "reload", "tab", "frame", "dialog", "wait"),
+    *("snapshot", "get", "is", "read", "find", "eval", "upload", "handoff", "ask", "help"),
+    *("click", "dblclick", "hover", "focus", "fill", "type", "check", "uncheck", "select"),
+    *("press", "keyboard", "mouse", "drag", "scroll", "scrollintoview"),
+}
+_TYPING = ("fill", "type", "keyboard type", "keyboard inserttext", "dialog accept")
+_KEEPING = {
+    "record start": "be recorded",
+    "record restart": "be recorded",
+    "profile save": "save a profile",
+}
+
+
+def _is_offered(verb: Verb) -> bool:
+    return verb.name.split()[0] in _OFFERED and verb.effect is not Effect.LAUNCH
+
+
+def offered_commands() -> str:
+    usages = (" ".join([v.name, *map(str, v.operands)]) for v in entries() if _is_offered(v))
+    return "\n".join(usages)
+
+
+def admit_move(harbour: Harbour, task: Task, plan: Plan) -> None:
+    """Refuses a model's call that would leave its session, and fills in a protected value."""
+    assert task.run
+    step, brief = plan.steps[0], task.run.brief
+    if plan.mode != "command" or not _is_offered(step.verb):
+        raise blocked(f"A task cannot use {plan.command}.")
+    # The follow-ups in a reply name their session, so its own name is let through.
+    namespace, _, name = task.session.name.rpartition("/")
+    own = {"help": True, "session": name, "namespace": namespace}
+    if any(key not in own or plan.options.values[key] != own[key] for key in plan.options.named):
+        raise blocked("A task's calls take no global flags.")
+    if step.with_role("output"):
+        raise blocked("A task cannot write files.")
+    if any(need.effect is Effect.CODE for need in step.needs(Place(brief.folder, BLANK))):
+        # Code could spell a value in a way that no mask recognises.
+        harbour.seclusion.refuse(task.session, "run a model's code")
+    if brief.protected and step.verb.name not in ("ask", "handoff"):
+        _fill_in(step, brief.protected)
+
+
+def _fill_in(step: Step, protected: dict[str, str]) -> None:
+    """Only the handler's argument changes, so the call is shown and journaled by the name."""
+    if not any(PLACEHOLDER.search(word) for word in step.argv):
+        return
+    whole = step.verb.name in _TYPING and PLACEHOLDER.fullmatch(step.values["text"] or "")
+    if not (whole and whole[1] in protected):
+        names = ", ".join(map(placeholder, protected))
+        raise invalid(f"A protected value must be the whole text of `fill` or `type`: {names}.")
+    step.values["text"] = protected[whole[1]]
+
+
+def admit_starts(harbour: Harbour, plan: Plan, session: Session, agent: str) -> None:
+    """Nobody is asked about a start that must fail, or that has been made already."""
+    for step in (each for each in plan.steps if each.verb.name == START):
+        values = step.values
+        step.argv = [by_name(word, values["protected"] or {}) for word in step.argv]
+        if harbour.tasks.by_key(agent, values["key"], fingerprint(values, session)):
+            step.verb = replace(step.verb, reach=Reach.NOTHING)
+            step.given = [each for each in step.given if each.kind.privacy != "open"]
+        elif step is plan.steps[0]:
+            harbour.tasks.refuse_second(session)
+            if values["protected"]:
+                harbour.seclusion.check(session)
+
+
+def task_needs(harbour: Harbour, session: Session, step: Step) -> set[Need]:
+    """What a step needs, or is refused for, beyond what the command table says."""
+    if step.verb.name in _KEEPING:
+        harbour.seclusion.refuse(session, _KEEPING[step.verb.name])
+    if step.verb.name == START and step.reach is not Reach.NOTHING:
+        return {configured(harbour.config.settings.tasks).need}
+    return set()
+
+
+def start_in_words(step: Step, session: Session) -> str:
+    """For the operator: the instructions as prose, and not as one quoted word."""
+    values, protected = step.values, step.values["protected"] or {}
+    terms = [f"Up to {values['max_steps'] or STEPS} steps"]
+    terms += [f"with {' '.join(map(placeholder, protected))}"] * bool(protected)
+    terms += [f"from {values['url']}"] * bool(values["url"])
+    # The terms come first, where the instructions cannot imitate them.
+    text = f"{', '.join(terms)}\n{values['instructions']}"
+    return session.redactor.text(by_name(text, protected), from_page=True)

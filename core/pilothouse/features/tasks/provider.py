@@ -1,0 +1,52 @@
+"""Which model `[tasks]` names, and where it is. Nothing here imports the model's library."""
+
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.base.origins import origin_of
+from pilothouse.config.api_keys import USUAL_VARIABLES, read_key
+from pilothouse.config.settings import TaskSettings
+
+_HOSTED = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+
+
+@dataclass(frozen=True)
+class Provider:
+    api: str
+    model: str
+    base_url: str
+    key_source: str | None = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.api}:{self.model}"
+
+    @property
+    def need(self) -> Need:
+        return Need(Effect.FETCH, origin_of(self.base_url), f"page content goes to {self}")
+
+    async def key(self) -> str | None:
+        return await read_key(self.key_source, "tasks.api_key") if self.key_source else None
+
+
+def configured(settings: TaskSettings) -> Provider:
+    """Raises unless a task could start with these settings."""
+    api, _, model = (settings.model or "").partition(":")
+    api, model = api.strip().lower(), model.strip()
+    if api not in _HOSTED or not model:
+        problem = f"cannot use the model {settings.model!r}" if settings.model else "need a model"
+        raise invalid(
+            f"Tasks {problem}. The operator sets `model` under [tasks] in config.toml, as "
+            "openai:NAME or anthropic:NAME."
+        )
+    if missing := [name for name in ("pydantic_ai", "jsonschema", api) if not find_spec(name)]:
+        raise Failure(
+            Category.MISSING_BINARY,
+            f"Tasks need the extra `tasks` ({', '.join(missing)} is missing). Install Pilothouse "
+            "again with it, as in `pip install '.[tasks]'`, and run `pilothouse stop`.",
+        )
+    hosted_url, hosted_key = _HOSTED[api], f"${USUAL_VARIABLES[api]}"
+    # The usual variable holds the hosted service's key, which another server must not be sent.
+    usual_key = hosted_key if settings.base_url in (None, hosted_url) else None
+    return Provider(api, model, settings.base_url or hosted_url, settings.api_key or usual_key)

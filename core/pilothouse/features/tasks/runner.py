@@ -1,0 +1,243 @@
+"""Takes one task from its first step to its end. It touches the browser only through `act`."""
+
+import logging
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, Protocol
+
+import anyio
+import anyio.to_thread
+
+from pilothouse.base.concurrency import Beacon, Errand
+from pilothouse.base.failures import Category, Failure
+from pilothouse.base.text import encodable, shorten
+from pilothouse.features.managed.service import Leases
+from pilothouse.features.tasks.protected import by_name, masking, placeholder
+from pilothouse.features.tasks.record import Cause, Problem, Stopped
+from pilothouse.features.tasks.schema import violations
+from pilothouse.features.tasks.service import Tasks
+from pilothouse.features.tasks.task import Task
+from pilothouse.sessions.helm import Helm
+from pilothouse.sessions.permissions import Checkpoint
+from pilothouse.sessions.session import Clearance
+
+if TYPE_CHECKING:
+    from pilothouse.features.tasks.conversation import Conversation, Move
+
+RESULT_TRIES = 3
+REPLY_CHARACTERS = 20_000
+_PROBLEM_CHARACTERS = 1000
+_SHORTEST_REAL_KEY = 8  # local servers take a word such as "ollama", which pages may well show
+_DISTURBED = "Somebody else has used the page meanwhile. Look at it again."
+_ANSWERERS = {
+    "operator": "The operator answered.",
+    "link": "Somebody with the session's live link answered.",
+    "agent": "The agent that started the task answered, not a person.",
+}
+
+Act = Callable[[list[str]], Awaitable[dict[str, Any]]]
+
+
+class Surroundings(Protocol):
+    beacon: Beacon
+    checkpoint: Checkpoint
+    helm: Helm
+    managed: Leases
+    tasks: Tasks
+
+
+class Pilot:
+    def __init__(self, harbour: Surroundings, task: Task, act: Act, commands: str) -> None:
+        assert task.run
+        self._harbour = harbour
+        self._task, self._run = task, task.run
+        self._brief, self._session = task.run.brief, task.run.session
+        self._act = act
+        self._commands = commands
+        self._key: str | None = None
+        self._bad_results = 0
+        self._helm_returned_at = self._session.private_until  # as far as the model knows
+
+    async def fly(self) -> None:
+        tasks, closers = self._harbour.tasks, self._session.closers
+        closers.append(self._on_close)
+        try:
+            with self._run.scope:
+                async with anyio.create_task_group() as group:
+                    group.start_soon(self._mind_browser)
+                    await self._see_through()
+        finally:
+            if self._on_close in closers:
+                closers.remove(self._on_close)
+            self._stop("hub-stopped", "The hub was stopped.")  # if nothing else has ended it
+            tasks.release(self._task)
+
+    async def _see_through(self) -> None:
+        try:
+            self._harbour.tasks.complete(self._task, await self._work())
+        except Stopped as stopped:
+            problem = stopped.problem
+            self._stop(problem.cause, problem.message, problem.status_code)
+        except Failure as failure:
+            causes: dict[Category, Cause] = {
+                Category.ABORTED: "canceled",
+                Category.POLICY_BLOCKED: "policy-blocked",
+            }
+            self._stop(causes.get(failure.category, "model-error"), failure.message)
+        except Exception as error:
+            # The message may quote a page or the key, so only the place is logged.
+            where = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger(__name__).error("%s in a task:\n%s", type(error).__name__, where)
+            self._stop("internal-error", f"Pilothouse failed ({type(error).__name__}: {error}).")
+
+    def _stop(self, cause: Cause, message: str, status_code: int | None = None) -> None:
+        message = masking(self._key).text(message) if self._key else message
+        message = shorten(self._session.redactor.text(message), _PROBLEM_CHARACTERS)
+        problem = Problem(cause=cause, message=message, status_code=status_code)
+        self._harbour.tasks.stop(self._task, problem)
+
+    async def _on_close(self) -> None:
+        self._harbour.tasks.cancel_within(self._session)
+
+    async def _mind_browser(self) -> None:
+        """The model must not carry on in a new browser as if nothing had happened."""
+        session = self._session
+        await self._harbour.beacon.until(lambda: session.lost or session.closing)
+        if session.lost and not session.closing:
+            self._stop("browser-died", session.lost)
+        await self._on_close()
+
+    def _busy(self) -> AbstractContextManager[None]:
+        """Counts as a call: the idle timers stand still, and the operator can cancel it."""
+        errand = Errand(f"{self._task.id}: {self._task.record.instructions}")
+        return errand.running(self._session.calls, self._harbour.beacon)
+
+    async def _work(self) -> Any:
+        with self._busy():
+            conversation = await self._connect()
+        async with conversation:
+            self._run.begun = True
+            conversation.say(await self._opening())
+            moves: list[Move] = []
+            while self._task.record.steps < self._brief.max_steps:
+                if not moves:
+                    if await self._give_way():
+                        conversation.say(_DISTURBED)
+                    with self._busy():
+                        self._check_policy()
+                        moves = await conversation.moves()
+                    disturbed = False
+                move = moves.pop(0)
+                self._count_step()
+                disturbed = await self._give_way() or disturbed
+                if move.kind == "give-up":
+                    raise Stopped("gave-up", f"The model gave up: {move.value}")
+                with self._busy():
+                    if move.kind == "result":
+                        result = self._session.redactor.data(move.value, from_page=True)
+                        if not (answer := await self._objection(result)):
+                            return result
+                    elif move.kind == "browser":
+                        answer = (
+                            f"Not run. {_DISTURBED}"
+                            if disturbed
+                            else await self._browse(move.value)
+                        )
+                    else:
+                        answer = move.value
+                conversation.answer(move, answer)
+        raise Stopped("max-steps", f"It was not done after {self._brief.max_steps} steps.")
+
+    async def _connect(self) -> "Conversation":
+        self._key = key = await self._brief.provider.key()
+        if key and len(key) >= _SHORTEST_REAL_KEY:
+            self._session.private.protect(key)
+        schema = self._session.redactor.data(self._brief.schema, from_page=True)
+
+        def connect() -> "Conversation":
+            from pilothouse.features.tasks import conversation
+
+            model = conversation.connect(self._brief.provider, key)
+            return conversation.Conversation(model, self._commands, schema)
+
+        return await anyio.to_thread.run_sync(connect, abandon_on_cancel=True)
+
+    async def _opening(self) -> str:
+        brief = self._brief
+        parts = [by_name(brief.instructions, brief.protected)]
+        if brief.protected:
+            parts.append(
+                f"Protected values: {', '.join(map(placeholder, brief.protected))}. Give one of "
+                "these names as the whole text of `fill` or `type`, and its value is entered. "
+                "You will see [REDACTED] in its place."
+            )
+        if brief.url or not self._session.browsing:
+            await self._give_way()
+            with self._busy():
+                reply = await self._act(["open", "--", brief.url] if brief.url else ["open"])
+            if not reply["success"]:
+                raise Stopped("open-failed", f"The first page did not open: {reply['error']}")
+            parts.append(f"The browser is ready:\n{reply['text'][:REPLY_CHARACTERS]}")
+        return encodable("\n\n".join(parts))
+
+    async def _give_way(self) -> bool:
+        """Waits out pauses and take-overs. Says whether the page may not be as the model saw it."""
+        harbour, run, session = self._harbour, self._run, self._session
+        moved = False
+        while run.pausers or harbour.helm.hold(session, self._task.agent):
+            if run.pausers:
+                url = session.last_url
+                await self._stay_paused()
+                moved |= session.last_url != url
+            else:
+                with self._busy():
+                    await harbour.beacon.until(
+                        lambda: run.pausers or not harbour.helm.hold(session, self._task.agent)
+                    )
+        returned_at, self._helm_returned_at = self._helm_returned_at, session.private_until
+        return moved or returned_at != session.private_until
+
+    async def _stay_paused(self) -> None:
+        run, harbour = self._run, self._harbour
+        pausers, run.paused = set(run.pausers), True
+        harbour.helm.lend(self._session, None)
+        # A person's time is not idleness, but an agent may never come back.
+        with self._busy() if "operator" in pausers else nullcontext():
+            await harbour.beacon.until(lambda: run.pausers != pausers)
+        run.paused = False
+        harbour.helm.lend(self._session, self._task.id)
+
+    def _check_policy(self) -> None:
+        """A rule that has come to deny the provider stops a task that is under way."""
+        need = self._brief.provider.need
+        self._harbour.checkpoint.require(need, self._session, Clearance(self._task.agent, {need}))
+
+    def _count_step(self) -> None:
+        self._task.record.steps += 1
+        self._harbour.managed.count_task_step(self._session)
+        self._harbour.tasks.store(self._task)
+        self._harbour.beacon.flash()
+
+    async def _browse(self, words: list[str]) -> str:
+        asked = len(self._run.tickets)
+        reply = await self._act(words)
+        text: str = reply["text"]
+        if len(text) > REPLY_CHARACTERS:
+            text = f"{text[:REPLY_CHARACTERS]}\n[Cut short. Narrow it with a selector or a search.]"
+        for ticket in self._run.tickets[asked:]:
+            if ticket.answerer and ticket.info.kind != "approval":
+                text += f"\n[{_ANSWERERS[ticket.answerer]}]"
+        if reply["details"].get("notices"):  # which tell of a take-over
+            self._helm_returned_at = self._session.private_until
+        return text
+
+    async def _objection(self, result: Any) -> str | None:
+        schema = self._brief.schema
+        if schema is None or not (problems := await violations(schema, result)):
+            return None
+        self._bad_results += 1
+        objection = f"The result does not fit the schema: {'; '.join(problems)}"
+        if self._bad_results >= RESULT_TRIES:
+            raise Stopped("invalid-result", objection)
+        return self._session.redactor.text(f"{objection}\nCall final_result again.", from_page=True)

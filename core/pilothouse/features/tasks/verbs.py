@@ -1,0 +1,236 @@
+"""Tasks: plain-language instructions for a model, and their controls."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.failures import Category, Failure, blocked, invalid
+from pilothouse.features.managed.verbs import KEY
+from pilothouse.features.page.verbs.ask import MESSAGE_LIMIT
+from pilothouse.features.state.arguments import SESSIONLESS
+from pilothouse.features.tasks.protected import read_protected
+from pilothouse.features.tasks.provider import configured
+from pilothouse.features.tasks.replies import describe, list_interventions, list_tasks
+from pilothouse.features.tasks.schema import Schema, load_schema, parse_schema
+from pilothouse.features.tasks.task import MOST_STEPS, STEPS, Brief, Task, read_instructions
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.sessions.requests import State
+from pilothouse.sessions.session import Session
+
+_MOST_KEYS = 1000
+_FOR_A_PERSON = {
+    "approval": "Only the operator approves, in the console.",
+    "handoff": "Only a person completes a hand-off, by giving the helm back.",
+}
+
+
+def _schema(text: str, folder: Path) -> Any:
+    inline = text.lstrip().startswith("{")
+    return parse_schema(text.encode()) if inline else arg_types.INPUT_FILE.read(text, folder)
+
+
+def _schema_needs(schema: Schema | Path, place: Place) -> list[Need]:
+    return arg_types.INPUT_FILE.needs(schema, place) if isinstance(schema, Path) else []
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def fingerprint(values: Values, session: Session) -> str:
+    """Of a start. A client that reconnects has a new implicit session, and means the same."""
+    terms = [values[key] for key in ("instructions", "url", "output_schema", "protected")]
+    return _digest(terms, values["max_steps"] or STEPS, session.kind == "named" and session.name)
+
+
+_ID = Operand("id", arg_types.NAME)
+_KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "KEY")
+
+
+@verb(
+    "task start",
+    Effect.FETCH,
+    "Have the configured model follow these instructions in the session. Gives a taskId at once.",
+    Operand("instructions", Kind(lambda text, _: read_instructions(text)), rest=True),
+    # The task opens it by a call of its own, which is where it is gated.
+    Flag("--url", "Open this first.", Kind(arg_types.PAGE_URL.read), "URL"),
+    Flag(
+        "--max-steps",
+        f"Fail after 1 to {MOST_STEPS} steps ({STEPS}).",
+        arg_types.number(1, MOST_STEPS, whole=True),
+        "N",
+    ),
+    Flag(
+        "--output-schema",
+        "The result must fit this JSON Schema: a file, or the JSON itself.",
+        Kind(_schema, _schema_needs),
+        "FILE",
+    ),
+    Flag(
+        "--protected",
+        "Named secrets that the model can type and never sees.",
+        Kind(lambda text, _: read_protected(text), privacy="secret"),
+        "JSON",
+    ),
+    Flag("--protected-stdin", "Read those from standard input.", stdin="protected"),
+    Flag("--key", "The same key and input give the same task.", KEY, "KEY"),
+    reach=Reach.BROWSER,
+    origin=lambda values, page: None,  # it is the model's provider, which the gate adds
+    title="Let a model drive this session",
+    under_task="runs",  # to be refused, or given the first start's reply
+    in_scripts=False,
+)
+async def start(
+    stage: Stage,
+    instructions: str,
+    url: str | None,
+    max_steps: int | None,
+    output_schema: Schema | Path | None,
+    protected: dict[str, str] | None,
+    key: str | None,
+    **_: Any,
+) -> Outcome:
+    harbour, session, agent = stage.harbour, stage.session, stage.clearance.agent
+    digest = fingerprint(stage.step.values, session)
+    if task := harbour.tasks.by_key(agent, key, digest):
+        return describe(task)
+    schema = None if output_schema is None else await load_schema(output_schema)
+    if task := harbour.tasks.by_key(agent, key, digest):  # a twin, in another implicit session
+        return describe(task)
+    provider = configured(harbour.config.settings.tasks)
+    stage.require(provider.need)  # the config may have changed since the gate looked
+    harbour.tasks.refuse_second(session)
+    if protected:
+        harbour.seclusion.check(session)
+        harbour.seclusion.begin(session)
+    brief = Brief(
+        instructions, provider, stage.folder, url, max_steps or STEPS, schema, protected or {}
+    )
+    return describe(harbour.tasks.start(brief, session, agent, key=key, fingerprint=digest))
+
+
+@verb(
+    "task get",
+    None,
+    "Give a task's status, and its result or error.",
+    _ID,
+    Flag(
+        "--timeout",
+        "Wait up to this long for it to end, pause or need input.",
+        arg_types.MILLISECONDS,
+        "MS",
+    ),
+    Flag("--until-ended", "With --timeout, wait through pauses and requests too."),
+    repeatable=True,
+    **SESSIONLESS,
+)
+async def get(stage: Stage, id: str, timeout: int | None, until_ended: bool) -> Outcome:
+    task = stage.harbour.tasks.find(stage.clearance.agent, id)
+    seconds = min(timeout, stage.patience(timeout)) / 1000 if timeout else 0
+
+    def is_at_rest() -> bool:
+        return not task.run or (not until_ended and task.status in ("paused", "waiting_for_input"))
+
+    await stage.harbour.beacon.until(is_at_rest, seconds)
+    return describe(task)
+
+
+@verb("task list", None, "List your tasks of the last day.", repeatable=True, **SESSIONLESS)
+async def list_own(stage: Stage) -> Outcome:
+    return list_tasks(stage.harbour.tasks.of(stage.clearance.agent))
+
+
+@contextmanager
+def _control(stage: Stage) -> Iterator[tuple[Task, bool]]:
+    """Gives the task, and whether this call is new. Its key is used up only if it succeeds."""
+    tasks, values = stage.harbour.tasks, stage.step.values
+    task, key = tasks.find(stage.clearance.agent, values["id"]), values["key"]
+    used, digest = task.record.controls, _digest(stage.step.verb.name, values)
+    if used.get(key, digest) != digest:
+        raise invalid("This key was used for another call on this task. Use a new key.")
+    if key and key not in used and len(used) >= _MOST_KEYS:
+        raise invalid(f"A task takes {_MOST_KEYS} keys at most.")
+    yield task, key not in used
+    if key and key not in used:
+        used[key] = digest
+        tasks.store(task)
+
+
+@verb("task pause", None, "Pause a task once its step has ended.", _ID, _KEY, **SESSIONLESS)
+async def pause(stage: Stage, **_: Any) -> Outcome:
+    with _control(stage) as (task, new):
+        if new:
+            stage.harbour.tasks.pause(task, "agent")
+    return describe(task)
+
+
+@verb("task resume", None, "Let a paused task go on.", _ID, _KEY, **SESSIONLESS)
+async def resume(stage: Stage, **_: Any) -> Outcome:
+    with _control(stage) as (task, new):
+        if new:
+            stage.harbour.tasks.resume(task, "agent")
+    return describe(task)
+
+
+@verb("task cancel", None, "End a task now. Its session stays open.", _ID, _KEY, **SESSIONLESS)
+async def cancel(stage: Stage, **_: Any) -> Outcome:
+    with _control(stage) as (task, _new):
+        await stage.harbour.tasks.cancel(task)
+    return describe(task)
+
+
+@verb(
+    "task interventions",
+    None,
+    "List a task's questions, hand-offs and approvals, and who answered them.",
+    _ID,
+    repeatable=True,
+    **SESSIONLESS,
+)
+async def interventions(stage: Stage, id: str) -> Outcome:
+    return list_interventions(stage.harbour.tasks.find(stage.clearance.agent, id))
+
+
+def _answer_or_decline(raw: Values) -> None:
+    if raw["answer"] is None and not raw["decline"]:
+        raise ValueError("give an ANSWER, or --decline")
+    if len(raw["answer"] or "") > MESSAGE_LIMIT:
+        raise ValueError(f"keep the answer to {MESSAGE_LIMIT} characters")
+
+
+@verb(
+    "task respond",
+    None,
+    "Answer a task's question in your own name. This approves nothing and completes no hand-off.",
+    _ID,
+    Operand("intervention", arg_types.NAME),
+    # Its request's row has it, masked as the task's session would mask it.
+    Operand("answer", Kind(arg_types.WORDS.read, privacy="secret"), optional=True, rest=True),
+    Flag("--decline", "Withdraw the request, of any kind; ANSWER is then the reason."),
+    _KEY,
+    arrange=_answer_or_decline,
+    **SESSIONLESS,
+)
+async def respond(
+    stage: Stage, intervention: str, answer: str | None, decline: bool, **_: Any
+) -> Outcome:
+    with _control(stage) as (task, new):
+        if new:
+            stage.harbour.expire_tickets()
+            ticket = task.pending(intervention)
+            if not decline and ticket.info.kind != "question":
+                raise blocked(_FOR_A_PERSON[ticket.info.kind])
+            if hold := stage.harbour.helm.hold(task.session, task.agent):
+                raise Failure(Category.OPERATOR_IN_CONTROL, f"{hold}, so this did not run.")
+            words = task.session.redactor.text(answer or "", from_page=True)
+            state: State = "withdrawn" if decline else "answered"
+            stage.harbour.tickets.settle(ticket, state, words, f"agent {task.agent}", "agent")
+    return describe(task)

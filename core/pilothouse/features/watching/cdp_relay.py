@@ -1,0 +1,101 @@
+"""One-way glass between Playwright and a browser that is someone else's.
+
+Playwright takes a browser for its own. It holds up new tabs, emulates focus, and dismisses
+dialogs as it connects and as it leaves. Such commands are answered here and go no further.
+"""
+
+import json
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+import httpx
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from pilothouse.browser.launch.connect import CONNECT_SECONDS, Unreachable
+
+MEANT = "meantByPilothouse"  # a parameter that takes a command of our own through
+_WITHHELD = (
+    "Browser.close",
+    "Browser.setDownloadBehavior",
+    "Emulation.",
+    "Log.",
+    "Network.",  # requests hold passwords, and leaving would undo the owner's offline mode
+    "Runtime.runIfWaitingForDebugger",  # the owner may still be setting that tab up
+    "Target.closeTarget",
+    "Target.createTarget",
+)
+_ONLY_AT_THE_HELM = ("Input.", "Page.handleJavaScriptDialog")
+_TURNED_OFF = ("waitForDebuggerOnStart", "userGesture")
+_LINE: dict[str, Any] = {
+    "max_size": None,
+    "compression": None,
+    "ping_interval": None,
+    "close_timeout": 1,
+}
+
+
+class Glass:
+    url: str  # for Playwright
+
+    def __init__(self, steered: Callable[[], bool], on_break: Callable[[], None]) -> None:
+        self.broken = False  # either side has gone
+        self._steered = steered
+        self._on_break = on_break
+        self._path = f"/{secrets.token_urlsafe()}"
+
+    @asynccontextmanager
+    async def before(self, port: int) -> AsyncIterator[None]:
+        """Raises `Unreachable`."""
+        async with (
+            await _dial(port) as browser,
+            serve(lambda client: self._relay(client, browser), "127.0.0.1", 0, **_LINE) as server,
+        ):
+            self.url = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}{self._path}"
+            yield
+
+    async def _relay(self, client: ServerConnection, browser: ClientConnection) -> None:
+        async def pass_back() -> None:
+            with suppress(ConnectionClosed):
+                async for message in browser:
+                    await client.send(message)
+            both.cancel_scope.cancel()
+
+        if not (client.request and client.request.path == self._path):
+            return
+        try:
+            async with anyio.create_task_group() as both:
+                both.start_soon(pass_back)
+                with suppress(ConnectionClosed):
+                    async for message in client:
+                        await self._pass_on(json.loads(message), client, browser)
+                both.cancel_scope.cancel()
+        finally:
+            self.broken = True
+            self._on_break()
+
+    async def _pass_on(
+        self, command: dict[str, Any], client: ServerConnection, browser: ClientConnection
+    ) -> None:
+        method, params = command["method"], command.get("params") or {}
+        withheld = _WITHHELD if self._steered() else _WITHHELD + _ONLY_AT_THE_HELM
+        if method.startswith(withheld) and not params.pop(MEANT, False):
+            address = {key: command[key] for key in ("id", "sessionId") if key in command}
+            await client.send(json.dumps({**address, "result": {}}))
+        else:
+            params.update({key: False for key in _TURNED_OFF if key in params})
+            await browser.send(json.dumps(command))
+
+
+async def _dial(port: int) -> ClientConnection:
+    try:
+        async with httpx.AsyncClient(trust_env=False, timeout=CONNECT_SECONDS) as client:
+            about = await client.get(f"http://127.0.0.1:{port}/json/version")
+        path = httpx.URL(about.json()["webSocketDebuggerUrl"]).path
+        return await connect(f"ws://127.0.0.1:{port}{path}", proxy=None, **_LINE)
+    except (OSError, httpx.HTTPError, WebSocketException, ValueError, LookupError, TypeError):
+        raise Unreachable("its debugging port does not answer") from None

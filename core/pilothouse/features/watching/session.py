@@ -1,0 +1,87 @@
+"""One session of agent-browser, for as long as its daemon runs."""
+
+import logging
+import math
+from collections.abc import Callable
+from functools import partial
+
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.failures import Category, Failure
+from pilothouse.browser.launch.connect import Unreachable, connect_over_cdp
+from pilothouse.browser.launch.driver import Driver
+from pilothouse.features.watching.cdp_relay import Glass
+from pilothouse.features.watching.daemons import Chromium, Daemon
+from pilothouse.features.watching.watched_browser import Onlooker
+from pilothouse.sessions.session import Session
+
+AGENT = "agent-browser"
+_RETRY_SECONDS = 2
+_NO_BROWSER = "It has no browser open, or one that cannot be watched."
+_CONNECTING = "Waiting for its browser. An open dialog holds that up."
+
+logger = logging.getLogger(__name__)
+
+
+class WatchedSession(Session):
+    def __init__(self, name: str, daemon: Daemon, beacon: Beacon) -> None:
+        super().__init__(name, "watched", AGENT, beacon, lambda *_: None)
+        self.daemon = daemon
+        self._problem: str | None = None
+
+    @property
+    def unseen(self) -> str | None:
+        """Why it shows no tabs, if it has no connection to a browser."""
+        if self.browsing:
+            return None
+        return (self._problem or _CONNECTING) if self.daemon.browser else _NO_BROWSER
+
+    def changed(self) -> None:
+        if isinstance(self.browsing, Onlooker):
+            if not self.helm:  # the rest of a password must not follow the agent to another tab
+                self.browsing.follow(self.daemon.target)
+            self.browsing.keep_awake(self.tab if self.helm else None)
+        super().changed()
+
+    def loss(self) -> Failure:
+        return Failure(Category.TAB_GONE, self.unseen or _NO_BROWSER)
+
+    def browser_lost(self, browsing: object) -> None:
+        if browsing is self.browsing:
+            self.detach_browser(None)
+
+    async def keep_in_view(
+        self, driver: Driver, consoles: set[str], on_loss: Callable[[], None]
+    ) -> None:
+        """Its browser is left alone until there is a console to see it."""
+        while True:
+            await self._beacon.until(lambda: consoles and self.daemon.browser)
+            browser = self.daemon.browser
+            assert browser
+            try:
+                await self._look_into(browser, driver)
+            except Unreachable as problem:
+                self._problem = f"Its browser cannot be seen: {problem}."
+            except Exception as error:  # such as a driver that does not start
+                self._problem = "Its browser cannot be seen."
+                logger.error("Watching a session failed: %s", type(error).__name__)
+            self.changed()
+            on_loss()
+            if await self._beacon.until(partial(self._has_left, browser), _RETRY_SECONDS):
+                self._problem = None
+
+    def _has_left(self, browser: Chromium) -> bool:
+        return self.daemon.browser != browser
+
+    async def _look_into(self, browser: Chromium, driver: Driver) -> None:
+        glass = Glass(lambda: self.steered, self._beacon.flash)
+        chromium = (await driver.running()).chromium
+        async with glass.before(browser.port):
+            connected = await connect_over_cdp(chromium, glass.url, math.inf)
+            self.browsing = onlooker = Onlooker(connected.contexts[0], browser, self)
+            self._problem = None
+            self.changed()
+            try:
+                await self._beacon.until(lambda: glass.broken or self._has_left(browser))
+            finally:
+                self.detach_browser(None)
+                await onlooker.close()

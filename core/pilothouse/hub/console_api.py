@@ -1,0 +1,161 @@
+"""The operator socket: one WebSocket per console, behind a credential that agents never get."""
+
+import hmac
+import secrets
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+
+import anyio
+import anyio.lowlevel
+from anyio.abc import TaskGroup
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from pilothouse import __version__
+from pilothouse.base.concurrency import Beacon, spawn
+from pilothouse.hub import read_only as observers
+from pilothouse.hub import state
+from pilothouse.hub.frames import Lookout, Rigging
+from pilothouse.hub.orders import Desk
+from pilothouse.pipeline.core import Harbour
+from pilothouse.protocol import events, orders
+from pilothouse.sessions.helm_input import HelmOrder
+from pilothouse.sessions.session import Session
+from pilothouse.storage.journal import Query
+
+RECENT_ENTRIES = 200
+_BURST_SECONDS = 0.03
+# A call's request follows its start at once. Sent together, they cost a console one repaint.
+_SEQUEL_SECONDS = 0.005
+# These may take seconds, and must not keep a key press or an approval waiting.
+_SLOW = (orders.TakeScreenshot, orders.CloseSession, orders.StartRecording, orders.SearchJournal)
+
+
+def _runs_alongside(order: orders.Order) -> bool:
+    """A page may stall at any order of the helm. Only its taking must end before the next."""
+    at_helm = isinstance(order, HelmOrder) and not isinstance(order, orders.TakeHelm)
+    return at_helm or isinstance(order, _SLOW)
+
+
+class _Connection:
+    """Each console is fed by tasks of its own that read the state, so none can slow an agent."""
+
+    def __init__(
+        self, harbour: Harbour, rigging: Rigging, socket: WebSocket, id: str, read_only: bool
+    ) -> None:
+        self._harbour = harbour
+        self._socket = socket
+        self._id = id
+        self._read_only = read_only
+        self._lookout = Lookout(harbour, rigging, self._send, self._in_sight)
+        self._desk = Desk(harbour, rigging, self._lookout, id, read_only)
+        self._sent: dict[str, events.Event] = {}
+        self._orders: deque[orders.Numbered] = deque()
+        self._ordered = Beacon()
+
+    async def serve(self) -> None:
+        await self._send(events.Welcome(console=self._id, version=__version__))
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._report)
+            group.start_soon(self._lookout.run)
+            group.start_soon(self._work_through_orders, group)
+            with suppress(WebSocketDisconnect, ValidationError):
+                while True:
+                    numbered = orders.Numbered.model_validate_json(
+                        await self._socket.receive_text()
+                    )
+                    if isinstance(numbered.order, orders.NextFrame):
+                        await self._carry_out(numbered)  # the view keeps up with a burst of keys
+                    else:
+                        self._orders.append(numbered)
+                        self._ordered.flash()
+            group.cancel_scope.cancel()
+
+    def _in_sight(self, name: str) -> Session | None:
+        session = self._harbour.in_sight(name)
+        return None if session and session.steered and self._read_only else session
+
+    async def _work_through_orders(self, group: TaskGroup) -> None:
+        while await self._ordered.until(lambda: self._orders):
+            numbered = self._orders.popleft()
+            if _runs_alongside(numbered.order):
+                group.start_soon(self._carry_out, numbered)
+                await anyio.lowlevel.checkpoint()  # it begins before the next order does
+            else:
+                await self._carry_out(numbered)
+
+    async def _carry_out(self, numbered: orders.Numbered) -> None:
+        reply = await self._desk.carry_out(numbered)
+        if not isinstance(numbered.order, orders.Steer):
+            await self._send_state()  # so that a console which has its reply also has the effect
+        await self._send(reply)
+
+    async def _send(self, event: events.Event) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # the receiving side notices
+            await self._socket.send_text(event.model_dump_json())
+
+    async def _send_state(self) -> None:
+        topics = state.topics(self._harbour)
+        for topic in map(observers.veil, topics) if self._read_only else topics:
+            if self._sent.get(topic.event) != topic:
+                self._sent[topic.event] = topic
+                await self._send(topic)
+
+    async def _report(self) -> None:
+        beacon, journal = self._harbour.beacon, self._harbour.journal
+        written = -1
+        while True:
+            seen, asked = beacon.revision, len(self._harbour.tickets.pending)
+            await self._send_state()
+            if (revision := journal.revision()) != written:
+                entries = journal.changes(Query(), written, revision, RECENT_ENTRIES)
+                written = revision
+                await self._send(events.Activity(entries=entries))
+            await anyio.sleep(_BURST_SECONDS)
+            await beacon.past(seen)
+            await beacon.until(partial(self._has_new_request, asked), _SEQUEL_SECONDS)
+
+    def _has_new_request(self, known: int) -> bool:
+        return len(self._harbour.tickets.pending) > known
+
+
+def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
+    consoles, audience = harbour.helm.consoles, harbour.audience
+    # A console gets its id back only from the hub that gave it, and so can tell a restart.
+    given: set[tuple[str, bool]] = set()
+
+    async def console(socket: WebSocket) -> None:
+        offered = socket.headers.get("authorization", "").encode()
+        if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
+            return await socket.close()
+        await socket.accept()
+        if socket.query_params.get("version") != __version__:
+            with suppress(WebSocketDisconnect):
+                welcome = events.Welcome(console="", version=__version__)
+                await socket.send_text(welcome.model_dump_json())
+                await socket.close()
+            return None
+        id = socket.query_params.get("id", "")
+        read_only = socket.query_params.get("role") != "operator"
+        if id in audience or (id, read_only) not in given:
+            id = secrets.token_hex(4)
+        given.add((id, read_only))
+        audience.add(id)
+        if not read_only:  # no agent should wait for someone who cannot answer
+            consoles.add(id)
+        harbour.beacon.flash()
+        try:
+            await _Connection(harbour, rigging, socket, id, read_only).serve()
+        finally:
+            audience.discard(id)
+            consoles.discard(id)
+            harbour.beacon.flash()
+            grace = harbour.config.settings.policy.helm_grace_seconds
+            sessions = chain(harbour.fleet.sessions.values(), harbour.watched.sessions.values())
+            spawn(harbour.helm.outwait(id, lambda: id in consoles, grace, sessions))
+
+    return Starlette(routes=[WebSocketRoute("/console", console)])

@@ -1,0 +1,70 @@
+"""`sessionMode: fresh`: the implicit session's old browser waits until the new one has worked."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+
+from pilothouse.base.effects import Need
+from pilothouse.base.failures import Failure
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.verbs.context import NeedsPerson
+from pilothouse.sessions.permissions import Unapproved
+
+
+def note_outcome(call: Call, status: str, active_before: bool) -> None:
+    session = call.session
+    if session.kind == "implicit":
+        call.details["managedSessionOutcome"] = {
+            "status": status,
+            "succeeded": status not in ("preserved", "abandoned"),
+            "activeBefore": active_before,
+            "activeAfter": bool(session.browsing),
+            "previousSessionName": session.name if active_before else None,
+            "currentSessionName": session.name if session.browsing else None,
+        }
+
+
+@asynccontextmanager
+async def on_trial(harbour: Harbour, call: Call, options: LaunchOptions) -> AsyncIterator[None]:
+    """The body starts the new browser and runs the call's first step in it."""
+    session, fleet = call.session, harbour.fleet
+    was_live = bool(session.browsing)
+    await fleet.set_aside(session, options)
+    try:
+        yield
+    except BaseException as error:
+        stops = session.browsing.stops if session.browsing else []
+        worth_keeping = was_live or harbour.continuity.kept(session)
+        if session.browsing and (_goes_on(call, error) or not worth_keeping):
+            await _replace(harbour, call, was_live)
+            raise
+        await fleet.reinstate(session)
+        call.prepared = False  # so that a step which is run again gets a fresh browser again
+        kept = session.browsing or harbour.continuity.kept(session)
+        note_outcome(call, "preserved" if kept else "abandoned", was_live)
+        if stops and isinstance(error, Exception):
+            reason = stops[0].reason
+            raise (Unapproved(reason) if isinstance(reason, Need) else reason) from None
+        if kept and not isinstance(error, Unapproved):
+            session.notify("The fresh browser was given up. The session is as it was before.")
+            if isinstance(error, Failure) and "httpStatus" in error.details:
+                error.message = error.message.removesuffix(" That page is loaded.")
+                error.next_actions = []  # they are about a page that has gone
+        raise
+    await _replace(harbour, call, was_live)
+
+
+def _goes_on(call: Call, error: BaseException) -> bool:
+    """Whether a person, a dialog or the rest of a batch still needs the new browser."""
+    session = call.session
+    dialog = session.tab and session.tab.dialog
+    return bool(isinstance(error, NeedsPerson) or session.helm or dialog or not call.plan.bail)
+
+
+async def _replace(harbour: Harbour, call: Call, was_live: bool) -> None:
+    with anyio.CancelScope(shield=True):
+        await harbour.fleet.drop_former(call.session)
+    note_outcome(call, "replaced" if was_live else "created", was_live)

@@ -1,0 +1,206 @@
+"""The reply that every door sends: sized for an agent, with the whole kept in files."""
+
+import base64
+import json
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pilothouse.base.atomic_write import drafting_output
+from pilothouse.base.failures import Category, Failure
+from pilothouse.base.text import printable
+from pilothouse.features.recording.receipt import account, stop_action
+from pilothouse.pipeline import artifacts, sharing
+from pilothouse.pipeline.call import Call, Reply
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.results import Worded, spell_actions, word_call, word_failure
+from pilothouse.pipeline.verbs.context import check_output
+from pilothouse.pipeline.verbs.outcome import Artifact
+from pilothouse.pipeline.verbs.table import VERBS, Reach
+from pilothouse.redaction import Redactor
+from pilothouse.redaction.excerpts import excerpt
+from pilothouse.sessions.session import Notice
+
+LONG_CHARACTERS, LONG_LINES = 8000, 120
+PREVIEW_CHARACTERS, PREVIEW_LINES = 2500, 40
+INLINE_IMAGE_BYTES = 5 * 1024 * 1024
+_INSPECTION = ("help", "version")
+
+
+def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None) -> Reply:
+    """For input that did not parse. It is not echoed, since nothing says which words are secret."""
+    args = raw.get("args") if isinstance(raw, dict) else None
+    words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
+    known = {name.split()[0] for name in VERBS}
+    redactor = redactor or Redactor()
+    worded = word_failure(failure, redactor, LONG_CHARACTERS)  # it may quote a huge argument
+    worded.details["command"] = next((word for word in words if word in known), "call")
+    return _reply(None, worded, as_json="--json" in words)
+
+
+async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Reply:
+    session, plan = call.session, call.plan
+    # Off the event loop: redacting a very large result takes seconds.
+    try:
+        worded = await call.off_loop(lambda: word_call(call, failure))
+    except Failure as withheld:
+        worded = word_failure(withheld, session.redactor)
+    news = [] if call.task else _add_recordings(harbour, call, worded)
+    if plan.output and (not worded.category or _receipts(worded)):
+        _export(harbour, call, plan.output, worded)
+    if not call.maker:
+        _fit(harbour, call, worded)
+    if plan.options.values["content_boundaries"] and worded.from_page:
+        mark = secrets.token_hex(8)
+        worded.text = f"--- PAGE CONTENT {mark} ---\n{worded.text}\n--- END {mark} ---"
+    notices = sharing.take_notices(call)
+    if _hears_notices(call):
+        notices, session.notices = [*notices, *session.notices, *news], []
+    if notices:
+        told = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
+        worded.details["notices"], worded.text = told, "\n".join([worded.text, *told])
+        worded.next_actions += [action for each in notices for action in each.next_actions]
+    args = worded.args
+    addressed = "--session" in args or plan.berth == "new"
+    worded.details |= call.details | {
+        "args": args,
+        "effectiveArgs": args if addressed else ["--session", session.name, *args],
+        "command": plan.command.split()[0],
+        "sessionName": session.name,
+        "sessionMode": "fresh" if plan.fresh else "auto",
+        "usedImplicitSession": session.kind == "implicit",
+    }
+    if worded.artifacts:
+        worded.details["artifacts"] = worded.artifacts
+        worded.details["artifactVerification"] = artifacts.verification(worded.artifacts)
+    has_files = worded.artifacts or "fullOutputPath" in worded.details or plan.command == "close"
+    if has_files and not sharing.is_outsider(call):
+        worded.details["artifactManifest"] = artifacts.manifest(session)
+    inspection = plan.command in _INSPECTION and not worded.category
+    reply = _reply(call, worded, as_json=plan.options.values["json"] and not inspection)
+    if inspection:
+        reply["details"]["successCategory"] = "inspection"
+    return reply
+
+
+def _reply(call: Call | None, worded: Worded, *, as_json: bool) -> Reply:
+    actions = spell_actions(call, worded.next_actions)
+    details = {**worded.categories(), "summary": worded.summary, **worded.details}
+    details |= {"data": worded.data} | ({"nextActions": actions} if actions else {})
+    lines = [worded.text]
+    if worded.category:
+        lines = [f"Failed ({worded.category}): {worded.text}"]
+        for action in actions:
+            params = f" {json.dumps(action['params'])}" if "params" in action else ""
+            lines.append(f"Next: {action['reason']}{params}")
+    return {
+        "success": not worded.category,
+        "data": worded.data,
+        "error": worded.error,
+        "text": printable("\n".join(lines)),
+        "details": details,
+        "asJson": as_json,
+    }
+
+
+def inline_images(reply: Reply) -> list[dict[str, str]]:
+    images = []
+    for each in reply["details"].get("artifacts", []):
+        small = each.get("sizeBytes", 0) <= INLINE_IMAGE_BYTES
+        if each["kind"] == "image" and each["status"] == "saved" and small:
+            with suppress(OSError):
+                data = base64.b64encode(Path(each["path"]).read_bytes()).decode()
+                images.append({"data": data, "mimeType": each["mediaType"]})
+    return images
+
+
+def _receipts(worded: Worded) -> list[dict[str, Any]]:
+    return [each["recording"] for each in worded.artifacts if "recording" in each]
+
+
+def _add_recordings(harbour: Harbour, call: Call, worded: Worded) -> list[Notice]:
+    """Settles what the call says of recordings, and gives the news of those it does not mention."""
+    recordings = harbour.recordings
+    worded.artifacts = artifacts.latest(worded.artifacts)
+    reported = {each["recordingId"]: each["state"] for each in _receipts(worded)}
+    news = []
+    for recording in recordings.of(call.caller.agent):
+        if recording.id in reported and reported[recording.id] not in ("finished", "failed"):
+            worded.pending = True
+            worded.next_actions = [*worded.next_actions, stop_action(recording)]
+        elif recording.id in reported:
+            recordings.untold.discard(recording.id)
+        elif recording.id in recordings.untold and recording.ended_by and _hears_notices(call):
+            closing = call.plan.command == "close" or call.plan.mode == "script"
+            if closing:
+                artifact = Artifact(Path(recording.path), "video", recording)
+                worded.artifacts.append(artifacts.examine(artifact, recording.path, 0))
+                worded.pending |= recording.under_way
+            if not recording.under_way:
+                recordings.untold.discard(recording.id)
+            if closing or not recording.under_way:
+                text = f"Recording {recording.id}: {account(recording)}"
+                news.append(Notice(text, (stop_action(recording),) * recording.spooled))
+    return news
+
+
+def _hears_notices(call: Call) -> bool:
+    reaches = any(step.reach is not Reach.NOTHING for step in call.plan.steps)
+    kept_out = call.session.helm or sharing.is_outsider(call)
+    return (reaches or call.plan.mode == "script") and not kept_out
+
+
+def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
+    content = worded.text if worded.data is None else worded.data
+    if not isinstance(content, str):
+        content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    source = "content.text" if worded.data is None else "details.data"
+    if _receipts(worded) and (worded.category or call.plan.command == "record stop"):
+        source = "recording-receipt"
+    receipt: dict[str, Any] = {
+        "path": call.plan.requested_output,
+        "absolutePath": str(path),
+        "source": source,
+    }
+    try:
+        artifacts.refuse_aliases([path, *(Path(each["path"]) for each in worded.artifacts)])
+        artifacts.refuse_recorded(harbour, path)
+        check_output(harbour, call.session, call.clearance, call.caller.folder, path)
+        with drafting_output(path) as draft:
+            size = draft.write_bytes(content.encode(errors="backslashreplace"))
+    except (OSError, Failure) as error:
+        worded.category = worded.category or (
+            error.category if isinstance(error, Failure) else Category.ARTIFACT_MISSING
+        )
+        unwritten = f"The command ran, but outputPath was not written: {error}"
+        worded.error, worded.text = worded.error or unwritten, f"{unwritten}\n{worded.text}"
+        receipt |= {"status": "failed", "error": str(error)}
+    else:
+        harbour.outputs.note(path)
+        artifacts.remember(call.session, str(path), "file", chosen=True)
+        receipt |= {"status": "saved", "bytes": size}
+    worded.details["outputFile"] = receipt
+
+
+def _fit(harbour: Harbour, call: Call, worded: Worded) -> None:
+    """Cut the reply down, after redaction, so that no cut can split a secret."""
+    whole, limit = worded.text, call.plan.options.values["max_output"]
+    long = len(whole) > LONG_CHARACTERS or whole.count("\n") >= LONG_LINES
+    if worded.compacted:
+        worded.text, worded.data = worded.compacted
+    elif long and call.plan.command.split()[0] not in (*_INSPECTION, "skills"):
+        worded.text = "\n".join(whole[:PREVIEW_CHARACTERS].split("\n")[:PREVIEW_LINES])
+        worded.error = worded.error and worded.error[:PREVIEW_CHARACTERS]
+    worded.text = worded.text[:limit]
+    if worded.text == whole:
+        return
+    budget = harbour.config.settings.output.spill_megabytes * 1024 * 1024
+    try:
+        path = str(harbour.scratch.spill(whole, budget))
+    except OSError as error:
+        worded.text += f"\n[Shortened. The whole could not be saved: {error.strerror}]"
+        return
+    artifacts.remember(call.session, path, "spill", chosen=False)
+    worded.details["fullOutputPath"] = path
+    worded.text += f"\n[Shortened from {len(whole):,} characters. The whole is in {path}]"

@@ -1,0 +1,257 @@
+"""A call's reports as one result, redacted. Nothing unredacted gets past this module."""
+
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from pilothouse.base.failures import Category, Failure, NextAction
+from pilothouse.base.text import shorten
+from pilothouse.pipeline import artifacts, sharing
+from pilothouse.pipeline.call import LARGE_INPUT, Call, Report
+from pilothouse.pipeline.verbs.global_flags import split_options
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.parser import find_verb
+from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.redaction import MASK, Redactor
+from pilothouse.redaction.excerpts import excerpt
+
+SUMMARY_LIMIT = 200
+
+
+@dataclass
+class Worded:
+    text: str
+    data: Any = None
+    category: Category | None = None  # of the failure
+    error: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    next_actions: list[NextAction] = field(default_factory=list)
+    artifacts: list[dict[str, Any]] = field(default_factory=list)
+    compacted: tuple[str, Any] | None = None
+    from_page: bool = False
+    pending: bool = False
+    args: list[str] = field(default_factory=list)  # the call's own
+
+    @property
+    def summary(self) -> str:
+        return shorten((self.error or self.text).lstrip()[:1000].partition("\n")[0], SUMMARY_LIMIT)
+
+    def categories(self) -> dict[str, str]:
+        if self.category:
+            return {"resultCategory": "failure", "failureCategory": self.category.value}
+        kind = "artifact-saved" if self.artifacts else "completed"
+        return {
+            "resultCategory": "success",
+            "successCategory": "artifact-pending" if self.pending else kind,
+        }
+
+
+def word_failure(failure: Failure, redactor: Redactor, limit: int | None = None) -> Worded:
+    message = excerpt(redactor, failure.message, limit) if limit else redactor.text(failure.message)
+    details, data = _each(failure.details, redactor), redactor.data(failure.data)
+    return Worded(message, data, failure.category, message, details, list(failure.next_actions))
+
+
+def word_call(call: Call, failure: Failure | None) -> Worded:
+    """`failure` is what ended the call between steps, if anything did."""
+    redactor = call.session.redactor
+    steps = [_word_report(report, redactor) for report in call.reports]
+    # Together, so that many long steps count as one long text.
+    flags, *echoes = redactor.data([call.plan.options.echo, *(s.echo() for s in call.plan.steps)])
+    ending = word_failure(failure, redactor) if failure else None
+    worded = _word_list(call, steps, echoes, ending) if call.plan.is_list else ending or steps[0]
+    if worded.category is Category.TIMEOUT and call.plan.mode != "script":
+        _add_progress(call, echoes, worded)
+    if call.plan.mode == "qa" and not failure:
+        _add_verdict(steps, worded)
+    worded.args = call.plan.spell(flags, echoes)
+    return worded
+
+
+def _each(details: dict[str, Any], redactor: Redactor, from_page: bool = False) -> dict[str, Any]:
+    return {key: redactor.data(value, from_page=from_page) for key, value in details.items()}
+
+
+def _word_report(report: Report, redactor: Redactor) -> Worded:
+    result = report.result
+    if isinstance(result, Outcome):
+        page, redactor = result.from_page, redactor.handing_out(result.issued)
+        # Together, so that a long text which the data repeats is searched once.
+        text, data = redactor.data([result.text, result.data], from_page=page)
+        worded = Worded(
+            text,
+            data,
+            details=_each(result.details, redactor, from_page=True),
+            next_actions=list(result.next_actions),
+            from_page=page,
+            pending=result.pending,
+        )
+        if result.compacted:
+            worded.compacted = tuple(redactor.data(list(result.compacted), from_page=page))
+    else:
+        worded = word_failure(result, redactor)
+    worded.artifacts = report.artifacts
+    return worded
+
+
+def _word_list(
+    call: Call, steps: list[Worded], echoes: list[list[str]], ending: Worded | None
+) -> Worded:
+    rows, blocks = [], []
+    for index, (command, step) in enumerate(zip(echoes, steps, strict=False)):
+        text, data = step.compacted or (step.text, step.data)
+        rows.append(
+            {
+                "index": index,
+                "command": command,
+                "commandText": shlex.join(command),
+                "success": not step.category,
+                **step.categories(),
+                "summary": step.summary,
+                "text": text,
+                "data": data,
+                "artifacts": step.artifacts,
+                "nextActions": spell_actions(call, step.next_actions),
+            }
+            | {key: step.details[key] for key in ("heal",) if key in step.details}
+        )
+        blocks.append(f"[{index}] {shlex.join(command)}: {step.category or 'ok'}\n{step.text}")
+    data = [
+        {"command": row["command"], "success": row["success"], "result": s.data, "error": s.error}
+        for row, s in zip(rows, steps, strict=True)
+    ]
+    failed = [index for index, step in enumerate(steps) if step.category]
+    total, succeeded = len(call.plan.steps), len(steps) - len(failed)
+    worded = Worded(
+        "\n\n".join([f"{succeeded} of {total} steps succeeded.", *blocks]),
+        data,
+        details={"batchSteps": rows},
+        artifacts=[each for step in steps for each in step.artifacts],
+        next_actions=steps[-1].next_actions if steps else [],
+        from_page=any(step.from_page for step in steps),
+    )
+    if failed:
+        first = steps[failed[0]]
+        worded.category, worded.next_actions = first.category, first.next_actions
+        worded.error = f"Step {failed[0]} failed: {first.error}"
+        worded.details["batchFailure"] = {
+            "failedStep": rows[failed[0]],
+            "failureCount": len(failed),
+            "successCount": succeeded,
+            "totalCount": total,
+        }
+    if ending:
+        worded.category, worded.next_actions = ending.category, ending.next_actions
+        worded.error = f"Stopped before step {len(steps)}: {ending.error}"
+        worded.text = f"{worded.error}\n\n{worded.text}"
+        worded.details |= ending.details
+    return worded
+
+
+def _add_progress(call: Call, echoes: list[list[str]], worded: Worded) -> None:
+    redactor, tab = call.session.redactor, call.session.tab
+    steps: list[dict[str, Any]] = []
+    cut = None
+    for index, step in enumerate(call.plan.steps):
+        result = call.reports[index].result if index < len(call.reports) else None
+        status = "pending" if result is None else "completed"
+        if isinstance(result, Failure):
+            # A step that was cut short may have had its effect all the same.
+            doubtful = result.category is Category.TIMEOUT and not step.verb.repeatable
+            status = "unknown" if doubtful else "failed"
+        steps.append({"index": index, "args": echoes[index], "status": status})
+        cut = cut or (status != "completed" and (step, steps[-1])) or None
+    retry = cut[1] if cut and cut[0].verb.repeatable and MASK not in cut[1]["args"] else None
+    done = sum(step["status"] == "completed" for step in steps)
+    summary = f"{done} of {len(steps)} steps finished before the timeout."
+    kept_out = call.session.helm or sharing.is_outsider(call)
+    page = tab and not kept_out and {"url": tab.page.url, "title": tab.title}
+    worded.details["timeoutPartialProgress"] = {
+        "summary": summary,
+        "steps": steps,
+        "retryStep": retry,
+        "currentPage": redactor.data(page or None),
+        "artifacts": [
+            {
+                "path": each["path"],
+                "exists": each["exists"],
+                "state": state["state"],
+                "stepIndex": i,
+            }
+            for i, report in enumerate(call.reports)
+            for each, state in zip(
+                report.artifacts, artifacts.verification(report.artifacts)["artifacts"], strict=True
+            )
+        ],
+    }
+    if retry:
+        reason = "This step is safe to run again."
+        first = retry["index"] == 0  # the call's flags may not have taken effect yet
+        args = (*(call.plan.options.echo if first else ()), *retry["args"])
+        mode = "fresh" if first and call.plan.fresh else None
+        worded.next_actions.append(NextAction("retry-timeout-step", reason, args, mode))
+    elif cut and cut[1]["status"] == "unknown":
+        reason = "The step may have taken effect; look before repeating it."
+        worded.next_actions.append(NextAction("inspect-after-timeout", reason, ("snapshot", "-i")))
+
+
+def _add_verdict(steps: list[Worded], worded: Worded) -> None:
+    failed = [
+        check
+        for step in steps
+        if step.category
+        for check in step.details.get("failedChecks", [step.error])
+    ]
+    summary = f"QA failed: {failed[0]}" if failed else "QA passed."
+    warnings = [warning for step in steps for warning in step.details.get("warnings", [])]
+    worded.details["qaPreset"] = {
+        "passed": not failed,
+        "summary": summary,
+        "failedChecks": failed,
+        "warnings": warnings,
+    }
+    worded.text = "\n".join([summary, *failed[1:], *(f"Warning: {each}" for each in warnings)])
+    worded.text += "".join(f"\nSaved {each['path']}" for each in worded.artifacts if not failed)
+    not_the_page = (
+        Category.POLICY_BLOCKED,
+        Category.MISSING_BINARY,
+        Category.VALIDATION_ERROR,
+        Category.TAB_GONE,
+    )
+    if failed and worded.category not in not_the_page:
+        worded.category, worded.error = Category.QA_FAILURE, summary
+
+
+def _is_pageless(call: Call, action: NextAction) -> bool:
+    with suppress(Failure):
+        verb, _ = find_verb(split_options(action.args, call.caller.folder)[1])
+        return verb.reach is Reach.NOTHING or verb.berth != "caller's"
+    return False
+
+
+def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
+    redactor = call.session.redactor if call else Redactor()
+    address: dict[str, str] = {}
+    if call and call.session.kind != "script":
+        namespace, _, name = call.session.name.rpartition("/")
+        flags = {"--namespace": namespace, "--session": name * (call.session.kind == "named")}
+        address = {flag: value for flag, value in flags.items() if value}
+    if call and call.plan.berth in ("throwaway", "new"):
+        # Its session ended with it, so nothing that is about a page could run.
+        address, actions = {}, [each for each in actions if _is_pageless(call, each)]
+    spelt = {}
+    for action in actions:
+        entry: dict[str, Any] = {"id": action.id, "tool": "agent_browser", "reason": action.reason}
+        args = redactor.data(list(action.args)) if sum(map(len, action.args)) < LARGE_INPUT else []
+        # With a secret masked out of them, the arguments would not run as given.
+        if args and args == list(action.args) and MASK not in args:
+            mode = {"sessionMode": action.session_mode} if action.session_mode else {}
+            missing = [word for flag in address.items() if flag[0] not in args for word in flag]
+            missing *= args[:2] != ["session", "create"]  # which names its session itself
+            entry["params"] = {"args": [*missing, *args], **mode}
+        extras = {"safety": action.safety, "artifactPath": action.artifact_path}
+        spelt[action.id, action.args] = entry | {
+            key: value for key, value in extras.items() if value
+        }
+    return list(spelt.values())

@@ -1,0 +1,204 @@
+"""The input of the tools `agent_browser` and `agent_browser_web_search`."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from pilothouse.base.failures import invalid
+from pilothouse.features.search import query as terms
+from pilothouse.features.sources.workspace import MOST_FILES
+
+Filled = Annotated[str, Field(pattern=r"\S")]
+# JSON has one kind of number, so 5000.0 is a whole one.
+_WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+_LARGEST = 3_600_000
+Positive = Annotated[int, Field(ge=1, le=_LARGEST), _WHOLE]
+LoadState = Literal["domcontentloaded", "load", "networkidle"]
+Options = Annotated[list[Filled], Field(min_length=1)]
+Id = Annotated[Filled, BeforeValidator(lambda id: str(id) if type(id) is int else id)]
+FileCount = Annotated[int, Field(ge=1, le=MOST_FILES), _WHOLE]
+MODES = (
+    *("args", "semantic_action", "job", "qa", "script"),
+    *("source_lookup", "network_source_lookup", "electron"),
+)
+SCRIPT_TIMEOUT_LIMIT_MS = 300_000
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel)
+
+
+class Targeted(Strict):
+    selector: Filled | None = None
+    locator: Literal["alt", "label", "placeholder", "role", "testid", "text", "title"] | None = None
+    value: Filled | None = None
+    values: Options | None = None
+    role: Filled | None = None
+    name: str | None = None
+    text: str | None = None
+    intent: Filled | None = None
+    expect_url_change: bool | None = None
+    expect_visible: Filled | None = None
+
+
+class SemanticAction(Targeted):
+    action: Literal["check", "click", "fill", "select"]
+    session: Filled | None = None
+
+
+class JobStep(Targeted):
+    action: Literal[
+        "open",
+        "click",
+        "fill",
+        "type",
+        "select",
+        "wait",
+        "assertText",
+        "assertUrl",
+        "waitForDownload",
+        "screenshot",
+        "snapshot",
+    ]
+    url: Filled | None = None
+    load_state: LoadState | None = None
+    delay_ms: Positive | None = None
+    press: Filled | None = None
+    milliseconds: Positive | None = None
+    path: Filled | None = None
+
+
+class Job(Strict):
+    steps: list[JobStep] = Field(min_length=1)
+    fail_fast: bool = True
+
+
+class Qa(Strict):
+    url: Filled | None = None
+    attached: bool | None = None
+    expected_text: Filled | list[Filled] | None = None
+    expected_selector: Filled | None = None
+    screenshot_path: Filled | None = None
+    load_state: LoadState = "domcontentloaded"
+    check_console: bool | None = None
+    check_errors: bool | None = None
+    check_network: bool | None = None
+
+
+class SourceLookup(Strict):
+    selector: Filled | None = None
+    react_fiber_id: Id | None = None
+    component_name: Filled | None = None
+    include_dom_hints: bool | None = None
+    max_workspace_files: FileCount | None = None
+
+
+class NetworkSourceLookup(Strict):
+    request_id: Filled | None = None
+    filter: Filled | None = None
+    url: Filled | None = None
+    session: Filled | None = None
+    namespace: str | None = None
+    max_workspace_files: FileCount | None = None
+
+
+class Electron(Strict):
+    action: Literal["list", "launch", "status", "probe", "cleanup"]
+    query: Filled | None = None
+    max_results: Positive | None = None
+    app_path: Filled | None = None
+    app_name: Filled | None = None
+    bundle_id: Filled | None = None
+    executable_path: Filled | None = None
+    app_args: list[Filled] | None = None
+    allow: list[Filled] | None = None
+    deny: list[Filled] | None = None
+    handoff: Literal["snapshot", "tabs", "connect"] | None = None
+    target_type: Literal["page", "webview", "any"] | None = None
+    launch_id: Filled | None = None
+    all: bool | None = None
+    timeout_ms: Positive | None = None
+
+
+class ToolInput(Strict):
+    args: list[str] | None = Field(None, min_length=1, description="One command, a word per item.")
+    semantic_action: SemanticAction | None = Field(None, description="One action by label or role.")
+    job: Job | None = Field(None, description="Several steps in one call.")
+    qa: Qa | None = Field(None, description="Check that a page loads cleanly.")
+    source_lookup: SourceLookup | None = None
+    network_source_lookup: NetworkSourceLookup | None = None
+    electron: Electron | None = None
+    script: Filled | None = Field(
+        None, description="JavaScript with `await browser({args})` and `emit(value)`."
+    )
+    stdin: str | None = Field(None, description="For batch, --stdin and --password-stdin.")
+    session_mode: Literal["auto", "fresh"] | None = None
+    timeout_ms: Positive | None = None
+    output_path: Filled | None = Field(None, description="Also write the full data to this file.")
+
+    @model_validator(mode="after")
+    def _one_mode(self) -> Self:
+        if sum(getattr(self, mode) is not None for mode in MODES) != 1:
+            raise ValueError(f"give exactly one of {', '.join(map(to_camel, MODES))}")
+        if self.stdin is not None and self.args is None:
+            raise ValueError("stdin goes only with args")
+        if self.electron and self.timeout_ms:
+            raise ValueError("electron takes its timeoutMs inside, beside `action`")
+        if self.script and self.session_mode:
+            raise ValueError("a script has its own session, so it takes no sessionMode")
+        return self
+
+
+class SearchInput(Strict):
+    query: Filled
+    provider: terms.ProviderName | None = None
+    count: Annotated[int, Field(ge=1, le=terms.MOST_RESULTS), _WHOLE] = terms.DEFAULT_COUNT
+    offset: Annotated[int, Field(ge=0, le=terms.LAST_OFFSET), _WHOLE] = 0
+    country: Filled | None = Field(None, description="Two letters.")
+    search_lang: Filled | None = None
+    safesearch: terms.SafeSearch | None = None
+    freshness: terms.Freshness | None = Field(None, description="Past day, week, month or year.")
+    search_type: terms.SearchType | None = Field(None, description="Exa only.")
+
+
+Shape = TypeVar("Shape", bound=Strict)
+
+
+def input_schema(shape: type[Strict] = ToolInput) -> dict[str, Any]:
+    """Self-contained and brief: hosts differ on `$ref`, and models read all of it."""
+    schema = shape.model_json_schema()
+    models = schema.pop("$defs", {})
+
+    def plain(node: dict[str, Any]) -> dict[str, Any]:
+        choices = [plain(each) for each in node.pop("anyOf", []) if each != {"type": "null"}]
+        if choices:
+            node |= choices[0] if len(choices) == 1 else {"anyOf": choices}
+        if "$ref" in node:
+            node |= models[node.pop("$ref").rpartition("/")[2]]
+        if "items" in node:
+            node["items"] = plain(node["items"])
+        if "properties" in node:
+            node["properties"] = {key: plain(each) for key, each in node["properties"].items()}
+        if node.get("maximum") == _LARGEST:
+            del node["maximum"]
+        brief = (key for key in node if key not in ("title", "pattern"))
+        return {key: node[key] for key in brief if node[key] is not None}
+
+    return plain(schema)
+
+
+def read_input(shape: type[Shape], raw: Any) -> Shape:
+    try:
+        return shape.model_validate(raw)
+    except ValidationError as error:
+        problems = []
+        for each in error.errors()[:5]:
+            wording = {
+                "extra_forbidden": "unknown key",
+                "string_pattern_mismatch": "it is blank",
+                "model_type": "expected a JSON object",
+            }
+            problem = wording.get(each["type"], each["msg"].removeprefix("Value error, "))
+            problems.append(f"{'.'.join(map(str, each['loc'])) or 'input'}: {problem}")
+        raise invalid("; ".join(problems) + ".") from None

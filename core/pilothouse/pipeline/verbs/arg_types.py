@@ -1,0 +1,174 @@
+"""The kinds of value that a command takes.
+
+A kind says how its text is read, what permission it needs and whether it may be echoed, so a
+verb that takes a URL, a file or code is gated without saying so itself.
+"""
+
+import math
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.json_input import parse_json
+from pilothouse.base.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
+from pilothouse.config.settings import SearchSettings
+from pilothouse.features.healing.contracts import intent_name
+from pilothouse.pipeline.verbs import file_permissions
+from pilothouse.sessions.permissions import path_of
+from pilothouse.storage.outputs import Outputs
+from pilothouse.storage.vault import Vault
+
+CODE_BYTES = 64 * 1024
+LONGEST_WORDS = 64 * 1024  # of a selector, a path or a text to look for, which may become a pattern
+
+
+@dataclass(frozen=True)
+class Place:
+    folder: Path  # the caller's
+    origin: str  # of the page that the step will act on
+    vault: Vault | None = None  # for a value that names something saved
+    contracts: str = ""  # the real path of the installed contracts' folder
+    search: SearchSettings | None = None  # for the provider that a search would go to
+    outputs: Outputs | None = None  # for a file that would be replaced
+
+
+@dataclass(frozen=True)
+class Kind:
+    read: Callable[[str, Path], Any] = lambda text, folder: text  # raises ValueError
+    needs: Callable[[Any, Place], list[Need]] = lambda value, place: []
+    # "typed" is secret until its field is known not to be a password field.
+    privacy: Literal["open", "typed", "secret"] = "open"
+    role: Literal["target", "code", "url", "fetched", "output", ""] = ""
+    veil: Callable[[str], str] | None = None  # for an echo of a value that is secret in part
+
+
+def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> Kind:
+    def read(text: str, _: Path) -> float:
+        try:
+            value = int(text) if whole else float(text)
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            limits = f" from {low:.15g} to {high:.15g}" if low > -1e9 else ""
+            raise ValueError(f"expected a {'whole ' * whole}number{limits}, not {text!r}")
+        return value
+
+    return Kind(read)
+
+
+def choice(*words: str) -> Kind:
+    def read(text: str, _: Path) -> str:
+        if text.lower() not in words:
+            raise ValueError(f"expected {' or '.join(words)}, not {text!r}")
+        return text.lower()
+
+    return Kind(read)
+
+
+def _filled(text: str, _: Path) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    if len(text) > LONGEST_WORDS:
+        raise ValueError(f"it is {len(text)} characters long; the limit is {LONGEST_WORDS}")
+    return text
+
+
+def _name(text: str, _: Path) -> str:
+    if not re.fullmatch(r"[\w-][\w.-]{0,63}", text):
+        raise ValueError(f"use up to 64 letters, digits, '-', '_' and '.', not {text!r}")
+    return text
+
+
+def _json_object(text: str, _: Path) -> dict[str, Any]:
+    value = parse_json(text)
+    if not isinstance(value, dict):
+        raise ValueError("expected a JSON object")
+    return value
+
+
+def _code(text: str, folder: Path) -> str:
+    if (size := len(text.encode(errors="replace"))) > CODE_BYTES:
+        raise ValueError(f"it is {size} bytes long; the limit is {CODE_BYTES}")
+    return _filled(text, folder)
+
+
+def _path(text: str, folder: Path) -> Path:
+    if "\0" in _filled(text, folder):
+        raise ValueError("a path cannot hold a NUL character")
+    return Path(os.path.abspath(folder / os.path.expanduser(text)))
+
+
+def _page_url(text: str, _: Path) -> str:
+    url = complete_url(text)
+    if url != BLANK and scheme_of(url) not in ("http", "https", "file", "data", "javascript"):
+        raise ValueError(f"{scheme_of(url)}: URLs are not offered")
+    return url
+
+
+def _web_url(text: str, _: Path) -> str:
+    url = complete_url(text)
+    if scheme_of(url) not in ("http", "https"):
+        raise ValueError("only http and https URLs can be fetched")
+    return url
+
+
+def _visit(url: str, place: Place) -> list[Need]:
+    match scheme_of(url):
+        case "javascript":
+            return [Need(Effect.CODE, place.origin)]
+        case "data":
+            return [Need(Effect.CODE, origin_of(url))]  # the agent writes the page's scripts
+        case "file":
+            return [Need(Effect.FILES, subject=path_of(url)), Need(Effect.NAVIGATE, FILE)]
+    return [Need(Effect.NAVIGATE, origin_of(url))]
+
+
+def _touch(path: Path, _: Place) -> list[Need]:
+    return [Need(Effect.FILES, subject=os.path.realpath(path))]
+
+
+def _write(path: Path, place: Place) -> list[Need]:
+    return file_permissions.to_write(path, place.folder, place.outputs)
+
+
+def read_in_free_folders(path: Path, place: Place) -> list[Need]:
+    """The needs of a file that is free to read in the caller's folder and the temp folder."""
+    return [] if file_permissions.is_free(path, place.folder) else _touch(path, place)
+
+
+def needing(effect: Effect, base: Kind, subject: str = "") -> Kind:
+    """`base`, for a flag whose effect reaches every site."""
+
+    def needs(value: Any, place: Place) -> list[Need]:
+        own = Need(effect, "" if effect is Effect.LAUNCH else EVERY, subject)
+        return [own, *base.needs(value, place)]
+
+    return Kind(base.read, needs, base.privacy, base.role)
+
+
+def _looking(_: object, place: Place) -> list[Need]:
+    return [Need(Effect.OBSERVE, place.origin)]
+
+
+TEXT = Kind()
+WORDS = Kind(_filled)
+NAME = Kind(_name)
+TARGET = Kind(_filled, role="target")
+LOOKOUT = Kind(_filled, _looking)  # a selector that an action looks out for
+INTENT = Kind(lambda text, _: intent_name(text), _looking)
+TYPED = Kind(privacy="typed")
+SECRET = Kind(privacy="secret")
+JSON_OBJECT = Kind(_json_object)
+SECRET_JSON = Kind(_json_object, privacy="secret")
+NUMBER = number()
+COUNT = number(0, whole=True)
+MILLISECONDS = number(1, 3_600_000, whole=True)
+CODE = Kind(_code, lambda _, place: [Need(Effect.CODE, place.origin)], role="code")
+PAGE_URL = Kind(_page_url, _visit, role="url")
+FETCH_URL = Kind(_web_url, lambda url, _: [Need(Effect.FETCH, origin_of(url))], role="fetched")
+INPUT_FILE = Kind(_path, _touch)
+OUTPUT_FILE = Kind(_path, _write, role="output")

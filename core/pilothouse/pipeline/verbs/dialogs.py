@@ -1,0 +1,68 @@
+"""What a JavaScript dialog means for the steps around it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from playwright.async_api import Dialog
+
+from pilothouse.base.failures import Failure, NextAction, refused
+from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.outcome import Outcome
+
+ANSWERS = (
+    NextAction("accept-dialog", "Answer OK.", ("dialog", "accept")),
+    NextAction("dismiss-dialog", "Answer Cancel.", ("dialog", "dismiss")),
+)
+
+
+def describe(dialog: Dialog) -> str:
+    return f'{dialog.type} dialog "{dialog.message}"'
+
+
+def facts(dialog: Dialog) -> dict[str, str]:
+    return {"type": dialog.type, "message": dialog.message, "defaultPrompt": dialog.default_value}
+
+
+async def clear_the_way(stage: Stage, *, leaving: bool) -> None:
+    """An alert has only one answer, so it is given; any other dialog is the agent's to answer."""
+    dialog = stage.tab.dialog
+    if dialog is None:
+        return
+    if dialog.type != "alert" and not leaving:
+        raise refused(f"Nothing was done: the page is blocked by a {describe(dialog)}.", *ANSWERS)
+    await stage.tab.answer_dialog(accept=False)
+    stage.session.notify(f"The {describe(dialog)} was dismissed.")
+
+
+@contextmanager
+def past_alerts(stage: Stage) -> Iterator[None]:
+    """For a step that reads a control back. Only that tells whether an alert was a refusal."""
+    tab, stage.if_dialog = stage.tab, None
+    tab.passes_alerts = True
+    try:
+        yield
+    finally:
+        tab.passes_alerts = False
+
+
+def interrupted(stage: Stage) -> Outcome | Failure:
+    dialog = stage.session.tab and stage.session.tab.dialog
+    if not dialog:
+        return refused("A dialog interrupted the command and has closed again.")
+    if (outcome := stage.if_dialog) is None:
+        failure = refused(
+            f"The page's {describe(dialog)} opened before the command could finish. "
+            "It may have taken effect: answer, and then look.",
+            *ANSWERS,
+        )
+        failure.details["dialog"] = facts(dialog)
+        return failure
+    article = "an" if dialog.type == "alert" else "a"
+    return replace(
+        outcome,
+        data={**outcome.data, "dialog": facts(dialog)},
+        text=f"{outcome.text}\nThe page opened {article} {describe(dialog)} "
+        "and waits for an answer.",
+        next_actions=list(ANSWERS),
+    )

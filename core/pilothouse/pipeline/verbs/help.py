@@ -1,0 +1,88 @@
+"""Help, the tool's description and the command reference, all from the command table."""
+
+import textwrap
+from collections import defaultdict
+
+from pilothouse.pipeline.verbs.global_flags import GLOBAL_FLAGS
+from pilothouse.pipeline.verbs.table import VERBS, Flag, Verb
+
+
+def entries() -> list[Verb]:
+    return list({entry.name: entry for entry in VERBS.values()}.values())
+
+
+def families() -> dict[str, list[Verb]]:
+    grouped = defaultdict(list)
+    for entry in entries():
+        grouped[entry.name.split()[0]].append(entry)
+    return grouped
+
+
+def overview() -> str:
+    lines = ["Commands (`VERB --help` has the details):"]
+    for family, members in families().items():
+        subcommands = [" ".join(member.name.split()[1:]) for member in members]
+        about = members[0].summary if len(members) == 1 else ", ".join(filter(None, subcommands))
+        about = textwrap.shorten(about.partition(". ")[0].rstrip("."), 80, placeholder="…")
+        lines.append(f"  {family:16}{about}")
+    lines += ["", "Targets are @eN from a snapshot, CSS, xpath=... or text=...", "", "Flags:"]
+    return "\n".join(lines + [_flag_line(flag) for flag in GLOBAL_FLAGS])
+
+
+def tool_description() -> str:
+    """It sits in every prompt of an agent, so it names the verbs and leaves the rest to help."""
+    return (
+        "Drive a real browser while a person supervises. Give one command in `args`: "
+        '["open","example.com"], then ["snapshot","-i"] for refs, then ["click","@e2"] or '
+        '["fill","@e3","text"]. Take a new snapshot after the page changes. '
+        'To have the person sign in, use ["handoff","Please sign in"]. Code, files and credentials '
+        'wait for their approval: on confirmation-required, call ["confirm",ID]. '
+        '["VERB","--help"] explains a verb; ["skills","get","core"] is the guide. '
+        f"Verbs: {' '.join(families())}."
+    )
+
+
+def pages_for(words: list[str]) -> str | None:
+    if len(words) > 1 and (exact := VERBS.get(" ".join(words[:2]))):
+        return _page(exact)
+    if family := families().get(words[0]):
+        return "\n\n".join(map(_page, family))
+    return _page(VERBS[words[0]]) if words[0] in VERBS else None
+
+
+def _page(entry: Verb) -> str:
+    lines = [entry.usage, f"  {entry.summary}", *map(_flag_line, entry.flags)]
+    if entry.aliases:
+        lines.append(f"  Also: {', '.join(entry.aliases)}")
+    return "\n".join(lines)
+
+
+def _flag_line(flag: Flag) -> str:
+    spelling = f"{flag.short}, {flag}" if flag.short else str(flag)
+    return f"  {spelling:28} {flag.help}"
+
+
+def reference() -> str:
+    """The text of docs/commands.md."""
+    lines = [
+        "# Commands",
+        "",
+        "Generated from the command table by `make reference`.",
+        "",
+        "A target is `@eN` from a snapshot, CSS, `xpath=...` or `text=...`. Words after `--` are",
+        "literal. The class is the command's own [effect class](security.md#effect-classes);",
+        "a URL, a file or code among its arguments adds that argument's class.",
+        "",
+        "| Command | Class | What it does |",
+        "|---|---|---|",
+    ]
+    for entry in entries():
+        usage = " ".join([entry.name, *map(str, entry.operands)])
+        notes = [entry.summary, *(f"`{flag}`: {flag.help}" for flag in entry.flags)]
+        if entry.aliases:
+            notes[0] += f" Also {', '.join(f'`{alias}`' for alias in entry.aliases)}."
+        about = "<br>".join(note.replace("<", "&lt;").replace("|", "\\|") for note in notes)
+        lines.append(f"| `{usage}` | {entry.effect or ''} | {about} |")
+    lines += ["", "## Global flags", "", "| Flag | What it does |", "|---|---|"]
+    lines += [f"| `{str(flag).strip()}` | {flag.help} |" for flag in GLOBAL_FLAGS]
+    return "\n".join(lines) + "\n"

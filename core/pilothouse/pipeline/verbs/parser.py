@@ -1,0 +1,184 @@
+"""Words to a `Step`, by the command table."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.pipeline.verbs.step import Given, Step
+from pilothouse.pipeline.verbs.table import VERBS, Flag, Operand, Values, Verb
+from pilothouse.redaction import MASK
+
+_FLAG_LIKE = re.compile(r"--?[A-Za-z][\w-]*(=.*)?", re.DOTALL)
+# The first word of an unquoted text would pass for a selector that has stopped matching.
+_PROSE = re.compile(r"(?!(input|textarea|select|e\d+)$)[\w'-]+[,.:!?]?", re.IGNORECASE)
+_CONSOLE = "Run `pilothouse` with no arguments for the console."
+_POLICY = "The operator sets the policy in config.toml."
+_CHROMIUM = "Pilothouse drives only Chromium; `set device` emulates a phone."
+NOT_OFFERED = {
+    "dashboard": _CONSOLE,
+    "inspect": _CONSOLE,
+    **dict.fromkeys(("stream enable", "stream disable"), _CONSOLE),
+    "chat": "Use `task start`, or connect an agent through `pilothouse mcp`.",
+    "plugin": "Use `script` to combine commands.",
+    "upgrade": "Upgrade with the tool that installed Pilothouse, such as pip.",
+    "approve": "Only the operator approves, in the console. `confirm ID` waits for that.",
+    "mcp": "It is a server, not a command: register `pilothouse mcp` with the agent's host.",
+    **dict.fromkeys(("tap", "swipe", "device", "--device", "--engine"), _CHROMIUM),
+    **dict.fromkeys(("--provider", "-p"), "Use --cdp URL, or a remote browser in config.toml."),
+    **dict.fromkeys(("--confirm-actions", "--action-policy", "--confirm-interactive"), _POLICY),
+    "--enable": "`react` and `webmcp` work without it.",
+    "--config": "Settings are read from config.toml; PILOTHOUSE_HOME says where.",
+    "--allow-file-access": "Open a file: URL; the operator is asked.",
+    "--session-mode": "sessionMode is a field of the tool's input, beside args.",
+}
+
+
+class WantsStdin(Failure):
+    """Lets the CLI know that it should read its standard input and ask again."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Category.VALIDATION_ERROR, message)
+
+
+def find_verb(words: Sequence[str]) -> tuple[Verb, int]:
+    """The verb that the words begin with, and how many of them spell it."""
+    for length in (3, 2, 1):
+        name = " ".join(words[:length]).lower()
+        if len(words) >= length and name.count(" ") == length - 1 and name in VERBS:
+            return VERBS[name], length
+    first = words[0].lower() if words else ""
+    for name in (" ".join(words[:2]).lower(), first):
+        if name in NOT_OFFERED:
+            raise invalid(f"`{name}` is not offered. {NOT_OFFERED[name]}")
+    if family := [name.split()[1] for name in VERBS if name.startswith(f"{first} ")]:
+        raise invalid(f"`{first}` needs one of: {', '.join(dict.fromkeys(family))}.")
+    if first in ("pilothouse", "agent-browser"):
+        raise invalid("Leave the program's name out of args.")
+    guess = difflib.get_close_matches(first, {name.split()[0] for name in VERBS}, 1)
+    hint = f"Did you mean `{guess[0]}`?" if guess else "`--help` lists the commands."
+    raise invalid(f"Unknown command {first[:80]!r}. {hint}")
+
+
+def parse_step(
+    argv: Sequence[str], folder: Path, *, stdin: str | None = None, literal: bool = False
+) -> Step:
+    """With `literal`, as in a batch row, a word that is not one of the verb's flags is text."""
+    verb, start = find_verb(argv)
+    raw: Values = {each.key: None for each in verb.parameters}
+    positions: dict[str, list[int]] = defaultdict(list)
+    try:
+        loose = _take_flags(verb, argv, start, raw, positions, literal)
+        _take_operands(verb, argv, loose, raw, positions)
+        _take_stdin(verb, raw, stdin)
+        if verb.arrange:
+            verb.arrange(raw)
+        for operand in verb.operands:
+            if raw[operand.key] is None and not (operand.optional or raw.get(operand.unless or "")):
+                raise ValueError(f"{operand} is missing")
+        values, given = read_values(verb.parameters, raw, folder)
+    except ValueError as problem:
+        raise invalid(f"{verb.name}: {problem}. Usage: {verb.usage}") from None
+    return Step(verb, values, given, list(argv), positions)
+
+
+def read_values(
+    parameters: Sequence[Operand | Flag], raw: Values, folder: Path
+) -> tuple[Values, list[Given]]:
+    values: Values = {}
+    given = []
+    for parameter in parameters:
+        key, kind = parameter.key, parameter.kind
+        if kind is None:
+            values[key] = bool(raw.get(key))
+            continue
+        texts = [] if raw.get(key) is None else raw[key] if parameter.many else [raw[key]]
+        try:
+            read = [Given(parameter, kind, text, kind.read(text, folder)) for text in texts]
+        except ValueError as problem:
+            name = parameter.name if isinstance(parameter, Flag) else parameter.name.upper()
+            raise ValueError(f"{name}: {problem}") from None
+        given += read
+        found = [each.value for each in read]
+        values[key] = found if parameter.many else next(iter(found), None)
+    return values, given
+
+
+def flag_named(word: str, flags: Sequence[Flag]) -> Flag | None:
+    return next((flag for flag in flags if word in (flag.name, flag.short)), None)
+
+
+def unknown_flag(word: str) -> ValueError:
+    name = word.partition("=")[0]
+    if name in NOT_OFFERED:
+        return ValueError(f"{name} is not offered. {NOT_OFFERED[name].rstrip('.')}")
+    if "=" in word:
+        return ValueError(f"write {name} and its value as two words")
+    return ValueError(f"unknown flag {name} (put -- before text that begins with a dash)")
+
+
+def _take_flags(
+    verb: Verb,
+    argv: Sequence[str],
+    start: int,
+    raw: Values,
+    positions: dict[str, list[int]],
+    literal: bool,
+) -> list[int]:
+    loose: list[int] = []
+    words = iter(range(start, len(argv)))
+    for index in words:
+        flag = flag_named(argv[index], verb.flags)
+        if argv[index] == "--" and not (literal and index == len(argv) - 1):
+            loose.extend(words)
+        elif flag is None:
+            if not literal and _FLAG_LIKE.fullmatch(argv[index]):
+                secret = any(each.kind.privacy != "open" for each in verb.operands)
+                raise unknown_flag(MASK if secret else argv[index])
+            loose.append(index)
+        elif flag.kind is None:
+            raw[flag.key] = True
+        else:
+            at = next(words, None)
+            if at is None or flag_named(argv[at], verb.flags):
+                raise ValueError(f"{flag.name} needs a value")
+            raw[flag.key] = [*(raw[flag.key] or []), argv[at]] if flag.many else argv[at]
+            positions[flag.key].append(at)
+    return loose
+
+
+def _take_operands(
+    verb: Verb, argv: Sequence[str], loose: list[int], raw: Values, positions: dict[str, list[int]]
+) -> None:
+    for operand in verb.operands:
+        if operand.unless and raw[operand.unless]:
+            if len(loose) < len(verb.operands):
+                continue
+            if not argv[loose[0]]:
+                loose = loose[1:]
+                continue
+            if len(verb.operands) > 1 and _PROSE.fullmatch(argv[loose[0]]):
+                raise ValueError(
+                    f'the first word is no {operand}; to give none before several words, write ""'
+                )
+        count = len(loose) if operand.many or operand.rest else 1
+        taken, loose = loose[:count], loose[count:]
+        if taken:
+            words = [argv[index] for index in taken]
+            raw[operand.key] = words if operand.many else " ".join(words)
+            positions[operand.key] = taken
+    if loose:
+        raise ValueError(f"there are {len(loose)} too many arguments")
+
+
+def _take_stdin(verb: Verb, raw: Values, stdin: str | None) -> None:
+    flag = next((flag for flag in verb.flags if flag.stdin and raw[flag.key]), None)
+    if flag is None or flag.stdin is None:
+        if stdin is not None:
+            raise ValueError("stdin goes only with batch, --stdin and --password-stdin")
+    elif stdin is not None:
+        raw[flag.stdin] = stdin
+    elif raw[flag.stdin] is None:
+        raise WantsStdin(f"{verb.name} {flag.name} needs stdin.")

@@ -1,0 +1,96 @@
+"""One parsed command: the unit that every input mode compiles to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.origins import origin_of, scheme_of
+from pilothouse.pipeline.verbs.arg_types import Kind, Place
+from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, Verb
+from pilothouse.redaction import MASK
+
+_WAITS = ("timeout", "milliseconds")
+
+
+@dataclass(frozen=True)
+class Given:
+    """One value, as it was typed and as it was read."""
+
+    parameter: Operand | Flag
+    kind: Kind
+    text: str
+    value: Any
+
+
+@dataclass(eq=False)
+class Step:
+    verb: Verb
+    values: Values
+    given: list[Given]
+    argv: list[str]
+    positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
+    typed_is_harmless: bool = False
+    types_an_answer: bool = False  # or a part of one, that a person gave to `ask`
+    # Raises if the page that was approved has gone while the step waited for its target.
+    check_page: Callable[[], None] | None = None
+
+    @property
+    def reach(self) -> Reach:
+        reach = self.verb.reach
+        return reach if isinstance(reach, Reach) else reach(self.values)
+
+    @property
+    def explicit_wait_ms(self) -> int:
+        return self.verb.allowance_ms + sum(self.values.get(key) or 0 for key in _WAITS)
+
+    @property
+    def uploads(self) -> list[Path]:
+        files = [each.value for each in self.given if each.parameter.key == "files"]
+        return files if self.verb.name == "upload" else []
+
+    def with_role(self, role: str) -> list[Any]:
+        return [each.value for each in self.given if each.kind.role == role]
+
+    def needs(self, place: Place) -> set[Need]:
+        needs = {need for each in self.given for need in each.kind.needs(each.value, place)}
+        origin: str | None = place.origin
+        if self.verb.origin:
+            origin = self.verb.origin(self.values, place.origin)
+        elif self.reach in (Reach.SESSION, Reach.NOTHING):
+            origin = ""
+        elif destination := self.destination():
+            origin = destination
+        if self.verb.effect and origin is not None:
+            needs.add(Need(self.verb.effect, origin))
+        return needs
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether it reads the page and does nothing there."""
+        reads = self.verb.effect is Effect.OBSERVE or self.values.get("action") == "text"
+        return reads and self.reach is Reach.PAGE
+
+    def destination(self) -> str | None:
+        """The origin that the step says it goes to."""
+        urls = [url for url in self.with_role("url") if scheme_of(url) != "javascript"]
+        return origin_of(urls[-1]) if urls else None
+
+    def requested(self, path: Path) -> str:
+        return next((each.text for each in self.given if each.value == path), str(path))
+
+    def echo(self) -> list[str]:
+        """The command with its secrets masked, for replies, prompts and the journal."""
+        harmless = self.typed_is_harmless and not self.types_an_answer
+        hidden = ("secret",) if harmless else ("secret", "typed")
+        masks = {
+            each.parameter.key: each.kind.veil(each.text) if each.kind.veil else MASK
+            for each in self.given
+            if each.kind.privacy in hidden and each.text
+        }
+        argv = list(self.argv)
+        for key, mask in masks.items():
+            for position in self.positions.get(key, []):
+                argv[position] = mask
+        return argv

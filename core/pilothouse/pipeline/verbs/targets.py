@@ -1,0 +1,62 @@
+"""From `@e3`, CSS, `xpath=` or `text=` to exactly one element."""
+
+import re
+
+from playwright.async_api import Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure, invalid
+from pilothouse.browser.scripts import script
+from pilothouse.browser.snapshot.refs import REF
+from pilothouse.browser.spelled_values import hiding_spelled_values
+from pilothouse.browser.tab import Tab
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.table import Operand
+from pilothouse.sessions.session import Session
+
+# Playwright's other engines would reach past our refs, or into frames that were not gated.
+_OTHER_ENGINE = re.compile(r"(^|>>)\s*\*?(?!(css|xpath|text|nth)=)(internal:)?[\w:-]+\s*=")
+
+TARGET = Operand("target", arg_types.TARGET)
+
+
+def name_of(target: str | Locator) -> str:
+    return target if isinstance(target, str) else target.description or "that element"
+
+
+def is_ref(target: str | Locator) -> bool:
+    return isinstance(target, str) and bool(REF.fullmatch(target.strip()))
+
+
+async def locate(session: Session, tab: Tab, target: str) -> Locator:
+    if ref := REF.fullmatch(target.strip()):
+        async with hiding_spelled_values(tab, session.private):  # as for the ref's snapshot
+            return await session.refs.resolve(tab, ref[1])
+    if target.startswith("@") or _OTHER_ENGINE.search(target):
+        raise Failure(
+            Category.SELECTOR_UNSUPPORTED,
+            f"{target!r} is not a target. Use @eN from a snapshot, CSS, xpath=... or text=...",
+            REFRESH_REFS,
+        )
+    return tab.frame.locator(target)
+
+
+async def find_one(locator: Locator, name: str, patience_ms: float) -> Locator:
+    count = await locator.count()
+    if count == 0:
+        try:
+            await locator.first.wait_for(state="attached", timeout=patience_ms)
+        except PlaywrightTimeout:
+            message = f"Nothing on the page matches {name}."
+            raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
+        count = await locator.count()
+    if count > 1:
+        candidates = await locator.evaluate_all(script("describe"))
+        failure = invalid(
+            f"{count} elements match {name}, so nothing was done. Use a ref or a narrower selector."
+            + "".join(f"\n  {number}. {each}" for number, each in enumerate(candidates, 1)),
+            REFRESH_REFS,
+        )
+        failure.details["candidates"] = candidates
+        raise failure
+    return locator

@@ -1,0 +1,110 @@
+"""Reach the hub, and start it first if it is not running."""
+
+import os
+import socket
+import sys
+
+from pilothouse.base.home import Home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import subprocess
+
+SILENCE_SECONDS = 30  # a hub that is at work says so far more often
+START_SECONDS = 30
+ANSWER_SECONDS = 10  # for a request to stop
+STOP_SECONDS = 20
+_MEND = "Mend that, and repeat the command."
+
+
+class HubUnavailable(Exception):
+    pass
+
+
+def dial(path: str) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(SILENCE_SECONDS)
+    try:
+        connection.connect(path)
+    except OSError:
+        connection.close()
+        return None
+    return connection
+
+
+def connect(home: Home) -> socket.socket:
+    """A connection to the agent socket."""
+    try:
+        return dial(home.agent_socket) or _start(home)
+    except OSError as error:
+        where = error.filename or home.state_folder
+        raise HubUnavailable(f"Cannot start the hub: {error.strerror} ({where}). {_MEND}") from None
+
+
+def _start(home: Home) -> socket.socket:
+    import fcntl
+    import time
+
+    if Home(home.root).state_folder != home.state_folder:
+        raise HubUnavailable("The hub's state folder has changed. Start this client again.")
+    home.prepare()
+    deadline = time.monotonic() + START_SECONDS
+    with open(home.start_lock, "w", opener=_private) as lock:
+        hub = None
+        while time.monotonic() < deadline:
+            exited = hub and hub.returncode is not None
+            try:
+                # Of clients that race, one starts the hub, and the others wait for its socket.
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                chosen = True
+            except BlockingIOError:
+                chosen = False
+            if connection := dial(home.agent_socket):
+                return connection
+            if exited:
+                with open(home.hub_log, errors="replace") as log:
+                    last_words = log.read().strip().rpartition("\n")[2]
+                raise HubUnavailable(f"The hub did not start: {last_words}")
+            if chosen and not hub:
+                hub = _spawn(home)
+            time.sleep(0.02)
+    raise HubUnavailable(
+        f"The hub has not started in {START_SECONDS} s. Repeat the command, or see {home.hub_log}"
+    )
+
+
+def _spawn(home: Home) -> "subprocess.Popen[bytes]":
+    import subprocess
+    import threading
+
+    if os.path.exists(home.hub_log):  # it may say why the last hub died
+        os.replace(home.hub_log, home.hub_log + ".1")
+    with open(home.hub_log, "w", opener=_private) as log:
+        # On a full disk this fails here, where it can be told. The hub could not log why it did.
+        print("Starting the hub.", file=log, flush=True)
+        hub = subprocess.Popen(
+            [sys.executable, "-m", "pilothouse", "serve"],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd="/",
+            env={**os.environ, "PILOTHOUSE_HOME": home.root or ""},
+            start_new_session=True,
+        )
+    # A long-lived client would otherwise keep a stopped hub as a zombie.
+    threading.Thread(target=hub.wait, daemon=True).start()
+    return hub
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def stop_hub(home: Home, *, force: bool = True) -> int | None:
+    """End the hub and wait until it has gone. Returns its process id, if there was one.
+
+    Without `force`, it raises a Failure while a person has a helm.
+    """
+    from pilothouse.protocol.client.hub_stop import stop
+
+    return stop(home, force, ANSWER_SECONDS, STOP_SECONDS)

@@ -1,0 +1,112 @@
+"""End the hub: ask it to, and signal one that is frozen or does not know the request."""
+
+import fcntl
+import getpass
+import json
+import os
+import signal
+import sqlite3
+import time
+from contextlib import closing, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+import psutil
+
+from pilothouse.base.failures import Category, Failure
+from pilothouse.base.home import Home
+from pilothouse.protocol.client.hub_process import dial
+
+_POLL_SECONDS = 0.02
+
+
+def stop(home: Home, force: bool, answer_seconds: float, stop_seconds: float) -> int | None:
+    while (holder := _lock_holder(home)) == "":  # it has the lock, and is about to name itself
+        time.sleep(_POLL_SECONDS)
+    if holder is None:
+        return None
+    pid, agent, by = int(holder), os.environ.get("PILOTHOUSE_AGENT") or "cli", _caller()
+    _signal(pid, signal.SIGCONT)  # as after ctrl+z on `pilothouse serve`
+    if _ask(home, {"agent": agent, "by": by, "force": force}, answer_seconds):
+        _outwait(home, pid, stop_seconds)
+        return pid
+    with open(os.open(home.start_lock, os.O_WRONLY | os.O_CREAT, 0o600), "w") as starting:
+        # No client starts the next hub until the row is written.
+        with suppress(BlockingIOError):
+            fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if _lock_holder(home) == holder:
+            _signal(pid, signal.SIGTERM)
+        _outwait(home, pid, stop_seconds)
+        if _lock_holder(home) is None:
+            for path in (home.operator_socket, home.agent_socket):
+                Path(path).unlink(missing_ok=True)  # or a console would take it for a crash
+            _journal(home, agent, by)
+    return pid
+
+
+def _caller() -> str:
+    """The user, and the program that ran this command."""
+    user, program = f"user {os.getuid()}", "a program"
+    with suppress(KeyError, OSError):  # a container may run under an id that has no name
+        user = getpass.getuser()
+    with suppress(psutil.Error):
+        program = psutil.Process(os.getppid()).name()
+    return f"{user} (from {program}, pid {os.getppid()})"
+
+
+def _lock_holder(home: Home) -> str | None:
+    """What the lock's file says, if it is held. Only a live hub holds it, so that is not stale."""
+    with suppress(FileNotFoundError), open(home.hub_lock) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return lock.read()
+    return None
+
+
+def _ask(home: Home, order: dict[str, object], seconds: float) -> bool:
+    """Whether the hub has agreed to stop. Its refusal is raised."""
+    if not (line := dial(home.agent_socket)):
+        return False
+    line.settimeout(seconds)
+    with closing(HTTPConnection("hub")) as connection:
+        connection.sock = line
+        try:
+            credential = b"Bearer " + Path(home.operator_token).read_bytes()
+            connection.request("POST", "/stop", json.dumps(order), {"Authorization": credential})
+            response = connection.getresponse()
+            if response.status == HTTPStatus.CONFLICT:
+                raise Failure(Category.OPERATOR_IN_CONTROL, response.read().decode())
+        except (OSError, ValueError, HTTPException):
+            return False
+    return response.status == HTTPStatus.OK
+
+
+def _outwait(home: Home, pid: int, seconds: float) -> None:
+    """Wait for the hub's end, and kill it once it has shown no progress for that long."""
+    touched, deadline = None, 0.0
+    while _lock_holder(home) == str(pid):
+        # A hub that is finishing a recording touches its lock.
+        if touched != (touched := os.path.getmtime(home.hub_lock)):
+            deadline = time.monotonic() + seconds
+        elif time.monotonic() > deadline:
+            _signal(pid, signal.SIGKILL)
+        time.sleep(_POLL_SECONDS)
+
+
+def _signal(pid: int, number: int) -> None:
+    with suppress(ProcessLookupError):  # it has ended since its lock was tried
+        os.kill(pid, number)
+
+
+def _journal(home: Home, agent: str, by: str) -> None:
+    """Write the row that the hub could not."""
+    from pilothouse.storage.database import DatabaseTooNew, ExistingDatabase
+    from pilothouse.storage.journal import Journal
+
+    detail = "It did not answer the request, so it was sent a signal."
+    with suppress(sqlite3.Error, DatabaseTooNew), closing(ExistingDatabase(home.database)) as file:
+        journal = Journal(file)
+        journal.take_over()
+        journal.add("control", agent, "", "Stopped the hub", "ok", detail=detail, by=by)

@@ -1,0 +1,95 @@
+"""From the hub to a console.
+
+A console that connects gets `Welcome` and then one event of each state topic. Each replaces
+what came before, so a slow console skips states and never falls behind.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from pilothouse.protocol.live_view import PageView
+from pilothouse.protocol.state import (
+    Entry,
+    GrantInfo,
+    Healing,
+    Inspection,
+    Model,
+    RecordingInfo,
+    RemoteInfo,
+    RequestInfo,
+    SessionInfo,
+    TaskInfo,
+)
+
+
+class Welcome(Model):
+    event: Literal["welcome"] = "welcome"
+    console: str  # this console's id, as in `SessionInfo.helm`
+    version: str
+
+
+class Sessions(Model):
+    event: Literal["sessions"] = "sessions"
+    sessions: list[SessionInfo]  # oldest first
+
+
+class Requests(Model):
+    event: Literal["requests"] = "requests"
+    requests: list[RequestInfo]  # oldest first
+
+
+class Recordings(Model):
+    event: Literal["recordings"] = "recordings"
+    recordings: list[RecordingInfo]  # oldest first
+
+
+class Tasks(Model):
+    event: Literal["tasks"] = "tasks"
+    tasks: list[TaskInfo]  # oldest first
+    model: str | None  # the one that a new task would use
+
+
+class Controls(Model):
+    event: Literal["controls"] = "controls"
+    preset: str
+    config_problem: str | None
+    problems: list[str] = []  # with what the hub stores
+    all_paused: bool
+    paused_agents: list[str]
+    grants: list[GrantInfo]
+    paused_sessions: list[str] = []
+    remotes: list[RemoteInfo] = []
+    queued: int = 0  # sessions that wait for room on a remote
+
+
+class Activity(Model):
+    """Journal rows that are new or changed, oldest first. The first holds the latest 200."""
+
+    event: Literal["activity"] = "activity"
+    entries: list[Entry]
+
+
+class Frame(Model):
+    """A watched tab. The next one, of any tab, is sent only after a `NextFrame`."""
+
+    event: Literal["frame"] = "frame"
+    session: str
+    tab: str
+    view: PageView
+
+
+class Reply(Model):
+    event: Literal["reply"] = "reply"
+    number: int
+    error: str | None = None
+    entries: list[Entry] = []  # for SearchJournal
+    url: str | None = None  # for GetLink
+    task: str | None = None  # for StartTask
+    png: str | None = None  # base64, for TakeScreenshot
+    inspection: Inspection | None = None  # for Inspect
+    healing: Healing | None = None  # for ReviewHealing
+
+
+Event = Welcome | Sessions | Requests | Recordings | Tasks | Controls | Activity | Frame | Reply
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

@@ -1,0 +1,128 @@
+"""The live view: what a page looks like, and what a person does to it.
+
+Positions are CSS pixels from the top left of the viewport. Offsets into text count code points.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pilothouse.protocol.state import Model
+
+Pixels = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class Box(Model):
+    x: Pixels
+    y: Pixels
+    width: Pixels
+    height: Pixels
+
+
+class TextRun(Box):
+    """Text of one style on one line."""
+
+    text: str
+    colour: int = Field(default=0, ge=0, le=0xFFFFFF)
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    struck: bool = False
+    caret: int | None = None
+    selected: tuple[int, int] | None = None
+
+
+class Passage(Model):
+    """Lines that belong together: a paragraph, a label, a table cell or a form control."""
+
+    kind: Literal["text", "input", "textarea", "select", "toggle"] = "text"
+    lines: list[Annotated[list[TextRun], Field(min_length=1)]] = Field(min_length=1)
+    left: Pixels  # with `right`, the room that the page gives it
+    right: Pixels
+    align: Literal["left", "center", "right"] = "left"
+    focused: bool = False
+
+
+class Option(Model):
+    label: str
+    enabled: bool = True
+
+
+class Menu(Box):
+    """The open list of a native select, which no picture shows. The box is the select's."""
+
+    options: list[Option]
+    highlighted: int
+
+
+class TextLayer(Model):
+    passages: list[Passage] = []
+    pictures: list[Box] = []  # images, drawings and videos
+    menu: Menu | None = None
+
+
+class Keyboard(Model):
+    """What an on-screen keyboard should know of the field that it types into."""
+
+    private: bool
+    mode: str = Field(max_length=20)  # as in HTML's inputmode
+
+
+class Focus(Model):
+    box: Box | None = None
+    keyboard: Keyboard | None = None
+    menu: Menu | None = None
+
+
+class PageView(Model):
+    jpeg: str  # base64; empty while the page has not been painted
+    width: int
+    height: int
+    layer: TextLayer = TextLayer()
+
+    @property
+    def text(self) -> str:
+        """All that can be read, line by line."""
+        lines = (line for passage in self.layer.passages for line in passage.lines)
+        return "\n".join("".join(run.text for run in line) for line in lines)
+
+
+class KeyPress(Model):
+    kind: Literal["key"] = "key"
+    # One character, or Playwright's name for a key, such as "Control+a".
+    key: str = Field(min_length=1, repr=False)
+
+
+class Paste(Model):
+    kind: Literal["paste"] = "paste"
+    text: str = Field(repr=False)
+
+
+class Mouse(Model):
+    """A drag is a down, moves and an up. The second down and up of a double click count 2."""
+
+    kind: Literal["mouse"] = "mouse"
+    action: Literal["down", "up", "move"]
+    x: Pixels
+    y: Pixels
+    button: Literal["left", "middle", "right"] = "left"
+    clicks: int = Field(default=1, ge=1, le=3)
+    modifiers: list[Literal["Alt", "Control", "Shift"]] = []
+
+
+class Wheel(Model):
+    kind: Literal["wheel"] = "wheel"
+    x: Pixels
+    y: Pixels
+    dx: Pixels = 0
+    dy: Pixels = 0
+
+
+class Pick(Model):
+    """Choose an option of the open `Menu`."""
+
+    kind: Literal["pick"] = "pick"
+    index: int = Field(ge=0)
+
+
+Gesture = Annotated[KeyPress | Paste | Mouse | Wheel | Pick, Field(discriminator="kind")]

@@ -1,6 +1,0 @@
-"""Turns a URL or a rendered page into text for an agent. Nothing here touches a browser."""
-
-from pilothouse.reading.options import Reading, ReadOptions
-from pilothouse.reading.reader import read_html, read_url
-
-__all__ = ["ReadOptions", "Reading", "read_html", "read_url"]

@@ -1,6 +1,0 @@
-"""Runs an agent's JavaScript in a limited child process. It knows nothing of browsers."""
-
-from pilothouse.sandbox.run import ScriptRun, run_script
-from pilothouse.sandbox.source import check_source
-
-__all__ = ["ScriptRun", "check_source", "run_script"]

@@ -1,0 +1,18 @@
+"""The rules that decide where a session's pages may send requests, as a blocklist."""
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.origins import BLANK, EVERYWHERE, Blocklist
+from pilothouse.config.settings import PolicySettings
+from pilothouse.sessions.policy import decide
+
+
+def denied_origins(policy: PolicySettings, agent: str, session: str) -> Blocklist:
+    """A rule that asks lets requests pass, since only a tab's document is ever asked about."""
+    if not any(rule.decision == "deny" for rule in policy.rules):
+        return Blocklist()
+    entries = []
+    for rule in policy.rules:
+        anywhere = policy.model_copy(update={"rules": [rule.model_copy(update={"origin": None})]})
+        if decide(anywhere, Need(Effect.NAVIGATE, BLANK), agent, session).rule:
+            entries.append((rule.origin or EVERYWHERE, rule.decision == "deny"))
+    return Blocklist.of(entries)

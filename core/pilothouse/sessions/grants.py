@@ -1,0 +1,95 @@
+"""Standing permissions that the operator gave from a prompt: for a session, or for always."""
+
+import json
+import secrets
+import sqlite3
+import time
+
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.effects import Need
+from pilothouse.base.failures import refused
+from pilothouse.base.origins import is_site
+from pilothouse.protocol.state import GrantInfo
+from pilothouse.storage.database import Database
+
+
+def grantable(need: Need) -> bool:
+    """Files, launch flags and scripts have no one site to bound a standing permission."""
+    return is_site(need.origin) and not need.subject
+
+
+def saved_grants(database: Database) -> list[GrantInfo]:
+    return database.records("grant", GrantInfo, "SELECT *, NULL AS session FROM grants")
+
+
+class Grants:
+    def __init__(self, database: Database, beacon: Beacon) -> None:
+        self._database = database
+        self._beacon = beacon
+        self._unsaved = False
+        self._revoked: set[str] = set()
+        self.all = saved_grants(database)
+        database.on_damage(self._lose_file)
+
+    def covers(self, need: Need, agent: str, session: str | None) -> bool:
+        return grantable(need) and any(
+            (grant.effect, grant.origin, grant.agent) == (need.effect, need.origin, agent)
+            and grant.session in (None, session)
+            for grant in self.all
+        )
+
+    def give(self, need: Need, agent: str, session: str | None) -> None:
+        if not grantable(need) or self.covers(need, agent, session):
+            return
+        grant = GrantInfo(
+            id=f"g_{secrets.token_hex(4)}",
+            effect=need.effect.value,
+            origin=need.origin,
+            agent=agent,
+            session=session,
+            created_at=time.time(),
+        )
+        self.all.append(grant)
+        self._changed(grant)
+
+    def revoke(self, grant: GrantInfo) -> None:
+        self.all.remove(grant)
+        self._revoked.add(grant.id)
+        self._changed(grant)
+
+    def catch_up(self) -> None:
+        """Bring the file in line with the grants that are in force."""
+        if not self._unsaved:
+            return
+        self._unsaved = False
+        lasting = {grant.id: grant for grant in self.all if grant.session is None}
+        try:
+            self._database.execute(
+                "DELETE FROM grants WHERE id IN (SELECT value FROM json_each(?))",
+                (json.dumps(list(self._revoked)),),
+            )
+            for grant in lasting.values():
+                self._database.execute(
+                    "INSERT OR IGNORE INTO grants"
+                    " VALUES (:id, :effect, :origin, :agent, :created_at)",
+                    grant.model_dump(),
+                )
+        except (sqlite3.Error, OSError) as error:
+            self._unsaved = True
+            raise refused(
+                f"That is in force, but cannot be saved ({error}). Free some space on the disk "
+                "before the hub stops, or it will be undone."
+            ) from None
+
+    def end_session(self, session: str) -> None:
+        self.all = [grant for grant in self.all if grant.session != session]
+        self._beacon.flash()
+
+    def _changed(self, grant: GrantInfo) -> None:
+        self._beacon.flash()
+        if grant.session is None:
+            self._unsaved = True
+            self.catch_up()
+
+    def _lose_file(self, _: str) -> None:
+        self._unsaved = True

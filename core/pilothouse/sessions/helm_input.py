@@ -1,0 +1,108 @@
+"""What one person does at a session's helm, whether from a console or through a live link."""
+
+import anyio
+
+from pilothouse.base.origins import complete_url
+from pilothouse.base.text import encodable
+from pilothouse.browser.live.input import FieldEntry
+from pilothouse.browser.tab import Tab
+from pilothouse.hub.frames import Rigging
+from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.run_step import as_failure
+from pilothouse.protocol import orders
+from pilothouse.sessions.helm import HelmRefused
+from pilothouse.sessions.session import Session
+from pilothouse.sessions.take_over import TakeOver
+
+ORDER_SECONDS = 30
+
+_KEYS_SECONDS = 5  # for the keys that were typed before a move to another page
+HelmOrder = (
+    orders.TakeHelm
+    | orders.ReturnHelm
+    | orders.SwitchTab
+    | orders.Steer
+    | orders.AnswerDialog
+    | orders.ReleaseField
+    | orders.AnswerCodeWarning
+    | orders.GoTo
+    | orders.Travel
+)
+
+
+def problem_with(error: Exception) -> str:
+    """Why an order failed, in words for the person who gave it."""
+    if isinstance(error, HelmRefused | ValueError):
+        return encodable(str(error))
+    if isinstance(error, TimeoutError):
+        return "The page does not answer."
+    return encodable(as_failure(error).message)
+
+
+class Helmsman:
+    """Each order takes its effect, or its place in the queue, before it first waits.
+
+    So orders that are started in turn keep their order, and none need wait for the one before.
+    """
+
+    def __init__(self, harbour: Harbour, rigging: Rigging, holder: str, by: str) -> None:
+        self._helm = harbour.helm
+        self._rigging = rigging
+        self._holder = holder
+        self._by = by
+
+    async def obey(self, session: Session, order: HelmOrder) -> None:
+        if isinstance(order, orders.TakeHelm):
+            # Whoever reconnects in mid-take has the helm, so the agent's step must still end.
+            with anyio.move_on_after(ORDER_SECONDS + 1, shield=True):
+                await self._helm.take(session, self._holder, self._by)
+            return
+        take_over = session.take_over
+        if session.helm != self._holder or not take_over or take_over.ending:
+            raise ValueError(f"You do not have the helm of {session.name}.")
+        match order:
+            case orders.ReturnHelm():
+                if loss := await self._helm.give_back(session, self._by, order.failure_reason):
+                    raise ValueError(f"The helm is given back, but {loss}")
+            case orders.ReleaseField():
+                take_over.release(order.field, order.released)
+            case orders.SwitchTab():
+                assert session.browsing
+                session.browsing.activate(session.browsing.find_tab(order.tab))
+                if take_over.input.stalled:
+                    take_over.input.discard("the page does not answer")
+            case _:
+                tab = session.require_tab()
+                await _act(take_over, tab, order)
+                self._rigging.of(tab).camera.nudge()
+
+
+async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:
+    match order:
+        case orders.Steer():
+            await take_over.input.put(tab, order.gesture)
+        case orders.AnswerDialog():
+            if order.text and tab.dialog and order.text != tab.dialog.default_value:
+                label = " ".join(tab.dialog.message.split()) or "A dialog"
+                take_over.note_entry(
+                    FieldEntry(field=f"dialog {label}", label=label, value=order.text)
+                )
+            await tab.answer_dialog(order.accept, order.text)
+        case orders.AnswerCodeWarning(reload=False):
+            take_over.accept_code()
+        case orders.AnswerCodeWarning():
+            if emptied := await take_over.remove_code():
+                fields = "1 field" if emptied == 1 else f"{emptied} fields"
+                raise ValueError(f"The page is clean, but {fields} could not be filled in again.")
+        case _ if tab.dialog:
+            raise ValueError("Answer the page's dialog first.")
+        case orders.GoTo():
+            url = complete_url(order.url)
+            take_over.note_address(url)
+            await take_over.input.flush(_KEYS_SECONDS)
+            await tab.page.goto(url, wait_until="commit")
+        case orders.Travel():
+            await take_over.input.flush(_KEYS_SECONDS)
+            page = tab.page
+            moves = {"back": page.go_back, "forward": page.go_forward, "reload": tab.reload}
+            await moves[order.direction](wait_until="commit")

@@ -1,0 +1,40 @@
+"""What the config says about one need: the first matching rule, or else the preset."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from pilothouse.base.effects import Effect, Need
+from pilothouse.base.origins import BLANK, EVERY
+from pilothouse.config.settings import Decision, PolicySettings, Rule
+
+LOOKING = (Effect.NAVIGATE, Effect.OBSERVE)
+_ALLOWED = {"open": tuple(Effect), "supervised": (*LOOKING, Effect.INTERACT), "strict": ()}
+
+
+@dataclass(frozen=True)
+class Ruling:
+    decision: Decision
+    rule: int | None = None  # counted from 1; None if the preset decided
+
+
+def decide(policy: PolicySettings, need: Need, agent: str, session: str) -> Ruling:
+    for number, rule in enumerate(policy.rules, 1):
+        if _matches(rule, need, agent, session):
+            return Ruling(rule.decision, number)
+    nothing_there = need.effect in LOOKING and need.origin in ("", BLANK)
+    return Ruling("allow" if nothing_there or need.effect in _ALLOWED[policy.preset] else "ask")
+
+
+def _matches(rule: Rule, need: Need, agent: str, session: str) -> bool:
+    # What reaches every site also reaches the one that a rule protects.
+    reaches = need.origin == EVERY and rule.decision != "allow"
+    return (
+        rule.effect in (None, need.effect)
+        and (rule.origin is None or reaches or rule.origin.matches(need.origin))
+        and _named(rule.agent, agent)
+        and _named(rule.session, session)
+    )
+
+
+def _named(glob: str | None, name: str) -> bool:
+    return glob is None or fnmatchcase(name.casefold(), glob.casefold())

@@ -1,0 +1,168 @@
+"""Requests that wait for a person: approvals, hand-offs and questions."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pilothouse.base.concurrency import Beacon
+from pilothouse.base.effects import Need
+from pilothouse.base.failures import blocked
+from pilothouse.base.text import encodable
+from pilothouse.config.reloader import LiveConfig
+from pilothouse.protocol.state import FileInfo, RequestInfo
+from pilothouse.redaction import MASK, Redactor
+from pilothouse.redaction.excerpts import excerpt
+from pilothouse.redaction.link_keys import mask_link_keys
+from pilothouse.sessions.grants import grantable
+from pilothouse.sessions.journal_masks import JournalMasks
+from pilothouse.storage.journal import DETAIL_LIMIT, Journal
+
+PENDING_PER_AGENT = 20
+_LONGEST_ADDRESS = 8000
+_LONGEST_CONTROL = 200
+
+Language = Literal["javascript", "url", "text"]
+State = Literal[
+    "pending", "approved", "answered", "done", "denied", "failed", "withdrawn", "expired"
+]
+Answerer = Literal["operator", "link", "agent"]  # a live link's holder may be anybody
+
+
+@dataclass(frozen=True)
+class Petition:
+    """What an agent wants of the operator, as the operator will read it."""
+
+    kind: Literal["approval", "handoff", "question"]
+    title: str
+    body: str
+    language: Language = "text"
+    needs: frozenset[Need] = frozenset()
+    choices: tuple[str, ...] = ()
+    page_title: str = ""
+    page_url: str = ""
+    controls: tuple[str, ...] = ()
+    files: tuple[FileInfo, ...] = ()
+    changes: tuple[str, ...] = ()  # since the last prompt of the same call
+    expires_at: float | None = None  # of the request that this one replaces
+
+
+@dataclass(eq=False)
+class Ticket:
+    info: RequestInfo
+    needs: frozenset[Need]
+    entry: int
+    detail: str = field(repr=False)  # the journal's redacted copy
+    redactor: Redactor = field(repr=False)  # its session's, for the answer
+    state: State = "pending"
+    words: str = ""  # the operator's reason or answer
+    settled_at: float = 0
+    answerer: Answerer | None = None
+
+    @property
+    def pending(self) -> bool:
+        return self.state == "pending"
+
+    @property
+    def granted(self) -> bool:
+        return self.state in ("approved", "answered", "done")
+
+
+class Tickets:
+    def __init__(self, config: LiveConfig, journal: Journal, beacon: Beacon) -> None:
+        self.pending: dict[str, Ticket] = {}
+        self.journal_masks = JournalMasks()
+        journal.mask = self.journal_masks.mask
+        self._config = config
+        self._journal = journal
+        self._beacon = beacon
+        self._denied_source: dict[str, str] = {}
+
+    def open(
+        self,
+        petition: Petition,
+        agent: str,
+        session: str,
+        redactor: Redactor,
+        parent: int | None = None,
+    ) -> Ticket:
+        if sum(t.info.agent == agent for t in self.pending.values()) >= PENDING_PER_AGENT:
+            raise blocked(
+                f"You already have {PENDING_PER_AGENT} requests waiting for the operator. "
+                "Wait for them with `confirm ID`, or withdraw some with `deny ID`."
+            )
+        now, body = time.time(), mask_link_keys(encodable(petition.body))
+        denied = self._denied_source.get(agent) if petition.language == "javascript" else None
+        encoded = body.encode()
+        size, sha256 = len(encoded), hashlib.sha256(encoded).hexdigest()
+        if len(petition.files) == 1:
+            size, sha256 = petition.files[0].size, petition.files[0].sha256
+        lifetime = self._config.settings.policy.expire_seconds
+        info = RequestInfo(
+            id=f"c_{secrets.token_hex(4)}",
+            kind=petition.kind,
+            agent=agent,
+            session=session,
+            title=petition.title,
+            body=body,
+            language=petition.language,
+            needs=[mask_link_keys(encodable(str(need))) for need in sorted(petition.needs)],
+            page_title=excerpt(redactor, petition.page_title, _LONGEST_ADDRESS, from_page=True),
+            page_url=excerpt(redactor, petition.page_url, _LONGEST_ADDRESS),
+            controls=[excerpt(redactor, each, _LONGEST_CONTROL) for each in petition.controls],
+            files=[
+                file.model_copy(update={"path": encodable(redactor.text(file.path))})
+                for file in petition.files
+            ],
+            changes=list(petition.changes),
+            size=size,
+            sha256=sha256,
+            denied_body=denied if denied != body else None,
+            grantable=bool(petition.needs) and all(map(grantable, petition.needs)),
+            choices=[encodable(choice) for choice in petition.choices],
+            created_at=now,
+            expires_at=petition.expires_at or now + lifetime,
+        )
+        shown = excerpt(redactor, body, DETAIL_LIMIT)
+        facts = [f"Request {info.id}, sha256 {info.sha256}", *info.changes, *info.needs]
+        facts += [f"{file.path}: {file.size} bytes, sha256 {file.sha256}" for file in info.files]
+        detail = "\n".join([*facts, *info.controls, shown])
+        summary = f"{info.title}: {' '.join(shown[:400].split())}"
+        entry = self._journal.add(
+            "request", agent, session, summary, "pending", detail=detail, parent=parent, ahead=True
+        )
+        ticket = self.pending[info.id] = Ticket(info, petition.needs, entry, detail, redactor)
+        self._beacon.flash()
+        return ticket
+
+    def settle(
+        self,
+        ticket: Ticket,
+        state: State,
+        words: str = "",
+        by: str | None = None,
+        answerer: Answerer = "operator",
+    ) -> None:
+        """The first answer wins. It is journaled before it counts, so a crash cannot lose it.
+
+        Only an approval has to wait for a disk that is full.
+        """
+        if not ticket.pending:
+            return
+        if private := state == "answered" and words not in ticket.info.choices:
+            self.journal_masks.add_answer(ticket.info.agent, words)
+        said = MASK if private else excerpt(ticket.redactor, words, DETAIL_LIMIT)
+        detail = f"{said}\n{ticket.detail}".strip()
+        self._journal.update(ticket.entry, state, detail=detail, by=by, ahead=state == "approved")
+        ticket.state, ticket.words, ticket.settled_at = state, words, time.time()
+        ticket.answerer = answerer if by else None
+        del self.pending[ticket.info.id]
+        if ticket.info.language == "javascript" and state == "denied":
+            self._denied_source[ticket.info.agent] = ticket.info.body
+        elif ticket.info.language == "javascript" and state == "approved":
+            self._denied_source.pop(ticket.info.agent, None)
+        self._beacon.flash()
+
+    def of_session(self, session: str) -> list[Ticket]:
+        return [ticket for ticket in self.pending.values() if ticket.info.session == session]

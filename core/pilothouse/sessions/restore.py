@@ -1,0 +1,270 @@
+"""Carries a session's cookies and storage from one browser to the next."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import Error
+
+from pilothouse.base.concurrency import untimed
+from pilothouse.base.failures import REFRESH_REFS, Failure, refused
+from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser.errors import answered_within, explain
+from pilothouse.browser.indexeddb import SITE_CHARACTERS
+from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.state_reader import ANSWER_MS, StateReader
+from pilothouse.browser.storage_state import State, apply, read_state_file
+from pilothouse.browser.tab import Tab
+from pilothouse.redaction import Redactor
+from pilothouse.sessions.idle_store import IDLE_SHELF as IDLE_SHELF
+from pilothouse.sessions.idle_store import IdleStore, Kept
+from pilothouse.sessions.merging import entries_of
+from pilothouse.sessions.restore_keys import RestoreKeys, Restoring
+from pilothouse.sessions.session import Session
+from pilothouse.storage.vault import Vault
+
+_ANSWER_SECONDS = 2
+_SAVE_SECONDS = 120
+_IMPLICIT_CHARACTERS = 4 * 2**20  # of a site's IndexedDB, for a save that nobody has asked for
+
+
+class Saving:
+    """What is known of the saving of one browser's state."""
+
+    def __init__(self) -> None:
+        self.reader: StateReader | None = None  # None until it is ready, or if it is never saved
+        self.as_it_goes = True
+        self.restoring = Restoring()
+        self.lock = asyncio.Lock()
+        self.saved = State()
+        self.background: anyio.CancelScope | None = None  # of a read that nobody waits for
+
+    @asynccontextmanager
+    async def exclusively(self) -> AsyncIterator[None]:
+        """Cuts short a background read that is under way, and keeps another from starting."""
+        if self.background:
+            self.background.cancel()
+        async with self.lock:
+            yield
+
+
+def saving_of(session: Session) -> Saving:
+    assert session.browsing
+    return session.browsing.fitting(Saving)
+
+
+def namespace_of(session: Session) -> str:
+    """The prefix of the names in the session's namespace: `team/`, or nothing."""
+    return session.name[: session.name.rfind("/") + 1]
+
+
+def _identity(options: LaunchOptions) -> tuple[object, ...]:
+    return options.profile, options.state, options.restore, options.cdp, options.auto_connect
+
+
+def _url_to_keep(session: Session) -> str:
+    """A form may put a password in the URL, and opening that would send it again."""
+    url = session.last_url
+    return url if session.redactor.text(url) == Redactor().text(url) else origin_of(url) + "/"
+
+
+def _is_kept_as_it_goes(session: Session) -> bool:
+    """A profile keeps its own state, and an attached browser's is someone else's."""
+    options = session.options
+    return session.kind == "implicit" and not (options.attached or options.profile)
+
+
+def _kept(session: Session, state: State, url: str = "", *, reopens: bool = False) -> Kept:
+    return Kept(
+        state=state,
+        url=url,
+        reopens=reopens,
+        target=session.last_target if session.options.attached else "",
+        options=session.options,
+        idle_seconds=session.idle_seconds,
+        download_folder=session.download_folder,
+        rules=saving_of(session).restoring.rules,
+    )
+
+
+async def _unblock(tab: Tab) -> None:
+    """A page that does not answer would hold up the saving of everything, so it goes first."""
+    with suppress(Error):
+        await tab.answer_dialog(accept=False)
+        with anyio.move_on_after(_ANSWER_SECONDS) as asking:
+            await tab.page.evaluate("0")
+        if asking.cancelled_caught:
+            await tab.page.close()
+
+
+class Continuity:
+    def __init__(self, vault: Vault) -> None:
+        self._idle = IdleStore(vault)
+        self._keys = RestoreKeys(vault)
+
+    async def begin(self, session: Session, state: State | None) -> None:
+        """Loads the state that a new browser starts with, and prepares to save it."""
+        assert session.browsing
+        saving, reader = saving_of(session), StateReader(session.browsing)
+        if state:
+            await load_state(session, state)
+            reader.assume(state)
+            saving.restoring.base = entries_of(state)
+        if not session.options.attached and (session.options.restore or session.kind == "implicit"):
+            reader.follow()
+            saving.reader = reader
+
+    async def save_changes(self, session: Session) -> bool:
+        """Saves a running session, without taking its turn. Returns whether it had changed."""
+        if not (browsing := session.browsing):
+            return False
+        key, keeps = session.options.restore, _is_kept_as_it_goes(session)
+        saving = saving_of(session)
+        restoring = saving.restoring
+        async with saving.lock:
+            if not (saving.reader and saving.as_it_goes and (key or keeps)):
+                return False
+            with suppress(Error), anyio.CancelScope() as saving.background:
+                # However this ends, what has been read by then is worth saving.
+                await saving.reader.read_changes(SITE_CHARACTERS if key else _IMPLICIT_CHARACTERS)
+            if not (
+                session.browsing is browsing and saving.as_it_goes and saving.reader.has_cookies
+            ):
+                return False
+            state, told = saving.reader.state, restoring.declined
+            changed = state != saving.saved
+            if changed and session.helm:
+                restoring.entered_at = time.monotonic()
+            if changed and keeps:
+                await self._idle.put(session, _kept(session, state))
+            if key and (changed or restoring.is_worth_retrying):
+                await self._keys.save(session, key, restoring, state)
+                if restoring.declined and restoring.declined != told:
+                    session.notify(restoring.declined)
+            saving.saved = state
+            return changed
+
+    async def save(self, session: Session, *, keep: bool, closing: bool) -> None:
+        """Under the session's `--restore` key, and with `keep` for its own return.
+
+        What cannot be read in time is saved as it was last seen, and that is a failure.
+        """
+        if not (browsing := session.browsing):
+            return
+        async with saving_of(session).exclusively():
+            pass  # a write that is under way must not come after the record's deletion
+        if session.options.attached:  # its cookies are someone else's, and stay with them
+            if keep:
+                await self._idle.put(session, _kept(session, State()))
+            return
+        saving, key = saving_of(session), session.options.restore
+        if not ((reader := saving.reader) and (keep or key)):
+            return
+        # Asking for the URL of a form's answer gives another page.
+        url, reopens = _url_to_keep(session), not (session.tab and session.tab.posted)
+        kept, problem = _kept(session, State(), url, reopens=reopens), None
+        async with saving.exclusively():
+            try:
+                with anyio.fail_after(_SAVE_SECONDS):
+                    if closing:
+                        with answered_within(ANSWER_MS):
+                            await asyncio.gather(*map(_unblock, list(browsing.tabs)))
+                    await reader.read_all()
+            except (TimeoutError, Error) as error:
+                if not reader.has_cookies:
+                    raise
+                problem = (
+                    explain(error).message if isinstance(error, Error) else "It took too long."
+                )
+            kept.state = state = reader.state
+            if problem:
+                missed = [f"the latest changes of {origin}" for origin in sorted(reader.unread)]
+                state.not_kept = [*(state.not_kept or []), *missed] or None
+            if keep:
+                await self._idle.put(session, kept)
+            if key:
+                await self._keys.save(session, key, saving.restoring, state)
+        if problem:
+            raise refused(f"{problem} Only what had been read by then was saved.")
+
+    def kept(self, session: Session) -> Kept | None:
+        return self._idle.get(session) if session.kind == "implicit" else None
+
+    def is_unreadable(self, session: Session) -> bool:
+        return self._idle.is_unreadable(session)
+
+    def kept_url(self, session: Session) -> str:
+        """Where the session will be once it is restored."""
+        kept = self.kept(session)
+        return kept.url if kept and kept.reopens else ""
+
+    def recall(self, session: Session) -> None:
+        """Gives a session that this hub has not seen yet the flags that it was kept with."""
+        if kept := self.kept(session):
+            session.options, session.last_target = kept.options, kept.target
+            session.idle_seconds, session.download_folder = kept.idle_seconds, kept.download_folder
+            session.last_url = kept.url
+
+    def discard(self, session: Session) -> None:
+        if session.kind == "implicit":
+            self._idle.delete(session)
+
+    async def take_up(self, session: Session, kept: Kept | None) -> None:
+        """For a session that has started: its record now serves only in case of a crash."""
+        if kept:
+            saving_of(session).restoring.rules = kept.rules
+        if kept and _is_kept_as_it_goes(session):
+            with suppress(Failure, OSError), untimed():
+                async with saving_of(session).exclusively():
+                    return await self._idle.put(session, _kept(session, kept.state))
+        return self.discard(session)
+
+    def resumable(self, session: Session, options: LaunchOptions) -> Kept | None:
+        """What was kept, unless `options` name other cookies to start with."""
+        kept = self.kept(session)
+        return kept if kept and _identity(kept.options) == _identity(options) else None
+
+    async def stored_state(self, options: LaunchOptions) -> State | None:
+        with untimed():
+            if options.restore and (
+                state := await anyio.to_thread.run_sync(self._keys.read, options.restore)
+            ):
+                return state
+            if options.state:
+                return await anyio.to_thread.run_sync(read_state_file, options.state)
+        return None
+
+
+async def load_state(session: Session, state: State) -> list[str]:
+    tab, saving = session.require_tab(), saving_of(session)
+    assert session.browsing
+    async with saving.exclusively():  # or half of it could be saved
+        skipped = await apply(session.browsing, tab, state)
+        if saving.reader:
+            saving.reader.assume(state)
+    for warning in state.warnings:
+        session.notify(warning)
+    return skipped
+
+
+async def resume(session: Session, kept: Kept, url: str | None) -> None:
+    """Reopens `url`, if there is one, and tells the agent what came back."""
+    news = (
+        "This session had been closed, for idleness or because the hub stopped. "
+        "Its cookies and storage are restored"
+    )
+    if not kept.url:
+        news = "The session's cookies and storage are restored, as they were last saved"
+    if url and is_site(origin_of(url)):
+        page = session.require_tab().page
+        try:
+            await page.goto(url, wait_until="domcontentloaded")
+        except Error as error:
+            news += f", but {url} did not reopen. {explain(error).message.rstrip('.')}"
+        else:
+            where = "is open again" if page.url == url else f"now leads to {page.url}"
+            news += f", and {url} {where}; other tabs, typed text and `set` settings are gone"
+    session.notify(f"{news}.", REFRESH_REFS)

@@ -1,0 +1,102 @@
+import asyncio
+import base64
+import io
+
+import anyio
+import pytest
+from PIL import Image
+
+from pilothouse.browser.live.text_stream import Camera
+from tests.live.stage import view_with
+
+FLURRY = """async (frames) => {
+  for (let left = frames; left >= 0; left--) {
+    document.body.style.background = left ? `rgb(255 ${left * 9} 0)` : `rgb(${frames * 10} 0 0)`;
+    await new Promise(requestAnimationFrame);
+  }
+}"""
+
+
+def red_in(view):
+    picture = base64.b64decode(view.jpeg)
+    return Image.open(io.BytesIO(picture)).getpixel((9, 9))[0] if picture else 255
+
+
+async def test_only_what_a_person_could_read_is_in_the_view(visit, publish):
+    inner = publish("<p>framed</p><p style='margin-top:70px'>under</p>", "localhost")
+    page = await visit(f"""
+        <p>plain <b>bold</b></p><p hidden>gone</p><p style="opacity:0">clear</p>
+        <p style="position:relative">covered<i style="position:absolute;inset:0;background:red"></i>
+        <div style="height:0;overflow:hidden">clipped</div>
+        <div><template shadowrootmode="open">shadow</template></div>
+        <input type="password" value="hunter2"><input type="checkbox" checked>
+        <div style="position:relative"><iframe src="{inner}"></iframe>
+        <i style="position:absolute;inset:70px 0 0;background:red"></i></div>""")
+    async with Camera(page).watch() as lens:
+        view = await view_with(lens, "framed")
+        assert view.text.split("\n") == ["plain bold", "shadow", "•••••••", "[x]", "framed"]
+        box = await page.locator("iframe").bounding_box()
+        run = view.layer.passages[-1].lines[0][0]
+        # The frame's border is 2 pixels, and the paragraph is 8 in and 16 down.
+        assert (run.x - box["x"], run.y - box["y"]) == pytest.approx((10, 18), abs=1)
+        await page.evaluate(
+            "document.querySelector('input').type = 'text'; document.body.append('!')"
+        )
+        assert "hunter2" not in (await view_with(lens, "!")).layer.model_dump_json()
+
+
+async def test_lenses_share_a_screencast_that_survives_navigation_and_restarts(visit):
+    page = await visit("first")
+    camera = Camera(page)
+    async with camera.watch() as one, camera.watch() as other:
+        await view_with(one, "first")
+        await visit("second")
+        await view_with(one, "second")
+        await view_with(other, "second")
+    async with camera.watch() as lens:
+        with anyio.fail_after(20):
+            while not (await lens.next()).jpeg:
+                pass
+
+
+async def test_an_open_dialog_does_not_block_the_view(visit):
+    page = await visit("behind")
+    opened = asyncio.get_running_loop().create_future()
+    page.on("dialog", lambda dialog: opened.set_result(dialog))
+    await page.evaluate("setTimeout(alert)")
+    dialog = await opened
+    async with Camera(page).watch() as lens:
+        await view_with(lens, "")
+        await dialog.accept()
+        await view_with(lens, "behind")
+
+
+async def test_a_hung_page_still_gives_a_view(visit):
+    page = await visit("busy")
+    async with page.expect_console_message():
+        await page.evaluate("setTimeout(() => { console.log('now'); for (;;); })")
+    async with Camera(page).watch() as lens:
+        assert (await view_with(lens, "")).width == 1280
+
+
+async def test_a_picture_comes_when_filming_starts_in_mid_navigation(visit, publish):
+    page = await visit("Before")
+    for delay in range(0, 40, 2):
+        url = publish("After", "127.0.0.1" if delay % 4 else "localhost")
+        async with anyio.create_task_group() as group:
+            group.start_soon(page.goto, url)
+            await anyio.sleep(delay / 1000)
+            async with Camera(page).watch() as lens:
+                with anyio.fail_after(20):
+                    while not (await lens.next()).jpeg:
+                        pass
+
+
+async def test_the_last_picture_of_a_flurry_is_not_dropped(visit):
+    page = await visit("<body>")
+    async with Camera(page).watch() as lens:
+        for frames in (3, 8, 13, 21):
+            await page.evaluate(FLURRY, frames)
+            with anyio.fail_after(20):
+                while abs(red_in(await lens.next()) - 10 * frames) > 4:
+                    pass

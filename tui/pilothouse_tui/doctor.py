@@ -1,0 +1,19 @@
+"""What `pilothouse doctor` asks of the console."""
+
+from pathlib import Path
+
+import pilothouse_tui.app  # noqa: F401  # declares the bindings
+from pilothouse.protocol.client.console_connection import Home
+from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
+from pilothouse_tui.keymap.remapping import chosen_keys
+from pilothouse_tui.theme.user_themes import read_own
+
+
+def misfits(home: Home) -> list[str]:
+    """What is wrong with the user's keys and themes."""
+    _, problems = read_own(Path(home.themes_folder), {})
+    try:
+        chosen_keys(Preferences(home))
+    except ConfigProblem as problem:
+        return [str(problem), *problems]
+    return problems

@@ -1,0 +1,1 @@
+"""The review of how intents found their elements."""

@@ -1,0 +1,109 @@
+"""How intents were resolved: the cache's figures, and one session's latest steps."""
+
+import asyncio
+from contextlib import suppress
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Grid, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from pilothouse.protocol.client.console_connection import OrderRefused
+from pilothouse.protocol.orders import ReviewHealing
+from pilothouse.protocol.state import Healing, ResolutionStep
+from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.status_text import FAINT, MUTED, clock, column, moment, one_line, spread
+from pilothouse_tui.widgets.detail import describe
+from pilothouse_tui.widgets.footer import Footer
+from pilothouse_tui.widgets.list_screen import ListScreen
+from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.widgets.top_bar import TopBar
+
+_REFRESH_SECONDS = 1
+_TILES = 9
+_LABEL_WIDTH = 15
+
+
+class StepList(RowList[ResolutionStep]):
+    FOLLOWS_TAIL = True
+
+    def draw(self, item: ResolutionStep, width: int) -> list[Content]:
+        left = Content.assemble(
+            (f"{clock(item.at)} ", FAINT),
+            column(item.intent, min(width // 5, 24), "$text-secondary"),
+            " ",
+            column(item.source, 13, MUTED),
+            one_line(item.subject),
+            (f"{'  ' * bool(item.subject)}{one_line(item.note)}", FAINT),
+        )
+        if item.reason:
+            return [spread(left, Content.styled(f"○ {one_line(item.reason)}", MUTED), width)]
+        if item.outcome != "done":
+            return [spread(left, Content.styled(f"✕ {item.outcome}", "$text-error"), width)]
+        return [spread(left, Content.styled(f"✓ {item.confidence:.2f}", "$text-success"), width)]
+
+
+class HealingScreen(ListScreen):
+    help_topic = "Healing"
+    BINDINGS = [LIST_BACK, NEXT_REQUEST, FILTER, HELP, QUIT]
+
+    def __init__(self, hub: Hub, session: str | None) -> None:
+        super().__init__()
+        self._hub, self._session = hub, session
+        self._healing: Healing | None = None
+        self._tiles = [Static() for _ in range(_TILES)]
+        self._notes = Static()
+        self.steps = StepList("Actions with --intent leave their steps here.")
+        self.steps.heading = f"Steps of {one_line(session)}" if session else "Steps"
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self._hub, "Healing")
+        yield Vertical(Grid(*self._tiles), self._notes, id="metrics", classes="pane")
+        yield self.steps.add_class("pane")
+        yield Footer(self._hub)
+
+    def on_mount(self) -> None:
+        self.run_worker(self._keep_fresh())
+
+    async def _keep_fresh(self) -> None:
+        while True:
+            with suppress(OrderRefused):  # the top bar says that the hub is away
+                healing = (await self._hub.send(ReviewHealing(session=self._session))).healing
+                if healing and healing != self._healing:
+                    self._show(healing)
+            await asyncio.sleep(_REFRESH_SECONDS)
+
+    def _show(self, healing: Healing) -> None:
+        self._healing, metrics = healing, healing.metrics
+        self.query_one("#metrics").border_title = f"All sessions, last {metrics.days} days"
+        *figures, sources = (
+            Content.assemble((label.ljust(_LABEL_WIDTH), MUTED), (figure, "bold"))
+            for label, figure in metrics.rows().items()
+        )
+        for tile, figure in zip(self._tiles, figures, strict=True):
+            tile.update(figure)
+        problems = (
+            Content.styled(f"✕ {one_line(each)}", "$text-error")
+            for each in healing.contract_problems[:3]
+        )
+        self._notes.update(Content("\n").join([sources, *problems]))
+        self.steps.show(healing.steps)
+
+    @on(RowList.Chosen)
+    async def _open(self) -> None:
+        if step := self.steps.current:
+            detail = describe(
+                "Resolution step",
+                when=moment(step.at),
+                agent=step.agent,
+                intent=f"{step.action} {step.intent} on {step.host}",
+                source=step.source,
+                subject=step.subject,
+                result=step.reason or "taken",
+                why=step.note,
+                score=f"{step.confidence:.2f}" if step.confidence else None,
+                action=step.outcome,
+            )
+            await self.app.push_screen(detail)

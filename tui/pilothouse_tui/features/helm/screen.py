@@ -1,0 +1,240 @@
+"""The take-over screen. Every key but ctrl+] and the function keys belongs to the page.
+
+It stays up when the helm is refused or lost, so that the rest of a password is never read as
+console commands. Only the operator leaves it.
+"""
+
+from collections.abc import Awaitable
+from typing import Literal
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import Screen
+
+from pilothouse.protocol.live_view import KeyPress
+from pilothouse.protocol.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
+from pilothouse.protocol.state import TabInfo
+from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
+from pilothouse_tui.features.helm.release import ReleaseScreen, typed_summary
+from pilothouse_tui.features.helm.takeover import Helm
+from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.keymap.shared_bindings import command
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.liveview.dialog_box import DialogBox
+from pilothouse_tui.liveview.pane import LivePane
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.opener import Opener
+from pilothouse_tui.shell.status_text import count, one_line
+from pilothouse_tui.widgets.fields import caught_up
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+from pilothouse_tui.widgets.label import Label, entitle
+from pilothouse_tui.widgets.prompt import PromptScreen
+
+_ACCENT = "$text-accent"
+_CODE_RAN = "The agent's code has run in this page, and could read what you type. "
+_CODE_CHOICES = {
+    "removable": "Press enter to reload it clean, keeping the fields, or esc to go on anyway.",
+    "lasting": "A reload would only run it again. Press esc to go on anyway.",
+}
+_NOT_HELD = Content.assemble(
+    ("Watched, not gated. ", "bold"),
+    "This agent is NOT held: it can act on the page now, and it CAN see what you type, "
+    "passwords included.",
+)
+
+
+class HelmScreen(Screen[None]):
+    ALLOW_SELECT = False
+    help_topic = "At the helm"
+    BINDINGS = [
+        command("f1", "help", "Help", id="helm.help"),
+        command("f2", "address", "Address", id="helm.address"),
+        command("f3", "travel('back')", "Back", id="helm.back"),
+        command("f4", "travel('forward')", "Forward", id="helm.forward"),
+        command("f5", "travel('reload')", "Reload", id="helm.reload"),
+        command("f6", "next_tab", "Next tab", id="helm.next-tab"),
+        command("f7", "zoom(False)", "Zoom out", id="helm.zoom-out"),
+        command("f8", "zoom(True)", "Zoom in", id="helm.zoom-in"),
+        command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
+        command("f10", "quit", "Quit", id="helm.quit"),
+        command("f11,ctrl+backslash", "release", "Release a field", id="helm.release"),
+        command("f12", "fail", "Fail the hand-off", id="helm.fail"),
+    ]
+
+    def __init__(self, hub: Hub, opener: Opener, session: str) -> None:
+        super().__init__()
+        self._hub, self._opener, self._session = hub, opener, session
+        self._tabs: list[TabInfo] = []
+        self._loss: str | None = None  # the last that the bell rang for
+        self.helm = Helm(hub, session)
+        self.live = LivePane(hub, steering=True)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame"):
+            yield Label(id="notice")
+            yield TabStrip()
+            yield AddressBar()
+            yield self.live
+            yield Label(id="typed")
+        yield KeyBar(id="helm-keys")
+
+    def on_mount(self) -> None:
+        self.query_one("#typed").auto_links = False
+        self._hub.changed.subscribe(self, self._update)
+        self._update(None)
+        self.app.run_worker(self._then_update(self.helm.take()))
+
+    async def _then_update(self, work: Awaitable[None]) -> None:
+        await work
+        self.call_later(self._update, None)
+
+    def _update(self, _: None) -> None:
+        session, handoff = self._hub.session(self._session), self._hub.handoff(self._session)
+        trouble = self.helm.trouble()
+        self._tabs = session.tabs if session else []
+        tab = self.live.follow(session)
+        self.query_one(AddressBar).show(tab.url if tab else "")
+        self.query_one(TabStrip).show(self._tabs)
+        if not self.live.dialog_box.dialog or self.helm.warns_of_code:
+            self.set_focus(self.live.view)
+        elif not self.live.dialog_box.has_focus_within:
+            self.live.dialog_box.take_focus()
+
+        frame, notice = self.query_one("#frame"), self.query_one("#notice", Label)
+        frame.set_class(trouble is not None, "-adrift")
+        heading, leave = "◉ YOU HAVE THE HELM", "Done" if handoff else "Give back"
+        if trouble:
+            heading, leave = "✕ NOT AT THE HELM", "Leave"
+            way_out = spell(self.app, "Keys go nowhere; {helm.give} leaves.")
+            notice.update(Content(f"{one_line(trouble)} {way_out}"))
+        elif self.helm.taking:
+            heading = "○ TAKING THE HELM…"
+        if handoff and not trouble:
+            asker = (f"{one_line(handoff.agent)} asks: ", "bold")
+            notice.update(Content.assemble(asker, one_line(handoff.body)))
+        watched = self._hub.is_watched(self._session)
+        if watched and not trouble:
+            notice.update(_NOT_HELD)
+        if warning := None if trouble else self._warning():
+            notice.update(warning)
+        notice.set_class(bool(warning), "-urgent")
+        notice.display = bool(trouble or handoff or watched or warning)
+        typed = self.query_one("#typed", Label)
+        typed.update(typed_summary(self, self.helm.info.fields))
+        typed.display = not (watched or trouble)
+        entitle(frame, Content(f"{heading} · {one_line(self._session)}"))
+        others = len(self._hub.requests) - bool(handoff)
+        paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))
+        facts = ["‖ recording paused"] * paused + [f"◆ {others} waiting"] * bool(others)
+        entitle(frame, subtitle=Content(" · ".join(facts)))
+        self.query_one("#helm-keys", KeyBar).show(
+            [
+                Hint("{helm.give}", leave, "give_back", _ACCENT),
+                *self._code_hints(),
+                *([Hint("{helm.fail}", "Fail", "fail", "$text-error")] if handoff else []),
+                Hint("{helm.zoom-out}", "Zoom−", "zoom(False)", _ACCENT),
+                Hint("{helm.zoom-in}", "Zoom+", "zoom(True)", _ACCENT),
+                Hint("{helm.screenshot}", "Screenshot", "screenshot", _ACCENT),
+                Hint("{helm.help}", "Help", "help", _ACCENT),
+                Hint("{helm.quit}", "Quit", "quit", _ACCENT),
+            ]
+        )
+
+    def _warning(self) -> Content | None:
+        """What stands between the person's keys and the page, if anything does."""
+        helm, info = self.helm, self.helm.info
+        if helm.reloading:
+            return Content("Reloading the page without the agent's code…")
+        if helm.warns_of_code and info.code:
+            unsent = f" {count(helm.unsent_keys, 'key')} did not reach the page."
+            choices = _CODE_CHOICES[info.code] + unsent * bool(helm.unsent_keys)
+            return Content.assemble((_CODE_RAN, "bold"), choices)
+        if info.keys_waiting:
+            waiting = count(info.keys_waiting, "key")
+            return Content(f"The page is not answering. {waiting} will be sent when it does.")
+        if info.loss and info.loss != self._loss:
+            self.app.bell()  # whoever types may not be looking
+        self._loss = info.loss
+        return Content(f"{one_line(info.loss)} Check the field.") if info.loss else None
+
+    def _code_hints(self) -> list[Hint]:
+        if not self.helm.warns_of_code:
+            return []
+        reload = Hint("enter", "Reload clean", "answer_code(True)", "$text-success")
+        go_on = Hint("esc", "Go on anyway", "answer_code(False)", "$text-error")
+        return [reload, go_on] if self.helm.info.code == "removable" else [go_on]
+
+    @on(LiveView.Gestured)
+    def _steer(self, message: LiveView.Gestured) -> None:
+        key = message.gesture.key if isinstance(message.gesture, KeyPress) else None
+        if self.helm.warns_of_code and key in ("Enter", "Escape"):
+            self.action_answer_code(reload=key == "Enter")
+            return
+        self.helm.post(Steer(session=self._session, gesture=message.gesture))
+        if self.helm.warns_of_code:
+            self._update(None)
+
+    def action_answer_code(self, reload: bool) -> None:
+        if self.helm.warns_of_code and not (reload and self.helm.info.code == "lasting"):
+            self.app.run_worker(self._then_update(self.helm.answer_code_warning(reload)))
+            self._update(None)
+
+    async def action_release(self) -> None:
+        await self.app.push_screen(ReleaseScreen(self._hub, self.helm, self._session))
+
+    @on(DialogBox.Answered)
+    def _answer_dialog(self, answer: DialogBox.Answered) -> None:
+        self.helm.post(AnswerDialog(session=self._session, accept=answer.accept, text=answer.text))
+
+    async def flush_gestures(self) -> None:
+        """Wait for the keys typed so far to become gestures and climb to this screen."""
+        view = self.live.view
+        for node in (view, view, self.live, self.query_one("#frame"), self):
+            await caught_up(node)
+
+    def action_give_back(self, failure_reason: str | None = None) -> None:
+        self.app.run_worker(self.helm.give_back(failure_reason))
+        while self in self.app.screen_stack:
+            self.app.pop_screen()
+
+    async def action_fail(self) -> None:
+        if handoff := self._hub.handoff(self._session):
+            await self.app.push_screen(
+                PromptScreen(f"Tell {handoff.agent} what went wrong", handoff.body, "Fail it"),
+                lambda reason: self.action_give_back(reason) if reason else None,
+            )
+
+    async def action_address(self) -> None:
+        url = next((tab.url for tab in self._tabs if tab.active), "")
+        await self.app.push_screen(
+            PromptScreen("Go to", "The address to open in this tab.", "Go", value=url),
+            lambda url: self.helm.post(GoTo(session=self._session, url=url)) if url else None,
+        )
+
+    def action_travel(self, direction: Literal["back", "forward", "reload"]) -> None:
+        self.helm.post(Travel(session=self._session, direction=direction))
+
+    def action_next_tab(self) -> None:
+        self.action_tab(next((i + 1 for i, tab in enumerate(self._tabs) if tab.active), 0))
+
+    def action_tab(self, index: int) -> None:
+        if self._tabs:
+            tab = self._tabs[index % len(self._tabs)]
+            self.helm.post(SwitchTab(session=self._session, tab=tab.id))
+
+    def action_answer_dialog(self, accept: bool) -> None:
+        self.live.dialog_box.action_answer(accept)
+
+    def action_zoom(self, closer: bool) -> None:
+        self.live.zoom(closer)
+
+    def action_screenshot(self) -> None:
+        self.app.run_worker(self._opener.open_screenshot(self._session))
+
+    async def action_help(self) -> None:
+        await self.app.run_action("help")
+
+    def action_quit(self) -> None:
+        self.app.exit()

@@ -1,0 +1,1 @@
+"""A session's snapshot, logs, requests and files."""

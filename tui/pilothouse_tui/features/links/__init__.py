@@ -1,0 +1,1 @@
+"""A session's live link."""

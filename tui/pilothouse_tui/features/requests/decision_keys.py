@@ -1,0 +1,166 @@
+"""The keys that decide a request, for the screens that show one."""
+
+from typing import Literal
+
+from textual import events
+from textual.screen import Screen
+
+from pilothouse.protocol.orders import Answer, Approve, Deny
+from pilothouse_tui.features.requests.pane import RequestPane
+from pilothouse_tui.features.requests.review_state import Reading
+from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.keymap.shared_bindings import command
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.widgets.confirm import ConfirmScreen
+from pilothouse_tui.widgets.prompt import PromptScreen
+
+
+class DecidingScreen(Screen[None]):
+    BINDINGS = [
+        command("y", "approve('once')", "Approve", "Let this request run once", id="request.yes"),
+        command("n", "deny", "Deny", "Refuse this request", id="request.no"),
+        command(
+            "d",
+            "deny_with_reason",
+            "Deny with a reason",
+            "Refuse this request and tell the agent why",
+            id="request.reason",
+        ),
+        command(
+            "s",
+            "approve('session')",
+            "Allow for this session",
+            "Stop asking for this kind on this origin until the session ends",
+            id="request.session",
+        ),
+        command(
+            "a",
+            "approve('always')",
+            "Allow always",
+            "Save a grant for this kind on this origin",
+            id="request.always",
+        ),
+        command("r", "reply", "Reply", "Answer this question in words", id="request.reply"),
+        command("c", "compare", "Diff", "Compare with the denied source", id="request.compare"),
+        command("space,pagedown", "read('page_down')", "Read on", id="request.page-down"),
+        command("b,pageup", "read('page_up')", "Read back", id="request.page-up"),
+        command("home", "read('home')", "Start", id="request.start"),
+        command("end", "read('end')", "End", id="request.end"),
+        *(
+            command(str(number), f"choose({number})", "Choose", id=f"request.choice-{number}")
+            for number in range(1, 10)
+        ),
+    ]
+
+    def __init__(self, hub: Hub, pane: RequestPane) -> None:
+        super().__init__()
+        self.hub = hub
+        self.pane = pane
+
+    def decided(self) -> None:
+        """Called when the operator has made a decision on this screen."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        request = self.pane.reading.request if self.pane.reading else None
+        match action:
+            case "deny" | "deny_with_reason" | "read" | "review":
+                return request is not None
+            case "approve" if request and request.kind == "approval":
+                return request.grantable or parameters == ("once",)
+            case "reply" | "choose" if request:
+                return request.kind == "question"
+            case "compare" if request:
+                return request.denied_body is not None
+        return action not in ("approve", "reply", "choose", "compare")
+
+    def action_read(self, way: str) -> None:
+        document = self.pane.document
+        page = max(document.size.height - 1, 1)
+        y = {
+            "home": 0,
+            "end": document.max_scroll_y,
+            "page_up": document.scroll_y - page,
+            "page_down": document.scroll_y + page,
+        }[way]
+        document.scroll_to(y=y, animate=False, immediate=True)
+
+    def action_compare(self) -> None:
+        if reading := self.pane.reading:
+            reading.as_diff = not reading.as_diff
+            self.pane.show(reading)
+
+    async def action_approve(self, scope: Literal["once", "session", "always"]) -> None:
+        if not (reading := self.ready()):
+            return
+        request = reading.request
+        order = Approve(request=request.id, scope=scope)
+        if not reading.end_seen:
+            advice = spell(self.app, "Read to the end first: {request.page-down} pages down.")
+            self.notify(advice, severity="warning")
+        elif scope == "always":
+            needs = ", ".join(request.needs)
+            consequence = f"{request.agent} will not be asked again for {needs}."
+            await self.app.push_screen(
+                ConfirmScreen("Allow always?", consequence, "Allow always"),
+                lambda sure: self._decide(reading, order) if sure else None,
+            )
+        else:
+            self._decide(reading, order)
+
+    def action_deny(self) -> None:
+        if reading := self.ready():
+            self._decide(reading, Deny(request=reading.request.id))
+
+    async def action_deny_with_reason(self) -> None:
+        if not (reading := self.ready()):
+            return
+        request = reading.request
+
+        def deny(reason: str | None) -> None:
+            if reason is not None:
+                self._decide(reading, Deny(request=request.id, reason=reason))
+
+        prompt = PromptScreen(f"Tell {request.agent} why not", request.body, "Deny", optional=True)
+        await self.app.push_screen(prompt, deny)
+
+    async def action_reply(self) -> None:
+        if not (reading := self.ready()):
+            return
+        request = reading.request
+
+        def answer(text: str | None) -> None:
+            if text:
+                self._decide(reading, Answer(request=request.id, text=text))
+
+        prompt = PromptScreen(f"Answer {request.agent}", request.body, "Send")
+        await self.app.push_screen(prompt, answer)
+
+    def action_choose(self, number: int) -> None:
+        if (reading := self.ready()) and number <= len(reading.request.choices):
+            request = reading.request
+            self._decide(reading, Answer(request=request.id, text=request.choices[number - 1]))
+
+    async def on_click(self, event: events.Click) -> None:
+        """A double click on a choice picks it."""
+        document = self.pane.document
+        line = document.line_at(event) if event.widget is document and event.chain == 2 else None
+        if line and line.label.isdigit():
+            await self.run_action(f"choose({int(line.label)})")
+
+    def ready(self) -> Reading | None:
+        """The request on display, if a key may decide it now."""
+        reading = self.pane.reading
+        if reading and reading.slipped_in:
+            reading.acknowledge()
+            advice = "The one that you were reading has gone. Check this one, then press again."
+            self.notify(advice, title="This is another request", severity="warning")
+        return reading if reading and reading.takes_keys else None
+
+    def _decide(self, reading: Reading, order: Approve | Deny | Answer) -> None:
+        async def send() -> None:
+            if await self.hub.ask(order) is None:
+                reading.closed = all(other.id != order.request for other in self.hub.requests)
+
+        reading.closed = True
+        self.app.run_worker(send())
+        self.decided()

@@ -1,0 +1,90 @@
+"""The live view on the whole screen, without the helm."""
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from pilothouse_tui.features.helm.screen import HelmScreen
+from pilothouse_tui.features.links.screen import Form, LinkScreen
+from pilothouse_tui.keymap.shared_bindings import (
+    BACK,
+    HELP,
+    LINK,
+    NEXT_REQUEST,
+    QUIT,
+    TAKE_HELM,
+    VIEW_LINK,
+    command,
+)
+from pilothouse_tui.liveview.pane import LivePane
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.opener import Opener
+from pilothouse_tui.widgets.footer import Footer
+from pilothouse_tui.widgets.top_bar import TopBar
+
+
+class WatchScreen(Screen[None]):
+    help_topic = "Large view"
+    BINDINGS = [
+        BACK,
+        NEXT_REQUEST,
+        command("v", "dismiss", "Back", id="watch.back"),
+        TAKE_HELM,
+        LINK,
+        VIEW_LINK,
+        command(
+            "plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the page", id="view.in", show=True
+        ),
+        command(
+            "minus", "zoom(False)", "Zoom out", "Show more of the page", id="view.out", show=True
+        ),
+        command(
+            "o",
+            "screenshot",
+            "Screenshot",
+            "Open the page's real picture",
+            id="view.screenshot",
+            show=True,
+        ),
+        command("left", "pan(-1, 0)", "Pan left", id="view.left"),
+        command("right", "pan(1, 0)", "Pan right", id="view.right"),
+        command("up", "pan(0, -1)", "Pan up", id="view.up"),
+        command("down", "pan(0, 1)", "Pan down", id="view.down"),
+        HELP,
+        QUIT,
+    ]
+
+    def __init__(self, hub: Hub, opener: Opener, session: str, tab: str | None) -> None:
+        super().__init__()
+        self._hub, self._opener, self._session, self._tab = hub, opener, session, tab
+        self.live = LivePane(hub)
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self._hub, self._session)
+        yield self.live.add_class("pane")
+        yield Footer(self._hub)
+
+    def on_mount(self) -> None:
+        self._hub.changed.subscribe(self, self._update)
+        self._update(None)
+
+    def _update(self, _: None) -> None:
+        self.live.follow(self._hub.session(self._session), self._tab)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "link" or not self._hub.is_watched(self._session)
+
+    async def action_take_helm(self) -> None:
+        self.dismiss()
+        await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))
+
+    async def action_link(self, form: Form) -> None:
+        await self.app.push_screen(LinkScreen(self._hub, self._opener, self._session, form))
+
+    def action_zoom(self, closer: bool) -> None:
+        self.live.zoom(closer)
+
+    def action_pan(self, across: int, down: int) -> None:
+        self.live.pan(across, down)
+
+    def action_screenshot(self) -> None:
+        self.app.run_worker(self._opener.open_screenshot(self._session, self._tab))

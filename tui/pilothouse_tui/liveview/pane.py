@@ -1,0 +1,101 @@
+"""The live view of one tab. It asks for frames only while the operator can see it."""
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+
+from pilothouse.protocol.events import Frame
+from pilothouse.protocol.orders import NextFrame, Watch
+from pilothouse.protocol.state import SessionInfo, TabInfo
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.liveview.dialog_box import DialogBox
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.status_text import one_line, tab_title
+from pilothouse_tui.widgets.label import Label, entitle
+
+
+class LivePane(Container):
+    def __init__(self, hub: Hub, *, steering: bool = False) -> None:
+        super().__init__()
+        self._hub = hub
+        self._steering = steering
+        self._target: tuple[str, str | None] | None = None
+        self._watching: tuple[str, str | None] | None = None
+        self._has_frame = False
+        self.view = LiveView()
+        self.view.steering = self.view.can_focus = steering
+        self.dialog_box = DialogBox(answerable=steering)
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+        yield Label(id="placeholder")
+        yield self.dialog_box
+
+    def on_mount(self) -> None:
+        self._hub.framed.subscribe(self, self._show_frame)
+        self.app.screen_change_signal.subscribe(self, lambda _: self._update_watch())
+
+    def on_unmount(self) -> None:
+        self._hub.unwatch(self)
+
+    def follow(self, session: SessionInfo | None, tab_id: str | None = None) -> TabInfo | None:
+        """Show a tab, by default whichever is active, and return it."""
+        tab = shown_tab(session, tab_id)
+        target = (session.name, tab_id) if session and tab else None
+        if target != self._target:
+            self._target, self._has_frame = target, False
+            self.view.show(None)
+        self._update_watch()
+        self.dialog_box.show(tab.dialog if tab else None)
+        placeholder = self.query_one("#placeholder", Label)
+        placeholder.update(Content(absence(session, tab)))
+        placeholder.display = not self._has_frame
+        if not self._steering:
+            label = "Watched, not gated · " if session and not session.gated else ""
+            title = tab_title(tab) if tab else "Live view"
+            address = Content(one_line(tab.url) if tab else "")
+            entitle(self, Content.assemble((label, "$text-warning"), title), address)
+        return tab
+
+    def zoom(self, closer: bool) -> None:
+        if closer:
+            self.view.zoom_in()
+        else:
+            self.view.zoom_out()
+
+    def pan(self, across: int, down: int) -> None:
+        """Move a zoomed view by quarters of its size."""
+        self.view.pan(across * (self.size.width // 4), down * (self.size.height // 4))
+
+    def _update_watch(self) -> None:
+        wanted = self._target if self.is_attached and self.screen.is_active else None
+        if wanted != self._watching:
+            self._watching = wanted
+            if wanted:
+                self._hub.watch(self, Watch(session=wanted[0], tab=wanted[1]))
+            else:
+                self._hub.unwatch(self)
+
+    def _show_frame(self, frame: Frame) -> None:
+        if self._watching in ((frame.session, None), (frame.session, frame.tab)):
+            self._has_frame = True
+            self.query_one("#placeholder").display = False
+            self.view.show(frame.view)
+
+    def on_live_view_shown(self) -> None:
+        if self._watching and self._hub.connected:
+            self._hub.post(NextFrame())
+
+
+def shown_tab(session: SessionInfo | None, id: str | None = None) -> TabInfo | None:
+    """That tab, or the active one."""
+    tabs = session.tabs if session and session.state != "lost" else []
+    return next((tab for tab in tabs if (tab.id == id if id else tab.active)), None)
+
+
+def absence(session: SessionInfo | None, tab: TabInfo | None) -> str:
+    if session is None:
+        return "No session."
+    if session.state == "lost":
+        return "This session has lost its browser."
+    return "Waiting for a picture…" if tab else one_line(session.unseen or "No page is open.")

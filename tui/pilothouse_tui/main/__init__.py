@@ -1,0 +1,1 @@
+"""The main screen: the session list, the wall and the command palette."""

@@ -1,0 +1,67 @@
+"""The main screen's keys, beside those that decide a request. The footer has them in this order."""
+
+from pilothouse_tui.keymap.shared_bindings import (
+    FILTER,
+    HELP,
+    LINK,
+    NEXT_REQUEST_KEYS,
+    QUIT,
+    TAKE_HELM,
+    VIEW_LINK,
+    command,
+)
+
+DESK_KEYS = [
+    command("f", "review", "Full view", "Read the request on the whole screen", id="request.full"),
+    command(
+        NEXT_REQUEST_KEYS,
+        "queue(1)",
+        "Next request",
+        "Show the next that waits, and its session",
+        id="queue.next",
+    ),
+    command("comma", "queue(-1)", "Previous request", id="queue.previous"),
+    TAKE_HELM,
+    command("w", "wall(True)", "Wall", "Every session as a live tile", id="wall.show", show=True),
+    command("w", "wall(False)", "List", "Back to the list and feed", id="wall.hide", show=True),
+    FILTER,
+    command("escape", "back", "Back", id="screen.back"),
+    command("p", "pause(True)", "Pause", "Hold this session", id="session.pause", show=True),
+    command(
+        "p", "pause(False)", "Resume", "Let this session go on", id="session.resume", show=True
+    ),
+    command("h", "history", "History", "Search the journal", id="app.history", show=True),
+    command("v", "watch", "View", "Watch on the whole screen", id="session.watch", show=True),
+    LINK,
+    VIEW_LINK,
+    command(
+        "i",
+        "inspect",
+        "Inspect",
+        "Snapshot, console, errors, network and artifacts",
+        id="session.inspect",
+        show=True,
+    ),
+    command("A", "pause_agent(True)", "Pause agent", "Hold all of its sessions", id="agent.pause"),
+    command("A", "pause_agent(False)", "Resume agent", "Let all of them go on", id="agent.resume"),
+    command("P", "pause_all(True)", "Pause all", "Hold every agent", id="agent.pause-all"),
+    command("P", "pause_all(False)", "Resume all", "Let every agent go on", id="agent.resume-all"),
+    command("x", "cancel", "Cancel call", "End this session's running call", id="session.cancel"),
+    command("X", "close", "Close session", "Close this session and its tabs", id="session.close"),
+    command("o", "screenshot", "Screenshot", "Open the page's real picture", id="view.screenshot"),
+    command("plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the live view", id="view.in"),
+    command("minus", "zoom(False)", "Zoom out", "Show more of the page", id="view.out"),
+    command(
+        "R",
+        "recordings",
+        "Recordings",
+        "Start, pause, stop and open videos",
+        id="app.recordings",
+        show=True,
+    ),
+    command("T", "tasks", "Tasks", "Start, pause and cancel tasks", id="app.tasks", show=True),
+    command("g", "grants", "Grants", "List and revoke grants", id="app.grants", show=True),
+    command("H", "healing", "Healing", "How intents were resolved", id="app.healing"),
+    HELP,
+    QUIT,
+]

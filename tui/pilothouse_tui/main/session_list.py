@@ -1,0 +1,151 @@
+"""The sessions, each with its agent, state, place, recording, task, time left and tabs."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.timer import Timer
+
+from pilothouse.protocol.state import WATCHED_PREFIX, SessionInfo, TabInfo
+from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.status_text import (
+    FAINT,
+    MUTED,
+    count,
+    countdown,
+    duration,
+    one_line,
+    rec_mark,
+    short_name,
+    spread,
+    state_mark,
+    tab_title,
+    task_mark,
+)
+from pilothouse_tui.widgets.row_list import RowList
+
+_SOON_SECONDS = 60
+
+
+class SessionList(RowList[SessionInfo]):
+    BORDER_TITLE = "Sessions"
+    BINDINGS = [
+        Binding("left", "turn(-1)", show=False, priority=True, id="sessions.previous-tab"),
+        Binding("right", "turn(1)", show=False, priority=True, id="sessions.next-tab"),
+    ]
+
+    def __init__(self, hub: Hub) -> None:
+        super().__init__()
+        self._hub = hub
+        self._picked: tuple[str, str] | None = None
+        self._tick: Timer | None = None
+
+    @property
+    def picked_tab(self) -> str | None:
+        """The tab that the operator chose to look at. None follows the agent."""
+        session = self.current
+        tabs = session.tabs if session else []
+        return next((t.id for t in tabs if session and (session.name, t.id) == self._picked), None)
+
+    def action_turn(self, by: int) -> None:
+        if (session := self.current) and session.tabs:
+            index = next((i for i, tab in enumerate(session.tabs) if self._is_watched(tab)), 0)
+            self._pick(session, session.tabs[(index + by) % len(session.tabs)])
+
+    def clicked(self, line: int) -> None:
+        if (session := self.current) and (from_end := self.height_of(session) - line) <= len(
+            session.tabs
+        ):
+            self._pick(session, session.tabs[-from_end])
+
+    def _pick(self, session: SessionInfo, tab: TabInfo) -> None:
+        self._picked = None if tab.active else (session.name, tab.id)
+        self.action_move(0)
+
+    def show(self, items: Sequence[SessionInfo]) -> None:
+        super().show(items)
+        self._count_down()
+
+    def _count_down(self) -> None:
+        """Wakes only when a time left reads differently, so never without a managed session."""
+        if self._tick:
+            self._tick.stop()
+        waits = (countdown(left)[1] for item in self.items for left, _ in _times_left(item))
+        wait = min(waits, default=math.inf)
+        self._tick = self.set_timer(wait, self._tick_over) if wait < math.inf else None
+
+    def _tick_over(self) -> None:
+        self._count_down()
+        self.redraw()
+
+    def identify(self, item: SessionInfo) -> str:
+        return item.name
+
+    def text_of(self, item: SessionInfo) -> str:
+        pages = (f"{tab.label or ''} {tab.title} {tab.url}" for tab in item.tabs)
+        state = state_mark(item, self._hub.console).word
+        return " ".join([item.name, item.agent, state, item.place or "", *pages])
+
+    def height_of(self, item: SessionInfo) -> int:
+        return 2 + len(self._task_row(item)) + len(_terms(item)) + len(item.tabs)
+
+    def draw(self, item: SessionInfo, width: int) -> list[Content]:
+        state = state_mark(item, self._hub.console).label
+        doing = f" · {one_line(item.running)}" if item.running else ""
+        agent = Content.assemble((one_line(item.agent), "$text-secondary"), (doing, FAINT))
+        if recordings := self._hub.capturing(item.name):
+            length = Content.styled(f" {duration(recordings[0].elapsed)}", MUTED)
+            agent = spread(agent, rec_mark(recordings).label + length, width)
+        if not item.gated:
+            agent = spread(agent, Content.styled("not gated", "$text-warning"), width)
+        name = short_name(item.name.removeprefix(WATCHED_PREFIX), width - state.cell_length - 1)
+        title = spread(Content.styled(name, "bold"), state, width)
+        rows = [title, agent, *self._task_row(item), *_terms(item)]
+        for tab in item.tabs:
+            watched = item is self.current and self._is_watched(tab)
+            rows.append(
+                Content.assemble(
+                    ("▸ " if tab.active else "· ", MUTED),
+                    ("dialog " if tab.dialog else "", "$text-warning"),
+                    (f"{one_line(tab.label)}: " if tab.label else "", MUTED),
+                    (tab_title(tab), ("underline" * (len(item.tabs) > 1)) if watched else MUTED),
+                )
+            )
+        return [row.truncate(width, ellipsis=True) for row in rows]
+
+    def _task_row(self, session: SessionInfo) -> list[Content]:
+        if not (task := self._hub.task_in(session.name)):
+            return []
+        mark = task_mark(task)._replace(word=f"TASK {task.steps}/{task.max_steps}")
+        return [mark.label + Content.styled(f" {one_line(task.instructions)}", MUTED)]
+
+    def _is_watched(self, tab: TabInfo) -> bool:
+        return tab.id == self.picked_tab if self.picked_tab else tab.active
+
+
+def _times_left(session: SessionInfo) -> list[tuple[float, str]]:
+    if session.expires_at is None:
+        return []
+    deadlines = [(session.expires_at, "left")]
+    if session.idle_deadline and session.idle_deadline < session.expires_at:
+        deadlines.append((session.idle_deadline, "if idle"))
+    return [(at - time.time(), words) for at, words in deadlines]
+
+
+def _terms(session: SessionInfo) -> list[Content]:
+    """A row each for the browser's place, the time left and who is connected, if there is any."""
+    places = [Content.styled(f"↗ {one_line(session.place)}", MUTED)] if session.place else []
+    times = [
+        Content.styled(
+            f"{countdown(left)[0]} {words}", MUTED if left > _SOON_SECONDS else "$text-warning"
+        )
+        for left, words in _times_left(session)
+    ]
+    guests = [
+        Content.styled(count(number, noun), "$text-accent")
+        for number, noun in ((session.cdp_clients, "CDP client"), (session.viewers, "viewer"))
+        if number
+    ]
+    return [Content.styled(", ", MUTED).join(facts) for facts in (places, times, guests) if facts]

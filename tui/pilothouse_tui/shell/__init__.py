@@ -1,0 +1,1 @@
+"""The connection to the hub, and to the desktop around the terminal."""

@@ -1,0 +1,74 @@
+"""Show files and links in the desktop's own viewers."""
+
+import asyncio
+import base64
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from textual.app import App
+
+from pilothouse.protocol.orders import TakeScreenshot
+from pilothouse_tui.shell.hub_client import Hub
+
+# An opener runs some kinds of file, and a download is whatever the page made it.
+_VIEWABLE = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".webm", ".mp4"}
+_VIEWABLE |= {".txt", ".md", ".log", ".json", ".har"}
+_FAILS_WITHIN_SECONDS = 2
+
+
+class Opener:
+    def __init__(self, app: App[None], hub: Hub) -> None:
+        self._app = app
+        self._hub = hub
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+
+    async def open_screenshot(self, session: str, tab: str | None = None) -> None:
+        reply = await self._hub.ask(TakeScreenshot(session=session, tab=tab))
+        if reply is None or reply.png is None:
+            return
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="pilothouse-")
+        descriptor, path = tempfile.mkstemp(".png", "page-", self._folder.name)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(base64.b64decode(reply.png))
+        await self.open_file(Path(path))
+
+    async def open_file(self, path: Path) -> None:
+        """Open the file or, if it is not of a kind that is only ever viewed, its folder."""
+        path = path.resolve()
+        if not path.exists():
+            self._app.notify(str(path), title="The file is gone", severity="error")
+            return
+        viewable = path.suffix.lower() in _VIEWABLE
+        if await _launch(path if viewable else path.parent):
+            self._app.notify(str(path), title="Opened" if viewable else "Opened the folder of")
+        else:
+            self._app.notify(str(path), title="No viewer here. The file is at", timeout=30)
+
+    async def open_url(self, url: str) -> bool:
+        return await _launch(url)
+
+    def remove_screenshots(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+
+async def _launch(target: Path | str) -> bool:
+    try:
+        opener = subprocess.Popen(
+            ["open" if sys.platform == "darwin" else "xdg-open", target],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except OSError:
+        return False
+    # Some openers last as long as their viewer, so one that is still running has succeeded.
+    waiting = threading.Thread(target=opener.wait, daemon=True)
+    waiting.start()
+    await asyncio.to_thread(waiting.join, _FAILS_WITHIN_SECONDS)
+    return not opener.returncode

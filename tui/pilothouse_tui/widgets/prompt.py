@@ -1,0 +1,49 @@
+"""A dialog that asks for one line of text."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalGroup
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from pilothouse_tui.shell.safe_text import plain
+from pilothouse_tui.shell.status_text import one_line
+from pilothouse_tui.widgets.fields import Field
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+
+
+class PromptScreen(ModalScreen[str]):
+    """Gives the text, or None if the operator thought better of it."""
+
+    BINDINGS = [Binding("escape", "cancel", priority=True, id="prompt.cancel")]
+
+    def __init__(
+        self, title: str, about: str, verb: str, *, value: str = "", optional: bool = False
+    ) -> None:
+        super().__init__()
+        self._heading, self._about, self._verb = title, about, verb
+        self._field = Field(plain(value), compact=True)
+        self._optional = optional
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(classes="dialog") as dialog:
+            dialog.border_title = Content(one_line(self._heading))
+            yield Static(Content(one_line(self._about)))
+            yield self._field
+            yield KeyBar(
+                Hint("enter", self._verb, "submit"), Hint("{prompt.cancel}", "Cancel", "cancel")
+            )
+
+    def on_input_submitted(self, submitted: Field.Submitted) -> None:
+        self._submit(submitted.value.strip())
+
+    def action_submit(self) -> None:
+        self._submit(self._field.value.strip())
+
+    def _submit(self, text: str) -> None:
+        if self.is_active and (text or self._optional):
+            self.dismiss(text)
+
+    def action_cancel(self) -> None:
+        self.dismiss(None)
