@@ -4,7 +4,7 @@ import tempfile
 
 import pytest
 
-from pilothouse.base.gc_tuning import tune_collector
+from pilothouse.base.gc_tuning import tune_gc
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
 from tests.harness.site import serving
@@ -23,7 +23,7 @@ os.environ.setdefault("NODE_COMPILE_CACHE", _compiled.name)
 
 
 def pytest_collection_finish():
-    tune_collector()  # as for any console
+    tune_gc()  # as for any console
 
 
 @pytest.fixture(scope="session")

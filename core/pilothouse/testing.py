@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pilothouse.base.failures import Category, Failure
+from pilothouse.features import catalog  # noqa: F401
 from pilothouse.pipeline.plan import compile_plan
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import VERBS

@@ -10,14 +10,14 @@ from pilothouse.protocol.events import (
     Activity,
     Controls,
     Frame,
-    Recordings,
+    RecordingList,
     Reply,
     Requests,
     Sessions,
-    Tasks,
+    TaskList,
     Welcome,
 )
-from pilothouse.protocol.live_view import PageView, Passage, TextLayer, TextRun
+from pilothouse.protocol.live_view import PageView, TextBlock, TextLayer, TextRun
 from pilothouse.protocol.state import (
     ArtifactLine,
     ConsoleLine,
@@ -155,7 +155,7 @@ PAGE = PageView(
     height=720,
     layer=TextLayer(
         passages=[
-            Passage(
+            TextBlock(
                 lines=[[TextRun(text=text, x=80, y=80 + 90 * row, width=300, height=20)]],
                 left=80,
                 right=1200,
@@ -176,8 +176,8 @@ class FixedLink:
             Welcome(console="me", version="1"),
             Sessions(sessions=sessions),
             Requests(requests=requests),
-            Recordings(recordings=recordings),
-            Tasks(tasks=tasks, model="openai:gpt"),
+            RecordingList(recordings=recordings),
+            TaskList(tasks=tasks, model="openai:gpt"),
             Controls(paused_agents=[], grants=GRANTS, **defaults | controls),
             Activity(entries=entries),
         ):

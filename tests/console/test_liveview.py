@@ -8,17 +8,14 @@ from textual import events
 from textual.app import App
 from textual.geometry import Size
 
-from pilothouse.browser.live.input import Steering
-from pilothouse.browser.live.text_stream import Camera
-from pilothouse.protocol.live_view import PageView, Passage, TextLayer, TextRun
+from pilothouse.browser.live.input import InputForwarder
+from pilothouse.browser.live.text_stream import TextStream
+from pilothouse.protocol.live_view import PageView, TextBlock, TextLayer, TextRun
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.painting import strip_of
 from pilothouse_tui.liveview.scene import Scene
 from pilothouse_tui.shell.safe_text import plain
 from tests.live.stage import (
-    anyio_backend,
-    chromium,
-    publish,
     visit,  # noqa: F401
 )
 
@@ -32,8 +29,10 @@ class Bridge(App):
     def __init__(self, page):
         super().__init__()
         self.private, self.shown = [], 0
-        self.camera = Camera(page)
-        self.helm = Steering(page, "take-over", lambda entry: self.private.append(entry.value))
+        self.camera = TextStream(page)
+        self.helm = InputForwarder(
+            page, "take-over", lambda entry: self.private.append(entry.value)
+        )
         self.live = LiveView()
 
     def compose(self):
@@ -127,7 +126,7 @@ def passages(draw):
     text, caret = draw(st.text(max_size=60)), draw(st.none() | st.integers(0, 60))
     run = TextRun(text=text, x=x, y=y, width=width, height=18, caret=caret)
     kind = draw(st.sampled_from(["text", "input", "textarea", "select"]))
-    return Passage(kind=kind, lines=[[run]], left=x, right=x + width, focused=caret is not None)
+    return TextBlock(kind=kind, lines=[[run]], left=x, right=x + width, focused=caret is not None)
 
 
 @settings(derandomize=True, database=None, max_examples=60, deadline=None)

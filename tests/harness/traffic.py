@@ -7,6 +7,13 @@ from tests.harness.waiting import eventually
 SCRIPT = {"Content-Type": "text/javascript"}
 # It tries the hosts in their order, so what reaches the last has been tried on the first.
 _CALL = """
+// A service worker can start before the filter (see docs/network.md), but must get it. The filter
+// puts a proxy in the constructor's place, and a proxy's source text has no name.
+async function onceFiltered(action, host) {
+  while (`${WebTransport}`.includes("WebTransport")) await new Promise((r) => setTimeout(r, 20));
+  action();
+  await fetch(`http://${host}/filtered`, { mode: "no-cors" }).catch(String);
+}
 function call(place, hosts, realm = self) {
   const attempt = (action) => { try { action()?.catch?.(() => {}); } catch {} };
   const kept = (self.kept ??= []);
@@ -16,9 +23,8 @@ function call(place, hosts, realm = self) {
     attempt(() => kept.push(new realm.WebSocket(`ws://${host}/socket-${place}`)));
     attempt(() => kept.push(new realm.WebSocketStream(`ws://${host}/stream-${place}`)));
     const transport = () => attempt(() => kept.push(new realm.WebTransport(`https://${host}/`)));
-    // A service worker's first statements can come before the filter: see docs/network.md.
-    if (place == "service-worker") addEventListener("install", transport);
-    else transport();
+    if (place != "service-worker") transport();
+    else addEventListener("install", (event) => event.waitUntil(onceFiltered(transport, host)));
   }
 }"""
 _TOP = """
@@ -59,7 +65,7 @@ open("/inner?popup", "", "noopener");
 """
 _PLACES = """page popup frame empty-frame
     worker nested-worker blob-worker shared-worker service-worker"""
-_ONCE = "image style prefetch video ping frame script beacon events preflight tcp udp"
+_ONCE = "image style prefetch video ping frame script beacon events preflight tcp udp filtered"
 
 
 def try_everything(agent, site, denied, allowed, *flags, once_open=lambda: None):

@@ -9,7 +9,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.features.healing.trace import MOST_BYTES, Trace
+from pilothouse.features.healing.trace import MOST_BYTES, HealingTrace
 from pilothouse.redaction import MASK, Redactor
 from tests.conftest import OPEN
 
@@ -63,7 +63,7 @@ def test_the_trace_is_masked_and_each_agents_own(flow, hub):
 
 
 def test_the_trace_keeps_to_its_limits():
-    trace = Trace(Redactor())
+    trace = HealingTrace(Redactor())
     for number in range(250):
         trace.add({"number": number})
     assert [step["number"] for step in trace.steps()] == list(range(50, 250))
@@ -92,7 +92,7 @@ def test_secrets_are_masked_at_any_depth(secret, nesting, around):
     value = {around.format(secret): around.format(secret), "apiKey": "opensesame"}
     for as_list in nesting:
         value = [value] if as_list else {"inner": value}
-    trace = Trace(Redactor())
+    trace = HealingTrace(Redactor())
     trace.add({"step": value, "intent": "checkout.billing-address.line-2"})
     text = json.dumps(trace.steps())
     assert secret[-8:] not in text and "opensesame" not in text and "address.line-2" in text

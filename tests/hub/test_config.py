@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.config.loader import ConfigProblem, parse
 from pilothouse.sessions.policy import decide
 from pilothouse_tui.app import Console
@@ -103,9 +103,9 @@ async def test_an_emptied_or_deleted_config_leaves_the_rules_in_force(new_hub, s
 def test_stray_spaces_in_a_rule_do_not_keep_it_from_matching(name):
     agent, session = name.format("My\u00a0 claude-code"), name.format("shop-*")
     policy = parse(f'{DENY_CODE}agent = "{agent}"\nsession = "{session}"\n', "config.toml").policy
-    need = Need(Effect.CODE, "https://a.test")
-    assert decide(policy, need, "my claude-code", "shop-1").decision == "deny"
-    assert decide(policy, need, "other", "shop-1").decision == "allow"
+    permission = Permission(Effect.CODE, "https://a.test")
+    assert decide(policy, permission, "my claude-code", "shop-1").decision == "deny"
+    assert decide(policy, permission, "other", "shop-1").decision == "allow"
 
 
 @pytest.mark.parametrize(

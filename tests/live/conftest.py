@@ -1,6 +1,3 @@
 from tests.live.stage import (
-    anyio_backend,
-    chromium,
-    publish,
     visit,  # noqa: F401
 )

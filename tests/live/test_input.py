@@ -1,6 +1,6 @@
 import pytest
 
-from pilothouse.browser.live.input import Steering
+from pilothouse.browser.live.input import InputForwarder
 from pilothouse.protocol.live_view import KeyPress, Mouse, Paste, Wheel
 
 ASCII = "".join(map(chr, range(32, 127)))
@@ -8,7 +8,7 @@ ASCII = "".join(map(chr, range(32, 127)))
 
 async def steer(page, *inputs):
     heard = []
-    steering = Steering(page, "first", heard.append)
+    steering = InputForwarder(page, "first", heard.append)
     for each in inputs:
         await steering.apply(KeyPress(key=each) if isinstance(each, str) else each)
     return heard

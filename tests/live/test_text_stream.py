@@ -6,7 +6,7 @@ import anyio
 import pytest
 from PIL import Image
 
-from pilothouse.browser.live.text_stream import Camera
+from pilothouse.browser.live.text_stream import TextStream
 from tests.live.stage import view_with
 
 FLURRY = """async (frames) => {
@@ -32,7 +32,7 @@ async def test_only_what_a_person_could_read_is_in_the_view(visit, publish):
         <input type="password" value="hunter2"><input type="checkbox" checked>
         <div style="position:relative"><iframe src="{inner}"></iframe>
         <i style="position:absolute;inset:70px 0 0;background:red"></i></div>""")
-    async with Camera(page).watch() as lens:
+    async with TextStream(page).watch() as lens:
         view = await view_with(lens, "framed")
         assert view.text.split("\n") == ["plain bold", "shadow", "•••••••", "[x]", "framed"]
         box = await page.locator("iframe").bounding_box()
@@ -47,7 +47,7 @@ async def test_only_what_a_person_could_read_is_in_the_view(visit, publish):
 
 async def test_lenses_share_a_screencast_that_survives_navigation_and_restarts(visit):
     page = await visit("first")
-    camera = Camera(page)
+    camera = TextStream(page)
     async with camera.watch() as one, camera.watch() as other:
         await view_with(one, "first")
         await visit("second")
@@ -65,7 +65,7 @@ async def test_an_open_dialog_does_not_block_the_view(visit):
     page.on("dialog", lambda dialog: opened.set_result(dialog))
     await page.evaluate("setTimeout(alert)")
     dialog = await opened
-    async with Camera(page).watch() as lens:
+    async with TextStream(page).watch() as lens:
         await view_with(lens, "")
         await dialog.accept()
         await view_with(lens, "behind")
@@ -75,7 +75,7 @@ async def test_a_hung_page_still_gives_a_view(visit):
     page = await visit("busy")
     async with page.expect_console_message():
         await page.evaluate("setTimeout(() => { console.log('now'); for (;;); })")
-    async with Camera(page).watch() as lens:
+    async with TextStream(page).watch() as lens:
         assert (await view_with(lens, "")).width == 1280
 
 
@@ -86,7 +86,7 @@ async def test_a_picture_comes_when_filming_starts_in_mid_navigation(visit, publ
         async with anyio.create_task_group() as group:
             group.start_soon(page.goto, url)
             await anyio.sleep(delay / 1000)
-            async with Camera(page).watch() as lens:
+            async with TextStream(page).watch() as lens:
                 with anyio.fail_after(20):
                     while not (await lens.next()).jpeg:
                         pass
@@ -94,7 +94,7 @@ async def test_a_picture_comes_when_filming_starts_in_mid_navigation(visit, publ
 
 async def test_the_last_picture_of_a_flurry_is_not_dropped(visit):
     page = await visit("<body>")
-    async with Camera(page).watch() as lens:
+    async with TextStream(page).watch() as lens:
         for frames in (3, 8, 13, 21):
             await page.evaluate(FLURRY, frames)
             with anyio.fail_after(20):

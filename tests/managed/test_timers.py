@@ -7,7 +7,7 @@ import pytest
 
 from pilothouse.features.managed.service import KEPT_SECONDS
 from pilothouse.pipeline.call import Caller
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from tests.harness.hub import Hub, Result
 from tests.harness.waiting import soon
@@ -19,48 +19,48 @@ class Bench:
     def __init__(self, folder):
         hub = Hub(folder / "home")
         hub.configure('[policy]\npreset = "open"\n')
-        self.harbour = Harbour(hub.home)
-        self.dispatcher, self.caller = Dispatcher(self.harbour), Caller("tester", folder)
+        self.core = Core(hub.home)
+        self.dispatcher, self.caller = Dispatcher(self.core), Caller("tester", folder)
 
     async def call(self, *args):
         return Result(await self.dispatcher.call(self.caller, {"args": list(args)}, lambda _: None))
 
     async def create(self, *flags):
         self.id = (await self.call("session", "create", *flags)).ok().data["sessionId"]
-        self.session = self.harbour.fleet.sessions[self.id]
-        self.lease = self.harbour.managed.all[self.id]
+        self.session = self.core.sessions.all[self.id]
+        self.lease = self.core.managed.all[self.id]
 
     def elapse(self, seconds):
         self.session.used_at -= seconds
         self.lease.started_at -= seconds
         self.lease.measured_at -= seconds
-        self.harbour.managed.sweep()
+        self.core.managed.sweep()
 
 
 @pytest.fixture
 async def bench(tmp_path):
     bench = Bench(tmp_path)
     yield bench
-    await bench.harbour.close()
-    bench.harbour.links.address.listener.close()
+    await bench.core.close()
+    bench.core.links.address.listener.close()
 
 
 async def test_the_idle_timer_runs_only_while_nobody_is_there(bench):
     await bench.create("--idle-minutes", "2", "--key", "k")
-    harbour, session = bench.harbour, bench.session
-    assert harbour.managed.idle_deadline(session) == pytest.approx(time.time() + 120, abs=20)
+    core, session = bench.core, bench.session
+    assert core.managed.idle_deadline(session) == pytest.approx(time.time() + 120, abs=20)
 
     def outlasts_the_timer():
-        assert harbour.managed.idle_deadline(session) is None
+        assert core.managed.idle_deadline(session) is None
         bench.elapse(130)
         assert bench.lease.running
 
     for kind in ("cdp", "live", "view"):
-        with harbour.links.attending(session, kind):
+        with core.links.attending(session, kind):
             outlasts_the_timer()
-    await harbour.helm.take(session, "console", "someone")
+    await core.helm.take(session, "console", "someone")
     outlasts_the_timer()
-    await harbour.helm.give_back(session, "someone")
+    await core.helm.give_back(session, "someone")
     waiting = asyncio.create_task(bench.call("--session", bench.id, "wait", "60000"))
     await soon(lambda: session.steps)
     outlasts_the_timer()
@@ -73,7 +73,7 @@ async def test_the_idle_timer_runs_only_while_nobody_is_there(bench):
     bench.elapse(90)
     assert bench.lease.running
     bench.elapse(31)
-    await soon(lambda: not session.browsing)
+    await soon(lambda: not session.browser)
     (await bench.call("--session", bench.id, "open")).failed("tab-gone", "idle")
     assert (await bench.call("session", "close", bench.id)).data["endReason"] == "idle"
 
@@ -82,21 +82,21 @@ async def test_the_idle_timer_runs_only_while_nobody_is_there(bench):
     (await bench.call("--session", bench.id, "open")).failed("tab-gone", "never restarted")
 
 
-@pytest.mark.parametrize("steered", [False, True])
-async def test_nothing_extends_the_maximum(bench, steered):
+@pytest.mark.parametrize("helm_taken", [False, True])
+async def test_nothing_extends_the_maximum(bench, helm_taken):
     await bench.create("--max-minutes", "2", "--key", "k")
-    harbour, session = bench.harbour, bench.session
+    core, session = bench.core, bench.session
     bench.elapse(90)
-    expires_at = harbour.managed.expires_at(session)
-    if steered:
-        await harbour.helm.take(session, "console", "someone")
+    expires_at = core.managed.expires_at(session)
+    if helm_taken:
+        await core.helm.take(session, "console", "someone")
     (await bench.call("session", "create", "--max-minutes", "2", "--key", "k")).ok()
     waiting = asyncio.create_task(bench.call("--session", bench.id, "wait", "60000"))
-    await soon(lambda: session.calls if steered else session.steps)
-    assert harbour.managed.expires_at(session) == expires_at
-    with harbour.links.attending(session):
+    await soon(lambda: session.calls if helm_taken else session.steps)
+    assert core.managed.expires_at(session) == expires_at
+    with core.links.attending(session):
         bench.elapse(31)
     (await waiting).failed("tab-gone", "maximum time")
     receipt = (await bench.call("session", "close", bench.id)).data
     assert receipt["endReason"] == "expired" and receipt["durationMs"] >= 120_000
-    assert not session.browsing and not harbour.fleet.pool.pids
+    assert not session.browser and not core.sessions.pool.pids

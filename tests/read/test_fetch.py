@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from pilothouse.base.failures import Category, Failure, blocked
+from pilothouse.base.failures import Category, Failure, policy_blocked
 from pilothouse.features.read import ReadOptions, read_url
 from pilothouse.features.read.document import LARGEST_BODY
 from pilothouse.features.read.fetch import MOST_REDIRECTS
@@ -35,7 +35,7 @@ async def test_policy_sees_every_request_before_it_is_sent(docs):
     assert admitted[-1] == "/llms.txt"
 
 
-@pytest.mark.parametrize("refusal", [blocked("No."), TimeoutError(), ValueError()])
+@pytest.mark.parametrize("refusal", [policy_blocked("No."), TimeoutError(), ValueError()])
 @pytest.mark.parametrize("path", ["/old", "/new", "/new.md", "/llms.txt"])
 async def test_refusal_propagates_untouched(docs, path, refusal):
     docs.redirect("/old", "/new")

@@ -7,7 +7,7 @@ import pytest
 from pilothouse.base.failures import Failure
 from pilothouse.base.home import Home
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from tests.harness.waiting import PATIENCE, soon
 from tests.recording.films import painted, watch
 
@@ -15,7 +15,7 @@ from tests.recording.films import painted, watch
 async def test_the_operator_records_beside_an_agent_and_has_the_last_word(tmp_path, site, video):
     home = Home(tmp_path / "home")
     home.prepare()
-    harbour = Harbour(home)
+    harbour = Core(home)
     recordings, session = harbour.recordings, harbour.fleet.claim("main", "named", "ada")
     try:
         await harbour.fleet.launch(session, LaunchOptions(), None)

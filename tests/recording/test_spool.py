@@ -13,15 +13,15 @@ from PIL import Image
 
 from pilothouse.features.recording import spool
 from pilothouse.features.recording.frame_grid import lay_out, repeats
-from pilothouse.features.recording.spool import Entry, Kind
-from pilothouse.features.recording.spool_writer import Reel
+from pilothouse.features.recording.spool import SpoolEntry, SpoolEntryKind
+from pilothouse.features.recording.spool_writer import SpoolWriter
 from tests.recording.films import watch
 
 
 def picture(at, colour="red", size=(64, 36)):
     stream = io.BytesIO()
     Image.new("RGB", size, colour).save(stream, "JPEG")
-    return Entry(Kind.PICTURE, at, at, stream.getvalue())
+    return SpoolEntry(SpoolEntryKind.PICTURE, at, at, stream.getvalue())
 
 
 def spooled(path, entries):
@@ -39,7 +39,9 @@ def encode(source, target, **how):
 
 
 def test_a_spool_cut_at_any_byte_gives_its_whole_entries(tmp_path):
-    entries = [Entry(Kind.PICTURE, n, n, b"jpeg" * n) for n in range(4)] + [Entry(Kind.TICK, 5, 5)]
+    entries = [SpoolEntry(SpoolEntryKind.PICTURE, n, n, b"jpeg" * n) for n in range(4)] + [
+        SpoolEntry(SpoolEntryKind.TICK, 5, 5)
+    ]
     path = spooled(tmp_path / "spool", entries)
     whole = path.read_bytes()
     for cut in range(len(spool.HEADER), len(whole) + 1):
@@ -52,7 +54,7 @@ def test_a_spool_cut_at_any_byte_gives_its_whole_entries(tmp_path):
 async def test_a_reel_leaves_room_on_the_disk_for_its_video(tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1500))
     path = spooled(tmp_path / "spool", [])
-    reel = Reel(SimpleNamespace(size=0, frames=0, elapsed=0), path, limit=10_000)
+    reel = SpoolWriter(SimpleNamespace(size=0, frames=0, elapsed=0), path, limit=10_000)
     reel.show(b"a" * 1000, 0, 0)
     await reel.write()
     reel.show(b"b" * 1000, 1, 1)
@@ -66,7 +68,9 @@ def test_every_frame_of_the_grid_is_filled_once():
     for _ in range(100):
         fps, length = chance.randint(1, 60), chance.uniform(0, 20)
         times = sorted(chance.uniform(0, length) for _ in range(chance.randint(1, 12)))
-        timeline = lay_out([*map(picture, times), Entry(Kind.TICK, length, length)], fps)
+        timeline = lay_out(
+            [*map(picture, times), SpoolEntry(SpoolEntryKind.TICK, length, length)], fps
+        )
         filled = [frame for shot in timeline.shots.values() for frame in shot]
         assert filled == list(range(max(1, round(length * fps))))
         assert max(timeline.shots) == len(times) - 1
@@ -76,7 +80,7 @@ def test_every_frame_of_the_grid_is_filled_once():
 @pytest.mark.parametrize("name", ["long.mp4", "long.webm"])
 def test_a_long_still_keeps_its_length_with_few_frames(tmp_path, name):
     entries = [picture(0), picture(1, "lime", (64, 900)), picture(1.1, "blue")]
-    source = spooled(tmp_path / "spool", [*entries, Entry(Kind.TICK, 600.5, 600.5)])
+    source = spooled(tmp_path / "spool", [*entries, SpoolEntry(SpoolEntryKind.TICK, 600.5, 600.5)])
     video = encode(source, tmp_path / name)["video"]
     film = watch(tmp_path / name)
     assert film.seconds == pytest.approx(600.5, abs=0.01)

@@ -34,8 +34,8 @@ def test_a_download_waits_for_approval_and_is_fetched_once(
 ):
     assert Path(agent("download", "#ok", tmp_path / "ok.csv").data["path"]).exists()
     call = agent.begin("download", "#export", path := tmp_path / "export.csv")
-    [need] = operator.request().needs
-    assert need.startswith(f"credentials on {site.origin}") and "export.csv" in need
+    [permission] = operator.request().needs
+    assert permission.startswith(f"credentials on {site.origin}") and "export.csv" in permission
     assert not path.exists()
     operator.approve()
     call.result().ok()

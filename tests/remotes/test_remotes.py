@@ -8,7 +8,7 @@ import pytest
 from pilothouse.browser.launch import remote_connections, remotes
 from pilothouse.browser.launch.executable import find_browser
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.protocol import orders
 from tests.conftest import OPEN
 from tests.harness.hub import Hub
@@ -173,7 +173,7 @@ async def test_a_server_that_falls_silent_is_given_up(doomed, tmp_path, monkeypa
     monkeypatch.setattr(remote_connections, "PULSE_SECONDS", 0.5)
     hub = Hub(tmp_path)
     hub.configure(remote("a", doomed[0].url, 2))
-    harbour = Harbour(hub.home)
+    harbour = Core(hub.home)
     session, pool = harbour.fleet.claim("one", "named", "tester"), harbour.fleet.pool
     try:
         await harbour.fleet.launch(session, LaunchOptions(), None)

@@ -3,7 +3,7 @@
 import anyio
 import pytest
 
-from pilothouse.base.failures import Category, blocked
+from pilothouse.base.failures import Category, policy_blocked
 from pilothouse.features.scripts import run_script
 
 KIB = 1024
@@ -135,7 +135,7 @@ async def test_a_call_that_is_not_awaited_does_not_run_and_fails_the_run(ending)
 
 async def test_a_failure_raised_by_the_callback_ends_the_run():
     async def deny(call):
-        raise blocked("No.")
+        raise policy_blocked("No.")
 
     result = await run("emit(1); try { await browser({args: ['a']}) } finally { emit(2) }", deny)
     assert_failed(result, Category.POLICY_BLOCKED, "No.")

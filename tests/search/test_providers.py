@@ -13,7 +13,7 @@ import pytest
 
 from pilothouse.base.failures import Failure
 from pilothouse.config.loader import parse
-from pilothouse.features.search.query import Query
+from pilothouse.features.search.query import SearchQuery
 from pilothouse.features.search.service import LARGEST_REPLY, PAUSE_SECONDS, WebSearch
 
 
@@ -29,7 +29,7 @@ def service(providers, **settings):
 
 async def ask(providers, name, text="tides", **terms):
     web = service(providers)
-    return await web.search(web.account(name), Query(text, **terms), str)
+    return await web.search(web.account(name), SearchQuery(text, **terms), str)
 
 
 async def test_exa_is_asked_as_documented_and_sliced_here(providers):
@@ -141,7 +141,7 @@ async def test_a_reply_that_breaks_off_or_never_comes(providers):
     hasty = replace(account, provider=replace(account.provider, seconds=lambda _: 0.05))
     try:
         with pytest.raises(Failure, match="did not answer") as caught:
-            await web.search(hasty, Query("tides"), str)
+            await web.search(hasty, SearchQuery("tides"), str)
     finally:
         over.set()
     assert caught.value.category == "timeout"
@@ -169,7 +169,7 @@ async def test_where_keys_come_from(providers, monkeypatch):
     monkeypatch.setenv("EXA_API_KEY", "usual")
     for source in ("$MY_KEY", "!echo printed", "", "$UNSET_KEY"):
         web = service(providers, exa_api_key=source)
-        await web.search(web.account("auto"), Query("tides"), str)
+        await web.search(web.account("auto"), SearchQuery("tides"), str)
     sent = [hit.headers["x-api-key"] for hit in providers.site.hits]
     assert sent == ["named", "printed", "usual", "usual"]
 
@@ -188,6 +188,6 @@ async def test_requests_take_turns(providers):
     web = service(providers)
     async with anyio.create_task_group() as group:
         for _ in range(2):
-            group.start_soon(web.search, web.account("exa"), Query("tides"), str)
+            group.start_soon(web.search, web.account("exa"), SearchQuery("tides"), str)
     # A lower bound, which a slow machine cannot break.
     assert arrivals[1] - arrivals[0] > PAUSE_SECONDS - 0.01

@@ -22,7 +22,7 @@ async def page():
         await register_engine(playwright)
         browser = await playwright.chromium.launch(executable_path=find_browser())
         page = await browser.new_page()
-        await page.add_init_script(script("guard"))
+        await page.add_init_script(script("browser/js/protect-private-fields.js"))
         yield page
         await browser.close()
 

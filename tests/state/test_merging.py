@@ -1,6 +1,6 @@
 import random
 
-from pilothouse.browser.storage_state import Cookie, State
+from pilothouse.browser.storage_state import Cookie, StorageState
 from pilothouse.sessions.merging import entries_of, merge
 
 
@@ -8,7 +8,7 @@ def jar(values):
     cookies = [
         Cookie(name=name, value=value, domain=host) for (host, name), value in values.items()
     ]
-    return entries_of(State(cookies=cookies))
+    return entries_of(StorageState(cookies=cookies))
 
 
 def edited(chance, values, mark):

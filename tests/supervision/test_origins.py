@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import OriginPattern, origin_of
 from pilothouse.config.settings import PolicySettings
 from pilothouse.sessions.blocklist import denied_origins
@@ -94,7 +94,7 @@ def test_the_first_matching_rule_wins():
 
     def decision(origin, agent="me", session="s"):
         return decide(
-            PolicySettings(rules=rules), Need(Effect.CODE, origin), agent, session
+            PolicySettings(rules=rules), Permission(Effect.CODE, origin), agent, session
         ).decision
 
     assert decision("https://www.bank.test") == decision("*") == "deny"
@@ -148,7 +148,9 @@ def test_a_blocklist_agrees_with_the_rules_and_the_allowed_domains():
         allowed = [OriginPattern.parse(pattern()) for _ in range(2)]
         blocklist = denied_origins(policy, "me", "s")
         for origin in origins:
-            denied = decide(policy, Need(Effect.NAVIGATE, origin), "me", "s").decision == "deny"
+            denied = (
+                decide(policy, Permission(Effect.NAVIGATE, origin), "me", "s").decision == "deny"
+            )
             outside = not any(each.matches(origin) for each in allowed)
             assert blocks(blocklist, origin) == denied
             assert blocks(blocklist.within(allowed), origin) == (denied or outside)

@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import async_playwright
 from websockets.sync.client import connect
 
-from pilothouse.features.watching.cdp_relay import Glass
+from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.conftest import OPEN
@@ -60,7 +60,7 @@ def test_a_hub_comes_and_goes_without_a_trace(new_hub, titled, monkeypatch):
 async def test_playwright_cannot_meddle_through_the_glass(tmp_path, titled):
     chromium = Chromium(tmp_path / "profile")
     try:
-        tab, glass = chromium.show_only(titled("One")), Glass(lambda: False, lambda: None)
+        tab, glass = chromium.show_only(titled("One")), CdpRelay(lambda: False, lambda: None)
         async with async_playwright() as playwright, glass.before(int(chromium.port)):
             [page] = (await playwright.chromium.connect_over_cdp(glass.url)).contexts[0].pages
             await page.goto(titled("Two"))

@@ -12,7 +12,7 @@ from textual.notifications import SeverityLevel
 from textual.reactive import var
 from textual.screen import Screen
 
-from pilothouse.protocol.client.console_connection import Home, tune_collector
+from pilothouse.protocol.client.console_connection import Home, tune_gc
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.help.screen import HelpScreen
 from pilothouse_tui.keymap.key_labels import spell
@@ -158,7 +158,7 @@ def run(home: Home, read_only: bool = False) -> int:
 
 def show(console: Console) -> int:
     """Run the console until the operator quits, and return the exit status."""
-    tune_collector()
+    tune_gc()
     try:
         console.run()
     finally:

@@ -14,26 +14,26 @@ logger = logging.getLogger(__name__)
 _background: set[asyncio.Task[Any]] = set()
 
 
-class Beacon:
+class ChangeSignal:
     """Says that something in the hub changed. Waiters look for themselves, so none can lag."""
 
     def __init__(self) -> None:
         self.revision = 0
         self._event = asyncio.Event()
 
-    def flash(self) -> None:
+    def notify(self) -> None:
         self.revision += 1
         self._event.set()
         self._event = asyncio.Event()
 
-    async def until(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+    async def wait_until(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
         with anyio.move_on_after(seconds):
             while not condition():
                 await self._event.wait()
         return bool(condition())
 
-    async def past(self, revision: int) -> None:
-        await self.until(lambda: self.revision > revision)
+    async def wait_past(self, revision: int) -> None:
+        await self.wait_until(lambda: self.revision > revision)
 
 
 def spawn(work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
@@ -50,7 +50,7 @@ def _reap(task: asyncio.Task[Any]) -> None:
         logger.error("A background task failed: %s", type(error).__name__)
 
 
-class Errand:
+class Interruptible:
     """Work that another task can end, by giving the exception that the work then raises."""
 
     def __init__(self, summary: str = "") -> None:
@@ -63,15 +63,15 @@ class Errand:
         self._scope.cancel()
 
     @contextmanager
-    def running(self, among: list["Errand"], beacon: Beacon) -> Iterator[None]:
+    def running(self, among: list["Interruptible"], changes: ChangeSignal) -> Iterator[None]:
         among.append(self)
-        beacon.flash()
+        changes.notify()
         try:
             with self._scope:
                 yield
         finally:
             among.remove(self)
-            beacon.flash()
+            changes.notify()
         if self._reason and self._scope.cancelled_caught:
             raise self._reason
 

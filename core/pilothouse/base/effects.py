@@ -20,7 +20,7 @@ class Effect(StrEnum):
 
 
 @dataclass(frozen=True, order=True)
-class Need:
+class Permission:
     effect: Effect
     origin: str = ""  # empty when no site is involved
     subject: str = ""  # the file or launch flag at stake

@@ -63,12 +63,12 @@ def invalid(message: str, *next_actions: NextAction) -> Failure:
     return Failure(Category.VALIDATION_ERROR, message, *next_actions)
 
 
-def refused(message: str, *next_actions: NextAction) -> Failure:
+def upstream_error(message: str, *next_actions: NextAction) -> Failure:
     """The browser or the page did not do what was asked."""
     return Failure(Category.UPSTREAM_ERROR, message, *next_actions)
 
 
-def blocked(message: str, *next_actions: NextAction) -> Failure:
+def policy_blocked(message: str, *next_actions: NextAction) -> Failure:
     return Failure(Category.POLICY_BLOCKED, message, *next_actions)
 
 

@@ -5,7 +5,7 @@ import gc
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def tune_collector() -> None:
+def tune_gc() -> None:
     """Call once the imports are done, so that no collection walks them again."""
     gc.freeze()
     # A snapshot or a repaint would otherwise be interrupted by hundreds of collections. The older

@@ -9,7 +9,7 @@ from playwright.async_api import Error
 
 from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.browser.scripts import on_all_fields
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 
 _FIELDS_SECONDS = 4  # for an app to draw its form again
@@ -18,15 +18,15 @@ _POLL_SECONDS = 0.15
 _Kept = list[dict[str, Any]]
 
 
-def tabs_with_code(browsing: Browsing, tab: Tab) -> list[Tab]:
+def tabs_with_code(browser: SessionBrowser, tab: Tab) -> list[Tab]:
     """The tabs whose documents hold an agent's code that could hear what is typed in `tab`."""
-    reachable = [each for each in browsing.tabs if each.can_script(tab)]
-    return [each for each in reachable if each.code_ran or is_beyond_cleaning(browsing, each)]
+    reachable = [each for each in browser.tabs if each.can_script(tab)]
+    return [each for each in reachable if each.code_ran or is_beyond_cleaning(browser, each)]
 
 
-def is_beyond_cleaning(browsing: Browsing, tab: Tab) -> bool:
+def is_beyond_cleaning(browser: SessionBrowser, tab: Tab) -> bool:
     """Whether a reload would only run the agent's code again."""
-    return bool(browsing.options.extension) or scheme_of(tab.page.url) in ("data", "blob")
+    return bool(browser.options.extension) or scheme_of(tab.page.url) in ("data", "blob")
 
 
 async def reload_clean(tabs: list[Tab]) -> int:
@@ -50,7 +50,7 @@ async def _read_fields(tab: Tab) -> dict[tuple[str, int], _Kept]:
     kept = {}
     for key, frame in _frames(tab).items():
         with suppress(Error):
-            kept[key] = await frame.evaluate(on_all_fields("keep-fields"))
+            kept[key] = await frame.evaluate(on_all_fields("browser/js/keep-fields.js"))
     return kept
 
 
@@ -71,7 +71,9 @@ async def _restore_fields(tab: Tab, kept: dict[tuple[str, int], _Kept]) -> int:
             for key, frame in _frames(tab).items():
                 with suppress(Error):
                     if kept.get(key):
-                        left[key] = await frame.evaluate(on_all_fields("keep-fields"), kept[key])
+                        left[key] = await frame.evaluate(
+                            on_all_fields("browser/js/keep-fields.js"), kept[key]
+                        )
             done = not any(each["content"] or each["focused"] for f in left.values() for each in f)
             settled = settled + 1 if done else 0
     return sum(bool(each["content"]) for fields in left.values() for each in fields)

@@ -15,7 +15,7 @@ import anyio
 from playwright.async_api import CDPSession, Error
 
 from pilothouse.base.concurrency import spawn
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 
 Message = dict[str, Any]
 _DETACH_SECONDS = 5
@@ -67,12 +67,12 @@ class Channel:
 
 
 @asynccontextmanager
-async def open_channel(browsing: Browsing) -> AsyncIterator[Channel]:
-    assert browsing.context.browser
-    cdp = await browsing.context.browser.new_browser_cdp_session()
+async def open_channel(browser: SessionBrowser) -> AsyncIterator[Channel]:
+    assert browser.context.browser
+    cdp = await browser.context.browser.new_browser_cdp_session()
     try:
-        browser = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        inner = await cdp.send("Target.attachToTarget", {"targetId": browser, "flatten": False})
+        target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        inner = await cdp.send("Target.attachToTarget", {"targetId": target, "flatten": False})
         yield Channel(cdp, inner["sessionId"])
     finally:
         with anyio.move_on_after(_DETACH_SECONDS, shield=True), suppress(Error):

@@ -18,7 +18,7 @@ from playwright.async_api import CDPSession, Error
 from pilothouse.base.origins import Blocklist, OriginPattern, is_loopback_site, origin_of
 from pilothouse.browser.cdp_channel import Message
 from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
 
 _UNTHROTTLED = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
@@ -38,7 +38,7 @@ class ConnectionFilter:
     """Holds one session to one blocklist. For another list, start a new one and close this."""
 
     def __init__(
-        self, session: Browsing, cdp: CDPSession, blocklist: Blocklist, *, offline: bool
+        self, session: SessionBrowser, cdp: CDPSession, blocklist: Blocklist, *, offline: bool
     ) -> None:
         """The list's exceptions override Playwright's `offline`, so that is repeated here."""
         self.blocklist = blocklist
@@ -55,8 +55,11 @@ class ConnectionFilter:
         ]
         rules = [(_regex(pattern), blocks) for pattern, blocks in entries]
         arguments = json.dumps([_NAME, _KEY, next(_versions), rules, bool(session.place)])[1:-1]
-        self._source = f"({script('filter-connections')})(globalThis, {arguments})"
-        self._evaluation: Command = ("Runtime.evaluate", {"expression": self._source})
+        self._source = f"({script('browser/js/filter-connections.js')})(globalThis, {arguments})"
+        self._evaluation: Command = (
+            "Runtime.evaluate",
+            {"expression": self._source, "disableBreaks": True},
+        )
 
     async def start(self) -> None:
         if not self._session.options.attached:  # where the context holds other people's tabs
@@ -93,8 +96,10 @@ class ConnectionFilter:
             source = {"source": self._source, "runImmediately": True}
             return [offline, ("Page.enable", {}), ("Page.addScriptToEvaluateOnNewDocument", source)]
         # A worker that is starting gets WebTransport only just before its first statement.
+        # Playwright may resume it between any two of these commands. With the pause set first,
+        # either the pause comes before that statement or the evaluation comes after it.
         pause = _PAUSE_BEFORE_SCRIPT if starting else []
-        return [("Network.enable", NO_BODIES), offline, self._evaluation, *pause]
+        return [("Network.enable", NO_BODIES), offline, *pause, self._evaluation]
 
     def _answer(self, target: Target, method: str, event: Message) -> list[Command]:
         if method != "Debugger.paused":

@@ -23,7 +23,7 @@ _FIRST_PAUSE_SECONDS = 2
 _DRIVER_KEEPS = 180  # for each page, at least
 
 
-class ConsoleFeed:
+class ConsoleThrottle:
     def __init__(
         self,
         context: BrowserContext,

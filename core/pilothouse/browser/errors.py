@@ -8,7 +8,14 @@ import anyio
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction, invalid, refused
+from pilothouse.base.failures import (
+    REFRESH_REFS,
+    Category,
+    Failure,
+    NextAction,
+    invalid,
+    upstream_error,
+)
 
 _OVERLAY = NextAction(
     "inspect-overlay-state", "Find what closes the thing that covers it.", ("snapshot", "-i")
@@ -72,7 +79,7 @@ def explain(error: Error) -> Failure:
         )
     if code := re.search(r"net::(\w+)", headline):
         cause = _NETWORK.get(code[1], "the request failed")
-        return refused(f"The page did not load: {cause} ({headline}).")
+        return upstream_error(f"The page did not load: {cause} ({headline}).")
     if is_closure(error) or "crashed" in headline:
         return Failure(
             Category.TAB_GONE,
@@ -86,14 +93,16 @@ def explain(error: Error) -> Failure:
             REFRESH_REFS,
         )
     if is_superseded(error):
-        return refused("The page went to another address first. Try again once it has loaded.")
+        return upstream_error(
+            "The page went to another address first. Try again once it has loaded."
+        )
     if headline.startswith("Unknown key"):
         return invalid(f"{headline}. Keys are named like Enter, Tab, ArrowDown or Control+a.")
     if "not attached" in headline or is_navigation(error):
         return Failure(
             Category.STALE_REF, "The page replaced the element while the command ran.", REFRESH_REFS
         )
-    return refused(headline)
+    return upstream_error(headline)
 
 
 def is_closure(error: Exception) -> bool:
@@ -125,7 +134,9 @@ def is_superseded(error: Error) -> bool:
 def launch_failure(error: Error, executable: str) -> Failure:
     complaints = re.findall(r"\[pid=\d+\]\[err\] (.+)", error.message)
     cause = complaints[0] if complaints else error.message.partition("\n")[0]
-    return refused(f"The browser {executable} did not start: {cause} Run `pilothouse doctor`.")
+    return upstream_error(
+        f"The browser {executable} did not start: {cause} Run `pilothouse doctor`."
+    )
 
 
 def connection_problem(error: Error) -> str:
@@ -147,8 +158,8 @@ def _obstacle(error: Error) -> Failure | None:
     if not obstacles or obstacles[-1]["dispatched"]:
         return None
     if cover := obstacles[-1]["cover"]:
-        return refused(f"Nothing was done: the element is covered by {cover}.", _OVERLAY)
-    return refused(f"Nothing was done: {_STATES[obstacles[-1]['state']]}.", REFRESH_REFS)
+        return upstream_error(f"Nothing was done: the element is covered by {cover}.", _OVERLAY)
+    return upstream_error(f"Nothing was done: {_STATES[obstacles[-1]['state']]}.", REFRESH_REFS)
 
 
 def is_malformed_value(error: Error) -> bool:

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, NotRequired
 from playwright.async_api import Page
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
-from pilothouse.base.failures import Failure, refused
+from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import OPERATION_MS, Browsing
+from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
 
 SITE_CHARACTERS = 64 * 2**20
 _READ_MS = 120_000
@@ -23,7 +23,7 @@ _PIECE_CHARACTERS = 2**19
 _PIECE_RECORDS = 2_000
 
 
-class Store(TypedDict):
+class ObjectStore(TypedDict):
     name: str
     records: list[dict[str, Any]]
     indexes: NotRequired[list[dict[str, Any]]]
@@ -32,23 +32,23 @@ class Store(TypedDict):
     keyPathArray: NotRequired[list[str] | None]
 
 
-class Database(TypedDict):
+class IndexedDatabase(TypedDict):
     name: str
     version: int
-    stores: list[Store]
+    stores: list[ObjectStore]
 
 
 class SiteDatabases(NamedTuple):
-    databases: list[Database]
+    databases: list[IndexedDatabase]
     lost: list[str]  # all that was left out, in words
     skipped: list[str]  # the names of the databases that were left out whole
 
 
 @asynccontextmanager
-async def storage_page(browsing: Browsing) -> AsyncIterator[Page]:
+async def storage_page(browser: SessionBrowser) -> AsyncIterator[Page]:
     """A page that is empty on whatever origin it goes to."""
-    async with browsing.backstage() as page:
-        cdp = await browsing.context.new_cdp_session(page)
+    async with browser.backstage() as page:
+        cdp = await browser.context.new_cdp_session(page)
         await cdp.send("Network.enable")
         await cdp.send("Network.setBypassServiceWorker", {"bypass": True})
         await page.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
@@ -58,7 +58,7 @@ async def storage_page(browsing: Browsing) -> AsyncIterator[Page]:
 async def read_databases(page: Page, characters: int) -> SiteDatabases:
     """Those of the page's origin that fit in `characters`."""
     with answered_within(_READ_MS):
-        texts = await page.evaluate_handle(script("read-databases"), characters)
+        texts = await page.evaluate_handle(script("browser/js/read-databases.js"), characters)
 
     async def piece(number: int) -> Any:
         with answered_within(OPERATION_MS):
@@ -72,17 +72,21 @@ async def read_databases(page: Page, characters: int) -> SiteDatabases:
     return SiteDatabases(outline["databases"], outline["lost"], outline["skipped"])
 
 
-async def write_database(page: Page, database: Database, former: Database | None) -> None:
+async def write_database(
+    page: Page, database: IndexedDatabase, former: IndexedDatabase | None
+) -> None:
     """Replaces `former` on the page's origin, and puts that back if the browser refuses this."""
-    writer = await page.evaluate_handle(script("write-databases"))
+    writer = await page.evaluate_handle(script("browser/js/write-databases.js"))
 
     async def call(method: str, text: str) -> None:
         with answered_within(OPERATION_MS):
             cause = await writer.evaluate(f"(writer, text) => writer.{method}(text)", text)
         if cause:
-            raise refused(f"The IndexedDB database {database['name']} did not load: {cause}.")
+            raise upstream_error(
+                f"The IndexedDB database {database['name']} did not load: {cause}."
+            )
 
-    async def write(whole: Database) -> None:
+    async def write(whole: IndexedDatabase) -> None:
         stores = [{**store, "records": []} for store in whole["stores"]]
         await call("create", json.dumps({**whole, "stores": stores}))
         for store in whole["stores"]:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from playwright.async_api import CDPSession
 
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.origins import BLANK, OPAQUE, is_site, origin_of
 from pilothouse.browser.cdp_channel import Message
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
 
 _REPORT_SECONDS = 3  # a page reports a request when its running script ends
@@ -31,14 +31,14 @@ class _Frame:
 
 
 class Initiators:
-    def __init__(self, session: Browsing, cdp: CDPSession) -> None:
+    def __init__(self, session: SessionBrowser, cdp: CDPSession) -> None:
         self.watcher = TargetWatcher(session, cdp, self._commands, self._note)
         self._session = session
         self._frames: dict[str, _Frame] = {}
         self._senders: dict[str, set[str]] = {}  # by the Network domain's request id
         self._own: dict[str, str] = {}  # the origin of each own request, by the Fetch domain's id
         self._opening: str | None = None  # the frame that has asked for a new tab
-        self._reported = Beacon()
+        self._reported = ChangeSignal()
 
     async def is_own(self, paused: Message) -> bool:
         """For a `Fetch.requestPaused` event. A redirect is the work of the origin that sent it."""
@@ -86,7 +86,7 @@ class Initiators:
             return frame.origin == origin and (not others or (moving and not named))
         if not (network_id := paused.get("networkId")):
             return self._origins_above(id) == {origin}  # the browser's own, such as a manifest
-        await self._reported.until(lambda: network_id in self._senders, _REPORT_SECONDS)
+        await self._reported.wait_until(lambda: network_id in self._senders, _REPORT_SECONDS)
         return self._senders.get(network_id) == {origin}
 
     def _agent_moves(self, id: str) -> bool:
@@ -148,7 +148,7 @@ class Initiators:
             senders.add(origin_of(redirect["url"]))
         self._senders.setdefault(event["requestId"], set()).update(senders)
         _trim(self._senders)
-        self._reported.flash()
+        self._reported.notify()
 
     def _note_tree(self, tree: Message) -> None:
         self._note_document(tree["frame"])

@@ -4,7 +4,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from pilothouse.base.failures import refused
+from pilothouse.base.failures import upstream_error
 from pilothouse.browser.tab import Tab
 
 
@@ -33,5 +33,5 @@ async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any =
 def result_of(reply: dict[str, Any]) -> dict[str, Any]:
     if "exceptionDetails" in reply:
         cause = reply["result"].get("description", "").partition("\n")[0]
-        raise refused(f"The page could not be examined: {cause}")
+        raise upstream_error(f"The page could not be examined: {cause}")
     return dict(reply["result"])

@@ -37,7 +37,7 @@ class _TopLocator(Locator):
         arg: Any,
         how: dict[str, Any],
     ) -> Result:
-        summoning = f"key => {{ try {{ {script('relay')} return summon(key) }} catch {{}} }}"
+        summoning = f"key => {{ try {{ {script('browser/js/element-bridge.js')} return summon(key) }} catch {{}} }}"
         source = f"""([key, arg]) => {{
             const element = ({summoning})(key);
             if (!element) throw "{_UNANSWERED}";
@@ -66,5 +66,5 @@ async def lend_key(element: Locator) -> str:
 
 
 async def register_engine(playwright: Playwright) -> None:
-    source = f"(() => {{ {script('relay')} {script('key-engine')} }})()"
+    source = f"(() => {{ {script('browser/js/element-bridge.js')} {script('browser/js/key-engine.js')} }})()"
     await playwright.selectors.register(_ENGINE, source, content_script=True)

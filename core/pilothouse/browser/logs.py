@@ -26,8 +26,8 @@ from playwright.async_api import (
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import is_site, origin_of
-from pilothouse.browser.console_throttle import ConsoleFeed
-from pilothouse.browser.owner import Host, Passage
+from pilothouse.browser.console_throttle import ConsoleThrottle
+from pilothouse.browser.owner import BrowserOwner, PageRequest
 
 KEPT = 1000
 _CHARACTERS_KEPT = 2_000_000
@@ -38,7 +38,7 @@ _STOPPED = ("net::ERR_BLOCKED_BY_CLIENT", "net::ERR_ABORTED")
 
 
 @dataclass
-class Line:
+class ConsoleEntry:
     level: str
     text: str
     page_url: str
@@ -54,7 +54,7 @@ class Line:
 
 
 @dataclass(eq=False)
-class Exchange:
+class NetworkEntry:
     id: str
     request: Request
     page_url: str
@@ -72,7 +72,7 @@ class Exchange:
         return bool(self.failure) or (self.status or 0) >= 400
 
 
-Entry = TypeVar("Entry", Line, Exchange)
+Entry = TypeVar("Entry", ConsoleEntry, NetworkEntry)
 
 
 class Buffer(Generic[Entry]):
@@ -105,17 +105,19 @@ class Buffer(Generic[Entry]):
         self.overflowed = self.flooded = self.interrupted = False
 
 
-def _size(entry: Line | Exchange) -> int:
-    return len(entry.text) if isinstance(entry, Line) else 0
+def _size(entry: ConsoleEntry | NetworkEntry) -> int:
+    return len(entry.text) if isinstance(entry, ConsoleEntry) else 0
 
 
 class Logs:
-    def __init__(self, context: BrowserContext, host: Host, *, shares_clock: bool) -> None:
-        self.console: Buffer[Line] = Buffer()
-        self.errors: Buffer[Line] = Buffer()
-        self.exchanges: Buffer[Exchange] = Buffer()
+    def __init__(self, context: BrowserContext, host: BrowserOwner, *, shares_clock: bool) -> None:
+        self.console: Buffer[ConsoleEntry] = Buffer()
+        self.errors: Buffer[ConsoleEntry] = Buffer()
+        self.exchanges: Buffer[NetworkEntry] = Buffer()
         self.request_count = 0
-        self.on_exchange: Callable[[Exchange], None] | None = None  # as it begins, and as it ends
+        self.on_exchange: Callable[[NetworkEntry], None] | None = (
+            None  # as it begins, and as it ends
+        )
         # How to quieten each other thing that listens to the page, such as a trace.
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
         self.unheard = WeakSet[Page]()  # Pilothouse's own pages, and other people's
@@ -124,8 +126,10 @@ class Logs:
         self._host = host
         self._shares_clock = shares_clock
         self._draining = WeakKeyDictionary[Page, asyncio.Task[object]]()
-        self._open: dict[Request, Exchange] = {}
-        self.console_feed = ConsoleFeed(context, self._on_console, self._on_sample, self._on_flood)
+        self._open: dict[Request, NetworkEntry] = {}
+        self.console_feed = ConsoleThrottle(
+            context, self._on_console, self._on_sample, self._on_flood
+        )
         context.on("weberror", self._on_error)
         context.on("request", self._on_request)
         context.on("response", self._on_response)
@@ -148,13 +152,15 @@ class Logs:
         if page and page in self._draining and not self._draining[page].done():
             return False
         ignored = page in self.unheard if page else self.only_known_pages
-        return not (ignored or self._host.steered)
+        return not (ignored or self._host.helm_taken)
 
     def _on_console(self, message: ConsoleMessage) -> None:
         # A sample of a flood reaches back into the past.
         if self._hears(message.page) and message.timestamp > self._host.private_until * 1000:
             text, where = _bounded(message.text), message.location
-            line = Line(message.type, text, _url_of(message.page, where["url"]), where["url"])
+            line = ConsoleEntry(
+                message.type, text, _url_of(message.page, where["url"]), where["url"]
+            )
             line.about_request = text.startswith("Failed to load resource") and not message.args
             self.console.append(line)
 
@@ -170,13 +176,15 @@ class Logs:
         if self._hears(event.page):
             text, where = _bounded(event.error.stack or event.error.message), event.location
             place = (where["url"], where["line"], where["column"])
-            self.errors.append(Line("error", text, _url_of(event.page, where["url"]), *place))
+            self.errors.append(
+                ConsoleEntry("error", text, _url_of(event.page, where["url"]), *place)
+            )
 
     def _on_request(self, request: Request) -> None:
         if not self._hears(page_of(request)):
             return
         self.request_count += 1
-        exchange = Exchange(f"r{self.request_count}", request, page_url_of(request))
+        exchange = NetworkEntry(f"r{self.request_count}", request, page_url_of(request))
         self.exchanges.append(exchange)
         self._open[request] = exchange
         if len(self._open) > KEPT:  # a request whose page has gone may never end
@@ -201,7 +209,9 @@ class Logs:
         """Chromium's error, and why, if it was Pilothouse that stopped the request."""
         failure = request.failure
         if failure and failure.startswith(_STOPPED) and is_site(origin_of(request.url)):
-            refusal = self._host.checkpoint(Passage(request.url, request.method, None, False))
+            refusal = self._host.check_request(
+                PageRequest(request.url, request.method, None, False)
+            )
             if isinstance(refusal, Failure):
                 return f"{failure}: {refusal.message}"
         return failure

@@ -19,7 +19,7 @@ def url_matches(pattern: str, url: str) -> bool:
 
 async def shows_text(frame: Frame, text: str) -> bool:
     matches = frame.get_by_text(_spaced(text)).filter(visible=True)
-    return bool(await matches.evaluate_all(script("any-opaque")))
+    return bool(await matches.evaluate_all(script("browser/js/any-opaque.js")))
 
 
 def _spaced(text: str) -> re.Pattern[str]:

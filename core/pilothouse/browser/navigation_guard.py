@@ -18,7 +18,8 @@ from pilothouse.base.origins import Blocklist, OriginPattern, is_site, origin_of
 from pilothouse.browser.connections import ConnectionFilter, delay_worker
 from pilothouse.browser.initiators import Initiators
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.session_browser import Browsing, Passage
+from pilothouse.browser.owner import PageRequest
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.targets import INDEPENDENT_WORKERS
 
 # What a tab sends as it closes comes after its end, and no event says when the last has come.
@@ -46,9 +47,14 @@ class _Controls:
         return blocklist == self.blocklist and not stale
 
 
-class Barrier:
+class NavigationGuard:
     def __init__(
-        self, cdp: CDPSession, options: LaunchOptions, sessions: list[Browsing], *, guest: bool
+        self,
+        cdp: CDPSession,
+        options: LaunchOptions,
+        sessions: list[SessionBrowser],
+        *,
+        guest: bool,
     ) -> None:
         """As a `guest`, it lets the pages of the browser's other users pass."""
         self._guest = guest
@@ -64,7 +70,7 @@ class Barrier:
         await self._choose_requests()
 
     async def enforce(
-        self, session: Browsing, blocklist: Callable[[], Blocklist], own: list[OriginPattern]
+        self, session: SessionBrowser, blocklist: Callable[[], Blocklist], own: list[OriginPattern]
     ) -> None:
         """Sends nothing unless the blocklist or Pilothouse's `own` addresses have changed."""
         controls, self._own_addresses = session.fitting(_Controls), own
@@ -85,13 +91,15 @@ class Barrier:
                 controls.reported.clear()
         await self._choose_requests()
 
-    def note_offline(self, session: Browsing, offline: bool) -> None:
+    def note_offline(self, session: SessionBrowser, offline: bool) -> None:
         session.fitting(_Controls).offline = offline
 
-    def begin_call(self, session: Browsing) -> None:
+    def begin_call(self, session: SessionBrowser) -> None:
         session.fitting(_Controls).may_report = True
 
-    async def scope_headers(self, session: Browsing, origin: str, headers: dict[str, str]) -> None:
+    async def scope_headers(
+        self, session: SessionBrowser, origin: str, headers: dict[str, str]
+    ) -> None:
         """Each hop of a redirect passes here anew, so no other origin ever gets them."""
         controls = session.fitting(_Controls)
         controls.headers.pop(origin, None)
@@ -102,12 +110,12 @@ class Barrier:
             controls.headers[origin] = headers
         await self._choose_requests()
 
-    async def outlast_tabs(self, session: Browsing) -> None:
+    async def outlast_tabs(self, session: SessionBrowser) -> None:
         """Keeps a blocklist in force while closed tabs unload, in a browser that lives on."""
         if session.options.attached and session.fitting(_Controls).blocklist.blocked:
             await anyio.sleep(_UNLOAD_SECONDS)
 
-    async def release(self, session: Browsing) -> None:
+    async def release(self, session: SessionBrowser) -> None:
         """For a session that has ended."""
         controls = session.fitting(_Controls)
         async with controls.changing:
@@ -201,30 +209,30 @@ class Barrier:
         request, frame = event["request"], event.get("frameId", "")
         url = request["url"] + request.get("urlFragment", "")
         document = event["resourceType"] == "Document"
-        passage = Passage(url, request["method"], None, document)
+        page_request = PageRequest(url, request["method"], None, document)
         is_load = not (document or url.startswith("file:"))
-        if is_load and (not is_site(origin_of(url)) or self._all_admit(passage)):
+        if is_load and (not is_site(origin_of(url)) or self._all_admit(page_request)):
             return self._options.allows(url)  # whoever it belongs to
         owner, is_tab = await self._owner(frame)
         if is_tab and document:
-            passage = Passage(url, request["method"], frame)
+            page_request = PageRequest(url, request["method"], frame)
         if owner:
-            admitted = owner.admits(passage)
+            admitted = owner.admits(page_request)
             if not (admitted or document):
-                _report(owner, passage)
+                _report(owner, page_request)
             return admitted
         if self._guest and (is_tab or self._is_bystanders(frame)):
             return True
         # A frame that cannot be traced may load only what every session may.
-        return self._all_admit(passage)
+        return self._all_admit(page_request)
 
-    def _all_admit(self, passage: Passage) -> bool:
-        return all(session.checkpoint(passage) is None for session in self._sessions)
+    def _all_admit(self, page_request: PageRequest) -> bool:
+        return all(session.check_request(page_request) is None for session in self._sessions)
 
     def _is_bystanders(self, frame: str) -> bool:
         return any(tab.has_frame(frame) for each in self._sessions for tab in each.bystanders)
 
-    async def _owner(self, frame: str) -> tuple[Browsing | None, bool]:
+    async def _owner(self, frame: str) -> tuple[SessionBrowser | None, bool]:
         """The session, and whether the frame is a whole tab or a worker that outlives tabs."""
         for session in self._sessions:
             for tab in session.tabs:
@@ -242,10 +250,10 @@ class Barrier:
         return next(iter(owners), None), target["type"] in ("page", *INDEPENDENT_WORKERS)
 
 
-def _report(session: Browsing, passage: Passage) -> None:
-    controls, origin = session.fitting(_Controls), origin_of(passage.url)
+def _report(session: SessionBrowser, page_request: PageRequest) -> None:
+    controls, origin = session.fitting(_Controls), origin_of(page_request.url)
     is_news = controls.may_report and origin not in controls.reported and is_site(origin)
-    if is_news and isinstance(refusal := session.checkpoint(passage), Failure):
+    if is_news and isinstance(refusal := session.check_request(page_request), Failure):
         controls.may_report = False
         controls.reported.add(origin)
         session.host.notify(

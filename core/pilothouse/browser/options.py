@@ -30,7 +30,7 @@ _LOCAL_ONLY = (
 )
 
 
-def spell_flags(keys: list[str]) -> str:
+def format_flags(keys: list[str]) -> str:
     return ", ".join("--" + key.replace("_", "-") for key in keys)
 
 

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from pilothouse.base.effects import Need
+from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure, NextAction
 from pilothouse.base.origins import Blocklist, OriginPattern
 from pilothouse.browser.tab import Tab
 
 if TYPE_CHECKING:
-    from pilothouse.browser.session_browser import Browsing
+    from pilothouse.browser.session_browser import SessionBrowser
 
 
 @dataclass(frozen=True)
-class Passage:
+class PageRequest:
     """A request that a page is about to make."""
 
     url: str
@@ -24,9 +24,9 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Stop:
-    passage: Passage
-    reason: Failure | Need  # refused, or not yet approved
+class BlockedNavigation:
+    page_request: PageRequest
+    reason: Failure | Permission  # refused, or not yet approved
 
 
 class Download(Protocol):
@@ -39,13 +39,13 @@ class Download(Protocol):
 
 
 class Restrictions(Protocol):
-    """What `Host.checkpoint` will refuse, as patterns that a browser can be given in advance."""
+    """What `check_request` will refuse, as patterns that a browser can be given in advance."""
 
-    def blocklist(self, host: "Host") -> Blocklist: ...
+    def blocklist(self, host: "BrowserOwner") -> Blocklist: ...
     def own_addresses(self) -> list[OriginPattern]: ...
 
 
-class Host(Protocol):
+class BrowserOwner(Protocol):
     """What a context needs of the session that owns it."""
 
     private_until: float
@@ -53,10 +53,10 @@ class Host(Protocol):
     def changed(self) -> None: ...
     def next_tab_id(self) -> str: ...
     def notify(self, text: str, *next_actions: NextAction) -> None: ...
-    def checkpoint(self, passage: Passage) -> Failure | Need | None: ...
+    def check_request(self, page_request: PageRequest) -> Failure | Permission | None: ...
     def dialog_opened(self, tab: Tab) -> None: ...
-    def browser_lost(self, browsing: "Browsing") -> None: ...
+    def browser_lost(self, browser: "SessionBrowser") -> None: ...
     @property
-    def steered(self) -> bool: ...
+    def helm_taken(self) -> bool: ...
     @property
     def acting(self) -> bool: ...

@@ -17,8 +17,8 @@ from pilothouse.redaction import PrivateValues
 _PATIENCE_SECONDS = 1
 _PATIENCE_WITH_SECRETS = 10  # a busy page must not be read with its marks out of date
 _NAMES_AT = f"""(indexes) => {{
-    const fields = ({script("all-fields")})();
-    return indexes.map((index) => ({script("field-names")})(fields[index]));
+    const fields = ({script("browser/js/all-fields.js")})();
+    return indexes.map((index) => ({script("browser/js/field-names.js")})(fields[index]));
 }}"""
 
 
@@ -37,13 +37,13 @@ async def holds_private(private: PrivateValues, field: Locator, content: str) ->
     if not private.in_field(content):
         return False
     with suppress(Error), answered_within(1000):
-        return private.in_field(content, await field.evaluate(script("field-names")))
+        return private.in_field(content, await field.evaluate(script("browser/js/field-names.js")))
     return True
 
 
 async def _update_frame(frame: Frame, private: PrivateValues, released: list[str]) -> None:
     order = {"released": released, "recognised": [], "unmarked": bool(private)}
-    found = await frame.evaluate(on_all_fields("private-fields"), order)
+    found = await frame.evaluate(on_all_fields("browser/js/private-fields.js"), order)
     for value, names in found["private"]:
         if not private.in_field(value, names):
             private.add(str(value), map(str, names), typed_by_person=False)
@@ -51,5 +51,5 @@ async def _update_frame(frame: Frame, private: PrivateValues, released: list[str
         named = zip(alike.items(), await frame.evaluate(_NAMES_AT, list(alike)), strict=True)
         if recognised := [i for (i, value), names in named if private.in_field(value, names)]:
             await frame.evaluate(
-                on_all_fields("private-fields"), order | {"recognised": recognised}
+                on_all_fields("browser/js/private-fields.js"), order | {"recognised": recognised}
             )

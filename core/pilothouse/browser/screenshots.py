@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from playwright.async_api import Locator
 
-from pilothouse.base.failures import refused
+from pilothouse.base.failures import upstream_error
 from pilothouse.browser.tab import Tab
 
 TOO_LARGE = (
@@ -48,7 +48,7 @@ async def emulate(tab: Tab, screen: Screen) -> None:
     await tab.cdp.send("Emulation.setUserAgentOverride", {"userAgent": screen.user_agent})
 
 
-async def photograph(
+async def screenshot_png(
     tab: Tab, element: Locator | None = None, *, full_page: bool = False, **how: Any
 ) -> bytes:
     """For every screenshot, since Playwright's own would put its metrics back for good.
@@ -57,7 +57,7 @@ async def photograph(
     """
     if picture := await _photograph(tab, element, full_page, how):
         return picture
-    raise refused(TOO_LARGE)  # Chromium's only sign that it could not encode one
+    raise upstream_error(TOO_LARGE)  # Chromium's only sign that it could not encode one
 
 
 async def _photograph(
@@ -87,5 +87,5 @@ async def _area(tab: Tab, element: Locator | None, full_page: bool) -> dict[str,
     seen = metrics["cssVisualViewport"]
     box: Any = {"x": 0, "y": 0, "width": seen["clientWidth"], "height": seen["clientHeight"]}
     if element and not (box := await element.bounding_box()):
-        raise refused("Nothing was done: the element is not visible.")
+        raise upstream_error("Nothing was done: the element is not visible.")
     return {**box, "x": box["x"] + seen["pageX"], "y": box["y"] + seen["pageY"]}

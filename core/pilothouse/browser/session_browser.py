@@ -15,9 +15,7 @@ from pilothouse.base.failures import Category, Failure, NextAction, invalid
 from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.logs import Logs
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.owner import Download, Host
-from pilothouse.browser.owner import Passage as Passage
-from pilothouse.browser.owner import Stop as Stop
+from pilothouse.browser.owner import BlockedNavigation, BrowserOwner, Download, PageRequest
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 
@@ -27,9 +25,9 @@ LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
 Fitting = TypeVar("Fitting")
 
 
-class Browsing:
+class SessionBrowser:
     def __init__(
-        self, context: BrowserContext, options: LaunchOptions, pid: int | None, host: Host
+        self, context: BrowserContext, options: LaunchOptions, pid: int | None, host: BrowserOwner
     ) -> None:
         self.context = context
         self.options = options
@@ -44,13 +42,13 @@ class Browsing:
         self.persons_downloads: list[Download] = []  # those of them that began in a take-over
         self.downloads_by_courier = False
         self.reports_downloads = True
-        self.stops: list[Stop] = []
+        self.stops: list[BlockedNavigation] = []
         self.origins: set[str] = set()  # all that may have stored something
         self.popups_seen = 0
         self.shared_with_client = False  # whose tabs come and go without the agent
         self.dismisses_dialogs = False  # when nobody will come back to answer one
         self.on_end: Callable[[], None] = lambda: None  # closed or lost; it may run twice
-        self.checkpoint = host.checkpoint
+        self.check_request = host.check_request
         self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
         self.code_sources: set[str] = set()  # of an agent's code that reaches every document
         self._init_scripts: AsyncExitStack | None = None  # which removes them; None while they rest
@@ -66,7 +64,7 @@ class Browsing:
         return sorted([*self.tabs, *self.bystanders], key=lambda tab: int(tab.id[1:]))
 
     @property
-    def host(self) -> Host:
+    def host(self) -> BrowserOwner:
         return self._host
 
     def fitting(self, kind: type[Fitting]) -> Fitting:
@@ -78,7 +76,10 @@ class Browsing:
 
     async def start(self) -> None:
         self._listen()
-        for source in (script("witness"), script("guard")):
+        for source in (
+            script("browser/js/activity-monitor.js"),
+            script("browser/js/protect-private-fields.js"),
+        ):
             await self.context.add_init_script(source)
         await self.resume_agent_code()
         stock = list(self.context.pages)  # a profile's browser starts with a page of its own
@@ -172,13 +173,13 @@ class Browsing:
             raise invalid(f"Tabs are named like t{name}, not {name}.", LIST_TABS)
         raise Failure(Category.TAB_GONE, f"There is no tab {name}.", LIST_TABS)
 
-    def admits(self, passage: Passage) -> bool:
-        reason = self.checkpoint(passage)
-        if reason and passage.target_id:
-            self.stops = [*self.stops[-9:], Stop(passage, reason)]
+    def admits(self, page_request: PageRequest) -> bool:
+        reason = self.check_request(page_request)
+        if reason and page_request.target_id:
+            self.stops = [*self.stops[-9:], BlockedNavigation(page_request, reason)]
             self._host.changed()
-        elif passage.target_id:
-            self._admitted.append(passage.target_id)
+        elif page_request.target_id:
+            self._admitted.append(page_request.target_id)
         return reason is None
 
     def note_download(self, download: Download) -> None:
@@ -230,7 +231,7 @@ class Browsing:
     async def _attach(self, tab: Tab) -> None:
         opener_page = await tab.page.opener()
         opener = next((each for each in self.tabs if each.page is opener_page), None)
-        if opener and self._host.steered:
+        if opener and self._host.helm_taken:
             self.activate(tab)  # as in a browser window, a person follows a popup
         elif opener:
             self._host.notify(
@@ -257,7 +258,7 @@ class Browsing:
                 group.remove(tab)
         # For an agent nothing takes its place, because the next step was meant for this page.
         if self.active is tab:
-            falls_back = self.tabs and (self._host.steered or self.shared_with_client)
+            falls_back = self.tabs and (self._host.helm_taken or self.shared_with_client)
             self.active = self.tabs[-1] if falls_back else None
             if self.active:
                 self._host.notify(f"Tab {tab.id} has closed, and {self.active.id} is active.")

@@ -17,7 +17,7 @@ from pilothouse.redaction import PrivateValues
 
 _PATIENCE_SECONDS = 10
 _RESTORE_SECONDS = 2
-_RUNS = f"() => ({script('hide-runs')})(({script('spelled-runs')})())"
+_RUNS = f"() => ({script('browser/js/hide-runs.js')})(({script('browser/js/spelled-runs.js')})())"
 
 
 @asynccontextmanager

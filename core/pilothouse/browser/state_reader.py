@@ -15,8 +15,8 @@ from pilothouse.browser.errors import answered_within
 from pilothouse.browser.indexeddb import SITE_CHARACTERS, read_databases, storage_page
 from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import OPERATION_MS, Browsing
-from pilothouse.browser.storage_state import Cookie, SiteStorage, State
+from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
+from pilothouse.browser.storage_state import Cookie, SiteStorage, StorageState
 from pilothouse.browser.tab import Tab
 
 ANSWER_MS = 10_000
@@ -27,10 +27,10 @@ _HAS_DATABASES = "async () => (await indexedDB.databases()).length > 0"
 class StateReader:
     """Holds the state as it was last read. A read that is cut short keeps what it has got."""
 
-    def __init__(self, browsing: Browsing) -> None:
+    def __init__(self, browser: SessionBrowser) -> None:
         self.unread: set[str] = set()  # origins that have changed where no open tab shows it
         self.has_cookies = False  # whether they have been read yet
-        self._browsing = browsing
+        self._browser = browser
         self._cookies: list[Cookie] = []
         self._sites: dict[str, SiteStorage] = {}
         self._lost: dict[str, list[str]] = {}
@@ -40,7 +40,7 @@ class StateReader:
         self._tracked = WeakKeyDictionary[Tab, set[str]]()
 
     @property
-    def state(self) -> State:
+    def state(self) -> StorageState:
         sites = [
             site.model_copy()
             for _, site in sorted(self._sites.items())
@@ -49,7 +49,7 @@ class StateReader:
         lost = [
             f"{each} of {origin}" for origin in sorted(self._lost) for each in self._lost[origin]
         ]
-        return State(cookies=self._cookies, origins=sites).model_copy(
+        return StorageState(cookies=self._cookies, origins=sites).model_copy(
             update={"not_kept": lost or None}
         )
 
@@ -58,17 +58,17 @@ class StateReader:
 
         def follow_page(page: Page) -> None:
             def note(_: object) -> None:
-                if page not in self._browsing.logs.unheard:
+                if page not in self._browser.logs.unheard:
                     self._visited.add(origin_of(page.url))
 
             note(None)
             page.on("framenavigated", note)
 
-        for tab in self._browsing.tabs:
+        for tab in self._browser.tabs:
             follow_page(tab.page)
-        self._browsing.context.on("page", follow_page)
+        self._browser.context.on("page", follow_page)
 
-    def assume(self, state: State) -> None:
+    def assume(self, state: StorageState) -> None:
         """Takes a state that has just been loaded as read, which spares reading it back."""
         for site in state.origins:
             if is_site(origin := origin_of(site.origin)):
@@ -80,7 +80,7 @@ class StateReader:
 
     async def read_all(self) -> None:
         self._digests.clear()
-        self.unread.update(filter(is_site, self._browsing.origins))
+        self.unread.update(filter(is_site, self._browser.origins))
         for origin, tab in await self._read_cookies_and_list_tabs():
             with answered_within(ANSWER_MS), suppress(Error, Failure):  # it may close or move on
                 await self._read_tab(tab, origin)
@@ -97,14 +97,14 @@ class StateReader:
 
     async def _read_cookies_and_list_tabs(self) -> list[tuple[str, Tab]]:
         """Gives the tab to read for each site that is open."""
-        browsing = self._browsing
+        browser = self._browser
         with answered_within(ANSWER_MS):
-            cookies = await browsing.context.cookies()
+            cookies = await browser.context.cookies()
         self._cookies = [Cookie.model_validate(each) for each in cookies]
         self._cookies.sort(key=lambda cookie: (cookie.domain, cookie.path, cookie.name))
         self.has_cookies = True
         # Each tab has its own sessionStorage. Of two on one origin, the active one counts.
-        ranked = sorted(browsing.tabs, key=lambda tab: tab is browsing.active)
+        ranked = sorted(browser.tabs, key=lambda tab: tab is browser.active)
         tabs = {origin_of(tab.page.url): tab for tab in ranked}
         left, self._visited, self._shown = self._visited - tabs.keys(), set(tabs), set()
         for origin in filter(is_site, left):
@@ -119,7 +119,9 @@ class StateReader:
 
     async def _read_tab(self, tab: Tab, origin: str) -> None:
         known = self._digests.get(origin)
-        found = await evaluate_apart(tab, tab.target_id, script("read-storage"), known)
+        found = await evaluate_apart(
+            tab, tab.target_id, script("browser/js/read-storage.js"), known
+        )
         if found and found["text"]:
             shown, site = SiteStorage.model_validate(json.loads(found["text"])), self._site(origin)
             if origin_of(shown.origin) != origin:
@@ -148,7 +150,7 @@ class StateReader:
     async def _read_unread(self, characters: int) -> None:
         if not self.unread:
             return
-        async with storage_page(self._browsing) as page:
+        async with storage_page(self._browser) as page:
             for origin in sorted(self.unread):
                 self.unread.discard(origin)  # now, so that a change during the read counts
                 try:
@@ -162,7 +164,7 @@ class StateReader:
         await page.goto(origin)
         if origin not in self._shown:
             with answered_within(OPERATION_MS):
-                found = await page.evaluate(script("read-storage"))
+                found = await page.evaluate(script("browser/js/read-storage.js"))
             site.local_storage = SiteStorage.model_validate(json.loads(found["text"])).local_storage
         databases, self._lost[origin], skipped = await read_databases(page, characters)
         # An earlier copy is better than none.
@@ -172,8 +174,8 @@ class StateReader:
         return self._sites.setdefault(origin, SiteStorage(origin=origin))
 
 
-async def capture(browsing: Browsing) -> State:
-    reader = StateReader(browsing)
+async def capture(browser: SessionBrowser) -> StorageState:
+    reader = StateReader(browser)
     with untimed():
         await reader.read_all()
     return reader.state

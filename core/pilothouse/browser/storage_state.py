@@ -10,18 +10,18 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic.alias_generators import to_camel
 
 from pilothouse.base.concurrency import spawn, untimed
-from pilothouse.base.failures import NextAction, invalid, refused
+from pilothouse.base.failures import NextAction, invalid, upstream_error
 from pilothouse.base.origins import BLANK, is_site, origin_of
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.indexeddb import (
     SITE_CHARACTERS,
-    Database,
+    IndexedDatabase,
     read_databases,
     storage_page,
     write_database,
 )
 from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import LIST_TABS, OPERATION_MS, Browsing
+from pilothouse.browser.session_browser import LIST_TABS, OPERATION_MS, SessionBrowser
 from pilothouse.browser.tab import Tab
 
 FORMAT = 1
@@ -64,10 +64,10 @@ class SiteStorage(_Part):
     origin: str
     local_storage: list[Item] = []
     session_storage: list[Item] = []
-    databases: list[Database] = Field(default=[], alias="indexedDB")
+    databases: list[IndexedDatabase] = Field(default=[], alias="indexedDB")
 
 
-class State(_Part):
+class StorageState(_Part):
     """Playwright's and agent-browser's files have this shape, without the version."""
 
     version: int = FORMAT
@@ -87,7 +87,7 @@ class State(_Part):
         return [f"IndexedDB data that could not be saved: {each}." for each in self.not_kept or []]
 
 
-def read_state_file(path: Path) -> State:
+def read_state_file(path: Path) -> StorageState:
     if not path.is_file():
         raise invalid(f"There is no state file at {path}.")
     if path.stat().st_size > FILE_MEGABYTES * 2**20:
@@ -101,14 +101,14 @@ def read_state_file(path: Path) -> State:
     if isinstance(document.get("version"), int) and document["version"] > FORMAT:
         raise invalid(f"{path} was saved by a newer Pilothouse; upgrade this one.")
     try:
-        return State.model_validate(document)
+        return StorageState.model_validate(document)
     except ValidationError as error:
         first = error.errors()[0]  # not the error's own text, which quotes the values
         where = ".".join(map(str, first["loc"]))
         raise invalid(f"{path} is not a saved state. At {where}, {first['msg'].lower()}.") from None
 
 
-def state_file_content(state: State) -> bytes:
+def state_file_content(state: StorageState) -> bytes:
     """Databases that would take the file past its limit are moved to `state.not_kept`."""
     content = _compact(state.document())
     if len(content) < _INDENTED_BYTES:
@@ -116,7 +116,9 @@ def state_file_content(state: State) -> bytes:
     while len(content) > FILE_MEGABYTES * 2**20:
         databases = [(site, database) for site in state.origins for database in site.databases]
         if not databases:
-            raise refused(f"Nothing was saved: a state file takes {FILE_MEGABYTES} MiB at most.")
+            raise upstream_error(
+                f"Nothing was saved: a state file takes {FILE_MEGABYTES} MiB at most."
+            )
         site, largest = max(databases, key=lambda pair: len(_compact(pair[1])))
         site.databases = [each for each in site.databases if each is not largest]
         lost = f"the database {largest['name']} (too large for a state file) of {site.origin}"
@@ -130,17 +132,17 @@ def _compact(value: object) -> bytes:
     return text.encode(errors="backslashreplace")  # for half a surrogate pair, JSON's own escape
 
 
-async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
+async def apply(browser: SessionBrowser, tab: Tab, state: StorageState) -> list[str]:
     """Adds `state` to what the context has. Returns its origins that are not web sites."""
     sites = {origin_of(site.origin): site for site in state.origins}
     sites = {origin: site for origin, site in sites.items() if is_site(origin)}
     stored = {o: site for o, site in sites.items() if site.local_storage or site.databases}
     with untimed():
-        held = await _replaceable(browsing, [o for o, site in sites.items() if site.databases])
+        held = await _replaceable(browser, [o for o, site in sites.items() if site.databases])
         # First, because it changes nothing if Chromium refuses a cookie.
-        await browsing.context.add_cookies(State(cookies=state.cookies).document()["cookies"])
+        await browser.context.add_cookies(StorageState(cookies=state.cookies).document()["cookies"])
         if stored:
-            await _write_storage(browsing, tab, stored, held)
+            await _write_storage(browser, tab, stored, held)
     for origin, site in sites.items():
         if site.session_storage:
             await _seed_session_storage(tab, origin, site.session_storage)
@@ -148,44 +150,46 @@ async def apply(browsing: Browsing, tab: Tab, state: State) -> list[str]:
 
 
 async def _write_storage(
-    browsing: Browsing,
+    browser: SessionBrowser,
     tab: Tab,
     sites: dict[str, SiteStorage],
-    held: dict[tuple[str, str], Database],
+    held: dict[tuple[str, str], IndexedDatabase],
 ) -> None:
-    if browsing.context.service_workers and any(site.databases for site in sites.values()):
+    if browser.context.service_workers and any(site.databases for site in sites.values()):
         for method in ("enable", "stopAllWorkers", "disable"):  # one may hold a database open
             await tab.cdp.send(f"ServiceWorker.{method}")
-    browsing.origins.update(sites)
-    async with storage_page(browsing) as page:
+    browser.origins.update(sites)
+    async with storage_page(browser) as page:
         for origin, site in sites.items():
             await page.goto(origin)
             items = json.dumps([[item.name, item.value] for item in site.local_storage])
             with answered_within(OPERATION_MS):
-                await page.evaluate(script("write-storage"), items)
+                await page.evaluate(script("browser/js/write-storage.js"), items)
             for database in site.databases:
                 await write_database(page, database, held.get((origin, database["name"])))
 
 
-async def _replaceable(browsing: Browsing, origins: list[str]) -> dict[tuple[str, str], Database]:
+async def _replaceable(
+    browser: SessionBrowser, origins: list[str]
+) -> dict[tuple[str, str], IndexedDatabase]:
     """The databases that these origins have, by origin and name, if they may be rebuilt."""
-    for tab in browsing.tabs:
+    for tab in browser.tabs:
         if (origin := origin_of(tab.page.url)) in origins:
             leave = NextAction("leave-page", "Then load the state again.", ("open", BLANK))
-            raise refused(
+            raise upstream_error(
                 f"Nothing was loaded: tab {tab.id} is on {origin}, whose IndexedDB cannot be "
                 "rewritten under an open page. Leave that page first.",
-                leave if tab is browsing.active else LIST_TABS,
+                leave if tab is browser.active else LIST_TABS,
             )
-    held: dict[tuple[str, str], Database] = {}
-    if visited := origins if browsing.options.profile else browsing.origins.intersection(origins):
-        async with storage_page(browsing) as page:
+    held: dict[tuple[str, str], IndexedDatabase] = {}
+    if visited := origins if browser.options.profile else browser.origins.intersection(origins):
+        async with storage_page(browser) as page:
             for origin in visited:
                 await page.goto(origin)
                 databases, lost, _ = await read_databases(page, SITE_CHARACTERS)
                 held |= {(origin, database["name"]): database for database in databases}
-                if lost and origin in browsing.origins:
-                    raise refused(
+                if lost and origin in browser.origins:
+                    raise upstream_error(
                         "Nothing was loaded: that rewrites the session's IndexedDB, which would "
                         f"lose {'; '.join(lost)} of {origin}. Load the state into a new session."
                     )
@@ -194,7 +198,10 @@ async def _replaceable(browsing: Browsing, origins: list[str]) -> dict[tuple[str
 
 async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> None:
     """Only a page on the origin can write it, so this waits for the tab's first visit there."""
-    seed, arguments = script("seed-session-storage"), [origin, [i.model_dump() for i in items]]
+    seed, arguments = (
+        script("browser/js/seed-session-storage.js"),
+        [origin, [i.model_dump() for i in items]],
+    )
     if origin_of(tab.page.url) == origin:
         await tab.page.evaluate(seed, arguments)
         return

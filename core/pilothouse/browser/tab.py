@@ -111,7 +111,7 @@ class Tab:
         """Falls back on the last known title, since a busy or blocked page never answers."""
         if self.target_id and not self.dialog:
             with anyio.move_on_after(1), suppress(Error):
-                self._set_title(str(await self.ask(script("title")) or ""))
+                self._set_title(str(await self.ask(script("browser/js/title.js")) or ""))
         return self.title
 
     async def ask(self, function: str) -> Any:
@@ -186,5 +186,7 @@ class Tab:
         """Chromium sends no event for a new title, so the page holds a promise open for it."""
         while not self.page.is_closed() and not self.crashed:
             with suppress(Error):
-                self._set_title(str(await self.page.evaluate(script("next-title"), self.title)))
+                self._set_title(
+                    str(await self.page.evaluate(script("browser/js/next-title.js"), self.title))
+                )
             await anyio.sleep(0.1)

@@ -9,7 +9,7 @@ from playwright.async_api import CDPSession, Error
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser.cdp_channel import Channel, Message, open_channel
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 
 Target = dict[str, Any]  # CDP's TargetInfo
@@ -35,7 +35,7 @@ class TargetWatcher:
 
     def __init__(
         self,
-        session: Browsing,
+        session: SessionBrowser,
         cdp: CDPSession,
         commands: Callable[[Target, bool], list[Command]],
         on_message: Callable[[Target, str, Message], list[Command] | None],

@@ -5,7 +5,7 @@ import json
 import sys
 from contextlib import suppress
 
-from pilothouse.base.failures import Category, Failure, invalid, refused
+from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.home import XDG_VARIABLES, Home, remember_folder
 from pilothouse.base.text import printable
 from pilothouse.protocol.client import one_call
@@ -162,5 +162,5 @@ def _serve(home: Home) -> int:
     try:
         serve(home, lambda line: print(line, flush=True))
     except (AlreadyRunning, DatabaseTooNew) as error:
-        raise refused(str(error)) from None
+        raise upstream_error(str(error)) from None
     return 0

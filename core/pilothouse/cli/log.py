@@ -7,18 +7,18 @@ import time
 from contextlib import closing
 from datetime import datetime
 
-from pilothouse.base.failures import refused
+from pilothouse.base.failures import upstream_error
 from pilothouse.base.home import Home
 from pilothouse.base.text import printable
 from pilothouse.protocol.state import Entry
 from pilothouse.storage.database import DatabaseTooNew, ReadOnlyDatabase
-from pilothouse.storage.journal import Journal, Query
+from pilothouse.storage.journal import Journal, JournalQuery
 
 _POLL_SECONDS = 0.2
 
 
 def print_log(home: Home, arguments: argparse.Namespace) -> int:
-    query = Query(arguments.session, arguments.agent, arguments.outcome)
+    query = JournalQuery(arguments.session, arguments.agent, arguments.outcome)
     while arguments.follow and not _written(home):
         time.sleep(_POLL_SECONDS)
     if not _written(home):
@@ -38,9 +38,9 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
                 after, seen = seen, journal.revision()
                 show(journal.changes(query, after, seen))
     except DatabaseTooNew as error:
-        raise refused(str(error)) from None
+        raise upstream_error(str(error)) from None
     except sqlite3.Error as error:
-        raise refused(
+        raise upstream_error(
             f"The journal {home.database} cannot be read: {error}. If it is damaged, a hub keeps "
             "it aside and begins a new one, as it starts or within a minute."
         ) from None

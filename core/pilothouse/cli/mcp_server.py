@@ -12,10 +12,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from pilothouse import __version__
-from pilothouse import features as verbs  # fills the command table
 from pilothouse.base.failures import Failure
 from pilothouse.base.home import Home
 from pilothouse.config.loader import ConfigProblem, parse, read_text
+from pilothouse.features import catalog  # noqa: F401
 from pilothouse.features.search.accounts import accounts
 from pilothouse.pipeline.modes import search_row
 from pilothouse.pipeline.tool_input import SearchInput, input_schema, read_input

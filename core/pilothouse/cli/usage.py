@@ -1,6 +1,6 @@
 """`pilothouse --help`, without starting a hub."""
 
-from pilothouse import features as verbs  # fills the command table
+from pilothouse.features import catalog  # noqa: F401
 from pilothouse.pipeline.verbs.help import overview, pages_for
 
 PROGRAM = """\

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from pilothouse.base.atomic_write import write_private
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.home import Home
 from pilothouse.config.file_watch import on_save
 from pilothouse.config.loader import ConfigProblem, parse
@@ -13,10 +13,10 @@ from pilothouse.config.stored import current_text, last_good
 
 
 class LiveConfig:
-    def __init__(self, home: Home, beacon: Beacon) -> None:
+    def __init__(self, home: Home, changes: ChangeSignal) -> None:
         self.problem: str | None = None
         self._home = home
-        self._beacon = beacon
+        self._changes = changes
         # Kept on disk, so that a restart with a broken file does not drop the deny rules.
         copy = last_good(home)
         self.ever_good = copy is not None
@@ -40,7 +40,7 @@ class LiveConfig:
                 write_private(Path(self._home.last_good_config), self._text.encode())
                 self._copied = self._text
         if (self._text, self.problem) != before:
-            self._beacon.flash()
+            self._changes.notify()
 
     def watching(self) -> AbstractContextManager[None]:
         return on_save(lambda: [self._home.config_file], self.refresh)

@@ -20,10 +20,15 @@ from pilothouse.base.failures import Category, Failure
 from pilothouse.hub import state
 from pilothouse.hub.call_request import agent_name, read_envelope
 from pilothouse.hub.problems import review
-from pilothouse.hub.running_calls import HEARTBEAT_SECONDS, REJOIN_SECONDS, Exchange, Exchanges
+from pilothouse.hub.running_calls import (
+    HEARTBEAT_SECONDS,
+    REJOIN_SECONDS,
+    RunningCall,
+    RunningCalls,
+)
 from pilothouse.pipeline.admit import implicit_name
 from pilothouse.pipeline.call import Reply
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.reply import inline_images, present_refusal
 from pilothouse.pipeline.run_step import as_failure
@@ -52,12 +57,12 @@ class _Lines(Response):
 
 
 def agent_app(
-    harbour: Harbour,
+    core: Core,
     dispatcher: Dispatcher,
     stopping: Callable[[], bool],
     stop: Callable[[Request], Awaitable[Response]],
 ) -> Starlette:
-    exchanges = Exchanges()
+    exchanges = RunningCalls()
     present: Counter[str] = Counter()
 
     async def call(request: Request) -> Response:
@@ -67,7 +72,7 @@ def agent_app(
         except Failure as failure:
             return Response(json.dumps({"reply": present_refusal(None, failure)}))
 
-        async def run(exchange: Exchange) -> Reply:
+        async def run(exchange: RunningCall) -> Reply:
             vet = exchange.offer if envelope.vets else None
             caller, raw = envelope.caller, envelope.input
             try:
@@ -103,7 +108,7 @@ def agent_app(
             try:
                 while not stopping():
                     yield {}
-                    await harbour.beacon.until(stopping, HEARTBEAT_SECONDS)
+                    await core.changes.wait_until(stopping, HEARTBEAT_SECONDS)
             finally:
                 if not stopping():
                     spawn(see_off(name))
@@ -115,38 +120,38 @@ def agent_app(
         present[name] -= 1
         if not present[name]:
             del present[name]
-            await _close_implicit(harbour, name)
+            await _close_implicit(core, name)
 
     async def recording(request: Request) -> Response:
         try:
             agent, id = (request.query_params.get(key, "") for key in ("agent", "id"))
-            return FileResponse(harbour.recordings.finished_file(agent_name(agent), id))
+            return FileResponse(core.recordings.finished_file(agent_name(agent), id))
         except Failure as failure:
             return JSONResponse(present_refusal(None, failure), 404)
 
     async def status(_: Request) -> Response:
-        review(harbour)
+        review(core)
         return JSONResponse(
             {
                 "pid": os.getpid(),
                 "version": __version__,
-                "startedAt": harbour.started_at,
-                "preset": harbour.config.settings.policy.preset,
-                "configProblem": harbour.config.problem,
-                "journalProblem": harbour.journal.problem,
-                "problems": harbour.problems,
-                "consoles": len(harbour.helm.consoles),
-                "observers": len(harbour.audience - harbour.helm.consoles),
-                "pendingRequests": len(harbour.tickets.pending),
-                "browserPids": harbour.fleet.pool.pids,
-                "sandboxed": harbour.fleet.pool.sandboxed,
+                "startedAt": core.started_at,
+                "preset": core.config.settings.policy.preset,
+                "configProblem": core.config.problem,
+                "journalProblem": core.journal.problem,
+                "problems": core.problems,
+                "consoles": len(core.helm.consoles),
+                "observers": len(core.audience - core.helm.consoles),
+                "pendingRequests": len(core.requests.pending),
+                "browserPids": core.sessions.pool.pids,
+                "sandboxed": core.sessions.pool.sandboxed,
                 "sessions": [
-                    {"name": s.name, "agent": s.agent, "place": state.place_of(harbour, s)}
-                    for s in harbour.fleet.live
+                    {"name": s.name, "agent": s.agent, "place": state.place_of(core, s)}
+                    for s in core.sessions.live
                 ],
-                "watchedSessions": len(harbour.watched.sessions),  # their names are the operator's
-                "remotes": [each.model_dump() for each in state.remotes(harbour)],
-                "queuedSessions": harbour.fleet.pool.remotes.waiting,
+                "watchedSessions": len(core.watched.sessions),  # their names are the operator's
+                "remotes": [each.model_dump() for each in state.remotes(core)],
+                "queuedSessions": core.sessions.pool.remotes.waiting,
             }
         )
 
@@ -168,14 +173,14 @@ def _open_request(reply: Reply) -> str | None:
     return reply["details"]["confirmationId"] if waiting else None
 
 
-async def _close_implicit(harbour: Harbour, name: str) -> None:
+async def _close_implicit(core: Core, name: str) -> None:
     sessions = [
         session
-        for session in harbour.fleet.sessions.values()
+        for session in core.sessions.all.values()
         if session.kind == "implicit" and session.name.rpartition("/")[2] == name
     ]
     # A person who has the helm may finish what they are doing.
-    await harbour.beacon.until(lambda: not any(session.helm for session in sessions))
+    await core.changes.wait_until(lambda: not any(session.helm for session in sessions))
     for session in sessions:
-        await harbour.fleet.close(session)
-        harbour.fleet.forget(session)
+        await core.sessions.close(session)
+        core.sessions.forget(session)

@@ -8,14 +8,14 @@ from pydantic_core import from_json
 from starlette.requests import Request
 
 from pilothouse import __version__
-from pilothouse.base.failures import Category, Failure, invalid, refused
+from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.json_input import DEEPEST, nests_over
 from pilothouse.base.text import printable, shorten
 from pilothouse.pipeline.call import Caller
 from pilothouse.protocol.client.one_call import REQUEST_BYTES, TOO_DEEP, TOO_LONG
 
 
-class Envelope(BaseModel):
+class CallRequest(BaseModel):
     agent: str = Field(min_length=1)
     folder: str = Field(pattern="^/")
     connection: str | None = None
@@ -34,7 +34,7 @@ def agent_name(claimed: str) -> str:
     return " ".join(printable(claimed).split())[:64]
 
 
-async def read_envelope(request: Request) -> Envelope:
+async def read_envelope(request: Request) -> CallRequest:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -46,13 +46,13 @@ async def read_envelope(request: Request) -> Envelope:
         raise invalid(TOO_DEEP) if "recursion" in str(error) else _unreadable(error) from None
     # Whatever else a release changes, its requests have this key.
     if isinstance(fields, dict) and (version := fields.get("version")) != __version__:
-        raise refused(
+        raise upstream_error(
             f"Nothing was done: the hub is version {__version__}, and this client is "
             f"{shorten(str(version), 40)}. If the hub is the older, run `pilothouse stop`, and "
             "the next call starts one that matches. If not, restart this client, or upgrade it."
         )
     try:
-        envelope = Envelope.model_validate(fields)
+        envelope = CallRequest.model_validate(fields)
     except ValidationError as error:
         raise _unreadable(error.errors()[0]["msg"]) from None
     if nests_over(DEEPEST, envelope.input):

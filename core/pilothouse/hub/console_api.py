@@ -16,16 +16,16 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pilothouse import __version__
-from pilothouse.base.concurrency import Beacon, spawn
+from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.hub import read_only as observers
 from pilothouse.hub import state
-from pilothouse.hub.frames import Lookout, Rigging
-from pilothouse.hub.orders import Desk
-from pilothouse.pipeline.core import Harbour
+from pilothouse.hub.frames import FrameSender, TabViews
+from pilothouse.hub.orders import OrderHandler
+from pilothouse.pipeline.core import Core
 from pilothouse.protocol import events, orders
 from pilothouse.sessions.helm_input import HelmOrder
 from pilothouse.sessions.session import Session
-from pilothouse.storage.journal import Query
+from pilothouse.storage.journal import JournalQuery
 
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
@@ -45,17 +45,17 @@ class _Connection:
     """Each console is fed by tasks of its own that read the state, so none can slow an agent."""
 
     def __init__(
-        self, harbour: Harbour, rigging: Rigging, socket: WebSocket, id: str, read_only: bool
+        self, core: Core, tab_views: TabViews, socket: WebSocket, id: str, read_only: bool
     ) -> None:
-        self._harbour = harbour
+        self._core = core
         self._socket = socket
         self._id = id
         self._read_only = read_only
-        self._lookout = Lookout(harbour, rigging, self._send, self._in_sight)
-        self._desk = Desk(harbour, rigging, self._lookout, id, read_only)
+        self._lookout = FrameSender(core, tab_views, self._send, self._in_sight)
+        self._desk = OrderHandler(core, tab_views, self._lookout, id, read_only)
         self._sent: dict[str, events.Event] = {}
         self._orders: deque[orders.Numbered] = deque()
-        self._ordered = Beacon()
+        self._ordered = ChangeSignal()
 
     async def serve(self) -> None:
         await self._send(events.Welcome(console=self._id, version=__version__))
@@ -72,15 +72,15 @@ class _Connection:
                         await self._carry_out(numbered)  # the view keeps up with a burst of keys
                     else:
                         self._orders.append(numbered)
-                        self._ordered.flash()
+                        self._ordered.notify()
             group.cancel_scope.cancel()
 
     def _in_sight(self, name: str) -> Session | None:
-        session = self._harbour.in_sight(name)
-        return None if session and session.steered and self._read_only else session
+        session = self._core.in_sight(name)
+        return None if session and session.helm_taken and self._read_only else session
 
     async def _work_through_orders(self, group: TaskGroup) -> None:
-        while await self._ordered.until(lambda: self._orders):
+        while await self._ordered.wait_until(lambda: self._orders):
             numbered = self._orders.popleft()
             if _runs_alongside(numbered.order):
                 group.start_soon(self._carry_out, numbered)
@@ -99,32 +99,32 @@ class _Connection:
             await self._socket.send_text(event.model_dump_json())
 
     async def _send_state(self) -> None:
-        topics = state.topics(self._harbour)
+        topics = state.topics(self._core)
         for topic in map(observers.veil, topics) if self._read_only else topics:
             if self._sent.get(topic.event) != topic:
                 self._sent[topic.event] = topic
                 await self._send(topic)
 
     async def _report(self) -> None:
-        beacon, journal = self._harbour.beacon, self._harbour.journal
+        changes, journal = self._core.changes, self._core.journal
         written = -1
         while True:
-            seen, asked = beacon.revision, len(self._harbour.tickets.pending)
+            seen, asked = changes.revision, len(self._core.requests.pending)
             await self._send_state()
             if (revision := journal.revision()) != written:
-                entries = journal.changes(Query(), written, revision, RECENT_ENTRIES)
+                entries = journal.changes(JournalQuery(), written, revision, RECENT_ENTRIES)
                 written = revision
                 await self._send(events.Activity(entries=entries))
             await anyio.sleep(_BURST_SECONDS)
-            await beacon.past(seen)
-            await beacon.until(partial(self._has_new_request, asked), _SEQUEL_SECONDS)
+            await changes.wait_past(seen)
+            await changes.wait_until(partial(self._has_new_request, asked), _SEQUEL_SECONDS)
 
     def _has_new_request(self, known: int) -> bool:
-        return len(self._harbour.tickets.pending) > known
+        return len(self._core.requests.pending) > known
 
 
-def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
-    consoles, audience = harbour.helm.consoles, harbour.audience
+def console_app(core: Core, tab_views: TabViews, token: str) -> Starlette:
+    consoles, audience = core.helm.consoles, core.audience
     # A console gets its id back only from the hub that gave it, and so can tell a restart.
     given: set[tuple[str, bool]] = set()
 
@@ -147,15 +147,15 @@ def operator_app(harbour: Harbour, rigging: Rigging, token: str) -> Starlette:
         audience.add(id)
         if not read_only:  # no agent should wait for someone who cannot answer
             consoles.add(id)
-        harbour.beacon.flash()
+        core.changes.notify()
         try:
-            await _Connection(harbour, rigging, socket, id, read_only).serve()
+            await _Connection(core, tab_views, socket, id, read_only).serve()
         finally:
             audience.discard(id)
             consoles.discard(id)
-            harbour.beacon.flash()
-            grace = harbour.config.settings.policy.helm_grace_seconds
-            sessions = chain(harbour.fleet.sessions.values(), harbour.watched.sessions.values())
-            spawn(harbour.helm.outwait(id, lambda: id in consoles, grace, sessions))
+            core.changes.notify()
+            grace = core.config.settings.policy.helm_grace_seconds
+            sessions = chain(core.sessions.all.values(), core.watched.sessions.values())
+            spawn(core.helm.outwait(id, lambda: id in consoles, grace, sessions))
 
     return Starlette(routes=[WebSocketRoute("/console", console)])

@@ -8,7 +8,7 @@ from functools import partial
 import anyio
 
 from pilothouse.hub.problems import review
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.run_step import as_failure
 from pilothouse.sessions.page_marks import PageMarks
@@ -17,19 +17,19 @@ _SWEEP_SECONDS = 0.5
 _PRUNE_SECONDS = 60
 
 
-async def keep_house(harbour: Harbour, dispatcher: Dispatcher) -> None:
+async def run_maintenance(core: Core, dispatcher: Dispatcher) -> None:
     def prune_journal() -> None:
-        harbour.journal.prune(harbour.config.settings.journal, harbour.clock)
+        core.journal.prune(core.config.settings.journal, core.clock)
 
-    marks = PageMarks(harbour.home)
-    catching_up = (harbour.journal.catch_up, harbour.grants.catch_up)
-    close_idle = partial(harbour.fleet.close_idle, harbour.helm.is_paused)
-    pruning = (prune_journal, harbour.intents.prune, harbour.tasks.prune, marks.prune)
+    marks = PageMarks(core.home)
+    catching_up = (core.journal.catch_up, core.grants.catch_up)
+    close_idle = partial(core.sessions.close_idle, core.helm.is_paused)
+    pruning = (prune_journal, core.intents.prune, core.tasks.prune, marks.prune)
     async with anyio.create_task_group() as group:
-        group.start_soon(_repeat, _SWEEP_SECONDS, dispatcher.sweep, harbour.managed.sweep)
+        group.start_soon(_repeat, _SWEEP_SECONDS, dispatcher.sweep, core.managed.sweep)
         group.start_soon(_repeat, _SWEEP_SECONDS, *catching_up, close_idle)
-        group.start_soon(_repeat, _SWEEP_SECONDS, partial(review, harbour))
-        group.start_soon(_repeat, _SWEEP_SECONDS, harbour.fleet.save_as_they_go)
+        group.start_soon(_repeat, _SWEEP_SECONDS, partial(review, core))
+        group.start_soon(_repeat, _SWEEP_SECONDS, core.sessions.save_as_they_go)
         group.start_soon(_repeat, _PRUNE_SECONDS, *pruning)
 
 

@@ -1,26 +1,26 @@
 """What is wrong with the hub's files, as one list for `status`, `doctor` and the console."""
 
 from pilothouse.base.text import encodable
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.storage.inspection import folder_problems
 
 
-def review(harbour: Harbour) -> None:
-    """Notice files that have changed under the hub, and bring `harbour.problems` up to date."""
-    databases = (harbour.database, harbour.intents.database)
-    harbour.clock.tick()
-    harbour.config.refresh()
-    harbour.helm.pauses.save()
+def review(core: Core) -> None:
+    """Notice files that have changed under the hub, and bring `core.problems` up to date."""
+    databases = (core.database, core.intents.database)
+    core.clock.tick()
+    core.config.refresh()
+    core.helm.pauses.save()
     for database in databases:
         database.check_file()
     found = [
-        *harbour.helm.pauses.problems,
-        *harbour.journal.problems,
-        *folder_problems(harbour.home),
-        *harbour.vault.problems(),
+        *core.helm.pauses.problems,
+        *core.journal.problems,
+        *folder_problems(core.home),
+        *core.vault.problems(),
         *(problem for database in databases for problem in database.problems),
-        *harbour.recordings.problems,
+        *core.recordings.problems,
     ]
-    if (problems := list(map(encodable, found))) != harbour.problems:
-        harbour.problems = problems
-        harbour.beacon.flash()
+    if (problems := list(map(encodable, found))) != core.problems:
+        core.problems = problems
+        core.changes.notify()

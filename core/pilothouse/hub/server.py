@@ -21,18 +21,19 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pilothouse.base.atomic_write import register_drafts, write_private
-from pilothouse.base.failures import Category, Failure, refused
-from pilothouse.base.gc_tuning import tune_collector
+from pilothouse.base.failures import Category, Failure, upstream_error
+from pilothouse.base.gc_tuning import tune_gc
 from pilothouse.base.home import Home
+from pilothouse.features import catalog  # noqa: F401
 from pilothouse.features.links.web_app import web_app
-from pilothouse.features.notify.request_command import Herald
+from pilothouse.features.notify.request_command import RequestCommand
 from pilothouse.features.tasks.worker import serve_tasks
 from pilothouse.hub.agent_api import agent_app
-from pilothouse.hub.console_api import operator_app
-from pilothouse.hub.frames import Rigging
-from pilothouse.hub.maintenance import keep_house
+from pilothouse.hub.console_api import console_app
+from pilothouse.hub.frames import TabViews
+from pilothouse.hub.maintenance import run_maintenance
 from pilothouse.hub.stop_request import answer_stop
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.redaction.link_keys import mask_link_keys
 
@@ -78,10 +79,10 @@ def serve(home: Home, say: Callable[[str], None]) -> None:
     try:
         _become_only_hub(home)
         register_drafts(Path(home.state_folder, "drafts"))
-        tune_collector()
+        tune_gc()
         anyio.run(_run, home, say)
     except (OSError, sqlite3.OperationalError) as error:
-        raise refused(
+        raise upstream_error(
             f"The hub cannot use {home.state_folder}: {error}. "
             "If the disk is full, free some space."
         ) from None
@@ -115,17 +116,17 @@ def _listen(path: str) -> socket.socket:
 
 
 async def _run(home: Home, say: Callable[[str], None]) -> None:
-    harbour = Harbour(home)
-    dispatcher = Dispatcher(harbour)
+    core = Core(home)
+    dispatcher = Dispatcher(core)
     token = secrets.token_urlsafe(32)
     write_private(Path(home.operator_token), token.encode())
 
     async def on_stop(request: Request) -> Response:
-        return await answer_stop(harbour, token, lambda: _stop(harbour, server, sockets), request)
+        return await answer_stop(core, token, lambda: _stop(core, server, sockets), request)
 
-    agents = agent_app(harbour, dispatcher, lambda: server.should_exit, on_stop)
-    rigging = Rigging()
-    operators = operator_app(harbour, rigging, token)
+    agents = agent_app(core, dispatcher, lambda: server.should_exit, on_stop)
+    tab_views = TabViews()
+    operators = console_app(core, tab_views, token)
 
     async def by_role(scope: Scope, receive: Receive, send: Send) -> None:
         door = operators if scope["server"][0] == home.operator_socket else agents
@@ -133,40 +134,40 @@ async def _run(home: Home, say: Callable[[str], None]) -> None:
 
     server = _Server(by_role, ws_ping_interval=None)
     sockets = [home.operator_socket, home.agent_socket]
-    with harbour.config.watching():
+    with core.config.watching():
         async with anyio.create_task_group() as group:
-            await group.start(_stop_on_signal, harbour, server, sockets)
-            group.start_soon(keep_house, harbour, dispatcher)
-            group.start_soon(serve_tasks, harbour, dispatcher)
-            group.start_soon(Herald(harbour).run)
+            await group.start(_stop_on_signal, core, server, sockets)
+            group.start_soon(run_maintenance, core, dispatcher)
+            group.start_soon(serve_tasks, core, dispatcher)
+            group.start_soon(RequestCommand(core).run)
             listeners = [_listen(path) for path in sockets]
             say(f"The hub is running (pid {os.getpid()}). Agents connect at {home.agent_socket}")
             try:
                 async with anyio.create_task_group() as serving:
-                    serving.start_soon(_serve_links, harbour, rigging, server)
-                    serving.start_soon(_watch_others, harbour, server)
+                    serving.start_soon(_serve_links, core, tab_views, server)
+                    serving.start_soon(_watch_others, core, server)
                     await server.serve(listeners)
             finally:
                 with anyio.CancelScope(shield=True):
-                    await harbour.close()
+                    await core.close()
                 group.cancel_scope.cancel()
 
 
-async def _watch_others(harbour: Harbour, main: _Server) -> None:
+async def _watch_others(core: Core, main: _Server) -> None:
     async with anyio.create_task_group() as group:
-        group.start_soon(harbour.watched.run)
-        await harbour.beacon.until(lambda: main.should_exit)
+        group.start_soon(core.watched.run)
+        await core.changes.wait_until(lambda: main.should_exit)
         group.cancel_scope.cancel()
 
 
-async def _serve_links(harbour: Harbour, rigging: Rigging, main: _Server) -> None:
+async def _serve_links(core: Core, tab_views: TabViews, main: _Server) -> None:
     """The TCP port is open from the first link that is asked for until the hub stops."""
-    address = harbour.links.address
-    await harbour.beacon.until(lambda: address.listener or main.should_exit)
+    address = core.links.address
+    await core.changes.wait_until(lambda: address.listener or main.should_exit)
     if not address.listener:
         return
     web = _Server(
-        web_app(harbour, rigging),
+        web_app(core, tab_views),
         # Pings notice a phone that has lost its network, which closes nothing.
         ws_ping_interval=_PING_SECONDS,
         ws_ping_timeout=2 * _PING_SECONDS,
@@ -176,28 +177,28 @@ async def _serve_links(harbour: Harbour, rigging: Rigging, main: _Server) -> Non
     )
     async with anyio.create_task_group() as group:
         group.start_soon(web.serve, [address.listener])
-        await harbour.beacon.until(lambda: main.should_exit)
+        await core.changes.wait_until(lambda: main.should_exit)
         web.should_exit = True
 
 
 async def _stop_on_signal(
-    harbour: Harbour, server: _Server, sockets: list[str], task_status: anyio.abc.TaskStatus[None]
+    core: Core, server: _Server, sockets: list[str], task_status: anyio.abc.TaskStatus[None]
 ) -> None:
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         task_status.started()
         async for number in signals:
             if not server.should_exit:
                 summary = f"Stopped the hub by the signal {signal.Signals(number).name}"
-                harbour.journal.add("control", "", "", summary, "ok")
-            _stop(harbour, server, sockets)
+                core.journal.add("control", "", "", summary, "ok")
+            _stop(core, server, sockets)
 
 
-def _stop(harbour: Harbour, server: _Server, sockets: list[str]) -> None:
+def _stop(core: Core, server: _Server, sockets: list[str]) -> None:
     for path in sockets:
         Path(path).unlink(missing_ok=True)
     server.should_exit = True
-    harbour.tasks.stop_all()
-    for session in harbour.fleet.sessions.values():
+    core.tasks.stop_all()
+    for session in core.sessions.all.values():
         for call in session.calls:
             call.interrupt(Failure(Category.ABORTED, "The hub was stopped."))
-    harbour.beacon.flash()
+    core.changes.notify()

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from pilothouse.base.text import encodable, shorten
-from pilothouse.browser.logs import Line
+from pilothouse.browser.logs import ConsoleEntry
 from pilothouse.browser.tab import Tab
 from pilothouse.features.recording.model import Recording
 from pilothouse.features.tasks.task import Task
 from pilothouse.features.watching.session import WatchedSession
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.protocol import events, state
 from pilothouse.sessions.helm import through_link
 from pilothouse.sessions.session import Session
@@ -22,76 +22,74 @@ _TASKS = 50  # the latest, beside all that have not ended
 _RESULT_CHARACTERS = 4000
 
 
-def topics(harbour: Harbour) -> list[events.Event]:
-    helm = harbour.helm
-    waiting = {ticket.info.session for ticket in harbour.tickets.pending.values()}
+def topics(core: Core) -> list[events.Event]:
+    helm = core.helm
+    waiting = {request.info.session for request in core.requests.pending.values()}
     sessions = [
-        _session(harbour, session, session.name in waiting)
-        for session in harbour.fleet.sessions.values()
-        if session.name in waiting or _is_in_use(harbour, session)
+        _session(core, session, session.name in waiting)
+        for session in core.sessions.all.values()
+        if session.name in waiting or _is_in_use(core, session)
     ]
-    sessions += map(_watched, harbour.watched.sessions.values())
+    sessions += map(_watched, core.watched.sessions.values())
     return [
         events.Controls(
-            preset=harbour.config.settings.policy.preset,
-            config_problem=harbour.config.problem,
-            problems=harbour.problems,
+            preset=core.config.settings.policy.preset,
+            config_problem=core.config.problem,
+            problems=core.problems,
             all_paused=helm.pauses.everyone,
             paused_agents=sorted(helm.pauses.agents),
             paused_sessions=sorted(helm.pauses.sessions.intersection(s.name for s in sessions)),
-            grants=list(harbour.grants.all),
-            remotes=remotes(harbour),
-            queued=harbour.fleet.pool.remotes.waiting,
+            grants=list(core.grants.all),
+            remotes=remotes(core),
+            queued=core.sessions.pool.remotes.waiting,
         ),
         events.Sessions(sessions=sessions),
-        events.Requests(requests=[ticket.info for ticket in harbour.tickets.pending.values()]),
-        events.Recordings(recordings=_recordings(list(harbour.recordings.all.values()))),
-        events.Tasks(
-            tasks=_tasks(list(harbour.tasks.all.values())),
-            model=harbour.config.settings.tasks.model,
+        events.Requests(requests=[request.info for request in core.requests.pending.values()]),
+        events.RecordingList(recordings=_recordings(list(core.recordings.all.values()))),
+        events.TaskList(
+            tasks=_tasks(list(core.tasks.all.values())),
+            model=core.config.settings.tasks.model,
         ),
     ]
 
 
-def _is_in_use(harbour: Harbour, session: Session) -> bool:
+def _is_in_use(core: Core, session: Session) -> bool:
     """Even with no browser yet, there may be a call to cancel or an agent to resume."""
-    held = session.name in harbour.helm.pauses.sessions or (
-        session.calls and harbour.helm.is_paused(session)
+    held = session.name in core.helm.pauses.sessions or (
+        session.calls and core.helm.is_paused(session)
     )
     working = session.steps or (session.calls and session.kind == "script")
-    return bool(
-        session.browsing or session.died or working or held or harbour.tasks.within(session)
-    )
+    return bool(session.browser or session.died or working or held or core.tasks.within(session))
 
 
-def _session(harbour: Harbour, session: Session, waiting: bool) -> state.SessionInfo:
-    task = harbour.tasks.within(session)
+def _session(core: Core, session: Session, waiting: bool) -> state.SessionInfo:
+    task = core.tasks.within(session)
     resting = task and task.status == "paused"
     conditions: dict[state.SessionState, object] = {
         "lost": session.died,
         "helm": session.helm,
         "needs-you": waiting,
-        "paused": harbour.helm.is_paused(session) or (resting and not session.steps),
+        "paused": core.helm.is_paused(session) or (resting and not session.steps),
         "working": session.calls,
         "idle": True,
     }
-    links, idle_deadline = harbour.links, harbour.managed.idle_deadline(session)
+    links, idle_deadline = core.links, core.managed.idle_deadline(session)
     return state.SessionInfo(
         name=session.name,
         agent=session.agent,
         kind=session.kind,
         state=next(name for name, holds in conditions.items() if holds),
-        tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
+        tabs=[tab_info(session, t) for t in (session.browser.tabs if session.browser else [])],
         helm=session.helm,
         take_over=session.take_over.info if session.take_over else None,
         helm_via_link=through_link(session.helm),
         running=_running(session, task),
-        expires_at=harbour.managed.expires_at(session),
+        expires_at=core.managed.expires_at(session),
         # It is worked out from two clocks, and their jitter must not pass for a change.
         idle_deadline=idle_deadline and int(idle_deadline),
         cdp_clients=links.connected(session, "cdp"),
         viewers=links.connected(session, "live") + links.connected(session, "view"),
-        place=place_of(harbour, session),
+        place=place_of(core, session),
     )
 
 
@@ -101,7 +99,7 @@ def _watched(session: WatchedSession) -> state.SessionInfo:
         agent=session.agent,
         kind=session.kind,
         state="helm" if session.helm else "watched",
-        tabs=[tab_info(session, t) for t in (session.browsing.tabs if session.browsing else [])],
+        tabs=[tab_info(session, t) for t in (session.browser.tabs if session.browser else [])],
         helm=session.helm,
         take_over=session.take_over.info if session.take_over else None,
         place=session.place,
@@ -109,12 +107,12 @@ def _watched(session: WatchedSession) -> state.SessionInfo:
     )
 
 
-def place_of(harbour: Harbour, session: Session) -> str | None:
-    return "Electron app" if harbour.launches.serves(session.options.cdp) else session.place
+def place_of(core: Core, session: Session) -> str | None:
+    return "Electron app" if core.launches.serves(session.options.cdp) else session.place
 
 
-def remotes(harbour: Harbour) -> list[state.RemoteInfo]:
-    return [state.RemoteInfo(**asdict(each)) for each in harbour.fleet.pool.remotes.status()]
+def remotes(core: Core) -> list[state.RemoteInfo]:
+    return [state.RemoteInfo(**asdict(each)) for each in core.sessions.pool.remotes.status()]
 
 
 def _running(session: Session, task: Task | None) -> str | None:
@@ -199,24 +197,24 @@ def _shown(session: Session, text: str, limit: int = 2000) -> str:
     return shorten(session.redactor.text(text[: limit * 5]), limit)
 
 
-def healing(harbour: Harbour, name: str | None) -> state.Healing:
-    harbour.contracts.refresh()
-    session = harbour.fleet.sessions.get(name or "")
+def healing(core: Core, name: str | None) -> state.Healing:
+    core.contracts.refresh()
+    session = core.sessions.all.get(name or "")
     return state.Healing(
-        metrics=harbour.intents.metrics(),
-        contract_problems=list(map(encodable, harbour.contracts.problems)),
+        metrics=core.intents.metrics(),
+        contract_problems=list(map(encodable, core.contracts.problems)),
         steps=[state.ResolutionStep(**step) for step in (session.trace.steps() if session else [])],
     )
 
 
 def inspection(session: Session) -> state.Inspection:
-    def lines(source: list[Line]) -> list[state.ConsoleLine]:
+    def lines(source: list[ConsoleEntry]) -> list[state.ConsoleLine]:
         return [
             state.ConsoleLine(at=line.at, level=line.level, text=_shown(session, line.text))
             for line in source[-_LINES:]
         ]
 
-    logs = session.browsing.logs if session.browsing else None
+    logs = session.browser.logs if session.browser else None
     return state.Inspection(
         snapshot=shorten(session.redactor.text(session.last_snapshot, from_page=True), 200_000),
         console=lines(list(logs.console) if logs else []),

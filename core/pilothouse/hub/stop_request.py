@@ -10,7 +10,7 @@ from starlette.responses import Response
 from pilothouse.base.failures import Category
 from pilothouse.base.text import printable, shorten
 from pilothouse.hub.call_request import agent_name
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 
 _HELM_HELD = (
     "The hub was not stopped, because a person has the helm of a session. Repeat this once they "
@@ -25,7 +25,7 @@ class _Order(BaseModel):
 
 
 async def answer_stop(
-    harbour: Harbour, token: str, stop: Callable[[], None], request: Request
+    core: Core, token: str, stop: Callable[[], None], request: Request
 ) -> Response:
     # The socket may be forwarded to an agent that is not to have the user's other powers.
     offered = request.headers.get("authorization", "").encode()
@@ -36,14 +36,14 @@ async def answer_stop(
     except ValueError:
         return Response(status_code=400)
     agent, by = agent_name(order.agent), shorten(printable(order.by), 200)
-    sessions = [*harbour.fleet.sessions.values(), *harbour.watched.sessions.values()]
-    steered = [session.name for session in sessions if session.helm]
-    detail = f"A person had the helm of {', '.join(steered)}." if steered else ""
-    if steered and not order.force:
+    sessions = [*core.sessions.all.values(), *core.watched.sessions.values()]
+    helm_taken = [session.name for session in sessions if session.helm]
+    detail = f"A person had the helm of {', '.join(helm_taken)}." if helm_taken else ""
+    if helm_taken and not order.force:
         summary, outcome = "Asked to stop the hub", Category.OPERATOR_IN_CONTROL
-        harbour.journal.add("control", agent, "", summary, outcome, detail=detail, by=by)
+        core.journal.add("control", agent, "", summary, outcome, detail=detail, by=by)
         return Response(_HELM_HELD, 409)
-    summary = "Stopped the hub" + " by force, during a take-over" * bool(steered)
-    harbour.journal.add("control", agent, "", summary, "ok", detail=detail, by=by)
+    summary = "Stopped the hub" + " by force, during a take-over" * bool(helm_taken)
+    core.journal.add("control", agent, "", summary, "ok", detail=detail, by=by)
     stop()
     return Response()

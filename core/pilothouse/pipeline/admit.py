@@ -9,19 +9,19 @@ from typing import Any
 
 import anyio.to_thread
 
-from pilothouse.base.failures import blocked, invalid
+from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.features.scripts import check_source
 from pilothouse.features.tasks.hooks import admit_move, admit_starts
 from pilothouse.pipeline.call import LARGE_INPUT, Call, Caller
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan, compile_plan
 from pilothouse.pipeline.session_choice import find_berth
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
 from pilothouse.pipeline.verbs.parser import NOT_OFFERED
-from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.restore import IDLE_SHELF
-from pilothouse.sessions.session import Clearance, Session, is_single_use
+from pilothouse.sessions.session import Authorization, Session, is_single_use
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
 
@@ -42,20 +42,20 @@ class Input:
         self.large = len(spelt) > LARGE_INPUT
 
 
-async def admit(harbour: Harbour, caller: Caller, given: Input, script: Call | None) -> Call:
-    if not harbour.config.ever_good:
-        raise invalid(f"No policy is in force until this is mended: {harbour.config.problem}")
+async def admit(core: Core, caller: Caller, given: Input, script: Call | None) -> Call:
+    if not core.config.ever_good:
+        raise invalid(f"No policy is in force until this is mended: {core.config.problem}")
     if script:
         _check_inner_words(given.raw["args"])
     if given.large:
         plan = await anyio.to_thread.run_sync(compile_plan, given.raw, caller.folder)
     else:
         plan = compile_plan(given.raw, caller.folder)
-    _mark_answers(harbour, caller, plan)
-    clearance = Clearance(caller.agent, blanket=script is not None, caller=caller.id)
-    task = harbour.tasks.all[caller.task] if caller.task else None
+    _mark_answers(core, caller, plan)
+    authorization = Authorization(caller.agent, blanket=script is not None, caller=caller.id)
+    task = core.tasks.all[caller.task] if caller.task else None
     if task:
-        admit_move(harbour, task, plan)
+        admit_move(core, task, plan)
         session = task.session
     elif script:
         _check_inner(plan)
@@ -64,77 +64,77 @@ async def admit(harbour: Harbour, caller: Caller, given: Input, script: Call | N
         if barred := plan.options.named & _NOT_IN_SCRIPTS - {"session", "namespace"}:
             raise invalid(f"A script has a session of its own, so it takes no {_flags(barred)}.")
         await check_source(plan.steps[0].values["source"])
-        session = harbour.fleet.claim(f"script-{secrets.token_hex(3)}", "script", caller.agent)
+        session = core.sessions.claim(f"script-{secrets.token_hex(3)}", "script", caller.agent)
     elif plan.berth != "caller's":
-        session = find_berth(harbour, plan, clearance)
+        session = find_berth(core, plan, authorization)
     else:
-        session = _session(harbour, caller, plan)
-        admit_starts(harbour, plan, session, caller.agent)
+        session = _session(core, caller, plan)
+        admit_starts(core, plan, session, caller.agent)
     if not (task or script) and session.kind != "named":
         session.ownership.caller = session.ownership.caller or caller.id
     run = task.run if task else None
-    return Call(caller, plan, session, clearance, given.identity, script, run, given.large)
+    return Call(caller, plan, session, authorization, given.identity, script, run, given.large)
 
 
-def _mark_answers(harbour: Harbour, caller: Caller, plan: Plan) -> None:
+def _mark_answers(core: Core, caller: Caller, plan: Plan) -> None:
     for step in plan.steps:
         typed = " ".join(each.text for each in step.given if each.kind.privacy == "typed")
-        step.types_an_answer = harbour.tickets.journal_masks.note_typing(caller.agent, typed)
+        step.types_an_answer = core.requests.journal_masks.note_typing(caller.agent, typed)
 
 
-def _session(harbour: Harbour, caller: Caller, plan: Plan) -> Session:
+def _session(core: Core, caller: Caller, plan: Plan) -> Session:
     values = plan.options.values
-    name = values["session"] or caller.session or harbour.config.settings.sessions.default
+    name = values["session"] or caller.session or core.config.settings.sessions.default
     prefix = f"{values['namespace']}/" if values["namespace"] else ""
     own = prefix + implicit_name(caller)
     if not name:
-        return _implicit(harbour, caller, own)
+        return _implicit(core, caller, own)
     try:
         arg_types.NAME.read(name, caller.folder)
     except ValueError as problem:
         raise invalid(f"The session's name: {problem}.") from None
     name = prefix * (not is_single_use(name)) + name  # an id means the same in every namespace
-    known = harbour.fleet.sessions.get(name)
+    known = core.sessions.all.get(name)
     if name == own and not (known and known.kind == "named"):
-        return _implicit(harbour, caller, own)
+        return _implicit(core, caller, own)
     theirs = known is not None and known.ownership.caller != caller.id
     if theirs and plan.command == "close" and plan.steps[0].values["all"]:
-        return _implicit(harbour, caller, own)  # so that it neither waits for nor ends their work
+        return _implicit(core, caller, own)  # so that it neither waits for nor ends their work
     if (known and known.kind != "named" and theirs) or (
-        not known and harbour.vault.path(IDLE_SHELF, name).exists()
+        not known and core.vault.path(IDLE_SHELF, name).exists()
     ):
-        raise blocked(
+        raise policy_blocked(
             f"Session {name} belongs to another caller. Each connection, and each folder on the "
             "command line, has its own. To share a session, open it with --session NAME."
         )
-    session = harbour.fleet.claim(name, "named", caller.agent)
+    session = core.sessions.claim(name, "named", caller.agent)
     if session.kind == "script" and (session.calls or plan.command != "close"):
-        raise blocked(f"Session {name} is a script's own.")
+        raise policy_blocked(f"Session {name} is a script's own.")
     return session
 
 
-def _implicit(harbour: Harbour, caller: Caller, name: str) -> Session:
-    known = harbour.fleet.sessions.get(name)
+def _implicit(core: Core, caller: Caller, name: str) -> Session:
+    known = core.sessions.all.get(name)
     if known and (known.kind != "implicit" or known.ownership.caller not in (None, caller.id)):
-        if known.browsing or known.calls:
-            raise blocked(f"Another caller is using the name {name}. Give --session NAME.")
-        harbour.fleet.forget(known)
-    return harbour.fleet.claim(name, "implicit", caller.agent)
+        if known.browser or known.calls:
+            raise policy_blocked(f"Another caller is using the name {name}. Give --session NAME.")
+        core.sessions.forget(known)
+    return core.sessions.claim(name, "implicit", caller.agent)
 
 
 def _check_inner_words(args: list[str]) -> None:
     """What nobody is offered is a mistake from an agent, but out of bounds for a script."""
     flags = (word for word in takewhile(lambda word: word != "--", args) if word.startswith("--"))
     if barred := next((word for word in (args[0], *flags) if word in NOT_OFFERED), None):
-        raise blocked(f"A script cannot use {barred}.")
+        raise policy_blocked(f"A script cannot use {barred}.")
 
 
 def _check_inner(plan: Plan) -> None:
     step = plan.steps[0]
-    if plan.mode != "command" or not step.verb.in_scripts or step.reach is Reach.NOTHING:
-        raise blocked(f"A script cannot call {plan.command}.")
+    if plan.mode != "command" or not step.verb.in_scripts or step.requires is Requires.NOTHING:
+        raise policy_blocked(f"A script cannot call {plan.command}.")
     if barred := plan.options.named & _NOT_IN_SCRIPTS:
-        raise blocked(f"A script's calls cannot use {_flags(barred)}.")
+        raise policy_blocked(f"A script's calls cannot use {_flags(barred)}.")
 
 
 def _flags(keys: frozenset[str]) -> str:

@@ -4,19 +4,19 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.uploads import give_copies, uploads_of
-from pilothouse.sessions.permissions import Unapproved
+from pilothouse.sessions.permissions import ApprovalNeeded
 
 _LOADING_SECONDS = 5
 
 
-class Changed(Unapproved):
-    def __init__(self, needs: frozenset[Need], changes: list[str]) -> None:
+class Changed(ApprovalNeeded):
+    def __init__(self, needs: frozenset[Permission], changes: list[str]) -> None:
         super().__init__(*needs)
         self.changes = changes
 
@@ -27,73 +27,79 @@ def depends_on_page(call: Call) -> bool:
     return bool(shown and shown.pages and shown.next_step is call.remaining[0])
 
 
-async def check(harbour: Harbour, call: Call) -> None:
+async def check(core: Core, call: Call) -> None:
     """The gate, for a call that may have been asked about before."""
     shown, session = call.shown, call.session
     if shown is None:
-        return gate.check(harbour, call)
+        return gate.check(core, call)
     changes = []
     if depends_on_page(call):
         tab = session.tab
-        await harbour.beacon.until(lambda: not (tab and tab.loading), _LOADING_SECONDS)
-        changes = await shown.page_changes(harbour, session)
+        await core.changes.wait_until(lambda: not (tab and tab.loading), _LOADING_SECONDS)
+        changes = await shown.page_changes(core, session)
     files = await shown.changed_files(uploads_of(call.remaining))
-    return _ask_again(harbour, call, shown, changes, files)
+    return _ask_again(core, call, shown, changes, files)
 
 
-async def prepare_step(harbour: Harbour, call: Call) -> None:
+async def prepare_step(core: Core, call: Call) -> None:
     """Carries the approval into the step, which has passed `check`."""
     shown, step = call.shown, call.remaining[0]
     if shown is None:
         return
     if files := await give_copies(call.session, step, shown.files):
-        _ask_again(harbour, call, shown, [], files)
+        _ask_again(core, call, shown, [], files)
 
     def check_page() -> None:
-        if shown.has_moved(harbour, call.session):
-            raise Unapproved  # back to `check`, which says how
+        if shown.has_moved(core, call.session):
+            raise ApprovalNeeded  # back to `check`, which says how
 
     step.check_page = check_page if depends_on_page(call) else None
 
 
-async def what_to_show(harbour: Harbour, call: Call, needs: frozenset[Need]) -> Shown:
-    asked = needs | call.clearance.approved
+async def what_to_show(core: Core, call: Call, needs: frozenset[Permission]) -> Shown:
+    asked = needs | call.authorization.approved
     files = [path for path in uploads_of(call.remaining) if _need_of(path) in asked]
-    return await _pages(harbour, call, asked).examined(harbour, call.session, files)
+    return await _pages(core, call, asked).examined(core, call.session, files)
 
 
-def note_pause(harbour: Harbour, call: Call) -> None:
+def note_pause(core: Core, call: Call) -> None:
     """An approved call gives up its turn part-way, so its pages may change before it goes on."""
     if call.shown and call.remaining and call.shown.next_step is not call.remaining[0]:
-        pages = _pages(harbour, call, frozenset(call.clearance.approved))
+        pages = _pages(core, call, frozenset(call.authorization.approved))
         call.shown = replace(pages, files=call.shown.files)
 
 
-def _pages(harbour: Harbour, call: Call, asked: frozenset[Need]) -> Shown:
+def _pages(core: Core, call: Call, asked: frozenset[Permission]) -> Shown:
     session, agent = call.session, call.caller.agent
     # What is allowed for the whole of an origin holds for each of its pages.
-    asked -= {need for need in asked if harbour.checkpoint.once_per_origin(need, session, agent)}
-    forecast = zip(call.remaining, gate.needs_by_step(harbour, call), strict=True)
+    asked -= {
+        permission
+        for permission in asked
+        if core.permissions.once_per_origin(permission, session, agent)
+    }
+    forecast = zip(call.remaining, gate.needs_by_step(core, call), strict=True)
     by_step = {step: needs & asked for step, needs in forecast}
-    return Shown.of(harbour, session, by_step, fresh=gate.starts_fresh(call))
+    return Shown.of(core, session, by_step, fresh=gate.starts_fresh(call))
 
 
-def _ask_again(
-    harbour: Harbour, call: Call, shown: Shown, changes: list[str], files: list[Path]
-) -> None:
+def _ask_again(core: Core, call: Call, shown: Shown, changes: list[str], files: list[Path]) -> None:
     """Runs the gate. What has changed asks whatever the policy says of the new page."""
     again = set(map(_need_of, files))
     if changes:
-        for step, needs in zip(call.remaining, gate.needs_by_step(harbour, call), strict=True):
-            again |= {need for need in needs if need.effect in shown.classes.get(step, ())}
-    elif (ticket := call.ticket) and ticket.pending and ticket.info.changes:
-        again |= ticket.needs
+        for step, needs in zip(call.remaining, gate.needs_by_step(core, call), strict=True):
+            again |= {
+                permission
+                for permission in needs
+                if permission.effect in shown.classes.get(step, ())
+            }
+    elif (request := call.request) and request.pending and request.info.changes:
+        again |= request.needs
     changes = [*changes, *(f"The content of {path.name} is not what was shown." for path in files)]
     try:
-        gate.check(harbour, call, again)
-    except Unapproved as unapproved:
+        gate.check(core, call, again)
+    except ApprovalNeeded as unapproved:
         raise Changed(unapproved.needs, changes) if changes else unapproved from None
 
 
-def _need_of(upload: Path) -> Need:
-    return Need(Effect.FILES, subject=os.path.realpath(upload))
+def _need_of(upload: Path) -> Permission:
+    return Permission(Effect.FILES, subject=os.path.realpath(upload))

@@ -9,7 +9,7 @@ from typing import Any
 from pilothouse.base.failures import invalid
 from pilothouse.features.recording.model import MEDIA_TYPES, Recording
 from pilothouse.features.recording.receipt import receipt
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.outcome import Artifact
 from pilothouse.sessions.session import Session
 from pilothouse.storage.same_file import identities
@@ -51,9 +51,9 @@ def refuse_aliases(paths: list[Path]) -> None:
         seen |= dict.fromkeys(names, path)
 
 
-def refuse_recorded(harbour: Harbour, *paths: Path | None) -> None:
+def refuse_recorded(core: Core, *paths: Path | None) -> None:
     for path in filter(None, paths):
-        harbour.recordings.refuse_output(path)
+        core.recordings.refuse_output(path)
 
 
 def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, Any]:

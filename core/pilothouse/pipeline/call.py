@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import anyio
 import anyio.to_thread
 
-from pilothouse.base.effects import Need
+from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure
-from pilothouse.features.tasks.task import Run
+from pilothouse.features.tasks.task import TaskRun
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -20,8 +20,8 @@ from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.worker import EFFORT_CAP
 from pilothouse.sessions.ownership import CallerId
-from pilothouse.sessions.requests import Ticket
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.sessions.requests import OperatorRequest
+from pilothouse.sessions.session import Authorization, Session
 from pilothouse.storage.journal import SUMMARY_LIMIT, Journal
 
 Reply = dict[str, Any]
@@ -45,7 +45,7 @@ class Caller:
 
 
 @dataclass
-class Report:
+class StepResult:
     """How one step ended."""
 
     step: Step
@@ -58,21 +58,21 @@ class Call:
     caller: Caller
     plan: Plan
     session: Session
-    clearance: Clearance
+    authorization: Authorization
     identity: str  # equal for a repeat of the same call
     parent: "Call | None" = None  # the script that made it
-    task: Run | None = None  # or the task that did
+    task: TaskRun | None = None  # or the task that did
     large: bool = False  # whether its input is over LARGE_INPUT
     entry: int = 0
     started_at: float = field(default_factory=time.time)
     spent_ms: float = 0  # running, not waiting for a person
-    reports: list[Report] = field(default_factory=list)
+    reports: list[StepResult] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
     prepared: bool = False  # whether the global flags have been applied
     init_scripts: tuple[str, ...] | None = None
-    discovered: set[Need] = field(default_factory=set)  # needs that showed while a step ran
+    discovered: set[Permission] = field(default_factory=set)  # needs that showed while a step ran
     detour: Step | None = None  # carries on a navigation that was stopped for approval
-    ticket: Ticket | None = None
+    request: OperatorRequest | None = None
     shown: Shown | None = None  # what its approvals hold for
     admitted: bool = False  # to its session, if that is another agent's
     joined: set[CallerId] = field(default_factory=set)  # the callers that sent it
@@ -86,7 +86,7 @@ class Call:
     reply: Reply | None = None
 
     @property
-    def maker(self) -> "Call | Run | None":
+    def maker(self) -> "Call | TaskRun | None":
         """Neither a script nor a task can pick a call up again, or read a spill file."""
         return self.parent or self.task
 

@@ -7,9 +7,9 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.base.origins import is_site, origin_of
-from pilothouse.browser.session_browser import LIST_TABS, Browsing
+from pilothouse.browser.session_browser import LIST_TABS, SessionBrowser
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.sessions.session import Session
 
@@ -18,20 +18,20 @@ _MAY_HAVE_ACTED = "The action may have taken effect, so look before repeating it
 
 
 async def crash_during(
-    harbour: Harbour, session: Session, browsing: Browsing, tab: Tab, step: Step
+    core: Core, session: Session, browser: SessionBrowser, tab: Tab, step: Step
 ) -> Failure | None:
     """What became of the tab that a step began in, if that outweighs the step's own result."""
 
     def is_lost() -> bool:
-        return session.browsing is not browsing or session.closing
+        return session.browser is not browser or session.closing
 
     if not (tab.crashed or tab.page.is_closed() or is_lost()):
         return None
     if not tab.crashed:
         # A browser's tabs are reported closed a moment before its death is.
         with suppress(Error, Failure):
-            await harbour.fleet.pool.ping(browsing)
-        await harbour.beacon.until(is_lost, _DEATH_NOTICE_SECONDS)
+            await core.sessions.pool.ping(browser)
+        await core.changes.wait_until(is_lost, _DEATH_NOTICE_SECONDS)
     if is_lost():
         failure = session.loss()
     elif tab.crashed:

@@ -8,12 +8,12 @@ from typing import Any
 
 import anyio
 
-from pilothouse.base.concurrency import Errand, spawn
+from pilothouse.base.concurrency import Interruptible, spawn
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.pipeline.admit import Input, admit
-from pilothouse.pipeline.call import Call, Caller, Reply, Report
-from pilothouse.pipeline.core import Harbour
-from pilothouse.pipeline.executor import Conductor, Progress
+from pilothouse.pipeline.call import Call, Caller, Reply, StepResult
+from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.executor import CallExecutor, Progress
 from pilothouse.pipeline.reply import present, present_refusal
 from pilothouse.pipeline.run_step import as_failure
 from pilothouse.pipeline.session_choice import twin_of
@@ -26,8 +26,8 @@ _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
 
 
 class Dispatcher:
-    def __init__(self, harbour: Harbour) -> None:
-        self._harbour = harbour
+    def __init__(self, core: Core) -> None:
+        self._core = core
         self._unfinished: list[Call] = []
         self._announced: dict[str, tuple[Call, float]] = {}  # by ticket id, with when to forget
 
@@ -40,9 +40,9 @@ class Dispatcher:
         script: Call | None = None,
     ) -> Reply:
         try:
-            self._harbour.config.refresh()
+            self._core.config.refresh()
             given = Input(caller, raw)
-            call = self._repeated(given) or await admit(self._harbour, caller, given, script)
+            call = self._repeated(given) or await admit(self._core, caller, given, script)
             call = twin_of(call, self._unfinished) or call
             call.joined.add(caller.id)
             if call.plan.command == "confirm":
@@ -57,19 +57,19 @@ class Dispatcher:
 
     async def sweep(self) -> None:
         """End the calls whose agents never came back for the answer, and keep prompts true."""
-        self._harbour.expire_tickets()
+        self._core.expire_requests()
         for call in list(self._unfinished):
-            ticket = call.ticket
+            request = call.request
             if _is_due_for_review(call):
                 call.review_at = math.inf
                 spawn(self._review(call))
-            elif ticket and not ticket.pending and not call.waiters:
-                unused = time.time() - ticket.settled_at
+            elif request and not request.pending and not call.waiters:
+                unused = time.time() - request.settled_at
                 late = unused > self._keep_seconds
-                if ticket.granted and unused > self._harbour.config.settings.policy.expire_seconds:
+                if request.granted and unused > self._core.config.settings.policy.expire_seconds:
                     failure = Failure(Category.POLICY_BLOCKED, "The answer expired unused.")
                     await self._finish(call, failure)
-                elif late or ticket.state in ("withdrawn", "expired"):
+                elif late or request.state in ("withdrawn", "expired"):
                     await self._attend(call, lambda _: None)
         self._announced = {
             id: (call, until)
@@ -80,9 +80,9 @@ class Dispatcher:
     async def _review(self, call: Call) -> None:
         began, inner = time.monotonic(), partial(self._inner, call, None)
         try:
-            if call.ticket and call.ticket.pending:
-                conductor = Conductor(self._harbour, call, lambda _: None, inner)
-                await conductor.renew_prompt(call.ticket)
+            if call.request and call.request.pending:
+                executor = CallExecutor(self._core, call, lambda _: None, inner)
+                await executor.renew_prompt(call.request)
         finally:
             # Less often for a page that is slow to read, or that never stops changing.
             now = time.monotonic()
@@ -90,21 +90,21 @@ class Dispatcher:
 
     @property
     def _keep_seconds(self) -> float:
-        return max(self._harbour.config.settings.policy.expire_seconds, 60)
+        return max(self._core.config.settings.policy.expire_seconds, 60)
 
     def _repeated(self, given: Input) -> Call | None:
         identity = given.identity
         for call in self._unfinished:
-            if call.identity == identity and call.ticket and call.ticket.state != "withdrawn":
+            if call.identity == identity and call.request and call.request.state != "withdrawn":
                 # A denial is about the page that was shown, as an approval is.
-                denied = call.shown if call.ticket.state == "denied" else None
-                if not (denied and denied.has_moved(self._harbour, call.session)):
+                denied = call.shown if call.request.state == "denied" else None
+                if not (denied and denied.has_moved(self._core, call.session)):
                     return call
         return None
 
     def _by_ticket(self, asking: Call) -> Call:
         id = asking.plan.steps[0].values["id"]
-        waiting = (c for c in self._unfinished if c.ticket and c.ticket.info.id == id)
+        waiting = (c for c in self._unfinished if c.request and c.request.info.id == id)
         call = self._announced[id][0] if id in self._announced else next(waiting, None)
         if call is None or call.task or not _may_follow(asking.caller, call):
             raise invalid(
@@ -115,28 +115,28 @@ class Dispatcher:
 
     async def _withdraw(self, asking: Call) -> Reply:
         call = self._by_ticket(asking)
-        ticket = call.ticket
-        if ticket is None or call.reply:
+        request = call.request
+        if request is None or call.reply:
             raise invalid("That request has been settled, and its call has gone on.")
-        self._harbour.tickets.settle(ticket, "withdrawn", "The agent withdrew it.")
-        ticket.state = "withdrawn"  # an approval that was not used yet goes too
+        self._core.requests.settle(request, "withdrawn", "The agent withdrew it.")
+        request.state = "withdrawn"  # an approval that was not used yet goes too
         if not call.waiters:
             await self._attend(call, lambda _: None)
         self._begin(asking)
-        outcome = Outcome({"denied": True}, f"Withdrew request {ticket.info.id}.")
-        asking.reports.append(Report(asking.plan.steps[0], outcome))
+        outcome = Outcome({"denied": True}, f"Withdrew request {request.info.id}.")
+        asking.reports.append(StepResult(asking.plan.steps[0], outcome))
         return await self._finish(asking, None)
 
     def _begin(self, call: Call) -> None:
-        call.begin_entry(self._harbour.journal)
+        call.begin_entry(self._core.journal)
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
-        maker = self._harbour.tasks.all[caller.task].run if caller.task else script
+        maker = self._core.tasks.all[caller.task].run if caller.task else script
         reply = present_refusal(raw, failure, maker.session.redactor if maker else None)
         if isinstance(failure, WantsStdin):
             return reply | {"wantsStdin": True}
-        self._harbour.journal.add(
+        self._core.journal.add(
             "call",
             caller.agent,
             maker.session.name if maker else "",
@@ -148,14 +148,14 @@ class Dispatcher:
         return reply
 
     async def _attend(self, call: Call, progress: Progress, vet: Vet | None = None) -> Reply:
-        conductor = Conductor(self._harbour, call, progress, partial(self._inner, call, vet))
+        executor = CallExecutor(self._core, call, progress, partial(self._inner, call, vet))
         call.waiters += 1
         try:
             # Those who repeat a call wait here, so it runs once and all get its reply.
             async with call.lock:
-                return call.reply or await self._advance(call, conductor)
+                return call.reply or await self._advance(call, executor)
         except anyio.get_cancelled_exc_class():
-            parked = call.announced and call.ticket
+            parked = call.announced and call.request
             if call.waiters == 1 and not call.reply and not parked:
                 why = "Its task has ended." if call.task else "The caller went away."
                 await self._finish(call, Failure(Category.ABORTED, why))
@@ -164,18 +164,18 @@ class Dispatcher:
             call.waiters -= 1
             call.session.used_at = time.monotonic()
 
-    async def _advance(self, call: Call, conductor: Conductor) -> Reply:
+    async def _advance(self, call: Call, executor: CallExecutor) -> Reply:
         try:
-            with Errand(call.summary()).running(call.session.calls, self._harbour.beacon):
-                await conductor.proceed()
+            with Interruptible(call.summary()).running(call.session.calls, self._core.changes):
+                await executor.proceed()
         except Exception as error:
             failure = as_failure(error, call)
-            if not (call.ticket and failure.category in _RESUMABLE) or call.maker:
+            if not (call.request and failure.category in _RESUMABLE) or call.maker:
                 return await self._finish(call, failure)
             call.announced = True
-            until = call.ticket.info.expires_at + self._keep_seconds
-            self._announced[call.ticket.info.id] = (call, until)
-            return await present(self._harbour, call, failure)
+            until = call.request.info.expires_at + self._keep_seconds
+            self._announced[call.request.info.id] = (call, until)
+            return await present(self._core, call, failure)
         return await self._finish(call, None)
 
     async def _inner(self, script: Call, vet: Vet | None, raw: dict[str, Any]) -> Reply:
@@ -186,8 +186,8 @@ class Dispatcher:
     async def _clean_up(self, script: Call) -> Failure | None:
         session, failure = script.session, None
         try:
-            await self._harbour.fleet.close(session)
-            self._harbour.fleet.forget(session)
+            await self._core.sessions.close(session)
+            self._core.sessions.forget(session)
         except Exception as error:
             message = f"The call's own session did not close: {as_failure(error).message}"
             failure = Failure(Category.CLEANUP_FAILED, message)
@@ -199,17 +199,17 @@ class Dispatcher:
         return failure
 
     async def _finish(self, call: Call, failure: Failure | None) -> Reply:
-        harbour = self._harbour
+        core = self._core
         with anyio.CancelScope(shield=True):
             self._unfinished.remove(call)
             if call.plan.mode == "script" or call.plan.berth == "throwaway":
                 failure = await self._clean_up(call) or failure
             elif call.plan.berth == "new":
-                await harbour.managed.abandon(call.session)
-            call.reply = reply = await present(harbour, call, failure)
-            if call.ticket:
-                harbour.tickets.settle(call.ticket, "withdrawn", "Its call has ended.")
-            harbour.journal.update(
+                await core.managed.abandon(call.session)
+            call.reply = reply = await present(core, call, failure)
+            if call.request:
+                core.requests.settle(call.request, "withdrawn", "Its call has ended.")
+            core.journal.update(
                 call.entry,
                 reply["details"].get("failureCategory", "ok"),
                 summary=call.summary(),
@@ -219,8 +219,8 @@ class Dispatcher:
 
 
 def _is_due_for_review(call: Call) -> bool:
-    ticket, session = call.ticket, call.session
-    waits = ticket and ticket.pending and ticket.info.kind == "approval"
+    request, session = call.request, call.session
+    waits = request and request.pending and request.info.kind == "approval"
     at_rest = not (session.steps or session.helm)
     has_subject = call.shown and (call.shown.pages or call.shown.files)
     return bool(waits and has_subject and at_rest and time.monotonic() >= call.review_at)

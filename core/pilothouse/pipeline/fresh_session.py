@@ -5,13 +5,13 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from pilothouse.base.effects import Need
+from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.context import NeedsPerson
-from pilothouse.sessions.permissions import Unapproved
+from pilothouse.sessions.permissions import ApprovalNeeded
 
 
 def note_outcome(call: Call, status: str, active_before: bool) -> None:
@@ -21,40 +21,40 @@ def note_outcome(call: Call, status: str, active_before: bool) -> None:
             "status": status,
             "succeeded": status not in ("preserved", "abandoned"),
             "activeBefore": active_before,
-            "activeAfter": bool(session.browsing),
+            "activeAfter": bool(session.browser),
             "previousSessionName": session.name if active_before else None,
-            "currentSessionName": session.name if session.browsing else None,
+            "currentSessionName": session.name if session.browser else None,
         }
 
 
 @asynccontextmanager
-async def on_trial(harbour: Harbour, call: Call, options: LaunchOptions) -> AsyncIterator[None]:
+async def try_fresh_browser(core: Core, call: Call, options: LaunchOptions) -> AsyncIterator[None]:
     """The body starts the new browser and runs the call's first step in it."""
-    session, fleet = call.session, harbour.fleet
-    was_live = bool(session.browsing)
-    await fleet.set_aside(session, options)
+    session, sessions = call.session, core.sessions
+    was_live = bool(session.browser)
+    await sessions.set_aside(session, options)
     try:
         yield
     except BaseException as error:
-        stops = session.browsing.stops if session.browsing else []
-        worth_keeping = was_live or harbour.continuity.kept(session)
-        if session.browsing and (_goes_on(call, error) or not worth_keeping):
-            await _replace(harbour, call, was_live)
+        stops = session.browser.stops if session.browser else []
+        worth_keeping = was_live or core.restore.kept(session)
+        if session.browser and (_goes_on(call, error) or not worth_keeping):
+            await _replace(core, call, was_live)
             raise
-        await fleet.reinstate(session)
+        await sessions.reinstate(session)
         call.prepared = False  # so that a step which is run again gets a fresh browser again
-        kept = session.browsing or harbour.continuity.kept(session)
+        kept = session.browser or core.restore.kept(session)
         note_outcome(call, "preserved" if kept else "abandoned", was_live)
         if stops and isinstance(error, Exception):
             reason = stops[0].reason
-            raise (Unapproved(reason) if isinstance(reason, Need) else reason) from None
-        if kept and not isinstance(error, Unapproved):
+            raise (ApprovalNeeded(reason) if isinstance(reason, Permission) else reason) from None
+        if kept and not isinstance(error, ApprovalNeeded):
             session.notify("The fresh browser was given up. The session is as it was before.")
             if isinstance(error, Failure) and "httpStatus" in error.details:
                 error.message = error.message.removesuffix(" That page is loaded.")
                 error.next_actions = []  # they are about a page that has gone
         raise
-    await _replace(harbour, call, was_live)
+    await _replace(core, call, was_live)
 
 
 def _goes_on(call: Call, error: BaseException) -> bool:
@@ -64,7 +64,7 @@ def _goes_on(call: Call, error: BaseException) -> bool:
     return bool(isinstance(error, NeedsPerson) or session.helm or dialog or not call.plan.bail)
 
 
-async def _replace(harbour: Harbour, call: Call, was_live: bool) -> None:
+async def _replace(core: Core, call: Call, was_live: bool) -> None:
     with anyio.CancelScope(shield=True):
-        await harbour.fleet.drop_former(call.session)
+        await core.sessions.drop_former(call.session)
     note_outcome(call, "replaced" if was_live else "created", was_live)

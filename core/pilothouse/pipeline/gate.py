@@ -4,40 +4,40 @@ from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Failure, blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure, invalid, policy_blocked
 from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.features.tasks.hooks import task_needs
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Place
-from pilothouse.pipeline.verbs.table import Reach
-from pilothouse.sessions.permissions import OWN_FILES, Unapproved
+from pilothouse.pipeline.verbs.arg_types import ArgContext
+from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded
 from pilothouse.sessions.policy import LOOKING
 
 
-def check(harbour: Harbour, call: Call, again: Set[Need] = frozenset()) -> None:
-    """Run before every step. Raises `Unapproved` with all that the remaining steps will need.
+def check(core: Core, call: Call, again: Set[Permission] = frozenset()) -> None:
+    """Run before every step. Raises `ApprovalNeeded` with all that the remaining steps will need.
 
     The needs in `again` are asked about even if they have been approved or are allowed.
     """
-    checkpoint, session = harbour.checkpoint, call.session
-    forecast = needs_by_step(harbour, call)
-    forecast[0] |= _needs_of_call(harbour, call)
+    permissions, session = core.permissions, call.session
+    forecast = needs_by_step(core, call)
+    forecast[0] |= _needs_of_call(core, call)
     if call.reports:  # what was approved for a step that has run does not pass to another
-        call.clearance.approved.intersection_update(set[Need]().union(*forecast))
+        call.authorization.approved.intersection_update(set[Permission]().union(*forecast))
     # Later steps' origins are guesses once the call is under way; only this step's are facts.
-    urgent = forecast[0] if call.reports else set[Need]().union(*forecast)
-    if checkpoint.unapproved(urgent, session, call.clearance) or again:
-        needs = set[Need]().union(*forecast)
-        for need in list(needs):
-            if checkpoint.once_per_origin(need, session, call.caller.agent):
-                pair = (Need(effect, need.origin) for effect in LOOKING)
+    urgent = forecast[0] if call.reports else set[Permission]().union(*forecast)
+    if permissions.unapproved(urgent, session, call.authorization) or again:
+        needs = set[Permission]().union(*forecast)
+        for permission in list(needs):
+            if permissions.once_per_origin(permission, session, call.caller.agent):
+                pair = (Permission(effect, permission.origin) for effect in LOOKING)
                 needs |= {
-                    n for n in pair if checkpoint.once_per_origin(n, session, call.caller.agent)
+                    n for n in pair if permissions.once_per_origin(n, session, call.caller.agent)
                 }
-        raise Unapproved(*checkpoint.unapproved(needs, session, call.clearance), *again)
+        raise ApprovalNeeded(*permissions.unapproved(needs, session, call.authorization), *again)
 
 
 def starts_fresh(call: Call) -> bool:
@@ -45,37 +45,37 @@ def starts_fresh(call: Call) -> bool:
     return call.plan.fresh and call.session.kind == "implicit" and not call.prepared
 
 
-def needs_by_step(harbour: Harbour, call: Call) -> list[set[Need]]:
+def needs_by_step(core: Core, call: Call) -> list[set[Permission]]:
     """The needs of each remaining step, if each `open` lands where it says."""
     session, folder, replaced = call.session, call.caller.folder, starts_fresh(call)
     origin = session.tab.origin if session.tab and not replaced else BLANK
-    if not (session.browsing or replaced):
-        origin = origin_of(harbour.continuity.kept_url(session))
-    forecast, contracts = [], str(harbour.contracts.folder.resolve())
+    if not (session.browser or replaced):
+        origin = origin_of(core.restore.kept_url(session))
+    forecast, contracts = [], str(core.contracts.folder.resolve())
     for step in call.remaining:
-        _protect(harbour, [each.value for each in step.given])
-        if step.verb.name == "tab" and session.browsing and step.values["tab"]:
+        _protect(core, [each.value for each in step.given])
+        if step.verb.name == "tab" and session.browser and step.values["tab"]:
             with suppress(Failure):
-                origin = session.browsing.find_tab(step.values["tab"]).origin
-        place = Place(folder, origin, harbour.vault, contracts, outputs=harbour.outputs)
-        forecast.append(step.needs(place) | task_needs(harbour, session, step))
+                origin = session.browser.find_tab(step.values["tab"]).origin
+        place = ArgContext(folder, origin, core.vault, contracts, outputs=core.outputs)
+        forecast.append(step.needs(place) | task_needs(core, session, step))
         origin = step.destination() or origin
-    for need in list(forecast[0]) if call.remaining[0].reach is Reach.PAGE else []:
-        if need.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:
-            forecast[0] |= harbour.checkpoint.framed(need, session, call.caller.agent)
+    for permission in list(forecast[0]) if call.remaining[0].requires is Requires.PAGE else []:
+        if permission.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:
+            forecast[0] |= core.permissions.framed(permission, session, call.caller.agent)
     forecast[0] |= call.discovered
     return forecast
 
 
-def _needs_of_call(harbour: Harbour, call: Call) -> set[Need]:
+def _needs_of_call(core: Core, call: Call) -> set[Permission]:
     """Those of its flags, until they are applied, and of its outputPath, which is written last."""
-    plan, needs = call.plan, set[Need]()
-    place = Place(call.caller.folder, flags_origin(call), outputs=harbour.outputs)
+    plan, needs = call.plan, set[Permission]()
+    place = ArgContext(call.caller.folder, flags_origin(call), outputs=core.outputs)
     if plan.output:
-        _protect(harbour, [plan.output])
+        _protect(core, [plan.output])
         needs.update(arg_types.OUTPUT_FILE.needs(plan.output, place))
     if not call.prepared:
-        _protect(harbour, [each.value for each in plan.options.given])
+        _protect(core, [each.value for each in plan.options.given])
         needs |= plan.options.needs(place)
         if call.init_scripts is None:
             # Read once, so that the source which is approved is the source which runs.
@@ -91,9 +91,9 @@ def flags_origin(call: Call) -> str:
     return next(filter(None, named), tab.origin if tab else BLANK)
 
 
-def _protect(harbour: Harbour, values: list[object]) -> None:
-    if any(isinstance(value, Path) and harbour.home.holds(value) for value in values):
-        raise blocked(OWN_FILES)
+def _protect(core: Core, values: list[object]) -> None:
+    if any(isinstance(value, Path) and core.home.holds(value) for value in values):
+        raise policy_blocked(OWN_FILES)
 
 
 def _read_script(path: Path) -> str:

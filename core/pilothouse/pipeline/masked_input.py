@@ -4,7 +4,7 @@ import re
 
 from pilothouse.base.failures import REFRESH_REFS, invalid
 from pilothouse.pipeline.verbs.global_flags import Options
-from pilothouse.pipeline.verbs.step import Given, Step
+from pilothouse.pipeline.verbs.step import ParsedArg, Step
 from pilothouse.redaction import MASK
 
 # Each character as it is or percent-encoded, also several times over, as in a nested URL.
@@ -23,7 +23,7 @@ def refuse_masks(steps: list[Step], options: Options) -> None:
             _check(each, is_url=named or each.kind.role in ("url", "fetched"))
 
 
-def _check(given: Given, *, is_url: bool) -> None:
+def _check(given: ParsedArg, *, is_url: bool) -> None:
     is_text = given.kind.privacy != "open" and given.kind.role != "code"
     if not (is_url or is_text) or not _ANY_SPELLING.search(given.text):
         return

@@ -7,10 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from pilothouse import features as verbs  # fills the command table
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.base.json_input import parse_json
-from pilothouse.browser.options import spell_flags
+from pilothouse.browser.options import format_flags
 from pilothouse.features.scripts.verbs import SCRIPT_TIMEOUT_MS
 from pilothouse.pipeline import modes
 from pilothouse.pipeline.artifacts import refuse_aliases
@@ -122,7 +121,7 @@ def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
         step = parse_step(words, folder, stdin=stdin)
         unheeded = sorted(options.named.intersection((*LAUNCH_KEYS, "headers")))
         if unheeded and not step.verb.takes_launch_flags:
-            raise invalid(f"{spell_flags(unheeded)} cannot apply to {step.verb.name}.")
+            raise invalid(f"{format_flags(unheeded)} cannot apply to {step.verb.name}.")
         return Plan("script" if step.verb.name == "script" else "command", [step], options)
     batch = parse_step(words, folder).values
     try:

@@ -8,23 +8,23 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Category, Failure, NextAction, blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Category, Failure, NextAction, invalid, policy_blocked
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser import errors
-from pilothouse.browser.options import LaunchOptions, spell_flags
+from pilothouse.browser.options import LaunchOptions, format_flags
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.attach import attach, check_attaching, check_tab
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import Harbour
-from pilothouse.pipeline.fresh_session import note_outcome, on_trial
+from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.fresh_session import note_outcome, try_fresh_browser
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.pages import has_lost_page, require_page
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.tab_settings import set_media
-from pilothouse.pipeline.verbs.table import Reach
-from pilothouse.sessions.permissions import OWN_FILES, Unapproved
+from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded
 from pilothouse.sessions.restore import namespace_of, resume, saving_of
 from pilothouse.sessions.restore_rules import RestoreRules
 
@@ -32,38 +32,38 @@ _DEATH_NOTICE_SECONDS = 0.5
 
 
 @asynccontextmanager
-async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[None]:
+async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
     """Around the step, because a fresh browser replaces the old one only if the step succeeds."""
     session = call.session
-    if step.reach in (Reach.SESSION, Reach.NOTHING):
-        if step.with_role("fetched") and session.browsing and not _is_fresh(call):
+    if step.requires in (Requires.SESSION, Requires.NOTHING):
+        if step.with_role("fetched") and session.browser and not _is_fresh(call):
             _refuse_new_launch_flags(call)
-        require_page(harbour, session, step, session.last_url)
+        require_page(core, session, step, session.last_url)
         yield
         return
-    _check_flags(harbour, call, step)
+    _check_flags(core, call, step)
     if session.single_use:
-        _check_lease(harbour, call)
+        _check_lease(core, call)
     try:
         if _is_fresh(call):
             options = launch_options(call)
-            async with on_trial(harbour, call, options):
+            async with try_fresh_browser(core, call, options):
                 if not options.attached:
-                    require_page(harbour, session, step)
-                state = await harbour.fleet.stored_state(options)
-                await harbour.fleet.launch(session, options, state)
-                await _apply_flags(harbour, call)
+                    require_page(core, session, step)
+                state = await core.sessions.stored_state(options)
+                await core.sessions.launch(session, options, state)
+                await _apply_flags(core, call)
                 if options.attached:
-                    gate.check(harbour, call)  # which took the page to be blank
+                    gate.check(core, call)  # which took the page to be blank
                 yield
         else:
-            await _make_ready(harbour, call, step)
-            require_page(harbour, session, step)
+            await _make_ready(core, call, step)
+            require_page(core, session, step)
             check_tab(call, step)
             yield
     except Error as error:
         # A browser's tabs are reported closed a moment before its death is.
-        if errors.is_closure(error) and await harbour.beacon.until(
+        if errors.is_closure(error) and await core.changes.wait_until(
             lambda: session.died, _DEATH_NOTICE_SECONDS
         ):
             raise session.loss() from None
@@ -72,8 +72,8 @@ async def prepared(harbour: Harbour, call: Call, step: Step) -> AsyncIterator[No
 
 def refuse_before_asking(call: Call) -> None:
     """Spares the operator a prompt for launch flags that the running browser cannot take."""
-    in_browser = call.remaining[0].reach not in (Reach.SESSION, Reach.NOTHING)
-    if in_browser and call.session.browsing and not _is_fresh(call):
+    in_browser = call.remaining[0].requires not in (Requires.SESSION, Requires.NOTHING)
+    if in_browser and call.session.browser and not _is_fresh(call):
         _refuse_new_launch_flags(call)
 
 
@@ -84,18 +84,18 @@ def launch_options(call: Call) -> LaunchOptions:
         asked["unshared"] = True
     if _is_fresh(call):
         return LaunchOptions(**asked)
-    if session.browsing:
+    if session.browser:
         return session.options
     # The flags of a browser that has gone mean nothing to one that is attached to.
     anew = asked.get("cdp") or asked.get("auto_connect")
     return LaunchOptions(**asked) if anew else replace(session.options, **asked)
 
 
-def _check_lease(harbour: Harbour, call: Call) -> None:
+def _check_lease(core: Core, call: Call) -> None:
     """Only its own creation gives a managed session a browser."""
-    lease = harbour.managed.all.get(call.session.name)
+    lease = core.managed.all.get(call.session.name)
     if not (call.plan.berth == "new" and lease and not lease.started_at):
-        harbour.managed.require_running(call.session)
+        core.managed.require_running(call.session)
     if "idle_timeout" in call.plan.options.named:
         raise invalid("A managed session's timers are fixed when it is created.")
 
@@ -138,10 +138,10 @@ def _refuse_new_launch_flags(call: Call) -> None:
         raise _already_launched(call, changed)
 
 
-def _check_flags(harbour: Harbour, call: Call, step: Step) -> None:
-    if call.plan.attached and not call.session.browsing:
-        if has_lost_page(harbour, call.session):
-            require_page(harbour, call.session, step, call.session.last_url)
+def _check_flags(core: Core, call: Call, step: Step) -> None:
+    if call.plan.attached and not call.session.browser:
+        if has_lost_page(core, call.session):
+            require_page(core, call.session, step, call.session.last_url)
         raise invalid("An attached qa needs a session with a page open. Give `url` instead.")
     if call.prepared:
         return
@@ -151,70 +151,70 @@ def _check_flags(harbour: Harbour, call: Call, step: Step) -> None:
     if options.attached:
         check_attaching(call, options)
     if (rules := _restore_flags(call)) and not options.restore:
-        raise invalid(f"{spell_flags(list(rules))} goes with --restore.")
+        raise invalid(f"{format_flags(list(rules))} goes with --restore.")
     if options.proxy_bypass and not options.proxy:
         raise invalid("--proxy-bypass goes with --proxy.")
-    own = [Path(each).resolve() for each in (harbour.home.state_folder, harbour.home.config_folder)]
+    own = [Path(each).resolve() for each in (core.home.state_folder, core.home.config_folder)]
     for folder in filter(None, (values["profile"], *values["extension"])):
         if any(each.is_relative_to(folder.resolve()) for each in own):
-            raise blocked(OWN_FILES)
+            raise policy_blocked(OWN_FILES)
     for folder in values["extension"]:
         if not (folder / "manifest.json").is_file():  # Chromium would start without it
             raise invalid(f"--extension {folder} is not a folder with a manifest.json.")
 
 
-async def _make_ready(harbour: Harbour, call: Call, step: Step) -> None:
+async def _make_ready(core: Core, call: Call, step: Step) -> None:
     session = call.session
-    if session.lost and step.reach is not Reach.REOPEN:
+    if session.lost and step.requires is not Requires.REOPEN:
         raise session.loss()
-    if not session.browsing:
-        return await _start(harbour, call, step)
+    if not session.browser:
+        return await _start(core, call, step)
     _refuse_new_launch_flags(call)
     if not call.prepared:
-        await harbour.fleet.pool.ping(session.browsing)
+        await core.sessions.pool.ping(session.browser)
         note_outcome(call, "unchanged", True)
-    return await _apply_flags(harbour, call)
+    return await _apply_flags(core, call)
 
 
-async def _start(harbour: Harbour, call: Call, step: Step) -> None:
-    session, continuity = call.session, harbour.continuity
+async def _start(core: Core, call: Call, step: Step) -> None:
+    session, restore = call.session, core.restore
     options, lost = launch_options(call), session.lost
     if options.attached:
         note_outcome(call, "abandoned", False)
-        await attach(harbour, call, step, options)
+        await attach(core, call, step, options)
         note_outcome(call, "created", False)
-        await _apply_flags(harbour, call)
-        raise Unapproved  # back to the gate, which took the page to be blank
-    kept = continuity.resumable(session, options)
-    leaves = step.reach is Reach.REOPEN and any(step.values.values())  # a bare `open` stays
+        await _apply_flags(core, call)
+        raise ApprovalNeeded  # back to the gate, which took the page to be blank
+    kept = restore.resumable(session, options)
+    leaves = step.requires is Requires.REOPEN and any(step.values.values())  # a bare `open` stays
     url = kept.url if kept and kept.reopens and not leaves else None
     if not url:
-        require_page(harbour, session, step, kept.url if kept else session.last_url)
+        require_page(core, session, step, kept.url if kept else session.last_url)
     if url and is_site(origin := origin_of(url)):
-        harbour.checkpoint.require(Need(Effect.NAVIGATE, origin), session, call.clearance)
+        core.permissions.require(Permission(Effect.NAVIGATE, origin), session, call.authorization)
     note_outcome(call, "abandoned", False)
-    state = kept.state if kept else await harbour.fleet.stored_state(options)
-    abandons = not kept and continuity.kept(session)
-    await harbour.fleet.launch(session, options, state)
-    await continuity.take_up(session, kept)
+    state = kept.state if kept else await core.sessions.stored_state(options)
+    abandons = not kept and restore.kept(session)
+    await core.sessions.launch(session, options, state)
+    await restore.take_up(session, kept)
     note_outcome(call, "created", False)
-    await _apply_flags(harbour, call)
+    await _apply_flags(core, call)
     if lost:
         gone = "tabs" if state or options.profile else "cookies and tabs"
         session.notify(f"{lost} This is a new browser, without the old {gone}.")
     elif abandons:
         session.notify("These flags started the session anew, without its earlier cookies.")
-    elif not kept and step.reach is not Reach.REOPEN and has_lost_page(harbour, session):
+    elif not kept and step.requires is not Requires.REOPEN and has_lost_page(core, session):
         session.notify("The session had been closed or lost. This is a new browser, with no page.")
     if kept:
         await resume(session, kept, url)
     if url:
-        raise Unapproved  # back to the gate, which could only guess where the page would be
+        raise ApprovalNeeded  # back to the gate, which could only guess where the page would be
 
 
 def _already_launched(call: Call, changed: list[str]) -> Failure:
     hint = (
-        f"{spell_flags(changed)} can be set only when a session starts. Use sessionMode fresh "
+        f"{format_flags(changed)} can be set only when a session starts. Use sessionMode fresh "
         "for the implicit session, or close the session first."
     )
     actions = [NextAction("close-session", "Then repeat the command.", ("close",))]
@@ -227,14 +227,14 @@ def _already_launched(call: Call, changed: list[str]) -> Failure:
     return Failure(Category.VALIDATION_ERROR, hint, *actions, details=details)
 
 
-async def _apply_flags(harbour: Harbour, call: Call) -> None:
+async def _apply_flags(core: Core, call: Call) -> None:
     session, values = call.session, call.plan.options.values
     if call.prepared:
         return
     call.prepared = True
     if call.plan.berth != "new":
-        harbour.managed.count_call(session)
-    assert session.browsing
+        core.managed.count_call(session)
+    assert session.browser
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]
     if rules := _restore_flags(call):
@@ -243,7 +243,7 @@ async def _apply_flags(harbour: Harbour, call: Call) -> None:
     if values["download_path"]:
         session.download_folder = values["download_path"]
     if values["color_scheme"]:
-        await set_media(session.browsing, "color_scheme", values["color_scheme"])
+        await set_media(session.browser, "color_scheme", values["color_scheme"])
     if values["headers"] is not None:
-        pool = harbour.fleet.pool
-        await pool.scope_headers(session.browsing, flags_origin(call), values["headers"])
+        pool = core.sessions.pool
+        await pool.scope_headers(session.browser, flags_origin(call), values["headers"])

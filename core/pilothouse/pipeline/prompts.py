@@ -8,16 +8,16 @@ from urllib.request import urlopen
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.features.page.actions.fields import is_harmless
 from pilothouse.features.tasks.hooks import START, start_in_words
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.protocol.state import FileInfo
-from pilothouse.sessions.requests import Language, Petition
+from pilothouse.sessions.requests import Language, RequestDraft
 
 _TITLES = {
     Effect.SHARE: "Use another agent's session",
@@ -32,19 +32,21 @@ _TITLES = {
 }
 
 
-async def petition(
-    call: Call, needs: frozenset[Need], shown: Shown, changes: list[str]
-) -> Petition:
+async def approval_request(
+    call: Call, needs: frozenset[Permission], shown: Shown, changes: list[str]
+) -> RequestDraft:
     session, steps = call.session, call.remaining
     step, tab = steps[0], session.tab
     if tab and not tab.dialog and not session.helm:
         with anyio.move_on_after(1), suppress(Error, Failure):
             step.typed_is_harmless = await is_harmless(session, step)
-    effect = next(effect for effect in _TITLES if any(need.effect is effect for need in needs))
+    effect = next(
+        effect for effect in _TITLES if any(permission.effect is effect for permission in needs)
+    )
     title = f"Run {len(steps)} steps" if len(steps) > 1 else step.verb.title or _TITLES[effect]
     if effect is Effect.SHARE:
         title, tab = _TITLES[effect], None if session.helm else tab
-    elif all(each.reach in (Reach.SESSION, Reach.NOTHING) for each in steps):
+    elif all(each.requires in (Requires.SESSION, Requires.NOTHING) for each in steps):
         tab = None
     url = tab.frame.url if tab else ""
     if (page := next(iter(shown.pages.values()), None)) and page.tab:
@@ -53,7 +55,7 @@ async def petition(
     controls = [each.description for page in pages for each in page.controls or []]
     controls += [f'{each.type} "{each.message}"' for page in pages if (each := page.dialog)]
     body, language = await call.off_loop(lambda: _body(call, steps))
-    return Petition(
+    return RequestDraft(
         "approval",
         title,
         body,

@@ -13,11 +13,11 @@ from pilothouse.base.text import printable
 from pilothouse.features.recording.receipt import account, stop_action
 from pilothouse.pipeline import artifacts, sharing
 from pilothouse.pipeline.call import Call, Reply
-from pilothouse.pipeline.core import Harbour
-from pilothouse.pipeline.results import Worded, spell_actions, word_call, word_failure
+from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.results import RedactedResult, format_actions, redact_call, redact_failure
 from pilothouse.pipeline.verbs.context import check_output
 from pilothouse.pipeline.verbs.outcome import Artifact
-from pilothouse.pipeline.verbs.table import VERBS, Reach
+from pilothouse.pipeline.verbs.table import VERBS, Requires
 from pilothouse.redaction import Redactor
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Notice
@@ -34,36 +34,36 @@ def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None
     words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
     known = {name.split()[0] for name in VERBS}
     redactor = redactor or Redactor()
-    worded = word_failure(failure, redactor, LONG_CHARACTERS)  # it may quote a huge argument
-    worded.details["command"] = next((word for word in words if word in known), "call")
-    return _reply(None, worded, as_json="--json" in words)
+    redacted = redact_failure(failure, redactor, LONG_CHARACTERS)  # it may quote a huge argument
+    redacted.details["command"] = next((word for word in words if word in known), "call")
+    return _reply(None, redacted, as_json="--json" in words)
 
 
-async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Reply:
+async def present(core: Core, call: Call, failure: Failure | None) -> Reply:
     session, plan = call.session, call.plan
     # Off the event loop: redacting a very large result takes seconds.
     try:
-        worded = await call.off_loop(lambda: word_call(call, failure))
+        redacted = await call.off_loop(lambda: redact_call(call, failure))
     except Failure as withheld:
-        worded = word_failure(withheld, session.redactor)
-    news = [] if call.task else _add_recordings(harbour, call, worded)
-    if plan.output and (not worded.category or _receipts(worded)):
-        _export(harbour, call, plan.output, worded)
+        redacted = redact_failure(withheld, session.redactor)
+    news = [] if call.task else _add_recordings(core, call, redacted)
+    if plan.output and (not redacted.category or _receipts(redacted)):
+        _export(core, call, plan.output, redacted)
     if not call.maker:
-        _fit(harbour, call, worded)
-    if plan.options.values["content_boundaries"] and worded.from_page:
+        _fit(core, call, redacted)
+    if plan.options.values["content_boundaries"] and redacted.from_page:
         mark = secrets.token_hex(8)
-        worded.text = f"--- PAGE CONTENT {mark} ---\n{worded.text}\n--- END {mark} ---"
+        redacted.text = f"--- PAGE CONTENT {mark} ---\n{redacted.text}\n--- END {mark} ---"
     notices = sharing.take_notices(call)
     if _hears_notices(call):
         notices, session.notices = [*notices, *session.notices, *news], []
     if notices:
         told = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
-        worded.details["notices"], worded.text = told, "\n".join([worded.text, *told])
-        worded.next_actions += [action for each in notices for action in each.next_actions]
-    args = worded.args
+        redacted.details["notices"], redacted.text = told, "\n".join([redacted.text, *told])
+        redacted.next_actions += [action for each in notices for action in each.next_actions]
+    args = redacted.args
     addressed = "--session" in args or plan.berth == "new"
-    worded.details |= call.details | {
+    redacted.details |= call.details | {
         "args": args,
         "effectiveArgs": args if addressed else ["--session", session.name, *args],
         "command": plan.command.split()[0],
@@ -71,33 +71,35 @@ async def present(harbour: Harbour, call: Call, failure: Failure | None) -> Repl
         "sessionMode": "fresh" if plan.fresh else "auto",
         "usedImplicitSession": session.kind == "implicit",
     }
-    if worded.artifacts:
-        worded.details["artifacts"] = worded.artifacts
-        worded.details["artifactVerification"] = artifacts.verification(worded.artifacts)
-    has_files = worded.artifacts or "fullOutputPath" in worded.details or plan.command == "close"
+    if redacted.artifacts:
+        redacted.details["artifacts"] = redacted.artifacts
+        redacted.details["artifactVerification"] = artifacts.verification(redacted.artifacts)
+    has_files = (
+        redacted.artifacts or "fullOutputPath" in redacted.details or plan.command == "close"
+    )
     if has_files and not sharing.is_outsider(call):
-        worded.details["artifactManifest"] = artifacts.manifest(session)
-    inspection = plan.command in _INSPECTION and not worded.category
-    reply = _reply(call, worded, as_json=plan.options.values["json"] and not inspection)
+        redacted.details["artifactManifest"] = artifacts.manifest(session)
+    inspection = plan.command in _INSPECTION and not redacted.category
+    reply = _reply(call, redacted, as_json=plan.options.values["json"] and not inspection)
     if inspection:
         reply["details"]["successCategory"] = "inspection"
     return reply
 
 
-def _reply(call: Call | None, worded: Worded, *, as_json: bool) -> Reply:
-    actions = spell_actions(call, worded.next_actions)
-    details = {**worded.categories(), "summary": worded.summary, **worded.details}
-    details |= {"data": worded.data} | ({"nextActions": actions} if actions else {})
-    lines = [worded.text]
-    if worded.category:
-        lines = [f"Failed ({worded.category}): {worded.text}"]
+def _reply(call: Call | None, redacted: RedactedResult, *, as_json: bool) -> Reply:
+    actions = format_actions(call, redacted.next_actions)
+    details = {**redacted.categories(), "summary": redacted.summary, **redacted.details}
+    details |= {"data": redacted.data} | ({"nextActions": actions} if actions else {})
+    lines = [redacted.text]
+    if redacted.category:
+        lines = [f"Failed ({redacted.category}): {redacted.text}"]
         for action in actions:
             params = f" {json.dumps(action['params'])}" if "params" in action else ""
             lines.append(f"Next: {action['reason']}{params}")
     return {
-        "success": not worded.category,
-        "data": worded.data,
-        "error": worded.error,
+        "success": not redacted.category,
+        "data": redacted.data,
+        "error": redacted.error,
         "text": printable("\n".join(lines)),
         "details": details,
         "asJson": as_json,
@@ -115,28 +117,28 @@ def inline_images(reply: Reply) -> list[dict[str, str]]:
     return images
 
 
-def _receipts(worded: Worded) -> list[dict[str, Any]]:
-    return [each["recording"] for each in worded.artifacts if "recording" in each]
+def _receipts(redacted: RedactedResult) -> list[dict[str, Any]]:
+    return [each["recording"] for each in redacted.artifacts if "recording" in each]
 
 
-def _add_recordings(harbour: Harbour, call: Call, worded: Worded) -> list[Notice]:
+def _add_recordings(core: Core, call: Call, redacted: RedactedResult) -> list[Notice]:
     """Settles what the call says of recordings, and gives the news of those it does not mention."""
-    recordings = harbour.recordings
-    worded.artifacts = artifacts.latest(worded.artifacts)
-    reported = {each["recordingId"]: each["state"] for each in _receipts(worded)}
+    recordings = core.recordings
+    redacted.artifacts = artifacts.latest(redacted.artifacts)
+    reported = {each["recordingId"]: each["state"] for each in _receipts(redacted)}
     news = []
     for recording in recordings.of(call.caller.agent):
         if recording.id in reported and reported[recording.id] not in ("finished", "failed"):
-            worded.pending = True
-            worded.next_actions = [*worded.next_actions, stop_action(recording)]
+            redacted.pending = True
+            redacted.next_actions = [*redacted.next_actions, stop_action(recording)]
         elif recording.id in reported:
             recordings.untold.discard(recording.id)
         elif recording.id in recordings.untold and recording.ended_by and _hears_notices(call):
             closing = call.plan.command == "close" or call.plan.mode == "script"
             if closing:
                 artifact = Artifact(Path(recording.path), "video", recording)
-                worded.artifacts.append(artifacts.examine(artifact, recording.path, 0))
-                worded.pending |= recording.under_way
+                redacted.artifacts.append(artifacts.examine(artifact, recording.path, 0))
+                redacted.pending |= recording.under_way
             if not recording.under_way:
                 recordings.untold.discard(recording.id)
             if closing or not recording.under_way:
@@ -146,17 +148,17 @@ def _add_recordings(harbour: Harbour, call: Call, worded: Worded) -> list[Notice
 
 
 def _hears_notices(call: Call) -> bool:
-    reaches = any(step.reach is not Reach.NOTHING for step in call.plan.steps)
+    reaches = any(step.requires is not Requires.NOTHING for step in call.plan.steps)
     kept_out = call.session.helm or sharing.is_outsider(call)
     return (reaches or call.plan.mode == "script") and not kept_out
 
 
-def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
-    content = worded.text if worded.data is None else worded.data
+def _export(core: Core, call: Call, path: Path, redacted: RedactedResult) -> None:
+    content = redacted.text if redacted.data is None else redacted.data
     if not isinstance(content, str):
         content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
-    source = "content.text" if worded.data is None else "details.data"
-    if _receipts(worded) and (worded.category or call.plan.command == "record stop"):
+    source = "content.text" if redacted.data is None else "details.data"
+    if _receipts(redacted) and (redacted.category or call.plan.command == "record stop"):
         source = "recording-receipt"
     receipt: dict[str, Any] = {
         "path": call.plan.requested_output,
@@ -164,43 +166,43 @@ def _export(harbour: Harbour, call: Call, path: Path, worded: Worded) -> None:
         "source": source,
     }
     try:
-        artifacts.refuse_aliases([path, *(Path(each["path"]) for each in worded.artifacts)])
-        artifacts.refuse_recorded(harbour, path)
-        check_output(harbour, call.session, call.clearance, call.caller.folder, path)
+        artifacts.refuse_aliases([path, *(Path(each["path"]) for each in redacted.artifacts)])
+        artifacts.refuse_recorded(core, path)
+        check_output(core, call.session, call.authorization, call.caller.folder, path)
         with drafting_output(path) as draft:
             size = draft.write_bytes(content.encode(errors="backslashreplace"))
     except (OSError, Failure) as error:
-        worded.category = worded.category or (
+        redacted.category = redacted.category or (
             error.category if isinstance(error, Failure) else Category.ARTIFACT_MISSING
         )
         unwritten = f"The command ran, but outputPath was not written: {error}"
-        worded.error, worded.text = worded.error or unwritten, f"{unwritten}\n{worded.text}"
+        redacted.error, redacted.text = redacted.error or unwritten, f"{unwritten}\n{redacted.text}"
         receipt |= {"status": "failed", "error": str(error)}
     else:
-        harbour.outputs.note(path)
+        core.outputs.note(path)
         artifacts.remember(call.session, str(path), "file", chosen=True)
         receipt |= {"status": "saved", "bytes": size}
-    worded.details["outputFile"] = receipt
+    redacted.details["outputFile"] = receipt
 
 
-def _fit(harbour: Harbour, call: Call, worded: Worded) -> None:
+def _fit(core: Core, call: Call, redacted: RedactedResult) -> None:
     """Cut the reply down, after redaction, so that no cut can split a secret."""
-    whole, limit = worded.text, call.plan.options.values["max_output"]
+    whole, limit = redacted.text, call.plan.options.values["max_output"]
     long = len(whole) > LONG_CHARACTERS or whole.count("\n") >= LONG_LINES
-    if worded.compacted:
-        worded.text, worded.data = worded.compacted
+    if redacted.compacted:
+        redacted.text, redacted.data = redacted.compacted
     elif long and call.plan.command.split()[0] not in (*_INSPECTION, "skills"):
-        worded.text = "\n".join(whole[:PREVIEW_CHARACTERS].split("\n")[:PREVIEW_LINES])
-        worded.error = worded.error and worded.error[:PREVIEW_CHARACTERS]
-    worded.text = worded.text[:limit]
-    if worded.text == whole:
+        redacted.text = "\n".join(whole[:PREVIEW_CHARACTERS].split("\n")[:PREVIEW_LINES])
+        redacted.error = redacted.error and redacted.error[:PREVIEW_CHARACTERS]
+    redacted.text = redacted.text[:limit]
+    if redacted.text == whole:
         return
-    budget = harbour.config.settings.output.spill_megabytes * 1024 * 1024
+    budget = core.config.settings.output.spill_megabytes * 1024 * 1024
     try:
-        path = str(harbour.scratch.spill(whole, budget))
+        path = str(core.scratch.spill(whole, budget))
     except OSError as error:
-        worded.text += f"\n[Shortened. The whole could not be saved: {error.strerror}]"
+        redacted.text += f"\n[Shortened. The whole could not be saved: {error.strerror}]"
         return
     artifacts.remember(call.session, path, "spill", chosen=False)
-    worded.details["fullOutputPath"] = path
-    worded.text += f"\n[Shortened from {len(whole):,} characters. The whole is in {path}]"
+    redacted.details["fullOutputPath"] = path
+    redacted.text += f"\n[Shortened from {len(whole):,} characters. The whole is in {path}]"

@@ -8,11 +8,11 @@ from typing import Any
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.base.text import shorten
 from pilothouse.pipeline import artifacts, sharing
-from pilothouse.pipeline.call import LARGE_INPUT, Call, Report
+from pilothouse.pipeline.call import LARGE_INPUT, Call, StepResult
 from pilothouse.pipeline.verbs.global_flags import split_options
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import find_verb
-from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
 
@@ -20,7 +20,7 @@ SUMMARY_LIMIT = 200
 
 
 @dataclass
-class Worded:
+class RedactedResult:
     text: str
     data: Any = None
     category: Category | None = None  # of the failure
@@ -47,39 +47,43 @@ class Worded:
         }
 
 
-def word_failure(failure: Failure, redactor: Redactor, limit: int | None = None) -> Worded:
+def redact_failure(
+    failure: Failure, redactor: Redactor, limit: int | None = None
+) -> RedactedResult:
     message = excerpt(redactor, failure.message, limit) if limit else redactor.text(failure.message)
     details, data = _each(failure.details, redactor), redactor.data(failure.data)
-    return Worded(message, data, failure.category, message, details, list(failure.next_actions))
+    return RedactedResult(
+        message, data, failure.category, message, details, list(failure.next_actions)
+    )
 
 
-def word_call(call: Call, failure: Failure | None) -> Worded:
+def redact_call(call: Call, failure: Failure | None) -> RedactedResult:
     """`failure` is what ended the call between steps, if anything did."""
     redactor = call.session.redactor
     steps = [_word_report(report, redactor) for report in call.reports]
     # Together, so that many long steps count as one long text.
     flags, *echoes = redactor.data([call.plan.options.echo, *(s.echo() for s in call.plan.steps)])
-    ending = word_failure(failure, redactor) if failure else None
-    worded = _word_list(call, steps, echoes, ending) if call.plan.is_list else ending or steps[0]
-    if worded.category is Category.TIMEOUT and call.plan.mode != "script":
-        _add_progress(call, echoes, worded)
+    ending = redact_failure(failure, redactor) if failure else None
+    redacted = _word_list(call, steps, echoes, ending) if call.plan.is_list else ending or steps[0]
+    if redacted.category is Category.TIMEOUT and call.plan.mode != "script":
+        _add_progress(call, echoes, redacted)
     if call.plan.mode == "qa" and not failure:
-        _add_verdict(steps, worded)
-    worded.args = call.plan.spell(flags, echoes)
-    return worded
+        _add_verdict(steps, redacted)
+    redacted.args = call.plan.spell(flags, echoes)
+    return redacted
 
 
 def _each(details: dict[str, Any], redactor: Redactor, from_page: bool = False) -> dict[str, Any]:
     return {key: redactor.data(value, from_page=from_page) for key, value in details.items()}
 
 
-def _word_report(report: Report, redactor: Redactor) -> Worded:
+def _word_report(report: StepResult, redactor: Redactor) -> RedactedResult:
     result = report.result
     if isinstance(result, Outcome):
         page, redactor = result.from_page, redactor.handing_out(result.issued)
         # Together, so that a long text which the data repeats is searched once.
         text, data = redactor.data([result.text, result.data], from_page=page)
-        worded = Worded(
+        redacted = RedactedResult(
             text,
             data,
             details=_each(result.details, redactor, from_page=True),
@@ -88,16 +92,16 @@ def _word_report(report: Report, redactor: Redactor) -> Worded:
             pending=result.pending,
         )
         if result.compacted:
-            worded.compacted = tuple(redactor.data(list(result.compacted), from_page=page))
+            redacted.compacted = tuple(redactor.data(list(result.compacted), from_page=page))
     else:
-        worded = word_failure(result, redactor)
-    worded.artifacts = report.artifacts
-    return worded
+        redacted = redact_failure(result, redactor)
+    redacted.artifacts = report.artifacts
+    return redacted
 
 
 def _word_list(
-    call: Call, steps: list[Worded], echoes: list[list[str]], ending: Worded | None
-) -> Worded:
+    call: Call, steps: list[RedactedResult], echoes: list[list[str]], ending: RedactedResult | None
+) -> RedactedResult:
     rows, blocks = [], []
     for index, (command, step) in enumerate(zip(echoes, steps, strict=False)):
         text, data = step.compacted or (step.text, step.data)
@@ -112,7 +116,7 @@ def _word_list(
                 "text": text,
                 "data": data,
                 "artifacts": step.artifacts,
-                "nextActions": spell_actions(call, step.next_actions),
+                "nextActions": format_actions(call, step.next_actions),
             }
             | {key: step.details[key] for key in ("heal",) if key in step.details}
         )
@@ -123,7 +127,7 @@ def _word_list(
     ]
     failed = [index for index, step in enumerate(steps) if step.category]
     total, succeeded = len(call.plan.steps), len(steps) - len(failed)
-    worded = Worded(
+    redacted = RedactedResult(
         "\n\n".join([f"{succeeded} of {total} steps succeeded.", *blocks]),
         data,
         details={"batchSteps": rows},
@@ -133,23 +137,23 @@ def _word_list(
     )
     if failed:
         first = steps[failed[0]]
-        worded.category, worded.next_actions = first.category, first.next_actions
-        worded.error = f"Step {failed[0]} failed: {first.error}"
-        worded.details["batchFailure"] = {
+        redacted.category, redacted.next_actions = first.category, first.next_actions
+        redacted.error = f"Step {failed[0]} failed: {first.error}"
+        redacted.details["batchFailure"] = {
             "failedStep": rows[failed[0]],
             "failureCount": len(failed),
             "successCount": succeeded,
             "totalCount": total,
         }
     if ending:
-        worded.category, worded.next_actions = ending.category, ending.next_actions
-        worded.error = f"Stopped before step {len(steps)}: {ending.error}"
-        worded.text = f"{worded.error}\n\n{worded.text}"
-        worded.details |= ending.details
-    return worded
+        redacted.category, redacted.next_actions = ending.category, ending.next_actions
+        redacted.error = f"Stopped before step {len(steps)}: {ending.error}"
+        redacted.text = f"{redacted.error}\n\n{redacted.text}"
+        redacted.details |= ending.details
+    return redacted
 
 
-def _add_progress(call: Call, echoes: list[list[str]], worded: Worded) -> None:
+def _add_progress(call: Call, echoes: list[list[str]], redacted: RedactedResult) -> None:
     redactor, tab = call.session.redactor, call.session.tab
     steps: list[dict[str, Any]] = []
     cut = None
@@ -167,7 +171,7 @@ def _add_progress(call: Call, echoes: list[list[str]], worded: Worded) -> None:
     summary = f"{done} of {len(steps)} steps finished before the timeout."
     kept_out = call.session.helm or sharing.is_outsider(call)
     page = tab and not kept_out and {"url": tab.page.url, "title": tab.title}
-    worded.details["timeoutPartialProgress"] = {
+    redacted.details["timeoutPartialProgress"] = {
         "summary": summary,
         "steps": steps,
         "retryStep": retry,
@@ -190,13 +194,15 @@ def _add_progress(call: Call, echoes: list[list[str]], worded: Worded) -> None:
         first = retry["index"] == 0  # the call's flags may not have taken effect yet
         args = (*(call.plan.options.echo if first else ()), *retry["args"])
         mode = "fresh" if first and call.plan.fresh else None
-        worded.next_actions.append(NextAction("retry-timeout-step", reason, args, mode))
+        redacted.next_actions.append(NextAction("retry-timeout-step", reason, args, mode))
     elif cut and cut[1]["status"] == "unknown":
         reason = "The step may have taken effect; look before repeating it."
-        worded.next_actions.append(NextAction("inspect-after-timeout", reason, ("snapshot", "-i")))
+        redacted.next_actions.append(
+            NextAction("inspect-after-timeout", reason, ("snapshot", "-i"))
+        )
 
 
-def _add_verdict(steps: list[Worded], worded: Worded) -> None:
+def _add_verdict(steps: list[RedactedResult], redacted: RedactedResult) -> None:
     failed = [
         check
         for step in steps
@@ -205,32 +211,32 @@ def _add_verdict(steps: list[Worded], worded: Worded) -> None:
     ]
     summary = f"QA failed: {failed[0]}" if failed else "QA passed."
     warnings = [warning for step in steps for warning in step.details.get("warnings", [])]
-    worded.details["qaPreset"] = {
+    redacted.details["qaPreset"] = {
         "passed": not failed,
         "summary": summary,
         "failedChecks": failed,
         "warnings": warnings,
     }
-    worded.text = "\n".join([summary, *failed[1:], *(f"Warning: {each}" for each in warnings)])
-    worded.text += "".join(f"\nSaved {each['path']}" for each in worded.artifacts if not failed)
+    redacted.text = "\n".join([summary, *failed[1:], *(f"Warning: {each}" for each in warnings)])
+    redacted.text += "".join(f"\nSaved {each['path']}" for each in redacted.artifacts if not failed)
     not_the_page = (
         Category.POLICY_BLOCKED,
         Category.MISSING_BINARY,
         Category.VALIDATION_ERROR,
         Category.TAB_GONE,
     )
-    if failed and worded.category not in not_the_page:
-        worded.category, worded.error = Category.QA_FAILURE, summary
+    if failed and redacted.category not in not_the_page:
+        redacted.category, redacted.error = Category.QA_FAILURE, summary
 
 
 def _is_pageless(call: Call, action: NextAction) -> bool:
     with suppress(Failure):
         verb, _ = find_verb(split_options(action.args, call.caller.folder)[1])
-        return verb.reach is Reach.NOTHING or verb.berth != "caller's"
+        return verb.requires is Requires.NOTHING or verb.berth != "caller's"
     return False
 
 
-def spell_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
+def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
     redactor = call.session.redactor if call else Redactor()
     address: dict[str, str] = {}
     if call and call.session.kind != "script":

@@ -7,10 +7,10 @@ from pilothouse.base.failures import invalid
 from pilothouse.features.electron.verbs.status import session_of_launch
 from pilothouse.features.managed.verbs import lease_for, lease_of_key
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan
-from pilothouse.pipeline.verbs.table import Reach
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.sessions.session import Authorization, Session
 
 _OUT_OF_PLACE = {
     "throwaway": ("restore", "idle_timeout"),
@@ -18,28 +18,28 @@ _OUT_OF_PLACE = {
 }
 
 
-def find_berth(harbour: Harbour, plan: Plan, clearance: Clearance) -> Session:
-    step, agent = plan.steps[0], clearance.agent
+def find_berth(core: Core, plan: Plan, authorization: Authorization) -> Session:
+    step, agent = plan.steps[0], authorization.agent
     for key in plan.options.named.intersection(_OUT_OF_PLACE.get(plan.berth, ())):
         flag = "--" + key.replace("_", "-")
         raise invalid(f"{plan.command} takes no {flag}. See `{plan.command} --help`.")
     if plan.berth == "throwaway":
-        return harbour.fleet.claim(f"{plan.command}-{secrets.token_hex(3)}", "script", agent)
+        return core.sessions.claim(f"{plan.command}-{secrets.token_hex(3)}", "script", agent)
     if plan.berth == "by launch":
-        session = session_of_launch(harbour, clearance, step.values["id"])
+        session = session_of_launch(core, authorization, step.values["id"])
         step.verb = replace(step.verb, berth="caller's")  # from here on, as if it had been named
-        return harbour.fleet.claim(session.name, session.kind, agent)
+        return core.sessions.claim(session.name, session.kind, agent)
     if plan.berth == "by id":
-        return harbour.fleet.claim(harbour.managed.by_id(step.values["id"]).id, "named", agent)
+        return core.sessions.claim(core.managed.by_id(step.values["id"]).id, "named", agent)
     if plan.berth == "by key":
-        lease = lease_of_key(harbour, agent, step.values["key"])
+        lease = lease_of_key(core, agent, step.values["key"])
     else:
-        lease = lease_for(harbour, agent, step.values, plan.options)
+        lease = lease_for(core, agent, step.values, plan.options)
     if lease.running:
         # There is nothing left to start, so this waits neither for the queue nor for the helm.
-        step.verb = replace(step.verb, reach=Reach.NOTHING)
-        clearance.approved.update(harbour.managed.approved[lease.id])
-    return harbour.fleet.claim(lease.id, "named", agent)
+        step.verb = replace(step.verb, requires=Requires.NOTHING)
+        authorization.approved.update(core.managed.approved[lease.id])
+    return core.sessions.claim(lease.id, "named", agent)
 
 
 def twin_of(call: Call, unfinished: list[Call]) -> Call | None:

@@ -1,10 +1,10 @@
 """Whose a session is, who else may use it, and what its owner is told of them."""
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import Harbour
-from pilothouse.pipeline.verbs.table import Reach
-from pilothouse.sessions.permissions import Unapproved
+from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.session import Notice
 
 
@@ -13,22 +13,22 @@ def is_outsider(call: Call) -> bool:
     return not call.admitted and _need(call) is not None
 
 
-def check(harbour: Harbour, call: Call) -> None:
+def check(core: Core, call: Call) -> None:
     """Asked about alone, since a call's other needs would name the page's origin."""
     if not _uses_session(call):
         return
     call.admitted = False
-    if need := _need(call):
-        asks = harbour.checkpoint.unapproved({need}, call.session, call.clearance)
+    if permission := _need(call):
+        asks = core.permissions.unapproved({permission}, call.session, call.authorization)
         if asks and call.caller.agent not in call.session.ownership.guests:
-            raise Unapproved(need)
+            raise ApprovalNeeded(permission)
     call.admitted = True
 
 
 def enter(call: Call) -> None:
     """The call has the session's turn. A session that holds nothing becomes its caller's."""
     session, caller, ownership = call.session, call.caller, call.session.ownership
-    if call.maker or (session.single_use and ownership.caller and not session.browsing):
+    if call.maker or (session.single_use and ownership.caller and not session.browser):
         return
     if not _is_held(call):
         if session.agent != caller.agent:
@@ -43,7 +43,7 @@ def enter(call: Call) -> None:
 def tell_owner(call: Call, was_open: bool) -> None:
     """After a step of another caller has run in the session."""
     session = call.session
-    closed = was_open and not session.browsing and session.closed_at >= call.started_at
+    closed = was_open and not session.browser and session.closed_at >= call.started_at
     if not call.maker:
         session.ownership.note_use(session.name, session.agent, call.caller.id, closed=closed)
 
@@ -56,18 +56,18 @@ def take_notices(call: Call) -> list[Notice]:
 def _uses_session(call: Call) -> bool:
     steps = call.remaining
     return any(
-        step.reach is not Reach.NOTHING or step.verb.name == "session info" for step in steps
+        step.requires is not Requires.NOTHING or step.verb.name == "session info" for step in steps
     )
 
 
 def _is_held(call: Call) -> bool:
     """A session whose browser died still has its owner's launch flags, such as a profile."""
     session = call.session
-    return bool(session.browsing or (session.died and not session.single_use))
+    return bool(session.browser or (session.died and not session.single_use))
 
 
-def _need(call: Call) -> Need | None:
+def _need(call: Call) -> Permission | None:
     session = call.session
     if call.maker or session.agent == call.caller.agent or not _is_held(call):
         return None
-    return Need(Effect.SHARE, subject=f"session {session.name} of {session.agent}")
+    return Permission(Effect.SHARE, subject=f"session {session.name} of {session.agent}")

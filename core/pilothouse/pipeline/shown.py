@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import EVERY
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.shown_pages import ACTIVE, PageState
 from pilothouse.pipeline.uploads import Content, read_content
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Reach
+from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.session import Session
 
 
@@ -26,7 +26,7 @@ class Shown:
 
     @classmethod
     def of(
-        cls, harbour: Harbour, session: Session, asked: dict[Step, set[Need]], *, fresh: bool
+        cls, core: Core, session: Session, asked: dict[Step, set[Permission]], *, fresh: bool
     ) -> Self:
         """`asked` has each remaining step, with those of its needs that take a person's word."""
         classes: dict[Step, set[Effect]] = {}
@@ -41,32 +41,32 @@ class Shown:
             if tab is not None and (effects := _about_page(step, needs)):
                 classes[step], acting = effects, list(on_active)
                 if tab not in pages:
-                    pages[tab] = PageState.of(harbour, session, tab)
+                    pages[tab] = PageState.of(core, session, tab)
         return cls(next(iter(asked)), classes, acting, pages)
 
-    async def examined(self, harbour: Harbour, session: Session, files: list[Path]) -> Self:
+    async def examined(self, core: Core, session: Session, files: list[Path]) -> Self:
         """With what takes time to find out: the controls, and the content of `files`."""
         pages = {
-            name: await page.examined(harbour, session, self.acting * (name == ACTIVE))
+            name: await page.examined(core, session, self.acting * (name == ACTIVE))
             for name, page in self.pages.items()
         }
         return replace(self, pages=pages, files={path: await read_content(path) for path in files})
 
-    def has_moved(self, harbour: Harbour, session: Session) -> bool:
+    def has_moved(self, core: Core, session: Session) -> bool:
         """Whether a change shows without asking the pages."""
         return any(
-            PageState.of(harbour, session, name).changes_since(was, session)
+            PageState.of(core, session, name).changes_since(was, session)
             for name, was in self.pages.items()
         )
 
-    async def page_changes(self, harbour: Harbour, session: Session) -> list[str]:
+    async def page_changes(self, core: Core, session: Session) -> list[str]:
         changes = []
         for name, was in self.pages.items():
-            now = PageState.of(harbour, session, name)
+            now = PageState.of(core, session, name)
             if was.controls is not None and not now.changes_since(was, session):
-                seen = await now.examined(harbour, session, self.acting * (name == ACTIVE))
+                seen = await now.examined(core, session, self.acting * (name == ACTIVE))
                 # The page may have moved on while it was read.
-                now = PageState.of(harbour, session, name)
+                now = PageState.of(core, session, name)
                 now = replace(now, frame_began=seen.frame_began, controls=seen.controls)
             changes += now.changes_since(was, session)
         return changes
@@ -82,7 +82,7 @@ def _tab_for(session: Session, step: Step, tab: str | None, last_tab: str | None
         return None
     if step.verb.name == "tab" and step.values["tab"]:
         with suppress(Failure):
-            return session.browsing.find_tab(step.values["tab"]).id if session.browsing else None
+            return session.browser.find_tab(step.values["tab"]).id if session.browser else None
         return None
     return last_tab if step.verb.name == "back" else tab
 
@@ -91,10 +91,12 @@ def _aims(step: Step) -> bool:
     return step.verb.effect is Effect.INTERACT or step.verb.name == "frame"
 
 
-def _about_page(step: Step, needs: set[Need]) -> set[Effect]:
-    on_page = step.reach is Reach.PAGE or step.verb.name.startswith("dialog")
+def _about_page(step: Step, needs: set[Permission]) -> set[Effect]:
+    on_page = step.requires is Requires.PAGE or step.verb.name.startswith("dialog")
     if on_page and step.verb.effect is Effect.INTERACT:
-        return {need.effect for need in needs}  # also a file, which goes to or comes from the page
+        return {
+            permission.effect for permission in needs
+        }  # also a file, which goes to or comes from the page
     if on_page or step.with_role("url"):  # a javascript: URL
-        return {need.effect for need in needs if need.origin not in ("", EVERY)}
+        return {permission.effect for permission in needs if permission.origin not in ("", EVERY)}
     return set()

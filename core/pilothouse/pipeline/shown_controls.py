@@ -13,14 +13,14 @@ from pilothouse.base.origins import host_of, origin_of
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
 from pilothouse.browser.snapshot.container_text import ageless
-from pilothouse.browser.snapshot.containers import Records
+from pilothouse.browser.snapshot.containers import Containers
 from pilothouse.browser.snapshot.tree import read_tree
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
 from pilothouse.features.healing.cache import Key
-from pilothouse.features.healing.resolver import Search, Selector
+from pilothouse.features.healing.resolver import Selector, TargetSearch
 from pilothouse.features.page.verbs import find
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.targets import is_ref, locate
 from pilothouse.sessions.session import Session
@@ -36,14 +36,14 @@ _IMPLIED = {
 
 
 @dataclass(frozen=True)
-class Control:
+class ShownControl:
     """Equal for an element that the page has drawn again just as it was."""
 
     description: str
     # By their names in a prompt. Their values may be private, and are never shown.
     marks: dict[str, object] = field(default_factory=dict, repr=False)
 
-    def change_since(self, was: "Control", quoted: Callable[[str], str]) -> str:
+    def change_since(self, was: "ShownControl", quoted: Callable[[str], str]) -> str:
         if self.description != was.description:
             return (
                 f"The control was {quoted(was.description)}, and is now {quoted(self.description)}"
@@ -54,11 +54,11 @@ class Control:
         return f"The control looks the same, but there is a change in {names}{more}."
 
 
-NO_MATCH = Control("no single element")
-UNREAD = Control("an element of a page that does not answer")
+NO_MATCH = ShownControl("no single element")
+UNREAD = ShownControl("an element of a page that does not answer")
 
 
-async def controls_of(harbour: Harbour, session: Session, step: Step, first: bool) -> list[Control]:
+async def controls_of(core: Core, session: Session, step: Step, first: bool) -> list[ShownControl]:
     """The focus and the pointer count for a `first` step only, since earlier steps move them."""
     tab = session.require_tab()
     named = step.with_role("target") or find.is_finder(step) or step.values.get("intent")
@@ -69,7 +69,7 @@ async def controls_of(harbour: Harbour, session: Session, step: Step, first: boo
             await tab.ask("() => 0")
         with anyio.fail_after(OPERATION_MS / 1000):  # a large page takes long to read
             async with hiding_spelled_values(tab, session.private):
-                targets = await _targets(harbour, session, step)
+                targets = await _targets(core, session, step)
                 return [await _describe(tab, each) for each in targets]
     except TimeoutError:
         return [UNREAD]
@@ -77,7 +77,7 @@ async def controls_of(harbour: Harbour, session: Session, step: Step, first: boo
         return [NO_MATCH]
 
 
-async def _targets(harbour: Harbour, session: Session, step: Step) -> list[Locator | None]:
+async def _targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
     tab, targets = session.require_tab(), step.with_role("target")
     if state := _IMPLIED.get(step.verb.name):
         return [await _innermost(tab, state)]
@@ -95,8 +95,8 @@ async def _targets(harbour: Harbour, session: Session, step: Step) -> list[Locat
     if find.is_finder(step):
         selector = Selector((await find.choices_of(session, step))[1], named)
     key = Key(host_of(tab.page.url), intent, step.values.get("action", step.verb.name))
-    rule = harbour.contracts.rule(origin_of(tab.page.url), intent)
-    search = Search(tab.frame, key.action, selector, harbour.intents.get(key), rule)
+    rule = core.contracts.rule(origin_of(tab.page.url), intent)
+    search = TargetSearch(tab.frame, key.action, selector, core.intents.get(key), rule)
     await search.run()
     return [search.found.locator if search.found else None]
 
@@ -109,15 +109,15 @@ async def _innermost(tab: Tab, state: str) -> Locator | None:
     return None
 
 
-async def _describe(tab: Tab, locator: Locator | None) -> Control:
+async def _describe(tab: Tab, locator: Locator | None) -> ShownControl:
     if locator is None or await locator.count() != 1:
         return NO_MATCH
-    facts = await locator.evaluate(script("identify"), timeout=_ANSWER_SECONDS * 1000)
+    facts = await locator.evaluate(script("browser/js/identify.js"), timeout=_ANSWER_SECONDS * 1000)
     root = await read_tree(tab.page, mark=locator)
     what, name, row = f"<{facts['tag']}>", facts["text"], ageless(facts["row"])
     topic, labels = "", []
     if node := next((each for each in root.walk() if each.within), None):
-        records = Records(root, tab.page.url)
+        records = Containers(root, tab.page.url)
         record, topic = records.of(node), " ".join(dict.fromkeys(records.place_of(node).topic))
         row, labels = " ".join(record.words) or row, sorted(record.labels.values())
         if node.interactive:
@@ -127,4 +127,4 @@ async def _describe(tab: Tab, locator: Locator | None) -> Control:
     name = ageless(name)
     where = f' in "{row}"' if row and row != name else f' under "{topic}"' * bool(topic)
     marks = json.loads(facts["marks"]) | {"its heading": topic, "its row's labels": labels}
-    return Control(what + f' "{name}"' * bool(name) + where, marks)
+    return ShownControl(what + f' "{name}"' * bool(name) + where, marks)

@@ -10,8 +10,8 @@ from playwright.async_api import Dialog, Error, Frame
 
 from pilothouse.base.origins import BLANK
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.core import Harbour
-from pilothouse.pipeline.shown_controls import NO_MATCH, UNREAD, Control, controls_of
+from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.shown_controls import NO_MATCH, UNREAD, ShownControl, controls_of
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Session
@@ -32,14 +32,14 @@ class PageState:
     frame_url: str = ""
     # These two take a question to the page, and are None if it could not be asked.
     frame_began: float | None = None
-    controls: list[Control] | None = field(default=None, repr=False)
+    controls: list[ShownControl] | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, harbour: Harbour, session: Session, name: str) -> Self:
+    def of(cls, core: Core, session: Session, name: str) -> Self:
         """All that is known without asking the page."""
-        if not session.browsing:
-            return cls(None, harbour.continuity.kept_url(session) or BLANK)
-        tabs = session.browsing.all_tabs
+        if not session.browser:
+            return cls(None, core.restore.kept_url(session) or BLANK)
+        tabs = session.browser.all_tabs
         tab = session.tab if name == ACTIVE else next((t for t in tabs if t.id == name), None)
         if tab is None:
             return cls(None, BLANK)
@@ -47,7 +47,7 @@ class PageState:
         where = (tab.page.url, tab.document, tab.loading, tab.dialog)
         return cls(tab, *where, frame, frame.url if frame else "")
 
-    async def examined(self, harbour: Harbour, session: Session, steps: list[Step]) -> Self:
+    async def examined(self, core: Core, session: Session, steps: list[Step]) -> Self:
         """With the selected frame's document, and the controls that `steps` would act on."""
         if self.tab is None or self.dialog or session.helm:
             return self
@@ -56,7 +56,7 @@ class PageState:
             with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
                 began = await self.frame.evaluate("performance.timeOrigin")
         for step in steps if self.tab is session.tab else []:
-            controls += await controls_of(harbour, session, step, step is steps[0])
+            controls += await controls_of(core, session, step, step is steps[0])
             if UNREAD in controls:
                 break
         return replace(self, frame_began=began, controls=controls)

@@ -39,12 +39,12 @@ class Requests(Model):
     requests: list[RequestInfo]  # oldest first
 
 
-class Recordings(Model):
+class RecordingList(Model):
     event: Literal["recordings"] = "recordings"
     recordings: list[RecordingInfo]  # oldest first
 
 
-class Tasks(Model):
+class TaskList(Model):
     event: Literal["tasks"] = "tasks"
     tasks: list[TaskInfo]  # oldest first
     model: str | None  # the one that a new task would use
@@ -91,5 +91,7 @@ class Reply(Model):
     healing: Healing | None = None  # for ReviewHealing
 
 
-Event = Welcome | Sessions | Requests | Recordings | Tasks | Controls | Activity | Frame | Reply
+Event = (
+    Welcome | Sessions | Requests | RecordingList | TaskList | Controls | Activity | Frame | Reply
+)
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

@@ -32,7 +32,7 @@ class TextRun(Box):
     selected: tuple[int, int] | None = None
 
 
-class Passage(Model):
+class TextBlock(Model):
     """Lines that belong together: a paragraph, a label, a table cell or a form control."""
 
     kind: Literal["text", "input", "textarea", "select", "toggle"] = "text"
@@ -56,7 +56,7 @@ class Menu(Box):
 
 
 class TextLayer(Model):
-    passages: list[Passage] = []
+    passages: list[TextBlock] = []
     pictures: list[Box] = []  # images, drawings and videos
     menu: Menu | None = None
 

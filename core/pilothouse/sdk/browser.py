@@ -12,7 +12,7 @@ import anyio
 from pilothouse.sdk import results, tasks
 from pilothouse.sdk.results import Recording, Result
 from pilothouse.sdk.tasks import Intervention, Task
-from pilothouse.sdk.transport import Line, logger
+from pilothouse.sdk.transport import Transport, logger
 
 Hook = Callable[[dict[str, Any]], Awaitable[object] | None]
 Word = str | int | float | os.PathLike[str]
@@ -29,7 +29,7 @@ def flag_words(flags: Mapping[str, object]) -> list[str]:
 
 
 class Browser:
-    def __init__(self, line: Line, session: str | None, before_execute: Hook | None) -> None:
+    def __init__(self, line: Transport, session: str | None, before_execute: Hook | None) -> None:
         self._line = line
         self._session = session
         self._before_execute = before_execute

@@ -13,7 +13,7 @@ from pilothouse.base.home import Home
 from pilothouse.sdk import results
 from pilothouse.sdk.browser import Browser, Hook, flag_words
 from pilothouse.sdk.results import Recording, SessionInfo
-from pilothouse.sdk.transport import HubLine, Line
+from pilothouse.sdk.transport import HubTransport, Transport
 
 if TYPE_CHECKING:
     from pilothouse.sdk.blocking import SyncClient
@@ -25,7 +25,7 @@ _CANCELLED_CLOSE_SECONDS = 30
 class Session(Browser):
     """A managed session. `receipt` is its usage, once it has been closed."""
 
-    def __init__(self, line: Line, info: SessionInfo, before_execute: Hook | None) -> None:
+    def __init__(self, line: Transport, info: SessionInfo, before_execute: Hook | None) -> None:
         super().__init__(line, info.id, before_execute)
         self.info = info
         self.receipt: dict[str, Any] | None = None
@@ -42,7 +42,7 @@ class Client(Browser):
         before_execute: Hook | None = None,
     ) -> None:
         name = agent or os.environ.get("PILOTHOUSE_AGENT") or "sdk"
-        line = HubLine(Home(home) if home else Home.from_environment(), name)
+        line = HubTransport(Home(home) if home else Home.from_environment(), name)
         super().__init__(line, None, before_execute)
 
     async def __aenter__(self) -> Self:

@@ -14,7 +14,7 @@ from pilothouse.sdk.results import CallFailed, Result
 logger = logging.getLogger("pilothouse.sdk")
 
 
-class Line(Protocol):
+class Transport(Protocol):
     async def call(
         self, tool_input: dict[str, Any], session: str | None, vet: Vet | None
     ) -> Result: ...
@@ -26,7 +26,7 @@ def failure(category: str, message: str) -> Result:
     return Result(**failure_reply(category, message))
 
 
-class HubLine:
+class HubTransport:
     def __init__(self, home: Home, agent: str) -> None:
         self._connection = Connection(home)
         self._agent = agent

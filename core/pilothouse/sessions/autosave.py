@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure
-from pilothouse.sessions.restore import Continuity, saving_of
+from pilothouse.sessions.restore import SessionRestore, saving_of
 from pilothouse.sessions.session import Session
 
 _QUIET_SECONDS = 1  # since the last call
@@ -24,23 +24,23 @@ class _Schedule:
     failing: bool = False
 
 
-def start_due_saves(continuity: Continuity, sessions: list[Session]) -> None:
+def start_due_saves(restore: SessionRestore, sessions: list[Session]) -> None:
     now = time.monotonic()
     for session in sessions:
-        if session.browsing and saving_of(session).reader:
-            schedule = session.browsing.fitting(_Schedule)
+        if session.browser and saving_of(session).reader:
+            schedule = session.browser.fitting(_Schedule)
             quiet = not session.steps and now - session.used_at > _QUIET_SECONDS
             active = now - max(session.used_at, schedule.changed_at) < _ACTIVE_SECONDS
             pause = _SOON_SECONDS if session.helm or (quiet and active) else _LATEST_SECONDS
             if not schedule.running and now > schedule.rests_until + pause:
                 schedule.running = True
-                spawn(_save(continuity, session, schedule))
+                spawn(_save(restore, session, schedule))
 
 
-async def _save(continuity: Continuity, session: Session, schedule: _Schedule) -> None:
+async def _save(restore: SessionRestore, session: Session, schedule: _Schedule) -> None:
     began = time.monotonic()
     try:
-        if await continuity.save_changes(session):
+        if await restore.save_changes(session):
             schedule.changed_at = began
         schedule.failing = False
     except (Failure, OSError) as error:

@@ -1,6 +1,6 @@
 """The rules that decide where a session's pages may send requests, as a blocklist."""
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import BLANK, EVERYWHERE, Blocklist
 from pilothouse.config.settings import PolicySettings
 from pilothouse.sessions.policy import decide
@@ -13,6 +13,6 @@ def denied_origins(policy: PolicySettings, agent: str, session: str) -> Blocklis
     entries = []
     for rule in policy.rules:
         anywhere = policy.model_copy(update={"rules": [rule.model_copy(update={"origin": None})]})
-        if decide(anywhere, Need(Effect.NAVIGATE, BLANK), agent, session).rule:
+        if decide(anywhere, Permission(Effect.NAVIGATE, BLANK), agent, session).rule:
             entries.append((rule.origin or EVERYWHERE, rule.decision == "deny"))
     return Blocklist.of(entries)

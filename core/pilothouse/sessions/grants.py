@@ -5,17 +5,17 @@ import secrets
 import sqlite3
 import time
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.base.effects import Need
-from pilothouse.base.failures import refused
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.effects import Permission
+from pilothouse.base.failures import upstream_error
 from pilothouse.base.origins import is_site
 from pilothouse.protocol.state import GrantInfo
 from pilothouse.storage.database import Database
 
 
-def grantable(need: Need) -> bool:
+def grantable(permission: Permission) -> bool:
     """Files, launch flags and scripts have no one site to bound a standing permission."""
-    return is_site(need.origin) and not need.subject
+    return is_site(permission.origin) and not permission.subject
 
 
 def saved_grants(database: Database) -> list[GrantInfo]:
@@ -23,28 +23,29 @@ def saved_grants(database: Database) -> list[GrantInfo]:
 
 
 class Grants:
-    def __init__(self, database: Database, beacon: Beacon) -> None:
+    def __init__(self, database: Database, changes: ChangeSignal) -> None:
         self._database = database
-        self._beacon = beacon
+        self._changes = changes
         self._unsaved = False
         self._revoked: set[str] = set()
         self.all = saved_grants(database)
         database.on_damage(self._lose_file)
 
-    def covers(self, need: Need, agent: str, session: str | None) -> bool:
-        return grantable(need) and any(
-            (grant.effect, grant.origin, grant.agent) == (need.effect, need.origin, agent)
+    def covers(self, permission: Permission, agent: str, session: str | None) -> bool:
+        return grantable(permission) and any(
+            (grant.effect, grant.origin, grant.agent)
+            == (permission.effect, permission.origin, agent)
             and grant.session in (None, session)
             for grant in self.all
         )
 
-    def give(self, need: Need, agent: str, session: str | None) -> None:
-        if not grantable(need) or self.covers(need, agent, session):
+    def give(self, permission: Permission, agent: str, session: str | None) -> None:
+        if not grantable(permission) or self.covers(permission, agent, session):
             return
         grant = GrantInfo(
             id=f"g_{secrets.token_hex(4)}",
-            effect=need.effect.value,
-            origin=need.origin,
+            effect=permission.effect.value,
+            origin=permission.origin,
             agent=agent,
             session=session,
             created_at=time.time(),
@@ -76,17 +77,17 @@ class Grants:
                 )
         except (sqlite3.Error, OSError) as error:
             self._unsaved = True
-            raise refused(
+            raise upstream_error(
                 f"That is in force, but cannot be saved ({error}). Free some space on the disk "
                 "before the hub stops, or it will be undone."
             ) from None
 
     def end_session(self, session: str) -> None:
         self.all = [grant for grant in self.all if grant.session != session]
-        self._beacon.flash()
+        self._changes.notify()
 
     def _changed(self, grant: GrantInfo) -> None:
-        self._beacon.flash()
+        self._changes.notify()
         if grant.session is None:
             self._unsaved = True
             self.catch_up()

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import anyio
 
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
-from pilothouse.sessions.requests import State, Tickets
+from pilothouse.sessions.requests import OperatorRequests, State
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.pauses import Pauses
@@ -25,13 +25,15 @@ class HelmRefused(Exception):
 
 
 class Helm:
-    def __init__(self, tickets: Tickets, journal: Journal, pauses: Pauses, beacon: Beacon) -> None:
+    def __init__(
+        self, requests: OperatorRequests, journal: Journal, pauses: Pauses, changes: ChangeSignal
+    ) -> None:
         self.consoles: set[str] = set()
         self.pauses = pauses
         self.lent: dict[Session, str] = {}  # to the task with this id, unless it is paused
-        self._tickets = tickets
+        self._requests = requests
         self._journal = journal
-        self._beacon = beacon
+        self._changes = changes
 
     def is_paused(self, session: Session) -> bool:
         """Whether it is paused by itself, or with its agent."""
@@ -54,7 +56,7 @@ class Helm:
             self.lent[session] = task
         else:
             self.lent.pop(session, None)
-        self._beacon.flash()
+        self._changes.notify()
 
     def pause(self, agent: str | None, paused: bool, by: str) -> None:
         if agent and not paused and self.pauses.everyone:
@@ -62,7 +64,7 @@ class Helm:
         summary = f"{'Paused' if paused else 'Resumed'} {agent or 'all agents'}"
         self._journal.add("control", agent or "", "", summary, "ok", by=by)
         self.pauses.change(agent, paused)
-        self._beacon.flash()
+        self._changes.notify()
 
     def pause_session(self, session: Session, paused: bool, by: str) -> None:
         if not paused and session.name not in self.pauses.sessions:
@@ -73,17 +75,17 @@ class Helm:
         summary = f"{'Paused' if paused else 'Resumed'} the session"
         self._journal.add("control", session.agent, session.name, summary, "ok", by=by)
         self.pauses.change_session(session.name, paused)
-        self._beacon.flash()
+        self._changes.notify()
 
     async def take(self, session: Session, holder: str, by: str) -> None:
         """Returns once no agent step is running, so that none can see what the person does."""
-        await self._beacon.until(lambda: not (session.take_over and session.take_over.ending))
+        await self._changes.wait_until(lambda: not (session.take_over and session.take_over.ending))
         if session.helm == holder:
             return
         # Agents are given links, so a console outranks a link's viewer.
         if session.helm and (through_link(holder) or not through_link(session.helm)):
             raise HelmRefused("Another console has the helm of this session.")
-        if not session.browsing:
+        if not session.browser:
             raise HelmRefused("This session has no browser open.")
         summary = "Took the helm" + " through the live link" * through_link(holder)
         if session.kind == "watched":
@@ -92,13 +94,13 @@ class Helm:
         is_new = not session.helm
         session.helm = holder
         session.changed()
-        if not await self._beacon.until(lambda: not session.steps, STEP_GRACE_SECONDS):
+        if not await self._changes.wait_until(lambda: not session.steps, STEP_GRACE_SECONDS):
             who = "A viewer of the live link" if through_link(holder) else "The operator"
             message = f"{who} took the helm, which cancelled this step part-way."
             session.interrupt(Failure(Category.OPERATOR_IN_CONTROL, message, REFRESH_REFS))
-            await self._beacon.until(lambda: not session.steps)
-        if session.browsing:
-            await session.browsing.logs.hush()
+            await self._changes.wait_until(lambda: not session.steps)
+        if session.browser:
+            await session.browser.logs.hush()
         if is_new and session.take_over and session.kind != "watched":
             await session.take_over.begin()
 
@@ -106,7 +108,7 @@ class Helm:
         self, holder: str, is_back: Callable[[], object], seconds: float, among: Iterable[Session]
     ) -> None:
         """Return the helms of a holder who has gone away, unless they come back in time."""
-        if not await self._beacon.until(is_back, seconds):
+        if not await self._changes.wait_until(is_back, seconds):
             for session in list(among):
                 if session.helm == holder:
                     await self.give_back(session, None)
@@ -152,9 +154,9 @@ class Helm:
         self._journal.add(
             "helm", session.agent, session.name, summary, "returned", detail=detail, by=by
         )
-        for ticket in self._tickets.of_session(session.name):
-            if by and ticket.info.kind == "handoff":
+        for request in self._requests.of_session(session.name):
+            if by and request.info.kind == "handoff":
                 state: State = "done" if failure_reason is None else "failed"
-                self._tickets.settle(
-                    ticket, state, failure_reason or "", by, "link" if linked else "operator"
+                self._requests.settle(
+                    request, state, failure_reason or "", by, "link" if linked else "operator"
                 )

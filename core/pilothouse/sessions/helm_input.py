@@ -6,8 +6,8 @@ from pilothouse.base.origins import complete_url
 from pilothouse.base.text import encodable
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
-from pilothouse.hub.frames import Rigging
-from pilothouse.pipeline.core import Harbour
+from pilothouse.hub.frames import TabViews
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.run_step import as_failure
 from pilothouse.protocol import orders
 from pilothouse.sessions.helm import HelmRefused
@@ -39,15 +39,15 @@ def problem_with(error: Exception) -> str:
     return encodable(as_failure(error).message)
 
 
-class Helmsman:
+class HelmInput:
     """Each order takes its effect, or its place in the queue, before it first waits.
 
     So orders that are started in turn keep their order, and none need wait for the one before.
     """
 
-    def __init__(self, harbour: Harbour, rigging: Rigging, holder: str, by: str) -> None:
-        self._helm = harbour.helm
-        self._rigging = rigging
+    def __init__(self, core: Core, tab_views: TabViews, holder: str, by: str) -> None:
+        self._helm = core.helm
+        self._tab_views = tab_views
         self._holder = holder
         self._by = by
 
@@ -67,14 +67,14 @@ class Helmsman:
             case orders.ReleaseField():
                 take_over.release(order.field, order.released)
             case orders.SwitchTab():
-                assert session.browsing
-                session.browsing.activate(session.browsing.find_tab(order.tab))
+                assert session.browser
+                session.browser.activate(session.browser.find_tab(order.tab))
                 if take_over.input.stalled:
                     take_over.input.discard("the page does not answer")
             case _:
                 tab = session.require_tab()
                 await _act(take_over, tab, order)
-                self._rigging.of(tab).camera.nudge()
+                self._tab_views.of(tab).camera.nudge()
 
 
 async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from pilothouse.base.failures import Failure
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.storage_state import State
+from pilothouse.browser.storage_state import StorageState
 from pilothouse.sessions.merging import entries_of, state_of
 from pilothouse.sessions.restore_rules import RestoreRules
 from pilothouse.sessions.session import Session
@@ -22,11 +22,11 @@ KEPT_DAYS = 30
 _MOST_RECORDS = 8  # of one session
 
 
-class Kept(BaseModel):
+class SavedSession(BaseModel):
     """An implicit session, as it was closed or as it was last saved while it ran."""
 
     version: int = 2
-    state: State
+    state: StorageState
     url: str
     reopens: bool = True  # whether opening `url` gives the page that the session was on
     options: LaunchOptions
@@ -45,7 +45,9 @@ class IdleStore:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._unreadable = WeakKeyDictionary[Session, set[str]]()
-        self._last: tuple[Session, Kept] | None = None  # one start asks for it several times
+        self._last: tuple[Session, SavedSession] | None = (
+            None  # one start asks for it several times
+        )
         with suppress(OSError):
             for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
                 vault.delete(IDLE_SHELF, name)
@@ -53,7 +55,7 @@ class IdleStore:
     def is_unreadable(self, session: Session) -> bool:
         return bool(self._unreadable.get(session))
 
-    def get(self, session: Session) -> Kept | None:
+    def get(self, session: Session) -> SavedSession | None:
         if self._last and self._last[0] is session:
             return self._last[1]
         records = list(self._read(session))
@@ -66,7 +68,7 @@ class IdleStore:
         self._last = session, kept
         return kept
 
-    async def put(self, session: Session, kept: Kept) -> None:
+    async def put(self, session: Session, kept: SavedSession) -> None:
         def write() -> None:
             self._vault.put(IDLE_SHELF, name, kept.model_dump(mode="json", by_alias=True))
 
@@ -82,11 +84,11 @@ class IdleStore:
         for name in names:
             self._vault.delete(IDLE_SHELF, name)
 
-    def _read(self, session: Session) -> Iterator[Kept]:
+    def _read(self, session: Session) -> Iterator[SavedSession]:
         known = self._unreadable.setdefault(session, set())
         for name in itertools.islice(_names(session), _MOST_RECORDS):
             try:
-                kept = self._vault.load(IDLE_SHELF, name, Kept)
+                kept = self._vault.load(IDLE_SHELF, name, SavedSession)
             except Failure as failure:
                 if not known:
                     session.notify(
@@ -96,7 +98,7 @@ class IdleStore:
                 known.add(name)
             else:
                 # A browser that started without it must not take it for its own.
-                if kept and not (session.browsing and name in known):
+                if kept and not (session.browser and name in known):
                     known.discard(name)
                     yield kept
 

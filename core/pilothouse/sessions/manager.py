@@ -10,20 +10,20 @@ from pathlib import Path
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.concurrency import Beacon, spawn, untimed
-from pilothouse.base.failures import Failure, NextAction, blocked
+from pilothouse.base.concurrency import ChangeSignal, spawn, untimed
+from pilothouse.base.failures import Failure, NextAction, policy_blocked
 from pilothouse.browser.errors import explain
-from pilothouse.browser.launch.attached import Attached, Choice
+from pilothouse.browser.launch.attached import AttachedBrowser, Choice
 from pilothouse.browser.launch.pool import BrowserPool
-from pilothouse.browser.options import LaunchOptions, spell_flags
-from pilothouse.browser.session_browser import Browsing
-from pilothouse.browser.storage_state import State
+from pilothouse.browser.options import LaunchOptions, format_flags
+from pilothouse.browser.session_browser import SessionBrowser
+from pilothouse.browser.storage_state import StorageState
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.sessions.autosave import start_due_saves
 from pilothouse.sessions.grants import Grants
-from pilothouse.sessions.requests import Tickets
-from pilothouse.sessions.restore import Continuity, saving_of
-from pilothouse.sessions.session import DIED, Checkpoint, Kind, Session, death_of
+from pilothouse.sessions.requests import OperatorRequests
+from pilothouse.sessions.restore import SessionRestore, saving_of
+from pilothouse.sessions.session import DIED, RequestCheck, Session, SessionKind, death_of
 from pilothouse.storage.secret_store import SecretStore
 
 _PROGRESS_SECONDS = 2
@@ -35,7 +35,7 @@ _MOST_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
 class _Former:
     """What a session had before `fresh`, until the new browser has proved itself."""
 
-    browsing: Browsing | None
+    browser: SessionBrowser | None
     options: LaunchOptions
     lost: str | None
     idle_seconds: float | None
@@ -43,90 +43,90 @@ class _Former:
 
 
 def _kept_here(options: LaunchOptions) -> str:
-    needs = "a CDP URL" if options.unshared else spell_flags(options.local_only)
+    needs = "a CDP URL" if options.unshared else format_flags(options.local_only)
     return f"This session runs on the hub's machine, since no remote browser offers {needs}."
 
 
-class Fleet:
+class SessionManager:
     def __init__(
         self,
         pool: BrowserPool,
         config: LiveConfig,
-        tickets: Tickets,
+        requests: OperatorRequests,
         grants: Grants,
-        continuity: Continuity,
-        beacon: Beacon,
-        checkpoint: Checkpoint,
+        restore: SessionRestore,
+        changes: ChangeSignal,
+        check_request: RequestCheck,
         secret_store: SecretStore,
     ) -> None:
-        self.sessions: dict[str, Session] = {}
+        self.all: dict[str, Session] = {}
         self.pool = pool
-        pool.remotes.follow(config, beacon)
+        pool.remotes.follow(config, changes)
         self._formers: dict[Session, _Former] = {}
         self._launching: set[Session] = set()
         self._config = config
-        self._tickets = tickets
+        self._requests = requests
         self._grants = grants
-        self._continuity = continuity
-        self._beacon = beacon
-        self._checkpoint = checkpoint
+        self._restore = restore
+        self._changes = changes
+        self._check_request = check_request
         self._secret_store = secret_store
 
     @property
     def live(self) -> list[Session]:
-        return [session for session in self.sessions.values() if session.browsing]
+        return [session for session in self.all.values() if session.browser]
 
-    def claim(self, name: str, kind: Kind, agent: str) -> Session:
-        if name not in self.sessions:
-            self.sessions[name] = Session(
-                name, kind, agent, self._beacon, self._checkpoint, self._secret_store
+    def claim(self, name: str, kind: SessionKind, agent: str) -> Session:
+        if name not in self.all:
+            self.all[name] = Session(
+                name, kind, agent, self._changes, self._check_request, self._secret_store
             )
-            self.sessions[name].on_loss = self._withdraw_about_page
-            self._continuity.recall(self.sessions[name])
-        session = self.sessions[name]
+            self.all[name].on_loss = self._withdraw_about_page
+            self._restore.recall(self.all[name])
+        session = self.all[name]
         if session.kind != "named" and session.agent != agent:
-            raise blocked(f"Session {name} belongs to the agent {session.agent}.")
+            raise policy_blocked(f"Session {name} belongs to the agent {session.agent}.")
         return session
 
     async def launch(
         self,
         session: Session,
         options: LaunchOptions,
-        state: State | None,
+        state: StorageState | None,
         choose: Choice | None = None,
     ) -> None:
         """Give a browser to a session that has none. A failure leaves the session as it was."""
         limit = self._config.settings.sessions.max_open
         if len(self._launching.union(self.live)) >= limit:
-            raise blocked(
+            raise policy_blocked(
                 f"{limit} sessions are open, which is the limit. Close one first.",
                 NextAction("list-sessions", "See what is open.", ("session", "list")),
             )
         earlier, lost = session.options, session.lost
         self._launching.add(session)
         try:
-            session.browsing = await self._browser_for(session, options, choose)
+            session.browser = await self._browser_for(session, options, choose)
         finally:
             self._launching.remove(session)
         session.options, session.lost = options, None
         session.changed()
         try:
-            await self._continuity.begin(session, state)
+            await self._restore.begin(session, state)
         except BaseException:
             session.options = earlier
             await self._release(session.detach_browser(lost))
             raise
 
-    async def stored_state(self, options: LaunchOptions) -> State | None:
+    async def stored_state(self, options: LaunchOptions) -> StorageState | None:
         """What a browser with these options starts from, as its key's live sessions have it now."""
         for session in self._settled if options.restore else []:
             if session.options.restore == options.restore:
                 with suppress(Failure, OSError), untimed():  # which that session is told of
-                    await self._continuity.save_changes(session)
-        return await self._continuity.stored_state(options)
+                    await self._restore.save_changes(session)
+        return await self._restore.stored_state(options)
 
     def save_as_they_go(self) -> None:
-        start_due_saves(self._continuity, self._settled)
+        start_due_saves(self._restore, self._settled)
 
     @property
     def _settled(self) -> list[Session]:
@@ -135,19 +135,19 @@ class Fleet:
 
     async def _browser_for(
         self, session: Session, options: LaunchOptions, choose: Choice | None
-    ) -> Browsing:
+    ) -> SessionBrowser:
         if options.attached:
             return await self.pool.attach(options, session, choose)
-        browsing = await self.pool.open(options, self._config.settings.browser.executable, session)
+        browser = await self.pool.open(options, self._config.settings.browser.executable, session)
         if self.pool.remotes.configured and options.local_only:
             session.notify(_kept_here(options))
-        return browsing
+        return browser
 
     def _withdraw_about_page(self, session: Session) -> None:
         """Nobody is left to decide about, or to take over, a page that has gone."""
-        for ticket in self._tickets.of_session(session.name):
-            if ticket.info.page_url and ticket.info.kind != "question":
-                self._tickets.settle(ticket, "withdrawn", DIED)
+        for request in self._requests.of_session(session.name):
+            if request.info.page_url and request.info.kind != "question":
+                self._requests.settle(request, "withdrawn", DIED)
 
     async def set_aside(self, session: Session, successor: LaunchOptions) -> None:
         """Make room for a fresh browser. `reinstate` or `drop_former` must follow."""
@@ -156,29 +156,29 @@ class Fleet:
         if successor.profile and successor.profile == session.options.profile:
             await self._release(session.detach_browser(None))  # a profile takes one browser
         self._formers[session] = _Former(
-            session.browsing,
+            session.browser,
             session.options,
             session.lost,
             session.idle_seconds,
             session.download_folder,
         )
-        session.browsing = session.idle_seconds = session.download_folder = None
+        session.browser = session.idle_seconds = session.download_folder = None
 
     async def reinstate(self, session: Session) -> None:
         if former := self._formers.pop(session, None):
-            failed, session.browsing, session.lost = session.browsing, former.browsing, former.lost
+            failed, session.browser, session.lost = session.browser, former.browser, former.lost
             session.options, session.idle_seconds = former.options, former.idle_seconds
             session.download_folder = former.download_folder
-            if former.browsing and not self.pool.is_alive(former.browsing):
-                session.detach_browser(death_of(former.browsing))
+            if former.browser and not self.pool.is_alive(former.browser):
+                session.detach_browser(death_of(former.browser))
             session.changed()
             await self._release(failed)
 
     async def drop_former(self, session: Session) -> None:
         if former := self._formers.pop(session, None):
-            self._continuity.discard(session)
+            self._restore.discard(session)
             session.refs.void()
-            await self._release(former.browsing)
+            await self._release(former.browser)
 
     async def close(
         self, session: Session, why: str | None = None, *, keep: bool = False
@@ -199,16 +199,16 @@ class Fleet:
         await self.drop_former(session)
         if problem := await self._save(session, keep=keep, closing=True):
             why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
-        parting = session.browsing and saving_of(session).restoring.parting_words()
+        parting = session.browser and saving_of(session).restoring.parting_words()
         session.closed_at = time.time()
-        if keep and isinstance(session.browsing, Attached):
-            session.browsing.disown_tabs()  # its agent may come back to them
+        if keep and isinstance(session.browser, AttachedBrowser):
+            session.browser.disown_tabs()  # its agent may come back to them
         await self._release(session.detach_browser(why))
         self._grants.end_session(session.name)
-        for ticket in self._tickets.of_session(session.name):
-            self._tickets.settle(ticket, "withdrawn", "The session was closed.")
+        for request in self._requests.of_session(session.name):
+            self._requests.settle(request, "withdrawn", "The session was closed.")
         if not keep:
-            self._continuity.discard(session)
+            self._restore.discard(session)
             session.options = LaunchOptions()
             session.idle_seconds = session.download_folder = None
             session.notices.clear()
@@ -217,31 +217,31 @@ class Fleet:
         return problem
 
     def forget(self, session: Session) -> None:
-        if self.sessions.get(session.name) is session:
-            del self.sessions[session.name]
-            self._beacon.flash()
+        if self.all.get(session.name) is session:
+            del self.all[session.name]
+            self._changes.notify()
 
     async def close_idle(self, is_paused: Callable[[Session], bool]) -> None:
         closed = []
-        for session in list(self.sessions.values()):
-            held = session.helm or (session.browsing and is_paused(session))
-            if session.calls or held or self._tickets.of_session(session.name):
+        for session in list(self.all.values()):
+            held = session.helm or (session.browser and is_paused(session))
+            if session.calls or held or self._requests.of_session(session.name):
                 session.used_at = time.monotonic()  # a person's time is not idleness
                 continue
             idle, limit = time.monotonic() - session.used_at, session.idle_seconds
             implicit = session.kind == "implicit"
             if limit is None and implicit:
                 limit = self._config.settings.sessions.idle_minutes * 60
-            if session.browsing and limit and idle > limit and not session.single_use:
+            if session.browser and limit and idle > limit and not session.single_use:
                 async with session.turn:
                     why = None if implicit else "The session was closed for idleness."
                     await self.close(session, why, keep=implicit)
-            elif not session.browsing:
+            elif not session.browser:
                 closed.append(session)
         closed.sort(key=lambda session: -session.used_at)
         for rank, session in enumerate(closed):
             old = rank >= _MOST_CLOSED or time.monotonic() - session.used_at > _FORGET_SECONDS
-            if old and not (session.browsing or session.calls):
+            if old and not (session.browser or session.calls):
                 self._grants.end_session(session.name)
                 self.forget(session)
 
@@ -264,7 +264,7 @@ class Fleet:
     async def _save(self, session: Session, *, keep: bool, closing: bool) -> str | None:
         try:
             with untimed():
-                await self._continuity.save(session, keep=keep, closing=closing)
+                await self._restore.save(session, keep=keep, closing=closing)
         except TimeoutError:
             cause = "A page did not answer."
         except Error as error:
@@ -275,7 +275,7 @@ class Fleet:
             return None
         return f"Its cookies and storage could not be saved: {cause}"
 
-    async def _release(self, browsing: Browsing | None) -> None:
-        if browsing:
+    async def _release(self, browser: SessionBrowser | None) -> None:
+        if browser:
             with anyio.CancelScope(shield=True):
-                await self.pool.close(browsing)
+                await self.pool.close(browser)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from pilothouse.browser.storage_state import Cookie, SiteStorage, State
+from pilothouse.browser.storage_state import Cookie, SiteStorage, StorageState
 
 
 class Name(NamedTuple):
@@ -25,7 +25,7 @@ class Merged:
     behind: bool  # whether others had changed something
 
 
-def entries_of(state: State) -> Entries:
+def entries_of(state: StorageState) -> Entries:
     entries: Entries = {}
     for cookie in state.cookies:
         if not 0 <= cookie.expires < time.time():
@@ -41,8 +41,8 @@ def entries_of(state: State) -> Entries:
     return entries
 
 
-def state_of(entries: Entries, not_kept: list[str] | None) -> State:
-    state, sites = State(), dict[str, SiteStorage]()
+def state_of(entries: Entries, not_kept: list[str] | None) -> StorageState:
+    state, sites = StorageState(), dict[str, SiteStorage]()
     for name, entry in entries.items():
         if name.area == "cookies":
             state.cookies.append(entry)

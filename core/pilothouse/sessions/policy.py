@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import BLANK, EVERY
 from pilothouse.config.settings import Decision, PolicySettings, Rule
 
@@ -12,25 +12,29 @@ _ALLOWED = {"open": tuple(Effect), "supervised": (*LOOKING, Effect.INTERACT), "s
 
 
 @dataclass(frozen=True)
-class Ruling:
+class PolicyDecision:
     decision: Decision
     rule: int | None = None  # counted from 1; None if the preset decided
 
 
-def decide(policy: PolicySettings, need: Need, agent: str, session: str) -> Ruling:
+def decide(
+    policy: PolicySettings, permission: Permission, agent: str, session: str
+) -> PolicyDecision:
     for number, rule in enumerate(policy.rules, 1):
-        if _matches(rule, need, agent, session):
-            return Ruling(rule.decision, number)
-    nothing_there = need.effect in LOOKING and need.origin in ("", BLANK)
-    return Ruling("allow" if nothing_there or need.effect in _ALLOWED[policy.preset] else "ask")
+        if _matches(rule, permission, agent, session):
+            return PolicyDecision(rule.decision, number)
+    nothing_there = permission.effect in LOOKING and permission.origin in ("", BLANK)
+    return PolicyDecision(
+        "allow" if nothing_there or permission.effect in _ALLOWED[policy.preset] else "ask"
+    )
 
 
-def _matches(rule: Rule, need: Need, agent: str, session: str) -> bool:
+def _matches(rule: Rule, permission: Permission, agent: str, session: str) -> bool:
     # What reaches every site also reaches the one that a rule protects.
-    reaches = need.origin == EVERY and rule.decision != "allow"
+    reaches = permission.origin == EVERY and rule.decision != "allow"
     return (
-        rule.effect in (None, need.effect)
-        and (rule.origin is None or reaches or rule.origin.matches(need.origin))
+        rule.effect in (None, permission.effect)
+        and (rule.origin is None or reaches or rule.origin.matches(permission.origin))
         and _named(rule.agent, agent)
         and _named(rule.session, session)
     )

@@ -6,9 +6,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.base.effects import Need
-from pilothouse.base.failures import blocked
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.effects import Permission
+from pilothouse.base.failures import policy_blocked
 from pilothouse.base.text import encodable
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.protocol.state import FileInfo, RequestInfo
@@ -31,14 +31,14 @@ Answerer = Literal["operator", "link", "agent"]  # a live link's holder may be a
 
 
 @dataclass(frozen=True)
-class Petition:
+class RequestDraft:
     """What an agent wants of the operator, as the operator will read it."""
 
     kind: Literal["approval", "handoff", "question"]
     title: str
     body: str
     language: Language = "text"
-    needs: frozenset[Need] = frozenset()
+    needs: frozenset[Permission] = frozenset()
     choices: tuple[str, ...] = ()
     page_title: str = ""
     page_url: str = ""
@@ -49,9 +49,9 @@ class Petition:
 
 
 @dataclass(eq=False)
-class Ticket:
+class OperatorRequest:
     info: RequestInfo
-    needs: frozenset[Need]
+    needs: frozenset[Permission]
     entry: int
     detail: str = field(repr=False)  # the journal's redacted copy
     redactor: Redactor = field(repr=False)  # its session's, for the answer
@@ -69,60 +69,62 @@ class Ticket:
         return self.state in ("approved", "answered", "done")
 
 
-class Tickets:
-    def __init__(self, config: LiveConfig, journal: Journal, beacon: Beacon) -> None:
-        self.pending: dict[str, Ticket] = {}
+class OperatorRequests:
+    def __init__(self, config: LiveConfig, journal: Journal, changes: ChangeSignal) -> None:
+        self.pending: dict[str, OperatorRequest] = {}
         self.journal_masks = JournalMasks()
         journal.mask = self.journal_masks.mask
         self._config = config
         self._journal = journal
-        self._beacon = beacon
+        self._changes = changes
         self._denied_source: dict[str, str] = {}
 
     def open(
         self,
-        petition: Petition,
+        draft: RequestDraft,
         agent: str,
         session: str,
         redactor: Redactor,
         parent: int | None = None,
-    ) -> Ticket:
+    ) -> OperatorRequest:
         if sum(t.info.agent == agent for t in self.pending.values()) >= PENDING_PER_AGENT:
-            raise blocked(
+            raise policy_blocked(
                 f"You already have {PENDING_PER_AGENT} requests waiting for the operator. "
                 "Wait for them with `confirm ID`, or withdraw some with `deny ID`."
             )
-        now, body = time.time(), mask_link_keys(encodable(petition.body))
-        denied = self._denied_source.get(agent) if petition.language == "javascript" else None
+        now, body = time.time(), mask_link_keys(encodable(draft.body))
+        denied = self._denied_source.get(agent) if draft.language == "javascript" else None
         encoded = body.encode()
         size, sha256 = len(encoded), hashlib.sha256(encoded).hexdigest()
-        if len(petition.files) == 1:
-            size, sha256 = petition.files[0].size, petition.files[0].sha256
+        if len(draft.files) == 1:
+            size, sha256 = draft.files[0].size, draft.files[0].sha256
         lifetime = self._config.settings.policy.expire_seconds
         info = RequestInfo(
             id=f"c_{secrets.token_hex(4)}",
-            kind=petition.kind,
+            kind=draft.kind,
             agent=agent,
             session=session,
-            title=petition.title,
+            title=draft.title,
             body=body,
-            language=petition.language,
-            needs=[mask_link_keys(encodable(str(need))) for need in sorted(petition.needs)],
-            page_title=excerpt(redactor, petition.page_title, _LONGEST_ADDRESS, from_page=True),
-            page_url=excerpt(redactor, petition.page_url, _LONGEST_ADDRESS),
-            controls=[excerpt(redactor, each, _LONGEST_CONTROL) for each in petition.controls],
+            language=draft.language,
+            needs=[
+                mask_link_keys(encodable(str(permission))) for permission in sorted(draft.needs)
+            ],
+            page_title=excerpt(redactor, draft.page_title, _LONGEST_ADDRESS, from_page=True),
+            page_url=excerpt(redactor, draft.page_url, _LONGEST_ADDRESS),
+            controls=[excerpt(redactor, each, _LONGEST_CONTROL) for each in draft.controls],
             files=[
                 file.model_copy(update={"path": encodable(redactor.text(file.path))})
-                for file in petition.files
+                for file in draft.files
             ],
-            changes=list(petition.changes),
+            changes=list(draft.changes),
             size=size,
             sha256=sha256,
             denied_body=denied if denied != body else None,
-            grantable=bool(petition.needs) and all(map(grantable, petition.needs)),
-            choices=[encodable(choice) for choice in petition.choices],
+            grantable=bool(draft.needs) and all(map(grantable, draft.needs)),
+            choices=[encodable(choice) for choice in draft.choices],
             created_at=now,
-            expires_at=petition.expires_at or now + lifetime,
+            expires_at=draft.expires_at or now + lifetime,
         )
         shown = excerpt(redactor, body, DETAIL_LIMIT)
         facts = [f"Request {info.id}, sha256 {info.sha256}", *info.changes, *info.needs]
@@ -132,13 +134,15 @@ class Tickets:
         entry = self._journal.add(
             "request", agent, session, summary, "pending", detail=detail, parent=parent, ahead=True
         )
-        ticket = self.pending[info.id] = Ticket(info, petition.needs, entry, detail, redactor)
-        self._beacon.flash()
-        return ticket
+        request = self.pending[info.id] = OperatorRequest(
+            info, draft.needs, entry, detail, redactor
+        )
+        self._changes.notify()
+        return request
 
     def settle(
         self,
-        ticket: Ticket,
+        request: OperatorRequest,
         state: State,
         words: str = "",
         by: str | None = None,
@@ -148,21 +152,21 @@ class Tickets:
 
         Only an approval has to wait for a disk that is full.
         """
-        if not ticket.pending:
+        if not request.pending:
             return
-        if private := state == "answered" and words not in ticket.info.choices:
-            self.journal_masks.add_answer(ticket.info.agent, words)
-        said = MASK if private else excerpt(ticket.redactor, words, DETAIL_LIMIT)
-        detail = f"{said}\n{ticket.detail}".strip()
-        self._journal.update(ticket.entry, state, detail=detail, by=by, ahead=state == "approved")
-        ticket.state, ticket.words, ticket.settled_at = state, words, time.time()
-        ticket.answerer = answerer if by else None
-        del self.pending[ticket.info.id]
-        if ticket.info.language == "javascript" and state == "denied":
-            self._denied_source[ticket.info.agent] = ticket.info.body
-        elif ticket.info.language == "javascript" and state == "approved":
-            self._denied_source.pop(ticket.info.agent, None)
-        self._beacon.flash()
+        if private := state == "answered" and words not in request.info.choices:
+            self.journal_masks.add_answer(request.info.agent, words)
+        said = MASK if private else excerpt(request.redactor, words, DETAIL_LIMIT)
+        detail = f"{said}\n{request.detail}".strip()
+        self._journal.update(request.entry, state, detail=detail, by=by, ahead=state == "approved")
+        request.state, request.words, request.settled_at = state, words, time.time()
+        request.answerer = answerer if by else None
+        del self.pending[request.info.id]
+        if request.info.language == "javascript" and state == "denied":
+            self._denied_source[request.info.agent] = request.info.body
+        elif request.info.language == "javascript" and state == "approved":
+            self._denied_source.pop(request.info.agent, None)
+        self._changes.notify()
 
-    def of_session(self, session: str) -> list[Ticket]:
-        return [ticket for ticket in self.pending.values() if ticket.info.session == session]
+    def of_session(self, session: str) -> list[OperatorRequest]:
+        return [request for request in self.pending.values() if request.info.session == session]

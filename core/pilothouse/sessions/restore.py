@@ -10,17 +10,17 @@ import anyio.to_thread
 from playwright.async_api import Error
 
 from pilothouse.base.concurrency import untimed
-from pilothouse.base.failures import REFRESH_REFS, Failure, refused
+from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.errors import answered_within, explain
 from pilothouse.browser.indexeddb import SITE_CHARACTERS
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.state_reader import ANSWER_MS, StateReader
-from pilothouse.browser.storage_state import State, apply, read_state_file
+from pilothouse.browser.storage_state import StorageState, apply, read_state_file
 from pilothouse.browser.tab import Tab
 from pilothouse.redaction import Redactor
 from pilothouse.sessions.idle_store import IDLE_SHELF as IDLE_SHELF
-from pilothouse.sessions.idle_store import IdleStore, Kept
+from pilothouse.sessions.idle_store import IdleStore, SavedSession
 from pilothouse.sessions.merging import entries_of
 from pilothouse.sessions.restore_keys import RestoreKeys, Restoring
 from pilothouse.sessions.session import Session
@@ -39,7 +39,7 @@ class Saving:
         self.as_it_goes = True
         self.restoring = Restoring()
         self.lock = asyncio.Lock()
-        self.saved = State()
+        self.saved = StorageState()
         self.background: anyio.CancelScope | None = None  # of a read that nobody waits for
 
     @asynccontextmanager
@@ -52,8 +52,8 @@ class Saving:
 
 
 def saving_of(session: Session) -> Saving:
-    assert session.browsing
-    return session.browsing.fitting(Saving)
+    assert session.browser
+    return session.browser.fitting(Saving)
 
 
 def namespace_of(session: Session) -> str:
@@ -77,8 +77,10 @@ def _is_kept_as_it_goes(session: Session) -> bool:
     return session.kind == "implicit" and not (options.attached or options.profile)
 
 
-def _kept(session: Session, state: State, url: str = "", *, reopens: bool = False) -> Kept:
-    return Kept(
+def _kept(
+    session: Session, state: StorageState, url: str = "", *, reopens: bool = False
+) -> SavedSession:
+    return SavedSession(
         state=state,
         url=url,
         reopens=reopens,
@@ -100,15 +102,15 @@ async def _unblock(tab: Tab) -> None:
             await tab.page.close()
 
 
-class Continuity:
+class SessionRestore:
     def __init__(self, vault: Vault) -> None:
         self._idle = IdleStore(vault)
         self._keys = RestoreKeys(vault)
 
-    async def begin(self, session: Session, state: State | None) -> None:
+    async def begin(self, session: Session, state: StorageState | None) -> None:
         """Loads the state that a new browser starts with, and prepares to save it."""
-        assert session.browsing
-        saving, reader = saving_of(session), StateReader(session.browsing)
+        assert session.browser
+        saving, reader = saving_of(session), StateReader(session.browser)
         if state:
             await load_state(session, state)
             reader.assume(state)
@@ -119,7 +121,7 @@ class Continuity:
 
     async def save_changes(self, session: Session) -> bool:
         """Saves a running session, without taking its turn. Returns whether it had changed."""
-        if not (browsing := session.browsing):
+        if not (browser := session.browser):
             return False
         key, keeps = session.options.restore, _is_kept_as_it_goes(session)
         saving = saving_of(session)
@@ -130,9 +132,7 @@ class Continuity:
             with suppress(Error), anyio.CancelScope() as saving.background:
                 # However this ends, what has been read by then is worth saving.
                 await saving.reader.read_changes(SITE_CHARACTERS if key else _IMPLICIT_CHARACTERS)
-            if not (
-                session.browsing is browsing and saving.as_it_goes and saving.reader.has_cookies
-            ):
+            if not (session.browser is browser and saving.as_it_goes and saving.reader.has_cookies):
                 return False
             state, told = saving.reader.state, restoring.declined
             changed = state != saving.saved
@@ -152,26 +152,26 @@ class Continuity:
 
         What cannot be read in time is saved as it was last seen, and that is a failure.
         """
-        if not (browsing := session.browsing):
+        if not (browser := session.browser):
             return
         async with saving_of(session).exclusively():
             pass  # a write that is under way must not come after the record's deletion
         if session.options.attached:  # its cookies are someone else's, and stay with them
             if keep:
-                await self._idle.put(session, _kept(session, State()))
+                await self._idle.put(session, _kept(session, StorageState()))
             return
         saving, key = saving_of(session), session.options.restore
         if not ((reader := saving.reader) and (keep or key)):
             return
         # Asking for the URL of a form's answer gives another page.
         url, reopens = _url_to_keep(session), not (session.tab and session.tab.posted)
-        kept, problem = _kept(session, State(), url, reopens=reopens), None
+        kept, problem = _kept(session, StorageState(), url, reopens=reopens), None
         async with saving.exclusively():
             try:
                 with anyio.fail_after(_SAVE_SECONDS):
                     if closing:
                         with answered_within(ANSWER_MS):
-                            await asyncio.gather(*map(_unblock, list(browsing.tabs)))
+                            await asyncio.gather(*map(_unblock, list(browser.tabs)))
                     await reader.read_all()
             except (TimeoutError, Error) as error:
                 if not reader.has_cookies:
@@ -188,9 +188,9 @@ class Continuity:
             if key:
                 await self._keys.save(session, key, saving.restoring, state)
         if problem:
-            raise refused(f"{problem} Only what had been read by then was saved.")
+            raise upstream_error(f"{problem} Only what had been read by then was saved.")
 
-    def kept(self, session: Session) -> Kept | None:
+    def kept(self, session: Session) -> SavedSession | None:
         return self._idle.get(session) if session.kind == "implicit" else None
 
     def is_unreadable(self, session: Session) -> bool:
@@ -212,7 +212,7 @@ class Continuity:
         if session.kind == "implicit":
             self._idle.delete(session)
 
-    async def take_up(self, session: Session, kept: Kept | None) -> None:
+    async def take_up(self, session: Session, kept: SavedSession | None) -> None:
         """For a session that has started: its record now serves only in case of a crash."""
         if kept:
             saving_of(session).restoring.rules = kept.rules
@@ -222,12 +222,12 @@ class Continuity:
                     return await self._idle.put(session, _kept(session, kept.state))
         return self.discard(session)
 
-    def resumable(self, session: Session, options: LaunchOptions) -> Kept | None:
+    def resumable(self, session: Session, options: LaunchOptions) -> SavedSession | None:
         """What was kept, unless `options` name other cookies to start with."""
         kept = self.kept(session)
         return kept if kept and _identity(kept.options) == _identity(options) else None
 
-    async def stored_state(self, options: LaunchOptions) -> State | None:
+    async def stored_state(self, options: LaunchOptions) -> StorageState | None:
         with untimed():
             if options.restore and (
                 state := await anyio.to_thread.run_sync(self._keys.read, options.restore)
@@ -238,11 +238,11 @@ class Continuity:
         return None
 
 
-async def load_state(session: Session, state: State) -> list[str]:
+async def load_state(session: Session, state: StorageState) -> list[str]:
     tab, saving = session.require_tab(), saving_of(session)
-    assert session.browsing
+    assert session.browser
     async with saving.exclusively():  # or half of it could be saved
-        skipped = await apply(session.browsing, tab, state)
+        skipped = await apply(session.browser, tab, state)
         if saving.reader:
             saving.reader.assume(state)
     for warning in state.warnings:
@@ -250,7 +250,7 @@ async def load_state(session: Session, state: State) -> list[str]:
     return skipped
 
 
-async def resume(session: Session, kept: Kept, url: str | None) -> None:
+async def resume(session: Session, kept: SavedSession, url: str | None) -> None:
     """Reopens `url`, if there is one, and tells the agent what came back."""
     news = (
         "This session had been closed, for idleness or because the hub stopped. "

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import anyio
 import anyio.to_thread
 
-from pilothouse.browser.options import spell_flags
-from pilothouse.browser.storage_state import State
+from pilothouse.browser.options import format_flags
+from pilothouse.browser.storage_state import StorageState
 from pilothouse.sessions.merging import Entries, entries_of, merge, state_of
 from pilothouse.sessions.restore_rules import RestoreRules
 from pilothouse.sessions.session import Session
@@ -57,7 +57,7 @@ class Restoring:
         self.confirmed = not unmet
         if unmet:
             session.notify(
-                f"The restored state may be signed out: {spell_flags(unmet[:1])} does not hold."
+                f"The restored state may be signed out: {format_flags(unmet[:1])} does not hold."
             )
 
 
@@ -67,10 +67,10 @@ class RestoreKeys:
         self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
         self._entered_at = defaultdict[str, float](float)  # the latest among each key's writers
 
-    def read(self, key: str) -> State | None:
-        return self._vault.load(STATE_SHELF, key, State)
+    def read(self, key: str) -> StorageState | None:
+        return self._vault.load(STATE_SHELF, key, StorageState)
 
-    async def save(self, session: Session, key: str, own: Restoring, state: State) -> None:
+    async def save(self, session: Session, key: str, own: Restoring, state: StorageState) -> None:
         """Writes the session's changes, and notes in `own` what came of it."""
         policy = own.rules.restore_save
         if policy == "never":
@@ -84,7 +84,7 @@ class RestoreKeys:
             async with self._locks[key]:
                 own.behind = await anyio.to_thread.run_sync(self._write, key, own, state, unmet)
 
-    def _write(self, key: str, own: Restoring, state: State, unmet: list[str]) -> bool:
+    def _write(self, key: str, own: Restoring, state: StorageState, unmet: list[str]) -> bool:
         """Returns whether the key holds changes that the session lacks."""
         entries, stored = entries_of(state), self.read(key)
         name, own.declined = key.rpartition("/")[2], None
@@ -93,7 +93,7 @@ class RestoreKeys:
             own.base = entries
             self._entered_at[key] = own.entered_at
             return False
-        failed = f"{spell_flags(unmet[:1])} does not hold"
+        failed = f"{format_flags(unmet[:1])} does not hold"
         if not own.confirmed:
             own.declined = f"The session was not saved under {name}, because {failed}."
             return False

@@ -34,8 +34,8 @@ class RestoreRules(BaseModel):
         for key, value in self.checks.items():
             holds, tab = False, session.tab
             if tab and is_site(origin_of(tab.page.url)) and not (session.helm or tab.dialog):
-                if key == "restore_check_fn" and session.browsing:
-                    session.browsing.note_code(tab)
+                if key == "restore_check_fn" and session.browser:
+                    session.browser.note_code(tab)
                 with anyio.move_on_after(_ANSWER_SECONDS), suppress(Error):
                     holds = await _holds(tab, key, value)
             if not holds:
@@ -48,5 +48,7 @@ async def _holds(tab: Tab, key: str, value: str) -> bool:
         return url_matches(value, tab.page.url)
     if key == "restore_check_text":
         return await shows_text(tab.page.main_frame, value)
-    answer = await tab.page.evaluate(script("evaluate"), [value, origin_of(tab.page.url), True, 0])
+    answer = await tab.page.evaluate(
+        script("browser/js/evaluate.js"), [value, origin_of(tab.page.url), True, 0]
+    )
     return bool(answer.get("holds"))

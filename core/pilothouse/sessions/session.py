@@ -10,14 +10,15 @@ from typing import Any, Literal
 
 import anyio
 
-from pilothouse.base.concurrency import Beacon, Errand
-from pilothouse.base.effects import Need
+from pilothouse.base.concurrency import ChangeSignal, Interruptible
+from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.session_browser import LIST_TABS, Browsing, Passage
+from pilothouse.browser.owner import PageRequest
+from pilothouse.browser.session_browser import LIST_TABS, SessionBrowser
 from pilothouse.browser.snapshot.refs import Refs
 from pilothouse.browser.tab import Tab
-from pilothouse.features.healing.trace import Trace
+from pilothouse.features.healing.trace import HealingTrace
 from pilothouse.redaction import Redactor
 from pilothouse.sessions.ownership import CallerId, Ownership
 from pilothouse.sessions.secrets import SessionSecrets
@@ -27,8 +28,8 @@ from pilothouse.storage.secret_store import SecretStore
 DIED = "The session's browser has died."
 SINGLE_USE_PREFIX = "managed-"
 
-Kind = Literal["named", "implicit", "script", "watched"]
-Checkpoint = Callable[["Session", Passage], Failure | Need | None]
+SessionKind = Literal["named", "implicit", "script", "watched"]
+RequestCheck = Callable[["Session", PageRequest], Failure | Permission | None]
 
 
 def is_single_use(name: str) -> bool:
@@ -36,8 +37,8 @@ def is_single_use(name: str) -> bool:
     return bool(re.fullmatch(SINGLE_USE_PREFIX + "[0-9a-f]{12}", name))
 
 
-def death_of(browsing: Browsing) -> str:
-    return f"{DIED} The connection to it is lost ({browsing.place})." if browsing.place else DIED
+def death_of(browser: SessionBrowser) -> str:
+    return f"{DIED} The connection to it is lost ({browser.place})." if browser.place else DIED
 
 
 class DialogOpened(Exception):
@@ -53,11 +54,11 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Clearance:
+class Authorization:
     """What the call that has the session's turn may do, beyond the standing policy."""
 
     agent: str
-    approved: set[Need] = field(default_factory=set)
+    approved: set[Permission] = field(default_factory=set)
     blanket: bool = False  # a script's approval covers all that no rule denies
     caller: CallerId | None = None
 
@@ -66,18 +67,18 @@ class Session:
     def __init__(
         self,
         name: str,
-        kind: Kind,
+        kind: SessionKind,
         agent: str,
-        beacon: Beacon,
-        checkpoint: Checkpoint,
+        changes: ChangeSignal,
+        check_request: RequestCheck,
         secret_store: SecretStore | None = None,
     ) -> None:
         self.name = name
-        self.kind: Kind = kind
+        self.kind: SessionKind = kind
         self.agent = agent
         self.ownership = Ownership()
         self.options = LaunchOptions()
-        self.browsing: Browsing | None = None
+        self.browser: SessionBrowser | None = None
         self.lost: str | None = None  # why the browser is gone, until the agent reopens it
         self.last_url = ""
         self.last_target = ""  # the tab to come back to, in an attached browser
@@ -91,31 +92,31 @@ class Session:
         self._helm: str | None = None
         self.take_over: TakeOver | None = None  # while the helm is held
         self.turn = anyio.Lock()
-        self.clearance = Clearance(agent)
-        self.calls: list[Errand] = []
-        self.steps: list[Errand] = []
+        self.authorization = Authorization(agent)
+        self.calls: list[Interruptible] = []
+        self.steps: list[Interruptible] = []
         self.refs = Refs()
         self.last_snapshot = ""
         self.secrets = SessionSecrets(secret_store)
         self.private = self.secrets.private
         self.redactor = Redactor(self.private)
-        self.trace = Trace(self.redactor)
+        self.trace = HealingTrace(self.redactor)
         self.notices: list[Notice] = []
         self.artifacts: list[dict[str, Any]] = []
         self.closers: list[Callable[[], Awaitable[None]]] = []  # each runs once, before a close
         self.on_loss: Callable[[Session], None] = lambda _: None  # of its browser
-        self._beacon = beacon
-        self._checkpoint = checkpoint
+        self._changes = changes
+        self._check_request = check_request
         self._tab_numbers = itertools.count(1)
 
     @property
     def tab(self) -> Tab | None:
-        return self.browsing.active if self.browsing else None
+        return self.browser.active if self.browser else None
 
     @property
     def place(self) -> str | None:
         """Such as `remote NAME` or `attached HOST:PORT`. None if the hub started the browser."""
-        return self.browsing.place if self.browsing else None
+        return self.browser.place if self.browser else None
 
     @property
     def helm(self) -> str | None:
@@ -126,22 +127,22 @@ class Session:
     def helm(self, holder: str | None) -> None:
         if self._helm:
             self.private_until = time.time()
-            if self.browsing:
-                self.browsing.logs.resume()
+            if self.browser:
+                self.browser.logs.resume()
         self._helm = holder
         if self.take_over:
             self.take_over.change_holder()
-        if not (holder and self.browsing):
+        if not (holder and self.browser):
             self.take_over = None
         elif not self.take_over:
-            self.take_over = TakeOver(self.browsing, self.secrets, self.changed)
+            self.take_over = TakeOver(self.browser, self.secrets, self.changed)
 
     @property
     def closing(self) -> bool:
         return self.closure.locked()
 
     @property
-    def steered(self) -> bool:
+    def helm_taken(self) -> bool:
         return self.helm is not None
 
     @property
@@ -155,7 +156,7 @@ class Session:
     def require_tab(self) -> Tab:
         if self.tab:
             return self.tab
-        if self.browsing:
+        if self.browser:
             raise Failure(
                 Category.TAB_GONE,
                 "The active tab has closed. Switch to another with `tab ID`, or open a page.",
@@ -187,7 +188,7 @@ class Session:
         # Where a person has gone is theirs to know until they give the helm back.
         if self.tab and not self.helm:
             self.last_url, self.last_target = self.tab.page.url, self.tab.target_id
-        self._beacon.flash()
+        self._changes.notify()
 
     def next_tab_id(self) -> str:
         return f"t{next(self._tab_numbers)}"
@@ -196,13 +197,13 @@ class Session:
         if not self.helm:
             self.notices = [*self.notices[-9:], Notice(text, next_actions)]
 
-    def checkpoint(self, passage: Passage) -> Failure | Need | None:
-        if passage.document:
+    def check_request(self, page_request: PageRequest) -> Failure | Permission | None:
+        if page_request.document:
             try:
-                self.secrets.meet(passage.url)
+                self.secrets.meet(page_request.url)
             except Failure as failure:
                 return failure
-        return self._checkpoint(self, passage)
+        return self._check_request(self, page_request)
 
     def dialog_opened(self, tab: Tab) -> None:
         if tab is self.tab:
@@ -211,18 +212,18 @@ class Session:
                 self.take_over.input.discard("the page has opened a dialog")
         self.changed()
 
-    def browser_lost(self, browsing: Browsing) -> None:
-        if browsing is self.browsing:
-            self.detach_browser(death_of(browsing))
+    def browser_lost(self, browser: SessionBrowser) -> None:
+        if browser is self.browser:
+            self.detach_browser(death_of(browser))
             self.interrupt(self.loss())
             self.on_loss(self)
 
-    def detach_browser(self, why: str | None) -> Browsing | None:
-        browsing, self.browsing, self.lost, self.helm = self.browsing, None, why, None
+    def detach_browser(self, why: str | None) -> SessionBrowser | None:
+        browser, self.browser, self.lost, self.helm = self.browser, None, why, None
         self.secrets.leave()
         self.refs.void()
         self.changed()
-        return browsing
+        return browser
 
     def interrupt(self, reason: Exception) -> None:
         for step in self.steps:

@@ -15,7 +15,7 @@ from pilothouse.base.text import shorten
 from pilothouse.browser.agent_code import is_beyond_cleaning, reload_clean, tabs_with_code
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.live.input_queue import InputQueue
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol.state import CodeWarning, TakeOverInfo, TypedField
 from pilothouse.redaction.typed import codes_in, is_plain_word
@@ -28,18 +28,18 @@ _LONG_WORD = re.compile(r"[^\W_]{6,}")
 
 class TakeOver:
     def __init__(
-        self, browsing: Browsing, secrets_: SessionSecrets, on_change: Callable[[], None]
+        self, browser: SessionBrowser, secrets_: SessionSecrets, on_change: Callable[[], None]
     ) -> None:
         self.id = secrets.token_hex(4)
         self.input = InputQueue(self.id, self.note_entry, on_change)
         self.ending = False  # the helm is being given back
-        self._browsing = browsing
+        self._browser = browser
         self._secrets = secrets_
         self._on_change = on_change
         self._fields: dict[str, TypedField] = {}
         self._accepted: set[tuple[Tab, int]] = set()  # documents to type in despite their code
         self._cleaning = False
-        self._agents_downloads = [*browsing.downloads]
+        self._agents_downloads = [*browser.downloads]
 
     @property
     def info(self) -> TakeOverInfo:
@@ -52,22 +52,22 @@ class TakeOver:
 
     async def begin(self) -> None:
         """Puts the agent's code to rest, and notes where its history ends."""
-        tabs = [tab for tab in self._browsing.tabs if tab.target_id]
+        tabs = [tab for tab in self._browser.tabs if tab.target_id]
         noting = (tab.history.begin_take_over(tab.cdp) for tab in tabs)
-        await _in_browser([self._browsing.suspend_agent_code(), *noting])
+        await _in_browser([self._browser.suspend_agent_code(), *noting])
         self._on_change()
 
     async def end(self) -> None:
         """Hides the person's pages and downloads, and wakes the agent's code."""
-        earlier = self._browsing.persons_downloads
-        self._browsing.persons_downloads = [
+        earlier = self._browser.persons_downloads
+        self._browser.persons_downloads = [
             each
-            for each in self._browsing.downloads
+            for each in self._browser.downloads
             if each in earlier or each not in self._agents_downloads
         ]
-        tabs = [tab for tab in self._browsing.tabs if tab.target_id]
+        tabs = [tab for tab in self._browser.tabs if tab.target_id]
         hiding = (tab.history.end_take_over(tab.cdp) for tab in tabs)
-        await _in_browser([self._browsing.resume_agent_code(), *hiding])
+        await _in_browser([self._browser.resume_agent_code(), *hiding])
 
     def change_holder(self) -> None:
         """Drops what the last holder had queued or chosen. What they typed stays private."""
@@ -138,8 +138,8 @@ class TakeOver:
 
     @property
     def _tabs_with_code(self) -> list[Tab]:
-        tab = self._browsing.active
-        found = tabs_with_code(self._browsing, tab) if tab else []
+        tab = self._browser.active
+        found = tabs_with_code(self._browser, tab) if tab else []
         return [each for each in found if (each, each.document) not in self._accepted]
 
     @property
@@ -148,7 +148,7 @@ class TakeOver:
             return "removable"
         if not (tabs := self._tabs_with_code):
             return None
-        lasting = any(is_beyond_cleaning(self._browsing, tab) for tab in tabs)
+        lasting = any(is_beyond_cleaning(self._browser, tab) for tab in tabs)
         return "lasting" if lasting else "removable"
 
     def _source(self, field: str) -> str:

@@ -50,7 +50,7 @@ class Unwritable(Failure):
 
 
 @dataclass(frozen=True)
-class Query:
+class JournalQuery:
     session: str | None = None
     agent: str | None = None
     outcome: str | None = None  # "failure" stands for every failure category
@@ -225,7 +225,7 @@ class Journal:
         )
 
     def latest(
-        self, query: Query, limit: int, before: int | None = None, since: int = 0
+        self, query: JournalQuery, limit: int, before: int | None = None, since: int = 0
     ) -> list[Entry]:
         """Newest first."""
         where, values = query.where()
@@ -235,9 +235,11 @@ class Journal:
         )
 
     def last_written_at(self) -> float | None:
-        return next((entry.at for entry in self.latest(Query(), 10)), None)
+        return next((entry.at for entry in self.latest(JournalQuery(), 10)), None)
 
-    async def search(self, query: Query, limit: int, before: int | None = None) -> list[Entry]:
+    async def search(
+        self, query: JournalQuery, limit: int, before: int | None = None
+    ) -> list[Entry]:
         """As `latest`, but a search for something rare holds up no agent and no key."""
         oldest, newest = self._database.execute(
             "SELECT (SELECT min(id) FROM journal), (SELECT max(id) FROM journal)"
@@ -255,7 +257,7 @@ class Journal:
         highest = "SELECT coalesce(max(revision), 0) FROM journal WHERE revision < ?"
         return int(self._database.execute(highest, (_NO_END,))[0][0])
 
-    def changes(self, query: Query, after: int, until: int, limit: int = -1) -> list[Entry]:
+    def changes(self, query: JournalQuery, after: int, until: int, limit: int = -1) -> list[Entry]:
         """Rows written between two revisions, oldest first; past `limit`, the newest only."""
         where, values = query.where()
         entries = self._entries(

@@ -11,7 +11,7 @@ import anyio.to_thread
 from pydantic import BaseModel
 
 from pilothouse.base.concurrency import spawn
-from pilothouse.base.failures import Failure, refused
+from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.redaction.session_secrets import MOST_VALUES, distinct, is_same_entry, worth
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.storage.vault import Vault
@@ -74,7 +74,7 @@ class SecretStore:
             try:
                 stored = self._vault.load(MASK_SHELF, site, StoredMasks)
             except Failure as failure:
-                raise refused(
+                raise upstream_error(
                     f"What a person typed on {site} cannot be masked, so agents stay off that "
                     f"site. {failure.message} Deleting {self._vault.path(MASK_SHELF, site)} gives "
                     "up its masks."

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 
-class Scratch:
+class TempFiles:
     def __init__(self) -> None:
         self._folder: Path | None = None
         self._numbers = itertools.count(1)

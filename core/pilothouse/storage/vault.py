@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from pydantic import TypeAdapter, ValidationError
 
 from pilothouse.base.atomic_write import write_private
-from pilothouse.base.failures import Failure, refused
+from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import aside_name
 
@@ -121,7 +121,7 @@ class Vault:
 
     def _failure(self, path: Path, problem: str) -> Failure:
         self._unreadable[path] = f"{path} {problem}."
-        return refused(f"{self._unreadable[path]} `pilothouse doctor` says what to do.")
+        return upstream_error(f"{self._unreadable[path]} `pilothouse doctor` says what to do.")
 
     def _cipher(self) -> "Fernet":
         from cryptography.fernet import Fernet
@@ -155,7 +155,7 @@ class Vault:
             problem = f"cannot be read ({error.strerror})"
         except ValueError:
             problem = "is damaged"
-        raise refused(
+        raise upstream_error(
             f"The key {self._key_file} {problem}, and saved logins and sessions need it. "
             f"Restore it, or move {self._folder} away to begin without them."
         )

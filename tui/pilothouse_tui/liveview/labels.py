@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from pilothouse.protocol.live_view import Passage
+from pilothouse.protocol.live_view import TextBlock
 from pilothouse_tui.liveview.columns import Columns
 from pilothouse_tui.liveview.glyphs import Glyph, longest_word, width, window, wrap
 from pilothouse_tui.liveview.lines import FIELDS, Line
@@ -13,7 +13,7 @@ _UNBROKEN_WORD = 24
 
 @dataclass(eq=False)
 class Label:
-    passage: Passage
+    passage: TextBlock
     glyphs: list[Glyph]
     column: int
     cells: int

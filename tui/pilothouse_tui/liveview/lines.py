@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from pilothouse.protocol.live_view import Box, PageView, Passage, TextRun
+from pilothouse.protocol.live_view import Box, PageView, TextBlock, TextRun
 from pilothouse_tui.liveview.glyphs import Glyph, glyphs_of, width
 
 FIELDS = ("input", "textarea", "select")
@@ -15,7 +15,7 @@ _WIDEST_FIELD = {"input": 28, "select": 24, "textarea": 60}
 
 @dataclass(eq=False)
 class Line:
-    passage: Passage
+    passage: TextBlock
     glyphs: list[Glyph]
     first_run: TextRun
     start: float  # with `end`, what it covers on the page
@@ -45,7 +45,7 @@ def lines_of(view: PageView) -> list[list[Line]]:
     return [lines for lines in passages if lines]
 
 
-def _line(passage: Passage, runs: list[TextRun], page_width: int) -> Line:
+def _line(passage: TextBlock, runs: list[TextRun], page_width: int) -> Line:
     field = passage.kind in FIELDS
     # In a field, a click near the start of a letter puts the caret before it.
     glyphs = [glyph for run in runs for glyph in glyphs_of(run, 0.2 if field else 0.5)]

@@ -11,9 +11,9 @@ from textual.app import App
 from textual.signal import Signal
 
 from pilothouse.protocol.client.console_connection import (
+    ConsoleConnection,
     Home,
     HubUnavailable,
-    OperatorLink,
     OrderRefused,
     OtherVersion,
     open_link,
@@ -23,11 +23,11 @@ from pilothouse.protocol.events import (
     Controls,
     Event,
     Frame,
-    Recordings,
+    RecordingList,
     Reply,
     Requests,
     Sessions,
-    Tasks,
+    TaskList,
     Welcome,
 )
 from pilothouse.protocol.orders import Order, ReturnHelm, Watch
@@ -54,7 +54,7 @@ class Hub:
         self.read_only = read_only
         self._app = app
         self._home = home
-        self._link: OperatorLink | None = None
+        self._link: ConsoleConnection | None = None
         self._watcher: object = None
         self._failure: str | None = None  # why a hub did not start
         self._completed: RequestInfo | None = None  # the last hand-off that this console ended
@@ -215,13 +215,13 @@ class Hub:
                 self.sessions = event.sessions
             case Requests():
                 self.requests = event.requests
-            case Recordings():
+            case RecordingList():
                 self.recordings = event.recordings
-            case Tasks():
+            case TaskList():
                 self.tasks, self.model = event.tasks, event.model
             case Controls():
                 self.controls = event
-        if isinstance(event, Welcome | Sessions | Requests | Recordings | Tasks | Controls):
+        if isinstance(event, Welcome | Sessions | Requests | RecordingList | TaskList | Controls):
             self.changed.publish(None)
 
     def _lose(self, problem: str) -> None:

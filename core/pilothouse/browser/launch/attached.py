@@ -13,12 +13,12 @@ import anyio
 from playwright.async_api import BrowserContext, CDPSession, Error
 
 from pilothouse.base.concurrency import spawn
-from pilothouse.base.failures import Failure, NextAction, blocked, refused
+from pilothouse.base.failures import Failure, NextAction, policy_blocked, upstream_error
 from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.owner import Host, Passage
+from pilothouse.browser.owner import BrowserOwner, PageRequest
 from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import LIST_TABS, Browsing
+from pilothouse.browser.session_browser import LIST_TABS, SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import INDEPENDENT_WORKERS
 
@@ -31,13 +31,13 @@ _NEW_TAB = NextAction("open-own-tab", "Work in a tab of your own.", ("tab", "new
 Choice = Callable[[list[Tab]], Tab | None]
 
 
-class Attached(Browsing):
+class AttachedBrowser(SessionBrowser):
     def __init__(
         self,
         context: BrowserContext,
         options: LaunchOptions,
-        host: Host,
-        neighbours: Callable[[], list[Browsing]],
+        host: BrowserOwner,
+        neighbours: Callable[[], list[SessionBrowser]],
     ) -> None:
         super().__init__(context, options, None, host)
         self._neighbours = neighbours
@@ -52,7 +52,9 @@ class Attached(Browsing):
         for tab in [self._adopt(page) for page in self.context.pages]:
             await tab.attached.wait()
         if any(not user.options.attached for tab in self.bystanders for user in self._users(tab)):
-            raise blocked("That browser runs other sessions of this hub, so it is out of bounds.")
+            raise policy_blocked(
+                "That browser runs other sessions of this hub, so it is out of bounds."
+            )
         free = [tab for tab in self.bystanders if not self.barred(tab)]
         order = {target: place for place, target in enumerate(recent)}
         free.sort(key=lambda tab: order.get(tab.target_id, len(order)))
@@ -80,11 +82,13 @@ class Attached(Browsing):
     def barred(self, tab: Tab) -> Failure | None:
         # Its helm and its masks would not hold for a second session.
         if self._users(tab):
-            return blocked(f"Another session is working in tab {tab.id}.", _NEW_TAB, LIST_TABS)
+            return policy_blocked(
+                f"Another session is working in tab {tab.id}.", _NEW_TAB, LIST_TABS
+            )
         if scheme_of(tab.page.url) in _BROWSERS_OWN:
-            return blocked(f"Tab {tab.id} shows one of the browser's own pages.", _NEW_TAB)
-        verdict = self.checkpoint(Passage(tab.page.url, "GET", None))
-        return blocked(verdict.message, _NEW_TAB) if isinstance(verdict, Failure) else None
+            return policy_blocked(f"Tab {tab.id} shows one of the browser's own pages.", _NEW_TAB)
+        verdict = self.check_request(PageRequest(tab.page.url, "GET", None))
+        return policy_blocked(verdict.message, _NEW_TAB) if isinstance(verdict, Failure) else None
 
     async def new_tab(self) -> Tab:
         try:
@@ -92,7 +96,9 @@ class Attached(Browsing):
         except Error:
             if self.context.browser and not self.context.browser.is_connected():
                 raise
-            raise refused("The attached browser does not open new tabs.", LIST_TABS) from None
+            raise upstream_error(
+                "The attached browser does not open new tabs.", LIST_TABS
+            ) from None
         self._opened.add(tab)
         await self.switch_to(tab)
         return tab
@@ -130,7 +136,7 @@ class Attached(Browsing):
                 return True  # an opener that closed itself at once must be no way out
         return False
 
-    def _users(self, tab: Tab) -> list[Browsing]:
+    def _users(self, tab: Tab) -> list[SessionBrowser]:
         others = (each for each in self._neighbours() if each._host is not self._host)
         return [each for each in others if any(t.target_id == tab.target_id for t in each.tabs)]
 
@@ -172,7 +178,10 @@ class Attached(Browsing):
 
 async def _install_guards(tab: Tab) -> None:
     """For the documents to come, and late for those that are there."""
-    page, source = tab.page, script("witness") + script("guard")
+    page, source = (
+        tab.page,
+        script("browser/js/activity-monitor.js") + script("browser/js/protect-private-fields.js"),
+    )
     await page.add_init_script(source)
     await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
 

@@ -8,7 +8,7 @@ import anyio
 import httpx
 from playwright.async_api import Browser, BrowserType, Error
 
-from pilothouse.base.failures import refused
+from pilothouse.base.failures import upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.launch.endpoints import USUAL_PORTS, address_of, likely_endpoints, site_of
 from pilothouse.browser.options import LaunchOptions
@@ -78,7 +78,7 @@ async def find_running(
             return await connect_over_cdp(chromium, likely, deadline), likely
         except Unreachable as problem:
             tried.append(f"{address_of(likely)}: {problem}")
-    raise refused(
+    raise upstream_error(
         f"No running browser was found ({'; '.join(tried)}). Start Chrome with "
         f"--remote-debugging-port={USUAL_PORTS[0]}, or name its port with --cdp."
     )
@@ -102,5 +102,7 @@ async def _await_port(chromium: BrowserType, endpoint: str, deadline: float) -> 
             return await connect_over_cdp(chromium, endpoint, deadline)
         except Unreachable as problem:
             if str(problem) != errors.NOBODY_LISTENS or time.monotonic() > patient_until:
-                raise refused(f"Could not attach to {address_of(endpoint)}: {problem}.") from None
+                raise upstream_error(
+                    f"Could not attach to {address_of(endpoint)}: {problem}."
+                ) from None
         await anyio.sleep(0.1)

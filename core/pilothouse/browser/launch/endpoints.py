@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_config_path
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import host_of, is_site, origin_of
 from pilothouse.browser.launch.chrome_profiles import BROWSERS
 from pilothouse.redaction import MASK
@@ -47,15 +47,19 @@ def veiled(text: str) -> str:
     return f"{text.partition(':')[0]}://{address_of(text)}/{MASK}"
 
 
-def need_to_attach(endpoint: str | None) -> Need:
+def need_to_attach(endpoint: str | None) -> Permission:
     """Without an endpoint, for `--auto-connect`."""
     where = site_of(endpoint) if endpoint else "the browser that --auto-connect finds"
-    return Need(Effect.LAUNCH, subject=_ATTACHING + where)
+    return Permission(Effect.LAUNCH, subject=_ATTACHING + where)
 
 
-def attached_site(need: Need) -> str:
+def attached_site(permission: Permission) -> str:
     """Where `need_to_attach` leads, or nothing for any other need."""
-    return need.subject.removeprefix(_ATTACHING) if need.subject.startswith(_ATTACHING) else ""
+    return (
+        permission.subject.removeprefix(_ATTACHING)
+        if permission.subject.startswith(_ATTACHING)
+        else ""
+    )
 
 
 def likely_endpoints() -> list[str]:

@@ -14,7 +14,7 @@ from playwright.async_api import BrowserContext, Error
 from pilothouse.browser import errors
 from pilothouse.browser.launch import chrome_profiles
 from pilothouse.browser.launch.driver import Driver
-from pilothouse.browser.launch.process import Process, remove_scratch
+from pilothouse.browser.launch.process import BrowserProcess, remove_scratch
 from pilothouse.browser.options import LaunchOptions
 
 LAUNCH_MS = 30_000
@@ -31,11 +31,11 @@ class Launcher:
         # Chromium refuses to run its sandbox as root.
         self.sandboxed = os.geteuid() != 0
 
-    async def shared(self, options: LaunchOptions) -> Process:
+    async def shared(self, options: LaunchOptions) -> BrowserProcess:
         browser = await self._launch((await self._driver.running()).chromium.launch, options)
-        return Process(browser, options.of_process())
+        return BrowserProcess(browser, options.of_process())
 
-    async def own(self, options: LaunchOptions) -> tuple[Process, BrowserContext]:
+    async def own(self, options: LaunchOptions) -> tuple[BrowserProcess, BrowserContext]:
         folder, scratch = options.profile, None
         borrowed = folder if folder and chrome_profiles.is_chrome_profile(folder) else None
         if borrowed or not folder:
@@ -55,7 +55,7 @@ class Launcher:
             remove_scratch(scratch)
             raise
         assert context.browser
-        return Process(context.browser, options.of_process(), scratch), context
+        return BrowserProcess(context.browser, options.of_process(), scratch), context
 
     async def _launch(
         self, launch: Callable[..., Awaitable[Launched]], options: LaunchOptions, *dropped: str

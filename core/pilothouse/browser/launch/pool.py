@@ -11,11 +11,11 @@ from typing import Any
 import anyio
 from playwright.async_api import BrowserContext, Error
 
-from pilothouse.base.concurrency import Beacon, spawn
+from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.base.origins import Blocklist
 from pilothouse.browser.launch import chrome_profiles
-from pilothouse.browser.launch.attached import Attached, Choice
+from pilothouse.browser.launch.attached import AttachedBrowser, Choice
 from pilothouse.browser.launch.connect import (
     Unreachable,
     deadline_to_explain,
@@ -26,13 +26,13 @@ from pilothouse.browser.launch.driver import Driver
 from pilothouse.browser.launch.endpoints import address_of
 from pilothouse.browser.launch.executable import find_browser
 from pilothouse.browser.launch.launcher import Launcher
-from pilothouse.browser.launch.process import Process, remove_scratch
-from pilothouse.browser.launch.processes import CLOSE_SECONDS, Processes
-from pilothouse.browser.launch.remote_connections import Outposts
-from pilothouse.browser.launch.remotes import Seat, Station
+from pilothouse.browser.launch.process import BrowserProcess, remove_scratch
+from pilothouse.browser.launch.processes import CLOSE_SECONDS, BrowserProcesses
+from pilothouse.browser.launch.remote_connections import RemoteConnections
+from pilothouse.browser.launch.remotes import RemoteSlot, RemoteState
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.owner import Host, Restrictions
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.owner import BrowserOwner, Restrictions
+from pilothouse.browser.session_browser import SessionBrowser
 
 _FOLLOW_SECONDS = 0.05  # the beacon flashes for every event of every page
 
@@ -42,17 +42,17 @@ class BrowserPool:
         """Temporary profiles go in `folder`, which is this pool's alone."""
         self._folder = folder
         remove_scratch(folder)  # what a killed hub left
-        self._processes = Processes()
+        self._processes = BrowserProcesses()
         self.driver = Driver(self._processes.lose_all)
         self._launcher = Launcher(self.driver, folder)
-        self._outposts = Outposts(self.driver, self._processes)
+        self._outposts = RemoteConnections(self.driver, self._processes)
         self.remotes = self._outposts.remotes
         self._restrictions: Restrictions | None = None
-        self._beacon = Beacon()
+        self._changes = ChangeSignal()
 
-    def follow(self, restrictions: Restrictions, beacon: Beacon) -> None:
+    def follow(self, restrictions: Restrictions, changes: ChangeSignal) -> None:
         """Holds each browser to `restrictions`, which may have changed when `beacon` flashes."""
-        self._restrictions, self._beacon = restrictions, beacon
+        self._restrictions, self._changes = restrictions, changes
 
     @property
     def pids(self) -> list[int]:
@@ -63,12 +63,14 @@ class BrowserPool:
     def sandboxed(self) -> bool:
         return self._launcher.sandboxed
 
-    def is_alive(self, browsing: Browsing) -> bool:
-        return bool(self._processes.of(browsing))
+    def is_alive(self, browser: SessionBrowser) -> bool:
+        return bool(self._processes.of(browser))
 
-    async def open(self, options: LaunchOptions, configured: str | None, host: Host) -> Browsing:
+    async def open(
+        self, options: LaunchOptions, configured: str | None, host: BrowserOwner
+    ) -> SessionBrowser:
         if self.remotes.configured and not options.local_only:
-            failed: list[Station] = []
+            failed: list[RemoteState] = []
             deadline = deadline_to_explain()
             while seat := await self.remotes.seat(host, failed, deadline):
                 with anyio.CancelScope(deadline=deadline), suppress(Unreachable):
@@ -80,42 +82,46 @@ class BrowserPool:
         executable = find_browser(options.executable_path or configured, windowed=windowed)
         return await self._whole(self._open_here(options, executable, host))
 
-    async def attach(self, options: LaunchOptions, host: Host, choose: Choice | None) -> Browsing:
+    async def attach(
+        self, options: LaunchOptions, host: BrowserOwner, choose: Choice | None
+    ) -> SessionBrowser:
         return await self._whole(self._attach(options, host, choose, deadline_to_explain()))
 
-    async def ping(self, browsing: Browsing) -> None:
+    async def ping(self, browser: SessionBrowser) -> None:
         """Fails if the browser has just died, the news of which takes a moment to arrive."""
-        for process in self._processes.of(browsing):
+        for process in self._processes.of(browser):
             with anyio.CancelScope(deadline=deadline_to_explain()) as waiting:
                 await process.ping()
-                await self._enforce(process, browsing)
-                process.barrier.begin_call(browsing)
+                await self._enforce(process, browser)
+                process.barrier.begin_call(browser)
                 if process.courier:  # any other client that comes or goes undoes this
-                    await process.courier.serve(browsing)
+                    await process.courier.serve(browser)
             if waiting.cancelled_caught:
                 raise _silent(process.place or "on this machine")
 
-    async def scope_headers(self, browsing: Browsing, origin: str, headers: dict[str, str]) -> None:
-        for process in self._processes.of(browsing):
-            await process.barrier.scope_headers(browsing, origin, headers)
+    async def scope_headers(
+        self, browser: SessionBrowser, origin: str, headers: dict[str, str]
+    ) -> None:
+        for process in self._processes.of(browser):
+            await process.barrier.scope_headers(browser, origin, headers)
 
-    async def set_offline(self, browsing: Browsing, offline: bool) -> None:
-        await browsing.context.set_offline(offline)
-        for process in self._processes.of(browsing):
-            process.barrier.note_offline(browsing, offline)
-            await self._enforce(process, browsing)
+    async def set_offline(self, browser: SessionBrowser, offline: bool) -> None:
+        await browser.context.set_offline(offline)
+        for process in self._processes.of(browser):
+            process.barrier.note_offline(browser, offline)
+            await self._enforce(process, browser)
 
-    async def close(self, browsing: Browsing) -> None:
-        owners = self._processes.of(browsing)  # now: a profile's browser ends with its context
+    async def close(self, browser: SessionBrowser) -> None:
+        owners = self._processes.of(browser)  # now: a profile's browser ends with its context
         with anyio.move_on_after(CLOSE_SECONDS, shield=True):
-            await browsing.close()
-        browsing.on_end()
+            await browser.close()
+        browser.on_end()
         for process in owners:
             with anyio.CancelScope(shield=True):
-                await process.barrier.outlast_tabs(browsing)
-            process.sessions.remove(browsing)
+                await process.barrier.outlast_tabs(browser)
+            process.sessions.remove(browser)
             with anyio.move_on_after(CLOSE_SECONDS, shield=True):
-                await process.barrier.release(browsing)
+                await process.barrier.release(browser)
             if process.options.persistent or process.options.attached:
                 await self._processes.retire(process)
             else:
@@ -127,7 +133,7 @@ class BrowserPool:
         await self.driver.stop()
         remove_scratch(self._folder)  # a killed hub's browsers may have written on since
 
-    async def _whole(self, work: Coroutine[Any, Any, Browsing]) -> Browsing:
+    async def _whole(self, work: Coroutine[Any, Any, SessionBrowser]) -> SessionBrowser:
         """The driver goes on with a launch that is cancelled, so it is awaited and then undone."""
         opening = asyncio.create_task(work)
         try:
@@ -136,11 +142,13 @@ class BrowserPool:
             spawn(self._abandon(opening))
             raise
 
-    async def _abandon(self, opening: Awaitable[Browsing]) -> None:
+    async def _abandon(self, opening: Awaitable[SessionBrowser]) -> None:
         with suppress(Error, Failure, Unreachable):
             await self.close(await opening)
 
-    async def _open_here(self, options: LaunchOptions, executable: str, host: Host) -> Browsing:
+    async def _open_here(
+        self, options: LaunchOptions, executable: str, host: BrowserOwner
+    ) -> SessionBrowser:
         exact = replace(options, executable_path=executable)
         key = (options.profile or object()) if options.persistent else exact.of_process()
         async with self._processes.lock(key):
@@ -149,11 +157,11 @@ class BrowserPool:
             else:
                 launch = partial(self._launcher.shared, exact)
                 process, context = await self._processes.share(key, launch, exact.for_context())
-            browsing = Browsing(context, options, process.pid, host)
-            process.sessions.append(browsing)
-        return await self._start(process, browsing, browsing.start())
+            browser = SessionBrowser(context, options, process.pid, host)
+            process.sessions.append(browser)
+        return await self._start(process, browser, browser.start())
 
-    async def _own(self, options: LaunchOptions) -> tuple[Process, BrowserContext]:
+    async def _own(self, options: LaunchOptions) -> tuple[BrowserProcess, BrowserContext]:
         folder = options.profile
         in_place = folder and not chrome_profiles.is_chrome_profile(folder)
         if in_place and any(each.options.profile == folder for each in self._processes):
@@ -161,62 +169,64 @@ class BrowserPool:
         process, context = await self._launcher.own(options)
         return await self._processes.adopt(process), context
 
-    async def _open_remote(self, seat: Seat, options: LaunchOptions) -> Browsing:
+    async def _open_remote(self, seat: RemoteSlot, options: LaunchOptions) -> SessionBrowser:
         try:
             process, context = await self._outposts.new_context(seat.station, options)
         except BaseException:
             self.remotes.vacate(seat)
             raise
-        browsing = Browsing(context, options, None, seat.host)
-        browsing.on_end = partial(self.remotes.vacate, seat)
-        process.sessions.append(browsing)
-        return await self._start(process, browsing, browsing.start())
+        browser = SessionBrowser(context, options, None, seat.host)
+        browser.on_end = partial(self.remotes.vacate, seat)
+        process.sessions.append(browser)
+        return await self._start(process, browser, browser.start())
 
     async def _attach(
-        self, options: LaunchOptions, host: Host, choose: Choice | None, deadline: float
-    ) -> Browsing:
+        self, options: LaunchOptions, host: BrowserOwner, choose: Choice | None, deadline: float
+    ) -> SessionBrowser:
         chromium = (await self.driver.running()).chromium
-        browser, endpoint = await find_running(chromium, options.cdp, deadline)
+        running, endpoint = await find_running(chromium, options.cdp, deadline)
         recent = await recent_targets(endpoint)
-        process = Process(browser, options, place=f"attached {address_of(endpoint)}", guest=True)
+        process = BrowserProcess(
+            running, options, place=f"attached {address_of(endpoint)}", guest=True
+        )
         await self._processes.adopt(process)
-        browsing = Attached(browser.contexts[0], options, host, self._processes.sessions)
-        process.sessions.append(browsing)
-        return await self._start(process, browsing, browsing.join(recent, choose))
+        browser = AttachedBrowser(running.contexts[0], options, host, self._processes.sessions)
+        process.sessions.append(browser)
+        return await self._start(process, browser, browser.join(recent, choose))
 
     async def _start(
-        self, process: Process, browsing: Browsing, start: Awaitable[None]
-    ) -> Browsing:
-        browsing.place = process.place
+        self, process: BrowserProcess, browser: SessionBrowser, start: Awaitable[None]
+    ) -> SessionBrowser:
+        browser.place = process.place
         try:
             await start
-            await self._enforce(process, browsing)
+            await self._enforce(process, browser)
             if process.courier:
-                await process.courier.serve(browsing)
+                await process.courier.serve(browser)
         except BaseException:
-            await self.close(browsing)
+            await self.close(browser)
             raise
-        spawn(self._keep_enforcing(process, browsing))
-        return browsing
+        spawn(self._keep_enforcing(process, browser))
+        return browser
 
-    async def _enforce(self, process: Process, browsing: Browsing) -> None:
+    async def _enforce(self, process: BrowserProcess, browser: SessionBrowser) -> None:
         if restrictions := self._restrictions:
 
             def blocklist() -> Blocklist:
-                rules = restrictions.blocklist(browsing.host)
-                allowed = browsing.options.allowed_patterns
+                rules = restrictions.blocklist(browser.host)
+                allowed = browser.options.allowed_patterns
                 return rules.within(allowed) if allowed else rules
 
-            await process.barrier.enforce(browsing, blocklist, restrictions.own_addresses())
+            await process.barrier.enforce(browser, blocklist, restrictions.own_addresses())
 
-    async def _keep_enforcing(self, process: Process, browsing: Browsing) -> None:
+    async def _keep_enforcing(self, process: BrowserProcess, browser: SessionBrowser) -> None:
         """So that a rule holds as soon as it is saved, and not only from the next call."""
-        while self.is_alive(browsing):
-            revision = self._beacon.revision
+        while self.is_alive(browser):
+            revision = self._changes.revision
             with suppress(Error):  # the next call tries again, and fails if it must
-                await self._enforce(process, browsing)
+                await self._enforce(process, browser)
             await anyio.sleep(_FOLLOW_SECONDS)
-            await self._beacon.past(revision)
+            await self._changes.wait_past(revision)
 
 
 def _silent(place: str) -> Failure:

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from playwright.async_api import Browser, CDPSession
 
-from pilothouse.browser.launch.remote_downloads import Courier
-from pilothouse.browser.navigation_guard import Barrier
+from pilothouse.browser.launch.remote_downloads import RemoteDownloads
+from pilothouse.browser.navigation_guard import NavigationGuard
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 
 
 @dataclass(eq=False)
-class Process:
+class BrowserProcess:
     browser: Browser
     options: LaunchOptions
     scratch: Path | None = None  # a folder that ends with the process
@@ -24,18 +24,18 @@ class Process:
     on_loss: Callable[[], None] = lambda: None  # not called when the hub itself ends it
     key: object = None  # equal for the sessions that may share it
     pid: int | None = None
-    sessions: list[Browsing] = field(default_factory=list)
+    sessions: list[SessionBrowser] = field(default_factory=list)
     retirement: asyncio.TimerHandle | None = None
-    courier: Courier | None = None
+    courier: RemoteDownloads | None = None
     cdp: CDPSession = field(init=False)
-    barrier: Barrier = field(init=False)
+    barrier: NavigationGuard = field(init=False)
 
     async def start(self) -> None:
         self.cdp = cdp = await self.browser.new_browser_cdp_session()
-        self.barrier = Barrier(cdp, self.options, self.sessions, guest=self.guest)
+        self.barrier = NavigationGuard(cdp, self.options, self.sessions, guest=self.guest)
         await self.barrier.raise_()
         if self.guest:
-            self.courier = Courier(cdp, self.sessions)
+            self.courier = RemoteDownloads(cdp, self.sessions)
             self.scratch = self.courier.folder
         if not self.place:
             running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]

@@ -11,29 +11,29 @@ from playwright.async_api import BrowserContext, Error
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
-from pilothouse.browser.launch.process import Process, remove_scratch
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.launch.process import BrowserProcess, remove_scratch
+from pilothouse.browser.session_browser import SessionBrowser
 
 LINGER_SECONDS = 30  # an unused Chromium waits this long for the next session
 CLOSE_SECONDS = 5
 
 
-class Processes:
+class BrowserProcesses:
     def __init__(self) -> None:
-        self._all: list[Process] = []
+        self._all: list[BrowserProcess] = []
         self._locks = WeakValueDictionary[object, asyncio.Lock]()
 
-    def __iter__(self) -> Iterator[Process]:
+    def __iter__(self) -> Iterator[BrowserProcess]:
         return iter(list(self._all))
 
-    def of(self, browsing: Browsing) -> list[Process]:
+    def of(self, browser: SessionBrowser) -> list[BrowserProcess]:
         """Its one process, or none if that has gone."""
-        return [process for process in self._all if browsing in process.sessions]
+        return [process for process in self._all if browser in process.sessions]
 
-    def sessions(self) -> list[Browsing]:
-        return [browsing for process in self._all for browsing in process.sessions]
+    def sessions(self) -> list[SessionBrowser]:
+        return [browser for process in self._all for browser in process.sessions]
 
-    def find(self, key: object) -> Process | None:
+    def find(self, key: object) -> BrowserProcess | None:
         return next((process for process in self._all if process.key == key), None)
 
     def lock(self, key: object) -> asyncio.Lock:
@@ -41,8 +41,8 @@ class Processes:
         return self._locks.setdefault(key, asyncio.Lock())
 
     async def share(
-        self, key: object, launch: Callable[[], Awaitable[Process]], settings: dict[str, Any]
-    ) -> tuple[Process, BrowserContext]:
+        self, key: object, launch: Callable[[], Awaitable[BrowserProcess]], settings: dict[str, Any]
+    ) -> tuple[BrowserProcess, BrowserContext]:
         """A new context in the process with this key, whose lock the caller holds."""
         if process := self.find(key):
             try:
@@ -55,7 +55,7 @@ class Processes:
         process = await self.adopt(await launch(), key)
         return process, await self._new_context(process, settings)
 
-    async def adopt(self, process: Process, key: object = None) -> Process:
+    async def adopt(self, process: BrowserProcess, key: object = None) -> BrowserProcess:
         process.key = key
         process.browser.on("disconnected", lambda _: self.lose(process))
         try:
@@ -66,7 +66,7 @@ class Processes:
         self._all.append(process)
         return process
 
-    def lose(self, process: Process) -> None:
+    def lose(self, process: BrowserProcess) -> None:
         if process in self._all:
             process.on_loss()
         self._forget(process)
@@ -75,32 +75,34 @@ class Processes:
         for process in self:
             self.lose(process)
 
-    def linger(self, process: Process) -> None:
+    def linger(self, process: BrowserProcess) -> None:
         if process.retirement:
             process.retirement.cancel()
         process.retirement = asyncio.get_running_loop().call_later(
             LINGER_SECONDS, lambda: spawn(self._retire_if_unused(process))
         )
 
-    async def retire(self, process: Process) -> None:
+    async def retire(self, process: BrowserProcess) -> None:
         """Ends a browser that was launched for the hub, and only disconnects from any other."""
         self._forget(process)
         with anyio.move_on_after(CLOSE_SECONDS, shield=True), suppress(Error):
             await process.browser.close()
         remove_scratch(process.scratch)
 
-    async def _new_context(self, process: Process, settings: dict[str, Any]) -> BrowserContext:
+    async def _new_context(
+        self, process: BrowserProcess, settings: dict[str, Any]
+    ) -> BrowserContext:
         self.linger(process)  # in case no context comes of it
         return await process.browser.new_context(**settings)
 
-    def _forget(self, process: Process) -> None:
+    def _forget(self, process: BrowserProcess) -> None:
         if process in self._all:
             self._all.remove(process)
-        for browsing in process.sessions:
-            browsing.lose()
+        for browser in process.sessions:
+            browser.lose()
         remove_scratch(process.scratch)
 
-    async def _retire_if_unused(self, process: Process) -> None:
+    async def _retire_if_unused(self, process: BrowserProcess) -> None:
         async with self.lock(process.key):
             if not process.sessions:
                 await self.retire(process)

@@ -10,24 +10,24 @@ from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
 from pilothouse.browser.launch.connect import Unreachable, connect_remote
 from pilothouse.browser.launch.driver import Driver
-from pilothouse.browser.launch.process import Process
-from pilothouse.browser.launch.processes import Processes
-from pilothouse.browser.launch.remotes import Remotes, Station
+from pilothouse.browser.launch.process import BrowserProcess
+from pilothouse.browser.launch.processes import BrowserProcesses
+from pilothouse.browser.launch.remotes import Remotes, RemoteState
 from pilothouse.browser.options import LaunchOptions
 
 PULSE_SECONDS, SILENCE_SECONDS = 5.0, 15.0
 _LOST = "the connection was lost"
 
 
-class Outposts:
-    def __init__(self, driver: Driver, processes: Processes) -> None:
+class RemoteConnections:
+    def __init__(self, driver: Driver, processes: BrowserProcesses) -> None:
         self.remotes = Remotes(self._probe)
         self._driver = driver
         self._processes = processes
 
     async def new_context(
-        self, station: Station, options: LaunchOptions
-    ) -> tuple[Process, BrowserContext]:
+        self, station: RemoteState, options: LaunchOptions
+    ) -> tuple[BrowserProcess, BrowserContext]:
         """Raises `Unreachable`, having marked the remote as down."""
         settings, health = options.for_context() | options.for_proxy(), station.health
         async with self._processes.lock(station):
@@ -45,7 +45,7 @@ class Outposts:
         self.remotes.mark_up(station)
         return made
 
-    async def _probe(self, station: Station) -> None:
+    async def _probe(self, station: RemoteState) -> None:
         async with self._processes.lock(station):
             try:
                 if not self._processes.find(station):
@@ -54,9 +54,9 @@ class Outposts:
             except Error as error:
                 raise Unreachable(errors.connection_problem(error)) from None
 
-    async def _connect(self, station: Station) -> Process:
+    async def _connect(self, station: RemoteState) -> BrowserProcess:
         remote = station.remote
-        process = Process(
+        process = BrowserProcess(
             await connect_remote((await self._driver.running()).chromium, remote),
             LaunchOptions(),
             place=f"remote {remote.name}",
@@ -66,7 +66,7 @@ class Outposts:
         spawn(self._take_pulse(process))
         return process
 
-    async def _take_pulse(self, process: Process) -> None:
+    async def _take_pulse(self, process: BrowserProcess) -> None:
         """A host that loses its power or its network closes no connection."""
         cdp = None
         with suppress(Error):

@@ -13,7 +13,7 @@ from playwright.async_api import CDPSession, Error
 from pilothouse.base.failures import Category, Failure
 from pilothouse.browser import errors
 from pilothouse.browser.isolated_world import world_apart
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 
 _CHUNK_BYTES = 2**20
@@ -22,13 +22,13 @@ _FILE_INPUT = "Object.assign(document.createElement('input'), {type: 'file'})"
 _BYTES = "function () { return new Blob(this.files) }"
 
 
-class Parcel:
+class RemoteDownload:
     """One download. It has what commands use of Playwright's `Download`."""
 
-    def __init__(self, browsing: Browsing, url: str, suggested_filename: str) -> None:
+    def __init__(self, browser: SessionBrowser, url: str, suggested_filename: str) -> None:
         self.url = url
         self.suggested_filename = suggested_filename
-        self._browsing = browsing
+        self._browser = browser
         self._ended = asyncio.Event()
         self._file: str | None = None
         self._size = 0
@@ -43,11 +43,11 @@ class Parcel:
 
     async def save_as(self, path: Path) -> None:
         await self._ended.wait()
-        tab = self._browsing.active or next(iter(self._browsing.tabs), None)
+        tab = self._browser.active or next(iter(self._browser.tabs), None)
         with suppress(Error):
             if tab and self._file and await _carry(tab, self._file, path) == self._size:
                 return
-        self._browsing.downloads.remove(self)  # or it would stand in the way of the next
+        self._browser.downloads.remove(self)  # or it would stand in the way of the next
         raise Failure(
             Category.DOWNLOAD_NOT_VERIFIED,
             f"The browser has the download, as {self._file} on its machine, but did not hand "
@@ -55,23 +55,23 @@ class Parcel:
         )
 
 
-class Courier:
-    def __init__(self, cdp: CDPSession, sessions: list[Browsing]) -> None:
+class RemoteDownloads:
+    def __init__(self, cdp: CDPSession, sessions: list[SessionBrowser]) -> None:
         # Chromium makes it, on its own machine, where the hub's temp folder may not exist.
         self.folder = Path(f"/tmp/pilothouse-downloads-{secrets.token_hex(8)}")
         self._cdp = cdp
         self._sessions = sessions
-        self._under_way: dict[str, Parcel] = {}
+        self._under_way: dict[str, RemoteDownload] = {}
         cdp.on("Browser.downloadWillBegin", self._on_begin)
         cdp.on("Browser.downloadProgress", self._on_progress)
 
-    async def serve(self, browsing: Browsing) -> None:
+    async def serve(self, browser: SessionBrowser) -> None:
         """A person's browser goes on saving where it always does. The headless shell has no such
         place, and a context of our own has nobody to disturb."""
-        browsing.downloads_by_courier = True
+        browser.downloads_by_courier = True
         how: dict[str, Any] = {"behavior": "allowAndName", "downloadPath": str(self.folder)}
-        if not browsing.options.attached:
-            how["browserContextId"] = browsing.context_id
+        if not browser.options.attached:
+            how["browserContextId"] = browser.context_id
         elif not (await self._cdp.send("Browser.getVersion"))["product"].startswith("Headless"):
             how = {"behavior": "default"}
         try:
@@ -79,14 +79,14 @@ class Courier:
         except Error as error:
             if errors.is_closure(error):
                 raise
-            browsing.reports_downloads = False  # as with Electron, and others that embed Chromium
+            browser.reports_downloads = False  # as with Electron, and others that embed Chromium
 
     def _on_begin(self, event: dict[str, Any]) -> None:
-        for browsing in self._sessions:
-            if browsing.has_frame(event["frameId"]):
-                parcel = Parcel(browsing, event["url"], event["suggestedFilename"])
+        for browser in self._sessions:
+            if browser.has_frame(event["frameId"]):
+                parcel = RemoteDownload(browser, event["url"], event["suggestedFilename"])
                 self._under_way[event["guid"]] = parcel
-                browsing.note_download(parcel)
+                browser.note_download(parcel)
 
     def _on_progress(self, event: dict[str, Any]) -> None:
         if event["state"] != "inProgress" and (parcel := self._under_way.pop(event["guid"], None)):

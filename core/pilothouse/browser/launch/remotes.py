@@ -7,11 +7,11 @@ from typing import Literal
 
 import anyio
 
-from pilothouse.base.concurrency import Beacon, spawn
-from pilothouse.base.failures import Category, Failure, NextAction, refused
+from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.base.failures import Category, Failure, NextAction, upstream_error
 from pilothouse.browser.launch.connect import Unreachable
 from pilothouse.browser.launch.endpoints import address_of
-from pilothouse.browser.owner import Host
+from pilothouse.browser.owner import BrowserOwner
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.config.settings import Remote
 
@@ -34,41 +34,41 @@ class RemoteStatus:
 
 
 @dataclass(eq=False)
-class Station:
+class RemoteState:
     """A remote, and what the hub knows of it."""
 
     remote: Remote
     health: Health = "untried"
     problem: str | None = None
-    seats: list["Seat"] = field(default_factory=list)
+    seats: list["RemoteSlot"] = field(default_factory=list)
     retries: asyncio.Task[object] | None = None
 
     @property
     def load(self) -> int:
         return len({seat.host for seat in self.seats})  # `fresh` has two seats for a moment
 
-    def has_room_for(self, host: Host) -> bool:
+    def has_room_for(self, host: BrowserOwner) -> bool:
         return self.load < self.remote.capacity or any(seat.host is host for seat in self.seats)
 
 
 @dataclass(eq=False)
-class Seat:
-    station: Station
-    host: Host
+class RemoteSlot:
+    station: RemoteState
+    host: BrowserOwner
 
 
 class Remotes:
-    def __init__(self, probe: Callable[[Station], Awaitable[object]]) -> None:
+    def __init__(self, probe: Callable[[RemoteState], Awaitable[object]]) -> None:
         """`probe` connects, or raises `Unreachable`."""
         self._probe = probe
         self._config: LiveConfig | None = None
-        self._beacon = Beacon()
-        self._stations: dict[Remote, Station] = {}
-        self._queue: list[Host] = []
+        self._changes = ChangeSignal()
+        self._stations: dict[Remote, RemoteState] = {}
+        self._queue: list[BrowserOwner] = []
         self._stopped = False
 
-    def follow(self, config: LiveConfig, beacon: Beacon) -> None:
-        self._config, self._beacon = config, beacon
+    def follow(self, config: LiveConfig, changes: ChangeSignal) -> None:
+        self._config, self._changes = config, changes
 
     @property
     def waiting(self) -> int:
@@ -94,26 +94,28 @@ class Remotes:
     def configured(self) -> bool:
         return bool(self._listed())
 
-    async def seat(self, host: Host, failed: list[Station], deadline: float) -> Seat | None:
+    async def seat(
+        self, host: BrowserOwner, failed: list[RemoteState], deadline: float
+    ) -> RemoteSlot | None:
         """Waits its turn for one. None if no remote is configured any more.
 
         One that is down is tried only as the last hope, and not if it has `failed` this session.
         """
 
-        def usable() -> list[Station]:
+        def usable() -> list[RemoteState]:
             listed = self._listed()
             healthy = [each for each in listed if each.health != "down"]
             return healthy or [each for each in listed if each not in failed]
 
-        def roomy() -> list[Station]:
+        def roomy() -> list[RemoteState]:
             # A session that replaces its own browser takes nobody's turn.
             own = [each for each in usable() if any(seat.host is host for seat in each.seats)]
             return own or [s for s in usable() if self._queue[0] is host and s.has_room_for(host)]
 
         self._queue.insert(0 if failed else len(self._queue), host)
-        self._beacon.flash()
+        self._changes.notify()
         try:
-            await self._beacon.until(
+            await self._changes.wait_until(
                 lambda: roomy() or not usable(), deadline - anyio.current_time()
             )
             if not self.configured:
@@ -121,26 +123,26 @@ class Remotes:
             if not roomy():
                 raise self._no_seat(queued=bool(usable()))
             station = min(roomy(), key=lambda each: each.load / each.remote.capacity)
-            station.seats.append(seat := Seat(station, host))
+            station.seats.append(seat := RemoteSlot(station, host))
             return seat
         finally:
             self._queue.remove(host)
-            self._beacon.flash()
+            self._changes.notify()
 
-    def vacate(self, seat: Seat) -> None:
+    def vacate(self, seat: RemoteSlot) -> None:
         if seat in seat.station.seats:
             seat.station.seats.remove(seat)
-            self._beacon.flash()
+            self._changes.notify()
 
-    def mark_up(self, station: Station) -> None:
+    def mark_up(self, station: RemoteState) -> None:
         station.health, station.problem = "up", None
-        self._beacon.flash()
+        self._changes.notify()
 
-    def mark_down(self, station: Station, problem: str) -> None:
+    def mark_down(self, station: RemoteState, problem: str) -> None:
         station.health, station.problem = "down", problem
         if not (self._stopped or (station.retries and not station.retries.done())):
             station.retries = spawn(self._retry(station))
-        self._beacon.flash()
+        self._changes.notify()
 
     def stop(self) -> None:
         self._stopped = True
@@ -148,17 +150,17 @@ class Remotes:
             if station.retries:
                 station.retries.cancel()
 
-    def _listed(self) -> list[Station]:
+    def _listed(self) -> list[RemoteState]:
         """Those in the config as it is now. One keeps its state if only its capacity changes."""
         listed = []
         for remote in self._config.settings.browser.remotes if self._config else []:
             identity = remote.model_copy(update={"capacity": 1})
-            listed.append(station := self._stations.setdefault(identity, Station(remote)))
+            listed.append(station := self._stations.setdefault(identity, RemoteState(remote)))
             station.remote = remote
         self._stations = {key: s for key, s in self._stations.items() if s in listed or s.seats}
         return listed
 
-    async def _retry(self, station: Station) -> None:
+    async def _retry(self, station: RemoteState) -> None:
         """In the background, so that no new session has to wait for a host that may be dead."""
         pause = FIRST_RETRY_SECONDS
         while True:
@@ -181,7 +183,9 @@ class Remotes:
             for each in self._listed()
         )
         if not queued:
-            return refused(f"No remote browser can be reached ({states}). Tell the operator.")
+            return upstream_error(
+                f"No remote browser can be reached ({states}). Tell the operator."
+            )
         return Failure(
             Category.TIMEOUT,
             f"No remote browser had room in time, so nothing was done ({states}). Close a "

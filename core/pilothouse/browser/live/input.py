@@ -66,7 +66,7 @@ async def _always() -> bool:
     return True
 
 
-class Steering:
+class InputForwarder:
     """One page during one take-over.
 
     Beside each field's content it reports each unbroken run of keys. That needs no help from the

@@ -12,7 +12,7 @@ from playwright.async_api import Error
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
-from pilothouse.browser.live.input import FieldEntry, Steering
+from pilothouse.browser.live.input import FieldEntry, InputForwarder
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste
 
@@ -54,7 +54,7 @@ class InputQueue:
         self._on_entry = on_entry
         self._on_change = on_change
         self._waiting: deque[_Input] = deque()
-        self._steerings: dict[Tab, Steering] = {}
+        self._steerings: dict[Tab, InputForwarder] = {}
         self._worker: asyncio.Task[object] | None = None
         self._sent = 0
         self._lost_at = 0.0
@@ -113,7 +113,7 @@ class InputQueue:
         while self._waiting:
             current = self._waiting[0]
             if current.tab not in self._steerings:
-                steering = Steering(current.tab.page, self._take_over, self._on_entry)
+                steering = InputForwarder(current.tab.page, self._take_over, self._on_entry)
                 self._steerings[current.tab] = steering
             timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._note_stall)
             try:

@@ -30,7 +30,7 @@ class Picture:
 OnPicture = Callable[[Picture], None]
 
 
-class _Roll:
+class _ScreencastRun:
     """From one start to its stop. It sets no timer while the page is still."""
 
     def __init__(self, cdp: CDPSession, on_picture: OnPicture, pace: Callable[[], float]) -> None:
@@ -83,7 +83,7 @@ class Screencast:
         self._format = {"quality": quality, "maxWidth": longest_side, "maxHeight": longest_side}
         self._cdp: CDPSession | None = None  # never detached, which would undo the tab's emulation
         self._turn = asyncio.Lock()
-        self._roll: _Roll | None = None
+        self._roll: _ScreencastRun | None = None
         self.pace = FRAME_INTERVAL  # how long a picture goes unacknowledged
 
     def restart(self) -> None:
@@ -93,23 +93,23 @@ class Screencast:
 
     async def run(self, on_picture: OnPicture, over: asyncio.Event) -> None:
         async with self._turn:
-            patience = _FIRST_PATIENCE
+            timeout = _FIRST_PATIENCE
             while not (over.is_set() or self._page.is_closed()):
                 try:
                     self._cdp = self._cdp or await self._page.context.new_cdp_session(self._page)
                 except Error:
                     return  # the page is closing
-                self._roll = roll = _Roll(self._cdp, on_picture, lambda: self.pace)
-                await self._play(self._cdp, roll, over, patience)
+                self._roll = roll = _ScreencastRun(self._cdp, on_picture, lambda: self.pace)
+                await self._play(self._cdp, roll, over, timeout)
                 # On a slow machine, each restart might come just before the first picture.
-                patience = patience * 2 if roll.latest is None else _FIRST_PATIENCE
+                timeout = timeout * 2 if roll.latest is None else _FIRST_PATIENCE
 
     async def _play(
-        self, cdp: CDPSession, roll: _Roll, over: asyncio.Event, patience: float
+        self, cdp: CDPSession, roll: _ScreencastRun, over: asyncio.Event, timeout: float
     ) -> None:
         cdp.on("Page.screencastFrame", roll.receive)
         self._page.on("framenavigated", roll.doubt)
-        roll.end_in(patience)
+        roll.end_in(timeout)
         with suppress(Error):
             await cdp.send("Page.startScreencast", {"format": "jpeg", **self._format})
         ends = [asyncio.create_task(event.wait()) for event in (over, roll.spent)]

@@ -11,7 +11,10 @@ def _entry(function: str, *sources: str) -> str:
     folder = files("pilothouse.browser.live") / "js"
     code = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in ("dom", *sources))
     if "secrets" in sources:
-        code += "".join(f"const {name} = (\n{script(file)});" for name, file in _SHARED.items())
+        code += "".join(
+            f"const {name} = (\n{script(f'browser/js/{file}.js')});"
+            for name, file in _SHARED.items()
+        )
     return f"(...given) => {{\n{code}\nreturn {function}(...given);\n}}"
 
 

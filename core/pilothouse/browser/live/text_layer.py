@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.live import scripts
-from pilothouse.protocol.live_view import Box, Passage, TextLayer, TextRun
+from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
 
 PAGE_PATIENCE = 1.0
 FRAME_PATIENCE = 0.4
@@ -39,7 +39,7 @@ class _Placement:
             }
         )
 
-    def passage(self, passage: Passage) -> Passage:
+    def passage(self, passage: TextBlock) -> TextBlock:
         return passage.model_copy(
             update={
                 "lines": [[self._run(run) for run in line] for line in passage.lines],
@@ -54,7 +54,7 @@ class _Placement:
         return self.box(run if self.focused else run.model_copy(update={"caret": None}))
 
 
-class Reader:
+class TextLayerReader:
     """A frame that does not answer keeps its last text, and is not asked again until it does."""
 
     def __init__(self, page: Page) -> None:
@@ -72,12 +72,12 @@ class Reader:
         for read in list(self._reads.values()):
             read.cancel()
 
-    async def _latest(self, frame: Frame, patience: float) -> TextLayer:
+    async def _latest(self, frame: Frame, timeout: float) -> TextLayer:
         if frame in self._reads:
             self.stale = True
         else:
             self._reads[frame] = read = asyncio.create_task(self._refresh(frame))
-            await asyncio.wait([read], timeout=patience)
+            await asyncio.wait([read], timeout=timeout)
             self.stale |= not read.done()
         return self._layers.get(frame, TextLayer())
 
@@ -115,7 +115,7 @@ class Reader:
             )
 
 
-async def _uncovered(frame_element: ElementHandle, passages: list[Passage]) -> list[Passage]:
+async def _uncovered(frame_element: ElementHandle, passages: list[TextBlock]) -> list[TextBlock]:
     """The passages without the lines that the parent document covers or clips."""
     starts = [line[0] for passage in passages for line in passage.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]

@@ -8,7 +8,7 @@ import anyio
 from playwright.async_api import Page
 
 from pilothouse.browser.live.screencast import FRAME_INTERVAL, Picture, Screencast
-from pilothouse.browser.live.text_layer import Reader
+from pilothouse.browser.live.text_layer import TextLayerReader
 from pilothouse.protocol.live_view import PageView
 
 FIRST_PICTURE_PATIENCE = 1.0
@@ -16,10 +16,10 @@ STALE_TEXT_RETRY = 0.5
 LONGEST_BLINK = 0.8
 
 
-class Lens:
+class TextSubscriber:
     """One viewer's place in the film."""
 
-    def __init__(self, film: "_Film") -> None:
+    def __init__(self, film: "_Composer") -> None:
         self._film = film
         self._shown: PageView | None = None
 
@@ -29,21 +29,21 @@ class Lens:
         return self._shown
 
 
-class Camera:
+class TextStream:
     """Runs a screencast of the page while any lens is open."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
-        self._film: _Film | None = None
+        self._film: _Composer | None = None
         self._paces: list[float] = []  # of the open lenses
         self._screencast = Screencast(page, quality=80, longest_side=960)
         self._runs: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def watch(self, pace: float = FRAME_INTERVAL) -> AsyncIterator[Lens]:
+    async def watch(self, pace: float = FRAME_INTERVAL) -> AsyncIterator[TextSubscriber]:
         """`pace` is the time between views. The hastiest lens sets it for all."""
         if self._film is None:
-            self._film = _Film(self._page, self._screencast)
+            self._film = _Composer(self._page, self._screencast)
             run = asyncio.create_task(self._run(self._film))
             self._runs.add(run)
             run.add_done_callback(self._runs.discard)
@@ -51,7 +51,7 @@ class Camera:
         self._paces.append(pace)
         self._screencast.pace = min(self._paces)
         try:
-            yield Lens(film)
+            yield TextSubscriber(film)
         finally:
             # Nothing is awaited here, so a cancelled viewer cannot leave the camera running.
             self._paces.remove(pace)
@@ -65,7 +65,7 @@ class Camera:
         if self._film:
             self._film.nudge()
 
-    async def _run(self, film: "_Film") -> None:
+    async def _run(self, film: "_Composer") -> None:
         developing = asyncio.create_task(film.develop())
         try:
             await self._screencast.run(film.expose, film.over)
@@ -73,14 +73,14 @@ class Camera:
             developing.cancel()
 
 
-class _Film:
+class _Composer:
     """Joins the newest picture to freshly read text, whenever a lens waits and either changed."""
 
     def __init__(self, page: Page, screencast: Screencast) -> None:
         self.over = asyncio.Event()
         self._screencast = screencast
         self._page = page
-        self._reader = Reader(page)
+        self._reader = TextLayerReader(page)
         self._picture: Picture | None = None
         self._view: PageView | None = None
         self._changed = asyncio.Event()

@@ -22,7 +22,7 @@ _LINE_LIMIT = 300
 
 
 @dataclass(eq=False, slots=True)
-class Line:
+class SnapshotLine:
     node: Node
     ref: str | None
     text: str
@@ -38,22 +38,22 @@ class _Zone(NamedTuple):
     section: Node | None = None
 
 
-def is_long(lines: list[Line]) -> bool:
+def is_long(lines: list[SnapshotLine]) -> bool:
     refs = sum(line.ref is not None for line in lines)
     return len(lines) > LINES or refs > REFS or sum(len(n.text) + 1 for n in lines) > CHARACTERS
 
 
-def compact(origin: str, lines: list[Line]) -> tuple[str, dict[str, Any]]:
+def compact(origin: str, lines: list[SnapshotLine]) -> tuple[str, dict[str, Any]]:
     roles = Counter(line.node.role for line in lines if line.ref)
     zones = _zones(lines[0].node)
     kept = [line for line in lines if not zones[line.node].advert]
     content = [line for line in kept if not zones[line.node].chrome]
-    worded = [line for line in content if line.node.text or name_of(line.node)]
-    main = ([line for line in worded if zones[line.node].main] or worded)[:8]
+    redacted = [line for line in content if line.node.text or name_of(line.node)]
+    main = ([line for line in redacted if zones[line.node].main] or redacted)[:8]
     shown = set(main)
     blocks = [("Main content", main)]
-    sections: dict[Node, list[Line]] = {}
-    for line in worded:
+    sections: dict[Node, list[SnapshotLine]] = {}
+    for line in redacted:
         if line not in shown and (section := zones[line.node].section):
             sections.setdefault(section, []).append(line)
     for section, members in list(sections.items())[:2]:
@@ -122,9 +122,9 @@ def _rank(node: Node, zone: _Zone) -> tuple[int, int]:
     return place, {"tab": 2, "link": 4 if node.name else 5, "option": 6}.get(node.role, 3)
 
 
-def _varied(lines: list[Line]) -> list[Line]:
+def _varied(lines: list[SnapshotLine]) -> list[SnapshotLine]:
     """Fifty Delete buttons should not crowd out the one Save."""
-    first: dict[tuple[str, str], Line] = {}
+    first: dict[tuple[str, str], SnapshotLine] = {}
     for line in lines:
         first.setdefault((line.node.role, name_of(line.node)), line)
     distinct = set(first.values())

@@ -25,7 +25,7 @@ _READERS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class Container:
     holder: str | None = None  # the key of the node that holds the record
     how: str = "content"  # one of _READERS, or "neighbour"
     words: Words = ()
@@ -35,43 +35,43 @@ class Record:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class PagePosition:
     url: str
     topic: Words
     link: str | None
 
 
-class Records:
+class Containers:
     def __init__(self, root: Node, url: str) -> None:
         self._root, self._url = root, url
         self._words: dict[tuple[Node, str], Words] = {}
-        self._records: dict[tuple[Node, str], Record] = {}
+        self._records: dict[tuple[Node, str], Container] = {}
         self._counts: dict[Node, Counter[tuple[str, str]]] = {}
 
     @cached_property
     def by_key(self) -> dict[str, Node]:
         return {node.key: node for node in self._root.walk() if node.key}
 
-    def of(self, node: Node) -> Record:
+    def of(self, node: Node) -> Container:
         holder, how = self._holder(node)
-        return self._record(holder, how) if holder else Record()
+        return self._record(holder, how) if holder else Container()
 
-    def place_of(self, node: Node) -> Place:
-        return Place(self._url, self._topics[node], node.url)
+    def place_of(self, node: Node) -> PagePosition:
+        return PagePosition(self._url, self._topics[node], node.url)
 
-    def has_left(self, node: Node, was: Place) -> bool:
+    def has_left(self, node: Node, was: PagePosition) -> bool:
         """An address or a heading may change by itself; both together mean another page."""
         if was.url == self._url or was.topic == self._topics[node]:
             return False
         return not any(outer.role in _ON_EVERY_PAGE for outer in node.ancestors())
 
-    def leads_elsewhere(self, node: Node, was: Place) -> bool:
+    def leads_elsewhere(self, node: Node, was: PagePosition) -> bool:
         def within(link: str | None, page: str) -> str:  # href="#" goes along with its page
             return (link or "").removeprefix(page.partition("#")[0])
 
         return node.url != was.link and within(node.url, self._url) != within(was.link, was.url)
 
-    def still_holds(self, node: Node, was: Record) -> bool:
+    def still_holds(self, node: Node, was: Container) -> bool:
         if not was.words:
             return True
         holder, now = self._again(node, was)
@@ -79,14 +79,14 @@ class Records:
             return False
         return now.labels == was.labels or set(was.labels.values()) <= _labels(holder)
 
-    def reset_controls(self, node: Node, was: Record) -> list[Node]:
+    def reset_controls(self, node: Node, was: Container) -> list[Node]:
         """The record's controls that are set otherwise than they were."""
         now = self._again(node, was)[1].settings
         return [
             self.by_key[key] for key, then in was.settings.items() if now.get(key, then) != then
         ]
 
-    def follows_from(self, edited: list[Node], node: Node, was: Record) -> bool:
+    def follows_from(self, edited: list[Node], node: Node, was: Container) -> bool:
         """An edit may add notes and change figures, but not a record's first or other words."""
         holder, now = self._again(node, was)
         keys = {each.key for each in edited}
@@ -95,13 +95,13 @@ class Records:
         same_words = gist(kept) <= gist([*now.words, *_labels(holder)])
         return bool(edited) and was.words[0] in now.words and same_words
 
-    def _again(self, node: Node, was: Record) -> tuple[Node, Record]:
+    def _again(self, node: Node, was: Container) -> tuple[Node, Container]:
         """Reads the same holder again: which one `of` picks depends on the look-alikes around."""
         holder = next((n for n in (node, *node.ancestors()) if n.key and n.key == was.holder), None)
         how = was.how
         if holder is None:
             holder, how = self._holder(node)
-        return (holder, self._record(holder, how)) if holder else (node, Record())
+        return (holder, self._record(holder, how)) if holder else (node, Container())
 
     @cached_property
     def _topics(self) -> dict[Node, Words]:
@@ -111,7 +111,7 @@ class Records:
     def _label_counts(self) -> Counter[str]:
         return Counter(map(container_text.label, self._root.walk()))
 
-    def _record(self, holder: Node, how: str) -> Record:
+    def _record(self, holder: Node, how: str) -> Container:
         if (holder, how) not in self._records:
             named = container_text.labelled(holder) if how == "content" else []
             labels = {
@@ -119,7 +119,7 @@ class Records:
                 for n in named
                 if self._label_counts[text := container_text.label(n)] == 1
             }
-            self._records[holder, how] = Record(
+            self._records[holder, how] = Container(
                 holder.key, how, self._read(holder, how), labels, container_text.settings(holder)
             )
         return self._records[holder, how]

@@ -24,7 +24,7 @@ _PARTS = ("drawing", "roles", "names", "outline", "reader")
 
 
 @dataclass
-class Document:
+class DocumentReader:
     cdp: CDPSession
     reader: str  # the id of an object, which ends with its document
 
@@ -48,13 +48,15 @@ class Document:
 
 
 @dataclass
-class Place:
+class FrameSlot:
     """Where one document follows another: the page itself, or one of its frames."""
 
-    document: Document | None = None
-    frames: dict[str, "Place"] = field(default_factory=dict)  # by the key of the iframe
+    document: DocumentReader | None = None
+    frames: dict[str, "FrameSlot"] = field(default_factory=dict)  # by the key of the iframe
 
-    async def read(self, enter: Callable[[], Awaitable[Document | None]], how: Any) -> list[Row]:
+    async def read(
+        self, enter: Callable[[], Awaitable[DocumentReader | None]], how: Any
+    ) -> list[Row]:
         """No rows and no `document`, if there is none to read."""
         while True:
             known = self.document
@@ -73,18 +75,20 @@ class Documents:
     """Of one page."""
 
     def __init__(self) -> None:
-        self.top = Place()
+        self.top = FrameSlot()
         # A page is a target, and so is each frame that another process draws. By the frame's id.
         self._targets: dict[str, CDPSession] = {}
         self._top: tuple[CDPSession, str] | None = None
         self._attaching = asyncio.Lock()
 
-    async def enter_top(self, page: Page) -> Document:
+    async def enter_top(self, page: Page) -> DocumentReader:
         async with self._attaching:
             self._top = self._top or await _attach(page.main_frame)
         return await _enter(*self._top)
 
-    async def enter_frame(self, page: Page, parent: Document, key: str) -> Document | None:
+    async def enter_frame(
+        self, page: Page, parent: DocumentReader, key: str
+    ) -> DocumentReader | None:
         if not (frame_id := await parent.frame_id(key)):
             return None
         with suppress(Error):
@@ -118,16 +122,19 @@ async def _attach(frame: Frame) -> tuple[CDPSession, str]:
     return cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
 
 
-async def _enter(cdp: CDPSession, frame_id: str) -> Document:
+async def _enter(cdp: CDPSession, frame_id: str) -> DocumentReader:
     request = {"contextId": await world_apart(cdp, frame_id), "expression": _reader()}
-    return Document(cdp, result_of(await cdp.send("Runtime.evaluate", request))["objectId"])
+    return DocumentReader(cdp, result_of(await cdp.send("Runtime.evaluate", request))["objectId"])
 
 
 @cache
 def _reader() -> str:
     """There is one to a document, so that keys last."""
     folder = files("pilothouse.browser.snapshot") / "js"
-    parts = [script("relay"), *((folder / f"{name}.js").read_text("utf-8") for name in _PARTS)]
+    parts = [
+        script("browser/js/element-bridge.js"),
+        *((folder / f"{name}.js").read_text("utf-8") for name in _PARTS),
+    ]
     given = json.dumps([MASK, sorted(CONTROLS)])
     function = "(MASK, CONTROL_ROLES) => {\n" + "\n".join(parts) + "\n}"
     return f"globalThis[Symbol.for('reader')] ??= ({function})(...{given})"

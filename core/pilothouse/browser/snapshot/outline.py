@@ -18,12 +18,12 @@ class Shape:
 
 
 @dataclass(slots=True)
-class Row:
+class OutlineRow:
     node: Node
     depth: int
 
 
-def select_rows(root: Node, shape: Shape, *, scoped: bool) -> list[Row]:
+def select_rows(root: Node, shape: Shape, *, scoped: bool) -> list[OutlineRow]:
     """If `scoped`, only what is within the element that the tree has marked."""
     rows = []
     stack = [(child, 0, not scoped) for child in reversed(root.children)]
@@ -33,7 +33,7 @@ def select_rows(root: Node, shape: Shape, *, scoped: bool) -> list[Row]:
         if inside and _is_shown(node, shape):
             if shape.depth is not None and depth > shape.depth:
                 continue
-            rows.append(Row(node, depth))
+            rows.append(OutlineRow(node, depth))
             depth += 1
         if node.children:
             stack += [(child, depth, inside) for child in reversed(node.children)]
@@ -59,7 +59,7 @@ def name_of(node: Node) -> str:
     return " ".join(filter(None, parts))[:200]
 
 
-def spell(row: Row, ref: str | None, shape: Shape) -> str:
+def spell(row: OutlineRow, ref: str | None, shape: Shape) -> str:
     node = row.node
     name = name_of(node)
     marks = [

@@ -9,7 +9,7 @@ from playwright.async_api import Error, Locator
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
-from pilothouse.browser.snapshot.containers import Place, Record, Records
+from pilothouse.browser.snapshot.containers import Container, Containers, PagePosition
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.tree import read_tree
 from pilothouse.browser.tab import Tab
@@ -19,7 +19,7 @@ KEPT = 50_000
 _RECORD = "row, item or dialog around"
 
 
-class Binding(NamedTuple):
+class RefTarget(NamedTuple):
     tab: str
     document: int
     key: str
@@ -33,21 +33,21 @@ class Binding(NamedTuple):
 class Refs:
     def __init__(self) -> None:
         self._issued = 0
-        self._bindings: dict[str, Binding] = {}
-        self._refs: dict[Binding, str] = {}
-        self._surroundings: dict[str, tuple[Record, Place]] = {}
+        self._bindings: dict[str, RefTarget] = {}
+        self._refs: dict[RefTarget, str] = {}
+        self._surroundings: dict[str, tuple[Container, PagePosition]] = {}
         # Most refs are never used, so the latest snapshot's are described only when asked for.
-        self._latest: dict[str, tuple[Records, Node]] = {}
+        self._latest: dict[str, tuple[Containers, Node]] = {}
 
     def bind(self, tab: Tab, root: Node, nodes: list[Node]) -> dict[Node, str]:
         """A node that has not changed keeps the ref that it had."""
-        records = Records(root, tab.page.url)
+        records = Containers(root, tab.page.url)
         if len(self._bindings) > KEPT:
             self.void()
         bound, latest = {}, {}
         for node in nodes:
             if node.key:
-                binding = Binding(tab.id, tab.document, node.key, node.role, node.name)
+                binding = RefTarget(tab.id, tab.document, node.key, node.role, node.name)
                 ref = self._refs.get(binding)
                 if not ref or _change(records, node, *self._surroundings_of(ref)):
                     self._issued += 1
@@ -61,7 +61,7 @@ class Refs:
         self._latest = latest
         return bound
 
-    def _surroundings_of(self, ref: str) -> tuple[Record, Place]:
+    def _surroundings_of(self, ref: str) -> tuple[Container, PagePosition]:
         if ref not in self._latest:
             return self._surroundings[ref]
         records, node = self._latest[ref]
@@ -96,7 +96,7 @@ class Refs:
         if binding.is_outlived_by(tab):
             raise replaced
         record, place = self._surroundings_of(ref)
-        records = Records(await read_tree(tab.page), tab.page.url)
+        records = Containers(await read_tree(tab.page), tab.page.url)
         node = records.by_key.get(binding.key)
         if binding.is_outlived_by(tab):
             raise replaced
@@ -114,7 +114,7 @@ class Refs:
         return node.locate(tab.page)
 
 
-def _change(records: Records, node: Node, record: Record, place: Place) -> str:
+def _change(records: Containers, node: Node, record: Container, place: PagePosition) -> str:
     if records.has_left(node, place):
         return "page around"
     if records.leads_elsewhere(node, place):
@@ -125,7 +125,7 @@ def _change(records: Records, node: Node, record: Record, place: Place) -> str:
 async def _was_edited(tab: Tab, control: Node) -> bool:
     """By input, and not by the page: a row that went to another record has lost what was typed."""
     with suppress(Error), answered_within(1000):
-        return bool(await control.locate(tab.page).evaluate(script("was-edited")))
+        return bool(await control.locate(tab.page).evaluate(script("browser/js/was-edited.js")))
     return False
 
 

@@ -15,7 +15,7 @@ from pilothouse.browser.locators import lend_key
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import on_all_fields, script
 from pilothouse.browser.session_browser import OPERATION_MS
-from pilothouse.browser.snapshot.documents import Document, Place, Row, documents_of
+from pilothouse.browser.snapshot.documents import DocumentReader, FrameSlot, Row, documents_of
 from pilothouse.browser.snapshot.node import FIELDS, Node
 from pilothouse.redaction import MASK, PrivateValues
 
@@ -29,16 +29,16 @@ async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = N
     documents = documents_of(page)
     how = {"boxes": boxes, "scope": await lend_key(mark) if mark else None}
 
-    async def read(top: Node, place: Place, enter: Callable[[], Awaitable[Any]]) -> None:
+    async def read(top: Node, place: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
         frames = _grow(top, await place.read(enter, how))
         top.unread = (document := place.document) is None
-        place.frames = {key: place.frames.get(key, Place()) for key in frames}
+        place.frames = {key: place.frames.get(key, FrameSlot()) for key in frames}
         if document and frames:
             await asyncio.gather(
                 *(read_frame(node, place.frames[key], document) for key, node in frames.items())
             )
 
-    async def read_frame(node: Node, place: Place, parent: Document) -> None:
+    async def read_frame(node: Node, place: FrameSlot, parent: DocumentReader) -> None:
         node.unread = True
         with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
             await read(node, place, partial(documents.enter_frame, page, parent, str(node.key)))
@@ -88,7 +88,7 @@ async def _mask_private(page: Page, root: Node) -> None:
     for frame in page.frames:
         if frame.url:  # a frame that has not loaded yet never answers
             with suppress(Error):
-                values.update(await frame.evaluate(on_all_fields("private-values")))
+                values.update(await frame.evaluate(on_all_fields("browser/js/private-values.js")))
     for node in filled:
         # An editor has no value to compare, so the page is asked about each.
         if (node.text in values or _EDITOR in values) and await _is_private(page, node):
@@ -99,6 +99,6 @@ async def _is_private(page: Page, node: Node) -> bool:
     """Another field may hold the same short value, and is left alone."""
     if node.key:
         with suppress(Error), answered_within(1000):
-            source = f"field => ({script('private-values')})([field])"
+            source = f"field => ({script('browser/js/private-values.js')})([field])"
             return bool(await node.locate(page).evaluate(source))
     return True

@@ -18,7 +18,7 @@ class Dismissed(Exception):
     """The demo is over."""
 
 
-class Setback(Exception):
+class DemoCallFailed(Exception):
     def __init__(self, reply: dict[str, Any]) -> None:
         super().__init__(reply["error"])
         self.timed_out = reply["details"].get("failureCategory") == "timeout"
@@ -51,7 +51,7 @@ class Agent:
         outline = self.call({"args": ["--session", self._session, "snapshot", "-i"]})["text"]
         if found := re.search(rf'- {role} "{re.escape(name)}[^"]*" \[[^\]]*ref=(e\d+)', outline):
             return f"@{found[1]}"
-        raise Setback({"error": f'The page has no {role} "{name}".', "details": {}})
+        raise DemoCallFailed({"error": f'The page has no {role} "{name}".', "details": {}})
 
     def call(self, tool_input: dict[str, Any]) -> dict[str, Any]:
         """Waits for the operator as long as it takes."""
@@ -60,7 +60,7 @@ class Agent:
             if details["failureCategory"] == "confirmation-required":
                 tool_input = {"args": ["confirm", details["confirmationId"]]}
             elif details["failureCategory"] != "operator-in-control":
-                raise Setback(reply)
+                raise DemoCallFailed(reply)
             self.rest(_RETRY_SECONDS)
         return reply
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from pilothouse.base.failures import refused
+from pilothouse.base.failures import upstream_error
 from pilothouse.base.home import Home
 from pilothouse.base.text import printable
 from pilothouse.browser.launch.executable import find_browser
@@ -30,17 +30,17 @@ def run_demo(home: Home, screenshots: str | None) -> int:
     try:
         configured = parse(read_text(home.config_file), home.config_file).browser.executable
     except ConfigProblem as problem:
-        raise refused(str(problem)) from None
+        raise upstream_error(str(problem)) from None
     browser = find_browser(configured)
     attended = screenshots is None and sys.stdin.isatty() and sys.stdout.isatty()
     if screenshots is not None:
         Path(screenshots).mkdir(parents=True, exist_ok=True)
-    with _staged(browser, _BEAT_SECONDS if attended else 0) as (stage, shop, story):
+    with _staged(browser, _BEAT_SECONDS if attended else 0) as (ctx, shop, story):
         if attended:
-            return _attend(stage, story)
+            return _attend(ctx, story)
         pictures = None if screenshots is None else Path(screenshots).absolute()
-        with chdir(workplace(stage)):  # the console shows paths from its folder, and records to it
-            return _rehearse(stage, shop, story, pictures)
+        with chdir(workplace(ctx)):  # the console shows paths from its folder, and records to it
+            return _rehearse(ctx, shop, story, pictures)
 
 
 @contextmanager

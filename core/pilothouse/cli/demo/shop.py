@@ -107,7 +107,7 @@ class Shop:
         return "/shop"
 
 
-class _Server(ThreadingHTTPServer):
+class _ShopServer(ThreadingHTTPServer):
     request_queue_size = 64  # a browser opens more connections at once than the default allows
 
 
@@ -154,7 +154,7 @@ def open_shop() -> Iterator[Shop]:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    with _Server(("127.0.0.1", 0), Handler) as server:
+    with _ShopServer(("127.0.0.1", 0), Handler) as server:
         shop.origin = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

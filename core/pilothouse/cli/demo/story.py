@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from pilothouse.base.home import Home
-from pilothouse.cli.demo.agent import Agent, Dismissed, Setback
+from pilothouse.cli.demo.agent import Agent, DemoCallFailed, Dismissed
 from pilothouse.cli.demo.shop import Shop
 
 OPENING = "Three scripted agents are starting work in a real browser."
@@ -37,7 +37,7 @@ class Story:
         self._guide: Listener = _unheard
         self._tell: Listener = _unheard
         self._threads: list[threading.Thread] = []
-        self._browsing = threading.Event()  # the shop's session comes first, to be selected
+        self._browser = threading.Event()  # the shop's session comes first, to be selected
         self.buyer = Agent("buyer", "supplies", home, self._over)
         self.navigator = Agent("navigator", "tides", home, self._over)
         self.clerk = Agent("clerk", "stock", home, self._over)
@@ -53,7 +53,7 @@ class Story:
     def dismiss(self) -> None:
         """No agent starts another call. Those under way end when the hub does."""
         self._over.set()
-        self._browsing.set()
+        self._browser.set()
 
     def has_ended(self, within: float) -> bool:
         for thread in self._threads:
@@ -73,7 +73,7 @@ class Story:
             for agent, scene in scenes:
                 try:
                     scene()
-                except Setback as setback:
+                except DemoCallFailed as setback:
                     self.setbacks.append(f"{agent.name} gave up: {setback}")
                     self._tell(self.setbacks[-1])
                     self._guide(self.setbacks[-1])
@@ -88,14 +88,14 @@ class Story:
 
     def _watch_the_tide(self) -> None:
         navigator = self.navigator
-        self._browsing.wait()
+        self._browser.wait()
         try:
             navigator.run("open", f"{self._shop.origin}/forecast")
             navigator.run("tab", "new", f"{self._shop.origin}/tides")
             while True:
                 for state in ("High water", "Low water"):
                     navigator.run("wait", "--text", state)
-        except (Dismissed, Setback):
+        except (Dismissed, DemoCallFailed):
             pass  # such as a session that the operator has closed
 
     def _fill_the_basket(self) -> None:
@@ -103,7 +103,7 @@ class Story:
         try:
             buyer.run("open", f"{self._shop.origin}/shop")
         finally:
-            self._browsing.set()
+            self._browser.set()
         buyer.run("record", "start", VIDEO, "--fps", "10")
         self._guide("This is the agent's page, live. ↑ ↓ pick a session, and v enlarges it.")
         for item in PURCHASES:
@@ -125,7 +125,7 @@ class Story:
         source = source.replace("ORIGIN", self._shop.origin)
         try:
             reply = self.clerk.call({"script": source})
-        except Setback as setback:
+        except DemoCallFailed as setback:
             if not setback.declined:
                 raise
             self._tell("clerk's script was denied, so it sent a shorter one.")
@@ -169,7 +169,7 @@ class Story:
         while not self.video_receipt:
             try:
                 self.video_receipt = self.buyer.run("record", "stop")
-            except Setback as setback:
+            except DemoCallFailed as setback:
                 if not setback.timed_out:  # the encoding goes on, and asking again is safe
                     raise
         length, paused = (self.video_receipt[key] / 1000 for key in ("durationMs", "pausedMs"))

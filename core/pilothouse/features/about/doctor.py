@@ -13,25 +13,25 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from pilothouse import __version__
-from pilothouse.base.failures import Failure, invalid, refused
+from pilothouse.base.failures import Failure, invalid, upstream_error
 from pilothouse.base.home import Home
 from pilothouse.browser.launch import installer
 from pilothouse.browser.launch.executable import find_browser
-from pilothouse.browser.storage_state import State
+from pilothouse.browser.storage_state import StorageState
 from pilothouse.config.loader import ConfigProblem
 from pilothouse.config.settings import Settings
 from pilothouse.config.stored import current_settings
 from pilothouse.features.healing import cache
 from pilothouse.features.healing.contracts import Contracts
 from pilothouse.features.managed import profiles, service
-from pilothouse.features.managed.model import Lease
-from pilothouse.features.recording.store import Shelf
+from pilothouse.features.managed.model import ManagedSession
+from pilothouse.features.recording.store import RecordingStore
 from pilothouse.features.state.login_store import LOGIN_SHELF, Login
 from pilothouse.features.tasks import service as board
-from pilothouse.features.tasks.record import Record
+from pilothouse.features.tasks.record import TaskRecord
 from pilothouse.protocol.client import one_call
 from pilothouse.sessions.grants import saved_grants
-from pilothouse.sessions.idle_store import IDLE_SHELF, Kept
+from pilothouse.sessions.idle_store import IDLE_SHELF, SavedSession
 from pilothouse.sessions.restore_keys import STATE_SHELF
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
@@ -42,11 +42,11 @@ from pilothouse.storage.vault import Vault
 Check = Callable[[Home], str]  # says what it found, or raises a Failure
 _SHAPES: dict[str, type] = {
     LOGIN_SHELF: Login,
-    STATE_SHELF: State,
-    IDLE_SHELF: Kept,
+    STATE_SHELF: StorageState,
+    IDLE_SHELF: SavedSession,
     profiles.SHELF: profiles.Profile,
-    service.SHELF: Lease,
-    board.SHELF: Record,
+    service.SHELF: ManagedSession,
+    board.SHELF: TaskRecord,
     MASK_SHELF: StoredMasks,
 }
 
@@ -83,7 +83,7 @@ def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
         with closing(database):
             metrics = cache.Cache(database, Clock(home.state_folder)).metrics()
     except (sqlite3.Error, DatabaseTooNew) as error:
-        raise refused(f"{path} cannot be read: {error}") from None
+        raise upstream_error(f"{path} cannot be read: {error}") from None
     lines = [f"  {label:15}{value}" for label, value in metrics.rows().items()]
     data = {to_camel(key): value for key, value in metrics}
     return data, "\n".join([f"Intents in the last {metrics.days} days", *lines])
@@ -117,7 +117,7 @@ def _try_writing(folder: str) -> None:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
             file.write(b"\n")
     except OSError as error:
-        raise refused(f"{nearest} cannot be written: {error.strerror}.") from None
+        raise upstream_error(f"{nearest} cannot be written: {error.strerror}.") from None
 
 
 def _state(home: Home) -> str:
@@ -129,16 +129,16 @@ def _state(home: Home) -> str:
     folders = map(str, [vault, *vault.glob("*/")])
     for each in (home.hub_lock, home.start_lock, home.database, home.intents_database, *folders):
         if os.path.exists(each) and not os.access(each, os.R_OK | os.W_OK):
-            raise refused(f"{each} cannot be written. Run `chmod u+rw` on it.")
+            raise upstream_error(f"{each} cannot be written. Run `chmod u+rw` on it.")
     for path in (home.state_folder, home.run_folder, home.operator_token, home.database):
         if os.path.exists(path) and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
-            raise refused(f"Other users can reach {path}. Run `chmod go-rwx` on it.")
+            raise upstream_error(f"Other users can reach {path}. Run `chmod go-rwx` on it.")
     return f"{home.state_folder} can be written, and is closed to other users"
 
 
 def _storage(home: Home) -> str:
     """Reads every stored record, and adds what a running hub has met."""
-    vault, recordings = Vault(home.state_folder), Shelf(home.state_folder)
+    vault, recordings = Vault(home.state_folder), RecordingStore(home.state_folder)
     for shelf in vault.shelves():
         for name in vault.names(shelf):
             with suppress(Failure):  # it is among the vault's problems
@@ -151,7 +151,7 @@ def _storage(home: Home) -> str:
     with suppress(OSError):  # the hub's own check reports it
         problems += (one_call.status(home) or {}).get("problems", [])
     if problems:
-        raise refused("\n      ".join(dict.fromkeys(problems)))
+        raise upstream_error("\n      ".join(dict.fromkeys(problems)))
     return "the databases, the pauses, the vault and the recordings can be read"
 
 
@@ -167,11 +167,13 @@ def _hub(home: Home) -> str:
     try:
         hub = one_call.status(home)
     except OSError as error:
-        raise refused(str(error)) from None
+        raise upstream_error(str(error)) from None
     if hub is None:
         return "not running; any command starts it"
     if hub["version"] != __version__:
-        raise refused(f"It is version {hub['version']}. Run `pilothouse stop` to replace it.")
+        raise upstream_error(
+            f"It is version {hub['version']}. Run `pilothouse stop` to replace it."
+        )
     sandbox = "" if hub["sandboxed"] else "; Chromium runs without its sandbox here"
     return f"running (pid {hub['pid']}); its log is {home.hub_log}{sandbox}"
 

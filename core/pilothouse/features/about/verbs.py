@@ -8,17 +8,23 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.features.about import doctor as checkup
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.help import reference
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
 _CORE = files("pilothouse") / "skills" / "core"
 _SKILL = arg_types.choice("core")
 
 
-@verb("skills list", None, "List the guides for agents.", aliases=("skills",), reach=Reach.NOTHING)
-async def list_skills(stage: Stage) -> Outcome:
+@verb(
+    "skills list",
+    None,
+    "List the guides for agents.",
+    aliases=("skills",),
+    requires=Requires.NOTHING,
+)
+async def list_skills(ctx: StepContext) -> Outcome:
     about = _guide().partition("description: ")[2].partition("\n")[0]
     return Outcome([{"name": "core", "description": about}], f"core: {about}")
 
@@ -30,9 +36,9 @@ async def list_skills(stage: Stage) -> Outcome:
     Operand("name", _SKILL, optional=True),
     Flag("--full", "Add the command reference."),
     Flag("--all", "Every guide."),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
 )
-async def get_skill(stage: Stage, name: str | None, full: bool, all: bool) -> Outcome:
+async def get_skill(ctx: StepContext, name: str | None, full: bool, all: bool) -> Outcome:
     if not (name or all):
         raise invalid("Name a guide, as in `skills get core`.")
     text = _guide() + (f"\n{reference()}" if full else "")
@@ -44,9 +50,9 @@ async def get_skill(stage: Stage, name: str | None, full: bool, all: bool) -> Ou
     None,
     "Say where the guides' files are.",
     Operand("name", _SKILL, optional=True),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
 )
-async def skill_path(stage: Stage, name: str | None) -> Outcome:
+async def skill_path(ctx: StepContext, name: str | None) -> Outcome:
     if name:
         return Outcome({"name": name, "path": str(_CORE)}, str(_CORE))
     folder = str(files("pilothouse") / "skills")
@@ -57,9 +63,9 @@ def _guide() -> str:
     return (_CORE / "SKILL.md").read_text("utf-8")
 
 
-@verb("stream status", None, "Say whether a console is attached.", reach=Reach.NOTHING)
-async def stream_status(stage: Stage) -> Outcome:
-    consoles = len(stage.harbour.helm.consoles)
+@verb("stream status", None, "Say whether a console is attached.", requires=Requires.NOTHING)
+async def stream_status(ctx: StepContext) -> Outcome:
+    consoles = len(ctx.core.helm.consoles)
     data = {"enabled": False, "port": None, "connected": bool(consoles), "consoles": consoles}
     return Outcome(data, f"No stream port is open; consoles show pages live. Attached: {consoles}.")
 
@@ -69,11 +75,11 @@ async def stream_status(stage: Stage) -> Outcome:
     None,
     "Check the config, the contracts, the browser and the hub.",
     Flag("--cache-metrics", "Show how intents were resolved in the last 7 days instead."),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
 )
-async def doctor(stage: Stage, cache_metrics: bool) -> Outcome:
+async def doctor(ctx: StepContext, cache_metrics: bool) -> Outcome:
     report = checkup.cache_metrics if cache_metrics else checkup.diagnose
-    return Outcome(*await anyio.to_thread.run_sync(report, stage.harbour.home))
+    return Outcome(*await anyio.to_thread.run_sync(report, ctx.core.home))
 
 
 def _allow_time(raw: Values) -> None:
@@ -85,12 +91,12 @@ def _allow_time(raw: Values) -> None:
     Effect.LAUNCH,
     "Find a Chrome or Chromium, or else install one.",
     Flag("--timeout", "Stop waiting after this long (900000).", arg_types.MILLISECONDS, "MS"),
-    arrange=_allow_time,
-    reach=Reach.NOTHING,
+    normalize=_allow_time,
+    requires=Requires.NOTHING,
     title="Install a browser on this machine, if it has none",
 )
-async def install(stage: Stage, timeout: int) -> Outcome:
+async def install(ctx: StepContext, timeout: int) -> Outcome:
     result = await anyio.to_thread.run_sync(
-        checkup.install, stage.harbour.home, lambda _: None, abandon_on_cancel=True
+        checkup.install, ctx.core.home, lambda _: None, abandon_on_cancel=True
     )
     return Outcome(*result)

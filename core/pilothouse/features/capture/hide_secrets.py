@@ -9,31 +9,33 @@ import anyio.to_thread
 from playwright.async_api import Error, Frame, JSHandle
 
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.sessions.session import Session
 
 _RESTORE_SECONDS = 2
-_CONCEAL = f"() => ({script('conceal')})(({script('line-of')}))"
+_CONCEAL = (
+    f"() => ({script('features/capture/js/hide-secrets.js')})(({script('browser/js/line-of.js')}))"
+)
 
 
 @asynccontextmanager
-async def concealing(stage: Stage) -> AsyncIterator[None]:
+async def concealing(ctx: StepContext) -> AsyncIterator[None]:
     async with AsyncExitStack() as hidden:
-        for frame in stage.page.frames if stage.session.private else []:
+        for frame in ctx.page.frames if ctx.session.private else []:
             if frame.url:  # a frame that has not loaded yet never answers
                 try:
-                    await _conceal(stage, frame, hidden)
+                    await _conceal(ctx, frame, hidden)
                 except Error:
                     if not frame.is_detached():
                         raise
         yield
 
 
-async def _conceal(stage: Stage, frame: Frame, hidden: AsyncExitStack) -> None:
-    contents = stage.handles.hold(await frame.evaluate_handle(_CONCEAL))
+async def _conceal(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> None:
+    contents = ctx.handles.hold(await frame.evaluate_handle(_CONCEAL))
     hidden.push_async_callback(_restore, contents)
     found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
-    parts = await anyio.to_thread.run_sync(_private_parts, stage.session, *found)
+    parts = await anyio.to_thread.run_sync(_private_parts, ctx.session, *found)
     await contents.evaluate("(contents, parts) => contents.hide(parts)", parts)
 
 

@@ -9,14 +9,14 @@ from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import Shape, name_of
 from pilothouse.features.capture.screenshots import Box
 from pilothouse.features.page.verbs.snapshot import take_snapshot
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 
 
 async def find_annotations(
-    stage: Stage, element: Locator | None, full: bool, size: tuple[int, int]
+    ctx: StepContext, element: Locator | None, full: bool, size: tuple[int, int]
 ) -> list[dict[str, Any]]:
     """Boxes are in CSS pixels from the picture's corner, and a label's number is its ref's."""
-    left, top = await stage.page.evaluate("[-scrollX, -scrollY]") if full else (0, 0)
+    left, top = await ctx.page.evaluate("[-scrollX, -scrollY]") if full else (0, 0)
     if element and (outer := await element.bounding_box()):
         left, top = outer["x"], outer["y"]
     picture = {"x": left, "y": top, "width": size[0], "height": size[1]}
@@ -30,13 +30,15 @@ async def find_annotations(
         if frame not in windows:
             if not (frame.key and (box := await place(frame))):
                 return None
-            inset = await frame.locate(stage.page).evaluate(script("frame-inset"))
+            inset = await frame.locate(ctx.page).evaluate(
+                script("features/capture/js/frame-inset.js")
+            )
             windows[frame] = _moved(box, *inset)
         box = _moved(node.box, windows[frame]["x"], windows[frame]["y"])
         return box if _overlap(box, windows[frame]) else None
 
     found = []
-    for line in await take_snapshot(stage, Shape(interactive=True), boxes=True):
+    for line in await take_snapshot(ctx, Shape(interactive=True), boxes=True):
         node = line.node
         if line.ref and node.interactive and (box := await place(node)) and _overlap(box, picture):
             facts = {"role": node.role, "name": name_of(node), "box": _moved(box, -left, -top)}

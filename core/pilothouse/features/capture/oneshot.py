@@ -7,19 +7,19 @@ from typing import Any
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Failure, blocked, refused
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.base.origins import scheme_of
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.capture import screenshots
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.page.verbs.wait import wait
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
-from pilothouse.sessions.permissions import Unapproved
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
+from pilothouse.sessions.permissions import ApprovalNeeded
 
 WAIT_LIMIT_MS = 30_000
 _PIXELS = arg_types.number(1, 10_000, whole=True)
@@ -48,9 +48,9 @@ def _arrange(raw: Values) -> None:
     "capture",
     Effect.OBSERVE,
     "Save a picture of a URL, taken in a new session that is closed again.",
-    Operand("url", Kind(_url, arg_types.PAGE_URL.needs, role="url")),
+    Operand("url", ArgType(_url, arg_types.PAGE_URL.needs, role="url")),
     Operand("path", arg_types.OUTPUT_FILE, optional=True),
-    Flag("--viewport", "The window's size (1280x720).", Kind(_viewport), "WxH"),
+    Flag("--viewport", "The window's size (1280x720).", ArgType(_viewport), "WxH"),
     Flag("--full", "The whole page.", short="-f"),
     Flag(
         "--format",
@@ -66,54 +66,56 @@ def _arrange(raw: Values) -> None:
         "MS",
     ),
     Flag("--wait-text", "Wait until this text is visible.", arg_types.WORDS, "TEXT"),
-    arrange=_arrange,
-    reach=Reach.BROWSER,
+    normalize=_arrange,
+    requires=Requires.BROWSER,
     berth="throwaway",
     allowance_ms=2 * WAIT_LIMIT_MS,
     repeatable=True,
     in_scripts=False,
 )
 async def capture(
-    stage: Stage, url: str, path: Path | None, full: bool, format: str, **how: Any
+    ctx: StepContext, url: str, path: Path | None, full: bool, format: str, **how: Any
 ) -> Outcome:
-    stage.browsing.dismisses_dialogs = True
+    ctx.browser.dismisses_dialogs = True
     if how["viewport"]:
-        await emulate(stage.tab, how["viewport"])
+        await emulate(ctx.tab, how["viewport"])
     try:
-        await _load(stage, url, how["wait"], how["wait_text"])
+        await _load(ctx, url, how["wait"], how["wait_text"])
     except (Error, Failure):
-        _heed_stops(stage)
+        _heed_stops(ctx)
         raise
-    stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # a redirect may have led elsewhere
-    picture = await screenshots.take(stage, None, full=full, type=format, quality=how["quality"])
-    title = await stage.tab.read_title()
-    _heed_stops(stage)
-    path = path or stage.harbour.scratch.path("capture", ".jpg" if format == "jpeg" else ".png")
-    stage.check_output(path)
+    ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # a redirect may have led elsewhere
+    picture = await screenshots.take(ctx, None, full=full, type=format, quality=how["quality"])
+    title = await ctx.tab.read_title()
+    _heed_stops(ctx)
+    path = path or ctx.core.scratch.path("capture", ".jpg" if format == "jpeg" else ".png")
+    ctx.check_output(path)
     screenshots.save(path, picture)
     return Outcome(
-        {"path": str(path), "url": stage.page.url, "title": title},
-        f"Saved {path}\nIt shows {stage.page.url}",
+        {"path": str(path), "url": ctx.page.url, "title": title},
+        f"Saved {path}\nIt shows {ctx.page.url}",
         artifacts=[Artifact(path, "image")],
         from_page=True,
     )
 
 
-async def _load(stage: Stage, url: str, milliseconds: int | None, text: str | None) -> None:
-    if (await visit(stage, url)).data.get("download"):
-        raise refused("The URL is a file, not a page, so there is nothing to capture.")
+async def _load(ctx: StepContext, url: str, milliseconds: int | None, text: str | None) -> None:
+    if (await visit(ctx, url)).data.get("download"):
+        raise upstream_error("The URL is a file, not a page, so there is nothing to capture.")
     if text:
         others = dict.fromkeys(("target", "state", "url", "load", "fn"))
-        limit = stage.patience(WAIT_LIMIT_MS) if milliseconds is None else max(1, milliseconds)
-        await wait(stage, None, limit, False, None, text=text, **others)
+        limit = ctx.timeout(WAIT_LIMIT_MS) if milliseconds is None else max(1, milliseconds)
+        await wait(ctx, None, limit, False, None, text=text, **others)
     elif milliseconds:
         await anyio.sleep(milliseconds / 1000)
 
 
-def _heed_stops(stage: Stage) -> None:
+def _heed_stops(ctx: StepContext) -> None:
     """Once a stopped redirect is approved, the whole capture runs again, not only the visit."""
-    stops, stage.browsing.stops = stage.browsing.stops, []
+    stops, ctx.browser.stops = ctx.browser.stops, []
     for stop in stops:
-        if isinstance(stop.reason, Need):
-            raise Unapproved(stop.reason)
-        raise blocked(f"The navigation to {stop.passage.url} was stopped. {stop.reason.message}")
+        if isinstance(stop.reason, Permission):
+            raise ApprovalNeeded(stop.reason)
+        raise policy_blocked(
+            f"The navigation to {stop.page_request.url} was stopped. {stop.reason.message}"
+        )

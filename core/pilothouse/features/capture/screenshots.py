@@ -10,10 +10,10 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 from playwright.async_api import Locator
 
 from pilothouse.base.atomic_write import drafting_output
-from pilothouse.base.failures import invalid, refused
-from pilothouse.browser.screenshots import TOO_LARGE, photograph
+from pilothouse.base.failures import invalid, upstream_error
+from pilothouse.browser.screenshots import TOO_LARGE, screenshot_png
 from pilothouse.features.capture.hide_secrets import concealing
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 
 _MARK = (224, 17, 95)
 _DEFAULT_QUALITY = 80
@@ -49,10 +49,10 @@ def choose_format(path: str | None, asked: str | None) -> str:
     return asked or named or "png"
 
 
-async def take(stage: Stage, element: Locator | None, *, full: bool, **how: Any) -> bytes:
-    async with concealing(stage):
-        timeout = stage.time_to_act() if element else stage.patience()
-        return await photograph(stage.tab, element, full_page=full, timeout=timeout, **how)
+async def take(ctx: StepContext, element: Locator | None, *, full: bool, **how: Any) -> bytes:
+    async with concealing(ctx):
+        timeout = ctx.time_to_act() if element else ctx.timeout()
+        return await screenshot_png(ctx.tab, element, full_page=full, timeout=timeout, **how)
 
 
 def save(path: Path, picture: bytes) -> None:
@@ -61,7 +61,7 @@ def save(path: Path, picture: bytes) -> None:
         with drafting_output(path) as draft:
             draft.write_bytes(picture)
     except OSError as error:
-        raise refused(f"{path} could not be written: {error.strerror}.") from None
+        raise upstream_error(f"{path} could not be written: {error.strerror}.") from None
 
 
 def decode(source: bytes | Path) -> Image.Image:
@@ -78,7 +78,7 @@ def decode(source: bytes | Path) -> Image.Image:
 
 def encode(image: Image.Image, format: str, quality: int | None = None) -> bytes:
     if format.lower() == "jpeg" and max(image.size) > _JPEG_SIDE:
-        raise refused(TOO_LARGE)
+        raise upstream_error(TOO_LARGE)
     stream = io.BytesIO()
     image.save(stream, format, quality=_DEFAULT_QUALITY if quality is None else quality)
     return stream.getvalue()

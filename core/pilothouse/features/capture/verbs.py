@@ -10,20 +10,20 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import REFRESH_REFS, refused
+from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.features.capture import screenshots
 from pilothouse.features.capture.hide_secrets import concealing
 from pilothouse.features.capture.labels import find_annotations
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Values, verb
 from pilothouse.pipeline.verbs.targets import TARGET
 
 HIGHLIGHT_MS = 5000
 _LOOKS_LIKE_A_PATH = re.compile(r"^(\.{0,2}/|~)(?!/)|\.(png|jpe?g|webp|gif|pdf)$", re.IGNORECASE)
-_FOLDER = arg_types.Kind(arg_types.OUTPUT_FILE.read, arg_types.OUTPUT_FILE.needs)
+_FOLDER = arg_types.ArgType(arg_types.OUTPUT_FILE.read, arg_types.OUTPUT_FILE.needs)
 
 
 @dataclass
@@ -58,11 +58,11 @@ def _arrange(raw: Values) -> None:
     Flag("--screenshot-dir", "Where a picture without a PATH goes.", _FOLDER, "FOLDER"),
     Flag("--screenshot-format", "png or jpeg.", arg_types.choice("png", "jpeg"), "FORMAT"),
     Flag("--screenshot-quality", "For JPEG (80).", arg_types.number(0, 100, whole=True), "N"),
-    arrange=_arrange,
+    normalize=_arrange,
     repeatable=True,
 )
 async def screenshot(
-    stage: Stage,
+    ctx: StepContext,
     target: str | None,
     path: Path | None,
     full: bool,
@@ -73,26 +73,26 @@ async def screenshot(
     screenshot_format: str,
     screenshot_quality: int | None,
 ) -> Outcome:
-    element = await stage.find(target) if target else None
+    element = await ctx.find(target) if target else None
     quality = screenshot_quality if screenshot_format == "jpeg" else None
     data: dict[str, Any] = {}
     if annotate:
         image = await run_sync(
-            screenshots.decode, await screenshots.take(stage, element, full=full, scale="css")
+            screenshots.decode, await screenshots.take(ctx, element, full=full, scale="css")
         )
-        data["annotations"] = found = await find_annotations(stage, element, full, image.size)
+        data["annotations"] = found = await find_annotations(ctx, element, full, image.size)
         screenshots.label(image, {each["number"]: each["box"] for each in found})
         picture = await run_sync(screenshots.encode, image, screenshot_format, quality)
     else:
         how = {"type": screenshot_format, "quality": quality}
-        picture = await screenshots.take(stage, element, full=full, **how)
-    last, subject = stage.browsing.fitting(LastPicture), (stage.tab.id, target, full, annotate)
+        picture = await screenshots.take(ctx, element, full=full, **how)
+    last, subject = ctx.browser.fitting(LastPicture), (ctx.tab.id, target, full, annotate)
     if if_changed or threshold is not None:
         data |= await _change(last, subject, picture, threshold or 0.0)
         if not data["changed"]:
             return Outcome(data, "The page looks the same, so no file was written.")
-    path = path or _new_path(stage, screenshot_dir, screenshot_format)
-    stage.check_output(path)
+    path = path or _new_path(ctx, screenshot_dir, screenshot_format)
+    ctx.check_output(path)
     screenshots.save(path, picture)
     if "changed" in data:
         last.subject, last.picture = subject, picture
@@ -128,10 +128,10 @@ async def _change(
     }
 
 
-def _new_path(stage: Stage, folder: Path | None, format: str) -> Path:
+def _new_path(ctx: StepContext, folder: Path | None, format: str) -> Path:
     suffix = ".jpg" if format == "jpeg" else ".png"
     if folder is None:
-        return stage.harbour.scratch.path("screenshot", suffix)
+        return ctx.core.scratch.path("screenshot", suffix)
     folder.mkdir(parents=True, exist_ok=True)
     return folder / f"screenshot-{time.time_ns()}{suffix}"
 
@@ -143,10 +143,10 @@ def _new_path(stage: Stage, folder: Path | None, format: str) -> Path:
     Operand("path", arg_types.OUTPUT_FILE),
     repeatable=True,
 )
-async def pdf(stage: Stage, path: Path) -> Outcome:
-    async with concealing(stage):
-        document = await stage.page.pdf(print_background=True)
-    stage.check_output(path)
+async def pdf(ctx: StepContext, path: Path) -> Outcome:
+    async with concealing(ctx):
+        document = await ctx.page.pdf(print_background=True)
+    ctx.check_output(path)
     screenshots.save(path, document)
     return Outcome({"path": str(path)}, f"Saved {path}", artifacts=[Artifact(path, "pdf")])
 
@@ -158,10 +158,10 @@ async def pdf(stage: Stage, path: Path) -> Outcome:
     TARGET,
     repeatable=True,
 )
-async def highlight(stage: Stage, target: str) -> Outcome:
-    element = await stage.find(target)
+async def highlight(ctx: StepContext, target: str) -> Outcome:
+    element = await ctx.find(target)
     if not await element.is_visible():
-        raise refused(f"Nothing was done: {target} is not visible.", REFRESH_REFS)
-    await element.scroll_into_view_if_needed(timeout=stage.time_to_act())
-    await element.evaluate(script("highlight"), HIGHLIGHT_MS)
+        raise upstream_error(f"Nothing was done: {target} is not visible.", REFRESH_REFS)
+    await element.scroll_into_view_if_needed(timeout=ctx.time_to_act())
+    await element.evaluate(script("features/capture/js/highlight.js"), HIGHLIGHT_MS)
     return Outcome({"highlighted": target}, f"Highlighted {target}")

@@ -16,13 +16,13 @@ from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.verbs.observe import go_and_look, reach_of_url
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 
 _NODES_IN_TEXT = 3
 _FRAME_SECONDS = 10
-_TAGS = arg_types.Kind(lambda text, _: [tag.strip() for tag in text.split(",")])
+_TAGS = arg_types.ArgType(lambda text, _: [tag.strip() for tag in text.split(",")])
 
 
 @cache
@@ -40,7 +40,9 @@ class Audit:
     partials: list[str] = field(default_factory=list)  # a frame's, then its children's
 
     async def enter(self, frame: Frame) -> JSHandle:
-        return self.handles.hold(await frame.evaluate_handle(_with_axe("axe-audit")))
+        return self.handles.hold(
+            await frame.evaluate_handle(_with_axe("features/diagnosis/js/axe-audit.js"))
+        )
 
     async def cover(self, axe: JSHandle, context: Any) -> None:
         inner = await axe.evaluate("(axe, context) => axe.frames(context)", context)
@@ -66,18 +68,18 @@ class Audit:
     Operand("url", arg_types.PAGE_URL, optional=True),
     Flag("--tags", "Only rules with these tags, such as wcag2a,wcag2aa.", _TAGS, "TAGS"),
     Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s"),
-    reach=reach_of_url,
+    requires=reach_of_url,
     repeatable=True,
 )
 async def a11y(
-    stage: Stage, url: str | None, tags: list[str] | None, selector: str | None
+    ctx: StepContext, url: str | None, tags: list[str] | None, selector: str | None
 ) -> Outcome:
-    await go_and_look(stage, url)
+    await go_and_look(ctx, url)
     # With preload, axe would fetch style sheets.
     options: dict[str, Any] = {"preload": False, "resultTypes": ["violations", "incomplete"]}
-    audit, frame, scope = Audit(options, stage.handles), stage.tab.frame, None
+    audit, frame, scope = Audit(options, ctx.handles), ctx.tab.frame, None
     if selector:
-        scope = await stage.element(selector)
+        scope = await ctx.element(selector)
         frame = await scope.owner_frame() or frame
     axe = await audit.enter(frame)
     if tags:
@@ -88,7 +90,9 @@ async def a11y(
     await audit.cover(axe, scope)
     # Apart from the page, which must not be handed what other origins' frames hold.
     parts = {"partials": audit.partials, "options": options}
-    report = await evaluate_apart(stage.tab, stage.tab.target_id, _with_axe("axe-report"), parts)
+    report = await evaluate_apart(
+        ctx.tab, ctx.tab.target_id, _with_axe("features/diagnosis/js/axe-report.js"), parts
+    )
     data = {"url": frame.url, **report, "skippedFrames": audit.partials.count("null")}
     return Outcome(data, _spell(data))
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from playwright.async_api import Error, Request
 
-from pilothouse.browser.logs import Exchange
+from pilothouse.browser.logs import NetworkEntry
 
 BODY_BYTES = 2 * 1024 * 1024
 
@@ -47,7 +47,7 @@ def sent_text(request: Request) -> str | None:
         return f"({why})"
 
 
-async def received(exchange: Exchange) -> bytes:
+async def received(exchange: NetworkEntry) -> bytes:
     response = exchange.response
     if not exchange.ended:
         raise NoBody("the request has not ended")
@@ -68,7 +68,7 @@ async def received(exchange: Exchange) -> bytes:
     return body
 
 
-async def headers_of(exchange: Exchange) -> tuple[dict[str, str], dict[str, str]]:
+async def headers_of(exchange: NetworkEntry) -> tuple[dict[str, str], dict[str, str]]:
     """Sent and received. Those about cookies are known only for a request that was answered."""
     request, response = exchange.request, exchange.response
     if response and exchange.ended:

@@ -18,9 +18,9 @@ from pilothouse.features.capture import screenshots
 from pilothouse.features.page.verbs.observe import go_and_look
 from pilothouse.features.page.verbs.snapshot import LastSnapshot, take_snapshot
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
 BASELINE_BYTES = 32 * 1024 * 1024
 _TOLERANCE = 0.1
@@ -59,10 +59,10 @@ def _saved_snapshot(path: Path) -> str:
     return saved
 
 
-async def _compare_outlines(stage: Stage, before: str, after: str) -> dict[str, Any]:
+async def _compare_outlines(ctx: StepContext, before: str, after: str) -> dict[str, Any]:
     def lines(snapshot: str) -> list[str]:
         # Masked first, as a saved snapshot is. Refs differ between visits to the same page.
-        text = _REF.sub("", stage.session.redactor.text(snapshot, from_page=True))
+        text = _REF.sub("", ctx.session.redactor.text(snapshot, from_page=True))
         return [line.rstrip() for line in text.split("\n") if line.strip()]
 
     def compare() -> dict[str, Any]:
@@ -90,10 +90,10 @@ def _spell(changes: dict[str, Any]) -> str:
     *_SHAPE,
 )
 async def diff_snapshot(
-    stage: Stage, baseline: Path | None, selector: str | None, compact: bool, depth: int | None
+    ctx: StepContext, baseline: Path | None, selector: str | None, compact: bool, depth: int | None
 ) -> Outcome:
     last, view = (
-        stage.browsing.fitting(LastSnapshot),
+        ctx.browser.fitting(LastSnapshot),
         (Shape(compact=compact, depth=depth), selector),
     )
     if baseline:
@@ -101,24 +101,24 @@ async def diff_snapshot(
     elif last.view and view in (last.view, (Shape(), None)):
         before, view = last.text, last.view
     else:
-        words = ["snapshot", *stage.step.argv[2:]]
+        words = ["snapshot", *ctx.step.argv[2:]]
         raise invalid(
             "There is no earlier snapshot with these options to compare with.",
             NextAction("take-baseline", "Take one, change the page, then compare.", tuple(words)),
         )
-    after = "\n".join(line.text for line in await take_snapshot(stage, *view))
-    changes = await _compare_outlines(stage, before, after)
+    after = "\n".join(line.text for line in await take_snapshot(ctx, *view))
+    changes = await _compare_outlines(ctx, before, after)
     last.text, last.view = after, view
     return Outcome(changes, _spell(changes), from_page=True)
 
 
-async def _picture(stage: Stage, selector: str | None, full: bool) -> Image.Image:
-    element = await stage.find(selector) if selector else None
-    return await run_sync(screenshots.decode, await screenshots.take(stage, element, full=full))
+async def _picture(ctx: StepContext, selector: str | None, full: bool) -> Image.Image:
+    element = await ctx.find(selector) if selector else None
+    return await run_sync(screenshots.decode, await screenshots.take(ctx, element, full=full))
 
 
 async def _compare_pictures(
-    stage: Stage, before: Image.Image, after: Image.Image, tolerance: float, output: Path | None
+    ctx: StepContext, before: Image.Image, after: Image.Image, tolerance: float, output: Path | None
 ) -> Outcome:
     difference = await run_sync(screenshots.compare, before, after, tolerance)
     sizes = {
@@ -136,7 +136,7 @@ async def _compare_pictures(
     text = "The pictures match."
     if difference.pixels:
         text = f"{difference.pixels:,} pixels differ ({difference.ratio:.2%})."
-        output = output or stage.harbour.scratch.path("diff", ".png")
+        output = output or ctx.core.scratch.path("diff", ".png")
     if before.size != after.size:
         text += " The size went from {}x{} to {}x{}.".format(*before.size, *after.size)
     if output is None:
@@ -144,7 +144,7 @@ async def _compare_pictures(
     shown = await run_sync(screenshots.show_difference, after, difference)
     format = screenshots.format_of(output) or "png"
     picture = await run_sync(screenshots.encode, shown, format)
-    stage.check_output(output)
+    ctx.check_output(output)
     screenshots.save(output, picture)
     data["diffPath"] = str(output)
     return Outcome(data, f"{text}\nSaved {output}", artifacts=[Artifact(output, "image")])
@@ -169,11 +169,11 @@ def _arrange_pictures(raw: Values) -> None:
     ),
     _SELECTOR,
     _FULL,
-    arrange=_arrange_pictures,
+    normalize=_arrange_pictures,
     repeatable=True,
 )
 async def diff_screenshot(
-    stage: Stage,
+    ctx: StepContext,
     baseline: Path,
     output: Path | None,
     threshold: float | None,
@@ -185,10 +185,10 @@ async def diff_screenshot(
         raise invalid(f"--output would overwrite the baseline, {baseline}.")
     before, after = (
         await run_sync(screenshots.decode, baseline),
-        await _picture(stage, selector, full),
+        await _picture(ctx, selector, full),
     )
     tolerance = _TOLERANCE if threshold is None else threshold
-    return await _compare_pictures(stage, before, after, tolerance, output)
+    return await _compare_pictures(ctx, before, after, tolerance, output)
 
 
 @verb(
@@ -206,11 +206,11 @@ async def diff_screenshot(
         "STATE",
     ),
     *_SHAPE,
-    reach=Reach.REOPEN,
+    requires=Requires.REOPEN,
     repeatable=True,
 )
 async def diff_url(
-    stage: Stage,
+    ctx: StepContext,
     url1: str,
     url2: str,
     screenshot: bool,
@@ -221,20 +221,20 @@ async def diff_url(
 ) -> Outcome:
     snapshots, images = [], []
     for url in (url1, url2):
-        await go_and_look(stage, url)
-        await stage.page.wait_for_load_state(wait_until or "load", timeout=stage.patience())
-        stage.began = time.monotonic()
-        lines = await take_snapshot(stage, Shape(**shape), selector)
+        await go_and_look(ctx, url)
+        await ctx.page.wait_for_load_state(wait_until or "load", timeout=ctx.timeout())
+        ctx.began = time.monotonic()
+        lines = await take_snapshot(ctx, Shape(**shape), selector)
         snapshots.append("\n".join(line.text for line in lines))
         if screenshot:
-            images.append(await _picture(stage, selector, full))
-    changes = await _compare_outlines(stage, *snapshots)
+            images.append(await _picture(ctx, selector, full))
+    changes = await _compare_outlines(ctx, *snapshots)
     data: dict[str, Any] = {"url1": url1, "url2": url2}
     data["snapshot1"], data["snapshot2"] = snapshots
     data["diff"] = changes | {"identical": not changes["changed"], "deletions": changes["removals"]}
     outcome = Outcome(data, _spell(changes), from_page=True)
     if screenshot:
-        looks = await _compare_pictures(stage, images[0], images[1], _TOLERANCE, None)
+        looks = await _compare_pictures(ctx, images[0], images[1], _TOLERANCE, None)
         data["screenshot"], outcome.artifacts = looks.data, looks.artifacts
         outcome.text = f"{looks.text}\n{outcome.text}"
     return outcome

@@ -12,13 +12,13 @@ from pilothouse import __version__
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
-from pilothouse.browser.logs import Exchange
+from pilothouse.browser.logs import NetworkEntry
 from pilothouse.features.diagnosis import bodies, json_export
 from pilothouse.features.page.verbs.observe import TAKE_OVER_GAP, observable
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.redaction import PrivateValues, Redactor
 from pilothouse.redaction.files import search_bodies
 
@@ -29,7 +29,7 @@ _MEDIA = ("image/", "font/", "audio/", "video/")
 
 
 @dataclass
-class Particulars:
+class HarDetails:
     """What the browser forgets when the page moves on."""
 
     headers: tuple[dict[str, str], dict[str, str]] | None = None
@@ -40,24 +40,24 @@ class Particulars:
 @dataclass
 class Archive:
     content: str  # which bodies to keep
-    entries: dict[Exchange, Particulars] = field(default_factory=dict)
+    entries: dict[NetworkEntry, HarDetails] = field(default_factory=dict)
     fetches: list[asyncio.Task[object]] = field(default_factory=list)
     gaps: set[str] = field(default_factory=set)
     room: int = CONTENT_BYTES
 
-    def note(self, exchange: Exchange) -> None:
+    def note(self, exchange: NetworkEntry) -> None:
         if exchange.ended:
             if exchange in self.entries:
                 self.fetches.append(spawn(self._fetch(exchange, self.entries[exchange])))
         elif len(self.entries) < ENTRY_LIMIT:
-            self.entries[exchange] = Particulars()
+            self.entries[exchange] = HarDetails()
         else:
             self.gaps.add(f"Requests after the first {ENTRY_LIMIT} are left out.")
 
     async def note_take_over(self) -> None:
         self.gaps.add(TAKE_OVER_GAP)
 
-    async def _fetch(self, exchange: Exchange, kept: Particulars) -> None:
+    async def _fetch(self, exchange: NetworkEntry, kept: HarDetails) -> None:
         try:
             if self.content != "none":
                 await self._keep_body(exchange, kept)
@@ -65,7 +65,7 @@ class Archive:
             kept.content["comment"] = f"No body: {why}."
         kept.headers = await bodies.headers_of(exchange)
 
-    async def _keep_body(self, exchange: Exchange, kept: Particulars) -> None:
+    async def _keep_body(self, exchange: NetworkEntry, kept: HarDetails) -> None:
         kind = bodies.media_type(exchange.response.headers if exchange.response else {})
         is_media = kind.startswith(_MEDIA) and not kind.endswith("xml")
         if is_media and self.content != "all":
@@ -84,7 +84,7 @@ class Archive:
 
 
 @dataclass
-class Recorder:
+class HarRecorder:
     archive: Archive | None = None
 
 
@@ -92,7 +92,7 @@ def _pairs(items: Any) -> list[dict[str, str]]:
     return [{"name": name, "value": value} for name, value in items]
 
 
-def _timings(exchange: Exchange) -> dict[str, float]:
+def _timings(exchange: NetworkEntry) -> dict[str, float]:
     marks = exchange.request.timing
     asked = max(0, marks["requestStart"])
     answered = max(asked, marks["responseStart"])
@@ -101,7 +101,7 @@ def _timings(exchange: Exchange) -> dict[str, float]:
     return {name: round(span, 3) for name, span in spans.items()}
 
 
-def _entry(redactor: Redactor, exchange: Exchange, kept: Particulars) -> dict[str, Any]:
+def _entry(redactor: Redactor, exchange: NetworkEntry, kept: HarDetails) -> dict[str, Any]:
     request, response = exchange.request, exchange.response
     sent, got = kept.headers or (request.headers, response.headers if response else {})
     unmeasured = {"httpVersion": "", "cookies": [], "headersSize": -1, "bodySize": -1}
@@ -137,7 +137,7 @@ def _entry(redactor: Redactor, exchange: Exchange, kept: Particulars) -> dict[st
     }
 
 
-def _masked_entry(redactor: Redactor, exchange: Exchange, kept: Particulars) -> dict[str, Any]:
+def _masked_entry(redactor: Redactor, exchange: NetworkEntry, kept: HarDetails) -> dict[str, Any]:
     entry: dict[str, Any] = json_export.redact_texts(redactor, _entry(redactor, exchange, kept))
     if kept.media:
         encoded = base64.b64encode(kept.media).decode()
@@ -147,8 +147,8 @@ def _masked_entry(redactor: Redactor, exchange: Exchange, kept: Particulars) -> 
 
 
 async def _without_secret_media(
-    entries: dict[Exchange, Particulars], private: PrivateValues
-) -> dict[Exchange, Particulars]:
+    entries: dict[NetworkEntry, HarDetails], private: PrivateValues
+) -> dict[NetworkEntry, HarDetails]:
     """A copy, so that a body which arrives during the search cannot slip in unsearched."""
     entries = {each: replace(kept, content=dict(kept.content)) for each, kept in entries.items()}
     if media := [kept for kept in entries.values() if kept.media]:
@@ -169,10 +169,10 @@ async def _without_secret_media(
         arg_types.choice("text", "all", "none"),
         "MODE",
     ),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def start_har(stage: Stage, content: str | None) -> Outcome:
-    recorder, logs = stage.browsing.fitting(Recorder), stage.browsing.logs
+async def start_har(ctx: StepContext, content: str | None) -> Outcome:
+    recorder, logs = ctx.browser.fitting(HarRecorder), ctx.browser.logs
     if recorder.archive:
         raise invalid(
             "Requests are being recorded already.", json_export.stop_action("network har")
@@ -187,17 +187,17 @@ async def start_har(stage: Stage, content: str | None) -> Outcome:
     Effect.OBSERVE,
     "Save the recorded requests as a HAR file. If that fails, the recording goes on.",
     Operand("path", arg_types.OUTPUT_FILE, optional=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def stop_har(stage: Stage, path: Path | None) -> Outcome:
-    recorder, logs = stage.browsing.fitting(Recorder), stage.browsing.logs
+async def stop_har(ctx: StepContext, path: Path | None) -> Outcome:
+    recorder, logs = ctx.browser.fitting(HarRecorder), ctx.browser.logs
     if not (archive := recorder.archive):
         raise invalid("No requests are being recorded. `network har start` comes first.")
     if archive.fetches:
         await asyncio.wait(archive.fetches, timeout=_FETCH_SECONDS)
-    shown = observable(stage, list(archive.entries))
-    gaps, redactor = [*sorted(archive.gaps), *shown.gaps], stage.session.redactor
-    kept = await _without_secret_media(archive.entries, stage.session.private)
+    shown = observable(ctx, list(archive.entries))
+    gaps, redactor = [*sorted(archive.gaps), *shown.gaps], ctx.session.redactor
+    kept = await _without_secret_media(archive.entries, ctx.session.private)
 
     def compose() -> object:
         entries = [_masked_entry(redactor, each, kept[each]) for each in shown.entries]
@@ -205,8 +205,8 @@ async def stop_har(stage: Stage, path: Path | None) -> Outcome:
         log = {"version": "1.2", "creator": creator, "entries": entries}
         return {"log": log | {"comment": " ".join(gaps)}}
 
-    path = path or stage.harbour.scratch.path("network", ".har")
-    await json_export.write_json(stage, path, compose)
+    path = path or ctx.core.scratch.path("network", ".har")
+    await json_export.write_json(ctx, path, compose)
     recorder.archive = logs.on_exchange = None
     del logs.listeners["har"]
     count = len(shown.entries)

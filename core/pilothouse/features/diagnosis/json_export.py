@@ -9,7 +9,7 @@ import anyio.to_thread
 
 from pilothouse.base.atomic_write import write_private
 from pilothouse.base.failures import NextAction
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.redaction import Redactor
 
@@ -37,8 +37,8 @@ def _with_numbers(original: Any, masked: Any) -> Any:
     return original if isinstance(original, int | float) else masked
 
 
-async def write_json(stage: Stage, path: Path, compose: Callable[[], object]) -> None:
+async def write_json(ctx: StepContext, path: Path, compose: Callable[[], object]) -> None:
     """Composing takes seconds for a long recording, so it is done off the event loop."""
     text = await anyio.to_thread.run_sync(lambda: json.dumps(compose()), abandon_on_cancel=True)
-    stage.check_output(path)
+    ctx.check_output(path)
     await anyio.to_thread.run_sync(write_private, path.resolve(), text.encode())

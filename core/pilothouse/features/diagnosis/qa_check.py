@@ -7,9 +7,9 @@ from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.base.text import shorten
 from pilothouse.features.diagnosis.requests import outline
 from pilothouse.features.page.verbs.observe import excerpt
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Requires, Values, verb
 
 _NAMED = 5
 _ICON = re.compile(
@@ -38,23 +38,23 @@ def _arrange(raw: Values) -> None:
     Flag("--console", "Check for console errors."),
     Flag("--network", "Check for failed requests."),
     Flag("--clear", "Empty the three logs instead."),
-    arrange=_arrange,
-    reach=lambda values: Reach.SESSION if values["clear"] else Reach.PAGE,
+    normalize=_arrange,
+    requires=lambda values: Requires.SESSION if values["clear"] else Requires.PAGE,
     origin=lambda values, page: None if values["clear"] else page,
     repeatable=True,
 )
 async def diagnose(
-    stage: Stage, errors: bool, console: bool, network: bool, clear: bool
+    ctx: StepContext, errors: bool, console: bool, network: bool, clear: bool
 ) -> Outcome:
-    if browsing := stage.session.browsing:
-        await browsing.logs.console_feed.catch_up()
+    if browser := ctx.session.browser:
+        await browser.logs.console_feed.catch_up()
     if clear:
-        if browsing:
-            for log in (browsing.logs.errors, browsing.logs.console, browsing.logs.exchanges):
+        if browser:
+            for log in (browser.logs.errors, browser.logs.console, browser.logs.exchanges):
                 log.clear()
         return Outcome({"cleared": True}, "Cleared the page errors, the console and the requests.")
-    faults, warnings = _examine(stage, errors, console, network)
-    masked = stage.session.redactor.text  # before the cut, which could split a secret
+    faults, warnings = _examine(ctx, errors, console, network)
+    masked = ctx.session.redactor.text  # before the cut, which could split a secret
     failed = []
     for kind, texts in faults.items():
         distinct = list(dict.fromkeys(texts))
@@ -70,10 +70,10 @@ async def diagnose(
 
 
 def _examine(
-    stage: Stage, errors: bool, console: bool, network: bool
+    ctx: StepContext, errors: bool, console: bool, network: bool
 ) -> tuple[dict[str, list[str]], list[str]]:
-    logs = stage.browsing.logs
-    thrown, said = excerpt(stage, logs.errors), excerpt(stage, logs.console)
+    logs = ctx.browser.logs
+    thrown, said = excerpt(ctx, logs.errors), excerpt(ctx, logs.console)
     faults: dict[str, list[str]] = {}
     warnings = []
     if errors:
@@ -84,7 +84,7 @@ def _examine(
         faults["console error"] = [line.text for line in lines]
         warnings += said.gaps
     if network:
-        asked = excerpt(stage, logs.exchanges)
+        asked = excerpt(ctx, logs.exchanges)
         bad = [each for each in asked.entries if each.failed]
         faults["failed request"] = [outline(e) for e in bad if not _ICON.fullmatch(e.request.url)]
         # Playwright does not report requests for /favicon.ico; only the console tells of those.

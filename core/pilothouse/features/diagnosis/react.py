@@ -7,10 +7,10 @@ from typing import Any
 from playwright.async_api import Frame
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import Category, Failure, NextAction, refused
+from pilothouse.base.failures import Category, Failure, NextAction, upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 
@@ -18,16 +18,18 @@ COMPONENT_LIMIT = 20_000
 
 
 @dataclass
-class Numbering:
+class FiberIds:
     next_id: int = 1  # runs on across documents, so that an old id never finds a look-alike
 
 
 async def read_fibers(
-    stage: Stage, wanted: int | None, frame: Frame | None = None, **more: Any
+    ctx: StepContext, wanted: int | None, frame: Frame | None = None, **more: Any
 ) -> dict[str, Any]:
-    numbering = stage.browsing.fitting(Numbering)
+    numbering = ctx.browser.fitting(FiberIds)
     question = {"nextId": numbering.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **more}
-    answer: dict[str, Any] = await (frame or stage.tab.frame).evaluate(script("react"), question)
+    answer: dict[str, Any] = await (frame or ctx.tab.frame).evaluate(
+        script("features/diagnosis/js/react.js"), question
+    )
     numbering.next_id = answer["nextId"]
     return answer
 
@@ -42,10 +44,10 @@ def _json(value: Any) -> str:
 
 
 @verb("react tree", Effect.OBSERVE, "List the page's React components.", repeatable=True)
-async def react_tree(stage: Stage) -> Outcome:
-    answer = await read_fibers(stage, None)
+async def react_tree(ctx: StepContext) -> Outcome:
+    answer = await read_fibers(ctx, None)
     if not answer["rows"]:
-        raise refused("React has rendered nothing in this document.")
+        raise upstream_error("React has rendered nothing in this document.")
     lines = ["# depth id parent name"] + [
         f"{row['depth']} {row['id']} {row['parent'] or '-'} {row['name']}"
         + ("" if row["key"] is None else f" key={_json(row['key'])}")
@@ -63,8 +65,8 @@ async def react_tree(stage: Stage) -> Outcome:
     Operand("id", arg_types.COUNT),
     repeatable=True,
 )
-async def react_inspect(stage: Stage, id: int) -> Outcome:
-    component = (await read_fibers(stage, id)).get("component")
+async def react_inspect(ctx: StepContext, id: int) -> Outcome:
+    component = (await read_fibers(ctx, id)).get("component")
     if component is None:
         raise unmounted(id)
     lines = [f"{component['name']} #{id}"]

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urldefrag
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.base.origins import origin_of
-from pilothouse.browser.logs import Exchange
+from pilothouse.browser.logs import NetworkEntry
 from pilothouse.features.diagnosis import bodies
 from pilothouse.features.diagnosis.console import CLEAR
 from pilothouse.features.page.verbs.observe import excerpt
 from pilothouse.features.page.verbs.wait import url_matches
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, unless_clearing, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, unless_clearing, verb
 
 # As the DevTools protocol spells them, by Playwright's name.
 _TYPES = {
@@ -44,25 +44,25 @@ def _statuses(text: str, _: Path) -> range:
     return codes
 
 
-RESOURCE_TYPES = arg_types.Kind(_types)
+RESOURCE_TYPES = arg_types.ArgType(_types)
 
 
-def outline(exchange: Exchange) -> str:
+def outline(exchange: NetworkEntry) -> str:
     request = exchange.request
     ending = exchange.failure or exchange.status or "pending"
     return f"[{exchange.id}] {request.method} {request.url} ({request.resource_type}) {ending}"
 
 
-def find_exchange(stage: Stage, id: str) -> Exchange:
-    exchange = next((each for each in stage.browsing.logs.exchanges if each.id == id), None)
+def find_exchange(ctx: StepContext, id: str) -> NetworkEntry:
+    exchange = next((each for each in ctx.browser.logs.exchanges if each.id == id), None)
     if exchange is None:
         again = NextAction("list-requests", "See the requests' ids.", ("network", "requests"))
         raise invalid(f"The log holds no request {id}.", again)
-    stage.require(Need(Effect.OBSERVE, origin_of(exchange.page_url)))
+    ctx.require(Permission(Effect.OBSERVE, origin_of(exchange.page_url)))
     return exchange
 
 
-def _facts(exchange: Exchange) -> dict[str, Any]:
+def _facts(exchange: NetworkEntry) -> dict[str, Any]:
     request, response = exchange.request, exchange.response
     facts: dict[str, Any] = {
         "requestId": exchange.id,
@@ -88,16 +88,18 @@ def _facts(exchange: Exchange) -> dict[str, Any]:
     ),
     Flag("--type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
     Flag("--method", "Only this HTTP method.", arg_types.WORDS, "METHOD"),
-    Flag("--status", "Only this status: 200, 2xx or 400-499.", arg_types.Kind(_statuses), "STATUS"),
+    Flag(
+        "--status", "Only this status: 200, 2xx or 400-499.", arg_types.ArgType(_statuses), "STATUS"
+    ),
     Flag("--current-origin", "Only requests to the page's origin."),
     Flag("--current-page", "The same as --current-origin."),
     Flag("--current-url", "Only requests for the page's URL."),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     repeatable=True,
     page=unless_clearing,
 )
 async def list_requests(
-    stage: Stage,
+    ctx: StepContext,
     clear: bool,
     filter: str | None,
     type: set[str] | None,
@@ -107,11 +109,11 @@ async def list_requests(
     current_page: bool,
     current_url: bool,
 ) -> Outcome:
-    log = stage.browsing.logs.exchanges
+    log = ctx.browser.logs.exchanges
     if clear:
         log.clear()
         return Outcome({"cleared": True}, "Cleared the requests.")
-    shown, masked = excerpt(stage, log), stage.session.redactor.text
+    shown, masked = excerpt(ctx, log), ctx.session.redactor.text
     rows = [
         each
         for each in shown.entries
@@ -124,7 +126,7 @@ async def list_requests(
     details = {}
     if current_url or current_origin or current_page:
         part = (lambda url: urldefrag(url).url) if current_url else origin_of
-        here, total = part(stage.page.url), len(rows)
+        here, total = part(ctx.page.url), len(rows)
         rows = [each for each in rows if part(each.request.url) == here]
         details["networkRequestsPageFilter"] = {"matchedRows": len(rows), "totalRows": total}
     lines = [outline(each) for each in rows] or ["No requests."]
@@ -137,11 +139,11 @@ async def list_requests(
     Effect.OBSERVE,
     "Show one request with its headers and its text bodies.",
     Operand("id", arg_types.WORDS),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     repeatable=True,
 )
-async def show_request(stage: Stage, id: str) -> Outcome:
-    exchange = find_exchange(stage, id)
+async def show_request(ctx: StepContext, id: str) -> Outcome:
+    exchange = find_exchange(ctx, id)
     data = _facts(exchange)
     data["headers"], data["responseHeaders"] = await bodies.headers_of(exchange)
     if (sent := bodies.sent_text(exchange.request)) is not None:
@@ -151,7 +153,7 @@ async def show_request(stage: Stage, id: str) -> Outcome:
     except bodies.NoBody as why:
         data["responseBodyOmitted"], body = str(why), f"(not shown: {why})"
     # As a mapping, a header is masked by its name whatever its value looks like.
-    headers = stage.session.redactor.data([data["headers"], data["responseHeaders"]])
+    headers = ctx.session.redactor.data([data["headers"], data["responseHeaders"]])
     asked, answered = ("\n".join(f"{k}: {v}" for k, v in each.items()) for each in headers)
     parts = {
         "Request headers": asked,

@@ -12,13 +12,14 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.base.origins import EVERY, is_site, origin_of
 from pilothouse.browser.logs import is_for_tab, page_of
-from pilothouse.browser.session_browser import Browsing, Passage
+from pilothouse.browser.owner import PageRequest
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.diagnosis.requests import RESOURCE_TYPES
 from pilothouse.features.page.verbs.wait import url_matches
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.session import Session
 
 ROUTE_LIMIT = 100
@@ -27,8 +28,8 @@ _SOURCE = "routes"  # of the agent's code
 _EVERY_URL = re.compile("(?:routed)?")
 _MEDIA_TYPES = {"document": "text/html", "script": "text/javascript", "stylesheet": "text/css"}
 # A body can be a script, so the operator is shown all of it, and where it will be served.
-_PATTERN = arg_types.Kind(arg_types.WORDS.read, role="code")
-_BODY = arg_types.Kind(
+_PATTERN = arg_types.ArgType(arg_types.WORDS.read, role="code")
+_BODY = arg_types.ArgType(
     lambda text, folder: text and arg_types.CODE.read(text, folder), privacy="secret", role="code"
 )
 
@@ -52,11 +53,13 @@ class Routes:
         return None
 
 
-async def _answer(session: Session, browsing: Browsing, route: Route, request: Request) -> None:
+async def _answer(
+    session: Session, browser: SessionBrowser, route: Route, request: Request
+) -> None:
     # A person sees the real site, and what they type is matched against no pattern.
-    mock = None if session.steered else browsing.fitting(Routes).find(request)
+    mock = None if session.helm_taken else browser.fitting(Routes).find(request)
     with suppress(Error):  # the tab may be gone by now
-        if mock is None or not _is_admitted(browsing, request):
+        if mock is None or not _is_admitted(browser, request):
             await route.fallback()
         elif mock.body is None:
             await route.abort("blockedbyclient")
@@ -72,15 +75,15 @@ async def _answer(session: Session, browsing: Browsing, route: Route, request: R
             )
 
 
-def _is_admitted(browsing: Browsing, request: Request) -> bool:
+def _is_admitted(browser: SessionBrowser, request: Request) -> bool:
     """An answered request never reaches the barrier, so one that it would stop is left to it."""
     if not is_site(origin_of(request.url)):
         return False
-    if browsing.options.attached and page_of(request) not in [t.page for t in browsing.tabs]:
+    if browser.options.attached and page_of(request) not in [t.page for t in browser.tabs]:
         return False  # the tabs of the browser's owner get the real site
     tab = "some tab" if is_for_tab(request) else None
-    passage = Passage(request.url, request.method, tab, request.is_navigation_request())
-    return browsing.checkpoint(passage) is None
+    page_request = PageRequest(request.url, request.method, tab, request.is_navigation_request())
+    return browser.check_request(page_request) is None
 
 
 def _media_type(request: Request, body: str) -> str:
@@ -112,29 +115,32 @@ def _origin(text: str, _: object) -> str:
     Flag("--abort", "Make them fail."),
     Flag("--body", "Answer them with this text and status 200.", _BODY, "TEXT"),
     Flag(
-        "--allow-origin", "Let this other origin read the body.", arg_types.Kind(_origin), "ORIGIN"
+        "--allow-origin",
+        "Let this other origin read the body.",
+        arg_types.ArgType(_origin),
+        "ORIGIN",
     ),
     Flag("--resource-type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
-    arrange=_arrange,
-    reach=Reach.BROWSER,
+    normalize=_arrange,
+    requires=Requires.BROWSER,
     origin=lambda values, page: EVERY,
     title="Block the requests that match line 1, or answer them with what follows it",
 )
 async def add_route(
-    stage: Stage,
+    ctx: StepContext,
     pattern: str,
     abort: bool,
     body: str | None,
     allow_origin: str | None,
     resource_type: set[str] | None,
 ) -> Outcome:
-    browsing = stage.browsing
-    routes = browsing.fitting(Routes).by_pattern
+    browser = ctx.browser
+    routes = browser.fitting(Routes).by_pattern
     if len(routes) >= ROUTE_LIMIT and pattern not in routes:
         raise invalid(f"A session takes {ROUTE_LIMIT} routes at most. Remove some first.")
     if not routes:
-        await browsing.context.route(_EVERY_URL, partial(_answer, stage.session, browsing))
-    browsing.code_sources.add(_SOURCE)
+        await browser.context.route(_EVERY_URL, partial(_answer, ctx.session, browser))
+    browser.code_sources.add(_SOURCE)
     routes.pop(pattern, None)
     routes[pattern] = Mock(body, allow_origin, resource_type)
     fate = "blocked" if abort else "answered with that body"
@@ -146,17 +152,17 @@ async def add_route(
     Effect.INTERACT,
     "Remove the route with this pattern, or all routes.",
     Operand("pattern", arg_types.WORDS, optional=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def remove_route(stage: Stage, pattern: str | None) -> Outcome:
-    routes = stage.browsing.fitting(Routes).by_pattern
+async def remove_route(ctx: StepContext, pattern: str | None) -> Outcome:
+    routes = ctx.browser.fitting(Routes).by_pattern
     if pattern and pattern not in routes:
         raise invalid(f"There is no route {pattern}. The routes are: {', '.join(routes) or 'none'}")
     removed = [pattern] if pattern else list(routes)
     for each in removed:
         del routes[each]
     if not routes:
-        await stage.browsing.context.unroute(_EVERY_URL)
-        stage.browsing.end_code_source(_SOURCE)
+        await ctx.browser.context.unroute(_EVERY_URL)
+        ctx.browser.end_code_source(_SOURCE)
     text = f"Removed: {', '.join(removed)}" if removed else "There were no routes."
     return Outcome({"unrouted": pattern or "all"}, text)

@@ -17,15 +17,15 @@ from typing import Any
 import anyio
 from playwright.async_api import CDPSession, Error
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Category, Failure, invalid, refused
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.tab import Tab
 from pilothouse.features.diagnosis import json_export
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, ArtifactKind, Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 from pilothouse.redaction import Redactor
 
 BUFFER_KILOBYTES = 16 * 1024
@@ -96,48 +96,48 @@ def _categories(text: str, _: Path) -> tuple[str, ...]:
     return names
 
 
-async def _start(stage: Stage, name: str, categories: tuple[str, ...]) -> Outcome:
-    tracer = stage.browsing.fitting(Tracer)
+async def _start(ctx: StepContext, name: str, categories: tuple[str, ...]) -> Outcome:
+    tracer = ctx.browser.fitting(Tracer)
     if running := tracer.trace:
         raise invalid(f"`{running.name}` is recording.", json_export.stop_action(running.name))
-    trace = Trace(name, stage.tab, await stage.browsing.context.new_cdp_session(stage.page))
+    trace = Trace(name, ctx.tab, await ctx.browser.context.new_cdp_session(ctx.page))
     # Shielded, or a take-over at this moment would leave a trace that nothing can end.
     with anyio.fail_after(_FLUSH_SECONDS, shield=True):
         try:
             await trace.begin(categories)
         except Error:
             await trace.cdp.detach()
-            raise refused(
+            raise upstream_error(
                 "Chromium did not start the trace. It runs one at a time, and another session "
                 "that shares it may be recording. Try again later."
             ) from None
-        tracer.trace, stage.browsing.logs.listeners["trace"] = trace, trace.end_for_take_over
+        tracer.trace, ctx.browser.logs.listeners["trace"] = trace, trace.end_for_take_over
     return json_export.started(name, f"tab {trace.tab.id}")
 
 
-async def _stop(stage: Stage, kind: ArtifactKind, path: Path | None) -> Outcome:
-    trace = stage.browsing.fitting(Tracer).trace
+async def _stop(ctx: StepContext, kind: ArtifactKind, path: Path | None) -> Outcome:
+    trace = ctx.browser.fitting(Tracer).trace
     if trace is None:
         raise invalid("Nothing is being traced. `trace start` or `profiler start` comes first.")
     if trace.tab.page.is_closed() and not trace.complete.is_set():
-        await _forget(stage, trace)
+        await _forget(ctx, trace)
         raise Failure(Category.TAB_GONE, f"Tab {trace.tab.id} closed, and its trace is lost.")
     await trace.end()
     frames = [frame for event in trace.events for frame in _frames(event)]
     try:
         for url in {frame["url"] for frame in frames if "parent" not in frame}:
-            stage.require(Need(Effect.OBSERVE, origin_of(url)))
+            ctx.require(Permission(Effect.OBSERVE, origin_of(url)))
     except Failure:
-        await _forget(stage, trace)
+        await _forget(ctx, trace)
         raise
     renderers = {frame.get("processId") for frame in frames}
     own = [e for e in trace.events if e["pid"] in renderers or e["name"] in _FRAME_EVENTS]
-    path = path or stage.harbour.scratch.path(kind, ".json")
-    redactor = stage.session.redactor
+    path = path or ctx.core.scratch.path(kind, ".json")
+    redactor = ctx.session.redactor
     await json_export.write_json(
-        stage, path, lambda: {"traceEvents": _masked(redactor, own), "metadata": {"version": 1}}
+        ctx, path, lambda: {"traceEvents": _masked(redactor, own), "metadata": {"version": 1}}
     )
-    await _forget(stage, trace)
+    await _forget(ctx, trace)
     return Outcome(
         {"path": str(path), "eventCount": len(own), "gaps": trace.gaps},
         "\n".join([f"Saved {path} (events: {len(own)})", *trace.gaps]),
@@ -145,9 +145,9 @@ async def _stop(stage: Stage, kind: ArtifactKind, path: Path | None) -> Outcome:
     )
 
 
-async def _forget(stage: Stage, trace: Trace) -> None:
-    stage.browsing.fitting(Tracer).trace = None
-    del stage.browsing.logs.listeners["trace"]
+async def _forget(ctx: StepContext, trace: Trace) -> None:
+    ctx.browser.fitting(Tracer).trace = None
+    del ctx.browser.logs.listeners["trace"]
     with anyio.move_on_after(1), suppress(Error):  # a busy page does not answer
         await trace.cdp.detach()
 
@@ -180,26 +180,28 @@ _PATH = Operand("path", arg_types.OUTPUT_FILE, optional=True)
     "Start a DevTools timeline of the active tab.",
     page=PageNeed.NONE,
 )
-async def start_trace(stage: Stage) -> Outcome:
-    return await _start(stage, "trace", _TIMELINE)
+async def start_trace(ctx: StepContext) -> Outcome:
+    return await _start(ctx, "trace", _TIMELINE)
 
 
-@verb("trace stop", Effect.OBSERVE, "Save the timeline as JSON.", _PATH, reach=Reach.BROWSER)
-async def stop_trace(stage: Stage, path: Path | None) -> Outcome:
-    return await _stop(stage, "trace", path)
+@verb("trace stop", Effect.OBSERVE, "Save the timeline as JSON.", _PATH, requires=Requires.BROWSER)
+async def stop_trace(ctx: StepContext, path: Path | None) -> Outcome:
+    return await _stop(ctx, "trace", path)
 
 
 @verb(
     "profiler start",
     Effect.OBSERVE,
     "Start a DevTools timeline of the active tab, with samples of its JavaScript.",
-    Flag("--categories", "These trace categories instead.", arg_types.Kind(_categories), "LIST"),
+    Flag("--categories", "These trace categories instead.", arg_types.ArgType(_categories), "LIST"),
     page=PageNeed.NONE,
 )
-async def start_profiler(stage: Stage, categories: tuple[str, ...] | None) -> Outcome:
-    return await _start(stage, "profiler", categories or (*_TIMELINE, *_SAMPLES, "v8"))
+async def start_profiler(ctx: StepContext, categories: tuple[str, ...] | None) -> Outcome:
+    return await _start(ctx, "profiler", categories or (*_TIMELINE, *_SAMPLES, "v8"))
 
 
-@verb("profiler stop", Effect.OBSERVE, "Save the profile as JSON.", _PATH, reach=Reach.BROWSER)
-async def stop_profiler(stage: Stage, path: Path | None) -> Outcome:
-    return await _stop(stage, "profile", path)
+@verb(
+    "profiler stop", Effect.OBSERVE, "Save the profile as JSON.", _PATH, requires=Requires.BROWSER
+)
+async def stop_profiler(ctx: StepContext, path: Path | None) -> Outcome:
+    return await _stop(ctx, "profile", path)

@@ -2,14 +2,14 @@
 
 import anyio
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import invalid
 from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.verbs.observe import go_and_look, reach_of_url
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 
@@ -21,20 +21,22 @@ _LOOKS = 15
     Effect.OBSERVE,
     "Report TTFB, FCP, LCP, CLS and INP for the page, after opening URL if one is given.",
     Operand("url", arg_types.PAGE_URL, optional=True),
-    reach=reach_of_url,
+    requires=reach_of_url,
     repeatable=True,
 )
-async def vitals(stage: Stage, url: str | None) -> Outcome:
-    await go_and_look(stage, url)
+async def vitals(ctx: StepContext, url: str | None) -> Outcome:
+    await go_and_look(ctx, url)
     # A paint is reported some frames after it happened. A page with no content never has one.
     for _ in range(_LOOKS):
         await anyio.sleep(0.1)
-        data = await evaluate_apart(stage.tab, stage.tab.target_id, script("vitals"))
+        data = await evaluate_apart(
+            ctx.tab, ctx.tab.target_id, script("features/diagnosis/js/vitals.js")
+        )
         if data["lcp"] or origin_of(data["url"]) == BLANK:
             break
     if (origin := origin_of(data["url"])) == BLANK:
         raise invalid("No page is loaded. Give a URL, or open one first.")
-    stage.require(Need(Effect.OBSERVE, origin))
+    ctx.require(Permission(Effect.OBSERVE, origin))
     times = {
         "TTFB": data["ttfb"],
         "FCP": data["fcp"],

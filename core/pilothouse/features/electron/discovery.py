@@ -13,7 +13,7 @@ from xml.parsers.expat import ExpatError
 
 import platformdirs
 
-from pilothouse.base.failures import Category, Failure, NextAction, blocked, invalid
+from pilothouse.base.failures import Category, Failure, NextAction, invalid, policy_blocked
 
 _BUNDLE_FOLDERS = ("/Applications", "~/Applications")
 _FRAMEWORK = "Contents/Frameworks/Electron Framework.framework"
@@ -35,9 +35,9 @@ class App:
 
     def check(self, allow: Sequence[str], deny: Sequence[str]) -> None:
         if denied := next(filter(self.matches, deny), None):
-            raise blocked(f"{self.name} was not launched: it matches {denied!r} in `deny`.")
+            raise policy_blocked(f"{self.name} was not launched: it matches {denied!r} in `deny`.")
         if allow and not any(map(self.matches, allow)):
-            raise blocked(f"{self.name} was not launched: it matches nothing in `allow`.")
+            raise policy_blocked(f"{self.name} was not launched: it matches nothing in `allow`.")
 
 
 def installed() -> list[App]:

@@ -17,7 +17,7 @@ import anyio
 import anyio.to_thread
 import httpx
 
-from pilothouse.base.concurrency import Beacon, spawn
+from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.features.electron import supervisor
 from pilothouse.features.electron.discovery import App
 from pilothouse.features.electron.processes import end_all, family
@@ -36,7 +36,9 @@ def remove_remains(profile: Path) -> bool:
 
 
 class Launch:
-    def __init__(self, profile: Path, app: App, agent: str, session: str, beacon: Beacon) -> None:
+    def __init__(
+        self, profile: Path, app: App, agent: str, session: str, changes: ChangeSignal
+    ) -> None:
         self.id = profile.name
         self.profile = profile
         self.app = app
@@ -47,7 +49,7 @@ class Launch:
         self.exit_status: int | None = None
         self.ended = False  # it has been cleaned up, as far as that can be done
         self.clean = False
-        self._beacon = beacon
+        self._changes = changes
         self._last_output = ""
 
     def start(self, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
@@ -114,4 +116,4 @@ class Launch:
         self.output()
         self._output.close()
         self.ended = True
-        self._beacon.flash()
+        self._changes.notify()

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import anyio
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.base.failures import NextAction, blocked, invalid
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.failures import NextAction, invalid, policy_blocked
 from pilothouse.base.home import Home
 from pilothouse.features.electron.discovery import App
 from pilothouse.features.electron.launch import Launch, remove_remains
@@ -22,9 +22,9 @@ def new_launch_id() -> str:
 
 
 class Launches:
-    def __init__(self, home: Home, beacon: Beacon) -> None:
+    def __init__(self, home: Home, changes: ChangeSignal) -> None:
         self._folder = Path(home.state_folder, "electron")
-        self._beacon = beacon
+        self._changes = changes
         self._all: list[Launch] = []
         for profile in self._folder.glob("electron-*"):  # what a killed hub left
             remove_remains(profile)
@@ -40,8 +40,8 @@ class Launches:
         session: str,
     ) -> Launch:
         if sum(not each.ended for each in self._all) >= MOST_RUNNING:
-            raise blocked(f"{MOST_RUNNING} apps are running, which is the limit.", _STATUS)
-        launch = Launch(self._folder / id, app, agent, session, self._beacon)
+            raise policy_blocked(f"{MOST_RUNNING} apps are running, which is the limit.", _STATUS)
+        launch = Launch(self._folder / id, app, agent, session, self._changes)
         launch.profile.mkdir(0o700, parents=True)
         try:
             launch.start(arguments, folder, environment)

@@ -13,7 +13,7 @@ GRACE_SECONDS = 2
 _KILL_SECONDS = 3
 
 
-class Process(NamedTuple):
+class AppProcess(NamedTuple):
     pid: int
     parent: int
     command: str
@@ -40,7 +40,7 @@ def end_all(find: Callable[[], set[int]], grace: float = GRACE_SECONDS) -> bool:
     return not pids
 
 
-def _table() -> Iterator[Process]:
+def _table() -> Iterator[AppProcess]:
     """Without zombies, which have ended."""
     if os.path.exists("/proc/self/stat"):
         for pid in filter(str.isdigit, os.listdir("/proc")):
@@ -48,7 +48,7 @@ def _table() -> Iterator[Process]:
                 folder = Path("/proc", pid)
                 state, parent = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:2]
                 if state != b"Z":
-                    yield Process(
+                    yield AppProcess(
                         int(pid), int(parent), os.fsdecode((folder / "cmdline").read_bytes())
                     )
         return
@@ -58,4 +58,4 @@ def _table() -> Iterator[Process]:
     for line in lines:
         pid, ppid, status, *command = line.split(maxsplit=3)
         if not status.startswith("Z") and int(pid) != ps.pid:
-            yield Process(int(pid), int(ppid), "".join(command))
+            yield AppProcess(int(pid), int(ppid), "".join(command))

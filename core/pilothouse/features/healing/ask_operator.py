@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 from pilothouse.base.text import shorten
 from pilothouse.features.healing.cache import Key
 from pilothouse.features.healing.ranking import Match
-from pilothouse.features.healing.resolver import Search
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.features.healing.resolver import TargetSearch
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.sessions.requests import Petition
+from pilothouse.sessions.requests import RequestDraft
 
 NONE = "None of these"
 _MOST_OFFERED = 8
@@ -16,18 +16,18 @@ _MOST_OFFERED = 8
 _offers = WeakKeyDictionary[Step, list[tuple[str, str]]]()
 
 
-def ask(stage: Stage, key: Key, search: Search) -> None:
+def ask(ctx: StepContext, key: Key, search: TargetSearch) -> None:
     """Returns only if there is nobody to ask, or nothing to choose from."""
-    if search.unsure and stage.harbour.helm.consoles:
+    if search.unsure and ctx.core.helm.consoles:
         offered = search.unsure[:_MOST_OFFERED]
-        _offers[stage.step] = list(map(_identity, offered))
-        stage.consult(_petition(stage, key, offered))
+        _offers[ctx.step] = list(map(_identity, offered))
+        ctx.ask_operator(_petition(ctx, key, offered))
 
 
-def chosen(stage: Stage, search: Search) -> Match | None:
-    assert stage.answer
-    words = stage.answer.words.strip()
-    offers = enumerate(zip(stage.answer.info.choices, _offers[stage.step], strict=False), 1)
+def chosen(ctx: StepContext, search: TargetSearch) -> Match | None:
+    assert ctx.answer
+    words = ctx.answer.words.strip()
+    offers = enumerate(zip(ctx.answer.info.choices, _offers[ctx.step], strict=False), 1)
     picked = [identity for number, (label, identity) in offers if words in (label, str(number))]
     candidates = filter(None, [search.found, *search.unsure])
     return next((each for each in candidates if [_identity(each)] == picked), None)
@@ -37,19 +37,19 @@ def _identity(match: Match) -> tuple[str, str]:
     return match.look.key, match.look.seal
 
 
-def _petition(stage: Stage, key: Key, offered: list[Match]) -> Petition:
-    redact = stage.session.redactor.text
+def _petition(ctx: StepContext, key: Key, offered: list[Match]) -> RequestDraft:
+    redact = ctx.session.redactor.text
     labels = [
         f"{shorten(redact(str(each.sighting)), 120)}, at x {x}, y {y}"
         for each in offered
         for x, y in [each.look.centre]
     ]
-    return Petition(
+    return RequestDraft(
         "question",
         "Pick the target",
         f"Which is {key.intent}? The agent will {key.action} it, and the answer is remembered "
         f"for {key.host}.",
         choices=(*labels, NONE),
-        page_title=stage.tab.title,
-        page_url=stage.page.url,
+        page_title=ctx.tab.title,
+        page_url=ctx.page.url,
     )

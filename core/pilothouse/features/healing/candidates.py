@@ -7,9 +7,9 @@ from playwright.async_api import Locator
 
 from pilothouse.browser.snapshot.container_text import ageless
 from pilothouse.browser.snapshot.node import FIELDS, Node
-from pilothouse.features.healing.element_facts import Look, look_at
+from pilothouse.features.healing.element_facts import ElementFacts, look_at
 from pilothouse.features.healing.names import spelling
-from pilothouse.features.healing.page_index import LANDMARKS, Survey, text_of
+from pilothouse.features.healing.page_index import LANDMARKS, PageIndex, text_of
 
 SOUP = {"clickable", "generic"}
 PRESSED = {"button", "link", "menuitem", "tab", *SOUP}
@@ -29,8 +29,8 @@ def kind_of(role: str) -> str:
     return next((min(kind) for kind in _KINDS if role in kind), role)
 
 
-class Sighting:
-    def __init__(self, crowd: "Crowd", node: Node, role: str, name: str) -> None:
+class Candidate:
+    def __init__(self, crowd: "Candidates", node: Node, role: str, name: str) -> None:
         self.crowd, self.survey = crowd, crowd.survey
         self.node, self.role, self.name = node, role, name
         self.spelling = spelling(name)
@@ -44,7 +44,7 @@ class Sighting:
         return self.node.locate(self.survey.frame.page)
 
     @property
-    def twins(self) -> list["Sighting"]:
+    def twins(self) -> list["Candidate"]:
         return [each for each in self.crowd.families.get(self.family, []) if each is not self]
 
     @cached_property
@@ -108,11 +108,11 @@ def _is_title(control: Node, in_row: bool) -> bool:
     return control.role == "link" and bool(in_row or in_heading)
 
 
-class Crowd:
-    def __init__(self, survey: Survey) -> None:
+class Candidates:
+    def __init__(self, survey: PageIndex) -> None:
         self.survey = survey
         self.sightings = [self._sight(n) for n in survey.nodes if n.key and n not in survey.parts]
-        self.families = defaultdict[object, list[Sighting]](list)
+        self.families = defaultdict[object, list[Candidate]](list)
         for sighting in self.sightings:
             kind, _, name = sighting.family
             self.families[kind, False, name].append(sighting)
@@ -127,7 +127,7 @@ class Crowd:
             self._counts[family] = Counter(n for each in members for n in each.node.ancestors())
         return self._counts[family]
 
-    async def sighting_of(self, look: Look, node: Node | None) -> Sighting:
+    async def sighting_of(self, look: ElementFacts, node: Node | None) -> Candidate:
         """What the snapshot leaves out is known by its tag and its text alone."""
         if found := next((s for s in self.sightings if s.node is node), None):
             return found
@@ -135,13 +135,13 @@ class Crowd:
         for wrapper in wrappers[:_MOST_NAMESAKES]:
             if (await look_at(wrapper.locator)).key == look.key:
                 return wrapper
-        return Sighting(self, Node("generic"), look.tag, look.text)
+        return Candidate(self, Node("generic"), look.tag, look.text)
 
-    def _sight(self, node: Node) -> Sighting:
+    def _sight(self, node: Node) -> Candidate:
         role = "textbox" if node.editable and node.role not in FIELDS else node.role
         role = "clickable" if role == "generic" and node.clickable else role
         if node.name or role in FIELDS:
-            return Sighting(self, node, role, node.name or self.survey.label_of(node))
-        return Sighting(
+            return Candidate(self, node, role, node.name or self.survey.label_of(node))
+        return Candidate(
             self, node, role, text_of(node) if node.interactive or not node.children else ""
         )

@@ -51,7 +51,7 @@ _Whole = Annotated[Pattern, PlainValidator(lambda source: Pattern.parse(source, 
 _Part = Annotated[Pattern, PlainValidator(lambda source: Pattern.parse(source, whole=False))]
 
 
-class Rule(Section):
+class ContractRule(Section):
     roles: Annotated[list[Annotated[str, Keyword, Field(pattern="^[a-z]+$")]], _Listed] = []
     names: Annotated[list[_Whole], _Listed] = []
     exclude_names: Annotated[list[_Part], _Listed] = []
@@ -76,7 +76,7 @@ class Contract(Section):
     format: Literal[1] = 1
     version: int | str = 1
     hosts: Annotated[list[Site], _Listed, Field(min_length=1)]
-    intents: Annotated[dict[str, Rule], Field(min_length=1)]
+    intents: Annotated[dict[str, ContractRule], Field(min_length=1)]
 
     @model_validator(mode="before")
     @classmethod
@@ -91,7 +91,7 @@ class Contract(Section):
                 raise ValueError(f"the intent {name} is there twice")
         return document | {"intents": intents}
 
-    def rule(self, intent: str) -> Rule:
+    def rule(self, intent: str) -> ContractRule:
         rule = self.intents[intent].model_copy()
         rule._version = str(self.version)
         return rule
@@ -145,6 +145,6 @@ class Contracts:
                 self.problems.append(str(problem))
         return [self._good[path][1] for path in paths if path in self._good]
 
-    def rule(self, origin: str, intent: str) -> Rule | None:
+    def rule(self, origin: str, intent: str) -> ContractRule | None:
         found = (each for each in self.refresh() if intent in each.intents and each.covers(origin))
         return next((contract.rule(intent) for contract in found), None)

@@ -11,7 +11,7 @@ _PATIENCE_MS = 3000
 
 
 @dataclass(frozen=True)
-class Look:
+class ElementFacts:
     key: str  # stands for one DOM node
     selector: str
     is_target: bool  # False if the selector matched its label, its wrapper or a part of it
@@ -42,15 +42,19 @@ class Look:
         return Reason.NOT_EDITABLE if action == "fill" and not self.editable else None
 
 
-async def look_at(element: Locator) -> Look:
-    return Look(**await element.evaluate(script("look"), timeout=_PATIENCE_MS))
+async def look_at(element: Locator) -> ElementFacts:
+    return ElementFacts(
+        **await element.evaluate(
+            script("features/healing/js/element-facts.js"), timeout=_PATIENCE_MS
+        )
+    )
 
 
-async def look_for(selector: Locator) -> Look | Reason:
+async def look_for(selector: Locator) -> ElementFacts | Reason:
     """At the selector's only match, in one trip to the page. It does not work for a ref."""
     found = await selector.evaluate_all(
-        f"all => all.length === 1 ? ({script('look')})(all[0]) : all.length"
+        f"all => all.length === 1 ? ({script('features/healing/js/element-facts.js')})(all[0]) : all.length"
     )
     if isinstance(found, dict):
-        return Look(**found)
+        return ElementFacts(**found)
     return Reason.AMBIGUOUS if found else Reason.NOT_FOUND

@@ -7,10 +7,10 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from pilothouse.features.healing import names
-from pilothouse.features.healing.candidates import PRESSED, SOUP, Sighting
-from pilothouse.features.healing.element_facts import Look
+from pilothouse.features.healing.candidates import PRESSED, SOUP, Candidate
+from pilothouse.features.healing.element_facts import ElementFacts
 from pilothouse.features.healing.names import Hasher
-from pilothouse.features.healing.row_identity import Anchors, find_anchors
+from pilothouse.features.healing.row_identity import RowIdentity, find_anchors
 
 SCHEMA = 1  # raise it whenever an old fingerprint would be misread
 _MOST_RIVALS = 200
@@ -31,7 +31,7 @@ class Fingerprint(BaseModel):
     rivals: list[str] = []  # other controls' names that could pass for a rewording of this one
     traits: dict[str, list[str]]
     twins: int
-    anchors: Anchors | None
+    anchors: RowIdentity | None
     section: list[str]
     topic: list[str]
     neighbours: list[str]
@@ -42,13 +42,13 @@ class Fingerprint(BaseModel):
     def hash(self) -> Hasher:
         return Hasher(self.salt)
 
-    def is_unchanged(self, look: Look) -> bool:
+    def is_unchanged(self, look: ElementFacts) -> bool:
         # Among twins that only their place tells apart, one more or less moves the rest.
         by_place = self.anchors and self.anchors.indistinct
         same_company = not by_place or look.twins == self.twins
         return same_company and self.hash(look.seal + look.setting) == self.seal
 
-    def likeness(self, sighting: Sighting) -> float:
+    def likeness(self, sighting: Candidate) -> float:
         if not self.gist:
             return names.DOUBTFUL
         if self.hash(sighting.spelling) == self.name:
@@ -65,17 +65,17 @@ class Fingerprint(BaseModel):
             topics = [], set()  # "Delete" on the account's page need not be "Delete account"
         return names.likeness(self.gist, gist, topics, pressed=self.role in PRESSED)
 
-    def shared_traits(self, look: Look) -> set[str]:
+    def shared_traits(self, look: ElementFacts) -> set[str]:
         """Their sorts. An icon or a field's kind counts only in place of a name."""
         sorts = (sort for sort in self.traits if sort != "kind" or not self.gist)
         return {s for s in sorts if set(self.traits[s]) & set(map(self.hash, look.traits[s]))}
 
-    def holds_record(self, sighting: Sighting) -> bool:
+    def holds_record(self, sighting: Candidate) -> bool:
         return not self.anchors or self.anchors.hold(sighting, self.hash)
 
 
 def take_fingerprint(
-    sighting: Sighting, look: Look, earlier: Fingerprint | None, *, same: bool
+    sighting: Candidate, look: ElementFacts, earlier: Fingerprint | None, *, same: bool
 ) -> Fingerprint:
     """If `earlier` is of the `same` element, it may know of look-alikes that are away today."""
     hash = earlier.hash if earlier else Hasher(secrets.token_hex(8))
@@ -84,7 +84,7 @@ def take_fingerprint(
     if earlier and earlier.anchors and not sighting.twins and earlier.holds_record(sighting):
         anchors = earlier.anchors
     elif look.twins and not sighting.node.key:
-        anchors = Anchors(marks=[], phrases=[], foreign=[], size=0, indistinct=True)
+        anchors = RowIdentity(marks=[], phrases=[], foreign=[], size=0, indistinct=True)
     taken = Fingerprint(
         salt=hash.salt,
         selector=look.selector,

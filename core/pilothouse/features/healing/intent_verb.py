@@ -14,8 +14,8 @@ from pilothouse.features.healing import expectations
 from pilothouse.features.healing.resolution import Resolution
 from pilothouse.features.healing.resolver import Selector
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
-from pilothouse.pipeline.verbs.outcome import Ineffective, Outcome
+from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.table import AnyHandler, Flag, Handler, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET, is_ref
 
@@ -47,20 +47,20 @@ def aimed_verb(
 
 def _aimed(action: str, handler: Handler) -> Handler:
     @wraps(handler)
-    async def aimed(stage: Stage, target: str | None, **values: Any) -> Outcome:
+    async def aimed(ctx: StepContext, target: str | None, **values: Any) -> Outcome:
         async def locate() -> Locator | None:
             try:
-                return await stage.locate(str(target))
+                return await ctx.locate(str(target))
             except Failure as failure:
                 if failure.category is not Category.STALE_REF:
                     raise
                 return None
 
         async def act(found: Locator | None) -> Outcome:
-            return await handler(stage, found or target, **without_flags(values))
+            return await handler(ctx, found or target, **without_flags(values))
 
         selector = Selector(target, locate, is_ref(target)) if target else None
-        return await carry_out(stage, action, selector, act)
+        return await carry_out(ctx, action, selector, act)
 
     return aimed
 
@@ -69,12 +69,12 @@ def without_flags(values: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in values.items() if key not in (f.key for f in FLAGS)}
 
 
-async def carry_out(stage: Stage, action: str, selector: Selector | None, act: Act) -> Outcome:
+async def carry_out(ctx: StepContext, action: str, selector: Selector | None, act: Act) -> Outcome:
     """`act` gets the intent's target, or None if the step names no intent."""
-    expected = expectations.Expectations(stage)
+    expected = expectations.Expectations(ctx)
     await expected.vet()
-    intent = stage.step.values["intent"]
-    resolution = Resolution(stage, intent, action, selector) if intent else None
+    intent = ctx.step.values["intent"]
+    resolution = Resolution(ctx, intent, action, selector) if intent else None
     found = await resolution.find() if resolution else None
     try:
         await expected.take_baseline()
@@ -83,14 +83,14 @@ async def carry_out(stage: Stage, action: str, selector: Selector | None, act: A
             await expected.check(outcome)
     except anyio.get_cancelled_exc_class():
         if expected:  # a dialog has ended the step, if anything is reported at all
-            stage.if_dialog = None
-        if resolution and stage.if_dialog and stage.session.tab and stage.session.tab.dialog:
-            resolution.succeeded(stage.if_dialog)
+            ctx.if_dialog = None
+        if resolution and ctx.if_dialog and ctx.session.tab and ctx.session.tab.dialog:
+            resolution.succeeded(ctx.if_dialog)
         elif resolution:
             resolution.close("failed")
         raise
     except Exception as error:
-        if resolution and isinstance(error, Ineffective):
+        if resolution and isinstance(error, ActionHadNoEffect):
             resolution.disproved(error)
         elif resolution:
             resolution.close("failed")

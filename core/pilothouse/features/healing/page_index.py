@@ -25,7 +25,7 @@ _SECTIONS = LANDMARKS | {"form", "group", "region", "search", "radiogroup", "tab
 _NEIGHBOURS = 3  # on each side
 
 
-class Survey:
+class PageIndex:
     """A leaf is a node that says something: a text, a heading or a named control."""
 
     def __init__(self, frame: Frame, top: Node | None) -> None:
@@ -128,17 +128,17 @@ class Survey:
         return bisect_left(self._leaves, ends[0]), bisect_left(self._leaves, ends[1])
 
 
-async def take_survey(frame: Frame, mark: Locator | None = None) -> Survey:
+async def take_survey(frame: Frame, mark: Locator | None = None) -> PageIndex:
     root = await read_tree(frame.page, mark=mark)
     if frame.parent_frame is None:
-        return Survey(frame, root)
+        return PageIndex(frame, root)
     for node in root.walk():
         if node.role == "iframe" and node.key:
             with Handles() as handles, suppress(Error):
                 element = handles.hold(await node.locate(frame.page).element_handle(timeout=1000))
                 if await element.content_frame() is frame:
-                    return Survey(frame, node)
-    return Survey(frame, None)
+                    return PageIndex(frame, node)
+    return PageIndex(frame, None)
 
 
 def _short_of_frames(top: Node) -> list[Node]:

@@ -8,9 +8,9 @@ from playwright.async_api import Error, Frame, Locator
 from pilothouse.base.failures import Category
 from pilothouse.browser import errors
 from pilothouse.features.healing.attempts import Attempt, Reason, Source
-from pilothouse.features.healing.candidates import Crowd, Sighting
-from pilothouse.features.healing.element_facts import Look, look_at, look_for
-from pilothouse.features.healing.scoring import MARGIN, Judge, Verdict
+from pilothouse.features.healing.candidates import Candidate, Candidates
+from pilothouse.features.healing.element_facts import ElementFacts, look_at, look_for
+from pilothouse.features.healing.scoring import MARGIN, Score, Scorer
 
 _MOST_CANDIDATES = 40  # each costs a trip to the page
 _MOST_REPORTED = 8
@@ -21,10 +21,10 @@ _UNSURE = (Reason.AMBIGUOUS, Reason.LOW_CONFIDENCE)
 class Match:
     source: Source
     locator: Locator
-    look: Look
+    look: ElementFacts
     frame: Frame
-    sighting: Sighting | None = None  # None: it is just as it was, so the page was not surveyed
-    verdict: Verdict = field(default_factory=lambda: Verdict(1))
+    sighting: Candidate | None = None  # None: it is just as it was, so the page was not surveyed
+    verdict: Score = field(default_factory=lambda: Score(1))
 
     def attempt(self, reason: Reason | None, note: str = "") -> Attempt:
         subject = str(self.sighting or self.look.selector)
@@ -42,7 +42,9 @@ class Ranking:
     attempts: list[Attempt] = field(default_factory=list)
 
 
-async def rank(crowd: Crowd, judge: Judge, given: Match | None, cached: Match | None) -> Ranking:
+async def rank(
+    crowd: Candidates, judge: Scorer, given: Match | None, cached: Match | None
+) -> Ranking:
     """`given` has been weighed already. Neither it nor `cached` wins for having been selected."""
     ranking = Ranking()
     sightings = judge.candidates(crowd)
@@ -56,7 +58,7 @@ async def rank(crowd: Crowd, judge: Judge, given: Match | None, cached: Match | 
     fallbacks = await fallback_matches(
         crowd.survey.frame, judge.rule.css_fallbacks if judge.rule else []
     )
-    backed = {seen.key for seen in fallbacks.values() if isinstance(seen, Look)}
+    backed = {seen.key for seen in fallbacks.values() if isinstance(seen, ElementFacts)}
     looks = await asyncio.gather(*(look_at(each.locator) for each in sightings))
     matches = {}
     for sighting, look in zip(sightings, looks, strict=True):
@@ -82,8 +84,8 @@ async def rank(crowd: Crowd, judge: Judge, given: Match | None, cached: Match | 
     return ranking
 
 
-async def fallback_matches(frame: Frame, selectors: list[str]) -> dict[str, Look | Attempt]:
-    found: dict[str, Look | Attempt] = {}
+async def fallback_matches(frame: Frame, selectors: list[str]) -> dict[str, ElementFacts | Attempt]:
+    found: dict[str, ElementFacts | Attempt] = {}
     for css in selectors:
         try:
             # Wrapped, so that nothing in it can name another selector engine.
@@ -93,7 +95,9 @@ async def fallback_matches(frame: Frame, selectors: list[str]) -> dict[str, Look
                 raise
             found[css] = Attempt("css-fallback", Reason.NOT_FOUND, css, "it is not valid CSS")
         else:
-            found[css] = seen if isinstance(seen, Look) else Attempt("css-fallback", seen, css)
+            found[css] = (
+                seen if isinstance(seen, ElementFacts) else Attempt("css-fallback", seen, css)
+            )
     return found
 
 
@@ -123,7 +127,7 @@ def _decide(ranking: Ranking, matches: list[Match]) -> None:
             ranking.attempts.append(each.attempt(Reason.AMBIGUOUS, "another fits about as well"))
 
 
-def _near_misses(crowd: Crowd, judge: Judge) -> list[Attempt]:
+def _near_misses(crowd: Candidates, judge: Scorer) -> list[Attempt]:
     """Controls that have much of the name, so that the reply says why each would not do."""
     attempts = [
         Attempt("snapshot", objection.reason, str(each), objection.note)

@@ -10,7 +10,7 @@ import anyio
 from playwright.async_api import Error, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction
 from pilothouse.base.origins import host_of, origin_of
 from pilothouse.base.text import shorten
@@ -19,9 +19,9 @@ from pilothouse.features.healing import ask_operator
 from pilothouse.features.healing.attempts import Attempt
 from pilothouse.features.healing.cache import Key, Lookup, Result
 from pilothouse.features.healing.element_facts import look_at
-from pilothouse.features.healing.resolver import Search, Selector
+from pilothouse.features.healing.resolver import Selector, TargetSearch
 from pilothouse.features.healing.trace import masked
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 _RETRY_SECONDS = 0.15
@@ -31,27 +31,29 @@ Ending = Literal["done", "failed", "unresolved", "false-heal"]
 
 
 class Resolution:
-    _search: Search
+    _search: TargetSearch
 
-    def __init__(self, stage: Stage, intent: str, action: str, selector: Selector | None) -> None:
-        self._stage, self._selector = stage, selector
-        self._key = Key(host_of(stage.page.url), intent, action)
+    def __init__(
+        self, ctx: StepContext, intent: str, action: str, selector: Selector | None
+    ) -> None:
+        self._ctx, self._selector = ctx, selector
+        self._key = Key(host_of(ctx.page.url), intent, action)
         self._milliseconds = 0.0
 
     async def find(self) -> Locator:
         """It searches for as long as an action waits for its element, then asks or fails."""
-        stage = self._stage
-        patience = stage.time_to_act() / 1000
+        ctx = self._ctx
+        timeout = ctx.time_to_act() / 1000
         await self._search_once()
-        with anyio.move_on_after(stage.began + patience - time.monotonic()):
-            while not self._is_settled(min(patience / 4, _BEFORE_ASKING_SECONDS)):
+        with anyio.move_on_after(ctx.began + timeout - time.monotonic()):
+            while not self._is_settled(min(timeout / 4, _BEFORE_ASKING_SECONDS)):
                 await anyio.sleep(_RETRY_SECONDS)
                 await self._search_once()
         search = self._search
-        if stage.answer:
-            search.choose(ask_operator.chosen(stage, search))
+        if ctx.answer:
+            search.choose(ask_operator.chosen(ctx, search))
         elif not search.found:
-            ask_operator.ask(stage, self._key, search)
+            ask_operator.ask(ctx, self._key, search)
         if not (found := search.found):
             self.close("unresolved")
             raise self._unresolved()
@@ -62,13 +64,13 @@ class Resolution:
                 message = "The target changed while the command ran. Nothing was done."
                 raise Failure(Category.STALE_REF, message, REFRESH_REFS)
 
-        stage.vet_target = vet
+        ctx.vet_target = vet
         given = self._selector if found.source == "selector" else None
         return found.locator.describe(given.spelling if given else self._key.intent)
 
     def succeeded(self, outcome: Outcome) -> None:
         try:
-            self._stage.harbour.intents.put(self._key, self._fingerprint)
+            self._ctx.core.intents.put(self._key, self._fingerprint)
         except sqlite3.Error as error:
             outcome.text += f"\nThe target could not be remembered: {error}."
         if self._search.healed:
@@ -83,17 +85,17 @@ class Resolution:
         # Without it, a second try would act on whatever the stale selector now matches.
         if remains := self._search.disproved():
             with suppress(sqlite3.Error):
-                self._stage.harbour.intents.put(self._key, remains)
+                self._ctx.core.intents.put(self._key, remains)
         verdict = f"This was a false-heal, so its memory is dropped: {self._account()}."
         failure.message = f"{verdict}\n{failure.message}"
         return self.close("false-heal")
 
     def close(self, ending: Ending) -> None:
-        stage, search, key = self._stage, self._search, self._key
-        found, who = search.found, stage.clearance.agent
+        ctx, search, key = self._ctx, self._search, self._key
+        found, who = search.found, ctx.authorization.agent
         source = found.source if found else None
         attempts = [self._spell(each) for each in dict.fromkeys(search.attempts)]
-        stage.details["heal"] = {
+        ctx.details["heal"] = {
             "intent": key.intent,
             "source": source,
             "confidence": found and found.verdict.confidence,
@@ -105,36 +107,38 @@ class Resolution:
         }
         where = {"at": time.time(), "agent": who, "host": key.host, "intent": key.intent}
         for attempt in attempts:
-            stage.session.trace.add(where | {"action": key.action, "outcome": ending} | attempt)
+            ctx.session.trace.add(where | {"action": key.action, "outcome": ending} | attempt)
         result: Result = "rejected" if search.remembered else "miss"
         if search.remembered and source in ("selector", "cache"):
             result = "valid"
         false = ending == "false-heal"
         lookup = Lookup(result, source, search.healed, false, self._milliseconds)
         with suppress(sqlite3.Error):  # the action's own result matters more
-            stage.harbour.intents.count(lookup)
+            ctx.core.intents.count(lookup)
         if search.healed and ending != "failed":
-            summary = masked(self._account(), stage.session.redactor)
-            detail = masked("\n".join(map(_line, attempts)), stage.session.redactor)
+            summary = masked(self._account(), ctx.session.redactor)
+            detail = masked("\n".join(map(_line, attempts)), ctx.session.redactor)
             outcome = "false-heal" if false else "healed"
-            journal = stage.harbour.journal
-            journal.add("heal", who, stage.session.name, summary, outcome, detail=detail)
+            journal = ctx.core.journal
+            journal.add("heal", who, ctx.session.name, summary, outcome, detail=detail)
 
     def _is_settled(self, before_asking: float) -> bool:
-        stage, search = self._stage, self._search
-        could_ask = search.unsure and stage.harbour.helm.consoles
-        late = time.monotonic() - stage.began > before_asking
-        return bool(search.found or (could_ask and (late or stage.answer)))
+        ctx, search = self._ctx, self._search
+        could_ask = search.unsure and ctx.core.helm.consoles
+        late = time.monotonic() - ctx.began > before_asking
+        return bool(search.found or (could_ask and (late or ctx.answer)))
 
     async def _search_once(self) -> None:
         """One that is cut short leaves the last one's result standing."""
-        stage, began = self._stage, time.monotonic()
+        ctx, began = self._ctx, time.monotonic()
         for effect in (Effect.OBSERVE, Effect.INTERACT):  # the page may move while this waits
-            stage.require(Need(effect, stage.tab.origin))
-        harbour, url = stage.harbour, stage.page.url
+            ctx.require(Permission(effect, ctx.tab.origin))
+        core, url = ctx.core, ctx.page.url
         key = replace(self._key, host=host_of(url))
-        rule = harbour.contracts.rule(origin_of(url), key.intent)
-        search = Search(stage.tab.frame, key.action, self._selector, harbour.intents.get(key), rule)
+        rule = core.contracts.rule(origin_of(url), key.intent)
+        search = TargetSearch(
+            ctx.tab.frame, key.action, self._selector, core.intents.get(key), rule
+        )
         try:
             await search.run()
         except Error as error:  # the page changed under the search
@@ -144,7 +148,7 @@ class Resolution:
         self._milliseconds = (time.monotonic() - began) * 1000
 
     def _spell(self, attempt: Attempt) -> dict[str, Any]:
-        subject = shorten(self._stage.session.redactor.text(attempt.subject), 200)
+        subject = shorten(self._ctx.session.redactor.text(attempt.subject), 200)
         extras = {"subject": subject, "note": attempt.note, "confidence": attempt.confidence}
         told = {key: value for key, value in extras.items() if value}
         return {"source": attempt.source, "reason": attempt.reason and attempt.reason.value} | told
@@ -156,10 +160,10 @@ class Resolution:
         return f"{self._key.intent} to {subject} ({found.source}, {found.verdict.confidence:.2f})"
 
     def _problems(self) -> list[str]:
-        return [f"A contract is broken: {each}" for each in self._stage.harbour.contracts.problems]
+        return [f"A contract is broken: {each}" for each in self._ctx.core.contracts.problems]
 
     def _unresolved(self) -> Failure:
-        intent, lines = self._key.intent, map(_line, self._stage.details["heal"]["attempts"])
+        intent, lines = self._key.intent, map(_line, self._ctx.details["heal"]["attempts"])
         actions = [REFRESH_REFS]
         if self._search.remembered or self._search.disproved():
             reason = "If the control is now another one, forget the old, then act on the new."

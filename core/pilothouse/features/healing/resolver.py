@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from playwright.async_api import Frame, Locator
 
 from pilothouse.features.healing.attempts import Attempt, Reason, Source
-from pilothouse.features.healing.candidates import Crowd
-from pilothouse.features.healing.contracts import Rule
-from pilothouse.features.healing.element_facts import Look, look_at, look_for
+from pilothouse.features.healing.candidates import Candidates
+from pilothouse.features.healing.contracts import ContractRule
+from pilothouse.features.healing.element_facts import ElementFacts, look_at, look_for
 from pilothouse.features.healing.fingerprint import Fingerprint, take_fingerprint
 from pilothouse.features.healing.frames import frame_at, frame_of, frame_path
 from pilothouse.features.healing.page_index import take_survey
 from pilothouse.features.healing.ranking import Match, rank
-from pilothouse.features.healing.scoring import Judge, Verdict
+from pilothouse.features.healing.scoring import Score, Scorer
 
 # A selector that goes by place, or by a tag alone, says nothing of what it finds.
 _BLIND = re.compile(r"nth|:first|:last|\[\d+\]|last\(\)|^match \d+ of |^the last |(^|[ >/])\w+$")
@@ -30,7 +30,7 @@ class Selector:
     is_ref: bool = False
 
 
-class Search:
+class TargetSearch:
     """`found` is set only if it is safe to act; `unsure` is what a person could choose from."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Search:
         action: str,
         selector: Selector | None,
         remembered: Fingerprint | Reason | None,
-        rule: Rule | None,
+        rule: ContractRule | None,
     ) -> None:
         self.found: Match | None = None
         self.unsure: list[Match] = []
@@ -60,7 +60,7 @@ class Search:
                 memory = self._home = None
         elif memory and not self._home:
             self._distrust = Reason.FRAME
-        self._memory, self._judge = memory, Judge(action, memory, rule)
+        self._memory, self._judge = memory, Scorer(action, memory, rule)
         # A ref, or a selector other than last time's, is the caller's word on what it means today.
         self._anew = bool(
             selector
@@ -97,7 +97,7 @@ class Search:
         self._anew, self.found = True, None
         self.attempts = [each for each in self.attempts if each.reason]
         if match:
-            self._take(replace(match, source="operator", verdict=Verdict(1)))
+            self._take(replace(match, source="operator", verdict=Score(1)))
         else:
             note = "none was picked, or it has changed since"
             self.attempts.append(Attempt("operator", Reason.NOT_FOUND, note=note))
@@ -145,7 +145,7 @@ class Search:
 
     async def _validate(self, source: Source, selector: Selector, frame: Frame) -> Match | None:
         began = time.monotonic()
-        seen: Look | Reason = Reason.NOT_FOUND
+        seen: ElementFacts | Reason = Reason.NOT_FOUND
         if locator := await selector.locate():
             seen = await (look_at if selector.is_ref else look_for)(locator)
             frame = await frame_of(locator) if selector.is_ref else frame
@@ -169,17 +169,17 @@ class Search:
         look = given.look
         subject = given.locator if look.is_target else given.frame.locator(look.selector)
         survey = await take_survey(given.frame, subject)
-        sighting = await Crowd(survey).sighting_of(look, survey.marked)
+        sighting = await Candidates(survey).sighting_of(look, survey.marked)
         old = self._disproved
         if old and old.given == old.hash(self._selector.spelling) and not self._selector.is_ref:
-            verdict = Judge(self._action, old, self._rule).weigh(
+            verdict = Scorer(self._action, old, self._rule).weigh(
                 sighting, given.look, selected=True
             )
         elif self._anew or not self._memory:
             named = bool(self._memory and self._memory.gist)
-            verdict = self._judge.objection(sighting, strictly=named) or Verdict(1, identified=True)
+            verdict = self._judge.objection(sighting, strictly=named) or Score(1, identified=True)
         elif self._home and given.frame is not self._home:
-            verdict = Verdict(reason=Reason.FRAME, note="the target was in another frame")
+            verdict = Score(reason=Reason.FRAME, note="the target was in another frame")
         else:
             selected = not _BLIND.search(self._selector.spelling)
             verdict = self._judge.weigh(sighting, given.look, selected=selected)
@@ -191,7 +191,7 @@ class Search:
 
     async def _rank(self, given: Match | None, cached: Match | None) -> None:
         # With its frame gone, the memory could only fall on a look-alike in another.
-        judge = self._judge if self._home else Judge(self._action, None, self._rule)
+        judge = self._judge if self._home else Scorer(self._action, None, self._rule)
         if not (judge.memory or (self._rule and self._rule.names)):
             if given and not given.verdict.reason:
                 return self._take(given)
@@ -200,7 +200,7 @@ class Search:
             return self.attempts.append(Attempt("snapshot", Reason.INSUFFICIENT, note=note))
         frame = self._home or self._frame
         seen = given.sighting if given and given.frame is frame else None
-        crowd = seen.crowd if seen else Crowd(await take_survey(frame))
+        crowd = seen.crowd if seen else Candidates(await take_survey(frame))
         ranking = await rank(crowd, judge, given, cached)
         self.attempts += ranking.attempts
         self.unsure = [each for each in ranking.unsure if not each.look.defect(self._action)]

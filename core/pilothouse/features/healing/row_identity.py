@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pydantic import BaseModel
 
 from pilothouse.browser.snapshot.node import Node
-from pilothouse.features.healing.candidates import Sighting
+from pilothouse.features.healing.candidates import Candidate
 from pilothouse.features.healing.names import Hasher, spelling
 
 _MOST_PHRASES = 12
@@ -14,7 +14,7 @@ _MOST_TWINS = 200
 _MAILBOX = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
-class Anchors(BaseModel):
+class RowIdentity(BaseModel):
     marks: list[str]  # a record must have all of these,
     phrases: list[str]  # half of these,
     foreign: list[str]  # and none of these, which were its twins' titles
@@ -23,13 +23,13 @@ class Anchors(BaseModel):
     size: int  # in leaves
     indistinct: bool  # it had a twin that no text told it from
 
-    def hold(self, sighting: Sighting, hash: Hasher) -> bool:
+    def hold(self, sighting: Candidate, hash: Hasher) -> bool:
         return any(2 * count >= len(self.phrases) for count in self._kept(sighting, hash))
 
-    def hold_fully(self, sighting: Sighting, hash: Hasher) -> bool:
+    def hold_fully(self, sighting: Candidate, hash: Hasher) -> bool:
         return len(self.phrases) in self._kept(sighting, hash)
 
-    def _kept(self, sighting: Sighting, hash: Hasher) -> Iterator[int]:
+    def _kept(self, sighting: Candidate, hash: Hasher) -> Iterator[int]:
         """How many of the phrases are left, in each holder that could be the record."""
         holders: list[Node | None] = [*sighting.holders[:1]] or [None]
         if not (self.in_row and sighting.row):
@@ -45,7 +45,7 @@ class Anchors(BaseModel):
                 yield len(present.intersection(self.phrases))
 
 
-def find_anchors(sighting: Sighting, hash: Hasher) -> Anchors | None:
+def find_anchors(sighting: Candidate, hash: Hasher) -> RowIdentity | None:
     """None for a control that has no twin, and stands for no row."""
     twins = sighting.twins
     if not sighting.spelling:  # those beside it are told from it by their icons or attributes
@@ -64,7 +64,7 @@ def find_anchors(sighting: Sighting, hash: Hasher) -> Anchors | None:
     needed = [*title, *marks[:1], *_first_worded(marks)] if marks or not twins else own
     widest = sighting.phrases(sighting.row or holders[-1])
     foreign = {title for phrases in theirs[:_MOST_TWINS] for title in _first_worded(phrases)}
-    return Anchors(
+    return RowIdentity(
         marks=_hashes(hash, needed),
         phrases=_hashes(hash, own[:_MOST_PHRASES]),
         foreign=_hashes(hash, sorted(foreign.difference(own, widest))),
@@ -79,16 +79,16 @@ def _hashes(hash: Callable[[str], str], phrases: Iterable[str]) -> list[str]:
     return list(map(hash, dict.fromkeys(phrases)))
 
 
-def _mailboxes(sighting: Sighting, holder: Node | None) -> list[str]:
+def _mailboxes(sighting: Candidate, holder: Node | None) -> list[str]:
     return _MAILBOX.findall(" ".join(sighting.texts_in(holder)).casefold()) if holder else []
 
 
-def _widest(twin: Sighting, sighting: Sighting) -> Node | None:
+def _widest(twin: Candidate, sighting: Candidate) -> Node | None:
     """A twin in a row is that row's, if the control is in a row too."""
     return twin.row if twin.row and sighting.row else next(reversed(twin.holders), None)
 
 
-def _is_title(sighting: Sighting) -> bool:
+def _is_title(sighting: Candidate) -> bool:
     """Whether it is what its row is about."""
     assert sighting.row
     return sighting.survey.leaves_in(sighting.row, 1) == [sighting.node] and sighting.role == "link"

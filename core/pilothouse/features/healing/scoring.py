@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pilothouse.features.healing import names
 from pilothouse.features.healing.attempts import Reason
-from pilothouse.features.healing.candidates import PRESSED, SOUP, Crowd, Sighting, kind_of
-from pilothouse.features.healing.contracts import Rule
-from pilothouse.features.healing.element_facts import Look
+from pilothouse.features.healing.candidates import PRESSED, SOUP, Candidate, Candidates, kind_of
+from pilothouse.features.healing.contracts import ContractRule
+from pilothouse.features.healing.element_facts import ElementFacts
 from pilothouse.features.healing.fingerprint import Fingerprint
 
 THRESHOLD = 0.6
@@ -33,7 +33,7 @@ _TAKES["uncheck"] = _TAKES["check"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Score:
     confidence: float = 0
     reason: Reason | None = None
     note: str = ""
@@ -41,17 +41,17 @@ class Verdict:
     intact: bool = False  # its row or card says all that it did
 
 
-def _stale(note: str) -> Verdict:
-    return Verdict(reason=Reason.STALE, note=note)
+def _stale(note: str) -> Score:
+    return Score(reason=Reason.STALE, note=note)
 
 
 @dataclass(frozen=True)
-class Judge:
+class Scorer:
     action: str
     memory: Fingerprint | None
-    rule: Rule | None
+    rule: ContractRule | None
 
-    def objection(self, sighting: Sighting, *, strictly: bool = False) -> Verdict | None:
+    def objection(self, sighting: Candidate, *, strictly: bool = False) -> Score | None:
         """What rules it out by its role and name alone; `strictly`, if nothing more is asked."""
         if self.rule and self.rule.excludes(sighting.name):
             return _stale("the contract excludes that name")
@@ -62,18 +62,18 @@ class Judge:
         least = names.DOUBTFUL if self._may_be_renamed and not strictly else names.EXTENDED
         return None if self._name(sighting) >= least else _stale("it has another name")
 
-    def candidates(self, crowd: Crowd) -> list[Sighting]:
+    def candidates(self, crowd: Candidates) -> list[Candidate]:
         """A contract that lists no roles means a control, and not a heading of that name."""
         has_role = self.memory or (self.rule and self.rule.roles)
         sightings = (each for each in crowd.sightings if has_role or each.node.interactive)
         return [each for each in sightings if not self.objection(each)]
 
-    def is_akin(self, sighting: Sighting) -> bool:
+    def is_akin(self, sighting: Candidate) -> bool:
         if self.memory and set(self.memory.gist) & set(self.memory.hash.gist(sighting.name)):
             return True
         return bool(self.rule and self.rule.admits(sighting.name))
 
-    def weigh(self, sighting: Sighting, look: Look, *, selected: bool) -> Verdict:
+    def weigh(self, sighting: Candidate, look: ElementFacts, *, selected: bool) -> Score:
         """`selected`: a selector that goes by more than position matches it."""
         if objection := self.objection(sighting):
             return objection
@@ -91,17 +91,17 @@ class Judge:
             evidence |= _surroundings(memory, sighting, look)
         confidence = round(sum(_WEIGHTS[key] * value for key, value in evidence.items()), 2)
         if memory and memory.anchors and memory.anchors.indistinct and not traits - {"kind"}:
-            return Verdict(confidence, Reason.AMBIGUOUS, "the target had a twin just like it")
+            return Score(confidence, Reason.AMBIGUOUS, "the target had a twin just like it")
         if memory and (doubt := _doubt(memory, sighting, look, traits, evidence)):
-            return Verdict(min(confidence, _UNPROVEN), Reason.LOW_CONFIDENCE, doubt)
+            return Score(min(confidence, _UNPROVEN), Reason.LOW_CONFIDENCE, doubt)
         if confidence < THRESHOLD:
-            return Verdict(confidence, Reason.LOW_CONFIDENCE, f"under {THRESHOLD}")
+            return Score(confidence, Reason.LOW_CONFIDENCE, f"under {THRESHOLD}")
         identified = bool(traits - {"kind"} or selected) and name >= names.REWORDED
         intact = memory and memory.anchors and memory.anchors.hold_fully(sighting, memory.hash)
-        return Verdict(confidence, identified=identified, intact=bool(intact))
+        return Score(confidence, identified=identified, intact=bool(intact))
 
     def _refusal(
-        self, memory: Fingerprint, sighting: Sighting, look: Look, traits: set[str]
+        self, memory: Fingerprint, sighting: Candidate, look: ElementFacts, traits: set[str]
     ) -> str:
         if sighting.role == "generic" and memory.role != "generic" and not look.pointer:
             return "it is only text"
@@ -123,7 +123,7 @@ class Judge:
         memory = self.memory
         return bool(memory and (memory.traits["address"] or not memory.gist))
 
-    def _name(self, sighting: Sighting) -> float:
+    def _name(self, sighting: Candidate) -> float:
         if self.rule and self.rule.admits(sighting.name):
             return names.SAME
         if self.memory:
@@ -131,7 +131,7 @@ class Judge:
         # With nothing to hold it against, any name will do for the caller's own selector.
         return names.DIFFERENT if self.rule and self.rule.names else names.SAME
 
-    def _role(self, sighting: Sighting) -> float:
+    def _role(self, sighting: Candidate) -> float:
         roles = [
             *(self.rule.roles if self.rule else ()),
             *([self.memory.role] if self.memory else ()),
@@ -144,7 +144,7 @@ class Judge:
         return 0.5 * (kind_of(roles[0]) == kind_of(sighting.role) and not listed)
 
 
-def _surroundings(memory: Fingerprint, sighting: Sighting, look: Look) -> dict[str, float]:
+def _surroundings(memory: Fingerprint, sighting: Candidate, look: ElementFacts) -> dict[str, float]:
     return {
         "neighbours": _share(memory.neighbours, memory.hash.vocabulary(sighting.neighbours)),
         "section": memory.section == memory.hash.gist(sighting.section),
@@ -154,8 +154,8 @@ def _surroundings(memory: Fingerprint, sighting: Sighting, look: Look) -> dict[s
 
 def _doubt(
     memory: Fingerprint,
-    sighting: Sighting,
-    look: Look,
+    sighting: Candidate,
+    look: ElementFacts,
     traits: set[str],
     evidence: dict[str, float],
 ) -> str:

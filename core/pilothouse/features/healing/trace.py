@@ -30,7 +30,7 @@ def _without_personal(value: Any) -> Any:
     return _PERSONAL.sub(MASK, value) if isinstance(value, str) else value
 
 
-class Trace:
+class HealingTrace:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
         self._steps: deque[str] = deque()

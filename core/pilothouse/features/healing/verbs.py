@@ -8,36 +8,36 @@ from typing import Any
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure, blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure, invalid, policy_blocked
 from pilothouse.base.origins import host_of, origin_of
 from pilothouse.base.text import iso_time
 from pilothouse.browser.errors import explain
 from pilothouse.config.loader import ConfigProblem
-from pilothouse.features.healing.audit import Finding, examine
-from pilothouse.features.healing.candidates import Crowd
+from pilothouse.features.healing.audit import AuditFinding, examine
+from pilothouse.features.healing.candidates import Candidates
 from pilothouse.features.healing.contracts import Contract, read_contract
 from pilothouse.features.healing.page_index import take_survey
 from pilothouse.features.healing.trace import masked
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.sessions.permissions import OWN_FILES
 
 _RETRY_SECONDS = 0.25
 
 
 @verb("intent list", Effect.OBSERVE, "List the intents that are known on this page's host.")
-async def list_intents(stage: Stage) -> Outcome:
-    harbour, url = stage.harbour, stage.page.url
+async def list_intents(ctx: StepContext) -> Outcome:
+    core, url = ctx.core, ctx.page.url
     known: dict[str, dict[str, Any]] = {}
-    for contract in harbour.contracts.refresh():
+    for contract in core.contracts.refresh():
         for intent in contract.intents if contract.covers(origin_of(url)) else ():
             known[intent] = {"contract": True, "remembered": {}}
-    for key, expires_at in harbour.intents.keys(host_of(url)).items():
+    for key, expires_at in core.intents.keys(host_of(url)).items():
         entry = known.setdefault(key.intent, {"contract": False, "remembered": {}})
         entry["remembered"][key.action] = iso_time(expires_at)
     lines = [
@@ -56,17 +56,20 @@ async def list_intents(stage: Stage) -> Outcome:
     Operand("name", arg_types.INTENT),
     repeatable=True,
 )
-async def forget(stage: Stage, name: str) -> Outcome:
-    actions = stage.harbour.intents.forget(host_of(stage.page.url), name)
+async def forget(ctx: StepContext, name: str) -> Outcome:
+    actions = ctx.core.intents.forget(host_of(ctx.page.url), name)
     text = f"Forgot {name}." if actions else f"Nothing was remembered of {name}."
     return Outcome({"forgotten": actions}, text)
 
 
 @verb(
-    "intent trace", None, "Print your latest resolution steps in this session.", reach=Reach.SESSION
+    "intent trace",
+    None,
+    "Print your latest resolution steps in this session.",
+    requires=Requires.SESSION,
 )
-async def trace(stage: Stage) -> Outcome:
-    steps = [s for s in stage.session.trace.steps() if s["agent"] == stage.clearance.agent]
+async def trace(ctx: StepContext) -> Outcome:
+    steps = [s for s in ctx.session.trace.steps() if s["agent"] == ctx.authorization.agent]
     lines = [
         f"{step['reason'] or 'taken'}: {step['intent']} {step['source']} {step.get('subject', '')}"
         for step in steps
@@ -84,7 +87,7 @@ def _contract_path(text: str, folder: Path) -> str:
         raise ValueError("expected a .toml file, or an installed contract's name") from None
 
 
-def _reading(path: str, place: Place) -> list[Need]:
+def _reading(path: str, place: ArgContext) -> list[Permission]:
     if not os.path.isabs(path) or os.path.dirname(path) == place.contracts:
         return []
     return arg_types.read_in_free_folders(Path(path), place)
@@ -94,30 +97,30 @@ def _reading(path: str, place: Place) -> list[Need]:
     "audit",
     Effect.OBSERVE,
     "Check a page against a contract. It fails if a required intent has no match.",
-    Operand("contract", Kind(_contract_path, _reading)),
+    Operand("contract", ArgType(_contract_path, _reading)),
     Operand("url", arg_types.PAGE_URL, optional=True),
     Flag("--alert-only", "Report drift, and a page that does not load, without failing."),
-    reach=lambda values: Reach.REOPEN if values["url"] else Reach.PAGE,
+    requires=lambda values: Requires.REOPEN if values["url"] else Requires.PAGE,
     repeatable=True,
 )
-async def audit(stage: Stage, contract: str, url: str | None, alert_only: bool) -> Outcome:
-    terms = _read(stage, contract)
+async def audit(ctx: StepContext, contract: str, url: str | None, alert_only: bool) -> Outcome:
+    terms = _read(ctx, contract)
     findings, problem = [], None
     try:
         if url:
-            await visit(stage, url)
+            await visit(ctx, url)
     except (Failure, Error) as error:
-        if not alert_only or stage.browsing.stops:
+        if not alert_only or ctx.browser.stops:
             raise
         problem = (error if isinstance(error, Failure) else explain(error)).message
     else:
-        findings = await _findings(stage, terms)
+        findings = await _findings(ctx, terms)
     errors = sum(each.status == "error" for each in findings) + bool(problem)
     warnings = sum(each.status == "warning" for each in findings)
-    address = url if problem else stage.page.url
+    address = url if problem else ctx.page.url
     summary = f"{Path(contract).name} on {address}: errors {errors}, warnings {warnings}."
     text = "\n".join([summary, *filter(None, [problem]), *map(_line, findings)])
-    if not (problem or terms.covers(origin_of(stage.page.url))):
+    if not (problem or terms.covers(origin_of(ctx.page.url))):
         text += "\nThe contract's `hosts` leave this host out, so actions here do not use it."
     data = {
         "url": address,
@@ -130,43 +133,43 @@ async def audit(stage: Stage, contract: str, url: str | None, alert_only: bool) 
     if errors and not alert_only:
         raise Failure(Category.QA_FAILURE, text, REFRESH_REFS, data=data)
     if alert_only and (errors or warnings):
-        session = stage.session
+        session = ctx.session
         shown, detail = masked([summary, text], session.redactor)
-        journal = stage.harbour.journal
-        journal.add("heal", stage.clearance.agent, session.name, shown, "drift", detail=detail)
+        journal = ctx.core.journal
+        journal.add("heal", ctx.authorization.agent, session.name, shown, "drift", detail=detail)
     return Outcome(data, text, from_page=True)
 
 
-def _read(stage: Stage, contract: str) -> Contract:
-    folder = stage.harbour.contracts.folder
+def _read(ctx: StepContext, contract: str) -> Contract:
+    folder = ctx.core.contracts.folder
     path = folder / contract  # or the contract itself, if that is a whole path
-    if stage.harbour.home.holds(path) and path.parent not in (folder, folder.resolve()):
-        raise blocked(OWN_FILES)
+    if ctx.core.home.holds(path) and path.parent not in (folder, folder.resolve()):
+        raise policy_blocked(OWN_FILES)
     try:
         return read_contract(path)
     except ConfigProblem as problem:
         raise invalid(str(problem)) from None
 
 
-async def _findings(stage: Stage, contract: Contract) -> list[Finding]:
+async def _findings(ctx: StepContext, contract: Contract) -> list[AuditFinding]:
     """A required control is waited for as an action would wait."""
 
-    async def look() -> list[Finding]:
-        stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # a redirect may have led elsewhere
-        crowd = Crowd(await take_survey(stage.tab.frame))
+    async def look() -> list[AuditFinding]:
+        ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # a redirect may have led elsewhere
+        crowd = Candidates(await take_survey(ctx.tab.frame))
         return [await examine(crowd, *intent) for intent in contract.intents.items()]
 
-    if stage.timeout_ms is None:
-        stage.began = time.monotonic()  # the page's loading does not count
+    if ctx.timeout_ms is None:
+        ctx.began = time.monotonic()  # the page's loading does not count
     findings = await look()
-    with anyio.move_on_after(stage.time_to_act() / 1000):
+    with anyio.move_on_after(ctx.time_to_act() / 1000):
         while any(each.status == "error" for each in findings):
             await anyio.sleep(_RETRY_SECONDS)
             findings = await look()
     return findings
 
 
-def _facts(finding: Finding) -> dict[str, Any]:
+def _facts(finding: AuditFinding) -> dict[str, Any]:
     stale = finding.stale_fallbacks.items()
     return {
         "intent": finding.intent,
@@ -179,7 +182,7 @@ def _facts(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _line(finding: Finding) -> str:
+def _line(finding: AuditFinding) -> str:
     what = "; ".join(finding.elements) or str(finding.reason)
     if finding.matches > 1:
         what = f"{finding.matches} matches: {what}"

@@ -3,7 +3,7 @@
 import socket
 from urllib.parse import urlsplit
 
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.origins import OriginPattern, is_site, origin_of
 from pilothouse.config.reloader import LiveConfig
@@ -13,10 +13,10 @@ _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Address:
-    def __init__(self, config: LiveConfig, beacon: Beacon) -> None:
+    def __init__(self, config: LiveConfig, changes: ChangeSignal) -> None:
         self.listener: socket.socket | None = None  # the hub serves it once it is there
         self._config = config
-        self._beacon = beacon
+        self._changes = changes
         self._local = ""
 
     @property
@@ -41,7 +41,7 @@ class Address:
         host = _EVERY_INTERFACE.get(host, host)
         host = f"[{host}]" if ":" in host else host
         self._local = f"http://{host}:{self.listener.getsockname()[1]}"
-        self._beacon.flash()
+        self._changes.notify()
 
     def patterns(self) -> list[OriginPattern]:
         """They match all that `is_own`, and more, since a loopback host has many names."""

@@ -32,7 +32,7 @@ _UNDATED = ("Console.messageAdded", "Audits.issueAdded")
 _ID_BYTES = 100
 
 
-class Curtain:
+class TakeoverFilter:
     def __init__(self, session: Session, channel: Channel) -> None:
         self._session = session
         self._channel = channel
@@ -69,8 +69,8 @@ class Curtain:
         self._kept_bytes += size
 
     def lift(self) -> list[Message]:
-        browsing = self._session.browsing
-        tabs = browsing.tabs if browsing else []
+        browser = self._session.browser
+        tabs = browser.tabs if browser else []
         shown = {frame.url for tab in tabs for frame in tab.page.frames}
         messages = [message for message, _ in self._kept.values()]
         self._kept, self._kept_bytes = {}, 0

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Failure, blocked
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure, policy_blocked
 from pilothouse.base.home import Home
 from pilothouse.base.origins import complete_url, scheme_of
-from pilothouse.browser.session_browser import Passage
-from pilothouse.sessions.permissions import OWN_FILES, Checkpoint
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.browser.owner import PageRequest
+from pilothouse.sessions.permissions import OWN_FILES, PermissionChecker
+from pilothouse.sessions.session import Authorization, Session
 
 # Answered as done. Downloads stay the hub's, which a client's own folder would end for good.
 IGNORED = ("Browser.setDownloadBehavior", "Page.setDownloadBehavior")
@@ -38,34 +38,34 @@ _PAGE_SCHEMES = ("http", "https", "file", "data", "blob", "javascript")
 _BLANK_PAGES = ("about:blank", "about:srcdoc")
 
 
-class Guard:
-    def __init__(self, session: Session, checkpoint: Checkpoint, home: Home) -> None:
+class CdpCommandPolicy:
+    def __init__(self, session: Session, permissions: PermissionChecker, home: Home) -> None:
         self._session = session
-        self._checkpoint = checkpoint
+        self._permissions = permissions
         self._home = home
 
     def check(self, method: str, params: dict[str, Any]) -> None:
         for why, names in _REFUSED.items():
             if method in names or method.partition(".")[0] in names:
-                raise blocked(f"{method} is not offered: {why}.")
+                raise policy_blocked(f"{method} is not offered: {why}.")
         try:
             self._check_values(method, params)
         except (AttributeError, TypeError, ValueError):
-            raise blocked(f"The parameters of {method} are not valid.") from None
+            raise policy_blocked(f"The parameters of {method} are not valid.") from None
 
     def _check_values(self, method: str, params: dict[str, Any]) -> None:
         match method:
             case "Page.navigate" | "Target.createTarget" if params.get("url"):
                 url = complete_url(params["url"])
                 if not (scheme_of(url) in _PAGE_SCHEMES or url.startswith(_BLANK_PAGES)):
-                    raise blocked(f"{scheme_of(url)}: URLs are not offered.")
+                    raise policy_blocked(f"{scheme_of(url)}: URLs are not offered.")
             case "Fetch.continueRequest" if params.get("url"):
                 # The barrier may have seen the request before this rewrites it.
-                passage = Passage(complete_url(params["url"]), "GET", None)
-                if isinstance(refusal := self._session.checkpoint(passage), Failure):
+                page_request = PageRequest(complete_url(params["url"]), "GET", None)
+                if isinstance(refusal := self._session.check_request(page_request), Failure):
                     raise refusal
             case "Target.createBrowserContext" if params.get("proxyServer"):
-                raise blocked("A proxy is chosen when the session starts, with --proxy.")
+                raise policy_blocked("A proxy is chosen when the session starts, with --proxy.")
             case "DOM.setFileInputFiles" | "Page.handleFileChooser":
                 self._check_files(params.get("files", []))
             case "Input.dispatchDragEvent":
@@ -76,7 +76,9 @@ class Guard:
         own = [os.path.realpath(each) for each in (home.state_folder, home.config_file)]
         for path in map(os.path.realpath, names):
             if any(Path(each).is_relative_to(path) for each in own):  # a folder goes up whole
-                raise blocked(OWN_FILES)
-            need = Need(Effect.FILES, subject=path)
-            if self._checkpoint.unapproved({need}, session, Clearance(session.agent)):
-                raise blocked(f"The operator must be asked about {need}. Use `upload` for that.")
+                raise policy_blocked(OWN_FILES)
+            permission = Permission(Effect.FILES, subject=path)
+            if self._permissions.unapproved({permission}, session, Authorization(session.agent)):
+                raise policy_blocked(
+                    f"The operator must be asked about {permission}. Use `upload` for that."
+                )

@@ -9,11 +9,17 @@ from contextlib import suppress
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.base.failures import Failure, blocked
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.failures import Failure, policy_blocked
 from pilothouse.browser.cdp_channel import Channel, Message
-from pilothouse.features.links.cdp_filter import WITHHELD, Curtain, addressed, late_answer, refusal
-from pilothouse.features.links.cdp_policy import IGNORED, Guard
+from pilothouse.features.links.cdp_filter import (
+    WITHHELD,
+    TakeoverFilter,
+    addressed,
+    late_answer,
+    refusal,
+)
+from pilothouse.features.links.cdp_policy import IGNORED, CdpCommandPolicy
 from pilothouse.features.links.cdp_scripts import ClientScripts
 from pilothouse.features.links.cdp_tabs import TabFollower
 from pilothouse.sessions.helm import Helm
@@ -28,21 +34,26 @@ _NORMAL, _BAD_DATA, _TOO_MUCH = 1000, 1007, 1009
 Farewell = tuple[int, str]  # a WebSocket's close code and reason
 
 
-class Bridge:
+class CdpProxy:
     def __init__(
-        self, session: Session, channel: Channel, guard: Guard, helm: Helm, hub: Beacon
+        self,
+        session: Session,
+        channel: Channel,
+        guard: CdpCommandPolicy,
+        helm: Helm,
+        hub: ChangeSignal,
     ) -> None:
-        assert session.browsing
+        assert session.browser
         self._session = session
-        self._browsing = session.browsing
+        self._browser = session.browser
         self._channel = channel
         self._guard = guard
         self._helm = helm
         self._hub = hub
-        self._traffic = Beacon()  # the hub's own would wake every console at each message
-        self._curtain = Curtain(session, channel)
+        self._traffic = ChangeSignal()  # the hub's own would wake every console at each message
+        self._curtain = TakeoverFilter(session, channel)
         self._scripts = ClientScripts(channel)
-        self._tabs = TabFollower(session, session.browsing, hub)
+        self._tabs = TabFollower(session, session.browser, hub)
         self._commands: deque[str] = deque()
         self._replies: deque[str] = deque()
         self._queued_bytes = 0
@@ -57,9 +68,9 @@ class Bridge:
         self._enqueue(self._commands, text)
 
     async def run(self, deliver: Callable[[str], Awaitable[None]]) -> Farewell:
-        listeners, name = self._browsing.logs.listeners, f"cdp-{id(self)}"
+        listeners, name = self._browser.logs.listeners, f"cdp-{id(self)}"
         listeners[name] = self._hush
-        self._browsing.code_sources.add(name)
+        self._browser.code_sources.add(name)
         self._channel.listen(self._on_message)
         try:
             async with anyio.create_task_group() as group:
@@ -68,11 +79,11 @@ class Bridge:
                 group.start_soon(self._mind_curtain)
                 group.start_soon(self._mind_session)
                 group.start_soon(self._tabs.run)
-                await self._traffic.until(lambda: self._farewell)
+                await self._traffic.wait_until(lambda: self._farewell)
                 group.cancel_scope.cancel()
         finally:
             del listeners[name]
-            self._browsing.end_code_source(name)
+            self._browser.end_code_source(name)
             self._end(_NORMAL, "")
         assert self._farewell
         return self._farewell
@@ -80,17 +91,17 @@ class Bridge:
     @property
     def _taken(self) -> bool:
         """A task draws the curtain too: its pages must not wait for a client that is held."""
-        return self._session.steered or self._session in self._helm.lent
+        return self._session.helm_taken or self._session in self._helm.lent
 
     def _end(self, code: int, reason: str) -> None:
         self._farewell = self._farewell or (code, reason)
-        self._traffic.flash()
+        self._traffic.notify()
 
     def _enqueue(self, queue: deque[str], text: str) -> None:
         if not self._farewell:
             queue.append(text)
             self._queued_bytes += len(text) + _MESSAGE_BYTES
-            self._traffic.flash()
+            self._traffic.notify()
             self._check_size()
 
     def _check_size(self) -> None:
@@ -104,7 +115,7 @@ class Bridge:
             return not (self._drawn or self._taken or held)
 
         while True:
-            await self._traffic.until(lambda: queue and is_free())
+            await self._traffic.wait_until(lambda: queue and is_free())
             text = queue.popleft()
             self._queued_bytes -= len(text) + _MESSAGE_BYTES
             await onward(text)
@@ -117,13 +128,13 @@ class Bridge:
         if method in IGNORED or method == "Browser.close":
             self._reply(addressed(command) | {"result": {}})
             if method == "Browser.close":  # it ends the connection, and not the session
-                await self._traffic.until(lambda: not self._replies)
+                await self._traffic.wait_until(lambda: not self._replies)
                 self._end(_NORMAL, "The session stays open.")
             return None
         try:
             self._guard.check(method, params)
             if self._curtain.withholds(params):
-                raise blocked(WITHHELD)
+                raise policy_blocked(WITHHELD)
         except Failure as failure:
             if method == "Fetch.continueRequest":  # or the page would wait for it for ever
                 reason = {"requestId": params.get("requestId"), "errorReason": "Aborted"}
@@ -156,7 +167,7 @@ class Bridge:
                 self._curtain.keep(late_answer(method, answer) if self._sealed else answer)
             else:
                 self._reply(answer)
-        self._traffic.flash()
+        self._traffic.notify()
         self._check_size()
 
     def _on_event(self, event: Message) -> None:
@@ -177,22 +188,24 @@ class Bridge:
 
     async def _hush(self) -> None:
         """The person's first key waits for this."""
-        await self._traffic.until(lambda: self._sealed or self._farewell or not self._session.helm)
+        await self._traffic.wait_until(
+            lambda: self._sealed or self._farewell or not self._session.helm
+        )
         if self._sealed and not self._farewell:
             await self._scripts.suspend()
 
     async def _mind_curtain(self) -> None:
         session = self._session
         while True:
-            await self._traffic.until(lambda: self._drawn or self._taken)
+            await self._traffic.wait_until(lambda: self._drawn or self._taken)
             self._drawn = True
             while self._unstarted:
                 self._channel.tell(self._unstarted.pop(), "Runtime.runIfWaitingForDebugger", {})
-            await self._traffic.until(lambda: not self._running, _GRACE_SECONDS)
+            await self._traffic.wait_until(lambda: not self._running, _GRACE_SECONDS)
             self._sealed = True
-            self._traffic.flash()
+            self._traffic.notify()
             while True:
-                await self._traffic.until(lambda: not self._taken)
+                await self._traffic.wait_until(lambda: not self._taken)
                 returned_at = session.private_until
                 await anyio.sleep(_SETTLE_SECONDS)
                 with suppress(Error):
@@ -203,13 +216,13 @@ class Bridge:
             for message in self._curtain.lift():
                 self._reply(message)
             self._drawn = self._sealed = False
-            self._traffic.flash()
+            self._traffic.notify()
 
     async def _mind_session(self) -> None:
-        while self._session.browsing is self._browsing and not self._session.closing:
+        while self._session.browser is self._browser and not self._session.closing:
             revision = self._hub.revision
-            self._traffic.flash()
-            await self._hub.past(revision)
+            self._traffic.notify()
+            await self._hub.wait_past(revision)
         self._end(_NORMAL, "The session has ended.")
 
 

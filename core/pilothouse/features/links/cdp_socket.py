@@ -10,45 +10,45 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from pilothouse.browser.cdp_channel import Channel, open_channel
-from pilothouse.features.links.cdp_policy import Guard
-from pilothouse.features.links.cdp_proxy import Bridge
-from pilothouse.pipeline.core import Harbour
+from pilothouse.features.links.cdp_policy import CdpCommandPolicy
+from pilothouse.features.links.cdp_proxy import CdpProxy
+from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Session
 
 CLIENT_LIMIT = 8
 
 
-def cdp_route(harbour: Harbour) -> WebSocketRoute:
-    return WebSocketRoute("/cdp/{token}", partial(_admit, harbour))
+def cdp_route(core: Core) -> WebSocketRoute:
+    return WebSocketRoute("/cdp/{token}", partial(_admit, core))
 
 
-async def _admit(harbour: Harbour, socket: WebSocket) -> None:
-    links = harbour.links
+async def _admit(core: Core, socket: WebSocket) -> None:
+    links = core.links
     link = links.resolve(socket.path_params["token"], "cdp")
     session = link.session if link else None
-    browsing = session and session.browsing
+    browser = session and session.browser
     # A shared Chromium would show the client every other session.
-    if not (session and browsing and browsing.options.persistent):
+    if not (session and browser and browser.options.persistent):
         return await socket.close()
     if links.connected(session, "cdp") >= CLIENT_LIMIT:
         return await socket.close()
-    entry = harbour.journal.add(
+    entry = core.journal.add(
         "call", session.agent, session.name, "CDP client", "running", ahead=True
     )
     try:
         with links.attending(session, "cdp"), suppress(Error, WebSocketDisconnect):
-            async with open_channel(browsing) as channel:
+            async with open_channel(browser) as channel:
                 await socket.accept()
-                if session.browsing is browsing:
-                    await _carry(harbour, session, channel, socket)
+                if session.browser is browser:
+                    await _carry(core, session, channel, socket)
     finally:
         session.used_at = time.monotonic()
-        harbour.journal.update(entry, "ok")
+        core.journal.update(entry, "ok")
 
 
-async def _carry(harbour: Harbour, session: Session, channel: Channel, socket: WebSocket) -> None:
-    guard = Guard(session, harbour.checkpoint, harbour.home)
-    bridge = Bridge(session, channel, guard, harbour.helm, harbour.beacon)
+async def _carry(core: Core, session: Session, channel: Channel, socket: WebSocket) -> None:
+    guard = CdpCommandPolicy(session, core.permissions, core.home)
+    bridge = CdpProxy(session, channel, guard, core.helm, core.changes)
 
     async def listen() -> None:
         """Also while commands are held, so that those of a client who has left never run."""

@@ -3,22 +3,22 @@
 The console, the live link and a recording all show the active tab.
 """
 
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import REFRESH_REFS
 from pilothouse.browser.cdp_channel import Message
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.sessions.session import Session
 
 
 class TabFollower:
-    def __init__(self, session: Session, browsing: Browsing, beacon: Beacon) -> None:
+    def __init__(self, session: Session, browser: SessionBrowser, changes: ChangeSignal) -> None:
         self._session = session
-        self._browsing = browsing
-        self._beacon = beacon
+        self._browser = browser
+        self._changes = changes
         self._targets: dict[str, str] = {}  # by the id of the client's CDP session
         self._wanted: str | None = None
-        browsing.shared_with_client = True
+        browser.shared_with_client = True
 
     def note_event(self, method: str, params: Message) -> None:
         if method == "Target.attachedToTarget":
@@ -33,19 +33,19 @@ class TabFollower:
             self._wanted = self._targets.get(answer.get("sessionId", ""))
         else:
             return
-        self._beacon.flash()
+        self._changes.notify()
 
     async def run(self) -> None:
         while True:
-            await self._beacon.until(self._next)
+            await self._changes.wait_until(self._next)
             tab = self._next()
             assert tab
             self._wanted = None
-            if tab is not self._browsing.active:
-                self._browsing.activate(tab)
+            if tab is not self._browser.active:
+                self._browser.activate(tab)
                 self._session.notify(f"The CDP client made tab {tab.id} active.", REFRESH_REFS)
 
     def _next(self) -> Tab | None:
         if self._session.helm:
             return None
-        return next((tab for tab in self._browsing.tabs if tab.target_id == self._wanted), None)
+        return next((tab for tab in self._browser.tabs if tab.target_id == self._wanted), None)

@@ -17,13 +17,13 @@ from pilothouse.base.concurrency import spawn
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
 from pilothouse.features.links.registry import Kind, Link
-from pilothouse.features.links.viewer_stream import Feed
-from pilothouse.hub.frames import Rigging
-from pilothouse.pipeline.core import Harbour
+from pilothouse.features.links.viewer_stream import ViewerStream
+from pilothouse.hub.frames import TabViews
+from pilothouse.pipeline.core import Core
 from pilothouse.protocol import orders
 from pilothouse.protocol.state import Model
 from pilothouse.sessions.helm import LINK_HOLDER
-from pilothouse.sessions.helm_input import ORDER_SECONDS, Helmsman, problem_with
+from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, problem_with
 
 MOST_VIEWERS = 16  # through each of a session's two links
 ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
@@ -44,10 +44,10 @@ _HEADERS = {
 }
 
 
-class LiveDoor:
-    def __init__(self, harbour: Harbour, rigging: Rigging) -> None:
-        self._harbour = harbour
-        self._rigging = rigging
+class LiveLinkRoutes:
+    def __init__(self, core: Core, tab_views: TabViews) -> None:
+        self._core = core
+        self._tab_views = tab_views
         self._holders = Counter[str]()  # a phone may be back before its old connection has ended
         folder = files("pilothouse.features.links") / "page"
         self._files = {file.name: file.read_bytes() for file in folder.iterdir()}
@@ -59,32 +59,32 @@ class LiveDoor:
         return self._file(name)
 
     async def page(self, kind: Kind, request: Request) -> Response:
-        if self._harbour.links.resolve(request.path_params["token"], kind):
+        if self._core.links.resolve(request.path_params["token"], kind):
             return self._file("live.html")
         return self._file("ended.html", 404)
 
     async def socket(self, kind: Kind, socket: WebSocket) -> None:
-        harbour, token = self._harbour, socket.path_params["token"]
-        if not harbour.links.resolve(token, kind):
+        core, token = self._core, socket.path_params["token"]
+        if not core.links.resolve(token, kind):
             return await socket.close()
         await socket.accept()
-        if not (link := harbour.links.resolve(token, kind)):  # it has just closed
+        if not (link := core.links.resolve(token, kind)):  # it has just closed
             return await socket.close(ENDED)
         session = link.session
-        if harbour.links.connected(session, kind) >= MOST_VIEWERS:
+        if core.links.connected(session, kind) >= MOST_VIEWERS:
             return await socket.close(CROWDED)
         # The page's own secret lets it resume its helm. A holder's id is shown, and so cannot.
         seat = socket.query_params.get("seat") or secrets.token_hex()
         holder = LINK_HOLDER + hashlib.sha256(f"{token}{seat}".encode()).hexdigest()[:24]
         self._holders[holder] += 1
         try:
-            with harbour.links.attending(session, kind):
-                await _Viewer(harbour, self._rigging, socket, link, holder).serve()
+            with core.links.attending(session, kind):
+                await _Viewer(core, self._tab_views, socket, link, holder).serve()
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
-                grace = harbour.config.settings.policy.helm_grace_seconds
-                spawn(harbour.helm.outwait(holder, lambda: self._holders[holder], grace, [session]))
+                grace = core.config.settings.policy.helm_grace_seconds
+                spawn(core.helm.outwait(holder, lambda: self._holders[holder], grace, [session]))
 
     def _file(self, name: str, status: int = 200) -> Response:
         return Response(self._files[name], status, _HEADERS, _MEDIA[name.rpartition(".")[2]])
@@ -92,19 +92,19 @@ class LiveDoor:
 
 class _Viewer:
     def __init__(
-        self, harbour: Harbour, rigging: Rigging, socket: WebSocket, link: Link, holder: str
+        self, core: Core, tab_views: TabViews, socket: WebSocket, link: Link, holder: str
     ) -> None:
-        self._harbour = harbour
-        self._rigging = rigging
+        self._core = core
+        self._tab_views = tab_views
         self._socket = socket
         self._session = link.session
-        self._browsing = link.browsing
+        self._browser = link.browser
         self._holder = holder
         self._view_only = link.kind == "view"
-        self._admission = LinkAdmission(harbour, link, holder)
-        self._feed = Feed(
-            harbour,
-            rigging,
+        self._admission = LinkAdmission(core, link, holder)
+        self._feed = ViewerStream(
+            core,
+            tab_views,
             link.session,
             None if self._view_only else holder,
             self._admission,
@@ -112,18 +112,18 @@ class _Viewer:
         )
 
     @property
-    def _helmsman(self) -> Helmsman:
-        return Helmsman(self._harbour, self._rigging, self._holder, self._admission.name)
+    def _helmsman(self) -> HelmInput:
+        return HelmInput(self._core, self._tab_views, self._holder, self._admission.name)
 
     @property
     def _ended(self) -> bool:
-        return self._session.browsing is not self._browsing
+        return self._session.browser is not self._browser
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as group:
             group.start_soon(self._feed.run)
             group.start_soon(self._listen, group.cancel_scope)
-            await self._harbour.beacon.until(lambda: self._ended)
+            await self._core.changes.wait_until(lambda: self._ended)
             group.cancel_scope.cancel()
         self._admission.withdraw()
         if self._ended:
@@ -131,7 +131,7 @@ class _Viewer:
                 await self._socket.close(ENDED)
 
     async def _listen(self, connection: anyio.CancelScope) -> None:
-        queue, waiting = anyio.create_memory_object_stream[messages.Deed](_WAITING_ORDERS)
+        queue, waiting = anyio.create_memory_object_stream[messages.ViewerOrder](_WAITING_ORDERS)
         with queue, waiting:
             async with anyio.create_task_group() as group:
                 group.start_soon(self._work_through, waiting)
@@ -141,15 +141,15 @@ class _Viewer:
                     except ValueError as error:
                         await self._send(messages.Done(problem=str(error)))
                         continue
-                    if isinstance(order, messages.Look):
+                    if isinstance(order, messages.SetVisible):
                         self._feed.look(order.looking)
-                    elif isinstance(order, messages.Shown):
+                    elif isinstance(order, messages.FrameAck):
                         self._feed.shown()
                     else:
                         await queue.send(order)
                 connection.cancel()
 
-    async def _work_through(self, waiting: MemoryObjectReceiveStream[messages.Deed]) -> None:
+    async def _work_through(self, waiting: MemoryObjectReceiveStream[messages.ViewerOrder]) -> None:
         """A page may stall at any order. Only the taking of the helm must end before the next."""
         async for order in waiting:
             if self._ended:
@@ -160,7 +160,7 @@ class _Viewer:
                 spawn(self._carry_out(order))
                 await anyio.lowlevel.checkpoint()  # it begins before the next order does
 
-    async def _carry_out(self, order: messages.Deed) -> None:
+    async def _carry_out(self, order: messages.ViewerOrder) -> None:
         problem = None
         try:
             if self._view_only:
@@ -179,7 +179,7 @@ class _Viewer:
         await self._feed.send_state()
         await self._send(messages.Done(problem=problem))
 
-    async def _obey(self, order: messages.Deed) -> None:
+    async def _obey(self, order: messages.ViewerOrder) -> None:
         if isinstance(order, orders.Travel):
             # The page may take long to go, or ask first in a dialog, which must be answerable.
             spawn(self._travel(order))
@@ -188,10 +188,10 @@ class _Viewer:
         else:
             self._require_handoff()  # again, since the admission may have taken a while
             by = self._admission.name
-            for ticket in self._feed.handoffs:
-                self._harbour.tickets.settle(ticket, "failed", order.reason, by, "link")
+            for request in self._feed.handoffs:
+                self._core.requests.settle(request, "failed", order.reason, by, "link")
             if self._feed.at_helm:
-                await self._harbour.helm.give_back(self._session, by)
+                await self._core.helm.give_back(self._session, by)
 
     def _require_handoff(self) -> None:
         if self._feed.shut_out or not self._feed.handoffs:
@@ -203,7 +203,7 @@ class _Viewer:
         except Exception as error:
             if self._feed.at_helm:
                 text = self._session.redactor.text(problem_with(error))
-                await self._send(messages.Notice(text=text))
+                await self._send(messages.ViewerNotice(text=text))
 
     async def _send(self, event: Model) -> None:
         if not self._ended:

@@ -17,7 +17,7 @@ from pilothouse.protocol.state import Model, TabInfo, TakeOverInfo
 LONGEST_MESSAGE = 1024 * 1024
 
 
-class Look(Model):
+class SetVisible(Model):
     """Pictures are taken only while the page is on someone's screen."""
 
     order: Literal["look"]
@@ -25,7 +25,7 @@ class Look(Model):
     looking: bool
 
 
-class Shown(Model):
+class FrameAck(Model):
     """The last picture has been drawn, so the next may come."""
 
     order: Literal["shown"]
@@ -40,7 +40,7 @@ class Decline(Model):
     reason: str = Field(max_length=2000)
 
 
-Deed = (
+ViewerOrder = (
     orders.TakeHelm
     | orders.ReturnHelm
     | orders.Steer
@@ -51,12 +51,12 @@ Deed = (
     | orders.AnswerCodeWarning
     | Decline
 )
-_ORDER = TypeAdapter[Deed | Look | Shown](
-    Annotated[Deed | Look | Shown, Field(discriminator="order")]
+_ORDER = TypeAdapter[ViewerOrder | SetVisible | FrameAck](
+    Annotated[ViewerOrder | SetVisible | FrameAck, Field(discriminator="order")]
 )
 
 
-def read_order(text: str, session: str) -> Deed | Look | Shown:
+def read_order(text: str, session: str) -> ViewerOrder | SetVisible | FrameAck:
     """Raises ValueError. The link, and not the page, says which session an order is for."""
     try:
         if len(text) <= LONGEST_MESSAGE:
@@ -66,7 +66,7 @@ def read_order(text: str, session: str) -> Deed | Look | Shown:
     raise ValueError("The hub did not understand that, or it was too long.")
 
 
-class State(Model):
+class ViewerState(Model):
     event: Literal["state"] = "state"
     session: str
     agent: str
@@ -81,7 +81,7 @@ class State(Model):
     command_key: str = "Meta" if sys.platform == "darwin" else "Control"
 
 
-class Frame(Model):
+class ViewerFrame(Model):
     event: Literal["frame"] = "frame"
     jpeg: str  # base64
     width: float  # in the CSS pixels that gestures use
@@ -95,6 +95,6 @@ class Done(Model):
     problem: str | None = None
 
 
-class Notice(Model):
+class ViewerNotice(Model):
     event: Literal["notice"] = "notice"
     text: str

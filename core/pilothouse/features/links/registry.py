@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 from weakref import WeakValueDictionary
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.links.address import Address
 from pilothouse.redaction.link_keys import new_link_key
 from pilothouse.sessions.session import Session
@@ -20,7 +20,7 @@ class Link:
     token: str
     kind: Kind
     session: Session
-    browsing: Browsing
+    browser: SessionBrowser
     from_console: bool  # no agent has been given this one
     admitted: set[str] = field(default_factory=set)  # the holders who may take the helm
 
@@ -30,38 +30,38 @@ class _Issued(dict[tuple[Kind, bool], Link]):
 
 
 class Links:
-    def __init__(self, address: Address, beacon: Beacon) -> None:
+    def __init__(self, address: Address, changes: ChangeSignal) -> None:
         self.address = address
-        self._beacon = beacon
+        self._changes = changes
         self._links = WeakValueDictionary[str, Link]()
         self._present: list[tuple[Session, Kind]] = []
 
     async def url(self, session: Session, kind: Kind, *, for_console: bool = False) -> str:
         """BASE/KIND/TOKEN. A reply shows it whole only if it is among its `Outcome.issued`."""
-        if not (browsing := session.browsing):
+        if not (browser := session.browser):
             raise session.loss()
         self.address.bind()
-        issued, key = browsing.fitting(_Issued), (kind, for_console and kind == "live")
+        issued, key = browser.fitting(_Issued), (kind, for_console and kind == "live")
         if key not in issued:
-            link = issued[key] = Link(new_link_key(), kind, session, browsing, key[1])
+            link = issued[key] = Link(new_link_key(), kind, session, browser, key[1])
             self._links[link.token] = link
         url = f"{self.address.base_url}/{kind}/{issued[key].token}"
         return url.replace("http", "ws", 1) if kind == "cdp" else url
 
     def resolve(self, token: str, kind: Kind) -> Link | None:
         link = self._links.get(token)
-        alive = link and link.kind == kind and link.session.browsing is link.browsing
+        alive = link and link.kind == kind and link.session.browser is link.browser
         return link if link and alive and not link.session.closing else None
 
     @contextmanager
     def attending(self, session: Session, kind: Kind = "cdp") -> Iterator[None]:
         self._present.append((session, kind))
-        self._beacon.flash()
+        self._changes.notify()
         try:
             yield
         finally:
             self._present.remove((session, kind))
-            self._beacon.flash()
+            self._changes.notify()
 
     def attended(self, session: Session) -> bool:
         return any(each is session for each, _ in self._present)

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.live.input import describe_focus
@@ -13,33 +13,33 @@ from pilothouse.browser.live.secret_check import shows_private
 from pilothouse.browser.tab import Tab
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
-from pilothouse.hub.frames import Gear, Rigging
+from pilothouse.hub.frames import TabView, TabViews
 from pilothouse.hub.state import tab_info
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo
-from pilothouse.sessions.requests import Ticket
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.sessions.requests import OperatorRequest
+from pilothouse.sessions.session import Authorization, Session
 
 _BURST_SECONDS = 0.03
 _EXPOSURE_SECONDS = 0.3
 _FOCUS_SECONDS = 1.0
 
 
-class Feed:
+class ViewerStream:
     """`holder` is the name under which this viewer would have the helm; None for view-only."""
 
     def __init__(
         self,
-        harbour: Harbour,
-        rigging: Rigging,
+        core: Core,
+        tab_views: TabViews,
         session: Session,
         holder: str | None,
         admission: LinkAdmission,
         send: Callable[[Model], Awaitable[None]],
     ) -> None:
-        self._harbour = harbour
-        self._rigging = rigging
+        self._core = core
+        self._tab_views = tab_views
         self._session = session
         self._holder = holder
         self._admission = admission
@@ -48,34 +48,34 @@ class Feed:
         self._drawing = False
         self._withheld = False
         self._focus: Focus | None = None
-        self._sent: messages.State | None = None
-        self._drawn = Beacon()
-        self._stirred = Beacon()
+        self._sent: messages.ViewerState | None = None
+        self._drawn = ChangeSignal()
+        self._stirred = ChangeSignal()
 
     @property
     def at_helm(self) -> bool:
-        return self._session.steered and self._session.helm == self._holder
+        return self._session.helm_taken and self._session.helm == self._holder
 
     @property
     def shut_out(self) -> bool:
-        return self._session.steered and not self.at_helm
+        return self._session.helm_taken and not self.at_helm
 
     @property
-    def handoffs(self) -> list[Ticket]:
-        waiting = self._harbour.tickets.of_session(self._session.name)
-        return [ticket for ticket in waiting if ticket.info.kind == "handoff"]
+    def handoffs(self) -> list[OperatorRequest]:
+        waiting = self._core.requests.of_session(self._session.name)
+        return [request for request in waiting if request.info.kind == "handoff"]
 
     def look(self, looking: bool) -> None:
         self._looking = looking
-        self._harbour.beacon.flash()
+        self._core.changes.notify()
 
     def shown(self) -> None:
         self._drawing = False
-        self._drawn.flash()
+        self._drawn.notify()
 
     def stir(self) -> None:
         """The viewer has done something that may have moved the focus."""
-        self._stirred.flash()
+        self._stirred.notify()
 
     async def run(self) -> None:
         async with anyio.create_task_group() as group:
@@ -85,15 +85,15 @@ class Feed:
 
     async def send_state(self) -> None:
         session = self._session
-        tabs = session.browsing.tabs if session.browsing and not self.shut_out else []
-        state = messages.State(
+        tabs = session.browser.tabs if session.browser and not self.shut_out else []
+        state = messages.ViewerState(
             session=session.name,
             agent=session.agent,
             view_only=self._holder is None,
             helm="you" if self.at_helm else "other" if self.shut_out else "agent",
             admission_code=self._admission.code if self._admission.pending else None,
-            withheld=(self._withheld or self._denied(session.tab)) and not session.steered,
-            handoffs=[ticket.info.body for ticket in self.handoffs],
+            withheld=(self._withheld or self._denied(session.tab)) and not session.helm_taken,
+            handoffs=[request.info.body for request in self.handoffs],
             tabs=[self._describe(tab) for tab in tabs],
             focus=self._focus if self.at_helm else None,
             take_over=session.take_over.info if self.at_helm and session.take_over else None,
@@ -103,18 +103,18 @@ class Feed:
             await self._send(state)
 
     async def _report(self) -> None:
-        beacon, browsing = self._harbour.beacon, self._session.browsing
-        told = browsing.stops if browsing else []
-        while browsing:
-            seen = beacon.revision
+        changes, browser = self._core.changes, self._session.browser
+        told = browser.stops if browser else []
+        while browser:
+            seen = changes.revision
             await self.send_state()
-            stops, earlier, told = browsing.stops, told, browsing.stops
+            stops, earlier, told = browser.stops, told, browser.stops
             if stops and stops is not earlier and self.at_helm:
                 why = stops[-1].reason
                 if isinstance(why, Failure):
-                    await self._send(messages.Notice(text=why.message))
+                    await self._send(messages.ViewerNotice(text=why.message))
             await anyio.sleep(_BURST_SECONDS)
-            await beacon.past(seen)
+            await changes.wait_past(seen)
 
     def _subject(self) -> tuple[Tab | None, bool]:
         tab = self._session.tab
@@ -128,9 +128,9 @@ class Feed:
         return self._any_denied(tab.origin, *(origin_of(frame.url) for frame in tab.page.frames))
 
     def _any_denied(self, *origins: str) -> bool:
-        needs, session = {Need(Effect.OBSERVE, origin) for origin in origins}, self._session
+        needs, session = {Permission(Effect.OBSERVE, origin) for origin in origins}, self._session
         try:
-            self._harbour.checkpoint.unapproved(needs, session, Clearance(session.agent))
+            self._core.permissions.unapproved(needs, session, Authorization(session.agent))
         except Failure:
             return not self.at_helm
         return False
@@ -149,28 +149,30 @@ class Feed:
         await self.send_state()
         async with anyio.create_task_group() as group:
             if tab:
-                gear = self._rigging.of(tab)
+                gear = self._tab_views.of(tab)
                 group.start_soon(self._film, tab, gear)
                 if at_helm:
                     group.start_soon(self._track_focus, tab)
-            await self._harbour.beacon.until(lambda: self._subject() != (tab, at_helm))
+            await self._core.changes.wait_until(lambda: self._subject() != (tab, at_helm))
             group.cancel_scope.cancel()
 
-    async def _film(self, tab: Tab, gear: Gear) -> None:
+    async def _film(self, tab: Tab, gear: TabView) -> None:
         """A picture goes out only if the page was fit to be seen both before it and after."""
         while True:
             while not await self._fit_to_see(tab):
                 await anyio.sleep(_EXPOSURE_SECONDS)
             with gear.projector.watch() as seat:
                 while True:
-                    await self._drawn.until(lambda: not self._drawing)
+                    await self._drawn.wait_until(lambda: not self._drawing)
                     picture = await seat.next()
                     if not await self._fit_to_see(tab) or self._subject()[0] is not tab:
-                        self._harbour.beacon.flash()  # a frame's navigation does not
+                        self._core.changes.notify()  # a frame's navigation does not
                         break
                     self._drawing = True
                     width, height = picture.width / picture.zoom, picture.height / picture.zoom
-                    await self._send(messages.Frame(jpeg=picture.jpeg, width=width, height=height))
+                    await self._send(
+                        messages.ViewerFrame(jpeg=picture.jpeg, width=width, height=height)
+                    )
             await anyio.sleep(_BURST_SECONDS)
 
     async def _fit_to_see(self, tab: Tab) -> bool:
@@ -188,4 +190,4 @@ class Feed:
             self._focus = None if tab.dialog else await describe_focus(tab.page)
             await self.send_state()
             with anyio.move_on_after(_FOCUS_SECONDS):  # a page moves the focus too
-                await self._stirred.past(seen)
+                await self._stirred.wait_past(seen)

@@ -10,15 +10,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pilothouse.features.links.address import Address
 from pilothouse.features.links.cdp_socket import cdp_route
-from pilothouse.features.links.live_socket import LiveDoor
-from pilothouse.hub.frames import Rigging
-from pilothouse.pipeline.core import Harbour
+from pilothouse.features.links.live_socket import LiveLinkRoutes
+from pilothouse.hub.frames import TabViews
+from pilothouse.pipeline.core import Core
 
 
-def _routes(harbour: Harbour, rigging: Rigging) -> list[BaseRoute]:
-    live = LiveDoor(harbour, rigging)
+def _routes(core: Core, tab_views: TabViews) -> list[BaseRoute]:
+    live = LiveLinkRoutes(core, tab_views)
     return [
-        cdp_route(harbour),
+        cdp_route(core),
         Route("/assets/{name}", live.asset),
         Route("/live/{token}", partial(live.page, "live")),
         Route("/view/{token}", partial(live.page, "view")),
@@ -27,9 +27,9 @@ def _routes(harbour: Harbour, rigging: Rigging) -> list[BaseRoute]:
     ]
 
 
-def web_app(harbour: Harbour, rigging: Rigging) -> ASGIApp:
-    router = Router(_routes(harbour, rigging), redirect_slashes=False)
-    address = harbour.links.address
+def web_app(core: Core, tab_views: TabViews) -> ASGIApp:
+    router = Router(_routes(core, tab_views), redirect_slashes=False)
+    address = core.links.address
 
     async def door(scope: Scope, receive: Receive, send: Send) -> None:
         if not (objection := _objection(address, Headers(scope=scope))):

@@ -17,7 +17,7 @@ _ENDINGS: dict[Reason, str] = {
 }
 
 
-class Lease(BaseModel):
+class ManagedSession(BaseModel):
     id: str  # also the session's name
     agent: str
     key: str | None

@@ -8,10 +8,10 @@ from pilothouse.browser.state_reader import capture
 from pilothouse.features.managed.profiles import SHELF, delete_profile, read_profile, save_profile
 from pilothouse.features.state.arguments import SESSIONLESS, every_site
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_open_dialogs
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 
 _ID = Operand("id", arg_types.NAME)
 
@@ -29,18 +29,18 @@ def _line(facts: dict[str, Any]) -> str:
     Effect.CREDENTIALS,
     "Keep the session's cookies, localStorage and IndexedDB, encrypted, as a new profile.",
     Flag("--name", "A name to know it by in the list.", arg_types.NAME, "NAME"),
-    reach=Reach.SESSION,
+    requires=Requires.SESSION,
     origin=every_site,
     in_scripts=False,
 )
-async def save(stage: Stage, name: str | None) -> Outcome:
-    harbour, session, recordings = stage.harbour, stage.session, stage.harbour.recordings
-    lease = harbour.managed.require_running(session) if session.single_use else None
+async def save(ctx: StepContext, name: str | None) -> Outcome:
+    core, session, recordings = ctx.core, ctx.session, ctx.core.recordings
+    lease = core.managed.require_running(session) if session.single_use else None
     if recordings.is_recorded(session) or (lease and recordings.was_recorded(session)):
         raise invalid("A recorded session cannot save a profile. Use one that is not recorded.")
-    refuse_open_dialogs(stage.browsing)
-    state = await capture(stage.browsing)
-    facts = save_profile(harbour.vault, state, name, stage.clearance.agent).facts()
+    refuse_open_dialogs(ctx.browser)
+    state = await capture(ctx.browser)
+    facts = save_profile(core.vault, state, name, ctx.authorization.agent).facts()
     text = "\n".join([f"Profile {_line(facts)}", *state.warnings])
     return Outcome(facts, text, from_page=bool(state.not_kept))
 
@@ -48,15 +48,15 @@ async def save(stage: Stage, name: str | None) -> Outcome:
 @verb(
     "profile get", Effect.CREDENTIALS, "Describe a profile, without its values.", _ID, **SESSIONLESS
 )
-async def get(stage: Stage, id: str) -> Outcome:
-    facts = read_profile(stage.harbour.vault, id).facts()
+async def get(ctx: StepContext, id: str) -> Outcome:
+    facts = read_profile(ctx.core.vault, id).facts()
     sites = ", ".join([*facts["cookieDomains"], *facts["storageOrigins"]]) or "none"
     return Outcome(facts, f"Profile {_line(facts)}\nSites: {sites}")
 
 
 @verb("profile list", Effect.CREDENTIALS, "List the saved profiles.", **SESSIONLESS)
-async def list_profiles(stage: Stage) -> Outcome:
-    vault, rows, problems = stage.harbour.vault, [], []
+async def list_profiles(ctx: StepContext) -> Outcome:
+    vault, rows, problems = ctx.core.vault, [], []
     for id in vault.names(SHELF):
         try:
             rows.append(read_profile(vault, id).facts())
@@ -68,6 +68,6 @@ async def list_profiles(stage: Stage) -> Outcome:
 
 
 @verb("profile delete", Effect.CREDENTIALS, "Delete a saved profile.", _ID, **SESSIONLESS)
-async def delete(stage: Stage, id: str) -> Outcome:
-    delete_profile(stage.harbour.vault, id)
+async def delete(ctx: StepContext, id: str) -> Outcome:
+    delete_profile(ctx.core.vault, id)
     return Outcome({"deleted": id}, f"Deleted the profile {id}.")

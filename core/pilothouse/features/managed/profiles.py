@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from pilothouse.base.failures import Failure, NextAction, invalid
 from pilothouse.base.text import iso_time
-from pilothouse.browser.storage_state import State
+from pilothouse.browser.storage_state import StorageState
 from pilothouse.storage.vault import Vault
 
 SHELF = "profiles"
@@ -19,7 +19,7 @@ class Profile(BaseModel):
     name: str | None
     agent: str
     saved_at: float
-    state: State
+    state: StorageState
 
     def facts(self) -> dict[str, Any]:
         """What it is for, without any of what it holds."""
@@ -35,7 +35,7 @@ class Profile(BaseModel):
         }
 
 
-def save_profile(vault: Vault, state: State, name: str | None, agent: str) -> Profile:
+def save_profile(vault: Vault, state: StorageState, name: str | None, agent: str) -> Profile:
     sites = [
         site.model_copy(update={"session_storage": []})  # that belongs to one tab
         for site in state.origins

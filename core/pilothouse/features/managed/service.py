@@ -7,13 +7,13 @@ from collections import defaultdict
 from functools import partial
 
 from pilothouse.base.concurrency import spawn
-from pilothouse.base.effects import Need
+from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure, invalid
 from pilothouse.features.links.registry import Links
-from pilothouse.features.managed.model import Lease, Reason
+from pilothouse.features.managed.model import ManagedSession, Reason
 from pilothouse.features.recording.service import Recordings
-from pilothouse.sessions.manager import Fleet
-from pilothouse.sessions.requests import Tickets
+from pilothouse.sessions.manager import SessionManager
+from pilothouse.sessions.requests import OperatorRequests
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
@@ -22,20 +22,25 @@ KEPT_SECONDS = 24 * 3600  # how long an ended session's key and receipt are reme
 _MEASURE_SECONDS = 15
 
 
-class Leases:
+class ManagedSessions:
     def __init__(
-        self, fleet: Fleet, tickets: Tickets, links: Links, recordings: Recordings, vault: Vault
+        self,
+        sessions: SessionManager,
+        requests: OperatorRequests,
+        links: Links,
+        recordings: Recordings,
+        vault: Vault,
     ) -> None:
-        self.all: dict[str, Lease] = {}
+        self.all: dict[str, ManagedSession] = {}
         # What the operator approved of each creation, so that a lost reply asks nobody twice.
-        self.approved: dict[str, set[Need]] = defaultdict(set)
+        self.approved: dict[str, set[Permission]] = defaultdict(set)
         self._endings: dict[str, asyncio.Task[object]] = {}
-        self._fleet = fleet
-        self._tickets = tickets
+        self._sessions = sessions
+        self._requests = requests
         self._links = links
         self._recordings = recordings
         self._vault = vault
-        for lease in vault.load_all(SHELF, Lease).values():
+        for lease in vault.load_all(SHELF, ManagedSession).values():
             lease.reason = lease.reason or "hub-died"
             self.all[lease.id] = lease
 
@@ -49,21 +54,21 @@ class Leases:
             return None
         return time.time() + lease.idle_minutes * 60 - (time.monotonic() - session.used_at)
 
-    def by_id(self, id: str) -> Lease:
+    def by_id(self, id: str) -> ManagedSession:
         lease = self.all.get(id)
         if lease and lease.started_at:
             return lease
         raise invalid(f"There is no managed session {id}. An ended one is remembered for a day.")
 
-    def by_key(self, agent: str, key: str) -> Lease | None:
+    def by_key(self, agent: str, key: str) -> ManagedSession | None:
         """Also one that is not there yet, or no longer."""
         return next((e for e in self.all.values() if (e.agent, e.key) == (agent, key)), None)
 
-    def reserve(self, lease: Lease) -> None:
+    def reserve(self, lease: ManagedSession) -> None:
         """Takes its key. `start` or `abandon` must follow."""
         self.all[lease.id] = lease
 
-    def start(self, lease: Lease, session: Session) -> None:
+    def start(self, lease: ManagedSession, session: Session) -> None:
         now = time.time()
         # First, so that a session which the next hub could not account for is not handed over.
         times = {"started_at": now, "measured_at": now}
@@ -79,8 +84,8 @@ class Leases:
         lease = self.all.get(session.name)
         if lease and not lease.started_at:
             self._forget(lease)
-            await self._fleet.close(session)
-            self._fleet.forget(session)
+            await self._sessions.close(session)
+            self._sessions.forget(session)
 
     def count_call(self, session: Session) -> None:
         if lease := self._running(session):
@@ -90,9 +95,9 @@ class Leases:
         if lease := self._running(session):
             lease.task_steps += 1
 
-    def require_running(self, session: Session) -> Lease:
+    def require_running(self, session: Session) -> ManagedSession:
         lease = self.all.get(session.name)
-        if lease and lease.running and not session.browsing:
+        if lease and lease.running and not session.browser:
             self._begin_ending(lease, session, "browser-died")
         if lease and lease.reason:
             raise lease.gone()
@@ -100,17 +105,17 @@ class Leases:
             raise session.loss()
         return lease
 
-    async def close(self, lease: Lease, reason: Reason = "closed") -> None:
+    async def close(self, lease: ManagedSession, reason: Reason = "closed") -> None:
         """Returns once the receipt is final."""
         if lease.running:
             session = self._session(lease)
-            self._begin_ending(lease, session, reason if session.browsing else "browser-died")
+            self._begin_ending(lease, session, reason if session.browser else "browser-died")
         if ending := self._endings.get(lease.id):
             await asyncio.shield(ending)
 
     def sweep(self) -> None:
         now, cutoff = time.time(), self._vault.clock.cutoff(KEPT_SECONDS)
-        for session in self._fleet.live:
+        for session in self._sessions.live:
             if self._is_attended(session):
                 session.used_at = time.monotonic()
         for lease in list(self.all.values()):
@@ -122,20 +127,20 @@ class Leases:
     async def stop(self) -> None:
         await asyncio.gather(*(self.close(each, "hub-stopped") for each in list(self.all.values())))
 
-    def _session(self, lease: Lease) -> Session:
-        return self._fleet.claim(lease.id, "named", lease.agent)
+    def _session(self, lease: ManagedSession) -> Session:
+        return self._sessions.claim(lease.id, "named", lease.agent)
 
-    def _running(self, session: Session) -> Lease | None:
+    def _running(self, session: Session) -> ManagedSession | None:
         lease = self.all.get(session.name)
         return lease if lease and lease.running else None
 
     def _is_attended(self, session: Session) -> bool:
-        waiting = self._tickets.of_session(session.name)  # a call that was set aside for a person
+        waiting = self._requests.of_session(session.name)  # a call that was set aside for a person
         return bool(session.calls or waiting or session.helm or self._links.attended(session))
 
-    def _watch(self, lease: Lease, session: Session, now: float) -> None:
+    def _watch(self, lease: ManagedSession, session: Session, now: float) -> None:
         idle_deadline = self.idle_deadline(session)
-        if not session.browsing:
+        if not session.browser:
             self._begin_ending(lease, session, "browser-died")
         elif now >= lease.expires_at:
             self._begin_ending(lease, session, "expired")
@@ -146,25 +151,25 @@ class Leases:
             lease.measured_at = now
             self._store(lease, session)
 
-    def _begin_ending(self, lease: Lease, session: Session, reason: Reason) -> None:
+    def _begin_ending(self, lease: ManagedSession, session: Session, reason: Reason) -> None:
         """In the background, since a recording may take long to finish."""
         lease.reason, lease.measured_at = reason, time.time()
-        self._endings[lease.id] = spawn(self._fleet.close(session, lease.ending))
+        self._endings[lease.id] = spawn(self._sessions.close(session, lease.ending))
 
-    async def _settle(self, lease: Lease, session: Session) -> None:
+    async def _settle(self, lease: ManagedSession, session: Session) -> None:
         if lease.running:  # `close`, or the operator
-            lease.reason = "closed" if session.browsing else "browser-died"
+            lease.reason = "closed" if session.browser else "browser-died"
             lease.measured_at = time.time()
         self._store(lease, session)
 
-    def _store(self, lease: Lease, session: Session) -> None:
+    def _store(self, lease: ManagedSession, session: Session) -> None:
         lease.recorded_bytes = self._recordings.recorded_bytes(session)
         try:
             self._vault.put(SHELF, lease.id, lease.model_dump())
         except (OSError, Failure) as error:  # a full disk must not keep a browser open
             logging.getLogger(__name__).error("A session's usage was not saved: %s", error)
 
-    def _forget(self, lease: Lease) -> None:
+    def _forget(self, lease: ManagedSession) -> None:
         del self.all[lease.id]
         self.approved.pop(lease.id, None)
         self._endings.pop(lease.id, None)

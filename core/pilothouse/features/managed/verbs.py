@@ -9,16 +9,16 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.base.text import iso_time
 from pilothouse.features.managed.identity import assume_identity
-from pilothouse.features.managed.model import Lease
+from pilothouse.features.managed.model import ManagedSession
 from pilothouse.features.managed.profiles import read_profile
 from pilothouse.features.state.logins import LOGIN_NAME, login_needs, saved_login
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, needing
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgType, needing
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.restore import load_state
 from pilothouse.sessions.session import SINGLE_USE_PREFIX, Session
 
@@ -35,7 +35,7 @@ def _key(text: str, folder: Path) -> str:
     return text
 
 
-KEY = Kind(_key)
+KEY = ArgType(_key)
 
 
 def _no_site(values: Values, page: str) -> str:
@@ -49,23 +49,23 @@ def _arrange(raw: Values) -> None:
     raw["max_minutes"] = str(MAX_MINUTES) if raw["max_minutes"] is None else raw["max_minutes"]
 
 
-def lease_for(harbour: Harbour, agent: str, values: Values, options: Options) -> Lease:
+def lease_for(core: Core, agent: str, values: Values, options: Options) -> ManagedSession:
     """The lease that the key stands for, or a new one. Nothing starts yet."""
     shaping = {name: options.values[name] for name in options.named.intersection(_SHAPING)}
     fingerprint = hashlib.sha256(ascii(sorted((shaping | values).items())).encode()).hexdigest()
-    if lease := values["key"] and harbour.managed.by_key(agent, values["key"]):
+    if lease := values["key"] and core.managed.by_key(agent, values["key"]):
         if lease.fingerprint != fingerprint:
             raise invalid("This key was used with other input. Repeat that, or use a new key.")
         if lease.reason:
             raise lease.gone(_NEW_KEY)
         return lease
     if values["profile_id"]:
-        read_profile(harbour.vault, values["profile_id"])
+        read_profile(core.vault, values["profile_id"])
     if values["identity"]:
-        saved_login(harbour.vault, values["identity"])
+        saved_login(core.vault, values["identity"])
         if options.named & {"init_script", "extension"}:
             raise invalid("--identity goes with no init script or extension: they could read it.")
-    lease = Lease(
+    lease = ManagedSession(
         id=SINGLE_USE_PREFIX + secrets.token_hex(6),
         agent=agent,
         key=values["key"],
@@ -74,12 +74,12 @@ def lease_for(harbour: Harbour, agent: str, values: Values, options: Options) ->
         max_minutes=values["max_minutes"],
         profile_id=values["profile_id"],
     )
-    harbour.managed.reserve(lease)
+    core.managed.reserve(lease)
     return lease
 
 
-def lease_of_key(harbour: Harbour, agent: str, key: str) -> Lease:
-    lease = harbour.managed.by_key(agent, key)
+def lease_of_key(core: Core, agent: str, key: str) -> ManagedSession:
+    lease = core.managed.by_key(agent, key)
     if lease is None:
         raise invalid("You have no managed session with this key. `session create` makes one.")
     if lease.reason:
@@ -114,8 +114,8 @@ def lease_of_key(harbour: Harbour, agent: str, key: str) -> Lease:
         "ID",
     ),
     Flag("--identity", "Sign in with this saved login first.", LOGIN_NAME, "NAME"),
-    arrange=_arrange,
-    reach=Reach.BROWSER,
+    normalize=_arrange,
+    requires=Requires.BROWSER,
     berth="new",
     own_browser=True,
     origin=_no_site,
@@ -125,25 +125,25 @@ def lease_of_key(harbour: Harbour, agent: str, key: str) -> Lease:
     in_scripts=False,
 )
 async def create(
-    stage: Stage, record: bool, profile_id: str | None, identity: str | None, **terms: Any
+    ctx: StepContext, record: bool, profile_id: str | None, identity: str | None, **terms: Any
 ) -> Outcome:
-    harbour, session = stage.harbour, stage.session
-    lease = harbour.managed.all[session.name]
+    core, session = ctx.core, ctx.session
+    lease = core.managed.all[session.name]
     if lease.started_at:
-        return await _describe(harbour, session)
-    login = saved_login(harbour.vault, identity) if identity else None
-    for need in login_needs(login) if login else []:
-        stage.require(need)  # it may have been saved anew since the gate looked
-    await harbour.links.url(session, "cdp")  # the port may be taken
+        return await _describe(core, session)
+    login = saved_login(core.vault, identity) if identity else None
+    for permission in login_needs(login) if login else []:
+        ctx.require(permission)  # it may have been saved anew since the gate looked
+    await core.links.url(session, "cdp")  # the port may be taken
     if profile_id:
-        await load_state(session, read_profile(harbour.vault, profile_id).state)
+        await load_state(session, read_profile(core.vault, profile_id).state)
     if login:
-        await assume_identity(stage, login)
+        await assume_identity(ctx, login)
     if record:
-        lease.recording_id = (await harbour.recordings.start(session, None, agent=lease.agent)).id
-    harbour.managed.start(lease, session)
-    harbour.managed.approved[lease.id] = set(stage.clearance.approved)
-    return await _describe(harbour, session)
+        lease.recording_id = (await core.recordings.start(session, None, agent=lease.agent)).id
+    core.managed.start(lease, session)
+    core.managed.approved[lease.id] = set(ctx.authorization.approved)
+    return await _describe(core, session)
 
 
 @verb(
@@ -151,23 +151,23 @@ async def create(
     Effect.LAUNCH,
     "Find the managed session that you created with this key.",
     Operand("key", KEY),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
     berth="by key",
     title="Get a browser's CDP URL and live link",
     repeatable=True,
     in_scripts=False,
 )
-async def recover(stage: Stage, key: str) -> Outcome:
-    return await _describe(stage.harbour, stage.session)
+async def recover(ctx: StepContext, key: str) -> Outcome:
+    return await _describe(ctx.core, ctx.session)
 
 
-async def _describe(harbour: Harbour, session: Session) -> Outcome:
-    lease = harbour.managed.require_running(session)
+async def _describe(core: Core, session: Session) -> Outcome:
+    lease = core.managed.require_running(session)
     issued = {
         "sessionId": lease.id,
-        "cdpUrl": await harbour.links.url(session, "cdp"),
-        "liveViewUrl": await harbour.links.url(session, "live"),
-        "viewOnlyUrl": await harbour.links.url(session, "view"),
+        "cdpUrl": await core.links.url(session, "cdp"),
+        "liveViewUrl": await core.links.url(session, "live"),
+        "viewOnlyUrl": await core.links.url(session, "view"),
     }
     data: dict[str, Any] = {
         **issued,
@@ -188,15 +188,15 @@ def _listed(data: dict[str, Any]) -> list[str]:
     None,
     "End a managed session and give its usage receipt. Asking again gives the same receipt.",
     Operand("id", arg_types.NAME),
-    reach=Reach.SESSION,
+    requires=Requires.SESSION,
     berth="by id",
     under_task="cancels",
     repeatable=True,
     in_scripts=False,
 )
-async def close(stage: Stage, id: str) -> Outcome:
-    lease = stage.harbour.managed.by_id(id)
-    await stage.harbour.managed.close(lease)
+async def close(ctx: StepContext, id: str) -> Outcome:
+    lease = ctx.core.managed.by_id(id)
+    await ctx.core.managed.close(lease)
     receipt = lease.receipt()
     return Outcome(receipt, "\n".join([lease.ending, *_listed(receipt)]), issued=(id,))
 
@@ -205,21 +205,21 @@ async def close(stage: Stage, id: str) -> Outcome:
     "get cdp-url",
     Effect.LAUNCH,
     "Give the secret URL through which an outside Playwright or Puppeteer drives the session.",
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     own_browser=True,
     origin=_no_site,
     title="Let an outside program drive this browser",
     repeatable=True,
     in_scripts=False,
 )
-async def cdp_url(stage: Stage) -> Outcome:
-    if stage.browsing.options.attached:
+async def cdp_url(ctx: StepContext) -> Outcome:
+    if ctx.browser.options.attached:
         raise invalid("An attached session has no CDP URL of its own. Use the browser's endpoint.")
-    if not stage.browsing.options.persistent:
+    if not ctx.browser.options.persistent:
         raise invalid(
             "This session shares its Chromium with others, so it has no CDP URL. Ask for the URL "
             "as a session's first command, or create a managed session.",
             NextAction("create-session", "Start one with a CDP URL.", ("session", "create")),
         )
-    url = await stage.harbour.links.url(stage.session, "cdp")
+    url = await ctx.core.links.url(ctx.session, "cdp")
     return Outcome({"cdpUrl": url}, url, issued=(url,))

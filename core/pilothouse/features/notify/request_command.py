@@ -11,50 +11,50 @@ import anyio
 
 from pilothouse.base.text import iso_time, shorten
 from pilothouse.config.settings import NotificationSettings
-from pilothouse.pipeline.core import Harbour
-from pilothouse.sessions.requests import Ticket
+from pilothouse.pipeline.core import Core
+from pilothouse.sessions.requests import OperatorRequest
 
 FORMAT = 1
 _AT_ONCE = 4
 _LONGEST_TEXT = 2000
 
 
-class Herald:
-    def __init__(self, harbour: Harbour) -> None:
-        self._harbour = harbour
+class RequestCommand:
+    def __init__(self, core: Core) -> None:
+        self._core = core
         self._running = 0
 
     async def run(self) -> None:
-        pending = self._harbour.tickets.pending
+        pending = self._core.requests.pending
         known: set[str] = set()
         async with anyio.create_task_group() as group:
-            while await self._harbour.beacon.until(lambda: pending.keys() != known):
-                settings = self._harbour.config.settings.notifications
-                for id, ticket in pending.items():
+            while await self._core.changes.wait_until(lambda: pending.keys() != known):
+                settings = self._core.config.settings.notifications
+                for id, request in pending.items():
                     if settings.command and id not in known:
-                        group.start_soon(self._announce, ticket, settings)
+                        group.start_soon(self._announce, request, settings)
                 known.clear()
                 known.update(pending)
 
-    async def _announce(self, ticket: Ticket, settings: NotificationSettings) -> None:
-        await self._harbour.beacon.until(lambda: self._running < _AT_ONCE or not ticket.pending)
+    async def _announce(self, request: OperatorRequest, settings: NotificationSettings) -> None:
+        await self._core.changes.wait_until(lambda: self._running < _AT_ONCE or not request.pending)
         if self._running >= _AT_ONCE:
             return  # or an agent that asks and withdraws could queue commands without end
         self._running += 1
-        argv = _argv(settings.command, self._harbour.home.config_folder)
+        argv = _argv(settings.command, self._core.home.config_folder)
         try:
-            problem = await _run(argv, _details(ticket), settings.command_seconds)
+            problem = await _run(argv, _details(request), settings.command_seconds)
         except OSError as error:
             problem = f"{argv[0]} cannot be run: {error.strerror}"
         except UnicodeEncodeError:
             problem = "The command has letters that the hub's locale lacks. Use a UTF-8 one."
         finally:
             self._running -= 1
-            self._harbour.beacon.flash()
+            self._core.changes.notify()
         if problem:
-            info, summary = ticket.info, "The notification command failed"
-            detail = _masked(ticket, problem)
-            self._harbour.journal.add(
+            info, summary = request.info, "The notification command failed"
+            detail = _masked(request, problem)
+            self._core.journal.add(
                 "control", info.agent, info.session, summary, "failed", detail=detail
             )
 
@@ -64,25 +64,25 @@ def _argv(command: list[str], config_folder: str) -> list[str]:
     return [os.path.join(config_folder, program) if "/" in program else program, *arguments]
 
 
-def _masked(ticket: Ticket, text: str) -> str:
+def _masked(request: OperatorRequest, text: str) -> str:
     # Cut wide first, so that a huge text costs little and the last cut splits no secret.
-    return shorten(ticket.redactor.text(text[: _LONGEST_TEXT * 5]), _LONGEST_TEXT)
+    return shorten(request.redactor.text(text[: _LONGEST_TEXT * 5]), _LONGEST_TEXT)
 
 
-def _details(ticket: Ticket) -> bytes:
-    info = ticket.info
+def _details(request: OperatorRequest) -> bytes:
+    info = request.info
     details = {
         "format": FORMAT,
         "id": info.id,
         "kind": info.kind,
         "agent": info.agent,
         "session": info.session,
-        "title": _masked(ticket, info.title),
-        "body": _masked(ticket, info.body),
-        "needs": [_masked(ticket, need) for need in info.needs],
-        "choices": [_masked(ticket, choice) for choice in info.choices],
-        "pageTitle": _masked(ticket, info.page_title),
-        "pageUrl": _masked(ticket, info.page_url),
+        "title": _masked(request, info.title),
+        "body": _masked(request, info.body),
+        "needs": [_masked(request, permission) for permission in info.needs],
+        "choices": [_masked(request, choice) for choice in info.choices],
+        "pageTitle": _masked(request, info.page_title),
+        "pageUrl": _masked(request, info.page_url),
         "expiresAt": iso_time(info.expires_at),
     }
     return json.dumps(details).encode() + b"\n"

@@ -15,7 +15,7 @@ _HTML_START = re.compile(r"\s*+(?:<!--(?s:.*?)-->\s*+)*+<(?:!doctype html|html|h
 
 
 @dataclass(frozen=True)
-class Document:
+class FetchedDocument:
     url: httpx.URL
     status: int
     content_type: str

@@ -14,7 +14,7 @@ import httpx
 
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid
-from pilothouse.features.read.document import LARGEST_BODY, Document
+from pilothouse.features.read.document import LARGEST_BODY, FetchedDocument
 
 MOST_REDIRECTS = 10
 _HEADERS = {
@@ -68,19 +68,21 @@ class Fetcher:
     deadline: float
     headers_for: Callable[[str], dict[str, str]]
 
-    async def get(self, url: httpx.URL) -> Document:
+    async def get(self, url: httpx.URL) -> FetchedDocument:
         """Follows redirects. An HTTP error status is an answer, not a failure."""
         first, headers = url, self.headers_for(str(url))
         for _ in range(MOST_REDIRECTS + 1):
             # Only those of every hop so far, or another site could aim an origin's headers.
             headers = dict(headers.items() & self.headers_for(str(url)).items())
             answer = await self._request(url, headers)
-            if isinstance(answer, Document):
+            if isinstance(answer, FetchedDocument):
                 return answer
             url = answer
         raise _failed(first, f"it redirects more than {MOST_REDIRECTS} times")
 
-    async def _request(self, url: httpx.URL, headers: dict[str, str]) -> Document | httpx.URL:
+    async def _request(
+        self, url: httpx.URL, headers: dict[str, str]
+    ) -> FetchedDocument | httpx.URL:
         if anyio.current_time() < self.deadline:
             self.admit(str(url))
             with anyio.CancelScope(deadline=self.deadline):
@@ -100,7 +102,7 @@ class Fetcher:
         )
 
 
-async def _exchange(url: httpx.URL, headers: dict[str, str]) -> Document | httpx.URL:
+async def _exchange(url: httpx.URL, headers: dict[str, str]) -> FetchedDocument | httpx.URL:
     # A client per request carries no cookies, and lets each hop decide about the proxy.
     client = httpx.AsyncClient(
         verify=await anyio.to_thread.run_sync(_tls_context),
@@ -115,7 +117,7 @@ async def _exchange(url: httpx.URL, headers: dict[str, str]) -> Document | httpx
                 raise _failed(url, f"it redirects to {target}, which is not an http or https URL")
             return target.copy_with(fragment=None)
         body = await _body(response) if response.is_success else b""
-        return Document(
+        return FetchedDocument(
             url,
             response.status_code,
             response.headers.get("content-type", ""),

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import httpx
 
-from pilothouse.features.read.document import Document
+from pilothouse.features.read.document import FetchedDocument
 from pilothouse.features.read.fetch import is_web_url
-from pilothouse.features.read.markdown import Link, links, mentions
+from pilothouse.features.read.markdown import MarkdownLink, links, mentions
 
 _DEEPEST_FOLDER = 8
 _PAGE_SUFFIX = re.compile(r"(?:/index)?(?:\.html?)?(?:\.mdx?|\.txt)?/?$")
@@ -29,7 +29,7 @@ def nearest_first(page: httpx.URL, name: str) -> Iterator[httpx.URL]:
         yield page.copy_with(raw_path=b"/".join([b"", *folders[:depth], name.encode()]))
 
 
-def listed_copy(index: Document, page: httpx.URL) -> httpx.URL | None:
+def listed_copy(index: FetchedDocument, page: httpx.URL) -> httpx.URL | None:
     """The entry that stands for this very page, on the page's own origin."""
     wanted = _PAGE_SUFFIX.sub("", page.path)
     for _, target in _entries(index):
@@ -44,7 +44,7 @@ def listed_copy(index: Document, page: httpx.URL) -> httpx.URL | None:
     return None
 
 
-def link_list(index: Document, wanted: str | None) -> str:
+def link_list(index: FetchedDocument, wanted: str | None) -> str:
     found = [
         f"- [{link.title}]({target})" + (f": {link.note}" if link.note else "")
         for link, target in _entries(index)
@@ -53,7 +53,7 @@ def link_list(index: Document, wanted: str | None) -> str:
     return "\n".join(found) or (f"No link mentions {wanted!r}." if wanted else "No links.")
 
 
-def _entries(index: Document) -> Iterator[tuple[Link, httpx.URL]]:
+def _entries(index: FetchedDocument) -> Iterator[tuple[MarkdownLink, httpx.URL]]:
     for link in links(index.text):
         try:
             target = index.url.join(link.target)

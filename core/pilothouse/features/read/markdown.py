@@ -18,7 +18,7 @@ class Heading(NamedTuple):
     title: str
 
 
-class Link(NamedTuple):
+class MarkdownLink(NamedTuple):
     title: str
     target: str
     note: str
@@ -49,11 +49,13 @@ def headings(lines: list[str]) -> Iterator[Heading]:
         paragraph = 0
 
 
-def links(text: str) -> Iterator[Link]:
+def links(text: str) -> Iterator[MarkdownLink]:
     """The first link of each line, with the words after it: the entries of an llms.txt."""
     for line in text.splitlines():
         if link := _LINK.search(line):
-            yield Link(link[1], link[2], line[link.end() :].strip().removeprefix(":").strip())
+            yield MarkdownLink(
+                link[1], link[2], line[link.end() :].strip().removeprefix(":").strip()
+            )
 
 
 def outline(text: str, wanted: str | None) -> str:

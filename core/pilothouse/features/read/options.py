@@ -27,7 +27,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadResult:
     content: str
     url: str
     final_url: str

@@ -8,11 +8,11 @@ from typing import TypeVar
 import anyio
 import httpx
 
-from pilothouse.base.failures import Category, Failure, NextAction, invalid, refused
+from pilothouse.base.failures import Category, Failure, NextAction, invalid, upstream_error
 from pilothouse.features.read import llms, markdown
-from pilothouse.features.read.document import LARGEST_BODY, Document
+from pilothouse.features.read.document import LARGEST_BODY, FetchedDocument
 from pilothouse.features.read.fetch import Fetcher, FetchFailure, parse_url
-from pilothouse.features.read.options import Reading, ReadOptions
+from pilothouse.features.read.options import ReadOptions, ReadResult
 
 # With these a page may be missing as HTML and still exist as Markdown.
 _MISSING = (404, 406, 410)
@@ -21,7 +21,7 @@ _LONGEST_DETOUR_SECONDS = 3
 T = TypeVar("T")
 
 
-async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None]) -> Reading:
+async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None]) -> ReadResult:
     """`admit` is called with the URL of every request before it is sent, and may raise."""
     page = parse_url(url)
     fetcher = Fetcher(admit, anyio.current_time() + options.timeout_ms / 1000, options.headers_for)
@@ -32,12 +32,12 @@ async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None])
     return await _in_thread(fetcher.deadline, partial(_present, document, source, page, options))
 
 
-async def read_html(html: str, url: str, options: ReadOptions) -> Reading:
+async def read_html(html: str, url: str, options: ReadOptions) -> ReadResult:
     """For a page that a browser has rendered."""
     if options.llms or options.require_markdown:
         raise invalid("--llms and --require-md fetch from the site. Give read a URL.")
 
-    def present() -> Reading:
+    def present() -> ReadResult:
         kept = html[:LARGEST_BODY]
         text = (
             kept
@@ -45,14 +45,16 @@ async def read_html(html: str, url: str, options: ReadOptions) -> Reading:
             else _readable(kept.encode(errors="replace"), url, "utf-8", rendered=True)
         )
         source = "active-tab-raw" if options.raw else "active-tab-html"
-        return _shape(Reading(text, url, url, "text/html", source, len(kept) < len(html)), options)
+        return _shape(
+            ReadResult(text, url, url, "text/html", source, len(kept) < len(html)), options
+        )
 
     return await _in_thread(anyio.current_time() + options.timeout_ms / 1000, present)
 
 
 async def _best_document(
     fetcher: Fetcher, url: httpx.URL, options: ReadOptions
-) -> tuple[Document, str]:
+) -> tuple[FetchedDocument, str]:
     page = await fetcher.get(url)
     if page.is_markdown:
         return page, "raw" if options.raw else "accept-markdown"
@@ -71,7 +73,7 @@ async def _best_document(
     return page, "html-fallback" if page.is_html else "text" if page.is_prose else "raw"
 
 
-def _check(page: Document, options: ReadOptions) -> None:
+def _check(page: FetchedDocument, options: ReadOptions) -> None:
     if not page.found:
         reason = f"HTTP {page.status} {httpx.codes.get_reason_phrase(page.status)}".rstrip()
         browse = NextAction(
@@ -87,18 +89,18 @@ def _check(page: Document, options: ReadOptions) -> None:
         )
     kind = page.media_type or "no content type"
     if page.is_binary:
-        raise refused(f"Cannot read {page.url}: it is binary content ({kind}), not text.")
+        raise upstream_error(f"Cannot read {page.url}: it is binary content ({kind}), not text.")
     if options.require_markdown:
-        raise refused(
+        raise upstream_error(
             f"{page.url} is not offered as text/markdown; it came as "
             f"{'HTML' if page.is_html else kind}. Leave out --require-md to read it anyway."
         )
 
 
 async def _markdown_copy(
-    fetcher: Fetcher, page: Document, options: ReadOptions
-) -> tuple[Document, str] | None:
-    async def fetch_copy(url: httpx.URL) -> Document | None:
+    fetcher: Fetcher, page: FetchedDocument, options: ReadOptions
+) -> tuple[FetchedDocument, str] | None:
+    async def fetch_copy(url: httpx.URL) -> FetchedDocument | None:
         copy = await fetcher.get(url)
         fits = copy.is_markdown or not options.require_markdown
         return copy if fits and _is_file(copy, url) else None
@@ -119,17 +121,17 @@ async def _markdown_copy(
     return None
 
 
-async def _llms_file(fetcher: Fetcher, page: httpx.URL, kind: str) -> Document:
+async def _llms_file(fetcher: Fetcher, page: httpx.URL, kind: str) -> FetchedDocument:
     name = "llms-full.txt" if kind == "full" else "llms.txt"
     if document := await _nearest(fetcher, page, name):
         return document
-    raise refused(
+    raise upstream_error(
         f"Found no {name} at {page} or in a folder above it.",
         NextAction("read-page", "Read the page itself.", ("read", str(page))),
     )
 
 
-async def _nearest(fetcher: Fetcher, page: httpx.URL, name: str) -> Document | None:
+async def _nearest(fetcher: Fetcher, page: httpx.URL, name: str) -> FetchedDocument | None:
     for url in llms.nearest_first(page, name):
         document = await fetcher.get(url)
         if _is_file(document, url):
@@ -137,14 +139,16 @@ async def _nearest(fetcher: Fetcher, page: httpx.URL, name: str) -> Document | N
     return None
 
 
-def _is_file(document: Document, asked: httpx.URL) -> bool:
+def _is_file(document: FetchedDocument, asked: httpx.URL) -> bool:
     """Not a catch-all's HTML, an empty answer, or a redirect to a home or sign-in page."""
     path = document.url.path
     stayed = path == asked.path or path.endswith((".md", ".mdx", ".txt"))
     return stayed and document.is_prose and bool(document.text.strip())
 
 
-def _present(document: Document, source: str, page: httpx.URL, options: ReadOptions) -> Reading:
+def _present(
+    document: FetchedDocument, source: str, page: httpx.URL, options: ReadOptions
+) -> ReadResult:
     final_url = str(document.url)
     if source == "html-fallback":
         text = _readable(document.body, final_url, document.charset)
@@ -154,13 +158,13 @@ def _present(document: Document, source: str, page: httpx.URL, options: ReadOpti
         text = markdown.sections(document.text, options.filter)
     else:
         text = document.text
-    reading = Reading(
+    reading = ReadResult(
         text, str(page), final_url, document.media_type, source, document.truncated, document.status
     )
     return reading if options.llms else _shape(reading, options)
 
 
-def _shape(reading: Reading, options: ReadOptions) -> Reading:
+def _shape(reading: ReadResult, options: ReadOptions) -> ReadResult:
     if options.outline:
         entries = markdown.outline(reading.content, options.filter)
         content = f"# Outline\n\nSource: {reading.final_url}\n\n{entries}"

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.origins import origin_of
 from pilothouse.features.page.verbs.queries import public_html
 from pilothouse.features.read import ReadOptions, read_html, read_url
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 
 
 @verb(
@@ -29,12 +29,12 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
     Flag("--outline", "Give only the headings."),
     Flag("--filter", "Give only the sections that hold this text.", arg_types.WORDS, "TEXT"),
     Flag("--timeout", "Give up after this long (10000).", arg_types.MILLISECONDS, "MS"),
-    reach=lambda values: Reach.SESSION if values["url"] else Reach.PAGE,
+    requires=lambda values: Requires.SESSION if values["url"] else Requires.PAGE,
     origin=lambda values, page: None if values["url"] else page,
     repeatable=True,
 )
 async def read(
-    stage: Stage,
+    ctx: StepContext,
     url: str | None,
     raw: bool,
     require_md: bool,
@@ -44,22 +44,22 @@ async def read(
     timeout: int | None,
 ) -> Outcome:
     def headers_for(address: str) -> dict[str, str]:
-        name = stage.launch_options.user_agent
-        return ({"User-Agent": name} if name else {}) | stage.headers.get(origin_of(address), {})
+        name = ctx.launch_options.user_agent
+        return ({"User-Agent": name} if name else {}) | ctx.headers.get(origin_of(address), {})
 
     def admit(address: str) -> None:
-        if not stage.launch_options.allows(address):
-            raise blocked(f"{origin_of(address)} is not among the --allowed-domains.")
-        stage.require(Need(Effect.FETCH, origin_of(address)))
-        stage.session.secrets.meet(address)
+        if not ctx.launch_options.allows(address):
+            raise policy_blocked(f"{origin_of(address)} is not among the --allowed-domains.")
+        ctx.require(Permission(Effect.FETCH, origin_of(address)))
+        ctx.session.secrets.meet(address)
 
-    patience = timeout or stage.patience(10_000)
-    options = ReadOptions(raw, require_md, llms, outline, filter, patience, headers_for)
+    timeout = timeout or ctx.timeout(10_000)
+    options = ReadOptions(raw, require_md, llms, outline, filter, timeout, headers_for)
     if url or llms or require_md:
-        if stage.launch_options.proxy:
+        if ctx.launch_options.proxy:
             raise invalid("`read` cannot fetch through --proxy. `open` the URL, then use `read`.")
-        reading = await read_url(url or stage.page.url, options, admit)
+        reading = await read_url(url or ctx.page.url, options, admit)
     else:
-        html = await public_html(stage.tab.frame.locator(":root").first, outer=True)
-        reading = await read_html(html, stage.tab.frame.url, options)
+        html = await public_html(ctx.tab.frame.locator(":root").first, outer=True)
+        reading = await read_html(html, ctx.tab.frame.url, options)
     return Outcome(reading.data, reading.content, from_page=True)

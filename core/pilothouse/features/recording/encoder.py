@@ -19,7 +19,7 @@ from av.video.stream import VideoStream
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from pilothouse.features.recording import spool
-from pilothouse.features.recording.frame_grid import Size, Timeline, lay_out, repeats
+from pilothouse.features.recording.frame_grid import FrameGrid, Size, lay_out, repeats
 
 _CODECS = {
     "mp4": ("libx264", {"preset": "superfast", "crf": "23", "bf": "0"}),
@@ -72,13 +72,13 @@ def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, A
     }
 
 
-def _frames(source: Path, timeline: Timeline, fps: int) -> Iterator[av.VideoFrame]:
+def _frames(source: Path, timeline: FrameGrid, fps: int) -> Iterator[av.VideoFrame]:
     jpeg = av.CodecContext.create("mjpeg", "r")
     scaler = av.video.reformatter.VideoReformatter()
     for place, entry in enumerate(spool.read(source)):
         if place not in timeline.shots:
             continue
-        if entry.kind is spool.Kind.VEIL:
+        if entry.kind is spool.SpoolEntryKind.VEIL:
             frame = _frame_of(_slate(timeline.size))
         else:
             (frame,) = jpeg.decode(av.Packet(entry.jpeg))

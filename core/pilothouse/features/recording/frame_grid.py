@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from pilothouse.features.recording.spool import Entry, Kind
+from pilothouse.features.recording.spool import SpoolEntry, SpoolEntryKind
 
 FULL_RATE_SECONDS = 5  # a picture that stays longer is then repeated only once a second
 _FLEETING_SECONDS = 0.3
@@ -17,7 +17,7 @@ Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Timeline:
+class FrameGrid:
     shots: dict[int, range]  # the frames that each shown entry fills, by its place in the spool
     size: Size
     seconds: float
@@ -28,17 +28,17 @@ class Timeline:
     ended_at: float
 
 
-def lay_out(entries: Iterable[Entry], fps: int) -> Timeline:
+def lay_out(entries: Iterable[SpoolEntry], fps: int) -> FrameGrid:
     seconds, ended_at = 0.0, 0.0
     candidates: list[tuple[int, float]] = []
     sizes: dict[int, Size] = {}
     picture_times = []
     for place, entry in enumerate(entries):
         seconds, ended_at = max(seconds, entry.at), max(ended_at, entry.wall)
-        if entry.kind is Kind.PICTURE:
+        if entry.kind is SpoolEntryKind.PICTURE:
             picture_times.append(entry.wall)
             sizes[place] = Image.open(io.BytesIO(entry.jpeg), formats=["JPEG"]).size
-        if entry.kind is not Kind.TICK:
+        if entry.kind is not SpoolEntryKind.TICK:
             candidates.append((place, entry.at))
     frames = max(1, round(seconds * fps))
     starts: dict[int, int] = {}  # of those that fall on one frame, the last is shown
@@ -54,7 +54,7 @@ def lay_out(entries: Iterable[Entry], fps: int) -> Timeline:
     veiled = sum(len(shots[place]) for place in shots.keys() - sizes.keys())
     pictures = len(shots.keys() & sizes.keys())
     size = _canvas(shown, fps)
-    return Timeline(shots, size, seconds, frames, veiled, pictures, picture_times, ended_at)
+    return FrameGrid(shots, size, seconds, frames, veiled, pictures, picture_times, ended_at)
 
 
 def _canvas(shown: Counter[Size], fps: int) -> Size:

@@ -26,18 +26,18 @@ _HAS_PAINTED, _SHOWN = (
     (files("pilothouse.features.recording") / "js" / name).read_text("utf-8")
     for name in ("has-painted.js", "shown.js")
 )
-_WATCH = f"() => ({_SHOWN})(({script('line-of')}), ({script('spelled-runs')}))"
+_WATCH = f"() => ({_SHOWN})(({script('browser/js/line-of.js')}), ({script('browser/js/spelled-runs.js')}))"
 
 MayShow = Callable[[str, bool], bool]  # an origin, and whether it is only embedded in the page
 
 
-class Verdict(Enum):
+class PrivacyVerdict(Enum):
     CLEAR = auto()
     UNSURE = auto()  # some document was not watched all the while
     BARRED = auto()
 
 
-class Censor:
+class PrivacyCheck:
     def __init__(self, session: Session, tab: Tab, may_show: MayShow) -> None:
         self._session = session
         self._tab = tab
@@ -60,24 +60,24 @@ class Censor:
             return bool(await self._tab.page.evaluate(_HAS_PAINTED))
         return False
 
-    def glance(self) -> Verdict:
+    def glance(self) -> PrivacyVerdict:
         """As much as can be said of the time since the last verdict without asking the page."""
         for frame in self._tab.page.frames:
             self._note(frame)
         visited, self._visited = {*self._visited, (self._tab.origin, False)}, set()
         if not all(self._may_show(*each) for each in visited):
-            return Verdict.BARRED
-        return Verdict.UNSURE if self._session.private else Verdict.CLEAR
+            return PrivacyVerdict.BARRED
+        return PrivacyVerdict.UNSURE if self._session.private else PrivacyVerdict.CLEAR
 
-    async def inspect(self) -> Verdict:
+    async def inspect(self) -> PrivacyVerdict:
         """On the time since the last verdict."""
-        if (verdict := self.glance()) is not Verdict.UNSURE:
+        if (verdict := self.glance()) is not PrivacyVerdict.UNSURE:
             return verdict
         # A frame that has not loaded yet never answers.
         frames = {*self._gone, *(frame for frame in self._tab.page.frames if frame.url)}
         self._gone.clear()
         verdicts = {await self._inspect(frame) for frame in frames}
-        return max(verdicts, key=lambda each: each.value, default=Verdict.CLEAR)
+        return max(verdicts, key=lambda each: each.value, default=PrivacyVerdict.CLEAR)
 
     def _note(self, frame: Frame) -> None:
         self._visited.add((origin_of(frame.url), frame.parent_frame is not None))
@@ -86,7 +86,7 @@ class Censor:
         if frame.url and self._session.private:
             self._gone.add(frame)  # what it last showed can no longer be read
 
-    async def _inspect(self, frame: Frame) -> Verdict:
+    async def _inspect(self, frame: Frame) -> PrivacyVerdict:
         watched = frame in self._watches
         with anyio.move_on_after(_PATIENCE):
             try:
@@ -96,15 +96,15 @@ class Censor:
                 question = (shown, list(self._session.private))
                 if self._cleared.get(frame) != question:
                     if await anyio.to_thread.run_sync(self._is_private, shown):
-                        return Verdict.BARRED
+                        return PrivacyVerdict.BARRED
                     self._cleared[frame] = question
-                return Verdict.CLEAR if watched else Verdict.UNSURE
+                return PrivacyVerdict.CLEAR if watched else PrivacyVerdict.UNSURE
             except (Error, ValueError, TypeError, KeyError):
                 # The document has gone, or its scripts have broken ours.
                 if watch := self._watches.pop(frame, None):
                     spawn(_stop(watch))
                 self._cleared.pop(frame, None)
-        return Verdict.UNSURE
+        return PrivacyVerdict.UNSURE
 
     def _is_private(self, shown: str) -> bool:
         texts, fields, runs = json.loads(shown)

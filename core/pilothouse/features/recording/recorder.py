@@ -6,12 +6,12 @@ from contextlib import closing
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.browser.tab import Tab
 from pilothouse.features.recording.model import Ending, Recording
-from pilothouse.features.recording.privacy_check import Censor, MayShow, Verdict
+from pilothouse.features.recording.privacy_check import MayShow, PrivacyCheck, PrivacyVerdict
 from pilothouse.features.recording.screencast import feeding
-from pilothouse.features.recording.spool_writer import Reel
+from pilothouse.features.recording.spool_writer import SpoolWriter
 from pilothouse.sessions.session import Session
 
 _BEAT = 0.15  # a picture waits this long for news of the navigation that it may show
@@ -22,16 +22,21 @@ _FLASH_SECONDS = 0.9
 _LAST_PICTURE_SECONDS = 5
 
 
-class Capture:
+class Recorder:
     def __init__(
-        self, recording: Recording, session: Session, reel: Reel, may_show: MayShow, beacon: Beacon
+        self,
+        recording: Recording,
+        session: Session,
+        reel: SpoolWriter,
+        may_show: MayShow,
+        changes: ChangeSignal,
     ) -> None:
         self.recording = recording
         self.session = session
         self.rolling = anyio.Event()  # the first picture has come, or the veil has
         self._reel = reel
         self._may_show = may_show
-        self._beacon = beacon
+        self._changes = changes
         self._pausers: set[str] = set()
         self._ended = anyio.Event()
         self._wary = False
@@ -54,7 +59,7 @@ class Capture:
             self._reel.run(False)
             self._reel.tick()
             self._ended.set()
-            self._beacon.flash()
+            self._changes.notify()
 
     async def run(self) -> None:
         """Returns once all is in the spool."""
@@ -71,15 +76,15 @@ class Capture:
     def _sync(self) -> Tab | None:
         """Brings the clock and the state into line with the session. Gives the tab to film."""
         recording, session = self.recording, self.session
-        if session.lost or not (session.browsing or session.calls):  # a call may be replacing it
+        if session.lost or not (session.browser or session.calls):  # a call may be replacing it
             self.end("browser-lost")
         pausers = sorted(self._pausers | ({"helm"} if session.helm else set()))
-        self._wary |= session.steered
+        self._wary |= session.helm_taken
         if not recording.ended_by:
             self._reel.run(not pausers)
             if pausers != recording.paused_by:
                 recording.paused_by, recording.state = pausers, "paused" if pausers else "pending"
-                self._beacon.flash()
+                self._changes.notify()
         return None if pausers else session.tab
 
     async def _follow(self) -> None:
@@ -94,11 +99,11 @@ class Capture:
                 group.cancel_scope.cancel()
 
             group.start_soon(film)
-            await self._beacon.until(lambda: self._sync() is not tab)
+            await self._changes.wait_until(lambda: self._sync() is not tab)
             group.cancel_scope.cancel()
 
     async def _film(self, tab: Tab) -> None:
-        with closing(Censor(self.session, tab, self._may_show)) as censor:
+        with closing(PrivacyCheck(self.session, tab, self._may_show)) as censor:
             while (since := await self._await_clearance(censor)) is not None:
                 try:
                     if await self._roll(tab, censor, since):
@@ -106,30 +111,30 @@ class Capture:
                 except Error:  # the page is between documents, or is closing
                     await anyio.sleep(_BEAT)
 
-    async def _await_clearance(self, censor: Censor) -> float | None:
+    async def _await_clearance(self, censor: PrivacyCheck) -> float | None:
         """Gives the place in the video from which the page may be shown; None if it never may."""
         clear_since, began = None, time.monotonic()
         while True:
             now, ended = time.monotonic(), self._ended.is_set()
             verdict = await censor.inspect()
-            if verdict is Verdict.CLEAR and await censor.has_painted():
+            if verdict is PrivacyVerdict.CLEAR and await censor.has_painted():
                 clear_since = clear_since or now
                 if not self._wary or now - clear_since >= _LINGER:
                     self._wary = False
                     return self._reel.position(clear_since)
             else:
                 clear_since = None
-                self._wary |= verdict is not Verdict.CLEAR
+                self._wary |= verdict is not PrivacyVerdict.CLEAR
             # A long doubt is owned up to, or the last picture would pass for a still page.
-            doubted = verdict is Verdict.UNSURE and time.monotonic() - began > _DOUBT
-            if verdict is Verdict.BARRED or doubted:
+            doubted = verdict is PrivacyVerdict.UNSURE and time.monotonic() - began > _DOUBT
+            if verdict is PrivacyVerdict.BARRED or doubted:
                 self._reel.veil(self._reel.position(now))
                 self.rolling.set()
                 if ended:
                     return None
             await anyio.sleep(_BEAT)
 
-    async def _roll(self, tab: Tab, censor: Censor, since: float) -> bool:
+    async def _roll(self, tab: Tab, censor: PrivacyCheck, since: float) -> bool:
         """Films for as long as the censor allows. True if that was to the recording's end."""
         waiting: list[tuple[bytes, float, float]] = []
         first = True
@@ -154,8 +159,8 @@ class Capture:
                     await (feed.catch_up() if last else feed.mend())
                     count = len(waiting)
                     await anyio.sleep(_BEAT)
-                    if count and (verdict := await censor.inspect()) is not Verdict.CLEAR:
-                        if verdict is Verdict.BARRED:
+                    if count and (verdict := await censor.inspect()) is not PrivacyVerdict.CLEAR:
+                        if verdict is PrivacyVerdict.BARRED:
                             self._reel.veil(waiting[0][1])
                         self._wary = True
                         waiting.clear()
@@ -164,7 +169,7 @@ class Capture:
                     if last:
                         return True
         finally:
-            if waiting and censor.glance() is Verdict.CLEAR:
+            if waiting and censor.glance() is PrivacyVerdict.CLEAR:
                 release(len(waiting))
             elif waiting:
                 self._wary = True
@@ -185,4 +190,4 @@ class Capture:
                 self.end("spool-limit", "its frames reached [recording] spool_megabytes")
             if self.recording.state == "pending" and time.monotonic() - flashed_at > _FLASH_SECONDS:
                 flashed_at = time.monotonic()
-                self._beacon.flash()
+                self._changes.notify()

@@ -10,17 +10,24 @@ from weakref import WeakKeyDictionary
 
 import anyio
 
-from pilothouse.base.concurrency import Beacon, spawn
-from pilothouse.base.failures import Category, Failure, NextAction, blocked, invalid, refused
+from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.base.failures import (
+    Category,
+    Failure,
+    NextAction,
+    invalid,
+    policy_blocked,
+    upstream_error,
+)
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.recording import finalize
 from pilothouse.features.recording.model import Ending, Recording, fingerprint_of, format_of
 from pilothouse.features.recording.permission import permission
 from pilothouse.features.recording.receipt import account, stop_action
-from pilothouse.features.recording.recorder import Capture
-from pilothouse.features.recording.spool_writer import Reel
-from pilothouse.features.recording.store import Shelf
-from pilothouse.sessions.permissions import Checkpoint
+from pilothouse.features.recording.recorder import Recorder
+from pilothouse.features.recording.spool_writer import SpoolWriter
+from pilothouse.features.recording.store import RecordingStore
+from pilothouse.sessions.permissions import PermissionChecker
 from pilothouse.sessions.session import Session
 from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.same_file import identities
@@ -38,19 +45,19 @@ class Recordings:
 
     def __init__(
         self,
-        shelf: Shelf,
+        shelf: RecordingStore,
         config: LiveConfig,
-        checkpoint: Checkpoint,
+        permissions: PermissionChecker,
         outputs: Outputs,
-        beacon: Beacon,
+        changes: ChangeSignal,
     ) -> None:
         self.all = {recording.id: recording for recording in shelf.load()}  # oldest first
         self._shelf = shelf
         self._config = config
-        self._checkpoint = checkpoint
+        self._permissions = permissions
         self._outputs = outputs
-        self._beacon = beacon
-        self._captures: dict[str, Capture] = {}
+        self._changes = changes
+        self._captures: dict[str, Recorder] = {}
         self._work: set[str] = set()
         self._made_in = WeakKeyDictionary[Session, list[Recording]]()
         self.untold: set[str] = set()  # the ids of those whose end their agents have not heard of
@@ -95,11 +102,11 @@ class Recordings:
         except ValueError as problem:
             raise invalid(f"Nothing is being recorded: {problem}.") from None
         except OSError as error:
-            raise refused(f"{path} cannot be recorded: {error.strerror or error}.") from None
+            raise upstream_error(f"{path} cannot be recorded: {error.strerror or error}.") from None
         limit = int(self._config.settings.recording.spool_megabytes * 1024 * 1024)
-        reel = Reel(recording, self._shelf.spool(recording), limit)
-        may_show = permission(self._checkpoint, session, agent)
-        self._captures[id] = capture = Capture(recording, session, reel, may_show, self._beacon)
+        reel = SpoolWriter(recording, self._shelf.spool(recording), limit)
+        may_show = permission(self._permissions, session, agent)
+        self._captures[id] = capture = Recorder(recording, session, reel, may_show, self._changes)
         self.all[id] = recording
         self._made_in.setdefault(session, []).append(recording)
         self.untold.add(id)
@@ -120,17 +127,17 @@ class Recordings:
     async def cut(self, recording: Recording) -> None:
         """Stops it, and returns once its last picture is taken and the page is free to change."""
         self.stop(recording)
-        await self._beacon.until(lambda: recording.id not in self._captures)
+        await self._changes.wait_until(lambda: recording.id not in self._captures)
 
     async def wait(self, recording: Recording, seconds: float) -> None:
-        await self._beacon.until(lambda: not recording.under_way, seconds)
+        await self._changes.wait_until(lambda: not recording.under_way, seconds)
 
     def pause(self, recording: Recording, agent: str | None) -> None:
         self._capture(recording).pause("agent" if agent else "operator")
 
     def resume(self, recording: Recording, agent: str | None) -> None:
         if agent and "operator" in recording.paused_by:
-            raise blocked("The operator paused this recording, and only they can resume it.")
+            raise policy_blocked("The operator paused this recording, and only they can resume it.")
         self._capture(recording).resume("agent", "operator")
 
     def delete(self, recording: Recording) -> bool:
@@ -195,9 +202,9 @@ class Recordings:
     async def close(self, on_progress: Callable[[], None]) -> None:
         while self._work:
             on_progress()
-            await self._beacon.past(self._beacon.revision)
+            await self._changes.wait_past(self._changes.revision)
 
-    def _capture(self, recording: Recording) -> Capture:
+    def _capture(self, recording: Recording) -> Recorder:
         if recording.ended_by:
             raise invalid(f"{recording.id} has been stopped.")
         return self._captures[recording.id]
@@ -207,7 +214,7 @@ class Recordings:
             recording.state, recording.error, recording.progress = "encoding", None, 0
         self._work.add(recording.id)
         spawn(self._see_through(recording))
-        self._beacon.flash()
+        self._changes.notify()
 
     async def _see_through(self, recording: Recording) -> None:
         try:
@@ -215,7 +222,7 @@ class Recordings:
                 await capture.run()
                 del self._captures[recording.id]
                 self._shelf.save(recording)
-                self._beacon.flash()
+                self._changes.notify()
             async with self._encoders:
                 await finalize.finish(recording, self._shelf.spool(recording), self._progressed)
             if recording.state == "finished":
@@ -227,12 +234,12 @@ class Recordings:
             self._captures.pop(recording.id, None)
             self._work.remove(recording.id)
             self._shelf.save(recording)
-            self._beacon.flash()
+            self._changes.notify()
 
     def _progressed(self) -> None:
         if time.monotonic() - self._flashed_at > _FLASH_SECONDS:
             self._flashed_at = time.monotonic()
-            self._beacon.flash()
+            self._changes.notify()
 
     async def _close_with_session(self, recording: Recording) -> None:
         if capture := self._captures.get(recording.id):
@@ -254,4 +261,4 @@ class Recordings:
         del self.all[recording.id]
         self.untold.discard(recording.id)
         self._shelf.remove(recording)
-        self._beacon.flash()
+        self._changes.notify()

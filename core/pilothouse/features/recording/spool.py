@@ -18,15 +18,15 @@ _FIELDS = struct.Struct("<BddI")
 OVERHEAD = _CHECKSUM.size + _FIELDS.size  # of each entry
 
 
-class Kind(IntEnum):
+class SpoolEntryKind(IntEnum):
     PICTURE = 1
     VEIL = 2  # from here on, the page may not be shown
     TICK = 3  # the recording has come this far, which gives a still page its length
 
 
 @dataclass(frozen=True)
-class Entry:
-    kind: Kind
+class SpoolEntry:
+    kind: SpoolEntryKind
     at: float  # seconds into the video
     wall: float  # seconds since the epoch
     jpeg: bytes = b""
@@ -50,7 +50,7 @@ def append(path: Path, packed: list[bytes]) -> None:
         file.writelines(packed)
 
 
-def read(path: Path) -> Iterator[Entry]:
+def read(path: Path) -> Iterator[SpoolEntry]:
     with path.open("rb") as file:
         if file.read(len(HEADER)) != HEADER:
             raise Unreadable("its frames were spooled by a newer release, or are damaged")
@@ -62,4 +62,4 @@ def read(path: Path) -> Iterator[Entry]:
             jpeg = file.read(min(length, size))
             if zlib.crc32(jpeg, zlib.crc32(fields)) != checksum:
                 return
-            yield Entry(Kind(kind), at, wall, jpeg)
+            yield SpoolEntry(SpoolEntryKind(kind), at, wall, jpeg)

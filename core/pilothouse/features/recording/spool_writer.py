@@ -9,12 +9,12 @@ import anyio.to_thread
 
 from pilothouse.features.recording import spool
 from pilothouse.features.recording.model import Recording
-from pilothouse.features.recording.spool import Entry, Kind
+from pilothouse.features.recording.spool import SpoolEntry, SpoolEntryKind
 
 _RESERVE = 256 * 1024 * 1024
 
 
-class Reel:
+class SpoolWriter:
     """Moments are those of the monotonic clock."""
 
     def __init__(self, recording: Recording, path: Path, limit: int) -> None:
@@ -26,7 +26,7 @@ class Reel:
         self._banked = 0.0  # seconds of video before the present run
         self._running_since: float | None = None
         self._showing: bytes | None = None  # empty for the veil
-        self._unwritten: list[Entry] = []
+        self._unwritten: list[SpoolEntry] = []
 
     def run(self, running: bool) -> None:
         now = time.monotonic()
@@ -39,21 +39,28 @@ class Reel:
     def show(self, jpeg: bytes, at: float, moment: float) -> None:
         if jpeg != self._showing:
             self._showing = jpeg
-            self._add(Entry(Kind.PICTURE if jpeg else Kind.VEIL, at, self._epoch + moment, jpeg))
+            self._add(
+                SpoolEntry(
+                    SpoolEntryKind.PICTURE if jpeg else SpoolEntryKind.VEIL,
+                    at,
+                    self._epoch + moment,
+                    jpeg,
+                )
+            )
 
     def veil(self, at: float) -> None:
         self.show(b"", at, time.monotonic())
 
     def tick(self) -> None:
         now = time.monotonic()
-        self._add(Entry(Kind.TICK, self.position(now), self._epoch + now))
+        self._add(SpoolEntry(SpoolEntryKind.TICK, self.position(now), self._epoch + now))
 
     async def write(self) -> None:
         entries, self._unwritten = self._unwritten, []
         packed = [entry.pack() for entry in entries]
         free = await anyio.to_thread.run_sync(self._append, packed)
         self._recording.size += sum(map(len, packed))
-        self._recording.frames += sum(entry.kind is Kind.PICTURE for entry in entries)
+        self._recording.frames += sum(entry.kind is SpoolEntryKind.PICTURE for entry in entries)
         self._recording.elapsed = max([self._recording.elapsed, *(each.at for each in entries)])
         # The video needs room too, and so does the journal, without which no call runs.
         if free < min(self._recording.size, _RESERVE):
@@ -63,7 +70,7 @@ class Reel:
         spool.append(self._path, packed)
         return shutil.disk_usage(self._path).free
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: SpoolEntry) -> None:
         self._room -= spool.OVERHEAD + len(entry.jpeg)
         self.full = self._room < 0
         if not self.full:

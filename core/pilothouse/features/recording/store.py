@@ -10,7 +10,7 @@ from pilothouse.features.recording import spool
 from pilothouse.features.recording.model import Recording
 
 
-class Shelf:
+class RecordingStore:
     def __init__(self, state_folder: str) -> None:
         self.folder = Path(state_folder, "recordings")
         self._unreadable: list[Path] = []

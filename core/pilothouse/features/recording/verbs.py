@@ -11,9 +11,9 @@ from pilothouse.features.recording.model import Recording, format_of
 from pilothouse.features.recording.receipt import account, receipt, stop_action
 from pilothouse.features.recording.service import LIST_RECORDINGS
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
-from pilothouse.pipeline.verbs.outcome import Artifact, Outcome, Shortfall
-from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, verb
+from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.verbs.outcome import Artifact, FailureWithArtifacts, Outcome
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 
 
 def _video_path(text: str, folder: Path) -> Path:
@@ -38,13 +38,13 @@ def _artifact(recording: Recording) -> Artifact:
     return Artifact(Path(recording.path), "video", recording)
 
 
-def _running(stage: Stage) -> Recording | None:
-    running = stage.harbour.recordings.running(stage.session)
-    return next((each for each in running if each.agent == stage.clearance.agent), None)
+def _running(ctx: StepContext) -> Recording | None:
+    running = ctx.core.recordings.running(ctx.session)
+    return next((each for each in running if each.agent == ctx.authorization.agent), None)
 
 
-def _require_running(stage: Stage) -> Recording:
-    if recording := _running(stage):
+def _require_running(ctx: StepContext) -> Recording:
+    if recording := _running(ctx):
         return recording
     raise invalid("You are not recording this session.", LIST_RECORDINGS)
 
@@ -54,18 +54,18 @@ def _require_running(stage: Stage) -> Recording:
     Effect.OBSERVE,
     "Record the active tab to a .mp4 or .webm file, after opening URL if there is one.",
     *_TAKE,
-    reach=reach_of_url,
+    requires=reach_of_url,
     title="Record the session as a video",
     page=PageNeed.NONE,
 )
-async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
-    recordings, agent = stage.harbour.recordings, stage.clearance.agent
-    if (lease := stage.harbour.managed.all.get(stage.session.name)) and lease.profile_id:
+async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
+    recordings, agent = ctx.core.recordings, ctx.authorization.agent
+    if (lease := ctx.core.managed.all.get(ctx.session.name)) and lease.profile_id:
         raise invalid("A session that loaded a profile cannot be recorded. Use one without.")
-    recordings.refuse_second(stage.session, agent)
-    await go_and_look(stage, url)
-    stage.check_output(path)
-    recording = await recordings.start(stage.session, path, fps or 30, agent=agent)
+    recordings.refuse_second(ctx.session, agent)
+    await go_and_look(ctx, url)
+    ctx.check_output(path)
+    recording = await recordings.start(ctx.session, path, fps or 30, agent=agent)
     return Outcome(
         {"started": True, "recordingId": recording.id, "path": str(path), "fps": recording.fps}
         | {"state": recording.state},
@@ -81,17 +81,17 @@ async def start(stage: Stage, path: Path, url: str | None, fps: int | None) -> O
     None,
     "Finish the session's recording, or the one named, and give its receipt. Safe to repeat.",
     Operand("id", arg_types.WORDS, optional=True),
-    reach=lambda values: Reach.NOTHING if values["id"] else Reach.SESSION,
+    requires=lambda values: Requires.NOTHING if values["id"] else Requires.SESSION,
     repeatable=True,
 )
-async def stop(stage: Stage, id: str | None) -> Outcome:
-    recordings, agent = stage.harbour.recordings, stage.clearance.agent
-    here = [each for each in recordings.of(agent) if each.session == stage.session.name]
+async def stop(ctx: StepContext, id: str | None) -> Outcome:
+    recordings, agent = ctx.core.recordings, ctx.authorization.agent
+    here = [each for each in recordings.of(agent) if each.session == ctx.session.name]
     if not (id or here):
         raise invalid("You have no recording of this session.", LIST_RECORDINGS)
     recording = recordings.find(agent, id) if id else here[-1]
     recordings.stop(recording)
-    await recordings.wait(recording, stage.patience() / 1000)
+    await recordings.wait(recording, ctx.timeout() / 1000)
     text, data, artifacts = account(recording), receipt(recording), [_artifact(recording)]
     if recording.under_way:
         category, text = Category.TIMEOUT, f"{text} That goes on, and nothing is lost."
@@ -102,7 +102,7 @@ async def stop(stage: Stage, id: str | None) -> Outcome:
     else:
         return Outcome(data, text, artifacts=artifacts)
     again = [stop_action(recording)] * recording.spooled
-    raise Shortfall(category, text, *again, data=data).leaving(artifacts)
+    raise FailureWithArtifacts(category, text, *again, data=data).leaving(artifacts)
 
 
 @verb(
@@ -110,19 +110,19 @@ async def stop(stage: Stage, id: str | None) -> Outcome:
     Effect.OBSERVE,
     "Stop the recording, if there is one, and start another. The first is encoded meanwhile.",
     *_TAKE,
-    reach=reach_of_url,
+    requires=reach_of_url,
     title="Record the session as a video",
     page=PageNeed.NONE,
 )
-async def restart(stage: Stage, path: Path, url: str | None, fps: int | None) -> Outcome:
-    recordings, previous = stage.harbour.recordings, _running(stage)
+async def restart(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
+    recordings, previous = ctx.core.recordings, _running(ctx)
     if previous:
         await recordings.cut(previous)
-    outcome = await start(stage, path, url, fps)
+    outcome = await start(ctx, path, url, fps)
     outcome.data |= {"restarted": True, "previousPath": previous and previous.path}
     if previous:
         # Half of what is left, so that a slow encoding cannot make the start look like a failure.
-        left = stage.patience() / 1000 - (time.monotonic() - stage.began)
+        left = ctx.timeout() / 1000 - (time.monotonic() - ctx.began)
         await recordings.wait(previous, left / 2)
         outcome.data["previousRecording"] = receipt(previous)
         outcome.text += f"\n{account(previous)}"
@@ -131,24 +131,24 @@ async def restart(stage: Stage, path: Path, url: str | None, fps: int | None) ->
     return outcome
 
 
-@verb("record pause", None, "Leave what follows out of the video.", reach=Reach.SESSION)
-async def pause(stage: Stage) -> Outcome:
-    recording = _require_running(stage)
-    stage.harbour.recordings.pause(recording, stage.clearance.agent)
+@verb("record pause", None, "Leave what follows out of the video.", requires=Requires.SESSION)
+async def pause(ctx: StepContext) -> Outcome:
+    recording = _require_running(ctx)
+    ctx.core.recordings.pause(recording, ctx.authorization.agent)
     text = f"{recording.id} is paused until `record resume`."
     return Outcome({"paused": True, "recordingId": recording.id}, text)
 
 
-@verb("record resume", None, "Go on with a paused recording.", reach=Reach.SESSION)
-async def resume(stage: Stage) -> Outcome:
-    recording = _require_running(stage)
-    stage.harbour.recordings.resume(recording, stage.clearance.agent)
+@verb("record resume", None, "Go on with a paused recording.", requires=Requires.SESSION)
+async def resume(ctx: StepContext) -> Outcome:
+    recording = _require_running(ctx)
+    ctx.core.recordings.resume(recording, ctx.authorization.agent)
     return Outcome({"resumed": True, "recordingId": recording.id}, f"Recording {recording.id}.")
 
 
-@verb("record list", None, "List your recordings.", reach=Reach.NOTHING, repeatable=True)
-async def list_recordings(stage: Stage) -> Outcome:
-    own = stage.harbour.recordings.of(stage.clearance.agent)
+@verb("record list", None, "List your recordings.", requires=Requires.NOTHING, repeatable=True)
+async def list_recordings(ctx: StepContext) -> Outcome:
+    own = ctx.core.recordings.of(ctx.authorization.agent)
     rows = [
         receipt(each)
         | {"session": each.session, "fileStatus": each.file_status, "pausedBy": each.paused_by}
@@ -164,11 +164,11 @@ async def list_recordings(stage: Stage) -> Outcome:
     None,
     "Delete a recording that has ended. A file that has since taken its place is left alone.",
     Operand("id", arg_types.WORDS),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
 )
-async def delete(stage: Stage, id: str) -> Outcome:
-    recording = stage.harbour.recordings.find(stage.clearance.agent, id)
-    removed = stage.harbour.recordings.delete(recording)
+async def delete(ctx: StepContext, id: str) -> Outcome:
+    recording = ctx.core.recordings.find(ctx.authorization.agent, id)
+    removed = ctx.core.recordings.delete(recording)
     text = f"Deleted {id} and {recording.path}" if removed else f"Deleted {id}."
     if not removed and Path(recording.path).exists():
         text += f" {recording.path} is not its file, and was left alone."

@@ -10,13 +10,13 @@ from pilothouse.base.text import shorten
 from pilothouse.features.page.actions.evaluate import evaluate
 from pilothouse.features.scripts import run_script
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import (
     Flag,
     Operand,
     PageNeed,
-    Reach,
+    Requires,
     Values,
     Verb,
     declare,
@@ -45,28 +45,28 @@ def _decode(raw: Values) -> None:
     Operand("source", arg_types.CODE, rest=True),
     Flag("--base64", "The source is in base64.", short="-b"),
     _FROM_STDIN,
-    arrange=_decode,
+    normalize=_decode,
     page=PageNeed.NOT_LOST,
 )
-async def eval_source(stage: Stage, source: str, **_: bool) -> Outcome:
-    return await evaluate(stage, source)
+async def eval_source(ctx: StepContext, source: str, **_: bool) -> Outcome:
+    return await evaluate(ctx, source)
 
 
 @verb(
     "script",
     Effect.CODE,
     "Run JavaScript with `await browser({args})` and `emit(value)`, in a throwaway session.",
-    Operand("source", arg_types.Kind(arg_types.CODE.read, role="code"), rest=True),
+    Operand("source", arg_types.ArgType(arg_types.CODE.read, role="code"), rest=True),
     _FROM_STDIN,
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
     title="Run a script, and every command that it calls",
 )
-async def run_agent_script(stage: Stage, source: str, **_: bool) -> Outcome:
+async def run_agent_script(ctx: StepContext, source: str, **_: bool) -> Outcome:
     succeeded: list[bool] = []
     refusals: list[Failure] = []
 
     async def browser(tool_input: dict[str, Any]) -> dict[str, Any]:
-        reply = await stage.run_inner(tool_input)
+        reply = await ctx.run_inner(tool_input)
         category = reply["details"].get("failureCategory")
         dispatched = "sessionName" in reply["details"]
         if category == Category.POLICY_BLOCKED or (category in _REFUSALS and not dispatched):
@@ -75,7 +75,7 @@ async def run_agent_script(stage: Stage, source: str, **_: bool) -> Outcome:
             succeeded.append(reply["success"])
         return _envelope(reply)
 
-    run = await run_script(source, browser, stage.timeout_ms or SCRIPT_TIMEOUT_MS)
+    run = await run_script(source, browser, ctx.timeout_ms or SCRIPT_TIMEOUT_MS)
     details = {
         "scriptRun": {
             "callCount": run.call_count,

@@ -3,23 +3,23 @@
 import os
 from dataclasses import dataclass, field
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.origins import origin_of
 from pilothouse.config.api_keys import variable_of
 from pilothouse.config.settings import SearchSettings
-from pilothouse.features.search.providers import BRAVE, EXA, Provider
+from pilothouse.features.search.providers import BRAVE, EXA, SearchProvider
 
 
 @dataclass(frozen=True)
 class Account:
-    provider: Provider
+    provider: SearchProvider
     base_url: str
     key_source: str = field(repr=False)  # as `read_key` takes it
 
     @property
-    def need(self) -> Need:
-        return Need(Effect.FETCH, origin_of(self.base_url))
+    def permission(self) -> Permission:
+        return Permission(Effect.FETCH, origin_of(self.base_url))
 
 
 def accounts(settings: SearchSettings, wanted: str = "auto") -> list[Account]:
@@ -37,7 +37,9 @@ def accounts(settings: SearchSettings, wanted: str = "auto") -> list[Account]:
 
 def choose_account(settings: SearchSettings, wanted: str) -> Account:
     if not settings.enabled:
-        raise blocked("The operator has turned web search off, under [search] in config.toml.")
+        raise policy_blocked(
+            "The operator has turned web search off, under [search] in config.toml."
+        )
     if usable := accounts(settings, wanted):
         return usable[0]
     providers = [each for each in (EXA, BRAVE) if wanted in ("auto", each.name)]

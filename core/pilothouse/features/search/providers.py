@@ -10,7 +10,7 @@ import httpx
 from pilothouse.base.failures import invalid
 from pilothouse.base.text import iso_time
 from pilothouse.config.api_keys import USUAL_VARIABLES
-from pilothouse.features.search.query import Query
+from pilothouse.features.search.query import SearchQuery
 
 SECONDS, DEEP_SECONDS = 15, 45
 _DAYS = {"pd": 1, "pw": 7, "pm": 31, "py": 365}
@@ -22,7 +22,7 @@ _SOURCE_HINT = (
 
 
 @dataclass(frozen=True)
-class Answer:
+class ProviderReply:
     """A reply under our own field names. Its values are still whatever the provider sent."""
 
     rows: list[dict[str, Any]]
@@ -30,12 +30,12 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Provider:
+class SearchProvider:
     name: str
     key_header: str
-    request: Callable[[str, Query], httpx.Request]  # for a base URL
-    read: Callable[[Any, Query], Answer]  # raises ValueError
-    seconds: Callable[[Query], float] = lambda _: SECONDS
+    request: Callable[[str, SearchQuery], httpx.Request]  # for a base URL
+    read: Callable[[Any, SearchQuery], ProviderReply]  # raises ValueError
+    seconds: Callable[[SearchQuery], float] = lambda _: SECONDS
     ignores: tuple[str, ...] = ()  # the fields of a query that it has no counterpart for
 
     @property
@@ -60,7 +60,7 @@ def _results(value: Any) -> list[Any]:
     return value
 
 
-def _exa_request(base_url: str, query: Query) -> httpx.Request:
+def _exa_request(base_url: str, query: SearchQuery) -> httpx.Request:
     since = query.freshness and iso_time(time.time() - _DAYS[query.freshness] * 86_400)
     body = {
         "query": query.query,
@@ -75,7 +75,7 @@ def _exa_request(base_url: str, query: Query) -> httpx.Request:
     return httpx.Request("POST", f"{base_url}/search", json=_given(body))
 
 
-def _exa_answer(reply: Any, query: Query) -> Answer:
+def _exa_answer(reply: Any, query: SearchQuery) -> ProviderReply:
     rows = [
         {
             "title": member(each, "title"),
@@ -87,14 +87,14 @@ def _exa_answer(reply: Any, query: Query) -> Answer:
         }
         for each in _results(member(reply, "results"))[query.offset :][: query.count]
     ]
-    return Answer(rows)
+    return ProviderReply(rows)
 
 
-def _exa_seconds(query: Query) -> float:
+def _exa_seconds(query: SearchQuery) -> float:
     return DEEP_SECONDS if (query.search_type or "").startswith("deep") else SECONDS
 
 
-def _brave_request(base_url: str, query: Query) -> httpx.Request:
+def _brave_request(base_url: str, query: SearchQuery) -> httpx.Request:
     if len(query.query) > _BRAVE_CHARACTERS or len(query.query.split()) > _BRAVE_WORDS:
         raise invalid(f"Brave takes up to {_BRAVE_CHARACTERS} characters and {_BRAVE_WORDS} words.")
     parameters = {
@@ -109,7 +109,7 @@ def _brave_request(base_url: str, query: Query) -> httpx.Request:
     return httpx.Request("GET", f"{base_url}/res/v1/web/search", params=_given(parameters))
 
 
-def _brave_answer(reply: Any, query: Query) -> Answer:
+def _brave_answer(reply: Any, query: SearchQuery) -> ProviderReply:
     if not isinstance(reply, dict) or reply.get("error"):
         raise ValueError("it is not a search response")
     # `web` is left out when nothing was found.
@@ -126,11 +126,11 @@ def _brave_answer(reply: Any, query: Query) -> Answer:
         }
         for each in found[: query.count]
     ]
-    return Answer(rows, member(reply, "query", "altered"))
+    return ProviderReply(rows, member(reply, "query", "altered"))
 
 
-EXA = Provider("exa", "x-api-key", _exa_request, _exa_answer, _exa_seconds, ("search_lang",))
-BRAVE = Provider(
+EXA = SearchProvider("exa", "x-api-key", _exa_request, _exa_answer, _exa_seconds, ("search_lang",))
+BRAVE = SearchProvider(
     "brave",
     "X-Subscription-Token",
     _brave_request,

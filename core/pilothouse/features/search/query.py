@@ -13,7 +13,7 @@ LONGEST_QUERY = 2000
 
 
 @dataclass(frozen=True)
-class Query:
+class SearchQuery:
     query: str
     count: int = DEFAULT_COUNT
     offset: int = 0

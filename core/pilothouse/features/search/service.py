@@ -12,13 +12,13 @@ import anyio.to_thread
 import httpx
 
 from pilothouse import __version__
-from pilothouse.base.failures import Category, Failure, refused
+from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.base.text import iso_time
 from pilothouse.config.api_keys import read_key
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.search.accounts import Account, choose_account
 from pilothouse.features.search.providers import member
-from pilothouse.features.search.query import LONGEST_QUERY, Query
+from pilothouse.features.search.query import LONGEST_QUERY, SearchQuery
 from pilothouse.features.search.results import DESCRIPTION_LIMIT, Cleaner
 
 PAUSE_SECONDS = 1.1  # Brave's smallest plan allows one request a second
@@ -41,7 +41,7 @@ class WebSearch:
         return choose_account(self._config.settings.search, wanted)
 
     async def search(
-        self, account: Account, query: Query, mask: Callable[[str], str]
+        self, account: Account, query: SearchQuery, mask: Callable[[str], str]
     ) -> dict[str, Any]:
         provider, name = account.provider, account.provider.name.title()
         request = provider.request(account.base_url, query)
@@ -57,10 +57,10 @@ class WebSearch:
             raise Failure(Category.TIMEOUT, f"{name} did not answer in {seconds:g} s.") from None
         except (httpx.HTTPError, OSError, ImportError) as error:  # the last: a proxy's scheme
             cause = cleaner.text(str(error), DESCRIPTION_LIMIT) or type(error).__name__
-            raise refused(f"The request to {name} failed: {cause}") from None
+            raise upstream_error(f"The request to {name} failed: {cause}") from None
         except (ValueError, RecursionError) as error:
             cause = cleaner.text(str(error), DESCRIPTION_LIMIT) or type(error).__name__
-            raise refused(f"{name}'s reply cannot be read: {cause}") from None
+            raise upstream_error(f"{name}'s reply cannot be read: {cause}") from None
         return {
             "provider": provider.name,
             "query": query.query,
@@ -101,6 +101,6 @@ def _refusal(name: str, status: int, body: bytes, cleaner: Cleaner) -> Failure:
         said = member(reply, "error", "detail") or member(reply, "error")
     cause = cleaner.text(said, DESCRIPTION_LIMIT)
     lines = [f"{name} answered HTTP {status}" + (f": {cause}" if cause else ".")]
-    failure = refused("\n".join(lines + ([_ADVICE[status]] if status in _ADVICE else [])))
+    failure = upstream_error("\n".join(lines + ([_ADVICE[status]] if status in _ADVICE else [])))
     failure.details["httpStatus"] = status
     return failure

@@ -5,16 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.text import encodable
 from pilothouse.features.search import query as terms
 from pilothouse.features.search.accounts import accounts
-from pilothouse.features.search.query import Query
+from pilothouse.features.search.query import SearchQuery
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
 
 def _query(text: str, folder: Path) -> str:
@@ -35,16 +35,16 @@ def _language(text: str, _: Path) -> str:
     return text.lower()
 
 
-def _fetching(provider: str, place: Place) -> list[Need]:
+def _fetching(provider: str, place: ArgContext) -> list[Permission]:
     usable = accounts(place.search, provider) if place.search else []
-    return [account.need for account in usable[:1]]
+    return [account.permission for account in usable[:1]]
 
 
 def _arrange(raw: Values) -> None:
     raw["provider"] = "auto" if raw["provider"] is None else raw["provider"]
 
 
-def _one_of(words: Any) -> Kind:
+def _one_of(words: Any) -> ArgType:
     return arg_types.choice(*get_args(words))
 
 
@@ -52,11 +52,11 @@ def _one_of(words: Any) -> Kind:
     "search",
     Effect.FETCH,
     "Search the web with Exa or Brave, if the operator has set a key.",
-    Operand("query", Kind(_query), rest=True),
+    Operand("query", ArgType(_query), rest=True),
     Flag(
         "--provider",
         "auto, exa or brave.",
-        Kind(_one_of(terms.ProviderName).read, _fetching),
+        ArgType(_one_of(terms.ProviderName).read, _fetching),
         "NAME",
     ),
     Flag(
@@ -71,8 +71,8 @@ def _one_of(words: Any) -> Kind:
         arg_types.number(0, terms.LAST_OFFSET, whole=True),
         "N",
     ),
-    Flag("--country", "Search as from this country, such as DE.", Kind(_country), "CODE"),
-    Flag("--search-lang", "Only pages in this language (Brave).", Kind(_language), "CODE"),
+    Flag("--country", "Search as from this country, such as DE.", ArgType(_country), "CODE"),
+    Flag("--search-lang", "Only pages in this language (Brave).", ArgType(_language), "CODE"),
     Flag("--safesearch", "off, moderate or strict.", _one_of(terms.SafeSearch), "LEVEL"),
     Flag(
         "--freshness",
@@ -86,18 +86,18 @@ def _one_of(words: Any) -> Kind:
         _one_of(terms.SearchType),
         "TYPE",
     ),
-    arrange=_arrange,
-    reach=Reach.SESSION,
+    normalize=_arrange,
+    requires=Requires.SESSION,
     origin=lambda values, page: None,  # it is the provider's
     allowance_ms=60_000,  # a key's command, and then a deep search
     title="Search the web",
 )
-async def search(stage: Stage, provider: str, **asked: Any) -> Outcome:
-    account = stage.harbour.search.account(provider)
-    stage.require(account.need)
-    query = Query(**{name: value for name, value in asked.items() if value is not None})
-    mask = partial(stage.session.redactor.text, from_page=True)
-    found = await stage.harbour.search.search(account, query, mask)
+async def search(ctx: StepContext, provider: str, **asked: Any) -> Outcome:
+    account = ctx.core.search.account(provider)
+    ctx.require(account.permission)
+    query = SearchQuery(**{name: value for name, value in asked.items() if value is not None})
+    mask = partial(ctx.session.redactor.text, from_page=True)
+    found = await ctx.core.search.search(account, query, mask)
     name, results = account.provider.name.title(), found["results"]
     count = f"{len(results) or 'No'} result{'s' * (len(results) != 1)}"
     lines = [f"{count} from {name} for: {found['returnedQuery']}"]

@@ -9,7 +9,7 @@ _ORDER = ("high", "medium", "low")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class SourceCandidate:
     source: str  # how it was found
     file: str
     line: int | None
@@ -25,7 +25,7 @@ class Candidate:
 
 @dataclass
 class Findings:
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[SourceCandidate] = field(default_factory=list)
     limitations: list[str] = field(default_factory=list)
 
     def add(self, other: "Findings") -> None:

@@ -12,10 +12,10 @@ from urllib.parse import urldefrag
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.browser.logs import KEPT, Exchange
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.logs import KEPT, NetworkEntry
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
-from pilothouse.features.sources.candidates import Candidate, Confidence
+from pilothouse.features.sources.candidates import Confidence, SourceCandidate
 
 _MOST_FRAMES = 3
 _SAME_REQUEST_SECONDS = 2  # between Playwright's news of a request and our own
@@ -30,17 +30,17 @@ class _Sending:
     frames: list[dict[str, Any]]
 
 
-class Initiators:
+class RequestStacks:
     """Listening doubles the events of each request, so a session begins it on demand."""
 
     def __init__(self) -> None:
         self._sendings: deque[_Sending] = deque(maxlen=KEPT)
         self._since = math.inf
 
-    async def listen(self, browsing: Browsing, steered: Callable[[], bool]) -> None:
+    async def listen(self, browser: SessionBrowser, helm_taken: Callable[[], bool]) -> None:
         def note(event: dict[str, Any]) -> None:
             request = event["request"]
-            if not steered() and (frames := _frames(event["initiator"])):
+            if not helm_taken() and (frames := _frames(event["initiator"])):
                 sending = _Sending(request["url"], request["method"], time.time(), frames)
                 self._sendings.append(sending)
 
@@ -48,14 +48,14 @@ class Initiators:
             tab.cdp.on("Network.requestWillBeSent", note)
             await tab.cdp.send("Network.enable", {"maxTotalBufferSize": 0})
 
-        if "initiators" not in browsing.tab_setups:
+        if "initiators" not in browser.tab_setups:
             self._since = time.time()
-            browsing.tab_setups["initiators"] = set_up
-            for tab in [each for each in browsing.tabs if each.attached.is_set()]:
+            browser.tab_setups["initiators"] = set_up
+            for tab in [each for each in browser.tabs if each.attached.is_set()]:
                 with suppress(Error), anyio.move_on_after(1):  # a busy page does it later
                     await set_up(tab)
 
-    def of(self, exchange: Exchange) -> Iterator[Candidate]:
+    def of(self, exchange: NetworkEntry) -> Iterator[SourceCandidate]:
         def apart(sending: _Sending) -> float:
             return abs(sending.at - exchange.at)
 
@@ -74,11 +74,11 @@ def _frames(initiator: dict[str, Any]) -> list[dict[str, Any]]:
     return ([each for each in placed if _DEPENDENCY not in each["url"]] or placed)[:_MOST_FRAMES]
 
 
-def _candidate(exchange: Exchange, frame: dict[str, Any], depth: int) -> Candidate:
+def _candidate(exchange: NetworkEntry, frame: dict[str, Any], depth: int) -> SourceCandidate:
     # The protocol counts from 0.
     line, column = (frame[k] + 1 if k in frame else None for k in ("lineNumber", "columnNumber"))
     name = frame.get("functionName")
     role = "a caller of the code that sent" if depth else "sent"
     evidence = (f"{role} {exchange.id}" + (f", in {name}" if name else ""),)
     confidence: Confidence = "low" if depth else "medium"
-    return Candidate("network-initiator", frame["url"], line, column, confidence, evidence)
+    return SourceCandidate("network-initiator", frame["url"], line, column, confidence, evidence)

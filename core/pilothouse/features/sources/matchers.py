@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import unquote, urlsplit
 
 from pilothouse.base.text import shorten
-from pilothouse.features.sources.candidates import Candidate, Confidence
+from pilothouse.features.sources.candidates import Confidence, SourceCandidate
 from pilothouse.features.sources.workspace import Matcher
 
 _STRING = re.compile(r"""(["'`])(?:(?!\1)[^\\]|\\.)*+\1""")
@@ -21,10 +21,12 @@ def declarations_of(name: str) -> Matcher:
         rf"\b(?:(?:function|class)\s+{spelt}(?![\w$])|(?:const|let|var)\s+{spelt}(?=\s*[=:]))"
     )
 
-    def match(file: str, number: int, line: str) -> Iterator[Candidate]:
+    def match(file: str, number: int, line: str) -> Iterator[SourceCandidate]:
         if name in line and (found := pattern.search(line)):
             evidence = (f"declares `{' '.join(found[0].split())}`",)
-            yield Candidate("workspace-search", file, number, found.start() + 1, "low", evidence)
+            yield SourceCandidate(
+                "workspace-search", file, number, found.start() + 1, "low", evidence
+            )
 
     return match
 
@@ -36,7 +38,7 @@ def literals_for(urls: list[str], mask: Callable[[str], str]) -> Matcher:
         for parts in map(urlsplit, urls)
     }
 
-    def match(file: str, number: int, line: str) -> Iterator[Candidate]:
+    def match(file: str, number: int, line: str) -> Iterator[SourceCandidate]:
         for literal in _STRING.finditer(line) if "/" in line else ():
             host, pattern = _shape(literal[0][1:-1])
             for (own_host, path), segments in addresses.items() if pattern else ():
@@ -45,7 +47,9 @@ def literals_for(urls: list[str], mask: Callable[[str], str]) -> Matcher:
                     quoted = shorten(mask(literal[0]), _LONGEST_EVIDENCE)
                     evidence = (f"{quoted} fits {shorten(path, _LONGEST_EVIDENCE)}",)
                     column = literal.start() + 1
-                    yield Candidate("workspace-search", file, number, column, confidence, evidence)
+                    yield SourceCandidate(
+                        "workspace-search", file, number, column, confidence, evidence
+                    )
                     break
 
     return match

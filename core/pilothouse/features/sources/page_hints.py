@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from playwright.async_api import ElementHandle
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from pilothouse.features.sources.candidates import Candidate, Findings
+from pilothouse.features.sources.candidates import Findings, SourceCandidate
 
 AS_SERVED = "A place with a URL is in the script as it was served; source maps are not applied."
 _NO_PLACES = (
@@ -23,30 +23,30 @@ Position = Annotated[
 ]
 
 
-class Place(BaseModel):
+class SourceLocation(BaseModel):
     file: Words
     line: Position = None
     column: Position = None
     served: bool = False
 
 
-class Sighting(BaseModel):
+class PageHint(BaseModel):
     name: Words
     direct: bool  # it is what was asked about, and not something around that
-    place: Place | None = None
+    place: SourceLocation | None = None
     owner: Words | None = None
     is_component: bool = Field(False, alias="isComponent")
 
 
-def sightings_in(said: Any) -> list[Sighting]:
+def sightings_in(said: Any) -> list[PageHint]:
     sightings = []
     for each in said if isinstance(said, list) else []:
         with suppress(ValidationError):
-            sightings.append(Sighting.model_validate(each))
+            sightings.append(PageHint.model_validate(each))
     return sightings
 
 
-def from_react(sightings: list[Sighting]) -> Findings:
+def from_react(sightings: list[PageHint]) -> Findings:
     findings = Findings()
     for each in sightings:
         if place := each.place:
@@ -54,7 +54,7 @@ def from_react(sightings: list[Sighting]) -> Findings:
             evidence = (f"{subject} is written here" + f", in {each.owner}" * bool(each.owner),)
             sure = each.direct and not place.served
             findings.candidates.append(
-                Candidate(
+                SourceCandidate(
                     "react-inspect",
                     place.file,
                     place.line,
@@ -73,7 +73,7 @@ async def from_attributes(element: ElementHandle) -> Findings:
         if place := hint.place:
             holder = "the element" if hint.direct else f"an enclosing <{hint.name}>"
             evidence = (f"data-source-file of {holder}",)
-            found = Candidate(
+            found = SourceCandidate(
                 "dom-attribute",
                 place.file,
                 place.line,

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import NextAction
-from pilothouse.browser.logs import Exchange
+from pilothouse.browser.logs import NetworkEntry
 from pilothouse.features.diagnosis.react import read_fibers, unmounted
 from pilothouse.features.diagnosis.requests import find_exchange, outline
 from pilothouse.features.page.verbs.observe import excerpt
 from pilothouse.features.page.verbs.wait import url_matches
-from pilothouse.features.sources.candidates import Candidate, Findings
-from pilothouse.features.sources.initiators import Initiators
+from pilothouse.features.sources.candidates import Findings, SourceCandidate
+from pilothouse.features.sources.initiators import RequestStacks
 from pilothouse.features.sources.matchers import declarations_of, literals_for
 from pilothouse.features.sources.page_hints import (
     AS_SERVED,
@@ -24,10 +24,10 @@ from pilothouse.features.sources.page_hints import (
 )
 from pilothouse.features.sources.workspace import DEFAULT_FILES, MOST_FILES, Matcher, scan_workspace
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, Values, verb
 
 MOST_REQUESTS = 10
 _COMPONENT = re.compile(r"[\w$][\w$.()-]{0,199}")
@@ -48,15 +48,15 @@ def _address(text: str, folder: Path) -> str:
     return text.strip()
 
 
-def _reading_workspace(most_files: int, place: Place) -> list[Need]:
+def _reading_workspace(most_files: int, place: ArgContext) -> list[Permission]:
     """A caller names its own folder, so without this it could probe any source on the machine."""
-    return [Need(Effect.FILES, subject=os.path.realpath(place.folder))] * bool(most_files)
+    return [Permission(Effect.FILES, subject=os.path.realpath(place.folder))] * bool(most_files)
 
 
 MAX_FILES = Flag(
     "--max-files",
     f"Scan up to this many files of the caller's folder ({DEFAULT_FILES}; class files). 0: none.",
-    Kind(arg_types.number(0, MOST_FILES, whole=True).read, _reading_workspace),
+    ArgType(arg_types.number(0, MOST_FILES, whole=True).read, _reading_workspace),
     "N",
 )
 
@@ -73,8 +73,8 @@ def _arrange_element(raw: Values) -> None:
         raw["max_files"] = "0"
 
 
-def _reach_of_element(values: Values) -> Reach:
-    return Reach.PAGE if values["target"] or values["fiber"] is not None else Reach.SESSION
+def _reach_of_element(values: Values) -> Requires:
+    return Requires.PAGE if values["target"] or values["fiber"] is not None else Requires.SESSION
 
 
 @verb(
@@ -83,16 +83,18 @@ def _reach_of_element(values: Values) -> Reach:
     "List the places in the source that may have made an element or a React component.",
     Operand("target", arg_types.TARGET, optional=True),
     Flag("--fiber", "A component's id from `react tree`.", arg_types.COUNT, "ID"),
-    Flag("--component", "A component's name, which is scanned for too.", Kind(_component), "NAME"),
+    Flag(
+        "--component", "A component's name, which is scanned for too.", ArgType(_component), "NAME"
+    ),
     Flag("--no-dom-hints", "Ignore data-source-file attributes."),
     MAX_FILES,
-    arrange=_arrange_element,
-    reach=_reach_of_element,
+    normalize=_arrange_element,
+    requires=_reach_of_element,
     repeatable=True,
     title="Look up a component in the source files",
 )
 async def source_element(
-    stage: Stage,
+    ctx: StepContext,
     target: str | None,
     fiber: int | None,
     component: str | None,
@@ -100,15 +102,15 @@ async def source_element(
     max_files: int,
 ) -> Outcome:
     findings, names = Findings(), []
-    if (tab := stage.session.tab) and not tab.dialog:
-        stage.require(Need(Effect.OBSERVE, tab.origin))
-        names = await _ask_page(stage, findings, target, fiber, component, not no_dom_hints)
+    if (tab := ctx.session.tab) and not tab.dialog:
+        ctx.require(Permission(Effect.OBSERVE, tab.origin))
+        names = await _ask_page(ctx, findings, target, fiber, component, not no_dom_hints)
     if component:
-        findings.add(await _scan(stage, max_files, declarations_of(component)))
+        findings.add(await _scan(ctx, max_files, declarations_of(component)))
     status = "candidates-found" if findings.candidates else "no-candidates"
     if not (findings.candidates or max_files):
         status = "unsupported"
-    outcome = _report(stage, "sourceLookup", {"status": status}, findings, [])
+    outcome = _report(ctx, "sourceLookup", {"status": status}, findings, [])
     exact = any(each.confidence == "high" for each in findings.candidates)
     if (name := next(filter(_COMPONENT.fullmatch, names), None)) and not (exact or component):
         again = ("source", "element", "--component", name)
@@ -117,7 +119,7 @@ async def source_element(
 
 
 async def _ask_page(
-    stage: Stage,
+    ctx: StepContext,
     findings: Findings,
     target: str | None,
     fiber: int | None,
@@ -125,10 +127,10 @@ async def _ask_page(
     dom_hints: bool,
 ) -> list[str]:
     """Gives the names of the components that were seen, innermost first."""
-    node = await stage.element(target) if target else None
+    node = await ctx.element(target) if target else None
     traced = {"node": node, "id": fiber, "name": component}
     frame = await node.owner_frame() if node else None  # a ref may lead into any frame
-    answer = await read_fibers(stage, None, frame, traced=traced)
+    answer = await read_fibers(ctx, None, frame, traced=traced)
     if fiber is not None and not answer["mounted"]:
         raise unmounted(fiber)
     sightings = sightings_in(answer["sightings"])
@@ -149,28 +151,31 @@ async def _ask_page(
         "--filter", "Only URLs that hold this text or match this glob.", arg_types.WORDS, "PATTERN"
     ),
     Flag(
-        "--url", "Only this URL or path, which is scanned for in any case.", Kind(_address), "URL"
+        "--url",
+        "Only this URL or path, which is scanned for in any case.",
+        ArgType(_address),
+        "URL",
     ),
     MAX_FILES,
-    arrange=_arrange_scan,
-    reach=Reach.SESSION,
+    normalize=_arrange_scan,
+    requires=Requires.SESSION,
     page=lambda values: PageNeed.NONE if values["url"] else PageNeed.NOT_LOST,
     repeatable=True,
     title="Look up failed requests in the source files",
 )
 async def source_request(
-    stage: Stage, id: str | None, filter: str | None, url: str | None, max_files: int
+    ctx: StepContext, id: str | None, filter: str | None, url: str | None, max_files: int
 ) -> Outcome:
-    session, mask, findings = stage.session, stage.session.redactor.text, Findings()
-    failed: list[Exchange] = []
-    if session.browsing or id or session.lost:
-        initiators = stage.browsing.fitting(Initiators)
-        await initiators.listen(stage.browsing, lambda: session.steered)
-        failed = _failed(stage, findings, id, [each for each in (filter, url) if each])
+    session, mask, findings = ctx.session, ctx.session.redactor.text, Findings()
+    failed: list[NetworkEntry] = []
+    if session.browser or id or session.lost:
+        initiators = ctx.browser.fitting(RequestStacks)
+        await initiators.listen(ctx.browser, lambda: session.helm_taken)
+        failed = _failed(ctx, findings, id, [each for each in (filter, url) if each])
         for exchange in failed:
             findings.add(_senders(initiators, exchange))
     if urls := [mask(each.request.url) for each in failed] + [url or ""] * bool(url):
-        findings.add(await _scan(stage, max_files, literals_for(urls, mask)))
+        findings.add(await _scan(ctx, max_files, literals_for(urls, mask)))
     status = "failed-requests-found" if findings.candidates else "no-candidates"
     requests = [
         {
@@ -184,19 +189,19 @@ async def source_request(
     ]
     facts = {"status": status if failed else "no-failed-requests", "failedRequests": requests}
     lines = [f"Failed: {outline(each)}" for each in failed] or ["No failed request matches."]
-    return _report(stage, "networkSourceLookup", facts, findings, lines)
+    return _report(ctx, "networkSourceLookup", facts, findings, lines)
 
 
 def _failed(
-    stage: Stage, findings: Findings, id: str | None, patterns: list[str]
-) -> list[Exchange]:
+    ctx: StepContext, findings: Findings, id: str | None, patterns: list[str]
+) -> list[NetworkEntry]:
     if id:
-        logged = [find_exchange(stage, id)]
+        logged = [find_exchange(ctx, id)]
     else:
-        shown = excerpt(stage, stage.browsing.logs.exchanges)
+        shown = excerpt(ctx, ctx.browser.logs.exchanges)
         logged = shown.entries
         findings.limitations += shown.gaps
-    mask = stage.session.redactor.text  # or a filter could spell out a secret letter by letter
+    mask = ctx.session.redactor.text  # or a filter could spell out a secret letter by letter
     failed = [
         each
         for each in logged
@@ -207,29 +212,31 @@ def _failed(
     return failed[-MOST_REQUESTS:]
 
 
-def _senders(initiators: Initiators, exchange: Exchange) -> Findings:
+def _senders(initiators: RequestStacks, exchange: NetworkEntry) -> Findings:
     if candidates := list(initiators.of(exchange)):
         return Findings(candidates, [AS_SERVED])
     findings = Findings([], [_UNHEARD])
     # A style sheet names itself as the referrer; anything else names its document.
     if referrer := exchange.request.headers.get("referer"):
         evidence = (f"the referrer of {exchange.id}",)
-        findings.candidates.append(Candidate("referrer", referrer, None, None, "low", evidence))
+        findings.candidates.append(
+            SourceCandidate("referrer", referrer, None, None, "low", evidence)
+        )
     return findings
 
 
-async def _scan(stage: Stage, max_files: int, match: Matcher) -> Findings:
+async def _scan(ctx: StepContext, max_files: int, match: Matcher) -> Findings:
     if not max_files:
         return Findings()
-    return await scan_workspace(stage.folder, stage.harbour.home, max_files, match)
+    return await scan_workspace(ctx.folder, ctx.core.home, max_files, match)
 
 
 def _report(
-    stage: Stage, key: str, facts: dict[str, Any], findings: Findings, lines: list[str]
+    ctx: StepContext, key: str, facts: dict[str, Any], findings: Findings, lines: list[str]
 ) -> Outcome:
     findings = findings.ranked()
     count = len(findings.candidates)
     headline = f"{count or 'No'} candidate{'s' * (count != 1)} for the source."
     # The pipeline masks details only as it does a page's text, which is too little for source.
-    data = stage.session.redactor.data(facts | findings.facts())
+    data = ctx.session.redactor.data(facts | findings.facts())
     return Outcome(data, "\n".join([headline, *lines, *findings.lines()]), {key: data})

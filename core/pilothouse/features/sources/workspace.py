@@ -13,7 +13,7 @@ import anyio.to_thread
 
 from pilothouse.base.home import Home
 from pilothouse.base.text import encodable
-from pilothouse.features.sources.candidates import MOST_CANDIDATES, Candidate, Findings
+from pilothouse.features.sources.candidates import MOST_CANDIDATES, Findings, SourceCandidate
 
 DEFAULT_FILES, MOST_FILES = 2000, 5000
 LARGEST_FILE = 512 * 1024
@@ -27,7 +27,7 @@ _NOT_SOURCE = frozenset(
 )
 
 # Given a file's name, a line's number and its text, gives the candidates on that line.
-Matcher = Callable[[str, int, str], Iterator[Candidate]]
+Matcher = Callable[[str, int, str], Iterator[SourceCandidate]]
 
 
 async def scan_workspace(folder: Path, home: Home, most_files: int, match: Matcher) -> Findings:
@@ -61,7 +61,7 @@ class _Scan:
             findings.limitations.append(f"Files that are too large or unreadable: {unread}.")
         return findings
 
-    def _matches(self, path: str, text: str, match: Matcher) -> Iterator[Candidate]:
+    def _matches(self, path: str, text: str, match: Matcher) -> Iterator[SourceCandidate]:
         name = encodable(os.path.relpath(path, self._root))
         for number, line in enumerate(text.split("\n"), 1):
             if time.monotonic() > self._deadline:

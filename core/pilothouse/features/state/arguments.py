@@ -5,11 +5,11 @@ from typing import Any
 
 from pilothouse.base.origins import EVERY
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind
-from pilothouse.pipeline.verbs.table import Reach, Values
+from pilothouse.pipeline.verbs.arg_types import ArgType
+from pilothouse.pipeline.verbs.table import Requires, Values
 
-SITE_URL = Kind(arg_types.FETCH_URL.read)  # named, not requested
-SESSIONLESS: dict[str, Any] = {"reach": Reach.NOTHING, "in_scripts": False}
+SITE_URL = ArgType(arg_types.FETCH_URL.read)  # named, not requested
+SESSIONLESS: dict[str, Any] = {"requires": Requires.NOTHING, "in_scripts": False}
 
 
 def every_site(values: Values, page: str) -> str:
@@ -17,9 +17,9 @@ def every_site(values: Values, page: str) -> str:
 
 
 def requiring(*flags: str) -> Callable[[Values], None]:
-    def arrange(raw: Values) -> None:
+    def normalize(raw: Values) -> None:
         for flag in flags:
             if raw[flag.lstrip("-").replace("-", "_")] is None:
                 raise ValueError(f"{flag} is missing")
 
-    return arrange
+    return normalize

@@ -10,15 +10,15 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import invalid, refused
+from pilothouse.base.failures import invalid, upstream_error
 from pilothouse.base.origins import EVERY, is_site, origin_of
 from pilothouse.browser import errors
 from pilothouse.features.state.arguments import SITE_URL, every_site
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_attached
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.redaction import MASK
 
 _LATEST_SECOND = 253_402_300_799
@@ -38,12 +38,12 @@ def _describe(cookie: Mapping[str, Any]) -> str:
     Effect.CREDENTIALS,
     "List the session's cookies, with their values masked.",
     aliases=("cookies get",),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     origin=every_site,
     repeatable=True,
 )
-async def list_cookies(stage: Stage) -> Outcome:
-    cookies = await stage.browsing.context.cookies()
+async def list_cookies(ctx: StepContext) -> Outcome:
+    cookies = await ctx.browser.context.cookies()
     rows = [
         {**each, "session": each["expires"] < 0, "size": len(each["name"] + each["value"])}
         for each in cookies
@@ -69,7 +69,7 @@ def _domain(text: str, _: Path) -> str:
     return "." * text.startswith(".") + text.lower().lstrip(".").encode("idna").decode()
 
 
-_DOMAIN = arg_types.Kind(_domain)
+_DOMAIN = arg_types.ArgType(_domain)
 _SAME_SITE = arg_types.choice("strict", "lax", "none")
 
 
@@ -88,17 +88,17 @@ _SAME_SITE = arg_types.choice("strict", "lax", "none")
     Flag("--expires", "Its end, in Unix seconds.", arg_types.number(0, _LATEST_SECOND), "TIME"),
     Flag("--httpOnly", "The same as --http-only."),
     Flag("--sameSite", "The same as --same-site.", _SAME_SITE, "POLICY"),
-    reach=Reach.BROWSER,
-    arrange=_arrange,
+    requires=Requires.BROWSER,
+    normalize=_arrange,
     origin=_cookie_origin,
     repeatable=True,
 )
-async def set_cookie(stage: Stage, name: str, value: str, **flags: Any) -> Outcome:
-    context, expires = stage.browsing.context, flags["expires"]
+async def set_cookie(ctx: StepContext, name: str, value: str, **flags: Any) -> Outcome:
+    context, expires = ctx.browser.context, flags["expires"]
     cookie: Any = {
         "name": name,
         "value": value,
-        "domain": flags["domain"] or _host(flags["url"] or stage.tab.origin),
+        "domain": flags["domain"] or _host(flags["url"] or ctx.tab.origin),
         "path": flags["path"] or "/",
         "httpOnly": flags["http_only"],
         "secure": flags["secure"],
@@ -112,12 +112,12 @@ async def set_cookie(stage: Stage, name: str, value: str, **flags: Any) -> Outco
     except Error as error:
         if errors.is_closure(error):
             raise
-        raise refused(f"Chromium refused the cookie. {_RULES}") from None
+        raise upstream_error(f"Chromium refused the cookie. {_RULES}") from None
     kept = [each for each in await context.cookies() if _is_same(each, cookie)]
     if expires is not None and expires <= time.time() and not kept:
         return Outcome({"set": False}, f"--expires is past, so the cookie {name} is gone.")
     if not kept:
-        raise refused(f"Chromium did not keep the cookie. {_RULES}")
+        raise upstream_error(f"Chromium did not keep the cookie. {_RULES}")
     return Outcome({"set": True}, f"Set {_describe(kept[0])}")
 
 
@@ -137,13 +137,13 @@ def _is_same(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
     "cookies clear",
     Effect.CREDENTIALS,
     "Delete all the session's cookies.",
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     origin=every_site,
     repeatable=True,
 )
-async def clear_cookies(stage: Stage) -> Outcome:
-    refuse_attached(stage.browsing, "sign its owner out of every site")
-    context = stage.browsing.context
+async def clear_cookies(ctx: StepContext) -> Outcome:
+    refuse_attached(ctx.browser, "sign its owner out of every site")
+    context = ctx.browser.context
     count = len(await context.cookies())
     await context.clear_cookies()
     text = f"Deleted {count} cookies."

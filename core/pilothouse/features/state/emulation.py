@@ -4,12 +4,12 @@ import difflib
 from typing import Any
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import invalid, refused
+from pilothouse.base.failures import invalid, upstream_error
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.state.arguments import every_site
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.global_flags import HEADERS
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import (
@@ -18,7 +18,7 @@ from pilothouse.pipeline.verbs.tab_settings import (
     refuse_open_dialogs,
     set_media,
 )
-from pilothouse.pipeline.verbs.table import Operand, PageNeed, Reach, verb
+from pilothouse.pipeline.verbs.table import Operand, PageNeed, Requires, verb
 
 _PIXELS = arg_types.number(1, 10_000, whole=True)
 # Names that agent-browser knows and Playwright's list does not, with the nearest that it has.
@@ -32,11 +32,11 @@ _MEDIA = {
 }
 
 
-async def _use_screen(stage: Stage, screen: Screen) -> dict[str, Any]:
-    await for_every_tab(stage.browsing, "screen", lambda tab: emulate(tab, screen))
-    width, scale = await stage.page.evaluate("[screen.width, devicePixelRatio]")
+async def _use_screen(ctx: StepContext, screen: Screen) -> dict[str, Any]:
+    await for_every_tab(ctx.browser, "screen", lambda tab: emulate(tab, screen))
+    width, scale = await ctx.page.evaluate("[screen.width, devicePixelRatio]")
     if width != screen.width or abs(scale - screen.scale) > 0.01:
-        raise refused(f"The page reports a screen {width} wide, at a scale of {scale:g}.")
+        raise upstream_error(f"The page reports a screen {width} wide, at a scale of {scale:g}.")
     return {
         "width": screen.width,
         "height": screen.height,
@@ -55,8 +55,8 @@ async def _use_screen(stage: Stage, screen: Screen) -> dict[str, Any]:
     repeatable=True,
     page=PageNeed.NONE,
 )
-async def set_viewport(stage: Stage, width: int, height: int, scale: float | None) -> Outcome:
-    data = await _use_screen(stage, Screen(width, height, scale or 1))
+async def set_viewport(ctx: StepContext, width: int, height: int, scale: float | None) -> Outcome:
+    data = await _use_screen(ctx, Screen(width, height, scale or 1))
     return Outcome(data, f"The viewport is {width}x{height}, at a scale of {scale or 1:g}.")
 
 
@@ -68,8 +68,8 @@ async def set_viewport(stage: Stage, width: int, height: int, scale: float | Non
     repeatable=True,
     page=PageNeed.NONE,
 )
-async def set_device(stage: Stage, name: str) -> Outcome:
-    devices = (await stage.harbour.fleet.pool.driver.running()).devices
+async def set_device(ctx: StepContext, name: str) -> Outcome:
+    devices = (await ctx.core.sessions.pool.driver.running()).devices
     known = {each.lower(): each for each in devices}
     wanted = " ".join(name.lower().split())
     if not (found := known.get(wanted) or known.get(_NEAREST.get(wanted, ""))):
@@ -86,7 +86,7 @@ async def set_device(stage: Stage, name: str) -> Outcome:
         device["has_touch"],
         device["user_agent"],
     )
-    data = await _use_screen(stage, screen) | {"device": found}
+    data = await _use_screen(ctx, screen) | {"device": found}
     text = f"Emulating {found}, {screen.width}x{screen.height}. Reload for the site to notice."
     return Outcome(data, text)
 
@@ -98,12 +98,12 @@ async def set_device(stage: Stage, name: str) -> Outcome:
     Operand("latitude", arg_types.number(-90, 90)),
     Operand("longitude", arg_types.number(-180, 180)),
     aliases=("set geolocation",),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     repeatable=True,
 )
-async def set_geo(stage: Stage, latitude: float, longitude: float) -> Outcome:
-    refuse_attached(stage.browsing, _EVERY_TAB)
-    context = stage.browsing.context
+async def set_geo(ctx: StepContext, latitude: float, longitude: float) -> Outcome:
+    refuse_attached(ctx.browser, _EVERY_TAB)
+    context = ctx.browser.context
     await context.set_geolocation({"latitude": latitude, "longitude": longitude})
     await context.grant_permissions(["geolocation"])
     data = {"latitude": latitude, "longitude": longitude}
@@ -115,13 +115,13 @@ async def set_geo(stage: Stage, latitude: float, longitude: float) -> Outcome:
     Effect.INTERACT,
     "Cut the session off from the network, or with `off` connect it again.",
     Operand("on_or_off", arg_types.choice("on", "off", "true", "false"), optional=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     repeatable=True,
 )
-async def set_offline(stage: Stage, on_or_off: str | None) -> Outcome:
-    refuse_attached(stage.browsing, _EVERY_TAB)
+async def set_offline(ctx: StepContext, on_or_off: str | None) -> Outcome:
+    refuse_attached(ctx.browser, _EVERY_TAB)
     offline = on_or_off not in ("off", "false")
-    await stage.harbour.fleet.pool.set_offline(stage.browsing, offline)
+    await ctx.core.sessions.pool.set_offline(ctx.browser, offline)
     return Outcome({"offline": offline}, f"The session is {'offline' if offline else 'online'}.")
 
 
@@ -129,15 +129,15 @@ async def set_offline(stage: Stage, on_or_off: str | None) -> Outcome:
     "set headers",
     Effect.CREDENTIALS,
     "Send these headers to every site; {} stops that. The flag --headers is for one origin.",
-    Operand("json", Kind(HEADERS.read, privacy="secret")),
-    reach=Reach.BROWSER,
+    Operand("json", ArgType(HEADERS.read, privacy="secret")),
+    requires=Requires.BROWSER,
     origin=every_site,
     repeatable=True,
 )
-async def set_headers(stage: Stage, json: dict[str, str]) -> Outcome:
-    refuse_attached(stage.browsing, _EVERY_TAB)
-    refuse_open_dialogs(stage.browsing)
-    await stage.browsing.context.set_extra_http_headers(json)
+async def set_headers(ctx: StepContext, json: dict[str, str]) -> Outcome:
+    refuse_attached(ctx.browser, _EVERY_TAB)
+    refuse_open_dialogs(ctx.browser)
+    await ctx.browser.context.set_extra_http_headers(json)
     text = f"Every site now gets {', '.join(json)}." if json else "No extra headers are sent."
     return Outcome({"set": True}, text)
 
@@ -149,15 +149,15 @@ async def set_headers(stage: Stage, json: dict[str, str]) -> Outcome:
     Operand("username", arg_types.SECRET),
     Operand("password", arg_types.SECRET),
     aliases=("set auth",),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     origin=every_site,
     repeatable=True,
 )
-async def set_credentials(stage: Stage, username: str, password: str) -> Outcome:
-    refuse_attached(stage.browsing, _EVERY_TAB)
-    refuse_open_dialogs(stage.browsing)
-    await stage.browsing.context.set_http_credentials({"username": username, "password": password})
-    stage.session.private.add(password, typed_by_person=False)
+async def set_credentials(ctx: StepContext, username: str, password: str) -> Outcome:
+    refuse_attached(ctx.browser, _EVERY_TAB)
+    refuse_open_dialogs(ctx.browser)
+    await ctx.browser.context.set_http_credentials({"username": username, "password": password})
+    ctx.session.private.add(password, typed_by_person=False)
     return Outcome({"set": True}, "Any site that asks for HTTP authentication now gets these.")
 
 
@@ -169,10 +169,10 @@ async def set_credentials(stage: Stage, username: str, password: str) -> Outcome
     repeatable=True,
     page=PageNeed.NONE,
 )
-async def set_preferences(stage: Stage, preferences: list[str]) -> Outcome:
+async def set_preferences(ctx: StepContext, preferences: list[str]) -> Outcome:
     chosen = dict(_MEDIA[word] for word in preferences)
     if len(chosen) < len(set(preferences)):
         raise invalid("Choose one of dark, light and no-preference.")
     for feature, value in ({"reduced_motion": "no-preference"} | chosen).items():
-        await set_media(stage.browsing, feature, value)
+        await set_media(ctx.browser, feature, value)
     return Outcome({"set": True}, f"Pages now see {' and '.join(preferences)}.")

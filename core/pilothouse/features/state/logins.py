@@ -3,17 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import REFRESH_REFS, Failure, NextAction, blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import REFRESH_REFS, Failure, NextAction, invalid, policy_blocked
 from pilothouse.base.origins import origin_of
 from pilothouse.features.state.arguments import SESSIONLESS, SITE_URL, requiring
 from pilothouse.features.state.login_store import LOGIN_SHELF, Login, find_login, save_login
 from pilothouse.features.state.sign_in import open_login_page, sign_in
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.storage.vault import Vault
 
 _NAME = Operand("name", arg_types.NAME)
@@ -45,33 +45,33 @@ def saved_login(vault: Vault, name: str) -> Login:
     Flag("--password", "The password.", arg_types.SECRET, "TEXT"),
     Flag("--password-stdin", "Read the password from standard input.", stdin="password"),
     *_SELECTORS,
-    arrange=requiring("--url", "--username", "--password"),
+    normalize=requiring("--url", "--username", "--password"),
     origin=lambda values, page: origin_of(values["url"]),
     **SESSIONLESS,
 )
 async def save(
-    stage: Stage, name: str, password: str, password_stdin: bool, **fields: Any
+    ctx: StepContext, name: str, password: str, password_stdin: bool, **fields: Any
 ) -> Outcome:
     password = password.rstrip("\r\n") if password_stdin else password
     if not password or {"\r", "\n"} & set(password):
         raise invalid("The password must be one line, and not an empty one.")
-    vault, login = stage.harbour.vault, Login(password=password, **fields)
+    vault, login = ctx.core.vault, Login(password=password, **fields)
     done = "Replaced" if name in vault.names(LOGIN_SHELF) else "Saved"
     save_login(vault, name, login)
     return Outcome({"saved": name}, f"{done} the login {name} for {login.origin}")
 
 
-def login_needs(login: Login) -> list[Need]:
+def login_needs(login: Login) -> list[Permission]:
     effects = (Effect.CREDENTIALS, Effect.NAVIGATE, Effect.INTERACT)
-    return [Need(effect, login.origin) for effect in effects]
+    return [Permission(effect, login.origin) for effect in effects]
 
 
-def _needs_by_name(name: str, place: Place) -> list[Need]:
+def _needs_by_name(name: str, place: ArgContext) -> list[Permission]:
     login = find_login(place.vault, name) if place.vault else None
     return login_needs(login) if login else []
 
 
-LOGIN_NAME = Kind(arg_types.NAME.read, _needs_by_name)
+LOGIN_NAME = ArgType(arg_types.NAME.read, _needs_by_name)
 
 
 @verb(
@@ -82,32 +82,34 @@ LOGIN_NAME = Kind(arg_types.NAME.read, _needs_by_name)
     Flag("--url", "Another sign-in page on the same origin.", SITE_URL, "URL"),
     Flag("--no-navigate", "Use the page that is open."),
     *_SELECTORS,
-    reach=lambda values: Reach.PAGE if values["no_navigate"] else Reach.REOPEN,
+    requires=lambda values: Requires.PAGE if values["no_navigate"] else Requires.REOPEN,
     origin=lambda values, page: None,  # the login's own, which its name brings
     title="Sign in with a saved login",
     in_scripts=False,
 )
-async def log_in(stage: Stage, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
-    saved = saved_login(stage.harbour.vault, name)
+async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
+    saved = saved_login(ctx.core.vault, name)
     login = replace(saved, **{key: value for key, value in overrides.items() if value})
     if login.origin != saved.origin:
-        raise blocked(f"The login {name} is for {saved.origin}, and is filled in nowhere else.")
-    for need in login_needs(login):
-        stage.require(need)  # it may have been saved anew since the gate looked
+        raise policy_blocked(
+            f"The login {name} is for {saved.origin}, and is filled in nowhere else."
+        )
+    for permission in login_needs(login):
+        ctx.require(permission)  # it may have been saved anew since the gate looked
     if not no_navigate:
-        await open_login_page(stage, login)
-    await sign_in(stage, login)
-    url = stage.page.url
+        await open_login_page(ctx, login)
+    await sign_in(ctx, login)
+    url = ctx.page.url
     text = f"Sent the login {name}, and the sign-in form went away. The page is {url}"
     return Outcome({"loggedIn": True, "name": name, "url": url}, text, next_actions=[REFRESH_REFS])
 
 
 @verb("auth list", Effect.CREDENTIALS, "List the saved logins.", **SESSIONLESS)
-async def list_logins(stage: Stage) -> Outcome:
+async def list_logins(ctx: StepContext) -> Outcome:
     rows, lines = [], []
-    for name in stage.harbour.vault.names(LOGIN_SHELF):
+    for name in ctx.core.vault.names(LOGIN_SHELF):
         try:
-            login = saved_login(stage.harbour.vault, name)
+            login = saved_login(ctx.core.vault, name)
         except Failure as failure:
             lines.append(f"{name} cannot be read. {failure.message}")
         else:
@@ -119,8 +121,8 @@ async def list_logins(stage: Stage) -> Outcome:
 @verb(
     "auth show", Effect.CREDENTIALS, "Describe a login, without its password.", _NAME, **SESSIONLESS
 )
-async def show(stage: Stage, name: str) -> Outcome:
-    login = saved_login(stage.harbour.vault, name)
+async def show(ctx: StepContext, name: str) -> Outcome:
+    login = saved_login(ctx.core.vault, name)
     profile = {
         "name": name,
         "url": login.url,
@@ -134,7 +136,7 @@ async def show(stage: Stage, name: str) -> Outcome:
 
 
 @verb("auth delete", Effect.CREDENTIALS, "Delete a saved login.", _NAME, **SESSIONLESS)
-async def delete(stage: Stage, name: str) -> Outcome:
-    if not stage.harbour.vault.delete(LOGIN_SHELF, name):
+async def delete(ctx: StepContext, name: str) -> Outcome:
+    if not ctx.core.vault.delete(LOGIN_SHELF, name):
         raise _unknown(name)
     return Outcome({"deleted": name}, f"Deleted the login {name}.")

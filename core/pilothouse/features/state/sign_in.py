@@ -7,7 +7,14 @@ from itertools import count
 import anyio
 from playwright.async_api import ElementHandle, Error, Frame
 
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure, blocked, invalid, refused
+from pilothouse.base.failures import (
+    REFRESH_REFS,
+    Category,
+    Failure,
+    invalid,
+    policy_blocked,
+    upstream_error,
+)
 from pilothouse.base.origins import origin_of
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
@@ -15,7 +22,7 @@ from pilothouse.features.page.actions.fields import read_field
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.state.login_store import Login
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 
 _FORM_MS = 5_000
 _ANSWER_MS = 10_000
@@ -30,78 +37,84 @@ _NAME_ALONE = (
 
 
 def _elsewhere(url: str, login: Login) -> Failure:
-    return blocked(
+    return policy_blocked(
         f"The password was not filled in: the page went to {origin_of(url)}, "
         f"and this login is only for {login.origin}."
     )
 
 
-def _seconds_left(stage: Stage, default_ms: int) -> float:
+def _seconds_left(ctx: StepContext, default_ms: int) -> float:
     """The caller's own limit is for all of the waits together."""
-    spent = time.monotonic() - stage.began if stage.timeout_ms else 0
-    return stage.patience(default_ms) / 1000 - spent
+    spent = time.monotonic() - ctx.began if ctx.timeout_ms else 0
+    return ctx.timeout(default_ms) / 1000 - spent
 
 
-async def open_login_page(stage: Stage, login: Login) -> None:
-    if stage.session.tab is None:
-        await stage.browsing.new_tab()
+async def open_login_page(ctx: StepContext, login: Login) -> None:
+    if ctx.session.tab is None:
+        await ctx.browser.new_tab()
     try:
-        await visit(stage, login.url)
+        await visit(ctx, login.url)
     except Error:
-        if not stage.browsing.stops:
+        if not ctx.browser.stops:
             raise
         # Or the pipeline would ask to follow the redirect, and report that as this step's result.
-        stop, stage.browsing.stops = stage.browsing.stops[0], []
-        raise _elsewhere(stop.passage.url, login) from None
-    stage.if_dialog = None
+        stop, ctx.browser.stops = ctx.browser.stops[0], []
+        raise _elsewhere(stop.page_request.url, login) from None
+    ctx.if_dialog = None
 
 
-async def sign_in(stage: Stage, login: Login) -> ElementHandle:
+async def sign_in(ctx: StepContext, login: Login) -> ElementHandle:
     """Returns the password's field, which may have left the page."""
-    field, is_password = await _await_field(stage, login, or_name=True)
+    field, is_password = await _await_field(ctx, login, or_name=True)
     if not is_password:
-        await field.fill(login.username, timeout=stage.patience(_FORM_MS))
-        await _submit(stage, login, field)
-        field, _ = await _await_field(stage, login, or_name=False)
-    elif name_field := await _name_field(stage, login, field):
-        await name_field.fill(login.username, timeout=stage.patience(_FORM_MS))
-    await _fill_password(stage, login, field)
+        await field.fill(login.username, timeout=ctx.timeout(_FORM_MS))
+        await _submit(ctx, login, field)
+        field, _ = await _await_field(ctx, login, or_name=False)
+    elif name_field := await _name_field(ctx, login, field):
+        await name_field.fill(login.username, timeout=ctx.timeout(_FORM_MS))
+    await _fill_password(ctx, login, field)
     try:
-        response = stage.tab.response
-        await _submit(stage, login, field)
-        await _await_answer(stage, login)
+        response = ctx.tab.response
+        await _submit(ctx, login, field)
+        await _await_answer(ctx, login)
     except (Error, Failure):
         with suppress(Error), anyio.move_on_after(1):
-            await field.evaluate(script("fill-password"), "")
+            await field.evaluate(script("features/state/js/fill-password.js"), "")
         raise
-    if (answer := stage.tab.response) and answer is not response and answer.status >= 400:
-        raise refused(f"The site answered the sign-in with HTTP {answer.status}.", REFRESH_REFS)
-    if stage.page.url.startswith("chrome-error:"):
-        raise refused("The form was sent, but the page that it led to did not load.")
+    if (answer := ctx.tab.response) and answer is not response and answer.status >= 400:
+        raise upstream_error(
+            f"The site answered the sign-in with HTTP {answer.status}.", REFRESH_REFS
+        )
+    if ctx.page.url.startswith("chrome-error:"):
+        raise upstream_error("The form was sent, but the page that it led to did not load.")
     return field
 
 
-async def _visible(stage: Stage, frame: Frame, selector: str) -> list[ElementHandle]:
+async def _visible(ctx: StepContext, frame: Frame, selector: str) -> list[ElementHandle]:
     found = await frame.locator(f"css={selector}").filter(visible=True).element_handles()
-    return list(map(stage.handles.hold, found))
+    return list(map(ctx.handles.hold, found))
 
 
-async def _beside(stage: Stage, field: ElementHandle, part: str) -> ElementHandle | None:
-    return stage.handles.hold(await field.evaluate_handle(script("login-part"), part)).as_element()
+async def _beside(ctx: StepContext, field: ElementHandle, part: str) -> ElementHandle | None:
+    return ctx.handles.hold(
+        await field.evaluate_handle(script("features/state/js/login-part.js"), part)
+    ).as_element()
 
 
-async def _usable(stage: Stage, frame: Frame, selector: str) -> list[ElementHandle]:
-    found = await _visible(stage, frame, selector)
-    return [each for each in found if await each.evaluate(script("login-field"))]
+async def _usable(ctx: StepContext, frame: Frame, selector: str) -> list[ElementHandle]:
+    found = await _visible(ctx, frame, selector)
+    return [
+        each for each in found if await each.evaluate(script("features/state/js/login-field.js"))
+    ]
 
 
-async def _fields(stage: Stage, login: Login, selector: str) -> list[ElementHandle] | None:
+async def _fields(ctx: StepContext, login: Login, selector: str) -> list[ElementHandle] | None:
     """In the frames of the login's origin. None while a document is being replaced."""
     fields = []
     try:
-        for frame in stage.page.frames:
+        for frame in ctx.page.frames:
             if origin_of(frame.url) == login.origin:
-                found = await _usable(stage, frame, selector)
+                found = await _usable(ctx, frame, selector)
                 # Looked at again: a handle dies with its document, so it is of this origin or dead.
                 fields += found if origin_of(frame.url) == login.origin else []
     except Error as error:
@@ -111,18 +124,20 @@ async def _fields(stage: Stage, login: Login, selector: str) -> list[ElementHand
     return fields
 
 
-async def _await_field(stage: Stage, login: Login, *, or_name: bool) -> tuple[ElementHandle, bool]:
+async def _await_field(
+    ctx: StepContext, login: Login, *, or_name: bool
+) -> tuple[ElementHandle, bool]:
     """The password's field; with `or_name`, the name's if that is all that the form asks for."""
     preferred = f"{_PASSWORD}:not([autocomplete=new-password])"
     passwords = [login.password_selector] if login.password_selector else [preferred, _PASSWORD]
     names = [login.username_selector or _NAME_ALONE] * or_name
-    with anyio.move_on_after(_seconds_left(stage, _FORM_MS)):
+    with anyio.move_on_after(_seconds_left(ctx, _FORM_MS)):
         for poll in count():
-            if origin_of(stage.page.url) != login.origin:
-                raise _elsewhere(stage.page.url, login)
+            if origin_of(ctx.page.url) != login.origin:
+                raise _elsewhere(ctx.page.url, login)
             # A page may still be drawing its form, so a lone name field is not taken at once.
             for selector in passwords + names * (poll >= _GONE_POLLS):
-                if fields := await _fields(stage, login, selector):
+                if fields := await _fields(ctx, login, selector):
                     which = "password" if selector in passwords else "username"
                     return _only(fields, which), selector in passwords
             await anyio.sleep(_POLL_SECONDS)
@@ -146,62 +161,68 @@ def _only(found: list[ElementHandle], which: str) -> ElementHandle:
 async def _frame_of(field: ElementHandle) -> Frame:
     if frame := await field.owner_frame():
         return frame
-    raise refused("The page took the sign-in form away before it was sent.", REFRESH_REFS)
+    raise upstream_error("The page took the sign-in form away before it was sent.", REFRESH_REFS)
 
 
-async def _name_field(stage: Stage, login: Login, password: ElementHandle) -> ElementHandle | None:
+async def _name_field(
+    ctx: StepContext, login: Login, password: ElementHandle
+) -> ElementHandle | None:
     """None if the form asks only for the password, as when the site knows the user."""
     if login.username_selector:
-        found = await _usable(stage, await _frame_of(password), login.username_selector)
+        found = await _usable(ctx, await _frame_of(password), login.username_selector)
         return _only(found, "username")
-    return await _beside(stage, password, "username")
+    return await _beside(ctx, password, "username")
 
 
-async def _fill_password(stage: Stage, login: Login, field: ElementHandle) -> None:
+async def _fill_password(ctx: StepContext, login: Login, field: ElementHandle) -> None:
     before = await read_field(field)
     if before.type != "password":
-        raise blocked("A saved password is filled only into a password field.")
+        raise policy_blocked("A saved password is filled only into a password field.")
     # The agent has never seen it, so it is masked as if a person had typed it.
-    stage.session.private.add(login.password, before.names, typed_by_person=True)
-    await field.evaluate(script("fill-password"), login.password)
-    await settle(stage, field)
+    ctx.session.private.add(login.password, before.names, typed_by_person=True)
+    await field.evaluate(script("features/state/js/fill-password.js"), login.password)
+    await settle(ctx, field)
     connected = await field.evaluate("field => field.isConnected")
     if not connected or (await read_field(field)).value != login.password:
-        raise refused("The form was not sent: the page replaced or changed the password's field.")
+        raise upstream_error(
+            "The form was not sent: the page replaced or changed the password's field."
+        )
 
 
-async def _submit(stage: Stage, login: Login, field: ElementHandle) -> None:
+async def _submit(ctx: StepContext, login: Login, field: ElementHandle) -> None:
     button: ElementHandle | None
     if login.submit_selector:
-        buttons = await _visible(stage, await _frame_of(field), login.submit_selector)
+        buttons = await _visible(ctx, await _frame_of(field), login.submit_selector)
         button = _only(buttons, "submit")
     else:
-        button = await _beside(stage, field, "submit")
+        button = await _beside(ctx, field, "submit")
     if button:
-        await button.click(timeout=stage.patience(_FORM_MS), no_wait_after=True)
+        await button.click(timeout=ctx.timeout(_FORM_MS), no_wait_after=True)
     else:
         await field.press("Enter", no_wait_after=True)
 
 
-async def _await_answer(stage: Stage, login: Login) -> None:
+async def _await_answer(ctx: StepContext, login: Login) -> None:
     """The only evidence that every site gives is that it no longer asks for the password."""
-    tab, gone = stage.tab, 0
+    tab, gone = ctx.tab, 0
     document, asked_again = tab.document, 0
-    with anyio.move_on_after(_seconds_left(stage, _ANSWER_MS)):
+    with anyio.move_on_after(_seconds_left(ctx, _ANSWER_MS)):
         while gone < _GONE_POLLS and asked_again < _GONE_POLLS:
             await anyio.sleep(_POLL_SECONDS)
             selector = login.password_selector or _PASSWORD
-            shown = None if tab.loading else await _shown(stage, login, selector)
+            shown = None if tab.loading else await _shown(ctx, login, selector)
             gone = gone + 1 if shown == 0 else 0
             asked_again = asked_again + 1 if shown and tab.document != document else 0
     if gone < _GONE_POLLS:
         state = "has not answered" if tab.loading else "still asks for the password"
-        raise refused(f"The form was sent, but the site {state}. See what it says.", REFRESH_REFS)
+        raise upstream_error(
+            f"The form was sent, but the site {state}. See what it says.", REFRESH_REFS
+        )
 
 
-async def _shown(stage: Stage, login: Login, selector: str) -> int | None:
+async def _shown(ctx: StepContext, login: Login, selector: str) -> int | None:
     """Disabled fields count too: a form is often disabled while the site checks it."""
-    frames = [frame for frame in stage.page.frames if origin_of(frame.url) == login.origin]
+    frames = [frame for frame in ctx.page.frames if origin_of(frame.url) == login.origin]
     try:
         fields = [frame.locator(f"css={selector}").filter(visible=True) for frame in frames]
         return sum([await each.count() for each in fields])

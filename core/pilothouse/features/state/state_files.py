@@ -8,15 +8,15 @@ import anyio.to_thread
 
 from pilothouse.base.atomic_write import write_private
 from pilothouse.base.concurrency import untimed
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.browser.launch.chrome_profiles import chrome_profiles
 from pilothouse.browser.state_reader import capture
-from pilothouse.browser.storage_state import State, read_state_file, state_file_content
+from pilothouse.browser.storage_state import StorageState, read_state_file, state_file_content
 from pilothouse.features.state.arguments import SESSIONLESS, every_site, requiring
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_attached, refuse_open_dialogs
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
@@ -32,31 +32,33 @@ def _file_or_key(text: str, folder: Path) -> Path | str:
     return path if os.sep in text or text.endswith(".json") or path.is_file() else text
 
 
-def _file_needs(source: Path | str, place: Place) -> list[Need]:
+def _file_needs(source: Path | str, place: ArgContext) -> list[Permission]:
     return arg_types.INPUT_FILE.needs(source, place) if isinstance(source, Path) else []
 
 
-_SOURCE = Operand("file_or_key", Kind(_file_or_key, _file_needs))
+_SOURCE = Operand("file_or_key", ArgType(_file_or_key, _file_needs))
 
 
-def _keys(stage: Stage) -> dict[str, str]:
+def _keys(ctx: StepContext) -> dict[str, str]:
     """The vault's name for each `--restore` key in the call's namespace."""
-    prefix = namespace_of(stage.session)
-    names = stage.harbour.vault.names(STATE_SHELF)
+    prefix = namespace_of(ctx.session)
+    names = ctx.core.vault.names(STATE_SHELF)
     return {key: name for name in names if name == prefix + (key := name.rpartition("/")[2])}
 
 
-def _stored_name(stage: Stage, key: str) -> str:
-    if name := _keys(stage).get(key):
+def _stored_name(ctx: StepContext, key: str) -> str:
+    if name := _keys(ctx).get(key):
         return name
     raise invalid(f"There is no saved state {key}.", _LIST)
 
 
-def _read(stage: Stage, source: Path | str) -> tuple[State, Path]:
+def _read(ctx: StepContext, source: Path | str) -> tuple[StorageState, Path]:
     if isinstance(source, Path):
         return read_state_file(source), source
-    vault, name = stage.harbour.vault, _stored_name(stage, source)
-    return vault.load(STATE_SHELF, name, State) or State(), vault.path(STATE_SHELF, name)
+    vault, name = ctx.core.vault, _stored_name(ctx, source)
+    return vault.load(STATE_SHELF, name, StorageState) or StorageState(), vault.path(
+        STATE_SHELF, name
+    )
 
 
 def _facts(source: Path | str, path: Path) -> dict[str, Any]:
@@ -80,12 +82,12 @@ def _facts(source: Path | str, path: Path) -> dict[str, Any]:
     in_scripts=False,
     page=PageNeed.NOT_LOST,
 )
-async def save(stage: Stage, path: Path) -> Outcome:
-    refuse_open_dialogs(stage.browsing)
-    state = await capture(stage.browsing)
+async def save(ctx: StepContext, path: Path) -> Outcome:
+    refuse_open_dialogs(ctx.browser)
+    state = await capture(ctx.browser)
     with untimed():
         content = await anyio.to_thread.run_sync(state_file_content, state)
-    stage.check_output(path)
+    ctx.check_output(path)
     write_private(path.resolve(), content)
     return Outcome(
         {"saved": True, "path": str(path), "notKept": state.not_kept or []},
@@ -105,12 +107,12 @@ async def save(stage: Stage, path: Path) -> Outcome:
     in_scripts=False,
     page=PageNeed.NONE,
 )
-async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
-    state, _ = _read(stage, file_or_key)
-    refuse_attached(stage.browsing, "rewrite its owner's cookies and storage")
-    refuse_open_dialogs(stage.browsing)
-    skipped = await load_state(stage.session, state)
-    jar = {(each["name"], each["value"]) for each in await stage.browsing.context.cookies()}
+async def load(ctx: StepContext, file_or_key: Path | str) -> Outcome:
+    state, _ = _read(ctx, file_or_key)
+    refuse_attached(ctx.browser, "rewrite its owner's cookies and storage")
+    refuse_open_dialogs(ctx.browser)
+    skipped = await load_state(ctx.session, state)
+    jar = {(each["name"], each["value"]) for each in await ctx.browser.context.cookies()}
     dropped = [cookie.name for cookie in state.cookies if (cookie.name, cookie.value) not in jar]
     cookies, origins = len(state.cookies) - len(dropped), len(state.origins) - len(skipped)
     lines = [f"Loaded {cookies} cookies and the storage of {origins} origins."]
@@ -123,9 +125,9 @@ async def load(stage: Stage, file_or_key: Path | str) -> Outcome:
 
 
 @verb("state list", Effect.CREDENTIALS, "List the states kept by --restore.", **SESSIONLESS)
-async def list_states(stage: Stage) -> Outcome:
-    vault = stage.harbour.vault
-    files = [_facts(key, vault.path(STATE_SHELF, name)) for key, name in _keys(stage).items()]
+async def list_states(ctx: StepContext) -> Outcome:
+    vault = ctx.core.vault
+    files = [_facts(key, vault.path(STATE_SHELF, name)) for key, name in _keys(ctx).items()]
     lines = [f"{each['filename']} ({each['size']} bytes)" for each in files]
     data = {"files": files, "directory": str(vault.path(STATE_SHELF, "").parent)}
     return Outcome(data, "\n".join(lines) or "No states are kept.")
@@ -138,8 +140,8 @@ async def list_states(stage: Stage) -> Outcome:
     _SOURCE,
     **SESSIONLESS,
 )
-async def show(stage: Stage, file_or_key: Path | str) -> Outcome:
-    state, path = _read(stage, file_or_key)
+async def show(ctx: StepContext, file_or_key: Path | str) -> Outcome:
+    state, path = _read(ctx, file_or_key)
     lines = [state.summary]
     for cookie in state.cookies:
         cookie.value = MASK
@@ -163,9 +165,9 @@ async def show(stage: Stage, file_or_key: Path | str) -> Outcome:
     Operand("new", arg_types.NAME),
     **SESSIONLESS,
 )
-async def rename(stage: Stage, old: str, new: str) -> Outcome:
-    vault, name = stage.harbour.vault, _stored_name(stage, old)
-    new_name = namespace_of(stage.session) + new
+async def rename(ctx: StepContext, old: str, new: str) -> Outcome:
+    vault, name = ctx.core.vault, _stored_name(ctx, old)
+    new_name = namespace_of(ctx.session) + new
     if vault.path(STATE_SHELF, new_name).exists():
         raise invalid(f"There is a saved state {new} already. Clear it first.", _LIST)
     vault.rename(STATE_SHELF, name, new_name)
@@ -183,13 +185,13 @@ def _one_or_all(raw: Values) -> None:
     "Delete a state kept by --restore. State files are never deleted.",
     Operand("key", arg_types.NAME, optional=True),
     Flag("--all", "Delete all in the namespace.", short="-a"),
-    arrange=_one_or_all,
+    normalize=_one_or_all,
     **SESSIONLESS,
 )
-async def clear(stage: Stage, key: str | None, all: bool) -> Outcome:
-    names = [_stored_name(stage, key)] if key else list(_keys(stage).values())
+async def clear(ctx: StepContext, key: str | None, all: bool) -> Outcome:
+    names = [_stored_name(ctx, key)] if key else list(_keys(ctx).values())
     for name in names:
-        stage.harbour.vault.delete(STATE_SHELF, name)
+        ctx.core.vault.delete(STATE_SHELF, name)
     return Outcome({"deleted": len(names)}, f"Deleted {len(names)} saved states.")
 
 
@@ -198,11 +200,11 @@ async def clear(stage: Stage, key: str | None, all: bool) -> Outcome:
     Effect.CREDENTIALS,
     "Delete the states kept by --restore that are old.",
     Flag("--older-than", "Last saved more days ago than this.", arg_types.COUNT, "DAYS"),
-    arrange=requiring("--older-than"),
+    normalize=requiring("--older-than"),
     **SESSIONLESS,
 )
-async def clean(stage: Stage, older_than: int) -> Outcome:
-    vault, names = stage.harbour.vault, set(_keys(stage).values())
+async def clean(ctx: StepContext, older_than: int) -> Outcome:
+    vault, names = ctx.core.vault, set(_keys(ctx).values())
     old = names.intersection(vault.older_than(STATE_SHELF, older_than))
     for name in old:
         vault.delete(STATE_SHELF, name)
@@ -216,7 +218,7 @@ async def clean(stage: Stage, older_than: int) -> Outcome:
     "List the profiles of the user's own Chrome, which --profile can copy.",
     **SESSIONLESS,
 )
-async def profiles(stage: Stage) -> Outcome:
+async def profiles(ctx: StepContext) -> Outcome:
     rows = [{"directory": each.folder.name, "name": each.name} for each in chrome_profiles()]
     lines = [f"{row['directory']} ({row['name']})" for row in rows]
     return Outcome(rows, "\n".join(lines) or "No Chrome profiles were found.")

@@ -3,10 +3,10 @@
 from functools import partial
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import refused
+from pilothouse.base.failures import upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.redaction import storage_value
@@ -17,16 +17,18 @@ _PROBLEMS = {
 }
 
 
-async def _ask(stage: Stage, area: str, *request: str) -> dict[str, str]:
+async def _ask(ctx: StepContext, area: str, *request: str) -> dict[str, str]:
     """What the storage holds after the request."""
-    found = await stage.tab.frame.evaluate(script("web-storage"), [area, *request])
+    found = await ctx.tab.frame.evaluate(
+        script("features/state/js/web-storage.js"), [area, *request]
+    )
     if problem := found.get("problem"):
-        raise refused(_PROBLEMS.get(problem, f"The page's storage failed with {problem}."))
+        raise upstream_error(_PROBLEMS.get(problem, f"The page's storage failed with {problem}."))
     return {item["name"]: item["value"] for item in found["items"]}
 
 
-async def read(area: str, stage: Stage, key: str | None) -> Outcome:
-    items = await _ask(stage, area, "get")
+async def read(area: str, ctx: StepContext, key: str | None) -> Outcome:
+    items = await _ask(ctx, area, "get")
     shown = {name: storage_value(name, items[name]) for name in sorted(items)}
     if key is None:
         lines = [f"{name}: {value}" for name, value in shown.items()]
@@ -35,15 +37,15 @@ async def read(area: str, stage: Stage, key: str | None) -> Outcome:
     return Outcome({"key": key, "value": shown.get(key)}, text)
 
 
-async def write(area: str, stage: Stage, key: str, value: str) -> Outcome:
-    if (await _ask(stage, area, "set", key, value)).get(key) != value:
-        raise refused(f"The page did not keep the item {key}.")
+async def write(area: str, ctx: StepContext, key: str, value: str) -> Outcome:
+    if (await _ask(ctx, area, "set", key, value)).get(key) != value:
+        raise upstream_error(f"The page did not keep the item {key}.")
     return Outcome({"set": True}, f"Set {key} in {area}Storage.")
 
 
-async def clear(area: str, stage: Stage) -> Outcome:
-    if await _ask(stage, area, "clear"):
-        raise refused(f"The page did not let {area}Storage be cleared.")
+async def clear(area: str, ctx: StepContext) -> Outcome:
+    if await _ask(ctx, area, "clear"):
+        raise upstream_error(f"The page did not let {area}Storage be cleared.")
     return Outcome({"cleared": True}, f"Cleared {area}Storage.")
 
 

@@ -22,7 +22,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from pilothouse.base.json_input import parse_json
-from pilothouse.features.tasks.provider import Provider
+from pilothouse.features.tasks.provider import ModelProvider
 from pilothouse.features.tasks.record import Stopped
 from pilothouse.features.tasks.schema import Schema
 
@@ -50,7 +50,7 @@ _GIVE_UP = ToolDefinition(
 
 
 @dataclass(frozen=True)
-class Move:
+class ModelAction:
     """One thing that the model wants. `value` is the command, result, reason or mistake."""
 
     kind: Literal["browser", "result", "give-up", "mistake"]
@@ -58,7 +58,7 @@ class Move:
     call: ToolCallPart | None = None
 
 
-def connect(provider: Provider, key: str | None) -> Model:
+def connect(provider: ModelProvider, key: str | None) -> Model:
     """Blocks, as it imports the provider's own library."""
     key = key or "none"  # or that library would take one from the environment
     # It would send these to any server, and an agent's host may keep a gateway's token in them.
@@ -98,14 +98,14 @@ class Conversation:
     def say(self, text: str) -> None:
         self._unsent.append(UserPromptPart(text))
 
-    def answer(self, move: Move, text: str) -> None:
+    def answer(self, move: ModelAction, text: str) -> None:
         if move.call is None:
             return self.say(text)
         self._results.append(ToolReturnPart(move.call.tool_name, text, move.call.tool_call_id))
         self._unsent.append(self._results[-1])
         return self._forget_oldest()
 
-    async def moves(self) -> list[Move]:
+    async def moves(self) -> list[ModelAction]:
         """Asks the model. Each move must be answered before the next time."""
         self._messages.append(ModelRequest(self._unsent))
         self._unsent = []
@@ -143,31 +143,31 @@ class Conversation:
             strict=False,  # or the schema would be rewritten
         )
 
-    def _read_call(self, call: ToolCallPart) -> Move:
+    def _read_call(self, call: ToolCallPart) -> ModelAction:
         try:
             given = parse_json(call.args if isinstance(call.args, str) else json.dumps(call.args))
         except ValueError as problem:
-            return Move("mistake", f"The arguments cannot be read: {problem}.", call)
+            return ModelAction("mistake", f"The arguments cannot be read: {problem}.", call)
         match call.tool_name, given:
             case "browser", {"args": [_, *_]} if all(type(w) in (str, int) for w in given["args"]):
-                return Move("browser", list(map(str, given["args"])), call)
+                return ModelAction("browser", list(map(str, given["args"])), call)
             case "final_result", _ if not self._wrapped:
-                return Move("result", given, call)
+                return ModelAction("result", given, call)
             case "final_result", {"result": result}:
-                return Move("result", result, call)
+                return ModelAction("result", result, call)
             case "give_up", {"reason": reason}:
-                return Move("give-up", str(reason), call)
-        return Move("mistake", "That fits none of the tools. Look at their schemas.", call)
+                return ModelAction("give-up", str(reason), call)
+        return ModelAction("mistake", "That fits none of the tools. Look at their schemas.", call)
 
-    def _read_text(self, text: str | None) -> Move:
+    def _read_text(self, text: str | None) -> ModelAction:
         if not (text and text.strip()):
-            return Move("mistake", "Your reply was empty. Call a tool.")
+            return ModelAction("mistake", "Your reply was empty. Call a tool.")
         if self._schema is None:
-            return Move("result", text.strip())
+            return ModelAction("result", text.strip())
         try:
-            return Move("result", parse_json(text))
+            return ModelAction("result", parse_json(text))
         except ValueError:
-            return Move("result", text.strip())
+            return ModelAction("result", text.strip())
 
     def _forget_oldest(self) -> None:
         excess = sum(len(cast(str, each.content)) for each in self._results) - HISTORY_CHARACTERS

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.origins import BLANK
 from pilothouse.features.tasks.protected import PLACEHOLDER, by_name, placeholder
 from pilothouse.features.tasks.provider import configured
 from pilothouse.features.tasks.task import STEPS, Task
 from pilothouse.features.tasks.verbs import fingerprint
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan
-from pilothouse.pipeline.verbs.arg_types import Place
+from pilothouse.pipeline.verbs.arg_types import ArgContext
 from pilothouse.pipeline.verbs.help import entries
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Reach, Verb
+from pilothouse.pipeline.verbs.table import Requires, Verb
 from pilothouse.sessions.session import Session
 
 START = "task start"
@@ -42,22 +42,25 @@ def offered_commands() -> str:
     return "\n".join(usages)
 
 
-def admit_move(harbour: Harbour, task: Task, plan: Plan) -> None:
+def admit_move(core: Core, task: Task, plan: Plan) -> None:
     """Refuses a model's call that would leave its session, and fills in a protected value."""
     assert task.run
     step, brief = plan.steps[0], task.run.brief
     if plan.mode != "command" or not _is_offered(step.verb):
-        raise blocked(f"A task cannot use {plan.command}.")
+        raise policy_blocked(f"A task cannot use {plan.command}.")
     # The follow-ups in a reply name their session, so its own name is let through.
     namespace, _, name = task.session.name.rpartition("/")
     own = {"help": True, "session": name, "namespace": namespace}
     if any(key not in own or plan.options.values[key] != own[key] for key in plan.options.named):
-        raise blocked("A task's calls take no global flags.")
+        raise policy_blocked("A task's calls take no global flags.")
     if step.with_role("output"):
-        raise blocked("A task cannot write files.")
-    if any(need.effect is Effect.CODE for need in step.needs(Place(brief.folder, BLANK))):
+        raise policy_blocked("A task cannot write files.")
+    if any(
+        permission.effect is Effect.CODE
+        for permission in step.needs(ArgContext(brief.folder, BLANK))
+    ):
         # Code could spell a value in a way that no mask recognises.
-        harbour.seclusion.refuse(task.session, "run a model's code")
+        core.seclusion.refuse(task.session, "run a model's code")
     if brief.protected and step.verb.name not in ("ask", "handoff"):
         _fill_in(step, brief.protected)
 
@@ -73,26 +76,26 @@ def _fill_in(step: Step, protected: dict[str, str]) -> None:
     step.values["text"] = protected[whole[1]]
 
 
-def admit_starts(harbour: Harbour, plan: Plan, session: Session, agent: str) -> None:
+def admit_starts(core: Core, plan: Plan, session: Session, agent: str) -> None:
     """Nobody is asked about a start that must fail, or that has been made already."""
     for step in (each for each in plan.steps if each.verb.name == START):
         values = step.values
         step.argv = [by_name(word, values["protected"] or {}) for word in step.argv]
-        if harbour.tasks.by_key(agent, values["key"], fingerprint(values, session)):
-            step.verb = replace(step.verb, reach=Reach.NOTHING)
+        if core.tasks.by_key(agent, values["key"], fingerprint(values, session)):
+            step.verb = replace(step.verb, requires=Requires.NOTHING)
             step.given = [each for each in step.given if each.kind.privacy != "open"]
         elif step is plan.steps[0]:
-            harbour.tasks.refuse_second(session)
+            core.tasks.refuse_second(session)
             if values["protected"]:
-                harbour.seclusion.check(session)
+                core.seclusion.check(session)
 
 
-def task_needs(harbour: Harbour, session: Session, step: Step) -> set[Need]:
+def task_needs(core: Core, session: Session, step: Step) -> set[Permission]:
     """What a step needs, or is refused for, beyond what the command table says."""
     if step.verb.name in _KEEPING:
-        harbour.seclusion.refuse(session, _KEEPING[step.verb.name])
-    if step.verb.name == START and step.reach is not Reach.NOTHING:
-        return {configured(harbour.config.settings.tasks).need}
+        core.seclusion.refuse(session, _KEEPING[step.verb.name])
+    if step.verb.name == START and step.requires is not Requires.NOTHING:
+        return {configured(core.config.settings.tasks).permission}
     return set()
 
 

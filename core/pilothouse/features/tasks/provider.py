@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.base.origins import origin_of
 from pilothouse.config.api_keys import USUAL_VARIABLES, read_key
@@ -13,7 +13,7 @@ _HOSTED = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anth
 
 
 @dataclass(frozen=True)
-class Provider:
+class ModelProvider:
     api: str
     model: str
     base_url: str
@@ -23,14 +23,14 @@ class Provider:
         return f"{self.api}:{self.model}"
 
     @property
-    def need(self) -> Need:
-        return Need(Effect.FETCH, origin_of(self.base_url), f"page content goes to {self}")
+    def permission(self) -> Permission:
+        return Permission(Effect.FETCH, origin_of(self.base_url), f"page content goes to {self}")
 
     async def key(self) -> str | None:
         return await read_key(self.key_source, "tasks.api_key") if self.key_source else None
 
 
-def configured(settings: TaskSettings) -> Provider:
+def configured(settings: TaskSettings) -> ModelProvider:
     """Raises unless a task could start with these settings."""
     api, _, model = (settings.model or "").partition(":")
     api, model = api.strip().lower(), model.strip()
@@ -49,4 +49,4 @@ def configured(settings: TaskSettings) -> Provider:
     hosted_url, hosted_key = _HOSTED[api], f"${USUAL_VARIABLES[api]}"
     # The usual variable holds the hosted service's key, which another server must not be sent.
     usual_key = hosted_key if settings.base_url in (None, hosted_url) else None
-    return Provider(api, model, settings.base_url or hosted_url, settings.api_key or usual_key)
+    return ModelProvider(api, model, settings.base_url or hosted_url, settings.api_key or usual_key)

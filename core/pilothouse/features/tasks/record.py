@@ -57,7 +57,7 @@ class Intervention(Reported):
     answered_by: Answerer | None
 
 
-class Record(BaseModel):
+class TaskRecord(BaseModel):
     id: str
     starter: str | None  # None: the operator
     session: str

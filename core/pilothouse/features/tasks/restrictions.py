@@ -2,23 +2,23 @@
 
 from weakref import WeakSet
 
-from pilothouse.base.failures import blocked, invalid
-from pilothouse.browser.session_browser import Browsing
-from pilothouse.features.managed.service import Leases
+from pilothouse.base.failures import invalid, policy_blocked
+from pilothouse.browser.session_browser import SessionBrowser
+from pilothouse.features.managed.service import ManagedSessions
 from pilothouse.features.recording.service import Recordings
 from pilothouse.sessions.restore import saving_of
 from pilothouse.sessions.session import Session
 
 
-class Seclusion:
-    def __init__(self, managed: Leases, recordings: Recordings) -> None:
+class ProtectedSessionRules:
+    def __init__(self, managed: ManagedSessions, recordings: Recordings) -> None:
         self._managed = managed
         self._recordings = recordings
-        self._browsers: WeakSet[Browsing] = WeakSet()
+        self._browsers: WeakSet[SessionBrowser] = WeakSet()
 
     def covers(self, session: Session) -> bool:
         """Until its browser closes, since a page may go on showing a value after the task."""
-        return session.browsing in self._browsers
+        return session.browser in self._browsers
 
     def check(self, session: Session) -> None:
         lease, options = self._managed.all.get(session.name), session.options
@@ -32,10 +32,10 @@ class Seclusion:
             raise invalid("Protected values need a session with no profile and no --restore.")
 
     def begin(self, session: Session) -> None:
-        assert session.browsing
-        self._browsers.add(session.browsing)
+        assert session.browser
+        self._browsers.add(session.browser)
         saving_of(session).as_it_goes = False  # the site may put a value in its storage
 
     def refuse(self, session: Session, what: str) -> None:
         if self.covers(session):
-            raise blocked(f"A session that was given protected values cannot {what}.")
+            raise policy_blocked(f"A session that was given protected values cannot {what}.")

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, Protocol
 import anyio
 import anyio.to_thread
 
-from pilothouse.base.concurrency import Beacon, Errand
+from pilothouse.base.concurrency import ChangeSignal, Interruptible
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import encodable, shorten
-from pilothouse.features.managed.service import Leases
+from pilothouse.features.managed.service import ManagedSessions
 from pilothouse.features.tasks.protected import by_name, masking, placeholder
 from pilothouse.features.tasks.record import Cause, Problem, Stopped
 from pilothouse.features.tasks.schema import violations
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import Task
 from pilothouse.sessions.helm import Helm
-from pilothouse.sessions.permissions import Checkpoint
-from pilothouse.sessions.session import Clearance
+from pilothouse.sessions.permissions import PermissionChecker
+from pilothouse.sessions.session import Authorization
 
 if TYPE_CHECKING:
-    from pilothouse.features.tasks.conversation import Conversation, Move
+    from pilothouse.features.tasks.conversation import Conversation, ModelAction
 
 RESULT_TRIES = 3
 REPLY_CHARACTERS = 20_000
@@ -40,17 +40,17 @@ Act = Callable[[list[str]], Awaitable[dict[str, Any]]]
 
 
 class Surroundings(Protocol):
-    beacon: Beacon
-    checkpoint: Checkpoint
+    changes: ChangeSignal
+    permissions: PermissionChecker
     helm: Helm
-    managed: Leases
+    managed: ManagedSessions
     tasks: Tasks
 
 
-class Pilot:
-    def __init__(self, harbour: Surroundings, task: Task, act: Act, commands: str) -> None:
+class TaskRunner:
+    def __init__(self, core: Surroundings, task: Task, act: Act, commands: str) -> None:
         assert task.run
-        self._harbour = harbour
+        self._core = core
         self._task, self._run = task, task.run
         self._brief, self._session = task.run.brief, task.run.session
         self._act = act
@@ -60,7 +60,7 @@ class Pilot:
         self._helm_returned_at = self._session.private_until  # as far as the model knows
 
     async def fly(self) -> None:
-        tasks, closers = self._harbour.tasks, self._session.closers
+        tasks, closers = self._core.tasks, self._session.closers
         closers.append(self._on_close)
         try:
             with self._run.scope:
@@ -75,7 +75,7 @@ class Pilot:
 
     async def _see_through(self) -> None:
         try:
-            self._harbour.tasks.complete(self._task, await self._work())
+            self._core.tasks.complete(self._task, await self._work())
         except Stopped as stopped:
             problem = stopped.problem
             self._stop(problem.cause, problem.message, problem.status_code)
@@ -95,23 +95,23 @@ class Pilot:
         message = masking(self._key).text(message) if self._key else message
         message = shorten(self._session.redactor.text(message), _PROBLEM_CHARACTERS)
         problem = Problem(cause=cause, message=message, status_code=status_code)
-        self._harbour.tasks.stop(self._task, problem)
+        self._core.tasks.stop(self._task, problem)
 
     async def _on_close(self) -> None:
-        self._harbour.tasks.cancel_within(self._session)
+        self._core.tasks.cancel_within(self._session)
 
     async def _mind_browser(self) -> None:
         """The model must not carry on in a new browser as if nothing had happened."""
         session = self._session
-        await self._harbour.beacon.until(lambda: session.lost or session.closing)
+        await self._core.changes.wait_until(lambda: session.lost or session.closing)
         if session.lost and not session.closing:
             self._stop("browser-died", session.lost)
         await self._on_close()
 
     def _busy(self) -> AbstractContextManager[None]:
         """Counts as a call: the idle timers stand still, and the operator can cancel it."""
-        errand = Errand(f"{self._task.id}: {self._task.record.instructions}")
-        return errand.running(self._session.calls, self._harbour.beacon)
+        errand = Interruptible(f"{self._task.id}: {self._task.record.instructions}")
+        return errand.running(self._session.calls, self._core.changes)
 
     async def _work(self) -> Any:
         with self._busy():
@@ -119,7 +119,7 @@ class Pilot:
         async with conversation:
             self._run.begun = True
             conversation.say(await self._opening())
-            moves: list[Move] = []
+            moves: list[ModelAction] = []
             while self._task.record.steps < self._brief.max_steps:
                 if not moves:
                     if await self._give_way():
@@ -172,7 +172,7 @@ class Pilot:
                 "these names as the whole text of `fill` or `type`, and its value is entered. "
                 "You will see [REDACTED] in its place."
             )
-        if brief.url or not self._session.browsing:
+        if brief.url or not self._session.browser:
             await self._give_way()
             with self._busy():
                 reply = await self._act(["open", "--", brief.url] if brief.url else ["open"])
@@ -183,51 +183,53 @@ class Pilot:
 
     async def _give_way(self) -> bool:
         """Waits out pauses and take-overs. Says whether the page may not be as the model saw it."""
-        harbour, run, session = self._harbour, self._run, self._session
+        core, run, session = self._core, self._run, self._session
         moved = False
-        while run.pausers or harbour.helm.hold(session, self._task.agent):
+        while run.pausers or core.helm.hold(session, self._task.agent):
             if run.pausers:
                 url = session.last_url
                 await self._stay_paused()
                 moved |= session.last_url != url
             else:
                 with self._busy():
-                    await harbour.beacon.until(
-                        lambda: run.pausers or not harbour.helm.hold(session, self._task.agent)
+                    await core.changes.wait_until(
+                        lambda: run.pausers or not core.helm.hold(session, self._task.agent)
                     )
         returned_at, self._helm_returned_at = self._helm_returned_at, session.private_until
         return moved or returned_at != session.private_until
 
     async def _stay_paused(self) -> None:
-        run, harbour = self._run, self._harbour
+        run, core = self._run, self._core
         pausers, run.paused = set(run.pausers), True
-        harbour.helm.lend(self._session, None)
+        core.helm.lend(self._session, None)
         # A person's time is not idleness, but an agent may never come back.
         with self._busy() if "operator" in pausers else nullcontext():
-            await harbour.beacon.until(lambda: run.pausers != pausers)
+            await core.changes.wait_until(lambda: run.pausers != pausers)
         run.paused = False
-        harbour.helm.lend(self._session, self._task.id)
+        core.helm.lend(self._session, self._task.id)
 
     def _check_policy(self) -> None:
         """A rule that has come to deny the provider stops a task that is under way."""
-        need = self._brief.provider.need
-        self._harbour.checkpoint.require(need, self._session, Clearance(self._task.agent, {need}))
+        permission = self._brief.provider.permission
+        self._core.permissions.require(
+            permission, self._session, Authorization(self._task.agent, {permission})
+        )
 
     def _count_step(self) -> None:
         self._task.record.steps += 1
-        self._harbour.managed.count_task_step(self._session)
-        self._harbour.tasks.store(self._task)
-        self._harbour.beacon.flash()
+        self._core.managed.count_task_step(self._session)
+        self._core.tasks.store(self._task)
+        self._core.changes.notify()
 
     async def _browse(self, words: list[str]) -> str:
-        asked = len(self._run.tickets)
+        asked = len(self._run.requests)
         reply = await self._act(words)
         text: str = reply["text"]
         if len(text) > REPLY_CHARACTERS:
             text = f"{text[:REPLY_CHARACTERS]}\n[Cut short. Narrow it with a selector or a search.]"
-        for ticket in self._run.tickets[asked:]:
-            if ticket.answerer and ticket.info.kind != "approval":
-                text += f"\n[{_ANSWERERS[ticket.answerer]}]"
+        for request in self._run.requests[asked:]:
+            if request.answerer and request.info.kind != "approval":
+                text += f"\n[{_ANSWERERS[request.answerer]}]"
         if reply["details"].get("notices"):  # which tell of a take-over
             self._helm_returned_at = self._session.private_until
         return text

@@ -5,12 +5,19 @@ import secrets
 import time
 from typing import Any
 
-from pilothouse.base.concurrency import Beacon
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction, blocked, invalid
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.failures import (
+    REFRESH_REFS,
+    Category,
+    Failure,
+    NextAction,
+    invalid,
+    policy_blocked,
+)
 from pilothouse.base.text import shorten
 from pilothouse.features.tasks.protected import by_name
-from pilothouse.features.tasks.record import Cause, Ending, Problem, Record
-from pilothouse.features.tasks.task import OPERATORS_AGENT, Brief, Pauser, Run, Task
+from pilothouse.features.tasks.record import Cause, Ending, Problem, TaskRecord
+from pilothouse.features.tasks.task import OPERATORS_AGENT, Pauser, Task, TaskRun, TaskSpec
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
@@ -29,13 +36,13 @@ _CATEGORIES: dict[Cause, Category] = {
 
 
 class Tasks:
-    def __init__(self, helm: Helm, journal: Journal, vault: Vault, beacon: Beacon) -> None:
+    def __init__(self, helm: Helm, journal: Journal, vault: Vault, changes: ChangeSignal) -> None:
         self.queue: list[Task] = []  # those that no pilot has taken up yet
         self._helm = helm
         self._journal = journal
         self._vault = vault
-        self._beacon = beacon
-        records = [self._recall(*each) for each in vault.load_all(SHELF, Record).items()]
+        self._changes = changes
+        records = [self._recall(*each) for each in vault.load_all(SHELF, TaskRecord).items()]
         self.all = {each.id: Task(each) for each in sorted(records, key=lambda r: r.created_at)}
 
     def of(self, agent: str) -> list[Task]:
@@ -67,7 +74,7 @@ class Tasks:
 
     def start(
         self,
-        brief: Brief,
+        brief: TaskSpec,
         session: Session,
         starter: str | None,
         *,
@@ -81,7 +88,7 @@ class Tasks:
         for value in brief.protected.values():
             session.private.protect(value, lasting=True)
         instructions = session.redactor.text(by_name(brief.instructions, brief.protected))
-        record = Record(
+        record = TaskRecord(
             id=f"task-{secrets.token_hex(4)}",
             starter=starter,
             session=session.name,
@@ -95,13 +102,13 @@ class Tasks:
         summary = f"{record.id}: {record.instructions}"
         agent = starter or OPERATORS_AGENT
         entry = self._journal.add("task", agent, session.name, summary, "running", ahead=True)
-        task = self.all[record.id] = Task(record, Run(brief, session, entry))
+        task = self.all[record.id] = Task(record, TaskRun(brief, session, entry))
         self.store(task)
         if by:
             self._note(task, "Started", by)
         self._helm.lend(session, task.id)
         self.queue.append(task)
-        self._beacon.flash()
+        self._changes.notify()
         return task
 
     def pause(self, task: Task, pauser: Pauser, by: str | None = None) -> None:
@@ -110,16 +117,16 @@ class Tasks:
         if by:
             self._note(task, "Paused", by)
         run.pausers.add(pauser)
-        self._beacon.flash()
+        self._changes.notify()
 
     def resume(self, task: Task, pauser: Pauser, by: str | None = None) -> None:
         run = _unended(task)
         if pauser == "agent" and "operator" in run.pausers:
-            raise blocked("The operator paused this task, and only they can resume it.")
+            raise policy_blocked("The operator paused this task, and only they can resume it.")
         if by:
             self._note(task, "Resumed", by)
         run.pausers.clear()
-        self._beacon.flash()
+        self._changes.notify()
 
     async def cancel(self, task: Task, by: str | None = None) -> None:
         """Returns once its running step has been cut short."""
@@ -128,7 +135,7 @@ class Tasks:
             self.stop(task, Problem(cause="canceled", message=f"{who} canceled it."))
             if by:
                 self._note(task, "Canceled", by)
-        await self._beacon.until(lambda: not task.run, _STOP_SECONDS)
+        await self._changes.wait_until(lambda: not task.run, _STOP_SECONDS)
 
     def cancel_within(self, session: Session) -> None:
         if task := self.within(session):
@@ -151,7 +158,9 @@ class Tasks:
 
     async def close(self) -> None:
         self.stop_all()
-        await self._beacon.until(lambda: not any(t.run for t in self.all.values()), _STOP_SECONDS)
+        await self._changes.wait_until(
+            lambda: not any(t.run for t in self.all.values()), _STOP_SECONDS
+        )
 
     def release(self, task: Task) -> None:
         """Its pilot has let go, so the session is free again."""
@@ -162,7 +171,7 @@ class Tasks:
         run.session.used_at = time.monotonic()
         if run.brief.protected:
             run.session.private_until = time.time()
-        if run.session.browsing and not (problem and problem.cause == "session-closed"):
+        if run.session.browser and not (problem and problem.cause == "session-closed"):
             run.session.refs.void()
             run.session.notify(f"{task.id} acted in this session; its refs are void.", REFRESH_REFS)
         self._helm.lend(run.session, None)
@@ -189,14 +198,14 @@ class Tasks:
         task.record.ending, task.record.ended_at = ending, time.time()
         self.store(task)  # before anyone is told
         task.run.scope.cancel()
-        self._beacon.flash()
+        self._changes.notify()
 
     def _note(self, task: Task, deed: str, by: str) -> None:
         parent, session = task.run.entry if task.run else None, task.record.session
         summary = f"{deed} {task.id}"
         self._journal.add("control", task.agent, session, summary, "ok", by=by, parent=parent)
 
-    def _recall(self, name: str, record: Record) -> Record:
+    def _recall(self, name: str, record: TaskRecord) -> TaskRecord:
         if not record.ending:
             message = "The hub died. The last step may or may not have taken effect."
             record.ending, record.problem = "failed", Problem(cause="hub-died", message=message)
@@ -206,7 +215,7 @@ class Tasks:
         return record
 
 
-def _unended(task: Task) -> Run:
+def _unended(task: Task) -> TaskRun:
     if task.record.ending or not task.run:
         raise invalid(f"{task.id} has ended: it is {task.status}.")
     return task.run

@@ -8,11 +8,11 @@ import anyio
 
 from pilothouse.base.failures import invalid
 from pilothouse.base.text import iso_time, shorten
-from pilothouse.features.tasks.provider import Provider
-from pilothouse.features.tasks.record import Intervention, Record
+from pilothouse.features.tasks.provider import ModelProvider
+from pilothouse.features.tasks.record import Intervention, TaskRecord
 from pilothouse.features.tasks.schema import Schema
 from pilothouse.protocol.state import TaskStatus
-from pilothouse.sessions.requests import Ticket
+from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Session
 
 INSTRUCTIONS_LIMIT = 64_000
@@ -32,9 +32,9 @@ def read_instructions(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Brief:
+class TaskSpec:
     instructions: str
-    provider: Provider
+    provider: ModelProvider
     folder: Path  # the starter's
     url: str | None = None
     max_steps: int = STEPS
@@ -43,23 +43,23 @@ class Brief:
 
 
 @dataclass(eq=False)
-class Run:
+class TaskRun:
     """What a task has only until it ends."""
 
-    brief: Brief
+    brief: TaskSpec
     session: Session
     entry: int  # in the journal; its calls go under it
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     begun: bool = False  # whether the model has been reached for
     pausers: set[Pauser] = field(default_factory=set)
     paused: bool = False  # whether the pause has taken effect
-    tickets: list[Ticket] = field(default_factory=list)
+    requests: list[OperatorRequest] = field(default_factory=list)
 
 
 @dataclass(eq=False)
 class Task:
-    record: Record
-    run: Run | None = None
+    record: TaskRecord
+    run: TaskRun | None = None
 
     @property
     def id(self) -> str:
@@ -82,7 +82,7 @@ class Task:
         assert self.run
         if self.run.paused and self.run.pausers:
             return "paused"
-        if any(ticket.pending for ticket in self.run.tickets):
+        if any(request.pending for request in self.run.requests):
             return "waiting_for_input"
         return "running" if self.run.begun else "queued"
 
@@ -94,12 +94,12 @@ class Task:
     def interventions(self) -> list[Intervention]:
         if not self.run:
             return self.record.interventions
-        return [_intervention(ticket, self.run.session) for ticket in self.run.tickets]
+        return [_intervention(request, self.run.session) for request in self.run.requests]
 
-    def pending(self, id: str) -> Ticket:
-        for ticket in self.run.tickets if self.run else []:
-            if ticket.info.id == id and ticket.pending:
-                return ticket
+    def pending(self, id: str) -> OperatorRequest:
+        for request in self.run.requests if self.run else []:
+            if request.info.id == id and request.pending:
+                return request
         if settled := next((e for e in self.interventions if e.intervention_id == id), None):
             raise invalid(f"{id} no longer waits: it is {settled.state}.")
         raise invalid(f"{self.id} has no intervention {id}.")
@@ -122,16 +122,16 @@ class Task:
         }
 
 
-def _intervention(ticket: Ticket, session: Session) -> Intervention:
+def _intervention(request: OperatorRequest, session: Session) -> Intervention:
     def shown(text: str) -> str:
         return shorten(session.redactor.text(text, from_page=True), _MESSAGE_LIMIT)
 
     return Intervention(
-        intervention_id=ticket.info.id,
-        kind=ticket.info.kind,
-        message=shown(ticket.info.body),
-        choices=ticket.info.choices,
-        state=ticket.state,
-        answer=shown(ticket.words) or None,
-        answered_by=ticket.answerer,
+        intervention_id=request.info.id,
+        kind=request.info.kind,
+        message=shown(request.info.body),
+        choices=request.info.choices,
+        state=request.state,
+        answer=shown(request.words) or None,
+        answered_by=request.answerer,
     )

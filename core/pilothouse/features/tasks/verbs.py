@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Category, Failure, blocked, invalid
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Category, Failure, invalid, policy_blocked
 from pilothouse.features.managed.verbs import KEY
 from pilothouse.features.page.verbs.ask import MESSAGE_LIMIT
 from pilothouse.features.state.arguments import SESSIONLESS
@@ -16,12 +16,12 @@ from pilothouse.features.tasks.protected import read_protected
 from pilothouse.features.tasks.provider import configured
 from pilothouse.features.tasks.replies import describe, list_interventions, list_tasks
 from pilothouse.features.tasks.schema import Schema, load_schema, parse_schema
-from pilothouse.features.tasks.task import MOST_STEPS, STEPS, Brief, Task, read_instructions
+from pilothouse.features.tasks.task import MOST_STEPS, STEPS, Task, TaskSpec, read_instructions
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.requests import State
 from pilothouse.sessions.session import Session
 
@@ -37,7 +37,7 @@ def _schema(text: str, folder: Path) -> Any:
     return parse_schema(text.encode()) if inline else arg_types.INPUT_FILE.read(text, folder)
 
 
-def _schema_needs(schema: Schema | Path, place: Place) -> list[Need]:
+def _schema_needs(schema: Schema | Path, place: ArgContext) -> list[Permission]:
     return arg_types.INPUT_FILE.needs(schema, place) if isinstance(schema, Path) else []
 
 
@@ -59,9 +59,9 @@ _KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "
     "task start",
     Effect.FETCH,
     "Have the configured model follow these instructions in the session. Gives a taskId at once.",
-    Operand("instructions", Kind(lambda text, _: read_instructions(text)), rest=True),
+    Operand("instructions", ArgType(lambda text, _: read_instructions(text)), rest=True),
     # The task opens it by a call of its own, which is where it is gated.
-    Flag("--url", "Open this first.", Kind(arg_types.PAGE_URL.read), "URL"),
+    Flag("--url", "Open this first.", ArgType(arg_types.PAGE_URL.read), "URL"),
     Flag(
         "--max-steps",
         f"Fail after 1 to {MOST_STEPS} steps ({STEPS}).",
@@ -71,25 +71,25 @@ _KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "
     Flag(
         "--output-schema",
         "The result must fit this JSON Schema: a file, or the JSON itself.",
-        Kind(_schema, _schema_needs),
+        ArgType(_schema, _schema_needs),
         "FILE",
     ),
     Flag(
         "--protected",
         "Named secrets that the model can type and never sees.",
-        Kind(lambda text, _: read_protected(text), privacy="secret"),
+        ArgType(lambda text, _: read_protected(text), privacy="secret"),
         "JSON",
     ),
     Flag("--protected-stdin", "Read those from standard input.", stdin="protected"),
     Flag("--key", "The same key and input give the same task.", KEY, "KEY"),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     origin=lambda values, page: None,  # it is the model's provider, which the gate adds
     title="Let a model drive this session",
     under_task="runs",  # to be refused, or given the first start's reply
     in_scripts=False,
 )
 async def start(
-    stage: Stage,
+    ctx: StepContext,
     instructions: str,
     url: str | None,
     max_steps: int | None,
@@ -98,23 +98,23 @@ async def start(
     key: str | None,
     **_: Any,
 ) -> Outcome:
-    harbour, session, agent = stage.harbour, stage.session, stage.clearance.agent
-    digest = fingerprint(stage.step.values, session)
-    if task := harbour.tasks.by_key(agent, key, digest):
+    core, session, agent = ctx.core, ctx.session, ctx.authorization.agent
+    digest = fingerprint(ctx.step.values, session)
+    if task := core.tasks.by_key(agent, key, digest):
         return describe(task)
     schema = None if output_schema is None else await load_schema(output_schema)
-    if task := harbour.tasks.by_key(agent, key, digest):  # a twin, in another implicit session
+    if task := core.tasks.by_key(agent, key, digest):  # a twin, in another implicit session
         return describe(task)
-    provider = configured(harbour.config.settings.tasks)
-    stage.require(provider.need)  # the config may have changed since the gate looked
-    harbour.tasks.refuse_second(session)
+    provider = configured(core.config.settings.tasks)
+    ctx.require(provider.permission)  # the config may have changed since the gate looked
+    core.tasks.refuse_second(session)
     if protected:
-        harbour.seclusion.check(session)
-        harbour.seclusion.begin(session)
-    brief = Brief(
-        instructions, provider, stage.folder, url, max_steps or STEPS, schema, protected or {}
+        core.seclusion.check(session)
+        core.seclusion.begin(session)
+    brief = TaskSpec(
+        instructions, provider, ctx.folder, url, max_steps or STEPS, schema, protected or {}
     )
-    return describe(harbour.tasks.start(brief, session, agent, key=key, fingerprint=digest))
+    return describe(core.tasks.start(brief, session, agent, key=key, fingerprint=digest))
 
 
 @verb(
@@ -132,28 +132,28 @@ async def start(
     repeatable=True,
     **SESSIONLESS,
 )
-async def get(stage: Stage, id: str, timeout: int | None, until_ended: bool) -> Outcome:
-    task = stage.harbour.tasks.find(stage.clearance.agent, id)
-    seconds = min(timeout, stage.patience(timeout)) / 1000 if timeout else 0
+async def get(ctx: StepContext, id: str, timeout: int | None, until_ended: bool) -> Outcome:
+    task = ctx.core.tasks.find(ctx.authorization.agent, id)
+    seconds = min(timeout, ctx.timeout(timeout)) / 1000 if timeout else 0
 
     def is_at_rest() -> bool:
         return not task.run or (not until_ended and task.status in ("paused", "waiting_for_input"))
 
-    await stage.harbour.beacon.until(is_at_rest, seconds)
+    await ctx.core.changes.wait_until(is_at_rest, seconds)
     return describe(task)
 
 
 @verb("task list", None, "List your tasks of the last day.", repeatable=True, **SESSIONLESS)
-async def list_own(stage: Stage) -> Outcome:
-    return list_tasks(stage.harbour.tasks.of(stage.clearance.agent))
+async def list_own(ctx: StepContext) -> Outcome:
+    return list_tasks(ctx.core.tasks.of(ctx.authorization.agent))
 
 
 @contextmanager
-def _control(stage: Stage) -> Iterator[tuple[Task, bool]]:
+def _control(ctx: StepContext) -> Iterator[tuple[Task, bool]]:
     """Gives the task, and whether this call is new. Its key is used up only if it succeeds."""
-    tasks, values = stage.harbour.tasks, stage.step.values
-    task, key = tasks.find(stage.clearance.agent, values["id"]), values["key"]
-    used, digest = task.record.controls, _digest(stage.step.verb.name, values)
+    tasks, values = ctx.core.tasks, ctx.step.values
+    task, key = tasks.find(ctx.authorization.agent, values["id"]), values["key"]
+    used, digest = task.record.controls, _digest(ctx.step.verb.name, values)
     if used.get(key, digest) != digest:
         raise invalid("This key was used for another call on this task. Use a new key.")
     if key and key not in used and len(used) >= _MOST_KEYS:
@@ -165,25 +165,25 @@ def _control(stage: Stage) -> Iterator[tuple[Task, bool]]:
 
 
 @verb("task pause", None, "Pause a task once its step has ended.", _ID, _KEY, **SESSIONLESS)
-async def pause(stage: Stage, **_: Any) -> Outcome:
-    with _control(stage) as (task, new):
+async def pause(ctx: StepContext, **_: Any) -> Outcome:
+    with _control(ctx) as (task, new):
         if new:
-            stage.harbour.tasks.pause(task, "agent")
+            ctx.core.tasks.pause(task, "agent")
     return describe(task)
 
 
 @verb("task resume", None, "Let a paused task go on.", _ID, _KEY, **SESSIONLESS)
-async def resume(stage: Stage, **_: Any) -> Outcome:
-    with _control(stage) as (task, new):
+async def resume(ctx: StepContext, **_: Any) -> Outcome:
+    with _control(ctx) as (task, new):
         if new:
-            stage.harbour.tasks.resume(task, "agent")
+            ctx.core.tasks.resume(task, "agent")
     return describe(task)
 
 
 @verb("task cancel", None, "End a task now. Its session stays open.", _ID, _KEY, **SESSIONLESS)
-async def cancel(stage: Stage, **_: Any) -> Outcome:
-    with _control(stage) as (task, _new):
-        await stage.harbour.tasks.cancel(task)
+async def cancel(ctx: StepContext, **_: Any) -> Outcome:
+    with _control(ctx) as (task, _new):
+        await ctx.core.tasks.cancel(task)
     return describe(task)
 
 
@@ -195,8 +195,8 @@ async def cancel(stage: Stage, **_: Any) -> Outcome:
     repeatable=True,
     **SESSIONLESS,
 )
-async def interventions(stage: Stage, id: str) -> Outcome:
-    return list_interventions(stage.harbour.tasks.find(stage.clearance.agent, id))
+async def interventions(ctx: StepContext, id: str) -> Outcome:
+    return list_interventions(ctx.core.tasks.find(ctx.authorization.agent, id))
 
 
 def _answer_or_decline(raw: Values) -> None:
@@ -213,24 +213,24 @@ def _answer_or_decline(raw: Values) -> None:
     _ID,
     Operand("intervention", arg_types.NAME),
     # Its request's row has it, masked as the task's session would mask it.
-    Operand("answer", Kind(arg_types.WORDS.read, privacy="secret"), optional=True, rest=True),
+    Operand("answer", ArgType(arg_types.WORDS.read, privacy="secret"), optional=True, rest=True),
     Flag("--decline", "Withdraw the request, of any kind; ANSWER is then the reason."),
     _KEY,
-    arrange=_answer_or_decline,
+    normalize=_answer_or_decline,
     **SESSIONLESS,
 )
 async def respond(
-    stage: Stage, intervention: str, answer: str | None, decline: bool, **_: Any
+    ctx: StepContext, intervention: str, answer: str | None, decline: bool, **_: Any
 ) -> Outcome:
-    with _control(stage) as (task, new):
+    with _control(ctx) as (task, new):
         if new:
-            stage.harbour.expire_tickets()
-            ticket = task.pending(intervention)
-            if not decline and ticket.info.kind != "question":
-                raise blocked(_FOR_A_PERSON[ticket.info.kind])
-            if hold := stage.harbour.helm.hold(task.session, task.agent):
+            ctx.core.expire_requests()
+            request = task.pending(intervention)
+            if not decline and request.info.kind != "question":
+                raise policy_blocked(_FOR_A_PERSON[request.info.kind])
+            if hold := ctx.core.helm.hold(task.session, task.agent):
                 raise Failure(Category.OPERATOR_IN_CONTROL, f"{hold}, so this did not run.")
             words = task.session.redactor.text(answer or "", from_page=True)
             state: State = "withdrawn" if decline else "answered"
-            stage.harbour.tickets.settle(ticket, state, words, f"agent {task.agent}", "agent")
+            ctx.core.requests.settle(request, state, words, f"agent {task.agent}", "agent")
     return describe(task)

@@ -2,24 +2,24 @@
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.features.tasks.hooks import offered_commands
-from pilothouse.features.tasks.runner import Pilot
+from pilothouse.features.tasks.runner import TaskRunner
 from pilothouse.features.tasks.task import Task
 from pilothouse.pipeline.call import Caller, Reply
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 
 
-async def serve_tasks(harbour: Harbour, dispatcher: Dispatcher) -> None:
-    queue = harbour.tasks.queue
-    while await harbour.beacon.until(lambda: queue):
-        spawn(_pilot(harbour, dispatcher, queue.pop(0)).fly())
+async def serve_tasks(core: Core, dispatcher: Dispatcher) -> None:
+    queue = core.tasks.queue
+    while await core.changes.wait_until(lambda: queue):
+        spawn(_pilot(core, dispatcher, queue.pop(0)).fly())
 
 
-def _pilot(harbour: Harbour, dispatcher: Dispatcher, task: Task) -> Pilot:
+def _pilot(core: Core, dispatcher: Dispatcher, task: Task) -> TaskRunner:
     assert task.run
     caller = Caller(task.agent, task.run.brief.folder, task=task.id)
 
     async def act(words: list[str]) -> Reply:
         return await dispatcher.call(caller, {"args": words}, lambda _: None)
 
-    return Pilot(harbour, task, act, offered_commands())
+    return TaskRunner(core, task, act, offered_commands())

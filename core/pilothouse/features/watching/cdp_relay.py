@@ -39,12 +39,12 @@ _LINE: dict[str, Any] = {
 }
 
 
-class Glass:
+class CdpRelay:
     url: str  # for Playwright
 
-    def __init__(self, steered: Callable[[], bool], on_break: Callable[[], None]) -> None:
+    def __init__(self, helm_taken: Callable[[], bool], on_break: Callable[[], None]) -> None:
         self.broken = False  # either side has gone
-        self._steered = steered
+        self._steered = helm_taken
         self._on_break = on_break
         self._path = f"/{secrets.token_urlsafe()}"
 

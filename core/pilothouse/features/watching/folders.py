@@ -40,7 +40,7 @@ def _usual() -> Iterator[str]:
     yield os.environ.get("PI_AGENT_BROWSER_SOCKET_DIR") or f"/tmp/piab-{os.getuid()}"
 
 
-class Tripwire:
+class FolderWatcher:
     """Calls `on_change` from another thread. It creates no folder, and waits for missing ones."""
 
     def __init__(self, on_change: Callable[[], object]) -> None:

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 import anyio
 import anyio.to_thread
 
-from pilothouse.base.concurrency import Beacon, spawn
+from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.launch.driver import Driver
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.read.fetch import is_loopback
 from pilothouse.features.watching.daemons import Daemon, survey
-from pilothouse.features.watching.folders import Tripwire, folders_to_watch
+from pilothouse.features.watching.folders import FolderWatcher, folders_to_watch
 from pilothouse.features.watching.session import WatchedSession
 from pilothouse.protocol.state import WATCHED_PREFIX
 
@@ -25,16 +25,16 @@ _BURST_SECONDS = 0.1
 logger = logging.getLogger(__name__)
 
 
-class Watchlist:
+class WatchedSessions:
     def __init__(
-        self, config: LiveConfig, driver: Driver, consoles: set[str], beacon: Beacon
+        self, config: LiveConfig, driver: Driver, consoles: set[str], changes: ChangeSignal
     ) -> None:
         self.sessions: dict[str, WatchedSession] = {}
         self._views: dict[WatchedSession, asyncio.Task[object]] = {}
         self._config = config
         self._driver = driver
         self._consoles = consoles
-        self._beacon = beacon
+        self._changes = changes
         self._stirred = False
 
     def owns(self, url: str) -> bool:
@@ -49,7 +49,7 @@ class Watchlist:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
-        tripwire = Tripwire(lambda: loop.call_soon_threadsafe(self._stir))
+        tripwire = FolderWatcher(lambda: loop.call_soon_threadsafe(self._stir))
         try:
             while True:
                 await self._look_around(tripwire)
@@ -57,7 +57,7 @@ class Watchlist:
             tripwire.remove()
             self._update([])
 
-    async def _look_around(self, tripwire: Tripwire) -> None:
+    async def _look_around(self, tripwire: FolderWatcher) -> None:
         """Once, and then waits until there is reason to look again."""
         settings, self._stirred = self._config.settings.watching, False
         folders = folders_to_watch(settings)
@@ -67,7 +67,7 @@ class Watchlist:
         except Exception as error:  # or it would end the hub, and every session with it
             logger.error("Looking for agent-browser's sessions failed: %s", type(error).__name__)
             covered = False
-        await self._beacon.until(
+        await self._changes.wait_until(
             lambda: self._stirred or self._config.settings.watching != settings,
             math.inf if covered and not self.sessions else _PULSE_SECONDS,
         )
@@ -76,7 +76,7 @@ class Watchlist:
     def _stir(self) -> None:
         if not self._stirred:
             self._stirred = True
-            self._beacon.flash()
+            self._changes.notify()
 
     def _update(self, daemons: list[Daemon]) -> None:
         running = {(daemon.pid, daemon.name): daemon for daemon in daemons}
@@ -84,16 +84,16 @@ class Watchlist:
             daemon = running.pop((session.daemon.pid, session.daemon.name), None)
             if daemon is None:
                 self._views.pop(self.sessions.pop(session.name)).cancel()
-                self._beacon.flash()
+                self._changes.notify()
             elif daemon != session.daemon:
                 session.daemon = daemon
                 session.changed()
         for daemon in running.values():
-            session = WatchedSession(self._free_name(daemon), daemon, self._beacon)
+            session = WatchedSession(self._free_name(daemon), daemon, self._changes)
             self.sessions[session.name] = session
             view = session.keep_in_view(self._driver, self._consoles, on_loss=self._stir)
             self._views[session] = spawn(view)
-            self._beacon.flash()
+            self._changes.notify()
 
     def _free_name(self, daemon: Daemon) -> str:
         """Two folders can each hold a session of the same name."""

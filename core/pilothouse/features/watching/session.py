@@ -5,13 +5,13 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from pilothouse.base.concurrency import Beacon
+from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import Category, Failure
 from pilothouse.browser.launch.connect import Unreachable, connect_over_cdp
 from pilothouse.browser.launch.driver import Driver
-from pilothouse.features.watching.cdp_relay import Glass
+from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.features.watching.daemons import Chromium, Daemon
-from pilothouse.features.watching.watched_browser import Onlooker
+from pilothouse.features.watching.watched_browser import WatchedBrowser
 from pilothouse.sessions.session import Session
 
 AGENT = "agent-browser"
@@ -23,30 +23,30 @@ logger = logging.getLogger(__name__)
 
 
 class WatchedSession(Session):
-    def __init__(self, name: str, daemon: Daemon, beacon: Beacon) -> None:
-        super().__init__(name, "watched", AGENT, beacon, lambda *_: None)
+    def __init__(self, name: str, daemon: Daemon, changes: ChangeSignal) -> None:
+        super().__init__(name, "watched", AGENT, changes, lambda *_: None)
         self.daemon = daemon
         self._problem: str | None = None
 
     @property
     def unseen(self) -> str | None:
         """Why it shows no tabs, if it has no connection to a browser."""
-        if self.browsing:
+        if self.browser:
             return None
         return (self._problem or _CONNECTING) if self.daemon.browser else _NO_BROWSER
 
     def changed(self) -> None:
-        if isinstance(self.browsing, Onlooker):
+        if isinstance(self.browser, WatchedBrowser):
             if not self.helm:  # the rest of a password must not follow the agent to another tab
-                self.browsing.follow(self.daemon.target)
-            self.browsing.keep_awake(self.tab if self.helm else None)
+                self.browser.follow(self.daemon.target)
+            self.browser.keep_awake(self.tab if self.helm else None)
         super().changed()
 
     def loss(self) -> Failure:
         return Failure(Category.TAB_GONE, self.unseen or _NO_BROWSER)
 
-    def browser_lost(self, browsing: object) -> None:
-        if browsing is self.browsing:
+    def browser_lost(self, browser: object) -> None:
+        if browser is self.browser:
             self.detach_browser(None)
 
     async def keep_in_view(
@@ -54,7 +54,7 @@ class WatchedSession(Session):
     ) -> None:
         """Its browser is left alone until there is a console to see it."""
         while True:
-            await self._beacon.until(lambda: consoles and self.daemon.browser)
+            await self._changes.wait_until(lambda: consoles and self.daemon.browser)
             browser = self.daemon.browser
             assert browser
             try:
@@ -66,22 +66,22 @@ class WatchedSession(Session):
                 logger.error("Watching a session failed: %s", type(error).__name__)
             self.changed()
             on_loss()
-            if await self._beacon.until(partial(self._has_left, browser), _RETRY_SECONDS):
+            if await self._changes.wait_until(partial(self._has_left, browser), _RETRY_SECONDS):
                 self._problem = None
 
     def _has_left(self, browser: Chromium) -> bool:
         return self.daemon.browser != browser
 
     async def _look_into(self, browser: Chromium, driver: Driver) -> None:
-        glass = Glass(lambda: self.steered, self._beacon.flash)
+        glass = CdpRelay(lambda: self.helm_taken, self._changes.notify)
         chromium = (await driver.running()).chromium
         async with glass.before(browser.port):
             connected = await connect_over_cdp(chromium, glass.url, math.inf)
-            self.browsing = onlooker = Onlooker(connected.contexts[0], browser, self)
+            self.browser = onlooker = WatchedBrowser(connected.contexts[0], browser, self)
             self._problem = None
             self.changed()
             try:
-                await self._beacon.until(lambda: glass.broken or self._has_left(browser))
+                await self._changes.wait_until(lambda: glass.broken or self._has_left(browser))
             finally:
                 self.detach_browser(None)
                 await onlooker.close()

@@ -8,17 +8,17 @@ from playwright.async_api import BrowserContext, Dialog, Error
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.origins import scheme_of
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.owner import Host
-from pilothouse.browser.session_browser import Browsing
+from pilothouse.browser.owner import BrowserOwner
+from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.features.watching.cdp_relay import MEANT
 from pilothouse.features.watching.daemons import Chromium
 
 
-class Onlooker(Browsing):
+class WatchedBrowser(SessionBrowser):
     """In a borrowed browser, a tab is a bystander until the agent has been in it."""
 
-    def __init__(self, context: BrowserContext, browser: Chromium, host: Host) -> None:
+    def __init__(self, context: BrowserContext, browser: Chromium, host: BrowserOwner) -> None:
         super().__init__(context, LaunchOptions(), None, host)
         self._borrowed = browser.borrowed
         self._woken: Tab | None = None
@@ -83,7 +83,7 @@ async def _emulate_focus(tab: Tab, enabled: bool) -> None:
         await tab.cdp.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled, MEANT: True})
 
 
-async def photograph_as_it_is(tab: Tab) -> bytes:
+async def screenshot_as_it_is(tab: Tab) -> bytes:
     """Playwright's own screenshot would undo the device that the agent emulates."""
     await tab.attached.wait()
     return base64.b64decode((await tab.cdp.send("Page.captureScreenshot"))["data"])

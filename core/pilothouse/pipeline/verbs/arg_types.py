@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.json_input import parse_json
 from pilothouse.base.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
 from pilothouse.config.settings import SearchSettings
@@ -27,7 +27,7 @@ LONGEST_WORDS = 64 * 1024  # of a selector, a path or a text to look for, which 
 
 
 @dataclass(frozen=True)
-class Place:
+class ArgContext:
     folder: Path  # the caller's
     origin: str  # of the page that the step will act on
     vault: Vault | None = None  # for a value that names something saved
@@ -37,16 +37,16 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Kind:
+class ArgType:
     read: Callable[[str, Path], Any] = lambda text, folder: text  # raises ValueError
-    needs: Callable[[Any, Place], list[Need]] = lambda value, place: []
+    needs: Callable[[Any, ArgContext], list[Permission]] = lambda value, place: []
     # "typed" is secret until its field is known not to be a password field.
     privacy: Literal["open", "typed", "secret"] = "open"
     role: Literal["target", "code", "url", "fetched", "output", ""] = ""
     veil: Callable[[str], str] | None = None  # for an echo of a value that is secret in part
 
 
-def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> Kind:
+def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> ArgType:
     def read(text: str, _: Path) -> float:
         try:
             value = int(text) if whole else float(text)
@@ -57,16 +57,16 @@ def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> Kind
             raise ValueError(f"expected a {'whole ' * whole}number{limits}, not {text!r}")
         return value
 
-    return Kind(read)
+    return ArgType(read)
 
 
-def choice(*words: str) -> Kind:
+def choice(*words: str) -> ArgType:
     def read(text: str, _: Path) -> str:
         if text.lower() not in words:
             raise ValueError(f"expected {' or '.join(words)}, not {text!r}")
         return text.lower()
 
-    return Kind(read)
+    return ArgType(read)
 
 
 def _filled(text: str, _: Path) -> str:
@@ -116,59 +116,64 @@ def _web_url(text: str, _: Path) -> str:
     return url
 
 
-def _visit(url: str, place: Place) -> list[Need]:
+def _visit(url: str, place: ArgContext) -> list[Permission]:
     match scheme_of(url):
         case "javascript":
-            return [Need(Effect.CODE, place.origin)]
+            return [Permission(Effect.CODE, place.origin)]
         case "data":
-            return [Need(Effect.CODE, origin_of(url))]  # the agent writes the page's scripts
+            return [Permission(Effect.CODE, origin_of(url))]  # the agent writes the page's scripts
         case "file":
-            return [Need(Effect.FILES, subject=path_of(url)), Need(Effect.NAVIGATE, FILE)]
-    return [Need(Effect.NAVIGATE, origin_of(url))]
+            return [
+                Permission(Effect.FILES, subject=path_of(url)),
+                Permission(Effect.NAVIGATE, FILE),
+            ]
+    return [Permission(Effect.NAVIGATE, origin_of(url))]
 
 
-def _touch(path: Path, _: Place) -> list[Need]:
-    return [Need(Effect.FILES, subject=os.path.realpath(path))]
+def _touch(path: Path, _: ArgContext) -> list[Permission]:
+    return [Permission(Effect.FILES, subject=os.path.realpath(path))]
 
 
-def _write(path: Path, place: Place) -> list[Need]:
+def _write(path: Path, place: ArgContext) -> list[Permission]:
     return file_permissions.to_write(path, place.folder, place.outputs)
 
 
-def read_in_free_folders(path: Path, place: Place) -> list[Need]:
+def read_in_free_folders(path: Path, place: ArgContext) -> list[Permission]:
     """The needs of a file that is free to read in the caller's folder and the temp folder."""
     return [] if file_permissions.is_free(path, place.folder) else _touch(path, place)
 
 
-def needing(effect: Effect, base: Kind, subject: str = "") -> Kind:
+def needing(effect: Effect, base: ArgType, subject: str = "") -> ArgType:
     """`base`, for a flag whose effect reaches every site."""
 
-    def needs(value: Any, place: Place) -> list[Need]:
-        own = Need(effect, "" if effect is Effect.LAUNCH else EVERY, subject)
+    def needs(value: Any, place: ArgContext) -> list[Permission]:
+        own = Permission(effect, "" if effect is Effect.LAUNCH else EVERY, subject)
         return [own, *base.needs(value, place)]
 
-    return Kind(base.read, needs, base.privacy, base.role)
+    return ArgType(base.read, needs, base.privacy, base.role)
 
 
-def _looking(_: object, place: Place) -> list[Need]:
-    return [Need(Effect.OBSERVE, place.origin)]
+def _looking(_: object, place: ArgContext) -> list[Permission]:
+    return [Permission(Effect.OBSERVE, place.origin)]
 
 
-TEXT = Kind()
-WORDS = Kind(_filled)
-NAME = Kind(_name)
-TARGET = Kind(_filled, role="target")
-LOOKOUT = Kind(_filled, _looking)  # a selector that an action looks out for
-INTENT = Kind(lambda text, _: intent_name(text), _looking)
-TYPED = Kind(privacy="typed")
-SECRET = Kind(privacy="secret")
-JSON_OBJECT = Kind(_json_object)
-SECRET_JSON = Kind(_json_object, privacy="secret")
+TEXT = ArgType()
+WORDS = ArgType(_filled)
+NAME = ArgType(_name)
+TARGET = ArgType(_filled, role="target")
+LOOKOUT = ArgType(_filled, _looking)  # a selector that an action looks out for
+INTENT = ArgType(lambda text, _: intent_name(text), _looking)
+TYPED = ArgType(privacy="typed")
+SECRET = ArgType(privacy="secret")
+JSON_OBJECT = ArgType(_json_object)
+SECRET_JSON = ArgType(_json_object, privacy="secret")
 NUMBER = number()
 COUNT = number(0, whole=True)
 MILLISECONDS = number(1, 3_600_000, whole=True)
-CODE = Kind(_code, lambda _, place: [Need(Effect.CODE, place.origin)], role="code")
-PAGE_URL = Kind(_page_url, _visit, role="url")
-FETCH_URL = Kind(_web_url, lambda url, _: [Need(Effect.FETCH, origin_of(url))], role="fetched")
-INPUT_FILE = Kind(_path, _touch)
-OUTPUT_FILE = Kind(_path, _write, role="output")
+CODE = ArgType(_code, lambda _, place: [Permission(Effect.CODE, place.origin)], role="code")
+PAGE_URL = ArgType(_page_url, _visit, role="url")
+FETCH_URL = ArgType(
+    _web_url, lambda url, _: [Permission(Effect.FETCH, origin_of(url))], role="fetched"
+)
+INPUT_FILE = ArgType(_path, _touch)
+OUTPUT_FILE = ArgType(_path, _write, role="output")

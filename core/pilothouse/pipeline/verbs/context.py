@@ -9,21 +9,21 @@ from typing import Any
 
 from playwright.async_api import ElementHandle, Locator, Page
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Failure, blocked
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure, policy_blocked
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.browser.session_browser import OPERATION_MS, Browsing
+from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.targets import find_one, is_ref, locate, name_of
-from pilothouse.sessions.permissions import Unapproved
-from pilothouse.sessions.requests import Petition, Ticket
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.sessions.permissions import ApprovalNeeded
+from pilothouse.sessions.requests import OperatorRequest, RequestDraft
+from pilothouse.sessions.session import Authorization, Session
 
 ACTIONABLE_MS = 4_000
 
@@ -31,38 +31,40 @@ ACTIONABLE_MS = 4_000
 class NeedsPerson(Exception):
     """The step is run again once the operator has answered."""
 
-    def __init__(self, petition: Petition) -> None:
-        self.petition = petition
+    def __init__(self, draft: RequestDraft) -> None:
+        self.draft = draft
 
 
 def check_output(
-    harbour: Harbour, session: Session, clearance: Clearance, folder: Path, path: Path
+    core: Core, session: Session, authorization: Authorization, folder: Path, path: Path
 ) -> None:
     """Fails and does not ask, since a step that has acted must not be run again."""
-    needs = set(file_permissions.to_write(path, folder, harbour.outputs))
+    needs = set(file_permissions.to_write(path, folder, core.outputs))
     # Less is at stake if the file that was to be replaced has gone.
     approved = {
-        need.subject for need in clearance.approved if file_permissions.REPLACES in need.note
+        permission.subject
+        for permission in authorization.approved
+        if file_permissions.REPLACES in permission.note
     }
-    for need in harbour.checkpoint.unapproved(needs, session, clearance):
-        if need.subject not in approved:
-            raise blocked(
+    for permission in core.permissions.unapproved(needs, session, authorization):
+        if permission.subject not in approved:
+            raise policy_blocked(
                 f"{path} was not written: the path has changed since the call began, and now "
-                f"needs approval ({need}). Name another file, or this one again to ask."
+                f"needs approval ({permission}). Name another file, or this one again to ask."
             )
 
 
 @dataclass
-class Stage:
-    harbour: Harbour
+class StepContext:
+    core: Core
     session: Session
     step: Step
-    clearance: Clearance
+    authorization: Authorization
     folder: Path  # the caller's
     launch_options: LaunchOptions  # the session's, or those that this call would start it with
     headers: dict[str, dict[str, str]]  # the call's --headers, by the origin that they are for
     timeout_ms: int | None  # what is left of the caller's own limit, if it set one
-    answer: Ticket | None
+    answer: OperatorRequest | None
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
     # What is true if a dialog ends the step from now on. Without it, the step fails.
     if_dialog: Outcome | None = None
@@ -72,10 +74,10 @@ class Stage:
     began: float = field(default_factory=time.monotonic)
 
     @property
-    def browsing(self) -> Browsing:
-        if self.session.browsing is None:
+    def browser(self) -> SessionBrowser:
+        if self.session.browser is None:
             raise self.session.loss()
-        return self.session.browsing
+        return self.session.browser
 
     @property
     def tab(self) -> Tab:
@@ -85,7 +87,7 @@ class Stage:
     def page(self) -> Page:
         return self.tab.page
 
-    def patience(self, default_ms: int = OPERATION_MS) -> int:
+    def timeout(self, default_ms: int = OPERATION_MS) -> int:
         """A little under the call's limit, so that the cause is reported and not just the time."""
         if not (limit := self.timeout_ms):
             return default_ms
@@ -94,7 +96,7 @@ class Stage:
 
     def time_to_act(self, default_ms: int = ACTIONABLE_MS) -> float:
         """What is left, in ms, of the one wait for an element to appear and become actionable."""
-        whole = self.patience(default_ms)
+        whole = self.timeout(default_ms)
         return max(min(500, whole), whole - (time.monotonic() - self.began) * 1000)
 
     async def find(self, target: str | Locator) -> Locator:
@@ -120,23 +122,23 @@ class Stage:
     async def locate(self, target: str) -> Locator:
         return await locate(self.session, self.tab, target)
 
-    def require(self, need: Need) -> None:
+    def require(self, permission: Permission) -> None:
         """For a need that shows only while the step runs. After approval it runs again."""
-        self.harbour.checkpoint.require(need, self.session, self.clearance)
+        self.core.permissions.require(permission, self.session, self.authorization)
 
     def check_output(self, path: Path) -> None:
         """Call just before the file is written: another may have come there since the gate."""
         if path in self.step.with_role("output"):
-            check_output(self.harbour, self.session, self.clearance, self.folder, path)
+            check_output(self.core, self.session, self.authorization, self.folder, path)
 
-    def glimpse(self, tab: Tab) -> dict[str, str]:
+    def tab_summary(self, tab: Tab) -> dict[str, str]:
         """A tab's URL and title for a list, or only its origin if the agent may not look at it."""
-        with suppress(Failure, Unapproved):
-            self.require(Need(Effect.OBSERVE, origin_of(tab.page.url)))
+        with suppress(Failure, ApprovalNeeded):
+            self.require(Permission(Effect.OBSERVE, origin_of(tab.page.url)))
             return {"url": tab.page.url, "title": tab.title}
         return {"url": origin_of(tab.page.url), "title": ""}
 
-    def consult(self, petition: Petition) -> Ticket:
+    def ask_operator(self, draft: RequestDraft) -> OperatorRequest:
         if self.answer is None:
-            raise NeedsPerson(petition)
+            raise NeedsPerson(draft)
         return self.answer

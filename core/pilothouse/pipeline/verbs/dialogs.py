@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from playwright.async_api import Dialog
 
-from pilothouse.base.failures import Failure, NextAction, refused
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.base.failures import Failure, NextAction, upstream_error
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 ANSWERS = (
@@ -24,21 +24,23 @@ def facts(dialog: Dialog) -> dict[str, str]:
     return {"type": dialog.type, "message": dialog.message, "defaultPrompt": dialog.default_value}
 
 
-async def clear_the_way(stage: Stage, *, leaving: bool) -> None:
+async def clear_the_way(ctx: StepContext, *, leaving: bool) -> None:
     """An alert has only one answer, so it is given; any other dialog is the agent's to answer."""
-    dialog = stage.tab.dialog
+    dialog = ctx.tab.dialog
     if dialog is None:
         return
     if dialog.type != "alert" and not leaving:
-        raise refused(f"Nothing was done: the page is blocked by a {describe(dialog)}.", *ANSWERS)
-    await stage.tab.answer_dialog(accept=False)
-    stage.session.notify(f"The {describe(dialog)} was dismissed.")
+        raise upstream_error(
+            f"Nothing was done: the page is blocked by a {describe(dialog)}.", *ANSWERS
+        )
+    await ctx.tab.answer_dialog(accept=False)
+    ctx.session.notify(f"The {describe(dialog)} was dismissed.")
 
 
 @contextmanager
-def past_alerts(stage: Stage) -> Iterator[None]:
+def past_alerts(ctx: StepContext) -> Iterator[None]:
     """For a step that reads a control back. Only that tells whether an alert was a refusal."""
-    tab, stage.if_dialog = stage.tab, None
+    tab, ctx.if_dialog = ctx.tab, None
     tab.passes_alerts = True
     try:
         yield
@@ -46,12 +48,12 @@ def past_alerts(stage: Stage) -> Iterator[None]:
         tab.passes_alerts = False
 
 
-def interrupted(stage: Stage) -> Outcome | Failure:
-    dialog = stage.session.tab and stage.session.tab.dialog
+def interrupted(ctx: StepContext) -> Outcome | Failure:
+    dialog = ctx.session.tab and ctx.session.tab.dialog
     if not dialog:
-        return refused("A dialog interrupted the command and has closed again.")
-    if (outcome := stage.if_dialog) is None:
-        failure = refused(
+        return upstream_error("A dialog interrupted the command and has closed again.")
+    if (outcome := ctx.if_dialog) is None:
+        failure = upstream_error(
             f"The page's {describe(dialog)} opened before the command could finish. "
             "It may have taken effect: answer, and then look.",
             *ANSWERS,

@@ -4,14 +4,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.storage.outputs import Outputs
 
 REPLACES = "replaces a file that Pilothouse did not write"
 DOTTED = "a dot file, or in a dot folder"
 
 
-def to_write(path: Path, folder: Path, outputs: Outputs | None) -> list[Need]:
+def to_write(path: Path, folder: Path, outputs: Outputs | None) -> list[Permission]:
     """`folder` is the caller's. The reason is part of the need, so a new reason asks again."""
     real = Path(os.path.realpath(path))
     # Under both names: `.bashrc` may be a link to `dotfiles/bashrc`, and `hooks` to `.git/hooks`.
@@ -20,7 +20,7 @@ def to_write(path: Path, folder: Path, outputs: Outputs | None) -> list[Need]:
     reasons = [DOTTED] * dotted + [REPLACES] * replaces
     if not reasons and is_free(real, folder):
         return []
-    return [Need(Effect.FILES, subject=str(real), note="; ".join(reasons))]
+    return [Permission(Effect.FILES, subject=str(real), note="; ".join(reasons))]
 
 
 def is_free(path: Path, folder: Path) -> bool:

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, invalid
 from pilothouse.base.origins import OriginPattern
 from pilothouse.browser.launch.chrome_profiles import find_profile
 from pilothouse.browser.launch.endpoints import need_to_attach, read_endpoint, veiled
 from pilothouse.browser.options import LaunchOptions, proxy_server
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place, needing
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType, needing
 from pilothouse.pipeline.verbs.parser import find_verb, flag_named, read_values, unknown_flag
-from pilothouse.pipeline.verbs.step import Given
+from pilothouse.pipeline.verbs.step import ParsedArg
 from pilothouse.pipeline.verbs.table import VERBS, Flag, Values
 from pilothouse.redaction import MASK
 
@@ -102,25 +102,29 @@ def _executable(text: str, folder: Path) -> str:
     return str(arg_types.INPUT_FILE.read(text, folder)) if os.sep in text else text
 
 
-def _launching(name: str, help: str, kind: Kind, value: str, **traits: Any) -> Flag:
+def _launching(name: str, help: str, kind: ArgType, value: str, **traits: Any) -> Flag:
     return Flag(name, help, needing(Effect.LAUNCH, kind, name), value, **traits)
 
 
-def _check(name: str, condition: str, kind: Kind, value: str) -> Flag:
+def _check(name: str, condition: str, kind: ArgType, value: str) -> Flag:
     return Flag(name, f"Take a restored state to be signed in if {condition}.", kind, value)
 
 
 # A check is made on whatever page the session is on when it is saved.
 _SIGN = needing(Effect.OBSERVE, arg_types.WORDS)
-_TEST = needing(Effect.CODE, Kind(arg_types.CODE.read, role="code"))
+_TEST = needing(Effect.CODE, ArgType(arg_types.CODE.read, role="code"))
 _STORED = needing(Effect.CREDENTIALS, arg_types.INPUT_FILE)
-_PROFILE = Kind(_profile, _STORED.needs)
+_PROFILE = ArgType(_profile, _STORED.needs)
 # The value is masked, so the need tells the operator which server it is.
-_PROXY = Kind(
-    _proxy, lambda url, _: [Need(Effect.LAUNCH, subject=f"--proxy {proxy_server(url)}")], "secret"
+_PROXY = ArgType(
+    _proxy,
+    lambda url, _: [Permission(Effect.LAUNCH, subject=f"--proxy {proxy_server(url)}")],
+    "secret",
 )
-HEADERS = Kind(_headers, lambda _, place: [Need(Effect.CREDENTIALS, place.origin)], "secret")
-ENDPOINT = Kind(
+HEADERS = ArgType(
+    _headers, lambda _, place: [Permission(Effect.CREDENTIALS, place.origin)], "secret"
+)
+ENDPOINT = ArgType(
     lambda text, _: read_endpoint(text), lambda url, _: [need_to_attach(url)], "secret", veil=veiled
 )
 GLOBAL_FLAGS = (
@@ -148,9 +152,9 @@ GLOBAL_FLAGS = (
     _check("--restore-check-fn", "this JavaScript is truthy", _TEST, "SOURCE"),
     Flag("--cdp", "Attach to the running browser at this port or URL.", ENDPOINT, "PORT|URL"),
     Flag("--auto-connect", "Attach to a running Chrome that allows remote debugging."),
-    _launching("--executable-path", "Run this browser.", Kind(_executable), "PATH"),
+    _launching("--executable-path", "Run this browser.", ArgType(_executable), "PATH"),
     _launching(
-        "--args", "Pass these to Chromium, comma-separated.", Kind(_launch_arguments), "ARGS"
+        "--args", "Pass these to Chromium, comma-separated.", ArgType(_launch_arguments), "ARGS"
     ),
     _launching("--extension", "Load this extension.", arg_types.INPUT_FILE, "FOLDER", many=True),
     Flag(
@@ -160,12 +164,12 @@ GLOBAL_FLAGS = (
         "FILE",
         many=True,
     ),
-    Flag("--user-agent", "Send this User-Agent.", Kind(_user_agent), "TEXT"),
+    Flag("--user-agent", "Send this User-Agent.", ArgType(_user_agent), "TEXT"),
     Flag("--headers", "Send these headers to the origin that is opened.", HEADERS, "JSON"),
     Flag("--proxy", "Use this proxy.", _PROXY, "URL"),
     _launching("--proxy-bypass", "Reach these hosts without the proxy.", arg_types.WORDS, "HOSTS"),
     Flag("--ignore-https-errors", "Accept bad certificates."),
-    Flag("--allowed-domains", "Request nothing from other hosts.", Kind(_domains), "LIST"),
+    Flag("--allowed-domains", "Request nothing from other hosts.", ArgType(_domains), "LIST"),
     Flag(
         "--color-scheme",
         "Emulate dark, light or no-preference.",
@@ -173,7 +177,7 @@ GLOBAL_FLAGS = (
         "SCHEME",
     ),
     Flag("--download-path", "Save downloads here by default.", arg_types.OUTPUT_FILE, "FOLDER"),
-    Flag("--idle-timeout", "Close the session when idle; 0: never.", Kind(_duration), "TIME"),
+    Flag("--idle-timeout", "Close the session when idle; 0: never.", ArgType(_duration), "TIME"),
     Flag("--max-output", "Cut the text at this length.", arg_types.number(1, whole=True), "CHARS"),
     Flag("--content-boundaries", "Mark where a page's own text begins and ends."),
     Flag("--help", "Describe the command, or list them all.", short="-h"),
@@ -185,14 +189,16 @@ LAUNCH_KEYS = [field.name for field in fields(LaunchOptions)]
 @dataclass(frozen=True)
 class Options:
     values: Values
-    given: list[Given]
+    given: list[ParsedArg]
     echo: list[str]  # the flags as typed, with secrets masked
     named: frozenset[str]  # the keys of the flags that were typed
 
-    def needs(self, place: Place) -> set[Need]:
-        needs = {need for each in self.given for need in each.kind.needs(each.value, place)}
+    def needs(self, place: ArgContext) -> set[Permission]:
+        needs = {
+            permission for each in self.given for permission in each.kind.needs(each.value, place)
+        }
         if self.values["ignore_https_errors"]:
-            needs.add(Need(Effect.LAUNCH, subject="--ignore-https-errors"))
+            needs.add(Permission(Effect.LAUNCH, subject="--ignore-https-errors"))
         if self.values["auto_connect"]:
             needs.add(need_to_attach(None))
         return needs

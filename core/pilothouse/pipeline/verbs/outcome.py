@@ -19,7 +19,7 @@ class Artifact:
     recording: Recording | None = None  # of a video, which knows its own file
 
 
-class Shortfall(Failure):
+class FailureWithArtifacts(Failure):
     """A failure that has files to report all the same."""
 
     artifacts: tuple[Artifact, ...] = ()
@@ -29,7 +29,7 @@ class Shortfall(Failure):
         return self
 
 
-class Ineffective(Failure):
+class ActionHadNoEffect(Failure):
     """An action was done, and did not have the effect that it must have."""
 
     def __init__(self, message: str) -> None:

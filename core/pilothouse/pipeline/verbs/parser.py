@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pilothouse.base.failures import Category, Failure, invalid
-from pilothouse.pipeline.verbs.step import Given, Step
+from pilothouse.pipeline.verbs.step import ParsedArg, Step
 from pilothouse.pipeline.verbs.table import VERBS, Flag, Operand, Values, Verb
 from pilothouse.redaction import MASK
 
@@ -73,8 +73,8 @@ def parse_step(
         loose = _take_flags(verb, argv, start, raw, positions, literal)
         _take_operands(verb, argv, loose, raw, positions)
         _take_stdin(verb, raw, stdin)
-        if verb.arrange:
-            verb.arrange(raw)
+        if verb.normalize:
+            verb.normalize(raw)
         for operand in verb.operands:
             if raw[operand.key] is None and not (operand.optional or raw.get(operand.unless or "")):
                 raise ValueError(f"{operand} is missing")
@@ -86,7 +86,7 @@ def parse_step(
 
 def read_values(
     parameters: Sequence[Operand | Flag], raw: Values, folder: Path
-) -> tuple[Values, list[Given]]:
+) -> tuple[Values, list[ParsedArg]]:
     values: Values = {}
     given = []
     for parameter in parameters:
@@ -96,7 +96,7 @@ def read_values(
             continue
         texts = [] if raw.get(key) is None else raw[key] if parameter.many else [raw[key]]
         try:
-            read = [Given(parameter, kind, text, kind.read(text, folder)) for text in texts]
+            read = [ParsedArg(parameter, kind, text, kind.read(text, folder)) for text in texts]
         except ValueError as problem:
             name = parameter.name if isinstance(parameter, Flag) else parameter.name.upper()
             raise ValueError(f"{name}: {problem}") from None

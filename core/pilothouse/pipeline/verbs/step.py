@@ -5,21 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import origin_of, scheme_of
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, Verb
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, Verb
 from pilothouse.redaction import MASK
 
 _WAITS = ("timeout", "milliseconds")
 
 
 @dataclass(frozen=True)
-class Given:
+class ParsedArg:
     """One value, as it was typed and as it was read."""
 
     parameter: Operand | Flag
-    kind: Kind
+    kind: ArgType
     text: str
     value: Any
 
@@ -28,7 +28,7 @@ class Given:
 class Step:
     verb: Verb
     values: Values
-    given: list[Given]
+    given: list[ParsedArg]
     argv: list[str]
     positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
     typed_is_harmless: bool = False
@@ -37,9 +37,9 @@ class Step:
     check_page: Callable[[], None] | None = None
 
     @property
-    def reach(self) -> Reach:
-        reach = self.verb.reach
-        return reach if isinstance(reach, Reach) else reach(self.values)
+    def requires(self) -> Requires:
+        requires = self.verb.requires
+        return requires if isinstance(requires, Requires) else requires(self.values)
 
     @property
     def explicit_wait_ms(self) -> int:
@@ -53,24 +53,26 @@ class Step:
     def with_role(self, role: str) -> list[Any]:
         return [each.value for each in self.given if each.kind.role == role]
 
-    def needs(self, place: Place) -> set[Need]:
-        needs = {need for each in self.given for need in each.kind.needs(each.value, place)}
+    def needs(self, place: ArgContext) -> set[Permission]:
+        needs = {
+            permission for each in self.given for permission in each.kind.needs(each.value, place)
+        }
         origin: str | None = place.origin
         if self.verb.origin:
             origin = self.verb.origin(self.values, place.origin)
-        elif self.reach in (Reach.SESSION, Reach.NOTHING):
+        elif self.requires in (Requires.SESSION, Requires.NOTHING):
             origin = ""
         elif destination := self.destination():
             origin = destination
         if self.verb.effect and origin is not None:
-            needs.add(Need(self.verb.effect, origin))
+            needs.add(Permission(self.verb.effect, origin))
         return needs
 
     @property
     def only_looks(self) -> bool:
         """Whether it reads the page and does nothing there."""
         reads = self.verb.effect is Effect.OBSERVE or self.values.get("action") == "text"
-        return reads and self.reach is Reach.PAGE
+        return reads and self.requires is Requires.PAGE
 
     def destination(self) -> str | None:
         """The origin that the step says it goes to."""

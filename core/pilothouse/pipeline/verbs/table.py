@@ -6,7 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pilothouse.base.effects import Effect
-from pilothouse.pipeline.verbs.arg_types import TEXT, Kind
+from pilothouse.pipeline.verbs.arg_types import TEXT, ArgType
 
 if TYPE_CHECKING:
     from pilothouse.pipeline.verbs.outcome import Outcome
@@ -19,7 +19,7 @@ AnyHandler = TypeVar("AnyHandler", bound=Handler)
 Berth = Literal["caller's", "throwaway", "new", "by key", "by id", "by launch"]
 
 
-class Reach(Enum):
+class Requires(Enum):
     """What must be there before a verb's handler runs."""
 
     PAGE = "an active tab with no dialog in the way"
@@ -40,7 +40,7 @@ class PageNeed(Enum):
 @dataclass(frozen=True)
 class Operand:
     name: str
-    kind: Kind = TEXT
+    kind: ArgType = TEXT
     optional: bool = False
     many: bool = False  # takes the remaining words as a list
     rest: bool = False  # takes the remaining words as one text
@@ -59,7 +59,7 @@ class Operand:
 class Flag:
     name: str
     help: str
-    kind: Kind | None = None  # None: a switch, which takes no value
+    kind: ArgType | None = None  # None: a switch, which takes no value
     value: str = "VALUE"
     short: str | None = None
     many: bool = False
@@ -81,11 +81,11 @@ class Verb:
     parameters: tuple[Operand | Flag, ...]
     handler: Handler | None  # None: the pipeline itself carries it out
     aliases: tuple[str, ...] = ()
-    reach: Reach | Callable[[Values], Reach] = Reach.PAGE
-    # By default OPEN for `Reach.PAGE`, and otherwise NONE.
+    requires: Requires | Callable[[Values], Requires] = Requires.PAGE
+    # By default OPEN for `Requires.PAGE`, and otherwise NONE.
     page: PageNeed | Callable[[Values], PageNeed] | None = None
     # Settles an irregular grammar: it moves words between parameters before they are read.
-    arrange: Callable[[Values], None] | None = None
+    normalize: Callable[[Values], None] | None = None
     # The origin that the effect falls on, if not the page's. None from it: the effect is absent.
     origin: Callable[[Values, str], str | None] | None = None
     repeatable: bool = False  # safe to run again after a timeout

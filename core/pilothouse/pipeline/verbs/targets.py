@@ -51,7 +51,7 @@ async def find_one(locator: Locator, name: str, patience_ms: float) -> Locator:
             raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
         count = await locator.count()
     if count > 1:
-        candidates = await locator.evaluate_all(script("describe"))
+        candidates = await locator.evaluate_all(script("browser/js/describe.js"))
         failure = invalid(
             f"{count} elements match {name}, so nothing was done. Use a ref or a narrower selector."
             + "".join(f"\n  {number}. {each}" for number, each in enumerate(candidates, 1)),

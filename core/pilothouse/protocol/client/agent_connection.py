@@ -15,7 +15,7 @@ from pilothouse.protocol.client.hub_process import SILENCE_SECONDS, HubUnavailab
 from pilothouse.protocol.client.one_call import (
     HUB_DIED,
     HUB_FROZEN,
-    PastLimit,
+    RequestTooLarge,
     envelope,
     failure_reply,
 )
@@ -51,7 +51,7 @@ class Connection:
         try:
             body = envelope(tool_input, agent, connection=self._id, id=id, vets=bool(vet), **extras)
             await self._join(agent)
-        except PastLimit as error:
+        except RequestTooLarge as error:
             return failure_reply("validation-error", str(error))
         except httpx.TimeoutException:
             return failure_reply("timeout", HUB_FROZEN)

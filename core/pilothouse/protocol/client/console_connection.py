@@ -13,20 +13,20 @@ from websockets.asyncio.client import ClientConnection, unix_connect
 from websockets.exceptions import WebSocketException
 
 from pilothouse import __version__
-from pilothouse.base.gc_tuning import tune_collector
+from pilothouse.base.gc_tuning import tune_gc
 from pilothouse.base.home import Home
 from pilothouse.protocol.client.hub_process import HubUnavailable, connect
 from pilothouse.protocol.events import EVENT, Event, Reply
 from pilothouse.protocol.orders import Numbered, Order
 
 __all__ = [
+    "ConsoleConnection",
     "Home",
     "HubUnavailable",
-    "OperatorLink",
     "OrderRefused",
     "OtherVersion",
     "open_link",
-    "tune_collector",
+    "tune_gc",
 ]
 
 
@@ -42,7 +42,7 @@ class OtherVersion(HubUnavailable):
         )
 
 
-class OperatorLink:
+class ConsoleConnection:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._numbers = itertools.count(1)
@@ -104,7 +104,7 @@ class OperatorLink:
 @asynccontextmanager
 async def open_link(
     home: Home, *, start_hub: bool = True, console: str | None = None, read_only: bool = False
-) -> AsyncIterator[OperatorLink]:
+) -> AsyncIterator[ConsoleConnection]:
     """Connect as the operator. A console that reconnects passes its id to keep its helm."""
     role = "observer" if read_only else "operator"
     query = urlencode({"id": console or "", "role": role, "version": __version__})
@@ -121,7 +121,7 @@ async def open_link(
         )
     except (OSError, WebSocketException) as error:
         raise HubUnavailable(f"Cannot reach the hub: {error}") from None
-    link = OperatorLink(socket)
+    link = ConsoleConnection(socket)
     delivery = asyncio.create_task(link._deliver())
     try:
         yield link

@@ -27,7 +27,7 @@ HUB_FROZEN = (
 )
 
 
-class PastLimit(Exception):
+class RequestTooLarge(Exception):
     """The request was not sent."""
 
 
@@ -37,10 +37,10 @@ def envelope(tool_input: object, agent: str, **extras: object) -> bytes:
     try:
         text = json.dumps(fields | {"session": session or None} | extras, ensure_ascii=False)
     except RecursionError:
-        raise PastLimit(TOO_DEEP) from None
+        raise RequestTooLarge(TOO_DEEP) from None
     # Half a surrogate pair has no UTF-8 form; this writes it as JSON's own escape.
     if len(body := text.encode(errors="backslashreplace")) > REQUEST_BYTES:
-        raise PastLimit(TOO_LONG)
+        raise RequestTooLarge(TOO_LONG)
     return body
 
 
@@ -65,7 +65,7 @@ def call(
                 return dict(line["reply"])
             if "progress" in line:
                 on_progress(line["progress"])
-    except PastLimit as error:
+    except RequestTooLarge as error:
         return failure_reply("validation-error", str(error))
     except TimeoutError:
         return failure_reply("timeout", HUB_FROZEN)

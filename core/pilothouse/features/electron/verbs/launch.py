@@ -10,8 +10,8 @@ import anyio
 import anyio.to_thread
 from playwright.async_api import Error
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Failure, NextAction, refused
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure, NextAction, upstream_error
 from pilothouse.base.origins import BLANK
 from pilothouse.browser.tab import Tab
 from pilothouse.features.electron import discovery
@@ -24,11 +24,11 @@ from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
 from pilothouse.features.electron.verbs.session_binding import detach, facts_of, tie
 from pilothouse.features.page.verbs.connect import attach
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import Kind, Place
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
-from pilothouse.sessions.permissions import Unapproved
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
+from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.restore import namespace_of
 from pilothouse.sessions.session import Session
 
@@ -42,12 +42,16 @@ _OURS = re.compile(
     r"--$|--?(user-data-dir|remote-debugging-(port|address|pipe))(=|\s|$)", re.IGNORECASE
 )
 # The operator must see what a relative path leads to. The launch's approval covers the file.
-_PATH = Kind(arg_types.INPUT_FILE.read, lambda path, _: [Need(Effect.LAUNCH, subject=str(path))])
+_PATH = ArgType(
+    arg_types.INPUT_FILE.read, lambda path, _: [Permission(Effect.LAUNCH, subject=str(path))]
+)
 _NO_WEBVIEWS = "The session is on the app's window: the content of a <webview> cannot be driven."
 
 
-def _capped(most: int) -> Kind:
-    return Kind(lambda text, folder: min(most, arg_types.number(1, whole=True).read(text, folder)))
+def _capped(most: int) -> ArgType:
+    return ArgType(
+        lambda text, folder: min(most, arg_types.number(1, whole=True).read(text, folder))
+    )
 
 
 def _argument(text: str, _: Path) -> str:
@@ -60,8 +64,8 @@ def _argument(text: str, _: Path) -> str:
     return text
 
 
-def _starting_folder(_: str, place: Place) -> list[Need]:
-    return [Need(Effect.LAUNCH, subject=f"with arguments, in {place.folder}")]
+def _starting_folder(_: str, place: ArgContext) -> list[Permission]:
+    return [Permission(Effect.LAUNCH, subject=f"with arguments, in {place.folder}")]
 
 
 def _arrange(raw: Values) -> None:
@@ -77,12 +81,12 @@ def _arrange(raw: Values) -> None:
     "List the Electron apps that are installed.",
     Operand("query", arg_types.WORDS, optional=True),
     Flag("--max-results", f"List up to this many ({LISTED}).", _capped(MOST_LISTED), "N"),
-    reach=Reach.SESSION,
+    requires=Requires.SESSION,
     repeatable=True,
     title="List the Electron apps on this machine",
     in_scripts=False,
 )
-async def list_apps(stage: Stage, query: str | None, max_results: int | None) -> Outcome:
+async def list_apps(ctx: StepContext, query: str | None, max_results: int | None) -> Outcome:
     installed = await anyio.to_thread.run_sync(discovery.installed)
     found = [app for app in installed if app.matches(query or "")]
     shown = found[: max_results or LISTED]
@@ -102,7 +106,7 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
     Effect.LAUNCH,
     "Start an Electron app with a temporary profile, and attach to it. Put -- before its ARGS.",
     # As code, so that the prompt shows them unmasked.
-    Operand("args", Kind(_argument, _starting_folder, role="code"), optional=True, many=True),
+    Operand("args", ArgType(_argument, _starting_folder, role="code"), optional=True, many=True),
     Flag("--app-name", "The app's name in `electron list`.", arg_types.WORDS, "NAME"),
     Flag("--bundle-id", "Its bundle's or desktop entry's id.", arg_types.WORDS, "ID"),
     Flag("--app-path", "Its bundle, desktop entry or folder.", _PATH, "PATH"),
@@ -122,8 +126,8 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
         "TYPE",
     ),
     Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(LONGEST_START_MS), "MS"),
-    arrange=_arrange,
-    reach=Reach.SESSION,
+    normalize=_arrange,
+    requires=Requires.SESSION,
     takes_launch_flags=False,
     allowance_ms=50_000,  # to start by default, to attach, and to look
     repeatable=True,  # one that times out leaves nothing
@@ -132,7 +136,7 @@ async def list_apps(stage: Stage, query: str | None, max_results: int | None) ->
     in_batches=False,  # it may choose another session than that of the steps after it
 )
 async def launch_app(
-    stage: Stage,
+    ctx: StepContext,
     args: list[str],
     allow: list[str],
     deny: list[str],
@@ -141,26 +145,26 @@ async def launch_app(
     timeout: int | None,
     **naming: Any,
 ) -> Outcome:
-    harbour, id = stage.harbour, new_launch_id()
+    core, id = ctx.core, new_launch_id()
     app = await anyio.to_thread.run_sync(_find_app, naming)
     app.check(allow, deny)
-    session = _free_session(stage, id)
-    environment = app_environment(harbour.config.settings)
-    launch = harbour.launches.start(
-        id, app, args, stage.folder, environment, stage.clearance.agent, session.name
+    session = _free_session(ctx, id)
+    environment = app_environment(core.config.settings)
+    launch = core.launches.start(
+        id, app, args, ctx.folder, environment, ctx.authorization.agent, session.name
     )
     try:
         mask = session.redactor.text
         targets = await await_targets(launch, target_type or "page", timeout or START_MS, mask)
-        await attach(stage, str(launch.endpoint), choose=_first_window, session=session)
-        tie(harbour, launch, session)
-        stage.if_dialog = outcome = _announce(stage, launch, targets)
+        await attach(ctx, str(launch.endpoint), choose=_first_window, session=session)
+        tie(core, launch, session)
+        ctx.if_dialog = outcome = _announce(ctx, launch, targets)
         if handoff != "connect":
-            await _hand_off(replace(stage, session=session), outcome, targets, handoff != "tabs")
+            await _hand_off(replace(ctx, session=session), outcome, targets, handoff != "tabs")
     except BaseException:
-        if not (stage.if_dialog and session.tab and session.tab.dialog):
+        if not (ctx.if_dialog and session.tab and session.tab.dialog):
             with anyio.CancelScope(shield=True):
-                await detach(harbour, launch)
+                await detach(core, launch)
                 await launch.end()
         raise
     return outcome
@@ -174,31 +178,31 @@ def _find_app(naming: dict[str, Any]) -> App:
     return discovery.app_named(naming["app_name"], naming["bundle_id"])
 
 
-def _free_session(stage: Stage, launch_id: str) -> Session:
+def _free_session(ctx: StepContext, launch_id: str) -> Session:
     """The caller's own, unless that would cost it a browser or the cookies of one."""
-    own, harbour = stage.session, stage.harbour
-    if not (own.browsing or own.single_use or harbour.continuity.kept(own)):
+    own, core = ctx.session, ctx.core
+    if not (own.browser or own.single_use or core.restore.kept(own)):
         return own
-    session = harbour.fleet.claim(namespace_of(own) + launch_id, "named", stage.clearance.agent)
-    session.ownership.caller = stage.clearance.caller
+    session = core.sessions.claim(namespace_of(own) + launch_id, "named", ctx.authorization.agent)
+    session.ownership.caller = ctx.authorization.caller
     return session
 
 
 def _first_window(tabs: list[Tab]) -> Tab:
     if not tabs:
-        raise refused("The app has no window that a session may use.")
+        raise upstream_error("The app has no window that a session may use.")
     return next((tab for tab in tabs if tab.page.url != BLANK), tabs[0])
 
 
-def _announce(stage: Stage, launch: Launch, targets: list[dict[str, Any]]) -> Outcome:
+def _announce(ctx: StepContext, launch: Launch, targets: list[dict[str, Any]]) -> Outcome:
     facts = facts_of(launch)
     name = facts["sessionName"]
     where = "Your session is attached to it."
-    if launch.session != stage.session.name:
+    if launch.session != ctx.session.name:
         where = f"Your session is in use, so the app has its own: give --session {name}."
     lines = [f"Launched {launch.app.name} as {launch.id}. {where}"]
     lines += [_NO_WEBVIEWS] * any(each["type"] == "webview" for each in targets)
-    address = ("--session", name) * (launch.session != stage.session.name)
+    address = ("--session", name) * (launch.session != ctx.session.name)
     actions = [
         NextAction("snapshot-electron-session", "See its controls.", (*address, "snapshot", "-i")),
         NextAction("cleanup-electron-launch", "End it.", ("electron", "cleanup", launch.id)),
@@ -207,10 +211,10 @@ def _announce(stage: Stage, launch: Launch, targets: list[dict[str, Any]]) -> Ou
 
 
 async def _hand_off(
-    stage: Stage, outcome: Outcome, targets: list[dict[str, Any]], with_snapshot: bool
+    ctx: StepContext, outcome: Outcome, targets: list[dict[str, Any]], with_snapshot: bool
 ) -> None:
     """The launch stands even if this fails, and must not be run again for an approval."""
-    tab, problem = stage.tab, "the window did not answer in time."
+    tab, problem = ctx.tab, "the window did not answer in time."
     with anyio.move_on_after(_HANDOFF_SECONDS):
         try:
             with suppress(Error):  # a window is listed with its URL before it has gone there
@@ -218,13 +222,13 @@ async def _hand_off(
                     await tab.page.wait_for_url(
                         lambda url: url != BLANK, wait_until="domcontentloaded", timeout=_WINDOW_MS
                     )
-            if stage.session.helm:  # which interrupts only the steps of the session's own calls
-                raise refused("a person has the helm.")
-            await add_tabs(stage, outcome)
+            if ctx.session.helm:  # which interrupts only the steps of the session's own calls
+                raise upstream_error("a person has the helm.")
+            await add_tabs(ctx, outcome)
             if with_snapshot:
-                await add_snapshot(stage, outcome)
+                await add_snapshot(ctx, outcome)
             return
-        except Unapproved:
+        except ApprovalNeeded:
             problem = "looking at the window needs the operator's approval."
         except (Failure, Error) as error:
             problem = error.message

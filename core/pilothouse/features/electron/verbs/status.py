@@ -11,12 +11,12 @@ from pilothouse.features.electron.launch import Launch
 from pilothouse.features.electron.startup import port_client
 from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
 from pilothouse.features.electron.verbs.session_binding import detach, facts_of, session_of
-from pilothouse.pipeline.core import Harbour
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Values, verb
-from pilothouse.sessions.session import Clearance, Session
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
+from pilothouse.sessions.session import Authorization, Session
 
 ANSWER_MS, PROBE_MS, CLEANUP_MS = 2_000, 25_000, 15_000
 LAUNCH_ID = Operand("id", arg_types.NAME, optional=True)
@@ -45,14 +45,14 @@ def _listed(launches: list[dict[str, Any]], lines: list[str]) -> Outcome:
     LAUNCH_ID,
     ALL,
     _timeout(ANSWER_MS),
-    arrange=_arrange,
-    reach=Reach.NOTHING,
+    normalize=_arrange,
+    requires=Requires.NOTHING,
     repeatable=True,
 )
-async def status(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
+async def status(ctx: StepContext, id: str | None, all: bool, timeout: int | None) -> Outcome:
     rows, lines = [], []
     async with port_client() as client:
-        for launch in _select(stage.harbour, stage.clearance, id, every=all):
+        for launch in _select(ctx.core, ctx.authorization, id, every=all):
             targets = None
             with anyio.move_on_after((timeout or ANSWER_MS) / 1000):
                 targets = await launch.targets(client)
@@ -65,31 +65,33 @@ async def status(stage: Stage, id: str | None, all: bool, timeout: int | None) -
     return _listed(rows, lines)
 
 
-def session_of_launch(harbour: Harbour, clearance: Clearance, id: str | None) -> Session:
+def session_of_launch(core: Core, authorization: Authorization, id: str | None) -> Session:
     """Where `electron probe` runs, so that it takes that session's turn, helm and masks."""
-    launch = _one(harbour, clearance, id)
-    if (session := session_of(harbour, launch)) and session.browsing:
+    launch = _one(core, authorization, id)
+    if (session := session_of(core, launch)) and session.browser:
         return session
     state = "has ended" if launch.ended else "is starting or ending"
     raise Failure(Category.TAB_GONE, f"{launch.app.name} ({launch.id}) {state}.")
 
 
 def _select(
-    harbour: Harbour, clearance: Clearance, id: str | None, *, every: bool = False
+    core: Core, authorization: Authorization, id: str | None, *, every: bool = False
 ) -> list[Launch]:
     """An app in another caller's implicit session is out of reach, as that session is."""
 
     def in_reach(launch: Launch) -> bool:
-        session = session_of(harbour, launch)
+        session = session_of(core, launch)
         return (
-            not session or session.kind == "named" or session.ownership.caller == clearance.caller
+            not session
+            or session.kind == "named"
+            or session.ownership.caller == authorization.caller
         )
 
-    return harbour.launches.select(clearance.agent, id, in_reach, every=every)
+    return core.launches.select(authorization.agent, id, in_reach, every=every)
 
 
-def _one(harbour: Harbour, clearance: Clearance, id: str | None) -> Launch:
-    if not (found := _select(harbour, clearance, id)):
+def _one(core: Core, authorization: Authorization, id: str | None) -> Launch:
+    if not (found := _select(core, authorization, id)):
         raise invalid(_NONE)
     return found[0]
 
@@ -104,18 +106,18 @@ def _one(harbour: Harbour, clearance: Clearance, id: str | None) -> Launch:
     repeatable=True,
     in_scripts=False,
 )
-async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
-    launch = _one(stage.harbour, stage.clearance, id)
+async def probe(ctx: StepContext, id: str | None, timeout: int | None) -> Outcome:
+    launch = _one(ctx.core, ctx.authorization, id)
     with anyio.move_on_after((timeout or PROBE_MS) / 1000):
-        tab, facts = stage.tab, facts_of(launch)
-        focused = await tab.frame.locator(":focus").evaluate_all(script("describe"))
+        tab, facts = ctx.tab, facts_of(launch)
+        focused = await tab.frame.locator(":focus").evaluate_all(script("browser/js/describe.js"))
         page = {"url": tab.page.url, "title": await tab.read_title()}
         focus = focused[-1] if focused else None  # a shadow host comes before what it holds
         text = f"{launch.id}: {page['title']} at {page['url']}\nFocus: {focus or 'none'}"
         data = facts | page | {"focus": focus}
         outcome = Outcome(data, text, {"electron": facts}, from_page=True)
-        await add_tabs(stage, outcome)
-        await add_snapshot(stage, outcome)
+        await add_tabs(ctx, outcome)
+        await add_snapshot(ctx, outcome)
         return outcome
     raise Failure(
         Category.TIMEOUT, f"{launch.app.name} did not answer in {timeout or PROBE_MS} ms."
@@ -129,35 +131,35 @@ async def probe(stage: Stage, id: str | None, timeout: int | None) -> Outcome:
     LAUNCH_ID,
     ALL,
     _timeout(CLEANUP_MS),
-    arrange=_arrange,
-    reach=Reach.SESSION,
+    normalize=_arrange,
+    requires=Requires.SESSION,
     under_task="runs",
     repeatable=True,
     in_scripts=False,
 )
-async def cleanup(stage: Stage, id: str | None, all: bool, timeout: int | None) -> Outcome:
-    harbour, agent = stage.harbour, stage.clearance.agent
-    launches = _select(harbour, stage.clearance, id, every=all)
+async def cleanup(ctx: StepContext, id: str | None, all: bool, timeout: int | None) -> Outcome:
+    core, agent = ctx.core, ctx.authorization.agent
+    launches = _select(core, ctx.authorization, id, every=all)
     holds = {
         launch: hold
         for launch in launches
-        if (session := session_of(harbour, launch)) and (hold := harbour.helm.hold(session, agent))
+        if (session := session_of(core, launch)) and (hold := core.helm.hold(session, agent))
     }
     with anyio.move_on_after((timeout or CLEANUP_MS) / 1000):
         async with anyio.create_task_group() as ending:
             for launch in (each for each in launches if each not in holds):
-                ending.start_soon(_end, harbour, launch)
+                ending.start_soon(_end, core, launch)
     lines = [_fate(each, holds.get(each)) for each in launches]
     outcome = _listed([facts_of(each) for each in launches], lines)
     if left := [each for each in launches if not each.clean]:
         category = Category.OPERATOR_IN_CONTROL if left == [*holds] else Category.CLEANUP_FAILED
-        again = NextAction("retry-electron-cleanup", "Try again.", tuple(stage.step.argv))
+        again = NextAction("retry-electron-cleanup", "Try again.", tuple(ctx.step.argv))
         raise Failure(category, outcome.text, again, data=outcome.data, details=outcome.details)
     return outcome
 
 
-async def _end(harbour: Harbour, launch: Launch) -> None:
-    await detach(harbour, launch)
+async def _end(core: Core, launch: Launch) -> None:
+    await detach(core, launch)
     await launch.end()
 
 

@@ -8,7 +8,7 @@ from playwright.async_api import Error, JSHandle
 
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import reacting
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 ANY_CHANGE = ("content", "focus", "scroll", "selectionchange")
@@ -17,7 +17,7 @@ _FRAME_LIMIT = 10
 
 @asynccontextmanager
 async def watching(
-    stage: Stage, outcome: Outcome, awaited: tuple[str, ...] = ANY_CHANGE, patience_ms: int = 60
+    ctx: StepContext, outcome: Outcome, awaited: tuple[str, ...] = ANY_CHANGE, patience_ms: int = 60
 ) -> AsyncIterator[set[str]]:
     """`reacting`, and a set that afterwards holds the kinds of change that were seen."""
     watches: list[JSHandle] = []
@@ -28,13 +28,17 @@ async def watching(
             seen.update(await watch.evaluate("(w, how) => w.end(how)", [awaited, patience_ms]))
 
     # A frame that has not loaded yet never answers.
-    for frame in [each for each in stage.page.frames if each.url][:_FRAME_LIMIT]:
+    for frame in [each for each in ctx.page.frames if each.url][:_FRAME_LIMIT]:
         with suppress(Error):
-            watches.append(stage.handles.hold(await frame.evaluate_handle(script("watch-changes"))))
-    async with reacting(stage, outcome) as reaction:
+            watches.append(
+                ctx.handles.hold(
+                    await frame.evaluate_handle(script("features/page/js/watch-changes.js"))
+                )
+            )
+    async with reacting(ctx, outcome) as reaction:
         yield seen
         with anyio.move_on_after(2):
             async with anyio.create_task_group() as ending:
-                for watch in [] if stage.tab.loading else watches:
+                for watch in [] if ctx.tab.loading else watches:
                     ending.start_soon(end, watch)
         reaction.changed = not seen.isdisjoint(awaited)

@@ -9,7 +9,7 @@ from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, reacting
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 Point = tuple[float, float]
@@ -22,16 +22,21 @@ _UNDELIVERED = {
 
 
 async def click(
-    stage: Stage, target: str | Locator, outcome: Outcome, count: int = 1, *, unproven: bool = False
+    ctx: StepContext,
+    target: str | Locator,
+    outcome: Outcome,
+    count: int = 1,
+    *,
+    unproven: bool = False,
 ) -> None:
     """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
-    sight, position, point = await _aim(stage, target)
-    async with reacting(stage, outcome) as reaction:
+    sight, position, point = await _aim(ctx, target)
+    async with reacting(ctx, outcome) as reaction:
         if unproven:
-            stage.if_dialog = None
-        verdict = await _press(stage, sight, count, position, point if count == 1 else None)
+            ctx.if_dialog = None
+        verdict = await _press(ctx, sight, count, position, point if count == 1 else None)
         if verdict["delivery"] == "missed":  # such as by a tooltip that the mouse brought up
-            verdict = await _press(stage, sight, count, position, None)
+            verdict = await _press(ctx, sight, count, position, None)
         if problem := _UNDELIVERED.get(str(verdict["delivery"])):
             caveat = " The press may have had its effect, so look before repeating it."
             raise Failure(
@@ -51,47 +56,47 @@ async def click(
         outcome.text += f" {fate} nothing observable changed."
 
 
-async def _aim(stage: Stage, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
+async def _aim(ctx: StepContext, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
     """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
-    aiming = f"target => ({script('aim')})(target, {script('surely-enabled')})"
+    aiming = f"target => ({script('features/page/js/click-point.js')})(target, {script('features/page/js/surely-enabled.js')})"
     for last_try in (False, True):
-        locator = await stage.find(target)
-        sight = await locator.evaluate_handle(aiming, timeout=stage.time_to_act())
-        stage.handles.hold(sight)
+        locator = await ctx.find(target)
+        sight = await locator.evaluate_handle(aiming, timeout=ctx.time_to_act())
+        ctx.handles.hold(sight)
         ready, scrolled, position, point = await sight.evaluate(
             "s => [s.ready, s.scrolled, s.position, s.point]"
         )
-        if scrolled and stage.is_bound(target):  # a list that reuses its rows does so as it scrolls
+        if scrolled and ctx.is_bound(target):  # a list that reuses its rows does so as it scrolls
             await next_frame(sight)
-            await stage.find(target)
+            await ctx.find(target)
         if ready or last_try:
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.
-        await locator.click(trial=True, timeout=stage.time_to_act())
+        await locator.click(trial=True, timeout=ctx.time_to_act())
     return sight, position, point
 
 
 async def _press(
-    stage: Stage, sight: JSHandle, count: int, position: Any, point: Point | None
+    ctx: StepContext, sight: JSHandle, count: int, position: Any, point: Point | None
 ) -> dict[str, Any]:
     """At once at a `point`. Without one, Playwright waits until the element rests uncovered."""
-    follower = f"({script('follow')})(element)" if count > 1 else "null"
+    follower = f"({script('features/page/js/track-element.js')})(element)" if count > 1 else "null"
     watch = await sight.evaluate_handle(
-        f"({{ element }}, guarded) => ({script('watch-click')})"
-        f"(element, ({script('watch-changes')})(), {follower}, guarded)",
+        f"({{ element }}, guarded) => ({script('features/page/js/watch-click.js')})"
+        f"(element, ({script('features/page/js/watch-changes.js')})(), {follower}, guarded)",
         bool(point),
     )
-    stage.handles.hold(watch)
+    ctx.handles.hold(watch)
     if point:
-        with errors.answered_within(stage.time_to_act()):
-            await stage.page.mouse.click(*point)
+        with errors.answered_within(ctx.time_to_act()):
+            await ctx.page.mouse.click(*point)
     else:
-        element = stage.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
+        element = ctx.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
         assert element
         await element.click(
-            position=position, click_count=count, timeout=stage.time_to_act(), no_wait_after=True
+            position=position, click_count=count, timeout=ctx.time_to_act(), no_wait_after=True
         )
-    if not stage.tab.loading:
+    if not ctx.tab.loading:
         with anyio.move_on_after(2):
             try:
                 return dict(await watch.evaluate("watch => watch.verdict()"))

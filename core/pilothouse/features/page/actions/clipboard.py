@@ -11,21 +11,21 @@ from dataclasses import dataclass, field
 import anyio
 from playwright.async_api import Locator
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.pipeline.verbs.context import StepContext
 
 _COMMAND_KEYS = ("control", "meta")
 
 
 @dataclass
-class _Hands:
+class _KeyState:
     own_text: str = ""
     held: set[str] = field(default_factory=set)  # by `keydown`
 
 
 @asynccontextmanager
-async def _notepad(stage: Stage) -> AsyncIterator[Locator]:
-    browser = stage.browsing.context.browser
+async def _notepad(ctx: StepContext) -> AsyncIterator[Locator]:
+    browser = ctx.browser.context.browser
     assert browser
     page = await browser.new_page()
     try:
@@ -36,24 +36,24 @@ async def _notepad(stage: Stage) -> AsyncIterator[Locator]:
             await page.close()
 
 
-async def read_clipboard(stage: Stage) -> str:
-    async with _notepad(stage) as notepad:
+async def read_clipboard(ctx: StepContext) -> str:
+    async with _notepad(ctx) as notepad:
         await notepad.press("ControlOrMeta+v")
         return await notepad.input_value()
 
 
-async def write_clipboard(stage: Stage, text: str) -> bool:
-    async with _notepad(stage) as notepad:
+async def write_clipboard(ctx: StepContext, text: str) -> bool:
+    async with _notepad(ctx) as notepad:
         await notepad.fill(text)
         await notepad.select_text()
         await notepad.press("ControlOrMeta+c")
-    stage.browsing.fitting(_Hands).own_text = text = text.replace("\r\n", "\n")
-    return await read_clipboard(stage) == text
+    ctx.browser.fitting(_KeyState).own_text = text = text.replace("\r\n", "\n")
+    return await read_clipboard(ctx) == text
 
 
-async def strike(stage: Stage, chord: str, *, hold: bool = False) -> None:
+async def strike(ctx: StepContext, chord: str, *, hold: bool = False) -> None:
     """Press keys, or hold them down. Those that paste are gated, however they are spelt."""
-    hands, keyboard = stage.browsing.fitting(_Hands), stage.page.keyboard
+    hands, keyboard = ctx.browser.fitting(_KeyState), ctx.page.keyboard
     keys = {key.lower().removeprefix("key") for key in (*hands.held, *chord.split("+"))}
     commanded = any(key.startswith(_COMMAND_KEYS) for key in keys)
     inserts = bool(keys & {"insert", "numpad0"})
@@ -61,18 +61,18 @@ async def strike(stage: Stage, chord: str, *, hold: bool = False) -> None:
     # A modifier that stays down could make a paste of any text that is typed later.
     pastes |= hold and commanded
     copies = commanded and (inserts or bool(keys & {"c", "x"}))
-    before = await read_clipboard(stage) if pastes or copies else ""
+    before = await read_clipboard(ctx) if pastes or copies else ""
     if pastes and before not in ("", hands.own_text):
-        stage.require(Need(Effect.CREDENTIALS, subject="the clipboard"))
+        ctx.require(Permission(Effect.CREDENTIALS, subject="the clipboard"))
     if hold:
         await keyboard.down(chord)
         hands.held.add(chord)
     else:
         await keyboard.press(chord)
-    if copies and (after := await read_clipboard(stage)) != before:
+    if copies and (after := await read_clipboard(ctx)) != before:
         hands.own_text = after
 
 
-async def let_go(stage: Stage, key: str) -> None:
-    await stage.page.keyboard.up(key)
-    stage.browsing.fitting(_Hands).held.discard(key)
+async def let_go(ctx: StepContext, key: str) -> None:
+    await ctx.page.keyboard.up(key)
+    ctx.browser.fitting(_KeyState).held.discard(key)

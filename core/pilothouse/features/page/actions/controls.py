@@ -5,32 +5,34 @@ from typing import Any
 from playwright.async_api import ElementHandle, Error, JSHandle, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.failures import REFRESH_REFS, refused
+from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, settle
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 
 
-async def reach(stage: Stage, target: str | Locator) -> Locator:
+async def requires(ctx: StepContext, target: str | Locator) -> Locator:
     """A list may give a row to another record during a scroll or a wait, so a ref is read again."""
-    locator = await stage.find(target)
-    if not stage.is_bound(target) or await locator.evaluate(script("bring-to-hand")):
+    locator = await ctx.find(target)
+    if not ctx.is_bound(target) or await locator.evaluate(
+        script("features/page/js/scroll-if-needed.js")
+    ):
         return locator
-    control = stage.handles.hold(await locator.element_handle())
+    control = ctx.handles.hold(await locator.element_handle())
     try:
-        await control.wait_for_element_state("enabled", timeout=stage.time_to_act())
+        await control.wait_for_element_state("enabled", timeout=ctx.time_to_act())
     except PlaywrightTimeout:
-        raise refused("Nothing was done: it is disabled.", REFRESH_REFS) from None
+        raise upstream_error("Nothing was done: it is disabled.", REFRESH_REFS) from None
     await next_frame(control)
-    return await stage.find(target)
+    return await ctx.find(target)
 
 
 class Control:
     """A form control, or the one that the page has drawn in its place."""
 
-    def __init__(self, stage: Stage, follower: JSHandle) -> None:
-        self._stage, self._follower = stage, stage.handles.hold(follower)
+    def __init__(self, ctx: StepContext, follower: JSHandle) -> None:
+        self._ctx, self._follower = ctx, ctx.handles.hold(follower)
 
     async def evaluate(self, function: str, arg: Any = None) -> Any:
         """On the element that was last found."""
@@ -38,7 +40,7 @@ class Control:
 
     async def element(self) -> ElementHandle:
         handle = await self._follower.evaluate_handle("it => it.element")
-        element = self._stage.handles.hold(handle).as_element()
+        element = self._ctx.handles.hold(handle).as_element()
         assert element
         return element
 
@@ -46,9 +48,9 @@ class Control:
         """`evaluate`, once the page has reacted. None if it has gone, as a code field does."""
         reading = f"(it, arg) => it.find() ? ({function})(it.element, arg) : null"
         try:
-            if self._stage.tab.loading:
+            if self._ctx.tab.loading:
                 return None
-            return await settle(self._stage, self._follower, reading, arg)
+            return await settle(self._ctx, self._follower, reading, arg)
         except Error as error:
             if errors.is_navigation(error):
                 return None
@@ -56,34 +58,38 @@ class Control:
 
     async def select_text(self) -> bool:
         """False unless it is a plain field that has the focus and would take text now."""
-        both = f"field => ({script('surely-enabled')})(field) && ({script('select-text')})(field)"
+        both = f"field => ({script('features/page/js/surely-enabled.js')})(field) && ({script('features/page/js/select-text.js')})(field)"
         return bool(await self.evaluate(both))
 
     async def has_focus(self) -> bool:
-        is_focused = f"it => it.find() && ({script('field')})(it.element).focused"
+        is_focused = (
+            f"it => it.find() && ({script('features/page/js/field.js')})(it.element).focused"
+        )
         return bool(await self._follower.evaluate(is_focused))
 
 
-async def follow(stage: Stage, control: Locator | ElementHandle) -> Control:
-    with errors.answered_within(stage.time_to_act()):
-        return Control(stage, await control.evaluate_handle(script("follow")))
+async def follow(ctx: StepContext, control: Locator | ElementHandle) -> Control:
+    with errors.answered_within(ctx.time_to_act()):
+        return Control(
+            ctx, await control.evaluate_handle(script("features/page/js/track-element.js"))
+        )
 
 
-async def offer_focus(stage: Stage, locator: Locator) -> Control:
+async def offer_focus(ctx: StepContext, locator: Locator) -> Control:
     focusing = f"""target => {{
-        const follower = ({script("follow")})(target);
-        return ({script("focus")})(target).then(() => follower);
+        const follower = ({script("features/page/js/track-element.js")})(target);
+        return ({script("features/page/js/focus.js")})(target).then(() => follower);
     }}"""
-    with errors.answered_within(stage.time_to_act()):
-        return Control(stage, await locator.evaluate_handle(focusing))
+    with errors.answered_within(ctx.time_to_act()):
+        return Control(ctx, await locator.evaluate_handle(focusing))
 
 
-async def take_focus(stage: Stage, locator: Locator, name: str) -> Control:
+async def take_focus(ctx: StepContext, locator: Locator, name: str) -> Control:
     """Keys go wherever the focus is, so none is sent until it is known to be here."""
     for last_try in (False, True):
-        control = await offer_focus(stage, locator)
+        control = await offer_focus(ctx, locator)
         if await control.has_focus():
             return control
         if not last_try:  # this waits, and names the obstacle
-            await locator.click(trial=True, timeout=stage.time_to_act())
-    raise refused(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)
+            await locator.click(trial=True, timeout=ctx.time_to_act())
+    raise upstream_error(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)

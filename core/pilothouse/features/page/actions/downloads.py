@@ -16,16 +16,16 @@ import anyio.to_thread
 from playwright.async_api import Download as PlaywrightDownload
 
 from pilothouse.base.atomic_write import drafting_output
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Category, Failure, NextAction, blocked
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Category, Failure, NextAction, policy_blocked
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.owner import Download
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction import MASK
 from pilothouse.redaction.files import search_file
-from pilothouse.sessions.permissions import OWN_FILES, Unapproved
+from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded
 
 _NEVER_HTML = re.compile(
     r"\.(pdf|zip|gz|png|jpe?g|gif|webp|csv|json|docx|xlsx|pptx)", re.IGNORECASE
@@ -39,7 +39,7 @@ class _Withheld:
 
     download: Download
     file: BinaryIO
-    need: Need
+    permission: Permission
 
 
 @dataclass
@@ -49,94 +49,106 @@ class _Waiting:
     by_step: WeakKeyDictionary[Step, _Withheld] = field(default_factory=WeakKeyDictionary)
 
 
-async def resume_download(stage: Stage, path: Path | None) -> Outcome | None:
+async def resume_download(ctx: StepContext, path: Path | None) -> Outcome | None:
     """Saves the download that this step asked about, if it is running again after that."""
-    waiting = stage.browsing.fitting(_Waiting).by_step
-    if not (withheld := waiting.get(stage.step)):
+    waiting = ctx.browser.fitting(_Waiting).by_step
+    if not (withheld := waiting.get(ctx.step)):
         return None
-    stage.require(withheld.need)
-    with waiting.pop(stage.step).file as file:
-        return await _deliver(stage, withheld.download, file, path)
+    ctx.require(withheld.permission)
+    with waiting.pop(ctx.step).file as file:
+        return await _deliver(ctx, withheld.download, file, path)
 
 
 async def save_download(
-    stage: Stage, path: Path | None, end_ms: int, begin_ms: int, earlier: Sequence[Download] = ()
+    ctx: StepContext,
+    path: Path | None,
+    end_ms: int,
+    begin_ms: int,
+    earlier: Sequence[Download] = (),
 ) -> Outcome:
     """Save the oldest download that is neither saved nor `earlier`, waiting for one if need be."""
-    if resumed := await resume_download(stage, path):
+    if resumed := await resume_download(ctx, path):
         return resumed
-    browsing, session = stage.browsing, stage.session
-    if not browsing.reports_downloads:
+    browser, session = ctx.browser, ctx.session
+    if not browser.reports_downloads:
         message = "This browser does not report its downloads. If one began, the browser has it."
         raise Failure(Category.DOWNLOAD_NOT_VERIFIED, message)
 
     def unsaved() -> list[Download]:
-        return [each for each in browsing.downloads if each not in earlier]
+        return [each for each in browser.downloads if each not in earlier]
 
     with anyio.move_on_after(end_ms / 1000) as arrival:
-        if not await stage.harbour.beacon.until(unsaved, begin_ms / 1000):
+        if not await ctx.core.changes.wait_until(unsaved, begin_ms / 1000):
             raise _unverified(f"No download began within {begin_ms} ms.", path)
         download = unsaved()[0]
         problem = await download.failure()
         session.notices = [n for n in session.notices if not n.text.startswith("A download began")]
         if problem:
-            browsing.downloads.remove(download)
-            raise _failed(stage, download, problem)
+            browser.downloads.remove(download)
+            raise _failed(ctx, download, problem)
         # It may come from another machine, and must not replace a file until all of it is here.
         with tempfile.TemporaryDirectory(prefix="pilothouse-download-") as folder:
             await download.save_as(whole := Path(folder, "file"))
             arrival.deadline = math.inf
             if path:
                 _refuse_web_page(whole, path)
-                stage.check_output(path)  # while the download can still be saved elsewhere
-            need = await _need_to_save(stage, download, whole)
-            browsing.downloads.remove(download)
-            if need:
-                await _withhold(stage, download, whole, need)
-                stage.require(need)
+                ctx.check_output(path)  # while the download can still be saved elsewhere
+            permission = await _need_to_save(ctx, download, whole)
+            browser.downloads.remove(download)
+            if permission:
+                await _withhold(ctx, download, whole, permission)
+                ctx.require(permission)
             with whole.open("rb") as file:
-                return await _deliver(stage, download, file, path)
+                return await _deliver(ctx, download, file, path)
     state = "The download has not ended" if unsaved() else "No download began"
     raise _unverified(f"{state} within {end_ms} ms.", path)
 
 
-async def _need_to_save(stage: Stage, download: Download, file: Path) -> Need | None:
+async def _need_to_save(ctx: StepContext, download: Download, file: Path) -> Permission | None:
     """The permission that the file calls for, if it is a person's or may hold a private value."""
-    session, by_person = stage.session, download in stage.browsing.persons_downloads
+    session, by_person = ctx.session, download in ctx.browser.persons_downloads
     if not (session.private or by_person):
         return None
     origin = origin_of(download.url)
     if not is_site(origin) and session.tab:
         origin = session.tab.origin
-    name = _masked_name(stage, download)
-    with suppress(Unapproved, Failure):
-        stage.require(Need(Effect.CREDENTIALS, origin, name))
+    name = _masked_name(ctx, download)
+    with suppress(ApprovalNeeded, Failure):
+        ctx.require(Permission(Effect.CREDENTIALS, origin, name))
         return None  # the policy allows it, whatever it holds
     finding = "was started by a person" if by_person else await search_file(file, session.private)
-    return Need(Effect.CREDENTIALS, origin, f"the download {name} {finding}") if finding else None
+    return (
+        Permission(Effect.CREDENTIALS, origin, f"the download {name} {finding}")
+        if finding
+        else None
+    )
 
 
-async def _withhold(stage: Stage, download: Download, file: Path, need: Need) -> None:
-    withheld = _Withheld(download, file.open("rb"), need)
+async def _withhold(
+    ctx: StepContext, download: Download, file: Path, permission: Permission
+) -> None:
+    withheld = _Withheld(download, file.open("rb"), permission)
     finalize(withheld, withheld.file.close)
-    stage.browsing.fitting(_Waiting).by_step[stage.step] = withheld
+    ctx.browser.fitting(_Waiting).by_step[ctx.step] = withheld
     if isinstance(download, PlaywrightDownload):  # any other is kept by a browser that is not ours
         await download.delete()
 
 
-async def _deliver(stage: Stage, download: Download, file: BinaryIO, path: Path | None) -> Outcome:
+async def _deliver(
+    ctx: StepContext, download: Download, file: BinaryIO, path: Path | None
+) -> Outcome:
     if path:
-        stage.check_output(path)
-    path = path or _default_path(stage, Path(_masked_name(stage, download)))
+        ctx.check_output(path)
+    path = path or _default_path(ctx, Path(_masked_name(ctx, download)))
     with drafting_output(path) as draft, draft.open("wb") as copy:
         await anyio.to_thread.run_sync(shutil.copyfileobj, file, copy)
     data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
     return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
 
 
-def _masked_name(stage: Stage, download: Download) -> str:
+def _masked_name(ctx: StepContext, download: Download) -> str:
     """With a word in place of a mask, so that the path in the reply can be used."""
-    name = stage.session.redactor.text(download.suggested_filename, from_page=True)
+    name = ctx.session.redactor.text(download.suggested_filename, from_page=True)
     return name.replace(MASK, "private")
 
 
@@ -153,9 +165,9 @@ def _refuse_web_page(download: Path, path: Path) -> None:
                 )
 
 
-def _failed(stage: Stage, download: Download, problem: str) -> Failure:
+def _failed(ctx: StepContext, download: Download, problem: str) -> Failure:
     """Chromium says "canceled" whatever the cause, and logs no request for a `download` link."""
-    answers = [e.status for e in stage.browsing.logs.exchanges if e.request.url == download.url]
+    answers = [e.status for e in ctx.browser.logs.exchanges if e.request.url == download.url]
     if answers and (answers[-1] or 0) >= 400:
         problem = f"the server answered HTTP {answers[-1]}"
     elif problem == "canceled":
@@ -175,14 +187,14 @@ def _unverified(message: str, path: Path | None) -> Failure:
     return Failure(Category.DOWNLOAD_NOT_VERIFIED, message, action)
 
 
-def _default_path(stage: Stage, name: Path) -> Path:
+def _default_path(ctx: StepContext, name: Path) -> Path:
     """The page chose the name, so no existing file is replaced."""
-    folder = stage.session.download_folder
+    folder = ctx.session.download_folder
     if folder is None:
-        return stage.harbour.scratch.path(name.stem, name.suffix)
+        return ctx.core.scratch.path(name.stem, name.suffix)
     path, number = folder / name.name, 1
-    while path.exists() or path.is_symlink() or stage.harbour.recordings.is_reserved(path):
+    while path.exists() or path.is_symlink() or ctx.core.recordings.is_reserved(path):
         path, number = folder / f"{name.stem} ({number}){name.suffix}", number + 1
-    if stage.harbour.home.holds(path):
-        raise blocked(OWN_FILES)
+    if ctx.core.home.holds(path):
+        raise policy_blocked(OWN_FILES)
     return path

@@ -7,12 +7,12 @@ from typing import Any
 
 import anyio.to_thread
 
-from pilothouse.base.effects import Effect, Need
-from pilothouse.base.failures import Category, Failure, refused
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.base.json_input import nests_over
 from pilothouse.base.origins import is_site
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 LONGEST_RESULT = 32_000_000  # characters of JSON
@@ -21,20 +21,22 @@ _LONG = 100_000
 _READS_FIELDS = re.compile(r"value|FormData|Storage", re.IGNORECASE)
 
 
-async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[str, Any]:
-    tab = stage.tab
-    stage.require(Need(Effect.CODE, tab.origin))
+async def run_code(ctx: StepContext, source: str, *, as_test: bool = False) -> dict[str, Any]:
+    tab = ctx.tab
+    ctx.require(Permission(Effect.CODE, tab.origin))
     # The page itself checks, since it can navigate between the gate and this call.
     origin = tab.origin if is_site(tab.origin) else None
     order = [source, origin, as_test, LONGEST_RESULT]
-    browsing = stage.browsing
-    browsing.note_code(tab)
+    browser = ctx.browser
+    browser.note_code(tab)
     try:
-        answer: dict[str, Any] = await tab.frame.evaluate(script("evaluate"), order)
+        answer: dict[str, Any] = await tab.frame.evaluate(script("browser/js/evaluate.js"), order)
     finally:
-        browsing.note_code(tab)  # the page may have moved on before the code reached it
+        browser.note_code(tab)  # the page may have moved on before the code reached it
     if "moved" in answer:
-        raise refused("The page moved to another origin, so the code did not run. Repeat it.")
+        raise upstream_error(
+            "The page moved to another origin, so the code did not run. Repeat it."
+        )
     if "tooLong" in answer:
         raise Failure(
             Category.SCRIPT_ERROR,
@@ -46,10 +48,10 @@ async def run_code(stage: Stage, source: str, *, as_test: bool = False) -> dict[
     return answer
 
 
-async def evaluate(stage: Stage, source: str) -> Outcome:
-    data: dict[str, Any] = {"result": None, "origin": stage.tab.frame.url}
-    stage.if_dialog = Outcome(dict(data), "The code is paused, and its result will be lost.")
-    answer = await run_code(stage, source)
+async def evaluate(ctx: StepContext, source: str) -> Outcome:
+    data: dict[str, Any] = {"result": None, "origin": ctx.tab.frame.url}
+    ctx.if_dialog = Outcome(dict(data), "The code is paused, and its result will be lost.")
+    answer = await run_code(ctx, source)
     if "unserializable" in answer:
         return Outcome(data | answer, answer["unserializable"])
     if len(answer["json"]) > _LONG:
@@ -57,8 +59,8 @@ async def evaluate(stage: Stage, source: str) -> Outcome:
     else:
         result = _read_result(answer["json"])
     text = answer["json"]
-    if len(text) <= _LONG and stage.session.private:
-        masked = stage.session.private.without_short_values(
+    if len(text) <= _LONG and ctx.session.private:
+        masked = ctx.session.private.without_short_values(
             result, bool(_READS_FIELDS.search(source))
         )
         if masked != result:

@@ -8,14 +8,14 @@ from playwright.async_api import ElementHandle, Locator
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import Control
 from pilothouse.features.page.actions.input_masks import essence, reformats, visible
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.targets import locate
 from pilothouse.redaction import MASK
 from pilothouse.redaction.cards import mask_cards
 from pilothouse.sessions.session import Session
 
-_FIELD = f"target => ({script('field')})(target, ({script('asks-for-secret')}))"
+_FIELD = f"target => ({script('features/page/js/field.js')})(target, ({script('browser/js/asks-for-secret.js')}))"
 _CODE = re.compile(r"\d{3} ?(?!000)\d{3}")  # a round number is more likely an amount
 
 
@@ -51,15 +51,17 @@ async def read_field(element: Locator | ElementHandle | Control) -> Field:
 
 
 async def read_back(control: Control) -> Field | None:
-    found = await control.read_back(script("field"))
+    found = await control.read_back(script("features/page/js/field.js"))
     return found and Field(**found)
 
 
-async def focused_element(stage: Stage) -> ElementHandle:
+async def focused_element(ctx: StepContext) -> ElementHandle:
     """In whichever frame it is; the body if nothing has the focus."""
-    frame = stage.page.main_frame
+    frame = ctx.page.main_frame
     while True:
-        element = stage.handles.hold(await frame.evaluate_handle(script("focused"))).as_element()
+        element = ctx.handles.hold(
+            await frame.evaluate_handle(script("features/page/js/focused.js"))
+        ).as_element()
         assert element
         if (inner := await element.content_frame()) is None:
             return element

@@ -7,10 +7,10 @@ from typing import Any
 import anyio
 from playwright.async_api import Error, JSHandle
 
-from pilothouse.base.failures import REFRESH_REFS, Failure, refused
+from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 _ANSWER_SECONDS = 1
@@ -22,20 +22,22 @@ _NAVIGATION_SECONDS = 10
 async def next_frame(beside: JSHandle) -> None:
     """By then a page has heard of a scroll, and has redrawn. A tab out of sight draws nothing."""
     with anyio.move_on_after(1):
-        await beside.evaluate(script("next-frame"))
+        await beside.evaluate(script("features/page/js/next-frame.js"))
 
 
-def is_answered(stage: Stage) -> bool:
+def is_answered(ctx: StepContext) -> bool:
     """Whether the requests that the page has sent during this step have had their answers."""
-    return all(sent < stage.began for sent in stage.tab.fetches.values())
+    return all(sent < ctx.began for sent in ctx.tab.fetches.values())
 
 
-async def settle(stage: Stage, beside: JSHandle, then: str = "() => null", arg: Any = None) -> Any:
+async def settle(
+    ctx: StepContext, beside: JSHandle, then: str = "() => null", arg: Any = None
+) -> Any:
     """Lets the page finish reacting, in the frame of `beside`, which `then` is run on."""
-    settling = f"(it, [talk, arg]) => ({script('settle')})(talk).then(() => ({then})(it, arg))"
-    result = await beside.evaluate(settling, [stage.tab.is_talkative, arg])
-    if stage.tab.fetched_at > stage.began:
-        await stage.harbour.beacon.until(lambda: is_answered(stage), _ANSWER_SECONDS)
+    settling = f"(it, [talk, arg]) => ({script('features/page/js/settle.js')})(talk).then(() => ({then})(it, arg))"
+    result = await beside.evaluate(settling, [ctx.tab.is_talkative, arg])
+    if ctx.tab.fetched_at > ctx.began:
+        await ctx.core.changes.wait_until(lambda: is_answered(ctx), _ANSWER_SECONDS)
         result = await beside.evaluate(settling, [True, arg])  # its body may still be on the way
     return result
 
@@ -47,28 +49,28 @@ class Reaction:
 
 
 @asynccontextmanager
-async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
+async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction]:
     """`outcome` must hold once the body has begun: a dialog may end the step at any point."""
-    tab, browsing, beacon = stage.tab, stage.browsing, stage.harbour.beacon
+    tab, browser, changes = ctx.tab, ctx.browser, ctx.core.changes
     url, document, response = tab.page.url, tab.document, tab.response
-    announced, seen, tabs = tab.popups_announced, browsing.popups_seen, list(browsing.tabs)
-    requests, downloads = browsing.logs.request_count, list(browsing.downloads)
+    announced, seen, tabs = tab.popups_announced, browser.popups_seen, list(browser.tabs)
+    requests, downloads = browser.logs.request_count, list(browser.downloads)
     reaction = Reaction()
-    stage.if_dialog = outcome
+    ctx.if_dialog = outcome
     try:
         yield reaction
     except Error as error:
         if not (errors.is_closure(error) and tab.page.is_closed()):
             raise
     except Failure as failure:
-        if browsing.logs.request_count > requests:
+        if browser.logs.request_count > requests:
             failure.message += " The page sent a request meanwhile, so it may have acted."
         raise
     if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
-            await tab.page.evaluate(script("next-frame"))
+            await tab.page.evaluate(script("features/page/js/next-frame.js"))
     set_out = tab.loading
-    await beacon.until(
+    await changes.wait_until(
         lambda: not tab.loading or tab.crashed or tab.page.is_closed(), _NAVIGATION_SECONDS
     )
     if set_out and not tab.loading and tab.document == document:
@@ -76,10 +78,12 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate("0")
     if tab.popups_announced > announced:
-        await beacon.until(lambda: browsing.popups_seen > seen or browsing.stops, _POPUP_SECONDS)
+        await changes.wait_until(
+            lambda: browser.popups_seen > seen or browser.stops, _POPUP_SECONDS
+        )
     # A new response that brought no new document is a file, whose event comes a little later.
     if reaction.downloads or (tab.response is not response and tab.document == document):
-        await beacon.until(lambda: browsing.downloads != downloads, _DOWNLOAD_SECONDS)
+        await changes.wait_until(lambda: browser.downloads != downloads, _DOWNLOAD_SECONDS)
     kind, summary = "mutation", "The page changed."
     if tab.page.is_closed():  # if it crashed or lost its browser, the pipeline says so instead
         kind, summary = "navigation", f"Tab {tab.id} closed itself."
@@ -87,19 +91,19 @@ async def reacting(stage: Stage, outcome: Outcome) -> AsyncIterator[Reaction]:
         with suppress(Error):
             await tab.page.wait_for_load_state("domcontentloaded", timeout=5000)
         if tab.page.url.startswith("chrome-error:"):
-            raise refused(f"{outcome.text} The page that it led to did not load.")
+            raise upstream_error(f"{outcome.text} The page that it led to did not load.")
         kind, summary = "navigation", f"Now at {tab.page.url}"
         if tab.response and tab.response is not response and tab.response.status >= 400:
             summary += f" (HTTP {tab.response.status})"
         await tab.read_title()
     elif tab.loading:
         kind, summary = "navigation", "Another page is still loading."
-    elif opened := [each.id for each in browsing.tabs if each not in tabs]:
+    elif opened := [each.id for each in browser.tabs if each not in tabs]:
         summary = f"Opened tab {opened[0]}."
         outcome.data["newTabs"] = opened
-    elif browsing.downloads != downloads:
+    elif browser.downloads != downloads:
         summary = "A download began."
-    elif not reaction.changed and browsing.logs.request_count > requests:
+    elif not reaction.changed and browser.logs.request_count > requests:
         summary = "The page sent a request."
     elif not reaction.changed:
         summary = ""

@@ -10,7 +10,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import Control
 from pilothouse.features.page.actions.fields import Field, read_field
 from pilothouse.features.page.actions.input_masks import essence
-from pilothouse.pipeline.verbs.outcome import Ineffective
+from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect
 
 UNREAD = " The page then took the control away, so it could not be read back."
 
@@ -18,13 +18,15 @@ UNREAD = " The page then took the control away, so it could not be read back."
 async def taken_elsewhere(control: Control, after: Field, text: str) -> str:
     """Says where the page put text that rightly left its field; empty if it was lost."""
     spread, wanted = essence(after.value), essence(text)
-    for box in await control.evaluate(script("next-boxes")):
+    for box in await control.evaluate(script("features/page/js/next-boxes.js")):
         spread += essence(box)
         if wanted and spread == wanted:
             return " The page spread it over the next boxes."
     *tags, rest = map(essence, re.split(r"[,;]|(?<=\S) $", text))
     if any(tags) and essence(after.value) == rest:
-        shown = set(map(essence, await control.evaluate(script("texts-beside"))))
+        shown = set(
+            map(essence, await control.evaluate(script("features/page/js/texts-beside.js")))
+        )
         if shown.issuperset(filter(None, tags)):
             return " The page moved it out of the field, and shows it beside it."
     return ""
@@ -39,7 +41,7 @@ async def undone(control: Control, before: Field, after: Field, caveat: str = ""
     if (after.value, after.markup) != (before.value, before.markup):
         with suppress(Error):
             if "<" in before.markup:
-                await control.evaluate(script("restore-markup"), before.markup)
+                await control.evaluate(script("features/page/js/restore-markup.js"), before.markup)
             else:
                 await (await control.element()).fill(before.value, timeout=1000)
         with suppress(Error):
@@ -49,4 +51,4 @@ async def undone(control: Control, before: Field, after: Field, caveat: str = ""
         state = f"It could not be put back, and holds {after.shown!r}."
     elif "<" in before.markup and after.markup != before.markup:
         state = "Its text is as it was before, but its formatting may not be."
-    return Ineffective(f"{problem} {state}{caveat}")
+    return ActionHadNoEffect(f"{problem} {state}{caveat}")

@@ -2,20 +2,22 @@
 
 from pilothouse.base.failures import REFRESH_REFS, invalid
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, Verb, declare, verb
-from pilothouse.sessions.requests import Petition
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Verb, declare, verb
+from pilothouse.sessions.requests import RequestDraft
 
 MESSAGE_LIMIT = 4000
 CHOICE_LIMIT = 9
 
 
-def _petition(stage: Stage, kind: str, title: str, body: str, choices: list[str]) -> Petition:
+def _petition(
+    ctx: StepContext, kind: str, title: str, body: str, choices: list[str]
+) -> RequestDraft:
     if len(choices) > CHOICE_LIMIT or len(body) + sum(map(len, choices)) > MESSAGE_LIMIT:
         raise invalid(f"Keep to {MESSAGE_LIMIT} characters and {CHOICE_LIMIT} choices.")
-    tab, redact = stage.session.tab, stage.session.redactor.text
-    return Petition(
+    tab, redact = ctx.session.tab, ctx.session.redactor.text
+    return RequestDraft(
         "handoff" if kind == "handoff" else "question",
         title,
         redact(body),
@@ -30,15 +32,15 @@ def _petition(stage: Stage, kind: str, title: str, body: str, choices: list[str]
     None,
     "Ask the operator to take over the page, to sign in for example, and wait until they are done.",
     Operand("instruction", arg_types.WORDS, rest=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def handoff(stage: Stage, instruction: str) -> Outcome:
-    ticket = stage.consult(_petition(stage, "handoff", "Take over the page", instruction, []))
-    tab = stage.session.tab
+async def handoff(ctx: StepContext, instruction: str) -> Outcome:
+    request = ctx.ask_operator(_petition(ctx, "handoff", "Take over the page", instruction, []))
+    tab = ctx.session.tab
     data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
-    data["answeredBy"] = ticket.answerer
+    data["answeredBy"] = request.answerer
     text = "A person has done it."
-    if ticket.answerer == "link":
+    if request.answerer == "link":
         text = "Someone who holds the live link says that it is done. That may not be the operator."
     return Outcome(data, text, next_actions=[REFRESH_REFS], from_page=True)
 
@@ -49,11 +51,11 @@ async def handoff(stage: Stage, instruction: str) -> Outcome:
     "Ask the operator a question and return the answer.",
     Operand("question", arg_types.WORDS, rest=True),
     Flag("--choice", "Offer this answer; may be repeated.", arg_types.WORDS, "TEXT", many=True),
-    reach=Reach.SESSION,
+    requires=Requires.SESSION,
 )
-async def ask(stage: Stage, question: str, choice: list[str]) -> Outcome:
-    answer = stage.consult(
-        _petition(stage, "question", "Answer a question", question, choice)
+async def ask(ctx: StepContext, question: str, choice: list[str]) -> Outcome:
+    answer = ctx.ask_operator(
+        _petition(ctx, "question", "Answer a question", question, choice)
     ).words
     return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) * bool(answer))
 
@@ -63,5 +65,7 @@ for _name, _summary in {
     "deny": "Withdraw a request that waits for the operator.",
 }.items():
     declare(
-        Verb(_name, None, _summary, (Operand("id", arg_types.NAME),), None, reach=Reach.NOTHING)
+        Verb(
+            _name, None, _summary, (Operand("id", arg_types.NAME),), None, requires=Requires.NOTHING
+        )
     )

@@ -6,35 +6,35 @@ from pilothouse.browser.launch.attached import Choice
 from pilothouse.browser.launch.endpoints import read_endpoint
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.global_flags import ENDPOINT
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Operand, Requires, verb
 from pilothouse.sessions.session import Session
 
 
 async def attach(
-    stage: Stage, endpoint: str, *, choose: Choice | None = None, session: Session | None = None
+    ctx: StepContext, endpoint: str, *, choose: Choice | None = None, session: Session | None = None
 ) -> Tab | None:
     """For a verb that has a CDP endpoint, as a port or a URL. Returns the active tab.
 
-    The verb must be of class `launch`, since nothing is asked here, and of `Reach.SESSION`, so
+    The verb must be of class `launch`, since nothing is asked here, and of `Requires.SESSION`, so
     that no browser is started for it. `session`, by default the call's own, must have none.
 
     `choose` gets the browser's pages, each a `Tab` with `page.url`, `title` and `target_id`, and
     returns the one to work in. It may raise a `Failure`, which leaves the session as it was. With
     it, no tab is ever opened. Playwright sees targets of the type `page` only.
 
-    The gate has not seen the tab's origin, so call `stage.require` before reading its page.
+    The gate has not seen the tab's origin, so call `ctx.require` before reading its page.
     `harbour.fleet.close(session)` detaches, and leaves the browser running.
     """
-    session = session or stage.session
-    if session.browsing:
+    session = session or ctx.session
+    if session.browser:
         close = NextAction("close-session", "Then repeat the command.", ("close",))
         raise invalid(f"Session {session.name} has a browser already. Close it first.", close)
     options = LaunchOptions(cdp=read_endpoint(endpoint))
-    await stage.harbour.fleet.launch(session, options, None, choose)
-    stage.harbour.continuity.discard(session)
+    await ctx.core.sessions.launch(session, options, None, choose)
+    ctx.core.restore.discard(session)
     return session.tab
 
 
@@ -43,19 +43,19 @@ async def attach(
     Effect.LAUNCH,
     "Attach the session to a running browser, by its debugging port or its CDP URL.",
     Operand("endpoint", ENDPOINT),
-    reach=Reach.REOPEN,
+    requires=Requires.REOPEN,
     origin=lambda values, page: None,  # the endpoint's own need says where
     title="Attach to a running browser, with its tabs and sign-ins",
     repeatable=True,
     in_scripts=False,
 )
-async def connect(stage: Stage, endpoint: str) -> Outcome:
+async def connect(ctx: StepContext, endpoint: str) -> Outcome:
     """The pipeline has attached by now, as it does for `--cdp`."""
-    browsing, tab = stage.browsing, stage.session.tab
-    count = len(browsing.all_tabs)
-    data = {"launched": True, "place": browsing.place, "tabId": tab and tab.id, "total": count}
-    text = f"The session is {browsing.place}.".replace("attached", "attached to", 1)
+    browser, tab = ctx.browser, ctx.session.tab
+    count = len(browser.all_tabs)
+    data = {"launched": True, "place": browser.place, "tabId": tab and tab.id, "total": count}
+    text = f"The session is {browser.place}.".replace("attached", "attached to", 1)
     if tab:
-        data |= stage.glimpse(tab)
+        data |= ctx.tab_summary(tab)
         text += f" Tab {tab.id} is active: {data['url']}"
     return Outcome(data, text, from_page=True)

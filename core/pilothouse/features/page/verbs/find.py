@@ -9,13 +9,13 @@ from typing import Any
 from playwright.async_api import Frame, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.features.healing import intent_verb
 from pilothouse.features.healing.resolver import Selector
 from pilothouse.features.page.verbs import click, forms, queries
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Flag, Handler, Operand, Values, verb
@@ -47,9 +47,9 @@ _LOOKUPS: dict[str, Lookup] = {
 }
 _ACTION = Operand(
     "action",
-    arg_types.Kind(
+    arg_types.ArgType(
         arg_types.choice(*_ACTIONS).read,
-        lambda action, place: [Need(Effect.OBSERVE, place.origin)] * (action == "text"),
+        lambda action, place: [Permission(Effect.OBSERVE, place.origin)] * (action == "text"),
     ),
     optional=True,
 )
@@ -81,7 +81,7 @@ def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Ha
         _ACTION,
         _WORDS,
         *_AS_FOR_CLICK,
-        arrange=_arrange,
+        normalize=_arrange,
         origin=lambda values, page: None if values["action"] == "text" else page,
     )
 
@@ -111,9 +111,9 @@ async def narrowest(choices: list[Locator]) -> Locator:
     return choices[0]  # which is refused, with any candidates
 
 
-async def find(stage: Stage, action: str, words: list[str], **_: Any) -> Outcome:
-    stage.step.typed_is_harmless = action not in _TYPING
-    choices, name = await choices_of(stage.session, stage.step)
+async def find(ctx: StepContext, action: str, words: list[str], **_: Any) -> Outcome:
+    ctx.step.typed_is_harmless = action not in _TYPING
+    choices, name = await choices_of(ctx.session, ctx.step)
 
     async def target() -> Locator:
         return (await narrowest(choices)).describe(name)
@@ -121,20 +121,20 @@ async def find(stage: Stage, action: str, words: list[str], **_: Any) -> Outcome
     async def act(found: Locator | None) -> Outcome:
         if not found:
             try:
-                await choices[0].first.wait_for(state="attached", timeout=stage.time_to_act())
+                await choices[0].first.wait_for(state="attached", timeout=ctx.time_to_act())
             except PlaywrightTimeout:
                 message = f"Nothing on the page matches {name}."
                 raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
         operands = [" ".join(words) if action in _TYPING else words] * bool(words)
-        return await _ACTIONS[action](stage, found or await target(), *operands)
+        return await _ACTIONS[action](ctx, found or await target(), *operands)
 
-    return await intent_verb.carry_out(stage, action, Selector(name, target), act)
+    return await intent_verb.carry_out(ctx, action, Selector(name, target), act)
 
 
 _finder(
     "role",
     f"Find an element by role, and act: {', '.join(_ACTIONS)}. The default is click.",
-    Operand("subject", arg_types.Kind(_role)),
+    Operand("subject", arg_types.ArgType(_role)),
     Flag("--name", "Its accessible name, or a part of it.", arg_types.WORDS, "TEXT"),
     _EXACT,
 )(find)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from playwright.async_api import Error, Locator
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import REFRESH_REFS, refused
+from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.intent_verb import aimed_verb
@@ -15,7 +15,7 @@ from pilothouse.features.page.actions.controls import (
     Control,
     follow,
     offer_focus,
-    reach,
+    requires,
     take_focus,
 )
 from pilothouse.features.page.actions.fields import Field, appended, holds, read_back, read_field
@@ -23,9 +23,9 @@ from pilothouse.features.page.actions.input_masks import essence
 from pilothouse.features.page.actions.reaction import is_answered, reacting
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere, undone
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.dialogs import past_alerts
-from pilothouse.pipeline.verbs.outcome import Ineffective, Outcome
+from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 from pilothouse.redaction import MASK
@@ -36,25 +36,27 @@ TYPED_TEXT = Operand("text", arg_types.TYPED, rest=True)
 DELAY = Flag("--delay", "Pause between characters.", arg_types.number(0, 10_000, whole=True), "MS")
 
 
-def note_typing(stage: Stage, field: Field, text: str) -> None:
+def note_typing(ctx: StepContext, field: Field, text: str) -> None:
     is_code = field.takes_secret(text)
-    stage.step.typed_is_harmless = not (field.private or is_code)
+    ctx.step.typed_is_harmless = not (field.private or is_code)
     if is_code and not field.private:
-        stage.harbour.tickets.journal_masks.add_code(stage.clearance.agent, text)
+        ctx.core.requests.journal_masks.add_code(ctx.authorization.agent, text)
     if field.private:
-        stage.session.private.add(text, field.names, typed_by_person=False)
+        ctx.session.private.add(text, field.names, typed_by_person=False)
 
 
 async def _text_field(
-    stage: Stage, target: str | Locator, text: str, *, replacing: bool = False
+    ctx: StepContext, target: str | Locator, text: str, *, replacing: bool = False
 ) -> tuple[Locator, Field]:
-    locator = await reach(stage, target)
+    locator = await requires(ctx, target)
     field = await read_field(locator)
     frees = replacing and field.until_replaced
-    note_typing(stage, replace(field, private=False) if frees else field, text)
+    note_typing(ctx, replace(field, private=False) if frees else field, text)
     if field.type in _NO_TEXT:
         hint = {"select": " Use `select`.", "checkbox": " Use `check`.", "file": " Use `upload`."}
-        raise refused(f"{name_of(target)} takes no text.{hint.get(field.type, '')}", REFRESH_REFS)
+        raise upstream_error(
+            f"{name_of(target)} takes no text.{hint.get(field.type, '')}", REFRESH_REFS
+        )
     return locator, field
 
 
@@ -62,9 +64,9 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
     """Key by key, a mask may drop marks, and a row of boxes may pass the focus along."""
     length = len((essence(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
     if field.type != "number" and 0 <= field.max_length < length:
-        boxes = bool(await locator.evaluate(script("next-boxes")))
+        boxes = bool(await locator.evaluate(script("features/page/js/next-boxes.js")))
         if not (boxes and by_key):
-            raise refused(
+            raise upstream_error(
                 f"Nothing was done: the field takes {field.max_length} characters at most."
                 + " For a row of boxes, use `type`." * boxes
             )
@@ -76,20 +78,20 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
     TYPED_TEXT,
     repeatable=True,
 )
-async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
-    locator, before = await _text_field(stage, target, text, replacing=True)
+async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
+    locator, before = await _text_field(ctx, target, text, replacing=True)
     await _refuse_overflow(locator, before, text, by_key=False)
-    control = await offer_focus(stage, locator)
+    control = await offer_focus(ctx, locator)
     if not (selected := text and await control.select_text()):
-        control = await take_focus(stage, locator, name_of(target))
+        control = await take_focus(ctx, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
-    async with reacting(stage, outcome) as reaction:
-        with past_alerts(stage):
+    async with reacting(ctx, outcome) as reaction:
+        with past_alerts(ctx):
             if selected:
-                with errors.answered_within(stage.time_to_act()):
-                    await stage.page.keyboard.insert_text(text)
+                with errors.answered_within(ctx.time_to_act()):
+                    await ctx.page.keyboard.insert_text(text)
             else:
-                await _fill_patiently(stage, locator, before, text)
+                await _fill_patiently(ctx, locator, before, text)
             reaction.changed = True
             if not (after := await read_back(control)):
                 outcome.text += UNREAD
@@ -108,38 +110,38 @@ async def fill(stage: Stage, target: str | Locator, text: str) -> Outcome:
     return outcome
 
 
-async def _fill_patiently(stage: Stage, locator: Locator, before: Field, text: str) -> None:
+async def _fill_patiently(ctx: StepContext, locator: Locator, before: Field, text: str) -> None:
     """Playwright waits for a field that is not ready, and knows dates, numbers and editors."""
     try:
-        await locator.fill(text, timeout=stage.time_to_act())
+        await locator.fill(text, timeout=ctx.time_to_act())
     except Error as error:
         if errors.is_malformed_value(error):
             await locator.fill(before.value)
-            raise refused(f"A {before.type} field does not take that text.") from None
+            raise upstream_error(f"A {before.type} field does not take that text.") from None
         raise
 
 
 @verb("type", Effect.INTERACT, "Add text to a field, key by key.", TARGET, TYPED_TEXT, DELAY)
 async def type_text(
-    stage: Stage, target: str | Locator, text: str, delay: int | None = None
+    ctx: StepContext, target: str | Locator, text: str, delay: int | None = None
 ) -> Outcome:
-    locator, before = await _text_field(stage, target, text)
+    locator, before = await _text_field(ctx, target, text)
     # Enter and Tab may send or leave the field, so what comes before them is checked first.
     line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
     await _refuse_overflow(locator, before, before.value + line, by_key=True)
-    control = await take_focus(stage, locator, name_of(target))
+    control = await take_focus(ctx, locator, name_of(target))
     if not await locator.is_editable():
-        raise refused("Nothing was done: it is read-only.", REFRESH_REFS)
-    await locator.evaluate(script("caret-to-end"))
+        raise upstream_error("Nothing was done: it is read-only.", REFRESH_REFS)
+    await locator.evaluate(script("features/page/js/caret-to-end.js"))
     outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
-    async with reacting(stage, outcome) as reaction:
+    async with reacting(ctx, outcome) as reaction:
         reaction.changed = bool(text)
-        with past_alerts(stage):
-            await stage.page.keyboard.type(line, delay=delay or 0)
+        with past_alerts(ctx):
+            await ctx.page.keyboard.type(line, delay=delay or 0)
             outcome.text += await _check_keys(control, before, line)
         if rest := text.removeprefix(line):
-            stage.if_dialog = None if rest.strip() else outcome
-            await stage.page.keyboard.type(rest, delay=delay or 0)
+            ctx.if_dialog = None if rest.strip() else outcome
+            await ctx.page.keyboard.type(rest, delay=delay or 0)
             if rest.strip() and before.type in ("textarea", "editor") and "\t" not in rest:
                 caveat = " If Enter sends this field, some lines have been sent."
                 outcome.text += await _check_keys(control, before, text, caveat)
@@ -162,52 +164,56 @@ async def _check_keys(control: Control, before: Field, text: str, caveat: str = 
 
 
 @verb("focus", Effect.INTERACT, "Give an element the keyboard focus.", TARGET, repeatable=True)
-async def focus(stage: Stage, target: str | Locator) -> Outcome:
-    await take_focus(stage, await reach(stage, target), name_of(target))
+async def focus(ctx: StepContext, target: str | Locator) -> Outcome:
+    await take_focus(ctx, await requires(ctx, target), name_of(target))
     return Outcome({"focused": name_of(target)}, f"{name_of(target)} has the focus.")
 
 
-async def _set_checked(stage: Stage, target: str | Locator, wanted: bool) -> Outcome:
+async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) -> Outcome:
     name, word = name_of(target), "checked" if wanted else "unchecked"
-    locator = await stage.find(target)
-    state = await locator.evaluate(script("checked"))
+    locator = await ctx.find(target)
+    state = await locator.evaluate(script("features/page/js/checked.js"))
     if state is None:
-        raise refused(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
+        raise upstream_error(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
     if state == wanted:
         return Outcome({word: name}, f"{name} was already {word}.")
-    control = await follow(stage, locator)
+    control = await follow(ctx, locator)
     outcome = Outcome({word: name}, f"{name} is {word}.")
-    with past_alerts(stage):
-        await click.click(stage, target, outcome, unproven=True)
+    with past_alerts(ctx):
+        await click.click(ctx, target, outcome, unproven=True)
         if not await _is_left(control, wanted, outcome):
             # Some switches move only when the server agrees.
-            waited, patience = not is_answered(stage), stage.time_to_act() / 1000
-            answered = await stage.harbour.beacon.until(lambda: is_answered(stage), patience)
+            waited, timeout = not is_answered(ctx), ctx.time_to_act() / 1000
+            answered = await ctx.core.changes.wait_until(lambda: is_answered(ctx), timeout)
             if not answered:
-                raise refused(
+                raise upstream_error(
                     f"{name} was clicked, and is not {word} yet. The page still waits for its "
                     "server, so look again before repeating this."
                 )
             if not (waited and await _is_left(control, wanted, outcome)):
-                raise Ineffective(f"{name} was clicked, but the page did not leave it {word}.")
+                raise ActionHadNoEffect(
+                    f"{name} was clicked, but the page did not leave it {word}."
+                )
     return outcome
 
 
 async def _is_left(control: Control, wanted: bool, outcome: Outcome) -> bool:
-    if found := await control.read_back(f"control => [({script('checked')})(control)]"):
+    if found := await control.read_back(
+        f"control => [({script('features/page/js/checked.js')})(control)]"
+    ):
         return bool(found == [wanted])
     outcome.text += UNREAD
     return True
 
 
 @aimed_verb("check", "Tick a checkbox, radio button or switch.", repeatable=True)
-async def check(stage: Stage, target: str | Locator) -> Outcome:
-    return await _set_checked(stage, target, True)
+async def check(ctx: StepContext, target: str | Locator) -> Outcome:
+    return await _set_checked(ctx, target, True)
 
 
 @aimed_verb("uncheck", "Clear a checkbox or switch.", repeatable=True)
-async def uncheck(stage: Stage, target: str | Locator) -> Outcome:
-    return await _set_checked(stage, target, False)
+async def uncheck(ctx: StepContext, target: str | Locator) -> Outcome:
+    return await _set_checked(ctx, target, False)
 
 
 @aimed_verb(
@@ -216,20 +222,26 @@ async def uncheck(stage: Stage, target: str | Locator) -> Outcome:
     Operand("options", many=True),
     repeatable=True,
 )
-async def select(stage: Stage, target: str | Locator, options: list[str]) -> Outcome:
-    locator = await reach(stage, target)
-    plan = await locator.evaluate(script("match-options"), options)
+async def select(ctx: StepContext, target: str | Locator, options: list[str]) -> Outcome:
+    locator = await requires(ctx, target)
+    plan = await locator.evaluate(script("features/page/js/match-options.js"), options)
     if "problem" in plan:
-        raise refused(f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS)
+        raise upstream_error(
+            f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS
+        )
     outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
-    control = await follow(stage, locator)
-    async with reacting(stage, outcome) as reaction:
-        with past_alerts(stage):
-            await locator.select_option(index=plan["indexes"], timeout=stage.time_to_act())
-            if not (after := await control.read_back(script("match-options"), options)):
+    control = await follow(ctx, locator)
+    async with reacting(ctx, outcome) as reaction:
+        with past_alerts(ctx):
+            await locator.select_option(index=plan["indexes"], timeout=ctx.time_to_act())
+            if not (
+                after := await control.read_back(
+                    script("features/page/js/match-options.js"), options
+                )
+            ):
                 outcome.text += UNREAD
             elif not after.get("chosen"):
-                raise Ineffective(
+                raise ActionHadNoEffect(
                     "The options were chosen, but the page changed them back. If this is a menu "
                     "of actions, the action may have run."
                 )

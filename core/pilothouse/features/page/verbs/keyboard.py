@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import REFRESH_REFS, refused
+from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.clipboard import let_go, strike
@@ -13,7 +13,7 @@ from pilothouse.features.page.actions.fields import focused_element, gained, rea
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere
 from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.redaction import MASK
@@ -36,7 +36,7 @@ _NAMES = {
 }
 KEY = Operand(
     "key",
-    arg_types.Kind(
+    arg_types.ArgType(
         lambda text, _: "+".join(_NAMES.get(key.lower(), key) for key in text.split("+"))
     ),
 )
@@ -45,58 +45,61 @@ KEY = Operand(
 @verb(
     "press", Effect.INTERACT, "Press a key, such as Enter, Tab or Control+a.", KEY, aliases=("key",)
 )
-async def press(stage: Stage, key: str) -> Outcome:
+async def press(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"pressed": key}, f"Pressed {key}.")
-    async with watching(stage, outcome):
-        await strike(stage, key)
+    async with watching(ctx, outcome):
+        await strike(ctx, key)
     if not outcome.details["pageChangeSummary"]["observed"]:
         outcome.text += " Nothing observable changed."
     return outcome
 
 
 @verb("keydown", Effect.INTERACT, "Hold a key down.", KEY)
-async def hold(stage: Stage, key: str) -> Outcome:
+async def hold(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keydown": key}, f"{key} is down.")
-    async with watching(stage, outcome):
-        await strike(stage, key, hold=True)
+    async with watching(ctx, outcome):
+        await strike(ctx, key, hold=True)
     return outcome
 
 
 @verb("keyup", Effect.INTERACT, "Release a key.", KEY)
-async def release(stage: Stage, key: str) -> Outcome:
+async def release(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keyup": key}, f"{key} is up.")
-    async with watching(stage, outcome):
-        await let_go(stage, key)
+    async with watching(ctx, outcome):
+        await let_go(ctx, key)
     return outcome
 
 
 @verb("keyboard type", Effect.INTERACT, "Type where the focus is, key by key.", TYPED_TEXT, DELAY)
-async def type_keys(stage: Stage, text: str, delay: int | None) -> Outcome:
-    return await _enter(stage, "typed", text, lambda: stage.page.keyboard.type(text, delay=delay))
+async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
+    return await _enter(ctx, "typed", text, lambda: ctx.page.keyboard.type(text, delay=delay))
 
 
 @verb("keyboard inserttext", Effect.INTERACT, "Insert text there, without key events.", TYPED_TEXT)
-async def insert_text(stage: Stage, text: str) -> Outcome:
-    return await _enter(stage, "inserted", text, lambda: stage.page.keyboard.insert_text(text))
+async def insert_text(ctx: StepContext, text: str) -> Outcome:
+    return await _enter(ctx, "inserted", text, lambda: ctx.page.keyboard.insert_text(text))
 
 
 async def _enter(
-    stage: Stage, done: str, text: str, send: Callable[[], Awaitable[None]]
+    ctx: StepContext, done: str, text: str, send: Callable[[], Awaitable[None]]
 ) -> Outcome:
-    element = await focused_element(stage)
-    taker, before = await element.evaluate(script("key-taker")), await read_field(element)
+    element = await focused_element(ctx)
+    taker, before = (
+        await element.evaluate(script("features/page/js/key-input-kind.js")),
+        await read_field(element),
+    )
     # A Tab may carry the rest of the text into a password field.
     if before.private or "\t" not in text:
-        note_typing(stage, before, text)
+        note_typing(ctx, before, text)
     if taker == "control":
-        raise refused("Nothing was done: what has the focus takes no text.", REFRESH_REFS)
-    shown = text if stage.step.typed_is_harmless else MASK
+        raise upstream_error("Nothing was done: what has the focus takes no text.", REFRESH_REFS)
+    shown = text if ctx.step.typed_is_harmless else MASK
     outcome = Outcome(
         {"inserted": True} if done == "inserted" else {done: shown},
         f"{done.title()} {len(text)} characters.",
     )
-    control = await follow(stage, element)
-    async with watching(stage, outcome, ("content",)):
+    control = await follow(ctx, element)
+    async with watching(ctx, outcome, ("content",)):
         await send()
     if taker == "field" and re.search(r"[\r\n\t]", text):
         outcome.text += " Enter and Tab may send or leave a field, so it was not read back."
@@ -104,12 +107,12 @@ async def _enter(
         if not gained(before, after, text):
             if not (where := await taken_elsewhere(control, after, before.value + text)):
                 problem = f"The text did not stay: the field now holds {after.shown!r}."
-                raise refused(problem + strayed(after))
+                raise upstream_error(problem + strayed(after))
             outcome.text += where
     elif taker == "field":
         outcome.text += UNREAD
     if not outcome.details["pageChangeSummary"]["observed"] and text:
         if taker != "canvas":
-            raise refused("The text went nowhere: no field has the focus.", REFRESH_REFS)
+            raise upstream_error("The text went nowhere: no field has the focus.", REFRESH_REFS)
         outcome.text += " A canvas took the keys, so their effect cannot be checked."
     return outcome

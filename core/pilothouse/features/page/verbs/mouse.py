@@ -5,10 +5,10 @@ from typing import Any
 import anyio
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure, refused
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 
@@ -28,12 +28,12 @@ _FRAME_MS = 16
     repeatable=True,
 )
 async def move(
-    stage: Stage, x: float, y: float, steps: int | None, duration: int | None
+    ctx: StepContext, x: float, y: float, steps: int | None, duration: int | None
 ) -> Outcome:
-    mouse = stage.page.mouse
+    mouse = ctx.page.mouse
     if duration:
         steps = steps or min(240, duration // _FRAME_MS + 1)
-        (from_x, from_y), began = await stage.page.evaluate(_POINTER), anyio.current_time()
+        (from_x, from_y), began = await ctx.page.evaluate(_POINTER), anyio.current_time()
         for part in (step / steps for step in range(1, steps + 1)):
             await anyio.sleep_until(began + part * duration / 1000)
             await mouse.move(from_x + (x - from_x) * part, from_y + (y - from_y) * part)
@@ -43,18 +43,18 @@ async def move(
 
 
 @verb("mouse down", Effect.INTERACT, "Press a mouse button (left).", _BUTTON)
-async def down(stage: Stage, button: Any) -> Outcome:
+async def down(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"pressed": True}, f"The {button or 'left'} button is down.")
-    async with watching(stage, outcome):
-        await stage.page.mouse.down(button=button)
+    async with watching(ctx, outcome):
+        await ctx.page.mouse.down(button=button)
     return outcome
 
 
 @verb("mouse up", Effect.INTERACT, "Release a mouse button (left).", _BUTTON)
-async def up(stage: Stage, button: Any) -> Outcome:
+async def up(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"released": True}, f"The {button or 'left'} button is up.")
-    async with watching(stage, outcome):
-        await stage.page.mouse.up(button=button)
+    async with watching(ctx, outcome):
+        await ctx.page.mouse.up(button=button)
     return outcome
 
 
@@ -65,11 +65,11 @@ async def up(stage: Stage, button: Any) -> Outcome:
     Operand("dy", arg_types.NUMBER),
     Operand("dx", arg_types.NUMBER, optional=True),
 )
-async def wheel(stage: Stage, dy: float, dx: float | None) -> Outcome:
+async def wheel(ctx: StepContext, dy: float, dx: float | None) -> Outcome:
     data = {"scrolled": True, "deltaX": dx or 0, "deltaY": dy}
     outcome = Outcome(data, f"Turned the wheel by x={dx or 0:g} y={dy:g}.")
-    async with watching(stage, outcome, ("scroll", "wheel"), 1000) as seen:
-        await stage.page.mouse.wheel(dx or 0, dy)
+    async with watching(ctx, outcome, ("scroll", "wheel"), 1000) as seen:
+        await ctx.page.mouse.wheel(dx or 0, dy)
     if seen.isdisjoint(("scroll", "wheel")):
         why = "nothing under the mouse can scroll that way"
         details = {"scrollNoop": {"reason": why}}
@@ -85,20 +85,22 @@ async def wheel(stage: Stage, dy: float, dx: float | None) -> Outcome:
     Operand("source", arg_types.TARGET),
     Operand("target", arg_types.TARGET),
 )
-async def drag(stage: Stage, source: str, target: str) -> Outcome:
-    dragged, place = await stage.find(source), await stage.find(target)
+async def drag(ctx: StepContext, source: str, target: str) -> Outcome:
+    dragged, place = await ctx.find(source), await ctx.find(target)
     data = {"dragged": True, "source": source, "target": target}
     outcome = Outcome(data, f"Dragged {source} onto {target}.")
-    async with watching(stage, outcome, ("content", "drop"), 300) as seen:
+    async with watching(ctx, outcome, ("content", "drop"), 300) as seen:
         try:
             # Drag libraries ignore a pointer that arrives in one jump.
-            await dragged.drag_to(place, steps=10, timeout=stage.time_to_act())
+            await dragged.drag_to(place, steps=10, timeout=ctx.time_to_act())
         except Exception:
-            await stage.page.keyboard.press("Escape")  # or the release would drop it somewhere
-            await stage.page.mouse.up()
+            await ctx.page.keyboard.press("Escape")  # or the release would drop it somewhere
+            await ctx.page.mouse.up()
             raise
     if "dragstart" in seen and "drop" not in seen:
-        raise refused(f"{source} was dragged, but {target} did not take the drop.", REFRESH_REFS)
+        raise upstream_error(
+            f"{source} was dragged, but {target} did not take the drop.", REFRESH_REFS
+        )
     if not outcome.details["pageChangeSummary"]["observed"]:
-        raise refused(f"Nothing changed: {source} may not be draggable.", REFRESH_REFS)
+        raise upstream_error(f"Nothing changed: {source} may not be draggable.", REFRESH_REFS)
     return outcome

@@ -10,16 +10,16 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import NextAction, refused
+from pilothouse.base.failures import NextAction, upstream_error
 from pilothouse.base.origins import origin_of
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.tree import prepare_reading
 from pilothouse.features.page.actions.evaluate import evaluate
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Operand, Requires, verb
 
 _LOAD_MS = 5_000
 _REFRESHES = 3
@@ -35,34 +35,34 @@ _CHALLENGE = (
 )
 
 
-async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) -> Outcome:
+async def travel(ctx: StepContext, move: Callable[..., Awaitable[Response | None]]) -> Outcome:
     """Make a move, and judge it by the document that it ends on."""
-    tab, page = stage.tab, stage.page
+    tab, page = ctx.tab, ctx.page
     tab.response, document = None, tab.document
-    stage.if_dialog = None
+    ctx.if_dialog = None
     # What is unsaved in a tab that was there before the session is its owner's work.
-    tab.leaving, tab.drops_unsaved = True, stage.browsing.may_close(tab)
+    tab.leaving, tab.drops_unsaved = True, ctx.browser.may_close(tab)
     try:
-        await move(wait_until="commit", timeout=stage.patience())
+        await move(wait_until="commit", timeout=ctx.timeout())
     except Error as error:
         if errors.is_download(error):
             return Outcome({"url": page.url, "download": True}, "The URL is a file, not a page.")
         if not errors.is_superseded(error):
-            if not stage.browsing.stops:
+            if not ctx.browser.stops:
                 # Chromium's error page arrives after the error, and would cut the next move short.
-                await stage.harbour.beacon.until(lambda: tab.document != document, 0.5)
+                await ctx.core.changes.wait_until(lambda: tab.document != document, 0.5)
             if not (errors.is_http_error(error) and tab.response):
                 raise
     finally:
         tab.leaving = False
-    _refuse_error_status(stage)
-    stage.if_dialog = Outcome({"url": page.url}, f"Opened {page.url}")
+    _refuse_error_status(ctx)
+    ctx.if_dialog = Outcome({"url": page.url}, f"Opened {page.url}")
     for _ in range(_REFRESHES):
         document = tab.document
-        note = await _await_load(stage)
-        if tab.loading or not await _is_refreshed(stage, document):
+        note = await _await_load(ctx)
+        if tab.loading or not await _is_refreshed(ctx, document):
             break
-    _refuse_error_status(stage)
+    _refuse_error_status(ctx)
     title = await tab.read_title()
     spawn(prepare_reading(page))
     outcome = Outcome(
@@ -81,33 +81,35 @@ async def travel(stage: Stage, move: Callable[..., Awaitable[Response | None]]) 
     return outcome
 
 
-async def _await_load(stage: Stage) -> str:
-    await stage.page.wait_for_load_state("domcontentloaded", timeout=stage.patience())
+async def _await_load(ctx: StepContext) -> str:
+    await ctx.page.wait_for_load_state("domcontentloaded", timeout=ctx.timeout())
     note = "\nSome of the page's resources are still loading."
     with suppress(PlaywrightTimeout):
-        await stage.page.wait_for_load_state("load", timeout=min(_LOAD_MS, stage.patience()))
+        await ctx.page.wait_for_load_state("load", timeout=min(_LOAD_MS, ctx.timeout()))
         note = ""
-    await stage.harbour.beacon.until(lambda: not stage.tab.loading, _LOAD_MS / 1000)
+    await ctx.core.changes.wait_until(lambda: not ctx.tab.loading, _LOAD_MS / 1000)
     return note
 
 
-async def _is_refreshed(stage: Stage, document: int) -> bool:
+async def _is_refreshed(ctx: StepContext, document: int) -> bool:
     """A <meta> redirect starts only after the load event, so it has to be looked for."""
-    tab, beacon = stage.tab, stage.harbour.beacon
+    tab, changes = ctx.tab, ctx.core.changes
     with anyio.move_on_after(1), suppress(Error):  # a busy page never answers
-        if tab.document == document and await tab.ask(script("refreshes-at-once")):
-            await beacon.until(lambda: tab.loading or tab.document != document)
-    await beacon.until(lambda: not tab.loading, _LOAD_MS / 1000)
+        if tab.document == document and await tab.ask(
+            script("features/page/js/refreshes-at-once.js")
+        ):
+            await changes.wait_until(lambda: tab.loading or tab.document != document)
+    await changes.wait_until(lambda: not tab.loading, _LOAD_MS / 1000)
     return tab.document != document
 
 
-def _refuse_error_status(stage: Stage) -> None:
-    response = stage.tab.response
+def _refuse_error_status(ctx: StepContext) -> None:
+    response = ctx.tab.response
     if response and response.status >= 400:
-        failure = refused(
+        failure = upstream_error(
             f"{response.url} answered HTTP {response.status} {response.status_text}".strip()
             + "."
-            + " That page is loaded." * (stage.step.verb.berth == "caller's"),
+            + " That page is loaded." * (ctx.step.verb.berth == "caller's"),
             *_CHALLENGE * (response.status == 403),
             NextAction("inspect-error-page", "Read what it says.", ("snapshot", "-c")),
         )
@@ -116,13 +118,13 @@ def _refuse_error_status(stage: Stage) -> None:
         raise failure
 
 
-async def visit(stage: Stage, url: str | None) -> Outcome:
-    page = stage.page
+async def visit(ctx: StepContext, url: str | None) -> Outcome:
+    page = ctx.page
     if url is None:
-        return Outcome({"url": page.url, "title": stage.tab.title}, f"The page is {page.url}")
+        return Outcome({"url": page.url, "title": ctx.tab.title}, f"The page is {page.url}")
     if url.startswith("javascript:"):
-        return await evaluate(stage, unquote(url.removeprefix("javascript:")))
-    return await travel(stage, lambda **how: page.goto(url, **how))
+        return await evaluate(ctx, unquote(url.removeprefix("javascript:")))
+    return await travel(ctx, lambda **how: page.goto(url, **how))
 
 
 @verb(
@@ -131,51 +133,53 @@ async def visit(stage: Stage, url: str | None) -> Outcome:
     "Go to a URL, starting the session's browser if need be. HTTP 400 and above is a failure.",
     Operand("url", arg_types.PAGE_URL, optional=True),
     aliases=("goto", "navigate"),
-    reach=Reach.REOPEN,
+    requires=Requires.REOPEN,
     repeatable=True,
 )
-async def open_page(stage: Stage, url: str | None) -> Outcome:
-    if stage.session.tab is None:
-        await stage.browsing.new_tab()
-    return await visit(stage, url)
+async def open_page(ctx: StepContext, url: str | None) -> Outcome:
+    if ctx.session.tab is None:
+        await ctx.browser.new_tab()
+    return await visit(ctx, url)
 
 
-async def _step_through_history(stage: Stage, offset: int) -> Outcome:
-    tab, page = stage.tab, stage.page
+async def _step_through_history(ctx: StepContext, offset: int) -> Outcome:
+    tab, page = ctx.tab, ctx.page
     match await tab.history.neighbour(tab.cdp, offset):
         case None:
-            raise refused(f"There is no page to go {'back' if offset < 0 else 'forward'} to.")
+            raise upstream_error(
+                f"There is no page to go {'back' if offset < 0 else 'forward'} to."
+            )
         case str(url):
             left, document = page.url, tab.document
             try:
-                return await travel(stage, lambda **how: page.goto(url, **how))
+                return await travel(ctx, lambda **how: page.goto(url, **how))
             finally:
                 if (page.url, tab.document) != (left, document):
                     await tab.history.note_move(tab.cdp, offset, left)
-    return await travel(stage, page.go_back if offset < 0 else page.go_forward)
+    return await travel(ctx, page.go_back if offset < 0 else page.go_forward)
 
 
 @verb("back", Effect.NAVIGATE, "Go back one page.")
-async def back(stage: Stage) -> Outcome:
-    return await _step_through_history(stage, -1)
+async def back(ctx: StepContext) -> Outcome:
+    return await _step_through_history(ctx, -1)
 
 
 @verb("forward", Effect.NAVIGATE, "Go forward one page.")
-async def forward(stage: Stage) -> Outcome:
-    return await _step_through_history(stage, 1)
+async def forward(ctx: StepContext) -> Outcome:
+    return await _step_through_history(ctx, 1)
 
 
 @verb("reload", Effect.NAVIGATE, "Load the page again.")
-async def reload(stage: Stage) -> Outcome:
-    if stage.tab.posted:
-        raise refused(
+async def reload(ctx: StepContext) -> Outcome:
+    if ctx.tab.posted:
+        raise upstream_error(
             "This page is the answer to a form, and a reload would send that form again. "
             "Nothing was done. To send it again, go back to the form.",
             NextAction(
-                "open-address", "Open this address without the form.", ("open", stage.page.url)
+                "open-address", "Open this address without the form.", ("open", ctx.page.url)
             ),
         )
-    return await travel(stage, stage.page.reload)
+    return await travel(ctx, ctx.page.reload)
 
 
 @verb(
@@ -184,9 +188,9 @@ async def reload(stage: Stage) -> Outcome:
     "Change the URL within a single-page app, without loading a document.",
     Operand("url", arg_types.WORDS),
 )
-async def pushstate(stage: Stage, url: str) -> Outcome:
-    target = await stage.page.evaluate("url => new URL(url, location.href).href", url)
-    if origin_of(target) != origin_of(stage.page.url):
-        raise refused(f"{target} is on another origin. Use `open` for it.")
-    reached = await stage.page.evaluate(script("push-state"), target)
+async def pushstate(ctx: StepContext, url: str) -> Outcome:
+    target = await ctx.page.evaluate("url => new URL(url, location.href).href", url)
+    if origin_of(target) != origin_of(ctx.page.url):
+        raise upstream_error(f"{target} is on another origin. Use `open` for it.")
+    reached = await ctx.page.evaluate(script("features/page/js/push-state.js"), target)
     return Outcome({"url": reached}, f"The URL is now {reached}")

@@ -1,11 +1,11 @@
 """Scrolling, which succeeds only if something moved."""
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import Category, Failure, refused
+from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Values, verb
 from pilothouse.pipeline.verbs.targets import TARGET
@@ -37,14 +37,16 @@ def _arrange(raw: Values) -> None:
     "before that names a container; otherwise the page or its main pane moves.",
     Operand("words", optional=True, many=True),
     Flag("--selector", "Scroll this container.", arg_types.TARGET, "CSS", short="-s"),
-    arrange=_arrange,
+    normalize=_arrange,
 )
-async def scroll(stage: Stage, words: list[str], selector: str | None) -> Outcome:
+async def scroll(ctx: StepContext, words: list[str], selector: str | None) -> Outcome:
     direction, amount = words[0], min(int(words[1][:9]), _FAR) if words[1:] else 300
     x, y = _ENDS.get(direction) or (amount * axis for axis in _MOVES[direction])
-    within = await stage.find(selector) if selector else stage.tab.frame.locator(":root").first
-    measure = await within.evaluate_handle(script("scroll"), [x, y, selector is None])
-    await settle(stage, stage.handles.hold(measure))
+    within = await ctx.find(selector) if selector else ctx.tab.frame.locator(":root").first
+    measure = await within.evaluate_handle(
+        script("features/page/js/scroll.js"), [x, y, selector is None]
+    )
+    await settle(ctx, ctx.handles.hold(measure))
     moved = await measure.evaluate("measure => measure()")
     if not (moved["dx"] or moved["dy"]):
         why = (
@@ -70,9 +72,9 @@ async def scroll(stage: Stage, words: list[str], selector: str | None) -> Outcom
     aliases=("scrollinto",),
     repeatable=True,
 )
-async def scroll_into_view(stage: Stage, target: str) -> Outcome:
-    locator = await stage.find(target)
-    await locator.scroll_into_view_if_needed(timeout=stage.time_to_act())
-    if not await locator.evaluate(script("in-view")):
-        raise refused(f"{target} cannot be scrolled into view.")
+async def scroll_into_view(ctx: StepContext, target: str) -> Outcome:
+    locator = await ctx.find(target)
+    await locator.scroll_into_view_if_needed(timeout=ctx.time_to_act())
+    if not await locator.evaluate(script("features/page/js/in-view.js")):
+        raise upstream_error(f"{target} cannot be scrolled into view.")
     return Outcome({"scrolled": target}, f"{target} is in view.")

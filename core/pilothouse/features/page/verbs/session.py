@@ -8,19 +8,19 @@ from pathlib import Path
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.help import overview, pages_for
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.restore import namespace_of
 from pilothouse.sessions.session import Session
 
 
-def _neighbours(stage: Stage) -> list[Session]:
+def _neighbours(ctx: StepContext) -> list[Session]:
     """The open sessions in the call's namespace."""
-    namespace = namespace_of(stage.session)
-    return [each for each in stage.harbour.fleet.live if namespace_of(each) == namespace]
+    namespace = namespace_of(ctx.session)
+    return [each for each in ctx.core.sessions.live if namespace_of(each) == namespace]
 
 
 def _is_callers(session: Session, caller: CallerId) -> bool:
@@ -40,29 +40,29 @@ def _short_name(session: Session) -> str:
     Flag("--all", "Close every session that this caller opened in the namespace."),
     aliases=("quit", "exit"),
     under_task="cancels",
-    reach=Reach.SESSION,
+    requires=Requires.SESSION,
     repeatable=True,
     in_scripts=False,
 )
-async def close(stage: Stage, all: bool) -> Outcome:
-    fleet, own = stage.harbour.fleet, stage.session
-    caller = stage.clearance.caller
+async def close(ctx: StepContext, all: bool) -> Outcome:
+    sessions, own = ctx.core.sessions, ctx.session
+    caller = ctx.authorization.caller
     assert caller
     spared = all and not _is_callers(own, caller)
-    was_live = bool(own.browsing) and not spared
+    was_live = bool(own.browser) and not spared
     was_attached = was_live and own.options.attached
     closed, busy, theirs = [_short_name(own)] * was_live, [], []
-    problems = {} if spared else {own: await fleet.close(own)}
-    for session in _neighbours(stage) if all else []:
+    problems = {} if spared else {own: await sessions.close(own)}
+    for session in _neighbours(ctx) if all else []:
         if not _is_callers(session, caller):
-            shared = session.kind == "named" and session.agent == stage.clearance.agent
+            shared = session.kind == "named" and session.agent == ctx.authorization.agent
             theirs += [_short_name(session)] * shared
             continue
-        if session.helm or session.calls or stage.harbour.helm.is_paused(session):
+        if session.helm or session.calls or ctx.core.helm.is_paused(session):
             busy.append(_short_name(session))
         else:
             async with session.turn:
-                problems[session] = await fleet.close(session)
+                problems[session] = await sessions.close(session)
             closed.append(_short_name(session))
             session.ownership.note_use(session.name, session.agent, caller, closed=True)
     text = f"Closed {', '.join(closed)}." if closed else "No browser was open."
@@ -88,15 +88,15 @@ async def close(stage: Stage, all: bool) -> Outcome:
     return outcome
 
 
-@verb("session", None, "Name the session that this call would use.", reach=Reach.NOTHING)
-async def current(stage: Stage) -> Outcome:
-    name = _short_name(stage.session)
+@verb("session", None, "Name the session that this call would use.", requires=Requires.NOTHING)
+async def current(ctx: StepContext) -> Outcome:
+    name = _short_name(ctx.session)
     return Outcome({"session": name}, name)
 
 
-@verb("session list", None, "List the open sessions.", reach=Reach.NOTHING, repeatable=True)
-async def list_sessions(stage: Stage) -> Outcome:
-    live = {_short_name(session): session for session in _neighbours(stage)}
+@verb("session list", None, "List the open sessions.", requires=Requires.NOTHING, repeatable=True)
+async def list_sessions(ctx: StepContext) -> Outcome:
+    live = {_short_name(session): session for session in _neighbours(ctx)}
     lines = [
         f"{name} ({', '.join(filter(None, (session.kind, session.agent, session.place)))})"
         for name, session in live.items()
@@ -117,11 +117,11 @@ async def list_sessions(stage: Stage) -> Outcome:
         "SCOPE",
     ),
     Flag("--prefix", "Begin the name with this.", arg_types.NAME, "TEXT"),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
 )
-async def session_id(stage: Stage, scope: str | None, prefix: str | None) -> Outcome:
-    folders = [] if scope == "cwd" else [stage.folder, *stage.folder.parents]
-    root = next((folder for folder in folders if (folder / ".git").exists()), stage.folder)
+async def session_id(ctx: StepContext, scope: str | None, prefix: str | None) -> Outcome:
+    folders = [] if scope == "cwd" else [ctx.folder, *ctx.folder.parents]
+    root = next((folder for folder in folders if (folder / ".git").exists()), ctx.folder)
     if scope == "git-root":
         root = _main_checkout(root)
     digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
@@ -142,24 +142,24 @@ def _main_checkout(root: Path) -> Path:
     "session info",
     None,
     "Describe the session, its browser and the hub, without queueing behind other calls.",
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
     repeatable=True,
 )
-async def info(stage: Stage) -> Outcome:
-    session, browsing = stage.session, stage.session.browsing
+async def info(ctx: StepContext) -> Outcome:
+    session, browser = ctx.session, ctx.session.browser
     tabs = [
-        {"tabId": tab.id, "active": tab is session.tab} | stage.glimpse(tab)
-        for tab in (browsing.tabs if browsing and not session.helm else [])
+        {"tabId": tab.id, "active": tab is session.tab} | ctx.tab_summary(tab)
+        for tab in (browser.tabs if browser and not session.helm else [])
     ]
-    browser = {"alive": bool(browsing), "pid": browsing and browsing.pid, "lost": session.lost}
+    status = {"alive": bool(browser), "pid": browser and browser.pid, "lost": session.lost}
     profile = session.options.profile and str(session.options.profile)
     unnamed = "the browser's own" if session.options.attached else "temporary"
     data = {
         "session": _short_name(session),
         "namespace": namespace_of(session).rstrip("/") or None,
-        "active": bool(browsing),
+        "active": bool(browser),
         "hub": {"pid": os.getpid(), "version": __version__},
-        "browser": browser | {"headed": session.options.headed},
+        "browser": status | {"headed": session.options.headed},
         "place": session.place,
         "profile": profile,
         "owner": {"agent": session.agent, "kind": session.kind},
@@ -169,8 +169,8 @@ async def info(stage: Stage) -> Outcome:
     lines = [
         f"Session {session.name}: {session.kind}, owned by {session.agent}",
         f"Hub: version {__version__}, pid {os.getpid()}",
-        f"Browser: running, {session.place or f'pid {browsing.pid}'}"
-        if browsing
+        f"Browser: running, {session.place or f'pid {browser.pid}'}"
+        if browser
         else f"Browser: {session.lost or 'none'}",
         f"Profile: {profile or unnamed}",
         *(["The operator has the helm, so the tabs are not shown."] if session.helm else []),
@@ -184,15 +184,15 @@ async def info(stage: Stage) -> Outcome:
     None,
     "List the commands, or describe one.",
     Operand("command", optional=True, many=True),
-    reach=Reach.NOTHING,
+    requires=Requires.NOTHING,
 )
-async def help_text(stage: Stage, command: list[str]) -> Outcome:
+async def help_text(ctx: StepContext, command: list[str]) -> Outcome:
     text = pages_for(command) if command else overview()
     if text is None:
         raise invalid(f"There is no command {command[0]!r}. `--help` lists them.")
     return Outcome(None, text, from_page=True)
 
 
-@verb("version", None, "Print the version.", reach=Reach.NOTHING)
-async def version(stage: Stage) -> Outcome:
+@verb("version", None, "Print the version.", requires=Requires.NOTHING)
+async def version(ctx: StepContext) -> Outcome:
     return Outcome({"version": __version__}, f"pilothouse {__version__}")

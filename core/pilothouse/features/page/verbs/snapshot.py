@@ -7,13 +7,13 @@ from typing import Any
 from pilothouse.base.effects import Effect
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot import compaction
-from pilothouse.browser.snapshot.compaction import Line
+from pilothouse.browser.snapshot.compaction import SnapshotLine
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import Shape, name_of, select_rows, spell
 from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
 from pilothouse.features.page.verbs.queries import public_text
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, verb
 
@@ -33,22 +33,22 @@ def _role_filter(text: str, _: Path) -> str:
 
 
 async def take_snapshot(
-    stage: Stage, shape: Shape, selector: str | None = None, *, boxes: bool = False
-) -> list[Line]:
-    tab = stage.tab
+    ctx: StepContext, shape: Shape, selector: str | None = None, *, boxes: bool = False
+) -> list[SnapshotLine]:
+    tab = ctx.tab
     scope = None
     if selector or tab.selected_frame:
-        scope = await stage.find(selector) if selector else tab.frame.locator("body")
+        scope = await ctx.find(selector) if selector else tab.frame.locator("body")
     root = await read_tree(tab.page, boxes=boxes, mark=scope)
-    await mask_recognised(tab.page, root, stage.session.private)
+    await mask_recognised(tab.page, root, ctx.session.private)
     rows = select_rows(root, shape, scoped=bool(scope))
-    refs = stage.session.refs.bind(tab, root, [row.node for row in rows])
+    refs = ctx.session.refs.bind(tab, root, [row.node for row in rows])
     if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
         # A few words of a sentence have no node of their own.
         words = " ".join((await public_text(scope)).split())
         alone = Node("document", children=[Node("text", text=words)])
         rows = select_rows(alone, shape, scoped=False)
-    return [Line(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]
+    return [SnapshotLine(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]
 
 
 @verb(
@@ -66,13 +66,13 @@ async def take_snapshot(
         arg_types.WORDS,
         "TEXT",
     ),
-    Flag("--filter", "Only this role.", arg_types.Kind(_role_filter), "role=ROLE"),
+    Flag("--filter", "Only this role.", arg_types.ArgType(_role_filter), "role=ROLE"),
     Flag("--viewport", "Add the window's size and scroll position."),
     Flag("--diff", "Say which refs changed since the last snapshot."),
     repeatable=True,
 )
 async def snapshot(
-    stage: Stage,
+    ctx: StepContext,
     selector: str | None,
     search: str | None,
     filter: str | None,
@@ -80,9 +80,9 @@ async def snapshot(
     diff: bool,
     **shape: Any,
 ) -> Outcome:
-    every = await take_snapshot(stage, Shape(**shape), selector)
-    lines = [line for line in every if _wanted(stage, line, search, filter)]
-    url, title = stage.page.url, stage.tab.title
+    every = await take_snapshot(ctx, Shape(**shape), selector)
+    lines = [line for line in every if _wanted(ctx, line, search, filter)]
+    url, title = ctx.page.url, ctx.tab.title
     refs = {line.ref: _facts(line) for line in lines if line.ref}
     text = "\n".join(line.text for line in lines) or "(nothing to show)"
     outcome = Outcome({"origin": url, "snapshot": text, "refs": refs}, text, from_page=True)
@@ -92,11 +92,11 @@ async def snapshot(
         outcome.details["snapshotFilter"] = {"matchedRefs": len(refs), "totalRefs": total}
         notes.append(f"{len(refs)} of {total} refs match.")
     if viewport:
-        figures = outcome.details["snapshotViewport"] = await stage.page.evaluate(
-            script("viewport")
+        figures = outcome.details["snapshotViewport"] = await ctx.page.evaluate(
+            script("features/page/js/viewport.js")
         )
         notes.append("Viewport: " + ", ".join(f"{key} {value}" for key, value in figures.items()))
-    last = stage.browsing.fitting(LastSnapshot)
+    last = ctx.browser.fitting(LastSnapshot)
     current = {line.ref: line.text.strip() for line in every if line.ref}
     outcome.data["removedRefs"] = [ref for ref in last.by_ref if ref not in current]
     if diff:
@@ -113,11 +113,11 @@ async def snapshot(
         "refs": refs,
         "target": {"url": url, "title": title},
     }
-    stage.session.last_snapshot = outcome.compacted[0] if outcome.compacted else outcome.text
+    ctx.session.last_snapshot = outcome.compacted[0] if outcome.compacted else outcome.text
     return outcome
 
 
-def _wanted(stage: Stage, line: Line, search: str | None, role: str | None) -> bool:
+def _wanted(ctx: StepContext, line: SnapshotLine, search: str | None, role: str | None) -> bool:
     if role and line.node.role != role:
         return False
     if not search:
@@ -126,11 +126,11 @@ def _wanted(stage: Stage, line: Line, search: str | None, role: str | None) -> b
     words = f"{line.text}\n{line.node.role} {name_of(line.node)}"
     needle = search.casefold()
     return needle in words.casefold() and (
-        needle in stage.session.redactor.text(words, from_page=True).casefold()
+        needle in ctx.session.redactor.text(words, from_page=True).casefold()
     )
 
 
-def _facts(line: Line) -> dict[str, Any]:
+def _facts(line: SnapshotLine) -> dict[str, Any]:
     editable = {"isEditable": True} if line.node.editable else {}
     return {"role": line.node.role, "name": name_of(line.node), **editable}
 

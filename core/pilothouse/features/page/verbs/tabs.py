@@ -4,28 +4,28 @@ import re
 from typing import Any
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import REFRESH_REFS, blocked, invalid, refused
+from pilothouse.base.failures import REFRESH_REFS, invalid, policy_blocked, upstream_error
 from pilothouse.base.origins import is_site, origin_of, scheme_of
-from pilothouse.browser.launch.attached import Attached
+from pilothouse.browser.launch.attached import AttachedBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.features.page.actions.reaction import reacting
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.pipeline.verbs import arg_types, dialogs
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Reach, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 
 
-def _facts(stage: Stage, tab: Tab) -> dict[str, Any]:
-    names, browsing = (
+def _facts(ctx: StepContext, tab: Tab) -> dict[str, Any]:
+    names, browser = (
         {"tabId": tab.id, "label": tab.label, "targetId": tab.target_id},
-        stage.browsing,
+        ctx.browser,
     )
-    if isinstance(browsing, Attached) and browsing.barred(tab):
+    if isinstance(browser, AttachedBrowser) and browser.barred(tab):
         origin = origin_of(tab.page.url)
         where = origin if is_site(origin) else f"{scheme_of(tab.page.url)}:"
         return names | {"url": where, "title": "", "outOfBounds": True}
-    return names | stage.glimpse(tab)
+    return names | ctx.tab_summary(tab)
 
 
 @verb(
@@ -33,26 +33,26 @@ def _facts(stage: Stage, tab: Tab) -> dict[str, Any]:
     Effect.NAVIGATE,
     "Switch to a tab by its id (t1, t2, ...) or label. Without one, list the tabs.",
     Operand("tab", arg_types.WORDS, optional=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     repeatable=True,
 )
-async def switch(stage: Stage, tab: str | None) -> Outcome:
+async def switch(ctx: StepContext, tab: str | None) -> Outcome:
     if tab is None:
-        return await list_tabs(stage)
-    chosen = stage.browsing.find_tab(tab)
-    await stage.browsing.switch_to(chosen)
+        return await list_tabs(ctx)
+    chosen = ctx.browser.find_tab(tab)
+    await ctx.browser.switch_to(chosen)
     await chosen.page.bring_to_front()
     await chosen.read_title()
-    facts = _facts(stage, chosen)
+    facts = _facts(ctx, chosen)
     return Outcome(facts, f"Tab {chosen.id} is active: {facts['url']}", from_page=True)
 
 
-@verb("tab list", Effect.NAVIGATE, "List the tabs.", reach=Reach.BROWSER, repeatable=True)
-async def list_tabs(stage: Stage) -> Outcome:
-    active, listed = stage.session.tab, stage.browsing.all_tabs
-    for tab in stage.browsing.bystanders.copy():
+@verb("tab list", Effect.NAVIGATE, "List the tabs.", requires=Requires.BROWSER, repeatable=True)
+async def list_tabs(ctx: StepContext) -> Outcome:
+    active, listed = ctx.session.tab, ctx.browser.all_tabs
+    for tab in ctx.browser.bystanders.copy():
         await tab.attached.wait()
-    tabs = [_facts(stage, tab) | {"active": tab is active, "type": "page"} for tab in listed]
+    tabs = [_facts(ctx, tab) | {"active": tab is active, "type": "page"} for tab in listed]
     lines = [
         ("→ " if tab["active"] else "  ")
         + " ".join(str(tab[key]) for key in ("tabId", "label", "title", "url") if tab[key])
@@ -69,17 +69,17 @@ async def list_tabs(stage: Stage) -> Outcome:
     Operand("url", arg_types.PAGE_URL, optional=True),
     Flag("--label", "A name to use in place of the id.", arg_types.NAME, "NAME"),
     aliases=("window new",),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def new_tab(stage: Stage, url: str | None, label: str | None = None) -> Outcome:
+async def new_tab(ctx: StepContext, url: str | None, label: str | None = None) -> Outcome:
     if label and (re.fullmatch(r"t\d+|list|new|close", label.lower()) or not label[0].isalpha()):
         raise invalid("A label begins with a letter, and is not an id or a word of `tab`.")
-    if label and any(tab.label == label for tab in stage.browsing.tabs):
+    if label and any(tab.label == label for tab in ctx.browser.tabs):
         raise invalid(f"Another tab has the label {label}.")
-    tab = await stage.browsing.new_tab()
+    tab = await ctx.browser.new_tab()
     tab.label = label
-    outcome = await visit(stage, url)
-    outcome.data |= {"tabId": tab.id, "label": label, "total": len(stage.browsing.all_tabs)}
+    outcome = await visit(ctx, url)
+    outcome.data |= {"tabId": tab.id, "label": label, "total": len(ctx.browser.all_tabs)}
     outcome.text = f"Tab {tab.id} is active. {outcome.text}"
     return outcome
 
@@ -89,20 +89,20 @@ async def new_tab(stage: Stage, url: str | None, label: str | None = None) -> Ou
     Effect.NAVIGATE,
     "Close a tab, by default the active one.",
     Operand("tab", arg_types.WORDS, optional=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def close_tab(stage: Stage, tab: str | None) -> Outcome:
-    browsing = stage.browsing
-    doomed = browsing.find_tab(tab) if tab else stage.tab
-    if not browsing.may_close(doomed):
-        raise blocked(f"This session did not open tab {doomed.id}, so it does not close it.")
-    if browsing.all_tabs == [doomed]:
-        raise refused("That is the last tab. `close` ends the session.")
-    if doomed is browsing.active and (rest := [t for t in browsing.tabs if t is not doomed]):
-        browsing.activate(rest[-1])
+async def close_tab(ctx: StepContext, tab: str | None) -> Outcome:
+    browser = ctx.browser
+    doomed = browser.find_tab(tab) if tab else ctx.tab
+    if not browser.may_close(doomed):
+        raise policy_blocked(f"This session did not open tab {doomed.id}, so it does not close it.")
+    if browser.all_tabs == [doomed]:
+        raise upstream_error("That is the last tab. `close` ends the session.")
+    if doomed is browser.active and (rest := [t for t in browser.tabs if t is not doomed]):
+        browser.activate(rest[-1])
     await doomed.page.close()
     text = f"Closed tab {doomed.id}." + (
-        f" {browsing.active.id} is active." if browsing.active else ""
+        f" {browser.active.id} is active." if browser.active else ""
     )
     names = {"tabId": doomed.id, "label": doomed.label, "targetId": doomed.target_id}
     return Outcome({"closed": True, **names}, text)
@@ -115,24 +115,24 @@ async def close_tab(stage: Stage, tab: str | None) -> Outcome:
     Operand("target", arg_types.TARGET),
     repeatable=True,
 )
-async def choose_frame(stage: Stage, target: str) -> Outcome:
+async def choose_frame(ctx: StepContext, target: str) -> Outcome:
     frame = None
     if target != "main":
-        frame = await (await stage.element(target)).content_frame()
+        frame = await (await ctx.element(target)).content_frame()
         if frame is None:
-            raise refused(f"{target} is not a frame.", REFRESH_REFS)
-    stage.tab.selected_frame = frame
-    return Outcome({"frame": target}, f"Selectors and code now apply to {stage.tab.frame.url}")
+            raise upstream_error(f"{target} is not a frame.", REFRESH_REFS)
+    ctx.tab.selected_frame = frame
+    return Outcome({"frame": target}, f"Selectors and code now apply to {ctx.tab.frame.url}")
 
 
-async def _answer(stage: Stage, accept: bool, text: str | None) -> Outcome:
-    dialog = stage.tab.dialog
+async def _answer(ctx: StepContext, accept: bool, text: str | None) -> Outcome:
+    dialog = ctx.tab.dialog
     if dialog is None:
-        raise refused("No dialog is open.")
+        raise upstream_error("No dialog is open.")
     done = f"{'Accepted' if accept else 'Dismissed'} the {dialogs.describe(dialog)}."
     outcome = Outcome({"handled": True, "accepted": accept}, done)
-    async with reacting(stage, outcome):
-        await stage.tab.answer_dialog(accept, text)
+    async with reacting(ctx, outcome):
+        await ctx.tab.answer_dialog(accept, text)
     return outcome
 
 
@@ -141,27 +141,27 @@ async def _answer(stage: Stage, accept: bool, text: str | None) -> Outcome:
     Effect.INTERACT,
     "Answer OK, with this text for a prompt.",
     Operand("text", arg_types.SECRET, optional=True, rest=True),
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
 )
-async def accept_dialog(stage: Stage, text: str | None) -> Outcome:
-    return await _answer(stage, True, text)
+async def accept_dialog(ctx: StepContext, text: str | None) -> Outcome:
+    return await _answer(ctx, True, text)
 
 
-@verb("dialog dismiss", Effect.INTERACT, "Answer Cancel.", reach=Reach.BROWSER)
-async def dismiss_dialog(stage: Stage) -> Outcome:
-    return await _answer(stage, False, None)
+@verb("dialog dismiss", Effect.INTERACT, "Answer Cancel.", requires=Requires.BROWSER)
+async def dismiss_dialog(ctx: StepContext) -> Outcome:
+    return await _answer(ctx, False, None)
 
 
 @verb(
     "dialog status",
     Effect.OBSERVE,
     "Describe the open dialog.",
-    reach=Reach.BROWSER,
+    requires=Requires.BROWSER,
     repeatable=True,
     page=PageNeed.NOT_LOST,
 )
-async def dialog_status(stage: Stage) -> Outcome:
-    if dialog := stage.tab.dialog:
+async def dialog_status(ctx: StepContext) -> Outcome:
+    if dialog := ctx.tab.dialog:
         data = {"hasDialog": True, **dialogs.facts(dialog)}
         return Outcome(data, f"A {dialogs.describe(dialog)} is open.", {}, list(dialogs.ANSWERS))
     return Outcome({"hasDialog": False}, "No dialog is open.")

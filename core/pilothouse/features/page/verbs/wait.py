@@ -9,7 +9,7 @@ import anyio
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.effects import Effect, Need
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.browser import errors
 from pilothouse.browser.matching import shows_text
@@ -18,7 +18,7 @@ from pilothouse.browser.snapshot.refs import REF
 from pilothouse.features.page.actions.downloads import save_download
 from pilothouse.features.page.actions.evaluate import run_code
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import Stage
+from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
 
@@ -62,12 +62,12 @@ def _arrange(raw: Values) -> None:
         "STATE",
     ),
     Flag("--timeout", "Give up after this long (25000).", arg_types.MILLISECONDS, "MS"),
-    arrange=_arrange,
+    normalize=_arrange,
     page=lambda values: PageNeed.OPEN if values["milliseconds"] is None else PageNeed.NOT_LOST,
     repeatable=True,
 )
 async def wait(
-    stage: Stage,
+    ctx: StepContext,
     milliseconds: int | None,
     timeout: int | None,
     download: bool,
@@ -77,21 +77,21 @@ async def wait(
     if milliseconds is not None:
         await anyio.sleep(milliseconds / 1000)
         return Outcome({"waited": "timeout", "ms": milliseconds}, f"Waited {milliseconds} ms.")
-    patience = timeout or stage.patience()
+    timeout = timeout or ctx.timeout()
     if download:
-        return await save_download(stage, path, patience, patience)
-    what, data, test = _condition(stage, **condition)
-    with anyio.move_on_after(patience / 1000):
-        while not await _holds(stage, test):
+        return await save_download(ctx, path, timeout, timeout)
+    what, data, test = _condition(ctx, **condition)
+    with anyio.move_on_after(timeout / 1000):
+        while not await _holds(ctx, test):
             await anyio.sleep(_POLL_SECONDS)
-        return Outcome(data | {"url": stage.page.url}, f"Waited until {what}.")
+        return Outcome(data | {"url": ctx.page.url}, f"Waited until {what}.")
     raise Failure(
-        Category.TIMEOUT, f"Gave up after {patience} ms of waiting until {what}.", REFRESH_REFS
+        Category.TIMEOUT, f"Gave up after {timeout} ms of waiting until {what}.", REFRESH_REFS
     )
 
 
-async def _holds(stage: Stage, test: Callable[[], Awaitable[object]]) -> bool:
-    stage.require(Need(Effect.OBSERVE, stage.tab.origin))  # the page may move while we wait
+async def _holds(ctx: StepContext, test: Callable[[], Awaitable[object]]) -> bool:
+    ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # the page may move while we wait
     try:
         return bool(await test())
     except Error as error:
@@ -101,7 +101,7 @@ async def _holds(stage: Stage, test: Callable[[], Awaitable[object]]) -> bool:
 
 
 def _condition(
-    stage: Stage,
+    ctx: StepContext,
     target: str | None,
     state: str | None,
     text: str | None,
@@ -110,22 +110,22 @@ def _condition(
     fn: str | None,
 ) -> tuple[str, dict[str, Any], Callable[[], Awaitable[object]]]:
     async def loaded() -> bool:
-        await stage.page.wait_for_load_state(load)
-        return not stage.tab.loading
+        await ctx.page.wait_for_load_state(load)
+        return not ctx.tab.loading
 
     async def truthy() -> object:
-        return (await run_code(stage, str(fn), as_test=True))["holds"]
+        return (await run_code(ctx, str(fn), as_test=True))["holds"]
 
     async def at_url() -> bool:
-        return url_matches(str(url), stage.page.url)
+        return url_matches(str(url), ctx.page.url)
 
     async def text_shown() -> object:
-        return await shows_text(stage.tab.frame, str(text))
+        return await shows_text(ctx.tab.frame, str(text))
 
     async def in_state() -> bool:
         wanted = state in (None, "visible", "attached")
         try:
-            locator = await stage.locate(str(target))
+            locator = await ctx.locate(str(target))
         except Failure as failure:
             if (
                 failure.category is not Category.STALE_REF
