@@ -7,7 +7,7 @@ import pytest
 
 from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
-from tests.console.desk import Desk
+from tests.harness.console import ConsoleDriver
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
@@ -52,15 +52,15 @@ async def sit_down(crew, site):
     async with AsyncExitStack() as consoles:
 
         async def open_console(size=(120, 40)):
-            desk = Desk(Console(crew.hub.home), crew, site)
-            await consoles.enter_async_context(desk.running(size))
-            return desk
+            console = ConsoleDriver(Console(crew.hub.home), crew, site)
+            await consoles.enter_async_context(console.running(size))
+            return console
 
         yield open_console
 
 
 @pytest.fixture
-async def desk(sit_down):
+async def console(sit_down):
     return await sit_down()
 
 

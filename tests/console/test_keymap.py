@@ -89,36 +89,36 @@ def test_the_ways_out_stay_and_a_toggle_moves_whole(tmp_path):
     assert (keymap.keys("task.resume"), keymap.keys("session.resume")) == (["u"], ["p"])
 
 
-async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(desk, capsys):
-    await desk.open("<input autofocus>")
-    desk.hub.configure(REMAPPED)
-    await desk.sees("ctrl+s Pause")
-    assert "v View" not in desk.text
-    desk.burst("p", "ctrl+s")
-    await desk.sees("1 session paused", "ctrl+s Resume")
-    desk.burst("ctrl+s", "h", *"lazy")
-    await desk.sees("lazy", "Nothing matches")
-    desk.burst("escape", "question_mark")
-    await desk.sees("ctrl+s P", "z Close")
-    desk.burst("z")
+async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(console, capsys):
+    await console.open("<input autofocus>")
+    console.hub.configure(REMAPPED)
+    await console.sees("ctrl+s Pause")
+    assert "v View" not in console.text
+    console.burst("p", "ctrl+s")
+    await console.sees("1 session paused", "ctrl+s Resume")
+    console.burst("ctrl+s", "h", *"lazy")
+    await console.sees("lazy", "Nothing matches")
+    console.burst("escape", "question_mark")
+    await console.sees("ctrl+s P", "z Close")
+    console.burst("z")
 
-    await desk.take_helm()
-    await desk.sees("ctrl+g Give back", "ctrl+l")
-    desk.burst(*"ynz", "f2", "ctrl+g")
-    reading = desk.start("eval", "document.querySelector('input').value == 'ynz'")
-    await desk.sees("n Approve  y Deny")
+    await console.take_helm()
+    await console.sees("ctrl+g Give back", "ctrl+l")
+    console.burst(*"ynz", "f2", "ctrl+g")
+    reading = console.start("eval", "document.querySelector('input').value == 'ynz'")
+    await console.sees("n Approve  y Deny")
 
-    desk.hub.configure(REMAPPED + 'app.quit = "n"')
-    await desk.sees("Keys not changed", "n Approve")
-    await desk.decide("n")
+    console.hub.configure(REMAPPED + 'app.quit = "n"')
+    await console.sees("Keys not changed", "n Approve")
+    await console.decide("n")
     assert (await reading).data["result"] is True
 
-    assert administer(["keys", "--json"], desk.hub.home) == 1
+    assert administer(["keys", "--json"], console.hub.home) == 1
     listed = json.loads(capsys.readouterr().out)
     assert "already the key of" in listed["error"]
     assert [each["id"] for each in listed["data"]["keys"]] == list(catalogue())
-    plain = desk.hub.cli("keys")
+    plain = console.hub.cli("keys")
     assert "request.yes" in plain.stdout and "line 10: keys.app.quit" in plain.stderr
-    desk.hub.configure("")
-    await desk.sees("p Pause")
-    assert "Keys not changed" not in desk.text
+    console.hub.configure("")
+    await console.sees("p Pause")
+    assert "Keys not changed" not in console.text

@@ -12,57 +12,57 @@ from tests.harness.viewer import viewing
 
 
 async def test_a_managed_session_shows_its_time_and_its_guests(sit_down):
-    desk = await sit_down((80, 24))
-    desk.hub.configure("[policy]\npreset = 'open'\n")
-    await desk.sees("policy open")
-    made = (await desk.call("session", "create", "--idle-minutes", "1"))["data"]
-    await desk.until(lambda: re.search(r"20m left, \d+s if idle", desk.text))
+    console = await sit_down((80, 24))
+    console.hub.configure("[policy]\npreset = 'open'\n")
+    await console.sees("policy open")
+    made = (await console.call("session", "create", "--idle-minutes", "1"))["data"]
+    await console.until(lambda: re.search(r"20m left, \d+s if idle", console.text))
 
     # The figure runs down with no word from the hub.
-    told, shown = desk.app.hub.sessions, re.search(r"\d+s if idle", desk.text)[0]
-    await desk.until(lambda: shown not in desk.text)
-    assert "s if idle" in desk.text
-    assert desk.app.hub.sessions is told
+    told, shown = console.app.hub.sessions, re.search(r"\d+s if idle", console.text)[0]
+    await console.until(lambda: shown not in console.text)
+    assert "s if idle" in console.text
+    assert console.app.hub.sessions is told
 
     async with connect(made["cdpUrl"], proxy=None):
         with viewing(made["liveViewUrl"]) as person:
-            await desk.sees("1 CDP client, 1 viewer")
-            assert "if idle" not in desk.text
+            await console.sees("1 CDP client, 1 viewer")
+            assert "if idle" not in console.text
             await asyncio.to_thread(person.order, "take-helm")
-            await desk.sees("◉ helm via link")
+            await console.sees("◉ helm via link")
             await asyncio.to_thread(person.order, "return-helm")
-    await desk.sees("if idle")
-    assert "viewer" not in desk.text.split("Activity")[0]
+    await console.sees("if idle")
+    assert "viewer" not in console.text.split("Activity")[0]
 
 
 async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(sit_down, viewer):
-    desk = await sit_down((80, 24))
-    await desk.open("<title>Sign in</title>")
-    await desk.open("<title>Elsewhere</title>", session="other")
-    handoff = desk.start("handoff", "Please sign in")
-    await desk.sees("l Live link")
-    await desk.press("down", "l")
-    await desk.sees("Live link · other", ". Go to its session")
-    await desk.press("escape")
-    desk.burst("full_stop", "l", "c")
-    await desk.sees("Live link · main", "clipboard")
-    live = desk.app.clipboard
+    console = await sit_down((80, 24))
+    await console.open("<title>Sign in</title>")
+    await console.open("<title>Elsewhere</title>", session="other")
+    handoff = console.start("handoff", "Please sign in")
+    await console.sees("l Live link")
+    await console.press("down", "l")
+    await console.sees("Live link · other", ". Go to its session")
+    await console.press("escape")
+    console.burst("full_stop", "l", "c")
+    await console.sees("Live link · main", "clipboard")
+    live = console.app.clipboard
     assert "/live/" in live
-    assert live in desk.text, "whole, on one row"
+    assert live in console.text, "whole, on one row"
 
-    await desk.press("L", "o")
-    await desk.sees("View-only link · main", "Opened in your browser")
+    await console.press("L", "o")
+    await console.sees("View-only link · main", "Opened in your browser")
     view = viewer.read_text().strip()
     assert "/view/" in view
-    assert view in desk.text
+    assert view in console.text
 
     with viewing(live) as person:
         await asyncio.to_thread(person.order, "take-helm")
         await asyncio.to_thread(person.order, "return-helm")
     (await handoff).ok()
-    await desk.call("close")
-    await desk.sees("The link has ended")
-    journal = str(desk.hub.journal())
+    await console.call("close")
+    await console.sees("The link has ended")
+    journal = str(console.hub.journal())
     assert "Was given the live link" in journal
     assert "Was given the view-only link" in journal
     assert not any(url[-40:] in journal for url in (live, view))

@@ -5,141 +5,145 @@ import signal
 from pathlib import Path
 
 from pilothouse_tui.features.journal import screen
-from tests.console.desk import GIVE_BACK, TELLTALE, unread_of_late
+from tests.harness.console import GIVE_BACK, TELLTALE, unread_of_late
 
 HOSTILE = "[/x] [@click=app.quit]quit"
 
 
-async def test_markup_and_escapes_from_pages_and_agents_stay_text(desk):
-    await desk.open(f"<title>{HOSTILE}</title><script>console.log('{HOSTILE}\\x1b[2J')</script>")
-    await desk.sees(f"─ {HOSTILE}")
-    await desk.click_on("quit ─")
-    desk.hub.configure('[[policy.rules]]\neffect = "share"\ndecision = "allow"')
-    desk.start("ask", f"{HOSTILE}\x1b[2J", agent="[/y]")
-    await desk.sees(f"{HOSTILE}‹U+001B›[2J", "[/y] in session")
-    await desk.ready()
+async def test_markup_and_escapes_from_pages_and_agents_stay_text(console):
+    await console.open(f"<title>{HOSTILE}</title><script>console.log('{HOSTILE}\\x1b[2J')</script>")
+    await console.sees(f"─ {HOSTILE}")
+    await console.click_on("quit ─")
+    console.hub.configure('[[policy.rules]]\neffect = "share"\ndecision = "allow"')
+    console.start("ask", f"{HOSTILE}\x1b[2J", agent="[/y]")
+    await console.sees(f"{HOSTILE}‹U+001B›[2J", "[/y] in session")
+    await console.ready()
     for keys, shown in (
         (["d"], "Tell [/y] why not"),
         (["h"], HOSTILE),
         (["i", "2"], f"{HOSTILE}[2J"),
         (["ctrl+p", *"from"], f"Question from [/y]      {HOSTILE}"),
     ):
-        await desk.press(*keys)
-        await desk.sees(shown)
-        assert "\x1b" not in desk.text
-        await desk.press("escape")
-    await desk.sees("Sessions")
+        await console.press(*keys)
+        await console.sees(shown)
+        assert "\x1b" not in console.text
+        await console.press("escape")
+    await console.sees("Sessions")
 
 
-async def test_p_holds_the_selected_session_whoever_calls_it(desk):
-    desk.hub.configure('[policy]\npreset = "open"\nwait_seconds = 0')
-    await desk.open("<button>Order</button>")
-    await desk.open("<title>Other</title>", session="other")
-    await desk.press("p")
-    await desk.sees("‖ paused")
-    for agent in (desk.crew.name, "another"):
-        (await desk.start("click", "button", agent=agent)).failed("operator-in-control", "paused")
-    await desk.call("get", "title", session="other")
-    await desk.press("p", "A")
-    await desk.sees("1 agent paused")
-    (await desk.start("get", "title", session="other")).failed("operator-in-control", "paused")
+async def test_p_holds_the_selected_session_whoever_calls_it(console):
+    console.hub.configure('[policy]\npreset = "open"\nwait_seconds = 0')
+    await console.open("<button>Order</button>")
+    await console.open("<title>Other</title>", session="other")
+    await console.press("p")
+    await console.sees("‖ paused")
+    for agent in (console.crew.name, "another"):
+        (await console.start("click", "button", agent=agent)).failed(
+            "operator-in-control", "paused"
+        )
+    await console.call("get", "title", session="other")
+    await console.press("p", "A")
+    await console.sees("1 agent paused")
+    (await console.start("get", "title", session="other")).failed("operator-in-control", "paused")
 
 
-async def test_pause_cancel_and_close(desk):
-    await desk.open("<title>Orders</title>")
-    await desk.sees("Orders")
+async def test_pause_cancel_and_close(console):
+    await console.open("<title>Orders</title>")
+    await console.sees("Orders")
     for key, paused in (("p", "1 session paused"), ("A", "1 agent paused"), ("P", "all paused")):
-        await desk.press(key)
-        await desk.sees(paused, "‖ paused")
-        held = desk.start("get", "title")
-        await desk.until(lambda: any(e.outcome == "waiting" for e in desk.app.hub.feed.values()))
-        await desk.press(key)
+        await console.press(key)
+        await console.sees(paused, "‖ paused")
+        held = console.start("get", "title")
+        await console.until(
+            lambda: any(e.outcome == "waiting" for e in console.app.hub.feed.values())
+        )
+        await console.press(key)
         assert (await held)["success"]
 
-    await desk.press("P", "p")
-    await desk.sees("All agents are paused")
-    await desk.press("P")
+    await console.press("P", "p")
+    await console.sees("All agents are paused")
+    await console.press("P")
 
-    slow = desk.start("wait", "--text", "never")
-    await desk.sees("working", "wait --text never")
-    await desk.press("x")
+    slow = console.start("wait", "--text", "never")
+    await console.sees("working", "wait --text never")
+    await console.press("x")
     assert (await slow)["details"]["failureCategory"] == "aborted"
 
-    await desk.press("X", "enter")
-    await desk.sees("No agent is browsing yet")
+    await console.press("X", "enter")
+    await console.sees("No agent is browsing yet")
 
 
-async def test_history_is_searched_paged_and_opened(desk, monkeypatch):
+async def test_history_is_searched_paged_and_opened(console, monkeypatch):
     monkeypatch.setattr(screen, "PAGE", 3)
-    await desk.open("<p id=a>One</p>")
-    await desk.start("get", "text", "@e99")
+    await console.open("<p id=a>One</p>")
+    await console.start("get", "text", "@e99")
     for _ in range(5):
-        await desk.call("get", "title")
-    await desk.press("h")
-    await desk.sees("7 found")
-    await desk.press(*"E99 get")
-    await desk.sees("1 found")
-    await desk.press("enter")
-    await desk.sees("outcome │ ✕", "what │ get text @e99")
+        await console.call("get", "title")
+    await console.press("h")
+    await console.sees("7 found")
+    await console.press(*"E99 get")
+    await console.sees("1 found")
+    await console.press("enter")
+    await console.sees("outcome │ ✕", "what │ get text @e99")
 
 
-async def test_the_inspector_shows_the_session_and_opens_artifacts(desk, viewer, tmp_path):
-    await desk.open("<button>Save</button><script>console.warn('careful'); missing()</script>")
-    await desk.call("snapshot", "-i")
-    await desk.call("screenshot", str(tmp_path / "page.png"))
-    await desk.press("i")
+async def test_the_inspector_shows_the_session_and_opens_artifacts(console, viewer, tmp_path):
+    await console.open("<button>Save</button><script>console.warn('careful'); missing()</script>")
+    await console.call("snapshot", "-i")
+    await console.call("screenshot", str(tmp_path / "page.png"))
+    await console.press("i")
     for shown in ('button "Save" [ref=e', "careful", "missing is not defined", "GET"):
-        await desk.sees(shown)
-        await desk.press("right")
-    await desk.sees("page.png")
-    await desk.press("o")
-    await desk.sees("Opened")
+        await console.sees(shown)
+        await console.press("right")
+    await console.sees("page.png")
+    await console.press("o")
+    await console.sees("Opened")
     assert Path(viewer.read_text().strip()).samefile(tmp_path / "page.png")
 
 
-async def test_frames_follow_the_selection(desk):
-    await desk.open("<title>A</title>Page alpha", session="upper")
-    await desk.open("<title>B</title>Page beta", session="lower")
-    await desk.call("tab", "new", desk.page("<title>C</title>Page gamma"), session="lower")
-    await desk.sees("Page alpha")
-    await desk.press("down")
-    await desk.sees("Page gamma")
-    await desk.press("left", "v")
-    await desk.sees("Zoom in", "l Link", "q Quit", "Page beta")
-    await desk.press("v", "up")
-    await desk.sees("Page alpha")
+async def test_frames_follow_the_selection(console):
+    await console.open("<title>A</title>Page alpha", session="upper")
+    await console.open("<title>B</title>Page beta", session="lower")
+    await console.call("tab", "new", console.page("<title>C</title>Page gamma"), session="lower")
+    await console.sees("Page alpha")
+    await console.press("down")
+    await console.sees("Page gamma")
+    await console.press("left", "v")
+    await console.sees("Zoom in", "l Link", "q Quit", "Page beta")
+    await console.press("v", "up")
+    await console.sees("Page alpha")
 
 
-async def test_a_broken_config_and_an_absent_hub_are_reported(desk):
-    Path(desk.hub.home.config_file).write_text("[policy]\nprest = 'open'\n")
-    await desk.sees("Config not loaded", "prest")
-    Path(desk.hub.home.config_file).write_text("[policy]\npreset = 'open'\n")
-    await desk.sees("policy open")
+async def test_a_broken_config_and_an_absent_hub_are_reported(console):
+    Path(console.hub.home.config_file).write_text("[policy]\nprest = 'open'\n")
+    await console.sees("Config not loaded", "prest")
+    Path(console.hub.home.config_file).write_text("[policy]\npreset = 'open'\n")
+    await console.sees("policy open")
 
-    await desk.stop_hub()
-    await desk.sees("The hub is away")
-    await desk.open("<title>Back again</title>Hello")
-    await desk.sees("Back again", "Hello")
-    assert "The hub is away" not in desk.text
+    await console.stop_hub()
+    await console.sees("The hub is away")
+    await console.open("<title>Back again</title>Hello")
+    await console.sees("Back again", "Hello")
+    assert "The hub is away" not in console.text
 
 
-async def test_a_page_is_filmed_only_while_someone_looks(desk, site):
-    await desk.open(TELLTALE)
-    await desk.sees("Tick")
-    await desk.press("h")
-    await desk.until(lambda: unread_of_late(site))
-    await desk.press("escape")
-    await desk.until(lambda: not unread_of_late(site))
-    await desk.quit("q")
-    await desk.until(lambda: unread_of_late(site))
+async def test_a_page_is_filmed_only_while_someone_looks(console, site):
+    await console.open(TELLTALE)
+    await console.sees("Tick")
+    await console.press("h")
+    await console.until(lambda: unread_of_late(site))
+    await console.press("escape")
+    await console.until(lambda: not unread_of_late(site))
+    await console.quit("q")
+    await console.until(lambda: unread_of_late(site))
 
 
 async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(sit_down, crew, site):
     crew("open", site.page("<title>Orders</title>Three open"))
     ticket = crew.attempt("eval", "6 * 7").details["confirmationId"]
     first, second = await sit_down(), await sit_down()
-    for desk in (first, second):
-        await desk.sees("Three open", "6 * 7", "needs you", "Approval")
+    for console in (first, second):
+        await console.sees("Three open", "6 * 7", "needs you", "Approval")
     await first.decide("y")
     await second.until(lambda: "Approval" not in second.text)
     assert (await first.call("confirm", ticket)).data["result"] == 42
@@ -154,52 +158,52 @@ async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(sit_do
     await second.sees("idle")
 
 
-async def test_a_console_whose_link_drops_reconnects_and_keeps_the_helm(desk):
-    await desk.open("<input autofocus placeholder=Name>")
-    await desk.take_helm()
-    dropped = desk.app.hub._link
+async def test_a_console_whose_link_drops_reconnects_and_keeps_the_helm(console):
+    await console.open("<input autofocus placeholder=Name>")
+    await console.take_helm()
+    dropped = console.app.hub._link
     await dropped._socket.close()
-    await desk.until(lambda: desk.app.hub._link not in (None, dropped))
-    await desk.sees("YOU HAVE THE HELM", "Name")
-    await desk.press(*"Ada")
-    await desk.sees("Ada")
+    await console.until(lambda: console.app.hub._link not in (None, dropped))
+    await console.sees("YOU HAVE THE HELM", "Name")
+    await console.press(*"Ada")
+    await console.sees("Ada")
 
 
-async def test_a_lost_browser_is_shown_and_its_session_can_be_closed(desk):
-    await desk.open("Afloat")
-    await desk.sees("Afloat")
-    [browser] = desk.hub.status()["browserPids"]
+async def test_a_lost_browser_is_shown_and_its_session_can_be_closed(console):
+    await console.open("Afloat")
+    await console.sees("Afloat")
+    [browser] = console.hub.status()["browserPids"]
     os.kill(browser, signal.SIGKILL)
-    await desk.sees("✕ lost", "has lost its browser")
-    await desk.press("X", "enter")
-    await desk.sees("No agent is browsing yet")
+    await console.sees("✕ lost", "has lost its browser")
+    await console.press("X", "enter")
+    await console.sees("No agent is browsing yet")
 
 
-async def test_a_script_with_no_browser_can_be_cancelled(desk):
-    call = desk.start(script="for (;;);")
-    await desk.decide("y")
-    await desk.sees("working")
-    await desk.press("x")
+async def test_a_script_with_no_browser_can_be_cancelled(console):
+    call = console.start(script="for (;;);")
+    await console.decide("y")
+    await console.sees("working")
+    await console.press("x")
     assert (await call).category == "aborted"
-    await desk.sees("No agent is browsing yet", "cancelled this call")
+    await console.sees("No agent is browsing yet", "cancelled this call")
 
 
-async def test_half_a_surrogate_pair_anywhere_on_a_page_breaks_nothing(desk):
-    await desk.open(
+async def test_half_a_surrogate_pair_anywhere_on_a_page_breaks_nothing(console):
+    await console.open(
         r"""<p id=text></p><input id=field><button onclick="alert(odd('Alert'))">Ring</button>
         <script>const odd = (word) => `${word}\ud83d!`;
         document.title = odd("Title") + "x".repeat(1e6); text.append(odd("Text"));
         field.value = odd("Value"); console.log(odd("Logged"));
         throw Error(odd("Thrown"))</script>"""
     )
-    link = desk.app.hub._link
-    await desk.sees("Title", "Text", "Value")
-    await desk.press("i", "2")
-    await desk.sees("Logged")
-    await desk.press("3")
-    await desk.sees("Thrown")
-    await desk.press("escape")
-    await desk.take_helm()
-    await desk.click_on("Ring")
-    await desk.sees("Alert")
-    assert desk.app.hub._link is link
+    link = console.app.hub._link
+    await console.sees("Title", "Text", "Value")
+    await console.press("i", "2")
+    await console.sees("Logged")
+    await console.press("3")
+    await console.sees("Thrown")
+    await console.press("escape")
+    await console.take_helm()
+    await console.click_on("Ring")
+    await console.sees("Alert")
+    assert console.app.hub._link is link

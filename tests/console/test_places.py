@@ -12,26 +12,26 @@ def remote(name, url):
 
 
 async def test_places_and_remotes_are_shown(sit_down, tmp_path):
-    desk, chromium = await sit_down((80, 24)), Chromium(tmp_path / "profile")
+    console, chromium = await sit_down((80, 24)), Chromium(tmp_path / "profile")
     try:
         with idle_port(listening=False) as port:
             dead = remote("dead", f"ws://127.0.0.1:{port}/?token=hunter2")
-            desk.hub.configure(OPEN + dead + remote("far", chromium.url))
-            await desk.sees("○ dead untried 0/1", "○ far untried 0/1")
-            await desk.open("<title>Far</title>")
-            await desk.sees("↗ remote far", "✕ dead down (", "● far up 1/1")
+            console.hub.configure(OPEN + dead + remote("far", chromium.url))
+            await console.sees("○ dead untried 0/1", "○ far untried 0/1")
+            await console.open("<title>Far</title>")
+            await console.sees("↗ remote far", "✕ dead down (", "● far up 1/1")
 
-            status = (await asyncio.to_thread(desk.hub.cli, "status")).stdout
-            assert f"main ({desk.crew.name}, remote far)" in status
+            status = (await asyncio.to_thread(console.hub.cli, "status")).stdout
+            assert f"main ({console.crew.name}, remote far)" in status
             assert f"far (127.0.0.1:{chromium.port}): 1 of 1 sessions, up" in status
             assert f"dead (127.0.0.1:{port}): 0 of 1 sessions, DOWN: " in status
-            assert "hunter2" not in desk.text + json.dumps(desk.hub.status())
+            assert "hunter2" not in console.text + json.dumps(console.hub.status())
 
-            queued = desk.start("open", session="second")
-            await desk.sees("1 queued")
-            await desk.call("close")
+            queued = console.start("open", session="second")
+            await console.sees("1 queued")
+            await console.call("close")
             assert (await queued)["success"]
             chromium.kill()
-            await desk.sees("✕ far down", "✕ lost")
+            await console.sees("✕ far down", "✕ lost")
     finally:
         chromium.kill()

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 from PIL import Image
 from textual import events
 
-from tests.console.desk import GIVE_BACK
+from tests.harness.console import GIVE_BACK
 
 MASK = "[REDACTED]"
 TYPED = {
@@ -36,65 +36,65 @@ def fields_in(snapshot):
     return [line.partition("]: ")[2] for line in snapshot.text.split("\n") if "- textbox" in line]
 
 
-async def type_and_give_back(desk, *keys):
-    await desk.take_helm()
-    desk.burst(*keys, GIVE_BACK)
-    await desk.until(lambda: "YOU HAVE THE HELM" not in desk.text)
-    await desk.until(lambda: not desk.app.hub.session("main").helm)
+async def type_and_give_back(console, *keys):
+    await console.take_helm()
+    console.burst(*keys, GIVE_BACK)
+    await console.until(lambda: "YOU HAVE THE HELM" not in console.text)
+    await console.until(lambda: not console.app.hub.session("main").helm)
 
 
-async def picture(desk, path):
-    await desk.call("screenshot", path)
+async def picture(console, path):
+    await console.call("screenshot", path)
     return Image.open(io.BytesIO(path.read_bytes())).convert("L").tobytes()
 
 
-async def test_every_field_is_private_in_any_language(desk, tmp_path):
-    await desk.open(f"<style>* {{ caret-color: transparent; outline: 0 }}</style>{LABELS}")
+async def test_every_field_is_private_in_any_language(console, tmp_path):
+    await console.open(f"<style>* {{ caret-color: transparent; outline: 0 }}</style>{LABELS}")
     keys = [key for value in TYPED.values() for key in ("tab", *value)]
-    await type_and_give_back(desk, *keys, "tab", "end", *"8841")
+    await type_and_give_back(console, *keys, "tab", "end", *"8841")
 
-    snapshot = await desk.call("snapshot")
+    snapshot = await console.call("snapshot")
     assert fields_in(snapshot) == [MASK] * len(TYPED)
     told = [
         snapshot.text.partition("A person acted")[0],
-        (await desk.call("get", "text", "body")).text,
-        (await desk.call("get", "html", "body")).text,
-        (await desk.call("get", "value", "[contenteditable]")).text,
+        (await console.call("get", "text", "body")).text,
+        (await console.call("get", "html", "body")).text,
+        (await console.call("get", "value", "[contenteditable]")).text,
     ]
     for value in [*TYPED.values(), "8841"]:
         assert value not in str(told)
 
     # Pictures of two sets of values of the same lengths are the same if both are hidden.
-    first = await picture(desk, tmp_path / "first.png")
-    await desk.call("reload")
+    first = await picture(console, tmp_path / "first.png")
+    await console.call("reload")
     keys = [key for value in TYPED.values() for key in ("tab", *value[::-1])]
-    await type_and_give_back(desk, *keys, "tab", "end", *"1488")
-    assert await picture(desk, tmp_path / "second.png") == first
+    await type_and_give_back(console, *keys, "tab", "end", *"1488")
+    assert await picture(console, tmp_path / "second.png") == first
 
 
-async def test_the_helm_lists_what_is_hidden_and_releases_a_field(desk):
-    await desk.open(
+async def test_the_helm_lists_what_is_hidden_and_releases_a_field(console):
+    await console.open(
         """<label>City <input id=city autofocus oninput="echo.innerText = `To ${value}`"></label>
         <label>Word <input type=password></label><label>Plan <input id=plan></label><p id=echo>"""
     )
-    await desk.take_helm()
-    await desk.sees("All that you type is hidden")
-    desk.burst(*"Bergen 5003", "tab", *"walrus-77", "tab", *"Team 12")
-    await desk.sees("Hidden from the agent: Plan, Word, City")
-    await desk.press("f11", "up", "enter")
-    await desk.sees("A password field is always hidden")
-    await desk.press("up", "enter")
-    await desk.sees("released")
-    await desk.press("escape")
-    await desk.sees("Hidden from the agent: Plan, Word  Released: City")
-    await desk.press(GIVE_BACK)
+    await console.take_helm()
+    await console.sees("All that you type is hidden")
+    console.burst(*"Bergen 5003", "tab", *"walrus-77", "tab", *"Team 12")
+    await console.sees("Hidden from the agent: Plan, Word, City")
+    await console.press("f11", "up", "enter")
+    await console.sees("A password field is always hidden")
+    await console.press("up", "enter")
+    await console.sees("released")
+    await console.press("escape")
+    await console.sees("Hidden from the agent: Plan, Word  Released: City")
+    await console.press(GIVE_BACK)
 
-    snapshot = await desk.call("snapshot")
+    snapshot = await console.call("snapshot")
     assert fields_in(snapshot) == ["Bergen 5003", MASK, MASK]
     assert "To Bergen 5003" in snapshot.text
     # A field is the agent's again once it has replaced the person's text.
-    await desk.call("fill", "#plan", "Free")
-    assert (await desk.call("get", "value", "#plan")).text == "Free"
+    await console.call("fill", "#plan", "Free")
+    assert (await console.call("get", "value", "#plan")).text == "Free"
 
 
 FORM = """<title>Pay</title><form method=post action=/pay><div id=box>
@@ -106,44 +106,46 @@ FORM = """<title>Pay</title><form method=post action=/pay><div id=box>
   >Redraw</button><a href=/away>Away</a>"""
 
 
-async def test_a_short_value_stays_masked_as_a_new_element(desk, site):
+async def test_a_short_value_stays_masked_as_a_new_element(console, site):
     def sent_back(hit):
         sent = parse_qs(hit.body.decode())
         return FORM.format(c=sent["c"][0], rest=sent["n"][0])
 
     site.page(sent_back, "/pay")
     site.page("Away", "/away")
-    await desk.open(FORM.format(c="", rest=""))
-    await type_and_give_back(desk, "tab", *"737", "tab", *"482913")
+    await console.open(FORM.format(c="", rest=""))
+    await type_and_give_back(console, "tab", *"737", "tab", *"482913")
 
     for steps in (["click a", "back"], ["click #redraw"], ["click 'form button'"]):
-        await desk.call("batch", "--bail", *steps)
-        assert fields_in(await desk.call("snapshot")) == [MASK, MASK, "737"]
+        await console.call("batch", "--bail", *steps)
+        assert fields_in(await console.call("snapshot")) == [MASK, MASK, "737"]
         for field in ("[name=c]", "[name=n]"):
-            assert (await desk.call("get", "value", field)).text == MASK
-    values = [row["detail"] for row in desk.hub.journal() if row["summary"].startswith("get value")]
+            assert (await console.call("get", "value", field)).text == MASK
+    values = [
+        row["detail"] for row in console.hub.journal() if row["summary"].startswith("get value")
+    ]
     assert set(values) == {MASK}
 
 
-async def test_a_common_word_or_a_short_number_is_masked_in_its_field_alone(desk, site):
-    desk.hub.configure('[policy]\npreset = "open"')
+async def test_a_common_word_or_a_short_number_is_masked_in_its_field_alone(console, site):
+    console.hub.configure('[policy]\npreset = "open"')
     site.page(
         "<h1>Site admin, order 1234</h1><input id=u autofocus><input id=p type=password>"
         "<input id=pin><input type=search id=q><p>No invoices",
         "/admin/",
     )
-    await desk.call("open", f"{site.origin}/admin/?id=1234")
-    await desk.sees("Site admin")
+    await console.call("open", f"{site.origin}/admin/?id=1234")
+    await console.sees("Site admin")
     keys = [*"admin", "tab", *"admin", "tab", *"1234", "tab", *"invoices"]
-    await type_and_give_back(desk, *keys)
+    await type_and_give_back(console, *keys)
 
-    snapshot = await desk.call("snapshot")
+    snapshot = await console.call("snapshot")
     assert snapshot.text.count(MASK) == 4
     assert "Site admin, order 1234" in snapshot.text and "No invoices" in snapshot.text
-    assert (await desk.call("get", "url")).text == f"{site.origin}/admin/?id=1234"
+    assert (await console.call("get", "url")).text == f"{site.origin}/admin/?id=1234"
     record = {"id": 1234, "role": "admin", "path": "/admin/"}
-    assert (await desk.call("eval", f"({json.dumps(record)})")).data["result"] == record
-    read = await desk.call("eval", "[u.value, {typed: pin.value}]")
+    assert (await console.call("eval", f"({json.dumps(record)})")).data["result"] == record
+    read = await console.call("eval", "[u.value, {typed: pin.value}]")
     assert read.data["result"] == [MASK, {"typed": MASK}] and "1234" not in read.text
 
 
@@ -156,55 +158,55 @@ BOXES = """<style>* { caret-color: transparent; outline: 0 } #boxes div { float:
 </dialog>"""
 
 
-async def test_a_code_that_is_drawn_box_by_box(desk, site, tmp_path):
-    await desk.open(BOXES)
-    await type_and_give_back(desk, *"9284")
-    first = await picture(desk, tmp_path / "first.png")
-    await desk.call("reload")
-    await type_and_give_back(desk, *"4829")
-    assert await picture(desk, tmp_path / "second.png") == first
+async def test_a_code_that_is_drawn_box_by_box(console, site, tmp_path):
+    await console.open(BOXES)
+    await type_and_give_back(console, *"9284")
+    first = await picture(console, tmp_path / "first.png")
+    await console.call("reload")
+    await type_and_give_back(console, *"4829")
+    assert await picture(console, tmp_path / "second.png") == first
 
     for command in ("get text", "get html", "snapshot -s", "find first"):
         words = [*command.split(), "#boxes", *["text"] * command.startswith("find")]
-        told = re.sub(r"\be\d+|http\S+", "", str((await desk.call(*words)).data))
+        told = re.sub(r"\be\d+|http\S+", "", str((await console.call(*words)).data))
         assert "•" in told and not re.search(r"[4829]", told), told
-    assert (await desk.call("get", "text", "nav")).data["text"] == "4829"
+    assert (await console.call("get", "text", "nav")).data["text"] == "4829"
 
-    await desk.call("click", (await desk.call("snapshot")).ref("button", "Verify"))
-    await desk.until(lambda: site.hits_on("/sent"))
+    await console.call("click", (await console.call("snapshot")).ref("button", "Verify"))
+    await console.until(lambda: site.hits_on("/sent"))
     assert site.hits_on("/sent")[0].body == b"4-8-2-9"
 
 
-async def test_the_codes_in_a_typed_address_are_private(desk, site):
+async def test_the_codes_in_a_typed_address_are_private(console, site):
     site.page("Invited", "/invite/Zx81-kq72")
-    await desk.open("Start")
-    await desk.take_helm()
-    desk.burst("f2", *f"{site.origin}/invite/Zx81-kq72?lang=de&n=482913&t=qZrLmXvT", "enter")
-    await desk.sees("Invited", "Codes in the address")
-    await desk.press(GIVE_BACK)
-    reply = await desk.call("get", "url")
+    await console.open("Start")
+    await console.take_helm()
+    console.burst("f2", *f"{site.origin}/invite/Zx81-kq72?lang=de&n=482913&t=qZrLmXvT", "enter")
+    await console.sees("Invited", "Codes in the address")
+    await console.press(GIVE_BACK)
+    reply = await console.call("get", "url")
     assert "Zx81" not in str(reply) and "lang=de" in reply.text
     assert "482913" not in str(reply) and "qZrLmXvT" not in str(reply)
 
 
-async def test_a_line_that_is_added_to_a_note_hides_only_itself(desk, site):
+async def test_a_line_that_is_added_to_a_note_hides_only_itself(console, site):
     old = "Status: waiting for parts from the supplier"
-    await desk.open(f"""<textarea id=t autofocus onfocus="selectionStart = 99">{old}</textarea>
+    await console.open(f"""<textarea id=t autofocus onfocus="selectionStart = 99">{old}</textarea>
       <button onclick="out.innerText = t.value.split('\\n').reverse().join(' | ')">Save</button>
       <p id=out></p>""")
-    await type_and_give_back(desk, "enter", *"pelican 4471")
-    await desk.call("click", "button")
-    assert (await desk.call("get", "text", "#out")).text == f"{MASK} | {old}"
+    await type_and_give_back(console, "enter", *"pelican 4471")
+    await console.call("click", "button")
+    assert (await console.call("get", "text", "#out")).text == f"{MASK} | {old}"
 
 
-async def test_a_long_paste_is_private_to_its_end(desk):
+async def test_a_long_paste_is_private_to_its_end(console):
     text = " ".join(f"Clause {number} binds the heirs." for number in range(500))
-    await desk.open("""<textarea id=t autofocus></textarea><p id=out></p>
+    await console.open("""<textarea id=t autofocus></textarea><p id=out></p>
       <button onclick="out.innerText = t.value">Save</button>""")
-    await desk.take_helm()
-    desk.app.post_message(events.Paste(text))
-    await desk.sees("Hidden from the agent")
-    await desk.press(GIVE_BACK)
-    await desk.call("click", "button")
-    shown = (await desk.call("get", "text", "#out")).text
+    await console.take_helm()
+    console.app.post_message(events.Paste(text))
+    await console.sees("Hidden from the agent")
+    await console.press(GIVE_BACK)
+    await console.call("click", "button")
+    shown = (await console.call("get", "text", "#out")).text
     assert set(re.findall(r"\w+", shown)) == {"REDACTED"}

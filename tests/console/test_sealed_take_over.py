@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.async_api import async_playwright
 
-from tests.console.desk import GIVE_BACK
+from tests.harness.console import GIVE_BACK
 from tests.harness.waiting import soon
 
 OPEN = '[policy]\npreset = "open"'
@@ -34,97 +34,97 @@ async def sent(site):
     return (await soon(lambda: site.hits_on("/sent")))[0].body.decode()
 
 
-async def test_keys_wait_in_order_for_a_stalled_page(desk, site, stall):
-    await desk.open(STALLING.replace("THEN", ""))
-    await desk.take_helm()
-    desk.burst(*"1250.75 to Ada", "tab", "enter")
-    await desk.sees("15 keys will be sent")
+async def test_keys_wait_in_order_for_a_stalled_page(console, site, stall):
+    await console.open(STALLING.replace("THEN", ""))
+    await console.take_helm()
+    console.burst(*"1250.75 to Ada", "tab", "enter")
+    await console.sees("15 keys will be sent")
     # Giving back does not cut them off.
-    await desk.press(GIVE_BACK)
-    held = desk.start("get", "title")
-    await desk.sees("get title")
+    await console.press(GIVE_BACK)
+    held = console.start("get", "title")
+    await console.sees("get title")
     assert not held.done()
     stall.set()
     assert await sent(site) == "1250.75 to Ada"
     assert "did not reach" not in (await held).text
 
 
-async def test_keys_that_a_dialog_cuts_off_all_go_and_the_person_is_told(desk, site, stall):
-    await desk.open(STALLING.replace("THEN", "alert('Expired')"))
-    await desk.take_helm()
-    desk.burst(*"1250.75")
-    await desk.sees("6 keys will be sent")
+async def test_keys_that_a_dialog_cuts_off_all_go_and_the_person_is_told(console, site, stall):
+    await console.open(STALLING.replace("THEN", "alert('Expired')"))
+    await console.take_helm()
+    console.burst(*"1250.75")
+    await console.sees("6 keys will be sent")
     stall.set()
-    await desk.sees("Expired", "6 keys did not reach the page")
-    await desk.press("enter")
-    await desk.until(lambda: "Expired" not in desk.text)
-    desk.burst("tab", "enter")
+    await console.sees("Expired", "6 keys did not reach the page")
+    await console.press("enter")
+    await console.until(lambda: "Expired" not in console.text)
+    console.burst("tab", "enter")
     assert await sent(site) == "1"
 
 
-async def test_keys_for_one_page_never_land_on_the_next(desk, site, stall):
+async def test_keys_for_one_page_never_land_on_the_next(console, site, stall):
     site.page(lambda _: stall.wait(60) and f"Next{STALLING.partition(' oninput')[0]}>", "/next")
-    await desk.open("<form action=/next><input autofocus></form>")
-    await desk.take_helm()
-    await desk.press("enter")
+    await console.open("<form action=/next><input autofocus></form>")
+    await console.take_helm()
+    await console.press("enter")
     await soon(lambda: site.hits_on("/next"))
-    desk.burst(*"secret")
-    await desk.sees("6 keys will be sent")
+    console.burst(*"secret")
+    await console.sees("6 keys will be sent")
     stall.set()
-    await desk.sees("Next", "6 keys did not reach the page")
-    await desk.press(GIVE_BACK)
-    assert (await desk.call("get", "value", "#f")).data["value"] == ""
+    await console.sees("Next", "6 keys did not reach the page")
+    await console.press(GIVE_BACK)
+    assert (await console.call("get", "value", "#f")).data["value"] == ""
 
 
-async def fill_in(desk):
-    await desk.call("batch", "fill #who Ada", "check #box", "select #plan Team", "focus #tan")
+async def fill_in(console):
+    await console.call("batch", "fill #who Ada", "check #box", "select #plan Team", "focus #tan")
 
 
 @pytest.mark.parametrize("way", ["eval", "init script", "route"])
-async def test_the_helm_warns_of_code_and_reloads_the_page_clean(desk, site, tmp_path, way):
-    desk.hub.configure(OPEN)
+async def test_the_helm_warns_of_code_and_reloads_the_page_clean(console, site, tmp_path, way):
+    console.hub.configure(OPEN)
     site.page("", "/app.js")
     url = site.page(f"{FORM}<script src=/app.js></script>")
     if way == "init script":
         (tmp_path / "listen.js").write_text(LISTENER)
-        await desk.call("--init-script", tmp_path / "listen.js", "open", url)
+        await console.call("--init-script", tmp_path / "listen.js", "open", url)
     elif way == "route":
-        await desk.call("open", url)
-        await desk.call("network", "route", "app.js", "--body", LISTENER)
-    await desk.call("open", url)
-    await fill_in(desk)
+        await console.call("open", url)
+        await console.call("network", "route", "app.js", "--body", LISTENER)
+    await console.call("open", url)
+    await fill_in(console)
     if way == "eval":
-        await desk.call("eval", LISTENER)
-    await desk.sees("Quiet")
+        await console.call("eval", LISTENER)
+    await console.sees("Quiet")
 
-    desk.burst("t", *"Kiel")
-    await desk.sees("code has run", "4 keys did not reach the page")
-    desk.burst("enter", *"Kiel-7x2q", "tab", "enter")
+    console.burst("t", *"Kiel")
+    await console.sees("code has run", "4 keys did not reach the page")
+    console.burst("enter", *"Kiel-7x2q", "tab", "enter")
     assert await sent(site) == "Ada,true,Team,Kiel-7x2q"
-    assert "code has run" not in desk.text
-    await desk.press(GIVE_BACK)
-    assert (await desk.call("get", "title")).data["title"] == "Quiet"
+    assert "code has run" not in console.text
+    await console.press(GIVE_BACK)
+    assert (await console.call("get", "title")).data["title"] == "Quiet"
 
     if way != "eval":  # the agent has its code back
-        await desk.call("batch", "reload", "press x")
-        assert (await desk.call("get", "title")).data["title"] == "Quiet x"
+        await console.call("batch", "reload", "press x")
+        assert (await console.call("get", "title")).data["title"] == "Quiet x"
 
 
-async def test_a_cdp_clients_scripts_rest_during_a_take_over(desk, site):
-    desk.hub.configure(OPEN)
-    made = (await desk.call("session", "create")).data
+async def test_a_cdp_clients_scripts_rest_during_a_take_over(console, site):
+    console.hub.configure(OPEN)
+    made = (await console.call("session", "create")).data
     async with async_playwright() as playwright:
         browser = await playwright.chromium.connect_over_cdp(made["cdpUrl"])
         page = browser.contexts[0].pages[0]
         script = await page.add_init_script(LISTENER)
         await page.goto(site.page(FORM))
         await page.focus("#tan")
-        await desk.sees("Quiet")
-        await desk.take_helm()
-        await desk.sees("code has run")
-        desk.burst("enter", *"Kiel", "tab", "enter")
+        await console.sees("Quiet")
+        await console.take_helm()
+        await console.sees("code has run")
+        console.burst("enter", *"Kiel", "tab", "enter")
         assert await sent(site) == ",false,Free,Kiel"
-        await desk.press(GIVE_BACK)
+        await console.press(GIVE_BACK)
         assert await page.locator("title").text_content() == "Quiet"
 
         for heard in ("Quiet x", "Quiet"):
@@ -135,45 +135,47 @@ async def test_a_cdp_clients_scripts_rest_during_a_take_over(desk, site):
         await asyncio.wait_for(browser.close(), 30)
 
 
-async def test_the_person_may_go_on_and_a_clean_reload_posts_nothing_twice(desk, site):
-    desk.hub.configure(OPEN)
+async def test_the_person_may_go_on_and_a_clean_reload_posts_nothing_twice(console, site):
+    console.hub.configure(OPEN)
     site.page(FORM, "/paid")
-    await desk.open("<form method=post action=/paid><button>Pay</button></form>")
-    await desk.take_helm()
-    assert "code has run" not in desk.text
-    await desk.press(GIVE_BACK)
-    await desk.call("click", "button")
-    await desk.call("eval", LISTENER)
+    await console.open("<form method=post action=/paid><button>Pay</button></form>")
+    await console.take_helm()
+    assert "code has run" not in console.text
+    await console.press(GIVE_BACK)
+    await console.call("click", "button")
+    await console.call("eval", LISTENER)
 
-    await desk.take_helm()
-    await desk.sees("code has run")
-    desk.burst("escape", "z")
-    await desk.press(GIVE_BACK)
-    assert (await desk.call("get", "title")).data["title"] == "Quiet z"
+    await console.take_helm()
+    await console.sees("code has run")
+    console.burst("escape", "z")
+    await console.press(GIVE_BACK)
+    assert (await console.call("get", "title")).data["title"] == "Quiet z"
 
-    await desk.take_helm()
-    await desk.sees("code has run")
-    desk.burst("enter", "z")
-    await desk.press(GIVE_BACK)
-    assert (await desk.call("get", "title")).data["title"] == "Quiet"
+    await console.take_helm()
+    await console.sees("code has run")
+    console.burst("enter", "z")
+    await console.press(GIVE_BACK)
+    assert (await console.call("get", "title")).data["title"] == "Quiet"
     assert [hit.method for hit in site.hits_on("/paid")] == ["POST", "GET"]
 
 
-async def test_back_leads_past_the_pages_that_the_person_visited(desk, site):
+async def test_back_leads_past_the_pages_that_the_person_visited(console, site):
     inbox = site.page("My inbox")
     last = site.page("<button onclick='history.back()'>Go back</button>")
     first = site.page("First")
-    await desk.call("open", first)
-    await desk.open("Sign in")
-    second = (await desk.call("get", "url")).text
-    await desk.take_helm()
+    await console.call("open", first)
+    await console.open("Sign in")
+    second = (await console.call("get", "url")).text
+    await console.take_helm()
     for url, words in ((inbox, "My inbox"), (last, "Go back")):
-        desk.burst("f2", *url)
-        await desk.press("enter")
-        await desk.sees(words)
-    await desk.press(GIVE_BACK)
+        console.burst("f2", *url)
+        await console.press("enter")
+        await console.sees(words)
+    await console.press(GIVE_BACK)
 
-    await desk.call("click", "button")
-    seen = [(await desk.call(move)).data["url"] for move in ("back", "back", "forward", "forward")]
+    await console.call("click", "button")
+    seen = [
+        (await console.call(move)).data["url"] for move in ("back", "back", "forward", "forward")
+    ]
     assert seen == [second, first, second, last]
     assert len(site.hits_on(inbox)) == 1

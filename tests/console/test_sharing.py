@@ -11,7 +11,7 @@ from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress
 from pilothouse_tui.app import Console
-from tests.console.desk import GIVE_BACK, Desk
+from tests.harness.console import GIVE_BACK, ConsoleDriver
 
 pytestmark = pytest.mark.anyio
 
@@ -28,9 +28,9 @@ FIELDS = {
 
 @asynccontextmanager
 async def observing(crew, site):
-    desk = Desk(Console(crew.hub.home, read_only=True), crew, site)
-    async with desk.running((120, 40)):
-        yield desk
+    console = ConsoleDriver(Console(crew.hub.home, read_only=True), crew, site)
+    async with console.running((120, 40)):
+        yield console
 
 
 def example(kind):
@@ -102,9 +102,9 @@ async def test_two_consoles_agree_on_answers_and_on_the_helm(sit_down):
     await other.decide("1")
     assert "Yes" in (await third).ok().text
 
-    for desk in (one, other):
-        await desk.until(lambda desk=desk: not desk.app.hub.requests)
-        desk.app.screen.sessions.select("main")
+    for console in (one, other):
+        await console.until(lambda console=console: not console.app.hub.requests)
+        console.app.screen.sessions.select("main")
     one.burst("t")
     other.burst("t")
     await one.until(lambda: one.app.hub.session("main").helm)

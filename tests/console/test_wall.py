@@ -6,63 +6,65 @@ from textual.geometry import Size
 from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
 from pilothouse_tui.main.wall import tiling
-from tests.console.desk import GIVE_BACK, TELLTALE, Desk, unread_of_late
+from tests.harness.console import GIVE_BACK, TELLTALE, ConsoleDriver, unread_of_late
 
 
 async def test_tiles_are_live_in_order_of_need_and_filmed_only_in_sight(sit_down, site):
-    desk = await sit_down((80, 24))
-    await desk.open("Page one <input type=password value=hunter2>", session="one")
+    console = await sit_down((80, 24))
+    await console.open("Page one <input type=password value=hunter2>", session="one")
     for name in ("two", "three", "four"):
-        await desk.open(f"Page {name}", session=name)
-    await desk.open(TELLTALE, session="five")
-    await desk.press("w")
-    await desk.sees("Page one", "•••••••", "Page two", "Page three", "Page four", desk.crew.name)
-    assert "hunter2" not in desk.text
-    await desk.until(lambda: len(site.hits_on("/reads")) > 20)
+        await console.open(f"Page {name}", session=name)
+    await console.open(TELLTALE, session="five")
+    await console.press("w")
+    await console.sees(
+        "Page one", "•••••••", "Page two", "Page three", "Page four", console.crew.name
+    )
+    assert "hunter2" not in console.text
+    await console.until(lambda: len(site.hits_on("/reads")) > 20)
     assert {hit.path for hit in site.hits_on("/reads")} == {"/reads?0"}, "it was never in sight"
 
-    await desk.press("down", "down")
-    await desk.sees("┏━ ○ idle five", "Tick")
-    await desk.press("home", "right")
-    await desk.sees("┏━ ○ idle two", "Page one")
-    await desk.until(lambda: unread_of_late(site))
-    await desk.open("Moved on", session="two")
-    await desk.sees("Moved on")
+    await console.press("down", "down")
+    await console.sees("┏━ ○ idle five", "Tick")
+    await console.press("home", "right")
+    await console.sees("┏━ ○ idle two", "Page one")
+    await console.until(lambda: unread_of_late(site))
+    await console.open("Moved on", session="two")
+    await console.sees("Moved on")
 
-    asked = desk.start("ask", "Which plan?", session="four")
-    await desk.sees("Which plan?", "┏━ ○ idle two", "Show its page")
-    await desk.press("full_stop")
-    await desk.sees("Page four", "┏━ ◆ needs you four")
-    assert desk.text.split("\n")[1].startswith("┏━ ◆ needs you four")
-    await desk.decide("n")
+    asked = console.start("ask", "Which plan?", session="four")
+    await console.sees("Which plan?", "┏━ ○ idle two", "Show its page")
+    await console.press("full_stop")
+    await console.sees("Page four", "┏━ ◆ needs you four")
+    assert console.text.split("\n")[1].startswith("┏━ ◆ needs you four")
+    await console.decide("n")
     assert not (await asked)["success"]
 
-    await desk.click_on("Page three")
-    await desk.sees("┏━ ○ idle three")
-    await desk.click_on("Page three", times=2)
-    await desk.sees("› three")
-    await desk.press("escape", "slash", *"FOUR", "enter")
-    await desk.sees("┏━ ○ idle four", "Page four", "Clear filter")
-    assert "three" not in desk.text
-    await desk.press("escape", "escape")
-    await desk.sees("─ Sessions ─", "▎four")
+    await console.click_on("Page three")
+    await console.sees("┏━ ○ idle three")
+    await console.click_on("Page three", times=2)
+    await console.sees("› three")
+    await console.press("escape", "slash", *"FOUR", "enter")
+    await console.sees("┏━ ○ idle four", "Page four", "Clear filter")
+    assert "three" not in console.text
+    await console.press("escape", "escape")
+    await console.sees("─ Sessions ─", "▎four")
 
 
-async def test_an_observers_tile_hides_what_a_person_types(desk, crew, site):
-    await desk.open("Notes <input autofocus>")
-    observer = Desk(Console(crew.hub.home, read_only=True), crew, site)
+async def test_an_observers_tile_hides_what_a_person_types(console, crew, site):
+    await console.open("Notes <input autofocus>")
+    observer = ConsoleDriver(Console(crew.hub.home, read_only=True), crew, site)
     async with observer.running((80, 24)):
         await observer.press("w")
         await observer.sees("Notes")
-        await desk.take_helm()
+        await console.take_helm()
         await observer.sees("A person has the helm")
         frames = []
         observer.app.hub.framed.subscribe(observer.app, frames.append, immediate=True)
-        await desk.press(*"Ada")
-        await desk.sees("Ada")
+        await console.press(*"Ada")
+        await console.sees("Ada")
         await observer.app.hub.send(orders.SearchJournal())  # all sent before this has arrived
         assert not frames and "Notes" not in observer.text
-        await desk.press(GIVE_BACK)
+        await console.press(GIVE_BACK)
         await observer.sees("Ada")
 
 

@@ -12,7 +12,7 @@ from pilothouse.protocol import orders
 from pilothouse.storage.database import MIGRATIONS, Database, DatabaseTooNew
 from pilothouse.storage.pauses import Pauses
 from pilothouse_tui.app import Console
-from tests.console.desk import Desk
+from tests.harness.console import ConsoleDriver
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 
@@ -43,21 +43,21 @@ def second_format(path, agents='["ada"]'):
 
 async def test_a_truncated_database_lifts_no_pause(new_hub, site):
     new_hub.configure(IMPATIENT)
-    desk = Desk(Console(new_hub.home), new_hub.agent("crew", "main"), site)
-    async with desk.running((160, 40)):
-        desk.burst("P")
-        await desk.sees("all paused")
-        await desk.stop_hub()
+    console = ConsoleDriver(Console(new_hub.home), new_hub.agent("crew", "main"), site)
+    async with console.running((160, 40)):
+        console.burst("P")
+        await console.sees("all paused")
+        await console.stop_hub()
         DAMAGE["truncated"](Path(new_hub.home.database))
         before = new_hub.cli("status").stdout
-        (await desk.start("open", site.page("Held"))).failed("operator-in-control", "paused")
+        (await console.start("open", site.page("Held"))).failed("operator-in-control", "paused")
         assert "pilothouse.db is damaged" in before
-        await desk.sees("all paused", "pilothouse.db was damaged")
+        await console.sees("all paused", "pilothouse.db was damaged")
         assert "pilothouse.db was damaged" in new_hub.cli("status").stdout
         assert "pilothouse.db was damaged" in new_hub.cli("doctor").stderr
         (aside,) = Path(new_hub.home.state_folder).glob("pilothouse.db.damaged-*[0-9]")
         aside.unlink()
-        await desk.until(lambda: "pilothouse.db was damaged" not in desk.text)
+        await console.until(lambda: "pilothouse.db was damaged" not in console.text)
 
 
 def test_files_that_go_while_the_hub_runs_and_a_pause_that_cannot_be_saved(scene, site):

@@ -6,7 +6,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.config.loader import ConfigProblem, parse
 from pilothouse.sessions.policy import decide
 from pilothouse_tui.app import Console
-from tests.console.desk import Desk
+from tests.harness.console import ConsoleDriver
 from tests.harness.waiting import eventually
 
 DENY_CODE = '[policy]\npreset = "open"\n\n[[policy.rules]]\neffect = "code"\ndecision = "deny"\n'
@@ -74,14 +74,16 @@ def test_doctor_names_a_key_or_a_theme_that_the_console_would_refuse(new_hub):
 
 async def test_an_emptied_or_deleted_config_leaves_the_rules_in_force(new_hub, site):
     config, agent = Path(new_hub.home.config_file), new_hub.agent()
-    desk = Desk(Console(new_hub.home), agent, site)
+    console = ConsoleDriver(Console(new_hub.home), agent, site)
     rules = DENY_CODE.replace("open", "strict")
-    async with desk.running((160, 40)):
+    async with console.running((160, 40)):
         for content in (b"", b"\xef\xbb\xbf \r\n\t\n", b"\0" * 80, None):
             new_hub.configure(rules)
-            await desk.until(lambda: "strict" in desk.text and "not loaded" not in desk.text)
+            await console.until(
+                lambda: "strict" in console.text and "not loaded" not in console.text
+            )
             config.unlink() if content is None else config.write_bytes(content)
-            await desk.sees("Config not loaded", "is missing" if content is None else "is empty")
+            await console.sees("Config not loaded", "is missing" if content is None else "is empty")
             agent.attempt("eval", "1").failed("policy-blocked", "Rule 1")
     new_hub.stop()
     config.touch()

@@ -9,7 +9,7 @@ import psutil
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.hub_process import stop_hub
 from pilothouse_tui.app import Console
-from tests.console.desk import Desk
+from tests.harness.console import ConsoleDriver
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 
@@ -21,17 +21,17 @@ def stops(hub):
 
 
 async def test_stop_is_refused_while_a_person_has_the_helm(new_hub, site):
-    desk = Desk(Console(new_hub.home), new_hub.agent("crew", "main"), site)
-    async with desk.running((120, 40)):
-        await desk.open("<input autofocus>")
-        await desk.take_helm()
+    console = ConsoleDriver(Console(new_hub.home), new_hub.agent("crew", "main"), site)
+    async with console.running((120, 40)):
+        await console.open("<input autofocus>")
+        await console.take_helm()
         pid = new_hub.status()["pid"]
         refused = new_hub.cli("stop", env=BOT)
         assert refused.returncode == 1 and "--force" in refused.stderr
         assert new_hub.status()["pid"] == pid
-        await desk.sees("YOU HAVE THE HELM")
+        await console.sees("YOU HAVE THE HELM")
         assert "Stopped" in new_hub.cli("stop", "--force", env=BOT).stdout
-        await desk.sees("NOT AT THE HELM")
+        await console.sees("NOT AT THE HELM")
     refusal, forced = stops(new_hub)
     assert (refusal["agent"], refusal["outcome"]) == ("bot", "operator-in-control")
     assert (forced["agent"], forced["outcome"]) == ("bot", "ok") and "force" in forced["summary"]

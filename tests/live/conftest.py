@@ -1,3 +1,1 @@
-from tests.live.stage import (
-    visit,  # noqa: F401
-)
+from tests.live.stage import anyio_backend, chromium, publish, visit  # noqa: F401

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from pilothouse.features import catalog  # noqa: F401
 from pilothouse.features.managed.service import KEPT_SECONDS
 from pilothouse.pipeline.call import Caller
 from pilothouse.pipeline.core import Core

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.features.page.actions.fields import Field, appended, holds
+from pilothouse.browser.fields import Field
+from pilothouse.features.page.actions.fields import appended, holds
 
 
 def field(value, type="text", **more):

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from pilothouse_tui.app import Console
-from tests.console.desk import GIVE_BACK, Desk
+from tests.harness.console import GIVE_BACK, ConsoleDriver
 from tests.watching.conftest import NAME
 
 SIGN_IN = """<p>Members only</p><input id=theirs type=password><input id=ours type=password
@@ -12,25 +12,25 @@ onkeydown="if (event.key == 'Enter') location.hash = document.title = `Sent ${va
 
 
 async def test_it_is_labelled_seen_and_typed_into(hub, theirs, site, titled):
-    desk = Desk(Console(hub.home), hub.agent(), site)
-    async with desk.running((80, 24)):
+    console = ConsoleDriver(Console(hub.home), hub.agent(), site)
+    async with console.running((80, 24)):
         await asyncio.to_thread(theirs, "open", titled("[b]Sign in", SIGN_IN))
-        await desk.until(lambda: desk.app.hub.session(NAME))
-        await desk.press("end")
-        await desk.sees("◌ watched", "agent-browser not gated", "1 not gated", "Members only")
-        await desk.sees("Watched, not gated · [b]Sign in")
-        await desk.until(lambda: "Link" not in desk.text and "Pause" not in desk.text)
+        await console.until(lambda: console.app.hub.session(NAME))
+        await console.press("end")
+        await console.sees("◌ watched", "agent-browser not gated", "1 not gated", "Members only")
+        await console.sees("Watched, not gated · [b]Sign in")
+        await console.until(lambda: "Link" not in console.text and "Pause" not in console.text)
         await asyncio.to_thread(theirs, "fill", "#theirs", "their-secret")
         await asyncio.to_thread(theirs, "focus", "#ours")
 
-        await desk.take_helm()
-        await desk.sees("NOT held", "CAN see")
-        desk.burst(*"our-secret", "enter")
-        await desk.until(lambda: "Sent" in desk.app.hub.session(NAME).tabs[0].url)
+        await console.take_helm()
+        await console.sees("NOT held", "CAN see")
+        console.burst(*"our-secret", "enter")
+        await console.until(lambda: "Sent" in console.app.hub.session(NAME).tabs[0].url)
         assert await asyncio.to_thread(theirs.value, "ours.value") == "our-secret"
-        await desk.press(GIVE_BACK)
-        await desk.sees("Gave the helm back", "▸ Sent")
-        assert "-secret" not in desk.text + str(desk.app.hub.sessions)
+        await console.press(GIVE_BACK)
+        await console.sees("Gave the helm back", "▸ Sent")
+        assert "-secret" not in console.text + str(console.app.hub.sessions)
 
     rows = hub.journal("--session", NAME)[-2:]
     assert [row["outcome"] for row in rows] == ["taken", "returned"]

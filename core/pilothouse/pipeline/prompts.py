@@ -10,14 +10,16 @@ from playwright.async_api import Error
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
-from pilothouse.features.page.actions.fields import is_harmless
+from pilothouse.browser.fields import read_field
 from pilothouse.features.tasks.hooks import START, start_in_words
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.pipeline.verbs.targets import locate
 from pilothouse.protocol.state import FileInfo
 from pilothouse.sessions.requests import Language, RequestDraft
+from pilothouse.sessions.session import Session
 
 _TITLES = {
     Effect.SHARE: "Use another agent's session",
@@ -39,7 +41,7 @@ async def approval_request(
     step, tab = steps[0], session.tab
     if tab and not tab.dialog and not session.helm:
         with anyio.move_on_after(1), suppress(Error, Failure):
-            step.typed_is_harmless = await is_harmless(session, step)
+            step.typed_is_harmless = await _is_harmless(session, step)
     effect = next(
         effect for effect in _TITLES if any(permission.effect is effect for permission in needs)
     )
@@ -126,3 +128,16 @@ def _spell(call: Call, step: Step, words: list[str]) -> str:
         return call.spell(step, words)
     heading = step.verb.name if _is_only_code(step) else call.spell(step, words)
     return f"{heading}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))
+
+
+async def _is_harmless(session: Session, step: Step) -> bool:
+    """Whether the text that the step would type goes into a field that is not private."""
+    targets = step.with_role("target")
+    texts = [each.text for each in step.given if each.kind.privacy == "typed"]
+    if not (targets and texts):
+        return False
+    locator = await locate(session, session.require_tab(), targets[0])
+    if await locator.count() != 1:
+        return False
+    field = await read_field(locator)
+    return not (field.private or field.takes_secret(" ".join(texts)))

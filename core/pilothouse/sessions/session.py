@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Literal
 
@@ -39,6 +40,15 @@ def is_single_use(name: str) -> bool:
 
 def death_of(browser: SessionBrowser) -> str:
     return f"{DIED} The connection to it is lost ({browser.place})." if browser.place else DIED
+
+
+class Viewer(Enum):
+    """Who would see something of a session's pages. See `Session.visible_to`."""
+
+    AGENT = auto()  # also a task's model and a CDP client
+    OBSERVER = auto()  # a read-only console or a view-only link
+    STORAGE = auto()  # a recording, a log, or a prompt and its row in the journal
+    OPERATOR = auto()
 
 
 class DialogOpened(Exception):
@@ -152,6 +162,14 @@ class Session:
     @property
     def acting(self) -> bool:
         return bool(self.steps) and not self.helm
+
+    def visible_to(self, viewer: Viewer | str) -> bool:
+        """Says whether the viewer may see the session's pages now.
+
+        During a take-over, only the operator and the helm's holder may. A live link's viewer is
+        given by the id under which it would hold the helm.
+        """
+        return viewer is Viewer.OPERATOR or self.helm in (None, viewer)
 
     def require_tab(self) -> Tab:
         if self.tab:

@@ -17,8 +17,8 @@ from pilothouse.base.failures import (
 )
 from pilothouse.base.origins import origin_of
 from pilothouse.browser import errors
+from pilothouse.browser.fields import read_field
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.fields import read_field
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.state.login_store import Login

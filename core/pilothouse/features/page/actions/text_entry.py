@@ -6,9 +6,9 @@ from contextlib import suppress
 from playwright.async_api import Error
 
 from pilothouse.base.failures import Failure
+from pilothouse.browser.fields import Field, read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import Control
-from pilothouse.features.page.actions.fields import Field, read_field
 from pilothouse.features.page.actions.input_masks import essence
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect
 

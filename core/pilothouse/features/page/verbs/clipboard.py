@@ -2,9 +2,10 @@
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import upstream_error
+from pilothouse.browser.fields import read_field
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.clipboard import read_clipboard, strike, write_clipboard
-from pilothouse.features.page.actions.fields import focused_element, read_field
+from pilothouse.features.page.actions.fields import focused_element
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome

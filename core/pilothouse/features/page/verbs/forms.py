@@ -8,6 +8,7 @@ from playwright.async_api import Error, Locator
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import errors
+from pilothouse.browser.fields import Field, read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.intent_verb import aimed_verb
 from pilothouse.features.page.actions import click
@@ -18,7 +19,7 @@ from pilothouse.features.page.actions.controls import (
     requires,
     take_focus,
 )
-from pilothouse.features.page.actions.fields import Field, appended, holds, read_back, read_field
+from pilothouse.features.page.actions.fields import appended, holds, read_back
 from pilothouse.features.page.actions.input_masks import essence
 from pilothouse.features.page.actions.reaction import is_answered, reacting
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere, undone

@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
+from pilothouse.browser.fields import read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.clipboard import let_go, strike
 from pilothouse.features.page.actions.controls import follow
-from pilothouse.features.page.actions.fields import focused_element, gained, read_back, read_field
+from pilothouse.features.page.actions.fields import focused_element, gained, read_back
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere
 from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.pipeline.verbs import arg_types

@@ -6,9 +6,9 @@ from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
+from pilothouse.browser.fields import Field, read_field
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.fields import Field, read_field
 from pilothouse.pipeline.verbs.context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb

@@ -22,7 +22,7 @@ def unread_of_late(site):
     return len(site.hits) > 20 and len({hit.path for hit in site.hits[-20:]}) == 1
 
 
-class Desk:
+class ConsoleDriver:
     def __init__(self, app, crew, site):
         self.app, self.crew, self.hub = app, crew, crew.hub
         self.page = site.page

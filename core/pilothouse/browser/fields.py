@@ -1,0 +1,50 @@
+"""Reads a form field: what it holds, and whether that is private."""
+
+import re
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pilothouse.browser.scripts import script
+from pilothouse.redaction import MASK
+from pilothouse.redaction.cards import mask_cards
+
+_FIELD = f"target => ({script('browser/js/field.js')})(target, ({script('browser/js/asks-for-secret.js')}))"
+_CODE = re.compile(r"\d{3} ?(?!000)\d{3}")  # a round number is more likely an amount
+
+
+@dataclass(frozen=True)
+class Field:
+    type: str  # an input's type, "textarea", "select", "editor", or "" if it takes no text
+    value: str
+    private: bool
+    names: list[str]
+    max_length: int
+    focused: bool
+    for_secrets: bool = False  # it says that it takes a code or a card
+    until_replaced: bool = False  # private only for as long as it holds a person's text
+    markup: str = ""  # of an editor
+    suggested: str = ""  # the end of the value, if autocompletion put it there
+
+    @property
+    def shown(self) -> str:
+        return MASK if self.private and self.value else self.value
+
+    def takes_secret(self, text: str) -> bool:
+        """Whether `text` is a code or a card when it goes here, by the field or by its shape."""
+        return self.for_secrets or bool(_CODE.fullmatch(text.strip())) or mask_cards(text) != text
+
+    @property
+    def in_parts(self) -> bool:
+        """Whether it takes its keys part by part, in an order that the locale decides."""
+        return self.type.startswith(("date", "time", "month", "week"))
+
+
+class Evaluable(Protocol):
+    """An element that a script can be run on."""
+
+    def evaluate(self, expression: str, /) -> Awaitable[Any]: ...
+
+
+async def read_field(element: Evaluable) -> Field:
+    return Field(**await element.evaluate(_FIELD))
