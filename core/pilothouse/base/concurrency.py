@@ -1,7 +1,6 @@
 """The hub's ways of waiting: for a change, in the background, until interrupted, for a time."""
 
 import asyncio
-import logging
 import math
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,7 +9,8 @@ from typing import Any
 
 import anyio
 
-logger = logging.getLogger(__name__)
+from pilothouse.base.error_log import log_internal_error
+
 _background: set[asyncio.Task[Any]] = set()
 
 
@@ -47,7 +47,7 @@ def spawn(work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
 def _reap(task: asyncio.Task[Any]) -> None:
     _background.discard(task)
     if not task.cancelled() and (error := task.exception()):
-        logger.error("A background task failed: %s", type(error).__name__)
+        log_internal_error("A background task", error)
 
 
 class Interruptible:
