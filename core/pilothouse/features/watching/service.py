@@ -12,10 +12,11 @@ import anyio.to_thread
 from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.launch.driver import Driver
+from pilothouse.config.file_watch import FileWatcher
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.read.fetch import is_loopback
 from pilothouse.features.watching.daemons import Daemon, survey
-from pilothouse.features.watching.folders import FolderWatcher, folders_to_watch
+from pilothouse.features.watching.folders import folders_to_watch, watch_folders
 from pilothouse.features.watching.session import WatchedSession
 from pilothouse.protocol.state import WATCHED_PREFIX
 
@@ -49,20 +50,20 @@ class WatchedSessions:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
-        tripwire = FolderWatcher(lambda: loop.call_soon_threadsafe(self._stir))
+        watcher = FileWatcher(lambda: loop.call_soon_threadsafe(self._stir))
         try:
             while True:
-                await self._look_around(tripwire)
+                await self._look_around(watcher)
         finally:
-            tripwire.remove()
+            watcher.close()
             self._update([])
 
-    async def _look_around(self, tripwire: FolderWatcher) -> None:
+    async def _look_around(self, watcher: FileWatcher) -> None:
         """Once, and then waits until there is reason to look again."""
         settings, self._stirred = self._config.settings.watching, False
         folders = folders_to_watch(settings)
         try:
-            covered = await anyio.to_thread.run_sync(tripwire.lay, folders)
+            covered = await anyio.to_thread.run_sync(watch_folders, watcher, folders)
             self._update(await anyio.to_thread.run_sync(survey, folders))
         except Exception as error:  # or it would end the hub, and every session with it
             logger.error("Looking for agent-browser's sessions failed: %s", type(error).__name__)
