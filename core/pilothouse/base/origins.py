@@ -1,6 +1,8 @@
 """URLs as agents type them, their origins, and the patterns that rules match origins with."""
 
+import ipaddress
 import re
+import socket
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from urllib.parse import urlsplit
@@ -71,6 +73,20 @@ def is_site(origin: str) -> bool:
 
 def is_loopback_site(origin: str) -> bool:
     return bool(_LOOPBACK.match(origin.partition("://")[2]))
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a connection to this host name or address stays on this machine."""
+    host = host.removesuffix(".")
+    if host == "localhost" or host.endswith(".localhost"):
+        return True
+    try:
+        # inet_aton also knows the short forms that a resolver accepts, such as 127.1.
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+    except (OSError, ValueError):
+        return False
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
 
 
 def _ascii_host(host: str) -> str:

@@ -1,6 +1,5 @@
 """GET requests under the caller's policy, with limits on redirects, size and time."""
 
-import ipaddress
 import re
 import socket
 import ssl
@@ -14,6 +13,7 @@ import httpx
 
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.base.origins import is_loopback as is_loopback
 from pilothouse.features.read.document import LARGEST_BODY, FetchedDocument
 
 MOST_REDIRECTS = 10
@@ -47,19 +47,6 @@ def is_web_url(url: httpx.URL) -> bool:
     # httpx percent-encodes what cannot be part of a host name, where we would rather refuse it.
     has_host = bool(url.host) and "%" not in url.host
     return url.scheme in ("http", "https") and has_host and 0 <= (url.port or 0) < 2**16
-
-
-def is_loopback(host: str) -> bool:
-    host = host.removesuffix(".")
-    if host == "localhost" or host.endswith(".localhost"):
-        return True
-    try:
-        # inet_aton also knows the short forms that a resolver accepts, such as 127.1.
-        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
-    except (OSError, ValueError):
-        return False
-    address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_loopback or address.is_unspecified
 
 
 @dataclass(frozen=True)

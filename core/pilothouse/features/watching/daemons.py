@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
+from pilothouse.base.origins import is_loopback
 from pilothouse.base.text import encodable
-from pilothouse.features.read.fetch import is_loopback
 from pilothouse.features.watching.folders import NAMESPACES
 
 

@@ -10,11 +10,10 @@ import anyio
 import anyio.to_thread
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
-from pilothouse.base.origins import is_site, origin_of
+from pilothouse.base.origins import is_loopback, is_site, origin_of
 from pilothouse.browser.launch.driver import Driver
 from pilothouse.config.file_watch import FileWatcher
 from pilothouse.config.reloader import LiveConfig
-from pilothouse.features.read.fetch import is_loopback
 from pilothouse.features.watching.daemons import Daemon, survey
 from pilothouse.features.watching.folders import folders_to_watch, watch_folders
 from pilothouse.features.watching.session import WatchedSession
