@@ -2,12 +2,12 @@
 
 import os
 import signal
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 GRACE_SECONDS = 2
 _KILL_SECONDS = 3
@@ -21,7 +21,7 @@ class AppProcess(NamedTuple):
 
 def family(profile_flag: str, ancestor: int | None = None) -> set[int]:
     """Those with this in their command, and whatever they or `ancestor` started."""
-    table = [each for each in _table() if each.pid != os.getpid()]
+    table = [each for each in _running_processes() if each.pid != os.getpid()]
     found = {each.pid for each in table if profile_flag in each.command or each.parent == ancestor}
     while children := {each.pid for each in table if each.parent in found} - found:
         found |= children
@@ -40,22 +40,17 @@ def end_all(find: Callable[[], set[int]], grace: float = GRACE_SECONDS) -> bool:
     return not pids
 
 
-def _table() -> Iterator[AppProcess]:
-    """Without zombies, which have ended."""
-    if os.path.exists("/proc/self/stat"):
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            with suppress(OSError, ValueError):
-                folder = Path("/proc", pid)
-                state, parent = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:2]
-                if state != b"Z":
-                    yield AppProcess(
-                        int(pid), int(parent), os.fsdecode((folder / "cmdline").read_bytes())
-                    )
-        return
-    listing = ["ps", "-axww", "-o", "pid=", "-o", "ppid=", "-o", "state=", "-o", "args="]
-    with subprocess.Popen(listing, stdout=subprocess.PIPE) as ps:
-        lines = os.fsdecode(ps.communicate()[0]).splitlines()
-    for line in lines:
-        pid, ppid, status, *command = line.split(maxsplit=3)
-        if not status.startswith("Z") and int(pid) != ps.pid:
-            yield AppProcess(int(pid), int(ppid), "".join(command))
+def _running_processes() -> Iterator[AppProcess]:
+    """Yield every process but the zombies, which have ended."""
+    # Not `process_iter`: threads share the objects that it caches, and a cached id may be reused.
+    for pid in psutil.pids():
+        with suppress(psutil.Error), (process := psutil.Process(pid)).oneshot():
+            if process.status() != psutil.STATUS_ZOMBIE:
+                yield AppProcess(pid, process.ppid(), _command_line(process))
+
+
+def _command_line(process: psutil.Process) -> str:
+    try:
+        return " ".join(process.cmdline())
+    except psutil.AccessDenied:  # it may still be the child of one of the app's processes
+        return ""
