@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from pilothouse.redaction.assignments import assigned_secrets
 from pilothouse.redaction.credentials import scheme_credentials
-from pilothouse.redaction.encoded import encoded_secrets
+from pilothouse.redaction.escapes import encoded_secrets
 from pilothouse.redaction.link_keys import link_key_spans
 from pilothouse.redaction.passages import passages_of
 from pilothouse.redaction.secret_keys import Masked, is_user_key, masked_parameter, masked_under

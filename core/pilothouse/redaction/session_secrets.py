@@ -8,10 +8,10 @@ from operator import eq
 from typing import Any
 
 from pilothouse.redaction.passages import already_shown
-from pilothouse.redaction.protected import ProtectedValue
 from pilothouse.redaction.spans import MASK
 from pilothouse.redaction.typed import (
     SHORTEST_TOKEN,
+    ProtectedValue,
     TypedValue,
     is_plain_word,
     letters_and_digits,

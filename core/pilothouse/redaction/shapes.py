@@ -6,7 +6,7 @@ from binascii import a2b_base64
 from collections.abc import Iterator
 from functools import partial
 
-from pilothouse.redaction.encoded import behind_escapes
+from pilothouse.redaction.escapes import behind_escapes
 from pilothouse.redaction.spans import MASK, Span
 
 SHORTEST_TOKEN = 20

@@ -23,6 +23,8 @@ SHORTEST_TOKEN = 3
 _SHORTEST_RARE = 6  # anything shorter turns up in unrelated text all the time
 _SHORTEST_LONG_NUMBER = 8
 _SHORTEST_ACCOUNT = 9  # digits, as in a card, an IBAN or a social security number
+_SHORTEST_PROTECTED_SUBSTRING = 6  # a shorter value would turn up inside unrelated words
+_SHORTEST_PROTECTED_PREFIX = 8
 _LONGEST_WORD = 14
 _MOST_PHRASES = 200
 _MOST_CODES = 8
@@ -291,6 +293,43 @@ class TypedValue:
         encoded_link = r"(?:%5d)?(?:%22)?(?:%3[ad]|=)(?:%22)?"
         link = rf"\]?{_EMPHASIS}(?:{LINK})\[?(?:{QUOTE})?{_EMPHASIS}(?:(?<=\*) {_EMPHASIS})?"
         return re.compile(rf"(?:{names})(?:{link}|{encoded_link})".encode())
+
+
+class ProtectedValue(TypedValue):
+    @classmethod
+    def of(cls, value: str) -> "ProtectedValue":
+        return cls(value.strip())  # a page may trim it
+
+    @cached_property
+    def scope(self) -> MaskScope:
+        long = len(self.characters) >= _SHORTEST_PROTECTED_SUBSTRING
+        return MaskScope.ANYWHERE if long else MaskScope.TOKEN
+
+    def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
+        yield from super().spans(text, from_page=False, drafts=drafts)
+        yield from self._cut_short(text)
+
+    def is_number(self, digits: str, *, from_page: bool) -> bool:
+        return super().is_number(digits, from_page=False)
+
+    @cached_property
+    def _is_word(self) -> bool:
+        return False  # it has no field to stay in
+
+    @cached_property
+    def _landmarks(self) -> set[str]:
+        return {""}  # it is found in any letter case
+
+    def _cut_short(self, text: str) -> Iterator[Span]:
+        """The first half or more, as a page's ellipsis or a backspace leaves it."""
+        value, least = self.value, max(_SHORTEST_PROTECTED_PREFIX, len(self.value) // 2)
+        at = text.find(value[:least]) if len(value) > least else -1
+        while at >= 0:
+            end = at + least
+            while end < min(len(text), at + len(value)) and text[end] == value[end - at]:
+                end += 1
+            yield Span(at, end)
+            at = text.find(value[:least], end)
 
 
 def phrases_with(value: str, page_text: str) -> set[Phrase]:

@@ -1,9 +1,15 @@
 """The Python SDK. `Client` is asynchronous, and `Client.sync()` gives its blocking form."""
 
-from pilothouse.sdk.blocking import SyncClient, SyncSession
-from pilothouse.sdk.client import Client, Session
-from pilothouse.sdk.results import CallFailed, Recording, Result, SessionInfo
-from pilothouse.sdk.tasks import Intervention, Task, TaskError
+from pilothouse.sdk.client import Client, Session, SyncClient, SyncSession
+from pilothouse.sdk.results import (
+    CallFailed,
+    Intervention,
+    Recording,
+    Result,
+    SessionInfo,
+    Task,
+    TaskError,
+)
 
 __all__ = [
     "CallFailed",

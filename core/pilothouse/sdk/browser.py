@@ -9,9 +9,8 @@ from typing import Any
 
 import anyio
 
-from pilothouse.sdk import results, tasks
-from pilothouse.sdk.results import Recording, Result
-from pilothouse.sdk.tasks import Intervention, Task
+from pilothouse.sdk import results
+from pilothouse.sdk.results import Intervention, Recording, Result, Task
 from pilothouse.sdk.transport import Transport, logger
 
 Hook = Callable[[dict[str, Any]], Awaitable[object] | None]
@@ -62,11 +61,11 @@ class Browser:
 
     async def start_recording(self, path: str | os.PathLike[str], *, fps: int = 30) -> Recording:
         words = ("record", "start", "--fps", str(fps), "--", os.fspath(path))
-        return results.recording(await self._command(*words))
+        return results.parse_recording(await self._command(*words))
 
     async def stop_recording(self) -> Recording:
         """Return once the file is encoded and verified."""
-        return results.recording(await self._command("record", "stop", timeoutMs=_ENCODE_MS))
+        return results.parse_recording(await self._command("record", "stop", timeoutMs=_ENCODE_MS))
 
     async def start_task(
         self,
@@ -83,10 +82,10 @@ class Browser:
         flags = {"--url": url, "--max-steps": max_steps, "--output-schema": schema, "--key": key}
         words = [*flag_words(flags), *["--protected-stdin"] * bool(protected), "--", instructions]
         stdin = json.dumps(dict(protected)) if protected else None
-        return tasks.task(await self._command("task", "start", *words, stdin=stdin))
+        return results.parse_task(await self._command("task", "start", *words, stdin=stdin))
 
     async def get_task(self, id: str) -> Task:
-        return tasks.task(await self._command("task", "get", id))
+        return results.parse_task(await self._command("task", "get", id))
 
     async def wait_task(self, id: str, *, until_ended: bool = False) -> Task:
         """Return once it has ended or, unless `until_ended`, is paused or waits for input."""
@@ -94,13 +93,13 @@ class Browser:
             waiting = {"args": ["task", "get", id, "--timeout", str(_TASK_WAIT_MS)]}
             if until_ended:
                 waiting["args"].append("--until-ended")
-            task = tasks.task((await self._send(waiting)).check().data)
+            task = results.parse_task((await self._send(waiting)).check().data)
             if task.ended or not (until_ended or task.status in ("queued", "running")):
                 return task
             await anyio.sleep(_POLL_SECONDS)  # a fake answers at once
 
     async def list_tasks(self) -> list[Task]:
-        return [tasks.task(each) for each in (await self._command("task", "list"))["tasks"]]
+        return [results.parse_task(each) for each in (await self._command("task", "list"))["tasks"]]
 
     async def pause_task(self, id: str, *, key: str | None = None) -> Task:
         """Ask for a pause, which `wait_task` then confirms."""
@@ -114,7 +113,7 @@ class Browser:
 
     async def task_interventions(self, id: str) -> list[Intervention]:
         listed = await self._command("task", "interventions", id)
-        return [tasks.intervention(each) for each in listed["interventions"]]
+        return [results.parse_intervention(each) for each in listed["interventions"]]
 
     async def respond_to_task(
         self,
@@ -130,7 +129,9 @@ class Browser:
         return await self._control_task("respond", key, *words)
 
     async def _control_task(self, action: str, key: str | None, *words: str) -> Task:
-        return tasks.task(await self._command("task", action, *flag_words({"--key": key}), *words))
+        return results.parse_task(
+            await self._command("task", action, *flag_words({"--key": key}), *words)
+        )
 
     async def _command(self, *words: str, **extras: object) -> Any:
         return (await self._complete({"args": list(words)}, extras)).data

@@ -9,7 +9,6 @@ import anyio
 
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.features.scripts import limits
-from pilothouse.features.scripts.calls import objection, refusal_envelope
 from pilothouse.features.scripts.engine import Engine, encode, script_error, start_engine
 from pilothouse.features.scripts.source import check_size
 
@@ -112,9 +111,9 @@ class _Run:
                 "it, or an endless chain of promises ran out of memory."
             )
         number, call = self._waiting.popleft()
-        if reason := objection(number, call):
+        if reason := _refusal_reason(number, call):
             self._refusal = self._refusal or f"Browser call {number} was refused: {reason}"
-            return refusal_envelope(reason)
+            return _refusal_result(reason)
         self._dispatched += 1
         self._in_flight = number
         envelope = await self._browser(call)
@@ -146,3 +145,35 @@ def _check_output(size: int) -> None:
             f"The script's output reached {size} bytes; the limit is {limits.OUTPUT_BYTES} "
             f"({limits.OUTPUT_BYTES // limits.KIB} KiB). Emit only the fields that you need."
         )
+
+
+def _refusal_reason(number: int, call: Any) -> str | None:
+    """Why the script's call with this number (from 1) may not be dispatched, if so."""
+    if number > limits.CALLS:
+        return f"A script may make at most {limits.CALLS} browser calls. Split it, or do less."
+    if not isinstance(call, dict):
+        return 'browser() takes one JSON object, such as {args: ["get", "title"]}.'
+    if unknown := sorted(call.keys() - {"args", "stdin", "timeoutMs"}):
+        return f"browser() takes only args, stdin and timeoutMs, not {unknown[0][:80]!r}."
+    args = call.get("args")
+    if not (isinstance(args, list) and args and all(isinstance(arg, str) for arg in args)):
+        return "args must be an array of one or more strings."
+    if not isinstance(call.get("stdin", ""), str):
+        return "stdin must be a string."
+    timeout = call.get("timeoutMs", 1)
+    if type(timeout) is not int or timeout < 1:
+        return "timeoutMs must be a whole number, 1 or more."
+    return None
+
+
+def _refusal_result(reason: str) -> dict[str, Any]:
+    categories = {"resultCategory": "failure", "failureCategory": Category.VALIDATION_ERROR.value}
+    return {
+        "ok": False,
+        "data": None,
+        "text": reason,
+        "summary": reason,
+        "error": reason,
+        **categories,
+        "details": categories,
+    }
