@@ -1,10 +1,12 @@
 import itertools
+import logging
 import os
 import tempfile
 
 import pytest
 
 from pilothouse.base.gc_tuning import tune_gc
+from tests.harness import hub_logs
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
 from tests.harness.site import serving
@@ -24,6 +26,25 @@ os.environ.setdefault("NODE_COMPILE_CACHE", _compiled.name)
 
 def pytest_collection_finish():
     tune_gc()  # as for any console
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown():
+    # A hook, not a fixture, so that it also sees what a session's hub logs as it stops.
+    try:
+        return (yield)
+    finally:
+        hub_logs.check()
+
+
+@pytest.fixture(autouse=True)
+def _errors_in_this_process(request):
+    """Treat the product's errors here like those in a hub's log, unless the test has `caplog`."""
+    logger, handler = logging.getLogger("pilothouse"), hub_logs.InProcessErrors()
+    if "caplog" not in request.fixturenames:
+        logger.addHandler(handler)
+    yield
+    logger.removeHandler(handler)
 
 
 @pytest.fixture(scope="session")

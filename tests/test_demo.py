@@ -4,6 +4,9 @@ import os
 import re
 import signal
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,6 +16,7 @@ from pilothouse.cli.demo.checks import shortcomings
 from pilothouse.cli.demo.shop import Shop
 from pilothouse.cli.demo.story import Story
 from tests.console.terminal import on_terminal
+from tests.harness import hub_logs
 from tests.harness.waiting import eventually
 
 SCREENSHOTS = Path(__file__).parent.parent / "screenshots"
@@ -21,8 +25,23 @@ SCREENSHOTS = Path(__file__).parent.parent / "screenshots"
 @pytest.fixture
 def temp():
     """The demo's temp folder. Not under `tmp_path`, which is too long for Chromium's sockets."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+    ended = threading.Event()
+
+    def read_log(folder):
+        """Keep the hub's log open, since the demo deletes it with its home."""
+        while not ended.wait(0.1):
+            for path in Path(folder).glob("pilothouse-demo-*/state/hub.log"):
+                with path.open() as log:
+                    ended.wait()
+                    return log.read()
+        return ""
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, ThreadPoolExecutor(1) as thread:
+        log = thread.submit(read_log, folder)
         yield Path(folder)
+        ended.set()
+        with suppress(FileNotFoundError):  # a demo that fails at once may delete it first
+            hub_logs.scan(log.result(), "the demo's hub.log")
 
 
 def words_in(svg):

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 import psutil
 
+from tests.harness import hub_logs
 from tests.harness.hub import Agent
 from tests.harness.waiting import PATIENCE, eventually
 
@@ -68,6 +68,7 @@ class Scene:
     def kill(self, process):
         """`kill -9`. Gives the process and all that it had started."""
         self.processes()
+        hub_logs.read(self.hub.home.hub_log)
         family = [process, *process.children(recursive=True)]
         process.kill()
         return family
@@ -76,8 +77,6 @@ class Scene:
         self.processes()
         self.hub.stop()
         assert_ended(self._seen | self.processes())
-        log = Path(self.hub.home.hub_log)
-        assert not log.exists() or "Traceback" not in log.read_text()
 
 
 def is_running(process):

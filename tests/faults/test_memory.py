@@ -13,13 +13,13 @@ CONTROLS = """<input id=name><input id=terms type=checkbox>
 WATCH = "window.used = [...document.querySelectorAll('main [id]')].map(e => new WeakRef(e)), 0"
 STILL_THERE = """gc({ type: 'major', execution: 'async' })
   .then(() => used.map(each => each.deref()?.id).filter(Boolean))"""
-OF_A_SESSION = {"Browsing", "Tab", "Page", "Request", "Documents"}
+OF_A_SESSION = {"SessionBrowser", "Tab", "Page", "Request", "Documents"}
 # Like Playwright's requests, each record is part of a cycle, and is dropped only when it is old.
 CHURN = """
 import collections, sys
-from pilothouse.base.gc_tuning import tune_collector
+from pilothouse.base.gc_tuning import tune_gc
 
-tune_collector()
+tune_gc()
 kept, most, before = collections.deque(maxlen=100_000), 0, sys.getallocatedblocks()
 for number in range(3_000_000):
     kept.append(record := [])
@@ -56,18 +56,13 @@ def test_no_action_keeps_hold_of_its_element(agent, site):
 def counted(hub):
     """Gives a function that names the kinds of object in the hub."""
     command = [sys.executable, "-m", "tests.faults.counted_hub"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=hub.env, **pipes) as process:
+    with hub.in_foreground(command, stdin=subprocess.PIPE) as process:
 
         def kinds():
             print(file=process.stdin, flush=True)
             return set(json.loads(process.stdout.readline()))
 
-        try:
-            process.stdout.readline()
-            yield kinds
-        finally:
-            hub.stop()
+        yield kinds
 
 
 def test_a_closed_session_leaves_nothing_in_the_hub(new_hub, site):

@@ -4,9 +4,8 @@ import json
 import os
 import resource
 import sqlite3
-import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -24,17 +23,10 @@ DAY = 86400
 LOGIN = ("--url", "https://a.test/", "--username", "ada", "--password", "dummy-value")
 
 
-@contextmanager
 def altered_hub(hub, change):
     """A real hub, after `change` has run in its process."""
     source = f"import os, time\n{change}\nimport pilothouse.__main__"
-    command = [sys.executable, "-c", source, "serve"]
-    with subprocess.Popen(command, env=hub.env, stdout=subprocess.PIPE) as process:
-        try:
-            assert b"running" in process.stdout.readline()
-            yield process
-        finally:
-            hub.stop()
+    return hub.in_foreground([sys.executable, "-c", source, "serve"])
 
 
 def sql(path, statement, *values):
@@ -116,7 +108,6 @@ def test_one_bad_record_in_each_store_is_kept_skipped_and_reported(new_hub):
         assert path.exists() and str(path) in doctor
     assert "g_bad" in doctor and recording.exists()
     assert "dummy-value" not in logins + profiles + status + doctor
-    assert "Traceback" not in Path(home.hub_log).read_text()
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda key: key.write_text("")])

@@ -23,22 +23,18 @@ def test_a_hub_of_another_version(scene, site):
     def older(*args):
         return subprocess.check_output([*OLDER, *args], env=hub.env, text=True)
 
-    with subprocess.Popen([*OLDER, "serve"], env=hub.env, stdout=subprocess.PIPE) as old:
-        try:
-            assert b"running" in old.stdout.readline()
-            older("open", url)
-            both = f"the hub is version 0.0.1, and this client is {__version__}"
-            refused = hub.cli("--json", "open", url)
-            assert refused.returncode == 1 and both in json.loads(refused.stdout)["error"]
-            with Client(home=hub.home.root).sync() as client:
-                result = client.call({"args": ["open", url]})
-                assert result.category == "upstream-error" and both in result.error
-                assert len(site.hits_on(url)) == 1 and older("get", "title") == "Old\n"
-                scene.processes()
-                assert "Stopped" in hub.cli("stop").stdout
-                client.run("session", "list")
-        finally:
-            old.terminate()
+    with hub.in_foreground([*OLDER, "serve"]):
+        older("open", url)
+        both = f"the hub is version 0.0.1, and this client is {__version__}"
+        refused = hub.cli("--json", "open", url)
+        assert refused.returncode == 1 and both in json.loads(refused.stdout)["error"]
+        with Client(home=hub.home.root).sync() as client:
+            result = client.call({"args": ["open", url]})
+            assert result.category == "upstream-error" and both in result.error
+            assert len(site.hits_on(url)) == 1 and older("get", "title") == "Old\n"
+            scene.processes()
+            assert "Stopped" in hub.cli("stop").stdout
+            client.run("session", "list")
 
 
 def test_a_frozen_hub(scene):

@@ -6,11 +6,13 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from pilothouse.base.home import Home
 from pilothouse.protocol.client import one_call as client
 from pilothouse.protocol.client.hub_process import connect, stop_hub
+from tests.harness import hub_logs
 
 PILOTHOUSE = [sys.executable, "-m", "pilothouse"]
 _background = ThreadPoolExecutor(16)
@@ -44,9 +46,12 @@ class Result(dict):
 
 
 class Hub:
+    """A home folder and the hub that runs in it. An error in its log fails the test."""
+
     def __init__(self, root):
         self.home = Home(root)
         self.home.prepare()
+        hub_logs.watch(self.home.hub_log, self)
 
     @property
     def env(self):
@@ -65,6 +70,22 @@ class Hub:
 
     def stop(self):
         stop_hub(self.home, force=True)
+        hub_logs.read(self.home.hub_log)
+
+    @contextmanager
+    def in_foreground(self, command=(*PILOTHOUSE, "serve"), **keywords):
+        """Run the hub with `command`, and give its process. Its errors go to the usual log."""
+        with (
+            open(self.home.hub_log, "a") as log,
+            subprocess.Popen(
+                command, env=self.env, stdout=subprocess.PIPE, stderr=log, text=True, **keywords
+            ) as process,
+        ):
+            try:
+                assert "running" in process.stdout.readline()
+                yield process
+            finally:
+                self.stop()
 
     def status(self):
         return client.status(self.home)

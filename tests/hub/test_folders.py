@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from pilothouse.base.home import Home
+from tests.harness import hub_logs
 from tests.harness.hub import PILOTHOUSE, Hub
 from tests.harness.waiting import eventually
 
@@ -41,6 +42,8 @@ class User:
 
     def run(self, env, *args):
         done = subprocess.run([*PILOTHOUSE, "--json", *args], env=env, capture_output=True)
+        for log in self.folder.rglob("hub.log"):
+            hub_logs.read(log)
         return json.loads(done.stdout)
 
     def is_denied(self, env):

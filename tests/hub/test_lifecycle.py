@@ -34,8 +34,7 @@ def test_six_racing_clients_start_one_private_hub(new_hub):
 
 
 def test_stop_ends_the_foreground_hub_its_browser_and_its_calls(new_hub, site):
-    with subprocess.Popen([*PILOTHOUSE, "serve"], env=new_hub.env, stdout=subprocess.PIPE) as hub:
-        assert b"running" in hub.stdout.readline()
+    with new_hub.in_foreground() as hub:
         agent = new_hub.agent(session="work")
         agent("open", site.page("hello"))
         assert "work (tester)" in new_hub.cli("status").stdout
