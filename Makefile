@@ -13,21 +13,30 @@ CHECK_PYTHON = \
 	$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
 	echo "$(PYTHON) lacks venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
 
-.PHONY: demo test lint screenshots reference browser agent-browser constraints
+.PHONY: demo test test-agent-browser lint lint-js screenshots reference \
+	browser agent-browser compiled constraints
 
 demo: browser
 	$(BIN)/pilothouse demo
 
+test: browser compiled
+	$(BIN)/pytest -n 3 --dist worksteal -m 'not agent_browser'
+
+test-agent-browser: browser compiled agent-browser
+	$(BIN)/pytest -n 2 -m agent_browser
+
 # The tests start hundreds of processes, which PYTHONDONTWRITEBYTECODE would have each compile anew.
-test: browser agent-browser
+compiled: $(READY)
 	$(BIN)/python -m compileall -q core tui themes
-	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js:
+	npm install --no-package-lock && npx eslint .
 
 screenshots: browser
 	$(BIN)/pilothouse demo --screenshots screenshots

@@ -71,11 +71,8 @@ class AgentBrowser:
 
 def install():
     """Only the native program is taken from the package, so Node's version does not matter."""
-    if not shutil.which("npm") and os.geteuid() == 0 and shutil.which("apt-get"):
-        subprocess.run(["apt-get", "-q", "update"])
-        subprocess.run(["apt-get", "-q", "install", "-y", "--no-install-recommends", "npm"])
     if not shutil.which("npm"):
-        sys.exit("The tests need npm, to fetch agent-browser. Install Node.js, then try again.")
+        sys.exit("Fetching agent-browser needs npm. Install Node.js, then try again.")
     PROGRAM.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=PROGRAM.parent) as folder:
         pack = ["npm", "pack", "--loglevel=error", f"agent-browser@{VERSION}"]
