@@ -1,17 +1,17 @@
 import itertools
 import logging
 import os
+import secrets
 import tempfile
 
 import pytest
 
 from pilothouse.base.gc_tuning import tune_gc
 from tests.harness import hub_logs
-from tests.harness.hub import Hub
+from tests.harness.hub import OPEN, Hub
 from tests.harness.operator import operating
 from tests.harness.site import serving
 
-OPEN = '[policy]\npreset = "open"\n'
 _numbers = itertools.count(1)
 
 for _name in ("PILOTHOUSE_SESSION", "AGENT_BROWSER_SESSION", "PILOTHOUSE_AGENT"):
@@ -22,6 +22,13 @@ os.environ["AGENT_BROWSER_SOCKET_DIR"] = os.environ["PI_AGENT_BROWSER_SOCKET_DIR
 # Each of the many hubs starts Playwright's driver, a third of which is compiling the same code.
 _compiled = tempfile.TemporaryDirectory(prefix="pilothouse-test-")
 os.environ.setdefault("NODE_COMPILE_CACHE", _compiled.name)
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "agent_browser" in item.fixturenames:
+            item.add_marker("agent_browser")
 
 
 def pytest_collection_finish():
@@ -112,3 +119,29 @@ def show(agent, site):
 def operator(hub):
     with operating(hub.home) as person:
         yield person
+
+
+@pytest.fixture
+def policy(hub):
+    """Sets the preset, and rules given as dictionaries."""
+
+    def policy(preset="supervised", *rules, **settings):
+        lines = ["[policy]", f'preset = "{preset}"', *(f"{k} = {v}" for k, v in settings.items())]
+        for rule in rules:
+            lines += ["[[policy.rules]]", *(f'{key} = "{value}"' for key, value in rule.items())]
+        hub.configure("\n".join(lines))
+
+    policy()
+    return policy
+
+
+@pytest.fixture
+def secret():
+    """A value that no redaction pattern would catch by its looks."""
+    return f"plum{secrets.token_hex(4)}"
+
+
+@pytest.fixture
+def implicit_agent(agent):
+    """The same agent without a session name, so that it gets an implicit session."""
+    return agent.hub.agent(agent.name)

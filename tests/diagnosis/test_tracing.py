@@ -14,7 +14,7 @@ def test_a_trace_holds_its_own_tab_and_no_secret(hub, agent, site, tmp_path):
     assert agent.attempt("profiler", "start").category == "validation-error"
     assert "one at a time" in neighbour.attempt("trace", "start").error
     agent("open", site.page(BUSY, headers={"Set-Cookie": "sid=hush-cookie"}))
-    neighbour("open", site.page("<script>performance.mark('next-door')</script>", "/next-door"))
+    neighbour("open", site.page("<script>performance.mark('neighbour')</script>", "/neighbour"))
     (tmp_path / "file").touch()
     assert not agent.attempt("trace", "stop", tmp_path / "file" / "trace.json").success
     saved = agent("trace", "stop", tmp_path / "trace.json")
@@ -24,7 +24,7 @@ def test_a_trace_holds_its_own_tab_and_no_secret(hub, agent, site, tmp_path):
     assert {"crunched", "TracingStartedInBrowser"} <= {event["name"] for event in events}
     assert "/api?token=" in text
     assert "hush" not in text
-    assert "next-door" not in text
+    assert "neighbour" not in text
 
 
 def test_a_profile_names_the_busy_function(agent, site):

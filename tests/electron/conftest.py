@@ -42,7 +42,7 @@ class Application:
     def noted(self):
         """The process ids of each launch so far."""
         pids = [int(word) for word in (self.folder / "pids").read_text().split()]
-        return {"app": pids[::2], "keeper": pids[1::2]}
+        return {"app": pids[::2], "supervisor": pids[1::2]}
 
     @property
     def profiles(self):

@@ -6,7 +6,7 @@ import pytest
 
 from pilothouse.base.failures import Failure
 from pilothouse.features.electron import discovery
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 
 
 def desktop_entry(folder, name, text):

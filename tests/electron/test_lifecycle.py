@@ -6,11 +6,10 @@ import anyio
 from pilothouse.features.electron.processes import family
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.hub_process import dial
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN, Shell
+from tests.harness.mcp_client import connect
 from tests.harness.model import Model
 from tests.harness.waiting import eventually, soon
-from tests.hub.test_mcp import connect
-from tests.supervision.test_callers import Shell
 
 
 def electron(agent, action, **fields):
@@ -132,12 +131,12 @@ def test_nothing_outlives_the_hub(new_hub, install, window):
     new_hub.stop()
     assert app.gone
 
-    app.write(app.CHROMIUM, detaches=False)  # only a keeper knows of a detached process
+    app.write(app.CHROMIUM, detaches=False)  # only a supervisor knows of a detached process
     second = app.launch(agent, window, handoff="connect").ok()
     assert second.data["sessionName"] == first.data["sessionName"]  # it kept no dead port
     hub = new_hub.status()["pid"]
-    os.kill(hub, signal.SIGSTOP)  # or it would clean up after the keeper
-    os.kill(app.noted["keeper"][-1], signal.SIGKILL)
+    os.kill(hub, signal.SIGSTOP)  # or it would clean up after the supervisor
+    os.kill(app.noted["supervisor"][-1], signal.SIGKILL)
     os.kill(hub, signal.SIGKILL)
     eventually(lambda: not dial(new_hub.home.agent_socket))
     assert app.processes and app.profiles

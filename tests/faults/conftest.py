@@ -1,11 +1,11 @@
 import pytest
 
-from tests.faults.scene import Scene
+from tests.faults.testbed import FaultTestbed
 
 
 @pytest.fixture
-def scene(new_hub, site):
+def testbed(new_hub, site):
     """A hub of its own for one fault. At the end it is stopped, and must leave no process."""
-    scene = Scene(new_hub, site)
-    yield scene
-    scene.end()
+    testbed = FaultTestbed(new_hub, site)
+    yield testbed
+    testbed.end()

@@ -43,15 +43,15 @@ def test_old_records_still_go(tmp_path, monkeypatch):
 
 
 ERRORS = st.sampled_from([-20_000, -40, -2, 2, 40, 4000])
-SPELLS = st.tuples(st.integers(0, 20), st.integers(1, 30), ERRORS, st.integers(1, 8))
+PERIODS = st.tuples(st.integers(0, 20), st.integers(1, 30), ERRORS, st.integers(1, 8))
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
-@given(st.lists(SPELLS, min_size=1, max_size=3))
-def test_no_spell_of_a_wrong_clock_deletes_a_record_early(tmp_path_factory, spells):
+@given(st.lists(PERIODS, min_size=1, max_size=3))
+def test_no_period_of_a_wrong_clock_deletes_a_record_early(tmp_path_factory, periods):
     with pytest.MonkeyPatch.context() as patch:
         machine = Machine(tmp_path_factory.mktemp("state"), patch)
-        for days_off, right_hours, error, wrong_hours in [*spells, (0, 30, 0, 1)]:
+        for days_off, right_hours, error, wrong_hours in [*periods, (0, 30, 0, 1)]:
             for hours, off, wrong in ((right_hours, days_off, 0), (wrong_hours, 0, error)):
                 machine.run(hours, after_days=off, wrong_by_days=wrong)
                 for days in (1, 30):

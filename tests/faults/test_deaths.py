@@ -6,8 +6,10 @@ from pathlib import Path
 import psutil
 
 from tests.console.terminal import on_terminal
-from tests.faults.scene import BOUND, OPEN, BoundedAgent, assert_ended
+from tests.faults.testbed import BOUND, BoundedAgent
+from tests.harness.hub import OPEN
 from tests.harness.operator import operating
+from tests.harness.processes import assert_ended
 from tests.harness.waiting import eventually
 
 
@@ -21,43 +23,43 @@ def assert_reopens(agent, url):
     assert reopened.data["url"] == url and "This is a new browser" in reopened.text
 
 
-def test_chromium(scene, site, tmp_path):
+def test_chromium(testbed, site, tmp_path):
     """It takes the sessions that share it, and leaves one that has a browser of its own."""
-    url, own = scene.show("Hello"), BoundedAgent(scene.hub, "owner", "own")
+    url, own = testbed.show("Hello"), BoundedAgent(testbed.hub, "owner", "own")
     own("--profile", tmp_path / "profile", "open", url)
-    browser, call = browser_of(scene.agent), scene.begin_endless_call()
-    family = scene.kill(browser)
+    browser, call = browser_of(testbed.agent), testbed.begin_endless_call()
+    family = testbed.kill(browser)
     # At once, while the news of the death is still on its way.
-    scene.bystander.attempt("get", "url").failed("tab-gone", "browser has died")
-    scene.bystander("open", url)
+    testbed.bystander.attempt("get", "url").failed("tab-gone", "browser has died")
+    testbed.bystander("open", url)
     call.result(BOUND).failed("tab-gone", "browser has died")
-    assert not scene.agent("session", "info").data["browser"]["alive"]
-    assert_reopens(scene.agent, url)
+    assert not testbed.agent("session", "info").data["browser"]["alive"]
+    assert_reopens(testbed.agent, url)
     assert own("get", "text", "body").text == "Hello"
     assert_ended(family)
 
 
-def test_the_driver(scene):
+def test_the_driver(testbed):
     """It takes every browser, and the requests about their pages. The hub goes on."""
-    url, hub = scene.show("Hello"), scene.hub_process
-    driver = next(each for each in browser_of(scene.agent).parents() if each.parent() == hub)
-    call = scene.begin_endless_call()
-    with operating(scene.hub.home) as operator:
-        handoff = scene.bystander.begin("handoff", "Please sign in")
+    url, hub = testbed.show("Hello"), testbed.hub_process
+    driver = next(each for each in browser_of(testbed.agent).parents() if each.parent() == hub)
+    call = testbed.begin_endless_call()
+    with operating(testbed.hub.home) as operator:
+        handoff = testbed.bystander.begin("handoff", "Please sign in")
         operator.request()
-        family = scene.kill(driver)
+        family = testbed.kill(driver)
         for each in (call, handoff):
             each.result(BOUND).failed("tab-gone", "browser has died")
         eventually(lambda: not operator.requests)
-    assert_reopens(scene.agent, url)
-    assert scene.bystander("open", url).data["url"] == url
+    assert_reopens(testbed.agent, url)
+    assert testbed.bystander("open", url).data["url"] == url
     assert_ended(family)
-    assert scene.hub_process == hub
+    assert testbed.hub_process == hub
 
 
-def test_the_hub(scene):
+def test_the_hub(testbed):
     """No decision is lost, nothing is approved, and the next call starts another hub."""
-    hub, agent, url = scene.hub, scene.agent, scene.show("Hello")
+    hub, agent, url = testbed.hub, testbed.agent, testbed.show("Hello")
     hub.configure("")
     with operating(hub.home) as operator:
         denied = agent.begin("eval", "1")
@@ -68,7 +70,7 @@ def test_the_hub(scene):
         eventually(lambda: any(e.parent for e in operator.entries.values()))
         pending = agent.begin("eval", "2")
         request = operator.request()
-        family = scene.kill(scene.hub_process)
+        family = testbed.kill(testbed.hub_process)
     for call in (pending, script):
         call.result(BOUND).failed("aborted", "hub stopped")
     assert_ended(family)
@@ -80,43 +82,43 @@ def test_the_hub(scene):
     assert [row["outcome"] for row in requests] == ["denied", "approved", "expired"]
     assert requests[0]["by"] and requests[0]["ended_at"] and "Not today" in requests[0]["detail"]
     assert not [row for row in rows if row["outcome"] in ("running", "waiting", "pending")]
-    assert scene.bystander("open", url).data["url"] == url
+    assert testbed.bystander("open", url).data["url"] == url
 
 
-def test_a_console_that_holds_the_helm(scene, site):
-    scene.hub.configure(OPEN + "helm_grace_seconds = 0.2\n")
-    scene.show("Hello")
-    with on_terminal(scene.hub.env) as terminal:
-        eventually(lambda: scene.hub.status()["consoles"])
-        handoff = scene.agent.begin("handoff", "Please sign in")
+def test_a_console_that_holds_the_helm(testbed, site):
+    testbed.hub.configure(OPEN + "helm_grace_seconds = 0.2\n")
+    testbed.show("Hello")
+    with on_terminal(testbed.hub.env) as terminal:
+        eventually(lambda: testbed.hub.status()["consoles"])
+        handoff = testbed.agent.begin("handoff", "Please sign in")
         terminal.printed("Take the helm")
         terminal.type("t")
         terminal.printed("YOU HAVE THE HELM")
-        held = scene.agent.begin("get", "url")
-        scene.assert_bystander_carries_on()
+        held = testbed.agent.begin("get", "url")
+        testbed.assert_bystander_carries_on()
         assert not held.done()
-        assert_ended(scene.kill(psutil.Process(terminal.process.pid)))
+        assert_ended(testbed.kill(psutil.Process(terminal.process.pid)))
     assert "A person acted" in held.result(BOUND).ok().text
     assert not handoff.done(), "nobody said that it was done"
-    scene.assert_bystander_carries_on()
+    testbed.assert_bystander_carries_on()
 
 
-def test_an_mcp_client_and_an_mcp_server(scene, site):
+def test_an_mcp_client_and_an_mcp_server(testbed, site):
     """The request of each is withdrawn, and its session closed."""
     command = [sys.executable, Path(__file__).with_name("mcp_host.py"), site.page("Hello")]
     clients = {
-        name: psutil.Popen(command, env=scene.hub.env | {"PILOTHOUSE_AGENT": name})
+        name: psutil.Popen(command, env=testbed.hub.env | {"PILOTHOUSE_AGENT": name})
         for name in ("dies", "loses-server")
     }
-    scene.assert_bystander_carries_on()
-    with operating(scene.hub.home) as operator:
+    testbed.assert_bystander_carries_on()
+    with operating(testbed.hub.home) as operator:
         eventually(lambda: len(operator.requests) == 2, BOUND)
-        assert len(scene.hub.status()["sessions"]) == 3
+        assert len(testbed.hub.status()["sessions"]) == 3
         (server,) = clients["loses-server"].children()
-        assert_ended([*scene.kill(clients["dies"]), *scene.kill(server), *clients.values()])
-        eventually(lambda: not operator.requests and len(scene.hub.status()["sessions"]) == 1)
+        assert_ended([*testbed.kill(clients["dies"]), *testbed.kill(server), *clients.values()])
+        eventually(lambda: not operator.requests and len(testbed.hub.status()["sessions"]) == 1)
     for name, client in clients.items():
         client.wait()
-        *_, request = scene.hub.journal("--agent", name)
+        *_, request = testbed.hub.journal("--agent", name)
         assert (request["kind"], request["outcome"]) == ("request", "withdrawn")
-    scene.assert_bystander_carries_on()
+    testbed.assert_bystander_carries_on()

@@ -14,8 +14,8 @@ from pilothouse.hub.running_calls import CALLS_PER_AGENT
 from pilothouse.protocol.client.one_call import REQUEST_BYTES
 from pilothouse.sdk import Client
 from pilothouse.sessions.requests import PENDING_PER_AGENT
-from tests.faults.scene import BOUND, OPEN
-from tests.harness.hub import Result
+from tests.faults.testbed import BOUND
+from tests.harness.hub import OPEN, Result
 
 
 def nested(levels):
@@ -29,9 +29,9 @@ def test_the_manual_states_the_limits():
         assert f"| {limit}" in manual
 
 
-def test_sessions_even_when_they_start_at_once(scene):
-    scene.hub.configure(OPEN + "[sessions]\nmax_open = 2\n")
-    agents = [scene.hub.agent("crowd", f"s{number}") for number in range(5)]
+def test_sessions_even_when_they_start_at_once(testbed):
+    testbed.hub.configure(OPEN + "[sessions]\nmax_open = 2\n")
+    agents = [testbed.hub.agent("crowd", f"s{number}") for number in range(5)]
     calls = [agent.begin("open") for agent in agents]
     admitted = [call.result(BOUND).success for call in calls]
     assert admitted.count(True) == 2

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.faults.scene import BOUND, BoundedAgent, assert_ended
+from tests.faults.testbed import BOUND, BoundedAgent
+from tests.harness.processes import assert_ended
 from tests.harness.waiting import eventually
 
 DECLINED = "<p class=error>Card declined</p><p id=spinner>…</p><script>throw 1</script>"
@@ -26,15 +27,15 @@ def assert_gone(agent):
         agent.attempt(*words).failed("tab-gone", "`open`")
 
 
-def test_a_page_that_went_with_the_hub(scene, site, tmp_path):
-    hub, named, url = scene.hub, scene.agent, site.page(DECLINED)
-    implicit = BoundedAgent(hub, "roamer", None)
+def test_a_page_that_went_with_the_hub(testbed, site, tmp_path):
+    hub, named, url = testbed.hub, testbed.agent, site.page(DECLINED)
+    implicit = BoundedAgent(hub, "implicit_agent", None)
     named("open", url)
     restored = BoundedAgent(hub, "keeper", "kept")
     restored("--restore=shop", "open", url)
     implicit("open", site.page(DECLINED, headers={"Set-Cookie": "sid=1"}))
     eventually(lambda: list(Path(hub.home.state_folder).glob("vault/idle/*.enc")))
-    assert_ended(scene.kill(scene.hub_process))
+    assert_ended(testbed.kill(testbed.hub_process))
     advice = restored.attempt("snapshot").failed("tab-gone").action("reopen-session")
     assert advice["args"] == ["--session", "kept", "--restore=shop", "open"]
     for agent in (named, implicit):
@@ -81,16 +82,18 @@ def test_a_session_that_another_caller_closed(hub, agent, site):
 
 
 def test_an_idle_session_whose_page_does_not_reopen(hub, agent, site):
-    roamer, url = hub.agent(agent.name), site.page(DECLINED, "/checkout")
-    name = roamer("--idle-timeout", "1", "open", url).details["sessionName"]
+    implicit_agent, url = hub.agent(agent.name), site.page(DECLINED, "/checkout")
+    name = implicit_agent("--idle-timeout", "1", "open", url).details["sessionName"]
     eventually(lambda: name not in [each["name"] for each in hub.status()["sessions"]])
     site.redirect("http://127.0.0.1:1/", "/checkout")
-    reply = roamer.attempt("--idle-timeout", "0", "get", "count", ".error").failed("tab-gone")
+    reply = implicit_agent.attempt("--idle-timeout", "0", "get", "count", ".error").failed(
+        "tab-gone"
+    )
     assert "did not reopen" in reply.text
 
 
-def test_a_crash_during_an_action(scene, site):
-    agent, release = scene.agent, threading.Event()
+def test_a_crash_during_an_action(testbed, site):
+    agent, release = testbed.agent, threading.Event()
     pay = site.page(lambda _: str(release.wait(BOUND)))
     url = site.page(f"<form method=post action={pay}><input autofocus><button>Pay</button></form>")
     report = f"const r = new XMLHttpRequest; r.open('POST', '{pay}', false); r.send()"
@@ -100,7 +103,7 @@ def test_a_crash_during_an_action(scene, site):
         return [p for p in browser.children(True) if "--type=renderer" in " ".join(p.cmdline())]
 
     def driver(browser):
-        return [each for each in browser.parents() if each.parent() == scene.hub_process]
+        return [each for each in browser.parents() if each.parent() == testbed.hub_process]
 
     for page, words, victims in (
         (url, ["click", "button"], lambda browser: [browser]),
@@ -113,7 +116,7 @@ def test_a_crash_during_an_action(scene, site):
         before, call = len(site.hits_on(pay)), agent.begin(*words)
         eventually(lambda before=before: len(site.hits_on(pay)) > before)
         for process in victims(browser):
-            scene.kill(process)
+            testbed.kill(process)
         reply = call.result(BOUND).failed("tab-gone", "may have taken effect")
         assert "closed itself" not in reply.text
     release.set()

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from pilothouse.features.page.actions.evaluate import LONGEST_RESULT
 from pilothouse.protocol import orders
-from tests.faults.scene import BOUND, assert_ended
+from tests.faults.testbed import BOUND
 from tests.harness.hub import Result
 from tests.harness.operator import operating
+from tests.harness.processes import assert_ended
 from tests.harness.waiting import eventually
 
 
@@ -14,15 +15,15 @@ def texts(agent):
     return [each["text"] for each in agent("console").data["messages"]]
 
 
-def test_an_endless_loop(scene, site):
-    scene.assert_bystander_carries_on()
-    agent, hook, before = scene.agent, site.page(""), scene.processes()
+def test_an_endless_loop(testbed, site):
+    testbed.assert_bystander_carries_on()
+    agent, hook, before = testbed.agent, site.page(""), testbed.processes()
     spin = f"const r = new XMLHttpRequest; r.open('GET', '{hook}', false); r.send(); for (;;);"
-    scene.show("<button>Save</button>")
-    started = scene.processes() - before
+    testbed.show("<button>Save</button>")
+    started = testbed.processes() - before
     agent.value(f"setTimeout(() => {{ {spin} }}, 200)")
     eventually(lambda: site.hits_on(hook))
-    scene.assert_bystander_carries_on()
+    testbed.assert_bystander_carries_on()
     for args in (["snapshot"], ["eval", "1"], ["screenshot"], ["click", "button"]):
         agent.attempt(*args, timeoutMs=200).failed("timeout")
 
@@ -37,59 +38,61 @@ def test_an_endless_loop(scene, site):
     assert_ended(started)
 
 
-def test_50000_nodes(scene):
+def test_50000_nodes(testbed):
     row = "<li><a href=#{0}>Vessel {0}</a>" + "<span>~</span>" * 48
-    scene.show(f"<ul>{''.join(map(row.format, range(1000)))}</ul>")
-    assert scene.agent.value("document.querySelectorAll('ul *').length") == 50_000
-    call = scene.agent.begin("snapshot", timeoutMs=BOUND * 1000)
-    scene.assert_bystander_carries_on()
+    testbed.show(f"<ul>{''.join(map(row.format, range(1000)))}</ul>")
+    assert testbed.agent.value("document.querySelectorAll('ul *').length") == 50_000
+    call = testbed.agent.begin("snapshot", timeoutMs=BOUND * 1000)
+    testbed.assert_bystander_carries_on()
     snapshot = call.result(2 * BOUND).ok()
     assert len(snapshot.text) < 20_000
     whole = Result(text=Path(snapshot.details["fullOutputPath"]).read_text())
-    scene.agent("click", whole.ref("link", "Vessel 999"), timeoutMs=BOUND * 1000)
-    assert scene.agent("get", "url").text.endswith("#999")
+    testbed.agent("click", whole.ref("link", "Vessel 999"), timeoutMs=BOUND * 1000)
+    assert testbed.agent("get", "url").text.endswith("#999")
 
 
-def test_a_20_mb_result(scene):
-    scene.show("")
-    hub = scene.hub_process
+def test_a_20_mb_result(testbed):
+    testbed.show("")
+    hub = testbed.hub_process
     before = set(hub.children())
-    call = scene.agent.begin("eval", "'all is well. '.repeat(1_540_000) + 'api_key=k-81723'")
+    call = testbed.agent.begin("eval", "'all is well. '.repeat(1_540_000) + 'api_key=k-81723'")
     helpers = eventually(lambda: set(hub.children()) - before)  # that search it for secrets
-    scene.assert_bystander_carries_on()
+    testbed.assert_bystander_carries_on()
     reply = call.result(BOUND).ok()
     assert len(reply.text) < 5000
     whole = Path(reply.details["fullOutputPath"]).read_text()
     assert len(whole) > 20_000_000 and whole.endswith("api_key=[REDACTED]")
     assert reply.data["result"] == whole
-    scene.agent.attempt("eval", f"'x'.repeat({LONGEST_RESULT})").failed("script-error", "in parts")
+    testbed.agent.attempt("eval", f"'x'.repeat({LONGEST_RESULT})").failed(
+        "script-error", "in parts"
+    )
     assert_ended(helpers)
 
 
-def test_a_flood_of_console_messages(scene):
+def test_a_flood_of_console_messages(testbed):
     """The latest are kept, and the gap is owned up to."""
-    scene.show("")
+    testbed.show("")
     flood = "setInterval(() => { for (let i = 0; i < 50; i++) console.log('n', ++n) })"
-    scene.agent.value(f"n = 0; flood = {flood}")
-    eventually(lambda: "too fast" in str(scene.agent("console").data["gaps"]))
-    scene.assert_bystander_carries_on()
-    eventually(lambda: scene.agent.value("n") > 10_000)
-    last = scene.agent.value("clearInterval(flood), console.error('last'), n")
-    kept = texts(scene.agent)
+    testbed.agent.value(f"n = 0; flood = {flood}")
+    eventually(lambda: "too fast" in str(testbed.agent("console").data["gaps"]))
+    testbed.assert_bystander_carries_on()
+    eventually(lambda: testbed.agent.value("n") > 10_000)
+    last = testbed.agent.value("clearInterval(flood), console.error('last'), n")
+    kept = texts(testbed.agent)
     assert kept[-2:] == [f"n {last}", "last"] and len(kept) == len(set(kept)) <= 1000
-    assert scene.agent.attempt("diagnose").data["failedChecks"] == ["console error: last"]
+    assert testbed.agent.attempt("diagnose").data["failedChecks"] == ["console error: last"]
 
 
-def test_a_flood_lets_in_nothing_from_a_take_over(scene, site):
+def test_a_flood_lets_in_nothing_from_a_take_over(testbed, site):
     """Not even what is still on its way when the helm is given back."""
-    hook, agent = site.page(""), scene.agent
-    scene.show(f"""<script>
+    hook, agent = site.page(""), testbed.agent
+    testbed.show(f"""<script>
         const flood = (text, count) => {{ while (count--) console.log(text) }};
         onkeydown = ({{ key }}) => {{
           flood("stroke " + key, 3000); fetch("{hook}?stroke=" + key); throw Error("stroke " + key);
         }};
     </script>""")
-    with operating(scene.hub.home) as operator:
+    with operating(testbed.hub.home) as operator:
         for turn in (1, 2):  # a flood begins under the helm, and then one is already on
             operator.send(orders.TakeHelm(session=agent.session))
             operator.press(agent.session, "z")

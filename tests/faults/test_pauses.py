@@ -60,8 +60,8 @@ async def test_a_truncated_database_lifts_no_pause(new_hub, site):
         await console.until(lambda: "pilothouse.db was damaged" not in console.text)
 
 
-def test_files_that_go_while_the_hub_runs_and_a_pause_that_cannot_be_saved(scene, site):
-    hub, state = scene.hub, Path(scene.hub.home.state_folder)
+def test_files_that_go_while_the_hub_runs_and_a_pause_that_cannot_be_saved(testbed, site):
+    hub, state = testbed.hub, Path(testbed.hub.home.state_folder)
     hub.configure(IMPATIENT)
     with operating(hub.home) as operator:
         for number, damage in enumerate(("deleted", "empty"), 1):
@@ -71,12 +71,12 @@ def test_files_that_go_while_the_hub_runs_and_a_pause_that_cannot_be_saved(scene
             eventually(lambda: "was damaged" in hub.cli("log").stdout)
         (state / "pauses.json").unlink()
         eventually((state / "pauses.json").exists)
-        scene.hub_process.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
-        operator.send(orders.Pause(agent=scene.agent.name, paused=True))
+        testbed.hub_process.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        operator.send(orders.Pause(agent=testbed.agent.name, paused=True))
         assert "pauses cannot be saved" in hub.cli("status").stdout
-        (process := scene.hub_process).kill()
+        (process := testbed.hub_process).kill()
         eventually(lambda: not process.is_running())
-    scene.agent.attempt("open", site.page("Held")).failed("operator-in-control", "paused")
+    testbed.agent.attempt("open", site.page("Held")).failed("operator-in-control", "paused")
     assert "all agents are paused" in hub.cli("status").stdout
     with operating(hub.home) as operator:
         operator.send(orders.Pause(agent=None, paused=False))

@@ -15,7 +15,7 @@ from cryptography.fernet import Fernet
 from pilothouse.base.failures import Failure
 from pilothouse.protocol import orders
 from pilothouse.storage.vault import Vault
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 
@@ -69,12 +69,12 @@ def test_one_bad_record_in_each_store_is_kept_skipped_and_reported(new_hub):
     home, agent, vault = new_hub.home, new_hub.agent(), Vault(new_hub.home.state_folder)
     agent("auth", "save", "good", *LOGIN)
     new_hub.stop()
-    shelves = ("tasks", "managed", "profiles", "logins", "states", "idle")
+    collections = ("tasks", "managed", "profiles", "logins", "states", "idle")
     cipher = Fernet(Path(home.state_folder, "vault/key").read_bytes())
-    for shelf in shelves:
-        vault.put(shelf, "misshapen", {"cookies": "dummy-value"})
-        vault.path(shelf, "bare").write_bytes(cipher.encrypt(b"[]"))
-        vault.path(shelf, "folder").mkdir()
+    for collection in collections:
+        vault.put(collection, "misshapen", {"cookies": "dummy-value"})
+        vault.path(collection, "bare").write_bytes(cipher.encrypt(b"[]"))
+        vault.path(collection, "folder").mkdir()
     (recording := Path(home.state_folder, "recordings/rec-1/recording.json")).parent.mkdir(
         parents=True
     )
@@ -104,7 +104,9 @@ def test_one_bad_record_in_each_store_is_kept_skipped_and_reported(new_hub):
     assert all(each in status and each in doctor for each in ("g_bad", str(recording)))
     new_hub.stop()
     doctor = new_hub.cli("doctor").stderr
-    for path in (vault.path(s, name) for s in shelves for name in ("misshapen", "bare", "folder")):
+    for path in (
+        vault.path(s, name) for s in collections for name in ("misshapen", "bare", "folder")
+    ):
         assert path.exists() and str(path) in doctor
     assert "g_bad" in doctor and recording.exists()
     assert "dummy-value" not in logins + profiles + status + doctor

@@ -11,7 +11,7 @@ import pytest
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
-from tests.faults.scene import BOUND
+from tests.faults.testbed import BOUND
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 
@@ -24,14 +24,14 @@ def kept_aside(path):
     return [each.read_bytes() for each in sorted(path.parent.glob(f"{path.name}.damaged-*[0-9]"))]
 
 
-def test_a_full_disk(scene, site):
+def test_a_full_disk(testbed, site):
     """Nothing is allowed unrecorded, a person can still refuse, and the journal catches up."""
-    hub, agent, url = scene.hub, scene.agent, scene.show("Hello")
+    hub, agent, url = testbed.hub, testbed.agent, testbed.show("Hello")
     hub.configure("")
     with operating(hub.home) as operator:
         asking = agent.begin("eval", "1")
         operator.request()
-        scene.hub_process.rlimit(resource.RLIMIT_FSIZE, FULL)
+        testbed.hub_process.rlimit(resource.RLIMIT_FSIZE, FULL)
         with pytest.raises(OrderRefused, match="journal cannot be written"):
             operator.approve()
         operator.deny("No room")
@@ -43,7 +43,7 @@ def test_a_full_disk(scene, site):
     assert "Free some space" in hub.cli("status").stdout
     agent("close")
 
-    scene.hub_process.rlimit(resource.RLIMIT_FSIZE, ROOMY)
+    testbed.hub_process.rlimit(resource.RLIMIT_FSIZE, ROOMY)
     eventually(lambda: not hub.status()["journalProblem"])
     outcomes = [row["outcome"] for row in hub.journal("--agent", agent.name)]
     assert outcomes == [
@@ -55,64 +55,64 @@ def test_a_full_disk(scene, site):
         "upstream-error",
         "ok",
     ]
-    scene.assert_bystander_carries_on()
+    testbed.assert_bystander_carries_on()
 
 
-def test_an_output_that_does_not_fit_leaves_the_file_that_was_there(scene, site, tmp_path):
-    size, agent = 8_000_000, scene.agent
+def test_an_output_that_does_not_fit_leaves_the_file_that_was_there(testbed, site, tmp_path):
+    size, agent = 8_000_000, testbed.agent
     site.page("x" * size, "/large", headers={"Content-Disposition": "attachment"})
-    scene.show("<a href=/large>Large</a>")
+    testbed.show("<a href=/large>Large</a>")
     agent("eval", "'kept'", outputPath=str(path := tmp_path / "out.txt"))
     kept = path.read_text()
-    scene.hub_process.rlimit(resource.RLIMIT_FSIZE, (size // 2, resource.RLIM_INFINITY))
+    testbed.hub_process.rlimit(resource.RLIMIT_FSIZE, (size // 2, resource.RLIM_INFINITY))
     agent.attempt("eval", f"' '.repeat({size})", outputPath=str(path)).failed("artifact-missing")
     assert not agent.attempt("download", "a", path).success
     assert path.read_text() == kept and not list(tmp_path.glob(".draft-*"))
 
 
-def test_a_disk_too_full_for_a_hub_to_start(scene):
+def test_a_disk_too_full_for_a_hub_to_start(testbed):
     for size in (1, 1000):  # with no room for its log, and with none for its journal
         fill = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
-        reply = json.loads(scene.hub.cli("--json", "session", "list", preexec_fn=fill).stdout)
+        reply = json.loads(testbed.hub.cli("--json", "session", "list", preexec_fn=fill).stdout)
         assert reply["details"]["failureCategory"] == "upstream-error"
-        assert scene.hub.home.state_folder in reply["error"]
-    scene.agent("session", "list")
+        assert testbed.hub.home.state_folder in reply["error"]
+    testbed.agent("session", "list")
 
 
-def test_a_damaged_database(scene):
+def test_a_damaged_database(testbed):
     """Found as the hub starts or while it runs, each is kept as it was."""
-    home = scene.hub.home
+    home = testbed.hub.home
     for path in (home.database, home.intents_database):
         Path(path).write_bytes(GARBAGE)
-    scene.show("Hello")
+    testbed.show("Hello")
     assert kept_aside(home.database) == kept_aside(home.intents_database) == [GARBAGE]
 
-    scene.hub.configure("")
+    testbed.hub.configure("")
     with operating(home) as operator:
-        asking = scene.agent.begin("eval", "1")
+        asking = testbed.agent.begin("eval", "1")
         operator.approve("always")
         asking.result(BOUND).ok()
     with closing(sqlite3.connect(home.database)) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # so the hub must read the file again
     Path(home.database).write_bytes(GARBAGE[::-1])
-    scene.assert_bystander_carries_on()
+    testbed.assert_bystander_carries_on()
     assert kept_aside(home.database) == [GARBAGE, GARBAGE[::-1]]
-    summaries = [row["summary"] for row in scene.hub.journal()]
+    summaries = [row["summary"] for row in testbed.hub.journal()]
     assert "click button" in summaries and any("was damaged" in each for each in summaries)
-    scene.hub.stop()
+    testbed.hub.stop()
     with operating(home) as operator:
-        assert [each.agent for each in operator.latest["controls"].grants] == [scene.agent.name]
+        assert [each.agent for each in operator.latest["controls"].grants] == [testbed.agent.name]
 
-    scene.hub.stop()
+    testbed.hub.stop()
     Path(home.database).write_bytes(GARBAGE)
-    unread = scene.hub.cli("log")
+    unread = testbed.hub.cli("log")
     assert unread.returncode == 1 and "keeps it aside" in unread.stderr
 
 
-def test_a_newer_releases_database_is_left_alone(scene):
-    path = Path(scene.hub.home.database)
+def test_a_newer_releases_database_is_left_alone(testbed):
+    path = Path(testbed.hub.home.database)
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 99")
     before = path.read_bytes()
-    scene.agent.attempt("session", "list").failed("upstream-error", "newer Pilothouse")
+    testbed.agent.attempt("session", "list").failed("upstream-error", "newer Pilothouse")
     assert path.read_bytes() == before and not kept_aside(path)

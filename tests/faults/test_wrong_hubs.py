@@ -8,7 +8,7 @@ import pytest
 
 from pilothouse import __version__
 from pilothouse.sdk import Client
-from tests.faults.scene import assert_ended
+from tests.harness.processes import assert_ended
 
 OLDER = [
     sys.executable,
@@ -17,8 +17,8 @@ OLDER = [
 ]
 
 
-def test_a_hub_of_another_version(scene, site):
-    hub, url = scene.hub, site.page("<title>Old</title>")
+def test_a_hub_of_another_version(testbed, site):
+    hub, url = testbed.hub, site.page("<title>Old</title>")
 
     def older(*args):
         return subprocess.check_output([*OLDER, *args], env=hub.env, text=True)
@@ -32,20 +32,20 @@ def test_a_hub_of_another_version(scene, site):
             result = client.call({"args": ["open", url]})
             assert result.category == "upstream-error" and both in result.error
             assert len(site.hits_on(url)) == 1 and older("get", "title") == "Old\n"
-            scene.processes()
+            testbed.processes()
             assert "Stopped" in hub.cli("stop").stdout
             client.run("session", "list")
 
 
-def test_a_frozen_hub(scene):
-    scene.show("Hello")
-    hub, family = scene.hub_process, scene.processes()
+def test_a_frozen_hub(testbed):
+    testbed.show("Hello")
+    hub, family = testbed.hub_process, testbed.processes()
     hub.suspend()
     with pytest.MonkeyPatch.context() as patch:
         for module in ("hub_process", "agent_connection"):
             patch.setattr(f"pilothouse.protocol.client.{module}.SILENCE_SECONDS", 0.3)
-        scene.agent.attempt("get", "url").failed("timeout", "pilothouse stop")
-        with Client(home=scene.hub.home.root).sync() as client:
+        testbed.agent.attempt("get", "url").failed("timeout", "pilothouse stop")
+        with Client(home=testbed.hub.home.root).sync() as client:
             assert client.call({"args": ["get", "url"]}).category == "timeout"
-    assert "Stopped" in scene.hub.cli("stop").stdout
+    assert "Stopped" in testbed.hub.cli("stop").stdout
     assert_ended(family)

@@ -14,6 +14,7 @@ from pilothouse.protocol.client import one_call as client
 from pilothouse.protocol.client.hub_process import connect, stop_hub
 from tests.harness import hub_logs
 
+OPEN = '[policy]\npreset = "open"\n'
 PILOTHOUSE = [sys.executable, "-m", "pilothouse"]
 _background = ThreadPoolExecutor(16)
 
@@ -132,3 +133,14 @@ class Agent:
 
     def value(self, source):
         return self("eval", "--", source).data["result"]
+
+
+class Shell(Agent):
+    """An agent on the command line, in a folder of its own."""
+
+    def __init__(self, hub, name, folder):
+        super().__init__(hub, name, None)
+        self.folder = str(folder)
+
+    def call(self, tool_input):
+        return Result(client.call(self.hub.home, tool_input, self.name, print, folder=self.folder))

@@ -7,6 +7,8 @@ import socketserver
 import threading
 from contextlib import ExitStack, contextmanager, suppress
 
+SOCKET = "new Promise(r => {{ s = new {}('ws://{}/{}'); s.onopen = s.onerror = e => r(e.type) }})"
+
 _WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 _OK = b"HTTP/1.1 204 No Content\r\nAccess-Control-Allow-Origin: *\r\nConnection: close\r\n\r\n"
 _UPGRADE = b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
@@ -60,3 +62,12 @@ def listening():
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)
         yield listener
+
+
+def reaches(agent, listener, name):
+    """Whether a fetch and a WebSocket get there. The two must agree."""
+    agent.value(f"fetch('http://{listener.host}/fetch-{name}').then(String, String)")
+    agent.value(SOCKET.format("WebSocket", listener.host, f"socket-{name}"))
+    fetched, connected = (f"{kind}-{name}" in listener.heard for kind in ("fetch", "socket"))
+    assert fetched == connected, listener.heard
+    return fetched

@@ -1,14 +1,19 @@
 """Someone on a live link's socket, for tests that are not about its page."""
 
+import base64
+import io
 import json
 import threading
 from contextlib import contextmanager, suppress
 
+from PIL import Image
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
+
+RED, GREEN, BLUE = range(3)
 
 
 def link_of(operator, session, kind="live"):
@@ -67,3 +72,16 @@ def viewing(link):
         threading.Thread(target=viewer._listen, daemon=True).start()
         eventually(lambda: viewer.events)
         yield viewer
+
+
+def picture(frame):
+    return Image.open(io.BytesIO(base64.b64decode(frame["jpeg"])))
+
+
+def hue(frame):
+    pixel = picture(frame).getpixel((400, 400))
+    return pixel.index(max(pixel))
+
+
+def sees(viewer, colour):
+    eventually(lambda: viewer.frames and hue(viewer.frames[-1]) == colour)

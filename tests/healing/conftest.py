@@ -4,7 +4,7 @@ from shutil import rmtree
 import pytest
 
 # Whatever is pressed, hovered or changed adds its data-is to the title. Healing reads neither.
-WITNESS = """<!doctype html><title>-</title><script>
+EVENT_RECORDER = """<!doctype html><title>-</title><script>
 for (const type of ["click", "input"]) document.addEventListener(type, (event) => {
   const is = event.composedPath().find((each) => each.dataset?.is)?.dataset.is;
   if (is && !top.document.title.endsWith(is)) top.document.title += " " + is;
@@ -20,7 +20,7 @@ class Flow:
         self.agent, self.site = agent, site
 
     def show(self, html):
-        self.agent("open", self.site.page(WITNESS + html))
+        self.agent("open", self.site.page(EVENT_RECORDER + html))
 
     def learn(self, html, *args):
         self.show(html)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pilothouse.features.healing.trace import MOST_BYTES, HealingTrace
 from pilothouse.redaction import MASK, Redactor
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 
 ROW = "<tr><td>{}<td><a href=/{} class=go>Zanzibar</a>"
 PAGE = "<h2>Quokka</h2><table>" + ROW.format("Marmalade", "yak") + ROW.format("Wombat", "gnu")

@@ -48,7 +48,7 @@ def test_stop_ends_the_foreground_hub_its_browser_and_its_calls(new_hub, site):
     assert "not running" in new_hub.cli("stop").stdout
 
 
-def test_the_operator_door_needs_its_own_socket_and_credential(hub):
+def test_the_operator_api_needs_its_own_socket_and_credential(hub):
     home = hub.start().home
     token = {"Authorization": f"Bearer {Path(home.operator_token).read_text()}"}
     for path, headers in [(home.operator_socket, {}), (home.agent_socket, token)]:
@@ -70,10 +70,10 @@ def test_a_late_console_gets_the_whole_state(hub, agent, show):
 def test_a_console_that_stops_reading_does_not_hold_up_an_agent(hub, agent, show):
     show("")
     token = {"Authorization": f"Bearer {Path(hub.home.operator_token).read_text()}"}
-    line = socket.socket(socket.AF_UNIX)
-    line.connect(hub.home.operator_socket)
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(hub.home.operator_socket)
     with unix_connect(
-        sock=line,
+        sock=connection,
         uri=f"ws://hub/console?version={__version__}",
         additional_headers=token,
         max_queue=1,

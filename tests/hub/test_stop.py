@@ -41,10 +41,12 @@ async def test_stop_is_refused_while_a_person_has_the_helm(new_hub, site):
 def test_every_other_stop_is_journaled(new_hub, monkeypatch):
     with operating(new_hub.home) as operator:
         operator.send(orders.Pause(agent="ada", paused=True))
-    with socket.socket(socket.AF_UNIX) as line:  # that socket may be all that an agent was given
-        line.connect(new_hub.home.agent_socket)
-        line.sendall(b"POST /stop HTTP/1.0\r\nContent-Length: 2\r\n\r\n{}")
-        assert b" 403 " in line.recv(100)
+    with socket.socket(
+        socket.AF_UNIX
+    ) as connection:  # that socket may be all that an agent was given
+        connection.connect(new_hub.home.agent_socket)
+        connection.sendall(b"POST /stop HTTP/1.0\r\nContent-Length: 2\r\n\r\n{}")
+        assert b" 403 " in connection.recv(100)
     assert "Stopped" in new_hub.cli("stop", env=BOT).stdout
 
     hub = psutil.Process(new_hub.start().status()["pid"])

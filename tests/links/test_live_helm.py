@@ -1,34 +1,16 @@
 """Who sees and does what through a live link's socket."""
 
-import base64
-import io
 from contextlib import ExitStack
 
 import httpx
-from PIL import Image
 from websockets.sync.client import connect
 
 from pilothouse.features.links.live_socket import CROWDED, ENDED, MOST_VIEWERS
 from pilothouse.protocol import orders
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.operator import operating
-from tests.harness.viewer import link_of, socket_url, viewing
+from tests.harness.viewer import BLUE, GREEN, RED, hue, link_of, picture, sees, socket_url, viewing
 from tests.harness.waiting import eventually
-
-RED, GREEN, BLUE = range(3)
-
-
-def picture(frame):
-    return Image.open(io.BytesIO(base64.b64decode(frame["jpeg"])))
-
-
-def hue(frame):
-    pixel = picture(frame).getpixel((400, 400))
-    return pixel.index(max(pixel))
-
-
-def sees(viewer, colour):
-    eventually(lambda: viewer.frames and hue(viewer.frames[-1]) == colour)
 
 
 def painted(colour, html=""):

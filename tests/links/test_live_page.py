@@ -216,7 +216,7 @@ async def test_a_framed_link_can_fail_a_handoff(agent, operator, show, other_sit
     await expect(frame.get_by_role("status")).to_have_text("Agent at the helm")
 
 
-async def test_the_view_only_page_is_curtained_and_ends(agent, operator, show, visit):
+async def test_the_view_only_page_is_covered_and_ends(agent, operator, show, visit):
     url = show("<body style='background:rgb(0 128 0)'>")
     page = await visit(link_of(operator, agent.session, "view"))
     picture = page.locator("#picture")

@@ -16,7 +16,7 @@ from pilothouse.hub.server import _LogFormat
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.redaction import Redactor
 from pilothouse.redaction.link_keys import new_link_key
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.operator import operating
 from tests.harness.viewer import link_of, socket_url, viewing
 from tests.harness.waiting import eventually
@@ -40,7 +40,7 @@ def link(agent, operator, show):
     return link_of(operator, agent.session)
 
 
-def test_the_door_answers_to_its_own_name_and_the_right_key(link, get, agent, operator):
+def test_the_port_answers_to_its_own_name_and_the_right_key(link, get, agent, operator):
     base, _, key = link.rpartition("/live/")
     page = get(link)
     assert base.startswith("http://127.0.0.1:") and page.status_code == 200

@@ -7,11 +7,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from pilothouse.features.links.cdp_proxy import BUFFER_MEGABYTES
 from pilothouse.protocol import orders
+from tests.harness.cdp_client import cdp_client
 from tests.harness.waiting import eventually
-from tests.managed.wire import wired
 
 PASSWORD = "kq7zebra"
-TELLTALE = """<form method=post action=/done><input type=password name=pw autofocus></form>
+SIGN_IN_FORM = """<form method=post action=/done><input type=password name=pw autofocus></form>
 <script>
   const field = document.querySelector('input');
   field.oninput = () => {
@@ -60,7 +60,7 @@ def test_an_outside_playwright_shares_the_session(agent, create, connect, site, 
     agent("session", "close", user.session)
     with pytest.raises(Error, match="closed"):
         page.title()
-    with pytest.raises(InvalidStatus), wired(user.made["cdpUrl"]):
+    with pytest.raises(InvalidStatus), cdp_client(user.made["cdpUrl"]):
         pass
 
 
@@ -72,19 +72,19 @@ def test_a_session_without_a_url_is_offered_a_managed_one(agent, show):
 
 def test_the_url_of_an_ordinary_session_and_its_large_messages(agent):
     url = agent("get", "cdp-url").data["cdpUrl"]
-    with pytest.raises(InvalidStatus), wired(url[:-4] + "none"):
+    with pytest.raises(InvalidStatus), cdp_client(url[:-4] + "none"):
         pass
-    with wired(url) as wire:
+    with cdp_client(url) as cdp:
         text = "x" * 20_000_000
-        echoed = wire.ask("Runtime.evaluate", wire.page, expression=f"'{text}'")
+        echoed = cdp.ask("Runtime.evaluate", cdp.page, expression=f"'{text}'")
         assert echoed["result"]["result"]["value"] == text
-        assert wire.ask("Browser.close")["result"] == {}
+        assert cdp.ask("Browser.close")["result"] == {}
         with pytest.raises(ConnectionClosed, match="stays open"):
-            wire.ask("Browser.getVersion")
+            cdp.ask("Browser.getVersion")
     for junk in ("{", "[]", '{"id": 1}', '{"id": 1, "method": 2}', b"\0"):
-        with wired(url) as wire, pytest.raises(ConnectionClosed, match="not a CDP command"):
-            wire.socket.send(junk)
-            wire.ask("Browser.getVersion")
+        with cdp_client(url) as cdp, pytest.raises(ConnectionClosed, match="not a CDP command"):
+            cdp.socket.send(junk)
+            cdp.ask("Browser.getVersion")
     assert agent.value("1 + 1") == 2
 
 
@@ -128,21 +128,21 @@ def test_the_rules_hold_for_a_client(hub, create, connect, site, other_site, tmp
 def test_nothing_typed_at_the_helm_reaches_a_client(create, operator, site):
     user = create()
     name, url = user.session, user.made["cdpUrl"]
-    user("open", site.page(TELLTALE))
+    user("open", site.page(SIGN_IN_FORM))
     site.page("<title>Done</title>", "/done")
     domains = ("Page", "Runtime", "Network", "Log", "DOMStorage", "Fetch")
-    with wired(url, *domains) as wire:
-        page = wire.page
-        wire.ask("Target.setDiscoverTargets", discover=True)
-        wire.ask("Runtime.addBinding", page, name="report")
-        wire.ask("Page.startScreencast", page)
+    with cdp_client(url, *domains) as cdp:
+        page = cdp.page
+        cdp.ask("Target.setDiscoverTargets", discover=True)
+        cdp.ask("Runtime.addBinding", page, name="report")
+        cdp.ask("Page.startScreencast", page)
         listening = "new Promise(done => addEventListener('typed', event => done(event.detail)))"
-        early = wire.post("Runtime.evaluate", page, expression=listening, awaitPromise=True)
-        wire.ask("Runtime.evaluate", page, expression="console.log('before')")
-        assert wire.events("Runtime.consoleAPICalled")
+        early = cdp.post("Runtime.evaluate", page, expression=listening, awaitPromise=True)
+        cdp.ask("Runtime.evaluate", page, expression="console.log('before')")
+        assert cdp.events("Runtime.consoleAPICalled")
 
         operator.send(orders.TakeHelm(session=name))
-        held = wire.post("Runtime.evaluate", page, expression="document.title")
+        held = cdp.post("Runtime.evaluate", page, expression="document.title")
         operator.press(name, *PASSWORD)
         eventually(lambda: len(site.hits_on("/key")) == len(PASSWORD))
         operator.press(name, "Enter")
@@ -150,26 +150,26 @@ def test_nothing_typed_at_the_helm_reaches_a_client(create, operator, site):
         assert site.hits_on("/done")[0].body == f"pw={PASSWORD}".encode()
         operator.send(orders.ReturnHelm(session=name))
 
-        assert wire.answer(held)["result"]["result"]["value"] == "Done"
-        assert "withheld" in wire.answer(early)["error"]["message"]
-        frame = wire.events("Page.frameNavigated")[-1]["frame"]
+        assert cdp.answer(held)["result"]["result"]["value"] == "Done"
+        assert "withheld" in cdp.answer(early)["error"]["message"]
+        frame = cdp.events("Page.frameNavigated")[-1]["frame"]
         assert frame["url"] == f"{site.origin}/done"
-        posted = wire.ask("Network.getRequestPostData", page, requestId=frame["loaderId"])
+        posted = cdp.ask("Network.getRequestPostData", page, requestId=frame["loaderId"])
         assert "withheld" in posted["error"]["message"]
-        assert "typed-" not in json.dumps(wire.heard) and PASSWORD not in json.dumps(wire.heard)
+        assert "typed-" not in json.dumps(cdp.heard) and PASSWORD not in json.dumps(cdp.heard)
 
     # Chromium replays a page's console to a client that comes later.
-    user("open", site.page(TELLTALE))
+    user("open", site.page(SIGN_IN_FORM))
     operator.send(orders.TakeHelm(session=name))
     operator.press(name, "a")
     eventually(lambda: len(site.hits_on("/key")) > len(PASSWORD))
     operator.send(orders.ReturnHelm(session=name))
     user("eval", "console.log('after')")
-    with wired(url, "Runtime", "Log", "Console") as wire:
-        logged = [each["args"][0]["value"] for each in wire.events("Runtime.consoleAPICalled")]
+    with cdp_client(url, "Runtime", "Log", "Console") as cdp:
+        logged = [each["args"][0]["value"] for each in cdp.events("Runtime.consoleAPICalled")]
         assert logged == ["after"]
-        assert not wire.events("Runtime.exceptionThrown") + wire.events("Console.messageAdded")
-        assert not wire.events("Log.entryAdded")
+        assert not cdp.events("Runtime.exceptionThrown") + cdp.events("Console.messageAdded")
+        assert not cdp.events("Log.entryAdded")
 
 
 def test_playwright_carries_on_after_a_take_over(create, connect, operator, site):
@@ -200,10 +200,13 @@ def test_a_pause_holds_commands_and_loses_no_event(agent, create, operator, site
       const text = await (await fetch('/gate')).text();
       text == 'open' ? (console.log('meanwhile'), fetch('/logged')) : setTimeout(poll, 20) }"""
     user("open", site.page(f"<script>{poll}; poll()</script>"))
-    with wired(user.made["cdpUrl"], "Runtime") as wire, wired(user.made["cdpUrl"]) as flood:
+    with (
+        cdp_client(user.made["cdpUrl"], "Runtime") as cdp,
+        cdp_client(user.made["cdpUrl"]) as flood,
+    ):
         operator.send(orders.Pause(agent=agent.name, paused=True))
         try:
-            held = wire.post("Runtime.evaluate", wire.page, expression="fetch('/ran')")
+            held = cdp.post("Runtime.evaluate", cdp.page, expression="fetch('/ran')")
             flood.post("Runtime.evaluate", flood.page, expression="fetch('/never')")
             site.page("open", gate.removeprefix(site.origin))
             eventually(lambda: site.hits_on("/logged"))
@@ -212,11 +215,11 @@ def test_a_pause_holds_commands_and_loses_no_event(agent, create, operator, site
                     flood.socket.send(" " * 8 * 2**20)
                 flood.ask("Browser.getVersion")
             with pytest.raises(TimeoutError):
-                wire.socket.recv(0)
+                cdp.socket.recv(0)
             assert not site.hits_on("/ran")
         finally:
             operator.send(orders.Pause(agent=agent.name, paused=False))
-        wire.answer(held)
-        assert wire.events("Runtime.consoleAPICalled")[0]["args"][0]["value"] == "meanwhile"
+        cdp.answer(held)
+        assert cdp.events("Runtime.consoleAPICalled")[0]["args"][0]["value"] == "meanwhile"
         eventually(lambda: site.hits_on("/ran"))
         assert not site.hits_on("/never")

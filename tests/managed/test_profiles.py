@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.managed.wire import wired
+from tests.harness.cdp_client import cdp_client
 
 PASSWORD = "tide-table-42"
 DATABASE = """new Promise(done => {
@@ -64,21 +64,21 @@ def test_an_identity_signs_in_and_leaves_a_client_no_trace(agent, create, site, 
         (hit,) = site.hits_on("/in")
         assert PASSWORD in hit.path + hit.body.decode()
         assert user.value("document.cookie") == "sid=1"
-    with wired(user.made["cdpUrl"], "Page", "Runtime", "Network") as wire:
+    with cdp_client(user.made["cdpUrl"], "Page", "Runtime", "Network") as cdp:
         look = "[location.href, document.referrer, document.forms[0]?.pw.value].join()"
-        assert "result" in wire.ask("Runtime.evaluate", wire.page, expression=look)
-        assert "result" in wire.ask("Page.getNavigationHistory", wire.page)
-        wire.ask("Page.reload", wire.page)
-        wire.until(lambda message: message.get("method") == "Page.loadEventFired")
-        assert PASSWORD not in json.dumps(wire.heard)
+        assert "result" in cdp.ask("Runtime.evaluate", cdp.page, expression=look)
+        assert "result" in cdp.ask("Page.getNavigationHistory", cdp.page)
+        cdp.ask("Page.reload", cdp.page)
+        cdp.until(lambda message: message.get("method") == "Page.loadEventFired")
+        assert PASSWORD not in json.dumps(cdp.heard)
 
 
 def test_a_form_that_the_page_removed_keeps_no_password(agent, create, site):
     save_login(agent, site.page(FORM % "post" + HIDING.replace("hidden = true", "remove()")))
-    with wired(create("--identity", agent.name).made["cdpUrl"], "Runtime") as wire:
+    with cdp_client(create("--identity", agent.name).made["cdpUrl"], "Runtime") as cdp:
 
         def ask(method, **params):
-            return wire.ask(f"Runtime.{method}", wire.page, **params)["result"]
+            return cdp.ask(f"Runtime.{method}", cdp.page, **params)["result"]
 
         kind = ask("evaluate", expression="HTMLInputElement.prototype")["result"]["objectId"]
         fields = ask("queryObjects", prototypeObjectId=kind)["objects"]["objectId"]

@@ -132,7 +132,7 @@ def test_a_request_keeps_its_key_until_it_is_withdrawn(hub, agent):
 
 def test_a_recorded_session(agent, create, site):
     user = create("--record")
-    user("open", site.page("<h1>Filmed</h1>"))
+    user("open", site.page("<h1>Recorded</h1>"))
     user.attempt("profile", "save").failed("validation-error", "recorded session")
     receipt = agent("session", "close", user.session).data
     (recording,) = agent("record", "list").data["recordings"]

@@ -71,14 +71,16 @@ def test_others_are_served_during_a_huge_argument(hub, agent, show, args):
     other = hub.agent("other")
     other("version")
     body = client.envelope({"args": args}, agent.name)
-    with connect(hub.home) as line:
-        line.sendall(b"POST /call HTTP/1.0\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
+    with connect(hub.home) as connection:
+        connection.sendall(
+            b"POST /call HTTP/1.0\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+        )
         for _ in range(20):
             other("version")
-        line.setblocking(False)
-        assert b'"reply"' not in line.recv(1 << 16)
-        line.setblocking(True)
-        reply = json.loads(line.makefile("rb").readlines()[-1])["reply"]
+        connection.setblocking(False)
+        assert b'"reply"' not in connection.recv(1 << 16)
+        connection.setblocking(True)
+        reply = json.loads(connection.makefile("rb").readlines()[-1])["reply"]
     assert reply["details"]["args"][-1].count("a=%3D") == 400_000
 
 

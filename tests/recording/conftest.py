@@ -1,11 +1,11 @@
 import pytest
 
-from tests.recording.films import captured, painted
+from tests.harness.videos import painted, wait_for_frames
 
 
 @pytest.fixture
 def video(tmp_path):
-    return tmp_path / "films" / "take.mp4"
+    return tmp_path / "videos" / "video.mp4"
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def record(agent, site, video):
         by("open", site.page(painted("red", body)))
         by("set", "viewport", 640, 360)
         started = by("record", "start", to, *flags)
-        captured(by, 1)
+        wait_for_frames(by, 1)
         return started
 
     return record

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
+from tests.harness.videos import NOISE, keep_recording, latest_recording, read_video
 from tests.harness.waiting import eventually
-from tests.recording.films import NOISE, listed, roll, watch
 
 
 def pid_of(hub):
@@ -36,15 +36,15 @@ def test_a_stop_that_times_out_loses_nothing(agent, record, video, tmp_path):
     early = json.loads(export.read_text())
     assert (early["state"], early["verified"], early["durationMs"]) == ("encoding", False, None)
     assert agent.call(late.action("stop-pending-recording")).ok().data["verified"]
-    assert watch(video).scenes == ["red"]
+    assert read_video(video).colour_runs == ["red"]
 
 
 def test_closing_the_session_finishes_the_file(agent, record, video):
     record()
     closed = agent("close")
     [artifact] = closed.details["artifacts"]
-    assert watch(video).scenes == ["red"]
-    assert watch(video).codec == "h264"
+    assert read_video(video).colour_runs == ["red"]
+    assert read_video(video).codec == "h264"
     assert artifact["recording"]["endedBy"] == "session-closed"
     assert agent("record", "stop").data == artifact["recording"]
 
@@ -52,11 +52,11 @@ def test_closing_the_session_finishes_the_file(agent, record, video):
 def test_the_spool_has_a_limit(hub, agent, record, video):
     hub.configure(f"{OPEN}[recording]\nspool_megabytes = 1")
     record(NOISE)
-    eventually(lambda: listed(agent)["state"] == "finished")
+    eventually(lambda: latest_recording(agent)["state"] == "finished")
     assert "cut short" in agent("get", "url").text
     stopped = agent.attempt("record", "stop").failed("upstream-error", "spool_megabytes")
     assert stopped.details["artifactVerification"]["verified"]
-    assert len(watch(video).colours) == stopped.data["frames"]
+    assert len(read_video(video).colours) == stopped.data["frames"]
 
 
 def test_a_lost_browser_a_killed_hub_and_a_stopped_hub(new_hub, lone, record, tmp_path):
@@ -67,8 +67,8 @@ def test_a_lost_browser_a_killed_hub_and_a_stopped_hub(new_hub, lone, record, tm
     assert lone("record", "stop").data["endedBy"] == "browser-lost"
 
     record(by=lone, to=killed)
-    roll(lone, 0.5)
-    elapsed = listed(lone)["elapsedMs"]
+    keep_recording(lone, 0.5)
+    elapsed = latest_recording(lone)["elapsedMs"]
     os.kill(pid_of(new_hub), signal.SIGKILL)
     new_hub.stop()  # waits until it has gone
     [spool] = spools(new_hub)
@@ -78,11 +78,11 @@ def test_a_lost_browser_a_killed_hub_and_a_stopped_hub(new_hub, lone, record, tm
     eventually(killed.exists)
     receipt = lone("record", "stop").data
     assert (receipt["endedBy"], receipt["receivedFrames"]) == ("hub-died", None)
-    assert watch(killed).seconds * 1000 >= elapsed - 35
+    assert read_video(killed).seconds * 1000 >= elapsed - 35
 
     record(by=lone, to=stopped)
     assert new_hub.cli("stop").returncode == 0
-    assert [watch(path).scenes for path in (lost, killed, stopped)] == [["red"]] * 3
+    assert [read_video(path).colour_runs for path in (lost, killed, stopped)] == [["red"]] * 3
     assert not spools(new_hub)
     assert lone("record", "stop", receipt["recordingId"]).data == receipt
 
@@ -92,11 +92,11 @@ def test_a_disk_that_takes_no_more_keeps_what_was_captured(new_hub, lone, record
     hub_pid, unlimited = pid_of(new_hub), resource.RLIM_INFINITY
     resource.prlimit(hub_pid, resource.RLIMIT_FSIZE, (1_000_000, unlimited))
     # The video may not fit either. Then `record stop` writes it, once there is room.
-    eventually(lambda: listed(lone)["state"] in ("finished", "failed"))
+    eventually(lambda: latest_recording(lone)["state"] in ("finished", "failed"))
     resource.prlimit(hub_pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     failed = lone.attempt("record", "stop").failed("upstream-error", "File too large")
     assert failed.data["endedBy"] == "write-failed" and failed.data["capturedFrames"] > 1
-    assert len(watch(video).colours) == failed.data["frames"]
+    assert len(read_video(video).colours) == failed.data["frames"]
 
 
 def test_a_file_that_cannot_be_written_is_tried_again(agent, record, video, tmp_path):
@@ -110,4 +110,4 @@ def test_a_file_that_cannot_be_written_is_tried_again(agent, record, video, tmp_
     assert (failed.data["state"], list(elsewhere.iterdir())) == ("failed", [])
     video.parent.unlink()
     agent.call(failed.action("stop-pending-recording")).ok()
-    assert watch(video).scenes == ["red"]
+    assert read_video(video).colour_runs == ["red"]

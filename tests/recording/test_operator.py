@@ -1,4 +1,4 @@
-"""What the console is offered, tried on a harbour in this process."""
+"""What the console is offered, tried on a hub's core in this process."""
 
 from pathlib import Path
 
@@ -8,17 +8,17 @@ from pilothouse.base.failures import Failure
 from pilothouse.base.home import Home
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.pipeline.core import Core
+from tests.harness.videos import painted, read_video
 from tests.harness.waiting import PATIENCE, soon
-from tests.recording.films import painted, watch
 
 
 async def test_the_operator_records_beside_an_agent_and_has_the_last_word(tmp_path, site, video):
     home = Home(tmp_path / "home")
     home.prepare()
-    harbour = Core(home)
-    recordings, session = harbour.recordings, harbour.fleet.claim("main", "named", "ada")
+    core = Core(home)
+    recordings, session = core.recordings, core.sessions.claim("main", "named", "ada")
     try:
-        await harbour.fleet.launch(session, LaunchOptions(), None)
+        await core.sessions.launch(session, LaunchOptions(), None)
         await session.tab.page.goto(site.page(painted("red")))
         theirs = await recordings.start(session, video, agent="ada")
         own = await recordings.start(session, None, agent=None)
@@ -37,8 +37,8 @@ async def test_the_operator_records_beside_an_agent_and_has_the_last_word(tmp_pa
         assert recordings.finished_file("ada", theirs.id) == video.resolve()
         assert recordings.is_recorded(session)
     finally:
-        await harbour.close()
-    assert watch(own.path).scenes == ["red"]
+        await core.close()
+    assert read_video(own.path).colour_runs == ["red"]
     with pytest.raises(Failure, match="no recording"):
         recordings.finished_file("ada", own.id)
     sizes = video.stat().st_size + Path(own.path).stat().st_size

@@ -3,21 +3,28 @@
 import threading
 
 from pilothouse.protocol import orders
+from tests.harness.videos import (
+    keep_recording,
+    latest_recording,
+    paint,
+    painted,
+    read_video,
+    wait_for_frames,
+)
 from tests.harness.waiting import eventually
-from tests.recording.films import captured, listed, paint, painted, roll, watch
 
 CODE = "48151623"
 
 
 def shown_again(agent, colour, first=""):
     """Paint the page, and wait until that is in the video."""
-    frames = listed(agent)["capturedFrames"]
+    frames = latest_recording(agent)["capturedFrames"]
     agent.value(first + paint(colour))
-    captured(agent, frames + 1)
-    roll(agent)
+    wait_for_frames(agent, frames + 1)
+    keep_recording(agent)
 
 
-def test_nothing_of_a_persons_time_at_the_helm_is_filmed(agent, record, site, operator, video):
+def test_nothing_of_a_persons_time_at_the_helm_is_recorded(agent, record, site, operator, video):
     record(
         f"""<script>onkeydown = ({{key}}) => {{
           document.body.style.background = key == "z" ? "blue" : "yellow";
@@ -28,17 +35,20 @@ def test_nothing_of_a_persons_time_at_the_helm_is_filmed(agent, record, site, op
     operator.send(orders.TakeHelm(session=agent.session))
     operator.press(agent.session, "a")
     eventually(lambda: site.hits_on("/seen"))
-    assert (listed(agent)["state"], listed(agent)["pausedBy"]) == ("paused", ["helm"])
+    assert (latest_recording(agent)["state"], latest_recording(agent)["pausedBy"]) == (
+        "paused",
+        ["helm"],
+    )
     operator.press(agent.session, "z")
     operator.send(orders.ReturnHelm(session=agent.session))
-    captured(agent, 2)
+    wait_for_frames(agent, 2)
 
     # The live view and the recording each go on when the other starts or ends.
     operator.send(orders.Watch(session=None))
     shown_again(agent, "lime")
     operator.send(orders.Watch(session=agent.session))
     assert agent("record", "stop").data["pausedMs"] >= 200
-    assert watch(video).scenes == ["red", "blue", "lime"]
+    assert read_video(video).colour_runs == ["red", "blue", "lime"]
     agent.value("document.body.append('afterwards')")
 
     def next_view():
@@ -57,23 +67,23 @@ def test_a_private_value_withholds_the_page_while_it_is_shown(agent, record, ope
     operator.send(orders.TakeHelm(session=agent.session))
     operator.press(agent.session, *CODE)
     operator.send(orders.ReturnHelm(session=agent.session))
-    roll(agent, 0.6)
+    keep_recording(agent, 0.6)
     agent.value(
         "echo.textContent = `Your code is ${window.typed = code.value}`; code.hidden = true"
     )
-    roll(agent, 0.6)
-    frames = listed(agent)["capturedFrames"]
+    keep_recording(agent, 0.6)
+    frames = latest_recording(agent)["capturedFrames"]
     agent.value(f"echo.textContent = ''; {paint('blue')}")
-    captured(agent, frames + 1)
+    wait_for_frames(agent, frames + 1)
     agent.value(
         f"""(async () => {{ echo.textContent = typed; {paint("yellow")};
         for (let n = 0; n < 4; n++) await new Promise(requestAnimationFrame);
         echo.textContent = ''; {paint("lime")} }})()"""
     )
     stopped = agent("record", "stop")
-    scenes = watch(video).scenes
-    assert scenes[:3] == ["red", "withheld", "blue"] and scenes[-1] == "lime"
-    assert "yellow" not in scenes
+    colour_runs = read_video(video).colour_runs
+    assert colour_runs[:3] == ["red", "withheld", "blue"] and colour_runs[-1] == "lime"
+    assert "yellow" not in colour_runs
     assert stopped.data["withheldMs"] >= 600 and "withheld" in stopped.text
 
 
@@ -85,10 +95,10 @@ def test_a_code_that_is_drawn_with_no_field_withholds_the_page(agent, record, op
     operator.send(orders.TakeHelm(session=agent.session))
     operator.press(agent.session, *"4815")
     operator.send(orders.ReturnHelm(session=agent.session))
-    roll(agent, 0.6)
+    keep_recording(agent, 0.6)
     shown_again(agent, "lime", "boxes.remove();")
     agent("record", "stop")
-    assert watch(video).scenes == ["red", "withheld", "lime"]
+    assert read_video(video).colour_runs == ["red", "withheld", "lime"]
 
 
 def test_a_site_that_may_not_be_observed_is_withheld(hub, agent, record, site, other_site, video):
@@ -97,7 +107,7 @@ def test_a_site_that_may_not_be_observed_is_withheld(hub, agent, record, site, o
     hub.configure(f'[policy]\npreset = "open"\n[[policy.rules]]\n{rule}')
     barred = other_site.page(painted("yellow"))
     agent("open", barred)
-    roll(agent)
+    keep_recording(agent)
     agent.attempt("record", "restart", video.with_name("b.mp4")).failed("policy-blocked")
 
     # The next page cannot paint for now, so the screen may still hold the barred one.
@@ -106,15 +116,15 @@ def test_a_site_that_may_not_be_observed_is_withheld(hub, agent, record, site, o
     slow = site.page(f"<link rel=stylesheet href={style}>{painted('blue')}")
     opening = agent.begin("open", slow)
     eventually(lambda: site.hits_on(style))
-    roll(agent, 0.8)
+    keep_recording(agent, 0.8)
     released.set()
     opening.result().ok()
-    captured(agent, 2)
+    wait_for_frames(agent, 2)
 
     frame = f"<iframe src={barred} style='width:100vw;height:100vh;border:0'></iframe>"
     agent("open", site.page(painted("blue", frame)))
-    roll(agent)
+    keep_recording(agent)
     agent("open", site.page(painted("lime")))
     agent("record", "stop")
-    scenes = [scene for scene in watch(video).scenes if scene != "white"]
-    assert scenes == ["red", "withheld", "blue", "withheld", "lime"]
+    colour_runs = [colour for colour in read_video(video).colour_runs if colour != "white"]
+    assert colour_runs == ["red", "withheld", "blue", "withheld", "lime"]

@@ -15,7 +15,7 @@ from pilothouse.features.recording import spool
 from pilothouse.features.recording.frame_grid import lay_out, repeats
 from pilothouse.features.recording.spool import SpoolEntry, SpoolEntryKind
 from pilothouse.features.recording.spool_writer import SpoolWriter
-from tests.recording.films import watch
+from tests.harness.videos import read_video
 
 
 def picture(at, colour="red", size=(64, 36)):
@@ -82,10 +82,14 @@ def test_a_long_still_keeps_its_length_with_few_frames(tmp_path, name):
     entries = [picture(0), picture(1, "lime", (64, 900)), picture(1.1, "blue")]
     source = spooled(tmp_path / "spool", [*entries, SpoolEntry(SpoolEntryKind.TICK, 600.5, 600.5)])
     video = encode(source, tmp_path / name)["video"]
-    film = watch(tmp_path / name)
-    assert film.seconds == pytest.approx(600.5, abs=0.01)
-    assert (film.size, film.scenes[0], film.scenes[-1]) == ((64, 36), "red", "blue")
-    assert len(film.colours) == video["encoded"] < 800
+    decoded = read_video(tmp_path / name)
+    assert decoded.seconds == pytest.approx(600.5, abs=0.01)
+    assert (decoded.size, decoded.colour_runs[0], decoded.colour_runs[-1]) == (
+        (64, 36),
+        "red",
+        "blue",
+    )
+    assert len(decoded.colours) == video["encoded"] < 800
 
 
 def test_the_encoder_says_why_it_failed(tmp_path):

@@ -91,6 +91,6 @@ def test_what_cannot_be_searched_is_not_passed(private, monkeypatch):
 
 
 async def test_a_file_over_the_limit_is_not_read(private, tmp_path):
-    with (path := tmp_path / "film.mp4").open("wb") as file:
+    with (path := tmp_path / "video.mp4").open("wb") as file:
         file.truncate(files.MOST_BYTES + 1)
     assert await search_file(path, private) is Finding.TOO_LARGE

@@ -200,8 +200,8 @@ def test_a_name_alone_masks_no_ordinary_value(record):
 )
 def test_name_and_value_are_judged_alike_in_data_and_text(secret, record):
     assert redactor.data(record(secret)) == record(MASK)
-    for spell in (json.dumps, lambda value: json.dumps(json.dumps(value, indent=2))):
-        assert redactor.text(spell(record(secret))) == spell(record(MASK))
+    for encode in (json.dumps, lambda value: json.dumps(json.dumps(value, indent=2))):
+        assert redactor.text(encode(record(secret))) == encode(record(MASK))
 
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.Xk3-v9_Qm2LrT8wYb5NcZ0aHs7dJf4GpE1uKo6iRqVx"
@@ -235,13 +235,13 @@ def test_a_token_is_known_by_its_shape(token, from_page):
 
 
 @pytest.mark.parametrize(
-    "spell", [str, json.dumps, quote_plus, lambda pem: pem.replace("\n", "\r\n")]
+    "encode", [str, json.dumps, quote_plus, lambda pem: pem.replace("\n", "\r\n")]
 )
-def test_a_private_key_loses_its_body(spell):
+def test_a_private_key_loses_its_body(encode):
     body = encodebytes(bytes(range(250))).decode().strip()
     pem = "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----\nafter"
-    masked = redactor.text(spell(pem.format(body)), from_page=True)
-    assert masked == spell(pem.format("BODY")).replace("BODY", MASK)
+    masked = redactor.text(encode(pem.format(body)), from_page=True)
+    assert masked == encode(pem.format("BODY")).replace("BODY", MASK)
     assert redactor.text(pem.format(body)[:200]) == f"-----BEGIN RSA PRIVATE KEY-----\n{MASK}"
     assert redactor.text(b64encode(pem.format(body).encode()).decode()) == MASK
 

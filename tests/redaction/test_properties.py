@@ -123,6 +123,6 @@ def is_rare(value):
 def test_long_value_is_masked_in_each_spelling(value):
     private = PrivateValues()
     private.add(value)
-    for spell in SPELLINGS:
-        masked = Redactor(private).text(f"| {spell(value)} |", from_page=True)
+    for encode in SPELLINGS:
+        masked = Redactor(private).text(f"| {encode(value)} |", from_page=True)
         assert masked.replace(" ", "") == f"|{MASK}|"

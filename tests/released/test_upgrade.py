@@ -10,8 +10,8 @@ from pilothouse_tui.app import Console
 from pilothouse_tui.demo.screen_reader import screen_rows, sees
 from tests.harness.hub import Hub
 from tests.harness.site import serving
+from tests.harness.videos import read_video
 from tests.harness.waiting import eventually
-from tests.recording.films import watch
 from tests.released.unpack import RELEASES, unpack
 from tests.released.write import CART, SHOP
 
@@ -174,7 +174,7 @@ def test_the_spool_becomes_a_video(home):
     (recording,) = home.ada("record", "list").data["recordings"]
     receipt = home.ada("record", "stop", recording["recordingId"]).data
     assert_keeps(receipt, {"endedBy": "hub-died", "verified": True, "fps": 10})
-    film = watch(home.folder / "film.mp4")
+    film = read_video(home.folder / "video.mp4")
     assert (film.scenes, film.size) == (["red", "blue"], (320, 180))
     assert film.seconds >= 2
 

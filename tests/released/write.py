@@ -24,8 +24,8 @@ from tests.harness.hub import Hub
 from tests.harness.model import Model, browser, finish
 from tests.harness.operator import operating
 from tests.harness.site import serving
+from tests.harness.videos import painted
 from tests.harness.waiting import eventually
-from tests.recording.films import painted
 
 FOLDER = Path("/tmp/pilothouse-released")  # what is stored names it, so it is the same for everyone
 SHOP = "http://shop.test"  # reached through `--proxy`, so that no stored origin has a port
@@ -122,7 +122,7 @@ def kill_while_recording(hub, site, proxy):
         site.page(painted(colour), f"{SHOP}/{colour}")
     ada(*proxy, "open", f"{SHOP}/red")
     ada("set", "viewport", 320, 180)
-    ada("record", "start", FOLDER / "film.mp4", "--fps", 10)
+    ada("record", "start", FOLDER / "video.mp4", "--fps", 10)
     ada("wait", 700)
     ada("open", f"{SHOP}/blue")
     ada("wait", 1500)

@@ -19,7 +19,7 @@ from pilothouse.browser.launch.executable import find_browser
 from tests.harness.waiting import eventually
 
 
-class Outsider:
+class ExternalProcess:
     def __init__(self, *command):
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
@@ -36,7 +36,7 @@ class Outsider:
             self.process.stdout.close()
 
 
-class Chromium(Outsider):
+class Chromium(ExternalProcess):
     """With a debugging port, as a person or a CDP service runs it."""
 
     def __init__(self, profile):
@@ -55,9 +55,11 @@ class Chromium(Outsider):
 
     def send(self, method, tab=None, **params):
         url = f"ws://127.0.0.1:{self.port}/devtools/page/{tab}" if tab else self.url
-        with connect(url, proxy=None) as line:
-            line.send(json.dumps({"id": 1, "method": method, "params": params}))
-            return next(reply for reply in map(json.loads, line) if "id" in reply).get("result")
+        with connect(url, proxy=None) as connection:
+            connection.send(json.dumps({"id": 1, "method": method, "params": params}))
+            return next(reply for reply in map(json.loads, connection) if "id" in reply).get(
+                "result"
+            )
 
     def value(self, tab, source):
         reply = self.send("Runtime.evaluate", tab, expression=source, userGesture=True)
@@ -77,7 +79,7 @@ class Chromium(Outsider):
         return tab
 
 
-class PlaywrightServer(Outsider):
+class PlaywrightServer(ExternalProcess):
     """`playwright run-server`, without the Python that only starts it."""
 
     def __init__(self, port=0):
@@ -117,3 +119,11 @@ def idle_port(*, listening):
         if listening:
             held.listen()
         yield held.getsockname()[1]
+
+
+def remote(name, url, capacity=1, kind="playwright"):
+    """The config entry for a remote browser."""
+    fields = {"name": name, "url": url, "kind": kind, "capacity": capacity}
+    fields |= {"executable": find_browser()} if kind == "playwright" else {}
+    lines = (f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+    return "[[browser.remotes]]\n" + "".join(lines)

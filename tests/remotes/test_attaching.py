@@ -8,7 +8,7 @@ import pytest
 from websockets.sync.client import connect
 
 from pilothouse.browser.launch.endpoints import likely_endpoints
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.viewer import link_of
 from tests.harness.waiting import eventually
 from tests.remotes.outsiders import Chromium, idle_port, refusing
@@ -17,7 +17,7 @@ INVALID, BLOCKED = "validation-error", "policy-blocked"
 PAGE = """<title>Theirs</title><input id=word type=password value=swordfish>
 <button id=reveal onclick="word.type = 'text'">Reveal</button>
 <a id=popup href=/other target=_blank>Other</a><a id=file href=/file.bin download>File</a>"""
-WITNESSED = "Symbol.for('pilothouse.witness') in window"
+MONITORED = "Symbol.for('pilothouse.witness') in window"
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_the_owners_other_tabs_are_left_alone(hub, agent, chromium, theirs, site
     hub.configure(deny(other_site))
     denied = other_site.page("<title>Diary</title><script>console.log('dear diary')</script>")
     diary, other = chromium.open(denied), chromium.open(f"{site.origin}/other")
-    assert not chromium.value(diary, WITNESSED) and chromium.value(theirs, WITNESSED)
+    assert not chromium.value(diary, MONITORED) and chromium.value(theirs, MONITORED)
     assert "diary" not in agent("console").text
     assert denied not in agent("network", "requests").text
     assert "Diary" not in agent("tab", "list").text
@@ -129,7 +129,7 @@ def test_attaching_is_approved_and_then_the_page_is(hub, agent, operator, chromi
     reading = agent.begin("--cdp", f"{chromium.url}?ticket=hunter2", "get", "title")
     asked = operator.request()
     assert f"launch: attaching to http://127.0.0.1:{chromium.port}" in asked.needs
-    assert not chromium.value(theirs, WITNESSED)
+    assert not chromium.value(theirs, MONITORED)
     operator.approve()
     eventually(lambda: any(f"observe on {site.origin}" in r.needs for r in operator.requests))
     operator.approve()

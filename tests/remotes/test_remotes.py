@@ -1,22 +1,18 @@
 """Sessions on two real Playwright servers, and on a Chromium's debugging port as a CDP service."""
 
-import json
 import signal
 
 import pytest
 
 from pilothouse.browser.launch import remote_connections, remotes
-from pilothouse.browser.launch.executable import find_browser
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import orders
-from tests.conftest import OPEN
-from tests.harness.hub import Hub
-from tests.harness.viewer import link_of, viewing
+from tests.harness.hub import OPEN, Hub
+from tests.harness.videos import painted, read_video, wait_for_frames
+from tests.harness.viewer import RED, link_of, sees, viewing
 from tests.harness.waiting import eventually, soon
-from tests.links.test_live_helm import RED, sees
-from tests.recording.films import captured, painted, watch
-from tests.remotes.outsiders import PlaywrightServer, idle_port
+from tests.remotes.outsiders import PlaywrightServer, idle_port, remote
 
 PATIENT = ("--timeout", 25_000)
 FORM = """<input id=word autofocus><input id=chosen type=file
@@ -32,7 +28,7 @@ def server():
 
 
 @pytest.fixture
-def doomed():
+def own_servers():
     """Servers that a test kills or starts again, on a port that stays the test's own."""
     with idle_port(listening=False) as port:
         servers = [PlaywrightServer(port)]
@@ -42,16 +38,9 @@ def doomed():
 
 
 @pytest.fixture
-def crew(hub, agent):
+def session_named(hub, agent):
     """More sessions of the same agent, which are closed with its own."""
     return lambda name: hub.agent(agent.name, f"{agent.session}-{name}")
-
-
-def remote(name, url, capacity=1, kind="playwright"):
-    fields = {"name": name, "url": url, "kind": kind, "capacity": capacity}
-    fields |= {"executable": find_browser()} if kind == "playwright" else {}
-    lines = (f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
-    return "[[browser.remotes]]\n" + "".join(lines)
 
 
 def place(agent):
@@ -92,9 +81,9 @@ def test_all_works_the_same(kind, request, hub, agent, operator, site, tmp_path)
 
     agent("set", "viewport", 640, 360)
     agent("record", "start", tmp_path / "take.mp4")
-    captured(agent, 1)
+    wait_for_frames(agent, 1)
     agent("record", "stop")
-    assert watch(tmp_path / "take.mp4").colours[-1] == "red"
+    assert read_video(tmp_path / "take.mp4").colours[-1] == "red"
 
     rule = f'[[policy.rules]]\norigin = "{site.cross_site}"\ndecision = "deny"\n'
     hub.configure(OPEN + rule + remote("a", url, 3, kind))
@@ -102,13 +91,13 @@ def test_all_works_the_same(kind, request, hub, agent, operator, site, tmp_path)
     assert not site.hits_on("/denied")
 
 
-def test_a_dead_server_loses_only_its_own_sessions(hub, crew, server, doomed, site):
-    hub.configure(OPEN + remote("a", server.url, 3) + remote("b", doomed[0].url, 3))
-    first, second, third = map(crew, "123")
+def test_a_dead_server_loses_only_its_own_sessions(hub, session_named, server, own_servers, site):
+    hub.configure(OPEN + remote("a", server.url, 3) + remote("b", own_servers[0].url, 3))
+    first, second, third = map(session_named, "123")
     assert [start(first), start(second)] == ["remote a", "remote b"]
 
     waiting = second.begin("wait", "#never")
-    doomed[0].kill()
+    own_servers[0].kill()
     waiting.result().failed("tab-gone")
     eventually(lambda: not second("session", "info").data["active"])
     second.attempt("snapshot").failed("tab-gone", "remote b")
@@ -116,13 +105,13 @@ def test_a_dead_server_loses_only_its_own_sessions(hub, crew, server, doomed, si
     assert [start(third), start(second)] == ["remote a", "remote a"]
 
     # With the other full, a session waits until the dead one has been tried again.
-    queued = crew("4").begin("open", timeoutMs=90_000)
-    doomed.append(PlaywrightServer(doomed[0].port))
+    queued = session_named("4").begin("open", timeoutMs=90_000)
+    own_servers.append(PlaywrightServer(own_servers[0].port))
     queued.result().ok()
-    assert place(crew("4")) == "remote b"
+    assert place(session_named("4")) == "remote b"
 
 
-def test_sessions_queue_when_all_are_full(hub, agent, crew, server):
+def test_sessions_queue_when_all_are_full(hub, agent, session_named, server):
     hub.configure(OPEN + remote("a", server.url))
     implicit = hub.agent(agent.name)
     start(implicit)
@@ -132,7 +121,7 @@ def test_sessions_queue_when_all_are_full(hub, agent, crew, server):
 
     for waiting, make_room in (
         (agent, lambda: implicit("close")),
-        (crew("2"), lambda: hub.configure(OPEN + remote("a", server.url, 2))),
+        (session_named("2"), lambda: hub.configure(OPEN + remote("a", server.url, 2))),
     ):
         queued = waiting.begin("open", timeoutMs=90_000)
         eventually(lambda: hub.status()["queuedSessions"])
@@ -140,11 +129,11 @@ def test_sessions_queue_when_all_are_full(hub, agent, crew, server):
         assert queued.result().ok() and place(waiting) == "remote a"
 
     hub.configure(OPEN)
-    assert start(crew("3")) is None and place(agent) == "remote a"
+    assert start(session_named("3")) is None and place(agent) == "remote a"
     agent("get", "title")
 
 
-def test_what_a_remote_cannot_honour_runs_here(hub, agent, crew, server, site):
+def test_what_a_remote_cannot_honour_runs_here(hub, agent, session_named, server, site):
     hub.configure(OPEN + remote("a", server.url, 3))
     assert "on the hub's machine" in agent("--allowed-domains", "127.0.0.1", "open").text
     assert place(agent) is None
@@ -152,8 +141,8 @@ def test_what_a_remote_cannot_honour_runs_here(hub, agent, crew, server, site):
     # The site stands in for a proxy, which is asked for whole URLs.
     site.page("<title>Proxied</title>", "http://shop.test/")
     flags = ("--proxy", site.origin, "--user-agent", "Bot")
-    assert crew("2")(*flags, "open", "http://shop.test/").data["title"] == "Proxied"
-    assert place(crew("2")) == "remote a" and site.hits[0].headers["user-agent"] == "Bot"
+    assert session_named("2")(*flags, "open", "http://shop.test/").data["title"] == "Proxied"
+    assert place(session_named("2")) == "remote a" and site.hits[0].headers["user-agent"] == "Bot"
 
 
 def test_when_none_can_be_reached_nothing_runs_here(hub, agent, server):
@@ -168,22 +157,22 @@ def test_when_none_can_be_reached_nothing_runs_here(hub, agent, server):
         hub.configure(OPEN)
 
 
-async def test_a_server_that_falls_silent_is_given_up(doomed, tmp_path, monkeypatch):
+async def test_a_server_that_falls_silent_is_given_up(own_servers, tmp_path, monkeypatch):
     monkeypatch.setattr(remotes, "FIRST_RETRY_SECONDS", 3600)
     monkeypatch.setattr(remote_connections, "PULSE_SECONDS", 0.5)
     hub = Hub(tmp_path)
-    hub.configure(remote("a", doomed[0].url, 2))
-    harbour = Core(hub.home)
-    session, pool = harbour.fleet.claim("one", "named", "tester"), harbour.fleet.pool
+    hub.configure(remote("a", own_servers[0].url, 2))
+    core = Core(hub.home)
+    session, pool = core.sessions.claim("one", "named", "tester"), core.sessions.pool
     try:
-        await harbour.fleet.launch(session, LaunchOptions(), None)
+        await core.sessions.launch(session, LaunchOptions(), None)
         [status] = pool.remotes.status()
         assert (status.health, status.load, status.capacity) == ("up", 1, 2)
         assert "hunter2" not in repr(status)
         monkeypatch.setattr(remote_connections, "SILENCE_SECONDS", 0.2)
-        doomed[0].signal(signal.SIGSTOP)
+        own_servers[0].signal(signal.SIGSTOP)
         await soon(lambda: session.died)
         [status] = pool.remotes.status()
         assert (status.health, status.load) == ("down", 0)
     finally:
-        await harbour.close()
+        await core.close()

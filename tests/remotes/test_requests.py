@@ -2,13 +2,11 @@
 
 import pytest
 
-from tests.conftest import OPEN
-from tests.harness.listener import listening
+from tests.harness.hub import OPEN
+from tests.harness.listener import SOCKET, listening, reaches
 from tests.harness.traffic import try_everything
 from tests.harness.waiting import eventually
-from tests.remotes.outsiders import PlaywrightServer
-from tests.remotes.test_remotes import remote
-from tests.supervision.test_requests import SOCKET, reaches
+from tests.remotes.outsiders import PlaywrightServer, remote
 
 
 def rule(listener):

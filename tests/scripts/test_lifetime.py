@@ -1,5 +1,6 @@
 """However a run ends, its child process ends too."""
 
+from tests.harness.waiting import eventually
 import os
 import signal
 import subprocess
@@ -24,7 +25,7 @@ RUNAWAYS = [
 ]
 PARENT = """
 import sys, anyio
-from pilothouse.sandbox import run_script
+from pilothouse.features.scripts import run_script
 
 async def browser(call):
     return {}
@@ -70,20 +71,12 @@ def environment_of(pid):
     return Path(f"/proc/{pid}/environ").read_text()
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
-    return result
-
-
 def assert_reaped(pid):
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
 
 
-class Witness:
+class RecordingCallback:
     """A callback that notes the child's id, then does as it is told."""
 
     def __init__(self, action=None):
@@ -98,7 +91,7 @@ class Witness:
 
 @pytest.mark.parametrize("source", RUNAWAYS)
 async def test_a_runaway_times_out(source):
-    result = await run_script(source, Witness(), 300)
+    result = await run_script(source, RecordingCallback(), 300)
     assert result.failure.category is Category.TIMEOUT
     assert engines_of(os.getpid()) == []
 
@@ -107,7 +100,7 @@ async def test_the_deadline_cancels_the_callback():
     async def hang(pid):
         await anyio.sleep_forever()
 
-    browser = Witness(hang)
+    browser = RecordingCallback(hang)
     result = await run_script(f"emit('so far'); {CALL}", browser, 2000)
     assert result.failure.category is Category.TIMEOUT
     assert "during browser call 1" in result.failure.message
@@ -116,7 +109,7 @@ async def test_the_deadline_cancels_the_callback():
 
 
 async def test_the_child_is_reaped_after_success():
-    browser = Witness()
+    browser = RecordingCallback()
     assert (await run_script(CALL, browser, 60_000)).failure is None
     assert_reaped(browser.pid)
 
@@ -127,7 +120,7 @@ async def test_other_scripts_carry_on_beside_a_runaway_until_it_is_cancelled():
     async def announce(pid):
         started.set()
 
-    browser = Witness(announce)
+    browser = RecordingCallback(announce)
     async with anyio.create_task_group() as group:
         group.start_soon(run_script, CALL + "for (;;);", browser, 300_000)
         await started.wait()
@@ -140,14 +133,14 @@ async def test_a_bug_in_the_callback_propagates():
     async def crash(pid):
         raise KeyError("bug")
 
-    browser = Witness(crash)
+    browser = RecordingCallback(crash)
     with pytest.raises(KeyError):
         await run_script(CALL, browser, 60_000)
     assert_reaped(browser.pid)
 
 
 async def test_a_child_that_floods_its_pipe_is_reaped():
-    browser = Witness()
+    browser = RecordingCallback()
     result = await run_script(CALL + "for (;;) emit('x'.repeat(60000))", browser, 60_000)
     assert result.failure.category is Category.VALIDATION_ERROR
     assert_reaped(browser.pid)
@@ -157,7 +150,7 @@ async def test_a_child_that_dies_is_a_script_error():
     async def kill(pid):
         os.kill(pid, signal.SIGKILL)
 
-    result = await run_script(CALL, Witness(kill), 60_000)
+    result = await run_script(CALL, RecordingCallback(kill), 60_000)
     assert result.failure.category is Category.SCRIPT_ERROR
     assert "stopped unexpectedly" in result.failure.message
 
@@ -169,7 +162,7 @@ async def test_the_child_inherits_no_environment(monkeypatch):
     async def look(pid):
         seen.append(environment_of(pid))
 
-    await run_script(CALL, Witness(look), 60_000)
+    await run_script(CALL, RecordingCallback(look), 60_000)
     assert "SANDBOX_CANARY" not in seen[0]
 
 
@@ -177,9 +170,9 @@ async def test_the_child_inherits_no_environment(monkeypatch):
 def test_a_busy_child_ends_when_its_parent_is_killed(source):
     with subprocess.Popen([sys.executable, "-c", PARENT, source]) as parent:
         try:
-            [child] = wait_for(lambda: engines_of(parent.pid))
+            [child] = eventually(lambda: engines_of(parent.pid))
             # Far more than starting takes, so the script is running.
-            wait_for(lambda: engines()[child].cpu_seconds > 0.3)
+            eventually(lambda: engines()[child].cpu_seconds > 0.3)
         finally:
             parent.kill()
-    wait_for(lambda: child not in engines())
+    eventually(lambda: child not in engines())

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pilothouse.protocol import orders
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.model import Model, finish
 
 PAGE = (Path(__file__).parents[2] / "docs/sdk.md").read_text()

@@ -2,8 +2,8 @@
 
 import json
 
-from tests.conftest import OPEN
-from tests.hub.test_mcp import connect
+from tests.harness.hub import OPEN
+from tests.harness.mcp_client import connect
 
 PAGE = {"title": "Tides", "url": "https://a.example/", "publishedDate": "2024-05-01"}
 

@@ -4,7 +4,7 @@ import pytest
 
 from pilothouse.features.sources.matchers import literals_for
 from pilothouse.redaction import Redactor
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.waiting import eventually
 
 

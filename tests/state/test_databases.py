@@ -1,6 +1,6 @@
 import json
 
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 
 FILL = """new Promise(done => {
   const opening = indexedDB.open('d', 3);

@@ -2,7 +2,7 @@ import base64
 
 from PIL import Image
 
-from tests.state.mocks import answering
+from tests.harness.servers import answering
 
 PAGE = """<!doctype html><meta name=viewport content="width=device-width"><body style="margin: 0">
 <div style="height: 2000px"></div>

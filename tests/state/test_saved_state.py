@@ -147,7 +147,7 @@ def test_pilothouses_own_files_are_out_of_bounds(hub, agent, tmp_path):
         agent.attempt(*words).failed("policy-blocked", "own config and secrets")
 
 
-def test_partitioned_cookies_survive(hub, agent, roamer, site, tmp_path):
+def test_partitioned_cookies_survive(hub, agent, implicit_agent, site, tmp_path):
     """One set by the site itself, and one by a frame of another site within it."""
     marks = "Secure; SameSite=None; Partitioned; Path=/"
     framed = site.page("", headers={"Set-Cookie": f"framed=2; {marks}"})
@@ -175,6 +175,6 @@ def test_partitioned_cookies_survive(hub, agent, roamer, site, tmp_path):
         assert_sent(agent, *flags)
     managed = agent("session", "create", "--profile-id", profile).data["sessionId"]
     assert_sent(hub.agent(agent.name, managed))
-    name = roamer("--idle-timeout", "1", "open", signing_in).details["sessionName"]
+    name = implicit_agent("--idle-timeout", "1", "open", signing_in).details["sessionName"]
     eventually(lambda: name not in [each["name"] for each in hub.status()["sessions"]])
-    assert_sent(roamer, "--idle-timeout", "0")
+    assert_sent(implicit_agent, "--idle-timeout", "0")

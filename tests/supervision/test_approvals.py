@@ -38,7 +38,7 @@ def test_a_read_sends_nothing_before_approval(agent, operator, site):
     assert call.result().ok().text == "Words"
 
 
-def test_a_ticket_outlasts_the_call_and_confirm_never_approves(hub, agent, show):
+def test_a_request_outlasts_the_call_and_confirm_never_approves(hub, agent, show):
     show("")
     asked = agent.attempt("eval", COUNT).failed("confirmation-required", "no console")
     id, confirm = asked.details["confirmationId"], asked.action("approve-confirmation")

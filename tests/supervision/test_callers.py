@@ -5,24 +5,12 @@ import json
 import pytest
 
 from pilothouse.protocol import orders
-from pilothouse.protocol.client import one_call as client
-from tests.harness.hub import Agent, Result
+from tests.harness.hub import Result, Shell
+from tests.harness.mcp_client import connect, run
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
-from tests.hub.test_mcp import connect, run
 
 pytestmark = pytest.mark.usefixtures("policy")
-
-
-class Shell(Agent):
-    """An agent on the command line, in a folder of its own."""
-
-    def __init__(self, hub, name, folder):
-        super().__init__(hub, name, None)
-        self.folder = str(folder)
-
-    def call(self, tool_input):
-        return Result(client.call(self.hub.home, tool_input, self.name, print, folder=self.folder))
 
 
 async def test_two_connections_of_one_name(hub, site):

@@ -128,7 +128,7 @@ def test_handoff(agent, operator, show, reason):
         assert call.result().ok().data["status"] == "done"
 
 
-def test_ask_resumes_through_its_ticket(hub, agent):
+def test_ask_resumes_through_its_request(hub, agent):
     asked = agent.attempt("ask", "Which plan?", "--choice", "A", "--choice", "B")
     with operating(hub.home) as operator:
         request = operator.request()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.supervision.test_callers import Shell
+from tests.harness.hub import Shell
 
 pytestmark = pytest.mark.usefixtures("policy")
 ATTACHMENT = {"Content-Disposition": "attachment; filename=a.txt"}

@@ -5,12 +5,10 @@ import gzip
 import pytest
 
 from pilothouse.protocol import orders
-from tests.harness.listener import listening
+from tests.harness.listener import SOCKET, listening, reaches
 from tests.harness.traffic import SCRIPT, try_everything
 from tests.harness.viewer import link_of
 from tests.harness.waiting import eventually
-
-SOCKET = "new Promise(r => {{ s = new {}('ws://{}/{}'); s.onopen = s.onerror = e => r(e.type) }})"
 
 
 @pytest.fixture
@@ -27,15 +25,6 @@ def allowed():
 
 def deny(listener, **more):
     return {"origin": listener.host, "decision": "deny", **more}
-
-
-def reaches(agent, listener, name):
-    """Whether a fetch and a WebSocket get there. The two must agree."""
-    agent.value(f"fetch('http://{listener.host}/fetch-{name}').then(String, String)")
-    agent.value(SOCKET.format("WebSocket", listener.host, f"socket-{name}"))
-    fetched, connected = (f"{kind}-{name}" in listener.heard for kind in ("fetch", "socket"))
-    assert fetched == connected, listener.heard
-    return fetched
 
 
 @pytest.mark.parametrize("how", ["rule", "later rule", "allowed-domains"])

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.model import Model
 from tests.harness.waiting import PATIENCE
 

@@ -4,10 +4,10 @@ import pytest
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
-from tests.conftest import OPEN
+from tests.harness.cdp_client import cdp_client
+from tests.harness.hub import OPEN
 from tests.harness.model import browser, finish
 from tests.harness.waiting import eventually
-from tests.managed.wire import wired
 
 IMPATIENT = OPEN + "wait_seconds = 0\n"
 
@@ -124,16 +124,16 @@ def test_pausing_the_sessions_agent_holds_the_operators_task(agent, model, show,
 def test_a_managed_session_holds_cdp_and_counts_steps(hub, agent, start, model, site, operator):
     made = agent("session", "create").data
     user = hub.agent(agent.name, made["sessionId"])
-    with wired(made["cdpUrl"], "Fetch") as wire:
+    with cdp_client(made["cdpUrl"], "Fetch") as cdp:
         task = start("Look", by=user)
         model.asked(1)
-        held = wire.post("Runtime.evaluate", wire.page, expression="document.title")
+        held = cdp.post("Runtime.evaluate", cdp.page, expression="document.title")
         eventually(lambda: operator.session(user.session))
         eventually(lambda: operator.session(user.session).idle_deadline is None)
         # The page must load although the client, which intercepts requests, is held.
         model.will(browser("open", site.page("<title>Later</title>")), finish())
         task.reaches("completed")
-        assert wire.answer(held)["result"]["result"]["value"] == "Later"
+        assert cdp.answer(held)["result"]["result"]["value"] == "Later"
 
     model.will(browser("wait", "--text", "Never", "--timeout", "600000"))
     task = start("Wait", by=user)

@@ -4,7 +4,7 @@ import json
 import os
 import signal
 
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.model import KEY, browser, finish
 from tests.harness.waiting import eventually
 

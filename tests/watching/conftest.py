@@ -3,15 +3,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.conftest import OPEN
 from tests.harness.agent_browser import AgentBrowser
+from tests.harness.hub import OPEN
 from tests.harness.waiting import eventually
 
 NAME = "watched:default"
 
 
 @contextmanager
-def agent_browser():
+def _running():
     # Not under pytest's folder, whose path is too long for a socket's.
     with tempfile.TemporaryDirectory(prefix="ab-", dir="/tmp", ignore_cleanup_errors=True) as root:
         theirs = AgentBrowser(root)
@@ -41,7 +41,13 @@ def shows(operator, *titles, name=NAME):
 
 
 @pytest.fixture
-def theirs(hub):
+def agent_browser():
+    """Gives a context manager for one agent-browser, and marks the test as needing it."""
+    return _running
+
+
+@pytest.fixture
+def theirs(hub, agent_browser):
     """agent-browser, in a folder that the shared hub watches and that does not exist yet."""
     with agent_browser() as running:
         hub.configure(watching(running))

@@ -12,7 +12,7 @@ from pilothouse.features.watching.daemons import survey
 from pilothouse.features.watching.folders import folders_to_watch
 from tests.harness.waiting import eventually
 from tests.remotes.outsiders import Chromium
-from tests.watching.conftest import NAME, agent_browser, shows, watched, watching
+from tests.watching.conftest import NAME, shows, watched, watching
 
 
 def test_a_session_is_followed_from_its_start_to_its_end(theirs, operator, titled):
@@ -54,7 +54,7 @@ def test_crashes_are_noticed_and_mended_by_nobody(theirs, operator, titled):
 
 
 def test_a_borrowed_browser_shows_only_the_tabs_of_the_agent(
-    hub, theirs, operator, titled, tmp_path
+    hub, theirs, operator, titled, tmp_path, agent_browser
 ):
     chromium = Chromium(tmp_path / "profile")
     try:

@@ -41,7 +41,7 @@ def colour_at(image, x, y):
 
 
 @dataclass
-class Film:
+class Video:
     seconds: float
     size: tuple
     codec: str
@@ -49,29 +49,29 @@ class Film:
     last: object
 
     @property
-    def scenes(self):
+    def colour_runs(self):
         return [colour for colour, _ in itertools.groupby(self.colours)]
 
 
-def watch(path):
+def read_video(path):
     with av.open(str(path)) as container:
         stream, colours = container.streams.video[0], []
         for frame in container.decode(stream):
             small = frame.to_image(width=64, height=36)
             colours.append(colour_at(small, 0.5, 0.7))
         size = (stream.width, stream.height)
-        return Film(container.duration / av.time_base, size, stream.codec.name, colours, small)
+        return Video(container.duration / av.time_base, size, stream.codec.name, colours, small)
 
 
-def listed(agent):
+def latest_recording(agent):
     return agent("record", "list").data["recordings"][-1]
 
 
-def roll(agent, seconds=0.3):
+def keep_recording(agent, seconds=0.3):
     """Wait until the video is this much longer."""
-    goal = listed(agent)["elapsedMs"] + seconds * 1000
-    eventually(lambda: listed(agent)["elapsedMs"] >= goal)
+    goal = latest_recording(agent)["elapsedMs"] + seconds * 1000
+    eventually(lambda: latest_recording(agent)["elapsedMs"] >= goal)
 
 
-def captured(agent, frames):
-    eventually(lambda: listed(agent)["capturedFrames"] >= frames)
+def wait_for_frames(agent, frames):
+    eventually(lambda: latest_recording(agent)["capturedFrames"] >= frames)

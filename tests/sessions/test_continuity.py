@@ -15,65 +15,69 @@ def let_idle(hub, agent):
     return name
 
 
-def test_an_idle_implicit_session_comes_back(hub, roamer, site, secret):
+def test_an_idle_implicit_session_comes_back(hub, implicit_agent, site, secret):
     url = site.page("Hello") + "#part-2"
-    roamer("--user-agent", "Own/1", "open", url)
-    roamer.value(f"document.cookie = 'c=1'; localStorage.a = 2; sessionStorage.b = '{secret}'")
-    name = let_idle(hub, roamer)
+    implicit_agent("--user-agent", "Own/1", "open", url)
+    implicit_agent.value(
+        f"document.cookie = 'c=1'; localStorage.a = 2; sessionStorage.b = '{secret}'"
+    )
+    name = let_idle(hub, implicit_agent)
     assert secret not in Vault(hub.home.state_folder).path("idle", name).read_text()
-    back = roamer("--idle-timeout", "0", "eval", HELD)
+    back = implicit_agent("--idle-timeout", "0", "eval", HELD)
     assert back.data["result"] == [url, "c=1", "2", secret, "Own/1"]
     assert "cookies and storage are restored" in back.text and f"{url} is open again" in back.text
 
-    let_idle(hub, roamer)
+    let_idle(hub, implicit_agent)
     elsewhere, visits = site.page("Elsewhere"), len(site.hits_on(url.partition("#")[0]))
-    assert "restored" in roamer("--idle-timeout", "0", "open", elsewhere).text
+    assert "restored" in implicit_agent("--idle-timeout", "0", "open", elsewhere).text
     assert site.hits_on(elsewhere)[0].headers["cookie"] == "c=1"
     assert len(site.hits_on(url.partition("#")[0])) == visits
 
-    let_idle(hub, roamer)
-    roamer("close")
-    assert roamer("cookies").data["cookies"] == []
+    let_idle(hub, implicit_agent)
+    implicit_agent("close")
+    assert implicit_agent("cookies").data["cookies"] == []
 
 
-def test_a_reopened_page_that_redirects_is_gated_where_it_lands(hub, roamer, site, other_site):
-    roamer("open", site.page("Hello", "/account"))
-    let_idle(hub, roamer)
+def test_a_reopened_page_that_redirects_is_gated_where_it_lands(
+    hub, implicit_agent, site, other_site
+):
+    implicit_agent("open", site.page("Hello", "/account"))
+    let_idle(hub, implicit_agent)
     site.redirect(other_site.page("Sign in"), "/account")
     rule = f'[[policy.rules]]\neffect = "code"\norigin = "{other_site.origin}"\ndecision = "deny"\n'
     hub.configure(OPEN + rule)
-    reply = roamer.attempt("--idle-timeout", "0", "eval", "1").failed("policy-blocked")
+    reply = implicit_agent.attempt("--idle-timeout", "0", "eval", "1").failed("policy-blocked")
     assert f"now leads to {other_site.origin}" in reply.text
 
 
-def test_a_page_that_hangs_does_not_cost_the_session_its_cookies(hub, roamer, site):
+def test_a_page_that_hangs_does_not_cost_the_session_its_cookies(hub, implicit_agent, site):
     hook = site.page("")
-    roamer("open", site.page("Hello"))
-    roamer.value("document.cookie = 'c=1'; localStorage.a = 'half \\ud800 of a pair'; 0")
+    implicit_agent("open", site.page("Hello"))
+    implicit_agent.value("document.cookie = 'c=1'; localStorage.a = 'half \\ud800 of a pair'; 0")
     spin = f"const r = new XMLHttpRequest; r.open('GET', '{hook}', false); r.send(); for (;;);"
-    roamer.value(f"setTimeout(() => {{ {spin} }}, 200)")
+    implicit_agent.value(f"setTimeout(() => {{ {spin} }}, 200)")
     eventually(lambda: site.hits_on(hook))
-    let_idle(hub, roamer)
+    let_idle(hub, implicit_agent)
     held = "[document.cookie, localStorage.a.charCodeAt(5)]"
-    assert roamer("--idle-timeout", "0", "eval", held).data["result"] == ["c=1", 0xD800]
+    assert implicit_agent("--idle-timeout", "0", "eval", held).data["result"] == ["c=1", 0xD800]
 
 
-def test_a_url_that_holds_a_password_is_not_kept(hub, roamer, site, secret):
+def test_a_url_that_holds_a_password_is_not_kept(hub, implicit_agent, site, secret):
     site.page("Home", "/")
-    roamer("open", site.page("<form><input type=password name=w></form>"))
-    roamer("fill", "input", secret)
-    roamer("press", "Enter")
-    eventually(lambda: "?w=" in roamer("get", "url").text)
-    let_idle(hub, roamer)
-    assert roamer("--idle-timeout", "0", "get", "url").data["url"] == f"{site.origin}/"
+    implicit_agent("open", site.page("<form><input type=password name=w></form>"))
+    implicit_agent("fill", "input", secret)
+    implicit_agent("press", "Enter")
+    eventually(lambda: "?w=" in implicit_agent("get", "url").text)
+    let_idle(hub, implicit_agent)
+    assert implicit_agent("--idle-timeout", "0", "get", "url").data["url"] == f"{site.origin}/"
 
 
-def test_a_damaged_kept_session_is_reported_once(hub, roamer):
-    name = let_idle(hub, roamer)
+def test_a_damaged_kept_session_is_reported_once(hub, implicit_agent):
+    name = let_idle(hub, implicit_agent)
     record = Vault(hub.home.state_folder).path("idle", name)
     record.write_text("not a session")
-    assert "cookies and storage are lost" in roamer("--idle-timeout", "0", "open").text
-    assert "lost" not in roamer("open").text
+    assert "cookies and storage are lost" in implicit_agent("--idle-timeout", "0", "open").text
+    assert "lost" not in implicit_agent("open").text
     record.unlink()  # or `doctor` would report it to later tests of this hub
 
 

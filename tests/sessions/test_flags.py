@@ -2,8 +2,8 @@ import base64
 import json
 
 from pilothouse.browser.launch.executable import find_browser
+from tests.harness.servers import answering, self_signed
 from tests.harness.waiting import eventually
-from tests.state.mocks import answering, self_signed
 
 INVALID = "validation-error"
 

@@ -11,11 +11,11 @@ from websockets.sync.client import connect
 from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 from tests.remotes.outsiders import Chromium
-from tests.watching.conftest import NAME, agent_browser, shows, watched
+from tests.watching.conftest import NAME, shows, watched
 
 ASKING = "<button onclick=\"document.title = confirm('Sure?')\">Ask</button>"
 EMULATED = """fetch('/').then(() => 'online', () => 'offline').then((line) =>
@@ -26,7 +26,7 @@ def dialog(operator):
     return operator.session(NAME).tabs[0].dialog
 
 
-def test_a_hub_comes_and_goes_without_a_trace(new_hub, titled, monkeypatch):
+def test_a_hub_comes_and_goes_without_a_trace(new_hub, titled, monkeypatch, agent_browser):
     with agent_browser() as theirs:
         monkeypatch.setenv("AGENT_BROWSER_SOCKET_DIR", str(theirs.folder))
         theirs("open", titled("One", ASKING))
@@ -57,12 +57,12 @@ def test_a_hub_comes_and_goes_without_a_trace(new_hub, titled, monkeypatch):
         assert [row["summary"] for row in new_hub.journal()] == ["Stopped the hub"]
 
 
-async def test_playwright_cannot_meddle_through_the_glass(tmp_path, titled):
+async def test_playwright_cannot_interfere_through_the_relay(tmp_path, titled):
     chromium = Chromium(tmp_path / "profile")
     try:
-        tab, glass = chromium.show_only(titled("One")), CdpRelay(lambda: False, lambda: None)
-        async with async_playwright() as playwright, glass.before(int(chromium.port)):
-            [page] = (await playwright.chromium.connect_over_cdp(glass.url)).contexts[0].pages
+        tab, relay = chromium.show_only(titled("One")), CdpRelay(lambda: False, lambda: None)
+        async with async_playwright() as playwright, relay.before(int(chromium.port)):
+            [page] = (await playwright.chromium.connect_over_cdp(relay.url)).contexts[0].pages
             await page.goto(titled("Two"))
             await page.keyboard.press("a")
             assert not await page.evaluate("navigator.userActivation.hasBeenActive")

@@ -6,7 +6,15 @@ import time
 
 import pytest
 
-from tests.recording.films import captured, colour_at, listed, paint, painted, roll, watch
+from tests.harness.videos import (
+    colour_at,
+    keep_recording,
+    latest_recording,
+    paint,
+    painted,
+    read_video,
+    wait_for_frames,
+)
 
 
 def test_a_still_page_lasts_as_long_as_it_was_recorded(agent, record, tmp_path):
@@ -17,18 +25,18 @@ def test_a_still_page_lasts_as_long_as_it_was_recorded(agent, record, tmp_path):
     assert started.details["successCategory"] == "artifact-pending"
     assert started.details["artifactVerification"]["pendingCount"] == 1
     assert not video.exists()
-    roll(agent, 0.8)
+    keep_recording(agent, 0.8)
     shortest = time.monotonic() - latest
     stopped = agent.call(started.action("stop-pending-recording") | {"outputPath": str(export)})
     [artifact] = stopped.ok().details["artifacts"]
-    receipt, film = artifact["recording"], watch(video)
+    receipt, decoded = artifact["recording"], read_video(video)
     assert stopped.details["successCategory"] == "artifact-saved"
     assert (artifact["kind"], artifact["sizeBytes"]) == ("video", video.stat().st_size)
-    assert shortest - 0.05 <= film.seconds <= time.monotonic() - earliest
-    assert film.seconds * 1000 == pytest.approx(receipt["wallDurationMs"], abs=100)
-    assert film.seconds * 1000 == pytest.approx(receipt["durationMs"], abs=2)
-    assert (film.codec, film.size, film.scenes) == ("vp8", (640, 360), ["red"])
-    assert len(film.colours) == receipt["frames"] == round(film.seconds * 20)
+    assert shortest - 0.05 <= decoded.seconds <= time.monotonic() - earliest
+    assert decoded.seconds * 1000 == pytest.approx(receipt["wallDurationMs"], abs=100)
+    assert decoded.seconds * 1000 == pytest.approx(receipt["durationMs"], abs=2)
+    assert (decoded.codec, decoded.size, decoded.colour_runs) == ("vp8", (640, 360), ["red"])
+    assert len(decoded.colours) == receipt["frames"] == round(decoded.seconds * 20)
     assert json.loads(export.read_text()) == receipt == stopped.data
     assert os.listdir(video.parent) == [video.name]
     assert agent("record", "stop").details["artifacts"] == [artifact]
@@ -36,41 +44,47 @@ def test_a_still_page_lasts_as_long_as_it_was_recorded(agent, record, tmp_path):
 
 def test_it_follows_tabs_and_viewports_and_ends_on_the_page_as_it_is(agent, record, site, video):
     record()
-    roll(agent, 0.5)
+    keep_recording(agent, 0.5)
     agent("tab", "new", site.page(painted("blue")))
     agent("set", "viewport", 301, 501)
-    captured(agent, 2)
-    roll(agent, 1)
+    wait_for_frames(agent, 2)
+    keep_recording(agent, 1)
     agent("tab", "t1")
     agent("set", "viewport", 320, 200)
-    roll(agent, 0.6)
+    keep_recording(agent, 0.6)
     agent.value(paint("lime"))
     agent("record", "stop")
-    film = watch(video)
-    assert [scene for scene in film.scenes if scene in ("red", "blue")][:2] == ["red", "blue"]
-    assert film.size[0] >= 640 and film.size[1] >= 502
-    assert colour_at(film.last, 0.5, 0.5) == "lime"
-    assert colour_at(film.last, 0.05, 0.05) == "withheld"  # the margin has the same colour
+    decoded = read_video(video)
+    assert [colour for colour in decoded.colour_runs if colour in ("red", "blue")][:2] == [
+        "red",
+        "blue",
+    ]
+    assert decoded.size[0] >= 640 and decoded.size[1] >= 502
+    assert colour_at(decoded.last, 0.5, 0.5) == "lime"
+    assert colour_at(decoded.last, 0.05, 0.05) == "withheld"  # the margin has the same colour
 
 
 def test_a_pause_is_left_out(agent, record, video):
     record()
-    roll(agent)
+    keep_recording(agent)
     agent("record", "pause")
     paused = time.monotonic()
-    assert (listed(agent)["state"], listed(agent)["pausedBy"]) == ("paused", ["agent"])
+    assert (latest_recording(agent)["state"], latest_recording(agent)["pausedBy"]) == (
+        "paused",
+        ["agent"],
+    )
     agent.value(paint("yellow"))
     agent("wait", 500)
     agent.value(paint("blue"))
     agent("screenshot")
     pause = time.monotonic() - paused
     agent("record", "resume")
-    roll(agent)
-    receipt, film = agent("record", "stop").data, watch(video)
-    assert film.scenes == ["red", "blue"]
+    keep_recording(agent)
+    receipt, decoded = agent("record", "stop").data, read_video(video)
+    assert decoded.colour_runs == ["red", "blue"]
     assert receipt["pausedMs"] >= pause * 1000
     length = receipt["wallDurationMs"] - receipt["pausedMs"]
-    assert film.seconds * 1000 == pytest.approx(length, abs=35)
+    assert decoded.seconds * 1000 == pytest.approx(length, abs=35)
 
 
 def test_the_end_of_an_animation_is_not_lost_at_a_low_rate(agent, record, video):
@@ -81,10 +95,10 @@ def test_the_end_of_an_animation_is_not_lost_at_a_low_rate(agent, record, video)
           await new Promise(requestAnimationFrame) }
         document.body.style.background = "lime" })()"""
     )
-    roll(agent, 2)
+    keep_recording(agent, 2)
     agent("record", "pause")  # so that no last picture is taken
     agent("record", "stop")
-    assert watch(video).colours[-1] == "lime"
+    assert read_video(video).colours[-1] == "lime"
 
 
 def test_restart_finishes_one_take_and_begins_another(agent, record, site, video, tmp_path):
@@ -94,7 +108,10 @@ def test_restart_finishes_one_take_and_begins_another(agent, record, site, video
     assert restarted.data["previousPath"] == str(video)
     assert [each["status"] for each in restarted.details["artifacts"]] == ["saved", "pending"]
     agent("record", "stop")
-    assert (watch(video).scenes, watch(tmp_path / "b.webm").scenes) == (["red"], ["blue"])
+    assert (read_video(video).colour_runs, read_video(tmp_path / "b.webm").colour_runs) == (
+        ["red"],
+        ["blue"],
+    )
 
 
 def test_a_batch_reports_the_last_word_on_its_recording(agent, site, video):
@@ -141,10 +158,10 @@ def test_no_output_may_be_a_running_recording(hub, agent, record, video, tmp_pat
         ):
             refused.failed("validation-error", "unfinished recording")
     agent.attempt("record", "restart", video).failed("validation-error", "unfinished recording")
-    assert (listed(agent)["state"], video.read_text()) == ("pending", "an older take")
+    assert (latest_recording(agent)["state"], video.read_text()) == ("pending", "an older take")
     agent("record", "stop")
     agent.attempt("record", "stop", outputPath=str(video)).failed("validation-error", "same file")
-    assert watch(video).scenes == ["red"]
+    assert read_video(video).colour_runs == ["red"]
 
 
 def test_an_agent_reaches_only_its_own_recordings_and_files(hub, agent, record, video):

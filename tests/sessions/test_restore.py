@@ -5,9 +5,9 @@ import pytest
 
 from pilothouse.protocol import orders
 from pilothouse.storage.vault import Vault
-from tests.conftest import OPEN
-from tests.faults.scene import assert_ended
+from tests.harness.hub import OPEN
 from tests.harness.operator import operating
+from tests.harness.processes import assert_ended
 from tests.harness.waiting import eventually
 
 SIGN_IN = """<script>signIn = () => {

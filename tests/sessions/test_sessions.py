@@ -58,11 +58,11 @@ def test_sessions_share_a_browser_but_no_cookies_and_no_queue(hub, agent, site):
     assert queued.result().ok().text == "Late"
 
 
-def test_close_all_spares_other_agents_and_namespaces(hub, agent, roamer):
+def test_close_all_spares_other_agents_and_namespaces(hub, agent, implicit_agent):
     stranger, apart = hub.agent(f"{agent.name}-stranger"), ("--namespace", agent.name)
-    for caller, flags in ((agent, ()), (roamer, ()), (stranger, ()), (agent, apart)):
+    for caller, flags in ((agent, ()), (implicit_agent, ()), (stranger, ()), (agent, apart)):
         caller(*flags, "open")
-    implicit = roamer("session").data["session"]
+    implicit = implicit_agent("session").data["session"]
     stranger.attempt("--session", implicit, "get", "url").failed("policy-blocked", "belongs to")
     assert sorted(agent("close", "--all").data["sessions"]) == sorted([agent.session, implicit])
     assert agent(*apart, "session", "list").data == {"sessions": [agent.session]}
@@ -71,12 +71,15 @@ def test_close_all_spares_other_agents_and_namespaces(hub, agent, roamer):
     assert len(stranger("close").data["sessions"]) == 1
 
 
-def test_launch_flags_never_restart_a_live_session(roamer, site, tmp_path):
+def test_launch_flags_never_restart_a_live_session(implicit_agent, site, tmp_path):
     url, path = site.page("Hello"), tmp_path / "file"
     path.write_text("1")
-    assert status(roamer("--user-agent", "One/1", "open", url)) == "created"
-    roamer.value("window.mark = 1")
-    assert status(roamer("--user-agent", "One/1", "--headed", "false", "get", "url")) == "unchanged"
+    assert status(implicit_agent("--user-agent", "One/1", "open", url)) == "created"
+    implicit_agent.value("window.mark = 1")
+    assert (
+        status(implicit_agent("--user-agent", "One/1", "--headed", "false", "get", "url"))
+        == "unchanged"
+    )
     for flags in (
         ["--headed"],
         ["--restore"],
@@ -87,28 +90,28 @@ def test_launch_flags_never_restart_a_live_session(roamer, site, tmp_path):
         *([flag, path] for flag in ("--executable-path", "--init-script", "--profile", "--state")),
         ["--user-agent", "Two/2"],
     ):
-        refusal = roamer.attempt(*flags, "open", url).failed(INVALID, flags[0])
+        refusal = implicit_agent.attempt(*flags, "open", url).failed(INVALID, flags[0])
         assert refusal.details["sessionRecoveryHint"]["recommendedSessionMode"] == "fresh"
-    assert roamer.value("mark") == 1
+    assert implicit_agent.value("mark") == 1
 
-    roamer("cookies", "set", "c", "1")
-    assert status(roamer.call(refusal.action("use-fresh-session")).ok()) == "replaced"
-    assert roamer.value("[navigator.userAgent, document.cookie]") == ["Two/2", ""]
+    implicit_agent("cookies", "set", "c", "1")
+    assert status(implicit_agent.call(refusal.action("use-fresh-session")).ok()) == "replaced"
+    assert implicit_agent.value("[navigator.userAgent, document.cookie]") == ["Two/2", ""]
 
 
-def test_a_failed_fresh_start_keeps_the_session(agent, roamer, site, tmp_path):
-    roamer("open", site.page("<button>Keep</button>"))
-    ref = roamer("snapshot", "-i").ref("button", "Keep")
+def test_a_failed_fresh_start_keeps_the_session(agent, implicit_agent, site, tmp_path):
+    implicit_agent("open", site.page("<button>Keep</button>"))
+    ref = implicit_agent("snapshot", "-i").ref("button", "Keep")
     for words in (
         ["--executable-path", tmp_path / "none", "open"],
         ["--state", tmp_path / "none.json", "open"],
         ["--user-agent", "Two/2", "open", site.page("Gone", status=500)],
     ):
-        failed = roamer.attempt(*words, sessionMode="fresh")
+        failed = implicit_agent.attempt(*words, sessionMode="fresh")
         assert (failed.success, status(failed)) == (False, "preserved")
-        assert roamer("get", "text", ref).text == "Keep"
-    assert status(roamer("open", sessionMode="fresh")) == "replaced"
-    roamer.attempt("get", "text", ref).failed("stale-ref")
+        assert implicit_agent("get", "text", ref).text == "Keep"
+    assert status(implicit_agent("open", sessionMode="fresh")) == "replaced"
+    implicit_agent.attempt("get", "text", ref).failed("stale-ref")
 
     url = site.page("Named")
     agent("open", url)
@@ -116,12 +119,14 @@ def test_a_failed_fresh_start_keeps_the_session(agent, roamer, site, tmp_path):
 
 
 @pytest.mark.parametrize("approved", [True, False])
-def test_a_fresh_start_that_waits_for_a_person(hub, roamer, operator, site, other_site, approved):
+def test_a_fresh_start_that_waits_for_a_person(
+    hub, implicit_agent, operator, site, other_site, approved
+):
     old, new = site.page("Old"), other_site.page("New")
-    roamer("open", old)
+    implicit_agent("open", old)
     hub.configure(f'[[policy.rules]]\norigin = "{other_site.origin}"\ndecision = "ask"\n')
-    pending = roamer.begin("open", site.redirect(new), sessionMode="fresh")
+    pending = implicit_agent.begin("open", site.redirect(new), sessionMode="fresh")
     operator.approve() if approved else operator.deny()
     assert status(pending.result()) == ("replaced" if approved else "preserved")
     hub.configure("")
-    assert roamer("get", "url").data["url"] == (new if approved else old)
+    assert implicit_agent("get", "url").data["url"] == (new if approved else old)

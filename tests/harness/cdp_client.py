@@ -9,7 +9,7 @@ from websockets.sync.client import connect
 from tests.harness.waiting import PATIENCE
 
 
-class Wire:
+class CdpClient:
     def __init__(self, socket):
         self.socket = socket
         self.heard = []
@@ -38,13 +38,13 @@ class Wire:
 
 
 @contextmanager
-def wired(url, *domains):
+def cdp_client(url, *domains):
     with connect(url, max_size=None, proxy=None, close_timeout=1) as socket:
-        wire = Wire(socket)
-        targets = wire.ask("Target.getTargets")["result"]["targetInfos"]
+        cdp = CdpClient(socket)
+        targets = cdp.ask("Target.getTargets")["result"]["targetInfos"]
         tab = next(each["targetId"] for each in targets if each["type"] == "page")
-        attached = wire.ask("Target.attachToTarget", targetId=tab, flatten=True)
-        wire.page = attached["result"]["sessionId"]
+        attached = cdp.ask("Target.attachToTarget", targetId=tab, flatten=True)
+        cdp.page = attached["result"]["sessionId"]
         for domain in domains:
-            assert "result" in wire.ask(f"{domain}.enable", wire.page)
-        yield wire
+            assert "result" in cdp.ask(f"{domain}.enable", cdp.page)
+        yield cdp

@@ -6,10 +6,10 @@ from functools import cached_property
 import psutil
 
 from tests.harness import hub_logs
-from tests.harness.hub import Agent
+from tests.harness.hub import OPEN, Agent
+from tests.harness.processes import assert_ended
 from tests.harness.waiting import PATIENCE, eventually
 
-OPEN = '[policy]\npreset = "open"\n'
 BOUND = 2 * PATIENCE  # a call that takes longer is taken to hang
 
 
@@ -18,7 +18,7 @@ class BoundedAgent(Agent):
         return Agent(self.hub, self.name, self.session).begin(**tool_input).result(BOUND)
 
 
-class Scene:
+class FaultTestbed:
     def __init__(self, hub, site):
         hub.configure(OPEN)
         self.hub, self.site = hub, site
@@ -77,15 +77,3 @@ class Scene:
         self.processes()
         self.hub.stop()
         assert_ended(self._seen | self.processes())
-
-
-def is_running(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-def assert_ended(processes):
-    with suppress(AssertionError):
-        eventually(lambda: not any(map(is_running, processes)))
-    assert not [process.cmdline()[:3] for process in processes if is_running(process)]

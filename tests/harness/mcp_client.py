@@ -1,0 +1,19 @@
+"""The official MCP client, on a `pilothouse mcp` process of its own."""
+
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+from tests.harness.hub import PILOTHOUSE
+
+
+def connect(hub, name, *flags, **options):
+    server = StdioServerParameters(
+        command=PILOTHOUSE[0],
+        args=[*PILOTHOUSE[1:], "mcp", *flags],
+        env={"PILOTHOUSE_HOME": hub.home.root},
+    )
+    return Client(server, client_info=Implementation(name=name, version="1"), **options)
+
+
+async def run(client, *args, **options):
+    return await client.call_tool("agent_browser", {"args": list(args)}, **options)
