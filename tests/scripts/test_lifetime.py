@@ -1,11 +1,9 @@
 """However a run ends, its child process ends too."""
 
-from tests.harness.waiting import eventually
 import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +13,7 @@ import pytest
 
 from pilothouse.base.failures import Category
 from pilothouse.features.scripts import run_script
+from tests.harness.waiting import eventually
 
 CALL = "await browser({args: ['a']});"
 RUNAWAYS = [
