@@ -11,7 +11,8 @@ import anyio.to_thread
 
 from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.features.scripts import check_source
-from pilothouse.features.tasks.hooks import admit_move, admit_starts
+from pilothouse.features.tasks.call_rules import admit_move
+from pilothouse.features.tasks.call_rules import admit_starts
 from pilothouse.pipeline.call import LARGE_INPUT, Call, Caller
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan, compile_plan

@@ -16,7 +16,7 @@ from pilothouse.features.managed.service import ManagedSessions
 from pilothouse.features.recording.service import Recordings
 from pilothouse.features.recording.store import RecordingStore
 from pilothouse.features.search.service import WebSearch
-from pilothouse.features.tasks.restrictions import ProtectedSessionRules
+from pilothouse.features.tasks.protected_sessions import ProtectedSessionRules
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.watching.service import WatchedSessions
 from pilothouse.sessions.grants import Grants

@@ -16,7 +16,7 @@ from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.prepare import refuse_before_asking
 from pilothouse.pipeline.run_step import RunInner, run_step
 from pilothouse.pipeline.shown import Shown
-from pilothouse.pipeline.verbs.context import NeedsPerson
+from pilothouse.pipeline.step_context import NeedsPerson
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft

@@ -10,7 +10,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.verbs.context import NeedsPerson
+from pilothouse.pipeline.step_context import NeedsPerson
 from pilothouse.sessions.permissions import ApprovalNeeded
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, invalid, policy_blocked
 from pilothouse.base.origins import BLANK, origin_of
-from pilothouse.features.tasks.hooks import task_needs
+from pilothouse.features.tasks.call_rules import task_needs
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types

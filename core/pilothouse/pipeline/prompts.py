@@ -11,7 +11,8 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.browser.fields import read_field
-from pilothouse.features.tasks.hooks import START, start_in_words
+from pilothouse.features.tasks.call_rules import START
+from pilothouse.features.tasks.call_rules import start_in_words
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.step import Step

@@ -14,8 +14,11 @@ from pilothouse.features.recording.receipt import account, stop_action
 from pilothouse.pipeline import artifacts, sharing
 from pilothouse.pipeline.call import Call, Reply
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.results import RedactedResult, format_actions, redact_call, redact_failure
-from pilothouse.pipeline.verbs.context import check_output
+from pilothouse.pipeline.redact import RedactedResult
+from pilothouse.pipeline.redact import format_actions
+from pilothouse.pipeline.redact import redact_call
+from pilothouse.pipeline.redact import redact_failure
+from pilothouse.pipeline.step_context import check_output
 from pilothouse.pipeline.verbs.outcome import Artifact
 from pilothouse.pipeline.verbs.table import VERBS, Requires
 from pilothouse.redaction import Redactor

@@ -25,8 +25,9 @@ from pilothouse.pipeline.crashes import crash_during
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.learn_secrets import learn_private_fields
 from pilothouse.pipeline.prepare import launch_options, prepared
-from pilothouse.pipeline.verbs import dialogs
-from pilothouse.pipeline.verbs.context import NeedsPerson, StepContext
+from pilothouse.pipeline import dialogs
+from pilothouse.pipeline.step_context import NeedsPerson
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.parser import parse_step
 from pilothouse.pipeline.verbs.table import Requires

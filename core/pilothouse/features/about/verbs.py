@@ -8,7 +8,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.features.about import doctor as checkup
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.help import reference
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb

@@ -9,7 +9,7 @@ import anyio.to_thread
 from playwright.async_api import Error, Frame, JSHandle
 
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.sessions.session import Session
 
 _RESTORE_SECONDS = 2

@@ -9,7 +9,7 @@ from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import Shape, name_of
 from pilothouse.features.capture.screenshots import Box
 from pilothouse.features.page.verbs.snapshot import take_snapshot
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 
 
 async def find_annotations(

@@ -16,7 +16,7 @@ from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.page.verbs.wait import wait
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.permissions import ApprovalNeeded

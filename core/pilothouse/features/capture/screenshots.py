@@ -13,7 +13,7 @@ from pilothouse.base.atomic_write import drafting_output
 from pilothouse.base.failures import invalid, upstream_error
 from pilothouse.browser.screenshots import TOO_LARGE, screenshot_png
 from pilothouse.features.capture.hide_secrets import concealing
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 
 _MARK = (224, 17, 95)
 _DEFAULT_QUALITY = 80

@@ -1,8 +1,8 @@
 """Console messages and uncaught errors."""
 
 from pilothouse.base.effects import Effect
-from pilothouse.features.page.verbs.observe import excerpt
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.features.page.observe import excerpt
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Requires, unless_clearing, verb
 

@@ -9,7 +9,7 @@ import anyio.to_thread
 
 from pilothouse.base.atomic_write import write_private
 from pilothouse.base.failures import NextAction
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.redaction import Redactor
 

@@ -6,8 +6,8 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.base.text import shorten
 from pilothouse.features.diagnosis.requests import outline
-from pilothouse.features.page.verbs.observe import excerpt
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.features.page.observe import excerpt
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Requires, Values, verb
 

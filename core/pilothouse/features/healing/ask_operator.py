@@ -6,7 +6,7 @@ from pilothouse.base.text import shorten
 from pilothouse.features.healing.cache import Key
 from pilothouse.features.healing.ranking import Match
 from pilothouse.features.healing.resolver import TargetSearch
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.sessions.requests import RequestDraft
 

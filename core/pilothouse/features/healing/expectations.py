@@ -9,7 +9,8 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, invalid, policy_blocked
 from pilothouse.browser import errors
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import ACTIONABLE_MS, StepContext
+from pilothouse.pipeline.step_context import ACTIONABLE_MS
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.table import Flag
 from pilothouse.pipeline.verbs.targets import is_ref

@@ -14,7 +14,7 @@ from pilothouse.features.healing import expectations
 from pilothouse.features.healing.resolution import Resolution
 from pilothouse.features.healing.resolver import Selector
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.table import AnyHandler, Flag, Handler, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET, is_ref

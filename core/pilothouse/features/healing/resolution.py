@@ -21,7 +21,7 @@ from pilothouse.features.healing.cache import Key, Lookup, Result
 from pilothouse.features.healing.element_facts import look_at
 from pilothouse.features.healing.resolver import Selector, TargetSearch
 from pilothouse.features.healing.trace import masked
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 _RETRY_SECONDS = 0.15

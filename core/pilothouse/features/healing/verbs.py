@@ -22,7 +22,7 @@ from pilothouse.features.healing.trace import masked
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.sessions.permissions import OWN_FILES

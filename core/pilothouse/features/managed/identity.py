@@ -11,7 +11,7 @@ from pilothouse.base.origins import origin_of
 from pilothouse.browser.scripts import script
 from pilothouse.features.state.login_store import Login
 from pilothouse.features.state.sign_in import open_login_page, sign_in
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.redaction import Redactor
 
 

@@ -8,7 +8,7 @@ from pilothouse.browser.state_reader import capture
 from pilothouse.features.managed.profiles import SHELF, delete_profile, read_profile, save_profile
 from pilothouse.features.state.arguments import SESSIONLESS, every_site
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_open_dialogs
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb

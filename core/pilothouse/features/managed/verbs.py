@@ -15,7 +15,7 @@ from pilothouse.features.state.logins import LOGIN_NAME, login_needs, saved_logi
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType, needing
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb

@@ -8,7 +8,7 @@ from pilothouse.base.origins import origin_of
 from pilothouse.features.page.verbs.queries import public_html
 from pilothouse.features.read import ReadOptions, read_html, read_url
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 

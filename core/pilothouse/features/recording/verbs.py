@@ -6,12 +6,13 @@ from pathlib import Path
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, invalid
-from pilothouse.features.page.verbs.observe import go_and_look, reach_of_url
+from pilothouse.features.page.observe import go_and_look
+from pilothouse.features.page.observe import reach_of_url
 from pilothouse.features.recording.model import Recording, format_of
 from pilothouse.features.recording.receipt import account, receipt, stop_action
 from pilothouse.features.recording.service import LIST_RECORDINGS
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 

@@ -10,7 +10,7 @@ from pilothouse.base.text import shorten
 from pilothouse.features.page.actions.evaluate import evaluate
 from pilothouse.features.scripts import run_script
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import (
     Flag,

@@ -11,7 +11,7 @@ from pilothouse.base.failures import NextAction
 from pilothouse.browser.logs import NetworkEntry
 from pilothouse.features.diagnosis.react import read_fibers, unmounted
 from pilothouse.features.diagnosis.requests import find_exchange, outline
-from pilothouse.features.page.verbs.observe import excerpt
+from pilothouse.features.page.observe import excerpt
 from pilothouse.features.page.verbs.wait import url_matches
 from pilothouse.features.sources.candidates import Findings, SourceCandidate
 from pilothouse.features.sources.initiators import RequestStacks
@@ -25,7 +25,7 @@ from pilothouse.features.sources.page_hints import (
 from pilothouse.features.sources.workspace import DEFAULT_FILES, MOST_FILES, Matcher, scan_workspace
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, Values, verb
 

@@ -11,7 +11,7 @@ from pilothouse.features.state.login_store import LOGIN_SHELF, Login, find_login
 from pilothouse.features.state.sign_in import open_login_page, sign_in
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.storage.vault import Vault

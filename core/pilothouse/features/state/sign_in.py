@@ -22,7 +22,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.state.login_store import Login
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 
 _FORM_MS = 5_000
 _ANSWER_MS = 10_000

@@ -16,7 +16,7 @@ from pilothouse.browser.storage_state import StorageState, read_state_file, stat
 from pilothouse.features.state.arguments import SESSIONLESS, every_site, requiring
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_attached, refuse_open_dialogs
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb

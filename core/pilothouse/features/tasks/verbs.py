@@ -19,7 +19,7 @@ from pilothouse.features.tasks.schema import Schema, load_schema, parse_schema
 from pilothouse.features.tasks.task import MOST_STEPS, STEPS, Task, TaskSpec, read_instructions
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.requests import State

@@ -1,7 +1,7 @@
 """The door through which a task's model makes its calls. They are its starter's, to the policy."""
 
 from pilothouse.base.concurrency import spawn
-from pilothouse.features.tasks.hooks import offered_commands
+from pilothouse.features.tasks.call_rules import offered_commands
 from pilothouse.features.tasks.runner import TaskRunner
 from pilothouse.features.tasks.task import Task
 from pilothouse.pipeline.call import Caller, Reply

@@ -25,7 +25,7 @@ from pilothouse.features.electron.verbs.session_binding import detach, facts_of,
 from pilothouse.features.page.verbs.connect import attach
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.permissions import ApprovalNeeded

@@ -4,7 +4,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import upstream_error
 from pilothouse.features.page.verbs.snapshot import snapshot
 from pilothouse.features.page.verbs.tabs import list_tabs
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 

@@ -13,7 +13,7 @@ from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
 from pilothouse.features.electron.verbs.session_binding import detach, facts_of, session_of
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.session import Authorization, Session

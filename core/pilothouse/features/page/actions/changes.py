@@ -8,7 +8,7 @@ from playwright.async_api import Error, JSHandle
 
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import reacting
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 ANY_CHANGE = ("content", "focus", "scroll", "selectionchange")

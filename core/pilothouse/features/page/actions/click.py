@@ -9,7 +9,7 @@ from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, reacting
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 Point = tuple[float, float]

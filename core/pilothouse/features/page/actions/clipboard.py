@@ -12,7 +12,7 @@ import anyio
 from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect, Permission
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 
 _COMMAND_KEYS = ("control", "meta")
 

@@ -9,7 +9,7 @@ from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, settle
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 
 
 async def requires(ctx: StepContext, target: str | Locator) -> Locator:

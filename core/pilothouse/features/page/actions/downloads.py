@@ -20,7 +20,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction, policy_blocked
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.owner import Download
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction import MASK

@@ -12,7 +12,7 @@ from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.base.json_input import nests_over
 from pilothouse.base.origins import is_site
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 LONGEST_RESULT = 32_000_000  # characters of JSON

@@ -6,7 +6,7 @@ from pilothouse.browser.fields import Field
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import Control
 from pilothouse.features.page.actions.input_masks import essence, reformats, visible
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 
 
 async def read_back(control: Control) -> Field | None:

@@ -10,7 +10,7 @@ from playwright.async_api import Error, JSHandle
 from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 _ANSWER_SECONDS = 1

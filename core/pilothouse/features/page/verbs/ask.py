@@ -2,7 +2,7 @@
 
 from pilothouse.base.failures import REFRESH_REFS, invalid
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Verb, declare, verb
 from pilothouse.sessions.requests import RequestDraft

@@ -7,7 +7,7 @@ from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.clipboard import read_clipboard, strike, write_clipboard
 from pilothouse.features.page.actions.fields import focused_element
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, Requires, verb
 

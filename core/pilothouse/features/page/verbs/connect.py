@@ -6,7 +6,7 @@ from pilothouse.browser.launch.attached import Choice
 from pilothouse.browser.launch.endpoints import read_endpoint
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.global_flags import ENDPOINT
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, Requires, verb

@@ -15,7 +15,7 @@ from pilothouse.features.healing import intent_verb
 from pilothouse.features.healing.resolver import Selector
 from pilothouse.features.page.verbs import click, forms, queries
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Flag, Handler, Operand, Values, verb

@@ -14,7 +14,7 @@ from pilothouse.features.page.actions.fields import focused_element, gained, rea
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere
 from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.redaction import MASK

@@ -8,7 +8,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 

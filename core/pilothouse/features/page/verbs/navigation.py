@@ -17,7 +17,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.tree import prepare_reading
 from pilothouse.features.page.actions.evaluate import evaluate
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, Requires, verb
 

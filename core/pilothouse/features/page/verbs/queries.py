@@ -9,7 +9,7 @@ from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser.fields import Field, read_field
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET

@@ -8,7 +8,7 @@ from pathlib import Path
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.help import overview, pages_for
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb

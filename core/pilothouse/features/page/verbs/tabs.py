@@ -10,8 +10,9 @@ from pilothouse.browser.launch.attached import AttachedBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.features.page.actions.reaction import reacting
 from pilothouse.features.page.verbs.navigation import visit
-from pilothouse.pipeline.verbs import arg_types, dialogs
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline import dialogs
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 

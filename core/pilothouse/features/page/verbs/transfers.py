@@ -10,7 +10,8 @@ from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.downloads import resume_download, save_download
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import ACTIONABLE_MS, StepContext
+from pilothouse.pipeline.step_context import ACTIONABLE_MS
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET

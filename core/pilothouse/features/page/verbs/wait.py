@@ -18,7 +18,7 @@ from pilothouse.browser.snapshot.refs import REF
 from pilothouse.features.page.actions.downloads import save_download
 from pilothouse.features.page.actions.evaluate import run_code
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
 

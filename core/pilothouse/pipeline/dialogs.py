@@ -7,7 +7,7 @@ from dataclasses import replace
 from playwright.async_api import Dialog
 
 from pilothouse.base.failures import Failure, NextAction, upstream_error
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 ANSWERS = (

@@ -11,7 +11,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.logs import Buffer, Entry
 from pilothouse.features.page.verbs.navigation import visit
-from pilothouse.pipeline.verbs.context import StepContext
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.table import Requires, Values
 from pilothouse.sessions.permissions import ApprovalNeeded
 
