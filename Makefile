@@ -42,7 +42,7 @@ screenshots: browser
 	$(BIN)/pilothouse demo --screenshots screenshots
 
 reference: $(READY)
-	$(BIN)/python -c 'import pilothouse.features.catalog; from pilothouse.pipeline.verbs import help; print(help.reference(), end="")' \
+	$(BIN)/python -c 'from pilothouse.features import catalog; catalog.load_verbs(); from pilothouse.pipeline.verbs import help; print(help.reference(), end="")' \
 		> docs/commands.md
 
 browser: $(READY)

@@ -7,12 +7,14 @@ import tempfile
 import pytest
 
 from pilothouse.base.gc_tuning import tune_gc
+from pilothouse.features.catalog import load_verbs
 from tests.harness import hub_logs
 from tests.harness.hub import OPEN, Hub
 from tests.harness.operator import operating
 from tests.harness.site import serving
 
 _numbers = itertools.count(1)
+load_verbs()  # some tests are parametrized by the command table
 
 for _name in ("PILOTHOUSE_SESSION", "AGENT_BROWSER_SESSION", "PILOTHOUSE_AGENT"):
     os.environ.pop(_name, None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pilothouse.base.failures import Category, Failure
-from pilothouse.features import catalog  # noqa: F401
+from pilothouse.features.catalog import load_verbs
 from pilothouse.pipeline.plan import compile_plan
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import VERBS
@@ -46,6 +46,7 @@ class FakeClient(Client):
         **methods: Any,
     ) -> None:
         commands = commands or {}
+        load_verbs()
         if unknown := [*methods.keys() - _METHODS, *commands.keys() - VERBS.keys()]:
             raise ValueError(f"There is no such method or command: {', '.join(sorted(unknown))}")
         self._methods = _Overrides(methods)

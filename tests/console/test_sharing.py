@@ -6,7 +6,6 @@ from typing import get_args
 
 import pytest
 
-from pilothouse.hub.read_only import LOOKING
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress
@@ -15,6 +14,15 @@ from tests.harness.console import GIVE_BACK, ConsoleDriver
 
 pytestmark = pytest.mark.anyio
 
+LOOKING = (
+    orders.Watch,
+    orders.NextFrame,
+    orders.TakeScreenshot,
+    orders.CheckVideo,
+    orders.Inspect,
+    orders.ReviewHealing,
+    orders.SearchJournal,
+)
 FIELDS = {
     **dict.fromkeys(("request", "text", "url", "tab", "path", "recording", "task"), "x"),
     **dict.fromkeys(("instructions", "grant", "agent", "field"), "x"),

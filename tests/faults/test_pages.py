@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pilothouse.features.page.actions.evaluate import LONGEST_RESULT
+from pilothouse.pipeline.evaluate import LONGEST_RESULT
 from pilothouse.protocol import orders
 from tests.faults.testbed import BOUND
 from tests.harness.hub import Result

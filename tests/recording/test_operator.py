@@ -7,7 +7,8 @@ import pytest
 from pilothouse.base.failures import Failure
 from pilothouse.base.home import Home
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.pipeline.core import Core
+from pilothouse.features.catalog import create_core
+from pilothouse.features.recording.service import Recordings
 from tests.harness.videos import painted, read_video
 from tests.harness.waiting import PATIENCE, soon
 
@@ -15,8 +16,8 @@ from tests.harness.waiting import PATIENCE, soon
 async def test_the_operator_records_beside_an_agent_and_has_the_last_word(tmp_path, site, video):
     home = Home(tmp_path / "home")
     home.prepare()
-    core = Core(home)
-    recordings, session = core.recordings, core.sessions.claim("main", "named", "ada")
+    core = create_core(home)
+    recordings, session = core.service(Recordings), core.sessions.claim("main", "named", "ada")
     try:
         await core.sessions.launch(session, LaunchOptions(), None)
         await session.tab.page.goto(site.page(painted("red")))

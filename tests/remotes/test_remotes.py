@@ -6,7 +6,7 @@ import pytest
 
 from pilothouse.browser.launch import remote_connections, remotes
 from pilothouse.browser.options import LaunchOptions
-from pilothouse.pipeline.core import Core
+from pilothouse.features.catalog import create_core
 from pilothouse.protocol import orders
 from tests.harness.hub import OPEN, Hub
 from tests.harness.videos import painted, read_video, wait_for_frames
@@ -162,7 +162,7 @@ async def test_a_server_that_falls_silent_is_given_up(own_servers, tmp_path, mon
     monkeypatch.setattr(remote_connections, "PULSE_SECONDS", 0.5)
     hub = Hub(tmp_path)
     hub.configure(remote("a", own_servers[0].url, 2))
-    core = Core(hub.home)
+    core = create_core(hub.home)
     session, pool = core.sessions.claim("one", "named", "tester"), core.sessions.pool
     try:
         await core.sessions.launch(session, LaunchOptions(), None)

@@ -1,6 +1,7 @@
 """The one place where the text of Playwright's errors is interpreted."""
 
 import re
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,7 @@ import anyio
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from pilothouse.base.error_log import log_internal_error
 from pilothouse.base.failures import (
     REFRESH_REFS,
     Category,
@@ -164,3 +166,20 @@ def _obstacle(error: Error) -> Failure | None:
 
 def is_malformed_value(error: Error) -> bool:
     return bool(re.search(r"Malformed value|Cannot type text into input", error.message))
+
+
+def as_failure(error: Exception) -> Failure:
+    """Turns any exception into a failure for a reply. An unexpected one is also logged."""
+    match error:
+        case Failure():
+            return error
+        case Error():
+            return explain(error)
+        case sqlite3.OperationalError():
+            return upstream_error(f"Pilothouse cannot use its database: {error}. Is the disk full?")
+        case OSError():
+            return upstream_error(f"{error.strerror or error}: {error.filename or 'no file named'}")
+    log_internal_error("A call", error)
+    return upstream_error(
+        f"Pilothouse failed ({type(error).__name__}: {error}). See `pilothouse doctor`."
+    )

@@ -15,10 +15,10 @@ from pilothouse import __version__
 from pilothouse.base.failures import Failure
 from pilothouse.base.home import Home
 from pilothouse.config.loader import ConfigProblem, parse, read_text
-from pilothouse.features import catalog  # noqa: F401
+from pilothouse.features.catalog import load_verbs
 from pilothouse.features.search.accounts import accounts
-from pilothouse.pipeline.modes import search_row
-from pilothouse.pipeline.tool_input import SearchInput, input_schema, read_input
+from pilothouse.features.search.tool_input import SearchInput, search_row
+from pilothouse.pipeline.tool_input import input_schema, read_input
 from pilothouse.pipeline.verbs.help import tool_description
 from pilothouse.protocol.client.agent_connection import Connection
 from pilothouse.protocol.client.one_call import failure_reply, public
@@ -35,6 +35,7 @@ SEARCH_TOOL = types.Tool(
 
 
 def serve_stdio(home: Home, *, text_only: bool) -> int:
+    load_verbs()
     anyio.run(_serve, home, text_only)
     return 0
 

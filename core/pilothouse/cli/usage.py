@@ -1,6 +1,6 @@
 """`pilothouse --help`, without starting a hub."""
 
-from pilothouse.features import catalog  # noqa: F401
+from pilothouse.features.catalog import load_verbs
 from pilothouse.pipeline.verbs.help import overview, pages_for
 
 PROGRAM = """\
@@ -19,6 +19,7 @@ AI agents drive real browsers; you watch, approve and take over from a terminal.
 
 
 def usage(words: list[str]) -> str:
+    load_verbs()
     topic = [word for word in words if not word.startswith("-") and word != "help"]
     pages = next(filter(None, (pages_for(topic[start:]) for start in range(len(topic)))), None)
     return pages or f"{PROGRAM}\n{overview()}"

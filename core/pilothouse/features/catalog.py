@@ -1,55 +1,59 @@
-"""The list of features. Importing it fills the command table."""
+"""The list of the hub's features."""
 
-from importlib import import_module
+from functools import cache
 
-# In the order of the command reference.
-_GROUPS = (
-    "page.verbs.navigation",
-    "page.verbs.snapshot",
-    "page.verbs.queries",
-    "read.verbs",
-    "search.verbs",
-    "page.verbs.click",
-    "page.verbs.forms",
-    "page.verbs.keyboard",
-    "page.verbs.mouse",
-    "page.verbs.scrolling",
-    "page.verbs.transfers",
-    "page.verbs.clipboard",
-    "page.verbs.find",
-    "healing.verbs",
-    "page.verbs.wait",
-    "page.verbs.tabs",
-    "scripts.verbs",
-    "capture.verbs",
-    "capture.oneshot",
-    "recording.verbs",
-    "diagnosis.tracing",
-    "diagnosis.diffs",
-    "diagnosis.console",
-    "diagnosis.requests",
-    "diagnosis.routes",
-    "diagnosis.har",
-    "diagnosis.qa_check",
-    "diagnosis.vitals",
-    "diagnosis.accessibility",
-    "diagnosis.react",
-    "diagnosis.webmcp",
-    "sources.verbs",
-    "state.cookies",
-    "state.web_storage",
-    "state.state_files",
-    "state.logins",
-    "state.emulation",
-    "page.verbs.ask",
-    "tasks.verbs",
-    "page.verbs.session",
-    "page.verbs.connect",
-    "electron.verbs.launch",
-    "electron.verbs.status",
-    "managed.verbs",
-    "managed.profile_verbs",
-    "about.verbs",
+from pilothouse.base.home import Home
+from pilothouse.features.about.feature import AboutFeature
+from pilothouse.features.capture.feature import CaptureFeature
+from pilothouse.features.diagnosis.feature import DiagnosisFeature
+from pilothouse.features.electron.feature import ElectronFeature
+from pilothouse.features.healing.feature import HealingFeature
+from pilothouse.features.links.feature import LinksFeature
+from pilothouse.features.managed.feature import ManagedFeature
+from pilothouse.features.notify.feature import NotifyFeature
+from pilothouse.features.page.feature import PageFeature
+from pilothouse.features.read.feature import ReadFeature
+from pilothouse.features.recording.feature import RecordingFeature
+from pilothouse.features.scripts.feature import ScriptsFeature
+from pilothouse.features.search.feature import SearchFeature
+from pilothouse.features.sources.feature import SourcesFeature
+from pilothouse.features.state.feature import StateFeature
+from pilothouse.features.tasks.feature import TasksFeature
+from pilothouse.features.watching.feature import WatchingFeature
+from pilothouse.pipeline.core import Core, Feature
+from pilothouse.pipeline.verbs.table import fill_table
+
+# A feature comes after those whose services its `__init__` uses. Help lists verbs in this order.
+FEATURES: tuple[type[Feature], ...] = (
+    PageFeature,
+    ReadFeature,
+    SearchFeature,
+    HealingFeature,
+    ScriptsFeature,
+    CaptureFeature,
+    RecordingFeature,
+    DiagnosisFeature,
+    SourcesFeature,
+    StateFeature,
+    LinksFeature,
+    ManagedFeature,
+    TasksFeature,
+    ElectronFeature,
+    WatchingFeature,
+    NotifyFeature,
+    AboutFeature,
 )
-for _group in _GROUPS:
-    import_module(f"pilothouse.features.{_group}")
+
+
+@cache
+def load_verbs() -> None:
+    """Fills the command table, which parsing and help need even where no hub runs."""
+    fill_table([module for feature in FEATURES for module in feature.verbs])
+
+
+def create_core(home: Home) -> Core:
+    """Opens a home folder's state, with every feature added."""
+    load_verbs()
+    core = Core(home)
+    core.features = [feature(core) for feature in FEATURES]
+    return core

@@ -10,15 +10,16 @@ from typing import Any
 import anyio
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from pilothouse import __version__
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Category, Failure
+from pilothouse.browser.errors import as_failure
 from pilothouse.hub import state
-from pilothouse.hub.call_request import agent_name, read_envelope
+from pilothouse.hub.call_request import read_envelope
 from pilothouse.hub.problems import review
 from pilothouse.hub.running_calls import (
     HEARTBEAT_SECONDS,
@@ -27,11 +28,10 @@ from pilothouse.hub.running_calls import (
     RunningCalls,
 )
 from pilothouse.pipeline.admit import implicit_name
-from pilothouse.pipeline.call import Reply
+from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.reply import inline_images, present_refusal
-from pilothouse.pipeline.run_step import as_failure
 
 
 class _Lines(Response):
@@ -59,7 +59,6 @@ class _Lines(Response):
 def agent_app(
     core: Core,
     dispatcher: Dispatcher,
-    stopping: Callable[[], bool],
     stop: Callable[[Request], Awaitable[Response]],
 ) -> Starlette:
     exchanges = RunningCalls()
@@ -106,11 +105,11 @@ def agent_app(
         async def stay() -> AsyncGenerator[dict[str, Any]]:
             present[name] += 1
             try:
-                while not stopping():
+                while not core.stopping:
                     yield {}
-                    await core.changes.wait_until(stopping, HEARTBEAT_SECONDS)
+                    await core.changes.wait_until(lambda: core.stopping, HEARTBEAT_SECONDS)
             finally:
-                if not stopping():
+                if not core.stopping:
                     spawn(see_off(name))
 
         return _Lines(stay())
@@ -121,13 +120,6 @@ def agent_app(
         if not present[name]:
             del present[name]
             await _close_implicit(core, name)
-
-    async def recording(request: Request) -> Response:
-        try:
-            agent, id = (request.query_params.get(key, "") for key in ("agent", "id"))
-            return FileResponse(core.recordings.finished_file(agent_name(agent), id))
-        except Failure as failure:
-            return JSONResponse(present_refusal(None, failure), 404)
 
     async def status(_: Request) -> Response:
         review(core)
@@ -141,15 +133,15 @@ def agent_app(
                 "journalProblem": core.journal.problem,
                 "problems": core.problems,
                 "consoles": len(core.helm.consoles),
-                "observers": len(core.audience - core.helm.consoles),
+                "observers": len(core.connected_consoles - core.helm.consoles),
                 "pendingRequests": len(core.requests.pending),
                 "browserPids": core.sessions.pool.pids,
                 "sandboxed": core.sessions.pool.sandboxed,
                 "sessions": [
-                    {"name": s.name, "agent": s.agent, "place": state.place_of(core, s)}
+                    {"name": s.name, "agent": s.agent, "place": state.details_of(core, s)["place"]}
                     for s in core.sessions.live
                 ],
-                "watchedSessions": len(core.watched.sessions),  # their names are the operator's
+                "watchedSessions": len(core.watched_sessions),  # their names are the operator's
                 "remotes": [each.model_dump() for each in state.remotes(core)],
                 "queuedSessions": core.sessions.pool.remotes.waiting,
             }
@@ -160,10 +152,10 @@ def agent_app(
             Route("/call", call, methods=["POST"]),
             Route("/calls/{id}", known_call, methods=["GET", "DELETE"]),
             Route("/calls/{id}/cleared/{number:int}", known_call, methods=["PUT"]),
-            Route("/recording", recording),
             Route("/presence", presence, methods=["POST"]),
             Route("/status", status),
             Route("/stop", stop, methods=["POST"]),
+            *(route for feature in core.features for route in feature.routes()),
         ]
     )
 

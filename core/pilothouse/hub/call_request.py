@@ -10,8 +10,8 @@ from starlette.requests import Request
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.json_input import DEEPEST, nests_over
-from pilothouse.base.text import printable, shorten
-from pilothouse.pipeline.call import Caller
+from pilothouse.base.text import shorten
+from pilothouse.pipeline.caller import Caller, agent_name
 from pilothouse.protocol.client.one_call import REQUEST_BYTES, TOO_DEEP, TOO_LONG
 
 
@@ -28,10 +28,6 @@ class CallRequest(BaseModel):
     @property
     def caller(self) -> Caller:
         return Caller(agent_name(self.agent), Path(self.folder), self.connection, self.session)
-
-
-def agent_name(claimed: str) -> str:
-    return " ".join(printable(claimed).split())[:64]
 
 
 async def read_envelope(request: Request) -> CallRequest:

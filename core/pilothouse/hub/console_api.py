@@ -17,42 +17,37 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pilothouse import __version__
 from pilothouse.base.concurrency import ChangeSignal, spawn
-from pilothouse.hub import read_only as observers
 from pilothouse.hub import state
-from pilothouse.hub.frames import FrameSender, TabViews
+from pilothouse.hub.frames import FrameSender
 from pilothouse.hub.orders import OrderHandler
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import events, orders
 from pilothouse.sessions.helm_input import HelmOrder
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Viewer
 from pilothouse.storage.journal import JournalQuery
 
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
 # A call's request follows its start at once. Sent together, they cost a console one repaint.
 _SEQUEL_SECONDS = 0.005
-# These may take seconds, and must not keep a key press or an approval waiting.
-_SLOW = (orders.TakeScreenshot, orders.CloseSession, orders.StartRecording, orders.SearchJournal)
 
 
 def _runs_alongside(order: orders.Order) -> bool:
     """A page may stall at any order of the helm. Only its taking must end before the next."""
     at_helm = isinstance(order, HelmOrder) and not isinstance(order, orders.TakeHelm)
-    return at_helm or isinstance(order, _SLOW)
+    return at_helm or order.slow
 
 
 class _Connection:
     """Each console is fed by tasks of its own that read the state, so none can slow an agent."""
 
-    def __init__(
-        self, core: Core, tab_views: TabViews, socket: WebSocket, id: str, read_only: bool
-    ) -> None:
+    def __init__(self, core: Core, socket: WebSocket, id: str, read_only: bool) -> None:
         self._core = core
         self._socket = socket
         self._id = id
-        self._read_only = read_only
-        self._lookout = FrameSender(core, tab_views, self._send, self._in_sight)
-        self._desk = OrderHandler(core, tab_views, self._lookout, id, read_only)
+        self._viewer = Viewer.OBSERVER if read_only else Viewer.OPERATOR
+        self._frames = FrameSender(core, self._viewer, self._send)
+        self._handler = OrderHandler(core, self._frames, id, self._viewer)
         self._sent: dict[str, events.Event] = {}
         self._orders: deque[orders.Numbered] = deque()
         self._ordered = ChangeSignal()
@@ -61,7 +56,7 @@ class _Connection:
         await self._send(events.Welcome(console=self._id, version=__version__))
         async with anyio.create_task_group() as group:
             group.start_soon(self._report)
-            group.start_soon(self._lookout.run)
+            group.start_soon(self._frames.run)
             group.start_soon(self._work_through_orders, group)
             with suppress(WebSocketDisconnect, ValidationError):
                 while True:
@@ -75,10 +70,6 @@ class _Connection:
                         self._ordered.notify()
             group.cancel_scope.cancel()
 
-    def _in_sight(self, name: str) -> Session | None:
-        session = self._core.in_sight(name)
-        return None if session and session.helm_taken and self._read_only else session
-
     async def _work_through_orders(self, group: TaskGroup) -> None:
         while await self._ordered.wait_until(lambda: self._orders):
             numbered = self._orders.popleft()
@@ -89,7 +80,7 @@ class _Connection:
                 await self._carry_out(numbered)
 
     async def _carry_out(self, numbered: orders.Numbered) -> None:
-        reply = await self._desk.carry_out(numbered)
+        reply = await self._handler.handle(numbered)
         if not isinstance(numbered.order, orders.Steer):
             await self._send_state()  # so that a console which has its reply also has the effect
         await self._send(reply)
@@ -99,8 +90,7 @@ class _Connection:
             await self._socket.send_text(event.model_dump_json())
 
     async def _send_state(self) -> None:
-        topics = state.topics(self._core)
-        for topic in map(observers.veil, topics) if self._read_only else topics:
+        for topic in state.topics(self._core, self._viewer):
             if self._sent.get(topic.event) != topic:
                 self._sent[topic.event] = topic
                 await self._send(topic)
@@ -123,8 +113,8 @@ class _Connection:
         return len(self._core.requests.pending) > known
 
 
-def console_app(core: Core, tab_views: TabViews, token: str) -> Starlette:
-    consoles, audience = core.helm.consoles, core.audience
+def console_app(core: Core, token: str) -> Starlette:
+    consoles, connected = core.helm.consoles, core.connected_consoles
     # A console gets its id back only from the hub that gave it, and so can tell a restart.
     given: set[tuple[str, bool]] = set()
 
@@ -141,21 +131,21 @@ def console_app(core: Core, tab_views: TabViews, token: str) -> Starlette:
             return None
         id = socket.query_params.get("id", "")
         read_only = socket.query_params.get("role") != "operator"
-        if id in audience or (id, read_only) not in given:
+        if id in connected or (id, read_only) not in given:
             id = secrets.token_hex(4)
         given.add((id, read_only))
-        audience.add(id)
+        connected.add(id)
         if not read_only:  # no agent should wait for someone who cannot answer
             consoles.add(id)
         core.changes.notify()
         try:
-            await _Connection(core, tab_views, socket, id, read_only).serve()
+            await _Connection(core, socket, id, read_only).serve()
         finally:
-            audience.discard(id)
+            connected.discard(id)
             consoles.discard(id)
             core.changes.notify()
             grace = core.config.settings.policy.helm_grace_seconds
-            sessions = chain(core.sessions.all.values(), core.watched.sessions.values())
+            sessions = chain(core.sessions.all.values(), core.watched_sessions.values())
             spawn(core.helm.outwait(id, lambda: id in consoles, grace, sessions))
 
     return Starlette(routes=[WebSocketRoute("/console", console)])

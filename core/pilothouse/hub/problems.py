@@ -7,19 +7,17 @@ from pilothouse.storage.inspection import folder_problems
 
 def review(core: Core) -> None:
     """Notice files that have changed under the hub, and bring `core.problems` up to date."""
-    databases = (core.database, core.intents.database)
     core.clock.tick()
     core.config.refresh()
     core.helm.pauses.save()
-    for database in databases:
-        database.check_file()
+    core.database.check_file()
     found = [
         *core.helm.pauses.problems,
         *core.journal.problems,
         *folder_problems(core.home),
         *core.vault.problems(),
-        *(problem for database in databases for problem in database.problems),
-        *core.recordings.problems,
+        *core.database.problems,
+        *(problem for feature in core.features for problem in feature.problems()),
     ]
     if (problems := list(map(encodable, found))) != core.problems:
         core.problems = problems

@@ -10,7 +10,7 @@ import anyio
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.base.failures import policy_blocked
-from pilothouse.pipeline.call import Caller, Reply
+from pilothouse.pipeline.caller import Caller, Reply
 
 CALLS_PER_AGENT = 100
 HEARTBEAT_SECONDS = 5

@@ -1,36 +1,33 @@
 """The hub's state as a console sees it, redacted."""
 
-import json
 import os
 from dataclasses import asdict
-from functools import lru_cache
+from typing import Any
 
-from pilothouse.base.text import encodable, shorten
+from pilothouse.base.text import shorten
 from pilothouse.browser.logs import ConsoleEntry
-from pilothouse.browser.tab import Tab
-from pilothouse.features.recording.model import Recording
-from pilothouse.features.tasks.task import Task
-from pilothouse.features.watching.session import WatchedSession
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import events, state
 from pilothouse.sessions.helm import through_link
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
+from pilothouse.sessions.tab_views import masked_excerpt, tab_info
 
+HIDDEN = "A person has the helm. Observers see the page again afterwards."
 _LINES = 300
-_RECORDINGS = 100  # the latest, beside all whose frames are not a file yet
-_TASKS = 50  # the latest, beside all that have not ended
-_RESULT_CHARACTERS = 4000
 
 
-def topics(core: Core) -> list[events.Event]:
+def topics(core: Core, viewer: Viewer) -> list[events.Event]:
+    """Returns one event for each part of the state, as far as the viewer may see it."""
     helm = core.helm
     waiting = {request.info.session for request in core.requests.pending.values()}
     sessions = [
-        _session(core, session, session.name in waiting)
+        _session(core, session, viewer, session.name in waiting)
         for session in core.sessions.all.values()
         if session.name in waiting or _is_in_use(core, session)
     ]
-    sessions += map(_watched, core.watched.sessions.values())
+    sessions += [
+        _session(core, session, viewer, False) for session in core.watched_sessions.values()
+    ]
     return [
         events.Controls(
             preset=core.config.settings.policy.preset,
@@ -45,11 +42,7 @@ def topics(core: Core) -> list[events.Event]:
         ),
         events.Sessions(sessions=sessions),
         events.Requests(requests=[request.info for request in core.requests.pending.values()]),
-        events.RecordingList(recordings=_recordings(list(core.recordings.all.values()))),
-        events.TaskList(
-            tasks=_tasks(list(core.tasks.all.values())),
-            model=core.config.settings.tasks.model,
-        ),
+        *(event for feature in core.features for event in feature.state()),
     ]
 
 
@@ -59,158 +52,63 @@ def _is_in_use(core: Core, session: Session) -> bool:
         session.calls and core.helm.is_paused(session)
     )
     working = session.steps or (session.calls and session.kind == "script")
-    return bool(session.browser or session.died or working or held or core.tasks.within(session))
+    return bool(session.browser or session.died or working or held or session.task)
 
 
-def _session(core: Core, session: Session, waiting: bool) -> state.SessionInfo:
-    task = core.tasks.within(session)
-    resting = task and task.status == "paused"
+def _session(core: Core, session: Session, viewer: Viewer, waiting: bool) -> state.SessionInfo:
+    task_paused = session.task and session.task.is_paused() and not session.steps
     conditions: dict[state.SessionState, object] = {
         "lost": session.died,
         "helm": session.helm,
+        "watched": session.kind == "watched",
         "needs-you": waiting,
-        "paused": core.helm.is_paused(session) or (resting and not session.steps),
+        "paused": core.helm.is_paused(session) or task_paused,
         "working": session.calls,
         "idle": True,
     }
-    links, idle_deadline = core.links, core.managed.idle_deadline(session)
+    # Titles, addresses and dialogs would tell what the person at the helm is doing.
+    visible = session.visible_to(viewer)
+    tabs = session.browser.tabs if session.browser and visible else []
     return state.SessionInfo(
         name=session.name,
         agent=session.agent,
         kind=session.kind,
         state=next(name for name, holds in conditions.items() if holds),
-        tabs=[tab_info(session, t) for t in (session.browser.tabs if session.browser else [])],
+        tabs=[tab_info(session, t) for t in tabs],
         helm=session.helm,
-        take_over=session.take_over.info if session.take_over else None,
+        take_over=session.take_over.info if session.take_over and visible else None,
         helm_via_link=through_link(session.helm),
-        running=_running(session, task),
-        expires_at=core.managed.expires_at(session),
-        # It is worked out from two clocks, and their jitter must not pass for a change.
-        idle_deadline=idle_deadline and int(idle_deadline),
-        cdp_clients=links.connected(session, "cdp"),
-        viewers=links.connected(session, "live") + links.connected(session, "view"),
-        place=place_of(core, session),
+        running=_running(session),
+        cdp_clients=session.link_clients["cdp"],
+        viewers=session.link_clients["live"] + session.link_clients["view"],
+        unseen=session.unseen if visible else HIDDEN,
+        **details_of(core, session),
     )
 
 
-def _watched(session: WatchedSession) -> state.SessionInfo:
-    return state.SessionInfo(
-        name=session.name,
-        agent=session.agent,
-        kind=session.kind,
-        state="helm" if session.helm else "watched",
-        tabs=[tab_info(session, t) for t in (session.browser.tabs if session.browser else [])],
-        helm=session.helm,
-        take_over=session.take_over.info if session.take_over else None,
-        place=session.place,
-        unseen=session.unseen,
-    )
-
-
-def place_of(core: Core, session: Session) -> str | None:
-    return "Electron app" if core.launches.serves(session.options.cdp) else session.place
+def details_of(core: Core, session: Session) -> dict[str, Any]:
+    """Returns the session's `place`, and the fields of `SessionInfo` that features add."""
+    details: dict[str, Any] = {"place": session.place}
+    for feature in core.features:
+        details |= feature.describe_session(session)
+    return details
 
 
 def remotes(core: Core) -> list[state.RemoteInfo]:
     return [state.RemoteInfo(**asdict(each)) for each in core.sessions.pool.remotes.status()]
 
 
-def _running(session: Session, task: Task | None) -> str | None:
+def _running(session: Session) -> str | None:
     """A task has a row of its own, so its latest call is shown and not the task again."""
-    calls = [call for call in session.calls if not (task and call.summary.startswith(task.id))]
+    task = session.task
+    calls = [call for call in session.calls if not (task and call is task.own_call)]
     return shorten(calls[-1 if task else 0].summary, 200) if calls else None
-
-
-def _tasks(tasks: list[Task]) -> list[state.TaskInfo]:
-    unended = [each for each in tasks[:-_TASKS] if each.run]
-    return [
-        state.TaskInfo(
-            id=each.id,
-            session=each.record.session,
-            agent=each.record.starter,
-            model=each.record.model,
-            instructions=each.record.instructions,
-            status=each.status,
-            steps=each.record.steps,
-            max_steps=each.record.max_steps,
-            created_at=each.record.created_at,
-            paused_by=list(each.pausers),
-            result=_result(each) if each.status == "completed" else None,
-            error=each.record.problem.message if each.record.problem else None,
-        )
-        for each in unended + tasks[-_TASKS:]
-    ]
-
-
-@lru_cache(2 * _TASKS)
-def _result(task: Task) -> str:
-    result = task.record.result
-    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
-    return shorten(text, _RESULT_CHARACTERS)
-
-
-def _recordings(recordings: list[Recording]) -> list[state.RecordingInfo]:
-    unwritten = [each for each in recordings[:-_RECORDINGS] if each.spooled]
-    return [
-        state.RecordingInfo(
-            id=each.id,
-            session=each.session,
-            agent=each.agent,
-            path=encodable(each.path),
-            state=each.state,
-            started_at=each.started_at,
-            elapsed=each.elapsed,
-            frames=each.frames,
-            size=each.size,
-            progress=each.progress,
-            paused_by=each.paused_by,
-            ended_by=each.ended_by,
-            cut_short=each.cut_short,
-            error=each.error and encodable(each.error),
-            retryable=each.state == "failed" and each.spooled,
-            withheld=each.video.veiled_seconds if each.video else 0,
-        )
-        for each in unwritten + recordings[-_RECORDINGS:]
-    ]
-
-
-def tab_info(session: Session, tab: Tab) -> state.TabInfo:
-    dialog = None
-    if tab.dialog:
-        dialog = state.DialogInfo(
-            kind=tab.dialog.type,
-            message=_shown(session, tab.dialog.message),
-            default_text=_shown(session, tab.dialog.default_value),
-        )
-    return state.TabInfo(
-        id=tab.id,
-        title=_shown(session, tab.title),
-        url=_shown(session, tab.page.url),
-        active=tab is session.tab,
-        label=tab.label,
-        dialog=dialog,
-    )
-
-
-def _shown(session: Session, text: str, limit: int = 2000) -> str:
-    # Cut wide first, so that a huge title costs little and the last cut splits no secret.
-    return shorten(session.redactor.text(text[: limit * 5]), limit)
-
-
-def healing(core: Core, name: str | None) -> state.Healing:
-    core.contracts.refresh()
-    session = core.sessions.all.get(name or "")
-    return state.Healing(
-        metrics=core.intents.metrics(),
-        contract_problems=list(map(encodable, core.contracts.problems)),
-        steps=[state.ResolutionStep(**step) for step in (session.trace.steps() if session else [])],
-    )
 
 
 def inspection(session: Session) -> state.Inspection:
     def lines(source: list[ConsoleEntry]) -> list[state.ConsoleLine]:
         return [
-            state.ConsoleLine(at=line.at, level=line.level, text=_shown(session, line.text))
+            state.ConsoleLine(at=line.at, level=line.level, text=masked_excerpt(session, line.text))
             for line in source[-_LINES:]
         ]
 
@@ -223,7 +121,7 @@ def inspection(session: Session) -> state.Inspection:
             state.NetworkLine(
                 at=each.at,
                 method=each.request.method,
-                url=_shown(session, each.request.url),
+                url=masked_excerpt(session, each.request.url),
                 resource_type=each.request.resource_type,
                 status=each.status,
                 failure=each.failure,

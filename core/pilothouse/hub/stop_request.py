@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from pilothouse.base.failures import Category
 from pilothouse.base.text import printable, shorten
-from pilothouse.hub.call_request import agent_name
+from pilothouse.pipeline.caller import agent_name
 from pilothouse.pipeline.core import Core
 
 _HELM_HELD = (
@@ -36,7 +36,7 @@ async def answer_stop(
     except ValueError:
         return Response(status_code=400)
     agent, by = agent_name(order.agent), shorten(printable(order.by), 200)
-    sessions = [*core.sessions.all.values(), *core.watched.sessions.values()]
+    sessions = [*core.sessions.all.values(), *core.watched_sessions.values()]
     helm_taken = [session.name for session in sessions if session.helm]
     detail = f"A person had the helm of {', '.join(helm_taken)}." if helm_taken else ""
     if helm_taken and not order.force:

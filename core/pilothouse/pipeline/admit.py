@@ -10,13 +10,10 @@ from typing import Any
 import anyio.to_thread
 
 from pilothouse.base.failures import invalid, policy_blocked
-from pilothouse.features.scripts import check_source
-from pilothouse.features.tasks.call_rules import admit_move
-from pilothouse.features.tasks.call_rules import admit_starts
-from pilothouse.pipeline.call import LARGE_INPUT, Call, Caller
+from pilothouse.pipeline.call import LARGE_INPUT, Call
+from pilothouse.pipeline.caller import Caller
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan, compile_plan
-from pilothouse.pipeline.session_choice import find_berth
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
 from pilothouse.pipeline.verbs.parser import NOT_OFFERED
@@ -25,6 +22,7 @@ from pilothouse.sessions.restore import IDLE_SHELF
 from pilothouse.sessions.session import Authorization, Session, is_single_use
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
+_NOT_WITH_SCRIPT = _NOT_IN_SCRIPTS - {"session", "namespace"}
 
 
 def implicit_name(caller: Caller) -> str:
@@ -54,27 +52,39 @@ async def admit(core: Core, caller: Caller, given: Input, script: Call | None) -
         plan = compile_plan(given.raw, caller.folder)
     _mark_answers(core, caller, plan)
     authorization = Authorization(caller.agent, blanket=script is not None, caller=caller.id)
-    task = core.tasks.all[caller.task] if caller.task else None
-    if task:
-        admit_move(core, task, plan)
-        session = task.session
+    if task := caller.task:
+        task.admit(plan)
     elif script:
         _check_inner(plan)
-        session = script.session
-    elif plan.mode == "script":
-        if barred := plan.options.named & _NOT_IN_SCRIPTS - {"session", "namespace"}:
-            raise invalid(f"A script has a session of its own, so it takes no {_flags(barred)}.")
-        await check_source(plan.steps[0].values["source"])
-        session = core.sessions.claim(f"script-{secrets.token_hex(3)}", "script", caller.agent)
-    elif plan.berth != "caller's":
-        session = find_berth(core, plan, authorization)
+    elif plan.mode == "script" and (barred := plan.options.named & _NOT_WITH_SCRIPT):
+        raise invalid(f"A script has a session of its own, so it takes no {_flags(barred)}.")
+    for step in plan.steps:
+        if step.verb.check:
+            await step.verb.check(step.values)
+    if owner := task or script:
+        session = owner.session
     else:
-        session = _session(core, caller, plan)
-        admit_starts(core, plan, session, caller.agent)
-    if not (task or script) and session.kind != "named":
-        session.ownership.caller = session.ownership.caller or caller.id
-    run = task.run if task else None
-    return Call(caller, plan, session, authorization, given.identity, script, run, given.large)
+        session = _choose_session(core, caller, plan, authorization)
+        if session.kind != "named":
+            session.ownership.caller = session.ownership.caller or caller.id
+    return Call(caller, plan, session, authorization, given.identity, script, given.large)
+
+
+def _choose_session(
+    core: Core, caller: Caller, plan: Plan, authorization: Authorization
+) -> Session:
+    own = plan.own_session
+    if not (own or plan.mode == "script"):
+        session = _callers_session(core, caller, plan)
+        for feature in core.features:
+            feature.admit(plan, session, caller.agent)
+        return session
+    for key in plan.options.named.intersection(own.refused_flags if own else ()):
+        flag = "--" + key.replace("_", "-")
+        raise invalid(f"{plan.command} takes no {flag}. See `{plan.command} --help`.")
+    if own and own.choose:
+        return own.choose(core, plan, authorization)
+    return core.sessions.claim(f"{plan.command}-{secrets.token_hex(3)}", "script", caller.agent)
 
 
 def _mark_answers(core: Core, caller: Caller, plan: Plan) -> None:
@@ -83,7 +93,7 @@ def _mark_answers(core: Core, caller: Caller, plan: Plan) -> None:
         step.types_an_answer = core.requests.journal_masks.note_typing(caller.agent, typed)
 
 
-def _session(core: Core, caller: Caller, plan: Plan) -> Session:
+def _callers_session(core: Core, caller: Caller, plan: Plan) -> Session:
     values = plan.options.values
     name = values["session"] or caller.session or core.config.settings.sessions.default
     prefix = f"{values['namespace']}/" if values["namespace"] else ""
@@ -99,7 +109,7 @@ def _session(core: Core, caller: Caller, plan: Plan) -> Session:
     if name == own and not (known and known.kind == "named"):
         return _implicit(core, caller, own)
     theirs = known is not None and known.ownership.caller != caller.id
-    if theirs and plan.command == "close" and plan.steps[0].values["all"]:
+    if theirs and plan.verb.closes_session and plan.steps[0].values["all"]:
         return _implicit(core, caller, own)  # so that it neither waits for nor ends their work
     if (known and known.kind != "named" and theirs) or (
         not known and core.vault.path(IDLE_SHELF, name).exists()
@@ -109,7 +119,7 @@ def _session(core: Core, caller: Caller, plan: Plan) -> Session:
             "command line, has its own. To share a session, open it with --session NAME."
         )
     session = core.sessions.claim(name, "named", caller.agent)
-    if session.kind == "script" and (session.calls or plan.command != "close"):
+    if session.kind == "script" and (session.calls or not plan.verb.closes_session):
         raise policy_blocked(f"Session {name} is a script's own.")
     return session
 

@@ -10,7 +10,7 @@ from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.uploads import give_copies, uploads_of
-from pilothouse.sessions.permissions import ApprovalNeeded
+from pilothouse.sessions.permissions import ApprovalNeeded, RecheckPermissions
 
 _LOADING_SECONDS = 5
 
@@ -51,7 +51,7 @@ async def prepare_step(core: Core, call: Call) -> None:
 
     def check_page() -> None:
         if shown.has_moved(core, call.session):
-            raise ApprovalNeeded  # back to `check`, which says how
+            raise RecheckPermissions  # `check` then says what has changed
 
     step.check_page = check_page if depends_on_page(call) else None
 

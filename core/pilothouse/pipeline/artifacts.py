@@ -7,9 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from pilothouse.base.failures import invalid
-from pilothouse.features.recording.model import MEDIA_TYPES, Recording
-from pilothouse.features.recording.receipt import receipt
-from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.outcome import Artifact
 from pilothouse.sessions.session import Session
 from pilothouse.storage.same_file import identities
@@ -51,11 +48,6 @@ def refuse_aliases(paths: list[Path]) -> None:
         seen |= dict.fromkeys(names, path)
 
 
-def refuse_recorded(core: Core, *paths: Path | None) -> None:
-    for path in filter(None, paths):
-        core.recordings.refuse_output(path)
-
-
 def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, Any]:
     found: dict[str, Any] = {
         "path": str(artifact.path),
@@ -65,8 +57,8 @@ def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, 
         "exists": artifact.path.is_file(),
         "status": "missing",
     }
-    if artifact.recording:
-        return found | _examine_video(artifact.recording)
+    if artifact.examine:
+        return found | artifact.examine()
     if not found["exists"]:
         return found
     with artifact.path.open("rb") as file:
@@ -81,23 +73,6 @@ def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, 
     elif not (media or "").startswith(_EXPECTED.get(artifact.kind, "")):
         found["status"] = "unverified"
     return found
-
-
-def _examine_video(recording: Recording) -> dict[str, Any]:
-    """It may be older than the call, so it must be the very file that was decoded."""
-    found: dict[str, Any] = {"status": recording.file_status, "recording": receipt(recording)}
-    if found["status"] == "saved":
-        found |= {"sizeBytes": recording.size, "mediaType": MEDIA_TYPES[recording.format]}
-    return found
-
-
-def latest(artifacts: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Steps may each report one recording, and only the last word on it is still true."""
-    keys = (
-        each["recording"]["recordingId"] if "recording" in each else place
-        for place, each in enumerate(artifacts)
-    )
-    return list(dict(zip(keys, artifacts, strict=True)).values())
 
 
 def verification(artifacts: list[dict[str, Any]]) -> dict[str, Any]:

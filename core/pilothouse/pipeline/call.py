@@ -4,7 +4,6 @@ import shlex
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -12,7 +11,7 @@ import anyio.to_thread
 
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure
-from pilothouse.features.tasks.task import TaskRun
+from pilothouse.pipeline.caller import Caller, CallingTask, Reply
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -24,24 +23,10 @@ from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Authorization, Session
 from pilothouse.storage.journal import SUMMARY_LIMIT, Journal
 
-Reply = dict[str, Any]
 Masked = TypeVar("Masked")
 LARGE_INPUT = 100_000  # in characters; parsing or masking more would hold up other callers
 # The journal masks answers before it cuts a summary, so it needs more than it keeps.
 _SUMMARY_ROOM = 4 * SUMMARY_LIMIT
-
-
-@dataclass(frozen=True)
-class Caller:
-    agent: str
-    folder: Path
-    connection: str | None = None  # an MCP connection, which has an implicit session of its own
-    session: str | None = None  # from the caller's environment
-    task: str | None = None  # the id of the task whose model is calling
-
-    @property
-    def id(self) -> CallerId:
-        return CallerId(self.agent, self.connection, None if self.connection else str(self.folder))
 
 
 @dataclass
@@ -61,7 +46,6 @@ class Call:
     authorization: Authorization
     identity: str  # equal for a repeat of the same call
     parent: "Call | None" = None  # the script that made it
-    task: TaskRun | None = None  # or the task that did
     large: bool = False  # whether its input is over LARGE_INPUT
     entry: int = 0
     started_at: float = field(default_factory=time.time)
@@ -86,8 +70,12 @@ class Call:
     reply: Reply | None = None
 
     @property
-    def maker(self) -> "Call | TaskRun | None":
-        """Neither a script nor a task can pick a call up again, or read a spill file."""
+    def task(self) -> CallingTask | None:
+        return self.caller.task
+
+    @property
+    def owner(self) -> "Call | CallingTask | None":
+        """The script or task that made the call. Neither can resume it, or read a spill file."""
         return self.parent or self.task
 
     @property
@@ -108,7 +96,7 @@ class Call:
             self.session.name,
             self.summary(),
             "running",
-            parent=self.maker.entry if self.maker else None,
+            parent=self.owner.entry if self.owner else None,
             # What has no effect class only ends or lists things, which is how space is freed.
             ahead=any(step.verb.effect for step in self.plan.steps),
         )

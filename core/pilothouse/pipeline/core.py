@@ -1,31 +1,33 @@
-"""Everything that one hub holds, wired together."""
+"""What one hub holds for every feature, and the hooks through which a feature takes part."""
 
 import time
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
+from types import ModuleType
+from typing import Any, ClassVar, TypeVar, cast
+
+from starlette.routing import BaseRoute
 
 from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.effects import Permission
+from pilothouse.base.failures import Failure
 from pilothouse.base.home import Home
 from pilothouse.browser.launch.pool import BrowserPool
 from pilothouse.config.reloader import LiveConfig
-from pilothouse.features.electron.launches import Launches
-from pilothouse.features.healing import cache
-from pilothouse.features.healing.contracts import Contracts
-from pilothouse.features.links.address import Address
-from pilothouse.features.links.registry import Links
-from pilothouse.features.managed.service import ManagedSessions
-from pilothouse.features.recording.service import Recordings
-from pilothouse.features.recording.store import RecordingStore
-from pilothouse.features.search.service import WebSearch
-from pilothouse.features.tasks.protected_sessions import ProtectedSessionRules
-from pilothouse.features.tasks.service import Tasks
-from pilothouse.features.watching.service import WatchedSessions
+from pilothouse.pipeline.caller import Dispatch
+from pilothouse.pipeline.plan import Plan
+from pilothouse.pipeline.result import RedactedResult
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.protocol.events import Event
+from pilothouse.protocol.orders import BaseOrder
 from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.manager import SessionManager
 from pilothouse.sessions.permissions import PermissionChecker
 from pilothouse.sessions.requests import OperatorRequests
 from pilothouse.sessions.restore import SessionRestore
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Notice, Session
+from pilothouse.sessions.tab_views import TabViews
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
@@ -35,8 +37,14 @@ from pilothouse.storage.secret_store import SecretStore
 from pilothouse.storage.temp_files import TempFiles
 from pilothouse.storage.vault import Vault
 
+Service = TypeVar("Service")
+# Takes a `ConsoleContext` and the order. What it returns becomes fields of the order's `Reply`.
+OrderHandlers = Mapping[type[BaseOrder], Callable[..., Awaitable[dict[str, Any] | None]]]
+
 
 class Core:
+    """The state that all features share. It names none of them."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self.started_at = time.time()
@@ -47,32 +55,18 @@ class Core:
         self.journal.take_over()
         pauses = Pauses(self.database)
         self.clock = Clock(home.state_folder, self.journal.last_written_at())
-        self.problems: list[str] = []  # see hub/problems.py
-        self.intents = cache.Cache(Database(home.intents_database, cache.MIGRATIONS), self.clock)
-        self.intents.database.execute("SELECT 1")  # a file from a newer release is refused now
-        self.contracts = Contracts(Path(home.contracts_folder))
         self.vault = Vault(home.state_folder, self.clock)
         self.secrets = SecretStore(self.vault)
         self.scratch = TempFiles()
         self.outputs = Outputs(home.state_folder)
-        self.search = WebSearch(config)
-        self.launches = Launches(home, changes)
         self.grants = Grants(self.database, changes)
         self.requests = OperatorRequests(config, self.journal, changes)
         self.helm = Helm(self.requests, self.journal, pauses, changes)
-        self.links = Links(Address(config, changes), changes)
-        pool = BrowserPool(Path(home.state_folder, "browsers"))
-        self.audience: set[str] = set()  # every console, the read-only ones too
-        self.watched = WatchedSessions(config, pool.driver, self.audience, changes)
-        address = self.links.address
-        self.permissions = PermissionChecker(
-            home, config, self.grants, address.is_own, self.watched.owns, address.patterns
-        )
-        pool.follow(self.permissions, changes)
-        self.recordings = Recordings(
-            RecordingStore(home.state_folder), config, self.permissions, self.outputs, changes
-        )
+        self.permissions = PermissionChecker(home, config, self.grants)
         self.restore = SessionRestore(self.vault)
+        self.tab_views = TabViews(changes)
+        pool = BrowserPool(Path(home.state_folder, "browsers"))
+        pool.follow(self.permissions, changes)
         self.sessions = SessionManager(
             pool,
             config,
@@ -83,34 +77,139 @@ class Core:
             self.permissions.page_request,
             self.secrets,
         )
-        self.managed = ManagedSessions(
-            self.sessions, self.requests, self.links, self.recordings, self.vault
-        )
-        self.tasks = Tasks(self.helm, self.journal, self.vault, changes)
-        self.seclusion = ProtectedSessionRules(self.managed, self.recordings)
+        self.watched_sessions: dict[str, Session] = {}  # kept apart, so that no call can name one
+        self.connected_consoles: set[str] = set()  # the read-only ones too
+        self.problems: list[str] = []  # with the hub's files; see hub/problems.py
+        self.stopping = False
+        self.features: list[Feature] = []
+        self._services: dict[type, object] = {}
 
-    def in_sight(self, name: str) -> Session | None:
-        """For the operator alone, since it may be a watched one."""
-        return self.sessions.all.get(name) or self.watched.sessions.get(name)
+    def add_service(self, service: Service) -> Service:
+        """Keeps a feature's service, so that verbs and later features can get it by its class."""
+        self._services[type(service)] = service
+        return service
+
+    def service(self, kind: type[Service]) -> Service:
+        return cast(Service, self._services[kind])
+
+    def find_session(self, name: str) -> Session | None:
+        """Finds a session for the operator. It may be a watched one, so never use this for a call."""
+        return self.sessions.all.get(name) or self.watched_sessions.get(name)
+
+    def check_output(self, *paths: Path) -> None:
+        """Raises if a feature has reserved any of these files."""
+        for path in paths:
+            for feature in self.features:
+                if failure := feature.reservation(path):
+                    raise failure
+
+    def is_reserved(self, path: Path) -> bool:
+        return any(feature.reservation(path) for feature in self.features)
 
     def expire_requests(self) -> None:
+        """Settles the requests that are overdue, except a hand-off that a person is working on."""
         for request in list(self.requests.pending.values()):
             session = self.sessions.all.get(request.info.session)
             under_way = request.info.kind == "handoff" and session and session.helm
             if time.time() >= request.info.expires_at and not under_way:
                 self.requests.settle(request, "expired")
 
+    def stop(self) -> None:
+        """Tells every feature that the hub is stopping. `close` does the rest."""
+        self.stopping = True
+        for feature in reversed(self.features):
+            feature.stop()
+        self.changes.notify()
+
     async def close(self) -> None:
-        await self.tasks.close()
-        self.recordings.end_all()
-        await self.managed.stop()
-        # `pilothouse stop` waits for as long as the lock's date shows progress.
-        await self.sessions.stop(Path(self.home.hub_lock).touch)
+        """Ends the features' work, the sessions and the features, and closes the hub's files."""
+        self.stop()
+        for feature in reversed(self.features):
+            await feature.before_sessions_close()
+        await self.sessions.stop(self.report_closing)
         await self.secrets.save()
-        await self.launches.stop()
-        await self.recordings.close(Path(self.home.hub_lock).touch)
+        for feature in reversed(self.features):
+            await feature.close()
         self.journal.settle_leftovers()
         self.database.close()
-        self.intents.database.close()
         self.outputs.database.close()
         self.scratch.close()
+
+    def report_closing(self) -> None:
+        """Shows that a slow close is making progress, so that `pilothouse stop` goes on waiting."""
+        Path(self.home.hub_lock).touch()
+
+
+class Feature:
+    """One feature's part in the hub. Every hook does nothing by default.
+
+    The hub makes one of each class in `features/catalog.py`. A feature that has state creates its
+    service in `__init__`, and gives it to `core.add_service`.
+    """
+
+    verbs: ClassVar[tuple[ModuleType, ...]] = ()  # the modules that declare its verbs
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
+
+    # The course of a call.
+
+    def admit(self, plan: Plan, session: Session, agent: str) -> None:
+        """Looks at an agent's call in its own session before anyone is asked. Raise to refuse."""
+
+    def needs(self, session: Session, step: Step) -> set[Permission]:
+        """Adds to the permissions that the gate asks for a step. Raise to refuse the call."""
+        return set()
+
+    def before_step(self, plan: Plan, session: Session, step: Step) -> None:
+        """Runs after the gate, before a step that needs a browser. Raise to fail the step."""
+
+    def reservation(self, path: Path) -> Failure | None:
+        """Says why no command may write this file, if the feature is yet to write it."""
+        return None
+
+    def finish_reply(
+        self, plan: Plan, agent: str, result: RedactedResult, *, takes_notices: bool
+    ) -> list[Notice]:
+        """Amends the result of an agent's call, and returns notices to append to it."""
+        return []
+
+    # Consoles and other clients.
+
+    def state(self) -> list[Event]:
+        """Returns the feature's state for consoles, with secrets masked.
+
+        It is called after each `core.changes.notify()`, and an event is sent if it has changed.
+        Read-only consoles get it too.
+        """
+        return []
+
+    def describe_session(self, session: Session) -> dict[str, Any]:
+        """Returns the fields of `SessionInfo` that the feature knows."""
+        return {}
+
+    def order_handlers(self) -> OrderHandlers:
+        """Maps the feature's console orders to their handlers. A `ValueError` refuses an order."""
+        return {}
+
+    def routes(self) -> list[BaseRoute]:
+        """Returns routes to add to the agent socket."""
+        return []
+
+    def problems(self) -> list[str]:
+        """Checks the feature's files, and says what is wrong. It is called twice a second."""
+        return []
+
+    # The hub's life. The last three run from the last feature to the first.
+
+    async def run(self, dispatch: Dispatch) -> None:
+        """Does background work, and is cancelled after `close`. `dispatch` makes a call."""
+
+    def stop(self) -> None:
+        """Ends work at once, before running calls are interrupted. It may be called repeatedly."""
+
+    async def before_sessions_close(self) -> None:
+        """Finishes the work that needs its sessions to be open."""
+
+    async def close(self) -> None:
+        """Finishes the rest, and closes the feature's files."""

@@ -10,16 +10,16 @@ import anyio
 
 from pilothouse.base.concurrency import Interruptible, spawn
 from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.browser.errors import as_failure
 from pilothouse.pipeline.admit import Input, admit
-from pilothouse.pipeline.call import Call, Caller, Reply, StepResult
+from pilothouse.pipeline.call import Call, StepResult
+from pilothouse.pipeline.caller import Caller, Reply
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.executor import CallExecutor, Progress
+from pilothouse.pipeline.executor import CallExecutor, Progress, failure_of
 from pilothouse.pipeline.reply import present, present_refusal
-from pilothouse.pipeline.run_step import as_failure
-from pilothouse.pipeline.session_choice import twin_of
+from pilothouse.pipeline.verbs.builtin import CONFIRM, DENY
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import WantsStdin
-from pilothouse.redaction import MASK
 
 Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
@@ -43,17 +43,21 @@ class Dispatcher:
             self._core.config.refresh()
             given = Input(caller, raw)
             call = self._repeated(given) or await admit(self._core, caller, given, script)
-            call = twin_of(call, self._unfinished) or call
+            call = self._duplicate_create(call) or call
             call.joined.add(caller.id)
-            if call.plan.command == "confirm":
-                call = self._by_ticket(call)
-            elif call.plan.command == "deny":
+            if call.plan.verb is CONFIRM:
+                call = self._by_request(call)
+            elif call.plan.verb is DENY:
                 return await self._withdraw(call)
             elif not call.entry:
                 self._begin(call)
         except Exception as error:
             return self._refuse(caller, raw, as_failure(error), script)
-        return await self._attend(call, progress, vet)
+        return await self._join(call, progress, vet)
+
+    async def dispatch(self, caller: Caller, raw: Any) -> Reply:
+        """As `call`, for a caller inside the hub, which wants no news of the call's progress."""
+        return await self.call(caller, raw, lambda _: None)
 
     async def sweep(self) -> None:
         """End the calls whose agents never came back for the answer, and keep prompts true."""
@@ -70,7 +74,7 @@ class Dispatcher:
                     failure = Failure(Category.POLICY_BLOCKED, "The answer expired unused.")
                     await self._finish(call, failure)
                 elif late or request.state in ("withdrawn", "expired"):
-                    await self._attend(call, lambda _: None)
+                    await self._join(call, lambda _: None)
         self._announced = {
             id: (call, until)
             for id, (call, until) in self._announced.items()
@@ -102,7 +106,18 @@ class Dispatcher:
                     return call
         return None
 
-    def _by_ticket(self, asking: Call) -> Call:
+    def _duplicate_create(self, call: Call) -> Call | None:
+        """Finds the unfinished call that creates the same session, so that nobody is asked twice."""
+
+        def terms(each: Call) -> tuple[object, ...]:
+            plan = each.plan
+            return plan.creates_session, each.session, plan.output, plan.options.values["json"]
+
+        if not call.plan.creates_session:
+            return None
+        return next((each for each in self._unfinished if terms(each) == terms(call)), None)
+
+    def _by_request(self, asking: Call) -> Call:
         id = asking.plan.steps[0].values["id"]
         waiting = (c for c in self._unfinished if c.request and c.request.info.id == id)
         call = self._announced[id][0] if id in self._announced else next(waiting, None)
@@ -114,14 +129,14 @@ class Dispatcher:
         return call
 
     async def _withdraw(self, asking: Call) -> Reply:
-        call = self._by_ticket(asking)
+        call = self._by_request(asking)
         request = call.request
         if request is None or call.reply:
             raise invalid("That request has been settled, and its call has gone on.")
         self._core.requests.settle(request, "withdrawn", "The agent withdrew it.")
         request.state = "withdrawn"  # an approval that was not used yet goes too
         if not call.waiters:
-            await self._attend(call, lambda _: None)
+            await self._join(call, lambda _: None)
         self._begin(asking)
         outcome = Outcome({"denied": True}, f"Withdrew request {request.info.id}.")
         asking.reports.append(StepResult(asking.plan.steps[0], outcome))
@@ -132,28 +147,28 @@ class Dispatcher:
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
-        maker = self._core.tasks.all[caller.task].run if caller.task else script
-        reply = present_refusal(raw, failure, maker.session.redactor if maker else None)
+        owner = caller.task or script
+        reply = present_refusal(raw, failure, owner.session.redactor if owner else None)
         if isinstance(failure, WantsStdin):
             return reply | {"wantsStdin": True}
         self._core.journal.add(
             "call",
             caller.agent,
-            maker.session.name if maker else "",
+            owner.session.name if owner else "",
             reply["details"]["command"],
             failure.category,
             detail=reply["error"],
-            parent=maker.entry if maker else None,
+            parent=owner.entry if owner else None,
         )
         return reply
 
-    async def _attend(self, call: Call, progress: Progress, vet: Vet | None = None) -> Reply:
+    async def _join(self, call: Call, progress: Progress, vet: Vet | None = None) -> Reply:
         executor = CallExecutor(self._core, call, progress, partial(self._inner, call, vet))
         call.waiters += 1
         try:
             # Those who repeat a call wait here, so it runs once and all get its reply.
             async with call.lock:
-                return call.reply or await self._advance(call, executor)
+                return call.reply or await self._run(call, executor)
         except anyio.get_cancelled_exc_class():
             parked = call.announced and call.request
             if call.waiters == 1 and not call.reply and not parked:
@@ -164,13 +179,13 @@ class Dispatcher:
             call.waiters -= 1
             call.session.used_at = time.monotonic()
 
-    async def _advance(self, call: Call, executor: CallExecutor) -> Reply:
+    async def _run(self, call: Call, executor: CallExecutor) -> Reply:
         try:
             with Interruptible(call.summary()).running(call.session.calls, self._core.changes):
-                await executor.proceed()
+                await executor.run()
         except Exception as error:
-            failure = as_failure(error, call)
-            if not (call.request and failure.category in _RESUMABLE) or call.maker:
+            failure = failure_of(error, call)
+            if not (call.request and failure.category in _RESUMABLE) or call.owner:
                 return await self._finish(call, failure)
             call.announced = True
             until = call.request.info.expires_at + self._keep_seconds
@@ -202,10 +217,11 @@ class Dispatcher:
         core = self._core
         with anyio.CancelScope(shield=True):
             self._unfinished.remove(call)
-            if call.plan.mode == "script" or call.plan.berth == "throwaway":
+            own = call.plan.own_session
+            if call.plan.mode == "script" or (own and own.kind == "temporary"):
                 failure = await self._clean_up(call) or failure
-            elif call.plan.berth == "new":
-                await core.managed.abandon(call.session)
+            elif own and own.release:
+                await own.release(core, call.session)
             call.reply = reply = await present(core, call, failure)
             if call.request:
                 core.requests.settle(call.request, "withdrawn", "Its call has ended.")
@@ -213,7 +229,7 @@ class Dispatcher:
                 call.entry,
                 reply["details"].get("failureCategory", "ok"),
                 summary=call.summary(),
-                detail=reply["error"] or _summary_to_keep(call, reply),
+                detail=reply["error"] or _journal_detail(call, reply),
             )
         return reply
 
@@ -233,7 +249,6 @@ def _may_follow(caller: Caller, call: Call) -> bool:
     return any(map(caller.id.may_be, call.joined))
 
 
-def _summary_to_keep(call: Call, reply: Reply) -> str:
-    """The summary of `ask` is the answer itself."""
-    step, summary = call.plan.steps[0], str(reply["details"]["summary"])
-    return MASK if call.plan.command == "ask" and summary not in step.values["choice"] else summary
+def _journal_detail(call: Call, reply: Reply) -> str:
+    summary, keep = str(reply["details"]["summary"]), call.plan.verb.journal_detail
+    return keep(call.plan.steps[0].values, summary) if keep else summary

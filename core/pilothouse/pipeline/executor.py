@@ -1,42 +1,58 @@
-"""Takes one call as far as it can go: through the helm, the queue, the gate and its steps."""
+"""Runs one call: it waits for the helm and the session's turn, passes the gate, and runs steps."""
 
 import math
-from collections.abc import AsyncIterator, Callable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import anyio
 
-from pilothouse.base.effects import Effect
+from pilothouse.base.concurrency import Interruptible, TimeLimit
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction, policy_blocked
-from pilothouse.pipeline import approvals, prompts, sharing
-from pilothouse.pipeline.call import Call
+from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser.errors import LEAVE_STUCK_TAB, as_failure
+from pilothouse.browser.owner import BlockedNavigation
+from pilothouse.browser.private_fields import update_marks
+from pilothouse.browser.session_browser import SessionBrowser
+from pilothouse.browser.spelled_values import hiding_spelled_values
+from pilothouse.browser.tab import Tab
+from pilothouse.pipeline import approvals, artifacts, dialogs, pages, prompts, sharing
+from pilothouse.pipeline.call import Call, StepResult
+from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.prepare import refuse_before_asking
-from pilothouse.pipeline.run_step import RunInner, run_step
+from pilothouse.pipeline.crashes import crash_during
+from pilothouse.pipeline.gate import flags_origin
+from pilothouse.pipeline.prepare import launch_options, prepared, refuse_before_asking
 from pilothouse.pipeline.shown import Shown
-from pilothouse.pipeline.step_context import NeedsPerson
+from pilothouse.pipeline.step_context import NeedsPerson, StepContext
+from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
+from pilothouse.pipeline.verbs.parser import parse_step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
-from pilothouse.sessions.session import Authorization
+from pilothouse.sessions.restore import saving_of
+from pilothouse.sessions.session import Authorization, DialogOpened, Viewer
 from pilothouse.storage.journal import JournalQuery
 
 Progress = Callable[[str], None]
+RunInner = Callable[[dict[str, Any]], Awaitable[Reply]]  # makes one of a script's calls
 
 
 class CallExecutor:
-    """Lives for one attempt. What must last until the agent's next one is kept in the call."""
+    """Takes a call as far as it can go now. What must last until the next attempt is in `Call`."""
 
-    def __init__(self, core: Core, call: Call, progress: Progress, inner: RunInner) -> None:
+    def __init__(self, core: Core, call: Call, progress: Progress, run_inner: RunInner) -> None:
         self._core = core
         self._call = call
         self._progress = progress
-        self._inner = inner
+        self._run_inner = run_inner
         self._gives_up_at = anyio.current_time() + core.config.settings.policy.wait_seconds
 
-    async def proceed(self) -> None:
+    async def run(self) -> None:
+        """Runs the remaining steps, and asks the operator whenever one needs it."""
         call = self._call
         while call.remaining:
             # An approval is looked at after the gate, in case the page has moved on meanwhile.
@@ -44,7 +60,7 @@ class CallExecutor:
             if request and not (request.pending and request.info.kind == "approval"):
                 await self._await_answer()
             try:
-                await self._take_turn()
+                await self._run_steps()
             except ApprovalNeeded as unapproved:
                 request, changed = call.request, isinstance(unapproved, approvals.Changed)
                 if changed or not (request and request.needs == unapproved.needs):
@@ -57,11 +73,15 @@ class CallExecutor:
     async def renew_prompt(self, request: OperatorRequest) -> None:
         """Replaces the call's prompt if what it shows has changed. Nothing runs."""
         call, core = self._call, self._core
+
+        def is_hidden() -> bool:
+            return not call.session.visible_to(Viewer.STORAGE)
+
         async with anyio.create_task_group() as renewing:
 
             async def end_when_overtaken() -> None:
                 # Where a person goes at the helm is not for a prompt or its row.
-                await core.changes.wait_until(lambda: not request.pending or call.session.helm)
+                await core.changes.wait_until(lambda: not request.pending or is_hidden())
                 renewing.cancel_scope.cancel()
 
             renewing.start_soon(end_when_overtaken)
@@ -70,7 +90,7 @@ class CallExecutor:
                     await approvals.check(core, call)
                 except approvals.Changed as changed:
                     draft, shown = await self._prompt(changed)
-                    if request.pending and not call.session.helm:
+                    if request.pending and not is_hidden():
                         self._open(replace(draft, expires_at=request.info.expires_at), shown)
                         call.renewals += 1
             renewing.cancel_scope.cancel()
@@ -81,7 +101,8 @@ class CallExecutor:
         shown = await approvals.what_to_show(self._core, call, needs)
         return await prompts.approval_request(call, needs, shown, changes), shown
 
-    async def _take_turn(self) -> None:
+    async def _run_steps(self) -> None:
+        """Takes the session's turn, and runs steps until none is left or the call must wait."""
         call, core = self._call, self._core
         async with self._turn():
             while call.remaining and not self._hold():
@@ -99,25 +120,79 @@ class CallExecutor:
                 if call.request and call.request.pending:
                     self._withdraw("The policy no longer asks about this.")
                     call.request = None
-                await self._run_step()
+                step, was_open = call.remaining[0], bool(call.session.browser)
+                self._move_entry()
+                try:
+                    await self._run_step()
+                except ApprovalNeeded as needed:
+                    call.discovered |= needed.needs  # for the gate, which comes next
+                else:
+                    if step.requires is not Requires.NOTHING:
+                        sharing.tell_owner(call, was_open)
                 if call.left_ms <= 0 and call.remaining:
                     raise Failure(Category.TIMEOUT, f"The call took over {call.plan.budget_ms} ms.")
             approvals.note_pause(core, call)
 
     async def _run_step(self) -> None:
+        """Runs the next step and adds its result to the call, or raises if a person is needed first."""
         call, core = self._call, self._core
-        step, was_open = call.remaining[0], bool(call.session.browser)
-        self._move_entry()
+        session, step = call.session, call.remaining[0]
+        answered = call.request if call.request and call.request.info.kind != "approval" else None
+        own_limit = call.plan.timeout_ms and int(call.plan.timeout_ms - call.spent_ms)
+        ctx = StepContext(
+            core,
+            session,
+            step,
+            call.authorization,
+            call.caller.folder,
+            launch_options(call),
+            {flags_origin(call): call.plan.options.values["headers"] or {}},
+            own_limit,
+            answered,
+            self._run_inner,
+        )
+        started_at, started = time.time(), time.monotonic()
+        queued = step.requires is not Requires.NOTHING
+        if queued:
+            _report_earlier_stops(call)
+        result: Outcome | Failure
+        limit = TimeLimit(call.left_ms / 1000, strict=bool(call.plan.timeout_ms))
+        in_browser = queued and step.requires is not Requires.SESSION
+        began_in: tuple[SessionBrowser, Tab] | None = None
+        if step.verb.closes_session:
+            pages.note_closing(core, call)
         try:
-            await run_step(core, call, self._inner)
-        except ApprovalNeeded as unapproved:
-            call.discovered |= unapproved.needs
-            return
-        for artifact in call.reports[-1].artifacts:
-            if artifact["status"] in ("saved", "unverified") and "recording" not in artifact:
-                core.outputs.note(Path(artifact["path"]))
-        if step.requires is not Requires.NOTHING:
-            sharing.tell_owner(call, was_open)
+            with (
+                ctx.handles,
+                Interruptible().running(session.steps if queued else [], core.changes),
+            ):
+                core.check_output(*filter(None, [call.plan.output, *step.with_role("output")]))
+                with limit.running():
+                    async with prepared(core, call, step):
+                        if in_browser and session.tab:
+                            began_in = ctx.browser, session.tab
+                        result = await _call_handler(ctx)
+        except (NeedsPerson, ApprovalNeeded):
+            raise
+        except DialogOpened:
+            result = dialogs.interrupted(ctx)
+        except Exception as error:
+            result = failure_of(error, call)
+        finally:
+            call.spent_ms += (time.monotonic() - started - limit.uncounted) * 1000
+        if began_in:
+            result = await crash_during(core, session, *began_in, step) or result
+        if in_browser:
+            pages.note_use(core, call, step, done=isinstance(result, Outcome))
+            await _tend_restored_state(ctx, done=isinstance(result, Outcome))
+        if queued and session.browser and session.browser.stops:
+            stops, session.browser.stops = session.browser.stops, []
+            result = _stopped(call, stops[0])
+        result.details |= ctx.details
+        call.reports.append(_verified(call, ctx, result, started_at))
+        call.detour, call.discovered = None, set()
+        if answered:
+            call.request = None
 
     def _move_entry(self) -> None:
         """Gives a call that has waited a new row, if other rows have come after its own."""
@@ -159,8 +234,8 @@ class CallExecutor:
         if all(step.requires is Requires.NOTHING for step in call.remaining):
             yield
             return
-        if call.remaining[0].verb.under_task == "cancels":  # now, or its step would keep the turn
-            self._core.tasks.cancel_within(session)
+        if session.task and call.remaining[0].verb.under_task == "cancels":
+            session.task.cancel()  # now, or the task's step would keep the turn
         with anyio.move_on_after(call.left_ms / 1000) as queueing:
             await session.turn.acquire()
         if queueing.cancelled_caught:
@@ -182,7 +257,7 @@ class CallExecutor:
         call, journal = self._call, self._core.journal
         journal.update(call.entry, "waiting", summary=call.summary())
         # The calls of a script or a task wait for as long as it may run.
-        seconds = math.inf if call.maker else self._gives_up_at - anyio.current_time()
+        seconds = math.inf if call.owner else self._gives_up_at - anyio.current_time()
         if met := await self._core.changes.wait_until(condition, seconds):
             journal.update(call.entry, "running")
         return met
@@ -192,7 +267,7 @@ class CallExecutor:
         self._withdraw("What it showed has changed, so the agent asks again.")
         if call.task:
             draft = replace(draft, title=f"{draft.title}, for a task")
-        session, parent = call.session, call.maker.entry if call.maker else None
+        session, parent = call.session, call.owner.entry if call.owner else None
         call.request = self._core.requests.open(
             draft, call.caller.agent, session.name, session.redactor, parent
         )
@@ -215,7 +290,7 @@ class CallExecutor:
     async def _await_answer(self) -> None:
         call, core = self._call, self._core
         if (request := self._ticket).pending:
-            linked = request.info.kind == "handoff" and core.links.connected(call.session, "live")
+            linked = request.info.kind == "handoff" and call.session.link_clients["live"]
             attended = bool(core.helm.consoles or linked or call.task)
             if attended:
                 self._progress(
@@ -271,3 +346,89 @@ def _declined(request: OperatorRequest) -> Failure:
     failure.details = {"confirmationId": request.info.id, "requestOutcome": request.state}
     failure.details |= {"answeredBy": request.answerer} if request.answerer else {}
     return failure
+
+
+async def _call_handler(ctx: StepContext) -> Outcome:
+    """Calls the verb's handler, once no dialog is in the way and private fields are known."""
+    step = ctx.step
+    if step.requires is Requires.PAGE or (step.requires is Requires.REOPEN and ctx.session.tab):
+        await dialogs.clear_the_way(ctx, leaving=step.requires is Requires.REOPEN)
+    if step.requires in (Requires.PAGE, Requires.BROWSER) and (tab := ctx.session.tab):
+        # Whoever filled them, their values must be masked before the step can expose them.
+        await update_marks(tab, ctx.session.private, ctx.session.secrets.released)
+    for path in step.with_role("output"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    ctx.began = time.monotonic()
+    assert step.verb.handler
+    async with hiding_spelled_values(ctx.tab if step.only_looks else None, ctx.session.private):
+        return await step.verb.handler(ctx, **step.values)
+
+
+async def _tend_restored_state(ctx: StepContext, *, done: bool) -> None:
+    """Notes a step that may be a sign-in, and makes the checks that wait for the first page."""
+    session, step = ctx.session, ctx.step
+    if not (session.browser and session.options.restore):
+        return
+    restoring = saving_of(session).restoring
+    privacies = {each.kind.privacy for each in step.given}
+    typed = "typed" in privacies and not step.typed_is_harmless
+    sets = step.verb.effect is Effect.CREDENTIALS and "secret" in privacies
+    if done and (typed or sets or step.verb.signs_in):
+        restoring.entered_at = time.monotonic()
+    if restoring.check_due and session.tab and is_site(origin_of(session.tab.page.url)):
+        await restoring.check_loaded(session)
+
+
+def failure_of(error: Exception, call: Call) -> Failure:
+    """As `as_failure`, but a `TimeoutError` means that the call has used up its time."""
+    if not isinstance(error, TimeoutError):
+        return as_failure(error)
+    actions = [LEAVE_STUCK_TAB] if call.session.tab else []
+    return Failure(Category.TIMEOUT, f"The call did not end in {call.plan.budget_ms} ms.", *actions)
+
+
+def _report_earlier_stops(call: Call) -> None:
+    if browser := call.session.browser:
+        for stop in browser.stops:
+            why = stop.reason.message if isinstance(stop.reason, Failure) else "`open` it to ask."
+            call.session.notify(f"The page was kept from going to {stop.page_request.url} {why}")
+        browser.stops = []
+
+
+def _stopped(call: Call, stop: BlockedNavigation) -> Failure:
+    """The step led to a document that the barrier held back."""
+    url, tab = stop.page_request.url, call.session.tab
+    if not isinstance(stop.reason, Permission):
+        return policy_blocked(f"The navigation to {url} was stopped. {stop.reason.message}")
+    if stop.page_request.method != "GET":
+        return policy_blocked(
+            f"A form for {url} was not sent, because {stop.reason} is not approved.",
+            NextAction(
+                "ask-for-origin",
+                "Have the site approved, then come back to this tab and send the form again.",
+                ("tab", "new", origin_of(url)),
+            ),
+        )
+    same_tab = tab and tab.target_id == stop.page_request.target_id
+    words = ["open", "--", url] if same_tab else ["tab", "new", "--", url]
+    call.detour = parse_step(words, call.caller.folder)
+    raise ApprovalNeeded(stop.reason)
+
+
+def _verified(
+    call: Call, ctx: StepContext, result: Outcome | Failure, started_at: float
+) -> StepResult:
+    report = StepResult(call.plan.steps[len(call.reports)], result)
+    for artifact in result.artifacts if isinstance(result, Outcome | FailureWithArtifacts) else []:
+        found = artifacts.examine(artifact, ctx.step.requested(artifact.path), started_at)
+        report.artifacts.append(found)
+        if found["status"] == "saved":
+            chosen = bool(artifact.examine) or artifact.path in ctx.step.with_role("output")
+            artifacts.remember(call.session, found["path"], artifact.kind, chosen=chosen)
+        elif not artifact.examine:  # its verb has said how it stands
+            problem = {"unverified": f"is not a valid {artifact.kind}", "stale": "is an old file"}
+            message = f"{artifact.path} {problem.get(found['status'], 'was not written')}."
+            report.result = Failure(Category.ARTIFACT_MISSING, message)
+        if found["status"] in ("saved", "unverified") and not artifact.examine:
+            ctx.core.outputs.note(artifact.path)
+    return report

@@ -7,7 +7,6 @@ from pathlib import Path
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, invalid, policy_blocked
 from pilothouse.base.origins import BLANK, origin_of
-from pilothouse.features.tasks.call_rules import task_needs
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs import arg_types
@@ -51,14 +50,14 @@ def needs_by_step(core: Core, call: Call) -> list[set[Permission]]:
     origin = session.tab.origin if session.tab and not replaced else BLANK
     if not (session.browser or replaced):
         origin = origin_of(core.restore.kept_url(session))
-    forecast, contracts = [], str(core.contracts.folder.resolve())
+    forecast = []
     for step in call.remaining:
         _protect(core, [each.value for each in step.given])
-        if step.verb.name == "tab" and session.browser and step.values["tab"]:
+        if step.verb.moves_to == "named tab" and session.browser and step.values["tab"]:
             with suppress(Failure):
                 origin = session.browser.find_tab(step.values["tab"]).origin
-        place = ArgContext(folder, origin, core.vault, contracts, outputs=core.outputs)
-        forecast.append(step.needs(place) | task_needs(core, session, step))
+        place = ArgContext(folder, origin, core.vault, core.home, outputs=core.outputs)
+        forecast.append(step.needs(place).union(*(f.needs(session, step) for f in core.features)))
         origin = step.destination() or origin
     for permission in list(forecast[0]) if call.remaining[0].requires is Requires.PAGE else []:
         if permission.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:

@@ -11,7 +11,6 @@ from pilothouse.redaction import MASK
 _ANY_SPELLING = re.compile(
     "".join(f"(?:{re.escape(each)}|%(?:25)*+(?i:{ord(each):02x}))" for each in MASK)
 )
-_LOOK_FOR_A_URL = ("wait", "source request")
 
 
 def refuse_masks(steps: list[Step], options: Options) -> None:
@@ -19,7 +18,7 @@ def refuse_masks(steps: list[Step], options: Options) -> None:
         _check(each, is_url=False)
     for step in steps:
         for each in step.given:
-            named = each.parameter.key == "url" and step.verb.name not in _LOOK_FOR_A_URL
+            named = each.parameter.key == "url" and not step.verb.url_is_pattern
             _check(each, is_url=named or each.kind.role in ("url", "fetched"))
 
 

@@ -11,7 +11,6 @@ from pilothouse.pipeline.tool_input import (
     JobStep,
     NetworkSourceLookup,
     Qa,
-    SearchInput,
     SourceLookup,
     Targeted,
     ToolInput,
@@ -48,7 +47,7 @@ _ELECTRON_FIELDS = {
 
 def session_flags(tool: ToolInput) -> Row:
     spec = tool.semantic_action or tool.network_source_lookup
-    return _flags(spec.model_dump(include={"session", "namespace"})) if spec else []
+    return as_flags(spec.model_dump(include={"session", "namespace"})) if spec else []
 
 
 def single_row(tool: ToolInput) -> Row | None:
@@ -178,14 +177,14 @@ def source_row(lookup: SourceLookup) -> Row:
         "no_dom_hints": lookup.include_dom_hints is False,
         "max_files": lookup.max_workspace_files,
     }
-    return ["source", "element", *_flags(fields), *_operands(lookup.selector)]
+    return ["source", "element", *as_flags(fields), *_operands(lookup.selector)]
 
 
 def network_source_row(lookup: NetworkSourceLookup) -> Row:
     if not (lookup.request_id or lookup.filter or lookup.url):
         raise invalid("networkSourceLookup needs `requestId`, `filter` or `url`.")
     fields = {"filter": lookup.filter, "url": lookup.url, "max_files": lookup.max_workspace_files}
-    return ["source", "request", *_flags(fields), *_operands(lookup.request_id)]
+    return ["source", "request", *as_flags(fields), *_operands(lookup.request_id)]
 
 
 def electron_row(electron: Electron) -> Row:
@@ -197,12 +196,7 @@ def electron_row(electron: Electron) -> Row:
         raise invalid("electron: `all` is true, or left out.")
     words = [fields.pop("query", None), fields.pop("launch_id", None), *fields.pop("app_args", [])]
     fields["timeout"] = fields.pop("timeout_ms", None)
-    return ["electron", electron.action, *_flags(fields), *_operands(*words)]
-
-
-def search_row(search: SearchInput) -> Row:
-    flags = _flags(search.model_dump(exclude={"query"}, exclude_defaults=True))
-    return ["search", *flags, "--", search.query]
+    return ["electron", electron.action, *as_flags(fields), *_operands(*words)]
 
 
 def _operands(*words: str | None) -> Row:
@@ -210,7 +204,7 @@ def _operands(*words: str | None) -> Row:
     return ["--", *given] if given else []
 
 
-def _flags(fields: Mapping[str, object]) -> Row:
+def as_flags(fields: Mapping[str, object]) -> Row:
     """Each field that has a value, as the flag of the same name."""
     row = []
     for name, given in fields.items():

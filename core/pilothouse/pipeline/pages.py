@@ -48,12 +48,12 @@ def has_lost_page(core: Core, session: Session) -> bool:
 
 def require_page(core: Core, session: Session, step: Step, url: str = "") -> None:
     """`url` is the last that the session is known to have been on."""
-    permission = page_need(step)
-    if permission is PageNeed.NONE or has_page(session):
+    need = page_need(step)
+    if need is PageNeed.NONE or has_page(session):
         return
     if has_lost_page(core, session):
         why = "The session's page is gone: the session was closed, or the hub stopped or died."
-    elif permission is PageNeed.OPEN:
+    elif need is PageNeed.OPEN:
         why = "No page is open in this session."
     else:
         return
@@ -70,10 +70,10 @@ def require_page(core: Core, session: Session, step: Step, url: str = "") -> Non
 
 
 def page_need(step: Step) -> PageNeed:
-    permission = step.verb.page
-    if permission is None:
+    need = step.verb.page
+    if need is None:
         return PageNeed.OPEN if step.requires is Requires.PAGE else PageNeed.NONE
-    return permission if isinstance(permission, PageNeed) else permission(step.values)
+    return need if isinstance(need, PageNeed) else need(step.values)
 
 
 def note_use(core: Core, call: Call, step: Step, *, done: bool) -> None:
@@ -92,9 +92,9 @@ def note_use(core: Core, call: Call, step: Step, *, done: bool) -> None:
 
 def _opens(core: Core, session: Session, step: Step) -> bool:
     """Whether the step asks for the page that it leaves the session on, even a blank one."""
-    if step.verb.name == "task start":
+    if step.verb.opens_page == "unless lost":
         return not has_lost_page(core, session)
-    return step.requires is Requires.REOPEN or step.verb.name == "tab new"
+    return step.requires is Requires.REOPEN or step.verb.opens_page == "always"
 
 
 def note_closing(core: Core, call: Call) -> None:

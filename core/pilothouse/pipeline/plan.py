@@ -10,16 +10,21 @@ from typing import Any, Literal
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.base.json_input import parse_json
 from pilothouse.browser.options import format_flags
-from pilothouse.features.scripts.verbs import SCRIPT_TIMEOUT_MS
 from pilothouse.pipeline import modes
 from pilothouse.pipeline.artifacts import refuse_aliases
 from pilothouse.pipeline.masked_input import refuse_masks
-from pilothouse.pipeline.tool_input import SCRIPT_TIMEOUT_LIMIT_MS, ToolInput, read_input
+from pilothouse.pipeline.tool_input import (
+    SCRIPT_TIMEOUT_LIMIT_MS,
+    SCRIPT_TIMEOUT_MS,
+    ToolInput,
+    read_input,
+)
 from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.builtin import BATCH
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options, split_options
 from pilothouse.pipeline.verbs.parser import WantsStdin, find_verb, parse_step
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Berth
+from pilothouse.pipeline.verbs.table import OwnSession, Verb
 from pilothouse.pipeline.words import split_words
 
 STEP_LIMIT = 200
@@ -51,8 +56,23 @@ class Plan:
         return self.mode if self.is_list else self.steps[0].verb.name
 
     @property
-    def berth(self) -> Berth:
-        return self.steps[0].verb.berth
+    def verb(self) -> Verb:
+        """The verb of the call as a whole."""
+        return BATCH if self.is_list else self.steps[0].verb
+
+    @property
+    def own_session(self) -> OwnSession | None:
+        return self.verb.own_session
+
+    @property
+    def creates_session(self) -> bool:
+        """Whether the call starts a session of its own that lives on after it."""
+        return bool(self.own_session and self.own_session.kind == "created")
+
+    @property
+    def starts_own_session(self) -> bool:
+        """Whether the call's session is one that it starts itself, and that ends if it fails."""
+        return bool(self.own_session and self.own_session.kind != "existing")
 
     @property
     def budget_ms(self) -> int:
@@ -117,12 +137,12 @@ def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
         words = ["version"]
     elif options.values["help"] or not words:
         words = ["help", *(word for word in words[:2] if not word.startswith("-"))]
-    if find_verb(words)[0].name != "batch":
+    if find_verb(words)[0] is not BATCH:
         step = parse_step(words, folder, stdin=stdin)
         unheeded = sorted(options.named.intersection((*LAUNCH_KEYS, "headers")))
         if unheeded and not step.verb.takes_launch_flags:
             raise invalid(f"{format_flags(unheeded)} cannot apply to {step.verb.name}.")
-        return Plan("script" if step.verb.name == "script" else "command", [step], options)
+        return Plan("script" if step.verb.runs_script else "command", [step], options)
     batch = parse_step(words, folder).values
     try:
         rows = _counted(map(split_words, batch["commands"])) or _rows(stdin)
@@ -164,8 +184,8 @@ def _steps(rows: list[list[str]], folder: Path) -> list[Step]:
         except Failure as failure:
             raise invalid(f"Step {index}: " * (len(rows) > 1) + failure.message) from None
         verb = step.verb
-        ordinary = verb.handler and verb.in_batches and verb.berth == "caller's"
-        if not ordinary or verb.name == "script":
+        ordinary = verb.handler and verb.in_batches and not verb.own_session
+        if not ordinary or verb.runs_script:
             raise invalid(f"Step {index}: {verb.name} cannot be a step of a batch.")
         steps.append(step)
     return steps

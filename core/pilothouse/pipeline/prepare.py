@@ -1,4 +1,4 @@
-"""Gets a session's browser ready for a step: started, with the call's global flags applied."""
+"""Gets a session's browser ready for a step: started, attached or replaced, and with the flags."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -6,25 +6,35 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import anyio
 from playwright.async_api import Error
 
 from pilothouse.base.effects import Effect, Permission
-from pilothouse.base.failures import Category, Failure, NextAction, invalid, policy_blocked
+from pilothouse.base.failures import (
+    REFRESH_REFS,
+    Category,
+    Failure,
+    NextAction,
+    invalid,
+    policy_blocked,
+)
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser import errors
+from pilothouse.browser.launch.attached import AttachedBrowser, Choice
+from pilothouse.browser.launch.endpoints import need_to_attach
 from pilothouse.browser.options import LaunchOptions, format_flags
 from pilothouse.pipeline import gate
-from pilothouse.pipeline.attach import attach, check_attaching, check_tab
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.fresh_session import note_outcome, try_fresh_browser
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.pages import has_lost_page, require_page
+from pilothouse.pipeline.step_context import NeedsPerson
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
+from pilothouse.pipeline.verbs.outcome import ErrorPage
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.tab_settings import set_media
 from pilothouse.pipeline.verbs.table import Requires
-from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded
+from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded, RecheckPermissions
 from pilothouse.sessions.restore import namespace_of, resume, saving_of
 from pilothouse.sessions.restore_rules import RestoreRules
 
@@ -36,18 +46,18 @@ async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
     """Around the step, because a fresh browser replaces the old one only if the step succeeds."""
     session = call.session
     if step.requires in (Requires.SESSION, Requires.NOTHING):
-        if step.with_role("fetched") and session.browser and not _is_fresh(call):
+        if step.with_role("fetched") and session.browser and not gate.starts_fresh(call):
             _refuse_new_launch_flags(call)
         require_page(core, session, step, session.last_url)
         yield
         return
     _check_flags(core, call, step)
-    if session.single_use:
-        _check_lease(core, call)
+    for feature in core.features:
+        feature.before_step(call.plan, session, step)
     try:
-        if _is_fresh(call):
+        if gate.starts_fresh(call):
             options = launch_options(call)
-            async with try_fresh_browser(core, call, options):
+            async with _try_fresh_browser(core, call, options):
                 if not options.attached:
                     require_page(core, session, step)
                 state = await core.sessions.stored_state(options)
@@ -59,7 +69,7 @@ async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
         else:
             await _make_ready(core, call, step)
             require_page(core, session, step)
-            check_tab(call, step)
+            _check_tab(call, step)
             yield
     except Error as error:
         # A browser's tabs are reported closed a moment before its death is.
@@ -73,7 +83,7 @@ async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
 def refuse_before_asking(call: Call) -> None:
     """Spares the operator a prompt for launch flags that the running browser cannot take."""
     in_browser = call.remaining[0].requires not in (Requires.SESSION, Requires.NOTHING)
-    if in_browser and call.session.browser and not _is_fresh(call):
+    if in_browser and call.session.browser and not gate.starts_fresh(call):
         _refuse_new_launch_flags(call)
 
 
@@ -82,26 +92,13 @@ def launch_options(call: Call) -> LaunchOptions:
     asked = _launch_flags(call)
     if any(step.verb.own_browser for step in call.remaining):
         asked["unshared"] = True
-    if _is_fresh(call):
+    if gate.starts_fresh(call):
         return LaunchOptions(**asked)
     if session.browser:
         return session.options
     # The flags of a browser that has gone mean nothing to one that is attached to.
     anew = asked.get("cdp") or asked.get("auto_connect")
     return LaunchOptions(**asked) if anew else replace(session.options, **asked)
-
-
-def _check_lease(core: Core, call: Call) -> None:
-    """Only its own creation gives a managed session a browser."""
-    lease = core.managed.all.get(call.session.name)
-    if not (call.plan.berth == "new" and lease and not lease.started_at):
-        core.managed.require_running(call.session)
-    if "idle_timeout" in call.plan.options.named:
-        raise invalid("A managed session's timers are fixed when it is created.")
-
-
-def _is_fresh(call: Call) -> bool:
-    return call.plan.fresh and call.session.kind == "implicit" and not call.prepared
 
 
 def _launch_flags(call: Call) -> dict[str, Any]:
@@ -125,7 +122,7 @@ def _restore_flags(call: Call) -> dict[str, Any]:
 def _connection(call: Call) -> dict[str, Any]:
     """`connect` is `--cdp` as a step."""
     step = call.remaining[0]
-    if step.verb.name != "connect":
+    if not step.verb.attaches:
         return {}
     if call.plan.options.values["cdp"] not in (None, step.values["endpoint"]):
         raise invalid("connect and --cdp name different browsers.")
@@ -149,7 +146,7 @@ def _check_flags(core: Core, call: Call, step: Step) -> None:
     if values["headers"] is not None and not is_site(flags_origin(call)):
         raise invalid("--headers needs a site to send them to: give it with `open URL`.")
     if options.attached:
-        check_attaching(call, options)
+        _check_attaching(call, options)
     if (rules := _restore_flags(call)) and not options.restore:
         raise invalid(f"{format_flags(list(rules))} goes with --restore.")
     if options.proxy_bypass and not options.proxy:
@@ -172,7 +169,7 @@ async def _make_ready(core: Core, call: Call, step: Step) -> None:
     _refuse_new_launch_flags(call)
     if not call.prepared:
         await core.sessions.pool.ping(session.browser)
-        note_outcome(call, "unchanged", True)
+        _note_outcome(call, "unchanged", True)
     return await _apply_flags(core, call)
 
 
@@ -180,11 +177,11 @@ async def _start(core: Core, call: Call, step: Step) -> None:
     session, restore = call.session, core.restore
     options, lost = launch_options(call), session.lost
     if options.attached:
-        note_outcome(call, "abandoned", False)
-        await attach(core, call, step, options)
-        note_outcome(call, "created", False)
+        _note_outcome(call, "abandoned", False)
+        await _attach(core, call, step, options)
+        _note_outcome(call, "created", False)
         await _apply_flags(core, call)
-        raise ApprovalNeeded  # back to the gate, which took the page to be blank
+        raise RecheckPermissions  # the gate took the page to be blank
     kept = restore.resumable(session, options)
     leaves = step.requires is Requires.REOPEN and any(step.values.values())  # a bare `open` stays
     url = kept.url if kept and kept.reopens and not leaves else None
@@ -192,12 +189,12 @@ async def _start(core: Core, call: Call, step: Step) -> None:
         require_page(core, session, step, kept.url if kept else session.last_url)
     if url and is_site(origin := origin_of(url)):
         core.permissions.require(Permission(Effect.NAVIGATE, origin), session, call.authorization)
-    note_outcome(call, "abandoned", False)
+    _note_outcome(call, "abandoned", False)
     state = kept.state if kept else await core.sessions.stored_state(options)
     abandons = not kept and restore.kept(session)
     await core.sessions.launch(session, options, state)
     await restore.take_up(session, kept)
-    note_outcome(call, "created", False)
+    _note_outcome(call, "created", False)
     await _apply_flags(core, call)
     if lost:
         gone = "tabs" if state or options.profile else "cookies and tabs"
@@ -209,7 +206,7 @@ async def _start(core: Core, call: Call, step: Step) -> None:
     if kept:
         await resume(session, kept, url)
     if url:
-        raise ApprovalNeeded  # back to the gate, which could only guess where the page would be
+        raise RecheckPermissions  # the gate could only guess where the page would be
 
 
 def _already_launched(call: Call, changed: list[str]) -> Failure:
@@ -232,8 +229,7 @@ async def _apply_flags(core: Core, call: Call) -> None:
     if call.prepared:
         return
     call.prepared = True
-    if call.plan.berth != "new":
-        core.managed.count_call(session)
+    session.call_count += 1
     assert session.browser
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]
@@ -247,3 +243,110 @@ async def _apply_flags(core: Core, call: Call) -> None:
     if values["headers"] is not None:
         pool = core.sessions.pool
         await pool.scope_headers(session.browser, flags_origin(call), values["headers"])
+
+
+def _check_attaching(call: Call, options: LaunchOptions) -> None:
+    if options.cdp and options.auto_connect:
+        raise invalid("Name the browser, or let --auto-connect find it, but not both.")
+    if call.plan.starts_own_session or options.unshared:
+        raise invalid(f"{call.plan.command} needs a browser of its own, so it cannot attach.")
+    if others := [key for key in options.chosen if key not in ("cdp", "auto_connect")]:
+        raise invalid(f"{format_flags(others)} cannot apply to a browser that is attached to.")
+
+
+async def _attach(core: Core, call: Call, step: Step, options: LaunchOptions) -> None:
+    """Also for a session that was attached before, since an approval is for one attachment."""
+    session = call.session
+    _check_attaching(call, options)
+    core.permissions.require(need_to_attach(options.cdp), session, call.authorization)
+    kept = core.restore.kept(session)
+    returning = options == session.options and not step.verb.attaches
+    await core.sessions.launch(
+        session, options, None, _only(session.last_target) if returning else None
+    )
+    if kept and not kept.options.attached:
+        session.notify("Attaching started the session anew, without its earlier cookies.")
+    core.restore.discard(session)
+    if returning:
+        where = "in the same tab" if session.tab else "but its tab is gone"
+        session.notify(
+            f"The session had been detached. It is attached again, {where}.", REFRESH_REFS
+        )
+
+
+def _check_tab(call: Call, step: Step) -> None:
+    """The browser's owner may have taken the active tab anywhere since the last step."""
+    browser, tab = call.session.browser, call.session.tab
+    reads_it = step.requires is Requires.PAGE or (
+        step.requires is Requires.REOPEN and not (step.destination() or step.verb.attaches)
+    )
+    if (
+        isinstance(browser, AttachedBrowser)
+        and tab
+        and reads_it
+        and (failure := browser.barred(tab))
+    ):
+        raise failure
+
+
+def _only(target_id: str) -> Choice:
+    """Any other tab is one that the person may be working in."""
+    return lambda tabs: next((tab for tab in tabs if tab.target_id == target_id), None)
+
+
+def _note_outcome(call: Call, status: str, active_before: bool) -> None:
+    session = call.session
+    if session.kind == "implicit":
+        call.details["managedSessionOutcome"] = {
+            "status": status,
+            "succeeded": status not in ("preserved", "abandoned"),
+            "activeBefore": active_before,
+            "activeAfter": bool(session.browser),
+            "previousSessionName": session.name if active_before else None,
+            "currentSessionName": session.name if session.browser else None,
+        }
+
+
+@asynccontextmanager
+async def _try_fresh_browser(core: Core, call: Call, options: LaunchOptions) -> AsyncIterator[None]:
+    """Keeps the session's old browser until a `sessionMode: fresh` call has worked in a new one.
+
+    The body starts the new browser and runs the call's first step in it.
+    """
+    session, sessions = call.session, core.sessions
+    was_live = bool(session.browser)
+    await sessions.set_aside(session, options)
+    try:
+        yield
+    except BaseException as error:
+        stops = session.browser.stops if session.browser else []
+        worth_keeping = was_live or core.restore.kept(session)
+        if session.browser and (_goes_on(call, error) or not worth_keeping):
+            await _replace(core, call, was_live)
+            raise
+        await sessions.reinstate(session)
+        call.prepared = False  # so that a step which is run again gets a fresh browser again
+        kept = session.browser or core.restore.kept(session)
+        _note_outcome(call, "preserved" if kept else "abandoned", was_live)
+        if stops and isinstance(error, Exception):
+            reason = stops[0].reason
+            raise (ApprovalNeeded(reason) if isinstance(reason, Permission) else reason) from None
+        if kept and not isinstance(error, ApprovalNeeded):
+            session.notify("The fresh browser was given up. The session is as it was before.")
+            if isinstance(error, ErrorPage):
+                error.drop_page()
+        raise
+    await _replace(core, call, was_live)
+
+
+def _goes_on(call: Call, error: BaseException) -> bool:
+    """Whether a person, a dialog or the rest of a batch still needs the new browser."""
+    session = call.session
+    dialog = session.tab and session.tab.dialog
+    return bool(isinstance(error, NeedsPerson) or session.helm or dialog or not call.plan.bail)
+
+
+async def _replace(core: Core, call: Call, was_live: bool) -> None:
+    with anyio.CancelScope(shield=True):
+        await core.sessions.drop_former(call.session)
+    _note_outcome(call, "replaced" if was_live else "created", was_live)

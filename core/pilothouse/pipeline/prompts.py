@@ -11,8 +11,6 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.browser.fields import read_field
-from pilothouse.features.tasks.call_rules import START
-from pilothouse.features.tasks.call_rules import start_in_words
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.step import Step
@@ -20,7 +18,7 @@ from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.pipeline.verbs.targets import locate
 from pilothouse.protocol.state import FileInfo
 from pilothouse.sessions.requests import Language, RequestDraft
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 _TITLES = {
     Effect.SHARE: "Use another agent's session",
@@ -40,7 +38,7 @@ async def approval_request(
 ) -> RequestDraft:
     session, steps = call.session, call.remaining
     step, tab = steps[0], session.tab
-    if tab and not tab.dialog and not session.helm:
+    if tab and not tab.dialog and session.visible_to(Viewer.STORAGE):
         with anyio.move_on_after(1), suppress(Error, Failure):
             step.typed_is_harmless = await _is_harmless(session, step)
     effect = next(
@@ -48,7 +46,7 @@ async def approval_request(
     )
     title = f"Run {len(steps)} steps" if len(steps) > 1 else step.verb.title or _TITLES[effect]
     if effect is Effect.SHARE:
-        title, tab = _TITLES[effect], None if session.helm else tab
+        title, tab = _TITLES[effect], tab if session.visible_to(Viewer.STORAGE) else None
     elif all(each.requires in (Requires.SESSION, Requires.NOTHING) for each in steps):
         tab = None
     url = tab.frame.url if tab else ""
@@ -88,13 +86,11 @@ def _body(call: Call, steps: list[Step]) -> tuple[str, Language]:
         for number, (each, words) in enumerate(zip(steps, echoes, strict=True), 1):
             lines.append(f"{number}. {_spell(call, each, words)}")
         return "\n".join(lines + [f"Output to {call.plan.output}"] * bool(call.plan.output)), "text"
-    code, url = _code(step), step.values.get("url")
+    code = _code(step)
     if code is not None and _is_only_code(step):
         return code, "javascript"
-    if url and step.verb.name in ("open", "read"):
-        return redactor.text(url), "url"
-    if step.verb.name == START:
-        return start_in_words(step, call.session), "text"
+    if described := step.verb.describe and step.verb.describe(step.values, call.session):
+        return described
     return _spell(call, step, redactor.data(step.echo())), "text"
 
 

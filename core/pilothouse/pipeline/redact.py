@@ -2,49 +2,18 @@
 
 import shlex
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from pilothouse.base.failures import Category, Failure, NextAction
-from pilothouse.base.text import shorten
 from pilothouse.pipeline import artifacts, sharing
 from pilothouse.pipeline.call import LARGE_INPUT, Call, StepResult
+from pilothouse.pipeline.result import RedactedResult
 from pilothouse.pipeline.verbs.global_flags import split_options
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import find_verb
-from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.pipeline.verbs.table import Requires, Verb
 from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
-
-SUMMARY_LIMIT = 200
-
-
-@dataclass
-class RedactedResult:
-    text: str
-    data: Any = None
-    category: Category | None = None  # of the failure
-    error: str | None = None
-    details: dict[str, Any] = field(default_factory=dict)
-    next_actions: list[NextAction] = field(default_factory=list)
-    artifacts: list[dict[str, Any]] = field(default_factory=list)
-    compacted: tuple[str, Any] | None = None
-    from_page: bool = False
-    pending: bool = False
-    args: list[str] = field(default_factory=list)  # the call's own
-
-    @property
-    def summary(self) -> str:
-        return shorten((self.error or self.text).lstrip()[:1000].partition("\n")[0], SUMMARY_LIMIT)
-
-    def categories(self) -> dict[str, str]:
-        if self.category:
-            return {"resultCategory": "failure", "failureCategory": self.category.value}
-        kind = "artifact-saved" if self.artifacts else "completed"
-        return {
-            "resultCategory": "success",
-            "successCategory": "artifact-pending" if self.pending else kind,
-        }
 
 
 def redact_failure(
@@ -169,8 +138,7 @@ def _add_progress(call: Call, echoes: list[list[str]], redacted: RedactedResult)
     retry = cut[1] if cut and cut[0].verb.repeatable and MASK not in cut[1]["args"] else None
     done = sum(step["status"] == "completed" for step in steps)
     summary = f"{done} of {len(steps)} steps finished before the timeout."
-    kept_out = call.session.helm or sharing.is_outsider(call)
-    page = tab and not kept_out and {"url": tab.page.url, "title": tab.title}
+    page = tab and sharing.may_see_session(call) and {"url": tab.page.url, "title": tab.title}
     redacted.details["timeoutPartialProgress"] = {
         "summary": summary,
         "steps": steps,
@@ -229,11 +197,18 @@ def _add_verdict(steps: list[RedactedResult], redacted: RedactedResult) -> None:
         redacted.category, redacted.error = Category.QA_FAILURE, summary
 
 
-def _is_pageless(call: Call, action: NextAction) -> bool:
+def _verb_of(call: Call, action: NextAction) -> Verb | None:
     with suppress(Failure):
-        verb, _ = find_verb(split_options(action.args, call.caller.folder)[1])
-        return verb.requires is Requires.NOTHING or verb.berth != "caller's"
-    return False
+        return find_verb(split_options(action.args, call.caller.folder)[1])[0]
+    return None
+
+
+def _is_pageless(verb: Verb | None) -> bool:
+    return bool(verb and (verb.requires is Requires.NOTHING or verb.own_session))
+
+
+def _creates_session(verb: Verb | None) -> bool:
+    return bool(verb and verb.own_session and verb.own_session.kind == "created")
 
 
 def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
@@ -243,9 +218,9 @@ def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[st
         namespace, _, name = call.session.name.rpartition("/")
         flags = {"--namespace": namespace, "--session": name * (call.session.kind == "named")}
         address = {flag: value for flag, value in flags.items() if value}
-    if call and call.plan.berth in ("throwaway", "new"):
+    if call and call.plan.starts_own_session:
         # Its session ended with it, so nothing that is about a page could run.
-        address, actions = {}, [each for each in actions if _is_pageless(call, each)]
+        address, actions = {}, [each for each in actions if _is_pageless(_verb_of(call, each))]
     spelt = {}
     for action in actions:
         entry: dict[str, Any] = {"id": action.id, "tool": "agent_browser", "reason": action.reason}
@@ -254,7 +229,8 @@ def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[st
         if args and args == list(action.args) and MASK not in args:
             mode = {"sessionMode": action.session_mode} if action.session_mode else {}
             missing = [word for flag in address.items() if flag[0] not in args for word in flag]
-            missing *= args[:2] != ["session", "create"]  # which names its session itself
+            if call and missing and _creates_session(_verb_of(call, action)):
+                missing = []  # it names its session itself
             entry["params"] = {"args": [*missing, *args], **mode}
         extras = {"safety": action.safety, "artifactPath": action.artifact_path}
         spelt[action.id, action.args] = entry | {

@@ -10,16 +10,13 @@ from typing import Any
 from pilothouse.base.atomic_write import drafting_output
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import printable
-from pilothouse.features.recording.receipt import account, stop_action
 from pilothouse.pipeline import artifacts, sharing
-from pilothouse.pipeline.call import Call, Reply
+from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.redact import RedactedResult
-from pilothouse.pipeline.redact import format_actions
-from pilothouse.pipeline.redact import redact_call
-from pilothouse.pipeline.redact import redact_failure
+from pilothouse.pipeline.redact import format_actions, redact_call, redact_failure
+from pilothouse.pipeline.result import RedactedResult
 from pilothouse.pipeline.step_context import check_output
-from pilothouse.pipeline.verbs.outcome import Artifact
 from pilothouse.pipeline.verbs.table import VERBS, Requires
 from pilothouse.redaction import Redactor
 from pilothouse.redaction.excerpts import excerpt
@@ -28,7 +25,6 @@ from pilothouse.sessions.session import Notice
 LONG_CHARACTERS, LONG_LINES = 8000, 120
 PREVIEW_CHARACTERS, PREVIEW_LINES = 2500, 40
 INLINE_IMAGE_BYTES = 5 * 1024 * 1024
-_INSPECTION = ("help", "version")
 
 
 def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None) -> Reply:
@@ -49,23 +45,25 @@ async def present(core: Core, call: Call, failure: Failure | None) -> Reply:
         redacted = await call.off_loop(lambda: redact_call(call, failure))
     except Failure as withheld:
         redacted = redact_failure(withheld, session.redactor)
-    news = [] if call.task else _add_recordings(core, call, redacted)
-    if plan.output and (not redacted.category or _receipts(redacted)):
+    agent, news = call.caller.agent, list[Notice]()
+    for feature in [] if call.task else core.features:
+        news += feature.finish_reply(plan, agent, redacted, takes_notices=_takes_notices(call))
+    if plan.output and (not redacted.category or redacted.output_source):
         _export(core, call, plan.output, redacted)
-    if not call.maker:
+    if not call.owner:
         _fit(core, call, redacted)
     if plan.options.values["content_boundaries"] and redacted.from_page:
         mark = secrets.token_hex(8)
         redacted.text = f"--- PAGE CONTENT {mark} ---\n{redacted.text}\n--- END {mark} ---"
     notices = sharing.take_notices(call)
-    if _hears_notices(call):
+    if _takes_notices(call):
         notices, session.notices = [*notices, *session.notices, *news], []
     if notices:
         told = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
         redacted.details["notices"], redacted.text = told, "\n".join([redacted.text, *told])
         redacted.next_actions += [action for each in notices for action in each.next_actions]
     args = redacted.args
-    addressed = "--session" in args or plan.berth == "new"
+    addressed = "--session" in args or plan.creates_session
     redacted.details |= call.details | {
         "args": args,
         "effectiveArgs": args if addressed else ["--session", session.name, *args],
@@ -78,11 +76,11 @@ async def present(core: Core, call: Call, failure: Failure | None) -> Reply:
         redacted.details["artifacts"] = redacted.artifacts
         redacted.details["artifactVerification"] = artifacts.verification(redacted.artifacts)
     has_files = (
-        redacted.artifacts or "fullOutputPath" in redacted.details or plan.command == "close"
+        redacted.artifacts or "fullOutputPath" in redacted.details or plan.verb.closes_session
     )
     if has_files and not sharing.is_outsider(call):
         redacted.details["artifactManifest"] = artifacts.manifest(session)
-    inspection = plan.command in _INSPECTION and not redacted.category
+    inspection = plan.verb.inspection and not redacted.category
     reply = _reply(call, redacted, as_json=plan.options.values["json"] and not inspection)
     if inspection:
         reply["details"]["successCategory"] = "inspection"
@@ -120,40 +118,9 @@ def inline_images(reply: Reply) -> list[dict[str, str]]:
     return images
 
 
-def _receipts(redacted: RedactedResult) -> list[dict[str, Any]]:
-    return [each["recording"] for each in redacted.artifacts if "recording" in each]
-
-
-def _add_recordings(core: Core, call: Call, redacted: RedactedResult) -> list[Notice]:
-    """Settles what the call says of recordings, and gives the news of those it does not mention."""
-    recordings = core.recordings
-    redacted.artifacts = artifacts.latest(redacted.artifacts)
-    reported = {each["recordingId"]: each["state"] for each in _receipts(redacted)}
-    news = []
-    for recording in recordings.of(call.caller.agent):
-        if recording.id in reported and reported[recording.id] not in ("finished", "failed"):
-            redacted.pending = True
-            redacted.next_actions = [*redacted.next_actions, stop_action(recording)]
-        elif recording.id in reported:
-            recordings.untold.discard(recording.id)
-        elif recording.id in recordings.untold and recording.ended_by and _hears_notices(call):
-            closing = call.plan.command == "close" or call.plan.mode == "script"
-            if closing:
-                artifact = Artifact(Path(recording.path), "video", recording)
-                redacted.artifacts.append(artifacts.examine(artifact, recording.path, 0))
-                redacted.pending |= recording.under_way
-            if not recording.under_way:
-                recordings.untold.discard(recording.id)
-            if closing or not recording.under_way:
-                text = f"Recording {recording.id}: {account(recording)}"
-                news.append(Notice(text, (stop_action(recording),) * recording.spooled))
-    return news
-
-
-def _hears_notices(call: Call) -> bool:
-    reaches = any(step.requires is not Requires.NOTHING for step in call.plan.steps)
-    kept_out = call.session.helm or sharing.is_outsider(call)
-    return (reaches or call.plan.mode == "script") and not kept_out
+def _takes_notices(call: Call) -> bool:
+    uses_session = any(step.requires is not Requires.NOTHING for step in call.plan.steps)
+    return (uses_session or call.plan.mode == "script") and sharing.may_see_session(call)
 
 
 def _export(core: Core, call: Call, path: Path, redacted: RedactedResult) -> None:
@@ -161,16 +128,14 @@ def _export(core: Core, call: Call, path: Path, redacted: RedactedResult) -> Non
     if not isinstance(content, str):
         content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
     source = "content.text" if redacted.data is None else "details.data"
-    if _receipts(redacted) and (redacted.category or call.plan.command == "record stop"):
-        source = "recording-receipt"
     receipt: dict[str, Any] = {
         "path": call.plan.requested_output,
         "absolutePath": str(path),
-        "source": source,
+        "source": redacted.output_source or source,
     }
     try:
         artifacts.refuse_aliases([path, *(Path(each["path"]) for each in redacted.artifacts)])
-        artifacts.refuse_recorded(core, path)
+        core.check_output(path)
         check_output(core, call.session, call.authorization, call.caller.folder, path)
         with drafting_output(path) as draft:
             size = draft.write_bytes(content.encode(errors="backslashreplace"))
@@ -194,7 +159,7 @@ def _fit(core: Core, call: Call, redacted: RedactedResult) -> None:
     long = len(whole) > LONG_CHARACTERS or whole.count("\n") >= LONG_LINES
     if redacted.compacted:
         redacted.text, redacted.data = redacted.compacted
-    elif long and call.plan.command.split()[0] not in (*_INSPECTION, "skills"):
+    elif long and not call.plan.verb.never_shortened:
         redacted.text = "\n".join(whole[:PREVIEW_CHARACTERS].split("\n")[:PREVIEW_LINES])
         redacted.error = redacted.error and redacted.error[:PREVIEW_CHARACTERS]
     redacted.text = redacted.text[:limit]

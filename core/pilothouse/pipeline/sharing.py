@@ -5,12 +5,17 @@ from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import ApprovalNeeded
-from pilothouse.sessions.session import Notice
+from pilothouse.sessions.session import Notice, Viewer
 
 
 def is_outsider(call: Call) -> bool:
     """Whether the call may learn nothing of its session yet."""
     return not call.admitted and _need(call) is not None
+
+
+def may_see_session(call: Call) -> bool:
+    """Whether the call's reply may tell of its session's pages."""
+    return call.session.visible_to(Viewer.AGENT) and not is_outsider(call)
 
 
 def check(core: Core, call: Call) -> None:
@@ -28,7 +33,7 @@ def check(core: Core, call: Call) -> None:
 def enter(call: Call) -> None:
     """The call has the session's turn. A session that holds nothing becomes its caller's."""
     session, caller, ownership = call.session, call.caller, call.session.ownership
-    if call.maker or (session.single_use and ownership.caller and not session.browser):
+    if call.owner or (session.single_use and ownership.caller and not session.browser):
         return
     if not _is_held(call):
         if session.agent != caller.agent:
@@ -44,20 +49,18 @@ def tell_owner(call: Call, was_open: bool) -> None:
     """After a step of another caller has run in the session."""
     session = call.session
     closed = was_open and not session.browser and session.closed_at >= call.started_at
-    if not call.maker:
+    if not call.owner:
         session.ownership.note_use(session.name, session.agent, call.caller.id, closed=closed)
 
 
 def take_notices(call: Call) -> list[Notice]:
-    texts = [] if call.maker else call.session.ownership.take_notices(call.caller.id)
+    texts = [] if call.owner else call.session.ownership.take_notices(call.caller.id)
     return list(map(Notice, texts))
 
 
 def _uses_session(call: Call) -> bool:
     steps = call.remaining
-    return any(
-        step.requires is not Requires.NOTHING or step.verb.name == "session info" for step in steps
-    )
+    return any(step.requires is not Requires.NOTHING or step.verb.reveals_session for step in steps)
 
 
 def _is_held(call: Call) -> bool:
@@ -68,6 +71,6 @@ def _is_held(call: Call) -> bool:
 
 def _need(call: Call) -> Permission | None:
     session = call.session
-    if call.maker or session.agent == call.caller.agent or not _is_held(call):
+    if call.owner or session.agent == call.caller.agent or not _is_held(call):
         return None
     return Permission(Effect.SHARE, subject=f"session {session.name} of {session.agent}")

@@ -78,21 +78,21 @@ class Shown:
 
 def _tab_for(session: Session, step: Step, tab: str | None, last_tab: str | None) -> str | None:
     """The tab whose present page decides what the step does. None: a page that the call names."""
-    if step.destination() or step.verb.name in ("tab new", "handoff", "connect"):
+    if step.destination() or step.verb.moves_to == "unknown page":
         return None
-    if step.verb.name == "tab" and step.values["tab"]:
+    if step.verb.moves_to == "named tab" and step.values["tab"]:
         with suppress(Failure):
             return session.browser.find_tab(step.values["tab"]).id if session.browser else None
         return None
-    return last_tab if step.verb.name == "back" else tab
+    return last_tab if step.verb.moves_to == "previous page" else tab
 
 
 def _aims(step: Step) -> bool:
-    return step.verb.effect is Effect.INTERACT or step.verb.name == "frame"
+    return step.verb.effect is Effect.INTERACT or step.verb.selects_frame
 
 
 def _about_page(step: Step, needs: set[Permission]) -> set[Effect]:
-    on_page = step.requires is Requires.PAGE or step.verb.name.startswith("dialog")
+    on_page = step.requires is Requires.PAGE or step.verb.on_dialog
     if on_page and step.verb.effect is Effect.INTERACT:
         return {
             permission.effect for permission in needs

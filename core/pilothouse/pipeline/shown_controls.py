@@ -9,7 +9,6 @@ import anyio
 from playwright.async_api import Error, Locator
 
 from pilothouse.base.failures import Failure
-from pilothouse.base.origins import host_of, origin_of
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
 from pilothouse.browser.snapshot.container_text import ageless
@@ -17,22 +16,13 @@ from pilothouse.browser.snapshot.containers import Containers
 from pilothouse.browser.snapshot.tree import read_tree
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
-from pilothouse.features.healing.cache import Key
-from pilothouse.features.healing.resolver import Selector, TargetSearch
-from pilothouse.features.page.verbs import find
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.targets import is_ref, locate
+from pilothouse.pipeline.verbs.targets import locate, locate_if_valid
 from pilothouse.sessions.session import Session
 
 _ANSWER_SECONDS = 5
 _MOST_NAMED = 3
-# Verbs with no target, and where their input goes.
-_IMPLIED = {
-    **dict.fromkeys(("press", "keydown", "keyboard type", "keyboard inserttext"), ":focus"),
-    **dict.fromkeys(("clipboard copy", "clipboard paste"), ":focus"),
-    **dict.fromkeys(("mouse down", "mouse up"), ":hover"),
-}
 
 
 @dataclass(frozen=True)
@@ -61,8 +51,8 @@ UNREAD = ShownControl("an element of a page that does not answer")
 async def controls_of(core: Core, session: Session, step: Step, first: bool) -> list[ShownControl]:
     """The focus and the pointer count for a `first` step only, since earlier steps move them."""
     tab = session.require_tab()
-    named = step.with_role("target") or find.is_finder(step) or step.values.get("intent")
-    if not (named or (first and step.verb.name in _IMPLIED)):
+    verb = step.verb
+    if not (step.with_role("target") or verb.find_targets or (first and verb.input_goes_to)):
         return []
     try:
         with anyio.fail_after(_ANSWER_SECONDS):
@@ -79,26 +69,12 @@ async def controls_of(core: Core, session: Session, step: Step, first: bool) -> 
 
 async def _targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
     tab, targets = session.require_tab(), step.with_role("target")
-    if state := _IMPLIED.get(step.verb.name):
-        return [await _innermost(tab, state)]
-
-    async def named() -> Locator | None:
-        with suppress(Failure):
-            if find.is_finder(step):
-                return await find.narrowest((await find.choices_of(session, step))[0])
-            return await locate(session, tab, targets[0])
-        return None
-
-    if not (intent := step.values.get("intent")):
-        return [await named(), *[await locate(session, tab, each) for each in targets[1:]]]
-    selector = Selector(targets[0], named, is_ref(targets[0])) if targets else None
-    if find.is_finder(step):
-        selector = Selector((await find.choices_of(session, step))[1], named)
-    key = Key(host_of(tab.page.url), intent, step.values.get("action", step.verb.name))
-    rule = core.contracts.rule(origin_of(tab.page.url), intent)
-    search = TargetSearch(tab.frame, key.action, selector, core.intents.get(key), rule)
-    await search.run()
-    return [search.found.locator if search.found else None]
+    if step.verb.input_goes_to:
+        return [await _innermost(tab, step.verb.input_goes_to)]
+    if step.verb.find_targets:
+        return await step.verb.find_targets(core, session, step)
+    first = await locate_if_valid(session, tab, targets[0])
+    return [first, *[await locate(session, tab, each) for each in targets[1:]]]
 
 
 async def _innermost(tab: Tab, state: str) -> Locator | None:

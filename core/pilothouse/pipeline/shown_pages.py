@@ -14,7 +14,7 @@ from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.shown_controls import NO_MATCH, UNREAD, ShownControl, controls_of
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 ACTIVE = ""  # in place of a tab's name
 _ANSWER_SECONDS = 5
@@ -49,7 +49,7 @@ class PageState:
 
     async def examined(self, core: Core, session: Session, steps: list[Step]) -> Self:
         """With the selected frame's document, and the controls that `steps` would act on."""
-        if self.tab is None or self.dialog or session.helm:
+        if self.tab is None or self.dialog or not session.visible_to(Viewer.STORAGE):
             return self
         began, controls = None, []
         if self.frame:

@@ -16,7 +16,7 @@ from pilothouse.browser.handles import Handles
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.core import Core, Service
 from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
@@ -86,6 +86,10 @@ class StepContext:
     @property
     def page(self) -> Page:
         return self.tab.page
+
+    def service(self, kind: type[Service]) -> Service:
+        """Returns the service of this class, which its feature has added to the core."""
+        return self.core.service(kind)
 
     def timeout(self, default_ms: int = OPERATION_MS) -> int:
         """A little under the call's limit, so that the cause is reported and not just the time."""

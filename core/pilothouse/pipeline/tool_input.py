@@ -1,4 +1,4 @@
-"""The input of the tools `agent_browser` and `agent_browser_web_search`."""
+"""The input of the tool `agent_browser`."""
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -6,22 +6,22 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic.alias_generators import to_camel
 
 from pilothouse.base.failures import invalid
-from pilothouse.features.search import query as terms
-from pilothouse.features.sources.workspace import MOST_FILES
 
 Filled = Annotated[str, Field(pattern=r"\S")]
 # JSON has one kind of number, so 5000.0 is a whole one.
-_WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
+WHOLE = BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)
 _LARGEST = 3_600_000
-Positive = Annotated[int, Field(ge=1, le=_LARGEST), _WHOLE]
+Positive = Annotated[int, Field(ge=1, le=_LARGEST), WHOLE]
 LoadState = Literal["domcontentloaded", "load", "networkidle"]
 Options = Annotated[list[Filled], Field(min_length=1)]
 Id = Annotated[Filled, BeforeValidator(lambda id: str(id) if type(id) is int else id)]
-FileCount = Annotated[int, Field(ge=1, le=MOST_FILES), _WHOLE]
+MOST_FILES = 5000  # of a workspace, that a source lookup reads
+FileCount = Annotated[int, Field(ge=1, le=MOST_FILES), WHOLE]
 MODES = (
     *("args", "semantic_action", "job", "qa", "script"),
     *("source_lookup", "network_source_lookup", "electron"),
 )
+SCRIPT_TIMEOUT_MS = 120_000
 SCRIPT_TIMEOUT_LIMIT_MS = 300_000
 
 
@@ -148,18 +148,6 @@ class ToolInput(Strict):
         if self.script and self.session_mode:
             raise ValueError("a script has its own session, so it takes no sessionMode")
         return self
-
-
-class SearchInput(Strict):
-    query: Filled
-    provider: terms.ProviderName | None = None
-    count: Annotated[int, Field(ge=1, le=terms.MOST_RESULTS), _WHOLE] = terms.DEFAULT_COUNT
-    offset: Annotated[int, Field(ge=0, le=terms.LAST_OFFSET), _WHOLE] = 0
-    country: Filled | None = Field(None, description="Two letters.")
-    search_lang: Filled | None = None
-    safesearch: terms.SafeSearch | None = None
-    freshness: terms.Freshness | None = Field(None, description="Past day, week, month or year.")
-    search_type: terms.SearchType | None = Field(None, description="Exa only.")
 
 
 Shape = TypeVar("Shape", bound=Strict)

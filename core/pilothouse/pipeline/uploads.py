@@ -28,7 +28,7 @@ def uploads_of(steps: list[Step]) -> list[Path]:
     found: list[Path] = []
     written: set[object] = set()
     for step in steps:
-        found += [path for path in step.uploads if not identities(path) & written]
+        found += [path for path in step.with_role("upload") if not identities(path) & written]
         written = written.union(*map(identities, step.with_role("output")))
     return found
 
@@ -55,7 +55,7 @@ async def give_copies(session: Session, step: Step, approved: dict[Path, Content
     Gives the files whose content is not the approved one.
     """
     files, changed = [], []
-    for path in step.uploads:
+    for path in step.with_role("upload"):
         content, copy = approved.get(path), path
         if content and path.is_file():
             folder = tempfile.TemporaryDirectory(prefix="pilothouse-upload-")

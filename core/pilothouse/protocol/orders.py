@@ -1,6 +1,6 @@
 """From a console to the hub. Each order gets one `Reply`."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -8,13 +8,22 @@ from pilothouse.protocol.live_view import Gesture
 from pilothouse.protocol.state import Model
 
 
-class Approve(Model):
+class BaseOrder(Model):
+    """What every order has. Its class variables tell the hub how to treat it."""
+
+    # Whether a read-only console may give it. Only for an order that changes nothing.
+    for_observers: ClassVar[bool] = False
+    # Whether it may take seconds. It then runs beside later orders, so that no key press waits.
+    slow: ClassVar[bool] = False
+
+
+class Approve(BaseOrder):
     order: Literal["approve"] = "approve"
     request: str
     scope: Literal["once", "session", "always"] = "once"
 
 
-class Deny(Model):
+class Deny(BaseOrder):
     """Deny an approval, fail a hand-off or decline a question."""
 
     order: Literal["deny"] = "deny"
@@ -22,20 +31,20 @@ class Deny(Model):
     reason: str = ""
 
 
-class Answer(Model):
+class Answer(BaseOrder):
     order: Literal["answer"] = "answer"
     request: str
     text: str
 
 
-class TakeHelm(Model):
+class TakeHelm(BaseOrder):
     """Replied to once the agent's running step has ended or been cancelled."""
 
     order: Literal["take-helm"] = "take-helm"
     session: str
 
 
-class ReturnHelm(Model):
+class ReturnHelm(BaseOrder):
     """Also completes the session's hand-off: as done, or as failed if there is a reason."""
 
     order: Literal["return-helm"] = "return-helm"
@@ -43,23 +52,25 @@ class ReturnHelm(Model):
     failure_reason: str | None = None
 
 
-class Watch(Model):
+class Watch(BaseOrder):
     """Ask for frames of a session's tab (by default, whichever is active), or for none.
 
     It replaces the last one. The sessions in `tiles` are filmed at a slower pace.
     """
 
+    for_observers = True
     order: Literal["watch"] = "watch"
     session: str | None
     tab: str | None = None
     tiles: list[str] = []
 
 
-class NextFrame(Model):
+class NextFrame(BaseOrder):
+    for_observers = True
     order: Literal["next-frame"] = "next-frame"
 
 
-class Steer(Model):
+class Steer(BaseOrder):
     """Input for the active tab. This and the next six orders need the helm."""
 
     order: Literal["steer"] = "steer"
@@ -67,32 +78,32 @@ class Steer(Model):
     gesture: Gesture
 
 
-class GoTo(Model):
+class GoTo(BaseOrder):
     order: Literal["go-to"] = "go-to"
     session: str
     url: str
 
 
-class Travel(Model):
+class Travel(BaseOrder):
     order: Literal["travel"] = "travel"
     session: str
     direction: Literal["back", "forward", "reload"]
 
 
-class SwitchTab(Model):
+class SwitchTab(BaseOrder):
     order: Literal["switch-tab"] = "switch-tab"
     session: str
     tab: str
 
 
-class AnswerDialog(Model):
+class AnswerDialog(BaseOrder):
     order: Literal["answer-dialog"] = "answer-dialog"
     session: str
     accept: bool
     text: str | None = None
 
 
-class ReleaseField(Model):
+class ReleaseField(BaseOrder):
     """Let the agent read what was typed into a field, or hide it again."""
 
     order: Literal["release-field"] = "release-field"
@@ -101,7 +112,7 @@ class ReleaseField(Model):
     released: bool
 
 
-class AnswerCodeWarning(Model):
+class AnswerCodeWarning(BaseOrder):
     """Reload the page without the agent's code, or go on with it there."""
 
     order: Literal["answer-code-warning"] = "answer-code-warning"
@@ -109,13 +120,15 @@ class AnswerCodeWarning(Model):
     reload: bool
 
 
-class TakeScreenshot(Model):
+class TakeScreenshot(BaseOrder):
+    for_observers = True
+    slow = True
     order: Literal["take-screenshot"] = "take-screenshot"
     session: str
     tab: str | None = None
 
 
-class GetLink(Model):
+class GetLink(BaseOrder):
     """The session's live link, or its view-only form."""
 
     order: Literal["get-link"] = "get-link"
@@ -123,15 +136,16 @@ class GetLink(Model):
     kind: Literal["live", "view"] = "live"
 
 
-class StartRecording(Model):
+class StartRecording(BaseOrder):
     """The operator's own recording, which no agent sees. It replaces no file."""
 
+    slow = True
     order: Literal["start-recording"] = "start-recording"
     session: str
     path: str  # absolute
 
 
-class ControlRecording(Model):
+class ControlRecording(BaseOrder):
     """`retry` encodes a failed recording again."""
 
     order: Literal["control-recording"] = "control-recording"
@@ -139,14 +153,15 @@ class ControlRecording(Model):
     action: Literal["pause", "resume", "stop", "retry"]
 
 
-class CheckVideo(Model):
+class CheckVideo(BaseOrder):
     """Refused unless the file at a finished recording's path is still that recording."""
 
+    for_observers = True
     order: Literal["check-video"] = "check-video"
     recording: str
 
 
-class StartTask(Model):
+class StartTask(BaseOrder):
     """The operator's own task, which no agent can get or control."""
 
     order: Literal["start-task"] = "start-task"
@@ -154,29 +169,31 @@ class StartTask(Model):
     instructions: str
 
 
-class ControlTask(Model):
+class ControlTask(BaseOrder):
     order: Literal["control-task"] = "control-task"
     task: str
     action: Literal["pause", "resume", "cancel"]
 
 
-class Inspect(Model):
+class Inspect(BaseOrder):
+    for_observers = True
     order: Literal["inspect"] = "inspect"
     session: str
 
 
-class ReviewHealing(Model):
+class ReviewHealing(BaseOrder):
+    for_observers = True
     order: Literal["review-healing"] = "review-healing"
     session: str | None
 
 
-class Pause(Model):
+class Pause(BaseOrder):
     order: Literal["pause"] = "pause"
     agent: str | None  # None: every agent
     paused: bool
 
 
-class PauseSession(Model):
+class PauseSession(BaseOrder):
     """Hold every call in this session, whoever makes it."""
 
     order: Literal["pause-session"] = "pause-session"
@@ -184,24 +201,27 @@ class PauseSession(Model):
     paused: bool
 
 
-class CancelCall(Model):
+class CancelCall(BaseOrder):
     order: Literal["cancel-call"] = "cancel-call"
     session: str
 
 
-class CloseSession(Model):
+class CloseSession(BaseOrder):
+    slow = True
     order: Literal["close-session"] = "close-session"
     session: str
 
 
-class RevokeGrant(Model):
+class RevokeGrant(BaseOrder):
     order: Literal["revoke-grant"] = "revoke-grant"
     grant: str
 
 
-class SearchJournal(Model):
+class SearchJournal(BaseOrder):
     """Newest first. Every word must occur, in any column and any letter case."""
 
+    for_observers = True
+    slow = True
     order: Literal["search-journal"] = "search-journal"
     words: str = ""
     before: int | None = None  # an entry's id, for the next page

@@ -4,14 +4,13 @@ import anyio
 
 from pilothouse.base.origins import complete_url
 from pilothouse.base.text import encodable
+from pilothouse.browser.errors import as_failure
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
-from pilothouse.hub.frames import TabViews
-from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.run_step import as_failure
 from pilothouse.protocol import orders
-from pilothouse.sessions.helm import HelmRefused
+from pilothouse.sessions.helm import Helm, HelmRefused
 from pilothouse.sessions.session import Session
+from pilothouse.sessions.tab_views import TabViews
 from pilothouse.sessions.take_over import TakeOver
 
 ORDER_SECONDS = 30
@@ -45,13 +44,13 @@ class HelmInput:
     So orders that are started in turn keep their order, and none need wait for the one before.
     """
 
-    def __init__(self, core: Core, tab_views: TabViews, holder: str, by: str) -> None:
-        self._helm = core.helm
+    def __init__(self, helm: Helm, tab_views: TabViews, holder: str, by: str) -> None:
+        self._helm = helm
         self._tab_views = tab_views
         self._holder = holder
         self._by = by
 
-    async def obey(self, session: Session, order: HelmOrder) -> None:
+    async def handle(self, session: Session, order: HelmOrder) -> None:
         if isinstance(order, orders.TakeHelm):
             # Whoever reconnects in mid-take has the helm, so the agent's step must still end.
             with anyio.move_on_after(ORDER_SECONDS + 1, shield=True):
@@ -74,7 +73,7 @@ class HelmInput:
             case _:
                 tab = session.require_tab()
                 await _act(take_over, tab, order)
-                self._tab_views.of(tab).camera.nudge()
+                self._tab_views.of(tab).text.nudge()
 
 
 async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:

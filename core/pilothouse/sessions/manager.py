@@ -38,6 +38,7 @@ class _Former:
     browser: SessionBrowser | None
     options: LaunchOptions
     lost: str | None
+    died: bool
     idle_seconds: float | None
     download_folder: Path | None
 
@@ -102,19 +103,19 @@ class SessionManager:
                 f"{limit} sessions are open, which is the limit. Close one first.",
                 NextAction("list-sessions", "See what is open.", ("session", "list")),
             )
-        earlier, lost = session.options, session.lost
+        earlier, lost, died = session.options, session.lost, session.died
         self._launching.add(session)
         try:
             session.browser = await self._browser_for(session, options, choose)
         finally:
             self._launching.remove(session)
-        session.options, session.lost = options, None
+        session.options, session.lost, session.died = options, None, False
         session.changed()
         try:
             await self._restore.begin(session, state)
         except BaseException:
             session.options = earlier
-            await self._release(session.detach_browser(lost))
+            await self._release(session.detach_browser(lost, died=died))
             raise
 
     async def stored_state(self, options: LaunchOptions) -> StorageState | None:
@@ -159,6 +160,7 @@ class SessionManager:
             session.browser,
             session.options,
             session.lost,
+            session.died,
             session.idle_seconds,
             session.download_folder,
         )
@@ -168,9 +170,9 @@ class SessionManager:
         if former := self._formers.pop(session, None):
             failed, session.browser, session.lost = session.browser, former.browser, former.lost
             session.options, session.idle_seconds = former.options, former.idle_seconds
-            session.download_folder = former.download_folder
+            session.download_folder, session.died = former.download_folder, former.died
             if former.browser and not self.pool.is_alive(former.browser):
-                session.detach_browser(death_of(former.browser))
+                session.detach_browser(death_of(former.browser), died=True)
             session.changed()
             await self._release(failed)
 

@@ -1,6 +1,7 @@
 """Applies the policy to what a call needs, and to where its pages go."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -26,8 +27,6 @@ from pilothouse.sessions.policy import LOOKING, decide
 from pilothouse.sessions.session import Authorization, Session
 
 OWN_FILES = "Pilothouse's own config and secrets are out of bounds for every command."
-OWN_PORT = "That is Pilothouse's own address, which is out of bounds for every command and page."
-WATCHED_PORT = "That address belongs to a session of agent-browser, so it is out of bounds."
 
 
 class ApprovalNeeded(Exception):
@@ -37,26 +36,34 @@ class ApprovalNeeded(Exception):
         self.needs = frozenset(needs)
 
 
+class RecheckPermissions(ApprovalNeeded):
+    """Sends a call back to the gate, because its page is not the one that the gate assumed."""
+
+
+@dataclass(frozen=True)
+class ReservedAddresses:
+    """Addresses that a feature keeps every command away from, whatever the policy says."""
+
+    includes: Callable[[str], bool]  # takes a URL or an origin
+    reason: str
+    # With these, pages are kept away too. They must match all that `includes` does.
+    patterns: Callable[[], list[OriginPattern]] | None = None
+
+
 def path_of(file_url: str) -> str:
     return unquote(urlsplit(file_url.replace("\\", "/")).path).replace("\0", "")
 
 
 class PermissionChecker:
-    def __init__(
-        self,
-        home: Home,
-        config: LiveConfig,
-        grants: Grants,
-        is_own: Callable[[str], bool],
-        is_watched: Callable[[str], bool],
-        own_addresses: Callable[[], list[OriginPattern]] = list,
-    ) -> None:
-        self.own_addresses = own_addresses
-        self._is_own = is_own
-        self._is_watched = is_watched
+    def __init__(self, home: Home, config: LiveConfig, grants: Grants) -> None:
+        self.reserved: list[ReservedAddresses] = []
         self._home = home
         self._config = config
         self._grants = grants
+
+    def own_addresses(self) -> list[OriginPattern]:
+        """Lists the reserved addresses that no page may call."""
+        return [pattern for each in self.reserved if each.patterns for pattern in each.patterns()]
 
     def unapproved(
         self, needs: set[Permission], session: Session, authorization: Authorization
@@ -70,10 +77,9 @@ class PermissionChecker:
                 and self._home.holds(permission.subject)
             ):
                 raise policy_blocked(OWN_FILES)
-            if self._is_own(permission.origin or attached_site(permission)):
-                raise policy_blocked(OWN_PORT)
-            if self._is_watched(permission.origin or attached_site(permission)):
-                raise policy_blocked(WATCHED_PORT)
+            for addresses in self.reserved:
+                if addresses.includes(permission.origin or attached_site(permission)):
+                    raise policy_blocked(addresses.reason)
             ruling = decide(
                 self._config.settings.policy, permission, authorization.agent, session.name
             )
@@ -114,8 +120,9 @@ class PermissionChecker:
         origin = origin_of(page_request.url)
         if origin == FILE and self._home.holds(path_of(page_request.url)):
             return policy_blocked(OWN_FILES)
-        if self._is_own(origin):
-            return policy_blocked(OWN_PORT)
+        for addresses in self.reserved:
+            if addresses.patterns and addresses.includes(origin):
+                return policy_blocked(addresses.reason)
         if not session.options.allows(page_request.url):
             return policy_blocked(f"{origin} is not among this session's --allowed-domains.")
         if _operator_steers(session):

@@ -3,6 +3,7 @@
 import itertools
 import re
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -16,10 +17,10 @@ from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import PageRequest
+from pilothouse.browser.screenshots import screenshot_png
 from pilothouse.browser.session_browser import LIST_TABS, SessionBrowser
 from pilothouse.browser.snapshot.refs import Refs
 from pilothouse.browser.tab import Tab
-from pilothouse.features.healing.trace import HealingTrace
 from pilothouse.redaction import Redactor
 from pilothouse.sessions.ownership import CallerId, Ownership
 from pilothouse.sessions.secrets import SessionSecrets
@@ -73,6 +74,16 @@ class Authorization:
     caller: CallerId | None = None
 
 
+@dataclass(eq=False)
+class SessionTask:
+    """The task that has a session, from its start until it ends."""
+
+    id: str
+    is_paused: Callable[[], bool]
+    cancel: Callable[[], None]  # because the session is about to close
+    own_call: Interruptible | None = None  # stands for the task itself among the session's calls
+
+
 class Session:
     def __init__(
         self,
@@ -90,6 +101,7 @@ class Session:
         self.options = LaunchOptions()
         self.browser: SessionBrowser | None = None
         self.lost: str | None = None  # why the browser is gone, until the agent reopens it
+        self.died = False  # whether it is gone by a crash or a lost connection, and not by a close
         self.last_url = ""
         self.last_target = ""  # the tab to come back to, in an attached browser
         self.idle_seconds: float | None = None  # from --idle-timeout
@@ -101,6 +113,9 @@ class Session:
         self.closure = anyio.Lock()  # held while it is being closed
         self._helm: str | None = None
         self.take_over: TakeOver | None = None  # while the helm is held
+        self.task: SessionTask | None = None
+        self.link_clients = Counter[str]()  # those connected through its links, by the link's kind
+        self.call_count = 0  # of the calls that have reached its browser
         self.turn = anyio.Lock()
         self.authorization = Authorization(agent)
         self.calls: list[Interruptible] = []
@@ -110,7 +125,6 @@ class Session:
         self.secrets = SessionSecrets(secret_store)
         self.private = self.secrets.private
         self.redactor = Redactor(self.private)
-        self.trace = HealingTrace(self.redactor)
         self.notices: list[Notice] = []
         self.artifacts: list[dict[str, Any]] = []
         self.closers: list[Callable[[], Awaitable[None]]] = []  # each runs once, before a close
@@ -148,16 +162,17 @@ class Session:
             self.take_over = TakeOver(self.browser, self.secrets, self.changed)
 
     @property
+    def unseen(self) -> str | None:
+        """Says why a console is shown none of its tabs, if that needs saying."""
+        return None
+
+    @property
     def closing(self) -> bool:
         return self.closure.locked()
 
     @property
     def helm_taken(self) -> bool:
         return self.helm is not None
-
-    @property
-    def died(self) -> bool:
-        return bool(self.lost and self.lost.startswith(DIED))
 
     @property
     def acting(self) -> bool:
@@ -181,6 +196,10 @@ class Session:
                 LIST_TABS,
             )
         raise self.loss()
+
+    async def screenshot(self, tab: Tab) -> bytes:
+        """Takes a PNG of one of its tabs for the operator."""
+        return await screenshot_png(tab)
 
     def loss(self) -> Failure:
         if self.single_use:
@@ -232,11 +251,13 @@ class Session:
 
     def browser_lost(self, browser: SessionBrowser) -> None:
         if browser is self.browser:
-            self.detach_browser(death_of(browser))
+            self.detach_browser(death_of(browser), died=True)
             self.interrupt(self.loss())
             self.on_loss(self)
 
-    def detach_browser(self, why: str | None) -> SessionBrowser | None:
+    def detach_browser(self, why: str | None, *, died: bool = False) -> SessionBrowser | None:
+        """Takes the browser from the session and returns it. The agent's next step is told `why`."""
+        self.died = died
         browser, self.browser, self.lost, self.helm = self.browser, None, why, None
         self.secrets.leave()
         self.refs.void()

@@ -7,8 +7,8 @@ import anyio.to_thread
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.features.about import doctor as checkup
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.help import reference
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
@@ -23,6 +23,7 @@ _SKILL = arg_types.choice("core")
     "List the guides for agents.",
     aliases=("skills",),
     requires=Requires.NOTHING,
+    never_shortened=True,
 )
 async def list_skills(ctx: StepContext) -> Outcome:
     about = _guide().partition("description: ")[2].partition("\n")[0]
@@ -37,6 +38,7 @@ async def list_skills(ctx: StepContext) -> Outcome:
     Flag("--full", "Add the command reference."),
     Flag("--all", "Every guide."),
     requires=Requires.NOTHING,
+    never_shortened=True,
 )
 async def get_skill(ctx: StepContext, name: str | None, full: bool, all: bool) -> Outcome:
     if not (name or all):
@@ -51,6 +53,7 @@ async def get_skill(ctx: StepContext, name: str | None, full: bool, all: bool) -
     "Say where the guides' files are.",
     Operand("name", _SKILL, optional=True),
     requires=Requires.NOTHING,
+    never_shortened=True,
 )
 async def skill_path(ctx: StepContext, name: str | None) -> Outcome:
     if name:

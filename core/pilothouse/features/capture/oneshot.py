@@ -12,13 +12,13 @@ from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.base.origins import scheme_of
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.capture import screenshots
-from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.page.verbs.wait import wait
+from pilothouse.pipeline.navigation import visit
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, OwnSession, Requires, Values, verb
 from pilothouse.sessions.permissions import ApprovalNeeded
 
 WAIT_LIMIT_MS = 30_000
@@ -68,7 +68,7 @@ def _arrange(raw: Values) -> None:
     Flag("--wait-text", "Wait until this text is visible.", arg_types.WORDS, "TEXT"),
     normalize=_arrange,
     requires=Requires.BROWSER,
-    berth="throwaway",
+    own_session=OwnSession("temporary", refused_flags=("restore", "idle_timeout")),
     allowance_ms=2 * WAIT_LIMIT_MS,
     repeatable=True,
     in_scripts=False,

@@ -15,8 +15,8 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.capture import screenshots
 from pilothouse.features.capture.hide_secrets import concealing
 from pilothouse.features.capture.labels import find_annotations
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Values, verb
 from pilothouse.pipeline.verbs.targets import TARGET

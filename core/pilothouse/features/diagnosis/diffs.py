@@ -17,8 +17,8 @@ from pilothouse.browser.snapshot.outline import Shape
 from pilothouse.features.capture import screenshots
 from pilothouse.features.page.observe import go_and_look
 from pilothouse.features.page.verbs.snapshot import LastSnapshot, take_snapshot
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 

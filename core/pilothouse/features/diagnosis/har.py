@@ -14,10 +14,9 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.browser.logs import NetworkEntry
 from pilothouse.features.diagnosis import bodies, json_export
-from pilothouse.features.page.observe import TAKE_OVER_GAP
-from pilothouse.features.page.observe import observable
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.features.page.observe import TAKE_OVER_GAP, observable
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.redaction import PrivateValues, Redactor

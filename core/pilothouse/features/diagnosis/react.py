@@ -9,8 +9,8 @@ from playwright.async_api import Frame
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction, upstream_error
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 

@@ -13,8 +13,8 @@ from pilothouse.features.diagnosis import bodies
 from pilothouse.features.diagnosis.console import CLEAR
 from pilothouse.features.page.observe import excerpt
 from pilothouse.features.page.verbs.wait import url_matches
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, unless_clearing, verb
 

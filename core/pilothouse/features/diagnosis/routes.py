@@ -16,8 +16,8 @@ from pilothouse.browser.owner import PageRequest
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.diagnosis.requests import RESOURCE_TYPES
 from pilothouse.features.page.verbs.wait import url_matches
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.session import Session

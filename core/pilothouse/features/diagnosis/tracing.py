@@ -22,8 +22,8 @@ from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.tab import Tab
 from pilothouse.features.diagnosis import json_export
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Artifact, ArtifactKind, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 from pilothouse.redaction import Redactor

@@ -7,10 +7,9 @@ from pilothouse.base.failures import invalid
 from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.observe import go_and_look
-from pilothouse.features.page.observe import reach_of_url
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.features.page.observe import go_and_look, reach_of_url
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 

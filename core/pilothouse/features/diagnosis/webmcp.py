@@ -12,8 +12,8 @@ from pilothouse.base.origins import origin_of
 from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
 from pilothouse.features.diagnosis.webmcp_calls import Invocation, Invocations
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 

@@ -8,9 +8,8 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, invalid, policy_blocked
 from pilothouse.browser import errors
+from pilothouse.pipeline.step_context import ACTIONABLE_MS, StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.step_context import ACTIONABLE_MS
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.table import Flag
 from pilothouse.pipeline.verbs.targets import is_ref
@@ -18,7 +17,12 @@ from pilothouse.sessions.permissions import ApprovalNeeded
 
 FLAGS = (
     Flag("--expect-url-change", "Fail unless the URL then changes."),
-    Flag("--expect-visible", "Fail unless this is then visible.", arg_types.LOOKOUT, "SELECTOR"),
+    Flag(
+        "--expect-visible",
+        "Fail unless this is then visible.",
+        arg_types.EXPECTED_SELECTOR,
+        "SELECTOR",
+    ),
 )
 _POLL_SECONDS = 0.05
 

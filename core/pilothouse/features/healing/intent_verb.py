@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import anyio
@@ -10,20 +10,29 @@ from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure
+from pilothouse.base.origins import host_of, origin_of
 from pilothouse.features.healing import expectations
+from pilothouse.features.healing.cache import Key
+from pilothouse.features.healing.contracts import intent_name
 from pilothouse.features.healing.resolution import Resolution
-from pilothouse.features.healing.resolver import Selector
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.features.healing.resolver import Selector, TargetSearch
+from pilothouse.features.healing.service import Intents
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.arg_types import ArgType
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import AnyHandler, Flag, Handler, Operand, verb
-from pilothouse.pipeline.verbs.targets import TARGET, is_ref
+from pilothouse.pipeline.verbs.targets import TARGET, is_ref, locate_if_valid
+from pilothouse.sessions.session import Session
 
+INTENT_NAME = ArgType(lambda text, _: intent_name(text), arg_types.looking_at_page)
 INTENT = Flag(
     "--intent",
     "Remember the target under this name, and find it again after a redesign. "
     "TARGET may then be left out.",
-    arg_types.INTENT,
+    INTENT_NAME,
     "NAME",
 )
 FLAGS = (INTENT, *expectations.FLAGS)
@@ -37,9 +46,16 @@ def aimed_verb(
 
     def register(handler: AnyHandler) -> AnyHandler:
         target = replace(TARGET, unless=INTENT.key)
-        verb(name, Effect.INTERACT, summary, target, *parameters, *FLAGS, **traits)(
-            _aimed(name, handler)
-        )
+        verb(
+            name,
+            Effect.INTERACT,
+            summary,
+            target,
+            *parameters,
+            *FLAGS,
+            find_targets=_find_targets,
+            **traits,
+        )(_aimed(name, handler))
         return handler
 
     return register
@@ -63,6 +79,28 @@ def _aimed(action: str, handler: Handler) -> Handler:
         return await carry_out(ctx, action, selector, act)
 
     return aimed
+
+
+async def _find_targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
+    selector = None
+    if target := step.values["target"]:
+        locate = partial(locate_if_valid, session, session.require_tab(), target)
+        selector = Selector(target, locate, is_ref(target))
+    return [await preview_target(core, session, step, step.verb.name, selector)]
+
+
+async def preview_target(
+    core: Core, session: Session, step: Step, action: str, selector: Selector | None
+) -> Locator | None:
+    """Finds the element that the step would act on now, for a prompt. Nothing is recorded."""
+    if not (intent := step.values["intent"]):
+        return await selector.locate() if selector else None
+    intents, tab = core.service(Intents), session.require_tab()
+    remembered = intents.cache.get(Key(host_of(tab.page.url), intent, action))
+    rule = intents.contracts.rule(origin_of(tab.page.url), intent)
+    search = TargetSearch(tab.frame, action, selector, remembered, rule)
+    await search.run()
+    return search.found.locator if search.found else None
 
 
 def without_flags(values: dict[str, Any]) -> dict[str, Any]:

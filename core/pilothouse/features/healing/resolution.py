@@ -20,6 +20,7 @@ from pilothouse.features.healing.attempts import Attempt
 from pilothouse.features.healing.cache import Key, Lookup, Result
 from pilothouse.features.healing.element_facts import look_at
 from pilothouse.features.healing.resolver import Selector, TargetSearch
+from pilothouse.features.healing.service import Intents
 from pilothouse.features.healing.trace import masked
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -38,6 +39,7 @@ class Resolution:
     ) -> None:
         self._ctx, self._selector = ctx, selector
         self._key = Key(host_of(ctx.page.url), intent, action)
+        self._intents = ctx.service(Intents)
         self._milliseconds = 0.0
 
     async def find(self) -> Locator:
@@ -70,7 +72,7 @@ class Resolution:
 
     def succeeded(self, outcome: Outcome) -> None:
         try:
-            self._ctx.core.intents.put(self._key, self._fingerprint)
+            self._intents.cache.put(self._key, self._fingerprint)
         except sqlite3.Error as error:
             outcome.text += f"\nThe target could not be remembered: {error}."
         if self._search.healed:
@@ -85,7 +87,7 @@ class Resolution:
         # Without it, a second try would act on whatever the stale selector now matches.
         if remains := self._search.disproved():
             with suppress(sqlite3.Error):
-                self._ctx.core.intents.put(self._key, remains)
+                self._intents.cache.put(self._key, remains)
         verdict = f"This was a false-heal, so its memory is dropped: {self._account()}."
         failure.message = f"{verdict}\n{failure.message}"
         return self.close("false-heal")
@@ -107,14 +109,16 @@ class Resolution:
         }
         where = {"at": time.time(), "agent": who, "host": key.host, "intent": key.intent}
         for attempt in attempts:
-            ctx.session.trace.add(where | {"action": key.action, "outcome": ending} | attempt)
+            self._intents.trace_of(ctx.session).add(
+                where | {"action": key.action, "outcome": ending} | attempt
+            )
         result: Result = "rejected" if search.remembered else "miss"
         if search.remembered and source in ("selector", "cache"):
             result = "valid"
         false = ending == "false-heal"
         lookup = Lookup(result, source, search.healed, false, self._milliseconds)
         with suppress(sqlite3.Error):  # the action's own result matters more
-            ctx.core.intents.count(lookup)
+            self._intents.cache.count(lookup)
         if search.healed and ending != "failed":
             summary = masked(self._account(), ctx.session.redactor)
             detail = masked("\n".join(map(_line, attempts)), ctx.session.redactor)
@@ -133,11 +137,11 @@ class Resolution:
         ctx, began = self._ctx, time.monotonic()
         for effect in (Effect.OBSERVE, Effect.INTERACT):  # the page may move while this waits
             ctx.require(Permission(effect, ctx.tab.origin))
-        core, url = ctx.core, ctx.page.url
+        url = ctx.page.url
         key = replace(self._key, host=host_of(url))
-        rule = core.contracts.rule(origin_of(url), key.intent)
+        rule = self._intents.contracts.rule(origin_of(url), key.intent)
         search = TargetSearch(
-            ctx.tab.frame, key.action, self._selector, core.intents.get(key), rule
+            ctx.tab.frame, key.action, self._selector, self._intents.cache.get(key), rule
         )
         try:
             await search.run()
@@ -160,7 +164,7 @@ class Resolution:
         return f"{self._key.intent} to {subject} ({found.source}, {found.verdict.confidence:.2f})"
 
     def _problems(self) -> list[str]:
-        return [f"A contract is broken: {each}" for each in self._ctx.core.contracts.problems]
+        return [f"A contract is broken: {each}" for each in self._intents.contracts.problems]
 
     def _unresolved(self) -> Failure:
         intent, lines = self._key.intent, map(_line, self._ctx.details["heal"]["attempts"])

@@ -17,12 +17,14 @@ from pilothouse.config.loader import ConfigProblem
 from pilothouse.features.healing.audit import AuditFinding, examine
 from pilothouse.features.healing.candidates import Candidates
 from pilothouse.features.healing.contracts import Contract, read_contract
+from pilothouse.features.healing.intent_verb import INTENT_NAME
 from pilothouse.features.healing.page_index import take_survey
+from pilothouse.features.healing.service import Intents
 from pilothouse.features.healing.trace import masked
-from pilothouse.features.page.verbs.navigation import visit
+from pilothouse.pipeline.navigation import visit
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.sessions.permissions import OWN_FILES
@@ -32,12 +34,12 @@ _RETRY_SECONDS = 0.25
 
 @verb("intent list", Effect.OBSERVE, "List the intents that are known on this page's host.")
 async def list_intents(ctx: StepContext) -> Outcome:
-    core, url = ctx.core, ctx.page.url
+    intents, url = ctx.service(Intents), ctx.page.url
     known: dict[str, dict[str, Any]] = {}
-    for contract in core.contracts.refresh():
+    for contract in intents.contracts.refresh():
         for intent in contract.intents if contract.covers(origin_of(url)) else ():
             known[intent] = {"contract": True, "remembered": {}}
-    for key, expires_at in core.intents.keys(host_of(url)).items():
+    for key, expires_at in intents.cache.keys(host_of(url)).items():
         entry = known.setdefault(key.intent, {"contract": False, "remembered": {}})
         entry["remembered"][key.action] = iso_time(expires_at)
     lines = [
@@ -53,11 +55,11 @@ async def list_intents(ctx: StepContext) -> Outcome:
     "intent forget",
     Effect.INTERACT,
     "Drop what is remembered of an intent on this page's host.",
-    Operand("name", arg_types.INTENT),
+    Operand("name", INTENT_NAME),
     repeatable=True,
 )
 async def forget(ctx: StepContext, name: str) -> Outcome:
-    actions = ctx.core.intents.forget(host_of(ctx.page.url), name)
+    actions = ctx.service(Intents).cache.forget(host_of(ctx.page.url), name)
     text = f"Forgot {name}." if actions else f"Nothing was remembered of {name}."
     return Outcome({"forgotten": actions}, text)
 
@@ -69,7 +71,8 @@ async def forget(ctx: StepContext, name: str) -> Outcome:
     requires=Requires.SESSION,
 )
 async def trace(ctx: StepContext) -> Outcome:
-    steps = [s for s in ctx.session.trace.steps() if s["agent"] == ctx.authorization.agent]
+    known = ctx.service(Intents).trace_of(ctx.session).steps()
+    steps = [s for s in known if s["agent"] == ctx.authorization.agent]
     lines = [
         f"{step['reason'] or 'taken'}: {step['intent']} {step['source']} {step.get('subject', '')}"
         for step in steps
@@ -88,7 +91,8 @@ def _contract_path(text: str, folder: Path) -> str:
 
 
 def _reading(path: str, place: ArgContext) -> list[Permission]:
-    if not os.path.isabs(path) or os.path.dirname(path) == place.contracts:
+    installed = place.home and os.path.realpath(place.home.contracts_folder)
+    if not os.path.isabs(path) or os.path.dirname(path) == installed:
         return []
     return arg_types.read_in_free_folders(Path(path), place)
 
@@ -141,7 +145,7 @@ async def audit(ctx: StepContext, contract: str, url: str | None, alert_only: bo
 
 
 def _read(ctx: StepContext, contract: str) -> Contract:
-    folder = ctx.core.contracts.folder
+    folder = ctx.service(Intents).contracts.folder
     path = folder / contract  # or the contract itself, if that is a whole path
     if ctx.core.home.holds(path) and path.parent not in (folder, folder.resolve()):
         raise policy_blocked(OWN_FILES)

@@ -5,9 +5,8 @@ from urllib.parse import urlsplit
 
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import Category, Failure
-from pilothouse.base.origins import OriginPattern, is_site, origin_of
+from pilothouse.base.origins import OriginPattern, is_loopback, is_site, origin_of
 from pilothouse.config.reloader import LiveConfig
-from pilothouse.features.read.fetch import is_loopback
 
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 

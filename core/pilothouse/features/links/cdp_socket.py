@@ -12,6 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 from pilothouse.browser.cdp_channel import Channel, open_channel
 from pilothouse.features.links.cdp_policy import CdpCommandPolicy
 from pilothouse.features.links.cdp_proxy import CdpProxy
+from pilothouse.features.links.registry import Links
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Session
 
@@ -23,20 +24,20 @@ def cdp_route(core: Core) -> WebSocketRoute:
 
 
 async def _admit(core: Core, socket: WebSocket) -> None:
-    links = core.links
+    links = core.service(Links)
     link = links.resolve(socket.path_params["token"], "cdp")
     session = link.session if link else None
     browser = session and session.browser
     # A shared Chromium would show the client every other session.
     if not (session and browser and browser.options.persistent):
         return await socket.close()
-    if links.connected(session, "cdp") >= CLIENT_LIMIT:
+    if session.link_clients["cdp"] >= CLIENT_LIMIT:
         return await socket.close()
     entry = core.journal.add(
         "call", session.agent, session.name, "CDP client", "running", ahead=True
     )
     try:
-        with links.attending(session, "cdp"), suppress(Error, WebSocketDisconnect):
+        with links.track_client(session, "cdp"), suppress(Error, WebSocketDisconnect):
             async with open_channel(browser) as channel:
                 await socket.accept()
                 if session.browser is browser:

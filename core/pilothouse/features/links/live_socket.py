@@ -16,9 +16,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from pilothouse.base.concurrency import spawn
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
-from pilothouse.features.links.registry import Kind, Link
+from pilothouse.features.links.registry import Kind, Link, Links
 from pilothouse.features.links.viewer_stream import ViewerStream
-from pilothouse.hub.frames import TabViews
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import orders
 from pilothouse.protocol.state import Model
@@ -45,9 +44,9 @@ _HEADERS = {
 
 
 class LiveLinkRoutes:
-    def __init__(self, core: Core, tab_views: TabViews) -> None:
+    def __init__(self, core: Core) -> None:
         self._core = core
-        self._tab_views = tab_views
+        self._links = core.service(Links)
         self._holders = Counter[str]()  # a phone may be back before its old connection has ended
         folder = files("pilothouse.features.links") / "page"
         self._files = {file.name: file.read_bytes() for file in folder.iterdir()}
@@ -59,27 +58,27 @@ class LiveLinkRoutes:
         return self._file(name)
 
     async def page(self, kind: Kind, request: Request) -> Response:
-        if self._core.links.resolve(request.path_params["token"], kind):
+        if self._links.resolve(request.path_params["token"], kind):
             return self._file("live.html")
         return self._file("ended.html", 404)
 
     async def socket(self, kind: Kind, socket: WebSocket) -> None:
         core, token = self._core, socket.path_params["token"]
-        if not core.links.resolve(token, kind):
+        if not self._links.resolve(token, kind):
             return await socket.close()
         await socket.accept()
-        if not (link := core.links.resolve(token, kind)):  # it has just closed
+        if not (link := self._links.resolve(token, kind)):  # it has just closed
             return await socket.close(ENDED)
         session = link.session
-        if core.links.connected(session, kind) >= MOST_VIEWERS:
+        if session.link_clients[kind] >= MOST_VIEWERS:
             return await socket.close(CROWDED)
         # The page's own secret lets it resume its helm. A holder's id is shown, and so cannot.
         seat = socket.query_params.get("seat") or secrets.token_hex()
         holder = LINK_HOLDER + hashlib.sha256(f"{token}{seat}".encode()).hexdigest()[:24]
         self._holders[holder] += 1
         try:
-            with core.links.attending(session, kind):
-                await _Viewer(core, self._tab_views, socket, link, holder).serve()
+            with self._links.track_client(session, kind):
+                await _Viewer(core, socket, link, holder).serve()
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
@@ -91,11 +90,8 @@ class LiveLinkRoutes:
 
 
 class _Viewer:
-    def __init__(
-        self, core: Core, tab_views: TabViews, socket: WebSocket, link: Link, holder: str
-    ) -> None:
+    def __init__(self, core: Core, socket: WebSocket, link: Link, holder: str) -> None:
         self._core = core
-        self._tab_views = tab_views
         self._socket = socket
         self._session = link.session
         self._browser = link.browser
@@ -104,7 +100,6 @@ class _Viewer:
         self._admission = LinkAdmission(core, link, holder)
         self._feed = ViewerStream(
             core,
-            tab_views,
             link.session,
             None if self._view_only else holder,
             self._admission,
@@ -112,8 +107,8 @@ class _Viewer:
         )
 
     @property
-    def _helmsman(self) -> HelmInput:
-        return HelmInput(self._core, self._tab_views, self._holder, self._admission.name)
+    def _helm_input(self) -> HelmInput:
+        return HelmInput(self._core.helm, self._core.tab_views, self._holder, self._admission.name)
 
     @property
     def _ended(self) -> bool:
@@ -184,7 +179,7 @@ class _Viewer:
             # The page may take long to go, or ask first in a dialog, which must be answerable.
             spawn(self._travel(order))
         elif not isinstance(order, messages.Decline):
-            await self._helmsman.obey(self._session, order)
+            await self._helm_input.handle(self._session, order)
         else:
             self._require_handoff()  # again, since the admission may have taken a while
             by = self._admission.name
@@ -199,7 +194,7 @@ class _Viewer:
 
     async def _travel(self, order: orders.Travel) -> None:
         try:
-            await self._helmsman.obey(self._session, order)
+            await self._helm_input.handle(self._session, order)
         except Exception as error:
             if self._feed.at_helm:
                 text = self._session.redactor.text(problem_with(error))

@@ -34,7 +34,6 @@ class Links:
         self.address = address
         self._changes = changes
         self._links = WeakValueDictionary[str, Link]()
-        self._present: list[tuple[Session, Kind]] = []
 
     async def url(self, session: Session, kind: Kind, *, for_console: bool = False) -> str:
         """BASE/KIND/TOKEN. A reply shows it whole only if it is among its `Outcome.issued`."""
@@ -54,17 +53,12 @@ class Links:
         return link if link and alive and not link.session.closing else None
 
     @contextmanager
-    def attending(self, session: Session, kind: Kind = "cdp") -> Iterator[None]:
-        self._present.append((session, kind))
+    def track_client(self, session: Session, kind: Kind) -> Iterator[None]:
+        """Counts a client in `session.link_clients` for as long as it is connected."""
+        session.link_clients[kind] += 1
         self._changes.notify()
         try:
             yield
         finally:
-            self._present.remove((session, kind))
+            session.link_clients[kind] -= 1
             self._changes.notify()
-
-    def attended(self, session: Session) -> bool:
-        return any(each is session for each, _ in self._present)
-
-    def connected(self, session: Session, kind: Kind) -> int:
-        return self._present.count((session, kind))

@@ -13,13 +13,12 @@ from pilothouse.browser.live.secret_check import shows_private
 from pilothouse.browser.tab import Tab
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
-from pilothouse.hub.frames import TabView, TabViews
-from pilothouse.hub.state import tab_info
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo
 from pilothouse.sessions.requests import OperatorRequest
-from pilothouse.sessions.session import Authorization, Session
+from pilothouse.sessions.session import Authorization, Session, Viewer
+from pilothouse.sessions.tab_views import tab_info
 
 _BURST_SECONDS = 0.03
 _EXPOSURE_SECONDS = 0.3
@@ -32,14 +31,12 @@ class ViewerStream:
     def __init__(
         self,
         core: Core,
-        tab_views: TabViews,
         session: Session,
         holder: str | None,
         admission: LinkAdmission,
         send: Callable[[Model], Awaitable[None]],
     ) -> None:
         self._core = core
-        self._tab_views = tab_views
         self._session = session
         self._holder = holder
         self._admission = admission
@@ -58,7 +55,7 @@ class ViewerStream:
 
     @property
     def shut_out(self) -> bool:
-        return self._session.helm_taken and not self.at_helm
+        return not self._session.visible_to(self._holder or Viewer.OBSERVER)
 
     @property
     def handoffs(self) -> list[OperatorRequest]:
@@ -80,8 +77,7 @@ class ViewerStream:
     async def run(self) -> None:
         async with anyio.create_task_group() as group:
             group.start_soon(self._report)
-            while True:
-                await self._follow(*self._subject())
+            await self._core.tab_views.follow(lambda: {self._subject()}, self._stream)
 
     async def send_state(self) -> None:
         session = self._session
@@ -143,28 +139,26 @@ class ViewerStream:
             return info.model_copy(update={"title": ""})
         return info
 
-    async def _follow(self, tab: Tab | None, at_helm: bool) -> None:
+    async def _stream(self, subject: tuple[Tab | None, bool]) -> None:
+        tab, at_helm = subject
         # The last tab's tasks may have been cancelled in the middle of a send.
         self._withheld, self._focus, self._drawing, self._sent = False, None, False, None
         await self.send_state()
-        async with anyio.create_task_group() as group:
-            if tab:
-                gear = self._tab_views.of(tab)
-                group.start_soon(self._film, tab, gear)
+        if tab:
+            async with anyio.create_task_group() as group:
+                group.start_soon(self._send_frames, tab)
                 if at_helm:
                     group.start_soon(self._track_focus, tab)
-            await self._core.changes.wait_until(lambda: self._subject() != (tab, at_helm))
-            group.cancel_scope.cancel()
 
-    async def _film(self, tab: Tab, gear: TabView) -> None:
+    async def _send_frames(self, tab: Tab) -> None:
         """A picture goes out only if the page was fit to be seen both before it and after."""
         while True:
             while not await self._fit_to_see(tab):
                 await anyio.sleep(_EXPOSURE_SECONDS)
-            with gear.projector.watch() as seat:
+            with self._core.tab_views.of(tab).images.watch() as frames:
                 while True:
                     await self._drawn.wait_until(lambda: not self._drawing)
-                    picture = await seat.next()
+                    picture = await frames.next()
                     if not await self._fit_to_see(tab) or self._subject()[0] is not tab:
                         self._core.changes.notify()  # a frame's navigation does not
                         break

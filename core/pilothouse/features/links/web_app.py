@@ -11,12 +11,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from pilothouse.features.links.address import Address
 from pilothouse.features.links.cdp_socket import cdp_route
 from pilothouse.features.links.live_socket import LiveLinkRoutes
-from pilothouse.hub.frames import TabViews
+from pilothouse.features.links.registry import Links
 from pilothouse.pipeline.core import Core
 
 
-def _routes(core: Core, tab_views: TabViews) -> list[BaseRoute]:
-    live = LiveLinkRoutes(core, tab_views)
+def _routes(core: Core) -> list[BaseRoute]:
+    live = LiveLinkRoutes(core)
     return [
         cdp_route(core),
         Route("/assets/{name}", live.asset),
@@ -27,9 +27,9 @@ def _routes(core: Core, tab_views: TabViews) -> list[BaseRoute]:
     ]
 
 
-def web_app(core: Core, tab_views: TabViews) -> ASGIApp:
-    router = Router(_routes(core, tab_views), redirect_slashes=False)
-    address = core.links.address
+def web_app(core: Core) -> ASGIApp:
+    router = Router(_routes(core), redirect_slashes=False)
+    address = core.service(Links).address
 
     async def door(scope: Scope, receive: Receive, send: Send) -> None:
         if not (objection := _objection(address, Headers(scope=scope))):

@@ -6,9 +6,11 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Failure, invalid
 from pilothouse.browser.state_reader import capture
 from pilothouse.features.managed.profiles import SHELF, delete_profile, read_profile, save_profile
+from pilothouse.features.managed.service import ManagedSessions
+from pilothouse.features.recording.service import Recordings
 from pilothouse.features.state.arguments import SESSIONLESS, every_site
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_open_dialogs
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
@@ -34,8 +36,8 @@ def _line(facts: dict[str, Any]) -> str:
     in_scripts=False,
 )
 async def save(ctx: StepContext, name: str | None) -> Outcome:
-    core, session, recordings = ctx.core, ctx.session, ctx.core.recordings
-    lease = core.managed.require_running(session) if session.single_use else None
+    core, session, recordings = ctx.core, ctx.session, ctx.service(Recordings)
+    lease = core.service(ManagedSessions).require_running(session) if session.single_use else None
     if recordings.is_recorded(session) or (lease and recordings.was_recorded(session)):
         raise invalid("A recorded session cannot save a profile. Use one that is not recorded.")
     refuse_open_dialogs(ctx.browser)

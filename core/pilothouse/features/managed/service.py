@@ -9,7 +9,6 @@ from functools import partial
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure, invalid
-from pilothouse.features.links.registry import Links
 from pilothouse.features.managed.model import ManagedSession, Reason
 from pilothouse.features.recording.service import Recordings
 from pilothouse.sessions.manager import SessionManager
@@ -27,7 +26,6 @@ class ManagedSessions:
         self,
         sessions: SessionManager,
         requests: OperatorRequests,
-        links: Links,
         recordings: Recordings,
         vault: Vault,
     ) -> None:
@@ -37,7 +35,6 @@ class ManagedSessions:
         self._endings: dict[str, asyncio.Task[object]] = {}
         self._sessions = sessions
         self._requests = requests
-        self._links = links
         self._recordings = recordings
         self._vault = vault
         for lease in vault.load_all(SHELF, ManagedSession).values():
@@ -74,7 +71,7 @@ class ManagedSessions:
         times = {"started_at": now, "measured_at": now}
         self._vault.put(SHELF, lease.id, lease.model_dump() | times)
         lease.started_at = lease.measured_at = now
-        session.used_at = time.monotonic()
+        session.used_at, session.call_count = time.monotonic(), 0
         # Closers run from the last, so a recording is finished by the time that it is measured.
         session.closers.insert(0, partial(self._settle, lease, session))
         session.changed()
@@ -86,10 +83,6 @@ class ManagedSessions:
             self._forget(lease)
             await self._sessions.close(session)
             self._sessions.forget(session)
-
-    def count_call(self, session: Session) -> None:
-        if lease := self._running(session):
-            lease.calls += 1
 
     def count_task_step(self, session: Session) -> None:
         if lease := self._running(session):
@@ -136,7 +129,7 @@ class ManagedSessions:
 
     def _is_attended(self, session: Session) -> bool:
         waiting = self._requests.of_session(session.name)  # a call that was set aside for a person
-        return bool(session.calls or waiting or session.helm or self._links.attended(session))
+        return bool(session.calls or waiting or session.helm or session.link_clients.total())
 
     def _watch(self, lease: ManagedSession, session: Session, now: float) -> None:
         idle_deadline = self.idle_deadline(session)
@@ -163,6 +156,7 @@ class ManagedSessions:
         self._store(lease, session)
 
     def _store(self, lease: ManagedSession, session: Session) -> None:
+        lease.calls = session.call_count
         lease.recorded_bytes = self._recordings.recorded_bytes(session)
         try:
             self._vault.put(SHELF, lease.id, lease.model_dump())

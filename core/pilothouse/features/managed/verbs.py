@@ -8,19 +8,23 @@ from typing import Any
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.base.text import iso_time
+from pilothouse.features.links.registry import Links
 from pilothouse.features.managed.identity import assume_identity
 from pilothouse.features.managed.model import ManagedSession
 from pilothouse.features.managed.profiles import read_profile
+from pilothouse.features.managed.service import ManagedSessions
+from pilothouse.features.recording.service import Recordings
 from pilothouse.features.state.logins import LOGIN_NAME, login_needs, saved_login
 from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.plan import Plan
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType, needing
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, OwnSession, Requires, Values, verb
 from pilothouse.sessions.restore import load_state
-from pilothouse.sessions.session import SINGLE_USE_PREFIX, Session
+from pilothouse.sessions.session import SINGLE_USE_PREFIX, Authorization, Session
 
 IDLE_MINUTES, MAX_MINUTES = 5, 20
 _KEY_LIMIT = 200
@@ -53,7 +57,7 @@ def lease_for(core: Core, agent: str, values: Values, options: Options) -> Manag
     """The lease that the key stands for, or a new one. Nothing starts yet."""
     shaping = {name: options.values[name] for name in options.named.intersection(_SHAPING)}
     fingerprint = hashlib.sha256(ascii(sorted((shaping | values).items())).encode()).hexdigest()
-    if lease := values["key"] and core.managed.by_key(agent, values["key"]):
+    if lease := values["key"] and core.service(ManagedSessions).by_key(agent, values["key"]):
         if lease.fingerprint != fingerprint:
             raise invalid("This key was used with other input. Repeat that, or use a new key.")
         if lease.reason:
@@ -74,12 +78,12 @@ def lease_for(core: Core, agent: str, values: Values, options: Options) -> Manag
         max_minutes=values["max_minutes"],
         profile_id=values["profile_id"],
     )
-    core.managed.reserve(lease)
+    core.service(ManagedSessions).reserve(lease)
     return lease
 
 
 def lease_of_key(core: Core, agent: str, key: str) -> ManagedSession:
-    lease = core.managed.by_key(agent, key)
+    lease = core.service(ManagedSessions).by_key(agent, key)
     if lease is None:
         raise invalid("You have no managed session with this key. `session create` makes one.")
     if lease.reason:
@@ -87,6 +91,32 @@ def lease_of_key(core: Core, agent: str, key: str) -> ManagedSession:
     if not lease.running:
         raise invalid("This key's session has not started yet. Repeat `session create` to wait.")
     return lease
+
+
+def _choose_new(core: Core, plan: Plan, authorization: Authorization) -> Session:
+    lease = lease_for(core, authorization.agent, plan.steps[0].values, plan.options)
+    return _claim(core, plan, authorization, lease)
+
+
+def _choose_by_key(core: Core, plan: Plan, authorization: Authorization) -> Session:
+    lease = lease_of_key(core, authorization.agent, plan.steps[0].values["key"])
+    return _claim(core, plan, authorization, lease)
+
+
+def _choose_by_id(core: Core, plan: Plan, authorization: Authorization) -> Session:
+    lease = core.service(ManagedSessions).by_id(plan.steps[0].values["id"])
+    return core.sessions.claim(lease.id, "named", authorization.agent)
+
+
+def _claim(core: Core, plan: Plan, authorization: Authorization, lease: ManagedSession) -> Session:
+    if lease.running:
+        plan.steps[0].already_done = True
+        authorization.approved.update(core.service(ManagedSessions).approved[lease.id])
+    return core.sessions.claim(lease.id, "named", authorization.agent)
+
+
+async def _release(core: Core, session: Session) -> None:
+    await core.service(ManagedSessions).abandon(session)
 
 
 @verb(
@@ -116,7 +146,9 @@ def lease_of_key(core: Core, agent: str, key: str) -> ManagedSession:
     Flag("--identity", "Sign in with this saved login first.", LOGIN_NAME, "NAME"),
     normalize=_arrange,
     requires=Requires.BROWSER,
-    berth="new",
+    own_session=OwnSession(
+        "created", _choose_new, ("restore", "idle_timeout", "profile", "state", "session"), _release
+    ),
     own_browser=True,
     origin=_no_site,
     allowance_ms=60_000,
@@ -128,21 +160,24 @@ async def create(
     ctx: StepContext, record: bool, profile_id: str | None, identity: str | None, **terms: Any
 ) -> Outcome:
     core, session = ctx.core, ctx.session
-    lease = core.managed.all[session.name]
+    managed = core.service(ManagedSessions)
+    lease = managed.all[session.name]
     if lease.started_at:
         return await _describe(core, session)
     login = saved_login(core.vault, identity) if identity else None
     for permission in login_needs(login) if login else []:
         ctx.require(permission)  # it may have been saved anew since the gate looked
-    await core.links.url(session, "cdp")  # the port may be taken
+    await core.service(Links).url(session, "cdp")  # the port may be taken
     if profile_id:
         await load_state(session, read_profile(core.vault, profile_id).state)
     if login:
         await assume_identity(ctx, login)
     if record:
-        lease.recording_id = (await core.recordings.start(session, None, agent=lease.agent)).id
-    core.managed.start(lease, session)
-    core.managed.approved[lease.id] = set(ctx.authorization.approved)
+        lease.recording_id = (
+            await core.service(Recordings).start(session, None, agent=lease.agent)
+        ).id
+    managed.start(lease, session)
+    managed.approved[lease.id] = set(ctx.authorization.approved)
     return await _describe(core, session)
 
 
@@ -152,7 +187,7 @@ async def create(
     "Find the managed session that you created with this key.",
     Operand("key", KEY),
     requires=Requires.NOTHING,
-    berth="by key",
+    own_session=OwnSession("existing", _choose_by_key),
     title="Get a browser's CDP URL and live link",
     repeatable=True,
     in_scripts=False,
@@ -162,12 +197,12 @@ async def recover(ctx: StepContext, key: str) -> Outcome:
 
 
 async def _describe(core: Core, session: Session) -> Outcome:
-    lease = core.managed.require_running(session)
+    lease, links = core.service(ManagedSessions).require_running(session), core.service(Links)
     issued = {
         "sessionId": lease.id,
-        "cdpUrl": await core.links.url(session, "cdp"),
-        "liveViewUrl": await core.links.url(session, "live"),
-        "viewOnlyUrl": await core.links.url(session, "view"),
+        "cdpUrl": await links.url(session, "cdp"),
+        "liveViewUrl": await links.url(session, "live"),
+        "viewOnlyUrl": await links.url(session, "view"),
     }
     data: dict[str, Any] = {
         **issued,
@@ -189,14 +224,14 @@ def _listed(data: dict[str, Any]) -> list[str]:
     "End a managed session and give its usage receipt. Asking again gives the same receipt.",
     Operand("id", arg_types.NAME),
     requires=Requires.SESSION,
-    berth="by id",
+    own_session=OwnSession("existing", _choose_by_id),
     under_task="cancels",
     repeatable=True,
     in_scripts=False,
 )
 async def close(ctx: StepContext, id: str) -> Outcome:
-    lease = ctx.core.managed.by_id(id)
-    await ctx.core.managed.close(lease)
+    lease = ctx.service(ManagedSessions).by_id(id)
+    await ctx.service(ManagedSessions).close(lease)
     receipt = lease.receipt()
     return Outcome(receipt, "\n".join([lease.ending, *_listed(receipt)]), issued=(id,))
 
@@ -221,5 +256,5 @@ async def cdp_url(ctx: StepContext) -> Outcome:
             "as a session's first command, or create a managed session.",
             NextAction("create-session", "Start one with a CDP URL.", ("session", "create")),
         )
-    url = await ctx.core.links.url(ctx.session, "cdp")
+    url = await ctx.service(Links).url(ctx.session, "cdp")
     return Outcome({"cdpUrl": url}, url, issued=(url,))

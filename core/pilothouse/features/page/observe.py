@@ -10,7 +10,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.logs import Buffer, Entry
-from pilothouse.features.page.verbs.navigation import visit
+from pilothouse.pipeline.navigation import visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.table import Requires, Values
 from pilothouse.sessions.permissions import ApprovalNeeded

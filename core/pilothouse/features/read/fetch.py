@@ -13,7 +13,7 @@ import httpx
 
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid
-from pilothouse.base.origins import is_loopback as is_loopback
+from pilothouse.base.origins import is_loopback
 from pilothouse.features.read.document import LARGEST_BODY, FetchedDocument
 
 MOST_REDIRECTS = 10

@@ -7,10 +7,10 @@ from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.origins import origin_of
 from pilothouse.features.page.verbs.queries import public_html
 from pilothouse.features.read import ReadOptions, read_html, read_url
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, describe_url, verb
 
 
 @verb(
@@ -32,6 +32,7 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
     requires=lambda values: Requires.SESSION if values["url"] else Requires.PAGE,
     origin=lambda values, page: None if values["url"] else page,
     repeatable=True,
+    describe=describe_url,
 )
 async def read(
     ctx: StepContext,

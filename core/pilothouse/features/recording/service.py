@@ -60,14 +60,17 @@ class Recordings:
         self._captures: dict[str, Recorder] = {}
         self._work: set[str] = set()
         self._made_in = WeakKeyDictionary[Session, list[Recording]]()
-        self.untold: set[str] = set()  # the ids of those whose end their agents have not heard of
+        self.unreported: set[str] = (
+            set()
+        )  # the ids of those whose end their agents have not heard of
+        self.start_checks: list[Callable[[Session], None]] = []  # each raises to refuse a session
         self._encoders = anyio.Semaphore(_ENCODERS)
         self._flashed_at = 0.0
         self._stopping = False
         for recording in self.all.values():
             if recording.spooled:
                 recording.ended_by = recording.ended_by or "hub-died"
-                self.untold.add(recording.id)
+                self.unreported.add(recording.id)
                 self._set_to_work(recording)
             else:
                 shelf.spool(recording).unlink(missing_ok=True)
@@ -83,8 +86,11 @@ class Recordings:
         id = f"rec-{secrets.token_hex(4)}"
         path = path or self._shelf.folder / f"{id}.mp4"
         session.require_tab()
+        for check in self.start_checks:
+            check(session)
         self.refuse_second(session, agent)
-        self.refuse_output(path)
+        if failure := self.reservation(path):
+            raise failure
         try:
             recording = Recording(
                 id=id,
@@ -109,7 +115,7 @@ class Recordings:
         self._captures[id] = capture = Recorder(recording, session, reel, may_show, self._changes)
         self.all[id] = recording
         self._made_in.setdefault(session, []).append(recording)
-        self.untold.add(id)
+        self.unreported.add(id)
         session.closers.append(partial(self._close_with_session, recording))
         self._set_to_work(recording)
         self._forget_oldest()
@@ -178,15 +184,13 @@ class Recordings:
         """Of the finished files, and of the spools that are not files yet."""
         return sum(recording.size for recording in self._made_in.get(session, []))
 
-    def is_reserved(self, path: Path) -> bool:
-        """Whether a recording is yet to be written to this file, under any of its names."""
+    def reservation(self, path: Path) -> Failure | None:
+        """Refuses a file that a recording is yet to be written to, under any of its names."""
         unwritten = (each for each in self.all.values() if each.spooled)
-        return any(identities(path) & identities(Path(each.target)) for each in unwritten)
-
-    def refuse_output(self, path: Path) -> None:
-        if self.is_reserved(path):
-            message = f"{path} is the same file as an unfinished recording. Name another."
-            raise invalid(message, LIST_RECORDINGS)
+        if not any(identities(path) & identities(Path(each.target)) for each in unwritten):
+            return None
+        message = f"{path} is the same file as an unfinished recording. Name another."
+        return invalid(message, LIST_RECORDINGS)
 
     def refuse_second(self, session: Session, agent: str | None) -> None:
         for recording in self.running(session):
@@ -259,6 +263,6 @@ class Recordings:
 
     def _forget(self, recording: Recording) -> None:
         del self.all[recording.id]
-        self.untold.discard(recording.id)
+        self.unreported.discard(recording.id)
         self._shelf.remove(recording)
         self._changes.notify()

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, invalid
-from pilothouse.features.page.observe import go_and_look
-from pilothouse.features.page.observe import reach_of_url
+from pilothouse.features.page.observe import go_and_look, reach_of_url
 from pilothouse.features.recording.model import Recording, format_of
 from pilothouse.features.recording.receipt import account, receipt, stop_action
-from pilothouse.features.recording.service import LIST_RECORDINGS
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.features.recording.replies import video_artifact
+from pilothouse.features.recording.service import LIST_RECORDINGS, Recordings
 from pilothouse.pipeline.step_context import StepContext
-from pilothouse.pipeline.verbs.outcome import Artifact, FailureWithArtifacts, Outcome
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
+
+STARTING_VERBS = ("record start", "record restart")
 
 
 def _video_path(text: str, folder: Path) -> Path:
@@ -35,12 +37,8 @@ _TAKE = (
 )
 
 
-def _artifact(recording: Recording) -> Artifact:
-    return Artifact(Path(recording.path), "video", recording)
-
-
 def _running(ctx: StepContext) -> Recording | None:
-    running = ctx.core.recordings.running(ctx.session)
+    running = ctx.service(Recordings).running(ctx.session)
     return next((each for each in running if each.agent == ctx.authorization.agent), None)
 
 
@@ -60,9 +58,7 @@ def _require_running(ctx: StepContext) -> Recording:
     page=PageNeed.NONE,
 )
 async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
-    recordings, agent = ctx.core.recordings, ctx.authorization.agent
-    if (lease := ctx.core.managed.all.get(ctx.session.name)) and lease.profile_id:
-        raise invalid("A session that loaded a profile cannot be recorded. Use one without.")
+    recordings, agent = ctx.service(Recordings), ctx.authorization.agent
     recordings.refuse_second(ctx.session, agent)
     await go_and_look(ctx, url)
     ctx.check_output(path)
@@ -72,7 +68,7 @@ async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) 
         | {"state": recording.state},
         f"Recording {recording.id} has started. {path} is not written until `record stop`.",
         next_actions=[stop_action(recording)],
-        artifacts=[_artifact(recording)],
+        artifacts=[video_artifact(recording)],
         pending=True,
     )
 
@@ -86,14 +82,14 @@ async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) 
     repeatable=True,
 )
 async def stop(ctx: StepContext, id: str | None) -> Outcome:
-    recordings, agent = ctx.core.recordings, ctx.authorization.agent
+    recordings, agent = ctx.service(Recordings), ctx.authorization.agent
     here = [each for each in recordings.of(agent) if each.session == ctx.session.name]
     if not (id or here):
         raise invalid("You have no recording of this session.", LIST_RECORDINGS)
     recording = recordings.find(agent, id) if id else here[-1]
     recordings.stop(recording)
     await recordings.wait(recording, ctx.timeout() / 1000)
-    text, data, artifacts = account(recording), receipt(recording), [_artifact(recording)]
+    text, data, artifacts = account(recording), receipt(recording), [video_artifact(recording)]
     if recording.under_way:
         category, text = Category.TIMEOUT, f"{text} That goes on, and nothing is lost."
     elif recording.file_status != "saved":
@@ -116,7 +112,7 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
     page=PageNeed.NONE,
 )
 async def restart(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
-    recordings, previous = ctx.core.recordings, _running(ctx)
+    recordings, previous = ctx.service(Recordings), _running(ctx)
     if previous:
         await recordings.cut(previous)
     outcome = await start(ctx, path, url, fps)
@@ -128,14 +124,14 @@ async def restart(ctx: StepContext, path: Path, url: str | None, fps: int | None
         outcome.data["previousRecording"] = receipt(previous)
         outcome.text += f"\n{account(previous)}"
         outcome.next_actions += [stop_action(previous)] * previous.spooled
-        outcome.artifacts.insert(0, _artifact(previous))
+        outcome.artifacts.insert(0, video_artifact(previous))
     return outcome
 
 
 @verb("record pause", None, "Leave what follows out of the video.", requires=Requires.SESSION)
 async def pause(ctx: StepContext) -> Outcome:
     recording = _require_running(ctx)
-    ctx.core.recordings.pause(recording, ctx.authorization.agent)
+    ctx.service(Recordings).pause(recording, ctx.authorization.agent)
     text = f"{recording.id} is paused until `record resume`."
     return Outcome({"paused": True, "recordingId": recording.id}, text)
 
@@ -143,13 +139,13 @@ async def pause(ctx: StepContext) -> Outcome:
 @verb("record resume", None, "Go on with a paused recording.", requires=Requires.SESSION)
 async def resume(ctx: StepContext) -> Outcome:
     recording = _require_running(ctx)
-    ctx.core.recordings.resume(recording, ctx.authorization.agent)
+    ctx.service(Recordings).resume(recording, ctx.authorization.agent)
     return Outcome({"resumed": True, "recordingId": recording.id}, f"Recording {recording.id}.")
 
 
 @verb("record list", None, "List your recordings.", requires=Requires.NOTHING, repeatable=True)
 async def list_recordings(ctx: StepContext) -> Outcome:
-    own = ctx.core.recordings.of(ctx.authorization.agent)
+    own = ctx.service(Recordings).of(ctx.authorization.agent)
     rows = [
         receipt(each)
         | {"session": each.session, "fileStatus": each.file_status, "pausedBy": each.paused_by}
@@ -168,8 +164,8 @@ async def list_recordings(ctx: StepContext) -> Outcome:
     requires=Requires.NOTHING,
 )
 async def delete(ctx: StepContext, id: str) -> Outcome:
-    recording = ctx.core.recordings.find(ctx.authorization.agent, id)
-    removed = ctx.core.recordings.delete(recording)
+    recording = ctx.service(Recordings).find(ctx.authorization.agent, id)
+    removed = ctx.service(Recordings).delete(recording)
     text = f"Deleted {id} and {recording.path}" if removed else f"Deleted {id}."
     if not removed and Path(recording.path).exists():
         text += f" {recording.path} is not its file, and was left alone."

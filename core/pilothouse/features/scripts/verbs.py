@@ -7,10 +7,13 @@ from typing import Any
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import shorten
-from pilothouse.features.page.actions.evaluate import evaluate
-from pilothouse.features.scripts import run_script
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.features.scripts.run import run_script
+from pilothouse.features.scripts.source import check_source
+from pilothouse.pipeline.evaluate import evaluate
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.tool_input import SCRIPT_TIMEOUT_MS
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.builtin import BATCH
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import (
     Flag,
@@ -18,12 +21,10 @@ from pilothouse.pipeline.verbs.table import (
     PageNeed,
     Requires,
     Values,
-    Verb,
     declare,
     verb,
 )
 
-SCRIPT_TIMEOUT_MS = 120_000
 _DATA_BYTES = 512 * 1024
 _REFUSALS = (Category.POLICY_BLOCKED, Category.VALIDATION_ERROR, Category.PARSE_FAILURE)
 _KEPT_DETAILS = ("resultCategory", "successCategory", "failureCategory")
@@ -60,6 +61,8 @@ async def eval_source(ctx: StepContext, source: str, **_: bool) -> Outcome:
     _FROM_STDIN,
     requires=Requires.NOTHING,
     title="Run a script, and every command that it calls",
+    runs_script=True,
+    check=lambda values: check_source(values["source"]),
 )
 async def run_agent_script(ctx: StepContext, source: str, **_: bool) -> Outcome:
     succeeded: list[bool] = []
@@ -111,15 +114,4 @@ def _envelope(reply: dict[str, Any]) -> dict[str, Any]:
     return envelope
 
 
-declare(
-    Verb(
-        "batch",
-        None,
-        "Run several commands in one call: quoted, or as a JSON array of arrays on standard input.",
-        (
-            Operand("commands", optional=True, many=True),
-            Flag("--bail", "Stop at the first failure."),
-        ),
-        handler=None,
-    )
-)
+declare(BATCH, __name__)

@@ -10,9 +10,10 @@ from pilothouse.base.text import encodable
 from pilothouse.features.search import query as terms
 from pilothouse.features.search.accounts import accounts
 from pilothouse.features.search.query import SearchQuery
+from pilothouse.features.search.service import WebSearch
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
@@ -93,11 +94,11 @@ def _one_of(words: Any) -> ArgType:
     title="Search the web",
 )
 async def search(ctx: StepContext, provider: str, **asked: Any) -> Outcome:
-    account = ctx.core.search.account(provider)
+    account = ctx.service(WebSearch).account(provider)
     ctx.require(account.permission)
     query = SearchQuery(**{name: value for name, value in asked.items() if value is not None})
     mask = partial(ctx.session.redactor.text, from_page=True)
-    found = await ctx.core.search.search(account, query, mask)
+    found = await ctx.service(WebSearch).search(account, query, mask)
     name, results = account.provider.name.title(), found["results"]
     count = f"{len(results) or 'No'} result{'s' * (len(results) != 1)}"
     lines = [f"{count} from {name} for: {found['returnedQuery']}"]

@@ -22,10 +22,11 @@ from pilothouse.features.sources.page_hints import (
     from_react,
     sightings_in,
 )
-from pilothouse.features.sources.workspace import DEFAULT_FILES, MOST_FILES, Matcher, scan_workspace
+from pilothouse.features.sources.workspace import DEFAULT_FILES, Matcher, scan_workspace
+from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.tool_input import MOST_FILES
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, Values, verb
 
@@ -162,6 +163,7 @@ async def _ask_page(
     page=lambda values: PageNeed.NONE if values["url"] else PageNeed.NOT_LOST,
     repeatable=True,
     title="Look up failed requests in the source files",
+    url_is_pattern=True,
 )
 async def source_request(
     ctx: StepContext, id: str | None, filter: str | None, url: str | None, max_files: int

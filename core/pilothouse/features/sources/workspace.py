@@ -15,7 +15,7 @@ from pilothouse.base.home import Home
 from pilothouse.base.text import encodable
 from pilothouse.features.sources.candidates import MOST_CANDIDATES, Findings, SourceCandidate
 
-DEFAULT_FILES, MOST_FILES = 2000, 5000
+DEFAULT_FILES = 2000
 LARGEST_FILE = 512 * 1024
 LONGEST_LINE = 2000  # a longer one is minified
 _MOST_ENTRIES = 100_000

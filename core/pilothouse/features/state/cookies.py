@@ -14,8 +14,8 @@ from pilothouse.base.failures import invalid, upstream_error
 from pilothouse.base.origins import EVERY, is_site, origin_of
 from pilothouse.browser import errors
 from pilothouse.features.state.arguments import SITE_URL, every_site
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_attached
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb

@@ -7,9 +7,9 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid, upstream_error
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.state.arguments import every_site
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.global_flags import HEADERS
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.tab_settings import (

@@ -9,9 +9,9 @@ from pilothouse.base.origins import origin_of
 from pilothouse.features.state.arguments import SESSIONLESS, SITE_URL, requiring
 from pilothouse.features.state.login_store import LOGIN_SHELF, Login, find_login, save_login
 from pilothouse.features.state.sign_in import open_login_page, sign_in
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.storage.vault import Vault
@@ -86,6 +86,7 @@ LOGIN_NAME = ArgType(arg_types.NAME.read, _needs_by_name)
     origin=lambda values, page: None,  # the login's own, which its name brings
     title="Sign in with a saved login",
     in_scripts=False,
+    signs_in=True,
 )
 async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
     saved = saved_login(ctx.core.vault, name)

@@ -20,8 +20,8 @@ from pilothouse.browser import errors
 from pilothouse.browser.fields import read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
-from pilothouse.features.page.verbs.navigation import visit
 from pilothouse.features.state.login_store import Login
+from pilothouse.pipeline.navigation import visit
 from pilothouse.pipeline.step_context import StepContext
 
 _FORM_MS = 5_000

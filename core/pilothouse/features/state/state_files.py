@@ -14,9 +14,9 @@ from pilothouse.browser.launch.chrome_profiles import chrome_profiles
 from pilothouse.browser.state_reader import capture
 from pilothouse.browser.storage_state import StorageState, read_state_file, state_file_content
 from pilothouse.features.state.arguments import SESSIONLESS, every_site, requiring
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.tab_settings import refuse_attached, refuse_open_dialogs
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
@@ -106,6 +106,7 @@ async def save(ctx: StepContext, path: Path) -> Outcome:
     repeatable=True,
     in_scripts=False,
     page=PageNeed.NONE,
+    signs_in=True,
 )
 async def load(ctx: StepContext, file_or_key: Path | str) -> Outcome:
     state, _ = _read(ctx, file_or_key)

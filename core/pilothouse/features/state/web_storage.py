@@ -5,8 +5,8 @@ from functools import partial
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import upstream_error
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.redaction import storage_value

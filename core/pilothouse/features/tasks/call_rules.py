@@ -1,20 +1,21 @@
 """What the pipeline does for tasks: the start of one, and the bounds of its model's calls."""
 
-from dataclasses import replace
-
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.origins import BLANK
+from pilothouse.features.recording.verbs import STARTING_VERBS
 from pilothouse.features.tasks.protected import PLACEHOLDER, by_name, placeholder
+from pilothouse.features.tasks.protected_sessions import ProtectedSessionRules
 from pilothouse.features.tasks.provider import configured
-from pilothouse.features.tasks.task import STEPS, Task
+from pilothouse.features.tasks.service import Tasks
+from pilothouse.features.tasks.task import Task
 from pilothouse.features.tasks.verbs import fingerprint
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.verbs.arg_types import ArgContext
 from pilothouse.pipeline.verbs.help import entries
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Requires, Verb
+from pilothouse.pipeline.verbs.table import Verb
 from pilothouse.sessions.session import Session
 
 START = "task start"
@@ -26,11 +27,7 @@ _OFFERED = {
     *("press", "keyboard", "mouse", "drag", "scroll", "scrollintoview"),
 }
 _TYPING = ("fill", "type", "keyboard type", "keyboard inserttext", "dialog accept")
-_KEEPING = {
-    "record start": "be recorded",
-    "record restart": "be recorded",
-    "profile save": "save a profile",
-}
+_KEEPING = dict.fromkeys(STARTING_VERBS, "be recorded") | {"profile save": "save a profile"}
 
 
 def _is_offered(verb: Verb) -> bool:
@@ -42,7 +39,7 @@ def offered_commands() -> str:
     return "\n".join(usages)
 
 
-def admit_move(core: Core, task: Task, plan: Plan) -> None:
+def admit_model_call(core: Core, task: Task, plan: Plan) -> None:
     """Refuses a model's call that would leave its session, and fills in a protected value."""
     assert task.run
     step, brief = plan.steps[0], task.run.brief
@@ -60,7 +57,7 @@ def admit_move(core: Core, task: Task, plan: Plan) -> None:
         for permission in step.needs(ArgContext(brief.folder, BLANK))
     ):
         # Code could spell a value in a way that no mask recognises.
-        core.seclusion.refuse(task.session, "run a model's code")
+        core.service(ProtectedSessionRules).refuse(task.session, "run a model's code")
     if brief.protected and step.verb.name not in ("ask", "handoff"):
         _fill_in(step, brief.protected)
 
@@ -81,30 +78,19 @@ def admit_starts(core: Core, plan: Plan, session: Session, agent: str) -> None:
     for step in (each for each in plan.steps if each.verb.name == START):
         values = step.values
         step.argv = [by_name(word, values["protected"] or {}) for word in step.argv]
-        if core.tasks.by_key(agent, values["key"], fingerprint(values, session)):
-            step.verb = replace(step.verb, requires=Requires.NOTHING)
+        if core.service(Tasks).by_key(agent, values["key"], fingerprint(values, session)):
+            step.already_done = True
             step.given = [each for each in step.given if each.kind.privacy != "open"]
         elif step is plan.steps[0]:
-            core.tasks.refuse_second(session)
+            core.service(Tasks).refuse_second(session)
             if values["protected"]:
-                core.seclusion.check(session)
+                core.service(ProtectedSessionRules).check(session)
 
 
 def task_needs(core: Core, session: Session, step: Step) -> set[Permission]:
     """What a step needs, or is refused for, beyond what the command table says."""
     if step.verb.name in _KEEPING:
-        core.seclusion.refuse(session, _KEEPING[step.verb.name])
-    if step.verb.name == START and step.requires is not Requires.NOTHING:
+        core.service(ProtectedSessionRules).refuse(session, _KEEPING[step.verb.name])
+    if step.verb.name == START and not step.already_done:
         return {configured(core.config.settings.tasks).permission}
     return set()
-
-
-def start_in_words(step: Step, session: Session) -> str:
-    """For the operator: the instructions as prose, and not as one quoted word."""
-    values, protected = step.values, step.values["protected"] or {}
-    terms = [f"Up to {values['max_steps'] or STEPS} steps"]
-    terms += [f"with {' '.join(map(placeholder, protected))}"] * bool(protected)
-    terms += [f"from {values['url']}"] * bool(values["url"])
-    # The terms come first, where the instructions cannot imitate them.
-    text = f"{', '.join(terms)}\n{values['instructions']}"
-    return session.redactor.text(by_name(text, protected), from_page=True)

@@ -1,15 +1,14 @@
 """Takes one task from its first step to its end. It touches the browser only through `act`."""
 
-import logging
-import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import anyio
 import anyio.to_thread
 
-from pilothouse.base.concurrency import ChangeSignal, Interruptible
+from pilothouse.base.concurrency import Interruptible
+from pilothouse.base.error_log import log_internal_error
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import encodable, shorten
 from pilothouse.features.managed.service import ManagedSessions
@@ -18,8 +17,7 @@ from pilothouse.features.tasks.record import Cause, Problem, Stopped
 from pilothouse.features.tasks.schema import violations
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import Task
-from pilothouse.sessions.helm import Helm
-from pilothouse.sessions.permissions import PermissionChecker
+from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Authorization
 
 if TYPE_CHECKING:
@@ -39,18 +37,11 @@ _ANSWERERS = {
 Act = Callable[[list[str]], Awaitable[dict[str, Any]]]
 
 
-class Surroundings(Protocol):
-    changes: ChangeSignal
-    permissions: PermissionChecker
-    helm: Helm
-    managed: ManagedSessions
-    tasks: Tasks
-
-
 class TaskRunner:
-    def __init__(self, core: Surroundings, task: Task, act: Act, commands: str) -> None:
+    def __init__(self, core: Core, task: Task, act: Act, commands: str) -> None:
         assert task.run
         self._core = core
+        self._tasks = core.service(Tasks)
         self._task, self._run = task, task.run
         self._brief, self._session = task.run.brief, task.run.session
         self._act = act
@@ -59,8 +50,8 @@ class TaskRunner:
         self._bad_results = 0
         self._helm_returned_at = self._session.private_until  # as far as the model knows
 
-    async def fly(self) -> None:
-        tasks, closers = self._core.tasks, self._session.closers
+    async def run(self) -> None:
+        tasks, closers = self._tasks, self._session.closers
         closers.append(self._on_close)
         try:
             with self._run.scope:
@@ -75,7 +66,7 @@ class TaskRunner:
 
     async def _see_through(self) -> None:
         try:
-            self._core.tasks.complete(self._task, await self._work())
+            self._tasks.complete(self._task, await self._work())
         except Stopped as stopped:
             problem = stopped.problem
             self._stop(problem.cause, problem.message, problem.status_code)
@@ -86,19 +77,17 @@ class TaskRunner:
             }
             self._stop(causes.get(failure.category, "model-error"), failure.message)
         except Exception as error:
-            # The message may quote a page or the key, so only the place is logged.
-            where = "".join(traceback.format_tb(error.__traceback__))
-            logging.getLogger(__name__).error("%s in a task:\n%s", type(error).__name__, where)
+            log_internal_error("A task", error)
             self._stop("internal-error", f"Pilothouse failed ({type(error).__name__}: {error}).")
 
     def _stop(self, cause: Cause, message: str, status_code: int | None = None) -> None:
         message = masking(self._key).text(message) if self._key else message
         message = shorten(self._session.redactor.text(message), _PROBLEM_CHARACTERS)
         problem = Problem(cause=cause, message=message, status_code=status_code)
-        self._core.tasks.stop(self._task, problem)
+        self._tasks.stop(self._task, problem)
 
     async def _on_close(self) -> None:
-        self._core.tasks.cancel_within(self._session)
+        self._tasks.cancel_within(self._session)
 
     async def _mind_browser(self) -> None:
         """The model must not carry on in a new browser as if nothing had happened."""
@@ -110,8 +99,10 @@ class TaskRunner:
 
     def _busy(self) -> AbstractContextManager[None]:
         """Counts as a call: the idle timers stand still, and the operator can cancel it."""
-        errand = Interruptible(f"{self._task.id}: {self._task.record.instructions}")
-        return errand.running(self._session.calls, self._core.changes)
+        call = Interruptible(f"{self._task.id}: {self._task.record.instructions}")
+        assert self._session.task
+        self._session.task.own_call = call
+        return call.running(self._session.calls, self._core.changes)
 
     async def _work(self) -> Any:
         with self._busy():
@@ -217,8 +208,8 @@ class TaskRunner:
 
     def _count_step(self) -> None:
         self._task.record.steps += 1
-        self._core.managed.count_task_step(self._session)
-        self._core.tasks.store(self._task)
+        self._core.service(ManagedSessions).count_task_step(self._session)
+        self._tasks.store(self._task)
         self._core.changes.notify()
 
     async def _browse(self, words: list[str]) -> str:

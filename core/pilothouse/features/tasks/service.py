@@ -3,6 +3,7 @@
 import logging
 import secrets
 import time
+from functools import partial
 from typing import Any
 
 from pilothouse.base.concurrency import ChangeSignal
@@ -19,7 +20,7 @@ from pilothouse.features.tasks.protected import by_name
 from pilothouse.features.tasks.record import Cause, Ending, Problem, TaskRecord
 from pilothouse.features.tasks.task import OPERATORS_AGENT, Pauser, Task, TaskRun, TaskSpec
 from pilothouse.sessions.helm import Helm
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, SessionTask
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.vault import Vault
 
@@ -106,6 +107,9 @@ class Tasks:
         self.store(task)
         if by:
             self._note(task, "Started", by)
+        session.task = SessionTask(
+            task.id, lambda: task.status == "paused", partial(self.cancel_within, session)
+        )
         self._helm.lend(session, task.id)
         self.queue.append(task)
         self._changes.notify()
@@ -167,7 +171,7 @@ class Tasks:
         assert task.run
         run, problem = task.run, task.record.problem
         self.store(task)
-        task.run = None
+        task.run = run.session.task = None
         run.session.used_at = time.monotonic()
         if run.brief.protected:
             run.session.private_until = time.time()

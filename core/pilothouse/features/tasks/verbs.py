@@ -12,17 +12,19 @@ from pilothouse.base.failures import Category, Failure, invalid, policy_blocked
 from pilothouse.features.managed.verbs import KEY
 from pilothouse.features.page.verbs.ask import MESSAGE_LIMIT
 from pilothouse.features.state.arguments import SESSIONLESS
-from pilothouse.features.tasks.protected import read_protected
+from pilothouse.features.tasks.protected import by_name, placeholder, read_protected
+from pilothouse.features.tasks.protected_sessions import ProtectedSessionRules
 from pilothouse.features.tasks.provider import configured
 from pilothouse.features.tasks.replies import describe, list_interventions, list_tasks
 from pilothouse.features.tasks.schema import Schema, load_schema, parse_schema
+from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import MOST_STEPS, STEPS, Task, TaskSpec, read_instructions
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
-from pilothouse.sessions.requests import State
+from pilothouse.sessions.requests import Language, State
 from pilothouse.sessions.session import Session
 
 _MOST_KEYS = 1000
@@ -53,6 +55,17 @@ def fingerprint(values: Values, session: Session) -> str:
 
 _ID = Operand("id", arg_types.NAME)
 _KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "KEY")
+
+
+def _describe_start(values: Values, session: Session) -> tuple[str, Language]:
+    """For the operator: the instructions as prose, and not as one quoted word."""
+    protected = values["protected"] or {}
+    terms = [f"Up to {values['max_steps'] or STEPS} steps"]
+    terms += [f"with {' '.join(map(placeholder, protected))}"] * bool(protected)
+    terms += [f"from {values['url']}"] * bool(values["url"])
+    # The terms come first, where the instructions cannot imitate them.
+    text = f"{', '.join(terms)}\n{values['instructions']}"
+    return session.redactor.text(by_name(text, protected), from_page=True), "text"
 
 
 @verb(
@@ -87,6 +100,8 @@ _KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "
     title="Let a model drive this session",
     under_task="runs",  # to be refused, or given the first start's reply
     in_scripts=False,
+    describe=_describe_start,
+    opens_page="unless lost",
 )
 async def start(
     ctx: StepContext,
@@ -99,22 +114,23 @@ async def start(
     **_: Any,
 ) -> Outcome:
     core, session, agent = ctx.core, ctx.session, ctx.authorization.agent
+    tasks, rules = core.service(Tasks), core.service(ProtectedSessionRules)
     digest = fingerprint(ctx.step.values, session)
-    if task := core.tasks.by_key(agent, key, digest):
+    if task := tasks.by_key(agent, key, digest):
         return describe(task)
     schema = None if output_schema is None else await load_schema(output_schema)
-    if task := core.tasks.by_key(agent, key, digest):  # a twin, in another implicit session
+    if task := tasks.by_key(agent, key, digest):  # a twin, in another implicit session
         return describe(task)
     provider = configured(core.config.settings.tasks)
     ctx.require(provider.permission)  # the config may have changed since the gate looked
-    core.tasks.refuse_second(session)
+    tasks.refuse_second(session)
     if protected:
-        core.seclusion.check(session)
-        core.seclusion.begin(session)
+        rules.check(session)
+        rules.begin(session)
     brief = TaskSpec(
         instructions, provider, ctx.folder, url, max_steps or STEPS, schema, protected or {}
     )
-    return describe(core.tasks.start(brief, session, agent, key=key, fingerprint=digest))
+    return describe(tasks.start(brief, session, agent, key=key, fingerprint=digest))
 
 
 @verb(
@@ -133,7 +149,7 @@ async def start(
     **SESSIONLESS,
 )
 async def get(ctx: StepContext, id: str, timeout: int | None, until_ended: bool) -> Outcome:
-    task = ctx.core.tasks.find(ctx.authorization.agent, id)
+    task = ctx.service(Tasks).find(ctx.authorization.agent, id)
     seconds = min(timeout, ctx.timeout(timeout)) / 1000 if timeout else 0
 
     def is_at_rest() -> bool:
@@ -145,13 +161,13 @@ async def get(ctx: StepContext, id: str, timeout: int | None, until_ended: bool)
 
 @verb("task list", None, "List your tasks of the last day.", repeatable=True, **SESSIONLESS)
 async def list_own(ctx: StepContext) -> Outcome:
-    return list_tasks(ctx.core.tasks.of(ctx.authorization.agent))
+    return list_tasks(ctx.service(Tasks).of(ctx.authorization.agent))
 
 
 @contextmanager
 def _control(ctx: StepContext) -> Iterator[tuple[Task, bool]]:
     """Gives the task, and whether this call is new. Its key is used up only if it succeeds."""
-    tasks, values = ctx.core.tasks, ctx.step.values
+    tasks, values = ctx.service(Tasks), ctx.step.values
     task, key = tasks.find(ctx.authorization.agent, values["id"]), values["key"]
     used, digest = task.record.controls, _digest(ctx.step.verb.name, values)
     if used.get(key, digest) != digest:
@@ -168,7 +184,7 @@ def _control(ctx: StepContext) -> Iterator[tuple[Task, bool]]:
 async def pause(ctx: StepContext, **_: Any) -> Outcome:
     with _control(ctx) as (task, new):
         if new:
-            ctx.core.tasks.pause(task, "agent")
+            ctx.service(Tasks).pause(task, "agent")
     return describe(task)
 
 
@@ -176,14 +192,14 @@ async def pause(ctx: StepContext, **_: Any) -> Outcome:
 async def resume(ctx: StepContext, **_: Any) -> Outcome:
     with _control(ctx) as (task, new):
         if new:
-            ctx.core.tasks.resume(task, "agent")
+            ctx.service(Tasks).resume(task, "agent")
     return describe(task)
 
 
 @verb("task cancel", None, "End a task now. Its session stays open.", _ID, _KEY, **SESSIONLESS)
 async def cancel(ctx: StepContext, **_: Any) -> Outcome:
     with _control(ctx) as (task, _new):
-        await ctx.core.tasks.cancel(task)
+        await ctx.service(Tasks).cancel(task)
     return describe(task)
 
 
@@ -196,7 +212,7 @@ async def cancel(ctx: StepContext, **_: Any) -> Outcome:
     **SESSIONLESS,
 )
 async def interventions(ctx: StepContext, id: str) -> Outcome:
-    return list_interventions(ctx.core.tasks.find(ctx.authorization.agent, id))
+    return list_interventions(ctx.service(Tasks).find(ctx.authorization.agent, id))
 
 
 def _answer_or_decline(raw: Values) -> None:

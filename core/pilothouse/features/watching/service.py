@@ -18,6 +18,7 @@ from pilothouse.features.watching.daemons import Daemon, survey
 from pilothouse.features.watching.folders import folders_to_watch, watch_folders
 from pilothouse.features.watching.session import WatchedSession
 from pilothouse.protocol.state import WATCHED_PREFIX
+from pilothouse.sessions.session import Session
 
 _PULSE_SECONDS = 2  # a crash changes no file
 _BURST_SECONDS = 0.1
@@ -27,9 +28,15 @@ logger = logging.getLogger(__name__)
 
 class WatchedSessions:
     def __init__(
-        self, config: LiveConfig, driver: Driver, consoles: set[str], changes: ChangeSignal
+        self,
+        sessions: dict[str, Session],
+        config: LiveConfig,
+        driver: Driver,
+        consoles: set[str],
+        changes: ChangeSignal,
     ) -> None:
         self.sessions: dict[str, WatchedSession] = {}
+        self._published = sessions  # the core's, where the console's orders look
         self._views: dict[WatchedSession, asyncio.Task[object]] = {}
         self._config = config
         self._driver = driver
@@ -83,14 +90,15 @@ class WatchedSessions:
         for session in list(self.sessions.values()):
             daemon = running.pop((session.daemon.pid, session.daemon.name), None)
             if daemon is None:
-                self._views.pop(self.sessions.pop(session.name)).cancel()
+                del self.sessions[session.name], self._published[session.name]
+                self._views.pop(session).cancel()
                 self._changes.notify()
             elif daemon != session.daemon:
                 session.daemon = daemon
                 session.changed()
         for daemon in running.values():
             session = WatchedSession(self._free_name(daemon), daemon, self._changes)
-            self.sessions[session.name] = session
+            self.sessions[session.name] = self._published[session.name] = session
             view = session.keep_in_view(self._driver, self._consoles, on_loss=self._stir)
             self._views[session] = spawn(view)
             self._changes.notify()

@@ -9,9 +9,10 @@ from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import Category, Failure
 from pilothouse.browser.launch.connect import Unreachable, connect_over_cdp
 from pilothouse.browser.launch.driver import Driver
+from pilothouse.browser.tab import Tab
 from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.features.watching.daemons import Chromium, Daemon
-from pilothouse.features.watching.watched_browser import WatchedBrowser
+from pilothouse.features.watching.watched_browser import WatchedBrowser, screenshot_as_it_is
 from pilothouse.sessions.session import Session
 
 AGENT = "agent-browser"
@@ -41,6 +42,9 @@ class WatchedSession(Session):
                 self.browser.follow(self.daemon.target)
             self.browser.keep_awake(self.tab if self.helm else None)
         super().changed()
+
+    async def screenshot(self, tab: Tab) -> bytes:
+        return await screenshot_as_it_is(tab)
 
     def loss(self) -> Failure:
         return Failure(Category.TAB_GONE, self.unseen or _NO_BROWSER)

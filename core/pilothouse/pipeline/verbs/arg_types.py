@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.home import Home
 from pilothouse.base.json_input import parse_json
 from pilothouse.base.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
 from pilothouse.config.settings import SearchSettings
-from pilothouse.features.healing.contracts import intent_name
 from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.sessions.permissions import path_of
 from pilothouse.storage.outputs import Outputs
@@ -31,7 +31,7 @@ class ArgContext:
     folder: Path  # the caller's
     origin: str  # of the page that the step will act on
     vault: Vault | None = None  # for a value that names something saved
-    contracts: str = ""  # the real path of the installed contracts' folder
+    home: Home | None = None  # for a file that may be among Pilothouse's own
     search: SearchSettings | None = None  # for the provider that a search would go to
     outputs: Outputs | None = None  # for a file that would be replaced
 
@@ -42,7 +42,7 @@ class ArgType:
     needs: Callable[[Any, ArgContext], list[Permission]] = lambda value, place: []
     # "typed" is secret until its field is known not to be a password field.
     privacy: Literal["open", "typed", "secret"] = "open"
-    role: Literal["target", "code", "url", "fetched", "output", ""] = ""
+    role: Literal["target", "code", "url", "fetched", "output", "upload", ""] = ""
     veil: Callable[[str], str] | None = None  # for an echo of a value that is secret in part
 
 
@@ -153,7 +153,7 @@ def needing(effect: Effect, base: ArgType, subject: str = "") -> ArgType:
     return ArgType(base.read, needs, base.privacy, base.role)
 
 
-def _looking(_: object, place: ArgContext) -> list[Permission]:
+def looking_at_page(_: object, place: ArgContext) -> list[Permission]:
     return [Permission(Effect.OBSERVE, place.origin)]
 
 
@@ -161,8 +161,7 @@ TEXT = ArgType()
 WORDS = ArgType(_filled)
 NAME = ArgType(_name)
 TARGET = ArgType(_filled, role="target")
-LOOKOUT = ArgType(_filled, _looking)  # a selector that an action looks out for
-INTENT = ArgType(lambda text, _: intent_name(text), _looking)
+EXPECTED_SELECTOR = ArgType(_filled, looking_at_page)  # a selector that an action looks out for
 TYPED = ArgType(privacy="typed")
 SECRET = ArgType(privacy="secret")
 JSON_OBJECT = ArgType(_json_object)
@@ -176,4 +175,5 @@ FETCH_URL = ArgType(
     _web_url, lambda url, _: [Permission(Effect.FETCH, origin_of(url))], role="fetched"
 )
 INPUT_FILE = ArgType(_path, _touch)
+UPLOAD_FILE = ArgType(_path, _touch, role="upload")
 OUTPUT_FILE = ArgType(_path, _write, role="output")

@@ -1,11 +1,11 @@
 """What a verb's handler returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pilothouse.base.failures import Category, Failure, NextAction
-from pilothouse.features.recording.model import Recording
 
 ArtifactKind = Literal["download", "file", "har", "image", "pdf", "profile", "trace", "video"]
 
@@ -16,7 +16,8 @@ class Artifact:
 
     path: Path
     kind: ArtifactKind
-    recording: Recording | None = None  # of a video, which knows its own file
+    # For a file that is written in the background: says how it stands, in place of those checks.
+    examine: Callable[[], dict[str, Any]] | None = None
 
 
 class FailureWithArtifacts(Failure):
@@ -27,6 +28,19 @@ class FailureWithArtifacts(Failure):
     def leaving(self, artifacts: list[Artifact]) -> Self:
         self.artifacts = tuple(artifacts)
         return self
+
+
+class ErrorPage(Failure):
+    """A page answered with an HTTP error status. The message may add that the page is loaded."""
+
+    def __init__(self, answer: str, *next_actions: NextAction, stays_loaded: bool) -> None:
+        message = f"{answer} That page is loaded." if stays_loaded else answer
+        super().__init__(Category.UPSTREAM_ERROR, message, *next_actions)
+        self._answer = answer
+
+    def drop_page(self) -> None:
+        """Takes back all that the failure says about the page, which has been closed."""
+        self.message, self.next_actions = self._answer, []
 
 
 class ActionHadNoEffect(Failure):

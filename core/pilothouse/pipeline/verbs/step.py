@@ -32,23 +32,21 @@ class Step:
     argv: list[str]
     positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
     typed_is_harmless: bool = False
+    already_done: bool = False  # it repeats a key, so it waits for nothing and only gets the reply
     types_an_answer: bool = False  # or a part of one, that a person gave to `ask`
     # Raises if the page that was approved has gone while the step waited for its target.
     check_page: Callable[[], None] | None = None
 
     @property
     def requires(self) -> Requires:
+        if self.already_done:
+            return Requires.NOTHING
         requires = self.verb.requires
         return requires if isinstance(requires, Requires) else requires(self.values)
 
     @property
     def explicit_wait_ms(self) -> int:
         return self.verb.allowance_ms + sum(self.values.get(key) or 0 for key in _WAITS)
-
-    @property
-    def uploads(self) -> list[Path]:
-        files = [each.value for each in self.given if each.parameter.key == "files"]
-        return files if self.verb.name == "upload" else []
 
     def with_role(self, role: str) -> list[Any]:
         return [each.value for each in self.given if each.kind.role == role]

@@ -1,22 +1,23 @@
 """The command table. Parsing, help, the reference and the gate all derive from it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from functools import partial
+from types import ModuleType
+from typing import Any, Literal, TypeVar
+
+from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.pipeline.verbs.arg_types import TEXT, ArgType
-
-if TYPE_CHECKING:
-    from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.sessions.requests import Language
+from pilothouse.sessions.session import Session
 
 Values = dict[str, Any]
-Handler = Callable[..., Awaitable["Outcome"]]
+Handler = Callable[..., Awaitable[Outcome]]
 AnyHandler = TypeVar("AnyHandler", bound=Handler)
-# The session that a verb runs in: the caller's, one that ends with the call, a managed one, or
-# that of a launched app.
-Berth = Literal["caller's", "throwaway", "new", "by key", "by id", "by launch"]
 
 
 class Requires(Enum):
@@ -74,30 +75,75 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class OwnSession:
+    """How a verb gets its session, if it does not run in the caller's."""
+
+    # "temporary": it ends with the call. "created": the call starts it, and it lives on.
+    kind: Literal["temporary", "created", "existing"]
+    choose: Callable[..., Session] | None = None  # takes the core, the plan and the authorization
+    refused_flags: tuple[str, ...] = ()  # the keys of global flags that make no sense with it
+    release: Callable[..., Awaitable[None]] | None = None  # takes the core and the session
+
+
+@dataclass(frozen=True)
 class Verb:
+    """One command. The pipeline learns all that it needs from these fields, never from the name."""
+
     name: str
     effect: Effect | None  # None: it has no effect beyond what its values need
     summary: str
     parameters: tuple[Operand | Flag, ...]
     handler: Handler | None  # None: the pipeline itself carries it out
     aliases: tuple[str, ...] = ()
-    requires: Requires | Callable[[Values], Requires] = Requires.PAGE
-    # By default OPEN for `Requires.PAGE`, and otherwise NONE.
-    page: PageNeed | Callable[[Values], PageNeed] | None = None
+
+    # Parsing.
     # Settles an irregular grammar: it moves words between parameters before they are read.
     normalize: Callable[[Values], None] | None = None
-    # The origin that the effect falls on, if not the page's. None from it: the effect is absent.
-    origin: Callable[[Values, str], str | None] | None = None
-    repeatable: bool = False  # safe to run again after a timeout
-    title: str | None = None  # for an approval prompt
+    check: Callable[[Values], Awaitable[None]] | None = None  # a check too slow for the parser
+    url_is_pattern: bool = False  # its `url` is looked for and not sent, so it may hold a mask
     in_scripts: bool = True
     in_batches: bool = True
     takes_launch_flags: bool = True
+
+    # Where it runs.
+    requires: Requires | Callable[[Values], Requires] = Requires.PAGE
+    # By default OPEN for `Requires.PAGE`, and otherwise NONE.
+    page: PageNeed | Callable[[Values], PageNeed] | None = None
+    own_session: OwnSession | None = None
+    own_browser: bool = False  # a session that it starts shares its Chromium with no other
     # While a task has the session: it waits its turn, runs regardless, or cancels the task.
     under_task: Literal["waits", "runs", "cancels"] = "waits"
-    berth: Berth = "caller's"
-    own_browser: bool = False  # a session that it starts shares its Chromium with no other
     allowance_ms: int = 0  # for the waits that are part of its work
+    repeatable: bool = False  # safe to run again after a timeout
+
+    # What it does to its session.
+    runs_script: bool = False  # its `source` makes calls of its own, in a temporary session
+    attaches: bool = False  # to the browser at its `endpoint`, as `--cdp` does
+    closes_session: bool = False  # with its switch `all`, every session of the caller
+    reveals_session: bool = False  # though it requires nothing, it tells of the session
+    signs_in: bool = False  # it may leave the session signed in
+    # It leaves a page open, if only a blank one: always, or unless the session has lost its page.
+    opens_page: Literal["always", "unless lost"] | None = None
+    # The page that later steps of the call act on: that of the tab which its `tab` names, the one
+    # that the call was on before, or one that cannot be known in advance.
+    moves_to: Literal["named tab", "previous page", "unknown page"] | None = None
+
+    # Asking the operator.
+    # The origin that the effect falls on, if not the page's. None from it: the effect is absent.
+    origin: Callable[[Values, str], str | None] | None = None
+    title: str | None = None
+    # The prompt's body, if not the command line. It must mask what it returns.
+    describe: Callable[[Values, Session], tuple[str, Language] | None] | None = None
+    # The elements that it would act on now, if not its targets. Takes the core, session and step.
+    find_targets: Callable[..., Awaitable[list[Locator | None]]] | None = None
+    input_goes_to: Literal[":focus", ":hover"] | None = None  # for a verb with no target
+    selects_frame: bool = False  # its target decides where later steps act
+    on_dialog: bool = False  # it concerns the page's dialog
+
+    # Its reply.
+    inspection: bool = False  # it tells of Pilothouse itself, in text even under --json
+    never_shortened: bool = False
+    journal_detail: Callable[[Values, str], str] | None = None  # what is kept of its summary
 
     @property
     def operands(self) -> list[Operand]:
@@ -119,21 +165,41 @@ def unless_clearing(values: Values) -> PageNeed:
 
 
 VERBS: dict[str, Verb] = {}  # by name and by alias
+_declared: dict[str, list[Verb]] = {}  # by the name of their module
 
 
-def declare(entry: Verb) -> None:
-    for name in (entry.name, *entry.aliases):
-        assert name not in VERBS, f"{name} is declared twice"
-        VERBS[name] = entry
+def declare(entry: Verb, module: str) -> None:
+    """Notes a module's verb. It enters the table when `fill_table` is given that module."""
+    _declared.setdefault(module, []).append(entry)
 
 
 def verb(
     name: str, effect: Effect | None, summary: str, *parameters: Operand | Flag, **traits: Any
 ) -> Callable[[AnyHandler], AnyHandler]:
-    """The handler gets a `Stage`, and each parameter by keyword. `traits` are `Verb`'s fields."""
+    """Declares the decorated function as a verb's handler. `traits` are `Verb`'s other fields.
+
+    The handler gets a `StepContext`, and each parameter by keyword. The module that defines it
+    must be among its feature's `verbs`.
+    """
 
     def register(handler: AnyHandler) -> AnyHandler:
-        declare(Verb(name, effect, summary, parameters, handler, **traits))
+        function = handler.func if isinstance(handler, partial) else handler
+        declare(Verb(name, effect, summary, parameters, handler, **traits), function.__module__)
         return handler
 
     return register
+
+
+def fill_table(modules: Sequence[ModuleType]) -> None:
+    """Makes the verbs of these modules the command table, in the order that help lists them."""
+    VERBS.clear()
+    for module in modules:
+        for entry in _declared[module.__name__]:
+            for name in (entry.name, *entry.aliases):
+                assert name not in VERBS, f"{name} is declared twice"
+                VERBS[name] = entry
+
+
+def describe_url(values: Values, session: Session) -> tuple[str, Language] | None:
+    """A `Verb.describe` for a verb whose `url` says all that there is to approve."""
+    return (session.redactor.text(values["url"]), "url") if values["url"] else None

@@ -60,3 +60,11 @@ async def find_one(locator: Locator, name: str, patience_ms: float) -> Locator:
         failure.details["candidates"] = candidates
         raise failure
     return locator
+
+
+async def locate_if_valid(session: Session, tab: Tab, target: str) -> Locator | None:
+    """As `locate`, but gives None for a target that is stale or malformed."""
+    try:
+        return await locate(session, tab, target)
+    except Failure:
+        return None

@@ -18,14 +18,14 @@ from pilothouse.features.electron import discovery
 from pilothouse.features.electron.discovery import App
 from pilothouse.features.electron.environment import app_environment
 from pilothouse.features.electron.launch import Launch
-from pilothouse.features.electron.launches import new_launch_id
+from pilothouse.features.electron.launches import Launches, new_launch_id
 from pilothouse.features.electron.startup import await_targets
 from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
 from pilothouse.features.electron.verbs.session_binding import detach, facts_of, tie
 from pilothouse.features.page.verbs.connect import attach
+from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.permissions import ApprovalNeeded
@@ -150,7 +150,7 @@ async def launch_app(
     app.check(allow, deny)
     session = _free_session(ctx, id)
     environment = app_environment(core.config.settings)
-    launch = core.launches.start(
+    launch = core.service(Launches).start(
         id, app, args, ctx.folder, environment, ctx.authorization.agent, session.name
     )
     try:

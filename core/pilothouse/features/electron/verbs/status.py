@@ -8,14 +8,16 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction, invalid
 from pilothouse.browser.scripts import script
 from pilothouse.features.electron.launch import Launch
+from pilothouse.features.electron.launches import Launches
 from pilothouse.features.electron.startup import port_client
 from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
 from pilothouse.features.electron.verbs.session_binding import detach, facts_of, session_of
 from pilothouse.pipeline.core import Core
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, OwnSession, Requires, Values, verb
 from pilothouse.sessions.session import Authorization, Session
 
 ANSWER_MS, PROBE_MS, CLEANUP_MS = 2_000, 25_000, 15_000
@@ -65,11 +67,11 @@ async def status(ctx: StepContext, id: str | None, all: bool, timeout: int | Non
     return _listed(rows, lines)
 
 
-def session_of_launch(core: Core, authorization: Authorization, id: str | None) -> Session:
+def _session_of_launch(core: Core, plan: Plan, authorization: Authorization) -> Session:
     """Where `electron probe` runs, so that it takes that session's turn, helm and masks."""
-    launch = _one(core, authorization, id)
+    launch = _one(core, authorization, plan.steps[0].values["id"])
     if (session := session_of(core, launch)) and session.browser:
-        return session
+        return core.sessions.claim(session.name, session.kind, authorization.agent)
     state = "has ended" if launch.ended else "is starting or ending"
     raise Failure(Category.TAB_GONE, f"{launch.app.name} ({launch.id}) {state}.")
 
@@ -87,7 +89,7 @@ def _select(
             or session.ownership.caller == authorization.caller
         )
 
-    return core.launches.select(authorization.agent, id, in_reach, every=every)
+    return core.service(Launches).select(authorization.agent, id, in_reach, every=every)
 
 
 def _one(core: Core, authorization: Authorization, id: str | None) -> Launch:
@@ -102,7 +104,7 @@ def _one(core: Core, authorization: Authorization, id: str | None) -> Launch:
     "Show a launched app's page, focus and tabs, with a short snapshot.",
     LAUNCH_ID,
     _timeout(PROBE_MS),
-    berth="by launch",
+    own_session=OwnSession("existing", _session_of_launch),
     repeatable=True,
     in_scripts=False,
 )

@@ -1,10 +1,12 @@
 """Asking the operator for help, and waiting for what has been asked."""
 
 from pilothouse.base.failures import REFRESH_REFS, invalid
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.verbs.builtin import CONFIRM, DENY
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Verb, declare, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, declare, verb
+from pilothouse.redaction import MASK
 from pilothouse.sessions.requests import RequestDraft
 
 MESSAGE_LIMIT = 4000
@@ -33,6 +35,8 @@ def _petition(
     "Ask the operator to take over the page, to sign in for example, and wait until they are done.",
     Operand("instruction", arg_types.WORDS, rest=True),
     requires=Requires.BROWSER,
+    signs_in=True,
+    moves_to="unknown page",
 )
 async def handoff(ctx: StepContext, instruction: str) -> Outcome:
     request = ctx.ask_operator(_petition(ctx, "handoff", "Take over the page", instruction, []))
@@ -45,6 +49,11 @@ async def handoff(ctx: StepContext, instruction: str) -> Outcome:
     return Outcome(data, text, next_actions=[REFRESH_REFS], from_page=True)
 
 
+def _choice_or_mask(values: Values, answer: str) -> str:
+    """Keeps a free-text answer out of the journal."""
+    return answer if answer in values["choice"] else MASK
+
+
 @verb(
     "ask",
     None,
@@ -52,6 +61,7 @@ async def handoff(ctx: StepContext, instruction: str) -> Outcome:
     Operand("question", arg_types.WORDS, rest=True),
     Flag("--choice", "Offer this answer; may be repeated.", arg_types.WORDS, "TEXT", many=True),
     requires=Requires.SESSION,
+    journal_detail=_choice_or_mask,
 )
 async def ask(ctx: StepContext, question: str, choice: list[str]) -> Outcome:
     answer = ctx.ask_operator(
@@ -60,12 +70,5 @@ async def ask(ctx: StepContext, question: str, choice: list[str]) -> Outcome:
     return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) * bool(answer))
 
 
-for _name, _summary in {
-    "confirm": "Wait again for a request, and return its call's result. This never approves.",
-    "deny": "Withdraw a request that waits for the operator.",
-}.items():
-    declare(
-        Verb(
-            _name, None, _summary, (Operand("id", arg_types.NAME),), None, requires=Requires.NOTHING
-        )
-    )
+declare(CONFIRM, __name__)
+declare(DENY, __name__)

@@ -7,8 +7,8 @@ from pilothouse.base.failures import upstream_error
 from pilothouse.features.healing.intent_verb import aimed_verb
 from pilothouse.features.page.actions import click as clicking
 from pilothouse.features.page.verbs.tabs import new_tab as open_tab
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of

@@ -6,8 +6,8 @@ from pilothouse.browser.fields import read_field
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.clipboard import read_clipboard, strike, write_clipboard
 from pilothouse.features.page.actions.fields import focused_element
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, Requires, verb
 
@@ -45,7 +45,13 @@ async def write(ctx: StepContext, text: str) -> Outcome:
     return Outcome({"written": True}, f"The clipboard holds {len(text)} characters.")
 
 
-@verb("clipboard copy", Effect.INTERACT, "Copy the page's selection.", repeatable=True)
+@verb(
+    "clipboard copy",
+    Effect.INTERACT,
+    "Copy the page's selection.",
+    repeatable=True,
+    input_goes_to=":focus",
+)
 async def copy(ctx: StepContext) -> Outcome:
     element = await focused_element(ctx)
     if (await read_field(element)).private:
@@ -56,7 +62,9 @@ async def copy(ctx: StepContext) -> Outcome:
     return Outcome({"copied": True}, "Copied the selection.")
 
 
-@verb("clipboard paste", Effect.INTERACT, "Paste into whatever has the focus.")
+@verb(
+    "clipboard paste", Effect.INTERACT, "Paste into whatever has the focus.", input_goes_to=":focus"
+)
 async def paste(ctx: StepContext) -> Outcome:
     outcome = Outcome({"pasted": True}, "Pasted.")
     async with watching(ctx, outcome, ("content",), 300):

@@ -48,6 +48,8 @@ async def attach(
     title="Attach to a running browser, with its tabs and sign-ins",
     repeatable=True,
     in_scripts=False,
+    attaches=True,
+    moves_to="unknown page",
 )
 async def connect(ctx: StepContext, endpoint: str) -> Outcome:
     """The pipeline has attached by now, as it does for `--cdp`."""

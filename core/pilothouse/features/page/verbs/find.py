@@ -14,8 +14,9 @@ from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.features.healing import intent_verb
 from pilothouse.features.healing.resolver import Selector
 from pilothouse.features.page.verbs import click, forms, queries
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Flag, Handler, Operand, Values, verb
@@ -82,12 +83,15 @@ def _finder(how: str, summary: str, *parameters: Operand | Flag) -> Callable[[Ha
         _WORDS,
         *_AS_FOR_CLICK,
         normalize=_arrange,
+        find_targets=_find_targets,
         origin=lambda values, page: None if values["action"] == "text" else page,
     )
 
 
-def is_finder(step: Step) -> bool:
-    return step.verb.name.startswith("find ")
+async def _find_targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
+    choices, name = await choices_of(session, step)
+    selector = Selector(name, lambda: narrowest(choices))
+    return [await intent_verb.preview_target(core, session, step, step.values["action"], selector)]
 
 
 async def choices_of(session: Session, step: Step) -> tuple[list[Locator], str]:

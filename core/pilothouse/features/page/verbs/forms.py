@@ -23,9 +23,9 @@ from pilothouse.features.page.actions.fields import appended, holds, read_back
 from pilothouse.features.page.actions.input_masks import essence
 from pilothouse.features.page.actions.reaction import is_answered, reacting
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere, undone
-from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.dialogs import past_alerts
+from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of

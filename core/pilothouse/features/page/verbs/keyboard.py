@@ -13,8 +13,8 @@ from pilothouse.features.page.actions.controls import follow
 from pilothouse.features.page.actions.fields import focused_element, gained, read_back
 from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere
 from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.redaction import MASK
@@ -44,7 +44,12 @@ KEY = Operand(
 
 
 @verb(
-    "press", Effect.INTERACT, "Press a key, such as Enter, Tab or Control+a.", KEY, aliases=("key",)
+    "press",
+    Effect.INTERACT,
+    "Press a key, such as Enter, Tab or Control+a.",
+    KEY,
+    aliases=("key",),
+    input_goes_to=":focus",
 )
 async def press(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"pressed": key}, f"Pressed {key}.")
@@ -55,7 +60,7 @@ async def press(ctx: StepContext, key: str) -> Outcome:
     return outcome
 
 
-@verb("keydown", Effect.INTERACT, "Hold a key down.", KEY)
+@verb("keydown", Effect.INTERACT, "Hold a key down.", KEY, input_goes_to=":focus")
 async def hold(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keydown": key}, f"{key} is down.")
     async with watching(ctx, outcome):
@@ -71,12 +76,25 @@ async def release(ctx: StepContext, key: str) -> Outcome:
     return outcome
 
 
-@verb("keyboard type", Effect.INTERACT, "Type where the focus is, key by key.", TYPED_TEXT, DELAY)
+@verb(
+    "keyboard type",
+    Effect.INTERACT,
+    "Type where the focus is, key by key.",
+    TYPED_TEXT,
+    DELAY,
+    input_goes_to=":focus",
+)
 async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
     return await _enter(ctx, "typed", text, lambda: ctx.page.keyboard.type(text, delay=delay))
 
 
-@verb("keyboard inserttext", Effect.INTERACT, "Insert text there, without key events.", TYPED_TEXT)
+@verb(
+    "keyboard inserttext",
+    Effect.INTERACT,
+    "Insert text there, without key events.",
+    TYPED_TEXT,
+    input_goes_to=":focus",
+)
 async def insert_text(ctx: StepContext, text: str) -> Outcome:
     return await _enter(ctx, "inserted", text, lambda: ctx.page.keyboard.insert_text(text))
 

@@ -7,8 +7,8 @@ import anyio
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
 from pilothouse.features.page.actions.changes import watching
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 
@@ -42,7 +42,9 @@ async def move(
     return Outcome({"moved": True, "x": x, "y": y}, f"The mouse is at x={x:g} y={y:g}.")
 
 
-@verb("mouse down", Effect.INTERACT, "Press a mouse button (left).", _BUTTON)
+@verb(
+    "mouse down", Effect.INTERACT, "Press a mouse button (left).", _BUTTON, input_goes_to=":hover"
+)
 async def down(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"pressed": True}, f"The {button or 'left'} button is down.")
     async with watching(ctx, outcome):
@@ -50,7 +52,9 @@ async def down(ctx: StepContext, button: Any) -> Outcome:
     return outcome
 
 
-@verb("mouse up", Effect.INTERACT, "Release a mouse button (left).", _BUTTON)
+@verb(
+    "mouse up", Effect.INTERACT, "Release a mouse button (left).", _BUTTON, input_goes_to=":hover"
+)
 async def up(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"released": True}, f"The {button or 'left'} button is up.")
     async with watching(ctx, outcome):

@@ -4,8 +4,8 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Values, verb
 from pilothouse.pipeline.verbs.targets import TARGET

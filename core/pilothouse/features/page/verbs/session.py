@@ -7,14 +7,14 @@ from pathlib import Path
 
 from pilothouse import __version__
 from pilothouse.base.failures import Category, Failure, invalid
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.help import overview, pages_for
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.restore import namespace_of
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 
 def _neighbours(ctx: StepContext) -> list[Session]:
@@ -43,6 +43,7 @@ def _short_name(session: Session) -> str:
     requires=Requires.SESSION,
     repeatable=True,
     in_scripts=False,
+    closes_session=True,
 )
 async def close(ctx: StepContext, all: bool) -> Outcome:
     sessions, own = ctx.core.sessions, ctx.session
@@ -144,12 +145,14 @@ def _main_checkout(root: Path) -> Path:
     "Describe the session, its browser and the hub, without queueing behind other calls.",
     requires=Requires.NOTHING,
     repeatable=True,
+    reveals_session=True,
 )
 async def info(ctx: StepContext) -> Outcome:
     session, browser = ctx.session, ctx.session.browser
+    visible = session.visible_to(Viewer.AGENT)
     tabs = [
         {"tabId": tab.id, "active": tab is session.tab} | ctx.tab_summary(tab)
-        for tab in (browser.tabs if browser and not session.helm else [])
+        for tab in (browser.tabs if browser and visible else [])
     ]
     status = {"alive": bool(browser), "pid": browser and browser.pid, "lost": session.lost}
     profile = session.options.profile and str(session.options.profile)
@@ -164,7 +167,7 @@ async def info(ctx: StepContext) -> Outcome:
         "profile": profile,
         "owner": {"agent": session.agent, "kind": session.kind},
         "helm": "operator" if session.helm else "agent",
-        "tabs": None if session.helm else tabs,
+        "tabs": tabs if visible else None,
     }
     lines = [
         f"Session {session.name}: {session.kind}, owned by {session.agent}",
@@ -173,7 +176,7 @@ async def info(ctx: StepContext) -> Outcome:
         if browser
         else f"Browser: {session.lost or 'none'}",
         f"Profile: {profile or unnamed}",
-        *(["The operator has the helm, so the tabs are not shown."] if session.helm else []),
+        *([] if visible else ["The operator has the helm, so the tabs are not shown."]),
         *(f"Tab {tab['tabId']}: {tab['url']}" for tab in tabs),
     ]
     return Outcome(data, "\n".join(lines), from_page=True)
@@ -185,6 +188,8 @@ async def info(ctx: StepContext) -> Outcome:
     "List the commands, or describe one.",
     Operand("command", optional=True, many=True),
     requires=Requires.NOTHING,
+    inspection=True,
+    never_shortened=True,
 )
 async def help_text(ctx: StepContext, command: list[str]) -> Outcome:
     text = pages_for(command) if command else overview()
@@ -193,6 +198,13 @@ async def help_text(ctx: StepContext, command: list[str]) -> Outcome:
     return Outcome(None, text, from_page=True)
 
 
-@verb("version", None, "Print the version.", requires=Requires.NOTHING)
+@verb(
+    "version",
+    None,
+    "Print the version.",
+    requires=Requires.NOTHING,
+    inspection=True,
+    never_shortened=True,
+)
 async def version(ctx: StepContext) -> Outcome:
     return Outcome({"version": __version__}, f"pilothouse {__version__}")

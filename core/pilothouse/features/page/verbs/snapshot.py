@@ -12,8 +12,8 @@ from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import Shape, name_of, select_rows, spell
 from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
 from pilothouse.features.page.verbs.queries import public_text
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, verb
 

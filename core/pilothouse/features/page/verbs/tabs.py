@@ -9,10 +9,10 @@ from pilothouse.base.origins import is_site, origin_of, scheme_of
 from pilothouse.browser.launch.attached import AttachedBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.features.page.actions.reaction import reacting
-from pilothouse.features.page.verbs.navigation import visit
-from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline import dialogs
+from pilothouse.pipeline.navigation import visit
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 
@@ -36,6 +36,7 @@ def _facts(ctx: StepContext, tab: Tab) -> dict[str, Any]:
     Operand("tab", arg_types.WORDS, optional=True),
     requires=Requires.BROWSER,
     repeatable=True,
+    moves_to="named tab",
 )
 async def switch(ctx: StepContext, tab: str | None) -> Outcome:
     if tab is None:
@@ -71,6 +72,8 @@ async def list_tabs(ctx: StepContext) -> Outcome:
     Flag("--label", "A name to use in place of the id.", arg_types.NAME, "NAME"),
     aliases=("window new",),
     requires=Requires.BROWSER,
+    opens_page="always",
+    moves_to="unknown page",
 )
 async def new_tab(ctx: StepContext, url: str | None, label: str | None = None) -> Outcome:
     if label and (re.fullmatch(r"t\d+|list|new|close", label.lower()) or not label[0].isalpha()):
@@ -115,6 +118,7 @@ async def close_tab(ctx: StepContext, tab: str | None) -> Outcome:
     "Apply selectors and code to an iframe, or with `main` to the page again.",
     Operand("target", arg_types.TARGET),
     repeatable=True,
+    selects_frame=True,
 )
 async def choose_frame(ctx: StepContext, target: str) -> Outcome:
     frame = None
@@ -143,12 +147,15 @@ async def _answer(ctx: StepContext, accept: bool, text: str | None) -> Outcome:
     "Answer OK, with this text for a prompt.",
     Operand("text", arg_types.SECRET, optional=True, rest=True),
     requires=Requires.BROWSER,
+    on_dialog=True,
 )
 async def accept_dialog(ctx: StepContext, text: str | None) -> Outcome:
     return await _answer(ctx, True, text)
 
 
-@verb("dialog dismiss", Effect.INTERACT, "Answer Cancel.", requires=Requires.BROWSER)
+@verb(
+    "dialog dismiss", Effect.INTERACT, "Answer Cancel.", requires=Requires.BROWSER, on_dialog=True
+)
 async def dismiss_dialog(ctx: StepContext) -> Outcome:
     return await _answer(ctx, False, None)
 
@@ -160,6 +167,7 @@ async def dismiss_dialog(ctx: StepContext) -> Outcome:
     requires=Requires.BROWSER,
     repeatable=True,
     page=PageNeed.NOT_LOST,
+    on_dialog=True,
 )
 async def dialog_status(ctx: StepContext) -> Outcome:
     if dialog := ctx.tab.dialog:

@@ -9,9 +9,8 @@ from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.downloads import resume_download, save_download
 from pilothouse.features.page.actions.reaction import settle
+from pilothouse.pipeline.step_context import ACTIONABLE_MS, StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.step_context import ACTIONABLE_MS
-from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET
@@ -22,7 +21,7 @@ from pilothouse.pipeline.verbs.targets import TARGET
     Effect.INTERACT,
     "Give files to a file input, hidden or not.",
     TARGET,
-    Operand("files", arg_types.INPUT_FILE, many=True),
+    Operand("files", arg_types.UPLOAD_FILE, many=True),
     title="Upload files from this machine",
     repeatable=True,
 )

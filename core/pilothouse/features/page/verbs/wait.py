@@ -16,9 +16,9 @@ from pilothouse.browser.matching import shows_text
 from pilothouse.browser.matching import url_matches as url_matches
 from pilothouse.browser.snapshot.refs import REF
 from pilothouse.features.page.actions.downloads import save_download
-from pilothouse.features.page.actions.evaluate import run_code
-from pilothouse.pipeline.verbs import arg_types
+from pilothouse.pipeline.evaluate import run_code
 from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
 
@@ -65,6 +65,7 @@ def _arrange(raw: Values) -> None:
     normalize=_arrange,
     page=lambda values: PageNeed.OPEN if values["milliseconds"] is None else PageNeed.NOT_LOST,
     repeatable=True,
+    url_is_pattern=True,
 )
 async def wait(
     ctx: StepContext,

@@ -1,0 +1,42 @@
+"""Adds the page commands to the hub."""
+
+from pilothouse.features.page.verbs import (
+    ask,
+    click,
+    clipboard,
+    connect,
+    find,
+    forms,
+    keyboard,
+    mouse,
+    navigation,
+    queries,
+    scrolling,
+    session,
+    snapshot,
+    tabs,
+    transfers,
+    wait,
+)
+from pilothouse.pipeline.core import Feature
+
+
+class PageFeature(Feature):
+    verbs = (
+        navigation,
+        snapshot,
+        queries,
+        click,
+        forms,
+        keyboard,
+        mouse,
+        scrolling,
+        transfers,
+        clipboard,
+        find,
+        wait,
+        tabs,
+        ask,
+        session,
+        connect,
+    )

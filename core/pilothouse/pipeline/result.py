@@ -1,0 +1,39 @@
+"""A call's result once it is redacted, from which its reply is built."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pilothouse.base.failures import Category, NextAction
+from pilothouse.base.text import shorten
+
+SUMMARY_LIMIT = 200
+
+
+@dataclass
+class RedactedResult:
+    text: str
+    data: Any = None
+    category: Category | None = None  # of the failure
+    error: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    next_actions: list[NextAction] = field(default_factory=list)
+    artifacts: list[dict[str, Any]] = field(default_factory=list)
+    compacted: tuple[str, Any] | None = None
+    from_page: bool = False
+    pending: bool = False
+    args: list[str] = field(default_factory=list)  # the call's own
+    # What `outputPath` is said to hold, if not the usual. With it, a failure is written there too.
+    output_source: str | None = None
+
+    @property
+    def summary(self) -> str:
+        return shorten((self.error or self.text).lstrip()[:1000].partition("\n")[0], SUMMARY_LIMIT)
+
+    def categories(self) -> dict[str, str]:
+        if self.category:
+            return {"resultCategory": "failure", "failureCategory": self.category.value}
+        kind = "artifact-saved" if self.artifacts else "completed"
+        return {
+            "resultCategory": "success",
+            "successCategory": "artifact-pending" if self.pending else kind,
+        }

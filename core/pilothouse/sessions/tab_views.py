@@ -1,0 +1,87 @@
+"""What people see of a session's tabs, in a console or through a live link."""
+
+from collections.abc import Awaitable, Callable, Hashable, Set
+from dataclasses import dataclass
+from typing import TypeVar
+
+import anyio
+
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.text import shorten
+from pilothouse.browser.live.image_stream import ImageStream
+from pilothouse.browser.live.text_stream import TextStream
+from pilothouse.browser.tab import Tab
+from pilothouse.protocol import state
+from pilothouse.sessions.session import Session
+
+Subject = TypeVar("Subject", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class TabView:
+    """One tab's frames: with a text layer for consoles, and as plain images for live links."""
+
+    text: TextStream
+    images: ImageStream
+
+
+class TabViews:
+    """The source of all frames. Every viewer of a tab shares its one `TabView`."""
+
+    def __init__(self, changes: ChangeSignal) -> None:
+        self._changes = changes
+        self._views: dict[Tab, TabView] = {}
+
+    def of(self, tab: Tab) -> TabView:
+        if tab not in self._views:
+            self._views = {t: view for t, view in self._views.items() if not t.page.is_closed()}
+            self._views[tab] = TabView(TextStream(tab.page), ImageStream(tab.page))
+        return self._views[tab]
+
+    async def follow(
+        self, subjects: Callable[[], Set[Subject]], stream: Callable[[Subject], Awaitable[None]]
+    ) -> None:
+        """Runs `stream` for each of a viewer's `subjects`, for as long as it is among them.
+
+        `subjects` is asked again at each change in the hub, so a stream ends as soon as its viewer
+        may no longer see the tab.
+        """
+        running: dict[Subject, anyio.CancelScope] = {}
+
+        async def run(subject: Subject, scope: anyio.CancelScope) -> None:
+            with scope:
+                await stream(subject)
+
+        async with anyio.create_task_group() as group:
+            while await self._changes.wait_until(lambda: subjects() != running.keys()):
+                wanted = subjects()
+                for ended in running.keys() - wanted:
+                    running.pop(ended).cancel()
+                for subject in wanted - running.keys():
+                    running[subject] = anyio.CancelScope()
+                    group.start_soon(run, subject, running[subject])
+
+
+def tab_info(session: Session, tab: Tab) -> state.TabInfo:
+    """Describes a tab for a person, with the session's private values masked."""
+    dialog = None
+    if tab.dialog:
+        dialog = state.DialogInfo(
+            kind=tab.dialog.type,
+            message=masked_excerpt(session, tab.dialog.message),
+            default_text=masked_excerpt(session, tab.dialog.default_value),
+        )
+    return state.TabInfo(
+        id=tab.id,
+        title=masked_excerpt(session, tab.title),
+        url=masked_excerpt(session, tab.page.url),
+        active=tab is session.tab,
+        label=tab.label,
+        dialog=dialog,
+    )
+
+
+def masked_excerpt(session: Session, text: str, limit: int = 2000) -> str:
+    """Masks a page's text, and cuts it to `limit` characters."""
+    # Cut wide first, so that a huge title costs little and the last cut splits no secret.
+    return shorten(session.redactor.text(text[: limit * 5]), limit)
