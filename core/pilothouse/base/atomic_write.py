@@ -1,4 +1,4 @@
-"""Atomic writes: a file is written under another name beside its target, and then renamed."""
+"""Writes files atomically: to a draft beside the target, which is then renamed over it."""
 
 import os
 import secrets
@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _PREFIX = ".draft-"
-_register: Path | None = None  # a folder with a link to each draft that this process has open
+_links_folder: Path | None = None  # a folder with a link to each draft that this process has open
 
 
 def register_drafts(folder: Path) -> None:
-    """Remove the drafts that a killed hub left, and list this process's own in `folder`."""
-    global _register
+    """Remove the drafts that a killed hub left, and list this process's drafts in `folder`."""
+    global _links_folder
     folder.mkdir(0o700, exist_ok=True)
-    _register = folder
+    _links_folder = folder
     for link in folder.glob(f"{_PREFIX}*"):
         with suppress(OSError):  # the link stays, for the next hub to try
             link.readlink().with_name(link.name).unlink(missing_ok=True)
@@ -23,10 +23,10 @@ def register_drafts(folder: Path) -> None:
 
 
 @contextmanager
-def drafting(target: Path, mode: int = 0o600) -> Iterator[Path]:
-    """Gives an empty file, which replaces `target` if the block ends well."""
+def atomic_replace(target: Path, mode: int = 0o600) -> Iterator[Path]:
+    """Yield an empty draft file, which replaces `target` unless the block raises."""
     draft = target.absolute().with_name(_PREFIX + secrets.token_hex(8))
-    link = _register and _register / draft.name
+    link = _links_folder and _links_folder / draft.name
     if link:
         link.parent.mkdir(0o700, exist_ok=True)
         link.symlink_to(draft)
@@ -42,19 +42,22 @@ def drafting(target: Path, mode: int = 0o600) -> Iterator[Path]:
 
 @contextmanager
 def drafting_output(path: Path) -> Iterator[Path]:
-    """The same for a caller's file, which keeps its mode and any symlink that leads to it."""
+    """Replace a file that a caller named, as `atomic_replace` does, and create its folder.
+
+    An existing file keeps its mode, and any symlink that leads to it.
+    """
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    with drafting(target, 0o666) as draft:
+    with atomic_replace(target, 0o666) as draft:
         if target.exists():
             shutil.copymode(target, draft)
         yield draft
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Write a file with mode 0600 from its first byte, and whole or not at all."""
+    """Write a file atomically, with mode 0600 from its first byte, and sync it to the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with drafting(path) as draft, draft.open("wb") as file:
+    with atomic_replace(path) as draft, draft.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

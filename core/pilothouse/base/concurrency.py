@@ -1,4 +1,4 @@
-"""The hub's ways of waiting: for a change, in the background, until interrupted, for a time."""
+"""Provides the hub's async tools: change signals, background tasks, interrupts and time limits."""
 
 import asyncio
 import math
@@ -15,7 +15,10 @@ _background: set[asyncio.Task[Any]] = set()
 
 
 class ChangeSignal:
-    """Says that something in the hub changed. Waiters look for themselves, so none can lag."""
+    """Wakes all waiting tasks when hub state changes.
+
+    It carries no data: each task checks its own condition again.
+    """
 
     def __init__(self) -> None:
         self.revision = 0
@@ -27,31 +30,36 @@ class ChangeSignal:
         self._event = asyncio.Event()
 
     async def wait_until(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+        """Wait until `condition` holds or `seconds` have passed, and return whether it holds."""
         with anyio.move_on_after(seconds):
             while not condition():
                 await self._event.wait()
         return bool(condition())
 
     async def wait_past(self, revision: int) -> None:
+        """Wait until there has been a change since `revision`."""
         await self.wait_until(lambda: self.revision > revision)
 
 
 def spawn(work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
-    """Start work from an event callback, where there is no task group to put it in."""
+    """Start a background task where there is no task group, as in an event callback.
+
+    The task is kept alive until it ends, and its failure is logged.
+    """
     task = asyncio.create_task(work)
     _background.add(task)
-    task.add_done_callback(_reap)
+    task.add_done_callback(_on_task_done)
     return task
 
 
-def _reap(task: asyncio.Task[Any]) -> None:
+def _on_task_done(task: asyncio.Task[Any]) -> None:
     _background.discard(task)
     if not task.cancelled() and (error := task.exception()):
         log_internal_error("A background task", error)
 
 
 class Interruptible:
-    """Work that another task can end, by giving the exception that the work then raises."""
+    """Marks work that another task can end, with an exception that the work then raises."""
 
     def __init__(self, summary: str = "") -> None:
         self.summary = summary
@@ -59,11 +67,13 @@ class Interruptible:
         self._reason: Exception | None = None
 
     def interrupt(self, reason: Exception) -> None:
+        """Cancel the work. If it is interrupted twice, it raises the first reason."""
         self._reason = self._reason or reason
         self._scope.cancel()
 
     @contextmanager
     def running(self, among: list["Interruptible"], changes: ChangeSignal) -> Iterator[None]:
+        """Run the block as this work, listed in `among` for as long as it lasts."""
         among.append(self)
         changes.notify()
         try:
@@ -77,16 +87,17 @@ class Interruptible:
 
 
 class TimeLimit:
-    """`anyio.fail_after`, except that the time spent in `untimed` blocks is not counted."""
+    """Limits time as `anyio.fail_after` does, but does not count the time in `untimed` blocks."""
 
     def __init__(self, seconds: float, *, strict: bool) -> None:
-        """A `strict` limit counts that time too."""
+        """A `strict` limit also counts the time in `untimed` blocks."""
         self.uncounted = 0.0
         self._seconds = seconds
         self._strict = strict
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Run the block under the limit. Raises `TimeoutError` when the time is up."""
         token = _time_limit.set(None if self._strict else self)
         try:
             with anyio.fail_after(self._seconds) as self._scope:
@@ -96,11 +107,16 @@ class TimeLimit:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        began, deadline, self._scope.deadline = anyio.current_time(), self._scope.deadline, math.inf
+        """Move the deadline back by the time that the block takes."""
+        started_at, deadline, self._scope.deadline = (
+            anyio.current_time(),
+            self._scope.deadline,
+            math.inf,
+        )
         try:
             yield
         finally:
-            self.uncounted += (passed := anyio.current_time() - began)
+            self.uncounted += (passed := anyio.current_time() - started_at)
             self._scope.deadline = deadline + passed
 
 
@@ -108,6 +124,9 @@ _time_limit = ContextVar[TimeLimit | None]("time_limit", default=None)
 
 
 def untimed() -> AbstractContextManager[None]:
-    """For work that grows with its data, and whose every piece has a time limit of its own."""
+    """Pause the current `TimeLimit`, if there is one, for a block.
+
+    Use it for work that grows with its data, and whose every piece has a time limit of its own.
+    """
     limit = _time_limit.get()
     return limit.paused() if limit else nullcontext()

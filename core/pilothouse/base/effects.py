@@ -1,4 +1,4 @@
-"""Effect classes, and the permissions that a call needs."""
+"""Defines the effect classes, and the permissions that a call needs."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +7,8 @@ from pilothouse.base.origins import EVERY
 
 
 class Effect(StrEnum):
+    """Classifies what a command does, for the policy to allow, ask about or deny."""
+
     NAVIGATE = "navigate"
     OBSERVE = "observe"
     INTERACT = "interact"
@@ -21,10 +23,12 @@ class Effect(StrEnum):
 
 @dataclass(frozen=True, order=True)
 class Permission:
+    """Names one thing that a call must be allowed to do: an effect class on an origin."""
+
     effect: Effect
     origin: str = ""  # empty when no site is involved
     subject: str = ""  # the file or launch flag at stake
-    note: str = ""  # what makes it matter
+    note: str = ""  # why the subject needs permission
 
     def __str__(self) -> str:
         where = "every site" if self.origin == EVERY else self.origin

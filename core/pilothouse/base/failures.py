@@ -1,4 +1,4 @@
-"""Typed failures: every way a call can fail has a category and says what to do next."""
+"""Defines typed failures: each has a category, and can say what to do next."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,6 +6,8 @@ from typing import Any
 
 
 class Category(StrEnum):
+    """Names the kind of a failure. The values are the tool contract's `failureCategory`."""
+
     ABORTED = "aborted"
     ARTIFACT_MISSING = "artifact-missing"
     CLEANUP_FAILED = "cleanup-failed"
@@ -30,7 +32,10 @@ class Category(StrEnum):
 
 @dataclass(frozen=True)
 class NextAction:
-    """A follow-up for the agent. The pipeline adds the session, so that `args` runs as given."""
+    """Suggests a follow-up to the agent.
+
+    The pipeline adds the session, so that `args` can be run as given.
+    """
 
     id: str
     reason: str
@@ -41,7 +46,10 @@ class NextAction:
 
 
 class Failure(Exception):
-    """`details` is merged into the result's details, so its keys are the contract's camelCase."""
+    """Ends a call with a category, a message for the agent and suggested follow-ups.
+
+    `details` is merged into the result's details, so its keys are the contract's camelCase.
+    """
 
     def __init__(
         self,
@@ -60,15 +68,17 @@ class Failure(Exception):
 
 
 def invalid(message: str, *next_actions: NextAction) -> Failure:
+    """Build the failure for input that cannot be accepted."""
     return Failure(Category.VALIDATION_ERROR, message, *next_actions)
 
 
 def upstream_error(message: str, *next_actions: NextAction) -> Failure:
-    """The browser or the page did not do what was asked."""
+    """Build the failure for a browser, page or service that did not do what was asked."""
     return Failure(Category.UPSTREAM_ERROR, message, *next_actions)
 
 
 def policy_blocked(message: str, *next_actions: NextAction) -> Failure:
+    """Build the failure for something that a rule or a setting forbids."""
     return Failure(Category.POLICY_BLOCKED, message, *next_actions)
 
 

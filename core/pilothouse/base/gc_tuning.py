@@ -1,4 +1,4 @@
-"""Python's collector, tuned for a process that runs all day and makes objects in bursts."""
+"""Tunes the garbage collector for a process that runs all day and makes objects in bursts."""
 
 import gc
 
@@ -6,8 +6,11 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def tune_gc() -> None:
-    """Call once the imports are done, so that no collection walks them again."""
+    """Make collections rarer, and exempt the objects that exist now from them.
+
+    Call it once the imports are done, so that no collection walks the modules again.
+    """
     gc.freeze()
     # A snapshot or a repaint would otherwise be interrupted by hundreds of collections. The older
-    # generations are counted in these longer turns, so they must come round after fewer of them.
+    # generations' thresholds count these rarer collections, so they are lowered to match.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)

@@ -1,4 +1,4 @@
-"""Where one hub keeps its config, state and sockets.
+"""Finds where one hub keeps its config, state and sockets.
 
 Every CLI call loads this module, so it imports as little as it can.
 """
@@ -13,7 +13,7 @@ _CONFIG, _STATE = XDG_VARIABLES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _CONFIG_ENTRIES = ("config.toml", "contracts", "themes", "hooks")
 
 
-def _usual_folder(variable: str) -> str:
+def _default_folder(variable: str) -> str:
     if sys.platform == "darwin":
         return os.path.expanduser("~/Library/Application Support/pilothouse")
     return os.path.expanduser(
@@ -22,17 +22,20 @@ def _usual_folder(variable: str) -> str:
 
 
 def _links_folder() -> str:
-    return _usual_folder(_STATE) + "-xdg"
+    return _default_folder(_STATE) + "-xdg"
 
 
-def _named_folder(value: str | None) -> str | None:
-    """The XDG specification has a relative path ignored."""
+def _xdg_folder(value: str | None) -> str | None:
+    """Return Pilothouse's folder under an XDG variable's value.
+
+    A relative path is ignored, as the XDG specification requires.
+    """
     return os.path.normpath(f"{value}/pilothouse") if value and os.path.isabs(value) else None
 
 
 def remember_folder(variable: str, value: str | None) -> None:
     """Leave a link to the folder that an XDG variable names, for processes that lack it."""
-    if (folder := _named_folder(value)) and folder != _usual_folder(variable):
+    if (folder := _xdg_folder(value)) and folder != _default_folder(variable):
         link = os.path.join(_links_folder(), f"{variable}-{zlib.crc32(os.fsencode(folder)):08x}")
         try:
             os.makedirs(_links_folder(), mode=0o700, exist_ok=True)
@@ -42,24 +45,27 @@ def remember_folder(variable: str, value: str | None) -> None:
 
 
 def _known_folders(variable: str) -> list[str]:
-    """The usual folder, and then those that the variable has ever named, oldest first."""
-    folders = [_usual_folder(variable)]
+    """List the default folder, then those that the variable has ever named, oldest first."""
+    folders = [_default_folder(variable)]
     if os.path.isdir(_links_folder()):
         links = [e for e in os.scandir(_links_folder()) if e.name.startswith(variable)]
         links.sort(key=lambda link: link.stat(follow_symlinks=False).st_mtime)
         folders += [os.readlink(link) for link in links if link.is_symlink()]
-    own = _named_folder(os.environ.get(variable))
+    own = _xdg_folder(os.environ.get(variable))
     return [*folders, own] if own and own not in folders else folders
 
 
-def _having(entry: str, folders: list[str]) -> list[str]:
+def _folders_with(entry: str, folders: list[str]) -> list[str]:
     return [folder for folder in folders if os.path.lexists(os.path.join(folder, entry))]
 
 
 def _find_state() -> str:
-    """An XDG folder is used only if a hub has been there. One that has a hub now comes first."""
-    usual, *named = _known_folders(_STATE)
-    used = [*_having("hub.lock", named), usual]
+    """Choose the state folder, preferring one in which a hub is running now.
+
+    An XDG folder is chosen only if a hub has run there before.
+    """
+    default, *named = _known_folders(_STATE)
+    used = [*_folders_with("hub.lock", named), default]
     return next(
         (each for each in used if os.path.exists(f"{_run_folder(each)}/agent.sock")), used[0]
     )
@@ -74,8 +80,10 @@ def _run_folder(parent: str) -> str:
 
 
 class Home:
+    """Holds the paths of one hub's config, state and sockets."""
+
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        """Everything lives under `root`; without one, where every caller of this user looks."""
+        """Put everything under `root`, or without one, in the folders of this user's hub."""
         self.root = os.path.abspath(os.path.expanduser(root)) if root else None
         self.state_folder = os.path.join(self.root, "state") if self.root else _find_state()
         self.run_folder = _run_folder(self.root or self.state_folder)
@@ -93,15 +101,19 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
+        """Use `PILOTHOUSE_HOME`, or else this user's folders, and remember any XDG folders."""
         if not (root := os.environ.get("PILOTHOUSE_HOME")):
             for variable in XDG_VARIABLES:
                 remember_folder(variable, os.environ.get(variable))
         return cls(root)
 
     def find_config(self) -> None:
-        """Settle on the folder that has a config. It may be written while a hub runs."""
+        """Choose the folder that has a config, and set the config paths from it.
+
+        Call it again before each read, since a config may be created while a hub runs.
+        """
         known = [self.root] if self.root else _known_folders(_CONFIG)
-        filled = (folder for entry in _CONFIG_ENTRIES for folder in _having(entry, known))
+        filled = (folder for entry in _CONFIG_ENTRIES for folder in _folders_with(entry, known))
         self._config_folders = known
         self.config_folder = self.root or next(filled, known[0])
         self.config_file, self.contracts_folder, self.themes_folder, self.hooks_folder = (
@@ -112,8 +124,8 @@ class Home:
         ]
 
     def other_state_folders(self) -> list[str]:
-        """Those in which a hub has been, beside the one in use."""
-        used = [] if self.root else _having("hub.lock", _known_folders(_STATE))
+        """List the other state folders in which a hub has run."""
+        used = [] if self.root else _folders_with("hub.lock", _known_folders(_STATE))
         return [f for f in used if os.path.realpath(f) != os.path.realpath(self.state_folder)]
 
     @property

@@ -1,4 +1,4 @@
-"""JSON that an agent or a person wrote, read in one way. The CLI loads this, so it is light."""
+"""Parses JSON that an agent or a person wrote. The CLI loads this, so it imports little."""
 
 import json
 
@@ -10,12 +10,17 @@ DEEPEST = 64
 
 
 class TooDeep(ValueError):
+    """Raised for JSON that nests over `MAX_DEPTH` levels."""
+
     def __init__(self) -> None:
         super().__init__(f"it nests over {DEEPEST} levels deep")
 
 
 def parse_json(text: str | bytes) -> "Any":
-    """Raises a `ValueError` that quotes nothing. No reply could carry NaN or Infinity."""
+    """Parse JSON, or raise a `ValueError` that quotes none of it.
+
+    NaN and Infinity are refused, because no reply could carry them.
+    """
     try:
         value = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
         json.dumps(value, allow_nan=False)
@@ -29,15 +34,15 @@ def parse_json(text: str | bytes) -> "Any":
 
 
 def nests_over(levels: int, value: object) -> bool:
-    """`[]` and `[1]` have one level."""
-    holders = [value] if isinstance(value, dict | list) else []
+    """Whether `value` nests deeper than `levels`. `[]` and `[1]` have one level."""
+    containers = [value] if isinstance(value, dict | list) else []
     for _ in range(levels):
-        if not holders:
+        if not containers:
             break
-        holders = [
+        containers = [
             member
-            for holder in holders
-            for member in (holder.values() if isinstance(holder, dict) else holder)
+            for container in containers
+            for member in (container.values() if isinstance(container, dict) else container)
             if isinstance(member, (dict, list))
         ]
-    return bool(holders)
+    return bool(containers)

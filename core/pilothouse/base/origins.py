@@ -1,4 +1,4 @@
-"""URLs as agents type them, their origins, and the patterns that rules match origins with."""
+"""Completes the URLs that agents type, finds their origins, and matches origins with patterns."""
 
 import ipaddress
 import re
@@ -42,6 +42,7 @@ def scheme_of(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
+    """Return a URL's normalized origin, or `FILE`, `BLANK` or `OPAQUE` if it has no site."""
     scheme = scheme_of(url)
     if scheme == "blob":
         return origin_of(url[len("blob:") :].replace("blob:", ""))
@@ -62,16 +63,18 @@ def origin_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """With its port, if it names one. A page of no site gives its origin."""
+    """Return a URL's host, with any port that is not the default, or its origin if it has none."""
     origin = origin_of(url)
     return origin.partition("://")[2] or origin
 
 
 def is_site(origin: str) -> bool:
+    """Whether this is an http or https origin."""
     return origin.startswith(("http://", "https://"))
 
 
 def is_loopback_site(origin: str) -> bool:
+    """Whether an origin is written as localhost, 127.x.x.x or [::1]."""
     return bool(_LOOPBACK.match(origin.partition("://")[2]))
 
 
@@ -95,7 +98,10 @@ def _ascii_host(host: str) -> str:
 
 @dataclass(frozen=True)
 class OriginPattern:
-    """`example.com` is that host on any scheme and port; `*.example.com` adds its subdomains."""
+    """Matches origins by scheme, host and port, each of which may be `*`.
+
+    `example.com` is that host on any scheme and port; `*.example.com` adds its subdomains.
+    """
 
     scheme: str
     host: str
@@ -103,6 +109,7 @@ class OriginPattern:
 
     @classmethod
     def parse(cls, text: str) -> "OriginPattern":
+        """Parse a pattern as a person writes it, or raise `ValueError`."""
         text = text.strip().lower()
         if text in ("file://", "file:"):
             return cls("file", "*", "*")
@@ -117,11 +124,11 @@ class OriginPattern:
 
     @property
     def hosts(self) -> list[str]:
-        """As globs, of which `*.example.com` does not match `example.com`."""
+        """The host as globs. `*.example.com` needs two, as that glob misses `example.com`."""
         return [self.host, self.host[2:]] if self.host.startswith("*.") else [self.host]
 
     def overlap(self, other: "OriginPattern") -> "OriginPattern | None":
-        """The pattern of the origins that both match, if there are any."""
+        """Return the pattern of the origins that both match, or None if there are none."""
         parts = []
         for mine, theirs in zip(astuple(self), astuple(other), strict=True):
             if not (_covers(mine, theirs) or _covers(theirs, mine)):
@@ -152,13 +159,13 @@ def _covers(wide: str, narrow: str) -> bool:
 
 @dataclass(frozen=True)
 class Blocklist:
-    """Patterns, each with whether it blocks. The first match decides, and no match allows."""
+    """Lists patterns, each with whether it blocks. The first match decides; no match allows."""
 
     entries: tuple[tuple[OriginPattern, bool], ...] = ()
 
     @classmethod
     def of(cls, entries: Iterable[tuple[OriginPattern, bool]]) -> "Blocklist":
-        """Without the exceptions to nothing, so that a list which blocks nothing is empty."""
+        """Build a list without its trailing allow entries, so one that blocks nothing is empty."""
         kept = list(entries)
         while kept and not kept[-1][1]:
             kept.pop()
@@ -169,7 +176,7 @@ class Blocklist:
         return [pattern for pattern, blocks in self.entries if blocks]
 
     def within(self, allowed: list[OriginPattern]) -> "Blocklist":
-        """This list, which also blocks whatever is not `allowed`."""
+        """Return this list, extended to block whatever is not `allowed`."""
         entries = [
             (overlap, blocks)
             for pattern, blocks in (*self.entries, (EVERYWHERE, False))

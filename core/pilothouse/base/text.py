@@ -1,4 +1,4 @@
-"""Keep text from pages and agents harmless and bounded."""
+"""Makes text from pages and agents safe to print and store, and bounds its length."""
 
 import re
 from datetime import UTC, datetime
@@ -7,12 +7,12 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Spell out control codes, so that printing the text cannot drive a terminal."""
+    """Escape control codes, so that printing the text cannot drive a terminal."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def encodable(text: str) -> str:
-    """JavaScript strings can hold lone surrogates, which UTF-8, and so SQLite, cannot."""
+    """Escape lone surrogates, which JavaScript strings can hold and UTF-8 and SQLite cannot."""
     return text.encode(errors="backslashreplace").decode()
 
 
@@ -21,4 +21,5 @@ def iso_time(at: float) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
+    """Cut a text to `limit` characters with an ellipsis, and make it `encodable`."""
     return encodable(text if len(text) <= limit else text[: limit - 1] + "…")

@@ -1,1 +1,1 @@
-"""The `pilothouse` command."""
+"""Implements the `pilothouse` command."""

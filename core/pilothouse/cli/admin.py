@@ -1,4 +1,4 @@
-"""The commands that are about Pilothouse itself, not about a page."""
+"""Runs the commands that are about Pilothouse itself, not about a page."""
 
 import argparse
 import json
@@ -18,6 +18,7 @@ _OUTCOMES = (
 
 
 def count(text: str) -> int:
+    """Parse a number of rows. argparse puts this function's name into its error message."""
     if not 0 <= int(text) < 2**63:
         raise ValueError(text)
     return int(text)
@@ -66,9 +67,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def administer(argv: list[str], home: Home) -> int:
+    """Run one of these commands, print its result, and return the exit status."""
     arguments = _parser().parse_args(argv)
     try:
-        result = _carry_out(arguments, home)
+        result = _run_command(arguments, home)
     except Failure as failure:
         reply = one_call.failure_reply(failure.category, failure.message) | {"data": failure.data}
     else:
@@ -84,8 +86,8 @@ def administer(argv: list[str], home: Home) -> int:
     return 0 if reply["success"] else 1
 
 
-def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object, str]:
-    """Either an exit status, or the data and the text of a result."""
+def _run_command(arguments: argparse.Namespace, home: Home) -> int | tuple[object, str]:
+    """Run the command, and return either an exit status or the data and text of a result."""
     match arguments.command:
         case "serve":
             return _serve(home)
@@ -117,14 +119,14 @@ def _carry_out(arguments: argparse.Namespace, home: Home) -> int | tuple[object,
         case "mcp":
             from pilothouse.cli.mcp_server import serve_stdio
 
-            return serve_stdio(_as_the_host_sees(home), text_only=arguments.text_only)
+            return serve_stdio(_home_of_mcp_host(home), text_only=arguments.text_only)
     from pilothouse.cli.demo.command import run_demo
 
     return run_demo(home, arguments.screenshots)
 
 
-def _as_the_host_sees(home: Home) -> Home:
-    """An MCP host has the operator's XDG variables, but does not pass them on."""
+def _home_of_mcp_host(home: Home) -> Home:
+    """Find the home with the XDG variables of the MCP host, which does not pass them on."""
     import psutil
 
     if home.root:

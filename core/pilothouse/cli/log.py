@@ -1,4 +1,4 @@
-"""`pilothouse log`: the journal, read from its file, so that no hub need be running."""
+"""Implements `pilothouse log`. It reads the journal's file, so no hub need be running."""
 
 import argparse
 import os
@@ -18,15 +18,16 @@ _POLL_SECONDS = 0.2
 
 
 def print_log(home: Home, arguments: argparse.Namespace) -> int:
+    """Print the rows that the arguments select, and return the exit status."""
     query = JournalQuery(arguments.session, arguments.agent, arguments.outcome)
-    while arguments.follow and not _written(home):
+    while arguments.follow and not _journal_exists(home):
         time.sleep(_POLL_SECONDS)
-    if not _written(home):
+    if not _journal_exists(home):
         return 0
 
     def show(entries: list[Entry]) -> None:
         for entry in entries:
-            print(entry.model_dump_json() if arguments.json else _line(entry), flush=True)
+            print(entry.model_dump_json() if arguments.json else _format_entry(entry), flush=True)
 
     try:
         with closing(ReadOnlyDatabase(home.database)) as database:
@@ -47,14 +48,15 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _written(home: Home) -> bool:
+def _journal_exists(home: Home) -> bool:
     return os.path.exists(home.database) and home.was_used
 
 
-def _line(entry: Entry) -> str:
+def _format_entry(entry: Entry) -> str:
     when = datetime.fromtimestamp(entry.at).strftime("%Y-%m-%d %H:%M:%S")
     who = "  ".join(filter(None, [entry.agent, entry.session]))
-    line = f"{when}  {entry.outcome:9}  {who}  {'↳ ' * bool(entry.parent)}{entry.summary}"
+    nesting = "↳ " if entry.parent else ""
+    line = f"{when}  {entry.outcome:9}  {who}  {nesting}{entry.summary}"
     if entry.by:
         line += f"  (by {entry.by})"
     elif entry.kind == "call" and entry.outcome != "ok" and entry.detail:

@@ -1,4 +1,7 @@
-"""The entry point. A browser command imports next to nothing; all else is imported on demand."""
+"""Starts the `pilothouse` command.
+
+A browser command imports next to nothing, so that it starts fast. The rest is imported on demand.
+"""
 
 import json
 import os
@@ -13,11 +16,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-ADMINISTRATION = ("serve", "stop", "status", "install", "doctor", "log", "mcp", "demo", "keys")
+ADMIN_COMMANDS = ("serve", "stop", "status", "install", "doctor", "log", "mcp", "demo", "keys")
 _USAGE_CATEGORIES = ("validation-error", "parse-failure")
 
 
 def main() -> int:
+    """Run the command line, and return the exit status."""
     try:
         return _run(sys.argv[1:], Home.from_environment())
     except KeyboardInterrupt:
@@ -31,20 +35,20 @@ def main() -> int:
 
 
 def _run(argv: list[str], home: Home) -> int:
-    own = argv[: argv.index("--")] if "--" in argv else argv
-    words = [word for word in own if word != "--json"]
+    before_dashes = argv[: argv.index("--")] if "--" in argv else argv
+    words = [word for word in before_dashes if word != "--json"]
     if argv in ([], ["--read-only"]):
         return _console(home, read_only=bool(argv))
     if words in (["--version"], ["-V"]):
         print(f"pilothouse {__version__}")
         return 0
-    if words and words[0] in ADMINISTRATION:
+    if words and words[0] in ADMIN_COMMANDS:
         from pilothouse.cli.admin import administer
 
-        return administer(words + ["--json"] * (words != own), home)
+        return administer([*words, "--json"] if words != before_dashes else words, home)
     if words and words[0] == "call" and not {"--help", "-h"} & set(words):
         return _show(_call(words[1:], home), as_json=True)
-    if {"--help", "-h"} & set(own) or words[:1] == ["help"]:
+    if {"--help", "-h"} & set(before_dashes) or words[:1] == ["help"]:
         from pilothouse.cli.usage import usage
 
         print(usage(words))
@@ -52,7 +56,7 @@ def _run(argv: list[str], home: Home) -> int:
     reply = _send({"args": argv}, home)
     if reply.get("wantsStdin") and not sys.stdin.isatty():
         reply = _with_stdin(argv, home)
-    return _show(reply, as_json=reply.get("asJson") or words != own)
+    return _show(reply, as_json=reply.get("asJson") or words != before_dashes)
 
 
 def _console(home: Home, read_only: bool) -> int:
@@ -92,22 +96,23 @@ def _with_stdin(argv: list[str], home: Home) -> "dict[str, Any]":
 
 
 def _read_stdin() -> bytes:
-    """No more than shows that it is too long, since it may never end."""
+    """Read standard input up to one byte past the limit, since it may never end."""
     return sys.stdin.buffer.read(one_call.REQUEST_BYTES + 1)
 
 
 def _send(tool_input: object, home: Home) -> "dict[str, Any]":
-    told: set[str] = set()
+    printed: set[str] = set()
 
     def on_progress(message: str) -> None:
-        if message not in told and sys.stderr.isatty():
-            told.add(message)
+        if message not in printed and sys.stderr.isatty():
+            printed.add(message)
             print(message, file=sys.stderr)
 
     return one_call.call(home, tool_input, os.environ.get("PILOTHOUSE_AGENT") or "cli", on_progress)
 
 
 def _show(reply: "dict[str, Any]", *, as_json: bool) -> int:
+    """Print a reply, and return the exit status: 0, 1 for a failure, or 2 for wrong usage."""
     if as_json:
         print(json.dumps(one_call.public(reply)))
     else:

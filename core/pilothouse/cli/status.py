@@ -1,4 +1,4 @@
-"""`pilothouse status`: what the hub is running, and where."""
+"""Implements `pilothouse status`: what the hub is running, and where."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from pilothouse.protocol.client import one_call
 
 
 def report(home: Home) -> tuple[object, str]:
+    """Return the status as data and as text. Without a hub, it lists problems on the disk."""
     hub = one_call.status(home)
     if hub is None:
         problems = _problems_on_disk(home)
@@ -16,12 +17,12 @@ def report(home: Home) -> tuple[object, str]:
         f"Hub {hub['version']} is running (pid {hub['pid']}), preset {hub['preset']}.",
         f"Consoles: {hub['consoles']}. Waiting requests: {hub['pendingRequests']}. "
         f"Browsers: {len(hub['browserPids'])}. Sessions: {len(hub['sessions'])}.",
-        *map(_session, hub["sessions"]),
+        *map(_format_session, hub["sessions"]),
     ]
     # A hub of an earlier release may still be running, and knows none of these.
     if remotes := hub.get("remotes"):
         lines.append(f"Remotes: {len(remotes)}. Sessions queued: {hub['queuedSessions']}.")
-        lines += map(_remote, remotes)
+        lines += map(_format_remote, remotes)
     if watched := hub.get("watchedSessions"):
         lines.append(f"Sessions of agent-browser, watched and not gated: {watched}.")
     if observers := hub.get("observers"):
@@ -46,12 +47,14 @@ def _problems_on_disk(home: Home) -> list[str]:
     return problems
 
 
-def _session(session: dict[str, Any]) -> str:
+def _format_session(session: dict[str, Any]) -> str:
     facts = filter(None, (session["agent"], session.get("place")))
     return f"  {session['name']} ({', '.join(facts)})"
 
 
-def _remote(remote: dict[str, Any]) -> str:
-    room = f"of {remote['capacity']} sessions" if remote["capacity"] else "left, not in the config"
+def _format_remote(remote: dict[str, Any]) -> str:
+    capacity = (
+        f"of {remote['capacity']} sessions" if remote["capacity"] else "left, not in the config"
+    )
     health = f"DOWN: {remote['problem']}" if remote["health"] == "down" else remote["health"]
-    return f"  {remote['name']} ({remote['address']}): {remote['load']} {room}, {health}"
+    return f"  {remote['name']} ({remote['address']}): {remote['load']} {capacity}, {health}"

@@ -1,1 +1,1 @@
-"""`config.toml`: its shape, and reading it again when it changes."""
+"""Defines the shape of `config.toml`, reads it, and reads it again when it changes."""

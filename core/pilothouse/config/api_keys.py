@@ -1,4 +1,4 @@
-"""A service's key, which config.toml gives literally, as `$NAME` or as `!command`."""
+"""Reads a service's API key, which config.toml gives literally, as `$NAME` or as `!command`."""
 
 import os
 import subprocess
@@ -17,26 +17,29 @@ USUAL_VARIABLES = {
 }
 
 
-def variable_of(given: str) -> str | None:
-    """The name in `$NAME` or `${NAME}`."""
-    return given[1:].strip("{}") if given.startswith("$") else None
+def variable_of(source: str) -> str | None:
+    """Return the name in `$NAME` or `${NAME}`, or None for any other text."""
+    return source[1:].strip("{}") if source.startswith("$") else None
 
 
-async def read_key(given: str, setting: str) -> str:
-    """A failure names the setting. It quotes neither the command nor what that printed."""
-    key, variable = given, variable_of(given)
+async def read_key(source: str, setting: str) -> str:
+    """Return the key that `source` gives, running its command if it is one.
+
+    A failure names `setting`. It quotes neither the command nor the command's output.
+    """
+    key, variable = source, variable_of(source)
     if variable is not None:
         key = os.environ.get(variable, "")
-    elif given.startswith("!"):
+    elif source.startswith("!"):
         with anyio.move_on_after(COMMAND_SECONDS) as running:
-            done = await anyio.run_process(given[1:], stdin=subprocess.DEVNULL, check=False)
+            done = await anyio.run_process(source[1:], stdin=subprocess.DEVNULL, check=False)
         if running.cancelled_caught:
             raise invalid(f"The command in {setting} did not end in {COMMAND_SECONDS} s.")
         if done.returncode:
             raise invalid(f"The command in {setting} failed with status {done.returncode}.")
         key = done.stdout.decode("utf-8-sig", errors="replace")
     if not (key := key.strip()):
-        hint = " The hub has the environment that it was started in." * (variable is not None)
+        hint = "" if variable is None else " The hub has the environment that it was started in."
         raise invalid(f"{setting} gives no key.{hint}")
     if not (key.isascii() and key.isprintable()):
         raise invalid(f"{setting} must give one line of ASCII.")

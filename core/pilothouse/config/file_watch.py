@@ -23,7 +23,7 @@ _FILE_EVENTS = (
 
 
 class _Scope(NamedTuple):
-    """What the watch on one folder reports, beside its subfolders' coming and going."""
+    """Says what the watch on one folder reports, beside changes to its subfolders."""
 
     files: bool
     recursive: bool

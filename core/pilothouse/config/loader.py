@@ -1,4 +1,4 @@
-"""Read config.toml or a contract, and say which line is wrong when it is."""
+"""Parses config.toml and other TOML files, and names the line of any mistake."""
 
 import re
 import tomllib
@@ -18,10 +18,11 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class ConfigProblem(Exception):
-    pass
+    """Raised when a file cannot be used. The message is for the person who wrote it."""
 
 
 def read_text(path: str) -> str:
+    """Read a UTF-8 file, or raise `ConfigProblem`. A missing file reads as empty."""
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -33,31 +34,36 @@ def read_text(path: str) -> str:
 
 
 def parse(text: str, path: str) -> Settings:
+    """Parse the text of config.toml. `path` is only for messages."""
     return parse_toml(Settings, text, path)
 
 
 def parse_toml(shape: type[Shape], text: str, path: str) -> Shape:
+    """Parse TOML into a pydantic model, or raise `ConfigProblem` for its first mistake."""
     try:
         return shape.model_validate(tomllib.loads(text))
     except RecursionError:
         raise ConfigProblem(f"{path}: it nests too deeply") from None
     except tomllib.TOMLDecodeError as error:
-        raise ConfigProblem(f"{path}: {_slip(str(error), text)}") from None
+        raise ConfigProblem(f"{path}: {_explain_syntax_error(str(error), text)}") from None
     except ValidationError as error:
-        # A misspelt key also makes the right one missing; the misspelling is the news.
+        # A misspelt key also makes the right one missing; report the misspelling.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        place = [str(part) for part in first["loc"]]
+        key_path = [str(part) for part in first["loc"]]
         if first["type"] == "extra_forbidden":
             problem = "unknown key"
         elif first["type"] in ("missing", "value_error"):
             problem = first["msg"].removeprefix("Value error, ")
         else:
             problem = f"{first['msg']}, not {first['input']!r}"
-        raise ConfigProblem(f"{locate(place, text, path)}: {problem}") from None
+        raise ConfigProblem(f"{locate(key_path, text, path)}: {problem}") from None
 
 
-def _slip(message: str, text: str) -> str:
-    """Editors put in curly quotes and no-break spaces, which look right and are not."""
+def _explain_syntax_error(message: str, text: str) -> str:
+    """Add to a syntax error's message what helps to find the mistake.
+
+    Editors put in curly quotes and no-break spaces, which look right and are not.
+    """
     if at := re.search(r"at line (\d+), column (\d+)\)$", message):
         found = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1]
         if not found.isascii():
@@ -66,15 +72,15 @@ def _slip(message: str, text: str) -> str:
     return message.replace("end of document", f"line {len(text.splitlines())}")
 
 
-def locate(place: list[str], text: str, path: str) -> str:
-    """The file, line and key, for the start of a message."""
-    key = ".".join(part for part in place if not part.isdigit())
-    line = _line_of(".".join(place).lower().split("."), text.lower())
+def locate(key_path: list[str], text: str, path: str) -> str:
+    """Return the file, line and key of a setting, for the start of a message."""
+    key = ".".join(part for part in key_path if not part.isdigit())
+    line = _line_of(".".join(key_path).lower().split("."), text.lower())
     return f"{path}, line {line}: {key}" if key else path
 
 
-def _line_of(place: list[str], text: str) -> int:
-    """The line that spells out most of `place`; tomllib keeps no positions."""
+def _line_of(key_path: list[str], text: str) -> int:
+    """Find the line that gives the most of `key_path`, since tomllib keeps no positions."""
     table: list[str] = []
     seen: Counter[str] = Counter()
     best = (0, 1)
@@ -88,7 +94,7 @@ def _line_of(place: list[str], text: str) -> int:
             here = table + key[1].split(".")
         else:
             continue
-        shared = min(len(here), len(place))
-        if here[:shared] == place[:shared] and shared > best[0]:
+        shared = min(len(here), len(key_path))
+        if here[:shared] == key_path[:shared] and shared > best[0]:
             best = (shared, number)
     return best[1]

@@ -1,4 +1,7 @@
-"""The shape of config.toml. Unknown keys and names are errors, so no rule is silently idle."""
+"""Defines the shape of config.toml.
+
+Unknown keys and names are errors, so that no rule is silently without effect.
+"""
 
 import re
 import unicodedata
@@ -46,7 +49,7 @@ def _folder(value: str) -> str:
 
 
 def _glob(value: str) -> str:
-    """Spaces are evened out as in a caller's own name, and what cannot be seen is dropped."""
+    """Normalize a name's glob: fold spaces as in a caller's name, and drop invisible characters."""
     for character in value:
         if unicodedata.category(character) == "Pd" and character != "-":
             name = unicodedata.name(character).lower()
@@ -60,8 +63,10 @@ def _glob(value: str) -> str:
 
 
 def _session_glob(value: str) -> str:
-    if stray := re.search(r"[^\w./*?\[\]!-]", glob := _glob(value)):
-        raise ValueError(f"no session's name has {stray[0]!r} in it; write one rule for each name")
+    if invalid_character := re.search(r"[^\w./*?\[\]!-]", glob := _glob(value)):
+        raise ValueError(
+            f"no session's name has {invalid_character[0]!r} in it; write one rule for each name"
+        )
     return glob
 
 
@@ -72,6 +77,7 @@ def _distinct(remotes: "list[Remote]") -> "list[Remote]":
 
 
 def lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    """Return the table with lower-case keys. Raises `ValueError` if two then collide."""
     lowered: dict[str, Any] = {}
     for name, value in table.items():
         if name.lower() in lowered:
@@ -87,7 +93,10 @@ def _command(value: Any) -> list[str]:
 
 
 def _keys(table: Any, prefix: str = "") -> dict[str, list[str]]:
-    """By binding id. TOML takes `request.yes` for a table unless it is quoted, so both are read."""
+    """Flatten the `[keys]` table into lists of keys by binding id.
+
+    TOML takes `request.yes` for a nested table unless it is quoted, so both forms are read.
+    """
     if not isinstance(table, dict):
         raise ValueError('write a table, with lines like request.yes = "Y"')
     found: dict[str, list[str]] = {}
@@ -113,16 +122,18 @@ Preset = Literal["open", "supervised", "strict"]
 
 
 class Section(BaseModel):
+    """Models a TOML table. It is frozen, takes keys in any case, and refuses unknown ones."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _in_any_case(cls, table: Any) -> Any:
+    def _lower_case_keys(cls, table: Any) -> Any:
         return lower_keys(table) if isinstance(table, dict) else table
 
 
 class Rule(Section):
-    """Matches a need if every key that it has matches. `agent` and `session` are globs."""
+    """Decides the permissions that match every key it has. `agent` and `session` are globs."""
 
     decision: Annotated[Decision, Keyword]
     effect: Annotated[Effect, Keyword] | None = None
@@ -132,6 +143,8 @@ class Rule(Section):
 
 
 class PolicySettings(Section):
+    """Configures what agents may do, and how long requests wait: `[policy]`."""
+
     preset: Annotated[Preset, Keyword] = "supervised"
     wait_seconds: float = Field(default=45, ge=0, le=LIMIT)  # how long a call waits for a person
     expire_seconds: float = Field(default=600, gt=0, le=LIMIT)  # how long a request stays open
@@ -140,7 +153,7 @@ class PolicySettings(Section):
 
 
 class Remote(Section):
-    """A Playwright server, or a service that speaks CDP. Its URL may hold a token."""
+    """Names a Playwright server, or a service that speaks CDP. Its URL may hold a token."""
 
     name: str = Field(pattern=r"^[\w-][\w.-]{0,63}$")
     url: Annotated[str, PlainValidator(_endpoint)] = Field(repr=False)
@@ -150,42 +163,58 @@ class Remote(Section):
 
 
 class BrowserSettings(Section):
+    """Configures which browsers sessions run in: `[browser]`."""
+
     executable: Name | None = None
     remotes: Annotated[list[Remote], AfterValidator(_distinct)] = []
 
 
 class SessionSettings(Section):
+    """Configures the default session and the limits on sessions: `[sessions]`."""
+
     default: str | None = Field(default=None, pattern=r"^[\w-][\w.-]{0,63}$")  # if none is named
     idle_minutes: float = Field(default=15, gt=0, le=LIMIT)  # until an implicit session is closed
     max_open: int = Field(default=64, ge=1, le=LIMIT)
 
 
 class OutputSettings(Section):
+    """Configures how much spilled output is kept: `[output]`."""
+
     spill_megabytes: float = Field(default=32, ge=0, le=LIMIT)  # 0: never evict
 
 
 class JournalSettings(Section):
+    """Configures how much of the journal is kept: `[journal]`."""
+
     max_entries: int = Field(default=100_000, ge=100, le=LIMIT)
     max_days: float = Field(default=30, gt=0, le=LIMIT)
 
 
 class RecordingSettings(Section):
+    """Configures the limit on a recording's spool: `[recording]`."""
+
     spool_megabytes: float = Field(default=2048, gt=0, le=LIMIT)  # of one recording's frames
 
 
 class WebSettings(Section):
+    """Configures the address of the server for live links and CDP clients: `[web]`."""
+
     host: Name = "127.0.0.1"
     port: int = Field(default=0, ge=0, le=65535)  # 0: any that is free
     public_url: BaseUrl | None = None  # where a proxy shows it
 
 
 class TaskSettings(Section):
+    """Configures the model that runs tasks: `[tasks]`."""
+
     model: Name | None = None  # such as openai:NAME
     base_url: BaseUrl | None = None
     api_key: Name | None = Field(default=None, repr=False)  # see `read_key`
 
 
 class SearchSettings(Section):
+    """Configures web search and its providers: `[search]`."""
+
     enabled: bool = True
     provider: Annotated[Literal["exa", "brave"], Keyword] = "exa"  # preferred, if both have keys
     exa_api_key: Name | None = Field(default=None, repr=False)
@@ -195,11 +224,15 @@ class SearchSettings(Section):
 
 
 class WatchingSettings(Section):
+    """Configures where watched sessions are looked for: `[watching]`."""
+
     enabled: bool = True  # whether the sessions of plain agent-browser are shown
     folders: list[Folder] = []  # beside its usual ones
 
 
 class NotificationSettings(Section):
+    """Configures how the operator is told of a request: `[notifications]`."""
+
     bell: bool = True
     desktop: Annotated[Literal["auto", "system", "terminal", "off"], Keyword] = "auto"
     # It may hold a webhook's secret.
@@ -208,6 +241,8 @@ class NotificationSettings(Section):
 
 
 class Settings(Section):
+    """Holds all of config.toml."""
+
     browser: BrowserSettings = BrowserSettings()
     policy: PolicySettings = PolicySettings()
     sessions: SessionSettings = SessionSettings()

@@ -1,4 +1,4 @@
-"""config.toml on disk, and the copy of it that holds while it cannot be used."""
+"""Reads config.toml from disk, and the last good copy that applies while it cannot be used."""
 
 import os
 from contextlib import suppress
@@ -9,7 +9,7 @@ from pilothouse.config.settings import Settings
 
 
 def last_good(home: Home) -> tuple[str, Settings] | None:
-    """The copy's text and settings. None if there is no copy, or it is damaged too."""
+    """Return the last good copy's text and settings, or None if it is missing or damaged."""
     if os.path.exists(home.last_good_config):
         with suppress(ConfigProblem):
             text = read_text(home.last_good_config)
@@ -18,7 +18,11 @@ def last_good(home: Home) -> tuple[str, Settings] | None:
 
 
 def current_text(home: Home, in_force: Settings | None = None) -> str:
-    """Read config.toml. An empty or missing one is a problem if it would drop any setting."""
+    """Read config.toml, or raise `ConfigProblem`.
+
+    An empty or missing file is a problem if it would drop any setting: one of `in_force`, or else
+    of the last good copy. So are two config files that differ.
+    """
     home.find_config()
     path, text = home.config_file, read_text(home.config_file)
     for other in home.other_config_files:
@@ -35,6 +39,7 @@ def current_text(home: Home, in_force: Settings | None = None) -> str:
 
 
 def current_settings(home: Home) -> Settings:
+    """Read and parse config.toml, or raise `ConfigProblem`."""
     return parse(current_text(home), home.config_file)
 
 

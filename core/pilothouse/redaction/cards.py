@@ -1,4 +1,4 @@
-"""Payment card numbers, known by their length and their check digit."""
+"""Masks payment card numbers, which it recognises by their length and their check digit."""
 
 import re
 
@@ -12,6 +12,6 @@ def mask_cards(text: str) -> str:
 
 
 def _passes_check(number: str) -> bool:
-    """Luhn's: from the right, every second digit counts as the digits of its double."""
+    """Apply Luhn's check: from the right, every second digit counts as its double's digits."""
     digits = [int(each) for each in reversed(number) if each.isdigit()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * each, 10)) for each in digits[1::2])) % 10 == 0

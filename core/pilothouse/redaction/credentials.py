@@ -1,4 +1,4 @@
-"""Bearer and Basic credentials in running text, told apart from prose that uses those words."""
+"""Finds Bearer and Basic credentials in text, and tells them from prose that uses those words."""
 
 import re
 from base64 import b64decode
@@ -19,11 +19,13 @@ _TOPIC = re.compile(r"(?i:tokens?|auth[a-z]*|credentials?|scheme|header)|.*[.=]"
 
 
 def looks_like_credential(word: str) -> bool:
+    """Whether a word is long enough for a credential, and is not an ordinary word."""
     word = word.rstrip(".:!?")
     return len(word) >= 4 and not _PROSE.fullmatch(word)
 
 
 def scheme_credentials(text: str) -> Iterator[Span]:
+    """Yield the credentials that follow `Bearer` or `Basic`."""
     for match in _SCHEME.finditer(text):
         if match[1] and (looks_like_credential(match[1]) or _is_header_value(match)):
             yield Span(match.start(1), match.start(1) + len(match[1].rstrip(".")))
@@ -32,7 +34,7 @@ def scheme_credentials(text: str) -> Iterator[Span]:
 
 
 def _is_header_value(match: re.Match[str]) -> bool:
-    """A string that is nothing but `Bearer` and one word is a credential, whatever the word."""
+    """Whether the match is a whole string, in which any word but a topic is a credential."""
     text, (start, end) = match.string, match.span()
     return (
         match[0].startswith("Bearer")

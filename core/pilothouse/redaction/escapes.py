@@ -1,4 +1,4 @@
-"""Secrets behind escapes, as in a return URL or in JSON in a form field."""
+"""Finds secrets behind escapes, as in a return URL or in JSON in a form field."""
 
 import re
 from bisect import bisect_left
@@ -16,7 +16,7 @@ _ANY_ESCAPE = re.compile(r"(?:%(?:25){0,2}|\\{1,15}+u00)([0-9A-Fa-f]{2})|\\{1,15
 
 
 def behind_escapes(text: str, find: Callable[[str], Iterable[Span]]) -> Iterable[Span]:
-    """Runs `find` on the text without its URL and JSON escapes, and maps the spans back."""
+    """Run `find` on the text without its URL and JSON escapes, and map the spans back."""
     decoded, count = _ANY_ESCAPE.subn(_unescaped, text)
     spans = list(find(decoded))
     if not (spans and count):
@@ -35,7 +35,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def encoded_secrets(text: str, find: Callable[[str], Iterable[Span]]) -> Iterator[Span]:
-    """Runs `find` on each decoded value and maps what it reports back onto `text`."""
+    """Run `find` on each decoded parameter value, and map the spans back onto `text`."""
     for value in _VALUE.finditer(text):
         # One character per escape, even for UTF-8 bytes, keeps the positions easy to map.
         decoded = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value[1].replace("+", " "))

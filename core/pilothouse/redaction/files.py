@@ -1,4 +1,4 @@
-"""Whether a file holds a secret. A file cannot be masked without being damaged."""
+"""Scans files for secrets. A file cannot be masked without damage, so it is withheld whole."""
 
 import bz2
 import gzip
@@ -21,11 +21,11 @@ from pilothouse.redaction.passages import passages_of
 from pilothouse.redaction.session_secrets import PrivateValues
 from pilothouse.redaction.shapes import shaped_secrets
 from pilothouse.redaction.typed import TypedValue
-from pilothouse.redaction.worker import run_apart
+from pilothouse.redaction.worker import run_in_child
 
 MOST_BYTES = 64 * 2**20  # of a file, and again of all that is unpacked from it
 MOST_SECONDS = 10
-MOST_LAYERS = 3
+MAX_LAYERS = 3
 _PIECE_BYTES = 2**20
 _OVERLAP_BYTES = 2**16  # so that no value is missed for lying across two pieces
 
@@ -41,7 +41,7 @@ _TAG = re.compile(r"<[^<>]*+>")
 
 
 class Finding(StrEnum):
-    """Why a file may not be handed over as it is. Each completes a sentence about the file."""
+    """Says why a file may not be handed over. Each value completes a sentence about the file."""
 
     SECRET = "holds a secret"
     TOO_LARGE = "is too large to search for secrets"
@@ -49,16 +49,16 @@ class Finding(StrEnum):
 
 
 async def search_file(path: Path, private: PrivateValues) -> Finding | None:
-    """Looks for the private values, in a child process."""
+    """Scan a file for the private values, in a child process. None means that it is clean."""
     work = partial(_search_file, path, list(private))
-    found = await anyio.to_thread.run_sync(run_apart, work, abandon_on_cancel=True)
+    found = await anyio.to_thread.run_sync(run_in_child, work, abandon_on_cancel=True)
     return cast(Finding | None, found)
 
 
 async def search_bodies(bodies: list[bytes], private: PrivateValues) -> list[Finding | None]:
-    """Looks for the private values and for tokens, in a child process."""
+    """Scan each body for the private values and for tokens, in a child process."""
     work = partial(_search_bodies, bodies, list(private))
-    found = await anyio.to_thread.run_sync(run_apart, work, abandon_on_cancel=True)
+    found = await anyio.to_thread.run_sync(run_in_child, work, abandon_on_cancel=True)
     return cast(list[Finding | None], found)
 
 
@@ -72,24 +72,27 @@ def _search_bodies(bodies: list[bytes], private: list[TypedValue]) -> list[Findi
     return list(map(Search(private, tokens=True).through, bodies))
 
 
-class _Stopped(Exception):
+class _ScanStopped(Exception):
+    """Raised when a scan cannot be finished."""
+
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
 
 
 class Search:
-    """One allowance of time and of unpacked bytes."""
+    """Scans content and the archives in it. All its scans share one limit of time and bytes."""
 
     def __init__(self, private: Sequence[TypedValue], *, tokens: bool = False) -> None:
         self._private = private
         self._tokens = tokens
-        self._room = MOST_BYTES
-        self._ends_at = time.monotonic() + MOST_SECONDS
+        self._bytes_left = MOST_BYTES
+        self._deadline = time.monotonic() + MOST_SECONDS
 
     def through(self, content: bytes) -> Finding | None:
+        """Return why `content` must be withheld, or None if it holds no secret."""
         try:
-            found = any(map(self._holds_secret, self._layers(content, MOST_LAYERS)))
-        except _Stopped as stopped:
+            found = any(map(self._holds_secret, self._layers(content, MAX_LAYERS)))
+        except _ScanStopped as stopped:
             return stopped.finding
         return Finding.SECRET if found else None
 
@@ -97,34 +100,34 @@ class Search:
         yield content
         for inner in self._unpacked(content):
             if not depth:
-                raise _Stopped(Finding.UNREADABLE)
+                raise _ScanStopped(Finding.UNREADABLE)
             yield from self._layers(inner, depth - 1)
 
     def _unpacked(self, content: bytes) -> Iterator[bytes]:
         if content.startswith(_OTHER_ARCHIVES):
-            raise _Stopped(Finding.UNREADABLE)
+            raise _ScanStopped(Finding.UNREADABLE)
         try:
             for read in _readers(content):
-                self._room -= len(inner := read(self._room + 1))
-                if self._room < 0:
-                    raise _Stopped(Finding.TOO_LARGE)
+                self._bytes_left -= len(inner := read(self._bytes_left + 1))
+                if self._bytes_left < 0:
+                    raise _ScanStopped(Finding.TOO_LARGE)
                 yield inner
-        except _Stopped:
+        except _ScanStopped:
             raise
         except Exception:  # a damaged or encrypted archive raises any of a dozen kinds
-            raise _Stopped(Finding.UNREADABLE) from None
+            raise _ScanStopped(Finding.UNREADABLE) from None
 
     def _holds_secret(self, content: bytes) -> bool:
         for start in range(0, len(content) or 1, _PIECE_BYTES):
             piece = content[start : start + _PIECE_BYTES + _OVERLAP_BYTES]
-            for text, is_text in _readings(piece, content[:2]):
+            for text, is_text in _decodings(piece, content[:2]):
                 if self._tokens and any(shaped_secrets(text, from_page=False)):
                     return True
                 if is_text and any(passages_of(tuple(self._private)).spans(text)):
                     return True
                 for value in self._private:
-                    if time.monotonic() > self._ends_at:
-                        raise _Stopped(Finding.TOO_LARGE)
+                    if time.monotonic() > self._deadline:
+                        raise _ScanStopped(Finding.TOO_LARGE)
                     # A short value would turn up in binary data by chance, as it would in a page.
                     if any(value.spans(text, from_page=not is_text, drafts=False)):
                         return True
@@ -132,13 +135,13 @@ class Search:
 
 
 def _readers(content: bytes) -> Iterator[Callable[[int], bytes]]:
-    """For each thing that is packed in `content`, a function that unpacks so many bytes of it."""
+    """Yield, for each thing packed in `content`, a function that unpacks up to so many bytes."""
     if content.startswith(_ZIP):
         with zipfile.ZipFile(BytesIO(content)) as archive:
             for member in archive.infolist():
                 # With any other method, `zipfile` unpacks more than it is asked for.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise _Stopped(Finding.UNREADABLE)
+                    raise _ScanStopped(Finding.UNREADABLE)
                 with archive.open(member) as file:
                     yield file.read
     elif content.startswith(b"%PDF-"):
@@ -156,8 +159,8 @@ def _inflated(stream: bytes, most: int) -> bytes:
         return b""  # a picture, or a stream that is not compressed
 
 
-def _readings(piece: bytes, beginning: bytes) -> Iterator[tuple[str, bool]]:
-    """The bytes in each encoding that they may have, and whether that makes a text of them."""
+def _decodings(piece: bytes, beginning: bytes) -> Iterator[tuple[str, bool]]:
+    """Yield the bytes decoded in each encoding that they may have, and whether that is text."""
     marked_wide = beginning in (BOM_UTF16_LE, BOM_UTF16_BE)
     encodings = ["utf-8"] if piece.isascii() else ["utf-8", "cp1252"]
     if marked_wide or b"\0" in piece:
@@ -166,7 +169,7 @@ def _readings(piece: bytes, beginning: bytes) -> Iterator[tuple[str, bool]]:
         text = piece.decode(encoding, "replace")
         is_text = "\0" not in text and (not marked_wide or encoding.startswith("utf-16"))
         yield text, is_text
-        if '""' in text:  # as CSV spells a quote
+        if '""' in text:  # as CSV escapes a quote
             yield text.replace('""', '"'), is_text
         if is_text and "</" in text:  # a word processor cuts a word into several elements
             yield _TAG.sub("", text), False

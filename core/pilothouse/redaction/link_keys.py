@@ -1,4 +1,7 @@
-"""The secret part of a link to the hub. It has a shape of its own, so it is masked anywhere."""
+"""Makes and masks the secret part of a link to the hub.
+
+A key has a shape of its own, so it is recognised anywhere.
+"""
 
 import re
 import secrets
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 
 from pilothouse.redaction.spans import MASK, Span
 
-# Letters and digits only, which URLs, JSON, HTML and shells all spell the same way.
+# Letters and digits only, which URLs, JSON, HTML and shells all leave unescaped.
 # A key that was cut short is masked too.
 _KEY = re.compile("phlink[0-9a-f]{8,40}", re.IGNORECASE)
 

@@ -1,6 +1,6 @@
-"""Where a literal ends in serialized JSON or source text, however often it was escaped.
+r"""Finds where a literal ends in serialized JSON or source text, however often it was escaped.
 
-A quote is given with its backslashes: `"` at the top, `\\"` one string deep, and so on.
+A quote is given with its backslashes: `"` at the top, `\"` one string deep, and so on.
 """
 
 import json
@@ -21,7 +21,7 @@ _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 
 def json_strings(text: str) -> Regions:
-    """The strings of a text that is valid JSON, with their quotes. Other text has none."""
+    """Find the strings of a text that is valid JSON, with their quotes. Other text has none."""
     try:
         json.loads(text, parse_int=str)
     except (ValueError, RecursionError):
@@ -39,18 +39,18 @@ def _string_body(quote: str) -> re.Pattern[str]:
 
 
 def string_end(text: str, start: int, quote: str) -> int:
-    """The position of the closing quote, or the end of a text that was cut short."""
+    """Return the position of the closing quote, or the end of a text that was cut short."""
     body = _string_body(quote).match(text, start)
     return body.end() if body else start
 
 
-def unescaped(spelt: str) -> str:
-    """The text of a string, near enough to judge it by."""
-    return _ESCAPE.sub(lambda e: chr(int(e[1], 16)) if e[1] else " " if e[2] else "", spelt)
+def unescaped(escaped: str) -> str:
+    """Undo a string's escapes, closely enough to judge the string."""
+    return _ESCAPE.sub(lambda e: chr(int(e[1], 16)) if e[1] else " " if e[2] else "", escaped)
 
 
 def array_strings(text: str, start: int) -> list[tuple[int, int]] | None:
-    """The strings of the array that opens at `start`, or None if it holds anything else."""
+    """List the strings of the array that opens at `start`, or None if it holds anything else."""
     strings = []
     while opening := _BEFORE_ITEM.match(text, start):
         end = string_end(text, opening.end(), opening[1])
@@ -60,9 +60,10 @@ def array_strings(text: str, start: int) -> list[tuple[int, int]] | None:
 
 
 def container_parts(text: str, start: int, quote: str) -> Iterator[tuple[str, int, int]]:
-    """The brackets and strings of the object or array that opens at `start`, with their spans.
+    """Yield the brackets and strings of the object or array that opens at `start`.
 
-    The kind of a part is its bracket, `key` or `string`. The last is `cut` if it never closes.
+    Each part is its kind, start and end. The kind is its bracket, `key` or `string`. The last is
+    `cut` if the container never closes.
     """
     depth, position = 0, start
     while token := _STRUCTURE.search(text, position):
@@ -83,5 +84,5 @@ def container_parts(text: str, start: int, quote: str) -> Iterator[tuple[str, in
 
 
 def container_end(text: str, start: int, quote: str) -> int:
-    """The position after the object or array that opens at `start`."""
+    """Return the position after the object or array that opens at `start`."""
     return max(end for _, _, end in container_parts(text, start, quote))

@@ -11,19 +11,19 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pilothouse.redaction.spans import Span
-from pilothouse.redaction.typed import MaskScope, TypedValue, is_sites_word
+from pilothouse.redaction.typed import MaskScope, TypedValue, is_site_word
 
 _RUN_WORDS = 3
 _RUN_LETTERS = 16  # a shorter run of words turns up in other people's sentences
-_MOST_CANDIDATES = 8
+_MAX_CANDIDATES = 8
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"  # each of these counts as a word
 _LETTERS = rf"[^\W_{_UNSPACED}]++"
-# Escapes part words. An address or a date is one word, since its parts are those of many others.
+# Escapes separate words. An address or a date is one word, since many others share its parts.
 _WORD = re.compile(
     r"\\{1,15}+[nrt]|%[0-9A-F]{2}|&\w{2,6};|<br ?/?>"
     rf"|((?=\w)[{_UNSPACED}]|{_LETTERS}(?:(?:://|[.@/_'’-]){_LETTERS})*+)"
 )
-_TELLS_ALONE = re.compile(r"\d{6,}|.+@.+")
+_PRIVATE_ALONE = re.compile(r"\d{6,}|.+@.+")
 _RECOVERY_PHRASE = re.compile(r"(?:[a-z]{3,8} ){11,}[a-z]{3,8}")
 _STRUCTURE = re.compile(r'["<>\n\\\[\]]')
 
@@ -42,13 +42,13 @@ def _words(text: str) -> Words:
 
 
 def _keys(words: Words) -> list[str]:
-    """Each three words in a row, or all of fewer."""
+    """List the index keys: each three words in a row, or all the words if there are fewer."""
     starts = range(max(len(words) - _RUN_WORDS, 0) + 1)
     return [" ".join(words[start : start + _RUN_WORDS]) for start in starts]
 
 
 def _short_parts(value: str, words: Words) -> list[Words]:
-    """The lines, long numbers and e-mail addresses of a text of several words."""
+    """List the lines, long numbers and e-mail addresses of a text of several words."""
     if len(words) < 2:
         return []
     if _RECOVERY_PHRASE.fullmatch(" ".join(value.split())):  # which pages list word by word
@@ -56,7 +56,7 @@ def _short_parts(value: str, words: Words) -> list[Words]:
     lines = [line for line in value.strip().splitlines() if line != value.strip()]
     rare = [_words(line) for line in lines if TypedValue(line).scope is not MaskScope.FIELD]
     short = [line for line in rare if line and not _is_run(line)]
-    return short + [(word,) for word in words if _TELLS_ALONE.fullmatch(word)]
+    return short + [(word,) for word in words if _PRIVATE_ALONE.fullmatch(word)]
 
 
 def _is_run(words: Words) -> bool:
@@ -70,7 +70,7 @@ def _page_keys(page_text: str) -> frozenset[str]:
 
 
 def already_shown(value: str, page_text: str) -> frozenset[str]:
-    """The parts of a typed text that the page showed beforehand, and that stay readable."""
+    """Return the parts of a typed text that the page showed beforehand, which stay readable."""
     if len(words := _words(value)) < 2:
         return frozenset()
     keys = {key for part in (words, *_short_parts(value, words)) for key in _keys(part)}
@@ -93,11 +93,13 @@ def _candidates(typed: TypedValue) -> list[tuple[str, _Candidate]]:
 
 
 class Passages:
+    """Indexes the runs of words in typed texts, and finds them in other text."""
+
     def __init__(self, values: Sequence[TypedValue]) -> None:
         self._index: dict[str, list[_Candidate]] = {}
         for typed in reversed(values):  # the newest first
             for key, candidate in _candidates(typed):
-                if len(found := self._index.setdefault(key, [])) < _MOST_CANDIDATES:
+                if len(found := self._index.setdefault(key, [])) < _MAX_CANDIDATES:
                     found.append(candidate)
         self._first_words = {key.partition(" ")[0] for key in self._index}
 
@@ -109,12 +111,12 @@ class Passages:
         while at < len(words):
             length = self._run_at(words, at) if words[at] in self._first_words else 0
             is_word = length == 1 and words[at].isalpha()
-            if length and not (is_word and is_sites_word(text, matches[at].start(), is_key=is_key)):
+            if length and not (is_word and is_site_word(text, matches[at].start(), is_key=is_key)):
                 yield from _around_structure(text, matches[at : at + length])
             at += length or 1
 
     def _run_at(self, words: Words, at: int) -> int:
-        """How many words from here on are a private passage."""
+        """Count the words from `at` on that are a private passage."""
         keys = set(accumulate(words[at : at + _RUN_WORDS], "{} {}".format))
         found = (each for key in keys for each in self._index.get(key, ()))
         return max((_length(each, words, at) for each in found), default=0)
@@ -122,6 +124,7 @@ class Passages:
 
 @lru_cache(maxsize=16)
 def passages_of(values: tuple[TypedValue, ...]) -> Passages:
+    """Return the index for these values, which is cached."""
     return Passages(values)
 
 
@@ -138,7 +141,10 @@ def _length(candidate: _Candidate, words: Words, at: int) -> int:
 
 
 def _around_structure(text: str, run: list[re.Match[str]]) -> Iterator[Span]:
-    """A run may cross quotes, tags and lines, which must stay for the text to keep its form."""
+    """Yield a run's spans without the quotes, tags and line breaks that it crosses.
+
+    Those must stay for the text to keep its form.
+    """
     start = run[0].start()
     for word, following in pairwise(run):
         if _STRUCTURE.search(text, word.end(), following.start()):

@@ -1,4 +1,4 @@
-"""Applies every rule to a text or to JSON-like data."""
+"""Applies every redaction rule to a text or to JSON-like data."""
 
 import math
 import re
@@ -11,96 +11,103 @@ from pilothouse.redaction.credentials import scheme_credentials
 from pilothouse.redaction.escapes import encoded_secrets
 from pilothouse.redaction.link_keys import link_key_spans
 from pilothouse.redaction.passages import passages_of
-from pilothouse.redaction.secret_keys import Masked, is_user_key, masked_parameter, masked_under
+from pilothouse.redaction.secret_keys import MaskRule, is_user_key, rule_for_key, rule_for_parameter
 from pilothouse.redaction.session_secrets import PrivateValues
 from pilothouse.redaction.shapes import SHORTEST_TOKEN, shaped_secrets
 from pilothouse.redaction.spans import MASK, Regions, Span, apply_masks
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.redaction.urls import find_forms, find_urls, form_secrets, is_sign_in, url_secrets
-from pilothouse.redaction.worker import EFFORT_CAP, run_apart
+from pilothouse.redaction.worker import EFFORT_CAP, run_in_child
 
 # A mask can complete a token or a URL next to it, so a changed text is looked at again.
-_MOST_ROUNDS = 5
-_MOST_ENCODINGS = 2
+_MAX_ROUNDS = 5
+_MAX_ENCODINGS = 2
 # In characters. Past this, the work takes longer than it takes to start a process for it.
-_MOST_EFFORT = 1_500_000
+_MAX_EFFORT = 1_500_000
 _EFFORT_PER_MEMBER = 4
 _SHORTEST_SECRET = 14  # of those that are one word, and known by their shape: a link's key
 # HAR files list a request's parameters under these keys.
 _PARAMETER_LISTS = ("queryString", "params")
 
-# A value's holder and its slot there, the name that it is under, and what that name masks.
-_Place = tuple[Any, Any, str, Masked]
+# A value's container, its key or index there, the name that it is under, and that name's rule.
+_Slot = tuple[Any, Any, str, MaskRule]
 
 
 class Redactor:
-    """`from_page` marks a page's visible content, where a name masks nothing outside a URL."""
+    """Masks secrets that are known by name or by shape, and a session's private values.
+
+    Pass `from_page` for a page's visible content, where a name masks nothing outside a URL. A long
+    redaction runs in a child process, and blocks the calling thread.
+    """
 
     def __init__(self, private: PrivateValues | None = None) -> None:
         self._private = PrivateValues() if private is None else private
-        self._issued: frozenset[str] = frozenset()
+        self._unmasked: frozenset[str] = frozenset()
 
-    def handing_out(self, issued: Iterable[str]) -> "Redactor":
-        """The same, but it leaves these ids and links of the hub whole, under any key."""
+    def handing_out(self, unmasked: Iterable[str]) -> "Redactor":
+        """Return a redactor that leaves these ids and links of the hub whole, under any key."""
         redactor = Redactor(self._private)
-        redactor._issued = frozenset(issued)
+        redactor._unmasked = frozenset(unmasked)
         return redactor
 
     def text(self, s: str, *, from_page: bool = False) -> str:
         return cast(str, self._run(_Redaction.text, s, from_page))
 
     def data(self, value: Any, *, from_page: bool = False) -> Any:
+        """Return a masked copy of JSON-like data. Keys are masked as well as values."""
         return self._run(_Redaction.data, value, from_page)
 
-    def _run(self, how: Callable[["_Redaction", Any], Any], value: Any, from_page: bool) -> Any:
-        facts = (list(self._private), from_page, self._issued)
+    def _run(self, redact: Callable[["_Redaction", Any], Any], value: Any, from_page: bool) -> Any:
+        arguments = (list(self._private), from_page, self._unmasked)
         try:
-            return how(_Redaction(*facts, min(_MOST_EFFORT, EFFORT_CAP.get())), value)
-        except _Long:
-            return run_apart(partial(how, _Redaction(*facts, math.inf), value))
+            return redact(_Redaction(*arguments, min(_MAX_EFFORT, EFFORT_CAP.get())), value)
+        except _TooMuchEffort:
+            return run_in_child(partial(redact, _Redaction(*arguments, math.inf), value))
 
 
-class _Long(Exception):
-    """This is too much to do in the hub's own process."""
+class _TooMuchEffort(Exception):
+    """Raised when a redaction is too much work for the hub's own process."""
 
 
 class _Redaction:
+    """Masks one text or value, within a budget of effort."""
+
     def __init__(
-        self, private: list[TypedValue], from_page: bool, issued: frozenset[str], effort: float
+        self, private: list[TypedValue], from_page: bool, unmasked: frozenset[str], effort: float
     ) -> None:
         self._effort = effort  # that may still be spent
         self._private = private
         self._passages = passages_of(tuple(private))
-        self._issued = issued
+        self._unmasked = unmasked
         self._from_page = from_page
         # Large data repeats its keys and its short values, such as a snapshot's roles.
-        self._keys: dict[str, tuple[str, Masked]] = {}
+        self._keys: dict[str, tuple[str, MaskRule]] = {}
         self._values: dict[str, str] = {}
 
     def text(self, text: str, *, drafts: bool = True) -> str:
         if not self._private and len(text) < _SHORTEST_SECRET and text.isalnum():
             return text
         self._spend(len(text))
-        for _ in range(_MOST_ROUNDS):
-            spans = list(self._pattern_spans(text, _MOST_ENCODINGS))
+        for _ in range(_MAX_ROUNDS):
+            spans = list(self._pattern_spans(text, _MAX_ENCODINGS))
             spans += link_key_spans(text)
             if len(text) >= SHORTEST_TOKEN:
                 spans += shaped_secrets(text, from_page=self._from_page)
             for typed in self._private:
                 spans += typed.spans(text, from_page=self._from_page, drafts=drafts)
             spans += self._passages.spans(text, is_key=not drafts)
-            if self._issued:
-                spared = Regions(re.finditer("|".join(map(re.escape, self._issued)), text))
+            if self._unmasked:
+                spared = Regions(re.finditer("|".join(map(re.escape, self._unmasked)), text))
                 spans = [span for span in spans if not spared.cover(span.start, span.end)]
-            if not spans or (masked := apply_masks(text, spans, find_urls(text))) == text:
+            if not spans or (changed := apply_masks(text, spans, find_urls(text))) == text:
                 break
-            text = masked
+            text = changed
         return text
 
     def _spend(self, effort: int) -> None:
         self._effort -= effort
         if self._effort < 0:
-            raise _Long
+            raise _TooMuchEffort
 
     def _pattern_spans(self, text: str, encodings: int) -> Iterator[Span]:
         if not self._from_page:
@@ -121,33 +128,33 @@ class _Redaction:
     def data(self, value: Any) -> Any:
         # Copies are filled from a work list, because data may nest deeper than the call stack.
         root = [value]
-        work: list[_Place] = [(root, 0, "", Masked.NEVER)]
+        work: list[_Slot] = [(root, 0, "", MaskRule.NEVER)]
         while work:
-            holder, slot, name, masked = work.pop()
+            holder, slot, name, rule = work.pop()
             item = holder[slot]
-            if masked and self._is_secret(item, masked):
+            if rule and self._is_secret(item, rule):
                 holder[slot] = MASK
             elif isinstance(item, dict):
                 self._spend(len(item) * _EFFORT_PER_MEMBER)
                 holder[slot] = {}
-                work += self._copy_members(item, holder[slot], name, masked)
+                work += self._copy_members(item, holder[slot], name, rule)
             elif isinstance(item, list | tuple):
                 self._spend(len(item) * _EFFORT_PER_MEMBER)
                 holder[slot] = items = list(item)
                 if name in _PARAMETER_LISTS and not self._from_page:
                     _mask_parameters(items)
-                work += ((items, index, name, masked) for index in range(len(items)))
+                work += ((items, index, name, rule) for index in range(len(items)))
             else:
                 holder[slot] = self._primitive(item, name)
         return root[0]
 
     def _copy_members(
-        self, source: dict[Any, Any], copy: dict[Any, Any], holder_name: str, holder: Masked
-    ) -> Iterator[_Place]:
+        self, source: dict[Any, Any], copy: dict[Any, Any], holder_name: str, holder: MaskRule
+    ) -> Iterator[_Slot]:
         beside_user: bool | None = None
         for key, item in source.items():
             name = str(key)
-            shown, masked = self._key(name)
+            shown, rule = self._key(name)
             if shown == name:
                 shown = key
             elif shown in copy or shown in source:
@@ -155,34 +162,34 @@ class _Redaction:
             if key == "value" and isinstance(source.get("name"), str):
                 name = source["name"]
                 is_cookie = holder_name == "cookies" and not self._from_page
-                masked = Masked.ALWAYS if is_cookie else self._key(name)[1]
-            if masked is Masked.UNLESS_WORDS:
+                rule = MaskRule.ALWAYS if is_cookie else self._key(name)[1]
+            if rule is MaskRule.UNLESS_WORDS:
                 if beside_user is None:
                     beside_user = any(is_user_key(str(other)) for other in source)
-                masked = masked_under(name, beside_user=beside_user)
+                rule = rule_for_key(name, beside_user=beside_user)
             if holder:
-                masked = max(masked, holder.for_member(name))
-            if isinstance(item, str) and not masked:
+                rule = max(rule, holder.for_member(name))
+            if isinstance(item, str) and not rule:
                 copy[shown] = self._primitive(item, name)
             else:
                 copy[shown] = item
-                yield copy, shown, name, masked
+                yield copy, shown, name, rule
 
-    def _key(self, name: str) -> tuple[Any, Masked]:
+    def _key(self, name: str) -> tuple[Any, MaskRule]:
         if name not in self._keys:
             # Drafts are spared, or typing "data1234" would rename every key called "data".
             shown = self.text(name, drafts=False)
-            self._keys[name] = shown, Masked.NEVER if self._from_page else masked_under(name)
+            self._keys[name] = shown, MaskRule.NEVER if self._from_page else rule_for_key(name)
         return self._keys[name]
 
-    def _is_secret(self, item: Any, masked: Masked) -> bool:
+    def _is_secret(self, item: Any, rule: MaskRule) -> bool:
         if isinstance(item, str):
-            return bool(item) and item not in self._issued and masked.applies_to(item)
-        if masked is not Masked.ALWAYS:
+            return bool(item) and item not in self._unmasked and rule.applies_to(item)
+        if rule is not MaskRule.ALWAYS:
             return False  # a number stays, and what a container holds is judged piece by piece
         if isinstance(item, list | tuple):
-            return not all(isinstance(each, str) and not masked.applies_to(each) for each in item)
-        # `password: null` tells the truth about a page and gives nothing away.
+            return not all(isinstance(each, str) and not rule.applies_to(each) for each in item)
+        # `password: null` is useful to know, and gives nothing away.
         return not (item is None or isinstance(item, bool) or item == {})
 
     def _primitive(self, item: Any, name: str) -> Any:
@@ -212,5 +219,5 @@ def _mask_parameters(items: list[Any]) -> None:
     }
     signing_in = is_sign_in("".join(f"&{name}={value}" for name, value in named.values()))
     for index, (name, value) in named.items():
-        if value and masked_parameter(name, signing_in=signing_in).applies_to(value):
+        if value and rule_for_parameter(name, signing_in=signing_in).applies_to(value):
             items[index] = {**items[index], "value": MASK}

@@ -1,4 +1,4 @@
-"""Whether a name and its value make a secret. Data, text and URLs are all judged here.
+"""Decides whether a name and its value make a secret, for data, text and URLs alike.
 
 Letter case, `_`, `-` and spaces make no difference to a name, nor does a header's `X-`.
 """
@@ -8,16 +8,16 @@ from enum import IntEnum
 from functools import lru_cache
 
 from pilothouse.redaction.values import (
-    is_complaint,
     is_long_random,
     is_ordinary,
     is_random,
     is_symbol,
+    is_validation_message,
 )
 
 
-class Masked(IntEnum):
-    """Which of the values under a name are masked, from none to all."""
+class MaskRule(IntEnum):
+    """Says which of the values under a name are masked, in order from none to all."""
 
     NEVER = 0
     IF_LONG_RANDOM = 1
@@ -29,65 +29,66 @@ class Masked(IntEnum):
     ALWAYS = 7
 
     def applies_to(self, value: str) -> bool:
+        """Whether this rule masks `value`."""
         match self:
-            case Masked.NEVER:
+            case MaskRule.NEVER:
                 return False
-            case Masked.IF_LONG_RANDOM:
+            case MaskRule.IF_LONG_RANDOM:
                 return is_long_random(value)
-            case Masked.IF_RANDOM:
+            case MaskRule.IF_RANDOM:
                 return is_random(value)
-            case Masked.UNLESS_ORDINARY:
+            case MaskRule.UNLESS_ORDINARY:
                 return not is_ordinary(value)
-            case Masked.UNLESS_SYMBOL:
+            case MaskRule.UNLESS_SYMBOL:
                 return not is_symbol(value)
-            case Masked.UNLESS_WORDS:
+            case MaskRule.UNLESS_WORDS:
                 return not (_WORDS_OR_NUMBER.fullmatch(value) and not is_random(value))
-            case Masked.UNLESS_TRIVIAL:
+            case MaskRule.UNLESS_TRIVIAL:
                 return not _TRIVIAL.fullmatch(value)
-            case Masked.ALWAYS:
-                return not is_complaint(value)
+            case MaskRule.ALWAYS:
+                return not is_validation_message(value)
 
-    def for_member(self, name: str) -> "Masked":
-        """For what an object under this name holds at any depth, as in `token: {id, value}`."""
-        if self < Masked.IF_RANDOM:
-            return Masked.NEVER
-        return Masked.IF_LONG_RANDOM if name[-2:].lower() == "id" else Masked.IF_RANDOM
+    def for_member(self, name: str) -> "MaskRule":
+        """Return the rule for a member at any depth under this name, as in `token: {id, value}`."""
+        if self < MaskRule.IF_RANDOM:
+            return MaskRule.NEVER
+        return MaskRule.IF_LONG_RANDOM if name[-2:].lower() == "id" else MaskRule.IF_RANDOM
 
 
-def _table(names: dict[Masked, str]) -> dict[str, Masked]:
-    return {name: masked for masked, words in names.items() for name in words.split()}
+def _table(names: dict[MaskRule, str]) -> dict[str, MaskRule]:
+    return {name: rule for rule, words in names.items() for name in words.split()}
 
 
 _ENDINGS = _table(
     {
-        Masked.ALWAYS: "secret password passwd passphrase apikey accesskey privatekey secretkey "
+        MaskRule.ALWAYS: "secret password passwd passphrase apikey accesskey privatekey secretkey "
         "databaseurl redisurl connectionstring",
-        Masked.UNLESS_ORDINARY: "token credential credentials auth jwt authkey sessionkey "
+        MaskRule.UNLESS_ORDINARY: "token credential credentials auth jwt authkey sessionkey "
         "subscriptionkey masterkey signingkey encryptionkey codeverifier",
-        Masked.IF_RANDOM: "csrf xsrf authcode authorizationcode",
+        MaskRule.IF_RANDOM: "csrf xsrf authcode authorizationcode",
     }
 )
 _WHOLE_NAMES = _table(
     {
-        Masked.ALWAYS: "authorization proxyauthorization cookie setcookie sentrykey writekey "
+        MaskRule.ALWAYS: "authorization proxyauthorization cookie setcookie sentrykey writekey "
         "samlrequest samlresponse",
-        Masked.UNLESS_WORDS: "pass pwd",
-        Masked.UNLESS_ORDINARY: "bearer sessionid jsessionid phpsessid sig signature "
+        MaskRule.UNLESS_WORDS: "pass pwd",
+        MaskRule.UNLESS_ORDINARY: "bearer sessionid jsessionid phpsessid sig signature "
         "authentication",
-        Masked.IF_RANDOM: "access refresh",
-        Masked.IF_LONG_RANDOM: "key session",
+        MaskRule.IF_RANDOM: "access refresh",
+        MaskRule.IF_LONG_RANDOM: "key session",
     }
 )
 _PARAMETERS = _table(
     {
-        Masked.ALWAYS: "relaystate authorizationsessionid amzsignature googsignature",
-        Masked.IF_RANDOM: "code key",
+        MaskRule.ALWAYS: "relaystate authorizationsessionid amzsignature googsignature",
+        MaskRule.IF_RANDOM: "code key",
     }
 )
 _SIGN_IN_PARAMETERS = _table(
     {
-        Masked.UNLESS_TRIVIAL: "code state nonce token ticket otp pass pwd",
-        Masked.UNLESS_ORDINARY: "key",
+        MaskRule.UNLESS_TRIVIAL: "code state nonce token ticket otp pass pwd",
+        MaskRule.UNLESS_ORDINARY: "key",
     }
 )
 # How every name ends that is masked outside a URL or a form.
@@ -98,7 +99,7 @@ _CREDENTIAL_TOKEN = re.compile(
     r"(?:access|refresh|auth|authenticity|api|bearer|session|security|secret|private|csrf|xsrf"
     r"|jwt|login|reset|^id)token$"
 )
-# An agent needs these to turn a page, and they open nothing.
+# An agent needs these for pagination, and they grant no access.
 _CURSOR = re.compile(
     r"(?:(?:next|prev|previous|first|last|start)(?:page|sync)?|continuation|pagination|paging"
     r"|cursor|skip|delta|scroll|resumption|forward|backward|idempotency"
@@ -113,34 +114,40 @@ _PATH_MARK = re.compile(r"[.\[]")
 
 
 def plain_name(name: str) -> str:
-    """The last part of a name such as `user[Api-Key]` or `db.api_key`, as `apikey`."""
+    """Normalize a name to its last part: `user[Api-Key]` and `db.api_key` give `apikey`."""
     last = _PATH_MARK.split(name[-200:].rstrip("[]"))[-1].lower().removeprefix("x-")
     return last.replace("_", "").replace("-", "").replace(" ", "")
 
 
-def masked_under(name: str, *, beside_user: bool = False) -> Masked:
-    """For object keys, header names and variable names. Beside a user, `pass` is a password."""
-    masked = _masked_under(name[-200:])
-    return Masked.UNLESS_TRIVIAL if beside_user and masked is Masked.UNLESS_WORDS else masked
+def rule_for_key(name: str, *, beside_user: bool = False) -> MaskRule:
+    """Return the rule for an object key, a header name or a variable name.
+
+    With `beside_user`, a user name is nearby, so `pass` is a password.
+    """
+    rule = _rule_for_key(name[-200:])
+    return MaskRule.UNLESS_TRIVIAL if beside_user and rule is MaskRule.UNLESS_WORDS else rule
 
 
-def masked_setting(name: str) -> Masked:
-    """For a name before `=`, where `token` and `BOT_TOKEN` seldom mean a word or a coin."""
-    masked = masked_under(name)
+def rule_for_setting(name: str) -> MaskRule:
+    """Return the rule for a name before `=`.
+
+    There, `token` and `BOT_TOKEN` seldom mean a word or a coin.
+    """
+    rule = rule_for_key(name)
     is_token = name.lower().lstrip("-") == "token" or name.endswith("_TOKEN")
-    return Masked.UNLESS_SYMBOL if is_token and masked is Masked.UNLESS_ORDINARY else masked
+    return MaskRule.UNLESS_SYMBOL if is_token and rule is MaskRule.UNLESS_ORDINARY else rule
 
 
-def masked_parameter(name: str, *, signing_in: bool) -> Masked:
-    """For names in a query, a fragment or a form, where more of them are secret."""
+def rule_for_parameter(name: str, *, signing_in: bool) -> MaskRule:
+    """Return the rule for a name in a query, a fragment or a form, where more are secret."""
     plain = plain_name(name)
     in_sign_in = _SIGN_IN_PARAMETERS.get(plain) if signing_in else None
-    return in_sign_in or _PARAMETERS.get(plain) or masked_setting(name)
+    return in_sign_in or _PARAMETERS.get(plain) or rule_for_setting(name)
 
 
 def is_secret_key(name: str) -> bool:
     """Whether the name suggests a secret, before its value is looked at."""
-    return masked_under(name) >= Masked.UNLESS_ORDINARY
+    return rule_for_key(name) >= MaskRule.UNLESS_ORDINARY
 
 
 def is_user_key(name: str) -> bool:
@@ -148,13 +155,13 @@ def is_user_key(name: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _masked_under(name: str) -> Masked:
+def _rule_for_key(name: str) -> MaskRule:
     plain = plain_name(name)
     if not plain.endswith(NAME_ENDINGS) or _CURSOR.search(plain) or plain == _FETCH_OPTION:
-        return Masked.NEVER
+        return MaskRule.NEVER
     if _CREDENTIAL_TOKEN.search(plain):
-        return Masked.ALWAYS
+        return MaskRule.ALWAYS
     if _FLAG_OR_LABEL.fullmatch(plain):
-        return Masked.IF_RANDOM
-    by_ending = (masked for ending, masked in _ENDINGS.items() if plain.endswith(ending))
-    return _WHOLE_NAMES.get(plain) or max(by_ending, default=Masked.NEVER)
+        return MaskRule.IF_RANDOM
+    by_ending = (rule for ending, rule in _ENDINGS.items() if plain.endswith(ending))
+    return _WHOLE_NAMES.get(plain) or max(by_ending, default=MaskRule.NEVER)

@@ -1,4 +1,4 @@
-"""The secrets of one session: what was typed in it or on its sites, and protected values."""
+"""Tracks one session's secrets: what was typed in it or on its sites, and protected values."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -21,11 +21,11 @@ from pilothouse.redaction.typed import (
 
 MOST_VALUES = 256
 LONGEST_VALUE = 4096
-_MOST_DRAFTS = 64
-_MOST_FIELDS = 32
-_MOST_CORRECTED = 32
-_MOST_NAMES = 16
-_MOST_COMMON_WORDS = 3
+_MAX_DRAFTS = 64
+_MAX_FIELDS = 32
+_MAX_CORRECTED = 32
+_MAX_NAMES = 16
+_MAX_COMMON_WORDS = 3
 _LONGEST_NAME = 200
 _LONGEST_SHORT = 16
 _LONGEST_PAGE = 500_000
@@ -33,7 +33,7 @@ _LONGEST_PAGE = 500_000
 
 @dataclass(frozen=True)
 class _Source:
-    """What a series of values comes from."""
+    """Identifies the field, and the part of it, that a series of values is typed into."""
 
     field: str
     part: str
@@ -43,7 +43,7 @@ class _Source:
 
 @dataclass(frozen=True)
 class _Typing:
-    """What a field holds now. The next keystroke may turn it into a draft."""
+    """Holds what a field contains now. The next keystroke may turn that into a draft."""
 
     typed: TypedValue
     page_text: str
@@ -51,7 +51,7 @@ class _Typing:
 
 
 def distinct(values: Iterable[TypedValue]) -> tuple[TypedValue, ...]:
-    """The values without repeats, each at the place where it last occurs."""
+    """Drop repeated values, keeping each at the place where it last occurs."""
     found: dict[object, TypedValue] = {}
     for each in values:
         key = (type(each), each.value, each.field_names, each.by_person, each.common, each.site)
@@ -66,14 +66,15 @@ def is_same_entry(one: TypedValue, other: TypedValue) -> bool:
 
 
 class PrivateValues:
-    """Answers whether a value is private. Any thread may read it while the hub's loop changes it.
+    """Collects a session's private values, and answers whether a value is one of them.
 
-    A draft is kept as a length on the value that it grew into, so it takes no room.
+    Any thread may read it while the hub's loop changes it. A draft is kept as a length on the value
+    that it grew into, so it takes no room.
     """
 
     def __init__(self) -> None:
         self.site = ""  # on which values are being typed
-        self.on_change: Callable[[], None] = lambda: None  # of `lasting`
+        self.on_change: Callable[[], None] = lambda: None  # called when `lasting` may differ
         self._typing: dict[_Source, _Typing] = {}
         self._finished: dict[tuple[str, _Source], TypedValue] = {}
         self._corrected: dict[tuple[str, _Source], TypedValue] = {}
@@ -89,7 +90,7 @@ class PrivateValues:
 
     @property
     def lasting(self) -> tuple[TypedValue, ...]:
-        """What a person or a saved login put into this session's pages, and no agent knows."""
+        """The values to store: what a person or a saved login entered, and no agent knows."""
         return distinct(each for each in self._typed() if each.by_person)
 
     def in_field(self, content: str, names: Collection[str] | None = None) -> bool:
@@ -102,9 +103,9 @@ class PrivateValues:
 
     def is_spelled_by(self, characters: str) -> bool:
         """Whether these are all the letters and digits of a value that no agent knows."""
-        spelled = letters_and_digits(characters)
-        is_long_enough = len(spelled) >= SHORTEST_TOKEN
-        return is_long_enough and any(e.by_person and e.spelling == spelled for e in self._all)
+        letters = letters_and_digits(characters)
+        is_long_enough = len(letters) >= SHORTEST_TOKEN
+        return is_long_enough and any(e.by_person and e.alphanumerics == letters for e in self._all)
 
     def in_pictured_field(self, field: Mapping[str, Any]) -> bool:
         """Whether a picture of a field would show a private value.
@@ -117,7 +118,7 @@ class PrivateValues:
         return bool(field.get("marked")) or known
 
     def without_short_values(self, result: Any, under_keys: bool) -> Any:
-        """Masks the strings in code's result that are a value too short to be masked in text.
+        """Mask the strings in code's result that equal a value too short to be masked in text.
 
         Such a string may be there by chance, so one under a key counts only with `under_keys`.
         """
@@ -129,12 +130,12 @@ class PrivateValues:
         return MASK if is_short and self.in_field(result) else result
 
     def inherit(self, values: Iterable[TypedValue]) -> None:
-        """Sets the values that were typed on this session's sites in other sessions."""
+        """Set the values that were typed on this session's sites in other sessions."""
         self._inherited = tuple(values)
         self._publish()
 
     def protect(self, value: str, *, lasting: bool = False) -> ProtectedValue:
-        """Mask this wherever it shows. Nothing that a page does can crowd it out.
+        """Mask a value wherever it shows. Typed values, however many, never evict it.
 
         With `lasting`, it is also kept as if a person had typed it.
         """
@@ -163,7 +164,7 @@ class PrivateValues:
         `field` is what `release` takes, and `part` tells apart its values that grow side by side.
         """
         names = sorted({name.lower() for name in field_names if 0 < len(name) <= _LONGEST_NAME})
-        source = _Source(field, part, frozenset(names[:_MOST_NAMES]), typed_by_person)
+        source = _Source(field, part, frozenset(names[:_MAX_NAMES]), typed_by_person)
         last = self._typing.pop(source, None)
         if value.strip():
             typed = TypedValue(value[:LONGEST_VALUE], source.names, typed_by_person, site=self.site)
@@ -172,7 +173,7 @@ class PrivateValues:
             self._typing[source] = replace(now, typed=_in_context(now, searching))
         elif last and not last.erasing:
             self._finish(source, last.typed)
-        if len(self._typing) > _MOST_FIELDS:
+        if len(self._typing) > _MAX_FIELDS:
             oldest = next(iter(self._typing))
             self._finish(oldest, self._typing.pop(oldest).typed)
         self._publish()
@@ -180,7 +181,7 @@ class PrivateValues:
             self.on_change()
 
     def release(self, fields: Collection[str]) -> list[TypedValue]:
-        """Stop masking what was typed into these fields, now or earlier. Returns those values."""
+        """Stop masking what was typed into these fields, now or earlier, and return it."""
         released = [now.typed for source, now in self._typing.items() if source.field in fields]
         for group in (self._finished, self._corrected):
             released += [typed for (_, source), typed in group.items() if source.field in fields]
@@ -203,6 +204,7 @@ class PrivateValues:
         self._all = distinct([*self._protected.values(), *self._inherited, *self._typed()])
 
     def _follow(self, source: _Source, last: _Typing, now: _Typing) -> _Typing:
+        """Carry a field's drafts over to its new content, or finish the old content's value."""
         old, new = last.typed.characters, now.typed.characters
         erased = old[:-1] == new
         # The value before the first backspace may have been submitted; later ones are drafts.
@@ -212,28 +214,33 @@ class PrivateValues:
             return now
         drafts = sorted(n for n in last.typed.drafts | {len(old)} if n < len(new))
         return _Typing(
-            replace(now.typed, drafts=frozenset(drafts[-_MOST_DRAFTS:])),
+            replace(now.typed, drafts=frozenset(drafts[-_MAX_DRAFTS:])),
             # Later page text may already echo what was typed.
             last.page_text or now.page_text,
             erasing=erased or (last.erasing and old == new),
         )
 
     def _finish(self, source: _Source, typed: TypedValue, *, corrected: bool = False) -> None:
-        """Corrections have a limit of their own, so that a long text pushes no password out."""
+        """Keep a value that its field no longer holds.
+
+        Corrections have a limit of their own, so that editing a long text evicts no password.
+        """
         key = (typed.value, source)
         group = self._corrected if corrected else self._finished
         earlier = group.pop(key, typed)  # the page may have echoed it since
         group[key] = replace(
             typed, phrases=earlier.phrases, shown=earlier.shown, common=earlier.common
         )
-        if len(self._corrected) > _MOST_CORRECTED:
+        if len(self._corrected) > _MAX_CORRECTED:
             del self._corrected[next(iter(self._corrected))]
         if len(self._finished) > MOST_VALUES:
-            del self._finished[min(self._finished, key=lambda key: worth(self._finished[key]))]
+            del self._finished[
+                min(self._finished, key=lambda key: eviction_rank(self._finished[key]))
+            ]
 
 
-def worth(typed: TypedValue) -> tuple[bool, bool, int]:
-    """What goes first when there are too many: an agent's values, prose, then short ones."""
+def eviction_rank(typed: TypedValue) -> tuple[bool, bool, int]:
+    """Rank a value for eviction. An agent's values go first, then prose, then short ones."""
     return typed.by_person, typed.characters.count(" ") < 2, typed.scope.value
 
 
@@ -249,11 +256,11 @@ def _shared_start(one: str, other: str) -> int:
 
 
 def _in_context(typing: _Typing, searching: bool) -> TypedValue:
-    """The value, with what the page's earlier text says about it."""
+    """Return the typed value with what the page's earlier text says about it."""
     value, page_text = typing.typed.value.strip(), typing.page_text
     words = value.split(" ")
     common = (
-        len(words) <= _MOST_COMMON_WORDS
+        len(words) <= _MAX_COMMON_WORDS
         and all(map(is_plain_word, words))
         and (searching or bool(re.search(rf"(?<!\w){value}(?!\w)", page_text, re.IGNORECASE)))
     )

@@ -1,4 +1,4 @@
-"""Tokens and private keys that are known by their shape, under any name or none."""
+"""Finds tokens and private keys by their shape, under any name or none."""
 
 import re
 import string
@@ -54,26 +54,29 @@ _KEY_BODY = re.compile(
 _BASE64 = re.compile(r"(?<![\w+/-])([\w+/-]{27,}+)={0,2}", re.ASCII)
 _STANDARD_ALPHABET = str.maketrans("-_", "+/")
 _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-.+/=%\\").encode()
-_OUTLINE = bytes(ord("a" if byte in _TOKEN_CHARACTERS else " ") for byte in range(256))
+_TOKEN_CHARACTER_MAP = bytes(ord("a" if byte in _TOKEN_CHARACTERS else " ") for byte in range(256))
 _RUN = re.compile(b"a" * SHORTEST_TOKEN + b"a*")
 
 
 def shaped_secrets(text: str, *, from_page: bool) -> Iterator[Span]:
-    """A page's placeholders, such as `ghp_xxxx…`, are documentation and stay."""
+    """Yield the private keys, JWTs and issuers' tokens in a text, even escaped or in base64.
+
+    On a page, placeholders such as `ghp_xxxx…` are documentation and stay.
+    """
     yield from _private_keys(text)
-    find = partial(_tokens_in_any_spelling, from_page=from_page)
+    find = partial(_tokens_in_any_encoding, from_page=from_page)
     for start, run in _runs(text):
         for span in behind_escapes(run, find):
             yield Span(start + span.start, start + span.end)
 
 
 def _runs(text: str) -> Iterator[tuple[int, str]]:
-    """The stretches that are long enough for a token. Finding them first is ten times as fast."""
-    for run in _RUN.finditer(text.encode("ascii", "replace").translate(_OUTLINE)):
+    """Yield the stretches long enough for a token. Finding them first is ten times as fast."""
+    for run in _RUN.finditer(text.encode("ascii", "replace").translate(_TOKEN_CHARACTER_MAP)):
         yield run.start(), text[run.start() : run.end()]
 
 
-def _tokens_in_any_spelling(run: str, *, from_page: bool) -> Iterator[Span]:
+def _tokens_in_any_encoding(run: str, *, from_page: bool) -> Iterator[Span]:
     yield from _tokens(run, from_page)
     for encoded in _BASE64.finditer(run):
         if not encoded[1].islower() and _decodes_to_secret(encoded[1], from_page):

@@ -1,4 +1,4 @@
-"""One value that was typed into a field, and where a text shows it."""
+"""Finds where a text shows a known private value: one typed into a field, or a protected one."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,10 +9,10 @@ from itertools import islice
 from unicodedata import east_asian_width
 from urllib.parse import quote_plus
 
-from pilothouse.redaction.assignments import LINK, fold
+from pilothouse.redaction.assignments import SEPARATOR, fold
 from pilothouse.redaction.encodings import (
     ESCAPED_LETTER,
-    base64_spellings,
+    base64_forms,
     substring_patterns,
     token_pattern,
 )
@@ -26,10 +26,10 @@ _SHORTEST_ACCOUNT = 9  # digits, as in a card, an IBAN or a social security numb
 _SHORTEST_PROTECTED_SUBSTRING = 6  # a shorter value would turn up inside unrelated words
 _SHORTEST_PROTECTED_PREFIX = 8
 _LONGEST_WORD = 14
-_MOST_PHRASES = 200
-_MOST_CODES = 8
+_MAX_PHRASES = 200
+_MAX_CODES = 8
 _LONGEST_DRAFTED = 256
-_TELLING_START = 24  # characters, which no other text has by chance
+_DISTINCT_PREFIX = 24  # characters, which no other text has by chance
 # What a page's scripts call a code when they send it, whatever its field is called.
 _CODE_NAMES = frozenset({"pin", "otp", "totp", "tan", "code", "cvc", "cvv", "pw", "pwd", "pass"})
 _GROUPED_DIGITS = re.compile(r"[0-9][0-9 -]*")
@@ -57,7 +57,7 @@ _compiled = lru_cache(4096)(re.compile)  # `re` keeps fewer than a long text has
 
 
 class MaskScope(Enum):
-    """Where a value is masked. The likelier it is to occur by chance, the fewer the places."""
+    """Says where a value is masked. The likelier it is to occur by chance, the fewer places."""
 
     FIELD = auto()  # in its field, and after that field's name
     TOKEN = auto()  # also wherever it stands as a whole word or number
@@ -65,7 +65,7 @@ class MaskScope(Enum):
 
 
 def significant(value: str) -> str:
-    """The value without the spacing that a page or a person may change."""
+    """Return the value without the spacing that a page or a person may change."""
     value = " ".join(value.split())
     grouped = _GROUPED_DIGITS.fullmatch(value) or _is_account(value)
     return re.sub("[ -]", "", value) if grouped else value
@@ -76,9 +76,9 @@ def letters_and_digits(text: str) -> str:
 
 
 def codes_in(text: str) -> list[str]:
-    """The first few of its words that mix letters and digits, as a key or a code does."""
+    """List the first few words that mix letters and digits, as a key or a code does."""
     words = _CODE.findall(text)
-    return [w for w in words if re.search(r"\d", w) and re.search("[A-Za-z]", w)][:_MOST_CODES]
+    return [w for w in words if re.search(r"\d", w) and re.search("[A-Za-z]", w)][:_MAX_CODES]
 
 
 def _is_account(value: str) -> bool:
@@ -89,22 +89,31 @@ def _is_account(value: str) -> bool:
 
 
 def _width(text: str) -> int:
-    """Its length, in which a Chinese, Japanese or Korean character counts for two letters."""
+    """Measure a text, counting a Chinese, Japanese or Korean character as two letters."""
     return sum(1 + (east_asian_width(character) == "W") for character in text[:100])
 
 
 def is_plain_word(value: str) -> bool:
+    """Whether a value is one short word, in lower case, upper case or capitalized."""
     in_one_case = value in (value.lower(), value.upper(), value.capitalize())
     return value.isalpha() and in_one_case and _width(value) <= _LONGEST_WORD
 
 
-def is_sites_word(text: str, start: int, *, is_key: bool) -> bool:
-    """A word in a path or a key is the site's own, and masking it would give it away."""
+def is_site_word(text: str, start: int, *, is_key: bool) -> bool:
+    """Whether the word at `start` is in a path or a key, and so is the site's own.
+
+    Masking a word that the site is known to use would give the typed value away.
+    """
     return is_key or bool(_PATH_OR_KEY.match(text, start))
 
 
 @dataclass(frozen=True)
 class TypedValue:
+    """Holds one value that was typed into a field, and finds it in text.
+
+    The vault stores these, so the names of the fields are a stored format.
+    """
+
     value: str
     field_names: frozenset[str] = frozenset()  # in lower case: its name, id, label and position
     by_person: bool = True
@@ -121,7 +130,7 @@ class TypedValue:
         return significant(self.value)
 
     @cached_property
-    def spelling(self) -> str:
+    def alphanumerics(self) -> str:
         return letters_and_digits(self.value)
 
     @cached_property
@@ -135,17 +144,21 @@ class TypedValue:
         return MaskScope.TOKEN if is_figure or is_word or not self.by_person else MaskScope.ANYWHERE
 
     def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
-        """Where `text` shows the value. `drafts` is false for the name of a key."""
+        """Yield where `text` shows the value. `drafts` is false for the name of a key."""
         if len(text) >= _SHORTEST_RARE and (self.by_person or not from_page):
             yield from self._in_base64(text)
             yield from (Span(*word.span()) for code in self._codes for word in code.finditer(text))
         if len(text) < self._shortest:
             return
-        if not (any(each in text for each in self._landmarks) or ESCAPED_LETTER.search(text)):
+        if not (
+            any(each in text for each in self._required_substrings) or ESCAPED_LETTER.search(text)
+        ):
             return
         if self.scope is MaskScope.ANYWHERE:
             yield from self._as_substring(text)
-            if len(self.characters) > _LONGEST_DRAFTED:  # whose drafts are starts or passages
+            if (
+                len(self.characters) > _LONGEST_DRAFTED
+            ):  # its drafts are found as starts or passages
                 return
         elif self.scope is MaskScope.TOKEN and (self.by_person or not from_page):
             yield from self._as_token(text, is_key=not drafts)
@@ -168,6 +181,7 @@ class TypedValue:
         return not self.field_names.isdisjoint(name.lower() for name in names)
 
     def is_number(self, digits: str, *, from_page: bool) -> bool:
+        """Whether a number in data, written as `digits`, shows the value."""
         if self.scope is MaskScope.ANYWHERE and self.characters in digits:
             return True
         if from_page or self.scope is MaskScope.FIELD or len(digits) < SHORTEST_TOKEN:
@@ -176,7 +190,11 @@ class TypedValue:
         return digits == self.characters.lstrip("0")
 
     def _as_substring(self, text: str) -> Iterator[Span]:
-        """A page may cut a long key short, so its start is enough, with all that follows it."""
+        """Yield where the value occurs inside other text, in any encoding.
+
+        A page may cut a long key short, so a key's start is enough, with as much of the rest as
+        follows.
+        """
         (head, *rest), end = self._substrings, 0
         while found := _compiled(head, self._flags).search(text, end):
             end = found.end()
@@ -189,13 +207,13 @@ class TypedValue:
 
     def _as_token(self, text: str, *, is_key: bool) -> Iterator[Span]:
         for match in self._token.finditer(text):
-            if self._is_word and is_sites_word(text, match.start(), is_key=is_key):
+            if self._is_word and is_site_word(text, match.start(), is_key=is_key):
                 continue
             if not (self.phrases and _phrase(text, *match.span()) in self.phrases):
                 yield _span(text, *match.span())
 
     def _drafts_as_strings(self, text: str) -> Iterator[Span]:
-        """Only as a whole string, since the start of a value may be the start of much else."""
+        """Yield the drafts that are a whole string, since much else may start as they do."""
         for match in self._value_or_draft.finditer(text):
             start, end = match.span()
             is_whole = text[max(start - 1, 0) : start] in "\"'" and text[end : end + 1] in "\"'\\"
@@ -203,13 +221,13 @@ class TypedValue:
                 yield _span(text, *match.span())
 
     def _in_base64(self, text: str) -> Iterator[Span]:
-        for spelling in self._base64:
-            at = text.find(spelling)
+        for form in self._base64:
+            at = text.find(form)
             while at >= 0:
                 rest = _BASE64_RUN.match(text, at)
-                end = rest.end() if rest else at + len(spelling)
+                end = rest.end() if rest else at + len(form)
                 yield Span(at, end)
-                at = text.find(spelling, end)
+                at = text.find(form, end)
 
     @cached_property
     def _is_word(self) -> bool:
@@ -222,17 +240,17 @@ class TypedValue:
 
     @cached_property
     def _is_address(self) -> bool:
-        """Its start is another page's address, and so tells nothing."""
+        """Whether it is a URL or a path, whose start is another page's address and no secret."""
         return bool(_ADDRESS.match(self.value))
 
     @cached_property
     def _is_known_by_its_start(self) -> bool:
-        """As a key is. Prose is known by its passages."""
+        """Whether its start alone is masked, as for a key. Prose is found by its passages."""
         return " " not in self.characters and self.characters.isascii() and not self._is_address
 
     @cached_property
     def _flags(self) -> int:
-        """A page's style may show what a person typed in capitals."""
+        """The patterns' flags. Case is ignored where a page's style may show it in capitals."""
         return re.IGNORECASE if self.by_person or self._grouped else 0
 
     @cached_property
@@ -242,12 +260,15 @@ class TypedValue:
 
     @cached_property
     def _shortest(self) -> int:
-        """The fewest characters of it that are ever masked."""
-        return min(*self._lengths, _TELLING_START)
+        """The length of the shortest start of the value that is ever masked."""
+        return min(*self._lengths, _DISTINCT_PREFIX)
 
     @cached_property
-    def _landmarks(self) -> set[str]:
-        """Every spelling has one of these. Most texts have none, and need no pattern compiled."""
+    def _required_substrings(self) -> set[str]:
+        """Strings of which every encoding of the value contains one.
+
+        Most texts have none of them, and then no pattern need be compiled.
+        """
         start = self.characters[: self._shortest]
         run = "" if self._grouped else max(_PLAIN_RUN.findall(start), key=len, default="")
         return {run, run.upper(), run.lower(), run[:1].upper() + run[1:]}
@@ -259,7 +280,7 @@ class TypedValue:
     @cached_property
     def _base64(self) -> frozenset[str]:
         rare = self.scope is not MaskScope.FIELD and len(self.value) >= _SHORTEST_RARE
-        return base64_spellings(self.value) if rare else frozenset()
+        return base64_forms(self.value) if rare else frozenset()
 
     @cached_property
     def _codes(self) -> list[re.Pattern[str]]:
@@ -269,7 +290,7 @@ class TypedValue:
 
     @cached_property
     def _substrings(self) -> list[str]:
-        return substring_patterns(self.characters, _TELLING_START, grouped=self._grouped)
+        return substring_patterns(self.characters, _DISTINCT_PREFIX, grouped=self._grouped)
 
     @cached_property
     def _token(self) -> re.Pattern[str]:
@@ -282,20 +303,28 @@ class TypedValue:
 
     @cached_property
     def _field_name(self) -> re.Pattern[bytes]:
-        spelled = {
-            re.escape(fold(spelling).decode())
+        encoded_names = {
+            re.escape(fold(form).decode())
             for name in self._names
-            for spelling in (name, quote_plus(name, errors="replace"))
+            for form in (name, quote_plus(name, errors="replace"))
         }
         names = "|".join(
-            rf"{name}(?:(?<!\w{name})|(?<=%\w\w{name})|(?<=\\n{name}))" for name in sorted(spelled)
+            rf"{name}(?:(?<!\w{name})|(?<=%\w\w{name})|(?<=\\n{name}))"
+            for name in sorted(encoded_names)
         )
-        encoded_link = r"(?:%5d)?(?:%22)?(?:%3[ad]|=)(?:%22)?"
-        link = rf"\]?{_EMPHASIS}(?:{LINK})\[?(?:{QUOTE})?{_EMPHASIS}(?:(?<=\*) {_EMPHASIS})?"
-        return re.compile(rf"(?:{names})(?:{link}|{encoded_link})".encode())
+        encoded_separator = r"(?:%5d)?(?:%22)?(?:%3[ad]|=)(?:%22)?"
+        separator = (
+            rf"\]?{_EMPHASIS}(?:{SEPARATOR})\[?(?:{QUOTE})?{_EMPHASIS}(?:(?<=\*) {_EMPHASIS})?"
+        )
+        return re.compile(rf"(?:{names})(?:{separator}|{encoded_separator})".encode())
 
 
 class ProtectedValue(TypedValue):
+    """Holds a secret that was given to the hub, and not learnt from a field.
+
+    It is masked in all text, including a page's.
+    """
+
     @classmethod
     def of(cls, value: str) -> "ProtectedValue":
         return cls(value.strip())  # a page may trim it
@@ -307,21 +336,25 @@ class ProtectedValue(TypedValue):
 
     def spans(self, text: str, *, from_page: bool, drafts: bool) -> Iterator[Span]:
         yield from super().spans(text, from_page=False, drafts=drafts)
-        yield from self._cut_short(text)
+        yield from self._as_plain_prefix(text)
 
     def is_number(self, digits: str, *, from_page: bool) -> bool:
         return super().is_number(digits, from_page=False)
 
     @cached_property
     def _is_word(self) -> bool:
-        return False  # it has no field to stay in
+        return False  # so it is masked even in a path or a key
 
     @cached_property
-    def _landmarks(self) -> set[str]:
+    def _required_substrings(self) -> set[str]:
         return {""}  # it is found in any letter case
 
-    def _cut_short(self, text: str) -> Iterator[Span]:
-        """The first half or more, as a page's ellipsis or a backspace leaves it."""
+    def _as_plain_prefix(self, text: str) -> Iterator[Span]:
+        """Yield the value's first half or more, as an ellipsis or a backspace leaves it.
+
+        `_as_substring` finds a cut value in any encoding, but only a key, and only from
+        `_DISTINCT_PREFIX` characters on. This finds shorter starts of any value, unencoded.
+        """
         value, least = self.value, max(_SHORTEST_PROTECTED_PREFIX, len(self.value) // 2)
         at = text.find(value[:least]) if len(value) > least else -1
         while at >= 0:
@@ -333,11 +366,14 @@ class ProtectedValue(TypedValue):
 
 
 def phrases_with(value: str, page_text: str) -> set[Phrase]:
-    """Also with one neighbour only, because output may quote just a part of the page."""
+    """Find the value with its neighbouring words in a page's text.
+
+    Each is also listed with one neighbour only, because output may quote just a part of the page.
+    """
     phrases = set()
     if len(value) >= SHORTEST_TOKEN and value in page_text:
         occurrences = re.finditer(rf"(?<!\w){re.escape(value)}(?!\w)", page_text)
-        for match in islice(occurrences, _MOST_PHRASES):
+        for match in islice(occurrences, _MAX_PHRASES):
             before, _, after = _phrase(page_text, *match.span())
             phrases |= {(before, value, after), (before, value, ""), ("", value, after)}
     return phrases - {("", value, "")}
@@ -354,7 +390,7 @@ def _phrase(text: str, start: int, end: int) -> Phrase:
 
 
 def _span(text: str, start: int, end: int) -> Span:
-    """In place of a JSON number the mask is quoted, so that the JSON stays valid."""
+    """Build a span. In place of a JSON number its mask is quoted, so that the JSON stays valid."""
     if text[start:end].isdigit() and _AFTER_JSON_NUMBER.match(text, end):
         opening = _BEFORE_JSON_NUMBER.search(text[max(0, start - 200) : start])
         if opening:

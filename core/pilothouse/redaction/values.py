@@ -1,4 +1,4 @@
-"""What a value looks like: words and small numbers, or something that a machine drew at random."""
+"""Judges what a value looks like: words and small numbers, or something generated at random."""
 
 import re
 
@@ -21,14 +21,14 @@ _PIECE = re.compile(r"(?<![A-Za-z0-9])(?!(?:[A-Za-z]{1,6}+|\d{1,15}+)(?![A-Za-z0
 _NUMBERED = re.compile(r"([A-Za-z]++)\d{0,5}|\d{1,5}([A-Za-z]++)")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _VOWEL = re.compile("[aeiouy]", re.IGNORECASE)
-_UNSPEAKABLE = re.compile(r"[^aeiouy]{6}|.{21}", re.IGNORECASE)
+_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{6}|.{21}", re.IGNORECASE)
 # What people put into the passwords and tokens that they make up.
 _MADE_UP = re.compile(
     r"[^\w .,/'()&@-]|[A-Za-z]\d|\d[A-Za-z]|\d{6}|[^\d ]\d{4}"
     r"|(?i:secret|(?:tok|token|key|pass)-|-(?:token|key|pass)\b)"
 )
 _SPACED = re.compile(r"\S\s++\S++\s++\S")
-_COMPLAINT = re.compile(
+_VALIDATION_MESSAGE = re.compile(
     r"\w \b(?:must|should|required|invalid|incorrect|cannot|can't|may not|too (?:short|long|common"
     r"|weak|similar)|do(?:es)? ?n[o']t match)\b|^(?:must|invalid|incorrect|can't) \w",
     re.IGNORECASE,
@@ -71,9 +71,9 @@ def is_long_random(value: str) -> bool:
     )
 
 
-def is_complaint(value: str) -> bool:
+def is_validation_message(value: str) -> bool:
     """Whether it is a form's message about a field, which APIs put under that field's name."""
-    return bool(_COMPLAINT.search(_judged(value))) and not is_random(value)
+    return bool(_VALIDATION_MESSAGE.search(_judged(value))) and not is_random(value)
 
 
 def _judged(value: str) -> str:
@@ -94,4 +94,4 @@ def _is_readable(piece: str) -> bool:
         return False
     # Random letters change their case far more often than the words of `camelCase` do.
     words = _WORD.findall(letters)
-    return len(letters) >= 3.5 * len(words) and not any(map(_UNSPEAKABLE.search, words))
+    return len(letters) >= 3.5 * len(words) and not any(map(_UNPRONOUNCEABLE.search, words))

@@ -1,4 +1,7 @@
-"""Web storage holds tokens under any name, so a value is shown only when it is clearly harmless."""
+"""Masks web storage values.
+
+Storage holds tokens under any name, so a value is shown only when it is clearly harmless.
+"""
 
 import re
 
@@ -22,7 +25,7 @@ _WORD_BREAK = re.compile(r"[ _./,+%-]")
 
 
 def storage_value(key: str, value: str) -> str:
-    """The value itself if it is a plain setting under a key like `theme`, or else the mask."""
+    """Return the value if it is a plain setting under a key like `theme`, or else the mask."""
     if not value:
         return value
     words = [word.lower() for word in _KEY_WORD.findall(key)]

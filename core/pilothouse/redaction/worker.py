@@ -1,7 +1,7 @@
-"""Long redactions run in a child process.
+"""Runs long redactions in a child process.
 
-A thread would not do: one search through 20 MB holds the interpreter, and so every session,
-for seconds. The child gets the session's private values through a pipe, and ends with its parent.
+A thread would not do: one search through 20 MB holds the interpreter, and so every session, for
+seconds. The child gets the session's private values through a pipe, and ends with its parent.
 """
 
 import math
@@ -24,8 +24,8 @@ EFFORT_CAP = ContextVar("EFFORT_CAP", default=math.inf)
 _CHILD = f"from {__name__} import serve; serve()"
 
 
-def run_apart(work: Callable[[], Any]) -> Any:
-    """Blocks its thread, and no other."""
+def run_in_child(work: Callable[[], Any]) -> Any:
+    """Run picklable work in a child process, and return its result. Only this thread blocks."""
     command, pipe = [sys.executable, "-P", "-c", _CHILD], subprocess.PIPE
     with (
         suppress(OSError, EOFError, pickle.UnpicklingError),
@@ -43,6 +43,7 @@ def run_apart(work: Callable[[], Any]) -> Any:
 
 
 def serve() -> None:
+    """Do the work that comes on standard input. This is the child's entry point."""
     resource.setrlimit(resource.RLIMIT_CPU, (PROCESSOR_SECONDS, PROCESSOR_SECONDS))
     work = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -1,4 +1,4 @@
-"""The Python SDK. `Client` is asynchronous, and `Client.sync()` gives its blocking form."""
+"""Drives Pilothouse from Python. `Client` is asynchronous, and `Client.sync()` blocks."""
 
 from pilothouse.sdk.client import Client, Session, SyncClient, SyncSession
 from pilothouse.sdk.results import (

@@ -1,4 +1,4 @@
-"""What can be done in a session, whether it is a client's implicit one or a managed one."""
+"""Provides the commands of a session, whether it is a client's implicit one or a managed one."""
 
 import inspect
 import json
@@ -23,25 +23,29 @@ _TASK_WAIT_MS = 30_000
 
 
 def flag_words(flags: Mapping[str, object]) -> list[str]:
-    """Without the flags whose value is None."""
+    """Turn flags and their values into arguments, leaving out those whose value is None."""
     return [str(word) for flag in flags.items() if flag[1] is not None for word in flag]
 
 
 class Browser:
-    def __init__(self, line: Transport, session: str | None, before_execute: Hook | None) -> None:
-        self._line = line
+    """Runs commands in one session. It is the base of `Client` and `Session`."""
+
+    def __init__(
+        self, transport: Transport, session: str | None, before_execute: Hook | None
+    ) -> None:
+        self._transport = transport
         self._session = session
         self._before_execute = before_execute
 
     async def call(self, tool_input: dict[str, Any]) -> Result:
-        """One tool call, as an MCP host would make it. A failure is returned, not raised."""
-        await self._announce(tool_input)
+        """Make one tool call, as an MCP host would. A failure is returned, not raised."""
+        await self._run_hook(tool_input)
         return await self._send(tool_input)
 
     async def run(
         self, *args: Word, stdin: str | None = None, timeout_ms: int | None = None
     ) -> Result:
-        """One command. It waits for the operator if it must, and raises `CallFailed`."""
+        """Run one command, and wait for the operator if it needs approval. Raises `CallFailed`."""
         extras = {"stdin": stdin, "timeoutMs": timeout_ms}
         words = [os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in args]
         return await self._complete({"args": words}, extras)
@@ -51,11 +55,11 @@ class Browser:
         return (await self._complete({"script": source}, {"timeoutMs": timeout_ms})).data
 
     async def handoff(self, instruction: str) -> None:
-        """Return once a person has done it."""
+        """Ask a person to do something in the browser, and return once they have."""
         await self._command("handoff", "--", instruction)
 
     async def ask(self, question: str, choices: Sequence[str] = ()) -> str:
-        """The operator's answer."""
+        """Ask the operator a question, and return the answer."""
         flags = [word for choice in choices for word in ("--choice", choice)]
         return str((await self._command("ask", *flags, "--", question))["answer"])
 
@@ -64,7 +68,7 @@ class Browser:
         return results.parse_recording(await self._command(*words))
 
     async def stop_recording(self) -> Recording:
-        """Return once the file is encoded and verified."""
+        """Stop the recording, and return once its file is encoded and verified."""
         return results.parse_recording(await self._command("record", "stop", timeoutMs=_ENCODE_MS))
 
     async def start_task(
@@ -77,10 +81,11 @@ class Browser:
         protected: Mapping[str, str] | None = None,
         key: str | None = None,
     ) -> Task:
-        """Return once it has been approved and queued."""
+        """Start a task, and return once it has been approved and queued."""
         schema = None if output_schema is None else json.dumps(dict(output_schema))
         flags = {"--url": url, "--max-steps": max_steps, "--output-schema": schema, "--key": key}
-        words = [*flag_words(flags), *["--protected-stdin"] * bool(protected), "--", instructions]
+        switches = ["--protected-stdin"] if protected else []
+        words = [*flag_words(flags), *switches, "--", instructions]
         stdin = json.dumps(dict(protected)) if protected else None
         return results.parse_task(await self._command("task", "start", *words, stdin=stdin))
 
@@ -88,7 +93,7 @@ class Browser:
         return results.parse_task(await self._command("task", "get", id))
 
     async def wait_task(self, id: str, *, until_ended: bool = False) -> Task:
-        """Return once it has ended or, unless `until_ended`, is paused or waits for input."""
+        """Wait until a task has ended or, unless `until_ended`, is paused or waits for input."""
         while True:
             waiting = {"args": ["task", "get", id, "--timeout", str(_TASK_WAIT_MS)]}
             if until_ended:
@@ -112,6 +117,7 @@ class Browser:
         return await self._control_task("cancel", key, id)
 
     async def task_interventions(self, id: str) -> list[Intervention]:
+        """List the requests that a task has put in the operator's queue."""
         listed = await self._command("task", "interventions", id)
         return [results.parse_intervention(each) for each in listed["interventions"]]
 
@@ -125,7 +131,8 @@ class Browser:
         key: str | None = None,
     ) -> Task:
         """Answer a question in this agent's name, or withdraw a request of any kind."""
-        words = [*["--decline"] * decline, "--", id, intervention, *filter(None, [answer])]
+        switches = ["--decline"] if decline else []
+        words = [*switches, "--", id, intervention, *filter(None, [answer])]
         return await self._control_task("respond", key, *words)
 
     async def _control_task(self, action: str, key: str | None, *words: str) -> Task:
@@ -137,12 +144,16 @@ class Browser:
         return (await self._complete({"args": list(words)}, extras)).data
 
     async def _complete(self, mode: dict[str, Any], extras: dict[str, Any]) -> Result:
+        """Make a call, wait for any approval that it needs, and raise if it fails."""
         tool_input = mode | {key: value for key, value in extras.items() if value is not None}
-        await self._announce(tool_input)
-        return (await self._outwait(await self._send(tool_input))).check()
+        await self._run_hook(tool_input)
+        return (await self._wait_for_approval(await self._send(tool_input))).check()
 
-    async def _outwait(self, result: Result) -> Result:
-        """Go on waiting for a request until the operator answers it or it expires."""
+    async def _wait_for_approval(self, result: Result) -> Result:
+        """Wait until the operator answers the result's request, if any, or it expires.
+
+        If the wait is cancelled, the request is withdrawn.
+        """
         if "approve-confirmation" in result.next_actions:
             logger.warning(result.error)
         while confirm := result.next_actions.get("approve-confirmation"):
@@ -156,10 +167,10 @@ class Browser:
         return result
 
     async def _send(self, tool_input: dict[str, Any]) -> Result:
-        vet = self._announce if self._before_execute else None
-        return await self._line.call(tool_input, self._session, vet)
+        before_execute = self._run_hook if self._before_execute else None
+        return await self._transport.call(tool_input, self._session, before_execute)
 
-    async def _announce(self, tool_input: dict[str, Any]) -> None:
+    async def _run_hook(self, tool_input: dict[str, Any]) -> None:
         if self._before_execute:
             # A copy, so that what runs is what the caller asked for.
             pending = self._before_execute(deepcopy(tool_input))

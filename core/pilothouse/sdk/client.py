@@ -1,4 +1,7 @@
-"""A connection to the hub, and the managed sessions that it creates."""
+"""Provides the SDK's client and its managed sessions, in asynchronous and blocking form.
+
+The blocking form runs the same client on an event loop in a thread of its own.
+"""
 
 import asyncio
 import inspect
@@ -34,16 +37,21 @@ _CANCELLED_CLOSE_SECONDS = 30
 
 
 class Session(Browser):
-    """A managed session. `receipt` is its usage, once it has been closed."""
+    """Runs commands in a managed session. `receipt` is its usage, once it has been closed."""
 
-    def __init__(self, line: Transport, info: SessionInfo, before_execute: Hook | None) -> None:
-        super().__init__(line, info.id, before_execute)
+    def __init__(
+        self, transport: Transport, info: SessionInfo, before_execute: Hook | None
+    ) -> None:
+        super().__init__(transport, info.id, before_execute)
         self.info = info
         self.receipt: dict[str, Any] | None = None
 
 
 class Client(Browser):
-    """Its own commands run in an implicit session, which ends soon after the client does."""
+    """Connects to the hub as an agent, and creates managed sessions.
+
+    Its own commands run in an implicit session, which ends soon after the client does.
+    """
 
     def __init__(
         self,
@@ -53,18 +61,18 @@ class Client(Browser):
         before_execute: Hook | None = None,
     ) -> None:
         name = agent or os.environ.get("PILOTHOUSE_AGENT") or "sdk"
-        line = HubTransport(Home(home) if home else Home.from_environment(), name)
-        super().__init__(line, None, before_execute)
+        transport = HubTransport(Home(home) if home else Home.from_environment(), name)
+        super().__init__(transport, None, before_execute)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         with anyio.CancelScope(shield=True):
-            await self._line.aclose()
+            await self._transport.aclose()
 
     def sync(self) -> AbstractContextManager["SyncClient"]:
-        """This client with blocking methods, for a `with` statement."""
+        """Return this client with blocking methods, for a `with` statement."""
         return _blocking(self)
 
     @asynccontextmanager
@@ -78,7 +86,7 @@ class Client(Browser):
         profile_id: str | None = None,
         identity: str | None = None,
     ) -> AsyncIterator[Session]:
-        """A managed session that is closed however the body ends."""
+        """Create a managed session, and close it however the block ends."""
         flags = {
             "--key": key or f"sdk-{secrets.token_hex(12)}",
             "--idle-minutes": idle_minutes,
@@ -86,7 +94,8 @@ class Client(Browser):
             "--profile-id": profile_id,
             "--identity": identity,
         }
-        data = await self._command("session", "create", *flag_words(flags), *["--record"] * record)
+        switches = ["--record"] if record else []
+        data = await self._command("session", "create", *flag_words(flags), *switches)
         session = self._adopt(results.parse_session_info(data))
         try:
             yield session
@@ -103,16 +112,19 @@ class Client(Browser):
         return [results.parse_recording(each) for each in listed["recordings"]]
 
     async def fetch_recording(self, id: str, start: int = 0, stop: int | None = None) -> bytes:
-        """The bytes `[start:stop]` of a finished recording."""
+        """Return the bytes `[start:stop]` of a finished recording."""
         if start < 0 or (stop or 0) < 0:
             raise ValueError("start and stop cannot be negative")
-        return await self._line.fetch(id, start, stop)
+        return await self._transport.fetch(id, start, stop)
 
     def _adopt(self, info: SessionInfo) -> Session:
-        return Session(self._line, info, self._before_execute)
+        return Session(self._transport, info, self._before_execute)
 
     async def _close(self, session: Session) -> None:
-        """Not announced to the hook, since a hook that raises must not leave a session open."""
+        """Close a session, after any take-over has ended, and store its receipt.
+
+        `before_execute` is not called, since a hook that raises must not leave a session open.
+        """
 
         async def close() -> None:
             tool_input = {"args": ["session", "close", session.info.id]}
@@ -139,9 +151,11 @@ def _wait(portal: BlockingPortal, work: Callable[[], Coroutine[Any, Any, R]]) ->
         future.cancel()  # after Ctrl+C, the work would go on in the other thread
 
 
-def _waited(
+def _blocking_method(
     method: Callable[Concatenate[Any, P], Coroutine[Any, Any, R]],
 ) -> Callable[Concatenate["_SyncBrowser", P], R]:
+    """Make a blocking method from an asynchronous one."""
+
     @wraps(method)
     def wait(self: "_SyncBrowser", /, *args: P.args, **keywords: P.kwargs) -> R:
         bound = getattr(self._inner, method.__name__)  # by name, since a fake may override it
@@ -151,9 +165,11 @@ def _waited(
     return wait
 
 
-def _entered(
+def _blocking_context(
     method: Callable[Concatenate[Any, P], AbstractAsyncContextManager[Session]],
 ) -> Callable[Concatenate["_SyncBrowser", P], AbstractContextManager["SyncSession"]]:
+    """Make a blocking context manager from an asynchronous one that yields a session."""
+
     @contextmanager
     @wraps(method)
     def enter(self: "_SyncBrowser", /, *args: P.args, **keywords: P.kwargs) -> Iterator[Any]:
@@ -171,25 +187,27 @@ class _SyncBrowser:
         self._portal = portal
         self._inner = inner
 
-    call = _waited(Browser.call)
-    run = _waited(Browser.run)
-    script = _waited(Browser.script)
-    handoff = _waited(Browser.handoff)
-    ask = _waited(Browser.ask)
-    start_recording = _waited(Browser.start_recording)
-    stop_recording = _waited(Browser.stop_recording)
-    start_task = _waited(Browser.start_task)
-    get_task = _waited(Browser.get_task)
-    wait_task = _waited(Browser.wait_task)
-    list_tasks = _waited(Browser.list_tasks)
-    pause_task = _waited(Browser.pause_task)
-    resume_task = _waited(Browser.resume_task)
-    cancel_task = _waited(Browser.cancel_task)
-    task_interventions = _waited(Browser.task_interventions)
-    respond_to_task = _waited(Browser.respond_to_task)
+    call = _blocking_method(Browser.call)
+    run = _blocking_method(Browser.run)
+    script = _blocking_method(Browser.script)
+    handoff = _blocking_method(Browser.handoff)
+    ask = _blocking_method(Browser.ask)
+    start_recording = _blocking_method(Browser.start_recording)
+    stop_recording = _blocking_method(Browser.stop_recording)
+    start_task = _blocking_method(Browser.start_task)
+    get_task = _blocking_method(Browser.get_task)
+    wait_task = _blocking_method(Browser.wait_task)
+    list_tasks = _blocking_method(Browser.list_tasks)
+    pause_task = _blocking_method(Browser.pause_task)
+    resume_task = _blocking_method(Browser.resume_task)
+    cancel_task = _blocking_method(Browser.cancel_task)
+    task_interventions = _blocking_method(Browser.task_interventions)
+    respond_to_task = _blocking_method(Browser.respond_to_task)
 
 
 class SyncSession(_SyncBrowser):
+    """Offers the methods of `Session` in blocking form."""
+
     _inner: Session
 
     @property
@@ -202,9 +220,11 @@ class SyncSession(_SyncBrowser):
 
 
 class SyncClient(_SyncBrowser):
-    session = _entered(Client.session)
-    recordings = _waited(Client.recordings)
-    fetch_recording = _waited(Client.fetch_recording)
+    """Offers the methods of `Client` in blocking form. `Client.sync()` makes one."""
+
+    session = _blocking_context(Client.session)
+    recordings = _blocking_method(Client.recordings)
+    fetch_recording = _blocking_method(Client.fetch_recording)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What the SDK gives back."""
+"""Defines what the SDK returns, and builds it from the hub's replies."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,7 +12,7 @@ Status = Literal[
 
 @dataclass(frozen=True)
 class Result:
-    """A tool call's result, as `--json` prints it."""
+    """Holds a tool call's result, as `--json` prints it."""
 
     success: bool
     data: Any = None
@@ -32,13 +32,15 @@ class Result:
         return {each["id"]: each["params"] for each in actions if "params" in each}
 
     def check(self) -> Self:
-        """Raise `CallFailed` unless it is a success."""
+        """Return this result, or raise `CallFailed` if it is a failure."""
         if not self.success:
             raise CallFailed(self)
         return self
 
 
 class CallFailed(Exception):
+    """Raised for a call that failed. It has the `result`, and that result's `category`."""
+
     def __init__(self, result: Result) -> None:
         super().__init__(result)
         self.result = result
@@ -50,7 +52,7 @@ class CallFailed(Exception):
 
 @dataclass(frozen=True)
 class SessionInfo:
-    """The URLs are secrets, so they are kept out of the repr."""
+    """Describes a managed session. The URLs are secrets, so they are kept out of the repr."""
 
     id: str
     expires_at: datetime
@@ -64,6 +66,8 @@ class SessionInfo:
 
 @dataclass(frozen=True)
 class Recording:
+    """Describes a recording and its file."""
+
     id: str
     state: str
     path: Path
@@ -72,7 +76,7 @@ class Recording:
 
 @dataclass(frozen=True)
 class Intervention:
-    """A request that the task has put in the operator's queue."""
+    """Describes a request that a task has put in the operator's queue."""
 
     id: str
     kind: Literal["approval", "handoff", "question"]
@@ -85,6 +89,8 @@ class Intervention:
 
 @dataclass(frozen=True)
 class TaskError:
+    """Says why a task failed."""
+
     cause: str
     message: str
     status_code: int | None = None  # of the model's provider
@@ -92,14 +98,14 @@ class TaskError:
 
 @dataclass(frozen=True)
 class Task:
-    """How a task stood when it was asked about."""
+    """Describes a task as it stood when it was asked about."""
 
     id: str
     status: Status
     steps: int = 0
     result: Any = None
     error: TaskError | None = None
-    interventions: tuple[Intervention, ...] = ()  # those that wait
+    interventions: tuple[Intervention, ...] = ()  # those that wait for an answer
 
     @property
     def ended(self) -> bool:

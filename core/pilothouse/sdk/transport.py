@@ -1,4 +1,4 @@
-"""The SDK's way to the hub. The fake in `pilothouse.testing` takes its place."""
+"""Carries the SDK's calls to the hub."""
 
 import logging
 from typing import Any, Protocol
@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import httpx
 
 from pilothouse.base.home import Home
-from pilothouse.protocol.client.agent_connection import Connection, Vet
+from pilothouse.protocol.client.agent_connection import BeforeExecute, Connection
 from pilothouse.protocol.client.hub_process import HubUnavailable
 from pilothouse.protocol.client.one_call import HUB_DIED, failure_reply, public
 from pilothouse.sdk.results import CallFailed, Result
@@ -15,30 +15,37 @@ logger = logging.getLogger("pilothouse.sdk")
 
 
 class Transport(Protocol):
+    """Carries calls and fetches recordings. `pilothouse.testing` has a fake one."""
+
     async def call(
-        self, tool_input: dict[str, Any], session: str | None, vet: Vet | None
+        self, tool_input: dict[str, Any], session: str | None, before_execute: BeforeExecute | None
     ) -> Result: ...
     async def fetch(self, recording: str, start: int, stop: int | None) -> bytes: ...
     async def aclose(self) -> None: ...
 
 
 def failure(category: str, message: str) -> Result:
+    """Build a failed result, for a call that got none from the hub."""
     return Result(**failure_reply(category, message))
 
 
 class HubTransport:
+    """Implements `Transport` with a connection to the real hub."""
+
     def __init__(self, home: Home, agent: str) -> None:
         self._connection = Connection(home)
         self._agent = agent
 
     async def call(
-        self, tool_input: dict[str, Any], session: str | None, vet: Vet | None
+        self, tool_input: dict[str, Any], session: str | None, before_execute: BeforeExecute | None
     ) -> Result:
         async def on_progress(message: str) -> None:
             logger.info(message)
 
         extras = {"session": session} if session else {}
-        reply = await self._connection.call(tool_input, self._agent, on_progress, vet, **extras)
+        reply = await self._connection.call(
+            tool_input, self._agent, on_progress, before_execute, **extras
+        )
         return Result(**public(reply))
 
     async def fetch(self, recording: str, start: int, stop: int | None) -> bytes:

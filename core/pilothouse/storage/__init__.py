@@ -1,1 +1,1 @@
-"""What outlives the hub."""
+"""Stores what outlives the hub: the journal, the vault, pauses and output files."""

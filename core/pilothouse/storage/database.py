@@ -1,4 +1,4 @@
-"""A SQLite file, by default the one behind the journal and the saved grants."""
+"""Opens and migrates SQLite files, and replaces those that are damaged."""
 
 import glob
 import logging
@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 IN_MEMORY = ":memory:"
 _LOCK_SECONDS = 0.2  # the whole hub waits while another program has the file locked
 _HEADER_BYTES = 100
-_ASIDE = ".damaged-"
+_DAMAGED_SUFFIX = ".damaged-"
 
 Record = TypeVar("Record")
 
@@ -49,31 +49,38 @@ MIGRATIONS = [
 
 
 class DatabaseTooNew(Exception):
+    """Raised for a stored file whose format is newer than this release knows."""
+
     def __init__(self, path: str | Path) -> None:
         super().__init__(f"{path} was written by a newer Pilothouse; upgrade this one")
 
 
-def aside_name(path: str) -> str:
-    """A name under which to keep a damaged file."""
-    return f"{path}{_ASIDE}{time.time_ns()}"
+def damaged_copy_name(path: str) -> str:
+    """Return a new name under which to keep a damaged file."""
+    return f"{path}{_DAMAGED_SUFFIX}{time.time_ns()}"
 
 
-def kept_aside(path: str) -> list[str]:
-    return sorted(glob.glob(f"{glob.escape(path)}{_ASIDE}*[0-9]"))
+def damaged_copies(path: str) -> list[str]:
+    """List the damaged copies that have been kept of a file."""
+    return sorted(glob.glob(f"{glob.escape(path)}{_DAMAGED_SUFFIX}*[0-9]"))
 
 
-def is_gone(path: str) -> bool:
+def is_missing(path: str) -> bool:
     """Whether the file is missing, or so short that SQLite would take it for a new one."""
     return not os.path.exists(path) or os.path.getsize(path) < _HEADER_BYTES
 
 
 class Database:
-    """The hub's own. Whenever it proves damaged, it is kept aside and a new one takes its place."""
+    """Wraps a SQLite file of the hub, by default the one with the journal and saved grants.
+
+    It connects and migrates on first use. Whenever the file proves damaged, it is kept aside and a
+    new one takes its place.
+    """
 
     def __init__(
         self, path: str, migrations: list[str] = MIGRATIONS, *, expected: bool = False
     ) -> None:
-        """`expected` says that there was a file before, so that to find none is damage."""
+        """Pass `expected` if the file existed before, so that its absence counts as damage."""
         self.path = path
         self.expected = expected
         self.found_version = 0  # of the file's format before it was migrated; 0 for a new file
@@ -84,10 +91,10 @@ class Database:
         self._listeners: list[Callable[[str], None]] = []
 
     def execute(self, statement: str, values: Any = ()) -> list[sqlite3.Row]:
-        """All its rows at once, since damage may show at any of them."""
+        """Run a statement and fetch all its rows, since damage may show at any of them."""
         if not self._opened:
             self._opened = True
-            if self.expected and is_gone(self.path):
+            if self.expected and is_missing(self.path):
                 self._set_aside()
         try:
             return self._connected().execute(statement, values).fetchall()
@@ -100,7 +107,10 @@ class Database:
     def records(
         self, kind: str, shape: Callable[..., Record], statement: str, values: Any = ()
     ) -> list[Record]:
-        """The rows as `shape` takes them. One that it refuses is skipped, and among `problems`."""
+        """Run a query, and build a `shape` from each row.
+
+        A row that `shape` refuses is skipped, and listed in `problems` under `kind` and its id.
+        """
         found = []
         for row in self.execute(statement, values):
             try:
@@ -116,12 +126,15 @@ class Database:
         return [problem] if rows else []
 
     def check_file(self) -> None:
-        """Begin anew if the file has gone, since SQLite would go on writing to no avail."""
-        if self._connection and is_gone(self.path):
+        """Start a new file if this one has gone, since SQLite would write on into the lost one."""
+        if self._connection and is_missing(self.path):
             self._set_aside()
 
     def on_damage(self, listener: Callable[[str], None]) -> None:
-        """It is told where the file went, so that it can write again what it still knows."""
+        """Call `listener` with the damaged file's new path whenever the file is replaced.
+
+        The listener can then write again what it still has in memory.
+        """
         self._listeners.append(listener)
 
     def close(self) -> None:
@@ -143,20 +156,22 @@ class Database:
         return self._connection
 
     def _set_aside(self) -> None:
-        aside = aside_name(self.path)
+        damaged_copy = damaged_copy_name(self.path)
         for suffix in ("-wal", "-shm", ""):
             with suppress(FileNotFoundError):
-                os.rename(self.path + suffix, aside + suffix)
-        Path(aside).touch(0o600)  # even if nothing was left, since it is what tells of the damage
+                os.rename(self.path + suffix, damaged_copy + suffix)
+        Path(damaged_copy).touch(
+            0o600
+        )  # even if nothing was left, since the damage is reported from it
         self._bad_rows.clear()
         self.close()  # only now: SQLite merges its log into a file that has not moved
-        logging.getLogger(__name__).warning("A database was damaged; it is now %s", aside)
+        logging.getLogger(__name__).warning("A database was damaged; it is now %s", damaged_copy)
         for listener in self._listeners:
-            listener(aside)
+            listener(damaged_copy)
 
 
 class ReadOnlyDatabase(Database):
-    """For looking while a hub may run. Damage is reported, and left to the hub."""
+    """Reads a database while a hub may be running. Damage is raised, and left to the hub."""
 
     _mode = "ro"
 
@@ -170,25 +185,28 @@ class ReadOnlyDatabase(Database):
 
 
 class ExistingDatabase(ReadOnlyDatabase):
-    """For writing while no hub runs. It is neither created, migrated nor replaced."""
+    """Writes to a database while no hub runs, and never creates, migrates or replaces it."""
 
     _mode = "rw"
 
 
 def is_damage(error: Exception) -> bool:
-    """Text that is not UTF-8 is Python's finding, so that error has no code of SQLite's."""
+    """Whether an error means that the file is corrupt.
+
+    Text that is not UTF-8 is detected by Python, so that error has no SQLite code.
+    """
     if not hasattr(error, "sqlite_errorcode"):
         return isinstance(error, sqlite3.OperationalError | UnicodeDecodeError)
     return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _casefold(text: bytes) -> str:
-    """It takes bytes, so that one row which is not UTF-8 fails no search."""
+    """Fold case for SQL. It takes bytes, so that a row which is not UTF-8 fails no search."""
     return text.decode(errors="replace").casefold()
 
 
 def _prepare(connection: sqlite3.Connection, path: str, migrations: list[str]) -> int:
-    """Gives the version of the file's format."""
+    """Set up a connection, and return the version of the file's format."""
     connection.row_factory = sqlite3.Row
     connection.create_function("casefold", 1, _casefold, deterministic=True)
     version = int(connection.execute("PRAGMA user_version").fetchone()[0])
@@ -198,7 +216,7 @@ def _prepare(connection: sqlite3.Connection, path: str, migrations: list[str]) -
 
 
 def _migrate(connection: sqlite3.Connection, path: str, migrations: list[str]) -> int:
-    """Gives the version that the file had."""
+    """Bring the file to the current format, and return the version that it had."""
     found = _prepare(connection, path, migrations)
     connection.execute("PRAGMA journal_mode = WAL")
     # Every commit survives the death of the process; only a power cut can take the last few.

@@ -9,20 +9,20 @@ from pilothouse.base.home import Home
 from pilothouse.storage.database import (
     DatabaseTooNew,
     ReadOnlyDatabase,
+    damaged_copies,
     is_damage,
-    is_gone,
-    kept_aside,
+    is_missing,
 )
 from pilothouse.storage.pauses import LOST, PAUSES_FILE_SINCE, pauses_file, read_pauses
 
 
 def folder_problems(home: Home) -> list[str]:
-    """Those that the names of files show, so that a hub can look often."""
+    """List the problems that file names show. This is cheap, so a hub can check often."""
     problems = [
         f"{Path(path).name} was damaged or deleted, and a new one was begun. "
-        f"What was left is {aside}; delete it to clear this."
+        f"What was left is {damaged_copy}; delete it to clear this."
         for path in (home.database, home.intents_database)
-        for aside in kept_aside(path)
+        for damaged_copy in damaged_copies(path)
     ]
     return problems + [
         f"{folder} holds another hub's state, and {home.state_folder} is in use. "
@@ -32,14 +32,16 @@ def folder_problems(home: Home) -> list[str]:
 
 
 def stored_problems(home: Home) -> list[str]:
-    """Those of the folder, the databases and the pauses."""
+    """List the problems of the folder, the databases and the pauses, by reading them."""
     problems, version = folder_problems(home), 0
     for path in (home.database, home.intents_database):
-        if is_gone(path) and not (path == home.database and home.was_used):
+        if is_missing(path) and not (path == home.database and home.was_used):
             continue
         try:
             with closing(ReadOnlyDatabase(path)) as database:
-                intact = not is_gone(path) and database.execute("PRAGMA quick_check")[0][0] == "ok"
+                intact = (
+                    not is_missing(path) and database.execute("PRAGMA quick_check")[0][0] == "ok"
+                )
                 version = database.found_version if intact and path == home.database else version
         except DatabaseTooNew as error:
             problems.append(f"{error}.")
@@ -56,4 +58,5 @@ def stored_problems(home: Home) -> list[str]:
     except DatabaseTooNew as error:
         return [*problems, f"{error}."]
     expected = os.path.exists(file) or (home.was_used and not 0 < version < PAUSES_FILE_SINCE)
-    return problems + [LOST] * (pauses.lost if pauses else expected)
+    lost = pauses.lost if pauses else expected
+    return [*problems, LOST] if lost else problems

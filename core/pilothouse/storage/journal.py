@@ -1,6 +1,7 @@
-"""The record of calls, decisions and take-overs. Callers pass text that is already redacted.
+"""Records calls, decisions and take-overs.
 
-The exception is a link that a reply hands out whole, so links are masked here as well.
+Callers pass text that is already redacted. The exception is a link that a reply gives out whole, so
+link keys are masked here as well.
 """
 
 import sqlite3
@@ -28,18 +29,20 @@ _STORE = (
     f"REPLACE INTO journal (revision, {_COLUMNS})"
     f" VALUES (:revision, {', '.join(f':{name}' for name in Entry.model_fields)})"
 )
-_MOST_OWED = 10_000
+_MAX_UNWRITTEN = 10_000
 _TEXT = (
     "kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
     " || ' ' || detail || ' ' || coalesce(by, '')"
 )
-_NO_END = 2**63 - 1
-_STRIDE = 1000  # rows that a search reads before it lets the hub do something else
+_MAX_INTEGER = 2**63 - 1
+_SEARCH_BATCH = 1000  # rows that a search reads before it lets the hub do something else
 
 _Row = dict[str, Any]
 
 
 class Unwritable(Failure):
+    """Raised when a row that must be written cannot be, so that its action does not run."""
+
     def __init__(self, problem: str) -> None:
         super().__init__(
             Category.UPSTREAM_ERROR,
@@ -51,12 +54,15 @@ class Unwritable(Failure):
 
 @dataclass(frozen=True)
 class JournalQuery:
+    """Filters journal rows. Every field that is set must match, in any letter case."""
+
     session: str | None = None
     agent: str | None = None
     outcome: str | None = None  # "failure" stands for every failure category
     words: str = ""
 
     def where(self) -> tuple[str, list[object]]:
+        """Return the SQL condition and its values."""
         terms = ["1"]
         values: list[object] = []
         exact = {"session": self.session, "agent": self.agent, "outcome": self.outcome}
@@ -75,9 +81,11 @@ class JournalQuery:
 
 
 class Journal:
-    """A row that cannot be written now is owed, and is written as soon as it can be.
+    """Writes and queries the journal's rows.
 
-    What lets an agent do something is written `ahead` instead: it raises, and must not happen.
+    A row that cannot be written now is kept in memory, and written as soon as it can be. Pass
+    `must_succeed=True` for a row that authorises an action: if that write fails, it raises
+    `Unwritable` and the action must not run.
     """
 
     def __init__(self, database: Database, on_change: Callable[[], None] = lambda: None) -> None:
@@ -87,10 +95,10 @@ class Journal:
         self._database = database
         self._on_change = on_change
         self._unfinished: dict[int, _Row] = {}
-        self._owed: dict[int, _Row] = {}
+        self._unwritten: dict[int, _Row] = {}
         # Counted here, so that they go on rising if the file is replaced.
         self._last_id = self._last_revision = 0
-        database.on_damage(self._begin_anew)
+        database.on_damage(self._on_file_replaced)
 
     @property
     def problems(self) -> list[str]:
@@ -110,6 +118,7 @@ class Journal:
         parent: int | None = None,
         ahead: bool = False,
     ) -> int:
+        """Add a row and return its id. With an `UNFINISHED` outcome it stays open for `update`."""
         row = self._new_row(kind, agent, session, summary, outcome, detail)
         self._write(row | {"by": by, "parent": parent}, ahead)
         return int(row["id"])
@@ -124,7 +133,7 @@ class Journal:
         by: str | None = None,
         ahead: bool = False,
     ) -> None:
-        """A row that has ended stays as it is."""
+        """Change an open row's outcome. A row that has ended stays as it is."""
         if row := self._unfinished.get(entry):
             changes = {
                 "outcome": outcome,
@@ -132,17 +141,18 @@ class Journal:
                 "by": by,
             }
             if summary is not None:
-                changes["summary"] = self._kept(row["agent"], summary, SUMMARY_LIMIT)
+                changes["summary"] = self._mask_and_shorten(row["agent"], summary, SUMMARY_LIMIT)
             if detail is not None:
-                changes["detail"] = self._kept(row["agent"], detail, DETAIL_LIMIT)
+                changes["detail"] = self._mask_and_shorten(row["agent"], detail, DETAIL_LIMIT)
             self._write(row | changes, ahead)
 
     def catch_up(self) -> None:
+        """Try again to write the rows that could not be written."""
         with suppress(Unwritable):
-            self._pay()
+            self._flush()
 
     def take_over(self) -> None:
-        """Go on where the last hub left off."""
+        """Continue the last hub's numbering, and end the rows that it left open."""
         self._last_revision = self.revision()
         for (last,) in self._database.execute("SELECT seq FROM sqlite_sequence"):
             self._last_id = last
@@ -150,7 +160,7 @@ class Journal:
         self.settle_leftovers()
 
     def settle_leftovers(self) -> None:
-        """Close what is still open. A request that nobody answered was never approved."""
+        """End every open row: a request as expired, never approved, and the rest as aborted."""
         for row in list(self._unfinished.values()):
             detail = f"The hub stopped before this ended.\n{row['detail']}".strip()
             outcome = "expired" if row["kind"] == "request" else "aborted"
@@ -168,37 +178,37 @@ class Journal:
             "kind": kind,
             "agent": agent,
             "session": session,
-            "summary": self._kept(agent, summary, SUMMARY_LIMIT),
+            "summary": self._mask_and_shorten(agent, summary, SUMMARY_LIMIT),
             "outcome": outcome,
-            "detail": self._kept(agent, detail, DETAIL_LIMIT),
+            "detail": self._mask_and_shorten(agent, detail, DETAIL_LIMIT),
             "by": None,
             "ended_at": None if outcome in UNFINISHED else now,
             "parent": None,
         }
 
-    def _kept(self, agent: str, text: str, limit: int) -> str:
+    def _mask_and_shorten(self, agent: str, text: str, limit: int) -> str:
         return shorten(mask_link_keys(self.mask(agent, text[: limit * 20], limit)), limit)
 
     def _write(self, row: _Row, ahead: bool) -> None:
         try:
-            self._pay()
+            self._flush()
             self._store(row)
-            self._owed.pop(row["id"], None)  # its earlier state, if the file was just replaced
+            self._unwritten.pop(row["id"], None)  # its earlier state, if the file was just replaced
         except Unwritable:
             if ahead:
                 raise
-            if len(self._owed) < _MOST_OWED or row["id"] in self._unfinished:
-                self._owed[row["id"]] = row
+            if len(self._unwritten) < _MAX_UNWRITTEN or row["id"] in self._unfinished:
+                self._unwritten[row["id"]] = row
         if row["ended_at"] is None:
             self._unfinished[row["id"]] = row
         else:
             self._unfinished.pop(row["id"], None)
 
-    def _pay(self) -> None:
-        while self._owed:
-            row = next(iter(self._owed.values()))
+    def _flush(self) -> None:
+        while self._unwritten:
+            row = next(iter(self._unwritten.values()))
             self._store(row)
-            del self._owed[row["id"]]
+            del self._unwritten[row["id"]]
 
     def _store(self, row: _Row) -> None:
         self._last_revision += 1
@@ -210,13 +220,19 @@ class Journal:
         self.problem = None
         self._on_change()
 
-    def _begin_anew(self, aside: str) -> None:
+    def _on_file_replaced(self, damaged_copy: str) -> None:
+        """Queue the open rows and a notice of the damage for the file that replaces the old."""
         summary = "The journal was damaged, so a new one begins here"
-        notice = self._new_row("control", "", "", summary, "failed", f"The old one is {aside}")
-        self._owed |= self._unfinished | {notice["id"]: notice}
+        notice = self._new_row(
+            "control", "", "", summary, "failed", f"The old one is {damaged_copy}"
+        )
+        self._unwritten |= self._unfinished | {notice["id"]: notice}
 
     def prune(self, limits: JournalSettings, clock: Clock) -> None:
-        """It reads every row from the disk and not from the cache, so it finds damage too."""
+        """Delete the ended rows that are over the limits of number or age.
+
+        This reads every row from the disk and not from the cache, so it finds damage too.
+        """
         self._database.execute("PRAGMA shrink_memory")
         self._database.execute(
             "DELETE FROM journal WHERE ended_at IS NOT NULL"
@@ -227,11 +243,11 @@ class Journal:
     def latest(
         self, query: JournalQuery, limit: int, before: int | None = None, since: int = 0
     ) -> list[Entry]:
-        """Newest first."""
+        """Return up to `limit` matching rows with `since <= id < before`, newest first."""
         where, values = query.where()
         return self._entries(
             f"id < ? AND id >= ? AND {where} ORDER BY id DESC LIMIT ?",
-            [before or _NO_END, since, *values, limit],
+            [before or _MAX_INTEGER, since, *values, limit],
         )
 
     def last_written_at(self) -> float | None:
@@ -240,25 +256,29 @@ class Journal:
     async def search(
         self, query: JournalQuery, limit: int, before: int | None = None
     ) -> list[Entry]:
-        """As `latest`, but a search for something rare holds up no agent and no key."""
+        """Return what `latest` does, but in batches, so that a long search blocks no other task."""
         oldest, newest = self._database.execute(
             "SELECT (SELECT min(id) FROM journal), (SELECT max(id) FROM journal)"
         )[0]
         found: list[Entry] = []
-        top = min(before or _NO_END, (newest or 0) + 1)
+        top = min(before or _MAX_INTEGER, (newest or 0) + 1)
         while oldest and top > oldest and len(found) < limit:
-            found += self.latest(query, limit - len(found), top, top - _STRIDE)
-            top -= _STRIDE
+            found += self.latest(query, limit - len(found), top, top - _SEARCH_BATCH)
+            top -= _SEARCH_BATCH
             await anyio.lowlevel.checkpoint()
         return found
 
     def revision(self) -> int:
+        """Return the revision of the last write. Each write of a row takes the next one."""
         # The bound leaves out text, which SQLite sorts after every number.
         highest = "SELECT coalesce(max(revision), 0) FROM journal WHERE revision < ?"
-        return int(self._database.execute(highest, (_NO_END,))[0][0])
+        return int(self._database.execute(highest, (_MAX_INTEGER,))[0][0])
 
     def changes(self, query: JournalQuery, after: int, until: int, limit: int = -1) -> list[Entry]:
-        """Rows written between two revisions, oldest first; past `limit`, the newest only."""
+        """Return the rows written between two revisions, oldest first.
+
+        If there are more than `limit`, only the newest are returned.
+        """
         where, values = query.where()
         entries = self._entries(
             f"revision > ? AND revision <= ? AND {where} ORDER BY revision DESC LIMIT ?",

@@ -1,4 +1,4 @@
-"""The files that Pilothouse wrote, so that it can tell them from files that are somebody's work."""
+"""Remembers the files that Pilothouse wrote, to tell them from files that are somebody's work."""
 
 import os
 import sqlite3
@@ -7,12 +7,15 @@ from pathlib import Path
 
 from pilothouse.storage.database import Database
 
-REMEMBERED = 100_000
+MAX_ROWS = 100_000
 MIGRATIONS = ["CREATE TABLE outputs (path BLOB NOT NULL UNIQUE, stamp TEXT NOT NULL);"]
 
 
 def stamp_of(path: Path) -> str | None:
-    """Differs after any change, even one that keeps the size and puts the date back."""
+    """Return a stamp of a file's state, or None if it cannot be examined.
+
+    The stamp differs after any change, even one that keeps the size and puts the date back.
+    """
     with suppress(OSError):
         status = os.stat(path)
         return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
@@ -20,17 +23,21 @@ def stamp_of(path: Path) -> str | None:
 
 
 class Outputs:
-    """A file that could not be noted or looked up counts as somebody else's."""
+    """Records each file that Pilothouse writes, with its stamp.
+
+    A file that could not be recorded or looked up counts as somebody else's.
+    """
 
     def __init__(self, state_folder: str) -> None:
         self.database = Database(os.path.join(state_folder, "outputs.db"), MIGRATIONS)
 
     def note(self, path: Path) -> None:
+        """Record that Pilothouse has just written this file."""
         with suppress(sqlite3.Error, OSError):
             self.database.execute("REPLACE INTO outputs VALUES (?, ?)", _row(path))
             self.database.execute(
                 "DELETE FROM outputs WHERE rowid <= (SELECT max(rowid) FROM outputs) - ?",
-                (REMEMBERED,),
+                (MAX_ROWS,),
             )
 
     def is_own(self, path: Path) -> bool:

@@ -1,7 +1,8 @@
-"""The operator's pauses. They outlast the hub, since a held agent's retry starts the next one.
+"""Stores the operator's pauses.
 
-They have a file of their own, so that damage to the database lifts none. Once a hub has run, the
-file is always there: if it is missing or cannot be read, everyone is paused.
+They outlast the hub, since a paused agent's retry starts the next one. They have a file of their
+own, so that damage to the database lifts none. Once a hub has run, the file is always there: if it
+is missing or cannot be read, everyone is paused.
 """
 
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from pilothouse.base.atomic_write import write_private
-from pilothouse.storage.database import Database, DatabaseTooNew, aside_name
+from pilothouse.storage.database import Database, DatabaseTooNew, damaged_copy_name
 
 FORMAT = 1
 LOST = "The pauses could not be read, so all agents are paused. Resume them in the console."
@@ -23,6 +24,8 @@ class _Versioned(BaseModel):
 
 
 class StoredPauses(_Versioned):
+    """Defines the content of pauses.json."""
+
     everyone: bool
     agents: list[str]
     sessions: list[str]
@@ -34,7 +37,7 @@ def pauses_file(database_path: str) -> Path:
 
 
 def read_pauses(path: Path) -> StoredPauses | None:
-    """None if the file is missing or damaged."""
+    """Read the pauses, or return None if the file is missing or damaged."""
     try:
         content = path.read_bytes()
         if _Versioned.model_validate_json(content).version > FORMAT:
@@ -44,27 +47,36 @@ def read_pauses(path: Path) -> StoredPauses | None:
         return None
 
 
-def _only(everyone: bool, agents: list[str], *, lost: bool = False) -> StoredPauses:
+def _stored_pauses(everyone: bool, agents: list[str], *, lost: bool = False) -> StoredPauses:
     return StoredPauses(version=FORMAT, everyone=everyone, agents=agents, sessions=[], lost=lost)
 
 
 def _without_file(database: Database) -> StoredPauses:
-    """The pauses of a new home, or of one from before they had a file."""
+    """Work out the pauses when there is no file of them.
+
+    A new home has none, and an old one has them in its database. In any other, the file was lost.
+    """
     rows = database.execute("SELECT everyone, agents FROM former_pauses")
     if 0 < database.found_version < PAUSES_FILE_SINCE or not database.expected:
         with suppress(ValueError, TypeError):
-            return _only(rows[0][0], json.loads(rows[0][1])) if rows else _only(False, [])
-    return _only(True, [], lost=True)
+            return (
+                _stored_pauses(rows[0][0], json.loads(rows[0][1]))
+                if rows
+                else _stored_pauses(False, [])
+            )
+    return _stored_pauses(True, [], lost=True)
 
 
 class Pauses:
+    """Holds which agents and sessions are paused, and saves each change."""
+
     def __init__(self, database: Database) -> None:
         self._path = pauses_file(database.path)
-        self._unsaved: str | None = None  # why the last write failed
+        self._save_error: str | None = None  # why the last write failed
         stored = read_pauses(self._path)
         if stored is None and self._path.exists():
-            self._path.rename(aside_name(str(self._path)))
-            stored = _only(True, [], lost=True)
+            self._path.rename(damaged_copy_name(str(self._path)))
+            stored = _stored_pauses(True, [], lost=True)
         stored = stored or _without_file(database)
         self.everyone, self._lost = stored.everyone, stored.lost
         self.agents, self.sessions = set(stored.agents), set(stored.sessions)
@@ -73,13 +85,17 @@ class Pauses:
     @property
     def problems(self) -> list[str]:
         unsaved = (
-            f"The pauses cannot be saved ({self._unsaved}). They hold, and if the hub ends now, "
+            f"The pauses cannot be saved ({self._save_error}). They hold, and if the hub ends now, "
             "the next one pauses all agents. Free some space on the disk."
         )
-        return [LOST] * self._lost + [unsaved] * bool(self._unsaved)
+        problems = [LOST] if self._lost else []
+        return [*problems, unsaved] if self._save_error else problems
 
     def change(self, agent: str | None, paused: bool) -> None:
-        """None stands for every agent, and ends the pauses of single agents and sessions."""
+        """Pause or resume an agent.
+
+        None stands for every agent, and also ends the pauses of single agents and sessions.
+        """
         if agent is None:
             self.everyone, self.agents, self.sessions, self._lost = paused, set(), set(), False
         else:
@@ -103,9 +119,9 @@ class Pauses:
             if read_pauses(self._path) != stored:
                 write_private(self._path, stored.model_dump_json().encode())
         except OSError as error:
-            self._unsaved = error.strerror
+            self._save_error = error.strerror
             # This needs no space, and keeps the next hub from trusting what is out of date.
             with suppress(OSError):
                 self._path.unlink()
         else:
-            self._unsaved = None
+            self._save_error = None

@@ -7,7 +7,10 @@ from pathlib import Path
 
 
 def identities(path: Path) -> set[object]:
-    """Two paths share one if they meet by symlink, hard link or case, even before a file does."""
+    """Return a path's identities. Two paths are the same file if they share one.
+
+    That covers symlinks, hard links and letter case, and works before the file exists.
+    """
     found: set[object] = {unicodedata.normalize("NFD", os.path.realpath(path).casefold())}
     with suppress(OSError):
         status = path.stat()

@@ -1,4 +1,4 @@
-"""Small JSON documents, encrypted at rest: saved logins and restored sessions."""
+"""Stores small JSON documents encrypted, such as saved logins and restored sessions."""
 
 import json
 import threading
@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from pilothouse.base.atomic_write import write_private
 from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.storage.clock import Clock
-from pilothouse.storage.database import aside_name
+from pilothouse.storage.database import damaged_copy_name
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -26,7 +26,10 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Vault:
-    """A document that cannot be read raises a Failure, stays on disk, and is among `problems`."""
+    """Reads and writes encrypted documents by collection and name.
+
+    A document that cannot be read raises a `Failure`, stays on disk, and is listed in `problems`.
+    """
 
     def __init__(self, state_folder: str, clock: Clock | None = None) -> None:
         self.clock = clock or Clock(state_folder)
@@ -36,20 +39,23 @@ class Vault:
         self._unreadable: dict[Path, str] = {}
         self._making_key = threading.Lock()  # documents are also written from worker threads
 
-    def put(self, shelf: str, name: str, document: Any) -> None:
-        path = self.path(shelf, name)
+    def put(self, collection: str, name: str, document: Any) -> None:
+        """Write a document. If the one it replaces was found unreadable, that is kept aside."""
+        path = self.path(collection, name)
         plain = json.dumps({"version": FORMAT, "document": document}).encode()
         content = self._cipher().encrypt(plain)
         if self._unreadable.pop(path, None):
             with suppress(FileNotFoundError):
-                path.rename(aside_name(str(path)))  # the right key or release may yet read it
+                path.rename(
+                    damaged_copy_name(str(path))
+                )  # the right key or release may yet read it
         write_private(path, content)
 
-    def get(self, shelf: str, name: str) -> Any:
-        """None if there is no such document."""
+    def get(self, collection: str, name: str) -> Any:
+        """Return a document, or None if there is no such document."""
         from cryptography.fernet import InvalidToken
 
-        path = self.path(shelf, name)
+        path = self.path(collection, name)
         if not path.exists():
             return None
         cipher = self._cipher()
@@ -65,28 +71,28 @@ class Vault:
         self._unreadable.pop(path, None)
         return document
 
-    def load(self, shelf: str, name: str, shape: type[Shape]) -> Shape | None:
-        """As `get`, and checks the document's shape. A failure quotes nothing of it."""
-        path = self.path(shelf, name)
+    def load(self, collection: str, name: str, shape: type[Shape]) -> Shape | None:
+        """Return a document as `shape`, or None. A failure quotes nothing of the document."""
+        path = self.path(collection, name)
         if not path.exists():
             return None
         try:
-            loaded: Shape = _adapter(shape).validate_python(self.get(shelf, name))
+            loaded: Shape = _adapter(shape).validate_python(self.get(collection, name))
         except ValidationError:
             raise self._failure(path, "is damaged: it is not what its folder holds") from None
         return loaded
 
-    def load_all(self, shelf: str, shape: type[Shape]) -> dict[str, Shape]:
-        """Those of the shelf's documents that can be read, by name."""
+    def load_all(self, collection: str, shape: type[Shape]) -> dict[str, Shape]:
+        """Return the collection's readable documents, by name."""
         found = {}
-        for name in self.names(shelf):
+        for name in self.names(collection):
             with suppress(Failure):
-                if (document := self.load(shelf, name, shape)) is not None:
+                if (document := self.load(collection, name, shape)) is not None:
                     found[name] = document
         return found
 
     def problems(self) -> list[str]:
-        """What is wrong with the key, or else with the documents that have been asked for."""
+        """List what is wrong with the key, or else with the documents that were asked for."""
         try:
             self._stored_key()
         except Failure as failure:
@@ -97,27 +103,31 @@ class Vault:
             if path.exists()
         ]
 
-    def delete(self, shelf: str, name: str) -> bool:
-        existed = self.path(shelf, name).exists()
-        self.path(shelf, name).unlink(missing_ok=True)
+    def delete(self, collection: str, name: str) -> bool:
+        """Delete a document, and return whether it existed."""
+        existed = self.path(collection, name).exists()
+        self.path(collection, name).unlink(missing_ok=True)
         return existed
 
-    def rename(self, shelf: str, old: str, new: str) -> None:
-        self.path(shelf, old).rename(self.path(shelf, new))
+    def rename(self, collection: str, old: str, new: str) -> None:
+        self.path(collection, old).rename(self.path(collection, new))
 
-    def older_than(self, shelf: str, days: float) -> list[str]:
+    def older_than(self, collection: str, days: float) -> list[str]:
+        """List the names of the documents that were last written over `days` ago."""
         limit = self.clock.cutoff(days * 24 * 3600)
-        return [n for n in self.names(shelf) if self.path(shelf, n).lstat().st_mtime < limit]
+        return [
+            n for n in self.names(collection) if self.path(collection, n).lstat().st_mtime < limit
+        ]
 
     def shelves(self) -> list[str]:
         return sorted({path.parent.name for path in self._folder.glob("*/*.enc")})
 
-    def names(self, shelf: str) -> list[str]:
-        return sorted(unquote(path.stem) for path in (self._folder / shelf).glob("*.enc"))
+    def names(self, collection: str) -> list[str]:
+        return sorted(unquote(path.stem) for path in (self._folder / collection).glob("*.enc"))
 
-    def path(self, shelf: str, name: str) -> Path:
+    def path(self, collection: str, name: str) -> Path:
         stem = name.replace("%", "%25").replace("/", "%2F")
-        return self._folder / shelf / f"{stem}.enc"
+        return self._folder / collection / f"{stem}.enc"
 
     def _failure(self, path: Path, problem: str) -> Failure:
         self._unreadable[path] = f"{path} {problem}."
@@ -139,7 +149,10 @@ class Vault:
         return Fernet(key)
 
     def _stored_key(self) -> bytes | None:
-        """None if there is neither a key nor a document, so that a new key loses nothing."""
+        """Read the key, or raise a `Failure` if it is unusable.
+
+        Returns None if there is neither a key nor a document, so that a new key loses nothing.
+        """
         try:
             key = self._key_file.read_bytes()
             if key != self._key:

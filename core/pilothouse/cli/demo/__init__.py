@@ -1,1 +1,1 @@
-"""The demo: a small shop on loopback, and scripted agents that go about their errands in it."""
+"""Runs the demo: a small shop on loopback, and scripted agents that work in it."""

@@ -1,19 +1,22 @@
-"""Whether the story really happened, by the shop's books, the video and the hub's files."""
+"""Checks that the demo really happened, by the shop's orders, the video and the hub's files."""
 
 from pathlib import Path
 
 import av
 
 from pilothouse.base.home import Home
-from pilothouse.cli.demo.agent import workplace
-from pilothouse.cli.demo.shop import Order, Shop
+from pilothouse.cli.demo.agent import work_folder
+from pilothouse.cli.demo.shop import Shop, ShopOrder
 from pilothouse.cli.demo.story import BOAT, DELIVERIES, PURCHASES, VIDEO, Story
 
-_LEAST_PAUSE_MS = 100  # more than rounding gives, and less than any sign-in takes
+_MIN_PAUSE_MS = 100  # more than rounding gives, and less than any sign-in takes
 
 
 def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[str]:
-    """For an operator who allowed everything in the end, and chose the second delivery."""
+    """List what went wrong in the demo.
+
+    It expects an operator who allowed everything in the end, and chose the second delivery.
+    """
     if story.setbacks:
         return list(story.setbacks)
     replies = [reply for agent in story.agents for reply in agent.heard]
@@ -22,9 +25,10 @@ def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[st
     checks = {
         "The forecast was not read.": "south-west" in story.forecast,
         "The script did not find the low stock.": story.low_stock == ["anchor", "mainsail"],
-        "The shop did not get the order.": shop.orders == [Order(BOAT, PURCHASES, DELIVERIES[1])],
-        "The video does not play.": _frames_in(workplace(home) / VIDEO) == receipt.get("frames"),
-        "The video did not pause for the sign-in.": receipt.get("pausedMs", 0) > _LEAST_PAUSE_MS,
+        "The shop did not get the order.": shop.orders
+        == [ShopOrder(BOAT, PURCHASES, DELIVERIES[1])],
+        "The video does not play.": _frames_in(work_folder(home) / VIDEO) == receipt.get("frames"),
+        "The video did not pause for the sign-in.": receipt.get("pausedMs", 0) > _MIN_PAUSE_MS,
         "An agent was told the password.": not any(password in reply for reply in replies),
         "The hub stored the password.": not any(password.encode() in file for file in stored),
     }

@@ -1,4 +1,4 @@
-"""`pilothouse demo`: the story, in a throwaway home, for a person or for a scripted operator."""
+"""Implements `pilothouse demo`, in a throwaway home, for a person or for a scripted operator."""
 
 import asyncio
 import json
@@ -15,59 +15,64 @@ from pilothouse.base.failures import upstream_error
 from pilothouse.base.home import Home
 from pilothouse.base.text import printable
 from pilothouse.browser.launch.executable import find_browser
-from pilothouse.cli.demo.agent import workplace
+from pilothouse.cli.demo.agent import work_folder
 from pilothouse.cli.demo.shop import Shop, open_shop
 from pilothouse.cli.demo.story import OPENING, Story
 from pilothouse.config.loader import ConfigProblem, parse, read_text
 from pilothouse.protocol.client.hub_process import stop_hub
 
-_BEAT_SECONDS = 1
-_ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+_STEP_SECONDS = 1
+_EXIT_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
 def run_demo(home: Home, screenshots: str | None) -> int:
-    """Of the user's own home, only the choice of browser is used."""
+    """Run the demo, and return the exit status.
+
+    Of the user's own home, only the choice of browser is used.
+    """
     try:
         configured = parse(read_text(home.config_file), home.config_file).browser.executable
     except ConfigProblem as problem:
         raise upstream_error(str(problem)) from None
     browser = find_browser(configured)
-    attended = screenshots is None and sys.stdin.isatty() and sys.stdout.isatty()
+    interactive = screenshots is None and sys.stdin.isatty() and sys.stdout.isatty()
     if screenshots is not None:
         Path(screenshots).mkdir(parents=True, exist_ok=True)
-    with _staged(browser, _BEAT_SECONDS if attended else 0) as (ctx, shop, story):
-        if attended:
-            return _attend(ctx, story)
+    with _demo_setup(browser, _STEP_SECONDS if interactive else 0) as (demo_home, shop, story):
+        if interactive:
+            return _run_interactive(demo_home, story)
         pictures = None if screenshots is None else Path(screenshots).absolute()
-        with chdir(workplace(ctx)):  # the console shows paths from its folder, and records to it
-            return _rehearse(ctx, shop, story, pictures)
+        # The console shows paths relative to its working folder, and records to it.
+        with chdir(work_folder(demo_home)):
+            return _run_headless(demo_home, shop, story, pictures)
 
 
 @contextmanager
-def _staged(browser: str, beat: float) -> Iterator[tuple[Home, Shop, Story]]:
-    for ending in _ENDINGS:
-        signal.signal(ending, _leave)
+def _demo_setup(browser: str, step_seconds: float) -> Iterator[tuple[Home, Shop, Story]]:
+    """Set up a throwaway home, the shop and the agents, and remove them all afterwards."""
+    for signal_number in _EXIT_SIGNALS:
+        signal.signal(signal_number, _exit_on_signal)
     with tempfile.TemporaryDirectory(prefix="pilothouse-demo-") as root, open_shop() as shop:
         home = Home(root)
         config = f"[browser]\nexecutable = {json.dumps(browser, ensure_ascii=False)}\n"
         config += "[watching]\nenabled = false\n"  # the user's own sessions are no part of it
         Path(home.config_file).write_text(config, "utf-8")
-        workplace(home).mkdir()
-        story = Story(home, shop, beat)
+        work_folder(home).mkdir()
+        story = Story(home, shop, step_seconds)
         try:
             yield home, shop, story
         finally:
-            for ending in _ENDINGS:
-                signal.signal(ending, signal.SIG_IGN)
-            story.dismiss()
-            # A call that was just setting out starts a hub again, and then waits on it.
+            for signal_number in _EXIT_SIGNALS:
+                signal.signal(signal_number, signal.SIG_IGN)
+            story.stop()
+            # A call that was just being sent starts a hub again, and then waits on it.
             while stop_hub(home) or not story.has_ended(within=0.2):
                 pass
             stop_hub(home)
             shutil.rmtree(home.run_folder, ignore_errors=True)  # outside a home with a long path
 
 
-def _leave(number: int, _: object) -> None:
+def _exit_on_signal(number: int, _: object) -> None:
     try:
         # Between tasks: raised inside one of the console's, it would print a traceback.
         asyncio.get_running_loop().call_soon_threadsafe(sys.exit, 128 + number)
@@ -75,28 +80,28 @@ def _leave(number: int, _: object) -> None:
         sys.exit(128 + number)
 
 
-def _attend(home: Home, story: Story) -> int:
+def _run_interactive(home: Home, story: Story) -> int:
     from pilothouse_tui.app import Console, show
 
     console = Console(home, caption=OPENING)
-    story.begin(guide=console.say)
+    story.begin(show_caption=console.say)
     status = show(console)
     print("The demo is over. To supervise your own agents, run: pilothouse")
     return status
 
 
-def _rehearse(home: Home, shop: Shop, story: Story, pictures: Path | None) -> int:
+def _run_headless(home: Home, shop: Shop, story: Story, pictures: Path | None) -> int:
     from pilothouse.cli.demo.checks import shortcomings
     from pilothouse_tui.demo import Stuck, rehearse
 
-    def tell(line: str) -> None:
+    def report(line: str) -> None:
         print(printable(line), flush=True)
 
-    tell("A scripted operator plays the demo in the real console, headless.\n")
+    report("A scripted operator plays the demo in the real console, headless.\n")
     password = secrets.token_hex(6)
-    story.begin(tell=tell)
+    story.begin(report=report)
     try:
-        rehearse(home, story, password, pictures, tell)
+        rehearse(home, story, password, pictures, report)
     except Stuck as stuck:
         problems = [*story.setbacks, str(stuck)]
     else:
@@ -104,6 +109,6 @@ def _rehearse(home: Home, shop: Shop, story: Story, pictures: Path | None) -> in
     if problems:
         print(printable("\n".join(["The demo failed.", *problems])), file=sys.stderr)
         return 1
-    tell("\nThe shop has the order, and the video plays.")
-    tell("The password is in no reply and no file of the hub.")
+    report("\nThe shop has the order, and the video plays.")
+    report("The password is in no reply and no file of the hub.")
     return 0

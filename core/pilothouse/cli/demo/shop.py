@@ -1,4 +1,4 @@
-"""The chandlery's web site. It keeps its own books, so the story can be checked against them."""
+"""Serves the chandlery's web site. It records its orders, so that the demo can be checked."""
 
 import mimetypes
 import secrets
@@ -19,6 +19,8 @@ _FIRST_ORDER = 1042
 
 @dataclass(frozen=True)
 class Product:
+    """Describes an item on sale. `price` is in euros."""
+
     id: str
     name: str
     price: int
@@ -37,7 +39,9 @@ PRODUCTS = {
 
 
 @dataclass(frozen=True)
-class Order:
+class ShopOrder:
+    """Records an order that was placed."""
+
     boat: str
     items: list[str]
     delivery: str
@@ -45,6 +49,8 @@ class Order:
 
 @dataclass
 class Visitor:
+    """Holds what the shop knows of one browser, by its cookie."""
+
     basket: list[str] = field(default_factory=list)
     boat: str | None = None  # once signed in
 
@@ -64,13 +70,15 @@ def _card(product: Product, visitor: Visitor) -> str:
 
 
 class Shop:
+    """Holds the visitors and orders, renders the pages and handles the forms."""
+
     def __init__(self) -> None:
         self.origin = ""
-        self.orders: list[Order] = []
+        self.orders: list[ShopOrder] = []
         self.visitors: dict[str, Visitor] = {}
 
     def page(self, path: str, query: dict[str, str], visitor: Visitor) -> tuple[str, str] | None:
-        """Its title and its content."""
+        """Return a page's title and content, or None if there is no such page."""
         match path:
             case "/" | "/shop":
                 cards = "".join(_card(product, visitor) for product in PRODUCTS.values())
@@ -93,7 +101,7 @@ class Shop:
         return None
 
     def submit(self, path: str, form: dict[str, str], visitor: Visitor) -> str:
-        """Act on a form, and say where to go next."""
+        """Act on a form, and return the path to redirect to."""
         match path:
             case "/add" if form.get("item") in PRODUCTS.keys() - visitor.basket:
                 visitor.basket.append(form["item"])
@@ -101,7 +109,9 @@ class Shop:
                 visitor.boat = form.get("boat") if form.get("password") else None
                 return "/welcome"
             case "/order" if visitor.boat and visitor.basket:
-                self.orders.append(Order(visitor.boat, visitor.basket, form.get("delivery", "")))
+                self.orders.append(
+                    ShopOrder(visitor.boat, visitor.basket, form.get("delivery", ""))
+                )
                 visitor.basket = []
                 return "/ordered"
         return "/shop"
@@ -113,6 +123,7 @@ class _ShopServer(ThreadingHTTPServer):
 
 @contextmanager
 def open_shop() -> Iterator[Shop]:
+    """Serve a new shop on a free loopback port, for as long as the block lasts."""
     shop = Shop()
 
     class Handler(BaseHTTPRequestHandler):
@@ -135,13 +146,13 @@ def open_shop() -> Iterator[Shop]:
 
         def _visitor(self) -> Visitor:
             cookie = self.headers.get("Cookie", "").removeprefix(f"{_COOKIE}=")
-            self._ticket = cookie if cookie in shop.visitors else secrets.token_hex(8)
-            return shop.visitors.setdefault(self._ticket, Visitor())
+            self._visitor_id = cookie if cookie in shop.visitors else secrets.token_hex(8)
+            return shop.visitors.setdefault(self._visitor_id, Visitor())
 
         def _reply(self, status: int, body: bytes, headers: dict[str, str]) -> None:
             self.send_response(status)
             self.send_header("Content-Length", str(len(body)))
-            self.send_header("Set-Cookie", f"{_COOKIE}={self._ticket}; HttpOnly")
+            self.send_header("Set-Cookie", f"{_COOKIE}={self._visitor_id}; HttpOnly")
             for name, value in headers.items():
                 self.send_header(name, value)
             self.end_headers()

@@ -1,4 +1,4 @@
-"""The Electron applications on this machine, found without running any."""
+"""Finds the Electron applications on this machine, without running any."""
 
 import configparser
 import os
@@ -24,16 +24,20 @@ _LIST = NextAction("list-electron-apps", "See what is installed.", ("electron", 
 
 @dataclass(frozen=True, order=True)
 class App:
+    """Describes an application that can be launched."""
+
     name: str
     executable: str
     path: str  # of its bundle, desktop entry or executable
     id: str = ""  # the bundle's identifier, or the desktop entry's
 
     def matches(self, part: str) -> bool:
+        """Whether `part` occurs in the app's name, id or paths, in any letter case."""
         names = (self.name, self.id, self.path, self.executable, os.path.realpath(self.executable))
         return any(part.casefold() in each.casefold() for each in names)
 
     def check(self, allow: Sequence[str], deny: Sequence[str]) -> None:
+        """Raise if the app matches `deny`, or if there is an `allow` list and it matches none."""
         if denied := next(filter(self.matches, deny), None):
             raise policy_blocked(f"{self.name} was not launched: it matches {denied!r} in `deny`.")
         if allow and not any(map(self.matches, allow)):
@@ -41,6 +45,7 @@ class App:
 
 
 def installed() -> list[App]:
+    """List the apps that have a desktop entry or a bundle in the usual folders."""
     by_executable: dict[str, App] = {}
     for app in filter(None, _candidates()):
         by_executable.setdefault(app.executable, app)
@@ -48,6 +53,7 @@ def installed() -> list[App]:
 
 
 def app_named(name: str | None, id: str | None) -> App:
+    """Find the one installed app with this name, or else with this id, or raise."""
     wanted = (name or id or "").casefold()
     found = [app for app in installed() if (app.name if name else app.id).casefold() == wanted]
     if len(found) > 1:
@@ -59,7 +65,7 @@ def app_named(name: str | None, id: str | None) -> App:
 
 
 def app_at(path: Path) -> App:
-    """A bundle, a desktop entry, an app's folder or its executable."""
+    """Find the Electron app at a bundle, a desktop entry, an app's folder or its executable."""
     app = _bundle(path) or _desktop_entry(path)
     if app is None and _has_payload(path):
         programs = (each for each in path.iterdir() if _is_program(each) and ".so" not in each.name)
@@ -76,6 +82,7 @@ def app_at(path: Path) -> App:
 
 
 def executable_at(path: Path) -> App:
+    """Treat any executable as an app, without checking that it is built on Electron."""
     if not _is_program(path):
         raise Failure(Category.MISSING_BINARY, f"{path} is not an executable file.", _LIST)
     return App(path.name, str(path), str(path))
@@ -108,9 +115,9 @@ def _desktop_entry(path: Path) -> App | None:
 def _bundle(path: Path) -> App | None:
     with suppress(OSError, ValueError, LookupError, TypeError, ExpatError):
         if (path / _FRAMEWORK).is_dir():
-            facts = plistlib.loads((path / "Contents/Info.plist").read_bytes())
-            if _is_program(program := path / "Contents/MacOS" / facts["CFBundleExecutable"]):
-                return App(path.stem, str(program), str(path), str(facts["CFBundleIdentifier"]))
+            info = plistlib.loads((path / "Contents/Info.plist").read_bytes())
+            if _is_program(program := path / "Contents/MacOS" / info["CFBundleExecutable"]):
+                return App(path.stem, str(program), str(path), str(info["CFBundleIdentifier"]))
     return None
 
 

@@ -1,4 +1,4 @@
-"""The variables that a launched application gets."""
+"""Chooses the environment variables that a launched application gets."""
 
 import os
 
@@ -9,7 +9,7 @@ _AS_NODE = "ELECTRON_RUN_AS_NODE"  # editors that host agents pass it down, and 
 
 
 def app_environment(settings: Settings) -> dict[str, str]:
-    """The hub's own, without its keys: an app can show or print whatever it is given."""
+    """Return the hub's environment without API keys, since an app can show what it gets."""
     sources = (settings.tasks.api_key, settings.search.exa_api_key, settings.search.brave_api_key)
     withheld = {_AS_NODE, *USUAL_VARIABLES.values(), *map(variable_of, filter(None, sources))}
     return {name: value for name, value in os.environ.items() if name not in withheld}

@@ -1,4 +1,7 @@
-"""The processes of a launch. They are looked up each time, since a stored id may be reused."""
+"""Finds and ends a launched app's processes.
+
+They are looked up each time, since a stored id may be reused.
+"""
 
 import os
 import signal
@@ -14,13 +17,18 @@ _KILL_SECONDS = 3
 
 
 class AppProcess(NamedTuple):
+    """Holds what is needed of a process to tell whether it belongs to an app."""
+
     pid: int
     parent: int
     command: str
 
 
 def family(profile_flag: str, ancestor: int | None = None) -> set[int]:
-    """Those with this in their command, and whatever they or `ancestor` started."""
+    """Find the processes with `profile_flag` in their command, and their descendants.
+
+    The descendants of `ancestor` are included, and this process is not.
+    """
     table = [each for each in _running_processes() if each.pid != os.getpid()]
     found = {each.pid for each in table if profile_flag in each.command or each.parent == ancestor}
     while children := {each.pid for each in table if each.parent in found} - found:
@@ -29,13 +37,16 @@ def family(profile_flag: str, ancestor: int | None = None) -> set[int]:
 
 
 def end_all(find: Callable[[], set[int]], grace: float = GRACE_SECONDS) -> bool:
-    """Asks first, and then kills. Says whether they have all gone."""
-    began, asked = time.monotonic(), set[int]()
+    """End the processes that `find` returns, and return whether they have all gone.
+
+    They get SIGTERM first, and SIGKILL after `grace` seconds.
+    """
+    began, signalled = time.monotonic(), set[int]()
     while (pids := find()) and (waited := time.monotonic() - began) < grace + _KILL_SECONDS:
-        for pid in pids - asked if waited < grace else pids:
+        for pid in pids - signalled if waited < grace else pids:
             with suppress(OSError):
                 os.kill(pid, signal.SIGTERM if waited < grace else signal.SIGKILL)
-        asked |= pids
+        signalled |= pids
         time.sleep(0.02)
     return not pids
 

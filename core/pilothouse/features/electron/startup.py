@@ -1,4 +1,4 @@
-"""Waiting for a launched application to show a window."""
+"""Waits for a launched application to show a window."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,14 +14,17 @@ _QUOTED_LINES = 5
 
 
 def port_client() -> httpx.AsyncClient:
-    """For plain HTTP on loopback, so it needs neither a proxy nor certificates."""
+    """Make a client for a debugging port: plain HTTP on loopback, with no proxy or TLS."""
     return httpx.AsyncClient(trust_env=False, verify=False)
 
 
 async def await_targets(
     launch: Launch, kind: str, milliseconds: int, mask: Callable[[str], str]
 ) -> list[dict[str, Any]]:
-    """Its targets of this kind, once it has one, and a window to attach to."""
+    """Return the app's targets of this kind, once it has one and a window to attach to.
+
+    If the app exits or the time is up, the failure quotes the end of its output, through `mask`.
+    """
     targets = None
     async with port_client() as client:
         with anyio.move_on_after(milliseconds / 1000):
@@ -35,13 +38,16 @@ async def await_targets(
     if launch.ended:
         category = Category.UPSTREAM_ERROR
         cause = f"{name} exited with status {launch.exit_status} before it showed a window."
-        cause += " It may be running already." * (launch.exit_status == 0)
+        if launch.exit_status == 0:
+            cause += " It may be running already."
     elif targets is None:
         cause = f"{name} opened no debugging port in {milliseconds} ms."
     else:
         cause = (
             f"{name} showed no {'webview' if kind == 'webview' else 'window'} in {milliseconds} ms."
         )
-    said = [line for line in launch.output().splitlines() if line.strip()][-_QUOTED_LINES:]
-    quoted = [f"  {shorten(mask(line), 300)}" for line in said if "DevTools listening" not in line]
-    raise Failure(category, "\n".join([cause, *["It printed:"] * bool(quoted), *quoted]))
+    printed = [line for line in launch.output().splitlines() if line.strip()][-_QUOTED_LINES:]
+    quoted = [
+        f"  {shorten(mask(line), 300)}" for line in printed if "DevTools listening" not in line
+    ]
+    raise Failure(category, "\n".join([cause, "It printed:", *quoted]) if quoted else cause)

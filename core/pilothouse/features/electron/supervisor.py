@@ -1,7 +1,7 @@
-"""A process between the hub and an app, which ends the app when its own input closes.
+"""Runs an app as a child of this program, and ends the app when standard input closes.
 
-The hub holds the other end of that input, so this works when the hub is killed too.
-Its arguments are the profile folder, the working folder and the app's command.
+The hub holds the other end of that input, so this works when the hub is killed too. The arguments
+are the profile folder, the working folder and the app's command.
 """
 
 import ctypes
@@ -19,11 +19,12 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def profile_flag(profile: str | os.PathLike[str]) -> str:
+    """Return the flag that gives an app its profile, and by which its processes are found."""
     return f"--user-data-dir={profile}"
 
 
-def keep(profile: str, folder: str, *command: str) -> int:
-    """Gives the app's exit status."""
+def supervise(profile: str, folder: str, *command: str) -> int:
+    """Run the app, end its processes, delete its profile, and return its exit status."""
     if sys.platform == "linux":  # a process that detaches itself then stays our descendant
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
@@ -50,7 +51,7 @@ def keep(profile: str, folder: str, *command: str) -> int:
 
 
 def _reap(statuses: dict[int, int]) -> bool:
-    """Whether any child is still running."""
+    """Collect exited children's statuses, and return whether any child is still running."""
     with suppress(ChildProcessError):
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             code = os.waitstatus_to_exitcode(ended[1])
@@ -60,4 +61,4 @@ def _reap(statuses: dict[int, int]) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(keep(*sys.argv[1:]))
+    sys.exit(supervise(*sys.argv[1:]))

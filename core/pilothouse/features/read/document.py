@@ -1,4 +1,4 @@
-"""One HTTP answer, and what kind of content it really holds."""
+"""Tells what kind of content an HTTP response really holds."""
 
 import re
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ _HTML_START = re.compile(r"\s*+(?:<!--(?s:.*?)-->\s*+)*+<(?:!doctype html|html|h
 
 @dataclass(frozen=True)
 class FetchedDocument:
+    """Holds one HTTP response, and classifies it by its content as well as its type."""
+
     url: httpx.URL
     status: int
     content_type: str
@@ -49,7 +51,10 @@ class FetchedDocument:
 
     @property
     def is_html(self) -> bool:
-        """A catch-all server may label its HTML shell by the file name that was asked for."""
+        """Whether the type or the content is HTML.
+
+        A catch-all server may label its HTML shell by the file name that was asked for.
+        """
         return self.media_type in _HTML_TYPES or bool(_HTML_START.match(self.text, 0, 2048))
 
     @property
@@ -58,7 +63,10 @@ class FetchedDocument:
 
     @property
     def is_prose(self) -> bool:
-        """Markdown or plain text. Static hosts often do not know the type of a `.md` file."""
+        """Whether it was found and is Markdown or plain text.
+
+        Static hosts often do not know the type of a `.md` file, so an unknown type counts.
+        """
         return (
             self.found
             and self.media_type in (*_MARKDOWN_TYPES, "text/plain", "application/octet-stream", "")

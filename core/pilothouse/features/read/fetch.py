@@ -1,4 +1,4 @@
-"""GET requests under the caller's policy, with limits on redirects, size and time."""
+"""Makes GET requests under the caller's policy, with limits on redirects, size and time."""
 
 import re
 import socket
@@ -26,11 +26,17 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 
 
 class FetchFailure(Failure):
-    """Its own type, so that a fallback can be given up without swallowing the policy's refusal."""
+    """Raised when a request fails or times out.
+
+    It has its own type, so that a fallback can be given up without swallowing the policy's refusal.
+    """
 
 
 def parse_url(text: str) -> httpx.URL:
-    """Without a scheme, a host means https, and a loopback host means http."""
+    """Parse an http or https URL and drop its fragment, or raise a `Failure`.
+
+    Without a scheme, a host means https, and a loopback host means http.
+    """
     text = text.strip()
     try:
         url = httpx.URL(text if _SCHEME.match(text) else f"https://{text}")
@@ -51,20 +57,23 @@ def is_web_url(url: httpx.URL) -> bool:
 
 @dataclass(frozen=True)
 class Fetcher:
+    """Fetches URLs until a deadline. `admit` is called before each request, and may raise."""
+
     admit: Callable[[str], None]
     deadline: float
     headers_for: Callable[[str], dict[str, str]]
 
     async def get(self, url: httpx.URL) -> FetchedDocument:
-        """Follows redirects. An HTTP error status is an answer, not a failure."""
+        """Fetch a URL and follow its redirects. An HTTP error status is returned, not raised."""
         first, headers = url, self.headers_for(str(url))
         for _ in range(MOST_REDIRECTS + 1):
-            # Only those of every hop so far, or another site could aim an origin's headers.
+            # Keep only the headers that every hop so far gets, or another site could redirect
+            # to a URL of its choice with that origin's headers.
             headers = dict(headers.items() & self.headers_for(str(url)).items())
-            answer = await self._request(url, headers)
-            if isinstance(answer, FetchedDocument):
-                return answer
-            url = answer
+            response = await self._request(url, headers)
+            if isinstance(response, FetchedDocument):
+                return response
+            url = response
         raise _failed(first, f"it redirects more than {MOST_REDIRECTS} times")
 
     async def _request(
@@ -74,7 +83,7 @@ class Fetcher:
             self.admit(str(url))
             with anyio.CancelScope(deadline=self.deadline):
                 try:
-                    return await _exchange(url, headers)
+                    return await _send_request(url, headers)
                 # ImportError and ValueError: a proxy setting or a host name that httpx cannot use.
                 except (
                     httpx.HTTPError,
@@ -89,7 +98,8 @@ class Fetcher:
         )
 
 
-async def _exchange(url: httpx.URL, headers: dict[str, str]) -> FetchedDocument | httpx.URL:
+async def _send_request(url: httpx.URL, headers: dict[str, str]) -> FetchedDocument | httpx.URL:
+    """Send one request, and return its document or the URL that it redirects to."""
     # A client per request carries no cookies, and lets each hop decide about the proxy.
     client = httpx.AsyncClient(
         verify=await anyio.to_thread.run_sync(_tls_context),
@@ -114,7 +124,10 @@ async def _exchange(url: httpx.URL, headers: dict[str, str]) -> FetchedDocument 
 
 
 async def _body(response: httpx.Response) -> bytes:
-    """Up to a little past the limit. httpx would inflate a whole chunk, however large it gets."""
+    """Read and inflate the body, up to a little past the limit.
+
+    httpx would inflate a whole chunk, however large it gets.
+    """
     encoding = response.headers.get("content-encoding", "").lower()
     if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
         raise _failed(response.url, f"the server sent {encoding!r} encoding, which was not offered")
@@ -143,7 +156,10 @@ def _failed(url: httpx.URL, cause: str) -> FetchFailure:
 
 
 def _cause(error: BaseException) -> str:
-    """httpx reports DNS, TLS and refused connections alike; the cause is further down the chain."""
+    """Describe why a request failed.
+
+    httpx reports DNS, TLS and refused connections alike, so this follows the chain of causes.
+    """
     link: BaseException | None = error
     while link:
         if isinstance(link, socket.gaierror):

@@ -1,4 +1,4 @@
-"""Where a site keeps Markdown for a page: beside it as `.md`, or listed in an llms.txt."""
+"""Finds where a site keeps Markdown for a page: beside it as `.md`, or listed in an llms.txt."""
 
 import re
 from collections.abc import Iterator
@@ -16,12 +16,13 @@ _COPY_FOLDER = re.compile(r"(?:/_?(?:raw|md|markdown|llms?|text|content|sources?
 
 
 def markdown_sibling(page: httpx.URL) -> httpx.URL:
+    """Return the page's URL with `.md` added to its path."""
     path, mark, query = page.raw_path.partition(b"?")
     return page.copy_with(raw_path=(path.rstrip(b"/") or b"/index") + b".md" + mark + query)
 
 
 def nearest_first(page: httpx.URL, name: str) -> Iterator[httpx.URL]:
-    """The places for a file called `name`, from the page's own folder up to the root."""
+    """Yield the URLs for a file called `name`, from the page's own folder up to the root."""
     folders = [part for part in page.raw_path.partition(b"?")[0].split(b"/") if part]
     if page.path.endswith((".html", ".htm", ".md", ".txt")):
         folders.pop()
@@ -30,7 +31,7 @@ def nearest_first(page: httpx.URL, name: str) -> Iterator[httpx.URL]:
 
 
 def listed_copy(index: FetchedDocument, page: httpx.URL) -> httpx.URL | None:
-    """The entry that stands for this very page, on the page's own origin."""
+    """Find the entry of an llms.txt that is a copy of this page, on the page's own origin."""
     wanted = _PAGE_SUFFIX.sub("", page.path)
     for _, target in _entries(index):
         path = _PAGE_SUFFIX.sub("", target.path)
@@ -45,6 +46,7 @@ def listed_copy(index: FetchedDocument, page: httpx.URL) -> httpx.URL | None:
 
 
 def link_list(index: FetchedDocument, wanted: str | None) -> str:
+    """Format the entries of an llms.txt that mention `wanted`, as a Markdown list."""
     found = [
         f"- [{link.title}]({target})" + (f": {link.note}" if link.note else "")
         for link, target in _entries(index)

@@ -1,4 +1,4 @@
-"""Headings, sections and links of a Markdown text."""
+"""Finds the headings, sections and links of a Markdown text."""
 
 import re
 from collections.abc import Iterator
@@ -13,18 +13,23 @@ _LINK = re.compile(
 
 
 class Heading(NamedTuple):
+    """Locates a heading. `line` counts from 0."""
+
     line: int
     level: int
     title: str
 
 
 class MarkdownLink(NamedTuple):
+    """Holds a link, and as its `note` the words that follow it on its line."""
+
     title: str
     target: str
     note: str
 
 
 def headings(lines: list[str]) -> Iterator[Heading]:
+    """Yield the headings outside front matter and fenced code."""
     fence = ""
     has_front_matter = lines[:1] == ["---"] and "---" in lines[1:]
     first = lines.index("---", 1) + 1 if has_front_matter else 0
@@ -50,7 +55,7 @@ def headings(lines: list[str]) -> Iterator[Heading]:
 
 
 def links(text: str) -> Iterator[MarkdownLink]:
-    """The first link of each line, with the words after it: the entries of an llms.txt."""
+    """Yield the first link of each line, with the words after it: the entries of an llms.txt."""
     for line in text.splitlines():
         if link := _LINK.search(line):
             yield MarkdownLink(
@@ -59,6 +64,7 @@ def links(text: str) -> Iterator[MarkdownLink]:
 
 
 def outline(text: str, wanted: str | None) -> str:
+    """Format the headings that mention `wanted`, as an indented list."""
     found = [
         f"{'  ' * (heading.level - 1)}- {heading.title}"
         for heading in headings(text.splitlines())
@@ -68,7 +74,7 @@ def outline(text: str, wanted: str | None) -> str:
 
 
 def sections(text: str, wanted: str) -> str:
-    """The sections that mention `wanted`. A match in a heading brings its subsections along."""
+    """Return the sections that mention `wanted`. A match in a heading brings its subsections."""
     lines = text.splitlines()
     starts = list(headings(lines))
     if not starts:
@@ -87,4 +93,5 @@ def sections(text: str, wanted: str) -> str:
 
 
 def mentions(text: str, wanted: str | None) -> bool:
+    """Whether `text` contains `wanted`, in any letter case. True if nothing is wanted."""
     return not wanted or wanted.casefold() in text.casefold()

@@ -1,4 +1,4 @@
-"""What a read asks for, and what it gives back."""
+"""Defines the options of `read`, and its result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from pilothouse.base.failures import invalid
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """Holds the flags of `read`, and refuses those that are out of range or conflict."""
+
     raw: bool = False
     require_markdown: bool = False
     llms: Literal["index", "full"] | None = None
@@ -28,6 +30,8 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class ReadResult:
+    """Holds the text that was read. `source` names the way in which it was obtained."""
+
     content: str
     url: str
     final_url: str

@@ -1,4 +1,4 @@
-"""HTML as Markdown, without scripts, hidden parts and site navigation."""
+"""Converts HTML to Markdown, without scripts, hidden parts and site navigation."""
 
 import re
 import warnings
@@ -9,12 +9,12 @@ from anyio.from_thread import check_cancelled
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from markdownify import ATX, MarkdownConverter
 
-_UNSEEN = {"title", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
+_INVISIBLE_TAGS = {"title", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
-# The converter recurses, so tags below this depth give up their markup and keep their text.
-_DEEPEST = 120
+# The converter recurses, so tags below this depth are reduced to their text.
+_MAX_DEPTH = 120
 # These have no Markdown form, and their labels would otherwise run together.
 _SPACED = {"button", "label", "option", "textarea", "summary", "legend"}
 
@@ -30,16 +30,19 @@ class _Converter(MarkdownConverter):
 
 
 def readable_markdown(html: bytes, url: str, charset: str | None, *, rendered: bool) -> str:
-    """To be run in an anyio worker thread."""
+    """Convert a page to Markdown. Run it in an anyio worker thread.
+
+    Pass `rendered` for HTML that comes from a browser, and not straight from a server.
+    """
     soup = BeautifulSoup(html, "lxml", from_encoding=charset)
     title = soup.title.get_text(strip=True) if soup.title else ""
     if base := soup.find("base", href=True):
         url = _absolute(url, str(base["href"])) or url
     # `noscript` is what a server sends to a reader like us, and what a browser does not show.
-    surroundings = _tidy(soup, url, _UNSEEN | {"noscript"} if rendered else _UNSEEN)
+    boilerplate = _tidy(soup, url, _INVISIBLE_TAGS | {"noscript"} if rendered else _INVISIBLE_TAGS)
     # A page that is nothing but navigation, such as a table of contents, keeps it.
-    if sum(map(_text_length, surroundings)) < _text_length(soup):
-        for tag in surroundings:
+    if sum(map(_text_length, boilerplate)) < _text_length(soup):
+        for tag in boilerplate:
             tag.clear()
     converter = _Converter(
         heading_style=ATX,
@@ -53,24 +56,24 @@ def readable_markdown(html: bytes, url: str, charset: str | None, *, rendered: b
     return converter.convert_soup(soup).strip() or title
 
 
-def _tidy(soup: BeautifulSoup, url: str, unseen: set[str]) -> list[Tag]:
-    """Empties what is not shown, makes links absolute, and returns the site's surroundings."""
+def _tidy(soup: BeautifulSoup, url: str, invisible: set[str]) -> list[Tag]:
+    """Empty what is not shown, make links absolute, and return the site's boilerplate tags."""
     has_main = bool(soup.find("main") or soup.find(role="main"))
-    surroundings = []
+    boilerplate = []
     work: list[tuple[Tag, int, str]] = [(soup, 0, "page")]
     while work:
         check_cancelled()
         tag, depth, region = work.pop()
-        if tag.name in unseen or _is_hidden(tag):
+        if tag.name in invisible or _is_hidden(tag):
             tag.clear()
             tag.name = "span"
             continue
-        if region != "surroundings":
+        if region != "boilerplate":
             if tag.name in ("main", "article") or tag.get("role") == "main":
                 region = "content"
-            elif _surrounds(tag, outside_main=has_main and region == "page"):
-                region = "surroundings"
-                surroundings.append(tag)
+            elif _is_boilerplate(tag, outside_main=has_main and region == "page"):
+                region = "boilerplate"
+                boilerplate.append(tag)
         for attribute in ("href", "src"):
             if tag.has_attr(attribute):
                 tag[attribute] = _absolute(url, str(tag[attribute]))
@@ -84,12 +87,12 @@ def _tidy(soup: BeautifulSoup, url: str, unseen: set[str]) -> list[Tag]:
                 tag["colspan"] = "10"
             for text in tag.find_all(string=_BARE_PIPE):
                 text.replace_with(type(text)(_BARE_PIPE.sub(r"\\|", str(text))))
-        if depth == _DEEPEST:
+        if depth == _MAX_DEPTH:
             for hidden in tag.find_all(_is_hidden):
                 hidden.clear()
             tag.string = tag.get_text(" ")
         work += ((child, depth + 1, region) for child in tag.children if isinstance(child, Tag))
-    return surroundings
+    return boilerplate
 
 
 def _is_hidden(tag: Tag) -> bool:
@@ -101,7 +104,8 @@ def _is_hidden(tag: Tag) -> bool:
     )
 
 
-def _surrounds(tag: Tag, *, outside_main: bool) -> bool:
+def _is_boilerplate(tag: Tag, *, outside_main: bool) -> bool:
+    """Whether a tag is navigation, or a header, footer or aside outside the main content."""
     is_navigation = tag.name == "nav" or tag.get("role") == "navigation"
     is_margin = outside_main and tag.name in ("header", "footer", "aside")
     return (is_navigation or is_margin) and not tag.find(["h1", "main"])
@@ -112,7 +116,10 @@ def _text_length(tag: Tag) -> int:
 
 
 def _absolute(url: str, reference: str) -> str:
-    """Empty for what an agent cannot follow, such as `javascript:` and inline `data:` images."""
+    """Resolve a reference against `url`.
+
+    The result is empty for what an agent cannot follow, such as `javascript:` and `data:` URLs.
+    """
     try:
         target = urljoin(url, reference.strip())
     except ValueError:

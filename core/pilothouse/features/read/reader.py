@@ -22,22 +22,25 @@ T = TypeVar("T")
 
 
 async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None]) -> ReadResult:
-    """`admit` is called with the URL of every request before it is sent, and may raise."""
+    """Fetch the best text for a URL, without a browser.
+
+    `admit` is called with the URL of every request before it is sent, and may raise.
+    """
     page = parse_url(url)
     fetcher = Fetcher(admit, anyio.current_time() + options.timeout_ms / 1000, options.headers_for)
     if options.llms:
         document, source = await _llms_file(fetcher, page, options.llms), f"llms-{options.llms}"
     else:
         document, source = await _best_document(fetcher, page, options)
-    return await _in_thread(fetcher.deadline, partial(_present, document, source, page, options))
+    return await _in_thread(fetcher.deadline, partial(_to_result, document, source, page, options))
 
 
 async def read_html(html: str, url: str, options: ReadOptions) -> ReadResult:
-    """For a page that a browser has rendered."""
+    """Turn the HTML of a page that a browser has rendered into text."""
     if options.llms or options.require_markdown:
         raise invalid("--llms and --require-md fetch from the site. Give read a URL.")
 
-    def present() -> ReadResult:
+    def to_result() -> ReadResult:
         kept = html[:LARGEST_BODY]
         text = (
             kept
@@ -45,16 +48,17 @@ async def read_html(html: str, url: str, options: ReadOptions) -> ReadResult:
             else _readable(kept.encode(errors="replace"), url, "utf-8", rendered=True)
         )
         source = "active-tab-raw" if options.raw else "active-tab-html"
-        return _shape(
+        return _apply_options(
             ReadResult(text, url, url, "text/html", source, len(kept) < len(html)), options
         )
 
-    return await _in_thread(anyio.current_time() + options.timeout_ms / 1000, present)
+    return await _in_thread(anyio.current_time() + options.timeout_ms / 1000, to_result)
 
 
 async def _best_document(
     fetcher: Fetcher, url: httpx.URL, options: ReadOptions
 ) -> tuple[FetchedDocument, str]:
+    """Fetch the page or a Markdown copy of it, and return it with the name of its source."""
     page = await fetcher.get(url)
     if page.is_markdown:
         return page, "raw" if options.raw else "accept-markdown"
@@ -62,10 +66,11 @@ async def _best_document(
     if may_have_copy and not options.raw and not page.url.path.endswith((".md", ".txt")):
         # A slow fallback must not use up the time of a page that is already here.
         now = anyio.current_time()
-        detour = fetcher.deadline - now
+        fallback_seconds = fetcher.deadline - now
         if page.found and not options.require_markdown:
-            detour = min(detour / 2, _LONGEST_DETOUR_SECONDS)
-        if copy := await _markdown_copy(replace(fetcher, deadline=now + detour), page, options):
+            fallback_seconds = min(fallback_seconds / 2, _LONGEST_DETOUR_SECONDS)
+        fallback_fetcher = replace(fetcher, deadline=now + fallback_seconds)
+        if copy := await _markdown_copy(fallback_fetcher, page, options):
             return copy
     _check(page, options)
     if options.raw:
@@ -140,13 +145,16 @@ async def _nearest(fetcher: Fetcher, page: httpx.URL, name: str) -> FetchedDocum
 
 
 def _is_file(document: FetchedDocument, asked: httpx.URL) -> bool:
-    """Not a catch-all's HTML, an empty answer, or a redirect to a home or sign-in page."""
+    """Whether the response is the text file that was asked for.
+
+    A catch-all's HTML, an empty body, and a redirect to a home or sign-in page are not.
+    """
     path = document.url.path
     stayed = path == asked.path or path.endswith((".md", ".mdx", ".txt"))
     return stayed and document.is_prose and bool(document.text.strip())
 
 
-def _present(
+def _to_result(
     document: FetchedDocument, source: str, page: httpx.URL, options: ReadOptions
 ) -> ReadResult:
     final_url = str(document.url)
@@ -158,21 +166,21 @@ def _present(
         text = markdown.sections(document.text, options.filter)
     else:
         text = document.text
-    reading = ReadResult(
+    result = ReadResult(
         text, str(page), final_url, document.media_type, source, document.truncated, document.status
     )
-    return reading if options.llms else _shape(reading, options)
+    return result if options.llms else _apply_options(result, options)
 
 
-def _shape(reading: ReadResult, options: ReadOptions) -> ReadResult:
+def _apply_options(result: ReadResult, options: ReadOptions) -> ReadResult:
     if options.outline:
-        entries = markdown.outline(reading.content, options.filter)
-        content = f"# Outline\n\nSource: {reading.final_url}\n\n{entries}"
-        return replace(reading, content=content, source=f"{reading.source}-outline")
+        entries = markdown.outline(result.content, options.filter)
+        content = f"# Outline\n\nSource: {result.final_url}\n\n{entries}"
+        return replace(result, content=content, source=f"{result.source}-outline")
     if options.filter:
-        content = markdown.sections(reading.content, options.filter)
-        return replace(reading, content=content, source=f"{reading.source}-filtered")
-    return reading
+        content = markdown.sections(result.content, options.filter)
+        return replace(result, content=content, source=f"{result.source}-filtered")
+    return result
 
 
 def _readable(html: bytes, url: str, charset: str | None, *, rendered: bool = False) -> str:

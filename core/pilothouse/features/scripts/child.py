@@ -1,7 +1,9 @@
-"""The program in the child process. It runs by path and imports nothing of Pilothouse.
+"""Runs a script in QuickJS, as a child process.
 
-It reads an order, then one result for each `idle` that it sent. It writes objects of one key:
-`call`, `emit`, `idle` (the script waits for its oldest call), and last `done` or `fault`.
+It is started by path, and imports nothing of Pilothouse.
+
+It reads a job, then one result for each `idle` that it sent. It writes objects of one key: `call`,
+`emit`, `idle` (the script waits for its oldest call), and last `done` or `fault`.
 """
 
 import json
@@ -31,11 +33,14 @@ _WRAPPER = '(async function () {"use strict";%s\n})'
 
 
 class Interpreter:
+    """Compiles and runs a script in QuickJS, within a limit on the heap."""
+
     def __init__(self, quickjs: Any, heap_bytes: int) -> None:
         self._quickjs = quickjs
         self._heap_bytes = heap_bytes
 
     def syntax_error(self, source: str) -> str | None:
+        """Describe the first syntax error and its line, if any. This runs none of the script."""
         found = [self._locate(wrapper, source) for wrapper in _TRIAL_WRAPPERS]
         errors = [error for error in found if error]
         if not errors:
@@ -44,7 +49,7 @@ class Interpreter:
         return f"Line {line}: {message}"
 
     def run(self, source: str, prelude: str, results: SimpleQueue[bytes]) -> None:
-        """Serves the script until the parent ends this process, or the engine gives up."""
+        """Run the script until the parent ends this process, or the engine fails."""
         context = self._context()
         context.add_callable("send", _send)
         script = _evaluate(context, _WRAPPER % source)
@@ -55,14 +60,14 @@ class Interpreter:
             while True:
                 while context.execute_pending_job():
                     pass
-                # On a full heap the engine drops promise jobs without a word.
+                # On a full heap the engine drops promise jobs silently.
                 if context.memory()["malloc_size"] > 0.98 * self._heap_bytes:
                     break
                 resume()
                 # JSON has no NaN or Infinity, but Python writes them.
                 resume(json.dumps(json.loads(results.get(), parse_constant=lambda _: None)))
         except self._quickjs.JSException as error:
-            # The prelude catches what the script throws, unless it is left without the means.
+            # The prelude catches what the script throws, unless it lacks memory or a built-in.
             cause = str(error).partition("\n")[0]
             if cause.startswith(("TypeError", "ReferenceError")):
                 _fault(f"The script replaced a built-in that the sandbox needs ({cause}).")
@@ -119,7 +124,10 @@ def _fault(message: str) -> None:
 
 
 def _listen(inbox: SimpleQueue[bytes]) -> None:
-    """The pipe closes however the parent ends, and the engine lets threads run while it works."""
+    """Queue the parent's lines, and exit when the pipe closes.
+
+    The pipe closes however the parent ends, and the engine lets threads run while it works.
+    """
     for line in sys.stdin.buffer:
         inbox.put(line)
     os._exit(0)
@@ -147,14 +155,14 @@ def main() -> None:
     inbox: SimpleQueue[bytes] = SimpleQueue()
     listener = threading.Thread(target=_listen, args=(inbox,), daemon=True)
     listener.start()
-    order = json.loads(inbox.get())
-    _restrict(order["cpu"])
+    job = json.loads(inbox.get())
+    _restrict(job["cpu"])
 
-    interpreter = Interpreter(quickjs, order["heap"])
-    if error := interpreter.syntax_error(order["source"]):
+    interpreter = Interpreter(quickjs, job["heap"])
+    if error := interpreter.syntax_error(job["source"]):
         _fault(error)
-    elif order["run"]:
-        interpreter.run(order["source"], prelude, inbox)
+    elif job["run"]:
+        interpreter.run(job["source"], prelude, inbox)
     else:
         _send(json.dumps({"done": None}))
     # Waiting to be killed means that the parent never signals a process that has already gone.

@@ -19,6 +19,7 @@ from pilothouse.features.scripts import limits
 
 
 def encode(value: Any) -> bytes:
+    """Encode a value as compact JSON in UTF-8, the form in which sizes are measured."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     # Half a surrogate pair has no UTF-8 form; this writes it as JSON's own escape.
     return text.encode(errors="backslashreplace")
@@ -29,7 +30,7 @@ def script_error(message: str) -> Failure:
 
 
 class Engine:
-    """The parent's end of the pipes. Sizes are enforced here, out of the script's reach."""
+    """Exchanges messages with the child, and enforces sizes out of the script's reach."""
 
     def __init__(self, process: Process) -> None:
         assert process.stdin and process.stdout and process.stderr
@@ -47,7 +48,7 @@ class Engine:
             await self._input.send(line + b"\n")
 
     async def receive(self) -> tuple[str, Any]:
-        """The kind and content of the child's next message. Its faults are raised."""
+        """Return the kind and content of the child's next message. A fault is raised."""
         # Buffered lines arrive without waiting, so a flood of them would hold the event loop.
         await checkpoint()
         subject = "A browser() argument or an output value"
@@ -92,7 +93,7 @@ def _oversized(subject: str) -> Failure:
 
 @asynccontextmanager
 async def start_engine(source: str, *, run: bool, seconds: float) -> AsyncIterator[Engine]:
-    """A child that compiles `source` and, if `run`, runs it. It is gone when the block ends."""
+    """Start a child that compiles `source` and, if `run`, runs it. The block's end kills it."""
     # A spawn that is cancelled half-way would leave a child that nobody reaps.
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(_command(), env={}, cwd="/", start_new_session=True)

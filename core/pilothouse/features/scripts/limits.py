@@ -1,4 +1,4 @@
-"""What one script may use. Sizes are UTF-8 bytes; values are measured as compact JSON."""
+"""Sets what one script may use. Sizes are UTF-8 bytes; values are measured as compact JSON."""
 
 KIB = 1024
 MIB = 1024 * KIB

@@ -1,4 +1,4 @@
-// Prepares the global scope, starts the script and returns the function that the host drives it by.
+// Prepares the global scope, starts the script and returns the function that child.py drives it by.
 (function (script, lastLine) {
   "use strict";
 
@@ -27,7 +27,7 @@
     const depths = new Map();
     const text = stringify(root, function (_key, value) {
       if (typeof value !== "object" || value === null) return value;
-      // These would turn into {} without a word.
+      // These would silently turn into {}.
       if (value instanceof Promise) throw new TypeError("a promise is not JSON; await it");
       if (value instanceof Map || value instanceof Set) {
         throw new TypeError("a Map or Set is not JSON; spread it into an array");

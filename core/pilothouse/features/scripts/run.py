@@ -1,4 +1,4 @@
-"""One run of a script: serves its calls in order, gathers its output and keeps its deadline."""
+"""Runs a script: serves its calls in order, gathers its output and keeps its deadline."""
 
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -17,7 +17,7 @@ Browser = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 
 @dataclass(frozen=True)
 class ScriptRun:
-    """After a failure, `value` still holds what was emitted until then.
+    """Holds the outcome of a script. After a failure, `value` has what was emitted until then.
 
     `call_count` counts every attempt, and `rejected_count` those that never reached the callback.
     """
@@ -30,7 +30,10 @@ class ScriptRun:
 
 
 async def run_script(source: str, browser: Browser, timeout_ms: int) -> ScriptRun:
-    """A Failure raised by `browser` ends the run as its failure; other exceptions propagate."""
+    """Run a script, and pass each of its `browser()` calls to `browser`.
+
+    A `Failure` that `browser` raises ends the run as its failure; other exceptions propagate.
+    """
     run = _Run(browser)
     seconds = timeout_ms / 1000
     try:
@@ -45,6 +48,8 @@ async def run_script(source: str, browser: Browser, timeout_ms: int) -> ScriptRu
 
 
 class _Run:
+    """Tracks one script's calls and output while it runs."""
+
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._waiting: deque[tuple[int, Any]] = deque()
@@ -116,9 +121,9 @@ class _Run:
             return _refusal_result(reason)
         self._dispatched += 1
         self._in_flight = number
-        envelope = await self._browser(call)
+        result = await self._browser(call)
         self._in_flight = None
-        return envelope
+        return result
 
     def _emit(self, value: Any) -> None:
         self._emitted_bytes += len(encode(value))
@@ -148,7 +153,7 @@ def _check_output(size: int) -> None:
 
 
 def _refusal_reason(number: int, call: Any) -> str | None:
-    """Why the script's call with this number (from 1) may not be dispatched, if so."""
+    """Return why the script's call with this number (from 1) is refused, or None."""
     if number > limits.CALLS:
         return f"A script may make at most {limits.CALLS} browser calls. Split it, or do less."
     if not isinstance(call, dict):
@@ -167,6 +172,7 @@ def _refusal_reason(number: int, call: Any) -> str | None:
 
 
 def _refusal_result(reason: str) -> dict[str, Any]:
+    """Build what a refused `browser()` call returns to the script."""
     categories = {"resultCategory": "failure", "failureCategory": Category.VALIDATION_ERROR.value}
     return {
         "ok": False,

@@ -10,7 +10,7 @@ _COMPILE_SECONDS = 10
 
 
 async def check_source(source: str) -> None:
-    """Raises a Failure unless `source` is a function body within the limit. Runs none of it."""
+    """Raise a `Failure` unless `source` is a function body within the limit. None of it runs."""
     check_size(source)
     with anyio.move_on_after(_COMPILE_SECONDS):
         async with start_engine(source, run=False, seconds=_COMPILE_SECONDS) as engine:
@@ -20,6 +20,7 @@ async def check_source(source: str) -> None:
 
 
 def check_size(source: str) -> None:
+    """Raise a `Failure` if `source` is blank or over the limit."""
     size = len(source.encode(errors="surrogatepass"))
     if size > limits.SOURCE_BYTES:
         raise invalid(

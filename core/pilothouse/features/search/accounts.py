@@ -1,4 +1,4 @@
-"""Which providers have a key. No key is read here, since that may run a command."""
+"""Finds the search providers that have a key. No key is read here, since that may run a command."""
 
 import os
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ from pilothouse.features.search.providers import BRAVE, EXA, SearchProvider
 
 @dataclass(frozen=True)
 class Account:
+    """Pairs a provider with its base URL and the source of its key."""
+
     provider: SearchProvider
     base_url: str
     key_source: str = field(repr=False)  # as `read_key` takes it
@@ -23,7 +25,7 @@ class Account:
 
 
 def accounts(settings: SearchSettings, wanted: str = "auto") -> list[Account]:
-    """Those that can be used, with the preferred one first."""
+    """List the usable accounts, the preferred one first. `wanted` is a provider or `auto`."""
     found = []
     for provider, base_url, configured in (
         (EXA, settings.exa_base_url, settings.exa_api_key),
@@ -36,6 +38,7 @@ def accounts(settings: SearchSettings, wanted: str = "auto") -> list[Account]:
 
 
 def choose_account(settings: SearchSettings, wanted: str) -> Account:
+    """Return the account to search with, or raise a `Failure` that says how to set one up."""
     if not settings.enabled:
         raise policy_blocked(
             "The operator has turned web search off, under [search] in config.toml."

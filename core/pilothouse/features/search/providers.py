@@ -1,4 +1,4 @@
-"""Each provider's request and reply."""
+"""Builds each search provider's request, and parses its reply."""
 
 import time
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _SOURCE_HINT = (
 
 @dataclass(frozen=True)
 class ProviderReply:
-    """A reply under our own field names. Its values are still whatever the provider sent."""
+    """Holds a reply under common field names. Its values are still as the provider sent them."""
 
     rows: list[dict[str, Any]]
     altered_query: Any = None
@@ -31,6 +31,8 @@ class ProviderReply:
 
 @dataclass(frozen=True)
 class SearchProvider:
+    """Describes one provider's API."""
+
     name: str
     key_header: str
     request: Callable[[str, SearchQuery], httpx.Request]  # for a base URL
@@ -44,13 +46,13 @@ class SearchProvider:
 
 
 def member(value: Any, *path: str) -> Any:
-    """What lies at the end of these keys, or None."""
+    """Follow a path of keys through nested objects, and return the value there, or None."""
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _given(fields: dict[str, Any]) -> dict[str, Any]:
+def _without_none(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -72,10 +74,10 @@ def _exa_request(base_url: str, query: SearchQuery) -> httpx.Request:
         "moderation": query.safesearch and query.safesearch != "off",
         "startPublishedDate": since and since.replace("+00:00", "Z"),
     }
-    return httpx.Request("POST", f"{base_url}/search", json=_given(body))
+    return httpx.Request("POST", f"{base_url}/search", json=_without_none(body))
 
 
-def _exa_answer(reply: Any, query: SearchQuery) -> ProviderReply:
+def _parse_exa_reply(reply: Any, query: SearchQuery) -> ProviderReply:
     rows = [
         {
             "title": member(each, "title"),
@@ -106,10 +108,10 @@ def _brave_request(base_url: str, query: SearchQuery) -> httpx.Request:
         "safesearch": query.safesearch,
         "freshness": query.freshness,
     }
-    return httpx.Request("GET", f"{base_url}/res/v1/web/search", params=_given(parameters))
+    return httpx.Request("GET", f"{base_url}/res/v1/web/search", params=_without_none(parameters))
 
 
-def _brave_answer(reply: Any, query: SearchQuery) -> ProviderReply:
+def _parse_brave_reply(reply: Any, query: SearchQuery) -> ProviderReply:
     if not isinstance(reply, dict) or reply.get("error"):
         raise ValueError("it is not a search response")
     # `web` is left out when nothing was found.
@@ -129,11 +131,13 @@ def _brave_answer(reply: Any, query: SearchQuery) -> ProviderReply:
     return ProviderReply(rows, member(reply, "query", "altered"))
 
 
-EXA = SearchProvider("exa", "x-api-key", _exa_request, _exa_answer, _exa_seconds, ("search_lang",))
+EXA = SearchProvider(
+    "exa", "x-api-key", _exa_request, _parse_exa_reply, _exa_seconds, ("search_lang",)
+)
 BRAVE = SearchProvider(
     "brave",
     "X-Subscription-Token",
     _brave_request,
-    _brave_answer,
+    _parse_brave_reply,
     ignores=("search_type",),
 )

@@ -1,6 +1,6 @@
-"""One-way glass between Playwright and a browser that is someone else's.
+"""Relays CDP between Playwright and someone else's browser, and holds back what would disturb it.
 
-Playwright takes a browser for its own. It holds up new tabs, emulates focus, and dismisses
+Playwright assumes that it owns a browser. It holds up new tabs, emulates focus, and dismisses
 dialogs as it connects and as it leaves. Such commands are answered here and go no further.
 """
 
@@ -18,7 +18,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from pilothouse.browser.launch.connect import CONNECT_SECONDS, Unreachable
 
-MEANT = "meantByPilothouse"  # a parameter that takes a command of our own through
+MEANT = "meantByPilothouse"  # a parameter that lets Pilothouse's own command through
 _WITHHELD = (
     "Browser.close",
     "Browser.setDownloadBehavior",
@@ -31,7 +31,7 @@ _WITHHELD = (
 )
 _ONLY_AT_THE_HELM = ("Input.", "Page.handleJavaScriptDialog")
 _TURNED_OFF = ("waitForDebuggerOnStart", "userGesture")
-_LINE: dict[str, Any] = {
+_SOCKET_OPTIONS: dict[str, Any] = {
     "max_size": None,
     "compression": None,
     "ping_interval": None,
@@ -40,49 +40,56 @@ _LINE: dict[str, Any] = {
 
 
 class CdpRelay:
+    """Serves Playwright a filtered CDP endpoint. Input passes only while the helm is taken."""
+
     url: str  # for Playwright
 
     def __init__(self, helm_taken: Callable[[], bool], on_break: Callable[[], None]) -> None:
         self.broken = False  # either side has gone
-        self._steered = helm_taken
+        self._helm_taken = helm_taken
         self._on_break = on_break
         self._path = f"/{secrets.token_urlsafe()}"
 
     @asynccontextmanager
     async def before(self, port: int) -> AsyncIterator[None]:
-        """Raises `Unreachable`."""
+        """Relay to the browser at this debugging port, from `url`, while the block lasts.
+
+        Raises `Unreachable`.
+        """
         async with (
-            await _dial(port) as browser,
-            serve(lambda client: self._relay(client, browser), "127.0.0.1", 0, **_LINE) as server,
+            await _connect_browser(port) as browser,
+            serve(
+                lambda client: self._relay(client, browser), "127.0.0.1", 0, **_SOCKET_OPTIONS
+            ) as server,
         ):
             self.url = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}{self._path}"
             yield
 
     async def _relay(self, client: ServerConnection, browser: ClientConnection) -> None:
-        async def pass_back() -> None:
+        async def forward_to_client() -> None:
             with suppress(ConnectionClosed):
                 async for message in browser:
                     await client.send(message)
-            both.cancel_scope.cancel()
+            group.cancel_scope.cancel()
 
         if not (client.request and client.request.path == self._path):
             return
         try:
-            async with anyio.create_task_group() as both:
-                both.start_soon(pass_back)
+            async with anyio.create_task_group() as group:
+                group.start_soon(forward_to_client)
                 with suppress(ConnectionClosed):
                     async for message in client:
-                        await self._pass_on(json.loads(message), client, browser)
-                both.cancel_scope.cancel()
+                        await self._forward_command(json.loads(message), client, browser)
+                group.cancel_scope.cancel()
         finally:
             self.broken = True
             self._on_break()
 
-    async def _pass_on(
+    async def _forward_command(
         self, command: dict[str, Any], client: ServerConnection, browser: ClientConnection
     ) -> None:
         method, params = command["method"], command.get("params") or {}
-        withheld = _WITHHELD if self._steered() else _WITHHELD + _ONLY_AT_THE_HELM
+        withheld = _WITHHELD if self._helm_taken() else _WITHHELD + _ONLY_AT_THE_HELM
         if method.startswith(withheld) and not params.pop(MEANT, False):
             address = {key: command[key] for key in ("id", "sessionId") if key in command}
             await client.send(json.dumps({**address, "result": {}}))
@@ -91,11 +98,11 @@ class CdpRelay:
             await browser.send(json.dumps(command))
 
 
-async def _dial(port: int) -> ClientConnection:
+async def _connect_browser(port: int) -> ClientConnection:
     try:
         async with httpx.AsyncClient(trust_env=False, timeout=CONNECT_SECONDS) as client:
             about = await client.get(f"http://127.0.0.1:{port}/json/version")
         path = httpx.URL(about.json()["webSocketDebuggerUrl"]).path
-        return await connect(f"ws://127.0.0.1:{port}{path}", proxy=None, **_LINE)
+        return await connect(f"ws://127.0.0.1:{port}{path}", proxy=None, **_SOCKET_OPTIONS)
     except (OSError, httpx.HTTPError, WebSocketException, ValueError, LookupError, TypeError):
         raise Unreachable("its debugging port does not answer") from None

@@ -1,7 +1,7 @@
-"""agent-browser's daemons, as their files and the process table show them.
+"""Finds agent-browser's daemons, from their files and the process table.
 
-No daemon is ever spoken to. Any command resets its idle timer, even `get cdp-url` starts a browser
-if it has none, and its stream carries passwords in clear.
+It never connects to a daemon. Any command resets a daemon's idle timer, even `get cdp-url` starts a
+browser if it has none, and its stream carries passwords in clear.
 """
 
 import json
@@ -22,6 +22,8 @@ from pilothouse.features.watching.folders import NAMESPACES
 
 @dataclass(frozen=True)
 class Chromium:
+    """Identifies the browser that a daemon drives."""
+
     pid: int
     port: int  # for debugging
     borrowed: bool  # the daemon attached to it, so its other tabs are someone else's
@@ -29,19 +31,24 @@ class Chromium:
 
 @dataclass(frozen=True)
 class Daemon:
+    """Describes one running daemon, which serves one session."""
+
     pid: int
-    name: str  # of its session, after that of its namespace
+    name: str  # its session's name, prefixed with its namespace if it has one
     ports: frozenset[int]  # its own, such as its stream's
     browser: Chromium | None
     target: str  # the id of its active tab
 
 
 def survey(folders: list[Path]) -> list[Daemon]:
-    """Those that are running, oldest first. Their files outlast a crash."""
+    """List the daemons that are running, oldest first.
+
+    Their files outlast a crash, so each is checked against its process.
+    """
     found = {}
     for name, pid_file in _pid_files(folders):
         with suppress(OSError, ValueError, OverflowError, psutil.Error):
-            if daemon := _examine(name, pid_file):
+            if daemon := _read_daemon(name, pid_file):
                 found[daemon] = pid_file.stat().st_mtime
     return sorted(found, key=found.__getitem__)
 
@@ -55,36 +62,41 @@ def _pid_files(folders: list[Path]) -> Iterator[tuple[str, Path]]:
                 yield f"{file.parent.parent.name}/{file.stem}", file
 
 
-def _examine(name: str, pid_file: Path) -> Daemon | None:
+def _read_daemon(name: str, pid_file: Path) -> Daemon | None:
     process = psutil.Process(int(_read(pid_file)))
     # After a crash, the id may have gone to another process.
     served = {Path(str(each.laddr)).name for each in process.net_connections("unix")}
     if pid_file.with_suffix(".sock").name not in served:
         return None
-    ports = _listening(process)
-    calls = frozenset(
+    ports = _listening_ports(process)
+    connections = frozenset(
         (each.laddr[1], each.raddr[1])
         for each in process.net_connections("tcp")
         if each.status == psutil.CONN_ESTABLISHED and each.laddr and each.raddr
         if is_loopback(each.raddr[0]) and each.laddr[1] not in ports
     )
-    browser = _browser_behind(process, calls) if calls else None
+    browser = _find_browser(process, connections) if connections else None
     return Daemon(process.pid, encodable(name), ports, browser, _target(pid_file))
 
 
 @lru_cache(256)
-def _browser_behind(daemon: psutil.Process, calls: frozenset[tuple[int, int]]) -> Chromium | None:
-    """`calls` are the daemon's connections, each as its own port and the other end's."""
-    children, called = daemon.children(recursive=True), {port for _, port in calls}
+def _find_browser(
+    daemon: psutil.Process, connections: frozenset[tuple[int, int]]
+) -> Chromium | None:
+    """Find the browser whose debugging port the daemon is connected to.
+
+    Each of `connections` is the daemon's own port and the other end's.
+    """
+    children, remote_ports = daemon.children(recursive=True), {port for _, port in connections}
     for process in chain(children, psutil.process_iter()):
         with suppress(psutil.Error):
             if "--remote-debugging-port" in " ".join(process.cmdline()):
-                for port in called & _listening(process):
+                for port in remote_ports & _listening_ports(process):
                     return Chromium(process.pid, port, borrowed=process not in children)
     return None
 
 
-def _listening(process: psutil.Process) -> frozenset[int]:
+def _listening_ports(process: psutil.Process) -> frozenset[int]:
     sockets = process.net_connections("tcp")
     return frozenset(s.laddr[1] for s in sockets if s.laddr and s.status == psutil.CONN_LISTEN)
 

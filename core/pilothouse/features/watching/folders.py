@@ -11,17 +11,18 @@ NAMESPACES = "namespaces"
 
 
 def folders_to_watch(settings: WatchingSettings) -> list[Path]:
+    """List agent-browser's default folders and the configured ones, as real paths."""
     if not settings.enabled:
         return []
-    named = [*_usual(), *map(os.path.expanduser, settings.folders)]
+    named = [*_default_folders(), *map(os.path.expanduser, settings.folders)]
     return list(dict.fromkeys(Path(os.path.realpath(each)) for each in named))
 
 
-def _usual() -> Iterator[str]:
+def _default_folders() -> Iterator[str]:
     if chosen := os.environ.get("AGENT_BROWSER_SOCKET_DIR"):
         yield chosen
     else:
-        # Both of its defaults: MCP hosts strip this variable, from the hub or from the agent.
+        # Both defaults count, since an MCP host may strip this variable from the hub or the agent.
         runtime = os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}"
         yield os.path.join(runtime, "agent-browser")
         yield os.path.expanduser("~/.agent-browser")

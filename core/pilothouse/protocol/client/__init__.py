@@ -1,1 +1,4 @@
-"""Ways to reach the hub: `agent` for calls, `operator` for consoles."""
+"""Connects to the hub: for one call, for an agent that stays, or for a console.
+
+This file imports nothing, so that the CLI starts fast.
+"""

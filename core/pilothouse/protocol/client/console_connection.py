@@ -1,4 +1,4 @@
-"""A console's connection to the hub."""
+"""Connects a console to the hub."""
 
 import asyncio
 import itertools
@@ -31,10 +31,12 @@ __all__ = [
 
 
 class OrderRefused(Exception):
-    """The hub did not carry out an order. The message is meant for the operator."""
+    """Raised when the hub did not carry out an order. The message is for the operator."""
 
 
 class OtherVersion(HubUnavailable):
+    """Raised when the hub and the console are of different releases."""
+
     def __init__(self, version: str) -> None:
         super().__init__(
             f"The hub is version {version}, and this console is {__version__}. "
@@ -43,6 +45,8 @@ class OtherVersion(HubUnavailable):
 
 
 class ConsoleConnection:
+    """Sends a console's orders to the hub, and receives the hub's events."""
+
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._numbers = itertools.count(1)
@@ -51,13 +55,19 @@ class ConsoleConnection:
         self._closed = False
 
     def post(self, order: Order) -> int:
-        """Send without waiting. Orders arrive in sequence, and `events` yields a refusal."""
+        """Send an order without waiting, and return its number.
+
+        Orders arrive in sequence. If one is refused, `events` yields the reply.
+        """
         number = next(self._numbers)
         self._outbox.put_nowait(Numbered(number=number, order=order).model_dump_json())
         return number
 
     async def send(self, order: Order) -> Reply:
-        """Send and wait for the reply. Another task must be reading `events`."""
+        """Send an order and return its reply, or raise `OrderRefused`.
+
+        Another task must be reading `events`.
+        """
         if self._closed:
             raise OrderRefused("The hub is not connected.")
         number = self.post(order)
@@ -71,7 +81,7 @@ class ConsoleConnection:
         return reply
 
     async def events(self) -> AsyncIterator[Event]:
-        """Ends when the hub goes away."""
+        """Yield the hub's events until it goes away, and pass replies to `send`."""
         with suppress(WebSocketException):
             # Whatever else a release changes, its first message has this key.
             welcome = await self._socket.recv()
@@ -121,11 +131,11 @@ async def open_link(
         )
     except (OSError, WebSocketException) as error:
         raise HubUnavailable(f"Cannot reach the hub: {error}") from None
-    link = ConsoleConnection(socket)
-    delivery = asyncio.create_task(link._deliver())
+    connection = ConsoleConnection(socket)
+    delivery = asyncio.create_task(connection._deliver())
     try:
-        yield link
+        yield connection
     finally:
         delivery.cancel()
-        link._close()
+        connection._close()
         await socket.close()

@@ -1,4 +1,4 @@
-"""Reach the hub, and start it first if it is not running."""
+"""Connects to the hub's agent socket, and starts the hub first if it is not running."""
 
 import os
 import socket
@@ -10,18 +10,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
 
-SILENCE_SECONDS = 30  # a hub that is at work says so far more often
+SILENCE_SECONDS = 30  # a working hub sends a heartbeat far more often
 START_SECONDS = 30
 ANSWER_SECONDS = 10  # for a request to stop
 STOP_SECONDS = 20
-_MEND = "Mend that, and repeat the command."
+_RETRY_HINT = "Mend that, and repeat the command."
 
 
 class HubUnavailable(Exception):
-    pass
+    """Raised when the hub cannot be reached or started. The message says what to do."""
 
 
 def dial(path: str) -> socket.socket | None:
+    """Connect to a Unix socket, or return None if nothing listens there."""
     connection = socket.socket(socket.AF_UNIX)
     connection.settimeout(SILENCE_SECONDS)
     try:
@@ -33,12 +34,14 @@ def dial(path: str) -> socket.socket | None:
 
 
 def connect(home: Home) -> socket.socket:
-    """A connection to the agent socket."""
+    """Connect to the agent socket, starting the hub if need be. Raises `HubUnavailable`."""
     try:
         return dial(home.agent_socket) or _start(home)
     except OSError as error:
         where = error.filename or home.state_folder
-        raise HubUnavailable(f"Cannot start the hub: {error.strerror} ({where}). {_MEND}") from None
+        raise HubUnavailable(
+            f"Cannot start the hub: {error.strerror} ({where}). {_RETRY_HINT}"
+        ) from None
 
 
 def _start(home: Home) -> socket.socket:
@@ -49,23 +52,23 @@ def _start(home: Home) -> socket.socket:
         raise HubUnavailable("The hub's state folder has changed. Start this client again.")
     home.prepare()
     deadline = time.monotonic() + START_SECONDS
-    with open(home.start_lock, "w", opener=_private) as lock:
+    with open(home.start_lock, "w", opener=_open_private) as lock:
         hub = None
         while time.monotonic() < deadline:
             exited = hub and hub.returncode is not None
             try:
                 # Of clients that race, one starts the hub, and the others wait for its socket.
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                chosen = True
+                has_lock = True
             except BlockingIOError:
-                chosen = False
+                has_lock = False
             if connection := dial(home.agent_socket):
                 return connection
             if exited:
                 with open(home.hub_log, errors="replace") as log:
-                    last_words = log.read().strip().rpartition("\n")[2]
-                raise HubUnavailable(f"The hub did not start: {last_words}")
-            if chosen and not hub:
+                    last_line = log.read().strip().rpartition("\n")[2]
+                raise HubUnavailable(f"The hub did not start: {last_line}")
+            if has_lock and not hub:
                 hub = _spawn(home)
             time.sleep(0.02)
     raise HubUnavailable(
@@ -79,8 +82,8 @@ def _spawn(home: Home) -> "subprocess.Popen[bytes]":
 
     if os.path.exists(home.hub_log):  # it may say why the last hub died
         os.replace(home.hub_log, home.hub_log + ".1")
-    with open(home.hub_log, "w", opener=_private) as log:
-        # On a full disk this fails here, where it can be told. The hub could not log why it did.
+    with open(home.hub_log, "w", opener=_open_private) as log:
+        # On a full disk this fails here and is reported. The hub could not log its own failure.
         print("Starting the hub.", file=log, flush=True)
         hub = subprocess.Popen(
             [sys.executable, "-m", "pilothouse", "serve"],
@@ -96,7 +99,7 @@ def _spawn(home: Home) -> "subprocess.Popen[bytes]":
     return hub
 
 
-def _private(path: str, flags: int) -> int:
+def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 

@@ -1,4 +1,4 @@
-"""End the hub: ask it to, and signal one that is frozen or does not know the request."""
+"""Stops the hub: asks it to, and signals one that is frozen or does not know the request."""
 
 import fcntl
 import getpass
@@ -22,14 +22,14 @@ _POLL_SECONDS = 0.02
 
 
 def stop(home: Home, force: bool, answer_seconds: float, stop_seconds: float) -> int | None:
-    while (holder := _lock_holder(home)) == "":  # it has the lock, and is about to name itself
+    while (holder := _lock_holder(home)) == "":  # it has the lock, and will write its pid
         time.sleep(_POLL_SECONDS)
     if holder is None:
         return None
-    pid, agent, by = int(holder), os.environ.get("PILOTHOUSE_AGENT") or "cli", _caller()
+    pid, agent, by = int(holder), os.environ.get("PILOTHOUSE_AGENT") or "cli", _describe_caller()
     _signal(pid, signal.SIGCONT)  # as after ctrl+z on `pilothouse serve`
-    if _ask(home, {"agent": agent, "by": by, "force": force}, answer_seconds):
-        _outwait(home, pid, stop_seconds)
+    if _request_stop(home, {"agent": agent, "by": by, "force": force}, answer_seconds):
+        _wait_for_exit(home, pid, stop_seconds)
         return pid
     with open(os.open(home.start_lock, os.O_WRONLY | os.O_CREAT, 0o600), "w") as starting:
         # No client starts the next hub until the row is written.
@@ -37,16 +37,16 @@ def stop(home: Home, force: bool, answer_seconds: float, stop_seconds: float) ->
             fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if _lock_holder(home) == holder:
             _signal(pid, signal.SIGTERM)
-        _outwait(home, pid, stop_seconds)
+        _wait_for_exit(home, pid, stop_seconds)
         if _lock_holder(home) is None:
             for path in (home.operator_socket, home.agent_socket):
                 Path(path).unlink(missing_ok=True)  # or a console would take it for a crash
-            _journal(home, agent, by)
+            _journal_stop(home, agent, by)
     return pid
 
 
-def _caller() -> str:
-    """The user, and the program that ran this command."""
+def _describe_caller() -> str:
+    """Describe the user and the program that ran this command, for the journal."""
     user, program = f"user {os.getuid()}", "a program"
     with suppress(KeyError, OSError):  # a container may run under an id that has no name
         user = getpass.getuser()
@@ -56,7 +56,10 @@ def _caller() -> str:
 
 
 def _lock_holder(home: Home) -> str | None:
-    """What the lock's file says, if it is held. Only a live hub holds it, so that is not stale."""
+    """Return the process id in the hub's lock file, or None if the lock is not held.
+
+    Only a live hub holds the lock, so the id is not stale.
+    """
     with suppress(FileNotFoundError), open(home.hub_lock) as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -65,13 +68,13 @@ def _lock_holder(home: Home) -> str | None:
     return None
 
 
-def _ask(home: Home, order: dict[str, object], seconds: float) -> bool:
-    """Whether the hub has agreed to stop. Its refusal is raised."""
-    if not (line := dial(home.agent_socket)):
+def _request_stop(home: Home, order: dict[str, object], seconds: float) -> bool:
+    """Ask the hub to stop, and return whether it agreed. Its refusal is raised as a `Failure`."""
+    if not (hub_socket := dial(home.agent_socket)):
         return False
-    line.settimeout(seconds)
+    hub_socket.settimeout(seconds)
     with closing(HTTPConnection("hub")) as connection:
-        connection.sock = line
+        connection.sock = hub_socket
         try:
             credential = b"Bearer " + Path(home.operator_token).read_bytes()
             connection.request("POST", "/stop", json.dumps(order), {"Authorization": credential})
@@ -83,8 +86,8 @@ def _ask(home: Home, order: dict[str, object], seconds: float) -> bool:
     return response.status == HTTPStatus.OK
 
 
-def _outwait(home: Home, pid: int, seconds: float) -> None:
-    """Wait for the hub's end, and kill it once it has shown no progress for that long."""
+def _wait_for_exit(home: Home, pid: int, seconds: float) -> None:
+    """Wait for the hub to exit, and kill it once it has shown no progress for `seconds`."""
     touched, deadline = None, 0.0
     while _lock_holder(home) == str(pid):
         # A hub that is finishing a recording touches its lock.
@@ -100,8 +103,8 @@ def _signal(pid: int, number: int) -> None:
         os.kill(pid, number)
 
 
-def _journal(home: Home, agent: str, by: str) -> None:
-    """Write the row that the hub could not."""
+def _journal_stop(home: Home, agent: str, by: str) -> None:
+    """Write the journal row for the stop, since the hub could not."""
     from pilothouse.storage.database import DatabaseTooNew, ExistingDatabase
     from pilothouse.storage.journal import Journal
 

@@ -1,4 +1,4 @@
-"""One tool call to the hub, with the standard library only, so that the CLI starts fast."""
+"""Sends one tool call to the hub, with the standard library only, so that the CLI starts fast."""
 
 import json
 import os
@@ -28,10 +28,14 @@ HUB_FROZEN = (
 
 
 class RequestTooLarge(Exception):
-    """The request was not sent."""
+    """Raised for a request that is too long or too deep. It was not sent."""
 
 
 def envelope(tool_input: object, agent: str, **extras: object) -> bytes:
+    """Encode a call's request, with the caller's name, folder and default session.
+
+    Raises `RequestTooLarge`.
+    """
     session = os.environ.get("PILOTHOUSE_SESSION") or os.environ.get("AGENT_BROWSER_SESSION")
     fields = {"version": __version__, "agent": agent, "folder": os.getcwd(), "input": tool_input}
     try:
@@ -45,19 +49,21 @@ def envelope(tool_input: object, agent: str, **extras: object) -> bytes:
 
 
 def failure_reply(category: str, message: str) -> "dict[str, Any]":
-    """For a call that got no reply from the hub."""
+    """Build a failed reply, for a call that got none from the hub."""
     details = {"resultCategory": "failure", "failureCategory": category, "summary": message}
     text = f"Failed ({category}): {message}"
     return {"success": False, "data": None, "error": message, "text": text, "details": details}
 
 
 def public(reply: "dict[str, Any]") -> "dict[str, Any]":
+    """Return the fields of a reply that belong to the tool contract."""
     return {key: reply[key] for key in ("success", "data", "error", "text", "details")}
 
 
 def call(
     home: Home, tool_input: object, agent: str, on_progress: Callable[[str], None], **extras: object
 ) -> "dict[str, Any]":
+    """Send one tool call and return its reply, which is a failure if the hub gave none."""
     try:
         body = envelope(tool_input, agent, **extras)
         for line in _request(connect(home), "POST /call", body):
@@ -77,7 +83,7 @@ def call(
 
 
 def status(home: Home) -> "dict[str, Any] | None":
-    """None if no hub is running; this never starts one."""
+    """Return the hub's status, or None if no hub is running. This never starts one."""
     if connection := dial(home.agent_socket):
         connection.settimeout(10)
         try:
