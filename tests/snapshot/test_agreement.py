@@ -7,7 +7,7 @@ from playwright.async_api import async_playwright
 
 from pilothouse.browser.launch.executable import find_browser
 from pilothouse.browser.locators import register_engine
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script
 from pilothouse.browser.snapshot.node import CONTROLS
 from pilothouse.browser.snapshot.tree import read_tree
 from tests.snapshot.markup import Markup
@@ -22,7 +22,7 @@ async def page():
         await register_engine(playwright)
         browser = await playwright.chromium.launch(executable_path=find_browser())
         page = await browser.new_page()
-        await page.add_init_script(script("browser/js/protect-private-fields.js"))
+        await page.add_init_script(call_script("browser/js/protect-private-fields.js"))
         yield page
         await browser.close()
 

@@ -8,7 +8,7 @@ import anyio
 from playwright.async_api import Error
 
 from pilothouse.base.origins import origin_of, scheme_of
-from pilothouse.browser.scripts import on_all_fields
+from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 
@@ -50,7 +50,7 @@ async def _read_fields(tab: Tab) -> dict[tuple[str, int], _Kept]:
     kept = {}
     for key, frame in _frames(tab).items():
         with suppress(Error):
-            kept[key] = await frame.evaluate(on_all_fields("browser/js/keep-fields.js"))
+            kept[key] = await frame.evaluate(script("browser/js/keep-fields.js"))
     return kept
 
 
@@ -72,7 +72,7 @@ async def _restore_fields(tab: Tab, kept: dict[tuple[str, int], _Kept]) -> int:
                 with suppress(Error):
                     if kept.get(key):
                         left[key] = await frame.evaluate(
-                            on_all_fields("browser/js/keep-fields.js"), kept[key]
+                            script("browser/js/keep-fields.js"), kept[key]
                         )
             done = not any(each["content"] or each["focused"] for f in left.values() for each in f)
             settled = settled + 1 if done else 0

@@ -17,7 +17,7 @@ from playwright.async_api import CDPSession, Error
 
 from pilothouse.base.origins import Blocklist, OriginPattern, is_loopback_site, origin_of
 from pilothouse.browser.cdp_channel import Message
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
 
@@ -55,7 +55,7 @@ class ConnectionFilter:
         ]
         rules = [(_regex(pattern), blocks) for pattern, blocks in entries]
         arguments = json.dumps([_NAME, _KEY, next(_versions), rules, bool(session.place)])[1:-1]
-        self._source = f"({script('browser/js/filter-connections.js')})(globalThis, {arguments})"
+        self._source = call_script("browser/js/filter-connections.js", "globalThis", arguments)
         self._evaluation: Command = (
             "Runtime.evaluate",
             {"expression": self._source, "disableBreaks": True},

@@ -9,7 +9,6 @@ from pilothouse.browser.scripts import script
 from pilothouse.redaction import MASK
 from pilothouse.redaction.cards import mask_cards
 
-_FIELD = f"target => ({script('browser/js/field.js')})(target, ({script('browser/js/asks-for-secret.js')}))"
 _CODE = re.compile(r"\d{3} ?(?!000)\d{3}")  # a round number is more likely an amount
 
 
@@ -47,4 +46,4 @@ class Evaluable(Protocol):
 
 
 async def read_field(element: Evaluable) -> Field:
-    return Field(**await element.evaluate(_FIELD))
+    return Field(**await element.evaluate(script("browser/js/field.js")))

@@ -1,12 +1,13 @@
 """From the key that a snapshot gave an element to Playwright's locator for it, and back."""
 
+import json
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from playwright.async_api import Error, JSHandle, Locator, Page, Playwright
 
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script, script
 
 _ENGINE = "pilothouse"
 _UNANSWERED = "pilothouse: no element has that key"
@@ -37,12 +38,7 @@ class _TopLocator(Locator):
         arg: Any,
         how: dict[str, Any],
     ) -> Result:
-        summoning = f"key => {{ try {{ {script('browser/js/element-bridge.js')} return summon(key) }} catch {{}} }}"
-        source = f"""([key, arg]) => {{
-            const element = ({summoning})(key);
-            if (!element) throw "{_UNANSWERED}";
-            return ({function})(element, arg);
-        }}"""
+        source = call_script("browser/js/run-on-key.js", f"({function})", json.dumps(_UNANSWERED))
         try:
             return await at_once(source, [self._key, arg])
         except Error as error:
@@ -66,5 +62,5 @@ async def lend_key(element: Locator) -> str:
 
 
 async def register_engine(playwright: Playwright) -> None:
-    source = f"(() => {{ {script('browser/js/element-bridge.js')} {script('browser/js/key-engine.js')} }})()"
+    source = script("browser/js/key-engine.js")
     await playwright.selectors.register(_ENGINE, source, content_script=True)

@@ -10,16 +10,15 @@ import anyio
 from playwright.async_api import Error, Frame, Locator
 
 from pilothouse.browser.errors import answered_within
-from pilothouse.browser.scripts import on_all_fields, script
+from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.redaction import PrivateValues
 
 _PATIENCE_SECONDS = 1
 _PATIENCE_WITH_SECRETS = 10  # a busy page must not be read with its marks out of date
-_NAMES_AT = f"""(indexes) => {{
-    const fields = ({script("browser/js/all-fields.js")})();
-    return indexes.map((index) => ({script("browser/js/field-names.js")})(fields[index]));
-}}"""
+_UPDATE_MARKS = script("browser/js/private-fields.js")
+_NAMES_AT = script("browser/js/private-fields.js", "namesAt")
+_NAMES_OF = script("browser/js/lib/fields.js", "namesOf")
 
 
 async def update_marks(tab: Tab, private: PrivateValues, released: Collection[str]) -> None:
@@ -37,19 +36,17 @@ async def holds_private(private: PrivateValues, field: Locator, content: str) ->
     if not private.in_field(content):
         return False
     with suppress(Error), answered_within(1000):
-        return private.in_field(content, await field.evaluate(script("browser/js/field-names.js")))
+        return private.in_field(content, await field.evaluate(_NAMES_OF))
     return True
 
 
 async def _update_frame(frame: Frame, private: PrivateValues, released: list[str]) -> None:
     order = {"released": released, "recognised": [], "unmarked": bool(private)}
-    found = await frame.evaluate(on_all_fields("browser/js/private-fields.js"), order)
+    found = await frame.evaluate(_UPDATE_MARKS, order)
     for value, names in found["private"]:
         if not private.in_field(value, names):
             private.add(str(value), map(str, names), typed_by_person=False)
     if alike := {index: value for index, value in found["others"] if private.in_field(value)}:
         named = zip(alike.items(), await frame.evaluate(_NAMES_AT, list(alike)), strict=True)
         if recognised := [i for (i, value), names in named if private.in_field(value, names)]:
-            await frame.evaluate(
-                on_all_fields("browser/js/private-fields.js"), order | {"recognised": recognised}
-            )
+            await frame.evaluate(_UPDATE_MARKS, order | {"recognised": recognised})

@@ -1,17 +1,124 @@
-"""The JavaScript that runs in pages, from the `js` folder."""
+"""Loads the JavaScript that runs in pages.
 
+Each `.js` file is an ES module, so that ESLint and editors can follow it:
+
+    import { isPrivate } from "./lib/private.js";
+
+    export default (field) => (isPrivate(field) ? "" : field.value);
+
+A page cannot import our files, so `script` turns one export into a single expression. That holds
+only the declarations which the export uses, each module in a scope of its own, and defines nothing
+global. The expression is evaluated anew for each call, so no module keeps state between calls.
+
+The loader reads lines and does not parse JavaScript. A module must therefore keep to this form:
+
+- Its top level has only named imports (no `as`, no circles), `const`, `let`, `function` and
+  `export default`.
+- Each of those starts in the first column, and its other lines are indented or start with a
+  closing bracket.
+- A `let` is not exported, because an importer gets the value and not the variable.
+"""
+
+import posixpath
+import re
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+_COMMENT_LINE = re.compile(r"^ *//.*\n", re.MULTILINE)
+_STATEMENT_START = re.compile(r"^(?=[^\s)\]}])", re.MULTILINE)
+_IMPORT = re.compile(r'import \{\s*(\w+(?:,\s+\w+)*),?\s*\} from "(\.[^"]+)";\s*')
+_DECLARATION = re.compile(r"(?:const|let|(?:async )?function\*?) (\w+|\[[\w, ]+\])")
+_IDENTIFIER = re.compile(r"(?:(?<=\.\.\.)|(?<![\w.]))[A-Za-z_]\w*")  # but no property after a dot
+
 
 @cache
-def script(path: str) -> str:
-    """Returns the source of a `.js` file, given its path from the `pilothouse` package."""
-    return files("pilothouse").joinpath(path).read_text("utf-8")
+def script(path: str, export: str = "default") -> str:
+    """Returns an expression whose value is an export of a `.js` file, usually a function.
+
+    `path` starts at the `pilothouse` package, as in "browser/js/title.js".
+    """
+    used: dict[str, set[str]] = {}
+    _mark_used(path, export, used, imported=True)
+    *imported, _ = _in_import_order(path, used)
+    variables = {each: f"$module{number}" for number, each in enumerate(imported)}
+
+    def scope(module_path: str, ending: str) -> str:
+        module, names = _read_module(module_path), used[module_path]
+        imports = (
+            f"const {name} = {variables[source]}.{name};\n"
+            for name, source in module.imports.items()
+            if name in names
+        )
+        code = dict.fromkeys(code for name, code in module.code.items() if name in names)
+        return _run_at_once("".join([*imports, *code, ending]))
+
+    definitions = ""
+    for each, variable in variables.items():
+        exports = ", ".join(sorted(used[each] & _read_module(each).exports))
+        definitions += f"const {variable} = {scope(each, f'return {{ {exports} }};')};\n"
+    entry = scope(path, "" if export == "default" else f"return {export};")
+    return _run_at_once(f"{definitions}return {entry};") if definitions else entry
+
+
+def call_script(path: str, *arguments: str) -> str:
+    """Returns an expression that calls a file's default export. `arguments` are JavaScript."""
+    return f"({script(path)})({', '.join(arguments)})"
+
+
+@dataclass(frozen=True)
+class _Module:
+    imports: dict[str, str]  # the path that each imported name comes from
+    code: dict[str, str]  # the statement that declares each name, in order; "default" comes last
+    exports: set[str]
 
 
 @cache
-def on_all_fields(name: str) -> str:
-    """Calls a script with all the fields of its document, its argument, and `field-names`."""
-    fields, names = script("browser/js/all-fields.js"), script("browser/js/field-names.js")
-    return f"(given) => ({script(name)})(({fields})(), given, ({names}))"
+def _read_module(path: str) -> _Module:
+    source = _COMMENT_LINE.sub("", files("pilothouse").joinpath(path).read_text("utf-8"))
+    module = _Module({}, {}, set())
+    default = None
+    for statement in filter(str.strip, _STATEMENT_START.split(source)):
+        code = statement.removeprefix("export ")
+        if found := _IMPORT.fullmatch(statement):
+            origin = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[2]))
+            module.imports.update(dict.fromkeys(re.findall(r"\w+", found[1]), origin))
+        elif statement.startswith("export default "):
+            default = "return " + code.removeprefix("default ")
+        elif (found := _DECLARATION.match(code)) and not statement.startswith("export let "):
+            names = re.findall(r"\w+", found[1])
+            module.code.update(dict.fromkeys(names, code))
+            module.exports.update(names if code != statement else ())
+        else:
+            raise ValueError(f"{path}: cannot load the statement {statement.splitlines()[0]!r}")
+    if default:
+        module.code["default"] = default
+        module.exports.add("default")
+    return module
+
+
+def _mark_used(path: str, name: str, used: dict[str, set[str]], *, imported: bool) -> None:
+    """Adds a name of a module to `used`, with all that its declaration mentions."""
+    module, names = _read_module(path), used.setdefault(path, set())
+    if imported and name not in module.exports:
+        raise ValueError(f"{path} does not export {name}")
+    if name in names:
+        return
+    names.add(name)
+    if name in module.imports:
+        _mark_used(module.imports[name], name, used, imported=True)
+        return
+    for word in set(_IDENTIFIER.findall(module.code[name])) - {"default"}:
+        if word in module.code or word in module.imports:
+            _mark_used(path, word, used, imported=False)
+
+
+def _in_import_order(path: str, used: dict[str, set[str]]) -> list[str]:
+    """Lists a module and those that it uses, each after its own imports."""
+    sources = (source for name, source in _read_module(path).imports.items() if name in used[path])
+    earlier = [each for source in dict.fromkeys(sources) for each in _in_import_order(source, used)]
+    return list(dict.fromkeys([*earlier, path]))
+
+
+def _run_at_once(statements: str) -> str:
+    return f"(() => {{\n{statements}\n}})()"

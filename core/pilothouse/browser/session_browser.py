@@ -16,11 +16,16 @@ from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.logs import Logs
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BlockedNavigation, BrowserOwner, Download, PageRequest
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script
 from pilothouse.browser.tab import Tab
 
 OPERATION_MS = 25_000
 LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
+# Pilothouse's own, which run in every document before the page's scripts.
+INIT_SCRIPTS = (
+    call_script("browser/js/activity-monitor.js"),
+    call_script("browser/js/protect-private-fields.js"),
+)
 
 Fitting = TypeVar("Fitting")
 
@@ -76,10 +81,7 @@ class SessionBrowser:
 
     async def start(self) -> None:
         self._listen()
-        for source in (
-            script("browser/js/activity-monitor.js"),
-            script("browser/js/protect-private-fields.js"),
-        ):
+        for source in INIT_SCRIPTS:
             await self.context.add_init_script(source)
         await self.resume_agent_code()
         stock = list(self.context.pages)  # a profile's browser starts with a page of its own

@@ -17,7 +17,7 @@ from pilothouse.redaction import PrivateValues
 
 _PATIENCE_SECONDS = 10
 _RESTORE_SECONDS = 2
-_RUNS = f"() => ({script('browser/js/hide-runs.js')})(({script('browser/js/spelled-runs.js')})())"
+_RUNS = script("browser/js/hide-runs.js")
 
 
 @asynccontextmanager

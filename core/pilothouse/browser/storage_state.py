@@ -20,7 +20,7 @@ from pilothouse.browser.indexeddb import (
     storage_page,
     write_database,
 )
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script, script
 from pilothouse.browser.session_browser import LIST_TABS, OPERATION_MS, SessionBrowser
 from pilothouse.browser.tab import Tab
 
@@ -198,16 +198,13 @@ async def _replaceable(
 
 async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> None:
     """Only a page on the origin can write it, so this waits for the tab's first visit there."""
-    seed, arguments = (
-        script("browser/js/seed-session-storage.js"),
-        [origin, [i.model_dump() for i in items]],
+    seed = call_script(
+        "browser/js/seed-session-storage.js", json.dumps([origin, [i.model_dump() for i in items]])
     )
     if origin_of(tab.page.url) == origin:
-        await tab.page.evaluate(seed, arguments)
+        await tab.page.evaluate(seed)
         return
-    waiting = await tab.cdp.send(
-        "Page.addScriptToEvaluateOnNewDocument", {"source": f"({seed})({json.dumps(arguments)})"}
-    )
+    waiting = await tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": seed})
 
     def withdraw(page: Page) -> None:
         if origin_of(page.url) == origin:

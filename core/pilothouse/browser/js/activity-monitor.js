@@ -1,70 +1,76 @@
-// Runs before a page's own scripts, so these listeners come first and no page can hide an event.
-(() => {
-  // In an attached browser it comes late, and an earlier session may have left it there.
-  if (window[Symbol.for("pilothouse.witness")]) return;
-  const witness = { listener: null, timers: new Set(), intervals: new Map(), entered: new WeakMap() };
-  Object.defineProperty(window, Symbol.for("pilothouse.witness"), { value: witness });
+// Tracks a page's input, timers and animations, so that an action can tell when the page has
+// finished reacting. It runs before the page's own scripts, so its listeners come first and no page
+// can hide an event.
+
+import { MONITOR } from "./lib/activity.js";
+import { isPrivate } from "./lib/private.js";
+
+export default () => {
+  // In an attached browser this runs late, and an earlier session may have left a monitor there.
+  if (window[MONITOR]) return;
+  const monitor = { listener: null, timers: new Set(), intervals: new Map(), entered: new WeakMap() };
+  Object.defineProperty(window, MONITOR, { value: monitor });
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
-    addEventListener(type, (event) => event.isTrusted && witness.listener?.(event), true);
+    addEventListener(type, (event) => event.isTrusted && monitor.listener?.(event), true);
   }
-  addEventListener("pointermove", (event) => (witness.pointer = [event.clientX, event.clientY]), true);
+  addEventListener("pointermove", (event) => (monitor.pointer = [event.clientX, event.clientY]), true);
 
   // What input last left in each control, to tell an edit from a row that shows another record.
-  witness.setting = (control) => {
+  monitor.stateOf = (control) => {
     if (/^(checkbox|radio)$/.test(control.type)) return `${control.checked}`;
-    const secret = control.type === "password" || control[Symbol.for("pilothouse.private")];
-    return `${secret ? Boolean(control.value ?? control.textContent) : (control.value ?? control.textContent)}`;
+    const content = control.value ?? control.textContent;
+    return `${isPrivate(control) ? Boolean(content) : content}`;
   };
   addEventListener("input", (event) => {
     const [control] = event.composedPath();
-    witness.entered.set(control, witness.setting(control));
+    monitor.entered.set(control, monitor.stateOf(control));
   }, true);
 
-  // When the page has asked to run again, if that is soon. Our own waits are not counted.
-  const [startTimer, askFrame, now] = [setTimeout, requestAnimationFrame, performance.now.bind(performance)];
-  const expect = (ms) => (witness.due = Math.max(witness.due, now() + ms));
-  witness.due = document.documentElement ? Infinity : 0; // if this comes late, nobody knows
+  // `due` is when the page's next short timer or frame callback runs. Our own waits are not counted.
+  const [startTimer, requestFrame, now] = [setTimeout, requestAnimationFrame, performance.now.bind(performance)];
+  const noteDue = (ms) => (monitor.due = Math.max(monitor.due, now() + ms));
+  monitor.due = document.documentElement ? Infinity : 0; // unknown if this script runs late
   // Where no script may run, as in a sandboxed mail, no timer or listener of ours is called either.
   // The browser's own promises still settle.
   const scriptless = matchMedia("(scripting: none)");
-  const takeTurns = async (ms) => {
+  const spin = async (ms) => {
     for (const end = now() + ms; now() < end; ) await new Blob(["."]).text();
   };
-  witness.isInert = () => scriptless.matches;
-  witness.pause = (ms) => (scriptless.matches ? takeTurns(ms) : new Promise((done) => startTimer(done, ms)));
-  witness.frame = () => (scriptless.matches ? takeTurns(20) : new Promise((done) => askFrame(() => startTimer(done))));
+  monitor.isInert = () => scriptless.matches;
+  monitor.pause = (ms) => (scriptless.matches ? spin(ms) : new Promise((done) => startTimer(done, ms)));
+  monitor.frame = () => (scriptless.matches ? spin(20) : new Promise((done) => requestFrame(() => startTimer(done))));
   for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
     window[name] = new Proxy(window[name], {
       apply(ask, self, args) {
-        expect(50);
+        noteDue(50);
         return Reflect.apply(ask, self, args);
       },
     });
   }
 
-  witness.animations = Document.prototype.getAnimations.bind(document);
+  monitor.animations = Document.prototype.getAnimations.bind(document);
 
   // Whether what is at a point of the top window will still be there when the mouse comes.
   const view = visualViewport;
   let scrolledAt = -Infinity;
   addEventListener("scroll", () => (scrolledAt = now()), true);
-  witness.isAtRest = () =>
+  monitor.isAtRest = () =>
     window === top && !scriptless.matches && view?.scale === 1 && !view.offsetLeft && !view.offsetTop &&
-    now() > Math.max(witness.due, scrolledAt + 100) && !witness.intervals.size && !witness.animations().length;
+    now() > Math.max(monitor.due, scrolledAt + 100) && !monitor.intervals.size && !monitor.animations().length;
 
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
   const INPUT = /^((before)?input|change|click|key(down|up)|blur|focusout|paste|drop|scroll)$/;
   let depth = 0; // of the chain of such timers that is running now
   window.setTimeout = new Proxy(setTimeout, {
     apply(start, self, [handler, delay, ...rest]) {
-      if (!(delay > 100)) expect(Number(delay) || 0);
+      if (!(delay > 100)) noteDue(Number(delay) || 0);
       const reacting = depth ? depth < 4 : INPUT.test(window.event?.type);
       if (!reacting || delay > 1000 || typeof handler !== "function") {
         return Reflect.apply(start, self, [handler, delay, ...rest]);
       }
       const level = depth + 1;
       const id = start(() => {
-        witness.timers.delete(id);
+        monitor.timers.delete(id);
         depth = level;
         try {
           handler.apply(window, rest);
@@ -72,7 +78,7 @@
           depth = 0;
         }
       }, delay);
-      witness.timers.add(id);
+      monitor.timers.add(id);
       return id;
     },
   });
@@ -80,17 +86,17 @@
   window.setInterval = new Proxy(setInterval, {
     apply(start, self, args) {
       const id = Reflect.apply(start, self, args);
-      if (args[1] <= 500) witness.intervals.set(id, Number(args[1]));
+      if (args[1] <= 500) monitor.intervals.set(id, Number(args[1]));
       return id;
     },
   });
   for (const name of ["clearTimeout", "clearInterval"]) {
     window[name] = new Proxy(window[name], {
       apply(stop, self, args) {
-        witness.timers.delete(args[0]);
-        witness.intervals.delete(args[0]);
+        monitor.timers.delete(args[0]);
+        monitor.intervals.delete(args[0]);
         return Reflect.apply(stop, self, args);
       },
     });
   }
-})();
+};

@@ -1,10 +1,13 @@
-// Enough about each of the first few elements to tell them apart. Never a field's value.
-(elements) => {
-  const words = (node) => (node?.innerText ?? "").trim().replace(/\s+/g, " ").slice(0, 80);
+// Describes each of the first few elements well enough to tell them apart. It never quotes a
+// field's value.
+
+import { shortText } from "./lib/dom.js";
+
+export default (elements) => {
   return elements.slice(0, 8).map((element) => {
     const tag = element.localName + (element.id ? `#${element.id}` : "");
-    const own = element.getAttribute("aria-label") ?? words(element);
-    const around = words(element.closest("tr, li, [role=row], article") ?? element.parentElement);
+    const own = element.getAttribute("aria-label") ?? shortText(element, 80);
+    const around = shortText(element.closest("tr, li, [role=row], article") ?? element.parentElement, 80);
     return [
       `<${tag}>`,
       own && JSON.stringify(own),
@@ -14,4 +17,4 @@
       .filter(Boolean)
       .join(" ");
   });
-}
+};

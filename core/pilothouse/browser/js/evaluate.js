@@ -1,5 +1,7 @@
-// Runs source as a console would, and gives back its last value as JSON.
-async ([source, origin, asTest, longest]) => {
+// Runs source as a console would, and returns its last value as JSON. It runs nothing if the
+// document is not on the expected origin.
+
+export default async ([source, origin, asTest, longest]) => {
   const bare = (text) => text.replace(/\.(?=$|:\d+$)/, "");
   const here = location.origin === "null" ? window.origin : location.origin;
   const onSite = /^https?:/.test(location.origin);
@@ -28,4 +30,4 @@ async ([source, origin, asTest, longest]) => {
     const thrown = String(error);
     return thrown.length > longest ? { tooLong: thrown.length } : { thrown };
   }
-}
+};

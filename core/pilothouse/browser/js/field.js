@@ -1,16 +1,20 @@
-(target, asksForSecret) => {
+// Reads a form field, or the field of a label, in the shape of `browser.fields.Field`.
+
+import { asksForSecret } from "./lib/asks-for-secret.js";
+import { isMarked, PRIVATE } from "./lib/private.js";
+
+// Leaves out `for_secrets`, which is slow to find and does not change with the value.
+export function fieldState(target) {
   const field = target.control ?? target;
   const native = ["input", "textarea", "select"].includes(field.localName);
-  const secret = Symbol.for("pilothouse.private");
   // Marked, so that it stays masked when a "show password" button changes its type.
-  if (field.type === "password") field[secret] = true;
+  if (field.type === "password") field[PRIVATE] = true;
   const editor = field.isContentEditable ? "editor" : "";
   return {
     type: native ? (field.localName === "input" ? field.type : field.localName) : editor,
     value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
-    private: Boolean(field[secret] || field.closest("[contenteditable]")?.[secret]),
-    for_secrets: Boolean(asksForSecret?.(field)),
-    until_replaced: field[secret] === "typed",
+    private: isMarked(field) || isMarked(field.closest("[contenteditable]")),
+    until_replaced: field[PRIVATE] === "typed",
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
     markup: !native && editor ? field.innerHTML : "",
     // Autocompletion leaves what it suggests selected, after what was typed.
@@ -22,3 +26,5 @@
     focused: field.matches(":focus-within") || field.getRootNode().activeElement === field,
   };
 }
+
+export default (target) => ({ ...fieldState(target), for_secrets: asksForSecret(target.control ?? target) });

@@ -1,7 +1,8 @@
 // Keeps WebSocket, WebTransport and WebRTC from blocked hosts. Run again, it takes a newer list.
 // It shares its world with the page, so it uses only the built-ins that it took before the page ran,
 // reads each argument once, and leaves no way to the constructors that it wraps.
-function filter(realm, name, key, version, rules, dropsSpeculation) {
+
+export default function filter(realm, name, key, version, rules, dropsSpeculation) {
   "use strict"; // or a function of the page could read the key from its caller
   if (name in realm) return realm[name](key, version, rules);
   const { URL, RegExp, Proxy, DOMException, Reflect, console, document } = realm;
@@ -10,7 +11,7 @@ function filter(realm, name, key, version, rules, dropsSpeculation) {
   const getter = (part) => method(getOwnPropertyDescriptor(URL.prototype, part).get);
   const [protocol, hostname, port, href] = ["protocol", "hostname", "port", "href"].map(getter);
   const exec = method(RegExp.prototype.exec);
-  const complain = console.error;
+  const logError = console.error;
 
   defineProperty(realm, name, {
     value(givenKey, newVersion, newRules) {
@@ -26,7 +27,7 @@ function filter(realm, name, key, version, rules, dropsSpeculation) {
     const host = `${hostname(url)}:${port(url) || (secure ? 443 : 80)}`;
     for (let i = 0; i < rules.length; i++) {
       if (!exec(new RegExp(rules[i][0]), `${secure ? "https" : "http"}://${host}`)) continue;
-      if (rules[i][1]) complain(`Pilothouse stopped a connection to ${host}, which is out of bounds.`);
+      if (rules[i][1]) logError(`Pilothouse stopped a connection to ${host}, which is out of bounds.`);
       return rules[i][1];
     }
     return false;
@@ -63,7 +64,7 @@ function filter(realm, name, key, version, rules, dropsSpeculation) {
       const trusted = realm.trustedTypes?.isScriptURL(args[0]);
       if (!trusted) args[0] = `${args[0]}`;
       if (exec(/^(blob|data):/, protocol(new URL(args[0], "http://relative.invalid")))) {
-        complain("Pilothouse stopped a shared worker with no script file, whose connections it cannot check.");
+        logError("Pilothouse stopped a shared worker with no script file, whose connections it cannot check.");
         throw refusal();
       }
     }
@@ -87,7 +88,9 @@ function filter(realm, name, key, version, rules, dropsSpeculation) {
         const popup = apply(original, self, args);
         try {
           if (!getOwnPropertyDescriptor(popup, name)) filter(popup, name, key, version, rules, dropsSpeculation);
-        } catch {} // there is none, or it is another site's
+        } catch {
+          // There is no popup, or it is another site's.
+        }
         return popup;
       },
     });

@@ -1,5 +1,10 @@
-// Gives the texts of runs of text nodes, and turns the chosen runs into dots for a while.
-(runs) => {
+// Lists the texts that a page draws one character to an element, and turns the chosen ones into
+// dots until `restore`.
+
+import { spelledRuns } from "./lib/screen-content.js";
+
+export default () => {
+  const runs = spelledRuns();
   const DOT = "•";
   const hidden = new Map();
   return {
@@ -14,4 +19,4 @@
       for (const [node, original] of hidden) if (node.data === DOT) node.data = original;
     },
   };
-}
+};

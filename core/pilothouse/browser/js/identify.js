@@ -1,8 +1,11 @@
-// What tells a control from its look-alikes, and what it would send. A redraw changes none of it.
-(element) => {
-  const telling = /^(id|name|type|href|src|for|form.*|action|method|on.+|data-.+|hx-.+)$/;
-  const passing = /^data-(.*state|hover.*|focus.*|highlighted)$/;
-  const words = (node) => (node?.innerText ?? "").trim().replace(/\s+/g, " ").slice(0, 5000);
+// Collects what tells a control from its look-alikes, and what it would send. A redraw changes none
+// of it.
+
+import { findAll, shortText } from "./lib/dom.js";
+
+export default (element) => {
+  const identifying = /^(id|name|type|href|src|for|form.*|action|method|on.+|data-.+|hx-.+)$/;
+  const transient = /^data-(.*state|hover.*|focus.*|highlighted)$/;
   const row = element.closest("tr, li, [role=row], article");
   const form = element.form ?? element.closest("form");
   const typedInto = element.matches("textarea, select") || element.isContentEditable;
@@ -12,21 +15,16 @@
   const holders = [["its", element], ["its", element.closest("a, button")], ["its row's", row], ["its form's", form]];
   for (const [whose, node] of holders) {
     for (const { name, value } of node?.attributes ?? []) {
-      if (telling.test(name) && !passing.test(name)) mark(`${whose} ${name}`, value);
+      if (identifying.test(name) && !transient.test(name)) mark(`${whose} ${name}`, value);
     }
   }
   if (element.matches("button, [type=submit], [type=checkbox], [type=radio]")) mark("its value", element.value);
   mark("its document", [location.href, performance.timeOrigin]);
 
   // A control outside a form may read any field of its dialog or page.
-  const roots = [form ?? element.closest("dialog, [role=dialog], [role=alertdialog]") ?? document];
+  const scope = form ?? element.closest("dialog, [role=dialog], [role=alertdialog]") ?? document;
   const fields = new Set(form?.elements instanceof HTMLFormControlsCollection ? form.elements : []);
-  for (const root of roots) {
-    for (const node of root.querySelectorAll("*")) {
-      if (node.shadowRoot instanceof ShadowRoot) roots.push(node.shadowRoot);
-      if (node.matches("input, textarea, select, [contenteditable], [aria-checked], [role=combobox]")) fields.add(node);
-    }
-  }
+  for (const field of findAll(scope, "input, textarea, select, [contenteditable], [aria-checked], [role=combobox]")) fields.add(field);
   const content = (field) => {
     if (field.matches("[type=checkbox], [type=radio]")) return [field.checked, field.value];
     if (field.matches("select")) return [...field.selectedOptions].map(({ value }) => value);
@@ -35,14 +33,15 @@
   for (const field of fields) {
     // Outside a form, these two mostly hold tokens and playing times, which change by themselves.
     if (field.matches("fieldset, output, object") || (!form && field.matches("[type=hidden], [type=range]"))) continue;
+    // Not `namesOf`: a prompt quotes this name, so it leaves out the text of the field inside its label.
     const label = [...(field.labels?.[0]?.childNodes ?? [])].filter((part) => !part.contains(field));
     const name = label.map((part) => part.textContent).join("").trim() || field.ariaLabel || field.name || field.id;
     if (!field.matches("button:not([role])")) mark(name ? `the field "${name}"` : "a field", content(field));
   }
   return {
     tag: element.localName,
-    text: element.ariaLabel ?? (typedInto || element.matches("body, html") ? "" : words(element)),
-    row: typedInto ? "" : words(row),
+    text: element.ariaLabel ?? (typedInto || element.matches("body, html") ? "" : shortText(element, 5000)),
+    row: typedInto ? "" : shortText(row, 5000),
     marks: JSON.stringify(Object.fromEntries(marks)),
   };
-}
+};

@@ -1,7 +1,11 @@
-// Notes what the fields of a document hold, or puts that back into a new copy of the document.
-// Only text and choices are carried over, never markup.
-(editable, kept, namesOf) => {
-  const PRIVATE = Symbol.for("pilothouse.private");
+// Lists what the fields of a document hold or, given such a list, puts that back into a new copy of
+// the document. Only text and choices are carried over, never markup.
+
+import { allFields, namesOf } from "./lib/fields.js";
+import { PRIVATE } from "./lib/private.js";
+
+export default (kept) => {
+  const editable = allFields();
   const selects = [...new Set([document, ...editable.map((field) => field.getRootNode())])]
     .flatMap((root) => [...root.querySelectorAll("select")]);
   const fields = [...editable, ...selects].filter(
@@ -51,11 +55,11 @@
     const field = byKey.get(key);
     if (field && mark) field[PRIVATE] = mark;
     if (!field || contentOf(field) === content || isHelper(field)) continue;
-    // Again only if the page has gone back to what it began with. Anything else is its answer.
+    // Fill it again only if the page has reset it. Any other value is the page's reaction to ours.
     if ((field[INITIAL] ??= contentOf(field)) === contentOf(field)) put(field, content);
   }
   byKey.get(kept.find(({ focused }) => focused)?.key)?.focus();
-  // What is still to do: those that are not there yet, or did not take their content.
+  // Returns the fields that are not there yet, or did not take their content.
   return kept.filter(({ key, content, focused }) =>
     byKey.has(key) ? contentOf(byKey.get(key)) !== content : content || focused);
-}
+};

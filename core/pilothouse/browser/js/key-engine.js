@@ -1,13 +1,15 @@
-// A selector engine. KEY matches the element that has that key. +KEY matches nothing, but gives
-// that key to the element in which it is looked for, until it has been asked for once.
+// A Playwright selector engine for snapshot keys. KEY matches the element that has that key. +KEY
+// matches nothing, but gives that key to the element in which it is looked for, for one lookup.
 
-return {
+import { FIND_EVENT, findByKey, offerElement } from "./lib/element-bridge.js";
+
+export default {
   queryAll(root, key) {
-    if (!key.startsWith("+")) return [summon(key)].filter(Boolean);
-    addEventListener(ASKING, function answer({ detail }) {
+    if (!key.startsWith("+")) return [findByKey(key)].filter(Boolean);
+    addEventListener(FIND_EVENT, function answer({ detail }) {
       if (`+${detail}` !== key) return;
-      removeEventListener(ASKING, answer);
-      present(root);
+      removeEventListener(FIND_EVENT, answer);
+      offerElement(root);
     });
     return [];
   },

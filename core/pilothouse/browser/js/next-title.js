@@ -1,5 +1,6 @@
 // Resolves with the title as soon as it differs from the known one.
-(known) =>
+
+export default (known) =>
   new Promise((resolve) => {
     const observer = new MutationObserver(check);
     function check() {
@@ -17,4 +18,4 @@
     }
     watch();
     addEventListener("DOMContentLoaded", watch);
-  })
+  });

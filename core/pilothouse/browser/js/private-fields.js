@@ -1,10 +1,13 @@
-// Brings the marks on private fields up to date, and says what the fields hold.
-// A mark is true on a field for secrets, and "typed" on any other while it holds a person's text.
-(fields, { released, recognised, unmarked }, namesOf) => {
-  const PRIVATE = Symbol.for("pilothouse.private");
-  const FIELD_ID = Symbol.for("pilothouse.fieldId");
+// Brings the marks on private fields up to date, and returns what the fields hold. `released` has
+// the ids of fields to unmark, and `recognised` the indexes of fields to mark. With `unmarked`, the
+// other fields' values are returned too.
+
+import { allFields, namesOf } from "./lib/fields.js";
+import { FIELD_ID, PRIVATE } from "./lib/private.js";
+
+export default ({ released, recognised, unmarked }) => {
   const found = { private: [], others: [] };
-  fields.forEach((field, index) => {
+  allFields().forEach((field, index) => {
     if (/^(checkbox|radio|file|button|submit|reset|image)$/.test(field.type)) return;
     if (released.includes(field[FIELD_ID])) {
       delete field[PRIVATE];
@@ -24,4 +27,9 @@
     found.private.push([value, namesOf(field)]);
   });
   return found;
+};
+
+export function namesAt(indexes) {
+  const fields = allFields();
+  return indexes.map((index) => namesOf(fields[index]));
 }

@@ -1,6 +1,9 @@
-// Runs before a page's own scripts. A private field stays private when a button reveals it.
-(() => {
-  const PRIVATE = Symbol.for("pilothouse.private");
+// Keeps a private field private: it stays marked when a button reveals it, and its text cannot be
+// copied, cut or dragged out. It runs before the page's own scripts.
+
+import { IS_PUBLIC_EVENT, isMarked, PERSONS_KEY, PRIVATE } from "./lib/private.js";
+
+export default () => {
   new MutationObserver((changes) => {
     for (const { target, oldValue } of changes) {
       if (oldValue?.toLowerCase() === "password") target[PRIVATE] = true;
@@ -8,11 +11,11 @@
   }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 
   // The snapshot's reader cannot see the mark, so it asks. No answer means that it may be there.
-  addEventListener("pilothouse-is-public", (event) => event.composedPath()[0][PRIVATE] || event.preventDefault(), true);
+  addEventListener(IS_PUBLIC_EVENT, (event) => isMarked(event.composedPath()[0]) || event.preventDefault(), true);
 
-  // Moved to another field, its text could be changed until no mask knows it. A person may do that
+  // In another field, private text could be edited until no mask matches it. A person may do that
   // with their own text, unless the field is for secrets.
-  const isLocked = ({ [PRIVATE]: mark }) => mark === true || (mark && !window[Symbol.for("pilothouse.personsKey")]);
+  const isLocked = ({ [PRIVATE]: mark }) => mark === true || (mark && !window[PERSONS_KEY]);
   const stop = (event) => {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -28,4 +31,4 @@
     if (middle) setTimeout(() => (middle = false));
   }, true);
   addEventListener("paste", (event) => middle && stop(event), true);
-})();
+};

@@ -1,7 +1,10 @@
-// This origin's IndexedDB, in the shape of Playwright's state files, as a list of JSON texts: an
+// Reads this origin's IndexedDB, in the shape of Playwright's state files, as a list of JSON texts: an
 // outline, and then pieces of the form [database, store, records].
 // A record that would not come back as it was is left out, and counted in `lost`.
-async (maxLength) => {
+
+import { resultOf } from "./lib/indexeddb.js";
+
+export default async (maxLength) => {
   const MAX_DEPTH = 100;
   const BATCH = 100;
   const PIECE_LENGTH = 2 ** 19;
@@ -10,11 +13,6 @@ async (maxLength) => {
     Uint16Array: "ui16", Int32Array: "i32", Uint32Array: "ui32", Float32Array: "f32",
     Float64Array: "f64", BigInt64Array: "bi64", BigUint64Array: "bui64",
   };
-  const result = (request) =>
-    new Promise((resolve, reject) => {
-      request.onsuccess = () => resolve(request.result);
-      request.onerror = () => reject(request.error);
-    });
 
   const base64 = (bytes) => {
     let text = "";
@@ -76,7 +74,7 @@ async (maxLength) => {
     let [total, left, range] = [0, 0, null];
     do {
       const asked = [store.getAllKeys(range, BATCH), store.getAll(range, BATCH)];
-      const [keys, values] = await Promise.all(asked.map(result));
+      const [keys, values] = await Promise.all(asked.map(resultOf));
       const records = values.flatMap((value, at) => {
         try {
           const key = store.keyPath === null ? field("key", keys[at]) : {};
@@ -102,11 +100,11 @@ async (maxLength) => {
   for (const { name } of await indexedDB.databases()) {
     const opening = indexedDB.open(name);
     let deleted = false;
-    // Its page has just deleted it, and must not find an empty one in its place.
+    // An upgrade means that the page has just deleted the database. Do not leave an empty one.
     opening.onupgradeneeded = () => ((deleted = true), opening.transaction.abort());
     let database;
     try {
-      database = await result(opening);
+      database = await resultOf(opening);
       database.onversionchange = () => database.close();
       const names = [...database.objectStoreNames];
       const transaction = names.length && database.transaction(names);
@@ -136,4 +134,4 @@ async (maxLength) => {
     }
   }
   return [JSON.stringify({ databases, lost, skipped, pieces: pieces.length }), ...pieces];
-}
+};

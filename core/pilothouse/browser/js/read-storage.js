@@ -1,5 +1,7 @@
-// A document's localStorage and sessionStorage, unless their digest is the one that is known.
-(known) => {
+// Reads a document's localStorage and sessionStorage. The text is left out if its digest is
+// `known`.
+
+export default (known) => {
   let text;
   try {
     const items = (storage) =>
@@ -15,4 +17,4 @@
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 16777619);
   const digest = `${text.length}:${hash}`;
   return { digest, text: digest === known ? null : text };
-}
+};

@@ -1,2 +1,4 @@
-// An image or a form that is named "title" takes the place of `document.title`.
-() => Object.getPrototypeOf(document).__lookupGetter__("title").call(document)
+// Reads the title through the prototype, because an image or a form that is named "title" takes the
+// place of `document.title`.
+
+export default () => Object.getPrototypeOf(document).__lookupGetter__("title").call(document);

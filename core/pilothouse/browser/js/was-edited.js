@@ -1,10 +1,14 @@
-// Whether a control still holds what the last input left in it, give or take a mask.
-(control) => {
-  const witness = window[Symbol.for("pilothouse.witness")];
-  const entered = witness?.entered.get(control);
+// Tells whether a control still holds what the last input left in it, apart from an input mask's
+// formatting.
+
+import { activityMonitor } from "./lib/activity.js";
+
+export default (control) => {
+  const monitor = activityMonitor();
+  const entered = monitor.entered?.get(control);
   if (entered === undefined) return false;
-  const [then, now] = [entered, witness.setting(control)].map((text) =>
+  const [then, now] = [entered, monitor.stateOf(control)].map((text) =>
     text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase(),
   );
   return then ? now.includes(then) : !now;
-}
+};

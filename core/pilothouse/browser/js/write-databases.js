@@ -1,6 +1,9 @@
 // Rebuilds databases of this origin from the shape of Playwright's state files. Each method takes
 // JSON text, and gives the cause if it failed.
-() => {
+
+import { resultOf } from "./lib/indexeddb.js";
+
+export default () => {
   const TYPED = {
     i8: Int8Array, ui8: Uint8Array, ui8c: Uint8ClampedArray, i16: Int16Array, ui16: Uint16Array,
     i32: Int32Array, ui32: Uint32Array, f32: Float32Array, f64: Float64Array, bi64: BigInt64Array,
@@ -50,17 +53,12 @@
   const field = (record, name) =>
     name in record ? record[name] : decode(record[`${name}Encoded`], new Map());
 
-  const result = (request) =>
-    new Promise((resolve, reject) => {
-      request.onsuccess = () => resolve(request.result);
-      request.onerror = () => reject(request.error);
-    });
   const method = (work) => (text) => work(JSON.parse(text)).then(() => "", (error) => error.name);
 
   let database;
   return {
     create: method(async ({ name, version, stores }) => {
-      await result(indexedDB.deleteDatabase(name));
+      await resultOf(indexedDB.deleteDatabase(name));
       const opening = indexedDB.open(name, version);
       opening.onupgradeneeded = () => {
         for (const { name, autoIncrement, keyPath, keyPathArray, indexes = [] } of stores) {
@@ -70,7 +68,7 @@
             store.createIndex(name, keyPathArray ?? keyPath, { unique, multiEntry });
         }
       };
-      database = await result(opening);
+      database = await resultOf(opening);
       database.onversionchange = () => database.close();
     }),
     add: method(async ([name, records]) => {
@@ -82,6 +80,6 @@
         transaction.onabort = () => reject(transaction.error);
       });
     }),
-    remove: method((name) => result(indexedDB.deleteDatabase(name))),
+    remove: method((name) => resultOf(indexedDB.deleteDatabase(name))),
   };
-}
+};

@@ -1,4 +1,5 @@
 // Adds [name, value] pairs, given as JSON text, to this origin's localStorage.
-(text) => {
+
+export default (text) => {
   for (const pair of JSON.parse(text)) Storage.prototype.setItem.apply(localStorage, pair);
-}
+};

@@ -17,8 +17,7 @@ from pilothouse.base.failures import Failure, NextAction, policy_blocked, upstre
 from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BrowserOwner, PageRequest
-from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import LIST_TABS, SessionBrowser
+from pilothouse.browser.session_browser import INIT_SCRIPTS, LIST_TABS, SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import INDEPENDENT_WORKERS
 
@@ -178,10 +177,7 @@ class AttachedBrowser(SessionBrowser):
 
 async def _install_guards(tab: Tab) -> None:
     """For the documents to come, and late for those that are there."""
-    page, source = (
-        tab.page,
-        script("browser/js/activity-monitor.js") + script("browser/js/protect-private-fields.js"),
-    )
+    page, source = tab.page, ";\n".join(INIT_SCRIPTS)
     await page.add_init_script(source)
     await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
 

@@ -9,10 +9,16 @@ from playwright.async_api import ElementHandle, Error, Page
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pilothouse.browser.handles import Handles
-from pilothouse.browser.live import scripts
+from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 from pilothouse.redaction.session_secrets import LONGEST_VALUE
 
+_GESTURE_TARGET = script("browser/live/js/elements.js", "gestureTarget")
+_POINT_INSIDE = script("browser/live/js/elements.js", "pointInside")
+_PREPARE = script("browser/live/js/gesture.js", "prepare")
+_OFFER_PASTE = script("browser/live/js/gesture.js", "offerPaste")
+_CHANGED_ENTRIES = script("browser/live/js/typing.js", "changedEntries")
+_DESCRIBE_FOCUS = script("browser/live/js/focus.js", "describeFocus")
 _FOCUS_SECONDS = 3.0
 _OVERLAP = 200  # between the pieces of a long run, so that no passage falls between two
 _MOST_PIECES = 32
@@ -56,7 +62,7 @@ async def describe_focus(page: Page) -> Focus | None:
     """None if the page does not say."""
     with anyio.move_on_after(_FOCUS_SECONDS), suppress(Error, ValidationError):
         async with _target(page, None) as target:
-            focus = Focus.model_validate_json(await target.evaluate(scripts.DESCRIBE_FOCUS))
+            focus = Focus.model_validate_json(await target.evaluate(_DESCRIBE_FOCUS))
             box = await target.bounding_box() if focus.keyboard or focus.menu else None
             return focus.model_copy(update={"box": box and Box(**box)})
     return None
@@ -111,15 +117,13 @@ class InputForwarder:
                 await self._paste(target, gesture.text)
             with suppress(Error, ValidationError):  # the document may be gone by now
                 if target:
-                    changed = await target.evaluate(scripts.CHANGED_ENTRIES)
+                    changed = await target.evaluate(_CHANGED_ENTRIES)
                     self._report(*_ENTRIES.validate_json(changed))
 
     async def _prepare(self, target: ElementHandle, gesture: Gesture) -> _Preparation:
         edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
         order = {"gesture": gesture.model_dump(), "takeOver": self._take_over, "edits": bool(edits)}
-        preparation = _Preparation.model_validate_json(
-            await target.evaluate(scripts.PREPARE, order)
-        )
+        preparation = _Preparation.model_validate_json(await target.evaluate(_PREPARE, order))
         self._report(*preparation.entries)
         self._page_text = preparation.page_text or self._page_text
         return preparation
@@ -160,7 +164,7 @@ class InputForwarder:
             await self._page.keyboard.press(key)
 
     async def _paste(self, target: ElementHandle | None, text: str) -> None:
-        if not target or await target.evaluate(scripts.OFFER_PASTE, text):
+        if not target or await target.evaluate(_OFFER_PASTE, text):
             await self._page.keyboard.insert_text(text)
 
     async def _click(self, gesture: Mouse) -> None:
@@ -187,11 +191,11 @@ async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[ElementH
     frame = page.main_frame
     with Handles() as handles:
         while True:
-            handle = handles.hold(await frame.evaluate_handle(scripts.AIM, point))
+            handle = handles.hold(await frame.evaluate_handle(_GESTURE_TARGET, point))
             if not (element := handle.as_element()):
                 raise Error("The document is empty.")
             if not frame.child_frames or not (inner := await element.content_frame()):
                 break
             frame = inner
-            point = point and await element.evaluate(scripts.POINT_INSIDE, point)
+            point = point and await element.evaluate(_POINT_INSIDE, point)
         yield element

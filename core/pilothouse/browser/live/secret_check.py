@@ -7,9 +7,10 @@ import anyio
 import anyio.to_thread
 from playwright.async_api import Error, Page
 
-from pilothouse.browser.live import scripts
+from pilothouse.browser.scripts import script
 from pilothouse.redaction import PrivateValues, Redactor
 
+_READABLE_CONTENT = script("browser/live/js/readable-content.js")
 PATIENCE = 2.0
 
 
@@ -18,10 +19,12 @@ async def shows_private(page: Page, private: PrivateValues) -> bool | None:
     try:
         with anyio.fail_after(PATIENCE):
             # A frame that has not loaded yet never answers.
-            answers = [await frame.evaluate(scripts.LEGIBLE) for frame in page.frames if frame.url]
+            answers = [
+                await frame.evaluate(_READABLE_CONTENT) for frame in page.frames if frame.url
+            ]
         documents = [json.loads(answer) for answer in answers]
         fields = [field for document in documents for field in document["fields"]]
-        if any(each["typed"] for each in documents) or any(map(private.in_pictured_field, fields)):
+        if any(map(private.in_pictured_field, fields)):
             return True
         contents = [*(each["texts"] for each in documents), *(each["value"] for each in fields)]
     except (Error, TimeoutError, ValueError, TypeError, KeyError):  # a page can break our script

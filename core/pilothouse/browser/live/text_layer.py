@@ -9,9 +9,12 @@ from playwright.async_api import ElementHandle, Error, Frame, Page
 from pydantic import ValidationError
 
 from pilothouse.browser.handles import Handles
-from pilothouse.browser.live import scripts
+from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
 
+_READ_LAYER = script("browser/live/js/layer.js", "readLayer")
+_PLACE_FRAME = script("browser/live/js/visibility.js", "placeFrame")
+_VISIBLE_POINTS = script("browser/live/js/visibility.js", "visiblePoints")
 PAGE_PATIENCE = 1.0
 FRAME_PATIENCE = 0.4
 
@@ -92,7 +95,7 @@ class TextLayerReader:
             del self._reads[frame]
 
     async def _with_children(self, frame: Frame) -> TextLayer:
-        own = TextLayer.model_validate_json(await frame.evaluate(scripts.READ_LAYER))
+        own = TextLayer.model_validate_json(await frame.evaluate(_READ_LAYER))
         reads = (self._latest(child, FRAME_PATIENCE) for child in frame.child_frames)
         layers = [own, *await asyncio.gather(*reads)]
         return TextLayer(
@@ -104,7 +107,7 @@ class TextLayerReader:
     async def _embedded(self, frame: Frame) -> TextLayer:
         with Handles() as handles:
             element = handles.hold(await frame.frame_element())
-            if not (found := await element.evaluate(scripts.PLACE_FRAME)):
+            if not (found := await element.evaluate(_PLACE_FRAME)):
                 return TextLayer()
             place = _Placement(**found)
             inner = await self._with_children(frame)
@@ -119,7 +122,7 @@ async def _uncovered(frame_element: ElementHandle, passages: list[TextBlock]) ->
     """The passages without the lines that the parent document covers or clips."""
     starts = [line[0] for passage in passages for line in passage.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
-    seen = iter(await frame_element.evaluate(scripts.SEEN_THROUGH, json.dumps(points)))
+    seen = iter(await frame_element.evaluate(_VISIBLE_POINTS, json.dumps(points)))
     return [
         passage.model_copy(update={"lines": lines})
         for passage in passages

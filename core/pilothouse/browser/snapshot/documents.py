@@ -5,8 +5,6 @@ import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, Frame, Page
@@ -14,13 +12,17 @@ from playwright.async_api import CDPSession, Error, Frame, Page
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
 from pilothouse.browser.isolated_world import result_of, world_apart
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script
 from pilothouse.browser.snapshot.node import CONTROLS
 from pilothouse.redaction import MASK
 
 # Depth, role, name, text, key, and the rest of a node's fields by name.
 Row = tuple[int, str, str, str, str | None, dict[str, Any]]
-_PARTS = ("drawing", "roles", "names", "outline", "reader")
+_NEW_READER = call_script(
+    "browser/snapshot/js/reader.js", json.dumps(MASK), json.dumps(sorted(CONTROLS))
+)
+# A document keeps its one reader, so that keys last. Only our isolated world has this global.
+_READER = f"globalThis[Symbol.for('reader')] ??= {_NEW_READER}"
 
 
 @dataclass
@@ -123,18 +125,5 @@ async def _attach(frame: Frame) -> tuple[CDPSession, str]:
 
 
 async def _enter(cdp: CDPSession, frame_id: str) -> DocumentReader:
-    request = {"contextId": await world_apart(cdp, frame_id), "expression": _reader()}
+    request = {"contextId": await world_apart(cdp, frame_id), "expression": _READER}
     return DocumentReader(cdp, result_of(await cdp.send("Runtime.evaluate", request))["objectId"])
-
-
-@cache
-def _reader() -> str:
-    """There is one to a document, so that keys last."""
-    folder = files("pilothouse.browser.snapshot") / "js"
-    parts = [
-        script("browser/js/element-bridge.js"),
-        *((folder / f"{name}.js").read_text("utf-8") for name in _PARTS),
-    ]
-    given = json.dumps([MASK, sorted(CONTROLS)])
-    function = "(MASK, CONTROL_ROLES) => {\n" + "\n".join(parts) + "\n}"
-    return f"globalThis[Symbol.for('reader')] ??= ({function})(...{given})"

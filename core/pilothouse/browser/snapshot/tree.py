@@ -13,7 +13,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.locators import lend_key
 from pilothouse.browser.private_fields import holds_private
-from pilothouse.browser.scripts import on_all_fields, script
+from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
 from pilothouse.browser.snapshot.documents import DocumentReader, FrameSlot, Row, documents_of
 from pilothouse.browser.snapshot.node import FIELDS, Node
@@ -88,7 +88,7 @@ async def _mask_private(page: Page, root: Node) -> None:
     for frame in page.frames:
         if frame.url:  # a frame that has not loaded yet never answers
             with suppress(Error):
-                values.update(await frame.evaluate(on_all_fields("browser/js/private-values.js")))
+                values.update(await frame.evaluate(script("browser/js/private-values.js")))
     for node in filled:
         # An editor has no value to compare, so the page is asked about each.
         if (node.text in values or _EDITOR in values) and await _is_private(page, node):
@@ -99,6 +99,6 @@ async def _is_private(page: Page, node: Node) -> bool:
     """Another field may hold the same short value, and is left alone."""
     if node.key:
         with suppress(Error), answered_within(1000):
-            source = f"field => ({script('browser/js/private-values.js')})([field])"
-            return bool(await node.locate(page).evaluate(source))
+            is_private = script("browser/js/lib/private.js", "isPrivate")
+            return bool(await node.locate(page).evaluate(is_private))
     return True

@@ -13,9 +13,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.sessions.session import Session
 
 _RESTORE_SECONDS = 2
-_CONCEAL = (
-    f"() => ({script('features/capture/js/hide-secrets.js')})(({script('browser/js/line-of.js')}))"
-)
+_CONTENTS = script("features/capture/js/hide-secrets.js")
 
 
 @asynccontextmanager
@@ -32,7 +30,7 @@ async def concealing(ctx: StepContext) -> AsyncIterator[None]:
 
 
 async def _conceal(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> None:
-    contents = ctx.handles.hold(await frame.evaluate_handle(_CONCEAL))
+    contents = ctx.handles.hold(await frame.evaluate_handle(_CONTENTS))
     hidden.push_async_callback(_restore, contents)
     found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
     parts = await anyio.to_thread.run_sync(_private_parts, ctx.session, *found)

@@ -13,7 +13,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.isolated_world import evaluate_apart
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script
 from pilothouse.features.page.observe import go_and_look, reach_of_url
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -30,7 +30,7 @@ def _with_axe(name: str) -> str:
     source = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
     # The last parameters hide a page's own module loader from axe.
     load = f"(setTimeout, define, module, exports) => {{{source}\nreturn window.axe}}"
-    return f"(\n{script(name)})({load})"
+    return call_script(name, load)
 
 
 @dataclass

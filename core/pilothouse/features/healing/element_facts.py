@@ -53,7 +53,7 @@ async def look_at(element: Locator) -> ElementFacts:
 async def look_for(selector: Locator) -> ElementFacts | Reason:
     """At the selector's only match, in one trip to the page. It does not work for a ref."""
     found = await selector.evaluate_all(
-        f"all => all.length === 1 ? ({script('features/healing/js/element-facts.js')})(all[0]) : all.length"
+        script("features/healing/js/element-facts.js", "factsOfOnlyMatch")
     )
     if isinstance(found, dict):
         return ElementFacts(**found)

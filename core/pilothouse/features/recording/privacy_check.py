@@ -8,7 +8,6 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
-from importlib.resources import files
 
 import anyio
 import anyio.to_thread
@@ -22,11 +21,8 @@ from pilothouse.browser.tab import Tab
 from pilothouse.sessions.session import Session
 
 _PATIENCE = 3.0
-_HAS_PAINTED, _SHOWN = (
-    (files("pilothouse.features.recording") / "js" / name).read_text("utf-8")
-    for name in ("has-painted.js", "shown.js")
-)
-_WATCH = f"() => ({_SHOWN})(({script('browser/js/line-of.js')}), ({script('browser/js/spelled-runs.js')}))"
+_HAS_PAINTED = script("features/recording/js/has-painted.js")
+_WATCH = script("features/recording/js/visible-text-watch.js")
 
 MayShow = Callable[[str, bool], bool]  # an origin, and whether it is only embedded in the page
 
@@ -92,7 +88,7 @@ class PrivacyCheck:
             try:
                 if not watched:
                     self._watches[frame] = await frame.evaluate_handle(_WATCH)
-                shown = await self._watches[frame].evaluate("watch => watch.look()")
+                shown = await self._watches[frame].evaluate("watch => watch.collect()")
                 question = (shown, list(self._session.private))
                 if self._cleared.get(frame) != question:
                     if await anyio.to_thread.run_sync(self._is_private, shown):

@@ -1,12 +1,12 @@
 """What a page says of where its elements were written. It can say anything, so this checks."""
 
 from contextlib import suppress
-from importlib.resources import files
 from typing import Annotated, Any
 
 from playwright.async_api import ElementHandle
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from pilothouse.browser.scripts import script
 from pilothouse.features.sources.candidates import Findings, SourceCandidate
 
 AS_SERVED = "A place with a URL is in the script as it was served; source maps are not applied."
@@ -14,7 +14,7 @@ _NO_PLACES = (
     "React has no source locations here. They need a development build whose JSX was compiled "
     "for development."
 )
-_HINTS = (files("pilothouse.features.sources") / "js" / "hints.js").read_text("utf-8")
+_HINTS = script("features/sources/js/hints.js")
 
 # A longer text is left out whole, since a cut could split a secret.
 Words = Annotated[str, Field(max_length=1000)]

@@ -1,16 +1,20 @@
-// Form controls, whose text is in no text node.
+// Lays out the text of form controls, which is in no text node.
+
+import { focusedElement, parentOf } from "../../js/lib/dom.js";
+import { contentBox, isDropDown, isPassword, styleOf } from "./elements.js";
+import { inViewport, isDrawn, isMiddleVisible, isVisibleAt, rgba, textStyleOf } from "./visibility.js";
 
 const BUTTON_LABELS = { submit: "Submit", reset: "Reset", button: "" };
-const WORDLESS = new Set(["hidden", "image", "range", "color"]);
+const TEXTLESS_TYPES = new Set(["hidden", "image", "range", "color"]);
 const LONGEST_VALUE = 20000;
-let ruler;
+let measuringContext;
 
 function measurer(element) {
-  ruler ??= new OffscreenCanvas(1, 1).getContext("2d");
+  measuringContext ??= new OffscreenCanvas(1, 1).getContext("2d");
   const { fontStyle, fontWeight, fontSize, fontFamily, letterSpacing } = styleOf(element);
-  ruler.font = `${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
-  ruler.letterSpacing = letterSpacing === "normal" ? "0px" : letterSpacing;
-  return (text) => ruler.measureText(text).width;
+  measuringContext.font = `${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
+  measuringContext.letterSpacing = letterSpacing === "normal" ? "0px" : letterSpacing;
+  return (text) => measuringContext.measureText(text).width;
 }
 
 function lineHeight(element) {
@@ -22,10 +26,10 @@ function oneLine(element, text, align = "left") {
   const [width, height] = [measurer(element)(text), lineHeight(element)];
   const spare = Math.max(box.width - width, 0) * { left: 0, center: 0.5, right: 1 }[align];
   const [x, y] = [box.x + spare - element.scrollLeft, box.y + (box.height - height) / 2];
-  return { text, x, y, width, height, ...lookOf(element) };
+  return { text, x, y, width, height, ...textStyleOf(element) };
 }
 
-// Offsets within the run, which shows the field's value from `start` to `end`.
+// Adds the caret and the selection to a run that shows the field's value from `start` to `end`.
 function withCaret(run, field, start, end) {
   if (field !== focusedElement()) return run;
   const from = field.selectionStart ?? field.value.length;
@@ -42,7 +46,7 @@ function shownValue(field) {
   return isPassword(field) ? "•".repeat([...value].length) : value;
 }
 
-function placeholderLook(field) {
+function placeholderStyle(field) {
   const style = getComputedStyle(field, "::placeholder");
   const unseen = rgba(style.color).alpha < 0.05 || style.opacity === "0";
   return unseen ? { text: "" } : { colour: 0x808080, italic: true };
@@ -50,7 +54,7 @@ function placeholderLook(field) {
 
 function inputRun(input, align) {
   const run = oneLine(input, shownValue(input) || input.placeholder, align);
-  if (!input.value) Object.assign(run, placeholderLook(input));
+  if (!input.value) Object.assign(run, placeholderStyle(input));
   return withCaret(run, input, 0, input.value.length);
 }
 
@@ -82,18 +86,18 @@ function textareaLines(area) {
   const measure = measurer(area);
   const text = shownValue(area) || area.placeholder;
   const wrapped = wrappedLines(text, area.wrap === "off" ? Infinity : box.width, measure);
-  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = ruler.measureText("");
+  const { fontBoundingBoxAscent, fontBoundingBoxDescent } = measuringContext.measureText("");
   const pitch = parseFloat(styleOf(area).lineHeight) || fontBoundingBoxAscent + fontBoundingBoxDescent;
   const height = lineHeight(area);
   const first = Math.round(area.scrollTop / pitch);
   const lines = [];
   for (let row = 0; row < Math.min(Math.max(Math.round(box.height / pitch), 1), 200); row++) {
     const y = box.y + row * pitch + (pitch - height) / 2;
-    if (!seenAt(area, box.x + box.width / 2, y + height / 2)) continue;
+    if (!isVisibleAt(area, box.x + box.width / 2, y + height / 2)) continue;
     const { start, end } = wrapped[first + row] ?? { start: -1, end: -1 };
     const shown = text.slice(start, end);
-    const run = { text: shown, x: box.x, y, width: measure(shown), height, ...lookOf(area) };
-    if (!area.value) Object.assign(run, placeholderLook(area));
+    const run = { text: shown, x: box.x, y, width: measure(shown), height, ...textStyleOf(area) };
+    if (!area.value) Object.assign(run, placeholderStyle(area));
     withCaret(run, area, start, end);
     // A caret at a soft break is on the next line.
     if (wrapped[first + row + 1]?.start === end && area.selectionEnd === end) delete run.caret;
@@ -105,8 +109,8 @@ function textareaLines(area) {
 function listLines(select) {
   return [...select.options].flatMap((option) => {
     const box = option.getBoundingClientRect();
-    if (!inViewport(box) || !seenInMiddle(option, box)) return [];
-    const run = { ...oneLine(option, option.label), ...lookOf(select) };
+    if (!inViewport(box) || !isMiddleVisible(option, box)) return [];
+    const run = { ...oneLine(option, option.label), ...textStyleOf(select) };
     return [[option.selected ? { ...run, selected: [0, [...run.text].length] } : run]];
   });
 }
@@ -117,40 +121,40 @@ function toggleText(element) {
   return element.indeterminate ? "[-]" : checked ? "[x]" : "[ ]";
 }
 
-function isToggle(element) {
+export function isToggle(element) {
   if (element.localName === "input") return ["checkbox", "radio"].includes(element.type);
   return ["checkbox", "radio", "switch"].includes(element.role) && !element.textContent.trim();
 }
 
-function controlPassage(control) {
+export function controlBlock(control) {
   const box = control.getBoundingClientRect();
-  if (!inViewport(box) || box.width < 4 || WORDLESS.has(control.type)) return null;
-  // Styled checkboxes and selects are often a clear native control over a drawing.
+  if (!inViewport(box) || box.width < 4 || TEXTLESS_TYPES.has(control.type)) return null;
+  // Styled checkboxes and selects are often a clear native control over a picture of one.
   const native = isToggle(control) || isDropDown(control);
   const drawn = native ? isDrawn(parentOf(control)) || isDrawn(control) : isDrawn(control);
-  if (!drawn || !seenInMiddle(control, box)) return null;
-  const passage = (kind, lines, align = "left") => {
+  if (!drawn || !isMiddleVisible(control, box)) return null;
+  const block = (kind, lines, align = "left") => {
     const focused = control === focusedElement();
     return lines.length ? { kind, lines, align, focused, left: box.left, right: box.right } : null;
   };
   if (isToggle(control)) {
     const { x, y, width, height } = box;
-    const { colour } = lookOf(parentOf(control));
-    return passage("toggle", [[{ text: toggleText(control), x, y, width, height, colour }]]);
+    const { colour } = textStyleOf(parentOf(control));
+    return block("toggle", [[{ text: toggleText(control), x, y, width, height, colour }]]);
   }
   if (isDropDown(control)) {
-    return passage("select", [[oneLine(control, control.selectedOptions[0]?.label ?? "")]]);
+    return block("select", [[oneLine(control, control.selectedOptions[0]?.label ?? "")]]);
   }
-  if (control.localName === "select") return passage("textarea", listLines(control));
-  if (control.localName === "textarea") return passage("textarea", textareaLines(control));
+  if (control.localName === "select") return block("textarea", listLines(control));
+  if (control.localName === "textarea") return block("textarea", textareaLines(control));
   if (control.type in BUTTON_LABELS) {
     const label = control.value || BUTTON_LABELS[control.type];
-    return passage("text", [[oneLine(control, label, "center")]], "center");
+    return block("text", [[oneLine(control, label, "center")]], "center");
   }
   if (control.type === "file") {
     const names = [...control.files].map((file) => file.name).join(", ");
-    return passage("input", [[oneLine(control, names || "No file chosen")]]);
+    return block("input", [[oneLine(control, names || "No file chosen")]]);
   }
   const align = styleOf(control).textAlign === "center" ? "center" : "left";
-  return passage("input", [[inputRun(control, align)]], align);
+  return block("input", [[inputRun(control, align)]], align);
 }

@@ -1,4 +1,9 @@
-// What has the keyboard, so that a phone can offer the right keys and a select's list can be drawn.
+// Describes the focused element, so that a phone can offer the right keys and a select's list can
+// be drawn.
+
+import { toJson } from "./elements.js";
+import { openMenu } from "./menu.js";
+import { isForSecrets, TEXT_TYPES } from "./typing.js";
 
 function keyboardFor(element) {
   const field = ["input", "textarea"].includes(element.localName) && TEXT_TYPES.has(element.type);
@@ -9,6 +14,6 @@ function keyboardFor(element) {
   return { private: isForSecrets(element), mode };
 }
 
-function describeFocus(element) {
+export function describeFocus(element) {
   return toJson({ keyboard: keyboardFor(element), menu: openMenu() });
 }

@@ -1,16 +1,22 @@
-// What happens in the page just before a gesture is sent to it.
+// Prepares a page for a person's key, click or paste, just before that is sent.
 
-function prepare(target, { gesture, takeOver, edits }) {
+import { PERSONS_KEY } from "../../js/lib/private.js";
+import { toJson } from "./elements.js";
+import { menuTakes } from "./menu.js";
+import { aboutToType, changedIn, noteFields, TAKE_OVER, textFields } from "./typing.js";
+
+export function prepare(target, { gesture, takeOver, edits }) {
   // A page may have reformatted a field some time after the last gesture.
-  const entries = changes(allFields().filter((field) => field[TAKE_OVER] === takeOver));
+  const entries = changedIn(textFields().filter((field) => field[TAKE_OVER] === takeOver));
   noteFields(takeOver);
   const taken = menuTakes(target, gesture);
-  window[Symbol.for("pilothouse.personsKey")] = gesture.kind === "key";
+  window[PERSONS_KEY] = gesture.kind === "key";
   return toJson({ entries, taken, ...(edits && !taken ? aboutToType(target, takeOver) : {}) });
 }
 
-// Code boxes and editors handle a paste themselves. True if the page left it to the browser.
-function offerPaste(target, text) {
+// Sends a paste event, which code boxes and editors handle themselves. Returns true if the page
+// left the paste to the browser.
+export function offerPaste(target, text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
   const options = { clipboardData, bubbles: true, cancelable: true, composed: true };

@@ -1,14 +1,22 @@
-// Walks one frame and gathers its visible text into passages, as in `wire.view.TextLayer`.
+// Walks one frame and gathers its visible text into blocks, as `protocol.live_view.TextLayer` has
+// them.
 
-const MOST_PASSAGES = 3000;
-const MOST_PICTURES = 200;
+import { childrenOf, focusedElement, parentOf } from "../../js/lib/dom.js";
+import { controlBlock, isToggle } from "./controls.js";
+import { selfAndAncestors, styleOf, toJson } from "./elements.js";
+import { openMenu } from "./menu.js";
+import { markerOf, range, runsOf, sameLine } from "./text-runs.js";
+import { inViewport, isDrawn, isMiddleVisible, PICTURES, rgba } from "./visibility.js";
+
+const MAX_BLOCKS = 3000;
+const MAX_PICTURES = 200;
 const CONTROLS = new Set(["input", "textarea", "select"]);
-const SILENT = new Set(["head", "script", "style", "noscript", "template", "iframe"]);
+const SKIPPED = new Set(["head", "script", "style", "noscript", "template", "iframe"]);
 // Long pages are made of these, and they seldom hold anything that is drawn elsewhere.
 const SKIPPED_OFFSCREEN = new Set(["tr", "li", "p", "pre"]);
 
 function closest(element, accepts) {
-  for (const up of lineage(element)) if (accepts(up, styleOf(up))) return up;
+  for (const up of selfAndAncestors(element)) if (accepts(up, styleOf(up))) return up;
   return document.documentElement;
 }
 
@@ -17,16 +25,17 @@ const hasBox = (_, style) => style.display !== "contents";
 function isPanel(element, style) {
   if (style.display === "contents") return false;
   const filled = rgba(style.backgroundColor).alpha > 0 || style.backgroundImage !== "none";
-  const walled = parseFloat(style.borderRightWidth) > 0 || style.display === "table-cell";
-  return filled || walled || element.localName === "button";
+  const bordered = parseFloat(style.borderRightWidth) > 0 || style.display === "table-cell";
+  return filled || bordered || element.localName === "button";
 }
 
 function isBlock(_, style) {
   return !["inline", "contents", "ruby"].includes(style.display);
 }
 
-// A paragraph keeps to its block. A single line may use the whole card or cell around it.
-function finished({ block, lines, focused }) {
+// Works out a block's edges and alignment. A paragraph keeps to its element.
+// A single line may use the whole card or cell around it.
+function finishBlock({ block, lines, focused }) {
   const room = (lines.length > 1 ? block : closest(block, isPanel)).getBoundingClientRect();
   const start = Math.min(...lines.flat().map((run) => run.x));
   const end = Math.max(...lines.flat().map((run) => run.x + run.width));
@@ -38,7 +47,7 @@ function finished({ block, lines, focused }) {
   return { lines, left, right, align, focused };
 }
 
-function readLayer() {
+export function readLayer() {
   const layer = { passages: [], pictures: [], menu: openMenu() };
   const focus = focusedElement();
   const showsFocus = focus?.matches("a, button, summary, [role=button], [role=link], [role=tab]");
@@ -47,7 +56,7 @@ function readLayer() {
   let marker = "";
 
   function close() {
-    if (open) layer.passages.push(finished(open));
+    if (open) layer.passages.push(finishBlock(open));
     open = null;
   }
 
@@ -92,19 +101,19 @@ function readLayer() {
 
   function visit(element) {
     const name = element.localName;
-    if (SILENT.has(name) || layer.passages.length >= MOST_PASSAGES) return;
+    if (SKIPPED.has(name) || layer.passages.length >= MAX_BLOCKS) return;
     if (name === "br") return close();
     if (CONTROLS.has(name) || isToggle(element)) {
       close();
-      const passage = controlPassage(element);
-      if (passage) layer.passages.push(passage);
+      const textBlock = controlBlock(element);
+      if (textBlock) layer.passages.push(textBlock);
       return;
     }
     if (PICTURES.has(name) || SKIPPED_OFFSCREEN.has(name)) {
       const box = element.getBoundingClientRect();
       if (box.height > 0 && !inViewport(box)) return;
-      const room = layer.pictures.length < MOST_PICTURES;
-      if (PICTURES.has(name) && room && isDrawn(element) && seenInMiddle(element, box)) {
+      const room = layer.pictures.length < MAX_PICTURES;
+      if (PICTURES.has(name) && room && isDrawn(element) && isMiddleVisible(element, box)) {
         layer.pictures.push({ x: box.x, y: box.y, width: box.width, height: box.height });
       }
     }

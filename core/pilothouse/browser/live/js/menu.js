@@ -1,25 +1,28 @@
-// A stand-in for the list of a native select, which Chromium draws outside the page's picture.
-// Its state is kept on the select, where both the camera and the steering find it.
+// Replaces the list of a native select, which Chromium draws outside the page's picture. Its state
+// is kept on the select, where both the text layer and the input scripts find it.
+
+import { focusedElement } from "../../js/lib/dom.js";
+import { isDropDown, styleOf } from "./elements.js";
 
 const MENU = Symbol.for("pilothouse.menu");
 const MENU_STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, End: 1e6, Home: -1e6 };
 const OPENING_KEYS = new Set([" ", "Enter", "Alt+ArrowDown", "Alt+ArrowUp"]);
 const TYPE_AHEAD_MS = 1000;
 
-function listed(select) {
+function listedOptions(select) {
   return [...select.options].filter((option) => styleOf(option).display !== "none");
 }
 
-function enabled(option) {
+function isEnabled(option) {
   return !option.matches(":disabled");
 }
 
-function openMenu() {
+export function openMenu() {
   const select = focusedElement();
   if (!select?.[MENU]) return null;
   const { x, y, width, height } = select.getBoundingClientRect();
-  const options = listed(select).map((option) => ({ label: option.label, enabled: enabled(option) }));
-  const highlighted = Math.max(listed(select).indexOf(select[MENU].option), 0);
+  const options = listedOptions(select).map((option) => ({ label: option.label, enabled: isEnabled(option) }));
+  const highlighted = Math.max(listedOptions(select).indexOf(select[MENU].option), 0);
   return { x, y, width, height, options, highlighted };
 }
 
@@ -30,7 +33,7 @@ function showMenu(select) {
 }
 
 function choose(select, option) {
-  if (option && !enabled(option)) return;
+  if (option && !isEnabled(option)) return;
   delete select[MENU];
   if (!option || option.selected) return;
   select.selectedIndex = option.index;
@@ -51,7 +54,7 @@ function typeAhead(menu, choices, letter) {
 
 function menuKey(select, key) {
   const menu = select[MENU];
-  const choices = listed(select).filter(enabled);
+  const choices = listedOptions(select).filter(isEnabled);
   if (Date.now() - menu.typedAt > TYPE_AHEAD_MS) menu.typed = "";
   if (Object.hasOwn(MENU_STEPS, key)) {
     const index = choices.indexOf(menu.option) + MENU_STEPS[key];
@@ -66,18 +69,18 @@ function menuKey(select, key) {
   return !key.endsWith("Tab");
 }
 
-// True if the gesture was for a menu, and so must not reach the page.
-function menuTakes(target, gesture) {
+// Handles a gesture that is for a menu. Returns true if it was, and so must not reach the page.
+export function menuTakes(target, gesture) {
   const select = focusedElement();
   const pressed = gesture.action === "down" && gesture.button === "left";
   if (select?.[MENU]) {
     if (gesture.kind === "key") return menuKey(select, gesture.key);
-    if (gesture.kind === "pick") choose(select, listed(select)[gesture.index]);
+    if (gesture.kind === "pick") choose(select, listedOptions(select)[gesture.index]);
     if (pressed) delete select[MENU];
     return gesture.action !== "up";
   }
   const opens = pressed || (gesture.kind === "key" && OPENING_KEYS.has(gesture.key));
-  if (!opens || !isDropDown(target) || !enabled(target)) return false;
+  if (!opens || !isDropDown(target) || !isEnabled(target)) return false;
   showMenu(target);
   return true;
 }

@@ -1,5 +1,12 @@
-// What the hub holds of a document. A key stands for one element for as long as it keeps its role
-// and name, and no other document has the same.
+// Creates the object through which the hub reads one document. A key stands for one element for as
+// long as that keeps its role and name, and no other document has the same key.
+
+import { FIND_EVENT, findByKey, offerElement } from "../../js/lib/element-bridge.js";
+import { attribute, boxOf, factsCache, matches } from "./element-style.js";
+import { isPublic, labelsByRoot } from "./names.js";
+import { isText, onlyText, outline } from "./outline.js";
+import { statesOf } from "./roles.js";
+import { settings } from "./settings.js";
 
 const prefix = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 const lastSeen = new WeakMap();
@@ -13,9 +20,9 @@ function keyFor(element, role, name) {
   return seen.key;
 }
 
-const answer = ({ detail }) => present(elements.get(detail));
+const answerFind = ({ detail }) => offerElement(elements.get(detail));
 
-// In the order of the document, and flat, so that no depth is too much for a parser.
+// Lists the nodes in document order. The list is flat, so that no depth is too much for a parser.
 function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
   for (const node of children) {
     if (isText(node)) {
@@ -27,14 +34,14 @@ function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
     const box = boxes && boxOf(element);
     rows.push([depth, role, node.name, text, node.key, {
       states: statesOf(element, role),
-      clickable: (node.points && !underPointer) || (node.unmarked && !node.editor) || undefined,
+      clickable: (node.hasPointer && !underPointer) || (node.roleless && !node.editor) || undefined,
       editable: node.editor || undefined,
       within: node.within || undefined,
       marked: (holdsText(node, text) && !isPublic(element)) || undefined,
       url: role === "link" ? addressOf(element) : undefined,
       box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
     }]);
-    if (!text) flatten(node.children, boxes, rows, depth + 1, underPointer || node.points);
+    if (!text) flatten(node.children, boxes, rows, depth + 1, underPointer || node.hasPointer);
   }
   return rows;
 }
@@ -57,23 +64,23 @@ function addressOf(link) {
 
 const when = (target, type) => new Promise((done) => target.addEventListener(type, done, { once: true }));
 
-return {
+const reader = {
   async read({ boxes, scope }) {
     while (!document.body && document.readyState === "loading") {
       await Promise.race([when(document, "readystatechange"), new Promise((done) => setTimeout(done, 20))]);
     }
-    addEventListener(ASKING, answer); // again each time, since document.open() removes it
+    addEventListener(FIND_EVENT, answerFind); // again each time, since document.open() removes it
     elements = new Map();
     const top = document.body ?? document.documentElement;
     try {
-      return JSON.stringify(top ? flatten(outline(top, keyFor, scope && summon(scope)), boxes) : []);
+      return JSON.stringify(top ? flatten(outline(top, keyFor, scope && findByKey(scope)), boxes) : []);
     } finally {
-      known.clear();
+      factsCache.clear();
       labelsByRoot.clear();
     }
   },
 
-  // A frame's element, or null if its document has not come. One that is on its way gets a moment.
+  // Returns a frame's element, or null if its document has not loaded. Waits briefly for one that is loading.
   async frame(key) {
     const frame = elements.get(key);
     const awaited = () =>
@@ -83,4 +90,9 @@ return {
     }
     return frame && !awaited() ? frame : null;
   },
+};
+
+export default (mask, controlRoles) => {
+  Object.assign(settings, { mask, controlRoles: new Set(controlRoles) });
+  return reader;
 };

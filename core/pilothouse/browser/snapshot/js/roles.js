@@ -1,5 +1,9 @@
-// Roles and states, after WAI-ARIA 1.2 and HTML-AAM. Where those leave a choice, this takes
+// Computes roles and states, after WAI-ARIA 1.2 and HTML-AAM. Where those leave a choice, this takes
 // Playwright's, so that `find role` finds what a snapshot shows.
+
+import {
+  attribute, attributesOf, factsOf, matches, nearest, parentOf, tagOf, token, wordSet,
+} from "./element-style.js";
 
 const byRole = (table) => new Map(Object.entries(table).flatMap(([role, tags]) => tags.split(" ").map((tag) => [tag, role])));
 const TAG_ROLES = byRole({
@@ -16,7 +20,7 @@ const INPUT_ROLES = byRole({
   button: "button submit reset image file", checkbox: "checkbox", radio: "radio",
   searchbox: "search", slider: "range", spinbutton: "number",
 });
-const ROLES = new Set([...TAG_ROLES.values(), ...INPUT_ROLES.values(), ...words(
+const ROLES = new Set([...TAG_ROLES.values(), ...INPUT_ROLES.values(), ...wordSet(
   "alert alertdialog application banner cell columnheader combobox contentinfo directory document " +
   "feed form generic grid gridcell link log marquee menu menubar menuitem menuitemcheckbox " +
   "menuitemradio none note presentation radiogroup region rowheader scrollbar switch tab tablist " +
@@ -24,16 +28,16 @@ const ROLES = new Set([...TAG_ROLES.values(), ...INPUT_ROLES.values(), ...words(
 )]);
 const GLOBAL = /^aria-(atomic|busy|controls|current|describedby|details|dropeffect|flowto|grabbed|hidden|keyshortcuts|label|labelledby|live|owns|relevant|roledescription)$/;
 const FOCUSABLE = ":is(a[href], area[href], button, details, input, select, textarea, [tabindex]):not(:disabled)";
-const SECTIONS = words("article complementary main navigation region");
+const SECTIONS = wordSet("article complementary main navigation region");
 // The parts of a list or a table mean nothing once the whole is only there for layout.
 const PART_OF = new Map(Object.entries({
   li: /^[ou]l$/, dt: /^d(l|iv)$/, dd: /^d(l|iv)$/, div: /^dl$/, td: /^tr$/, th: /^tr$/,
   tr: /^t(able|head|body|foot)$/, thead: /^table$/, tbody: /^table$/, tfoot: /^table$/,
 }));
 
-// Empty if it has none, and "none" if the author took it away.
-function roleOf(element) {
-  const facts = about(element);
+// Returns "" if the element has no role, and "none" if the author took it away.
+export function roleOf(element) {
+  const facts = factsOf(element);
   if (facts.role !== undefined) return facts.role;
   const stated = statedRole(element);
   const native = stated ? "" : nativeRole(element, facts.tag);
@@ -43,15 +47,15 @@ function roleOf(element) {
 function statedRole(element) {
   const role = token(element, "role")?.split(/\s+/).find((each) => ROLES.has(each)) ?? "";
   if (role !== "none" && role !== "presentation") return role;
-  return insistsOnRole(element) ? "" : "none";
+  return mustKeepRole(element) ? "" : "none";
 }
 
-const insistsOnRole = (element) => matches(element, FOCUSABLE) || attributesOf(element).some((name) => GLOBAL.test(name));
+const mustKeepRole = (element) => matches(element, FOCUSABLE) || attributesOf(element).some((name) => GLOBAL.test(name));
 
 function isLayout(element) {
-  const wholes = PART_OF.get(about(element).tag);
+  const wholes = PART_OF.get(factsOf(element).tag);
   const whole = wholes && parentOf(element);
-  return Boolean(whole && wholes.test(about(whole).tag) && (statedRole(whole) === "none" || isLayout(whole)));
+  return Boolean(whole && wholes.test(factsOf(whole).tag) && (statedRole(whole) === "none" || isLayout(whole)));
 }
 
 function nativeRole(element, tag) {
@@ -67,7 +71,7 @@ function nativeRole(element, tag) {
     case "footer":
       return nearest(element, isSection) ? "" : { header: "banner", footer: "contentinfo" }[tag];
     case "img":
-      return attribute(element, "alt") !== "" || attribute(element, "title") || insistsOnRole(element) ? "img" : "none";
+      return attribute(element, "alt") !== "" || attribute(element, "title") || mustKeepRole(element) ? "img" : "none";
     case "input":
       if (element.list && /^(text|search|email|tel|url)$/.test(element.type)) return "combobox";
       return INPUT_ROLES.get(element.type) ?? "textbox";
@@ -83,7 +87,7 @@ function nativeRole(element, tag) {
 }
 
 function isSection(element) {
-  const { tag } = about(element);
+  const { tag } = factsOf(element);
   return SECTIONS.has(attribute(element, "role") ?? (tag === "section" ? "region" : TAG_ROLES.get(tag)));
 }
 
@@ -96,9 +100,9 @@ function headerRole(cell) {
 }
 
 // Each state, in the order of a snapshot's line: the roles that have it, and its value.
-const HEADERS = "columnheader rowheader gridcell";
+export const HEADERS = "columnheader rowheader gridcell";
 const ENTRIES = `checkbox combobox listbox radiogroup searchbox spinbutton switch textbox tree ${HEADERS}`;
-const MENU_ITEMS = "menuitem menuitemcheckbox menuitemradio";
+export const MENU_ITEMS = "menuitem menuitemcheckbox menuitemradio";
 const isSet = (element, state) => token(element, `aria-${state}`) === "true";
 const ternary = (element, state) => (token(element, `aria-${state}`) === "mixed" ? "mixed" : isSet(element, state));
 const STATES = Object.entries({
@@ -125,19 +129,19 @@ const STATES = Object.entries({
     const how = token(element, "aria-invalid") || "false";
     return how === "grammar" || how === "spelling" ? how : how !== "false";
   }],
-}).map(([name, [roles, read]]) => ({ name, roles: words(roles), read }));
+}).map(([name, [roles, read]]) => ({ name, roles: wordSet(roles), read }));
 
 function isAriaDisabled(element) {
-  const facts = about(element);
+  const facts = factsOf(element);
   if (facts.ariaDisabled !== undefined) return facts.ariaDisabled;
   const [own, parent] = [token(element, "aria-disabled"), parentOf(element)];
   return (facts.ariaDisabled = own === "true" || (own !== "false" && Boolean(parent) && isAriaDisabled(parent)));
 }
 
-function statesOf(element, role) {
+export function statesOf(element, role) {
   let states;
   for (const { name, roles, read } of STATES) {
-    const value = roles.has(role) && read(element, about(element).tag);
+    const value = roles.has(role) && read(element, factsOf(element).tag);
     if (value) (states ??= {})[name] = value;
   }
   return states;

@@ -1,4 +1,5 @@
-// Half an hour of tide passes with each tick.
+// Animates the tide gauge of the demo's site. Half an hour of tide passes with each tick.
+
 const TICK_MS = 600;
 const TICKS_PER_TIDE = 24;
 

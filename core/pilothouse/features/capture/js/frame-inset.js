@@ -1,5 +1,6 @@
-// How far a frame's viewport lies from the corner of its element.
-(frame) => {
+// Measures how far a frame's viewport lies from the corner of its element.
+
+export default (frame) => {
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
   return [frame.clientLeft + parseFloat(paddingLeft), frame.clientTop + parseFloat(paddingTop)];
-}
+};

@@ -1,24 +1,25 @@
 // Lists what a picture or a PDF of this document could show, and hides the chosen parts for a while.
-(lineOf) => {
+
+import { isMarked } from "../../../browser/js/lib/private.js";
+import { lineOf, picturedField, walkContent } from "../../../browser/js/lib/screen-content.js";
+
+export default () => {
   const texts = [];
   const fields = [];
-  const search = (root) => {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-    for (let node; (node = walker.nextNode()); ) {
-      if (node.nodeType === Node.TEXT_NODE) {
-        const unseen = ["script", "style", "textarea"].includes(node.parentNode.localName);
-        if (!unseen && (node.data.trim() || node.data.length === 1)) texts.push(node);
-      } else if (node.matches("input, textarea")) {
+  walkContent(document, {
+    text(node) {
+      if (node.data.trim() || node.data.length === 1) texts.push(node);
+    },
+    element(node) {
+      if (node.matches("input, textarea")) {
         if (node.value) fields.push(node);
-      } else if (node[Symbol.for("pilothouse.private")]) {
+      } else if (isMarked(node)) {
         fields.push(node); // an editor
       } else if (node.matches("a[href]")) {
-        texts.push(node.getAttributeNode("href"));
+        texts.push(node.getAttributeNode("href")); // a PDF keeps its links
       }
-      if (node.shadowRoot) search(node.shadowRoot);
-    }
-  };
-  search(document);
+    },
+  });
   // A value may be spread over several nodes, and is then hidden with its whole line.
   const lines = new Map();
   texts.forEach((node, index) => {
@@ -30,11 +31,7 @@
   const undo = [];
   return {
     texts: texts.map((node) => node.nodeValue),
-    fields: fields.map((field) => ({
-      value: field.value ?? "",
-      names: [field.name, field.id],
-      marked: Boolean(field[Symbol.for("pilothouse.private")]),
-    })),
+    fields: fields.map((field) => picturedField(field, field.value ?? "")),
     lines: spread.map(([, pieces]) => pieces),
     hide([replacements, privateFields, privateLines]) {
       for (const [index, masked] of replacements) {
@@ -53,4 +50,4 @@
     },
     restore: () => undo.forEach((step) => step()),
   };
-}
+};

@@ -1,5 +1,7 @@
-// Audits one frame. `load` runs axe-core's source and returns it.
-(load) => {
+// Loads axe-core into one frame, and returns the functions that audit the frame. `load` runs
+// axe-core's source and returns it.
+
+export default (load) => {
   const pagesOwn = Object.getOwnPropertyDescriptor(window, "axe");
   // No timer fires in a frame that is sandboxed without scripts, and axe yields through timers.
   const axe = load((task, delay) => (delay ? setTimeout(task, delay) : void Promise.resolve().then(task)));
@@ -31,4 +33,4 @@
     element: (selector) => axe.utils.shadowSelect(selector),
     run: async (context, options) => JSON.stringify(await axe.runPartial(context ?? document, options)),
   };
-}
+};

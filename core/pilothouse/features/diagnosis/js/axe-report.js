@@ -1,5 +1,6 @@
 // Joins the frames' audits into one report.
-(load) => async ({ partials, options }) => {
+
+export default (load) => async ({ partials, options }) => {
   const axe = globalThis.axe?.finishRun ? globalThis.axe : load(setTimeout.bind(globalThis));
   axe.frameMessenger({ open() {}, post() {} });
   const report = await axe.finishRun(partials.map((each) => JSON.parse(each)), options);
@@ -20,4 +21,4 @@
     violations: findings(report.violations),
     incomplete: findings(report.incomplete),
   };
-}
+};

@@ -1,5 +1,6 @@
-// The WebMCP tools that this frame has registered, or null if it has no WebMCP.
-async () => {
+// Lists the WebMCP tools that this frame has registered. Returns null if it has no WebMCP.
+
+export default async () => {
   if (!document.modelContext) return null;
   // A frame that its parent has not allowed to have tools is refused the list.
   const tools = await document.modelContext.getTools().catch(() => []);
@@ -12,4 +13,4 @@ async () => {
       annotations: annotations ?? {},
       origin,
     }));
-}
+};

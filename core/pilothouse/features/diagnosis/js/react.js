@@ -1,7 +1,11 @@
 // Reads React's fibers from the nodes that it rendered into, so no DevTools hook is needed.
 // Without `wanted` it lists the components; with it, it describes the one with that id.
 // With `traced`, it says where the JSX of that node, id or component name was written.
-({ nextId, wanted, limit, traced }) => {
+
+import { elementsInOrder, shadowOf } from "../../../browser/js/lib/dom.js";
+import { isPrivate } from "../../../browser/js/lib/private.js";
+
+export default ({ nextId, wanted, limit, traced }) => {
   const HOST_ROOT = 3;
   const CLASS = 1;
   const MEMO = 14;
@@ -13,16 +17,14 @@
 
   const roots = [];
   const secrets = new Set();
-  const search = (node) => {
-    for (const each of [node, ...node.querySelectorAll("*")]) {
-      const key = Object.keys(each).find((name) => name.startsWith("__reactContainer$"));
-      const root = each[key]?.stateNode ?? each._reactRootContainer?._internalRoot;
-      if (root?.current) roots.push(root.current);
-      if (each.type === "password" || each[Symbol.for("pilothouse.private")]) secrets.add(each.value);
-      if (each.shadowRoot) search(each.shadowRoot);
-    }
-  };
-  search(document);
+  // React can also render into a document or a shadow root.
+  const nodes = elementsInOrder(document).flatMap((each) => (shadowOf(each) ? [each, shadowOf(each)] : [each]));
+  for (const each of [document, ...nodes]) {
+    const key = Object.keys(each).find((name) => name.startsWith("__reactContainer$"));
+    const root = each[key]?.stateNode ?? each._reactRootContainer?._internalRoot;
+    if (root?.current) roots.push(root.current);
+    if (isPrivate(each)) secrets.add(each.value);
+  }
 
   const typeName = (type) =>
     typeof type === "string" ? type : type && (type.displayName || type.name || typeName(type.render ?? type.type));
@@ -54,7 +56,7 @@
     return file ? { file, line: +line, column: +column, served: true } : null;
   };
   const isComponent = (fiber) => [...FUNCTIONS, CLASS].includes(fiber.tag);
-  const sighting = (fiber, direct) => {
+  const hintFor = (fiber, direct) => {
     // The element of a memo() belongs to a wrapper fiber.
     const place = placeOf(fiber) ?? (fiber.return?.tag === MEMO ? placeOf(fiber.return) : null);
     const owner = fiber._debugOwner?.tag === undefined ? null : nameOf(fiber._debugOwner);
@@ -64,9 +66,9 @@
     const fiberOf = (each) => each[Object.keys(each).find((name) => name.startsWith("__reactFiber$"))];
     let holder = node;
     while (holder && !fiberOf(holder)) holder = holder.parentNode ?? holder.host;
-    const seen = holder ? [sighting(fiberOf(holder), holder === node)] : [];
+    const seen = holder ? [hintFor(fiberOf(holder), holder === node)] : [];
     for (let fiber = holder && fiberOf(holder).return; fiber && seen.length < 4; fiber = fiber.return) {
-      if (isComponent(fiber)) seen.push(sighting(fiber, false));
+      if (isComponent(fiber)) seen.push(hintFor(fiber, false));
     }
     return seen;
   };
@@ -74,13 +76,13 @@
   const ofComponent = ({ fiber }) => {
     const owner = fiber.child?._debugOwner;
     const inside = owner && (owner === fiber || owner === fiber.alternate);
-    return [...(inside ? [sighting(fiber.child, true)] : []), sighting(fiber, true)];
+    return [...(inside ? [hintFor(fiber.child, true)] : []), hintFor(fiber, true)];
   };
   if (traced) {
     const byId = rows.filter(({ id }) => id === traced.id);
     const byName = rows.filter(({ fiber, name }) => isComponent(fiber) && name === traced.name).slice(0, 100);
-    const sightings = [...(traced.node ? aroundNode(traced.node) : []), ...[...byId, ...byName].flatMap(ofComponent)];
-    return { nextId, mounted: byId.length > 0, rendered: rows.length > 0, sightings };
+    const hints = [...(traced.node ? aroundNode(traced.node) : []), ...[...byId, ...byName].flatMap(ofComponent)];
+    return { nextId, mounted: byId.length > 0, rendered: rows.length > 0, sightings: hints };
   }
   if (wanted === null) {
     return { nextId, cut: stack.length > 0, rows: rows.map(({ fiber, ...row }) => row) };
@@ -130,4 +132,4 @@
     source: place ? [place.fileName, place.lineNumber, place.columnNumber ?? null] : null,
   };
   return { nextId, component };
-}
+};

@@ -1,6 +1,8 @@
-// The timings that the browser has kept for this document, by the definitions of Core Web Vitals.
-() => {
-  const kept = (type, options) => {
+// Reads the timings that the browser has kept for this document, by the definitions of Core Web
+// Vitals.
+
+export default () => {
+  const buffered = (type, options) => {
     const observer = new PerformanceObserver(() => {});
     observer.observe({ type, buffered: true, ...options });
     const entries = observer.takeRecords();
@@ -10,7 +12,7 @@
   const round = (value, digits = 1) => (value === undefined ? null : Number(value.toFixed(digits)));
 
   // The worst burst of shifts: at most 1 s apart and 5 s in all.
-  const shifts = kept("layout-shift").filter((shift) => !shift.hadRecentInput);
+  const shifts = buffered("layout-shift").filter((shift) => !shift.hadRecentInput);
   let burst = null;
   let score = 0;
   for (const { startTime, value } of shifts) {
@@ -21,19 +23,19 @@
     score = Math.max(score, (burst.sum += value));
   }
 
-  // The slowest interaction, sparing one in every fifty.
+  // The slowest interaction, skipping one in every fifty.
   const slowest = new Map();
-  for (const { interactionId, duration } of [...kept("first-input"), ...kept("event")]) {
+  for (const { interactionId, duration } of [...buffered("first-input"), ...buffered("event")]) {
     if (interactionId) slowest.set(interactionId, Math.max(duration, slowest.get(interactionId) ?? 0));
   }
   const durations = [...slowest.values()].sort((a, b) => b - a);
-  const spared = Math.floor((performance.interactionCount ?? 0) / 50);
+  const skipped = Math.floor((performance.interactionCount ?? 0) / 50);
 
-  const largest = kept("largest-contentful-paint").at(-1);
+  const largest = buffered("largest-contentful-paint").at(-1);
   return {
     url: location.href,
     ttfb: round(performance.getEntriesByType("navigation")[0]?.responseStart),
-    fcp: round(kept("paint").find(({ name }) => name === "first-contentful-paint")?.startTime),
+    fcp: round(buffered("paint").find(({ name }) => name === "first-contentful-paint")?.startTime),
     lcp: largest
       ? {
           startTime: round(largest.startTime),
@@ -46,6 +48,6 @@
       score: round(score, 4),
       entries: shifts.map(({ startTime, value }) => ({ startTime: round(startTime), value: round(value, 4) })),
     },
-    inp: round(durations[Math.min(spared, durations.length - 1)]),
+    inp: round(durations[Math.min(skipped, durations.length - 1)]),
   };
-}
+};

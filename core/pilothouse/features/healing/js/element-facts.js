@@ -1,21 +1,19 @@
-// What healing needs to know of a control, beyond the accessibility tree.
-(target) => {
+// Collects what healing needs to know of a control beyond the accessibility tree, in the shape of
+// `ElementFacts`. Stored fingerprints hash parts of it.
+
+import { childrenOf, findAll, parentOf } from "../../../browser/js/lib/dom.js";
+
+function elementFacts(target) {
   const PRESSED = "a[href], button, summary, [role=button], [role=link], [role=menuitem], [role=tab]";
-  const points = (node) => getComputedStyle(node).cursor === "pointer";
+  const hasPointer = (node) => getComputedStyle(node).cursor === "pointer";
   let wrapped = target;
-  while (!points(wrapped) && wrapped.childElementCount === 1) wrapped = wrapped.firstElementChild;
-  const isWrapper = target.matches("div, span") && points(wrapped) && wrapped.textContent.trim() === target.textContent.trim();
+  while (!hasPointer(wrapped) && wrapped.childElementCount === 1) wrapped = wrapped.firstElementChild;
+  const isWrapper = target.matches("div, span") && hasPointer(wrapped) && wrapped.textContent.trim() === target.textContent.trim();
   const element = target.control ?? target.closest(PRESSED) ?? (isWrapper ? wrapped : target);
   const root = element.getRootNode();
   const attribute = (node, name) => node.getAttribute(name) ?? "";
 
-  // The tree as it is drawn, through shadow roots and slots.
-  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
-  const childrenOf = (node) => {
-    const assigned = node.localName === "slot" ? node.assignedNodes() : [];
-    return assigned.length ? assigned : (node.shadowRoot ?? node).childNodes;
-  };
-  const around = (node, selector) => {
+  const closestDrawn = (node, selector) => {
     while (node && !node.matches(selector)) node = parentOf(node);
     return node;
   };
@@ -32,12 +30,8 @@
   };
   const labelled = (node) => attribute(node, "alt") + attribute(node, "aria-label");
   // A row may be named by nothing but what its other fields hold.
-  const held = (node) =>
+  const labelOrValue = (node) =>
     labelled(node) + (node !== element && node.matches("input:is(:not([type]), [type=text], [type=email])") ? node.value : "");
-  const everywhere = (scope, selector) => [
-    ...scope.querySelectorAll(selector),
-    ...[...scope.querySelectorAll("*")].flatMap((each) => (each.shadowRoot ? everywhere(each.shadowRoot, selector) : [])),
-  ];
   const isField = (node) => node.matches("input, textarea, select") || node.isContentEditable;
   const isShown = (node) => {
     const box = node.getBoundingClientRect();
@@ -47,7 +41,7 @@
   // Attributes that a redesign tends to keep, as selectors. A number in one may be a position.
   const has = (node, name) => `[${name}="${CSS.escape(attribute(node, name))}"]`;
   const unique = (selector) => root.querySelectorAll(selector).length === 1;
-  const handles = (node, names) =>
+  const stableSelectors = (node, names) =>
     names
       .filter((name) => /^[a-z_][a-z_.:-]*$/i.test(attribute(node, name)))
       .map((name) => has(node, name))
@@ -64,9 +58,9 @@
     .flatMap((part) => (part.localName === "i" ? ["class"] : DRAWN).map((name) => attribute(part, name)))
     .join("");
 
-  // It is stored, so it is made of the author's names for things, and of no text that is shown.
+  // The path is stored, so it is made of the author's names for things, and of no text that is shown.
   const path = (node) => {
-    const [handle] = handles(node, [...TEST_IDS, "id", "name"]);
+    const [handle] = stableSelectors(node, [...TEST_IDS, "id", "name"]);
     const parent = node.parentElement ?? node.parentNode.host;
     if (handle || !parent) return handle ?? "html";
     let place = 0;
@@ -89,32 +83,32 @@
   };
   const own = signature(element);
   const tag = CSS.escape(element.localName);
-  const twins = (root === document ? [...root.querySelectorAll(tag)] : everywhere(document, tag)).filter(
+  const twins = (root === document ? [...root.querySelectorAll(tag)] : findAll(document, tag)).filter(
     (each) =>
       each !== element &&
       each.childElementCount === element.childElementCount &&
       !each.contains(element) &&
       signature(each) === own,
   );
-  // Its side of the page: all that surrounds it and none of its twins.
+  // `side` becomes the largest ancestor that holds none of the element's twins.
   let side = element;
   const theirs = new Set();
   for (let node of twins) for (; node && !theirs.has(node); node = parentOf(node)) theirs.add(node);
   while (twins.length && parentOf(side) && !theirs.has(parentOf(side))) side = parentOf(side);
   let before = side.previousSibling;
   while (before && !(text(before) && before.localName !== element.localName)) before = before.previousSibling;
-  const record = twins.length ? [text(side, held), text(side) === text(element) ? text(before) : ""] : [];
+  const record = twins.length ? [text(side, labelOrValue), text(side) === text(element) ? text(before) : ""] : [];
   let near = element;
   while (parentOf(near) && text(near) === text(element)) near = parentOf(near);
-  const dialog = around(element, "dialog, [role=dialog], [role=alertdialog]");
+  const dialog = closestDrawn(element, "dialog, [role=dialog], [role=alertdialog]");
   const heading = [...root.querySelectorAll("h2, h3, h4, h5, h6, legend")].findLast(
     (each) => each.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING,
   );
 
   const box = element.getBoundingClientRect();
   const traits = {
-    id: handles(element, ["id"]),
-    test: handles(element, TEST_IDS),
+    id: stableSelectors(element, ["id"]),
+    test: stableSelectors(element, TEST_IDS),
     address: addresses,
     kind: [name.replace(INDEX, "#"), icon.slice(0, 2000)].filter(Boolean),
   };
@@ -128,9 +122,9 @@
     visible: [target, element, ...(element.labels ?? [])].some(isShown),
     enabled: !element.matches(":disabled") && !element.closest("[aria-disabled=true]"),
     editable: takesText || element.matches("input:is([type=range], [type=color])"),
-    pointer: points(element),
+    pointer: hasPointer(element),
     private: element.type === "password",
-    in_form: Boolean(dialog ?? around(element, "form")),
+    in_form: Boolean(dialog ?? closestDrawn(element, "form")),
     in_dialog: Boolean(dialog),
     traits,
     hint: ["id", "name", "class"].map((name) => attribute(element, name)).join(" ").replace(/[-_]/g, " "),
@@ -140,10 +134,15 @@
       own,
       traits,
       record,
-      text(around(parentOf(element), "tr, li, [role=row], [role=listitem], article")),
+      text(closestDrawn(parentOf(element), "tr, li, [role=row], [role=listitem], article")),
     ]),
     setting: JSON.stringify([text(near).slice(0, 500), text(heading), text(dialog)]),
     centre: [box.x + box.width / 2 + scrollX, box.y + box.height / 2 + scrollY].map(Math.round),
     browser: [navigator.userAgent.replace(/[\d.]+/g, ""), navigator.language, innerWidth].join(),
   };
 }
+
+export default elementFacts;
+
+// Returns the facts of a selector's only match, or else the number of its matches.
+export const factsOfOnlyMatch = (matches) => (matches.length === 1 ? elementFacts(matches[0]) : matches.length);

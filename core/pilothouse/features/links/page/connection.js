@@ -1,11 +1,12 @@
-// The socket to the hub. It reconnects, and merges mouse moves that the page cannot keep up with.
+// Keeps the socket to the hub. It reconnects, and merges mouse moves that the page cannot keep up
+// with.
 
 const ENDED = 4404;
 const CROWDED = 4429;
 const RETRY_MS = 1000;
 
-// A reload keeps the seat, and so the helm. A framed page may be denied storage.
-function seat() {
+// Returns this viewer's id. A reload keeps it, and so keeps the helm. A framed page may be denied storage.
+function viewerId() {
   const fresh = crypto.getRandomValues(new Uint32Array(4)).join("-");
   try {
     return (sessionStorage.seat ??= fresh);
@@ -15,7 +16,7 @@ function seat() {
 }
 
 export class Connection {
-  #url = `${location.origin.replace("http", "ws")}${location.pathname}?seat=${seat()}`;
+  #url = `${location.origin.replace("http", "ws")}${location.pathname}?seat=${viewerId()}`;
   #socket;
   #listener;
   #unanswered = 0;
@@ -27,7 +28,7 @@ export class Connection {
     this.#connect();
   }
 
-  // For `look` and `shown`, which get no answer.
+  // Sends an order without counting it as unanswered, as `look` and `shown` need.
   tell(order) {
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(order));
   }

@@ -1,12 +1,13 @@
-// Typing goes through a real field, since input methods and phones give text and not keys.
-// Each change of that field is sent as the backspaces and characters that lead to it.
+// Sends the person's keys to the page. Typing goes through a real field, since input methods and
+// phones give text and not keys. Each change of that field is sent as the backspaces and characters
+// that lead to it.
 
 const NAMED_KEYS = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+)$/;
 const LONGEST_PASTE = 100_000;
 const graphemes = new Intl.Segmenter();
 const split = (text) => Array.from(graphemes.segment(text), ({ segment }) => segment);
 
-export const onScreen = matchMedia("(pointer: coarse)");
+export const touchScreen = matchMedia("(pointer: coarse)");
 
 export class Keyboard {
   commandKey = "Control"; // of the remote browser
@@ -20,11 +21,11 @@ export class Keyboard {
     on("keydown", (event) => this.#keyDown(event));
     on("paste", (event) => this.#paste(event));
     // A phone composes every word, so there the page is kept up to date meanwhile.
-    on("input", (event) => (!event.isComposing || onScreen.matches) && this.#catchUp());
+    on("input", (event) => (!event.isComposing || touchScreen.matches) && this.#sendChanges());
     on("compositionstart", () => this.#field.classList.add("composing"));
     on("compositionend", () => {
       this.#field.classList.remove("composing");
-      this.#catchUp();
+      this.#sendChanges();
     });
     for (const button of document.querySelectorAll("[data-key]")) {
       button.addEventListener("mousedown", (event) => event.preventDefault());
@@ -32,21 +33,22 @@ export class Keyboard {
     }
   }
 
-  listen() {
+  focus() {
     this.#field.focus({ preventScroll: true });
   }
 
-  // The page's caret is elsewhere now, so what the field holds no longer stands before it.
-  forget() {
+  // Empties the field. Call it when the page's caret moves, since the field's text no longer precedes it.
+  reset() {
     this.#field.value = "";
     this.#field.classList.remove("composing");
     this.#sent = [];
   }
 
-  // `wanted` describes the page's focused field, and `box` is where it is on this screen.
-  suit(wanted, box) {
+  // Adapts the field to the page's. `wanted` describes the page's focused field, and
+  // `box` is where it is on this screen.
+  matchField(wanted, box) {
     // As a password, the text is neither shown here nor learnt by the phone's keyboard.
-    const type = wanted?.private && onScreen.matches ? "password" : "text";
+    const type = wanted?.private && touchScreen.matches ? "password" : "text";
     if (this.#field.type !== type) this.#field.type = type;
     this.#field.inputMode = wanted && wanted.mode !== "none" ? wanted.mode : "text";
     // An input method puts its candidates beside the field.
@@ -54,18 +56,18 @@ export class Keyboard {
   }
 
   #press(key) {
-    this.forget();
+    this.reset();
     this.#helm.steer({ kind: "key", key });
   }
 
-  #catchUp() {
+  #sendChanges() {
     const now = split(this.#field.value);
     let kept = 0;
     while (kept < now.length && now[kept] === this.#sent[kept]) kept++;
     const erased = this.#sent.slice(kept).map(() => "Backspace");
     for (const key of [...erased, ...now.slice(kept).join("")]) this.#helm.steer({ kind: "key", key });
     this.#sent = now;
-    if (!onScreen.matches) this.forget();
+    if (!touchScreen.matches) this.reset();
   }
 
   #keyDown(event) {
@@ -87,7 +89,7 @@ export class Keyboard {
   #paste(event) {
     event.preventDefault();
     const text = event.clipboardData.getData("text/plain").toWellFormed();
-    this.forget();
+    this.reset();
     if (text.length > LONGEST_PASTE) {
       this.#helm.warn(`Nothing was pasted: the limit is ${LONGEST_PASTE.toLocaleString("en")} characters.`);
     } else if (text) {

@@ -1,13 +1,14 @@
-// The live link: shows the state that the hub sends, and passes on what the person does.
+// Runs the live link's page: shows the state that the hub sends, and passes on what the person
+// does.
 
 import { Connection } from "./connection.js";
-import { Keyboard, onScreen } from "./keyboard.js";
+import { Keyboard, touchScreen } from "./keyboard.js";
 import { followMouse } from "./mouse.js";
-import { changed, part, showAddress, showDialog, showMenu, showTabs, showTakeOver, toast } from "./panels.js";
-import { Stage } from "./stage.js";
+import { changed, byId, showAddress, showDialog, showMenu, showTabs, showTakeOver, toast } from "./panels.js";
+import { Viewport } from "./viewport.js";
 import { followTouch } from "./touch.js";
 
-const CURTAINS = {
+const COVER_TEXTS = {
   connecting: ["Connecting", ""],
   offline: ["Reconnecting", "The hub cannot be reached just now."],
   ended: ["This session has ended", "The link no longer works. You can close this page."],
@@ -34,31 +35,31 @@ const helm = {
   giveBack: () => connection.order({ order: "return-helm" }),
   warn: toast,
   touched() {
-    keyboard.forget();
+    keyboard.reset();
     if (!helm.held) toast(state.view_only ? "This link is for watching only." : "Take the helm first.");
-    else if (!onScreen.matches) keyboard.listen();
+    else if (!touchScreen.matches) keyboard.focus();
   },
 };
 
-const stage = new Stage();
+const viewport = new Viewport();
 const keyboard = new Keyboard(helm);
-const look = () => connection.tell({ order: "look", looking: !document.hidden });
+const reportVisibility = () => connection.tell({ order: "look", looking: !document.hidden });
 
 const connection = new Connection({
-  opened: look,
+  opened: reportVisibility,
   closed(why, unanswered) {
     if (unanswered && helm.held) toast("The connection broke, so your last keys may not have arrived. Check the field.");
     [state, outage] = [NO_STATE, why];
     render();
   },
-  state(news) {
-    [state, outage] = [news, null];
-    keyboard.commandKey = news.command_key;
+  state(latest) {
+    [state, outage] = [latest, null];
+    keyboard.commandKey = latest.command_key;
     render();
   },
   async frame(frame) {
     try {
-      await stage.draw(frame);
+      await viewport.draw(frame);
       render();
     } finally {
       connection.tell({ order: "shown" });
@@ -74,52 +75,52 @@ function status() {
   return helm.held ? "You have the helm" : "In private hands";
 }
 
-function renderCurtain(tab) {
+function renderCover(tab) {
   const hidden = outage ?? (state.helm === "other" ? "other" : state.withheld ? "withheld" : !tab && "tabless");
-  if (hidden) stage.clear();
-  const curtain = hidden || (stage.blank && "waiting");
-  part("curtain").hidden = !curtain;
-  if (curtain) [part("curtain-title").textContent, part("curtain-text").textContent] = CURTAINS[curtain];
+  if (hidden) viewport.clear();
+  const cover = hidden || (viewport.blank && "waiting");
+  byId("cover").hidden = !cover;
+  if (cover) [byId("cover-title").textContent, byId("cover-text").textContent] = COVER_TEXTS[cover];
 }
 
 function renderHelm() {
   const asked = state.handoffs.length > 0;
   const mayAct = !outage && !state.view_only && state.helm !== "other";
   document.body.dataset.helm = state.helm ?? "";
-  if (changed("held", helm.held) && helm.held) part("toast").hidden = true; // such as an earlier refusal
-  part("status").textContent = status();
-  part("session").textContent = outage ? "" : `${state.agent} · ${state.session}`;
-  part("take").hidden = !mayAct || helm.held || Boolean(state.admission_code);
-  part("admission").hidden = !state.admission_code;
-  part("admission-code").textContent = state.admission_code ?? "";
-  part("give").textContent = asked ? "I'm done" : "Give it back";
+  if (changed("held", helm.held) && helm.held) byId("toast").hidden = true; // such as an earlier refusal
+  byId("status").textContent = status();
+  byId("session").textContent = outage ? "" : `${state.agent} · ${state.session}`;
+  byId("take").hidden = !mayAct || helm.held || Boolean(state.admission_code);
+  byId("admission").hidden = !state.admission_code;
+  byId("admission-code").textContent = state.admission_code ?? "";
+  byId("give").textContent = asked ? "I'm done" : "Give it back";
   for (const each of document.querySelectorAll("#give, #keys, [data-travel]")) each.hidden = !helm.held;
-  part("handoff").hidden = !asked;
-  part("instruction").textContent = state.handoffs.join("\n");
-  part("decline").hidden = !mayAct;
-  part("declining").hidden ||= !(asked && mayAct);
+  byId("handoff").hidden = !asked;
+  byId("instruction").textContent = state.handoffs.join("\n");
+  byId("decline").hidden = !mayAct;
+  byId("declining").hidden ||= !(asked && mayAct);
 }
 
 function renderFocus(tab) {
   const { box, keyboard: wanted, menu } = state.focus ?? {};
   if (changed("typing", [helm.held, tab?.id, tab?.url, tab?.dialog, state.take_over?.code])) {
-    keyboard.forget();
-    const free = helm.held && !tab?.dialog && !state.take_over?.code && part("declining").hidden;
-    if (free && !onScreen.matches) keyboard.listen();
+    keyboard.reset();
+    const free = helm.held && !tab?.dialog && !state.take_over?.code && byId("declining").hidden;
+    if (free && !touchScreen.matches) keyboard.focus();
   }
   // By its column and width, a field is the same one while the page scrolls.
-  if (changed("field", wanted && box && [wanted, box.x, box.width]) && wanted && box && onScreen.matches) {
-    stage.reveal(box);
-    keyboard.listen();
+  if (changed("field", wanted && box && [wanted, box.x, box.width]) && wanted && box && touchScreen.matches) {
+    viewport.reveal(box);
+    keyboard.focus();
   }
-  keyboard.suit(wanted, box && stage.toScreen(box));
-  showMenu(menu, box && stage.toScreen(box), (index) => helm.steer({ kind: "pick", index }));
+  keyboard.matchField(wanted, box && viewport.toScreen(box));
+  showMenu(menu, box && viewport.toScreen(box), (index) => helm.steer({ kind: "pick", index }));
 }
 
 function render() {
   const tab = state.tabs.find(({ active }) => active);
-  if (!changed("all", [state, outage, stage.blank])) return;
-  renderCurtain(tab);
+  if (!changed("all", [state, outage, viewport.blank])) return;
+  renderCover(tab);
   renderHelm();
   showAddress(tab?.url);
   showTabs(state.tabs, helm.held, (id) => connection.order({ order: "switch-tab", tab: id }));
@@ -130,29 +131,29 @@ function render() {
 
 function answer(accept) {
   // The suggested answer is shown masked, so the hub fills in the real one.
-  const { value, defaultValue } = part("dialog-text");
+  const { value, defaultValue } = byId("dialog-text");
   connection.order({ order: "answer-dialog", accept, text: value === defaultValue ? null : value });
 }
 
 const clicks = {
   take: () => connection.order({ order: "take-helm" }),
   give: helm.giveBack,
-  zoom: () => stage.toggleZoom(),
+  zoom: () => viewport.toggleZoom(),
   accept: () => answer(true),
   dismiss: () => answer(false),
   "remove-code": () => connection.order({ order: "answer-code-warning", reload: true }),
   "keep-code": () => connection.order({ order: "answer-code-warning", reload: false }),
   decline() {
-    part("declining").hidden = false;
-    part("reason").focus();
+    byId("declining").hidden = false;
+    byId("reason").focus();
   },
-  "go-on": () => (part("declining").hidden = true),
-  "send-reason": () => connection.order({ order: "decline", reason: part("reason").value }),
+  "go-on": () => (byId("declining").hidden = true),
+  "send-reason": () => connection.order({ order: "decline", reason: byId("reason").value }),
 };
-for (const [id, action] of Object.entries(clicks)) part(id).addEventListener("click", action);
+for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
 
 for (const [card, enter, escape] of [["dialog", "accept", "dismiss"], ["declining", "send-reason", "go-on"]]) {
-  part(card).addEventListener("keydown", ({ key, target, isComposing }) => {
+  byId(card).addEventListener("keydown", ({ key, target, isComposing }) => {
     if (isComposing) return;
     if (key === "Enter" && target.localName === "input") clicks[enter]();
     if (key === "Escape") clicks[escape]();
@@ -163,6 +164,6 @@ for (const button of document.querySelectorAll("nav button")) {
   const direction = button.dataset.travel;
   if (direction) button.addEventListener("click", () => connection.order({ order: "travel", direction }));
 }
-document.addEventListener("visibilitychange", look);
-followMouse(stage, helm);
-followTouch(stage, helm);
+document.addEventListener("visibilitychange", reportVisibility);
+followMouse(viewport, helm);
+followTouch(viewport, helm);

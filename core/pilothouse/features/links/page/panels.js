@@ -1,11 +1,12 @@
-// What is drawn around and over the picture. Words from pages and agents go in as text only.
+// Draws what is around and over the picture. Words from pages and agents go in as text only.
 
 const TOAST_MS = 5000;
 
-export const part = (id) => document.getElementById(id);
+export const byId = (id) => document.getElementById(id);
 
 const drawn = new Map();
 
+// Tells whether a value differs from the last one of that name.
 // Redrawing what has not changed would lose a click or a half-typed answer.
 export function changed(name, value) {
   const json = JSON.stringify(value ?? null);
@@ -23,9 +24,9 @@ function make(tag, role, text, selected, onClick) {
 let toastTimer;
 
 export function toast(text) {
-  Object.assign(part("toast"), { textContent: text, hidden: false });
+  Object.assign(byId("toast"), { textContent: text, hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (part("toast").hidden = true), TOAST_MS);
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
 }
 
 // A user name in front of the host is left out, since it can pose as a host.
@@ -35,8 +36,8 @@ function splitAddress(url) {
 }
 
 export function showAddress(url = "") {
-  [part("site").textContent, part("path").textContent] = splitAddress(url);
-  part("address").title = url;
+  [byId("site").textContent, byId("path").textContent] = splitAddress(url);
+  byId("address").title = url;
 }
 
 export function showTabs(tabs, held, onSwitch) {
@@ -45,27 +46,27 @@ export function showTabs(tabs, held, onSwitch) {
     const button = make("button", "tab", tab.title || tab.url, tab.active, () => onSwitch(tab.id));
     return Object.assign(button, { disabled: !held });
   });
-  part("tabs").replaceChildren(...buttons);
-  part("tabs").hidden = tabs.every((tab) => tab.active);
+  byId("tabs").replaceChildren(...buttons);
+  byId("tabs").hidden = tabs.every((tab) => tab.active);
 }
 
-// The fields that the person has typed into, and what became of their keys.
+// Shows the fields that the person has typed into, and what became of their keys.
 export function showTakeOver(takeOver, onRelease) {
   const { fields = [], keys_waiting: waiting, loss, code } = takeOver ?? {};
   const stall = waiting ? `The page is not answering. Keys that wait for it, in order: ${waiting}.` : "";
   const trouble = stall || (loss ? `${loss} Check the field.` : "");
-  Object.assign(part("input-trouble"), { textContent: trouble, hidden: !trouble });
+  Object.assign(byId("input-trouble"), { textContent: trouble, hidden: !trouble });
   if (changed("code", code)) {
-    part("code").hidden = !code;
-    part("remove-code").hidden = code === "lasting";
-    part("code-text").textContent = code === "lasting"
+    byId("code").hidden = !code;
+    byId("remove-code").hidden = code === "lasting";
+    byId("code-text").textContent = code === "lasting"
       ? "It could read what you type, and a reload would only run it again."
       : "It could read what you type. A reload removes it, and keeps what the fields hold.";
-    if (code === "removable") part("remove-code").focus();
+    if (code === "removable") byId("remove-code").focus();
   }
-  part("typed").hidden = !takeOver;
+  byId("typed").hidden = !takeOver;
   if (!changed("fields", fields)) return;
-  part("fields").replaceChildren(...fields.toReversed().map(({ id, label, releasable, released }) => {
+  byId("fields").replaceChildren(...fields.toReversed().map(({ id, label, releasable, released }) => {
     const text = releasable ? `${released ? "Hide" : "Release"} ${label}` : label;
     const button = make("button", null, text, null, () => onRelease(id, !released));
     return Object.assign(button, { ariaPressed: released, disabled: !releasable });
@@ -75,23 +76,23 @@ export function showTakeOver(takeOver, onRelease) {
 export function showDialog(tab, held) {
   const dialog = tab?.dialog;
   if (!changed("dialog", [tab?.id, dialog, held])) return;
-  part("dialog").hidden = !dialog;
+  byId("dialog").hidden = !dialog;
   const leaving = dialog?.kind === "beforeunload";
-  part("dialog-title").textContent = dialog ? `${splitAddress(tab.url)[0] || "The page"} says` : "";
-  part("dialog-message").textContent = leaving
+  byId("dialog-title").textContent = dialog ? `${splitAddress(tab.url)[0] || "The page"} says` : "";
+  byId("dialog-message").textContent = leaving
     ? "Leave this page? Changes may not be saved."
     : (dialog?.message ?? "");
-  part("dialog-text").value = part("dialog-text").defaultValue = dialog?.default_text ?? "";
-  part("dialog-text").hidden = !held || dialog?.kind !== "prompt";
-  part("dialog-buttons").hidden = !held;
-  part("dismiss").hidden = dialog?.kind === "alert";
-  if (dialog && held) part(dialog.kind === "prompt" ? "dialog-text" : "accept").focus();
+  byId("dialog-text").value = byId("dialog-text").defaultValue = dialog?.default_text ?? "";
+  byId("dialog-text").hidden = !held || dialog?.kind !== "prompt";
+  byId("dialog-buttons").hidden = !held;
+  byId("dismiss").hidden = dialog?.kind === "alert";
+  if (dialog && held) byId(dialog.kind === "prompt" ? "dialog-text" : "accept").focus();
 }
 
-// The list of a native select. `box` is where the select is on this screen.
+// Shows the list of a native select. `box` is where the select is on this screen.
 export function showMenu(menu, box, onPick) {
   if (!changed("menu", menu)) return;
-  const list = part("menu");
+  const list = byId("menu");
   const options = (menu?.options ?? []).map(({ label, enabled }, index) => {
     const option = make("div", "option", label, index === menu.highlighted, () => onPick(index));
     return Object.assign(option, { ariaDisabled: !enabled });

@@ -1,4 +1,5 @@
-// Fingers: a tap clicks, a swipe scrolls, a hold starts a drag, and a pinch zooms the picture.
+// Turns touches into input: a tap clicks, a swipe scrolls, a hold starts a drag, and a pinch zooms
+// the picture.
 
 const SLOP = 10;
 const HOLD_MS = 450;
@@ -10,13 +11,13 @@ const between = (a, b) => ({
   clientY: (a.clientY + b.clientY) / 2,
 });
 
-export function followTouch(stage, helm) {
+export function followTouch(viewport, helm) {
   const fingers = new Map(); // the latest event of each
   let doing = null; // "tap", "swipe", "drag" or "pinch"
   let first, lastTap, holding;
 
   const mouse = (action, event, clicks = 1) =>
-    helm.steer({ kind: "mouse", action, ...stage.toPage(event), clicks });
+    helm.steer({ kind: "mouse", action, ...viewport.toPage(event), clicks });
 
   function begin(next, event) {
     clearTimeout(holding);
@@ -35,17 +36,17 @@ export function followTouch(stage, helm) {
 
   function pinch(before, after, other) {
     const [from, to] = [between(before, other), between(after, other)];
-    stage.zoom(distance(after, other) / (distance(before, other) || 1), from);
-    stage.pan(from.clientX - to.clientX, from.clientY - to.clientY);
+    viewport.zoom(distance(after, other) / (distance(before, other) || 1), from);
+    viewport.pan(from.clientX - to.clientX, from.clientY - to.clientY);
   }
 
-  stage.element.addEventListener("pointerdown", (event) => {
+  viewport.element.addEventListener("pointerdown", (event) => {
     if (event.pointerType === "mouse") return;
     event.preventDefault(); // or the browser would add mouse events of its own
     fingers.set(event.pointerId, event);
     if (fingers.size > 1) return begin("pinch", event);
     first = event;
-    begin(stage.holds(event) ? "tap" : "swipe", event);
+    begin(viewport.holds(event) ? "tap" : "swipe", event);
     if (doing !== "tap" || !helm.held) return;
     holding = setTimeout(() => {
       doing = "drag";
@@ -54,7 +55,7 @@ export function followTouch(stage, helm) {
     }, HOLD_MS);
   });
 
-  stage.element.addEventListener("pointermove", (event) => {
+  viewport.element.addEventListener("pointermove", (event) => {
     const before = fingers.get(event.pointerId);
     if (!before || (doing === "tap" && distance(event, first) < SLOP)) return;
     fingers.set(event.pointerId, event);
@@ -62,14 +63,14 @@ export function followTouch(stage, helm) {
     if (other) return pinch(before, event, other);
     if (doing === "drag") return mouse("move", event);
     if (doing === "tap") begin("swipe", event);
-    const rest = stage.pan(before.clientX - event.clientX, before.clientY - event.clientY);
-    if (doing === "swipe" && stage.holds(first) && (rest.dx || rest.dy)) {
-      helm.steer({ kind: "wheel", ...stage.toPage(first), ...rest });
+    const rest = viewport.pan(before.clientX - event.clientX, before.clientY - event.clientY);
+    if (doing === "swipe" && viewport.holds(first) && (rest.dx || rest.dy)) {
+      helm.steer({ kind: "wheel", ...viewport.toPage(first), ...rest });
     }
   });
 
   for (const type of ["pointerup", "pointercancel"]) {
-    stage.element.addEventListener(type, (event) => {
+    viewport.element.addEventListener(type, (event) => {
       if (!fingers.delete(event.pointerId)) return;
       if (doing === "tap" && type === "pointerup") tap(event);
       if (!fingers.size) begin(null, event);

@@ -32,7 +32,9 @@ async def watching(
         with suppress(Error):
             watches.append(
                 ctx.handles.hold(
-                    await frame.evaluate_handle(script("features/page/js/watch-changes.js"))
+                    await frame.evaluate_handle(
+                        script("features/page/js/watch-changes.js", "watchChanges")
+                    )
                 )
             )
     async with reacting(ctx, outcome) as reaction:

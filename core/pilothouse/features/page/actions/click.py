@@ -13,6 +13,8 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 Point = tuple[float, float]
+_CLICK_POINT = script("features/page/js/click-point.js")
+_WATCH_CLICK = script("features/page/js/watch-click.js")
 _UNDELIVERED = {
     "replaced": "the page replaced the element between press and release",
     "moved": "the element moved or was disabled between press and release",
@@ -58,10 +60,9 @@ async def click(
 
 async def _aim(ctx: StepContext, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
     """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
-    aiming = f"target => ({script('features/page/js/click-point.js')})(target, {script('features/page/js/surely-enabled.js')})"
     for last_try in (False, True):
         locator = await ctx.find(target)
-        sight = await locator.evaluate_handle(aiming, timeout=ctx.time_to_act())
+        sight = await locator.evaluate_handle(_CLICK_POINT, timeout=ctx.time_to_act())
         ctx.handles.hold(sight)
         ready, scrolled, position, point = await sight.evaluate(
             "s => [s.ready, s.scrolled, s.position, s.point]"
@@ -80,12 +81,7 @@ async def _press(
     ctx: StepContext, sight: JSHandle, count: int, position: Any, point: Point | None
 ) -> dict[str, Any]:
     """At once at a `point`. Without one, Playwright waits until the element rests uncovered."""
-    follower = f"({script('features/page/js/track-element.js')})(element)" if count > 1 else "null"
-    watch = await sight.evaluate_handle(
-        f"({{ element }}, guarded) => ({script('features/page/js/watch-click.js')})"
-        f"(element, ({script('features/page/js/watch-changes.js')})(), {follower}, guarded)",
-        bool(point),
-    )
+    watch = await sight.evaluate_handle(_WATCH_CLICK, {"double": count > 1, "guarded": bool(point)})
     ctx.handles.hold(watch)
     if point:
         with errors.answered_within(ctx.time_to_act()):
@@ -99,7 +95,7 @@ async def _press(
     if not ctx.tab.loading:
         with anyio.move_on_after(2):
             try:
-                return dict(await watch.evaluate("watch => watch.verdict()"))
+                return dict(await watch.evaluate("watch => watch.result()"))
             except Error as error:
                 if not errors.is_navigation(error):
                     raise

@@ -11,6 +11,10 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, settle
 from pilothouse.pipeline.step_context import StepContext
 
+FIELD_STATE = script("browser/js/field.js", "fieldState")
+_TRACK = script("features/page/js/track-element.js", "trackElement")
+_FOCUS = script("features/page/js/focus.js")
+
 
 async def requires(ctx: StepContext, target: str | Locator) -> Locator:
     """A list may give a row to another record during a scroll or a wait, so a ref is read again."""
@@ -58,30 +62,21 @@ class Control:
 
     async def select_text(self) -> bool:
         """False unless it is a plain field that has the focus and would take text now."""
-        both = f"field => ({script('features/page/js/surely-enabled.js')})(field) && ({script('features/page/js/select-text.js')})(field)"
-        return bool(await self.evaluate(both))
+        return bool(await self.evaluate(script("features/page/js/select-text.js")))
 
     async def has_focus(self) -> bool:
-        is_focused = (
-            f"it => it.find() && ({script('features/page/js/field.js')})(it.element).focused"
-        )
+        is_focused = f"it => it.find() && ({FIELD_STATE})(it.element).focused"
         return bool(await self._follower.evaluate(is_focused))
 
 
 async def follow(ctx: StepContext, control: Locator | ElementHandle) -> Control:
     with errors.answered_within(ctx.time_to_act()):
-        return Control(
-            ctx, await control.evaluate_handle(script("features/page/js/track-element.js"))
-        )
+        return Control(ctx, await control.evaluate_handle(_TRACK))
 
 
 async def offer_focus(ctx: StepContext, locator: Locator) -> Control:
-    focusing = f"""target => {{
-        const follower = ({script("features/page/js/track-element.js")})(target);
-        return ({script("features/page/js/focus.js")})(target).then(() => follower);
-    }}"""
     with errors.answered_within(ctx.time_to_act()):
-        return Control(ctx, await locator.evaluate_handle(focusing))
+        return Control(ctx, await locator.evaluate_handle(_FOCUS))
 
 
 async def take_focus(ctx: StepContext, locator: Locator, name: str) -> Control:

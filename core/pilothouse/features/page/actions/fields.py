@@ -4,13 +4,13 @@ from playwright.async_api import ElementHandle
 
 from pilothouse.browser.fields import Field
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.controls import Control
+from pilothouse.features.page.actions.controls import FIELD_STATE, Control
 from pilothouse.features.page.actions.input_masks import essence, reformats, visible
 from pilothouse.pipeline.step_context import StepContext
 
 
 async def read_back(control: Control) -> Field | None:
-    found = await control.read_back(script("browser/js/field.js"))
+    found = await control.read_back(FIELD_STATE)
     return found and Field(**found)
 
 

@@ -9,7 +9,7 @@ from playwright.async_api import Error, JSHandle
 
 from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
 from pilothouse.browser import errors
-from pilothouse.browser.scripts import script
+from pilothouse.browser.scripts import call_script, script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
@@ -34,7 +34,7 @@ async def settle(
     ctx: StepContext, beside: JSHandle, then: str = "() => null", arg: Any = None
 ) -> Any:
     """Lets the page finish reacting, in the frame of `beside`, which `then` is run on."""
-    settling = f"(it, [talk, arg]) => ({script('features/page/js/settle.js')})(talk).then(() => ({then})(it, arg))"
+    settling = call_script("features/page/js/settle.js", then)
     result = await beside.evaluate(settling, [ctx.tab.is_talkative, arg])
     if ctx.tab.fetched_at > ctx.began:
         await ctx.core.changes.wait_until(lambda: is_answered(ctx), _ANSWER_SECONDS)

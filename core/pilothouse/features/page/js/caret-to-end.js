@@ -1,4 +1,6 @@
-(field) => {
+// Moves the caret to the end of the focused field or editor.
+
+export default (field) => {
   if (field.isContentEditable) {
     getSelection().selectAllChildren(field);
     getSelection().collapseToEnd();
@@ -6,4 +8,4 @@
     // setSelectionRange() throws for e-mail and number fields; this works for all.
     getSelection().modify("move", "forward", "documentboundary");
   }
-}
+};

@@ -1,7 +1,11 @@
 // Finds a point at which a click reaches the element. A control that is hidden behind or
 // inside its label is clicked through the label, as a person would click it. `point`, in the window,
 // is given only if it is safe to click there at once.
-(target, isSurelyEnabled) => {
+
+import { activityMonitor } from "../../../browser/js/lib/activity.js";
+import { isSurelyEnabled } from "./surely-enabled.js";
+
+export default (target) => {
   const hitsAt = (element, x, y) => {
     let hit = element.getRootNode().elementFromPoint(x, y);
     // A link or another control inside the element would take the click for itself.
@@ -35,10 +39,10 @@
         if (scroll) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
         const { position, point } = pointOn(element) ?? {};
         if (!point) continue;
-        const safe = !scroll && window[Symbol.for("pilothouse.witness")]?.isAtRest?.() && isSurelyEnabled(element);
+        const safe = !scroll && activityMonitor().isAtRest?.() && isSurelyEnabled(element);
         return { element, ready: true, scrolled: scroll, position, point: safe ? point : null };
       }
     }
   }
   return { element: target, ready: false, position: null };
-}
+};

@@ -1,5 +1,6 @@
-// null for an element that is not a file input.
-(target) => {
+// Describes a file input and the files that it holds. Returns null for any other element.
+
+export default (target) => {
   const input = target.control ?? target;
   if (input.type !== "file") return null;
   return {
@@ -7,4 +8,4 @@
     disabled: input.matches(":disabled"),
     names: [...input.files].map((file) => file.name),
   };
-}
+};

@@ -1,5 +1,5 @@
-() => {
-  let element = document.activeElement ?? document.documentElement;
-  while (element.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element;
-}
+// Returns the element that has the focus in this document, or else the root element.
+
+import { focusedElement } from "../../../browser/js/lib/dom.js";
+
+export default () => focusedElement() ?? document.documentElement;

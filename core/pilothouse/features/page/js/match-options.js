@@ -1,5 +1,7 @@
-// Which options of a select the words mean, or why they cannot be chosen.
-(target, wanted) => {
+// Finds the options of a select that the given values or labels mean, or says why they cannot be
+// chosen.
+
+export default (target, wanted) => {
   const select = target.control ?? target;
   if (select.localName !== "select") {
     return { problem: "is not a <select>; click it, and then click the option" };
@@ -26,4 +28,4 @@
     labels: picked.map((option) => tidy(option.label)),
     chosen: all.every((option) => option.selected === picked.includes(option)),
   };
-}
+};

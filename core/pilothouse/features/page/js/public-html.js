@@ -1,6 +1,8 @@
-// An element's HTML, with the content of each private field and editor masked.
-(element, [outer, mask]) => {
-  const isPrivate = (field) => field?.type === "password" || field?.[Symbol.for("pilothouse.private")];
+// Returns an element's HTML, with the content of each private field and editor masked.
+
+import { isPrivate } from "../../../browser/js/lib/private.js";
+
+export default (element, [outer, mask]) => {
   let html = outer ? element.outerHTML : element.innerHTML;
   if (!outer && isPrivate(element.closest("textarea, [contenteditable]"))) return html && mask;
   for (const field of element.querySelectorAll("input[value], textarea, [contenteditable]")) {
@@ -11,4 +13,4 @@
     html = html.replaceAll(field.outerHTML, () => masked.outerHTML);
   }
   return html;
-}
+};

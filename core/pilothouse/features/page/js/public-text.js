@@ -1,11 +1,13 @@
-// An element's visible text, with that of each private editor masked.
-(element, mask) => {
-  const PRIVATE = Symbol.for("pilothouse.private");
+// Returns an element's visible text, with that of each private editor masked.
+
+import { isMarked } from "../../../browser/js/lib/private.js";
+
+export default (element, mask) => {
   let text = element.innerText ?? element.textContent;
-  if (element.closest("[contenteditable]")?.[PRIVATE]) return text.trim() && mask;
+  if (isMarked(element.closest("[contenteditable]"))) return text.trim() && mask;
   for (const editor of element.querySelectorAll("[contenteditable]")) {
-    const typed = editor[PRIVATE] && editor.innerText.trim();
+    const typed = isMarked(editor) && editor.innerText.trim();
     if (typed) text = text.replaceAll(typed, mask);
   }
   return text;
-}
+};

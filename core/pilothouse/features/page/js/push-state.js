@@ -1,5 +1,7 @@
-// Next.js routes only through its own router; the others listen for popstate.
-async (url) => {
+// Navigates a single-page app without loading a document. Next.js routes only through its own
+// router; the others listen for popstate.
+
+export default async (url) => {
   if (window.next?.router?.push) {
     await window.next.router.push(url);
   } else {
@@ -7,4 +9,4 @@ async (url) => {
     dispatchEvent(new PopStateEvent("popstate", { state: null }));
   }
   return location.href;
-}
+};

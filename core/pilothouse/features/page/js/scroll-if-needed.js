@@ -1,8 +1,10 @@
-// True if a control is usable where it is. If not, it is scrolled to, and the page may redraw.
-async (control) => {
+// Returns true if a control is usable where it is. Otherwise scrolls to it and returns false, since
+// the page may then redraw.
+
+export default async (control) => {
   const box = control.getBoundingClientRect();
   const hit = control.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
   if (control.contains(hit) && !control.matches(":disabled")) return true;
   control.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   return false;
-}
+};

@@ -1,6 +1,9 @@
-// Scrolls an element, and gives a function that says how far it has moved since.
+// Scrolls an element, and returns a function that says how far it has moved since.
 // For a page that does not scroll itself, the largest pane in view that does is moved.
-(element, [left, top, wholePage]) => {
+
+import { elementsInOrder } from "../../../browser/js/lib/dom.js";
+
+export default (element, [left, top, wholePage]) => {
   const page = document.scrollingElement ?? document.documentElement;
   const overflow = (pane) => getComputedStyle(pane)[top ? "overflowY" : "overflowX"];
   const overflows = (pane) =>
@@ -10,10 +13,6 @@
     const width = Math.min(box.right, innerWidth) - Math.max(box.left, 0);
     return Math.max(width, 0) * Math.max(Math.min(box.bottom, innerHeight) - Math.max(box.top, 0), 0);
   };
-  const everything = (root) =>
-    [...root.querySelectorAll("*")].flatMap((each) =>
-      each.shadowRoot ? [each, ...everything(each.shadowRoot)] : each,
-    );
   let pane = element === document.body && !overflows(element) ? page : element;
   if (wholePage) {
     const locked = [document.documentElement, document.body].some(
@@ -21,7 +20,7 @@
     );
     pane = page;
     if (!overflows(page) || locked) {
-      const panes = everything(document).filter(
+      const panes = elementsInOrder(document).filter(
         (each) => overflows(each) && /auto|scroll/.test(overflow(each)) && area(each) > 0,
       );
       pane = panes.sort((a, b) => area(b) - area(a))[0] ?? page;
@@ -37,4 +36,4 @@
     dx: pane.scrollLeft - before.x,
     dy: pane.scrollTop - before.y,
   });
-}
+};

@@ -1,4 +1,6 @@
-(element) => {
+// Returns all of an element's computed styles.
+
+export default (element) => {
   const styles = getComputedStyle(element);
   return Object.fromEntries([...styles].map((name) => [name, styles.getPropertyValue(name)]));
-}
+};

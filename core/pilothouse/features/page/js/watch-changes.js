@@ -1,14 +1,17 @@
 // Notes each kind of thing that happens in a document from now on, open shadow roots included.
-() => {
-  const witness = window[Symbol.for("pilothouse.witness")] ?? {};
-  const { timers, pause = (ms) => new Promise((done) => setTimeout(done, ms)) } = witness;
+
+import { activityMonitor, pause } from "../../../browser/js/lib/activity.js";
+import { openRoots } from "../../../browser/js/lib/dom.js";
+
+export function watchChanges() {
+  const monitor = activityMonitor();
+  const { timers } = monitor;
   const seen = new Set();
   const stop = new AbortController();
   const options = { capture: true, passive: true, signal: stop.signal };
   const observer = new MutationObserver(() => seen.add("content"));
-  const roots = [document];
+  const roots = openRoots(document);
   for (const root of roots) {
-    for (const each of root.querySelectorAll("*")) if (each.shadowRoot) roots.push(each.shadowRoot);
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     for (const type of ["input", "change", "toggle", "submit", "invalid", "play", "pause"]) {
       root.addEventListener(type, () => seen.add("content"), options);
@@ -23,7 +26,7 @@
   // A map or a canvas that takes the wheel for itself changes nothing that the DOM shows.
   addEventListener("wheel", (event) => setTimeout(() => event.defaultPrevented && seen.add("wheel")), options);
   // Where no listener is called, the document is compared with what it was.
-  const look = () => {
+  const readState = () => {
     const all = roots.flatMap((root) => [...root.querySelectorAll("*")]);
     const states = all.map((each) => [each.value, each.checked, each.selected, each.open, each.matches(":popover-open")]);
     const [selection, field] = [getSelection(), document.activeElement];
@@ -34,14 +37,14 @@
       selectionchange: [selection.anchorOffset, selection.focusOffset, field?.selectionStart, field?.selectionEnd].join(),
     };
   };
-  const before = witness.isInert?.() && look();
-  const compare = () => Object.entries(look()).forEach(([kind, now]) => now !== before[kind] && seen.add(kind));
+  const before = monitor.isInert?.() && readState();
+  const compare = () => Object.entries(readState()).forEach(([kind, now]) => now !== before[kind] && seen.add(kind));
   return {
     // Waits until one of the awaited kinds has happened, or the page has had its time to react.
-    async end([awaited, patienceMs]) {
+    async end([awaited, timeoutMs]) {
       const began = performance.now();
-      const patient = () => performance.now() - began < (timers?.size ? 1000 : patienceMs);
-      while (!awaited.some((kind) => seen.has(kind)) && patient()) {
+      const hasTime = () => performance.now() - began < (timers?.size ? 1000 : timeoutMs);
+      while (!awaited.some((kind) => seen.has(kind)) && hasTime()) {
         await pause(15);
         if (before) compare();
       }

@@ -1,28 +1,35 @@
-// Watches a coming click: whether it reaches the element, and whether anything changes.
-// For a double click, `follower` finds the element as it is after the first one. If `guarded`, a
-// press that lands elsewhere is kept from the page.
-(element, changes, follower, guarded) => {
-  const witness = window[Symbol.for("pilothouse.witness")] ?? {};
+// Watches a coming click: whether it reaches the element, and whether anything changes. For a
+// `double` click, a tracker finds the element as it is after the first one. If `guarded`, a press
+// that lands elsewhere is kept from the page.
+
+import { activityMonitor } from "../../../browser/js/lib/activity.js";
+import { trackElement } from "./track-element.js";
+import { watchChanges } from "./watch-changes.js";
+
+export default ({ element }, { double, guarded }) => {
+  const changes = watchChanges();
+  const tracker = double ? trackElement(element) : null;
+  const monitor = activityMonitor();
   const seen = {};
   let pressedAt = null;
   const rowOf = (each) => each?.closest("tr, li, article, [role=row], [role=listitem]")?.textContent;
   const row = rowOf(element);
   const end = () => {
     stop.abort();
-    if (witness.listener === note) witness.listener = null;
+    if (monitor.listener === note) monitor.listener = null;
   };
-  let last = null; // an event comes here twice: from the witness, and from the listeners below
+  let last = null; // an event comes here twice: from the monitor, and from the listeners below
   const note = (event) => {
     if (event === last) return;
     last = event;
     const path = event.composedPath();
     const pressedAgain = seen.click && event.type === "pointerdown";
-    // A dialog may have cut this watch short, and then later events are none of its business.
+    // A dialog may have cut this watch short, and then later events belong to another action.
     const late = seen.click && event.timeStamp - pressedAt.time > 2000;
-    if (late || (seen.missed && event.type === "pointerdown") || (pressedAgain && (!follower || seen.again))) return end();
+    if (late || (seen.missed && event.type === "pointerdown") || (pressedAgain && (!tracker || seen.again))) return end();
     if (pressedAgain) {
       // The first click of a double one may put something else there, such as the next row.
-      const now = follower.find() ? follower.element : null;
+      const now = tracker.find() ? tracker.element : null;
       seen.again = true;
       seen.stray = !(path.includes(now) || path.includes(element)) || rowOf(now) !== row;
     }
@@ -37,14 +44,14 @@
   };
   const stop = new AbortController();
   const options = { capture: true, signal: stop.signal };
-  witness.listener = note;
-  // document.open() removes the witness's listeners, so these stand in for them.
+  monitor.listener = note;
+  // document.open() removes the monitor's listeners, so these stand in for them.
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, note, options);
   element.addEventListener("click", () => (seen.arrival = true), options);
   const text = element.textContent;
 
   const delivery = () => {
-    if (witness.isInert?.()) return "delivered"; // it was hit-tested, and no script can have got in the way
+    if (monitor.isInert?.()) return "delivered"; // it was hit-tested, and no script can have got in the way
     if (seen.missed) return "missed";
     if (seen.stray) return "halved";
     if (seen.click) return "delivered";
@@ -61,20 +68,20 @@
     return opened || !shown ? "delivered" : "swallowed";
   };
   return {
-    async verdict() {
+    async result() {
       const changed = (await changes.end([["content"], 60])).includes("content");
       end();
-      const verdict = {
+      const report = {
         delivery: delivery(),
         changed,
         pressed: Boolean(seen.pointerdown),
         intercepted: Boolean(seen.click && !seen.arrival),
         downloads: Boolean(element.closest("a[download]")),
       };
-      // What the click leads to is asked for by the next frame. A tab out of sight draws none.
-      verdict.awaited = verdict.delivery === "delivered" && Boolean(witness.frame);
-      if (verdict.awaited) await Promise.race([witness.frame(), witness.pause(500)]);
-      return verdict;
+      // What the click leads to is asked for by the next frame. A background tab draws none.
+      report.awaited = report.delivery === "delivered" && Boolean(monitor.frame);
+      if (report.awaited) await Promise.race([monitor.frame(), monitor.pause(500)]);
+      return report;
     },
   };
-}
+};

@@ -1,7 +1,8 @@
-// Whether a person could see this field and type into it. Decoys for robots fail this.
-(field) => {
+// Tells whether a person could see this field and type into it. Decoys for robots fail this.
+
+export default (field) => {
   const { width, height, right, bottom } = field.getBoundingClientRect();
   const onPage = right + scrollX > 0 && bottom + scrollY > 0;
   const seen = field.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   return seen && onPage && width > 1 && height > 1 && !field.matches(":disabled, [readonly]");
-}
+};

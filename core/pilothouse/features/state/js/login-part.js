@@ -1,5 +1,6 @@
-// The "username" field before a sign-in form's field, or the "submit" button after it.
-(field, part) => {
+// Finds the "username" field before a sign-in form's field, or the "submit" button after it.
+
+export default (field, part) => {
   const root = field.getRootNode();
   const near = (selector, side) =>
     [...root.querySelectorAll(selector)].filter(
@@ -22,4 +23,4 @@
   const sends = (each) => /^((sign|log)[ -]?(in|on)|continue|next|submit)$/i.test(label(each));
   // Without one, Enter in the field presses the form's default button.
   return buttons.find(sends) ?? null;
-}
+};

@@ -1,5 +1,6 @@
 // Reads, sets or clears localStorage or sessionStorage, and returns what it then holds.
-([area, action, key, value]) => {
+
+export default ([area, action, key, value]) => {
   try {
     const storage = window[`${area}Storage`];
     // Through the prototype, since an item may be called "key" or "clear".
@@ -11,4 +12,4 @@
   } catch (error) {
     return { items: [], problem: error.name };
   }
-}
+};

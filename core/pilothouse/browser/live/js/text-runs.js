@@ -1,9 +1,13 @@
-// Cuts a text node into the pieces that can be seen, one for each line.
+// Cuts a text node into the runs that can be seen, one for each line.
+
+import { parentOf } from "../../js/lib/dom.js";
+import { styleOf } from "./elements.js";
+import { inViewport, isDrawn, isVisibleAt, rgba, textStyleOf } from "./visibility.js";
 
 const LONG_NODE = 4000;
 // Scripts that are written without spaces can break after any character.
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]{1,200}/gu;
-const range = document.createRange();
+export const range = document.createRange();
 
 function boxesOf(node, start, end) {
   range.setStart(node, start);
@@ -11,7 +15,7 @@ function boxesOf(node, start, end) {
   return [...range.getClientRects()].filter((box) => box.width > 0 && box.height > 3);
 }
 
-function sameLine(one, other) {
+export function sameLine(one, other) {
   const apart = Math.abs(one.y + one.height / 2 - other.y - other.height / 2);
   return apart < Math.max(one.height, other.height) / 2;
 }
@@ -49,7 +53,7 @@ function piecesOf(node, element) {
   if (!boxes.some(inViewport) || !isDrawn(element)) return [];
   // A hit test names the host, not the slot, for text that is slotted bare.
   const hit = node.assignedSlot ? node.parentElement : element;
-  const seen = (box, share) => seenAt(hit, box.x + box.width * share, box.y + box.height / 2);
+  const seen = (box, share) => isVisibleAt(hit, box.x + box.width * share, box.y + box.height / 2);
   const shares = boxes[0].width > 120 ? [0.05, 0.5, 0.95] : [0.1, 0.9];
   if (boxes.length === 1 && shares.every((share) => seen(boxes[0], share))) {
     const { x, y, width, height } = boxes[0];
@@ -72,7 +76,7 @@ function piecesOf(node, element) {
   return pieces;
 }
 
-function asShown(text, style) {
+function asDisplayed(text, style) {
   if (style.webkitTextSecurity !== "none") return "•".repeat([...text].length);
   if (style.whiteSpaceCollapse === "collapse") text = text.replace(/\s+/g, " ");
   if (style.textTransform === "uppercase") return text.toUpperCase();
@@ -81,24 +85,24 @@ function asShown(text, style) {
   return text.replace(/(?<!\S)\p{L}/gu, (letter) => letter.toUpperCase());
 }
 
-function runsOf(node, element) {
+export function runsOf(node, element) {
   const style = styleOf(parentOf(node));
   const invisible = rgba(style.color).alpha < 0.05 && style.backgroundClip !== "text";
   if (invisible) return [];
   const selection = getSelection();
   const editing = element.isContentEditable && selection.focusNode === node;
   return piecesOf(node, element).map(({ start, end, ...box }) => {
-    const run = { ...box, ...lookOf(element, style) };
-    run.text = asShown(node.data.slice(start, end), style);
+    const run = { ...box, ...textStyleOf(element, style) };
+    run.text = asDisplayed(node.data.slice(start, end), style);
     const at = selection.focusOffset;
     if (editing && at >= start && at <= end + 1) {
-      run.caret = [...asShown(node.data.slice(start, at), style)].length;
+      run.caret = [...asDisplayed(node.data.slice(start, at), style)].length;
     }
     return run;
   });
 }
 
-function markerOf(item) {
+export function markerOf(item) {
   const { display, listStyleType } = styleOf(item);
   if (display !== "list-item" || listStyleType === "none") return "";
   if (listStyleType.startsWith("disclosure")) return item.parentElement.open ? "▾ " : "▸ ";

@@ -1,36 +1,22 @@
-// What the other scripts share. They are joined into one function, so nothing becomes global.
+// Locates and measures elements for the other scripts of the live view.
+
+import { focusedElement, parentOf } from "../../js/lib/dom.js";
 
 const WAS_PASSWORD = Symbol.for("pilothouse.wasPassword");
 
 const styles = new Map();
 
-function styleOf(element) {
+export function styleOf(element) {
   if (!styles.has(element)) styles.set(element, getComputedStyle(element));
   return styles.get(element);
 }
 
-// Parents and children as they are drawn: through slots and open shadow roots.
-function parentOf(node) {
-  return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
-}
-
-function childrenOf(element) {
-  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
-  return assigned.length ? assigned : (element.shadowRoot ?? element).childNodes;
-}
-
-function* lineage(element) {
+export function* selfAndAncestors(element) {
   for (; element; element = parentOf(element)) yield element;
 }
 
-function focusedElement() {
-  let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element;
-}
-
-// The element that a gesture goes to: the one at the point, or else the one with the focus.
-function aim(point) {
+// Returns the element that a gesture goes to: the one at the point, or else the one with the focus.
+export function gestureTarget(point) {
   let element = point ? document.elementFromPoint(point.x, point.y) : focusedElement();
   while (point && element?.shadowRoot) {
     const inner = element.shadowRoot.elementFromPoint(point.x, point.y);
@@ -40,7 +26,7 @@ function aim(point) {
   return element ?? document.documentElement;
 }
 
-function contentBox(element) {
+export function contentBox(element) {
   const outer = element.getBoundingClientRect();
   const scale = outer.width / element.offsetWidth || 1;
   const padding = (side) => parseFloat(styleOf(element)[`padding${side}`]) || 0;
@@ -53,23 +39,26 @@ function contentBox(element) {
   };
 }
 
-function pointInside(frameElement, point) {
+// Converts a point of this document to one of the frame's document.
+export function pointInside(frameElement, point) {
   const { x, y, scale } = contentBox(frameElement);
   return { x: (point.x - x) / scale, y: (point.y - y) / scale };
 }
 
-// Remembered, because a "show password" button changes the field's type.
-function isPassword(field) {
+// Tells whether a field hides its text or ever did. That is remembered, because a
+// "show password" button changes the field's type.
+export function isPassword(field) {
   const hidden = field.type === "password" || styleOf(field).webkitTextSecurity !== "none";
   if (hidden || /-password\b/i.test(field.getAttribute("autocomplete"))) field[WAS_PASSWORD] = true;
   return field[WAS_PASSWORD] === true;
 }
 
-function isDropDown(element) {
+export function isDropDown(element) {
   return element?.localName === "select" && !element.multiple && element.size <= 1;
 }
 
-function toJson(value) {
+// Rounds numbers and repairs lone surrogates, which the hub could not decode.
+export function toJson(value) {
   return JSON.stringify(value, (_, item) => {
     if (typeof item === "string") return item.toWellFormed();
     return typeof item === "number" ? Math.round(item * 1000) / 1000 : item;

@@ -1,27 +1,30 @@
-// Whether a person would see something, and in what colour.
+// Tells whether a person would see something, and in what style.
 
-const PICTURES = new Set(["img", "svg", "canvas", "video"]);
+import { focusedElement } from "../../js/lib/dom.js";
+import { contentBox, selfAndAncestors, styleOf } from "./elements.js";
+
+export const PICTURES = new Set(["img", "svg", "canvas", "video"]);
 const colours = new Map();
-let swatch;
+let colourContext;
 
 // The canvas reads every CSS colour space for us.
-function rgba(colour) {
+export function rgba(colour) {
   if (!colours.has(colour)) {
-    swatch ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    swatch.clearRect(0, 0, 1, 1);
-    swatch.fillStyle = colour;
-    swatch.fillRect(0, 0, 1, 1);
-    const [red, green, blue, alpha] = swatch.getImageData(0, 0, 1, 1).data;
+    colourContext ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    colourContext.clearRect(0, 0, 1, 1);
+    colourContext.fillStyle = colour;
+    colourContext.fillRect(0, 0, 1, 1);
+    const [red, green, blue, alpha] = colourContext.getImageData(0, 0, 1, 1).data;
     colours.set(colour, { rgb: (red << 16) | (green << 8) | blue, alpha: alpha / 255 });
   }
   return colours.get(colour);
 }
 
-function inViewport(box) {
+export function inViewport(box) {
   return box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
 }
 
-function isDrawn(element) {
+export function isDrawn(element) {
   return element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
 
@@ -40,7 +43,7 @@ function clips(element, x, y) {
   return x < box.left || x > box.right || y < box.top || y > box.bottom;
 }
 
-function seenAt(element, x, y) {
+export function isVisibleAt(element, x, y) {
   if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight) return false;
   const root = element.getRootNode();
   if (root.elementFromPoint(x, y) === element) return true;
@@ -49,38 +52,40 @@ function seenAt(element, x, y) {
   if (depth >= 0) return !stack.slice(0, depth).some(hidesWhatIsBelow);
   if (styleOf(element).pointerEvents !== "none") return false;
   // Hit tests pass through it, so only clipping and fixed overlays can be told.
-  const own = [...lineage(element)];
+  const own = [...selfAndAncestors(element)];
   const overlays = (other) =>
-    [...lineage(other)].some((up) => !own.includes(up) && styleOf(up).position === "fixed");
+    [...selfAndAncestors(other)].some((up) => !own.includes(up) && styleOf(up).position === "fixed");
   if (own.some((up) => clips(up, x, y))) return false;
   return !stack.some((other) => overlays(other) && hidesWhatIsBelow(other));
 }
 
-function seenInMiddle(element, box) {
+export function isMiddleVisible(element, box) {
   const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
   const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
-  return seenAt(element, x, y);
+  return isVisibleAt(element, x, y);
 }
 
-function placeFrame(frameElement) {
+// Returns the content box of a frame's element, or null if it cannot be seen.
+export function placeFrame(frameElement) {
   const box = frameElement.getBoundingClientRect();
   const shown = box.width > 4 && box.height > 4 && inViewport(box) && isDrawn(frameElement);
   return shown ? { ...contentBox(frameElement), focused: focusedElement() === frameElement } : null;
 }
 
-function seenThrough(frameElement, points) {
-  return JSON.parse(points).map(([x, y]) => (seenAt(frameElement, x, y) ? "1" : "0")).join("");
+// Returns "1" for each point at which the frame is uncovered, and "0" for the others.
+export function visiblePoints(frameElement, points) {
+  return JSON.parse(points).map(([x, y]) => (isVisibleAt(frameElement, x, y) ? "1" : "0")).join("");
 }
 
-function lookOf(element, style = styleOf(element)) {
-  const look = { colour: rgba(element instanceof SVGElement ? style.fill : style.color).rgb };
-  if (style.fontWeight >= 600 || parseFloat(style.fontSize) >= 24) look.bold = true;
-  if (style.fontStyle !== "normal") look.italic = true;
-  for (const up of lineage(element)) {
+export function textStyleOf(element, style = styleOf(element)) {
+  const textStyle = { colour: rgba(element instanceof SVGElement ? style.fill : style.color).rgb };
+  if (style.fontWeight >= 600 || parseFloat(style.fontSize) >= 24) textStyle.bold = true;
+  if (style.fontStyle !== "normal") textStyle.italic = true;
+  for (const up of selfAndAncestors(element)) {
     const { textDecorationLine, display } = styleOf(up);
-    if (textDecorationLine.includes("underline")) look.underline = true;
-    if (textDecorationLine.includes("line-through")) look.struck = true;
+    if (textDecorationLine.includes("underline")) textStyle.underline = true;
+    if (textDecorationLine.includes("line-through")) textStyle.struck = true;
     if (display !== "inline") break;
   }
-  return look;
+  return textStyle;
 }

@@ -1,5 +1,10 @@
-// Collects all that this document could have shown between one look and the next, however briefly.
-(lineOf, spelledRuns) => {
+// Collects all that this document could have shown between one `collect` and the next, however
+// briefly.
+
+import { isMarked } from "../../../browser/js/lib/private.js";
+import { lineOf, picturedField, spelledRuns, walkContent } from "../../../browser/js/lib/screen-content.js";
+
+export default () => {
   const lines = new Set();
   const texts = new Set();
   const values = new Map();
@@ -9,36 +14,29 @@
   const changes = { subtree: true, childList: true, characterData: true };
   const observer = new MutationObserver((records) => {
     for (const record of records) {
-      if (record.type === "characterData") note(record.target);
+      if (record.type === "characterData") search(record.target);
       record.addedNodes.forEach(search);
     }
   });
-  const note = (node) => {
-    if (node.nodeType === Node.TEXT_NODE) {
-      const unseen = ["script", "style", "textarea"].includes(node.parentNode?.localName);
-      if (!unseen && node.data.trim()) texts.add(node.data);
+  const visitor = {
+    text(node) {
+      if (node.data.trim()) texts.add(node.data);
       runsChanged ||= node.data.trim().length === 1;
-      if (!unseen && lineOf(node) !== node.parentElement) lines.add(lineOf(node));
-    } else if (node.matches?.("input, textarea, [contenteditable]")) {
-      fields.add(node);
-    }
-    if (node.shadowRoot) {
-      observer.observe(node.shadowRoot, changes);
-      search(node.shadowRoot);
-    }
+      if (lineOf(node) !== node.parentElement) lines.add(lineOf(node));
+    },
+    element(node) {
+      if (node.matches("input, textarea, [contenteditable]")) fields.add(node);
+    },
+    shadowRoot: (root) => observer.observe(root, changes),
   };
-  const search = (root) => {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-    for (let node = root; node; node = walker.nextNode()) note(node);
-  };
+  const search = (root) => walkContent(root, visitor);
   // A field's value changes without a mutation, so fields are read before each paint.
   const readFields = () => {
     for (const field of fields) {
       if (!field.isConnected) fields.delete(field);
-      const marked = Boolean(field[Symbol.for("pilothouse.private")]);
-      const value = field.value ?? (marked ? field.textContent : "");
+      const value = field.value ?? (isMarked(field) ? field.textContent : "");
       if (!value || field.type === "password" || !field.checkVisibility()) continue;
-      const entry = { value, names: [field.name, field.id], marked };
+      const entry = picturedField(field, value);
       values.set(JSON.stringify(entry), entry);
     }
   };
@@ -56,7 +54,7 @@
   search(document);
   beforePaint();
   return {
-    look() {
+    collect() {
       search(document);
       readFields();
       readRuns();
@@ -71,4 +69,4 @@
       cancelAnimationFrame(request);
     },
   };
-}
+};

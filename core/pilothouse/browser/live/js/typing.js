@@ -1,14 +1,17 @@
 // Finds what a person types into a page's fields and editors, and marks those as private.
 
-const PRIVATE = Symbol.for("pilothouse.private");
-const FIELD_ID = Symbol.for("pilothouse.fieldId");
+import { asksForSecret } from "../../js/lib/asks-for-secret.js";
+import { allFields, namesOf } from "../../js/lib/fields.js";
+import { FIELD_ID, PERSONS_KEY, PRIVATE } from "../../js/lib/private.js";
+import { isPassword, toJson } from "./elements.js";
+
 const LAST_VALUE = Symbol.for("pilothouse.lastValue");
 const FIRST_VALUE = Symbol.for("pilothouse.firstValue");
-const TAKE_OVER = Symbol.for("pilothouse.takeOver");
+export const TAKE_OVER = Symbol.for("pilothouse.takeOver");
 const LONGEST_PAGE_TEXT = 200000;
 const LONGEST_VALUE = 5000;
 
-const TEXT_TYPES = new Set([
+export const TEXT_TYPES = new Set([
   "text", "password", "tel", "number", "email", "search", "url", "textarea",
   "date", "datetime-local", "month", "time", "week",
 ]);
@@ -16,10 +19,10 @@ const TEXT_TYPES = new Set([
 const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
 const isField = (element) =>
   ["input", "textarea"].includes(element.localName) ? TEXT_TYPES.has(element.type) : isEditor(element);
-const contentOf = (field) => (field.type ? field.value : field.innerText.trim()).slice(0, LONGEST_VALUE);
+export const contentOf = (field) => (field.type ? field.value : field.innerText.trim()).slice(0, LONGEST_VALUE);
 
-let fields;
-const allFields = () => (fields ??= everyField().filter(isField));
+let cachedFields;
+export const textFields = () => (cachedFields ??= allFields().filter(isField));
 
 function isCodeBox(field) {
   if (field.maxLength === 1) return true;
@@ -27,7 +30,7 @@ function isCodeBox(field) {
   return width > 0 && width < height * 1.5 && field.value?.length <= 1;
 }
 
-// The row of one-character boxes that the field is in, or none.
+// Returns the row of one-character boxes that the field is in, or an empty list.
 function codeRow(field) {
   if (!isCodeBox(field)) return [];
   const { top, bottom } = field.getBoundingClientRect();
@@ -35,15 +38,15 @@ function codeRow(field) {
     const box = other.getBoundingClientRect();
     return box.top <= bottom && box.bottom >= top && box.height === bottom - top;
   };
-  const row = allFields().filter((other) => isCodeBox(other) && beside(other));
+  const row = textFields().filter((other) => isCodeBox(other) && beside(other));
   return row.length >= 3 ? row : [];
 }
 
-function isForSecrets(field) {
+export function isForSecrets(field) {
   return isPassword(field) || field[PRIVATE] === true || asksForSecret(field) || codeRow(field).length > 0;
 }
 
-// What the hub is told of a field. The boxes of a row count as one field, with a part each.
+// Describes a field for the hub. The boxes of a row count as one field, with a part each.
 function describe(field) {
   const row = codeRow(field);
   const [label, name, id, position] = namesOf(row[0] ?? field);
@@ -76,16 +79,17 @@ function entriesOf(field, value) {
 }
 
 // Notes the state before a gesture.
-function noteFields(takeOver) {
-  for (const field of allFields()) {
+export function noteFields(takeOver) {
+  for (const field of textFields()) {
     if (field.type === "password") isPassword(field); // before a button shows it
     field[LAST_VALUE] = contentOf(field);
     if (field[TAKE_OVER] !== takeOver) field[FIRST_VALUE] = field[PRIVATE] ? "" : field[LAST_VALUE];
   }
 }
 
-// Scripts change fields too. That counts as typing if it is a secret, or one key of a PIN pad.
-function changes(fields) {
+// Returns entries for the fields that have changed. Scripts change fields too: that counts as typing
+// if the value is a secret, or one key of a PIN pad.
+export function changedIn(fields) {
   return fields.flatMap((field) => {
     const [before, value] = [field[LAST_VALUE], contentOf(field)];
     if (before === undefined || before === value) return [];
@@ -95,14 +99,14 @@ function changes(fields) {
   });
 }
 
-function changedEntries() {
-  delete window[Symbol.for("pilothouse.personsKey")];
-  return toJson(changes(allFields()));
+export function changedEntries() {
+  delete window[PERSONS_KEY];
+  return toJson(changedIn(textFields()));
 }
 
 // Marks the field that a key or a paste is about to change, and describes it.
-function aboutToType(target, takeOver) {
-  const field = allFields().includes(target) && !target.readOnly ? target : null;
+export function aboutToType(target, takeOver) {
+  const field = textFields().includes(target) && !target.readOnly ? target : null;
   const isNew = target[TAKE_OVER] !== takeOver;
   target[TAKE_OVER] = takeOver;
   if (field) mark(field);

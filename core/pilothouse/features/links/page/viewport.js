@@ -1,14 +1,15 @@
-// The picture of the remote page: its size on this screen, and the way between the two.
+// Draws the picture of the remote page, zooms and pans it, and converts points between that page
+// and this screen.
 
 const LARGEST_SCALE = 3;
 const LEGIBLE_SCALE = 0.9;
 
-export class Stage {
-  element = document.getElementById("stage");
+export class Viewport {
+  element = document.getElementById("viewport");
   #canvas = document.getElementById("picture");
   #page = { width: 1, height: 1 };
   #chosenScale = null; // null: fit
-  #clearings = 0;
+  #timesCleared = 0;
 
   constructor() {
     new ResizeObserver(() => this.#layOut()).observe(this.element, { box: "border-box" });
@@ -23,11 +24,11 @@ export class Stage {
   }
 
   async draw({ jpeg, width, height }) {
-    const clearings = this.#clearings;
+    const timesCleared = this.#timesCleared;
     const image = new Image();
     image.src = `data:image/jpeg;base64,${jpeg}`;
     await image.decode();
-    if (clearings !== this.#clearings) return;
+    if (timesCleared !== this.#timesCleared) return;
     Object.assign(this.#canvas, { width: image.width, height: image.height, hidden: false });
     this.#canvas.getContext("2d").drawImage(image, 0, 0);
     this.#page = { width, height };
@@ -35,7 +36,7 @@ export class Stage {
   }
 
   clear() {
-    this.#clearings++;
+    this.#timesCleared++;
     Object.assign(this.#canvas, { width: 0, hidden: true });
   }
 
@@ -69,7 +70,7 @@ export class Stage {
     this.pan(moved.x - pivot.clientX, moved.y - pivot.clientY);
   }
 
-  // Gives what is left of the movement once the picture's edge is reached.
+  // Scrolls the picture. Returns what is left of the movement once the picture's edge is reached.
   pan(dx, dy) {
     const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = this.element;
     const beyond = (to, end) => to - Math.max(0, Math.min(to, end));

@@ -1,0 +1,61 @@
+// Walks a document together with its open shadow roots.
+
+// In a form, `shadowRoot` may be a field of that name. 11 is the node type of a shadow root.
+export function shadowOf({ shadowRoot }) {
+  return shadowRoot?.nodeType === 11 ? shadowRoot : null;
+}
+
+// Lists `top` and every open shadow root below it, the outer ones first.
+export function openRoots(top) {
+  const roots = [top];
+  for (const root of roots) {
+    for (const element of root.querySelectorAll("*")) {
+      const shadow = shadowOf(element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+// Lists the elements below `top` that match a selector, root by root.
+export function findAll(top, selector) {
+  return openRoots(top).flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+// Lists the elements below `root` in document order, with a shadow tree right after its host.
+export function elementsInOrder(root) {
+  return [...root.querySelectorAll("*")].flatMap((element) =>
+    shadowOf(element) ? [element, ...elementsInOrder(shadowOf(element))] : [element],
+  );
+}
+
+// Visits `root` and each element, text node and shadow root below it, in the same order.
+export function walk(root, visit) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  for (let node = root; node; node = walker.nextNode()) {
+    visit(node);
+    const shadow = shadowOf(node);
+    if (shadow) walk(shadow, visit);
+  }
+}
+
+// These two follow the tree as it is drawn: through slots and open shadow roots.
+export function parentOf(node) {
+  return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+}
+
+export function childrenOf(element) {
+  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
+  return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
+}
+
+export function focusedElement() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+// Returns the start of an element's visible text, on one line.
+export function shortText(element, length) {
+  return (element?.innerText ?? "").trim().replace(/\s+/g, " ").slice(0, length);
+}

@@ -1,0 +1,115 @@
+// Tells how each element is drawn, and caches that for the length of one reading. It does not use
+// lib/dom.js, whose lookups a form's field names can shadow.
+
+export const wordSet = (text) => new Set(text.split(" "));
+export const tidy = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+export const NEVER_DRAWN = wordSet("script style noscript template");
+
+// A form's fields can take the names of these, so they are not looked up on the element.
+const getter = (kind, name) => Function.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
+const method = (kind, name) => Function.call.bind(kind.prototype[name]);
+export const [firstChildOf, nextSiblingOf, childNodesOf, parentNodeOf] = ["firstChild", "nextSibling", "childNodes", "parentNode"].map((name) => getter(Node, name));
+export const [tagOf, shadowOf, slotOf] = ["localName", "shadowRoot", "assignedSlot"].map((name) => getter(Element, name));
+export const [attribute, attributesOf, matches] = ["getAttribute", "getAttributeNames", "matches"].map((name) => method(Element, name));
+export const [boxOf, hasBox] = [method(Element, "getBoundingClientRect"), method(Element, "checkVisibility")];
+const rootOf = method(Node, "getRootNode");
+export const token = (element, name) => attribute(element, name)?.trim().toLowerCase();
+
+// The cache lasts for one reading, during which the page cannot change.
+export const factsCache = new Map();
+
+export function factsOf(element) {
+  let facts = factsCache.get(element);
+  if (!facts) {
+    const style = getComputedStyle(element);
+    facts = { tag: tagOf(element), style, display: style.display };
+    factsCache.set(element, facts);
+  }
+  return facts;
+}
+
+export function parentOf(node) {
+  const parent = parentNodeOf(node);
+  return parent instanceof Element ? parent : parent instanceof ShadowRoot ? parent.host : null;
+}
+
+export function nearest(element, fits) {
+  while (element && !fits(element)) element = parentOf(element);
+  return element;
+}
+
+export function childrenOf(element) {
+  const facts = factsOf(element);
+  return (facts.children ??= listChildren(element, facts.tag));
+}
+
+// Lists the children in drawing order, through slots and open shadow roots, and then `aria-owns`.
+function listChildren(element, tag) {
+  const children = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (!children.length) {
+    const hidesText = (tag === "details" && !element.open) || (tag === "option" && token(element, "label"));
+    for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) {
+      if (child instanceof Element || (child instanceof Text && !hidesText)) children.push(child);
+    }
+  }
+  return attribute(element, "aria-owns") ? [...children, ...referencedBy(element, "aria-owns")] : children;
+}
+
+export function referencedBy(element, name) {
+  const ids = new Set(attribute(element, name)?.split(/\s+/));
+  return [...ids].flatMap((id) => rootOf(element).getElementById(id) ?? []);
+}
+
+// Tells whether an element is displayed, if only at no size.
+export function isDrawn(element) {
+  const facts = factsOf(element);
+  if (facts.drawn !== undefined) return facts.drawn;
+  if (facts.display === "none" || NEVER_DRAWN.has(facts.tag)) return (facts.drawn = false);
+  const boxless = facts.display === "contents";
+  // A closed drop-down draws none of its options, but offers them.
+  const host = facts.tag === "option" ? element.closest("select") : null;
+  if (host) return (facts.drawn = isDrawn(host) && factsOf(parentOf(element)).display !== "none");
+  facts.drawn = false; // aria-owns can lead in a circle
+  if (boxless) return (facts.drawn = childrenOf(element).some((each) => (each instanceof Text ? textShows(each) : isDrawn(each))));
+  return (facts.drawn = hasBox(element) && facts.style.visibility === "visible");
+}
+
+export function takesRoom(element) {
+  if (factsOf(element).display !== "contents") return isDrawn(element) && hasArea(boxOf(element));
+  return [...childNodesOf(element)].some((each) => (each instanceof Text ? textShows(each) : each instanceof Element && takesRoom(each)));
+}
+
+const hasArea = (box) => box.width > 0 && box.height > 0;
+
+let range;
+function textShows(text) {
+  (range ??= new Range()).selectNode(text);
+  const shows = hasArea(range.getBoundingClientRect()) && factsOf(parentOf(text)).style.visibility === "visible";
+  range.selectNodeContents(document.documentElement); // or it would keep the text from being freed
+  return shows;
+}
+
+export function isAriaHidden(element) {
+  const facts = factsOf(element);
+  const parent = facts.ariaHidden === undefined && (slotOf(element) ?? parentOf(element));
+  return (facts.ariaHidden ??= token(element, "aria-hidden") === "true" || Boolean(parent && isAriaHidden(parent)));
+}
+
+export const isBlock = (element) => factsOf(element).display !== "inline" || factsOf(element).tag === "br";
+
+// Returns the text of ::before or ::after. What follows a slash is the text meant to be read out.
+export function generatedText(element, side) {
+  const facts = factsOf(element);
+  return (facts[side] ??= facts.tag.startsWith("opt") ? "" : contentText(getComputedStyle(element, side)));
+}
+
+function contentText(style) {
+  const { content } = style;
+  if (content === "none" || style.display === "none" || style.visibility === "hidden") return "";
+  const parts = content.match(/(?:url\()?"(?:[^"\\]|\\.)*"\)?|[^\s"]+/g) ?? [];
+  const spoken = parts.slice(parts.indexOf("/") + 1);
+  if (!spoken.length || !spoken.every((part) => part.startsWith('"') && part.endsWith('"'))) return "";
+  const unescape = (_, code, letter) => letter ?? String.fromCodePoint(parseInt(code, 16));
+  const text = spoken.map((part) => part.slice(1, -1).replace(/\\(?:([0-9a-f]{1,2}) |(.))/g, unescape)).join("");
+  return style.display === "inline" ? text : ` ${text} `;
+}
