@@ -20,6 +20,7 @@ _owners = {}  # a weak reference by log path; a log is watched while its owner e
 _seen = set()
 _errors = []
 _expected = []
+_allowed = []
 
 
 def watch(path, owner):
@@ -30,6 +31,11 @@ def watch(path, owner):
 def expect_error(words):
     """Require an error with these words by the end of this test, and allow any number of them."""
     _expected.append(words)
+
+
+def allow_error(words):
+    """Allow errors with these words in this test, where timing decides whether there is one."""
+    _allowed.append(words)
 
 
 def read(path):
@@ -53,13 +59,13 @@ def check():
         read(path)
         if owner() is None:
             del _owners[path]
-    errors, expected = _errors.copy(), _expected.copy()
-    _errors.clear()
-    _expected.clear()
+    errors, expected, allowed = _errors.copy(), _expected.copy(), _expected + _allowed
+    for each in (_errors, _expected, _allowed):
+        each.clear()
     problems = [
         f"Unexpected error in {error}"
         for error in errors
-        if not any(words in error for words in expected)
+        if not any(words in error for words in allowed)
     ] + [
         f"No hub logged the expected error {words!r}"
         for words in expected
