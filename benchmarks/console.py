@@ -46,8 +46,8 @@ TOUR = [
 _CODES = re.compile(r"\x1b\[[0-9;?<>]*[a-zA-Z]|\x1b\][^\x07]*\x07")
 
 
-class Seat:
-    """A console, its hub and a stopwatch."""
+class TimedConsole:
+    """Times a running console, and the processor use of it and its hub."""
 
     def __init__(self, hub, terminal):
         self.hub, self._terminal = hub, terminal
@@ -55,7 +55,7 @@ class Seat:
         self._console_process = psutil.Process(terminal.process.pid)
 
     def processor_seconds(self):
-        """Of the console, the hub, and the hub's Playwright driver and browser."""
+        """Return the CPU time of the console, the hub, and the hub's driver and browser."""
         groups = [self._console_process], [self._hub_process], self._hub_process.children(True)
         return [sum(map(_processor_seconds, group)) for group in groups]
 
@@ -63,7 +63,7 @@ class Seat:
         return _processor_seconds(self._console_process) + _processor_seconds(self._hub_process)
 
     def time(self, cause, words):
-        """The delay and the processor time, in milliseconds."""
+        """Call `cause`, and return the delay and CPU time in milliseconds until `words` show."""
         output, spent = self._terminal.output, self._own_seconds()
         start = read = len(output)
         began = time.perf_counter()
@@ -78,14 +78,14 @@ class Seat:
                 sys.exit(f"The console never showed {words!r}.")
             time.sleep(0.001)
         spent = self._own_seconds() - spent
-        self.rest()
+        self.wait_until_quiet()
         return (now - began) * 1000, spent * 1000
 
     def press(self, keys, words):
         return self.time(partial(self._terminal.type, keys), words)
 
-    def rest(self, seconds=PAUSE_SECONDS):
-        """Until the console has written nothing for so long."""
+    def wait_until_quiet(self, seconds=PAUSE_SECONDS):
+        """Wait until the console has written nothing for so many seconds."""
         written = None
         while written != len(self._terminal.output):
             written = len(self._terminal.output)
@@ -111,7 +111,8 @@ def fill_journal(home, rows):
 
 
 @contextmanager
-def seated(site, sessions, rows=0):
+def timed_console(site, sessions, rows=0):
+    """Start a hub with so many sessions and journal rows, and a console on it."""
     with tempfile.TemporaryDirectory() as folder:
         hub = Hub(Path(folder))
         # Or the hub would find the user's own agent-browser sessions.
@@ -122,9 +123,9 @@ def seated(site, sessions, rows=0):
                 hub.agent(f"agent-{n}", f"session-{n}")("open", f"{site}/form")
             with on_terminal(hub.env | {"COLORTERM": "truecolor"}, size=SIZE) as terminal:
                 terminal.printed("Harbour office")
-                seat = Seat(hub, terminal)
-                seat.rest(1)
-                yield seat
+                timed = TimedConsole(hub, terminal)
+                timed.wait_until_quiet(1)
+                yield timed
         finally:
             hub.stop()
 
@@ -141,61 +142,61 @@ def report(title, figures):
 
 
 def prompt(site, rounds):
-    """From an agent's sending `eval` until the script is on screen."""
-    with seated(site, 10) as seat:
-        agent, figures = seat.hub.agent("agent-0", "session-0"), []
+    """Time an agent's `eval` from its sending until the script is on screen."""
+    with timed_console(site, 10) as timed:
+        agent, figures = timed.hub.agent("agent-0", "session-0"), []
         for n in range(rounds + 1):
-            figures.append(seat.time(partial(agent.begin, "eval", f"mark{n}x"), "y Approve"))
+            figures.append(timed.time(partial(agent.begin, "eval", f"mark{n}x"), "y Approve"))
             time.sleep(GUARD_SECONDS)
-            seat.press("y", "mark")
-            seat.rest(0.5)
+            timed.press("y", "mark")
+            timed.wait_until_quiet(0.5)
     return report("Request to prompt on screen", figures[1:])
 
 
 def echo(site, rounds):
-    """From a key until the page's field shows it."""
-    with seated(site, 10) as seat:
-        seat.hub.agent("agent-0", "session-0")("focus", "#vessel")
-        seat.press("t", "YOU HAVE THE HELM")
-        seat.press("ZZ", "ZZ")
+    """Time a key at the helm until the page's field shows it."""
+    with timed_console(site, 10) as timed:
+        timed.hub.agent("agent-0", "session-0")("focus", "#vessel")
+        timed.press("t", "YOU HAVE THE HELM")
+        timed.press("ZZ", "ZZ")
         figures = []
         for n in range(rounds * 2):
             letter = chr(ord("a") + n % 26)
-            figures.append(seat.press(letter, f"ZZ{letter}"))
-            seat.press("\x7f", "ZZ")
+            figures.append(timed.press(letter, f"ZZ{letter}"))
+            timed.press("\x7f", "ZZ")
     return report("Key to echo in take-over", figures)
 
 
 def idle(site, _rounds):
-    """Ten sessions on still pages, with the list and then with the wall."""
-    held = True
-    with seated(site, 10) as seat:
+    """Measure CPU use with ten sessions on still pages, in the list and then on the wall."""
+    within_limits = True
+    with timed_console(site, 10) as timed:
         for view in ("list", "wall"):
             if view == "wall":
-                seat.press("w", "Harbour office")
-            seat.rest(3)
-            before = seat.processor_seconds()
+                timed.press("w", "Harbour office")
+            timed.wait_until_quiet(3)
+            before = timed.processor_seconds()
             time.sleep(IDLE_SECONDS)
             console, hub, browser = (
                 (now - then) / IDLE_SECONDS * 100
-                for then, now in zip(before, seat.processor_seconds(), strict=True)
+                for then, now in zip(before, timed.processor_seconds(), strict=True)
             )
             print(
                 f"Idle, {view}: {console + hub:.2f}% of a core (console {console:.2f}%, "
                 f"hub {hub:.2f}%); Playwright and Chromium take {browser:.2f}% more"
             )
-            held &= console + hub < MOST_IDLE_PERCENT
-    return held
+            within_limits &= console + hub < MOST_IDLE_PERCENT
+    return within_limits
 
 
 def crowd(site, rounds):
-    """The same keys in two consoles, which take turns so that a busy moment falls on both."""
-    with seated(site, 1) as few, seated(site, 50, 100_000) as many:
+    """Time the same keys with 1 and with 50 sessions, in turns so that load affects both alike."""
+    with timed_console(site, 1) as few, timed_console(site, 50, 100_000) as many:
         figures = {title: ([], []) for title, _, _ in TOUR if title}
         for _ in range(rounds // 2 + 1):
-            for index, seat in enumerate((few, many)):
+            for index, timed in enumerate((few, many)):
                 for title, keys, words in TOUR:
-                    figure = seat.press(keys, words)
+                    figure = timed.press(keys, words)
                     if title:
                         figures[title][index].append(figure)
         steps = [many.press(DOWN, f"▎session-{n}") for n in range(1, 50)]
@@ -208,19 +209,19 @@ def crowd(site, rounds):
     return True
 
 
-WORKS = {work.__name__: work for work in (prompt, echo, idle, crowd)}
+BENCHMARKS = {work.__name__: work for work in (prompt, echo, idle, crowd)}
 
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.console", description=__doc__)
     parser.add_argument("--rounds", type=int, default=20)
-    parser.add_argument("works", nargs="*", metavar="WORK", help=", ".join(WORKS))
+    parser.add_argument("works", nargs="*", metavar="WORK", help=", ".join(BENCHMARKS))
     given = parser.parse_args()
-    if unknown := set(given.works) - set(WORKS):
+    if unknown := set(given.works) - set(BENCHMARKS):
         parser.error(f"no work is called {unknown.pop()}")
     with serving() as site:
-        held = [WORKS[name](site, given.rounds) for name in given.works or WORKS]
-    return int(not all(held))
+        within_limits = [BENCHMARKS[name](site, given.rounds) for name in given.works or BENCHMARKS]
+    return int(not all(within_limits))
 
 
 if __name__ == "__main__":

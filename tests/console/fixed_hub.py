@@ -1,4 +1,4 @@
-"""Fixed wire events, for pictures of the console that never change."""
+"""Stands in for the hub with fixed events, so that pictures of the console never change."""
 
 import hashlib
 from contextlib import asynccontextmanager
@@ -167,6 +167,8 @@ PAGE = PageView(
 
 
 class FixedLink:
+    """Replaces a `ConsoleConnection`. Patch `open` in as the hub client's `open_link`."""
+
     def __init__(
         self, sessions=SESSIONS, requests=(), entries=ENTRIES, recordings=(), tasks=(), **controls
     ):
@@ -190,6 +192,12 @@ class FixedLink:
 
     def events(self):
         return self._receive
+
+    def publish(self, event):
+        self._send.send_nowait(event)
+
+    def hang_up(self):
+        self._send.close()
 
     def post(self, order):
         if isinstance(order, orders.Watch):

@@ -1,4 +1,4 @@
-"""The real program on a pseudo-terminal: bytes in, bytes out."""
+"""Runs the real program on a pseudo-terminal, to type bytes and read what it prints."""
 
 import os
 import signal
@@ -32,6 +32,7 @@ class Terminal:
 
 @contextmanager
 def on_terminal(env, *args, size=(100, 30)):
+    """Start `pilothouse` with these arguments, and stop it afterwards."""
     columns, rows = size
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (rows, columns))

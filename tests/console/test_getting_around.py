@@ -1,11 +1,11 @@
 """Filters, the way to the next request, the palette, help and the mouse."""
 
-from pilothouse_tui.features.help.topics import TOPICS
+from pilothouse_tui.main.help import TOPICS
 from tests.harness.console import GIVE_BACK
 
 
-async def test_a_filter_narrows_its_pane_and_no_letter_of_it_decides(sit_down):
-    console = await sit_down((140, 24))
+async def test_a_filter_narrows_its_pane_and_no_letter_of_it_decides(open_console):
+    console = await open_console((140, 24))
     await console.open("<title>Navy yard</title>", session="docks")
     await console.open(
         "<title>Prices</title><button>Save</button><a href=/>Leave</a>", session="shop"
@@ -59,8 +59,8 @@ async def test_the_next_request_is_one_key_away_and_leads_back(console):
     await console.sees("› Grants")
 
 
-async def test_sessions_of_one_client_are_told_apart_and_the_page_follows_the_queue(sit_down):
-    console = await sit_down((80, 24))
+async def test_sessions_of_one_client_are_told_apart_and_the_page_follows_the_queue(open_console):
+    console = await open_console((80, 24))
     names = [f"claude-code-{end}" for end in ("a1a1a1", "b2b2b2", "c3c3c3")]
     for name in names:
         await console.open(f"Page of {name}", session=name)

@@ -117,12 +117,12 @@ async def test_keys_go_nowhere_once_the_helm_is_lost(console):
     await console.sees("No agent is browsing yet")
 
 
-async def test_the_real_screenshot_is_private_and_removed_on_exit(console, viewer):
+async def test_the_real_screenshot_is_private_and_removed_on_exit(console, last_opened):
     await console.open("<h1>Code</h1>")
     await console.sees("Code")
     await console.press("o")
     await console.sees("Opened")
-    picture = Path(viewer.read_text().strip())
+    picture = Path(last_opened.read_text().strip())
     assert picture.read_bytes().startswith(b"\x89PNG")
     assert stat.S_IMODE(os.stat(picture).st_mode) == 0o600
     await console.quit("q")

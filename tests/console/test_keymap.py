@@ -7,7 +7,7 @@ import pytest
 from pilothouse.base.home import Home
 from pilothouse.cli.admin import administer
 from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
-from pilothouse_tui.keymap.catalogue import catalogue
+from pilothouse_tui.keymap.defaults import default_bindings
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import key_name, parse_key
 from pilothouse_tui.keymap.remapping import chosen_keys
@@ -116,7 +116,7 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(cons
     assert administer(["keys", "--json"], console.hub.home) == 1
     listed = json.loads(capsys.readouterr().out)
     assert "already the key of" in listed["error"]
-    assert [each["id"] for each in listed["data"]["keys"]] == list(catalogue())
+    assert [each["id"] for each in listed["data"]["keys"]] == list(default_bindings())
     plain = console.hub.cli("keys")
     assert "request.yes" in plain.stdout and "line 10: keys.app.quit" in plain.stderr
     console.hub.configure("")

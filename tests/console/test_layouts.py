@@ -48,7 +48,7 @@ async def test_what_matters_stays_in_sight_at_every_size(monkeypatch, tmp_path):
 
 
 def test_no_handler_is_both_decorated_and_named_for_an_event():
-    """Textual then ignores the name, in silence. The desk once missed every resize that way."""
+    """Textual then ignores the name without a warning, and the event goes unhandled."""
     sources = list(Path(pilothouse_tui.__file__).parent.rglob("*.py"))
     both = re.compile(r"@on\(.*\n\s+(?:async )?def _?on_\w+")
     assert sources and not [found for each in sources for found in both.findall(each.read_text())]

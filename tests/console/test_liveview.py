@@ -14,10 +14,8 @@ from pilothouse.protocol.live_view import PageView, TextBlock, TextLayer, TextRu
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.painting import strip_of
 from pilothouse_tui.liveview.scene import Scene
-from pilothouse_tui.shell.safe_text import plain
-from tests.live.stage import (
-    visit,  # noqa: F401
-)
+from pilothouse_tui.shell.safe_text import safe_text
+from tests.live.stage import chromium, publish, visit  # noqa: F401
 
 FORM = """<form onsubmit="document.body.innerText = 'Sent ' + [...new FormData(this).values()]">
 <p><input name=user placeholder=Email><p><input name=word type=password>
@@ -25,12 +23,12 @@ FORM = """<form onsubmit="document.body.innerText = 'Sent ' + [...new FormData(t
 <p><button>Enter</button></form>"""
 
 
-class Bridge(App):
+class LiveViewApp(App):
     def __init__(self, page):
         super().__init__()
         self.private, self.shown = [], 0
-        self.camera = TextStream(page)
-        self.helm = InputForwarder(
+        self.stream = TextStream(page)
+        self.forwarder = InputForwarder(
             page, "take-over", lambda entry: self.private.append(entry.value)
         )
         self.live = LiveView()
@@ -41,19 +39,19 @@ class Bridge(App):
     def on_mount(self):
         self.live.styles.height = "1fr"
         self.live.steering = True
-        self.run_worker(self.film())
+        self.run_worker(self.show_frames())
 
-    async def film(self):
-        async with self.camera.watch() as lens:
+    async def show_frames(self):
+        async with self.stream.watch() as subscriber:
             while True:
-                self.live.show(await lens.next())
+                self.live.show(await subscriber.next())
 
-    def on_live_view_shown(self):
+    def on_live_view_painted(self):
         self.shown += 1
 
     async def on_live_view_gestured(self, message):
-        await self.helm.apply(message.gesture)
-        self.camera.nudge()
+        await self.forwarder.apply(message.gesture)
+        self.stream.nudge()
 
     def find(self, text):
         for y, strip in enumerate(self.live.render_lines(self.live.size.region)):
@@ -61,7 +59,7 @@ class Bridge(App):
                 return cell_len(strip.text.partition(text)[0]) + 1, y
         return None
 
-    async def sight_of(self, text):
+    async def wait_for_text(self, text):
         with anyio.fail_after(20):
             while not (cell := self.find(text)):
                 await anyio.sleep(0.02)
@@ -71,28 +69,28 @@ class Bridge(App):
 @pytest.mark.parametrize("size", [(50, 14), (120, 36)])
 async def test_signing_in_through_a_cross_site_frame(visit, publish, size):
     frame = f"<iframe src='{publish(FORM, 'localhost')}' width=400 height=300></iframe>"
-    app = Bridge(await visit(f"<h1>[/x] \x1b[2J日本</h1><center>{frame}</center>"))
+    app = LiveViewApp(await visit(f"<h1>[/x] \x1b[2J日本</h1><center>{frame}</center>"))
     async with app.run_test(size=size) as pilot:
-        await app.sight_of("[/x] [2J日本")
-        await pilot.click(LiveView, await app.sight_of("Email"))
+        await app.wait_for_text("[/x] [2J日本")
+        await pilot.click(LiveView, await app.wait_for_text("Email"))
         await pilot.press("A", "é", "tab", "p", "!")
-        await app.sight_of("••")
-        await pilot.click(LiveView, await app.sight_of("Free"))
-        await pilot.click(LiveView, await app.sight_of("Team"))
+        await app.wait_for_text("••")
+        await pilot.click(LiveView, await app.wait_for_text("Free"))
+        await pilot.click(LiveView, await app.wait_for_text("Team"))
         await pilot.press("tab")
         app.post_message(events.Paste("one\rtwo"))
-        await app.sight_of("two")
-        await pilot.click(LiveView, await app.sight_of("Enter"))
-        await app.sight_of("Sent Aé,p!,Team,one")
+        await app.wait_for_text("two")
+        await pilot.click(LiveView, await app.wait_for_text("Enter"))
+        await app.wait_for_text("Sent Aé,p!,Team,one")
     assert {"Aé", "p!", "one\ntwo"} <= set(app.private)
     assert app.shown
 
 
 async def test_the_wheel_pans_to_the_end_before_it_scrolls_the_page(visit):
     page = await visit("".join(f"<div>line {number}.</div>" for number in range(200)))
-    app = Bridge(page)
+    app = LiveViewApp(page)
     async with app.run_test(size=(50, 14)) as pilot:
-        await app.sight_of("line 0.")
+        await app.wait_for_text("line 0.")
         wheel = [app.live, 5, 5, 0, 0, 0, False, False, False]
         app.live.post_message(events.MouseScrollDown(*wheel))
         await pilot.pause()
@@ -102,21 +100,21 @@ async def test_the_wheel_pans_to_the_end_before_it_scrolls_the_page(visit):
         app.live.post_message(events.MouseScrollDown(*wheel))
         await page.wait_for_function("scrollY > 0")
         await visit("".join(f"<div>other {number}.</div>" for number in range(200)))
-        await app.sight_of("other 0.")
+        await app.wait_for_text("other 0.")
 
 
 async def test_zoom_follows_the_focus_and_only_reserved_keys_are_kept_back(visit):
     page = await visit("""<input placeholder=near><script>keys = []
         onkeydown = e => e.key == "Control" || keys.push((e.ctrlKey ? "^" : "") + e.key)</script>
         <input placeholder=distant style="position:fixed;right:0;bottom:0">""")
-    app = Bridge(page)
+    app = LiveViewApp(page)
     async with app.run_test(size=(60, 16)) as pilot:
         app.live.zoom = 3
-        await app.sight_of("near")
+        await app.wait_for_text("near")
         assert not app.find("distant")
         await pilot.press("ctrl+q", "ctrl+p", "ctrl+c", "f2", "ctrl+right_square_bracket")
         await pilot.press("escape", "left", "tab", "tab")
-        await app.sight_of("distant")
+        await app.wait_for_text("distant")
     assert await page.evaluate("keys") == ["^q", "^p", "^c", "Escape", "ArrowLeft", "Tab", "Tab"]
 
 
@@ -136,9 +134,9 @@ def test_any_text_fills_rows_exactly_and_holds_no_control_codes(found, width, zo
     scene = Scene(view, Size(width, 12), zoom, None)
     for cells in scene.cells():
         strip = strip_of(cells)
-        assert plain(strip.text) == strip.text
+        assert safe_text(strip.text) == strip.text
         assert cell_len(strip.text) == scene.window.width
 
 
 def test_plain_text_is_one_safe_line():
-    assert plain("a\r\nb\tc\x1b\x9b\u202e\ud800[/x]") == "a b c[/x]"
+    assert safe_text("a\r\nb\tc\x1b\x9b\u202e\ud800[/x]") == "a b c[/x]"

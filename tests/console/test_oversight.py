@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 from pilothouse_tui.features.journal import screen
-from tests.harness.console import GIVE_BACK, TELLTALE, unread_of_late
+from tests.harness.console import GIVE_BACK, READ_COUNTER, is_no_longer_read
 
 HOSTILE = "[/x] [@click=app.quit]quit"
 
@@ -37,7 +37,7 @@ async def test_p_holds_the_selected_session_whoever_calls_it(console):
     await console.open("<title>Other</title>", session="other")
     await console.press("p")
     await console.sees("‖ paused")
-    for agent in (console.crew.name, "another"):
+    for agent in (console.agent.name, "another"):
         (await console.start("click", "button", agent=agent)).failed(
             "operator-in-control", "paused"
         )
@@ -87,7 +87,7 @@ async def test_history_is_searched_paged_and_opened(console, monkeypatch):
     await console.sees("outcome │ ✕", "what │ get text @e99")
 
 
-async def test_the_inspector_shows_the_session_and_opens_artifacts(console, viewer, tmp_path):
+async def test_the_inspector_shows_the_session_and_opens_artifacts(console, last_opened, tmp_path):
     await console.open("<button>Save</button><script>console.warn('careful'); missing()</script>")
     await console.call("snapshot", "-i")
     await console.call("screenshot", str(tmp_path / "page.png"))
@@ -98,7 +98,7 @@ async def test_the_inspector_shows_the_session_and_opens_artifacts(console, view
     await console.sees("page.png")
     await console.press("o")
     await console.sees("Opened")
-    assert Path(viewer.read_text().strip()).samefile(tmp_path / "page.png")
+    assert Path(last_opened.read_text().strip()).samefile(tmp_path / "page.png")
 
 
 async def test_frames_follow_the_selection(console):
@@ -127,26 +127,28 @@ async def test_a_broken_config_and_an_absent_hub_are_reported(console):
     assert "The hub is away" not in console.text
 
 
-async def test_a_page_is_filmed_only_while_someone_looks(console, site):
-    await console.open(TELLTALE)
+async def test_a_page_is_read_only_while_it_is_on_screen(console, site):
+    await console.open(READ_COUNTER)
     await console.sees("Tick")
     await console.press("h")
-    await console.until(lambda: unread_of_late(site))
+    await console.until(lambda: is_no_longer_read(site))
     await console.press("escape")
-    await console.until(lambda: not unread_of_late(site))
+    await console.until(lambda: not is_no_longer_read(site))
     await console.quit("q")
-    await console.until(lambda: unread_of_late(site))
+    await console.until(lambda: is_no_longer_read(site))
 
 
-async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(sit_down, crew, site):
-    crew("open", site.page("<title>Orders</title>Three open"))
-    ticket = crew.attempt("eval", "6 * 7").details["confirmationId"]
-    first, second = await sit_down(), await sit_down()
+async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(
+    open_console, console_agent, site
+):
+    console_agent("open", site.page("<title>Orders</title>Three open"))
+    request_id = console_agent.attempt("eval", "6 * 7").details["confirmationId"]
+    first, second = await open_console(), await open_console()
     for console in (first, second):
         await console.sees("Three open", "6 * 7", "needs you", "Approval")
     await first.decide("y")
     await second.until(lambda: "Approval" not in second.text)
-    assert (await first.call("confirm", ticket)).data["result"] == 42
+    assert (await first.call("confirm", request_id)).data["result"] == 42
 
     await first.take_helm()
     await second.sees("helm taken")
@@ -161,9 +163,9 @@ async def test_a_late_console_gets_everything_and_the_helm_has_one_holder(sit_do
 async def test_a_console_whose_link_drops_reconnects_and_keeps_the_helm(console):
     await console.open("<input autofocus placeholder=Name>")
     await console.take_helm()
-    dropped = console.app.hub._link
+    dropped = console.app.hub._connection
     await dropped._socket.close()
-    await console.until(lambda: console.app.hub._link not in (None, dropped))
+    await console.until(lambda: console.app.hub._connection not in (None, dropped))
     await console.sees("YOU HAVE THE HELM", "Name")
     await console.press(*"Ada")
     await console.sees("Ada")
@@ -196,7 +198,7 @@ async def test_half_a_surrogate_pair_anywhere_on_a_page_breaks_nothing(console):
         field.value = odd("Value"); console.log(odd("Logged"));
         throw Error(odd("Thrown"))</script>"""
     )
-    link = console.app.hub._link
+    link = console.app.hub._connection
     await console.sees("Title", "Text", "Value")
     await console.press("i", "2")
     await console.sees("Logged")
@@ -206,4 +208,4 @@ async def test_half_a_surrogate_pair_anywhere_on_a_page_breaks_nothing(console):
     await console.take_helm()
     await console.click_on("Ring")
     await console.sees("Alert")
-    assert console.app.hub._link is link
+    assert console.app.hub._connection is link

@@ -17,24 +17,28 @@ TOUR = {
 }
 
 
-def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(crew, site, tmp_path):
+def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(console_agent, site, tmp_path):
     told = tmp_path / "told"
     for notifier in (tmp_path / "notify-send", tmp_path / "osascript"):
         notifier.write_text(f'#!/bin/sh\nfor last; do :; done; echo "$last" >> "{told}"\n')
         notifier.chmod(0o755)
-    env = crew.hub.env | {"NO_COLOR": "1", "TMUX": "x", "PATH": f"{tmp_path}:/usr/bin:/bin"}
+    env = console_agent.hub.env | {
+        "NO_COLOR": "1",
+        "TMUX": "x",
+        "PATH": f"{tmp_path}:/usr/bin:/bin",
+    }
     env.pop("SSH_CONNECTION", None)
-    crew("open", site.page(PAGE))
-    crew.hub.configure("[policy]\nwait_seconds = 0")
-    crew.attempt("eval", "'from before, which is no news'")
+    console_agent("open", site.page(PAGE))
+    console_agent.hub.configure("[policy]\nwait_seconds = 0")
+    console_agent.attempt("eval", "'from before, which is no news'")
     with on_terminal(env) as terminal:
         terminal.printed("Painted")
         assert not told.exists()
-        crew.attempt("eval", "'secret source'")
+        console_agent.attempt("eval", "'secret source'")
         eventually(lambda: told.exists() and told.read_text().endswith("\n"))
-        assert told.read_text() == f"{crew.name} needs you: Run JavaScript in the page\n"
+        assert told.read_text() == f"{console_agent.name} needs you: Run JavaScript in the page\n"
 
-        crew.hub.configure(
+        console_agent.hub.configure(
             "[policy]\nwait_seconds = 0\n[notifications]\ndesktop = 'terminal'\n"
             "[keys]\napp.quit = 'Q'"
         )
@@ -51,8 +55,8 @@ def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(crew, site, tm
         eventually(lambda: re.search(rb"\x1b\[4;7m[^\x1b]*illed", terminal.output))
         terminal.type("\x1d\x10")
         terminal.printed("Read the request")  # in the palette
-        crew.attempt("ask", "Well?")
-        terminal.printed(f"\x1bPtmux;\x1b\x1b]9;Pilothouse: {crew.name} needs you: ")
+        console_agent.attempt("ask", "Well?")
+        terminal.printed(f"\x1bPtmux;\x1b\x1b]9;Pilothouse: {console_agent.name} needs you: ")
     codes = b";".join(re.findall(rb"\x1b\[([\d;]*)m", terminal.output)).decode().split(";")
     assert {"1", "7"} <= set(codes) <= ATTRIBUTES
     assert len(told.read_text().splitlines()) == 1

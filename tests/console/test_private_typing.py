@@ -167,7 +167,7 @@ async def test_a_code_that_is_drawn_box_by_box(console, site, tmp_path):
     assert await picture(console, tmp_path / "second.png") == first
 
     for command in ("get text", "get html", "snapshot -s", "find first"):
-        words = [*command.split(), "#boxes", *["text"] * command.startswith("find")]
+        words = [*command.split(), "#boxes", *(["text"] if command.startswith("find") else [])]
         told = re.sub(r"\be\d+|http\S+", "", str((await console.call(*words)).data))
         assert "•" in told and not re.search(r"[4829]", told), told
     assert (await console.call("get", "text", "nav")).data["text"] == "4829"

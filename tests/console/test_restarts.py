@@ -19,7 +19,7 @@ pytestmark = pytest.mark.anyio
 async def test_a_console_comes_through_a_crash_a_stop_and_another_version(
     new_hub, site, monkeypatch
 ):
-    console = ConsoleDriver(Console(new_hub.home), new_hub.agent("crew", "main"), site)
+    console = ConsoleDriver(Console(new_hub.home), new_hub.agent("tester", "main"), site)
     async with console.running((120, 40)):
         await console.open("<title>Before</title>")
         console.burst("P")

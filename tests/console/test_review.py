@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from pilothouse_tui.features.requests.source import diff_lines, resembles, source_lines, url_styles
+from pilothouse_tui.features.requests.source import diff_lines, resembles, source_lines
 from pilothouse_tui.shell.status_text import one_line
-from pilothouse_tui.widgets.lines import MARKER, text_lines
+from pilothouse_tui.widgets.lines import MARKER, text_lines, url_styles
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 sources = st.lists(st.sampled_from(["a();", "b();", "// c", "  d = 'é';", ""])).map("\n".join)

@@ -7,9 +7,9 @@ import pytest
 from playwright.async_api import async_playwright
 
 from tests.harness.console import GIVE_BACK
+from tests.harness.hub import OPEN
 from tests.harness.waiting import soon
 
-OPEN = '[policy]\npreset = "open"'
 # The first key blocks the page until the server answers.
 STALLING = """<input id=f autofocus oninput="if (!window.stalled) {
     stalled = true; const request = new XMLHttpRequest();

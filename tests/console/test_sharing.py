@@ -2,14 +2,14 @@
 
 import asyncio
 from contextlib import asynccontextmanager
-from typing import get_args
+from typing import Literal, get_args, get_origin
 
 import pytest
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
-from pilothouse.protocol.live_view import KeyPress
 from pilothouse_tui.app import Console
+from pilothouse_tui.main.screen import MainScreen
 from tests.harness.console import GIVE_BACK, ConsoleDriver
 
 pytestmark = pytest.mark.anyio
@@ -23,41 +23,43 @@ LOOKING = (
     orders.ReviewHealing,
     orders.SearchJournal,
 )
-FIELDS = {
-    **dict.fromkeys(("request", "text", "url", "tab", "path", "recording", "task"), "x"),
-    **dict.fromkeys(("instructions", "grant", "agent", "field"), "x"),
-    "session": "main",
-    "gesture": KeyPress(key="a"),
-    "direction": "back",
-    "action": "pause",
-    **dict.fromkeys(("accept", "paused", "reload", "released"), True),
-}
+EXAMPLES = {str: "main", bool: True, int: 1, float: 1.0, list: [], dict: {}}
 
 
 @asynccontextmanager
-async def observing(crew, site):
-    console = ConsoleDriver(Console(crew.hub.home, read_only=True), crew, site)
+async def observing(console_agent, site):
+    console = ConsoleDriver(Console(console_agent.hub.home, read_only=True), console_agent, site)
     async with console.running((120, 40)):
         yield console
 
 
 def example(kind):
-    required = (name for name, field in kind.model_fields.items() if field.is_required())
-    return kind(**{name: FIELDS[name] for name in required})
+    """Make a valid value of any type that an order has, so that new orders need nothing here."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if (origin or kind) in EXAMPLES:
+        return EXAMPLES[origin or kind]
+    if arguments:  # a literal, a union or an annotated type
+        return arguments[0] if origin is Literal else example(arguments[0])
+    required = {name: field for name, field in kind.model_fields.items() if field.is_required()}
+    return kind(**{name: example(field.annotation) for name, field in required.items()})
 
 
-async def test_an_observer_changes_nothing_and_sees_no_take_over(crew, site, sit_down):
-    async with observing(crew, site) as observer:
+async def test_an_observer_changes_nothing_and_sees_no_take_over(console_agent, site, open_console):
+    async with observing(console_agent, site) as observer:
         await observer.open("<title>Ledger</title>Opening balance<input autofocus>")
         await observer.sees("READ-ONLY", "Opening balance")
         unattended = await observer.start("eval", "1")
         unattended.failed("confirmation-required", "no console open")
-        assert (crew.hub.status()["consoles"], crew.hub.status()["observers"]) == (0, 1)
+        assert (
+            console_agent.hub.status()["consoles"],
+            console_agent.hub.status()["observers"],
+        ) == (0, 1)
 
         await observer.ready()
         observer.burst(*"yntpXl")
         await observer.sees("This console is read-only", "an operator decides")
-        assert not await observer.app.screen.run_action("take_helm")
+        await observer.app.run_action("run_key('session.take-helm')")  # as a click on a hint does
+        assert isinstance(observer.app.screen, MainScreen)
         for key, ready in {"": "Sessions", "R": "› Rec", "T": "› Tasks", "g": "› Grants"}.items():
             await observer.press(*key)
             await observer.sees(ready)
@@ -67,13 +69,15 @@ async def test_an_observer_changes_nothing_and_sees_no_take_over(crew, site, sit
         for kind in set(get_args(orders.Order)) - set(LOOKING):
             with pytest.raises(OrderRefused, match="read-only"):
                 await observer.app.hub.send(example(kind))
-        assert len(observer.app.hub.requests) == 1 and not observer.app.hub.is_paused(crew.name)
+        assert len(observer.app.hub.requests) == 1 and not observer.app.hub.is_paused(
+            console_agent.name
+        )
 
-        operator = await sit_down()
+        operator = await open_console()
         await operator.take_helm()
         await observer.sees("A person has the helm")
         frames = []
-        observer.app.hub.framed.subscribe(observer.app, frames.append, immediate=True)
+        observer.app.hub.frame_received.subscribe(observer.app, frames.append, immediate=True)
         await observer.app.hub.send(orders.Watch(session="main", tiles=["main"]))
         operator.burst(*"private")
         await operator.sees("private")
@@ -84,8 +88,8 @@ async def test_an_observer_changes_nothing_and_sees_no_take_over(crew, site, sit
         await observer.sees("Opening balance")
 
 
-async def test_two_consoles_agree_on_answers_and_on_the_helm(sit_down):
-    one, other = await sit_down(), await sit_down()
+async def test_two_consoles_agree_on_answers_and_on_the_helm(open_console):
+    one, other = await open_console(), await open_console()
     await one.open("<input autofocus oninput='document.title = value'>")
     first = one.start("eval", "window.runs = (window.runs ?? 0) + 1")
     await asyncio.gather(one.ready(), other.ready())
@@ -123,5 +127,7 @@ async def test_two_consoles_agree_on_answers_and_on_the_helm(sit_down):
     await second.sees("Another console has the helm")
     await second.press("x", GIVE_BACK)
     await second.sees("helm taken")
-    await holder.press(*["escape"] * won, "a", GIVE_BACK)  # past the warning that code has run
+    if won:
+        await holder.press("escape")  # past the warning that code has run
+    await holder.press("a", GIVE_BACK)
     assert (await one.call("get", "title")).data["title"] == "a"

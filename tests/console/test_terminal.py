@@ -49,9 +49,9 @@ def bells(terminal):
     return re.sub(rb"\x1b\][^\x07]*\x07", b"", terminal.output).count(b"\x07")
 
 
-def test_every_key_paste_mouse_and_wheel_reach_the_page(crew, site):
-    crew("open", site.page(RECORDER))
-    with on_terminal(crew.hub.env) as terminal:
+def test_every_key_paste_mouse_and_wheel_reach_the_page(console_agent, site):
+    console_agent("open", site.page(RECORDER))
+    with on_terminal(console_agent.hub.env) as terminal:
         terminal.printed("Recorder")
         terminal.type("t")
         terminal.printed("YOU HAVE THE HELM")
@@ -62,44 +62,44 @@ def test_every_key_paste_mouse_and_wheel_reach_the_page(crew, site):
         terminal.type("\x1b[<0;50;12M\x1b[<0;50;12m\x1b[<2;50;12M\x1b[<2;50;12m\x1b[<65;50;12M")
         eventually(lambda: site.hits_on("/wheeled"))
         terminal.type("\x1d")
-        crew.hub.configure("[policy]\npreset = 'open'\n")
+        console_agent.hub.configure("[policy]\npreset = 'open'\n")
         # As numbers, since the text itself is masked.
-        typed, seen = crew.value("[[...field.value].map((c) => c.codePointAt()), seen]")
+        typed, seen = console_agent.value("[[...field.value].map((c) => c.codePointAt()), seen]")
         assert "".join(map(chr, typed)) == f"{ASCII}éñü日本語A? épasted\ntwice"
         assert seen == [*KEYS.values(), "click", "contextmenu", "wheel"]
         terminal.type("q")
         assert terminal.process.wait(30) == 0
 
 
-def test_a_request_rings(crew, site):
-    crew("open", site.page("<script>document.title = 'Odd\\x1b]2;taken\\x07'</script>"))
-    with on_terminal(crew.hub.env) as terminal:
+def test_a_request_rings(console_agent, site):
+    console_agent("open", site.page("<script>document.title = 'Odd\\x1b]2;taken\\x07'</script>"))
+    with on_terminal(console_agent.hub.env) as terminal:
         terminal.printed("Odd")
         assert bells(terminal) == 0
-        crew.begin("handoff", "Please sign in")
+        console_agent.begin("handoff", "Please sign in")
         terminal.printed("\x1b]2;(1) Needs you · Pilothouse\x07")
         assert bells(terminal) == 1
         assert b"\x1b]2;taken" not in terminal.output
 
 
-def test_a_frozen_console_holds_no_agent_up_and_catches_up_afterwards(crew, site):
-    crew.hub.configure("[policy]\nwait_seconds = 0\n")
-    crew("open", site.page("<title>First</title>"))
-    with on_terminal(crew.hub.env) as terminal:
+def test_a_frozen_console_holds_no_agent_up_and_catches_up_afterwards(console_agent, site):
+    console_agent.hub.configure("[policy]\nwait_seconds = 0\n")
+    console_agent("open", site.page("<title>First</title>"))
+    with on_terminal(console_agent.hub.env) as terminal:
         terminal.printed("First")
         terminal.process.send_signal(signal.SIGSTOP)
         for number in range(12):  # together, far more state than a socket's buffers hold
             source = f"/*{'x' * 60_000}*/ {number}"
-            assert crew.attempt("eval", source).category == "confirmation-required"
-        assert crew("get", "title").data["title"] == "First"
+            assert console_agent.attempt("eval", source).category == "confirmation-required"
+        assert console_agent("get", "title").data["title"] == "First"
         terminal.process.send_signal(signal.SIGCONT)
         terminal.printed("12 waiting")
 
 
-def test_a_burst_edits_the_address_in_the_order_of_its_keys(crew, site):
-    crew("open", site.page("<title>Start</title>"))
+def test_a_burst_edits_the_address_in_the_order_of_its_keys(console_agent, site):
+    console_agent("open", site.page("<title>Start</title>"))
     target = site.page("<title>Arrived</title>")
-    with on_terminal(crew.hub.env) as terminal:
+    with on_terminal(console_agent.hub.env) as terminal:
         terminal.printed("Start")
         terminal.type("t")
         terminal.printed("YOU HAVE THE HELM")
@@ -107,4 +107,4 @@ def test_a_burst_edits_the_address_in_the_order_of_its_keys(crew, site):
         terminal.type(f"\x1bOQoops\x15{target[:9]}x\x7f{target[9:]}\r")
         eventually(lambda: site.hits_on(target[target.rindex("/") :]))
         terminal.type("\x1d")
-        eventually(lambda: crew("get", "url").data["url"] == target)
+        eventually(lambda: console_agent("get", "url").data["url"] == target)

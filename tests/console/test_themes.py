@@ -8,12 +8,12 @@ import pytest
 
 from pilothouse.base.home import Home
 from pilothouse.protocol.client.preferences import ConfigProblem
-from pilothouse_themes import shipped
-from pilothouse_themes.sheet import read_sheet
+from pilothouse_themes import shipped_themes
+from pilothouse_themes.theme_file import read_theme_file
 from pilothouse_tui.app import Console
 from pilothouse_tui.demo.screen_reader import screen_rows, screen_text, sees, until
 from pilothouse_tui.liveview import LiveView
-from pilothouse_tui.liveview.colours import contrast
+from pilothouse_tui.theme.colours import contrast
 from tests.console.fixed_hub import RECORDINGS, SCRIPT, TASKS, FixedLink, request
 
 pytestmark = pytest.mark.anyio
@@ -41,12 +41,12 @@ def console(home, monkeypatch):
     return running
 
 
-def paper(app):
+def header_colour(app):
     """The colour that is painted behind the header."""
     return next(iter(screen_rows(app)[0])).style.bgcolor.triplet.hex
 
 
-def wording(app):
+def text_contrasts(app):
     """Each piece of text with its contrast, but for the page's and what a dialog has dimmed."""
     dialogs = [each.region for each in app.screen.query(".dialog")]
     pages = [each.region for each in app.screen.query(LiveView)]
@@ -60,7 +60,7 @@ def wording(app):
 
 
 async def test_all_text_has_the_contrast_that_its_theme_promises(console):
-    assert LEAST.keys() == shipped().keys()
+    assert LEAST.keys() == shipped_themes().keys()
     changed = request("r1", SCRIPT.replace("tr.order", "tr.\u200bpaid"), denied_body=SCRIPT)
     state = {"requests": [changed, request("r2", "Which?", "question")], "all_paused": True}
     state |= {"recordings": RECORDINGS, "tasks": TASKS, "config_problem": "line 3: unknown key"}
@@ -76,10 +76,12 @@ async def test_all_text_has_the_contrast_that_its_theme_promises(console):
                 await pilot.pause()
                 await until(
                     app,
-                    lambda: app.theme_variables["background"] == shipped()[app.theme].background,
+                    lambda: (
+                        app.theme_variables["background"] == shipped_themes()[app.theme].background
+                    ),
                 )
                 await pilot.pause()
-                pieces = list(wording(app))
+                pieces = list(text_contrasts(app))
                 measured += len(pieces)
                 weak |= {(name, text, round(ratio, 1)) for text, ratio in pieces if ratio < least}
             await pilot.press("escape")
@@ -98,7 +100,7 @@ async def test_a_users_theme_is_reloaded_survives_a_slip_and_is_remembered(home,
         await pilot.press(*"old-p")
         await until(app, lambda: "nord" not in screen_text(app) and "old-paper" in screen_text(app))
         await pilot.press("enter")
-        await until(app, lambda: paper(app) == "#eadfc4")
+        await until(app, lambda: header_colour(app) == "#eadfc4")
         assert app.theme_variables["foreground"] == "#18222D", "the rest is the light theme's"
 
         for slip, cause in {
@@ -108,18 +110,20 @@ async def test_a_users_theme_is_reloaded_survives_a_slip_and_is_remembered(home,
         }.items():
             file.write_text(SEPIA + slip)
             await until(app, lambda cause=cause: cause in " ".join(screen_text(app).split()))
-            assert paper(app) == "#eadfc4"
+            assert header_colour(app) == "#eadfc4"
 
         draft = file.with_name(".draft.toml")
         draft.write_text(SEPIA + 'surface = "#e0d0b0"')
         draft.replace(file)
-        await until(app, lambda: paper(app) == "#e0d0b0" and "not loaded" not in screen_text(app))
+        await until(
+            app, lambda: header_colour(app) == "#e0d0b0" and "not loaded" not in screen_text(app)
+        )
     assert json.loads(Path(home.console_memory).read_text()) == {"version": 1, "theme": "old-paper"}
     assert Console(home).theme == "old-paper"
 
     file.write_text("primary = ")
     assert Console(home).theme == "pilothouse-night"
-    assert "Old Paper.TOML" in Console(home).complaints[0]
+    assert "Old Paper.TOML" in Console(home).preference_problems[0]
 
 
 async def test_the_variable_outranks_the_memory_and_a_newer_memory_is_kept(
@@ -140,7 +144,7 @@ async def test_the_variable_outranks_the_memory_and_a_newer_memory_is_kept(
         await sees(pilot.app, "No theme is called plaid")
         pilot.app.action_change_theme()
         await sees(pilot.app, "pilothouse-night", "gruvbox")
-        await pilot.press("enter")  # the one that is worn already
+        await pilot.press("enter")  # the current one
         await sees(pilot.app, "The theme is not remembered")
         await until(pilot.app, lambda: "plaid" not in screen_text(pilot.app))
     assert memory.read_text() == newer
@@ -159,8 +163,12 @@ async def test_the_variable_outranks_the_memory_and_a_newer_memory_is_kept(
 )
 def test_a_theme_reads_the_same_however_it_was_saved(saved, tmp_path):
     (tmp_path / "sepia.toml").write_bytes(saved.encode())
-    sheet = read_sheet(tmp_path / "sepia.toml")
-    assert (sheet.background, sheet.primary, sheet.dark) == ("#F4ECD8", "#008080", False)
+    theme_file = read_theme_file(tmp_path / "sepia.toml")
+    assert (theme_file.background, theme_file.primary, theme_file.dark) == (
+        "#F4ECD8",
+        "#008080",
+        False,
+    )
 
 
 @pytest.mark.parametrize(
@@ -182,4 +190,4 @@ def test_a_theme_reads_the_same_however_it_was_saved(saved, tmp_path):
 def test_a_bad_theme_names_its_file_and_the_cause(saved, cause, tmp_path):
     (tmp_path / "bad.toml").write_bytes(saved)
     with pytest.raises(ConfigProblem, match=f"bad.toml.*{cause}"):
-        read_sheet(tmp_path / "bad.toml")
+        read_theme_file(tmp_path / "bad.toml")

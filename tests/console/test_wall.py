@@ -6,18 +6,18 @@ from textual.geometry import Size
 from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
 from pilothouse_tui.main.wall import tiling
-from tests.harness.console import GIVE_BACK, TELLTALE, ConsoleDriver, unread_of_late
+from tests.harness.console import GIVE_BACK, READ_COUNTER, ConsoleDriver, is_no_longer_read
 
 
-async def test_tiles_are_live_in_order_of_need_and_filmed_only_in_sight(sit_down, site):
-    console = await sit_down((80, 24))
+async def test_tiles_are_live_in_order_of_need_and_read_only_while_visible(open_console, site):
+    console = await open_console((80, 24))
     await console.open("Page one <input type=password value=hunter2>", session="one")
     for name in ("two", "three", "four"):
         await console.open(f"Page {name}", session=name)
-    await console.open(TELLTALE, session="five")
+    await console.open(READ_COUNTER, session="five")
     await console.press("w")
     await console.sees(
-        "Page one", "•••••••", "Page two", "Page three", "Page four", console.crew.name
+        "Page one", "•••••••", "Page two", "Page three", "Page four", console.agent.name
     )
     assert "hunter2" not in console.text
     await console.until(lambda: len(site.hits_on("/reads")) > 20)
@@ -27,7 +27,7 @@ async def test_tiles_are_live_in_order_of_need_and_filmed_only_in_sight(sit_down
     await console.sees("┏━ ○ idle five", "Tick")
     await console.press("home", "right")
     await console.sees("┏━ ○ idle two", "Page one")
-    await console.until(lambda: unread_of_late(site))
+    await console.until(lambda: is_no_longer_read(site))
     await console.open("Moved on", session="two")
     await console.sees("Moved on")
 
@@ -50,16 +50,16 @@ async def test_tiles_are_live_in_order_of_need_and_filmed_only_in_sight(sit_down
     await console.sees("─ Sessions ─", "▎four")
 
 
-async def test_an_observers_tile_hides_what_a_person_types(console, crew, site):
+async def test_an_observers_tile_hides_what_a_person_types(console, console_agent, site):
     await console.open("Notes <input autofocus>")
-    observer = ConsoleDriver(Console(crew.hub.home, read_only=True), crew, site)
+    observer = ConsoleDriver(Console(console_agent.hub.home, read_only=True), console_agent, site)
     async with observer.running((80, 24)):
         await observer.press("w")
         await observer.sees("Notes")
         await console.take_helm()
         await observer.sees("A person has the helm")
         frames = []
-        observer.app.hub.framed.subscribe(observer.app, frames.append, immediate=True)
+        observer.app.hub.frame_received.subscribe(observer.app, frames.append, immediate=True)
         await console.press(*"Ada")
         await console.sees("Ada")
         await observer.app.hub.send(orders.SearchJournal())  # all sent before this has arrived

@@ -1,4 +1,4 @@
-"""An operator at the real console, and agents calling the same hub."""
+"""Drives a real, headless console as its operator, and calls the same hub as an agent."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -7,10 +7,11 @@ from textual import events
 from textual.keys import key_to_character
 
 from pilothouse_tui.demo.screen_reader import screen_text, sees, until
+from pilothouse_tui.textual_internals import app_context
 
 GIVE_BACK = "ctrl+right_square_bracket"
-# Reading a page's text calls getClientRects, so the page can tell whether it is being filmed.
-TELLTALE = """<p id=clock></p><script>
+# Reading a page's text calls getClientRects, so the page can tell whether the live view reads it.
+READ_COUNTER = """<p id=clock></p><script>
   let reads = 0, ticks = 0;
   const measure = Range.prototype.getClientRects;
   Range.prototype.getClientRects = function () { reads++; return measure.call(this) };
@@ -18,19 +19,24 @@ TELLTALE = """<p id=clock></p><script>
 </script>"""
 
 
-def unread_of_late(site):
+def is_no_longer_read(site):
+    """Whether a `READ_COUNTER` page has reported the same count twenty times in a row."""
     return len(site.hits) > 20 and len({hit.path for hit in site.hits[-20:]}) == 1
 
 
 class ConsoleDriver:
-    def __init__(self, app, crew, site):
-        self.app, self.crew, self.hub = app, crew, crew.hub
+    """Presses keys and reads the screen of `app`. Its calls go to the hub as `agent`."""
+
+    def __init__(self, app, agent, site):
+        self.app, self.agent, self.hub = app, agent, agent.hub
         self.page = site.page
         self._pilot = None
         self._left = asyncio.Event()
 
     @asynccontextmanager
     async def running(self, size):
+        """Run the console, and enter once it has the hub's state."""
+
         async def run():
             async with self.app.run_test(size=size, notifications=True) as self._pilot:
                 await self._left.wait()
@@ -60,7 +66,7 @@ class ConsoleDriver:
         await self._pilot.press(*keys)
 
     def burst(self, *keys):
-        """Keys that arrive together, with no time for the console to react in between."""
+        """Send keys together, with no time for the console to react in between."""
         for key in keys:
             character = key if len(key) == 1 else key_to_character(key)
             self.app.post_message(events.Key(key, character))
@@ -71,19 +77,20 @@ class ConsoleDriver:
         # As a terminal sends them. The pilot's own clicks do not say which widget they hit.
         for kind in (events.MouseDown, events.MouseUp) * times:
             self.app.post_message(kind(None, row.index(text) + 1, y, 0, 0, 1, False, False, False))
-        with self.app._context():  # the pilot paints here, in a task that is not the app's
+        with app_context(self.app):  # the pilot paints here, in a task that is not the app's
             await self._pilot.pause()
 
     async def resize(self, width, height):
-        with self.app._context():
+        with app_context(self.app):
             await self._pilot.resize_terminal(width, height)
 
     async def ready(self):
         """Wait until the request on display may be decided."""
         pane = self.app.screen.pane
-        await self.until(lambda: pane.reading and pane.reading.takes_keys)
+        await self.until(lambda: pane.review and pane.review.takes_keys)
 
     async def decide(self, *keys):
+        """Press keys once the request on display takes them."""
         await self.ready()
         await self.press(*keys)
 
@@ -98,7 +105,7 @@ class ConsoleDriver:
 
     def start(self, *args, agent=None, session=None, **fields):
         """Begin an agent's call, which may have to wait for the operator."""
-        caller = self.hub.agent(agent or self.crew.name, session or self.crew.session)
+        caller = self.hub.agent(agent or self.agent.name, session or self.agent.session)
         return asyncio.wrap_future(caller.begin(*args, **fields))
 
     async def call(self, *args, **more):
@@ -106,6 +113,7 @@ class ConsoleDriver:
         return (await self.start(*args, **more)).ok()
 
     async def open(self, html, session="main"):
+        """Open a page with this HTML, and wait until the console knows of it."""
         url = self.page(html)
         await self.call("open", url, session=session)
         shown = self.app.hub.session

@@ -1,15 +1,16 @@
-"""Colour themes for the console, one TOML file each. A user's own have the same form."""
+"""Provides the console's colour themes, one TOML file each. A user's themes have the same form."""
 
 from functools import cache
 from pathlib import Path
 
-from pilothouse_themes.sheet import Sheet, read_sheet
+from pilothouse_themes.theme_file import ThemeFile, read_theme_file
 
 DEFAULT = "pilothouse-night"
 LIGHT = "pilothouse-day"
 
 
 @cache
-def shipped() -> dict[str, Sheet]:
+def shipped_themes() -> dict[str, ThemeFile]:
+    """Return the themes in this package, by name."""
     paths = sorted(Path(__file__).parent.glob("*.toml"))
-    return {f"pilothouse-{path.stem}": read_sheet(path) for path in paths}
+    return {f"pilothouse-{path.stem}": read_theme_file(path) for path in paths}

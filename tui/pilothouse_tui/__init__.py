@@ -1,1 +1,1 @@
-"""The operator's console: a client of the hub and nothing more."""
+"""The operator's terminal console. It is only a client: all state lives in the hub."""

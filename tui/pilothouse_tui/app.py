@@ -1,4 +1,4 @@
-"""The console application: it starts and stops the parts, and has the keys of every screen."""
+"""Defines the console application, which starts and stops the parts and has the global keys."""
 
 import asyncio
 import os
@@ -13,32 +13,38 @@ from textual.reactive import var
 from textual.screen import Screen
 
 from pilothouse.protocol.client.console_connection import Home, tune_gc
+from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.helm.screen import HelmScreen
-from pilothouse_tui.features.help.screen import HelpScreen
-from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.shared_bindings import command
-from pilothouse_tui.main.palette import Palette
-from pilothouse_tui.main.screen import DeskScreen
-from pilothouse_tui.preferences import Tailor
-from pilothouse_tui.shell.hub_client import Hub
-from pilothouse_tui.shell.notifications import Announcer
+from pilothouse_tui.main.help import HelpScreen
+from pilothouse_tui.main.palette import PaletteProvider
+from pilothouse_tui.main.screen import MainScreen
+from pilothouse_tui.preferences import PreferenceLoader
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.notifications import Notifier
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import one_line
-from pilothouse_tui.theme.manager import shades
-from pilothouse_tui.theme.no_color import Colourless
+from pilothouse_tui.textual_internals import write_to_terminal
+from pilothouse_tui.theme.manager import default_variables
+from pilothouse_tui.theme.no_color import NoColorFilter
 from pilothouse_tui.widgets.banner import Banner
 
+_PACKAGE = Path(__file__).parent
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _REPEAT_SECONDS = 2
 _SEVERITY_MARKS = {"information": "", "warning": "▲ ", "error": "✕ "}
 
 
 class Console(KeyedApp):
+    """Connects to the hub and shows the main screen. With `read_only` it is an observer."""
+
     TITLE = "Pilothouse"
-    CSS_PATH = [*sorted(Path(__file__).parent.rglob("*.tcss"), key=lambda path: path.stem != "app")]
-    COMMANDS = {Palette}
+    # app.tcss comes first, so that a rule in any other file wins a tie with it.
+    CSS_PATH = [*sorted(_PACKAGE.rglob("*.tcss"), key=lambda path: (path.stem != "app", path))]
+    COMMANDS = {PaletteProvider}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
     BINDINGS = [
         command("ctrl+right_square_bracket", "give_back", "Give the helm back", id="helm.give"),
@@ -46,67 +52,65 @@ class Console(KeyedApp):
     ]
 
     caption = var("")  # a line of guidance under the header
-    complaints = var[tuple[str, ...]](())  # about the keys and the themes, for the banner
+    preference_problems = var[tuple[str, ...]](())  # with keys and themes, for the banner
 
     def __init__(self, home: Home, caption: str = "", *, read_only: bool = False) -> None:
         super().__init__()
         self.set_reactive(Console.caption, caption)
-        self.no_color = bool(os.environ.get("NO_COLOR"))  # Textual takes an empty one for set
-        self.hub = Hub(self, home, read_only)
+        self.no_color = bool(os.environ.get("NO_COLOR"))  # Textual counts "" as set
+        self.hub = HubClient(self, home, read_only)
         self._opener = Opener(self, self.hub)
         self._last_notice = ("", 0.0)
-        self._connection: asyncio.Task[None] | None = None
+        self._hub_task: asyncio.Task[None] | None = None
         self.use_keymap(Keymap(read_only=read_only))
-        self._tailor = Tailor(self, home, self._fitted)
+        self._preference_loader = PreferenceLoader(self, home, self._on_preferences_applied)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
-        return shades(self.current_theme)
+        return default_variables(self.current_theme)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         if self.no_color:
-            return [Colourless()]
+            return [NoColorFilter()]
         return [each for each in super().get_line_filters() if not isinstance(each, Monochrome)]
 
-    def get_default_screen(self) -> DeskScreen:
-        return DeskScreen(self.hub, self._opener)
+    def get_default_screen(self) -> MainScreen:
+        return MainScreen(self.hub, self._opener)
 
     def on_mount(self) -> None:
-        self._write(_PUSH_TITLE)
-        Announcer(self, self.hub, self._tailor.preferences, self._write).listen()
+        write_to_terminal(self, _PUSH_TITLE)
+        Notifier(self, self.hub, self._preference_loader.preferences).listen()
+        for feature in FEATURES:
+            if feature.on_start:
+                feature.on_start(self, self.hub)
         self.screen_change_signal.subscribe(self, self._add_banner)
-        self._tailor.start()
-        # Workers are cancelled before unmounting, when the link must still give the helm back.
-        self._connection = asyncio.create_task(self.hub.stay_connected())
-        self.run_worker(asyncio.shield(self._connection))
+        self._preference_loader.start()
+        # Shielded: workers are cancelled before `on_unmount`, which must give the helm back.
+        self._hub_task = asyncio.create_task(self.hub.stay_connected())
+        self.run_worker(asyncio.shield(self._hub_task))
 
     async def on_unmount(self) -> None:
-        self._tailor.stop()
+        self._preference_loader.stop()
         self._opener.remove_screenshots()
-        if self._connection:
+        if self._hub_task:
             await self.hub.leave()
-            self._connection.cancel()
-            await asyncio.wait([self._connection])
+            self._hub_task.cancel()
+            await asyncio.wait([self._hub_task])
 
     def say(self, caption: str) -> None:
-        """Change the caption, from any thread."""
+        """Set the caption under the header. Any thread may call this."""
         self.call_later(setattr, self, "caption", caption)
 
     def search_themes(self) -> None:
-        self._tailor.offer_themes()
+        self._preference_loader.show_theme_picker()
 
-    def _fitted(self, complaints: tuple[str, ...]) -> None:
-        self.complaints = complaints
-        self.hub.changed.publish(None)  # screens word their advice again, with the new keys
+    def _on_preferences_applied(self, preference_problems: tuple[str, ...]) -> None:
+        self.preference_problems = preference_problems
+        self.hub.changed.publish(None)  # so that screens redraw their key hints
 
     def _add_banner(self, screen: Screen[Any]) -> None:
-        """A dialog covers the header, and may be what the operator is typing in."""
+        """Give a dialog its own banner, since the dialog covers the one in the header."""
         if screen.is_modal and screen.is_attached and not screen.query(Banner):
             screen.mount(Banner(self.hub, over_dialog=True))
-
-    def _write(self, codes: str) -> None:
-        # Textual has no call that sets the terminal's title or sends it a notification.
-        if self._driver and not self.is_headless:
-            self._driver.write(codes)
 
     def notify(
         self,
@@ -117,7 +121,10 @@ class Console(KeyedApp):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Never markup, as messages quote pages and agents. A held key gives one toast."""
+        """Show a toast, unless the same one has just been shown, as when a key is held down.
+
+        The text is never read as markup, because messages quote pages and agents.
+        """
         last, at = self._last_notice
         if message != last or time.monotonic() - at > _REPEAT_SECONDS:
             self._last_notice = (message, time.monotonic())
@@ -143,16 +150,18 @@ class Console(KeyedApp):
             screen.action_give_back()
 
     async def action_next_request(self) -> None:
+        """Open the current request in the full view, on top of whichever screen is shown."""
         await self.screen_stack[0].run_action("review")
 
     async def action_help(self) -> None:
         await self.push_screen(HelpScreen())
 
     def action_help_quit(self) -> None:
-        self.notify(spell(self, "Press {app.quit} to quit. Agents keep running."))
+        self.notify(format_keys(self, "Press {app.quit} to quit. Agents keep running."))
 
 
 def run(home: Home, read_only: bool = False) -> int:
+    """Run a console on `home`, and return the exit status."""
     return show(Console(home, read_only=read_only))
 
 

@@ -1,4 +1,4 @@
-"""Fits the console to the user's keys and theme, and again whenever their files are saved."""
+"""Applies the user's keys and theme to the console, and again whenever their files are saved."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -9,21 +9,24 @@ from pilothouse.protocol.client.console_connection import Home
 from pilothouse.protocol.client.preferences import ConfigProblem, Preferences, on_save
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.remapping import chosen_keys
-from pilothouse_tui.theme.manager import Wardrobe
+from pilothouse_tui.theme.manager import ThemeManager
 
 
-class Tailor:
+class PreferenceLoader:
+    """Applies the preferences when it is created and, once started, on every change."""
+
     def __init__(
-        self, app: KeyedApp, home: Home, fitted: Callable[[tuple[str, ...]], None]
+        self, app: KeyedApp, home: Home, on_applied: Callable[[tuple[str, ...]], None]
     ) -> None:
-        """`fitted` is called after each fitting, with what was wrong with the files."""
+        """`on_applied` is called after each load, with the problems found in the files."""
         self.preferences = Preferences(home)
-        self._app, self._home, self._fitted = app, home, fitted
-        self._wardrobe = Wardrobe(app, home)
+        self._app, self._home, self._on_applied = app, home, on_applied
+        self._themes = ThemeManager(app, home)
         self._watching = ExitStack()
-        self._fit()
+        self._apply()
 
     def start(self) -> None:
+        """Start watching config.toml and the theme files."""
         try:
             self._home.prepare()
             self._watching.enter_context(on_save(self._paths, self._reload))
@@ -34,32 +37,33 @@ class Tailor:
     def stop(self) -> None:
         self._watching.close()
 
-    def offer_themes(self) -> None:
+    def show_theme_picker(self) -> None:
         if self._app.no_color:
             self._app.notify("NO_COLOR is set, so no theme applies.")
         else:
-            offers = [(name, partial(self._wear, name)) for name in self._wardrobe.names()]
-            self._app.search_commands(offers, "Search for themes…")
+            choices = [(name, partial(self._choose_theme, name)) for name in self._themes.names()]
+            self._app.search_commands(choices, "Search for themes…")
 
     def _paths(self) -> list[str]:
-        return [self._home.config_file, *self._wardrobe.paths()]
+        return [self._home.config_file, *self._themes.paths()]
 
     def _reload(self) -> None:
+        """Read the config in the watcher's thread, and apply it in the app's."""
         self.preferences.refresh()
-        self._app.call_later(self._fit)
+        self._app.call_later(self._apply)
 
-    def _wear(self, theme: str) -> None:
-        self._wardrobe.choose(theme)
-        self._fit()
+    def _choose_theme(self, theme: str) -> None:
+        self._themes.choose(theme)
+        self._apply()
 
-    def _fit(self) -> None:
-        self._wardrobe.refresh()
-        complaints = self._wardrobe.problems
+    def _apply(self) -> None:
+        self._themes.refresh()
+        preference_problems = self._themes.problems
         try:
             keymap = replace(self._app.keymap, chosen=chosen_keys(self.preferences))
         except ConfigProblem as problem:
-            complaints = [f"Keys not changed. {problem}", *complaints]
+            preference_problems = [f"Keys not changed. {problem}", *preference_problems]
         else:
             if keymap != self._app.keymap:
                 self._app.use_keymap(keymap)
-        self._fitted(tuple(complaints))
+        self._on_applied(tuple(preference_problems))

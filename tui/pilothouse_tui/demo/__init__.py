@@ -1,4 +1,4 @@
-"""The demo without a person: a scripted operator at the real console, and pictures of it."""
+"""Runs the demo without a person: a scripted operator uses the real console and saves pictures."""
 
 from pilothouse_tui.demo.screen_reader import Stuck
 from pilothouse_tui.demo.scripted_operator import rehearse

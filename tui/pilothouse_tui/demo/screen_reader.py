@@ -1,27 +1,25 @@
-"""Read a running console as its operator would."""
+"""Reads the screen of a running console, and waits for it to change."""
 
 import asyncio
 import time
 from collections.abc import Callable
 from typing import Any
 
-from textual._context import visible_screen_stack
 from textual.app import App
 from textual.strip import Strip
 
-PATIENCE = 45
+from pilothouse_tui.textual_internals import render_screen
+
+TIMEOUT_SECONDS = 45
 
 
 class Stuck(Exception):
-    """What the operator waited for never came."""
+    """The console did not reach the expected state in time."""
 
 
 def screen_rows(app: App[Any]) -> list[Strip]:
-    # Textual's public way to the screen, `export_screenshot`, gives only a finished picture.
-    with app._context():
-        # Without the screens behind it, a dialog paints a blank background and keeps it.
-        visible_screen_stack.set(app._background_screens)
-        return app.screen._compositor.render_strips()
+    """Return the rows on screen, with their styles."""
+    return render_screen(app)
 
 
 def screen_text(app: App[Any]) -> str:
@@ -29,7 +27,8 @@ def screen_text(app: App[Any]) -> str:
 
 
 async def until(app: App[Any], condition: Callable[[], object], what: str = "a change") -> None:
-    deadline = time.monotonic() + PATIENCE
+    """Poll `condition` until it is true. Raises `Stuck`, with the screen's text, on a timeout."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
             raise Stuck(f"Gave up waiting for {what}. The console shows:\n{screen_text(app)}")
@@ -37,6 +36,8 @@ async def until(app: App[Any], condition: Callable[[], object], what: str = "a c
 
 
 async def sees(app: App[Any], *texts: str) -> None:
+    """Wait until all of `texts` are on screen together."""
+
     def shown() -> bool:
         screen = screen_text(app)
         return all(text in screen for text in texts)

@@ -1,4 +1,4 @@
-"""The operator's part in the demo. It knows only what is on the screen, and only presses keys."""
+"""Plays the operator's part in the demo, by reading the screen and pressing keys."""
 
 import asyncio
 import os
@@ -12,96 +12,105 @@ from textual.pilot import Pilot
 from pilothouse.protocol.client.console_connection import Home
 from pilothouse_tui.app import Console
 from pilothouse_tui.demo.screen_reader import screen_rows, sees, until
-from pilothouse_tui.demo.svg_export import draw
-from pilothouse_tui.features.requests.decision_keys import DecidingScreen
+from pilothouse_tui.demo.svg_export import render_svg
+from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 
 SIZE = (140, 42)
 _LIST_SIZE = (100, 20)
 _SETTLE_SECONDS = 0.7
 
 
-class Plot(Protocol):
-    """How the agents are getting on."""
+class DemoProgress(Protocol):
+    """Tells whether the demo's agents have finished, and which of their calls failed."""
 
     finished: threading.Event
     setbacks: list[str]
 
 
-class _Operator:
+class _ScriptedOperator:
     def __init__(
-        self, pilot: Pilot[None], pictures: Path | None, tell: Callable[[str], None]
+        self, pilot: Pilot[None], pictures: Path | None, report: Callable[[str], None]
     ) -> None:
         self._pilot, self._app = pilot, pilot.app
         self._pictures = pictures
-        self._tell = tell
+        self._report = report
 
-    async def play(self, plot: Plot, password: str) -> None:
-        await self._look("Read a URL", "/forecast", "Basket (2)", "● REC")
+    async def play(self, progress: DemoProgress, password: str) -> None:
+        await self._wait_for("Read a URL", "/forecast", "Basket (2)", "● REC")
         await self._decide("approves a read", "y")
 
-        await self._look("Run a script", "emit(low)", "y Approve", "working", picture="console")
+        await self._wait_for("Run a script", "emit(low)", "y Approve", "working", picture="console")
         await self._decide("denies a script, with a reason", "d", *"Skip the lifebuoy", "enter")
-        await self._look("Compared with", "y Approve", picture="script")
+        await self._wait_for("Compared with", "y Approve", picture="script")
         await self._decide("reads the diff and approves", "y")
 
-        await self._look("How should the order reach you?", "Choose")
+        await self._wait_for("How should the order reach you?", "Choose")
         await self._decide("answers a question", "2")
 
-        await self._look("Hand-off", "Take the helm")
+        await self._wait_for("Hand-off", "Take the helm")
         await self._press("takes the helm and types a password", "t")
-        await self._look("YOU HAVE THE HELM", "Password", "recording paused")
+        await self._wait_for("YOU HAVE THE HELM", "Password", "recording paused")
         await self._pilot.press(*password)
-        await self._look("•" * len(password), picture="helm")
+        await self._wait_for("•" * len(password), picture="helm")
         await self._pilot.press("enter")
-        await self._look("Welcome aboard")
+        await self._wait_for("Welcome aboard")
         await self._press("gives the helm back", "ctrl+right_square_bracket")
 
-        await until(self._app, plot.finished.is_set, "the agents to finish")
-        await self._look("is on its way")
+        await until(self._app, progress.finished.is_set, "the agents to finish")
+        await self._wait_for("is on its way")
         await self._pilot.press("h")
-        await self._look("Gave the helm back", "found", picture="history")
+        await self._wait_for("Gave the helm back", "found", picture="history")
 
         await self._pilot.press("escape", "R")
-        await self._look("✓ finished", "o Open")
+        await self._wait_for("✓ finished", "o Open")
         await self._press("records a session", "right", "r")
-        await self._look("Name a .mp4")
+        await self._wait_for("Name a .mp4")
         await self._pilot.press(*"tides.webm", "enter")
-        await self._look("● pending", "tides.webm", "p Pause")
+        await self._wait_for("● pending", "tides.webm", "p Pause")
         await self._pilot.press("down")
         await self._pilot.resize_terminal(*_LIST_SIZE)
-        await self._look("./order.mp4", "checked by decoding", picture="recordings")
+        await self._wait_for("./order.mp4", "checked by decoding", picture="recordings")
 
-    async def _look(self, *texts: str, picture: str | None = None) -> None:
+    async def _wait_for(self, *texts: str, picture: str | None = None) -> None:
         await sees(self._app, *texts)
         if picture and self._pictures:
             await asyncio.sleep(_SETTLE_SECONDS)
             await sees(self._app, *texts)
             path = self._pictures / f"{picture}.svg"
-            path.write_text(draw(screen_rows(self._app), "pilothouse"), "utf-8")
-            self._tell(f"  saved {path}")
+            path.write_text(render_svg(screen_rows(self._app), "pilothouse"), "utf-8")
+            self._report(f"  saved {path}")
 
-    async def _decide(self, deed: str, *keys: str) -> None:
+    async def _decide(self, description: str, *keys: str) -> None:
         screen = self._app.screen
-        assert isinstance(screen, DecidingScreen)
-        await until(self._app, screen.ready, "the request to take keys")
-        await self._press(deed, *keys)
+        assert isinstance(screen, DecisionKeys)
+        await until(self._app, screen.decidable_review, "the request to take keys")
+        await self._press(description, *keys)
 
-    async def _press(self, deed: str, *keys: str) -> None:
-        self._tell(f"The operator {deed}.")
+    async def _press(self, description: str, *keys: str) -> None:
+        self._report(f"The operator {description}.")
         await self._pilot.press(*keys)
 
 
 def rehearse(
-    home: Home, plot: Plot, password: str, pictures: Path | None, tell: Callable[[str], None]
+    home: Home,
+    progress: DemoProgress,
+    password: str,
+    pictures: Path | None,
+    report: Callable[[str], None],
 ) -> None:
-    """Raises `Stuck` if the console does not show what the story calls for."""
+    """Play the operator in a headless console, and save screenshots in `pictures` if it is given.
+
+    Raises `Stuck` if the console does not show what the script expects.
+    """
     for preference in ("NO_COLOR", "PILOTHOUSE_THEME"):  # the pictures are the same for everyone
         os.environ.pop(preference, None)
 
     async def run() -> None:
         async with Console(home).run_test(size=SIZE) as pilot:
-            playing = asyncio.create_task(_Operator(pilot, pictures, tell).play(plot, password))
-            while not (playing.done() or plot.setbacks):
+            playing = asyncio.create_task(
+                _ScriptedOperator(pilot, pictures, report).play(progress, password)
+            )
+            while not (playing.done() or progress.setbacks):
                 await asyncio.wait([playing], timeout=0.1)
             if not playing.cancel():
                 playing.result()

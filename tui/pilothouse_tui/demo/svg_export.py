@@ -1,4 +1,4 @@
-"""A screen as SVG.
+"""Renders a screen as SVG.
 
 Textual's own export fetches a web font and sets blocks and borders as text, which leaves seams in
 the live view. Here they are shapes, and each word is pinned to its cells in any monospaced font.
@@ -39,30 +39,31 @@ _LINES = {
 _PIECE = re.compile(r"[!-~]+|\S")
 
 
-def draw(rows: Sequence[Strip], title: str) -> str:
+def render_svg(rows: Sequence[Strip], title: str) -> str:
+    """Draw the rows in a window frame with this title."""
     fills: dict[str, list[str]] = defaultdict(list)
     blocks: dict[str, list[str]] = defaultdict(list)
     strokes: dict[tuple[str, int], list[str]] = defaultdict(list)
     words = []
     for y, row in enumerate(rows):
         spans = list(_spans(row))
-        for paper, same in groupby(spans, lambda span: _colours(span[2])[1]):
+        for background, same in groupby(spans, lambda span: _colours(span[2])[1]):
             run = list(same)
-            fills[paper].append(_box(run[0][0], y, sum(cell_len(span[1]) for span in run), 1))
+            fills[background].append(_box(run[0][0], y, sum(cell_len(span[1]) for span in run), 1))
         for start, text, style in spans:
-            ink = _colours(style)[0]
+            foreground = _colours(style)[0]
             for piece in _PIECE.finditer(text):
                 x, word = start + cell_len(text[: piece.start()]), piece[0]
                 if word in _BLOCKS:
                     left, top, width, height = _BLOCKS[word]
-                    blocks[ink].append(_box(x + left, y + top, width, height))
+                    blocks[foreground].append(_box(x + left, y + top, width, height))
                 elif word in _LINES:
                     path, weight = _LINES[word]
-                    strokes[ink, weight].append(
+                    strokes[foreground, weight].append(
                         f"M{(x + 0.5) * WIDTH:g} {(y + 0.5) * HEIGHT:g}{path}"
                     )
                 else:
-                    words.append(_word(x, y, word, ink, style))
+                    words.append(_word(x, y, word, foreground, style))
     shapes = [
         '<g shape-rendering="crispEdges">',
         *(
@@ -71,8 +72,8 @@ def draw(rows: Sequence[Strip], title: str) -> str:
         ),
         "</g>",
         *(
-            f'<path fill="none" stroke="{ink}" stroke-width="{weight}" d="{"".join(paths)}"/>'
-            for (ink, weight), paths in strokes.items()
+            f'<path fill="none" stroke="{colour}" stroke-width="{weight}" d="{"".join(paths)}"/>'
+            for (colour, weight), paths in strokes.items()
         ),
     ]
     return _window([*shapes, *words], rows[0].cell_length * WIDTH, len(rows) * HEIGHT, title)
@@ -86,9 +87,9 @@ def _spans(row: Strip) -> Iterator[tuple[int, str, Style]]:
 
 
 def _colours(style: Style) -> tuple[str, str]:
-    ink = style.color.get_truecolor().hex if style.color else "#ffffff"
-    paper = style.bgcolor.get_truecolor().hex if style.bgcolor else "#000000"
-    return (paper, ink) if style.reverse else (ink, paper)
+    foreground = style.color.get_truecolor().hex if style.color else "#ffffff"
+    background = style.bgcolor.get_truecolor().hex if style.bgcolor else "#000000"
+    return (background, foreground) if style.reverse else (foreground, background)
 
 
 def _box(x: float, y: float, width: float, height: float) -> str:
@@ -97,14 +98,16 @@ def _box(x: float, y: float, width: float, height: float) -> str:
     )
 
 
-def _word(x: int, y: int, word: str, ink: str, style: Style) -> str:
-    looks = ' font-weight="bold"' * bool(style.bold) + ' font-style="italic"' * bool(style.italic)
+def _word(x: int, y: int, word: str, foreground: str, style: Style) -> str:
+    attributes = ' font-weight="bold"' if style.bold else ""
+    if style.italic:
+        attributes += ' font-style="italic"'
     if style.underline or style.strike:
-        looks += f' text-decoration="{"underline" if style.underline else "line-through"}"'
+        attributes += f' text-decoration="{"underline" if style.underline else "line-through"}"'
     if len(word) > 1:
-        looks += f' textLength="{len(word) * WIDTH}"'
+        attributes += f' textLength="{len(word) * WIDTH}"'
     place = f'x="{x * WIDTH}" y="{y * HEIGHT + _BASELINE:g}"'
-    return f'<text {place} fill="{ink}"{looks}>{escape(word, quote=False)}</text>'
+    return f'<text {place} fill="{foreground}"{attributes}>{escape(word, quote=False)}</text>'
 
 
 def _window(content: list[str], width: int, height: int, title: str) -> str:

@@ -1,1 +1,1 @@
-"""One file for each screen, with its style sheet beside it."""
+"""The console's features, one folder each. `catalog.py` lists them."""

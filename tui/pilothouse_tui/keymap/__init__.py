@@ -1,1 +1,1 @@
-"""Which key does what: the defaults, the user's `[keys]`, and what an observer goes without."""
+"""Decides which key does what, from the defaults, the user's `[keys]` and read-only mode."""

@@ -1,7 +1,8 @@
-"""An app in which every screen and widget follows the keymap, with no code of its own for that.
+"""Applies the keymap to every screen and widget, so that none needs code of its own for that.
 
-Textual's `set_keymap` does not serve. It runs after a text field has claimed its characters, so a
-remapped letter would be swallowed; it drops the other bindings on a key; and it cannot remove one.
+Textual's `set_keymap` is not enough. It runs after a text field has claimed its characters, so a
+remapped letter would be swallowed. It also drops the other bindings on a key, and cannot remove
+one.
 """
 
 from collections.abc import Mapping
@@ -9,20 +10,22 @@ from typing import Any
 
 from textual import actions, events
 from textual.app import App
-from textual.binding import BindingsMap
 from textual.dom import DOMNode
 from textual.widget import Widget
 
-from pilothouse_tui.keymap.catalogue import declared
 from pilothouse_tui.keymap.keymap import Keymap
+from pilothouse_tui.textual_internals import RegisterHookApp, declared_bindings, replace_bindings
 
 _READ_ONLY = "This console is read-only."
 
 
-class KeyedApp(App[None]):
+class KeyedApp(RegisterHookApp):
+    """An app whose bindings follow its `keymap`."""
+
     keymap = Keymap()
 
     def use_keymap(self, keymap: Keymap) -> None:
+        """Switch to another keymap, and rebind every screen and widget that exists."""
         self.keymap = keymap
         self._rebind(self)
         for screen in self.screen_stack:
@@ -31,17 +34,13 @@ class KeyedApp(App[None]):
                 widget.refresh()
             screen.refresh_bindings()
 
-    def _register_child(
-        self, parent: DOMNode, child: Widget, before: int | None, after: int | None
-    ) -> None:
-        # Not on a message: the next key may be handled before any arrives.
-        self._rebind(child)
-        super()._register_child(parent, child, before, after)
+    def before_register(self, widget: Widget) -> None:
+        self._rebind(widget)
 
     def _rebind(self, node: DOMNode) -> None:
-        defaults = declared(type(node))
+        defaults = declared_bindings(type(node))
         if any(binding.id for binding in defaults):
-            node._bindings = BindingsMap(self.keymap.apply(defaults))
+            replace_bindings(node, self.keymap.apply(defaults))
 
     async def run_action(
         self,
@@ -49,23 +48,33 @@ class KeyedApp(App[None]):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
-        """A click or the palette may name an action whose key has been withheld."""
+        """Run an action, unless this console is read-only and withholds the action's key.
+
+        Removing the key is not enough, since a click or the palette can still name the action.
+        """
         if self.keymap.read_only:
-            deed = (actions.parse(action) if isinstance(action, str) else action)[1:]
-            bindings = declared(type(self.screen))
-            ids = [each.id for each in bindings if actions.parse(each.action)[1:] == deed]
+            call = (actions.parse(action) if isinstance(action, str) else action)[1:]
+            bindings = declared_bindings(type(self.screen))
+            ids = [each.id for each in bindings if actions.parse(each.action)[1:] == call]
             if ids and all(map(self.keymap.withholds, ids)):
                 self.notify(_READ_ONLY, severity="warning")
                 return False
         return await super().run_action(action, default_namespace, namespaces)
 
+    async def action_run_key(self, id: str) -> None:
+        """Do what the key with this id does on the current screen."""
+        bindings = declared_bindings(type(self.screen))
+        if binding := next((each for each in bindings if each.id == id), None):
+            await self.run_action(binding.action, self.screen)
+
     def on_key(self, event: events.Key) -> None:
-        """Say why a key that works in other consoles does nothing in this one."""
+        """Explain why a key that works for an operator does nothing in a read-only console."""
         if self.keymap.read_only and event.key not in self.screen.active_bindings:
-            usual = Keymap(self.keymap.chosen).apply(declared(type(self.screen)))
+            usual = Keymap(self.keymap.chosen).apply(declared_bindings(type(self.screen)))
             if any(each.key == event.key and self.keymap.withholds(each.id) for each in usual):
                 self.notify(_READ_ONLY, severity="warning")
 
 
 def keymap_of(app: App[Any]) -> Keymap:
+    """Return an app's keymap, or the default one if the app is a plain Textual app."""
     return app.keymap if isinstance(app, KeyedApp) else Keymap()

@@ -1,4 +1,4 @@
-"""Keys as people write and read them, and as Textual names them."""
+"""Converts between Textual's key names and the names that people write and read."""
 
 import re
 
@@ -24,7 +24,10 @@ _ARRIVES_AS = {
 
 
 def parse_key(written: str) -> str:
-    """Textual's name for `Y`, `?`, `Ctrl+]`, `F2` or `PgDn`. A lone letter keeps its case."""
+    """Return Textual's name for a key written as `Y`, `?`, `Ctrl+]`, `F2` or `PgDn`.
+
+    A lone letter keeps its case. Raises `ValueError` for a key that is unknown or unusable.
+    """
     *held, name = re.split(r"\s*\+\s*(?=.)", written.strip() or written)
     modifiers = {_ALIASES.get(each.lower(), each.lower()) for each in held}
     name = _ALIASES.get(name.lower(), name if len(name) == 1 and not held else name.lower())
@@ -47,7 +50,7 @@ def parse_key(written: str) -> str:
 
 
 def key_name(key: str) -> str:
-    """In a form that `parse_key` reads."""
+    """Return the name to show for a Textual key, in a form that `parse_key` reads."""
     *held, name = key.replace("ctrl+@", "ctrl+space").split("+")
     if is_function_key(name):
         name = name.upper()

@@ -1,4 +1,4 @@
-"""Read the `[keys]` of config.toml, and refuse those that would make the console unusable."""
+"""Reads the `[keys]` of config.toml, and refuses those that would make the console unusable."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -8,16 +8,16 @@ from itertools import combinations
 from textual.binding import Binding
 
 from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
-from pilothouse_tui.keymap.catalogue import catalogue, scopes
+from pilothouse_tui.keymap.defaults import applies_while_typing, binding_scopes, default_bindings
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import is_function_key, key_name, parse_key
 
-# These apply while keys are text, for a page or for a field.
-_WHILE_TYPING = ("helm.", "dialog.", "task-form.", "prompt.", "filter.", "history.")
-
 
 def chosen_keys(preferences: Preferences) -> Mapping[str, list[str]]:
-    """All of them or none: half of a swap would put two commands on one key."""
+    """Return the user's keys by id, or raise `ConfigProblem` for the first bad one.
+
+    One bad key refuses them all, because half of a swap would put two commands on one key.
+    """
 
     def refusal(id: str, why: object) -> ConfigProblem:
         return ConfigProblem(f"{preferences.place_of_key(id)}: {why}")
@@ -29,47 +29,50 @@ def chosen_keys(preferences: Preferences) -> Mapping[str, list[str]]:
         except ValueError as error:
             raise refusal(id, error) from None
     for id in preferences.keys:
-        for twin in _twins(id):
-            chosen.setdefault(twin, chosen[id])
-    for scope in scopes() if chosen else ():
+        for partner in _toggle_partners(id):
+            chosen.setdefault(partner, chosen[id])
+    for scope in binding_scopes() if chosen else ():
         # Some share a key by design and take turns, as pause and resume do.
-        friends = {(one, other) for _, one, other in _sharing(scope)}
-        for key, one, other in _sharing(Keymap(chosen).apply(scope)):
-            if (one, other) not in friends:
-                id, rival = (one, other) if key in chosen.get(one, ()) else (other, one)
-                id = next(each for each in (id, *_twins(id)) if each in preferences.keys)
-                raise refusal(id, f"{key_name(key)} is already the key of {rival}")
+        shared_by_default = {(one, other) for _, one, other in _shared_keys(scope)}
+        for key, one, other in _shared_keys(Keymap(chosen).apply(scope)):
+            if (one, other) not in shared_by_default:
+                id, holder = (one, other) if key in chosen.get(one, ()) else (other, one)
+                id = next(each for each in (id, *_toggle_partners(id)) if each in preferences.keys)
+                raise refusal(id, f"{key_name(key)} is already the key of {holder}")
     return chosen
 
 
 def _keys_of(id: str, written: list[str]) -> list[str]:
-    if id not in catalogue():
-        guesses = "".join(f" (is it {near}?)" for near in get_close_matches(id, catalogue(), 1))
+    if id not in default_bindings():
+        guesses = "".join(
+            f" (is it {near}?)" for near in get_close_matches(id, default_bindings(), 1)
+        )
         raise ValueError(f"unknown id{guesses}; `pilothouse keys` lists them")
     keys = list(dict.fromkeys(map(parse_key, written)))
     for key in keys:
-        if id.startswith(_WHILE_TYPING) and _is_typing(id, key):
+        if applies_while_typing(id) and _is_typing(id, key):
             raise ValueError(
                 f"{key_name(key)} is needed for typing; use a function key, or one with ctrl or alt"
             )
     return keys
 
 
-def _twins(id: str) -> list[str]:
-    """The other half of a toggle, as agent.resume is of agent.pause."""
+def _toggle_partners(id: str) -> list[str]:
+    """Return the other half of a toggle, as agent.resume is of agent.pause."""
 
     def traits(id: str) -> tuple[str, list[str]]:
         return id.partition(".")[0], Keymap().keys(id)
 
-    return [other for other in catalogue() if other != id and traits(other) == traits(id)]
+    return [other for other in default_bindings() if other != id and traits(other) == traits(id)]
 
 
 def _is_typing(id: str, key: str) -> bool:
-    is_default = any(binding.key == key for binding in catalogue()[id])
+    is_default = any(binding.key == key for binding in default_bindings()[id])
     return not (is_default or is_function_key(key) or {"ctrl", "alt"} & {*key.split("+")[:-1]})
 
 
-def _sharing(bindings: Iterable[Binding]) -> list[tuple[str, str, str]]:
+def _shared_keys(bindings: Iterable[Binding]) -> list[tuple[str, str, str]]:
+    """Return each key that two bindings have, with the names of the two."""
     names = defaultdict(set)
     for binding in bindings:
         action = binding.action.removeprefix("app.").replace("_", " ")

@@ -1,4 +1,4 @@
-"""A web page in a terminal: its real text, over its picture in half blocks."""
+"""Shows a web page in a terminal: its real text, over its picture in half blocks."""
 
 from pilothouse_tui.liveview.widget import LiveView
 

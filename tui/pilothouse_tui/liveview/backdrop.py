@@ -1,4 +1,4 @@
-"""The page's picture with its text painted out, sampled at two pixels to a cell."""
+"""Prepares the page's picture as the background for its text."""
 
 import base64
 import io
@@ -8,19 +8,21 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw
 
 from pilothouse.protocol.live_view import Box, PageView, TextRun
-from pilothouse_tui.liveview.colours import WHITE, Rgb, mix
+from pilothouse_tui.theme.colours import WHITE, Rgb, mix
 
 Span = tuple[float, float]
 Area = tuple[int, int, int, int]
 
 _TALL = 20  # pixels; behind a heading, one flat colour would show as a patch
-_GENTLE = 64  # a greater step in any channel is an edge, not a gradient
+_LARGEST_GRADIENT_STEP = 64  # a greater step in any channel is an edge, not a gradient
 
 # Fewer shades make longer stretches of one style, and keep JPEG noise from repainting rows.
 _SHADES = [min(round(value / 4) * 4, 255) if value < 252 else 255 for value in range(256)] * 3
 
 
 class Backdrop:
+    """The page's picture with the text painted out, sampled at two pixels to a cell."""
+
     def __init__(self, view: PageView) -> None:
         if view.jpeg:
             self._image = Image.open(io.BytesIO(base64.b64decode(view.jpeg))).convert("RGB")
@@ -31,28 +33,28 @@ class Backdrop:
         self._pictures = Image.new("L", self._image.size)
         for picture in view.layer.pictures:
             self._pictures.paste(255, self._pixels(picture, 0))
-        self._papers: dict[int, Rgb] = {}
+        self._backgrounds: dict[int, Rgb] = {}
         draw = ImageDraw.Draw(self._image)
-        for passage in view.layer.passages:
-            for run in (run for line in passage.lines for run in line):
+        for block in view.layer.passages:
+            for run in (run for line in block.lines for run in line):
                 box: Box = run
-                if passage.kind != "text":
-                    width = passage.right - passage.left
-                    box = run.model_copy(update={"x": passage.left, "width": width})
-                area = self._pixels(box, 3 if passage.kind == "toggle" else 1)
-                self._papers[id(run)] = paper = self._around(area)
-                if passage.kind == "text" and (shades := self._gradient(area)):
+                if block.kind != "text":
+                    width = block.right - block.left
+                    box = run.model_copy(update={"x": block.left, "width": width})
+                area = self._pixels(box, 3 if block.kind == "toggle" else 1)
+                self._backgrounds[id(run)] = background = self._around(area)
+                if block.kind == "text" and (shades := self._gradient(area)):
                     for y, shade in enumerate(shades, area[1]):
                         draw.line((area[0], y, area[2], y), shade)
                 else:
-                    draw.rectangle(area, paper)
+                    draw.rectangle(area, background)
 
-    def paper(self, run: TextRun) -> Rgb:
-        """The colour behind a run of this view."""
-        return self._papers[id(run)]
+    def background(self, run: TextRun) -> Rgb:
+        """Return the colour behind a run. The run must be an object of this very view."""
+        return self._backgrounds[id(run)]
 
     def sample(self, columns: Sequence[Span], rows: Sequence[Span]) -> list[bytes]:
-        """For each span of y, the red, green and blue of each span of x.
+        """Return one row of RGB bytes for each span in `rows`, with a pixel for each column.
 
         Pictures are averaged. The rest takes a median, which keeps the edges of boxes sharp.
         """
@@ -78,16 +80,16 @@ class Backdrop:
         return left, top, max(left, right), max(top, bottom)
 
     def _around(self, area: Area) -> Rgb:
-        """The median colour along the top and bottom of an area, where glyphs seldom reach."""
+        """Return the median colour of an area's top and bottom edges, which text seldom reaches."""
         return _median_colour(self._edge(area, area[1], 7) + self._edge(area, area[3], 6))
 
     def _gradient(self, area: Area) -> list[Rgb] | None:
-        """A colour for each row of a tall area, if the page shades gently from top to bottom."""
+        """Return a colour for each row of a tall area, if it has a gentle vertical gradient."""
         rows = area[3] - area[1]
         if rows < _TALL:
             return None
         top, bottom = (_median_colour(self._edge(area, y, 7)) for y in (area[1], area[3]))
-        if 4 < max(abs(a - b) for a, b in zip(top, bottom, strict=True)) <= _GENTLE:
+        if 4 < max(abs(a - b) for a, b in zip(top, bottom, strict=True)) <= _LARGEST_GRADIENT_STEP:
             return [mix(top, bottom, row / rows) for row in range(rows + 1)]
         return None
 

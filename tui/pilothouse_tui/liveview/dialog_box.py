@@ -1,4 +1,4 @@
-"""A page's JavaScript dialog, which no picture of the page shows."""
+"""Shows a page's JavaScript dialog, which is in no picture of the page."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,9 @@ from textual.content import Content
 from textual.message import Message
 
 from pilothouse.protocol.state import DialogInfo
-from pilothouse_tui.shell.safe_text import plain
-from pilothouse_tui.widgets.document import Document
-from pilothouse_tui.widgets.fields import Field
+from pilothouse_tui.shell.safe_text import safe_text
+from pilothouse_tui.widgets.document import DocumentView
+from pilothouse_tui.widgets.fields import OrderedInput
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 from pilothouse_tui.widgets.lines import text_lines
 
@@ -19,6 +19,10 @@ _LEAVING = "Leave this page? Changes may not be saved."
 
 
 class DialogBox(VerticalGroup):
+    """Shows the dialog over the live view. Only an `answerable` one takes input."""
+
+    OPERATOR_KEYS = ["dialog.*"]
+    TYPING_KEYS = ["dialog.*"]
     BINDINGS = [
         Binding("enter", "answer(True)", show=False, id="dialog.accept"),
         Binding("escape", "answer(False)", show=False, id="dialog.dismiss"),
@@ -26,6 +30,8 @@ class DialogBox(VerticalGroup):
 
     @dataclass
     class Answered(Message):
+        """The operator accepted or dismissed the dialog."""
+
         accept: bool
         text: str | None
 
@@ -37,7 +43,7 @@ class DialogBox(VerticalGroup):
 
     def compose(self) -> ComposeResult:
         # Even while hidden, a field that can take the focus would swallow the screen's keys.
-        for part in (Document(), Field(compact=True)):
+        for part in (DocumentView(), OrderedInput(compact=True)):
             part.can_focus = self._answerable
             yield part
         if self._answerable:
@@ -47,7 +53,7 @@ class DialogBox(VerticalGroup):
             )
         else:
             yield KeyBar(
-                Hint("{session.take-helm}", "Take the helm to answer", "take_helm", "$text-accent")
+                Hint.for_key("session.take-helm", "Take the helm to answer", "$text-accent")
             )
 
     def show(self, dialog: DialogInfo | None) -> None:
@@ -55,20 +61,20 @@ class DialogBox(VerticalGroup):
             return
         self.dialog, self.display = dialog, dialog is not None
         if dialog:
-            self.border_title = Content(f"The page says ({plain(dialog.kind)})")
+            self.border_title = Content(f"The page says ({safe_text(dialog.kind)})")
             fallback = _LEAVING if dialog.kind == "beforeunload" else ""
-            self.query_one(Document).show(text_lines(dialog.message or fallback))
-            field = self.query_one(Field)
+            self.query_one(DocumentView).show(text_lines(dialog.message or fallback))
+            field = self.query_one(OrderedInput)
             field.display = self._answerable and dialog.kind == "prompt"
-            field.value = plain(dialog.default_text)
+            field.value = safe_text(dialog.default_text)
 
     def take_focus(self) -> None:
-        field = self.query_one(Field)
-        self.screen.set_focus(field if field.display else self.query_one(Document))
+        field = self.query_one(OrderedInput)
+        self.screen.set_focus(field if field.display else self.query_one(DocumentView))
 
     def on_input_submitted(self) -> None:
         self.action_answer(True)
 
     def action_answer(self, accept: bool) -> None:
-        field = self.query_one(Field)
+        field = self.query_one(OrderedInput)
         self.post_message(self.Answered(accept, field.value if accept and field.display else None))

@@ -1,4 +1,4 @@
-"""Page text as terminal cells, each of which remembers where on the page it came from."""
+"""Splits page text into glyphs, each with its width in cells and its position on the page."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -6,10 +6,12 @@ from typing import NamedTuple
 from rich.cells import split_graphemes
 
 from pilothouse.protocol.live_view import TextRun
-from pilothouse_tui.shell.safe_text import plain
+from pilothouse_tui.shell.safe_text import safe_text
 
 
 class Glyph(NamedTuple):
+    """One character on screen, which takes one or two cells."""
+
     text: str
     cells: int
     x: float  # where a click on it lands
@@ -23,12 +25,12 @@ def width(glyphs: Iterable[Glyph]) -> int:
 
 
 def graphemes(text: str) -> Iterator[tuple[int, str, int]]:
-    """The offset, the safe text and the width in cells of each thing that takes up room."""
+    """Yield the offset, safe text and width in cells of each grapheme that has a width."""
     if text.isascii() and text.isprintable():
         yield from ((offset, letter, 1) for offset, letter in enumerate(text))
         return
     for start, end, cells in split_graphemes(text)[0]:
-        safe = plain(text[start:end])
+        safe = safe_text(text[start:end])
         if safe == text[start:end]:
             if cells:
                 yield start, safe, cells
@@ -37,14 +39,14 @@ def graphemes(text: str) -> Iterator[tuple[int, str, int]]:
             yield from ((start, safe[first:last], size) for first, last, size in parts if size)
 
 
-def glyphs_of(run: TextRun, aim: float = 0.5) -> list[Glyph]:
-    """`aim` is how far into a letter a click lands."""
+def glyphs_of(run: TextRun, click_offset: float = 0.5) -> list[Glyph]:
+    """Split a run into glyphs. `click_offset`, from 0 to 1, is where in a letter a click lands."""
     letters = list(graphemes(run.text))
     step = run.width / max(sum(cells for _, _, cells in letters), 1)
     first, last = run.selected or (0, 0)
     glyphs, used = [], 0
     for offset, text, cells in letters:
-        x = run.x + (used + cells * aim) * step
+        x = run.x + (used + cells * click_offset) * step
         glyphs.append(Glyph(text, cells, x, run, offset == run.caret, first <= offset < last))
         used += cells
     if run.caret is not None and not any(glyph.caret for glyph in glyphs):
@@ -53,6 +55,7 @@ def glyphs_of(run: TextRun, aim: float = 0.5) -> list[Glyph]:
 
 
 def longest_word(glyphs: list[Glyph]) -> int:
+    """Return the width in cells of the longest stretch that `wrap` would rather not break."""
     longest = word = 0
     for glyph in glyphs:
         word = 0 if glyph.text == " " or glyph.cells > 1 else word + 1
@@ -81,7 +84,7 @@ def wrap(glyphs: list[Glyph], room: int) -> list[list[Glyph]]:
 
 
 def window(glyphs: list[Glyph], room: int) -> list[Glyph]:
-    """The part of a one-line field that fits and holds the caret. An ellipsis marks a cut."""
+    """Return the part of a one-line field that fits and holds the caret. `…` marks a cut."""
     if width(glyphs) <= room:
         return glyphs
     caret = next((index for index, glyph in enumerate(glyphs) if glyph.caret), 0)

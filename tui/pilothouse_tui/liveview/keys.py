@@ -1,4 +1,4 @@
-"""Textual's keys, in the names that the browser knows."""
+"""Translates Textual's keys for the browser."""
 
 from textual.events import Key
 from textual.keys import key_to_character
@@ -24,6 +24,7 @@ _NAMES = {
 
 
 def browser_key(event: Key) -> str | None:
+    """Return the browser's name for a key press, such as `Control+a`, or None if it has none."""
     *held, name = event.key.split("+")
     if event.is_printable and set(held) <= {"shift"}:
         return event.character

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from pilothouse.protocol.live_view import PageView
 from pilothouse_tui.liveview.columns import Columns, largest
-from pilothouse_tui.liveview.labels import Label, labels_of
+from pilothouse_tui.liveview.labels import PlacedText, labels_of
 from pilothouse_tui.liveview.lines import lines_of
 
 _SAME_LEVEL = 5  # pixels between the middles of texts that are side by side
@@ -19,20 +19,24 @@ _STRETCH = 1.35  # how far a picture may be pulled out of shape to fill the widg
 
 
 @dataclass
-class Row:
+class LayoutRow:
+    """One terminal row: the range of y that it shows, and the text in it."""
+
     top: float
     bottom: float
-    labels: list[Label] = field(default_factory=list)
+    labels: list[PlacedText] = field(default_factory=list)
 
 
 class Layout:
+    """Assigns a page's text and picture to rows and columns, for a widget of the given size."""
+
     def __init__(self, view: PageView, width: int, height: int) -> None:
         # A cell is about twice as tall as it is wide.
         across, down = width / view.width, height / view.height
-        passages = lines_of(view)
-        lines = [line for passage in passages for line in passage]
+        blocks = lines_of(view)
+        lines = [line for lines in blocks for line in lines]
         self.columns = Columns(lines, view.width, width, min(across, 2 * down * _STRETCH))
-        labels = [label for lines in passages for label in labels_of(lines, self.columns)]
+        labels = [label for lines in blocks for label in labels_of(lines, self.columns)]
         levels = _levels(labels, self.columns.count)
         tallest = across / 2 * _STRETCH
         scale = largest(
@@ -45,7 +49,7 @@ class Layout:
             _pad(self.rows, height)
 
     def point(self, column: int, row: int) -> tuple[float, float]:
-        """The place on the page that a cell shows."""
+        """Return the point on the page that a cell shows."""
         band = self.rows[min(max(row, 0), len(self.rows) - 1)]
         for label in band.labels:
             edge = label.column
@@ -57,14 +61,15 @@ class Layout:
         return (left + right) / 2, (band.top + band.bottom) / 2
 
     def row_at(self, y: float) -> int:
+        """Return the row that shows this y."""
         below = (index for index, row in enumerate(self.rows) if row.bottom >= y)
         return next(below, len(self.rows) - 1)
 
     def focus(self) -> tuple[int, int] | None:
-        """The cell of the caret, or else the first of whatever has the focus."""
+        """Return the cell of the caret, or else the first cell of whatever has the focus."""
         found = None
         for index, row in enumerate(self.rows):
-            for label in (label for label in row.labels if label.passage.focused):
+            for label in (label for label in row.labels if label.block.focused):
                 found = found or (label.column, index)
                 column = label.column
                 for glyph in label.glyphs:
@@ -74,19 +79,19 @@ class Layout:
         return found
 
 
-def _levels(labels: list[Label], count: int) -> list[list[Label]]:
-    """Labels that go side by side, from the top down, moved apart where they would collide."""
-    groups: list[list[Label]] = []
+def _levels(labels: list[PlacedText], count: int) -> list[list[PlacedText]]:
+    """Group the labels that go side by side, from the top down, and move colliding ones apart."""
+    groups: list[list[PlacedText]] = []
     for label in sorted(labels, key=lambda label: label.y):
         group = groups[-1] if groups else []
         beside = group and label.y - group[0].y <= _SAME_LEVEL
-        if beside and all(other.passage is not label.passage for other in group):
+        if beside and all(other.block is not label.block for other in group):
             group.append(label)
         else:
             groups.append([label])
     levels = []
     for group in groups:
-        level: list[Label] = []
+        level: list[PlacedText] = []
         for label in sorted(group, key=lambda label: label.column):
             if level and sum(other.cells + 1 for other in level) + label.cells > count:
                 levels.append(_spread(level, count))
@@ -96,7 +101,7 @@ def _levels(labels: list[Label], count: int) -> list[list[Label]]:
     return levels
 
 
-def _spread(level: list[Label], count: int) -> list[Label]:
+def _spread(level: list[PlacedText], count: int) -> list[PlacedText]:
     moved, edge = [], 0
     for label in level:
         moved.append(replace(label, column=max(label.column, edge)))
@@ -108,14 +113,14 @@ def _spread(level: list[Label], count: int) -> list[Label]:
     return moved
 
 
-def _rows(levels: list[list[Label]], page_height: int, scale: float) -> list[Row]:
-    rows: list[Row] = []
+def _rows(levels: list[list[PlacedText]], page_height: int, scale: float) -> list[LayoutRow]:
+    rows: list[LayoutRow] = []
     y = 0.0
 
     def add_blank_rows(until: float) -> None:
         count = int(max(until - y, 0) * scale + 0.45)
         step = (until - y) / max(count, 1)
-        rows.extend(Row(y + step * index, y + step * (index + 1)) for index in range(count))
+        rows.extend(LayoutRow(y + step * index, y + step * (index + 1)) for index in range(count))
 
     for level in levels:
         middle = min(max(level[0].y, 1), page_height - 1)
@@ -123,27 +128,30 @@ def _rows(levels: list[list[Label]], page_height: int, scale: float) -> list[Row
             rows[-1].labels += level
             continue
         half = min(level[0].height / 2, _TEXT_BAND)
-        above = [label.passage for label in rows[-1].labels] if rows else []
-        if not any(label.passage is passage for label in level for passage in above):
+        above = [label.block for label in rows[-1].labels] if rows else []
+        if not any(label.block is block for label in level for block in above):
             add_blank_rows(middle - half)
         y = min(middle + half, page_height)
-        rows.append(Row(max(middle - half, 0), y, list(level)))
+        rows.append(LayoutRow(max(middle - half, 0), y, list(level)))
     add_blank_rows(page_height)
-    return rows or [Row(0, page_height)]
+    return rows or [LayoutRow(0, page_height)]
 
 
-def _can_share(row: Row, level: list[Label], scale: float) -> bool:
+def _can_share(row: LayoutRow, level: list[PlacedText], scale: float) -> bool:
     return level[0].y - row.labels[0].y < min(0.75 / scale, 20) and all(
-        new.passage is not old.passage
+        new.block is not old.block
         and (new.column > old.column + old.cells or old.column > new.column + new.cells)
         for new in level
         for old in row.labels
     )
 
 
-def _pad(rows: list[Row], height: int) -> None:
-    """Uses up the rows that rounding left over, by splitting the tallest blank ones."""
+def _pad(rows: list[LayoutRow], height: int) -> None:
+    """Use up the rows that rounding left over, by splitting the tallest blank rows."""
     while len(rows) < height and (blank := [i for i, row in enumerate(rows) if not row.labels]):
         index = max(blank, key=lambda i: (round(rows[i].bottom - rows[i].top), i))
         top, bottom = rows[index].top, rows[index].bottom
-        rows[index : index + 1] = [Row(top, (top + bottom) / 2), Row((top + bottom) / 2, bottom)]
+        rows[index : index + 1] = [
+            LayoutRow(top, (top + bottom) / 2),
+            LayoutRow((top + bottom) / 2, bottom),
+        ]

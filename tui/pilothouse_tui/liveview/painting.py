@@ -12,33 +12,36 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from pilothouse_tui.liveview.backdrop import Backdrop
-from pilothouse_tui.liveview.colours import Rgb, mix, opposite, readable, unpack
 from pilothouse_tui.liveview.glyphs import Glyph
-from pilothouse_tui.liveview.labels import Label
+from pilothouse_tui.liveview.labels import PlacedText
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.lines import FIELDS
+from pilothouse_tui.theme.colours import Rgb, mix, opposite, readable, unpack
 
 FOCUS: Rgb = (255, 214, 80)
 SELECTION: Rgb = (40, 100, 210)
 
 
-class Pen(NamedTuple):
-    ink: Rgb
-    paper: Rgb
+class CellStyle(NamedTuple):
+    """The colours and attributes of one cell."""
+
+    foreground: Rgb
+    background: Rgb
     bold: bool = False
     italic: bool = False
     underline: bool = False
     struck: bool = False
-    # What the paper says, for a terminal without colour.
+    # What the background colour means, for a terminal without colour.
     field: bool = False
-    lit: bool = False  # the focus, a selection or the caret
+    inverted: bool = False  # the focus, a selection or the caret
 
 
 # The cell that the right half of a wide character covers has no text.
-Cell = tuple[str, Pen]
+Cell = tuple[str, CellStyle]
 
 
 def paint(layout: Layout, backdrop: Backdrop, window: Region) -> list[list[Cell]]:
+    """Return the rows of cells in `window`: the picture in half blocks, with the text on top."""
     rows = layout.rows[window.y : window.bottom]
     halves = []
     for row in rows:
@@ -51,14 +54,14 @@ def paint(layout: Layout, backdrop: Backdrop, window: Region) -> list[list[Cell]
         for label in row.labels:
             column = label.column - window.x
             for glyph in label.glyphs:
-                write(cells, column, glyph.text, glyph.cells, _pen(glyph, label, backdrop))
+                write(cells, column, glyph.text, glyph.cells, _glyph_style(glyph, label, backdrop))
                 column += glyph.cells
         painted.append(cells)
     return painted
 
 
-def write(cells: list[Cell], column: int, text: str, size: int, pen: Pen) -> None:
-    """Puts a character in a row, if it fits whole, and blanks any wide one that it cuts."""
+def write(cells: list[Cell], column: int, text: str, size: int, cell_style: CellStyle) -> None:
+    """Put a character in a row if it fits whole, and blank any wide character that it cuts."""
     end = column + size
     if column < 0 or end > len(cells):
         return
@@ -66,18 +69,22 @@ def write(cells: list[Cell], column: int, text: str, size: int, pen: Pen) -> Non
         cells[column - 1] = " ", cells[column - 1][1]
     if end < len(cells) and not cells[end][0]:
         cells[end] = " ", cells[end][1]
-    cells[column:end] = [(text, pen), *[("", pen)] * (size - 1)]
+    cells[column:end] = [(text, cell_style), *[("", cell_style)] * (size - 1)]
 
 
 def strip_of(cells: list[Cell]) -> Strip:
+    """Render cells in colour, with one segment for each stretch of one style."""
     stretches = groupby(cells, itemgetter(1))
-    segments = [Segment("".join(text for text, _ in same), _style(pen)) for pen, same in stretches]
+    segments = [
+        Segment("".join(text for text, _ in same), _style(cell_style))
+        for cell_style, same in stretches
+    ]
     return Strip(segments, len(cells))
 
 
 @lru_cache(maxsize=512)
 def _row_of_blocks(upper: bytes, lower: bytes) -> tuple[Cell, ...]:
-    """Most rows are like those around them, and as they were in the last frame."""
+    """Turn two pixel rows into half blocks. It is cached, since most rows repeat."""
     above, below = (zip(row[0::3], row[1::3], row[2::3], strict=True) for row in (upper, lower))
     return tuple(map(_half_blocks, above, below))
 
@@ -85,40 +92,46 @@ def _row_of_blocks(upper: bytes, lower: bytes) -> tuple[Cell, ...]:
 @lru_cache(maxsize=16384)
 def _half_blocks(upper: Rgb, lower: Rgb) -> Cell:
     alike = all(abs(a - b) <= 4 for a, b in zip(upper, lower, strict=True))
-    return (" ", Pen(upper, upper)) if alike else ("▀", Pen(upper, lower))
+    return (" ", CellStyle(upper, upper)) if alike else ("▀", CellStyle(upper, lower))
 
 
-def _pen(glyph: Glyph, label: Label, backdrop: Backdrop) -> Pen:
-    run, passage = glyph.run, label.passage
-    field = passage.kind in FIELDS
+def _glyph_style(glyph: Glyph, label: PlacedText, backdrop: Backdrop) -> CellStyle:
+    run, block = glyph.run, label.block
+    field = block.kind in FIELDS
     # A link within a paragraph shows its focus as a selection, and an editor by its caret.
-    whole = passage.focused and (
-        field or not any(r.selected or r.caret is not None for ln in passage.lines for r in ln)
+    whole = block.focused and (
+        field or not any(r.selected or r.caret is not None for ln in block.lines for r in ln)
     )
-    paper = SELECTION if glyph.selected else _tinted(backdrop.paper(run), field, whole)
-    ink = readable(unpack(run.colour), paper)
+    background = SELECTION if glyph.selected else _tinted(backdrop.background(run), field, whole)
+    foreground = readable(unpack(run.colour), background)
     if glyph.caret:
-        ink, paper = paper, opposite(paper)
-    lit = bool(glyph.caret) != (glyph.selected or whole)
+        foreground, background = background, opposite(background)
+    inverted = bool(glyph.caret) != (glyph.selected or whole)
     bold = run.bold or (whole and not field)  # or the focus would be a colour and no more
-    return Pen(ink, paper, bold, run.italic, run.underline, run.struck, field, lit)
+    return CellStyle(
+        foreground, background, bold, run.italic, run.underline, run.struck, field, inverted
+    )
 
 
 @lru_cache(maxsize=1024)
-def _tinted(paper: Rgb, field: bool, focused: bool) -> Rgb:
+def _tinted(background: Rgb, field: bool, focused: bool) -> Rgb:
     if focused:
-        return mix(paper, FOCUS, 0.5 if opposite(paper) == (0, 0, 0) else 0.3) if field else FOCUS
-    # A border is too thin for half blocks, so a field is told by its shade.
-    return mix(paper, opposite(paper), 0.12) if field else paper
+        return (
+            mix(background, FOCUS, 0.5 if opposite(background) == (0, 0, 0) else 0.3)
+            if field
+            else FOCUS
+        )
+    # A border is too thin for half blocks, so a field is marked by its shade.
+    return mix(background, opposite(background), 0.12) if field else background
 
 
 @lru_cache(maxsize=16384)
-def _style(pen: Pen) -> Style:
+def _style(cell_style: CellStyle) -> Style:
     return Style(
-        color=Color.from_rgb(*pen.ink),
-        bgcolor=Color.from_rgb(*pen.paper),
-        bold=pen.bold or None,
-        italic=pen.italic or None,
-        underline=pen.underline or None,
-        strike=pen.struck or None,
+        color=Color.from_rgb(*cell_style.foreground),
+        bgcolor=Color.from_rgb(*cell_style.background),
+        bold=cell_style.bold or None,
+        italic=cell_style.italic or None,
+        underline=cell_style.underline or None,
+        strike=cell_style.struck or None,
     )

@@ -1,4 +1,4 @@
-"""The live view of one tab. It asks for frames only while the operator can see it."""
+"""Connects a live view to the hub's frames."""
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -9,13 +9,18 @@ from pilothouse.protocol.orders import NextFrame, Watch
 from pilothouse.protocol.state import SessionInfo, TabInfo
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.dialog_box import DialogBox
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line, tab_title
-from pilothouse_tui.widgets.label import Label, entitle
+from pilothouse_tui.widgets.label import StableLabel, set_border_title
 
 
 class LivePane(Container):
-    def __init__(self, hub: Hub, *, steering: bool = False) -> None:
+    """Shows one tab, with its dialog. It asks for frames only while its screen is active.
+
+    With `steering`, the view takes the focus and turns input into gestures.
+    """
+
+    def __init__(self, hub: HubClient, *, steering: bool = False) -> None:
         super().__init__()
         self._hub = hub
         self._steering = steering
@@ -28,11 +33,11 @@ class LivePane(Container):
 
     def compose(self) -> ComposeResult:
         yield self.view
-        yield Label(id="placeholder")
+        yield StableLabel(id="placeholder")
         yield self.dialog_box
 
     def on_mount(self) -> None:
-        self._hub.framed.subscribe(self, self._show_frame)
+        self._hub.frame_received.subscribe(self, self._show_frame)
         self.app.screen_change_signal.subscribe(self, lambda _: self._update_watch())
 
     def on_unmount(self) -> None:
@@ -47,14 +52,14 @@ class LivePane(Container):
             self.view.show(None)
         self._update_watch()
         self.dialog_box.show(tab.dialog if tab else None)
-        placeholder = self.query_one("#placeholder", Label)
-        placeholder.update(Content(absence(session, tab)))
+        placeholder = self.query_one("#placeholder", StableLabel)
+        placeholder.update(Content(placeholder_text(session, tab)))
         placeholder.display = not self._has_frame
         if not self._steering:
             label = "Watched, not gated · " if session and not session.gated else ""
             title = tab_title(tab) if tab else "Live view"
             address = Content(one_line(tab.url) if tab else "")
-            entitle(self, Content.assemble((label, "$text-warning"), title), address)
+            set_border_title(self, Content.assemble((label, "$text-warning"), title), address)
         return tab
 
     def zoom(self, closer: bool) -> None:
@@ -82,18 +87,19 @@ class LivePane(Container):
             self.query_one("#placeholder").display = False
             self.view.show(frame.view)
 
-    def on_live_view_shown(self) -> None:
+    def on_live_view_painted(self) -> None:
         if self._watching and self._hub.connected:
             self._hub.post(NextFrame())
 
 
 def shown_tab(session: SessionInfo | None, id: str | None = None) -> TabInfo | None:
-    """That tab, or the active one."""
+    """Return the tab with this id, or else the active tab if no id is given."""
     tabs = session.tabs if session and session.state != "lost" else []
     return next((tab for tab in tabs if (tab.id == id if id else tab.active)), None)
 
 
-def absence(session: SessionInfo | None, tab: TabInfo | None) -> str:
+def placeholder_text(session: SessionInfo | None, tab: TabInfo | None) -> str:
+    """Return the text to show while there is no frame."""
     if session is None:
         return "No session."
     if session.state == "lost":

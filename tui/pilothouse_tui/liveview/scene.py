@@ -1,4 +1,4 @@
-"""One view of a page at one size: its layout, the window on it, and the cells in that window."""
+"""Combines one frame's layout and picture with the window through which they are seen."""
 
 from textual.geometry import Offset, Region, Size, clamp
 
@@ -11,17 +11,23 @@ from pilothouse_tui.liveview.painting import Cell, paint
 _FOCUS_MARGIN = Offset(8, 2)
 
 
-def _reads_alike(one: PageView, other: PageView) -> bool:
+def _has_same_text(one: PageView, other: PageView) -> bool:
     return (one.width, one.height, one.layer) == (other.width, other.height, other.layer)
 
 
 class Scene:
+    """One frame at one size and zoom.
+
+    It reuses the layout of the scene `before` if the text is the same, and keeps that scene's
+    scroll position if the page is the same.
+    """
+
     def __init__(self, view: PageView, size: Size, zoom: float, before: "Scene | None") -> None:
         self.view: PageView = view
         self.menu: MenuBox | None = before.menu if before else None
         self._shape = size, zoom
-        if before and before._shape == self._shape and _reads_alike(before.view, view):
-            # The backdrop knows runs by identity, so it must get those of the kept layout.
+        if before and before._shape == self._shape and _has_same_text(before.view, view):
+            # The backdrop looks runs up by identity, so it must get those of the kept layout.
             self.view = view.model_copy(update={"layer": before.view.layer})
             self._layout: Layout = before._layout
         else:
@@ -32,31 +38,32 @@ class Scene:
         self.window: Region = shown.region
         self.indent = (size.width - shown.width) // 2
         self._focus = self._focused_text()
-        reshaped = before is not None and before._shape != self._shape
-        if before and reshaped:
-            self._centre_like(before)
-        elif before and self._continues(before):
-            self._stay_like(before)
+        resized = before is not None and before._shape != self._shape
+        if before and resized:
+            self._keep_centre(before)
+        elif before and self._is_same_page(before):
+            self._keep_position(before)
         if (
             before is None
-            or reshaped
+            or resized
             or before._focus != self._focus
-            or not self._continues(before)
+            or not self._is_same_page(before)
         ):
             self._reveal_focus()
 
     def pan(self, dx: int, dy: int) -> bool:
-        """False if the window is already at that edge."""
+        """Move the window by so many cells. Returns False if it is already at that edge."""
         before = self.window
         self.window = before.translate((dx, dy)).translate_inside(self._whole.region)
         return self.window != before
 
     def point(self, x: int, y: int) -> tuple[float, float]:
-        """The place on the page that a cell of the widget shows."""
+        """Return the point on the page that a cell of the widget shows."""
         px, py = self._layout.point(x - self.indent + self.window.x, y + self.window.y)
         return clamp(px, 0, self.view.width - 1), clamp(py, 0, self.view.height - 1)
 
     def cells(self) -> list[list[Cell]]:
+        """Paint the window, with its scrollbars and any open select."""
         rows = paint(self._layout, self._backdrop, self.window)
         draw_scrollbars(rows, self.window, self._whole)
         self.menu = self._menu_box(self.view.layer.menu) if self.view.layer.menu else None
@@ -71,32 +78,32 @@ class Scene:
         return MenuBox.beside(select, menu, self.window.size, self.menu.first if self.menu else 0)
 
     def _focused_text(self) -> list[object]:
-        """Changes when the focus or the caret moves, but not when the page scrolls."""
+        """Return a value that changes when the focus or caret moves, but not on scrolling."""
         return [
-            (passage.left, run.text, run.caret, run.y - passage.lines[0][0].y)
-            for passage in self.view.layer.passages
-            if passage.focused
-            for line in passage.lines
+            (block.left, run.text, run.caret, run.y - block.lines[0][0].y)
+            for block in self.view.layer.passages
+            if block.focused
+            for line in block.lines
             for run in line
         ] + [self._focus_order()]
 
     def _focus_order(self) -> int:
         # Tells one empty field from the next.
-        fields = (passage for passage in self.view.layer.passages if passage.kind != "text")
-        return next((index for index, passage in enumerate(fields) if passage.focused), -1)
+        fields = (block for block in self.view.layer.passages if block.kind != "text")
+        return next((index for index, block in enumerate(fields) if block.focused), -1)
 
-    def _continues(self, before: "Scene") -> bool:
-        """False for what is mostly a new page, which is read from its top."""
+    def _is_same_page(self, before: "Scene") -> bool:
+        """Whether enough text is the same as in `before`. A new page is shown from its top."""
         old, new = (set(scene.view.text.split("\n")) for scene in (before, self))
         return min(len(old), len(new)) < 3 or len(old & new) * 3 >= min(len(old), len(new))
 
-    def _centre_like(self, before: "Scene") -> None:
+    def _keep_centre(self, before: "Scene") -> None:
         x, y = before.window.center
         x *= self._whole.width / before._whole.width
         y *= self._whole.height / before._whole.height
         self.pan(round(x - self.window.width / 2), round(y - self.window.height / 2))
 
-    def _stay_like(self, before: "Scene") -> None:
+    def _keep_position(self, before: "Scene") -> None:
         at_bottom = before.window.y > 0 and before.window.bottom == before._whole.height
         self.pan(before.window.x, self._whole.height if at_bottom else before.window.y)
 

@@ -1,4 +1,4 @@
-"""The widget that shows a page and, while a person steers, turns their input into gestures."""
+"""Provides the widget that shows a page."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,11 +12,11 @@ from textual.widget import Widget
 
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
 from pilothouse_tui.keymap.keyed_app import keymap_of
-from pilothouse_tui.liveview.colourless import main_paper, plain_strip
-from pilothouse_tui.liveview.colours import Rgb
 from pilothouse_tui.liveview.keys import browser_key
+from pilothouse_tui.liveview.no_color import main_background, plain_strip
 from pilothouse_tui.liveview.painting import Cell, strip_of
 from pilothouse_tui.liveview.scene import Scene
+from pilothouse_tui.theme.colours import Rgb
 
 ZOOMS = (1.0, 1.5, 2.0, 3.0, 4.0)
 _WHEEL_PIXELS = 100
@@ -25,6 +25,8 @@ _BUTTONS: dict[int, Literal["left", "middle", "right"]] = {1: "left", 2: "middle
 
 
 class LiveView(Widget, can_focus=True):
+    """Paints a `PageView`. While `steering` is set, it posts keys and the mouse as gestures."""
+
     ALLOW_SELECT = False
 
     steering = reactive(False, repaint=False)
@@ -32,11 +34,11 @@ class LiveView(Widget, can_focus=True):
 
     @dataclass
     class Gestured(Message):
-        """The person did something that is meant for the page."""
+        """The operator gave input that is meant for the page."""
 
         gesture: Gesture
 
-    class Shown(Message):
+    class Painted(Message):
         """The view last given to `show` has been painted."""
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
@@ -44,7 +46,9 @@ class LiveView(Widget, can_focus=True):
         self._view: PageView | None = None
         self._scene: Scene | None = None
         self._rows: list[tuple[int, list[Cell]]] = []  # each with its indent
-        self._paper: Rgb | None = None  # the page's own, kept only for a terminal without colour
+        self._page_background: Rgb | None = (
+            None  # the page's own, kept only for a terminal without colour
+        )
         self._press: Mouse | None = None  # the button that is down
         self._pressed_cell = Offset()
         self._last_click: tuple[Mouse, float] | None = None
@@ -53,7 +57,7 @@ class LiveView(Widget, can_focus=True):
         self._view = view
         self._compose_scene()
         if view is not None:
-            self.call_after_refresh(self.post_message, self.Shown())
+            self.call_after_refresh(self.post_message, self.Painted())
 
     def zoom_in(self) -> None:
         self.zoom = next((zoom for zoom in ZOOMS if zoom > self.zoom), ZOOMS[-1])
@@ -62,7 +66,7 @@ class LiveView(Widget, can_focus=True):
         self.zoom = next((zoom for zoom in reversed(ZOOMS) if zoom < self.zoom), ZOOMS[0])
 
     def pan(self, dx: int, dy: int) -> bool:
-        """Moves the window by so many cells. False if it is already at that edge."""
+        """Move the window by so many cells. Returns False if it is already at that edge."""
         moved = self._scene is not None and self._scene.pan(dx, dy)
         if moved:
             self._paint()
@@ -87,7 +91,9 @@ class LiveView(Widget, can_focus=True):
         if y >= len(self._rows):
             return Strip.blank(self.size.width, style)
         indent, cells = self._rows[y]
-        row = plain_strip(cells, self._paper) if self._paper else strip_of(cells)
+        row = (
+            plain_strip(cells, self._page_background) if self._page_background else strip_of(cells)
+        )
         strip = Strip.join([Strip.blank(indent, style), row])
         return strip.adjust_cell_length(self.size.width, style)
 
@@ -103,9 +109,10 @@ class LiveView(Widget, can_focus=True):
         self._rows = [(scene.indent, cells) for cells in scene.cells()] if scene else []
         if (
             self.app.no_color
-            and (paper := main_paper(cells for _, cells in self._rows)) != self._paper
+            and (background := main_background(cells for _, cells in self._rows))
+            != self._page_background
         ):
-            self._paper = paper
+            self._page_background = background
             self.refresh()
         for y in range(max(len(before), len(self._rows))):
             if before[y : y + 1] != self._rows[y : y + 1]:
@@ -186,12 +193,17 @@ class LiveView(Widget, can_focus=True):
     def on_mouse_scroll_left(self, event: events.MouseScrollLeft) -> None:
         self._wheel(event, Offset(-1, 0))
 
-    def _wheel(self, event: events.MouseEvent, way: Offset) -> None:
+    def _wheel(self, event: events.MouseEvent, direction: Offset) -> None:
         if (scene := self._scene) is None:
             return
         event.stop().prevent_default()
         if self.steering and scene.menu:
-            self._send(KeyPress(key="ArrowDown" if sum(way) > 0 else "ArrowUp"))
-        elif not self.pan(way.x * _WHEEL_CELLS.x, way.y * _WHEEL_CELLS.y) and self.steering:
+            self._send(KeyPress(key="ArrowDown" if sum(direction) > 0 else "ArrowUp"))
+        elif (
+            not self.pan(direction.x * _WHEEL_CELLS.x, direction.y * _WHEEL_CELLS.y)
+            and self.steering
+        ):
             x, y = self._point(scene, event)
-            self._send(Wheel(x=x, y=y, dx=way.x * _WHEEL_PIXELS, dy=way.y * _WHEEL_PIXELS))
+            self._send(
+                Wheel(x=x, y=y, dx=direction.x * _WHEEL_PIXELS, dy=direction.y * _WHEEL_PIXELS)
+            )

@@ -1,1 +1,1 @@
-"""The main screen: the session list, the wall and the command palette."""
+"""The main screen with its session list and wall, and the palette and help that it opens."""

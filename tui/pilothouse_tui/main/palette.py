@@ -1,4 +1,4 @@
-"""The command palette: the keys that apply now and, on the main screen, where one can go."""
+"""Fills the command palette."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,8 +8,15 @@ from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
 from pilothouse_tui.keymap.key_labels import key_for
-from pilothouse_tui.main.screen import DeskScreen
-from pilothouse_tui.shell.status_text import KINDS, MUTED, one_line, spread, state_mark, tab_title
+from pilothouse_tui.main.screen import MainScreen
+from pilothouse_tui.shell.status_text import (
+    MUTED,
+    REQUEST_KINDS,
+    justify,
+    one_line,
+    session_status,
+    tab_title,
+)
 
 _WIDEST = 100  # as in app.tcss
 _MARGINS = 6
@@ -17,15 +24,20 @@ _FIRST = ("request.full", "review.back")
 _TITLE_COLUMNS = 22
 
 
-class _Offer(NamedTuple):
+class _PaletteEntry(NamedTuple):
     title: str
     about: str
     end: Content
     run: Callable[[], Any]
 
 
-class Palette(Provider):
-    def _offers(self) -> Iterator[_Offer]:
+class PaletteProvider(Provider):
+    """Offers each active key that has a tooltip, and the theme picker.
+
+    On the main screen it also offers every request and session to go to.
+    """
+
+    def _entries(self) -> Iterator[_PaletteEntry]:
         screen = self.screen
         bindings = {
             binding.id: binding
@@ -36,39 +48,39 @@ class Palette(Provider):
         for id, binding in sorted(bindings.items(), key=lambda each: each[0] not in _FIRST):
             key = Content.styled(key_for(self.app, id) if id else "", "bold")
             run = partial(screen.run_action, binding.action)
-            yield _Offer(binding.description, binding.tooltip, key, run)
-        yield _Offer("Theme", "Change the colours", Content(), self.app.action_change_theme)
-        if isinstance(screen, DeskScreen):
-            yield from _places(screen)
+            yield _PaletteEntry(binding.description, binding.tooltip, key, run)
+        yield _PaletteEntry("Theme", "Change the colours", Content(), self.app.action_change_theme)
+        if isinstance(screen, MainScreen):
+            yield from _go_to_entries(screen)
 
-    def _row(self, offer: _Offer, title: Content) -> Content:
-        """Content, and no `help`: the palette would read a string as markup."""
+    def _row(self, entry: _PaletteEntry, title: Content) -> Content:
+        """Draw an entry as one `Content`, since the palette would read a string as markup."""
         title = title.pad_right(max(_TITLE_COLUMNS - title.cell_length, 0))
-        left = Content.assemble(title, "  ", (offer.about, f"not bold {MUTED}"))
-        return spread(left, offer.end, min(self.app.size.width, _WIDEST) - _MARGINS)
+        left = Content.assemble(title, "  ", (entry.about, f"not bold {MUTED}"))
+        return justify(left, entry.end, min(self.app.size.width, _WIDEST) - _MARGINS)
 
     async def discover(self) -> Hits:
-        for offer in self._offers():
-            yield DiscoveryHit(self._row(offer, Content(offer.title)), offer.run)
+        for entry in self._entries():
+            yield DiscoveryHit(self._row(entry, Content(entry.title)), entry.run)
 
     async def search(self, query: str) -> Hits:
         matcher, words = self.matcher(query), query.casefold().split()
-        for offer in self._offers():
-            score, letters = matcher.fuzzy_search.match(query, offer.title)
-            title = Content(offer.title)
+        for entry in self._entries():
+            score, letters = matcher.fuzzy_search.match(query, entry.title)
+            title = Content(entry.title)
             for at in letters if score else ():
                 title = title.stylize(self.match_style or "underline", at, at + 1)
-            if score or all(word in f"{offer.title} {offer.about}".casefold() for word in words):
-                yield Hit(score, self._row(offer, title), offer.run)
+            if score or all(word in f"{entry.title} {entry.about}".casefold() for word in words):
+                yield Hit(score, self._row(entry, title), entry.run)
 
 
-def _places(desk: DeskScreen) -> Iterator[_Offer]:
-    for request in desk.hub.requests:
-        title = f"{KINDS[request.kind]} from {one_line(request.agent)}"
-        go = partial(desk.go_to_request, request.id)
-        yield _Offer(title, one_line(request.body), Content(), go)
-    for session in desk.hub.sessions:
+def _go_to_entries(screen: MainScreen) -> Iterator[_PaletteEntry]:
+    for request in screen.hub.requests:
+        title = f"{REQUEST_KINDS[request.kind]} from {one_line(request.agent)}"
+        go = partial(screen.go_to_request, request.id)
+        yield _PaletteEntry(title, one_line(request.body), Content(), go)
+    for session in screen.hub.sessions:
         about = [one_line(session.agent), *(tab_title(tab) for tab in session.tabs if tab.active)]
-        state = state_mark(session, desk.hub.console).label
-        go = partial(desk.go_to_session, session.name)
-        yield _Offer(f"Go to {one_line(session.name)}", " · ".join(about), state, go)
+        state = session_status(session, screen.hub.console).label
+        go = partial(screen.go_to_session, session.name)
+        yield _PaletteEntry(f"Go to {one_line(session.name)}", " · ".join(about), state, go)

@@ -1,24 +1,32 @@
-"""The main screen: the sessions, as a list or a wall, the activity and the request on display."""
+"""Shows the sessions as a list or a wall, the activity feed and the current request."""
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.binding import Binding
+from textual.containers import Container, Horizontal
+from textual.content import Content
 from textual.geometry import Size, clamp
 from textual.widget import Widget
+from textual.widgets import Static
 
-from pilothouse_tui.features.journal.lists import ActivityFeed
-from pilothouse_tui.features.requests.keypress_guard import Succession
-from pilothouse_tui.features.requests.review_state import Reading
+from pilothouse.protocol.orders import CancelCall, CloseSession, Pause, PauseSession
+from pilothouse_tui.features.catalog import FEATURES
+from pilothouse_tui.features.feature import ScreenContext
+from pilothouse_tui.features.journal.lists import ActivityFeed, describe_entry
+from pilothouse_tui.features.requests.decision_keys import DecisionKeys
+from pilothouse_tui.features.requests.pane import RequestPane
+from pilothouse_tui.features.requests.review_state import KeypressGuard, ReviewState
 from pilothouse_tui.features.requests.screen import ReviewScreen
+from pilothouse_tui.features.watch import WATCH
+from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, NEXT_REQUEST_KEYS, QUIT, command
 from pilothouse_tui.liveview.pane import LivePane
-from pilothouse_tui.main.bindings import DESK_KEYS
-from pilothouse_tui.main.session_actions import TendingScreen
+from pilothouse_tui.main.session_list import SessionList
 from pilothouse_tui.main.wall import Wall
-from pilothouse_tui.main.welcome import Welcome
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
-from pilothouse_tui.widgets.detail import describe_entry
-from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.shell.status_text import MUTED
+from pilothouse_tui.widgets.confirm import ConfirmScreen
+from pilothouse_tui.widgets.document import DocumentView
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.list_screen import ListScreen
 from pilothouse_tui.widgets.row_list import RowList
@@ -27,28 +35,110 @@ from pilothouse_tui.widgets.top_bar import TopBar
 
 _LEAST_UPPER_ROWS = 8
 _SMALL_ROOM = 27
+_SETUP_COMMANDS = (
+    ("Claude Code", "claude mcp add pilothouse -- pilothouse mcp --text-only"),
+    ("Codex", "codex mcp add pilothouse -- pilothouse mcp --text-only"),
+    ("Any shell", "pilothouse open example.com"),
+    ("Just looking", "pilothouse demo"),
+)
+_OWN_KEYS = [
+    command("f", "review", "Full view", "Read the request on the whole screen", id="request.full"),
+    command(
+        NEXT_REQUEST_KEYS,
+        "queue(1)",
+        "Next request",
+        "Show the next that waits, and its session",
+        id="queue.next",
+    ),
+    command("comma", "queue(-1)", "Previous request", id="queue.previous"),
+    command("w", "wall(True)", "Wall", "Every session as a live tile", id="wall.show", show=True),
+    command("w", "wall(False)", "List", "Back to the list and feed", id="wall.hide", show=True),
+    FILTER,
+    command("escape", "back", "Back", id="screen.back"),
+    command("p", "pause(True)", "Pause", "Hold this session", id="session.pause", show=True),
+    command(
+        "p", "pause(False)", "Resume", "Let this session go on", id="session.resume", show=True
+    ),
+    command("A", "pause_agent(True)", "Pause agent", "Hold all of its sessions", id="agent.pause"),
+    command("A", "pause_agent(False)", "Resume agent", "Let all of them go on", id="agent.resume"),
+    command("P", "pause_all(True)", "Pause all", "Hold every agent", id="agent.pause-all"),
+    command("P", "pause_all(False)", "Resume all", "Let every agent go on", id="agent.resume-all"),
+    command("x", "cancel", "Cancel call", "End this session's running call", id="session.cancel"),
+    command("X", "close", "Close session", "Close this session and its tabs", id="session.close"),
+    command("o", "screenshot", "Screenshot", "Open the page's real picture", id="view.screenshot"),
+    command("plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the live view", id="view.in"),
+    command("minus", "zoom(False)", "Zoom out", "Show more of the page", id="view.out"),
+]
+_FEATURE_KEYS = {key.id: key for feature in FEATURES for key in feature.keys}
+# The footer drops its last keys in a narrow terminal, so the most used ones come first.
+_FIRST_KEYS = (
+    *("request.full", "queue.next", "queue.previous", "session.take-helm"),
+    *("wall.show", "wall.hide", "list.filter", "screen.back", "session.pause", "session.resume"),
+    *("app.history", "session.watch", "link.live", "link.view", "session.inspect"),
+)
 
 
-class DeskScreen(TendingScreen, ListScreen):
+def _bindings() -> list[Binding]:
+    """Return the screen's own keys and the features' keys, in the footer's and palette's order."""
+
+    def rank(binding: Binding) -> int:
+        return _FIRST_KEYS.index(binding.id) if binding.id in _FIRST_KEYS else len(_FIRST_KEYS)
+
+    of_features = [key.binding(f"open_feature({id!r})") for id, key in _FEATURE_KEYS.items()]
+    return sorted([*_OWN_KEYS, *of_features, HELP, QUIT], key=rank)
+
+
+class WelcomePane(Container):
+    """Explains how to connect an agent. It is shown while there is no session."""
+
+    def compose(self) -> ComposeResult:
+        lines = [
+            Content.styled("No agent is browsing yet", "bold"),
+            Content.styled("Connect one, and its pages and requests appear here.", MUTED),
+            Content(),
+            *(
+                Content.assemble((f"{who:<14}", MUTED), (line, "$text-primary"))
+                for who, line in _SETUP_COMMANDS
+            ),
+        ]
+        yield Static(Content("\n").join(lines))
+
+
+class MainScreen(DecisionKeys, ListScreen):
+    """The console's first screen, which stays at the bottom of the screen stack.
+
+    It inherits the keys that decide a request and the filter. Its own keys act on the selected
+    session, and the features in `features/catalog.py` add the keys that open their screens.
+    """
+
     AUTO_FOCUS = ""
-    BINDINGS = [*DESK_KEYS]
+    OPERATOR_KEYS = [
+        "session.pause",
+        "session.resume",
+        "session.cancel",
+        "session.close",
+        "agent.*",
+    ]
+    BINDINGS = [*_bindings()]
 
-    def __init__(self, hub: Hub, opener: Opener) -> None:
-        super().__init__(hub, opener)
+    def __init__(self, hub: HubClient, opener: Opener) -> None:
+        super().__init__(hub, RequestPane())
+        self._opener = opener
+        self.sessions = SessionList(hub)
         self.live = LivePane(hub)
         self.wall = Wall(hub, self.sessions)
         self.feed = ActivityFeed("Calls and their outcomes appear here.")
         self._top = TopBar(hub)
         self._upper = Horizontal(self.sessions, self.live, id="upper")
         self._lower = Horizontal(self.feed, self.pane, id="lower")
-        self._walled = False
-        self._succession = Succession(hub)
+        self._wall_shown = False
+        self._guard = KeypressGuard(hub)
 
     def compose(self) -> ComposeResult:
         for pane in (self.sessions, self.live, self.feed):
             pane.add_class("pane")
         yield self._top
-        yield Welcome(classes="pane")
+        yield WelcomePane(classes="pane")
         yield self._upper
         yield self.wall
         yield self._lower
@@ -56,14 +146,19 @@ class DeskScreen(TendingScreen, ListScreen):
 
     def on_mount(self) -> None:
         self.hub.changed.subscribe(self, self._update)
-        self.hub.journaled.subscribe(self, self._update_feed)
+        self.hub.journal_changed.subscribe(self, self._update_feed)
         self._update(None)
         self._update_feed(None)
 
     def on_screen_resume(self) -> None:
         self.pane.show_keys()
         self.pane.document.refresh()
-        self._fit()
+        self._arrange_panes()
+
+    @property
+    def selected(self) -> str | None:
+        """The name of the selected session."""
+        return self.sessions.current.name if self.sessions.current else None
 
     @property
     def filtered(self) -> Rows:
@@ -75,7 +170,7 @@ class DeskScreen(TendingScreen, ListScreen):
             return "Activity"
         if self.pane.has_focus_within:
             return "Requests"
-        return "Wall" if self._walled else "Sessions"
+        return "Wall" if self._wall_shown else "Sessions"
 
     def _update_feed(self, _: object) -> None:
         self.feed.show_feed(self.hub.feed.values())
@@ -98,55 +193,63 @@ class DeskScreen(TendingScreen, ListScreen):
         self._show_selection()
 
     def _show_selection(self) -> None:
-        request, reading = self.pane.queue.current, self.pane.reading
-        if request != (reading.request if reading else None):
+        """Bring the request pane, the layout and the keys in line with the two cursors."""
+        request, review = self.pane.queue.current, self.pane.review
+        if request != (review.request if review else None):
             # An operator who works through the queue sees each request's page.
-            working = reading and reading.closed and not self.pane.astray
-            self.pane.show(self._succession.after(reading, request))
-            if request and (working or request.kind == "handoff"):
+            follows_queue = review and review.closed and not self.pane.other_session_selected
+            self.pane.show(self._guard.next_review(review, request))
+            if request and (follows_queue or request.kind == "handoff"):
                 self.sessions.select(request.session)
         session = self.hub.session(request.session) if request else None
-        self.pane.astray = session is not None and session.name != self.selected
-        self.pane.queue.show_position(self.pane.astray)
+        self.pane.other_session_selected = session is not None and session.name != self.selected
+        self.pane.queue.show_position(self.pane.other_session_selected)
         self.pane.show_keys()
-        self._fit()
+        self._arrange_panes()
         self.refresh_bindings()
 
-    def ready(self) -> Reading | None:
+    def decidable_review(self) -> ReviewState | None:
         # The queue's cursor may have moved by a key whose message is still on its way.
         self._show_selection()
-        return super().ready()
+        return super().decidable_review()
 
-    @on(Document.Wrapped)
+    @on(DocumentView.Wrapped)
     @on(events.Resize)
-    def _refit(self) -> None:
-        self.call_after_refresh(self._fit)
+    def _arrange_later(self) -> None:
+        self.call_after_refresh(self._arrange_panes)
 
-    def _fit(self) -> None:
-        """Give the request the height that it needs. In a small terminal that may be all."""
+    def _arrange_panes(self) -> None:
+        """Size, show and hide the panes, and move the focus off a hidden one.
+
+        The request gets the height that it needs. In a small terminal that may be the whole screen.
+        """
         room = self.size.height - self._top.outer_size.height - 1
         most = max(room * 3 // 5, min(room - _LEAST_UPPER_ROWS, 18))
-        needed = self.pane.fit(most) if self.pane.reading else 0
-        reading = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
-        height = clamp(needed + 1, 0 if self._walled and needed else room // 3, most)
-        self._lower.styles.height = room if reading else max(height, 3)
+        needed = self.pane.fit(most) if self.pane.review else 0
+        request_only = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
+        height = clamp(needed + 1, 0 if self._wall_shown and needed else room // 3, most)
+        self._lower.styles.height = room if request_only else max(height, 3)
 
         # Set on each pane: a class on the screen would have Textual restyle all that is on it.
-        was, asking = self._main_pane, self.pane.reading is not None
-        some = bool(self.hub.sessions) and not reading
-        self.query_one(Welcome).display = not self.hub.sessions and not reading
-        self._upper.display = some and not self._walled
-        walled = Size(self.size.width - 1, room) if some and self._walled else None
-        self.wall.show(walled, covered=height if asking else 0)
-        self._lower.display = asking or not self.wall.display
-        self.pane.display = asking
-        self.feed.display = not (asking and self.has_class("-narrow"))
+        previous_pane, has_request = self._main_pane, self.pane.review is not None
+        show_sessions = bool(self.hub.sessions) and not request_only
+        self.query_one(WelcomePane).display = not self.hub.sessions and not request_only
+        self._upper.display = show_sessions and not self._wall_shown
+        wall_size = Size(self.size.width - 1, room) if show_sessions and self._wall_shown else None
+        self.wall.show(wall_size, covered=height if has_request else 0)
+        self._lower.display = has_request or not self.wall.display
+        self.pane.display = has_request
+        self.feed.display = not (has_request and self.has_class("-narrow"))
         self.live.follow(
             self.sessions.current if self._upper.display else None, self.sessions.picked_tab
         )
         focus = self.focused
         hidden = not (focus and all(node.display for node in focus.ancestors_with_self))
-        if (hidden or was is not self._main_pane) and not self.typing and self.app.app_focus:
+        if (
+            (hidden or previous_pane is not self._main_pane)
+            and not self.typing
+            and self.app.app_focus
+        ):
             self.set_focus(self._main_pane)
 
     @property
@@ -158,13 +261,29 @@ class DeskScreen(TendingScreen, ListScreen):
         return self.pane.document if self.pane.display else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        hub, session = self.hub, self.sessions.current
+        gated = session if session and session.gated else None
         match action:
+            case "open_feature":
+                return _FEATURE_KEYS[str(parameters[0])].applies_to(session)
+            case "screenshot":
+                return bool(session and session.tabs)
+            case "close":
+                return gated is not None
+            case "cancel":
+                return bool(gated and (gated.running or hub.task_in(gated.name)))
+            case "pause":
+                return gated is not None and parameters != (hub.is_held(gated),)
+            case "pause_agent":
+                return gated is not None and parameters != (hub.is_paused(gated.agent),)
+            case "pause_all":
+                return hub.controls is not None and parameters != (hub.controls.all_paused,)
             case "queue":
-                return len(self.hub.requests) > (parameters != (1,))
+                return len(hub.requests) > (0 if parameters == (1,) else 1)
             case "zoom":
                 return self._upper.display and self.selected is not None
             case "wall":
-                return parameters != (self._walled,)
+                return parameters != (self._wall_shown,)
             case "read" if self.focused is self.feed:
                 return False
         return super().check_action(action, parameters)
@@ -179,37 +298,42 @@ class DeskScreen(TendingScreen, ListScreen):
         elif request and request != self.pane.queue.current:
             self.go_to_request(request.id)
         else:
-            await self.action_watch()
+            await self.action_open_feature(WATCH.id)
 
     async def on_click(self, event: events.Click) -> None:
         if event.widget is self.live.view and event.chain == 2:
-            await self.action_watch()
+            await self.action_open_feature(WATCH.id)
 
     def go_to_session(self, name: str) -> None:
+        """Select a session, clearing the filter if it hides that session."""
         if all(session.name != name for session in self.sessions.items):
-            self.sessions.narrow("")
+            self.sessions.set_filter("")
         self.sessions.select(name)
         self._show_selection()
 
     def go_to_request(self, id: str) -> None:
+        """Show a request, and select its session."""
         self.pane.queue.select(id)
         if request := self.pane.queue.current:
             self.go_to_session(request.session)
 
     def action_queue(self, by: int) -> None:
-        """A request whose session is not the selected one is itself the next."""
+        """Go to the next or previous request.
+
+        If the current request's session is not selected, "next" first selects that session.
+        """
         queue = self.pane.queue
         self._show_selection()
-        index = queue.cursor + (0 if by > 0 and self.pane.astray else by)
+        index = queue.cursor + (0 if by > 0 and self.pane.other_session_selected else by)
         if queue.items:
             self.go_to_request(queue.items[index % len(queue.items)].id)
 
     async def action_review(self) -> None:
-        if self.pane.reading:
-            await self.app.push_screen(ReviewScreen(self.hub, self._opener, self.pane.reading))
+        if self.pane.review:
+            await self.app.push_screen(ReviewScreen(self.hub, self._opener, self.pane.review))
 
-    def action_wall(self, up: bool) -> None:
-        self._walled = up
+    def action_wall(self, shown: bool) -> None:
+        self._wall_shown = shown
         self._show_selection()
 
     def leave(self) -> None:
@@ -217,3 +341,39 @@ class DeskScreen(TendingScreen, ListScreen):
 
     def action_zoom(self, closer: bool) -> None:
         self.live.zoom(closer)
+
+    async def action_open_feature(self, key_id: str) -> None:
+        """Open the screen that a feature has declared for this key."""
+        key = _FEATURE_KEYS[key_id]
+        if key.applies_to(self.sessions.current):
+            ctx = ScreenContext(self.hub, self._opener, self.selected, self.sessions.picked_tab)
+            await self.app.push_screen(key.opens(ctx))
+
+    def action_screenshot(self) -> None:
+        if session := self.sessions.current:
+            self.run_worker(self._opener.open_screenshot(session.name, self.sessions.picked_tab))
+
+    def action_pause(self, paused: bool) -> None:
+        if session := self.sessions.current:
+            self.hub.post(PauseSession(session=session.name, paused=paused))
+
+    def action_pause_agent(self, paused: bool) -> None:
+        if session := self.sessions.current:
+            self.hub.post(Pause(agent=session.agent, paused=paused))
+
+    def action_pause_all(self, pausing: bool) -> None:
+        self.hub.post(Pause(agent=None, paused=pausing))
+        if pausing and self.hub.sessions != self.hub.gated_sessions:
+            self.notify("Watched sessions cannot be paused, and go on.", severity="warning")
+
+    def action_cancel(self) -> None:
+        if session := self.sessions.current:
+            self.hub.post(CancelCall(session=session.name))
+
+    async def action_close(self) -> None:
+        if session := self.sessions.current:
+            consequence = f"{session.agent} loses the tabs and the sign-ins of {session.name}."
+            await self.app.push_screen(
+                ConfirmScreen("Close this session?", consequence, "Close it"),
+                lambda sure: self.hub.post(CloseSession(session=session.name)) if sure else None,
+            )

@@ -1,4 +1,4 @@
-"""The sessions, each with its agent, state, place, recording, task, time left and tabs."""
+"""Lists the sessions, each with its agent, state, browser, recording, task, time left and tabs."""
 
 import math
 import time
@@ -9,20 +9,20 @@ from textual.content import Content
 from textual.timer import Timer
 
 from pilothouse.protocol.state import WATCHED_PREFIX, SessionInfo, TabInfo
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
-    count,
     countdown,
-    duration,
+    format_count,
+    format_duration,
+    justify,
     one_line,
-    rec_mark,
+    recording_status,
+    session_status,
     short_name,
-    spread,
-    state_mark,
     tab_title,
-    task_mark,
+    task_status,
 )
 from pilothouse_tui.widgets.row_list import RowList
 
@@ -30,28 +30,30 @@ _SOON_SECONDS = 60
 
 
 class SessionList(RowList[SessionInfo]):
+    """The list of sessions. It also holds which tab the operator picked to look at."""
+
     BORDER_TITLE = "Sessions"
     BINDINGS = [
-        Binding("left", "turn(-1)", show=False, priority=True, id="sessions.previous-tab"),
-        Binding("right", "turn(1)", show=False, priority=True, id="sessions.next-tab"),
+        Binding("left", "cycle_tab(-1)", show=False, priority=True, id="sessions.previous-tab"),
+        Binding("right", "cycle_tab(1)", show=False, priority=True, id="sessions.next-tab"),
     ]
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: HubClient) -> None:
         super().__init__()
         self._hub = hub
         self._picked: tuple[str, str] | None = None
-        self._tick: Timer | None = None
+        self._countdown_timer: Timer | None = None
 
     @property
     def picked_tab(self) -> str | None:
-        """The tab that the operator chose to look at. None follows the agent."""
+        """The tab that the operator picked in the selected session. None means the active tab."""
         session = self.current
         tabs = session.tabs if session else []
         return next((t.id for t in tabs if session and (session.name, t.id) == self._picked), None)
 
-    def action_turn(self, by: int) -> None:
+    def action_cycle_tab(self, by: int) -> None:
         if (session := self.current) and session.tabs:
-            index = next((i for i, tab in enumerate(session.tabs) if self._is_watched(tab)), 0)
+            index = next((i for i, tab in enumerate(session.tabs) if self._is_shown(tab)), 0)
             self._pick(session, session.tabs[(index + by) % len(session.tabs)])
 
     def clicked(self, line: int) -> None:
@@ -66,18 +68,20 @@ class SessionList(RowList[SessionInfo]):
 
     def show(self, items: Sequence[SessionInfo]) -> None:
         super().show(items)
-        self._count_down()
+        self._schedule_countdown()
 
-    def _count_down(self) -> None:
-        """Wakes only when a time left reads differently, so never without a managed session."""
-        if self._tick:
-            self._tick.stop()
+    def _schedule_countdown(self) -> None:
+        """Set a timer for when a time left next reads differently, if any session has one."""
+        if self._countdown_timer:
+            self._countdown_timer.stop()
         waits = (countdown(left)[1] for item in self.items for left, _ in _times_left(item))
         wait = min(waits, default=math.inf)
-        self._tick = self.set_timer(wait, self._tick_over) if wait < math.inf else None
+        self._countdown_timer = (
+            self.set_timer(wait, self._on_countdown_step) if wait < math.inf else None
+        )
 
-    def _tick_over(self) -> None:
-        self._count_down()
+    def _on_countdown_step(self) -> None:
+        self._schedule_countdown()
         self.redraw()
 
     def identify(self, item: SessionInfo) -> str:
@@ -85,32 +89,33 @@ class SessionList(RowList[SessionInfo]):
 
     def text_of(self, item: SessionInfo) -> str:
         pages = (f"{tab.label or ''} {tab.title} {tab.url}" for tab in item.tabs)
-        state = state_mark(item, self._hub.console).word
+        state = session_status(item, self._hub.console).word
         return " ".join([item.name, item.agent, state, item.place or "", *pages])
 
     def height_of(self, item: SessionInfo) -> int:
-        return 2 + len(self._task_row(item)) + len(_terms(item)) + len(item.tabs)
+        return 2 + len(self._task_row(item)) + len(_fact_rows(item)) + len(item.tabs)
 
     def draw(self, item: SessionInfo, width: int) -> list[Content]:
-        state = state_mark(item, self._hub.console).label
+        state = session_status(item, self._hub.console).label
         doing = f" · {one_line(item.running)}" if item.running else ""
         agent = Content.assemble((one_line(item.agent), "$text-secondary"), (doing, FAINT))
         if recordings := self._hub.capturing(item.name):
-            length = Content.styled(f" {duration(recordings[0].elapsed)}", MUTED)
-            agent = spread(agent, rec_mark(recordings).label + length, width)
+            length = Content.styled(f" {format_duration(recordings[0].elapsed)}", MUTED)
+            agent = justify(agent, recording_status(recordings).label + length, width)
         if not item.gated:
-            agent = spread(agent, Content.styled("not gated", "$text-warning"), width)
+            agent = justify(agent, Content.styled("not gated", "$text-warning"), width)
         name = short_name(item.name.removeprefix(WATCHED_PREFIX), width - state.cell_length - 1)
-        title = spread(Content.styled(name, "bold"), state, width)
-        rows = [title, agent, *self._task_row(item), *_terms(item)]
+        title = justify(Content.styled(name, "bold"), state, width)
+        rows = [title, agent, *self._task_row(item), *_fact_rows(item)]
+        shown_style = "underline" if len(item.tabs) > 1 else ""
         for tab in item.tabs:
-            watched = item is self.current and self._is_watched(tab)
+            shown = item is self.current and self._is_shown(tab)
             rows.append(
                 Content.assemble(
                     ("▸ " if tab.active else "· ", MUTED),
                     ("dialog " if tab.dialog else "", "$text-warning"),
                     (f"{one_line(tab.label)}: " if tab.label else "", MUTED),
-                    (tab_title(tab), ("underline" * (len(item.tabs) > 1)) if watched else MUTED),
+                    (tab_title(tab), shown_style if shown else MUTED),
                 )
             )
         return [row.truncate(width, ellipsis=True) for row in rows]
@@ -118,10 +123,10 @@ class SessionList(RowList[SessionInfo]):
     def _task_row(self, session: SessionInfo) -> list[Content]:
         if not (task := self._hub.task_in(session.name)):
             return []
-        mark = task_mark(task)._replace(word=f"TASK {task.steps}/{task.max_steps}")
-        return [mark.label + Content.styled(f" {one_line(task.instructions)}", MUTED)]
+        status = task_status(task)._replace(word=f"TASK {task.steps}/{task.max_steps}")
+        return [status.label + Content.styled(f" {one_line(task.instructions)}", MUTED)]
 
-    def _is_watched(self, tab: TabInfo) -> bool:
+    def _is_shown(self, tab: TabInfo) -> bool:
         return tab.id == self.picked_tab if self.picked_tab else tab.active
 
 
@@ -134,8 +139,8 @@ def _times_left(session: SessionInfo) -> list[tuple[float, str]]:
     return [(at - time.time(), words) for at, words in deadlines]
 
 
-def _terms(session: SessionInfo) -> list[Content]:
-    """A row each for the browser's place, the time left and who is connected, if there is any."""
+def _fact_rows(session: SessionInfo) -> list[Content]:
+    """Return a row each for the remote browser, the time left and the clients, if any."""
     places = [Content.styled(f"↗ {one_line(session.place)}", MUTED)] if session.place else []
     times = [
         Content.styled(
@@ -143,9 +148,9 @@ def _terms(session: SessionInfo) -> list[Content]:
         )
         for left, words in _times_left(session)
     ]
-    guests = [
-        Content.styled(count(number, noun), "$text-accent")
+    clients = [
+        Content.styled(format_count(number, noun), "$text-accent")
         for number, noun in ((session.cdp_clients, "CDP client"), (session.viewers, "viewer"))
         if number
     ]
-    return [Content.styled(", ", MUTED).join(facts) for facts in (places, times, guests) if facts]
+    return [Content.styled(", ", MUTED).join(facts) for facts in (places, times, clients) if facts]

@@ -1,4 +1,4 @@
-"""Every session as a live tile. Only the tiles in sight are filmed."""
+"""Shows every session as a live tile. Frames are requested only for the visible tiles."""
 
 import math
 
@@ -6,28 +6,99 @@ from textual import events
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.geometry import Region, Size, clamp
+from textual.geometry import Offset, Region, Size, clamp
+from textual.strip import Strip
+from textual.visual import Visual
 from textual.widget import Widget
 
 from pilothouse.protocol.events import Frame
+from pilothouse.protocol.live_view import PageView
 from pilothouse.protocol.orders import NextFrame, Watch
+from pilothouse.protocol.state import WATCHED_PREFIX, SessionInfo
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.liveview.pane import placeholder_text, shown_tab
 from pilothouse_tui.main.session_list import SessionList
-from pilothouse_tui.main.tile import Tile
-from pilothouse_tui.shell.hub_client import Hub
-from pilothouse_tui.shell.status_text import FAINT
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.status_text import (
+    FAINT,
+    MUTED,
+    one_line,
+    recording_status,
+    session_status,
+    tab_title,
+)
+from pilothouse_tui.widgets.label import set_border_title
 
 _SMALLEST = Size(38, 10)
-_SHAPE = 3  # columns per row in a tile that has about the shape of a page
+_ASPECT = 3  # columns per row in a tile that has about the shape of a page
+
+
+class Tile(LiveView, can_focus=False):
+    """Shows one session's page, with its state, agent and activity in the border."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._has_page = False
+        self._placeholder = ""
+
+    def describe(self, hub: HubClient, session: SessionInfo, selected: bool) -> None:
+        """Update the border and the placeholder from the session's state."""
+        tab = shown_tab(session)
+        self._has_page = tab is not None
+        if (words := placeholder_text(session, tab)) != self._placeholder:
+            self._placeholder = words
+            self.show(self._view)
+            self.refresh()
+
+        request = next((each for each in hub.requests if each.session == session.name), None)
+        self.set_class(selected, "-selected")
+        self.set_class(request is not None, "-waiting")
+        name = one_line(session.name.removeprefix(WATCHED_PREFIX))
+        facts = [Content.styled(one_line(session.agent), "$text-secondary")]
+        if recordings := hub.capturing(session.name):
+            facts.append(recording_status(recordings).label)
+        if not session.gated:
+            facts.append(Content.styled("not gated", "$text-warning"))
+        if request or (tab and tab.dialog):
+            asks = one_line(request.title) if request else "A dialog is open"
+            facts.append(Content.styled(asks, "$text-warning"))
+        elif doing := one_line(session.running or "") or (tab and tab_title(tab)):
+            facts.append(Content.styled(doing, MUTED))
+        title = session_status(session, hub.console).label + Content.styled(f" {name}", "bold")
+        set_border_title(self, title, Content.styled(" · ", FAINT).join(facts))
+
+    def show(self, view: PageView | None) -> None:
+        was_blank = self._scene is None
+        super().show(view if self._has_page else None)
+        if was_blank != (self._scene is None):
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        if self._scene or y != self.size.height // 2:
+            return super().render_line(y)
+        width = self.size.width
+        words = Content.styled(self._placeholder, FAINT).center(width, ellipsis=True)
+        return Visual.to_strips(self, words, width, 1, self.visual_style, pad=True)[0]
+
+    def _compose_scene(self) -> None:
+        self._scene = None  # so that it shows the top of the page, or the focus, at any size
+        super()._compose_scene()
+
+    def _wheel(self, event: events.MouseEvent, direction: Offset) -> None:
+        """Ignore the wheel, so that it scrolls the wall."""
 
 
 def tiling(count: int, room: Size) -> tuple[int, int]:
-    """The columns and the tile height that show all at the largest size, or else the most."""
+    """Return the number of columns and the tile height for `count` tiles.
+
+    It picks the largest tiles at which all fit, or else the size at which the most fit.
+    """
     most_across = max(room.width // _SMALLEST.width, 1)
     most_down = max(room.height // _SMALLEST.height, 1)
 
     def height(columns: int) -> int:
         rows = clamp(math.ceil(count / columns), 1, most_down)
-        return max(min(room.height // rows, room.width // columns // _SHAPE), 3)
+        return max(min(room.height // rows, room.width // columns // _ASPECT), 3)
 
     fitting = [each for each in range(1, most_across + 1) if each * most_down >= count]
     columns = max(fitting, key=height, default=most_across)
@@ -35,7 +106,7 @@ def tiling(count: int, room: Size) -> tuple[int, int]:
 
 
 class Wall(VerticalScroll, inherit_bindings=False):
-    """Another view of the session list: it has that list's filter and its selection."""
+    """Shows the session list as a grid of tiles, with that list's filter and selection."""
 
     ALLOW_SELECT = False
     BINDINGS = [
@@ -50,42 +121,46 @@ class Wall(VerticalScroll, inherit_bindings=False):
         Binding("enter", "choose", show=False, priority=True, id="list.choose"),
     ]
 
-    def __init__(self, hub: Hub, sessions: SessionList) -> None:
+    def __init__(self, hub: HubClient, sessions: SessionList) -> None:
         super().__init__()
         self._hub, self._sessions = hub, sessions
         self._tiles: dict[str, Tile] = {}  # in the order of the wall
-        self._filmed: list[str] = []
+        self._watched: list[str] = []
         self._selected: str | None = None
         self._columns, self._tile_height = 1, _SMALLEST.height
 
     def on_mount(self) -> None:
-        self._hub.framed.subscribe(self, self._show_frame)
-        self.app.screen_change_signal.subscribe(self, lambda _: self._film())
+        self._hub.frame_received.subscribe(self, self._show_frame)
+        self.app.screen_change_signal.subscribe(self, lambda _: self._watch_visible())
         self.watch(self, "scroll_y", self._scrolled, init=False)
 
     def _scrolled(self) -> None:
-        self.call_after_refresh(self._film)
+        self.call_after_refresh(self._watch_visible)
 
     def on_resize(self) -> None:
-        self._settle()
-        self._film()
+        self._scroll_towards_top()
+        self._watch_visible()
 
     def render(self) -> Content:
         return Content.styled("" if self._tiles else "\n  Nothing matches.", FAINT)
 
     def show(self, room: Size | None, covered: int) -> None:
-        """None takes it down. Tiles keep their size under a request, as long as one fits whole."""
+        """Lay the tiles out in `room`, or hide the wall if that is None.
+
+        A request covers `covered` rows. Tiles keep their size then, as long as one fits whole.
+        """
         self.display = room is not None
         if room is not None:
-            self._hang(room, covered)
-        self._film()
+            self._arrange(room, covered)
+        self._watch_visible()
 
-    def _hang(self, room: Size, covered: int) -> None:
+    def _arrange(self, room: Size, covered: int) -> None:
+        """Add, remove, sort and size the tiles. Sessions with a waiting request come first."""
         waited = {each.session: each.created_at for each in reversed(self._hub.requests)}
         sessions = sorted(
             self._sessions.items, key=lambda s: (waited.get(s.name, math.inf), s.helm is None)
         )
-        before, in_sight = list(self._tiles), self._selected in self._filmed
+        before, visible = list(self._tiles), self._selected in self._watched
         old = self._tiles
         self._tiles = tiles = {each.name: old.get(each.name) or Tile() for each in sessions}
         if list(tiles) != before:
@@ -104,44 +179,45 @@ class Wall(VerticalScroll, inherit_bindings=False):
         selected = current.name if current else None
         if selected != self._selected:
             self._selected = selected
-            self.call_after_refresh(self._reveal)
-        elif in_sight and list(tiles) != before:
-            self.call_after_refresh(self._settle)
+            self.call_after_refresh(self._scroll_to_selected)
+        elif visible and list(tiles) != before:
+            self.call_after_refresh(self._scroll_towards_top)
 
-    def _reveal(self) -> None:
+    def _scroll_to_selected(self) -> None:
         if self._selected in self._tiles:
             row = list(self._tiles).index(self._selected) // self._columns
             region = Region(0, row * self._tile_height, 1, self._tile_height)
             self.scroll_to_region(region, animate=False, immediate=True)
 
-    def _settle(self) -> None:
-        """As near to those that wait as the selected tile allows."""
+    def _scroll_towards_top(self) -> None:
+        """Scroll up, to the waiting sessions, as far as keeps the selected tile visible."""
         self.scroll_to(y=0, animate=False, immediate=True)
-        self._reveal()
+        self._scroll_to_selected()
 
-    def _film(self) -> None:
+    def _watch_visible(self) -> None:
+        """Ask the hub for frames of the visible tiles, if that set has changed."""
         top, rows = self.scroll_offset.y, self.size.height
         first = top // self._tile_height * self._columns
         end = math.ceil((top + rows) / self._tile_height) * self._columns
-        looking = self.display and self.is_attached and self.screen.is_active
-        in_sight = list(self._tiles)[first:end] if looking else []
-        if set(in_sight) == set(self._filmed):
+        is_shown = self.display and self.is_attached and self.screen.is_active
+        visible = list(self._tiles)[first:end] if is_shown else []
+        if set(visible) == set(self._watched):
             return
-        for name in (self._tiles.keys() & self._filmed) - set(in_sight):
+        for name in (self._tiles.keys() & self._watched) - set(visible):
             self._tiles[name].show(None)
-        self._filmed = in_sight
-        if in_sight:
-            self._hub.watch(self, Watch(session=None, tiles=in_sight))
+        self._watched = visible
+        if visible:
+            self._hub.watch(self, Watch(session=None, tiles=visible))
         else:
             self._hub.unwatch(self)
 
     def _show_frame(self, frame: Frame) -> None:
-        if frame.session in self._filmed:
+        if frame.session in self._watched:
             self._tiles[frame.session].show(frame.view)
-            self.call_after_refresh(self._ask_for_more)
+            self.call_after_refresh(self._request_next_frame)
 
-    def _ask_for_more(self) -> None:
-        if self._filmed and self._hub.connected:
+    def _request_next_frame(self) -> None:
+        if self._watched and self._hub.connected:
             self._hub.post(NextFrame())
 
     def action_move(self, across: int, down: int) -> None:
@@ -153,8 +229,8 @@ class Wall(VerticalScroll, inherit_bindings=False):
             index = row * self._columns + index % self._columns + across
             self.action_jump(clamp(index, 0, len(names) - 1))
 
-    def action_page(self, way: int) -> None:
-        self.action_move(0, way * max(self.size.height // self._tile_height, 1))
+    def action_page(self, direction: int) -> None:
+        self.action_move(0, direction * max(self.size.height // self._tile_height, 1))
 
     def action_jump(self, index: int) -> None:
         if self._tiles:

@@ -1,1 +1,1 @@
-"""The connection to the hub, and to the desktop around the terminal."""
+"""Connects the console to the hub and to the desktop, and formats the hub's state as text."""

@@ -1,4 +1,4 @@
-"""A notification on the desktop, by the system's notifier or by the terminal."""
+"""Sends a desktop notification, through the system's notifier or through the terminal."""
 
 import html
 import os
@@ -15,19 +15,22 @@ _APPLESCRIPT = (
 )
 
 
-async def notify_desktop(way: str, text: str, write: Callable[[str], None]) -> str | None:
-    """`text` must be one plain line. Returns what went wrong, if anything did."""
-    # Over SSH the system's notifier would speak on another machine's desktop.
-    if way == "system" or (way == "auto" and "SSH_CONNECTION" not in os.environ):
-        problem = await _by_system(text)
-        if way == "system" or problem is None:
+async def notify_desktop(method: str, text: str, write: Callable[[str], None]) -> str | None:
+    """Show `text`, which must be one safe line. Returns what went wrong, if anything did.
+
+    `method` is "system", "terminal" or "auto". `write` sends control codes to the terminal.
+    """
+    # Over SSH the system's notifier would show it on another machine's desktop.
+    if method == "system" or (method == "auto" and "SSH_CONNECTION" not in os.environ):
+        problem = await _notify_by_system(text)
+        if method == "system" or problem is None:
             return problem
     code = f"\x1b]9;Pilothouse: {text}\x07"
     write(f"\x1bPtmux;\x1b{code}\x1b\\" if "TMUX" in os.environ else code)
     return None
 
 
-async def _by_system(text: str) -> str | None:
+async def _notify_by_system(text: str) -> str | None:
     if sys.platform == "darwin":
         argv = ["osascript", "-e", _APPLESCRIPT, "Pilothouse", text]
     else:

@@ -1,10 +1,11 @@
-"""The hub as this console knows it: the latest state, and a link that comes back by itself."""
+"""Keeps the console connected to the hub, holds the hub's latest state and sends orders."""
 
 import asyncio
 import math
 import os
 import time
 from contextlib import suppress
+from typing import TypeVar, cast
 
 from pydantic import ValidationError
 from textual.app import App
@@ -44,36 +45,66 @@ FEED_LENGTH = 200
 _RETRY_SECONDS = 0.5
 _RESTART_SECONDS = 10
 _LEAVE_SECONDS = 2
-_NEWS_SECONDS = 15
+_RESTART_NOTICE_SECONDS = 15
 _CRASHED = "The hub is away: it ended unexpectedly. Starting it again…"
 _AWAY = "The hub is away. Any agent's next call starts it, and this console rejoins."
 
+StateEvent = TypeVar("StateEvent", bound=Event)
 
-class Hub:
+
+class HubClient:
+    """The console's one connection to the hub, shared by all screens.
+
+    To show state, subscribe to `changed` and read `latest(SomeEvent)`. That works for any event
+    that replaces the one before it, so a new event type needs no code here. To act, pass an order
+    to `post`, `ask` or `send`.
+    """
+
     def __init__(self, app: App[None], home: Home, read_only: bool = False) -> None:
         self.read_only = read_only
         self._app = app
         self._home = home
-        self._link: ConsoleConnection | None = None
+        self._connection: ConsoleConnection | None = None
         self._watcher: object = None
         self._failure: str | None = None  # why a hub did not start
         self._completed: RequestInfo | None = None  # the last hand-off that this console ended
-        self.console: str | None = None  # its id, which changes only if the hub is a new one
-        self.problem: str | None = None  # why there is no link
-        self.sessions: list[SessionInfo] = []
-        self.requests: list[RequestInfo] = []
-        self.recordings: list[RecordingInfo] = []
-        self.tasks: list[TaskInfo] = []
-        self.model: str | None = None  # for a new task
-        self.controls: Controls | None = None
+        self.console: str | None = (
+            None  # this console's id, which changes only if the hub is a new one
+        )
+        self.problem: str | None = None  # why there is no connection
+        self._latest: dict[type, Event] = {}
         self.feed: dict[int, Entry] = {}
-        self.changed: Signal[None] = Signal(app, "changed")
-        self.journaled: Signal[list[Entry]] = Signal(app, "journaled")
-        self.framed: Signal[Frame] = Signal(app, "framed")
+        self.changed: Signal[None] = Signal(app, "changed")  # look at `latest` again
+        self.journal_changed: Signal[list[Entry]] = Signal(app, "journal_changed")
+        self.frame_received: Signal[Frame] = Signal(app, "frame_received")
+
+    def latest(self, kind: type[StateEvent]) -> StateEvent | None:
+        """Return the last event of this type, or None before the first and while disconnected."""
+        return cast(StateEvent | None, self._latest.get(kind))
+
+    @property
+    def sessions(self) -> list[SessionInfo]:
+        return event.sessions if (event := self.latest(Sessions)) else []
+
+    @property
+    def requests(self) -> list[RequestInfo]:
+        return event.requests if (event := self.latest(Requests)) else []
+
+    @property
+    def recordings(self) -> list[RecordingInfo]:
+        return event.recordings if (event := self.latest(RecordingList)) else []
+
+    @property
+    def tasks(self) -> list[TaskInfo]:
+        return event.tasks if (event := self.latest(TaskList)) else []
+
+    @property
+    def controls(self) -> Controls | None:
+        return self.latest(Controls)
 
     @property
     def connected(self) -> bool:
-        return self._link is not None
+        return self._connection is not None
 
     @property
     def gated_sessions(self) -> list[SessionInfo]:
@@ -83,19 +114,21 @@ class Hub:
         return next((session for session in self.sessions if session.name == name), None)
 
     def is_watched(self, name: str | None) -> bool:
-        """By its name, so that the answer is the same once it has closed."""
+        """Whether this is a watched session. It goes by the name, so it works after the close."""
         return name is not None and name.startswith(WATCHED_PREFIX)
 
     def handoff(self, session: str) -> RequestInfo | None:
+        """Return the hand-off that waits in this session, if there is one."""
         handoffs = (request for request in self.requests if request.kind == "handoff")
         return next((request for request in handoffs if request.session == session), None)
 
     def capturing(self, session: str | None = None) -> list[RecordingInfo]:
-        """The recordings that have not been stopped, of one session or of all."""
+        """Return the recordings that have not been stopped, of one session or of all."""
         running = (each for each in self.recordings if each.state in ("pending", "paused"))
         return [each for each in running if session in (None, each.session)]
 
     def task_in(self, session: str | None) -> TaskInfo | None:
+        """Return the session's task that has not ended, if there is one."""
         return next((t for t in self.tasks if t.session == session and not t.ended), None)
 
     def holds_helm(self, session: SessionInfo) -> bool:
@@ -106,6 +139,7 @@ class Hub:
         return operator.endswith(f"(console {self.console})")
 
     def ended_elsewhere(self, request: RequestInfo) -> bool:
+        """Whether a request is gone, other than as a hand-off that this console ended."""
         return request not in self.requests and request != self._completed
 
     def is_paused(self, agent: str) -> bool:
@@ -118,12 +152,13 @@ class Hub:
         return alone or self.is_paused(session.agent)
 
     async def send(self, order: Order) -> Reply:
-        if self._link is None:
+        """Send an order and wait for the reply. Raises `OrderRefused`."""
+        if self._connection is None:
             raise OrderRefused("The hub is not connected.")
-        return await self._link.send(order)
+        return await self._connection.send(order)
 
     async def ask(self, order: Order) -> Reply | None:
-        """Like `send`, but a refusal is shown to the operator and gives None."""
+        """Send an order and wait for the reply. A refusal is shown as a toast and gives None."""
         try:
             return await self.send(order)
         except OrderRefused as refusal:
@@ -131,49 +166,55 @@ class Hub:
             return None
 
     def post(self, order: Order) -> None:
-        """Send in sequence, without waiting. A refusal is shown to the operator."""
+        """Send an order without waiting. Orders keep their sequence; a refusal becomes a toast."""
         if isinstance(order, ReturnHelm):
             self._completed = self.handoff(order.session)
-        if self._link:
-            self._link.post(order)
+        if self._connection:
+            self._connection.post(order)
         else:
             self._app.notify("The hub is not connected.", severity="error")
 
     def watch(self, watcher: object, order: Watch) -> None:
+        """Ask for frames on behalf of a view. This replaces the previous view's request."""
         self._watcher = watcher
         self.post(order)
 
     def unwatch(self, watcher: object) -> None:
         """Stop the frames, unless another view has asked for them since."""
-        if self._watcher is watcher and self._link:
+        if self._watcher is watcher and self._connection:
             self._watcher = None
-            self._link.post(Watch(session=None))
+            self._connection.post(Watch(session=None))
 
     async def stay_connected(self) -> None:
-        """Start a hub at first and after a crash, but never undo `pilothouse stop`."""
+        """Read events until cancelled, and reconnect whenever the connection ends.
+
+        It starts a hub at first and after a crash, but never undoes `pilothouse stop`.
+        """
         start, started_at = not self.read_only, -math.inf
         while True:
             try:
-                await self._follow(start)
-                self._lose(self._absence())
+                await self._read_events(start)
+                self._on_disconnect(self._disconnected_message())
             except OtherVersion as error:
-                self._lose(str(error))
+                self._on_disconnect(str(error))
             except HubUnavailable as error:
                 self._failure = str(error) if start else self._failure
-                self._lose(self._failure or self._absence())
+                self._on_disconnect(self._failure or self._disconnected_message())
             except ValidationError:
-                self._lose("The hub's messages cannot be read. End it with: pilothouse stop")
+                self._on_disconnect(
+                    "The hub's messages cannot be read. End it with: pilothouse stop"
+                )
             await asyncio.sleep(_RETRY_SECONDS)
             # Not so often that a hub which keeps crashing keeps the machine busy.
             if start := self._may_restart and time.monotonic() - started_at > _RESTART_SECONDS:
                 started_at = time.monotonic()
 
-    async def _follow(self, start: bool) -> None:
+    async def _read_events(self, start: bool) -> None:
         async with open_link(
             self._home, start_hub=start, console=self.console, read_only=self.read_only
-        ) as link:
-            async for event in link.events():
-                self._link = link
+        ) as connection:
+            async for event in connection.events():
+                self._connection = connection
                 self._apply(event)
 
     @property
@@ -181,18 +222,20 @@ class Hub:
         # A hub that is stopped removes its socket first.
         return not self.read_only and os.path.exists(self._home.operator_socket)
 
-    def _absence(self) -> str:
+    def _disconnected_message(self) -> str:
         return _CRASHED if self._may_restart else _AWAY
 
-    def _greet(self, welcome: Welcome) -> None:
+    def _on_welcome(self, welcome: Welcome) -> None:
         restarted = self.console not in (None, welcome.console)
         self.console, self.problem, self._failure, self.feed = welcome.console, None, None, {}
         if restarted:
-            news = "Its sessions and requests are gone."
-            self._app.notify(news, title="The hub has restarted", timeout=_NEWS_SECONDS)
+            message = "Its sessions and requests are gone."
+            self._app.notify(
+                message, title="The hub has restarted", timeout=_RESTART_NOTICE_SECONDS
+            )
 
     async def leave(self) -> None:
-        """Give back every helm. Walking away from a hand-off does not count as doing it."""
+        """Give back every helm before quitting. A hand-off that is under way fails."""
         with suppress(OrderRefused, TimeoutError):
             async with asyncio.timeout(_LEAVE_SECONDS):
                 for session in filter(self.holds_helm, self.sessions):
@@ -202,31 +245,21 @@ class Hub:
     def _apply(self, event: Event) -> None:
         match event:
             case Frame():
-                self.framed.publish(event)
+                self.frame_received.publish(event)
             case Reply():
                 self._app.notify(event.error or "", severity="error")
             case Activity():
                 self.feed.update((entry.id, entry) for entry in event.entries)
                 self.feed = dict(sorted(self.feed.items())[-FEED_LENGTH:])
-                self.journaled.publish(event.entries)
-            case Welcome():
-                self._greet(event)
-            case Sessions():
-                self.sessions = event.sessions
-            case Requests():
-                self.requests = event.requests
-            case RecordingList():
-                self.recordings = event.recordings
-            case TaskList():
-                self.tasks, self.model = event.tasks, event.model
-            case Controls():
-                self.controls = event
-        if isinstance(event, Welcome | Sessions | Requests | RecordingList | TaskList | Controls):
-            self.changed.publish(None)
+                self.journal_changed.publish(event.entries)
+            case _:
+                if isinstance(event, Welcome):
+                    self._on_welcome(event)
+                self._latest[type(event)] = event
+                self.changed.publish(None)
 
-    def _lose(self, problem: str) -> None:
-        if self._link or problem != self.problem:
-            self._link, self.problem = None, problem
-            self.sessions, self.requests, self.recordings, self.controls = [], [], [], None
-            self.tasks = []
+    def _on_disconnect(self, problem: str) -> None:
+        if self._connection or problem != self.problem:
+            self._connection, self.problem = None, problem
+            self._latest.clear()
             self.changed.publish(None)

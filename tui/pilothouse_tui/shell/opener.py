@@ -1,4 +1,4 @@
-"""Show files and links in the desktop's own viewers."""
+"""Shows files and links in the desktop's own viewers."""
 
 import asyncio
 import base64
@@ -12,7 +12,7 @@ from pathlib import Path
 from textual.app import App
 
 from pilothouse.protocol.orders import TakeScreenshot
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 
 # An opener runs some kinds of file, and a download is whatever the page made it.
 _VIEWABLE = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".webm", ".mp4"}
@@ -21,12 +21,15 @@ _FAILS_WITHIN_SECONDS = 2
 
 
 class Opener:
-    def __init__(self, app: App[None], hub: Hub) -> None:
+    """Opens files, URLs and screenshots, and keeps the screenshots in a temporary folder."""
+
+    def __init__(self, app: App[None], hub: HubClient) -> None:
         self._app = app
         self._hub = hub
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
     async def open_screenshot(self, session: str, tab: str | None = None) -> None:
+        """Fetch a screenshot of a tab from the hub, and open it."""
         reply = await self._hub.ask(TakeScreenshot(session=session, tab=tab))
         if reply is None or reply.png is None:
             return
@@ -37,7 +40,7 @@ class Opener:
         await self.open_file(Path(path))
 
     async def open_file(self, path: Path) -> None:
-        """Open the file or, if it is not of a kind that is only ever viewed, its folder."""
+        """Open a file, or its folder if opening that kind of file might run it."""
         path = path.resolve()
         if not path.exists():
             self._app.notify(str(path), title="The file is gone", severity="error")
@@ -49,6 +52,7 @@ class Opener:
             self._app.notify(str(path), title="No viewer here. The file is at", timeout=30)
 
     async def open_url(self, url: str) -> bool:
+        """Open a URL in the user's browser, and return whether that worked."""
         return await _launch(url)
 
     def remove_screenshots(self) -> None:

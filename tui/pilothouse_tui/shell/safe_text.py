@@ -1,4 +1,4 @@
-"""Text from pages and agents, made safe for one line of a terminal."""
+"""Makes text from pages and agents safe for one line of a terminal."""
 
 import re
 
@@ -8,6 +8,6 @@ _UNSAFE = re.compile(
 )
 
 
-def plain(text: str) -> str:
+def safe_text(text: str) -> str:
     """Turn line breaks and tabs into spaces; drop controls, bidi controls and lone surrogates."""
     return _UNSAFE.sub("", _BREAKS.sub(" ", text))

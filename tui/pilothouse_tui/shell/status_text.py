@@ -1,4 +1,4 @@
-"""The words, glyphs and colours for the hub's states. No state is told by colour alone."""
+"""Formats the hub's states, times and names for the screen. No state is shown by colour alone."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from textual.content import Content
 
 from pilothouse.protocol.state import RecordingInfo, RemoteInfo, SessionInfo, TabInfo, TaskInfo
-from pilothouse_tui.shell.safe_text import plain
+from pilothouse_tui.shell.safe_text import safe_text
 
 MUTED = "$muted"
 FAINT = "$faint"
@@ -20,7 +20,9 @@ _NAME_ENDING = 6
 _LONGEST_PREVIEW = 400
 
 
-class Mark(NamedTuple):
+class StatusStyle(NamedTuple):
+    """How one state is shown: a glyph, a word and a Textual style."""
+
     glyph: str
     word: str
     style: str
@@ -30,14 +32,14 @@ class Mark(NamedTuple):
         return Content.styled(f"{self.glyph} {self.word}", self.style)
 
 
-_STATES = {
-    "working": Mark("●", "working", "$text-success"),
-    "idle": Mark("○", "idle", MUTED),
-    "needs-you": Mark("◆", "needs you", "bold $text-warning"),
-    "helm": Mark("◉", "you have the helm", "bold $text-accent"),
-    "paused": Mark("‖", "paused", "$text-secondary"),
-    "lost": Mark("✕", "lost", "$text-error"),
-    "watched": Mark("◌", "watched", MUTED),
+_SESSION_STATUSES = {
+    "working": StatusStyle("●", "working", "$text-success"),
+    "idle": StatusStyle("○", "idle", MUTED),
+    "needs-you": StatusStyle("◆", "needs you", "bold $text-warning"),
+    "helm": StatusStyle("◉", "you have the helm", "bold $text-accent"),
+    "paused": StatusStyle("‖", "paused", "$text-secondary"),
+    "lost": StatusStyle("✕", "lost", "$text-error"),
+    "watched": StatusStyle("◌", "watched", MUTED),
 }
 _OUTCOMES = {
     "running": ("●", "$text-primary"),
@@ -48,87 +50,90 @@ _OUTCOMES = {
     "drift": ("▲", "$text-warning"),
     **dict.fromkeys(("withdrawn", "expired", "waited"), ("○", MUTED)),
 }
-RECORDING_MARKS = {
-    "pending": Mark("●", "pending", "bold $text-error"),
-    "paused": Mark("‖", "paused", "$text-secondary"),
-    "encoding": Mark("◐", "encoding", "$text-primary"),
-    "finished": Mark("✓", "finished", "$text-success"),
-    "failed": Mark("✕", "failed", "$text-error"),
+RECORDING_STATUSES = {
+    "pending": StatusStyle("●", "pending", "bold $text-error"),
+    "paused": StatusStyle("‖", "paused", "$text-secondary"),
+    "encoding": StatusStyle("◐", "encoding", "$text-primary"),
+    "finished": StatusStyle("✓", "finished", "$text-success"),
+    "failed": StatusStyle("✕", "failed", "$text-error"),
 }
-_TASK_MARKS = {
-    "queued": Mark("○", "queued", MUTED),
-    "running": Mark("▶", "running", "$text-primary"),
-    "waiting_for_input": _STATES["needs-you"],
-    "paused": _STATES["paused"],
-    "completed": Mark("✓", "completed", "$text-success"),
-    "failed": Mark("✕", "failed", "$text-error"),
-    "canceled": Mark("■", "canceled", MUTED),
+_TASK_STATUSES = {
+    "queued": StatusStyle("○", "queued", MUTED),
+    "running": StatusStyle("▶", "running", "$text-primary"),
+    "waiting_for_input": _SESSION_STATUSES["needs-you"],
+    "paused": _SESSION_STATUSES["paused"],
+    "completed": StatusStyle("✓", "completed", "$text-success"),
+    "failed": StatusStyle("✕", "failed", "$text-error"),
+    "canceled": StatusStyle("■", "canceled", MUTED),
 }
-_HEALTH_MARKS = {
-    "down": Mark("✕", "down", "bold $text-error"),
-    "up": Mark("●", "up", "$text-success"),
-    "untried": Mark("○", "untried", MUTED),
+_HEALTH_STATUSES = {
+    "down": StatusStyle("✕", "down", "bold $text-error"),
+    "up": StatusStyle("●", "up", "$text-success"),
+    "untried": StatusStyle("○", "untried", MUTED),
 }
-KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
+REQUEST_KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
 
 
-def state_mark(session: SessionInfo, console: str | None) -> Mark:
-    mark = _STATES[session.state]
+def session_status(session: SessionInfo, console: str | None) -> StatusStyle:
+    """Return a session's status as the console with the id `console` shows it."""
+    status = _SESSION_STATUSES[session.state]
     if session.state == "helm" and session.helm != console:
-        return mark._replace(word="helm via link" if session.helm_via_link else "helm taken")
-    return mark
+        return status._replace(word="helm via link" if session.helm_via_link else "helm taken")
+    return status
 
 
 def remote_label(remote: RemoteInfo) -> Content:
-    mark = _HEALTH_MARKS[remote.health]
+    """Format a remote browser's health, with its load or its problem."""
+    status = _HEALTH_STATUSES[remote.health]
     load = f"{remote.load}/{remote.capacity}" if remote.capacity else f"{remote.load} left"
     detail = f"({one_line(remote.problem)})" if remote.problem else load
-    label = mark._replace(word=f"{one_line(remote.name)} {mark.word}").label
+    label = status._replace(word=f"{one_line(remote.name)} {status.word}").label
     return label + Content.styled(f" {detail}", MUTED)
 
 
-def rec_mark(recordings: list[RecordingInfo]) -> Mark:
-    """For recordings that have not been stopped. It shows a pause only if none is rolling."""
-    rolling = any(each.state == "pending" for each in recordings)
-    return RECORDING_MARKS["pending" if rolling else "paused"]._replace(word="REC")
+def recording_status(recordings: list[RecordingInfo]) -> StatusStyle:
+    """Return one status for a set of unstopped recordings. It is paused only if all are."""
+    any_running = any(each.state == "pending" for each in recordings)
+    return RECORDING_STATUSES["pending" if any_running else "paused"]._replace(word="REC")
 
 
-def task_mark(task: TaskInfo) -> Mark:
+def task_status(task: TaskInfo) -> StatusStyle:
     if task.paused_by and task.status in ("queued", "running"):
-        return _TASK_MARKS["paused"]._replace(word="pausing")
-    return _TASK_MARKS[task.status]
+        return _TASK_STATUSES["paused"]._replace(word="pausing")
+    return _TASK_STATUSES[task.status]
 
 
-def outcome_mark(outcome: str) -> Mark:
+def outcome_status(outcome: str) -> StatusStyle:
+    """Return the status for a journal row's outcome. An unknown outcome counts as a failure."""
     glyph, style = _OUTCOMES.get(outcome, ("✕", "$text-error"))
-    return Mark(glyph, plain(outcome), style)
+    return StatusStyle(glyph, safe_text(outcome), style)
 
 
 def one_line(text: str) -> str:
-    """The start of a text from a page or an agent, with `↵` for its line breaks."""
-    return plain(re.sub(r"↵\s+", "↵ ", LINE_BREAK.sub("↵ ", text[:_LONGEST_PREVIEW].strip())))
+    """Return the start of a page's or agent's text as one safe line, with `↵` for line breaks."""
+    return safe_text(re.sub(r"↵\s+", "↵ ", LINE_BREAK.sub("↵ ", text[:_LONGEST_PREVIEW].strip())))
 
 
 def tab_title(tab: TabInfo) -> str:
     return one_line(tab.title) or one_line(tab.url)
 
 
-def clock(at: float) -> str:
+def format_time(at: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(at))
 
 
-def moment(at: float) -> str:
+def format_datetime(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
 
 
 def countdown(seconds: float) -> tuple[str, float]:
-    """The time left, rounded up, and for how many seconds those words hold."""
+    """Return the time left as text, rounded up, and the seconds until that text changes."""
     if seconds <= 0:
         return "0s", math.inf
     unit, letter = (60, "m") if seconds > 60 else (1, "s")
@@ -136,23 +141,23 @@ def countdown(seconds: float) -> tuple[str, float]:
 
 
 def short_path(path: str) -> str:
-    """From the console's folder or from the home folder, if it lies in one."""
+    """Shorten a path that lies in the current folder or the home folder, to `./` or `~/`."""
     for start, folder in ((".", Path.cwd), ("~", Path.home)):
         with suppress(OSError, RuntimeError, ValueError):
             return f"{start}/{Path(path).relative_to(folder())}"
     return path
 
 
-def byte_size(size: int) -> str:
+def format_size(size: int) -> str:
     return decimal(size)
 
 
-def count(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def short_name(name: str, width: int) -> str:
-    """Cut in the middle: the sessions of one client differ only in how their names end."""
+    """Cut a name in the middle, since the sessions of one client differ only in their endings."""
     name = one_line(name)
     if len(name) <= width:
         return name
@@ -161,14 +166,16 @@ def short_name(name: str, width: int) -> str:
 
 
 def name_column(name: str, width: int, style: str = "") -> Content:
+    """Fit a name to exactly `width` cells, cutting it in the middle."""
     return column(short_name(name, width), width, style)
 
 
 def column(text: str, width: int, style: str = "") -> Content:
+    """Fit untrusted text to exactly `width` cells, cutting it at the end."""
     return Content.styled(one_line(text), style).truncate(width, ellipsis=True, pad=True)
 
 
-def spread(left: Content, right: Content, width: int) -> Content:
-    """One line with `right` at its end. `left` gives way."""
+def justify(left: Content, right: Content, width: int) -> Content:
+    """Make one line with `right` at its end. `left` is cut if both do not fit."""
     room = max(width - right.cell_length - 1, 1)
     return Content.assemble(left.truncate(room, ellipsis=True, pad=True), " ", right)

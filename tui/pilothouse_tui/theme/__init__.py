@@ -1,1 +1,1 @@
-"""The console's colours: themes, the one that was chosen, and doing without colour."""
+"""Provides the console's colours: the themes, the saved choice and NO_COLOR."""

@@ -1,29 +1,30 @@
-"""The theme that the operator chose, kept for the next console."""
+"""Saves the operator's choice of theme for the next console."""
 
 import json
-import os
 from pathlib import Path
+
+from pilothouse.protocol.client.preferences import write_private
 
 VERSION = 1
 
 
-class NewerMemory(Exception):
-    pass
+class NewerChoiceFile(Exception):
+    """The file was written by a newer release, and must not be overwritten."""
 
 
-def recall(path: Path) -> str | None:
-    """A damaged file counts as none, since it held no more than one choice."""
+def load_choice(path: Path) -> str | None:
+    """Return the saved theme's name, or None if the file is missing or damaged."""
     try:
-        memory = json.loads(path.read_bytes())
-        if memory["version"] > VERSION:
-            raise NewerMemory(f"{path} is from a newer release of Pilothouse")
-        return str(memory["theme"])
+        saved = json.loads(path.read_bytes())
+        if saved["version"] > VERSION:
+            raise NewerChoiceFile(f"{path} is from a newer release of Pilothouse")
+        return str(saved["theme"])
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def remember(path: Path, theme: str) -> None:
-    recall(path)  # so that a newer release's file is refused, not rewritten
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(json.dumps({"version": VERSION, "theme": theme}) + "\n", "utf-8")
-    draft.replace(path)
+def save_choice(path: Path, theme: str) -> None:
+    """Save a theme's name. Raises `NewerChoiceFile` or `OSError`."""
+    load_choice(path)  # so that a newer release's file is refused, not rewritten
+    saved = json.dumps({"version": VERSION, "theme": theme}) + "\n"
+    write_private(path, saved.encode())

@@ -1,4 +1,4 @@
-"""The themes that the user has written."""
+"""Reads and checks the themes in the user's themes folder."""
 
 import re
 from collections.abc import Mapping
@@ -8,9 +8,9 @@ from textual.color import Color
 from textual.theme import Theme
 
 from pilothouse.protocol.client.preferences import ConfigProblem
-from pilothouse_themes import DEFAULT, LIGHT, shipped
-from pilothouse_themes.sheet import read_sheet
-from pilothouse_tui.liveview.colours import contrast
+from pilothouse_themes import DEFAULT, LIGHT, shipped_themes
+from pilothouse_themes.theme_file import read_theme_file
+from pilothouse_tui.theme.colours import contrast
 
 _LEAST_CONTRAST = 2  # below it, the operator could not read their way back to another theme
 
@@ -20,8 +20,13 @@ def theme_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".toml")
 
 
-def read_own(folder: Path, last_good: Mapping[str, Theme]) -> tuple[dict[str, Theme], list[str]]:
-    """The themes by name, and what is wrong with those that could not be read."""
+def read_user_themes(
+    folder: Path, last_good: Mapping[str, Theme]
+) -> tuple[dict[str, Theme], list[str]]:
+    """Return the themes by name, and a message for each file that could not be used.
+
+    A theme whose file is broken keeps its version in `last_good`.
+    """
     themes: dict[str, Theme] = {}
     problems = []
     for path in theme_files(folder):
@@ -29,7 +34,7 @@ def read_own(folder: Path, last_good: Mapping[str, Theme]) -> tuple[dict[str, Th
         try:
             if not name or name in themes:
                 raise ConfigProblem(f"{path}: rename it, with letters a to z and like no other")
-            themes[name] = _own_theme(path, name)
+            themes[name] = _read_user_theme(path, name)
         except ConfigProblem as problem:
             problems.append(str(problem))
             if name in last_good:
@@ -37,14 +42,16 @@ def read_own(folder: Path, last_good: Mapping[str, Theme]) -> tuple[dict[str, Th
     return themes, problems
 
 
-def _own_theme(path: Path, name: str) -> Theme:
-    sheet = read_sheet(path)
-    base = sheet.base or (DEFAULT if sheet.dark else LIGHT)
-    if base not in shipped():
-        raise ConfigProblem(f"{path}: base: write one of {', '.join(shipped())}, not {base!r}")
-    theme = sheet.over(shipped()[base]).theme(name)
-    ink = Color.parse(theme.foreground or "").rgb
+def _read_user_theme(path: Path, name: str) -> Theme:
+    theme_file = read_theme_file(path)
+    base = theme_file.base or (DEFAULT if theme_file.dark else LIGHT)
+    if base not in shipped_themes():
+        raise ConfigProblem(
+            f"{path}: base: write one of {', '.join(shipped_themes())}, not {base!r}"
+        )
+    theme = theme_file.with_defaults_from(shipped_themes()[base]).theme(name)
+    foreground = Color.parse(theme.foreground or "").rgb
     for part in ("background", "surface"):
-        if contrast(ink, Color.parse(getattr(theme, part)).rgb) < _LEAST_CONTRAST:
+        if contrast(foreground, Color.parse(getattr(theme, part)).rgb) < _LEAST_CONTRAST:
             raise ConfigProblem(f"{path}: its foreground cannot be read on its {part}")
     return theme

@@ -1,1 +1,1 @@
-"""The panes that screens are made of."""
+"""Provides the widgets and dialogs that belong to no one feature."""

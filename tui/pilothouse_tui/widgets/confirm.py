@@ -1,17 +1,20 @@
-"""A dialog before a step that lasts."""
+"""Asks the operator to confirm a step that has lasting effects."""
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from pilothouse_tui.shell.status_text import one_line
+from pilothouse_tui.widgets.dialog import DialogScreen
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 
 
-class ConfirmScreen(ModalScreen[bool]):
+class ConfirmScreen(DialogScreen[bool]):
+    """A dialog that states a consequence, and returns True if the operator confirms."""
+
+    OPERATOR_KEYS = ["confirm.*"]
     # Not y and n: pressed twice, those would also decide the request behind the dialog.
     BINDINGS = [
         Binding("enter", "dismiss(True)", priority=True, id="confirm.yes"),

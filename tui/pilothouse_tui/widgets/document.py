@@ -1,4 +1,4 @@
-"""Wrapped lines beside a gutter: a script under review, a snapshot, the details of a call."""
+"""Shows wrapped lines beside a gutter: a script under review, a snapshot, the details of a call."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,33 +9,42 @@ from textual.message import Message
 from textual.strip import Strip
 
 from pilothouse_tui.shell.status_text import FAINT
-from pilothouse_tui.widgets.lines import Line
+from pilothouse_tui.widgets.lines import StyledLine
 from pilothouse_tui.widgets.rows import Rows
 
 
-class Document(Rows):
+class DocumentView(Rows):
+    """A scrolling view of `StyledLine`s, which can report how far it has been read."""
+
     class Wrapped(Message):
         """The number of rows may have changed."""
 
-    def __init__(self, lines: Sequence[Line] = (), *, id: str | None = None) -> None:
+    def __init__(self, lines: Sequence[StyledLine] = (), *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._lines = lines
         self._on_seen: Callable[[bool], None] | None = None
-        self._rows: list[tuple[Line, int, int]] = []
+        self._rows: list[tuple[StyledLine, int, int]] = []
         self._label_width = 0
         self._wrapped_for = 0
 
-    def show(self, lines: Sequence[Line], on_seen: Callable[[bool], None] | None = None) -> None:
-        """`on_seen` hears of each painting in plain sight, and whether it held the last row."""
+    def show(
+        self, lines: Sequence[StyledLine], on_seen: Callable[[bool], None] | None = None
+    ) -> None:
+        """Replace the lines.
+
+        `on_seen` is called at each painting on the active screen, with whether the last row is
+        visible.
+        """
         if on_seen or lines != self._lines:
             self._lines, self._on_seen = lines, on_seen
             self._wrap()
 
-    def narrow(self, words: str) -> None:
-        super().narrow(words)
+    def set_filter(self, words: str) -> None:
+        super().set_filter(words)
         self._wrap()
 
-    def line_at(self, event: events.MouseEvent) -> Line | None:
+    def line_at(self, event: events.MouseEvent) -> StyledLine | None:
+        """Return the line under the mouse."""
         offset = event.get_content_offset(self)
         y = offset.y + self.scroll_offset.y if offset else len(self._rows)
         return self._rows[y][0] if y < len(self._rows) else None
@@ -58,6 +67,7 @@ class Document(Rows):
         return Content.assemble((label.rjust(self._label_width), style), (" │ ", "$rule"))
 
     def shows_its_end(self) -> bool:
+        """Whether the last row is visible. It wraps the lines again if the width has changed."""
         if self.row_width != self._wrapped_for:
             self._wrap()
         return 0 < len(self._rows) <= self.scroll_offset.y + self.size.height

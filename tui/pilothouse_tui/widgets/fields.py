@@ -1,7 +1,7 @@
-"""Text fields that take keys in the order in which they were typed.
+"""Provides text fields that handle keys in the order in which they were typed.
 
 Textual inserts a character at once, but runs a key such as backspace or ctrl+u only after it has
-climbed to the app. In a burst, as over a slow link, the characters behind it would overtake it.
+bubbled up to the app. In a burst, as over a slow link, later characters would overtake it.
 """
 
 import asyncio
@@ -11,24 +11,28 @@ from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
 
-async def _edit_in_turn(field: Widget, event: events.Key) -> None:
+async def _run_edit_key(field: Widget, event: events.Key) -> None:
     active = None if event.is_printable else field.screen.active_bindings.get(event.key)
     if active and active.node is field and await field.app.run_action(active.binding.action, field):
         event.stop().prevent_default()
 
 
-async def caught_up(widget: Widget) -> None:
-    """Wait for a widget to handle the keys that it has been sent so far."""
+async def wait_for_messages(widget: Widget) -> None:
+    """Wait until a widget has handled the messages that it has been sent so far."""
     passed = asyncio.Event()
     if widget.call_later(passed.set):
         await passed.wait()
 
 
-class Field(Input):
+class OrderedInput(Input):
+    """A one-line field that runs its editing keys in order with the characters."""
+
     async def on_key(self, event: events.Key) -> None:
-        await _edit_in_turn(self, event)
+        await _run_edit_key(self, event)
 
 
-class LongField(TextArea):
+class OrderedTextArea(TextArea):
+    """A text area that runs its editing keys in order with the characters."""
+
     async def on_key(self, event: events.Key) -> None:
-        await _edit_in_turn(self, event)
+        await _run_edit_key(self, event)

@@ -1,4 +1,4 @@
-"""The last line of a screen: the keys that apply now or, while one is typed, the filter."""
+"""Draws the last line of a screen."""
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -6,21 +6,23 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widget import Widget
 
-from pilothouse_tui.keymap.key_labels import key_name
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.keymap.names import key_name
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line
-from pilothouse_tui.widgets.fields import Field, caught_up
+from pilothouse_tui.widgets.fields import OrderedInput, wait_for_messages
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
-from pilothouse_tui.widgets.label import Label
+from pilothouse_tui.widgets.label import StableLabel
 from pilothouse_tui.widgets.rows import Rows
 
 _AT_THE_END = ("app.help", "history.help", "app.quit")  # these are kept in the narrowest terminal
-_ON = "$text-warning"
+_FILTER_STYLE = "$text-warning"
 _PALETTE_FROM = 130  # columns
 
 
-class Keys(KeyBar):
-    def __init__(self, hub: Hub) -> None:
+class FooterKeys(KeyBar):
+    """Lists the screen's active keys that have `show` set, and the filter if there is one."""
+
+    def __init__(self, hub: HubClient) -> None:
         super().__init__()
         self._hub = hub
 
@@ -40,8 +42,8 @@ class Keys(KeyBar):
             hints.pop("list.filter", None)
             hints.pop("screen.back", None)
             first = [
-                Hint("{list.filter}", one_line(", ".join(words))[:20], "filter", _ON),
-                Hint("{screen.back}", "Clear filter", "back", _ON),
+                Hint("{list.filter}", one_line(", ".join(words))[:20], "filter", _FILTER_STYLE),
+                Hint("{screen.back}", "Clear filter", "back", _FILTER_STYLE),
             ]
         last = [hints.pop(id) for id in _AT_THE_END if id in hints]
         if self.size.width >= _PALETTE_FROM:
@@ -51,9 +53,13 @@ class Keys(KeyBar):
         return hint_line(self, [*first, *hints.values()], room - 2).truncate(room, pad=True) + end
 
 
-class FilterField(Field, can_focus=False):
-    """It takes the focus only while open, or a screen could hand it every key unseen."""
+class FilterField(OrderedInput, can_focus=False):
+    """The field in which the operator types a filter.
 
+    It can take the focus only while open. Otherwise a screen could send it every key unseen.
+    """
+
+    TYPING_KEYS = ["filter.*"]
     BINDINGS = [
         Binding("enter", "leave(True)", show=False, priority=True, id="filter.keep"),
         Binding("escape", "leave(False)", show=False, priority=True, id="filter.clear"),
@@ -65,6 +71,7 @@ class FilterField(Field, can_focus=False):
         self._came_from: Widget | None = None
 
     def open(self, rows: Rows) -> None:
+        """Show the field and start filtering `rows`."""
         assert self.parent
         self._rows, self._came_from = rows, self.screen.focused
         self.value, self.cursor_position = rows.words, len(rows.words)
@@ -73,23 +80,23 @@ class FilterField(Field, can_focus=False):
         self.screen.set_focus(self)
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        """No key is a command to the screen, so that no typing can decide a request."""
+        """Claim every key but ctrl+q, so that typing can never decide a request."""
         return key != "ctrl+q"
 
-    def on_input_changed(self, changed: Field.Changed) -> None:
+    def on_input_changed(self, changed: OrderedInput.Changed) -> None:
         changed.stop()
         if self._rows:
-            self._rows.narrow(self.value)
+            self._rows.set_filter(self.value)
 
     def on_blur(self) -> None:
         if self.app.app_focus and self.screen.focused is not self:
             self._close()
 
     async def action_leave(self, keep: bool) -> None:
-        await caught_up(self)
+        await wait_for_messages(self)
         if rows := self._rows:
             self._close()
-            rows.narrow(self.value if keep else "")
+            rows.set_filter(self.value if keep else "")
             self.screen.set_focus(self._came_from)
 
     def _close(self) -> None:
@@ -99,14 +106,16 @@ class FilterField(Field, can_focus=False):
 
 
 class Footer(HorizontalGroup):
-    def __init__(self, hub: Hub) -> None:
+    """Shows the active keys or, while the operator types a filter, the filter's field."""
+
+    def __init__(self, hub: HubClient) -> None:
         super().__init__()
-        self._keys = Keys(hub)
+        self._keys = FooterKeys(hub)
         self.field = FilterField()
 
     def compose(self) -> ComposeResult:
         yield self._keys
-        yield Label(Content.styled("Filter ", "bold $text-primary"))
+        yield StableLabel(Content.styled("Filter ", "bold $text-primary"))
         yield self.field
         yield KeyBar(
             Hint("{filter.keep}", "Keep", "leave_filter(True)"),

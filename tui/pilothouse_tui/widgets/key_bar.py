@@ -1,4 +1,4 @@
-"""A row of keys and what they do. Each can be clicked."""
+"""Draws a row of key hints, each of which can be clicked."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -8,20 +8,27 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.keymap.key_labels import format_keys
 
 
 class Hint(NamedTuple):
-    keys: str  # as `spell` takes them
+    """One key with its label, and the action that a click on it runs."""
+
+    keys: str  # text with `{key.id}`, as `format_keys` takes it
     label: str
     action: str  # of the screen, unless it starts with "app."
     style: str = "$text-primary"
 
+    @classmethod
+    def for_key(cls, id: str, label: str, style: str) -> "Hint":
+        """Make a hint for a widget that several screens hold, each with its own action for `id`."""
+        return cls(f"{{{id}}}", label, f"app.run_key({id!r})", style)
+
 
 def hint_line(widget: Widget, hints: Iterable[Hint], width: int | None = None) -> Content:
-    """Hints that do not fit are left out, the last first."""
-    spelt = ((hint, spell(widget.app, hint.keys)) for hint in hints)
-    return _line(tuple(h._replace(keys=keys) for h, keys in spelt if keys or not h.keys), width)
+    """Join hints into one line. It leaves out withheld keys, and the last ones beyond `width`."""
+    formatted = ((hint, format_keys(widget.app, hint.keys)) for hint in hints)
+    return _line(tuple(h._replace(keys=keys) for h, keys in formatted if keys or not h.keys), width)
 
 
 @lru_cache(maxsize=64)
@@ -38,6 +45,8 @@ def _line(hints: tuple[Hint, ...], width: int | None) -> Content:
 
 
 class KeyBar(Widget):
+    """Shows a row of hints, and redraws it when the keys change."""
+
     ALLOW_SELECT = False
 
     def __init__(self, *hints: Hint, id: str | None = None) -> None:
@@ -45,7 +54,7 @@ class KeyBar(Widget):
         self.auto_links = False
         self._hints: Sequence[Hint] = hints
         self.drawn = Content()
-        self._outdated = False  # then it is worded once, when it is painted
+        self._outdated = False  # a repaint is due, so `show` need not compare again
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.show(self._hints))
@@ -61,4 +70,5 @@ class KeyBar(Widget):
         return self.drawn
 
     def line(self) -> Content:
+        """Build the row. A subclass overrides this to work out its hints at that moment."""
         return hint_line(self, self._hints, self.size.width)

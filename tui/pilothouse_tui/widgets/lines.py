@@ -1,4 +1,4 @@
-"""Lines of text in which every character can be seen, and their wrapping."""
+"""Prepares untrusted text for reading: styles it, marks invisible characters and wraps it."""
 
 import re
 import unicodedata
@@ -12,6 +12,7 @@ from textual.content import Content
 from pilothouse_tui.shell.status_text import FAINT, LINE_BREAK, MUTED
 
 MARKER = "bold reverse $text-error"
+_HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/\\?#]*@)?([^/\\?#]*)", re.IGNORECASE)
 _INVISIBLE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Cn", "Zs", "Zl", "Zp"}
 # Letters, marks and symbols by category, yet drawn as nothing: fillers and variation selectors.
 _BLANK = re.compile(
@@ -21,7 +22,9 @@ _BLANK = re.compile(
 
 
 @dataclass(frozen=True)
-class Line:
+class StyledLine:
+    """One line of text, with a style for each character and a label for the gutter."""
+
     text: str
     styles: Sequence[str]  # one for each character
     label: str = ""  # for the gutter
@@ -29,7 +32,7 @@ class Line:
     prose: bool = False  # whether to wrap between words
 
     def wrap(self, width: int) -> Iterator[tuple[int, int]]:
-        """Where each row starts and ends. No character is left out, not even a space."""
+        """Yield the start and end of each row. No character is left out, not even a space."""
         start = used = after_space = 0
         for index, character in enumerate(self.text):
             cells = get_character_cell_size(character)
@@ -43,6 +46,7 @@ class Line:
         yield start, len(self.text)
 
     def cut(self, start: int, end: int) -> Content:
+        """Return a part of the line, with its styles."""
         parts = []
         for style, run in groupby(self.styles[start:end]):
             length = len(list(run))
@@ -51,7 +55,7 @@ class Line:
         return Content.assemble(*parts)
 
 
-def reveal(text: str, styles: Sequence[str]) -> tuple[str, list[str]]:
+def mark_invisible(text: str, styles: Sequence[str]) -> tuple[str, list[str]]:
     """Put a marker in place of each character that could hide or reorder something."""
     shown: list[str] = []
     shown_styles: list[str] = []
@@ -65,12 +69,27 @@ def reveal(text: str, styles: Sequence[str]) -> tuple[str, list[str]]:
     return "".join(shown), shown_styles
 
 
-def text_lines(text: str, style: str = "", label: str = "", label_style: str = MUTED) -> list[Line]:
-    """Prose, with a label beside its first line."""
+def text_lines(
+    text: str, style: str = "", label: str = "", label_style: str = MUTED
+) -> list[StyledLine]:
+    """Split prose into lines, with `label` beside the first."""
     return [
-        Line(*reveal(line, [style] * len(line)), "" if index else label, label_style, prose=True)
+        StyledLine(
+            *mark_invisible(line, [style] * len(line)),
+            "" if index else label,
+            label_style,
+            prose=True,
+        )
         for index, line in enumerate(LINE_BREAK.split(text))
     ]
+
+
+def url_styles(url: str) -> list[str]:
+    """Return styles that highlight a URL's real host, which a look-alike address tries to hide."""
+    styles = [""] * len(url)
+    if match := _HOST.match(url):
+        styles[match.start(1) : match.end(1)] = ["bold $text-primary"] * len(match[1])
+    return styles
 
 
 def _is_invisible(character: str) -> bool:

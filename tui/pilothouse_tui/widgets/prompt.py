@@ -1,21 +1,26 @@
-"""A dialog that asks for one line of text."""
+"""Asks the operator for one line of text."""
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from pilothouse_tui.shell.safe_text import plain
+from pilothouse_tui.shell.safe_text import safe_text
 from pilothouse_tui.shell.status_text import one_line
-from pilothouse_tui.widgets.fields import Field
+from pilothouse_tui.widgets.dialog import DialogScreen
+from pilothouse_tui.widgets.fields import OrderedInput
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 
 
-class PromptScreen(ModalScreen[str]):
-    """Gives the text, or None if the operator thought better of it."""
+class PromptScreen(DialogScreen[str]):
+    """A dialog that returns the text, or None if it is cancelled.
 
+    The text may be empty only if `optional` is set.
+    """
+
+    OPERATOR_KEYS = ["prompt.*"]
+    TYPING_KEYS = ["prompt.*"]
     BINDINGS = [Binding("escape", "cancel", priority=True, id="prompt.cancel")]
 
     def __init__(
@@ -23,7 +28,7 @@ class PromptScreen(ModalScreen[str]):
     ) -> None:
         super().__init__()
         self._heading, self._about, self._verb = title, about, verb
-        self._field = Field(plain(value), compact=True)
+        self._field = OrderedInput(safe_text(value), compact=True)
         self._optional = optional
 
     def compose(self) -> ComposeResult:
@@ -35,7 +40,7 @@ class PromptScreen(ModalScreen[str]):
                 Hint("enter", self._verb, "submit"), Hint("{prompt.cancel}", "Cancel", "cancel")
             )
 
-    def on_input_submitted(self, submitted: Field.Submitted) -> None:
+    def on_input_submitted(self, submitted: OrderedInput.Submitted) -> None:
         self._submit(submitted.value.strip())
 
     def action_submit(self) -> None:

@@ -1,4 +1,4 @@
-"""A list whose cursor stays on its item while the items around it come and go."""
+"""Provides the scrolling list that most screens are built on."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
@@ -15,16 +15,22 @@ from textual.message import Message
 from textual.scrollbar import ScrollTo, ScrollUp
 from textual.strip import Strip
 
-from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.shell.status_text import FAINT, one_line
-from pilothouse_tui.widgets.label import entitle
+from pilothouse_tui.widgets.label import set_border_title
 from pilothouse_tui.widgets.rows import Rows
 
 Item = TypeVar("Item")
-_UNCUT = 1000  # columns
+_UNLIMITED_WIDTH = 1000  # columns
 
 
 class RowList(Rows, Generic[Item]):
+    """A list whose cursor stays on its item while other items come and go.
+
+    A subclass implements `draw`. It overrides `identify` if items change, and `height_of` if they
+    take several lines. `empty` is the text for an empty list, and may hold `{key.id}`.
+    """
+
     COMPONENT_CLASSES = {"row-list--cursor"}
     # Priority keeps these in order with the screen's keys when several arrive at once.
     BINDINGS = [
@@ -62,27 +68,29 @@ class RowList(Rows, Generic[Item]):
         self._starts = [0]
 
     def identify(self, item: Item) -> Hashable:
+        """Return what identifies an item from one `show` to the next."""
         return item
 
     def draw(self, item: Item, width: int) -> list[Content]:
+        """Return an item's lines, as many as `height_of` says."""
         raise NotImplementedError
 
     def height_of(self, item: Item) -> int:
         return 1
 
     def text_of(self, item: Item) -> str:
-        """What the filter looks through."""
-        return " ".join(row.plain for row in self.draw(item, _UNCUT))
+        """Return the text that the filter searches."""
+        return " ".join(row.plain for row in self.draw(item, _UNLIMITED_WIDTH))
 
     @property
     def current(self) -> Item | None:
         return self.items[self.cursor] if self.items else None
 
     def show(self, items: Sequence[Item]) -> None:
-        """The row at the top stays there, and so does a cursor in sight."""
+        """Replace the items. The top row stays at the top, and a visible cursor stays visible."""
         kept = None if self.current is None else self.identify(self.current)
         following, y = self._following, self.scroll_offset.y
-        in_sight = y <= self._starts[self.cursor] < y + self.size.height
+        visible = y <= self._starts[self.cursor] < y + self.size.height
         top = self._index_at(y)
         anchor = self.identify(self.items[top]) if y and top < len(self.items) else None
         into = y - self._starts[top]
@@ -98,17 +106,18 @@ class RowList(Rows, Generic[Item]):
         self.cursor = last if following else min(self.cursor, last)
         if not following and self.current is not None and self.identify(self.current) != kept:
             self.cursor = places.get(kept, self.cursor)
-        if following or in_sight:
+        if following or visible:
             self._reveal_cursor()
         self.redraw()
         if self.heading:
-            tally = f" {len(self.items)} of {len(items)} /{one_line(self.words)}"
-            entitle(
-                self, Content.assemble(self.heading, (tally * bool(self.words), "$text-warning"))
+            matches = f" {len(self.items)} of {len(items)} /{one_line(self.words)}"
+            set_border_title(
+                self,
+                Content.assemble(self.heading, (matches if self.words else "", "$text-warning")),
             )
 
-    def narrow(self, words: str) -> None:
-        super().narrow(words)
+    def set_filter(self, words: str) -> None:
+        super().set_filter(words)
         self.show(self._all)
         self._reveal_cursor()
         self.post_message(self.Moved(self))
@@ -125,6 +134,7 @@ class RowList(Rows, Generic[Item]):
                 self.refresh(Region(0, y, width, 1))
 
     def select(self, identity: Hashable) -> None:
+        """Move the cursor to the item with this identity, without posting `Moved`."""
         for index, item in enumerate(self.items):
             if self.identify(item) == identity and index != self.cursor:
                 self.cursor = index
@@ -139,9 +149,9 @@ class RowList(Rows, Generic[Item]):
             self.redraw()
             self.post_message(self.Moved(self))
 
-    def action_page(self, way: int) -> None:
-        y = self._starts[self.cursor] + way * max(self.size.height - 1, 1)
-        self.action_move(self._index_at(max(y, 0)) - self.cursor or way)
+    def action_page(self, direction: int) -> None:
+        y = self._starts[self.cursor] + direction * max(self.size.height - 1, 1)
+        self.action_move(self._index_at(max(y, 0)) - self.cursor or direction)
 
     def action_jump(self, index: int) -> None:
         if self.items:
@@ -162,7 +172,7 @@ class RowList(Rows, Generic[Item]):
                 self.action_choose()
 
     def clicked(self, line: int) -> None:
-        """That line of the current item was clicked."""
+        """React to a click on this line of the current item. By default this does nothing."""
 
     @on(ScrollTo)
     @on(ScrollUp)
@@ -190,16 +200,18 @@ class RowList(Rows, Generic[Item]):
         return self._painted[y]
 
     def _painter(self) -> Callable[[int], Strip]:
-        """Gives each line of one painting, for which it measures once and draws an item once."""
-        width, top, plain = self.row_width, self.scroll_offset.y, self.visual_style
+        """Return a function that renders each line of one painting, drawing every item once."""
+        width, top, base_style = self.row_width, self.scroll_offset.y, self.visual_style
         draw = cache(lambda index: self.draw(self.items[index], width - 2))
 
         def line(y: int) -> Strip:
             y += top
             if (index := self._index_at(y)) >= len(self.items):
-                why = "" if y else f" {self._why_empty()}"
-                return self.strip(Content.styled(why, FAINT), plain, width)
-            style = self.get_visual_style("row-list--cursor") if index == self.cursor else plain
+                why = "" if y else f" {self._empty_text()}"
+                return self.strip(Content.styled(why, FAINT), base_style, width)
+            style = (
+                self.get_visual_style("row-list--cursor") if index == self.cursor else base_style
+            )
             marked = index == self.cursor and (self.has_focus or not self.FOLLOWS_TAIL)
             # An item may be drawn from newer state than that by which `show` measured it.
             row = next(iter(draw(index)[y - self._starts[index] :]), Content())
@@ -211,8 +223,8 @@ class RowList(Rows, Generic[Item]):
     def _following(self) -> bool:
         return self.FOLLOWS_TAIL and self.cursor >= len(self.items) - 1
 
-    def _why_empty(self) -> str:
-        return "Nothing matches." if self._all else spell(self.app, self.empty)
+    def _empty_text(self) -> str:
+        return "Nothing matches." if self._all else format_keys(self.app, self.empty)
 
     def _index_at(self, y: int) -> int:
         return bisect_right(self._starts, y) - 1

@@ -1,4 +1,4 @@
-"""The base of the scrolling panes, which draw only the rows that are on screen."""
+"""Defines the base of the scrolling panes."""
 
 from collections.abc import Hashable
 
@@ -12,6 +12,8 @@ from textual.visual import Visual
 
 
 class Rows(ScrollView, can_focus=True):
+    """A pane that draws only its visible rows, and can be filtered."""
+
     ALLOW_SELECT = False
 
     def __init__(self, *, id: str | None = None) -> None:
@@ -23,8 +25,8 @@ class Rows(ScrollView, can_focus=True):
     def row_width(self) -> int:
         return self.scrollable_content_region.width
 
-    def narrow(self, words: str) -> None:
-        """Show only what holds every word, in any letter case."""
+    def set_filter(self, words: str) -> None:
+        """Show only what contains all of `words`, in any letter case."""
         self.words = words.strip()
 
     def matches(self, text: str) -> bool:
@@ -44,7 +46,7 @@ class Rows(ScrollView, can_focus=True):
         self._strips.clear()
 
     def strip(self, row: Content, style: Style, width: int, edge: str = "") -> Strip:
-        """The same row gives the same object, as most rows outlast many paintings."""
+        """Render a row. Equal rows give the same object, which `RowList.redraw` relies on."""
         width = max(width, 1)
         key = (edge, row.plain, *row.spans, style, width)
         if (strip := self._strips.get(key)) is None:

@@ -1,5 +1,10 @@
-"""The console's share of the config folder. It reads that itself, so that it needs no hub."""
+"""Reads the console's part of the config folder, so that keys and themes work without a hub.
 
+It also re-exports the file helpers that the console needs, since the console imports nothing of the
+core but `protocol`.
+"""
+
+from pilothouse.base.atomic_write import write_private
 from pilothouse.base.home import Home
 from pilothouse.config.file_watch import on_save
 from pilothouse.config.loader import ConfigProblem, locate, parse, parse_toml, read_text
@@ -15,11 +20,12 @@ __all__ = [
     "on_save",
     "parse_toml",
     "read_text",
+    "write_private",
 ]
 
 
 class Preferences:
-    """From the last config.toml that was good, as the hub's settings are."""
+    """Holds the key and notification settings of the last valid config.toml, as the hub does."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -36,6 +42,7 @@ class Preferences:
         return self._settings.notifications
 
     def refresh(self) -> None:
+        """Read config.toml again. If it is invalid, keep the settings and set `problem`."""
         try:
             text = current_text(self._home)
             self._settings, self._text = parse(text, self._home.config_file), text
@@ -45,4 +52,5 @@ class Preferences:
             self.problem = None
 
     def place_of_key(self, id: str) -> str:
+        """Return the file and line where `[keys]` sets this id, for an error message."""
         return locate(["keys", id], self._text, self._home.config_file)

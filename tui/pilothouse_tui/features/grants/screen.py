@@ -1,4 +1,4 @@
-"""What agents may do without asking, because the operator said so."""
+"""Lists what agents may do without asking, and revokes a grant."""
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -13,8 +13,8 @@ from pilothouse_tui.keymap.shared_bindings import (
     QUIT,
     command,
 )
-from pilothouse_tui.shell.hub_client import Hub
-from pilothouse_tui.shell.status_text import FAINT, MUTED, moment, one_line, spread
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.status_text import FAINT, MUTED, format_datetime, justify, one_line
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.list_screen import ListScreen
 from pilothouse_tui.widgets.row_list import RowList
@@ -26,6 +26,8 @@ _NONE = (
 
 
 class GrantList(RowList[GrantInfo]):
+    """Draws each grant with its effect class, origin, agent and duration."""
+
     BORDER_TITLE = "Allowed without asking"
 
     def height_of(self, item: GrantInfo) -> int:
@@ -43,13 +45,16 @@ class GrantList(RowList[GrantInfo]):
         )
         span = ("always", "$text-warning") if item.session is None else ("this session", MUTED)
         return [
-            spread(what, Content.styled(*span), width),
-            spread(who, Content.styled(moment(item.created_at), FAINT), width),
+            justify(what, Content.styled(*span), width),
+            justify(who, Content.styled(format_datetime(item.created_at), FAINT), width),
         ]
 
 
 class GrantsScreen(ListScreen):
+    """Shows the grants, with a key that revokes the selected one."""
+
     help_topic = "Grants"
+    OPERATOR_KEYS = ["grant.revoke"]
     BINDINGS = [
         LIST_BACK,
         NEXT_REQUEST,
@@ -66,7 +71,7 @@ class GrantsScreen(ListScreen):
         QUIT,
     ]
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: HubClient) -> None:
         super().__init__()
         self._hub = hub
         self.grants = GrantList(_NONE)

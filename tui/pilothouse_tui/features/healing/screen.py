@@ -1,4 +1,4 @@
-"""How intents were resolved: the cache's figures, and one session's latest steps."""
+"""Shows how intents were resolved: the cache's figures, and one session's latest steps."""
 
 import asyncio
 from contextlib import suppress
@@ -13,8 +13,16 @@ from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.orders import ReviewHealing
 from pilothouse.protocol.state import Healing, ResolutionStep
 from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT
-from pilothouse_tui.shell.hub_client import Hub
-from pilothouse_tui.shell.status_text import FAINT, MUTED, clock, column, moment, one_line, spread
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.status_text import (
+    FAINT,
+    MUTED,
+    column,
+    format_datetime,
+    format_time,
+    justify,
+    one_line,
+)
 from pilothouse_tui.widgets.detail import describe
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.list_screen import ListScreen
@@ -27,29 +35,33 @@ _LABEL_WIDTH = 15
 
 
 class StepList(RowList[ResolutionStep]):
+    """Draws each resolution step with its source and its result."""
+
     FOLLOWS_TAIL = True
 
     def draw(self, item: ResolutionStep, width: int) -> list[Content]:
         left = Content.assemble(
-            (f"{clock(item.at)} ", FAINT),
+            (f"{format_time(item.at)} ", FAINT),
             column(item.intent, min(width // 5, 24), "$text-secondary"),
             " ",
             column(item.source, 13, MUTED),
             one_line(item.subject),
-            (f"{'  ' * bool(item.subject)}{one_line(item.note)}", FAINT),
+            (f"{'  ' if item.subject else ''}{one_line(item.note)}", FAINT),
         )
         if item.reason:
-            return [spread(left, Content.styled(f"○ {one_line(item.reason)}", MUTED), width)]
+            return [justify(left, Content.styled(f"○ {one_line(item.reason)}", MUTED), width)]
         if item.outcome != "done":
-            return [spread(left, Content.styled(f"✕ {item.outcome}", "$text-error"), width)]
-        return [spread(left, Content.styled(f"✓ {item.confidence:.2f}", "$text-success"), width)]
+            return [justify(left, Content.styled(f"✕ {item.outcome}", "$text-error"), width)]
+        return [justify(left, Content.styled(f"✓ {item.confidence:.2f}", "$text-success"), width)]
 
 
 class HealingScreen(ListScreen):
+    """Shows the healing figures and steps, which it fetches from the hub every second."""
+
     help_topic = "Healing"
     BINDINGS = [LIST_BACK, NEXT_REQUEST, FILTER, HELP, QUIT]
 
-    def __init__(self, hub: Hub, session: str | None) -> None:
+    def __init__(self, hub: HubClient, session: str | None) -> None:
         super().__init__()
         self._hub, self._session = hub, session
         self._healing: Healing | None = None
@@ -65,9 +77,9 @@ class HealingScreen(ListScreen):
         yield Footer(self._hub)
 
     def on_mount(self) -> None:
-        self.run_worker(self._keep_fresh())
+        self.run_worker(self._poll())
 
-    async def _keep_fresh(self) -> None:
+    async def _poll(self) -> None:
         while True:
             with suppress(OrderRefused):  # the top bar says that the hub is away
                 healing = (await self._hub.send(ReviewHealing(session=self._session))).healing
@@ -96,7 +108,7 @@ class HealingScreen(ListScreen):
         if step := self.steps.current:
             detail = describe(
                 "Resolution step",
-                when=moment(step.at),
+                when=format_datetime(step.at),
                 agent=step.agent,
                 intent=f"{step.action} {step.intent} on {step.host}",
                 source=step.source,

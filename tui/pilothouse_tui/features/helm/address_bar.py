@@ -1,16 +1,15 @@
-"""The browser's own controls on the take-over screen."""
+"""Draws the browser's address bar and tabs on the take-over screen."""
 
 from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
 from pilothouse.protocol.state import TabInfo
-from pilothouse_tui.features.requests.source import url_styles
 from pilothouse_tui.shell.status_text import MUTED, one_line, tab_title
 from pilothouse_tui.widgets.key_bar import Hint, hint_line
-from pilothouse_tui.widgets.lines import Line
+from pilothouse_tui.widgets.lines import StyledLine, url_styles
 
-_TRAVEL = (
+_NAVIGATION_HINTS = (
     Hint("{helm.back}", "←", "travel('back')", "$text-accent"),
     Hint("{helm.forward}", "→", "travel('forward')", "$text-accent"),
     Hint("{helm.reload}", "↻", "travel('reload')", "$text-accent"),
@@ -20,6 +19,8 @@ _TAB_WIDTHS = (10, 28)
 
 
 class AddressBar(Widget):
+    """Shows the URL with its host highlighted, and the navigation keys."""
+
     def __init__(self) -> None:
         super().__init__()
         self.auto_links = False
@@ -31,12 +32,14 @@ class AddressBar(Widget):
             self.refresh()
 
     def render(self) -> Content:
-        url = Line(self._url, url_styles(self._url)).cut(0, len(self._url))
+        url = StyledLine(self._url, url_styles(self._url)).cut(0, len(self._url))
         address = url.stylize(Style.from_meta({"@click": "screen.address"}))
-        return hint_line(self, _TRAVEL) + " " + address
+        return hint_line(self, _NAVIGATION_HINTS) + " " + address
 
 
 class TabStrip(Widget):
+    """Shows the session's tabs, each clickable, if there is more than one."""
+
     def __init__(self) -> None:
         super().__init__()
         self.auto_links = False

@@ -1,4 +1,4 @@
-"""The fields that a person has typed into at the helm, and which of them the agent may read."""
+"""Shows the fields typed into at the helm, and lets the operator release one to the agent."""
 
 from textual import on
 from textual.app import ComposeResult
@@ -10,18 +10,18 @@ from textual.widgets import Static
 
 from pilothouse.protocol.orders import ReleaseField
 from pilothouse.protocol.state import TypedField
-from pilothouse_tui.features.helm.takeover import Helm
-from pilothouse_tui.shell.hub_client import Hub
-from pilothouse_tui.shell.status_text import MUTED, one_line, spread
+from pilothouse_tui.features.helm.takeover import Takeover
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.status_text import MUTED, justify, one_line
+from pilothouse_tui.widgets.dialog import Popup
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
-from pilothouse_tui.widgets.popup import Popup
 from pilothouse_tui.widgets.row_list import RowList
 
 _ABOUT = "What you type is hidden from the agent. It can read a field that you release."
 
 
 def typed_summary(widget: Widget, fields: list[TypedField]) -> Content:
-    """One line that says what will be hidden, with the latest field first."""
+    """Return one line that lists the hidden and the released fields, latest first."""
     if not fields:
         return Content.styled("All that you type is hidden from the agent.", MUTED)
     parts = [hint_line(widget, [Hint("{helm.release}", "Release", "release", "$text-accent")])]
@@ -33,6 +33,8 @@ def typed_summary(widget: Widget, fields: list[TypedField]) -> Content:
 
 
 class TypedFieldList(RowList[TypedField]):
+    """Draws each field's label, and whether the field is hidden or released."""
+
     FOLLOWS_TAIL = True
 
     def identify(self, item: TypedField) -> str:
@@ -42,15 +44,17 @@ class TypedFieldList(RowList[TypedField]):
         state = Content.styled("hidden" if item.releasable else "always hidden", MUTED)
         if item.released:
             state = Content.styled("released", "bold $text-warning")
-        return [spread(Content(one_line(item.label)), state, width)]
+        return [justify(Content(one_line(item.label)), state, width)]
 
 
 class ReleaseScreen(Popup):
+    """A dialog that releases a typed field, or hides it again."""
+
     BINDINGS = [Binding("escape", "dismiss", priority=True, id="screen.back")]
 
-    def __init__(self, hub: Hub, helm: Helm, session: str) -> None:
+    def __init__(self, hub: HubClient, takeover: Takeover, session: str) -> None:
         super().__init__()
-        self._hub, self._helm, self._session = hub, helm, session
+        self._hub, self._takeover, self._session = hub, takeover, session
         self._fields = TypedFieldList("You have typed nothing yet.")
 
     def compose(self) -> ComposeResult:
@@ -69,10 +73,10 @@ class ReleaseScreen(Popup):
         self._fields.focus()
 
     def _update(self, _: None) -> None:
-        self._fields.show(self._helm.info.fields)
+        self._fields.show(self._takeover.info.fields)
 
     @on(RowList.Chosen)
     def action_toggle_field(self) -> None:
         if field := self._fields.current:
             order = ReleaseField(session=self._session, field=field.id, released=not field.released)
-            self._helm.post(order)
+            self._takeover.post(order)

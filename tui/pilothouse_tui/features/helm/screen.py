@@ -1,7 +1,7 @@
-"""The take-over screen. Every key but ctrl+] and the function keys belongs to the page.
+"""Shows the take-over screen, where every key but ctrl+] and the function keys goes to the page.
 
-It stays up when the helm is refused or lost, so that the rest of a password is never read as
-console commands. Only the operator leaves it.
+The screen stays up when the helm is refused or lost, so that the rest of a password is never read
+as console commands. Only the operator leaves it.
 """
 
 from collections.abc import Awaitable
@@ -18,18 +18,18 @@ from pilothouse.protocol.orders import AnswerDialog, GoTo, Steer, SwitchTab, Tra
 from pilothouse.protocol.state import TabInfo
 from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
 from pilothouse_tui.features.helm.release import ReleaseScreen, typed_summary
-from pilothouse_tui.features.helm.takeover import Helm
-from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.features.helm.takeover import Takeover
+from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import command
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.dialog_box import DialogBox
 from pilothouse_tui.liveview.pane import LivePane
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
-from pilothouse_tui.shell.status_text import count, one_line
-from pilothouse_tui.widgets.fields import caught_up
+from pilothouse_tui.shell.status_text import format_count, one_line
+from pilothouse_tui.widgets.fields import wait_for_messages
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
-from pilothouse_tui.widgets.label import Label, entitle
+from pilothouse_tui.widgets.label import StableLabel, set_border_title
 from pilothouse_tui.widgets.prompt import PromptScreen
 
 _ACCENT = "$text-accent"
@@ -38,7 +38,7 @@ _CODE_CHOICES = {
     "removable": "Press enter to reload it clean, keeping the fields, or esc to go on anyway.",
     "lasting": "A reload would only run it again. Press esc to go on anyway.",
 }
-_NOT_HELD = Content.assemble(
+_WATCHED_WARNING = Content.assemble(
     ("Watched, not gated. ", "bold"),
     "This agent is NOT held: it can act on the page now, and it CAN see what you type, "
     "passwords included.",
@@ -46,8 +46,12 @@ _NOT_HELD = Content.assemble(
 
 
 class HelmScreen(Screen[None]):
+    """Takes a session's helm when it opens, and turns the live view's gestures into orders."""
+
     ALLOW_SELECT = False
     help_topic = "At the helm"
+    OPERATOR_KEYS = ["session.take-helm", "helm.*"]
+    TYPING_KEYS = ["helm.*"]
     BINDINGS = [
         command("f1", "help", "Help", id="helm.help"),
         command("f2", "address", "Address", id="helm.address"),
@@ -63,28 +67,28 @@ class HelmScreen(Screen[None]):
         command("f12", "fail", "Fail the hand-off", id="helm.fail"),
     ]
 
-    def __init__(self, hub: Hub, opener: Opener, session: str) -> None:
+    def __init__(self, hub: HubClient, opener: Opener, session: str) -> None:
         super().__init__()
         self._hub, self._opener, self._session = hub, opener, session
         self._tabs: list[TabInfo] = []
-        self._loss: str | None = None  # the last that the bell rang for
-        self.helm = Helm(hub, session)
+        self._loss: str | None = None  # the last loss of keys that the bell rang for
+        self.takeover = Takeover(hub, session)
         self.live = LivePane(hub, steering=True)
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame"):
-            yield Label(id="notice")
+            yield StableLabel(id="notice")
             yield TabStrip()
             yield AddressBar()
             yield self.live
-            yield Label(id="typed")
+            yield StableLabel(id="typed")
         yield KeyBar(id="helm-keys")
 
     def on_mount(self) -> None:
         self.query_one("#typed").auto_links = False
         self._hub.changed.subscribe(self, self._update)
         self._update(None)
-        self.app.run_worker(self._then_update(self.helm.take()))
+        self.app.run_worker(self._then_update(self.takeover.take()))
 
     async def _then_update(self, work: Awaitable[None]) -> None:
         await work
@@ -92,43 +96,45 @@ class HelmScreen(Screen[None]):
 
     def _update(self, _: None) -> None:
         session, handoff = self._hub.session(self._session), self._hub.handoff(self._session)
-        trouble = self.helm.trouble()
+        problem = self.takeover.problem()
         self._tabs = session.tabs if session else []
         tab = self.live.follow(session)
         self.query_one(AddressBar).show(tab.url if tab else "")
         self.query_one(TabStrip).show(self._tabs)
-        if not self.live.dialog_box.dialog or self.helm.warns_of_code:
+        if not self.live.dialog_box.dialog or self.takeover.warns_of_code:
             self.set_focus(self.live.view)
         elif not self.live.dialog_box.has_focus_within:
             self.live.dialog_box.take_focus()
 
-        frame, notice = self.query_one("#frame"), self.query_one("#notice", Label)
-        frame.set_class(trouble is not None, "-adrift")
+        frame, notice = self.query_one("#frame"), self.query_one("#notice", StableLabel)
+        frame.set_class(problem is not None, "-lost")
         heading, leave = "◉ YOU HAVE THE HELM", "Done" if handoff else "Give back"
-        if trouble:
+        if problem:
             heading, leave = "✕ NOT AT THE HELM", "Leave"
-            way_out = spell(self.app, "Keys go nowhere; {helm.give} leaves.")
-            notice.update(Content(f"{one_line(trouble)} {way_out}"))
-        elif self.helm.taking:
+            how_to_leave = format_keys(self.app, "Keys go nowhere; {helm.give} leaves.")
+            notice.update(Content(f"{one_line(problem)} {how_to_leave}"))
+        elif self.takeover.taking:
             heading = "○ TAKING THE HELM…"
-        if handoff and not trouble:
+        if handoff and not problem:
             asker = (f"{one_line(handoff.agent)} asks: ", "bold")
             notice.update(Content.assemble(asker, one_line(handoff.body)))
         watched = self._hub.is_watched(self._session)
-        if watched and not trouble:
-            notice.update(_NOT_HELD)
-        if warning := None if trouble else self._warning():
+        if watched and not problem:
+            notice.update(_WATCHED_WARNING)
+        if warning := None if problem else self._warning():
             notice.update(warning)
         notice.set_class(bool(warning), "-urgent")
-        notice.display = bool(trouble or handoff or watched or warning)
-        typed = self.query_one("#typed", Label)
-        typed.update(typed_summary(self, self.helm.info.fields))
-        typed.display = not (watched or trouble)
-        entitle(frame, Content(f"{heading} · {one_line(self._session)}"))
+        notice.display = bool(problem or handoff or watched or warning)
+        typed = self.query_one("#typed", StableLabel)
+        typed.update(typed_summary(self, self.takeover.info.fields))
+        typed.display = not (watched or problem)
+        set_border_title(frame, Content(f"{heading} · {one_line(self._session)}"))
         others = len(self._hub.requests) - bool(handoff)
         paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))
-        facts = ["‖ recording paused"] * paused + [f"◆ {others} waiting"] * bool(others)
-        entitle(frame, subtitle=Content(" · ".join(facts)))
+        facts = ["‖ recording paused"] if paused else []
+        if others:
+            facts.append(f"◆ {others} waiting")
+        set_border_title(frame, subtitle=Content(" · ".join(facts)))
         self.query_one("#helm-keys", KeyBar).show(
             [
                 Hint("{helm.give}", leave, "give_back", _ACCENT),
@@ -143,16 +149,16 @@ class HelmScreen(Screen[None]):
         )
 
     def _warning(self) -> Content | None:
-        """What stands between the person's keys and the page, if anything does."""
-        helm, info = self.helm, self.helm.info
-        if helm.reloading:
+        """Return a notice about whatever keeps keys from the page, and ring for newly lost keys."""
+        takeover, info = self.takeover, self.takeover.info
+        if takeover.reloading:
             return Content("Reloading the page without the agent's code…")
-        if helm.warns_of_code and info.code:
-            unsent = f" {count(helm.unsent_keys, 'key')} did not reach the page."
-            choices = _CODE_CHOICES[info.code] + unsent * bool(helm.unsent_keys)
+        if takeover.warns_of_code and info.code:
+            unsent = f" {format_count(takeover.unsent_keys, 'key')} did not reach the page."
+            choices = _CODE_CHOICES[info.code] + (unsent if takeover.unsent_keys else "")
             return Content.assemble((_CODE_RAN, "bold"), choices)
         if info.keys_waiting:
-            waiting = count(info.keys_waiting, "key")
+            waiting = format_count(info.keys_waiting, "key")
             return Content(f"The page is not answering. {waiting} will be sent when it does.")
         if info.loss and info.loss != self._loss:
             self.app.bell()  # whoever types may not be looking
@@ -160,42 +166,45 @@ class HelmScreen(Screen[None]):
         return Content(f"{one_line(info.loss)} Check the field.") if info.loss else None
 
     def _code_hints(self) -> list[Hint]:
-        if not self.helm.warns_of_code:
+        if not self.takeover.warns_of_code:
             return []
         reload = Hint("enter", "Reload clean", "answer_code(True)", "$text-success")
         go_on = Hint("esc", "Go on anyway", "answer_code(False)", "$text-error")
-        return [reload, go_on] if self.helm.info.code == "removable" else [go_on]
+        return [reload, go_on] if self.takeover.info.code == "removable" else [go_on]
 
     @on(LiveView.Gestured)
     def _steer(self, message: LiveView.Gestured) -> None:
         key = message.gesture.key if isinstance(message.gesture, KeyPress) else None
-        if self.helm.warns_of_code and key in ("Enter", "Escape"):
+        if self.takeover.warns_of_code and key in ("Enter", "Escape"):
             self.action_answer_code(reload=key == "Enter")
             return
-        self.helm.post(Steer(session=self._session, gesture=message.gesture))
-        if self.helm.warns_of_code:
+        self.takeover.post(Steer(session=self._session, gesture=message.gesture))
+        if self.takeover.warns_of_code:
             self._update(None)
 
     def action_answer_code(self, reload: bool) -> None:
-        if self.helm.warns_of_code and not (reload and self.helm.info.code == "lasting"):
-            self.app.run_worker(self._then_update(self.helm.answer_code_warning(reload)))
+        if self.takeover.warns_of_code and not (reload and self.takeover.info.code == "lasting"):
+            self.app.run_worker(self._then_update(self.takeover.answer_code_warning(reload)))
             self._update(None)
 
     async def action_release(self) -> None:
-        await self.app.push_screen(ReleaseScreen(self._hub, self.helm, self._session))
+        await self.app.push_screen(ReleaseScreen(self._hub, self.takeover, self._session))
 
     @on(DialogBox.Answered)
     def _answer_dialog(self, answer: DialogBox.Answered) -> None:
-        self.helm.post(AnswerDialog(session=self._session, accept=answer.accept, text=answer.text))
+        self.takeover.post(
+            AnswerDialog(session=self._session, accept=answer.accept, text=answer.text)
+        )
 
     async def flush_gestures(self) -> None:
-        """Wait for the keys typed so far to become gestures and climb to this screen."""
+        """Wait until the keys typed so far have become gestures and bubbled up to this screen."""
         view = self.live.view
         for node in (view, view, self.live, self.query_one("#frame"), self):
-            await caught_up(node)
+            await wait_for_messages(node)
 
     def action_give_back(self, failure_reason: str | None = None) -> None:
-        self.app.run_worker(self.helm.give_back(failure_reason))
+        """Give the helm back and leave. A `failure_reason` fails the session's hand-off."""
+        self.app.run_worker(self.takeover.give_back(failure_reason))
         while self in self.app.screen_stack:
             self.app.pop_screen()
 
@@ -210,11 +219,11 @@ class HelmScreen(Screen[None]):
         url = next((tab.url for tab in self._tabs if tab.active), "")
         await self.app.push_screen(
             PromptScreen("Go to", "The address to open in this tab.", "Go", value=url),
-            lambda url: self.helm.post(GoTo(session=self._session, url=url)) if url else None,
+            lambda url: self.takeover.post(GoTo(session=self._session, url=url)) if url else None,
         )
 
     def action_travel(self, direction: Literal["back", "forward", "reload"]) -> None:
-        self.helm.post(Travel(session=self._session, direction=direction))
+        self.takeover.post(Travel(session=self._session, direction=direction))
 
     def action_next_tab(self) -> None:
         self.action_tab(next((i + 1 for i, tab in enumerate(self._tabs) if tab.active), 0))
@@ -222,7 +231,7 @@ class HelmScreen(Screen[None]):
     def action_tab(self, index: int) -> None:
         if self._tabs:
             tab = self._tabs[index % len(self._tabs)]
-            self.helm.post(SwitchTab(session=self._session, tab=tab.id))
+            self.takeover.post(SwitchTab(session=self._session, tab=tab.id))
 
     def action_answer_dialog(self, accept: bool) -> None:
         self.live.dialog_box.action_answer(accept)

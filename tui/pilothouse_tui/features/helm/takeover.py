@@ -1,4 +1,4 @@
-"""One take-over, from asking for the helm to giving it back."""
+"""Tracks one take-over, from asking for the helm to giving it back."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -7,14 +7,16 @@ from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress, Paste
 from pilothouse.protocol.orders import AnswerCodeWarning, Order, ReturnHelm, Steer, TakeHelm
 from pilothouse.protocol.state import TakeOverInfo
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 
 
-class Helm:
-    def __init__(self, hub: Hub, session: str) -> None:
+class Takeover:
+    """Sends the orders of one take-over, and queues them until the hub has granted the helm."""
+
+    def __init__(self, hub: HubClient, session: str) -> None:
         self._hub = hub
         self._session = session
-        self._answered = asyncio.Event()
+        self._ready = asyncio.Event()
         self._typed_ahead: list[Order] = []
         self._refusal: str | None = None
         self._confirmed = False
@@ -25,16 +27,18 @@ class Helm:
 
     @property
     def info(self) -> TakeOverInfo:
+        """The hub's details of the take-over. They are empty unless this console has the helm."""
         session = self._hub.session(self._session)
         held = session.take_over if session and self._hub.holds_helm(session) else None
         return held or TakeOverInfo()
 
     @property
     def warns_of_code(self) -> bool:
-        return bool(self.info.code) and self._answered.is_set()
+        """Whether the operator has yet to answer the warning that the agent's code has run."""
+        return bool(self.info.code) and self._ready.is_set()
 
-    def trouble(self) -> str | None:
-        """Why the operator's input goes nowhere, if it does."""
+    def problem(self) -> str | None:
+        """Return why the operator's input cannot reach the page, or None if it can."""
         if self._refusal:
             return self._refusal
         if not self._hub.connected:
@@ -51,40 +55,49 @@ class Helm:
         return "This console no longer has the helm." if self._confirmed and not held else None
 
     async def take(self) -> None:
+        """Ask for the helm, and then send what was typed in the meantime."""
         try:
             await self._hub.send(TakeHelm(session=self._session))
         except OrderRefused as refusal:
             self._refusal = str(refusal)
         self.taking = False
-        self._go_on()
+        self._send_typed_ahead()
 
     def answer_code_warning(self, reload: bool) -> Awaitable[None]:
-        """Keys wait from this moment until the work that is returned has been done."""
-        self._answered.clear()
+        """Answer the warning about the agent's code, with a clean reload or without one.
+
+        Orders are queued from this call on, until the returned awaitable has finished.
+        """
+        self._ready.clear()
         self.reloading, self.unsent_keys = reload, 0
 
         async def answer() -> None:
             await self._hub.ask(AnswerCodeWarning(session=self._session, reload=reload))
             self.reloading = False
-            self._go_on()
+            self._send_typed_ahead()
 
         return answer()
 
     def post(self, order: Order) -> None:
-        if not self._answered.is_set():
+        """Send or queue an order. It is dropped if the helm is lost.
+
+        Input is also dropped while the code warning is shown, and counted in `unsent_keys`.
+        """
+        if not self._ready.is_set():
             self._typed_ahead.append(order)
         elif self.warns_of_code and isinstance(order, Steer):
             self.unsent_keys += isinstance(order.gesture, KeyPress | Paste)
-        elif not self.trouble():
+        elif not self.problem():
             self._hub.post(order)
 
-    def _go_on(self) -> None:
-        self._answered.set()
+    def _send_typed_ahead(self) -> None:
+        self._ready.set()
         while self._typed_ahead:
             self.post(self._typed_ahead.pop(0))
 
     async def give_back(self, failure_reason: str | None) -> None:
-        await self._answered.wait()
+        """Return the helm, after the queued orders have been sent."""
+        await self._ready.wait()
         session = self._hub.session(self._session)
-        if session and (self._hub.holds_helm(session) or not self.trouble()):
+        if session and (self._hub.holds_helm(session) or not self.problem()):
             self._hub.post(ReturnHelm(session=self._session, failure_reason=failure_reason))

@@ -1,4 +1,4 @@
-"""Rows of the journal: the live feed and the history."""
+"""Draws journal rows, for the activity feed and the history."""
 
 from collections.abc import Collection
 
@@ -10,20 +10,23 @@ from pilothouse.protocol.state import Entry
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
-    clock,
-    moment,
+    format_datetime,
+    format_time,
+    justify,
     name_column,
     one_line,
-    outcome_mark,
-    spread,
+    outcome_status,
 )
+from pilothouse_tui.widgets.detail import DetailScreen, describe
 from pilothouse_tui.widgets.row_list import RowList
 
-_ROOMY = 100
+_WIDE_COLUMNS = 100
 _STYLES = {"call": "", "task": "bold"}
 
 
 class EntryList(RowList[Entry]):
+    """Draws one line for each journal row."""
+
     def __init__(self, empty: str = "") -> None:
         super().__init__(empty)
         self._drawn: LRUCache[tuple[Entry, int], Content] = LRUCache(200)
@@ -32,12 +35,13 @@ class EntryList(RowList[Entry]):
         return item.id
 
     def text_of(self, item: Entry) -> str:
-        """The same as the history searches."""
+        """Return the same columns that the hub searches for the history."""
         e = item
         return " ".join([e.kind, e.agent, e.session, e.summary, e.outcome, e.detail, e.by or ""])
 
     def when(self, entry: Entry) -> str:
-        return moment(entry.at)[5:]
+        """Format the time of a row."""
+        return format_datetime(entry.at)[5:]
 
     def draw(self, item: Entry, width: int) -> list[Content]:
         if (row := self._drawn.get((item, width))) is None:
@@ -45,9 +49,9 @@ class EntryList(RowList[Entry]):
         return [row]
 
     def _row(self, item: Entry, width: int) -> Content:
-        mark = outcome_mark(item.outcome)
+        status = outcome_status(item.outcome)
         agent, columns = item.agent or item.by or "", clamp(width // 9, 12, 20)
-        if width >= _ROOMY:
+        if width >= _WIDE_COLUMNS:
             who = name_column(agent, columns, "$text-secondary")
             who += " " + name_column(item.session, clamp(width // 7, 18, 28), MUTED)
         else:  # many agents may have one name
@@ -56,27 +60,29 @@ class EntryList(RowList[Entry]):
             (f"{self.when(item)} ", FAINT),
             who,
             ("   ↳ " if item.parent else " ", FAINT),
-            (f"{mark.glyph} ", mark.style),
+            (f"{status.glyph} ", status.style),
             (one_line(item.summary), _STYLES.get(item.kind, f"italic {MUTED}")),
         )
         if item.kind in _STYLES and item.ended_at and item.outcome != "ok" and item.detail:
             left += Content.styled(f"  {one_line(item.detail)}", FAINT)
-        outcome = Content.styled(mark.word, FAINT if item.outcome == "ok" else mark.style)
-        return spread(left, outcome, width)
+        outcome = Content.styled(status.word, FAINT if item.outcome == "ok" else status.style)
+        return justify(left, outcome, width)
 
 
 class ActivityFeed(EntryList):
+    """Shows the latest journal rows on the main screen, and follows new ones."""
+
     BORDER_TITLE = "Activity"
     FOLLOWS_TAIL = True
 
     def when(self, entry: Entry) -> str:
-        return clock(entry.at)
+        return format_time(entry.at)
 
     def show_feed(self, entries: Collection[Entry]) -> None:
-        """Oldest first, but with the requests and calls of a script or a task right under it."""
+        """Show rows oldest first, with a script's or task's requests and calls right under it."""
         calls = {entry.id for entry in entries if entry.kind == "call"}
         scripts = {entry.session: entry.parent for entry in entries if entry.parent in calls}
-        # A task runs for long, so it moves down to its latest row, where it stays in sight.
+        # A task runs for long, so it moves down to its latest row, where it stays visible.
         latest = {e.parent: e.id for e in entries if e.parent and e.parent not in calls}
 
         def place(entry: Entry) -> tuple[int, int]:
@@ -84,3 +90,20 @@ class ActivityFeed(EntryList):
             return latest.get(head, head), entry.id
 
         self.show(sorted(entries, key=place))
+
+
+def describe_entry(entry: Entry) -> DetailScreen:
+    """Make the dialog that shows a journal row in full."""
+    status = outcome_status(entry.outcome)
+    return describe(
+        f"{entry.kind.capitalize()} {entry.id}",
+        when=format_datetime(entry.at),
+        took=None if entry.ended_at is None else f"{entry.ended_at - entry.at:.2f} s",
+        agent=entry.agent,
+        session=entry.session,
+        under=f"entry {entry.parent}" if entry.parent else None,
+        outcome=f"{status.glyph} {status.word}",
+        by=entry.by,
+        what=entry.summary,
+        detail=entry.detail,
+    )

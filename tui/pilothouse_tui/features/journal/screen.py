@@ -1,4 +1,4 @@
-"""The journal, newest first, searched as the operator types and fetched a page at a time."""
+"""Shows the whole journal, newest first."""
 
 import asyncio
 
@@ -9,11 +9,10 @@ from textual.widgets import Input
 
 from pilothouse.protocol.orders import SearchJournal
 from pilothouse.protocol.state import Entry
-from pilothouse_tui.features.journal.lists import EntryList
+from pilothouse_tui.features.journal.lists import EntryList, describe_entry
 from pilothouse_tui.keymap.shared_bindings import BACK, NEXT_REQUEST, command
-from pilothouse_tui.shell.hub_client import Hub
-from pilothouse_tui.widgets.detail import describe_entry
-from pilothouse_tui.widgets.fields import Field
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.widgets.fields import OrderedInput
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
@@ -23,8 +22,11 @@ _TYPING_SECONDS = 0.06
 
 
 class HistoryScreen(Screen[None]):
+    """Searches the journal as the operator types, and fetches a page of rows at a time."""
+
     help_topic = "History"
     AUTO_FOCUS = "#search"
+    TYPING_KEYS = ["history.*"]
     BINDINGS = [
         BACK,
         NEXT_REQUEST,
@@ -36,7 +38,7 @@ class HistoryScreen(Screen[None]):
         command("f1", "app.help", "Help", id="history.help", show=True),
     ]
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: HubClient) -> None:
         super().__init__()
         self._hub = hub
         self._words = ""
@@ -46,7 +48,7 @@ class HistoryScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "History")
-        search = Field(
+        search = OrderedInput(
             placeholder="Words from any column: agent, session, command, outcome", id="search"
         )
         search.border_title = "Search"
@@ -55,7 +57,7 @@ class HistoryScreen(Screen[None]):
         yield Footer(self._hub)
 
     def on_mount(self) -> None:
-        self._hub.journaled.subscribe(self, self._revise)
+        self._hub.journal_changed.subscribe(self, self._update_entries)
         self.watch(self.entries, "scroll_y", self._fetch_if_near_the_end, init=False)
         self._fetch([])
 
@@ -71,6 +73,7 @@ class HistoryScreen(Screen[None]):
 
     @work(exclusive=True)
     async def _fetch(self, earlier: list[Entry], delay: float = 0) -> None:
+        """Fetch the page that follows the rows in `earlier`. A newer call cancels this one."""
         await asyncio.sleep(delay)
         before = earlier[-1].id if earlier else None
         reply = await self._hub.ask(SearchJournal(words=self._words, before=before, limit=PAGE))
@@ -85,7 +88,7 @@ class HistoryScreen(Screen[None]):
             self.entries.action_jump(0)
         self.call_after_refresh(self._fetch_if_near_the_end)
 
-    def _revise(self, changed: list[Entry]) -> None:
+    def _update_entries(self, changed: list[Entry]) -> None:
         latest = {entry.id: entry for entry in changed}
         entries = self.entries.items
         # Newest first, so most changes are to rows that came after this list was made.
@@ -95,8 +98,8 @@ class HistoryScreen(Screen[None]):
     def action_move(self, by: int) -> None:
         self.entries.action_move(by)
 
-    def action_page(self, way: int) -> None:
-        self.entries.action_page(way)
+    def action_page(self, direction: int) -> None:
+        self.entries.action_page(direction)
 
     @on(RowList.Chosen)
     async def action_detail(self) -> None:

@@ -1,4 +1,4 @@
-"""A session's live link, to open or to copy."""
+"""Shows a session's live link in a dialog."""
 
 import asyncio
 from typing import Literal
@@ -11,23 +11,26 @@ from textual.widgets import Static
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.orders import GetLink
 from pilothouse_tui.keymap.shared_bindings import BACK, QUIT, command
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
-from pilothouse_tui.shell.safe_text import plain
+from pilothouse_tui.shell.safe_text import safe_text
 from pilothouse_tui.shell.status_text import MUTED, one_line
+from pilothouse_tui.widgets.dialog import Popup
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
-from pilothouse_tui.widgets.popup import Popup
 
-Form = Literal["live", "view"]
+LinkKind = Literal["live", "view"]
 
 _NAMES = {"live": "Live link", "view": "View-only link"}
-_POWERS = {
+_PERMISSIONS = {
     "live": "Whoever has it can watch, take the helm and complete a hand-off.",
     "view": "Whoever has it can watch, and can do nothing else.",
 }
 
 
 class LinkScreen(Popup):
+    """Fetches the live or view-only link from the hub, and copies or opens it."""
+
+    OPERATOR_KEYS = ["link.*"]
     BINDINGS = [
         BACK,
         QUIT,
@@ -37,52 +40,52 @@ class LinkScreen(Popup):
         command("L", "link('view')", "View-only link", id="link.view"),
     ]
 
-    def __init__(self, hub: Hub, opener: Opener, session: str, form: Form) -> None:
+    def __init__(self, hub: HubClient, opener: Opener, session: str, kind: LinkKind) -> None:
         super().__init__()
-        self._hub, self._opener, self._session, self._form = hub, opener, session, form
+        self._hub, self._opener, self._session, self._kind = hub, opener, session, kind
         self._url: str | None = None
         self._answered = asyncio.Event()
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(classes="dialog"):
-            yield Static(id="powers")
+            yield Static(id="permissions")
             yield Static(id="url")
-            yield Static(id="news")
+            yield Static(id="status")
             yield KeyBar()
 
     def on_mount(self) -> None:
-        self._hub.changed.subscribe(self, self._notice_end)
-        self.action_link(self._form)
+        self._hub.changed.subscribe(self, self._check_session)
+        self.action_link(self._kind)
 
-    def action_link(self, form: Form) -> None:
-        title = f"{_NAMES[form]} · {one_line(self._session)}"
+    def action_link(self, kind: LinkKind) -> None:
+        title = f"{_NAMES[kind]} · {one_line(self._session)}"
         self.query_one(".dialog").border_title = Content(title)
-        self.query_one("#powers", Static).update(_POWERS[form])
-        self._form = form
+        self.query_one("#permissions", Static).update(_PERMISSIONS[kind])
+        self._kind = kind
         self._show(None, "Asking the hub…")
         self._answered.clear()
         self.run_worker(self._fetch(), exclusive=True)
 
     async def _fetch(self) -> None:
         try:
-            reply = await self._hub.send(GetLink(session=self._session, kind=self._form))
+            reply = await self._hub.send(GetLink(session=self._session, kind=self._kind))
         except OrderRefused as refusal:
             self._show(None, str(refusal), "$text-error")
         else:
             self._show(reply.url, "It works until this session's browser closes.")
         self._answered.set()
 
-    def _notice_end(self, _: None) -> None:
+    def _check_session(self, _: None) -> None:
         session = self._hub.session(self._session)
         if self._url and (session is None or session.state == "lost"):
             self._show(None, "The link has ended with its session.", "$text-error")
 
-    def _show(self, url: str | None, news: str, style: str = MUTED) -> None:
+    def _show(self, url: str | None, status: str, style: str = MUTED) -> None:
         self._url = url
-        self.query_one("#url", Static).update(Content(plain(url or "")))
-        self._say(news, style)
+        self.query_one("#url", Static).update(Content(safe_text(url or "")))
+        self._show_status(status, style)
         other = Hint("{link.view}", "View-only link", "link('view')")
-        if self._form == "view":
+        if self._kind == "view":
             other = Hint("{link.live}", "Live link", "link('live')")
         uses = (
             [Hint("{link.copy}", "Copy", "copy"), Hint("{link.open}", "Open", "open"), other]
@@ -91,19 +94,19 @@ class LinkScreen(Popup):
         )
         self.query_one(KeyBar).show([*uses, Hint("{screen.back}", "Close", "dismiss")])
 
-    def _say(self, news: str, style: str) -> None:
-        for line in self.query("#news").results(Static):  # none, if the dialog has been closed
-            line.update(Content.styled(one_line(news), style))
+    def _show_status(self, status: str, style: str) -> None:
+        for line in self.query("#status").results(Static):  # none, if the dialog has been closed
+            line.update(Content.styled(one_line(status), style))
 
-    # These two run apart from the keys, and wait for the URL: a key may come before it does.
+    # These two run in workers that wait for the URL, since the key may come before the reply.
     def action_copy(self) -> None:
         async def copy() -> None:
             await self._answered.wait()
             if self._url:
                 self.app.copy_to_clipboard(self._url)
-                # A terminal does not say whether it obeyed.
-                news = "Sent to your terminal's clipboard. If it is not there, select it above."
-                self._say(news, "$text-success")
+                # A terminal does not say whether it copied the text.
+                status = "Sent to your terminal's clipboard. If it is not there, select it above."
+                self._show_status(status, "$text-success")
 
         self.app.run_worker(copy())
 
@@ -111,8 +114,10 @@ class LinkScreen(Popup):
         async def launch() -> None:
             await self._answered.wait()
             if self._url and await self._opener.open_url(self._url):
-                self._say("Opened in your browser.", "$text-success")
+                self._show_status("Opened in your browser.", "$text-success")
             elif self._url:
-                self._say("No browser opens from here. Copy the link instead.", "$text-warning")
+                self._show_status(
+                    "No browser opens from here. Copy the link instead.", "$text-warning"
+                )
 
         self.app.run_worker(launch())

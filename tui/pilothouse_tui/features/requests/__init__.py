@@ -1,1 +1,25 @@
-"""What a request looks like to the person who must judge it: what is read is what runs."""
+"""Shows the requests that wait, and lets the operator decide them.
+
+The main screen holds the request pane and inherits the decision keys, so no key is declared here.
+"""
+
+from pilothouse_tui.features.feature import ConsoleFeature, HelpTopic
+
+FEATURE = ConsoleFeature(
+    help=[
+        HelpTopic(
+            "Requests",
+            "What waits for you. A script can be approved once its last line has been on screen.",
+            {
+                "{request.yes}": "Approve, once",
+                "{request.no} {request.reason}": "Deny or decline; with a reason",
+                "{request.session} {request.always}": "Allow for the session; always",
+                "{request.choice-1}–{request.choice-9} {request.reply}": "Choose an answer; reply",
+                "{request.page-down} {request.page-up}": "Read on; back",
+                "{request.start} {request.end}": "Its start; its end",
+                "{request.full} {request.compare}": "Full view; diff or source",
+                "{queue.next} {queue.previous}": "Next request; previous",
+            },
+        )
+    ],
+)

@@ -1,4 +1,4 @@
-"""The keys that decide a request, for the screens that show one."""
+"""Defines the keys that approve, deny or answer a request."""
 
 from typing import Literal
 
@@ -7,15 +7,26 @@ from textual.screen import Screen
 
 from pilothouse.protocol.orders import Answer, Approve, Deny
 from pilothouse_tui.features.requests.pane import RequestPane
-from pilothouse_tui.features.requests.review_state import Reading
-from pilothouse_tui.keymap.key_labels import spell
+from pilothouse_tui.features.requests.review_state import ReviewState
+from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import command
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.widgets.confirm import ConfirmScreen
 from pilothouse_tui.widgets.prompt import PromptScreen
 
 
-class DecidingScreen(Screen[None]):
+class DecisionKeys(Screen[None]):
+    """The base of the screens that hold a `RequestPane`. It gives them the decision keys."""
+
+    OPERATOR_KEYS = [
+        "request.yes",
+        "request.no",
+        "request.reason",
+        "request.session",
+        "request.always",
+        "request.reply",
+        "request.choice-*",
+    ]
     BINDINGS = [
         command("y", "approve('once')", "Approve", "Let this request run once", id="request.yes"),
         command("n", "deny", "Deny", "Refuse this request", id="request.no"),
@@ -52,16 +63,16 @@ class DecidingScreen(Screen[None]):
         ),
     ]
 
-    def __init__(self, hub: Hub, pane: RequestPane) -> None:
+    def __init__(self, hub: HubClient, pane: RequestPane) -> None:
         super().__init__()
         self.hub = hub
         self.pane = pane
 
-    def decided(self) -> None:
-        """Called when the operator has made a decision on this screen."""
+    def after_decision(self) -> None:
+        """React to a decision made on this screen. By default this does nothing."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        request = self.pane.reading.request if self.pane.reading else None
+        request = self.pane.review.request if self.pane.review else None
         match action:
             case "deny" | "deny_with_reason" | "read" | "review":
                 return request is not None
@@ -73,7 +84,7 @@ class DecidingScreen(Screen[None]):
                 return request.denied_body is not None
         return action not in ("approve", "reply", "choose", "compare")
 
-    def action_read(self, way: str) -> None:
+    def action_read(self, target: str) -> None:
         document = self.pane.document
         page = max(document.size.height - 1, 1)
         y = {
@@ -81,86 +92,91 @@ class DecidingScreen(Screen[None]):
             "end": document.max_scroll_y,
             "page_up": document.scroll_y - page,
             "page_down": document.scroll_y + page,
-        }[way]
+        }[target]
         document.scroll_to(y=y, animate=False, immediate=True)
 
     def action_compare(self) -> None:
-        if reading := self.pane.reading:
-            reading.as_diff = not reading.as_diff
-            self.pane.show(reading)
+        if review := self.pane.review:
+            review.as_diff = not review.as_diff
+            self.pane.show(review)
 
     async def action_approve(self, scope: Literal["once", "session", "always"]) -> None:
-        if not (reading := self.ready()):
+        if not (review := self.decidable_review()):
             return
-        request = reading.request
+        request = review.request
         order = Approve(request=request.id, scope=scope)
-        if not reading.end_seen:
-            advice = spell(self.app, "Read to the end first: {request.page-down} pages down.")
+        if not review.end_seen:
+            advice = format_keys(self.app, "Read to the end first: {request.page-down} pages down.")
             self.notify(advice, severity="warning")
         elif scope == "always":
             needs = ", ".join(request.needs)
             consequence = f"{request.agent} will not be asked again for {needs}."
             await self.app.push_screen(
                 ConfirmScreen("Allow always?", consequence, "Allow always"),
-                lambda sure: self._decide(reading, order) if sure else None,
+                lambda sure: self._decide(review, order) if sure else None,
             )
         else:
-            self._decide(reading, order)
+            self._decide(review, order)
 
     def action_deny(self) -> None:
-        if reading := self.ready():
-            self._decide(reading, Deny(request=reading.request.id))
+        if review := self.decidable_review():
+            self._decide(review, Deny(request=review.request.id))
 
     async def action_deny_with_reason(self) -> None:
-        if not (reading := self.ready()):
+        if not (review := self.decidable_review()):
             return
-        request = reading.request
+        request = review.request
 
         def deny(reason: str | None) -> None:
             if reason is not None:
-                self._decide(reading, Deny(request=request.id, reason=reason))
+                self._decide(review, Deny(request=request.id, reason=reason))
 
         prompt = PromptScreen(f"Tell {request.agent} why not", request.body, "Deny", optional=True)
         await self.app.push_screen(prompt, deny)
 
     async def action_reply(self) -> None:
-        if not (reading := self.ready()):
+        if not (review := self.decidable_review()):
             return
-        request = reading.request
+        request = review.request
 
         def answer(text: str | None) -> None:
             if text:
-                self._decide(reading, Answer(request=request.id, text=text))
+                self._decide(review, Answer(request=request.id, text=text))
 
         prompt = PromptScreen(f"Answer {request.agent}", request.body, "Send")
         await self.app.push_screen(prompt, answer)
 
     def action_choose(self, number: int) -> None:
-        if (reading := self.ready()) and number <= len(reading.request.choices):
-            request = reading.request
-            self._decide(reading, Answer(request=request.id, text=request.choices[number - 1]))
+        if (review := self.decidable_review()) and number <= len(review.request.choices):
+            request = review.request
+            self._decide(review, Answer(request=request.id, text=request.choices[number - 1]))
 
     async def on_click(self, event: events.Click) -> None:
-        """A double click on a choice picks it."""
+        """Pick the choice that was double-clicked."""
         document = self.pane.document
         line = document.line_at(event) if event.widget is document and event.chain == 2 else None
         if line and line.label.isdigit():
             await self.run_action(f"choose({int(line.label)})")
 
-    def ready(self) -> Reading | None:
-        """The request on display, if a key may decide it now."""
-        reading = self.pane.reading
-        if reading and reading.slipped_in:
-            reading.acknowledge()
+    def decidable_review(self) -> ReviewState | None:
+        """Return the request on display, if a key may decide it now.
+
+        If the request has just replaced another, this warns the operator and returns None.
+        """
+        review = self.pane.review
+        if review and review.just_replaced:
+            review.acknowledge()
             advice = "The one that you were reading has gone. Check this one, then press again."
             self.notify(advice, title="This is another request", severity="warning")
-        return reading if reading and reading.takes_keys else None
+        return review if review and review.takes_keys else None
 
-    def _decide(self, reading: Reading, order: Approve | Deny | Answer) -> None:
+    def _decide(self, review: ReviewState, order: Approve | Deny | Answer) -> None:
+        """Send a decision. If the hub refuses it and the request still waits, reopen the review."""
+
         async def send() -> None:
             if await self.hub.ask(order) is None:
-                reading.closed = all(other.id != order.request for other in self.hub.requests)
+                review.closed = all(other.id != order.request for other in self.hub.requests)
 
-        reading.closed = True
+        review.closed = True
         self.app.run_worker(send())
-        self.decided()
+        self.after_decision()

@@ -1,4 +1,4 @@
-"""The request on display, whole, and the queue behind it."""
+"""Shows the current request in full, and the queue of the others."""
 
 from collections.abc import Callable
 
@@ -8,20 +8,20 @@ from textual.content import Content
 from textual.geometry import clamp
 
 from pilothouse.protocol.state import RequestInfo
-from pilothouse_tui.features.requests.review_state import Reading
+from pilothouse_tui.features.requests.review_state import ReviewState
 from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.shell.status_text import (
-    KINDS,
     MUTED,
-    byte_size,
-    clock,
+    REQUEST_KINDS,
     column,
+    format_size,
+    format_time,
     name_column,
     one_line,
 )
-from pilothouse_tui.widgets.document import Document
+from pilothouse_tui.widgets.document import DocumentView
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
-from pilothouse_tui.widgets.label import Label, entitle
+from pilothouse_tui.widgets.label import StableLabel, set_border_title
 from pilothouse_tui.widgets.row_list import RowList
 
 _YES, _NO, _OTHER = "$text-success", "$text-error", "$text-warning"
@@ -30,32 +30,34 @@ _QUEUE_ROWS = 4
 
 
 def _is_hashed(request: RequestInfo) -> bool:
-    """Several files have no one hash, so each is listed with its own."""
+    """Whether to show one hash for the request. Several files are each listed with their own."""
     has_one = bool(request.sha256) and len(request.files) < 2
     return request.kind == "approval" and request.language != "url" and has_one
 
 
-class Queue(RowList[RequestInfo]):
-    def show_position(self, astray: bool) -> None:
+class RequestQueue(RowList[RequestInfo]):
+    """Draws a one-line preview of each waiting request."""
+
+    def show_position(self, other_session_selected: bool) -> None:
+        """Show the position and the queue's keys in the border. A queue of one is hidden."""
         self.display = len(self.items) > 1
-        keys = [
-            Hint("{queue.previous}", "Previous", "queue(-1)"),
-            *[Hint("{queue.next}", "Next", "queue(1)")] * (not astray),
-        ]
+        keys = [Hint("{queue.previous}", "Previous", "queue(-1)")]
+        if not other_session_selected:
+            keys.append(Hint("{queue.next}", "Next", "queue(1)"))
         position = Content(f"{self.cursor + 1} of {len(self.items)}")
-        entitle(self, subtitle=position + "  " + hint_line(self, keys))
+        set_border_title(self, subtitle=position + "  " + hint_line(self, keys))
 
     def identify(self, item: RequestInfo) -> str:
         return item.id
 
     def draw(self, item: RequestInfo, width: int) -> list[Content]:
         who = name_column(item.session or item.agent, clamp(width // 5, 12, 20), "$text-secondary")
-        kind = column(KINDS[item.kind].lower(), 9, MUTED)
+        kind = column(REQUEST_KINDS[item.kind].lower(), 9, MUTED)
         return [Content(" ").join([who, kind, Content(one_line(item.body))])]
 
 
-class _Choices(KeyBar):
-    """Worded as it is painted, so that a short script comes with its `y` in the first frame."""
+class _DecisionKeyBar(KeyBar):
+    """Works out its hints as it is painted, so that a short script has `y` in its first frame."""
 
     def __init__(self, hints: Callable[[], list[Hint]]) -> None:
         super().__init__()
@@ -66,41 +68,43 @@ class _Choices(KeyBar):
 
 
 class RequestPane(Vertical):
+    """Shows one request with the keys that decide it, and records how much of it was seen."""
+
     def __init__(self, *, full_screen: bool = False) -> None:
         super().__init__()
         self._full_screen = full_screen
-        self.reading: Reading | None = None
-        self.astray = False  # a session other than the request's is selected
-        self.document = Document()
-        self.queue = Queue()
+        self.review: ReviewState | None = None
+        self.other_session_selected = False  # than the request's
+        self.document = DocumentView()
+        self.queue = RequestQueue()
 
     def compose(self) -> ComposeResult:
         self.queue.display = False
         yield self.queue
-        who = Label(id="who")
+        who = StableLabel(id="who")
         who.auto_links = False
         yield who
         yield self.document
-        yield _Choices(self._hints)
+        yield _DecisionKeyBar(self._hints)
 
-    def show(self, reading: Reading | None) -> None:
-        self.reading = reading
-        if reading is None:
+    def show(self, review: ReviewState | None) -> None:
+        self.review = review
+        if review is None:
             self.document.show([])
             return
-        request = reading.request
-        title = f"◆ {KINDS[request.kind]} · {one_line(request.title)}"
+        request = review.request
+        title = f"◆ {REQUEST_KINDS[request.kind]} · {one_line(request.title)}"
         self.border_title = Content(title)
-        facts = [f"expires {clock(request.expires_at)[:5]}"]
+        facts = [f"expires {format_time(request.expires_at)[:5]}"]
         if _is_hashed(request):
-            facts = [byte_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
+            facts = [format_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
         self.border_subtitle = Content(" · ".join(facts))
-        self.document.show(reading.lines, self._note_seen)
+        self.document.show(review.lines, self._note_seen)
         self.document.scroll_to(y=0, animate=False, force=True)
         self.show_keys()
 
     def fit(self, room: int) -> int:
-        """The height that it wants. Previews of the others give way to the request on display."""
+        """Shrink the previews so that the request fits in `room`, and return the height needed."""
         height = _FRAME_ROWS + self.document.virtual_size.height
         if not self.queue.display:
             return height
@@ -109,8 +113,9 @@ class RequestPane(Vertical):
         return height + previews + 1
 
     def show_keys(self) -> None:
-        if self.reading:
-            self.query_one("#who", Label).update(self._who(self.reading.request))
+        """Redraw the line with the agent's name, and the key hints."""
+        if self.review:
+            self.query_one("#who", StableLabel).update(self._who(self.review.request))
             self.query_one(KeyBar).show(())
 
     def _who(self, request: RequestInfo) -> Content:
@@ -119,44 +124,45 @@ class RequestPane(Vertical):
             (" in session " if request.session else "", MUTED),
             one_line(request.session),
         )
-        if self.astray and request.kind != "handoff":
+        if self.other_session_selected and request.kind != "handoff":
             who += "  " + hint_line(self, [Hint("{queue.next}", "Show its page", "queue(1)")])
         if self._full_screen and _is_hashed(request):
             who += Content.styled(f"\nsha256 {request.sha256}", MUTED)
         return who
 
     def _note_seen(self, to_the_end: bool) -> None:
-        if self.reading:
-            if not self.reading.end_seen:
+        if self.review:
+            if not self.review.end_seen:
                 self.call_later(self.show_keys)
-            self.reading.note_seen(to_the_end)
+            self.review.note_seen(to_the_end)
 
     def _hints(self) -> list[Hint]:
-        if (reading := self.reading) is None:
+        if (review := self.review) is None:
             return []
-        request, read = reading.request, reading.end_seen or self.document.shows_its_end()
+        request, read = review.request, review.end_seen or self.document.shows_its_end()
         if keymap_of(self.app).read_only:
-            return [
-                Hint("", "Read-only: an operator decides.", "app.help"),
-                *[Hint("{request.page-down}", "Read on", "read('page_down')")] * (not read),
-                *[Hint("{request.full}", "Full view", "review")] * (not self._full_screen),
-            ]
+            hints = [Hint("", "Read-only: an operator decides.", "app.help")]
+            if not read:
+                hints.append(Hint("{request.page-down}", "Read on", "read('page_down')"))
+            if not self._full_screen:
+                hints.append(Hint("{request.full}", "Full view", "review"))
+            return hints
         if request.kind == "handoff":
-            ways = [
-                Hint("{session.take-helm}", "Take the helm", "take_helm", "$text-accent"),
-                Hint("{link.live}", "Live link", "link('live')", "$text-accent"),
+            take_over = [
+                Hint.for_key("session.take-helm", "Take the helm", "$text-accent"),
+                Hint.for_key("link.live", "Live link", "$text-accent"),
             ]
-            way_back = Hint("{queue.next}", "Go to its session", "queue(1)", "$text-accent")
+            go_to_session = Hint("{queue.next}", "Go to its session", "queue(1)", "$text-accent")
             return [
-                *([way_back] if self.astray else ways),
+                *([go_to_session] if self.other_session_selected else take_over),
                 Hint("{request.no}", "Decline", "deny", _NO),
                 Hint("{request.reason}", "Fail with a reason", "deny_with_reason", _NO),
             ]
         if request.kind == "question":
             last = min(len(request.choices), 9)
-            keys = "{request.choice-1}" + f"–{{request.choice-{last}}}" * (last > 1)
+            keys = "{request.choice-1}" + (f"–{{request.choice-{last}}}" if last > 1 else "")
             return [
-                *([Hint(keys, "Choose", "reply", _YES)] * bool(last)),
+                *([Hint(keys, "Choose", "reply", _YES)] if last else []),
                 Hint("{request.reply}", "Reply in words", "reply", _YES),
                 Hint("{request.no}", "Decline", "deny", _NO),
                 Hint("{request.reason}", "Decline with a reason", "deny_with_reason", _NO),
@@ -173,7 +179,7 @@ class RequestPane(Vertical):
             hints.append(Hint("{request.always}", "Always", "approve('always')", _YES))
         if request.denied_body is not None:
             hints.append(
-                Hint("{request.compare}", "Source" if reading.as_diff else "Diff", "compare")
+                Hint("{request.compare}", "Source" if review.as_diff else "Diff", "compare")
             )
         if not self._full_screen:
             hints.append(Hint("{request.full}", "Full view", "review"))

@@ -1,52 +1,62 @@
-"""One request in front of the operator: what they see of it, and whether they may decide yet."""
+"""Tracks what the operator has seen of a request, and whether a key may decide it yet."""
 
+import math
 import time
 
 from pilothouse.protocol.state import RequestInfo
-from pilothouse_tui.features.requests.source import diff_lines, resembles, source_lines, url_styles
-from pilothouse_tui.shell.status_text import MUTED, byte_size, one_line
-from pilothouse_tui.widgets.lines import Line, reveal, text_lines
+from pilothouse_tui.features.requests.source import diff_lines, resembles, source_lines
+from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.status_text import MUTED, format_size, one_line
+from pilothouse_tui.widgets.lines import StyledLine, mark_invisible, text_lines, url_styles
 
 GUARD_SECONDS = 0.5
-# The page chooses these, and must not be able to push the body off the screen.
+# The page chooses its URL and title, and must not be able to push the body off the screen.
 _LONGEST_URL = 120
 _LONGEST_TITLE = 60
+# After a longer gap the operator has seen that their request is gone.
+_GAP_SECONDS = 5
 
 
-class Reading:
+class ReviewState:
+    """The state of one request on display, and the lines that show it."""
+
     def __init__(self, request: RequestInfo) -> None:
         self.request = request
         self.end_seen = False
         self.closed = False  # decided from here, or no longer waiting
-        self.slipped_in = False  # in place of one that ended elsewhere while it was on display
+        self.just_replaced = False  # it took the place of a request that ended elsewhere
         self.as_diff = request.denied_body is not None and resembles(
             request.denied_body, request.body
         )
         self._shown_at: float | None = None
-        self._lines: dict[bool, list[Line]] = {}
+        self._lines: dict[bool, list[StyledLine]] = {}
 
     def note_seen(self, to_the_end: bool) -> None:
+        """Record that the request was painted, and whether its last row was visible."""
         self._shown_at = self._shown_at or time.monotonic()
         self.end_seen |= to_the_end
 
     def acknowledge(self) -> None:
-        """The operator has been told that it slipped in. A doubled key is still too early."""
-        self.slipped_in, self._shown_at = False, time.monotonic()
+        """Record that the operator was told of the replacement, and restart the guard time."""
+        self.just_replaced, self._shown_at = False, time.monotonic()
 
     @property
     def takes_keys(self) -> bool:
-        """A key pressed just as a request appears was meant for something else."""
+        """Whether the request is open and has been visible for `GUARD_SECONDS`.
+
+        A key pressed just as a request appears was meant for something else.
+        """
         if self.closed or self._shown_at is None:
             return False
         return time.monotonic() - self._shown_at >= GUARD_SECONDS
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[StyledLine]:
         if self.as_diff not in self._lines:
             self._lines[self.as_diff] = self._facts() + self._body()
         return self._lines[self.as_diff]
 
-    def _facts(self) -> list[Line]:
+    def _facts(self) -> list[StyledLine]:
         request, lines = self.request, []
         for change in request.changes:
             lines += text_lines(change, "bold $text-error", "changed", "bold $text-error")
@@ -54,11 +64,13 @@ class Reading:
             url = _shorten(request.page_url, _LONGEST_URL)
             title = "  " + _shorten(one_line(request.page_title), _LONGEST_TITLE)
             styles = url_styles(url) + [MUTED] * len(title)
-            lines.append(Line(*reveal(url + title, styles), "page", MUTED, prose=True))
+            lines.append(
+                StyledLine(*mark_invisible(url + title, styles), "page", MUTED, prose=True)
+            )
         for control in request.controls:
             lines += text_lines(control, "", "target")
         for file in request.files:
-            content = f"{byte_size(file.size)} · sha256 {file.sha256}"
+            content = f"{format_size(file.size)} · sha256 {file.sha256}"
             lines += text_lines(
                 f"{file.path} · {content if file.sha256 else 'missing'}", "", "file"
             )
@@ -69,7 +81,7 @@ class Reading:
             lines += text_lines(f"{note} the source that was denied last.", MUTED, "diff")
         return lines + text_lines("") if lines else []
 
-    def _body(self) -> list[Line]:
+    def _body(self) -> list[StyledLine]:
         request = self.request
         if request.kind == "approval":
             if self.as_diff and request.denied_body is not None:
@@ -83,3 +95,24 @@ class Reading:
 
 def _shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"
+
+
+class KeypressGuard:
+    """Stops a key that was meant for a request which has just gone from deciding the next one."""
+
+    def __init__(self, hub: HubClient) -> None:
+        self._hub = hub
+        self._lost_at = -math.inf
+
+    def next_review(
+        self, before: ReviewState | None, request: RequestInfo | None
+    ) -> ReviewState | None:
+        """Make the review that follows `before`. It is `just_replaced` if that ended elsewhere."""
+        if before and not before.closed and self._hub.ended_elsewhere(before.request):
+            self._lost_at = time.monotonic()
+        if request is None:
+            return None
+        review = ReviewState(request)
+        review.just_replaced = time.monotonic() - self._lost_at < _GAP_SECONDS
+        self._lost_at = -math.inf
+        return review

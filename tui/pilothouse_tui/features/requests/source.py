@@ -1,6 +1,5 @@
-"""A request's body as highlighted, numbered lines, alone or against an earlier version."""
+"""Turns a request's body into highlighted, numbered lines, alone or as a diff."""
 
-import re
 import time
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -9,7 +8,7 @@ from pygments.lexers.javascript import JavascriptLexer  # type: ignore[import-un
 from pygments.token import Token  # type: ignore[import-untyped]
 
 from pilothouse_tui.shell.status_text import LINE_BREAK, MUTED
-from pilothouse_tui.widgets.lines import Line, reveal
+from pilothouse_tui.widgets.lines import StyledLine, mark_invisible, url_styles
 
 _TOKEN_STYLES = (
     (Token.Comment, f"italic {MUTED}"),
@@ -20,7 +19,6 @@ _TOKEN_STYLES = (
     (Token.Name.Builtin, "$text-primary"),
     (Token.Operator, "$text-secondary"),
 )
-_HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/\\?#]*@)?([^/\\?#]*)", re.IGNORECASE)
 _ADDED = "underline on $success 22%"
 _REMOVED = "strike $text-error on $error 15%"
 # Lexing and matching are both quadratic on unlucky input, and the console must not freeze.
@@ -30,17 +28,23 @@ _MOST_LINES_MATCHED = 600
 Styled = tuple[str, list[str]]
 
 
-def source_lines(body: str, language: str) -> list[Line]:
+def source_lines(body: str, language: str) -> list[StyledLine]:
+    """Highlight and number the lines of `body`, with invisible characters marked."""
     lines = _styled_lines(body, language)
     numbered = language == "javascript" or len(lines) > 1
     return [
-        Line(*reveal(*line), str(number) if numbered else language, prose=language == "text")
+        StyledLine(
+            *mark_invisible(*line), str(number) if numbered else language, prose=language == "text"
+        )
         for number, line in enumerate(lines, 1)
     ]
 
 
-def diff_lines(denied: str, body: str, language: str) -> list[Line]:
-    """Every line of `body`, so that reading the diff is reading the source."""
+def diff_lines(denied: str, body: str, language: str) -> list[StyledLine]:
+    """Compare `body` with the source that was denied.
+
+    Every line of `body` is included, so that whoever reads the diff has read the source.
+    """
     old = _with_newlines(denied).split("\n")
     new = _styled_lines(body, language)
     texts = [text for text, _ in new]
@@ -48,31 +52,28 @@ def diff_lines(denied: str, body: str, language: str) -> list[Line]:
     for changed, old_span, new_span in _blocks(old, texts):
         before = [old[index] for index in old_span] if changed else []
         after = [texts[index] for index in new_span]
-        for text, successor in zip(before, _partners(before, after), strict=True):
-            styles = _emphasise(text, ["$text-error"] * len(text), successor, _REMOVED)
-            lines.append(Line(*reveal(text, styles), "−", "bold $text-error"))
-        for index, forerunner in zip(new_span, _partners(after, before), strict=True):
+        for text, new_text in zip(before, _counterparts(before, after), strict=True):
+            styles = _emphasise(text, ["$text-error"] * len(text), new_text, _REMOVED)
+            lines.append(StyledLine(*mark_invisible(text, styles), "−", "bold $text-error"))
+        for index, old_text in zip(new_span, _counterparts(after, before), strict=True):
             text, styles = new[index]
             if changed:
-                styles = _emphasise(text, styles, forerunner, _ADDED)
-                lines.append(Line(*reveal(text, styles), f"+ {index + 1}", "bold $text-success"))
+                styles = _emphasise(text, styles, old_text, _ADDED)
+                lines.append(
+                    StyledLine(
+                        *mark_invisible(text, styles), f"+ {index + 1}", "bold $text-success"
+                    )
+                )
             else:
-                lines.append(Line(*reveal(text, styles), str(index + 1)))
+                lines.append(StyledLine(*mark_invisible(text, styles), str(index + 1)))
     return lines
 
 
 def resembles(denied: str, body: str) -> bool:
+    """Whether two sources are alike enough to open as a diff."""
     return SequenceMatcher(None, denied.split(), body.split()).quick_ratio() >= 0.5 or (
         SequenceMatcher(None, denied, body).quick_ratio() >= 0.75
     )
-
-
-def url_styles(url: str) -> list[str]:
-    """The host stands out, since it is what a look-alike address hides."""
-    styles = [""] * len(url)
-    if match := _HOST.match(url):
-        styles[match.start(1) : match.end(1)] = ["bold $text-primary"] * len(match[1])
-    return styles
 
 
 def _with_newlines(body: str) -> str:
@@ -107,7 +108,7 @@ def _javascript_styles(source: str) -> list[str]:
 
 
 def _blocks(old: list[str], new: list[str]) -> Iterator[tuple[bool, range, range]]:
-    """Runs of lines: whether they changed, and their places in `old` and `new`."""
+    """Yield each run of lines: whether it changed, and its ranges in `old` and `new`."""
     head, tail = _shared_ends(old, new)
     old_end, new_end = len(old) - tail, len(new) - tail
     yield False, range(head), range(head)
@@ -130,12 +131,12 @@ def _shared_start(a: Sequence[str], b: Sequence[str]) -> int:
     return next((index for index in range(shorter) if a[index] != b[index]), shorter)
 
 
-def _partners(lines: list[str], others: list[str]) -> list[str]:
+def _counterparts(lines: list[str], others: list[str]) -> list[str]:
     return others if len(others) == len(lines) else [""] * len(lines)
 
 
-def _emphasise(text: str, styles: list[str], partner: str, emphasis: str) -> list[str]:
+def _emphasise(text: str, styles: list[str], counterpart: str, emphasis: str) -> list[str]:
     """Mark the part of a changed line that its other version lacks."""
-    head, tail = _shared_ends(text, partner)
+    head, tail = _shared_ends(text, counterpart)
     end = len(text) - tail
     return [*styles[:head], *(f"{style} {emphasis}" for style in styles[head:end]), *styles[end:]]

@@ -1,34 +1,43 @@
-"""A dialog in which the operator writes a task. A refusal leaves it open, with the text."""
+"""Asks the operator for a new task's instructions."""
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from pilothouse.protocol.client.console_connection import OrderRefused
+from pilothouse.protocol.events import TaskList
 from pilothouse.protocol.orders import StartTask
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line
-from pilothouse_tui.widgets.fields import LongField
+from pilothouse_tui.widgets.dialog import DialogScreen
+from pilothouse_tui.widgets.fields import OrderedTextArea
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar
 
 
-class TaskForm(ModalScreen[str]):
-    """Gives the id of the task that it started."""
+def task_model(hub: HubClient) -> str | None:
+    """Return the model that a new task would use, if one is configured."""
+    return event.model if (event := hub.latest(TaskList)) else None
 
+
+class TaskForm(DialogScreen[str]):
+    """A dialog that starts a task and returns its id. A refusal leaves it open, with the text."""
+
+    OPERATOR_KEYS = ["task-form.*"]
+    TYPING_KEYS = ["task-form.*"]
     # Priority, so that the text area gets neither. Pasted line breaks are kept.
     BINDINGS = [
         Binding("enter", "start", priority=True, id="task-form.start"),
         Binding("escape", "dismiss", priority=True, id="task-form.cancel"),
     ]
 
-    def __init__(self, hub: Hub, session: str | None) -> None:
+    def __init__(self, hub: HubClient, session: str | None) -> None:
         super().__init__()
         self._hub, self._session = hub, session
-        self._field = LongField(compact=True, highlight_cursor_line=False)
-        advice = f"Say what to do. The pages that it reads are sent to {hub.model or 'the model'}."
+        self._field = OrderedTextArea(compact=True, highlight_cursor_line=False)
+        model = task_model(hub) or "the model"
+        advice = f"Say what to do. The pages that it reads are sent to {model}."
         self._advice = Static(Content(one_line(advice)))
         self._starting = False
 
@@ -44,7 +53,7 @@ class TaskForm(ModalScreen[str]):
             )
 
     def action_start(self) -> None:
-        # Behind the keys that came with it, which the text area may not have taken yet.
+        # Queued behind earlier keys, which the text area may not have handled yet.
         self._field.call_later(self._start)
 
     async def _start(self) -> None:

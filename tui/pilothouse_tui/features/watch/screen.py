@@ -1,36 +1,37 @@
-"""The live view on the whole screen, without the helm."""
+"""Shows the live view on the whole screen."""
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 
+from pilothouse_tui.features.helm import TAKE_HELM
 from pilothouse_tui.features.helm.screen import HelmScreen
-from pilothouse_tui.features.links.screen import Form, LinkScreen
+from pilothouse_tui.features.links import LIVE_LINK, VIEW_LINK
+from pilothouse_tui.features.links.screen import LinkKind, LinkScreen
 from pilothouse_tui.keymap.shared_bindings import (
     BACK,
     HELP,
-    LINK,
     NEXT_REQUEST,
     QUIT,
-    TAKE_HELM,
-    VIEW_LINK,
     command,
 )
 from pilothouse_tui.liveview.pane import LivePane
-from pilothouse_tui.shell.hub_client import Hub
+from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.top_bar import TopBar
 
 
 class WatchScreen(Screen[None]):
+    """Follows one tab, with keys to zoom and pan. The agent goes on working."""
+
     help_topic = "Large view"
     BINDINGS = [
         BACK,
         NEXT_REQUEST,
         command("v", "dismiss", "Back", id="watch.back"),
-        TAKE_HELM,
-        LINK,
-        VIEW_LINK,
+        TAKE_HELM.binding("take_helm"),
+        LIVE_LINK.binding("link('live')"),
+        VIEW_LINK.binding("link('view')"),
         command(
             "plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the page", id="view.in", show=True
         ),
@@ -53,7 +54,7 @@ class WatchScreen(Screen[None]):
         QUIT,
     ]
 
-    def __init__(self, hub: Hub, opener: Opener, session: str, tab: str | None) -> None:
+    def __init__(self, hub: HubClient, opener: Opener, session: str, tab: str | None) -> None:
         super().__init__()
         self._hub, self._opener, self._session, self._tab = hub, opener, session, tab
         self.live = LivePane(hub)
@@ -77,8 +78,8 @@ class WatchScreen(Screen[None]):
         self.dismiss()
         await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))
 
-    async def action_link(self, form: Form) -> None:
-        await self.app.push_screen(LinkScreen(self._hub, self._opener, self._session, form))
+    async def action_link(self, kind: LinkKind) -> None:
+        await self.app.push_screen(LinkScreen(self._hub, self._opener, self._session, kind))
 
     def action_zoom(self, closer: bool) -> None:
         self.live.zoom(closer)

@@ -7,6 +7,8 @@ import av
 
 from tests.harness.console import GIVE_BACK
 
+pytest_plugins = ["tests.console.fixtures"]
+
 CLOCK = "<title>Clock</title><p id=p></p><script>setInterval(() => p.append('.'), 100)</script>"
 
 
@@ -15,7 +17,7 @@ def frames_in(path):
         return sum(1 for _ in video.decode(video=0))
 
 
-def deeds(console):
+def control_rows(console):
     return [
         (each.summary, bool(each.by))
         for each in console.app.hub.feed.values()
@@ -23,8 +25,10 @@ def deeds(console):
     ]
 
 
-async def test_an_agents_recording_is_seen_paused_stopped_and_opened(sit_down, tmp_path, viewer):
-    console, video = await sit_down((80, 24)), tmp_path / "[b]run.mp4"
+async def test_an_agents_recording_is_seen_paused_stopped_and_opened(
+    open_console, tmp_path, last_opened
+):
+    console, video = await open_console((80, 24)), tmp_path / "[b]run.mp4"
     await console.open(CLOCK)
     await console.call("record", "start", str(video), "--fps", "5")
     await console.sees("● REC 1 pending", "● REC 0:", "q Quit")
@@ -32,7 +36,7 @@ async def test_an_agents_recording_is_seen_paused_stopped_and_opened(sit_down, t
     await console.take_helm()
     await console.sees("‖ recording paused")
     await console.press(GIVE_BACK, "R")
-    await console.sees("● pending   [b]run.mp4", f"{console.crew.name} in main")
+    await console.sees("● pending   [b]run.mp4", f"{console.agent.name} in main")
     await console.until(
         lambda: re.search(r"run.mp4 +0:(?!00)\d\d +\d+ frames +[\d.]+ kB", console.text)
     )
@@ -50,12 +54,12 @@ async def test_an_agents_recording_is_seen_paused_stopped_and_opened(sit_down, t
 
     await console.press("o")
     await console.sees("Opened")
-    assert Path(viewer.read_text().strip()) == video.resolve()
+    assert Path(last_opened.read_text().strip()) == video.resolve()
     video.write_text("Another file")
     await console.press("enter")
     await console.sees("replaced")
     done = ("Paused", "Resumed", "Stopped")
-    assert deeds(console) == [(f"{deed} recording [b]run.mp4", True) for deed in done]
+    assert control_rows(console) == [(f"{verb} recording [b]run.mp4", True) for verb in done]
 
 
 async def test_the_operator_records_and_tries_a_failed_file_again(console, tmp_path, monkeypatch):
@@ -82,4 +86,4 @@ async def test_the_operator_records_and_tries_a_failed_file_again(console, tmp_p
     await console.sees("✓ finished  a.webm")
     assert frames_in("new/a.webm")
     done = ("Started", "Stopped", "Retried")
-    assert deeds(console) == [(f"{deed} recording a.webm", True) for deed in done]
+    assert control_rows(console) == [(f"{verb} recording a.webm", True) for verb in done]

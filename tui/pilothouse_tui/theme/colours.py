@@ -1,4 +1,4 @@
-"""Colours for text that must be readable on whatever the page puts behind it."""
+"""Mixes RGB colours and measures their contrast, for the themes and the live view."""
 
 from functools import lru_cache
 
@@ -10,33 +10,39 @@ _READABLE = 4.5  # the contrast ratio that WCAG asks of body text
 
 
 def unpack(colour: int) -> Rgb:
+    """Split a colour given as 0xRRGGBB."""
     return colour >> 16, colour >> 8 & 255, colour & 255
 
 
 def mix(one: Rgb, other: Rgb, share: float) -> Rgb:
+    """Move `one` towards `other` by `share`, from 0 to 1."""
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(one, other, strict=True))
     return red, green, blue
 
 
 def contrast(one: Rgb, other: Rgb) -> float:
+    """Return the WCAG contrast ratio of two colours, from 1 to 21."""
     darker, lighter = sorted((_luminance(one), _luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
 
 
 @lru_cache(maxsize=4096)
 def opposite(colour: Rgb) -> Rgb:
-    return max(BLACK, WHITE, key=lambda pole: contrast(pole, colour))
+    """Return black or white, whichever contrasts more with `colour`."""
+    return max(BLACK, WHITE, key=lambda extreme: contrast(extreme, colour))
 
 
 @lru_cache(maxsize=4096)
-def readable(ink: Rgb, paper: Rgb) -> Rgb:
-    """The ink, taken towards black or white no further than it needs to go."""
-    pole = WHITE if _luminance(ink) > _luminance(paper) else BLACK
+def readable(foreground: Rgb, background: Rgb) -> Rgb:
+    """Move a text colour towards black or white, just far enough to be readable."""
+    extreme = WHITE if _luminance(foreground) > _luminance(background) else BLACK
     # White on a mid-tone button is what the page means, though black would measure better.
-    if contrast(pole, paper) < 3:
-        pole = opposite(paper)
-    shades = (mix(ink, pole, tenths / 10) for tenths in range(10))
-    return next((shade for shade in shades if contrast(shade, paper) >= _READABLE), pole)
+    if contrast(extreme, background) < 3:
+        extreme = opposite(background)
+    default_variables = (mix(foreground, extreme, tenths / 10) for tenths in range(10))
+    return next(
+        (shade for shade in default_variables if contrast(shade, background) >= _READABLE), extreme
+    )
 
 
 def _luminance(colour: Rgb) -> float:

@@ -9,6 +9,8 @@ import pytest
 from pilothouse.config.loader import ConfigProblem, parse
 from tests.harness.waiting import soon
 
+pytest_plugins = ["tests.console.fixtures"]
+
 pytestmark = pytest.mark.anyio
 
 
@@ -27,37 +29,37 @@ def has_ended(pid):
 
 
 async def test_it_runs_once_a_request_with_masked_data_and_its_failures_show(
-    crew, site, sit_down, tmp_path
+    console_agent, site, open_console, tmp_path
 ):
     told, child = tmp_path / "told", tmp_path / "child"
-    hook = Path(crew.hub.home.hooks_folder, "tell")
+    hook = Path(console_agent.hub.home.hooks_folder, "tell")
     hook.parent.mkdir(exist_ok=True)
     hook.write_text('#!/bin/sh\ncat >> "$1"\n')
     hook.chmod(0o755)
     told.touch()
-    configure(crew.hub, "hooks/tell", str(told))
+    configure(console_agent.hub, "hooks/tell", str(told))
 
-    crew("open", site.page("Hello"))
-    crew.attempt("screenshot", hook.with_suffix(".png")).failed("policy-blocked", "own")
+    console_agent("open", site.page("Hello"))
+    console_agent.attempt("screenshot", hook.with_suffix(".png")).failed("policy-blocked", "own")
     question = f"$(touch {child}) `touch {child}` for https://x.example/?token=hunter2hunter2"
-    asked = crew.attempt("ask", question).details["confirmationId"]
+    asked = console_agent.attempt("ask", question).details["confirmationId"]
     details = json.loads(await soon(told.read_text))
     assert details["body"] == question.replace("hunter2hunter2", "%5BREDACTED%5D")
-    assert (details["format"], details["id"], details["agent"]) == (1, asked, crew.name)
+    assert (details["format"], details["id"], details["agent"]) == (1, asked, console_agent.name)
     assert not child.exists()
 
-    one, other = await sit_down(), await sit_down()
+    one, other = await open_console(), await open_console()
     await one.start("ask", question)  # which joins the request that waits
     await one.start("ask", "Second?")
     await soon(lambda: "Second?" in told.read_text())
 
-    configure(crew.hub, "sh", "-c", "echo no route >&2; exit 3")
+    configure(console_agent.hub, "sh", "-c", "echo no route >&2; exit 3")
     await one.start("ask", "Third?")
     await other.sees("The notification command failed", "ended with status 3. no route")
-    configure(crew.hub, "hooks/missing")
+    configure(console_agent.hub, "hooks/missing")
     await one.start("ask", "Fourth?")
     await one.until(lambda: "missing cannot be run" in str(one.app.hub.feed))
-    configure(crew.hub, "sh", "-c", f"sleep 300 & echo $! > {child}; wait", seconds=1)
+    configure(console_agent.hub, "sh", "-c", f"sleep 300 & echo $! > {child}; wait", seconds=1)
     await one.start("ask", "Fifth?")
     await one.sees("did not end in 1 s")
     await soon(lambda: has_ended(int(child.read_text())))

@@ -10,9 +10,11 @@ from websockets.asyncio.client import connect
 from pilothouse_tui.shell.status_text import countdown
 from tests.harness.viewer import viewing
 
+pytest_plugins = ["tests.console.fixtures"]
 
-async def test_a_managed_session_shows_its_time_and_its_guests(sit_down):
-    console = await sit_down((80, 24))
+
+async def test_a_managed_session_shows_its_time_and_its_guests(open_console):
+    console = await open_console((80, 24))
     console.hub.configure("[policy]\npreset = 'open'\n")
     await console.sees("policy open")
     made = (await console.call("session", "create", "--idle-minutes", "1"))["data"]
@@ -35,8 +37,8 @@ async def test_a_managed_session_shows_its_time_and_its_guests(sit_down):
     assert "viewer" not in console.text.split("Activity")[0]
 
 
-async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(sit_down, viewer):
-    console = await sit_down((80, 24))
+async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(open_console, last_opened):
+    console = await open_console((80, 24))
     await console.open("<title>Sign in</title>")
     await console.open("<title>Elsewhere</title>", session="other")
     handoff = console.start("handoff", "Please sign in")
@@ -52,7 +54,7 @@ async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(sit_down, viewe
 
     await console.press("L", "o")
     await console.sees("View-only link · main", "Opened in your browser")
-    view = viewer.read_text().strip()
+    view = last_opened.read_text().strip()
     assert "/view/" in view
     assert view in console.text
 

@@ -7,6 +7,8 @@ import pytest
 from pilothouse.protocol import orders
 from tests.harness.viewer import viewing
 
+pytest_plugins = ["tests.console.fixtures"]
+
 LAUNCH = '[[policy.rules]]\neffect = "launch"\ndecision = "allow"\n'
 HELM = '[[policy.rules]]\neffect = "helm"\ndecision = "{}"\n'
 

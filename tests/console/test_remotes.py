@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from tests.conftest import OPEN
+from tests.harness.hub import OPEN
 from tests.remotes.outsiders import Chromium, idle_port
 
 
@@ -11,8 +11,8 @@ def remote(name, url):
     return f'[[browser.remotes]]\nname = "{name}"\nurl = "{url}"\nkind = "cdp"\n'
 
 
-async def test_places_and_remotes_are_shown(sit_down, tmp_path):
-    console, chromium = await sit_down((80, 24)), Chromium(tmp_path / "profile")
+async def test_places_and_remotes_are_shown(open_console, tmp_path):
+    console, chromium = await open_console((80, 24)), Chromium(tmp_path / "profile")
     try:
         with idle_port(listening=False) as port:
             dead = remote("dead", f"ws://127.0.0.1:{port}/?token=hunter2")
@@ -22,7 +22,7 @@ async def test_places_and_remotes_are_shown(sit_down, tmp_path):
             await console.sees("↗ remote far", "✕ dead down (", "● far up 1/1")
 
             status = (await asyncio.to_thread(console.hub.cli, "status")).stdout
-            assert f"main ({console.crew.name}, remote far)" in status
+            assert f"main ({console.agent.name}, remote far)" in status
             assert f"far (127.0.0.1:{chromium.port}): 1 of 1 sessions, up" in status
             assert f"dead (127.0.0.1:{port}): 0 of 1 sessions, DOWN: " in status
             assert "hunter2" not in console.text + json.dumps(console.hub.status())

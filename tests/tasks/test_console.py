@@ -4,9 +4,11 @@ from textual import events
 
 from tests.harness.model import Model, browser, finish
 
+pytest_plugins = ["tests.console.fixtures"]
 
-async def test_the_operator_starts_pauses_and_cancels_tasks(sit_down, other_site):
-    console, model = await sit_down((80, 24)), Model(other_site)
+
+async def test_the_operator_starts_pauses_and_cancels_tasks(open_console, other_site):
+    console, model = await open_console((80, 24)), Model(other_site)
     await console.press("T", "s")
     console.burst(*"Buy [b]rope", "enter")
     await console.sees("✕ Tasks need a model")
@@ -37,13 +39,13 @@ async def test_the_operator_starts_pauses_and_cancels_tasks(sit_down, other_site
     id = (await starting).ok().data["taskId"]
     await console.until(lambda: console.app.hub.task_in("main"))
     await console.press("T", "home")
-    await console.sees(f"{console.crew.name} in main", "x Cancel")
+    await console.sees(f"{console.agent.name} in main", "x Cancel")
     await console.press("x", "enter")
     await console.sees("■ canceled   Look around", "The operator canceled it.")
     assert (await console.call("task", "get", id)).data["status"] == "canceled"
     model.will("For the request that still waits.")
 
-    def deeds():
+    def control_verbs():
         return [e.summary.split()[0] for e in console.app.hub.feed.values() if e.kind == "control"]
 
-    await console.until(lambda: deeds() == ["Started", "Paused", "Resumed", "Canceled"])
+    await console.until(lambda: control_verbs() == ["Started", "Paused", "Resumed", "Canceled"])

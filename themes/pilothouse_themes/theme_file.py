@@ -1,4 +1,4 @@
-"""The shape of a theme file, and the Textual theme that it stands for."""
+"""Reads a theme file and converts it to a Textual theme."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ from pilothouse.protocol.client.preferences import (
 )
 
 _LARGEST_BYTES = 64 * 1024
-_SIGNALS = ("primary", "secondary", "accent", "warning", "error", "success")
+_SEMANTIC_COLOURS = ("primary", "secondary", "accent", "warning", "error", "success")
 
 
 def _colour(value: Any) -> str:
@@ -32,7 +32,9 @@ def _colour(value: Any) -> str:
 Colour = Annotated[str | None, PlainValidator(_colour)]
 
 
-class Sheet(Section):
+class ThemeFile(Section):
+    """The contents of a theme file. Every colour is optional."""
+
     format: Literal[1] = 1
     base: Annotated[str | None, Keyword] = None  # the shipped theme that gives what is left out
     background: Colour = None
@@ -54,13 +56,15 @@ class Sheet(Section):
     def dark(self) -> bool:
         return self.background is None or Color.parse(self.background).brightness < 0.5
 
-    def over(self, base: "Sheet") -> "Sheet":
+    def with_defaults_from(self, base: "ThemeFile") -> "ThemeFile":
+        """Return a copy that takes the colours it lacks from `base`."""
         return base.model_copy(update=self.model_dump(exclude_none=True))
 
     def theme(self, name: str) -> Theme:
+        """Build the Textual theme. The file must be complete; see `with_defaults_from`."""
         colours = self.model_dump(exclude_none=True, exclude={"format", "base"})
         variables = {
-            **{f"text-{signal}": colours[signal] for signal in _SIGNALS},
+            **{f"text-{role}": colours[role] for role in _SEMANTIC_COLOURS},
             **{shade: colours.pop(shade) for shade in ("muted", "faint") if shade in colours},
             **({"rule": colours.pop("border")} if self.border else {}),
             "block-cursor-background": colours["selection"],
@@ -71,7 +75,8 @@ class Sheet(Section):
         return Theme(name, dark=self.dark, variables=variables, **colours)
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_theme_file(path: Path) -> ThemeFile:
+    """Parse a theme file. Raises `ConfigProblem`, which names the file and the cause."""
     if path.is_file() and path.stat().st_size > _LARGEST_BYTES:
         raise ConfigProblem(f"{path} is over {_LARGEST_BYTES // 1024} KB, too large for a theme")
-    return parse_toml(Sheet, read_text(str(path)), str(path))
+    return parse_toml(ThemeFile, read_text(str(path)), str(path))
