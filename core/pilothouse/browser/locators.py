@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, JSHandle, Locator, Page, Playwright
 
+from pilothouse.browser.playwright_internals import LocatorWrapper
 from pilothouse.browser.scripts import call_script, script
 
 _ENGINE = "pilothouse"
@@ -15,12 +16,12 @@ _UNANSWERED = "pilothouse: no element has that key"
 Result = TypeVar("Result")
 
 
-class _TopLocator(Locator):
+class _TopLocator(LocatorWrapper):
     """Runs a script on its element in one trip. Playwright takes seven, and 50 ms more on a new
     page, since it first loads its own scripts there."""
 
     def __init__(self, page: Page, key: str) -> None:
-        super().__init__(page.locator(f"{_ENGINE}={key}")._impl_obj)
+        super().__init__(page.locator(f"{_ENGINE}={key}"))
         self._key = key
 
     async def evaluate(self, expression: str, arg: Any = None, **how: Any) -> Any:

@@ -6,6 +6,7 @@ import anyio
 from playwright.async_api import Playwright, async_playwright
 
 from pilothouse.browser.locators import register_engine
+from pilothouse.browser.playwright_internals import on_driver_exit
 
 _STOP_SECONDS = 5
 
@@ -22,8 +23,7 @@ class Driver:
         async with self._starting:
             if self._playwright is None:
                 self._playwright = await async_playwright().start()
-                # No public event tells of this: its browsers stay "connected" for ever.
-                self._playwright._impl_obj._connection.on("close", self._gone)
+                on_driver_exit(self._playwright, self._gone)
                 await register_engine(self._playwright)
             return self._playwright
 
