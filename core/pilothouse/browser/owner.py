@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure, NextAction
 from pilothouse.base.origins import Blocklist, OriginPattern
 from pilothouse.browser.tab import Tab
-
-if TYPE_CHECKING:
-    from pilothouse.browser.session_browser import SessionBrowser
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ class BrowserOwner(Protocol):
     def notify(self, text: str, *next_actions: NextAction) -> None: ...
     def check_request(self, page_request: PageRequest) -> Failure | Permission | None: ...
     def dialog_opened(self, tab: Tab) -> None: ...
-    def browser_lost(self, browser: "SessionBrowser") -> None: ...
+    def browser_lost(self, browser: Any) -> None: ...  # a SessionBrowser, whose module imports this
     @property
     def helm_taken(self) -> bool: ...
     @property
