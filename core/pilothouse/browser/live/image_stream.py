@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from playwright.async_api import Page
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
-from pilothouse.browser.live.screencast import Picture, Screencast
+from pilothouse.browser.live.screencast import FixedDelay, Picture, Screencast
 
 LONGEST_SIDE = 4096
 
@@ -33,7 +33,7 @@ class ImageSubscriber:
 
 class ImageStream:
     def __init__(self, page: Page) -> None:
-        self._screencast = Screencast(page, quality=85, longest_side=LONGEST_SIDE)
+        self._screencast = Screencast(page, FixedDelay(), quality=85, longest_side=LONGEST_SIDE)
         self._seats: list[ImageSubscriber] = []
         self._over = asyncio.Event()
 

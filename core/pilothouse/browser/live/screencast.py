@@ -1,122 +1,217 @@
-"""Chromium's screencast, slowed down and made to end on the page as it really is.
+"""Runs Chromium's screencast at a chosen pace, and makes it end on the page as it really is.
 
-Chromium loses pictures in two ways, and says nothing of either: a navigation can swallow a start
-or an acknowledgement, and those that come while earlier ones are unacknowledged are dropped, even
-the last of an animation. A new start brings a fresh picture, which mends both.
+Chromium sends a picture only while few are unacknowledged, so the pace of acknowledgements sets the
+rate. It loses pictures in two ways, and reports neither. It drops those that come while earlier
+ones are unacknowledged, even the last of an animation. And a navigation or a resize can swallow a
+start or an acknowledgement. A new start brings a fresh picture, which repairs both.
 """
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from playwright.async_api import CDPSession, Error, Page
 
-from pilothouse.base.concurrency import spawn
+from pilothouse.base.concurrency import ChangeSignal, spawn
 
 FRAME_INTERVAL = 0.1
-_FIRST_PATIENCE = 0.4
+_HEADROOM = 1.1  # pictures come unevenly, so the exact rate would leave some frames without one
+_LONGEST_AGE = 1.0  # a greater age is more likely a difference between clocks
 
 
 @dataclass(frozen=True)
 class Picture:
+    """One picture of a page. Two are equal if they look the same."""
+
     jpeg: str  # base64
     width: float  # of the viewport, whatever the size of the image
     height: float
     zoom: float  # below 1 where an emulated phone shrinks a wide page
+    taken_at: float = field(compare=False)  # by the monotonic clock
 
 
 OnPicture = Callable[[Picture], None]
 
 
-class _ScreencastRun:
-    """From one start to its stop. It sets no timer while the page is still."""
+class Pacing(Protocol):
+    """Decides how fast a screencast runs, and when it starts again to replace a lost picture."""
 
-    def __init__(self, cdp: CDPSession, on_picture: OnPicture, pace: Callable[[], float]) -> None:
-        self.latest: str | None = None
-        self.spent = asyncio.Event()  # a picture may have been lost
-        self._cdp = cdp
-        self._on_picture = on_picture
-        self._pace = pace
-        self._unacknowledged = 0
-        self._crowded = False
-        self._timer: asyncio.TimerHandle | None = None
+    first_timeout: float  # how long a start may go without a picture
+    # Whether any change may have cost a picture, or only one that came before an acknowledgement.
+    restarts_after_any_change: bool
 
-    def receive(self, frame: dict[str, Any]) -> None:
-        if frame["data"] != self.latest:
-            self.latest = frame["data"]
-            self._crowded |= self._unacknowledged > 0
-            self.end_in(2 * self._pace() if self._crowded else None)
-        about = frame["metadata"]
-        size = about["deviceWidth"], about["deviceHeight"]
-        self._on_picture(Picture(frame["data"], *size, about["pageScaleFactor"] or 1))
-        self._unacknowledged += 1
-        spawn(self._acknowledge(frame["sessionId"]))
+    def next_delay(self) -> float:
+        """Returns how long the picture that has just come goes unacknowledged."""
 
-    def doubt(self, *_: object) -> None:
-        """End once the pictures have stopped, since that may be for good."""
-        if self.latest is not None and not self._crowded:
-            self._crowded = True
-            self.end_in(2 * self._pace())
+    def quiet_seconds(self) -> float:
+        """Returns how long no new picture must come before the page counts as still."""
 
-    def end_in(self, seconds: float | None) -> None:
-        if self._timer:
-            self._timer.cancel()
-        if seconds is not None:
-            self._timer = asyncio.get_running_loop().call_later(seconds, self.spent.set)
 
-    async def _acknowledge(self, roll: int) -> None:
-        await asyncio.sleep(self._pace())
-        self._unacknowledged -= 1
-        try:
-            await self._cdp.send("Page.screencastFrameAck", {"sessionId": roll})
-        except Error:
-            self.doubt()
+class FixedDelay:
+    """Paces a live view: each acknowledgement waits `seconds`, which may change at any time."""
+
+    first_timeout = 0.4
+    restarts_after_any_change = False
+
+    def __init__(self) -> None:
+        self.seconds = FRAME_INTERVAL
+
+    def next_delay(self) -> float:
+        return self.seconds
+
+    def quiet_seconds(self) -> float:
+        return 2 * self.seconds
+
+
+class FixedRate:
+    """Paces a recording: acknowledgements go out evenly, a little faster than `fps`."""
+
+    first_timeout = 0.14
+    # After a pause an acknowledgement goes out at once, so a burst may not show as an overlap.
+    restarts_after_any_change = True
+
+    def __init__(self, fps: int) -> None:
+        self._interval = 1 / (fps * _HEADROOM)
+        self._last_due = 0.0
+
+    def next_delay(self) -> float:
+        now = time.monotonic()
+        self._last_due = min(max(now, self._last_due + self._interval), now + 3 * self._interval)
+        return self._last_due - now
+
+    def quiet_seconds(self) -> float:
+        return 0.15 + self._interval
 
 
 class Screencast:
-    """Each has a CDP session to itself, so that it neither stops nor resizes another's pictures."""
+    """Streams a page's pictures.
 
-    def __init__(self, page: Page, quality: int, longest_side: int) -> None:
+    Each has a CDP session to itself, so that it neither stops nor resizes another's pictures.
+    """
+
+    def __init__(self, page: Page, pacing: Pacing, quality: int, longest_side: int) -> None:
         self._page = page
+        self._pacing = pacing
         self._format = {"quality": quality, "maxWidth": longest_side, "maxHeight": longest_side}
-        self._cdp: CDPSession | None = None  # never detached, which would undo the tab's emulation
-        self._turn = asyncio.Lock()
-        self._roll: _ScreencastRun | None = None
-        self.pace = FRAME_INTERVAL  # how long a picture goes unacknowledged
+        self._cdp: CDPSession | None = None
+        self._running = asyncio.Lock()
+        self._cycle: _Cycle | None = None
+        self._arrival = ChangeSignal()
+
+    async def connect(self) -> CDPSession:
+        """Opens the CDP session, if `run` has not. Raises Playwright's error if the page closes."""
+        self._cdp = self._cdp or await self._page.context.new_cdp_session(self._page)
+        return self._cdp
+
+    async def disconnect(self) -> None:
+        """Closes the CDP session. A live view never does, as that undoes the tab's emulation."""
+        if cdp := self._cdp:
+            self._cdp = None
+            with suppress(Error):
+                await cdp.detach()
 
     def restart(self) -> None:
-        """Ask for a fresh picture, even of a page that is still."""
-        if self._roll:
-            self._roll.spent.set()
+        """Asks for a fresh picture, even of a page that is still."""
+        if self._cycle:
+            self._cycle.ended.set()
 
-    async def run(self, on_picture: OnPicture, over: asyncio.Event) -> None:
-        async with self._turn:
-            timeout = _FIRST_PATIENCE
-            while not (over.is_set() or self._page.is_closed()):
+    async def catch_up(self) -> None:
+        """Returns once `run` has delivered a picture of the page as it is now."""
+        earlier = self._cycle
+        self.restart()
+        await self._arrival.wait_until(
+            lambda: self._cycle is not earlier and self._cycle and self._cycle.latest
+        )
+
+    async def run(self, on_picture: OnPicture, stop: asyncio.Event) -> None:
+        """Passes each picture to `on_picture`, until `stop` is set or the page closes."""
+
+        def deliver(picture: Picture) -> None:
+            on_picture(picture)
+            self._arrival.notify()
+
+        async with self._running:
+            timeout, previous = self._pacing.first_timeout, None
+            while not (stop.is_set() or self._page.is_closed()):
                 try:
-                    self._cdp = self._cdp or await self._page.context.new_cdp_session(self._page)
+                    cdp = await self.connect()
                 except Error:
                     return  # the page is closing
-                self._roll = roll = _ScreencastRun(self._cdp, on_picture, lambda: self.pace)
-                await self._play(self._cdp, roll, over, timeout)
+                self._cycle = cycle = _Cycle(cdp, self._pacing, deliver, previous)
+                await self._run_cycle(cdp, cycle, stop, timeout)
                 # On a slow machine, each restart might come just before the first picture.
-                timeout = timeout * 2 if roll.latest is None else _FIRST_PATIENCE
+                timeout = self._pacing.first_timeout if cycle.latest else timeout * 2
+                previous = cycle.latest or previous
 
-    async def _play(
-        self, cdp: CDPSession, roll: _ScreencastRun, over: asyncio.Event, timeout: float
+    async def _run_cycle(
+        self, cdp: CDPSession, cycle: "_Cycle", stop: asyncio.Event, timeout: float
     ) -> None:
-        cdp.on("Page.screencastFrame", roll.receive)
-        self._page.on("framenavigated", roll.doubt)
-        roll.end_in(timeout)
+        cdp.on("Page.screencastFrame", cycle.receive)
+        self._page.on("framenavigated", cycle.suspect_loss)
+        cycle.end_in(timeout)
         with suppress(Error):
             await cdp.send("Page.startScreencast", {"format": "jpeg", **self._format})
-        ends = [asyncio.create_task(event.wait()) for event in (over, roll.spent)]
-        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-        for end in ends:
-            end.cancel()
-        self._page.remove_listener("framenavigated", roll.doubt)
-        cdp.remove_listener("Page.screencastFrame", roll.receive)
+        waits = [asyncio.create_task(event.wait()) for event in (stop, cycle.ended)]
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        for wait in waits:
+            wait.cancel()
+        self._page.remove_listener("framenavigated", cycle.suspect_loss)
+        cdp.remove_listener("Page.screencastFrame", cycle.receive)
         with suppress(Error):
             await cdp.send("Page.stopScreencast")
+
+
+class _Cycle:
+    """Handles the pictures from one start to its stop. It sets no timer while the page is still."""
+
+    def __init__(
+        self, cdp: CDPSession, pacing: Pacing, on_picture: OnPicture, previous: str | None
+    ) -> None:
+        self.latest: str | None = None
+        self.ended = asyncio.Event()  # a new start is wanted
+        self._cdp = cdp
+        self._pacing = pacing
+        self._on_picture = on_picture
+        self._previous = previous  # the last picture of the cycle before
+        self._unacknowledged = 0
+        self._may_have_lost = False
+        self._timer: asyncio.TimerHandle | None = None
+
+    def receive(self, frame: dict[str, Any]) -> None:
+        jpeg, metadata = frame["data"], frame["metadata"]
+        if jpeg != self.latest:
+            self.latest = jpeg
+            self._may_have_lost |= self._unacknowledged > 0 or (
+                self._pacing.restarts_after_any_change and jpeg != self._previous
+            )
+            self.end_in(self._pacing.quiet_seconds() if self._may_have_lost else None)
+        age = time.time() - metadata.get("timestamp", time.time())
+        taken_at = time.monotonic() - min(max(age, 0), _LONGEST_AGE)
+        size = metadata["deviceWidth"], metadata["deviceHeight"]
+        self._on_picture(Picture(jpeg, *size, metadata["pageScaleFactor"] or 1, taken_at))
+        self._unacknowledged += 1
+        spawn(self._acknowledge(frame["sessionId"], self._pacing.next_delay()))
+
+    def suspect_loss(self, *_: object) -> None:
+        """Ends the cycle once its pictures have stopped, since they may have stopped for good."""
+        if self.latest is not None and not self._may_have_lost:
+            self._may_have_lost = True
+            self.end_in(self._pacing.quiet_seconds())
+
+    def end_in(self, seconds: float | None) -> None:
+        """Sets the timer that ends the cycle, or with None only cancels it."""
+        if self._timer:
+            self._timer.cancel()
+        if seconds is not None:
+            self._timer = asyncio.get_running_loop().call_later(seconds, self.ended.set)
+
+    async def _acknowledge(self, session_id: int, delay: float) -> None:
+        await asyncio.sleep(delay)
+        self._unacknowledged -= 1
+        try:
+            await self._cdp.send("Page.screencastFrameAck", {"sessionId": session_id})
+        except Error:
+            self.suspect_loss()

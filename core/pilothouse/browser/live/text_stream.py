@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import anyio
 from playwright.async_api import Page
 
-from pilothouse.browser.live.screencast import FRAME_INTERVAL, Picture, Screencast
+from pilothouse.browser.live.screencast import FRAME_INTERVAL, FixedDelay, Picture, Screencast
 from pilothouse.browser.live.text_layer import TextLayerReader
 from pilothouse.protocol.live_view import PageView
 
@@ -36,26 +36,27 @@ class TextStream:
         self._page = page
         self._film: _Composer | None = None
         self._paces: list[float] = []  # of the open lenses
-        self._screencast = Screencast(page, quality=80, longest_side=960)
+        self._pacing = FixedDelay()
+        self._screencast = Screencast(page, self._pacing, quality=80, longest_side=960)
         self._runs: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
     async def watch(self, pace: float = FRAME_INTERVAL) -> AsyncIterator[TextSubscriber]:
         """`pace` is the time between views. The hastiest lens sets it for all."""
         if self._film is None:
-            self._film = _Composer(self._page, self._screencast)
+            self._film = _Composer(self._page, self._pacing)
             run = asyncio.create_task(self._run(self._film))
             self._runs.add(run)
             run.add_done_callback(self._runs.discard)
         film = self._film
         self._paces.append(pace)
-        self._screencast.pace = min(self._paces)
+        self._pacing.seconds = min(self._paces)
         try:
             yield TextSubscriber(film)
         finally:
             # Nothing is awaited here, so a cancelled viewer cannot leave the camera running.
             self._paces.remove(pace)
-            self._screencast.pace = min(self._paces, default=FRAME_INTERVAL)
+            self._pacing.seconds = min(self._paces, default=FRAME_INTERVAL)
             if not self._paces:
                 film.over.set()
                 self._film = None
@@ -76,9 +77,9 @@ class TextStream:
 class _Composer:
     """Joins the newest picture to freshly read text, whenever a lens waits and either changed."""
 
-    def __init__(self, page: Page, screencast: Screencast) -> None:
+    def __init__(self, page: Page, pacing: FixedDelay) -> None:
         self.over = asyncio.Event()
-        self._screencast = screencast
+        self._pacing = pacing
         self._page = page
         self._reader = TextLayerReader(page)
         self._picture: Picture | None = None
@@ -119,7 +120,7 @@ class _Composer:
                 self._nudged.clear()
                 if self._page.is_closed():
                     return
-                pause = anyio.current_time() + self._screencast.pace
+                pause = anyio.current_time() + self._pacing.seconds
                 await self._take()
                 with anyio.CancelScope(deadline=pause):  # a person's key does not wait it out
                     await self._nudged.wait()

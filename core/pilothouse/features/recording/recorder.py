@@ -1,18 +1,21 @@
 """Films a session's active tab onto a reel, until something ends it."""
 
+import asyncio
+import base64
 import time
-from contextlib import closing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.browser.live.screencast import FixedRate, OnPicture, Picture, Screencast
 from pilothouse.browser.tab import Tab
 from pilothouse.features.recording.model import Ending, Recording
 from pilothouse.features.recording.privacy_check import MayShow, PrivacyCheck, PrivacyVerdict
-from pilothouse.features.recording.screencast import feeding
 from pilothouse.features.recording.spool_writer import SpoolWriter
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 _BEAT = 0.15  # a picture waits this long for news of the navigation that it may show
 _LINGER = 0.4  # the screen lags the document, so a cleared page is not trusted at once
@@ -20,6 +23,7 @@ _DOUBT = 2.5
 _WRITE_SECONDS = 0.25
 _FLASH_SECONDS = 0.9
 _LAST_PICTURE_SECONDS = 5
+_LONGEST_SIDE = 1920
 
 
 class Recorder:
@@ -78,8 +82,9 @@ class Recorder:
         recording, session = self.recording, self.session
         if session.lost or not (session.browser or session.calls):  # a call may be replacing it
             self.end("browser-lost")
-        pausers = sorted(self._pausers | ({"helm"} if session.helm else set()))
-        self._wary |= session.helm_taken
+        private = not session.visible_to(Viewer.STORAGE)
+        pausers = sorted(self._pausers | ({"helm"} if private else set()))
+        self._wary |= private
         if not recording.ended_by:
             self._reel.run(not pausers)
             if pausers != recording.paused_by:
@@ -139,10 +144,11 @@ class Recorder:
         waiting: list[tuple[bytes, float, float]] = []
         first = True
 
-        def on_picture(jpeg: bytes, moment: float) -> None:
+        def on_picture(picture: Picture) -> None:
             nonlocal first
             self._received += 1
-            if not (self.session.helm or self._pausers):
+            if self.session.visible_to(Viewer.STORAGE) and not self._pausers:
+                jpeg, moment = base64.b64decode(picture.jpeg), picture.taken_at
                 waiting.append((jpeg, since if first else self._reel.position(moment), moment))
                 first = False
                 self.rolling.set()
@@ -153,10 +159,11 @@ class Recorder:
             del waiting[:count]
 
         try:
-            async with feeding(tab.page, self.recording.fps, on_picture) as feed:
+            async with _screencast(tab, self.recording.fps, on_picture) as screencast:
                 while True:
                     last = self._ended.is_set()
-                    await (feed.catch_up() if last else feed.mend())
+                    if last:
+                        await screencast.catch_up()
                     count = len(waiting)
                     await anyio.sleep(_BEAT)
                     if count and (verdict := await censor.inspect()) is not PrivacyVerdict.CLEAR:
@@ -191,3 +198,21 @@ class Recorder:
             if self.recording.state == "pending" and time.monotonic() - flashed_at > _FLASH_SECONDS:
                 flashed_at = time.monotonic()
                 self._changes.notify()
+
+
+@asynccontextmanager
+async def _screencast(tab: Tab, fps: int, on_picture: OnPicture) -> AsyncIterator[Screencast]:
+    """Runs a new screencast for the body, so that no picture comes from before it."""
+    screencast = Screencast(tab.page, FixedRate(fps), quality=80, longest_side=_LONGEST_SIDE)
+    stop = asyncio.Event()
+
+    async def run() -> None:
+        await screencast.run(on_picture, stop)
+        await screencast.disconnect()
+
+    await screencast.connect()
+    spawn(run())  # never awaited, since a hung page would hold the recording up
+    try:
+        yield screencast
+    finally:
+        stop.set()
