@@ -80,10 +80,10 @@ class SecretStore:
             try:
                 stored = self._vault.load(MASK_SHELF, site, StoredMasks)
             except Failure as failure:
+                file = self._vault.path(MASK_SHELF, site)
                 raise upstream_error(
                     f"What a person typed on {site} cannot be masked, so agents stay off that "
-                    f"site. {failure.message} Deleting {self._vault.path(MASK_SHELF, site)} gives "
-                    "up its masks."
+                    f"site. {failure.message} Deleting {file} gives up its masks."
                 ) from None
             self._sites[site] = {_EARLIER_HUBS: stored.values if stored else []}
         return self._sites[site]
