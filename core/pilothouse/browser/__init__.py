@@ -1,1 +1,1 @@
-"""Finding, launching and driving Chromium."""
+"""Finds, launches and drives Chromium."""

@@ -1,4 +1,4 @@
-"""Knows the documents in which an agent's code has run, and loads clean copies of them."""
+"""Finds the documents in which an agent's code has run, and loads clean copies of them."""
 
 import asyncio
 from contextlib import suppress
@@ -15,17 +15,17 @@ from pilothouse.browser.tab import Tab
 _FIELDS_SECONDS = 4  # for an app to draw its form again
 _POLL_SECONDS = 0.15
 
-_Kept = list[dict[str, Any]]
+_FieldContents = list[dict[str, Any]]
 
 
 def tabs_with_code(browser: SessionBrowser, tab: Tab) -> list[Tab]:
-    """The tabs whose documents hold an agent's code that could hear what is typed in `tab`."""
+    """Lists the tabs that hold an agent's code which could read what is typed in `tab`."""
     reachable = [each for each in browser.tabs if each.can_script(tab)]
     return [each for each in reachable if each.code_ran or is_beyond_cleaning(browser, each)]
 
 
 def is_beyond_cleaning(browser: SessionBrowser, tab: Tab) -> bool:
-    """Whether a reload would only run the agent's code again."""
+    """Says whether a reload would only run the agent's code again."""
     return bool(browser.options.extension) or scheme_of(tab.page.url) in ("data", "blob")
 
 
@@ -37,7 +37,7 @@ async def reload_clean(tabs: list[Tab]) -> int:
 
 
 def _frames(tab: Tab) -> dict[tuple[str, int], Any]:
-    """The loaded frames, by origin and their number among the frames of that origin."""
+    """Returns the loaded frames, by origin and their number among the frames of that origin."""
     found: dict[tuple[str, int], Any] = {}
     for frame in (each for each in tab.page.frames if each.url):
         origin = origin_of(frame.url)
@@ -45,7 +45,7 @@ def _frames(tab: Tab) -> dict[tuple[str, int], Any]:
     return found
 
 
-async def _read_fields(tab: Tab) -> dict[tuple[str, int], _Kept]:
+async def _read_fields(tab: Tab) -> dict[tuple[str, int], _FieldContents]:
     await tab.answer_dialog(accept=False)
     kept = {}
     for key, frame in _frames(tab).items():
@@ -62,18 +62,23 @@ async def _reload(tab: Tab) -> None:
         tab.leaving = False
 
 
-async def _restore_fields(tab: Tab, kept: dict[tuple[str, int], _Kept]) -> int:
-    """Goes on until all is in place twice running: an app may empty a form as it starts."""
-    left, settled = dict(kept), 0
+async def _restore_fields(tab: Tab, kept: dict[tuple[str, int], _FieldContents]) -> int:
+    """Fills the fields again, and returns how many did not take their content.
+
+    It goes on until all is in place twice in a row, because an app may empty a form as it starts.
+    """
+    remaining, settled = dict(kept), 0
     with anyio.move_on_after(_FIELDS_SECONDS):
         while settled < 2:
             await anyio.sleep(_POLL_SECONDS)
             for key, frame in _frames(tab).items():
                 with suppress(Error):
                     if kept.get(key):
-                        left[key] = await frame.evaluate(
+                        remaining[key] = await frame.evaluate(
                             script("browser/js/keep-fields.js"), kept[key]
                         )
-            done = not any(each["content"] or each["focused"] for f in left.values() for each in f)
+            done = not any(
+                each["content"] or each["focused"] for f in remaining.values() for each in f
+            )
             settled = settled + 1 if done else 0
-    return sum(bool(each["content"]) for fields in left.values() for each in fields)
+    return sum(bool(each["content"]) for fields in remaining.values() for each in fields)

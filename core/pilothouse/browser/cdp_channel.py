@@ -1,7 +1,7 @@
-"""A CDP connection of one client's own, tunnelled through the pipe that the hub has to Chromium.
+"""Gives one client a CDP connection of its own, through the hub's pipe to Chromium.
 
-So no debugging port is open. A session that is not flattened is a root of its own: the client
-has its own flattened sessions inside it, and they all end with it.
+So no debugging port is open. A session that is not flattened is a root of its own: the client has
+its own flattened sessions inside it, and they all end with it.
 """
 
 import asyncio
@@ -23,23 +23,28 @@ _ANSWER_SECONDS = 2
 
 
 class Channel:
+    """Carries raw CDP messages between one client and the browser."""
+
     def __init__(self, cdp: CDPSession, id: str) -> None:
         self.numbers = itertools.count(1)  # for commands; the client's own ids could clash
         self._cdp = cdp
         self._id = id
-        self._asked: dict[int, asyncio.Future[Message]] = {}
+        self._pending: dict[int, asyncio.Future[Message]] = {}
 
     def listen(self, receive: Callable[[Message], None]) -> None:
+        """Passes `receive` each message from the browser, except the answers to `ask`."""
+
         def on_message(event: Message) -> None:
             message = json.loads(event["message"])
-            if (asked := self._asked.pop(message.get("id"), None)) is None:
+            if (pending := self._pending.pop(message.get("id"), None)) is None:
                 receive(message)
-            elif not asked.done():
-                asked.set_result(message.get("result", {}))
+            elif not pending.done():
+                pending.set_result(message.get("result", {}))
 
         self._cdp.on("Target.receivedMessageFromTarget", on_message)
 
     async def send(self, command: Message) -> None:
+        """Sends a command that already has its id, without waiting for the answer."""
         wrapped = {"sessionId": self._id, "message": json.dumps(command)}
         await self._cdp.send("Target.sendMessageToTarget", wrapped)
 
@@ -51,8 +56,8 @@ class Channel:
         return number
 
     async def ask(self, session_id: str | None, method: str, params: Message) -> Message:
-        """As `tell`, but returns the result: an empty one if the command failed or hangs."""
-        answer = self._asked[self.tell(session_id, method, params)] = asyncio.Future[Message]()
+        """Sends a command as `tell` does, and returns its result: empty if it failed or hangs."""
+        answer = self._pending[self.tell(session_id, method, params)] = asyncio.Future[Message]()
         with anyio.move_on_after(_ANSWER_SECONDS):
             return await answer
         return {}
@@ -68,6 +73,7 @@ class Channel:
 
 @asynccontextmanager
 async def open_channel(browser: SessionBrowser) -> AsyncIterator[Channel]:
+    """Opens a channel to the session's Chromium. All that was set up through it ends with it."""
     assert browser.context.browser
     cdp = await browser.context.browser.new_browser_cdp_session()
     try:

@@ -35,15 +35,21 @@ _versions = itertools.count(1)
 
 
 class ConnectionFilter:
-    """Holds one session to one blocklist. For another list, start a new one and close this."""
+    """Applies one blocklist to one session's connections.
+
+    For another list, start a new filter and close this one.
+    """
 
     def __init__(
         self, session: SessionBrowser, cdp: CDPSession, blocklist: Blocklist, *, offline: bool
     ) -> None:
-        """The list's exceptions override Playwright's `offline`, so that is repeated here."""
+        """Prepares the rules.
+
+        The list's exceptions override Playwright's offline mode, so `offline` repeats that.
+        """
         self.blocklist = blocklist
         self.offline = offline
-        self.watcher = TargetWatcher(session, cdp, self._commands, self._answer)
+        self.watcher = TargetWatcher(session, cdp, self._commands, self._on_message)
         self._session = session
         self._cdp = cdp
         self._exit = AsyncExitStack()
@@ -74,7 +80,10 @@ class ConnectionFilter:
             await self._exit.aclose()
 
     async def prepare_shared_worker(self, paused: Message) -> bool:
-        """Says whether a request is for the script of one, so that `delay_worker` must follow."""
+        """Says whether a paused request is for a shared worker's script, and prepares for that.
+
+        If it is, the caller must pass the response to `delay_worker`.
+        """
         await self.watcher.settled()
         target = self.watcher.find(paused.get("networkId", ""))
         if not (target and target["type"] == "shared_worker"):
@@ -101,7 +110,7 @@ class ConnectionFilter:
         pause = _PAUSE_BEFORE_SCRIPT if starting else []
         return [("Network.enable", NO_BODIES), offline, *pause, self._evaluation]
 
-    def _answer(self, target: Target, method: str, event: Message) -> list[Command]:
+    def _on_message(self, target: Target, method: str, event: Message) -> list[Command]:
         if method != "Debugger.paused":
             return []
         return [*self._commands(target, False), ("Debugger.disable", {})]
@@ -119,7 +128,8 @@ async def delay_worker(cdp: CDPSession, paused: Message) -> None:
     reply = await cdp.send("Fetch.getResponseBody", request)
     body = base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode()
     body = re.sub(rb"\A#!", b"//", body.removeprefix(codecs.BOM_UTF8))
-    body = b'"use strict";' * bool(_STRICT.match(body)) + _AWAIT_FILTER.encode() + body
+    strict = b'"use strict";' if _STRICT.match(body) else b""
+    body = strict + _AWAIT_FILTER.encode() + body
     outdated = ("content-length", "content-encoding")
     response = {
         "responseCode": status,
@@ -132,7 +142,7 @@ async def delay_worker(cdp: CDPSession, paused: Message) -> None:
 
 
 def _socket_urls(pattern: OriginPattern) -> list[str]:
-    """In the syntax of URLPattern."""
+    """Lists the WebSocket addresses that a pattern covers, in the syntax of URLPattern."""
     hosts = [host.replace(":", r"\:") for host in pattern.hosts]
     hosts += [f"{host}." for host in hosts if host[-1] not in "*]"]
     schemes = _SOCKET_SCHEMES[pattern.scheme]
@@ -140,7 +150,7 @@ def _socket_urls(pattern: OriginPattern) -> list[str]:
 
 
 def _regex(pattern: OriginPattern) -> str:
-    """For an origin that spells out its port."""
+    """Converts a pattern to a regular expression for origins that state their port."""
     scheme, port, *hosts = (
         re.escape(part).replace(r"\*", ".*")
         for part in (pattern.scheme, pattern.port, *pattern.hosts)

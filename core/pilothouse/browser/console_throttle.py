@@ -1,7 +1,7 @@
-"""A context's console messages, at a pace that the hub can bear.
+"""Delivers a context's console messages at a rate that the hub can handle.
 
-All sessions share one pipe to the driver, which a page that logs without pause would fill. So in
-a flood the driver is told to send none, and is asked now and then for the latest that it has kept.
+All sessions share one pipe to the driver, which a page that logs without pause would fill. So in a
+flood the driver is told to send none, and is asked now and then for the latest that it has kept.
 """
 
 import asyncio
@@ -24,33 +24,38 @@ _DRIVER_KEEPS = 180  # for each page, at least
 
 
 class ConsoleThrottle:
+    """Passes messages on as they come, or only samples of them during a flood.
+
+    `on_sampled` gets the messages of a sample, and `on_gap` is called when some were missed.
+    """
+
     def __init__(
         self,
         context: BrowserContext,
-        hear: Callable[[ConsoleMessage], None],
-        hear_late: Callable[[ConsoleMessage], None],
+        on_message: Callable[[ConsoleMessage], None],
+        on_sampled: Callable[[ConsoleMessage], None],
         on_gap: Callable[[], None],
     ) -> None:
         self._context = context
-        self._hear = hear
-        self._hear_late = hear_late
+        self._deliver = on_message
+        self._deliver_sampled = on_sampled
         self._on_gap = on_gap
         self._allowance: float = BURST
         self._charged_at = time.monotonic()
         self._latest = 0.0  # the browser's time of the last message that was seen
         self._handles: deque[JSHandle] = deque()
-        self._outlasting: asyncio.Task[object] | None = None
+        self._sampling: asyncio.Task[object] | None = None
         context.on("console", self._on_message)
         context.on("close", self._on_close)
 
     async def catch_up(self) -> None:
-        """Call before the log is read or emptied."""
-        if self._outlasting:
+        """Takes a sample now, if there is a flood. Call it before the log is read or emptied."""
+        if self._sampling:
             await self._sample()
 
     def _on_message(self, message: ConsoleMessage) -> None:
         self._latest = message.timestamp
-        self._hear(message)
+        self._deliver(message)
         self._release(message)
         now = time.monotonic()
         refilled = min(BURST, self._allowance + (now - self._charged_at) * PER_SECOND)
@@ -58,28 +63,28 @@ class ConsoleThrottle:
         if self._allowance < 0:
             self._context.remove_listener("console", self._on_message)
             self._on_gap()
-            self._outlasting = spawn(self._outlast_flood())
+            self._sampling = spawn(self._sample_during_flood())
 
     def _on_close(self, _: BrowserContext) -> None:
-        if self._outlasting:
-            self._outlasting.cancel()
+        if self._sampling:
+            self._sampling.cancel()
 
-    async def _outlast_flood(self) -> None:
-        for doublings in itertools.count():  # since each look lets some of the flood in
+    async def _sample_during_flood(self) -> None:
+        for doublings in itertools.count():  # since each sample lets some of the flood in
             await anyio.sleep(pause := _FIRST_PAUSE_SECONDS * 2**doublings)
-            if _pace(await self._sample(), pause) < PER_SECOND / 2:
+            if _rate(await self._sample(), pause) < PER_SECOND / 2:
                 break
-        self._outlasting, self._allowance = None, BURST
+        self._sampling, self._allowance = None, BURST
         self._context.on("console", self._on_message)
 
     async def _sample(self) -> list[ConsoleMessage]:
-        """Gives those that were new."""
+        """Delivers and returns the messages that the driver has kept and that are new."""
         pages = await asyncio.gather(*map(_kept_by_driver, self._context.pages))
         kept = sorted((each for page in pages for each in page), key=lambda m: m.timestamp)
         new = [message for message in kept if message.timestamp > self._latest]
         for message in new:
             self._latest = message.timestamp
-            self._hear_late(message)
+            self._deliver_sampled(message)
         for message in kept:
             self._release(message)
         if len(new) >= _DRIVER_KEEPS:
@@ -87,7 +92,10 @@ class ConsoleThrottle:
         return new
 
     def _release(self, message: ConsoleMessage) -> None:
-        """Playwright keeps each argument, in the hub and in the driver, until its page goes."""
+        """Disposes of a message's arguments in the background.
+
+        Playwright would keep each one, in the hub and in the driver, until its page closes.
+        """
         if message.args and not self._handles:
             spawn(self._dispose())
         self._handles += message.args
@@ -99,8 +107,8 @@ class ConsoleThrottle:
             self._handles.popleft()
 
 
-def _pace(sample: list[ConsoleMessage], seconds: float) -> float:
-    if len(sample) >= _DRIVER_KEEPS:  # so it is only the end of that time
+def _rate(sample: list[ConsoleMessage], seconds: float) -> float:
+    if len(sample) >= _DRIVER_KEEPS:  # the sample covers only the end of that time
         seconds = max(1, sample[-1].timestamp - sample[0].timestamp) / 1000
     return sum(map(_weight, sample)) / seconds
 

@@ -14,6 +14,8 @@ _CODE = re.compile(r"\d{3} ?(?!000)\d{3}")  # a round number is more likely an a
 
 @dataclass(frozen=True)
 class Field:
+    """Describes a form field as it was when it was read."""
+
     type: str  # an input's type, "textarea", "select", "editor", or "" if it takes no text
     value: str
     private: bool
@@ -27,23 +29,25 @@ class Field:
 
     @property
     def shown(self) -> str:
+        """Returns the value as a reply may quote it: masked, if the field is private."""
         return MASK if self.private and self.value else self.value
 
     def takes_secret(self, text: str) -> bool:
-        """Whether `text` is a code or a card when it goes here, by the field or by its shape."""
+        """Says whether `text` is a code or a card here, by the field or by the text's shape."""
         return self.for_secrets or bool(_CODE.fullmatch(text.strip())) or mask_cards(text) != text
 
     @property
     def in_parts(self) -> bool:
-        """Whether it takes its keys part by part, in an order that the locale decides."""
+        """Says whether the field takes its keys part by part, in an order set by the locale."""
         return self.type.startswith(("date", "time", "month", "week"))
 
 
 class Evaluable(Protocol):
-    """An element that a script can be run on."""
+    """Runs a script on an element, as a locator or a handle does."""
 
     def evaluate(self, expression: str, /) -> Awaitable[Any]: ...
 
 
 async def read_field(element: Evaluable) -> Field:
+    """Reads the field that an element is, or that it labels."""
     return Field(**await element.evaluate(script("browser/js/field.js")))

@@ -1,4 +1,4 @@
-"""Handles to a page's objects.
+"""Releases handles to a page's objects.
 
 Playwright keeps each one until it is disposed of, in the hub and in the driver, even after its
 document has gone. Until then the page cannot free the object either.
@@ -18,7 +18,7 @@ Handle = TypeVar("Handle", bound=JSHandle)
 
 
 class Handles:
-    """Those that it is given are released at the end of its `with`, and nobody waits for that."""
+    """Collects handles, and releases them in the background at the end of its `with` block."""
 
     def __init__(self) -> None:
         self._held: list[JSHandle] = []

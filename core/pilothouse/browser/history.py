@@ -1,4 +1,4 @@
-"""A tab's history as an agent may travel it: without the pages that a person visited."""
+"""Keeps the pages that a person visited out of the history that an agent can go back through."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,18 +7,25 @@ from playwright.async_api import CDPSession, Error
 
 
 class History:
-    """Chromium can only empty a history, so the agent's own pages are then kept here by URL."""
+    """Tracks one tab's history across take-overs.
+
+    Chromium can only empty a history, so the agent's own pages are then kept here by URL.
+    """
 
     def __init__(self) -> None:
         self._before: list[str] = []
         self._after: list[str] = []
-        self._agents: list[dict[str, Any]] = []  # the entries up to the start of a take-over
+        self._agent_entries: list[dict[str, Any]] = []  # the entries up to the start of a take-over
         self._newest = 0  # the last entry that the agent made
         self._hidden: set[int] = set()
 
     async def begin_take_over(self, cdp: CDPSession) -> None:
+        """Notes which entries are the agent's."""
         entries, index = await _entries(cdp)
-        self._agents, self._newest = entries[: index + 1], max(each["id"] for each in entries)
+        self._agent_entries, self._newest = (
+            entries[: index + 1],
+            max(each["id"] for each in entries),
+        )
 
     async def end_take_over(self, cdp: CDPSession) -> None:
         """Drops the person's pages, so that not even a page's own Back button leads to them."""
@@ -26,13 +33,15 @@ class History:
         current = entries[index]
         self._hidden |= {e["id"] for e in entries if e["id"] > self._newest and e is not current}
         if any(each["id"] in self._hidden for each in entries):
-            self._before += [each["url"] for each in self._agents if each["id"] != current["id"]]
+            self._before += [
+                each["url"] for each in self._agent_entries if each["id"] != current["id"]
+            ]
             self._after = []
             await _reset(cdp)
-        self._agents, self._newest = [], 0
+        self._agent_entries, self._newest = [], 0
 
     async def neighbour(self, cdp: CDPSession, offset: int) -> int | str | None:
-        """The page before or after: the id of Chromium's entry, or the URL of one kept here."""
+        """Finds the page before or after: the id of Chromium's entry, or a URL kept here."""
         entries, index = await _entries(cdp)
         if len(entries) > 1 and not self._hidden.issuperset(e["id"] for e in entries[1:]):
             self._after = []  # the agent has gone on from there
@@ -42,7 +51,7 @@ class History:
         return kept[-1] if kept else None
 
     async def note_move(self, cdp: CDPSession, offset: int, left: str) -> None:
-        """Call once the tab has gone from the URL `left` to a neighbour that was kept here."""
+        """Records that the tab has gone from the URL `left` to a neighbour that was kept here."""
         source, other = (self._before, self._after) if offset < 0 else (self._after, self._before)
         source.pop()
         other.append(left)

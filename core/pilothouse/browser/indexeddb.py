@@ -24,6 +24,8 @@ _PIECE_RECORDS = 2_000
 
 
 class ObjectStore(TypedDict):
+    """Holds one object store with its records, as Playwright's state files do."""
+
     name: str
     records: list[dict[str, Any]]
     indexes: NotRequired[list[dict[str, Any]]]
@@ -33,12 +35,16 @@ class ObjectStore(TypedDict):
 
 
 class IndexedDatabase(TypedDict):
+    """Holds one database, as Playwright's state files do."""
+
     name: str
     version: int
     stores: list[ObjectStore]
 
 
 class SiteDatabases(NamedTuple):
+    """Holds the databases that were read from one origin, and says what was left out."""
+
     databases: list[IndexedDatabase]
     lost: list[str]  # all that was left out, in words
     skipped: list[str]  # the names of the databases that were left out whole
@@ -46,8 +52,8 @@ class SiteDatabases(NamedTuple):
 
 @asynccontextmanager
 async def storage_page(browser: SessionBrowser) -> AsyncIterator[Page]:
-    """A page that is empty on whatever origin it goes to."""
-    async with browser.backstage() as page:
+    """Opens a hidden page that is empty on whatever origin it goes to."""
+    async with browser.hidden_page() as page:
         cdp = await browser.context.new_cdp_session(page)
         await cdp.send("Network.enable")
         await cdp.send("Network.setBypassServiceWorker", {"bypass": True})
@@ -56,7 +62,7 @@ async def storage_page(browser: SessionBrowser) -> AsyncIterator[Page]:
 
 
 async def read_databases(page: Page, characters: int) -> SiteDatabases:
-    """Those of the page's origin that fit in `characters`."""
+    """Reads those databases of the page's origin that fit in `characters` of JSON."""
     with answered_within(_READ_MS):
         texts = await page.evaluate_handle(script("browser/js/read-databases.js"), characters)
 
@@ -75,7 +81,7 @@ async def read_databases(page: Page, characters: int) -> SiteDatabases:
 async def write_database(
     page: Page, database: IndexedDatabase, former: IndexedDatabase | None
 ) -> None:
-    """Replaces `former` on the page's origin, and puts that back if the browser refuses this."""
+    """Writes a database in place of `former`, which is put back if the browser refuses it."""
     writer = await page.evaluate_handle(script("browser/js/write-databases.js"))
 
     async def call(method: str, text: str) -> None:

@@ -20,7 +20,7 @@ _REQUESTS_KEPT = 2000
 
 @dataclass
 class _Frame:
-    """Or a worker."""
+    """Holds what is known of a frame or a worker."""
 
     group: str  # shared by the frames of the tabs that can navigate each other
     parent: str | None = None
@@ -31,6 +31,8 @@ class _Frame:
 
 
 class Initiators:
+    """Follows one session's frames and requests, to tell who caused each request."""
+
     def __init__(self, session: SessionBrowser, cdp: CDPSession) -> None:
         self.watcher = TargetWatcher(session, cdp, self._commands, self._note)
         self._session = session
@@ -41,7 +43,11 @@ class Initiators:
         self._reported = ChangeSignal()
 
     async def is_own(self, paused: Message) -> bool:
-        """For a `Fetch.requestPaused` event. A redirect is the work of the origin that sent it."""
+        """Says whether the agent, or the requested origin itself, caused a request.
+
+        `paused` is a `Fetch.requestPaused` event. A redirect counts as caused by the origin that
+        sent it.
+        """
         origin = origin_of(paused["request"]["url"])
         await self.watcher.settled()
         if earlier := paused.get("redirectedRequestId"):
@@ -60,7 +66,7 @@ class Initiators:
         if not (frame := self._frames.get(id)):
             return False
         named, plain = _named_origins(request), request["method"] == "GET"
-        if plain and self._agent_moves(id) and frame.asked_for != request["url"]:
+        if plain and self._agent_is_navigating(id) and frame.asked_for != request["url"]:
             return True
         if named - {OPAQUE, origin}:
             return False
@@ -68,8 +74,10 @@ class Initiators:
             return self._origins_above(frame.parent if origin in named else id) == {origin}
         if origin in named or (plain and frame.asked_for is None):
             return True
-        asker = frame if frame.origin else self._frames.get(frame.opener or "")
-        related = (each for each in self._frames.values() if asker and each.group == asker.group)
+        requester = frame if frame.origin else self._frames.get(frame.opener or "")
+        related = (
+            each for each in self._frames.values() if requester and each.group == requester.group
+        )
         return {each.origin for each in related} - {None} == {origin}
 
     async def _is_own_load(self, paused: Message, origin: str) -> bool:
@@ -82,19 +90,22 @@ class Initiators:
             # It may be passing on the request of any page.
             sites = {each.origin for each in self._frames.values() if is_site(each.origin or "")}
             others = sites - {origin}
-            moving = any(self._agent_moves(tab.target_id) for tab in self._session.tabs)
+            moving = any(self._agent_is_navigating(tab.target_id) for tab in self._session.tabs)
             return frame.origin == origin and (not others or (moving and not named))
         if not (network_id := paused.get("networkId")):
             return self._origins_above(id) == {origin}  # the browser's own, such as a manifest
         await self._reported.wait_until(lambda: network_id in self._senders, _REPORT_SECONDS)
         return self._senders.get(network_id) == {origin}
 
-    def _agent_moves(self, id: str) -> bool:
-        """Until the first answer, after which the new page could be the one who asks."""
+    def _agent_is_navigating(self, id: str) -> bool:
+        """Says whether the agent has sent this tab elsewhere and no response has come yet.
+
+        After the first response, a request could come from the new page.
+        """
         return any(t.target_id == id and t.leaving and not t.response for t in self._session.tabs)
 
     def _origins_above(self, id: str | None) -> set[str]:
-        """Those of a frame and of all that it lies in."""
+        """Returns the origins of a frame and of all the frames that contain it."""
         origins: set[str] = set()
         while id:
             if not (frame := self._frames.get(id)):

@@ -8,8 +8,8 @@ from pilothouse.base.failures import upstream_error
 from pilothouse.browser.tab import Tab
 
 
-async def world_apart(cdp: CDPSession, frame_id: str) -> Any:
-    """The id of an execution context."""
+async def isolated_context(cdp: CDPSession, frame_id: str) -> Any:
+    """Returns the id of the execution context of our isolated world in a frame."""
     world = await cdp.send(
         "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "pilothouse"}
     )
@@ -17,10 +17,11 @@ async def world_apart(cdp: CDPSession, frame_id: str) -> Any:
 
 
 async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
+    """Calls a JavaScript function in a frame's isolated world, and returns its result."""
     reply = await tab.cdp.send(
         "Runtime.callFunctionOn",
         {
-            "executionContextId": await world_apart(tab.cdp, frame_id),
+            "executionContextId": await isolated_context(tab.cdp, frame_id),
             "functionDeclaration": function,
             "arguments": [{"value": argument}],
             "awaitPromise": True,
@@ -31,6 +32,7 @@ async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any =
 
 
 def result_of(reply: dict[str, Any]) -> dict[str, Any]:
+    """Returns the remote object in a `Runtime` reply. Raises a failure if the script threw."""
     if "exceptionDetails" in reply:
         cause = reply["result"].get("description", "").partition("\n")[0]
         raise upstream_error(f"The page could not be examined: {cause}")

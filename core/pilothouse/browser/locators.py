@@ -1,4 +1,4 @@
-"""From the key that a snapshot gave an element to Playwright's locator for it, and back."""
+"""Turns the key that a snapshot gave an element into a Playwright locator, and the reverse."""
 
 import json
 import secrets
@@ -11,57 +11,65 @@ from pilothouse.browser.playwright_internals import LocatorWrapper
 from pilothouse.browser.scripts import call_script, script
 
 _ENGINE = "pilothouse"
-_UNANSWERED = "pilothouse: no element has that key"
+_NOT_FOUND = "pilothouse: no element has that key"
 
 Result = TypeVar("Result")
 
 
 class _TopLocator(LocatorWrapper):
-    """Runs a script on its element in one trip. Playwright takes seven, and 50 ms more on a new
-    page, since it first loads its own scripts there."""
+    """Runs a script on an element of the top frame in one round trip.
+
+    Playwright takes seven, and 50 ms more on a new page, since it first loads its own scripts
+    there.
+    """
 
     def __init__(self, page: Page, key: str) -> None:
         super().__init__(page.locator(f"{_ENGINE}={key}"))
         self._key = key
 
-    async def evaluate(self, expression: str, arg: Any = None, **how: Any) -> Any:
-        return await self._run(self.page.evaluate, super().evaluate, expression, arg, how)
+    async def evaluate(self, expression: str, arg: Any = None, **options: Any) -> Any:
+        return await self._run(self.page.evaluate, super().evaluate, expression, arg, options)
 
-    async def evaluate_handle(self, expression: str, arg: Any = None, **how: Any) -> JSHandle:
-        patiently = super().evaluate_handle
-        return await self._run(self.page.evaluate_handle, patiently, expression, arg, how)
+    async def evaluate_handle(self, expression: str, arg: Any = None, **options: Any) -> JSHandle:
+        through_playwright = super().evaluate_handle
+        return await self._run(
+            self.page.evaluate_handle, through_playwright, expression, arg, options
+        )
 
     async def _run(
         self,
-        at_once: Callable[..., Awaitable[Result]],
-        patiently: Callable[..., Awaitable[Result]],
+        direct: Callable[..., Awaitable[Result]],
+        through_playwright: Callable[..., Awaitable[Result]],
         function: str,
         arg: Any,
-        how: dict[str, Any],
+        options: dict[str, Any],
     ) -> Result:
-        source = call_script("browser/js/run-on-key.js", f"({function})", json.dumps(_UNANSWERED))
+        source = call_script("browser/js/run-on-key.js", f"({function})", json.dumps(_NOT_FOUND))
         try:
-            return await at_once(source, [self._key, arg])
+            return await direct(source, [self._key, arg])
         except Error as error:
-            if _UNANSWERED not in error.message:
+            if _NOT_FOUND not in error.message:
                 raise
-        return await patiently(function, arg, **how)  # the page's scripts can be in the way
+        return await through_playwright(
+            function, arg, **options
+        )  # the page's scripts can be in the way
 
 
 def locate(page: Page, key: str, frames: list[str]) -> Locator:
-    """`frames` are the keys of the iframes around it, the outermost first."""
+    """Returns a locator for a key. `frames` are the keys of its iframes, the outermost first."""
     if not frames:
         return _TopLocator(page, key)
     return locate(page, frames[-1], frames[:-1]).content_frame.locator(f"{_ENGINE}={key}")
 
 
-async def lend_key(element: Locator) -> str:
-    """A key by which the next reading of its document can find the element."""
+async def assign_temporary_key(element: Locator) -> str:
+    """Gives an element a key by which the next reading of its document can find it."""
     key = secrets.token_hex(8)
     await element.locator(f"{_ENGINE}=+{key}").count()
     return key
 
 
 async def register_engine(playwright: Playwright) -> None:
+    """Registers the selector engine for keys. Call it before any page opens."""
     source = script("browser/js/key-engine.js")
     await playwright.selectors.register(_ENGINE, source, content_script=True)

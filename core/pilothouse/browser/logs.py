@@ -1,7 +1,7 @@
-"""What a session's pages have said and requested, in bounded buffers.
+"""Records the console messages, errors and requests of a session's pages, in bounded buffers.
 
-Nothing is recorded while a person has the helm. A page may log or send each keystroke by
-itself, and no mask could find a password that is spread over a dozen messages.
+Nothing is recorded while a person has the helm. A page may log or send each keystroke by itself,
+and no mask could find a password that is spread over a dozen messages.
 """
 
 import asyncio
@@ -33,12 +33,14 @@ KEPT = 1000
 _CHARACTERS_KEPT = 2_000_000
 # Longer lines are dropped whole: a cut could split a secret, and then nothing would mask it.
 LINE_LIMIT = 100_000
-_FAULTS_KEPT = 100
+_FAILURES_KEPT = 100
 _STOPPED = ("net::ERR_BLOCKED_BY_CLIENT", "net::ERR_ABORTED")
 
 
 @dataclass
 class ConsoleEntry:
+    """Holds one console message or uncaught error."""
+
     level: str
     text: str
     page_url: str
@@ -55,6 +57,8 @@ class ConsoleEntry:
 
 @dataclass(eq=False)
 class NetworkEntry:
+    """Holds one request, and its response or failure once that has come."""
+
     id: str
     request: Request
     page_url: str
@@ -76,18 +80,18 @@ Entry = TypeVar("Entry", ConsoleEntry, NetworkEntry)
 
 
 class Buffer(Generic[Entry]):
-    """The latest entries, and the faults among older ones: chatter must not hide an error."""
+    """Keeps the latest entries, and the failures among older ones, so that noise hides no error."""
 
     def __init__(self) -> None:
         self._latest: deque[Entry] = deque()
-        self._old_faults: deque[Entry] = deque(maxlen=_FAULTS_KEPT)
+        self._old_failures: deque[Entry] = deque(maxlen=_FAILURES_KEPT)
         self._characters = 0
         self.overflowed = False
         self.flooded = False  # entries came too fast for all to be recorded
         self.interrupted = False  # by a take-over
 
     def __iter__(self) -> Iterator[Entry]:
-        return iter(list(self._old_faults) + list(self._latest))
+        return iter(list(self._old_failures) + list(self._latest))
 
     def append(self, entry: Entry) -> None:
         self._latest.append(entry)
@@ -96,11 +100,11 @@ class Buffer(Generic[Entry]):
             self.overflowed = True
             self._characters -= _size(oldest := self._latest.popleft())
             if oldest.failed:
-                self._old_faults.append(oldest)
+                self._old_failures.append(oldest)
 
     def clear(self) -> None:
         self._latest.clear()
-        self._old_faults.clear()
+        self._old_failures.clear()
         self._characters = 0
         self.overflowed = self.flooded = self.interrupted = False
 
@@ -110,20 +114,22 @@ def _size(entry: ConsoleEntry | NetworkEntry) -> int:
 
 
 class Logs:
-    def __init__(self, context: BrowserContext, host: BrowserOwner, *, shares_clock: bool) -> None:
+    """Records what the pages of one context log and request."""
+
+    def __init__(self, context: BrowserContext, owner: BrowserOwner, *, shares_clock: bool) -> None:
+        """Starts to listen. `shares_clock` says whether the browser runs on the hub's machine."""
         self.console: Buffer[ConsoleEntry] = Buffer()
         self.errors: Buffer[ConsoleEntry] = Buffer()
         self.exchanges: Buffer[NetworkEntry] = Buffer()
         self.request_count = 0
-        self.on_exchange: Callable[[NetworkEntry], None] | None = (
-            None  # as it begins, and as it ends
-        )
-        # How to quieten each other thing that listens to the page, such as a trace.
+        # Called as a request begins, and again as it ends.
+        self.on_exchange: Callable[[NetworkEntry], None] | None = None
+        # How to stop each other thing that listens to the page, such as a trace.
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
         self.unheard = WeakSet[Page]()  # Pilothouse's own pages, and other people's
         self.only_known_pages = False  # where a worker or a new popup may be someone else's
         self._context = context
-        self._host = host
+        self._owner = owner
         self._shares_clock = shares_clock
         self._draining = WeakKeyDictionary[Page, asyncio.Task[object]]()
         self._open: dict[Request, NetworkEntry] = {}
@@ -137,26 +143,33 @@ class Logs:
         context.on("requestfailed", self._on_end)
 
     async def hush(self) -> None:
-        """Call before a person starts to type."""
+        """Marks the gap in each log, and stops the other listeners. Call it before a take-over."""
         self.console.interrupted = self.errors.interrupted = self.exchanges.interrupted = True
-        for quieten in list(self.listeners.values()):
-            await quieten()
+        for pause_listener in list(self.listeners.values()):
+            await pause_listener()
 
     def resume(self) -> None:
-        """Call when the person has gone. What a page sent meanwhile may still be on its way."""
+        """Starts recording again after a take-over.
+
+        What a page sent meanwhile may still be on its way, so each page is ignored until that has
+        arrived.
+        """
         for page in self._context.pages:
             if page not in self.unheard:
                 self._draining[page] = spawn(_drain(page))
 
-    def _hears(self, page: Page | None) -> bool:
+    def _is_recording(self, page: Page | None) -> bool:
         if page and page in self._draining and not self._draining[page].done():
             return False
         ignored = page in self.unheard if page else self.only_known_pages
-        return not (ignored or self._host.helm_taken)
+        return not (ignored or self._owner.helm_taken)
 
     def _on_console(self, message: ConsoleMessage) -> None:
         # A sample of a flood reaches back into the past.
-        if self._hears(message.page) and message.timestamp > self._host.private_until * 1000:
+        if (
+            self._is_recording(message.page)
+            and message.timestamp > self._owner.private_until * 1000
+        ):
             text, where = _bounded(message.text), message.location
             line = ConsoleEntry(
                 message.type, text, _url_of(message.page, where["url"]), where["url"]
@@ -166,14 +179,14 @@ class Logs:
 
     def _on_sample(self, message: ConsoleMessage) -> None:
         # Another machine's clock cannot prove that the message came after a take-over.
-        if self._shares_clock or not self._host.private_until:
+        if self._shares_clock or not self._owner.private_until:
             self._on_console(message)
 
     def _on_flood(self) -> None:
         self.console.flooded = True
 
     def _on_error(self, event: WebError) -> None:
-        if self._hears(event.page):
+        if self._is_recording(event.page):
             text, where = _bounded(event.error.stack or event.error.message), event.location
             place = (where["url"], where["line"], where["column"])
             self.errors.append(
@@ -181,35 +194,35 @@ class Logs:
             )
 
     def _on_request(self, request: Request) -> None:
-        if not self._hears(page_of(request)):
+        if not self._is_recording(page_of(request)):
             return
         self.request_count += 1
-        exchange = NetworkEntry(f"r{self.request_count}", request, page_url_of(request))
-        self.exchanges.append(exchange)
-        self._open[request] = exchange
+        entry = NetworkEntry(f"r{self.request_count}", request, page_url_of(request))
+        self.exchanges.append(entry)
+        self._open[request] = entry
         if len(self._open) > KEPT:  # a request whose page has gone may never end
             del self._open[next(iter(self._open))]
         if self.on_exchange:
-            self.on_exchange(exchange)
+            self.on_exchange(entry)
 
     def _on_response(self, response: Response) -> None:
-        if exchange := self._open.get(response.request):
-            exchange.response = response
+        if entry := self._open.get(response.request):
+            entry.response = response
 
     def _on_end(self, request: Request) -> None:
-        if exchange := self._open.pop(request, None):
-            exchange.ended = True
+        if entry := self._open.pop(request, None):
+            entry.ended = True
             # Chromium says the same of a 204, a download, and a body that the page did not read.
-            if not (exchange.response and request.failure == "net::ERR_ABORTED"):
-                exchange.failure = self._explain(request)
+            if not (entry.response and request.failure == "net::ERR_ABORTED"):
+                entry.failure = self._failure_of(request)
             if self.on_exchange:
-                self.on_exchange(exchange)
+                self.on_exchange(entry)
 
-    def _explain(self, request: Request) -> str | None:
-        """Chromium's error, and why, if it was Pilothouse that stopped the request."""
+    def _failure_of(self, request: Request) -> str | None:
+        """Returns Chromium's error for a request, with the reason if Pilothouse stopped it."""
         failure = request.failure
         if failure and failure.startswith(_STOPPED) and is_site(origin_of(request.url)):
-            refusal = self._host.check_request(
+            refusal = self._owner.check_request(
                 PageRequest(request.url, request.method, None, False)
             )
             if isinstance(refusal, Failure):
@@ -218,13 +231,13 @@ class Logs:
 
 
 async def _drain(page: Page) -> None:
-    """A page's answer arrives behind all that it has sent before."""
+    """Returns once all that a page has sent has arrived, since its answer comes behind that."""
     with suppress(Error):
         await page.evaluate("0")
 
 
 def is_for_tab(request: Request) -> bool:
-    """Whether it asks for a tab's own document."""
+    """Says whether a request is for a tab's own document."""
     with suppress(Error):  # a popup's first request has no frame yet, and a worker's has none
         if request.frame.parent_frame:
             return False
@@ -238,6 +251,7 @@ def page_of(request: Request) -> Page | None:
 
 
 def page_url_of(request: Request) -> str:
+    """Returns the URL of a request's page or, for a tab's document, the request's own."""
     with suppress(Error):
         if not is_for_tab(request):
             return request.frame.page.url

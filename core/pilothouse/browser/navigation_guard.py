@@ -27,8 +27,8 @@ _UNLOAD_SECONDS = 1
 
 
 @dataclass
-class _Controls:
-    """What is in force for one session."""
+class _SessionRules:
+    """Holds what is in force for one session."""
 
     headers: dict[str, dict[str, str]] = field(default_factory=dict)  # by origin
     initiators: Initiators | None = None
@@ -48,6 +48,8 @@ class _Controls:
 
 
 class NavigationGuard:
+    """Pauses one Chromium's requests, and lets through those that their session may make."""
+
     def __init__(
         self,
         cdp: CDPSession,
@@ -56,105 +58,113 @@ class NavigationGuard:
         *,
         guest: bool,
     ) -> None:
-        """As a `guest`, it lets the pages of the browser's other users pass."""
+        """Prepares the guard. As a `guest`, it lets the pages of the browser's other users pass."""
         self._guest = guest
         self._cdp = cdp
         self._options = options
         self._sessions = sessions
         self._own_addresses: list[OriginPattern] = []
         self._patterns: list[dict[str, str]] = []
-        self._choosing = anyio.Lock(fast_acquire=True)
+        self._updating = anyio.Lock(fast_acquire=True)
 
-    async def raise_(self) -> None:
+    async def start(self) -> None:
         self._cdp.on("Fetch.requestPaused", self._on_paused)
-        await self._choose_requests()
+        await self._update_patterns()
 
     async def enforce(
         self, session: SessionBrowser, blocklist: Callable[[], Blocklist], own: list[OriginPattern]
     ) -> None:
-        """Sends nothing unless the blocklist or Pilothouse's `own` addresses have changed."""
-        controls, self._own_addresses = session.fitting(_Controls), own
-        async with controls.changing:
-            if session in self._sessions and not controls.enforces(wanted := blocklist()):
-                new = ConnectionFilter(session, self._cdp, wanted, offline=controls.offline)
-                old, controls.connections = controls.connections, new
+        """Applies a session's current blocklist.
+
+        It sends nothing unless the blocklist or Pilothouse's `own` addresses have changed.
+        """
+        rules, self._own_addresses = session.fitting(_SessionRules), own
+        async with rules.changing:
+            if session in self._sessions and not rules.enforces(wanted := blocklist()):
+                new = ConnectionFilter(session, self._cdp, wanted, offline=rules.offline)
+                old, rules.connections = rules.connections, new
                 try:
-                    await self._choose_requests()
+                    await self._update_patterns()
                     await new.start()
                 except BaseException:
-                    old, controls.connections = new, old  # so that the next call tries again
+                    old, rules.connections = new, old  # so that the next call tries again
                     raise
                 finally:
                     if old:
                         with anyio.move_on_after(2, shield=True):
                             await old.close()
-                controls.reported.clear()
-        await self._choose_requests()
+                rules.reported.clear()
+        await self._update_patterns()
 
     def note_offline(self, session: SessionBrowser, offline: bool) -> None:
-        session.fitting(_Controls).offline = offline
+        """Records a session's offline mode, which the next `enforce` repeats in its filter."""
+        session.fitting(_SessionRules).offline = offline
 
     def begin_call(self, session: SessionBrowser) -> None:
-        session.fitting(_Controls).may_report = True
+        """Allows one more notice about a stopped request."""
+        session.fitting(_SessionRules).may_report = True
 
     async def scope_headers(
         self, session: SessionBrowser, origin: str, headers: dict[str, str]
     ) -> None:
-        """Each hop of a redirect passes here anew, so no other origin ever gets them."""
-        controls = session.fitting(_Controls)
-        controls.headers.pop(origin, None)
-        if headers:
-            if not controls.initiators:
-                controls.initiators = Initiators(session, self._cdp)
-                await controls.initiators.watcher.start()
-            controls.headers[origin] = headers
-        await self._choose_requests()
+        """Sets the headers that a session adds to its requests to one origin.
 
-    async def outlast_tabs(self, session: SessionBrowser) -> None:
+        Each hop of a redirect is paused anew, so no other origin ever gets them.
+        """
+        rules = session.fitting(_SessionRules)
+        rules.headers.pop(origin, None)
+        if headers:
+            if not rules.initiators:
+                rules.initiators = Initiators(session, self._cdp)
+                await rules.initiators.watcher.start()
+            rules.headers[origin] = headers
+        await self._update_patterns()
+
+    async def wait_for_unload(self, session: SessionBrowser) -> None:
         """Keeps a blocklist in force while closed tabs unload, in a browser that lives on."""
-        if session.options.attached and session.fitting(_Controls).blocklist.blocked:
+        if session.options.attached and session.fitting(_SessionRules).blocklist.blocked:
             await anyio.sleep(_UNLOAD_SECONDS)
 
     async def release(self, session: SessionBrowser) -> None:
-        """For a session that has ended."""
-        controls = session.fitting(_Controls)
-        async with controls.changing:
-            if controls.connections and session.options.attached:  # its pages live on
+        """Removes all that was set up for a session that has ended."""
+        rules = session.fitting(_SessionRules)
+        async with rules.changing:
+            if rules.connections and session.options.attached:  # its pages live on
                 lifted = ConnectionFilter(session, self._cdp, Blocklist(), offline=False)
                 with suppress(Error):
                     await lifted.start()
                 await lifted.close()
-            if controls.connections:
-                await controls.connections.close()
-            if controls.initiators:
-                await controls.initiators.watcher.close()
+            if rules.connections:
+                await rules.connections.close()
+            if rules.initiators:
+                await rules.initiators.watcher.close()
         with suppress(Error):
-            await self._choose_requests()
+            await self._update_patterns()
 
-    async def _choose_requests(self) -> None:
-        async with self._choosing:
+    async def _update_patterns(self) -> None:
+        async with self._updating:
             if (patterns := self._wanted_patterns()) != self._patterns:
                 self._patterns = []
                 await self._cdp.send("Fetch.enable", {"patterns": patterns})
                 self._patterns = patterns
 
     def _wanted_patterns(self) -> list[dict[str, str]]:
-        controls = [session.fitting(_Controls) for session in self._sessions]
-        blocked = [pattern for each in controls for pattern in each.blocklist.blocked]
+        rules = [session.fitting(_SessionRules) for session in self._sessions]
+        blocked = [pattern for each in rules for pattern in each.blocklist.blocked]
         urls = {"file:*", *map(_glob, [*blocked, *self._own_addresses])}
-        urls.update(f"{origin}/*" for each in controls for origin in each.headers)
+        urls.update(f"{origin}/*" for each in rules for origin in each.headers)
         if self._options.allowed_domains:
             urls = {"*"}
-        types = ["Document", *["Other"] * bool(blocked)]  # a worker's script is of the second
+        types = ["Document", "Other"] if blocked else ["Document"]  # a worker's script is "Other"
         return [
             *({"resourceType": each} for each in types),
             *({"urlPattern": url} for url in sorted(urls)),
         ]
 
     def _on_paused(self, event: dict[str, Any]) -> None:
-        spawn(self._examine(event))
+        spawn(self._handle(event))
 
-    async def _examine(self, event: dict[str, Any]) -> None:
+    async def _handle(self, event: dict[str, Any]) -> None:
         request = {"requestId": event["requestId"]}
         continued = False
         try:
@@ -178,30 +188,30 @@ class NavigationGuard:
     async def _is_for_filtered_worker(self, event: dict[str, Any]) -> bool:
         if event["resourceType"] == "Other":
             for session in list(self._sessions):
-                connections = session.fitting(_Controls).connections
+                connections = session.fitting(_SessionRules).connections
                 if connections and await connections.prepare_shared_worker(event):
                     return True
         return False
 
     async def _added_headers(self, event: dict[str, Any]) -> dict[str, Any]:
         origin = origin_of(event["request"]["url"])
-        scoped = [each for each in self._sessions if origin in each.fitting(_Controls).headers]
+        scoped = [each for each in self._sessions if origin in each.fitting(_SessionRules).headers]
         if not scoped:
             return {}
         frame = event.get("frameId", "")
-        owner, is_tab = await self._owner(frame)
-        if owner not in scoped:
+        session, is_tab = await self._session_of(frame)
+        if session not in scoped:
             return {}
-        assert owner
-        controls = owner.fitting(_Controls)
-        if not (controls.initiators and await controls.initiators.is_own(event)):
+        assert session
+        rules = session.fitting(_SessionRules)
+        if not (rules.initiators and await rules.initiators.is_own(event)):
             if is_tab and event["resourceType"] == "Document":
-                owner.host.notify(
+                session.owner.notify(
                     f"The --headers were left off a navigation to {origin}, "
                     "since another site may have caused it."
                 )
             return {}
-        pairs = [*event["request"]["headers"].items(), *controls.headers.get(origin, {}).items()]
+        pairs = [*event["request"]["headers"].items(), *rules.headers.get(origin, {}).items()]
         by_name = {name.lower(): {"name": name, "value": value} for name, value in pairs}
         return {"headers": list(by_name.values())}
 
@@ -213,15 +223,15 @@ class NavigationGuard:
         is_load = not (document or url.startswith("file:"))
         if is_load and (not is_site(origin_of(url)) or self._all_admit(page_request)):
             return self._options.allows(url)  # whoever it belongs to
-        owner, is_tab = await self._owner(frame)
+        session, is_tab = await self._session_of(frame)
         if is_tab and document:
             page_request = PageRequest(url, request["method"], frame)
-        if owner:
-            admitted = owner.admits(page_request)
+        if session:
+            admitted = session.admits(page_request)
             if not (admitted or document):
-                _report(owner, page_request)
+                _report(session, page_request)
             return admitted
-        if self._guest and (is_tab or self._is_bystanders(frame)):
+        if self._guest and (is_tab or self._is_foreign(frame)):
             return True
         # A frame that cannot be traced may load only what every session may.
         return self._all_admit(page_request)
@@ -229,16 +239,16 @@ class NavigationGuard:
     def _all_admit(self, page_request: PageRequest) -> bool:
         return all(session.check_request(page_request) is None for session in self._sessions)
 
-    def _is_bystanders(self, frame: str) -> bool:
+    def _is_foreign(self, frame: str) -> bool:
         return any(tab.has_frame(frame) for each in self._sessions for tab in each.bystanders)
 
-    async def _owner(self, frame: str) -> tuple[SessionBrowser | None, bool]:
-        """The session, and whether the frame is a whole tab or a worker that outlives tabs."""
+    async def _session_of(self, frame: str) -> tuple[SessionBrowser | None, bool]:
+        """Finds a frame's session, and says whether it is a tab or a worker that outlives tabs."""
         for session in self._sessions:
             for tab in session.tabs:
                 if tab.has_frame(frame):
                     return session, frame == tab.target_id
-        if self._is_bystanders(frame):
+        if self._is_foreign(frame):
             return None, False
         try:
             # A popup asks for its document before Playwright announces it.
@@ -251,18 +261,22 @@ class NavigationGuard:
 
 
 def _report(session: SessionBrowser, page_request: PageRequest) -> None:
-    controls, origin = session.fitting(_Controls), origin_of(page_request.url)
-    is_news = controls.may_report and origin not in controls.reported and is_site(origin)
-    if is_news and isinstance(refusal := session.check_request(page_request), Failure):
-        controls.may_report = False
-        controls.reported.add(origin)
-        session.host.notify(
+    """Tells the agent that a page's request was stopped, once for each origin."""
+    rules, origin = session.fitting(_SessionRules), origin_of(page_request.url)
+    is_new = rules.may_report and origin not in rules.reported and is_site(origin)
+    if is_new and isinstance(refusal := session.check_request(page_request), Failure):
+        rules.may_report = False
+        rules.reported.add(origin)
+        session.owner.notify(
             f"The page's request to {origin} was stopped. {refusal.message} "
             "`network requests` lists all that were."
         )
 
 
 def _glob(pattern: OriginPattern) -> str:
-    """It matches more URLs than the pattern does: a user name may come first, and a dot after."""
+    """Converts a pattern to a glob for `Fetch.enable`.
+
+    The glob matches more URLs than the pattern does: a user name may come first, and a dot after.
+    """
     port = "" if pattern.port in ("*", "80", "443") else f":{pattern.port}/*"
     return "file:*" if pattern.scheme == "file" else f"*{pattern.host.lstrip('*.')}*{port}"

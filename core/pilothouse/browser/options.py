@@ -1,4 +1,4 @@
-"""The options that only a new browser or context can honour."""
+"""Defines the options that only a new browser or context can honour."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -31,22 +31,23 @@ _LOCAL_ONLY = (
 
 
 def format_flags(keys: list[str]) -> str:
+    """Formats the names of option fields as a list of command-line flags."""
     return ", ".join("--" + key.replace("_", "-") for key in keys)
 
 
 def proxy_server(url: str) -> str:
-    """A proxy's URL without its user name and password."""
+    """Returns a proxy's URL without its user name and password."""
     proxy = urlsplit(url)
     return f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"
 
 
 def _connecting_only_to(patterns: list[OriginPattern]) -> list[str]:
-    """Arguments under which no other name resolves, and any other port meets a dead proxy."""
+    """Returns arguments under which no other name resolves, and other ports go to a dead proxy."""
     places = [(host, pattern.port) for pattern in patterns for host in pattern.hosts]
-    spared = "".join(f", EXCLUDE {host.strip('[]')}" for host, _ in places)
+    excluded = "".join(f", EXCLUDE {host.strip('[]')}" for host, _ in places)
     direct = (host if port == "*" else f"{host}:{port}" for host, port in places)
     return [
-        f"--host-resolver-rules=MAP * ~NOTFOUND{spared}",
+        f"--host-resolver-rules=MAP * ~NOTFOUND{excluded}",
         "--proxy-server=http://out-of-bounds.invalid",
         "--proxy-bypass-list=" + ";".join(["<-loopback>", *direct]),
     ]
@@ -54,7 +55,7 @@ def _connecting_only_to(patterns: list[OriginPattern]) -> list[str]:
 
 @dataclass(frozen=True)
 class LaunchOptions:
-    """Each field but the last is named after its command-line flag."""
+    """Holds a session's launch options. Each field but the last is named after its flag."""
 
     executable_path: str | None = None
     headed: bool = False
@@ -75,25 +76,29 @@ class LaunchOptions:
 
     @property
     def attached(self) -> bool:
+        """Says whether the session joins a browser that is already running."""
         return bool(self.cdp or self.auto_connect)
 
     @property
     def local_only(self) -> list[str]:
-        """The fields that are set and that no remote browser can be trusted to honour."""
+        """Lists the fields that are set and that no remote browser can be trusted to honour."""
         return [name for name in self.chosen if name in _LOCAL_ONLY]
 
     @property
     def chosen(self) -> list[str]:
-        """The fields that are set."""
+        """Lists the fields that are set."""
         return [name for name, value in vars(self).items() if value]
 
     @property
     def persistent(self) -> bool:
-        """Whether the session needs a Chromium of its own, with a profile folder."""
+        """Says whether the session needs a Chromium of its own, with a profile folder."""
         return bool(self.profile or self.extension or self.unshared)
 
     def of_process(self) -> "LaunchOptions":
-        """The part that a Chromium process fixes. Sessions that agree on it share one."""
+        """Returns the options that a Chromium process fixes.
+
+        Sessions that agree on them share one process.
+        """
         return replace(
             self,
             user_agent=None,
@@ -108,12 +113,14 @@ class LaunchOptions:
         return [OriginPattern.parse(domain) for domain in self.allowed_domains]
 
     def allows(self, url: str) -> bool:
+        """Says whether `--allowed-domains` lets a URL load."""
         origin = origin_of(url)
         return not self.allowed_domains or (
             is_site(origin) and any(pattern.matches(origin) for pattern in self.allowed_patterns)
         )
 
     def for_process(self) -> dict[str, Any]:
+        """Returns the keyword arguments for Playwright's `launch`."""
         # Chromium heeds only the last --enable-features.
         features = [arg.removeprefix(_FEATURES) for arg in self.args if arg.startswith(_FEATURES)]
         args = [*self.args, _FEATURES + ",".join([*features, *_ALWAYS_ENABLED])]
@@ -130,7 +137,7 @@ class LaunchOptions:
         return keywords
 
     def for_proxy(self) -> dict[str, Any]:
-        """For a process, or for a context in a remote one."""
+        """Returns the proxy's keyword argument, for a process or for a context in a remote one."""
         if not self.proxy:
             return {}
         proxy = urlsplit(self.proxy)
@@ -144,6 +151,7 @@ class LaunchOptions:
         return {"proxy": settings}
 
     def for_context(self) -> dict[str, Any]:
+        """Returns the keyword arguments for Playwright's `new_context`."""
         return {
             "viewport": VIEWPORT,
             "user_agent": self.user_agent,

@@ -1,4 +1,4 @@
-"""What passes between a browser context and the session that owns it."""
+"""Defines what passes between a browser context and the session that owns it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from pilothouse.browser.tab import Tab
 
 @dataclass(frozen=True)
 class PageRequest:
-    """A request that a page is about to make."""
+    """Describes a request that a page is about to make."""
 
     url: str
     method: str
@@ -22,11 +22,15 @@ class PageRequest:
 
 @dataclass(frozen=True)
 class BlockedNavigation:
+    """Records a tab's navigation that was stopped, and why."""
+
     page_request: PageRequest
     reason: Failure | Permission  # refused, or not yet approved
 
 
 class Download(Protocol):
+    """Has what commands use of a download, whether Playwright's or a remote browser's."""
+
     @property
     def url(self) -> str: ...
     @property
@@ -36,14 +40,14 @@ class Download(Protocol):
 
 
 class Restrictions(Protocol):
-    """What `check_request` will refuse, as patterns that a browser can be given in advance."""
+    """Gives what `check_request` will refuse as patterns that a browser can take in advance."""
 
-    def blocklist(self, host: "BrowserOwner") -> Blocklist: ...
+    def blocklist(self, owner: "BrowserOwner") -> Blocklist: ...
     def own_addresses(self) -> list[OriginPattern]: ...
 
 
 class BrowserOwner(Protocol):
-    """What a context needs of the session that owns it."""
+    """Has what a context needs of the session that owns it."""
 
     private_until: float
 

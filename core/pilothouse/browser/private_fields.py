@@ -14,8 +14,8 @@ from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.redaction import PrivateValues
 
-_PATIENCE_SECONDS = 1
-_PATIENCE_WITH_SECRETS = 10  # a busy page must not be read with its marks out of date
+_TIMEOUT_SECONDS = 1
+_TIMEOUT_WITH_SECRETS = 10  # a busy page must not be read with its marks out of date
 _UPDATE_MARKS = script("browser/js/private-fields.js")
 _NAMES_AT = script("browser/js/private-fields.js", "namesAt")
 _NAMES_OF = script("browser/js/lib/fields.js", "namesOf")
@@ -25,14 +25,14 @@ async def update_marks(tab: Tab, private: PrivateValues, released: Collection[st
     """Learns what marked fields hold, and marks each new element that holds a private value."""
     if tab.dialog or tab.loading:
         return
-    with anyio.move_on_after(_PATIENCE_WITH_SECRETS if private else _PATIENCE_SECONDS):
+    with anyio.move_on_after(_TIMEOUT_WITH_SECRETS if private else _TIMEOUT_SECONDS):
         for frame in (each for each in tab.page.frames if each.url):  # the others never answer
             with suppress(Error, ValueError, TypeError, KeyError):  # a page can break our script
                 await _update_frame(frame, private, list(released))
 
 
 async def holds_private(private: PrivateValues, field: Locator, content: str) -> bool:
-    """Whether a field holds a private value, though it may be too new to have its mark."""
+    """Says whether a field holds a private value, though it may be too new to have its mark."""
     if not private.in_field(content):
         return False
     with suppress(Error), answered_within(1000):
@@ -41,12 +41,12 @@ async def holds_private(private: PrivateValues, field: Locator, content: str) ->
 
 
 async def _update_frame(frame: Frame, private: PrivateValues, released: list[str]) -> None:
-    order = {"released": released, "recognised": [], "unmarked": bool(private)}
-    found = await frame.evaluate(_UPDATE_MARKS, order)
+    request = {"released": released, "recognised": [], "unmarked": bool(private)}
+    found = await frame.evaluate(_UPDATE_MARKS, request)
     for value, names in found["private"]:
         if not private.in_field(value, names):
             private.add(str(value), map(str, names), typed_by_person=False)
-    if alike := {index: value for index, value in found["others"] if private.in_field(value)}:
-        named = zip(alike.items(), await frame.evaluate(_NAMES_AT, list(alike)), strict=True)
+    if matching := {index: value for index, value in found["others"] if private.in_field(value)}:
+        named = zip(matching.items(), await frame.evaluate(_NAMES_AT, list(matching)), strict=True)
         if recognised := [i for (i, value), names in named if private.in_field(value, names)]:
-            await frame.evaluate(_UPDATE_MARKS, order | {"recognised": recognised})
+            await frame.evaluate(_UPDATE_MARKS, request | {"recognised": recognised})

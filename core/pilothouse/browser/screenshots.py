@@ -1,4 +1,4 @@
-"""A tab's emulated screen, and pictures that respect it."""
+"""Emulates a screen in a tab, and takes screenshots that keep the emulation."""
 
 import base64
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ TOO_LARGE = (
 
 @dataclass(frozen=True)
 class Screen:
+    """Describes the device that a tab emulates."""
+
     width: int
     height: int
     scale: float = 1
@@ -31,6 +33,7 @@ _overridden = WeakKeyDictionary[Tab, Screen]()
 
 
 async def emulate(tab: Tab, screen: Screen) -> None:
+    """Gives a tab the size, scale, touch support and user agent of a screen."""
     if _overridden.pop(tab, None):
         await tab.cdp.send("Emulation.clearDeviceMetricsOverride")
         # That clears Playwright's metrics too, and it sends them again only if they change.
@@ -49,38 +52,39 @@ async def emulate(tab: Tab, screen: Screen) -> None:
 
 
 async def screenshot_png(
-    tab: Tab, element: Locator | None = None, *, full_page: bool = False, **how: Any
+    tab: Tab, element: Locator | None = None, *, full_page: bool = False, **options: Any
 ) -> bytes:
-    """For every screenshot, since Playwright's own would put its metrics back for good.
+    """Takes a screenshot of the viewport, the whole page or one element.
 
-    `how` takes Playwright's `type`, `quality`, `scale` and `timeout`.
+    Use it for every screenshot: Playwright's own would undo `emulate` for good. `options` takes
+    Playwright's `type`, `quality`, `scale` and `timeout`.
     """
-    if picture := await _photograph(tab, element, full_page, how):
+    if picture := await _capture(tab, element, full_page, options):
         return picture
     raise upstream_error(TOO_LARGE)  # Chromium's only sign that it could not encode one
 
 
-async def _photograph(
-    tab: Tab, element: Locator | None, full_page: bool, how: dict[str, Any]
+async def _capture(
+    tab: Tab, element: Locator | None, full_page: bool, options: dict[str, Any]
 ) -> bytes:
     if (screen := _overridden.get(tab)) is None:
         if element:
-            return await element.screenshot(**how)
-        return await tab.page.screenshot(full_page=full_page, **how)
+            return await element.screenshot(**options)
+        return await tab.page.screenshot(full_page=full_page, **options)
     if element:
-        await element.scroll_into_view_if_needed(timeout=how.get("timeout"))
+        await element.scroll_into_view_if_needed(timeout=options.get("timeout"))
     area = await _area(tab, element, full_page)
     request = {
-        "format": how.get("type", "png"),
-        "quality": 80 if how.get("quality") is None else how["quality"],
-        "clip": area | {"scale": 1 / screen.scale if how.get("scale") == "css" else 1},
+        "format": options.get("type", "png"),
+        "quality": 80 if options.get("quality") is None else options["quality"],
+        "clip": area | {"scale": 1 / screen.scale if options.get("scale") == "css" else 1},
         "captureBeyondViewport": bool(full_page or element),
     }
     return base64.b64decode((await tab.cdp.send("Page.captureScreenshot", request))["data"])
 
 
 async def _area(tab: Tab, element: Locator | None, full_page: bool) -> dict[str, Any]:
-    """In CSS pixels from the top left of the document."""
+    """Returns the area to capture, in CSS pixels from the top left of the document."""
     metrics = await tab.cdp.send("Page.getLayoutMetrics")
     if full_page:
         return dict(metrics["cssContentSize"])

@@ -1,4 +1,4 @@
-"""The browser side of one session: a context, its tabs, and what happens in them."""
+"""Runs the browser side of one session: a context, its tabs, and what happens in them."""
 
 import asyncio
 import secrets
@@ -27,12 +27,14 @@ INIT_SCRIPTS = (
     call_script("browser/js/protect-private-fields.js"),
 )
 
-Fitting = TypeVar("Fitting")
+FeatureState = TypeVar("FeatureState")
 
 
 class SessionBrowser:
+    """Keeps one session's context and tabs, and reports their events to the session."""
+
     def __init__(
-        self, context: BrowserContext, options: LaunchOptions, pid: int | None, host: BrowserOwner
+        self, context: BrowserContext, options: LaunchOptions, pid: int | None, owner: BrowserOwner
     ) -> None:
         self.context = context
         self.options = options
@@ -42,10 +44,10 @@ class SessionBrowser:
         self.tabs: list[Tab] = []
         self.bystanders: list[Tab] = []  # the other tabs of an attached browser
         self.active: Tab | None = None
-        self.logs = Logs(context, host, shares_clock=pid is not None)
+        self.logs = Logs(context, owner, shares_clock=pid is not None)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.persons_downloads: list[Download] = []  # those of them that began in a take-over
-        self.downloads_by_courier = False
+        self.has_remote_downloads = False
         self.reports_downloads = True
         self.stops: list[BlockedNavigation] = []
         self.origins: set[str] = set()  # all that may have stored something
@@ -53,40 +55,47 @@ class SessionBrowser:
         self.shared_with_client = False  # whose tabs come and go without the agent
         self.dismisses_dialogs = False  # when nobody will come back to answer one
         self.on_end: Callable[[], None] = lambda: None  # closed or lost; it may run twice
-        self.check_request = host.check_request
+        self.check_request = owner.check_request
         self.tab_setups: dict[str, Callable[[Tab], Awaitable[object]]] = {}
         self.code_sources: set[str] = set()  # of an agent's code that reaches every document
-        self._init_scripts: AsyncExitStack | None = None  # which removes them; None while they rest
+        self._init_scripts: AsyncExitStack | None = None  # removes them; None while suspended
         self._changing_scripts = anyio.Lock()
-        self._host = host
-        self._fittings: dict[type, Any] = {}
+        self._host = owner
+        self._states: dict[type, Any] = {}
         self._closing = False
         self._admitted = deque[str | None](maxlen=100)  # a popup that is a download is never a tab
-        self._backstage: dict[str, asyncio.Future[Page]] = {}  # by the URL that each opens at
+        self._hidden_pages: dict[str, asyncio.Future[Page]] = {}  # by the URL that each opens at
 
     @property
     def all_tabs(self) -> list[Tab]:
+        """Lists the session's own tabs and the foreign ones, in the order of their ids."""
         return sorted([*self.tabs, *self.bystanders], key=lambda tab: int(tab.id[1:]))
 
     @property
-    def host(self) -> BrowserOwner:
+    def owner(self) -> BrowserOwner:
         return self._host
 
-    def fitting(self, kind: type[Fitting]) -> Fitting:
-        """State that a group of verbs keeps for as long as this context lives."""
-        if kind not in self._fittings:
-            self._fittings[kind] = kind()
-        fitting: Fitting = self._fittings[kind]
-        return fitting
+    def fitting(self, kind: type[FeatureState]) -> FeatureState:
+        """Returns a feature's state of this class, which is made on first use.
+
+        It lasts as long as this context.
+        """
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: FeatureState = self._states[kind]
+        return state
 
     async def start(self) -> None:
+        """Installs the init scripts, and opens the first tab."""
         self._listen()
         for source in INIT_SCRIPTS:
             await self.context.add_init_script(source)
         await self.resume_agent_code()
-        stock = list(self.context.pages)  # a profile's browser starts with a page of its own
+        initial_pages = list(
+            self.context.pages
+        )  # a profile's browser starts with a page of its own
         self.context_id = (await self.new_tab()).context_id
-        for page in stock:
+        for page in initial_pages:
             await page.close()
 
     async def close(self) -> None:
@@ -100,6 +109,7 @@ class SessionBrowser:
             each.code_ran |= tab is None or each.can_script(tab)
 
     def end_code_source(self, name: str) -> None:
+        """Removes a source of an agent's code. The open documents still count as holding it."""
         if name in self.code_sources:
             self.code_sources.remove(name)
             self.note_code()
@@ -115,6 +125,7 @@ class SessionBrowser:
                 self.note_code()  # a document may have loaded meanwhile
 
     async def resume_agent_code(self) -> None:
+        """Lets the agent's init scripts run in new documents."""
         async with self._changing_scripts:
             if self.options.init_script and not self._init_scripts:
                 self._init_scripts = scripts = AsyncExitStack()
@@ -122,6 +133,7 @@ class SessionBrowser:
                     await scripts.enter_async_context(await self.context.add_init_script(source))
 
     def lose(self) -> None:
+        """Tells the session that the context has gone, unless the hub is closing it."""
         if not self._closing:
             self._let_go()
             self.on_end()
@@ -137,21 +149,23 @@ class SessionBrowser:
         self.activate(tab)
 
     def may_close(self, tab: Tab) -> bool:
+        """Says whether this session may close a tab."""
         return True
 
     def has_frame(self, frame_id: str) -> bool:
+        """Says whether a frame is this session's, even one that is not known as a tab yet."""
         return frame_id in self._admitted or any(tab.has_frame(frame_id) for tab in self.tabs)
 
     async def holds(self, target: dict[str, Any], cdp: CDPSession) -> bool:
-        """Whether a target that is not known as a tab or a frame is this session's."""
+        """Says whether a target that is not known as a tab or a frame is this session's."""
         return self.context_id == target.get("browserContextId")
 
     @asynccontextmanager
-    async def backstage(self) -> AsyncIterator[Page]:
-        """A page for Pilothouse's own use, which never becomes a tab."""
+    async def hidden_page(self) -> AsyncIterator[Page]:
+        """Opens a page for Pilothouse's own use, which never becomes a tab."""
         assert self.context.browser
         url = f"{BLANK}#{secrets.token_hex(8)}"
-        self._backstage[url] = opened = asyncio.Future[Page]()
+        self._hidden_pages[url] = opened = asyncio.Future[Page]()
         default = self.options.persistent or self.options.attached  # which cannot be named
         where = {} if default else {"browserContextId": self.context_id}
         cdp = await self.context.browser.new_browser_cdp_session()
@@ -168,6 +182,7 @@ class SessionBrowser:
         self._host.changed()
 
     def find_tab(self, name: str) -> Tab:
+        """Finds a tab by its id, label or target id. Raises a failure if there is none."""
         for tab in self.all_tabs:
             if name.lower() == tab.id or name in (tab.label, tab.target_id):
                 return tab
@@ -176,6 +191,7 @@ class SessionBrowser:
         raise Failure(Category.TAB_GONE, f"There is no tab {name}.", LIST_TABS)
 
     def admits(self, page_request: PageRequest) -> bool:
+        """Says whether a request may be sent, and records a tab's navigation that may not."""
         reason = self.check_request(page_request)
         if reason and page_request.target_id:
             self.stops = [*self.stops[-9:], BlockedNavigation(page_request, reason)]
@@ -204,13 +220,14 @@ class SessionBrowser:
             tab.detach()
 
     def _on_page(self, page: Page) -> None:
-        if opened := self._backstage.pop(page.url, None):
+        if opened := self._hidden_pages.pop(page.url, None):
             self.logs.unheard.add(page)
             opened.set_result(page)
         else:
             self._adopt(page)
 
     def _adopt(self, page: Page) -> Tab:
+        """Returns a page's tab, which is made if the page is new."""
         if known := next((tab for tab in self.all_tabs if tab.page is page), None):
             return known
         tab = Tab(self._host.next_tab_id(), page, self._host.changed)
@@ -219,10 +236,12 @@ class SessionBrowser:
         return tab
 
     def _receive(self, tab: Tab) -> None:
+        """Takes in a new tab. A subclass may list it as foreign instead."""
         self._keep(tab)
         spawn(self._attach(tab))
 
     def _keep(self, tab: Tab) -> None:
+        """Makes a tab the session's own."""
         page = tab.page
         self.tabs.append(tab)
         page.on("crash", lambda _: self._on_crash(tab))
@@ -290,5 +309,5 @@ class SessionBrowser:
                 self._host.dialog_opened(tab)
 
     def _on_download(self, download: Download) -> None:
-        if not self.downloads_by_courier:
+        if not self.has_remote_downloads:
             self.note_download(download)

@@ -15,16 +15,17 @@ from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.redaction import PrivateValues
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 _RESTORE_SECONDS = 2
 _RUNS = script("browser/js/hide-runs.js")
 
 
 @asynccontextmanager
 async def hiding_spelled_values(tab: Tab | None, private: PrivateValues) -> AsyncIterator[None]:
+    """Turns such values into dots in every frame of the tab, for the length of the block."""
     async with AsyncExitStack() as hidden:
         if tab and not tab.dialog and not tab.loading and any(each.by_person for each in private):
-            with anyio.move_on_after(_PATIENCE_SECONDS):
+            with anyio.move_on_after(_TIMEOUT_SECONDS):
                 for frame in (each for each in tab.page.frames if each.url):  # others never answer
                     with suppress(Error, TypeError):  # a page can break our script
                         await _hide(frame, private, hidden)

@@ -20,12 +20,15 @@ from pilothouse.browser.storage_state import Cookie, SiteStorage, StorageState
 from pilothouse.browser.tab import Tab
 
 ANSWER_MS = 10_000
-_GLANCE_SECONDS = 2
+_TAB_SECONDS = 2
 _HAS_DATABASES = "async () => (await indexedDB.databases()).length > 0"
 
 
 class StateReader:
-    """Holds the state as it was last read. A read that is cut short keeps what it has got."""
+    """Reads a context's state, and holds it as it was last read.
+
+    A read that is cut short keeps what it has got.
+    """
 
     def __init__(self, browser: SessionBrowser) -> None:
         self.unread: set[str] = set()  # origins that have changed where no open tab shows it
@@ -35,12 +38,13 @@ class StateReader:
         self._sites: dict[str, SiteStorage] = {}
         self._lost: dict[str, list[str]] = {}
         self._visited: set[str] = set()  # since the last read, or open at it
-        self._shown: set[str] = set()  # whose tab answered at the last read
+        self._answered: set[str] = set()  # whose tab answered at the last read
         self._digests: dict[str, str] = {}
         self._tracked = WeakKeyDictionary[Tab, set[str]]()
 
     @property
     def state(self) -> StorageState:
+        """Returns the state as it was last read."""
         sites = [
             site.model_copy()
             for _, site in sorted(self._sites.items())
@@ -79,6 +83,7 @@ class StateReader:
         self._digests.clear()
 
     async def read_all(self) -> None:
+        """Reads the cookies, and the storage of every site that the session has visited."""
         self._digests.clear()
         self.unread.update(filter(is_site, self._browser.origins))
         for origin, tab in await self._read_cookies_and_list_tabs():
@@ -87,16 +92,20 @@ class StateReader:
         await self._read_unread(SITE_CHARACTERS)
 
     async def read_changes(self, characters: int) -> None:
-        """Opens no page of its own unless a site was left or its IndexedDB has changed."""
+        """Reads what may have changed since the last read.
+
+        It opens no page of its own unless a site was left or its IndexedDB has changed.
+        `characters` limits each site's IndexedDB.
+        """
         for origin, tab in await self._read_cookies_and_list_tabs():
-            # What was last read of a page that hangs stands.
-            with anyio.move_on_after(_GLANCE_SECONDS), suppress(Error, Failure):
+            # For a page that hangs, the last reading stays.
+            with anyio.move_on_after(_TAB_SECONDS), suppress(Error, Failure):
                 await self._read_tab(tab, origin)
                 await self._track_databases(tab, origin)
         await self._read_unread(characters)
 
     async def _read_cookies_and_list_tabs(self) -> list[tuple[str, Tab]]:
-        """Gives the tab to read for each site that is open."""
+        """Reads the cookies, and returns the tab to read for each site that is open."""
         browser = self._browser
         with answered_within(ANSWER_MS):
             cookies = await browser.context.cookies()
@@ -106,7 +115,7 @@ class StateReader:
         # Each tab has its own sessionStorage. Of two on one origin, the active one counts.
         ranked = sorted(browser.tabs, key=lambda tab: tab is browser.active)
         tabs = {origin_of(tab.page.url): tab for tab in ranked}
-        left, self._visited, self._shown = self._visited - tabs.keys(), set(tabs), set()
+        left, self._visited, self._answered = self._visited - tabs.keys(), set(tabs), set()
         for origin in filter(is_site, left):
             self.unread.add(origin)
             self._site(origin).session_storage = []
@@ -123,13 +132,13 @@ class StateReader:
             tab, tab.target_id, script("browser/js/read-storage.js"), known
         )
         if found and found["text"]:
-            shown, site = SiteStorage.model_validate(json.loads(found["text"])), self._site(origin)
-            if origin_of(shown.origin) != origin:
+            read, site = SiteStorage.model_validate(json.loads(found["text"])), self._site(origin)
+            if origin_of(read.origin) != origin:
                 return
-            site.local_storage, site.session_storage = shown.local_storage, shown.session_storage
+            site.local_storage, site.session_storage = read.local_storage, read.session_storage
             self._digests[origin] = found["digest"]
         if found:
-            self._shown.add(origin)
+            self._answered.add(origin)
 
     async def _track_databases(self, tab: Tab, origin: str) -> None:
         def note(event: dict[str, Any]) -> None:
@@ -162,7 +171,7 @@ class StateReader:
     async def _read_site(self, page: Page, origin: str, characters: int) -> None:
         site = self._site(origin)
         await page.goto(origin)
-        if origin not in self._shown:
+        if origin not in self._answered:
             with answered_within(OPERATION_MS):
                 found = await page.evaluate(script("browser/js/read-storage.js"))
             site.local_storage = SiteStorage.model_validate(json.loads(found["text"])).local_storage
@@ -175,6 +184,7 @@ class StateReader:
 
 
 async def capture(browser: SessionBrowser) -> StorageState:
+    """Reads a context's whole state once. The time does not count against the call's limit."""
     reader = StateReader(browser)
     with untimed():
         await reader.read_all()

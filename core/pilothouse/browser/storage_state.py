@@ -1,4 +1,7 @@
-"""A context's cookies and storage as one document, which is also the format of state files."""
+"""Defines a context's cookies and storage as one document, and loads that into a context.
+
+The document is also the format of state files.
+"""
 
 import json
 from pathlib import Path
@@ -34,6 +37,8 @@ class _Part(BaseModel):
 
 
 class Cookie(_Part):
+    """Holds one cookie, as Playwright's state files do."""
+
     name: str
     value: str
     domain: str
@@ -48,7 +53,10 @@ class Cookie(_Part):
 
     @model_validator(mode="after")
     def _complete_partition(self) -> Self:
-        """Where a state does not say, a site's cookie in its own partition was set at top level."""
+        """Fills in `cross_site` where a state lacks it.
+
+        A site's cookie in its own partition is taken to have been set at top level.
+        """
         if self.partition_key and self.cross_site is None:
             site = urlsplit(self.partition_key).hostname
             self.cross_site = not f".{self.domain}".endswith(f".{site}")
@@ -56,11 +64,15 @@ class Cookie(_Part):
 
 
 class Item(_Part):
+    """Holds one entry of localStorage or sessionStorage."""
+
     name: str
     value: str
 
 
 class SiteStorage(_Part):
+    """Holds all that one origin has stored, apart from cookies."""
+
     origin: str
     local_storage: list[Item] = []
     session_storage: list[Item] = []
@@ -68,7 +80,10 @@ class SiteStorage(_Part):
 
 
 class StorageState(_Part):
-    """Playwright's and agent-browser's files have this shape, without the version."""
+    """Holds a context's cookies and storage.
+
+    Playwright's and agent-browser's files have this shape, without the version.
+    """
 
     version: int = FORMAT
     cookies: list[Cookie] = []
@@ -76,6 +91,7 @@ class StorageState(_Part):
     not_kept: list[str] | None = None  # what of IndexedDB had to be left out
 
     def document(self) -> dict[str, Any]:
+        """Returns the state as the JSON value that a state file holds."""
         return self.model_dump(by_alias=True, exclude_none=True)
 
     @property
@@ -88,6 +104,7 @@ class StorageState(_Part):
 
 
 def read_state_file(path: Path) -> StorageState:
+    """Reads and checks a state file. No error quotes a stored value."""
     if not path.is_file():
         raise invalid(f"There is no state file at {path}.")
     if path.stat().st_size > FILE_MEGABYTES * 2**20:
@@ -109,7 +126,11 @@ def read_state_file(path: Path) -> StorageState:
 
 
 def state_file_content(state: StorageState) -> bytes:
-    """Databases that would take the file past its limit are moved to `state.not_kept`."""
+    """Encodes a state as a file.
+
+    Databases that would take the file past its limit are removed from `state`, and listed in
+    `state.not_kept`.
+    """
     content = _compact(state.document())
     if len(content) < _INDENTED_BYTES:
         return json.dumps(state.document(), indent=2).encode()
@@ -172,7 +193,10 @@ async def _write_storage(
 async def _replaceable(
     browser: SessionBrowser, origins: list[str]
 ) -> dict[tuple[str, str], IndexedDatabase]:
-    """The databases that these origins have, by origin and name, if they may be rebuilt."""
+    """Returns the databases that these origins have, by origin and name.
+
+    Raises a failure if they cannot be rebuilt safely.
+    """
     for tab in browser.tabs:
         if (origin := origin_of(tab.page.url)) in origins:
             leave = NextAction("leave-page", "Then load the state again.", ("open", BLANK))
@@ -197,7 +221,10 @@ async def _replaceable(
 
 
 async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> None:
-    """Only a page on the origin can write it, so this waits for the tab's first visit there."""
+    """Fills a tab's sessionStorage for one origin.
+
+    Only a page on the origin can write it, so this may take effect at the tab's first visit there.
+    """
     seed = call_script(
         "browser/js/seed-session-storage.js", json.dumps([origin, [i.model_dump() for i in items]])
     )
@@ -206,9 +233,9 @@ async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> Non
         return
     waiting = await tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": seed})
 
-    def withdraw(page: Page) -> None:
+    def remove_script(page: Page) -> None:
         if origin_of(page.url) == origin:
-            page.remove_listener("domcontentloaded", withdraw)
+            page.remove_listener("domcontentloaded", remove_script)
             spawn(tab.cdp.send("Page.removeScriptToEvaluateOnNewDocument", waiting))
 
-    tab.page.on("domcontentloaded", withdraw)
+    tab.page.on("domcontentloaded", remove_script)

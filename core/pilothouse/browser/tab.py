@@ -1,4 +1,4 @@
-"""One page of a session, and what is known about it without asking it."""
+"""Tracks one page of a session from its events, so that most facts need no call into the page."""
 
 import asyncio
 import time
@@ -19,6 +19,8 @@ _NO_NEW_DOCUMENT = (204, 205)
 
 
 class Tab:
+    """Holds a page and what is known about it. `cdp` is usable once `attached` is set."""
+
     cdp: CDPSession
     context_id: str | None = None
 
@@ -48,7 +50,7 @@ class Tab:
         self.attached = asyncio.Event()
         self._inherited_origin = BLANK
         self._posted_to: str | None = None
-        self._family = object()  # shared with its opener and its popups
+        self._opener_group = object()  # shared with its opener and its popups
         self._on_change = on_change
         self._title_watch: asyncio.Task[object] | None = None
         page.on("framenavigated", lambda _: on_change())
@@ -59,13 +61,14 @@ class Tab:
 
     @property
     def frame(self) -> Frame:
-        """Where selectors and code apply: the frame chosen with `frame`, or else the page."""
+        """Returns where selectors and code apply: the frame chosen with `frame`, or the page."""
         if self.selected_frame and self.selected_frame.is_detached():
             self.selected_frame = None
         return self.selected_frame or self.page.main_frame
 
     @property
     def origin(self) -> str:
+        """Returns the origin of `frame`, which is the one that the policy judges."""
         frame: Frame | None = self.frame
         # An empty frame or popup belongs to whoever made it.
         while frame and origin_of(frame.url) == BLANK:
@@ -73,26 +76,27 @@ class Tab:
         return origin_of(frame.url) if frame else self._inherited_origin
 
     @property
-    def is_talkative(self) -> bool:
-        """Whether a message from elsewhere may change the page at any moment."""
+    def has_background_activity(self) -> bool:
+        """Says whether a message from elsewhere may change the page at any moment."""
         return bool(self.has_socket or self.fetches or self.page.workers or self.page.frames[1:])
 
     @property
     def posted(self) -> bool:
-        """Whether this document is the answer to a form's POST."""
+        """Says whether this document is the answer to a form's POST."""
         return urldefrag(self.page.url).url == self._posted_to
 
     def can_script(self, other: "Tab") -> bool:
-        """Whether code in this tab can reach into the other's document."""
+        """Says whether code in this tab can reach into the other's document."""
         origins = {origin_of(tab.page.url) for tab in (self, other)} - {BLANK}
-        return self._family is other._family and len(origins) <= 1
+        return self._opener_group is other._opener_group and len(origins) <= 1
 
     def has_frame(self, frame_id: str) -> bool:
         return frame_id == self.target_id or frame_id in self.frame_ids
 
     async def attach(self, opener: "Tab | None") -> None:
+        """Opens the tab's CDP session, and starts to follow its frames and its title."""
         self._inherited_origin = opener.origin if opener else BLANK
-        self._family = opener._family if opener else self._family
+        self._opener_group = opener._opener_group if opener else self._opener_group
         self.cdp = await self.page.context.new_cdp_session(self.page)
         target = (await self.cdp.send("Target.getTargetInfo"))["targetInfo"]
         self.target_id, self.context_id = target["targetId"], target.get("browserContextId")
@@ -108,29 +112,36 @@ class Tab:
             self._title_watch.cancel()
 
     async def read_title(self) -> str:
-        """Falls back on the last known title, since a busy or blocked page never answers."""
+        """Reads the title, or gives the last known one if the page is busy or blocked."""
         if self.target_id and not self.dialog:
             with anyio.move_on_after(1), suppress(Error):
                 self._set_title(str(await self.ask(script("browser/js/title.js")) or ""))
         return self.title
 
     async def ask(self, function: str) -> Any:
-        """Quicker than `evaluate` on a new page, into which Playwright first loads a script."""
+        """Calls a JavaScript function in the page, and returns its result.
+
+        It is quicker than `evaluate` on a new page, into which Playwright first loads a script.
+        """
         request = {"expression": f"({function})()", "returnByValue": True}
         return (await self.cdp.send("Runtime.evaluate", request))["result"].get("value")
 
     async def catch_up(self) -> None:
-        """Brings `document` up to date. Playwright can hear from a new one before this tab does."""
+        """Brings `document` up to date. Playwright can learn of a new one before this tab does."""
         with suppress(Error):
             await self.ask("() => {}")
 
-    async def reload(self, **how: Any) -> Response | None:
-        """The answer to a form is opened by its address, or the form would be sent again."""
+    async def reload(self, **options: Any) -> Response | None:
+        """Reloads the page.
+
+        The answer to a form is opened by its address, or the form would be sent again.
+        """
         if self.posted:
-            return await self.page.goto(urldefrag(self.page.url).url, **how)
-        return await self.page.reload(**how)
+            return await self.page.goto(urldefrag(self.page.url).url, **options)
+        return await self.page.reload(**options)
 
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
+        """Closes the open dialog, if any. Without `text`, a prompt gets its default value."""
         dialog, self.dialog = self.dialog, None
         self._on_change()
         if dialog and accept:
@@ -183,7 +194,10 @@ class Tab:
             self._on_change()
 
     async def _watch_title(self) -> None:
-        """Chromium sends no event for a new title, so the page holds a promise open for it."""
+        """Keeps `title` up to date.
+
+        Chromium sends no event for a new title, so the page holds a promise open for it.
+        """
         while not self.page.is_closed() and not self.crashed:
             with suppress(Error):
                 self._set_title(

@@ -25,11 +25,15 @@ _RESUME: Command = ("Runtime.runIfWaitingForDebugger", {})
 
 
 def has_documents(target: Target) -> bool:
+    """Says whether a target is a tab or a frame, and not a worker."""
     return target["type"] in ("page", "iframe")
 
 
 class TargetWatcher:
-    """What its commands have set up ends when it is closed."""
+    """Attaches to each target of a session, and sends it commands.
+
+    What the commands have set up ends when the watcher is closed.
+    """
 
     _channel: Channel
 
@@ -40,8 +44,9 @@ class TargetWatcher:
         commands: Callable[[Target, bool], list[Command]],
         on_message: Callable[[Target, str, Message], list[Command] | None],
     ) -> None:
-        """`commands` is also told whether the target has yet to start.
+        """Prepares the watcher.
 
+        `commands` gives a target's commands, and is also told whether it has yet to start.
         `on_message` gets each event, and each result under the name of its command. It may answer
         with more commands.
         """
@@ -76,7 +81,7 @@ class TargetWatcher:
         await self._exit.aclose()
 
     async def _include(self, tab: Tab) -> None:
-        """A tab of an attached browser becomes the session's long after it has opened."""
+        """Attaches to a tab of an attached browser, which a session takes after it has opened."""
         await self.settled()
         if not self.find(tab.target_id):
             target = {"targetId": tab.target_id, "flatten": True}
@@ -91,18 +96,18 @@ class TargetWatcher:
             asked[1].set_result(None)
         target = self._targets.get(sender)
         if method == "Target.attachedToTarget":
-            self._begin(self._meet(body, is_child=bool(sender)))
+            self._start_work(self._on_attached(body, is_child=bool(sender)))
         elif method == "Target.detachedFromTarget":
             if gone := self._targets.pop(body["sessionId"], None):
                 self._on_message(gone, method, body)
         elif target and method == "Inspector.targetReloadedAfterCrash":  # a worker starts again
-            self._begin(self._set_up(sender, target, waiting=True))
+            self._start_work(self._set_up(sender, target, waiting=True))
         elif target and "error" not in message:
             answer = self._on_message(target, method, body)
             if answer:
-                self._begin(self._send(sender, *answer))
+                self._start_work(self._send(sender, *answer))
 
-    def _begin(self, work: Coroutine[Any, Any, object]) -> None:
+    def _start_work(self, work: Coroutine[Any, Any, object]) -> None:
         async def quietly() -> None:
             with suppress(Error):  # the browser may have gone
                 await work
@@ -111,7 +116,7 @@ class TargetWatcher:
         self._work.add(task)
         task.add_done_callback(self._work.discard)
 
-    async def _meet(self, event: Message, is_child: bool) -> None:
+    async def _on_attached(self, event: Message, is_child: bool) -> None:
         id, target = event["sessionId"], event["targetInfo"]
         if (
             is_child
@@ -135,7 +140,7 @@ class TargetWatcher:
         await asyncio.wait(await self._send(id, *commands), timeout=_ANSWER_SECONDS)
 
     async def _send(self, id: str | None, *commands: Command) -> list[asyncio.Future[None]]:
-        """Returns once the browser has them, with a future for each answer."""
+        """Sends commands, and returns a future for each answer once the browser has them."""
         answers, sending = [], []
         for method, params in commands:
             number = next(self._channel.numbers)

@@ -1,7 +1,7 @@
-"""A session in someone else's browser.
+"""Runs a session in someone else's browser.
 
-Its `tabs` are those that it has opened or switched to. The rest are bystanders: they are listed,
-and nothing is stopped, logged, answered or injected in them.
+The session's `tabs` are those that it has opened or switched to. The rest are foreign tabs: they
+are listed, and nothing is stopped, logged, answered or injected in them.
 """
 
 import asyncio
@@ -31,22 +31,27 @@ Choice = Callable[[list[Tab]], Tab | None]
 
 
 class AttachedBrowser(SessionBrowser):
+    """Uses some tabs of a running browser, and leaves the others alone."""
+
     def __init__(
         self,
         context: BrowserContext,
         options: LaunchOptions,
-        host: BrowserOwner,
-        neighbours: Callable[[], list[SessionBrowser]],
+        owner: BrowserOwner,
+        other_sessions: Callable[[], list[SessionBrowser]],
     ) -> None:
-        super().__init__(context, options, None, host)
-        self._neighbours = neighbours
+        super().__init__(context, options, None, owner)
+        self._other_sessions = other_sessions
         self._opened: set[Tab] = set()  # by this session, which may therefore close them
         self.logs.only_known_pages = True
         self._openers: set[Tab] = set()  # whose latest popup came of a step, not of the person
-        self.tab_setups |= {"popups": self._watch_popups, "guards": _install_guards}
+        self.tab_setups |= {"popups": self._watch_popups, "init scripts": _install_init_scripts}
 
     async def join(self, recent: list[str], choose: Choice | None) -> None:
-        """In place of `start`. If `choose` picks no tab, none is active."""
+        """Starts the session, in place of `start`, and picks its first tab.
+
+        `recent` has target ids, the last used first. If `choose` picks no tab, none is active.
+        """
         self._listen()
         for tab in [self._adopt(page) for page in self.context.pages]:
             await tab.attached.wait()
@@ -55,7 +60,7 @@ class AttachedBrowser(SessionBrowser):
                 "That browser runs other sessions of this hub, so it is out of bounds."
             )
         free = [tab for tab in self.bystanders if not self.barred(tab)]
-        order = {target: place for place, target in enumerate(recent)}
+        order = {target: rank for rank, target in enumerate(recent)}
         free.sort(key=lambda tab: order.get(tab.target_id, len(order)))
         await asyncio.gather(*(tab.read_title() for tab in free))
         if chosen := choose(free) if choose else next(iter(free), None):
@@ -65,29 +70,32 @@ class AttachedBrowser(SessionBrowser):
             self._host.notify(f"The browser had no tab that was free to use, so {tab.id} is new.")
 
     async def close(self) -> None:
-        """Never the context, which is the whole browser."""
+        """Closes the tabs that the session opened, but never the context: that is the browser."""
         self._let_go()
-        # A browser ends with its last tab.
-        for tab in list(self._opened)[len(self._opened) == len(self.all_tabs) :]:
+        opened = list(self._opened)
+        # A browser ends with its last tab, so one stays if there is no other.
+        for tab in opened[1:] if len(opened) == len(self.all_tabs) else opened:
             with suppress(Error):
                 await tab.page.close()
 
     def disown_tabs(self) -> None:
+        """Leaves the tabs that the session opened in place when it closes."""
         self._opened.clear()
 
     def may_close(self, tab: Tab) -> bool:
         return tab in self._opened
 
     def barred(self, tab: Tab) -> Failure | None:
-        # Its helm and its masks would not hold for a second session.
+        """Returns the reason why the session may not use a tab, or None if it may."""
+        # The other session's helm and masks would not hold for this one.
         if self._users(tab):
             return policy_blocked(
                 f"Another session is working in tab {tab.id}.", _NEW_TAB, LIST_TABS
             )
         if scheme_of(tab.page.url) in _BROWSERS_OWN:
             return policy_blocked(f"Tab {tab.id} shows one of the browser's own pages.", _NEW_TAB)
-        verdict = self.check_request(PageRequest(tab.page.url, "GET", None))
-        return policy_blocked(verdict.message, _NEW_TAB) if isinstance(verdict, Failure) else None
+        refusal = self.check_request(PageRequest(tab.page.url, "GET", None))
+        return policy_blocked(refusal.message, _NEW_TAB) if isinstance(refusal, Failure) else None
 
     async def new_tab(self) -> Tab:
         try:
@@ -107,7 +115,7 @@ class AttachedBrowser(SessionBrowser):
         if tab in self.bystanders:
             if failure := self.barred(tab):
                 raise failure
-            self._enlist(tab)
+            self._take_tab(tab)
             setting_up = spawn(self._set_up(tab))
             if not tab.dialog:  # else it ends once that is answered
                 await asyncio.wait([setting_up], timeout=_ANSWER_SECONDS)
@@ -118,9 +126,10 @@ class AttachedBrowser(SessionBrowser):
             super().activate(tab)
 
     async def holds(self, target: dict[str, Any], cdp: CDPSession) -> bool:
-        """A popup belongs to whoever has the nearest of its openers that is known as a tab.
+        """Says whether a target that is not known as a tab or a frame is this session's.
 
-        A worker that serves all tabs of a site is the session's if it has been to that site.
+        A popup belongs to whoever has the nearest of its openers that is known as a tab. A worker
+        that serves all tabs of a site is the session's if the session has been to that site.
         """
         if target["type"] in INDEPENDENT_WORKERS:
             return origin_of(target["url"]) in self.origins
@@ -136,20 +145,22 @@ class AttachedBrowser(SessionBrowser):
         return False
 
     def _users(self, tab: Tab) -> list[SessionBrowser]:
-        others = (each for each in self._neighbours() if each._host is not self._host)
+        """Lists the other sessions that have this tab as their own."""
+        others = (each for each in self._other_sessions() if each._host is not self._host)
         return [each for each in others if any(t.target_id == tab.target_id for t in each.tabs)]
 
     def _receive(self, tab: Tab) -> None:
         self.bystanders.append(tab)
         self.logs.unheard.add(tab.page)
-        spawn(self._meet(tab))
+        spawn(self._classify(tab))
 
-    async def _meet(self, tab: Tab) -> None:
+    async def _classify(self, tab: Tab) -> None:
+        """Takes a new tab if one of the session's tabs opened it, or else leaves it foreign."""
         opener = await tab.page.opener()
         if tab in self.bystanders and any(each.page is opener for each in self.tabs):
             if any(each.page is opener for each in self._openers):
                 self._opened.add(tab)
-            self._enlist(tab)
+            self._take_tab(tab)
             return await self._attach(tab)
         try:
             with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
@@ -164,7 +175,7 @@ class AttachedBrowser(SessionBrowser):
 
         tab.cdp.on("Page.windowOpen", note)
 
-    def _enlist(self, tab: Tab) -> None:
+    def _take_tab(self, tab: Tab) -> None:
         self.bystanders.remove(tab)
         self.logs.unheard.discard(tab.page)
         self._keep(tab)
@@ -175,15 +186,18 @@ class AttachedBrowser(SessionBrowser):
         super()._drop(tab)
 
 
-async def _install_guards(tab: Tab) -> None:
-    """For the documents to come, and late for those that are there."""
+async def _install_init_scripts(tab: Tab) -> None:
+    """Runs Pilothouse's init scripts in a tab's future documents, and late in its present ones."""
     page, source = tab.page, ";\n".join(INIT_SCRIPTS)
     await page.add_init_script(source)
     await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
 
 
 async def _learn_frames(tab: Tab) -> None:
-    """Those that were there before the session came. Another site's is a target of its own."""
+    """Records the frames that a tab had before the session came.
+
+    Another site's frame is a target of its own.
+    """
     tab.frame_ids.update(_frames_below((await tab.cdp.send("Page.getFrameTree"))["frameTree"]))
     for target in (await tab.cdp.send("Target.getTargets"))["targetInfos"]:
         if target["type"] == "iframe" and tab.has_frame(target.get("parentFrameId", "")):

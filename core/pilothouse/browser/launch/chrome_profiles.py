@@ -1,4 +1,4 @@
-"""The profiles of the user's own Chrome. A session gets a copy, so that they never change."""
+"""Finds the profiles of the user's own Chrome. A session gets a copy, so they never change."""
 
 import json
 import shutil
@@ -10,17 +10,21 @@ from platformdirs import user_config_path
 
 BROWSERS = ("google-chrome", "chromium", "Google/Chrome", "Chromium")
 _INDEX = "Local State"
-_BULK = shutil.ignore_patterns("*Cache*", "Service Worker", "Extensions", "Sessions", "History*")
+_NOT_COPIED = shutil.ignore_patterns(
+    "*Cache*", "Service Worker", "Extensions", "Sessions", "History*"
+)
 
 
 @dataclass(frozen=True)
 class ChromeProfile:
+    """Holds a profile's folder, and the name that Chrome shows for it."""
+
     folder: Path
     name: str
 
 
 def chrome_profiles() -> list[ChromeProfile]:
-    """Those of the first browser that has any, since the folders' names repeat in each."""
+    """Lists the profiles of the first browser that has any, since folder names repeat in each."""
     for browser in BROWSERS:
         root = user_config_path() / browser
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -32,7 +36,7 @@ def chrome_profiles() -> list[ChromeProfile]:
 
 
 def find_profile(name: str) -> Path | None:
-    """By the name of its folder, or else by the name that Chrome shows."""
+    """Finds a profile by the name of its folder, or else by the name that Chrome shows."""
     profiles, wanted = chrome_profiles(), name.casefold()
     matches = [each for each in profiles if each.folder.name.casefold() == wanted]
     matches = matches or [each for each in profiles if each.name.casefold() == wanted]
@@ -46,4 +50,5 @@ def is_chrome_profile(folder: Path) -> bool:
 
 
 def copy_profile(folder: Path, root: Path) -> None:
-    shutil.copytree(folder, root / "Default", ignore=_BULK, ignore_dangling_symlinks=True)
+    """Copies a profile into a new user data folder, without caches, history and extensions."""
+    shutil.copytree(folder, root / "Default", ignore=_NOT_COPIED, ignore_dangling_symlinks=True)

@@ -21,21 +21,23 @@ _LISTING_SECONDS = 1
 
 
 class Unreachable(Exception):
-    """Its text is the cause, as a clause."""
+    """Reports that a browser could not be reached. Its text is the cause, as a clause."""
 
 
 def deadline_to_explain() -> float:
-    """A little before the running call's own, so that the cause is reported and not the time."""
+    """Returns a deadline just before the running call's, so that a failure can name its cause."""
     deadline = anyio.current_effective_deadline()
     left = max(0, deadline - anyio.current_time())
     return deadline - min(_MARGIN_SECONDS, left / 2)  # or a short call would have no time at all
 
 
 def connect_ms(deadline: float) -> float:
+    """Returns the timeout for one attempt to connect, within the deadline."""
     return max(1, 1000 * min(CONNECT_SECONDS, deadline - anyio.current_time()))
 
 
 async def connect_over_cdp(chromium: BrowserType, url: str, deadline: float) -> Browser:
+    """Connects to a running browser without changing its settings. Raises `Unreachable`."""
     try:
         # Playwright's defaults would change the fonts, the colours and the downloads of every tab.
         browser = await chromium.connect_over_cdp(
@@ -49,6 +51,7 @@ async def connect_over_cdp(chromium: BrowserType, url: str, deadline: float) -> 
 
 
 async def connect_remote(chromium: BrowserType, remote: Remote) -> Browser:
+    """Connects to a configured remote, with Chromium's sandbox if that works there."""
     deadline = anyio.current_time() + CONNECT_SECONDS
     if remote.kind == "cdp":
         return await connect_over_cdp(chromium, remote.url, deadline)
@@ -69,7 +72,10 @@ async def connect_remote(chromium: BrowserType, remote: Remote) -> Browser:
 async def find_running(
     chromium: BrowserType, endpoint: str | None, deadline: float
 ) -> tuple[Browser, str]:
-    """The browser at `endpoint`, or without one the first that is found, and its endpoint."""
+    """Connects to the browser at `endpoint` or, without one, to the first that is found.
+
+    Returns the browser and its endpoint.
+    """
     if endpoint:
         return await _await_port(chromium, endpoint, deadline), endpoint
     tried = []
@@ -85,7 +91,7 @@ async def find_running(
 
 
 async def recent_targets(endpoint: str) -> list[str]:
-    """Target ids, the last used first. Only Chromium's own HTTP listing knows that order."""
+    """Lists target ids, the last used first. Only Chromium's HTTP listing has that order."""
     if endpoint == site_of(endpoint) or "/devtools/browser/" in endpoint:
         with suppress(httpx.HTTPError, ValueError, LookupError, TypeError):
             with anyio.move_on_after(_LISTING_SECONDS):
@@ -96,12 +102,13 @@ async def recent_targets(endpoint: str) -> list[str]:
 
 
 async def _await_port(chromium: BrowserType, endpoint: str, deadline: float) -> Browser:
-    patient_until = time.monotonic() + min(_STARTING_SECONDS, connect_ms(deadline) / 2000)
+    """Connects to an endpoint, and tries again for a moment while nothing listens there."""
+    give_up_at = time.monotonic() + min(_STARTING_SECONDS, connect_ms(deadline) / 2000)
     while True:
         try:
             return await connect_over_cdp(chromium, endpoint, deadline)
         except Unreachable as problem:
-            if str(problem) != errors.NOBODY_LISTENS or time.monotonic() > patient_until:
+            if str(problem) != errors.NOBODY_LISTENS or time.monotonic() > give_up_at:
                 raise upstream_error(
                     f"Could not attach to {address_of(endpoint)}: {problem}."
                 ) from None

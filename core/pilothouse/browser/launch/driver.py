@@ -1,4 +1,4 @@
-"""Playwright's driver process, through which every browser is reached."""
+"""Runs Playwright's driver process, through which every browser is reached."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ _STOP_SECONDS = 5
 
 
 class Driver:
-    """Starts when it is first needed, and again if it has died."""
+    """Starts the driver when it is first needed, and again if it has died."""
 
     def __init__(self, on_death: Callable[[], None]) -> None:
         self._on_death = on_death
@@ -23,7 +23,7 @@ class Driver:
         async with self._starting:
             if self._playwright is None:
                 self._playwright = await async_playwright().start()
-                on_driver_exit(self._playwright, self._gone)
+                on_driver_exit(self._playwright, self._on_exit)
                 await register_engine(self._playwright)
             return self._playwright
 
@@ -32,6 +32,6 @@ class Driver:
             with anyio.move_on_after(_STOP_SECONDS):
                 await self._playwright.stop()
 
-    def _gone(self) -> None:
+    def _on_exit(self) -> None:
         self._playwright = None
         self._on_death()

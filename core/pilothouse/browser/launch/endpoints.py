@@ -1,4 +1,4 @@
-"""The addresses of browsers that are already running. Any part after the port may be a token."""
+"""Reads and masks the addresses of running browsers. Any part after the port may be a token."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ _ATTACHING = "attaching to "
 
 
 def read_endpoint(text: str) -> str:
-    """The URL that a port or a URL stands for. The error never quotes it."""
+    """Returns the URL that a port or a URL stands for. The error never quotes the text."""
     text = text.strip()
     if re.fullmatch(r"[0-9]{1,5}", text) and 0 < int(text) < 2**16:
         return f"http://127.0.0.1:{int(text)}"
@@ -28,16 +28,17 @@ def read_endpoint(text: str) -> str:
 
 
 def site_of(endpoint: str) -> str:
-    """Its origin, as that of a web page on the same port."""
+    """Returns an endpoint's origin, as that of a web page on the same port."""
     return origin_of(re.sub(r"(?i)^ws", "http", endpoint))
 
 
 def address_of(endpoint: str) -> str:
+    """Returns an endpoint's host and port, which are safe to show."""
     return host_of(site_of(endpoint))
 
 
 def veiled(text: str) -> str:
-    """A port or a URL as it was typed, for an echo."""
+    """Returns a port or a URL as it was typed, but with any part that may be a token masked."""
     try:
         read_endpoint(text := text.strip())
     except ValueError:
@@ -48,13 +49,13 @@ def veiled(text: str) -> str:
 
 
 def need_to_attach(endpoint: str | None) -> Permission:
-    """Without an endpoint, for `--auto-connect`."""
+    """Returns the permission to attach to an endpoint or, with None, to use `--auto-connect`."""
     where = site_of(endpoint) if endpoint else "the browser that --auto-connect finds"
     return Permission(Effect.LAUNCH, subject=_ATTACHING + where)
 
 
 def attached_site(permission: Permission) -> str:
-    """Where `need_to_attach` leads, or nothing for any other need."""
+    """Returns the site in a permission to attach, or "" for any other permission."""
     return (
         permission.subject.removeprefix(_ATTACHING)
         if permission.subject.startswith(_ATTACHING)
@@ -63,7 +64,7 @@ def attached_site(permission: Permission) -> str:
 
 
 def likely_endpoints() -> list[str]:
-    """Where a browser of this user may be listening, the surest first."""
+    """Lists where a browser of this user may be listening, the surest first."""
     found = []
     for browser in BROWSERS:
         with suppress(OSError, ValueError):

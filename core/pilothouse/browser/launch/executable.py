@@ -25,7 +25,7 @@ _FULL_DOWNLOADS = ("chrome-linux*/chrome", "chrome-mac*/*.app/Contents/MacOS/*")
 
 
 def find_browser(configured: str | None = None, *, windowed: bool = False) -> str:
-    """The absolute path of the browser to launch. A configured one is never substituted."""
+    """Returns the absolute path of the browser to launch. A configured one is never replaced."""
     if configured:
         return _configured_browser(configured)
     for candidate in _candidates(windowed):
@@ -67,7 +67,7 @@ def _candidates(windowed: bool) -> Iterator[str]:
 
 
 def _downloads(product: str, patterns: tuple[str, ...]) -> Iterator[str]:
-    """Playwright's finished downloads of a product, newest revision first."""
+    """Yields Playwright's finished downloads of a product, newest revision first."""
     markers = _download_folder().glob(f"{product}-*/INSTALLATION_COMPLETE")
     revisions = [marker.parent for marker in markers]
     for revision in sorted(revisions, key=lambda path: (len(path.name), path.name), reverse=True):

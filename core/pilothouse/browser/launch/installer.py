@@ -1,4 +1,4 @@
-"""Gets this machine a browser, and proves that it runs."""
+"""Installs a browser on this machine, and checks that it runs."""
 
 import os
 import platform
@@ -24,25 +24,28 @@ _BY_HAND = "install Chrome or Chromium yourself and run `pilothouse install` aga
 
 
 def install(configured: str | None, say: Say) -> str:
-    """The path of a browser that runs. Blocks, so call it outside any event loop."""
+    """Returns the path of a browser that runs, and installs one if need be.
+
+    It blocks, so call it outside any event loop. `say` gets each line of progress.
+    """
     if configured:
         return proven(find_browser(configured))
-    if present := _present():
+    if present := _find_installed():
         try:
             return proven(present)
         except Failure:
-            # It need not stand in the way, because a headless shell is chosen before it.
+            # It can stay, because the headless shell that is installed next is chosen before it.
             say(f"The browser at {present} does not run.")
     if _is_root() and _is_debian():
         _install_debian_package(say)
     else:
         _download_with_playwright(say)
-    if installed := _present():
+    if installed := _find_installed():
         return proven(installed)
     raise _failure(f"The installation ended, but left no browser. Please {_BY_HAND}.")
 
 
-def _present() -> str | None:
+def _find_installed() -> str | None:
     try:
         return find_browser()
     except Failure:
@@ -85,7 +88,10 @@ def _run(*command: str) -> str:
 
 
 def proven(path: str) -> str:
-    """Opens a page, because `--version` answers even where no page can open."""
+    """Checks that a browser runs, and returns its path.
+
+    It opens a page, because `--version` answers even where no page can open.
+    """
     try:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=path, timeout=_LAUNCH_TIMEOUT_MS)
@@ -93,10 +99,10 @@ def proven(path: str) -> str:
             browser.close()
     except PlaywrightError as error:
         lines = error.message.splitlines()
-        complaints = [line.partition("[err] ")[2] for line in lines if "[err] " in line]
+        error_lines = [line.partition("[err] ")[2] for line in lines if "[err] " in line]
         libraries = shlex.join((*_PLAYWRIGHT, "install-deps", "chromium"))
         raise _failure(
-            f"The browser at {path} does not run.\n{_last_lines(complaints) or lines[0]}\n"
+            f"The browser at {path} does not run.\n{_last_lines(error_lines) or lines[0]}\n"
             f"If libraries are missing, run `{libraries}` as root. "
             "Otherwise set `executable` under [browser] in config.toml to a browser that works."
         ) from None
@@ -104,9 +110,9 @@ def proven(path: str) -> str:
 
 
 def _last_lines(lines: list[str]) -> str:
-    """The end of a program's output, less repeats and Node's stack frames."""
-    telling = [line for line in lines if line.strip() and not line.startswith("    at ")]
-    return "\n".join(list(dict.fromkeys(telling))[-8:])
+    """Returns the end of a program's output, without repeats and Node's stack frames."""
+    useful = [line for line in lines if line.strip() and not line.startswith("    at ")]
+    return "\n".join(list(dict.fromkeys(useful))[-8:])
 
 
 def _is_root() -> bool:
@@ -114,7 +120,7 @@ def _is_root() -> bool:
 
 
 def _is_debian() -> bool:
-    """Debian itself: on Ubuntu and its kin, the package is a stub for a snap."""
+    """Says whether this is Debian itself. On Ubuntu, the package is a stub for a snap."""
     try:
         return platform.freedesktop_os_release()["ID"] == "debian"
     except OSError:

@@ -14,7 +14,7 @@ from playwright.async_api import BrowserContext, Error
 from pilothouse.browser import errors
 from pilothouse.browser.launch import chrome_profiles
 from pilothouse.browser.launch.driver import Driver
-from pilothouse.browser.launch.process import BrowserProcess, remove_scratch
+from pilothouse.browser.launch.process import BrowserProcess, remove_temp_folder
 from pilothouse.browser.options import LaunchOptions
 
 LAUNCH_MS = 30_000
@@ -25,37 +25,47 @@ Launched = TypeVar("Launched")
 
 
 class Launcher:
+    """Launches Chromium, with its sandbox wherever the system allows that."""
+
     def __init__(self, driver: Driver, folder: Path) -> None:
         self._driver = driver
         self._folder = folder
         # Chromium refuses to run its sandbox as root.
         self.sandboxed = os.geteuid() != 0
 
-    async def shared(self, options: LaunchOptions) -> BrowserProcess:
+    async def launch_shared(self, options: LaunchOptions) -> BrowserProcess:
+        """Launches a Chromium in which several sessions can each have a context."""
         browser = await self._launch((await self._driver.running()).chromium.launch, options)
         return BrowserProcess(browser, options.of_process())
 
-    async def own(self, options: LaunchOptions) -> tuple[BrowserProcess, BrowserContext]:
-        folder, scratch = options.profile, None
-        borrowed = folder if folder and chrome_profiles.is_chrome_profile(folder) else None
-        if borrowed or not folder:
+    async def launch_persistent(
+        self, options: LaunchOptions
+    ) -> tuple[BrowserProcess, BrowserContext]:
+        """Launches a Chromium for one session, with a profile folder.
+
+        The folder is temporary, unless the session names one that is not a profile of the user's
+        Chrome.
+        """
+        folder, temp_folder = options.profile, None
+        chrome_profile = folder if folder and chrome_profiles.is_chrome_profile(folder) else None
+        if chrome_profile or not folder:
             self._folder.mkdir(0o700, exist_ok=True)
-            folder = scratch = Path(tempfile.mkdtemp(prefix="profile-", dir=self._folder))
+            folder = temp_folder = Path(tempfile.mkdtemp(prefix="profile-", dir=self._folder))
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            if borrowed:
-                await anyio.to_thread.run_sync(chrome_profiles.copy_profile, borrowed, folder)
+            if chrome_profile:
+                await anyio.to_thread.run_sync(chrome_profiles.copy_profile, chrome_profile, folder)
             launch = (await self._driver.running()).chromium.launch_persistent_context
             context = await self._launch(
                 partial(launch, folder, **options.for_context()),
                 options,
-                *(_NO_KEY_STORE if borrowed else ()),
+                *(_NO_KEY_STORE if chrome_profile else ()),
             )
         except BaseException:
-            remove_scratch(scratch)
+            remove_temp_folder(temp_folder)
             raise
         assert context.browser
-        return BrowserProcess(context.browser, options.of_process(), scratch), context
+        return BrowserProcess(context.browser, options.of_process(), temp_folder), context
 
     async def _launch(
         self, launch: Callable[..., Awaitable[Launched]], options: LaunchOptions, *dropped: str

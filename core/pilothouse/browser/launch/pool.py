@@ -26,7 +26,7 @@ from pilothouse.browser.launch.driver import Driver
 from pilothouse.browser.launch.endpoints import address_of
 from pilothouse.browser.launch.executable import find_browser
 from pilothouse.browser.launch.launcher import Launcher
-from pilothouse.browser.launch.process import BrowserProcess, remove_scratch
+from pilothouse.browser.launch.process import BrowserProcess, remove_temp_folder
 from pilothouse.browser.launch.processes import CLOSE_SECONDS, BrowserProcesses
 from pilothouse.browser.launch.remote_connections import RemoteConnections
 from pilothouse.browser.launch.remotes import RemoteSlot, RemoteState
@@ -34,29 +34,31 @@ from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BrowserOwner, Restrictions
 from pilothouse.browser.session_browser import SessionBrowser
 
-_FOLLOW_SECONDS = 0.05  # the beacon flashes for every event of every page
+_FOLLOW_SECONDS = 0.05  # every event of every page signals a change
 
 
 class BrowserPool:
+    """Opens and closes the browsers of sessions, and keeps their blocklists in force."""
+
     def __init__(self, folder: Path) -> None:
-        """Temporary profiles go in `folder`, which is this pool's alone."""
+        """Makes an empty pool. Temporary profiles go in `folder`, which is this pool's alone."""
         self._folder = folder
-        remove_scratch(folder)  # what a killed hub left
+        remove_temp_folder(folder)  # what a killed hub left
         self._processes = BrowserProcesses()
         self.driver = Driver(self._processes.lose_all)
         self._launcher = Launcher(self.driver, folder)
-        self._outposts = RemoteConnections(self.driver, self._processes)
-        self.remotes = self._outposts.remotes
+        self._connections = RemoteConnections(self.driver, self._processes)
+        self.remotes = self._connections.remotes
         self._restrictions: Restrictions | None = None
         self._changes = ChangeSignal()
 
     def follow(self, restrictions: Restrictions, changes: ChangeSignal) -> None:
-        """Holds each browser to `restrictions`, which may have changed when `beacon` flashes."""
+        """Holds each browser to `restrictions`, which are read again after each change."""
         self._restrictions, self._changes = restrictions, changes
 
     @property
     def pids(self) -> list[int]:
-        """Of the browsers that the hub has started on this machine."""
+        """Lists the process ids of the browsers that the hub has started on this machine."""
         return [process.pid for process in self._processes if process.pid]
 
     @property
@@ -67,74 +69,88 @@ class BrowserPool:
         return bool(self._processes.of(browser))
 
     async def open(
-        self, options: LaunchOptions, configured: str | None, host: BrowserOwner
+        self, options: LaunchOptions, configured: str | None, owner: BrowserOwner
     ) -> SessionBrowser:
+        """Opens a context on a remote, if one is configured and suits the options, or else here.
+
+        `configured` is the browser executable that the config names.
+        """
         if self.remotes.configured and not options.local_only:
             failed: list[RemoteState] = []
             deadline = deadline_to_explain()
-            while seat := await self.remotes.seat(host, failed, deadline):
+            while slot := await self.remotes.acquire_slot(owner, failed, deadline):
                 with anyio.CancelScope(deadline=deadline), suppress(Unreachable):
-                    return await self._whole(self._open_remote(seat, options))
+                    return await self._open_or_undo(self._open_remote(slot, options))
                 if anyio.current_time() >= deadline:
-                    raise _silent(f"remote {seat.station.remote.name}")
-                failed.append(seat.station)
+                    raise _no_answer(f"remote {slot.remote_state.remote.name}")
+                failed.append(slot.remote_state)
         windowed = options.headed or bool(options.extension)
         executable = find_browser(options.executable_path or configured, windowed=windowed)
-        return await self._whole(self._open_here(options, executable, host))
+        return await self._open_or_undo(self._open_local(options, executable, owner))
 
     async def attach(
-        self, options: LaunchOptions, host: BrowserOwner, choose: Choice | None
+        self, options: LaunchOptions, owner: BrowserOwner, choose: Choice | None
     ) -> SessionBrowser:
-        return await self._whole(self._attach(options, host, choose, deadline_to_explain()))
+        """Joins a browser that is already running. `choose` picks the first tab."""
+        return await self._open_or_undo(self._attach(options, owner, choose, deadline_to_explain()))
 
     async def ping(self, browser: SessionBrowser) -> None:
-        """Fails if the browser has just died, the news of which takes a moment to arrive."""
+        """Checks that a browser answers, and prepares it for a call.
+
+        It fails if the browser has just died, which Playwright takes a moment to report.
+        """
         for process in self._processes.of(browser):
             with anyio.CancelScope(deadline=deadline_to_explain()) as waiting:
                 await process.ping()
                 await self._enforce(process, browser)
-                process.barrier.begin_call(browser)
-                if process.courier:  # any other client that comes or goes undoes this
-                    await process.courier.serve(browser)
+                process.guard.begin_call(browser)
+                if process.remote_downloads:  # any other client that comes or goes undoes this
+                    await process.remote_downloads.serve(browser)
             if waiting.cancelled_caught:
-                raise _silent(process.place or "on this machine")
+                raise _no_answer(process.place or "on this machine")
 
     async def scope_headers(
         self, browser: SessionBrowser, origin: str, headers: dict[str, str]
     ) -> None:
+        """Sets the headers that a session adds to its requests to one origin."""
         for process in self._processes.of(browser):
-            await process.barrier.scope_headers(browser, origin, headers)
+            await process.guard.scope_headers(browser, origin, headers)
 
     async def set_offline(self, browser: SessionBrowser, offline: bool) -> None:
         await browser.context.set_offline(offline)
         for process in self._processes.of(browser):
-            process.barrier.note_offline(browser, offline)
+            process.guard.note_offline(browser, offline)
             await self._enforce(process, browser)
 
     async def close(self, browser: SessionBrowser) -> None:
-        owners = self._processes.of(browser)  # now: a profile's browser ends with its context
+        """Closes a session's context, and its process too unless others can share that."""
+        processes = self._processes.of(browser)  # now: a profile's browser ends with its context
         with anyio.move_on_after(CLOSE_SECONDS, shield=True):
             await browser.close()
         browser.on_end()
-        for process in owners:
+        for process in processes:
             with anyio.CancelScope(shield=True):
-                await process.barrier.outlast_tabs(browser)
+                await process.guard.wait_for_unload(browser)
             process.sessions.remove(browser)
             with anyio.move_on_after(CLOSE_SECONDS, shield=True):
-                await process.barrier.release(browser)
+                await process.guard.release(browser)
             if process.options.persistent or process.options.attached:
                 await self._processes.retire(process)
             else:
-                self._processes.linger(process)
+                self._processes.close_when_idle(process)
 
     async def stop(self) -> None:
+        """Ends every browser and the driver."""
         self.remotes.stop()
         await asyncio.gather(*map(self._processes.retire, self._processes))
         await self.driver.stop()
-        remove_scratch(self._folder)  # a killed hub's browsers may have written on since
+        remove_temp_folder(self._folder)  # a killed hub's browsers may have written on since
 
-    async def _whole(self, work: Coroutine[Any, Any, SessionBrowser]) -> SessionBrowser:
-        """The driver goes on with a launch that is cancelled, so it is awaited and then undone."""
+    async def _open_or_undo(self, work: Coroutine[Any, Any, SessionBrowser]) -> SessionBrowser:
+        """Awaits the opening of a browser, and closes that browser if the caller is cancelled.
+
+        The driver goes on with a launch that is cancelled, so it is awaited and then undone.
+        """
         opening = asyncio.create_task(work)
         try:
             return await asyncio.shield(opening)
@@ -146,42 +162,44 @@ class BrowserPool:
         with suppress(Error, Failure, Unreachable):
             await self.close(await opening)
 
-    async def _open_here(
-        self, options: LaunchOptions, executable: str, host: BrowserOwner
+    async def _open_local(
+        self, options: LaunchOptions, executable: str, owner: BrowserOwner
     ) -> SessionBrowser:
         exact = replace(options, executable_path=executable)
         key = (options.profile or object()) if options.persistent else exact.of_process()
         async with self._processes.lock(key):
             if options.persistent:
-                process, context = await self._own(exact)
+                process, context = await self._launch_persistent(exact)
             else:
-                launch = partial(self._launcher.shared, exact)
+                launch = partial(self._launcher.launch_shared, exact)
                 process, context = await self._processes.share(key, launch, exact.for_context())
-            browser = SessionBrowser(context, options, process.pid, host)
+            browser = SessionBrowser(context, options, process.pid, owner)
             process.sessions.append(browser)
         return await self._start(process, browser, browser.start())
 
-    async def _own(self, options: LaunchOptions) -> tuple[BrowserProcess, BrowserContext]:
+    async def _launch_persistent(
+        self, options: LaunchOptions
+    ) -> tuple[BrowserProcess, BrowserContext]:
         folder = options.profile
         in_place = folder and not chrome_profiles.is_chrome_profile(folder)
         if in_place and any(each.options.profile == folder for each in self._processes):
             raise invalid(f"The profile {folder} is open in another session. Close that first.")
-        process, context = await self._launcher.own(options)
+        process, context = await self._launcher.launch_persistent(options)
         return await self._processes.adopt(process), context
 
-    async def _open_remote(self, seat: RemoteSlot, options: LaunchOptions) -> SessionBrowser:
+    async def _open_remote(self, slot: RemoteSlot, options: LaunchOptions) -> SessionBrowser:
         try:
-            process, context = await self._outposts.new_context(seat.station, options)
+            process, context = await self._connections.new_context(slot.remote_state, options)
         except BaseException:
-            self.remotes.vacate(seat)
+            self.remotes.release_slot(slot)
             raise
-        browser = SessionBrowser(context, options, None, seat.host)
-        browser.on_end = partial(self.remotes.vacate, seat)
+        browser = SessionBrowser(context, options, None, slot.owner)
+        browser.on_end = partial(self.remotes.release_slot, slot)
         process.sessions.append(browser)
         return await self._start(process, browser, browser.start())
 
     async def _attach(
-        self, options: LaunchOptions, host: BrowserOwner, choose: Choice | None, deadline: float
+        self, options: LaunchOptions, owner: BrowserOwner, choose: Choice | None, deadline: float
     ) -> SessionBrowser:
         chromium = (await self.driver.running()).chromium
         running, endpoint = await find_running(chromium, options.cdp, deadline)
@@ -190,7 +208,7 @@ class BrowserPool:
             running, options, place=f"attached {address_of(endpoint)}", guest=True
         )
         await self._processes.adopt(process)
-        browser = AttachedBrowser(running.contexts[0], options, host, self._processes.sessions)
+        browser = AttachedBrowser(running.contexts[0], options, owner, self._processes.sessions)
         process.sessions.append(browser)
         return await self._start(process, browser, browser.join(recent, choose))
 
@@ -201,8 +219,8 @@ class BrowserPool:
         try:
             await start
             await self._enforce(process, browser)
-            if process.courier:
-                await process.courier.serve(browser)
+            if process.remote_downloads:
+                await process.remote_downloads.serve(browser)
         except BaseException:
             await self.close(browser)
             raise
@@ -213,14 +231,14 @@ class BrowserPool:
         if restrictions := self._restrictions:
 
             def blocklist() -> Blocklist:
-                rules = restrictions.blocklist(browser.host)
+                rules = restrictions.blocklist(browser.owner)
                 allowed = browser.options.allowed_patterns
                 return rules.within(allowed) if allowed else rules
 
-            await process.barrier.enforce(browser, blocklist, restrictions.own_addresses())
+            await process.guard.enforce(browser, blocklist, restrictions.own_addresses())
 
     async def _keep_enforcing(self, process: BrowserProcess, browser: SessionBrowser) -> None:
-        """So that a rule holds as soon as it is saved, and not only from the next call."""
+        """Applies each new rule as soon as it is saved, and not only from the next call."""
         while self.is_alive(browser):
             revision = self._changes.revision
             with suppress(Error):  # the next call tries again, and fails if it must
@@ -229,5 +247,5 @@ class BrowserPool:
             await self._changes.wait_past(revision)
 
 
-def _silent(place: str) -> Failure:
+def _no_answer(place: str) -> Failure:
     return Failure(Category.TIMEOUT, f"Nothing was done: the browser ({place}) does not answer.")

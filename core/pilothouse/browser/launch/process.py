@@ -1,4 +1,4 @@
-"""One Chromium that the hub is connected to, wherever it runs."""
+"""Represents one Chromium that the hub is connected to, wherever it runs."""
 
 import asyncio
 import shutil
@@ -16,27 +16,33 @@ from pilothouse.browser.session_browser import SessionBrowser
 
 @dataclass(eq=False)
 class BrowserProcess:
+    """Holds the connection to one Chromium, and the sessions that run in it."""
+
     browser: Browser
     options: LaunchOptions
-    scratch: Path | None = None  # a folder that ends with the process
+    temp_folder: Path | None = None  # a folder that ends with the process
     place: str | None = None  # for a browser that the hub did not start
-    guest: bool = False  # reached over CDP, so it may hold pages that are none of our business
+    guest: bool = False  # reached over CDP, so it may hold pages of other users
     on_loss: Callable[[], None] = lambda: None  # not called when the hub itself ends it
     key: object = None  # equal for the sessions that may share it
     pid: int | None = None
     sessions: list[SessionBrowser] = field(default_factory=list)
-    retirement: asyncio.TimerHandle | None = None
-    courier: RemoteDownloads | None = None
+    idle_timer: asyncio.TimerHandle | None = None
+    remote_downloads: RemoteDownloads | None = None
     cdp: CDPSession = field(init=False)
-    barrier: NavigationGuard = field(init=False)
+    guard: NavigationGuard = field(init=False)
 
     async def start(self) -> None:
+        """Starts the navigation guard.
+
+        It also finds a local pid, or follows a guest's downloads.
+        """
         self.cdp = cdp = await self.browser.new_browser_cdp_session()
-        self.barrier = NavigationGuard(cdp, self.options, self.sessions, guest=self.guest)
-        await self.barrier.raise_()
+        self.guard = NavigationGuard(cdp, self.options, self.sessions, guest=self.guest)
+        await self.guard.start()
         if self.guest:
-            self.courier = RemoteDownloads(cdp, self.sessions)
-            self.scratch = self.courier.folder
+            self.remote_downloads = RemoteDownloads(cdp, self.sessions)
+            self.temp_folder = self.remote_downloads.folder
         if not self.place:
             running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
             self.pid = next(each["id"] for each in running if each["type"] == "browser")
@@ -45,6 +51,6 @@ class BrowserProcess:
         await self.cdp.send("Browser.getVersion")
 
 
-def remove_scratch(folder: Path | None) -> None:
+def remove_temp_folder(folder: Path | None) -> None:
     if folder:
         shutil.rmtree(folder, ignore_errors=True)

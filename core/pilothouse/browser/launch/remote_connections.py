@@ -1,4 +1,4 @@
-"""The connections to remote browsers: one for each remote, shared by its sessions."""
+"""Connects to remote browsers: one connection for each remote, shared by its sessions."""
 
 from contextlib import suppress
 from functools import partial
@@ -20,54 +20,68 @@ _LOST = "the connection was lost"
 
 
 class RemoteConnections:
+    """Opens contexts on remotes, and reports each remote's health to `remotes`."""
+
     def __init__(self, driver: Driver, processes: BrowserProcesses) -> None:
         self.remotes = Remotes(self._probe)
         self._driver = driver
         self._processes = processes
 
     async def new_context(
-        self, station: RemoteState, options: LaunchOptions
+        self, remote_state: RemoteState, options: LaunchOptions
     ) -> tuple[BrowserProcess, BrowserContext]:
-        """Raises `Unreachable`, having marked the remote as down."""
-        settings, health = options.for_context() | options.for_proxy(), station.health
-        async with self._processes.lock(station):
-            if station.health == "down" != health:  # whoever had the lock has just found that out
-                raise Unreachable(station.problem)
+        """Opens a context on a remote.
+
+        If it cannot, it marks the remote as down and raises `Unreachable`.
+        """
+        settings, health = options.for_context() | options.for_proxy(), remote_state.health
+        async with self._processes.lock(remote_state):
+            if (
+                remote_state.health == "down" != health
+            ):  # whoever had the lock has just found that out
+                raise Unreachable(remote_state.problem)
             try:
                 made = await self._processes.share(
-                    station, partial(self._connect, station), settings
+                    remote_state, partial(self._connect, remote_state), settings
                 )
             except (Unreachable, Error) as error:
                 if isinstance(error, Error) and not errors.is_closure(error):
                     raise  # the session's own options are at fault
-                self.remotes.mark_down(station, _LOST if isinstance(error, Error) else str(error))
-                raise Unreachable(station.problem) from None
-        self.remotes.mark_up(station)
+                self.remotes.mark_down(
+                    remote_state, _LOST if isinstance(error, Error) else str(error)
+                )
+                raise Unreachable(remote_state.problem) from None
+        self.remotes.mark_up(remote_state)
         return made
 
-    async def _probe(self, station: RemoteState) -> None:
-        async with self._processes.lock(station):
+    async def _probe(self, remote_state: RemoteState) -> None:
+        async with self._processes.lock(remote_state):
             try:
-                if not self._processes.find(station):
-                    process = await self._processes.adopt(await self._connect(station), station)
-                    self._processes.linger(process)
+                if not self._processes.find(remote_state):
+                    process = await self._processes.adopt(
+                        await self._connect(remote_state), remote_state
+                    )
+                    self._processes.close_when_idle(process)
             except Error as error:
                 raise Unreachable(errors.connection_problem(error)) from None
 
-    async def _connect(self, station: RemoteState) -> BrowserProcess:
-        remote = station.remote
+    async def _connect(self, remote_state: RemoteState) -> BrowserProcess:
+        remote = remote_state.remote
         process = BrowserProcess(
             await connect_remote((await self._driver.running()).chromium, remote),
             LaunchOptions(),
             place=f"remote {remote.name}",
             guest=remote.kind == "cdp",
-            on_loss=partial(self.remotes.mark_down, station, _LOST),
+            on_loss=partial(self.remotes.mark_down, remote_state, _LOST),
         )
-        spawn(self._take_pulse(process))
+        spawn(self._check_heartbeat(process))
         return process
 
-    async def _take_pulse(self, process: BrowserProcess) -> None:
-        """A host that loses its power or its network closes no connection."""
+    async def _check_heartbeat(self, process: BrowserProcess) -> None:
+        """Pings a remote until it stops answering, and then drops it.
+
+        A host that loses its power or its network closes no connection.
+        """
         cdp = None
         with suppress(Error):
             while True:

@@ -1,4 +1,4 @@
-"""Downloads of a browser that is reached over CDP, and whose disk may be another machine's."""
+"""Fetches the downloads of a browser that is reached over CDP, whose disk may be remote."""
 
 import asyncio
 import base64
@@ -12,7 +12,7 @@ from playwright.async_api import CDPSession, Error
 
 from pilothouse.base.failures import Category, Failure
 from pilothouse.browser import errors
-from pilothouse.browser.isolated_world import world_apart
+from pilothouse.browser.isolated_world import isolated_context
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 
@@ -23,7 +23,7 @@ _BYTES = "function () { return new Blob(this.files) }"
 
 
 class RemoteDownload:
-    """One download. It has what commands use of Playwright's `Download`."""
+    """Represents one download, with what commands use of Playwright's `Download`."""
 
     def __init__(self, browser: SessionBrowser, url: str, suggested_filename: str) -> None:
         self.url = url
@@ -34,6 +34,7 @@ class RemoteDownload:
         self._size = 0
 
     def end(self, file: str | None, size: int) -> None:
+        """Records the end of the download. `file` is None if it did not complete."""
         self._file, self._size = file, size
         self._ended.set()
 
@@ -45,7 +46,7 @@ class RemoteDownload:
         await self._ended.wait()
         tab = self._browser.active or next(iter(self._browser.tabs), None)
         with suppress(Error):
-            if tab and self._file and await _carry(tab, self._file, path) == self._size:
+            if tab and self._file and await _copy_file(tab, self._file, path) == self._size:
                 return
         self._browser.downloads.remove(self)  # or it would stand in the way of the next
         raise Failure(
@@ -56,6 +57,8 @@ class RemoteDownload:
 
 
 class RemoteDownloads:
+    """Follows one browser's downloads, and reports each to its session."""
+
     def __init__(self, cdp: CDPSession, sessions: list[SessionBrowser]) -> None:
         # Chromium makes it, on its own machine, where the hub's temp folder may not exist.
         self.folder = Path(f"/tmp/pilothouse-downloads-{secrets.token_hex(8)}")
@@ -66,16 +69,19 @@ class RemoteDownloads:
         cdp.on("Browser.downloadProgress", self._on_progress)
 
     async def serve(self, browser: SessionBrowser) -> None:
-        """A person's browser goes on saving where it always does. The headless shell has no such
-        place, and a context of our own has nobody to disturb."""
-        browser.downloads_by_courier = True
-        how: dict[str, Any] = {"behavior": "allowAndName", "downloadPath": str(self.folder)}
+        """Has the browser report a session's downloads, and chooses where it saves them.
+
+        A person's browser goes on saving where it always does. The headless shell has no such
+        place, and a context of our own disturbs nobody, so both save to `folder`.
+        """
+        browser.has_remote_downloads = True
+        behavior: dict[str, Any] = {"behavior": "allowAndName", "downloadPath": str(self.folder)}
         if not browser.options.attached:
-            how["browserContextId"] = browser.context_id
+            behavior["browserContextId"] = browser.context_id
         elif not (await self._cdp.send("Browser.getVersion"))["product"].startswith("Headless"):
-            how = {"behavior": "default"}
+            behavior = {"behavior": "default"}
         try:
-            await self._cdp.send("Browser.setDownloadBehavior", how | {"eventsEnabled": True})
+            await self._cdp.send("Browser.setDownloadBehavior", behavior | {"eventsEnabled": True})
         except Error as error:
             if errors.is_closure(error):
                 raise
@@ -84,20 +90,25 @@ class RemoteDownloads:
     def _on_begin(self, event: dict[str, Any]) -> None:
         for browser in self._sessions:
             if browser.has_frame(event["frameId"]):
-                parcel = RemoteDownload(browser, event["url"], event["suggestedFilename"])
-                self._under_way[event["guid"]] = parcel
-                browser.note_download(parcel)
+                download = RemoteDownload(browser, event["url"], event["suggestedFilename"])
+                self._under_way[event["guid"]] = download
+                browser.note_download(download)
 
     def _on_progress(self, event: dict[str, Any]) -> None:
-        if event["state"] != "inProgress" and (parcel := self._under_way.pop(event["guid"], None)):
+        if event["state"] != "inProgress" and (
+            download := self._under_way.pop(event["guid"], None)
+        ):
             file = event.get("filePath") or str(self.folder / event["guid"])
-            parcel.end(file if event["state"] == "completed" else None, event["receivedBytes"])
+            download.end(file if event["state"] == "completed" else None, event["receivedBytes"])
 
 
-async def _carry(tab: Tab, file: str, path: Path) -> int:
-    """CDP reads no files, but it reads what a file input holds. The page cannot see this one."""
+async def _copy_file(tab: Tab, file: str, path: Path) -> int:
+    """Copies a file from the browser's machine to `path`, and returns its size.
+
+    CDP reads no files, but it reads what a file input holds. The page cannot see this input.
+    """
     cdp = tab.cdp
-    world = await world_apart(tab.cdp, tab.target_id)
+    world = await isolated_context(tab.cdp, tab.target_id)
     made = await cdp.send("Runtime.evaluate", {"expression": _FILE_INPUT, "contextId": world})
     field = {"objectId": made["result"]["objectId"]}
     await cdp.send("DOM.setFileInputFiles", field | {"files": [file]})

@@ -1,1 +1,1 @@
-"""Shows a page to a person (`camera`, `projector`) and carries their input back (`steering`)."""
+"""Shows a page to a person, as text or as pictures, and carries their input back to it."""

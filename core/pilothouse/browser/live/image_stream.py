@@ -1,4 +1,4 @@
-"""A page's pictures at full resolution, for whoever is looking, and only then."""
+"""Streams a page's pictures at full resolution, for as long as somebody watches."""
 
 import asyncio
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ LONGEST_SIDE = 4096
 
 
 class ImageSubscriber:
-    """Holds one picture, so a slow viewer skips the stale ones."""
+    """Holds the newest picture for one viewer, so that a slow viewer skips the stale ones."""
 
     def __init__(self) -> None:
         self._newest: Picture | None = None
@@ -25,6 +25,7 @@ class ImageSubscriber:
         self._arrival.notify()
 
     async def next(self) -> Picture:
+        """Waits for a picture that differs from the last one that was returned."""
         await self._arrival.wait_until(lambda: self._newest != self._shown)
         assert self._newest
         self._shown = self._newest
@@ -32,27 +33,32 @@ class ImageSubscriber:
 
 
 class ImageStream:
+    """Shares one screencast among its subscribers."""
+
     def __init__(self, page: Page) -> None:
         self._screencast = Screencast(page, FixedDelay(), quality=85, longest_side=LONGEST_SIDE)
-        self._seats: list[ImageSubscriber] = []
-        self._over = asyncio.Event()
+        self._subscribers: list[ImageSubscriber] = []
+        self._stop = asyncio.Event()
 
     @contextmanager
     def watch(self) -> Iterator[ImageSubscriber]:
-        """A seat gets no picture from before it was taken, which may have been a private time."""
-        if self._seats:
+        """Subscribes for the length of the block.
+
+        A subscriber gets no picture from before that, since it may have been a private time.
+        """
+        if self._subscribers:
             self._screencast.restart()
         else:
-            self._over = asyncio.Event()
-            spawn(self._screencast.run(self._project, self._over))
-        self._seats.append(seat := ImageSubscriber())
+            self._stop = asyncio.Event()
+            spawn(self._screencast.run(self._publish, self._stop))
+        self._subscribers.append(subscriber := ImageSubscriber())
         try:
-            yield seat
+            yield subscriber
         finally:
-            self._seats.remove(seat)
-            if not self._seats:
-                self._over.set()
+            self._subscribers.remove(subscriber)
+            if not self._subscribers:
+                self._stop.set()
 
-    def _project(self, picture: Picture) -> None:
-        for seat in self._seats:
-            seat.receive(picture)
+    def _publish(self, picture: Picture) -> None:
+        for subscriber in self._subscribers:
+            subscriber.receive(picture)

@@ -21,13 +21,13 @@ _CHANGED_ENTRIES = script("browser/live/js/typing.js", "changedEntries")
 _DESCRIBE_FOCUS = script("browser/live/js/focus.js", "describeFocus")
 _FOCUS_SECONDS = 3.0
 _OVERLAP = 200  # between the pieces of a long run, so that no passage falls between two
-_MOST_PIECES = 32
+_MAX_PIECES = 32
 _CHORD = re.compile(r"((?:(?:Alt|Control|Meta|Shift)\+)*)(.+)", re.DOTALL)
 _EDITING_KEYS = ("Backspace", "Delete", "Control+v", "Meta+v", "Shift+Insert")
 
 
 class FieldEntry(BaseModel, hide_input_in_errors=True):
-    """Text that a person has put into a field."""
+    """Holds text that a person has put into a field."""
 
     field: str = ""  # the same for the field's next element, after a redraw
     part: str = ""  # a field can have several texts: a box, its row, and the run of keys
@@ -40,10 +40,12 @@ class FieldEntry(BaseModel, hide_input_in_errors=True):
 
 
 class _Preparation(BaseModel, hide_input_in_errors=True):
+    """Holds what the page reports just before a gesture is sent."""
+
     entries: list[FieldEntry] = []
     taken: bool = False  # by the menu of a select
     target: FieldEntry = FieldEntry()
-    empty: bool = False  # the target
+    empty: bool = False  # whether the target is
     page_text: str = ""
 
 
@@ -51,7 +53,7 @@ _ENTRIES = TypeAdapter(list[FieldEntry], config={"hide_input_in_errors": True})
 
 
 def text_of(gesture: Gesture) -> str:
-    """The characters that a gesture types."""
+    """Returns the characters that a gesture types."""
     if isinstance(gesture, KeyPress):
         key = gesture.key.removeprefix("Shift+")
         return key if len(key) == 1 else ""
@@ -59,7 +61,7 @@ def text_of(gesture: Gesture) -> str:
 
 
 async def describe_focus(page: Page) -> Focus | None:
-    """None if the page does not say."""
+    """Describes the element that has the focus. Returns None if the page does not answer."""
     with anyio.move_on_after(_FOCUS_SECONDS), suppress(Error, ValidationError):
         async with _target(page, None) as target:
             focus = Focus.model_validate_json(await target.evaluate(_DESCRIBE_FOCUS))
@@ -73,7 +75,7 @@ async def _always() -> bool:
 
 
 class InputForwarder:
-    """One page during one take-over.
+    """Sends a person's gestures to one page during one take-over, and reports what they type.
 
     Beside each field's content it reports each unbroken run of keys. That needs no help from the
     page, so it also covers a canvas, a field that empties itself and a page that leaves at once.
@@ -89,7 +91,7 @@ class InputForwarder:
     async def apply(
         self, gesture: Gesture, may_send: Callable[[], Awaitable[bool]] = _always
     ) -> None:
-        """Returns once the page has handled the gesture, however long that takes.
+        """Sends a gesture, and returns once the page has handled it, however long that takes.
 
         `may_send` is asked at the last moment. Raises Playwright's error if the gesture could not
         be sent; its text may quote what was typed.
@@ -108,7 +110,7 @@ class InputForwarder:
                 preparation = await self._prepare(target, gesture)
             if not await may_send() or preparation.taken:
                 return
-            self._note_keys(gesture, preparation)
+            self._track_key_run(gesture, preparation)
             if isinstance(gesture, KeyPress):
                 await self._press(gesture.key)
             elif isinstance(gesture, Mouse):
@@ -122,13 +124,17 @@ class InputForwarder:
 
     async def _prepare(self, target: ElementHandle, gesture: Gesture) -> _Preparation:
         edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
-        order = {"gesture": gesture.model_dump(), "takeOver": self._take_over, "edits": bool(edits)}
-        preparation = _Preparation.model_validate_json(await target.evaluate(_PREPARE, order))
+        request = {
+            "gesture": gesture.model_dump(),
+            "takeOver": self._take_over,
+            "edits": bool(edits),
+        }
+        preparation = _Preparation.model_validate_json(await target.evaluate(_PREPARE, request))
         self._report(*preparation.entries)
         self._page_text = preparation.page_text or self._page_text
         return preparation
 
-    def _note_keys(self, gesture: Gesture, preparation: _Preparation) -> None:
+    def _track_key_run(self, gesture: Gesture, preparation: _Preparation) -> None:
         text, target = text_of(gesture), preparation.target
         if text and preparation.empty:  # the last box of a code, whose page may leave at once
             self._report(target.model_copy(update={"value": text}))
@@ -143,8 +149,11 @@ class InputForwarder:
             self._report(self._run)
 
     def _last_piece(self, run: FieldEntry, text: str) -> FieldEntry:
-        """Reports the earlier pieces of a run that is too long to be one private value."""
-        for number in range(_MOST_PIECES - 1):
+        """Returns a run's last piece.
+
+        A run that is too long for one private value has earlier pieces, which are reported here.
+        """
+        for number in range(_MAX_PIECES - 1):
             if len(text) <= LONGEST_VALUE:
                 break
             piece, text = text[:LONGEST_VALUE], text[LONGEST_VALUE - _OVERLAP :]
@@ -186,7 +195,7 @@ class InputForwarder:
 
 @asynccontextmanager
 async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[ElementHandle]:
-    """The element under the mouse or with the focus, in whichever frame it is."""
+    """Finds the element under the mouse or with the focus, in whichever frame it is."""
     point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
     frame = page.main_frame
     with Handles() as handles:

@@ -1,4 +1,4 @@
-"""A person's keys and clicks on their way to a page. They wait, in order, for one that is slow."""
+"""Queues a person's keys and clicks, so that they reach even a slow page in order."""
 
 import asyncio
 import time
@@ -16,7 +16,7 @@ from pilothouse.browser.live.input import FieldEntry, InputForwarder
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste
 
-MOST_WAITING = 5000
+MAX_WAITING = 5000
 _STALL_SECONDS = 1.0
 _REPLY_SECONDS = 3.0
 _LOSS_SHOWN_SECONDS = 15.0
@@ -27,7 +27,7 @@ class _Input:
     tab: Tab
     document: int  # the one that the person saw
     gesture: Gesture
-    over: asyncio.Event = field(default_factory=asyncio.Event)
+    handled: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
     def is_move(self) -> bool:
@@ -43,7 +43,10 @@ class _Input:
 
 
 class InputQueue:
-    """If one input cannot be delivered, all those behind it go too, and `loss` says so."""
+    """Sends one take-over's input in order.
+
+    If one input cannot be delivered, all those behind it are dropped too, and `loss` says so.
+    """
 
     def __init__(
         self, take_over: str, on_entry: Callable[[FieldEntry], None], on_change: Callable[[], None]
@@ -54,7 +57,7 @@ class InputQueue:
         self._on_entry = on_entry
         self._on_change = on_change
         self._waiting: deque[_Input] = deque()
-        self._steerings: dict[Tab, InputForwarder] = {}
+        self._forwarders: dict[Tab, InputForwarder] = {}
         self._worker: asyncio.Task[object] | None = None
         self._sent = 0
         self._lost_at = 0.0
@@ -62,19 +65,19 @@ class InputQueue:
 
     @property
     def keys_waiting(self) -> int:
-        """Counted only once the page has been slow enough for the person to wonder."""
+        """Counts the queued keys, but only once the page has been slow enough to notice."""
         return sum(each.is_key for each in self._waiting) if self.stalled else 0
 
     async def put(self, tab: Tab, gesture: Gesture) -> None:
-        """Takes its place in the queue at once. Returns when it is handled, or after a while."""
+        """Queues a gesture at once. Returns when it is handled, or after a few seconds."""
         waiting = _Input(tab, tab.document, gesture)
         # A mouse moves faster than a page follows it, so a move replaces one that still waits.
         if waiting.is_move and len(self._waiting) > 1 and self._waiting[-1].is_move:
-            self._waiting.pop().over.set()
+            self._waiting.pop().handled.set()
         self._waiting.append(waiting)
         if tab.dialog:
             self.discard("the page has opened a dialog")
-        elif len(self._waiting) > MOST_WAITING:
+        elif len(self._waiting) > MAX_WAITING:
             self.discard("the page does not answer")
         elif not self._worker or self._worker.done():
             self._worker = spawn(self._work())
@@ -82,17 +85,17 @@ class InputQueue:
             self._on_change()
         else:
             with anyio.move_on_after(_REPLY_SECONDS):
-                await waiting.over.wait()
+                await waiting.handled.wait()
 
     async def flush(self, seconds: float) -> None:
-        """Waits for all that is queued to arrive, or discards it once nothing moves for so long."""
+        """Waits for all that is queued to arrive, or drops it once nothing moves for `seconds`."""
         last = -1
         while self._worker and not self._worker.done() and self._sent != last:
             last = self._sent
             await asyncio.wait([self._worker], timeout=seconds)
         self.discard("the page does not answer")
 
-    def discard(self, why: str, *also: _Input) -> None:
+    def discard(self, reason: str, *also: _Input) -> None:
         """Drops what has not been sent, so that it never lands later."""
         lost = [*also, *self._waiting]
         self._waiting.clear()
@@ -100,31 +103,31 @@ class InputQueue:
         if worker:
             worker.cancel()
         for each in lost:
-            each.over.set()
+            each.handled.set()
         if any(each.is_key or each.is_click for each in lost):
             self._lost_keys += sum(each.is_key for each in lost)
             self._lost_clicks += sum(each.is_click for each in lost)
             counts = ((self._lost_keys, "key"), (self._lost_clicks, "click"))
-            what = " and ".join(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n)
-            self.loss, self._lost_at = f"{what} did not reach the page: {why}.", time.monotonic()
+            what = " and ".join(f"{n} {noun}{'s' if n > 1 else ''}" for n, noun in counts if n)
+            self.loss, self._lost_at = f"{what} did not reach the page: {reason}.", time.monotonic()
         self._on_change()
 
     async def _work(self) -> None:
         while self._waiting:
             current = self._waiting[0]
-            if current.tab not in self._steerings:
-                steering = InputForwarder(current.tab.page, self._take_over, self._on_entry)
-                self._steerings[current.tab] = steering
+            if current.tab not in self._forwarders:
+                forwarder = InputForwarder(current.tab.page, self._take_over, self._on_entry)
+                self._forwarders[current.tab] = forwarder
             timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._note_stall)
             try:
-                await self._steerings[current.tab].apply(
+                await self._forwarders[current.tab].apply(
                     current.gesture, partial(self._take, current)
                 )
             except Error as error:
                 self._fail(current, error)
             finally:
                 timer.cancel()
-                current.over.set()
+                current.handled.set()
             if self._worker is not asyncio.current_task():
                 return
         if self.stalled:

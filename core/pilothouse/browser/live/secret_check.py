@@ -1,4 +1,4 @@
-"""Whether a picture of a page would give away what was typed into it in private."""
+"""Tells whether a picture of a page would give away what was typed into it in private."""
 
 import json
 from typing import Any
@@ -11,13 +11,16 @@ from pilothouse.browser.scripts import script
 from pilothouse.redaction import PrivateValues, Redactor
 
 _READABLE_CONTENT = script("browser/live/js/readable-content.js")
-PATIENCE = 2.0
+_TIMEOUT_SECONDS = 2.0
 
 
 async def shows_private(page: Page, private: PrivateValues) -> bool | None:
-    """None if the page did not say, as when it is busy, navigating or held by a dialog."""
+    """Says whether any frame of a page shows one of the private values.
+
+    Returns None if the page did not answer, as when it is busy, navigating or held by a dialog.
+    """
     try:
-        with anyio.fail_after(PATIENCE):
+        with anyio.fail_after(_TIMEOUT_SECONDS):
             # A frame that has not loaded yet never answers.
             answers = [
                 await frame.evaluate(_READABLE_CONTENT) for frame in page.frames if frame.url
@@ -33,6 +36,9 @@ async def shows_private(page: Page, private: PrivateValues) -> bool | None:
 
 
 def _holds_private(contents: Any, redactor: Redactor) -> bool:
-    # The plain redactor stands for all that is masked for other reasons, such as a URL's token.
+    """Says whether the private values mask anything that a plain redactor would not.
+
+    Unlike a recording, the live view is not withheld for other secrets, such as a URL's token.
+    """
     plain = Redactor().data(contents, from_page=True)
     return bool(redactor.data(contents, from_page=True) != plain)

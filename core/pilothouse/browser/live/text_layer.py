@@ -15,15 +15,15 @@ from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
 _READ_LAYER = script("browser/live/js/layer.js", "readLayer")
 _PLACE_FRAME = script("browser/live/js/visibility.js", "placeFrame")
 _VISIBLE_POINTS = script("browser/live/js/visibility.js", "visiblePoints")
-PAGE_PATIENCE = 1.0
-FRAME_PATIENCE = 0.4
+_PAGE_SECONDS = 1.0
+_FRAME_SECONDS = 0.4
 
 AnyBox = TypeVar("AnyBox", bound=Box)
 
 
 @dataclass(frozen=True)
 class _Placement:
-    """Where a frame's content lies in its parent."""
+    """Converts a frame's coordinates to those of its parent."""
 
     x: float
     y: float
@@ -42,13 +42,13 @@ class _Placement:
             }
         )
 
-    def passage(self, passage: TextBlock) -> TextBlock:
-        return passage.model_copy(
+    def block(self, block: TextBlock) -> TextBlock:
+        return block.model_copy(
             update={
-                "lines": [[self._run(run) for run in line] for line in passage.lines],
-                "left": self.x + max(passage.left * self.scale, 0),
-                "right": self.x + min(passage.right * self.scale, self.width),
-                "focused": passage.focused and self.focused,
+                "lines": [[self._run(run) for run in line] for line in block.lines],
+                "left": self.x + max(block.left * self.scale, 0),
+                "right": self.x + min(block.right * self.scale, self.width),
+                "focused": block.focused and self.focused,
             }
         )
 
@@ -58,7 +58,10 @@ class _Placement:
 
 
 class TextLayerReader:
-    """A frame that does not answer keeps its last text, and is not asked again until it does."""
+    """Reads the visible text of all the frames of a page.
+
+    A frame that does not answer keeps its last text, and is not asked again until it does.
+    """
 
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -69,7 +72,7 @@ class TextLayerReader:
     async def read(self) -> TextLayer:
         self.stale = False
         self._layers = {f: layer for f, layer in self._layers.items() if not f.is_detached()}
-        return await self._latest(self._page.main_frame, PAGE_PATIENCE)
+        return await self._latest(self._page.main_frame, _PAGE_SECONDS)
 
     def close(self) -> None:
         for read in list(self._reads.values()):
@@ -96,10 +99,10 @@ class TextLayerReader:
 
     async def _with_children(self, frame: Frame) -> TextLayer:
         own = TextLayer.model_validate_json(await frame.evaluate(_READ_LAYER))
-        reads = (self._latest(child, FRAME_PATIENCE) for child in frame.child_frames)
+        reads = (self._latest(child, _FRAME_SECONDS) for child in frame.child_frames)
         layers = [own, *await asyncio.gather(*reads)]
         return TextLayer(
-            passages=[passage for layer in layers for passage in layer.passages],
+            passages=[block for layer in layers for block in layer.passages],
             pictures=[picture for layer in layers for picture in layer.pictures],
             menu=next((layer.menu for layer in layers if layer.menu), None),
         )
@@ -109,22 +112,22 @@ class TextLayerReader:
             element = handles.hold(await frame.frame_element())
             if not (found := await element.evaluate(_PLACE_FRAME)):
                 return TextLayer()
-            place = _Placement(**found)
+            placement = _Placement(**found)
             inner = await self._with_children(frame)
             return TextLayer(
-                passages=await _uncovered(element, [place.passage(p) for p in inner.passages]),
-                pictures=[place.box(picture) for picture in inner.pictures],
-                menu=place.box(inner.menu) if inner.menu and place.focused else None,
+                passages=await _uncovered(element, [placement.block(p) for p in inner.passages]),
+                pictures=[placement.box(picture) for picture in inner.pictures],
+                menu=placement.box(inner.menu) if inner.menu and placement.focused else None,
             )
 
 
 async def _uncovered(frame_element: ElementHandle, passages: list[TextBlock]) -> list[TextBlock]:
-    """The passages without the lines that the parent document covers or clips."""
-    starts = [line[0] for passage in passages for line in passage.lines]
+    """Returns the blocks without the lines that the parent document covers or clips."""
+    starts = [line[0] for block in passages for line in block.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
     seen = iter(await frame_element.evaluate(_VISIBLE_POINTS, json.dumps(points)))
     return [
-        passage.model_copy(update={"lines": lines})
-        for passage in passages
-        if (lines := [line for line in passage.lines if next(seen, "0") == "1"])
+        block.model_copy(update={"lines": lines})
+        for block in passages
+        if (lines := [line for line in block.lines if next(seen, "0") == "1"])
     ]

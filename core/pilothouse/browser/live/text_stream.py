@@ -1,4 +1,4 @@
-"""Films a page for whoever is looking, and only then."""
+"""Streams views of a page, each a picture with its text, for as long as somebody watches."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -11,98 +11,102 @@ from pilothouse.browser.live.screencast import FRAME_INTERVAL, FixedDelay, Pictu
 from pilothouse.browser.live.text_layer import TextLayerReader
 from pilothouse.protocol.live_view import PageView
 
-FIRST_PICTURE_PATIENCE = 1.0
-STALE_TEXT_RETRY = 0.5
-LONGEST_BLINK = 0.8
+_FIRST_PICTURE_SECONDS = 1.0
+_STALE_RETRY_SECONDS = 0.5
+_LONGEST_BLINK_SECONDS = 0.8
 
 
 class TextSubscriber:
-    """One viewer's place in the film."""
+    """Remembers which view one viewer was given last."""
 
-    def __init__(self, film: "_Composer") -> None:
-        self._film = film
+    def __init__(self, composer: "_Composer") -> None:
+        self._composer = composer
         self._shown: PageView | None = None
 
     async def next(self) -> PageView:
-        """The current view at first; from then on the newest, once it differs from the last."""
-        self._shown = await self._film.view_after(self._shown)
+        """Returns the current view at first, and then the newest once it differs from the last."""
+        self._shown = await self._composer.view_after(self._shown)
         return self._shown
 
 
 class TextStream:
-    """Runs a screencast of the page while any lens is open."""
+    """Runs a screencast of the page while it has any subscriber."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
-        self._film: _Composer | None = None
-        self._paces: list[float] = []  # of the open lenses
+        self._composer: _Composer | None = None
+        self._paces: list[float] = []  # of the subscribers
         self._pacing = FixedDelay()
         self._screencast = Screencast(page, self._pacing, quality=80, longest_side=960)
         self._runs: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
     async def watch(self, pace: float = FRAME_INTERVAL) -> AsyncIterator[TextSubscriber]:
-        """`pace` is the time between views. The hastiest lens sets it for all."""
-        if self._film is None:
-            self._film = _Composer(self._page, self._pacing)
-            run = asyncio.create_task(self._run(self._film))
+        """Subscribes for the length of the block.
+
+        `pace` is the time between views, and the shortest that any subscriber asks for holds for
+        all.
+        """
+        if self._composer is None:
+            self._composer = _Composer(self._page, self._pacing)
+            run = asyncio.create_task(self._run(self._composer))
             self._runs.add(run)
             run.add_done_callback(self._runs.discard)
-        film = self._film
+        composer = self._composer
         self._paces.append(pace)
         self._pacing.seconds = min(self._paces)
         try:
-            yield TextSubscriber(film)
+            yield TextSubscriber(composer)
         finally:
-            # Nothing is awaited here, so a cancelled viewer cannot leave the camera running.
+            # Nothing is awaited here, so a cancelled viewer cannot leave the screencast running.
             self._paces.remove(pace)
             self._pacing.seconds = min(self._paces, default=FRAME_INTERVAL)
             if not self._paces:
-                film.over.set()
-                self._film = None
+                composer.stop.set()
+                self._composer = None
 
     def nudge(self) -> None:
-        """Read the text again: input can change it without changing a pixel."""
-        if self._film:
-            self._film.nudge()
+        """Reads the text again at once, since input can change it without changing a pixel."""
+        if self._composer:
+            self._composer.nudge()
 
-    async def _run(self, film: "_Composer") -> None:
-        developing = asyncio.create_task(film.develop())
+    async def _run(self, composer: "_Composer") -> None:
+        composing = asyncio.create_task(composer.compose())
         try:
-            await self._screencast.run(film.expose, film.over)
+            await self._screencast.run(composer.set_picture, composer.stop)
         finally:
-            developing.cancel()
+            composing.cancel()
 
 
 class _Composer:
-    """Joins the newest picture to freshly read text, whenever a lens waits and either changed."""
+    """Joins the newest picture to freshly read text, when a subscriber waits and either changed."""
 
     def __init__(self, page: Page, pacing: FixedDelay) -> None:
-        self.over = asyncio.Event()
+        self.stop = asyncio.Event()
         self._pacing = pacing
         self._page = page
         self._reader = TextLayerReader(page)
         self._picture: Picture | None = None
         self._view: PageView | None = None
         self._changed = asyncio.Event()
-        self._nudged = asyncio.Event()
+        self._urgent = asyncio.Event()
         self._wanted = asyncio.Event()
         self._published = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
         # The last two pictures, if they had the same text and a caret: the phases of its blink.
         self._blink: list[str] = []
 
-    def expose(self, picture: Picture) -> None:
+    def set_picture(self, picture: Picture) -> None:
         self._picture = picture
         if picture.jpeg in self._blink and not self._reader.stale:
             # If no other phase follows, it was no blink and must be shown after all.
-            self._wake_in(LONGEST_BLINK)
+            self._wake_in(_LONGEST_BLINK_SECONDS)
         else:
             self._changed.set()
 
     def nudge(self) -> None:
         self._changed.set()
-        self._nudged.set()
+        self._urgent.set()
 
     async def view_after(self, shown: PageView | None) -> PageView:
         while self._view is None or self._view is shown:
@@ -110,28 +114,29 @@ class _Composer:
             await self._published.wait()
         return self._view
 
-    async def develop(self) -> None:
-        self._wake_in(FIRST_PICTURE_PATIENCE)
+    async def compose(self) -> None:
+        """Publishes views at the screencast's pace, until it is cancelled or the page closes."""
+        self._wake_in(_FIRST_PICTURE_SECONDS)
         try:
             while True:
                 await self._wanted.wait()
                 await self._changed.wait()
                 self._changed.clear()
-                self._nudged.clear()
+                self._urgent.clear()
                 if self._page.is_closed():
                     return
                 pause = anyio.current_time() + self._pacing.seconds
-                await self._take()
+                await self._compose_view()
                 with anyio.CancelScope(deadline=pause):  # a person's key does not wait it out
-                    await self._nudged.wait()
+                    await self._urgent.wait()
         finally:
             self._wake_in(None)
             self._reader.close()
 
-    async def _take(self) -> None:
+    async def _compose_view(self) -> None:
         picture = self._picture
         layer = await self._reader.read()
-        self._wake_in(STALE_TEXT_RETRY if self._reader.stale else None)
+        self._wake_in(_STALE_RETRY_SECONDS if self._reader.stale else None)
         if self._reader.stale and not (picture or layer.passages):
             return  # a page that is slow to answer must not pass for a blank one
         data = picture.jpeg if picture else ""
@@ -142,7 +147,7 @@ class _Composer:
             height=round(picture.height) if picture else size["height"],
             layer=layer,
         )
-        if not any(passage.focused for passage in layer.passages):
+        if not any(block.focused for block in layer.passages):
             self._blink = []
         elif self._view and self._view.layer == layer:
             self._blink = [*(phase for phase in self._blink if phase != data), data][-2:]

@@ -1,1 +1,1 @@
-"""Accessibility snapshots, and the refs that agents act on."""
+"""Takes accessibility snapshots, and keeps the refs that agents act on."""

@@ -1,4 +1,4 @@
-"""A short stand-in for a snapshot that is too long to put in an agent's context."""
+"""Summarises a snapshot that is too long to put in an agent's context."""
 
 import re
 from collections import Counter
@@ -23,13 +23,15 @@ _LINE_LIMIT = 300
 
 @dataclass(eq=False, slots=True)
 class SnapshotLine:
+    """Holds one line of a snapshot, with its node and its ref."""
+
     node: Node
     ref: str | None
     text: str
 
 
 class _Zone(NamedTuple):
-    """What a node is inside of, or is itself."""
+    """Says which kinds of landmark a node is inside of, or is itself."""
 
     advert: bool = False
     chrome: bool = False
@@ -39,21 +41,23 @@ class _Zone(NamedTuple):
 
 
 def is_long(lines: list[SnapshotLine]) -> bool:
+    """Says whether a snapshot has so many lines, refs or characters that it is compacted."""
     refs = sum(line.ref is not None for line in lines)
     return len(lines) > LINES or refs > REFS or sum(len(n.text) + 1 for n in lines) > CHARACTERS
 
 
 def compact(origin: str, lines: list[SnapshotLine]) -> tuple[str, dict[str, Any]]:
+    """Returns the summary's text and its data: the main content and the likeliest controls."""
     roles = Counter(line.node.role for line in lines if line.ref)
     zones = _zones(lines[0].node)
     kept = [line for line in lines if not zones[line.node].advert]
     content = [line for line in kept if not zones[line.node].chrome]
-    redacted = [line for line in content if line.node.text or name_of(line.node)]
-    main = ([line for line in redacted if zones[line.node].main] or redacted)[:8]
+    with_text = [line for line in content if line.node.text or name_of(line.node)]
+    main = ([line for line in with_text if zones[line.node].main] or with_text)[:8]
     shown = set(main)
     blocks = [("Main content", main)]
     sections: dict[Node, list[SnapshotLine]] = {}
-    for line in redacted:
+    for line in with_text:
         if line not in shown and (section := zones[line.node].section):
             sections.setdefault(section, []).append(line)
     for section, members in list(sections.items())[:2]:
@@ -61,14 +65,14 @@ def compact(origin: str, lines: list[SnapshotLine]) -> tuple[str, dict[str, Any]
         shown.update(members[:2])
     controls = [line for line in kept if line.ref and line.node.interactive and line not in shown]
     ranks = {line: _rank(line.node, zones[line.node]) for line in controls}
-    ranked = _varied(sorted(controls, key=ranks.__getitem__))
+    ranked = _distinct_first(sorted(controls, key=ranks.__getitem__))
     valuable = [line for line in ranked[12:] if ranks[line][1] < 5][:10]
     blocks += [("Key refs", ranked[:8]), ("Other refs", ranked[8:12]), ("More controls", valuable)]
     top_roles = ", ".join(f"{role} {count}" for role, count in roles.most_common(4))
     text = [f"Compact snapshot of {origin}", f"{roles.total()} refs ({top_roles}), all usable."]
     for title, members in blocks:
         if members:
-            text += [f"{title}:", *(_brief(line.text.strip()) for line in members)]
+            text += [f"{title}:", *(_shorten(line.text.strip()) for line in members)]
     text.append("Narrow it with --search TEXT, --filter role=ROLE or -s CSS.")
     return "\n".join(text), {
         "compacted": True,
@@ -80,7 +84,7 @@ def compact(origin: str, lines: list[SnapshotLine]) -> tuple[str, dict[str, Any]
     }
 
 
-def _brief(text: str) -> str:
+def _shorten(text: str) -> str:
     if len(text) <= _LINE_LIMIT:
         return text
     # Cut between words, so that no secret is split before it can be masked.
@@ -89,7 +93,7 @@ def _brief(text: str) -> str:
 
 
 def _zones(member: Node) -> dict[Node, _Zone]:
-    """For every node of the tree that `member` is in."""
+    """Returns the zone of every node of the tree that `member` is in."""
     root = [member, *member.ancestors()][-1]
     zones: dict[Node, _Zone] = {}
     for node in root.walk():
@@ -111,7 +115,7 @@ def _is_advert(node: Node) -> bool:
 
 
 def _rank(node: Node, zone: _Zone) -> tuple[int, int]:
-    """Lower comes first: what blocks the page, then content, then chrome; fields before links."""
+    """Returns a control's sort key: dialogs, then content, then chrome; fields before links."""
     place = 0 if zone.dialog else 1
     if node.role in FIELDS or node.editable:
         return place, 0
@@ -122,8 +126,8 @@ def _rank(node: Node, zone: _Zone) -> tuple[int, int]:
     return place, {"tab": 2, "link": 4 if node.name else 5, "option": 6}.get(node.role, 3)
 
 
-def _varied(lines: list[SnapshotLine]) -> list[SnapshotLine]:
-    """Fifty Delete buttons should not crowd out the one Save."""
+def _distinct_first(lines: list[SnapshotLine]) -> list[SnapshotLine]:
+    """Moves repeated controls to the end, so that fifty Deletes do not crowd out the one Save."""
     first: dict[tuple[str, str], SnapshotLine] = {}
     for line in lines:
         first.setdefault((line.node.role, name_of(line.node)), line)

@@ -1,4 +1,4 @@
-"""What a part of the tree says about the record that it shows."""
+"""Reads the text that identifies a row, card, dialog or page in the accessibility tree."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pilothouse.browser.snapshot.node import CONTROLS, FIELDS, Node
 
 DIALOGS = {"dialog", "alertdialog"}
 _LISTS = {"list", "table", "grid", "tree", "menu", "listbox"}
-_NEWS = {"alert", "status", "timer", "progressbar"}
+_LIVE_REGIONS = {"alert", "status", "timer", "progressbar"}
 _SETTABLE = FIELDS | {"checkbox", "radio", "switch", "slider"}
 _AGE = re.compile(r"\b(just now|(an?|\d+) ?[a-z]+ ago)\b", re.IGNORECASE)
 
@@ -16,50 +16,53 @@ Words = tuple[str, ...]
 
 
 def ageless(text: str) -> str:
+    """Removes phrases such as "5 minutes ago", which change by themselves."""
     return _AGE.sub("", text)
 
 
-def content(holder: Node) -> Words:
-    """What tells a record from the others, less what changes while it stays the same record."""
-    return _words(list(_leaves(holder, _LISTS | _NEWS)))
+def content(container: Node) -> Words:
+    """Returns the words that identify a container, without those that change by themselves."""
+    return _words(list(_leaves(container, _LISTS | _LIVE_REGIONS)))
 
 
-def heading(holder: Node) -> Words:
-    # A top heading speaks for the whole page, and changes while its controls stay the same.
-    titles = [n for n in holder.children if n.role == "heading" and n.states.get("level") != 1]
-    return tuple(filter(None, (holder.name, *(content(titles[0]) if titles else ()))))
+def heading(container: Node) -> Words:
+    """Returns a container's name and the words of its first heading."""
+    # A top heading describes the whole page, and changes while its controls stay the same.
+    titles = [n for n in container.children if n.role == "heading" and n.states.get("level") != 1]
+    return tuple(filter(None, (container.name, *(content(titles[0]) if titles else ()))))
 
 
 def question(dialog: Node) -> Words:
-    """A dialog's headings, and its words up to the first field, after which come hints."""
-    leaves = _leaves(dialog, _NEWS)
+    """Returns a dialog's headings, and its words up to the first field, after which come hints."""
+    leaves = _leaves(dialog, _LIVE_REGIONS)
     opening = takewhile(lambda n: n.role not in CONTROLS - {"button", "link"}, leaves)
     titles = (word for n in dialog.walk() if n.role == "heading" for word in content(n))
-    said = _words([n for n in opening if n.role != "button"])
-    return tuple(filter(None, (*said, *titles, dialog.name))) or content(dialog)
+    prompt = _words([n for n in opening if n.role != "button"])
+    return tuple(filter(None, (*prompt, *titles, dialog.name))) or content(dialog)
 
 
 def label(node: Node) -> str:
-    """A button's name or a field's value, either of which may be what names a record."""
+    """Returns a button's name or a field's value, either of which may be what names a container."""
     text = node.name if node.role == "button" else node.text if _is_field(node) else ""
     return "" if re.fullmatch(r"\d\d?", text) else ageless(text)  # a quantity names nothing
 
 
-def labelled(holder: Node) -> list[Node]:
-    return [node for node in _leaves(holder, _LISTS | _NEWS) if label(node)]
+def labelled(container: Node) -> list[Node]:
+    """Lists the nodes of a container that have a `label`."""
+    return [node for node in _leaves(container, _LISTS | _LIVE_REGIONS) if label(node)]
 
 
-def settings(holder: Node) -> dict[str, object]:
-    """How each of its controls is set, by key."""
+def settings(container: Node) -> dict[str, object]:
+    """Returns how each control of a container is set, by key."""
     return {
         node.key: [(n.text, n.states.get("checked"), n.states.get("selected")) for n in node.walk()]
-        for node in holder.walk()
+        for node in container.walk()
         if node.key and (node.role in _SETTABLE or node.editable)
     }
 
 
 def topics(root: Node) -> dict[Node, Words]:
-    """For each node, the page's top headings and the last heading before it."""
+    """Returns, for each node, the page's top headings and the last heading before the node."""
     nodes = list(root.walk())
     top = tuple(word for n in nodes if n.states.get("level") == 1 for word in _title(n))
     found, topic = {}, top
@@ -78,11 +81,11 @@ def _is_field(node: Node) -> bool:
     return node.role in FIELDS or node.editable
 
 
-def _leaves(holder: Node, left_out: set[str]) -> Iterator[Node]:
-    stack = [holder]
+def _leaves(container: Node, left_out: set[str]) -> Iterator[Node]:
+    stack = [container]
     while stack:
         node = stack.pop()
-        if node is not holder and node.role in left_out:
+        if node is not container and node.role in left_out:
             continue
         if node.children and node.role != "button" and not _is_field(node):
             stack.extend(reversed(node.children))
@@ -91,7 +94,10 @@ def _leaves(holder: Node, left_out: set[str]) -> Iterator[Node]:
 
 
 def _words(leaves: list[Node]) -> Words:
-    """Text comes first. Buttons count only if there is nothing else: some come and go."""
+    """Returns the words of leaves, text first.
+
+    Buttons count only if there is nothing else, since some come and go.
+    """
     texts = [n.text or n.name for n in leaves if n.role != "button" and not _is_field(n)]
     words = [*texts, *(n.name for n in leaves if _is_field(n))]
     words = words if any(words) else [n.name for n in leaves if n.role == "button"]

@@ -1,7 +1,7 @@
-"""The record that a node belongs to: its row, item, card or dialog, and what its page is about.
+"""Finds the container that a node belongs to: its row, item, card or dialog, and its page.
 
 Lists and single-page apps reuse their DOM nodes, so the same Delete button can come to stand for
-someone else.
+another row.
 """
 
 import re
@@ -26,7 +26,9 @@ _READERS = {
 
 @dataclass(frozen=True, slots=True)
 class Container:
-    holder: str | None = None  # the key of the node that holds the record
+    """Holds what identified the container around a node when a snapshot was taken."""
+
+    holder: str | None = None  # the key of the container's own node
     how: str = "content"  # one of _READERS, or "neighbour"
     words: Words = ()
     # These two are by the key of the control. A label is one that the page has nowhere else.
@@ -36,16 +38,20 @@ class Container:
 
 @dataclass(frozen=True, slots=True)
 class PagePosition:
+    """Holds the URL and the headings of a node's page, and where the node links to."""
+
     url: str
     topic: Words
     link: str | None
 
 
 class Containers:
+    """Describes the containers of one tree, and compares them with those of an earlier one."""
+
     def __init__(self, root: Node, url: str) -> None:
         self._root, self._url = root, url
         self._words: dict[tuple[Node, str], Words] = {}
-        self._records: dict[tuple[Node, str], Container] = {}
+        self._containers: dict[tuple[Node, str], Container] = {}
         self._counts: dict[Node, Counter[tuple[str, str]]] = {}
 
     @cached_property
@@ -53,55 +59,67 @@ class Containers:
         return {node.key: node for node in self._root.walk() if node.key}
 
     def of(self, node: Node) -> Container:
+        """Describes a node's container. The result is empty if the node has none."""
         holder, how = self._holder(node)
-        return self._record(holder, how) if holder else Container()
+        return self._container(holder, how) if holder else Container()
 
     def place_of(self, node: Node) -> PagePosition:
         return PagePosition(self._url, self._topics[node], node.url)
 
     def has_left(self, node: Node, was: PagePosition) -> bool:
-        """An address or a heading may change by itself; both together mean another page."""
+        """Says whether a node is on another page now.
+
+        An address or a heading may change by itself; both together mean another page.
+        """
         if was.url == self._url or was.topic == self._topics[node]:
             return False
         return not any(outer.role in _ON_EVERY_PAGE for outer in node.ancestors())
 
     def leads_elsewhere(self, node: Node, was: PagePosition) -> bool:
+        """Says whether a link has another address now."""
+
         def within(link: str | None, page: str) -> str:  # href="#" goes along with its page
             return (link or "").removeprefix(page.partition("#")[0])
 
         return node.url != was.link and within(node.url, self._url) != within(was.link, was.url)
 
     def still_holds(self, node: Node, was: Container) -> bool:
+        """Says whether a node's container still shows what it did."""
         if not was.words:
             return True
-        holder, now = self._again(node, was)
+        holder, now = self._read_again(node, was)
         if now.words != was.words and " ".join(now.words) != " ".join(was.words):
             return False
         return now.labels == was.labels or set(was.labels.values()) <= _labels(holder)
 
-    def reset_controls(self, node: Node, was: Container) -> list[Node]:
-        """The record's controls that are set otherwise than they were."""
-        now = self._again(node, was)[1].settings
+    def changed_controls(self, node: Node, was: Container) -> list[Node]:
+        """Lists the container's controls that are set otherwise than they were."""
+        now = self._read_again(node, was)[1].settings
         return [
             self.by_key[key] for key, then in was.settings.items() if now.get(key, then) != then
         ]
 
-    def follows_from(self, edited: list[Node], node: Node, was: Container) -> bool:
-        """An edit may add notes and change figures, but not a record's first or other words."""
-        holder, now = self._again(node, was)
+    def is_explained_by_edits(self, edited: list[Node], node: Node, was: Container) -> bool:
+        """Says whether edits of these controls explain how a container has changed.
+
+        An edit may add notes and change figures, but not the container's first words or other text.
+        """
+        holder, now = self._read_again(node, was)
         keys = {each.key for each in edited}
         kept = [*was.words, *(text for key, text in was.labels.items() if key not in keys)]
-        gist = _less_figures if was.how == "content" else set  # a title's figures are no totals
-        same_words = gist(kept) <= gist([*now.words, *_labels(holder)])
+        normalize = (
+            _without_figures if was.how == "content" else set
+        )  # a title's figures are no totals
+        same_words = normalize(kept) <= normalize([*now.words, *_labels(holder)])
         return bool(edited) and was.words[0] in now.words and same_words
 
-    def _again(self, node: Node, was: Container) -> tuple[Node, Container]:
+    def _read_again(self, node: Node, was: Container) -> tuple[Node, Container]:
         """Reads the same holder again: which one `of` picks depends on the look-alikes around."""
         holder = next((n for n in (node, *node.ancestors()) if n.key and n.key == was.holder), None)
         how = was.how
         if holder is None:
             holder, how = self._holder(node)
-        return (holder, self._record(holder, how)) if holder else (node, Container())
+        return (holder, self._container(holder, how)) if holder else (node, Container())
 
     @cached_property
     def _topics(self) -> dict[Node, Words]:
@@ -111,20 +129,21 @@ class Containers:
     def _label_counts(self) -> Counter[str]:
         return Counter(map(container_text.label, self._root.walk()))
 
-    def _record(self, holder: Node, how: str) -> Container:
-        if (holder, how) not in self._records:
+    def _container(self, holder: Node, how: str) -> Container:
+        if (holder, how) not in self._containers:
             named = container_text.labelled(holder) if how == "content" else []
             labels = {
                 n.key: text
                 for n in named
                 if self._label_counts[text := container_text.label(n)] == 1
             }
-            self._records[holder, how] = Container(
+            self._containers[holder, how] = Container(
                 holder.key, how, self._read(holder, how), labels, container_text.settings(holder)
             )
-        return self._records[holder, how]
+        return self._containers[holder, how]
 
     def _holder(self, node: Node) -> tuple[Node | None, str]:
+        """Picks the node that holds a node's container, and the way to read it."""
         if node.role in _ITEMS or (node.clickable and not node.name):
             return node, "content"
         if not node.interactive:
@@ -146,7 +165,11 @@ class Containers:
         return None, ""
 
     def _card(self, node: Node, inner: Node, outer: Node) -> tuple[Node, str] | None:
-        """`outer` is where the node first meets a look-alike; `inner` is its side of that."""
+        """Picks a card as the holder, if there is one.
+
+        `outer` is the nearest ancestor that has a look-alike of the node, and `inner` is its child
+        on the node's side.
+        """
         if inner is node:
             return (node, "neighbour") if self._read(node, "neighbour") else None
         if self._count(inner, node) > 1 or inner.role not in _PANELS | {"paragraph"}:
@@ -173,7 +196,7 @@ class Containers:
         return self._words[holder, how]
 
     def _read_neighbours(self, node: Node) -> None:
-        """In a list with no element per item, a control belongs to the words before it."""
+        """Gives each sibling the words before it, for a list with no element per item."""
         words: Words = ()
         for sibling in node.parent.children if node.parent else [node]:
             self._words[sibling, "neighbour"] = words
@@ -185,5 +208,5 @@ def _labels(holder: Node) -> set[str]:
     return set(map(container_text.label, container_text.labelled(holder)))
 
 
-def _less_figures(words: list[str]) -> set[str]:
+def _without_figures(words: list[str]) -> set[str]:
     return {re.sub(r"[\d\W]", "", word) for word in words} - {""}

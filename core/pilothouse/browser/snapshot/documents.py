@@ -1,4 +1,4 @@
-"""Our reader in each document of a page, in a world that the page's scripts cannot change."""
+"""Runs the snapshot reader in each document of a page, in a world that the page cannot change."""
 
 import asyncio
 import json
@@ -11,7 +11,7 @@ from playwright.async_api import CDPSession, Error, Frame, Page
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
-from pilothouse.browser.isolated_world import result_of, world_apart
+from pilothouse.browser.isolated_world import isolated_context, result_of
 from pilothouse.browser.scripts import call_script
 from pilothouse.browser.snapshot.node import CONTROLS
 from pilothouse.redaction import MASK
@@ -27,6 +27,8 @@ _READER = f"globalThis[Symbol.for('reader')] ??= {_NEW_READER}"
 
 @dataclass
 class DocumentReader:
+    """Calls the reader object of one document."""
+
     cdp: CDPSession
     reader: str  # the id of an object, which ends with its document
 
@@ -40,7 +42,7 @@ class DocumentReader:
         return result_of(await self.cdp.send("Runtime.callFunctionOn", request))
 
     async def frame_id(self, key: str) -> str | None:
-        """None if the frame has no document of its own yet."""
+        """Returns the id of the frame with this key, or None if it has no document yet."""
         if not (element := (await self.call("frame", key)).get("objectId")):
             return None
         described = await self.cdp.send("DOM.describeNode", {"objectId": element})
@@ -51,22 +53,25 @@ class DocumentReader:
 
 @dataclass
 class FrameSlot:
-    """Where one document follows another: the page itself, or one of its frames."""
+    """Keeps the reader of the page or of one frame, as one document follows another there."""
 
     document: DocumentReader | None = None
     frames: dict[str, "FrameSlot"] = field(default_factory=dict)  # by the key of the iframe
 
     async def read(
-        self, enter: Callable[[], Awaitable[DocumentReader | None]], how: Any
+        self, enter: Callable[[], Awaitable[DocumentReader | None]], options: Any
     ) -> list[Row]:
-        """No rows and no `document`, if there is none to read."""
+        """Reads the current document, and calls `enter` for a reader if that document is new.
+
+        If there is none to read, it returns no rows and `document` is None.
+        """
         while True:
             known = self.document
             try:
                 self.document = known or await enter()
                 if self.document is None:
                     return []
-                return list(json.loads((await self.document.call("read", how))["value"]))
+                return list(json.loads((await self.document.call("read", options))["value"]))
             except Error as error:
                 self.document = None
                 if not (known or errors.is_navigation(error)):
@@ -74,7 +79,7 @@ class FrameSlot:
 
 
 class Documents:
-    """Of one page."""
+    """Keeps the readers and the CDP sessions of one page."""
 
     def __init__(self) -> None:
         self.top = FrameSlot()
@@ -84,6 +89,7 @@ class Documents:
         self._attaching = asyncio.Lock()
 
     async def enter_top(self, page: Page) -> DocumentReader:
+        """Returns the reader of the page's own document."""
         async with self._attaching:
             self._top = self._top or await _attach(page.main_frame)
         return await _enter(*self._top)
@@ -91,17 +97,18 @@ class Documents:
     async def enter_frame(
         self, page: Page, parent: DocumentReader, key: str
     ) -> DocumentReader | None:
+        """Returns the reader of the iframe with this key, in whichever process draws it."""
         if not (frame_id := await parent.frame_id(key)):
             return None
         with suppress(Error):
             return await _enter(parent.cdp, frame_id)
         async with self._attaching:
             if frame_id not in self._targets:
-                await asyncio.gather(*map(self._learn, page.frames[1:]))
+                await asyncio.gather(*map(self._attach_if_target, page.frames[1:]))
         cdp = self._targets.get(frame_id)
         return await _enter(cdp, frame_id) if cdp else None
 
-    async def _learn(self, frame: Frame) -> None:
+    async def _attach_if_target(self, frame: Frame) -> None:
         with suppress(Error):  # most frames are no target
             cdp, frame_id = await _attach(frame)
             if self._targets.setdefault(frame_id, cdp) is cdp:
@@ -114,7 +121,11 @@ class Documents:
 
 
 def documents_of(page: Page) -> Documents:
-    """Kept on the page. A CDP session leads back to it, so a weak table would never let go."""
+    """Returns a page's readers.
+
+    They are kept on the page: a CDP session refers back to it, so a weak table would never free
+    them.
+    """
     documents: Documents = vars(page).setdefault("pilothouse_documents", Documents())
     return documents
 
@@ -125,5 +136,5 @@ async def _attach(frame: Frame) -> tuple[CDPSession, str]:
 
 
 async def _enter(cdp: CDPSession, frame_id: str) -> DocumentReader:
-    request = {"contextId": await world_apart(cdp, frame_id), "expression": _READER}
+    request = {"contextId": await isolated_context(cdp, frame_id), "expression": _READER}
     return DocumentReader(cdp, result_of(await cdp.send("Runtime.evaluate", request))["objectId"])

@@ -1,4 +1,4 @@
-"""A node of a page's accessibility tree."""
+"""Defines a node of a page's accessibility tree."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ CONTROLS = FIELDS | {
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """Holds one element or text of the tree, as the reader reported it."""
+
     role: str
     name: str = ""
     text: str = ""  # a field's value, or the text that is the node's only child
@@ -27,7 +29,7 @@ class Node:
     clickable: bool = False
     editable: bool = False
     unread: bool = False  # an iframe whose document did not answer
-    marked: bool = False  # a field or an editor that the page does not vouch for as public
+    marked: bool = False  # a field or an editor that the page did not confirm as public
     within: bool = False  # the element that the reading was asked to mark
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
@@ -37,6 +39,7 @@ class Node:
         return self.role in CONTROLS or self.clickable or self.editable
 
     def walk(self) -> Iterator["Node"]:
+        """Yields this node and all below it, in document order."""
         stack = [self]
         while stack:
             node = stack.pop()
@@ -51,5 +54,6 @@ class Node:
             node = node.parent
 
     def locate(self, page: Page) -> Locator:
+        """Returns a locator for the node's element, through any iframes around it."""
         frames = [str(each.key) for each in self.ancestors() if each.role == "iframe"]
         return locators.locate(page, str(self.key), frames[::-1])

@@ -1,4 +1,4 @@
-"""A snapshot as the lines that an agent reads."""
+"""Formats an accessibility tree as the lines that an agent reads."""
 
 import json
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 @dataclass(frozen=True)
 class Shape:
+    """Holds the options of `snapshot` that decide which nodes and details are shown."""
+
     interactive: bool = False
     compact: bool = False
     urls: bool = False
@@ -19,12 +21,14 @@ class Shape:
 
 @dataclass(slots=True)
 class OutlineRow:
+    """Holds a node that is shown, and its indentation."""
+
     node: Node
     depth: int
 
 
 def select_rows(root: Node, shape: Shape, *, scoped: bool) -> list[OutlineRow]:
-    """If `scoped`, only what is within the element that the tree has marked."""
+    """Lists the nodes to show. If `scoped`, only those within the element that the tree marks."""
     rows = []
     stack = [(child, 0, not scoped) for child in reversed(root.children)]
     while stack:
@@ -45,12 +49,16 @@ def _is_shown(node: Node, shape: Shape) -> bool:
         return True
     if shape.interactive:
         return False
-    says_nothing = not (node.name or node.text)
-    return not (says_nothing and (shape.compact or node.role == "generic"))
+    is_empty = not (node.name or node.text)
+    return not (is_empty and (shape.compact or node.role == "generic"))
 
 
 def name_of(node: Node) -> str:
-    """The tree leaves out a name that the node's children spell, and `-i` leaves out those."""
+    """Returns the name to show for a node.
+
+    The tree leaves out a name that the node's children repeat, and `-i` leaves out the children, so
+    the name is then built from them.
+    """
     if node.name or node.editable or not (node.interactive or node.role == "heading"):
         return node.name
     if node.role in ("combobox", "listbox"):
@@ -60,6 +68,7 @@ def name_of(node: Node) -> str:
 
 
 def spell(row: OutlineRow, ref: str | None, shape: Shape) -> str:
+    """Formats one line of a snapshot."""
     node = row.node
     name = name_of(node)
     marks = [

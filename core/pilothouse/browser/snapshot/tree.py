@@ -1,4 +1,4 @@
-"""A page's accessibility tree, with private field values already masked."""
+"""Reads a page's accessibility tree, with private field values already masked."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -11,7 +11,7 @@ from playwright.async_api import Error, Locator, Page
 
 from pilothouse.base.failures import Failure
 from pilothouse.browser.errors import answered_within
-from pilothouse.browser.locators import lend_key
+from pilothouse.browser.locators import assign_temporary_key
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
@@ -25,23 +25,23 @@ _EDITABLE = FIELDS - {"combobox"}
 
 
 async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = None) -> Node:
-    """Always the whole page. The nodes of the element `mark` have `within` set."""
+    """Reads the whole page, with its frames. The nodes of the element `mark` get `within`."""
     documents = documents_of(page)
-    how = {"boxes": boxes, "scope": await lend_key(mark) if mark else None}
+    options = {"boxes": boxes, "scope": await assign_temporary_key(mark) if mark else None}
 
-    async def read(top: Node, place: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
-        frames = _grow(top, await place.read(enter, how))
-        top.unread = (document := place.document) is None
-        place.frames = {key: place.frames.get(key, FrameSlot()) for key in frames}
+    async def read(top: Node, slot: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
+        frames = _add_rows(top, await slot.read(enter, options))
+        top.unread = (document := slot.document) is None
+        slot.frames = {key: slot.frames.get(key, FrameSlot()) for key in frames}
         if document and frames:
             await asyncio.gather(
-                *(read_frame(node, place.frames[key], document) for key, node in frames.items())
+                *(read_frame(node, slot.frames[key], document) for key, node in frames.items())
             )
 
-    async def read_frame(node: Node, place: FrameSlot, parent: DocumentReader) -> None:
+    async def read_frame(node: Node, slot: FrameSlot, parent: DocumentReader) -> None:
         node.unread = True
         with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
-            await read(node, place, partial(documents.enter_frame, page, parent, str(node.key)))
+            await read(node, slot, partial(documents.enter_frame, page, parent, str(node.key)))
 
     root = Node("document")
     with answered_within(OPERATION_MS):
@@ -51,20 +51,20 @@ async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = N
 
 
 async def prepare_reading(page: Page) -> None:
-    """A snapshot mostly follows a navigation, so its reader is sent while the agent is told."""
+    """Sends the reader to a new page ahead of time, since a snapshot mostly follows."""
     documents = documents_of(page)
     with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
         documents.top.document = await documents.enter_top(page)
 
 
-def _grow(top: Node, rows: list[Row]) -> dict[str, Node]:
-    """Gives the iframes among the new nodes."""
-    lineage, frames = [top], {}
+def _add_rows(top: Node, rows: list[Row]) -> dict[str, Node]:
+    """Adds a document's rows below `top`, and returns the iframes among them by key."""
+    path, frames = [top], {}
     for depth, role, name, text, key, rest in rows:
-        node = Node(role, name, text, key, parent=lineage[depth], **rest)
+        node = Node(role, name, text, key, parent=path[depth], **rest)
         node.editable |= role in _EDITABLE
-        lineage[depth].children.append(node)
-        lineage[depth + 1 :] = [node]
+        path[depth].children.append(node)
+        path[depth + 1 :] = [node]
         if role == "iframe" and key:
             frames[key] = node
     return frames
@@ -80,7 +80,10 @@ async def mask_recognised(page: Page, root: Node, private: PrivateValues) -> Non
 
 
 async def _mask_private(page: Page, root: Node) -> None:
-    """The reader has masked passwords, and names. These fields may be private all the same."""
+    """Masks the fields and editors that have the private mark.
+
+    The reader has already masked passwords, and private values within names.
+    """
     filled = [node for node in root.walk() if node.marked and node.text != MASK]
     if not filled:
         return
@@ -96,7 +99,10 @@ async def _mask_private(page: Page, root: Node) -> None:
 
 
 async def _is_private(page: Page, node: Node) -> bool:
-    """Another field may hold the same short value, and is left alone."""
+    """Asks the page about one field, since a public one may hold the same short value.
+
+    If the page does not answer, the field counts as private.
+    """
     if node.key:
         with suppress(Error), answered_within(1000):
             is_private = script("browser/js/lib/private.js", "isPrivate")

@@ -1,4 +1,4 @@
-"""Pixels cannot be redacted afterwards, so private values are hidden in the page beforehand."""
+"""Hides private values in the page before a picture is taken, since pixels cannot be redacted."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -18,18 +18,19 @@ _CONTENTS = script("features/capture/js/hide-secrets.js")
 
 @asynccontextmanager
 async def concealing(ctx: StepContext) -> AsyncIterator[None]:
+    """Masks the private values in every frame of the active tab, for the length of the block."""
     async with AsyncExitStack() as hidden:
         for frame in ctx.page.frames if ctx.session.private else []:
             if frame.url:  # a frame that has not loaded yet never answers
                 try:
-                    await _conceal(ctx, frame, hidden)
+                    await _hide(ctx, frame, hidden)
                 except Error:
                     if not frame.is_detached():
                         raise
         yield
 
 
-async def _conceal(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> None:
+async def _hide(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> None:
     contents = ctx.handles.hold(await frame.evaluate_handle(_CONTENTS))
     hidden.push_async_callback(_restore, contents)
     found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
@@ -40,7 +41,7 @@ async def _conceal(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> No
 def _private_parts(
     session: Session, texts: list[str], fields: list[dict[str, Any]], lines: list[list[int]]
 ) -> list[Any]:
-    """The texts to replace, and the indexes of the fields and the lines to draw as dots."""
+    """Returns the texts to replace, and the indexes of the fields and lines to draw as dots."""
     masked = session.redactor.data(texts, from_page=True)
     joined = ["".join(masked[piece] for piece in line) for line in lines]
     masked_lines = session.redactor.data(joined, from_page=True)

@@ -1,4 +1,4 @@
-"""Where each control of a page lies in a screenshot of it."""
+"""Finds where each control of a page lies in a screenshot of it."""
 
 from typing import Any
 
@@ -15,32 +15,35 @@ from pilothouse.pipeline.step_context import StepContext
 async def find_annotations(
     ctx: StepContext, element: Locator | None, full: bool, size: tuple[int, int]
 ) -> list[dict[str, Any]]:
-    """Boxes are in CSS pixels from the picture's corner, and a label's number is its ref's."""
+    """Lists the controls that a screenshot shows, with their refs and boxes.
+
+    Boxes are in CSS pixels from the picture's corner, and a label's number is its ref's.
+    """
     left, top = await ctx.page.evaluate("[-scrollX, -scrollY]") if full else (0, 0)
     if element and (outer := await element.bounding_box()):
         left, top = outer["x"], outer["y"]
     picture = {"x": left, "y": top, "width": size[0], "height": size[1]}
-    windows: dict[Node, Box] = {}
+    frame_boxes: dict[Node, Box] = {}
 
-    async def place(node: Node) -> Box | None:
-        """In the top viewport. A box is measured from the node's own frame."""
+    async def locate(node: Node) -> Box | None:
+        """Returns a node's box in the top viewport. `node.box` is within its own frame."""
         frame = next((each for each in node.ancestors() if each.role == "iframe"), None)
         if not (frame and node.box):
             return node.box
-        if frame not in windows:
-            if not (frame.key and (box := await place(frame))):
+        if frame not in frame_boxes:
+            if not (frame.key and (box := await locate(frame))):
                 return None
             inset = await frame.locate(ctx.page).evaluate(
                 script("features/capture/js/frame-inset.js")
             )
-            windows[frame] = _moved(box, *inset)
-        box = _moved(node.box, windows[frame]["x"], windows[frame]["y"])
-        return box if _overlap(box, windows[frame]) else None
+            frame_boxes[frame] = _moved(box, *inset)
+        box = _moved(node.box, frame_boxes[frame]["x"], frame_boxes[frame]["y"])
+        return box if _overlap(box, frame_boxes[frame]) else None
 
     found = []
     for line in await take_snapshot(ctx, Shape(interactive=True), boxes=True):
         node = line.node
-        if line.ref and node.interactive and (box := await place(node)) and _overlap(box, picture):
+        if line.ref and node.interactive and (box := await locate(node)) and _overlap(box, picture):
             facts = {"role": node.role, "name": name_of(node), "box": _moved(box, -left, -top)}
             found.append({"ref": line.ref, "number": int(line.ref[1:]), **facts})
     return found

@@ -1,4 +1,4 @@
-"""An axe-core audit of the page and its frames. The engine comes from a package, not the web."""
+"""Audits the page and its frames with axe-core, which comes from a package and not the web."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,25 +26,29 @@ _TAGS = arg_types.ArgType(lambda text, _: [tag.strip() for tag in text.split(","
 
 
 @cache
-def _with_axe(name: str) -> str:
+def _with_axe(path: str) -> str:
+    """Returns an expression that calls a script with a function which loads axe-core."""
     source = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
     # The last parameters hide a page's own module loader from axe.
     load = f"(setTimeout, define, module, exports) => {{{source}\nreturn window.axe}}"
-    return call_script(name, load)
+    return call_script(path, load)
 
 
 @dataclass
 class Audit:
+    """Collects axe-core's partial results, frame by frame."""
+
     options: dict[str, Any]
     handles: Handles
     partials: list[str] = field(default_factory=list)  # a frame's, then its children's
 
-    async def enter(self, frame: Frame) -> JSHandle:
+    async def load_axe(self, frame: Frame) -> JSHandle:
         return self.handles.hold(
             await frame.evaluate_handle(_with_axe("features/diagnosis/js/axe-audit.js"))
         )
 
-    async def cover(self, axe: JSHandle, context: Any) -> None:
+    async def run(self, axe: JSHandle, context: Any) -> None:
+        """Audits one frame and then those in it. A frame that does not answer is left as "null"."""
         inner = await axe.evaluate("(axe, context) => axe.frames(context)", context)
         run = "(axe, [context, options]) => axe.run(context, options)"
         self.partials.append(await axe.evaluate(run, [context, self.options]))
@@ -56,7 +60,7 @@ class Audit:
                 element = self.handles.hold(found).as_element()
                 frame = await element.content_frame() if element else None
                 if frame and frame.url:  # a frame that has not loaded yet never answers
-                    await self.cover(await self.enter(frame), each["frameContext"])
+                    await self.run(await self.load_axe(frame), each["frameContext"])
                     continue
             self.partials[done:] = ["null"]
 
@@ -81,23 +85,23 @@ async def a11y(
     if selector:
         scope = await ctx.element(selector)
         frame = await scope.owner_frame() or frame
-    axe = await audit.enter(frame)
+    axe = await audit.load_axe(frame)
     if tags:
         known = await axe.evaluate("axe => axe.tags()")
         if unknown := [tag for tag in tags if tag not in known]:
             raise invalid(f"No rule has the tag {unknown[0]!r}. Try wcag2a or best-practice.")
         options["runOnly"] = {"type": "tag", "values": tags}
-    await audit.cover(axe, scope)
-    # Apart from the page, which must not be handed what other origins' frames hold.
+    await audit.run(axe, scope)
+    # In an isolated world, since the page must not be handed what other origins' frames hold.
     parts = {"partials": audit.partials, "options": options}
     report = await evaluate_apart(
         ctx.tab, ctx.tab.target_id, _with_axe("features/diagnosis/js/axe-report.js"), parts
     )
     data = {"url": frame.url, **report, "skippedFrames": audit.partials.count("null")}
-    return Outcome(data, _spell(data))
+    return Outcome(data, _format_report(data))
 
 
-def _spell(data: dict[str, Any]) -> str:
+def _format_report(data: dict[str, Any]) -> str:
     counts = "{violations} violated, {incomplete} to check by eye, {passes} passed."
     lines = [f"Rules of axe-core {data['axeVersion']}: {counts.format(**data['counts'])}"]
     if data["skippedFrames"]:

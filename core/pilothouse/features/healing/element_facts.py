@@ -1,4 +1,4 @@
-"""One element as the DOM has it: whether it can be used, and what marks it."""
+"""Reads an element from the DOM: whether it can be used, and what identifies it."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,13 @@ from playwright.async_api import Locator
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.attempts import Reason
 
-_PATIENCE_MS = 3000
+_TIMEOUT_MS = 3000
 
 
 @dataclass(frozen=True)
 class ElementFacts:
+    """Holds what healing knows of an element beyond the accessibility tree."""
+
     key: str  # stands for one DOM node
     selector: str
     is_target: bool  # False if the selector matched its label, its wrapper or a part of it
@@ -24,17 +26,18 @@ class ElementFacts:
     private: bool
     in_form: bool
     in_dialog: bool
-    # By sort: id; test id; address, which is a link's href or a name that no other field has; and
+    # By type: id; test id; address, which is a link's href or a name that no other field has; and
     # kind, which twins share: an icon, or a field's name less its index.
     traits: dict[str, list[str]]
     hint: str  # the words of its id, name and classes
     twins: int
-    seal: str  # what it is, and the record that it stands for
+    seal: str  # what it is, and the text of the row that it is in
     setting: str  # the text around it
     centre: list[int]
     browser: str
 
     def defect(self, action: str) -> Reason | None:
+        """Returns why the element cannot take an action, or None if it can."""
         if not self.visible:
             return Reason.NOT_VISIBLE
         if not self.enabled:
@@ -43,15 +46,19 @@ class ElementFacts:
 
 
 async def look_at(element: Locator) -> ElementFacts:
+    """Reads the facts of an element."""
     return ElementFacts(
         **await element.evaluate(
-            script("features/healing/js/element-facts.js"), timeout=_PATIENCE_MS
+            script("features/healing/js/element-facts.js"), timeout=_TIMEOUT_MS
         )
     )
 
 
 async def look_for(selector: Locator) -> ElementFacts | Reason:
-    """At the selector's only match, in one trip to the page. It does not work for a ref."""
+    """Reads the facts of a selector's only match in one round trip, or says why there is none.
+
+    It does not work for a ref.
+    """
     found = await selector.evaluate_all(
         script("features/healing/js/element-facts.js", "factsOfOnlyMatch")
     )

@@ -1,7 +1,7 @@
 """Decides whether what a tab has lately shown may go into a video.
 
-A screenshot hides private values in the page for a moment. A video cannot do that without
-changing the page under the agent's hands, so it leaves out the frames that show one.
+A screenshot hides private values in the page for a moment. A video cannot do that without changing
+the page while the agent works in it, so it leaves out the frames that show one.
 """
 
 import json
@@ -20,7 +20,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.sessions.session import Session
 
-_PATIENCE = 3.0
+_TIMEOUT_SECONDS = 3.0
 _HAS_PAINTED = script("features/recording/js/has-painted.js")
 _WATCH = script("features/recording/js/visible-text-watch.js")
 
@@ -28,12 +28,16 @@ MayShow = Callable[[str, bool], bool]  # an origin, and whether it is only embed
 
 
 class PrivacyVerdict(Enum):
+    """Says whether pictures may be recorded. A later member outweighs an earlier one."""
+
     CLEAR = auto()
     UNSURE = auto()  # some document was not watched all the while
-    BARRED = auto()
+    BLOCKED = auto()
 
 
 class PrivacyCheck:
+    """Watches one tab for private values, and for origins that may not be recorded."""
+
     def __init__(self, session: Session, tab: Tab, may_show: MayShow) -> None:
         self._session = session
         self._tab = tab
@@ -52,22 +56,23 @@ class PrivacyCheck:
             spawn(_stop(watch))
 
     async def has_painted(self) -> bool:
-        with anyio.move_on_after(_PATIENCE), suppress(Error):
+        """Says whether the document has painted, so that pictures no longer show the one before."""
+        with anyio.move_on_after(_TIMEOUT_SECONDS), suppress(Error):
             return bool(await self._tab.page.evaluate(_HAS_PAINTED))
         return False
 
-    def glance(self) -> PrivacyVerdict:
-        """As much as can be said of the time since the last verdict without asking the page."""
+    def check_origins(self) -> PrivacyVerdict:
+        """Judges the time since the last verdict as far as that needs no call into the page."""
         for frame in self._tab.page.frames:
             self._note(frame)
         visited, self._visited = {*self._visited, (self._tab.origin, False)}, set()
         if not all(self._may_show(*each) for each in visited):
-            return PrivacyVerdict.BARRED
+            return PrivacyVerdict.BLOCKED
         return PrivacyVerdict.UNSURE if self._session.private else PrivacyVerdict.CLEAR
 
     async def inspect(self) -> PrivacyVerdict:
-        """On the time since the last verdict."""
-        if (verdict := self.glance()) is not PrivacyVerdict.UNSURE:
+        """Judges all that the tab has shown since the last verdict."""
+        if (verdict := self.check_origins()) is not PrivacyVerdict.UNSURE:
             return verdict
         # A frame that has not loaded yet never answers.
         frames = {*self._gone, *(frame for frame in self._tab.page.frames if frame.url)}
@@ -84,16 +89,16 @@ class PrivacyCheck:
 
     async def _inspect(self, frame: Frame) -> PrivacyVerdict:
         watched = frame in self._watches
-        with anyio.move_on_after(_PATIENCE):
+        with anyio.move_on_after(_TIMEOUT_SECONDS):
             try:
                 if not watched:
                     self._watches[frame] = await frame.evaluate_handle(_WATCH)
                 shown = await self._watches[frame].evaluate("watch => watch.collect()")
-                question = (shown, list(self._session.private))
-                if self._cleared.get(frame) != question:
+                checked = (shown, list(self._session.private))
+                if self._cleared.get(frame) != checked:
                     if await anyio.to_thread.run_sync(self._is_private, shown):
-                        return PrivacyVerdict.BARRED
-                    self._cleared[frame] = question
+                        return PrivacyVerdict.BLOCKED
+                    self._cleared[frame] = checked
                 return PrivacyVerdict.CLEAR if watched else PrivacyVerdict.UNSURE
             except (Error, ValueError, TypeError, KeyError):
                 # The document has gone, or its scripts have broken ours.

@@ -1,4 +1,4 @@
-"""Films a session's active tab onto a reel, until something ends it."""
+"""Captures a session's active tab into a spool, until something ends the recording."""
 
 import asyncio
 import base64
@@ -17,145 +17,160 @@ from pilothouse.features.recording.privacy_check import MayShow, PrivacyCheck, P
 from pilothouse.features.recording.spool_writer import SpoolWriter
 from pilothouse.sessions.session import Session, Viewer
 
-_BEAT = 0.15  # a picture waits this long for news of the navigation that it may show
-_LINGER = 0.4  # the screen lags the document, so a cleared page is not trusted at once
-_DOUBT = 2.5
+_HOLD_SECONDS = 0.15  # a picture waits this long for the event of a navigation that it shows
+_SCREEN_LAG_SECONDS = 0.4  # the screen lags the document, so a cleared page is not trusted at once
+_UNSURE_SECONDS = 2.5
 _WRITE_SECONDS = 0.25
-_FLASH_SECONDS = 0.9
+_NOTIFY_SECONDS = 0.9
 _LAST_PICTURE_SECONDS = 5
 _LONGEST_SIDE = 1920
 
 
 class Recorder:
+    """Runs the capture of one recording.
+
+    Each picture is held back until the privacy check has cleared the time that it shows.
+    """
+
     def __init__(
         self,
         recording: Recording,
         session: Session,
-        reel: SpoolWriter,
+        spool: SpoolWriter,
         may_show: MayShow,
         changes: ChangeSignal,
     ) -> None:
         self.recording = recording
         self.session = session
-        self.rolling = anyio.Event()  # the first picture has come, or the veil has
-        self._reel = reel
+        self.rolling = anyio.Event()  # the first picture or blank has come
+        self._spool = spool
         self._may_show = may_show
         self._changes = changes
-        self._pausers: set[str] = set()
+        self._paused_by: set[str] = set()
         self._ended = anyio.Event()
-        self._wary = False
+        self._was_private = False
         self._received = 0
         self._sync()
 
     def pause(self, by: str) -> None:
-        self._pausers.add(by)
+        """Pauses the recording until `resume` names `by`."""
+        self._paused_by.add(by)
         self._sync()
 
     def resume(self, *by: str) -> None:
-        self._pausers -= {*by}
+        self._paused_by -= {*by}
         self._sync()
 
     def end(self, ending: Ending, fault: str | None = None) -> None:
+        """Ends the capture. The first ending counts, and `fault` says why it was cut short."""
         recording = self.recording
         recording.cut_short = recording.cut_short or fault
         if not recording.ended_by:
             recording.ended_by, recording.state, recording.paused_by = ending, "encoding", []
-            self._reel.run(False)
-            self._reel.tick()
+            self._spool.run(False)
+            self._spool.tick()
             self._ended.set()
             self._changes.notify()
 
     async def run(self) -> None:
-        """Returns once all is in the spool."""
-        filmed = anyio.Event()
+        """Captures until the recording ends, and returns once all is in the spool."""
+        captured = anyio.Event()
         async with anyio.create_task_group() as writing:
-            writing.start_soon(self._write, filmed)
-            async with anyio.create_task_group() as filming:
-                filming.start_soon(self._follow)
+            writing.start_soon(self._write, captured)
+            async with anyio.create_task_group() as capturing:
+                capturing.start_soon(self._follow_active_tab)
                 await self._ended.wait()
-                filming.cancel_scope.deadline = anyio.current_time() + _LAST_PICTURE_SECONDS
-            filmed.set()
+                capturing.cancel_scope.deadline = anyio.current_time() + _LAST_PICTURE_SECONDS
+            captured.set()
         self.recording.received = self._received
 
     def _sync(self) -> Tab | None:
-        """Brings the clock and the state into line with the session. Gives the tab to film."""
+        """Brings the clock and the state into line with the session. Returns the tab to capture."""
         recording, session = self.recording, self.session
         if session.lost or not (session.browser or session.calls):  # a call may be replacing it
             self.end("browser-lost")
         private = not session.visible_to(Viewer.STORAGE)
-        pausers = sorted(self._pausers | ({"helm"} if private else set()))
-        self._wary |= private
+        paused_by = sorted(self._paused_by | ({"helm"} if private else set()))
+        self._was_private |= private
         if not recording.ended_by:
-            self._reel.run(not pausers)
-            if pausers != recording.paused_by:
-                recording.paused_by, recording.state = pausers, "paused" if pausers else "pending"
+            self._spool.run(not paused_by)
+            if paused_by != recording.paused_by:
+                recording.paused_by, recording.state = (
+                    paused_by,
+                    "paused" if paused_by else "pending",
+                )
                 self._changes.notify()
-        return None if pausers else session.tab
+        return None if paused_by else session.tab
 
-    async def _follow(self) -> None:
+    async def _follow_active_tab(self) -> None:
         while not self._ended.is_set():
-            await self._stay_with(self._sync())
+            await self._capture_while_active(self._sync())
 
-    async def _stay_with(self, tab: Tab | None) -> None:
+    async def _capture_while_active(self, tab: Tab | None) -> None:
         async with anyio.create_task_group() as group:
 
-            async def film() -> None:
-                await (self._film(tab) if tab else self._ended.wait())
+            async def capture() -> None:
+                await (self._capture_tab(tab) if tab else self._ended.wait())
                 group.cancel_scope.cancel()
 
-            group.start_soon(film)
+            group.start_soon(capture)
             await self._changes.wait_until(lambda: self._sync() is not tab)
             group.cancel_scope.cancel()
 
-    async def _film(self, tab: Tab) -> None:
-        with closing(PrivacyCheck(self.session, tab, self._may_show)) as censor:
-            while (since := await self._await_clearance(censor)) is not None:
+    async def _capture_tab(self, tab: Tab) -> None:
+        with closing(PrivacyCheck(self.session, tab, self._may_show)) as privacy:
+            while (since := await self._wait_until_clear(privacy)) is not None:
                 try:
-                    if await self._roll(tab, censor, since):
+                    if await self._capture_while_clear(tab, privacy, since):
                         return
                 except Error:  # the page is between documents, or is closing
-                    await anyio.sleep(_BEAT)
+                    await anyio.sleep(_HOLD_SECONDS)
 
-    async def _await_clearance(self, censor: PrivacyCheck) -> float | None:
-        """Gives the place in the video from which the page may be shown; None if it never may."""
+    async def _wait_until_clear(self, privacy: PrivacyCheck) -> float | None:
+        """Waits until the page may be shown, and returns the position in the video to start at.
+
+        Returns None if the recording ends first.
+        """
         clear_since, began = None, time.monotonic()
         while True:
             now, ended = time.monotonic(), self._ended.is_set()
-            verdict = await censor.inspect()
-            if verdict is PrivacyVerdict.CLEAR and await censor.has_painted():
+            verdict = await privacy.inspect()
+            if verdict is PrivacyVerdict.CLEAR and await privacy.has_painted():
                 clear_since = clear_since or now
-                if not self._wary or now - clear_since >= _LINGER:
-                    self._wary = False
-                    return self._reel.position(clear_since)
+                if not self._was_private or now - clear_since >= _SCREEN_LAG_SECONDS:
+                    self._was_private = False
+                    return self._spool.position(clear_since)
             else:
                 clear_since = None
-                self._wary |= verdict is not PrivacyVerdict.CLEAR
-            # A long doubt is owned up to, or the last picture would pass for a still page.
-            doubted = verdict is PrivacyVerdict.UNSURE and time.monotonic() - began > _DOUBT
-            if verdict is PrivacyVerdict.BARRED or doubted:
-                self._reel.veil(self._reel.position(now))
+                self._was_private |= verdict is not PrivacyVerdict.CLEAR
+            # Blank a long unsure time too, or the last picture would pass for a still page.
+            long_unsure = (
+                verdict is PrivacyVerdict.UNSURE and time.monotonic() - began > _UNSURE_SECONDS
+            )
+            if verdict is PrivacyVerdict.BLOCKED or long_unsure:
+                self._spool.veil(self._spool.position(now))
                 self.rolling.set()
                 if ended:
                     return None
-            await anyio.sleep(_BEAT)
+            await anyio.sleep(_HOLD_SECONDS)
 
-    async def _roll(self, tab: Tab, censor: PrivacyCheck, since: float) -> bool:
-        """Films for as long as the censor allows. True if that was to the recording's end."""
+    async def _capture_while_clear(self, tab: Tab, privacy: PrivacyCheck, since: float) -> bool:
+        """Captures while the privacy check allows. Returns True if the recording ended first."""
         waiting: list[tuple[bytes, float, float]] = []
         first = True
 
         def on_picture(picture: Picture) -> None:
             nonlocal first
             self._received += 1
-            if self.session.visible_to(Viewer.STORAGE) and not self._pausers:
+            if self.session.visible_to(Viewer.STORAGE) and not self._paused_by:
                 jpeg, moment = base64.b64decode(picture.jpeg), picture.taken_at
-                waiting.append((jpeg, since if first else self._reel.position(moment), moment))
+                waiting.append((jpeg, since if first else self._spool.position(moment), moment))
                 first = False
                 self.rolling.set()
 
         def release(count: int) -> None:
             for picture in waiting[:count]:
-                self._reel.show(*picture)
+                self._spool.show(*picture)
             del waiting[:count]
 
         try:
@@ -165,38 +180,42 @@ class Recorder:
                     if last:
                         await screencast.catch_up()
                     count = len(waiting)
-                    await anyio.sleep(_BEAT)
-                    if count and (verdict := await censor.inspect()) is not PrivacyVerdict.CLEAR:
-                        if verdict is PrivacyVerdict.BARRED:
-                            self._reel.veil(waiting[0][1])
-                        self._wary = True
+                    await anyio.sleep(_HOLD_SECONDS)
+                    if count and (verdict := await privacy.inspect()) is not PrivacyVerdict.CLEAR:
+                        if verdict is PrivacyVerdict.BLOCKED:
+                            self._spool.veil(waiting[0][1])
+                        self._was_private = True
                         waiting.clear()
                         return False
                     release(count)
                     if last:
                         return True
         finally:
-            if waiting and censor.glance() is PrivacyVerdict.CLEAR:
+            if waiting and privacy.check_origins() is PrivacyVerdict.CLEAR:
                 release(len(waiting))
             elif waiting:
-                self._wary = True
+                self._was_private = True
 
-    async def _write(self, filmed: anyio.Event) -> None:
-        last, flashed_at = False, 0.0
+    async def _write(self, captured: anyio.Event) -> None:
+        """Writes the spool to disk at intervals, and ends the recording if that fails."""
+        last, notified_at = False, 0.0
         while not (last or self.recording.cut_short):
             with anyio.move_on_after(_WRITE_SECONDS):
-                await filmed.wait()
-            last = filmed.is_set()
+                await captured.wait()
+            last = captured.is_set()
             if not self._ended.is_set():
-                self._reel.tick()
+                self._spool.tick()
             try:
-                await self._reel.write()
+                await self._spool.write()
             except OSError as error:
                 self.end("write-failed", f"no more frames could be written ({error.strerror})")
-            if self._reel.full:
+            if self._spool.full:
                 self.end("spool-limit", "its frames reached [recording] spool_megabytes")
-            if self.recording.state == "pending" and time.monotonic() - flashed_at > _FLASH_SECONDS:
-                flashed_at = time.monotonic()
+            if (
+                self.recording.state == "pending"
+                and time.monotonic() - notified_at > _NOTIFY_SECONDS
+            ):
+                notified_at = time.monotonic()
                 self._changes.notify()
 
 

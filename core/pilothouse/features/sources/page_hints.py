@@ -1,4 +1,7 @@
-"""What a page says of where its elements were written. It can say anything, so this checks."""
+"""Reads a page's own hints on where its elements were written.
+
+A page can report anything, so every hint is validated.
+"""
 
 from contextlib import suppress
 from typing import Annotated, Any
@@ -17,41 +20,48 @@ _NO_PLACES = (
 _HINTS = script("features/sources/js/hints.js")
 
 # A longer text is left out whole, since a cut could split a secret.
-Words = Annotated[str, Field(max_length=1000)]
-Position = Annotated[
+_ShortText = Annotated[str, Field(max_length=1000)]
+_Position = Annotated[
     int | None, BeforeValidator(lambda n: n if type(n) is int and 0 < n < 10**9 else None)
 ]
 
 
 class SourceLocation(BaseModel):
-    file: Words
-    line: Position = None
-    column: Position = None
+    """Holds a position in a source file or, if `served`, in a script as it was served."""
+
+    file: _ShortText
+    line: _Position = None
+    column: _Position = None
     served: bool = False
 
 
 class PageHint(BaseModel):
-    name: Words
+    """Holds what the page reports of one element or component."""
+
+    name: _ShortText
     direct: bool  # it is what was asked about, and not something around that
     place: SourceLocation | None = None
-    owner: Words | None = None
+    owner: _ShortText | None = None
     is_component: bool = Field(False, alias="isComponent")
 
 
-def sightings_in(said: Any) -> list[PageHint]:
-    sightings = []
-    for each in said if isinstance(said, list) else []:
+def sightings_in(reported: Any) -> list[PageHint]:
+    """Returns the valid hints in what a page reported, and drops the rest."""
+    hints = []
+    for each in reported if isinstance(reported, list) else []:
         with suppress(ValidationError):
-            sightings.append(PageHint.model_validate(each))
-    return sightings
+            hints.append(PageHint.model_validate(each))
+    return hints
 
 
-def from_react(sightings: list[PageHint]) -> Findings:
+def from_react(hints: list[PageHint]) -> Findings:
+    """Turns React's hints into candidates, each with its confidence."""
     findings = Findings()
-    for each in sightings:
+    for each in hints:
         if place := each.place:
             subject = f"<{each.name}>" if each.direct else f"the enclosing <{each.name}>"
-            evidence = (f"{subject} is written here" + f", in {each.owner}" * bool(each.owner),)
+            within = f", in {each.owner}" if each.owner else ""
+            evidence = (f"{subject} is written here{within}",)
             sure = each.direct and not place.served
             findings.candidates.append(
                 SourceCandidate(
@@ -63,12 +73,15 @@ def from_react(sightings: list[PageHint]) -> Findings:
                     evidence,
                 )
             )
-            findings.limitations += [AS_SERVED] * place.served
-    findings.limitations += [_NO_PLACES] * bool(sightings and not findings.candidates)
+            if place.served:
+                findings.limitations.append(AS_SERVED)
+    if hints and not findings.candidates:
+        findings.limitations.append(_NO_PLACES)
     return findings
 
 
 async def from_attributes(element: ElementHandle) -> Findings:
+    """Finds a candidate in the `data-source-*` attributes at or above an element."""
     for hint in sightings_in([await element.evaluate(_HINTS)]):
         if place := hint.place:
             holder = "the element" if hint.direct else f"an enclosing <{hint.name}>"

@@ -1,4 +1,4 @@
-"""What an action that has no one target did to the page, in any of its frames."""
+"""Watches what an action that has no one target does to the page, in any of its frames."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -17,15 +17,19 @@ _FRAME_LIMIT = 10
 
 @asynccontextmanager
 async def watching(
-    ctx: StepContext, outcome: Outcome, awaited: tuple[str, ...] = ANY_CHANGE, patience_ms: int = 60
+    ctx: StepContext, outcome: Outcome, awaited: tuple[str, ...] = ANY_CHANGE, timeout_ms: int = 60
 ) -> AsyncIterator[set[str]]:
-    """`reacting`, and a set that afterwards holds the kinds of change that were seen."""
+    """Works as `reacting` does, and yields a set that afterwards has the kinds of change seen.
+
+    It waits up to `timeout_ms` for one of the `awaited` kinds, or longer while the action's timers
+    run.
+    """
     watches: list[JSHandle] = []
     seen: set[str] = set()
 
     async def end(watch: JSHandle) -> None:
         with suppress(Error):  # its document may have gone
-            seen.update(await watch.evaluate("(w, how) => w.end(how)", [awaited, patience_ms]))
+            seen.update(await watch.evaluate("(w, how) => w.end(how)", [awaited, timeout_ms]))
 
     # A frame that has not loaded yet never answers.
     for frame in [each for each in ctx.page.frames if each.url][:_FRAME_LIMIT]:

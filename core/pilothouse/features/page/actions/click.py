@@ -1,4 +1,4 @@
-"""A click that is known to have reached its element."""
+"""Clicks an element, and checks that the click reached it."""
 
 from typing import Any
 
@@ -31,63 +31,77 @@ async def click(
     *,
     unproven: bool = False,
 ) -> None:
-    """With `unproven`, the outcome claims more than a click, and a dialog makes it a failure."""
-    sight, position, point = await _aim(ctx, target)
+    """Clicks a target, and adds the page's reaction to `outcome`.
+
+    Set `unproven` if the caller still has to verify a result, as `check` does. A dialog then fails
+    the step, because it blocks that check.
+    """
+    aim, position, point = await _find_click_point(ctx, target)
     async with reacting(ctx, outcome) as reaction:
         if unproven:
             ctx.if_dialog = None
-        verdict = await _press(ctx, sight, count, position, point if count == 1 else None)
-        if verdict["delivery"] == "missed":  # such as by a tooltip that the mouse brought up
-            verdict = await _press(ctx, sight, count, position, None)
-        if problem := _UNDELIVERED.get(str(verdict["delivery"])):
-            caveat = " The press may have had its effect, so look before repeating it."
+        report = await _press(ctx, aim, count, position, point if count == 1 else None)
+        if report["delivery"] == "missed":  # such as by a tooltip that the mouse brought up
+            report = await _press(ctx, aim, count, position, None)
+        if problem := _UNDELIVERED.get(str(report["delivery"])):
+            message = f"The {'double click' if count > 1 else 'click'} did not land: {problem}."
+            if report["pressed"]:
+                message += " The press may have had its effect, so look before repeating it."
             raise Failure(
                 Category.UPSTREAM_ERROR,
-                f"The {'double ' * (count > 1)}click did not land: {problem}."
-                + caveat * bool(verdict["pressed"]),
+                message,
                 REFRESH_REFS,
-                details={"clickDispatch": {"delivered": False, "reason": verdict["delivery"]}},
+                details={"clickDispatch": {"delivered": False, "reason": report["delivery"]}},
             )
-        reaction.changed = bool(verdict["changed"])
-        reaction.awaited = bool(verdict.get("awaited"))
-        reaction.downloads = bool(verdict.get("downloads"))
+        reaction.changed = bool(report["changed"])
+        reaction.awaited = bool(report.get("awaited"))
+        reaction.downloads = bool(report.get("downloads"))
     if not outcome.details["pageChangeSummary"]["observed"]:
-        fate = "The click reached it, but"
-        if verdict.get("intercepted"):
-            fate = "The page caught the click on its way to the element, and"
-        outcome.text += f" {fate} nothing observable changed."
+        lead = "The click reached it, but"
+        if report.get("intercepted"):
+            lead = "The page caught the click on its way to the element, and"
+        outcome.text += f" {lead} nothing observable changed."
 
 
-async def _aim(ctx: StepContext, target: str | Locator) -> tuple[JSHandle, Any, Point | None]:
-    """What to click and where. A handle, so that a retry cannot fall on a look-alike."""
+async def _find_click_point(
+    ctx: StepContext, target: str | Locator
+) -> tuple[JSHandle, Any, Point | None]:
+    """Finds the element to click and where to click it.
+
+    The element comes in a handle, so that a retry cannot fall on a look-alike.
+    """
     for last_try in (False, True):
         locator = await ctx.find(target)
-        sight = await locator.evaluate_handle(_CLICK_POINT, timeout=ctx.time_to_act())
-        ctx.handles.hold(sight)
-        ready, scrolled, position, point = await sight.evaluate(
+        aim = await locator.evaluate_handle(_CLICK_POINT, timeout=ctx.time_to_act())
+        ctx.handles.hold(aim)
+        ready, scrolled, position, point = await aim.evaluate(
             "s => [s.ready, s.scrolled, s.position, s.point]"
         )
         if scrolled and ctx.is_bound(target):  # a list that reuses its rows does so as it scrolls
-            await next_frame(sight)
+            await next_frame(aim)
             await ctx.find(target)
         if ready or last_try:
             break
         # This waits and names the obstacle. The target is then found anew, as it may have changed.
         await locator.click(trial=True, timeout=ctx.time_to_act())
-    return sight, position, point
+    return aim, position, point
 
 
 async def _press(
-    ctx: StepContext, sight: JSHandle, count: int, position: Any, point: Point | None
+    ctx: StepContext, aim: JSHandle, count: int, position: Any, point: Point | None
 ) -> dict[str, Any]:
-    """At once at a `point`. Without one, Playwright waits until the element rests uncovered."""
-    watch = await sight.evaluate_handle(_WATCH_CLICK, {"double": count > 1, "guarded": bool(point)})
+    """Sends the click, and returns the page's report of it.
+
+    With a `point` it clicks at once. Without one, Playwright waits until the element is still and
+    uncovered.
+    """
+    watch = await aim.evaluate_handle(_WATCH_CLICK, {"double": count > 1, "guarded": bool(point)})
     ctx.handles.hold(watch)
     if point:
         with errors.answered_within(ctx.time_to_act()):
             await ctx.page.mouse.click(*point)
     else:
-        element = ctx.handles.hold(await sight.evaluate_handle("s => s.element")).as_element()
+        element = ctx.handles.hold(await aim.evaluate_handle("s => s.element")).as_element()
         assert element
         await element.click(
             position=position, click_count=count, timeout=ctx.time_to_act(), no_wait_after=True

@@ -1,4 +1,4 @@
-"""Getting hold of a form control before an action, and finding it again afterwards."""
+"""Gets hold of a form control before an action, and finds it again afterwards."""
 
 from typing import Any
 
@@ -17,7 +17,11 @@ _FOCUS = script("features/page/js/focus.js")
 
 
 async def requires(ctx: StepContext, target: str | Locator) -> Locator:
-    """A list may give a row to another record during a scroll or a wait, so a ref is read again."""
+    """Finds a target and, for a ref, scrolls to it and waits until it is enabled.
+
+    A list may reuse a row for another item during a scroll or a wait, so the ref is then resolved
+    again.
+    """
     locator = await ctx.find(target)
     if not ctx.is_bound(target) or await locator.evaluate(
         script("features/page/js/scroll-if-needed.js")
@@ -33,54 +37,65 @@ async def requires(ctx: StepContext, target: str | Locator) -> Locator:
 
 
 class Control:
-    """A form control, or the one that the page has drawn in its place."""
+    """Tracks a form control, or the one that the page has drawn in its place."""
 
-    def __init__(self, ctx: StepContext, follower: JSHandle) -> None:
-        self._ctx, self._follower = ctx, ctx.handles.hold(follower)
+    def __init__(self, ctx: StepContext, tracker: JSHandle) -> None:
+        self._ctx, self._tracker = ctx, ctx.handles.hold(tracker)
 
     async def evaluate(self, function: str, arg: Any = None) -> Any:
-        """On the element that was last found."""
-        return await self._follower.evaluate(f"(it, arg) => ({function})(it.element, arg)", arg)
+        """Runs a function on the element that was last found."""
+        return await self._tracker.evaluate(f"(it, arg) => ({function})(it.element, arg)", arg)
 
     async def element(self) -> ElementHandle:
-        handle = await self._follower.evaluate_handle("it => it.element")
+        handle = await self._tracker.evaluate_handle("it => it.element")
         element = self._ctx.handles.hold(handle).as_element()
         assert element
         return element
 
     async def read_back(self, function: str, arg: Any = None) -> Any:
-        """`evaluate`, once the page has reacted. None if it has gone, as a code field does."""
+        """Runs a function on the control once the page has reacted.
+
+        Returns None if the control has gone, as a code field does.
+        """
         reading = f"(it, arg) => it.find() ? ({function})(it.element, arg) : null"
         try:
             if self._ctx.tab.loading:
                 return None
-            return await settle(self._ctx, self._follower, reading, arg)
+            return await settle(self._ctx, self._tracker, reading, arg)
         except Error as error:
             if errors.is_navigation(error):
                 return None
             raise
 
     async def select_text(self) -> bool:
-        """False unless it is a plain field that has the focus and would take text now."""
+        """Selects the text of a plain field that has the focus and would take text now.
+
+        Returns False for any other control.
+        """
         return bool(await self.evaluate(script("features/page/js/select-text.js")))
 
     async def has_focus(self) -> bool:
         is_focused = f"it => it.find() && ({FIELD_STATE})(it.element).focused"
-        return bool(await self._follower.evaluate(is_focused))
+        return bool(await self._tracker.evaluate(is_focused))
 
 
 async def follow(ctx: StepContext, control: Locator | ElementHandle) -> Control:
+    """Starts to track a control."""
     with errors.answered_within(ctx.time_to_act()):
         return Control(ctx, await control.evaluate_handle(_TRACK))
 
 
 async def offer_focus(ctx: StepContext, locator: Locator) -> Control:
+    """Focuses a control and tracks it, without checking that it took the focus."""
     with errors.answered_within(ctx.time_to_act()):
         return Control(ctx, await locator.evaluate_handle(_FOCUS))
 
 
 async def take_focus(ctx: StepContext, locator: Locator, name: str) -> Control:
-    """Keys go wherever the focus is, so none is sent until it is known to be here."""
+    """Focuses a control, and fails unless it keeps the focus.
+
+    Keys go wherever the focus is, so none may be sent before this returns.
+    """
     for last_try in (False, True):
         control = await offer_focus(ctx, locator)
         if await control.has_focus():

@@ -1,4 +1,4 @@
-"""Saving a download, and knowing that it is whole and holds no private value."""
+"""Saves a download, after checking that it is whole and holds no private value."""
 
 import math
 import re
@@ -35,7 +35,10 @@ _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
 
 @dataclass
 class _Withheld:
-    """A download that waits for approval. Its file has no name on disk, so nobody can open it."""
+    """Holds a download that waits for approval.
+
+    Its file has no name on disk, so nobody can open it.
+    """
 
     download: Download
     file: BinaryIO
@@ -44,7 +47,10 @@ class _Withheld:
 
 @dataclass
 class _Waiting:
-    """An entry ends with its step, which covers a request that is denied, withdrawn or expired."""
+    """Keeps the withheld downloads by step.
+
+    An entry ends with its step, which covers a request that is denied, withdrawn or expired.
+    """
 
     by_step: WeakKeyDictionary[Step, _Withheld] = field(default_factory=WeakKeyDictionary)
 
@@ -56,7 +62,7 @@ async def resume_download(ctx: StepContext, path: Path | None) -> Outcome | None
         return None
     ctx.require(withheld.permission)
     with waiting.pop(ctx.step).file as file:
-        return await _deliver(ctx, withheld.download, file, path)
+        return await _write_file(ctx, withheld.download, file, path)
 
 
 async def save_download(
@@ -66,7 +72,10 @@ async def save_download(
     begin_ms: int,
     earlier: Sequence[Download] = (),
 ) -> Outcome:
-    """Save the oldest download that is neither saved nor `earlier`, waiting for one if need be."""
+    """Saves the oldest download that is neither saved nor `earlier`.
+
+    It waits `begin_ms` for one to begin, and `end_ms` in all for it to end.
+    """
     if resumed := await resume_download(ctx, path):
         return resumed
     browser, session = ctx.browser, ctx.session
@@ -93,19 +102,21 @@ async def save_download(
             if path:
                 _refuse_web_page(whole, path)
                 ctx.check_output(path)  # while the download can still be saved elsewhere
-            permission = await _need_to_save(ctx, download, whole)
+            permission = await _permission_to_save(ctx, download, whole)
             browser.downloads.remove(download)
             if permission:
                 await _withhold(ctx, download, whole, permission)
                 ctx.require(permission)
             with whole.open("rb") as file:
-                return await _deliver(ctx, download, file, path)
+                return await _write_file(ctx, download, file, path)
     state = "The download has not ended" if unsaved() else "No download began"
     raise _unverified(f"{state} within {end_ms} ms.", path)
 
 
-async def _need_to_save(ctx: StepContext, download: Download, file: Path) -> Permission | None:
-    """The permission that the file calls for, if it is a person's or may hold a private value."""
+async def _permission_to_save(
+    ctx: StepContext, download: Download, file: Path
+) -> Permission | None:
+    """Returns the permission that a file needs, if it is a person's or may hold a private value."""
     session, by_person = ctx.session, download in ctx.browser.persons_downloads
     if not (session.private or by_person):
         return None
@@ -134,7 +145,7 @@ async def _withhold(
         await download.delete()
 
 
-async def _deliver(
+async def _write_file(
     ctx: StepContext, download: Download, file: BinaryIO, path: Path | None
 ) -> Outcome:
     if path:
@@ -147,13 +158,13 @@ async def _deliver(
 
 
 def _masked_name(ctx: StepContext, download: Download) -> str:
-    """With a word in place of a mask, so that the path in the reply can be used."""
+    """Returns the file's name with a word for each mask, so that the reply's path can be used."""
     name = ctx.session.redactor.text(download.suggested_filename, from_page=True)
     return name.replace(MASK, "private")
 
 
 def _refuse_web_page(download: Path, path: Path) -> None:
-    """A site that wants a sign-in sends its form in the file's place."""
+    """Fails if the download is HTML but `path` is not, as when a site sends its sign-in form."""
     if _NEVER_HTML.fullmatch(path.suffix):
         with download.open("rb") as file:
             if _HTML.match(file.read(512)):
@@ -166,7 +177,10 @@ def _refuse_web_page(download: Path, path: Path) -> None:
 
 
 def _failed(ctx: StepContext, download: Download, problem: str) -> Failure:
-    """Chromium says "canceled" whatever the cause, and logs no request for a `download` link."""
+    """Explains a failed download.
+
+    Chromium says "canceled" whatever the cause, and logs no request for a `download` link.
+    """
     answers = [e.status for e in ctx.browser.logs.exchanges if e.request.url == download.url]
     if answers and (answers[-1] or 0) >= 400:
         problem = f"the server answered HTTP {answers[-1]}"
@@ -188,7 +202,7 @@ def _unverified(message: str, path: Path | None) -> Failure:
 
 
 def _default_path(ctx: StepContext, name: Path) -> Path:
-    """The page chose the name, so no existing file is replaced."""
+    """Picks a path for a download. The page chose the name, so no existing file is replaced."""
     folder = ctx.session.download_folder
     if folder is None:
         return ctx.core.scratch.path(name.stem, name.suffix)

@@ -10,12 +10,13 @@ from pilothouse.pipeline.step_context import StepContext
 
 
 async def read_back(control: Control) -> Field | None:
+    """Reads a field once the page has reacted. Returns None if the field has gone."""
     found = await control.read_back(FIELD_STATE)
     return found and Field(**found)
 
 
 async def focused_element(ctx: StepContext) -> ElementHandle:
-    """In whichever frame it is; the body if nothing has the focus."""
+    """Finds the focused element in whichever frame it is, or the body if there is none."""
     frame = ctx.page.main_frame
     while True:
         element = ctx.handles.hold(
@@ -28,7 +29,7 @@ async def focused_element(ctx: StepContext) -> ElementHandle:
 
 
 def holds(field: Field, text: str) -> bool:
-    """Whether the field has the text, give or take what an input mask does to it."""
+    """Says whether the field has the text, apart from what an input mask does to it."""
     if field.value.replace("\r\n", "\n") == text.replace("\r\n", "\n"):
         return True
     if field.type == "password":
@@ -39,7 +40,7 @@ def holds(field: Field, text: str) -> bool:
 
 
 def appended(before: Field, after: Field, text: str) -> bool:
-    """Whether the text went in at the end. A mask may move or replace its own marks."""
+    """Says whether the text went in at the end. A mask may move or replace its own marks."""
     if after.in_parts:
         # Parts typed in the wrong order end up in the year.
         year = after.value.partition("-")[0]
@@ -51,7 +52,7 @@ def appended(before: Field, after: Field, text: str) -> bool:
 
 
 def gained(before: Field, after: Field, text: str) -> bool:
-    """Whether the text went in, wherever the caret was and whatever was selected."""
+    """Says whether the text went in, wherever the caret was and whatever was selected."""
     if holds(after, text) or appended(before, after, text):
         return True
     if not before.value and after.type != "editor":

@@ -1,9 +1,9 @@
-"""Whether a field's value is the text that it was given, after an input mask has been at it."""
+"""Tells whether a field's value is the text that it was given, as an input mask formats it."""
 
 import re
 from decimal import Decimal
 
-_UNSEEN = re.compile("[\u200b\u200c\u200d\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\u200b\u200c\u200d\u200e\u200f\u2060\ufeff]")
 _MARKS = r"[\s!-/:-@\[-`{-~€£¥₹]"
 _SEPARATORS = set("-/().,:")
 _LONG_CODE = 7  # digits: a phone number, a card or a date, in which no separator has a meaning
@@ -14,7 +14,10 @@ _UNIT = re.compile(rf"^[A-Za-z]{{1,3}}\.?(?=\s|{_SIGN})|\s[^\W\d]{{1,3}}[.²³]?
 
 
 def reformats(text: str, value: str) -> bool:
-    """Spacing, punctuation, capitals and a unit may be added. Nothing may change the meaning."""
+    """Says whether `value` is only `text` in another format.
+
+    Spacing, punctuation, capitals and a unit may be added. Nothing may change the meaning.
+    """
     text, value = visible(text).strip(), visible(value).strip()
     if text == value:
         return True
@@ -28,15 +31,20 @@ def reformats(text: str, value: str) -> bool:
 
 
 def visible(text: str) -> str:
-    return _UNSEEN.sub("", text)
+    """Removes zero-width characters and direction marks."""
+    return _INVISIBLE.sub("", text)
 
 
 def essence(text: str) -> str:
+    """Removes spaces, punctuation and currency signs, and folds the letter case."""
     return re.sub(_MARKS, "", visible(text)).casefold()
 
 
 def _amounts(text: str) -> list[Decimal]:
-    """What it may mean as a number, the English reading first. A leading zero makes it a code."""
+    """Lists what a text may mean as a number, the English reading first.
+
+    A leading zero makes it a code and not a number.
+    """
     amount = _AMOUNT.fullmatch(text)
     if not amount or re.match(r"0\d", amount["figure"]):
         return []
@@ -51,7 +59,7 @@ def _amounts(text: str) -> list[Decimal]:
 
 
 def _keeps(text: str, value: str) -> bool:
-    """The same letters and digits, and each mark between them kept or harmlessly changed."""
+    """Says whether letters and digits are the same, and each mark kept or harmlessly changed."""
     letters = essence(text)
     if letters != essence(value):
         return False
@@ -70,5 +78,5 @@ def _keeps(text: str, value: str) -> bool:
 
 
 def _gaps(text: str) -> list[str]:
-    """The marks before each letter or digit, and those after the last."""
+    """Lists the marks before each letter or digit, and those after the last."""
     return re.split(f"(?!{_MARKS}).", text.casefold())

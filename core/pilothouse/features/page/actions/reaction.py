@@ -19,30 +19,35 @@ _POPUP_SECONDS = 2
 _NAVIGATION_SECONDS = 10
 
 
-async def next_frame(beside: JSHandle) -> None:
-    """By then a page has heard of a scroll, and has redrawn. A tab out of sight draws nothing."""
+async def next_frame(handle: JSHandle) -> None:
+    """Waits for the next frame of the handle's document, by when it has redrawn after a scroll.
+
+    A background tab draws nothing, so the wait is limited.
+    """
     with anyio.move_on_after(1):
-        await beside.evaluate(script("features/page/js/next-frame.js"))
+        await handle.evaluate(script("features/page/js/next-frame.js"))
 
 
 def is_answered(ctx: StepContext) -> bool:
-    """Whether the requests that the page has sent during this step have had their answers."""
+    """Says whether the requests that the page has sent during this step have had their answers."""
     return all(sent < ctx.began for sent in ctx.tab.fetches.values())
 
 
 async def settle(
-    ctx: StepContext, beside: JSHandle, then: str = "() => null", arg: Any = None
+    ctx: StepContext, handle: JSHandle, then: str = "() => null", arg: Any = None
 ) -> Any:
-    """Lets the page finish reacting, in the frame of `beside`, which `then` is run on."""
+    """Lets the handle's frame finish reacting, and then returns `then(handle, arg)` from it."""
     settling = call_script("features/page/js/settle.js", then)
-    result = await beside.evaluate(settling, [ctx.tab.is_talkative, arg])
+    result = await handle.evaluate(settling, [ctx.tab.has_background_activity, arg])
     if ctx.tab.fetched_at > ctx.began:
         await ctx.core.changes.wait_until(lambda: is_answered(ctx), _ANSWER_SECONDS)
-        result = await beside.evaluate(settling, [True, arg])  # its body may still be on the way
+        result = await handle.evaluate(settling, [True, arg])  # its body may still be on the way
     return result
 
 
 class Reaction:
+    """Collects what an action itself has found out about the page's reaction."""
+
     changed = False  # set by an action that watched the DOM itself
     downloads = False  # set by an action that knows it has asked for a file
     awaited = False  # set by an action that has waited for the page's next frame itself
@@ -50,7 +55,11 @@ class Reaction:
 
 @asynccontextmanager
 async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction]:
-    """`outcome` must hold once the body has begun: a dialog may end the step at any point."""
+    """Waits after the block for what its action led to, and adds that to `outcome`.
+
+    `outcome` must already be true when the block begins, since a dialog may end the step at any
+    point.
+    """
     tab, browser, changes = ctx.tab, ctx.browser, ctx.core.changes
     url, document, response = tab.page.url, tab.document, tab.response
     announced, seen, tabs = tab.popups_announced, browser.popups_seen, list(browser.tabs)
@@ -69,12 +78,12 @@ async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction
     if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate(script("features/page/js/next-frame.js"))
-    set_out = tab.loading
+    began_loading = tab.loading
     await changes.wait_until(
         lambda: not tab.loading or tab.crashed or tab.page.is_closed(), _NAVIGATION_SECONDS
     )
-    if set_out and not tab.loading and tab.document == document:
-        # A renderer's death ends a load, a moment before it is reported. This waits for the news.
+    if began_loading and not tab.loading and tab.document == document:
+        # A renderer's death ends a load, a moment before it is reported. Wait for the report.
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate("0")
     if tab.popups_announced > announced:

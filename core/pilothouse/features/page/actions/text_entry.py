@@ -1,4 +1,4 @@
-"""Text that has been sent to a field: whether the page took it, and what to do if it did not."""
+"""Handles text that did not stay in its field: finds where it went, or restores the field."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ UNREAD = " The page then took the control away, so it could not be read back."
 
 
 async def taken_elsewhere(control: Control, after: Field, text: str) -> str:
-    """Says where the page put text that rightly left its field; empty if it was lost."""
+    """Says where the page put text that rightly left its field. Returns "" if it was lost."""
     spread, wanted = essence(after.value), essence(text)
     for box in await control.evaluate(script("features/page/js/next-boxes.js")):
         spread += essence(box)
@@ -33,10 +33,14 @@ async def taken_elsewhere(control: Control, after: Field, text: str) -> str:
 
 
 def strayed(after: Field) -> str:
-    return " The field lost the focus, so some keys may have gone elsewhere." * (not after.focused)
+    """Returns a warning if the field lost the focus, or else ""."""
+    if after.focused:
+        return ""
+    return " The field lost the focus, so some keys may have gone elsewhere."
 
 
 async def undone(control: Control, before: Field, after: Field, caveat: str = "") -> Failure:
+    """Puts a field's earlier content back, and returns the failure for the caller to raise."""
     problem = f"The text did not stay: the page made it {after.shown!r}."
     if (after.value, after.markup) != (before.value, before.markup):
         with suppress(Error):
