@@ -1,1 +1,1 @@
-"""Commands about Pilothouse itself: help, version, skills and doctor."""
+"""Describes and checks Pilothouse itself: help, version, skills and doctor."""

@@ -1,4 +1,4 @@
-"""`doctor` and `install`, for the command line and for agents alike. Both block."""
+"""Implements `doctor` and `install` for the command line and for agents. All functions block."""
 
 import os
 import platform
@@ -23,11 +23,12 @@ from pilothouse.config.settings import Settings
 from pilothouse.config.stored import current_settings
 from pilothouse.features.healing import cache
 from pilothouse.features.healing.contracts import Contracts
-from pilothouse.features.managed import profiles, service
+from pilothouse.features.managed import profiles
+from pilothouse.features.managed import service as managed_service
 from pilothouse.features.managed.model import ManagedSession
 from pilothouse.features.recording.store import RecordingStore
-from pilothouse.features.state.login_store import LOGIN_SHELF, Login
-from pilothouse.features.tasks import service as board
+from pilothouse.features.state.login_store import LOGIN_COLLECTION, Login
+from pilothouse.features.tasks import service as task_service
 from pilothouse.features.tasks.record import TaskRecord
 from pilothouse.protocol.client import one_call
 from pilothouse.sessions.grants import saved_grants
@@ -39,25 +40,33 @@ from pilothouse.storage.inspection import stored_problems
 from pilothouse.storage.secret_store import MASK_SHELF, StoredMasks
 from pilothouse.storage.vault import Vault
 
-Check = Callable[[Home], str]  # says what it found, or raises a Failure
-_SHAPES: dict[str, type] = {
-    LOGIN_SHELF: Login,
+Check = Callable[[Home], str]  # returns a description of what it found, or raises a Failure
+_RECORD_TYPES: dict[str, type] = {
+    LOGIN_COLLECTION: Login,
     STATE_SHELF: StorageState,
     IDLE_SHELF: SavedSession,
     profiles.SHELF: profiles.Profile,
-    service.SHELF: ManagedSession,
-    board.SHELF: TaskRecord,
+    managed_service.SHELF: ManagedSession,
+    task_service.SHELF: TaskRecord,
     MASK_SHELF: StoredMasks,
 }
 
 
-def install(home: Home, say: Callable[[str], None]) -> tuple[dict[str, Any], str]:
-    path = installer.install(_settings(home).browser.executable, say)
+def install(home: Home, report: Callable[[str], None]) -> tuple[dict[str, Any], str]:
+    """Finds or installs a browser, and returns the reply's data and text.
+
+    `report` gets progress lines.
+    """
+    path = installer.install(_settings(home).browser.executable, report)
     return {"executable": path}, f"The browser is {path}"
 
 
 def diagnose(home: Home, further: Mapping[str, Check] = {}) -> tuple[dict[str, Any], str]:
-    """Raises the first failed check's category, with every check in its message and data."""
+    """Runs every check, and returns the reply's data and text.
+
+    If a check fails, it raises a `Failure` with the first failed check's category, and with every
+    check in its message and data.
+    """
     checks, failures = [], []
     for name, check in {**_CHECKS, **further}.items():
         try:
@@ -75,7 +84,7 @@ def diagnose(home: Home, further: Mapping[str, Check] = {}) -> tuple[dict[str, A
 
 
 def cache_metrics(home: Home) -> tuple[dict[str, Any], str]:
-    """From the file, so that no hub need be running."""
+    """Reads the intent cache's metrics from its file, so that no hub need be running."""
     path = home.intents_database
     empty = Database(IN_MEMORY, cache.MIGRATIONS)
     database = ReadOnlyDatabase(path, cache.MIGRATIONS) if os.path.exists(path) else empty
@@ -96,22 +105,22 @@ def _settings(home: Home) -> Settings:
         raise invalid(str(problem)) from None
 
 
-def _config(home: Home) -> str:
+def _check_config(home: Home) -> str:
     policy = _settings(home).policy
     source = home.config_file + ("" if os.path.exists(home.config_file) else " (not there yet)")
     return f"{source}; preset {policy.preset}, rules: {len(policy.rules)}"
 
 
-def _contracts(home: Home) -> str:
+def _check_contracts(home: Home) -> str:
     contracts = Contracts(Path(home.contracts_folder))
-    good = contracts.refresh()
+    valid = contracts.refresh()
     if contracts.problems:
         raise invalid("; ".join(contracts.problems))
-    return f"{len(good)} in {home.contracts_folder}"
+    return f"{len(valid)} in {home.contracts_folder}"
 
 
-def _try_writing(folder: str) -> None:
-    """In the folder, or else where it would be made."""
+def _require_writable(folder: str) -> None:
+    """Raises unless a file can be written in the folder, or in its nearest existing parent."""
     nearest = next(each for each in (Path(folder), *Path(folder).parents) if os.path.exists(each))
     try:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
@@ -120,11 +129,12 @@ def _try_writing(folder: str) -> None:
         raise upstream_error(f"{nearest} cannot be written: {error.strerror}.") from None
 
 
-def _state(home: Home) -> str:
-    _try_writing(home.state_folder)
-    _try_writing(home.run_folder)
+def _check_state(home: Home) -> str:
+    """Checks that the hub's files can be written, and are closed to other users."""
+    _require_writable(home.state_folder)
+    _require_writable(home.run_folder)
     if not os.path.isdir(home.config_folder):
-        _try_writing(home.config_folder)
+        _require_writable(home.config_folder)
     vault = Path(home.state_folder, "vault")
     folders = map(str, [vault, *vault.glob("*/")])
     for each in (home.hub_lock, home.start_lock, home.database, home.intents_database, *folders):
@@ -136,16 +146,16 @@ def _state(home: Home) -> str:
     return f"{home.state_folder} can be written, and is closed to other users"
 
 
-def _storage(home: Home) -> str:
-    """Reads every stored record, and adds what a running hub has met."""
+def _check_storage(home: Home) -> str:
+    """Reads every stored record, and adds the problems that a running hub reports."""
     vault, recordings = Vault(home.state_folder), RecordingStore(home.state_folder)
-    for shelf in vault.shelves():
-        for name in vault.names(shelf):
-            with suppress(Failure):  # it is among the vault's problems
-                vault.load(shelf, name, _SHAPES.get(shelf, object))
+    for collection in vault.shelves():
+        for name in vault.names(collection):
+            with suppress(Failure):  # `vault.problems()` reports it
+                vault.load(collection, name, _RECORD_TYPES.get(collection, object))
     recordings.load()
     database = ReadOnlyDatabase(home.database)
-    with suppress(sqlite3.Error, DatabaseTooNew), closing(database):  # `stored_problems` has these
+    with suppress(sqlite3.Error, DatabaseTooNew), closing(database):  # see `stored_problems`
         saved_grants(database)
     problems = stored_problems(home) + vault.problems() + recordings.problems + database.problems
     with suppress(OSError):  # the hub's own check reports it
@@ -155,7 +165,7 @@ def _storage(home: Home) -> str:
     return "the databases, the pauses, the vault and the recordings can be read"
 
 
-def _browser(home: Home) -> str:
+def _check_browser(home: Home) -> str:
     try:
         configured = _settings(home).browser.executable
     except Failure:
@@ -163,7 +173,7 @@ def _browser(home: Home) -> str:
     return f"{installer.proven(find_browser(configured))} opens pages"
 
 
-def _hub(home: Home) -> str:
+def _check_hub(home: Home) -> str:
     try:
         hub = one_call.status(home)
     except OSError as error:
@@ -179,10 +189,10 @@ def _hub(home: Home) -> str:
 
 
 _CHECKS = {
-    "config": _config,
-    "contracts": _contracts,
-    "state": _state,
-    "storage": _storage,
-    "browser": _browser,
-    "hub": _hub,
+    "config": _check_config,
+    "contracts": _check_contracts,
+    "state": _check_state,
+    "storage": _check_storage,
+    "browser": _check_browser,
+    "hub": _check_hub,
 }

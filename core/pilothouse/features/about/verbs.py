@@ -1,20 +1,49 @@
-"""Pilothouse itself: its guide for agents, its health and its browser."""
+"""Declares the verbs about Pilothouse itself: help, version, skills, doctor and install."""
 
 from importlib.resources import files
 
 import anyio.to_thread
 
+from pilothouse import __version__
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
-from pilothouse.features.about import doctor as checkup
+from pilothouse.features.about import doctor
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.help import reference
+from pilothouse.pipeline.verbs.help import overview, pages_for, reference
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
-_CORE = files("pilothouse") / "skills" / "core"
+_CORE_GUIDE_FOLDER = files("pilothouse") / "skills" / "core"
 _SKILL = arg_types.choice("core")
+
+
+@verb(
+    "help",
+    None,
+    "List the commands, or describe one.",
+    Operand("command", optional=True, many=True),
+    requires=Requires.NOTHING,
+    inspection=True,
+    never_shortened=True,
+)
+async def help_text(ctx: StepContext, command: list[str]) -> Outcome:
+    text = pages_for(command) if command else overview()
+    if text is None:
+        raise invalid(f"There is no command {command[0]!r}. `--help` lists them.")
+    return Outcome(None, text, from_page=True)
+
+
+@verb(
+    "version",
+    None,
+    "Print the version.",
+    requires=Requires.NOTHING,
+    inspection=True,
+    never_shortened=True,
+)
+async def version(ctx: StepContext) -> Outcome:
+    return Outcome({"version": __version__}, f"pilothouse {__version__}")
 
 
 @verb(
@@ -26,8 +55,8 @@ _SKILL = arg_types.choice("core")
     never_shortened=True,
 )
 async def list_skills(ctx: StepContext) -> Outcome:
-    about = _guide().partition("description: ")[2].partition("\n")[0]
-    return Outcome([{"name": "core", "description": about}], f"core: {about}")
+    description = _read_guide().partition("description: ")[2].partition("\n")[0]
+    return Outcome([{"name": "core", "description": description}], f"core: {description}")
 
 
 @verb(
@@ -43,7 +72,7 @@ async def list_skills(ctx: StepContext) -> Outcome:
 async def get_skill(ctx: StepContext, name: str | None, full: bool, all: bool) -> Outcome:
     if not (name or all):
         raise invalid("Name a guide, as in `skills get core`.")
-    text = _guide() + (f"\n{reference()}" if full else "")
+    text = _read_guide() + (f"\n{reference()}" if full else "")
     return Outcome([{"name": "core", "content": text}], text.rstrip(), from_page=True)
 
 
@@ -57,13 +86,13 @@ async def get_skill(ctx: StepContext, name: str | None, full: bool, all: bool) -
 )
 async def skill_path(ctx: StepContext, name: str | None) -> Outcome:
     if name:
-        return Outcome({"name": name, "path": str(_CORE)}, str(_CORE))
+        return Outcome({"name": name, "path": str(_CORE_GUIDE_FOLDER)}, str(_CORE_GUIDE_FOLDER))
     folder = str(files("pilothouse") / "skills")
     return Outcome({"paths": [folder]}, folder)
 
 
-def _guide() -> str:
-    return (_CORE / "SKILL.md").read_text("utf-8")
+def _read_guide() -> str:
+    return (_CORE_GUIDE_FOLDER / "SKILL.md").read_text("utf-8")
 
 
 @verb("stream status", None, "Say whether a console is attached.", requires=Requires.NOTHING)
@@ -80,12 +109,12 @@ async def stream_status(ctx: StepContext) -> Outcome:
     Flag("--cache-metrics", "Show how intents were resolved in the last 7 days instead."),
     requires=Requires.NOTHING,
 )
-async def doctor(ctx: StepContext, cache_metrics: bool) -> Outcome:
-    report = checkup.cache_metrics if cache_metrics else checkup.diagnose
+async def run_doctor(ctx: StepContext, cache_metrics: bool) -> Outcome:
+    report = doctor.cache_metrics if cache_metrics else doctor.diagnose
     return Outcome(*await anyio.to_thread.run_sync(report, ctx.core.home))
 
 
-def _allow_time(raw: Values) -> None:
+def _default_install_timeout(raw: Values) -> None:
     raw["timeout"] = raw["timeout"] or "900000"
 
 
@@ -94,12 +123,12 @@ def _allow_time(raw: Values) -> None:
     Effect.LAUNCH,
     "Find a Chrome or Chromium, or else install one.",
     Flag("--timeout", "Stop waiting after this long (900000).", arg_types.MILLISECONDS, "MS"),
-    normalize=_allow_time,
+    normalize=_default_install_timeout,
     requires=Requires.NOTHING,
     title="Install a browser on this machine, if it has none",
 )
 async def install(ctx: StepContext, timeout: int) -> Outcome:
     result = await anyio.to_thread.run_sync(
-        checkup.install, ctx.core.home, lambda _: None, abandon_on_cancel=True
+        doctor.install, ctx.core.home, lambda _: None, abandon_on_cancel=True
     )
     return Outcome(*result)

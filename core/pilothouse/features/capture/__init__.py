@@ -1,1 +1,1 @@
-"""Screenshots and PDFs of a page, with private values hidden."""
+"""Takes screenshots and PDFs of a page, with private values hidden."""

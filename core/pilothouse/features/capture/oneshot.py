@@ -1,4 +1,4 @@
-"""`capture`: one picture of one URL, in a session that ends with the call."""
+"""Declares `capture`, which takes one picture of one URL in a session that ends with the call."""
 
 import re
 from pathlib import Path
@@ -25,20 +25,20 @@ WAIT_LIMIT_MS = 30_000
 _PIXELS = arg_types.number(1, 10_000, whole=True)
 
 
-def _url(text: str, folder: Path) -> str:
+def _parse_url(text: str, folder: Path) -> str:
     url: str = arg_types.PAGE_URL.read(text, folder)
     if scheme_of(url) == "javascript":
         raise ValueError("a javascript: URL is not a page")
     return url
 
 
-def _viewport(text: str, folder: Path) -> Screen:
+def _parse_viewport(text: str, folder: Path) -> Screen:
     if not (size := re.fullmatch(r"(\d+)[x×,](\d+)", text.strip().lower())):
         raise ValueError(f"expected a size such as 1280x720, not {text!r}")
     return Screen(_PIXELS.read(size[1], folder), _PIXELS.read(size[2], folder))
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     raw["format"] = screenshots.choose_format(raw["path"], raw["format"])
     if raw["quality"] is not None and raw["format"].lower() == "png":
         raise ValueError("--quality is for JPEG; add --format jpeg, or name a .jpg file")
@@ -48,9 +48,9 @@ def _arrange(raw: Values) -> None:
     "capture",
     Effect.OBSERVE,
     "Save a picture of a URL, taken in a new session that is closed again.",
-    Operand("url", ArgType(_url, arg_types.PAGE_URL.needs, role="url")),
+    Operand("url", ArgType(_parse_url, arg_types.PAGE_URL.needs, role="url")),
     Operand("path", arg_types.OUTPUT_FILE, optional=True),
-    Flag("--viewport", "The window's size (1280x720).", ArgType(_viewport), "WxH"),
+    Flag("--viewport", "The window's size (1280x720).", ArgType(_parse_viewport), "WxH"),
     Flag("--full", "The whole page.", short="-f"),
     Flag(
         "--format",
@@ -66,7 +66,7 @@ def _arrange(raw: Values) -> None:
         "MS",
     ),
     Flag("--wait-text", "Wait until this text is visible.", arg_types.WORDS, "TEXT"),
-    normalize=_arrange,
+    normalize=_normalize,
     requires=Requires.BROWSER,
     own_session=OwnSession("temporary", refused_flags=("restore", "idle_timeout")),
     allowance_ms=2 * WAIT_LIMIT_MS,
@@ -74,20 +74,20 @@ def _arrange(raw: Values) -> None:
     in_scripts=False,
 )
 async def capture(
-    ctx: StepContext, url: str, path: Path | None, full: bool, format: str, **how: Any
+    ctx: StepContext, url: str, path: Path | None, full: bool, format: str, **flags: Any
 ) -> Outcome:
     ctx.browser.dismisses_dialogs = True
-    if how["viewport"]:
-        await emulate(ctx.tab, how["viewport"])
+    if flags["viewport"]:
+        await emulate(ctx.tab, flags["viewport"])
     try:
-        await _load(ctx, url, how["wait"], how["wait_text"])
+        await _load(ctx, url, flags["wait"], flags["wait_text"])
     except (Error, Failure):
-        _heed_stops(ctx)
+        _raise_if_navigation_stopped(ctx)
         raise
     ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # a redirect may have led elsewhere
-    picture = await screenshots.take(ctx, None, full=full, type=format, quality=how["quality"])
+    picture = await screenshots.take(ctx, None, full=full, type=format, quality=flags["quality"])
     title = await ctx.tab.read_title()
-    _heed_stops(ctx)
+    _raise_if_navigation_stopped(ctx)
     path = path or ctx.core.scratch.path("capture", ".jpg" if format == "jpeg" else ".png")
     ctx.check_output(path)
     screenshots.save(path, picture)
@@ -100,18 +100,23 @@ async def capture(
 
 
 async def _load(ctx: StepContext, url: str, milliseconds: int | None, text: str | None) -> None:
+    """Opens the URL, then waits for `text` if it is given, and otherwise for `milliseconds`."""
     if (await visit(ctx, url)).data.get("download"):
         raise upstream_error("The URL is a file, not a page, so there is nothing to capture.")
     if text:
-        others = dict.fromkeys(("target", "state", "url", "load", "fn"))
+        other_conditions = dict.fromkeys(("target", "state", "url", "load", "fn"))
         limit = ctx.timeout(WAIT_LIMIT_MS) if milliseconds is None else max(1, milliseconds)
-        await wait(ctx, None, limit, False, None, text=text, **others)
+        await wait(ctx, None, limit, False, None, text=text, **other_conditions)
     elif milliseconds:
         await anyio.sleep(milliseconds / 1000)
 
 
-def _heed_stops(ctx: StepContext) -> None:
-    """Once a stopped redirect is approved, the whole capture runs again, not only the visit."""
+def _raise_if_navigation_stopped(ctx: StepContext) -> None:
+    """Raises if a navigation was stopped for approval or by the policy.
+
+    The pipeline would only follow an approved redirect. Raising `ApprovalNeeded` makes it run the
+    whole capture again.
+    """
     stops, ctx.browser.stops = ctx.browser.stops, []
     for stop in stops:
         if isinstance(stop.reason, Permission):

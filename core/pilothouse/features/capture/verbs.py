@@ -1,4 +1,4 @@
-"""Pictures and documents of the page."""
+"""Declares `screenshot`, `pdf` and `highlight`."""
 
 import json
 import re
@@ -28,14 +28,17 @@ _FOLDER = arg_types.ArgType(arg_types.OUTPUT_FILE.read, arg_types.OUTPUT_FILE.ne
 
 @dataclass
 class LastPicture:
-    """The last that --if-changed saved, so that small changes add up."""
+    """Holds the last picture that --if-changed saved.
+
+    Comparing with that one, and not with the last one taken, lets small changes add up.
+    """
 
     subject: object = None
     picture: bytes = b""
     revision: int = 0
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     if raw["path"] is None and _LOOKS_LIKE_A_PATH.search(raw["target"] or ""):
         raw["path"], raw["target"] = raw["target"], None
     if raw["target"] and raw["full"]:
@@ -58,7 +61,7 @@ def _arrange(raw: Values) -> None:
     Flag("--screenshot-dir", "Where a picture without a PATH goes.", _FOLDER, "FOLDER"),
     Flag("--screenshot-format", "png or jpeg.", arg_types.choice("png", "jpeg"), "FORMAT"),
     Flag("--screenshot-quality", "For JPEG (80).", arg_types.number(0, 100, whole=True), "N"),
-    normalize=_arrange,
+    normalize=_normalize,
     repeatable=True,
 )
 async def screenshot(
@@ -84,14 +87,14 @@ async def screenshot(
         screenshots.label(image, {each["number"]: each["box"] for each in found})
         picture = await run_sync(screenshots.encode, image, screenshot_format, quality)
     else:
-        how = {"type": screenshot_format, "quality": quality}
-        picture = await screenshots.take(ctx, element, full=full, **how)
+        options = {"type": screenshot_format, "quality": quality}
+        picture = await screenshots.take(ctx, element, full=full, **options)
     last, subject = ctx.browser.fitting(LastPicture), (ctx.tab.id, target, full, annotate)
     if if_changed or threshold is not None:
-        data |= await _change(last, subject, picture, threshold or 0.0)
+        data |= await _measure_change(last, subject, picture, threshold or 0.0)
         if not data["changed"]:
             return Outcome(data, "The page looks the same, so no file was written.")
-    path = path or _new_path(ctx, screenshot_dir, screenshot_format)
+    path = path or _default_path(ctx, screenshot_dir, screenshot_format)
     ctx.check_output(path)
     screenshots.save(path, picture)
     if "changed" in data:
@@ -109,9 +112,11 @@ async def screenshot(
     )
 
 
-async def _change(
+async def _measure_change(
     last: LastPicture, subject: object, picture: bytes, threshold: float
 ) -> dict[str, Any]:
+    """Measures how much the picture differs from the last saved one of the same subject."""
+
     def measure() -> float:
         return screenshots.compare(
             screenshots.decode(last.picture), screenshots.decode(picture), 0
@@ -128,7 +133,7 @@ async def _change(
     }
 
 
-def _new_path(ctx: StepContext, folder: Path | None, format: str) -> Path:
+def _default_path(ctx: StepContext, folder: Path | None, format: str) -> Path:
     suffix = ".jpg" if format == "jpeg" else ".png"
     if folder is None:
         return ctx.core.scratch.path("screenshot", suffix)

@@ -1,1 +1,1 @@
-"""What a page logged and requested, and how it performs."""
+"""Reports what a page logged and requested, and how it performs."""

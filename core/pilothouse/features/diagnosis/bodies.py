@@ -1,4 +1,4 @@
-"""The headers and bodies of requests, in forms that redaction can read."""
+"""Reads the headers and bodies of requests, in forms that redaction can search."""
 
 from contextlib import suppress
 from email.parser import BytesParser
@@ -13,7 +13,7 @@ BODY_BYTES = 2 * 1024 * 1024
 
 
 class NoBody(Exception):
-    """Says why there is none to show."""
+    """Means that a body cannot be shown. Its message says why."""
 
 
 def media_type(headers: dict[str, str]) -> str:
@@ -21,22 +21,28 @@ def media_type(headers: dict[str, str]) -> str:
 
 
 def as_text(body: bytes) -> str:
-    """Bytes that are not plain UTF-8 could carry a secret past the masks, so they stay out."""
-    _refuse_size(len(body))
+    """Decodes a body as UTF-8, or raises `NoBody`.
+
+    Other bytes are never shown, because they could carry a secret past the masks.
+    """
+    _check_size(len(body))
     with suppress(UnicodeDecodeError):
         if b"\0" not in body:
             return body.decode()
     raise NoBody(f"{len(body):,} bytes that are not UTF-8 text")
 
 
-def sent_text(request: Request) -> str | None:
-    """A multipart form is spelt as a URL-encoded one, which puts each value next to its name."""
+def request_text(request: Request) -> str | None:
+    """Returns a request's body as text, the reason why it is not shown, or None if it has none.
+
+    A multipart form is given as a URL-encoded one, which puts each value next to its name.
+    """
     if not (body := request.post_data_buffer):
         return None
     try:
         if media_type(request.headers) != "multipart/form-data":
             return as_text(body)
-        _refuse_size(len(body))
+        _check_size(len(body))
         head = f"Content-Type: {request.headers['content-type']}\r\n\r\n".encode()
         fields = []
         for part in BytesParser(policy=HTTP).parsebytes(head + body).iter_parts():
@@ -47,36 +53,40 @@ def sent_text(request: Request) -> str | None:
         return f"({why})"
 
 
-async def received(exchange: NetworkEntry) -> bytes:
-    response = exchange.response
-    if not exchange.ended:
+async def response_body(entry: NetworkEntry) -> bytes:
+    """Returns the response's body, or raises `NoBody`."""
+    response = entry.response
+    if not entry.ended:
         raise NoBody("the request has not ended")
-    if exchange.failure or not response:
+    if entry.failure or not response:
         raise NoBody("the request failed")
-    request, declared = exchange.request, response.headers.get("content-length", "")
+    request, declared = entry.request, response.headers.get("content-length", "")
     if request.redirected_to or request.method == "HEAD" or response.status in (204, 205):
         return b""
     if declared.isdecimal():
-        _refuse_size(int(declared))
+        _check_size(int(declared))
     try:
         body = await response.body()
     except Error:
         raise NoBody("the browser no longer has it") from None
     if not body and declared != "0":  # as for a body that the page read as a Blob
         raise NoBody("the browser kept none")
-    _refuse_size(len(body))
+    _check_size(len(body))
     return body
 
 
-async def headers_of(exchange: NetworkEntry) -> tuple[dict[str, str], dict[str, str]]:
-    """Sent and received. Those about cookies are known only for a request that was answered."""
-    request, response = exchange.request, exchange.response
-    if response and exchange.ended:
+async def headers_of(entry: NetworkEntry) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the request's headers and the response's.
+
+    The cookie headers are known only for a request that was answered.
+    """
+    request, response = entry.request, entry.response
+    if response and entry.ended:
         with suppress(Error):
             return await request.all_headers(), await response.all_headers()
     return request.headers, response.headers if response else {}
 
 
-def _refuse_size(size: int) -> None:
+def _check_size(size: int) -> None:
     if size > BODY_BYTES:
         raise NoBody(f"{size:,} bytes, over the limit of {BODY_BYTES:,}")

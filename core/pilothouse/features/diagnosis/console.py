@@ -1,4 +1,4 @@
-"""Console messages and uncaught errors."""
+"""Declares the verbs that list console messages and uncaught errors."""
 
 from pilothouse.base.effects import Effect
 from pilothouse.features.page.observe import excerpt

@@ -1,4 +1,4 @@
-"""Comparing a page with what it was, or with another page."""
+"""Declares the verbs that compare a page with its earlier self, or with another page."""
 
 import difflib
 import json
@@ -26,7 +26,7 @@ BASELINE_BYTES = 32 * 1024 * 1024
 _TOLERANCE = 0.1
 _REF = re.compile(r" \[ref=e\d+\]|, ref=e\d+(?=[,\]])|(?<=\[)ref=e\d+, ")
 _SELECTOR = Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s")
-_SHAPE = (
+_SNAPSHOT_FLAGS = (
     _SELECTOR,
     Flag("--compact", "Leave out elements that say nothing.", short="-c"),
     Flag("--depth", "Go no deeper than this.", arg_types.COUNT, "N", short="-d"),
@@ -41,8 +41,8 @@ def _check_baseline(path: Path) -> None:
         raise invalid(f"The baseline {path} is over the limit of {BASELINE_BYTES:,} bytes.")
 
 
-def _saved_snapshot(path: Path) -> str:
-    """The text of `snapshot`, or the JSON that outputPath or --json gave for it."""
+def _read_baseline(path: Path) -> str:
+    """Reads a baseline: the text of `snapshot`, or the JSON from its outputPath or --json."""
     _check_baseline(path)
     try:
         saved = text = path.read_text("utf-8-sig").strip()
@@ -59,7 +59,9 @@ def _saved_snapshot(path: Path) -> str:
     return saved
 
 
-async def _compare_outlines(ctx: StepContext, before: str, after: str) -> dict[str, Any]:
+async def _compare_snapshots(ctx: StepContext, before: str, after: str) -> dict[str, Any]:
+    """Diffs two snapshots line by line, ignoring refs."""
+
     def lines(snapshot: str) -> list[str]:
         # Masked first, as a saved snapshot is. Refs differ between visits to the same page.
         text = _REF.sub("", ctx.session.redactor.text(snapshot, from_page=True))
@@ -75,7 +77,7 @@ async def _compare_outlines(ctx: StepContext, before: str, after: str) -> dict[s
     return await run_sync(compare, abandon_on_cancel=True)
 
 
-def _spell(changes: dict[str, Any]) -> str:
+def _format_changes(changes: dict[str, Any]) -> str:
     if not changes["changed"]:
         return "The snapshots are the same."
     counts = "Lines: {additions} added, {removals} removed, {unchanged} unchanged.\n{diff}"
@@ -87,7 +89,7 @@ def _spell(changes: dict[str, Any]) -> str:
     Effect.OBSERVE,
     "Compare the page with the session's last snapshot, or with a saved one.",
     Flag("--baseline", "A saved snapshot.", arg_types.INPUT_FILE, "FILE", short="-b"),
-    *_SHAPE,
+    *_SNAPSHOT_FLAGS,
 )
 async def diff_snapshot(
     ctx: StepContext, baseline: Path | None, selector: str | None, compact: bool, depth: int | None
@@ -97,7 +99,7 @@ async def diff_snapshot(
         (Shape(compact=compact, depth=depth), selector),
     )
     if baseline:
-        before = _saved_snapshot(baseline)
+        before = _read_baseline(baseline)
     elif last.view and view in (last.view, (Shape(), None)):
         before, view = last.text, last.view
     else:
@@ -107,12 +109,12 @@ async def diff_snapshot(
             NextAction("take-baseline", "Take one, change the page, then compare.", tuple(words)),
         )
     after = "\n".join(line.text for line in await take_snapshot(ctx, *view))
-    changes = await _compare_outlines(ctx, before, after)
+    changes = await _compare_snapshots(ctx, before, after)
     last.text, last.view = after, view
-    return Outcome(changes, _spell(changes), from_page=True)
+    return Outcome(changes, _format_changes(changes), from_page=True)
 
 
-async def _picture(ctx: StepContext, selector: str | None, full: bool) -> Image.Image:
+async def _take_picture(ctx: StepContext, selector: str | None, full: bool) -> Image.Image:
     element = await ctx.find(selector) if selector else None
     return await run_sync(screenshots.decode, await screenshots.take(ctx, element, full=full))
 
@@ -120,6 +122,7 @@ async def _picture(ctx: StepContext, selector: str | None, full: bool) -> Image.
 async def _compare_pictures(
     ctx: StepContext, before: Image.Image, after: Image.Image, tolerance: float, output: Path | None
 ) -> Outcome:
+    """Compares two pictures, and saves a marked one if they differ or `output` is given."""
     difference = await run_sync(screenshots.compare, before, after, tolerance)
     sizes = {
         name: {"width": image.width, "height": image.height}
@@ -141,16 +144,16 @@ async def _compare_pictures(
         text += " The size went from {}x{} to {}x{}.".format(*before.size, *after.size)
     if output is None:
         return Outcome(data, text)
-    shown = await run_sync(screenshots.show_difference, after, difference)
+    marked = await run_sync(screenshots.show_difference, after, difference)
     format = screenshots.format_of(output) or "png"
-    picture = await run_sync(screenshots.encode, shown, format)
+    picture = await run_sync(screenshots.encode, marked, format)
     ctx.check_output(output)
     screenshots.save(output, picture)
     data["diffPath"] = str(output)
     return Outcome(data, f"{text}\nSaved {output}", artifacts=[Artifact(output, "image")])
 
 
-def _arrange_pictures(raw: Values) -> None:
+def _normalize_screenshot(raw: Values) -> None:
     if raw["baseline"] is None:
         raise ValueError("--baseline is missing")
     screenshots.format_of(raw["output"])
@@ -169,7 +172,7 @@ def _arrange_pictures(raw: Values) -> None:
     ),
     _SELECTOR,
     _FULL,
-    normalize=_arrange_pictures,
+    normalize=_normalize_screenshot,
     repeatable=True,
 )
 async def diff_screenshot(
@@ -185,7 +188,7 @@ async def diff_screenshot(
         raise invalid(f"--output would overwrite the baseline, {baseline}.")
     before, after = (
         await run_sync(screenshots.decode, baseline),
-        await _picture(ctx, selector, full),
+        await _take_picture(ctx, selector, full),
     )
     tolerance = _TOLERANCE if threshold is None else threshold
     return await _compare_pictures(ctx, before, after, tolerance, output)
@@ -205,7 +208,7 @@ async def diff_screenshot(
         arg_types.choice("load", "domcontentloaded", "networkidle"),
         "STATE",
     ),
-    *_SHAPE,
+    *_SNAPSHOT_FLAGS,
     requires=Requires.REOPEN,
     repeatable=True,
 )
@@ -227,14 +230,14 @@ async def diff_url(
         lines = await take_snapshot(ctx, Shape(**shape), selector)
         snapshots.append("\n".join(line.text for line in lines))
         if screenshot:
-            images.append(await _picture(ctx, selector, full))
-    changes = await _compare_outlines(ctx, *snapshots)
+            images.append(await _take_picture(ctx, selector, full))
+    changes = await _compare_snapshots(ctx, *snapshots)
     data: dict[str, Any] = {"url1": url1, "url2": url2}
     data["snapshot1"], data["snapshot2"] = snapshots
     data["diff"] = changes | {"identical": not changes["changed"], "deletions": changes["removals"]}
-    outcome = Outcome(data, _spell(changes), from_page=True)
+    outcome = Outcome(data, _format_changes(changes), from_page=True)
     if screenshot:
-        looks = await _compare_pictures(ctx, images[0], images[1], _TOLERANCE, None)
-        data["screenshot"], outcome.artifacts = looks.data, looks.artifacts
-        outcome.text = f"{looks.text}\n{outcome.text}"
+        comparison = await _compare_pictures(ctx, images[0], images[1], _TOLERANCE, None)
+        data["screenshot"], outcome.artifacts = comparison.data, comparison.artifacts
+        outcome.text = f"{comparison.text}\n{outcome.text}"
     return outcome

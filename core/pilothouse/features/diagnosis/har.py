@@ -1,4 +1,7 @@
-"""HAR files. Playwright's own recorder writes secrets to disk, so the entries are built here."""
+"""Records a session's requests, and saves them as a HAR file.
+
+Playwright's own recorder writes secrets to disk, so the entries are built here.
+"""
 
 import asyncio
 import base64
@@ -30,7 +33,7 @@ _MEDIA = ("image/", "font/", "audio/", "video/")
 
 @dataclass
 class HarDetails:
-    """What the browser forgets when the page moves on."""
+    """Keeps a request's headers and response body, which the browser drops on a navigation."""
 
     headers: tuple[dict[str, str], dict[str, str]] | None = None
     content: dict[str, Any] = field(default_factory=dict)
@@ -38,124 +41,137 @@ class HarDetails:
 
 
 @dataclass
-class Archive:
+class HarRecording:
+    """Collects the requests of one recording in memory."""
+
     content: str  # which bodies to keep
     entries: dict[NetworkEntry, HarDetails] = field(default_factory=dict)
     fetches: list[asyncio.Task[object]] = field(default_factory=list)
     gaps: set[str] = field(default_factory=set)
-    room: int = CONTENT_BYTES
+    bytes_left: int = CONTENT_BYTES  # how many more bytes of bodies may be kept
 
-    def note(self, exchange: NetworkEntry) -> None:
-        if exchange.ended:
-            if exchange in self.entries:
-                self.fetches.append(spawn(self._fetch(exchange, self.entries[exchange])))
+    def record(self, entry: NetworkEntry) -> None:
+        """Adds a request when it starts, and fetches its details when it ends."""
+        if entry.ended:
+            if entry in self.entries:
+                self.fetches.append(spawn(self._fetch(entry, self.entries[entry])))
         elif len(self.entries) < ENTRY_LIMIT:
-            self.entries[exchange] = HarDetails()
+            self.entries[entry] = HarDetails()
         else:
             self.gaps.add(f"Requests after the first {ENTRY_LIMIT} are left out.")
 
-    async def note_take_over(self) -> None:
+    async def record_take_over(self) -> None:
         self.gaps.add(TAKE_OVER_GAP)
 
-    async def _fetch(self, exchange: NetworkEntry, kept: HarDetails) -> None:
+    async def _fetch(self, entry: NetworkEntry, details: HarDetails) -> None:
         try:
             if self.content != "none":
-                await self._keep_body(exchange, kept)
+                await self._keep_body(entry, details)
         except bodies.NoBody as why:
-            kept.content["comment"] = f"No body: {why}."
-        kept.headers = await bodies.headers_of(exchange)
+            details.content["comment"] = f"No body: {why}."
+        details.headers = await bodies.headers_of(entry)
 
-    async def _keep_body(self, exchange: NetworkEntry, kept: HarDetails) -> None:
-        kind = bodies.media_type(exchange.response.headers if exchange.response else {})
+    async def _keep_body(self, entry: NetworkEntry, details: HarDetails) -> None:
+        kind = bodies.media_type(entry.response.headers if entry.response else {})
         is_media = kind.startswith(_MEDIA) and not kind.endswith("xml")
         if is_media and self.content != "all":
             raise bodies.NoBody("images, fonts, audio and video need --content all")
-        body = await bodies.received(exchange)
-        kept.content["size"] = len(body)
-        if len(body) > self.room:
+        body = await bodies.response_body(entry)
+        details.content["size"] = len(body)
+        if len(body) > self.bytes_left:
             raise bodies.NoBody(f"the recording holds {CONTENT_BYTES:,} bytes of bodies at most")
         try:
-            kept.content["text"] = bodies.as_text(body)
+            details.content["text"] = bodies.as_text(body)
         except bodies.NoBody:
             if not is_media:
                 raise
-            kept.media = body
-        self.room -= len(body)
+            details.media = body
+        self.bytes_left -= len(body)
 
 
 @dataclass
 class HarRecorder:
-    archive: Archive | None = None
+    """Holds a browser's recording, while one is under way."""
+
+    recording: HarRecording | None = None
 
 
 def _pairs(items: Any) -> list[dict[str, str]]:
     return [{"name": name, "value": value} for name, value in items]
 
 
-def _timings(exchange: NetworkEntry) -> dict[str, float]:
-    marks = exchange.request.timing
-    asked = max(0, marks["requestStart"])
-    answered = max(asked, marks["responseStart"])
-    spans = {"blocked": asked, "send": 0, "wait": answered - asked}
-    spans["receive"] = max(0, marks["responseEnd"] - answered)
+def _timings(entry: NetworkEntry) -> dict[str, float]:
+    marks = entry.request.timing
+    sent_at = max(0, marks["requestStart"])
+    answered_at = max(sent_at, marks["responseStart"])
+    spans = {"blocked": sent_at, "send": 0, "wait": answered_at - sent_at}
+    spans["receive"] = max(0, marks["responseEnd"] - answered_at)
     return {name: round(span, 3) for name, span in spans.items()}
 
 
-def _entry(redactor: Redactor, exchange: NetworkEntry, kept: HarDetails) -> dict[str, Any]:
-    request, response = exchange.request, exchange.response
-    sent, got = kept.headers or (request.headers, response.headers if response else {})
+def _har_entry(redactor: Redactor, entry: NetworkEntry, details: HarDetails) -> dict[str, Any]:
+    """Builds a request's HAR entry, which is not yet fully masked."""
+    request, response = entry.request, entry.response
+    sent, received = details.headers or (request.headers, response.headers if response else {})
     unmeasured = {"httpVersion": "", "cookies": [], "headersSize": -1, "bodySize": -1}
-    # Parameters are masked before they are taken apart, since the whole tells which are secret.
+    # The URL is masked before it is split, since redaction needs each value next to its name.
     query = redactor.text(request.url).partition("?")[2]
-    asked: dict[str, Any] = {
+    har_request: dict[str, Any] = {
         "method": request.method,
         "url": request.url,
         "headers": _pairs(sent.items()),
         "queryString": _pairs(parse_qsl(query, keep_blank_values=True)),
     }
-    if (text := bodies.sent_text(request)) is not None:
-        asked["postData"] = {"mimeType": bodies.media_type(sent), "text": text}
-        if asked["postData"]["mimeType"] == "multipart/form-data":
-            del asked["postData"]["text"]
+    if (text := bodies.request_text(request)) is not None:
+        har_request["postData"] = {"mimeType": bodies.media_type(sent), "text": text}
+        if har_request["postData"]["mimeType"] == "multipart/form-data":
+            del har_request["postData"]["text"]
             fields = parse_qsl(redactor.text(text), keep_blank_values=True)
-            asked["postData"]["params"] = _pairs(fields)
-    answered = {
-        "status": exchange.status or 0,
+            har_request["postData"]["params"] = _pairs(fields)
+    har_response = {
+        "status": entry.status or 0,
         "statusText": response.status_text if response else "",
-        "headers": _pairs(got.items()),
-        "content": {"size": -1, "mimeType": got.get("content-type", ""), **kept.content},
-        "redirectURL": got.get("location", ""),
-    } | ({"_error": exchange.failure} if exchange.failure else {})
-    timings = _timings(exchange)
+        "headers": _pairs(received.items()),
+        "content": {"size": -1, "mimeType": received.get("content-type", ""), **details.content},
+        "redirectURL": received.get("location", ""),
+    } | ({"_error": entry.failure} if entry.failure else {})
+    timings = _timings(entry)
     return {
         "time": round(sum(timings.values()), 3),
-        "request": asked | unmeasured,
-        "response": answered | unmeasured,
+        "request": har_request | unmeasured,
+        "response": har_response | unmeasured,
         "cache": {},
         "timings": timings,
         "_resourceType": request.resource_type,
     }
 
 
-def _masked_entry(redactor: Redactor, exchange: NetworkEntry, kept: HarDetails) -> dict[str, Any]:
-    entry: dict[str, Any] = json_export.redact_texts(redactor, _entry(redactor, exchange, kept))
-    if kept.media:
-        encoded = base64.b64encode(kept.media).decode()
-        entry["response"]["content"] |= {"text": encoded, "encoding": "base64"}
-    began = datetime.fromtimestamp(exchange.at, UTC).isoformat(timespec="milliseconds")
-    return {"startedDateTime": began, **entry}
+def _masked_entry(redactor: Redactor, entry: NetworkEntry, details: HarDetails) -> dict[str, Any]:
+    masked: dict[str, Any] = json_export.redact_texts(
+        redactor, _har_entry(redactor, entry, details)
+    )
+    if details.media:
+        encoded = base64.b64encode(details.media).decode()
+        masked["response"]["content"] |= {"text": encoded, "encoding": "base64"}
+    began = datetime.fromtimestamp(entry.at, UTC).isoformat(timespec="milliseconds")
+    return {"startedDateTime": began, **masked}
 
 
 async def _without_secret_media(
     entries: dict[NetworkEntry, HarDetails], private: PrivateValues
 ) -> dict[NetworkEntry, HarDetails]:
-    """A copy, so that a body which arrives during the search cannot slip in unsearched."""
-    entries = {each: replace(kept, content=dict(kept.content)) for each, kept in entries.items()}
-    if media := [kept for kept in entries.values() if kept.media]:
-        findings = await search_bodies([kept.media for kept in media], private)
-        for kept, finding in zip(media, findings, strict=True):
+    """Returns a copy of the entries, without the media bodies that may hold a private value.
+
+    The copy is made first, so that a body which arrives during the search is not saved unsearched.
+    """
+    entries = {
+        each: replace(details, content=dict(details.content)) for each, details in entries.items()
+    }
+    if media := [details for details in entries.values() if details.media]:
+        findings = await search_bodies([details.media for details in media], private)
+        for details, finding in zip(media, findings, strict=True):
             if finding:
-                kept.media, kept.content["comment"] = b"", f"No body: it {finding}."
+                details.media, details.content["comment"] = b"", f"No body: it {finding}."
     return entries
 
 
@@ -173,12 +189,12 @@ async def _without_secret_media(
 )
 async def start_har(ctx: StepContext, content: str | None) -> Outcome:
     recorder, logs = ctx.browser.fitting(HarRecorder), ctx.browser.logs
-    if recorder.archive:
+    if recorder.recording:
         raise invalid(
             "Requests are being recorded already.", json_export.stop_action("network har")
         )
-    recorder.archive = archive = Archive(content or "text")
-    logs.on_exchange, logs.listeners["har"] = archive.note, archive.note_take_over
+    recorder.recording = recording = HarRecording(content or "text")
+    logs.on_exchange, logs.listeners["har"] = recording.record, recording.record_take_over
     return json_export.started("network har", "requests")
 
 
@@ -191,23 +207,23 @@ async def start_har(ctx: StepContext, content: str | None) -> Outcome:
 )
 async def stop_har(ctx: StepContext, path: Path | None) -> Outcome:
     recorder, logs = ctx.browser.fitting(HarRecorder), ctx.browser.logs
-    if not (archive := recorder.archive):
+    if not (recording := recorder.recording):
         raise invalid("No requests are being recorded. `network har start` comes first.")
-    if archive.fetches:
-        await asyncio.wait(archive.fetches, timeout=_FETCH_SECONDS)
-    shown = observable(ctx, list(archive.entries))
-    gaps, redactor = [*sorted(archive.gaps), *shown.gaps], ctx.session.redactor
-    kept = await _without_secret_media(archive.entries, ctx.session.private)
+    if recording.fetches:
+        await asyncio.wait(recording.fetches, timeout=_FETCH_SECONDS)
+    shown = observable(ctx, list(recording.entries))
+    gaps, redactor = [*sorted(recording.gaps), *shown.gaps], ctx.session.redactor
+    details = await _without_secret_media(recording.entries, ctx.session.private)
 
     def compose() -> object:
-        entries = [_masked_entry(redactor, each, kept[each]) for each in shown.entries]
+        entries = [_masked_entry(redactor, each, details[each]) for each in shown.entries]
         creator = {"name": "Pilothouse", "version": __version__}
         log = {"version": "1.2", "creator": creator, "entries": entries}
         return {"log": log | {"comment": " ".join(gaps)}}
 
     path = path or ctx.core.scratch.path("network", ".har")
     await json_export.write_json(ctx, path, compose)
-    recorder.archive = logs.on_exchange = None
+    recorder.recording = logs.on_exchange = None
     del logs.listeners["har"]
     count = len(shown.entries)
     return Outcome(

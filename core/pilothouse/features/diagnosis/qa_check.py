@@ -1,28 +1,28 @@
-"""The check of a page's logs that `qa` ends with."""
+"""Declares `diagnose`, the check of a page's logs that `qa` ends with."""
 
 import re
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.base.text import shorten
-from pilothouse.features.diagnosis.requests import outline
+from pilothouse.features.diagnosis.requests import format_request
 from pilothouse.features.page.observe import excerpt
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Requires, Values, verb
 
-_NAMED = 5
+_MAX_LISTED = 5
 _ICON = re.compile(
     r"[^?#]*/(favicon[\w.-]*|apple-touch-icon[\w.-]*)\.(ico|png|svg|gif)([?#].*)?", re.IGNORECASE
 )
-_LOOK = {
+_INSPECT_ACTIONS = {
     "page error": NextAction("inspect-page-errors", "Read the stacks.", ("errors",)),
     "console error": NextAction("inspect-console", "Read the whole console.", ("console",)),
     "failed request": NextAction("inspect-requests", "See all requests.", ("network", "requests")),
 }
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     chosen = raw["console"] or raw["errors"] or raw["network"]
     if raw["clear"] and chosen:
         raise ValueError("--clear goes alone")
@@ -38,7 +38,7 @@ def _arrange(raw: Values) -> None:
     Flag("--console", "Check for console errors."),
     Flag("--network", "Check for failed requests."),
     Flag("--clear", "Empty the three logs instead."),
-    normalize=_arrange,
+    normalize=_normalize,
     requires=lambda values: Requires.SESSION if values["clear"] else Requires.PAGE,
     origin=lambda values, page: None if values["clear"] else page,
     repeatable=True,
@@ -53,43 +53,47 @@ async def diagnose(
             for log in (browser.logs.errors, browser.logs.console, browser.logs.exchanges):
                 log.clear()
         return Outcome({"cleared": True}, "Cleared the page errors, the console and the requests.")
-    faults, warnings = _examine(ctx, errors, console, network)
-    masked = ctx.session.redactor.text  # before the cut, which could split a secret
+    faults, warnings = _find_faults(ctx, errors, console, network)
+    masked = ctx.session.redactor.text  # before shortening, which could split a secret
     failed = []
     for kind, texts in faults.items():
         distinct = list(dict.fromkeys(texts))
-        failed += [f"{kind}: {shorten(masked(text), 300)}" for text in distinct[:_NAMED]]
-        failed += [f"{kind}: {len(distinct) - _NAMED} more"] * (len(distinct) > _NAMED)
-    verdict = {"failedChecks": failed, "warnings": warnings}
+        failed += [f"{kind}: {shorten(masked(text), 300)}" for text in distinct[:_MAX_LISTED]]
+        if len(distinct) > _MAX_LISTED:
+            failed.append(f"{kind}: {len(distinct) - _MAX_LISTED} more")
+    report = {"failedChecks": failed, "warnings": warnings}
     if failed:
-        actions = [_LOOK[kind] for kind, texts in faults.items() if texts]
+        actions = [_INSPECT_ACTIONS[kind] for kind, texts in faults.items() if texts]
         message = "\n".join(failed)
-        raise Failure(Category.QA_FAILURE, message, *actions, data=verdict, details=verdict)
+        raise Failure(Category.QA_FAILURE, message, *actions, data=report, details=report)
     lines = [f"Found no {' and no '.join(faults)}.", *(f"Warning: {each}" for each in warnings)]
-    return Outcome(verdict, "\n".join(lines), verdict)
+    return Outcome(report, "\n".join(lines), report)
 
 
-def _examine(
+def _find_faults(
     ctx: StepContext, errors: bool, console: bool, network: bool
 ) -> tuple[dict[str, list[str]], list[str]]:
+    """Returns the chosen logs' faults by kind, and the warnings."""
     logs = ctx.browser.logs
-    thrown, said = excerpt(ctx, logs.errors), excerpt(ctx, logs.console)
+    error_log, console_log = excerpt(ctx, logs.errors), excerpt(ctx, logs.console)
     faults: dict[str, list[str]] = {}
     warnings = []
     if errors:
-        faults["page error"] = [line.text.partition("\n")[0] for line in thrown.entries]
-        warnings += thrown.gaps
+        faults["page error"] = [line.text.partition("\n")[0] for line in error_log.entries]
+        warnings += error_log.gaps
     if console:
-        lines = [line for line in said.entries if line.failed and not line.about_request]
+        lines = [line for line in console_log.entries if line.failed and not line.about_request]
         faults["console error"] = [line.text for line in lines]
-        warnings += said.gaps
+        warnings += console_log.gaps
     if network:
-        asked = excerpt(ctx, logs.exchanges)
-        bad = [each for each in asked.entries if each.failed]
-        faults["failed request"] = [outline(e) for e in bad if not _ICON.fullmatch(e.request.url)]
-        # Playwright does not report requests for /favicon.ico; only the console tells of those.
+        request_log = excerpt(ctx, logs.exchanges)
+        bad = [each for each in request_log.entries if each.failed]
+        faults["failed request"] = [
+            format_request(e) for e in bad if not _ICON.fullmatch(e.request.url)
+        ]
+        # Playwright does not report requests for /favicon.ico; only the console shows those.
         urls = [each.request.url for each in bad]
-        urls += [line.url for line in said.entries if line.about_request]
+        urls += [line.url for line in console_log.entries if line.about_request]
         warnings += [f"The icon {url} did not load." for url in urls if _ICON.fullmatch(url)]
-        warnings += asked.gaps
+        warnings += request_log.gaps
     return faults, list(dict.fromkeys(warnings))

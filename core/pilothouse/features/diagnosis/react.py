@@ -1,4 +1,4 @@
-"""The components of a page that React rendered."""
+"""Declares the verbs that list and inspect a page's React components."""
 
 import json
 from dataclasses import dataclass
@@ -19,22 +19,29 @@ COMPONENT_LIMIT = 20_000
 
 @dataclass
 class FiberIds:
-    next_id: int = 1  # runs on across documents, so that an old id never finds a look-alike
+    """Numbers a browser's React components."""
+
+    next_id: int = 1  # continues across documents, so that an old id never finds a look-alike
 
 
 async def read_fibers(
-    ctx: StepContext, wanted: int | None, frame: Frame | None = None, **more: Any
+    ctx: StepContext, wanted: int | None, frame: Frame | None = None, **arguments: Any
 ) -> dict[str, Any]:
-    numbering = ctx.browser.fitting(FiberIds)
-    question = {"nextId": numbering.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **more}
+    """Reads a frame's component tree, and the details of the component with the id `wanted`.
+
+    `arguments` are passed on to react.js.
+    """
+    ids = ctx.browser.fitting(FiberIds)
+    query = {"nextId": ids.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **arguments}
     answer: dict[str, Any] = await (frame or ctx.tab.frame).evaluate(
-        script("features/diagnosis/js/react.js"), question
+        script("features/diagnosis/js/react.js"), query
     )
-    numbering.next_id = answer["nextId"]
+    ids.next_id = answer["nextId"]
     return answer
 
 
 def unmounted(id: int) -> Failure:
+    """Returns the failure for an id that no mounted component has."""
     again = NextAction("refresh-react-tree", "See the components' ids.", ("react", "tree"))
     return Failure(Category.STALE_REF, f"No mounted component has the id {id}.", again)
 
@@ -53,7 +60,8 @@ async def react_tree(ctx: StepContext) -> Outcome:
         + ("" if row["key"] is None else f" key={_json(row['key'])}")
         for row in answer["rows"]
     ]
-    lines += [f"# Only the first {COMPONENT_LIMIT} are listed."] * answer["cut"]
+    if answer["cut"]:
+        lines.append(f"# Only the first {COMPONENT_LIMIT} are listed.")
     tree = "\n".join(lines)
     return Outcome({"tree": tree}, tree)
 

@@ -1,4 +1,4 @@
-"""The requests that a session's pages made."""
+"""Declares the verbs that list and show the requests of a session's pages."""
 
 import re
 from pathlib import Path
@@ -9,16 +9,16 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.logs import NetworkEntry
+from pilothouse.browser.matching import url_matches
 from pilothouse.features.diagnosis import bodies
 from pilothouse.features.diagnosis.console import CLEAR
 from pilothouse.features.page.observe import excerpt
-from pilothouse.features.page.verbs.wait import url_matches
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, unless_clearing, verb
 
-# As the DevTools protocol spells them, by Playwright's name.
+# Maps Playwright's names for resource types to those of the DevTools protocol.
 _TYPES = {
     name.lower(): name
     for name in (
@@ -28,14 +28,14 @@ _TYPES = {
 }
 
 
-def _types(text: str, _: Path) -> set[str]:
+def _parse_types(text: str, _: Path) -> set[str]:
     names = {name.strip().lower() for name in text.split(",")}
     if unknown := names - _TYPES.keys():
         raise ValueError(f"{min(unknown)!r} is not one of {', '.join(_TYPES)}")
     return names
 
 
-def _statuses(text: str, _: Path) -> range:
+def _parse_statuses(text: str, _: Path) -> range:
     if match := re.fullmatch(r"([1-5])xx", text.lower()):
         return range(int(match[1]) * 100, int(match[1]) * 100 + 100)
     match = re.fullmatch(r"(\d{3})(?:-(\d{3}))?", text)
@@ -44,38 +44,40 @@ def _statuses(text: str, _: Path) -> range:
     return codes
 
 
-RESOURCE_TYPES = arg_types.ArgType(_types)
+RESOURCE_TYPES = arg_types.ArgType(_parse_types)
 
 
-def outline(exchange: NetworkEntry) -> str:
-    request = exchange.request
-    ending = exchange.failure or exchange.status or "pending"
-    return f"[{exchange.id}] {request.method} {request.url} ({request.resource_type}) {ending}"
+def format_request(entry: NetworkEntry) -> str:
+    """Describes a request in one line."""
+    request = entry.request
+    status = entry.failure or entry.status or "pending"
+    return f"[{entry.id}] {request.method} {request.url} ({request.resource_type}) {status}"
 
 
-def find_exchange(ctx: StepContext, id: str) -> NetworkEntry:
-    exchange = next((each for each in ctx.browser.logs.exchanges if each.id == id), None)
-    if exchange is None:
+def find_request(ctx: StepContext, id: str) -> NetworkEntry:
+    """Returns the logged request with this id, if the agent may observe the page that made it."""
+    entry = next((each for each in ctx.browser.logs.exchanges if each.id == id), None)
+    if entry is None:
         again = NextAction("list-requests", "See the requests' ids.", ("network", "requests"))
         raise invalid(f"The log holds no request {id}.", again)
-    ctx.require(Permission(Effect.OBSERVE, origin_of(exchange.page_url)))
-    return exchange
+    ctx.require(Permission(Effect.OBSERVE, origin_of(entry.page_url)))
+    return entry
 
 
-def _facts(exchange: NetworkEntry) -> dict[str, Any]:
-    request, response = exchange.request, exchange.response
+def _request_data(entry: NetworkEntry) -> dict[str, Any]:
+    request, response = entry.request, entry.response
     facts: dict[str, Any] = {
-        "requestId": exchange.id,
+        "requestId": entry.id,
         "url": request.url,
         "method": request.method,
         "resourceType": _TYPES.get(request.resource_type, "Other"),
-        "timestamp": int(exchange.at * 1000),
+        "timestamp": int(entry.at * 1000),
         "headers": request.headers,
     }
     if response:
         facts["status"], facts["responseHeaders"] = response.status, response.headers
         facts["mimeType"] = bodies.media_type(response.headers)
-    return facts | ({"error": exchange.failure} if exchange.failure else {})
+    return facts | ({"error": entry.failure} if entry.failure else {})
 
 
 @verb(
@@ -89,7 +91,10 @@ def _facts(exchange: NetworkEntry) -> dict[str, Any]:
     Flag("--type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
     Flag("--method", "Only this HTTP method.", arg_types.WORDS, "METHOD"),
     Flag(
-        "--status", "Only this status: 200, 2xx or 400-499.", arg_types.ArgType(_statuses), "STATUS"
+        "--status",
+        "Only this status: 200, 2xx or 400-499.",
+        arg_types.ArgType(_parse_statuses),
+        "STATUS",
     ),
     Flag("--current-origin", "Only requests to the page's origin."),
     Flag("--current-page", "The same as --current-origin."),
@@ -120,7 +125,7 @@ async def list_requests(
         if (not type or each.request.resource_type in type)
         and (not method or each.request.method.upper() == method.upper())
         and (not status or each.status in status)
-        # Matching the masked URL, or a filter could spell out a secret letter by letter.
+        # The masked URL is matched, or a filter could reveal a secret letter by letter.
         and (not filter or url_matches(filter, masked(each.request.url)))
     ]
     details = {}
@@ -129,8 +134,8 @@ async def list_requests(
         here, total = part(ctx.page.url), len(rows)
         rows = [each for each in rows if part(each.request.url) == here]
         details["networkRequestsPageFilter"] = {"matchedRows": len(rows), "totalRows": total}
-    lines = [outline(each) for each in rows] or ["No requests."]
-    data = {"requests": [_facts(each) for each in rows], "gaps": shown.gaps}
+    lines = [format_request(each) for each in rows] or ["No requests."]
+    data = {"requests": [_request_data(each) for each in rows], "gaps": shown.gaps}
     return Outcome(data, "\n".join([*lines, *shown.gaps]), details)
 
 
@@ -143,23 +148,25 @@ async def list_requests(
     repeatable=True,
 )
 async def show_request(ctx: StepContext, id: str) -> Outcome:
-    exchange = find_exchange(ctx, id)
-    data = _facts(exchange)
-    data["headers"], data["responseHeaders"] = await bodies.headers_of(exchange)
-    if (sent := bodies.sent_text(exchange.request)) is not None:
+    entry = find_request(ctx, id)
+    data = _request_data(entry)
+    data["headers"], data["responseHeaders"] = await bodies.headers_of(entry)
+    if (sent := bodies.request_text(entry.request)) is not None:
         data["postData"] = sent
     try:
-        body = data["responseBody"] = bodies.as_text(await bodies.received(exchange))
+        body = data["responseBody"] = bodies.as_text(await bodies.response_body(entry))
     except bodies.NoBody as why:
         data["responseBodyOmitted"], body = str(why), f"(not shown: {why})"
     # As a mapping, a header is masked by its name whatever its value looks like.
     headers = ctx.session.redactor.data([data["headers"], data["responseHeaders"]])
-    asked, answered = ("\n".join(f"{k}: {v}" for k, v in each.items()) for each in headers)
+    request_headers, response_headers = (
+        "\n".join(f"{k}: {v}" for k, v in each.items()) for each in headers
+    )
     parts = {
-        "Request headers": asked,
+        "Request headers": request_headers,
         "Request body": sent,
-        "Response headers": answered,
+        "Response headers": response_headers,
         "Response body": body,
     }
     blocks = [f"{title}\n{text}" for title, text in parts.items() if text]
-    return Outcome(data, "\n\n".join([outline(exchange), *blocks]))
+    return Outcome(data, "\n\n".join([format_request(entry), *blocks]))

@@ -1,4 +1,4 @@
-"""Blocking requests, and answering them in the server's place."""
+"""Declares the verbs that block requests, or answer them in the server's place."""
 
 import json
 import re
@@ -12,19 +12,19 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.base.origins import EVERY, is_site, origin_of
 from pilothouse.browser.logs import is_for_tab, page_of
+from pilothouse.browser.matching import url_matches
 from pilothouse.browser.owner import PageRequest
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.diagnosis.requests import RESOURCE_TYPES
-from pilothouse.features.page.verbs.wait import url_matches
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 ROUTE_LIMIT = 100
-_SOURCE = "routes"  # of the agent's code
-# Ours alone, so that removing it removes no other handler.
+_CODE_SOURCE = "routes"  # this module's entry among the browser's sources of agent code
+# No other handler uses this pattern, so `unroute` with it removes only ours.
 _EVERY_URL = re.compile("(?:routed)?")
 _MEDIA_TYPES = {"document": "text/html", "script": "text/javascript", "stylesheet": "text/css"}
 # A body can be a script, so the operator is shown all of it, and where it will be served.
@@ -36,6 +36,8 @@ _BODY = arg_types.ArgType(
 
 @dataclass(frozen=True)
 class Mock:
+    """Says what a route does with the requests that it matches."""
+
     body: str | None  # None: the request is blocked
     allow_origin: str | None
     types: set[str] | None
@@ -43,9 +45,12 @@ class Mock:
 
 @dataclass
 class Routes:
+    """Holds a browser's routes, oldest first."""
+
     by_pattern: dict[str, Mock] = field(default_factory=dict)
 
     def find(self, request: Request) -> Mock | None:
+        """Returns the mock of the newest route that matches the request."""
         for pattern, mock in reversed(self.by_pattern.items()):
             right_type = not mock.types or request.resource_type in mock.types
             if right_type and (pattern == "*" or url_matches(pattern, request.url)):
@@ -53,13 +58,14 @@ class Routes:
         return None
 
 
-async def _answer(
+async def _handle_request(
     session: Session, browser: SessionBrowser, route: Route, request: Request
 ) -> None:
-    # A person sees the real site, and what they type is matched against no pattern.
-    mock = None if session.helm_taken else browser.fitting(Routes).find(request)
+    """Blocks or answers a request if a route matches it, and otherwise lets it go on."""
+    # During a take-over the person gets the real site, and no pattern is tested on their requests.
+    mock = browser.fitting(Routes).find(request) if session.visible_to(Viewer.AGENT) else None
     with suppress(Error):  # the tab may be gone by now
-        if mock is None or not _is_admitted(browser, request):
+        if mock is None or not _may_mock(browser, request):
             await route.fallback()
         elif mock.body is None:
             await route.abort("blockedbyclient")
@@ -75,8 +81,12 @@ async def _answer(
             )
 
 
-def _is_admitted(browser: SessionBrowser, request: Request) -> bool:
-    """An answered request never reaches the barrier, so one that it would stop is left to it."""
+def _may_mock(browser: SessionBrowser, request: Request) -> bool:
+    """Says whether a route may take the request.
+
+    A mocked request never reaches the navigation guard, so one that the guard would stop is passed
+    on to the guard.
+    """
     if not is_site(origin_of(request.url)):
         return False
     if browser.options.attached and page_of(request) not in [t.page for t in browser.tabs]:
@@ -94,14 +104,14 @@ def _media_type(request: Request, body: str) -> str:
     return _MEDIA_TYPES.get(request.resource_type, "text/plain")
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     if bool(raw["abort"]) == (raw["body"] is not None):
         raise ValueError("give either --abort or --body")
     if raw["abort"] and raw["allow_origin"]:
         raise ValueError("--allow-origin goes with --body")
 
 
-def _origin(text: str, _: object) -> str:
+def _parse_origin(text: str, _: object) -> str:
     if text != "*" and not is_site(origin_of(text)):
         raise ValueError(f"expected an origin like https://example.com, or *, not {text!r}")
     return text if text == "*" else origin_of(text)
@@ -117,11 +127,11 @@ def _origin(text: str, _: object) -> str:
     Flag(
         "--allow-origin",
         "Let this other origin read the body.",
-        arg_types.ArgType(_origin),
+        arg_types.ArgType(_parse_origin),
         "ORIGIN",
     ),
     Flag("--resource-type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
-    normalize=_arrange,
+    normalize=_normalize,
     requires=Requires.BROWSER,
     origin=lambda values, page: EVERY,
     title="Block the requests that match line 1, or answer them with what follows it",
@@ -139,12 +149,12 @@ async def add_route(
     if len(routes) >= ROUTE_LIMIT and pattern not in routes:
         raise invalid(f"A session takes {ROUTE_LIMIT} routes at most. Remove some first.")
     if not routes:
-        await browser.context.route(_EVERY_URL, partial(_answer, ctx.session, browser))
-    browser.code_sources.add(_SOURCE)
+        await browser.context.route(_EVERY_URL, partial(_handle_request, ctx.session, browser))
+    browser.code_sources.add(_CODE_SOURCE)
     routes.pop(pattern, None)
     routes[pattern] = Mock(body, allow_origin, resource_type)
-    fate = "blocked" if abort else "answered with that body"
-    return Outcome({"routed": pattern}, f"Requests that match {pattern} will be {fate}.")
+    treatment = "blocked" if abort else "answered with that body"
+    return Outcome({"routed": pattern}, f"Requests that match {pattern} will be {treatment}.")
 
 
 @verb(
@@ -163,6 +173,6 @@ async def remove_route(ctx: StepContext, pattern: str | None) -> Outcome:
         del routes[each]
     if not routes:
         await ctx.browser.context.unroute(_EVERY_URL)
-        ctx.browser.end_code_source(_SOURCE)
+        ctx.browser.end_code_source(_CODE_SOURCE)
     text = f"Removed: {', '.join(removed)}" if removed else "There were no routes."
     return Outcome({"unrouted": pattern or "all"}, text)

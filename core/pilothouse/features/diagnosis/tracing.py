@@ -1,4 +1,4 @@
-"""DevTools traces of one tab.
+"""Records DevTools traces and profiles of one tab.
 
 Chromium traces all its processes, and so other sessions' pages too. Only the events of the tab's
 own renderers are kept. Playwright's trace format is not offered: it stores pictures, cookies and
@@ -30,13 +30,18 @@ from pilothouse.redaction import Redactor
 
 BUFFER_KILOBYTES = 16 * 1024
 _FLUSH_SECONDS = 20
-_HIDDEN = "disabled-by-default-"
-# The first tells which renderers are the tab's.
-_ALWAYS = (f"{_HIDDEN}devtools.timeline", "__metadata")
+_OFF_BY_DEFAULT = "disabled-by-default-"
+# The first category's events say which renderers are the tab's.
+_BASE_CATEGORIES = (f"{_OFF_BY_DEFAULT}devtools.timeline", "__metadata")
 _TIMELINE = ("devtools.timeline", "blink.user_timing", "blink.console", "loading", "v8.execute")
-_SAMPLES = (f"{_HIDDEN}v8.cpu_profiler", f"{_HIDDEN}devtools.timeline.stack")
-# Other hidden categories hold pictures, sources or memory dumps.
-_HARMLESS = {*_ALWAYS, *_SAMPLES, f"{_HIDDEN}devtools.timeline.frame", f"{_HIDDEN}v8.compile"}
+_SAMPLES = (f"{_OFF_BY_DEFAULT}v8.cpu_profiler", f"{_OFF_BY_DEFAULT}devtools.timeline.stack")
+# Other off-by-default categories hold pictures, sources or memory dumps.
+_SAFE_CATEGORIES = {
+    *_BASE_CATEGORIES,
+    *_SAMPLES,
+    f"{_OFF_BY_DEFAULT}devtools.timeline.frame",
+    f"{_OFF_BY_DEFAULT}v8.compile",
+}
 _FRAME_EVENTS = ("TracingStartedInBrowser", "FrameCommittedInBrowser")
 
 Event = dict[str, Any]
@@ -44,6 +49,8 @@ Event = dict[str, Any]
 
 @dataclass
 class Trace:
+    """Collects the events of one trace in memory."""
+
     name: str  # of the verb that started it
     tab: Tab
     cdp: CDPSession
@@ -56,42 +63,45 @@ class Trace:
         self.cdp.on("Tracing.dataCollected", lambda chunk: self.events.extend(chunk["value"]))
         self.cdp.on("Tracing.tracingComplete", self._on_complete)
         config = {
-            "includedCategories": [*_ALWAYS, *categories],
+            "includedCategories": [*_BASE_CATEGORIES, *categories],
             "excludedCategories": ["*"],
             "traceBufferSizeInKb": BUFFER_KILOBYTES,
         }
         await self.cdp.send("Tracing.start", {"traceConfig": config})
 
     async def end(self) -> None:
+        """Ends the trace, and waits for its last events. It may be called repeatedly."""
         if not self.ending:
             self.ending = True
             await self.cdp.send("Tracing.end")
         await self.complete.wait()
 
     async def end_for_take_over(self) -> None:
-        """A trace holds every key event, with its time."""
+        """Ends the trace before a person types, since it holds every key event and its time."""
         if not self.ending:
             self.gaps.append("It ended early, when a person took the helm.")
         with anyio.move_on_after(_FLUSH_SECONDS), suppress(Error):
             await self.end()
 
-    def _on_complete(self, receipt: dict[str, Any]) -> None:
-        if receipt["dataLossOccurred"]:
+    def _on_complete(self, event: dict[str, Any]) -> None:
+        if event["dataLossOccurred"]:
             self.gaps.append("The browser's buffer filled up, so events are missing.")
         self.complete.set()
 
 
 @dataclass
 class Tracer:
+    """Holds a browser's trace, while one is under way."""
+
     trace: Trace | None = None
 
 
-def _categories(text: str, _: Path) -> tuple[str, ...]:
+def _parse_categories(text: str, _: Path) -> tuple[str, ...]:
     names = tuple(name.strip() for name in text.split(","))
     for name in names:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise ValueError(f"{name!r} is not a category's name")
-        if name.startswith(_HIDDEN) and name not in _HARMLESS:
+        if name.startswith(_OFF_BY_DEFAULT) and name not in _SAFE_CATEGORIES:
             raise ValueError(f"{name} is not offered, since its events may defeat redaction")
     return names
 
@@ -116,11 +126,12 @@ async def _start(ctx: StepContext, name: str, categories: tuple[str, ...]) -> Ou
 
 
 async def _stop(ctx: StepContext, kind: ArtifactKind, path: Path | None) -> Outcome:
+    """Ends the trace, checks that the agent may observe each page in it, and saves it."""
     trace = ctx.browser.fitting(Tracer).trace
     if trace is None:
         raise invalid("Nothing is being traced. `trace start` or `profiler start` comes first.")
     if trace.tab.page.is_closed() and not trace.complete.is_set():
-        await _forget(ctx, trace)
+        await _discard(ctx, trace)
         raise Failure(Category.TAB_GONE, f"Tab {trace.tab.id} closed, and its trace is lost.")
     await trace.end()
     frames = [frame for event in trace.events for frame in _frames(event)]
@@ -128,24 +139,26 @@ async def _stop(ctx: StepContext, kind: ArtifactKind, path: Path | None) -> Outc
         for url in {frame["url"] for frame in frames if "parent" not in frame}:
             ctx.require(Permission(Effect.OBSERVE, origin_of(url)))
     except Failure:
-        await _forget(ctx, trace)
+        await _discard(ctx, trace)
         raise
     renderers = {frame.get("processId") for frame in frames}
-    own = [e for e in trace.events if e["pid"] in renderers or e["name"] in _FRAME_EVENTS]
+    own_events = [e for e in trace.events if e["pid"] in renderers or e["name"] in _FRAME_EVENTS]
     path = path or ctx.core.scratch.path(kind, ".json")
     redactor = ctx.session.redactor
     await json_export.write_json(
-        ctx, path, lambda: {"traceEvents": _masked(redactor, own), "metadata": {"version": 1}}
+        ctx,
+        path,
+        lambda: {"traceEvents": _mask_events(redactor, own_events), "metadata": {"version": 1}},
     )
-    await _forget(ctx, trace)
+    await _discard(ctx, trace)
     return Outcome(
-        {"path": str(path), "eventCount": len(own), "gaps": trace.gaps},
-        "\n".join([f"Saved {path} (events: {len(own)})", *trace.gaps]),
+        {"path": str(path), "eventCount": len(own_events), "gaps": trace.gaps},
+        "\n".join([f"Saved {path} (events: {len(own_events)})", *trace.gaps]),
         artifacts=[Artifact(path, kind)],
     )
 
 
-async def _forget(ctx: StepContext, trace: Trace) -> None:
+async def _discard(ctx: StepContext, trace: Trace) -> None:
     ctx.browser.fitting(Tracer).trace = None
     del ctx.browser.logs.listeners["trace"]
     with anyio.move_on_after(1), suppress(Error):  # a busy page does not answer
@@ -153,17 +166,18 @@ async def _forget(ctx: StepContext, trace: Trace) -> None:
 
 
 def _frames(event: Event) -> list[dict[str, Any]]:
+    """Returns the frames that one of the browser's own frame events describes."""
     # A page can give its own marks any name, but not this category.
-    if event["name"] not in _FRAME_EVENTS or event["cat"] != _ALWAYS[0]:
+    if event["name"] not in _FRAME_EVENTS or event["cat"] != _BASE_CATEGORIES[0]:
         return []
     data = event["args"]["data"]
     return list(data.get("frames", [data]))
 
 
-def _masked(redactor: Redactor, events: list[Event]) -> list[Event]:
+def _mask_events(redactor: Redactor, events: list[Event]) -> list[Event]:
     @cache  # most events repeat another's name and arguments
-    def mask(spelt: str) -> Any:
-        return json_export.redact_texts(redactor, json.loads(spelt))
+    def mask(serialized: str) -> Any:
+        return json_export.redact_texts(redactor, json.loads(serialized))
 
     return [
         event | {key: mask(json.dumps(event[key])) for key in ("name", "args") if key in event}
@@ -193,7 +207,12 @@ async def stop_trace(ctx: StepContext, path: Path | None) -> Outcome:
     "profiler start",
     Effect.OBSERVE,
     "Start a DevTools timeline of the active tab, with samples of its JavaScript.",
-    Flag("--categories", "These trace categories instead.", arg_types.ArgType(_categories), "LIST"),
+    Flag(
+        "--categories",
+        "These trace categories instead.",
+        arg_types.ArgType(_parse_categories),
+        "LIST",
+    ),
     page=PageNeed.NONE,
 )
 async def start_profiler(ctx: StepContext, categories: tuple[str, ...] | None) -> Outcome:

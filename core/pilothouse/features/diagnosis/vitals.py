@@ -1,4 +1,4 @@
-"""Core Web Vitals of the page as it was loaded."""
+"""Declares `vitals`, which reports the Core Web Vitals of the page as it was loaded."""
 
 import anyio
 
@@ -13,7 +13,7 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 
-_LOOKS = 15
+_MAX_POLLS = 15
 
 
 @verb(
@@ -27,7 +27,7 @@ _LOOKS = 15
 async def vitals(ctx: StepContext, url: str | None) -> Outcome:
     await go_and_look(ctx, url)
     # A paint is reported some frames after it happened. A page with no content never has one.
-    for _ in range(_LOOKS):
+    for _ in range(_MAX_POLLS):
         await anyio.sleep(0.1)
         data = await evaluate_apart(
             ctx.tab, ctx.tab.target_id, script("features/diagnosis/js/vitals.js")

@@ -1,17 +1,23 @@
-"""The tools that a page offers through WebMCP, which is experimental in Chromium."""
+"""Lists and calls the tools that a page offers through WebMCP, an experimental Chromium API."""
 
 import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import anyio
+from playwright.async_api import Error
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction, invalid, upstream_error
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.isolated_world import evaluate_apart
 from pilothouse.browser.scripts import script
-from pilothouse.features.diagnosis.webmcp_calls import Invocation, Invocations
+from pilothouse.browser.tab import Tab
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -22,9 +28,118 @@ _LIST = NextAction("list-page-tools", "See the page's tools.", ("webmcp", "list"
 _FRAME = Flag("--frame", "Only in the frame with this frameId.", arg_types.WORDS, "ID")
 _TIMEOUT = Flag("--timeout", "Wait this long for the result (25000).", arg_types.MILLISECONDS, "MS")
 _ID = Operand("id", arg_types.WORDS)
+_MAX_INVOCATIONS = 100
+_STATUSES = {"Completed": "completed", "Canceled": "canceled", "Error": "failed"}
 
 
-async def _tools(ctx: StepContext, name: str | None, frame_id: str | None) -> list[dict[str, Any]]:
+@dataclass
+class Invocation:
+    """Tracks one call of a page's tool, which may outlast the command that made it."""
+
+    id: str
+    tab: Tab
+    document: int
+    tool: dict[str, Any]
+    began: float
+    ended: float | None = None
+    response: dict[str, Any] | None = None
+
+    @property
+    def status(self) -> str:
+        if self.response:
+            return _STATUSES[self.response["status"]]
+        # Chromium never answers for a document that has gone.
+        gone = self.tab.document != self.document or self.tab.page.is_closed()
+        return "failed" if gone else "pending"
+
+    def settle(self, response: dict[str, Any]) -> None:
+        """Records the response, unless there is one already."""
+        if not self.response:
+            self.response, self.ended = response, time.monotonic()
+
+    async def cancel(self) -> None:
+        await self.tab.cdp.send("WebMCP.cancelInvocation", {"invocationId": self.id})
+
+    def to_data(self) -> dict[str, Any]:
+        """Returns the invocation's state as a reply's data."""
+        data = {
+            "invocationId": self.id,
+            "toolName": self.tool["name"],
+            "frameId": self.tool["frameId"],
+            "origin": self.tool["origin"],
+            "status": self.status,
+            "durationMs": round(((self.ended or time.monotonic()) - self.began) * 1000),
+        }
+        response = self.response or {"errorText": "its page has gone. It may have had its effect."}
+        if self.status == "completed":
+            data["output"] = response.get("output")
+        elif self.status != "pending":
+            thrown = response.get("exception", {})
+            cause = response.get("errorText") or thrown.get("description") or thrown.get("value")
+            data["error"] = str(cause or f"it was {self.status}.")
+        return data | ({"rawStatus": response["status"]} if self.response else {})
+
+
+@dataclass
+class Invocations:
+    """Keeps a browser's latest invocations."""
+
+    by_id: dict[str, Invocation] = field(default_factory=dict)
+    _subscribed_tabs: WeakSet[Tab] = field(default_factory=WeakSet)
+    _early_responses: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    async def begin(
+        self, tab: Tab, tool: dict[str, Any], tool_input: Any, on_change: Callable[[], None]
+    ) -> Invocation:
+        """Invokes a tool without waiting for its result.
+
+        `on_change` is called when a result arrives.
+        """
+
+        def on_response(response: dict[str, Any]) -> None:
+            if invocation := self.by_id.get(response["invocationId"]):
+                invocation.settle(response)
+                on_change()
+            else:
+                # A quick tool's answer can be dispatched before `begin` has resumed.
+                self._early_responses[response["invocationId"]] = response
+                _drop_oldest(self._early_responses)
+
+        if tab not in self._subscribed_tabs:
+            self._subscribed_tabs.add(tab)
+            tab.cdp.on("WebMCP.toolResponded", on_response)
+        await tab.cdp.send("WebMCP.enable")
+        document, began = tab.document, time.monotonic()
+        params = {"frameId": tool["frameId"], "toolName": tool["name"], "input": tool_input}
+        id = (await tab.cdp.send("WebMCP.invokeTool", params))["invocationId"]
+        invocation = self.by_id[id] = Invocation(id, tab, document, tool, began)
+        _drop_oldest(self.by_id)
+        if early := self._early_responses.pop(id, None):
+            invocation.settle(early)
+        return invocation
+
+    async def cancel_for_take_over(self) -> None:
+        """Cancels the running tools, since their results could reveal what the person does."""
+        running = [
+            invocation for invocation in self.by_id.values() if invocation.status == "pending"
+        ]
+        for invocation in running:
+            invocation.settle({"status": "Canceled", "errorText": "a person took the helm."})
+        with anyio.move_on_after(1):
+            for invocation in running:
+                with suppress(Error):
+                    await invocation.cancel()
+
+
+def _drop_oldest(entries: dict[str, Any]) -> None:
+    if len(entries) > _MAX_INVOCATIONS:
+        del entries[next(iter(entries))]
+
+
+async def _find_tools(
+    ctx: StepContext, name: str | None, frame_id: str | None
+) -> list[dict[str, Any]]:
+    """Returns the tools of the tab's frames, narrowed by name and by frame if those are given."""
     tab, tools = ctx.tab, []
     trees = [(await tab.cdp.send("Page.getFrameTree"))["frameTree"]]
     for tree in trees:
@@ -55,14 +170,14 @@ async def _tools(ctx: StepContext, name: str | None, frame_id: str | None) -> li
     repeatable=True,
 )
 async def list_tools(ctx: StepContext, tool: str | None, frame: str | None) -> Outcome:
-    tools = await _tools(ctx, tool, frame)
+    tools = await _find_tools(ctx, tool, frame)
     rows = [json.dumps(each, ensure_ascii=False) for each in tools]
     text = "\n".join([_UNTRUSTED, *rows]) if rows else "The page offers no tools."
-    # As page content, or the schema of a parameter called "password" would be masked.
+    # Without `from_page`, the schema of a parameter called "password" would be masked.
     return Outcome({"tools": tools, "experimental": True, "untrusted": True}, text, from_page=True)
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     if (raw["params"] or "").startswith("@"):
         raw["params_file"], raw["params"] = raw["params"][1:], None
     elif raw["params"] and raw["params_file"]:
@@ -88,7 +203,7 @@ def _read_params(path: Path) -> Any:
     _FRAME,
     Flag("--detach", "Return at once, with an id for `webmcp result`."),
     _TIMEOUT,
-    normalize=_arrange,
+    normalize=_normalize,
     title="Call one of the page's tools",
 )
 async def invoke(
@@ -100,38 +215,39 @@ async def invoke(
     detach: bool,
     timeout: int | None,
 ) -> Outcome:
-    given = _read_params(params_file) if params_file else params or {}
-    chosen, *others = await _tools(ctx, tool, frame)
+    tool_input = _read_params(params_file) if params_file else params or {}
+    chosen, *others = await _find_tools(ctx, tool, frame)
     if others:
         raise invalid(f"Several frames offer {tool}. Choose one with --frame.", _LIST)
     ctx.require(Permission(Effect.CODE, origin_of(chosen["origin"])))
     invocations = ctx.browser.fitting(Invocations)
     ctx.browser.logs.listeners["webmcp"] = invocations.cancel_for_take_over
-    call = await invocations.begin(ctx.tab, chosen, given, ctx.core.changes.notify)
+    invocation = await invocations.begin(ctx.tab, chosen, tool_input, ctx.core.changes.notify)
     if detach:
-        text = f"Started {tool} as {call.id}. It has no result yet."
-        return Outcome(call.facts(), text, next_actions=_follow_ups(call))
-    return await _result(ctx, call, timeout)
+        text = f"Started {tool} as {invocation.id}. It has no result yet."
+        return Outcome(invocation.to_data(), text, next_actions=_next_actions(invocation))
+    return await _await_result(ctx, invocation, timeout)
 
 
-def _follow_ups(call: Invocation) -> list[NextAction]:
+def _next_actions(invocation: Invocation) -> list[NextAction]:
     return [
-        NextAction("wait-for-tool", "Wait for its result.", ("webmcp", "result", call.id)),
-        NextAction("cancel-tool", "Ask the page to stop it.", ("webmcp", "cancel", call.id)),
+        NextAction("wait-for-tool", "Wait for its result.", ("webmcp", "result", invocation.id)),
+        NextAction("cancel-tool", "Ask the page to stop it.", ("webmcp", "cancel", invocation.id)),
     ]
 
 
-async def _result(ctx: StepContext, call: Invocation, timeout: int | None) -> Outcome:
-    timeout, name = timeout or ctx.timeout(), call.tool["name"]
-    ctx.if_dialog = Outcome(call.facts(), f"{name} is still running, as {call.id}.")
+async def _await_result(ctx: StepContext, invocation: Invocation, timeout: int | None) -> Outcome:
+    """Waits for an invocation's result. It raises unless the tool completed without an error."""
+    timeout, name = timeout or ctx.timeout(), invocation.tool["name"]
+    ctx.if_dialog = Outcome(invocation.to_data(), f"{name} is still running, as {invocation.id}.")
     with anyio.move_on_after(timeout / 1000):
-        await ctx.core.changes.wait_until(lambda: call.status != "pending")
-    data = call.facts()
-    if call.status == "pending":
+        await ctx.core.changes.wait_until(lambda: invocation.status != "pending")
+    data = invocation.to_data()
+    if invocation.status == "pending":
         message = f"{name} has not ended in {timeout} ms, and is still running."
-        raise Failure(Category.TIMEOUT, message, *_follow_ups(call), data=data)
-    if call.status != "completed":
-        category = Category.ABORTED if call.status == "canceled" else Category.UPSTREAM_ERROR
+        raise Failure(Category.TIMEOUT, message, *_next_actions(invocation), data=data)
+    if invocation.status != "completed":
+        category = Category.ABORTED if invocation.status == "canceled" else Category.UPSTREAM_ERROR
         raise Failure(category, f"{name} gave no result: {data['error']}", data=data)
     output = json.dumps(data["output"], ensure_ascii=False)
     if isinstance(data["output"], dict) and data["output"].get("isError") is True:
@@ -139,10 +255,10 @@ async def _result(ctx: StepContext, call: Invocation, timeout: int | None) -> Ou
     return Outcome(data, f"{name} completed. {_UNTRUSTED}\n{output}")
 
 
-def _find(ctx: StepContext, id: str) -> Invocation:
-    if not (call := ctx.browser.fitting(Invocations).by_id.get(id)):
+def _find_invocation(ctx: StepContext, id: str) -> Invocation:
+    if not (invocation := ctx.browser.fitting(Invocations).by_id.get(id)):
         raise invalid(f"This session has no invocation {id}.")
-    return call
+    return invocation
 
 
 @verb(
@@ -155,9 +271,9 @@ def _find(ctx: StepContext, id: str) -> Invocation:
     repeatable=True,
 )
 async def result(ctx: StepContext, id: str, timeout: int | None) -> Outcome:
-    call = _find(ctx, id)
-    ctx.require(Permission(Effect.OBSERVE, origin_of(call.tool["origin"])))
-    return await _result(ctx, call, timeout)
+    invocation = _find_invocation(ctx, id)
+    ctx.require(Permission(Effect.OBSERVE, origin_of(invocation.tool["origin"])))
+    return await _await_result(ctx, invocation, timeout)
 
 
 @verb(
@@ -168,12 +284,13 @@ async def result(ctx: StepContext, id: str, timeout: int | None) -> Outcome:
     requires=Requires.BROWSER,
 )
 async def cancel(ctx: StepContext, id: str) -> Outcome:
-    call = _find(ctx, id)
-    if call.status == "pending":
-        await call.cancel()
-        await ctx.core.changes.wait_until(lambda: call.status != "pending")
-    if call.status != "canceled":
+    invocation = _find_invocation(ctx, id)
+    if invocation.status == "pending":
+        await invocation.cancel()
+        await ctx.core.changes.wait_until(lambda: invocation.status != "pending")
+    if invocation.status != "canceled":
         raise upstream_error(
-            f"It was too late to cancel: {id} has {call.status}.", _follow_ups(call)[0]
+            f"It was too late to cancel: {id} has {invocation.status}.",
+            _next_actions(invocation)[0],
         )
-    return Outcome(call.facts(), f"Cancelled {id}. What it had done stays done.")
+    return Outcome(invocation.to_data(), f"Cancelled {id}. What it had done stays done.")

@@ -1,1 +1,1 @@
-"""Intents: remembering what a target was, and finding it again on a page that has changed."""
+"""Remembers an intent's target, and finds it again on a page that has changed."""

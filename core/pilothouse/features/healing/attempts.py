@@ -1,4 +1,4 @@
-"""The steps of a resolution: where an element was sought, and why it was not taken."""
+"""Records the steps of a resolution: where an element was sought, and why it was not taken."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,6 +8,8 @@ Source = Literal["selector", "cache", "snapshot", "css-fallback", "operator"]
 
 
 class Reason(StrEnum):
+    """Says why an element was not taken. The values appear in replies."""
+
     NOT_FOUND = "not-found"
     AMBIGUOUS = "ambiguous-selector"
     NOT_VISIBLE = "not-visible"
@@ -24,6 +26,8 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Attempt:
+    """Records one way of finding the target that was tried, and its result."""
+
     source: Source
     reason: Reason | None  # None: this is the one that was taken
     subject: str = ""  # a selector, or an element's role and name

@@ -1,4 +1,4 @@
-"""`intents.db`: the remembered targets, and how their lookups went."""
+"""Stores remembered targets, and the results of their lookups, in `intents.db`."""
 
 import math
 import time
@@ -17,8 +17,8 @@ from pilothouse.storage.database import Database
 
 KEPT_DAYS = 30
 METRICS_DAYS = 7
-_MOST_ENTRIES = 20_000
-_MOST_LOOKUPS = 200_000
+_MAX_ENTRIES = 20_000
+_MAX_LOOKUPS = 200_000
 _DAY = 86400
 MIGRATIONS = [
     """
@@ -50,6 +50,8 @@ Result = Literal["valid", "rejected", "miss"]
 
 @dataclass(frozen=True)
 class Key:
+    """Identifies a remembered target."""
+
     host: str
     intent: str
     action: str
@@ -57,6 +59,8 @@ class Key:
 
 @dataclass(frozen=True)
 class Lookup:
+    """Records how one resolution went, for the metrics."""
+
     result: Result
     source: str | None
     healed: bool
@@ -65,11 +69,14 @@ class Lookup:
 
 
 class Cache:
+    """Reads and writes remembered targets, and counts lookups."""
+
     def __init__(self, database: Database, clock: Clock) -> None:
         self.database = database
         self._clock = clock
 
     def get(self, key: Key) -> Fingerprint | Reason | None:
+        """Returns the fingerprint, `Reason.SCHEMA` if it is unreadable, or None if it is absent."""
         rows = self.database.execute(
             f"SELECT schema, fingerprint FROM targets WHERE {_KEY} AND used_at > ?",
             (*astuple(key), self._since(KEPT_DAYS)),
@@ -86,14 +93,14 @@ class Cache:
         )
 
     def forget(self, host: str, intent: str) -> list[str]:
-        """Gives the actions for which it was known."""
+        """Deletes an intent's targets on a host, and returns the actions that they were for."""
         rows = self.database.execute(
             "DELETE FROM targets WHERE host = ? AND intent = ? RETURNING action", (host, intent)
         )
         return sorted(action for (action,) in rows)
 
     def keys(self, host: str) -> dict[Key, float]:
-        """With the time at which each expires."""
+        """Returns a host's usable keys, each with the time at which it expires."""
         rows = self.database.execute(
             "SELECT intent, action, used_at FROM targets WHERE host = ? AND used_at > ?"
             " AND typeof(used_at) = 'real'"
@@ -103,22 +110,25 @@ class Cache:
         return {Key(host, intent, action): at + KEPT_DAYS * _DAY for intent, action, at in rows}
 
     def count(self, lookup: Lookup) -> None:
+        """Records a lookup for the metrics."""
         self.database.execute(
             "INSERT INTO lookups VALUES (NULL, ?, ?, ?, ?, ?, ?)", (time.time(), *astuple(lookup))
         )
 
     def prune(self) -> None:
+        """Deletes expired targets and lookups, and the oldest ones beyond the size limits."""
         self.database.execute(
             "DELETE FROM targets WHERE used_at < ? OR rowid IN"
             " (SELECT rowid FROM targets ORDER BY used_at DESC LIMIT -1 OFFSET ?)",
-            (self._since(KEPT_DAYS), _MOST_ENTRIES),
+            (self._since(KEPT_DAYS), _MAX_ENTRIES),
         )
         self.database.execute(
             "DELETE FROM lookups WHERE at < ? OR id <= (SELECT max(id) FROM lookups) - ?",
-            (self._since(METRICS_DAYS), _MOST_LOOKUPS),
+            (self._since(METRICS_DAYS), _MAX_LOOKUPS),
         )
 
     def metrics(self) -> CacheMetrics:
+        """Summarises the lookups of the last `METRICS_DAYS`."""
         since = (self._since(METRICS_DAYS),)
         results, sources, totals = Counter[str](), Counter[str](), Counter[str]()
         for result, source, count, heals, false_heals, spent in self.database.execute(

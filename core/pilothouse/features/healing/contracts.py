@@ -1,4 +1,4 @@
-"""Contracts: TOML files in which a person says what a site's intents look like."""
+"""Reads contracts: TOML files in which a person says what a site's intents look like."""
 
 import hashlib
 import re
@@ -18,6 +18,7 @@ _INTENT = re.compile(r"\w[\w.-]{0,63}")
 
 
 def intent_name(text: str) -> str:
+    """Validates an intent's name, and returns it in lower case."""
     if not _INTENT.fullmatch(text):
         raise ValueError(f"an intent has up to 64 letters, digits, '.', '-' and '_', not {text!r}")
     return text.lower()
@@ -25,13 +26,17 @@ def intent_name(text: str) -> str:
 
 @dataclass(frozen=True)
 class Pattern:
-    """On pydantic's engine, which takes linear time: the names that it runs on come from pages."""
+    """Matches names against a regular expression from a contract, in any letter case.
+
+    It uses pydantic's engine, which takes linear time, because the names come from pages.
+    """
 
     source: str
     _validator: SchemaValidator = field(repr=False, compare=False)
 
     @classmethod
     def parse(cls, source: Any, *, whole: bool) -> "Pattern":
+        """Compiles a pattern that must match a `whole` name, or else any part of one."""
         if not isinstance(source, str) or not source.strip():
             raise ValueError(f"expected a pattern, not {source!r}")
         try:
@@ -52,6 +57,8 @@ _Part = Annotated[Pattern, PlainValidator(lambda source: Pattern.parse(source, w
 
 
 class ContractRule(Section):
+    """Says which roles and names one intent's target may have."""
+
     roles: Annotated[list[Annotated[str, Keyword, Field(pattern="^[a-z]+$")]], _Listed] = []
     names: Annotated[list[_Whole], _Listed] = []
     exclude_names: Annotated[list[_Part], _Listed] = []
@@ -67,12 +74,14 @@ class ContractRule(Section):
 
     @property
     def digest(self) -> str:
-        """Of what says which control is meant."""
+        """A hash of the parts that say which control is meant."""
         meaning = repr((self._version, self.roles, self.names, self.exclude_names))
         return hashlib.sha256(meaning.encode()).hexdigest()[:16]
 
 
 class Contract(Section):
+    """Holds the rules of one contract file, and the hosts that they apply to."""
+
     format: Literal[1] = 1
     version: int | str = 1
     hosts: Annotated[list[Site], _Listed, Field(min_length=1)]
@@ -81,7 +90,7 @@ class Contract(Section):
     @model_validator(mode="before")
     @classmethod
     def _flatten(cls, document: dict[str, Any]) -> dict[str, Any]:
-        """`[intents.composer.send]` is as good as `[intents."composer.send"]`."""
+        """Makes `[intents.composer.send]` mean the same as `[intents."composer.send"]`."""
         document = lower_keys(document)
         if not isinstance(document.get("intents"), dict):
             return document
@@ -92,6 +101,7 @@ class Contract(Section):
         return document | {"intents": intents}
 
     def rule(self, intent: str) -> ContractRule:
+        """Returns an intent's rule, with the contract's version in its digest."""
         rule = self.intents[intent].model_copy()
         rule._version = str(self.version)
         return rule
@@ -101,6 +111,7 @@ class Contract(Section):
 
 
 def _rules(table: dict[str, Any], name: str) -> Iterator[tuple[str, Any]]:
+    """Yields each rule in nested TOML tables, with its dotted name."""
     own = {key: value for key, value in table.items() if not isinstance(value, dict)}
     if name and (own or not table):
         yield name, own
@@ -125,26 +136,33 @@ def _text_of(path: Path) -> str:
 
 
 class Contracts:
-    """Those in one folder. Each is read at every use, and a broken one's last good text holds."""
+    """Loads the contracts in one folder.
+
+    Each file is read at every use. While a file is broken, its last valid version applies.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.problems: list[str] = []
-        self._good: dict[Path, tuple[str, Contract]] = {}
+        self._last_valid: dict[Path, tuple[str, Contract]] = {}
 
     def refresh(self) -> list[Contract]:
+        """Reads the files again, updates `problems`, and returns the contracts in force."""
         paths = sorted(self.folder.glob("[!.]*.[tT][oO][mM][lL]"))
-        self._good = {path: self._good[path] for path in paths if path in self._good}
+        self._last_valid = {
+            path: self._last_valid[path] for path in paths if path in self._last_valid
+        }
         self.problems = []
         for path in paths:
             try:
                 text = _text_of(path)
-                if path not in self._good or text != self._good[path][0]:
-                    self._good[path] = text, parse_toml(Contract, text, str(path))
+                if path not in self._last_valid or text != self._last_valid[path][0]:
+                    self._last_valid[path] = text, parse_toml(Contract, text, str(path))
             except ConfigProblem as problem:
                 self.problems.append(str(problem))
-        return [self._good[path][1] for path in paths if path in self._good]
+        return [self._last_valid[path][1] for path in paths if path in self._last_valid]
 
     def rule(self, origin: str, intent: str) -> ContractRule | None:
+        """Returns the intent's rule from the first contract that has it and covers the origin."""
         found = (each for each in self.refresh() if intent in each.intents and each.covers(origin))
         return next((contract.rule(intent) for contract in found), None)

@@ -1,4 +1,4 @@
-"""What the caller says that an action must lead to."""
+"""Checks the result that a caller expects of an action, given by the --expect-* flags."""
 
 from contextlib import suppress
 
@@ -28,6 +28,8 @@ _POLL_SECONDS = 0.05
 
 
 class Expectations:
+    """Holds one step's expectations. It is false if the step has none."""
+
     def __init__(self, ctx: StepContext) -> None:
         self._ctx, self._url = ctx, ""
         self._new_url: bool = ctx.step.values.get("expect_url_change", False)
@@ -36,15 +38,18 @@ class Expectations:
     def __bool__(self) -> bool:
         return bool(self._new_url or self._visible)
 
-    async def vet(self) -> None:
-        """A malformed selector is refused before the action, not after it."""
+    async def validate(self) -> None:
+        """Rejects a ref or a malformed selector before the action, and not after it."""
         if self._visible and is_ref(self._visible):
             raise invalid("--expect-visible takes a selector; a ref is of the page as it was.")
         if self._visible:
             await (await self._ctx.locate(self._visible)).count()
 
     async def take_baseline(self) -> None:
-        """Just before the action, since the page may have moved while its target was sought."""
+        """Notes the URL, and warns if the expected element is visible already.
+
+        Call it just before the action, since the page may navigate while the target is sought.
+        """
         ctx = self._ctx
         self._url = ctx.page.url
         with suppress(Error, ApprovalNeeded, Failure):
@@ -57,6 +62,7 @@ class Expectations:
         return bool(await (await ctx.locate(selector)).filter(visible=True).count())
 
     async def check(self, outcome: Outcome) -> None:
+        """Waits for the expectations to hold, and raises `ActionHadNoEffect` if they do not."""
         self._ctx.if_dialog = None
         unmet = "the page did not answer"
         with anyio.move_on_after(self._ctx.time_to_act(2 * ACTIONABLE_MS) / 1000):
@@ -68,6 +74,7 @@ class Expectations:
             )
 
     async def _unmet(self, outcome: Outcome) -> str:
+        """Describes the first expectation that does not hold, or returns ""."""
         ctx = self._ctx
         if ctx.browser.stops:  # the pipeline reports this, or goes on once it is approved
             ctx.session.notify("The navigation was held, so what was expected went unchecked.")

@@ -1,4 +1,4 @@
-"""What is remembered of a target. All that came from the page's text is a salted hash."""
+"""Defines what is remembered of a target. Text from the page is stored only as salted hashes."""
 
 import re
 import secrets
@@ -7,105 +7,129 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from pilothouse.features.healing import names
-from pilothouse.features.healing.candidates import PRESSED, SOUP, Candidate
+from pilothouse.features.healing.candidates import GENERIC_ROLES, PRESSABLE_ROLES, Candidate
 from pilothouse.features.healing.element_facts import ElementFacts
 from pilothouse.features.healing.names import Hasher
-from pilothouse.features.healing.row_identity import RowIdentity, find_anchors
+from pilothouse.features.healing.row_identity import RowIdentity, identify_record
 
 SCHEMA = 1  # raise it whenever an old fingerprint would be misread
-_MOST_RIVALS = 200
+_MAX_RIVALS = 200
 
 
 class Fingerprint(BaseModel):
+    """Describes a target well enough to recognise it on a changed page.
+
+    Its field names are a stored format.
+    """
+
     salt: str
     selector: str  # made of ids and positions
     given: str = ""  # the caller's own selector
     contract: str = ""  # the digest of the rule that was in force
     frame: str = ""
     browser: str
-    seal: str
+    seal: str  # a hash of the element's identity and the text around it
     role: str
     private: bool
     name: str
-    gist: list[str]
+    gist: list[str]  # the name's words; see `Hasher.gist`
     rivals: list[str] = []  # other controls' names that could pass for a rewording of this one
     traits: dict[str, list[str]]
     twins: int
-    anchors: RowIdentity | None
+    anchors: RowIdentity | None  # None: it has no twin and no row
     section: list[str]
     topic: list[str]
     neighbours: list[str]
     centre: list[int]
-    disproved: bool = False  # by a false heal: it finds nothing, but still knows a stale selector
+    disproved: bool = False  # by a false heal; it then serves only to reject a stale selector
 
     @cached_property
     def hash(self) -> Hasher:
         return Hasher(self.salt)
 
-    def is_unchanged(self, look: ElementFacts) -> bool:
-        # Among twins that only their place tells apart, one more or less moves the rest.
-        by_place = self.anchors and self.anchors.indistinct
-        same_company = not by_place or look.twins == self.twins
-        return same_company and self.hash(look.seal + look.setting) == self.seal
+    def is_unchanged(self, facts: ElementFacts) -> bool:
+        """Says whether an element, and the text around it, are exactly as remembered."""
+        # Among twins that differ only in position, adding or removing one shifts the rest.
+        by_position = self.anchors and self.anchors.indistinct
+        same_twins = not by_position or facts.twins == self.twins
+        return same_twins and self.hash(facts.seal + facts.setting) == self.seal
 
-    def likeness(self, sighting: Candidate) -> float:
+    def likeness(self, candidate: Candidate) -> float:
+        """Rates how close a candidate's name is to the remembered one, on the scale in `names`."""
         if not self.gist:
             return names.DOUBTFUL
-        if self.hash(sighting.spelling) == self.name:
+        if self.hash(candidate.normalized_name) == self.name:
             return names.SAME
-        if self.role not in PRESSED:  # a field may come to take one thing or another
-            either = re.split(r"(?i) or |/", sighting.name)
+        if self.role not in PRESSABLE_ROLES:  # a field "Email" may become "Email or phone"
+            either = re.split(r"(?i) or |/", candidate.name)
             if any(self.hash.gist(each) == self.gist for each in either):
                 return names.REWORDED
-        gist = self.hash.gist(sighting.name)
+        gist = self.hash.gist(candidate.name)
         if not set(gist) & set(self.gist):
             return names.DIFFERENT  # most are, and this spares reading their surroundings
-        topics = self.topic, self.hash.vocabulary(sighting.topic)
-        if names.is_grave(self.gist) and not self.anchors:
+        topics = self.topic, self.hash.vocabulary(candidate.topic)
+        if names.is_destructive(self.gist) and not self.anchors:
             topics = [], set()  # "Delete" on the account's page need not be "Delete account"
-        return names.likeness(self.gist, gist, topics, pressed=self.role in PRESSED)
+        return names.likeness(self.gist, gist, topics, pressed=self.role in PRESSABLE_ROLES)
 
-    def shared_traits(self, look: ElementFacts) -> set[str]:
-        """Their sorts. An icon or a field's kind counts only in place of a name."""
+    def shared_traits(self, facts: ElementFacts) -> set[str]:
+        """Returns the sorts of trait that the element shares with the target.
+
+        The sort "kind", which is an icon or a field's kind, counts only for a target without a
+        name.
+        """
         sorts = (sort for sort in self.traits if sort != "kind" or not self.gist)
-        return {s for s in sorts if set(self.traits[s]) & set(map(self.hash, look.traits[s]))}
+        return {s for s in sorts if set(self.traits[s]) & set(map(self.hash, facts.traits[s]))}
 
-    def holds_record(self, sighting: Candidate) -> bool:
-        return not self.anchors or self.anchors.hold(sighting, self.hash)
+    def is_same_record(self, candidate: Candidate) -> bool:
+        """Says whether the candidate is in the target's row, card or section, if it had one."""
+        return not self.anchors or self.anchors.matches(candidate, self.hash)
 
 
 def take_fingerprint(
-    sighting: Candidate, look: ElementFacts, earlier: Fingerprint | None, *, same: bool
+    candidate: Candidate, facts: ElementFacts, earlier: Fingerprint | None, *, same: bool
 ) -> Fingerprint:
-    """If `earlier` is of the `same` element, it may know of look-alikes that are away today."""
+    """Builds a target's fingerprint, with the salt of `earlier` if there is one.
+
+    If `earlier` is of the `same` element, what it knew of look-alikes is kept, since they may be
+    missing from the page only for now.
+    """
     hash = earlier.hash if earlier else Hasher(secrets.token_hex(8))
     earlier = earlier if same else None
-    anchors = find_anchors(sighting, hash)
-    if earlier and earlier.anchors and not sighting.twins and earlier.holds_record(sighting):
-        anchors = earlier.anchors
-    elif look.twins and not sighting.node.key:
-        anchors = RowIdentity(marks=[], phrases=[], foreign=[], size=0, indistinct=True)
-    taken = Fingerprint(
+    row_identity = identify_record(candidate, hash)
+    if earlier and earlier.anchors and not candidate.twins and earlier.is_same_record(candidate):
+        row_identity = earlier.anchors
+    elif facts.twins and not candidate.node.key:
+        row_identity = RowIdentity(marks=[], phrases=[], foreign=[], size=0, indistinct=True)
+    fingerprint = Fingerprint(
         salt=hash.salt,
-        selector=look.selector,
-        browser=hash(look.browser),
-        seal=hash(look.seal + look.setting),
-        role="clickable" if sighting.role == "generic" and look.pointer else sighting.role,
-        private=look.private,
-        name=hash(sighting.spelling),
-        gist=hash.gist(sighting.name),
-        traits={sort: list(map(hash, traits)) for sort, traits in look.traits.items()},
-        twins=look.twins,
-        anchors=anchors,
-        section=hash.gist(sighting.section),
-        topic=sorted(hash.vocabulary([*sighting.topic, look.hint])),
-        neighbours=sorted(hash.vocabulary(sighting.neighbours)),
-        centre=look.centre,
+        selector=facts.selector,
+        browser=hash(facts.browser),
+        seal=hash(facts.seal + facts.setting),
+        role="clickable" if candidate.role == "generic" and facts.pointer else candidate.role,
+        private=facts.private,
+        name=hash(candidate.normalized_name),
+        gist=hash.gist(candidate.name),
+        traits={sort: list(map(hash, traits)) for sort, traits in facts.traits.items()},
+        twins=facts.twins,
+        anchors=row_identity,
+        section=hash.gist(candidate.section),
+        topic=sorted(hash.vocabulary([*candidate.topic, facts.hint])),
+        neighbours=sorted(hash.vocabulary(candidate.neighbours)),
+        centre=facts.centre,
     )
-    kin = (each for each in sighting.crowd.sightings if each.family[0] == sighting.family[0])
-    kin = (each for each in kin if each.role != "generic" or sighting.role in SOUP)
-    alike = sorted(((taken.likeness(each), each.spelling) for each in kin), reverse=True)
-    rivals = [hash(spelling) for likeness, spelling in alike if likeness]
+    same_kind = (
+        each for each in candidate.pool.candidates if each.family[0] == candidate.family[0]
+    )
+    same_kind = (
+        each for each in same_kind if each.role != "generic" or candidate.role in GENERIC_ROLES
+    )
+    rated = sorted(
+        ((fingerprint.likeness(each), each.normalized_name) for each in same_kind), reverse=True
+    )
+    rivals = [hash(name) for likeness, name in rated if likeness]
     rivals += earlier.rivals if earlier else []
-    taken.rivals = [each for each in dict.fromkeys(rivals) if each != taken.name][:_MOST_RIVALS]
-    return taken
+    fingerprint.rivals = [each for each in dict.fromkeys(rivals) if each != fingerprint.name][
+        :_MAX_RIVALS
+    ]
+    return fingerprint

@@ -1,4 +1,4 @@
-"""An action whose target is named by an intent: found, acted on, checked and remembered."""
+"""Adds `--intent` and the --expect-* flags to a verb that acts on a target."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -10,12 +10,12 @@ from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure
-from pilothouse.base.origins import host_of, origin_of
+from pilothouse.base.origins import host_of
 from pilothouse.features.healing import expectations
 from pilothouse.features.healing.cache import Key
 from pilothouse.features.healing.contracts import intent_name
 from pilothouse.features.healing.resolution import Resolution
-from pilothouse.features.healing.resolver import Selector, TargetSearch
+from pilothouse.features.healing.resolver import Selector
 from pilothouse.features.healing.service import Intents
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.step_context import StepContext
@@ -36,13 +36,13 @@ INTENT = Flag(
     "NAME",
 )
 FLAGS = (INTENT, *expectations.FLAGS)
-Act = Callable[[Any], Awaitable[Outcome]]  # takes a target or a locator
+Act = Callable[[Locator | None], Awaitable[Outcome]]
 
 
-def aimed_verb(
+def intent_verb(
     name: str, summary: str, *parameters: Operand | Flag, **traits: Any
 ) -> Callable[[AnyHandler], AnyHandler]:
-    """Declares a verb that takes `FLAGS`. Its handler sees none of them."""
+    """Declares a verb that takes a target and `FLAGS`. Its handler is passed none of `FLAGS`."""
 
     def register(handler: AnyHandler) -> AnyHandler:
         target = replace(TARGET, unless=INTENT.key)
@@ -55,15 +55,17 @@ def aimed_verb(
             *FLAGS,
             find_targets=_find_targets,
             **traits,
-        )(_aimed(name, handler))
+        )(_with_intent(name, handler))
         return handler
 
     return register
 
 
-def _aimed(action: str, handler: Handler) -> Handler:
+def _with_intent(action: str, handler: Handler) -> Handler:
+    """Wraps a handler, so that it gets the intent's target in place of the caller's."""
+
     @wraps(handler)
-    async def aimed(ctx: StepContext, target: str | None, **values: Any) -> Outcome:
+    async def wrapper(ctx: StepContext, target: str | None, **values: Any) -> Outcome:
         async def locate() -> Locator | None:
             try:
                 return await ctx.locate(str(target))
@@ -73,12 +75,12 @@ def _aimed(action: str, handler: Handler) -> Handler:
                 return None
 
         async def act(found: Locator | None) -> Outcome:
-            return await handler(ctx, found or target, **without_flags(values))
+            return await handler(ctx, found or target, **_without_flags(values))
 
         selector = Selector(target, locate, is_ref(target)) if target else None
-        return await carry_out(ctx, action, selector, act)
+        return await run_with_intent(ctx, action, selector, act)
 
-    return aimed
+    return wrapper
 
 
 async def _find_targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
@@ -95,22 +97,26 @@ async def preview_target(
     """Finds the element that the step would act on now, for a prompt. Nothing is recorded."""
     if not (intent := step.values["intent"]):
         return await selector.locate() if selector else None
-    intents, tab = core.service(Intents), session.require_tab()
-    remembered = intents.cache.get(Key(host_of(tab.page.url), intent, action))
-    rule = intents.contracts.rule(origin_of(tab.page.url), intent)
-    search = TargetSearch(tab.frame, action, selector, remembered, rule)
+    tab = session.require_tab()
+    key = Key(host_of(tab.page.url), intent, action)
+    search = core.service(Intents).new_search(tab, key, selector)
     await search.run()
     return search.found.locator if search.found else None
 
 
-def without_flags(values: dict[str, Any]) -> dict[str, Any]:
+def _without_flags(values: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in values.items() if key not in (f.key for f in FLAGS)}
 
 
-async def carry_out(ctx: StepContext, action: str, selector: Selector | None, act: Act) -> Outcome:
-    """`act` gets the intent's target, or None if the step names no intent."""
+async def run_with_intent(
+    ctx: StepContext, action: str, selector: Selector | None, act: Act
+) -> Outcome:
+    """Finds the intent's target, acts on it, checks the expectations and remembers the target.
+
+    `act` gets the intent's target, or None if the step names no intent.
+    """
     expected = expectations.Expectations(ctx)
-    await expected.vet()
+    await expected.validate()
     intent = ctx.step.values["intent"]
     resolution = Resolution(ctx, intent, action, selector) if intent else None
     found = await resolution.find() if resolution else None
@@ -125,13 +131,13 @@ async def carry_out(ctx: StepContext, action: str, selector: Selector | None, ac
         if resolution and ctx.if_dialog and ctx.session.tab and ctx.session.tab.dialog:
             resolution.succeeded(ctx.if_dialog)
         elif resolution:
-            resolution.close("failed")
+            resolution.record("failed")
         raise
     except Exception as error:
         if resolution and isinstance(error, ActionHadNoEffect):
             resolution.disproved(error)
         elif resolution:
-            resolution.close("failed")
+            resolution.record("failed")
         raise
     if resolution:
         resolution.succeeded(outcome)

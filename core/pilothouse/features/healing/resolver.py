@@ -1,37 +1,45 @@
-"""One search of a page for an intent's target: by selector, by the cache, and then by rank."""
+"""Searches a page once for an intent's target: by selector, by the cache, and then by ranking."""
 
+import hashlib
 import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
-from playwright.async_api import Frame, Locator
+from playwright.async_api import Frame, Locator, Page
 
+from pilothouse.base.origins import origin_of
+from pilothouse.browser.handles import Handles
 from pilothouse.features.healing.attempts import Attempt, Reason, Source
-from pilothouse.features.healing.candidates import Candidates
+from pilothouse.features.healing.candidates import CandidatePool
 from pilothouse.features.healing.contracts import ContractRule
 from pilothouse.features.healing.element_facts import ElementFacts, look_at, look_for
 from pilothouse.features.healing.fingerprint import Fingerprint, take_fingerprint
-from pilothouse.features.healing.frames import frame_at, frame_of, frame_path
-from pilothouse.features.healing.page_index import take_survey
+from pilothouse.features.healing.page_index import index_frame
 from pilothouse.features.healing.ranking import Match, rank
 from pilothouse.features.healing.scoring import Score, Scorer
 
-# A selector that goes by place, or by a tag alone, says nothing of what it finds.
-_BLIND = re.compile(r"nth|:first|:last|\[\d+\]|last\(\)|^match \d+ of |^the last |(^|[ >/])\w+$")
+# A selector that goes by position, or by a tag alone, is no evidence of what its match is.
+_POSITIONAL = re.compile(
+    r"nth|:first|:last|\[\d+\]|last\(\)|^match \d+ of |^the last |(^|[ >/])\w+$"
+)
 
 
 @dataclass(frozen=True)
 class Selector:
-    """The caller's own way to the target."""
+    """Holds a selector or ref as it was written, and a function that locates its element."""
 
-    spelling: str
+    text: str
     locate: Callable[[], Awaitable[Locator | None]]  # None: a stale ref
     is_ref: bool = False
 
 
 class TargetSearch:
-    """`found` is set only if it is safe to act; `unsure` is what a person could choose from."""
+    """Runs one search, and holds its result.
+
+    `found` is set only if it is safe to act. `unsure` lists what a person could choose from.
+    """
 
     def __init__(
         self,
@@ -51,77 +59,84 @@ class TargetSearch:
         self.remembered = remembered is not None
         self._frame, self._action, self._selector, self._rule = frame, action, selector, rule
         memory = remembered if isinstance(remembered, Fingerprint) else None
-        self._home = frame_at(frame.page, memory.frame) if memory else None
+        self._remembered_frame = _frame_at(frame.page, memory.frame) if memory else None
         # Why the cached selector does not count, though the rest of the memory may.
-        self._distrust = remembered if isinstance(remembered, Reason) else None
+        self._cache_problem = remembered if isinstance(remembered, Reason) else None
         if memory and memory.contract != (rule.digest if rule else ""):
-            self._distrust = Reason.CONTRACT
+            self._cache_problem = Reason.CONTRACT
             if rule and rule.names:  # it may now mean another control
-                memory = self._home = None
-        elif memory and not self._home:
-            self._distrust = Reason.FRAME
-        self._memory, self._judge = memory, Scorer(action, memory, rule)
-        # A ref, or a selector other than last time's, is the caller's word on what it means today.
-        self._anew = bool(
+                memory = self._remembered_frame = None
+        elif memory and not self._remembered_frame:
+            self._cache_problem = Reason.FRAME
+        self._memory, self._scorer = memory, Scorer(action, memory, rule)
+        # With a ref, or a selector other than last time's, the caller is choosing the target anew.
+        self._is_new_choice = bool(
             selector
             and memory
-            and (selector.is_ref or memory.given not in ("", memory.hash(selector.spelling)))
+            and (selector.is_ref or memory.given not in ("", memory.hash(selector.text)))
         )
 
     @property
     def healed(self) -> bool:
-        """Whether it was found by other means than those that the caller counted on."""
+        """Whether the target was found by other means than the one that the caller counted on."""
         expected = "selector" if self._selector else "cache"
         return bool(self.found and self.found.source != expected)
 
     async def run(self) -> None:
+        """Searches, and fills in `found`, `unsure` and `attempts`."""
         given = await self._follow_selector()
         if given and not self._is_unchanged(given):
-            given = await self._weighed(given)
-        if self._distrust:
-            self.attempts.append(Attempt("cache", self._distrust))
-        if given and self._stands(given):
+            given = await self._scored(given)
+        if self._cache_problem:
+            self.attempts.append(Attempt("cache", self._cache_problem))
+        if given and self._is_conclusive(given):
             return self._take(given)
-        if self._anew and self._memory and (given or self._memory.anchors):
-            self.attempts += [given.refusal()] if given else []
+        if self._is_new_choice and self._memory and (given or self._memory.anchors):
+            self.attempts += [given.rejected_attempt()] if given else []
             note = "the remembered control was chosen otherwise, and may not be the one meant"
             return self.attempts.append(Attempt("cache", Reason.STALE, note=note))
         cached = await self._follow_cache()
         if cached and self._is_unchanged(cached):
-            self.attempts += [given.attempt(Reason.STALE, given.verdict.note)] if given else []
+            self.attempts += [given.attempt(Reason.STALE, given.score.note)] if given else []
             return self._take(cached)
         return await self._rank(given, cached)
 
     def choose(self, match: Match | None) -> None:
-        """Once a person has been asked, their choice is the only one."""
-        self._anew, self.found = True, None
+        """Replaces the result with the operator's choice.
+
+        None means that nothing usable was picked.
+        """
+        self._is_new_choice, self.found = True, None
         self.attempts = [each for each in self.attempts if each.reason]
         if match:
-            self._take(replace(match, source="operator", verdict=Score(1)))
+            self._take(replace(match, source="operator", score=Score(1)))
         else:
             note = "none was picked, or it has changed since"
             self.attempts.append(Attempt("operator", Reason.NOT_FOUND, note=note))
 
     def disproved(self) -> Fingerprint | None:
-        """What is left of the memory after a false heal."""
+        """Returns the remembered fingerprint marked as disproved, to store after a false heal."""
         old = self._memory or self._disproved
         return old.model_copy(update={"disproved": True}) if old else None
 
     def fingerprint(self) -> Fingerprint:
+        """Returns the fingerprint to remember for the found target."""
         found, memory = self.found, self._memory
         assert found
-        if found.sighting:
-            taken = take_fingerprint(found.sighting, found.look, memory, same=not self._anew)
+        if found.candidate:
+            fingerprint = take_fingerprint(
+                found.candidate, found.facts, memory, same=not self._is_new_choice
+            )
         else:
             assert memory
-            taken = memory.model_copy(update={"selector": found.look.selector})
+            fingerprint = memory.model_copy(update={"selector": found.facts.selector})
         if self._selector:
-            taken.given = taken.hash(self._selector.spelling)
+            fingerprint.given = fingerprint.hash(self._selector.text)
         elif memory:
-            taken.given = memory.given
-        taken.frame = frame_path(found.frame)
-        taken.contract = self._rule.digest if self._rule else ""
-        return taken
+            fingerprint.given = memory.given
+        fingerprint.frame = _frame_path(found.frame)
+        fingerprint.contract = self._rule.digest if self._rule else ""
+        return fingerprint
 
     async def _follow_selector(self) -> Match | None:
         if not self._selector:
@@ -131,82 +146,116 @@ class TargetSearch:
     async def _follow_cache(self) -> Match | None:
         if not self.remembered:
             self.attempts.append(Attempt("cache", Reason.NOT_FOUND, note="nothing is remembered"))
-        if self._distrust or not (self._memory and self._home):
+        if self._cache_problem or not (self._memory and self._remembered_frame):
             return None
-        locator = self._home.locator(f"css={self._memory.selector}")
+        locator = self._remembered_frame.locator(f"css={self._memory.selector}")
 
         async def locate() -> Locator:
             return locator
 
-        cached = await self._validate("cache", Selector(self._memory.selector, locate), self._home)
-        if self._distrust:
-            self.attempts.append(Attempt("cache", self._distrust))
-        return None if self._distrust else cached
+        cached = await self._validate(
+            "cache", Selector(self._memory.selector, locate), self._remembered_frame
+        )
+        if self._cache_problem:
+            self.attempts.append(Attempt("cache", self._cache_problem))
+        return None if self._cache_problem else cached
 
     async def _validate(self, source: Source, selector: Selector, frame: Frame) -> Match | None:
+        """Returns the selector's only match if it is visible, and otherwise records why not."""
         began = time.monotonic()
-        seen: ElementFacts | Reason = Reason.NOT_FOUND
+        result: ElementFacts | Reason = Reason.NOT_FOUND
         if locator := await selector.locate():
-            seen = await (look_at if selector.is_ref else look_for)(locator)
-            frame = await frame_of(locator) if selector.is_ref else frame
+            result = await (look_at if selector.is_ref else look_for)(locator)
+            frame = await _frame_of(locator) if selector.is_ref else frame
         self.validation_ms += (time.monotonic() - began) * 1000
-        if isinstance(seen, Reason) or not seen.visible:
-            reason = seen if isinstance(seen, Reason) else Reason.NOT_VISIBLE
-            self.attempts.append(Attempt(source, reason, selector.spelling))
+        if isinstance(result, Reason) or not result.visible:
+            reason = result if isinstance(result, Reason) else Reason.NOT_VISIBLE
+            self.attempts.append(Attempt(source, reason, selector.text))
             return None
         memory = self._memory
-        if memory and frame is self._home and memory.hash(seen.browser) != memory.browser:
-            self._distrust = self._distrust or Reason.BROWSER
+        if (
+            memory
+            and frame is self._remembered_frame
+            and memory.hash(result.browser) != memory.browser
+        ):
+            self._cache_problem = self._cache_problem or Reason.BROWSER
         assert locator
-        return Match(source, locator, seen, frame)
+        return Match(source, locator, result, frame)
 
     def _is_unchanged(self, match: Match) -> bool:
-        trusted = not self._distrust and match.frame is self._home
-        return bool(trusted and self._memory and self._memory.is_unchanged(match.look))
+        trusted = not self._cache_problem and match.frame is self._remembered_frame
+        return bool(trusted and self._memory and self._memory.is_unchanged(match.facts))
 
-    async def _weighed(self, given: Match) -> Match:
+    async def _scored(self, given: Match) -> Match:
+        """Returns the match of the caller's selector, with its candidate and its score."""
         assert self._selector
-        look = given.look
-        subject = given.locator if look.is_target else given.frame.locator(look.selector)
-        survey = await take_survey(given.frame, subject)
-        sighting = await Candidates(survey).sighting_of(look, survey.marked)
+        facts = given.facts
+        subject = given.locator if facts.is_target else given.frame.locator(facts.selector)
+        page_index = await index_frame(given.frame, subject)
+        candidate = await CandidatePool(page_index).candidate_for(facts, page_index.marked)
         old = self._disproved
-        if old and old.given == old.hash(self._selector.spelling) and not self._selector.is_ref:
-            verdict = Scorer(self._action, old, self._rule).weigh(
-                sighting, given.look, selected=True
+        if old and old.given == old.hash(self._selector.text) and not self._selector.is_ref:
+            score = Scorer(self._action, old, self._rule).score(
+                candidate, given.facts, selected=True
             )
-        elif self._anew or not self._memory:
+        elif self._is_new_choice or not self._memory:
             named = bool(self._memory and self._memory.gist)
-            verdict = self._judge.objection(sighting, strictly=named) or Score(1, identified=True)
-        elif self._home and given.frame is not self._home:
-            verdict = Score(reason=Reason.FRAME, note="the target was in another frame")
+            score = self._scorer.rejection(candidate, strictly=named) or Score(1, identified=True)
+        elif self._remembered_frame and given.frame is not self._remembered_frame:
+            score = Score(reason=Reason.FRAME, note="the target was in another frame")
         else:
-            selected = not _BLIND.search(self._selector.spelling)
-            verdict = self._judge.weigh(sighting, given.look, selected=selected)
-        return replace(given, sighting=sighting, verdict=verdict)
+            selected = not _POSITIONAL.search(self._selector.text)
+            score = self._scorer.score(candidate, given.facts, selected=selected)
+        return replace(given, candidate=candidate, score=score)
 
-    def _stands(self, given: Match) -> bool:
-        """Without a look at the other candidates."""
-        return given.sighting is None or given.verdict.identified
+    def _is_conclusive(self, given: Match) -> bool:
+        """Says whether the caller's match can be taken without ranking the other candidates."""
+        return given.candidate is None or given.score.identified
 
     async def _rank(self, given: Match | None, cached: Match | None) -> None:
-        # With its frame gone, the memory could only fall on a look-alike in another.
-        judge = self._judge if self._home else Scorer(self._action, None, self._rule)
-        if not (judge.memory or (self._rule and self._rule.names)):
-            if given and not given.verdict.reason:
+        # If the target's frame is gone, its fingerprint could only match a look-alike in another.
+        scorer = self._scorer if self._remembered_frame else Scorer(self._action, None, self._rule)
+        if not (scorer.memory or (self._rule and self._rule.names)):
+            if given and not given.score.reason:
                 return self._take(given)
-            self.attempts += [given.refusal()] if given else []
+            self.attempts += [given.rejected_attempt()] if given else []
             note = "neither a memory nor a contract's `names` says what to look for"
             return self.attempts.append(Attempt("snapshot", Reason.INSUFFICIENT, note=note))
-        frame = self._home or self._frame
-        seen = given.sighting if given and given.frame is frame else None
-        crowd = seen.crowd if seen else Candidates(await take_survey(frame))
-        ranking = await rank(crowd, judge, given, cached)
+        frame = self._remembered_frame or self._frame
+        known = given.candidate if given and given.frame is frame else None
+        pool = known.pool if known else CandidatePool(await index_frame(frame))
+        ranking = await rank(pool, scorer, given, cached)
         self.attempts += ranking.attempts
-        self.unsure = [each for each in ranking.unsure if not each.look.defect(self._action)]
+        self.unsure = [each for each in ranking.unsure if not each.facts.defect(self._action)]
         return self._take(ranking.best) if ranking.best else None
 
     def _take(self, match: Match) -> None:
-        defect = match.look.defect(self._action)
+        """Makes the match the result, unless it is hidden, disabled, or not editable for `fill`."""
+        defect = match.facts.defect(self._action)
         self.attempts.append(match.attempt(defect))
         self.found = None if defect else match
+
+
+def _frame_path(frame: Frame) -> str:
+    """Returns an id for a frame that stays the same between visits.
+
+    It is empty for the main frame, and otherwise has a hash of each enclosing frame's origin and
+    its name or path.
+    """
+    if frame.parent_frame is None:
+        return ""
+    step = f"{origin_of(frame.url)} {frame.name or urlsplit(frame.url).path}"
+    digest = hashlib.sha256(step.encode(errors="replace")).hexdigest()[:12]
+    return f"{_frame_path(frame.parent_frame)}/{digest}"
+
+
+def _frame_at(page: Page, path: str) -> Frame | None:
+    """Returns the only frame with this path, or None."""
+    frames = [frame for frame in page.frames if _frame_path(frame) == path]
+    return frames[0] if len(frames) == 1 else None
+
+
+async def _frame_of(element: Locator) -> Frame:
+    with Handles() as handles:
+        frame = await handles.hold(await element.element_handle()).owner_frame()
+    return frame or element.page.main_frame

@@ -1,4 +1,4 @@
-"""What tells a control from its twins: the words of its row, card or section."""
+"""Tells a control from its twins by the words of its row, card or section."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -7,71 +7,89 @@ from pydantic import BaseModel
 
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.features.healing.candidates import Candidate
-from pilothouse.features.healing.names import Hasher, spelling
+from pilothouse.features.healing.names import Hasher, normalize_name
 
-_MOST_PHRASES = 12
-_MOST_TWINS = 200
-_MAILBOX = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_MAX_PHRASES = 12
+_MAX_TWINS = 200
+_EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
 class RowIdentity(BaseModel):
+    """Holds the hashed phrases that identify a control's record. Its field names are stored."""
+
     marks: list[str]  # a record must have all of these,
     phrases: list[str]  # half of these,
     foreign: list[str]  # and none of these, which were its twins' titles
     mailboxes: list[str] = []  # and, if it shows any e-mail address, one of these
     in_row: bool = False
     size: int  # in leaves
-    indistinct: bool  # it had a twin that no text told it from
+    indistinct: bool  # no text told the control from one of its twins
 
-    def hold(self, sighting: Candidate, hash: Hasher) -> bool:
-        return any(2 * count >= len(self.phrases) for count in self._kept(sighting, hash))
+    def matches(self, candidate: Candidate, hash: Hasher) -> bool:
+        """Says whether the candidate's record is this one, with half or more of its phrases."""
+        return any(
+            2 * count >= len(self.phrases) for count in self._count_remaining(candidate, hash)
+        )
 
-    def hold_fully(self, sighting: Candidate, hash: Hasher) -> bool:
-        return len(self.phrases) in self._kept(sighting, hash)
+    def matches_fully(self, candidate: Candidate, hash: Hasher) -> bool:
+        """Says whether the candidate's record is this one, with all of its phrases left."""
+        return len(self.phrases) in self._count_remaining(candidate, hash)
 
-    def _kept(self, sighting: Candidate, hash: Hasher) -> Iterator[int]:
-        """How many of the phrases are left, in each holder that could be the record."""
-        holders: list[Node | None] = [*sighting.holders[:1]] or [None]
-        if not (self.in_row and sighting.row):
-            # Much more than it was would be two records, one of which has lost its control.
-            most = 1.5 * self.size + 2
-            holders += [n for n in sighting.holders[1:] if sighting.survey.size_of(n) <= most]
-        for holder in holders:
-            mailboxes = set(map(hash, _mailboxes(sighting, holder)))
+    def _count_remaining(self, candidate: Candidate, hash: Hasher) -> Iterator[int]:
+        """Yields how many of the phrases are left, for each container that could be the record."""
+        containers: list[Node | None] = [*candidate.containers[:1]] or [None]
+        if not (self.in_row and candidate.row):
+            # A much larger container would be two records, one of which has lost its control.
+            max_size = 1.5 * self.size + 2
+            containers += [
+                n for n in candidate.containers[1:] if candidate.page_index.size_of(n) <= max_size
+            ]
+        for container in containers:
+            mailboxes = set(map(hash, _email_addresses(candidate, container)))
             if mailboxes and self.mailboxes and mailboxes.isdisjoint(self.mailboxes):
                 continue
-            present = set(map(hash, sighting.phrases(holder)))
+            present = set(map(hash, candidate.phrases(container)))
             if present.issuperset(self.marks) and present.isdisjoint(self.foreign):
                 yield len(present.intersection(self.phrases))
 
 
-def find_anchors(sighting: Candidate, hash: Hasher) -> RowIdentity | None:
-    """None for a control that has no twin, and stands for no row."""
-    twins = sighting.twins
-    if not sighting.spelling:  # those beside it are told from it by their icons or attributes
-        twins = [each for each in twins if not (each.row and each.row is sighting.row)]
-    if not (twins or (sighting.row and not _is_title(sighting))):
+def identify_record(candidate: Candidate, hash: Hasher) -> RowIdentity | None:
+    """Returns the identity of a control's record, or None if it has no twin and acts on no row."""
+    twins = candidate.twins
+    if (
+        not candidate.normalized_name
+    ):  # those beside it are told from it by their icons or attributes
+        twins = [each for each in twins if not (each.row and each.row is candidate.row)]
+    if not (twins or (candidate.row and not _is_title(candidate))):
         return None
-    theirs = [twin.phrases(_widest(twin, sighting)) for twin in twins]
-    shared = {phrase for phrases in theirs for phrase in phrases}
-    holders: list[Node | None] = [*sighting.holders] or [None]
-    holder = next((each for each in holders if set(sighting.phrases(each)) - shared), holders[-1])
-    own = sighting.phrases(holder)
+    twin_phrases = [twin.phrases(_record_of_twin(twin, candidate)) for twin in twins]
+    shared = {phrase for phrases in twin_phrases for phrase in phrases}
+    containers: list[Node | None] = [*candidate.containers] or [None]
+    container = next(
+        (each for each in containers if set(candidate.phrases(each)) - shared), containers[-1]
+    )
+    own = candidate.phrases(container)
     marks = [phrase for phrase in own if phrase not in shared] if twins else []
-    if _first_worded(marks) and _counts_rows(own, theirs) and marks[0] == own[0]:
+    if _first_naming_phrase(marks) and _are_row_numbers(own, twin_phrases) and marks[0] == own[0]:
         del marks[0]
-    title = _first_worded(map(spelling, sighting.texts_in(sighting.row))) if sighting.row else []
-    needed = [*title, *marks[:1], *_first_worded(marks)] if marks or not twins else own
-    widest = sighting.phrases(sighting.row or holders[-1])
-    foreign = {title for phrases in theirs[:_MOST_TWINS] for title in _first_worded(phrases)}
+    title = (
+        _first_naming_phrase(map(normalize_name, candidate.texts_in(candidate.row)))
+        if candidate.row
+        else []
+    )
+    needed = [*title, *marks[:1], *_first_naming_phrase(marks)] if marks or not twins else own
+    widest = candidate.phrases(candidate.row or containers[-1])
+    foreign = {
+        title for phrases in twin_phrases[:_MAX_TWINS] for title in _first_naming_phrase(phrases)
+    }
     return RowIdentity(
         marks=_hashes(hash, needed),
-        phrases=_hashes(hash, own[:_MOST_PHRASES]),
+        phrases=_hashes(hash, own[:_MAX_PHRASES]),
         foreign=_hashes(hash, sorted(foreign.difference(own, widest))),
-        mailboxes=_hashes(hash, _mailboxes(sighting, holder)),
-        in_row=bool(holder and holder is sighting.row),
-        size=sighting.survey.size_of(holder) if holder else 0,
-        indistinct=any(set(phrases).issuperset(needed) for phrases in theirs),
+        mailboxes=_hashes(hash, _email_addresses(candidate, container)),
+        in_row=bool(container and container is candidate.row),
+        size=candidate.page_index.size_of(container) if container else 0,
+        indistinct=any(set(phrases).issuperset(needed) for phrases in twin_phrases),
     )
 
 
@@ -79,26 +97,35 @@ def _hashes(hash: Callable[[str], str], phrases: Iterable[str]) -> list[str]:
     return list(map(hash, dict.fromkeys(phrases)))
 
 
-def _mailboxes(sighting: Candidate, holder: Node | None) -> list[str]:
-    return _MAILBOX.findall(" ".join(sighting.texts_in(holder)).casefold()) if holder else []
+def _email_addresses(candidate: Candidate, container: Node | None) -> list[str]:
+    return _EMAIL.findall(" ".join(candidate.texts_in(container)).casefold()) if container else []
 
 
-def _widest(twin: Candidate, sighting: Candidate) -> Node | None:
-    """A twin in a row is that row's, if the control is in a row too."""
-    return twin.row if twin.row and sighting.row else next(reversed(twin.holders), None)
+def _record_of_twin(twin: Candidate, candidate: Candidate) -> Node | None:
+    """Returns the container of a twin's record: its row if both are in rows, or else its widest."""
+    return twin.row if twin.row and candidate.row else next(reversed(twin.containers), None)
 
 
-def _is_title(sighting: Candidate) -> bool:
-    """Whether it is what its row is about."""
-    assert sighting.row
-    return sighting.survey.leaves_in(sighting.row, 1) == [sighting.node] and sighting.role == "link"
+def _is_title(candidate: Candidate) -> bool:
+    """Says whether the control is a link that is its row's title."""
+    assert candidate.row
+    return (
+        candidate.page_index.leaves_in(candidate.row, 1) == [candidate.node]
+        and candidate.role == "link"
+    )
 
 
-def _counts_rows(own: list[str], theirs: list[list[str]]) -> bool:
-    firsts = {phrases[0] for phrases in (own, *theirs) if phrases}
-    return firsts in (set(map(str, range(start, start + len(theirs) + 1))) for start in (0, 1))
+def _are_row_numbers(own: list[str], twin_phrases: list[list[str]]) -> bool:
+    """Says whether the records' first phrases only number them, from 0 or from 1."""
+    firsts = {phrases[0] for phrases in (own, *twin_phrases) if phrases}
+    return firsts in (
+        set(map(str, range(start, start + len(twin_phrases) + 1))) for start in (0, 1)
+    )
 
 
-def _first_worded(phrases: Iterable[str]) -> list[str]:
-    """A long number, such as an order's, names a record as well as a word does."""
+def _first_naming_phrase(phrases: Iterable[str]) -> list[str]:
+    """Returns a list of the first phrase that could name a record, or an empty list.
+
+    Such a phrase has a letter, or is a long number such as an order's.
+    """
     return [each for each in phrases if re.search(r"[^\W\d]|^(# \d{3,}|\d{4,})$", each)][:1]

@@ -1,4 +1,4 @@
-"""A session's latest resolution steps, masked more widely than a reply is."""
+"""Keeps a session's latest resolution steps, masked more widely than a reply is."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from typing import Any
 
 from pilothouse.redaction import MASK, Redactor
 
-MOST_STEPS = 200
+MAX_STEPS = 200
 MOST_BYTES = 1_000_000
 _PERSONAL = re.compile(
     r"(?<![\w.+%-])[\w.+%-]+(?:@|%40)[\w-]+(?:\.[\w-]+)+"  # e-mail addresses
@@ -18,7 +18,8 @@ _PERSONAL = re.compile(
 )
 
 
-def masked(value: Any, redactor: Redactor) -> Any:
+def mask_personal(value: Any, redactor: Redactor) -> Any:
+    """Masks a value's secrets, and also anything shaped like an e-mail address, a card or a key."""
     return _without_personal(redactor.data(value))
 
 
@@ -31,17 +32,19 @@ def _without_personal(value: Any) -> Any:
 
 
 class HealingTrace:
+    """Keeps one session's latest steps, within limits on their number and their size."""
+
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
         self._steps: deque[str] = deque()
         self._bytes = 0
 
     def add(self, step: dict[str, Any]) -> None:
-        self._steps.append(json.dumps(masked(step, self._redactor)))
+        self._steps.append(json.dumps(mask_personal(step, self._redactor)))
         self._bytes += len(self._steps[-1])
-        while len(self._steps) > MOST_STEPS or self._bytes > MOST_BYTES:
+        while len(self._steps) > MAX_STEPS or self._bytes > MOST_BYTES:
             self._bytes -= len(self._steps.popleft())
 
     def steps(self) -> list[dict[str, Any]]:
-        """Oldest first. A value that a person has typed since is masked now."""
+        """Returns the steps, oldest first, masking any value that has become private since."""
         return [self._redactor.data(json.loads(step)) for step in self._steps]

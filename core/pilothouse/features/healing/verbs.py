@@ -1,4 +1,4 @@
-"""What is remembered of intents, and how a page stands to its contract."""
+"""Declares the `intent` verbs, and `audit`, which checks a page against a contract."""
 
 import os
 import time
@@ -14,13 +14,13 @@ from pilothouse.base.origins import host_of, origin_of
 from pilothouse.base.text import iso_time
 from pilothouse.browser.errors import explain
 from pilothouse.config.loader import ConfigProblem
-from pilothouse.features.healing.audit import AuditFinding, examine
-from pilothouse.features.healing.candidates import Candidates
+from pilothouse.features.healing.audit import AuditFinding, audit_intent
+from pilothouse.features.healing.candidates import CandidatePool
 from pilothouse.features.healing.contracts import Contract, read_contract
 from pilothouse.features.healing.intent_verb import INTENT_NAME
-from pilothouse.features.healing.page_index import take_survey
+from pilothouse.features.healing.page_index import index_frame
 from pilothouse.features.healing.service import Intents
-from pilothouse.features.healing.trace import masked
+from pilothouse.features.healing.trace import mask_personal
 from pilothouse.pipeline.navigation import visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -42,10 +42,10 @@ async def list_intents(ctx: StepContext) -> Outcome:
     for key, expires_at in intents.cache.keys(host_of(url)).items():
         entry = known.setdefault(key.intent, {"contract": False, "remembered": {}})
         entry["remembered"][key.action] = iso_time(expires_at)
-    lines = [
-        f"{intent}: {', '.join([*entry['remembered'], *['contract'] * entry['contract']])}"
-        for intent, entry in sorted(known.items())
-    ]
+    lines = []
+    for intent, entry in sorted(known.items()):
+        sources = [*entry["remembered"], *(["contract"] if entry["contract"] else [])]
+        lines.append(f"{intent}: {', '.join(sources)}")
     data = [{"intent": intent, **entry} for intent, entry in sorted(known.items())]
     text = "\n".join(lines) or "No intent is known on this host."
     return Outcome({"host": host_of(url), "intents": data}, text, from_page=True)
@@ -81,7 +81,11 @@ async def trace(ctx: StepContext) -> Outcome:
 
 
 def _contract_path(text: str, folder: Path) -> str:
-    """A string, since a `Path` among Pilothouse's own files is refused out of hand."""
+    """Returns a contract file's real path, or an installed contract's file name.
+
+    It is a string, because the gate refuses any `Path` among Pilothouse's own files, where the
+    installed contracts are.
+    """
     if text.lower().endswith(".toml"):
         return str(os.path.realpath(arg_types.INPUT_FILE.read(text, folder)))
     try:
@@ -90,25 +94,26 @@ def _contract_path(text: str, folder: Path) -> str:
         raise ValueError("expected a .toml file, or an installed contract's name") from None
 
 
-def _reading(path: str, place: ArgContext) -> list[Permission]:
-    installed = place.home and os.path.realpath(place.home.contracts_folder)
+def _contract_permissions(path: str, context: ArgContext) -> list[Permission]:
+    """Returns the permissions needed to read a contract. An installed one needs none."""
+    installed = context.home and os.path.realpath(context.home.contracts_folder)
     if not os.path.isabs(path) or os.path.dirname(path) == installed:
         return []
-    return arg_types.read_in_free_folders(Path(path), place)
+    return arg_types.read_in_free_folders(Path(path), context)
 
 
 @verb(
     "audit",
     Effect.OBSERVE,
     "Check a page against a contract. It fails if a required intent has no match.",
-    Operand("contract", ArgType(_contract_path, _reading)),
+    Operand("contract", ArgType(_contract_path, _contract_permissions)),
     Operand("url", arg_types.PAGE_URL, optional=True),
     Flag("--alert-only", "Report drift, and a page that does not load, without failing."),
     requires=lambda values: Requires.REOPEN if values["url"] else Requires.PAGE,
     repeatable=True,
 )
 async def audit(ctx: StepContext, contract: str, url: str | None, alert_only: bool) -> Outcome:
-    terms = _read(ctx, contract)
+    parsed = _load_contract(ctx, contract)
     findings, problem = [], None
     try:
         if url:
@@ -118,13 +123,13 @@ async def audit(ctx: StepContext, contract: str, url: str | None, alert_only: bo
             raise
         problem = (error if isinstance(error, Failure) else explain(error)).message
     else:
-        findings = await _findings(ctx, terms)
+        findings = await _audit_page(ctx, parsed)
     errors = sum(each.status == "error" for each in findings) + bool(problem)
     warnings = sum(each.status == "warning" for each in findings)
     address = url if problem else ctx.page.url
     summary = f"{Path(contract).name} on {address}: errors {errors}, warnings {warnings}."
-    text = "\n".join([summary, *filter(None, [problem]), *map(_line, findings)])
-    if not (problem or terms.covers(origin_of(ctx.page.url))):
+    text = "\n".join([summary, *filter(None, [problem]), *map(_format_finding, findings)])
+    if not (problem or parsed.covers(origin_of(ctx.page.url))):
         text += "\nThe contract's `hosts` leave this host out, so actions here do not use it."
     data = {
         "url": address,
@@ -132,19 +137,19 @@ async def audit(ctx: StepContext, contract: str, url: str | None, alert_only: bo
         "errors": errors,
         "warnings": warnings,
         "problem": problem,
-        "intents": [_facts(each) for each in findings],
+        "intents": [_finding_data(each) for each in findings],
     }
     if errors and not alert_only:
         raise Failure(Category.QA_FAILURE, text, REFRESH_REFS, data=data)
     if alert_only and (errors or warnings):
         session = ctx.session
-        shown, detail = masked([summary, text], session.redactor)
+        shown, detail = mask_personal([summary, text], session.redactor)
         journal = ctx.core.journal
         journal.add("heal", ctx.authorization.agent, session.name, shown, "drift", detail=detail)
     return Outcome(data, text, from_page=True)
 
 
-def _read(ctx: StepContext, contract: str) -> Contract:
+def _load_contract(ctx: StepContext, contract: str) -> Contract:
     folder = ctx.service(Intents).contracts.folder
     path = folder / contract  # or the contract itself, if that is a whole path
     if ctx.core.home.holds(path) and path.parent not in (folder, folder.resolve()):
@@ -155,25 +160,25 @@ def _read(ctx: StepContext, contract: str) -> Contract:
         raise invalid(str(problem)) from None
 
 
-async def _findings(ctx: StepContext, contract: Contract) -> list[AuditFinding]:
-    """A required control is waited for as an action would wait."""
+async def _audit_page(ctx: StepContext, contract: Contract) -> list[AuditFinding]:
+    """Audits each intent, waiting for a required control as long as an action would."""
 
-    async def look() -> list[AuditFinding]:
+    async def audit_once() -> list[AuditFinding]:
         ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # a redirect may have led elsewhere
-        crowd = Candidates(await take_survey(ctx.tab.frame))
-        return [await examine(crowd, *intent) for intent in contract.intents.items()]
+        pool = CandidatePool(await index_frame(ctx.tab.frame))
+        return [await audit_intent(pool, *intent) for intent in contract.intents.items()]
 
     if ctx.timeout_ms is None:
         ctx.began = time.monotonic()  # the page's loading does not count
-    findings = await look()
+    findings = await audit_once()
     with anyio.move_on_after(ctx.time_to_act() / 1000):
         while any(each.status == "error" for each in findings):
             await anyio.sleep(_RETRY_SECONDS)
-            findings = await look()
+            findings = await audit_once()
     return findings
 
 
-def _facts(finding: AuditFinding) -> dict[str, Any]:
+def _finding_data(finding: AuditFinding) -> dict[str, Any]:
     stale = finding.stale_fallbacks.items()
     return {
         "intent": finding.intent,
@@ -186,7 +191,7 @@ def _facts(finding: AuditFinding) -> dict[str, Any]:
     }
 
 
-def _line(finding: AuditFinding) -> str:
+def _format_finding(finding: AuditFinding) -> str:
     what = "; ".join(finding.elements) or str(finding.reason)
     if finding.matches > 1:
         what = f"{finding.matches} matches: {what}"

@@ -1,1 +1,1 @@
-"""The commands that open, read and act on a page."""
+"""Opens, reads and acts on pages."""

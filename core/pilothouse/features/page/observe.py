@@ -1,4 +1,4 @@
-"""Keeps the diagnosis verbs to the pages that the agent may look at."""
+"""Limits the diagnosis verbs to the pages and log entries that the agent may observe."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -21,20 +21,29 @@ _FLOOD_GAP = "Messages came too fast for all to be recorded, so errors may be mi
 
 @dataclass
 class Excerpt(Generic[Entry]):
+    """Holds the entries of a log that may be shown to the agent."""
+
     entries: list[Entry]
-    gaps: list[str]  # what is missing from them, and why
+    gaps: list[str]  # say which entries are missing, and why
 
 
 def excerpt(ctx: StepContext, buffer: Buffer[Entry]) -> Excerpt[Entry]:
+    """Returns a log's observable entries, with a note for each reason why some are missing."""
     shown = observable(ctx, list(buffer))
-    shown.gaps += [TAKE_OVER_GAP] * buffer.interrupted
-    shown.gaps += ["Of the older entries, only faults are kept."] * buffer.overflowed
-    shown.gaps += [_FLOOD_GAP] * buffer.flooded
+    if buffer.interrupted:
+        shown.gaps.append(TAKE_OVER_GAP)
+    if buffer.overflowed:
+        shown.gaps.append("Of the older entries, only faults are kept.")
+    if buffer.flooded:
+        shown.gaps.append(_FLOOD_GAP)
     return shown
 
 
 def observable(ctx: StepContext, entries: list[Entry]) -> Excerpt[Entry]:
-    """A log outlives its page, so the gate's look at the current origin is not enough."""
+    """Drops the entries of pages that the agent may not observe.
+
+    A log outlives its page, so the gate's check of the current origin is not enough.
+    """
 
     @cache
     def allowed(origin: str) -> bool:
@@ -46,15 +55,16 @@ def observable(ctx: StepContext, entries: list[Entry]) -> Excerpt[Entry]:
 
     shown = [each for each in entries if allowed(origin_of(each.page_url))]
     gap = "Entries of pages that you may not observe are left out."
-    return Excerpt(shown, [gap] * (len(shown) < len(entries)))
+    return Excerpt(shown, [gap] if len(shown) < len(entries) else [])
 
 
 def reach_of_url(values: Values) -> Requires:
+    """Returns what a verb with an optional `url` requires: an open page only if it has no URL."""
     return Requires.REOPEN if values["url"] else Requires.PAGE
 
 
 async def go_and_look(ctx: StepContext, url: str | None) -> None:
-    """For a verb that opens a page in order to examine it."""
+    """Opens the URL, if one is given, and checks that the agent may observe the resulting page."""
     if url is None:
         return
     if ctx.session.tab is None:
@@ -62,7 +72,7 @@ async def go_and_look(ctx: StepContext, url: str | None) -> None:
     try:
         await visit(ctx, url)
     except Error:
-        # Left to the pipeline, an approved redirect would be followed and the verb forgotten.
+        # The pipeline would follow an approved redirect without running the rest of the verb.
         if needs := [s.reason for s in ctx.browser.stops if isinstance(s.reason, Permission)]:
             ctx.browser.stops = []
             raise ApprovalNeeded(*needs) from None

@@ -1,4 +1,4 @@
-"""Reading a URL without a browser, or the page as it is rendered."""
+"""Declares `read`, which gives a fetched URL or the rendered page as Markdown."""
 
 from typing import Any
 
@@ -48,7 +48,7 @@ async def read(
         name = ctx.launch_options.user_agent
         return ({"User-Agent": name} if name else {}) | ctx.headers.get(origin_of(address), {})
 
-    def admit(address: str) -> None:
+    def check_url(address: str) -> None:
         if not ctx.launch_options.allows(address):
             raise policy_blocked(f"{origin_of(address)} is not among the --allowed-domains.")
         ctx.require(Permission(Effect.FETCH, origin_of(address)))
@@ -59,8 +59,8 @@ async def read(
     if url or llms or require_md:
         if ctx.launch_options.proxy:
             raise invalid("`read` cannot fetch through --proxy. `open` the URL, then use `read`.")
-        reading = await read_url(url or ctx.page.url, options, admit)
+        result = await read_url(url or ctx.page.url, options, check_url)
     else:
         html = await public_html(ctx.tab.frame.locator(":root").first, outer=True)
-        reading = await read_html(html, ctx.tab.frame.url, options)
-    return Outcome(reading.data, reading.content, from_page=True)
+        result = await read_html(html, ctx.tab.frame.url, options)
+    return Outcome(result.data, result.content, from_page=True)

@@ -1,4 +1,4 @@
-"""Runs an agent's JavaScript in a limited child process. It knows nothing of browsers."""
+"""Runs an agent's JavaScript in a limited child process, and declares `eval` and `script`."""
 
 from pilothouse.features.scripts.run import ScriptRun, run_script
 from pilothouse.features.scripts.source import check_source

@@ -1,4 +1,4 @@
-"""Running an agent's JavaScript: in the page, or around a series of commands."""
+"""Declares `eval`, which runs JavaScript in the page, and `script` and `batch`."""
 
 import base64
 import json
@@ -31,7 +31,7 @@ _KEPT_DETAILS = ("resultCategory", "successCategory", "failureCategory")
 _FROM_STDIN = Flag("--stdin", "Read the source from standard input.", stdin="source")
 
 
-def _decode(raw: Values) -> None:
+def _decode_base64(raw: Values) -> None:
     if raw["base64"] and raw["source"]:
         try:
             raw["source"] = base64.b64decode("".join(raw["source"].split()), validate=True).decode()
@@ -46,7 +46,7 @@ def _decode(raw: Values) -> None:
     Operand("source", arg_types.CODE, rest=True),
     Flag("--base64", "The source is in base64.", short="-b"),
     _FROM_STDIN,
-    normalize=_decode,
+    normalize=_decode_base64,
     page=PageNeed.NOT_LOST,
 )
 async def eval_source(ctx: StepContext, source: str, **_: bool) -> Outcome:
@@ -69,6 +69,10 @@ async def run_agent_script(ctx: StepContext, source: str, **_: bool) -> Outcome:
     refusals: list[Failure] = []
 
     async def browser(tool_input: dict[str, Any]) -> dict[str, Any]:
+        """Makes one of the script's calls.
+
+        A refused call fails the script, even if the script goes on.
+        """
         reply = await ctx.run_inner(tool_input)
         category = reply["details"].get("failureCategory")
         dispatched = "sessionName" in reply["details"]
@@ -76,7 +80,7 @@ async def run_agent_script(ctx: StepContext, source: str, **_: bool) -> Outcome:
             refusals.append(Failure(Category(category), f"A call was refused: {reply['error']}"))
         else:
             succeeded.append(reply["success"])
-        return _envelope(reply)
+        return _reply_for_script(reply)
 
     run = await run_script(source, browser, ctx.timeout_ms or SCRIPT_TIMEOUT_MS)
     details = {
@@ -95,11 +99,12 @@ async def run_agent_script(ctx: StepContext, source: str, **_: bool) -> Outcome:
     return Outcome(run.value, text, details)
 
 
-def _envelope(reply: dict[str, Any]) -> dict[str, Any]:
+def _reply_for_script(reply: dict[str, Any]) -> dict[str, Any]:
+    """Cuts a reply down to what a script's `browser()` returns."""
     details = reply["details"]
     categories = {key: details[key] for key in _KEPT_DETAILS if key in details}
     extras = ("artifacts", "artifactVerification", "pageChangeSummary")
-    envelope = {
+    result = {
         "ok": reply["success"],
         "data": reply["data"] if len(json.dumps(reply["data"])) <= _DATA_BYTES else None,
         "text": shorten(reply["text"], 8192),
@@ -108,10 +113,10 @@ def _envelope(reply: dict[str, Any]) -> dict[str, Any]:
         "details": categories | {key: details[key] for key in extras if key in details},
     }
     if reply["error"]:
-        envelope["error"] = shorten(reply["error"], 8192)
+        result["error"] = shorten(reply["error"], 8192)
     if "nextActions" in details:
-        envelope["nextActions"] = details["nextActions"]
-    return envelope
+        result["nextActions"] = details["nextActions"]
+    return result
 
 
 declare(BATCH, __name__)

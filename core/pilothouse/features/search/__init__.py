@@ -1,1 +1,1 @@
-"""Web search, through Exa or Brave."""
+"""Searches the web, through Exa or Brave."""

@@ -1,4 +1,4 @@
-"""The hub's one line to the search providers."""
+"""Sends the hub's requests to the search providers."""
 
 import json
 import time
@@ -32,17 +32,21 @@ _ADVICE = {
 
 
 class WebSearch:
+    """Runs searches one at a time, with a pause between them to stay within rate limits."""
+
     def __init__(self, config: LiveConfig) -> None:
         self._config = config
         self._turn = anyio.Lock()
-        self._quiet_until = 0.0
+        self._next_request_at = 0.0
 
     def account(self, wanted: str) -> Account:
+        """Returns the configured account for a provider's name, or for "auto"."""
         return choose_account(self._config.settings.search, wanted)
 
     async def search(
         self, account: Account, query: SearchQuery, mask: Callable[[str], str]
     ) -> dict[str, Any]:
+        """Runs a query, and returns the reply's data, cleaned of the key and masked with `mask`."""
         provider, name = account.provider, account.provider.name.title()
         request = provider.request(account.base_url, query)
         key = await read_key(account.key_source, f"search.{provider.name}_api_key")
@@ -51,11 +55,11 @@ class WebSearch:
         try:
             status, body = await self._send_in_turn(request, seconds)
             if status != httpx.codes.OK:
-                raise _refusal(name, status, body, cleaner)
+                raise _http_failure(name, status, body, cleaner)
             answer = provider.read(json.loads(body), query)
         except TimeoutError:
             raise Failure(Category.TIMEOUT, f"{name} did not answer in {seconds:g} s.") from None
-        except (httpx.HTTPError, OSError, ImportError) as error:  # the last: a proxy's scheme
+        except (httpx.HTTPError, OSError, ImportError) as error:  # ImportError: a SOCKS proxy
             cause = cleaner.text(str(error), DESCRIPTION_LIMIT) or type(error).__name__
             raise upstream_error(f"The request to {name} failed: {cause}") from None
         except (ValueError, RecursionError) as error:
@@ -73,16 +77,19 @@ class WebSearch:
 
     async def _send_in_turn(self, request: httpx.Request, seconds: float) -> tuple[int, bytes]:
         async with self._turn:
-            await anyio.sleep(max(0, self._quiet_until - time.monotonic()))
+            await anyio.sleep(max(0, self._next_request_at - time.monotonic()))
             try:
                 with anyio.fail_after(seconds):
                     return await _send(request)
             finally:
-                self._quiet_until = time.monotonic() + PAUSE_SECONDS
+                self._next_request_at = time.monotonic() + PAUSE_SECONDS
 
 
 async def _send(request: httpx.Request) -> tuple[int, bytes]:
-    """The key goes nowhere else: no redirect is followed, and no proxy gets it in the clear."""
+    """Sends a request, and returns the response's status and body.
+
+    The key goes nowhere else: no redirect is followed, and no proxy gets it in the clear.
+    """
     connect = partial(httpx.AsyncClient, trust_env=request.url.scheme == "https", timeout=None)
     async with await anyio.to_thread.run_sync(connect) as client:  # it loads the certificates
         response, body = await client.send(request, stream=True), bytearray()
@@ -93,13 +100,14 @@ async def _send(request: httpx.Request) -> tuple[int, bytes]:
         return response.status_code, bytes(body)
 
 
-def _refusal(name: str, status: int, body: bytes, cleaner: Cleaner) -> Failure:
-    said: Any = body.decode(errors="replace")
+def _http_failure(name: str, status: int, body: bytes, cleaner: Cleaner) -> Failure:
+    """Returns the failure for an HTTP error, with the provider's own explanation."""
+    explanation: Any = body.decode(errors="replace")
     with suppress(ValueError, RecursionError):
         reply = json.loads(body)
         # Brave's `error` is an object, and Exa's is a string.
-        said = member(reply, "error", "detail") or member(reply, "error")
-    cause = cleaner.text(said, DESCRIPTION_LIMIT)
+        explanation = member(reply, "error", "detail") or member(reply, "error")
+    cause = cleaner.text(explanation, DESCRIPTION_LIMIT)
     lines = [f"{name} answered HTTP {status}" + (f": {cause}" if cause else ".")]
     failure = upstream_error("\n".join(lines + ([_ADVICE[status]] if status in _ADVICE else [])))
     failure.details["httpStatus"] = status

@@ -1,4 +1,4 @@
-"""The input of the tool `agent_browser_web_search`, and the command that it stands for."""
+"""Defines the input of the tool `agent_browser_web_search`, and turns it into a command."""
 
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from pilothouse.pipeline.tool_input import WHOLE, Filled, Strict
 class SearchInput(Strict):
     query: Filled
     provider: terms.ProviderName | None = None
-    count: Annotated[int, Field(ge=1, le=terms.MOST_RESULTS), WHOLE] = terms.DEFAULT_COUNT
+    count: Annotated[int, Field(ge=1, le=terms.MAX_RESULTS), WHOLE] = terms.DEFAULT_COUNT
     offset: Annotated[int, Field(ge=0, le=terms.LAST_OFFSET), WHOLE] = 0
     country: Filled | None = Field(None, description="Two letters.")
     search_lang: Filled | None = None
@@ -22,5 +22,6 @@ class SearchInput(Strict):
 
 
 def search_row(search: SearchInput) -> Row:
+    """Returns the `search` command that the tool's input stands for."""
     flags = as_flags(search.model_dump(exclude={"query"}, exclude_defaults=True))
     return ["search", *flags, "--", search.query]

@@ -1,4 +1,4 @@
-"""Searching the web, without a browser."""
+"""Declares `search`, which searches the web without a browser."""
 
 import re
 from functools import partial
@@ -18,30 +18,31 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
 
-def _query(text: str, folder: Path) -> str:
+def _parse_query(text: str, folder: Path) -> str:
     if len(text) > terms.LONGEST_QUERY:
         raise ValueError(f"it is {len(text)} characters long; the limit is {terms.LONGEST_QUERY}")
     return encodable(arg_types.WORDS.read(text, folder).strip())
 
 
-def _country(text: str, _: Path) -> str:
+def _parse_country(text: str, _: Path) -> str:
     if not re.fullmatch(r"[A-Za-z]{2}", text):
         raise ValueError("expected two letters, such as DE")
     return text.upper()
 
 
-def _language(text: str, _: Path) -> str:
+def _parse_language(text: str, _: Path) -> str:
     if not re.fullmatch(r"[A-Za-z-]{2,8}", text):
         raise ValueError("expected a code of 2 to 8 characters, such as en or pt-br")
     return text.lower()
 
 
-def _fetching(provider: str, place: ArgContext) -> list[Permission]:
-    usable = accounts(place.search, provider) if place.search else []
+def _provider_permissions(provider: str, context: ArgContext) -> list[Permission]:
+    """Returns the permission to reach the provider that the search would go to."""
+    usable = accounts(context.search, provider) if context.search else []
     return [account.permission for account in usable[:1]]
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     raw["provider"] = "auto" if raw["provider"] is None else raw["provider"]
 
 
@@ -53,17 +54,17 @@ def _one_of(words: Any) -> ArgType:
     "search",
     Effect.FETCH,
     "Search the web with Exa or Brave, if the operator has set a key.",
-    Operand("query", ArgType(_query), rest=True),
+    Operand("query", ArgType(_parse_query), rest=True),
     Flag(
         "--provider",
         "auto, exa or brave.",
-        ArgType(_one_of(terms.ProviderName).read, _fetching),
+        ArgType(_one_of(terms.ProviderName).read, _provider_permissions),
         "NAME",
     ),
     Flag(
         "--count",
-        f"Give 1 to {terms.MOST_RESULTS} results ({terms.DEFAULT_COUNT}).",
-        arg_types.number(1, terms.MOST_RESULTS, whole=True),
+        f"Give 1 to {terms.MAX_RESULTS} results ({terms.DEFAULT_COUNT}).",
+        arg_types.number(1, terms.MAX_RESULTS, whole=True),
         "N",
     ),
     Flag(
@@ -72,8 +73,8 @@ def _one_of(words: Any) -> ArgType:
         arg_types.number(0, terms.LAST_OFFSET, whole=True),
         "N",
     ),
-    Flag("--country", "Search as from this country, such as DE.", ArgType(_country), "CODE"),
-    Flag("--search-lang", "Only pages in this language (Brave).", ArgType(_language), "CODE"),
+    Flag("--country", "Search as from this country, such as DE.", ArgType(_parse_country), "CODE"),
+    Flag("--search-lang", "Only pages in this language (Brave).", ArgType(_parse_language), "CODE"),
     Flag("--safesearch", "off, moderate or strict.", _one_of(terms.SafeSearch), "LEVEL"),
     Flag(
         "--freshness",
@@ -87,30 +88,30 @@ def _one_of(words: Any) -> ArgType:
         _one_of(terms.SearchType),
         "TYPE",
     ),
-    normalize=_arrange,
+    normalize=_normalize,
     requires=Requires.SESSION,
-    origin=lambda values, page: None,  # it is the provider's
+    origin=lambda values, page: None,  # --provider brings the permission for the provider's origin
     allowance_ms=60_000,  # a key's command, and then a deep search
     title="Search the web",
 )
-async def search(ctx: StepContext, provider: str, **asked: Any) -> Outcome:
+async def search(ctx: StepContext, provider: str, **fields: Any) -> Outcome:
     account = ctx.service(WebSearch).account(provider)
     ctx.require(account.permission)
-    query = SearchQuery(**{name: value for name, value in asked.items() if value is not None})
+    query = SearchQuery(**{name: value for name, value in fields.items() if value is not None})
     mask = partial(ctx.session.redactor.text, from_page=True)
     found = await ctx.service(WebSearch).search(account, query, mask)
     name, results = account.provider.name.title(), found["results"]
-    count = f"{len(results) or 'No'} result{'s' * (len(results) != 1)}"
+    count = f"{len(results) or 'No'} result{'' if len(results) == 1 else 's'}"
     lines = [f"{count} from {name} for: {found['returnedQuery']}"]
     if found["returnedQuery"] != query.query:
         lines.append(f"{name} changed the query, which was: {query.query}")
-    unheeded = (field for field in account.provider.ignores if asked[field] not in (None, "auto"))
-    lines += [f"{name} ignores --{field.replace('_', '-')}." for field in unheeded]
-    blocks = [_spell(number, result) for number, result in enumerate(results, 1)]
+    ignored = (field for field in account.provider.ignores if fields[field] not in (None, "auto"))
+    lines += [f"{name} ignores --{field.replace('_', '-')}." for field in ignored]
+    blocks = [_format_result(number, result) for number, result in enumerate(results, 1)]
     return Outcome(found, "\n\n".join(["\n".join(lines), *blocks]), from_page=True)
 
 
-def _spell(number: int, result: dict[str, Any]) -> str:
+def _format_result(number: int, result: dict[str, Any]) -> str:
     labels = {"source": "Source", "age": "Page date", "language": "Language"}
     facts = "; ".join(f"{label}: {result[key]}" for key, label in labels.items() if result[key])
     excerpts = dict.fromkeys([result["description"], *result["highlights"]])

@@ -1,1 +1,1 @@
-"""From an element or a failed request to the source that may have made it."""
+"""Traces an element or a failed request to the source code that may have made it."""

@@ -1,4 +1,7 @@
-"""What a scan looks for. Evidence quotes only what matched, never the rest of its line."""
+"""Builds the matchers that a workspace scan applies to each line.
+
+Evidence quotes only what matched, never the rest of its line.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,9 +19,10 @@ _LONGEST_EVIDENCE = 200
 
 
 def declarations_of(name: str) -> Matcher:
-    spelt = re.escape(name)
+    """Returns a matcher for the declarations of a function, class or variable with this name."""
+    escaped = re.escape(name)
     pattern = re.compile(
-        rf"\b(?:(?:function|class)\s+{spelt}(?![\w$])|(?:const|let|var)\s+{spelt}(?=\s*[=:]))"
+        rf"\b(?:(?:function|class)\s+{escaped}(?![\w$])|(?:const|let|var)\s+{escaped}(?=\s*[=:]))"
     )
 
     def match(file: str, number: int, line: str) -> Iterator[SourceCandidate]:
@@ -32,7 +36,7 @@ def declarations_of(name: str) -> Matcher:
 
 
 def literals_for(urls: list[str], mask: Callable[[str], str]) -> Matcher:
-    """The strings that could have made one of these URLs."""
+    """Returns a matcher for the string literals that could have made one of these URLs."""
     addresses = {
         (parts.netloc.rpartition("@")[2], parts.path): _segments(parts.path)
         for parts in map(urlsplit, urls)
@@ -40,9 +44,9 @@ def literals_for(urls: list[str], mask: Callable[[str], str]) -> Matcher:
 
     def match(file: str, number: int, line: str) -> Iterator[SourceCandidate]:
         for literal in _STRING.finditer(line) if "/" in line else ():
-            host, pattern = _shape(literal[0][1:-1])
+            host, pattern = _parse_literal(literal[0][1:-1])
             for (own_host, path), segments in addresses.items() if pattern else ():
-                confidence = _fit(pattern, segments)
+                confidence = _match_confidence(pattern, segments)
                 if confidence and (not (host and own_host) or host == own_host):
                     quoted = shorten(mask(literal[0]), _LONGEST_EVIDENCE)
                     evidence = (f"{quoted} fits {shorten(path, _LONGEST_EVIDENCE)}",)
@@ -59,8 +63,8 @@ def _segments(path: str) -> list[str]:
     return [unquote(each) for each in path.split("/") if each not in ("", ".", "..")]
 
 
-def _shape(literal: str) -> tuple[str | None, list[str]]:
-    """A literal's host, if it names one, and its path's segments, some of which are `_ANY`."""
+def _parse_literal(literal: str) -> tuple[str | None, list[str]]:
+    """Returns a literal's host, if it names one, and its path segments. A placeholder is `_ANY`."""
     text = re.split(r"[?#]", _PLACEHOLDER.sub(_ANY, literal), maxsplit=1)[0]
     if "/" not in text:
         return None, []
@@ -71,12 +75,15 @@ def _shape(literal: str) -> tuple[str | None, list[str]]:
     segments = [_ANY if _ANY in each else each for each in _segments(text.lstrip(_ANY))]
     if all(each == _ANY for each in segments):
         return None, []
-    return host, [*segments, *[""] * text.endswith("/")]
+    return host, [*segments, ""] if text.endswith("/") else segments
 
 
-def _fit(pattern: list[str], segments: list[str]) -> Confidence | None:
+def _match_confidence(pattern: list[str], segments: list[str]) -> Confidence | None:
+    """Rates how well a literal's segments match a URL's. None means that they do not."""
     if not pattern[-1]:  # after a final slash, the code may append an id
-        return _fit(pattern[:-1], segments) or _fit([*pattern[:-1], _ANY], segments)
+        return _match_confidence(pattern[:-1], segments) or _match_confidence(
+            [*pattern[:-1], _ANY], segments
+        )
     if pattern == segments:
         return "medium"
     tail = segments[-len(pattern) :]

@@ -1,4 +1,4 @@
-"""From an element or a failed request to the source that may have made it."""
+"""Declares the verbs that trace an element or a failed request to its source code."""
 
 import os
 import re
@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import NextAction
 from pilothouse.browser.logs import NetworkEntry
+from pilothouse.browser.matching import url_matches
 from pilothouse.features.diagnosis.react import read_fibers, unmounted
-from pilothouse.features.diagnosis.requests import find_exchange, outline
+from pilothouse.features.diagnosis.requests import find_request, format_request
 from pilothouse.features.page.observe import excerpt
-from pilothouse.features.page.verbs.wait import url_matches
 from pilothouse.features.sources.candidates import Findings, SourceCandidate
 from pilothouse.features.sources.initiators import RequestStacks
 from pilothouse.features.sources.matchers import declarations_of, literals_for
@@ -29,52 +29,58 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, Values, verb
+from pilothouse.sessions.session import Viewer
 
-MOST_REQUESTS = 10
+MAX_REQUESTS = 10
 _COMPONENT = re.compile(r"[\w$][\w$.()-]{0,199}")
-_UNHEARD = (
+_INITIATORS_UNKNOWN = (
     "Some initiators are unknown. They are recorded from a session's first lookup on, so repeat "
     "what sent the request and look again."
 )
 
 
-def _component(text: str, _: Path) -> str:
+def _parse_component(text: str, _: Path) -> str:
     if not _COMPONENT.fullmatch(text := text.strip()):
         raise ValueError("expected a component's name, such as Basket")
     return text
 
 
-def _address(text: str, folder: Path) -> str:
+def _parse_url(text: str, folder: Path) -> str:
     urlsplit(arg_types.WORDS.read(text, folder))
     return text.strip()
 
 
-def _reading_workspace(most_files: int, place: ArgContext) -> list[Permission]:
-    """A caller names its own folder, so without this it could probe any source on the machine."""
-    return [Permission(Effect.FILES, subject=os.path.realpath(place.folder))] * bool(most_files)
+def _scan_permissions(max_files: int, context: ArgContext) -> list[Permission]:
+    """Returns the permission that a scan needs.
+
+    A caller names its own folder, so without this it could probe any source on the machine.
+    """
+    if not max_files:
+        return []
+    return [Permission(Effect.FILES, subject=os.path.realpath(context.folder))]
 
 
-MAX_FILES = Flag(
+_MAX_FILES_FLAG = Flag(
     "--max-files",
     f"Scan up to this many files of the caller's folder ({DEFAULT_FILES}; class files). 0: none.",
-    ArgType(arg_types.number(0, MOST_FILES, whole=True).read, _reading_workspace),
+    ArgType(arg_types.number(0, MOST_FILES, whole=True).read, _scan_permissions),
     "N",
 )
 
 
-def _arrange_scan(raw: Values) -> None:
+def _normalize_scan(raw: Values) -> None:
     raw["max_files"] = str(DEFAULT_FILES) if raw["max_files"] is None else raw["max_files"]
 
 
-def _arrange_element(raw: Values) -> None:
+def _normalize_element(raw: Values) -> None:
     if all(raw[key] is None for key in ("target", "fiber", "component")):
         raise ValueError("give TARGET, --fiber or --component")
-    _arrange_scan(raw)
+    _normalize_scan(raw)
     if raw["component"] is None:
         raw["max_files"] = "0"
 
 
-def _reach_of_element(values: Values) -> Requires:
+def _requires_for_element(values: Values) -> Requires:
     return Requires.PAGE if values["target"] or values["fiber"] is not None else Requires.SESSION
 
 
@@ -85,12 +91,15 @@ def _reach_of_element(values: Values) -> Requires:
     Operand("target", arg_types.TARGET, optional=True),
     Flag("--fiber", "A component's id from `react tree`.", arg_types.COUNT, "ID"),
     Flag(
-        "--component", "A component's name, which is scanned for too.", ArgType(_component), "NAME"
+        "--component",
+        "A component's name, which is scanned for too.",
+        ArgType(_parse_component),
+        "NAME",
     ),
     Flag("--no-dom-hints", "Ignore data-source-file attributes."),
-    MAX_FILES,
-    normalize=_arrange_element,
-    requires=_reach_of_element,
+    _MAX_FILES_FLAG,
+    normalize=_normalize_element,
+    requires=_requires_for_element,
     repeatable=True,
     title="Look up a component in the source files",
 )
@@ -105,7 +114,7 @@ async def source_element(
     findings, names = Findings(), []
     if (tab := ctx.session.tab) and not tab.dialog:
         ctx.require(Permission(Effect.OBSERVE, tab.origin))
-        names = await _ask_page(ctx, findings, target, fiber, component, not no_dom_hints)
+        names = await _read_page_hints(ctx, findings, target, fiber, component, not no_dom_hints)
     if component:
         findings.add(await _scan(ctx, max_files, declarations_of(component)))
     status = "candidates-found" if findings.candidates else "no-candidates"
@@ -119,7 +128,7 @@ async def source_element(
     return outcome
 
 
-async def _ask_page(
+async def _read_page_hints(
     ctx: StepContext,
     findings: Findings,
     target: str | None,
@@ -127,20 +136,20 @@ async def _ask_page(
     component: str | None,
     dom_hints: bool,
 ) -> list[str]:
-    """Gives the names of the components that were seen, innermost first."""
+    """Adds the page's hints to `findings`, and returns the components' names, innermost first."""
     node = await ctx.element(target) if target else None
     traced = {"node": node, "id": fiber, "name": component}
     frame = await node.owner_frame() if node else None  # a ref may lead into any frame
     answer = await read_fibers(ctx, None, frame, traced=traced)
     if fiber is not None and not answer["mounted"]:
         raise unmounted(fiber)
-    sightings = sightings_in(answer["sightings"])
-    findings.add(from_react(sightings))
-    if not sightings:
+    hints = sightings_in(answer["sightings"])
+    findings.add(from_react(hints))
+    if not hints:
         findings.limitations.append("React has rendered no such thing in this document.")
     if node and dom_hints:
         findings.add(await from_attributes(node))
-    return [each.name for each in sightings if each.is_component and each.name != "Anonymous"]
+    return [each.name for each in hints if each.is_component and each.name != "Anonymous"]
 
 
 @verb(
@@ -154,11 +163,11 @@ async def _ask_page(
     Flag(
         "--url",
         "Only this URL or path, which is scanned for in any case.",
-        ArgType(_address),
+        ArgType(_parse_url),
         "URL",
     ),
-    MAX_FILES,
-    normalize=_arrange_scan,
+    _MAX_FILES_FLAG,
+    normalize=_normalize_scan,
     requires=Requires.SESSION,
     page=lambda values: PageNeed.NONE if values["url"] else PageNeed.NOT_LOST,
     repeatable=True,
@@ -172,11 +181,11 @@ async def source_request(
     failed: list[NetworkEntry] = []
     if session.browser or id or session.lost:
         initiators = ctx.browser.fitting(RequestStacks)
-        await initiators.listen(ctx.browser, lambda: session.helm_taken)
-        failed = _failed(ctx, findings, id, [each for each in (filter, url) if each])
-        for exchange in failed:
-            findings.add(_senders(initiators, exchange))
-    if urls := [mask(each.request.url) for each in failed] + [url or ""] * bool(url):
+        await initiators.listen(ctx.browser, lambda: session.visible_to(Viewer.STORAGE))
+        failed = _failed_requests(ctx, findings, id, [each for each in (filter, url) if each])
+        for entry in failed:
+            findings.add(_senders(initiators, entry))
+    if urls := [mask(each.request.url) for each in failed] + ([url] if url else []):
         findings.add(await _scan(ctx, max_files, literals_for(urls, mask)))
     status = "failed-requests-found" if findings.candidates else "no-candidates"
     requests = [
@@ -190,37 +199,39 @@ async def source_request(
         for each in failed
     ]
     facts = {"status": status if failed else "no-failed-requests", "failedRequests": requests}
-    lines = [f"Failed: {outline(each)}" for each in failed] or ["No failed request matches."]
+    lines = [f"Failed: {format_request(each)}" for each in failed] or ["No failed request matches."]
     return _report(ctx, "networkSourceLookup", facts, findings, lines)
 
 
-def _failed(
+def _failed_requests(
     ctx: StepContext, findings: Findings, id: str | None, patterns: list[str]
 ) -> list[NetworkEntry]:
+    """Returns the latest failed requests that match, and notes in `findings` what was left out."""
     if id:
-        logged = [find_exchange(ctx, id)]
+        logged = [find_request(ctx, id)]
     else:
         shown = excerpt(ctx, ctx.browser.logs.exchanges)
         logged = shown.entries
         findings.limitations += shown.gaps
-    mask = ctx.session.redactor.text  # or a filter could spell out a secret letter by letter
+    mask = ctx.session.redactor.text  # or a filter could reveal a secret letter by letter
     failed = [
         each
         for each in logged
         if each.failed and all(url_matches(pattern, mask(each.request.url)) for pattern in patterns)
     ]
-    if len(failed) > MOST_REQUESTS:
-        findings.limitations.append(f"These are the last {MOST_REQUESTS} of {len(failed)}.")
-    return failed[-MOST_REQUESTS:]
+    if len(failed) > MAX_REQUESTS:
+        findings.limitations.append(f"These are the last {MAX_REQUESTS} of {len(failed)}.")
+    return failed[-MAX_REQUESTS:]
 
 
-def _senders(initiators: RequestStacks, exchange: NetworkEntry) -> Findings:
-    if candidates := list(initiators.of(exchange)):
+def _senders(initiators: RequestStacks, entry: NetworkEntry) -> Findings:
+    """Returns the calls that sent a request, or its referrer if those were not recorded."""
+    if candidates := list(initiators.candidates_for(entry)):
         return Findings(candidates, [AS_SERVED])
-    findings = Findings([], [_UNHEARD])
+    findings = Findings([], [_INITIATORS_UNKNOWN])
     # A style sheet names itself as the referrer; anything else names its document.
-    if referrer := exchange.request.headers.get("referer"):
-        evidence = (f"the referrer of {exchange.id}",)
+    if referrer := entry.request.headers.get("referer"):
+        evidence = (f"the referrer of {entry.id}",)
         findings.candidates.append(
             SourceCandidate("referrer", referrer, None, None, "low", evidence)
         )
@@ -238,7 +249,7 @@ def _report(
 ) -> Outcome:
     findings = findings.ranked()
     count = len(findings.candidates)
-    headline = f"{count or 'No'} candidate{'s' * (count != 1)} for the source."
-    # The pipeline masks details only as it does a page's text, which is too little for source.
-    data = ctx.session.redactor.data(facts | findings.facts())
+    headline = f"{count or 'No'} candidate{'' if count == 1 else 's'} for the source."
+    # The pipeline masks details as it does a page's text, which is too lenient for source code.
+    data = ctx.session.redactor.data(facts | findings.to_data())
     return Outcome(data, "\n".join([headline, *lines, *findings.lines()]), {key: data})

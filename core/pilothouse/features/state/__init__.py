@@ -1,1 +1,1 @@
-"""Cookies, storage, saved states and logins, and what a session emulates."""
+"""Manages cookies, storage, saved states and logins, and what a session emulates."""

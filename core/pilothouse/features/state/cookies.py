@@ -1,4 +1,4 @@
-"""The session's cookies. Their values are masked on the way out, like all cookies'."""
+"""Declares the verbs that list, set and clear cookies. Replies mask the cookies' values."""
 
 import re
 import time
@@ -56,20 +56,21 @@ def _cookie_origin(values: Values, page: str) -> str:
     return EVERY if values["domain"] else origin_of(values["url"]) if values["url"] else page
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     raw["http_only"] = raw["http_only"] or raw["httpOnly"]
     raw["same_site"] = raw["same_site"] or raw["sameSite"]
     if not (raw["path"] or "/").startswith("/"):
         raise ValueError("--path begins with /")
 
 
-def _domain(text: str, _: Path) -> str:
+def _parse_domain(text: str, _: Path) -> str:
     if not re.fullmatch(r"\.?[\w-]+(\.[\w-]+)*", text):
         raise ValueError("expected a host name such as example.com, without a scheme or a port")
-    return "." * text.startswith(".") + text.lower().lstrip(".").encode("idna").decode()
+    dot = "." if text.startswith(".") else ""
+    return dot + text.lower().lstrip(".").encode("idna").decode()
 
 
-_DOMAIN = arg_types.ArgType(_domain)
+_DOMAIN = arg_types.ArgType(_parse_domain)
 _SAME_SITE = arg_types.choice("strict", "lax", "none")
 
 
@@ -89,7 +90,7 @@ _SAME_SITE = arg_types.choice("strict", "lax", "none")
     Flag("--httpOnly", "The same as --http-only."),
     Flag("--sameSite", "The same as --same-site.", _SAME_SITE, "POLICY"),
     requires=Requires.BROWSER,
-    normalize=_arrange,
+    normalize=_normalize,
     origin=_cookie_origin,
     repeatable=True,
 )

@@ -1,4 +1,4 @@
-"""`set`: what the session's tabs, present and future, pretend about their device and network."""
+"""Declares the `set` verbs, which emulate a device or a network in present and future tabs."""
 
 import difflib
 from typing import Any
@@ -21,9 +21,9 @@ from pilothouse.pipeline.verbs.tab_settings import (
 from pilothouse.pipeline.verbs.table import Operand, PageNeed, Requires, verb
 
 _PIXELS = arg_types.number(1, 10_000, whole=True)
-# Names that agent-browser knows and Playwright's list does not, with the nearest that it has.
-_EVERY_TAB = "reach its owner's tabs too"
-_NEAREST = {"ipad": "ipad (gen 11)", "ipad pro": "ipad pro 11", "galaxy s25": "galaxy s24"}
+_EVERY_TAB = "reach its owner's tabs too"  # why an attached browser is refused
+# Device names that agent-browser has and Playwright lacks, each with Playwright's nearest.
+_DEVICE_ALIASES = {"ipad": "ipad (gen 11)", "ipad pro": "ipad pro 11", "galaxy s25": "galaxy s24"}
 _MEDIA = {
     "dark": ("color_scheme", "dark"),
     "light": ("color_scheme", "light"),
@@ -32,7 +32,8 @@ _MEDIA = {
 }
 
 
-async def _use_screen(ctx: StepContext, screen: Screen) -> dict[str, Any]:
+async def _emulate_screen(ctx: StepContext, screen: Screen) -> dict[str, Any]:
+    """Emulates the screen in every tab, checks that the page reports it, and returns its data."""
     await for_every_tab(ctx.browser, "screen", lambda tab: emulate(tab, screen))
     width, scale = await ctx.page.evaluate("[screen.width, devicePixelRatio]")
     if width != screen.width or abs(scale - screen.scale) > 0.01:
@@ -56,7 +57,7 @@ async def _use_screen(ctx: StepContext, screen: Screen) -> dict[str, Any]:
     page=PageNeed.NONE,
 )
 async def set_viewport(ctx: StepContext, width: int, height: int, scale: float | None) -> Outcome:
-    data = await _use_screen(ctx, Screen(width, height, scale or 1))
+    data = await _emulate_screen(ctx, Screen(width, height, scale or 1))
     return Outcome(data, f"The viewport is {width}x{height}, at a scale of {scale or 1:g}.")
 
 
@@ -72,7 +73,7 @@ async def set_device(ctx: StepContext, name: str) -> Outcome:
     devices = (await ctx.core.sessions.pool.driver.running()).devices
     known = {each.lower(): each for each in devices}
     wanted = " ".join(name.lower().split())
-    if not (found := known.get(wanted) or known.get(_NEAREST.get(wanted, ""))):
+    if not (found := known.get(wanted) or known.get(_DEVICE_ALIASES.get(wanted, ""))):
         nearest = ", ".join(known[each] for each in difflib.get_close_matches(wanted, known, 5, 0))
         raise invalid(f"There is no device {name[:80]!r}. The nearest names are {nearest}.")
     device = devices[found]
@@ -86,7 +87,7 @@ async def set_device(ctx: StepContext, name: str) -> Outcome:
         device["has_touch"],
         device["user_agent"],
     )
-    data = await _use_screen(ctx, screen) | {"device": found}
+    data = await _emulate_screen(ctx, screen) | {"device": found}
     text = f"Emulating {found}, {screen.width}x{screen.height}. Reload for the site to notice."
     return Outcome(data, text)
 

@@ -1,15 +1,17 @@
-"""Saved logins, as they are kept in the vault."""
+"""Keeps saved logins in the vault."""
 
 from dataclasses import asdict, dataclass, field
 
 from pilothouse.base.origins import origin_of
 from pilothouse.storage.vault import Vault
 
-LOGIN_SHELF = "logins"
+LOGIN_COLLECTION = "logins"
 
 
 @dataclass(frozen=True)
 class Login:
+    """Holds a sign-in page's URL, the credentials for it, and any selectors for its form."""
+
     url: str
     username: str
     password: str = field(repr=False)
@@ -23,8 +25,8 @@ class Login:
 
 
 def save_login(vault: Vault, name: str, login: Login) -> None:
-    vault.put(LOGIN_SHELF, name, asdict(login))
+    vault.put(LOGIN_COLLECTION, name, asdict(login))
 
 
 def find_login(vault: Vault, name: str) -> Login | None:
-    return vault.load(LOGIN_SHELF, name, Login)
+    return vault.load(LOGIN_COLLECTION, name, Login)

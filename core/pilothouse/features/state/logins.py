@@ -1,4 +1,4 @@
-"""Saved logins. An agent can use one without ever seeing its password."""
+"""Declares the `auth` verbs, with which an agent uses a saved login without seeing its password."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,7 +7,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, Failure, NextAction, invalid, policy_blocked
 from pilothouse.base.origins import origin_of
 from pilothouse.features.state.arguments import SESSIONLESS, SITE_URL, requiring
-from pilothouse.features.state.login_store import LOGIN_SHELF, Login, find_login, save_login
+from pilothouse.features.state.login_store import LOGIN_COLLECTION, Login, find_login, save_login
 from pilothouse.features.state.sign_in import open_login_page, sign_in
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -30,6 +30,7 @@ def _unknown(name: str) -> Failure:
 
 
 def saved_login(vault: Vault, name: str) -> Login:
+    """Returns the login with this name, or raises a `Failure` if there is none."""
     if login := find_login(vault, name):
         return login
     raise _unknown(name)
@@ -56,18 +57,19 @@ async def save(
     if not password or {"\r", "\n"} & set(password):
         raise invalid("The password must be one line, and not an empty one.")
     vault, login = ctx.core.vault, Login(password=password, **fields)
-    done = "Replaced" if name in vault.names(LOGIN_SHELF) else "Saved"
+    done = "Replaced" if name in vault.names(LOGIN_COLLECTION) else "Saved"
     save_login(vault, name, login)
     return Outcome({"saved": name}, f"{done} the login {name} for {login.origin}")
 
 
 def login_needs(login: Login) -> list[Permission]:
+    """Returns the permissions that signing in with the login needs."""
     effects = (Effect.CREDENTIALS, Effect.NAVIGATE, Effect.INTERACT)
     return [Permission(effect, login.origin) for effect in effects]
 
 
-def _needs_by_name(name: str, place: ArgContext) -> list[Permission]:
-    login = find_login(place.vault, name) if place.vault else None
+def _needs_by_name(name: str, context: ArgContext) -> list[Permission]:
+    login = find_login(context.vault, name) if context.vault else None
     return login_needs(login) if login else []
 
 
@@ -83,7 +85,7 @@ LOGIN_NAME = ArgType(arg_types.NAME.read, _needs_by_name)
     Flag("--no-navigate", "Use the page that is open."),
     *_SELECTORS,
     requires=lambda values: Requires.PAGE if values["no_navigate"] else Requires.REOPEN,
-    origin=lambda values, page: None,  # the login's own, which its name brings
+    origin=lambda values, page: None,  # LOGIN_NAME brings the permissions for the login's origin
     title="Sign in with a saved login",
     in_scripts=False,
     signs_in=True,
@@ -96,7 +98,7 @@ async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: An
             f"The login {name} is for {saved.origin}, and is filled in nowhere else."
         )
     for permission in login_needs(login):
-        ctx.require(permission)  # it may have been saved anew since the gate looked
+        ctx.require(permission)  # the login may have been replaced since the gate's check
     if not no_navigate:
         await open_login_page(ctx, login)
     await sign_in(ctx, login)
@@ -108,7 +110,7 @@ async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: An
 @verb("auth list", Effect.CREDENTIALS, "List the saved logins.", **SESSIONLESS)
 async def list_logins(ctx: StepContext) -> Outcome:
     rows, lines = [], []
-    for name in ctx.core.vault.names(LOGIN_SHELF):
+    for name in ctx.core.vault.names(LOGIN_COLLECTION):
         try:
             login = saved_login(ctx.core.vault, name)
         except Failure as failure:
@@ -138,6 +140,6 @@ async def show(ctx: StepContext, name: str) -> Outcome:
 
 @verb("auth delete", Effect.CREDENTIALS, "Delete a saved login.", _NAME, **SESSIONLESS)
 async def delete(ctx: StepContext, name: str) -> Outcome:
-    if not ctx.core.vault.delete(LOGIN_SHELF, name):
+    if not ctx.core.vault.delete(LOGIN_COLLECTION, name):
         raise _unknown(name)
     return Outcome({"deleted": name}, f"Deleted the login {name}.")

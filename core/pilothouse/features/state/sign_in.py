@@ -1,4 +1,4 @@
-"""Fills a saved login into its own origin's form, and sees whether the site took it."""
+"""Fills a saved login into a form on the login's own origin, and checks that the site took it."""
 
 import time
 from contextlib import suppress
@@ -36,7 +36,7 @@ _NAME_ALONE = (
 )
 
 
-def _elsewhere(url: str, login: Login) -> Failure:
+def _wrong_origin(url: str, login: Login) -> Failure:
     return policy_blocked(
         f"The password was not filled in: the page went to {origin_of(url)}, "
         f"and this login is only for {login.origin}."
@@ -44,12 +44,13 @@ def _elsewhere(url: str, login: Login) -> Failure:
 
 
 def _seconds_left(ctx: StepContext, default_ms: int) -> float:
-    """The caller's own limit is for all of the waits together."""
+    """Returns how long the next wait may take. The caller's own limit covers all waits together."""
     spent = time.monotonic() - ctx.began if ctx.timeout_ms else 0
     return ctx.timeout(default_ms) / 1000 - spent
 
 
 async def open_login_page(ctx: StepContext, login: Login) -> None:
+    """Opens the login's URL. A redirect that is stopped fails, and no approval is asked for it."""
     if ctx.session.tab is None:
         await ctx.browser.new_tab()
     try:
@@ -57,14 +58,17 @@ async def open_login_page(ctx: StepContext, login: Login) -> None:
     except Error:
         if not ctx.browser.stops:
             raise
-        # Or the pipeline would ask to follow the redirect, and report that as this step's result.
+        # Otherwise the pipeline would ask to follow the redirect, and report that as the result.
         stop, ctx.browser.stops = ctx.browser.stops[0], []
-        raise _elsewhere(stop.page_request.url, login) from None
+        raise _wrong_origin(stop.page_request.url, login) from None
     ctx.if_dialog = None
 
 
 async def sign_in(ctx: StepContext, login: Login) -> ElementHandle:
-    """Returns the password's field, which may have left the page."""
+    """Fills in and sends the form, and raises unless it then goes away.
+
+    It returns the password field, which may have left the page.
+    """
     field, is_password = await _await_field(ctx, login, or_name=True)
     if not is_password:
         await field.fill(login.username, timeout=ctx.timeout(_FORM_MS))
@@ -76,14 +80,14 @@ async def sign_in(ctx: StepContext, login: Login) -> ElementHandle:
     try:
         response = ctx.tab.response
         await _submit(ctx, login, field)
-        await _await_answer(ctx, login)
+        await _await_acceptance(ctx, login)
     except (Error, Failure):
         with suppress(Error), anyio.move_on_after(1):
             await field.evaluate(script("features/state/js/fill-password.js"), "")
         raise
-    if (answer := ctx.tab.response) and answer is not response and answer.status >= 400:
+    if (latest := ctx.tab.response) and latest is not response and latest.status >= 400:
         raise upstream_error(
-            f"The site answered the sign-in with HTTP {answer.status}.", REFRESH_REFS
+            f"The site answered the sign-in with HTTP {latest.status}.", REFRESH_REFS
         )
     if ctx.page.url.startswith("chrome-error:"):
         raise upstream_error("The form was sent, but the page that it led to did not load.")
@@ -95,7 +99,10 @@ async def _visible(ctx: StepContext, frame: Frame, selector: str) -> list[Elemen
     return list(map(ctx.handles.hold, found))
 
 
-async def _beside(ctx: StepContext, field: ElementHandle, part: str) -> ElementHandle | None:
+async def _related_control(
+    ctx: StepContext, field: ElementHandle, part: str
+) -> ElementHandle | None:
+    """Returns the "username" field or the "submit" button that belongs with a field."""
     return ctx.handles.hold(
         await field.evaluate_handle(script("features/state/js/login-part.js"), part)
     ).as_element()
@@ -108,14 +115,14 @@ async def _usable(ctx: StepContext, frame: Frame, selector: str) -> list[Element
     ]
 
 
-async def _fields(ctx: StepContext, login: Login, selector: str) -> list[ElementHandle] | None:
-    """In the frames of the login's origin. None while a document is being replaced."""
+async def _find_fields(ctx: StepContext, login: Login, selector: str) -> list[ElementHandle] | None:
+    """Returns the usable matches in frames of the login's origin, or None during a navigation."""
     fields = []
     try:
         for frame in ctx.page.frames:
             if origin_of(frame.url) == login.origin:
                 found = await _usable(ctx, frame, selector)
-                # Looked at again: a handle dies with its document, so it is of this origin or dead.
+                # Checked again: a handle ends with its document, so it is of this origin or dead.
                 fields += found if origin_of(frame.url) == login.origin else []
     except Error as error:
         if not errors.is_navigation(error):
@@ -127,19 +134,22 @@ async def _fields(ctx: StepContext, login: Login, selector: str) -> list[Element
 async def _await_field(
     ctx: StepContext, login: Login, *, or_name: bool
 ) -> tuple[ElementHandle, bool]:
-    """The password's field; with `or_name`, the name's if that is all that the form asks for."""
+    """Waits for the password field, and returns a field and whether it is that one.
+
+    With `or_name`, it returns the user name field if that is all that the form asks for.
+    """
     preferred = f"{_PASSWORD}:not([autocomplete=new-password])"
     passwords = [login.password_selector] if login.password_selector else [preferred, _PASSWORD]
-    names = [login.username_selector or _NAME_ALONE] * or_name
+    names = [login.username_selector or _NAME_ALONE] if or_name else []
     with anyio.move_on_after(_seconds_left(ctx, _FORM_MS)):
         for poll in count():
             if origin_of(ctx.page.url) != login.origin:
-                raise _elsewhere(ctx.page.url, login)
+                raise _wrong_origin(ctx.page.url, login)
             # A page may still be drawing its form, so a lone name field is not taken at once.
-            for selector in passwords + names * (poll >= _GONE_POLLS):
-                if fields := await _fields(ctx, login, selector):
+            for selector in passwords + (names if poll >= _GONE_POLLS else []):
+                if fields := await _find_fields(ctx, login, selector):
                     which = "password" if selector in passwords else "username"
-                    return _only(fields, which), selector in passwords
+                    return _exactly_one(fields, which), selector in passwords
             await anyio.sleep(_POLL_SECONDS)
     raise Failure(
         Category.SELECTOR_NOT_FOUND,
@@ -148,7 +158,7 @@ async def _await_field(
     )
 
 
-def _only(found: list[ElementHandle], which: str) -> ElementHandle:
+def _exactly_one(found: list[ElementHandle], which: str) -> ElementHandle:
     if len(found) == 1:
         return found[0]
     if found:
@@ -167,11 +177,11 @@ async def _frame_of(field: ElementHandle) -> Frame:
 async def _name_field(
     ctx: StepContext, login: Login, password: ElementHandle
 ) -> ElementHandle | None:
-    """None if the form asks only for the password, as when the site knows the user."""
+    """Returns the user name field, or None if the form asks only for the password."""
     if login.username_selector:
         found = await _usable(ctx, await _frame_of(password), login.username_selector)
-        return _only(found, "username")
-    return await _beside(ctx, password, "username")
+        return _exactly_one(found, "username")
+    return await _related_control(ctx, password, "username")
 
 
 async def _fill_password(ctx: StepContext, login: Login, field: ElementHandle) -> None:
@@ -193,24 +203,27 @@ async def _submit(ctx: StepContext, login: Login, field: ElementHandle) -> None:
     button: ElementHandle | None
     if login.submit_selector:
         buttons = await _visible(ctx, await _frame_of(field), login.submit_selector)
-        button = _only(buttons, "submit")
+        button = _exactly_one(buttons, "submit")
     else:
-        button = await _beside(ctx, field, "submit")
+        button = await _related_control(ctx, field, "submit")
     if button:
         await button.click(timeout=ctx.timeout(_FORM_MS), no_wait_after=True)
     else:
         await field.press("Enter", no_wait_after=True)
 
 
-async def _await_answer(ctx: StepContext, login: Login) -> None:
-    """The only evidence that every site gives is that it no longer asks for the password."""
+async def _await_acceptance(ctx: StepContext, login: Login) -> None:
+    """Waits until the site stops asking for the password, and raises if it does not.
+
+    That is the only evidence of success that every site gives.
+    """
     tab, gone = ctx.tab, 0
     document, asked_again = tab.document, 0
     with anyio.move_on_after(_seconds_left(ctx, _ANSWER_MS)):
         while gone < _GONE_POLLS and asked_again < _GONE_POLLS:
             await anyio.sleep(_POLL_SECONDS)
             selector = login.password_selector or _PASSWORD
-            shown = None if tab.loading else await _shown(ctx, login, selector)
+            shown = None if tab.loading else await _count_visible(ctx, login, selector)
             gone = gone + 1 if shown == 0 else 0
             asked_again = asked_again + 1 if shown and tab.document != document else 0
     if gone < _GONE_POLLS:
@@ -220,8 +233,11 @@ async def _await_answer(ctx: StepContext, login: Login) -> None:
         )
 
 
-async def _shown(ctx: StepContext, login: Login, selector: str) -> int | None:
-    """Disabled fields count too: a form is often disabled while the site checks it."""
+async def _count_visible(ctx: StepContext, login: Login, selector: str) -> int | None:
+    """Counts the visible matches on the login's origin, or returns None during a navigation.
+
+    Disabled fields count too: a form is often disabled while the site checks it.
+    """
     frames = [frame for frame in ctx.page.frames if origin_of(frame.url) == login.origin]
     try:
         fields = [frame.locator(f"css={selector}").filter(visible=True) for frame in frames]

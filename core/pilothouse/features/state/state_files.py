@@ -1,4 +1,4 @@
-"""Saved cookies and storage: state files, and the states that `--restore` keeps by key."""
+"""Declares the verbs for state files, for the states that `--restore` keeps, and `profiles`."""
 
 import os
 from pathlib import Path
@@ -28,26 +28,27 @@ _LIST = NextAction("list-states", "See the states that --restore has kept.", ("s
 
 
 def _file_or_key(text: str, folder: Path) -> Path | str:
+    """Returns a `Path` if the text names a file, and otherwise the text as a `--restore` key."""
     path: Path = arg_types.INPUT_FILE.read(text, folder)
     return path if os.sep in text or text.endswith(".json") or path.is_file() else text
 
 
-def _file_needs(source: Path | str, place: ArgContext) -> list[Permission]:
-    return arg_types.INPUT_FILE.needs(source, place) if isinstance(source, Path) else []
+def _file_needs(source: Path | str, context: ArgContext) -> list[Permission]:
+    return arg_types.INPUT_FILE.needs(source, context) if isinstance(source, Path) else []
 
 
 _SOURCE = Operand("file_or_key", ArgType(_file_or_key, _file_needs))
 
 
-def _keys(ctx: StepContext) -> dict[str, str]:
-    """The vault's name for each `--restore` key in the call's namespace."""
+def _restore_keys(ctx: StepContext) -> dict[str, str]:
+    """Maps each `--restore` key in the call's namespace to its name in the vault."""
     prefix = namespace_of(ctx.session)
     names = ctx.core.vault.names(STATE_SHELF)
     return {key: name for name in names if name == prefix + (key := name.rpartition("/")[2])}
 
 
 def _stored_name(ctx: StepContext, key: str) -> str:
-    if name := _keys(ctx).get(key):
+    if name := _restore_keys(ctx).get(key):
         return name
     raise invalid(f"There is no saved state {key}.", _LIST)
 
@@ -56,12 +57,11 @@ def _read(ctx: StepContext, source: Path | str) -> tuple[StorageState, Path]:
     if isinstance(source, Path):
         return read_state_file(source), source
     vault, name = ctx.core.vault, _stored_name(ctx, source)
-    return vault.load(STATE_SHELF, name, StorageState) or StorageState(), vault.path(
-        STATE_SHELF, name
-    )
+    state = vault.load(STATE_SHELF, name, StorageState) or StorageState()
+    return state, vault.path(STATE_SHELF, name)
 
 
-def _facts(source: Path | str, path: Path) -> dict[str, Any]:
+def _file_data(source: Path | str, path: Path) -> dict[str, Any]:
     status = path.stat()
     return {
         "filename": Path(source).name,
@@ -128,7 +128,9 @@ async def load(ctx: StepContext, file_or_key: Path | str) -> Outcome:
 @verb("state list", Effect.CREDENTIALS, "List the states kept by --restore.", **SESSIONLESS)
 async def list_states(ctx: StepContext) -> Outcome:
     vault = ctx.core.vault
-    files = [_facts(key, vault.path(STATE_SHELF, name)) for key, name in _keys(ctx).items()]
+    files = [
+        _file_data(key, vault.path(STATE_SHELF, name)) for key, name in _restore_keys(ctx).items()
+    ]
     lines = [f"{each['filename']} ({each['size']} bytes)" for each in files]
     data = {"files": files, "directory": str(vault.path(STATE_SHELF, "").parent)}
     return Outcome(data, "\n".join(lines) or "No states are kept.")
@@ -154,7 +156,7 @@ async def show(ctx: StepContext, file_or_key: Path | str) -> Outcome:
         site.databases = [{**database, "stores": []} for database in site.databases]
         names = [item.name for item in items] + [each["name"] for each in site.databases]
         lines.append(f"- storage of {site.origin} ({', '.join(names)})")
-    data = _facts(file_or_key, path) | {"summary": state.summary, "state": state.document()}
+    data = _file_data(file_or_key, path) | {"summary": state.summary, "state": state.document()}
     return Outcome(data, "\n".join(lines))
 
 
@@ -190,7 +192,7 @@ def _one_or_all(raw: Values) -> None:
     **SESSIONLESS,
 )
 async def clear(ctx: StepContext, key: str | None, all: bool) -> Outcome:
-    names = [_stored_name(ctx, key)] if key else list(_keys(ctx).values())
+    names = [_stored_name(ctx, key)] if key else list(_restore_keys(ctx).values())
     for name in names:
         ctx.core.vault.delete(STATE_SHELF, name)
     return Outcome({"deleted": len(names)}, f"Deleted {len(names)} saved states.")
@@ -205,7 +207,7 @@ async def clear(ctx: StepContext, key: str | None, all: bool) -> Outcome:
     **SESSIONLESS,
 )
 async def clean(ctx: StepContext, older_than: int) -> Outcome:
-    vault, names = ctx.core.vault, set(_keys(ctx).values())
+    vault, names = ctx.core.vault, set(_restore_keys(ctx).values())
     old = names.intersection(vault.older_than(STATE_SHELF, older_than))
     for name in old:
         vault.delete(STATE_SHELF, name)

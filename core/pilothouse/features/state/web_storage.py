@@ -1,4 +1,4 @@
-"""localStorage and sessionStorage of the page, or of the frame chosen with `frame`."""
+"""Declares the verbs for the localStorage and sessionStorage of the page or the selected frame."""
 
 from functools import partial
 
@@ -17,8 +17,8 @@ _PROBLEMS = {
 }
 
 
-async def _ask(ctx: StepContext, area: str, *request: str) -> dict[str, str]:
-    """What the storage holds after the request."""
+async def _access_storage(ctx: StepContext, area: str, *request: str) -> dict[str, str]:
+    """Runs a "get", "set" or "clear" in the page, and returns the storage's items after it."""
     found = await ctx.tab.frame.evaluate(
         script("features/state/js/web-storage.js"), [area, *request]
     )
@@ -28,7 +28,7 @@ async def _ask(ctx: StepContext, area: str, *request: str) -> dict[str, str]:
 
 
 async def read(area: str, ctx: StepContext, key: str | None) -> Outcome:
-    items = await _ask(ctx, area, "get")
+    items = await _access_storage(ctx, area, "get")
     shown = {name: storage_value(name, items[name]) for name in sorted(items)}
     if key is None:
         lines = [f"{name}: {value}" for name, value in shown.items()]
@@ -38,13 +38,13 @@ async def read(area: str, ctx: StepContext, key: str | None) -> Outcome:
 
 
 async def write(area: str, ctx: StepContext, key: str, value: str) -> Outcome:
-    if (await _ask(ctx, area, "set", key, value)).get(key) != value:
+    if (await _access_storage(ctx, area, "set", key, value)).get(key) != value:
         raise upstream_error(f"The page did not keep the item {key}.")
     return Outcome({"set": True}, f"Set {key} in {area}Storage.")
 
 
 async def clear(area: str, ctx: StepContext) -> Outcome:
-    if await _ask(ctx, area, "clear"):
+    if await _access_storage(ctx, area, "clear"):
         raise upstream_error(f"The page did not let {area}Storage be cleared.")
     return Outcome({"cleared": True}, f"Cleared {area}Storage.")
 

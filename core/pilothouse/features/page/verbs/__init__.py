@@ -1,1 +1,1 @@
-"""The page commands, one group to a module."""
+"""Declares the page verbs, one group to a module."""

@@ -1,4 +1,4 @@
-"""Asking the operator for help, and waiting for what has been asked."""
+"""Declares the verbs that ask the operator for help, and that wait for or withdraw a request."""
 
 from pilothouse.base.failures import REFRESH_REFS, invalid
 from pilothouse.pipeline.step_context import StepContext
@@ -13,7 +13,7 @@ MESSAGE_LIMIT = 4000
 CHOICE_LIMIT = 9
 
 
-def _petition(
+def _draft_request(
     ctx: StepContext, kind: str, title: str, body: str, choices: list[str]
 ) -> RequestDraft:
     if len(choices) > CHOICE_LIMIT or len(body) + sum(map(len, choices)) > MESSAGE_LIMIT:
@@ -39,7 +39,9 @@ def _petition(
     moves_to="unknown page",
 )
 async def handoff(ctx: StepContext, instruction: str) -> Outcome:
-    request = ctx.ask_operator(_petition(ctx, "handoff", "Take over the page", instruction, []))
+    request = ctx.ask_operator(
+        _draft_request(ctx, "handoff", "Take over the page", instruction, [])
+    )
     tab = ctx.session.tab
     data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
     data["answeredBy"] = request.answerer
@@ -65,9 +67,9 @@ def _choice_or_mask(values: Values, answer: str) -> str:
 )
 async def ask(ctx: StepContext, question: str, choice: list[str]) -> Outcome:
     answer = ctx.ask_operator(
-        _petition(ctx, "question", "Answer a question", question, choice)
+        _draft_request(ctx, "question", "Answer a question", question, choice)
     ).words
-    return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) * bool(answer))
+    return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) if answer else ())
 
 
 declare(CONFIRM, __name__)

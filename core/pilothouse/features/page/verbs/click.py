@@ -1,10 +1,10 @@
-"""What is done with the mouse."""
+"""Declares the verbs that click and hover over an element."""
 
 from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import upstream_error
-from pilothouse.features.healing.intent_verb import aimed_verb
+from pilothouse.features.healing.intent_verb import intent_verb
 from pilothouse.features.page.actions import click as clicking
 from pilothouse.features.page.verbs.tabs import new_tab as open_tab
 from pilothouse.pipeline.step_context import StepContext
@@ -14,7 +14,7 @@ from pilothouse.pipeline.verbs.table import Flag, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 
 
-@aimed_verb(
+@intent_verb(
     "click",
     "Click an element. It fails if the click cannot reach it, and says so if nothing changed.",
     Flag("--new-tab", "Open the link in a new tab."),
@@ -40,7 +40,7 @@ async def double_click(ctx: StepContext, target: str) -> Outcome:
     return outcome
 
 
-@aimed_verb("hover", "Move the mouse over an element.", repeatable=True)
+@intent_verb("hover", "Move the mouse over an element.", repeatable=True)
 async def hover(ctx: StepContext, target: str | Locator) -> Outcome:
     await (await ctx.find(target)).hover(timeout=ctx.time_to_act())
     return Outcome({"hovered": name_of(target)}, f"The mouse is over {name_of(target)}.")

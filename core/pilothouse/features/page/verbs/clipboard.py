@@ -1,4 +1,4 @@
-"""The clipboard's verbs."""
+"""Declares the verbs that read, write, copy to and paste from the clipboard."""
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import upstream_error
@@ -11,7 +11,7 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, Requires, verb
 
-_SELECTED = (
+_HAS_SELECTION_JS = (
     "e => e.selectionStart !== e.selectionEnd || !e.ownerDocument.getSelection().isCollapsed"
 )
 
@@ -56,7 +56,7 @@ async def copy(ctx: StepContext) -> Outcome:
     element = await focused_element(ctx)
     if (await read_field(element)).private:
         raise upstream_error("Nothing was copied: the focus is in a private field.")
-    if not await element.evaluate(_SELECTED):
+    if not await element.evaluate(_HAS_SELECTION_JS):
         raise upstream_error("Nothing was copied: no text is selected.")
     await strike(ctx, "ControlOrMeta+c")
     return Outcome({"copied": True}, "Copied the selection.")

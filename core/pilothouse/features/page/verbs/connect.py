@@ -1,4 +1,4 @@
-"""Attaching a session to a browser that is already running."""
+"""Attaches a session to a browser that is already running."""
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, invalid
@@ -16,17 +16,18 @@ from pilothouse.sessions.session import Session
 async def attach(
     ctx: StepContext, endpoint: str, *, choose: Choice | None = None, session: Session | None = None
 ) -> Tab | None:
-    """For a verb that has a CDP endpoint, as a port or a URL. Returns the active tab.
+    """Attaches a session to a CDP endpoint, given as a port or a URL, and returns the active tab.
 
-    The verb must be of class `launch`, since nothing is asked here, and of `Requires.SESSION`, so
-    that no browser is started for it. `session`, by default the call's own, must have none.
+    The calling verb must be of class `launch`, since nothing is asked here, and of
+    `Requires.SESSION`, so that no browser is started for it. `session`, by default the call's own,
+    must have no browser.
 
     `choose` gets the browser's pages, each a `Tab` with `page.url`, `title` and `target_id`, and
     returns the one to work in. It may raise a `Failure`, which leaves the session as it was. With
-    it, no tab is ever opened. Playwright sees targets of the type `page` only.
+    `choose`, no tab is ever opened. Playwright sees targets of the type `page` only.
 
     The gate has not seen the tab's origin, so call `ctx.require` before reading its page.
-    `harbour.fleet.close(session)` detaches, and leaves the browser running.
+    `core.sessions.close(session)` detaches, and leaves the browser running.
     """
     session = session or ctx.session
     if session.browser:
@@ -44,7 +45,7 @@ async def attach(
     "Attach the session to a running browser, by its debugging port or its CDP URL.",
     Operand("endpoint", ENDPOINT),
     requires=Requires.REOPEN,
-    origin=lambda values, page: None,  # the endpoint's own need says where
+    origin=lambda values, page: None,  # the endpoint brings its own permission
     title="Attach to a running browser, with its tabs and sign-ins",
     repeatable=True,
     in_scripts=False,
@@ -52,7 +53,7 @@ async def attach(
     moves_to="unknown page",
 )
 async def connect(ctx: StepContext, endpoint: str) -> Outcome:
-    """The pipeline has attached by now, as it does for `--cdp`."""
+    """Reports the attachment, which the pipeline has made by now, as it does for `--cdp`."""
     browser, tab = ctx.browser, ctx.session.tab
     count = len(browser.all_tabs)
     data = {"launched": True, "place": browser.place, "tabId": tab and tab.id, "total": count}

@@ -1,4 +1,4 @@
-"""Filling in forms. Each verb reads the control back once the page has reacted."""
+"""Declares the verbs that fill in forms. Each reads the control back once the page has reacted."""
 
 import re
 from dataclasses import replace
@@ -10,7 +10,7 @@ from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import errors
 from pilothouse.browser.fields import Field, read_field
 from pilothouse.browser.scripts import script
-from pilothouse.features.healing.intent_verb import aimed_verb
+from pilothouse.features.healing.intent_verb import intent_verb
 from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.controls import (
     Control,
@@ -31,13 +31,14 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 from pilothouse.redaction import MASK
 
-_NO_TEXT = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
-_UNMARK = "field => delete (field.control ?? field)[Symbol.for('pilothouse.private')]"
+_NON_TEXT_TYPES = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
+_UNMARK_PRIVATE_JS = "field => delete (field.control ?? field)[Symbol.for('pilothouse.private')]"
 TYPED_TEXT = Operand("text", arg_types.TYPED, rest=True)
 DELAY = Flag("--delay", "Pause between characters.", arg_types.number(0, 10_000, whole=True), "MS")
 
 
 def note_typing(ctx: StepContext, field: Field, text: str) -> None:
+    """Decides whether typed text may be shown, and registers it for masking if it is secret."""
     is_code = field.takes_secret(text)
     ctx.step.typed_is_harmless = not (field.private or is_code)
     if is_code and not field.private:
@@ -49,11 +50,12 @@ def note_typing(ctx: StepContext, field: Field, text: str) -> None:
 async def _text_field(
     ctx: StepContext, target: str | Locator, text: str, *, replacing: bool = False
 ) -> tuple[Locator, Field]:
+    """Finds the field that will take the text, and reads its state. It fails for other elements."""
     locator = await requires(ctx, target)
     field = await read_field(locator)
-    frees = replacing and field.until_replaced
-    note_typing(ctx, replace(field, private=False) if frees else field, text)
-    if field.type in _NO_TEXT:
+    ends_privacy = replacing and field.until_replaced
+    note_typing(ctx, replace(field, private=False) if ends_privacy else field, text)
+    if field.type in _NON_TEXT_TYPES:
         hint = {"select": " Use `select`.", "checkbox": " Use `check`.", "file": " Use `upload`."}
         raise upstream_error(
             f"{name_of(target)} takes no text.{hint.get(field.type, '')}", REFRESH_REFS
@@ -61,19 +63,23 @@ async def _text_field(
     return locator, field
 
 
-async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key: bool) -> None:
-    """Key by key, a mask may drop marks, and a row of boxes may pass the focus along."""
+async def _check_length(locator: Locator, field: Field, text: str, *, by_key: bool) -> None:
+    """Raises if the text is longer than the field's `maxlength`.
+
+    When typing key by key, an input mask may drop punctuation, and a row of one-character boxes may
+    pass the focus along, so both are allowed for.
+    """
     length = len((essence(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
     if field.type != "number" and 0 <= field.max_length < length:
         boxes = bool(await locator.evaluate(script("features/page/js/next-boxes.js")))
         if not (boxes and by_key):
+            hint = " For a row of boxes, use `type`." if boxes else ""
             raise upstream_error(
-                f"Nothing was done: the field takes {field.max_length} characters at most."
-                + " For a row of boxes, use `type`." * boxes
+                f"Nothing was done: the field takes {field.max_length} characters at most.{hint}"
             )
 
 
-@aimed_verb(
+@intent_verb(
     "fill",
     "Replace a field's text. It fails, and leaves the field as it was, if the text does not stay.",
     TYPED_TEXT,
@@ -81,7 +87,7 @@ async def _refuse_overflow(locator: Locator, field: Field, text: str, *, by_key:
 )
 async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(ctx, target, text, replacing=True)
-    await _refuse_overflow(locator, before, text, by_key=False)
+    await _check_length(locator, before, text, by_key=False)
     control = await offer_focus(ctx, locator)
     if not (selected := text and await control.select_text()):
         control = await take_focus(ctx, locator, name_of(target))
@@ -92,7 +98,7 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
                 with errors.answered_within(ctx.time_to_act()):
                     await ctx.page.keyboard.insert_text(text)
             else:
-                await _fill_patiently(ctx, locator, before, text)
+                await _fill_with_playwright(ctx, locator, before, text)
             reaction.changed = True
             if not (after := await read_back(control)):
                 outcome.text += UNREAD
@@ -100,7 +106,7 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
             reaction.awaited = True
             if holds(after, text):
                 if before.until_replaced:
-                    await control.evaluate(_UNMARK)
+                    await control.evaluate(_UNMARK_PRIVATE_JS)
                 reaction.changed = after.value != before.value
                 if after.value != text and after.type != "editor":
                     outcome.text += f" The page formats it as {after.shown!r}."
@@ -111,8 +117,10 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
     return outcome
 
 
-async def _fill_patiently(ctx: StepContext, locator: Locator, before: Field, text: str) -> None:
-    """Playwright waits for a field that is not ready, and knows dates, numbers and editors."""
+async def _fill_with_playwright(
+    ctx: StepContext, locator: Locator, before: Field, text: str
+) -> None:
+    """Fills with Playwright, which waits for the field and handles dates, numbers and editors."""
     try:
         await locator.fill(text, timeout=ctx.time_to_act())
     except Error as error:
@@ -129,7 +137,7 @@ async def type_text(
     locator, before = await _text_field(ctx, target, text)
     # Enter and Tab may send or leave the field, so what comes before them is checked first.
     line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
-    await _refuse_overflow(locator, before, before.value + line, by_key=True)
+    await _check_length(locator, before, before.value + line, by_key=True)
     control = await take_focus(ctx, locator, name_of(target))
     if not await locator.is_editable():
         raise upstream_error("Nothing was done: it is read-only.", REFRESH_REFS)
@@ -139,28 +147,32 @@ async def type_text(
         reaction.changed = bool(text)
         with past_alerts(ctx):
             await ctx.page.keyboard.type(line, delay=delay or 0)
-            outcome.text += await _check_keys(control, before, line)
+            outcome.text += await _check_typed(control, before, line)
         if rest := text.removeprefix(line):
             ctx.if_dialog = None if rest.strip() else outcome
             await ctx.page.keyboard.type(rest, delay=delay or 0)
             if rest.strip() and before.type in ("textarea", "editor") and "\t" not in rest:
                 caveat = " If Enter sends this field, some lines have been sent."
-                outcome.text += await _check_keys(control, before, text, caveat)
+                outcome.text += await _check_typed(control, before, text, caveat)
             else:
                 await read_back(control)
-                outcome.text += " What followed Enter or Tab was not checked." * bool(rest.strip())
+                if rest.strip():
+                    outcome.text += " What followed Enter or Tab was not checked."
     return outcome
 
 
-async def _check_keys(control: Control, before: Field, text: str, caveat: str = "") -> str:
-    """What there is to say of keys that the page took. If it did not, the field is put back."""
+async def _check_typed(control: Control, before: Field, text: str, caveat: str = "") -> str:
+    """Checks that typed text stayed in the field, and returns a note for the reply.
+
+    If the text did not stay, it restores the field and raises.
+    """
     if not (after := await read_back(control)):
         return UNREAD
     if appended(before, after, text):
-        return f" It now holds {after.shown!r}." * after.in_parts
+        return f" It now holds {after.shown!r}." if after.in_parts else ""
     if where := await taken_elsewhere(control, after, before.value + text):
         return where
-    hint = " Use `fill`, with a value in ISO form such as 2030-12-31." * before.in_parts
+    hint = " Use `fill`, with a value in ISO form such as 2030-12-31." if before.in_parts else ""
     raise await undone(control, before, after, strayed(after) + caveat + hint)
 
 
@@ -182,7 +194,7 @@ async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) ->
     outcome = Outcome({word: name}, f"{name} is {word}.")
     with past_alerts(ctx):
         await click.click(ctx, target, outcome, unproven=True)
-        if not await _is_left(control, wanted, outcome):
+        if not await _has_state(control, wanted, outcome):
             # Some switches move only when the server agrees.
             waited, timeout = not is_answered(ctx), ctx.time_to_act() / 1000
             answered = await ctx.core.changes.wait_until(lambda: is_answered(ctx), timeout)
@@ -191,14 +203,18 @@ async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) ->
                     f"{name} was clicked, and is not {word} yet. The page still waits for its "
                     "server, so look again before repeating this."
                 )
-            if not (waited and await _is_left(control, wanted, outcome)):
+            if not (waited and await _has_state(control, wanted, outcome)):
                 raise ActionHadNoEffect(
                     f"{name} was clicked, but the page did not leave it {word}."
                 )
     return outcome
 
 
-async def _is_left(control: Control, wanted: bool, outcome: Outcome) -> bool:
+async def _has_state(control: Control, wanted: bool, outcome: Outcome) -> bool:
+    """Says whether the control has the wanted state.
+
+    One that cannot be read passes, with a note.
+    """
     if found := await control.read_back(
         f"control => [({script('features/page/js/checked.js')})(control)]"
     ):
@@ -207,17 +223,17 @@ async def _is_left(control: Control, wanted: bool, outcome: Outcome) -> bool:
     return True
 
 
-@aimed_verb("check", "Tick a checkbox, radio button or switch.", repeatable=True)
+@intent_verb("check", "Tick a checkbox, radio button or switch.", repeatable=True)
 async def check(ctx: StepContext, target: str | Locator) -> Outcome:
     return await _set_checked(ctx, target, True)
 
 
-@aimed_verb("uncheck", "Clear a checkbox or switch.", repeatable=True)
+@intent_verb("uncheck", "Clear a checkbox or switch.", repeatable=True)
 async def uncheck(ctx: StepContext, target: str | Locator) -> Outcome:
     return await _set_checked(ctx, target, False)
 
 
-@aimed_verb(
+@intent_verb(
     "select",
     "Choose options of a <select>, by value or label.",
     Operand("options", many=True),

@@ -1,4 +1,4 @@
-"""Keys, sent to whatever has the focus."""
+"""Declares the verbs that send keys to whatever has the focus."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.redaction import MASK
 
-_NAMES = {
+_KEY_NAMES = {
     **{
         name.lower(): name
         for name in (
@@ -38,7 +38,7 @@ _NAMES = {
 KEY = Operand(
     "key",
     arg_types.ArgType(
-        lambda text, _: "+".join(_NAMES.get(key.lower(), key) for key in text.split("+"))
+        lambda text, _: "+".join(_KEY_NAMES.get(key.lower(), key) for key in text.split("+"))
     ),
 )
 
@@ -85,7 +85,7 @@ async def release(ctx: StepContext, key: str) -> Outcome:
     input_goes_to=":focus",
 )
 async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
-    return await _enter(ctx, "typed", text, lambda: ctx.page.keyboard.type(text, delay=delay))
+    return await _enter_text(ctx, "typed", text, lambda: ctx.page.keyboard.type(text, delay=delay))
 
 
 @verb(
@@ -96,21 +96,25 @@ async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
     input_goes_to=":focus",
 )
 async def insert_text(ctx: StepContext, text: str) -> Outcome:
-    return await _enter(ctx, "inserted", text, lambda: ctx.page.keyboard.insert_text(text))
+    return await _enter_text(ctx, "inserted", text, lambda: ctx.page.keyboard.insert_text(text))
 
 
-async def _enter(
+async def _enter_text(
     ctx: StepContext, done: str, text: str, send: Callable[[], Awaitable[None]]
 ) -> Outcome:
+    """Sends text to the focused element, and checks that the page took it.
+
+    `done` is the past participle for the reply: "typed" or "inserted".
+    """
     element = await focused_element(ctx)
-    taker, before = (
+    input_kind, before = (
         await element.evaluate(script("features/page/js/key-input-kind.js")),
         await read_field(element),
     )
     # A Tab may carry the rest of the text into a password field.
     if before.private or "\t" not in text:
         note_typing(ctx, before, text)
-    if taker == "control":
+    if input_kind == "control":
         raise upstream_error("Nothing was done: what has the focus takes no text.", REFRESH_REFS)
     shown = text if ctx.step.typed_is_harmless else MASK
     outcome = Outcome(
@@ -120,18 +124,18 @@ async def _enter(
     control = await follow(ctx, element)
     async with watching(ctx, outcome, ("content",)):
         await send()
-    if taker == "field" and re.search(r"[\r\n\t]", text):
+    if input_kind == "field" and re.search(r"[\r\n\t]", text):
         outcome.text += " Enter and Tab may send or leave a field, so it was not read back."
-    elif taker == "field" and (after := await read_back(control)):
+    elif input_kind == "field" and (after := await read_back(control)):
         if not gained(before, after, text):
             if not (where := await taken_elsewhere(control, after, before.value + text)):
                 problem = f"The text did not stay: the field now holds {after.shown!r}."
                 raise upstream_error(problem + strayed(after))
             outcome.text += where
-    elif taker == "field":
+    elif input_kind == "field":
         outcome.text += UNREAD
     if not outcome.details["pageChangeSummary"]["observed"] and text:
-        if taker != "canvas":
+        if input_kind != "canvas":
             raise upstream_error("The text went nowhere: no field has the focus.", REFRESH_REFS)
         outcome.text += " A canvas took the keys, so their effect cannot be checked."
     return outcome

@@ -1,4 +1,4 @@
-"""The mouse by coordinates, and dragging."""
+"""Declares the verbs that use the mouse by coordinates, and `drag`."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 
 _BUTTON = Operand("button", arg_types.choice("left", "right", "middle"), optional=True)
-_POINTER = "window[Symbol.for('pilothouse.witness')]?.pointer ?? [0, 0]"
+_POINTER_JS = "window[Symbol.for('pilothouse.witness')]?.pointer ?? [0, 0]"
 _FRAME_MS = 16
 
 
@@ -33,7 +33,7 @@ async def move(
     mouse = ctx.page.mouse
     if duration:
         steps = steps or min(240, duration // _FRAME_MS + 1)
-        (from_x, from_y), began = await ctx.page.evaluate(_POINTER), anyio.current_time()
+        (from_x, from_y), began = await ctx.page.evaluate(_POINTER_JS), anyio.current_time()
         for part in (step / steps for step in range(1, steps + 1)):
             await anyio.sleep_until(began + part * duration / 1000)
             await mouse.move(from_x + (x - from_x) * part, from_y + (y - from_y) * part)
@@ -77,7 +77,9 @@ async def wheel(ctx: StepContext, dy: float, dx: float | None) -> Outcome:
     if seen.isdisjoint(("scroll", "wheel")):
         why = "nothing under the mouse can scroll that way"
         details = {"scrollNoop": {"reason": why}}
-        caveat = " The page did change, so it may have taken the wheel." * ("content" in seen)
+        caveat = (
+            " The page did change, so it may have taken the wheel." if "content" in seen else ""
+        )
         raise Failure(Category.UPSTREAM_ERROR, f"Nothing moved: {why}.{caveat}", details=details)
     return outcome
 
@@ -90,13 +92,13 @@ async def wheel(ctx: StepContext, dy: float, dx: float | None) -> Outcome:
     Operand("target", arg_types.TARGET),
 )
 async def drag(ctx: StepContext, source: str, target: str) -> Outcome:
-    dragged, place = await ctx.find(source), await ctx.find(target)
+    dragged, drop_target = await ctx.find(source), await ctx.find(target)
     data = {"dragged": True, "source": source, "target": target}
     outcome = Outcome(data, f"Dragged {source} onto {target}.")
     async with watching(ctx, outcome, ("content", "drop"), 300) as seen:
         try:
             # Drag libraries ignore a pointer that arrives in one jump.
-            await dragged.drag_to(place, steps=10, timeout=ctx.time_to_act())
+            await dragged.drag_to(drop_target, steps=10, timeout=ctx.time_to_act())
         except Exception:
             await ctx.page.keyboard.press("Escape")  # or the release would drop it somewhere
             await ctx.page.mouse.up()

@@ -1,4 +1,4 @@
-"""Going to pages."""
+"""Declares the verbs that open pages and move through a tab's history."""
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, upstream_error
@@ -28,6 +28,7 @@ async def open_page(ctx: StepContext, url: str | None) -> Outcome:
 
 
 async def _step_through_history(ctx: StepContext, offset: int) -> Outcome:
+    """Goes one page back (-1) or forward (1)."""
     tab, page = ctx.tab, ctx.page
     match await tab.history.neighbour(tab.cdp, offset):
         case None:
@@ -35,12 +36,12 @@ async def _step_through_history(ctx: StepContext, offset: int) -> Outcome:
                 f"There is no page to go {'back' if offset < 0 else 'forward'} to."
             )
         case str(url):
-            left, document = page.url, tab.document
+            previous_url, document = page.url, tab.document
             try:
-                return await travel(ctx, lambda **how: page.goto(url, **how))
+                return await travel(ctx, lambda **options: page.goto(url, **options))
             finally:
-                if (page.url, tab.document) != (left, document):
-                    await tab.history.note_move(tab.cdp, offset, left)
+                if (page.url, tab.document) != (previous_url, document):
+                    await tab.history.note_move(tab.cdp, offset, previous_url)
     return await travel(ctx, page.go_back if offset < 0 else page.go_forward)
 
 

@@ -1,4 +1,4 @@
-"""Facts about the page and its elements."""
+"""Declares the `get` and `is` verbs, which read one fact about the page or an element."""
 
 import json
 
@@ -16,17 +16,21 @@ from pilothouse.pipeline.verbs.targets import TARGET
 from pilothouse.redaction import MASK
 
 
-def _fact(ctx: StepContext, key: str, value: object) -> Outcome:
+def _value_outcome(ctx: StepContext, key: str, value: object) -> Outcome:
     text = value if isinstance(value, str) else json.dumps(value)
     return Outcome({key: value, "origin": ctx.tab.frame.url}, text, from_page=True)
 
 
 async def public_html(locator: Locator, *, outer: bool = False) -> str:
-    """Frameworks such as React copy what is typed into the value attribute, passwords too."""
+    """Returns an element's HTML, with the values of private fields masked.
+
+    Frameworks such as React copy what is typed into the value attribute, passwords too.
+    """
     return str(await locator.evaluate(script("features/page/js/public-html.js"), [outer, MASK]))
 
 
 async def public_text(locator: Locator) -> str:
+    """Returns an element's visible text, with private fields masked."""
     return str(await locator.evaluate(script("features/page/js/public-text.js"), MASK))
 
 
@@ -36,12 +40,12 @@ async def _is_private(ctx: StepContext, locator: Locator, field: Field) -> bool:
 
 @verb("get text", Effect.OBSERVE, "An element's visible text.", TARGET, repeatable=True)
 async def get_text(ctx: StepContext, target: str | Locator) -> Outcome:
-    return _fact(ctx, "text", await public_text(await ctx.find(target)))
+    return _value_outcome(ctx, "text", await public_text(await ctx.find(target)))
 
 
 @verb("get html", Effect.OBSERVE, "An element's inner HTML.", TARGET, repeatable=True)
 async def get_html(ctx: StepContext, target: str) -> Outcome:
-    return _fact(ctx, "html", await public_html(await ctx.find(target)))
+    return _value_outcome(ctx, "html", await public_html(await ctx.find(target)))
 
 
 @verb(
@@ -53,7 +57,7 @@ async def get_value(ctx: StepContext, target: str) -> Outcome:
     if not field.type:
         raise upstream_error(f"{target} is not a form field. `get text` reads other elements.")
     hidden = field.value and await _is_private(ctx, locator, field)
-    return _fact(ctx, "value", MASK if hidden else field.value)
+    return _value_outcome(ctx, "value", MASK if hidden else field.value)
 
 
 @verb("get attr", Effect.OBSERVE, "An attribute's value.", TARGET, Operand("name"), repeatable=True)
@@ -62,7 +66,7 @@ async def get_attribute(ctx: StepContext, target: str, name: str) -> Outcome:
     value = await locator.get_attribute(name)
     if value and name.lower() in ("value", "aria-valuenow", "aria-valuetext"):
         value = MASK if await _is_private(ctx, locator, await read_field(locator)) else value
-    return _fact(ctx, "value", value)
+    return _value_outcome(ctx, "value", value)
 
 
 @verb("get title", Effect.OBSERVE, "The page's title.", repeatable=True)
@@ -100,12 +104,12 @@ async def get_styles(ctx: StepContext, target: str) -> Outcome:
 @verb("is visible", Effect.OBSERVE, "Whether an element is visible.", TARGET, repeatable=True)
 async def is_visible(ctx: StepContext, target: str) -> Outcome:
     present = await (await ctx.locate(target)).count() > 0
-    return _fact(ctx, "visible", present and await (await ctx.find(target)).is_visible())
+    return _value_outcome(ctx, "visible", present and await (await ctx.find(target)).is_visible())
 
 
 @verb("is enabled", Effect.OBSERVE, "Whether an element is enabled.", TARGET, repeatable=True)
 async def is_enabled(ctx: StepContext, target: str) -> Outcome:
-    return _fact(ctx, "enabled", await (await ctx.find(target)).is_enabled())
+    return _value_outcome(ctx, "enabled", await (await ctx.find(target)).is_enabled())
 
 
 @verb("is checked", Effect.OBSERVE, "Whether a checkbox is ticked.", TARGET, repeatable=True)
@@ -115,4 +119,4 @@ async def is_checked(ctx: StepContext, target: str) -> Outcome:
         raise upstream_error(
             f"{target} is not a checkbox, a radio button or a switch.", REFRESH_REFS
         )
-    return _fact(ctx, "checked", state is True)
+    return _value_outcome(ctx, "checked", state is True)

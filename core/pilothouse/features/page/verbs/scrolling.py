@@ -1,4 +1,4 @@
-"""Scrolling, which succeeds only if something moved."""
+"""Declares the scrolling verbs. `scroll` succeeds only if something moved."""
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, upstream_error
@@ -10,19 +10,20 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Values, verb
 from pilothouse.pipeline.verbs.targets import TARGET
 
-_FAR = 10**8
-_MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-_ENDS = {"top": (0, -_FAR), "end": (0, _FAR), "bottom": (0, _FAR)}
+_MAX_PIXELS = 10**8
+_DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_ENDS = {"top": (0, -_MAX_PIXELS), "end": (0, _MAX_PIXELS), "bottom": (0, _MAX_PIXELS)}
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
+    """Takes a leading selector out of `words`, and leaves the direction and any amount."""
     words = raw.pop("words") or []
-    if words and words[0].lower() not in (*_MOVES, *_ENDS, "to") and not words[0].isdigit():
+    if words and words[0].lower() not in (*_DIRECTIONS, *_ENDS, "to") and not words[0].isdigit():
         raw["selector"] = words.pop(0)
     words = [word for word in words if word.lower() != "to"]
     direction = words.pop(0).lower() if words and not words[0].isdigit() else "down"
     if (
-        direction not in (*_MOVES, *_ENDS)
+        direction not in (*_DIRECTIONS, *_ENDS)
         or len(words) > 1
         or not "".join(words or ["0"]).isdigit()
     ):
@@ -37,11 +38,11 @@ def _arrange(raw: Values) -> None:
     "before that names a container; otherwise the page or its main pane moves.",
     Operand("words", optional=True, many=True),
     Flag("--selector", "Scroll this container.", arg_types.TARGET, "CSS", short="-s"),
-    normalize=_arrange,
+    normalize=_normalize,
 )
 async def scroll(ctx: StepContext, words: list[str], selector: str | None) -> Outcome:
-    direction, amount = words[0], min(int(words[1][:9]), _FAR) if words[1:] else 300
-    x, y = _ENDS.get(direction) or (amount * axis for axis in _MOVES[direction])
+    direction, amount = words[0], min(int(words[1][:9]), _MAX_PIXELS) if words[1:] else 300
+    x, y = _ENDS.get(direction) or (amount * axis for axis in _DIRECTIONS[direction])
     within = await ctx.find(selector) if selector else ctx.tab.frame.locator(":root").first
     measure = await within.evaluate_handle(
         script("features/page/js/scroll.js"), [x, y, selector is None]

@@ -1,4 +1,4 @@
-"""Sessions, and what Pilothouse says about itself."""
+"""Declares the verbs that close, list and describe sessions."""
 
 import hashlib
 import os
@@ -6,30 +6,30 @@ import re
 from pathlib import Path
 
 from pilothouse import __version__
-from pilothouse.base.failures import Category, Failure, invalid
+from pilothouse.base.failures import Category, Failure
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.help import overview, pages_for
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
+from pilothouse.pipeline.verbs.table import Flag, Requires, verb
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.restore import namespace_of
 from pilothouse.sessions.session import Session, Viewer
 
 
-def _neighbours(ctx: StepContext) -> list[Session]:
-    """The open sessions in the call's namespace."""
+def _sessions_in_namespace(ctx: StepContext) -> list[Session]:
+    """Returns the open sessions in the call's namespace."""
     namespace = namespace_of(ctx.session)
     return [each for each in ctx.core.sessions.live if namespace_of(each) == namespace]
 
 
-def _is_callers(session: Session, caller: CallerId) -> bool:
+def _opened_by(session: Session, caller: CallerId) -> bool:
+    """Says whether `close --all` counts the session as opened by this caller."""
     opener = session.ownership.caller
     return caller.may_be(opener) if session.kind == "named" else caller == opener
 
 
 def _short_name(session: Session) -> str:
-    """As `--session` takes it."""
+    """Returns the session's name without its namespace, as `--session` takes it."""
     return session.name.removeprefix(namespace_of(session))
 
 
@@ -49,15 +49,15 @@ async def close(ctx: StepContext, all: bool) -> Outcome:
     sessions, own = ctx.core.sessions, ctx.session
     caller = ctx.authorization.caller
     assert caller
-    spared = all and not _is_callers(own, caller)
-    was_live = bool(own.browser) and not spared
+    keep_own = all and not _opened_by(own, caller)
+    was_live = bool(own.browser) and not keep_own
     was_attached = was_live and own.options.attached
-    closed, busy, theirs = [_short_name(own)] * was_live, [], []
-    problems = {} if spared else {own: await sessions.close(own)}
-    for session in _neighbours(ctx) if all else []:
-        if not _is_callers(session, caller):
-            shared = session.kind == "named" and session.agent == ctx.authorization.agent
-            theirs += [_short_name(session)] * shared
+    closed, busy, of_other_callers = [_short_name(own)] if was_live else [], [], []
+    problems = {} if keep_own else {own: await sessions.close(own)}
+    for session in _sessions_in_namespace(ctx) if all else []:
+        if not _opened_by(session, caller):
+            if session.kind == "named" and session.agent == ctx.authorization.agent:
+                of_other_callers.append(_short_name(session))
             continue
         if session.helm or session.calls or ctx.core.helm.is_paused(session):
             busy.append(_short_name(session))
@@ -72,8 +72,10 @@ async def close(ctx: StepContext, all: bool) -> Outcome:
         outcome.text += " The attached browser runs on, with the tabs that were its own."
     if busy:
         outcome.text += f" Left open, because they are in use or paused: {', '.join(busy)}."
-    if theirs:
-        outcome.text += f" Left open, because another caller opened them: {', '.join(theirs)}."
+    if of_other_callers:
+        outcome.text += (
+            f" Left open, because another caller opened them: {', '.join(of_other_callers)}."
+        )
     if own.kind == "implicit":
         outcome.details["managedSessionOutcome"] = {
             "status": "closed",
@@ -97,7 +99,7 @@ async def current(ctx: StepContext) -> Outcome:
 
 @verb("session list", None, "List the open sessions.", requires=Requires.NOTHING, repeatable=True)
 async def list_sessions(ctx: StepContext) -> Outcome:
-    live = {_short_name(session): session for session in _neighbours(ctx)}
+    live = {_short_name(session): session for session in _sessions_in_namespace(ctx)}
     lines = [
         f"{name} ({', '.join(filter(None, (session.kind, session.agent, session.place)))})"
         for name, session in live.items()
@@ -132,7 +134,10 @@ async def session_id(ctx: StepContext, scope: str | None, prefix: str | None) ->
 
 
 def _main_checkout(root: Path) -> Path:
-    """A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`."""
+    """Returns the main checkout of a linked git worktree, or else `root` itself.
+
+    A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`.
+    """
     link = root / ".git"
     text = link.read_text(errors="replace") if link.is_file() else ""
     match = re.fullmatch(r"gitdir: (.+)/\.git/worktrees/.+", text.strip())
@@ -180,31 +185,3 @@ async def info(ctx: StepContext) -> Outcome:
         *(f"Tab {tab['tabId']}: {tab['url']}" for tab in tabs),
     ]
     return Outcome(data, "\n".join(lines), from_page=True)
-
-
-@verb(
-    "help",
-    None,
-    "List the commands, or describe one.",
-    Operand("command", optional=True, many=True),
-    requires=Requires.NOTHING,
-    inspection=True,
-    never_shortened=True,
-)
-async def help_text(ctx: StepContext, command: list[str]) -> Outcome:
-    text = pages_for(command) if command else overview()
-    if text is None:
-        raise invalid(f"There is no command {command[0]!r}. `--help` lists them.")
-    return Outcome(None, text, from_page=True)
-
-
-@verb(
-    "version",
-    None,
-    "Print the version.",
-    requires=Requires.NOTHING,
-    inspection=True,
-    never_shortened=True,
-)
-async def version(ctx: StepContext) -> Outcome:
-    return Outcome({"version": __version__}, f"pilothouse {__version__}")

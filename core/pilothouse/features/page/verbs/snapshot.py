@@ -1,4 +1,4 @@
-"""The page as an outline of roles and names, with refs to act on."""
+"""Declares `snapshot`, which outlines the page by roles and names, with refs to act on."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,12 +20,14 @@ from pilothouse.pipeline.verbs.table import Flag, verb
 
 @dataclass
 class LastSnapshot:
+    """Keeps a browser's latest snapshot, for `snapshot --diff` and `diff snapshot`."""
+
     by_ref: dict[str, str] = field(default_factory=dict)
     text: str = ""
     view: tuple[Shape, str | None] | None = None  # its shape and selector
 
 
-def _role_filter(text: str, _: Path) -> str:
+def _parse_role_filter(text: str, _: Path) -> str:
     key, _sign, role = text.partition("=")
     if key.lower() != "role" or not role:
         raise ValueError("expected role=ROLE")
@@ -35,6 +37,7 @@ def _role_filter(text: str, _: Path) -> str:
 async def take_snapshot(
     ctx: StepContext, shape: Shape, selector: str | None = None, *, boxes: bool = False
 ) -> list[SnapshotLine]:
+    """Reads the page, the selected frame or one element as snapshot lines, and binds their refs."""
     tab = ctx.tab
     scope = None
     if selector or tab.selected_frame:
@@ -66,7 +69,7 @@ async def take_snapshot(
         arg_types.WORDS,
         "TEXT",
     ),
-    Flag("--filter", "Only this role.", arg_types.ArgType(_role_filter), "role=ROLE"),
+    Flag("--filter", "Only this role.", arg_types.ArgType(_parse_role_filter), "role=ROLE"),
     Flag("--viewport", "Add the window's size and scroll position."),
     Flag("--diff", "Say which refs changed since the last snapshot."),
     repeatable=True,
@@ -80,29 +83,31 @@ async def snapshot(
     diff: bool,
     **shape: Any,
 ) -> Outcome:
-    every = await take_snapshot(ctx, Shape(**shape), selector)
-    lines = [line for line in every if _wanted(ctx, line, search, filter)]
+    all_lines = await take_snapshot(ctx, Shape(**shape), selector)
+    lines = [line for line in all_lines if _passes_filters(ctx, line, search, filter)]
     url, title = ctx.page.url, ctx.tab.title
-    refs = {line.ref: _facts(line) for line in lines if line.ref}
+    refs = {line.ref: _ref_data(line) for line in lines if line.ref}
     text = "\n".join(line.text for line in lines) or "(nothing to show)"
     outcome = Outcome({"origin": url, "snapshot": text, "refs": refs}, text, from_page=True)
     notes = []
     if search or filter:
-        total = sum(line.ref is not None for line in every)
+        total = sum(line.ref is not None for line in all_lines)
         outcome.details["snapshotFilter"] = {"matchedRefs": len(refs), "totalRefs": total}
         notes.append(f"{len(refs)} of {total} refs match.")
     if viewport:
-        figures = outcome.details["snapshotViewport"] = await ctx.page.evaluate(
+        measurements = outcome.details["snapshotViewport"] = await ctx.page.evaluate(
             script("features/page/js/viewport.js")
         )
-        notes.append("Viewport: " + ", ".join(f"{key} {value}" for key, value in figures.items()))
+        notes.append(
+            "Viewport: " + ", ".join(f"{key} {value}" for key, value in measurements.items())
+        )
     last = ctx.browser.fitting(LastSnapshot)
-    current = {line.ref: line.text.strip() for line in every if line.ref}
+    current = {line.ref: line.text.strip() for line in all_lines if line.ref}
     outcome.data["removedRefs"] = [ref for ref in last.by_ref if ref not in current]
     if diff:
-        changes = outcome.details["snapshotDiff"] = _compare(last.by_ref, current)
-        notes.append("Since the last snapshot: " + _spell_changes(changes))
-    last.by_ref, last.text = current, "\n".join(line.text for line in every)
+        changes = outcome.details["snapshotDiff"] = _compare_refs(last.by_ref, current)
+        notes.append("Since the last snapshot: " + _format_changes(changes))
+    last.by_ref, last.text = current, "\n".join(line.text for line in all_lines)
     last.view = Shape(**shape), selector
     if compaction.is_long(lines):
         brief, data = compaction.compact(url, lines)
@@ -117,12 +122,14 @@ async def snapshot(
     return outcome
 
 
-def _wanted(ctx: StepContext, line: SnapshotLine, search: str | None, role: str | None) -> bool:
+def _passes_filters(
+    ctx: StepContext, line: SnapshotLine, search: str | None, role: str | None
+) -> bool:
     if role and line.node.role != role:
         return False
     if not search:
         return True
-    # Searching the masked text, or a search could spell out a secret letter by letter.
+    # The masked text must match too, or a search could reveal a secret letter by letter.
     words = f"{line.text}\n{line.node.role} {name_of(line.node)}"
     needle = search.casefold()
     return needle in words.casefold() and (
@@ -130,12 +137,12 @@ def _wanted(ctx: StepContext, line: SnapshotLine, search: str | None, role: str 
     )
 
 
-def _facts(line: SnapshotLine) -> dict[str, Any]:
+def _ref_data(line: SnapshotLine) -> dict[str, Any]:
     editable = {"isEditable": True} if line.node.editable else {}
     return {"role": line.node.role, "name": name_of(line.node), **editable}
 
 
-def _compare(before: dict[str, str], after: dict[str, str]) -> dict[str, Any]:
+def _compare_refs(before: dict[str, str], after: dict[str, str]) -> dict[str, Any]:
     changed = [ref for ref, text in after.items() if before.get(ref, text) != text]
     return {
         "addedRefs": [ref for ref in after if ref not in before],
@@ -145,7 +152,7 @@ def _compare(before: dict[str, str], after: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _spell_changes(changes: dict[str, Any]) -> str:
+def _format_changes(changes: dict[str, Any]) -> str:
     parts = [
         f"{len(refs)} {kind}" + (f" ({', '.join(refs[:20])})" if refs else "")
         for kind in ("added", "removed", "changed")

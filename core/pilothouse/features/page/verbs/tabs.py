@@ -1,4 +1,4 @@
-"""Tabs, frames and dialogs."""
+"""Declares the verbs for tabs, frames and dialogs."""
 
 import re
 from typing import Any
@@ -17,7 +17,8 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
 
 
-def _facts(ctx: StepContext, tab: Tab) -> dict[str, Any]:
+def _tab_data(ctx: StepContext, tab: Tab) -> dict[str, Any]:
+    """Describes a tab. Of one that is out of bounds, it gives only the origin or the scheme."""
     names, browser = (
         {"tabId": tab.id, "label": tab.label, "targetId": tab.target_id},
         ctx.browser,
@@ -45,8 +46,8 @@ async def switch(ctx: StepContext, tab: str | None) -> Outcome:
     await ctx.browser.switch_to(chosen)
     await chosen.page.bring_to_front()
     await chosen.read_title()
-    facts = _facts(ctx, chosen)
-    return Outcome(facts, f"Tab {chosen.id} is active: {facts['url']}", from_page=True)
+    data = _tab_data(ctx, chosen)
+    return Outcome(data, f"Tab {chosen.id} is active: {data['url']}", from_page=True)
 
 
 @verb("tab list", Effect.NAVIGATE, "List the tabs.", requires=Requires.BROWSER, repeatable=True)
@@ -54,11 +55,11 @@ async def list_tabs(ctx: StepContext) -> Outcome:
     active, listed = ctx.session.tab, ctx.browser.all_tabs
     for tab in ctx.browser.bystanders.copy():
         await tab.attached.wait()
-    tabs = [_facts(ctx, tab) | {"active": tab is active, "type": "page"} for tab in listed]
+    tabs = [_tab_data(ctx, tab) | {"active": tab is active, "type": "page"} for tab in listed]
     lines = [
         ("→ " if tab["active"] else "  ")
         + " ".join(str(tab[key]) for key in ("tabId", "label", "title", "url") if tab[key])
-        + " (out of bounds)" * ("outOfBounds" in tab)
+        + (" (out of bounds)" if "outOfBounds" in tab else "")
         for tab in tabs
     ]
     return Outcome({"tabs": tabs}, "\n".join(lines) or "No tabs are open.", from_page=True)
@@ -97,18 +98,18 @@ async def new_tab(ctx: StepContext, url: str | None, label: str | None = None) -
 )
 async def close_tab(ctx: StepContext, tab: str | None) -> Outcome:
     browser = ctx.browser
-    doomed = browser.find_tab(tab) if tab else ctx.tab
-    if not browser.may_close(doomed):
-        raise policy_blocked(f"This session did not open tab {doomed.id}, so it does not close it.")
-    if browser.all_tabs == [doomed]:
+    chosen = browser.find_tab(tab) if tab else ctx.tab
+    if not browser.may_close(chosen):
+        raise policy_blocked(f"This session did not open tab {chosen.id}, so it does not close it.")
+    if browser.all_tabs == [chosen]:
         raise upstream_error("That is the last tab. `close` ends the session.")
-    if doomed is browser.active and (rest := [t for t in browser.tabs if t is not doomed]):
+    if chosen is browser.active and (rest := [t for t in browser.tabs if t is not chosen]):
         browser.activate(rest[-1])
-    await doomed.page.close()
-    text = f"Closed tab {doomed.id}." + (
+    await chosen.page.close()
+    text = f"Closed tab {chosen.id}." + (
         f" {browser.active.id} is active." if browser.active else ""
     )
-    names = {"tabId": doomed.id, "label": doomed.label, "targetId": doomed.target_id}
+    names = {"tabId": chosen.id, "label": chosen.label, "targetId": chosen.target_id}
     return Outcome({"closed": True, **names}, text)
 
 
@@ -130,7 +131,7 @@ async def choose_frame(ctx: StepContext, target: str) -> Outcome:
     return Outcome({"frame": target}, f"Selectors and code now apply to {ctx.tab.frame.url}")
 
 
-async def _answer(ctx: StepContext, accept: bool, text: str | None) -> Outcome:
+async def _answer_dialog(ctx: StepContext, accept: bool, text: str | None) -> Outcome:
     dialog = ctx.tab.dialog
     if dialog is None:
         raise upstream_error("No dialog is open.")
@@ -150,14 +151,14 @@ async def _answer(ctx: StepContext, accept: bool, text: str | None) -> Outcome:
     on_dialog=True,
 )
 async def accept_dialog(ctx: StepContext, text: str | None) -> Outcome:
-    return await _answer(ctx, True, text)
+    return await _answer_dialog(ctx, True, text)
 
 
 @verb(
     "dialog dismiss", Effect.INTERACT, "Answer Cancel.", requires=Requires.BROWSER, on_dialog=True
 )
 async def dismiss_dialog(ctx: StepContext) -> Outcome:
-    return await _answer(ctx, False, None)
+    return await _answer_dialog(ctx, False, None)
 
 
 @verb(

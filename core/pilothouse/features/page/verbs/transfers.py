@@ -1,4 +1,4 @@
-"""Files to and from a page."""
+"""Declares `upload` and `download`."""
 
 from pathlib import Path
 
@@ -40,7 +40,7 @@ async def upload(ctx: StepContext, target: str, files: list[Path]) -> Outcome:
     outcome = Outcome({"uploaded": len(files), "selector": target}, f"Gave {target} the files.")
     document, requests = ctx.tab.document, ctx.browser.logs.request_count
     async with watching(ctx, outcome):
-        ctx.if_dialog = None  # which is how many pages refuse a file
+        ctx.if_dialog = None  # many pages refuse a file with a dialog
         await handle.set_input_files(files, timeout=ctx.time_to_act())
     if ctx.tab.document != document:
         return outcome
@@ -68,9 +68,13 @@ async def download(ctx: StepContext, target: str, path: Path, timeout: int | Non
     if resumed := await resume_download(ctx, path):
         return resumed
     earlier = list(ctx.browser.downloads)
-    answer = ctx.tab.response
+    previous_response = ctx.tab.response
     await click.click(ctx, target, Outcome({}, f"Clicked {target}."), unproven=True)
-    if (response := ctx.tab.response) and response is not answer and response.status >= 400:
+    if (
+        (response := ctx.tab.response)
+        and response is not previous_response
+        and response.status >= 400
+    ):
         message = f"No download began: {response.url} answered HTTP {response.status}."
         raise Failure(
             Category.DOWNLOAD_NOT_VERIFIED, message, details={"httpStatus": response.status}

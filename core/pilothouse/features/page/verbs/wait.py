@@ -1,4 +1,4 @@
-"""Waiting for time to pass or for something to hold."""
+"""Declares `wait`, which waits for time to pass or for a condition to hold."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -12,8 +12,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.browser import errors
-from pilothouse.browser.matching import shows_text
-from pilothouse.browser.matching import url_matches as url_matches
+from pilothouse.browser.matching import shows_text, url_matches
 from pilothouse.browser.snapshot.refs import REF
 from pilothouse.features.page.actions.downloads import save_download
 from pilothouse.pipeline.evaluate import run_code
@@ -26,7 +25,7 @@ _CONDITIONS = ("target", "milliseconds", "text", "url", "load", "fn", "download"
 _POLL_SECONDS = 0.05
 
 
-def _arrange(raw: Values) -> None:
+def _normalize(raw: Values) -> None:
     if raw["download"]:
         raw["path"], raw["target"] = raw["path"] or raw["target"], None
     elif re.fullmatch(r"\d+", raw["target"] or ""):
@@ -62,7 +61,7 @@ def _arrange(raw: Values) -> None:
         "STATE",
     ),
     Flag("--timeout", "Give up after this long (25000).", arg_types.MILLISECONDS, "MS"),
-    normalize=_arrange,
+    normalize=_normalize,
     page=lambda values: PageNeed.OPEN if values["milliseconds"] is None else PageNeed.NOT_LOST,
     repeatable=True,
     url_is_pattern=True,
@@ -92,6 +91,7 @@ async def wait(
 
 
 async def _holds(ctx: StepContext, test: Callable[[], Awaitable[object]]) -> bool:
+    """Tests the condition once. A timeout or a navigation counts as "not yet"."""
     ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # the page may move while we wait
     try:
         return bool(await test())
@@ -110,6 +110,8 @@ def _condition(
     load: Any,
     fn: str | None,
 ) -> tuple[str, dict[str, Any], Callable[[], Awaitable[object]]]:
+    """Returns the condition's description, the reply's data, and the function that tests it."""
+
     async def loaded() -> bool:
         await ctx.page.wait_for_load_state(load)
         return not ctx.tab.loading
