@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from tests.console.terminal import on_terminal
-from tests.faults.testbed import BOUND, BoundedAgent
+from tests.faults.testbed import BOUND, DRIVER_KILLED, BoundedAgent
 from tests.harness.hub import OPEN
 from tests.harness.hub_logs import allow_error
 from tests.harness.operator import operating
@@ -41,9 +41,8 @@ def test_chromium(testbed, site, tmp_path):
 
 
 def test_the_driver(testbed):
-    # Playwright leaves its own future's exception unread, and asyncio logs that when it is freed.
-    allow_error("Connection closed while reading from the driver")
     """It takes every browser, and the requests about their pages. The hub goes on."""
+    allow_error(DRIVER_KILLED)
     url, hub = testbed.show("Hello"), testbed.hub_process
     driver = next(each for each in browser_of(testbed.agent).parents() if each.parent() == hub)
     call = testbed.begin_endless_call()

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.faults.testbed import BOUND, BoundedAgent
+from tests.faults.testbed import BOUND, DRIVER_KILLED, BoundedAgent
+from tests.harness.hub_logs import allow_error
 from tests.harness.processes import assert_ended
 from tests.harness.waiting import eventually
 
@@ -29,9 +30,9 @@ def assert_gone(agent):
 
 def test_a_page_that_went_with_the_hub(testbed, site, tmp_path):
     hub, named, url = testbed.hub, testbed.agent, site.page(DECLINED)
-    implicit = BoundedAgent(hub, "implicit_agent", None)
+    implicit = BoundedAgent(hub, "implicit", None)
     named("open", url)
-    restored = BoundedAgent(hub, "keeper", "kept")
+    restored = BoundedAgent(hub, "restorer", "kept")
     restored("--restore=shop", "open", url)
     implicit("open", site.page(DECLINED, headers={"Set-Cookie": "sid=1"}))
     eventually(lambda: list(Path(hub.home.state_folder).glob("vault/idle/*.enc")))
@@ -93,6 +94,7 @@ def test_an_idle_session_whose_page_does_not_reopen(hub, agent, site):
 
 
 def test_a_crash_during_an_action(testbed, site):
+    allow_error(DRIVER_KILLED)
     agent, release = testbed.agent, threading.Event()
     pay = site.page(lambda _: str(release.wait(BOUND)))
     url = site.page(f"<form method=post action={pay}><input autofocus><button>Pay</button></form>")

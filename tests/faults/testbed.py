@@ -11,6 +11,8 @@ from tests.harness.processes import assert_ended
 from tests.harness.waiting import PATIENCE, eventually
 
 BOUND = 2 * PATIENCE  # a call that takes longer is taken to hang
+# Playwright leaves its own future's exception unread, and asyncio logs that when it is freed.
+DRIVER_KILLED = "Connection closed while reading from the driver"
 
 
 class BoundedAgent(Agent):
