@@ -1,4 +1,4 @@
-"""Where the hub's TCP port is, and every name that it goes by."""
+"""Binds the hub's TCP port, and recognises the URLs that lead to it."""
 
 import socket
 from urllib.parse import urlsplit
@@ -11,7 +11,9 @@ from pilothouse.config.reloader import LiveConfig
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-class Address:
+class WebAddress:
+    """The address of the hub's TCP port, which is not bound until a link is asked for."""
+
     def __init__(self, config: LiveConfig, changes: ChangeSignal) -> None:
         self.listener: socket.socket | None = None  # the hub serves it once it is there
         self._config = config
@@ -23,6 +25,7 @@ class Address:
         return self._config.settings.web.public_url or self._local
 
     def bind(self) -> None:
+        """Starts listening, unless the port is bound already."""
         if self.listener:
             return
         web = self._config.settings.web
@@ -43,24 +46,33 @@ class Address:
         self._changes.notify()
 
     def patterns(self) -> list[OriginPattern]:
-        """They match all that `is_own`, and more, since a loopback host has many names."""
-        public, local = _place(self._config.settings.web.public_url or ""), _place(self._local)
-        places = [public, local and ("*", local[1])]
-        return [OriginPattern("*", host, str(port)) for host, port in filter(None, places)]
+        """Returns patterns that match every URL that `is_own` accepts.
+
+        They match more than that, because a loopback host has many names.
+        """
+        public, local = (
+            _host_and_port(self._config.settings.web.public_url or ""),
+            _host_and_port(self._local),
+        )
+        endpoints = [public, local and ("*", local[1])]
+        return [OriginPattern("*", host, str(port)) for host, port in filter(None, endpoints)]
 
     def is_own(self, url: str) -> bool:
-        """The door answers to these names only, and agents are kept from exactly these."""
-        if not (place := _place(url)):
+        """Says whether a URL leads to this port.
+
+        The port answers to these names only, and agents are kept from exactly these.
+        """
+        if not (endpoint := _host_and_port(url)):
             return False
-        if place == _place(self._config.settings.web.public_url or ""):
+        if endpoint == _host_and_port(self._config.settings.web.public_url or ""):
             return True
-        local = _place(self._local)
+        local = _host_and_port(self._local)
         return local is not None and (
-            place == local or (place[1] == local[1] and is_loopback(place[0]))
+            endpoint == local or (endpoint[1] == local[1] and is_loopback(endpoint[0]))
         )
 
 
-def _place(url: str) -> tuple[str, int] | None:
+def _host_and_port(url: str) -> tuple[str, int] | None:
     if not is_site(origin := origin_of(url)):
         return None
     parts = urlsplit(origin)

@@ -7,48 +7,56 @@ from pilothouse.sessions.helm import LINK_HOLDER, HelmRefused
 from pilothouse.sessions.policy import decide
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
 
-_NEED = Permission(Effect.HELM)
+_HELM_PERMISSION = Permission(Effect.HELM)
 
 
 class LinkAdmission:
-    """One viewer's. An agent can open its own link, so that link alone proves nothing."""
+    """Decides whether one viewer may take the helm or decline a hand-off.
+
+    An agent can open the link that it was given, so having that link does not show that the viewer
+    is a person.
+    """
 
     def __init__(self, core: Core, link: Link, holder: str) -> None:
         self.code = holder.removeprefix(LINK_HOLDER)[:8]  # the viewer and the operator both see it
         self._core = core
         self._link = link
         self._holder = holder
-        self._ticket: OperatorRequest | None = None
+        self._request: OperatorRequest | None = None
 
     @property
     def pending(self) -> bool:
-        return bool(self._ticket and self._ticket.pending)
+        """Says whether the operator is being asked about this viewer."""
+        return bool(self._request and self._request.pending)
 
     @property
     def name(self) -> str:
-        """Who this is, for the journal."""
+        """Describes the viewer for the journal."""
         if self._link.from_console:
             return f"live link (viewer {self.code}, with the console's link)"
         how = "admitted" if self._holder in self._link.admitted else "allowed by the policy"
         return f"live link (viewer {self.code}, with the agent's link, {how})"
 
     async def require(self) -> None:
-        """Returns once the viewer may take the helm, which lasts as long as the link."""
+        """Returns once the viewer may take the helm, or raises `HelmRefused`.
+
+        The operator's admission lasts as long as the link.
+        """
         core, link = self._core, self._link
         if link.from_console:
             return
         core.config.refresh()
         policy, session = core.config.settings.policy, link.session
-        ruling = decide(policy, _NEED, session.agent, session.name)
-        if ruling.decision == "deny":
+        verdict = decide(policy, _HELM_PERMISSION, session.agent, session.name)
+        if verdict.decision == "deny":
             raise HelmRefused("The operator's policy lets nobody take the helm through this link.")
-        if ruling.decision == "allow" or self._holder in link.admitted:
+        if verdict.decision == "allow" or self._holder in link.admitted:
             return
         if not self.pending:
-            self._ticket = core.requests.open(
-                self._petition(), session.agent, session.name, session.redactor
+            self._request = core.requests.open(
+                self._draft_request(), session.agent, session.name, session.redactor
             )
-        request = self._ticket
+        request = self._request
         assert request
         await core.changes.wait_until(lambda: not request.pending)
         if not request.granted:
@@ -56,10 +64,11 @@ class LinkAdmission:
         link.admitted.add(self._holder)
 
     def withdraw(self) -> None:
-        if self._ticket:
-            self._core.requests.settle(self._ticket, "withdrawn", "The viewer left.")
+        """Withdraws the request to the operator, because the viewer has left."""
+        if self._request:
+            self._core.requests.settle(self._request, "withdrawn", "The viewer left.")
 
-    def _petition(self) -> RequestDraft:
+    def _draft_request(self) -> RequestDraft:
         tab = self._link.session.tab
         return RequestDraft(
             "approval",
@@ -68,7 +77,7 @@ class LinkAdmission:
             "Admit them only if a person whom you expect sees this code on their page.\n"
             "At the helm they act with no further prompts, see what was typed on the page, "
             "and can end a hand-off.",
-            needs=frozenset({_NEED}),
+            needs=frozenset({_HELM_PERMISSION}),
             page_title=tab.title if tab else "",
             page_url=tab.page.url if tab else "",
         )

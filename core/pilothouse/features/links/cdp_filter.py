@@ -1,7 +1,7 @@
-"""What a CDP client learns of the time in which a person had the helm, or a task ran.
+"""Filters what a CDP client learns of the time in which a person had the helm, or a task ran.
 
-Only the events without which it would lose track of tabs, frames and scripts' contexts are kept
-for it. The rest are dropped, because no mask could find a password in a stream of keystrokes.
+The client gets only the events that it needs to keep track of tabs, frames and script contexts. The
+rest are dropped, because no mask could find a password in a stream of keystrokes.
 """
 
 import json
@@ -13,7 +13,7 @@ from pilothouse.browser.cdp_channel import Channel, Message
 from pilothouse.sessions.session import Session
 
 WITHHELD = "This is withheld, because a person or a task had the session."
-_STRUCTURE = {
+_STRUCTURAL_EVENTS = {
     *("Target.attachedToTarget", "Target.detachedFromTarget", "Target.targetCrashed"),
     *("Target.targetCreated", "Target.targetDestroyed", "Target.targetInfoChanged"),
     *("Inspector.detached", "Inspector.targetCrashed", "Inspector.workerScriptLoaded"),
@@ -24,87 +24,95 @@ _STRUCTURE = {
     *("Runtime.executionContextCreated", "Runtime.executionContextDestroyed"),
     "Runtime.executionContextsCleared",
 }
-# Of a request from before the take-over, so that the client does not wait for it for ever.
+# Kept for a request from before the take-over, or the client would wait for it for ever.
 _REQUEST_ENDS = ("Network.responseReceived", "Network.loadingFinished", "Network.loadingFailed")
 # Chromium replays these from its own store to whoever enables their domain.
-_DATED = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded")
-_UNDATED = ("Console.messageAdded", "Audits.issueAdded")
+_TIMESTAMPED_LOGS = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded")
+_UNDATED_LOGS = ("Console.messageAdded", "Audits.issueAdded")
 _ID_BYTES = 100
 
 
 class TakeoverFilter:
+    """Buffers one client's messages during a take-over, and scrubs them for delivery after it."""
+
     def __init__(self, session: Session, channel: Channel) -> None:
         self._session = session
         self._channel = channel
-        self._kept: dict[Hashable, tuple[Message, int]] = {}
-        self._kept_bytes = 0
-        self._hidden: set[str] = set()  # requests that began behind it
-        self._unreadable: set[str] = set()  # those, and the ones that were answered behind it
+        self._buffer: dict[Hashable, tuple[Message, int]] = {}
+        self._buffer_bytes = 0
+        self._hidden: set[str] = set()  # requests that began during a take-over
+        self._unreadable: set[str] = set()  # those, and the ones that were answered during one
 
     @property
     def size(self) -> int:
-        return self._kept_bytes + len(self._unreadable) * _ID_BYTES
+        """Estimates the bytes that the filter holds."""
+        return self._buffer_bytes + len(self._unreadable) * _ID_BYTES
 
-    def catch(self, event: Message) -> None:
-        """An event that came while a person had the helm."""
+    def intercept(self, event: Message) -> None:
+        """Buffers or drops an event that came during a take-over."""
         method, params = event["method"], event.get("params", {})
-        self._unstall(event)
+        self._unblock_page(event)
         if method == "Network.requestWillBeSent":
             self._hidden.add(params["requestId"])
         if method == "Network.requestWillBeSent" or method in _REQUEST_ENDS:
             self._unreadable.add(params["requestId"])
             if params["requestId"] not in self._hidden:
-                self.keep(event)
+                self.buffer(event)
         elif method == "Page.javascriptDialogClosed":
             if not self._discard((event.get("sessionId"), "Page.javascriptDialogOpening", None)):
-                self.keep(event)
-        elif method in _STRUCTURE:
-            self.keep(event, _subject(event))
+                self.buffer(event)
+        elif method in _STRUCTURAL_EVENTS:
+            self.buffer(event, _subject(event))
 
-    def keep(self, message: Message, subject: Hashable = None) -> None:
-        """It replaces an earlier message on the same `subject`."""
+    def buffer(self, message: Message, subject: Hashable = None) -> None:
+        """Buffers a message, in place of any earlier one on the same `subject`."""
         subject, size = subject or object(), len(json.dumps(message))
         self._discard(subject)
-        self._kept[subject] = message, size
-        self._kept_bytes += size
+        self._buffer[subject] = message, size
+        self._buffer_bytes += size
 
-    def lift(self) -> list[Message]:
+    def flush(self) -> list[Message]:
+        """Empties the buffer, and returns its messages with their private parts scrubbed."""
         browser = self._session.browser
         tabs = browser.tabs if browser else []
-        shown = {frame.url for tab in tabs for frame in tab.page.frames}
-        messages = [message for message, _ in self._kept.values()]
-        self._kept, self._kept_bytes = {}, 0
+        current_urls = {frame.url for tab in tabs for frame in tab.page.frames}
+        messages = [message for message, _ in self._buffer.values()]
+        self._buffer, self._buffer_bytes = {}, 0
         for message in messages:
-            if message.get("method") in _STRUCTURE:
+            if message.get("method") in _STRUCTURAL_EVENTS:
                 params = message.get("params", {})
                 for part in (params, params.get("frame", {}), params.get("targetInfo", {})):
-                    self._scrub(part, shown)
+                    self._scrub(part, current_urls)
         return messages
 
-    def passes(self, event: Message) -> bool:
-        """Whether an event that came at another time says nothing of a take-over."""
+    def allows(self, event: Message) -> bool:
+        """Says whether an event that came outside a take-over reveals nothing of one."""
         method, params = event["method"], event.get("params", {})
         private_until = self._session.private_until
-        if method in _DATED:
+        if method in _TIMESTAMPED_LOGS:
             return bool(params.get("entry", params)["timestamp"] > private_until * 1000)
-        if method in _UNDATED:
+        if method in _UNDATED_LOGS:
             return not private_until
         if params.get("networkId", params.get("requestId")) in self._hidden:
-            self._unstall(event)
+            self._unblock_page(event)
             return False
         return True
 
     def withholds(self, params: Message) -> bool:
-        """A request's id is easy to guess, and a document's is even told as its `loaderId`."""
+        """Says whether a command names a request that was sent or answered during a take-over.
+
+        A request's id is easy to guess, and the client is even given a document's as its
+        `loaderId`.
+        """
         return str(params.get("requestId")) in self._unreadable
 
     def _discard(self, subject: Hashable) -> bool:
-        _, size = self._kept.pop(subject, (None, 0))
-        self._kept_bytes -= size
+        _, size = self._buffer.pop(subject, (None, 0))
+        self._buffer_bytes -= size
         return bool(size)
 
-    def _unstall(self, event: Message) -> None:
-        """The page would wait for the client, and the person with it."""
+    def _unblock_page(self, event: Message) -> None:
+        """Answers an event that pauses the page, so that the person need not wait."""
         source, params = event.get("sessionId"), event.get("params", {})
         request = {"requestId": params.get("requestId")}
         match event["method"]:
@@ -122,12 +130,15 @@ class TakeoverFilter:
                 frame = {"sessionId": params["sessionId"]}
                 self._channel.tell(source, "Page.screencastFrameAck", frame)
 
-    def _scrub(self, part: dict[str, Any], shown: set[str]) -> None:
-        """Where the pages are now is told, as it is to the agent. Of the way there, the sites."""
+    def _scrub(self, part: dict[str, Any], current_urls: set[str]) -> None:
+        """Removes titles and typed text from part of an event, and cuts past URLs to their site.
+
+        A URL that a frame still shows is only masked, since the agent is told that one too.
+        """
         redactor = self._session.redactor
         if url := part.get("url"):
             whole = url + part.pop("urlFragment", "")
-            part["url"] = redactor.text(whole) if whole in shown else _site_of(url)
+            part["url"] = redactor.text(whole) if whole in current_urls else _site_of(url)
         if part.get("unreachableUrl"):
             part["unreachableUrl"] = _site_of(part["unreachableUrl"])
         for key in part.keys() & {"title", "userInput", "defaultPrompt"}:
@@ -136,8 +147,11 @@ class TakeoverFilter:
             part["message"] = redactor.text(part["message"])
 
 
-def late_answer(method: str, answer: Message) -> Message:
-    """For a command that was still running when a person began to act. It may say that it ended."""
+def filter_late_answer(method: str, answer: Message) -> Message:
+    """Filters the answer to a command that was still running when a person began to act.
+
+    The answer may say that the command ended, but may not carry the page's data.
+    """
     result = answer.get("result")
     if not result or method == "Page.navigate":
         return answer
@@ -148,19 +162,24 @@ def late_answer(method: str, answer: Message) -> Message:
             return answer | {"result": {"result": handle}}
         if value.get("type") in ("boolean", "undefined"):
             return answer
-    return refusal(answer, WITHHELD)
+    return error_reply(answer, WITHHELD)
 
 
-def refusal(command: Message, why: str) -> Message:
-    return addressed(command) | {"error": {"code": -32000, "message": why}}
+def error_reply(command: Message, why: str) -> Message:
+    """Makes the CDP error that answers a command."""
+    return reply_ids(command) | {"error": {"code": -32000, "message": why}}
 
 
-def addressed(command: Message) -> Message:
+def reply_ids(command: Message) -> Message:
+    """Returns the ids that an answer to the command must repeat."""
     return {key: command[key] for key in ("id", "sessionId") if key in command}
 
 
 def _subject(event: Message) -> Hashable:
-    """For the events of which only the last counts: a page may change its URL at every key."""
+    """Returns a key for an event of which only the latest counts, or else None.
+
+    Without it, a page that changes its URL at every key would reveal what was typed.
+    """
     method, params = event["method"], event.get("params", {})
     match method:
         case "Page.navigatedWithinDocument":

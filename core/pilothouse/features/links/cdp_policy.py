@@ -1,4 +1,7 @@
-"""The commands that a CDP client may not send. Documents are left to the browser's barrier."""
+"""Refuses the commands that a CDP client may not send.
+
+Which documents may load is decided by the browser's `NavigationGuard`.
+"""
 
 import os
 from pathlib import Path
@@ -12,7 +15,7 @@ from pilothouse.browser.owner import PageRequest
 from pilothouse.sessions.permissions import OWN_FILES, PermissionChecker
 from pilothouse.sessions.session import Authorization, Session
 
-# Answered as done. Downloads stay the hub's, which a client's own folder would end for good.
+# Answered as done, but not sent: a client's own folder would take downloads from the hub for good.
 IGNORED = ("Browser.setDownloadBehavior", "Page.setDownloadBehavior")
 _REFUSED = {
     "it would go on recording while a person has the helm": (
@@ -39,12 +42,15 @@ _BLANK_PAGES = ("about:blank", "about:srcdoc")
 
 
 class CdpCommandPolicy:
+    """Checks the commands of one session's CDP client."""
+
     def __init__(self, session: Session, permissions: PermissionChecker, home: Home) -> None:
         self._session = session
         self._permissions = permissions
         self._home = home
 
     def check(self, method: str, params: dict[str, Any]) -> None:
+        """Raises a `Failure` if the client may not send this command."""
         for why, names in _REFUSED.items():
             if method in names or method.partition(".")[0] in names:
                 raise policy_blocked(f"{method} is not offered: {why}.")
@@ -60,7 +66,7 @@ class CdpCommandPolicy:
                 if not (scheme_of(url) in _PAGE_SCHEMES or url.startswith(_BLANK_PAGES)):
                     raise policy_blocked(f"{scheme_of(url)}: URLs are not offered.")
             case "Fetch.continueRequest" if params.get("url"):
-                # The barrier may have seen the request before this rewrites it.
+                # The navigation guard may have checked the request before this rewrites its URL.
                 page_request = PageRequest(complete_url(params["url"]), "GET", None)
                 if isinstance(refusal := self._session.check_request(page_request), Failure):
                     raise refusal
@@ -75,7 +81,7 @@ class CdpCommandPolicy:
         session, home = self._session, self._home
         own = [os.path.realpath(each) for each in (home.state_folder, home.config_file)]
         for path in map(os.path.realpath, names):
-            if any(Path(each).is_relative_to(path) for each in own):  # a folder goes up whole
+            if any(Path(each).is_relative_to(path) for each in own):  # a folder is uploaded whole
                 raise policy_blocked(OWN_FILES)
             permission = Permission(Effect.FILES, subject=path)
             if self._permissions.unapproved({permission}, session, Authorization(session.agent)):

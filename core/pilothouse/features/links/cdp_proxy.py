@@ -15,137 +15,153 @@ from pilothouse.browser.cdp_channel import Channel, Message
 from pilothouse.features.links.cdp_filter import (
     WITHHELD,
     TakeoverFilter,
-    addressed,
-    late_answer,
-    refusal,
+    error_reply,
+    filter_late_answer,
+    reply_ids,
 )
 from pilothouse.features.links.cdp_policy import IGNORED, CdpCommandPolicy
 from pilothouse.features.links.cdp_scripts import ClientScripts
 from pilothouse.features.links.cdp_tabs import TabFollower
 from pilothouse.sessions.helm import Helm
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 BUFFER_MEGABYTES = 128
 _MESSAGE_BYTES = 200  # what a message costs to keep, beyond its text
 _GRACE_SECONDS = 1  # for the commands that are running when the helm is taken
-_SETTLE_SECONDS = 0.3  # for the events that are on their way when it is given back
-_NORMAL, _BAD_DATA, _TOO_MUCH = 1000, 1007, 1009
+_SETTLE_SECONDS = 0.3  # for the events that are on their way when the helm is given back
+_NORMAL, _BAD_DATA, _TOO_BIG = 1000, 1007, 1009
 
-Farewell = tuple[int, str]  # a WebSocket's close code and reason
+CloseFrame = tuple[int, str]  # a WebSocket's close code and reason
 
 
 class CdpProxy:
+    """Relays messages between one CDP client and a session's browser.
+
+    Commands pass through `CdpCommandPolicy`. During a take-over or a task they wait in a queue, and
+    the browser's messages go to a `TakeoverFilter`.
+    """
+
     def __init__(
         self,
         session: Session,
         channel: Channel,
-        guard: CdpCommandPolicy,
+        policy: CdpCommandPolicy,
         helm: Helm,
-        hub: ChangeSignal,
+        changes: ChangeSignal,
     ) -> None:
         assert session.browser
         self._session = session
         self._browser = session.browser
         self._channel = channel
-        self._guard = guard
+        self._policy = policy
         self._helm = helm
-        self._hub = hub
-        self._traffic = ChangeSignal()  # the hub's own would wake every console at each message
-        self._curtain = TakeoverFilter(session, channel)
+        self._changes = changes
+        self._traffic = ChangeSignal()  # the hub's signal would wake consoles at each message
+        self._filter = TakeoverFilter(session, channel)
         self._scripts = ClientScripts(channel)
-        self._tabs = TabFollower(session, session.browser, hub)
+        self._tabs = TabFollower(session, session.browser, changes)
         self._commands: deque[str] = deque()
         self._replies: deque[str] = deque()
         self._queued_bytes = 0
         self._running: dict[int, Message] = {}
-        self._unstarted: set[str] = set()  # new targets that wait for the client's word
-        self._drawn = False  # the curtain, from the taking of the helm until just after its return
-        self._sealed = False  # the same, once the running commands have had their time
-        self._farewell: Farewell | None = None
+        self._unstarted: set[str] = set()  # new targets that wait for the client to start them
+        self._filtering = False  # from the taking of the helm until just after its return
+        self._grace_over = False  # the same, but only from the end of `_GRACE_SECONDS`
+        self._close_frame: CloseFrame | None = None
 
     def accept(self, text: str) -> None:
-        """From the client."""
+        """Queues a message from the client."""
         self._enqueue(self._commands, text)
 
-    async def run(self, deliver: Callable[[str], Awaitable[None]]) -> Farewell:
+    async def run(self, deliver: Callable[[str], Awaitable[None]]) -> CloseFrame:
+        """Relays until the connection must end, and returns how to close it.
+
+        `deliver` sends one message to the client.
+        """
         listeners, name = self._browser.logs.listeners, f"cdp-{id(self)}"
-        listeners[name] = self._hush
+        listeners[name] = self._suspend_scripts
         self._browser.code_sources.add(name)
         self._channel.listen(self._on_message)
         try:
             async with anyio.create_task_group() as group:
                 group.start_soon(self._pump, self._commands, self._forward)
                 group.start_soon(self._pump, self._replies, deliver)
-                group.start_soon(self._mind_curtain)
-                group.start_soon(self._mind_session)
+                group.start_soon(self._filter_take_overs)
+                group.start_soon(self._watch_session)
                 group.start_soon(self._tabs.run)
-                await self._traffic.wait_until(lambda: self._farewell)
+                await self._traffic.wait_until(lambda: self._close_frame)
                 group.cancel_scope.cancel()
         finally:
             del listeners[name]
             self._browser.end_code_source(name)
             self._end(_NORMAL, "")
-        assert self._farewell
-        return self._farewell
+        assert self._close_frame
+        return self._close_frame
 
     @property
     def _taken(self) -> bool:
-        """A task draws the curtain too: its pages must not wait for a client that is held."""
-        return self._session.helm_taken or self._session in self._helm.lent
+        """Says whether a person or a task has the session.
+
+        A task counts too, because its pages must not wait for a client whose commands are held.
+        """
+        return not self._session.visible_to(Viewer.AGENT) or self._session in self._helm.lent
 
     def _end(self, code: int, reason: str) -> None:
-        self._farewell = self._farewell or (code, reason)
+        self._close_frame = self._close_frame or (code, reason)
         self._traffic.notify()
 
     def _enqueue(self, queue: deque[str], text: str) -> None:
-        if not self._farewell:
+        if not self._close_frame:
             queue.append(text)
             self._queued_bytes += len(text) + _MESSAGE_BYTES
             self._traffic.notify()
             self._check_size()
 
     def _check_size(self) -> None:
-        size = self._queued_bytes + self._curtain.size + len(self._running) * _MESSAGE_BYTES
+        size = self._queued_bytes + self._filter.size + len(self._running) * _MESSAGE_BYTES
         if size > BUFFER_MEGABYTES * 2**20:
-            self._end(_TOO_MUCH, f"Over {BUFFER_MEGABYTES} MiB of messages waited. Connect again.")
+            self._end(_TOO_BIG, f"Over {BUFFER_MEGABYTES} MiB of messages waited. Connect again.")
 
-    async def _pump(self, queue: deque[str], onward: Callable[[str], Awaitable[None]]) -> None:
+    async def _pump(self, queue: deque[str], send: Callable[[str], Awaitable[None]]) -> None:
+        """Passes a queue's messages on, except while the session is taken or paused."""
+
         def is_free() -> bool:
             held = self._helm.hold(self._session, self._session.agent)
-            return not (self._drawn or self._taken or held)
+            return not (self._filtering or self._taken or held)
 
         while True:
             await self._traffic.wait_until(lambda: queue and is_free())
             text = queue.popleft()
             self._queued_bytes -= len(text) + _MESSAGE_BYTES
-            await onward(text)
-            await asyncio.sleep(0)  # a long queue must not keep the hub to itself
+            await send(text)
+            await asyncio.sleep(0)  # a long queue must not starve the hub's other tasks
 
     async def _forward(self, text: str) -> None:
+        """Checks one of the client's commands, and sends it to the browser or answers it."""
         if not (command := _read_command(text)):
             return self._end(_BAD_DATA, "That is not a CDP command.")
         method, params = command["method"], command.get("params", {})
         if method in IGNORED or method == "Browser.close":
-            self._reply(addressed(command) | {"result": {}})
+            self._reply(reply_ids(command) | {"result": {}})
             if method == "Browser.close":  # it ends the connection, and not the session
                 await self._traffic.wait_until(lambda: not self._replies)
                 self._end(_NORMAL, "The session stays open.")
             return None
         try:
-            self._guard.check(method, params)
-            if self._curtain.withholds(params):
+            self._policy.check(method, params)
+            if self._filter.withholds(params):
                 raise policy_blocked(WITHHELD)
         except Failure as failure:
             if method == "Fetch.continueRequest":  # or the page would wait for it for ever
                 reason = {"requestId": params.get("requestId"), "errorReason": "Aborted"}
                 self._channel.tell(command.get("sessionId"), "Fetch.failRequest", reason)
-            return self._reply(refusal(command, failure.message))
+            return self._reply(error_reply(command, failure.message))
         if method == "Runtime.runIfWaitingForDebugger":
             self._unstarted.discard(command.get("sessionId", ""))
         number = next(self._channel.numbers)
-        self._running[number] = self._scripts.essentials(command)
+        self._running[number] = self._scripts.trim_command(command)
         try:
-            await self._channel.send(self._scripts.translated(command) | {"id": number})
+            await self._channel.send(self._scripts.translate_ids(command) | {"id": number})
         except Error:
             self._end(_NORMAL, "The session has ended.")
         return None
@@ -154,17 +170,19 @@ class CdpProxy:
         self._enqueue(self._replies, json.dumps(message, separators=(",", ":")))
 
     def _on_message(self, message: Message) -> None:
-        if self._farewell:
+        if self._close_frame:
             return
-        self._drawn = self._drawn or self._taken
+        self._filtering = self._filtering or self._taken
         if "method" in message:
             self._on_event(message)
         elif running := self._running.pop(message.get("id", 0), None):
-            method, answer = running["method"], message | addressed(running)
+            method, answer = running["method"], message | reply_ids(running)
             self._scripts.note_answer(running, answer)
             self._tabs.note_answer(method, answer)
-            if self._drawn:
-                self._curtain.keep(late_answer(method, answer) if self._sealed else answer)
+            if self._filtering:
+                self._filter.buffer(
+                    filter_late_answer(method, answer) if self._grace_over else answer
+                )
             else:
                 self._reply(answer)
         self._traffic.notify()
@@ -172,9 +190,9 @@ class CdpProxy:
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event.get("params", {})
-        if self._drawn:
-            self._curtain.catch(event)
-        elif self._curtain.passes(event):
+        if self._filtering:
+            self._filter.intercept(event)
+        elif self._filter.allows(event):
             self._reply(event)
         self._tabs.note_event(method, params)
         if method == "Target.attachedToTarget" and params["waitingForDebugger"]:
@@ -186,23 +204,27 @@ class CdpProxy:
                 if command.get("sessionId") == params["sessionId"]:
                     del self._running[number]  # Chromium will not answer it
 
-    async def _hush(self) -> None:
-        """The person's first key waits for this."""
+    async def _suspend_scripts(self) -> None:
+        """Suspends the client's init scripts once its running commands have had their time.
+
+        The person's first key waits for this.
+        """
         await self._traffic.wait_until(
-            lambda: self._sealed or self._farewell or not self._session.helm
+            lambda: self._grace_over or self._close_frame or self._session.visible_to(Viewer.AGENT)
         )
-        if self._sealed and not self._farewell:
+        if self._grace_over and not self._close_frame:
             await self._scripts.suspend()
 
-    async def _mind_curtain(self) -> None:
+    async def _filter_take_overs(self) -> None:
+        """Turns the filter on for each take-over or task, and flushes it afterwards."""
         session = self._session
         while True:
-            await self._traffic.wait_until(lambda: self._drawn or self._taken)
-            self._drawn = True
+            await self._traffic.wait_until(lambda: self._filtering or self._taken)
+            self._filtering = True
             while self._unstarted:
                 self._channel.tell(self._unstarted.pop(), "Runtime.runIfWaitingForDebugger", {})
             await self._traffic.wait_until(lambda: not self._running, _GRACE_SECONDS)
-            self._sealed = True
+            self._grace_over = True
             self._traffic.notify()
             while True:
                 await self._traffic.wait_until(lambda: not self._taken)
@@ -213,21 +235,25 @@ class CdpProxy:
                     await self._channel.drain()
                 if not self._taken and session.private_until == returned_at:
                     break
-            for message in self._curtain.lift():
+            for message in self._filter.flush():
                 self._reply(message)
-            self._drawn = self._sealed = False
+            self._filtering = self._grace_over = False
             self._traffic.notify()
 
-    async def _mind_session(self) -> None:
+    async def _watch_session(self) -> None:
+        """Wakes the proxy's tasks at each change in the hub, and ends it with the browser."""
         while self._session.browser is self._browser and not self._session.closing:
-            revision = self._hub.revision
+            revision = self._changes.revision
             self._traffic.notify()
-            await self._hub.wait_past(revision)
+            await self._changes.wait_past(revision)
         self._end(_NORMAL, "The session has ended.")
 
 
 def _read_command(text: str) -> Message | None:
-    """Only what was checked is passed on, so Chromium cannot read it in another way."""
+    """Parses a command, or returns None if it is malformed.
+
+    Only the checked fields are passed on, so Chromium cannot read the command in another way.
+    """
     try:
         sent = json.loads(text)
     except (ValueError, RecursionError):
@@ -236,5 +262,5 @@ def _read_command(text: str) -> Message | None:
         return None
     shape = {"id": int, "method": str, "params": dict, "sessionId": str}
     command = {key: sent[key] for key in shape if sent.get(key) not in (None, "")}
-    whole = {"id", "method"} <= command.keys()
-    return command if whole and all(isinstance(command[k], shape[k]) for k in command) else None
+    complete = {"id", "method"} <= command.keys()
+    return command if complete and all(isinstance(command[k], shape[k]) for k in command) else None

@@ -1,4 +1,4 @@
-"""The init scripts that a CDP client has added, which rest while a person has the helm."""
+"""Tracks the init scripts that a CDP client adds, and suspends them during a take-over."""
 
 from dataclasses import dataclass
 
@@ -17,24 +17,30 @@ class _Script:
 
 
 class ClientScripts:
+    """The init scripts of one client.
+
+    Chromium gives a script a new id when it is restored, so the client's ids are translated.
+    """
+
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._scripts: dict[tuple[str, str], _Script] = {}  # by target session and the client's id
         self._suspended = False
 
-    def essentials(self, command: Message) -> Message:
-        """What is worth keeping of a command until it is answered."""
+    def trim_command(self, command: Message) -> Message:
+        """Returns the parts of a command that are needed when its answer comes."""
         return command if command["method"] in _ADDING else command | {"params": {}}
 
     def note_answer(self, command: Message, answer: Message) -> None:
+        """Remembers the script, if the answered command added one."""
         if command["method"] in _ADDING and (id := answer.get("result", {}).get("identifier")):
             given = command.get("params", {})
             params = {"source": given.get("source", given.get("scriptSource", ""))}
             params |= {"worldName": given["worldName"]} if "worldName" in given else {}
             self._scripts[command.get("sessionId", ""), id] = _Script(params, id)
 
-    def translated(self, command: Message) -> Message:
-        """The command, with the present id of a script that it removes."""
+    def translate_ids(self, command: Message) -> Message:
+        """Returns the command, with the current id of any script that it removes."""
         if command["method"] not in _REMOVING:
             return command
         key = (command.get("sessionId", ""), str(command.get("params", {}).get("identifier")))
@@ -42,10 +48,11 @@ class ClientScripts:
         return command | {"params": {"identifier": script.identifier}} if script else command
 
     def forget(self, session_id: str) -> None:
+        """Drops the scripts of a CDP session that has detached."""
         self._scripts = {key: each for key, each in self._scripts.items() if key[0] != session_id}
 
     async def suspend(self) -> None:
-        """Empty scripts take their places, since a client counts on the worlds that they create."""
+        """Replaces each script with an empty one, which still creates the client's world."""
         if not self._suspended:
             self._suspended = True
             await self._replace_all({"source": ""})

@@ -1,4 +1,4 @@
-"""The WebSocket behind a session's `cdpUrl`."""
+"""Serves the WebSocket behind a session's `cdpUrl`."""
 
 import time
 from contextlib import suppress
@@ -20,10 +20,11 @@ CLIENT_LIMIT = 8
 
 
 def cdp_route(core: Core) -> WebSocketRoute:
-    return WebSocketRoute("/cdp/{token}", partial(_admit, core))
+    return WebSocketRoute("/cdp/{token}", partial(_serve_client, core))
 
 
-async def _admit(core: Core, socket: WebSocket) -> None:
+async def _serve_client(core: Core, socket: WebSocket) -> None:
+    """Accepts a client whose URL is valid, and journals its connection as one call."""
     links = core.service(Links)
     link = links.resolve(socket.path_params["token"], "cdp")
     session = link.session if link else None
@@ -41,20 +42,20 @@ async def _admit(core: Core, socket: WebSocket) -> None:
             async with open_channel(browser) as channel:
                 await socket.accept()
                 if session.browser is browser:
-                    await _carry(core, session, channel, socket)
+                    await _relay(core, session, channel, socket)
     finally:
         session.used_at = time.monotonic()
         core.journal.update(entry, "ok")
 
 
-async def _carry(core: Core, session: Session, channel: Channel, socket: WebSocket) -> None:
-    guard = CdpCommandPolicy(session, core.permissions, core.home)
-    bridge = CdpProxy(session, channel, guard, core.helm, core.changes)
+async def _relay(core: Core, session: Session, channel: Channel, socket: WebSocket) -> None:
+    policy = CdpCommandPolicy(session, core.permissions, core.home)
+    proxy = CdpProxy(session, channel, policy, core.helm, core.changes)
 
     async def listen() -> None:
-        """Also while commands are held, so that those of a client who has left never run."""
+        """Reads even while commands are held, so that those of a departed client never run."""
         while (message := await socket.receive())["type"] == "websocket.receive":
-            bridge.accept(message.get("text") or "")
+            proxy.accept(message.get("text") or "")
         group.cancel_scope.cancel()
 
     async def deliver(text: str) -> None:
@@ -64,7 +65,7 @@ async def _carry(core: Core, session: Session, channel: Channel, socket: WebSock
 
     async with anyio.create_task_group() as group:
         group.start_soon(listen)
-        code, reason = await bridge.run(deliver)
+        code, reason = await proxy.run(deliver)
         with suppress(WebSocketDisconnect):
             if socket.application_state is WebSocketState.CONNECTED:
                 await socket.close(code, reason)

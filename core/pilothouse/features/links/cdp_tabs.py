@@ -12,12 +12,14 @@ from pilothouse.sessions.session import Session
 
 
 class TabFollower:
+    """Activates the tab that the client has last created or brought to the front."""
+
     def __init__(self, session: Session, browser: SessionBrowser, changes: ChangeSignal) -> None:
         self._session = session
         self._browser = browser
         self._changes = changes
         self._targets: dict[str, str] = {}  # by the id of the client's CDP session
-        self._wanted: str | None = None
+        self._wanted_target: str | None = None
         browser.shared_with_client = True
 
     def note_event(self, method: str, params: Message) -> None:
@@ -28,24 +30,27 @@ class TabFollower:
 
     def note_answer(self, method: str, answer: Message) -> None:
         if method == "Target.createTarget":
-            self._wanted = answer.get("result", {}).get("targetId")
+            self._wanted_target = answer.get("result", {}).get("targetId")
         elif method == "Page.bringToFront":
-            self._wanted = self._targets.get(answer.get("sessionId", ""))
+            self._wanted_target = self._targets.get(answer.get("sessionId", ""))
         else:
             return
         self._changes.notify()
 
     async def run(self) -> None:
         while True:
-            await self._changes.wait_until(self._next)
-            tab = self._next()
+            await self._changes.wait_until(self._next_tab)
+            tab = self._next_tab()
             assert tab
-            self._wanted = None
+            self._wanted_target = None
             if tab is not self._browser.active:
                 self._browser.activate(tab)
                 self._session.notify(f"The CDP client made tab {tab.id} active.", REFRESH_REFS)
 
-    def _next(self) -> Tab | None:
+    def _next_tab(self) -> Tab | None:
+        """Returns the tab to activate, once it exists and nobody has the helm."""
         if self._session.helm:
             return None
-        return next((tab for tab in self._browser.tabs if tab.target_id == self._wanted), None)
+        return next(
+            (tab for tab in self._browser.tabs if tab.target_id == self._wanted_target), None
+        )

@@ -5,7 +5,7 @@ from typing import Any
 import anyio
 
 from pilothouse.base.http_server import HttpServer
-from pilothouse.features.links.address import Address
+from pilothouse.features.links.address import WebAddress
 from pilothouse.features.links.registry import Links
 from pilothouse.features.links.web_app import web_app
 from pilothouse.pipeline.caller import Dispatch
@@ -20,9 +20,11 @@ _LARGEST_MESSAGE = 256 * 1024 * 1024  # a CDP client sends whole files
 
 
 class LinksFeature(Feature):
+    """Issues secret URLs, serves them, and keeps agents and pages away from their port."""
+
     def __init__(self, core: Core) -> None:
         super().__init__(core)
-        self._address = address = Address(core.config, core.changes)
+        self._address = address = WebAddress(core.config, core.changes)
         self._links = core.add_service(Links(address, core.changes))
         self._serving = False
         core.permissions.reserved.append(

@@ -1,4 +1,4 @@
-"""The live link: its page, and one WebSocket for each person who has it open."""
+"""Serves the live link: its page, and one WebSocket for each person who has it open."""
 
 import hashlib
 import secrets
@@ -16,7 +16,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from pilothouse.base.concurrency import spawn
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
-from pilothouse.features.links.registry import Kind, Link, Links
+from pilothouse.features.links.registry import Link, LinkKind, Links
 from pilothouse.features.links.viewer_stream import ViewerStream
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import orders
@@ -28,7 +28,12 @@ MOST_VIEWERS = 16  # through each of a session's two links
 ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
 _WAITING_ORDERS = 256
 
-_MEDIA = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_MEDIA_TYPES = {
+    "html": "text/html",
+    "css": "text/css",
+    "js": "text/javascript",
+    "svg": "image/svg+xml",
+}
 _HEADERS = {
     # With no frame-ancestors, any site may embed the page. It must know the secret to do so.
     "Content-Security-Policy": (
@@ -44,6 +49,8 @@ _HEADERS = {
 
 
 class LiveLinkRoutes:
+    """The HTTP and WebSocket handlers of live and view-only links."""
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self._links = core.service(Links)
@@ -57,12 +64,13 @@ class LiveLinkRoutes:
             return Response(status_code=404, headers=_HEADERS)
         return self._file(name)
 
-    async def page(self, kind: Kind, request: Request) -> Response:
+    async def page(self, kind: LinkKind, request: Request) -> Response:
         if self._links.resolve(request.path_params["token"], kind):
             return self._file("live.html")
         return self._file("ended.html", 404)
 
-    async def socket(self, kind: Kind, socket: WebSocket) -> None:
+    async def socket(self, kind: LinkKind, socket: WebSocket) -> None:
+        """Serves one viewer. If they leave at the helm, it is kept for them for a grace period."""
         core, token = self._core, socket.path_params["token"]
         if not self._links.resolve(token, kind):
             return await socket.close()
@@ -72,9 +80,9 @@ class LiveLinkRoutes:
         session = link.session
         if session.link_clients[kind] >= MOST_VIEWERS:
             return await socket.close(CROWDED)
-        # The page's own secret lets it resume its helm. A holder's id is shown, and so cannot.
-        seat = socket.query_params.get("seat") or secrets.token_hex()
-        holder = LINK_HOLDER + hashlib.sha256(f"{token}{seat}".encode()).hexdigest()[:24]
+        # The page resumes its helm with a secret of its own, which is hashed: holder ids are shown.
+        viewer_secret = socket.query_params.get("seat") or secrets.token_hex()
+        holder = LINK_HOLDER + hashlib.sha256(f"{token}{viewer_secret}".encode()).hexdigest()[:24]
         self._holders[holder] += 1
         try:
             with self._links.track_client(session, kind):
@@ -86,10 +94,12 @@ class LiveLinkRoutes:
                 spawn(core.helm.outwait(holder, lambda: self._holders[holder], grace, [session]))
 
     def _file(self, name: str, status: int = 200) -> Response:
-        return Response(self._files[name], status, _HEADERS, _MEDIA[name.rpartition(".")[2]])
+        return Response(self._files[name], status, _HEADERS, _MEDIA_TYPES[name.rpartition(".")[2]])
 
 
 class _Viewer:
+    """One viewer's connection. It runs their orders, beside the `ViewerStream` that they see."""
+
     def __init__(self, core: Core, socket: WebSocket, link: Link, holder: str) -> None:
         self._core = core
         self._socket = socket
@@ -98,7 +108,7 @@ class _Viewer:
         self._holder = holder
         self._view_only = link.kind == "view"
         self._admission = LinkAdmission(core, link, holder)
-        self._feed = ViewerStream(
+        self._stream = ViewerStream(
             core,
             link.session,
             None if self._view_only else holder,
@@ -115,8 +125,9 @@ class _Viewer:
         return self._session.browser is not self._browser
 
     async def serve(self) -> None:
+        """Returns when the viewer disconnects, or the session's browser is gone."""
         async with anyio.create_task_group() as group:
-            group.start_soon(self._feed.run)
+            group.start_soon(self._stream.run)
             group.start_soon(self._listen, group.cancel_scope)
             await self._core.changes.wait_until(lambda: self._ended)
             group.cancel_scope.cancel()
@@ -129,7 +140,7 @@ class _Viewer:
         queue, waiting = anyio.create_memory_object_stream[messages.ViewerOrder](_WAITING_ORDERS)
         with queue, waiting:
             async with anyio.create_task_group() as group:
-                group.start_soon(self._work_through, waiting)
+                group.start_soon(self._run_orders, waiting)
                 while (message := await self._socket.receive())["type"] == "websocket.receive":
                     try:
                         order = messages.read_order(message.get("text") or "", self._session.name)
@@ -137,25 +148,29 @@ class _Viewer:
                         await self._send(messages.Done(problem=str(error)))
                         continue
                     if isinstance(order, messages.SetVisible):
-                        self._feed.look(order.looking)
+                        self._stream.set_visible(order.looking)
                     elif isinstance(order, messages.FrameAck):
-                        self._feed.shown()
+                        self._stream.acknowledge_frame()
                     else:
                         await queue.send(order)
                 connection.cancel()
 
-    async def _work_through(self, waiting: MemoryObjectReceiveStream[messages.ViewerOrder]) -> None:
-        """A page may stall at any order. Only the taking of the helm must end before the next."""
+    async def _run_orders(self, waiting: MemoryObjectReceiveStream[messages.ViewerOrder]) -> None:
+        """Starts the viewer's orders in turn.
+
+        A page may stall at any order, so only `TakeHelm` is awaited before the next begins.
+        """
         async for order in waiting:
             if self._ended:
                 return
             if isinstance(order, orders.TakeHelm):
-                await self._carry_out(order)
+                await self._run_order(order)
             else:
-                spawn(self._carry_out(order))
+                spawn(self._run_order(order))
                 await anyio.lowlevel.checkpoint()  # it begins before the next order does
 
-    async def _carry_out(self, order: messages.ViewerOrder) -> None:
+    async def _run_order(self, order: messages.ViewerOrder) -> None:
+        """Checks and runs one order, and answers it with the new state and a `Done`."""
         problem = None
         try:
             if self._view_only:
@@ -165,38 +180,38 @@ class _Viewer:
             if isinstance(order, orders.TakeHelm | messages.Decline):
                 await self._admission.require()
             with anyio.fail_after(ORDER_SECONDS):
-                await self._obey(order)
+                await self._apply(order)
         except Exception as error:
             problem = self._session.redactor.text(problem_with(error))
-            if self._feed.shut_out:  # the error may name the page
+            if self._stream.excluded:  # the error may name the page
                 problem = "Someone else has the helm."
-        self._feed.stir()
-        await self._feed.send_state()
+        self._stream.recheck_focus()
+        await self._stream.send_state()
         await self._send(messages.Done(problem=problem))
 
-    async def _obey(self, order: messages.ViewerOrder) -> None:
+    async def _apply(self, order: messages.ViewerOrder) -> None:
         if isinstance(order, orders.Travel):
-            # The page may take long to go, or ask first in a dialog, which must be answerable.
-            spawn(self._travel(order))
+            # The navigation may be slow, or ask first in a dialog, which must be answerable.
+            spawn(self._navigate(order))
         elif not isinstance(order, messages.Decline):
             await self._helm_input.handle(self._session, order)
         else:
             self._require_handoff()  # again, since the admission may have taken a while
             by = self._admission.name
-            for request in self._feed.handoffs:
+            for request in self._stream.handoffs:
                 self._core.requests.settle(request, "failed", order.reason, by, "link")
-            if self._feed.at_helm:
+            if self._stream.at_helm:
                 await self._core.helm.give_back(self._session, by)
 
     def _require_handoff(self) -> None:
-        if self._feed.shut_out or not self._feed.handoffs:
+        if self._stream.excluded or not self._stream.handoffs:
             raise ValueError("No hand-off is waiting for you.")
 
-    async def _travel(self, order: orders.Travel) -> None:
+    async def _navigate(self, order: orders.Travel) -> None:
         try:
             await self._helm_input.handle(self._session, order)
         except Exception as error:
-            if self._feed.at_helm:
+            if self._stream.at_helm:
                 text = self._session.redactor.text(problem_with(error))
                 await self._send(messages.ViewerNotice(text=text))
 

@@ -1,7 +1,7 @@
-"""What the live link's page and the hub say to each other, as JSON.
+"""Defines the JSON messages between the live link's page and the hub.
 
-A page can give the orders named here and no others. It cannot go to an address of its choice,
-and nothing here names a request.
+The page can give the orders named here and no others. It cannot go to an address of its choice, and
+no order names a request.
 """
 
 import json
@@ -18,7 +18,7 @@ LONGEST_MESSAGE = 1024 * 1024
 
 
 class SetVisible(Model):
-    """Pictures are taken only while the page is on someone's screen."""
+    """Says whether the page is on someone's screen. Frames are captured only while it is."""
 
     order: Literal["look"]
     session: str
@@ -26,14 +26,14 @@ class SetVisible(Model):
 
 
 class FrameAck(Model):
-    """The last picture has been drawn, so the next may come."""
+    """Says that the last frame has been drawn, so the next may be sent."""
 
     order: Literal["shown"]
     session: str
 
 
 class Decline(Model):
-    """Fail the session's hand-off. This needs no helm, but nobody else may have it."""
+    """Fails the session's hand-off. The viewer needs no helm, but nobody else may have it."""
 
     order: Literal["decline"]
     session: str
@@ -57,7 +57,10 @@ _ORDER = TypeAdapter[ViewerOrder | SetVisible | FrameAck](
 
 
 def read_order(text: str, session: str) -> ViewerOrder | SetVisible | FrameAck:
-    """Raises ValueError. The link, and not the page, says which session an order is for."""
+    """Parses a message from the page, or raises `ValueError`.
+
+    The order is for the link's `session`, whichever session the page names.
+    """
     try:
         if len(text) <= LONGEST_MESSAGE:
             return _ORDER.validate_python({**json.loads(text), "session": session})
@@ -67,6 +70,8 @@ def read_order(text: str, session: str) -> ViewerOrder | SetVisible | FrameAck:
 
 
 class ViewerState(Model):
+    """Tells the page all that it shows, apart from the frames."""
+
     event: Literal["state"] = "state"
     session: str
     agent: str
@@ -82,6 +87,8 @@ class ViewerState(Model):
 
 
 class ViewerFrame(Model):
+    """Carries one picture of the active tab."""
+
     event: Literal["frame"] = "frame"
     jpeg: str  # base64
     width: float  # in the CSS pixels that gestures use
@@ -89,12 +96,14 @@ class ViewerFrame(Model):
 
 
 class Done(Model):
-    """One for each order but `look` and `shown`."""
+    """Answers one order. `SetVisible` and `FrameAck` get no answer."""
 
     event: Literal["done"] = "done"
     problem: str | None = None
 
 
 class ViewerNotice(Model):
+    """Tells the viewer of a problem that answers no order, such as a blocked navigation."""
+
     event: Literal["notice"] = "notice"
     text: str

@@ -1,4 +1,4 @@
-"""Each session's secret URLs, and who is connected through them."""
+"""Issues each session's secret URLs, and counts who is connected through them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,52 +8,60 @@ from weakref import WeakValueDictionary
 
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.browser.session_browser import SessionBrowser
-from pilothouse.features.links.address import Address
+from pilothouse.features.links.address import WebAddress
 from pilothouse.redaction.link_keys import new_link_key
 from pilothouse.sessions.session import Session
 
-Kind = Literal["live", "view", "cdp"]
+LinkKind = Literal["live", "view", "cdp"]
 
 
 @dataclass(frozen=True)
 class Link:
+    """One secret URL, which works for as long as its browser is the session's."""
+
     token: str
-    kind: Kind
+    kind: LinkKind
     session: Session
     browser: SessionBrowser
     from_console: bool  # no agent has been given this one
     admitted: set[str] = field(default_factory=set)  # the holders who may take the helm
 
 
-class _Issued(dict[tuple[Kind, bool], Link]):
-    """Kept by the browser's context, so that its links end with it."""
+class _IssuedLinks(dict[tuple[LinkKind, bool], Link]):
+    """Holds a browser's links, by kind and `from_console`, so that they end with the browser."""
 
 
 class Links:
-    def __init__(self, address: Address, changes: ChangeSignal) -> None:
+    """Issues links, and finds them by their tokens."""
+
+    def __init__(self, address: WebAddress, changes: ChangeSignal) -> None:
         self.address = address
         self._changes = changes
         self._links = WeakValueDictionary[str, Link]()
 
-    async def url(self, session: Session, kind: Kind, *, for_console: bool = False) -> str:
-        """BASE/KIND/TOKEN. A reply shows it whole only if it is among its `Outcome.issued`."""
+    async def url(self, session: Session, kind: LinkKind, *, for_console: bool = False) -> str:
+        """Returns the session's link of this kind, as BASE/KIND/TOKEN, and issues it if need be.
+
+        A reply masks the token unless the URL is among its `Outcome.issued`.
+        """
         if not (browser := session.browser):
             raise session.loss()
         self.address.bind()
-        issued, key = browser.fitting(_Issued), (kind, for_console and kind == "live")
+        issued, key = browser.fitting(_IssuedLinks), (kind, for_console and kind == "live")
         if key not in issued:
             link = issued[key] = Link(new_link_key(), kind, session, browser, key[1])
             self._links[link.token] = link
         url = f"{self.address.base_url}/{kind}/{issued[key].token}"
         return url.replace("http", "ws", 1) if kind == "cdp" else url
 
-    def resolve(self, token: str, kind: Kind) -> Link | None:
+    def resolve(self, token: str, kind: LinkKind) -> Link | None:
+        """Returns the link with this token and kind, if it still works."""
         link = self._links.get(token)
         alive = link and link.kind == kind and link.session.browser is link.browser
         return link if link and alive and not link.session.closing else None
 
     @contextmanager
-    def track_client(self, session: Session, kind: Kind) -> Iterator[None]:
+    def track_client(self, session: Session, kind: LinkKind) -> Iterator[None]:
         """Counts a client in `session.link_clients` for as long as it is connected."""
         session.link_clients[kind] += 1
         self._changes.notify()

@@ -21,12 +21,15 @@ from pilothouse.sessions.session import Authorization, Session, Viewer
 from pilothouse.sessions.tab_views import tab_info
 
 _BURST_SECONDS = 0.03
-_EXPOSURE_SECONDS = 0.3
+_SECRET_CHECK_SECONDS = 0.3
 _FOCUS_SECONDS = 1.0
 
 
 class ViewerStream:
-    """`holder` is the name under which this viewer would have the helm; None for view-only."""
+    """Streams the session's state and the active tab's frames to one viewer.
+
+    `holder` is the id under which the viewer would hold the helm, or None for a view-only link.
+    """
 
     def __init__(
         self,
@@ -41,20 +44,21 @@ class ViewerStream:
         self._holder = holder
         self._admission = admission
         self._send = send
-        self._looking = True
-        self._drawing = False
+        self._visible = True
+        self._awaiting_ack = False
         self._withheld = False
         self._focus: Focus | None = None
         self._sent: messages.ViewerState | None = None
-        self._drawn = ChangeSignal()
-        self._stirred = ChangeSignal()
+        self._acknowledged = ChangeSignal()
+        self._focus_stale = ChangeSignal()
 
     @property
     def at_helm(self) -> bool:
         return self._session.helm_taken and self._session.helm == self._holder
 
     @property
-    def shut_out(self) -> bool:
+    def excluded(self) -> bool:
+        """Says whether someone else has the helm, so that this viewer may see nothing."""
         return not self._session.visible_to(self._holder or Viewer.OBSERVER)
 
     @property
@@ -62,31 +66,32 @@ class ViewerStream:
         waiting = self._core.requests.of_session(self._session.name)
         return [request for request in waiting if request.info.kind == "handoff"]
 
-    def look(self, looking: bool) -> None:
-        self._looking = looking
+    def set_visible(self, visible: bool) -> None:
+        self._visible = visible
         self._core.changes.notify()
 
-    def shown(self) -> None:
-        self._drawing = False
-        self._drawn.notify()
+    def acknowledge_frame(self) -> None:
+        self._awaiting_ack = False
+        self._acknowledged.notify()
 
-    def stir(self) -> None:
-        """The viewer has done something that may have moved the focus."""
-        self._stirred.notify()
+    def recheck_focus(self) -> None:
+        """Reads the focus again, because the viewer has done something that may have moved it."""
+        self._focus_stale.notify()
 
     async def run(self) -> None:
         async with anyio.create_task_group() as group:
-            group.start_soon(self._report)
+            group.start_soon(self._send_updates)
             await self._core.tab_views.follow(lambda: {self._subject()}, self._stream)
 
     async def send_state(self) -> None:
+        """Sends the viewer's state, if it has changed since it was last sent."""
         session = self._session
-        tabs = session.browser.tabs if session.browser and not self.shut_out else []
+        tabs = session.browser.tabs if session.browser and not self.excluded else []
         state = messages.ViewerState(
             session=session.name,
             agent=session.agent,
             view_only=self._holder is None,
-            helm="you" if self.at_helm else "other" if self.shut_out else "agent",
+            helm="you" if self.at_helm else "other" if self.excluded else "agent",
             admission_code=self._admission.code if self._admission.pending else None,
             withheld=(self._withheld or self._denied(session.tab)) and not session.helm_taken,
             handoffs=[request.info.body for request in self.handoffs],
@@ -98,13 +103,14 @@ class ViewerStream:
             self._sent = state
             await self._send(state)
 
-    async def _report(self) -> None:
+    async def _send_updates(self) -> None:
+        """Sends the state at each change, and tells the helm's holder of blocked navigations."""
         changes, browser = self._core.changes, self._session.browser
-        told = browser.stops if browser else []
+        reported = browser.stops if browser else []
         while browser:
             seen = changes.revision
             await self.send_state()
-            stops, earlier, told = browser.stops, told, browser.stops
+            stops, earlier, reported = browser.stops, reported, browser.stops
             if stops and stops is not earlier and self.at_helm:
                 why = stops[-1].reason
                 if isinstance(why, Failure):
@@ -113,12 +119,13 @@ class ViewerStream:
             await changes.wait_past(seen)
 
     def _subject(self) -> tuple[Tab | None, bool]:
+        """Returns the tab to stream, if any, and whether the viewer has the helm."""
         tab = self._session.tab
-        shown = self._looking and not self.shut_out and not self._denied(tab)
-        return tab if shown else None, self.at_helm
+        allowed = self._visible and not self.excluded and not self._denied(tab)
+        return tab if allowed else None, self.at_helm
 
     def _denied(self, tab: Tab | None) -> bool:
-        """Whether a rule keeps the session's agent from observing some part of the tab."""
+        """Says whether a rule keeps the session's agent from observing some part of the tab."""
         if tab is None:
             return False
         return self._any_denied(tab.origin, *(origin_of(frame.url) for frame in tab.page.frames))
@@ -142,7 +149,7 @@ class ViewerStream:
     async def _stream(self, subject: tuple[Tab | None, bool]) -> None:
         tab, at_helm = subject
         # The last tab's tasks may have been cancelled in the middle of a send.
-        self._withheld, self._focus, self._drawing, self._sent = False, None, False, None
+        self._withheld, self._focus, self._awaiting_ack, self._sent = False, None, False, None
         await self.send_state()
         if tab:
             async with anyio.create_task_group() as group:
@@ -151,25 +158,26 @@ class ViewerStream:
                     group.start_soon(self._track_focus, tab)
 
     async def _send_frames(self, tab: Tab) -> None:
-        """A picture goes out only if the page was fit to be seen both before it and after."""
+        """Sends each frame that is taken between two checks that find no private value."""
         while True:
-            while not await self._fit_to_see(tab):
-                await anyio.sleep(_EXPOSURE_SECONDS)
+            while not await self._may_show(tab):
+                await anyio.sleep(_SECRET_CHECK_SECONDS)
             with self._core.tab_views.of(tab).images.watch() as frames:
                 while True:
-                    await self._drawn.wait_until(lambda: not self._drawing)
+                    await self._acknowledged.wait_until(lambda: not self._awaiting_ack)
                     picture = await frames.next()
-                    if not await self._fit_to_see(tab) or self._subject()[0] is not tab:
-                        self._core.changes.notify()  # a frame's navigation does not
+                    if not await self._may_show(tab) or self._subject()[0] is not tab:
+                        self._core.changes.notify()  # an iframe's navigation signals no change
                         break
-                    self._drawing = True
+                    self._awaiting_ack = True
                     width, height = picture.width / picture.zoom, picture.height / picture.zoom
                     await self._send(
                         messages.ViewerFrame(jpeg=picture.jpeg, width=width, height=height)
                     )
             await anyio.sleep(_BURST_SECONDS)
 
-    async def _fit_to_see(self, tab: Tab) -> bool:
+    async def _may_show(self, tab: Tab) -> bool:
+        """Says whether the viewer may see the tab, given the private values that it may show."""
         if self.at_helm or not self._session.private:
             return True
         exposed = None if tab.dialog else await shows_private(tab.page, self._session.private)
@@ -180,8 +188,8 @@ class ViewerStream:
 
     async def _track_focus(self, tab: Tab) -> None:
         while True:
-            seen = self._stirred.revision
+            seen = self._focus_stale.revision
             self._focus = None if tab.dialog else await describe_focus(tab.page)
             await self.send_state()
             with anyio.move_on_after(_FOCUS_SECONDS):  # a page moves the focus too
-                await self._stirred.wait_past(seen)
+                await self._focus_stale.wait_past(seen)

@@ -1,4 +1,4 @@
-"""The TCP port. It serves secret links only, and only to callers who use the hub's own name."""
+"""Serves the hub's TCP port: secret links only, and only to callers who use the hub's own name."""
 
 from functools import partial
 from urllib.parse import urlsplit
@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Route, Router, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pilothouse.features.links.address import Address
+from pilothouse.features.links.address import WebAddress
 from pilothouse.features.links.cdp_socket import cdp_route
 from pilothouse.features.links.live_socket import LiveLinkRoutes
 from pilothouse.features.links.registry import Links
@@ -28,21 +28,23 @@ def _routes(core: Core) -> list[BaseRoute]:
 
 
 def web_app(core: Core) -> ASGIApp:
+    """Builds the port's ASGI app, which checks each request's host and origin before routing."""
     router = Router(_routes(core), redirect_slashes=False)
     address = core.service(Links).address
 
-    async def door(scope: Scope, receive: Receive, send: Send) -> None:
-        if not (objection := _objection(address, Headers(scope=scope))):
-            await router({**scope, "path": _unprefixed(address, scope["path"])}, receive, send)
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if not (reason := _refusal_reason(address, Headers(scope=scope))):
+            await router({**scope, "path": _strip_prefix(address, scope["path"])}, receive, send)
         elif scope["type"] == "http":
-            await PlainTextResponse(objection, 403)(scope, receive, send)
+            await PlainTextResponse(reason, 403)(scope, receive, send)
         else:
             await send({"type": "websocket.close"})  # before an accept, this is a 403
 
-    return door
+    return app
 
 
-def _objection(address: Address, headers: Headers) -> str | None:
+def _refusal_reason(address: WebAddress, headers: Headers) -> str | None:
+    """Says why a request with these headers is refused, if it is."""
     host = headers.get("host", "")
     if not (address.is_own(f"http://{host}") or address.is_own(f"https://{host}")):
         return "The hub does not go by this name. Behind a proxy, set public_url under [web]."
@@ -55,8 +57,8 @@ def _objection(address: Address, headers: Headers) -> str | None:
     return None
 
 
-def _unprefixed(address: Address, path: str) -> str:
-    """Some proxies take the public URL's path off, and some leave it on."""
+def _strip_prefix(address: WebAddress, path: str) -> str:
+    """Removes the public URL's path from a request's, since only some proxies do that."""
     rest = path.removeprefix(urlsplit(address.base_url).path)
     # Every route has two parts or more, which tells the prefix /live from the route /live/KEY.
     return rest if rest.startswith("/") and rest.count("/") > 1 else path
