@@ -1,1 +1,1 @@
-"""Sessions that are created by name, with timers, links and a receipt."""
+"""Managed sessions, which `session create` starts with timers, links and a usage receipt."""

@@ -15,16 +15,20 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.redaction import Redactor
 
 
-async def assume_identity(ctx: StepContext, login: Login) -> None:
+async def sign_in_as(ctx: StepContext, login: Login) -> None:
+    """Signs in with a saved login, for `session create --identity`."""
     try:
         await open_login_page(ctx, login)
-        await _cover_tracks(ctx, await sign_in(ctx, login))
+        await _erase_password(ctx, await sign_in(ctx, login))
     finally:
-        _refuse_stopped_sign_in(ctx)
+        _refuse_blocked_sign_in(ctx)
 
 
-def _refuse_stopped_sign_in(ctx: StepContext) -> None:
-    """Left alone, the pipeline would ask to go there, and report that visit in the step's place."""
+def _refuse_blocked_sign_in(ctx: StepContext) -> None:
+    """Fails the step if the sign-in was blocked on its way to another site.
+
+    Otherwise the pipeline would ask to go there, and report that visit as the step's result.
+    """
     stops, ctx.browser.stops = ctx.browser.stops, []
     if stops:
         reason = stops[0].reason
@@ -32,7 +36,8 @@ def _refuse_stopped_sign_in(ctx: StepContext) -> None:
         raise policy_blocked(f"The sign-in was stopped on its way to another site: {why}")
 
 
-async def _cover_tracks(ctx: StepContext, field: ElementHandle) -> None:
+async def _erase_password(ctx: StepContext, field: ElementHandle) -> None:
+    """Clears the password from the page, the tab's history and the logs."""
     # A field that the page has removed is still in its memory, where CDP can search.
     with suppress(Error):  # unless its document has gone too
         await field.evaluate("field => { field.value = '' }")
@@ -42,7 +47,7 @@ async def _cover_tracks(ctx: StepContext, field: ElementHandle) -> None:
     if posted or ctx.session.redactor.text(url) != Redactor().text(url):
         await ctx.page.goto(origin_of(url), wait_until="domcontentloaded")
     for frame in ctx.page.frames:
-        with suppress(Error):  # a frame may be on its way out
+        with suppress(Error):  # a frame may be detaching
             await frame.evaluate(script("features/managed/js/empty-passwords.js"))
     await tab.cdp.send("Page.resetNavigationHistory")
     ctx.browser.logs.exchanges.clear()

@@ -1,4 +1,4 @@
-"""Profiles, which `session create --profile-id` starts from."""
+"""Declares the `profile` verbs. `session create --profile-id` starts from what they save."""
 
 from typing import Any
 
@@ -18,11 +18,12 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 _ID = Operand("id", arg_types.NAME)
 
 
-def _line(facts: dict[str, Any]) -> str:
-    name = f" ({facts['name']})" if facts["name"] else ""
+def _format_profile(summary: dict[str, Any]) -> str:
+    name = f" ({summary['name']})" if summary["name"] else ""
     return (
-        f"{facts['profileId']}{name}, saved {facts['savedAt']}: {facts['cookieCount']} cookies "
-        f"and the storage of {len(facts['storageOrigins'])} origins"
+        f"{summary['profileId']}{name}, saved {summary['savedAt']}: "
+        f"{summary['cookieCount']} cookies "
+        f"and the storage of {len(summary['storageOrigins'])} origins"
     )
 
 
@@ -37,23 +38,23 @@ def _line(facts: dict[str, Any]) -> str:
 )
 async def save(ctx: StepContext, name: str | None) -> Outcome:
     core, session, recordings = ctx.core, ctx.session, ctx.service(Recordings)
-    lease = core.service(ManagedSessions).require_running(session) if session.single_use else None
-    if recordings.is_recorded(session) or (lease and recordings.was_recorded(session)):
+    managed = core.service(ManagedSessions).require_running(session) if session.single_use else None
+    if recordings.is_recorded(session) or (managed and recordings.was_recorded(session)):
         raise invalid("A recorded session cannot save a profile. Use one that is not recorded.")
     refuse_open_dialogs(ctx.browser)
     state = await capture(ctx.browser)
-    facts = save_profile(core.vault, state, name, ctx.authorization.agent).facts()
-    text = "\n".join([f"Profile {_line(facts)}", *state.warnings])
-    return Outcome(facts, text, from_page=bool(state.not_kept))
+    summary = save_profile(core.vault, state, name, ctx.authorization.agent).summary()
+    text = "\n".join([f"Profile {_format_profile(summary)}", *state.warnings])
+    return Outcome(summary, text, from_page=bool(state.not_kept))
 
 
 @verb(
     "profile get", Effect.CREDENTIALS, "Describe a profile, without its values.", _ID, **SESSIONLESS
 )
 async def get(ctx: StepContext, id: str) -> Outcome:
-    facts = read_profile(ctx.core.vault, id).facts()
-    sites = ", ".join([*facts["cookieDomains"], *facts["storageOrigins"]]) or "none"
-    return Outcome(facts, f"Profile {_line(facts)}\nSites: {sites}")
+    summary = read_profile(ctx.core.vault, id).summary()
+    sites = ", ".join([*summary["cookieDomains"], *summary["storageOrigins"]]) or "none"
+    return Outcome(summary, f"Profile {_format_profile(summary)}\nSites: {sites}")
 
 
 @verb("profile list", Effect.CREDENTIALS, "List the saved profiles.", **SESSIONLESS)
@@ -61,11 +62,11 @@ async def list_profiles(ctx: StepContext) -> Outcome:
     vault, rows, problems = ctx.core.vault, [], []
     for id in vault.names(SHELF):
         try:
-            rows.append(read_profile(vault, id).facts())
+            rows.append(read_profile(vault, id).summary())
         except Failure as failure:
             problems.append(f"{id} cannot be read. {failure.message}")
     rows.sort(key=lambda row: row["savedAt"])
-    text = "\n".join([*map(_line, rows), *problems]) or "No profiles are saved."
+    text = "\n".join([*map(_format_profile, rows), *problems]) or "No profiles are saved."
     return Outcome({"profiles": rows}, text)
 
 

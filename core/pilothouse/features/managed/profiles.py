@@ -1,4 +1,4 @@
-"""Saved profiles: a session's cookies, localStorage and IndexedDB, kept in the vault."""
+"""Stores profiles in the vault: copies of a session's cookies, localStorage and IndexedDB."""
 
 import secrets
 import time
@@ -15,14 +15,16 @@ SHELF = "profiles"
 
 
 class Profile(BaseModel):
+    """One saved profile, as the vault holds it."""
+
     id: str
     name: str | None
     agent: str
     saved_at: float
     state: StorageState
 
-    def facts(self) -> dict[str, Any]:
-        """What it is for, without any of what it holds."""
+    def summary(self) -> dict[str, Any]:
+        """Describes the profile and the sites that it covers, without any stored value."""
         return {
             "profileId": self.id,
             "name": self.name,
@@ -36,6 +38,7 @@ class Profile(BaseModel):
 
 
 def save_profile(vault: Vault, state: StorageState, name: str | None, agent: str) -> Profile:
+    """Stores a browser's state as a new profile, without its sessionStorage."""
     sites = [
         site.model_copy(update={"session_storage": []})  # that belongs to one tab
         for site in state.origins

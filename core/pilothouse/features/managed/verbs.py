@@ -1,15 +1,15 @@
-"""Managed sessions: one browser each, with timers, links and a receipt."""
+"""Declares the verbs that create, recover and close managed sessions, and `get cdp-url`."""
 
 import hashlib
 import secrets
-from pathlib import Path
 from typing import Any
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.base.text import iso_time
 from pilothouse.features.links.registry import Links
-from pilothouse.features.managed.identity import assume_identity
+from pilothouse.features.managed.idempotency import KEY, require_same_input
+from pilothouse.features.managed.identity import sign_in_as
 from pilothouse.features.managed.model import ManagedSession
 from pilothouse.features.managed.profiles import read_profile
 from pilothouse.features.managed.service import ManagedSessions
@@ -19,7 +19,7 @@ from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import ArgType, needing
+from pilothouse.pipeline.verbs.arg_types import needing
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, OwnSession, Requires, Values, verb
@@ -27,49 +27,38 @@ from pilothouse.sessions.restore import load_state
 from pilothouse.sessions.session import SINGLE_USE_PREFIX, Authorization, Session
 
 IDLE_MINUTES, MAX_MINUTES = 5, 20
-_KEY_LIMIT = 200
 _NEW_KEY = "A key is not used again for a day; create a session with a new one."
 # The global flags that make one session differ from another.
-_SHAPING = (*LAUNCH_KEYS, "color_scheme", "download_path", "headers")
-
-
-def _key(text: str, folder: Path) -> str:
-    if len(arg_types.WORDS.read(text, folder)) > _KEY_LIMIT or not text.isprintable():
-        raise ValueError(f"use up to {_KEY_LIMIT} printable characters")
-    return text
-
-
-KEY = ArgType(_key)
+_SESSION_FLAGS = (*LAUNCH_KEYS, "color_scheme", "download_path", "headers")
 
 
 def _no_site(values: Values, page: str) -> str:
     return ""
 
 
-def _arrange(raw: Values) -> None:
+def _normalize_create(raw: Values) -> None:
     if raw["record"] and raw["profile_id"] is not None:
         raise ValueError("a recorded session cannot load a profile")
     raw["idle_minutes"] = str(IDLE_MINUTES) if raw["idle_minutes"] is None else raw["idle_minutes"]
     raw["max_minutes"] = str(MAX_MINUTES) if raw["max_minutes"] is None else raw["max_minutes"]
 
 
-def lease_for(core: Core, agent: str, values: Values, options: Options) -> ManagedSession:
-    """The lease that the key stands for, or a new one. Nothing starts yet."""
-    shaping = {name: options.values[name] for name in options.named.intersection(_SHAPING)}
-    fingerprint = hashlib.sha256(ascii(sorted((shaping | values).items())).encode()).hexdigest()
-    if lease := values["key"] and core.service(ManagedSessions).by_key(agent, values["key"]):
-        if lease.fingerprint != fingerprint:
-            raise invalid("This key was used with other input. Repeat that, or use a new key.")
-        if lease.reason:
-            raise lease.gone(_NEW_KEY)
-        return lease
+def _find_or_reserve(core: Core, agent: str, values: Values, options: Options) -> ManagedSession:
+    """Returns the record that the key stands for, or reserves a new one. Nothing starts yet."""
+    flags = {name: options.values[name] for name in options.named.intersection(_SESSION_FLAGS)}
+    fingerprint = hashlib.sha256(ascii(sorted((flags | values).items())).encode()).hexdigest()
+    if managed := values["key"] and core.service(ManagedSessions).by_key(agent, values["key"]):
+        require_same_input(managed.fingerprint, fingerprint)
+        if managed.reason:
+            raise managed.ended_failure(_NEW_KEY)
+        return managed
     if values["profile_id"]:
         read_profile(core.vault, values["profile_id"])
     if values["identity"]:
         saved_login(core.vault, values["identity"])
         if options.named & {"init_script", "extension"}:
             raise invalid("--identity goes with no init script or extension: they could read it.")
-    lease = ManagedSession(
+    managed = ManagedSession(
         id=SINGLE_USE_PREFIX + secrets.token_hex(6),
         agent=agent,
         key=values["key"],
@@ -78,44 +67,48 @@ def lease_for(core: Core, agent: str, values: Values, options: Options) -> Manag
         max_minutes=values["max_minutes"],
         profile_id=values["profile_id"],
     )
-    core.service(ManagedSessions).reserve(lease)
-    return lease
+    core.service(ManagedSessions).reserve(managed)
+    return managed
 
 
-def lease_of_key(core: Core, agent: str, key: str) -> ManagedSession:
-    lease = core.service(ManagedSessions).by_key(agent, key)
-    if lease is None:
+def _running_by_key(core: Core, agent: str, key: str) -> ManagedSession:
+    """Returns the record of the agent's running session with this key, or raises."""
+    managed = core.service(ManagedSessions).by_key(agent, key)
+    if managed is None:
         raise invalid("You have no managed session with this key. `session create` makes one.")
-    if lease.reason:
-        raise lease.gone(_NEW_KEY)
-    if not lease.running:
+    if managed.reason:
+        raise managed.ended_failure(_NEW_KEY)
+    if not managed.running:
         raise invalid("This key's session has not started yet. Repeat `session create` to wait.")
-    return lease
+    return managed
 
 
 def _choose_new(core: Core, plan: Plan, authorization: Authorization) -> Session:
-    lease = lease_for(core, authorization.agent, plan.steps[0].values, plan.options)
-    return _claim(core, plan, authorization, lease)
+    managed = _find_or_reserve(core, authorization.agent, plan.steps[0].values, plan.options)
+    return _claim(core, plan, authorization, managed)
 
 
 def _choose_by_key(core: Core, plan: Plan, authorization: Authorization) -> Session:
-    lease = lease_of_key(core, authorization.agent, plan.steps[0].values["key"])
-    return _claim(core, plan, authorization, lease)
+    managed = _running_by_key(core, authorization.agent, plan.steps[0].values["key"])
+    return _claim(core, plan, authorization, managed)
 
 
 def _choose_by_id(core: Core, plan: Plan, authorization: Authorization) -> Session:
-    lease = core.service(ManagedSessions).by_id(plan.steps[0].values["id"])
-    return core.sessions.claim(lease.id, "named", authorization.agent)
+    managed = core.service(ManagedSessions).by_id(plan.steps[0].values["id"])
+    return core.sessions.claim(managed.id, "named", authorization.agent)
 
 
-def _claim(core: Core, plan: Plan, authorization: Authorization, lease: ManagedSession) -> Session:
-    if lease.running:
+def _claim(
+    core: Core, plan: Plan, authorization: Authorization, managed: ManagedSession
+) -> Session:
+    """Claims the record's session. If it runs already, the step need not wait or ask again."""
+    if managed.running:
         plan.steps[0].already_done = True
-        authorization.approved.update(core.service(ManagedSessions).approved[lease.id])
-    return core.sessions.claim(lease.id, "named", authorization.agent)
+        authorization.approved.update(core.service(ManagedSessions).approved[managed.id])
+    return core.sessions.claim(managed.id, "named", authorization.agent)
 
 
-async def _release(core: Core, session: Session) -> None:
+async def _abandon(core: Core, session: Session) -> None:
     await core.service(ManagedSessions).abandon(session)
 
 
@@ -144,10 +137,10 @@ async def _release(core: Core, session: Session) -> None:
         "ID",
     ),
     Flag("--identity", "Sign in with this saved login first.", LOGIN_NAME, "NAME"),
-    normalize=_arrange,
+    normalize=_normalize_create,
     requires=Requires.BROWSER,
     own_session=OwnSession(
-        "created", _choose_new, ("restore", "idle_timeout", "profile", "state", "session"), _release
+        "created", _choose_new, ("restore", "idle_timeout", "profile", "state", "session"), _abandon
     ),
     own_browser=True,
     origin=_no_site,
@@ -157,27 +150,26 @@ async def _release(core: Core, session: Session) -> None:
     in_scripts=False,
 )
 async def create(
-    ctx: StepContext, record: bool, profile_id: str | None, identity: str | None, **terms: Any
+    ctx: StepContext, record: bool, profile_id: str | None, identity: str | None, **_: Any
 ) -> Outcome:
     core, session = ctx.core, ctx.session
-    managed = core.service(ManagedSessions)
-    lease = managed.all[session.name]
-    if lease.started_at:
+    service = core.service(ManagedSessions)
+    managed = service.all[session.name]
+    if managed.started_at:
         return await _describe(core, session)
     login = saved_login(core.vault, identity) if identity else None
     for permission in login_needs(login) if login else []:
-        ctx.require(permission)  # it may have been saved anew since the gate looked
-    await core.service(Links).url(session, "cdp")  # the port may be taken
+        ctx.require(permission)  # the login may have changed since the gate checked it
+    await core.service(Links).url(session, "cdp")  # fails now if the port is taken
     if profile_id:
         await load_state(session, read_profile(core.vault, profile_id).state)
     if login:
-        await assume_identity(ctx, login)
+        await sign_in_as(ctx, login)
     if record:
-        lease.recording_id = (
-            await core.service(Recordings).start(session, None, agent=lease.agent)
-        ).id
-    managed.start(lease, session)
-    managed.approved[lease.id] = set(ctx.authorization.approved)
+        recording = await core.service(Recordings).start(session, None, agent=managed.agent)
+        managed.recording_id = recording.id
+    service.start(managed, session)
+    service.approved[managed.id] = set(ctx.authorization.approved)
     return await _describe(core, session)
 
 
@@ -197,24 +189,27 @@ async def recover(ctx: StepContext, key: str) -> Outcome:
 
 
 async def _describe(core: Core, session: Session) -> Outcome:
-    lease, links = core.service(ManagedSessions).require_running(session), core.service(Links)
+    managed, links = core.service(ManagedSessions).require_running(session), core.service(Links)
     issued = {
-        "sessionId": lease.id,
+        "sessionId": managed.id,
         "cdpUrl": await links.url(session, "cdp"),
         "liveViewUrl": await links.url(session, "live"),
         "viewOnlyUrl": await links.url(session, "view"),
     }
     data: dict[str, Any] = {
         **issued,
-        "expiresAt": iso_time(lease.expires_at),
-        "idleMinutes": lease.idle_minutes,
-        "maxMinutes": lease.max_minutes,
-    } | ({"recordingId": lease.recording_id} if lease.recording_id else {})
-    lines = [f"Session {lease.id} is running. Use it with --session {lease.id}", *_listed(data)]
+        "expiresAt": iso_time(managed.expires_at),
+        "idleMinutes": managed.idle_minutes,
+        "maxMinutes": managed.max_minutes,
+    } | ({"recordingId": managed.recording_id} if managed.recording_id else {})
+    lines = [
+        f"Session {managed.id} is running. Use it with --session {managed.id}",
+        *_format_fields(data),
+    ]
     return Outcome(data, "\n".join(lines), issued=tuple(issued.values()))
 
 
-def _listed(data: dict[str, Any]) -> list[str]:
+def _format_fields(data: dict[str, Any]) -> list[str]:
     return [f"{name}: {value}" for name, value in data.items()]
 
 
@@ -230,10 +225,12 @@ def _listed(data: dict[str, Any]) -> list[str]:
     in_scripts=False,
 )
 async def close(ctx: StepContext, id: str) -> Outcome:
-    lease = ctx.service(ManagedSessions).by_id(id)
-    await ctx.service(ManagedSessions).close(lease)
-    receipt = lease.receipt()
-    return Outcome(receipt, "\n".join([lease.ending, *_listed(receipt)]), issued=(id,))
+    managed = ctx.service(ManagedSessions).by_id(id)
+    await ctx.service(ManagedSessions).close(managed)
+    receipt = managed.receipt()
+    return Outcome(
+        receipt, "\n".join([managed.end_message, *_format_fields(receipt)]), issued=(id,)
+    )
 
 
 @verb(

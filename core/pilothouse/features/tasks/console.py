@@ -1,4 +1,4 @@
-"""Tasks as a console sees and controls them."""
+"""Lists tasks for consoles, and handles their orders to start and control one."""
 
 import json
 import secrets
@@ -14,12 +14,13 @@ from pilothouse.pipeline.console_context import ConsoleContext
 from pilothouse.protocol import orders, state
 from pilothouse.sessions.session import Authorization
 
-_TASKS = 50  # the latest, beside all that have not ended
+_LISTED_TASKS = 50  # the latest, beside all that have not ended
 _RESULT_CHARACTERS = 4000
 
 
 def list_tasks(tasks: list[Task]) -> list[state.TaskInfo]:
-    unended = [each for each in tasks[:-_TASKS] if each.run]
+    """Describes the latest tasks, and any older one that has not ended."""
+    unended = [each for each in tasks[:-_LISTED_TASKS] if each.run]
     return [
         state.TaskInfo(
             id=each.id,
@@ -32,25 +33,26 @@ def list_tasks(tasks: list[Task]) -> list[state.TaskInfo]:
             max_steps=each.record.max_steps,
             created_at=each.record.created_at,
             paused_by=list(each.pausers),
-            result=_result(each) if each.status == "completed" else None,
+            result=_format_result(each) if each.status == "completed" else None,
             error=each.record.problem.message if each.record.problem else None,
         )
-        for each in unended + tasks[-_TASKS:]
+        for each in unended + tasks[-_LISTED_TASKS:]
     ]
 
 
-@lru_cache(2 * _TASKS)
-def _result(task: Task) -> str:
+@lru_cache(2 * _LISTED_TASKS)
+def _format_result(task: Task) -> str:
     result = task.record.result
     text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
     return shorten(text, _RESULT_CHARACTERS)
 
 
 async def start(console: ConsoleContext, order: orders.StartTask) -> dict[str, Any]:
+    """Starts the operator's own task, in the session that the order names or in a new one."""
     core, session = console.core, console.session(order.session) if order.session else None
     core.config.refresh()
     provider = configured(core.config.settings.tasks)
-    brief = TaskSpec(read_instructions(order.instructions), provider, Path.home())
+    spec = TaskSpec(read_instructions(order.instructions), provider, Path.home())
     if session is None:
         session = core.sessions.claim(f"errand-{secrets.token_hex(3)}", "named", OPERATORS_AGENT)
     elif session.kind == "script":
@@ -61,10 +63,11 @@ async def start(console: ConsoleContext, order: orders.StartTask) -> dict[str, A
     core.permissions.require(
         provider.permission, session, Authorization(OPERATORS_AGENT, {provider.permission})
     )
-    return {"task": core.service(Tasks).start(brief, session, None, by=console.operator).id}
+    return {"task": core.service(Tasks).start(spec, session, None, by=console.operator).id}
 
 
 async def control(console: ConsoleContext, order: orders.ControlTask) -> None:
+    """Pauses, resumes or cancels a task for the operator."""
     tasks, by = console.core.service(Tasks), console.operator
     task = tasks.all.get(order.task)
     if task is None or task.record.ending:

@@ -1,4 +1,4 @@
-"""The exchange with the model. Importing this takes seconds, and needs the extra `tasks`."""
+"""Talks to a task's model. Importing this module takes seconds, and needs the extra `tasks`."""
 
 import json
 import os
@@ -33,19 +33,20 @@ _CLOSE_SECONDS = 2
 _GUIDE = Path(__file__).with_name("guide.md").read_text()
 
 
-def _taking(name: str, schema: Schema) -> Schema:
+def _object_with(name: str, schema: Schema) -> Schema:
+    """Returns the schema of an object with one required property."""
     return {"type": "object", "properties": {name: schema}, "required": [name]}
 
 
-_BROWSER = ToolDefinition(
+_BROWSER_TOOL = ToolDefinition(
     name="browser",
     description="Run one browser command, given as a word to an item.",
-    parameters_json_schema=_taking("args", {"type": "array", "items": {"type": "string"}}),
+    parameters_json_schema=_object_with("args", {"type": "array", "items": {"type": "string"}}),
 )
-_GIVE_UP = ToolDefinition(
+_GIVE_UP_TOOL = ToolDefinition(
     name="give_up",
     description="End the task as failed, and say why it cannot be done.",
-    parameters_json_schema=_taking("reason", {"type": "string"}),
+    parameters_json_schema=_object_with("reason", {"type": "string"}),
 )
 
 
@@ -59,9 +60,9 @@ class ModelAction:
 
 
 def connect(provider: ModelProvider, key: str | None) -> Model:
-    """Blocks, as it imports the provider's own library."""
+    """Creates the provider's model client. It blocks while it imports the provider's library."""
     key = key or "none"  # or that library would take one from the environment
-    # It would send these to any server, and an agent's host may keep a gateway's token in them.
+    # The library sends these to any server, and an agent's host may keep a token in them.
     os.environ.pop(f"{provider.api.upper()}_CUSTOM_HEADERS", None)
     if provider.api == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
@@ -79,6 +80,8 @@ def connect(provider: ModelProvider, key: str | None) -> Model:
 
 
 class Conversation:
+    """Holds one task's message history, and turns the model's replies into actions."""
+
     def __init__(self, model: Model, commands: str, schema: Schema | None) -> None:
         self._model = model
         self._schema = schema
@@ -96,20 +99,24 @@ class Conversation:
             await self._model.__aexit__(None, None, None)
 
     def say(self, text: str) -> None:
+        """Adds a user message to the next request."""
         self._unsent.append(UserPromptPart(text))
 
-    def answer(self, move: ModelAction, text: str) -> None:
-        if move.call is None:
+    def answer(self, action: ModelAction, text: str) -> None:
+        """Adds the outcome of one of the model's actions to the next request."""
+        if action.call is None:
             return self.say(text)
-        self._results.append(ToolReturnPart(move.call.tool_name, text, move.call.tool_call_id))
+        self._results.append(ToolReturnPart(action.call.tool_name, text, action.call.tool_call_id))
         self._unsent.append(self._results[-1])
-        return self._forget_oldest()
+        return self._trim_history()
 
     async def moves(self) -> list[ModelAction]:
-        """Asks the model. Each move must be answered before the next time."""
+        """Asks the model what to do next. Each action must be answered before the next request."""
         self._messages.append(ModelRequest(self._unsent))
         self._unsent = []
-        tools = ModelRequestParameters(function_tools=[_BROWSER, self._final_result(), _GIVE_UP])
+        tools = ModelRequestParameters(
+            function_tools=[_BROWSER_TOOL, self._final_result_tool(), _GIVE_UP_TOOL]
+        )
         try:
             response = await model_request(
                 self._model,
@@ -119,7 +126,9 @@ class Conversation:
                 instrument=False,
             )
         except ModelHTTPError as error:
-            message = f"The model's provider answered {error.status_code}: {_complaint(error.body)}"
+            message = (
+                f"The model's provider answered {error.status_code}: {_error_message(error.body)}"
+            )
             raise Stopped("model-error", message, error.status_code) from None
         except Exception as error:  # a server that is only nearly compatible can cause any
             cause = f" ({error.__cause__})" if error.__cause__ else ""
@@ -131,11 +140,11 @@ class Conversation:
         self._messages.append(response)
         return [*map(self._read_call, response.tool_calls)] or [self._read_text(response.text)]
 
-    def _final_result(self) -> ToolDefinition:
+    def _final_result_tool(self) -> ToolDefinition:
         schema = self._schema or {"type": "string"}
         if self._wrapped:
             shared = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
-            schema = _taking("result", self._schema or schema) | shared
+            schema = _object_with("result", self._schema or schema) | shared
         return ToolDefinition(
             name="final_result",
             description="End the task as done, with its result.",
@@ -169,7 +178,8 @@ class Conversation:
         except ValueError:
             return ModelAction("result", text.strip())
 
-    def _forget_oldest(self) -> None:
+    def _trim_history(self) -> None:
+        """Shortens the oldest tool results until all of them fit `HISTORY_CHARACTERS`."""
         excess = sum(len(cast(str, each.content)) for each in self._results) - HISTORY_CHARACTERS
         for result in self._results:
             text = cast(str, result.content)
@@ -178,8 +188,11 @@ class Conversation:
                 excess -= len(text) - len(result.content)
 
 
-def _complaint(body: object) -> str:
-    """OpenAI's library unwraps the `error` of a body, and Anthropic's does not."""
+def _error_message(body: object) -> str:
+    """Extracts the message from an error's body.
+
+    OpenAI's library unwraps the body's `error`, and Anthropic's does not.
+    """
     for key in ("error", "message"):
         body = body.get(key, body) if isinstance(body, dict) else body
     return str(body or "it gave no reason")

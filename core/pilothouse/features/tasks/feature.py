@@ -9,7 +9,7 @@ from pilothouse.base.effects import Permission
 from pilothouse.features.managed.service import ManagedSessions
 from pilothouse.features.recording.service import Recordings
 from pilothouse.features.tasks import call_rules, console, verbs
-from pilothouse.features.tasks.protected_sessions import ProtectedSessionRules
+from pilothouse.features.tasks.protected import ProtectedSessionRules
 from pilothouse.features.tasks.runner import TaskRunner
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import Task
@@ -24,6 +24,8 @@ from pilothouse.sessions.session import Session
 
 
 class TasksFeature(Feature):
+    """Checks the calls that concern tasks, and runs each task that is started."""
+
     verbs = (verbs,)
 
     def __init__(self, core: Core) -> None:
@@ -63,8 +65,8 @@ class TasksFeature(Feature):
         """Makes a task's runner. To the policy, its calls are those of the task's starter."""
         run, admit = task.run, partial(call_rules.admit_model_call, self.core, task)
         assert run
-        calling = CallingTask(task.id, run.session, run.entry, run.requests, admit)
-        caller = Caller(task.agent, run.brief.folder, task=calling)
+        calling_task = CallingTask(task.id, run.session, run.entry, run.requests, admit)
+        caller = Caller(task.agent, run.spec.folder, task=calling_task)
         return TaskRunner(
             self.core,
             task,

@@ -1,13 +1,20 @@
-"""Protected values: secrets that the model types by name, as `{{name}}`."""
+"""Handles protected values: secrets that a task's model types by name, as `{{name}}`."""
 
 import re
 from collections.abc import Mapping
+from weakref import WeakSet
 
+from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.json_input import parse_json
+from pilothouse.browser.session_browser import SessionBrowser
+from pilothouse.features.managed.service import ManagedSessions
+from pilothouse.features.recording.service import Recordings
 from pilothouse.redaction import PrivateValues, Redactor
 from pilothouse.redaction.session_secrets import LONGEST_VALUE
 from pilothouse.redaction.spans import Regions
 from pilothouse.redaction.typed import SHORTEST_TOKEN
+from pilothouse.sessions.restore import saving_of
+from pilothouse.sessions.session import Session
 
 MOST_VALUES = 32
 _NAME = r"[A-Za-z][\w-]{0,63}"
@@ -15,7 +22,10 @@ PLACEHOLDER = re.compile(rf"\{{\{{\s*({_NAME})\s*\}}\}}")
 
 
 def read_protected(text: str) -> dict[str, str]:
-    """Raises a `ValueError` that quotes nothing, since a value may stand where a name should."""
+    """Parses `--protected` into values by name.
+
+    Its `ValueError` quotes nothing of the text, since a value may stand where a name should.
+    """
     try:
         values = parse_json(text)
     except ValueError:
@@ -39,6 +49,7 @@ def placeholder(name: str) -> str:
 
 
 def masking(*secrets: str) -> Redactor:
+    """Returns a redactor that masks these secrets."""
     private = PrivateValues()
     for secret in secrets:
         private.protect(secret)
@@ -46,7 +57,7 @@ def masking(*secrets: str) -> Redactor:
 
 
 def by_name(text: str, values: Mapping[str, str]) -> str:
-    """The text with a placeholder wherever it gives a value away."""
+    """Replaces each protected value in the text with its placeholder."""
     private = PrivateValues()
     names = {private.protect(value): name for name, value in values.items()}
     found = sorted(
@@ -61,3 +72,42 @@ def by_name(text: str, values: Mapping[str, str]) -> str:
             parts += [text[done:start], placeholder(name)]
             done = -negated_end
     return "".join([*parts, text[done:]])
+
+
+class ProtectedSessionRules:
+    """Keeps a browser that was given protected values from videos, profiles and a model's code."""
+
+    def __init__(self, managed_sessions: ManagedSessions, recordings: Recordings) -> None:
+        self._managed_sessions = managed_sessions
+        self._recordings = recordings
+        self._browsers: WeakSet[SessionBrowser] = WeakSet()
+
+    def covers(self, session: Session) -> bool:
+        """Says whether the session's browser has been given protected values.
+
+        That lasts until the browser closes, since a page may go on showing a value after the task.
+        """
+        return session.browser in self._browsers
+
+    def check(self, session: Session) -> None:
+        """Raises unless the session can be given protected values."""
+        managed, options = self._managed_sessions.all.get(session.name), session.options
+        if self._recordings.is_recorded(session) or (managed and managed.recording_id):
+            raise invalid("Protected values need a session that is not recorded.")
+        if options.attached:
+            raise invalid(
+                "Protected values need a session with no profile, so not an attached one."
+            )
+        if options.profile or options.restore or (managed and managed.profile_id):
+            raise invalid("Protected values need a session with no profile and no --restore.")
+
+    def begin(self, session: Session) -> None:
+        """Marks the session's browser as having been given protected values."""
+        assert session.browser
+        self._browsers.add(session.browser)
+        saving_of(session).as_it_goes = False  # the site may put a value in its storage
+
+    def refuse(self, session: Session, what: str) -> None:
+        """Raises if the session is covered. `what` completes the words "it cannot"."""
+        if self.covers(session):
+            raise policy_blocked(f"A session that was given protected values cannot {what}.")

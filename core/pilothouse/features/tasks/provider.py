@@ -1,4 +1,4 @@
-"""Which model `[tasks]` names, and where it is. Nothing here imports the model's library."""
+"""Reads which model `[tasks]` names, and where it is, without importing the model's library."""
 
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -14,6 +14,8 @@ _HOSTED = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anth
 
 @dataclass(frozen=True)
 class ModelProvider:
+    """A model, the server that runs it, and where that server's API key comes from."""
+
     api: str
     model: str
     base_url: str
@@ -24,6 +26,7 @@ class ModelProvider:
 
     @property
     def permission(self) -> Permission:
+        """Returns the permission to send page content to the provider."""
         return Permission(Effect.FETCH, origin_of(self.base_url), f"page content goes to {self}")
 
     async def key(self) -> str | None:
@@ -31,7 +34,7 @@ class ModelProvider:
 
 
 def configured(settings: TaskSettings) -> ModelProvider:
-    """Raises unless a task could start with these settings."""
+    """Returns the provider that the settings name, or raises if no task could start with them."""
     api, _, model = (settings.model or "").partition(":")
     api, model = api.strip().lower(), model.strip()
     if api not in _HOSTED or not model:

@@ -1,4 +1,4 @@
-"""What is kept of a task, also past the hub's end. Every text in it is masked already."""
+"""Defines the stored record of a task, which outlasts the hub. Every text in it is masked."""
 
 from typing import Any, Literal
 
@@ -7,8 +7,8 @@ from pydantic.alias_generators import to_camel
 
 from pilothouse.sessions.requests import Answerer
 
-Ending = Literal["completed", "failed", "canceled"]
-Cause = Literal[
+TaskEnding = Literal["completed", "failed", "canceled"]
+StopCause = Literal[
     "model-error",
     "invalid-result",
     "max-steps",
@@ -24,28 +24,32 @@ Cause = Literal[
 ]
 
 
-class Reported(BaseModel):
+class ReplyModel(BaseModel):
+    """A model that is stored with snake_case keys, and given in replies with camelCase ones."""
+
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
 
     def data(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True)
 
 
-class Problem(Reported):
-    cause: Cause
+class TaskProblem(ReplyModel):
+    """Says why a task failed or was canceled."""
+
+    cause: StopCause
     message: str
     status_code: int | None = None  # of the model's provider
 
 
 class Stopped(Exception):
-    """The task cannot go on."""
+    """Ends a task that cannot go on, with the `TaskProblem` that says why."""
 
-    def __init__(self, cause: Cause, message: str, status_code: int | None = None) -> None:
+    def __init__(self, cause: StopCause, message: str, status_code: int | None = None) -> None:
         super().__init__(message)
-        self.problem = Problem(cause=cause, message=message, status_code=status_code)
+        self.problem = TaskProblem(cause=cause, message=message, status_code=status_code)
 
 
-class Intervention(Reported):
+class Intervention(ReplyModel):
     """One of the task's requests in the operator's queue."""
 
     intervention_id: str
@@ -58,19 +62,21 @@ class Intervention(Reported):
 
 
 class TaskRecord(BaseModel):
+    """What the vault keeps of one task."""
+
     id: str
     starter: str | None  # None: the operator
     session: str
     model: str
-    instructions: str  # their start, for lists
+    instructions: str  # only their beginning, for lists
     max_steps: int
     key: str | None
     fingerprint: str  # of the input that asked for it
     created_at: float
     ended_at: float | None = None
-    ending: Ending | None = None
+    ending: TaskEnding | None = None
     steps: int = 0
     result: Any = None
-    problem: Problem | None = None
+    problem: TaskProblem | None = None
     interventions: list[Intervention] = []
     controls: dict[str, str] = {}  # the fingerprint of each control call, by its key

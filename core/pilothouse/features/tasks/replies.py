@@ -1,4 +1,4 @@
-"""How tasks read in a reply."""
+"""Formats the replies of the `task` verbs."""
 
 import json
 from typing import Any
@@ -13,6 +13,7 @@ _WAIT_MS = "30000"
 
 
 def describe(task: Task) -> Outcome:
+    """Gives a task's status, its result or problem, and what it is waiting for."""
     record, lines = task.record, [_headline(task)]
     if task.pausers and task.status != "paused":
         lines.append("It will pause once its step has ended.")
@@ -21,7 +22,7 @@ def describe(task: Task) -> Outcome:
     elif record.ending:
         result = record.result
         lines.append(result if isinstance(result, str) else json.dumps(result, ensure_ascii=False))
-    lines += [_line(each) for each in task.interventions if each.state == "pending"]
+    lines += [_format_intervention(each) for each in task.interventions if each.state == "pending"]
     outcome = _outcome(task.data(), "\n".join(lines), [task])
     if task.status == "paused" and task.pausers == ["agent"]:
         resume = ("task", "resume", task.id)
@@ -43,12 +44,15 @@ def list_tasks(tasks: list[Task]) -> Outcome:
 
 def list_interventions(task: Task) -> Outcome:
     data = {"taskId": task.id, "interventions": [each.data() for each in task.interventions]}
-    text = "\n".join(map(_line, task.interventions)) or f"{task.id} has asked for nothing."
+    text = (
+        "\n".join(map(_format_intervention, task.interventions))
+        or f"{task.id} has asked for nothing."
+    )
     return _outcome(data, text, [task])
 
 
 def _outcome(data: dict[str, Any], text: str, tasks: list[Task]) -> Outcome:
-    # As a page's content, or masking by key could take a result out of its schema.
+    # Marked as page content, or masking by key could make a result break its schema.
     return Outcome(data, text, from_page=True, issued=tuple(task.id for task in tasks))
 
 
@@ -57,7 +61,7 @@ def _headline(task: Task) -> str:
     return f"{task.id}: {task.status}, {record.steps} of {record.max_steps} steps used."
 
 
-def _line(asked: Intervention) -> str:
+def _format_intervention(asked: Intervention) -> str:
     state = asked.state + (f" by {asked.answered_by}" if asked.answered_by else "")
     choices = f" [{' | '.join(asked.choices)}]" if asked.choices else ""
     answer = f" → {asked.answer}" if asked.answer else ""

@@ -1,4 +1,4 @@
-"""Takes one task from its first step to its end. It touches the browser only through `act`."""
+"""Runs one task from its first step to its end."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -13,7 +13,7 @@ from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import encodable, shorten
 from pilothouse.features.managed.service import ManagedSessions
 from pilothouse.features.tasks.protected import by_name, masking, placeholder
-from pilothouse.features.tasks.record import Cause, Problem, Stopped
+from pilothouse.features.tasks.record import StopCause, Stopped, TaskProblem
 from pilothouse.features.tasks.schema import violations
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import Task
@@ -27,7 +27,7 @@ RESULT_TRIES = 3
 REPLY_CHARACTERS = 20_000
 _PROBLEM_CHARACTERS = 1000
 _SHORTEST_REAL_KEY = 8  # local servers take a word such as "ollama", which pages may well show
-_DISTURBED = "Somebody else has used the page meanwhile. Look at it again."
+_PAGE_CHANGED = "Somebody else has used the page meanwhile. Look at it again."
 _ANSWERERS = {
     "operator": "The operator answered.",
     "link": "Somebody with the session's live link answered.",
@@ -38,12 +38,18 @@ Act = Callable[[list[str]], Awaitable[dict[str, Any]]]
 
 
 class TaskRunner:
+    """Asks the model for actions and runs them, until the task ends.
+
+    It reaches the browser only through `act`, which makes an ordinary call. `commands` lists the
+    verbs that the model is offered.
+    """
+
     def __init__(self, core: Core, task: Task, act: Act, commands: str) -> None:
         assert task.run
         self._core = core
         self._tasks = core.service(Tasks)
         self._task, self._run = task, task.run
-        self._brief, self._session = task.run.brief, task.run.session
+        self._spec, self._session = task.run.spec, task.run.session
         self._act = act
         self._commands = commands
         self._key: str | None = None
@@ -51,27 +57,29 @@ class TaskRunner:
         self._helm_returned_at = self._session.private_until  # as far as the model knows
 
     async def run(self) -> None:
+        """Runs the task until it ends for any reason, and then frees its session."""
         tasks, closers = self._tasks, self._session.closers
         closers.append(self._on_close)
         try:
             with self._run.scope:
                 async with anyio.create_task_group() as group:
-                    group.start_soon(self._mind_browser)
-                    await self._see_through()
+                    group.start_soon(self._watch_browser)
+                    await self._run_to_end()
         finally:
             if self._on_close in closers:
                 closers.remove(self._on_close)
             self._stop("hub-stopped", "The hub was stopped.")  # if nothing else has ended it
             tasks.release(self._task)
 
-    async def _see_through(self) -> None:
+    async def _run_to_end(self) -> None:
+        """Runs the steps, and ends the task with their result or their failure."""
         try:
-            self._tasks.complete(self._task, await self._work())
+            self._tasks.complete(self._task, await self._run_steps())
         except Stopped as stopped:
             problem = stopped.problem
             self._stop(problem.cause, problem.message, problem.status_code)
         except Failure as failure:
-            causes: dict[Category, Cause] = {
+            causes: dict[Category, StopCause] = {
                 Category.ABORTED: "canceled",
                 Category.POLICY_BLOCKED: "policy-blocked",
             }
@@ -80,100 +88,103 @@ class TaskRunner:
             log_internal_error("A task", error)
             self._stop("internal-error", f"Pilothouse failed ({type(error).__name__}: {error}).")
 
-    def _stop(self, cause: Cause, message: str, status_code: int | None = None) -> None:
+    def _stop(self, cause: StopCause, message: str, status_code: int | None = None) -> None:
+        """Ends the task with a problem, whose message is masked first."""
         message = masking(self._key).text(message) if self._key else message
         message = shorten(self._session.redactor.text(message), _PROBLEM_CHARACTERS)
-        problem = Problem(cause=cause, message=message, status_code=status_code)
+        problem = TaskProblem(cause=cause, message=message, status_code=status_code)
         self._tasks.stop(self._task, problem)
 
     async def _on_close(self) -> None:
-        self._tasks.cancel_within(self._session)
+        self._tasks.cancel_in_session(self._session)
 
-    async def _mind_browser(self) -> None:
-        """The model must not carry on in a new browser as if nothing had happened."""
+    async def _watch_browser(self) -> None:
+        """Ends the task when its browser goes, so that the model never continues in a new one."""
         session = self._session
         await self._core.changes.wait_until(lambda: session.lost or session.closing)
         if session.lost and not session.closing:
             self._stop("browser-died", session.lost)
         await self._on_close()
 
-    def _busy(self) -> AbstractContextManager[None]:
-        """Counts as a call: the idle timers stand still, and the operator can cancel it."""
+    def _as_call(self) -> AbstractContextManager[None]:
+        """Counts the block as a call, so that idle timers stop and the operator can cancel it."""
         call = Interruptible(f"{self._task.id}: {self._task.record.instructions}")
         assert self._session.task
         self._session.task.own_call = call
         return call.running(self._session.calls, self._core.changes)
 
-    async def _work(self) -> Any:
-        with self._busy():
+    async def _run_steps(self) -> Any:
+        """Runs the model's actions one by one, and returns the first result that fits."""
+        with self._as_call():
             conversation = await self._connect()
         async with conversation:
             self._run.begun = True
-            conversation.say(await self._opening())
-            moves: list[ModelAction] = []
-            while self._task.record.steps < self._brief.max_steps:
-                if not moves:
-                    if await self._give_way():
-                        conversation.say(_DISTURBED)
-                    with self._busy():
+            conversation.say(await self._first_message())
+            actions: list[ModelAction] = []
+            while self._task.record.steps < self._spec.max_steps:
+                if not actions:
+                    if await self._wait_for_turn():
+                        conversation.say(_PAGE_CHANGED)
+                    with self._as_call():
                         self._check_policy()
-                        moves = await conversation.moves()
-                    disturbed = False
-                move = moves.pop(0)
+                        actions = await conversation.moves()
+                    page_changed = False
+                action = actions.pop(0)
                 self._count_step()
-                disturbed = await self._give_way() or disturbed
-                if move.kind == "give-up":
-                    raise Stopped("gave-up", f"The model gave up: {move.value}")
-                with self._busy():
-                    if move.kind == "result":
-                        result = self._session.redactor.data(move.value, from_page=True)
-                        if not (answer := await self._objection(result)):
+                page_changed = await self._wait_for_turn() or page_changed
+                if action.kind == "give-up":
+                    raise Stopped("gave-up", f"The model gave up: {action.value}")
+                with self._as_call():
+                    if action.kind == "result":
+                        result = self._session.redactor.data(action.value, from_page=True)
+                        if not (answer := await self._check_result(result)):
                             return result
-                    elif move.kind == "browser":
+                    elif action.kind == "browser":
                         answer = (
-                            f"Not run. {_DISTURBED}"
-                            if disturbed
-                            else await self._browse(move.value)
+                            f"Not run. {_PAGE_CHANGED}"
+                            if page_changed
+                            else await self._run_command(action.value)
                         )
                     else:
-                        answer = move.value
-                conversation.answer(move, answer)
-        raise Stopped("max-steps", f"It was not done after {self._brief.max_steps} steps.")
+                        answer = action.value
+                conversation.answer(action, answer)
+        raise Stopped("max-steps", f"It was not done after {self._spec.max_steps} steps.")
 
     async def _connect(self) -> "Conversation":
-        self._key = key = await self._brief.provider.key()
+        self._key = key = await self._spec.provider.key()
         if key and len(key) >= _SHORTEST_REAL_KEY:
             self._session.private.protect(key)
-        schema = self._session.redactor.data(self._brief.schema, from_page=True)
+        schema = self._session.redactor.data(self._spec.schema, from_page=True)
 
         def connect() -> "Conversation":
             from pilothouse.features.tasks import conversation
 
-            model = conversation.connect(self._brief.provider, key)
+            model = conversation.connect(self._spec.provider, key)
             return conversation.Conversation(model, self._commands, schema)
 
         return await anyio.to_thread.run_sync(connect, abandon_on_cancel=True)
 
-    async def _opening(self) -> str:
-        brief = self._brief
-        parts = [by_name(brief.instructions, brief.protected)]
-        if brief.protected:
+    async def _first_message(self) -> str:
+        """Opens the first page if need be, and returns the first message to the model."""
+        spec = self._spec
+        parts = [by_name(spec.instructions, spec.protected)]
+        if spec.protected:
             parts.append(
-                f"Protected values: {', '.join(map(placeholder, brief.protected))}. Give one of "
+                f"Protected values: {', '.join(map(placeholder, spec.protected))}. Give one of "
                 "these names as the whole text of `fill` or `type`, and its value is entered. "
                 "You will see [REDACTED] in its place."
             )
-        if brief.url or not self._session.browser:
-            await self._give_way()
-            with self._busy():
-                reply = await self._act(["open", "--", brief.url] if brief.url else ["open"])
+        if spec.url or not self._session.browser:
+            await self._wait_for_turn()
+            with self._as_call():
+                reply = await self._act(["open", "--", spec.url] if spec.url else ["open"])
             if not reply["success"]:
                 raise Stopped("open-failed", f"The first page did not open: {reply['error']}")
             parts.append(f"The browser is ready:\n{reply['text'][:REPLY_CHARACTERS]}")
         return encodable("\n\n".join(parts))
 
-    async def _give_way(self) -> bool:
-        """Waits out pauses and take-overs. Says whether the page may not be as the model saw it."""
+    async def _wait_for_turn(self) -> bool:
+        """Waits out pauses and take-overs, and says whether the page may have changed meanwhile."""
         core, run, session = self._core, self._run, self._session
         moved = False
         while run.pausers or core.helm.hold(session, self._task.agent):
@@ -182,7 +193,7 @@ class TaskRunner:
                 await self._stay_paused()
                 moved |= session.last_url != url
             else:
-                with self._busy():
+                with self._as_call():
                     await core.changes.wait_until(
                         lambda: run.pausers or not core.helm.hold(session, self._task.agent)
                     )
@@ -190,18 +201,19 @@ class TaskRunner:
         return moved or returned_at != session.private_until
 
     async def _stay_paused(self) -> None:
+        """Leaves the session to others until the set of those who paused the task changes."""
         run, core = self._run, self._core
         pausers, run.paused = set(run.pausers), True
         core.helm.lend(self._session, None)
-        # A person's time is not idleness, but an agent may never come back.
-        with self._busy() if "operator" in pausers else nullcontext():
+        # Idle timers stop for the operator's pause, but not for an agent, which may never return.
+        with self._as_call() if "operator" in pausers else nullcontext():
             await core.changes.wait_until(lambda: run.pausers != pausers)
         run.paused = False
         core.helm.lend(self._session, self._task.id)
 
     def _check_policy(self) -> None:
-        """A rule that has come to deny the provider stops a task that is under way."""
-        permission = self._brief.provider.permission
+        """Raises if a rule has come to deny the provider since the task started."""
+        permission = self._spec.provider.permission
         self._core.permissions.require(
             permission, self._session, Authorization(self._task.agent, {permission})
         )
@@ -209,10 +221,11 @@ class TaskRunner:
     def _count_step(self) -> None:
         self._task.record.steps += 1
         self._core.service(ManagedSessions).count_task_step(self._session)
-        self._tasks.store(self._task)
+        self._tasks.save(self._task)
         self._core.changes.notify()
 
-    async def _browse(self, words: list[str]) -> str:
+    async def _run_command(self, words: list[str]) -> str:
+        """Runs one browser command, and returns the text that the model is given for it."""
         asked = len(self._run.requests)
         reply = await self._act(words)
         text: str = reply["text"]
@@ -221,12 +234,13 @@ class TaskRunner:
         for request in self._run.requests[asked:]:
             if request.answerer and request.info.kind != "approval":
                 text += f"\n[{_ANSWERERS[request.answerer]}]"
-        if reply["details"].get("notices"):  # which tell of a take-over
+        if reply["details"].get("notices"):  # they have told the model of any take-over
             self._helm_returned_at = self._session.private_until
         return text
 
-    async def _objection(self, result: Any) -> str | None:
-        schema = self._brief.schema
+    async def _check_result(self, result: Any) -> str | None:
+        """Says why a result does not fit the schema, if so. Too many misses end the task."""
+        schema = self._spec.schema
         if schema is None or not (problems := await violations(schema, result)):
             return None
         self._bad_results += 1

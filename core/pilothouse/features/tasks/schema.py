@@ -1,4 +1,4 @@
-"""A task's output schema: reading it, and checking a result against it."""
+"""Reads a task's output schema, and checks a result against it."""
 
 import json
 import sys
@@ -18,6 +18,7 @@ Schema = dict[str, Any]
 
 
 def parse_schema(content: bytes) -> Schema:
+    """Parses JSON as an object of bounded size, or raises `ValueError`."""
     if len(content) > SCHEMA_BYTES:
         raise ValueError(f"it is over {SCHEMA_BYTES} bytes long")
     if not isinstance(schema := parse_json(content), dict):
@@ -26,6 +27,7 @@ def parse_schema(content: bytes) -> Schema:
 
 
 async def load_schema(given: Schema | Path) -> Schema:
+    """Reads the schema if it is a file, and refuses it unless it is a valid JSON Schema."""
     try:
         if isinstance(given, Path):
             if not given.is_file():
@@ -40,13 +42,14 @@ async def load_schema(given: Schema | Path) -> Schema:
 
 
 async def violations(schema: Schema, result: Any) -> list[str]:
+    """Lists the first few ways in which a result does not fit the schema."""
     return await _validate({"schema": schema, "result": result})
 
 
-async def _validate(question: dict[str, Any]) -> list[str]:
-    """In a process of its own, because a schema's `pattern` can take for ever to match."""
+async def _validate(request: dict[str, Any]) -> list[str]:
+    """Runs `validator.py` in a child process, because a `pattern` can take for ever to match."""
     with anyio.move_on_after(_CHECK_SECONDS):
         command = [sys.executable, "-P", str(_VALIDATOR), str(2 * _CHECK_SECONDS)]
-        done = await anyio.run_process(command, input=json.dumps(question).encode(), check=False)
+        done = await anyio.run_process(command, input=json.dumps(request).encode(), check=False)
         return ["it could not be checked"] if done.returncode else list(json.loads(done.stdout))
     return [f"checking it took over {_CHECK_SECONDS} s"]

@@ -1,6 +1,5 @@
-"""The hub's tasks: starting, pausing and ending them, and remembering how they ended."""
+"""Starts, pauses and ends the hub's tasks, and remembers how they ended."""
 
-import logging
 import secrets
 import time
 from functools import partial
@@ -10,14 +9,15 @@ from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import (
     REFRESH_REFS,
     Category,
-    Failure,
     NextAction,
     invalid,
     policy_blocked,
 )
 from pilothouse.base.text import shorten
+from pilothouse.features.managed.idempotency import require_same_input
+from pilothouse.features.managed.record_store import RecordStore
 from pilothouse.features.tasks.protected import by_name
-from pilothouse.features.tasks.record import Cause, Ending, Problem, TaskRecord
+from pilothouse.features.tasks.record import StopCause, TaskEnding, TaskProblem, TaskRecord
 from pilothouse.features.tasks.task import OPERATORS_AGENT, Pauser, Task, TaskRun, TaskSpec
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.session import Session, SessionTask
@@ -25,11 +25,10 @@ from pilothouse.storage.journal import Journal
 from pilothouse.storage.vault import Vault
 
 SHELF = "tasks"
-KEPT_SECONDS = 24 * 3600
 _LISTED_CHARACTERS = 2000
 _STOP_SECONDS = 10
-_CANCELLING: tuple[Cause, ...] = ("canceled", "session-closed")
-_CATEGORIES: dict[Cause, Category] = {
+_CANCELLING: tuple[StopCause, ...] = ("canceled", "session-closed")
+_CATEGORIES: dict[StopCause, Category] = {
     **dict.fromkeys((*_CANCELLING, "hub-stopped"), Category.ABORTED),
     "policy-blocked": Category.POLICY_BLOCKED,
     "browser-died": Category.TAB_GONE,
@@ -37,19 +36,26 @@ _CATEGORIES: dict[Cause, Category] = {
 
 
 class Tasks:
+    """Holds the state of every task. A `TaskRunner` takes each new one from `queue`.
+
+    Where a method takes `by`, it names the operator who gave the order, which is then journaled.
+    """
+
     def __init__(self, helm: Helm, journal: Journal, vault: Vault, changes: ChangeSignal) -> None:
-        self.queue: list[Task] = []  # those that no pilot has taken up yet
+        self.queue: list[Task] = []  # those that have no runner yet
         self._helm = helm
         self._journal = journal
-        self._vault = vault
+        self._store = RecordStore(vault, SHELF, TaskRecord, "A task")
         self._changes = changes
-        records = [self._recall(*each) for each in vault.load_all(SHELF, TaskRecord).items()]
+        records = [self._recover(*each) for each in self._store.load().items()]
         self.all = {each.id: Task(each) for each in sorted(records, key=lambda r: r.created_at)}
 
-    def of(self, agent: str) -> list[Task]:
+    def started_by(self, agent: str) -> list[Task]:
+        """Returns the tasks that this agent started."""
         return [task for task in self.all.values() if task.record.starter == agent]
 
     def find(self, agent: str, id: str) -> Task:
+        """Returns one of the agent's own tasks, or raises."""
         if (task := self.all.get(id)) and task.record.starter == agent:
             return task
         raise invalid(
@@ -58,16 +64,21 @@ class Tasks:
         )
 
     def by_key(self, agent: str, key: str | None, fingerprint: str) -> Task | None:
-        task = next((each for each in self.of(agent) if key and each.record.key == key), None)
-        if task and task.record.fingerprint != fingerprint:
-            raise invalid("This key was used with other input. Repeat that, or use a new key.")
+        """Finds the agent's task with this key, and raises if it was started with other input."""
+        task = next(
+            (each for each in self.started_by(agent) if key and each.record.key == key), None
+        )
+        if task:
+            require_same_input(task.record.fingerprint, fingerprint)
         return task
 
-    def within(self, session: Session) -> Task | None:
+    def in_session(self, session: Session) -> Task | None:
+        """Returns the task that has this session, if one does."""
         return next((t for t in self.all.values() if t.run and t.run.session is session), None)
 
     def refuse_second(self, session: Session) -> None:
-        if task := self.within(session):
+        """Raises if the session has a task already."""
+        if task := self.in_session(session):
             raise invalid(
                 f"A session runs one task at a time, and {task.id} has not ended. Wait for it, "
                 "cancel it, or use another session."
@@ -75,7 +86,7 @@ class Tasks:
 
     def start(
         self,
-        brief: TaskSpec,
+        spec: TaskSpec,
         session: Session,
         starter: str | None,
         *,
@@ -83,19 +94,20 @@ class Tasks:
         fingerprint: str = "",
         by: str | None = None,
     ) -> Task:
+        """Gives the session to a new task, and queues it. A `starter` of None is the operator."""
         self.refuse_second(session)
         if session.closing:
             raise invalid(f"Session {session.name} is being closed.")
-        for value in brief.protected.values():
+        for value in spec.protected.values():
             session.private.protect(value, lasting=True)
-        instructions = session.redactor.text(by_name(brief.instructions, brief.protected))
+        instructions = session.redactor.text(by_name(spec.instructions, spec.protected))
         record = TaskRecord(
             id=f"task-{secrets.token_hex(4)}",
             starter=starter,
             session=session.name,
-            model=str(brief.provider),
+            model=str(spec.provider),
             instructions=shorten(instructions, _LISTED_CHARACTERS),
-            max_steps=brief.max_steps,
+            max_steps=spec.max_steps,
             key=key,
             fingerprint=fingerprint if key else "",  # a short secret could be guessed from it
             created_at=time.time(),
@@ -103,12 +115,12 @@ class Tasks:
         summary = f"{record.id}: {record.instructions}"
         agent = starter or OPERATORS_AGENT
         entry = self._journal.add("task", agent, session.name, summary, "running", ahead=True)
-        task = self.all[record.id] = Task(record, TaskRun(brief, session, entry))
-        self.store(task)
+        task = self.all[record.id] = Task(record, TaskRun(spec, session, entry))
+        self.save(task)
         if by:
-            self._note(task, "Started", by)
+            self._journal_control(task, "Started", by)
         session.task = SessionTask(
-            task.id, lambda: task.status == "paused", partial(self.cancel_within, session)
+            task.id, lambda: task.status == "paused", partial(self.cancel_in_session, session)
         )
         self._helm.lend(session, task.id)
         self.queue.append(task)
@@ -116,64 +128,67 @@ class Tasks:
         return task
 
     def pause(self, task: Task, pauser: Pauser, by: str | None = None) -> None:
-        """It takes effect between two steps."""
-        run = _unended(task)
+        """Asks a task to pause, which it does between two steps."""
+        run = _require_run(task)
         if by:
-            self._note(task, "Paused", by)
+            self._journal_control(task, "Paused", by)
         run.pausers.add(pauser)
         self._changes.notify()
 
     def resume(self, task: Task, pauser: Pauser, by: str | None = None) -> None:
-        run = _unended(task)
+        """Lifts every pause of a task. An agent cannot lift the operator's."""
+        run = _require_run(task)
         if pauser == "agent" and "operator" in run.pausers:
             raise policy_blocked("The operator paused this task, and only they can resume it.")
         if by:
-            self._note(task, "Resumed", by)
+            self._journal_control(task, "Resumed", by)
         run.pausers.clear()
         self._changes.notify()
 
     async def cancel(self, task: Task, by: str | None = None) -> None:
-        """Returns once its running step has been cut short."""
+        """Cancels a task, and returns once its running step has been interrupted."""
         if not task.record.ending:
             who = "The operator" if by else "Its agent"
-            self.stop(task, Problem(cause="canceled", message=f"{who} canceled it."))
+            self.stop(task, TaskProblem(cause="canceled", message=f"{who} canceled it."))
             if by:
-                self._note(task, "Canceled", by)
+                self._journal_control(task, "Canceled", by)
         await self._changes.wait_until(lambda: not task.run, _STOP_SECONDS)
 
-    def cancel_within(self, session: Session) -> None:
-        if task := self.within(session):
-            self.stop(task, Problem(cause="session-closed", message="Its session was closed."))
+    def cancel_in_session(self, session: Session) -> None:
+        """Cancels the session's task, if it has one, because the session is closing."""
+        if task := self.in_session(session):
+            self.stop(task, TaskProblem(cause="session-closed", message="Its session was closed."))
 
     def complete(self, task: Task, result: Any) -> None:
         if not task.record.ending:
             task.record.result = result
             self._end(task, "completed")
 
-    def stop(self, task: Task, problem: Problem) -> None:
-        """The first ending counts."""
+    def stop(self, task: Task, problem: TaskProblem) -> None:
+        """Ends a task with a problem, unless it has ended already."""
         if not task.record.ending:
             task.record.problem = problem
             self._end(task, "canceled" if problem.cause in _CANCELLING else "failed")
 
     def stop_all(self) -> None:
         for task in self.all.values():
-            self.stop(task, Problem(cause="hub-stopped", message="The hub was stopped."))
+            self.stop(task, TaskProblem(cause="hub-stopped", message="The hub was stopped."))
 
     async def close(self) -> None:
+        """Stops every task, and waits for the runners to release their sessions."""
         self.stop_all()
         await self._changes.wait_until(
             lambda: not any(t.run for t in self.all.values()), _STOP_SECONDS
         )
 
     def release(self, task: Task) -> None:
-        """Its pilot has let go, so the session is free again."""
+        """Frees the session of a task whose runner has ended, and journals the outcome."""
         assert task.run
         run, problem = task.run, task.record.problem
-        self.store(task)
+        self.save(task)
         task.run = run.session.task = None
         run.session.used_at = time.monotonic()
-        if run.brief.protected:
+        if run.spec.protected:
             run.session.private_until = time.time()
         if run.session.browser and not (problem and problem.cause == "session-closed"):
             run.session.refs.void()
@@ -183,43 +198,43 @@ class Tasks:
         detail = problem.message if problem else f"Completed at step {task.record.steps}."
         self._journal.update(run.entry, outcome, detail=detail)
 
-    def store(self, task: Task) -> None:
+    def save(self, task: Task) -> None:
+        """Saves a task's record. If that fails, the task is still known while this hub runs."""
         task.record.interventions = task.interventions
-        try:
-            self._vault.put(SHELF, task.id, task.record.model_dump())
-        except (OSError, Failure) as error:  # it is still known for as long as this hub runs
-            logging.getLogger(__name__).error("A task was not saved: %s", error)
+        self._store.try_save(task.id, task.record)
 
     def prune(self) -> None:
-        cutoff = self._vault.clock.cutoff(KEPT_SECONDS)
+        """Forgets the tasks that ended over a day ago."""
+        cutoff = self._store.cutoff()
         for task in list(self.all.values()):
             if task.record.ended_at and task.record.ended_at < cutoff:
                 del self.all[task.id]
-                self._vault.delete(SHELF, task.id)
+                self._store.delete(task.id)
 
-    def _end(self, task: Task, ending: Ending) -> None:
+    def _end(self, task: Task, ending: TaskEnding) -> None:
         assert task.run
         task.record.ending, task.record.ended_at = ending, time.time()
-        self.store(task)  # before anyone is told
+        self.save(task)  # before anyone is told
         task.run.scope.cancel()
         self._changes.notify()
 
-    def _note(self, task: Task, deed: str, by: str) -> None:
+    def _journal_control(self, task: Task, action: str, by: str) -> None:
         parent, session = task.run.entry if task.run else None, task.record.session
-        summary = f"{deed} {task.id}"
+        summary = f"{action} {task.id}"
         self._journal.add("control", task.agent, session, summary, "ok", by=by, parent=parent)
 
-    def _recall(self, name: str, record: TaskRecord) -> TaskRecord:
+    def _recover(self, name: str, record: TaskRecord) -> TaskRecord:
+        """Marks what an earlier hub left unfinished in a record as failed or expired."""
         if not record.ending:
             message = "The hub died. The last step may or may not have taken effect."
-            record.ending, record.problem = "failed", Problem(cause="hub-died", message=message)
-            record.ended_at = self._vault.path(SHELF, name).stat().st_mtime
+            record.ending, record.problem = "failed", TaskProblem(cause="hub-died", message=message)
+            record.ended_at = self._store.saved_at(name)
         for each in record.interventions:
             each.state = "expired" if each.state == "pending" else each.state
         return record
 
 
-def _unended(task: Task) -> TaskRun:
+def _require_run(task: Task) -> TaskRun:
     if task.record.ending or not task.run:
         raise invalid(f"{task.id} has ended: it is {task.status}.")
     return task.run

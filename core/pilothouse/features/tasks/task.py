@@ -1,4 +1,4 @@
-"""One task: what it was asked, and how it stands."""
+"""Defines a task in memory: what it was asked to do, its stored record and its running state."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Session
 
 INSTRUCTIONS_LIMIT = 64_000
-STEPS, MOST_STEPS = 30, 80
+DEFAULT_STEPS, MOST_STEPS = 30, 80
 OPERATORS_AGENT = "console"  # the name under which the policy sees the operator's own tasks
 _MESSAGE_LIMIT = 4000
 
@@ -24,6 +24,7 @@ Pauser = Literal["agent", "operator"]
 
 
 def read_instructions(text: str) -> str:
+    """Returns the instructions, or raises `ValueError` if they are blank or too long."""
     if not text.strip():
         raise ValueError("the instructions are blank")
     if len(text) > INSTRUCTIONS_LIMIT:
@@ -33,24 +34,26 @@ def read_instructions(text: str) -> str:
 
 @dataclass(frozen=True)
 class TaskSpec:
+    """What a task was asked to do. It holds unmasked text, so it is never stored."""
+
     instructions: str
     provider: ModelProvider
     folder: Path  # the starter's
     url: str | None = None
-    max_steps: int = STEPS
+    max_steps: int = DEFAULT_STEPS
     schema: Schema | None = None
     protected: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(eq=False)
 class TaskRun:
-    """What a task has only until it ends."""
+    """The state that a task has only until its runner ends."""
 
-    brief: TaskSpec
+    spec: TaskSpec
     session: Session
     entry: int  # in the journal; its calls go under it
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
-    begun: bool = False  # whether the model has been reached for
+    begun: bool = False  # whether the conversation with the model has begun
     pausers: set[Pauser] = field(default_factory=set)
     paused: bool = False  # whether the pause has taken effect
     requests: list[OperatorRequest] = field(default_factory=list)
@@ -58,6 +61,8 @@ class TaskRun:
 
 @dataclass(eq=False)
 class Task:
+    """One task: its stored record and, until its runner ends, its running state."""
+
     record: TaskRecord
     run: TaskRun | None = None
 
@@ -67,7 +72,7 @@ class Task:
 
     @property
     def agent(self) -> str:
-        """Whose calls the model makes."""
+        """Returns the agent in whose name the model's calls are made."""
         return self.record.starter or OPERATORS_AGENT
 
     @property
@@ -96,7 +101,8 @@ class Task:
             return self.record.interventions
         return [_intervention(request, self.run.session) for request in self.run.requests]
 
-    def pending(self, id: str) -> OperatorRequest:
+    def pending_request(self, id: str) -> OperatorRequest:
+        """Returns the task's request with this id, or raises if it is not pending."""
         for request in self.run.requests if self.run else []:
             if request.info.id == id and request.pending:
                 return request
@@ -105,6 +111,7 @@ class Task:
         raise invalid(f"{self.id} has no intervention {id}.")
 
     def data(self) -> dict[str, Any]:
+        """Returns the task as a reply's `data`."""
         record = self.record
         return {
             "taskId": record.id,
@@ -123,15 +130,15 @@ class Task:
 
 
 def _intervention(request: OperatorRequest, session: Session) -> Intervention:
-    def shown(text: str) -> str:
+    def masked(text: str) -> str:
         return shorten(session.redactor.text(text, from_page=True), _MESSAGE_LIMIT)
 
     return Intervention(
         intervention_id=request.info.id,
         kind=request.info.kind,
-        message=shown(request.info.body),
+        message=masked(request.info.body),
         choices=request.info.choices,
         state=request.state,
-        answer=shown(request.words) or None,
+        answer=masked(request.words) or None,
         answered_by=request.answerer,
     )

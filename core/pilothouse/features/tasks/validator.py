@@ -1,4 +1,8 @@
-"""A program: reads `{"schema", "result"?}`, and prints what is wrong as a list of sentences."""
+"""The child process that checks a JSON Schema, and a result against it.
+
+It reads `{"schema", "result"?}`, and prints what is wrong as a JSON list of sentences. Its argument
+is a time limit in seconds.
+"""
 
 import json
 import math
@@ -16,22 +20,23 @@ from referencing.jsonschema import DRAFT202012
 
 
 def _resolve_all(resource: Resource[Any], resolver: Any) -> None:
+    """Raises `Unresolvable` if any `$ref` leads outside the schema."""
     if isinstance(resource.contents, dict) and "$ref" in resource.contents:
         resolver.lookup(resource.contents["$ref"])
     for inner in resource.subresources():
         _resolve_all(inner, resolver.in_subresource(inner))
 
 
-def _problems(question: dict[str, Any]) -> Iterator[str]:
-    schema = question["schema"]
-    nothing: Registry[Any] = Registry()  # without it, jsonschema fetches a `$ref` that is a URL
+def _problems(request: dict[str, Any]) -> Iterator[str]:
+    schema = request["schema"]
+    empty: Registry[Any] = Registry()  # without it, jsonschema fetches a `$ref` that is a URL
     try:
         dialect = validator_for(schema, Draft202012Validator)
         dialect.check_schema(schema)
         root = Resource.from_contents(schema, DRAFT202012)
-        _resolve_all(root, nothing.resolver_with_root(root))
-        if "result" in question:
-            for error in dialect(schema, registry=nothing).iter_errors(question["result"]):
+        _resolve_all(root, empty.resolver_with_root(root))
+        if "result" in request:
+            for error in dialect(schema, registry=empty).iter_errors(request["result"]):
                 yield f"{error.json_path}: {error.message}"
     except SchemaError as error:
         yield f"it is not a JSON Schema: {error.json_path}: {error.message}"

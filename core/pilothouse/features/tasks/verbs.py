@@ -1,4 +1,4 @@
-"""Tasks: plain-language instructions for a model, and their controls."""
+"""Declares the `task` verbs, which start, inspect and control tasks."""
 
 import hashlib
 import json
@@ -9,16 +9,26 @@ from typing import Any
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, invalid, policy_blocked
-from pilothouse.features.managed.verbs import KEY
+from pilothouse.features.managed.idempotency import KEY, require_same_input
 from pilothouse.features.page.verbs.ask import MESSAGE_LIMIT
 from pilothouse.features.state.arguments import SESSIONLESS
-from pilothouse.features.tasks.protected import by_name, placeholder, read_protected
-from pilothouse.features.tasks.protected_sessions import ProtectedSessionRules
+from pilothouse.features.tasks.protected import (
+    ProtectedSessionRules,
+    by_name,
+    placeholder,
+    read_protected,
+)
 from pilothouse.features.tasks.provider import configured
 from pilothouse.features.tasks.replies import describe, list_interventions, list_tasks
 from pilothouse.features.tasks.schema import Schema, load_schema, parse_schema
 from pilothouse.features.tasks.service import Tasks
-from pilothouse.features.tasks.task import MOST_STEPS, STEPS, Task, TaskSpec, read_instructions
+from pilothouse.features.tasks.task import (
+    DEFAULT_STEPS,
+    MOST_STEPS,
+    Task,
+    TaskSpec,
+    read_instructions,
+)
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
@@ -28,19 +38,20 @@ from pilothouse.sessions.requests import Language, State
 from pilothouse.sessions.session import Session
 
 _MOST_KEYS = 1000
-_FOR_A_PERSON = {
+_OTHER_CALL = "This key was used for another call on this task. Use a new key."
+_PERSON_ONLY = {
     "approval": "Only the operator approves, in the console.",
     "handoff": "Only a person completes a hand-off, by giving the helm back.",
 }
 
 
-def _schema(text: str, folder: Path) -> Any:
+def _read_schema(text: str, folder: Path) -> Any:
     inline = text.lstrip().startswith("{")
     return parse_schema(text.encode()) if inline else arg_types.INPUT_FILE.read(text, folder)
 
 
-def _schema_needs(schema: Schema | Path, place: ArgContext) -> list[Permission]:
-    return arg_types.INPUT_FILE.needs(schema, place) if isinstance(schema, Path) else []
+def _schema_needs(schema: Schema | Path, context: ArgContext) -> list[Permission]:
+    return arg_types.INPUT_FILE.needs(schema, context) if isinstance(schema, Path) else []
 
 
 def _digest(*parts: object) -> str:
@@ -48,9 +59,14 @@ def _digest(*parts: object) -> str:
 
 
 def fingerprint(values: Values, session: Session) -> str:
-    """Of a start. A client that reconnects has a new implicit session, and means the same."""
+    """Digests the input of a `task start`, for its idempotency key.
+
+    An implicit session's name is left out, because a client that reconnects gets a new one.
+    """
     terms = [values[key] for key in ("instructions", "url", "output_schema", "protected")]
-    return _digest(terms, values["max_steps"] or STEPS, session.kind == "named" and session.name)
+    return _digest(
+        terms, values["max_steps"] or DEFAULT_STEPS, session.kind == "named" and session.name
+    )
 
 
 _ID = Operand("id", arg_types.NAME)
@@ -58,11 +74,13 @@ _KEY = Flag("--key", "Repeating the call with this key changes nothing.", KEY, "
 
 
 def _describe_start(values: Values, session: Session) -> tuple[str, Language]:
-    """For the operator: the instructions as prose, and not as one quoted word."""
+    """Shows the operator the instructions as prose, and not as one quoted word."""
     protected = values["protected"] or {}
-    terms = [f"Up to {values['max_steps'] or STEPS} steps"]
-    terms += [f"with {' '.join(map(placeholder, protected))}"] * bool(protected)
-    terms += [f"from {values['url']}"] * bool(values["url"])
+    terms = [f"Up to {values['max_steps'] or DEFAULT_STEPS} steps"]
+    if protected:
+        terms.append(f"with {' '.join(map(placeholder, protected))}")
+    if values["url"]:
+        terms.append(f"from {values['url']}")
     # The terms come first, where the instructions cannot imitate them.
     text = f"{', '.join(terms)}\n{values['instructions']}"
     return session.redactor.text(by_name(text, protected), from_page=True), "text"
@@ -77,14 +95,14 @@ def _describe_start(values: Values, session: Session) -> tuple[str, Language]:
     Flag("--url", "Open this first.", ArgType(arg_types.PAGE_URL.read), "URL"),
     Flag(
         "--max-steps",
-        f"Fail after 1 to {MOST_STEPS} steps ({STEPS}).",
+        f"Fail after 1 to {MOST_STEPS} steps ({DEFAULT_STEPS}).",
         arg_types.number(1, MOST_STEPS, whole=True),
         "N",
     ),
     Flag(
         "--output-schema",
         "The result must fit this JSON Schema: a file, or the JSON itself.",
-        ArgType(_schema, _schema_needs),
+        ArgType(_read_schema, _schema_needs),
         "FILE",
     ),
     Flag(
@@ -119,18 +137,18 @@ async def start(
     if task := tasks.by_key(agent, key, digest):
         return describe(task)
     schema = None if output_schema is None else await load_schema(output_schema)
-    if task := tasks.by_key(agent, key, digest):  # a twin, in another implicit session
+    if task := tasks.by_key(agent, key, digest):  # started meanwhile, in another implicit session
         return describe(task)
     provider = configured(core.config.settings.tasks)
-    ctx.require(provider.permission)  # the config may have changed since the gate looked
+    ctx.require(provider.permission)  # the config may have changed since the gate checked it
     tasks.refuse_second(session)
     if protected:
         rules.check(session)
         rules.begin(session)
-    brief = TaskSpec(
-        instructions, provider, ctx.folder, url, max_steps or STEPS, schema, protected or {}
+    spec = TaskSpec(
+        instructions, provider, ctx.folder, url, max_steps or DEFAULT_STEPS, schema, protected or {}
     )
-    return describe(tasks.start(brief, session, agent, key=key, fingerprint=digest))
+    return describe(tasks.start(spec, session, agent, key=key, fingerprint=digest))
 
 
 @verb(
@@ -152,32 +170,34 @@ async def get(ctx: StepContext, id: str, timeout: int | None, until_ended: bool)
     task = ctx.service(Tasks).find(ctx.authorization.agent, id)
     seconds = min(timeout, ctx.timeout(timeout)) / 1000 if timeout else 0
 
-    def is_at_rest() -> bool:
+    def is_settled() -> bool:
         return not task.run or (not until_ended and task.status in ("paused", "waiting_for_input"))
 
-    await ctx.core.changes.wait_until(is_at_rest, seconds)
+    await ctx.core.changes.wait_until(is_settled, seconds)
     return describe(task)
 
 
 @verb("task list", None, "List your tasks of the last day.", repeatable=True, **SESSIONLESS)
 async def list_own(ctx: StepContext) -> Outcome:
-    return list_tasks(ctx.service(Tasks).of(ctx.authorization.agent))
+    return list_tasks(ctx.service(Tasks).started_by(ctx.authorization.agent))
 
 
 @contextmanager
 def _control(ctx: StepContext) -> Iterator[tuple[Task, bool]]:
-    """Gives the task, and whether this call is new. Its key is used up only if it succeeds."""
+    """Yields the task that a control call names, and whether the call is not a repeat.
+
+    The call's key is used up only if the block succeeds.
+    """
     tasks, values = ctx.service(Tasks), ctx.step.values
     task, key = tasks.find(ctx.authorization.agent, values["id"]), values["key"]
     used, digest = task.record.controls, _digest(ctx.step.verb.name, values)
-    if used.get(key, digest) != digest:
-        raise invalid("This key was used for another call on this task. Use a new key.")
+    require_same_input(used.get(key, digest), digest, _OTHER_CALL)
     if key and key not in used and len(used) >= _MOST_KEYS:
         raise invalid(f"A task takes {_MOST_KEYS} keys at most.")
     yield task, key not in used
     if key and key not in used:
         used[key] = digest
-        tasks.store(task)
+        tasks.save(task)
 
 
 @verb("task pause", None, "Pause a task once its step has ended.", _ID, _KEY, **SESSIONLESS)
@@ -228,7 +248,7 @@ def _answer_or_decline(raw: Values) -> None:
     "Answer a task's question in your own name. This approves nothing and completes no hand-off.",
     _ID,
     Operand("intervention", arg_types.NAME),
-    # Its request's row has it, masked as the task's session would mask it.
+    # Secret here, because the request's row in the journal has it, with the task's masks.
     Operand("answer", ArgType(arg_types.WORDS.read, privacy="secret"), optional=True, rest=True),
     Flag("--decline", "Withdraw the request, of any kind; ANSWER is then the reason."),
     _KEY,
@@ -241,9 +261,9 @@ async def respond(
     with _control(ctx) as (task, new):
         if new:
             ctx.core.expire_requests()
-            request = task.pending(intervention)
+            request = task.pending_request(intervention)
             if not decline and request.info.kind != "question":
-                raise policy_blocked(_FOR_A_PERSON[request.info.kind])
+                raise policy_blocked(_PERSON_ONLY[request.info.kind])
             if hold := ctx.core.helm.hold(task.session, task.agent):
                 raise Failure(Category.OPERATOR_IN_CONTROL, f"{hold}, so this did not run.")
             words = task.session.redactor.text(answer or "", from_page=True)
