@@ -1,1 +1,1 @@
-"""Videos of sessions: frames spooled to disk, then encoded and verified."""
+"""Records sessions as videos: frames are spooled to disk, then encoded and verified."""

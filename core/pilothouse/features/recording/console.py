@@ -1,4 +1,4 @@
-"""Recordings as a console sees and controls them."""
+"""Lists recordings for consoles, and handles their orders to start and control one."""
 
 import os
 from pathlib import Path
@@ -7,17 +7,18 @@ import anyio
 
 from pilothouse.base.text import encodable
 from pilothouse.features.recording.model import Recording
-from pilothouse.features.recording.receipt import account
+from pilothouse.features.recording.receipt import format_status
 from pilothouse.features.recording.service import Recordings
 from pilothouse.pipeline.console_context import ConsoleContext
 from pilothouse.protocol import orders, state
 
-_RECORDINGS = 100  # the latest, beside all whose frames are not a file yet
+_LISTED_RECORDINGS = 100  # the latest, beside all whose frames are not a file yet
 _PAST_TENSE = {"pause": "Paused", "resume": "Resumed", "stop": "Stopped", "retry": "Retried"}
 
 
 def list_recordings(recordings: list[Recording]) -> list[state.RecordingInfo]:
-    unwritten = [each for each in recordings[:-_RECORDINGS] if each.spooled]
+    """Describes the latest recordings, and any older one that has not been written yet."""
+    unwritten = [each for each in recordings[:-_LISTED_RECORDINGS] if each.spooled]
     return [
         state.RecordingInfo(
             id=each.id,
@@ -37,22 +38,26 @@ def list_recordings(recordings: list[Recording]) -> list[state.RecordingInfo]:
             retryable=each.state == "failed" and each.spooled,
             withheld=each.video.veiled_seconds if each.video else 0,
         )
-        for each in unwritten + recordings[-_RECORDINGS:]
+        for each in unwritten + recordings[-_LISTED_RECORDINGS:]
     ]
 
 
 async def start(console: ConsoleContext, order: orders.StartRecording) -> None:
+    """Starts the operator's own recording, to a file that does not exist yet."""
     session, path = console.session(order.session), Path(order.path)
     if not session.tab:
         raise ValueError(f"{session.name} has no page to record.")
+    recordings = console.core.service(Recordings)
+    recordings.check_recordable(session)  # first, since no other file name would help
     if os.path.lexists(path):
         raise ValueError(f"{path.name} exists already. Name another file.")
-    with anyio.CancelScope(shield=True):  # it goes on without its console, and is journaled
-        await console.core.service(Recordings).start(session, path, agent=None)
+    with anyio.CancelScope(shield=True):  # it must be journaled even if the console leaves
+        await recordings.start(session, path, agent=None)
         console.record("", session.name, f"Started recording {path.name}", str(path))
 
 
 async def control(console: ConsoleContext, order: orders.ControlRecording) -> None:
+    """Pauses, resumes, stops or retries any recording for the operator."""
     recordings, recording = console.core.service(Recordings), _find(console, order.recording)
     if order.action == "retry":
         if not (recording.state == "failed" and recording.spooled):
@@ -70,8 +75,9 @@ async def control(console: ConsoleContext, order: orders.ControlRecording) -> No
 
 
 async def check_video(console: ConsoleContext, order: orders.CheckVideo) -> None:
+    """Refuses the order, with the reason, unless the recording's file is as it was saved."""
     if (recording := _find(console, order.recording)).file_status != "saved":
-        raise ValueError(account(recording))
+        raise ValueError(format_status(recording))
 
 
 def _find(console: ConsoleContext, id: str) -> Recording:

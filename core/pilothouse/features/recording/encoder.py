@@ -30,64 +30,66 @@ _BACKDROP = (24, 28, 36)
 _ENCODING_SHARE = 0.85  # of the progress; the rest is the check
 
 
-class Unsound(Exception):
-    pass
+class BrokenVideo(Exception):
+    """Reports that the encoded file does not play as it should."""
 
 
 def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, Any]:
-    timeline = lay_out(spool.read(source), fps)
-    if not timeline.shots:
-        _say(error="no frame was captured", empty=True)
+    """Encodes a spool to `target`, verifies the file, and returns the fields of its `Video`."""
+    grid = lay_out(spool.read(source), fps)
+    if not grid.shots:
+        _report(error="no frame was captured", empty=True)
         sys.exit()
-    encoded = sum(len(repeats(shot, fps)) for shot in timeline.shots.values())
+    encoded = sum(len(repeats(shot, fps)) for shot in grid.shots.values())
     codec, options = _CODECS[format]
     with av.open(str(target), "w", format, container_options=_CONTAINERS[format]) as container:
         stream = container.add_stream(codec, fps, options)
         assert isinstance(stream, VideoStream)
-        (stream.width, stream.height), stream.pix_fmt = timeline.size, "yuv420p"
+        (stream.width, stream.height), stream.pix_fmt = grid.size, "yuv420p"
         stream.codec_context.gop_size = 5 * fps
         stream.codec_context.thread_count = 1  # on a busy machine, more are three times slower
-        for number, frame in enumerate(_frames(source, timeline, fps)):
+        for number, frame in enumerate(_frames(source, grid, fps)):
             container.mux(stream.encode(frame))
             _progress(number, _ENCODING_SHARE * number / encoded)
         container.mux(stream.encode(None))
     with target.open("rb") as file:
         os.fsync(file.fileno())  # the spool is about to be deleted
-    seconds = _check(target, encoded, timeline.frames, fps)
-    times = timeline.picture_times
+    seconds = _verify(target, encoded, grid.frames, fps)
+    times = grid.picture_times
     return {
         "codec": {"mp4": "h264", "webm": "vp8"}[format],
-        "width": timeline.size[0],
-        "height": timeline.size[1],
+        "width": grid.size[0],
+        "height": grid.size[1],
         "seconds": seconds,
-        "captured_seconds": timeline.seconds,
-        "veiled_seconds": timeline.veiled_frames / fps,
+        "captured_seconds": grid.seconds,
+        "veiled_seconds": grid.blank_frames / fps,
         "captured": len(times),
-        "written": len(timeline.shots),
-        "dropped": len(times) - timeline.shown_pictures,
+        "written": len(grid.shots),
+        "dropped": len(times) - grid.shown_pictures,
         "encoded": encoded,
         "first_frame_at": min(times, default=None),
         "last_frame_at": max(times, default=None),
-        "ended_at": timeline.ended_at,
+        "ended_at": grid.ended_at,
     }
 
 
-def _frames(source: Path, timeline: FrameGrid, fps: int) -> Iterator[av.VideoFrame]:
+def _frames(source: Path, grid: FrameGrid, fps: int) -> Iterator[av.VideoFrame]:
+    """Yields each frame to encode, with its timestamp."""
     jpeg = av.CodecContext.create("mjpeg", "r")
     scaler = av.video.reformatter.VideoReformatter()
-    for place, entry in enumerate(spool.read(source)):
-        if place not in timeline.shots:
+    for index, entry in enumerate(spool.read(source)):
+        if index not in grid.shots:
             continue
-        if entry.kind is spool.SpoolEntryKind.VEIL:
-            frame = _frame_of(_slate(timeline.size))
+        if entry.kind is spool.SpoolEntryKind.BLANK:
+            frame = _frame_of(_withheld_picture(grid.size))
         else:
             (frame,) = jpeg.decode(av.Packet(entry.jpeg))
-            if (frame.width, frame.height) != timeline.size:
+            if (frame.width, frame.height) != grid.size:
                 image = Image.open(io.BytesIO(entry.jpeg))
-                frame = _frame_of(_fitted(image, timeline.size))
+                frame = _frame_of(_fitted(image, grid.size))
         frame = scaler.reformat(frame, format="yuv420p", dst_color_range="MPEG")
         frame.pict_type = av.video.frame.PictureType.NONE  # or each JPEG would be a key frame
-        for number in repeats(timeline.shots[place], fps):
+        for number in repeats(grid.shots[index], fps):
             frame.pts, frame.time_base = number, Fraction(1, fps)
             yield frame
 
@@ -97,6 +99,7 @@ def _frame_of(image: Image.Image) -> av.VideoFrame:
 
 
 def _fitted(image: Image.Image, size: Size) -> Image.Image:
+    """Centres an image on a canvas of this size, and shrinks it first if it is larger."""
     if image.width > size[0] or image.height > size[1]:
         image = ImageOps.contain(image, size)
     canvas = Image.new("RGB", size, _BACKDROP)
@@ -104,7 +107,8 @@ def _fitted(image: Image.Image, size: Size) -> Image.Image:
     return canvas
 
 
-def _slate(size: Size) -> Image.Image:
+def _withheld_picture(size: Size) -> Image.Image:
+    """Draws the picture that stands in for a withheld page."""
     canvas = Image.new("RGB", size, _BACKDROP)
     font = ImageFont.load_default(max(8, size[0] // 36))
     middle = (size[0] / 2, size[1] / 2)
@@ -112,42 +116,48 @@ def _slate(size: Size) -> Image.Image:
     return canvas
 
 
-def _check(target: Path, encoded: int, frames: int, fps: int) -> float:
-    """A cut file may keep its stated length and raise nothing, so the frames are counted."""
+def _verify(target: Path, encoded: int, frames: int, fps: int) -> float:
+    """Decodes the file to verify it, and returns its length in seconds.
+
+    The frames are counted, because a truncated file may keep its stated length and raise nothing.
+    """
     decoded, last = 0, 0.0
     with av.open(str(target)) as container:
         for frame in container.decode(video=0):
             _progress(decoded, _ENCODING_SHARE + (1 - _ENCODING_SHARE) * decoded / encoded)
             decoded, last = decoded + 1, frame.time
     if decoded != encoded or round(last * fps) != frames - 1:
-        raise Unsound(f"the file plays {decoded} of its {encoded} frames, to {last:.2f} s")
+        raise BrokenVideo(f"the file plays {decoded} of its {encoded} frames, to {last:.2f} s")
     return frames / fps
 
 
 def _progress(frame: int, share: float) -> None:
     if frame % 30 == 0:
-        _say(progress=share)
+        _report(progress=share)
 
 
-def _say(**message: object) -> None:
+def _report(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
-def _end_with_the_hub() -> None:
-    """Or else the next hub's encoder would write the same file at the same time."""
+def _exit_with_hub() -> None:
+    """Exits when the hub closes this process's input, or dies.
+
+    Otherwise the next hub's encoder would write the same file at the same time.
+    """
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 
 
 def main(source: str, target: str, format: str, fps: str) -> None:
     os.nice(5)  # pages that are being recorded now come first
-    threading.Thread(target=_end_with_the_hub, daemon=True).start()
+    threading.Thread(target=_exit_with_hub, daemon=True).start()
     try:
-        _say(video=make_video(Path(source), Path(target), format, int(fps)))
+        _report(video=make_video(Path(source), Path(target), format, int(fps)))
     except (OSError, av.FFmpegError) as error:
-        _say(error=error.strerror or str(error))
-    except (spool.Unreadable, Unsound) as error:
-        _say(error=str(error))
+        _report(error=error.strerror or str(error))
+    except (spool.UnreadableSpool, BrokenVideo) as error:
+        _report(error=str(error))
 
 
 if __name__ == "__main__":

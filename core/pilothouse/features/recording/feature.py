@@ -22,6 +22,8 @@ from pilothouse.sessions.session import Notice
 
 
 class RecordingFeature(Feature):
+    """Reports recordings to agents and consoles, and finishes them when the hub stops."""
+
     verbs = (verbs,)
 
     def __init__(self, core: Core) -> None:
@@ -63,6 +65,7 @@ class RecordingFeature(Feature):
         await self._recordings.close(self.core.report_closing)
 
     async def _download(self, request: Request) -> Response:
+        """Serves the file of one of the agent's finished recordings."""
         agent, id = (request.query_params.get(key, "") for key in ("agent", "id"))
         try:
             return FileResponse(self._recordings.finished_file(agent_name(agent), id))

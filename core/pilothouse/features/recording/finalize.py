@@ -1,4 +1,4 @@
-"""Has the encoder make a recording's file, and puts it in place once it is known to play."""
+"""Runs the encoder for a recording, and moves its file into place once it is known to play."""
 
 import asyncio
 import json
@@ -13,17 +13,17 @@ from pathlib import Path
 from pilothouse.features.recording.model import Recording, Video, fingerprint_of
 
 
-class _Unfinished(Exception):
+class _EncodingFailed(Exception):
     pass
 
 
-def draft_of(recording: Recording) -> Path:
-    """Beside the target, so that a rename completes it."""
+def draft_path(recording: Recording) -> Path:
+    """Returns where the encoder writes: beside the target, so that a rename completes it."""
     return Path(recording.target).with_name(f".{recording.id}.part")
 
 
-def clear_the_way(recording: Recording) -> None:
-    """Raises OSError unless the file could be written now, where it was agreed to go."""
+def prepare_target(recording: Recording) -> None:
+    """Creates the target's folder, and raises `OSError` unless the file could be written now."""
     folder = Path(recording.target).parent
     if Path(os.path.realpath(folder)) != folder:
         raise OSError(f"{folder} has become a link to another folder")
@@ -31,27 +31,31 @@ def clear_the_way(recording: Recording) -> None:
     with suppress(FileNotFoundError):
         if not stat.S_ISREG(os.lstat(recording.target).st_mode):
             raise OSError(f"{recording.target} is not a regular file")
-    _refuse_newcomer(recording)
-    draft_of(recording).unlink(missing_ok=True)
-    draft_of(recording).touch(exist_ok=False)
-    draft_of(recording).unlink()
+    _refuse_other_file(recording)
+    draft_path(recording).unlink(missing_ok=True)
+    draft_path(recording).touch(exist_ok=False)
+    draft_path(recording).unlink()
 
 
-def _refuse_newcomer(recording: Recording) -> None:
+def _refuse_other_file(recording: Recording) -> None:
+    """Raises if the target is a file other than the one that the recording may replace."""
     if fingerprint_of(Path(recording.target)) not in (None, recording.replaces):
         raise OSError(f"another file has been put at {recording.target}; move it away")
 
 
 async def finish(recording: Recording, spool: Path, on_progress: Callable[[], None]) -> None:
-    """Leaves the recording finished or failed. What was at its path stays unless it finishes."""
+    """Encodes a recording, and marks it finished or failed.
+
+    Any file that was at its path stays there unless the recording finishes.
+    """
     target = Path(recording.target)
     try:
-        clear_the_way(recording)
+        prepare_target(recording)
         video = await _encode(recording, spool, on_progress)
-        size = draft_of(recording).stat().st_size
-        _refuse_newcomer(recording)
-        draft_of(recording).replace(target)
-    except (OSError, _Unfinished) as error:
+        size = draft_path(recording).stat().st_size
+        _refuse_other_file(recording)
+        draft_path(recording).replace(target)
+    except (OSError, _EncodingFailed) as error:
         recording.state, recording.error = "failed", getattr(error, "strerror", None) or str(error)
     else:
         recording.state, recording.progress, recording.spooled = "finished", 1, False
@@ -59,14 +63,15 @@ async def finish(recording: Recording, spool: Path, on_progress: Callable[[], No
         recording.elapsed, recording.frames, recording.size = video.seconds, video.captured, size
     finally:
         with suppress(OSError):
-            draft_of(recording).unlink()
+            draft_path(recording).unlink()
 
 
 async def _encode(recording: Recording, spool: Path, on_progress: Callable[[], None]) -> Video:
+    """Runs the encoder, and copies its progress to the recording."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "pilothouse.features.recording.encoder"),
-        *(spool, draft_of(recording), recording.format, str(recording.fps)),
-        stdin=subprocess.PIPE,  # it ends when this closes
+        *(spool, draft_path(recording), recording.format, str(recording.fps)),
+        stdin=subprocess.PIPE,  # the encoder exits when this closes
         stdout=subprocess.PIPE,
         start_new_session=True,  # out of reach of a Ctrl+C that is meant for the hub
     )
@@ -78,10 +83,10 @@ async def _encode(recording: Recording, spool: Path, on_progress: Callable[[], N
                 return Video(**message["video"])
             if "error" in message:
                 recording.spooled = not message.get("empty")
-                raise _Unfinished(message["error"])
+                raise _EncodingFailed(message["error"])
             recording.progress = message["progress"]
             on_progress()
     finally:
         child.stdin.close()
         status = await child.wait()
-    raise _Unfinished(f"the encoder ended with status {status}")
+    raise _EncodingFailed(f"the encoder ended with status {status}")

@@ -1,4 +1,4 @@
-"""What is known of one recording. It is stored beside the spool, so that it outlives the hub."""
+"""Defines the record of one recording, which is stored beside its spool and outlasts the hub."""
 
 import os
 from contextlib import suppress
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 MEDIA_TYPES = {"mp4": "video/mp4", "webm": "video/webm"}
 
-State = Literal["pending", "paused", "encoding", "finished", "failed"]
+RecordingState = Literal["pending", "paused", "encoding", "finished", "failed"]
 Ending = Literal[
     "stop",
     "operator",
@@ -24,12 +24,14 @@ Fingerprint = tuple[int, int, int]
 
 
 def format_of(path: Path) -> str:
+    """Returns the video format that the path's suffix names, or raises `ValueError`."""
     if (format := path.suffix.lower().removeprefix(".")) not in MEDIA_TYPES:
         raise ValueError(f"a recording's name ends in .mp4 or .webm, and {path.name!r} does not")
     return format
 
 
 def fingerprint_of(path: Path) -> Fingerprint | None:
+    """Returns a file's inode, size and modification time, or None if it cannot be found."""
     with suppress(OSError):
         status = os.lstat(path)
         return status.st_ino, status.st_size, status.st_mtime_ns
@@ -37,14 +39,14 @@ def fingerprint_of(path: Path) -> Fingerprint | None:
 
 
 class Video(BaseModel):
-    """What the encoder measured."""
+    """What the encoder measured of a finished file."""
 
     codec: str
     width: int
     height: int
     seconds: float
     captured_seconds: float  # the same, before it was rounded to whole frames
-    veiled_seconds: float
+    veiled_seconds: float  # for which the page was withheld
     captured: int
     written: int
     dropped: int
@@ -55,6 +57,8 @@ class Video(BaseModel):
 
 
 class Recording(BaseModel):
+    """One recording's settings and state, from its start until it is deleted."""
+
     version: Literal[1] = 1
     id: str
     session: str
@@ -64,7 +68,7 @@ class Recording(BaseModel):
     format: str
     fps: int
     started_at: float
-    state: State = "pending"
+    state: RecordingState = "pending"
     paused_by: list[str] = []  # agent, operator, helm
     elapsed: float = 0  # seconds of video
     frames: int = 0  # captured
@@ -77,15 +81,16 @@ class Recording(BaseModel):
     spooled: bool = True  # whether the frames are still on disk
     video: Video | None = None
     fingerprint: Fingerprint | None = None
-    replaces: Fingerprint | None = None  # what was at the target when it was agreed to go there
+    replaces: Fingerprint | None = None  # the file that was at the target at the start
 
     @property
     def under_way(self) -> bool:
+        """Says whether it is still being captured or encoded."""
         return self.state not in ("finished", "failed")
 
     @property
     def file_status(self) -> str:
-        """In the words of the contract's `artifacts[].status`."""
+        """Says how the file stands, in the words of the contract's `artifacts[].status`."""
         if self.state != "finished":
             return "pending" if self.under_way else "missing"
         found = fingerprint_of(Path(self.target))

@@ -1,4 +1,4 @@
-"""A recording in the words that an agent is given."""
+"""Describes a recording to an agent, as a receipt and in words."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -16,7 +16,7 @@ _ENDINGS = {
 
 
 def receipt(recording: Recording) -> dict[str, Any]:
-    """What was not measured is None."""
+    """Returns a recording's measurements for a reply's `data`. One that was not taken is None."""
     video, received = recording.video, recording.received
     wall = max(0, video.ended_at - recording.started_at) if video else 0
     return {
@@ -25,11 +25,11 @@ def receipt(recording: Recording) -> dict[str, Any]:
         "state": recording.state,
         "verified": video is not None,
         "endedBy": recording.ended_by,
-        "error": recording.error or _cut_short(recording),
-        "captureStartedAt": _moment(recording.started_at),
-        "captureEndedAt": video and _moment(video.ended_at),
-        "firstFrameAt": video and _moment(video.first_frame_at),
-        "lastFrameAt": video and _moment(video.last_frame_at),
+        "error": recording.error or _format_cut_short(recording),
+        "captureStartedAt": _format_time(recording.started_at),
+        "captureEndedAt": video and _format_time(video.ended_at),
+        "firstFrameAt": video and _format_time(video.first_frame_at),
+        "lastFrameAt": video and _format_time(video.last_frame_at),
         "wallDurationMs": video and _ms(wall),
         "pausedMs": video and _ms(max(0, wall - video.captured_seconds)),
         "withheldMs": video and _ms(video.veiled_seconds),
@@ -51,34 +51,36 @@ def receipt(recording: Recording) -> dict[str, Any]:
     }
 
 
-def account(recording: Recording) -> str:
-    """Where a recording stands, for one whose capture has ended."""
+def format_status(recording: Recording) -> str:
+    """Says how a recording stands, once its capture has ended."""
     if recording.video:
         status = recording.file_status
         gone = "removed" if status == "missing" else "changed or replaced"
-        saved = _saved(recording, recording.video)
+        saved = _format_saved(recording, recording.video)
         words = [saved if status == "saved" else f"{recording.path} was saved, but then {gone}."]
     elif recording.error:
-        kept = "What was captured is kept; `record stop` tries again." * recording.spooled
-        words = [f"{recording.path} was not written: {recording.error}.", kept]
+        words = [f"{recording.path} was not written: {recording.error}."]
+        if recording.spooled:
+            words.append("What was captured is kept; `record stop` tries again.")
     else:
         words = [f"{recording.path} is still being encoded ({recording.progress:.0%})."]
     ending = _ENDINGS.get(recording.ended_by or "")
-    return " ".join(filter(None, [_cut_short(recording), *words, ending]))
+    return " ".join(filter(None, [_format_cut_short(recording), *words, ending]))
 
 
 def stop_action(recording: Recording) -> NextAction:
+    """Suggests the `record stop` that saves a recording, or asks again for its file."""
     capturing = recording.ended_by is None
     reason = "Stop, and save the file." if capturing else "Ask again for the file and its receipt."
     args = ("record", "stop") if capturing else ("record", "stop", recording.id)
     return NextAction("stop-pending-recording", reason, args, artifact_path=recording.path)
 
 
-def _cut_short(recording: Recording) -> str | None:
+def _format_cut_short(recording: Recording) -> str | None:
     return recording.cut_short and f"The recording was cut short: {recording.cut_short}."
 
 
-def _saved(recording: Recording, video: Video) -> str:
+def _format_saved(recording: Recording, video: Video) -> str:
     text = f"Saved {recording.path}: {video.seconds:.1f} s at {video.width}x{video.height}."
     if video.veiled_seconds:
         text += (
@@ -92,7 +94,7 @@ def _ms(seconds: float) -> int:
     return round(seconds * 1000)
 
 
-def _moment(seconds: float | None) -> str | None:
+def _format_time(seconds: float | None) -> str | None:
     if seconds is None:
         return None
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")

@@ -1,11 +1,11 @@
-"""What an agent's replies say of its recordings."""
+"""Adds the state of an agent's recordings to its replies."""
 
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pilothouse.features.recording.model import MEDIA_TYPES, Recording
-from pilothouse.features.recording.receipt import account, receipt, stop_action
+from pilothouse.features.recording.receipt import format_status, receipt, stop_action
 from pilothouse.features.recording.service import Recordings
 from pilothouse.pipeline import artifacts
 from pilothouse.pipeline.plan import Plan
@@ -15,11 +15,12 @@ from pilothouse.sessions.session import Notice
 
 
 def video_artifact(recording: Recording) -> Artifact:
+    """Makes a recording's artifact, whose status is read when the reply is built."""
     return Artifact(Path(recording.path), "video", partial(_examine, recording))
 
 
 def _examine(recording: Recording) -> dict[str, Any]:
-    """Says how a video stands. It may be older than the call, so its date proves nothing."""
+    """Says how a video stands. It may be older than the call, so its date is not checked."""
     found: dict[str, Any] = {"status": recording.file_status, "recording": receipt(recording)}
     if found["status"] == "saved":
         found |= {"sizeBytes": recording.size, "mediaType": MEDIA_TYPES[recording.format]}
@@ -49,7 +50,9 @@ def report_recordings(
                 recordings.unreported.discard(recording.id)
             if closing or not recording.under_way:
                 actions = (stop_action(recording),) if recording.spooled else ()
-                notices.append(Notice(f"Recording {recording.id}: {account(recording)}", actions))
+                notices.append(
+                    Notice(f"Recording {recording.id}: {format_status(recording)}", actions)
+                )
     if _receipts(result) and (result.category or plan.command == "record stop"):
         result.output_source = "recording-receipt"
     return notices

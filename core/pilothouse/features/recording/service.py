@@ -1,9 +1,10 @@
-"""All the hub's recordings, from their start to their files."""
+"""Manages all of the hub's recordings, from their start to their files."""
 
 import os
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,6 +12,7 @@ from weakref import WeakKeyDictionary
 import anyio
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import (
     Category,
     Failure,
@@ -22,13 +24,13 @@ from pilothouse.base.failures import (
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.recording import finalize
 from pilothouse.features.recording.model import Ending, Recording, fingerprint_of, format_of
-from pilothouse.features.recording.permission import permission
-from pilothouse.features.recording.receipt import account, stop_action
+from pilothouse.features.recording.privacy_check import MayShow
+from pilothouse.features.recording.receipt import format_status, stop_action
 from pilothouse.features.recording.recorder import Recorder
 from pilothouse.features.recording.spool_writer import SpoolWriter
 from pilothouse.features.recording.store import RecordingStore
 from pilothouse.sessions.permissions import PermissionChecker
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Authorization, Session
 from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.same_file import identities
 
@@ -37,57 +39,60 @@ LIST_RECORDINGS = NextAction("list-recordings", "See your recordings.", ("record
 _ENCODERS = 2
 _FIRST_PICTURE_SECONDS = 5
 _CLOSING_SECONDS = 20
-_FLASH_SECONDS = 0.5
+_PROGRESS_SECONDS = 0.5
 
 
 class Recordings:
-    """Where a method takes an `agent`, None stands for the operator."""
+    """Starts, stops and encodes recordings, and resumes the encoding that an earlier hub left.
+
+    Where a method takes an `agent`, None stands for the operator.
+    """
 
     def __init__(
         self,
-        shelf: RecordingStore,
+        store: RecordingStore,
         config: LiveConfig,
         permissions: PermissionChecker,
         outputs: Outputs,
         changes: ChangeSignal,
     ) -> None:
-        self.all = {recording.id: recording for recording in shelf.load()}  # oldest first
-        self._shelf = shelf
+        self.all = {recording.id: recording for recording in store.load()}  # oldest first
+        self._store = store
         self._config = config
         self._permissions = permissions
         self._outputs = outputs
         self._changes = changes
-        self._captures: dict[str, Recorder] = {}
-        self._work: set[str] = set()
-        self._made_in = WeakKeyDictionary[Session, list[Recording]]()
-        self.unreported: set[str] = (
-            set()
-        )  # the ids of those whose end their agents have not heard of
+        self._recorders: dict[str, Recorder] = {}
+        self._in_progress: set[str] = set()  # ids of those being captured or encoded
+        self._by_session = WeakKeyDictionary[Session, list[Recording]]()
+        self.unreported: set[str] = set()  # ids of those whose agents have not been told the end
         self.start_checks: list[Callable[[Session], None]] = []  # each raises to refuse a session
         self._encoders = anyio.Semaphore(_ENCODERS)
-        self._flashed_at = 0.0
+        self._notified_at = 0.0
         self._stopping = False
         for recording in self.all.values():
             if recording.spooled:
                 recording.ended_by = recording.ended_by or "hub-died"
                 self.unreported.add(recording.id)
-                self._set_to_work(recording)
+                self._start_work(recording)
             else:
-                shelf.spool(recording).unlink(missing_ok=True)
+                store.spool(recording).unlink(missing_ok=True)
 
     @property
     def problems(self) -> list[str]:
-        return self._shelf.problems
+        return self._store.problems
 
     async def start(
         self, session: Session, path: Path | None, fps: int = 30, *, agent: str | None
     ) -> Recording:
-        """Without a path, the file is kept in Pilothouse's own state folder."""
+        """Starts recording a session, and waits briefly for its first picture.
+
+        Without a path, the file is kept in Pilothouse's own state folder.
+        """
         id = f"rec-{secrets.token_hex(4)}"
-        path = path or self._shelf.folder / f"{id}.mp4"
+        path = path or self._store.folder / f"{id}.mp4"
         session.require_tab()
-        for check in self.start_checks:
-            check(session)
+        self.check_recordable(session)
         self.refuse_second(session, agent)
         if failure := self.reservation(path):
             raise failure
@@ -103,51 +108,58 @@ class Recordings:
                 started_at=time.time(),
                 replaces=fingerprint_of(Path(os.path.realpath(path))),
             )
-            finalize.clear_the_way(recording)
-            self._shelf.add(recording)
+            finalize.prepare_target(recording)
+            self._store.add(recording)
         except ValueError as problem:
             raise invalid(f"Nothing is being recorded: {problem}.") from None
         except OSError as error:
             raise upstream_error(f"{path} cannot be recorded: {error.strerror or error}.") from None
         limit = int(self._config.settings.recording.spool_megabytes * 1024 * 1024)
-        reel = SpoolWriter(recording, self._shelf.spool(recording), limit)
-        may_show = permission(self._permissions, session, agent)
-        self._captures[id] = capture = Recorder(recording, session, reel, may_show, self._changes)
+        writer = SpoolWriter(recording, self._store.spool(recording), limit)
+        may_show = _origin_check(self._permissions, session, agent)
+        self._recorders[id] = recorder = Recorder(
+            recording, session, writer, may_show, self._changes
+        )
         self.all[id] = recording
-        self._made_in.setdefault(session, []).append(recording)
+        self._by_session.setdefault(session, []).append(recording)
         self.unreported.add(id)
         session.closers.append(partial(self._close_with_session, recording))
-        self._set_to_work(recording)
+        self._start_work(recording)
         self._forget_oldest()
         with anyio.move_on_after(0 if recording.paused_by else _FIRST_PICTURE_SECONDS):
-            await capture.rolling.wait()
+            await recorder.rolling.wait()
         return recording
 
     def stop(self, recording: Recording, ending: Ending = "stop") -> None:
-        """Ends the capture, or tries a failed encoding again. The file follows by itself."""
-        if capture := self._captures.get(recording.id):
-            capture.end(ending)
+        """Ends the capture, or retries a failed encoding. The file is written in the background."""
+        if recorder := self._recorders.get(recording.id):
+            recorder.end(ending)
         elif recording.state == "failed" and recording.spooled:
-            self._set_to_work(recording)
+            self._start_work(recording)
 
-    async def cut(self, recording: Recording) -> None:
-        """Stops it, and returns once its last picture is taken and the page is free to change."""
+    async def stop_capture(self, recording: Recording) -> None:
+        """Stops a recording, and returns once its last picture is taken and the page may change."""
         self.stop(recording)
-        await self._changes.wait_until(lambda: recording.id not in self._captures)
+        await self._changes.wait_until(lambda: recording.id not in self._recorders)
 
     async def wait(self, recording: Recording, seconds: float) -> None:
+        """Waits up to `seconds` for a recording to finish or fail."""
         await self._changes.wait_until(lambda: not recording.under_way, seconds)
 
     def pause(self, recording: Recording, agent: str | None) -> None:
-        self._capture(recording).pause("agent" if agent else "operator")
+        self._require_recorder(recording).pause("agent" if agent else "operator")
 
     def resume(self, recording: Recording, agent: str | None) -> None:
+        """Lifts a recording's pause. An agent cannot lift the operator's."""
         if agent and "operator" in recording.paused_by:
             raise policy_blocked("The operator paused this recording, and only they can resume it.")
-        self._capture(recording).resume("agent", "operator")
+        self._require_recorder(recording).resume("agent", "operator")
 
     def delete(self, recording: Recording) -> bool:
-        """Says whether a file was removed. Whatever has taken the video's place is left alone."""
+        """Forgets an ended recording, and says whether its file was removed.
+
+        Any other file that has taken the video's place is left alone.
+        """
         if recording.under_way:
             raise invalid(f"{recording.id} is not finished. Stop it first.", stop_action(recording))
         if own := recording.file_status == "saved":
@@ -159,104 +171,120 @@ class Recordings:
         return [recording for recording in self.all.values() if recording.agent == agent]
 
     def find(self, agent: str, id: str) -> Recording:
+        """Returns one of the agent's own recordings, or raises."""
         if (recording := self.all.get(id)) and recording.agent == agent:
             return recording
         raise invalid(f"You have no recording {id[:80]}.", LIST_RECORDINGS)
 
     def finished_file(self, agent: str, id: str) -> Path:
+        """Returns the file of one of the agent's recordings, or raises why there is none."""
         recording = self.find(agent, id)
         if not recording.ended_by:
             raise invalid(f"{id} is still being recorded.", stop_action(recording))
         if recording.file_status != "saved":
-            raise Failure(Category.ARTIFACT_MISSING, account(recording))
+            raise Failure(Category.ARTIFACT_MISSING, format_status(recording))
         return Path(recording.target)
 
     def running(self, session: Session) -> list[Recording]:
-        return [each for each in self._made_in.get(session, []) if not each.ended_by]
+        """Returns the session's recordings that are still being captured."""
+        return [each for each in self._by_session.get(session, []) if not each.ended_by]
 
     def is_recorded(self, session: Session) -> bool:
         return bool(self.running(session))
 
     def was_recorded(self, session: Session) -> bool:
-        return session in self._made_in
+        return session in self._by_session
 
     def recorded_bytes(self, session: Session) -> int:
-        """Of the finished files, and of the spools that are not files yet."""
-        return sum(recording.size for recording in self._made_in.get(session, []))
+        """Sums the session's finished files, and its spools that are not files yet."""
+        return sum(recording.size for recording in self._by_session.get(session, []))
 
     def reservation(self, path: Path) -> Failure | None:
-        """Refuses a file that a recording is yet to be written to, under any of its names."""
+        """Returns a refusal if a recording is yet to be written to this file, under any name."""
         unwritten = (each for each in self.all.values() if each.spooled)
         if not any(identities(path) & identities(Path(each.target)) for each in unwritten):
             return None
         message = f"{path} is the same file as an unfinished recording. Name another."
         return invalid(message, LIST_RECORDINGS)
 
+    def check_recordable(self, session: Session) -> None:
+        """Raises if another feature forbids recording this session."""
+        for check in self.start_checks:
+            check(session)
+
     def refuse_second(self, session: Session, agent: str | None) -> None:
+        """Raises if this agent is recording the session already."""
         for recording in self.running(session):
             if recording.agent == agent:
                 message = f"This session is already being recorded to {recording.path}."
                 raise invalid(message, stop_action(recording))
 
     def end_all(self) -> None:
+        """Ends every capture, because the hub is stopping."""
         self._stopping = True
-        for capture in self._captures.values():
-            capture.end("hub-stopped")
+        for recorder in self._recorders.values():
+            recorder.end("hub-stopped")
 
     async def close(self, on_progress: Callable[[], None]) -> None:
-        while self._work:
+        """Waits until every recording has been encoded, or has failed."""
+        while self._in_progress:
             on_progress()
             await self._changes.wait_past(self._changes.revision)
 
-    def _capture(self, recording: Recording) -> Recorder:
+    def _require_recorder(self, recording: Recording) -> Recorder:
         if recording.ended_by:
             raise invalid(f"{recording.id} has been stopped.")
-        return self._captures[recording.id]
+        return self._recorders[recording.id]
 
-    def _set_to_work(self, recording: Recording) -> None:
+    def _start_work(self, recording: Recording) -> None:
         if recording.ended_by:
             recording.state, recording.error, recording.progress = "encoding", None, 0
-        self._work.add(recording.id)
-        spawn(self._see_through(recording))
+        self._in_progress.add(recording.id)
+        spawn(self._capture_and_encode(recording))
         self._changes.notify()
 
-    async def _see_through(self, recording: Recording) -> None:
+    async def _capture_and_encode(self, recording: Recording) -> None:
+        """Captures a recording until it ends, unless it has ended, and then encodes it."""
         try:
-            if capture := self._captures.get(recording.id):
-                await capture.run()
-                del self._captures[recording.id]
-                self._shelf.save(recording)
+            if recorder := self._recorders.get(recording.id):
+                await recorder.run()
+                del self._recorders[recording.id]
+                self._store.save(recording)
                 self._changes.notify()
             async with self._encoders:
-                await finalize.finish(recording, self._shelf.spool(recording), self._progressed)
+                await finalize.finish(recording, self._store.spool(recording), self._on_progress)
             if recording.state == "finished":
                 self._outputs.note(Path(recording.target))
         finally:
             if recording.under_way:
                 recording.state, recording.error = "failed", "Pilothouse failed"
                 recording.ended_by = recording.ended_by or "write-failed"
-            self._captures.pop(recording.id, None)
-            self._work.remove(recording.id)
-            self._shelf.save(recording)
+            self._recorders.pop(recording.id, None)
+            self._in_progress.remove(recording.id)
+            self._store.save(recording)
             self._changes.notify()
 
-    def _progressed(self) -> None:
-        if time.monotonic() - self._flashed_at > _FLASH_SECONDS:
-            self._flashed_at = time.monotonic()
+    def _on_progress(self) -> None:
+        """Signals an encoder's progress to consoles, at a limited rate."""
+        if time.monotonic() - self._notified_at > _PROGRESS_SECONDS:
+            self._notified_at = time.monotonic()
             self._changes.notify()
 
     async def _close_with_session(self, recording: Recording) -> None:
-        if capture := self._captures.get(recording.id):
-            for each in self.running(capture.session):  # together, not each after the last's file
-                self._captures[each.id].end("session-closed")
+        if recorder := self._recorders.get(recording.id):
+            for each in self.running(recorder.session):  # all now, so that none waits for a file
+                self._recorders[each.id].end("session-closed")
         await self.wait(recording, 0 if self._stopping else _CLOSING_SECONDS)
 
     def _forget_oldest(self) -> None:
-        """Not those kept in the state folder, whose files could then never be reached."""
+        """Forgets the oldest ended recordings beyond `REMEMBERED`.
+
+        Those in the state folder are kept, because their files could never be reached again.
+        """
         settled = [
             each
             for each in self.all.values()
-            if not each.spooled and Path(each.path).parent != self._shelf.folder
+            if not each.spooled and Path(each.path).parent != self._store.folder
         ]
         for recording in settled[:-REMEMBERED]:
             self._forget(recording)
@@ -264,5 +292,28 @@ class Recordings:
     def _forget(self, recording: Recording) -> None:
         del self.all[recording.id]
         self.unreported.discard(recording.id)
-        self._shelf.remove(recording)
+        self._store.remove(recording)
         self._changes.notify()
+
+
+def _origin_check(permissions: PermissionChecker, session: Session, agent: str | None) -> MayShow:
+    """Returns the test of which origins a recording may show.
+
+    They are the origins that its agent may observe without asking.
+    """
+    if agent is None:
+        return lambda origin, embedded: True  # the policy is about agents
+    # What was approved for the call that starts a recording holds for that recording.
+    held = session.authorization if session.authorization.agent == agent else Authorization(agent)
+    authorization = Authorization(agent, set(held.approved), held.blanket)
+
+    def may_show(origin: str, embedded: bool) -> bool:
+        permission = Permission(Effect.OBSERVE, origin)
+        with suppress(Failure):
+            if not permissions.unapproved({permission}, session, authorization):
+                return True
+            # As for navigation, only a rule bars an iframe: nobody is asked about each advert.
+            return embedded and permissions.once_per_origin(permission, session, agent)
+        return False
+
+    return may_show

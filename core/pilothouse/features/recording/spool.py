@@ -1,7 +1,7 @@
-"""A recording's frames on disk, in a form that can be cut off at any byte.
+"""Reads and writes the spool: a recording's frames, in a file that can be cut off at any byte.
 
-After a line with the version come entries. Each has a checksum, so reading ends at the first
-that was not written whole.
+After a line with the version come entries. Each has a checksum, so reading ends at the first that
+was not written whole.
 """
 
 import os
@@ -20,12 +20,14 @@ OVERHEAD = _CHECKSUM.size + _FIELDS.size  # of each entry
 
 class SpoolEntryKind(IntEnum):
     PICTURE = 1
-    VEIL = 2  # from here on, the page may not be shown
+    BLANK = 2  # from here on, the page may not be shown
     TICK = 3  # the recording has come this far, which gives a still page its length
 
 
 @dataclass(frozen=True)
 class SpoolEntry:
+    """One picture, or one mark on the video's clock."""
+
     kind: SpoolEntryKind
     at: float  # seconds into the video
     wall: float  # seconds since the epoch
@@ -36,8 +38,8 @@ class SpoolEntry:
         return _CHECKSUM.pack(zlib.crc32(body)) + body
 
 
-class Unreadable(Exception):
-    pass
+class UnreadableSpool(Exception):
+    """Reports that a spool does not begin with this release's header."""
 
 
 def create(path: Path) -> None:
@@ -51,9 +53,10 @@ def append(path: Path, packed: list[bytes]) -> None:
 
 
 def read(path: Path) -> Iterator[SpoolEntry]:
+    """Yields a spool's entries, up to the first that is damaged."""
     with path.open("rb") as file:
         if file.read(len(HEADER)) != HEADER:
-            raise Unreadable("its frames were spooled by a newer release, or are damaged")
+            raise UnreadableSpool("its frames were spooled by a newer release, or are damaged")
         size = os.fstat(file.fileno()).st_size
         while size - file.tell() >= OVERHEAD:
             (checksum,) = _CHECKSUM.unpack(file.read(_CHECKSUM.size))

@@ -1,4 +1,4 @@
-"""The folder in which each recording keeps its description and its spool."""
+"""Stores each recording's record and spool in the state folder."""
 
 import json
 import shutil
@@ -11,6 +11,8 @@ from pilothouse.features.recording.model import Recording
 
 
 class RecordingStore:
+    """Keeps one folder for each recording, with its `recording.json` and its spool."""
+
     def __init__(self, state_folder: str) -> None:
         self.folder = Path(state_folder, "recordings")
         self._unreadable: list[Path] = []
@@ -27,7 +29,7 @@ class RecordingStore:
         return self.folder / recording.id / "frames.spool"
 
     def load(self) -> list[Recording]:
-        """Oldest first. One that is damaged, or from a newer release, is left as it is."""
+        """Returns the records, oldest first. One that cannot be read is left, and is a problem."""
         found = []
         for path in self.folder.glob("*/recording.json"):
             try:
@@ -37,6 +39,7 @@ class RecordingStore:
         return sorted(found, key=lambda recording: recording.started_at)
 
     def add(self, recording: Recording) -> None:
+        """Creates a recording's folder with an empty spool, or else leaves nothing."""
         try:
             self._write(recording)
             spool.create(self.spool(recording))
@@ -45,7 +48,10 @@ class RecordingStore:
             raise
 
     def save(self, recording: Recording) -> None:
-        """On a full disk the spool is kept, so the next hub comes to the same result."""
+        """Saves a record, and then deletes its spool if that is no longer needed.
+
+        On a full disk neither happens, so the next hub comes to the same result.
+        """
         with suppress(OSError):
             self._write(recording)
             if not recording.spooled:

@@ -1,4 +1,4 @@
-"""Recording a session as a video."""
+"""Declares the `record` verbs."""
 
 import time
 from dataclasses import replace
@@ -8,7 +8,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, invalid
 from pilothouse.features.page.observe import go_and_look, reach_of_url
 from pilothouse.features.recording.model import Recording, format_of
-from pilothouse.features.recording.receipt import account, receipt, stop_action
+from pilothouse.features.recording.receipt import format_status, receipt, stop_action
 from pilothouse.features.recording.replies import video_artifact
 from pilothouse.features.recording.service import LIST_RECORDINGS, Recordings
 from pilothouse.pipeline.step_context import StepContext
@@ -25,7 +25,7 @@ def _video_path(text: str, folder: Path) -> Path:
     return path
 
 
-_TAKE = (
+_START_ARGS = (
     Operand("path", replace(arg_types.OUTPUT_FILE, read=_video_path)),
     Operand("url", arg_types.PAGE_URL, optional=True),
     Flag(
@@ -52,7 +52,7 @@ def _require_running(ctx: StepContext) -> Recording:
     "record start",
     Effect.OBSERVE,
     "Record the active tab to a .mp4 or .webm file, after opening URL if there is one.",
-    *_TAKE,
+    *_START_ARGS,
     requires=reach_of_url,
     title="Record the session as a video",
     page=PageNeed.NONE,
@@ -83,13 +83,17 @@ async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) 
 )
 async def stop(ctx: StepContext, id: str | None) -> Outcome:
     recordings, agent = ctx.service(Recordings), ctx.authorization.agent
-    here = [each for each in recordings.of(agent) if each.session == ctx.session.name]
-    if not (id or here):
+    in_session = [each for each in recordings.of(agent) if each.session == ctx.session.name]
+    if not (id or in_session):
         raise invalid("You have no recording of this session.", LIST_RECORDINGS)
-    recording = recordings.find(agent, id) if id else here[-1]
+    recording = recordings.find(agent, id) if id else in_session[-1]
     recordings.stop(recording)
     await recordings.wait(recording, ctx.timeout() / 1000)
-    text, data, artifacts = account(recording), receipt(recording), [video_artifact(recording)]
+    text, data, artifacts = (
+        format_status(recording),
+        receipt(recording),
+        [video_artifact(recording)],
+    )
     if recording.under_way:
         category, text = Category.TIMEOUT, f"{text} That goes on, and nothing is lost."
     elif recording.file_status != "saved":
@@ -98,7 +102,7 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
         category = Category.UPSTREAM_ERROR
     else:
         return Outcome(data, text, artifacts=artifacts)
-    again = [stop_action(recording)] * recording.spooled
+    again = [stop_action(recording)] if recording.spooled else []
     raise FailureWithArtifacts(category, text, *again, data=data).leaving(artifacts)
 
 
@@ -106,7 +110,7 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
     "record restart",
     Effect.OBSERVE,
     "Stop the recording, if there is one, and start another. The first is encoded meanwhile.",
-    *_TAKE,
+    *_START_ARGS,
     requires=reach_of_url,
     title="Record the session as a video",
     page=PageNeed.NONE,
@@ -114,7 +118,7 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
 async def restart(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
     recordings, previous = ctx.service(Recordings), _running(ctx)
     if previous:
-        await recordings.cut(previous)
+        await recordings.stop_capture(previous)
     outcome = await start(ctx, path, url, fps)
     outcome.data |= {"restarted": True, "previousPath": previous and previous.path}
     if previous:
@@ -122,8 +126,9 @@ async def restart(ctx: StepContext, path: Path, url: str | None, fps: int | None
         left = ctx.timeout() / 1000 - (time.monotonic() - ctx.began)
         await recordings.wait(previous, left / 2)
         outcome.data["previousRecording"] = receipt(previous)
-        outcome.text += f"\n{account(previous)}"
-        outcome.next_actions += [stop_action(previous)] * previous.spooled
+        outcome.text += f"\n{format_status(previous)}"
+        if previous.spooled:
+            outcome.next_actions.append(stop_action(previous))
         outcome.artifacts.insert(0, video_artifact(previous))
     return outcome
 
