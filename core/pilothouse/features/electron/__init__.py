@@ -1,1 +1,1 @@
-"""Electron applications that Pilothouse finds, launches and ends."""
+"""Finds, launches and ends Electron apps."""

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from pilothouse.features.electron.launches import Launches
+from pilothouse.features.electron.launch import Launches
 from pilothouse.features.electron.verbs import launch, status
 from pilothouse.pipeline.core import Core, Feature
 from pilothouse.sessions.session import Session
 
 
 class ElectronFeature(Feature):
+    """Labels the sessions of launched apps, and ends the apps when the hub stops."""
+
     verbs = (launch, status)
 
     def __init__(self, core: Core) -> None:

@@ -6,5 +6,7 @@ from pilothouse.pipeline.core import Feature
 
 
 class NotifyFeature(Feature):
+    """Runs the `[notifications]` command for as long as the hub runs."""
+
     async def run(self, dispatch: Dispatch) -> None:
         await RequestCommand(self.core).run()

@@ -1,4 +1,4 @@
-"""Runs the user's command for each new request. The hub does it, so consoles do not matter."""
+"""Runs the user's command for each new request, whether or not a console is open."""
 
 import json
 import os
@@ -15,11 +15,13 @@ from pilothouse.pipeline.core import Core
 from pilothouse.sessions.requests import OperatorRequest
 
 FORMAT = 1
-_AT_ONCE = 4
+_MOST_RUNNING = 4
 _LONGEST_TEXT = 2000
 
 
 class RequestCommand:
+    """Watches for new requests, and runs the command for each, a few at a time."""
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self._running = 0
@@ -37,8 +39,11 @@ class RequestCommand:
                 known.update(pending)
 
     async def _announce(self, request: OperatorRequest, settings: NotificationSettings) -> None:
-        await self._core.changes.wait_until(lambda: self._running < _AT_ONCE or not request.pending)
-        if self._running >= _AT_ONCE:
+        """Runs the command for one request, and journals any failure."""
+        await self._core.changes.wait_until(
+            lambda: self._running < _MOST_RUNNING or not request.pending
+        )
+        if self._running >= _MOST_RUNNING:
             return  # or an agent that asks and withdraws could queue commands without end
         self._running += 1
         argv = _argv(settings.command, self._core.home.config_folder)
@@ -60,6 +65,7 @@ class RequestCommand:
 
 
 def _argv(command: list[str], config_folder: str) -> list[str]:
+    """Expands `~/`, and resolves a program's relative path from the config folder."""
     program, *arguments = (os.path.expanduser(w) if w.startswith("~/") else w for w in command)
     return [os.path.join(config_folder, program) if "/" in program else program, *arguments]
 
@@ -70,6 +76,7 @@ def _masked(request: OperatorRequest, text: str) -> str:
 
 
 def _details(request: OperatorRequest) -> bytes:
+    """Returns the masked JSON that the command reads from its standard input."""
     info = request.info
     details = {
         "format": FORMAT,
@@ -89,16 +96,16 @@ def _details(request: OperatorRequest) -> bytes:
 
 
 async def _run(argv: list[str], details: bytes, seconds: float) -> str | None:
-    """What went wrong, if anything did."""
-    # Files, since a child that the command leaves behind would keep a pipe open.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
-        given.write(details)
-        given.seek(0)
+    """Runs the command, and says what went wrong, if anything did."""
+    # Files and not pipes, since a child that the command leaves behind would keep a pipe open.
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+        stdin.write(details)
+        stdin.seek(0)
         async with await anyio.open_process(
             argv,
-            stdin=given,
+            stdin=stdin,
             stdout=subprocess.DEVNULL,
-            stderr=complaints,
+            stderr=stderr,
             cwd="/",
             start_new_session=True,
         ) as process:
@@ -113,6 +120,6 @@ async def _run(argv: list[str], details: bytes, seconds: float) -> str | None:
                         os.killpg(process.pid, signal.SIGKILL)
         if status == 0:
             return None
-        complaints.seek(max(complaints.seek(0, os.SEEK_END) - _LONGEST_TEXT * 5, 0))
-        last_words = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return f"{argv[0]} ended with status {status}. {last_words}".strip()
+        stderr.seek(max(stderr.seek(0, os.SEEK_END) - _LONGEST_TEXT * 5, 0))
+        last_line = stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return f"{argv[0]} ended with status {status}. {last_line}".strip()

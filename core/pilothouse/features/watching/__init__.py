@@ -1,1 +1,1 @@
-"""Sessions that plain `agent-browser` owns. The operator sees them; nothing gates them."""
+"""Shows the operator the sessions that plain `agent-browser` owns. No gate applies to them."""

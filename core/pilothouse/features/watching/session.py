@@ -1,4 +1,4 @@
-"""One session of agent-browser, for as long as its daemon runs."""
+"""Represents one session of agent-browser, for as long as its daemon runs."""
 
 import logging
 import math
@@ -12,7 +12,7 @@ from pilothouse.browser.launch.driver import Driver
 from pilothouse.browser.tab import Tab
 from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.features.watching.daemons import Chromium, Daemon
-from pilothouse.features.watching.watched_browser import WatchedBrowser, screenshot_as_it_is
+from pilothouse.features.watching.watched_browser import WatchedBrowser, cdp_screenshot
 from pilothouse.sessions.session import Session
 
 AGENT = "agent-browser"
@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 class WatchedSession(Session):
+    """A session whose browser belongs to agent-browser, and is reached through a `CdpRelay`."""
+
     def __init__(self, name: str, daemon: Daemon, changes: ChangeSignal) -> None:
         super().__init__(name, "watched", AGENT, changes, lambda *_: None)
         self.daemon = daemon
@@ -31,7 +33,7 @@ class WatchedSession(Session):
 
     @property
     def unseen(self) -> str | None:
-        """Why it shows no tabs, if it has no connection to a browser."""
+        """Says why it shows no tabs, if it has no connection to a browser."""
         if self.browser:
             return None
         return (self._problem or _CONNECTING) if self.daemon.browser else _NO_BROWSER
@@ -40,11 +42,11 @@ class WatchedSession(Session):
         if isinstance(self.browser, WatchedBrowser):
             if not self.helm:  # the rest of a password must not follow the agent to another tab
                 self.browser.follow(self.daemon.target)
-            self.browser.keep_awake(self.tab if self.helm else None)
+            self.browser.emulate_focus(self.tab if self.helm else None)
         super().changed()
 
     async def screenshot(self, tab: Tab) -> bytes:
-        return await screenshot_as_it_is(tab)
+        return await cdp_screenshot(tab)
 
     def loss(self) -> Failure:
         return Failure(Category.TAB_GONE, self.unseen or _NO_BROWSER)
@@ -53,16 +55,16 @@ class WatchedSession(Session):
         if browser is self.browser:
             self.detach_browser(None)
 
-    async def keep_in_view(
+    async def stay_connected(
         self, driver: Driver, consoles: set[str], on_loss: Callable[[], None]
     ) -> None:
-        """Its browser is left alone until there is a console to see it."""
+        """Connects to the daemon's browser once there is a console, and again after each loss."""
         while True:
             await self._changes.wait_until(lambda: consoles and self.daemon.browser)
             browser = self.daemon.browser
             assert browser
             try:
-                await self._look_into(browser, driver)
+                await self._connect(browser, driver)
             except Unreachable as problem:
                 self._problem = f"Its browser cannot be seen: {problem}."
             except Exception as error:  # such as a driver that does not start
@@ -70,22 +72,27 @@ class WatchedSession(Session):
                 logger.error("Watching a session failed: %s", type(error).__name__)
             self.changed()
             on_loss()
-            if await self._changes.wait_until(partial(self._has_left, browser), _RETRY_SECONDS):
+            if await self._changes.wait_until(
+                partial(self._daemon_has_left, browser), _RETRY_SECONDS
+            ):
                 self._problem = None
 
-    def _has_left(self, browser: Chromium) -> bool:
+    def _daemon_has_left(self, browser: Chromium) -> bool:
         return self.daemon.browser != browser
 
-    async def _look_into(self, browser: Chromium, driver: Driver) -> None:
-        glass = CdpRelay(lambda: self.helm_taken, self._changes.notify)
+    async def _connect(self, browser: Chromium, driver: Driver) -> None:
+        """Connects to a browser, and returns when the connection breaks or the daemon leaves it."""
+        relay = CdpRelay(lambda: self.helm_taken, self._changes.notify)
         chromium = (await driver.running()).chromium
-        async with glass.before(browser.port):
-            connected = await connect_over_cdp(chromium, glass.url, math.inf)
-            self.browser = onlooker = WatchedBrowser(connected.contexts[0], browser, self)
+        async with relay.before(browser.port):
+            connected = await connect_over_cdp(chromium, relay.url, math.inf)
+            self.browser = watched = WatchedBrowser(connected.contexts[0], browser, self)
             self._problem = None
             self.changed()
             try:
-                await self._changes.wait_until(lambda: glass.broken or self._has_left(browser))
+                await self._changes.wait_until(
+                    lambda: relay.broken or self._daemon_has_left(browser)
+                )
             finally:
                 self.detach_browser(None)
-                await onlooker.close()
+                await watched.close()

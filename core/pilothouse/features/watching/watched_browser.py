@@ -1,4 +1,4 @@
-"""The tabs of a watched session. None is opened, closed, guarded or logged."""
+"""Follows the tabs of a watched session, and opens, closes, guards or logs none of them."""
 
 import base64
 from contextlib import suppress
@@ -16,12 +16,15 @@ from pilothouse.features.watching.daemons import Chromium
 
 
 class WatchedBrowser(SessionBrowser):
-    """In a borrowed browser, a tab is a bystander until the agent has been in it."""
+    """A `SessionBrowser` that only observes.
+
+    In a browser that the daemon did not start, a tab is foreign until the agent has been in it.
+    """
 
     def __init__(self, context: BrowserContext, browser: Chromium, host: BrowserOwner) -> None:
         super().__init__(context, LaunchOptions(), None, host)
         self._borrowed = browser.borrowed
-        self._woken: Tab | None = None
+        self._focused_tab: Tab | None = None
         self.place = f"attached 127.0.0.1:{browser.port}" if browser.borrowed else None
         self.logs.only_known_pages = True
         self._listen()
@@ -30,20 +33,26 @@ class WatchedBrowser(SessionBrowser):
             self._adopt(page)
 
     def follow(self, target_id: str) -> None:
-        """agent-browser names its tab only after a command, so the named one may have closed."""
+        """Makes the agent's tab active.
+
+        agent-browser names its tab only after a command, so the named one may have closed.
+        """
         named = next((tab for tab in self.all_tabs if tab.target_id == target_id), None)
         if target_id and named:
             self._show(named)
         elif not self.active:
             self.active = next((tab for tab in self.tabs if tab.attached.is_set()), None)
 
-    def keep_awake(self, tab: Tab | None) -> None:
-        """A tab in the background draws nothing, so it takes seconds to follow the mouse."""
+    def emulate_focus(self, tab: Tab | None) -> None:
+        """Emulates focus on this tab alone, or on none.
+
+        A tab in the background draws nothing, so it would take seconds to follow the mouse.
+        """
         tab = tab if tab and tab.attached.is_set() else None
-        if tab is not self._woken:
-            for each in filter(None, (self._woken, tab)):
-                spawn(_emulate_focus(each, each is tab))
-            self._woken = tab
+        if tab is not self._focused_tab:
+            for each in filter(None, (self._focused_tab, tab)):
+                spawn(_set_focus_emulation(each, each is tab))
+            self._focused_tab = tab
 
     def activate(self, tab: Tab) -> None:
         self._show(tab)
@@ -71,19 +80,19 @@ class WatchedBrowser(SessionBrowser):
         spawn(self._attach(tab))
 
     def _on_dialog_closed(self, dialog: Dialog) -> None:
-        """agent-browser answers an alert sooner than a new tab can listen for that."""
+        """Clears a tab's dialog. agent-browser may answer one before a new tab listens for that."""
         for tab in self.all_tabs:
             if tab.dialog is dialog:
                 tab.dialog = None
                 self._host.changed()
 
 
-async def _emulate_focus(tab: Tab, enabled: bool) -> None:
+async def _set_focus_emulation(tab: Tab, enabled: bool) -> None:
     with suppress(Error):
         await tab.cdp.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled, MEANT: True})
 
 
-async def screenshot_as_it_is(tab: Tab) -> bytes:
-    """Playwright's own screenshot would undo the device that the agent emulates."""
+async def cdp_screenshot(tab: Tab) -> bytes:
+    """Takes a PNG over CDP, since Playwright would undo the agent's device emulation."""
     await tab.attached.wait()
     return base64.b64decode((await tab.cdp.send("Page.captureScreenshot"))["data"])

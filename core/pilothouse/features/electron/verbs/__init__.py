@@ -1,1 +1,1 @@
-"""Electron applications, each driven through a session that is attached to it."""
+"""The `electron` verbs. Each app is driven through a session that is attached to it."""

@@ -1,4 +1,4 @@
-"""Finding and launching applications."""
+"""Declares `electron list` and `electron launch`."""
 
 import re
 from contextlib import suppress
@@ -17,11 +17,10 @@ from pilothouse.browser.tab import Tab
 from pilothouse.features.electron import discovery
 from pilothouse.features.electron.discovery import App
 from pilothouse.features.electron.environment import app_environment
-from pilothouse.features.electron.launch import Launch
-from pilothouse.features.electron.launches import Launches, new_launch_id
+from pilothouse.features.electron.launch import Launch, Launches, new_launch_id
 from pilothouse.features.electron.startup import await_targets
 from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
-from pilothouse.features.electron.verbs.session_binding import detach, facts_of, tie
+from pilothouse.features.electron.verbs.session_binding import bind_session, detach, launch_data
 from pilothouse.features.page.verbs.connect import attach
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -30,15 +29,15 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.restore import namespace_of
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 LISTED, MOST_LISTED = 50, 200
 START_MS, LONGEST_START_MS = 15_000, 120_000
-_HANDOFF_SECONDS, _WINDOW_MS = 20, 15_000
+_PREVIEW_SECONDS, _WINDOW_MS = 20, 15_000
 _MOST_ARGUMENTS, _LONGEST_ARGUMENT = 100, 8192
-_NAMINGS = ("app_path", "app_name", "bundle_id", "executable_path")
+_APP_SELECTORS = ("app_path", "app_name", "bundle_id", "executable_path")
 # Chromium trims each argument, and takes one dash for two.
-_OURS = re.compile(
+_RESERVED_ARGUMENT = re.compile(
     r"--$|--?(user-data-dir|remote-debugging-(port|address|pipe))(=|\s|$)", re.IGNORECASE
 )
 # The operator must see what a relative path leads to. The launch's approval covers the file.
@@ -49,13 +48,14 @@ _NO_WEBVIEWS = "The session is on the app's window: the content of a <webview> c
 
 
 def _capped(most: int) -> ArgType:
+    """Makes the type of a positive whole number that is lowered to `most`, and not refused."""
     return ArgType(
         lambda text, folder: min(most, arg_types.number(1, whole=True).read(text, folder))
     )
 
 
-def _argument(text: str, _: Path) -> str:
-    if found := _OURS.match(text.strip()):
+def _read_argument(text: str, _: Path) -> str:
+    if found := _RESERVED_ARGUMENT.match(text.strip()):
         raise ValueError(
             f"{found[0].rstrip('=')} is refused; Pilothouse picks the profile and port"
         )
@@ -64,12 +64,12 @@ def _argument(text: str, _: Path) -> str:
     return text
 
 
-def _starting_folder(_: str, place: ArgContext) -> list[Permission]:
-    return [Permission(Effect.LAUNCH, subject=f"with arguments, in {place.folder}")]
+def _folder_permission(_: str, context: ArgContext) -> list[Permission]:
+    return [Permission(Effect.LAUNCH, subject=f"with arguments, in {context.folder}")]
 
 
-def _arrange(raw: Values) -> None:
-    if sum(raw[key] is not None for key in _NAMINGS) != 1:
+def _check_launch_input(raw: Values) -> None:
+    if sum(raw[key] is not None for key in _APP_SELECTORS) != 1:
         raise ValueError("name the app by exactly one of its path, name, bundle id or executable")
     if len(raw["args"] or []) > _MOST_ARGUMENTS:
         raise ValueError(f"the app may have {_MOST_ARGUMENTS} arguments")
@@ -96,7 +96,8 @@ async def list_apps(ctx: StepContext, query: str | None, max_results: int | None
     ]
     omitted = len(found) - len(shown)
     lines = [f"{app.name} ({app.id}): {app.executable}" for app in shown]
-    lines += [f"{omitted} more are not listed."] * bool(omitted)
+    if omitted:
+        lines.append(f"{omitted} more are not listed.")
     text = "\n".join(lines) or "No Electron app was found."
     return Outcome({"apps": apps, "omittedCount": omitted}, text)
 
@@ -106,7 +107,9 @@ async def list_apps(ctx: StepContext, query: str | None, max_results: int | None
     Effect.LAUNCH,
     "Start an Electron app with a temporary profile, and attach to it. Put -- before its ARGS.",
     # As code, so that the prompt shows them unmasked.
-    Operand("args", ArgType(_argument, _starting_folder, role="code"), optional=True, many=True),
+    Operand(
+        "args", ArgType(_read_argument, _folder_permission, role="code"), optional=True, many=True
+    ),
     Flag("--app-name", "The app's name in `electron list`.", arg_types.WORDS, "NAME"),
     Flag("--bundle-id", "Its bundle's or desktop entry's id.", arg_types.WORDS, "ID"),
     Flag("--app-path", "Its bundle, desktop entry or folder.", _PATH, "PATH"),
@@ -126,7 +129,7 @@ async def list_apps(ctx: StepContext, query: str | None, max_results: int | None
         "TYPE",
     ),
     Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(LONGEST_START_MS), "MS"),
-    normalize=_arrange,
+    normalize=_check_launch_input,
     requires=Requires.SESSION,
     takes_launch_flags=False,
     allowance_ms=50_000,  # to start by default, to attach, and to look
@@ -143,10 +146,10 @@ async def launch_app(
     handoff: str | None,
     target_type: str | None,
     timeout: int | None,
-    **naming: Any,
+    **selectors: Any,
 ) -> Outcome:
     core, id = ctx.core, new_launch_id()
-    app = await anyio.to_thread.run_sync(_find_app, naming)
+    app = await anyio.to_thread.run_sync(_find_app, selectors)
     app.check(allow, deny)
     session = _free_session(ctx, id)
     environment = app_environment(core.config.settings)
@@ -157,10 +160,10 @@ async def launch_app(
         mask = session.redactor.text
         targets = await await_targets(launch, target_type or "page", timeout or START_MS, mask)
         await attach(ctx, str(launch.endpoint), choose=_first_window, session=session)
-        tie(core, launch, session)
-        ctx.if_dialog = outcome = _announce(ctx, launch, targets)
+        bind_session(core, launch, session)
+        ctx.if_dialog = outcome = _launch_outcome(ctx, launch, targets)
         if handoff != "connect":
-            await _hand_off(replace(ctx, session=session), outcome, targets, handoff != "tabs")
+            await _add_previews(replace(ctx, session=session), outcome, targets, handoff != "tabs")
     except BaseException:
         if not (ctx.if_dialog and session.tab and session.tab.dialog):
             with anyio.CancelScope(shield=True):
@@ -170,16 +173,16 @@ async def launch_app(
     return outcome
 
 
-def _find_app(naming: dict[str, Any]) -> App:
-    if naming["executable_path"]:
-        return discovery.executable_at(naming["executable_path"])
-    if naming["app_path"]:
-        return discovery.app_at(naming["app_path"])
-    return discovery.app_named(naming["app_name"], naming["bundle_id"])
+def _find_app(selectors: dict[str, Any]) -> App:
+    if selectors["executable_path"]:
+        return discovery.executable_at(selectors["executable_path"])
+    if selectors["app_path"]:
+        return discovery.app_at(selectors["app_path"])
+    return discovery.app_named(selectors["app_name"], selectors["bundle_id"])
 
 
 def _free_session(ctx: StepContext, launch_id: str) -> Session:
-    """The caller's own, unless that would cost it a browser or the cookies of one."""
+    """Chooses the app's session: the caller's own, unless it has a browser or saved cookies."""
     own, core = ctx.session, ctx.core
     if not (own.browser or own.single_use or core.restore.kept(own)):
         return own
@@ -194,35 +197,42 @@ def _first_window(tabs: list[Tab]) -> Tab:
     return next((tab for tab in tabs if tab.page.url != BLANK), tabs[0])
 
 
-def _announce(ctx: StepContext, launch: Launch, targets: list[dict[str, Any]]) -> Outcome:
-    facts = facts_of(launch)
-    name = facts["sessionName"]
+def _launch_outcome(ctx: StepContext, launch: Launch, targets: list[dict[str, Any]]) -> Outcome:
+    data = launch_data(launch)
+    name = data["sessionName"]
     where = "Your session is attached to it."
     if launch.session != ctx.session.name:
         where = f"Your session is in use, so the app has its own: give --session {name}."
     lines = [f"Launched {launch.app.name} as {launch.id}. {where}"]
-    lines += [_NO_WEBVIEWS] * any(each["type"] == "webview" for each in targets)
-    address = ("--session", name) * (launch.session != ctx.session.name)
+    if any(each["type"] == "webview" for each in targets):
+        lines.append(_NO_WEBVIEWS)
+    session_flags = ("--session", name) if launch.session != ctx.session.name else ()
     actions = [
-        NextAction("snapshot-electron-session", "See its controls.", (*address, "snapshot", "-i")),
+        NextAction(
+            "snapshot-electron-session", "See its controls.", (*session_flags, "snapshot", "-i")
+        ),
         NextAction("cleanup-electron-launch", "End it.", ("electron", "cleanup", launch.id)),
     ]
-    return Outcome(facts, "\n".join(lines), {"electron": dict(facts)}, actions, from_page=True)
+    return Outcome(data, "\n".join(lines), {"electron": dict(data)}, actions, from_page=True)
 
 
-async def _hand_off(
+async def _add_previews(
     ctx: StepContext, outcome: Outcome, targets: list[dict[str, Any]], with_snapshot: bool
 ) -> None:
-    """The launch stands even if this fails, and must not be run again for an approval."""
+    """Adds the app's tabs, and perhaps a snapshot, to the reply of a launch.
+
+    A failure only adds a line, because the launch stands and must not be run again for an approval.
+    """
     tab, problem = ctx.tab, "the window did not answer in time."
-    with anyio.move_on_after(_HANDOFF_SECONDS):
+    with anyio.move_on_after(_PREVIEW_SECONDS):
         try:
             with suppress(Error):  # a window is listed with its URL before it has gone there
                 if any(each["id"] == tab.target_id and each["url"] != BLANK for each in targets):
                     await tab.page.wait_for_url(
                         lambda url: url != BLANK, wait_until="domcontentloaded", timeout=_WINDOW_MS
                     )
-            if ctx.session.helm:  # which interrupts only the steps of the session's own calls
+            # A take-over interrupts only the session's own calls, and this may be another's.
+            if not ctx.session.visible_to(Viewer.AGENT):
                 raise upstream_error("a person has the helm.")
             await add_tabs(ctx, outcome)
             if with_snapshot:

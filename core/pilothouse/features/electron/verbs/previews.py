@@ -1,4 +1,4 @@
-"""The looks at an app that `electron launch` and `electron probe` add to their replies."""
+"""Adds an app's tabs and snapshot to the replies of `electron launch` and `electron probe`."""
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import upstream_error
@@ -16,7 +16,7 @@ async def add_tabs(ctx: StepContext, outcome: Outcome) -> None:
 
 
 async def add_snapshot(ctx: StepContext, outcome: Outcome) -> None:
-    """As `snapshot -i` would give it, under the same rules."""
+    """Adds what `snapshot -i` would give, and needs the same permissions."""
     permission, agent = Permission(Effect.OBSERVE, ctx.tab.origin), ctx.authorization.agent
     for each in (permission, *ctx.core.permissions.framed(permission, ctx.session, agent)):
         ctx.require(each)

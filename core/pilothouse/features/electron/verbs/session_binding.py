@@ -1,4 +1,4 @@
-"""Ties a launch to its session, so that neither outlasts the other."""
+"""Binds a launch to its session, so that neither outlasts the other."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from pilothouse.sessions.session import Session
 
 
 def session_of(core: Core, launch: Launch) -> Session | None:
-    """None once the session has gone on to another browser, or to none."""
+    """Returns the launch's session, or None if that has since left the app."""
     session = core.sessions.all.get(launch.session)
     return (
         session if session and launch.endpoint and session.options.cdp == launch.endpoint else None
@@ -19,13 +19,13 @@ def session_of(core: Core, launch: Launch) -> Session | None:
 
 
 async def detach(core: Core, launch: Launch) -> None:
-    """Also from a port that has died, which some other program may get next."""
+    """Closes the launch's session, even if its port is dead: another program may get that next."""
     if session := session_of(core, launch):
         await core.sessions.close(session, f"{launch.app.name} ({launch.id}) has ended.")
 
 
-def tie(core: Core, launch: Launch, session: Session) -> None:
-    """For a session that has just attached to the launch."""
+def bind_session(core: Core, launch: Launch, session: Session) -> None:
+    """Makes a session that has just attached to an app end with it, and the other way round."""
     browser, pool = session.browser, core.sessions.pool
     assert browser
 
@@ -48,7 +48,8 @@ def tie(core: Core, launch: Launch, session: Session) -> None:
     spawn(follow())
 
 
-def facts_of(launch: Launch) -> dict[str, Any]:
+def launch_data(launch: Launch) -> dict[str, Any]:
+    """Describes a launch for a reply's `data`."""
     return {
         "launchId": launch.id,
         "sessionName": launch.session.rpartition("/")[2],

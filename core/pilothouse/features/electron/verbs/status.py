@@ -1,4 +1,4 @@
-"""Checking on launched applications, and ending them."""
+"""Declares `electron status`, `electron probe` and `electron cleanup`."""
 
 from typing import Any
 
@@ -7,11 +7,10 @@ import anyio
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction, invalid
 from pilothouse.browser.scripts import script
-from pilothouse.features.electron.launch import Launch
-from pilothouse.features.electron.launches import Launches
+from pilothouse.features.electron.launch import Launch, Launches
 from pilothouse.features.electron.startup import port_client
 from pilothouse.features.electron.verbs.previews import add_snapshot, add_tabs
-from pilothouse.features.electron.verbs.session_binding import detach, facts_of, session_of
+from pilothouse.features.electron.verbs.session_binding import detach, launch_data, session_of
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.step_context import StepContext
@@ -23,21 +22,21 @@ from pilothouse.sessions.session import Authorization, Session
 ANSWER_MS, PROBE_MS, CLEANUP_MS = 2_000, 25_000, 15_000
 LAUNCH_ID = Operand("id", arg_types.NAME, optional=True)
 ALL = Flag("--all", "Every launch of yours that has not been cleaned up.")
-_NONE = "You have no app running."
+_NO_APPS = "You have no app running."
 
 
 def _timeout(default_ms: int) -> Flag:
     return Flag("--timeout", f"Wait this long ({default_ms}).", arg_types.MILLISECONDS, "MS")
 
 
-def _arrange(raw: Values) -> None:
+def _check_id_or_all(raw: Values) -> None:
     if raw["all"] and raw["id"] is not None:
         raise ValueError("give a launch's id or all, but not both")
 
 
-def _listed(launches: list[dict[str, Any]], lines: list[str]) -> Outcome:
+def _launches_outcome(launches: list[dict[str, Any]], lines: list[str]) -> Outcome:
     data = {"launches": launches}
-    return Outcome(data, "\n".join(lines) or _NONE, {"electron": data})
+    return Outcome(data, "\n".join(lines) or _NO_APPS, {"electron": data})
 
 
 @verb(
@@ -47,7 +46,7 @@ def _listed(launches: list[dict[str, Any]], lines: list[str]) -> Outcome:
     LAUNCH_ID,
     ALL,
     _timeout(ANSWER_MS),
-    normalize=_arrange,
+    normalize=_check_id_or_all,
     requires=Requires.NOTHING,
     repeatable=True,
 )
@@ -58,18 +57,19 @@ async def status(ctx: StepContext, id: str | None, all: bool, timeout: int | Non
             targets = None
             with anyio.move_on_after((timeout or ANSWER_MS) / 1000):
                 targets = await launch.targets(client)
-            row = facts_of(launch) | {"portAlive": targets is not None}
+            row = launch_data(launch) | {"portAlive": targets is not None}
             rows.append(row)
             lines.append(f"{launch.id}: {launch.app.name}, {row['state']}")
             if not launch.ended:
                 lines[-1] += f" in session {row['sessionName']}"
-                lines[-1] += ", but it does not answer" * (targets is None)
-    return _listed(rows, lines)
+                if targets is None:
+                    lines[-1] += ", but it does not answer"
+    return _launches_outcome(rows, lines)
 
 
 def _session_of_launch(core: Core, plan: Plan, authorization: Authorization) -> Session:
-    """Where `electron probe` runs, so that it takes that session's turn, helm and masks."""
-    launch = _one(core, authorization, plan.steps[0].values["id"])
+    """Chooses the app's session for `electron probe`, so that its turn, helm and masks apply."""
+    launch = _select_one(core, authorization, plan.steps[0].values["id"])
     if (session := session_of(core, launch)) and session.browser:
         return core.sessions.claim(session.name, session.kind, authorization.agent)
     state = "has ended" if launch.ended else "is starting or ending"
@@ -79,9 +79,9 @@ def _session_of_launch(core: Core, plan: Plan, authorization: Authorization) -> 
 def _select(
     core: Core, authorization: Authorization, id: str | None, *, every: bool = False
 ) -> list[Launch]:
-    """An app in another caller's implicit session is out of reach, as that session is."""
+    """Finds the caller's launches, without those in another caller's implicit session."""
 
-    def in_reach(launch: Launch) -> bool:
+    def is_accessible(launch: Launch) -> bool:
         session = session_of(core, launch)
         return (
             not session
@@ -89,12 +89,12 @@ def _select(
             or session.ownership.caller == authorization.caller
         )
 
-    return core.service(Launches).select(authorization.agent, id, in_reach, every=every)
+    return core.service(Launches).select(authorization.agent, id, is_accessible, every=every)
 
 
-def _one(core: Core, authorization: Authorization, id: str | None) -> Launch:
+def _select_one(core: Core, authorization: Authorization, id: str | None) -> Launch:
     if not (found := _select(core, authorization, id)):
-        raise invalid(_NONE)
+        raise invalid(_NO_APPS)
     return found[0]
 
 
@@ -109,9 +109,9 @@ def _one(core: Core, authorization: Authorization, id: str | None) -> Launch:
     in_scripts=False,
 )
 async def probe(ctx: StepContext, id: str | None, timeout: int | None) -> Outcome:
-    launch = _one(ctx.core, ctx.authorization, id)
+    launch = _select_one(ctx.core, ctx.authorization, id)
     with anyio.move_on_after((timeout or PROBE_MS) / 1000):
-        tab, facts = ctx.tab, facts_of(launch)
+        tab, facts = ctx.tab, launch_data(launch)
         focused = await tab.frame.locator(":focus").evaluate_all(script("browser/js/describe.js"))
         page = {"url": tab.page.url, "title": await tab.read_title()}
         focus = focused[-1] if focused else None  # a shadow host comes before what it holds
@@ -133,7 +133,7 @@ async def probe(ctx: StepContext, id: str | None, timeout: int | None) -> Outcom
     LAUNCH_ID,
     ALL,
     _timeout(CLEANUP_MS),
-    normalize=_arrange,
+    normalize=_check_id_or_all,
     requires=Requires.SESSION,
     under_task="runs",
     repeatable=True,
@@ -151,8 +151,8 @@ async def cleanup(ctx: StepContext, id: str | None, all: bool, timeout: int | No
         async with anyio.create_task_group() as ending:
             for launch in (each for each in launches if each not in holds):
                 ending.start_soon(_end, core, launch)
-    lines = [_fate(each, holds.get(each)) for each in launches]
-    outcome = _listed([facts_of(each) for each in launches], lines)
+    lines = [_format_cleanup(each, holds.get(each)) for each in launches]
+    outcome = _launches_outcome([launch_data(each) for each in launches], lines)
     if left := [each for each in launches if not each.clean]:
         category = Category.OPERATOR_IN_CONTROL if left == [*holds] else Category.CLEANUP_FAILED
         again = NextAction("retry-electron-cleanup", "Try again.", tuple(ctx.step.argv))
@@ -165,7 +165,8 @@ async def _end(core: Core, launch: Launch) -> None:
     await launch.end()
 
 
-def _fate(launch: Launch, hold: str | None) -> str:
+def _format_cleanup(launch: Launch, hold: str | None) -> str:
+    """Says what a cleanup did to one launch. `hold` is why it was left running, if it was."""
     name = f"{launch.app.name} ({launch.id})"
     if launch.clean:
         return f"{name} has ended, and its profile is deleted."
