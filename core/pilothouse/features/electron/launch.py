@@ -25,7 +25,7 @@ from pilothouse.features.electron import supervisor
 from pilothouse.features.electron.discovery import App
 from pilothouse.features.electron.processes import end_all, family
 
-MOST_RUNNING = 16
+MAX_RUNNING = 16
 _REMEMBERED = 100
 _STATUS = NextAction("list-launches", "See your launches.", ("electron", "status", "--all"))
 _SUPERVISOR_SECONDS = 8
@@ -156,8 +156,8 @@ class Launches:
         session: str,
     ) -> Launch:
         """Starts an app in a new profile, unless too many are running."""
-        if sum(not each.ended for each in self._all) >= MOST_RUNNING:
-            raise policy_blocked(f"{MOST_RUNNING} apps are running, which is the limit.", _STATUS)
+        if sum(not each.ended for each in self._all) >= MAX_RUNNING:
+            raise policy_blocked(f"{MAX_RUNNING} apps are running, which is the limit.", _STATUS)
         launch = Launch(self._folder / id, app, agent, session, self._changes)
         launch.profile.mkdir(0o700, parents=True)
         try:

@@ -16,7 +16,7 @@ from pilothouse.sessions.permissions import ReservedAddresses
 
 OWN_PORT = "That is Pilothouse's own address, which is out of bounds for every command and page."
 _PING_SECONDS = 10
-_LARGEST_MESSAGE = 256 * 1024 * 1024  # a CDP client sends whole files
+_MAX_MESSAGE_BYTES = 256 * 1024 * 1024  # a CDP client sends whole files
 
 
 class LinksFeature(Feature):
@@ -45,7 +45,7 @@ class LinksFeature(Feature):
             # Pings notice a phone that has lost its network, which closes nothing.
             ws_ping_interval=_PING_SECONDS,
             ws_ping_timeout=2 * _PING_SECONDS,
-            ws_max_size=_LARGEST_MESSAGE,
+            ws_max_size=_MAX_MESSAGE_BYTES,
             proxy_headers=False,
             server_header=False,
         )

@@ -14,7 +14,7 @@ from pilothouse.protocol import orders
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo, TakeOverInfo
 
-LONGEST_MESSAGE = 1024 * 1024
+MAX_MESSAGE_LENGTH = 1024 * 1024
 
 
 class SetVisible(Model):
@@ -62,7 +62,7 @@ def read_order(text: str, session: str) -> ViewerOrder | SetVisible | FrameAck:
     The order is for the link's `session`, whichever session the page names.
     """
     try:
-        if len(text) <= LONGEST_MESSAGE:
+        if len(text) <= MAX_MESSAGE_LENGTH:
             return _ORDER.validate_python({**json.loads(text), "session": session})
     except (ValueError, TypeError, RecursionError):
         pass  # the error would quote what was typed

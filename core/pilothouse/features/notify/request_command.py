@@ -15,8 +15,8 @@ from pilothouse.pipeline.core import Core
 from pilothouse.sessions.requests import OperatorRequest
 
 FORMAT = 1
-_MOST_RUNNING = 4
-_LONGEST_TEXT = 2000
+_MAX_RUNNING = 4
+_MAX_TEXT_LENGTH = 2000
 
 
 class RequestCommand:
@@ -41,9 +41,9 @@ class RequestCommand:
     async def _announce(self, request: OperatorRequest, settings: NotificationSettings) -> None:
         """Runs the command for one request, and journals any failure."""
         await self._core.changes.wait_until(
-            lambda: self._running < _MOST_RUNNING or not request.pending
+            lambda: self._running < _MAX_RUNNING or not request.pending
         )
-        if self._running >= _MOST_RUNNING:
+        if self._running >= _MAX_RUNNING:
             return  # or an agent that asks and withdraws could queue commands without end
         self._running += 1
         argv = _argv(settings.command, self._core.home.config_folder)
@@ -72,7 +72,7 @@ def _argv(command: list[str], config_folder: str) -> list[str]:
 
 def _masked(request: OperatorRequest, text: str) -> str:
     # Cut wide first, so that a huge text costs little and the last cut splits no secret.
-    return shorten(request.redactor.text(text[: _LONGEST_TEXT * 5]), _LONGEST_TEXT)
+    return shorten(request.redactor.text(text[: _MAX_TEXT_LENGTH * 5]), _MAX_TEXT_LENGTH)
 
 
 def _details(request: OperatorRequest) -> bytes:
@@ -120,6 +120,6 @@ async def _run(argv: list[str], details: bytes, seconds: float) -> str | None:
                         os.killpg(process.pid, signal.SIGKILL)
         if status == 0:
             return None
-        stderr.seek(max(stderr.seek(0, os.SEEK_END) - _LONGEST_TEXT * 5, 0))
+        stderr.seek(max(stderr.seek(0, os.SEEK_END) - _MAX_TEXT_LENGTH * 5, 0))
         last_line = stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
         return f"{argv[0]} ended with status {status}. {last_line}".strip()

@@ -16,7 +16,7 @@ from pilothouse.redaction.typed import SHORTEST_TOKEN
 from pilothouse.sessions.restore import saving_of
 from pilothouse.sessions.session import Session
 
-MOST_VALUES = 32
+MAX_VALUES = 32
 _NAME = r"[A-Za-z][\w-]{0,63}"
 PLACEHOLDER = re.compile(rf"\{{\{{\s*({_NAME})\s*\}}\}}")
 
@@ -32,8 +32,8 @@ def read_protected(text: str) -> dict[str, str]:
         values = None
     if not isinstance(values, dict) or not all(isinstance(v, str) for v in values.values()):
         raise ValueError('expected a JSON object of strings, like {"name": "value"}')
-    if len(values) > MOST_VALUES or sum(map(len, values.values())) > LONGEST_VALUE:
-        raise ValueError(f"keep to {MOST_VALUES} values, and {LONGEST_VALUE} characters in all")
+    if len(values) > MAX_VALUES or sum(map(len, values.values())) > LONGEST_VALUE:
+        raise ValueError(f"keep to {MAX_VALUES} values, and {LONGEST_VALUE} characters in all")
     for name, value in values.items():
         if not re.fullmatch(_NAME, name):
             raise ValueError("a name is a letter and then up to 63 letters, digits, '-' and '_'")

@@ -16,7 +16,7 @@ from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Session
 
 INSTRUCTIONS_LIMIT = 64_000
-DEFAULT_STEPS, MOST_STEPS = 30, 80
+DEFAULT_STEPS, MAX_STEPS = 30, 80
 OPERATORS_AGENT = "console"  # the name under which the policy sees the operator's own tasks
 _MESSAGE_LIMIT = 4000
 

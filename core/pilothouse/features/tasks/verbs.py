@@ -24,7 +24,7 @@ from pilothouse.features.tasks.schema import Schema, load_schema, parse_schema
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import (
     DEFAULT_STEPS,
-    MOST_STEPS,
+    MAX_STEPS,
     Task,
     TaskSpec,
     read_instructions,
@@ -37,7 +37,7 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, ver
 from pilothouse.sessions.requests import Language, State
 from pilothouse.sessions.session import Session
 
-_MOST_KEYS = 1000
+_MAX_KEYS = 1000
 _OTHER_CALL = "This key was used for another call on this task. Use a new key."
 _PERSON_ONLY = {
     "approval": "Only the operator approves, in the console.",
@@ -95,8 +95,8 @@ def _describe_start(values: Values, session: Session) -> tuple[str, Language]:
     Flag("--url", "Open this first.", ArgType(arg_types.PAGE_URL.read), "URL"),
     Flag(
         "--max-steps",
-        f"Fail after 1 to {MOST_STEPS} steps ({DEFAULT_STEPS}).",
-        arg_types.number(1, MOST_STEPS, whole=True),
+        f"Fail after 1 to {MAX_STEPS} steps ({DEFAULT_STEPS}).",
+        arg_types.number(1, MAX_STEPS, whole=True),
         "N",
     ),
     Flag(
@@ -192,8 +192,8 @@ def _control(ctx: StepContext) -> Iterator[tuple[Task, bool]]:
     task, key = tasks.find(ctx.authorization.agent, values["id"]), values["key"]
     used, digest = task.record.controls, _digest(ctx.step.verb.name, values)
     require_same_input(used.get(key, digest), digest, _OTHER_CALL)
-    if key and key not in used and len(used) >= _MOST_KEYS:
-        raise invalid(f"A task takes {_MOST_KEYS} keys at most.")
+    if key and key not in used and len(used) >= _MAX_KEYS:
+        raise invalid(f"A task takes {_MAX_KEYS} keys at most.")
     yield task, key not in used
     if key and key not in used:
         used[key] = digest

@@ -31,10 +31,10 @@ from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.restore import namespace_of
 from pilothouse.sessions.session import Session, Viewer
 
-LISTED, MOST_LISTED = 50, 200
-START_MS, LONGEST_START_MS = 15_000, 120_000
+LISTED, MAX_LISTED = 50, 200
+START_MS, MAX_START_MS = 15_000, 120_000
 _PREVIEW_SECONDS, _WINDOW_MS = 20, 15_000
-_MOST_ARGUMENTS, _LONGEST_ARGUMENT = 100, 8192
+_MAX_ARGUMENTS, _MAX_ARGUMENT_LENGTH = 100, 8192
 _APP_SELECTORS = ("app_path", "app_name", "bundle_id", "executable_path")
 # Chromium trims each argument, and takes one dash for two.
 _RESERVED_ARGUMENT = re.compile(
@@ -59,8 +59,8 @@ def _read_argument(text: str, _: Path) -> str:
         raise ValueError(
             f"{found[0].rstrip('=')} is refused; Pilothouse picks the profile and port"
         )
-    if "\0" in text or len(text) > _LONGEST_ARGUMENT:
-        raise ValueError(f"each may have {_LONGEST_ARGUMENT} characters, and no NUL")
+    if "\0" in text or len(text) > _MAX_ARGUMENT_LENGTH:
+        raise ValueError(f"each may have {_MAX_ARGUMENT_LENGTH} characters, and no NUL")
     return text
 
 
@@ -71,8 +71,8 @@ def _folder_permission(_: str, context: ArgContext) -> list[Permission]:
 def _check_launch_input(raw: Values) -> None:
     if sum(raw[key] is not None for key in _APP_SELECTORS) != 1:
         raise ValueError("name the app by exactly one of its path, name, bundle id or executable")
-    if len(raw["args"] or []) > _MOST_ARGUMENTS:
-        raise ValueError(f"the app may have {_MOST_ARGUMENTS} arguments")
+    if len(raw["args"] or []) > _MAX_ARGUMENTS:
+        raise ValueError(f"the app may have {_MAX_ARGUMENTS} arguments")
 
 
 @verb(
@@ -80,7 +80,7 @@ def _check_launch_input(raw: Values) -> None:
     Effect.LAUNCH,
     "List the Electron apps that are installed.",
     Operand("query", arg_types.WORDS, optional=True),
-    Flag("--max-results", f"List up to this many ({LISTED}).", _capped(MOST_LISTED), "N"),
+    Flag("--max-results", f"List up to this many ({LISTED}).", _capped(MAX_LISTED), "N"),
     requires=Requires.SESSION,
     repeatable=True,
     title="List the Electron apps on this machine",
@@ -128,7 +128,7 @@ async def list_apps(ctx: StepContext, query: str | None, max_results: int | None
         arg_types.choice("page", "webview", "any"),
         "TYPE",
     ),
-    Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(LONGEST_START_MS), "MS"),
+    Flag("--timeout", f"Wait this long for it ({START_MS}).", _capped(MAX_START_MS), "MS"),
     normalize=_check_launch_input,
     requires=Requires.SESSION,
     takes_launch_flags=False,
