@@ -61,8 +61,8 @@ async def visit(chromium, publish):
     await page.close()
 
 
-async def view_with(lens, text):
+async def view_with(subscriber, text):
     with anyio.fail_after(20):
-        while text not in (view := await lens.next()).text:
+        while text not in (view := await subscriber.next()).text:
             pass
     return view

@@ -32,8 +32,8 @@ async def test_only_what_a_person_could_read_is_in_the_view(visit, publish):
         <input type="password" value="hunter2"><input type="checkbox" checked>
         <div style="position:relative"><iframe src="{inner}"></iframe>
         <i style="position:absolute;inset:70px 0 0;background:red"></i></div>""")
-    async with TextStream(page).watch() as lens:
-        view = await view_with(lens, "framed")
+    async with TextStream(page).watch() as subscriber:
+        view = await view_with(subscriber, "framed")
         assert view.text.split("\n") == ["plain bold", "shadow", "•••••••", "[x]", "framed"]
         box = await page.locator("iframe").bounding_box()
         run = view.layer.passages[-1].lines[0][0]
@@ -42,20 +42,20 @@ async def test_only_what_a_person_could_read_is_in_the_view(visit, publish):
         await page.evaluate(
             "document.querySelector('input').type = 'text'; document.body.append('!')"
         )
-        assert "hunter2" not in (await view_with(lens, "!")).layer.model_dump_json()
+        assert "hunter2" not in (await view_with(subscriber, "!")).layer.model_dump_json()
 
 
-async def test_lenses_share_a_screencast_that_survives_navigation_and_restarts(visit):
+async def test_subscribers_share_a_screencast_that_survives_navigation_and_restarts(visit):
     page = await visit("first")
-    camera = TextStream(page)
-    async with camera.watch() as one, camera.watch() as other:
+    stream = TextStream(page)
+    async with stream.watch() as one, stream.watch() as other:
         await view_with(one, "first")
         await visit("second")
         await view_with(one, "second")
         await view_with(other, "second")
-    async with camera.watch() as lens:
+    async with stream.watch() as subscriber:
         with anyio.fail_after(20):
-            while not (await lens.next()).jpeg:
+            while not (await subscriber.next()).jpeg:
                 pass
 
 
@@ -65,38 +65,38 @@ async def test_an_open_dialog_does_not_block_the_view(visit):
     page.on("dialog", lambda dialog: opened.set_result(dialog))
     await page.evaluate("setTimeout(alert)")
     dialog = await opened
-    async with TextStream(page).watch() as lens:
-        await view_with(lens, "")
+    async with TextStream(page).watch() as subscriber:
+        await view_with(subscriber, "")
         await dialog.accept()
-        await view_with(lens, "behind")
+        await view_with(subscriber, "behind")
 
 
 async def test_a_hung_page_still_gives_a_view(visit):
     page = await visit("busy")
     async with page.expect_console_message():
         await page.evaluate("setTimeout(() => { console.log('now'); for (;;); })")
-    async with TextStream(page).watch() as lens:
-        assert (await view_with(lens, "")).width == 1280
+    async with TextStream(page).watch() as subscriber:
+        assert (await view_with(subscriber, "")).width == 1280
 
 
-async def test_a_picture_comes_when_filming_starts_in_mid_navigation(visit, publish):
+async def test_a_picture_comes_when_streaming_starts_in_mid_navigation(visit, publish):
     page = await visit("Before")
     for delay in range(0, 40, 2):
         url = publish("After", "127.0.0.1" if delay % 4 else "localhost")
         async with anyio.create_task_group() as group:
             group.start_soon(page.goto, url)
             await anyio.sleep(delay / 1000)
-            async with TextStream(page).watch() as lens:
+            async with TextStream(page).watch() as subscriber:
                 with anyio.fail_after(20):
-                    while not (await lens.next()).jpeg:
+                    while not (await subscriber.next()).jpeg:
                         pass
 
 
 async def test_the_last_picture_of_a_flurry_is_not_dropped(visit):
     page = await visit("<body>")
-    async with TextStream(page).watch() as lens:
+    async with TextStream(page).watch() as subscriber:
         for frames in (3, 8, 13, 21):
             await page.evaluate(FLURRY, frames)
             with anyio.fail_after(20):
-                while abs(red_in(await lens.next()) - 10 * frames) > 4:
+                while abs(red_in(await subscriber.next()) - 10 * frames) > 4:
                     pass

@@ -48,13 +48,13 @@ class Markup:
             (0.08, f'aria-label="{self._one(WORDS)}"'),
             (0.08, f'title="{self._one(WORDS)}"'),
             (0.06, f"aria-labelledby={near}"),
-            (0.1 * self._hides, self._one(HIDING)),
-            (0.1 * (not self._hides), f"class={self._one('starred arrowed')}"),
-            (0.5 * (tag == "label"), f"for={near}"),
-            (0.8 * (tag == "a"), "href=/berths"),
-            (0.7 * (tag == "img"), f'alt="{self._one([*WORDS, ""])}"'),
-            (0.4 * (tag == "input"), f'value="{self._one(WORDS)}"'),
-            (0.4 * (tag in ("input", "textarea")), f'placeholder="{self._one(WORDS)}"'),
+            (0.1 if self._hides else 0, self._one(HIDING)),
+            (0 if self._hides else 0.1, f"class={self._one('starred arrowed')}"),
+            (0.5 if tag == "label" else 0, f"for={near}"),
+            (0.8 if tag == "a" else 0, "href=/berths"),
+            (0.7 if tag == "img" else 0, f'alt="{self._one([*WORDS, ""])}"'),
+            (0.4 if tag == "input" else 0, f'value="{self._one(WORDS)}"'),
+            (0.4 if tag in ("input", "textarea") else 0, f'placeholder="{self._one(WORDS)}"'),
         ]
         return " ".join(text for chance, text in odds if self._random.random() < chance)
 
@@ -85,11 +85,12 @@ class Markup:
             lambda: element("select", some(lambda: f"<option>{self._one(WORDS)}</option>")),
             lambda: "<svg width=9 height=9><title>Anchor</title></svg>",
         ]
+        tags = f"{HOLDERS} dialog details" if self._hides else HOLDERS
         holders = [
-            *[lambda: element(self._one(HOLDERS + " dialog details" * self._hides), inner())] * 12,
+            *[lambda: element(self._one(tags), inner())] * 12,
             lambda: element("table", some(row)),
             lambda: element("ul", some(lambda: element("li", inner()))),
             lambda: element("fieldset", element("legend", inner()) + inner()),
             shadowed,
         ]
-        return self._one(leaves + holders * bool(depth))()
+        return self._one(leaves + holders if depth else leaves)()

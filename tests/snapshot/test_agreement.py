@@ -1,5 +1,7 @@
 """Our reader against Playwright's, which `find role` goes by."""
 
+from collections import namedtuple
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,8 @@ from tests.snapshot.markup import Markup
 
 STATES = ("level", "checked", "pressed", "expanded", "selected", "disabled", "required", "invalid")
 WRITTEN = sorted(Path(__file__).parents[2].glob("benchmarks/healing/*/*.html"))
+
+Control = namedtuple("Control", "role states name text")
 
 
 @pytest.fixture
@@ -52,15 +56,41 @@ async def test_ordinary_pages_read_alike_line_for_line(page, site):
         assert ours == theirs
 
 
+def text_below(rows, index):
+    """The text of a row, and the names and texts of all the rows inside it."""
+    inside = takewhile(lambda row: row[0] > rows[index][0], rows[index + 1 :])
+    return rows[index][3] + "".join(row[2] + row[3] for row in inside)
+
+
+def is_spelled_out(name, text):
+    characters = iter(text)
+    return all(each in characters for each in "".join(name.split()))
+
+
+def controls(rows):
+    kinds = CONTROLS - {"option"} | {"heading", "img", "dialog", "region", "row", "cell"}
+    return [
+        Control(role, states, name, text_below(rows, index))
+        for index, (_, role, name, _, states) in enumerate(rows)
+        if role in kinds
+    ]
+
+
 async def test_random_markup_has_the_same_controls(page, site):
-    named = 0
+    named, lost = 0, []
     for seed in range(120):
         await page.goto(site.page(Markup(seed).page()))
-        kinds = CONTROLS - {"option"} | {"heading", "img", "dialog", "region", "row", "cell"}
-        ours, theirs = ([row for row in rows if row[1] in kinds] for rows in await both(page))
-        assert [(row[1], row[4]) for row in ours] == [(row[1], row[4]) for row in theirs], seed
-        # Either may leave out a name that the children spell.
-        names = [(a[2], b[2]) for a, b in zip(ours, theirs, strict=True) if a[2] and b[2]]
-        assert [own for own, _ in names] == [other for _, other in names], seed
-        named += len(names)
+        ours, theirs = map(controls, await both(page))
+        assert [each[:2] for each in ours] == [each[:2] for each in theirs], seed
+        for own, other in zip(ours, theirs, strict=True):
+            if own.name and other.name:
+                assert own.name == other.name, seed
+                named += 1
+                continue
+            # Either may leave out a name, but only one that the children spell.
+            name, text = (own.name, other.text) if own.name else (other.name, own.text)
+            if not is_spelled_out(name, text):
+                lost.append((seed, own.role, own.name, other.name))
+    # This field has a blank title. We go on to its placeholder, and Playwright does not.
+    assert lost == [(49, "textbox", "tide", "")]
     assert named > 300

@@ -136,7 +136,7 @@ def test_what_is_hidden_says_nothing(agent, show):
     ],
 )
 def test_a_password_is_in_no_name(agent, show, holder, revealed):
-    reveal = "<script>p.type = 'text'</script>" * revealed
+    reveal = "<script>p.type = 'text'</script>" if revealed else ""
     show(holder.format("<input type=password id=p value=hunter2x>") + reveal)
     reply = agent("snapshot")
     assert "[REDACTED]" in reply.text and "hunter2x" not in str(reply)

@@ -15,7 +15,7 @@ export default () => {
   }
   addEventListener("pointermove", (event) => (monitor.pointer = [event.clientX, event.clientY]), true);
 
-  // What input last left in each control, to tell an edit from a row that shows another record.
+  // What input last left in each control, to tell an edit from a row that shows another item.
   monitor.stateOf = (control) => {
     if (/^(checkbox|radio)$/.test(control.type)) return `${control.checked}`;
     const content = control.value ?? control.textContent;

@@ -121,13 +121,13 @@ class TextLayerReader:
             )
 
 
-async def _uncovered(frame_element: ElementHandle, passages: list[TextBlock]) -> list[TextBlock]:
+async def _uncovered(frame_element: ElementHandle, blocks: list[TextBlock]) -> list[TextBlock]:
     """Returns the blocks without the lines that the parent document covers or clips."""
-    starts = [line[0] for block in passages for line in block.lines]
+    starts = [line[0] for block in blocks for line in block.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
     seen = iter(await frame_element.evaluate(_VISIBLE_POINTS, json.dumps(points)))
     return [
         block.model_copy(update={"lines": lines})
-        for block in passages
+        for block in blocks
         if (lines := [line for line in block.lines if next(seen, "0") == "1"])
     ]

@@ -97,7 +97,7 @@ function elementFacts(target) {
   while (twins.length && parentOf(side) && !theirs.has(parentOf(side))) side = parentOf(side);
   let before = side.previousSibling;
   while (before && !(text(before) && before.localName !== element.localName)) before = before.previousSibling;
-  const record = twins.length ? [text(side, labelOrValue), text(side) === text(element) ? text(before) : ""] : [];
+  const rowText = twins.length ? [text(side, labelOrValue), text(side) === text(element) ? text(before) : ""] : [];
   let near = element;
   while (parentOf(near) && text(near) === text(element)) near = parentOf(near);
   const dialog = closestDrawn(element, "dialog, [role=dialog], [role=alertdialog]");
@@ -133,7 +133,7 @@ function elementFacts(target) {
       element.localName,
       own,
       traits,
-      record,
+      rowText,
       text(closestDrawn(parentOf(element), "tr, li, [role=row], [role=listitem], article")),
     ]),
     setting: JSON.stringify([text(near).slice(0, 500), text(heading), text(dialog)]),
