@@ -2,6 +2,7 @@ import hashlib
 
 
 async def test_a_prompt_says_what_changed_while_it_waited(console, site):
+    console.skip_frames()
     url = site.page("<title>Invoice</title>", "/invoice")
     await console.call("open", f"{url}?id=draft-1")
     call = console.start("eval", "fetch('/delete' + location.search).then(() => 1)")
@@ -16,6 +17,7 @@ async def test_a_prompt_says_what_changed_while_it_waited(console, site):
 
 
 async def test_an_uploads_prompt_shows_the_control_and_the_file(console, tmp_path):
+    console.skip_frames()
     await console.open("<input type=file aria-label=Receipt>")
     (tmp_path / "a.txt").write_bytes(b"x" * 321)
     call = console.start("upload", "input", tmp_path / "a.txt")

@@ -33,6 +33,7 @@ KEY_LOG = """
 
 
 async def test_a_handoff_is_completed_by_signing_in(console):
+    console.skip_frames()
     await console.open("<title>Elsewhere</title>", session="first")
     await console.open(SIGN_IN)
     call = console.start("handoff", "Please sign in")
@@ -56,6 +57,7 @@ async def test_the_consoles_own_keys_reach_the_page_and_agents_are_held(console)
 
 
 async def test_a_handoff_can_be_failed_from_the_helm_and_quitting_is_not_done(console):
+    console.skip_frames()
     await console.open(SIGN_IN)
     call = console.start("handoff", "Please sign in")
     await console.sees("Please sign in")

@@ -32,6 +32,7 @@ async def test_markup_and_escapes_from_pages_and_agents_stay_text(console):
 
 
 async def test_p_holds_the_selected_session_whoever_calls_it(console):
+    console.skip_frames()
     console.hub.configure('[policy]\npreset = "open"\nwait_seconds = 0')
     await console.open("<button>Order</button>")
     await console.open("<title>Other</title>", session="other")
@@ -48,6 +49,7 @@ async def test_p_holds_the_selected_session_whoever_calls_it(console):
 
 
 async def test_pause_cancel_and_close(console):
+    console.skip_frames()
     await console.open("<title>Orders</title>")
     await console.sees("Orders")
     for key, paused in (("p", "1 session paused"), ("A", "1 agent paused"), ("P", "all paused")):
@@ -74,6 +76,7 @@ async def test_pause_cancel_and_close(console):
 
 
 async def test_history_is_searched_paged_and_opened(console, monkeypatch):
+    console.skip_frames()
     monkeypatch.setattr(screen, "PAGE", 3)
     await console.open("<p id=a>One</p>")
     await console.start("get", "text", "@e99")
@@ -88,6 +91,7 @@ async def test_history_is_searched_paged_and_opened(console, monkeypatch):
 
 
 async def test_the_inspector_shows_the_session_and_opens_artifacts(console, last_opened, tmp_path):
+    console.skip_frames()
     await console.open("<button>Save</button><script>console.warn('careful'); missing()</script>")
     await console.call("snapshot", "-i")
     await console.call("screenshot", str(tmp_path / "page.png"))

@@ -49,6 +49,7 @@ async def picture(console, path):
 
 
 async def test_every_field_is_private_in_any_language(console, tmp_path):
+    console.skip_frames()
     await console.open(f"<style>* {{ caret-color: transparent; outline: 0 }}</style>{LABELS}")
     keys = [key for value in TYPED.values() for key in ("tab", *value)]
     await type_and_give_back(console, *keys, "tab", "end", *"8841")
@@ -67,12 +68,13 @@ async def test_every_field_is_private_in_any_language(console, tmp_path):
     # Pictures of two sets of values of the same lengths are the same if both are hidden.
     first = await picture(console, tmp_path / "first.png")
     await console.call("reload")
-    keys = [key for value in TYPED.values() for key in ("tab", *value[::-1])]
+    keys = [key for value in TYPED.values() for key in ("tab", events.Paste(value[::-1]))]
     await type_and_give_back(console, *keys, "tab", "end", *"1488")
     assert await picture(console, tmp_path / "second.png") == first
 
 
 async def test_the_helm_lists_what_is_hidden_and_releases_a_field(console):
+    console.skip_frames()
     await console.open(
         """<label>City <input id=city autofocus oninput="echo.innerText = `To ${value}`"></label>
         <label>Word <input type=password></label><label>Plan <input id=plan></label><p id=echo>"""
@@ -107,6 +109,8 @@ FORM = """<title>Pay</title><form method=post action=/pay><div id=box>
 
 
 async def test_a_short_value_stays_masked_as_a_new_element(console, site):
+    console.skip_frames()
+
     def sent_back(hit):
         sent = parse_qs(hit.body.decode())
         return FORM.format(c=sent["c"][0], rest=sent["n"][0])
@@ -190,6 +194,7 @@ async def test_the_codes_in_a_typed_address_are_private(console, site):
 
 
 async def test_a_line_that_is_added_to_a_note_hides_only_itself(console, site):
+    console.skip_frames()
     old = "Status: waiting for parts from the supplier"
     await console.open(f"""<textarea id=t autofocus onfocus="selectionStart = 99">{old}</textarea>
       <button onclick="out.innerText = t.value.split('\\n').reverse().join(' | ')">Save</button>
@@ -200,6 +205,7 @@ async def test_a_line_that_is_added_to_a_note_hides_only_itself(console, site):
 
 
 async def test_a_long_paste_is_private_to_its_end(console):
+    console.skip_frames()
     text = " ".join(f"Clause {number} binds the heirs." for number in range(500))
     await console.open("""<textarea id=t autofocus></textarea><p id=out></p>
       <button onclick="out.innerText = t.value">Save</button>""")

@@ -23,6 +23,7 @@ async def test_y_approves_from_any_pane_and_the_title_tells_who_waits(console):
 
 
 async def test_n_denies_at_once_and_d_gives_a_reason(console):
+    console.skip_frames()
     await console.open("<title>Kept</title>")
     call = console.start("eval", "document.title = 'Changed'")
     await console.decide("n")
@@ -39,6 +40,7 @@ async def test_n_denies_at_once_and_d_gives_a_reason(console):
 
 
 async def test_a_key_meant_for_one_request_never_lands_on_the_next(console, monkeypatch):
+    console.skip_frames()
     await console.open("<title>Kept</title>")
     first = console.start("eval", "'first'")
     await console.ready()
@@ -92,6 +94,7 @@ async def test_each_long_script_must_be_read_to_its_end(console):
 
 
 async def test_a_scripts_calls_show_under_it(console):
+    console.skip_frames()
     url = console.page("<title>Inner</title>")
     call = console.start(script=f"await browser({{args: ['open', '{url}']}});")
     await console.decide("y")
@@ -105,6 +108,7 @@ async def test_a_scripts_calls_show_under_it(console):
 
 
 async def test_grants_are_given_listed_and_revoked(console):
+    console.skip_frames()
     await console.open("<title>Orders</title>")
     for keys, span in ((["s"], "this session"), (["a", "enter"], "always")):
         call = console.start("eval", "1")
@@ -158,6 +162,7 @@ async def test_a_read_sends_nothing_until_it_is_approved(console, site):
 
 
 async def test_a_handoff_is_failed_from_the_queue(console):
+    console.skip_frames()
     await console.open("<title>Sign in</title>")
     call = console.start("handoff", "Please sign in")
     await console.decide("y", "d", *"no key", "enter")

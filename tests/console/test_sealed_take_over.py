@@ -82,6 +82,7 @@ async def fill_in(console):
 
 @pytest.mark.parametrize("way", ["eval", "init script", "route"])
 async def test_the_helm_warns_of_code_and_reloads_the_page_clean(console, site, tmp_path, way):
+    console.skip_frames()
     console.hub.configure(OPEN)
     site.page("", "/app.js")
     url = site.page(f"{FORM}<script src=/app.js></script>")
@@ -111,6 +112,7 @@ async def test_the_helm_warns_of_code_and_reloads_the_page_clean(console, site, 
 
 
 async def test_a_cdp_clients_scripts_rest_during_a_take_over(console, site):
+    console.skip_frames()
     console.hub.configure(OPEN)
     made = (await console.call("session", "create")).data
     async with async_playwright() as playwright:
@@ -136,6 +138,7 @@ async def test_a_cdp_clients_scripts_rest_during_a_take_over(console, site):
 
 
 async def test_the_person_may_go_on_and_a_clean_reload_posts_nothing_twice(console, site):
+    console.skip_frames()
     console.hub.configure(OPEN)
     site.page(FORM, "/paid")
     await console.open("<form method=post action=/paid><button>Pay</button></form>")

@@ -56,6 +56,13 @@ class ConsoleDriver:
     def text(self):
         return screen_text(self.app)
 
+    def skip_frames(self):
+        """Ask for no live view from now on, in a test that never looks at a page.
+
+        The hub makes a frame after every key, which is two fifths of the CPU time of typing.
+        """
+        self.app.hub.watch = lambda watcher, order: None
+
     async def sees(self, *texts):
         await sees(self.app, *texts)
 
@@ -66,10 +73,13 @@ class ConsoleDriver:
         await self._pilot.press(*keys)
 
     def burst(self, *keys):
-        """Send keys together, with no time for the console to react in between."""
+        """Send keys and pastes together, with no time for the console to react in between."""
         for key in keys:
-            character = key if len(key) == 1 else key_to_character(key)
-            self.app.post_message(events.Key(key, character))
+            if isinstance(key, events.Paste):
+                self.app.post_message(key)
+            else:
+                character = key if len(key) == 1 else key_to_character(key)
+                self.app.post_message(events.Key(key, character))
 
     async def click_on(self, text, times=1):
         await self.sees(text)

@@ -63,6 +63,7 @@ async def test_an_agents_recording_is_seen_paused_stopped_and_opened(
 
 
 async def test_the_operator_records_and_tries_a_failed_file_again(console, tmp_path, monkeypatch):
+    console.skip_frames()
     monkeypatch.chdir(tmp_path)
     Path("kept.mp4").write_text("precious")
     await console.open(CLOCK)
