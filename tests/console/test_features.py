@@ -3,6 +3,8 @@
 import pkgutil
 from typing import Literal
 
+import pytest
+
 from pilothouse.base.home import Home
 from pilothouse.protocol.state import Model
 from pilothouse_tui import features
@@ -14,7 +16,9 @@ from pilothouse_tui.keymap.key_labels import key_for
 from pilothouse_tui.main.help import TOPICS
 from pilothouse_tui.main.screen import MainScreen
 from pilothouse_tui.textual_internals import declared_bindings
-from tests.console.fixed_hub import FixedLink
+from tests.console.fixed_hub import FixedLink, request
+from tests.harness.console import ConsoleDriver
+from tests.harness.hub import Hub
 
 KEYS = [key for feature in FEATURES for key in feature.keys]
 
@@ -56,6 +60,25 @@ async def test_each_key_opens_a_screen_that_has_help_and_a_way_back(monkeypatch,
             assert getattr(app.screen, "help_topic", "The console") in TOPICS
             await pilot.press("escape", "ctrl+right_square_bracket")
             assert len(app.screen_stack) == 1
+
+
+@pytest.mark.parametrize("full_view", [False, True])
+async def test_a_click_on_a_hand_offs_hint_opens_the_feature(
+    full_view, monkeypatch, tmp_path, site
+):
+    link = FixedLink(requests=[request("r", "Please sign in.", "handoff")])
+    monkeypatch.setattr("pilothouse_tui.shell.hub_client.open_link", link.open)
+    hub = Hub(tmp_path)  # never started
+    console = ConsoleDriver(Console(hub.home), hub.agent(), site)
+    async with console.running((100, 24)):
+        await console.sees("Take the helm")
+        if full_view:
+            await console.press("f")
+        await console.click_on("Live link")
+        await console.sees("Live link · orders", "Copy")
+        await console.press("escape")
+        await console.click_on("Take the helm")
+        await console.sees("THE HELM")
 
 
 async def test_the_latest_event_of_a_new_type_is_kept_until_the_hub_goes(monkeypatch, tmp_path):

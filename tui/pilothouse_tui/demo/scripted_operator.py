@@ -28,6 +28,8 @@ class DemoProgress(Protocol):
 
 
 class _ScriptedOperator:
+    """Waits for each step of the demo to appear, and presses the operator's keys for it."""
+
     def __init__(
         self, pilot: Pilot[None], pictures: Path | None, report: Callable[[str], None]
     ) -> None:

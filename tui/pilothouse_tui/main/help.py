@@ -75,6 +75,8 @@ TOPICS = _topics_by_title()
 
 
 class TopicList(RowList[str]):
+    """Draws the titles of the help topics."""
+
     def draw(self, item: str, width: int) -> list[Content]:
         return [Content.styled(item, "bold" if item == self.current else MUTED)]
 

@@ -25,6 +25,8 @@ _TITLE_COLUMNS = 22
 
 
 class _PaletteEntry(NamedTuple):
+    """One row of the palette. `end` is drawn at its right edge."""
+
     title: str
     about: str
     end: Content

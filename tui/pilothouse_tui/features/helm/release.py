@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from pilothouse.protocol.orders import ReleaseField
 from pilothouse.protocol.state import TypedField
-from pilothouse_tui.features.helm.takeover import Takeover
+from pilothouse_tui.features.helm.takeover import TakeOverClient
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import MUTED, justify, one_line
 from pilothouse_tui.widgets.dialog import Popup
@@ -52,7 +52,7 @@ class ReleaseScreen(Popup):
 
     BINDINGS = [Binding("escape", "dismiss", priority=True, id="screen.back")]
 
-    def __init__(self, hub: HubClient, takeover: Takeover, session: str) -> None:
+    def __init__(self, hub: HubClient, takeover: TakeOverClient, session: str) -> None:
         super().__init__()
         self._hub, self._takeover, self._session = hub, takeover, session
         self._fields = TypedFieldList("You have typed nothing yet.")

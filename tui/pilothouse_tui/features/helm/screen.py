@@ -18,7 +18,7 @@ from pilothouse.protocol.orders import AnswerDialog, GoTo, Steer, SwitchTab, Tra
 from pilothouse.protocol.state import TabInfo
 from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
 from pilothouse_tui.features.helm.release import ReleaseScreen, typed_summary
-from pilothouse_tui.features.helm.takeover import Takeover
+from pilothouse_tui.features.helm.takeover import TakeOverClient
 from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import command
 from pilothouse_tui.liveview import LiveView
@@ -72,7 +72,7 @@ class HelmScreen(Screen[None]):
         self._hub, self._opener, self._session = hub, opener, session
         self._tabs: list[TabInfo] = []
         self._loss: str | None = None  # the last loss of keys that the bell rang for
-        self.takeover = Takeover(hub, session)
+        self.takeover = TakeOverClient(hub, session)
         self.live = LivePane(hub, steering=True)
 
     def compose(self) -> ComposeResult:

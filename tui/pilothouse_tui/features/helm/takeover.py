@@ -10,7 +10,7 @@ from pilothouse.protocol.state import TakeOverInfo
 from pilothouse_tui.shell.hub_client import HubClient
 
 
-class Takeover:
+class TakeOverClient:
     """Sends the orders of one take-over, and queues them until the hub has granted the helm."""
 
     def __init__(self, hub: HubClient, session: str) -> None:
