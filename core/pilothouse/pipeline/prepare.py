@@ -277,16 +277,21 @@ async def _attach(core: Core, call: Call, step: Step, options: LaunchOptions) ->
 def _check_tab(call: Call, step: Step) -> None:
     """The browser's owner may have taken the active tab anywhere since the last step."""
     browser, tab = call.session.browser, call.session.tab
-    reads_it = step.requires is Requires.PAGE or (
-        step.requires is Requires.REOPEN and not (step.destination() or step.verb.attaches)
-    )
+    uses_tab = step.requires is Requires.PAGE or _stays_on_page(step)
     if (
         isinstance(browser, AttachedBrowser)
         and tab
-        and reads_it
+        and uses_tab
         and (failure := browser.barred(tab))
     ):
         raise failure
+
+
+def _stays_on_page(step: Step) -> bool:
+    """Whether a step that could open a page names none: a bare `open`, or a javascript: URL."""
+    if step.requires is not Requires.REOPEN or step.destination():
+        return False
+    return bool(step.with_role("url")) or not any(step.values.values())
 
 
 def _only(target_id: str) -> Choice:
