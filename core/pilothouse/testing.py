@@ -1,4 +1,4 @@
-"""A stand-in for the SDK's client, for testing an agent with no hub and no browser."""
+"""Provides a stand-in for the SDK's client, to test an agent with no hub and no browser."""
 
 import inspect
 import itertools
@@ -26,16 +26,17 @@ _STATUS_AFTER = {"task get": "completed", "task pause": "paused", "task cancel":
 
 
 def failed(category: str, message: str = "The fake was told to fail.") -> Result:
-    """A failure, to give as an override."""
+    """Returns a failed `Result`, to give as an override."""
     return failure(Category(category).value, message)
 
 
 class FakeClient(Client):
-    """Input is checked by the real grammar. What is not overridden succeeds with little in it.
+    """Stands in for `Client`, and checks each input with the real parser.
 
-    `methods` overrides methods of the client and its sessions, and `commands` gives the `data`
-    or the `Result` of commands, by verb. An override is a value, an exception to raise, or a
-    function of the method's arguments or of the command's words.
+    A command that is not overridden succeeds with little in its result. `methods` overrides methods
+    of the client and its sessions, and `commands` gives the `data` or the `Result` of commands, by
+    verb. An override is a value, an exception to raise, or a function of the method's arguments or
+    of the command's words.
     """
 
     def __init__(
@@ -60,7 +61,7 @@ class FakeClient(Client):
         return self._hub.calls
 
     def unused(self) -> list[str]:
-        """The overrides that nothing has asked for."""
+        """Returns the names of the overrides that nothing has used."""
         return sorted(self._methods.unused | self._hub.commands.unused)
 
     def _adopt(self, info: SessionInfo) -> Session:
@@ -69,11 +70,11 @@ class FakeClient(Client):
         return session
 
     def _override(self, browser: Browser) -> None:
-        for name in self._methods.given:
+        for name in self._methods.values_by_name:
             if hasattr(browser, name):
-                setattr(browser, name, self._stand_in(name))
+                setattr(browser, name, self._fake_method(name))
 
-    def _stand_in(self, name: str) -> Callable[..., Any]:
+    def _fake_method(self, name: str) -> Callable[..., Any]:
         async def method(*args: Any, **keywords: Any) -> Any:
             answer = await self._methods.answer(name, *args, **keywords)
             return answer.check() if isinstance(answer, Result) and name != "call" else answer
@@ -86,13 +87,15 @@ class FakeClient(Client):
 
 
 class _Overrides:
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        self.given = given
-        self.unused = set(given)
+    """Resolves overrides by name, and tracks which are unused."""
+
+    def __init__(self, values_by_name: Mapping[str, Any]) -> None:
+        self.values_by_name = values_by_name
+        self.unused = set(values_by_name)
 
     async def answer(self, name: str, /, *args: Any, **keywords: Any) -> Any:
         self.unused.discard(name)
-        answer = self.given[name]
+        answer = self.values_by_name[name]
         if callable(answer):
             answer = answer(*args, **keywords)
         if inspect.isawaitable(answer):
@@ -103,6 +106,8 @@ class _Overrides:
 
 
 class _FakeHub:
+    """Stands in for the SDK's transport, with just enough state for sessions, tasks and videos."""
+
     def __init__(self, commands: _Overrides) -> None:
         self.commands = commands
         self.calls: list[dict[str, Any]] = []
@@ -114,7 +119,9 @@ class _FakeHub:
         self._urls: dict[str | None, str] = {}
         self._recordings: list[tuple[str | None, dict[str, Any]]] = []
 
-    async def call(self, tool_input: dict[str, Any], session: str | None, vet: object) -> Result:
+    async def call(
+        self, tool_input: dict[str, Any], session: str | None, before_execute: object
+    ) -> Result:
         self.calls.append(tool_input)
         try:
             plan = compile_plan(tool_input, Path.cwd())
@@ -147,13 +154,13 @@ class _FakeHub:
         name = step.verb.name
         if name == "open" and step.values["url"]:
             self._urls[session] = step.values["url"]
-        if name in self.commands.given:
+        if name in self.commands.values_by_name:
             answer = await self.commands.answer(name, *step.argv)
         else:
-            answer = self._usual(name, step.values, session)
+            answer = self._default_answer(name, step.values, session)
         return answer if isinstance(answer, Result) else _success(answer)
 
-    def _usual(self, name: str, values: dict[str, Any], session: str | None) -> Any:
+    def _default_answer(self, name: str, values: dict[str, Any], session: str | None) -> Any:
         match name:
             case "open" | "get url":
                 return {"url": self._urls.get(session, "about:blank")}
@@ -187,7 +194,7 @@ class _FakeHub:
         return dict(self._tasks.setdefault(id, {"taskId": id, "status": "queued"}))
 
     def _control_task(self, name: str, values: dict[str, Any]) -> Any:
-        """A task is done, with no result, as soon as it is asked about."""
+        """Answers a `task` command. A running task completes, with no result, at `task get`."""
         if not (task := self._tasks.get(values["id"])):
             return failed("validation-error", f"You have no task {values['id']}.")
         if name == "task interventions":

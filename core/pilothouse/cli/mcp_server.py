@@ -1,4 +1,4 @@
-"""`pilothouse mcp`: the browser tool, and the search tool, over standard input and output."""
+"""Runs `pilothouse mcp`: serves the browser and search tools over standard input and output."""
 
 import itertools
 import json
@@ -35,6 +35,7 @@ SEARCH_TOOL = types.Tool(
 
 
 def serve_stdio(home: Home, *, text_only: bool) -> int:
+    """Serves one MCP client until it disconnects. `text_only` leaves out structured content."""
     load_verbs()
     anyio.run(_serve, home, text_only)
     return 0
@@ -44,7 +45,7 @@ async def _serve(home: Home, text_only: bool) -> None:
     tool = types.Tool(name=TOOL, description=tool_description(), input_schema=input_schema())
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool, *[SEARCH_TOOL] * _can_search(home)])
+        return types.ListToolsResult(tools=[tool, SEARCH_TOOL] if _can_search(home) else [tool])
 
     async def call_tool(
         context: ServerRequestContext[Any], request: types.CallToolRequestParams
@@ -74,7 +75,7 @@ async def _serve(home: Home, text_only: bool) -> None:
 
 
 def _can_search(home: Home) -> bool:
-    """Listing the tools starts no hub, so this reads the settings itself."""
+    """Whether a search provider is set up. It reads the config, so listing tools starts no hub."""
     try:
         return bool(accounts(parse(read_text(home.config_file), home.config_file).search))
     except ConfigProblem:

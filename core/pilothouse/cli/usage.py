@@ -1,4 +1,4 @@
-"""`pilothouse --help`, without starting a hub."""
+"""Builds the text of `pilothouse --help`, without starting a hub."""
 
 from pilothouse.features.catalog import load_verbs
 from pilothouse.pipeline.verbs.help import overview, pages_for
@@ -19,6 +19,7 @@ AI agents drive real browsers; you watch, approve and take over from a terminal.
 
 
 def usage(words: list[str]) -> str:
+    """Returns the help for the first verb among the words, or else the overview."""
     load_verbs()
     topic = [word for word in words if not word.startswith("-") and word != "help"]
     pages = next(filter(None, (pages_for(topic[start:]) for start in range(len(topic)))), None)

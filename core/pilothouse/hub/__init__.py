@@ -1,1 +1,1 @@
-"""The background process that owns the browsers, with one socket for each role."""
+"""Runs the background process that owns the browsers, with one socket for each role."""

@@ -1,13 +1,16 @@
-"""The agent socket. Nothing here can approve a request or see the console's state."""
+"""Serves the agent socket. No route here can approve a request or read the console's state."""
 
 import json
 import os
 from collections import Counter
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
+from pathlib import Path
 from typing import Any
 
 import anyio
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -16,11 +19,12 @@ from starlette.types import Receive, Scope, Send
 
 from pilothouse import __version__
 from pilothouse.base.concurrency import spawn
-from pilothouse.base.failures import Category, Failure
+from pilothouse.base.failures import Category, Failure, invalid, upstream_error
+from pilothouse.base.json_input import DEEPEST, nests_over
+from pilothouse.base.text import shorten
 from pilothouse.browser.errors import as_failure
 from pilothouse.hub import state
-from pilothouse.hub.call_request import read_envelope
-from pilothouse.hub.problems import review
+from pilothouse.hub.maintenance import refresh_problems
 from pilothouse.hub.running_calls import (
     HEARTBEAT_SECONDS,
     REJOIN_SECONDS,
@@ -28,14 +32,63 @@ from pilothouse.hub.running_calls import (
     RunningCalls,
 )
 from pilothouse.pipeline.admit import implicit_name
-from pilothouse.pipeline.caller import Reply
+from pilothouse.pipeline.caller import Caller, Reply, agent_name
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.reply import inline_images, present_refusal
+from pilothouse.protocol.client.one_call import REQUEST_BYTES, TOO_DEEP, TOO_LONG
 
 
-class _Lines(Response):
-    """Lines of JSON: news while a call runs, then its reply. It notices a hang-up at once."""
+class CallRequest(BaseModel):
+    """Holds the body of an agent's request: who is calling, and the tool input."""
+
+    agent: str = Field(min_length=1)
+    folder: str = Field(pattern="^/")
+    connection: str | None = None
+    session: str | None = None
+    id: str | None = None  # lets the client rejoin this call
+    images: bool = False
+    vets: bool = False  # whether each of a script's calls waits until the client allows it
+    input: Any = None
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(agent_name(self.agent), Path(self.folder), self.connection, self.session)
+
+
+async def read_call_request(request: Request) -> CallRequest:
+    """Reads an agent's request, and checks its size, nesting and version."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > REQUEST_BYTES:
+            raise invalid(TOO_LONG)
+    try:
+        fields = from_json(body)
+    except ValueError as error:
+        raise invalid(TOO_DEEP) if "recursion" in str(error) else _unreadable(error) from None
+    # Whatever else a release changes, its requests have this key.
+    if isinstance(fields, dict) and (version := fields.get("version")) != __version__:
+        raise upstream_error(
+            f"Nothing was done: the hub is version {__version__}, and this client is "
+            f"{shorten(str(version), 40)}. If the hub is the older, run `pilothouse stop`, and "
+            "the next call starts one that matches. If not, restart this client, or upgrade it."
+        )
+    try:
+        call_request = CallRequest.model_validate(fields)
+    except ValidationError as error:
+        raise _unreadable(error.errors()[0]["msg"]) from None
+    if nests_over(DEEPEST, call_request.input):
+        raise invalid(TOO_DEEP)
+    return call_request
+
+
+def _unreadable(problem: object) -> Failure:
+    return Failure(Category.PARSE_FAILURE, f"The request cannot be read: {problem}")
+
+
+class _JsonLinesResponse(Response):
+    """Streams lines of JSON, and stops as soon as the client disconnects."""
 
     def __init__(self, lines: AsyncGenerator[dict[str, Any]]) -> None:
         self._lines = lines
@@ -61,68 +114,76 @@ def agent_app(
     dispatcher: Dispatcher,
     stop: Callable[[Request], Awaitable[Response]],
 ) -> Starlette:
-    exchanges = RunningCalls()
-    present: Counter[str] = Counter()
+    """Returns the ASGI app of the agent socket. `stop` answers `pilothouse stop`."""
+    running_calls = RunningCalls()
+    connections: Counter[str] = Counter()
 
     async def call(request: Request) -> Response:
+        """Starts a call, and streams its progress and then its reply."""
         try:
-            envelope = await read_envelope(request)
-            exchanges.check_room(envelope.caller.agent)
+            call_request = await read_call_request(request)
+            running_calls.check_room(call_request.caller.agent)
         except Failure as failure:
             return Response(json.dumps({"reply": present_refusal(None, failure)}))
 
-        async def run(exchange: RunningCall) -> Reply:
-            vet = exchange.offer if envelope.vets else None
-            caller, raw = envelope.caller, envelope.input
+        async def run(running_call: RunningCall) -> Reply:
+            before_execute = running_call.announce if call_request.vets else None
+            caller, raw = call_request.caller, call_request.input
             try:
-                reply = await dispatcher.call(caller, raw, exchange.progress, vet)
+                reply = await dispatcher.call(caller, raw, running_call.progress, before_execute)
             except Exception as error:  # with no reply, the client would take the hub for dead
                 reply = present_refusal(raw, as_failure(error))
-            return reply | {"images": inline_images(reply) if envelope.images else []}
+            return reply | {"images": inline_images(reply) if call_request.images else []}
 
-        return _Lines(exchanges.open(envelope.id, envelope.caller, run).follow())
+        return _JsonLinesResponse(
+            running_calls.open(call_request.id, call_request.caller, run).follow()
+        )
 
-    async def known_call(request: Request) -> Response:
-        exchange = exchanges.by_id.get(request.path_params["id"])
-        if exchange is None:
+    async def call_by_id(request: Request) -> Response:
+        """Rejoins a call (GET), allows one of its script's calls (PUT) or abandons it (DELETE)."""
+        running_call = running_calls.by_id.get(request.path_params["id"])
+        if running_call is None:
             return Response(status_code=404)
         if request.method == "GET":
-            return _Lines(exchange.follow())
+            return _JsonLinesResponse(running_call.follow())
         if request.method == "PUT":
-            exchange.clear(request.path_params["number"])
-        elif (unheard := await exchange.abandon()) and (id := _open_request(unheard)):
+            running_call.allow(request.path_params["number"])
+        elif (undelivered := await running_call.abandon()) and (
+            id := _pending_request_id(undelivered)
+        ):
             # The client gave up just as this reply was sent, so it cannot withdraw the request.
-            await dispatcher.call(exchange.caller, {"args": ["deny", id]}, lambda _: None)
+            await dispatcher.call(running_call.caller, {"args": ["deny", id]}, lambda _: None)
         return Response()
 
-    async def presence(request: Request) -> Response:
-        """Held open by a connected agent. However that ends, its implicit session is closed."""
+    async def keepalive(request: Request) -> Response:
+        """Stays open while an agent is connected. Afterwards its implicit session is closed."""
         try:
-            name = implicit_name((await read_envelope(request)).caller)
+            name = implicit_name((await read_call_request(request)).caller)
         except Failure as failure:
             return Response(failure.message, 400)
 
-        async def stay() -> AsyncGenerator[dict[str, Any]]:
-            present[name] += 1
+        async def heartbeats() -> AsyncGenerator[dict[str, Any]]:
+            connections[name] += 1
             try:
                 while not core.stopping:
                     yield {}
                     await core.changes.wait_until(lambda: core.stopping, HEARTBEAT_SECONDS)
             finally:
                 if not core.stopping:
-                    spawn(see_off(name))
+                    spawn(close_after_disconnect(name))
 
-        return _Lines(stay())
+        return _JsonLinesResponse(heartbeats())
 
-    async def see_off(name: str) -> None:
+    async def close_after_disconnect(name: str) -> None:
+        """Closes the implicit session, unless its agent reconnects in time."""
         await anyio.sleep(REJOIN_SECONDS)
-        present[name] -= 1
-        if not present[name]:
-            del present[name]
+        connections[name] -= 1
+        if not connections[name]:
+            del connections[name]
             await _close_implicit(core, name)
 
     async def status(_: Request) -> Response:
-        review(core)
+        refresh_problems(core)
         return JSONResponse(
             {
                 "pid": os.getpid(),
@@ -138,10 +199,14 @@ def agent_app(
                 "browserPids": core.sessions.pool.pids,
                 "sandboxed": core.sessions.pool.sandboxed,
                 "sessions": [
-                    {"name": s.name, "agent": s.agent, "place": state.details_of(core, s)["place"]}
+                    {
+                        "name": s.name,
+                        "agent": s.agent,
+                        "place": state.session_details(core, s)["place"],
+                    }
                     for s in core.sessions.live
                 ],
-                "watchedSessions": len(core.watched_sessions),  # their names are the operator's
+                "watchedSessions": len(core.watched_sessions),  # only the operator sees names
                 "remotes": [each.model_dump() for each in state.remotes(core)],
                 "queuedSessions": core.sessions.pool.remotes.waiting,
             }
@@ -150,9 +215,9 @@ def agent_app(
     return Starlette(
         routes=[
             Route("/call", call, methods=["POST"]),
-            Route("/calls/{id}", known_call, methods=["GET", "DELETE"]),
-            Route("/calls/{id}/cleared/{number:int}", known_call, methods=["PUT"]),
-            Route("/presence", presence, methods=["POST"]),
+            Route("/calls/{id}", call_by_id, methods=["GET", "DELETE"]),
+            Route("/calls/{id}/cleared/{number:int}", call_by_id, methods=["PUT"]),
+            Route("/presence", keepalive, methods=["POST"]),
             Route("/status", status),
             Route("/stop", stop, methods=["POST"]),
             *(route for feature in core.features for route in feature.routes()),
@@ -160,12 +225,14 @@ def agent_app(
     )
 
 
-def _open_request(reply: Reply) -> str | None:
+def _pending_request_id(reply: Reply) -> str | None:
+    """Returns the id of the request that a reply says is waiting, if any."""
     waiting = reply["details"].get("failureCategory") == Category.CONFIRMATION_REQUIRED
     return reply["details"]["confirmationId"] if waiting else None
 
 
 async def _close_implicit(core: Core, name: str) -> None:
+    """Closes and forgets the implicit sessions of this name, in every namespace."""
     sessions = [
         session
         for session in core.sessions.all.values()

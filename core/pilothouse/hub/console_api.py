@@ -1,4 +1,4 @@
-"""The operator socket: one WebSocket per console, behind a credential that agents never get."""
+"""Serves the operator socket: one WebSocket per console, behind a token that agents never get."""
 
 import hmac
 import secrets
@@ -29,17 +29,23 @@ from pilothouse.storage.journal import JournalQuery
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03
 # A call's request follows its start at once. Sent together, they cost a console one repaint.
-_SEQUEL_SECONDS = 0.005
+_REQUEST_DELAY_SECONDS = 0.005
 
 
-def _runs_alongside(order: orders.Order) -> bool:
-    """A page may stall at any order of the helm. Only its taking must end before the next."""
+def _runs_concurrently(order: orders.Order) -> bool:
+    """Whether later orders may start before this one ends.
+
+    Any order at the helm may stall on its page, so only `TakeHelm` among them is waited for.
+    """
     at_helm = isinstance(order, HelmOrder) and not isinstance(order, orders.TakeHelm)
     return at_helm or order.slow
 
 
-class _Connection:
-    """Each console is fed by tasks of its own that read the state, so none can slow an agent."""
+class _ConsoleSocket:
+    """Serves one console: carries out its orders, and sends it state, journal rows and frames.
+
+    Its own tasks read the hub's state, so a slow console cannot slow an agent.
+    """
 
     def __init__(self, core: Core, socket: WebSocket, id: str, read_only: bool) -> None:
         self._core = core
@@ -55,47 +61,49 @@ class _Connection:
     async def serve(self) -> None:
         await self._send(events.Welcome(console=self._id, version=__version__))
         async with anyio.create_task_group() as group:
-            group.start_soon(self._report)
+            group.start_soon(self._send_updates)
             group.start_soon(self._frames.run)
-            group.start_soon(self._work_through_orders, group)
+            group.start_soon(self._process_orders, group)
             with suppress(WebSocketDisconnect, ValidationError):
                 while True:
                     numbered = orders.Numbered.model_validate_json(
                         await self._socket.receive_text()
                     )
                     if isinstance(numbered.order, orders.NextFrame):
-                        await self._carry_out(numbered)  # the view keeps up with a burst of keys
+                        await self._handle(numbered)  # the view keeps up with a burst of keys
                     else:
                         self._orders.append(numbered)
                         self._ordered.notify()
             group.cancel_scope.cancel()
 
-    async def _work_through_orders(self, group: TaskGroup) -> None:
+    async def _process_orders(self, group: TaskGroup) -> None:
         while await self._ordered.wait_until(lambda: self._orders):
             numbered = self._orders.popleft()
-            if _runs_alongside(numbered.order):
-                group.start_soon(self._carry_out, numbered)
+            if _runs_concurrently(numbered.order):
+                group.start_soon(self._handle, numbered)
                 await anyio.lowlevel.checkpoint()  # it begins before the next order does
             else:
-                await self._carry_out(numbered)
+                await self._handle(numbered)
 
-    async def _carry_out(self, numbered: orders.Numbered) -> None:
+    async def _handle(self, numbered: orders.Numbered) -> None:
         reply = await self._handler.handle(numbered)
         if not isinstance(numbered.order, orders.Steer):
             await self._send_state()  # so that a console which has its reply also has the effect
         await self._send(reply)
 
     async def _send(self, event: events.Event) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # the receiving side notices
+        with suppress(WebSocketDisconnect, RuntimeError):  # `serve` notices the disconnect
             await self._socket.send_text(event.model_dump_json())
 
     async def _send_state(self) -> None:
+        """Sends each part of the state that has changed since it was last sent."""
         for topic in state.topics(self._core, self._viewer):
             if self._sent.get(topic.event) != topic:
                 self._sent[topic.event] = topic
                 await self._send(topic)
 
-    async def _report(self) -> None:
+    async def _send_updates(self) -> None:
+        """Sends the state and new journal rows after each change, a burst of changes at a time."""
         changes, journal = self._core.changes, self._core.journal
         written = -1
         while True:
@@ -107,16 +115,17 @@ class _Connection:
                 await self._send(events.Activity(entries=entries))
             await anyio.sleep(_BURST_SECONDS)
             await changes.wait_past(seen)
-            await changes.wait_until(partial(self._has_new_request, asked), _SEQUEL_SECONDS)
+            await changes.wait_until(partial(self._has_new_request, asked), _REQUEST_DELAY_SECONDS)
 
     def _has_new_request(self, known: int) -> bool:
         return len(self._core.requests.pending) > known
 
 
 def console_app(core: Core, token: str) -> Starlette:
+    """Returns the ASGI app of the operator socket, which admits only holders of `token`."""
     consoles, connected = core.helm.consoles, core.connected_consoles
     # A console gets its id back only from the hub that gave it, and so can tell a restart.
-    given: set[tuple[str, bool]] = set()
+    issued_ids: set[tuple[str, bool]] = set()
 
     async def console(socket: WebSocket) -> None:
         offered = socket.headers.get("authorization", "").encode()
@@ -131,15 +140,15 @@ def console_app(core: Core, token: str) -> Starlette:
             return None
         id = socket.query_params.get("id", "")
         read_only = socket.query_params.get("role") != "operator"
-        if id in connected or (id, read_only) not in given:
+        if id in connected or (id, read_only) not in issued_ids:
             id = secrets.token_hex(4)
-        given.add((id, read_only))
+        issued_ids.add((id, read_only))
         connected.add(id)
         if not read_only:  # no agent should wait for someone who cannot answer
             consoles.add(id)
         core.changes.notify()
         try:
-            await _Connection(core, socket, id, read_only).serve()
+            await _ConsoleSocket(core, socket, id, read_only).serve()
         finally:
             connected.discard(id)
             consoles.discard(id)

@@ -1,17 +1,20 @@
-"""The core's regular maintenance: expiring, saving and pruning."""
+"""Does the core's regular maintenance: expiring, saving, pruning and checking the hub's files."""
 
 from functools import partial
 
 import anyio
 
-from pilothouse.hub.problems import review
+from pilothouse.base.text import encodable
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
 from pilothouse.pipeline.periodic import PRUNE_SECONDS, SWEEP_SECONDS, repeat
 from pilothouse.sessions.page_marks import PageMarks
+from pilothouse.storage.inspection import folder_problems
 
 
 async def run_maintenance(core: Core, dispatcher: Dispatcher) -> None:
+    """Repeats the maintenance jobs until it is cancelled."""
+
     def prune_journal() -> None:
         core.journal.prune(core.config.settings.journal, core.clock)
 
@@ -22,6 +25,25 @@ async def run_maintenance(core: Core, dispatcher: Dispatcher) -> None:
     async with anyio.create_task_group() as group:
         group.start_soon(repeat, SWEEP_SECONDS, dispatcher.sweep)
         group.start_soon(repeat, SWEEP_SECONDS, *catching_up, close_idle)
-        group.start_soon(repeat, SWEEP_SECONDS, partial(review, core))
-        group.start_soon(repeat, SWEEP_SECONDS, core.sessions.save_as_they_go)
+        group.start_soon(repeat, SWEEP_SECONDS, partial(refresh_problems, core))
+        group.start_soon(repeat, SWEEP_SECONDS, core.sessions.autosave)
         group.start_soon(repeat, PRUNE_SECONDS, *pruning)
+
+
+def refresh_problems(core: Core) -> None:
+    """Checks the hub's files, and updates `core.problems` for `status` and the console."""
+    core.clock.tick()
+    core.config.refresh()
+    core.helm.pauses.save()
+    core.database.check_file()
+    found = [
+        *core.helm.pauses.problems,
+        *core.journal.problems,
+        *folder_problems(core.home),
+        *core.vault.problems(),
+        *core.database.problems,
+        *(problem for feature in core.features for problem in feature.problems()),
+    ]
+    if (problems := list(map(encodable, found))) != core.problems:
+        core.problems = problems
+        core.changes.notify()

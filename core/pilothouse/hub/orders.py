@@ -102,6 +102,7 @@ class OrderHandler:
             raise ValueError(state.HIDDEN)
 
     def _pending(self, id: str, *kinds: str) -> OperatorRequest:
+        """Returns the pending request with this id, which must be of one of `kinds` if given."""
         self._core.expire_requests()
         request = self._core.requests.pending.get(id)
         if request is None:
@@ -111,6 +112,7 @@ class OrderHandler:
         return request
 
     def _decide(self, order: orders.Approve | orders.Deny | orders.Answer) -> None:
+        """Settles a request as the operator says, and adds the grants of a lasting approval."""
         settle, by = self._core.requests.settle, self._operator
         if isinstance(order, orders.Deny):
             request = self._pending(order.request)

@@ -1,4 +1,4 @@
-"""The hub's life: its lock, its sockets, its housekeeping and its end."""
+"""Starts and stops the hub: its lock, its sockets, its background tasks and its signals."""
 
 import fcntl
 import logging
@@ -35,15 +35,18 @@ _LOCK_SECONDS = 15
 
 
 class AlreadyRunning(Exception):
-    pass
+    """Says that another hub holds this home folder's lock."""
 
 
 class _LogFormat(logging.Formatter):
+    """Masks the keys of links in every log line."""
+
     def format(self, record: logging.LogRecord) -> str:
         return mask_link_keys(super().format(record))
 
 
 def serve(home: Home, say: Callable[[str], None]) -> None:
+    """Runs the hub until it is stopped. `say` is given the line that announces its start."""
     log = logging.StreamHandler()
     log.setFormatter(_LogFormat("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[log])
@@ -61,7 +64,10 @@ def serve(home: Home, say: Callable[[str], None]) -> None:
 
 
 def _become_only_hub(home: Home) -> None:
-    """The lock's file names this process, and is never closed: its release means the end."""
+    """Takes the hub's lock and writes this process's id in it, or raises `AlreadyRunning`.
+
+    The file is never closed, so the lock's release tells clients that the process has ended.
+    """
     lock = os.open(home.hub_lock, os.O_RDWR | os.O_CREAT, 0o600)
     deadline = time.monotonic() + _LOCK_SECONDS
     while True:
@@ -134,6 +140,7 @@ async def _stop_on_signal(
 
 
 def _stop(core: Core, server: HttpServer, sockets: list[str]) -> None:
+    """Begins the shutdown: removes the sockets, stops the features and aborts running calls."""
     for path in sockets:
         Path(path).unlink(missing_ok=True)
     server.should_exit = True

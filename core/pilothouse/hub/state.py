@@ -1,4 +1,4 @@
-"""The hub's state as a console sees it, redacted."""
+"""Builds the redacted view of the hub's state that consoles are sent."""
 
 import os
 from dataclasses import asdict
@@ -47,7 +47,10 @@ def topics(core: Core, viewer: Viewer) -> list[events.Event]:
 
 
 def _is_in_use(core: Core, session: Session) -> bool:
-    """Even with no browser yet, there may be a call to cancel or an agent to resume."""
+    """Whether consoles list the session.
+
+    One with no browser may have a call to cancel or resume.
+    """
     held = session.name in core.helm.pauses.sessions or (
         session.calls and core.helm.is_paused(session)
     )
@@ -82,11 +85,11 @@ def _session(core: Core, session: Session, viewer: Viewer, waiting: bool) -> sta
         cdp_clients=session.link_clients["cdp"],
         viewers=session.link_clients["live"] + session.link_clients["view"],
         unseen=session.unseen if visible else HIDDEN,
-        **details_of(core, session),
+        **session_details(core, session),
     )
 
 
-def details_of(core: Core, session: Session) -> dict[str, Any]:
+def session_details(core: Core, session: Session) -> dict[str, Any]:
     """Returns the session's `place`, and the fields of `SessionInfo` that features add."""
     details: dict[str, Any] = {"place": session.place}
     for feature in core.features:
@@ -99,13 +102,18 @@ def remotes(core: Core) -> list[state.RemoteInfo]:
 
 
 def _running(session: Session) -> str | None:
-    """A task has a row of its own, so its latest call is shown and not the task again."""
+    """Returns the summary of the session's running call.
+
+    A task has a row of its own, so its latest call is shown and not the task again.
+    """
     task = session.task
     calls = [call for call in session.calls if not (task and call is task.own_call)]
     return shorten(calls[-1 if task else 0].summary, 200) if calls else None
 
 
 def inspection(session: Session) -> state.Inspection:
+    """Returns the session's last snapshot, logs, requests and files, for the inspector."""
+
     def lines(source: list[ConsoleEntry]) -> list[state.ConsoleLine]:
         return [
             state.ConsoleLine(at=line.at, level=line.level, text=masked_excerpt(session, line.text))

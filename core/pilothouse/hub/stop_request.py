@@ -1,4 +1,4 @@
-"""`pilothouse stop`, as the hub sees it. A client of any version may ask."""
+"""Answers `pilothouse stop`, from a client of any version."""
 
 import hmac
 from collections.abc import Callable
@@ -18,7 +18,7 @@ _HELM_HELD = (
 )
 
 
-class _Order(BaseModel):
+class _StopRequest(BaseModel):
     agent: str
     by: str
     force: bool
@@ -27,12 +27,13 @@ class _Order(BaseModel):
 async def answer_stop(
     core: Core, token: str, stop: Callable[[], None], request: Request
 ) -> Response:
+    """Stops the hub for a holder of the token. During a take-over, only `force` does."""
     # The socket may be forwarded to an agent that is not to have the user's other powers.
     offered = request.headers.get("authorization", "").encode()
     if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
         return Response(status_code=403)
     try:
-        order = _Order.model_validate_json(await request.body())
+        order = _StopRequest.model_validate_json(await request.body())
     except ValueError:
         return Response(status_code=400)
     agent, by = agent_name(order.agent), shorten(printable(order.by), 200)
@@ -43,7 +44,7 @@ async def answer_stop(
         summary, outcome = "Asked to stop the hub", Category.OPERATOR_IN_CONTROL
         core.journal.add("control", agent, "", summary, outcome, detail=detail, by=by)
         return Response(_HELM_HELD, 409)
-    summary = "Stopped the hub" + " by force, during a take-over" * bool(helm_taken)
+    summary = "Stopped the hub by force, during a take-over" if helm_taken else "Stopped the hub"
     core.journal.add("control", agent, "", summary, "ok", detail=detail, by=by)
     stop()
     return Response()

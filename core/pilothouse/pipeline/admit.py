@@ -1,4 +1,4 @@
-"""From a tool input to a call: its plan, its session, and the checks that need no person."""
+"""Turns a tool input into a `Call`: compiles it, checks it and chooses its session."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
 from pilothouse.pipeline.verbs.parser import NOT_OFFERED
 from pilothouse.pipeline.verbs.table import Requires
-from pilothouse.sessions.restore import IDLE_SHELF
+from pilothouse.sessions.idle_store import IDLE_SHELF
 from pilothouse.sessions.session import Authorization, Session, is_single_use
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
@@ -26,38 +26,44 @@ _NOT_WITH_SCRIPT = _NOT_IN_SCRIPTS - {"session", "namespace"}
 
 
 def implicit_name(caller: Caller) -> str:
+    """Names the caller's implicit session, after its agent and its connection or folder."""
     scope = f"{caller.agent}\0{caller.connection or caller.folder}".encode(errors="replace")
     stem = re.sub(r"[^\w-]+", "-", caller.agent)[:32].strip("-") or "agent"
     return f"{stem}-{hashlib.sha256(scope).hexdigest()[:6]}"
 
 
-class Input:
-    """A tool input as it arrived."""
+class RawInput:
+    """Holds a tool input before it is parsed, with a hash by which a repeat is recognised."""
 
     def __init__(self, caller: Caller, raw: Any) -> None:
-        spelt = json.dumps([repr(caller), raw], sort_keys=True).encode()
+        encoded = json.dumps([repr(caller), raw], sort_keys=True).encode()
         self.raw = raw
-        self.identity = hashlib.sha256(spelt).hexdigest()  # equal for a repeat of the call
-        self.large = len(spelt) > LARGE_INPUT
+        self.identity = hashlib.sha256(encoded).hexdigest()  # equal for a repeat of the call
+        self.large = len(encoded) > LARGE_INPUT
 
 
-async def admit(core: Core, caller: Caller, given: Input, script: Call | None) -> Call:
+async def admit(core: Core, caller: Caller, raw_input: RawInput, script: Call | None) -> Call:
+    """Returns the call for a tool input, or raises a `Failure` if the input is refused.
+
+    Only checks that need no person are made here. `script` is the script that makes the call, if
+    one does.
+    """
     if not core.config.ever_good:
         raise invalid(f"No policy is in force until this is mended: {core.config.problem}")
     if script:
-        _check_inner_words(given.raw["args"])
-    if given.large:
-        plan = await anyio.to_thread.run_sync(compile_plan, given.raw, caller.folder)
+        _check_script_words(raw_input.raw["args"])
+    if raw_input.large:
+        plan = await anyio.to_thread.run_sync(compile_plan, raw_input.raw, caller.folder)
     else:
-        plan = compile_plan(given.raw, caller.folder)
+        plan = compile_plan(raw_input.raw, caller.folder)
     _mark_answers(core, caller, plan)
     authorization = Authorization(caller.agent, blanket=script is not None, caller=caller.id)
     if task := caller.task:
         task.admit(plan)
     elif script:
-        _check_inner(plan)
+        _check_script_call(plan)
     elif plan.mode == "script" and (barred := plan.options.named & _NOT_WITH_SCRIPT):
-        raise invalid(f"A script has a session of its own, so it takes no {_flags(barred)}.")
+        raise invalid(f"A script has a session of its own, so it takes no {_format_flags(barred)}.")
     for step in plan.steps:
         if step.verb.check:
             await step.verb.check(step.values)
@@ -67,12 +73,13 @@ async def admit(core: Core, caller: Caller, given: Input, script: Call | None) -
         session = _choose_session(core, caller, plan, authorization)
         if session.kind != "named":
             session.ownership.caller = session.ownership.caller or caller.id
-    return Call(caller, plan, session, authorization, given.identity, script, given.large)
+    return Call(caller, plan, session, authorization, raw_input.identity, script, raw_input.large)
 
 
 def _choose_session(
     core: Core, caller: Caller, plan: Plan, authorization: Authorization
 ) -> Session:
+    """Returns the caller's session, or the one that a script or the verb has for itself."""
     own = plan.own_session
     if not (own or plan.mode == "script"):
         session = _callers_session(core, caller, plan)
@@ -88,29 +95,34 @@ def _choose_session(
 
 
 def _mark_answers(core: Core, caller: Caller, plan: Plan) -> None:
+    """Marks the steps that type a person's answer to `ask`, so that their echoes mask it."""
     for step in plan.steps:
-        typed = " ".join(each.text for each in step.given if each.kind.privacy == "typed")
+        typed = " ".join(step.texts_with_privacy("typed"))
         step.types_an_answer = core.requests.journal_masks.note_typing(caller.agent, typed)
 
 
 def _callers_session(core: Core, caller: Caller, plan: Plan) -> Session:
+    """Returns the session that the flags, environment or config name, or else the implicit one."""
     values = plan.options.values
     name = values["session"] or caller.session or core.config.settings.sessions.default
     prefix = f"{values['namespace']}/" if values["namespace"] else ""
     own = prefix + implicit_name(caller)
     if not name:
-        return _implicit(core, caller, own)
+        return _implicit_session(core, caller, own)
     try:
         arg_types.NAME.read(name, caller.folder)
     except ValueError as problem:
         raise invalid(f"The session's name: {problem}.") from None
-    name = prefix * (not is_single_use(name)) + name  # an id means the same in every namespace
+    if not is_single_use(name):  # a managed session's id is the same in every namespace
+        name = prefix + name
     known = core.sessions.all.get(name)
     if name == own and not (known and known.kind == "named"):
-        return _implicit(core, caller, own)
+        return _implicit_session(core, caller, own)
     theirs = known is not None and known.ownership.caller != caller.id
     if theirs and plan.verb.closes_session and plan.steps[0].values["all"]:
-        return _implicit(core, caller, own)  # so that it neither waits for nor ends their work
+        return _implicit_session(
+            core, caller, own
+        )  # so that it neither waits for nor ends their work
     if (known and known.kind != "named" and theirs) or (
         not known and core.vault.path(IDLE_SHELF, name).exists()
     ):
@@ -124,7 +136,8 @@ def _callers_session(core: Core, caller: Caller, plan: Plan) -> Session:
     return session
 
 
-def _implicit(core: Core, caller: Caller, name: str) -> Session:
+def _implicit_session(core: Core, caller: Caller, name: str) -> Session:
+    """Returns the caller's implicit session, replacing an unused session of the same name."""
     known = core.sessions.all.get(name)
     if known and (known.kind != "implicit" or known.ownership.caller not in (None, caller.id)):
         if known.browser or known.calls:
@@ -133,20 +146,24 @@ def _implicit(core: Core, caller: Caller, name: str) -> Session:
     return core.sessions.claim(name, "implicit", caller.agent)
 
 
-def _check_inner_words(args: list[str]) -> None:
-    """What nobody is offered is a mistake from an agent, but out of bounds for a script."""
+def _check_script_words(args: list[str]) -> None:
+    """Refuses a script's use of a verb or flag that is not offered.
+
+    From an agent that is a validation error, but from a script it is a policy failure.
+    """
     flags = (word for word in takewhile(lambda word: word != "--", args) if word.startswith("--"))
     if barred := next((word for word in (args[0], *flags) if word in NOT_OFFERED), None):
         raise policy_blocked(f"A script cannot use {barred}.")
 
 
-def _check_inner(plan: Plan) -> None:
+def _check_script_call(plan: Plan) -> None:
+    """Refuses the modes, verbs and flags that a script's calls may not use."""
     step = plan.steps[0]
     if plan.mode != "command" or not step.verb.in_scripts or step.requires is Requires.NOTHING:
         raise policy_blocked(f"A script cannot call {plan.command}.")
     if barred := plan.options.named & _NOT_IN_SCRIPTS:
-        raise policy_blocked(f"A script's calls cannot use {_flags(barred)}.")
+        raise policy_blocked(f"A script's calls cannot use {_format_flags(barred)}.")
 
 
-def _flags(keys: frozenset[str]) -> str:
+def _format_flags(keys: frozenset[str]) -> str:
     return ", ".join(sorted("--" + key.replace("_", "-") for key in keys))

@@ -1,4 +1,4 @@
-"""A file counts as saved only if it is there, fresh, and what its header says."""
+"""Verifies the files that steps write, and keeps each session's list of them."""
 
 import os
 import re
@@ -30,7 +30,10 @@ _STATES = {"saved": "verified", "missing": "missing", "stale": "missing"}
 
 
 def refuse_aliases(paths: list[Path]) -> None:
-    """Also refuses what is not a plain file: writing to a pipe would hang the hub."""
+    """Refuses output paths that are the same file, or that cannot be written as regular files.
+
+    Writing to a pipe would hang the hub.
+    """
     seen: dict[object, Path] = {}
     for path in paths:
         if os.path.exists(path) and not path.is_file():
@@ -49,6 +52,11 @@ def refuse_aliases(paths: list[Path]) -> None:
 
 
 def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, Any]:
+    """Returns an artifact's entry for the reply, with its `status`.
+
+    A file counts as saved only if it exists, was written since `started_at`, and has the header of
+    its kind.
+    """
     found: dict[str, Any] = {
         "path": str(artifact.path),
         "absolutePath": str(artifact.path),
@@ -76,6 +84,7 @@ def examine(artifact: Artifact, requested: str, started_at: float) -> dict[str, 
 
 
 def verification(artifacts: list[dict[str, Any]]) -> dict[str, Any]:
+    """Returns the reply's `artifactVerification` for entries from `examine`."""
     states = [_STATES.get(each["status"], each["status"]) for each in artifacts]
     return {
         "verified": all(state == "verified" for state in states),
@@ -88,6 +97,7 @@ def verification(artifacts: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def remember(session: Session, path: str, kind: str, *, chosen: bool) -> None:
+    """Adds a file to the session's manifest. `chosen` says that the caller named its path."""
     entry = {
         "path": path,
         "kind": kind,
@@ -99,6 +109,7 @@ def remember(session: Session, path: str, kind: str, *, chosen: bool) -> None:
 
 
 def manifest(session: Session) -> dict[str, Any]:
+    """Returns the reply's `artifactManifest`: the session's files, and which still exist."""
     entries = []
     for entry in session.artifacts:
         there, gone = ("ephemeral", "evicted") if entry["kind"] == "spill" else ("live", "missing")

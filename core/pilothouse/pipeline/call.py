@@ -1,4 +1,4 @@
-"""One call, and how far it has come. It may be set aside for a person and picked up again."""
+"""Holds the state of one call, which may be set aside for a person and resumed later."""
 
 import shlex
 import time
@@ -11,9 +11,9 @@ import anyio.to_thread
 
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure
+from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.caller import Caller, CallingTask, Reply
 from pilothouse.pipeline.plan import Plan
-from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
@@ -31,7 +31,7 @@ _SUMMARY_ROOM = 4 * SUMMARY_LIMIT
 
 @dataclass
 class StepResult:
-    """How one step ended."""
+    """Records how one step ended, and the status of the files that it wrote."""
 
     step: Step
     result: Outcome | Failure
@@ -40,6 +40,8 @@ class StepResult:
 
 @dataclass(eq=False)
 class Call:
+    """Tracks one call from its admission to its reply, across all of the agent's attempts."""
+
     caller: Caller
     plan: Plan
     session: Session
@@ -47,25 +49,25 @@ class Call:
     identity: str  # equal for a repeat of the same call
     parent: "Call | None" = None  # the script that made it
     large: bool = False  # whether its input is over LARGE_INPUT
-    entry: int = 0
+    entry: int = 0  # its row in the journal
     started_at: float = field(default_factory=time.time)
     spent_ms: float = 0  # running, not waiting for a person
-    reports: list[StepResult] = field(default_factory=list)
+    step_results: list[StepResult] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
     prepared: bool = False  # whether the global flags have been applied
     init_scripts: tuple[str, ...] | None = None
-    discovered: set[Permission] = field(default_factory=set)  # needs that showed while a step ran
-    detour: Step | None = None  # carries on a navigation that was stopped for approval
-    request: OperatorRequest | None = None
-    shown: Shown | None = None  # what its approvals hold for
+    discovered: set[Permission] = field(default_factory=set)  # found while a step ran
+    resume_step: Step | None = None  # repeats a navigation that was stopped for approval
+    request: OperatorRequest | None = None  # the one that it waits for, or has yet to act on
+    scope: ApprovalScope | None = None  # what its last prompt showed
     admitted: bool = False  # to its session, if that is another agent's
     joined: set[CallerId] = field(default_factory=set)  # the callers that sent it
     own_entries: set[int] = field(default_factory=set)  # its requests' rows in the journal
     waited: bool = False  # for a person, since its last step
-    review_at: float = 0  # when its prompt is next compared with the page
+    renew_at: float = 0  # when its prompt is next compared with the page
     renewals: int = 0  # how often its prompt was replaced while it waited
-    announced: bool = False  # whether the agent has been given a ticket's id
-    waiters: int = 0
+    announced: bool = False  # whether the agent has been given a request's id
+    waiters: int = 0  # how many callers are waiting for its reply
     lock: anyio.Lock = field(default_factory=anyio.Lock)
     reply: Reply | None = None
 
@@ -80,16 +82,18 @@ class Call:
 
     @property
     def remaining(self) -> list[Step]:
-        if self.plan.bail and any(isinstance(each.result, Failure) for each in self.reports):
+        """The steps yet to run. There are none after a failure, if the plan bails."""
+        if self.plan.bail and any(isinstance(each.result, Failure) for each in self.step_results):
             return []
-        steps = self.plan.steps[len(self.reports) :]
-        return [self.detour, *steps[1:]] if self.detour else steps
+        steps = self.plan.steps[len(self.step_results) :]
+        return [self.resume_step, *steps[1:]] if self.resume_step else steps
 
     @property
     def left_ms(self) -> float:
         return self.plan.budget_ms - self.spent_ms
 
     def begin_entry(self, journal: Journal) -> None:
+        """Adds the call's row to the journal. If that fails, a call with an effect must not run."""
         self.entry = journal.add(
             "call",
             self.caller.agent,
@@ -97,12 +101,12 @@ class Call:
             self.summary(),
             "running",
             parent=self.owner.entry if self.owner else None,
-            # What has no effect class only ends or lists things, which is how space is freed.
+            # Verbs with no effect class only end or list things, and must work on a full disk.
             ahead=any(step.verb.effect for step in self.plan.steps),
         )
 
-    async def off_loop(self, masking: Callable[[], Masked]) -> Masked:
-        """Runs it in a thread. A large call's long texts go on to a child process from there."""
+    async def run_in_thread(self, masking: Callable[[], Masked]) -> Masked:
+        """Runs `masking` in a worker thread. A large call's long texts go on to a child process."""
 
         def run() -> Masked:
             if self.large:
@@ -112,7 +116,10 @@ class Call:
         return await anyio.to_thread.run_sync(run)
 
     def summary(self) -> str:
-        """Only as much is masked as a row of the journal can show, however long the call is."""
+        """Returns the call as one masked line, for the journal and the console.
+
+        However long the call is, only as much is masked as a journal row can show.
+        """
         plan, redactor = self.plan, self.session.redactor
         if plan.mode == "script":
             return f"script ({len(plan.steps[0].values['source'].encode(errors='replace'))} bytes)"
@@ -123,11 +130,15 @@ class Call:
                 if room > 0:
                     words.append(excerpt(redactor, word, _SUMMARY_ROOM))
                     room -= len(word) + 1
-            lines += [self.spell(step, words) + " …" * (room <= 0)] if words else []
-        return f"{plan.mode}: " * plan.is_list + "; ".join(lines)
+            if words:
+                lines.append(self.format_step(step, words) + (" …" if room <= 0 else ""))
+        text = "; ".join(lines)
+        return f"{plan.mode}: {text}" if plan.is_list else text
 
-    def spell(self, step: Step, words: list[str]) -> str:
-        """A step as the operator reads it, from its masked words."""
-        meant = " → ".join(filter(None, map(self.session.refs.describe, step.with_role("target"))))
+    def format_step(self, step: Step, words: list[str]) -> str:
+        """Formats a step's masked words for the operator, and names the elements of its refs."""
+        targets = " → ".join(
+            filter(None, map(self.session.refs.describe, step.with_role("target")))
+        )
         line = shlex.join(words)
-        return f"{line} ({excerpt(self.session.redactor, meant, 120)})" if meant else line
+        return f"{line} ({excerpt(self.session.redactor, targets, 120)})" if targets else line

@@ -1,4 +1,4 @@
-"""Who makes a call."""
+"""Identifies who makes a call: an agent, or a task's model."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ Reply = dict[str, Any]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CallingTask:
-    """What the pipeline needs of a task whose model makes a call."""
+    """Gives the pipeline what it needs of a task whose model makes a call."""
 
     id: str
     session: Session
@@ -30,7 +30,7 @@ class CallingTask:
 
 @dataclass(frozen=True)
 class Caller:
-    """An agent, and where it calls from. Its `repr` is part of a call's identity."""
+    """Names an agent, and where it calls from. Its `repr` is part of a call's identity."""
 
     agent: str
     folder: Path
@@ -47,4 +47,5 @@ Dispatch = Callable[[Caller, Any], Awaitable[Reply]]  # takes a tool input
 
 
 def agent_name(claimed: str) -> str:
+    """Cleans the name that a client gives itself: printable, on one line, 64 characters at most."""
     return " ".join(printable(claimed).split())[:64]

@@ -1,4 +1,4 @@
-"""What the handler of a console's order works with."""
+"""Defines the context that the handler of a console's order is given."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from pilothouse.sessions.session import Session
 
 @dataclass(frozen=True)
 class ConsoleContext:
-    """The console that gave an order. A `ValueError` from here or the handler refuses the order."""
+    """Stands for the console that gave an order. A `ValueError` from its methods refuses it."""
 
     core: Core
     operator: str  # the person's name in the journal

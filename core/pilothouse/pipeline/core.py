@@ -1,4 +1,4 @@
-"""What one hub holds for every feature, and the hooks through which a feature takes part."""
+"""Defines `Core`, the state that features share, and `Feature`, the hooks that they implement."""
 
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -43,7 +43,7 @@ OrderHandlers = Mapping[type[BaseOrder], Callable[..., Awaitable[dict[str, Any] 
 
 
 class Core:
-    """The state that all features share. It names none of them."""
+    """Holds the state and services that all features share. It names no feature."""
 
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -79,7 +79,7 @@ class Core:
         )
         self.watched_sessions: dict[str, Session] = {}  # kept apart, so that no call can name one
         self.connected_consoles: set[str] = set()  # the read-only ones too
-        self.problems: list[str] = []  # with the hub's files; see hub/problems.py
+        self.problems: list[str] = []  # with the hub's files; see hub/maintenance.py
         self.stopping = False
         self.features: list[Feature] = []
         self._services: dict[type, object] = {}
@@ -90,10 +90,14 @@ class Core:
         return service
 
     def service(self, kind: type[Service]) -> Service:
+        """Returns the service of this class, which a feature has given to `add_service`."""
         return cast(Service, self._services[kind])
 
     def find_session(self, name: str) -> Session | None:
-        """Finds a session for the operator. It may be a watched one, so never use this for a call."""
+        """Finds a session for the operator.
+
+        It may be a watched one, so never use this for a call.
+        """
         return self.sessions.all.get(name) or self.watched_sessions.get(name)
 
     def check_output(self, *paths: Path) -> None:
@@ -104,6 +108,7 @@ class Core:
                     raise failure
 
     def is_reserved(self, path: Path) -> bool:
+        """Whether a feature has reserved this file."""
         return any(feature.reservation(path) for feature in self.features)
 
     def expire_requests(self) -> None:
@@ -141,7 +146,7 @@ class Core:
 
 
 class Feature:
-    """One feature's part in the hub. Every hook does nothing by default.
+    """Adds one feature to the hub, through hooks that do nothing by default.
 
     The hub makes one of each class in `features/catalog.py`. A feature that has state creates its
     service in `__init__`, and gives it to `core.add_service`.
@@ -155,7 +160,7 @@ class Feature:
     # The course of a call.
 
     def admit(self, plan: Plan, session: Session, agent: str) -> None:
-        """Looks at an agent's call in its own session before anyone is asked. Raise to refuse."""
+        """Checks an agent's call in its own session before anyone is asked. Raise to refuse."""
 
     def needs(self, session: Session, step: Step) -> set[Permission]:
         """Adds to the permissions that the gate asks for a step. Raise to refuse the call."""

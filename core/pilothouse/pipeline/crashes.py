@@ -1,4 +1,4 @@
-"""Tells a tab that crashed, or lost its browser, from one that closed itself."""
+"""Detects that a step's tab crashed or lost its browser, as opposed to closing itself."""
 
 from contextlib import suppress
 
@@ -20,7 +20,7 @@ _MAY_HAVE_ACTED = "The action may have taken effect, so look before repeating it
 async def crash_during(
     core: Core, session: Session, browser: SessionBrowser, tab: Tab, step: Step
 ) -> Failure | None:
-    """What became of the tab that a step began in, if that outweighs the step's own result."""
+    """Returns a failure to replace the step's result if its tab crashed or its browser was lost."""
 
     def is_lost() -> bool:
         return session.browser is not browser or session.closing

@@ -1,4 +1,4 @@
-"""What a JavaScript dialog means for the steps around it."""
+"""Handles a JavaScript dialog that is open before a step, or that opens during one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,11 +21,15 @@ def describe(dialog: Dialog) -> str:
 
 
 def facts(dialog: Dialog) -> dict[str, str]:
+    """Returns a dialog's fields for a reply."""
     return {"type": dialog.type, "message": dialog.message, "defaultPrompt": dialog.default_value}
 
 
-async def clear_the_way(ctx: StepContext, *, leaving: bool) -> None:
-    """An alert has only one answer, so it is given; any other dialog is the agent's to answer."""
+async def dismiss_or_refuse(ctx: StepContext, *, leaving: bool) -> None:
+    """Dismisses an open dialog before a step, or fails the step if the agent must answer it.
+
+    An alert has only one answer, so it is always dismissed. With `leaving`, any dialog is.
+    """
     dialog = ctx.tab.dialog
     if dialog is None:
         return
@@ -39,7 +43,11 @@ async def clear_the_way(ctx: StepContext, *, leaving: bool) -> None:
 
 @contextmanager
 def past_alerts(ctx: StepContext) -> Iterator[None]:
-    """For a step that reads a control back. Only that tells whether an alert was a refusal."""
+    """Lets a step go on past alerts, and makes any other dialog fail it.
+
+    It is for a step that reads its control back, since only that tells whether an alert was a
+    refusal.
+    """
     tab, ctx.if_dialog = ctx.tab, None
     tab.passes_alerts = True
     try:
@@ -49,6 +57,7 @@ def past_alerts(ctx: StepContext) -> Iterator[None]:
 
 
 def interrupted(ctx: StepContext) -> Outcome | Failure:
+    """Returns the result of a step that a dialog interrupted: `ctx.if_dialog` or a failure."""
     dialog = ctx.session.tab and ctx.session.tab.dialog
     if not dialog:
         return upstream_error("A dialog interrupted the command and has closed again.")

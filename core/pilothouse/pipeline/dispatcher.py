@@ -1,4 +1,4 @@
-"""The pipeline's entrance. It also keeps the calls that wait for a person, so they can resume."""
+"""Receives tool inputs, runs them as calls and returns their replies."""
 
 import math
 import time
@@ -11,62 +11,78 @@ import anyio
 from pilothouse.base.concurrency import Interruptible, spawn
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.browser.errors import as_failure
-from pilothouse.pipeline.admit import Input, admit
+from pilothouse.pipeline.admit import RawInput, admit
 from pilothouse.pipeline.call import Call, StepResult
 from pilothouse.pipeline.caller import Caller, Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.executor import CallExecutor, Progress, failure_of
-from pilothouse.pipeline.reply import present, present_refusal
+from pilothouse.pipeline.reply import build_reply, present_refusal
 from pilothouse.pipeline.verbs.builtin import CONFIRM, DENY
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import WantsStdin
+from pilothouse.sessions.session import Viewer
 
-Vet = Callable[[dict[str, Any]], Awaitable[None]]  # awaited before each of a script's calls
+BeforeExecute = Callable[
+    [dict[str, Any]], Awaitable[None]
+]  # awaited before each of a script's calls
 _RESUMABLE = (Category.CONFIRMATION_REQUIRED, Category.OPERATOR_IN_CONTROL)
 
 
 class Dispatcher:
+    """Starts calls, and keeps those that wait for a person so that their agents can resume them.
+
+    An agent resumes a call by sending the same input again, or with `confirm ID`.
+    """
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self._unfinished: list[Call] = []
-        self._announced: dict[str, tuple[Call, float]] = {}  # by ticket id, with when to forget
+        self._announced: dict[str, tuple[Call, float]] = {}  # by request id, with an expiry
 
     async def call(
         self,
         caller: Caller,
         raw: Any,
         progress: Progress,
-        vet: Vet | None = None,
+        before_execute: BeforeExecute | None = None,
         script: Call | None = None,
     ) -> Reply:
+        """Runs a tool input, or resumes the call that it repeats, and returns the reply.
+
+        A failure is returned as a reply. `progress` is told what the call is waiting for. If the
+        input is a script, `before_execute` is awaited before each of its calls. `script` is the
+        script that makes this call, if one does.
+        """
         try:
             self._core.config.refresh()
-            given = Input(caller, raw)
-            call = self._repeated(given) or await admit(self._core, caller, given, script)
-            call = self._duplicate_create(call) or call
+            raw_input = RawInput(caller, raw)
+            call = self._find_repeat(raw_input) or await admit(
+                self._core, caller, raw_input, script
+            )
+            call = self._find_duplicate_create(call) or call
             call.joined.add(caller.id)
             if call.plan.verb is CONFIRM:
-                call = self._by_request(call)
+                call = self._find_by_request(call)
             elif call.plan.verb is DENY:
                 return await self._withdraw(call)
             elif not call.entry:
                 self._begin(call)
         except Exception as error:
             return self._refuse(caller, raw, as_failure(error), script)
-        return await self._join(call, progress, vet)
+        return await self._join(call, progress, before_execute)
 
     async def dispatch(self, caller: Caller, raw: Any) -> Reply:
-        """As `call`, for a caller inside the hub, which wants no news of the call's progress."""
+        """Runs a tool input for a caller inside the hub, with no progress messages."""
         return await self.call(caller, raw, lambda _: None)
 
     async def sweep(self) -> None:
-        """End the calls whose agents never came back for the answer, and keep prompts true."""
+        """Expires requests, renews outdated prompts and ends calls that nobody has resumed."""
         self._core.expire_requests()
         for call in list(self._unfinished):
             request = call.request
-            if _is_due_for_review(call):
-                call.review_at = math.inf
-                spawn(self._review(call))
+            if _is_renewal_due(call):
+                call.renew_at = math.inf
+                spawn(self._renew_prompt(call))
             elif request and not request.pending and not call.waiters:
                 unused = time.time() - request.settled_at
                 late = unused > self._keep_seconds
@@ -81,8 +97,9 @@ class Dispatcher:
             if call.reply is None or time.time() < until
         }
 
-    async def _review(self, call: Call) -> None:
-        began, inner = time.monotonic(), partial(self._inner, call, None)
+    async def _renew_prompt(self, call: Call) -> None:
+        """Compares a waiting call's prompt with its page, and schedules the next comparison."""
+        began, inner = time.monotonic(), partial(self._run_script_call, call, None)
         try:
             if call.request and call.request.pending:
                 executor = CallExecutor(self._core, call, lambda _: None, inner)
@@ -90,38 +107,41 @@ class Dispatcher:
         finally:
             # Less often for a page that is slow to read, or that never stops changing.
             now = time.monotonic()
-            call.review_at = now + max(10 * (now - began), 2.0**call.renewals - 2)
+            call.renew_at = now + max(10 * (now - began), 2.0**call.renewals - 2)
 
     @property
     def _keep_seconds(self) -> float:
+        """How long a call can be resumed after its request has been settled."""
         return max(self._core.config.settings.policy.expire_seconds, 60)
 
-    def _repeated(self, given: Input) -> Call | None:
-        identity = given.identity
+    def _find_repeat(self, raw_input: RawInput) -> Call | None:
+        """Finds the call with the same input whose request is waiting or has been answered."""
+        identity = raw_input.identity
         for call in self._unfinished:
             if call.identity == identity and call.request and call.request.state != "withdrawn":
-                # A denial is about the page that was shown, as an approval is.
-                denied = call.shown if call.request.state == "denied" else None
+                # Like an approval, a denial holds only for the page that the prompt showed.
+                denied = call.scope if call.request.state == "denied" else None
                 if not (denied and denied.has_moved(self._core, call.session)):
                     return call
         return None
 
-    def _duplicate_create(self, call: Call) -> Call | None:
-        """Finds the unfinished call that creates the same session, so that nobody is asked twice."""
+    def _find_duplicate_create(self, call: Call) -> Call | None:
+        """Finds an unfinished call that creates the same session, so nobody is asked twice."""
 
-        def terms(each: Call) -> tuple[object, ...]:
+        def key(each: Call) -> tuple[object, ...]:
             plan = each.plan
             return plan.creates_session, each.session, plan.output, plan.options.values["json"]
 
         if not call.plan.creates_session:
             return None
-        return next((each for each in self._unfinished if terms(each) == terms(call)), None)
+        return next((each for each in self._unfinished if key(each) == key(call)), None)
 
-    def _by_request(self, asking: Call) -> Call:
+    def _find_by_request(self, asking: Call) -> Call:
+        """Finds the call whose request a `confirm` or `deny` names. It must be the caller's."""
         id = asking.plan.steps[0].values["id"]
         waiting = (c for c in self._unfinished if c.request and c.request.info.id == id)
         call = self._announced[id][0] if id in self._announced else next(waiting, None)
-        if call is None or call.task or not _may_follow(asking.caller, call):
+        if call is None or call.task or not _may_resume(asking.caller, call):
             raise invalid(
                 f"You have no request {id}. It may have expired, or the hub may have restarted "
                 "since; repeat the call to ask again."
@@ -129,17 +149,18 @@ class Dispatcher:
         return call
 
     async def _withdraw(self, asking: Call) -> Reply:
-        call = self._by_request(asking)
+        """Carries out `deny`: withdraws the request, and ends the call that made it."""
+        call = self._find_by_request(asking)
         request = call.request
         if request is None or call.reply:
             raise invalid("That request has been settled, and its call has gone on.")
         self._core.requests.settle(request, "withdrawn", "The agent withdrew it.")
-        request.state = "withdrawn"  # an approval that was not used yet goes too
+        request.state = "withdrawn"  # also if it was approved, and not used yet
         if not call.waiters:
             await self._join(call, lambda _: None)
         self._begin(asking)
         outcome = Outcome({"denied": True}, f"Withdrew request {request.info.id}.")
-        asking.reports.append(StepResult(asking.plan.steps[0], outcome))
+        asking.step_results.append(StepResult(asking.plan.steps[0], outcome))
         return await self._finish(asking, None)
 
     def _begin(self, call: Call) -> None:
@@ -147,6 +168,7 @@ class Dispatcher:
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
+        """Builds the reply for an input that was not admitted, and journals the refusal."""
         owner = caller.task or script
         reply = present_refusal(raw, failure, owner.session.redactor if owner else None)
         if isinstance(failure, WantsStdin):
@@ -162,16 +184,25 @@ class Dispatcher:
         )
         return reply
 
-    async def _join(self, call: Call, progress: Progress, vet: Vet | None = None) -> Reply:
-        executor = CallExecutor(self._core, call, progress, partial(self._inner, call, vet))
+    async def _join(
+        self, call: Call, progress: Progress, before_execute: BeforeExecute | None = None
+    ) -> Reply:
+        """Runs the call, or waits for another caller's run of it, and returns the reply.
+
+        If the last caller goes away, the call is aborted, unless its agent has a request id with
+        which to resume it.
+        """
+        executor = CallExecutor(
+            self._core, call, progress, partial(self._run_script_call, call, before_execute)
+        )
         call.waiters += 1
         try:
-            # Those who repeat a call wait here, so it runs once and all get its reply.
+            # Callers that repeat a call wait here, so it runs once and they all get its reply.
             async with call.lock:
                 return call.reply or await self._run(call, executor)
         except anyio.get_cancelled_exc_class():
-            parked = call.announced and call.request
-            if call.waiters == 1 and not call.reply and not parked:
+            resumable = call.announced and call.request
+            if call.waiters == 1 and not call.reply and not resumable:
                 why = "Its task has ended." if call.task else "The caller went away."
                 await self._finish(call, Failure(Category.ABORTED, why))
             raise
@@ -180,6 +211,7 @@ class Dispatcher:
             call.session.used_at = time.monotonic()
 
     async def _run(self, call: Call, executor: CallExecutor) -> Reply:
+        """Runs the call until it ends, or until it has to be set aside to wait for a person."""
         try:
             with Interruptible(call.summary()).running(call.session.calls, self._core.changes):
                 await executor.run()
@@ -190,15 +222,18 @@ class Dispatcher:
             call.announced = True
             until = call.request.info.expires_at + self._keep_seconds
             self._announced[call.request.info.id] = (call, until)
-            return await present(self._core, call, failure)
+            return await build_reply(self._core, call, failure)
         return await self._finish(call, None)
 
-    async def _inner(self, script: Call, vet: Vet | None, raw: dict[str, Any]) -> Reply:
-        if vet:
-            await vet(raw)
+    async def _run_script_call(
+        self, script: Call, before_execute: BeforeExecute | None, raw: dict[str, Any]
+    ) -> Reply:
+        if before_execute:
+            await before_execute(raw)
         return await self.call(script.caller, raw, lambda _: None, script=script)
 
-    async def _clean_up(self, script: Call) -> Failure | None:
+    async def _close_own_session(self, script: Call) -> Failure | None:
+        """Closes the temporary session of a call that has ended. Returns the failure, if any."""
         session, failure = script.session, None
         try:
             await self._core.sessions.close(session)
@@ -214,15 +249,16 @@ class Dispatcher:
         return failure
 
     async def _finish(self, call: Call, failure: Failure | None) -> Reply:
+        """Ends the call: releases its own session, builds its reply and updates its row."""
         core = self._core
         with anyio.CancelScope(shield=True):
             self._unfinished.remove(call)
             own = call.plan.own_session
-            if call.plan.mode == "script" or (own and own.kind == "temporary"):
-                failure = await self._clean_up(call) or failure
+            if call.plan.mode == "script" or (own and own.lifetime == "temporary"):
+                failure = await self._close_own_session(call) or failure
             elif own and own.release:
                 await own.release(core, call.session)
-            call.reply = reply = await present(core, call, failure)
+            call.reply = reply = await build_reply(core, call, failure)
             if call.request:
                 core.requests.settle(call.request, "withdrawn", "Its call has ended.")
             core.journal.update(
@@ -234,21 +270,26 @@ class Dispatcher:
         return reply
 
 
-def _is_due_for_review(call: Call) -> bool:
+def _is_renewal_due(call: Call) -> bool:
+    """Whether it is time to compare the call's pending approval with its pages and files."""
     request, session = call.request, call.session
     waits = request and request.pending and request.info.kind == "approval"
-    at_rest = not (session.steps or session.helm)
-    has_subject = call.shown and (call.shown.pages or call.shown.files)
-    return bool(waits and has_subject and at_rest and time.monotonic() >= call.review_at)
+    at_rest = not session.steps and session.visible_to(Viewer.STORAGE)
+    has_subject = call.scope and (call.scope.pages or call.scope.files)
+    return bool(waits and has_subject and at_rest and time.monotonic() >= call.renew_at)
 
 
-def _may_follow(caller: Caller, call: Call) -> bool:
-    """A shell may have changed its folder since, which matters only to an implicit session."""
+def _may_resume(caller: Caller, call: Call) -> bool:
+    """Whether the caller may confirm or deny the call's request.
+
+    A shell may have changed its folder since the call, which matters only to an implicit session.
+    """
     if call.session.kind == "implicit":
         return caller.id in call.joined
     return any(map(caller.id.may_be, call.joined))
 
 
 def _journal_detail(call: Call, reply: Reply) -> str:
+    """Returns the part of a reply's summary that the verb lets the journal keep."""
     summary, keep = str(reply["details"]["summary"]), call.plan.verb.journal_detail
     return keep(call.plan.steps[0].values, summary) if keep else summary

@@ -1,4 +1,4 @@
-"""Runs one call: it waits for the helm and the session's turn, passes the gate, and runs steps."""
+"""Runs one call: waits for the helm and the session's turn, passes the gate, and runs the steps."""
 
 import math
 import time
@@ -20,16 +20,17 @@ from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
 from pilothouse.pipeline import approvals, artifacts, dialogs, pages, prompts, sharing
+from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.call import Call, StepResult
 from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.crashes import crash_during
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.prepare import launch_options, prepared, refuse_before_asking
-from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.step_context import NeedsPerson, StepContext
 from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.parser import parse_step
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
@@ -42,7 +43,11 @@ RunInner = Callable[[dict[str, Any]], Awaitable[Reply]]  # makes one of a script
 
 
 class CallExecutor:
-    """Takes a call as far as it can go now. What must last until the next attempt is in `Call`."""
+    """Runs a call as far as it can go now.
+
+    An executor lasts for one attempt. What must last until the agent resumes the call is kept in
+    `Call`.
+    """
 
     def __init__(self, core: Core, call: Call, progress: Progress, run_inner: RunInner) -> None:
         self._core = core
@@ -52,26 +57,30 @@ class CallExecutor:
         self._gives_up_at = anyio.current_time() + core.config.settings.policy.wait_seconds
 
     async def run(self) -> None:
-        """Runs the remaining steps, and asks the operator whenever one needs it."""
+        """Runs the remaining steps, and asks the operator whenever a step needs that.
+
+        A step's own failure is added to the call's results. A `Failure` is raised only for what
+        stops the call between steps, such as a denied or unanswered request.
+        """
         call = self._call
         while call.remaining:
-            # An approval is looked at after the gate, in case the page has moved on meanwhile.
+            # A pending approval is awaited only after the gate, since the page may have changed.
             request = call.request
             if request and not (request.pending and request.info.kind == "approval"):
                 await self._await_answer()
             try:
                 await self._run_steps()
-            except ApprovalNeeded as unapproved:
-                request, changed = call.request, isinstance(unapproved, approvals.Changed)
-                if changed or not (request and request.needs == unapproved.needs):
-                    self._open(*await self._prompt(unapproved))
+            except ApprovalNeeded as needed:
+                request, changed = call.request, isinstance(needed, approvals.ScopeChanged)
+                if changed or not (request and request.needs == needed.needs):
+                    self._open_request(*await self._draft_prompt(needed))
                 await self._await_answer()
             except NeedsPerson as needed:
                 approvals.note_pause(self._core, call)
-                self._open(needed.draft, call.shown)
+                self._open_request(needed.draft, call.scope)
 
     async def renew_prompt(self, request: OperatorRequest) -> None:
-        """Replaces the call's prompt if what it shows has changed. Nothing runs."""
+        """Replaces the call's prompt if what it shows has changed. No step runs."""
         call, core = self._call, self._core
 
         def is_hidden() -> bool:
@@ -79,53 +88,55 @@ class CallExecutor:
 
         async with anyio.create_task_group() as renewing:
 
-            async def end_when_overtaken() -> None:
-                # Where a person goes at the helm is not for a prompt or its row.
+            async def cancel_when_obsolete() -> None:
+                # Neither a prompt nor its journal row may show where a person at the helm goes.
                 await core.changes.wait_until(lambda: not request.pending or is_hidden())
                 renewing.cancel_scope.cancel()
 
-            renewing.start_soon(end_when_overtaken)
-            with suppress(ApprovalNeeded, Failure):  # the call meets the same when it goes on
+            renewing.start_soon(cancel_when_obsolete)
+            with suppress(ApprovalNeeded, Failure):  # raised again when the call resumes
                 try:
                     await approvals.check(core, call)
-                except approvals.Changed as changed:
-                    draft, shown = await self._prompt(changed)
+                except approvals.ScopeChanged as changed:
+                    draft, scope = await self._draft_prompt(changed)
                     if request.pending and not is_hidden():
-                        self._open(replace(draft, expires_at=request.info.expires_at), shown)
+                        self._open_request(
+                            replace(draft, expires_at=request.info.expires_at), scope
+                        )
                         call.renewals += 1
             renewing.cancel_scope.cancel()
 
-    async def _prompt(self, unapproved: ApprovalNeeded) -> tuple[RequestDraft, Shown]:
-        call, needs = self._call, unapproved.needs
-        changes = unapproved.changes if isinstance(unapproved, approvals.Changed) else []
-        shown = await approvals.what_to_show(self._core, call, needs)
-        return await prompts.approval_request(call, needs, shown, changes), shown
+    async def _draft_prompt(self, needed: ApprovalNeeded) -> tuple[RequestDraft, ApprovalScope]:
+        call, needs = self._call, needed.needs
+        changes = needed.changes if isinstance(needed, approvals.ScopeChanged) else []
+        scope = await approvals.read_scope(self._core, call, needs)
+        return await prompts.approval_request(call, needs, scope, changes), scope
 
     async def _run_steps(self) -> None:
         """Takes the session's turn, and runs steps until none is left or the call must wait."""
         call, core = self._call, self._core
         async with self._turn():
-            while call.remaining and not self._hold():
+            while call.remaining and not self._wait_reason():
                 try:
                     await approvals.check(core, call)
                     await approvals.prepare_step(core, call)
-                except approvals.Changed:
-                    if not self._hold():  # or the prompt would say where a person has gone
+                except approvals.ScopeChanged:
+                    if not self._wait_reason():  # or the prompt would say where a person has gone
                         raise
                 except ApprovalNeeded:
                     refuse_before_asking(call)
                     raise
-                if self._hold():  # it began while the page was read
+                if self._wait_reason():  # a take-over or pause began while the page was read
                     break
                 if call.request and call.request.pending:
                     self._withdraw("The policy no longer asks about this.")
                     call.request = None
                 step, was_open = call.remaining[0], bool(call.session.browser)
-                self._move_entry()
+                self._renew_journal_row()
                 try:
                     await self._run_step()
                 except ApprovalNeeded as needed:
-                    call.discovered |= needed.needs  # for the gate, which comes next
+                    call.discovered |= needed.needs  # the loop goes back to the gate
                 else:
                     if step.requires is not Requires.NOTHING:
                         sharing.tell_owner(call, was_open)
@@ -134,27 +145,14 @@ class CallExecutor:
             approvals.note_pause(core, call)
 
     async def _run_step(self) -> None:
-        """Runs the next step and adds its result to the call, or raises if a person is needed first."""
+        """Runs the next step and records its result, or raises if a person is needed first."""
         call, core = self._call, self._core
         session, step = call.session, call.remaining[0]
-        answered = call.request if call.request and call.request.info.kind != "approval" else None
-        own_limit = call.plan.timeout_ms and int(call.plan.timeout_ms - call.spent_ms)
-        ctx = StepContext(
-            core,
-            session,
-            step,
-            call.authorization,
-            call.caller.folder,
-            launch_options(call),
-            {flags_origin(call): call.plan.options.values["headers"] or {}},
-            own_limit,
-            answered,
-            self._run_inner,
-        )
+        ctx = self._step_context(step)
         started_at, started = time.time(), time.monotonic()
         queued = step.requires is not Requires.NOTHING
         if queued:
-            _report_earlier_stops(call)
+            _notify_earlier_blocks(call)
         result: Outcome | Failure
         limit = TimeLimit(call.left_ms / 1000, strict=bool(call.plan.timeout_ms))
         in_browser = queued and step.requires is not Requires.SESSION
@@ -184,18 +182,34 @@ class CallExecutor:
             result = await crash_during(core, session, *began_in, step) or result
         if in_browser:
             pages.note_use(core, call, step, done=isinstance(result, Outcome))
-            await _tend_restored_state(ctx, done=isinstance(result, Outcome))
+            await _update_restore_status(ctx, done=isinstance(result, Outcome))
         if queued and session.browser and session.browser.stops:
             stops, session.browser.stops = session.browser.stops, []
-            result = _stopped(call, stops[0])
+            result = _blocked_navigation_failure(call, stops[0])
         result.details |= ctx.details
-        call.reports.append(_verified(call, ctx, result, started_at))
-        call.detour, call.discovered = None, set()
-        if answered:
+        call.step_results.append(_verify_artifacts(call, ctx, result, started_at))
+        call.resume_step, call.discovered = None, set()
+        if ctx.answer:
             call.request = None
 
-    def _move_entry(self) -> None:
-        """Gives a call that has waited a new row, if other rows have come after its own."""
+    def _step_context(self, step: Step) -> StepContext:
+        call = self._call
+        is_answer = call.request and call.request.info.kind != "approval"
+        return StepContext(
+            self._core,
+            call.session,
+            step,
+            call.authorization,
+            folder=call.caller.folder,
+            launch_options=launch_options(call),
+            headers={flags_origin(call): call.plan.options.values["headers"] or {}},
+            timeout_ms=call.plan.timeout_ms and int(call.plan.timeout_ms - call.spent_ms),
+            answer=call.request if is_answer else None,
+            run_inner=self._run_inner,
+        )
+
+    def _renew_journal_row(self) -> None:
+        """Gives a call that has waited a new journal row, if other rows have followed its own."""
         call, journal = self._call, self._core.journal
         waited, call.waited = call.waited, False
         if not waited:
@@ -206,29 +220,30 @@ class CallExecutor:
             call.begin_entry(journal)
             journal.update(first, "waited", detail="It went on later, in a row of its own.")
 
-    def _hold(self) -> str | None:
+    def _wait_reason(self) -> str | None:
+        """Says why the next step must wait: a take-over, a pause or a task. None if it may run."""
         call, helm = self._call, self._core.helm
-        pageless = call.remaining[0].requires is Requires.NOTHING and not approvals.depends_on_page(
-            call
-        )
+        step = call.remaining[0]
+        pageless = step.requires is Requires.NOTHING and not approvals.depends_on_page(call)
         if pageless and call.plan.mode != "script":
             return None
         if hold := helm.hold(call.session, call.caller.agent):
             return hold
-        exempt = call.task or call.remaining[0].verb.under_task != "waits"
+        exempt = call.task or step.verb.under_task != "waits"
         task = None if exempt else helm.lent.get(call.session)
         return f"{task} is running in this session" if task else None
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
+        """Waits until the call may run, and holds the session's turn if any step needs it."""
         call, session = self._call, self._call.session
-        if hold := self._hold():
+        if hold := self._wait_reason():
             self._progress(f"{hold}; waiting.")
             call.waited = True
-            if not await self._wait(lambda: not self._hold()):
+            if not await self._wait(lambda: not self._wait_reason()):
                 raise Failure(
                     Category.OPERATOR_IN_CONTROL,
-                    f"{self._hold()}, so this did not run. Repeat it to go on waiting.",
+                    f"{self._wait_reason()}, so this did not run. Repeat it to go on waiting.",
                 )
         sharing.check(self._core, call)
         if all(step.requires is Requires.NOTHING for step in call.remaining):
@@ -254,6 +269,10 @@ class CallExecutor:
             session.turn.release()
 
     async def _wait(self, condition: Callable[[], object]) -> bool:
+        """Waits for the condition, within the policy's `wait_seconds`.
+
+        Returns whether it was met.
+        """
         call, journal = self._call, self._core.journal
         journal.update(call.entry, "waiting", summary=call.summary())
         # The calls of a script or a task wait for as long as it may run.
@@ -262,7 +281,8 @@ class CallExecutor:
             journal.update(call.entry, "running")
         return met
 
-    def _open(self, draft: RequestDraft, shown: Shown | None) -> None:
+    def _open_request(self, draft: RequestDraft, scope: ApprovalScope | None) -> None:
+        """Asks the operator, and withdraws any earlier request of the call."""
         call = self._call
         self._withdraw("What it showed has changed, so the agent asks again.")
         if call.task:
@@ -271,7 +291,7 @@ class CallExecutor:
         call.request = self._core.requests.open(
             draft, call.caller.agent, session.name, session.redactor, parent
         )
-        call.shown = shown
+        call.scope = scope
         call.own_entries.add(call.request.entry)
         call.waited |= draft.kind == "approval"
         if call.task:
@@ -282,44 +302,52 @@ class CallExecutor:
             self._core.requests.settle(self._call.request, "withdrawn", why)
 
     @property
-    def _ticket(self) -> OperatorRequest:
-        """Read anew after each wait, since `renew_prompt` may have replaced it."""
+    def _request(self) -> OperatorRequest:
+        """The call's current request. Read it again after a wait: `renew_prompt` may replace it."""
         assert self._call.request
         return self._call.request
 
     async def _await_answer(self) -> None:
+        """Waits for the call's request to be granted, and raises a `Failure` if it is not.
+
+        If nobody is there to answer, it fails at once and the request stays pending.
+        """
         call, core = self._call, self._core
-        if (request := self._ticket).pending:
+        if (request := self._request).pending:
             linked = request.info.kind == "handoff" and call.session.link_clients["live"]
             attended = bool(core.helm.consoles or linked or call.task)
             if attended:
                 self._progress(
                     f"Waiting for the operator ({request.info.id}): {request.info.title}"
                 )
-            await self._wait(lambda: not (attended and self._ticket.pending))
-            if (request := self._ticket).pending:
+            await self._wait(lambda: not (attended and self._request.pending))
+            if (request := self._request).pending:
                 core.journal.update(call.entry, "waiting")
-                raise _unanswered(request, attended)
+                raise _unanswered_failure(request, attended)
         if not request.granted:
             lost = (
                 request.state == "withdrawn" and call.session.died and not sharing.is_outsider(call)
             )
-            raise call.session.loss() if lost else _declined(request)
+            raise call.session.loss() if lost else _declined_failure(request)
         if request.info.kind == "approval":
-            if call.session.closed_at > request.info.created_at:
-                raise policy_blocked(
-                    "The session was closed after this was approved. Repeat the call."
-                )
-            call.authorization.approved.update(request.needs)
-            call.request = None
-            for permission in request.needs:
-                if permission.effect is Effect.SHARE:
-                    call.session.ownership.guests.add(call.caller.agent)
-                if core.permissions.once_per_origin(permission, call.session, call.caller.agent):
-                    core.grants.give(permission, call.caller.agent, call.session.name)
+            self._apply_approval(request)
+
+    def _apply_approval(self, request: OperatorRequest) -> None:
+        """Adds the approved permissions to the call, and keeps those that last for the session."""
+        call, core = self._call, self._core
+        if call.session.closed_at > request.info.created_at:
+            raise policy_blocked("The session was closed after this was approved. Repeat the call.")
+        call.authorization.approved.update(request.needs)
+        call.request = None
+        for permission in request.needs:
+            if permission.effect is Effect.SHARE:
+                call.session.ownership.guests.add(call.caller.agent)
+            if core.permissions.once_per_origin(permission, call.session, call.caller.agent):
+                core.grants.give(permission, call.caller.agent, call.session.name)
 
 
-def _unanswered(request: OperatorRequest, attended: bool) -> Failure:
+def _unanswered_failure(request: OperatorRequest, attended: bool) -> Failure:
+    """Builds the failure that tells the agent how to resume or withdraw a pending request."""
     id = request.info.id
     wanted = f"approval ({'; '.join(request.info.needs)})" if request.needs else "an answer"
     state = "has not answered yet" if attended else "has no console open (`pilothouse` opens one)"
@@ -335,7 +363,8 @@ def _unanswered(request: OperatorRequest, attended: bool) -> Failure:
     )
 
 
-def _declined(request: OperatorRequest) -> Failure:
+def _declined_failure(request: OperatorRequest) -> Failure:
+    """Builds the failure for a request that was denied, failed, withdrawn or expired."""
     who = "A viewer of the live link" if request.answerer == "link" else "The operator"
     what = {
         "expired": "Nobody answered in time, so the request expired as denied.",
@@ -352,9 +381,9 @@ async def _call_handler(ctx: StepContext) -> Outcome:
     """Calls the verb's handler, once no dialog is in the way and private fields are known."""
     step = ctx.step
     if step.requires is Requires.PAGE or (step.requires is Requires.REOPEN and ctx.session.tab):
-        await dialogs.clear_the_way(ctx, leaving=step.requires is Requires.REOPEN)
+        await dialogs.dismiss_or_refuse(ctx, leaving=step.requires is Requires.REOPEN)
     if step.requires in (Requires.PAGE, Requires.BROWSER) and (tab := ctx.session.tab):
-        # Whoever filled them, their values must be masked before the step can expose them.
+        # Private fields are masked before the step can expose them, whoever filled them in.
         await update_marks(tab, ctx.session.private, ctx.session.secrets.released)
     for path in step.with_role("output"):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -364,30 +393,30 @@ async def _call_handler(ctx: StepContext) -> Outcome:
         return await step.verb.handler(ctx, **step.values)
 
 
-async def _tend_restored_state(ctx: StepContext, *, done: bool) -> None:
-    """Notes a step that may be a sign-in, and makes the checks that wait for the first page."""
+async def _update_restore_status(ctx: StepContext, *, done: bool) -> None:
+    """Notes a step that may be a sign-in, and runs the restore checks on the first page."""
     session, step = ctx.session, ctx.step
     if not (session.browser and session.options.restore):
         return
-    restoring = saving_of(session).restoring
-    privacies = {each.kind.privacy for each in step.given}
-    typed = "typed" in privacies and not step.typed_is_harmless
-    sets = step.verb.effect is Effect.CREDENTIALS and "secret" in privacies
-    if done and (typed or sets or step.verb.signs_in):
-        restoring.entered_at = time.monotonic()
-    if restoring.check_due and session.tab and is_site(origin_of(session.tab.page.url)):
-        await restoring.check_loaded(session)
+    restore_status = saving_of(session).restore_status
+    typed = step.texts_with_privacy("typed") and not step.typed_is_harmless
+    sets_secret = step.verb.effect is Effect.CREDENTIALS and step.texts_with_privacy("secret")
+    if done and (typed or sets_secret or step.verb.signs_in):
+        restore_status.entered_at = time.monotonic()
+    if restore_status.check_due and session.tab and is_site(origin_of(session.tab.page.url)):
+        await restore_status.check_loaded(session)
 
 
 def failure_of(error: Exception, call: Call) -> Failure:
-    """As `as_failure`, but a `TimeoutError` means that the call has used up its time."""
+    """Converts an error as `as_failure` does, but takes a `TimeoutError` for the call's timeout."""
     if not isinstance(error, TimeoutError):
         return as_failure(error)
     actions = [LEAVE_STUCK_TAB] if call.session.tab else []
     return Failure(Category.TIMEOUT, f"The call did not end in {call.plan.budget_ms} ms.", *actions)
 
 
-def _report_earlier_stops(call: Call) -> None:
+def _notify_earlier_blocks(call: Call) -> None:
+    """Tells the agent of navigations that were blocked while no step was running."""
     if browser := call.session.browser:
         for stop in browser.stops:
             why = stop.reason.message if isinstance(stop.reason, Failure) else "`open` it to ask."
@@ -395,8 +424,12 @@ def _report_earlier_stops(call: Call) -> None:
         browser.stops = []
 
 
-def _stopped(call: Call, stop: BlockedNavigation) -> Failure:
-    """The step led to a document that the barrier held back."""
+def _blocked_navigation_failure(call: Call, stop: BlockedNavigation) -> Failure:
+    """Returns the failure for a step whose navigation was blocked.
+
+    If the navigation is a GET that only lacks approval, this raises `ApprovalNeeded` instead, and
+    the call resumes by opening the URL.
+    """
     url, tab = stop.page_request.url, call.session.tab
     if not isinstance(stop.reason, Permission):
         return policy_blocked(f"The navigation to {url} was stopped. {stop.reason.message}")
@@ -411,24 +444,25 @@ def _stopped(call: Call, stop: BlockedNavigation) -> Failure:
         )
     same_tab = tab and tab.target_id == stop.page_request.target_id
     words = ["open", "--", url] if same_tab else ["tab", "new", "--", url]
-    call.detour = parse_step(words, call.caller.folder)
+    call.resume_step = parse_step(words, call.caller.folder)
     raise ApprovalNeeded(stop.reason)
 
 
-def _verified(
+def _verify_artifacts(
     call: Call, ctx: StepContext, result: Outcome | Failure, started_at: float
 ) -> StepResult:
-    report = StepResult(call.plan.steps[len(call.reports)], result)
+    """Builds the step's result, which is a failure if a file that it reports was not saved."""
+    step_result = StepResult(call.plan.steps[len(call.step_results)], result)
     for artifact in result.artifacts if isinstance(result, Outcome | FailureWithArtifacts) else []:
         found = artifacts.examine(artifact, ctx.step.requested(artifact.path), started_at)
-        report.artifacts.append(found)
+        step_result.artifacts.append(found)
         if found["status"] == "saved":
             chosen = bool(artifact.examine) or artifact.path in ctx.step.with_role("output")
             artifacts.remember(call.session, found["path"], artifact.kind, chosen=chosen)
-        elif not artifact.examine:  # its verb has said how it stands
+        elif not artifact.examine:  # otherwise the verb has reported the file's status
             problem = {"unverified": f"is not a valid {artifact.kind}", "stale": "is an old file"}
             message = f"{artifact.path} {problem.get(found['status'], 'was not written')}."
-            report.result = Failure(Category.ARTIFACT_MISSING, message)
+            step_result.result = Failure(Category.ARTIFACT_MISSING, message)
         if found["status"] in ("saved", "unverified") and not artifact.examine:
             ctx.core.outputs.note(artifact.path)
-    return report
+    return step_result

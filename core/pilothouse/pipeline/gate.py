@@ -1,4 +1,4 @@
-"""Works out what a call needs, and whether a person must be asked."""
+"""Works out which permissions a call needs, and whether a person must be asked."""
 
 from collections.abc import Set
 from contextlib import suppress
@@ -17,26 +17,34 @@ from pilothouse.sessions.policy import LOOKING
 
 
 def check(core: Core, call: Call, again: Set[Permission] = frozenset()) -> None:
-    """Run before every step. Raises `ApprovalNeeded` with all that the remaining steps will need.
+    """Checks the call's permissions against the policy. It runs before every step.
 
-    The needs in `again` are asked about even if they have been approved or are allowed.
+    Raises a `Failure` if a rule denies one. Raises `ApprovalNeeded` with all that the remaining
+    steps lack, so that one prompt covers them. The permissions in `again` are asked about even if
+    they are approved or allowed.
     """
     permissions, session = core.permissions, call.session
-    forecast = needs_by_step(core, call)
-    forecast[0] |= _needs_of_call(core, call)
-    if call.reports:  # what was approved for a step that has run does not pass to another
-        call.authorization.approved.intersection_update(set[Permission]().union(*forecast))
-    # Later steps' origins are guesses once the call is under way; only this step's are facts.
-    urgent = forecast[0] if call.reports else set[Permission]().union(*forecast)
-    if permissions.unapproved(urgent, session, call.authorization) or again:
-        needs = set[Permission]().union(*forecast)
-        for permission in list(needs):
-            if permissions.once_per_origin(permission, session, call.caller.agent):
-                pair = (Permission(effect, permission.origin) for effect in LOOKING)
-                needs |= {
-                    n for n in pair if permissions.once_per_origin(n, session, call.caller.agent)
-                }
+    per_step = needs_by_step(core, call)
+    per_step[0] |= _needs_of_call(core, call)
+    needs = set[Permission]().union(*per_step)
+    if call.step_results:  # an approval for a step that has run does not pass to another
+        call.authorization.approved.intersection_update(needs)
+    # Once the call is under way, only the next step's origin is known. Later ones are guesses.
+    needed_now = per_step[0] if call.step_results else needs
+    if permissions.unapproved(needed_now, session, call.authorization) or again:
+        needs = _with_companions(core, call, needs)
         raise ApprovalNeeded(*permissions.unapproved(needs, session, call.authorization), *again)
+
+
+def _with_companions(core: Core, call: Call, needs: set[Permission]) -> set[Permission]:
+    """Pairs `navigate` with `observe` where each is asked once per origin, to save a prompt."""
+
+    def is_asked_once(permission: Permission) -> bool:
+        return core.permissions.once_per_origin(permission, call.session, call.caller.agent)
+
+    origins = {permission.origin for permission in needs if is_asked_once(permission)}
+    pairs = (Permission(effect, origin) for origin in origins for effect in LOOKING)
+    return needs | set(filter(is_asked_once, pairs))
 
 
 def starts_fresh(call: Call) -> bool:
@@ -45,37 +53,39 @@ def starts_fresh(call: Call) -> bool:
 
 
 def needs_by_step(core: Core, call: Call) -> list[set[Permission]]:
-    """The needs of each remaining step, if each `open` lands where it says."""
+    """Returns the permissions of each remaining step, assuming that no navigation is redirected."""
     session, folder, replaced = call.session, call.caller.folder, starts_fresh(call)
     origin = session.tab.origin if session.tab and not replaced else BLANK
     if not (session.browser or replaced):
-        origin = origin_of(core.restore.kept_url(session))
-    forecast = []
+        origin = origin_of(core.restore.saved_url(session))
+    per_step = []
     for step in call.remaining:
-        _protect(core, [each.value for each in step.given])
+        _refuse_own_files(core, [each.value for each in step.given])
         if step.verb.moves_to == "named tab" and session.browser and step.values["tab"]:
             with suppress(Failure):
                 origin = session.browser.find_tab(step.values["tab"]).origin
-        place = ArgContext(folder, origin, core.vault, core.home, outputs=core.outputs)
-        forecast.append(step.needs(place).union(*(f.needs(session, step) for f in core.features)))
+        arg_context = ArgContext(folder, origin, core.vault, core.home, outputs=core.outputs)
+        per_step.append(
+            step.needs(arg_context).union(*(f.needs(session, step) for f in core.features))
+        )
         origin = step.destination() or origin
-    for permission in list(forecast[0]) if call.remaining[0].requires is Requires.PAGE else []:
+    for permission in list(per_step[0]) if call.remaining[0].requires is Requires.PAGE else []:
         if permission.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:
-            forecast[0] |= core.permissions.framed(permission, session, call.caller.agent)
-    forecast[0] |= call.discovered
-    return forecast
+            per_step[0] |= core.permissions.framed(permission, session, call.caller.agent)
+    per_step[0] |= call.discovered
+    return per_step
 
 
 def _needs_of_call(core: Core, call: Call) -> set[Permission]:
-    """Those of its flags, until they are applied, and of its outputPath, which is written last."""
+    """Returns the permissions of the call's `outputPath`, and of global flags not yet applied."""
     plan, needs = call.plan, set[Permission]()
-    place = ArgContext(call.caller.folder, flags_origin(call), outputs=core.outputs)
+    arg_context = ArgContext(call.caller.folder, flags_origin(call), outputs=core.outputs)
     if plan.output:
-        _protect(core, [plan.output])
-        needs.update(arg_types.OUTPUT_FILE.needs(plan.output, place))
+        _refuse_own_files(core, [plan.output])
+        needs.update(arg_types.OUTPUT_FILE.needs(plan.output, arg_context))
     if not call.prepared:
-        _protect(core, [each.value for each in plan.options.given])
-        needs |= plan.options.needs(place)
+        _refuse_own_files(core, [each.value for each in plan.options.given])
+        needs |= plan.options.needs(arg_context)
         if call.init_scripts is None:
             # Read once, so that the source which is approved is the source which runs.
             call.init_scripts = tuple(map(_read_script, plan.options.values["init_script"]))
@@ -83,14 +93,15 @@ def _needs_of_call(core: Core, call: Call) -> set[Permission]:
 
 
 def flags_origin(call: Call) -> str:
-    """The origin that `--headers` is for: the first that the call names, or else the page's."""
+    """Returns the origin that `--headers` is for: the first that the call names, or the page's."""
     tab, steps = call.session.tab, call.plan.steps
     named = [step.destination() for step in steps]
     named += [origin_of(url) for step in steps for url in step.with_role("fetched")]
     return next(filter(None, named), tab.origin if tab else BLANK)
 
 
-def _protect(core: Core, values: list[object]) -> None:
+def _refuse_own_files(core: Core, values: list[object]) -> None:
+    """Raises if any value is a path among Pilothouse's own config and state."""
     if any(isinstance(value, Path) and core.home.holds(value) for value in values):
         raise policy_blocked(OWN_FILES)
 

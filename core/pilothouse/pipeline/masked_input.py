@@ -8,12 +8,13 @@ from pilothouse.pipeline.verbs.step import ParsedArg, Step
 from pilothouse.redaction import MASK
 
 # Each character as it is or percent-encoded, also several times over, as in a nested URL.
-_ANY_SPELLING = re.compile(
+_ENCODED_MASK = re.compile(
     "".join(f"(?:{re.escape(each)}|%(?:25)*+(?i:{ord(each):02x}))" for each in MASK)
 )
 
 
 def refuse_masks(steps: list[Step], options: Options) -> None:
+    """Raises if a URL, or a typed or secret argument, contains the mask."""
     for each in options.given:
         _check(each, is_url=False)
     for step in steps:
@@ -22,9 +23,9 @@ def refuse_masks(steps: list[Step], options: Options) -> None:
             _check(each, is_url=named or each.kind.role in ("url", "fetched"))
 
 
-def _check(given: ParsedArg, *, is_url: bool) -> None:
-    is_text = given.kind.privacy != "open" and given.kind.role != "code"
-    if not (is_url or is_text) or not _ANY_SPELLING.search(given.text):
+def _check(arg: ParsedArg, *, is_url: bool) -> None:
+    is_text = arg.kind.privacy != "open" and arg.kind.role != "code"
+    if not (is_url or is_text) or not _ENCODED_MASK.search(arg.text):
         return
     way = (
         "Follow the link by its ref instead: `snapshot -i`, then `click @eN` or "

@@ -1,4 +1,4 @@
-"""The structured modes, such as `job` and `qa`, as ordinary commands."""
+"""Translates the structured modes, such as `job` and `qa`, into rows of command words."""
 
 from collections.abc import Mapping
 
@@ -18,15 +18,15 @@ from pilothouse.pipeline.tool_input import (
 
 Row = list[str]
 
-_AIMED = {"selector", "intent", "expect_url_change", "expect_visible"}
-_LOCATED = _AIMED | {"locator", "value", "role", "name"}
+_TARGET_FIELDS = {"selector", "intent", "expect_url_change", "expect_visible"}
+_LOCATOR_FIELDS = _TARGET_FIELDS | {"locator", "value", "role", "name"}
 # For each action: the fields that it must have, and those that it may have.
 _FIELDS: dict[str, tuple[set[str], set[str]]] = {
     "open": ({"url"}, {"load_state"}),
-    "click": (set(), _LOCATED),
-    "fill": ({"text"}, _LOCATED),
+    "click": (set(), _LOCATOR_FIELDS),
+    "fill": ({"text"}, _LOCATOR_FIELDS),
     "type": ({"text"}, {"selector", "delay_ms", "press"}),
-    "select": (set(), _AIMED | {"value", "values"}),
+    "select": (set(), _TARGET_FIELDS | {"value", "values"}),
     "wait": ({"milliseconds"}, set()),
     "assertText": ({"text"}, set()),
     "assertUrl": ({"url"}, set()),
@@ -46,12 +46,13 @@ _ELECTRON_FIELDS = {
 
 
 def session_flags(tool: ToolInput) -> Row:
+    """Returns the `--session` and `--namespace` flags of a mode that has those fields."""
     spec = tool.semantic_action or tool.network_source_lookup
     return as_flags(spec.model_dump(include={"session", "namespace"})) if spec else []
 
 
 def single_row(tool: ToolInput) -> Row | None:
-    """The command of a mode that is only one."""
+    """Returns the row of a mode that is a single command, or None for any other mode."""
     if action := tool.semantic_action:
         return action_row(action.action, action)
     if tool.source_lookup:
@@ -62,6 +63,7 @@ def single_row(tool: ToolInput) -> Row | None:
 
 
 def action_row(action: str, spec: Targeted) -> Row:
+    """Returns the row for an action on the element of a selector, locator or intent."""
     if (action == "fill") != (spec.text is not None):
         raise invalid("`text` is required for fill, and is for fill only.")
     if action != "select" and spec.values:
@@ -81,7 +83,8 @@ def action_row(action: str, spec: Targeted) -> Row:
             raise invalid("`role` and `value` differ; give one of them.")
     valued = {"--intent": spec.intent, "--expect-visible": spec.expect_visible, "--name": name}
     flags = [word for flag, value in valued.items() if value for word in (flag, value)]
-    flags += ["--expect-url-change"] * bool(spec.expect_url_change)
+    if spec.expect_url_change:
+        flags.append("--expect-url-change")
     if not spec.locator:
         return [action, *flags, "--", spec.selector or "", *operands]
     if not subject:
@@ -90,6 +93,7 @@ def action_row(action: str, spec: Targeted) -> Row:
 
 
 def _select_parts(spec: Targeted, name: str) -> tuple[str | None, list[str]]:
+    """Returns the locator's subject and the options to choose, for a `select`."""
     if spec.locator == "label":
         if not spec.values:
             raise invalid("select by label needs the label in `value` and the options in `values`.")
@@ -102,6 +106,7 @@ def _select_parts(spec: Targeted, name: str) -> tuple[str | None, list[str]]:
 
 
 def job_rows(job: Job) -> list[Row]:
+    """Checks the fields of each of a job's steps, and returns their rows."""
     rows = []
     for number, step in enumerate(job.steps):
         required, optional = _FIELDS[step.action]
@@ -145,6 +150,7 @@ def _step_rows(step: JobStep) -> list[Row]:
 
 
 def qa_rows(qa: Qa) -> list[Row]:
+    """Returns the rows that load a page, wait for what is expected and run the checks."""
     if bool(qa.url) == bool(qa.attached):
         raise invalid("qa needs either `url` or `attached: true`.")
     rows: list[Row] = []
@@ -205,10 +211,11 @@ def _operands(*words: str | None) -> Row:
 
 
 def as_flags(fields: Mapping[str, object]) -> Row:
-    """Each field that has a value, as the flag of the same name."""
+    """Turns each field that has a value into the flag of the same name. A list repeats its flag."""
     row = []
     for name, given in fields.items():
         for value in given if isinstance(given, list) else [given]:
             if value is not None and value is not False:
-                row += ["--" + name.replace("_", "-"), *[str(value)] * (value is not True)]
+                flag = "--" + name.replace("_", "-")
+                row += [flag] if value is True else [flag, str(value)]
     return row

@@ -32,11 +32,15 @@ _CHALLENGE = (
 
 
 async def travel(ctx: StepContext, move: Callable[..., Awaitable[Response | None]]) -> Outcome:
-    """Make a move, and judge it by the document that it ends on."""
+    """Runs a navigation, waits for the page to load, and returns the outcome.
+
+    `move` is a Playwright method such as `page.reload`. If the final document has an HTTP error
+    status, this raises `ErrorPage`.
+    """
     tab, page = ctx.tab, ctx.page
     tab.response, document = None, tab.document
     ctx.if_dialog = None
-    # What is unsaved in a tab that was there before the session is its owner's work.
+    # Unsaved input in a tab that is older than the session is the browser owner's work.
     tab.leaving, tab.drops_unsaved = True, ctx.browser.may_close(tab)
     try:
         await move(wait_until="commit", timeout=ctx.timeout())
@@ -63,7 +67,7 @@ async def travel(ctx: StepContext, move: Callable[..., Awaitable[Response | None
     spawn(prepare_reading(page))
     outcome = Outcome(
         {"url": page.url, "title": title, "targetId": tab.target_id},
-        f"Opened {page.url}" + f"\nTitle: {title}" * bool(title) + note,
+        f"Opened {page.url}" + (f"\nTitle: {title}" if title else "") + note,
         from_page=True,
     )
     outcome.details["pageChangeSummary"] = {
@@ -78,6 +82,7 @@ async def travel(ctx: StepContext, move: Callable[..., Awaitable[Response | None
 
 
 async def _await_load(ctx: StepContext) -> str:
+    """Waits for the page to load. Returns a note for the reply if resources are still loading."""
     await ctx.page.wait_for_load_state("domcontentloaded", timeout=ctx.timeout())
     note = "\nSome of the page's resources are still loading."
     with suppress(PlaywrightTimeout):
@@ -88,7 +93,10 @@ async def _await_load(ctx: StepContext) -> str:
 
 
 async def _is_refreshed(ctx: StepContext, document: int) -> bool:
-    """A <meta> redirect starts only after the load event, so it has to be looked for."""
+    """Waits for an immediate <meta> redirect, and returns whether the document was replaced.
+
+    Such a redirect starts only after the load event, so it has to be looked for.
+    """
     tab, changes = ctx.tab, ctx.core.changes
     with anyio.move_on_after(1), suppress(Error):  # a busy page never answers
         if tab.document == document and await tab.ask(script("browser/js/refreshes-at-once.js")):
@@ -104,7 +112,7 @@ def _refuse_error_status(ctx: StepContext) -> None:
             f"{response.url} answered HTTP {response.status} {response.status_text}".strip() + ".",
             *(_CHALLENGE if response.status == 403 else ()),
             NextAction("inspect-error-page", "Read what it says.", ("snapshot", "-c")),
-            stays_loaded=not (own_session and own_session.kind != "existing"),
+            stays_loaded=not (own_session and own_session.lifetime != "existing"),
         )
         failure.data = {"url": response.url, "status": response.status}
         failure.details["httpStatus"] = response.status
@@ -112,6 +120,7 @@ def _refuse_error_status(ctx: StepContext) -> None:
 
 
 async def visit(ctx: StepContext, url: str | None) -> Outcome:
+    """Opens a URL in the active tab. A javascript: URL is evaluated, and None stays on the page."""
     page = ctx.page
     if url is None:
         return Outcome({"url": page.url, "title": ctx.tab.title}, f"The page is {page.url}")

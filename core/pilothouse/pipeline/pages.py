@@ -1,4 +1,4 @@
-"""Keeps the blank page of a new browser from answering for a page that is gone or never was."""
+"""Tracks whether a session has a page, so that no step reads a new browser's blank one instead."""
 
 from dataclasses import dataclass, field
 
@@ -16,18 +16,22 @@ from pilothouse.sessions.session import Session
 
 
 @dataclass
-class _Use:
-    """Of one browser."""
+class _BrowserUse:
+    """Records whether a page has been opened in one browser, and which callers have used it."""
 
     opened: bool = False
     callers: set[CallerId] = field(default_factory=set)
 
 
 def has_page(session: Session) -> bool:
-    """Whether anyone has opened one in this browser, be it a blank one on purpose."""
+    """Whether anyone has opened a page in the session's browser, even a blank one on purpose."""
     if not (browser := session.browser):
         return False
-    if browser.fitting(_Use).opened or session.options.attached or browser.shared_with_client:
+    if (
+        browser.fitting(_BrowserUse).opened
+        or session.options.attached
+        or browser.shared_with_client
+    ):
         return True
     return any(
         tab.page.url != BLANK and (origin_of(tab.page.url) != BLANK or _is_error_status(tab))
@@ -36,18 +40,22 @@ def has_page(session: Session) -> bool:
 
 
 def _is_error_status(tab: Tab) -> bool:
-    """Chromium shows the same empty page for it as for a site that did not answer."""
+    """Whether the site answered with an error. Chromium shows the same page for no answer."""
     return bool(tab.response and tab.response.status >= 400)
 
 
 def has_lost_page(core: Core, session: Session) -> bool:
+    """Whether the session has no page now, but had one in an earlier browser or hub."""
     if has_page(session):
         return False
     return PageMarks(core.home).has(session.name) or core.restore.is_unreadable(session)
 
 
 def require_page(core: Core, session: Session, step: Step, url: str = "") -> None:
-    """`url` is the last that the session is known to have been on."""
+    """Raises if the step needs a page that the session lacks.
+
+    `url` is the session's last known URL, which the failure offers to reopen.
+    """
     need = page_need(step)
     if need is PageNeed.NONE or has_page(session):
         return
@@ -70,6 +78,7 @@ def require_page(core: Core, session: Session, step: Step, url: str = "") -> Non
 
 
 def page_need(step: Step) -> PageNeed:
+    """Returns what the step's verb needs of a session that has no page."""
     need = step.verb.page
     if need is None:
         return PageNeed.OPEN if step.requires is Requires.PAGE else PageNeed.NONE
@@ -77,15 +86,15 @@ def page_need(step: Step) -> PageNeed:
 
 
 def note_use(core: Core, call: Call, step: Step, *, done: bool) -> None:
-    """After a step in the session's browser."""
+    """Records that a step has run in the session's browser, and marks the first page opened."""
     session = call.session
     if not session.browser:
         return
-    use = session.browser.fitting(_Use)
+    use = session.browser.fitting(_BrowserUse)
     use.callers.add(call.caller.id)
     if not use.opened and (has_page(session) or (done and _opens(core, session, step))):
         use.opened = True
-        if session.kind != "script" and not session.single_use:  # which never start again
+        if session.kind != "script" and not session.single_use:  # those are never restarted
             key = (session.options.restore or "").removeprefix(namespace_of(session))
             PageMarks(core.home).add(session.name, key)
 
@@ -98,7 +107,11 @@ def _opens(core: Core, session: Session, step: Step) -> bool:
 
 
 def note_closing(core: Core, call: Call) -> None:
-    """Nobody loses a page that only its closer has used."""
+    """Removes the session's page mark, if only the caller that closes it has used the page."""
     browser = call.session.browser
-    if browser and has_page(call.session) and browser.fitting(_Use).callers == {call.caller.id}:
+    if (
+        browser
+        and has_page(call.session)
+        and browser.fitting(_BrowserUse).callers == {call.caller.id}
+    ):
         PageMarks(core.home).remove(call.session.name)

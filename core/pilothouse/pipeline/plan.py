@@ -1,4 +1,4 @@
-"""Every input mode compiles to a plan: a list of steps, and how to run them."""
+"""Compiles a tool input, in any mode, to a plan: a list of steps, and how to run them."""
 
 import shlex
 from collections.abc import Iterable
@@ -30,29 +30,33 @@ from pilothouse.pipeline.words import split_words
 STEP_LIMIT = 200
 WORD_LIMIT = 20_000
 CALL_MS = 35_000
-_SLACK_MS = 5_000
+_SLACK_MS = 5_000  # on top of the waits that a call names
 
 Mode = Literal["command", "batch", "job", "qa", "script"]
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Says what a call is to do. It is built from the input alone, before a session is chosen."""
+
     mode: Mode
     steps: list[Step]
     options: Options
-    bail: bool = True
-    fresh: bool = False
+    bail: bool = True  # stops at the first step that fails
+    fresh: bool = False  # sessionMode fresh
     attached: bool = False  # needs a session that is already live
     timeout_ms: int | None = None
-    output: Path | None = None
-    requested_output: str | None = None
+    output: Path | None = None  # from outputPath
+    requested_output: str | None = None  # outputPath as it was given
 
     @property
     def is_list(self) -> bool:
+        """Whether the reply lists the steps' results, as a batch's does, even for one step."""
         return self.mode in ("batch", "job", "qa")
 
     @property
     def command(self) -> str:
+        """The call's name in messages: its mode if it is a list, or else its verb's name."""
         return self.mode if self.is_list else self.steps[0].verb.name
 
     @property
@@ -67,15 +71,16 @@ class Plan:
     @property
     def creates_session(self) -> bool:
         """Whether the call starts a session of its own that lives on after it."""
-        return bool(self.own_session and self.own_session.kind == "created")
+        return bool(self.own_session and self.own_session.lifetime == "created")
 
     @property
     def starts_own_session(self) -> bool:
         """Whether the call's session is one that it starts itself, and that ends if it fails."""
-        return bool(self.own_session and self.own_session.kind != "existing")
+        return bool(self.own_session and self.own_session.lifetime != "existing")
 
     @property
     def budget_ms(self) -> int:
+        """How long the call's steps may run in all, not counting waits for a person."""
         if self.mode == "script":
             # The sandbox keeps the script's own deadline, and says which call it cut short.
             return (self.timeout_ms or SCRIPT_TIMEOUT_MS) + _SLACK_MS
@@ -83,16 +88,19 @@ class Plan:
         return self.timeout_ms or max(CALL_MS, waits + _SLACK_MS)
 
     def echo(self) -> list[str]:
-        return self.spell(self.options.echo, [step.echo() for step in self.steps])
+        """Returns the call's `args`, with secret arguments masked."""
+        return self.format_args(self.options.echo, [step.echo() for step in self.steps])
 
-    def spell(self, flags: list[str], steps: list[list[str]]) -> list[str]:
-        """As the `args` of one command."""
+    def format_args(self, flags: list[str], steps: list[list[str]]) -> list[str]:
+        """Joins global flags and the steps' words into the `args` of one command."""
         if self.is_list:
-            return [*flags, "batch", *["--bail"] * self.bail, *map(shlex.join, steps)]
+            bail = ["--bail"] if self.bail else []
+            return [*flags, "batch", *bail, *map(shlex.join, steps)]
         return [*flags, *steps[0]]
 
 
 def compile_plan(raw: Any, folder: Path) -> Plan:
+    """Validates a tool input and returns its plan. Relative paths start from `folder`."""
     tool = read_input(ToolInput, raw)
     plan = _from_args(tool.args, tool.stdin, folder) if tool.args else _from_mode(tool, folder)
     fresh = tool.session_mode == "fresh"
@@ -119,42 +127,47 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
 
 
 def _from_mode(tool: ToolInput, folder: Path) -> Plan:
+    """Compiles an input in a structured mode, such as `job`, `qa` or `script`."""
     options, _ = split_options(modes.session_flags(tool), folder)
     if row := modes.single_row(tool):
-        return Plan("command", [parse_step(_counted([row])[0], folder, literal=True)], options)
+        return Plan("command", [parse_step(_limit_words([row])[0], folder, literal=True)], options)
     if tool.job:
-        steps = _steps(modes.job_rows(tool.job), folder)
+        steps = _parse_rows(modes.job_rows(tool.job), folder)
         return Plan("job", steps, options, bail=tool.job.fail_fast)
     if tool.qa:
-        steps = _steps(modes.qa_rows(tool.qa), folder)
+        steps = _parse_rows(modes.qa_rows(tool.qa), folder)
         return Plan("qa", steps, options, attached=bool(tool.qa.attached))
     return Plan("script", [parse_step(["script", "--stdin"], folder, stdin=tool.script)], options)
 
 
 def _from_args(args: list[str], stdin: str | None, folder: Path) -> Plan:
-    options, words = split_options(_counted([args])[0], folder)
+    """Compiles a command line: a single command, or a `batch`."""
+    options, words = split_options(_limit_words([args])[0], folder)
     if options.values["version"]:
         words = ["version"]
     elif options.values["help"] or not words:
         words = ["help", *(word for word in words[:2] if not word.startswith("-"))]
     if find_verb(words)[0] is not BATCH:
         step = parse_step(words, folder, stdin=stdin)
-        unheeded = sorted(options.named.intersection((*LAUNCH_KEYS, "headers")))
-        if unheeded and not step.verb.takes_launch_flags:
-            raise invalid(f"{format_flags(unheeded)} cannot apply to {step.verb.name}.")
+        ignored = sorted(options.named.intersection((*LAUNCH_KEYS, "headers")))
+        if ignored and not step.verb.takes_launch_flags:
+            raise invalid(f"{format_flags(ignored)} cannot apply to {step.verb.name}.")
         return Plan("script" if step.verb.runs_script else "command", [step], options)
     batch = parse_step(words, folder).values
     try:
-        rows = _counted(map(split_words, batch["commands"])) or _rows(stdin)
+        rows = _limit_words(map(split_words, batch["commands"])) or _read_rows(stdin)
     except ValueError as problem:
         raise Failure(
             Category.PARSE_FAILURE, f"batch cannot read its commands: {problem}."
         ) from None
-    return Plan("batch", _steps(rows, folder), options, bail=batch["bail"])
+    return Plan("batch", _parse_rows(rows, folder), options, bail=batch["bail"])
 
 
-def _counted(rows: Iterable[Iterable[str]]) -> list[list[str]]:
-    """The rows as lists. It stops reading at the limit, since each word takes time to parse."""
+def _limit_words(rows: Iterable[Iterable[str]]) -> list[list[str]]:
+    """Returns the rows as lists, or raises if they have more than `WORD_LIMIT` words.
+
+    It stops reading at the limit, since each word takes time to parse.
+    """
     listed, room = [], WORD_LIMIT
     for row in rows:
         listed.append(list(islice(row, room + 1)))
@@ -163,7 +176,8 @@ def _counted(rows: Iterable[Iterable[str]]) -> list[list[str]]:
     return listed
 
 
-def _rows(stdin: str | None) -> list[list[str]]:
+def _read_rows(stdin: str | None) -> list[list[str]]:
+    """Reads a batch's commands from the JSON on its standard input."""
     if stdin is None:
         raise WantsStdin("batch needs commands as arguments, or a JSON array of them on stdin.")
     rows = parse_json(stdin)
@@ -174,15 +188,17 @@ def _rows(stdin: str | None) -> list[list[str]]:
     return rows
 
 
-def _steps(rows: list[list[str]], folder: Path) -> list[Step]:
+def _parse_rows(rows: list[list[str]], folder: Path) -> list[Step]:
+    """Parses the rows of a batch, job or qa, and refuses verbs that cannot be steps."""
     if len(rows) > STEP_LIMIT:
         raise invalid(f"A call takes {STEP_LIMIT} steps at most, not {len(rows)}.")
     steps = []
-    for index, row in enumerate(_counted(rows)):
+    for index, row in enumerate(_limit_words(rows)):
         try:
             step = parse_step(row, folder, literal=True)
         except Failure as failure:
-            raise invalid(f"Step {index}: " * (len(rows) > 1) + failure.message) from None
+            prefix = f"Step {index}: " if len(rows) > 1 else ""
+            raise invalid(prefix + failure.message) from None
         verb = step.verb
         ordinary = verb.handler and verb.in_batches and not verb.own_session
         if not ordinary or verb.runs_script:

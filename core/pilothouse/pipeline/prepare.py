@@ -1,4 +1,4 @@
-"""Gets a session's browser ready for a step: started, attached or replaced, and with the flags."""
+"""Readies a session's browser for a step: starts, attaches or replaces it, and applies flags."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -36,14 +36,18 @@ from pilothouse.pipeline.verbs.tab_settings import set_media
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded, RecheckPermissions
 from pilothouse.sessions.restore import namespace_of, resume, saving_of
-from pilothouse.sessions.restore_rules import RestoreRules
+from pilothouse.sessions.restore_keys import RestoreRules
 
 _DEATH_NOTICE_SECONDS = 0.5
 
 
 @asynccontextmanager
 async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
-    """Around the step, because a fresh browser replaces the old one only if the step succeeds."""
+    """Readies the browser, and then lets the step run as the body of the `async with`.
+
+    It wraps the step because a fresh browser replaces the old one only if the step succeeds. It
+    raises `RecheckPermissions` if the browser starts on a page that the gate could not foresee.
+    """
     session = call.session
     if step.requires in (Requires.SESSION, Requires.NOTHING):
         if step.with_role("fetched") and session.browser and not gate.starts_fresh(call):
@@ -64,7 +68,7 @@ async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
                 await core.sessions.launch(session, options, state)
                 await _apply_flags(core, call)
                 if options.attached:
-                    gate.check(core, call)  # which took the page to be blank
+                    gate.check(core, call)  # the first check assumed a blank page
                 yield
         else:
             await _make_ready(core, call, step)
@@ -81,13 +85,14 @@ async def prepared(core: Core, call: Call, step: Step) -> AsyncIterator[None]:
 
 
 def refuse_before_asking(call: Call) -> None:
-    """Spares the operator a prompt for launch flags that the running browser cannot take."""
+    """Refuses launch flags that the running browser cannot take, before the operator is asked."""
     in_browser = call.remaining[0].requires not in (Requires.SESSION, Requires.NOTHING)
     if in_browser and call.session.browser and not gate.starts_fresh(call):
         _refuse_new_launch_flags(call)
 
 
 def launch_options(call: Call) -> LaunchOptions:
+    """Returns the options of the session's browser, or those that the call would start it with."""
     session = call.session
     asked = _launch_flags(call)
     if any(step.verb.own_browser for step in call.remaining):
@@ -96,12 +101,13 @@ def launch_options(call: Call) -> LaunchOptions:
         return LaunchOptions(**asked)
     if session.browser:
         return session.options
-    # The flags of a browser that has gone mean nothing to one that is attached to.
+    # The last browser's flags carry over to a new one, but not to an attached one.
     anew = asked.get("cdp") or asked.get("auto_connect")
     return LaunchOptions(**asked) if anew else replace(session.options, **asked)
 
 
 def _launch_flags(call: Call) -> dict[str, Any]:
+    """Returns the fields of `LaunchOptions` that the call sets."""
     options, session = call.plan.options, call.session
     asked = {key: options.values[key] for key in LAUNCH_KEYS if key in options.named}
     if "extension" in asked:
@@ -111,16 +117,17 @@ def _launch_flags(call: Call) -> dict[str, Any]:
     if "restore" in asked:
         key = asked["restore"]
         asked["restore"] = namespace_of(session) + key if key else session.name
-    return asked | _connection(call)
+    return asked | _attach_flags(call)
 
 
 def _restore_flags(call: Call) -> dict[str, Any]:
+    """Returns the fields of `RestoreRules` that the call sets."""
     options = call.plan.options
     return {key: options.values[key] for key in RestoreRules.model_fields if key in options.named}
 
 
-def _connection(call: Call) -> dict[str, Any]:
-    """`connect` is `--cdp` as a step."""
+def _attach_flags(call: Call) -> dict[str, Any]:
+    """Returns `cdp` as a launch option if the next step attaches, as `connect` does."""
     step = call.remaining[0]
     if not step.verb.attaches:
         return {}
@@ -130,12 +137,14 @@ def _connection(call: Call) -> dict[str, Any]:
 
 
 def _refuse_new_launch_flags(call: Call) -> None:
-    session, asked = call.session, _connection(call) if call.prepared else _launch_flags(call)
+    """Raises if the call's launch flags differ from those of the running browser."""
+    session, asked = call.session, _attach_flags(call) if call.prepared else _launch_flags(call)
     if changed := [key for key, value in asked.items() if getattr(session.options, key) != value]:
-        raise _already_launched(call, changed)
+        raise _already_launched_failure(call, changed)
 
 
 def _check_flags(core: Core, call: Call, step: Step) -> None:
+    """Refuses global flags that contradict each other, the session or the files that they name."""
     if call.plan.attached and not call.session.browser:
         if has_lost_page(core, call.session):
             require_page(core, call.session, step, call.session.last_url)
@@ -161,6 +170,7 @@ def _check_flags(core: Core, call: Call, step: Step) -> None:
 
 
 async def _make_ready(core: Core, call: Call, step: Step) -> None:
+    """Starts the session's browser if it has none, and applies the call's flags."""
     session = call.session
     if session.lost and step.requires is not Requires.REOPEN:
         raise session.loss()
@@ -174,6 +184,7 @@ async def _make_ready(core: Core, call: Call, step: Step) -> None:
 
 
 async def _start(core: Core, call: Call, step: Step) -> None:
+    """Starts or attaches the browser, restores its saved state, and reports what was lost."""
     session, restore = call.session, core.restore
     options, lost = launch_options(call), session.lost
     if options.attached:
@@ -181,9 +192,9 @@ async def _start(core: Core, call: Call, step: Step) -> None:
         await _attach(core, call, step, options)
         _note_outcome(call, "created", False)
         await _apply_flags(core, call)
-        raise RecheckPermissions  # the gate took the page to be blank
+        raise RecheckPermissions  # the gate assumed a blank page
     kept = restore.resumable(session, options)
-    leaves = step.requires is Requires.REOPEN and any(step.values.values())  # a bare `open` stays
+    leaves = step.requires is Requires.REOPEN and any(step.values.values())  # not a bare `open`
     url = kept.url if kept and kept.reopens and not leaves else None
     if not url:
         require_page(core, session, step, kept.url if kept else session.last_url)
@@ -193,7 +204,7 @@ async def _start(core: Core, call: Call, step: Step) -> None:
     state = kept.state if kept else await core.sessions.stored_state(options)
     abandons = not kept and restore.kept(session)
     await core.sessions.launch(session, options, state)
-    await restore.take_up(session, kept)
+    await restore.mark_resumed(session, kept)
     _note_outcome(call, "created", False)
     await _apply_flags(core, call)
     if lost:
@@ -209,7 +220,7 @@ async def _start(core: Core, call: Call, step: Step) -> None:
         raise RecheckPermissions  # the gate could only guess where the page would be
 
 
-def _already_launched(call: Call, changed: list[str]) -> Failure:
+def _already_launched_failure(call: Call, changed: list[str]) -> Failure:
     hint = (
         f"{format_flags(changed)} can be set only when a session starts. Use sessionMode fresh "
         "for the implicit session, or close the session first."
@@ -225,6 +236,7 @@ def _already_launched(call: Call, changed: list[str]) -> Failure:
 
 
 async def _apply_flags(core: Core, call: Call) -> None:
+    """Applies the global flags that act on a running browser, once per call."""
     session, values = call.session, call.plan.options.values
     if call.prepared:
         return
@@ -234,8 +246,8 @@ async def _apply_flags(core: Core, call: Call) -> None:
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]
     if rules := _restore_flags(call):
-        restoring = saving_of(session).restoring
-        restoring.follow(restoring.rules.model_copy(update=rules))
+        restore_status = saving_of(session).restore_status
+        restore_status.follow(restore_status.rules.model_copy(update=rules))
     if values["download_path"]:
         session.download_folder = values["download_path"]
     if values["color_scheme"]:
@@ -255,14 +267,17 @@ def _check_attaching(call: Call, options: LaunchOptions) -> None:
 
 
 async def _attach(core: Core, call: Call, step: Step, options: LaunchOptions) -> None:
-    """Also for a session that was attached before, since an approval is for one attachment."""
+    """Attaches the session to a running browser. A returning session gets its old tab back.
+
+    The permission is checked each time, since an approval is for one attachment.
+    """
     session = call.session
     _check_attaching(call, options)
     core.permissions.require(need_to_attach(options.cdp), session, call.authorization)
     kept = core.restore.kept(session)
     returning = options == session.options and not step.verb.attaches
     await core.sessions.launch(
-        session, options, None, _only(session.last_target) if returning else None
+        session, options, None, _choose_only(session.last_target) if returning else None
     )
     if kept and not kept.options.attached:
         session.notify("Attaching started the session anew, without its earlier cookies.")
@@ -275,7 +290,10 @@ async def _attach(core: Core, call: Call, step: Step, options: LaunchOptions) ->
 
 
 def _check_tab(call: Call, step: Step) -> None:
-    """The browser's owner may have taken the active tab anywhere since the last step."""
+    """Refuses a step on an attached browser's active tab if the session may not use that tab.
+
+    The browser's owner may have taken the tab anywhere since the last step.
+    """
     browser, tab = call.session.browser, call.session.tab
     uses_tab = step.requires is Requires.PAGE or _stays_on_page(step)
     if (
@@ -294,12 +312,13 @@ def _stays_on_page(step: Step) -> bool:
     return bool(step.with_role("url")) or not any(step.values.values())
 
 
-def _only(target_id: str) -> Choice:
-    """Any other tab is one that the person may be working in."""
+def _choose_only(target_id: str) -> Choice:
+    """Chooses the tab with this id or none, since a person may be working in any other."""
     return lambda tabs: next((tab for tab in tabs if tab.target_id == target_id), None)
 
 
 def _note_outcome(call: Call, status: str, active_before: bool) -> None:
+    """Records for the reply what the call did to an implicit session's browser."""
     session = call.session
     if session.kind == "implicit":
         call.details["managedSessionOutcome"] = {
@@ -326,8 +345,8 @@ async def _try_fresh_browser(core: Core, call: Call, options: LaunchOptions) -> 
     except BaseException as error:
         stops = session.browser.stops if session.browser else []
         worth_keeping = was_live or core.restore.kept(session)
-        if session.browser and (_goes_on(call, error) or not worth_keeping):
-            await _replace(core, call, was_live)
+        if session.browser and (_still_needs_browser(call, error) or not worth_keeping):
+            await _keep_fresh_browser(core, call, was_live)
             raise
         await sessions.reinstate(session)
         call.prepared = False  # so that a step which is run again gets a fresh browser again
@@ -341,17 +360,18 @@ async def _try_fresh_browser(core: Core, call: Call, options: LaunchOptions) -> 
             if isinstance(error, ErrorPage):
                 error.drop_page()
         raise
-    await _replace(core, call, was_live)
+    await _keep_fresh_browser(core, call, was_live)
 
 
-def _goes_on(call: Call, error: BaseException) -> bool:
-    """Whether a person, a dialog or the rest of a batch still needs the new browser."""
+def _still_needs_browser(call: Call, error: BaseException) -> bool:
+    """Whether a person, a dialog or the rest of a batch needs the new browser after the error."""
     session = call.session
     dialog = session.tab and session.tab.dialog
     return bool(isinstance(error, NeedsPerson) or session.helm or dialog or not call.plan.bail)
 
 
-async def _replace(core: Core, call: Call, was_live: bool) -> None:
+async def _keep_fresh_browser(core: Core, call: Call, was_live: bool) -> None:
+    """Makes the fresh browser the session's own, and closes the previous one."""
     with anyio.CancelScope(shield=True):
-        await core.sessions.drop_former(call.session)
+        await core.sessions.drop_previous(call.session)
     _note_outcome(call, "replaced" if was_live else "created", was_live)

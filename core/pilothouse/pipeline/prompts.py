@@ -1,4 +1,4 @@
-"""Words the request when a person must be asked."""
+"""Writes the approval request that the operator reads."""
 
 import shlex
 from contextlib import suppress
@@ -11,8 +11,8 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.browser.fields import read_field
+from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.shown import Shown
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.pipeline.verbs.targets import locate
@@ -34,8 +34,9 @@ _TITLES = {
 
 
 async def approval_request(
-    call: Call, needs: frozenset[Permission], shown: Shown, changes: list[str]
+    call: Call, needs: frozenset[Permission], scope: ApprovalScope, changes: list[str]
 ) -> RequestDraft:
+    """Drafts the request for these permissions: its title, body, page, controls and files."""
     session, steps = call.session, call.remaining
     step, tab = steps[0], session.tab
     if tab and not tab.dialog and session.visible_to(Viewer.STORAGE):
@@ -50,12 +51,12 @@ async def approval_request(
     elif all(each.requires in (Requires.SESSION, Requires.NOTHING) for each in steps):
         tab = None
     url = tab.frame.url if tab else ""
-    if (page := next(iter(shown.pages.values()), None)) and page.tab:
+    if (page := next(iter(scope.pages.values()), None)) and page.tab:
         tab, url = page.tab, page.frame_url or page.url
-    pages = shown.pages.values()
+    pages = scope.pages.values()
     controls = [each.description for page in pages for each in page.controls or []]
     controls += [f'{each.type} "{each.message}"' for page in pages if (each := page.dialog)]
-    body, language = await call.off_loop(lambda: _body(call, steps))
+    body, language = await call.run_in_thread(lambda: _body(call, steps))
     return RequestDraft(
         "approval",
         title,
@@ -67,52 +68,59 @@ async def approval_request(
         controls=tuple(controls),
         files=tuple(
             FileInfo(path=str(path), size=content.size, sha256=content.sha256)
-            for path, content in shown.files.items()
+            for path, content in scope.files.items()
         ),
         changes=tuple(changes),
     )
 
 
 def _body(call: Call, steps: list[Step]) -> tuple[str, Language]:
+    """Returns the request's body and its language: code, a verb's own text, or the masked steps."""
     step, redactor = steps[0], call.session.redactor
-    flags = [] if call.prepared else _telling(call.plan.options.echo)
+    flags = [] if call.prepared else _relevant_flags(call.plan.options.echo)
     if len(steps) > 1 or flags or call.plan.output:
         flags, *echoes = redactor.data([flags, *(each.echo() for each in steps)])
         scripts = () if call.prepared else call.init_scripts or ()
-        lines = [shlex.join(flags)] * bool(flags)
+        lines = [shlex.join(flags)] if flags else []
         if not call.prepared and (test := call.plan.options.values["restore_check_fn"]):
             lines.append(f"Check of the restored state:\n{test}")
         lines += [f"Init script:\n{source}" for source in scripts]
         for number, (each, words) in enumerate(zip(steps, echoes, strict=True), 1):
-            lines.append(f"{number}. {_spell(call, each, words)}")
-        return "\n".join(lines + [f"Output to {call.plan.output}"] * bool(call.plan.output)), "text"
+            lines.append(f"{number}. {_format_step(call, each, words)}")
+        if call.plan.output:
+            lines.append(f"Output to {call.plan.output}")
+        return "\n".join(lines), "text"
     code = _code(step)
     if code is not None and _is_only_code(step):
         return code, "javascript"
     if described := step.verb.describe and step.verb.describe(step.values, call.session):
         return described
-    return _spell(call, step, redactor.data(step.echo())), "text"
+    return _format_step(call, step, redactor.data(step.echo())), "text"
 
 
-def _telling(flags: list[str]) -> list[str]:
-    """The global flags, unless they only say which session and which format."""
+def _relevant_flags(flags: list[str]) -> list[str]:
+    """Returns the global flags, or none if they only choose the session and the format."""
     routine = ("--json", "--session", "--namespace")
     return flags if any(word.startswith("--") and word not in routine for word in flags) else []
 
 
 def _code(step: Step) -> str | None:
-    """Code is shown whole and unredacted: a mask could hide the part that does the harm."""
+    """Returns the code that the step would run, if any.
+
+    It is shown whole and unredacted, because a mask could hide the part that does the harm.
+    """
     urls = [url for url in step.with_role("url") if url.startswith(("javascript:", "data:"))]
     sources = [*step.with_role("code"), *map(_decoded, urls)]
     return "\n".join(sources) if sources else None
 
 
 def _is_only_code(step: Step) -> bool:
-    """Whether its code says all there is to say, with no other argument left unshown."""
+    """Whether the step has no argument besides its code."""
     return len(step.given) == 1 or len(step.with_role("code")) == len(step.given)
 
 
 def _decoded(url: str) -> str:
+    """Decodes a javascript: or data: URL, so that the operator can read its content."""
     kind = url.partition(",")[0]
     if url.startswith("data:") and kind.endswith(";base64"):
         with suppress(ValueError), urlopen(url) as content:
@@ -120,17 +128,17 @@ def _decoded(url: str) -> str:
     return unquote(url)
 
 
-def _spell(call: Call, step: Step, words: list[str]) -> str:
+def _format_step(call: Call, step: Step, words: list[str]) -> str:
     if (code := _code(step)) is None:
-        return call.spell(step, words)
-    heading = step.verb.name if _is_only_code(step) else call.spell(step, words)
+        return call.format_step(step, words)
+    heading = step.verb.name if _is_only_code(step) else call.format_step(step, words)
     return f"{heading}:\n" + "\n".join(f"    {line}" for line in code.split("\n"))
 
 
 async def _is_harmless(session: Session, step: Step) -> bool:
     """Whether the text that the step would type goes into a field that is not private."""
     targets = step.with_role("target")
-    texts = [each.text for each in step.given if each.kind.privacy == "typed"]
+    texts = step.texts_with_privacy("typed")
     if not (targets and texts):
         return False
     locator = await locate(session, session.require_tab(), targets[0])

@@ -1,4 +1,4 @@
-"""A call's reports as one result, redacted. Nothing unredacted gets past this module."""
+"""Masks the secrets in a call's step results, and combines them into one result."""
 
 import shlex
 from contextlib import suppress
@@ -11,6 +11,7 @@ from pilothouse.pipeline.result import RedactedResult
 from pilothouse.pipeline.verbs.global_flags import split_options
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import find_verb
+from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires, Verb
 from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
@@ -19,43 +20,51 @@ from pilothouse.redaction.excerpts import excerpt
 def redact_failure(
     failure: Failure, redactor: Redactor, limit: int | None = None
 ) -> RedactedResult:
+    """Masks a failure. With `limit`, its message is also cut to that length."""
     message = excerpt(redactor, failure.message, limit) if limit else redactor.text(failure.message)
-    details, data = _each(failure.details, redactor), redactor.data(failure.data)
+    details, data = _redact_details(failure.details, redactor), redactor.data(failure.data)
     return RedactedResult(
         message, data, failure.category, message, details, list(failure.next_actions)
     )
 
 
 def redact_call(call: Call, failure: Failure | None) -> RedactedResult:
-    """`failure` is what ended the call between steps, if anything did."""
+    """Masks and combines the results of a call's steps.
+
+    `failure` is what stopped the call between steps, if anything did.
+    """
     redactor = call.session.redactor
-    steps = [_word_report(report, redactor) for report in call.reports]
-    # Together, so that many long steps count as one long text.
+    steps = [_redact_step(step_result, redactor) for step_result in call.step_results]
+    # Masked together, so that many long steps count as one long text.
     flags, *echoes = redactor.data([call.plan.options.echo, *(s.echo() for s in call.plan.steps)])
     ending = redact_failure(failure, redactor) if failure else None
-    redacted = _word_list(call, steps, echoes, ending) if call.plan.is_list else ending or steps[0]
+    redacted = (
+        _combine_steps(call, steps, echoes, ending) if call.plan.is_list else ending or steps[0]
+    )
     if redacted.category is Category.TIMEOUT and call.plan.mode != "script":
-        _add_progress(call, echoes, redacted)
+        _add_timeout_progress(call, echoes, redacted)
     if call.plan.mode == "qa" and not failure:
-        _add_verdict(steps, redacted)
-    redacted.args = call.plan.spell(flags, echoes)
+        _add_qa_verdict(steps, redacted)
+    redacted.args = call.plan.format_args(flags, echoes)
     return redacted
 
 
-def _each(details: dict[str, Any], redactor: Redactor, from_page: bool = False) -> dict[str, Any]:
+def _redact_details(
+    details: dict[str, Any], redactor: Redactor, from_page: bool = False
+) -> dict[str, Any]:
     return {key: redactor.data(value, from_page=from_page) for key, value in details.items()}
 
 
-def _word_report(report: StepResult, redactor: Redactor) -> RedactedResult:
-    result = report.result
+def _redact_step(step_result: StepResult, redactor: Redactor) -> RedactedResult:
+    result = step_result.result
     if isinstance(result, Outcome):
         page, redactor = result.from_page, redactor.handing_out(result.issued)
-        # Together, so that a long text which the data repeats is searched once.
+        # Masked together, so that a long text which the data repeats is searched once.
         text, data = redactor.data([result.text, result.data], from_page=page)
         redacted = RedactedResult(
             text,
             data,
-            details=_each(result.details, redactor, from_page=True),
+            details=_redact_details(result.details, redactor, from_page=True),
             next_actions=list(result.next_actions),
             from_page=page,
             pending=result.pending,
@@ -64,13 +73,14 @@ def _word_report(report: StepResult, redactor: Redactor) -> RedactedResult:
             redacted.compacted = tuple(redactor.data(list(result.compacted), from_page=page))
     else:
         redacted = redact_failure(result, redactor)
-    redacted.artifacts = report.artifacts
+    redacted.artifacts = step_result.artifacts
     return redacted
 
 
-def _word_list(
+def _combine_steps(
     call: Call, steps: list[RedactedResult], echoes: list[list[str]], ending: RedactedResult | None
 ) -> RedactedResult:
+    """Builds the result of a batch, job or qa. `ending` is a failure between its steps."""
     rows, blocks = [], []
     for index, (command, step) in enumerate(zip(echoes, steps, strict=False)):
         text, data = step.compacted or (step.text, step.data)
@@ -122,20 +132,24 @@ def _word_list(
     return redacted
 
 
-def _add_progress(call: Call, echoes: list[list[str]], redacted: RedactedResult) -> None:
+def _add_timeout_progress(call: Call, echoes: list[list[str]], redacted: RedactedResult) -> None:
+    """Adds how far a call got before its timeout, and whether the next step can be retried."""
     redactor, tab = call.session.redactor, call.session.tab
     steps: list[dict[str, Any]] = []
-    cut = None
+    unfinished: tuple[Step, dict[str, Any]] | None = None  # the first such step, and its row
     for index, step in enumerate(call.plan.steps):
-        result = call.reports[index].result if index < len(call.reports) else None
+        result = call.step_results[index].result if index < len(call.step_results) else None
         status = "pending" if result is None else "completed"
         if isinstance(result, Failure):
             # A step that was cut short may have had its effect all the same.
             doubtful = result.category is Category.TIMEOUT and not step.verb.repeatable
             status = "unknown" if doubtful else "failed"
         steps.append({"index": index, "args": echoes[index], "status": status})
-        cut = cut or (status != "completed" and (step, steps[-1])) or None
-    retry = cut[1] if cut and cut[0].verb.repeatable and MASK not in cut[1]["args"] else None
+        if status != "completed" and not unfinished:
+            unfinished = step, steps[-1]
+    retry = None
+    if unfinished and unfinished[0].verb.repeatable and MASK not in unfinished[1]["args"]:
+        retry = unfinished[1]
     done = sum(step["status"] == "completed" for step in steps)
     summary = f"{done} of {len(steps)} steps finished before the timeout."
     page = tab and sharing.may_see_session(call) and {"url": tab.page.url, "title": tab.title}
@@ -151,9 +165,11 @@ def _add_progress(call: Call, echoes: list[list[str]], redacted: RedactedResult)
                 "state": state["state"],
                 "stepIndex": i,
             }
-            for i, report in enumerate(call.reports)
+            for i, step_result in enumerate(call.step_results)
             for each, state in zip(
-                report.artifacts, artifacts.verification(report.artifacts)["artifacts"], strict=True
+                step_result.artifacts,
+                artifacts.verification(step_result.artifacts)["artifacts"],
+                strict=True,
             )
         ],
     }
@@ -163,14 +179,15 @@ def _add_progress(call: Call, echoes: list[list[str]], redacted: RedactedResult)
         args = (*(call.plan.options.echo if first else ()), *retry["args"])
         mode = "fresh" if first and call.plan.fresh else None
         redacted.next_actions.append(NextAction("retry-timeout-step", reason, args, mode))
-    elif cut and cut[1]["status"] == "unknown":
+    elif unfinished and unfinished[1]["status"] == "unknown":
         reason = "The step may have taken effect; look before repeating it."
         redacted.next_actions.append(
             NextAction("inspect-after-timeout", reason, ("snapshot", "-i"))
         )
 
 
-def _add_verdict(steps: list[RedactedResult], redacted: RedactedResult) -> None:
+def _add_qa_verdict(steps: list[RedactedResult], redacted: RedactedResult) -> None:
+    """Replaces the text of a qa with its verdict, failed checks and warnings."""
     failed = [
         check
         for step in steps
@@ -208,20 +225,27 @@ def _is_pageless(verb: Verb | None) -> bool:
 
 
 def _creates_session(verb: Verb | None) -> bool:
-    return bool(verb and verb.own_session and verb.own_session.kind == "created")
+    return bool(verb and verb.own_session and verb.own_session.lifetime == "created")
 
 
 def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
+    """Formats next actions for the reply, with the flags that address the call's session.
+
+    Duplicates are dropped. An action whose arguments hold a secret gets no `params`.
+    """
     redactor = call.session.redactor if call else Redactor()
     address: dict[str, str] = {}
     if call and call.session.kind != "script":
         namespace, _, name = call.session.name.rpartition("/")
-        flags = {"--namespace": namespace, "--session": name * (call.session.kind == "named")}
+        flags = {
+            "--namespace": namespace,
+            "--session": name if call.session.kind == "named" else "",
+        }
         address = {flag: value for flag, value in flags.items() if value}
     if call and call.plan.starts_own_session:
-        # Its session ended with it, so nothing that is about a page could run.
+        # The call's session has ended, so an action that needs its page could not run.
         address, actions = {}, [each for each in actions if _is_pageless(_verb_of(call, each))]
-    spelt = {}
+    formatted = {}
     for action in actions:
         entry: dict[str, Any] = {"id": action.id, "tool": "agent_browser", "reason": action.reason}
         args = redactor.data(list(action.args)) if sum(map(len, action.args)) < LARGE_INPUT else []
@@ -230,10 +254,10 @@ def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[st
             mode = {"sessionMode": action.session_mode} if action.session_mode else {}
             missing = [word for flag in address.items() if flag[0] not in args for word in flag]
             if call and missing and _creates_session(_verb_of(call, action)):
-                missing = []  # it names its session itself
+                missing = []  # the action names its own session
             entry["params"] = {"args": [*missing, *args], **mode}
         extras = {"safety": action.safety, "artifactPath": action.artifact_path}
-        spelt[action.id, action.args] = entry | {
+        formatted[action.id, action.args] = entry | {
             key: value for key, value in extras.items() if value
         }
-    return list(spelt.values())
+    return list(formatted.values())

@@ -1,4 +1,4 @@
-"""The reply that every door sends: sized for an agent, with the whole kept in files."""
+"""Builds the reply to a call. A long text is shortened, and kept whole in a spill file."""
 
 import base64
 import json
@@ -28,40 +28,66 @@ INLINE_IMAGE_BYTES = 5 * 1024 * 1024
 
 
 def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None) -> Reply:
-    """For input that did not parse. It is not echoed, since nothing says which words are secret."""
+    """Builds the reply for an input that was refused before it became a call.
+
+    The input is not echoed, since nothing says which of its words are secret.
+    """
     args = raw.get("args") if isinstance(raw, dict) else None
     words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
     known = {name.split()[0] for name in VERBS}
     redactor = redactor or Redactor()
     redacted = redact_failure(failure, redactor, LONG_CHARACTERS)  # it may quote a huge argument
     redacted.details["command"] = next((word for word in words if word in known), "call")
-    return _reply(None, redacted, as_json="--json" in words)
+    return _assemble(None, redacted, as_json="--json" in words)
 
 
-async def present(core: Core, call: Call, failure: Failure | None) -> Reply:
+async def build_reply(core: Core, call: Call, failure: Failure | None) -> Reply:
+    """Redacts the call's results, writes its `outputPath`, and returns its reply.
+
+    `failure` is what stopped the call between steps, if anything did.
+    """
     session, plan = call.session, call.plan
     # Off the event loop: redacting a very large result takes seconds.
     try:
-        redacted = await call.off_loop(lambda: redact_call(call, failure))
-    except Failure as withheld:
-        redacted = redact_failure(withheld, session.redactor)
-    agent, news = call.caller.agent, list[Notice]()
+        redacted = await call.run_in_thread(lambda: redact_call(call, failure))
+    except Failure as masking_failure:
+        redacted = redact_failure(masking_failure, session.redactor)
+    agent, feature_notices = call.caller.agent, list[Notice]()
     for feature in [] if call.task else core.features:
-        news += feature.finish_reply(plan, agent, redacted, takes_notices=_takes_notices(call))
+        feature_notices += feature.finish_reply(
+            plan, agent, redacted, takes_notices=_takes_notices(call)
+        )
     if plan.output and (not redacted.category or redacted.output_source):
-        _export(core, call, plan.output, redacted)
+        _write_output_path(core, call, plan.output, redacted)
     if not call.owner:
-        _fit(core, call, redacted)
+        _shorten(core, call, redacted)
     if plan.options.values["content_boundaries"] and redacted.from_page:
         mark = secrets.token_hex(8)
         redacted.text = f"--- PAGE CONTENT {mark} ---\n{redacted.text}\n--- END {mark} ---"
+    _add_notices(call, redacted, feature_notices)
+    _add_call_details(call, redacted)
+    inspection = plan.verb.inspection and not redacted.category
+    reply = _assemble(call, redacted, as_json=plan.options.values["json"] and not inspection)
+    if inspection:
+        reply["details"]["successCategory"] = "inspection"
+    return reply
+
+
+def _add_notices(call: Call, redacted: RedactedResult, feature_notices: list[Notice]) -> None:
+    """Appends the notices that are waiting for the caller, and removes them from the session."""
+    session = call.session
     notices = sharing.take_notices(call)
     if _takes_notices(call):
-        notices, session.notices = [*notices, *session.notices, *news], []
+        notices, session.notices = [*notices, *session.notices, *feature_notices], []
     if notices:
-        told = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
-        redacted.details["notices"], redacted.text = told, "\n".join([redacted.text, *told])
+        texts = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
+        redacted.details["notices"], redacted.text = texts, "\n".join([redacted.text, *texts])
         redacted.next_actions += [action for each in notices for action in each.next_actions]
+
+
+def _add_call_details(call: Call, redacted: RedactedResult) -> None:
+    """Adds the call's arguments, session and files to the result's details."""
+    session, plan = call.session, call.plan
     args = redacted.args
     addressed = "--session" in args or plan.creates_session
     redacted.details |= call.details | {
@@ -80,14 +106,9 @@ async def present(core: Core, call: Call, failure: Failure | None) -> Reply:
     )
     if has_files and not sharing.is_outsider(call):
         redacted.details["artifactManifest"] = artifacts.manifest(session)
-    inspection = plan.verb.inspection and not redacted.category
-    reply = _reply(call, redacted, as_json=plan.options.values["json"] and not inspection)
-    if inspection:
-        reply["details"]["successCategory"] = "inspection"
-    return reply
 
 
-def _reply(call: Call | None, redacted: RedactedResult, *, as_json: bool) -> Reply:
+def _assemble(call: Call | None, redacted: RedactedResult, *, as_json: bool) -> Reply:
     actions = format_actions(call, redacted.next_actions)
     details = {**redacted.categories(), "summary": redacted.summary, **redacted.details}
     details |= {"data": redacted.data} | ({"nextActions": actions} if actions else {})
@@ -108,6 +129,7 @@ def _reply(call: Call | None, redacted: RedactedResult, *, as_json: bool) -> Rep
 
 
 def inline_images(reply: Reply) -> list[dict[str, str]]:
+    """Returns the reply's saved images in base64, except those over `INLINE_IMAGE_BYTES`."""
     images = []
     for each in reply["details"].get("artifacts", []):
         small = each.get("sizeBytes", 0) <= INLINE_IMAGE_BYTES
@@ -119,11 +141,13 @@ def inline_images(reply: Reply) -> list[dict[str, str]]:
 
 
 def _takes_notices(call: Call) -> bool:
+    """Whether the reply carries the session's notices: the call uses the session and may see it."""
     uses_session = any(step.requires is not Requires.NOTHING for step in call.plan.steps)
     return (uses_session or call.plan.mode == "script") and sharing.may_see_session(call)
 
 
-def _export(core: Core, call: Call, path: Path, redacted: RedactedResult) -> None:
+def _write_output_path(core: Core, call: Call, path: Path, redacted: RedactedResult) -> None:
+    """Writes the whole result to `outputPath`. If that cannot be done, the call fails."""
     content = redacted.text if redacted.data is None else redacted.data
     if not isinstance(content, str):
         content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
@@ -153,8 +177,11 @@ def _export(core: Core, call: Call, path: Path, redacted: RedactedResult) -> Non
     redacted.details["outputFile"] = receipt
 
 
-def _fit(core: Core, call: Call, redacted: RedactedResult) -> None:
-    """Cut the reply down, after redaction, so that no cut can split a secret."""
+def _shorten(core: Core, call: Call, redacted: RedactedResult) -> None:
+    """Shortens a long text, and saves the whole in a spill file.
+
+    This comes after redaction, so that no cut can split a secret.
+    """
     whole, limit = redacted.text, call.plan.options.values["max_output"]
     long = len(whole) > LONG_CHARACTERS or whole.count("\n") >= LONG_LINES
     if redacted.compacted:

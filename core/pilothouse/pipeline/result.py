@@ -1,4 +1,4 @@
-"""A call's result once it is redacted, from which its reply is built."""
+"""Defines a call's redacted result, from which its reply is built."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +11,8 @@ SUMMARY_LIMIT = 200
 
 @dataclass
 class RedactedResult:
+    """Holds the result of a step or a whole call, with secrets masked."""
+
     text: str
     data: Any = None
     category: Category | None = None  # of the failure
@@ -27,9 +29,11 @@ class RedactedResult:
 
     @property
     def summary(self) -> str:
+        """The first line of the error or the text, shortened."""
         return shorten((self.error or self.text).lstrip()[:1000].partition("\n")[0], SUMMARY_LIMIT)
 
     def categories(self) -> dict[str, str]:
+        """Returns the reply's `resultCategory`, with its success or failure category."""
         if self.category:
             return {"resultCategory": "failure", "failureCategory": self.category.value}
         kind = "artifact-saved" if self.artifacts else "completed"

@@ -1,4 +1,4 @@
-"""Whose a session is, who else may use it, and what its owner is told of them."""
+"""Decides who may use another agent's session, and tells its owner of such use."""
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.pipeline.call import Call
@@ -9,8 +9,8 @@ from pilothouse.sessions.session import Notice, Viewer
 
 
 def is_outsider(call: Call) -> bool:
-    """Whether the call may learn nothing of its session yet."""
-    return not call.admitted and _need(call) is not None
+    """Whether the call is in another agent's session, and has not been let in yet."""
+    return not call.admitted and _share_permission(call) is not None
 
 
 def may_see_session(call: Call) -> bool:
@@ -19,11 +19,14 @@ def may_see_session(call: Call) -> bool:
 
 
 def check(core: Core, call: Call) -> None:
-    """Asked about alone, since a call's other needs would name the page's origin."""
+    """Raises `ApprovalNeeded` if the call needs approval to use another agent's session.
+
+    This is asked about by itself, since the call's other permissions would name the page's origin.
+    """
     if not _uses_session(call):
         return
     call.admitted = False
-    if permission := _need(call):
+    if permission := _share_permission(call):
         asks = core.permissions.unapproved({permission}, call.session, call.authorization)
         if asks and call.caller.agent not in call.session.ownership.guests:
             raise ApprovalNeeded(permission)
@@ -31,7 +34,10 @@ def check(core: Core, call: Call) -> None:
 
 
 def enter(call: Call) -> None:
-    """The call has the session's turn. A session that holds nothing becomes its caller's."""
+    """Makes the caller the owner of a session that is not in use.
+
+    The call has the session's turn.
+    """
     session, caller, ownership = call.session, call.caller, call.session.ownership
     if call.owner or (session.single_use and ownership.caller and not session.browser):
         return
@@ -46,7 +52,7 @@ def enter(call: Call) -> None:
 
 
 def tell_owner(call: Call, was_open: bool) -> None:
-    """After a step of another caller has run in the session."""
+    """Leaves a notice for the session's owner, after a step of another caller has run there."""
     session = call.session
     closed = was_open and not session.browser and session.closed_at >= call.started_at
     if not call.owner:
@@ -54,6 +60,7 @@ def tell_owner(call: Call, was_open: bool) -> None:
 
 
 def take_notices(call: Call) -> list[Notice]:
+    """Returns and removes the notices of what others have done to the caller's session."""
     texts = [] if call.owner else call.session.ownership.take_notices(call.caller.id)
     return list(map(Notice, texts))
 
@@ -64,12 +71,16 @@ def _uses_session(call: Call) -> bool:
 
 
 def _is_held(call: Call) -> bool:
-    """A session whose browser died still has its owner's launch flags, such as a profile."""
+    """Whether the session is in use by its owner.
+
+    A session whose browser died counts, since it still has its owner's launch flags, such as a
+    profile.
+    """
     session = call.session
     return bool(session.browser or (session.died and not session.single_use))
 
 
-def _need(call: Call) -> Permission | None:
+def _share_permission(call: Call) -> Permission | None:
     session = call.session
     if call.owner or session.agent == call.caller.agent or not _is_held(call):
         return None

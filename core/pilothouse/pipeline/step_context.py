@@ -1,4 +1,4 @@
-"""What a verb's handler works with."""
+"""Defines the context that a verb's handler is given."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -29,7 +29,7 @@ ACTIONABLE_MS = 4_000
 
 
 class NeedsPerson(Exception):
-    """The step is run again once the operator has answered."""
+    """Suspends a step to ask the operator. The step runs again from its start once answered."""
 
     def __init__(self, draft: RequestDraft) -> None:
         self.draft = draft
@@ -38,9 +38,12 @@ class NeedsPerson(Exception):
 def check_output(
     core: Core, session: Session, authorization: Authorization, folder: Path, path: Path
 ) -> None:
-    """Fails and does not ask, since a step that has acted must not be run again."""
+    """Raises if writing the file now needs an approval that the call lacks.
+
+    It fails and does not ask, since a step that has acted must not be run again.
+    """
     needs = set(file_permissions.to_write(path, folder, core.outputs))
-    # Less is at stake if the file that was to be replaced has gone.
+    # An approval to replace a file still holds if that file has gone meanwhile.
     approved = {
         permission.subject
         for permission in authorization.approved
@@ -56,6 +59,8 @@ def check_output(
 
 @dataclass
 class StepContext:
+    """Gives a verb's handler its session, tab and time limits, and finds its target elements."""
+
     core: Core
     session: Session
     step: Step
@@ -64,9 +69,9 @@ class StepContext:
     launch_options: LaunchOptions  # the session's, or those that this call would start it with
     headers: dict[str, dict[str, str]]  # the call's --headers, by the origin that they are for
     timeout_ms: int | None  # what is left of the caller's own limit, if it set one
-    answer: OperatorRequest | None
+    answer: OperatorRequest | None  # the settled request, on the run after `ask_operator`
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
-    # What is true if a dialog ends the step from now on. Without it, the step fails.
+    # The outcome to report if a dialog interrupts the step. With None, the step then fails.
     if_dialog: Outcome | None = None
     vet_target: Callable[[Locator], Awaitable[None]] | None = None  # raises if it has changed
     details: dict[str, Any] = field(default_factory=dict)  # for the result, however the step ends
@@ -92,21 +97,25 @@ class StepContext:
         return self.core.service(kind)
 
     def timeout(self, default_ms: int = OPERATION_MS) -> int:
-        """A little under the call's limit, so that the cause is reported and not just the time."""
+        """Returns the timeout for one browser operation, in ms.
+
+        If the caller set a limit, it is a little under that, so that the reply can give the cause
+        and not just a timeout.
+        """
         if not (limit := self.timeout_ms):
             return default_ms
         spare = min(max(limit // 3, 300), 1000)  # finding the cause is slow on a busy machine
         return max(1, limit - spare, limit // 2)
 
     def time_to_act(self, default_ms: int = ACTIONABLE_MS) -> float:
-        """What is left, in ms, of the one wait for an element to appear and become actionable."""
+        """Returns the ms left for an element to appear and become actionable, in this step."""
         whole = self.timeout(default_ms)
         return max(min(500, whole), whole - (time.monotonic() - self.began) * 1000)
 
     async def find(self, target: str | Locator) -> Locator:
-        """The one element that the target means; none or several is a failure."""
+        """Waits for the one element that the target names. No match, or several, is a failure."""
         locator = await self.locate(target) if isinstance(target, str) else target
-        if not is_ref(target):  # which has just been seen, as one node
+        if not is_ref(target):  # `locate` has resolved a ref to one node already
             await find_one(locator, name_of(target), self.time_to_act())
         check_page, self.step.check_page = self.step.check_page, None
         if check_page:  # once: from here on, the step itself may change the page
@@ -116,7 +125,7 @@ class StepContext:
         return locator
 
     async def element(self, target: str | Locator) -> ElementHandle:
-        """As `find`, but it stays this very node whatever the page does next."""
+        """Finds the target as `find` does, and returns a handle that stays on that very node."""
         return self.handles.hold(await (await self.find(target)).element_handle())
 
     def is_bound(self, target: str | Locator) -> bool:
@@ -124,25 +133,33 @@ class StepContext:
         return is_ref(target) or bool(self.vet_target)
 
     async def locate(self, target: str) -> Locator:
+        """Returns the target's locator, without waiting for it or counting its matches."""
         return await locate(self.session, self.tab, target)
 
     def require(self, permission: Permission) -> None:
-        """For a need that shows only while the step runs. After approval it runs again."""
+        """Checks a permission that shows only while the step runs.
+
+        If it needs approval, this raises, and the step later runs again from its start.
+        """
         self.core.permissions.require(permission, self.session, self.authorization)
 
     def check_output(self, path: Path) -> None:
-        """Call just before the file is written: another may have come there since the gate."""
+        """Checks an output file again, just before it is written.
+
+        Another file may have appeared at its path since the gate.
+        """
         if path in self.step.with_role("output"):
             check_output(self.core, self.session, self.authorization, self.folder, path)
 
     def tab_summary(self, tab: Tab) -> dict[str, str]:
-        """A tab's URL and title for a list, or only its origin if the agent may not look at it."""
+        """Returns a tab's URL and title, or only its origin if the agent may not look at it."""
         with suppress(Failure, ApprovalNeeded):
             self.require(Permission(Effect.OBSERVE, origin_of(tab.page.url)))
             return {"url": tab.page.url, "title": tab.title}
         return {"url": origin_of(tab.page.url), "title": ""}
 
     def ask_operator(self, draft: RequestDraft) -> OperatorRequest:
+        """Returns the operator's answer. The first time, it raises `NeedsPerson` to ask for it."""
         if self.answer is None:
             raise NeedsPerson(draft)
         return self.answer

@@ -1,4 +1,4 @@
-"""The input of the tool `agent_browser`."""
+"""Defines and validates the input of the tool `agent_browser`."""
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -25,6 +25,7 @@ SCRIPT_TIMEOUT_MS = 120_000
 SCRIPT_TIMEOUT_LIMIT_MS = 300_000
 
 
+# These models have no docstrings, because pydantic would copy them into the tool's schema.
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel)
 
@@ -154,7 +155,10 @@ Shape = TypeVar("Shape", bound=Strict)
 
 
 def input_schema(shape: type[Strict] = ToolInput) -> dict[str, Any]:
-    """Self-contained and brief: hosts differ on `$ref`, and models read all of it."""
+    """Returns a model's JSON schema, with references inlined and needless keys left out.
+
+    MCP hosts differ in their support for `$ref`, and a model reads all of the schema.
+    """
     schema = shape.model_json_schema()
     models = schema.pop("$defs", {})
 
@@ -177,6 +181,7 @@ def input_schema(shape: type[Strict] = ToolInput) -> dict[str, Any]:
 
 
 def read_input(shape: type[Shape], raw: Any) -> Shape:
+    """Validates a tool's input. The failure lists the first five problems."""
     try:
         return shape.model_validate(raw)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""The files of an upload that a person is asked about. The approval holds for their content."""
+"""Binds the approval of an upload to the content of its files."""
 
 import hashlib
 import shutil
@@ -17,14 +17,19 @@ from pilothouse.storage.same_file import identities
 
 
 @dataclass(frozen=True)
-class Content:
+class FileContent:
+    """Identifies a file's content. `stamp` spares hashing a file that has not changed."""
+
     size: int
     sha256: str  # empty if there is no file to read
     stamp: str | None = field(default=None, compare=False)
 
 
 def uploads_of(steps: list[Step]) -> list[Path]:
-    """Not the files that an earlier step writes, which nobody can be shown beforehand."""
+    """Returns the files that the steps upload, except those that an earlier step writes.
+
+    Nobody can be shown those beforehand.
+    """
     found: list[Path] = []
     written: set[object] = set()
     for step in steps:
@@ -33,26 +38,29 @@ def uploads_of(steps: list[Step]) -> list[Path]:
     return found
 
 
-async def read_content(path: Path, known: Content | None = None) -> Content:
+async def read_content(path: Path, known: FileContent | None = None) -> FileContent:
+    """Hashes a file in a thread, or returns `known` if the file's stamp is unchanged."""
     if known and known.stamp == stamp_of(path):
         return known
     return await anyio.to_thread.run_sync(_read, path, abandon_on_cancel=True)
 
 
-def _read(path: Path) -> Content:
+def _read(path: Path) -> FileContent:
     stamp = stamp_of(path)
     with suppress(OSError):
         if path.is_file():  # a pipe would never end
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
-                return Content(file.tell(), digest, stamp)
-    return Content(0, "", stamp)
+                return FileContent(file.tell(), digest, stamp)
+    return FileContent(0, "", stamp)
 
 
-async def give_copies(session: Session, step: Step, approved: dict[Path, Content]) -> list[Path]:
-    """Has the step upload copies, since a browser reads a file only when the form is sent.
+async def copy_uploads(
+    session: Session, step: Step, approved: dict[Path, FileContent]
+) -> list[Path]:
+    """Has the step upload copies of the approved files, and returns the files that have changed.
 
-    Gives the files whose content is not the approved one.
+    A browser reads a file only when the form is sent, by which time the original could differ.
     """
     files, changed = [], []
     for path in step.with_role("upload"):
@@ -62,7 +70,8 @@ async def give_copies(session: Session, step: Step, approved: dict[Path, Content
             session.closers.append(partial(anyio.to_thread.run_sync, folder.cleanup))
             copy = Path(folder.name, path.name)
             await anyio.to_thread.run_sync(shutil.copy2, path, copy)
-            changed += [path] * (await read_content(copy) != content)
+            if await read_content(copy) != content:
+                changed.append(path)
         files.append(copy)
     if files:
         step.values["files"] = files

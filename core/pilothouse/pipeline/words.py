@@ -1,4 +1,4 @@
-"""Splits a batch's row as `shlex.split` does, which takes quadratic time over a long word."""
+"""Splits a batch's row as `shlex.split` does, but without its quadratic time on a long word."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _PROBLEMS = {"dangling": "No escaped character", "unclosed": "No closing quotati
 
 
 def split_words(row: str) -> Iterator[str]:
-    """Raises ValueError for a quote or a backslash that is left open."""
+    """Yields the row's words. Raises `ValueError` for a quote or a backslash that is left open."""
     pieces: list[str] = []
     for match in _PIECE.finditer(row):
         kind = str(match.lastgroup)

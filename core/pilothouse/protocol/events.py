@@ -1,7 +1,7 @@
-"""From the hub to a console.
+"""Defines the events that the hub sends to a console.
 
-A console that connects gets `Welcome` and then one event of each state topic. Each replaces
-what came before, so a slow console skips states and never falls behind.
+A console that connects gets `Welcome` and then one event of each state topic. Each replaces what
+came before, so a slow console skips states and never falls behind.
 """
 
 from typing import Annotated, Literal
@@ -24,33 +24,45 @@ from pilothouse.protocol.state import (
 
 
 class Welcome(Model):
+    """Opens a connection. A console of another version gets only this, with no id."""
+
     event: Literal["welcome"] = "welcome"
     console: str  # this console's id, as in `SessionInfo.helm`
     version: str
 
 
 class Sessions(Model):
+    """Lists the sessions that are in use, and the watched ones."""
+
     event: Literal["sessions"] = "sessions"
     sessions: list[SessionInfo]  # oldest first
 
 
 class Requests(Model):
+    """Lists the requests that wait for a person."""
+
     event: Literal["requests"] = "requests"
     requests: list[RequestInfo]  # oldest first
 
 
 class RecordingList(Model):
+    """Lists the recent and unfinished recordings."""
+
     event: Literal["recordings"] = "recordings"
     recordings: list[RecordingInfo]  # oldest first
 
 
 class TaskList(Model):
+    """Lists the recent and unfinished tasks."""
+
     event: Literal["tasks"] = "tasks"
     tasks: list[TaskInfo]  # oldest first
     model: str | None  # the one that a new task would use
 
 
 class Controls(Model):
+    """Gives the hub's preset, pauses, grants, remotes and problems."""
+
     event: Literal["controls"] = "controls"
     preset: str
     config_problem: str | None
@@ -64,14 +76,14 @@ class Controls(Model):
 
 
 class Activity(Model):
-    """Journal rows that are new or changed, oldest first. The first holds the latest 200."""
+    """Carries new and changed journal rows, oldest first. The first event has the latest 200."""
 
     event: Literal["activity"] = "activity"
     entries: list[Entry]
 
 
 class Frame(Model):
-    """A watched tab. The next one, of any tab, is sent only after a `NextFrame`."""
+    """Carries one frame of a tab. The next, of any tab, is sent only after a `NextFrame`."""
 
     event: Literal["frame"] = "frame"
     session: str
@@ -80,6 +92,8 @@ class Frame(Model):
 
 
 class Reply(Model):
+    """Answers the order with this `number`. `error` says why the order failed."""
+
     event: Literal["reply"] = "reply"
     number: int
     error: str | None = None

@@ -1,4 +1,4 @@
-"""The live view: what a page looks like, and what a person does to it.
+"""Defines the live view's messages: what a page looks like, and what a person does to it.
 
 Positions are CSS pixels from the top left of the viewport. Offsets into text count code points.
 """
@@ -20,7 +20,7 @@ class Box(Model):
 
 
 class TextRun(Box):
-    """Text of one style on one line."""
+    """Holds text of one style on one line."""
 
     text: str
     colour: int = Field(default=0, ge=0, le=0xFFFFFF)
@@ -33,7 +33,7 @@ class TextRun(Box):
 
 
 class TextBlock(Model):
-    """Lines that belong together: a paragraph, a label, a table cell or a form control."""
+    """Groups lines that belong together: a paragraph, a label, a table cell or a form control."""
 
     kind: Literal["text", "input", "textarea", "select", "toggle"] = "text"
     lines: list[Annotated[list[TextRun], Field(min_length=1)]] = Field(min_length=1)
@@ -49,32 +49,38 @@ class Option(Model):
 
 
 class Menu(Box):
-    """The open list of a native select, which no picture shows. The box is the select's."""
+    """Describes the open list of a native select, which no frame shows. The box is the select's."""
 
     options: list[Option]
     highlighted: int
 
 
 class TextLayer(Model):
+    """Holds the page's visible text and where its pictures are, for drawing in a terminal."""
+
     passages: list[TextBlock] = []
     pictures: list[Box] = []  # images, drawings and videos
     menu: Menu | None = None
 
 
 class Keyboard(Model):
-    """What an on-screen keyboard should know of the field that it types into."""
+    """Tells an on-screen keyboard about the field that it types into."""
 
     private: bool
     mode: str = Field(max_length=20)  # as in HTML's inputmode
 
 
 class Focus(Model):
+    """Describes the element that has the focus."""
+
     box: Box | None = None
     keyboard: Keyboard | None = None
     menu: Menu | None = None
 
 
 class PageView(Model):
+    """Holds one frame of a tab, with its text layer."""
+
     jpeg: str  # base64; empty while the page has not been painted
     width: int
     height: int
@@ -82,7 +88,7 @@ class PageView(Model):
 
     @property
     def text(self) -> str:
-        """All that can be read, line by line."""
+        """All of the layer's text, line by line."""
         lines = (line for passage in self.layer.passages for line in passage.lines)
         return "\n".join("".join(run.text for run in line) for line in lines)
 
@@ -99,7 +105,10 @@ class Paste(Model):
 
 
 class Mouse(Model):
-    """A drag is a down, moves and an up. The second down and up of a double click count 2."""
+    """Presses, releases or moves the mouse.
+
+    A drag is a down, moves and an up. The second down and up of a double click have `clicks=2`.
+    """
 
     kind: Literal["mouse"] = "mouse"
     action: Literal["down", "up", "move"]
@@ -119,7 +128,7 @@ class Wheel(Model):
 
 
 class Pick(Model):
-    """Choose an option of the open `Menu`."""
+    """Chooses an option of the open `Menu`."""
 
     kind: Literal["pick"] = "pick"
     index: int = Field(ge=0)

@@ -1,4 +1,4 @@
-"""From a console to the hub. Each order gets one `Reply`."""
+"""Defines the orders that a console sends to the hub. Each order gets one `Reply`."""
 
 from typing import ClassVar, Literal
 
@@ -9,7 +9,7 @@ from pilothouse.protocol.state import Model
 
 
 class BaseOrder(Model):
-    """What every order has. Its class variables tell the hub how to treat it."""
+    """Declares, in class variables, how the hub treats an order."""
 
     # Whether a read-only console may give it. Only for an order that changes nothing.
     for_observers: ClassVar[bool] = False
@@ -18,13 +18,15 @@ class BaseOrder(Model):
 
 
 class Approve(BaseOrder):
+    """Approves a request once, or also grants its permissions for the session or for always."""
+
     order: Literal["approve"] = "approve"
     request: str
     scope: Literal["once", "session", "always"] = "once"
 
 
 class Deny(BaseOrder):
-    """Deny an approval, fail a hand-off or decline a question."""
+    """Denies an approval, fails a hand-off or declines a question."""
 
     order: Literal["deny"] = "deny"
     request: str
@@ -32,20 +34,22 @@ class Deny(BaseOrder):
 
 
 class Answer(BaseOrder):
+    """Answers a question."""
+
     order: Literal["answer"] = "answer"
     request: str
     text: str
 
 
 class TakeHelm(BaseOrder):
-    """Replied to once the agent's running step has ended or been cancelled."""
+    """Takes a session's helm. The reply comes once the agent's step has ended or been cancelled."""
 
     order: Literal["take-helm"] = "take-helm"
     session: str
 
 
 class ReturnHelm(BaseOrder):
-    """Also completes the session's hand-off: as done, or as failed if there is a reason."""
+    """Gives the helm back, and ends any hand-off: as done, or as failed if there is a reason."""
 
     order: Literal["return-helm"] = "return-helm"
     session: str
@@ -53,9 +57,9 @@ class ReturnHelm(BaseOrder):
 
 
 class Watch(BaseOrder):
-    """Ask for frames of a session's tab (by default, whichever is active), or for none.
+    """Asks for frames of a session's tab (by default, whichever is active), or for none.
 
-    It replaces the last one. The sessions in `tiles` are filmed at a slower pace.
+    It replaces the last `Watch`. The sessions in `tiles` are streamed at a lower rate.
     """
 
     for_observers = True
@@ -66,12 +70,14 @@ class Watch(BaseOrder):
 
 
 class NextFrame(BaseOrder):
+    """Says that the console is ready for another frame."""
+
     for_observers = True
     order: Literal["next-frame"] = "next-frame"
 
 
 class Steer(BaseOrder):
-    """Input for the active tab. This and the next six orders need the helm."""
+    """Sends input to the active tab. This and the next six orders need the helm."""
 
     order: Literal["steer"] = "steer"
     session: str
@@ -79,24 +85,32 @@ class Steer(BaseOrder):
 
 
 class GoTo(BaseOrder):
+    """Opens a URL in the active tab."""
+
     order: Literal["go-to"] = "go-to"
     session: str
     url: str
 
 
 class Travel(BaseOrder):
+    """Goes back, goes forward or reloads in the active tab."""
+
     order: Literal["travel"] = "travel"
     session: str
     direction: Literal["back", "forward", "reload"]
 
 
 class SwitchTab(BaseOrder):
+    """Makes another tab the active one."""
+
     order: Literal["switch-tab"] = "switch-tab"
     session: str
     tab: str
 
 
 class AnswerDialog(BaseOrder):
+    """Accepts or dismisses the active tab's dialog."""
+
     order: Literal["answer-dialog"] = "answer-dialog"
     session: str
     accept: bool
@@ -104,7 +118,7 @@ class AnswerDialog(BaseOrder):
 
 
 class ReleaseField(BaseOrder):
-    """Let the agent read what was typed into a field, or hide it again."""
+    """Lets the agent read what was typed into a field, or hides it again."""
 
     order: Literal["release-field"] = "release-field"
     session: str
@@ -113,7 +127,7 @@ class ReleaseField(BaseOrder):
 
 
 class AnswerCodeWarning(BaseOrder):
-    """Reload the page without the agent's code, or go on with it there."""
+    """Reloads the page without the agent's code, or goes on with the code there."""
 
     order: Literal["answer-code-warning"] = "answer-code-warning"
     session: str
@@ -121,6 +135,8 @@ class AnswerCodeWarning(BaseOrder):
 
 
 class TakeScreenshot(BaseOrder):
+    """Asks for a PNG of a tab, by default the active one."""
+
     for_observers = True
     slow = True
     order: Literal["take-screenshot"] = "take-screenshot"
@@ -129,7 +145,7 @@ class TakeScreenshot(BaseOrder):
 
 
 class GetLink(BaseOrder):
-    """The session's live link, or its view-only form."""
+    """Asks for the session's live link, or its view-only form."""
 
     order: Literal["get-link"] = "get-link"
     session: str
@@ -137,7 +153,7 @@ class GetLink(BaseOrder):
 
 
 class StartRecording(BaseOrder):
-    """The operator's own recording, which no agent sees. It replaces no file."""
+    """Starts the operator's own recording, which no agent sees. It replaces no file."""
 
     slow = True
     order: Literal["start-recording"] = "start-recording"
@@ -146,7 +162,7 @@ class StartRecording(BaseOrder):
 
 
 class ControlRecording(BaseOrder):
-    """`retry` encodes a failed recording again."""
+    """Pauses, resumes or stops a recording. `retry` encodes a failed one again."""
 
     order: Literal["control-recording"] = "control-recording"
     recording: str
@@ -154,7 +170,7 @@ class ControlRecording(BaseOrder):
 
 
 class CheckVideo(BaseOrder):
-    """Refused unless the file at a finished recording's path is still that recording."""
+    """Checks that the file at a finished recording's path is still that recording."""
 
     for_observers = True
     order: Literal["check-video"] = "check-video"
@@ -162,7 +178,7 @@ class CheckVideo(BaseOrder):
 
 
 class StartTask(BaseOrder):
-    """The operator's own task, which no agent can get or control."""
+    """Starts the operator's own task, which no agent can get or control."""
 
     order: Literal["start-task"] = "start-task"
     session: str | None  # None: a new one
@@ -170,31 +186,39 @@ class StartTask(BaseOrder):
 
 
 class ControlTask(BaseOrder):
+    """Pauses, resumes or cancels a task."""
+
     order: Literal["control-task"] = "control-task"
     task: str
     action: Literal["pause", "resume", "cancel"]
 
 
 class Inspect(BaseOrder):
+    """Asks for a session's `Inspection`."""
+
     for_observers = True
     order: Literal["inspect"] = "inspect"
     session: str
 
 
 class ReviewHealing(BaseOrder):
+    """Asks for the healing metrics, and for a session's resolution steps."""
+
     for_observers = True
     order: Literal["review-healing"] = "review-healing"
     session: str | None
 
 
 class Pause(BaseOrder):
+    """Pauses or resumes an agent."""
+
     order: Literal["pause"] = "pause"
     agent: str | None  # None: every agent
     paused: bool
 
 
 class PauseSession(BaseOrder):
-    """Hold every call in this session, whoever makes it."""
+    """Pauses or resumes every call in a session, whoever makes it."""
 
     order: Literal["pause-session"] = "pause-session"
     session: str
@@ -202,23 +226,29 @@ class PauseSession(BaseOrder):
 
 
 class CancelCall(BaseOrder):
+    """Cancels the oldest running call of a session."""
+
     order: Literal["cancel-call"] = "cancel-call"
     session: str
 
 
 class CloseSession(BaseOrder):
+    """Aborts a session's calls, and closes it."""
+
     slow = True
     order: Literal["close-session"] = "close-session"
     session: str
 
 
 class RevokeGrant(BaseOrder):
+    """Ends a grant."""
+
     order: Literal["revoke-grant"] = "revoke-grant"
     grant: str
 
 
 class SearchJournal(BaseOrder):
-    """Newest first. Every word must occur, in any column and any letter case."""
+    """Searches the journal, newest first. Every word must occur, in any column and any case."""
 
     for_observers = True
     slow = True
@@ -262,5 +292,7 @@ Order = (
 
 
 class Numbered(Model):
+    """Wraps an order with the number that its `Reply` will carry."""
+
     number: int
     order: Order = Field(discriminator="order")

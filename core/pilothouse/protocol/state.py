@@ -1,4 +1,4 @@
-"""What a console is told about sessions, requests, recordings, tasks, remotes and the journal.
+"""Defines what a console is told of sessions, requests, recordings, tasks and the journal.
 
 Strings come from pages and agents. They are redacted, but may hold markup and control codes.
 """
@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Model(BaseModel):
+    """Makes every protocol message immutable, and refuses unknown fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
@@ -21,12 +23,16 @@ TaskStatus = Literal[
 
 
 class DialogInfo(Model):
+    """Describes a tab's open JavaScript dialog."""
+
     kind: str  # alert, confirm, prompt or beforeunload
     message: str
     default_text: str = ""
 
 
 class TabInfo(Model):
+    """Describes one tab of a session."""
+
     id: str
     title: str
     url: str
@@ -36,7 +42,7 @@ class TabInfo(Model):
 
 
 class TypedField(Model):
-    """A field that the person at the helm has typed into."""
+    """Describes a field that the person at the helm has typed into."""
 
     id: str
     label: str
@@ -48,6 +54,8 @@ CodeWarning = Literal["removable", "lasting"]  # whether a reload gets rid of th
 
 
 class TakeOverInfo(Model):
+    """Describes a take-over that is under way."""
+
     fields: list[TypedField] = []
     keys_waiting: int = 0  # for a page that has stalled
     loss: str | None = None  # what input did not reach the page, and why
@@ -55,6 +63,8 @@ class TakeOverInfo(Model):
 
 
 class SessionInfo(Model):
+    """Describes one session."""
+
     name: str
     agent: str
     kind: Literal["named", "implicit", "script", "watched"]
@@ -64,7 +74,7 @@ class SessionInfo(Model):
     helm_via_link: bool = False
     take_over: TakeOverInfo | None = None
     running: str | None = None  # the call in progress
-    # A managed session's deadlines. They are moments, so the hub sends nothing as they draw near.
+    # A managed session's deadlines. They are timestamps, so no event is needed as time passes.
     expires_at: float | None = None
     idle_deadline: float | None = None
     cdp_clients: int = 0
@@ -74,10 +84,13 @@ class SessionInfo(Model):
 
     @property
     def gated(self) -> bool:
+        """Whether the session's calls pass through the gate, which a watched one's do not."""
         return self.kind != "watched"
 
 
 class RemoteInfo(Model):
+    """Describes a remote browser from the config, with its health and load."""
+
     name: str
     kind: str
     address: str
@@ -88,6 +101,8 @@ class RemoteInfo(Model):
 
 
 class RecordingInfo(Model):
+    """Describes one recording."""
+
     id: str
     session: str
     agent: str | None  # None: the operator's own
@@ -107,17 +122,19 @@ class RecordingInfo(Model):
 
 
 class TaskInfo(Model):
+    """Describes one task."""
+
     id: str
     session: str
     agent: str | None  # None: the operator's own
     model: str
-    instructions: str  # their start
+    instructions: str  # shortened
     status: TaskStatus
     steps: int
     max_steps: int
     created_at: float
     paused_by: list[str] = []  # agent, operator; the status follows once the step has ended
-    result: str | None = None  # its start
+    result: str | None = None  # shortened
     error: str | None = None
 
     @property
@@ -126,7 +143,7 @@ class TaskInfo(Model):
 
 
 class FileInfo(Model):
-    """A file that a request would upload."""
+    """Describes a file that a request would upload."""
 
     path: str
     size: int
@@ -134,7 +151,7 @@ class FileInfo(Model):
 
 
 class RequestInfo(Model):
-    """Something that waits for a person. A request never changes; a new one replaces it."""
+    """Describes a request that waits for a person. It never changes; a new one replaces it."""
 
     id: str
     kind: Literal["approval", "handoff", "question"]
@@ -159,6 +176,8 @@ class RequestInfo(Model):
 
 
 class GrantInfo(Model):
+    """Describes a standing permission of one agent on one origin."""
+
     id: str
     effect: str
     origin: str
@@ -168,7 +187,7 @@ class GrantInfo(Model):
 
 
 class Entry(Model):
-    """A row of the journal. A call's row changes as the call goes on."""
+    """Holds a row of the journal. A call's row changes as the call goes on."""
 
     id: int
     at: float
@@ -187,12 +206,16 @@ class Entry(Model):
 
 
 class ConsoleLine(Model):
+    """Holds a console message or an error of a page."""
+
     at: float
     level: str
     text: str
 
 
 class NetworkLine(Model):
+    """Describes one request of a page."""
+
     at: float
     method: str
     url: str
@@ -202,6 +225,8 @@ class NetworkLine(Model):
 
 
 class ArtifactLine(Model):
+    """Describes a file that a session's calls wrote."""
+
     at: float
     kind: str
     path: str
@@ -209,6 +234,8 @@ class ArtifactLine(Model):
 
 
 class ResolutionStep(Model):
+    """Describes one candidate that was taken or rejected while an intent was resolved."""
+
     at: float
     agent: str
     host: str
@@ -223,7 +250,10 @@ class ResolutionStep(Model):
 
 
 class CacheMetrics(Model):
-    """The rates are shares of all lookups; they and the times are None if there were none."""
+    """Sums up the intent cache's lookups over `days`.
+
+    The rates are shares of all lookups. They and the times are None if there were no lookups.
+    """
 
     days: int
     lookups: int
@@ -239,7 +269,7 @@ class CacheMetrics(Model):
     p95_ms: float | None
 
     def rows(self) -> dict[str, str]:
-        """As a person reads them."""
+        """Returns the metrics as labels and formatted values."""
         sources = ", ".join(f"{name} {count}" for name, count in self.sources.items())
         return {
             "lookups": str(self.lookups),
@@ -256,12 +286,16 @@ class CacheMetrics(Model):
 
 
 class Healing(Model):
+    """Answers `ReviewHealing`."""
+
     metrics: CacheMetrics
     contract_problems: list[str]
     steps: list[ResolutionStep]  # of the session asked for, oldest first
 
 
 class Inspection(Model):
+    """Answers `Inspect`, with a session's snapshot, logs and files."""
+
     snapshot: str  # the last one that the agent was given; empty if it has taken none
     console: list[ConsoleLine]
     errors: list[ConsoleLine]

@@ -1,1 +1,1 @@
-"""Sessions: whose they are, who holds their helm, and how they begin and end."""
+"""Manages sessions: their owners, helms, permissions and saved state."""

@@ -1,4 +1,4 @@
-"""Saves sessions as they go, at moments when that is least likely to slow a call."""
+"""Saves running sessions, at moments when that is least likely to slow a call."""
 
 import time
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure
 from pilothouse.sessions.restore import SessionRestore, saving_of
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 
 _QUIET_SECONDS = 1  # since the last call
 _ACTIVE_SECONDS = 60  # since the last call or change
@@ -18,6 +18,8 @@ _LONGEST_REST_SECONDS = 30
 
 @dataclass
 class _Schedule:
+    """Tracks when one browser's state is next saved."""
+
     running: bool = False
     rests_until: float = field(default_factory=time.monotonic)
     changed_at: float = 0
@@ -25,6 +27,7 @@ class _Schedule:
 
 
 def start_due_saves(restore: SessionRestore, sessions: list[Session]) -> None:
+    """Starts a background save of each session that is due for one."""
     now = time.monotonic()
     for session in sessions:
         if session.browser and saving_of(session).reader:
@@ -46,7 +49,8 @@ async def _save(restore: SessionRestore, session: Session, schedule: _Schedule) 
     except (Failure, OSError) as error:
         if not schedule.failing:
             session.notify(f"The session's cookies and storage are not being saved: {error}")
-        schedule.failing = not session.helm  # during which no notice is kept
+        # A notice is dropped during a take-over, so the next failure must give it again.
+        schedule.failing = session.visible_to(Viewer.AGENT)
     finally:
         now = time.monotonic()
         schedule.rests_until = now + min((now - began) * _REST_FACTOR, _LONGEST_REST_SECONDS)

@@ -1,4 +1,4 @@
-"""The rules that decide where a session's pages may send requests, as a blocklist."""
+"""Turns the policy's rules into a blocklist for the requests of a session's pages."""
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import BLANK, EVERYWHERE, Blocklist
@@ -7,7 +7,10 @@ from pilothouse.sessions.policy import decide
 
 
 def denied_origins(policy: PolicySettings, agent: str, session: str) -> Blocklist:
-    """A rule that asks lets requests pass, since only a tab's document is ever asked about."""
+    """Returns the blocklist of the rules that deny this agent and session a site.
+
+    A rule that asks lets requests pass, since only a tab's document is ever asked about.
+    """
     if not any(rule.decision == "deny" for rule in policy.rules):
         return Blocklist()
     entries = []

@@ -1,4 +1,4 @@
-"""Standing permissions that the operator gave from a prompt: for a session, or for always."""
+"""Keeps the standing permissions that the operator gave from a prompt, for a session or always."""
 
 import json
 import secrets
@@ -14,15 +14,21 @@ from pilothouse.storage.database import Database
 
 
 def grantable(permission: Permission) -> bool:
-    """Files, launch flags and scripts have no one site to bound a standing permission."""
+    """Whether the permission can become a grant, which must be bound to one site.
+
+    Files, launch flags and scripts have no such site.
+    """
     return is_site(permission.origin) and not permission.subject
 
 
 def saved_grants(database: Database) -> list[GrantInfo]:
+    """Reads the grants that hold for always."""
     return database.records("grant", GrantInfo, "SELECT *, NULL AS session FROM grants")
 
 
 class Grants:
+    """Holds the grants in force, and saves those for always in the database."""
+
     def __init__(self, database: Database, changes: ChangeSignal) -> None:
         self._database = database
         self._changes = changes
@@ -40,6 +46,7 @@ class Grants:
         )
 
     def give(self, permission: Permission, agent: str, session: str | None) -> None:
+        """Adds a grant for a session, or with None for always, if the permission is grantable."""
         if not grantable(permission) or self.covers(permission, agent, session):
             return
         grant = GrantInfo(
@@ -59,7 +66,7 @@ class Grants:
         self._changed(grant)
 
     def catch_up(self) -> None:
-        """Bring the file in line with the grants that are in force."""
+        """Writes unsaved changes to the database. If that raises, they stay in force."""
         if not self._unsaved:
             return
         self._unsaved = False
@@ -83,6 +90,7 @@ class Grants:
             ) from None
 
     def end_session(self, session: str) -> None:
+        """Drops the grants that were given for this session."""
         self.all = [grant for grant in self.all if grant.session != session]
         self._changes.notify()
 

@@ -1,4 +1,4 @@
-"""Who is in control: the helm of each session, its task, and the pauses."""
+"""Tracks who controls each session: a person at its helm, a task, or a pause."""
 
 from collections.abc import Callable, Iterable
 
@@ -17,33 +17,36 @@ LINK_HOLDER = "link-"  # starts the id of a live link's viewer; any other holder
 
 
 def through_link(holder: str | None) -> bool:
+    """Whether this holder of a helm is a live link's viewer, and not a console."""
     return bool(holder and holder.startswith(LINK_HOLDER))
 
 
 class HelmRefused(Exception):
-    pass
+    """Refuses a take-over or a resume, with a message for the person who asked."""
 
 
 class Helm:
+    """Gives and takes back the helms of sessions, and pauses and resumes agents."""
+
     def __init__(
         self, requests: OperatorRequests, journal: Journal, pauses: Pauses, changes: ChangeSignal
     ) -> None:
         self.consoles: set[str] = set()
         self.pauses = pauses
-        self.lent: dict[Session, str] = {}  # to the task with this id, unless it is paused
+        self.lent: dict[Session, str] = {}  # each session's task id, unless it is paused
         self._requests = requests
         self._journal = journal
         self._changes = changes
 
     def is_paused(self, session: Session) -> bool:
-        """Whether it is paused by itself, or with its agent."""
+        """Whether the session is paused, by itself or with its agent."""
         return session.name in self.pauses.sessions or self._holds_agent(session.agent)
 
     def _holds_agent(self, agent: str) -> bool:
         return self.pauses.everyone or agent in self.pauses.agents
 
     def hold(self, session: Session, agent: str) -> str | None:
-        """Why the agent's calls must wait, if they must."""
+        """Says why the agent's calls in this session must wait, or returns None."""
         if session.helm:
             who = "A viewer of the live link" if through_link(session.helm) else "The operator"
             return f"{who} has the helm of this session"
@@ -52,6 +55,7 @@ class Helm:
         return "The operator has paused this session" if self.is_paused(session) else None
 
     def lend(self, session: Session, task: str | None) -> None:
+        """Makes other calls in the session wait for this task, or with None stops that."""
         if task:
             self.lent[session] = task
         else:
@@ -59,6 +63,7 @@ class Helm:
         self._changes.notify()
 
     def pause(self, agent: str | None, paused: bool, by: str) -> None:
+        """Pauses or resumes an agent, or with None every agent."""
         if agent and not paused and self.pauses.everyone:
             raise HelmRefused("All agents are paused; resume them all.")
         summary = f"{'Paused' if paused else 'Resumed'} {agent or 'all agents'}"
@@ -78,7 +83,11 @@ class Helm:
         self._changes.notify()
 
     async def take(self, session: Session, holder: str, by: str) -> None:
-        """Returns once no agent step is running, so that none can see what the person does."""
+        """Gives the session's helm to `holder`. `by` names the person for the journal.
+
+        It returns once no agent step is running, so that none can see what the person does. A step
+        that outlasts `STEP_GRACE_SECONDS` is cancelled.
+        """
         await self._changes.wait_until(lambda: not (session.take_over and session.take_over.ending))
         if session.helm == holder:
             return
@@ -87,7 +96,7 @@ class Helm:
             raise HelmRefused("Another console has the helm of this session.")
         if not session.browser:
             raise HelmRefused("This session has no browser open.")
-        summary = "Took the helm" + " through the live link" * through_link(holder)
+        summary = "Took the helm through the live link" if through_link(holder) else "Took the helm"
         if session.kind == "watched":
             summary += " of a watched session, whose agent is not held"
         self._journal.add("helm", session.agent, session.name, summary, "taken", by=by)
@@ -107,7 +116,7 @@ class Helm:
     async def outwait(
         self, holder: str, is_back: Callable[[], object], seconds: float, among: Iterable[Session]
     ) -> None:
-        """Return the helms of a holder who has gone away, unless they come back in time."""
+        """Gives back the helms of a holder who has gone away, unless they return in time."""
         if not await self._changes.wait_until(is_back, seconds):
             for session in list(among):
                 if session.helm == holder:
@@ -116,9 +125,9 @@ class Helm:
     async def give_back(
         self, session: Session, by: str | None, failure_reason: str | None = None
     ) -> str | None:
-        """Ends a take-over once its last keys have arrived. Returns which did not, if any.
+        """Ends a take-over once its last input has arrived. Returns what was lost, if any.
 
-        Without `by`, the holder is gone, and a hand-off stays open: nobody said it was done.
+        Without `by`, the holder is gone, and a hand-off stays open: nobody said that it was done.
         """
         take_over = session.take_over
         if not take_over or take_over.ending:
@@ -138,6 +147,7 @@ class Helm:
     def _return_to_agent(
         self, session: Session, by: str | None, failure_reason: str | None, loss: str | None
     ) -> None:
+        """Clears the helm, tells the agent where the page is, and settles any hand-off."""
         linked = through_link(session.helm)
         session.helm = None
         session.refs.void()
@@ -147,7 +157,7 @@ class Helm:
         where += f" Of their last input, {loss}" if loss else ""
         who = "A viewer of the live link" if linked else "A person"
         session.notify(f"{who} acted in this session, so its refs are void. {where}", REFRESH_REFS)
-        summary = "Gave the helm back" + " through the live link" * linked
+        summary = "Gave the helm back through the live link" if linked else "Gave the helm back"
         if not by:
             summary = f"The helm returned: its {'link viewer' if linked else 'console'} went away"
         detail = session.redactor.text(where)

@@ -1,4 +1,4 @@
-"""What one person does at a session's helm, whether from a console or through a live link."""
+"""Carries out what a person does at a session's helm, from a console or through a live link."""
 
 import anyio
 
@@ -30,7 +30,7 @@ HelmOrder = (
 
 
 def problem_with(error: Exception) -> str:
-    """Why an order failed, in words for the person who gave it."""
+    """Says why an order failed, in words for the person who gave it."""
     if isinstance(error, HelmRefused | ValueError):
         return encodable(str(error))
     if isinstance(error, TimeoutError):
@@ -39,9 +39,10 @@ def problem_with(error: Exception) -> str:
 
 
 class HelmInput:
-    """Each order takes its effect, or its place in the queue, before it first waits.
+    """Carries out one person's helm orders.
 
-    So orders that are started in turn keep their order, and none need wait for the one before.
+    Each order takes effect, or takes its place in the input queue, before it first waits. So orders
+    that are started in turn keep their order, and none need wait for the one before.
     """
 
     def __init__(self, helm: Helm, tab_views: TabViews, holder: str, by: str) -> None:
@@ -51,6 +52,7 @@ class HelmInput:
         self._by = by
 
     async def handle(self, session: Session, order: HelmOrder) -> None:
+        """Carries out an order. Every order but `TakeHelm` needs this person to have the helm."""
         if isinstance(order, orders.TakeHelm):
             # Whoever reconnects in mid-take has the helm, so the agent's step must still end.
             with anyio.move_on_after(ORDER_SECONDS + 1, shield=True):

@@ -1,4 +1,4 @@
-"""The records of implicit sessions that their agents may come back to."""
+"""Stores implicit sessions in the vault, so that their agents can come back to them."""
 
 import itertools
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.storage_state import StorageState
 from pilothouse.sessions.merging import entries_of, state_of
-from pilothouse.sessions.restore_rules import RestoreRules
+from pilothouse.sessions.restore_keys import RestoreRules
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
@@ -23,7 +23,7 @@ _MOST_RECORDS = 8  # of one session
 
 
 class SavedSession(BaseModel):
-    """An implicit session, as it was closed or as it was last saved while it ran."""
+    """Holds an implicit session, as it was closed or as it was last saved while it ran."""
 
     version: int = 2
     state: StorageState
@@ -37,17 +37,18 @@ class SavedSession(BaseModel):
 
 
 class IdleStore:
-    """A record that cannot be read may only lack its key, so it is never deleted or overwritten.
+    """Reads and writes the `SavedSession` of each implicit session.
 
-    The session is saved beside it, as `NAME~1`. Once both can be read, the earlier one leads.
+    A record that cannot be read may only lack its key, so it is never deleted or overwritten. The
+    session is saved beside it, as `NAME~1`. Once both can be read they are merged, and the earlier
+    one wins.
     """
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._unreadable = WeakKeyDictionary[Session, set[str]]()
-        self._last: tuple[Session, SavedSession] | None = (
-            None  # one start asks for it several times
-        )
+        # A cache of the last read, since a session's start asks for its record several times.
+        self._last: tuple[Session, SavedSession] | None = None
         with suppress(OSError):
             for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
                 vault.delete(IDLE_SHELF, name)
@@ -85,6 +86,7 @@ class IdleStore:
             self._vault.delete(IDLE_SHELF, name)
 
     def _read(self, session: Session) -> Iterator[SavedSession]:
+        """Yields the session's readable records, and tells the agent once of an unreadable one."""
         known = self._unreadable.setdefault(session, set())
         for name in itertools.islice(_names(session), _MOST_RECORDS):
             try:
@@ -97,12 +99,13 @@ class IdleStore:
                     )
                 known.add(name)
             else:
-                # A browser that started without it must not take it for its own.
+                # A browser that started without this record must not overwrite it.
                 if kept and not (session.browser and name in known):
                     known.discard(name)
                     yield kept
 
     def _own_names(self, session: Session) -> list[str]:
+        """Returns the names of the records that the session may overwrite or delete."""
         unreadable = self._unreadable.get(session, ())
         names = (name for name in _names(session) if name not in unreadable)
         return list(itertools.islice(names, max(1, _MOST_RECORDS - len(unreadable))))

@@ -1,4 +1,4 @@
-"""What an agent may know but the journal may not keep: people's answers, cards and codes."""
+"""Masks what an agent may know but the journal may not keep: people's answers, cards and codes."""
 
 import re
 import shlex
@@ -18,42 +18,44 @@ _CODE = re.compile(r"(?<!\S)(?=\S*\d)\S{4,}")
 
 
 @dataclass
-class _Heard:
+class _AgentValues:
     answers: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_ANSWERS))
     values: PrivateValues = field(default_factory=PrivateValues)
 
 
 class JournalMasks:
-    """By the name of the agent, which may use a value in any of its sessions."""
+    """Keeps the values to mask by agent, since an agent may use one in any of its sessions."""
 
     def __init__(self) -> None:
-        self._heard: dict[str, _Heard] = {}
+        self._by_agent: dict[str, _AgentValues] = {}
 
     def add_answer(self, agent: str, answer: str) -> None:
-        heard = self._heard.setdefault(agent, _Heard())
+        """Masks a person's answer from now on, with its start, its lines and the codes in it."""
+        known = self._by_agent.setdefault(agent, _AgentValues())
         answer = answer[:_LONGEST]
-        heard.answers.append(answer)
+        known.answers.append(answer)
         lines = answer.splitlines()[:_MOST_PARTS]
         codes = [word.strip(".,;:!?\"'()") for word in _CODE.findall(answer)[:_MOST_PARTS]]
         parts = {answer, answer[:_START], *lines, *codes}
-        # A call's row spells its words as a shell would.
+        # A call's row in the journal quotes its words as a shell would.
         for part in parts | {shlex.quote(each)[1:-1] for each in parts if "'" in each}:
             if part.strip():
-                heard.values.protect(part)
+                known.values.protect(part)
 
     def add_code(self, agent: str, code: str) -> None:
-        """For a code or a card's details that the agent fills in."""
+        """Masks a code, or a card's details, that the agent fills in."""
         if len(code.strip()) >= SHORTEST_TOKEN:
-            self._heard.setdefault(agent, _Heard()).values.protect(code[:_LONGEST])
+            self._by_agent.setdefault(agent, _AgentValues()).values.protect(code[:_LONGEST])
 
     def note_typing(self, agent: str, text: str) -> bool:
-        """Whether the text is an answer or a part of one. Such a part is masked from now on."""
-        heard, text = self._heard.get(agent), text.strip()
-        if not (heard and text and any(text in answer for answer in heard.answers)):
+        """Returns whether the text is all or part of an answer, and if so masks it from now on."""
+        known, text = self._by_agent.get(agent), text.strip()
+        if not (known and text and any(text in answer for answer in known.answers)):
             return False
-        heard.values.protect(text)
+        known.values.protect(text)
         return True
 
     def mask(self, agent: str, text: str, limit: int) -> str:
-        heard, text = self._heard.get(agent), mask_cards(text)
-        return excerpt(Redactor(heard.values), text, limit, from_page=True) if heard else text
+        """Masks card numbers and the agent's values in a text for the journal."""
+        known, text = self._by_agent.get(agent), mask_cards(text)
+        return excerpt(Redactor(known.values), text, limit, from_page=True) if known else text

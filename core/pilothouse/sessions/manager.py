@@ -1,4 +1,4 @@
-"""All the hub's sessions: finding, starting, replacing and closing them."""
+"""Finds and creates the hub's sessions, and starts, replaces and closes their browsers."""
 
 import time
 from collections.abc import Callable
@@ -32,8 +32,8 @@ _MOST_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
 
 
 @dataclass(frozen=True)
-class _Former:
-    """What a session had before `fresh`, until the new browser has proved itself."""
+class _PreviousBrowser:
+    """Holds what a session had before `sessionMode: fresh`, until the new browser has worked."""
 
     browser: SessionBrowser | None
     options: LaunchOptions
@@ -43,12 +43,14 @@ class _Former:
     download_folder: Path | None
 
 
-def _kept_here(options: LaunchOptions) -> str:
+def _local_only_notice(options: LaunchOptions) -> str:
     needs = "a CDP URL" if options.unshared else format_flags(options.local_only)
     return f"This session runs on the hub's machine, since no remote browser offers {needs}."
 
 
 class SessionManager:
+    """Holds every session that calls can name, with or without a browser."""
+
     def __init__(
         self,
         pool: BrowserPool,
@@ -63,7 +65,7 @@ class SessionManager:
         self.all: dict[str, Session] = {}
         self.pool = pool
         pool.remotes.follow(config, changes)
-        self._formers: dict[Session, _Former] = {}
+        self._previous: dict[Session, _PreviousBrowser] = {}
         self._launching: set[Session] = set()
         self._config = config
         self._requests = requests
@@ -78,12 +80,16 @@ class SessionManager:
         return [session for session in self.all.values() if session.browser]
 
     def claim(self, name: str, kind: SessionKind, agent: str) -> Session:
+        """Returns the session of this name, which is created if it is new.
+
+        Raises if it is another agent's and is not a named session.
+        """
         if name not in self.all:
             self.all[name] = Session(
                 name, kind, agent, self._changes, self._check_request, self._secret_store
             )
             self.all[name].on_loss = self._withdraw_about_page
-            self._restore.recall(self.all[name])
+            self._restore.apply_saved_flags(self.all[name])
         session = self.all[name]
         if session.kind != "named" and session.agent != agent:
             raise policy_blocked(f"Session {name} belongs to the agent {session.agent}.")
@@ -96,7 +102,7 @@ class SessionManager:
         state: StorageState | None,
         choose: Choice | None = None,
     ) -> None:
-        """Give a browser to a session that has none. A failure leaves the session as it was."""
+        """Gives a browser to a session that has none. A failure leaves the session as it was."""
         limit = self._config.settings.sessions.max_open
         if len(self._launching.union(self.live)) >= limit:
             raise policy_blocked(
@@ -119,20 +125,23 @@ class SessionManager:
             raise
 
     async def stored_state(self, options: LaunchOptions) -> StorageState | None:
-        """What a browser with these options starts from, as its key's live sessions have it now."""
+        """Returns the cookies and storage that a browser with these options starts from.
+
+        Live sessions with the same `--restore` key are saved first.
+        """
         for session in self._settled if options.restore else []:
             if session.options.restore == options.restore:
-                with suppress(Failure, OSError), untimed():  # which that session is told of
+                with suppress(Failure, OSError), untimed():  # autosave reports a failure
                     await self._restore.save_changes(session)
         return await self._restore.stored_state(options)
 
-    def save_as_they_go(self) -> None:
+    def autosave(self) -> None:
         start_due_saves(self._restore, self._settled)
 
     @property
     def _settled(self) -> list[Session]:
         """The live sessions that are being neither closed nor replaced."""
-        return [each for each in self.live if not (each.closing or each in self._formers)]
+        return [each for each in self.live if not (each.closing or each in self._previous)]
 
     async def _browser_for(
         self, session: Session, options: LaunchOptions, choose: Choice | None
@@ -141,22 +150,25 @@ class SessionManager:
             return await self.pool.attach(options, session, choose)
         browser = await self.pool.open(options, self._config.settings.browser.executable, session)
         if self.pool.remotes.configured and options.local_only:
-            session.notify(_kept_here(options))
+            session.notify(_local_only_notice(options))
         return browser
 
     def _withdraw_about_page(self, session: Session) -> None:
-        """Nobody is left to decide about, or to take over, a page that has gone."""
+        """Withdraws the approvals and hand-offs for a page whose browser has died."""
         for request in self._requests.of_session(session.name):
             if request.info.page_url and request.info.kind != "question":
                 self._requests.settle(request, "withdrawn", DIED)
 
     async def set_aside(self, session: Session, successor: LaunchOptions) -> None:
-        """Make room for a fresh browser. `reinstate` or `drop_former` must follow."""
+        """Takes the session's browser aside for a fresh one.
+
+        `reinstate` or `drop_previous` must follow.
+        """
         if problem := await self._save(session, keep=False, closing=False):
             session.notify(problem)
         if successor.profile and successor.profile == session.options.profile:
             await self._release(session.detach_browser(None))  # a profile takes one browser
-        self._formers[session] = _Former(
+        self._previous[session] = _PreviousBrowser(
             session.browser,
             session.options,
             session.lost,
@@ -167,30 +179,33 @@ class SessionManager:
         session.browser = session.idle_seconds = session.download_folder = None
 
     async def reinstate(self, session: Session) -> None:
-        if former := self._formers.pop(session, None):
-            failed, session.browser, session.lost = session.browser, former.browser, former.lost
-            session.options, session.idle_seconds = former.options, former.idle_seconds
-            session.download_folder, session.died = former.download_folder, former.died
-            if former.browser and not self.pool.is_alive(former.browser):
-                session.detach_browser(death_of(former.browser), died=True)
+        """Gives the session back the browser that was set aside, and closes the fresh one."""
+        if previous := self._previous.pop(session, None):
+            failed, session.browser, session.lost = session.browser, previous.browser, previous.lost
+            session.options, session.idle_seconds = previous.options, previous.idle_seconds
+            session.download_folder, session.died = previous.download_folder, previous.died
+            if previous.browser and not self.pool.is_alive(previous.browser):
+                session.detach_browser(death_of(previous.browser), died=True)
             session.changed()
             await self._release(failed)
 
-    async def drop_former(self, session: Session) -> None:
-        if former := self._formers.pop(session, None):
+    async def drop_previous(self, session: Session) -> None:
+        """Closes the browser that was set aside, and discards the session's saved record."""
+        if previous := self._previous.pop(session, None):
             self._restore.discard(session)
             session.refs.void()
-            await self._release(former.browser)
+            await self._release(previous.browser)
 
     async def close(
         self, session: Session, why: str | None = None, *, keep: bool = False
     ) -> str | None:
-        """`why` is told to the next page command; `keep` saves an implicit session for later.
+        """Closes the session's browser, and ends its grants and requests.
 
+        The next page command is told `why`. With `keep`, an implicit session is saved for later.
         Returns what went wrong, if cookies and storage were to be saved and were not.
         """
         with anyio.CancelScope(shield=True):
-            async with session.closure:
+            async with session.close_lock:
                 session.changed()
                 problem = await self._close(session, why, keep)
         return problem
@@ -198,10 +213,10 @@ class SessionManager:
     async def _close(self, session: Session, why: str | None, keep: bool) -> str | None:
         while session.closers:
             await session.closers.pop()()
-        await self.drop_former(session)
+        await self.drop_previous(session)
         if problem := await self._save(session, keep=keep, closing=True):
             why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
-        parting = session.browser and saving_of(session).restoring.parting_words()
+        notice = session.browser and saving_of(session).restore_status.closing_notice()
         session.closed_at = time.time()
         if keep and isinstance(session.browser, AttachedBrowser):
             session.browser.disown_tabs()  # its agent may come back to them
@@ -214,16 +229,18 @@ class SessionManager:
             session.options = LaunchOptions()
             session.idle_seconds = session.download_folder = None
             session.notices.clear()
-        if parting:
-            session.notify(parting)
+        if notice:
+            session.notify(notice)
         return problem
 
     def forget(self, session: Session) -> None:
+        """Removes a closed session, so that its name starts anew."""
         if self.all.get(session.name) is session:
             del self.all[session.name]
             self._changes.notify()
 
     async def close_idle(self, is_paused: Callable[[Session], bool]) -> None:
+        """Closes the sessions that have been idle too long, and forgets old closed ones."""
         closed = []
         for session in list(self.all.values()):
             held = session.helm or (session.browser and is_paused(session))
@@ -248,7 +265,11 @@ class SessionManager:
                 self.forget(session)
 
     async def stop(self, on_progress: Callable[[], object] = lambda: None) -> None:
-        """`on_progress` is called now and then while states are saved, which has its own limit."""
+        """Closes every session, keeping the implicit ones, and stops the browsers.
+
+        `on_progress` is called now and then while states are being saved. Saving has its own time
+        limit.
+        """
 
         async def report() -> None:
             while True:
@@ -264,6 +285,7 @@ class SessionManager:
         await self.pool.stop()
 
     async def _save(self, session: Session, *, keep: bool, closing: bool) -> str | None:
+        """Saves the session's cookies and storage. Returns the problem, if there was one."""
         try:
             with untimed():
                 await self._restore.save(session, keep=keep, closing=closing)

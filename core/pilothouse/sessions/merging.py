@@ -1,4 +1,4 @@
-"""Puts one session's changes into a state that other sessions may have changed too."""
+"""Merges one session's changes into a stored state that other sessions may have changed too."""
 
 import time
 from dataclasses import dataclass
@@ -8,17 +8,21 @@ from urllib.parse import urlsplit
 from pilothouse.browser.storage_state import Cookie, SiteStorage, StorageState
 
 
-class Name(NamedTuple):
+class EntryKey(NamedTuple):
+    """Identifies one cookie, storage item or database in a state."""
+
     site: str  # a cookie's domain, or an origin
     area: Literal["cookies", "local_storage", "session_storage", "databases"]
     name: tuple[object, ...]
 
 
-Entries = dict[Name, Any]  # each cookie, storage item and database of a state
+Entries = dict[EntryKey, Any]  # each cookie, storage item and database of a state
 
 
 @dataclass(frozen=True)
 class Merged:
+    """Holds the result of `merge`."""
+
     entries: Entries
     base: Entries  # for the session's next merge
     declined: list[str]  # the sites of the changes that were left out
@@ -26,22 +30,24 @@ class Merged:
 
 
 def entries_of(state: StorageState) -> Entries:
+    """Flattens a state into entries, without its expired cookies."""
     entries: Entries = {}
     for cookie in state.cookies:
         if not 0 <= cookie.expires < time.time():
             name = (cookie.name, cookie.path, cookie.partition_key, cookie.cross_site)
-            entries[Name(cookie.domain, "cookies", name)] = cookie
+            entries[EntryKey(cookie.domain, "cookies", name)] = cookie
     for site in state.origins:
         for item in site.local_storage:
-            entries[Name(site.origin, "local_storage", (item.name,))] = item
+            entries[EntryKey(site.origin, "local_storage", (item.name,))] = item
         for item in site.session_storage:
-            entries[Name(site.origin, "session_storage", (item.name,))] = item
+            entries[EntryKey(site.origin, "session_storage", (item.name,))] = item
         for database in site.databases:
-            entries[Name(site.origin, "databases", (database["name"],))] = database
+            entries[EntryKey(site.origin, "databases", (database["name"],))] = database
     return entries
 
 
 def state_of(entries: Entries, not_kept: list[str] | None) -> StorageState:
+    """Builds a state from entries."""
     state, sites = StorageState(), dict[str, SiteStorage]()
     for name, entry in entries.items():
         if name.area == "cookies":
@@ -61,13 +67,13 @@ def merge(base: Entries, own: Entries, stored: Entries, *, wins: bool, doubted: 
     """
     changed = [name for name in base | own if base.get(name) != own.get(name)]
     theirs = {name for name in base | stored if _value(base, name) != _value(stored, name)}
-    news = {name for name in changed if _value(own, name) != _value(stored, name)}
-    signed_out = {_host(name) for name in news if _is_cleared(name, base, own)}
+    differing = {name for name in changed if _value(own, name) != _value(stored, name)}
+    signed_out = {_host(name) for name in differing if _is_cleared(name, base, own)}
     if not doubted:
         signed_out &= set() if wins else set(map(_host, theirs))
     entries, agreed, declined = dict(stored), dict(base), set()
     for name in changed:
-        if _host(name) in signed_out or (name in news and name in theirs and not wins):
+        if _host(name) in signed_out or (name in differing and name in theirs and not wins):
             declined.add(_host(name))
         elif name in own:
             entries[name] = agreed[name] = own[name]
@@ -77,18 +83,21 @@ def merge(base: Entries, own: Entries, stored: Entries, *, wins: bool, doubted: 
     return Merged(entries, agreed, sorted(declined), bool(theirs))
 
 
-def _value(entries: Entries, name: Name) -> object:
-    """A cookie whose date has moved is still the same sign-in."""
+def _value(entries: Entries, name: EntryKey) -> object:
+    """Returns what an entry is compared by. A cookie with a new expiry is the same sign-in."""
     entry = entries.get(name)
     return entry.value if isinstance(entry, Cookie) else entry
 
 
-def _is_cleared(name: Name, base: Entries, own: Entries) -> bool:
+def _is_cleared(name: EntryKey, base: Entries, own: Entries) -> bool:
+    """Whether the session has emptied or removed an entry, as a sign-out does."""
+
     def holds(entries: Entries) -> bool:
         return bool(getattr(entry := entries.get(name), "value", entry))
 
-    return name.area != "session_storage" and holds(base) and not holds(own)  # that ends with a tab
+    # Session storage ends with its tab, so losing it is not a sign-out.
+    return name.area != "session_storage" and holds(base) and not holds(own)
 
 
-def _host(name: Name) -> str:
+def _host(name: EntryKey) -> str:
     return (urlsplit(name.site).hostname or "") if "://" in name.site else name.site.lstrip(".")

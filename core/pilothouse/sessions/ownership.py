@@ -1,4 +1,4 @@
-"""Which caller a session belongs to. Its agent's name alone does not say."""
+"""Tracks which caller a session belongs to, since several callers may share an agent's name."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,7 +7,7 @@ _MOST_NOTICES = 10
 
 
 class CallerId(NamedTuple):
-    """A connection, or a shell in one folder."""
+    """Identifies a caller: a connection, or a shell in one folder."""
 
     agent: str
     connection: str | None
@@ -15,21 +15,22 @@ class CallerId(NamedTuple):
 
     def may_be(self, other: "CallerId | None") -> bool:
         """Whether they are one caller, or could be one shell that has changed its folder."""
-        return other is not None and (self.agent, self.connection) == (
-            other.agent,
-            other.connection,
-        )
+        if other is None:
+            return False
+        return (self.agent, self.connection) == (other.agent, other.connection)
 
 
 @dataclass
 class Ownership:
+    """Records a session's owner and guests, and the notices that wait for its owner."""
+
     caller: CallerId | None = None  # the one that opened it
     guests: set[str] = field(default_factory=set)  # other agents that the operator has let in
     # What others have done to it, each for one caller or for any caller of an agent's name.
     _notices: list[tuple[CallerId | str, str]] = field(default_factory=list)
 
     def note_use(self, session: str, owner: str, user: CallerId, *, closed: bool) -> None:
-        """`owner` is the session's agent. Its own caller's use is no news."""
+        """Leaves a notice that another caller has used the session, whose agent is `owner`."""
         reader: CallerId | str
         if user.agent != owner:
             reader, who = owner, f"The agent {user.agent}"
@@ -43,7 +44,7 @@ class Ownership:
         self._notices = [*others, notice][-_MOST_NOTICES:]
 
     def take_notices(self, reader: CallerId) -> list[str]:
-        """They wait for the owner, even if the session has since become somebody else's."""
+        """Returns and removes a caller's notices, even if the session is now somebody else's."""
         own = [each for each in self._notices if each[0] in (reader, reader.agent)]
         self._notices = [each for each in self._notices if each not in own]
         return [text for _, text in own]

@@ -1,4 +1,4 @@
-"""Remembers which sessions have had a page, for the hub that follows a dead one."""
+"""Remembers on disk which sessions have had a page, so that the next hub can tell it is gone."""
 
 import hashlib
 from contextlib import suppress
@@ -10,7 +10,10 @@ _MOST_MARKS = 2_000
 
 
 class PageMarks:
-    """A file for each, with its `--restore` key. Unsynced, since it need only outlast a process."""
+    """Keeps one file for each session that has had a page, holding its `--restore` key.
+
+    The files are not synced, since they need only outlast a process.
+    """
 
     def __init__(self, home: Home) -> None:
         self._folder = Path(home.state_folder, "opened-v1")
@@ -34,6 +37,7 @@ class PageMarks:
             self._path(session).unlink()
 
     def prune(self) -> None:
+        """Deletes all but the newest marks."""
         marks = sorted(self._folder.glob("*"), key=lambda path: -path.stat().st_mtime)
         for path in marks[_MOST_MARKS:]:
             path.unlink()

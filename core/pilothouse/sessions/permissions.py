@@ -1,4 +1,4 @@
-"""Applies the policy to what a call needs, and to where its pages go."""
+"""Applies the policy and the grants to what calls need, and to the requests of their pages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ OWN_FILES = "Pilothouse's own config and secrets are out of bounds for every com
 
 
 class ApprovalNeeded(Exception):
-    """The call cannot go on until a person has approved these."""
+    """Stops a call until a person has approved these permissions."""
 
     def __init__(self, *needs: Permission) -> None:
         self.needs = frozenset(needs)
@@ -42,7 +42,7 @@ class RecheckPermissions(ApprovalNeeded):
 
 @dataclass(frozen=True)
 class ReservedAddresses:
-    """Addresses that a feature keeps every command away from, whatever the policy says."""
+    """Names addresses that a feature keeps every command away from, whatever the policy says."""
 
     includes: Callable[[str], bool]  # takes a URL or an origin
     reason: str
@@ -51,10 +51,13 @@ class ReservedAddresses:
 
 
 def path_of(file_url: str) -> str:
+    """Returns the local path of a file: URL."""
     return unquote(urlsplit(file_url.replace("\\", "/")).path).replace("\0", "")
 
 
 class PermissionChecker:
+    """Decides whether a permission is allowed, is denied or needs a person's approval."""
+
     def __init__(self, home: Home, config: LiveConfig, grants: Grants) -> None:
         self.reserved: list[ReservedAddresses] = []
         self._home = home
@@ -68,7 +71,7 @@ class PermissionChecker:
     def unapproved(
         self, needs: set[Permission], session: Session, authorization: Authorization
     ) -> set[Permission]:
-        """Those of `needs` that a person must be asked about. Raises if a rule denies any."""
+        """Returns those of `needs` that a person must be asked about. Raises if any is denied."""
         asked = set()
         for permission in sorted(needs):
             if (
@@ -80,12 +83,12 @@ class PermissionChecker:
             for addresses in self.reserved:
                 if addresses.includes(permission.origin or attached_site(permission)):
                     raise policy_blocked(addresses.reason)
-            ruling = decide(
+            result = decide(
                 self._config.settings.policy, permission, authorization.agent, session.name
             )
-            if ruling.decision == "deny":
-                raise self._denial(permission, ruling.rule or 0)
-            if ruling.decision == "ask" and not (
+            if result.decision == "deny":
+                raise self._denial(permission, result.rule or 0)
+            if result.decision == "ask" and not (
                 authorization.blanket
                 or permission in authorization.approved
                 or self._grants.covers(permission, authorization.agent, session.name)
@@ -100,23 +103,30 @@ class PermissionChecker:
         hint = ' With `effect = "navigate"`, the rule would only keep agents off that site.'
         return policy_blocked(
             f"This needs {permission}, and rule {number} of the operator's policy denies it on "
-            f"{rule.origin.host}. Only the operator can change that." + hint * (not rule.effect)
+            f"{rule.origin.host}. Only the operator can change that."
+            + ("" if rule.effect else hint)
         )
 
     def once_per_origin(self, permission: Permission, session: Session, agent: str) -> bool:
-        """Whether one approval of `need` lasts for the session, as the strict preset has it."""
-        ruling = decide(self._config.settings.policy, permission, agent, session.name)
-        return permission.effect in LOOKING and ruling.decision == "ask" and ruling.rule is None
+        """Whether one approval of the permission lasts for the session, as in the strict preset."""
+        result = decide(self._config.settings.policy, permission, agent, session.name)
+        return permission.effect in LOOKING and result.decision == "ask" and result.rule is None
 
     def require(
         self, permission: Permission, session: Session, authorization: Authorization
     ) -> None:
+        """Raises `ApprovalNeeded` if the permission needs approval, or a `Failure` if denied."""
         if self.unapproved({permission}, session, authorization):
             raise ApprovalNeeded(permission)
 
     def page_request(
         self, session: Session, page_request: PageRequest
     ) -> Failure | Permission | None:
+        """Decides about a page's request.
+
+        Returns None to allow it, a `Failure` to block it, or the `Permission` that must be approved
+        first.
+        """
         origin = origin_of(page_request.url)
         if origin == FILE and self._home.holds(path_of(page_request.url)):
             return policy_blocked(OWN_FILES)
@@ -125,7 +135,7 @@ class PermissionChecker:
                 return policy_blocked(addresses.reason)
         if not session.options.allows(page_request.url):
             return policy_blocked(f"{origin} is not among this session's --allowed-domains.")
-        if _operator_steers(session):
+        if _operator_has_helm(session):
             return None
         permission = Permission(Effect.NAVIGATE, origin)
         if origin == FILE and (
@@ -149,28 +159,26 @@ class PermissionChecker:
         return permission if asked and gated and not already_there else None
 
     def blocklist(self, host: BrowserOwner) -> Blocklist:
-        """The sites for which the rules make `passage` refuse a session's requests, as of now."""
+        """Returns the sites for which the rules now make `page_request` block the session."""
         assert isinstance(host, Session)
-        if _operator_steers(host):
+        if _operator_has_helm(host):
             return Blocklist()
         return denied_origins(self._config.settings.policy, host.authorization.agent, host.name)
 
     def framed(self, permission: Permission, session: Session, agent: str) -> set[Permission]:
-        """The same need on each origin in the page's frames that a rule speaks of.
+        """Returns the same permission for each origin in the page's frames that a rule matches.
 
         Refs, keys, the mouse and screenshots all reach into frames.
         """
         frames = session.tab.page.frames if session.tab else []
         origins = filter(is_site, (origin_of(frame.url) for frame in frames))
-        needs, policy = (
-            {Permission(permission.effect, each) for each in origins},
-            self._config.settings.policy,
-        )
+        needs = {Permission(permission.effect, each) for each in origins}
+        policy = self._config.settings.policy
         return {n for n in needs if decide(policy, n, agent, session.name).rule}
 
 
-def _operator_steers(session: Session) -> bool:
-    """The policy is about agents, and about whoever holds their links."""
+def _operator_has_helm(session: Session) -> bool:
+    """Whether a console has the helm. The policy binds only agents and the holders of links."""
     return bool(session.helm and not through_link(session.helm))
 
 

@@ -1,4 +1,4 @@
-"""What the config says about one need: the first matching rule, or else the preset."""
+"""Looks up what the config says about one permission."""
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -13,6 +13,8 @@ _ALLOWED = {"open": tuple(Effect), "supervised": (*LOOKING, Effect.INTERACT), "s
 
 @dataclass(frozen=True)
 class PolicyDecision:
+    """Holds the decision about a permission, and the rule that made it."""
+
     decision: Decision
     rule: int | None = None  # counted from 1; None if the preset decided
 
@@ -20,6 +22,7 @@ class PolicyDecision:
 def decide(
     policy: PolicySettings, permission: Permission, agent: str, session: str
 ) -> PolicyDecision:
+    """Returns the decision of the first rule that matches, or else that of the preset."""
     for number, rule in enumerate(policy.rules, 1):
         if _matches(rule, permission, agent, session):
             return PolicyDecision(rule.decision, number)

@@ -1,4 +1,4 @@
-"""Requests that wait for a person: approvals, hand-offs and questions."""
+"""Keeps the requests that wait for a person: approvals, hand-offs and questions."""
 
 import hashlib
 import secrets
@@ -32,7 +32,10 @@ Answerer = Literal["operator", "link", "agent"]  # a live link's holder may be a
 
 @dataclass(frozen=True)
 class RequestDraft:
-    """What an agent wants of the operator, as the operator will read it."""
+    """Describes what an agent wants of the operator.
+
+    `OperatorRequests.open` masks the page's text.
+    """
 
     kind: Literal["approval", "handoff", "question"]
     title: str
@@ -50,9 +53,11 @@ class RequestDraft:
 
 @dataclass(eq=False)
 class OperatorRequest:
+    """Tracks one request and its answer. `info` is what consoles are sent."""
+
     info: RequestInfo
     needs: frozenset[Permission]
-    entry: int
+    entry: int  # its row in the journal
     detail: str = field(repr=False)  # the journal's redacted copy
     redactor: Redactor = field(repr=False)  # its session's, for the answer
     state: State = "pending"
@@ -70,6 +75,8 @@ class OperatorRequest:
 
 
 class OperatorRequests:
+    """Opens and settles requests, and journals both."""
+
     def __init__(self, config: LiveConfig, journal: Journal, changes: ChangeSignal) -> None:
         self.pending: dict[str, OperatorRequest] = {}
         self.journal_masks = JournalMasks()
@@ -87,6 +94,10 @@ class OperatorRequests:
         redactor: Redactor,
         parent: int | None = None,
     ) -> OperatorRequest:
+        """Journals a request and shows it to consoles. Raises if the agent has too many pending.
+
+        `parent` is the journal row of the script or task that asks.
+        """
         if sum(t.info.agent == agent for t in self.pending.values()) >= PENDING_PER_AGENT:
             raise policy_blocked(
                 f"You already have {PENDING_PER_AGENT} requests waiting for the operator. "
@@ -148,9 +159,10 @@ class OperatorRequests:
         by: str | None = None,
         answerer: Answerer = "operator",
     ) -> None:
-        """The first answer wins. It is journaled before it counts, so a crash cannot lose it.
+        """Ends a pending request in this state. The first answer wins, and later ones are ignored.
 
-        Only an approval has to wait for a disk that is full.
+        The answer is journaled before it counts, so a crash cannot lose it. On a full disk, only an
+        approval fails.
         """
         if not request.pending:
             return
@@ -169,4 +181,5 @@ class OperatorRequests:
         self._changes.notify()
 
     def of_session(self, session: str) -> list[OperatorRequest]:
+        """Returns the session's pending requests."""
         return [request for request in self.pending.values() if request.info.session == session]

@@ -19,10 +19,9 @@ from pilothouse.browser.state_reader import ANSWER_MS, StateReader
 from pilothouse.browser.storage_state import StorageState, apply, read_state_file
 from pilothouse.browser.tab import Tab
 from pilothouse.redaction import Redactor
-from pilothouse.sessions.idle_store import IDLE_SHELF as IDLE_SHELF
 from pilothouse.sessions.idle_store import IdleStore, SavedSession
 from pilothouse.sessions.merging import entries_of
-from pilothouse.sessions.restore_keys import RestoreKeys, Restoring
+from pilothouse.sessions.restore_keys import RestoreKeys, RestoreStatus
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
@@ -31,53 +30,61 @@ _SAVE_SECONDS = 120
 _IMPLICIT_CHARACTERS = 4 * 2**20  # of a site's IndexedDB, for a save that nobody has asked for
 
 
-class Saving:
-    """What is known of the saving of one browser's state."""
+class SaveStatus:
+    """Tracks the saving of one browser's cookies and storage."""
 
     def __init__(self) -> None:
         self.reader: StateReader | None = None  # None until it is ready, or if it is never saved
-        self.as_it_goes = True
-        self.restoring = Restoring()
+        self.as_it_goes = True  # whether it is saved while the session runs
+        self.restore_status = RestoreStatus()
         self.lock = asyncio.Lock()
         self.saved = StorageState()
         self.background: anyio.CancelScope | None = None  # of a read that nobody waits for
 
     @asynccontextmanager
     async def exclusively(self) -> AsyncIterator[None]:
-        """Cuts short a background read that is under way, and keeps another from starting."""
+        """Holds the lock, after cancelling a background read that is under way."""
         if self.background:
             self.background.cancel()
         async with self.lock:
             yield
 
 
-def saving_of(session: Session) -> Saving:
+def saving_of(session: Session) -> SaveStatus:
+    """Returns the `SaveStatus` of the session's browser, which must be running."""
     assert session.browser
-    return session.browser.fitting(Saving)
+    return session.browser.fitting(SaveStatus)
 
 
 def namespace_of(session: Session) -> str:
-    """The prefix of the names in the session's namespace: `team/`, or nothing."""
+    """Returns the prefix of the names in the session's namespace: `team/`, or nothing."""
     return session.name[: session.name.rfind("/") + 1]
 
 
 def _identity(options: LaunchOptions) -> tuple[object, ...]:
+    """Returns the options that decide which cookies a browser starts with."""
     return options.profile, options.state, options.restore, options.cdp, options.auto_connect
 
 
 def _url_to_keep(session: Session) -> str:
-    """A form may put a password in the URL, and opening that would send it again."""
+    """Returns the session's last URL, or only its origin if the URL holds a private value.
+
+    A form may put a password in the URL, and opening that would send it again.
+    """
     url = session.last_url
     return url if session.redactor.text(url) == Redactor().text(url) else origin_of(url) + "/"
 
 
-def _is_kept_as_it_goes(session: Session) -> bool:
-    """A profile keeps its own state, and an attached browser's is someone else's."""
+def _is_autosaved(session: Session) -> bool:
+    """Whether the session is saved while it runs, in case of a crash.
+
+    A profile keeps its own state, and an attached browser's state is someone else's.
+    """
     options = session.options
     return session.kind == "implicit" and not (options.attached or options.profile)
 
 
-def _kept(
+def _to_saved_session(
     session: Session, state: StorageState, url: str = "", *, reopens: bool = False
 ) -> SavedSession:
     return SavedSession(
@@ -88,12 +95,12 @@ def _kept(
         options=session.options,
         idle_seconds=session.idle_seconds,
         download_folder=session.download_folder,
-        rules=saving_of(session).restoring.rules,
+        rules=saving_of(session).restore_status.rules,
     )
 
 
 async def _unblock(tab: Tab) -> None:
-    """A page that does not answer would hold up the saving of everything, so it goes first."""
+    """Dismisses a tab's dialog, and closes the tab if it hangs, so that it cannot block a save."""
     with suppress(Error):
         await tab.answer_dialog(accept=False)
         with anyio.move_on_after(_ANSWER_SECONDS) as asking:
@@ -103,6 +110,8 @@ async def _unblock(tab: Tab) -> None:
 
 
 class SessionRestore:
+    """Saves and restores cookies and storage, for implicit sessions and `--restore` keys."""
+
     def __init__(self, vault: Vault) -> None:
         self._idle = IdleStore(vault)
         self._keys = RestoreKeys(vault)
@@ -110,47 +119,53 @@ class SessionRestore:
     async def begin(self, session: Session, state: StorageState | None) -> None:
         """Loads the state that a new browser starts with, and prepares to save it."""
         assert session.browser
-        saving, reader = saving_of(session), StateReader(session.browser)
+        save_status, reader = saving_of(session), StateReader(session.browser)
         if state:
             await load_state(session, state)
             reader.assume(state)
-            saving.restoring.base = entries_of(state)
+            save_status.restore_status.base = entries_of(state)
         if not session.options.attached and (session.options.restore or session.kind == "implicit"):
             reader.follow()
-            saving.reader = reader
+            save_status.reader = reader
 
     async def save_changes(self, session: Session) -> bool:
         """Saves a running session, without taking its turn. Returns whether it had changed."""
         if not (browser := session.browser):
             return False
-        key, keeps = session.options.restore, _is_kept_as_it_goes(session)
-        saving = saving_of(session)
-        restoring = saving.restoring
-        async with saving.lock:
-            if not (saving.reader and saving.as_it_goes and (key or keeps)):
+        key, keeps = session.options.restore, _is_autosaved(session)
+        save_status = saving_of(session)
+        restore_status = save_status.restore_status
+        async with save_status.lock:
+            if not (save_status.reader and save_status.as_it_goes and (key or keeps)):
                 return False
-            with suppress(Error), anyio.CancelScope() as saving.background:
+            with suppress(Error), anyio.CancelScope() as save_status.background:
                 # However this ends, what has been read by then is worth saving.
-                await saving.reader.read_changes(SITE_CHARACTERS if key else _IMPLICIT_CHARACTERS)
-            if not (session.browser is browser and saving.as_it_goes and saving.reader.has_cookies):
+                await save_status.reader.read_changes(
+                    SITE_CHARACTERS if key else _IMPLICIT_CHARACTERS
+                )
+            if not (
+                session.browser is browser
+                and save_status.as_it_goes
+                and save_status.reader.has_cookies
+            ):
                 return False
-            state, told = saving.reader.state, restoring.declined
-            changed = state != saving.saved
+            state, told = save_status.reader.state, restore_status.declined
+            changed = state != save_status.saved
             if changed and session.helm:
-                restoring.entered_at = time.monotonic()
+                restore_status.entered_at = time.monotonic()
             if changed and keeps:
-                await self._idle.put(session, _kept(session, state))
-            if key and (changed or restoring.is_worth_retrying):
-                await self._keys.save(session, key, restoring, state)
-                if restoring.declined and restoring.declined != told:
-                    session.notify(restoring.declined)
-            saving.saved = state
+                await self._idle.put(session, _to_saved_session(session, state))
+            if key and (changed or restore_status.is_worth_retrying):
+                await self._keys.save(session, key, restore_status, state)
+                if restore_status.declined and restore_status.declined != told:
+                    session.notify(restore_status.declined)
+            save_status.saved = state
             return changed
 
     async def save(self, session: Session, *, keep: bool, closing: bool) -> None:
-        """Under the session's `--restore` key, and with `keep` for its own return.
+        """Saves the session under its `--restore` key, and with `keep` also for its own return.
 
-        What cannot be read in time is saved as it was last seen, and that is a failure.
+        What cannot be read in time is saved as it was last seen, and then this raises.
         """
         if not (browser := session.browser):
             return
@@ -158,15 +173,15 @@ class SessionRestore:
             pass  # a write that is under way must not come after the record's deletion
         if session.options.attached:  # its cookies are someone else's, and stay with them
             if keep:
-                await self._idle.put(session, _kept(session, StorageState()))
+                await self._idle.put(session, _to_saved_session(session, StorageState()))
             return
-        saving, key = saving_of(session), session.options.restore
-        if not ((reader := saving.reader) and (keep or key)):
+        save_status, key = saving_of(session), session.options.restore
+        if not ((reader := save_status.reader) and (keep or key)):
             return
-        # Asking for the URL of a form's answer gives another page.
+        # A page that answered a POST cannot be reopened by its URL.
         url, reopens = _url_to_keep(session), not (session.tab and session.tab.posted)
-        kept, problem = _kept(session, StorageState(), url, reopens=reopens), None
-        async with saving.exclusively():
+        kept, problem = _to_saved_session(session, StorageState(), url, reopens=reopens), None
+        async with save_status.exclusively():
             try:
                 with anyio.fail_after(_SAVE_SECONDS):
                     if closing:
@@ -186,48 +201,52 @@ class SessionRestore:
             if keep:
                 await self._idle.put(session, kept)
             if key:
-                await self._keys.save(session, key, saving.restoring, state)
+                await self._keys.save(session, key, save_status.restore_status, state)
         if problem:
             raise upstream_error(f"{problem} Only what had been read by then was saved.")
 
     def kept(self, session: Session) -> SavedSession | None:
+        """Returns the saved record of an implicit session, if it has one."""
         return self._idle.get(session) if session.kind == "implicit" else None
 
     def is_unreadable(self, session: Session) -> bool:
+        """Whether the session has a saved record that cannot be read."""
         return self._idle.is_unreadable(session)
 
-    def kept_url(self, session: Session) -> str:
-        """Where the session will be once it is restored."""
+    def saved_url(self, session: Session) -> str:
+        """Returns the URL that the session will reopen when it is restored, or ""."""
         kept = self.kept(session)
         return kept.url if kept and kept.reopens else ""
 
-    def recall(self, session: Session) -> None:
-        """Gives a session that this hub has not seen yet the flags that it was kept with."""
+    def apply_saved_flags(self, session: Session) -> None:
+        """Gives a session that this hub has not seen yet the flags that it was saved with."""
         if kept := self.kept(session):
             session.options, session.last_target = kept.options, kept.target
             session.idle_seconds, session.download_folder = kept.idle_seconds, kept.download_folder
             session.last_url = kept.url
 
     def discard(self, session: Session) -> None:
+        """Deletes the saved record of an implicit session."""
         if session.kind == "implicit":
             self._idle.delete(session)
 
-    async def take_up(self, session: Session, kept: SavedSession | None) -> None:
-        """For a session that has started: its record now serves only in case of a crash."""
+    async def mark_resumed(self, session: Session, kept: SavedSession | None) -> None:
+        """Reduces a started session's record to what serves after a crash, or deletes it."""
         if kept:
-            saving_of(session).restoring.rules = kept.rules
-        if kept and _is_kept_as_it_goes(session):
+            saving_of(session).restore_status.rules = kept.rules
+        if kept and _is_autosaved(session):
             with suppress(Failure, OSError), untimed():
                 async with saving_of(session).exclusively():
-                    return await self._idle.put(session, _kept(session, kept.state))
+                    return await self._idle.put(session, _to_saved_session(session, kept.state))
         return self.discard(session)
 
     def resumable(self, session: Session, options: LaunchOptions) -> SavedSession | None:
-        """What was kept, unless `options` name other cookies to start with."""
+        """Returns the saved record, unless `options` name other cookies to start with."""
         kept = self.kept(session)
         return kept if kept and _identity(kept.options) == _identity(options) else None
 
     async def stored_state(self, options: LaunchOptions) -> StorageState | None:
+        """Reads the state under the `--restore` key, or else that of the `--state` file."""
         with untimed():
             if options.restore and (
                 state := await anyio.to_thread.run_sync(self._keys.read, options.restore)
@@ -239,12 +258,13 @@ class SessionRestore:
 
 
 async def load_state(session: Session, state: StorageState) -> list[str]:
-    tab, saving = session.require_tab(), saving_of(session)
+    """Loads cookies and storage into the session's browser, and returns what was skipped."""
+    tab, save_status = session.require_tab(), saving_of(session)
     assert session.browser
-    async with saving.exclusively():  # or half of it could be saved
+    async with save_status.exclusively():  # or half of it could be saved
         skipped = await apply(session.browser, tab, state)
-        if saving.reader:
-            saving.reader.assume(state)
+        if save_status.reader:
+            save_status.reader.assume(state)
     for warning in state.warnings:
         session.notify(warning)
     return skipped
@@ -252,19 +272,19 @@ async def load_state(session: Session, state: StorageState) -> list[str]:
 
 async def resume(session: Session, kept: SavedSession, url: str | None) -> None:
     """Reopens `url`, if there is one, and tells the agent what came back."""
-    news = (
+    text = (
         "This session had been closed, for idleness or because the hub stopped. "
         "Its cookies and storage are restored"
     )
     if not kept.url:
-        news = "The session's cookies and storage are restored, as they were last saved"
+        text = "The session's cookies and storage are restored, as they were last saved"
     if url and is_site(origin_of(url)):
         page = session.require_tab().page
         try:
             await page.goto(url, wait_until="domcontentloaded")
         except Error as error:
-            news += f", but {url} did not reopen. {explain(error).message.rstrip('.')}"
+            text += f", but {url} did not reopen. {explain(error).message.rstrip('.')}"
         else:
             where = "is open again" if page.url == url else f"now leads to {page.url}"
-            news += f", and {url} {where}; other tabs, typed text and `set` settings are gone"
-    session.notify(f"{news}.", REFRESH_REFS)
+            text += f", and {url} {where}; other tabs, typed text and `set` settings are gone"
+    session.notify(f"{text}.", REFRESH_REFS)

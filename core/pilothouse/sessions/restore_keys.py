@@ -1,28 +1,75 @@
-"""The states that are kept under `--restore` keys, and what each session may write to them."""
+"""Keeps the states under `--restore` keys, and decides what each session may write to them."""
 
 import asyncio
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 import anyio
 import anyio.to_thread
+from playwright.async_api import Error
+from pydantic import BaseModel
 
+from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser.matching import shows_text, url_matches
 from pilothouse.browser.options import format_flags
+from pilothouse.browser.scripts import script
 from pilothouse.browser.storage_state import StorageState
+from pilothouse.browser.tab import Tab
 from pilothouse.sessions.merging import Entries, entries_of, merge, state_of
-from pilothouse.sessions.restore_rules import RestoreRules
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.session import Session, Viewer
 from pilothouse.storage.vault import Vault
 
 STATE_SHELF = "states"
 _CHECK_SECONDS = 2
 _POLL_SECONDS = 0.1
+_ANSWER_SECONDS = 2
+
+
+class RestoreRules(BaseModel):
+    """Holds `--restore-save` and the `--restore-check-*` flags, each in the field of its name."""
+
+    restore_save: Literal["auto", "always", "never"] = "auto"
+    restore_check_url: str | None = None
+    restore_check_text: str | None = None
+    restore_check_fn: str | None = None
+
+    @property
+    def checks(self) -> dict[str, str]:
+        return self.model_dump(exclude={"restore_save"}, exclude_none=True)
+
+    async def unmet(self, session: Session) -> list[str]:
+        """Returns the checks that do not hold now. During a take-over none is run, so all fail."""
+        unmet = []
+        for key, value in self.checks.items():
+            holds, tab = False, session.tab
+            visible = session.visible_to(Viewer.AGENT)
+            if tab and visible and is_site(origin_of(tab.page.url)) and not tab.dialog:
+                if key == "restore_check_fn" and session.browser:
+                    session.browser.note_code(tab)
+                with anyio.move_on_after(_ANSWER_SECONDS), suppress(Error):
+                    holds = await _holds(tab, key, value)
+            if not holds:
+                unmet.append(key)
+        return unmet
+
+
+async def _holds(tab: Tab, key: str, value: str) -> bool:
+    if key == "restore_check_url":
+        return url_matches(value, tab.page.url)
+    if key == "restore_check_text":
+        return await shows_text(tab.page.main_frame, value)
+    answer = await tab.page.evaluate(
+        script("browser/js/evaluate.js"), [value, origin_of(tab.page.url), True, 0]
+    )
+    return bool(answer.get("holds"))
 
 
 @dataclass
-class Restoring:
-    """How one browser stands to the state under its session's key."""
+class RestoreStatus:
+    """Tracks how one browser's state relates to the state under its session's key."""
 
     rules: RestoreRules = field(default_factory=RestoreRules)
     base: Entries = field(default_factory=dict)  # what it loaded, with what it has saved since
@@ -38,19 +85,20 @@ class Restoring:
         """Whether a save that was declined may go through now, though the state is the same."""
         return bool(self.declined and (self.rules.checks or self.entered_at > self.tried_at))
 
-    def parting_words(self) -> str | None:
-        """What to tell the caller that closes the session."""
+    def closing_notice(self) -> str | None:
+        """Returns what to tell the caller that closes the session, if anything."""
         newer = "Another session has saved a newer state under this --restore key, which is kept."
         return self.declined or (newer if self.behind else None)
 
     def follow(self, rules: RestoreRules) -> None:
+        """Adopts new rules. If their checks differ, a loaded state must pass them again."""
         if rules.checks != self.rules.checks:
             self.check_due = bool(rules.checks and self.base)
             self.confirmed = not self.check_due
         self.rules = rules
 
     async def check_loaded(self, session: Session) -> None:
-        """Judges the loaded state by the first page that is opened with it."""
+        """Checks the first page opened with the loaded state, and warns if a check fails."""
         self.check_due, deadline = False, time.monotonic() + _CHECK_SECONDS
         while (unmet := await self.rules.unmet(session)) and time.monotonic() < deadline:
             await anyio.sleep(_POLL_SECONDS)
@@ -62,6 +110,8 @@ class Restoring:
 
 
 class RestoreKeys:
+    """Reads the state under each key, and merges sessions' changes into it."""
+
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
@@ -70,8 +120,10 @@ class RestoreKeys:
     def read(self, key: str) -> StorageState | None:
         return self._vault.load(STATE_SHELF, key, StorageState)
 
-    async def save(self, session: Session, key: str, own: Restoring, state: StorageState) -> None:
-        """Writes the session's changes, and notes in `own` what came of it."""
+    async def save(
+        self, session: Session, key: str, own: RestoreStatus, state: StorageState
+    ) -> None:
+        """Writes the session's changes under the key, and records the result in `own`."""
         policy = own.rules.restore_save
         if policy == "never":
             return
@@ -84,8 +136,11 @@ class RestoreKeys:
             async with self._locks[key]:
                 own.behind = await anyio.to_thread.run_sync(self._write, key, own, state, unmet)
 
-    def _write(self, key: str, own: Restoring, state: StorageState, unmet: list[str]) -> bool:
-        """Returns whether the key holds changes that the session lacks."""
+    def _write(self, key: str, own: RestoreStatus, state: StorageState, unmet: list[str]) -> bool:
+        """Merges and stores the state.
+
+        Returns whether the key has changes that the session lacks.
+        """
         entries, stored = entries_of(state), self.read(key)
         name, own.declined = key.rpartition("/")[2], None
         if stored is None or own.rules.restore_save == "always":

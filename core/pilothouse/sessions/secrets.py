@@ -1,4 +1,4 @@
-"""Joins one session's private values to the hub's store, by the sites that the session visits."""
+"""Shares a session's private values with the hub's store, by the sites that the session visits."""
 
 import ipaddress
 import secrets
@@ -16,7 +16,7 @@ _MOST_LATER_SITES = 16
 
 
 def site_of(url: str) -> str:
-    """The site whose masks apply to a URL: its domain, or a machine's address with its port.
+    """Returns the site whose masks apply to a URL: its domain, or a host's address and port.
 
     The domain is a guess that errs on the wide side, which only masks more.
     """
@@ -35,10 +35,11 @@ def site_of(url: str) -> str:
 
 
 class SessionSecrets:
-    """A value is filed under the site where it was typed.
+    """Stores a session's private values by site, and loads those of the sites that it visits.
 
-    A rare one is also filed under the next sites that the session goes to, since a sign-in or a
-    payment often ends on another site, which may show it.
+    A value is stored under the site where it was typed. A rare one is also stored under the next
+    sites that the session goes to, since a sign-in or a payment often ends on another site, which
+    may show it.
     """
 
     def __init__(self, store: SecretStore | None) -> None:
@@ -48,21 +49,21 @@ class SessionSecrets:
         self._id = secrets.token_hex(8)
         self._url = ""
         self._visited: set[str] = set()
-        self._filed: list[str] = []  # the sites that get this session's values
-        self._room = 0  # for more of those
+        self._shared_with: list[str] = []  # the sites that get this session's values
+        self._sites_left = 0  # how many more sites may be added
         if store:
             self.private.on_change = self._on_typing
             store.listeners[self] = SessionSecrets._on_store_change
 
     def meet(self, url: str) -> None:
-        """Takes on the masks of a site. Raises if they cannot be read."""
+        """Loads the stored masks of a URL's site. Raises if they cannot be read."""
         if self._store and (site := site_of(url)) and site not in self._visited:
             has_masks = self._store.values(site)
             self._visited.add(site)
             if has_masks:
                 self._inherit()
 
-    def arrive(self, url: str) -> None:
+    def note_url(self, url: str) -> None:
         """Notes that the active tab shows this URL."""
         if url == self._url:
             return
@@ -71,16 +72,17 @@ class SessionSecrets:
             self.private.site = site
             with suppress(Failure):  # the request for the page is what fails
                 self.meet(url)
-            if self._room and site not in self._filed:
-                self._room -= 1
-                self._filed.append(site)
+            if self._sites_left and site not in self._shared_with:
+                self._sites_left -= 1
+                self._shared_with.append(site)
                 self._share()
 
-    def leave(self) -> None:
+    def note_browser_gone(self) -> None:
         """Notes that the browser has gone. The values stay masked, and spread no further."""
-        self._room = 0
+        self._sites_left = 0
 
     def release(self, fields: Collection[str], sources: Collection[str]) -> None:
+        """Stops masking the values from `sources`, and has the marks taken off `fields`."""
         if fields:
             self.released.update(fields)
             released = self.private.release(sources)
@@ -93,15 +95,16 @@ class SessionSecrets:
             await self._store.save()
 
     def _on_typing(self) -> None:
-        if self.private.site and self.private.site not in self._filed:
-            self._filed.append(self.private.site)
-        self._room = _MOST_LATER_SITES
+        if self.private.site and self.private.site not in self._shared_with:
+            self._shared_with.append(self.private.site)
+        self._sites_left = _MOST_LATER_SITES
         self._share()
 
     def _share(self) -> None:
+        """Writes the session's values to the store, under each site that gets them."""
         assert self._store
         values = self.private.lasting
-        for site in self._filed:
+        for site in self._shared_with:
             own = [v for v in values if v.site == site or v.scope is MaskScope.ANYWHERE]
             with suppress(Failure):  # a file that cannot be read is not written over
                 self._store.put(site, self._id, own)
@@ -111,6 +114,7 @@ class SessionSecrets:
             self._inherit()
 
     def _inherit(self) -> None:
+        """Masks the values that other sessions have stored for the visited sites."""
         assert self._store
         groups = [self._store.values(site, but=self._id) for site in sorted(self._visited)]
         self.private.inherit(value for group in groups for value in group)

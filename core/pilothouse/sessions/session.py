@@ -1,4 +1,4 @@
-"""One session. It outlives its browser, so that refs and tab ids are never reused."""
+"""Defines a session, and who may see its pages."""
 
 import itertools
 import re
@@ -35,16 +35,21 @@ RequestCheck = Callable[["Session", PageRequest], Failure | Permission | None]
 
 
 def is_single_use(name: str) -> bool:
-    """By its shape, so that not even a hub that has forgotten a managed session restarts it."""
+    """Whether the name is a managed session's id.
+
+    This goes by the name's shape, so that not even a hub that has forgotten the session restarts
+    it.
+    """
     return bool(re.fullmatch(SINGLE_USE_PREFIX + "[0-9a-f]{12}", name))
 
 
 def death_of(browser: SessionBrowser) -> str:
+    """Returns the message that tells an agent that this browser has died."""
     return f"{DIED} The connection to it is lost ({browser.place})." if browser.place else DIED
 
 
 class Viewer(Enum):
-    """Who would see something of a session's pages. See `Session.visible_to`."""
+    """Names who would see something of a session's pages. See `Session.visible_to`."""
 
     AGENT = auto()  # also a task's model and a CDP client
     OBSERVER = auto()  # a read-only console or a view-only link
@@ -58,7 +63,7 @@ class DialogOpened(Exception):
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that the agent's next reply should mention."""
+    """Holds something that the agent's next reply should mention."""
 
     text: str
     next_actions: tuple[NextAction, ...] = ()
@@ -66,7 +71,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Authorization:
-    """What the call that has the session's turn may do, beyond the standing policy."""
+    """Says what the call that has the session's turn may do, beyond the standing policy."""
 
     agent: str
     approved: set[Permission] = field(default_factory=set)
@@ -76,7 +81,7 @@ class Authorization:
 
 @dataclass(eq=False)
 class SessionTask:
-    """The task that has a session, from its start until it ends."""
+    """Stands for the task that has a session, from its start until it ends."""
 
     id: str
     is_paused: Callable[[], bool]
@@ -85,6 +90,11 @@ class SessionTask:
 
 
 class Session:
+    """Holds one session's browser, refs, secrets and notices.
+
+    A session outlives its browser, so that refs and tab ids are never reused.
+    """
+
     def __init__(
         self,
         name: str,
@@ -109,14 +119,14 @@ class Session:
         self.used_at = time.monotonic()
         self.closed_at = 0.0
         self.single_use = is_single_use(name)
-        self.private_until = 0.0  # what its pages logged before this time is for nobody to read
-        self.closure = anyio.Lock()  # held while it is being closed
+        self.private_until = 0.0  # the end of the last take-over; earlier logs are withheld
+        self.close_lock = anyio.Lock()  # held while it is being closed
         self._helm: str | None = None
         self.take_over: TakeOver | None = None  # while the helm is held
         self.task: SessionTask | None = None
         self.link_clients = Counter[str]()  # those connected through its links, by the link's kind
         self.call_count = 0  # of the calls that have reached its browser
-        self.turn = anyio.Lock()
+        self.turn = anyio.Lock()  # held by the one call that may run steps
         self.authorization = Authorization(agent)
         self.calls: list[Interruptible] = []
         self.steps: list[Interruptible] = []
@@ -139,12 +149,15 @@ class Session:
 
     @property
     def place(self) -> str | None:
-        """Such as `remote NAME` or `attached HOST:PORT`. None if the hub started the browser."""
+        """Where the browser is, such as `remote NAME` or `attached HOST:PORT`. None if local."""
         return self.browser.place if self.browser else None
 
     @property
     def helm(self) -> str | None:
-        """The console or link viewer that holds it."""
+        """The id of the console or link viewer that holds the helm.
+
+        Setting it updates `take_over`.
+        """
         return self._helm
 
     @helm.setter
@@ -168,14 +181,16 @@ class Session:
 
     @property
     def closing(self) -> bool:
-        return self.closure.locked()
+        return self.close_lock.locked()
 
     @property
     def helm_taken(self) -> bool:
+        """Whether a person has the helm. It is for `browser/`, which cannot use `visible_to`."""
         return self.helm is not None
 
     @property
     def acting(self) -> bool:
+        """Whether an agent's step is running, with nobody at the helm."""
         return bool(self.steps) and not self.helm
 
     def visible_to(self, viewer: Viewer | str) -> bool:
@@ -187,6 +202,7 @@ class Session:
         return viewer is Viewer.OPERATOR or self.helm in (None, viewer)
 
     def require_tab(self) -> Tab:
+        """Returns the active tab, or raises the failure that says why there is none."""
         if self.tab:
             return self.tab
         if self.browser:
@@ -202,6 +218,7 @@ class Session:
         return await screenshot_png(tab)
 
     def loss(self) -> Failure:
+        """Returns the failure for a session with no browser, which says how to go on."""
         if self.single_use:
             why = self.lost or f"Session {self.name} is not running."
             return Failure(Category.TAB_GONE, f"{why} It is never restarted; create another.")
@@ -220,10 +237,11 @@ class Session:
         )
 
     def changed(self) -> None:
+        """Notes the active tab's URL, and wakes the tasks that wait for a change in the hub."""
         if self.tab:
-            self.secrets.arrive(self.tab.page.url)
-        # Where a person has gone is theirs to know until they give the helm back.
-        if self.tab and not self.helm:
+            self.secrets.note_url(self.tab.page.url)
+        # Replies quote the last URL, so it must not follow a person who has the helm.
+        if self.tab and self.visible_to(Viewer.AGENT):
             self.last_url, self.last_target = self.tab.page.url, self.tab.target_id
         self._changes.notify()
 
@@ -231,10 +249,12 @@ class Session:
         return f"t{next(self._tab_numbers)}"
 
     def notify(self, text: str, *next_actions: NextAction) -> None:
-        if not self.helm:
+        """Queues a notice for the agent's next reply. During a take-over it is dropped."""
+        if self.visible_to(Viewer.AGENT):
             self.notices = [*self.notices[-9:], Notice(text, next_actions)]
 
     def check_request(self, page_request: PageRequest) -> Failure | Permission | None:
+        """Decides about a page's request, after loading the masks of a document's site."""
         if page_request.document:
             try:
                 self.secrets.meet(page_request.url)
@@ -243,6 +263,7 @@ class Session:
         return self._check_request(self, page_request)
 
     def dialog_opened(self, tab: Tab) -> None:
+        """Interrupts the running step and drops queued input, if the tab is the active one."""
         if tab is self.tab:
             self.interrupt(DialogOpened())
             if self.take_over:
@@ -250,20 +271,22 @@ class Session:
         self.changed()
 
     def browser_lost(self, browser: SessionBrowser) -> None:
+        """Records that the session's browser has died, and interrupts the running step."""
         if browser is self.browser:
             self.detach_browser(death_of(browser), died=True)
             self.interrupt(self.loss())
             self.on_loss(self)
 
     def detach_browser(self, why: str | None, *, died: bool = False) -> SessionBrowser | None:
-        """Takes the browser from the session and returns it. The agent's next step is told `why`."""
+        """Takes the browser from the session and returns it. The next step is told `why`."""
         self.died = died
         browser, self.browser, self.lost, self.helm = self.browser, None, why, None
-        self.secrets.leave()
+        self.secrets.note_browser_gone()
         self.refs.void()
         self.changed()
         return browser
 
     def interrupt(self, reason: Exception) -> None:
+        """Makes the running steps raise `reason`."""
         for step in self.steps:
             step.interrupt(reason)

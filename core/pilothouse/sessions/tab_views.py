@@ -1,4 +1,4 @@
-"""What people see of a session's tabs, in a console or through a live link."""
+"""Provides the frames and descriptions of tabs that consoles and live links show."""
 
 from collections.abc import Awaitable, Callable, Hashable, Set
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ Subject = TypeVar("Subject", bound=Hashable)
 
 @dataclass(frozen=True)
 class TabView:
-    """One tab's frames: with a text layer for consoles, and as plain images for live links."""
+    """Streams one tab's frames: with a text layer for consoles, and as plain images for links."""
 
     text: TextStream
     images: ImageStream
 
 
 class TabViews:
-    """The source of all frames. Every viewer of a tab shares its one `TabView`."""
+    """Keeps one `TabView` for each tab, which all of the tab's viewers share."""
 
     def __init__(self, changes: ChangeSignal) -> None:
         self._changes = changes

@@ -1,4 +1,4 @@
-"""One take-over of a session: the person's input, what they typed, and what they were warned of."""
+"""Tracks one take-over of a session, and keeps it private from the agent."""
 
 import asyncio
 import re
@@ -27,6 +27,8 @@ _LONG_WORD = re.compile(r"[^\W_]{6,}")
 
 
 class TakeOver:
+    """Holds a person's queued input, the fields that they typed in, and their code warnings."""
+
     def __init__(
         self, browser: SessionBrowser, secrets_: SessionSecrets, on_change: Callable[[], None]
     ) -> None:
@@ -51,14 +53,14 @@ class TakeOver:
         )
 
     async def begin(self) -> None:
-        """Puts the agent's code to rest, and notes where its history ends."""
+        """Suspends the agent's code, and notes where each tab's history ends."""
         tabs = [tab for tab in self._browser.tabs if tab.target_id]
         noting = (tab.history.begin_take_over(tab.cdp) for tab in tabs)
         await _in_browser([self._browser.suspend_agent_code(), *noting])
         self._on_change()
 
     async def end(self) -> None:
-        """Hides the person's pages and downloads, and wakes the agent's code."""
+        """Hides the person's pages and downloads, and resumes the agent's code."""
         earlier = self._browser.persons_downloads
         self._browser.persons_downloads = [
             each
@@ -111,7 +113,7 @@ class TakeOver:
             )
 
     def release(self, id: str, released: bool) -> None:
-        """Takes effect when the helm is given back."""
+        """Marks a field for the agent to read, or not, once the helm is given back."""
         if id not in self._fields:
             raise ValueError("Nothing was typed into that field.")
         if not self._fields[id].releasable:
@@ -120,6 +122,7 @@ class TakeOver:
         self._on_change()
 
     def accept_code(self) -> None:
+        """Drops the warning for the current documents, though they hold the agent's code."""
         self._accepted.update((tab, tab.document) for tab in self._tabs_with_code)
         self._on_change()
 
@@ -152,6 +155,7 @@ class TakeOver:
         return "lasting" if lasting else "removable"
 
     def _source(self, field: str) -> str:
+        """Returns the name under which this take-over's values from a field are kept."""
         return f"{self.id} {field}"
 
 

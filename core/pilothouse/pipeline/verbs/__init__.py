@@ -1,1 +1,1 @@
-"""The command table, its grammar, and the verbs."""
+"""Declares, parses and documents verbs. The verbs themselves are in `features/`."""

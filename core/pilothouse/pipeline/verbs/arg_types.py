@@ -1,7 +1,7 @@
-"""The kinds of value that a command takes.
+"""Defines the types of a command's arguments.
 
-A kind says how its text is read, what permission it needs and whether it may be echoed, so a
-verb that takes a URL, a file or code is gated without saying so itself.
+A type says how its text is read, which permissions it needs and whether it may be echoed. So a verb
+that takes a URL, a file or code is gated without saying so itself.
 """
 
 import math
@@ -28,6 +28,8 @@ LONGEST_WORDS = 64 * 1024  # of a selector, a path or a text to look for, which 
 
 @dataclass(frozen=True)
 class ArgContext:
+    """Gives an `ArgType` what it needs to work out a value's permissions."""
+
     folder: Path  # the caller's
     origin: str  # of the page that the step will act on
     vault: Vault | None = None  # for a value that names something saved
@@ -38,15 +40,23 @@ class ArgContext:
 
 @dataclass(frozen=True)
 class ArgType:
+    """Says how an argument is read, gated and echoed.
+
+    `read` takes the text and the caller's folder. `role` lets the pipeline find a step's targets,
+    code, URLs and files with `Step.with_role`.
+    """
+
     read: Callable[[str, Path], Any] = lambda text, folder: text  # raises ValueError
-    needs: Callable[[Any, ArgContext], list[Permission]] = lambda value, place: []
+    needs: Callable[[Any, ArgContext], list[Permission]] = lambda value, arg_context: []
     # "typed" is secret until its field is known not to be a password field.
     privacy: Literal["open", "typed", "secret"] = "open"
     role: Literal["target", "code", "url", "fetched", "output", "upload", ""] = ""
-    veil: Callable[[str], str] | None = None  # for an echo of a value that is secret in part
+    mask_part: Callable[[str], str] | None = None  # masks the secret part, for an echo
 
 
 def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> ArgType:
+    """Returns the type of a number from `low` to `high`."""
+
     def read(text: str, _: Path) -> float:
         try:
             value = int(text) if whole else float(text)
@@ -54,13 +64,16 @@ def number(low: float = -1e9, high: float = 1e9, *, whole: bool = False) -> ArgT
             value = math.nan
         if not low <= value <= high:
             limits = f" from {low:.15g} to {high:.15g}" if low > -1e9 else ""
-            raise ValueError(f"expected a {'whole ' * whole}number{limits}, not {text!r}")
+            noun = "whole number" if whole else "number"
+            raise ValueError(f"expected a {noun}{limits}, not {text!r}")
         return value
 
     return ArgType(read)
 
 
 def choice(*words: str) -> ArgType:
+    """Returns the type of one of these lower-case words, typed in any case."""
+
     def read(text: str, _: Path) -> str:
         if text.lower() not in words:
             raise ValueError(f"expected {' or '.join(words)}, not {text!r}")
@@ -116,10 +129,10 @@ def _web_url(text: str, _: Path) -> str:
     return url
 
 
-def _visit(url: str, place: ArgContext) -> list[Permission]:
+def _needs_to_visit(url: str, arg_context: ArgContext) -> list[Permission]:
     match scheme_of(url):
         case "javascript":
-            return [Permission(Effect.CODE, place.origin)]
+            return [Permission(Effect.CODE, arg_context.origin)]
         case "data":
             return [Permission(Effect.CODE, origin_of(url))]  # the agent writes the page's scripts
         case "file":
@@ -130,38 +143,43 @@ def _visit(url: str, place: ArgContext) -> list[Permission]:
     return [Permission(Effect.NAVIGATE, origin_of(url))]
 
 
-def _touch(path: Path, _: ArgContext) -> list[Permission]:
+def _needs_to_read(path: Path, _: ArgContext) -> list[Permission]:
     return [Permission(Effect.FILES, subject=os.path.realpath(path))]
 
 
-def _write(path: Path, place: ArgContext) -> list[Permission]:
-    return file_permissions.to_write(path, place.folder, place.outputs)
+def _needs_to_write(path: Path, arg_context: ArgContext) -> list[Permission]:
+    return file_permissions.to_write(path, arg_context.folder, arg_context.outputs)
 
 
-def read_in_free_folders(path: Path, place: ArgContext) -> list[Permission]:
-    """The needs of a file that is free to read in the caller's folder and the temp folder."""
-    return [] if file_permissions.is_free(path, place.folder) else _touch(path, place)
+def read_in_free_folders(path: Path, arg_context: ArgContext) -> list[Permission]:
+    """Returns the permissions to read a file: none in the caller's folder or the temp folder."""
+    return (
+        []
+        if file_permissions.is_free(path, arg_context.folder)
+        else _needs_to_read(path, arg_context)
+    )
 
 
 def needing(effect: Effect, base: ArgType, subject: str = "") -> ArgType:
-    """`base`, for a flag whose effect reaches every site."""
+    """Returns `base` with an added permission, for a flag whose effect reaches every site."""
 
-    def needs(value: Any, place: ArgContext) -> list[Permission]:
+    def needs(value: Any, arg_context: ArgContext) -> list[Permission]:
         own = Permission(effect, "" if effect is Effect.LAUNCH else EVERY, subject)
-        return [own, *base.needs(value, place)]
+        return [own, *base.needs(value, arg_context)]
 
     return ArgType(base.read, needs, base.privacy, base.role)
 
 
-def looking_at_page(_: object, place: ArgContext) -> list[Permission]:
-    return [Permission(Effect.OBSERVE, place.origin)]
+def looking_at_page(_: object, arg_context: ArgContext) -> list[Permission]:
+    """Returns the permission to observe the page. It is for use as an `ArgType.needs`."""
+    return [Permission(Effect.OBSERVE, arg_context.origin)]
 
 
 TEXT = ArgType()
 WORDS = ArgType(_filled)
 NAME = ArgType(_name)
 TARGET = ArgType(_filled, role="target")
-EXPECTED_SELECTOR = ArgType(_filled, looking_at_page)  # a selector that an action looks out for
+EXPECTED_SELECTOR = ArgType(_filled, looking_at_page)  # awaited after an action
 TYPED = ArgType(privacy="typed")
 SECRET = ArgType(privacy="secret")
 JSON_OBJECT = ArgType(_json_object)
@@ -169,11 +187,13 @@ SECRET_JSON = ArgType(_json_object, privacy="secret")
 NUMBER = number()
 COUNT = number(0, whole=True)
 MILLISECONDS = number(1, 3_600_000, whole=True)
-CODE = ArgType(_code, lambda _, place: [Permission(Effect.CODE, place.origin)], role="code")
-PAGE_URL = ArgType(_page_url, _visit, role="url")
+CODE = ArgType(
+    _code, lambda _, arg_context: [Permission(Effect.CODE, arg_context.origin)], role="code"
+)
+PAGE_URL = ArgType(_page_url, _needs_to_visit, role="url")
 FETCH_URL = ArgType(
     _web_url, lambda url, _: [Permission(Effect.FETCH, origin_of(url))], role="fetched"
 )
-INPUT_FILE = ArgType(_path, _touch)
-UPLOAD_FILE = ArgType(_path, _touch, role="upload")
-OUTPUT_FILE = ArgType(_path, _write, role="output")
+INPUT_FILE = ArgType(_path, _needs_to_read)
+UPLOAD_FILE = ArgType(_path, _needs_to_read, role="upload")
+OUTPUT_FILE = ArgType(_path, _needs_to_write, role="output")

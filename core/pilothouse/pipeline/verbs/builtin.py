@@ -1,4 +1,4 @@
-"""The three verbs that have no handler, because the pipeline itself carries them out."""
+"""Declares the three verbs that have no handler, because the pipeline itself carries them out."""
 
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Verb

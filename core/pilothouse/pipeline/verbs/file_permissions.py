@@ -1,4 +1,4 @@
-"""Which files a caller may use freely, and which are of the class `files`."""
+"""Decides which files a caller may use freely, and which need the effect class `files`."""
 
 import os
 import tempfile
@@ -12,12 +12,15 @@ DOTTED = "a dot file, or in a dot folder"
 
 
 def to_write(path: Path, folder: Path, outputs: Outputs | None) -> list[Permission]:
-    """`folder` is the caller's. The reason is part of the need, so a new reason asks again."""
+    """Returns the permission needed to write a file, if any. `folder` is the caller's.
+
+    The reason is part of the permission, so a new reason asks again.
+    """
     real = Path(os.path.realpath(path))
     # Under both names: `.bashrc` may be a link to `dotfiles/bashrc`, and `hooks` to `.git/hooks`.
     dotted = any(_is_dotted(each, folder) for each in (path, real))
     replaces = os.path.isfile(real) and not (outputs and outputs.is_own(real))
-    reasons = [DOTTED] * dotted + [REPLACES] * replaces
+    reasons = [reason for reason, holds in ((DOTTED, dotted), (REPLACES, replaces)) if holds]
     if not reasons and is_free(real, folder):
         return []
     return [Permission(Effect.FILES, subject=str(real), note="; ".join(reasons))]
@@ -36,7 +39,7 @@ def _free_folders(folder: Path) -> list[Path]:
 
 
 def _is_dotted(path: Path, folder: Path) -> bool:
-    """The dot folders above a free folder do not count for what is inside it."""
+    """Whether the path has a dot file or folder, not counting those above a free folder."""
     bases = [name for each in _free_folders(folder) for name in (each, os.path.realpath(each))]
     inner = [path.relative_to(base).parts for base in bases if path.is_relative_to(base)]
     return any(part.startswith(".") for part in min(inner, key=len, default=path.parts))

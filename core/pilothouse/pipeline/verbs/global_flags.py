@@ -1,4 +1,4 @@
-"""The global flags, which any command may carry."""
+"""Declares and parses the global flags, which any command may carry."""
 
 import json
 import os
@@ -102,17 +102,17 @@ def _executable(text: str, folder: Path) -> str:
     return str(arg_types.INPUT_FILE.read(text, folder)) if os.sep in text else text
 
 
-def _launching(name: str, help: str, kind: ArgType, value: str, **traits: Any) -> Flag:
+def _launch_flag(name: str, help: str, kind: ArgType, value: str, **traits: Any) -> Flag:
     return Flag(name, help, needing(Effect.LAUNCH, kind, name), value, **traits)
 
 
-def _check(name: str, condition: str, kind: ArgType, value: str) -> Flag:
+def _restore_check_flag(name: str, condition: str, kind: ArgType, value: str) -> Flag:
     return Flag(name, f"Take a restored state to be signed in if {condition}.", kind, value)
 
 
 # A check is made on whatever page the session is on when it is saved.
-_SIGN = needing(Effect.OBSERVE, arg_types.WORDS)
-_TEST = needing(Effect.CODE, ArgType(arg_types.CODE.read, role="code"))
+_CHECK_PATTERN = needing(Effect.OBSERVE, arg_types.WORDS)
+_CHECK_CODE = needing(Effect.CODE, ArgType(arg_types.CODE.read, role="code"))
 _STORED = needing(Effect.CREDENTIALS, arg_types.INPUT_FILE)
 _PROFILE = ArgType(_profile, _STORED.needs)
 # The value is masked, so the need tells the operator which server it is.
@@ -122,10 +122,13 @@ _PROXY = ArgType(
     "secret",
 )
 HEADERS = ArgType(
-    _headers, lambda _, place: [Permission(Effect.CREDENTIALS, place.origin)], "secret"
+    _headers, lambda _, arg_context: [Permission(Effect.CREDENTIALS, arg_context.origin)], "secret"
 )
 ENDPOINT = ArgType(
-    lambda text, _: read_endpoint(text), lambda url, _: [need_to_attach(url)], "secret", veil=veiled
+    lambda text, _: read_endpoint(text),
+    lambda url, _: [need_to_attach(url)],
+    "secret",
+    mask_part=veiled,
 )
 GLOBAL_FLAGS = (
     Flag("--session", "Use this named session.", arg_types.NAME, "NAME"),
@@ -147,16 +150,16 @@ GLOBAL_FLAGS = (
         arg_types.choice("auto", "always", "never"),
         "POLICY",
     ),
-    _check("--restore-check-url", "the URL matches this glob", _SIGN, "GLOB"),
-    _check("--restore-check-text", "the page shows this text", _SIGN, "TEXT"),
-    _check("--restore-check-fn", "this JavaScript is truthy", _TEST, "SOURCE"),
+    _restore_check_flag("--restore-check-url", "the URL matches this glob", _CHECK_PATTERN, "GLOB"),
+    _restore_check_flag("--restore-check-text", "the page shows this text", _CHECK_PATTERN, "TEXT"),
+    _restore_check_flag("--restore-check-fn", "this JavaScript is truthy", _CHECK_CODE, "SOURCE"),
     Flag("--cdp", "Attach to the running browser at this port or URL.", ENDPOINT, "PORT|URL"),
     Flag("--auto-connect", "Attach to a running Chrome that allows remote debugging."),
-    _launching("--executable-path", "Run this browser.", ArgType(_executable), "PATH"),
-    _launching(
+    _launch_flag("--executable-path", "Run this browser.", ArgType(_executable), "PATH"),
+    _launch_flag(
         "--args", "Pass these to Chromium, comma-separated.", ArgType(_launch_arguments), "ARGS"
     ),
-    _launching("--extension", "Load this extension.", arg_types.INPUT_FILE, "FOLDER", many=True),
+    _launch_flag("--extension", "Load this extension.", arg_types.INPUT_FILE, "FOLDER", many=True),
     Flag(
         "--init-script",
         "Run this file in every page before its own scripts.",
@@ -167,7 +170,9 @@ GLOBAL_FLAGS = (
     Flag("--user-agent", "Send this User-Agent.", ArgType(_user_agent), "TEXT"),
     Flag("--headers", "Send these headers to the origin that is opened.", HEADERS, "JSON"),
     Flag("--proxy", "Use this proxy.", _PROXY, "URL"),
-    _launching("--proxy-bypass", "Reach these hosts without the proxy.", arg_types.WORDS, "HOSTS"),
+    _launch_flag(
+        "--proxy-bypass", "Reach these hosts without the proxy.", arg_types.WORDS, "HOSTS"
+    ),
     Flag("--ignore-https-errors", "Accept bad certificates."),
     Flag("--allowed-domains", "Request nothing from other hosts.", ArgType(_domains), "LIST"),
     Flag(
@@ -188,14 +193,19 @@ LAUNCH_KEYS = [field.name for field in fields(LaunchOptions)]
 
 @dataclass(frozen=True)
 class Options:
+    """Holds the global flags of one call."""
+
     values: Values
     given: list[ParsedArg]
     echo: list[str]  # the flags as typed, with secrets masked
     named: frozenset[str]  # the keys of the flags that were typed
 
-    def needs(self, place: ArgContext) -> set[Permission]:
+    def needs(self, arg_context: ArgContext) -> set[Permission]:
+        """Returns the permissions that the flags need."""
         needs = {
-            permission for each in self.given for permission in each.kind.needs(each.value, place)
+            permission
+            for each in self.given
+            for permission in each.kind.needs(each.value, arg_context)
         }
         if self.values["ignore_https_errors"]:
             needs.add(Permission(Effect.LAUNCH, subject="--ignore-https-errors"))
@@ -205,7 +215,7 @@ class Options:
 
 
 def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]]:
-    """The global flags, and the words that are left for the verb."""
+    """Parses the global flags out of a command line, and also returns the verb's words."""
     raw: Values = {}
     echo: list[str] = []
     rest: list[str] = []
@@ -219,7 +229,9 @@ def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]
             if word in _SHELL_OPERATORS:
                 raise ValueError(f"{word} is a shell operator; use batch, or put -- before it")
             if own := _own_flag(rest, word):
-                rest += [word, *(words.pop(0) for _ in range(bool(own.kind and words)))]
+                rest.append(word)
+                if own.kind and words:
+                    rest.append(words.pop(0))
             elif flag := flag_named(word, GLOBAL_FLAGS) or _keyed_restore(word, words):
                 echo += _take(flag, words, raw, bool(rest))
             elif word.startswith("-") and not rest:
@@ -233,7 +245,7 @@ def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]
 
 
 def _own_flag(rest: list[str], word: str) -> Flag | None:
-    """After the verb its own flags win, so `wait --state` is not the global `--state`."""
+    """Returns the verb's own flag of this name, so `wait --state` is not the global `--state`."""
     if rest and word.startswith("-"):
         with suppress(Failure):
             return flag_named(word, find_verb(rest)[0].flags)
@@ -241,6 +253,7 @@ def _own_flag(rest: list[str], word: str) -> Flag | None:
 
 
 def _keyed_restore(word: str, words: list[str]) -> Flag | None:
+    """Recognises `--restore=KEY`, and puts `=KEY` back among the words for `_take`."""
     if not word.startswith("--restore="):
         return None
     words.insert(0, "=" + word.partition("=")[2])
@@ -248,11 +261,12 @@ def _keyed_restore(word: str, words: list[str]) -> Flag | None:
 
 
 def _take(flag: Flag, words: list[str], raw: Values, after_verb: bool) -> list[str]:
+    """Moves a flag's value from `words` to `raw`, and returns the flag's masked echo."""
     following = words[0] if words else "--"
     if flag.kind is None:
-        spelt = following in ("true", "false") and flag.key != "json"
-        raw[flag.key] = words.pop(0) == "true" if spelt else True
-        return [flag.name, following] if spelt else [flag.name]
+        has_value = following in ("true", "false") and flag.key != "json"
+        raw[flag.key] = words.pop(0) == "true" if has_value else True
+        return [flag.name, following] if has_value else [flag.name]
     if flag.key == "restore":
         a_verb = any(name.split()[0] == following for name in VERBS)
         keyed = following.startswith("=") or not (after_verb or a_verb or following[:1] == "-")
@@ -265,6 +279,6 @@ def _take(flag: Flag, words: list[str], raw: Values, after_verb: bool) -> list[s
     value = words.pop(0)
     if value or flag.key != "namespace":
         raw[flag.key] = [*raw.get(flag.key, []), value] if flag.many else value
-    if flag.kind.veil:
-        return [flag.name, flag.kind.veil(value)]
+    if flag.kind.mask_part:
+        return [flag.name, flag.kind.mask_part(value)]
     return [flag.name, MASK if flag.kind.privacy == "secret" else value]

@@ -1,4 +1,4 @@
-"""Help, the tool's description and the command reference, all from the command table."""
+"""Generates help, the tool's description and the command reference from the command table."""
 
 import textwrap
 from collections import defaultdict
@@ -8,10 +8,12 @@ from pilothouse.pipeline.verbs.table import VERBS, Flag, Verb
 
 
 def entries() -> list[Verb]:
+    """Returns each verb once, without its aliases."""
     return list({entry.name: entry for entry in VERBS.values()}.values())
 
 
 def families() -> dict[str, list[Verb]]:
+    """Groups the verbs by their first word."""
     grouped = defaultdict(list)
     for entry in entries():
         grouped[entry.name.split()[0]].append(entry)
@@ -19,6 +21,7 @@ def families() -> dict[str, list[Verb]]:
 
 
 def overview() -> str:
+    """Returns the list of commands and global flags that `--help` prints."""
     lines = ["Commands (`VERB --help` has the details):"]
     for family, members in families().items():
         subcommands = [" ".join(member.name.split()[1:]) for member in members]
@@ -30,7 +33,10 @@ def overview() -> str:
 
 
 def tool_description() -> str:
-    """It sits in every prompt of an agent, so it names the verbs and leaves the rest to help."""
+    """Returns the MCP tool's description.
+
+    It is in every prompt of an agent, so it names the verbs and leaves the rest to help.
+    """
     return (
         "Drive a real browser while a person supervises. Give one command in `args`: "
         '["open","example.com"], then ["snapshot","-i"] for refs, then ["click","@e2"] or '
@@ -43,6 +49,7 @@ def tool_description() -> str:
 
 
 def pages_for(words: list[str]) -> str | None:
+    """Returns the help for the verb or family that the words begin with, or None."""
     if len(words) > 1 and (exact := VERBS.get(" ".join(words[:2]))):
         return _page(exact)
     if family := families().get(words[0]):
@@ -58,12 +65,12 @@ def _page(entry: Verb) -> str:
 
 
 def _flag_line(flag: Flag) -> str:
-    spelling = f"{flag.short}, {flag}" if flag.short else str(flag)
-    return f"  {spelling:28} {flag.help}"
+    names = f"{flag.short}, {flag}" if flag.short else str(flag)
+    return f"  {names:28} {flag.help}"
 
 
 def reference() -> str:
-    """The text of docs/commands.md."""
+    """Returns the text of docs/commands.md."""
     lines = [
         "# Commands",
         "",

@@ -1,4 +1,4 @@
-"""What a verb's handler returns."""
+"""Defines what a verb's handler returns, and the failures that the pipeline treats specially."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,16 +12,16 @@ ArtifactKind = Literal["download", "file", "har", "image", "pdf", "profile", "tr
 
 @dataclass(frozen=True)
 class Artifact:
-    """A file that the handler says it wrote. The pipeline checks."""
+    """Names a file that the handler has written, for the pipeline to verify."""
 
     path: Path
     kind: ArtifactKind
-    # For a file that is written in the background: says how it stands, in place of those checks.
+    # For a file that is written in the background: reports its status, in place of the checks.
     examine: Callable[[], dict[str, Any]] | None = None
 
 
 class FailureWithArtifacts(Failure):
-    """A failure that has files to report all the same."""
+    """Fails a step that still has files to report."""
 
     artifacts: tuple[Artifact, ...] = ()
 
@@ -31,7 +31,7 @@ class FailureWithArtifacts(Failure):
 
 
 class ErrorPage(Failure):
-    """A page answered with an HTTP error status. The message may add that the page is loaded."""
+    """Fails a navigation whose page answered with an HTTP error status."""
 
     def __init__(self, answer: str, *next_actions: NextAction, stays_loaded: bool) -> None:
         message = f"{answer} That page is loaded." if stays_loaded else answer
@@ -44,7 +44,7 @@ class ErrorPage(Failure):
 
 
 class ActionHadNoEffect(Failure):
-    """An action was done, and did not have the effect that it must have."""
+    """Fails a step whose action was done, but did not have the effect that it must have."""
 
     def __init__(self, message: str) -> None:
         super().__init__(Category.UPSTREAM_ERROR, message)
@@ -52,7 +52,10 @@ class ActionHadNoEffect(Failure):
 
 @dataclass
 class Outcome:
-    """Nothing here is redacted yet; the pipeline does that once, for every verb."""
+    """Holds a step's successful result.
+
+    It is not redacted: the pipeline does that for every verb.
+    """
 
     data: Any
     text: str

@@ -1,4 +1,4 @@
-"""Words to a `Step`, by the command table."""
+"""Parses a command's words into a `Step`, by the command table."""
 
 import difflib
 import re
@@ -37,14 +37,14 @@ NOT_OFFERED = {
 
 
 class WantsStdin(Failure):
-    """Lets the CLI know that it should read its standard input and ask again."""
+    """Tells the CLI to read its standard input and send the call again."""
 
     def __init__(self, message: str) -> None:
         super().__init__(Category.VALIDATION_ERROR, message)
 
 
 def find_verb(words: Sequence[str]) -> tuple[Verb, int]:
-    """The verb that the words begin with, and how many of them spell it."""
+    """Returns the verb that the words begin with, and how many words its name takes."""
     for length in (3, 2, 1):
         name = " ".join(words[:length]).lower()
         if len(words) >= length and name.count(" ") == length - 1 and name in VERBS:
@@ -65,7 +65,10 @@ def find_verb(words: Sequence[str]) -> tuple[Verb, int]:
 def parse_step(
     argv: Sequence[str], folder: Path, *, stdin: str | None = None, literal: bool = False
 ) -> Step:
-    """With `literal`, as in a batch row, a word that is not one of the verb's flags is text."""
+    """Parses one command, without global flags. Relative paths start from `folder`.
+
+    With `literal`, as in a batch row, a word that is not one of the verb's flags is text.
+    """
     verb, start = find_verb(argv)
     raw: Values = {each.key: None for each in verb.parameters}
     positions: dict[str, list[int]] = defaultdict(list)
@@ -87,6 +90,7 @@ def parse_step(
 def read_values(
     parameters: Sequence[Operand | Flag], raw: Values, folder: Path
 ) -> tuple[Values, list[ParsedArg]]:
+    """Reads each parameter's text by its type. Returns the values by key, and as arguments."""
     values: Values = {}
     given = []
     for parameter in parameters:
@@ -111,6 +115,7 @@ def flag_named(word: str, flags: Sequence[Flag]) -> Flag | None:
 
 
 def unknown_flag(word: str) -> ValueError:
+    """Returns the error for a flag that is not known, with advice where there is some."""
     name = word.partition("=")[0]
     if name in NOT_OFFERED:
         return ValueError(f"{name} is not offered. {NOT_OFFERED[name].rstrip('.')}")
@@ -127,6 +132,7 @@ def _take_flags(
     positions: dict[str, list[int]],
     literal: bool,
 ) -> list[int]:
+    """Puts the verb's flags into `raw`, and returns the indexes of the other words."""
     loose: list[int] = []
     words = iter(range(start, len(argv)))
     for index in words:
@@ -152,6 +158,7 @@ def _take_flags(
 def _take_operands(
     verb: Verb, argv: Sequence[str], loose: list[int], raw: Values, positions: dict[str, list[int]]
 ) -> None:
+    """Assigns the words at the indexes in `loose` to the verb's operands, in `raw`."""
     for operand in verb.operands:
         if operand.unless and raw[operand.unless]:
             if len(loose) < len(verb.operands):
@@ -174,6 +181,7 @@ def _take_operands(
 
 
 def _take_stdin(verb: Verb, raw: Values, stdin: str | None) -> None:
+    """Puts standard input into the parameter that a flag such as `--stdin` names."""
     flag = next((flag for flag in verb.flags if flag.stdin and raw[flag.key]), None)
     if flag is None or flag.stdin is None:
         if stdin is not None:

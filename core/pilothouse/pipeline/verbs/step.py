@@ -1,4 +1,4 @@
-"""One parsed command: the unit that every input mode compiles to."""
+"""Defines a step: one parsed command, the unit that every input mode compiles to."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _WAITS = ("timeout", "milliseconds")
 
 @dataclass(frozen=True)
 class ParsedArg:
-    """One value, as it was typed and as it was read."""
+    """Holds one argument, as it was typed and as it was read."""
 
     parameter: Operand | Flag
     kind: ArgType
@@ -26,14 +26,16 @@ class ParsedArg:
 
 @dataclass(eq=False)
 class Step:
+    """Holds a verb with its arguments. `values` are the keywords for the verb's handler."""
+
     verb: Verb
     values: Values
     given: list[ParsedArg]
     argv: list[str]
     positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
-    typed_is_harmless: bool = False
+    typed_is_harmless: bool = False  # its text is known to go into a field that is not private
     already_done: bool = False  # it repeats a key, so it waits for nothing and only gets the reply
-    types_an_answer: bool = False  # or a part of one, that a person gave to `ask`
+    types_an_answer: bool = False  # it types all or part of a person's answer to `ask`
     # Raises if the page that was approved has gone while the step waited for its target.
     check_page: Callable[[], None] | None = None
 
@@ -46,18 +48,27 @@ class Step:
 
     @property
     def explicit_wait_ms(self) -> int:
+        """The time that the step may spend on waits that it or its verb names."""
         return self.verb.allowance_ms + sum(self.values.get(key) or 0 for key in _WAITS)
 
     def with_role(self, role: str) -> list[Any]:
+        """Returns the values of the arguments that have this `ArgType.role`."""
         return [each.value for each in self.given if each.kind.role == role]
 
-    def needs(self, place: ArgContext) -> set[Permission]:
+    def texts_with_privacy(self, privacy: str) -> list[str]:
+        """Returns the arguments of this `ArgType.privacy`, as they were typed."""
+        return [each.text for each in self.given if each.kind.privacy == privacy]
+
+    def needs(self, arg_context: ArgContext) -> set[Permission]:
+        """Returns the permissions that the verb's effect and the arguments need."""
         needs = {
-            permission for each in self.given for permission in each.kind.needs(each.value, place)
+            permission
+            for each in self.given
+            for permission in each.kind.needs(each.value, arg_context)
         }
-        origin: str | None = place.origin
+        origin: str | None = arg_context.origin
         if self.verb.origin:
-            origin = self.verb.origin(self.values, place.origin)
+            origin = self.verb.origin(self.values, arg_context.origin)
         elif self.requires in (Requires.SESSION, Requires.NOTHING):
             origin = ""
         elif destination := self.destination():
@@ -68,24 +79,25 @@ class Step:
 
     @property
     def only_looks(self) -> bool:
-        """Whether it reads the page and does nothing there."""
+        """Whether the step reads the page and does not act on it."""
         reads = self.verb.effect is Effect.OBSERVE or self.values.get("action") == "text"
         return reads and self.requires is Requires.PAGE
 
     def destination(self) -> str | None:
-        """The origin that the step says it goes to."""
+        """Returns the origin that the step's URL leads to, if it has one."""
         urls = [url for url in self.with_role("url") if scheme_of(url) != "javascript"]
         return origin_of(urls[-1]) if urls else None
 
     def requested(self, path: Path) -> str:
+        """Returns a path argument as the caller typed it."""
         return next((each.text for each in self.given if each.value == path), str(path))
 
     def echo(self) -> list[str]:
-        """The command with its secrets masked, for replies, prompts and the journal."""
+        """Returns the command's words with secrets masked, for replies, prompts and the journal."""
         harmless = self.typed_is_harmless and not self.types_an_answer
         hidden = ("secret",) if harmless else ("secret", "typed")
         masks = {
-            each.parameter.key: each.kind.veil(each.text) if each.kind.veil else MASK
+            each.parameter.key: each.kind.mask_part(each.text) if each.kind.mask_part else MASK
             for each in self.given
             if each.kind.privacy in hidden and each.text
         }

@@ -1,4 +1,4 @@
-"""Settings that hold for every tab of a session, those opened later included."""
+"""Applies settings to every tab of a session, including tabs that are opened later."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -9,7 +9,7 @@ from pilothouse.browser.tab import Tab
 
 
 def refuse_open_dialogs(browser: SessionBrowser) -> None:
-    """For what needs an answer from every tab: one with a dialog gives none."""
+    """Raises if any tab has a dialog open, since such a tab does not answer."""
     if tab := next((tab for tab in browser.tabs if tab.dialog), None):
         raise upstream_error(
             f"Nothing was done: tab {tab.id} is blocked by a dialog. Answer that first.",
@@ -18,7 +18,7 @@ def refuse_open_dialogs(browser: SessionBrowser) -> None:
 
 
 def refuse_attached(browser: SessionBrowser, harm: str) -> None:
-    """For what cannot be confined to the session's own tabs."""
+    """Raises in an attached browser, for what cannot be confined to the session's own tabs."""
     if browser.options.attached:
         raise policy_blocked(f"Nothing was done: in an attached browser, that would {harm}.")
 
@@ -26,7 +26,7 @@ def refuse_attached(browser: SessionBrowser, harm: str) -> None:
 async def for_every_tab(
     browser: SessionBrowser, setting: str, apply: Callable[[Tab], Awaitable[object]]
 ) -> None:
-    """Replaces what was set before under the same name."""
+    """Runs `apply` on each tab, now and as tabs open, in place of the last one for `setting`."""
     refuse_open_dialogs(browser)
     browser.tab_setups[setting] = apply
     for tab in list(browser.tabs):
@@ -35,5 +35,5 @@ async def for_every_tab(
 
 
 async def set_media(browser: SessionBrowser, feature: str, value: Any) -> None:
-    """`feature` is a keyword of Playwright's `emulate_media`."""
+    """Emulates a media feature in every tab. `feature` is a keyword of `Page.emulate_media`."""
     await for_every_tab(browser, feature, lambda tab: tab.page.emulate_media(**{feature: value}))

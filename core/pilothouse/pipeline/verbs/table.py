@@ -1,4 +1,4 @@
-"""The command table. Parsing, help, the reference and the gate all derive from it."""
+"""Defines verbs and the command table, from which parsing, help and the gate all derive."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ AnyHandler = TypeVar("AnyHandler", bound=Handler)
 
 
 class Requires(Enum):
-    """What must be there before a verb's handler runs."""
+    """Says what must be there before a verb's handler runs."""
 
     PAGE = "an active tab with no dialog in the way"
     BROWSER = "the session's browser, started if need be"
@@ -31,7 +31,7 @@ class Requires(Enum):
 
 
 class PageNeed(Enum):
-    """What a verb asks of a session whose browser shows only the blank page that it began with."""
+    """Says what a verb needs of a session whose browser has only its first, blank page."""
 
     OPEN = "a page: it fails without one"
     NOT_LOST = "nothing, unless the session has had a page and lost it"
@@ -40,6 +40,8 @@ class PageNeed(Enum):
 
 @dataclass(frozen=True)
 class Operand:
+    """Declares a verb's positional parameter."""
+
     name: str
     kind: ArgType = TEXT
     optional: bool = False
@@ -52,12 +54,14 @@ class Operand:
         return self.name
 
     def __str__(self) -> str:
-        word = self.name.upper() + "..." * self.many
+        word = self.name.upper() + ("..." if self.many else "")
         return f"[{word}]" if self.optional else word
 
 
 @dataclass(frozen=True)
 class Flag:
+    """Declares a named parameter, of one verb or of all."""
+
     name: str
     help: str
     kind: ArgType | None = None  # None: a switch, which takes no value
@@ -76,10 +80,10 @@ class Flag:
 
 @dataclass(frozen=True)
 class OwnSession:
-    """How a verb gets its session, if it does not run in the caller's."""
+    """Says how a verb gets its session, if it does not run in the caller's."""
 
     # "temporary": it ends with the call. "created": the call starts it, and it lives on.
-    kind: Literal["temporary", "created", "existing"]
+    lifetime: Literal["temporary", "created", "existing"]
     choose: Callable[..., Session] | None = None  # takes the core, the plan and the authorization
     refused_flags: tuple[str, ...] = ()  # the keys of global flags that make no sense with it
     release: Callable[..., Awaitable[None]] | None = None  # takes the core and the session
@@ -87,7 +91,7 @@ class OwnSession:
 
 @dataclass(frozen=True)
 class Verb:
-    """One command. The pipeline learns all that it needs from these fields, never from the name."""
+    """Declares one command. The pipeline goes by these fields, never by the verb's name."""
 
     name: str
     effect: Effect | None  # None: it has no effect beyond what its values need
@@ -97,7 +101,7 @@ class Verb:
     aliases: tuple[str, ...] = ()
 
     # Parsing.
-    # Settles an irregular grammar: it moves words between parameters before they are read.
+    # For an irregular grammar: moves words between parameters before they are read.
     normalize: Callable[[Values], None] | None = None
     check: Callable[[Values], Awaitable[None]] | None = None  # a check too slow for the parser
     url_is_pattern: bool = False  # its `url` is looked for and not sent, so it may hold a mask
@@ -160,7 +164,7 @@ class Verb:
 
 
 def unless_clearing(values: Values) -> PageNeed:
-    """For a verb that lists a log, or with `--clear` empties it."""
+    """Serves as `Verb.page` for a verb that lists a log, or with `--clear` empties it."""
     return PageNeed.NONE if values["clear"] else PageNeed.NOT_LOST
 
 
@@ -201,5 +205,5 @@ def fill_table(modules: Sequence[ModuleType]) -> None:
 
 
 def describe_url(values: Values, session: Session) -> tuple[str, Language] | None:
-    """A `Verb.describe` for a verb whose `url` says all that there is to approve."""
+    """Serves as `Verb.describe` for a verb whose `url` is all that there is to approve."""
     return (session.redactor.text(values["url"]), "url") if values["url"] else None

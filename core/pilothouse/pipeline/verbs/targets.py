@@ -1,4 +1,4 @@
-"""From `@e3`, CSS, `xpath=` or `text=` to exactly one element."""
+"""Resolves a target (`@e3`, CSS, `xpath=` or `text=`) to exactly one element."""
 
 import re
 
@@ -21,6 +21,7 @@ TARGET = Operand("target", arg_types.TARGET)
 
 
 def name_of(target: str | Locator) -> str:
+    """Returns how a message names the target."""
     return target if isinstance(target, str) else target.description or "that element"
 
 
@@ -29,6 +30,7 @@ def is_ref(target: str | Locator) -> bool:
 
 
 async def locate(session: Session, tab: Tab, target: str) -> Locator:
+    """Returns the locator for a ref or a selector. Raises for a stale ref or an unknown engine."""
     if ref := REF.fullmatch(target.strip()):
         async with hiding_spelled_values(tab, session.private):  # as for the ref's snapshot
             return await session.refs.resolve(tab, ref[1])
@@ -41,11 +43,12 @@ async def locate(session: Session, tab: Tab, target: str) -> Locator:
     return tab.frame.locator(target)
 
 
-async def find_one(locator: Locator, name: str, patience_ms: float) -> Locator:
+async def find_one(locator: Locator, name: str, timeout_ms: float) -> Locator:
+    """Waits for the locator to match, and raises unless it matches exactly one element."""
     count = await locator.count()
     if count == 0:
         try:
-            await locator.first.wait_for(state="attached", timeout=patience_ms)
+            await locator.first.wait_for(state="attached", timeout=timeout_ms)
         except PlaywrightTimeout:
             message = f"Nothing on the page matches {name}."
             raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
@@ -63,7 +66,7 @@ async def find_one(locator: Locator, name: str, patience_ms: float) -> Locator:
 
 
 async def locate_if_valid(session: Session, tab: Tab, target: str) -> Locator | None:
-    """As `locate`, but gives None for a target that is stale or malformed."""
+    """Locates a target as `locate` does, but returns None if it is stale or malformed."""
     try:
         return await locate(session, tab, target)
     except Failure:
