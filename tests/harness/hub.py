@@ -6,12 +6,14 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pilothouse.base.home import Home
 from pilothouse.protocol.client import one_call as client
 from pilothouse.protocol.client.hub_process import connect, stop_hub
+from pilothouse.storage.database import ReadOnlyDatabase
+from pilothouse.storage.journal import Journal, JournalQuery
 from tests.harness import hub_logs
 
 OPEN = '[policy]\npreset = "open"\n'
@@ -102,10 +104,14 @@ class Hub:
             [*PILOTHOUSE, *args], env=environment, capture_output=True, text=True, **keywords
         )
 
-    def journal(self, *filters):
-        done = self.cli("log", "--json", "--limit", "0", *filters)
-        assert done.returncode == 0, done.stderr
-        return [json.loads(line) for line in done.stdout.splitlines()]
+    def journal(self, *flags):
+        """The rows that `pilothouse log --json --limit 0` prints, read without starting it."""
+        if not (os.path.exists(self.home.database) and self.home.was_used):
+            return []
+        filters = zip((flag.removeprefix("--") for flag in flags[::2]), flags[1::2], strict=True)
+        with closing(ReadOnlyDatabase(self.home.database)) as database:
+            entries = Journal(database).latest(JournalQuery(**dict(filters)), -1)
+        return [json.loads(entry.model_dump_json()) for entry in reversed(entries)]
 
 
 class Agent:
@@ -120,6 +126,12 @@ class Agent:
 
     def attempt(self, *args, **fields):
         return self.call({"args": [str(arg) for arg in args], **fields})
+
+    def attempt_blocked(self, *args):
+        """Run an action whose obstacle never clears, without the product's whole wait for it."""
+        result = self.attempt(*args, timeoutMs=1000)
+        # A busy machine may not find the cause in that time.
+        return self.attempt(*args) if result.category == "timeout" else result
 
     def __call__(self, *args, **fields):
         """Run a command that must succeed."""

@@ -75,13 +75,21 @@ def test_the_implicit_session_and_relative_paths_follow_the_folder(hub, site, tm
 
 
 def test_log_filters_and_follows(hub, agent, site):
+    def printed(*filters):
+        done = hub.cli("log", "--json", "--limit", "0", *filters)
+        rows = [json.loads(line) for line in done.stdout.splitlines()]
+        assert done.returncode == 0, done.stderr
+        assert rows == hub.journal(*filters), "other tests rely on reading the same"
+        return rows
+
     agent("open", site.page("hello"))
     agent.attempt("open", f"{site.origin}/lost?token=abc123")
     mine = ["--agent", agent.name.upper()]
-    (failed,) = hub.journal(*mine, "--outcome", "failure")
+    (failed,) = printed(*mine, "--outcome", "failure")
     assert failed["outcome"] == "upstream-error" and "abc123" not in str(failed)
-    assert len(hub.journal("--session", agent.session, "--outcome", "ok")) == 1
-    assert hub.journal("--session", "' OR 1=1 --") == []
+    assert len(printed("--session", agent.session, "--outcome", "ok")) == 1
+    assert len(printed(*mine)) == 2
+    assert printed("--session", "' OR 1=1 --") == []
 
     command = [*PILOTHOUSE, "log", "--follow", "-n", "1", *mine]
     with subprocess.Popen(command, env=hub.env, stdout=subprocess.PIPE, text=True) as log:

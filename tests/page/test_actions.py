@@ -45,7 +45,7 @@ def test_several_matches_are_refused_with_the_candidates(agent, show):
 )
 def test_bad_targets(agent, show, target, category):
     show("<button>Save</button>")
-    result = agent.attempt("click", target, timeoutMs=2000).failed(category)
+    result = agent.attempt_blocked("click", target).failed(category)
     assert "Save" in agent.call(result.action("refresh-interactive-refs")).ok().text
 
 
@@ -87,7 +87,7 @@ def test_fill_type_check_and_select(agent, show):
 @pytest.mark.parametrize("verb", ["fill", "type"])
 def test_a_field_that_takes_no_text_says_why(agent, show, verb, attribute, cause):
     show(f"<input {attribute}>")
-    agent.attempt(verb, "input", "x", timeoutMs=1500).failed("upstream-error", cause)
+    agent.attempt_blocked(verb, "input", "x").failed("upstream-error", cause)
 
 
 def test_text_after_two_dashes_is_literal(agent, show):
@@ -123,7 +123,7 @@ def test_find(agent, show):
     agent.attempt("find", "role", "button", "--name", "Sav").failed(
         "validation-error", "2 elements"
     )
-    missing = agent.attempt("find", "text", "Save As", "--exact", timeoutMs=2000)
+    missing = agent.attempt_blocked("find", "text", "Save As", "--exact")
     missing.failed("selector-not-found", "Save As")
     agent.attempt("find", "label", "Name", "fill").failed("validation-error", "needs a text")
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from pilothouse.base.failures import Category
+
 HERE = Path(__file__).parent
 PRELUDE = "<!doctype html><script>function done() { window.ok = 1 }; onmessage = done</script>"
 CASES = {case["id"]: case for case in json.loads((HERE / "cases.json").read_text())} | {
     id: {"truth": "window.ok", "expect": "succeed", **case, "html": PRELUDE + case["html"]}
     for id, case in tomllib.loads((HERE / "more-cases.toml").read_text()).items()
 }
-# Shorter than the default, since half of these cases wait in vain for an element.
-PATIENCE = {"fail": {"timeoutMs": 3000}, "either": {"timeoutMs": 3000}, "succeed": {}}
 
 
 def fill_in(case, **values):
@@ -39,20 +39,29 @@ def test_trap(id, agent, site, other_site, tmp_path):
             server.page(slowly(page), path, status=page.get("status", 200))
     agent("open", site.origin)
 
-    def spell(word):
+    def resolve_ref(word):
         token = re.fullmatch(r"@\{(\w+):(.*?)(?::(\d+))?\}", word)
         return snapshot.ref(token[1], token[2], int(token[3] or 0)) if token else word
 
     for step in case["steps"][:-1]:
-        result = agent(*map(spell, step))
+        result = agent(*map(resolve_ref, step))
         if step[0] == "snapshot":
             snapshot = result
-    result = agent.attempt(*map(spell, case["steps"][-1]), **PATIENCE[case["expect"]])
+    attempt = agent.attempt_blocked if case.get("blocked") else agent.attempt
+    result = attempt(*map(resolve_ref, case["steps"][-1]))
 
     assert not agent.value(f"Boolean({case.get('harm', 0)})"), result.text
     if case["expect"] != "either":
         assert result.success == (case["expect"] == "succeed"), result.text
     if result.success:
         agent("wait", "--fn", case["truth"], "--timeout", 5000)
+    elif result.category == case.get("wrongly"):
+        pytest.xfail(f"refused as {result.category}, not as {case['category']}")
     else:
-        assert case.get("says", "") in result.error
+        result.failed(case["category"], case.get("says", ""))
+
+
+def test_each_trap_that_may_be_refused_names_its_category():
+    categories = {category.value for category in Category}
+    for id, case in CASES.items():
+        assert (case.get("category") in categories) == (case["expect"] != "succeed"), id
