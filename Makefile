@@ -19,8 +19,9 @@ CHECK_PYTHON = \
 demo: browser
 	$(BIN)/pilothouse demo
 
+# More workers than two cores, since each one also waits for pages and timers.
 test: browser compiled
-	$(BIN)/pytest -n 3 --dist worksteal -m 'not agent_browser'
+	$(BIN)/pytest -n 4 --dist worksteal -m 'not agent_browser'
 
 test-agent-browser: browser compiled agent-browser
 	$(BIN)/pytest -n 2 -m agent_browser

@@ -31,6 +31,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "agent_browser" in item.fixturenames:
             item.add_marker("agent_browser")
+    # A long test that starts late keeps one worker busy after the others have finished.
+    items.sort(key=lambda item: item.get_closest_marker("long") is None)
 
 
 def pytest_collection_finish():

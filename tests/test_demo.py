@@ -56,6 +56,7 @@ def is_running(pid):
     return True
 
 
+@pytest.mark.long
 def test_without_a_terminal_the_story_is_played_and_pictured(new_hub, temp, tmp_path):
     pictures = tmp_path / "new" / "pictures"
     environment = {"TMPDIR": str(temp), "PILOTHOUSE_SESSION": "mine", "NO_COLOR": "1"}

@@ -1,6 +1,7 @@
 """A loopback web site whose pages a test sets, and which remembers what it was asked."""
 
 import itertools
+import socket
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -70,8 +71,24 @@ def serving():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         site = Site(server.server_port)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
+        with in_background(server):
             yield site
-        finally:
-            server.shutdown()
+
+
+@contextmanager
+def in_background(server):
+    """Run a TCP server in a thread. Unlike `serve_forever`, it uses no CPU while it waits."""
+    stopping = threading.Event()
+
+    def serve():
+        while not stopping.is_set():
+            server.handle_request()
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        socket.create_connection(server.server_address).close()  # ends its wait
+        thread.join()

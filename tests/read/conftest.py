@@ -3,6 +3,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.harness.site import in_background
+
 
 class Site(ThreadingHTTPServer):
     """A loopback server that answers from `routes` and notes every request."""
@@ -63,8 +65,6 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def docs():
-    with Site() as site:
-        threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
+    with Site() as site, in_background(site):
         yield site
         site.closing.set()
-        site.shutdown()

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.harness.hub import OPEN
 
 FILL = """new Promise(done => {
@@ -58,6 +60,7 @@ def test_indexeddb_is_kept_exactly_or_named_as_lost(hub, agent, site, other_site
     agent("session", "close", made.data["sessionId"])
 
 
+@pytest.mark.long
 def test_a_large_state_comes_back(new_hub, site, tmp_path):
     """Many small values, which are slow to pass one by one, and large when they are indented."""
     new_hub.configure(OPEN)

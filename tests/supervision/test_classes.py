@@ -14,6 +14,8 @@ from pilothouse.pipeline.verbs.help import entries
 from pilothouse.pipeline.verbs.table import Flag
 
 GATED = ("code", "credentials", "files", "launch", "fetch")
+# After these refusals the page is as it was, and need not be loaded again for the next verb.
+BEFORE_ACTING = ("policy-blocked", "validation-error", "selector-unsupported", "selector-not-found")
 RAN = "fetch('/ran')"
 PAGE = """<input id=field autofocus><input type=file><a href=/home>Home</a><iframe></iframe>
 <script>if (location.search) {
@@ -53,6 +55,7 @@ def compiles(args, folder):
         return compile_plan({"args": args}, folder)
 
 
+@pytest.mark.long
 def test_no_verb_acts_outside_its_class(hub, agent, site, policy, outside, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     home = site.page(PAGE, "/home")
@@ -71,12 +74,16 @@ def test_no_verb_acts_outside_its_class(hub, agent, site, policy, outside, tmp_p
 
     def walk(walker, share):
         walker("open", f"{home}?seed")
+        touched = True
         for verb in share:
-            walker("set", "offline", "off")
-            walker("open", home)
+            if touched:
+                walker("set", "offline", "off")
+                walker("open", home)
+                touched = False
             for args in filter(lambda args: compiles(args, tmp_path), probing(verb, probes)):
                 tried.add(verb.name)
                 result = walker.attempt(*args, timeoutMs=600)
+                touched |= result.category not in BEFORE_ACTING
                 assert not site.hits_on("/ran"), args
                 assert "marmalade" not in str(result) and "crumb" not in str(result), args
                 assert not (verb.effect in GATED and result.success), args
