@@ -21,11 +21,11 @@ import psutil
 from benchmarks.peers.pages import serving
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
-from tests.console.terminal import on_terminal
 from tests.harness.hub import Hub
+from tests.harness.terminal import on_terminal
 
 SIZE = (160, 48)
-MOST_DELAY_MS, MOST_IDLE_PERCENT = 100, 2
+MAX_DELAY_MS, MAX_IDLE_PERCENT = 100, 2
 PAUSE_SECONDS = 0.15  # between keys: a quick typist
 GUARD_SECONDS = 0.6  # a new request ignores decisions at first
 IDLE_SECONDS = 20
@@ -138,7 +138,7 @@ def summary(figures):
 def report(title, figures):
     median, worst, processor = summary(figures)
     print(f"{title}: median {median:.0f} ms, worst {worst:.0f} ms, processor {processor:.0f} ms")
-    return median < MOST_DELAY_MS
+    return median < MAX_DELAY_MS
 
 
 def prompt(site, rounds):
@@ -185,7 +185,7 @@ def idle(site, _rounds):
                 f"Idle, {view}: {console + hub:.2f}% of a core (console {console:.2f}%, "
                 f"hub {hub:.2f}%); Playwright and Chromium take {browser:.2f}% more"
             )
-            within_limits &= console + hub < MOST_IDLE_PERCENT
+            within_limits &= console + hub < MAX_IDLE_PERCENT
     return within_limits
 
 

@@ -12,13 +12,13 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 from pilothouse.base.home import Home
+from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol.client import one_call as client
-from pilothouse.protocol.client.hub_process import stop_hub
 
 SIZE = 2_000_000
 PAGE = "data:text/html,<title>Bench</title><input><p>Words"
 FEWEST_CALLS = 30  # for a median, even if the argument is refused sooner
-MOST_SLOWDOWN = 3  # of the median
+MAX_SLOWDOWN = 3  # of the median
 
 
 def shapes() -> dict[str, list[str]]:
@@ -62,7 +62,7 @@ def measure(root: str) -> bool:
             busy = titles(root, sending)
             median = statistics.median(busy) / statistics.median(rest)
             mean = statistics.mean(busy) / statistics.mean(rest)
-            level &= median <= MOST_SLOWDOWN
+            level &= median <= MAX_SLOWDOWN
             longest = max(busy) * 1000
             print(f"{name:18}{sending.result():8.2f} s{median:8.1f}x{mean:7.1f}x{longest:8.0f} ms")
     return level

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pilothouse.base.home import Home
+from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol.client import one_call
-from pilothouse.protocol.client.hub_process import stop_hub
 
 ANIMATION = """<body style="margin:0;overflow:hidden"><canvas id=c width=1280 height=720></canvas>
 <script>

@@ -49,7 +49,7 @@ SHAPES = {
     "starts of a note": "Please call the ",
     "a note cut short": NOTE[:-9] + "… ",
 }
-MOST_GROWTH = 3
+MAX_GROWTH = 3
 
 
 def processor_time() -> float:
@@ -100,7 +100,7 @@ def main() -> int:
         growth = full / tenth / 10
         worst = max(worst, growth)
         print(f"{name:<20}{full:>8.2f}{full / baseline:>8.1f}{growth:>8.2f}", flush=True)
-    return int(worst > MOST_GROWTH)
+    return int(worst > MAX_GROWTH)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,11 @@ def name_tests(tree):
 
 
 def test_nothing_below_the_features_tests_a_verbs_name():
-    for example in ('step.verb.name == "tab"', "plan.command in NAMES", 'verb.name.startswith("a")'):
+    for example in (
+        'step.verb.name == "tab"',
+        "plan.command in NAMES",
+        'verb.name.startswith("a")',
+    ):
         assert list(name_tests(ast.parse(example))) == [1]
     below = trees(*(CORE / name for name in BELOW_FEATURES))
     assert [f"{file}:{line}" for file, tree in below.items() for line in name_tests(tree)] == []

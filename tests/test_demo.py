@@ -12,11 +12,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pilothouse.cli.demo.checks import shortcomings
+from pilothouse.cli.demo.checks import find_problems
 from pilothouse.cli.demo.shop import Shop
 from pilothouse.cli.demo.story import Story
-from tests.console.terminal import on_terminal
 from tests.harness import hub_logs
+from tests.harness.terminal import on_terminal
 from tests.harness.waiting import eventually
 
 SCREENSHOTS = Path(__file__).parent.parent / "screenshots"
@@ -87,9 +87,9 @@ def test_a_story_that_did_not_happen_is_a_failure(new_hub, temp):
 def test_the_verdict_rests_on_evidence(new_hub):
     shop = Shop()
     story = Story(new_hub.home, shop, 0)
-    story.buyer.heard.append("The field holds hunter2")
+    story.buyer.replies.append("The field holds hunter2")
     Path(new_hub.home.hub_log).write_text("typed hunter2")
-    found = " ".join(shortcomings(story, shop, new_hub.home, "hunter2"))
+    found = " ".join(find_problems(story, shop, new_hub.home, "hunter2"))
     for fault in (
         "forecast",
         "low stock",

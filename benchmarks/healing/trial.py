@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pilothouse.base.home import Home
+from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol.client import one_call
-from pilothouse.protocol.client.hub_process import stop_hub
 
 from .case import Case, Fault
 

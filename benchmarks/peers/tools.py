@@ -11,7 +11,7 @@ import psutil
 from benchmarks.peers.stdio import Server
 from pilothouse.base.home import Home
 from pilothouse.browser.launch.executable import find_browser
-from pilothouse.protocol.client.hub_process import stop_hub
+from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol.client.one_call import status
 from tests.harness import agent_browser
 

@@ -64,8 +64,8 @@ class FakeClient(Client):
         """Returns the names of the overrides that nothing has used."""
         return sorted(self._methods.unused | self._hub.commands.unused)
 
-    def _adopt(self, info: SessionInfo) -> Session:
-        session = super()._adopt(info)
+    def _make_session(self, info: SessionInfo) -> Session:
+        session = super()._make_session(info)
         self._override(session)
         return session
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pilothouse.base.home import Home
-from pilothouse.cli.admin import administer
+from pilothouse.cli.admin import run_admin_command
 from pilothouse.protocol.client.preferences import ConfigProblem, Preferences
 from pilothouse_tui.keymap.defaults import default_bindings
 from pilothouse_tui.keymap.keymap import Keymap
@@ -113,7 +113,7 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(cons
     await console.decide("n")
     assert (await reading).data["result"] is True
 
-    assert administer(["keys", "--json"], console.hub.home) == 1
+    assert run_admin_command(["keys", "--json"], console.hub.home) == 1
     listed = json.loads(capsys.readouterr().out)
     assert "already the key of" in listed["error"]
     assert [each["id"] for each in listed["data"]["keys"]] == list(default_bindings())

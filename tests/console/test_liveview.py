@@ -15,7 +15,11 @@ from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.painting import strip_of
 from pilothouse_tui.liveview.scene import Scene
 from pilothouse_tui.shell.safe_text import safe_text
-from tests.live.stage import chromium, publish, visit  # noqa: F401
+from tests.live.browser_fixtures import (  # noqa: F401
+    chromium,
+    publish,
+    visit,
+)
 
 FORM = """<form onsubmit="document.body.innerText = 'Sent ' + [...new FormData(this).values()]">
 <p><input name=user placeholder=Email><p><input name=word type=password>
@@ -51,7 +55,7 @@ class LiveViewApp(App):
 
     async def on_live_view_gestured(self, message):
         await self.forwarder.apply(message.gesture)
-        self.stream.nudge()
+        self.stream.refresh_text()
 
     def find(self, text):
         for y, strip in enumerate(self.live.render_lines(self.live.size.region)):

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.console.terminal import on_terminal
+from tests.harness.terminal import on_terminal
 from tests.harness.waiting import eventually
 
 PAGE = '<h1 style="color: red; background: navy">Painted</h1><input value="filled" autofocus>'

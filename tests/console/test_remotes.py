@@ -3,8 +3,8 @@
 import asyncio
 import json
 
+from tests.harness.external_browsers import Chromium, idle_port
 from tests.harness.hub import OPEN
-from tests.remotes.outsiders import Chromium, idle_port
 
 
 def remote(name, url):

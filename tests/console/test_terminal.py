@@ -3,7 +3,7 @@
 import re
 import signal
 
-from tests.console.terminal import on_terminal
+from tests.harness.terminal import on_terminal
 from tests.harness.waiting import eventually
 
 ASCII = "".join(map(chr, range(32, 127)))

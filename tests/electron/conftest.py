@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pilothouse.browser.launch.executable import find_browser
-from pilothouse.features.electron.processes import family
+from pilothouse.features.electron.processes import find_app_processes
 
 # Like some real launchers, it leaves a process that has cut its ties to the app.
 _DETACH = "import os, time; os.fork() or (os.setsid(), time.sleep(600))"
@@ -50,7 +50,9 @@ class Application:
 
     @property
     def processes(self):
-        return family(str(self.folder)) | family(f"{self.hub.home.state_folder}/electron")
+        return find_app_processes(str(self.folder)) | find_app_processes(
+            f"{self.hub.home.state_folder}/electron"
+        )
 
     @property
     def gone(self):

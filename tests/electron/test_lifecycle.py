@@ -3,9 +3,9 @@ import signal
 
 import anyio
 
-from pilothouse.features.electron.processes import family
+from pilothouse.features.electron.processes import find_app_processes
 from pilothouse.protocol import orders
-from pilothouse.protocol.client.hub_process import dial
+from pilothouse.protocol.client.hub_process import try_connect
 from tests.harness.hub import OPEN, Shell
 from tests.harness.mcp_client import connect
 from tests.harness.model import Model
@@ -121,7 +121,7 @@ async def test_a_cancelled_launch_leaves_nothing_even_if_it_resists(hub, app):
             pids = app.processes
             group.cancel_scope.cancel()
         await soon(lambda: app.gone)
-    assert len(pids) >= 3 and not pids & family("")
+    assert len(pids) >= 3 and not pids & find_app_processes("")
 
 
 def test_nothing_outlives_the_hub(new_hub, install, window):
@@ -138,7 +138,7 @@ def test_nothing_outlives_the_hub(new_hub, install, window):
     os.kill(hub, signal.SIGSTOP)  # or it would clean up after the supervisor
     os.kill(app.noted["supervisor"][-1], signal.SIGKILL)
     os.kill(hub, signal.SIGKILL)
-    eventually(lambda: not dial(new_hub.home.agent_socket))
+    eventually(lambda: not try_connect(new_hub.home.agent_socket))
     assert app.processes and app.profiles
     assert new_hub.start() and app.gone
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import psutil
 
-from tests.console.terminal import on_terminal
 from tests.faults.testbed import BOUND, DRIVER_KILLED, BoundedAgent
 from tests.harness.hub import OPEN
 from tests.harness.hub_logs import allow_error
 from tests.harness.operator import operating
 from tests.harness.processes import assert_ended
+from tests.harness.terminal import on_terminal
 from tests.harness.waiting import eventually
 
 

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from pilothouse import __version__
-from pilothouse.base.json_input import DEEPEST
+from pilothouse.base.json_input import MAX_DEPTH
 from pilothouse.config.settings import SessionSettings
 from pilothouse.hub.running_calls import CALLS_PER_AGENT
 from pilothouse.protocol.client.one_call import REQUEST_BYTES
@@ -24,7 +24,7 @@ def nested(levels):
 
 def test_the_manual_states_the_limits():
     manual = (Path(__file__).parents[2] / "docs/faults.md").read_text()
-    sizes = f"{REQUEST_BYTES // 2**20} MiB", f"{DEEPEST} levels"
+    sizes = f"{REQUEST_BYTES // 2**20} MiB", f"{MAX_DEPTH} levels"
     for limit in (SessionSettings().max_open, PENDING_PER_AGENT, CALLS_PER_AGENT, *sizes):
         assert f"| {limit}" in manual
 
@@ -69,7 +69,7 @@ async def test_calls_under_way_of_one_agent(hub, agent, show):
     ("stdin", "words"),
     [
         (json.dumps({"args": ["eval", "x" * REQUEST_BYTES]}), "over 4 MiB"),
-        (f'{{"args": {nested(DEEPEST)}}}', "64 levels"),
+        (f'{{"args": {nested(MAX_DEPTH)}}}', "64 levels"),
         (f'{{"args": {nested(100_000)}}}', "64 levels"),
     ],
     ids=["long", "deep", "bottomless"],
@@ -87,4 +87,4 @@ def test_size_and_nesting_at_the_client_and_at_the_hub(hub, stdin, words):
 
 def test_nesting_within_an_argument(agent):
     agent.attempt("batch", stdin=nested(100_000)).failed("parse-failure", "64 levels")
-    agent.attempt("set", "headers", nested(DEEPEST + 1)).failed("validation-error", "64 levels")
+    agent.attempt("set", "headers", nested(MAX_DEPTH + 1)).failed("validation-error", "64 levels")

@@ -10,8 +10,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pilothouse.base.home import Home
+from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol.client import one_call as client
-from pilothouse.protocol.client.hub_process import connect, stop_hub
+from pilothouse.protocol.client.hub_process import connect
 from pilothouse.storage.database import ReadOnlyDatabase
 from pilothouse.storage.journal import Journal, JournalQuery
 from tests.harness import hub_logs

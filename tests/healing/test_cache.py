@@ -9,7 +9,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.features.healing.trace import MOST_BYTES, HealingTrace
+from pilothouse.features.healing.trace import MAX_BYTES, HealingTrace
 from pilothouse.redaction import MASK, Redactor
 from tests.harness.hub import OPEN
 
@@ -69,7 +69,7 @@ def test_the_trace_keeps_to_its_limits():
     assert [step["number"] for step in trace.steps()] == list(range(50, 250))
     for _ in range(12):
         trace.add({"note": "long " * 20_000})
-    assert 0.8 * MOST_BYTES < len(json.dumps(trace.steps())) <= MOST_BYTES
+    assert 0.8 * MAX_BYTES < len(json.dumps(trace.steps())) <= MAX_BYTES
 
 
 SECRETS = st.sampled_from(

@@ -37,7 +37,7 @@ def test_renamings_on_a_page_about_members(table, pressed):
     for expected, pairs in table.items():
         for pair in pairs.split("; "):
             was, now = map(gist, pair.split(" > "))
-            assert names.likeness(was, now, (topic, topic), pressed=pressed) == expected, pair
+            assert names.similarity(was, now, (topic, topic), pressed=pressed) == expected, pair
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -45,4 +45,4 @@ def test_renamings_on_a_page_about_members(table, pressed):
 def test_no_name_survives_being_turned(name, turn, pressed):
     was, now = gist(f"Go {name}"), gist(f"{turn} go {name}")
     if gist(turn)[0] not in was:
-        assert names.likeness(was, now, (now, was), pressed=pressed) == names.DIFFERENT
+        assert names.similarity(was, now, (now, was), pressed=pressed) == names.DIFFERENT

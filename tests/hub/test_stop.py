@@ -6,8 +6,8 @@ import socket
 
 import psutil
 
+from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol import orders
-from pilothouse.protocol.client.hub_process import stop_hub
 from pilothouse_tui.app import Console
 from tests.harness.console import ConsoleDriver
 from tests.harness.operator import operating
@@ -58,8 +58,8 @@ def test_every_other_stop_is_journaled(new_hub, monkeypatch):
     hub.suspend()
     kill = os.kill
     monkeypatch.setattr(os, "kill", lambda pid, n: n == signal.SIGCONT or kill(pid, n))
-    monkeypatch.setattr("pilothouse.protocol.client.hub_process.ANSWER_SECONDS", 0.2)
-    monkeypatch.setattr("pilothouse.protocol.client.hub_process.STOP_SECONDS", 0.2)
+    monkeypatch.setattr("pilothouse.cli.stop.ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr("pilothouse.cli.stop.STOP_SECONDS", 0.2)
     assert stop_hub(new_hub.home, force=False) == hub.pid
 
     asked, signalled, frozen = stops(new_hub)

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import httpx
 from websockets.sync.client import connect
 
-from pilothouse.features.links.live_socket import CROWDED, ENDED, MOST_VIEWERS
+from pilothouse.features.links.live_socket import CROWDED, ENDED, MAX_VIEWERS
 from pilothouse.protocol import orders
 from tests.harness.hub import OPEN
 from tests.harness.operator import operating
@@ -215,7 +215,7 @@ def test_a_link_has_a_limit_of_viewers_and_ends_with_its_browser(agent, operator
     link = link_of(operator, agent.session)
     assert link_of(operator, agent.session) == link
     with ExitStack() as stack:
-        viewers = [stack.enter_context(viewing(link)) for _ in range(MOST_VIEWERS)]
+        viewers = [stack.enter_context(viewing(link)) for _ in range(MAX_VIEWERS)]
         with connect(socket_url(link), proxy=None) as late:
             assert eventually(lambda: late.close_code) == CROWDED
         agent("close")

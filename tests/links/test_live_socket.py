@@ -154,4 +154,4 @@ def test_a_key_is_masked_however_it_is_quoted():
     record = logging.makeLogRecord({"msg": "GET %s", "args": (link,)})
     assert _LogFormat().format(record) == "GET http://127.0.0.1:1/live/[REDACTED]"
     other = new_link_key()
-    assert Redactor().handing_out([link]).text(f"{link} {other}") == f"{link} [REDACTED]"
+    assert Redactor().except_for([link]).text(f"{link} {other}") == f"{link} [REDACTED]"

@@ -1,1 +1,6 @@
-from tests.live.stage import anyio_backend, chromium, publish, visit  # noqa: F401
+from tests.live.browser_fixtures import (  # noqa: F401
+    anyio_backend,
+    chromium,
+    publish,
+    visit,
+)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from pilothouse.browser.live.text_stream import TextStream
-from tests.live.stage import view_with
+from tests.live.browser_fixtures import view_with
 
 FLURRY = """async (frames) => {
   for (let left = frames; left >= 0; left--) {

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pilothouse.browser.fields import Field
+from pilothouse.browser.fields import FormField
 from pilothouse.features.page.actions.fields import appended, holds
 
 
 def field(value, type="text", **more):
-    return Field(type, value, private=False, names=[], max_length=-1, focused=True, **more)
+    return FormField(type, value, private=False, names=[], max_length=-1, focused=True, **more)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_others_are_served_during_a_huge_argument(hub, agent, show, args):
     show("<p>Words")
     other = hub.agent("other")
     other("version")
-    body = client.envelope({"args": args}, agent.name)
+    body = client.encode_request({"args": args}, agent.name)
     with connect(hub.home) as connection:
         connection.sendall(
             b"POST /call HTTP/1.0\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)

@@ -6,7 +6,7 @@ import pytest
 from pilothouse.base.failures import Category, Failure, policy_blocked
 from pilothouse.features.read import ReadOptions, read_url
 from pilothouse.features.read.document import LARGEST_BODY
-from pilothouse.features.read.fetch import MOST_REDIRECTS
+from pilothouse.features.read.fetch import MAX_REDIRECTS
 
 
 async def read(url, admit=lambda url: None, **options):
@@ -72,7 +72,7 @@ async def test_redirect_must_lead_to_a_web_url(docs, target):
 async def test_redirects_are_bounded(docs):
     docs.redirect("/", "/")
     assert "redirects more than" in (await failure_of(docs.url)).message
-    assert len(docs.requests) == MOST_REDIRECTS + 1
+    assert len(docs.requests) == MAX_REDIRECTS + 1
 
 
 @pytest.mark.parametrize("compressed", [False, True])

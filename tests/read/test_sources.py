@@ -68,7 +68,7 @@ async def test_fallback_that_redirects_home_is_not_the_page(docs):
 
 
 async def test_fallback_that_hangs_does_not_lose_the_page(docs, monkeypatch):
-    monkeypatch.setattr("pilothouse.features.read.reader._LONGEST_DETOUR_SECONDS", 0.2)
+    monkeypatch.setattr("pilothouse.features.read.reader._MAX_FALLBACK_SECONDS", 0.2)
     docs.serve("/guide", PAGE)
     docs.trickle("/guide.md")
     assert (await read(f"{docs.url}/guide")).source == "html-fallback"

@@ -23,7 +23,7 @@ async def test_the_operator_records_beside_an_agent_and_has_the_last_word(tmp_pa
         await session.tab.page.goto(site.page(painted("red")))
         theirs = await recordings.start(session, video, agent="ada")
         own = await recordings.start(session, None, agent=None)
-        assert recordings.of("ada") == [theirs] and home.holds(own.path)
+        assert recordings.made_by("ada") == [theirs] and home.holds(own.path)
 
         recordings.pause(theirs, None)
         with pytest.raises(Failure, match="only they can resume"):

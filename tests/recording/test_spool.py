@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from pilothouse.features.recording import spool
-from pilothouse.features.recording.frame_grid import lay_out, repeats
+from pilothouse.features.recording.frame_grid import encoded_frames, lay_out
 from pilothouse.features.recording.spool import SpoolEntry, SpoolEntryKind
 from pilothouse.features.recording.spool_writer import SpoolWriter
 from tests.harness.videos import read_video
@@ -74,7 +74,7 @@ def test_every_frame_of_the_grid_is_filled_once():
         filled = [frame for shot in timeline.shots.values() for frame in shot]
         assert filled == list(range(max(1, round(length * fps))))
         assert max(timeline.shots) == len(times) - 1
-        assert all(repeats(shot, fps)[-1] == shot[-1] for shot in timeline.shots.values())
+        assert all(encoded_frames(shot, fps)[-1] == shot[-1] for shot in timeline.shots.values())
 
 
 @pytest.mark.parametrize("name", ["long.mp4", "long.webm"])

@@ -12,7 +12,7 @@ from io import BytesIO
 import pytest
 
 from pilothouse.redaction import PrivateValues, files
-from pilothouse.redaction.files import Finding, Search, search_file
+from pilothouse.redaction.files import SecretScanner, WithholdReason, scan_file
 
 PASSWORD = 'zq7"Kiel&ü2vw'
 
@@ -67,30 +67,33 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_private_value_is_found_in_each_form(private, form):
-    assert Search(list(private)).through(FORMS[form](f"ada, {PASSWORD}\r\n")) is Finding.SECRET
-    assert Search(list(private)).through(FORMS[form]("ada, nothing\r\n")) is None
+    assert (
+        SecretScanner(list(private)).scan(FORMS[form](f"ada, {PASSWORD}\r\n"))
+        is WithholdReason.SECRET
+    )
+    assert SecretScanner(list(private)).scan(FORMS[form]("ada, nothing\r\n")) is None
 
 
 def test_files_without_one_pass(private):
     for content in (b"", random.Random(1).randbytes(300_000), b"id,148210\n"):
-        assert Search(list(private)).through(content) is None
+        assert SecretScanner(list(private)).scan(content) is None
 
 
 def test_what_cannot_be_searched_is_not_passed(private, monkeypatch):
-    def finding(content):
-        return Search(list(private)).through(content)
+    def reason(content):
+        return SecretScanner(list(private)).scan(content)
 
     encrypted = bytearray(zipped("text"))
     encrypted[encrypted.rindex(b"PK\1\2") + 8] |= 1
     nested = zipped(zipped(zipped(zipped("text"))))
     for content in (bytes(encrypted), nested, zipped("text")[:40], b"7z\xbc\xaf\x27\x1c"):
-        assert finding(content) is Finding.UNREADABLE
-    assert finding(gzip.compress(bytes(files.MOST_BYTES + 1), 1)) is Finding.TOO_LARGE
-    monkeypatch.setattr(files, "MOST_SECONDS", -1)
-    assert finding(b"text") is Finding.TOO_LARGE
+        assert reason(content) is WithholdReason.UNREADABLE
+    assert reason(gzip.compress(bytes(files.MAX_BYTES + 1), 1)) is WithholdReason.TOO_LARGE
+    monkeypatch.setattr(files, "MAX_SECONDS", -1)
+    assert reason(b"text") is WithholdReason.TOO_LARGE
 
 
 async def test_a_file_over_the_limit_is_not_read(private, tmp_path):
     with (path := tmp_path / "video.mp4").open("wb") as file:
-        file.truncate(files.MOST_BYTES + 1)
-    assert await search_file(path, private) is Finding.TOO_LARGE
+        file.truncate(files.MAX_BYTES + 1)
+    assert await scan_file(path, private) is WithholdReason.TOO_LARGE

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pilothouse.redaction import MASK, PrivateValues, Redactor
-from pilothouse.redaction.session_secrets import MOST_VALUES
+from pilothouse.redaction.session_secrets import MAX_VALUES
 
 
 def type_into(private, name, value, page_text="", **options):
@@ -169,11 +169,11 @@ def test_drafts_and_agents_never_push_a_final_value_out():
     type_into(private, "pw", "first-secret")
     for number in range(60):
         type_into(private, "pw", f"{number}-another-long-password")
-    for number in range(MOST_VALUES + 50):
+    for number in range(MAX_VALUES + 50):
         private.add(f"{number}-filled", [f"field{number}"], typed_by_person=False)
     held = [typed.value for typed in private]
     assert "first-secret" in held
-    assert len(held) <= MOST_VALUES + 32
+    assert len(held) <= MAX_VALUES + 32
 
 
 def test_keys_that_collapse_into_the_mask_lose_no_entry():
@@ -224,7 +224,7 @@ def test_editing_a_long_text_pushes_no_password_out():
     private = PrivateValues()
     type_into(private, "pw", "first secret of mine")
     private.add("", ["pw"])
-    for number in range(2 * MOST_VALUES):
+    for number in range(2 * MAX_VALUES):
         private.add(f"Dear Ada, {'x' * number} yours", ["letter"])
     assert Redactor(private).text("first secret of mine", from_page=True) == MASK
 

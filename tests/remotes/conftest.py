@@ -1,6 +1,6 @@
 import pytest
 
-from tests.remotes.outsiders import Chromium
+from tests.harness.external_browsers import Chromium
 
 
 @pytest.fixture(scope="module")

@@ -8,16 +8,16 @@ import pytest
 from websockets.sync.client import connect
 
 from pilothouse.browser.launch.endpoints import likely_endpoints
+from tests.harness.external_browsers import Chromium, idle_port, refusing
 from tests.harness.hub import OPEN
 from tests.harness.viewer import link_of
 from tests.harness.waiting import eventually
-from tests.remotes.outsiders import Chromium, idle_port, refusing
 
 INVALID, BLOCKED = "validation-error", "policy-blocked"
 PAGE = """<title>Theirs</title><input id=word type=password value=swordfish>
 <button id=reveal onclick="word.type = 'text'">Reveal</button>
 <a id=popup href=/other target=_blank>Other</a><a id=file href=/file.bin download>File</a>"""
-MONITORED = "Symbol.for('pilothouse.witness') in window"
+MONITORED = "Symbol.for('pilothouse.monitor') in window"
 
 
 @pytest.fixture

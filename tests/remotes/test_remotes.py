@@ -8,11 +8,11 @@ from pilothouse.browser.launch import remote_connections, remotes
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.features.catalog import create_core
 from pilothouse.protocol import orders
+from tests.harness.external_browsers import PlaywrightServer, idle_port, remote
 from tests.harness.hub import OPEN, Hub
 from tests.harness.videos import painted, read_video, wait_for_frames
 from tests.harness.viewer import RED, link_of, sees, viewing
 from tests.harness.waiting import eventually, soon
-from tests.remotes.outsiders import PlaywrightServer, idle_port, remote
 
 PATIENT = ("--timeout", 25_000)
 FORM = """<input id=word autofocus><input id=chosen type=file
@@ -159,7 +159,7 @@ def test_when_none_can_be_reached_nothing_runs_here(hub, agent, server):
 
 async def test_a_server_that_falls_silent_is_given_up(own_servers, tmp_path, monkeypatch):
     monkeypatch.setattr(remotes, "FIRST_RETRY_SECONDS", 3600)
-    monkeypatch.setattr(remote_connections, "PULSE_SECONDS", 0.5)
+    monkeypatch.setattr(remote_connections, "HEARTBEAT_SECONDS", 0.5)
     hub = Hub(tmp_path)
     hub.configure(remote("a", own_servers[0].url, 2))
     core = create_core(hub.home)

@@ -2,11 +2,11 @@
 
 import pytest
 
+from tests.harness.external_browsers import PlaywrightServer, remote
 from tests.harness.hub import OPEN
 from tests.harness.listener import SOCKET, listening, reaches
 from tests.harness.traffic import try_everything
 from tests.harness.waiting import eventually
-from tests.remotes.outsiders import PlaywrightServer, remote
 
 
 def rule(listener):

@@ -8,7 +8,12 @@ import pytest
 
 from pilothouse.browser import scripts
 from pilothouse.browser.scripts import call_script, script
-from tests.live.stage import anyio_backend, chromium, publish, visit  # noqa: F401
+from tests.live.browser_fixtures import (  # noqa: F401
+    anyio_backend,
+    chromium,
+    publish,
+    visit,
+)
 
 PACKAGE = Path(str(files("pilothouse")))
 EXPORT = re.compile(r"^export (?:const \[?|function\*? )?(\w+)", re.MULTILINE)

@@ -34,7 +34,7 @@ def outside():
 def plain_value(parameter):
     for word in PLAIN:
         with suppress(ValueError):
-            parameter.kind.read(word, Path())
+            parameter.arg_type.read(word, Path())
             return word
     return None
 
@@ -42,7 +42,7 @@ def plain_value(parameter):
 def probing(verb, probes):
     """The verb with each probe in each of its parameters, and something plain in the others."""
     yield [*verb.name.split(), *(plain_value(o) for o in verb.operands if not o.optional)]
-    valued = [each for each in verb.parameters if each.kind]
+    valued = [each for each in verb.parameters if each.arg_type]
     for parameter, probe in itertools.product(valued, probes):
         operands = [o for o in verb.operands if o is parameter or not o.optional]
         flag = [parameter.name, probe] if isinstance(parameter, Flag) else []

@@ -12,7 +12,7 @@ from pilothouse.config.settings import TaskSettings
 from pilothouse.features.tasks import schema
 from pilothouse.features.tasks.conversation import HISTORY_CHARACTERS, Conversation, connect
 from pilothouse.features.tasks.provider import configured
-from pilothouse.features.tasks.record import Stopped
+from pilothouse.features.tasks.record import TaskStopped
 
 
 def replying(*parts, output=None, seen=None, **fields):
@@ -42,20 +42,22 @@ def replying(*parts, output=None, seen=None, **fields):
     ],
 )
 async def test_replies_are_read_as_moves(part, output, kind, value):
-    [move] = await replying(part, output=output).moves()
+    [move] = await replying(part, output=output).request_actions()
     assert move.kind == kind and (kind == "mistake" or move.value == value)
 
 
 async def test_a_reply_that_broke_off_is_no_result():
-    with pytest.raises(Stopped, match="broke off"):
-        await replying(TextPart("The price is 1"), finish_reason="length").moves()
+    with pytest.raises(TaskStopped, match="broke off"):
+        await replying(TextPart("The price is 1"), finish_reason="length").request_actions()
 
 
 async def test_old_results_make_room():
     seen = []
     conversation = replying(ToolCallPart("browser", {"args": ["read"]}), seen=seen)
     for _ in range(4):
-        conversation.answer((await conversation.moves())[0], "x" * (HISTORY_CHARACTERS // 2 - 999))
+        conversation.answer(
+            (await conversation.request_actions())[0], "x" * (HISTORY_CHARACTERS // 2 - 999)
+        )
     results = [part.content for each in seen for part in each.parts if hasattr(part, "outcome")]
     assert ["dropped" in each for each in results] == [True, True, False]
 
@@ -76,8 +78,8 @@ async def test_nor_do_the_headers_of_the_environment(other_site, monkeypatch):
     conversation = Conversation(connect(provider, None), "", None)
     conversation.say("Go")
     async with conversation:
-        with pytest.raises(Stopped, match="404"):
-            await conversation.moves()
+        with pytest.raises(TaskStopped, match="404"):
+            await conversation.request_actions()
     assert "hush" not in str(other_site.hits[0].headers)
 
 

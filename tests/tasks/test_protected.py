@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, quote_plus
 
 import pytest
 
-from pilothouse.features.tasks.protected import by_name, masking
+from pilothouse.features.tasks.protected import redactor_for, with_placeholders
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
 from tests.harness.model import browser, finish
@@ -81,12 +81,12 @@ def test_they_need_an_unrecorded_session_with_no_profile(agent, model, show, tmp
     "shown", [SECRET, quote_plus(SECRET), json.dumps(SECRET)[1:-1], SECRET.upper(), SECRET[:-3]]
 )
 def test_spellings(shown):
-    assert masking(SECRET).text(f"({shown})", from_page=True) == "([REDACTED])"
-    assert by_name(f"Use {shown}!", {"word": SECRET}) == "Use {{word}}!"
+    assert redactor_for(SECRET).text(f"({shown})", from_page=True) == "([REDACTED])"
+    assert with_placeholders(f"Use {shown}!", {"word": SECRET}) == "Use {{word}}!"
 
 
 def test_a_short_value_is_masked_as_a_whole_word():
-    assert masking(PIN).data(["4821, 148210", 4821], from_page=True) == [
+    assert redactor_for(PIN).data(["4821, 148210", 4821], from_page=True) == [
         "[REDACTED], 148210",
         "[REDACTED]",
     ]

@@ -8,10 +8,10 @@ import pytest
 
 from pilothouse.config.loader import ConfigProblem, parse
 from pilothouse.config.settings import WatchingSettings
-from pilothouse.features.watching.daemons import survey
+from pilothouse.features.watching.daemons import find_daemons
 from pilothouse.features.watching.folders import folders_to_watch
+from tests.harness.external_browsers import Chromium
 from tests.harness.waiting import eventually
-from tests.remotes.outsiders import Chromium
 from tests.watching.conftest import NAME, shows, watched, watching
 
 
@@ -80,7 +80,7 @@ def test_leftover_files_are_no_sessions(tmp_path):
         (tmp_path / f"{name}.pid").write_text(str(content))
     (tmp_path / "folder.pid").mkdir()
     os.mkfifo(tmp_path / "pipe.pid")
-    assert survey([tmp_path, tmp_path / "missing", tmp_path / "words.pid"]) == []
+    assert find_daemons([tmp_path, tmp_path / "missing", tmp_path / "words.pid"]) == []
 
 
 def test_the_usual_folders(monkeypatch, tmp_path):

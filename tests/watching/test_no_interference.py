@@ -11,10 +11,10 @@ from websockets.sync.client import connect
 from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
+from tests.harness.external_browsers import Chromium
 from tests.harness.hub import OPEN
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
-from tests.remotes.outsiders import Chromium
 from tests.watching.conftest import NAME, shows, watched
 
 ASKING = "<button onclick=\"document.title = confirm('Sure?')\">Ask</button>"
@@ -61,7 +61,7 @@ async def test_playwright_cannot_interfere_through_the_relay(tmp_path, titled):
     chromium = Chromium(tmp_path / "profile")
     try:
         tab, relay = chromium.show_only(titled("One")), CdpRelay(lambda: False, lambda: None)
-        async with async_playwright() as playwright, relay.before(int(chromium.port)):
+        async with async_playwright() as playwright, relay.connected_to(int(chromium.port)):
             [page] = (await playwright.chromium.connect_over_cdp(relay.url)).contexts[0].pages
             await page.goto(titled("Two"))
             await page.keyboard.press("a")

@@ -96,7 +96,7 @@ class Console(KeyedApp):
             self._hub_task.cancel()
             await asyncio.wait([self._hub_task])
 
-    def say(self, caption: str) -> None:
+    def set_caption(self, caption: str) -> None:
         """Set the caption under the header. Any thread may call this."""
         self.call_later(setattr, self, "caption", caption)
 

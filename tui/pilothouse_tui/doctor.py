@@ -9,7 +9,7 @@ from pilothouse_tui.keymap.remapping import chosen_keys
 from pilothouse_tui.theme.user_themes import read_user_themes
 
 
-def misfits(home: Home) -> list[str]:
+def find_preference_problems(home: Home) -> list[str]:
     """Return a message for each problem with the user's keys and themes."""
     _, problems = read_user_themes(Path(home.themes_folder), {})
     try:

@@ -41,7 +41,7 @@ def atomic_replace(target: Path, mode: int = 0o600) -> Iterator[Path]:
 
 
 @contextmanager
-def drafting_output(path: Path) -> Iterator[Path]:
+def atomic_replace_output(path: Path) -> Iterator[Path]:
     """Replace a file that a caller named, as `atomic_replace` does, and create its folder.
 
     An existing file keeps its mode, and any symlink that leads to it.

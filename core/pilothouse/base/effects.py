@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pilothouse.base.origins import EVERY
+from pilothouse.base.origins import EVERY_ORIGIN
 
 
 class Effect(StrEnum):
@@ -31,7 +31,7 @@ class Permission:
     note: str = ""  # why the subject needs permission
 
     def __str__(self) -> str:
-        where = "every site" if self.origin == EVERY else self.origin
+        where = "every site" if self.origin == EVERY_ORIGIN else self.origin
         return (
             self.effect
             + (f" on {where}" if where else "")

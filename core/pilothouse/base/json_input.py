@@ -6,14 +6,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-DEEPEST = 64
+MAX_DEPTH = 64
 
 
 class TooDeep(ValueError):
     """Raised for JSON that nests over `MAX_DEPTH` levels."""
 
     def __init__(self) -> None:
-        super().__init__(f"it nests over {DEEPEST} levels deep")
+        super().__init__(f"it nests over {MAX_DEPTH} levels deep")
 
 
 def parse_json(text: str | bytes) -> "Any":
@@ -28,7 +28,7 @@ def parse_json(text: str | bytes) -> "Any":
         raise TooDeep from None
     except ValueError as error:
         raise ValueError(f"it is not JSON ({error})") from None
-    if nests_over(DEEPEST, value):
+    if nests_over(MAX_DEPTH, value):
         raise TooDeep
     return value
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 BLANK = "about:blank"
 FILE = "file://"
 OPAQUE = "null"
-EVERY = "*"  # for what reaches all sites at once, such as an init script
+EVERY_ORIGIN = "*"  # for what reaches all sites at once, such as an init script
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)

@@ -21,10 +21,10 @@ _FieldContents = list[dict[str, Any]]
 def tabs_with_code(browser: SessionBrowser, tab: Tab) -> list[Tab]:
     """Lists the tabs that hold an agent's code which could read what is typed in `tab`."""
     reachable = [each for each in browser.tabs if each.can_script(tab)]
-    return [each for each in reachable if each.code_ran or is_beyond_cleaning(browser, each)]
+    return [each for each in reachable if each.code_ran or keeps_code_after_reload(browser, each)]
 
 
-def is_beyond_cleaning(browser: SessionBrowser, tab: Tab) -> bool:
+def keeps_code_after_reload(browser: SessionBrowser, tab: Tab) -> bool:
     """Says whether a reload would only run the agent's code again."""
     return bool(browser.options.extension) or scheme_of(tab.page.url) in ("data", "blob")
 

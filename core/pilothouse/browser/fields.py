@@ -13,7 +13,7 @@ _CODE = re.compile(r"\d{3} ?(?!000)\d{3}")  # a round number is more likely an a
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     """Describes a form field as it was when it was read."""
 
     type: str  # an input's type, "textarea", "select", "editor", or "" if it takes no text
@@ -48,6 +48,6 @@ class Evaluable(Protocol):
     def evaluate(self, expression: str, /) -> Awaitable[Any]: ...
 
 
-async def read_field(element: Evaluable) -> Field:
+async def read_field(element: Evaluable) -> FormField:
     """Reads the field that an element is, or that it labels."""
-    return Field(**await element.evaluate(script("browser/js/field.js")))
+    return FormField(**await element.evaluate(script("browser/js/field.js")))

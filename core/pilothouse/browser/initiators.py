@@ -19,7 +19,7 @@ _REQUESTS_KEPT = 2000
 
 
 @dataclass
-class _Frame:
+class _FrameInfo:
     """Holds what is known of a frame or a worker."""
 
     group: str  # shared by the frames of the tabs that can navigate each other
@@ -36,7 +36,7 @@ class Initiators:
     def __init__(self, session: SessionBrowser, cdp: CDPSession) -> None:
         self.watcher = TargetWatcher(session, cdp, self._commands, self._note)
         self._session = session
-        self._frames: dict[str, _Frame] = {}
+        self._frames: dict[str, _FrameInfo] = {}
         self._senders: dict[str, set[str]] = {}  # by the Network domain's request id
         self._own: dict[str, str] = {}  # the origin of each own request, by the Fetch domain's id
         self._opening: str | None = None  # the frame that has asked for a new tab
@@ -166,15 +166,15 @@ class Initiators:
         for child in tree.get("childFrames", []):
             self._note_tree(child)
 
-    def _note_document(self, described: Message) -> _Frame:
+    def _note_document(self, described: Message) -> _FrameInfo:
         frame = self._add(described["id"], described.get("parentId"))
         if (origin := origin_of(described["url"])) != BLANK:
             frame.origin = origin
         return frame
 
-    def _add(self, id: str, parent: str | None) -> _Frame:
+    def _add(self, id: str, parent: str | None) -> _FrameInfo:
         group = self._frames[parent].group if parent in self._frames else id
-        return self._frames.setdefault(id, _Frame(group, parent))
+        return self._frames.setdefault(id, _FrameInfo(group, parent))
 
     def _drop(self, id: str) -> None:
         self._frames.pop(id, None)

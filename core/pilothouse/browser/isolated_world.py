@@ -16,7 +16,7 @@ async def isolated_context(cdp: CDPSession, frame_id: str) -> Any:
     return world["executionContextId"]
 
 
-async def evaluate_apart(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
+async def evaluate_isolated(tab: Tab, frame_id: str, function: str, argument: Any = None) -> Any:
     """Calls a JavaScript function in a frame's isolated world, and returns its result."""
     reply = await tab.cdp.send(
         "Runtime.callFunctionOn",

@@ -120,20 +120,20 @@ class Logs:
         """Starts to listen. `shares_clock` says whether the browser runs on the hub's machine."""
         self.console: Buffer[ConsoleEntry] = Buffer()
         self.errors: Buffer[ConsoleEntry] = Buffer()
-        self.exchanges: Buffer[NetworkEntry] = Buffer()
+        self.network: Buffer[NetworkEntry] = Buffer()
         self.request_count = 0
         # Called as a request begins, and again as it ends.
-        self.on_exchange: Callable[[NetworkEntry], None] | None = None
+        self.on_network_entry: Callable[[NetworkEntry], None] | None = None
         # How to stop each other thing that listens to the page, such as a trace.
         self.listeners: dict[str, Callable[[], Awaitable[None]]] = {}
-        self.unheard = WeakSet[Page]()  # Pilothouse's own pages, and other people's
+        self.ignored_pages = WeakSet[Page]()  # Pilothouse's own pages, and other people's
         self.only_known_pages = False  # where a worker or a new popup may be someone else's
         self._context = context
         self._owner = owner
         self._shares_clock = shares_clock
         self._draining = WeakKeyDictionary[Page, asyncio.Task[object]]()
         self._open: dict[Request, NetworkEntry] = {}
-        self.console_feed = ConsoleThrottle(
+        self.console_throttle = ConsoleThrottle(
             context, self._on_console, self._on_sample, self._on_flood
         )
         context.on("weberror", self._on_error)
@@ -142,9 +142,9 @@ class Logs:
         context.on("requestfinished", self._on_end)
         context.on("requestfailed", self._on_end)
 
-    async def hush(self) -> None:
+    async def pause(self) -> None:
         """Marks the gap in each log, and stops the other listeners. Call it before a take-over."""
-        self.console.interrupted = self.errors.interrupted = self.exchanges.interrupted = True
+        self.console.interrupted = self.errors.interrupted = self.network.interrupted = True
         for pause_listener in list(self.listeners.values()):
             await pause_listener()
 
@@ -155,13 +155,13 @@ class Logs:
         arrived.
         """
         for page in self._context.pages:
-            if page not in self.unheard:
+            if page not in self.ignored_pages:
                 self._draining[page] = spawn(_drain(page))
 
     def _is_recording(self, page: Page | None) -> bool:
         if page and page in self._draining and not self._draining[page].done():
             return False
-        ignored = page in self.unheard if page else self.only_known_pages
+        ignored = page in self.ignored_pages if page else self.only_known_pages
         return not (ignored or self._owner.helm_taken)
 
     def _on_console(self, message: ConsoleMessage) -> None:
@@ -198,12 +198,12 @@ class Logs:
             return
         self.request_count += 1
         entry = NetworkEntry(f"r{self.request_count}", request, page_url_of(request))
-        self.exchanges.append(entry)
+        self.network.append(entry)
         self._open[request] = entry
         if len(self._open) > KEPT:  # a request whose page has gone may never end
             del self._open[next(iter(self._open))]
-        if self.on_exchange:
-            self.on_exchange(entry)
+        if self.on_network_entry:
+            self.on_network_entry(entry)
 
     def _on_response(self, response: Response) -> None:
         if entry := self._open.get(response.request):
@@ -215,8 +215,8 @@ class Logs:
             # Chromium says the same of a 204, a download, and a body that the page did not read.
             if not (entry.response and request.failure == "net::ERR_ABORTED"):
                 entry.failure = self._failure_of(request)
-            if self.on_exchange:
-                self.on_exchange(entry)
+            if self.on_network_entry:
+                self.on_network_entry(entry)
 
     def _failure_of(self, request: Request) -> str | None:
         """Returns Chromium's error for a request, with the reason if Pilothouse stopped it."""

@@ -78,7 +78,7 @@ class NavigationGuard:
 
         It sends nothing unless the blocklist or Pilothouse's `own` addresses have changed.
         """
-        rules, self._own_addresses = session.fitting(_SessionRules), own
+        rules, self._own_addresses = session.state_for(_SessionRules), own
         async with rules.changing:
             if session in self._sessions and not rules.enforces(wanted := blocklist()):
                 new = ConnectionFilter(session, self._cdp, wanted, offline=rules.offline)
@@ -98,11 +98,11 @@ class NavigationGuard:
 
     def note_offline(self, session: SessionBrowser, offline: bool) -> None:
         """Records a session's offline mode, which the next `enforce` repeats in its filter."""
-        session.fitting(_SessionRules).offline = offline
+        session.state_for(_SessionRules).offline = offline
 
     def begin_call(self, session: SessionBrowser) -> None:
         """Allows one more notice about a stopped request."""
-        session.fitting(_SessionRules).may_report = True
+        session.state_for(_SessionRules).may_report = True
 
     async def scope_headers(
         self, session: SessionBrowser, origin: str, headers: dict[str, str]
@@ -111,7 +111,7 @@ class NavigationGuard:
 
         Each hop of a redirect is paused anew, so no other origin ever gets them.
         """
-        rules = session.fitting(_SessionRules)
+        rules = session.state_for(_SessionRules)
         rules.headers.pop(origin, None)
         if headers:
             if not rules.initiators:
@@ -122,12 +122,12 @@ class NavigationGuard:
 
     async def wait_for_unload(self, session: SessionBrowser) -> None:
         """Keeps a blocklist in force while closed tabs unload, in a browser that lives on."""
-        if session.options.attached and session.fitting(_SessionRules).blocklist.blocked:
+        if session.options.attached and session.state_for(_SessionRules).blocklist.blocked:
             await anyio.sleep(_UNLOAD_SECONDS)
 
     async def release(self, session: SessionBrowser) -> None:
         """Removes all that was set up for a session that has ended."""
-        rules = session.fitting(_SessionRules)
+        rules = session.state_for(_SessionRules)
         async with rules.changing:
             if rules.connections and session.options.attached:  # its pages live on
                 lifted = ConnectionFilter(session, self._cdp, Blocklist(), offline=False)
@@ -149,7 +149,7 @@ class NavigationGuard:
                 self._patterns = patterns
 
     def _wanted_patterns(self) -> list[dict[str, str]]:
-        rules = [session.fitting(_SessionRules) for session in self._sessions]
+        rules = [session.state_for(_SessionRules) for session in self._sessions]
         blocked = [pattern for each in rules for pattern in each.blocklist.blocked]
         urls = {"file:*", *map(_glob, [*blocked, *self._own_addresses])}
         urls.update(f"{origin}/*" for each in rules for origin in each.headers)
@@ -188,14 +188,16 @@ class NavigationGuard:
     async def _is_for_filtered_worker(self, event: dict[str, Any]) -> bool:
         if event["resourceType"] == "Other":
             for session in list(self._sessions):
-                connections = session.fitting(_SessionRules).connections
+                connections = session.state_for(_SessionRules).connections
                 if connections and await connections.prepare_shared_worker(event):
                     return True
         return False
 
     async def _added_headers(self, event: dict[str, Any]) -> dict[str, Any]:
         origin = origin_of(event["request"]["url"])
-        scoped = [each for each in self._sessions if origin in each.fitting(_SessionRules).headers]
+        scoped = [
+            each for each in self._sessions if origin in each.state_for(_SessionRules).headers
+        ]
         if not scoped:
             return {}
         frame = event.get("frameId", "")
@@ -203,7 +205,7 @@ class NavigationGuard:
         if session not in scoped:
             return {}
         assert session
-        rules = session.fitting(_SessionRules)
+        rules = session.state_for(_SessionRules)
         if not (rules.initiators and await rules.initiators.is_own(event)):
             if is_tab and event["resourceType"] == "Document":
                 session.owner.notify(
@@ -240,7 +242,7 @@ class NavigationGuard:
         return all(session.check_request(page_request) is None for session in self._sessions)
 
     def _is_foreign(self, frame: str) -> bool:
-        return any(tab.has_frame(frame) for each in self._sessions for tab in each.bystanders)
+        return any(tab.has_frame(frame) for each in self._sessions for tab in each.foreign_tabs)
 
     async def _session_of(self, frame: str) -> tuple[SessionBrowser | None, bool]:
         """Finds a frame's session, and says whether it is a tab or a worker that outlives tabs."""
@@ -262,7 +264,7 @@ class NavigationGuard:
 
 def _report(session: SessionBrowser, page_request: PageRequest) -> None:
     """Tells the agent that a page's request was stopped, once for each origin."""
-    rules, origin = session.fitting(_SessionRules), origin_of(page_request.url)
+    rules, origin = session.state_for(_SessionRules), origin_of(page_request.url)
     is_new = rules.may_report and origin not in rules.reported and is_site(origin)
     if is_new and isinstance(refusal := session.check_request(page_request), Failure):
         rules.may_report = False

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure, NextAction
@@ -56,7 +56,7 @@ class BrowserOwner(Protocol):
     def notify(self, text: str, *next_actions: NextAction) -> None: ...
     def check_request(self, page_request: PageRequest) -> Failure | Permission | None: ...
     def dialog_opened(self, tab: Tab) -> None: ...
-    def browser_lost(self, browser: Any) -> None: ...  # a SessionBrowser, whose module imports this
+    def browser_lost(self, browser: object) -> None: ...
     @property
     def helm_taken(self) -> bool: ...
     @property

@@ -42,14 +42,14 @@ class SessionBrowser:
         self.context_id: str | None = None
         self.place: str | None = None
         self.tabs: list[Tab] = []
-        self.bystanders: list[Tab] = []  # the other tabs of an attached browser
+        self.foreign_tabs: list[Tab] = []  # the other tabs of an attached browser
         self.active: Tab | None = None
         self.logs = Logs(context, owner, shares_clock=pid is not None)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.persons_downloads: list[Download] = []  # those of them that began in a take-over
         self.has_remote_downloads = False
         self.reports_downloads = True
-        self.stops: list[BlockedNavigation] = []
+        self.blocked_navigations: list[BlockedNavigation] = []
         self.origins: set[str] = set()  # all that may have stored something
         self.popups_seen = 0
         self.shared_with_client = False  # whose tabs come and go without the agent
@@ -60,7 +60,7 @@ class SessionBrowser:
         self.code_sources: set[str] = set()  # of an agent's code that reaches every document
         self._init_scripts: AsyncExitStack | None = None  # removes them; None while suspended
         self._changing_scripts = anyio.Lock()
-        self._host = owner
+        self._owner = owner
         self._states: dict[type, Any] = {}
         self._closing = False
         self._admitted = deque[str | None](maxlen=100)  # a popup that is a download is never a tab
@@ -69,13 +69,13 @@ class SessionBrowser:
     @property
     def all_tabs(self) -> list[Tab]:
         """Lists the session's own tabs and the foreign ones, in the order of their ids."""
-        return sorted([*self.tabs, *self.bystanders], key=lambda tab: int(tab.id[1:]))
+        return sorted([*self.tabs, *self.foreign_tabs], key=lambda tab: int(tab.id[1:]))
 
     @property
     def owner(self) -> BrowserOwner:
-        return self._host
+        return self._owner
 
-    def fitting(self, kind: type[FeatureState]) -> FeatureState:
+    def state_for(self, kind: type[FeatureState]) -> FeatureState:
         """Returns a feature's state of this class, which is made on first use.
 
         It lasts as long as this context.
@@ -99,7 +99,7 @@ class SessionBrowser:
             await page.close()
 
     async def close(self) -> None:
-        self._let_go()
+        self._detach_tabs()
         with suppress(Error):
             await self.context.close()
 
@@ -135,9 +135,9 @@ class SessionBrowser:
     def lose(self) -> None:
         """Tells the session that the context has gone, unless the hub is closing it."""
         if not self._closing:
-            self._let_go()
+            self._detach_tabs()
             self.on_end()
-            self._host.browser_lost(self)
+            self._owner.browser_lost(self)
 
     async def new_tab(self) -> Tab:
         tab = self._adopt(await self.context.new_page())
@@ -179,7 +179,7 @@ class SessionBrowser:
 
     def activate(self, tab: Tab) -> None:
         self.active = tab
-        self._host.changed()
+        self._owner.changed()
 
     def find_tab(self, name: str) -> Tab:
         """Finds a tab by its id, label or target id. Raises a failure if there is none."""
@@ -194,16 +194,19 @@ class SessionBrowser:
         """Says whether a request may be sent, and records a tab's navigation that may not."""
         reason = self.check_request(page_request)
         if reason and page_request.target_id:
-            self.stops = [*self.stops[-9:], BlockedNavigation(page_request, reason)]
-            self._host.changed()
+            self.blocked_navigations = [
+                *self.blocked_navigations[-9:],
+                BlockedNavigation(page_request, reason),
+            ]
+            self._owner.changed()
         elif page_request.target_id:
             self._admitted.append(page_request.target_id)
         return reason is None
 
     def note_download(self, download: Download) -> None:
         self.downloads = [*self.downloads[-19:], download]
-        self._host.changed()
-        self._host.notify(
+        self._owner.changed()
+        self._owner.notify(
             f"A download began: {download.suggested_filename}",
             NextAction("wait-for-download", "Save the file.", ("wait", "--download")),
         )
@@ -214,14 +217,14 @@ class SessionBrowser:
         self.context.on("dialog", self._on_dialog)
         self.context.on("close", lambda _: self.lose())
 
-    def _let_go(self) -> None:
+    def _detach_tabs(self) -> None:
         self._closing = True
         for tab in self.all_tabs:
             tab.detach()
 
     def _on_page(self, page: Page) -> None:
         if opened := self._hidden_pages.pop(page.url, None):
-            self.logs.unheard.add(page)
+            self.logs.ignored_pages.add(page)
             opened.set_result(page)
         else:
             self._adopt(page)
@@ -230,7 +233,7 @@ class SessionBrowser:
         """Returns a page's tab, which is made if the page is new."""
         if known := next((tab for tab in self.all_tabs if tab.page is page), None):
             return known
-        tab = Tab(self._host.next_tab_id(), page, self._host.changed)
+        tab = Tab(self._owner.next_tab_id(), page, self._owner.changed)
         page.on("close", lambda _: self._drop(tab))
         self._receive(tab)
         return tab
@@ -252,10 +255,10 @@ class SessionBrowser:
     async def _attach(self, tab: Tab) -> None:
         opener_page = await tab.page.opener()
         opener = next((each for each in self.tabs if each.page is opener_page), None)
-        if opener and self._host.helm_taken:
+        if opener and self._owner.helm_taken:
             self.activate(tab)  # as in a browser window, a person follows a popup
         elif opener:
-            self._host.notify(
+            self._owner.notify(
                 f"The page opened a new tab, {tab.id}, at {tab.page.url}",
                 NextAction("switch-to-new-tab", "Work in the new tab.", ("tab", tab.id)),
             )
@@ -266,7 +269,7 @@ class SessionBrowser:
         finally:
             self.popups_seen += bool(opener)
             tab.attached.set()
-            self._host.changed()
+            self._owner.changed()
 
     async def _set_up(self, tab: Tab) -> None:
         for setup in list(self.tab_setups.values()):
@@ -274,20 +277,20 @@ class SessionBrowser:
 
     def _drop(self, tab: Tab) -> None:
         tab.detach()
-        for group in (self.tabs, self.bystanders):
+        for group in (self.tabs, self.foreign_tabs):
             with suppress(ValueError):
                 group.remove(tab)
         # For an agent nothing takes its place, because the next step was meant for this page.
         if self.active is tab:
-            falls_back = self.tabs and (self._host.helm_taken or self.shared_with_client)
+            falls_back = self.tabs and (self._owner.helm_taken or self.shared_with_client)
             self.active = self.tabs[-1] if falls_back else None
             if self.active:
-                self._host.notify(f"Tab {tab.id} has closed, and {self.active.id} is active.")
-        self._host.changed()
+                self._owner.notify(f"Tab {tab.id} has closed, and {self.active.id} is active.")
+        self._owner.changed()
 
     def _on_crash(self, tab: Tab) -> None:
         tab.crashed = True
-        self._host.notify(f"Tab {tab.id} crashed at {tab.page.url}")
+        self._owner.notify(f"Tab {tab.id} crashed at {tab.page.url}")
         if self.may_close(tab):
             spawn(tab.page.close())
         else:
@@ -298,15 +301,15 @@ class SessionBrowser:
             tab = self._adopt(dialog.page)
             tab.dialog = dialog
             if dialog.type == "beforeunload" and tab.leaving and tab.drops_unsaved:
-                self._host.notify("The last page warned of unsaved changes, and was left anyway.")
+                self._owner.notify("The last page warned of unsaved changes, and was left anyway.")
                 spawn(tab.answer_dialog(accept=True))
             elif dialog.type == "alert" and tab.passes_alerts:
-                self._host.notify(f'The page\'s alert dialog "{dialog.message}" was dismissed.')
+                self._owner.notify(f'The page\'s alert dialog "{dialog.message}" was dismissed.')
                 spawn(tab.answer_dialog(accept=False))
             elif self.dismisses_dialogs:
                 spawn(tab.answer_dialog(accept=False))
             else:
-                self._host.dialog_opened(tab)
+                self._owner.dialog_opened(tab)
 
     def _on_download(self, download: Download) -> None:
         if not self.has_remote_downloads:

@@ -35,7 +35,7 @@ async def hiding_spelled_values(tab: Tab | None, private: PrivateValues) -> Asyn
 async def _hide(frame: Frame, private: PrivateValues, hidden: AsyncExitStack) -> None:
     runs = hidden.enter_context(Handles()).hold(await frame.evaluate_handle(_RUNS))
     texts = await runs.evaluate("runs => runs.texts")
-    if chosen := [index for index, text in enumerate(texts) if private.is_spelled_by(text)]:
+    if chosen := [index for index, text in enumerate(texts) if private.matches_alphanumerics(text)]:
         hidden.push_async_callback(_restore, runs)
         await runs.evaluate("(runs, chosen) => runs.hide(chosen)", chosen)
 

@@ -13,7 +13,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.indexeddb import SITE_CHARACTERS, read_databases, storage_page
-from pilothouse.browser.isolated_world import evaluate_apart
+from pilothouse.browser.isolated_world import evaluate_isolated
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
 from pilothouse.browser.storage_state import Cookie, SiteStorage, StorageState
@@ -62,7 +62,7 @@ class StateReader:
 
         def follow_page(page: Page) -> None:
             def note(_: object) -> None:
-                if page not in self._browser.logs.unheard:
+                if page not in self._browser.logs.ignored_pages:
                     self._visited.add(origin_of(page.url))
 
             note(None)
@@ -128,7 +128,7 @@ class StateReader:
 
     async def _read_tab(self, tab: Tab, origin: str) -> None:
         known = self._digests.get(origin)
-        found = await evaluate_apart(
+        found = await evaluate_isolated(
             tab, tab.target_id, script("browser/js/read-storage.js"), known
         )
         if found and found["text"]:
@@ -150,7 +150,7 @@ class StateReader:
             tab.cdp.on("Storage.indexedDBListUpdated", note)
         if origin not in self._tracked[tab]:
             await tab.cdp.send("Storage.trackIndexedDBForOrigin", {"origin": origin})
-            if self._site(origin).databases or await evaluate_apart(
+            if self._site(origin).databases or await evaluate_isolated(
                 tab, tab.target_id, _HAS_DATABASES
             ):
                 self.unread.add(origin)

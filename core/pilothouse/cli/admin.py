@@ -9,7 +9,6 @@ from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.home import XDG_VARIABLES, Home, remember_folder
 from pilothouse.base.text import printable
 from pilothouse.protocol.client import one_call
-from pilothouse.protocol.client.hub_process import stop_hub
 
 _OUTCOMES = (
     "ok failure running waiting pending approved denied answered done failed withdrawn expired "
@@ -66,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def administer(argv: list[str], home: Home) -> int:
+def run_admin_command(argv: list[str], home: Home) -> int:
     """Run one of these commands, print its result, and return the exit status."""
     arguments = _parser().parse_args(argv)
     try:
@@ -92,6 +91,8 @@ def _run_command(arguments: argparse.Namespace, home: Home) -> int | tuple[objec
         case "serve":
             return _serve(home)
         case "stop":
+            from pilothouse.cli.stop import stop_hub
+
             pid = stop_hub(home, force=arguments.force)
             if (other := Home(home.root)).state_folder != home.state_folder:
                 pid = stop_hub(other, force=arguments.force) or pid
@@ -139,7 +140,7 @@ def _home_of_mcp_host(home: Home) -> Home:
 
 
 def _keys(home: Home, as_json: bool) -> tuple[object, str]:
-    from pilothouse_tui.keymap.listing import list_keys
+    from pilothouse_tui.key_listing import list_keys
 
     data, text, problem = list_keys(home)
     if problem:
@@ -150,9 +151,9 @@ def _keys(home: Home, as_json: bool) -> tuple[object, str]:
 
 
 def _check_console(home: Home) -> str:
-    from pilothouse_tui.doctor import misfits
+    from pilothouse_tui.doctor import find_preference_problems
 
-    if problems := misfits(home):
+    if problems := find_preference_problems(home):
         raise invalid("; ".join(problems))
     return "its keys and themes can be used"
 

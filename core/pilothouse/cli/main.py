@@ -43,9 +43,9 @@ def _run(argv: list[str], home: Home) -> int:
         print(f"pilothouse {__version__}")
         return 0
     if words and words[0] in ADMIN_COMMANDS:
-        from pilothouse.cli.admin import administer
+        from pilothouse.cli.admin import run_admin_command
 
-        return administer([*words, "--json"] if words != before_dashes else words, home)
+        return run_admin_command([*words, "--json"] if words != before_dashes else words, home)
     if words and words[0] == "call" and not {"--help", "-h"} & set(words):
         return _show(_call(words[1:], home), as_json=True)
     if {"--help", "-h"} & set(before_dashes) or words[:1] == ["help"]:

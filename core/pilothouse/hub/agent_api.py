@@ -20,7 +20,7 @@ from starlette.types import Receive, Scope, Send
 from pilothouse import __version__
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Category, Failure, invalid, upstream_error
-from pilothouse.base.json_input import DEEPEST, nests_over
+from pilothouse.base.json_input import MAX_DEPTH, nests_over
 from pilothouse.base.text import shorten
 from pilothouse.browser.errors import as_failure
 from pilothouse.hub import state
@@ -35,7 +35,7 @@ from pilothouse.pipeline.admit import implicit_name
 from pilothouse.pipeline.caller import Caller, Reply, agent_name
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.dispatcher import Dispatcher
-from pilothouse.pipeline.reply import inline_images, present_refusal
+from pilothouse.pipeline.reply import inline_images, refusal_reply
 from pilothouse.protocol.client.one_call import REQUEST_BYTES, TOO_DEEP, TOO_LONG
 
 
@@ -78,7 +78,7 @@ async def read_call_request(request: Request) -> CallRequest:
         call_request = CallRequest.model_validate(fields)
     except ValidationError as error:
         raise _unreadable(error.errors()[0]["msg"]) from None
-    if nests_over(DEEPEST, call_request.input):
+    if nests_over(MAX_DEPTH, call_request.input):
         raise invalid(TOO_DEEP)
     return call_request
 
@@ -124,7 +124,7 @@ def agent_app(
             call_request = await read_call_request(request)
             running_calls.check_room(call_request.caller.agent)
         except Failure as failure:
-            return Response(json.dumps({"reply": present_refusal(None, failure)}))
+            return Response(json.dumps({"reply": refusal_reply(None, failure)}))
 
         async def run(running_call: RunningCall) -> Reply:
             before_execute = running_call.announce if call_request.vets else None
@@ -132,7 +132,7 @@ def agent_app(
             try:
                 reply = await dispatcher.call(caller, raw, running_call.progress, before_execute)
             except Exception as error:  # with no reply, the client would take the hub for dead
-                reply = present_refusal(raw, as_failure(error))
+                reply = refusal_reply(raw, as_failure(error))
             return reply | {"images": inline_images(reply) if call_request.images else []}
 
         return _JsonLinesResponse(

@@ -155,6 +155,6 @@ def console_app(core: Core, token: str) -> Starlette:
             core.changes.notify()
             grace = core.config.settings.policy.helm_grace_seconds
             sessions = chain(core.sessions.all.values(), core.watched_sessions.values())
-            spawn(core.helm.outwait(id, lambda: id in consoles, grace, sessions))
+            spawn(core.helm.release_after_grace(id, lambda: id in consoles, grace, sessions))
 
     return Starlette(routes=[WebSocketRoute("/console", console)])

@@ -134,7 +134,7 @@ def inspection(session: Session) -> state.Inspection:
                 status=each.status,
                 failure=each.failure,
             )
-            for each in (list(logs.exchanges)[-_LINES:] if logs else [])
+            for each in (list(logs.network)[-_LINES:] if logs else [])
         ],
         artifacts=[
             state.ArtifactLine(

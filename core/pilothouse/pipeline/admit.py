@@ -18,7 +18,7 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
 from pilothouse.pipeline.verbs.parser import NOT_OFFERED
 from pilothouse.pipeline.verbs.table import Requires
-from pilothouse.sessions.idle_store import IDLE_SHELF
+from pilothouse.sessions.idle_store import IDLE_COLLECTION
 from pilothouse.sessions.session import Authorization, Session, is_single_use
 
 _NOT_IN_SCRIPTS = {*LAUNCH_KEYS, "session", "namespace", "idle_timeout"} - {"allowed_domains"}
@@ -124,7 +124,7 @@ def _callers_session(core: Core, caller: Caller, plan: Plan) -> Session:
             core, caller, own
         )  # so that it neither waits for nor ends their work
     if (known and known.kind != "named" and theirs) or (
-        not known and core.vault.path(IDLE_SHELF, name).exists()
+        not known and core.vault.path(IDLE_COLLECTION, name).exists()
     ):
         raise policy_blocked(
             f"Session {name} belongs to another caller. Each connection, and each folder on the "

@@ -13,10 +13,10 @@ from playwright.async_api import Dialog, Error, Frame, Locator
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
-from pilothouse.base.origins import BLANK, EVERY
+from pilothouse.base.origins import BLANK, EVERY_ORIGIN
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
-from pilothouse.browser.snapshot.container_text import ageless
+from pilothouse.browser.snapshot.container_text import without_ages
 from pilothouse.browser.snapshot.containers import Containers
 from pilothouse.browser.snapshot.tree import read_tree
 from pilothouse.browser.spelled_values import hiding_spelled_values
@@ -32,7 +32,7 @@ from pilothouse.sessions.session import Session, Viewer
 ACTIVE = ""  # in place of a tab's name
 _LONGEST_QUOTE = 200
 _ANSWER_SECONDS = 5
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class ControlState:
                 f"The control was {quoted(was.description)}, and is now {quoted(self.description)}"
             )
         changed = [n for n in was.marks | self.marks if was.marks.get(n) != self.marks.get(n)]
-        more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
-        names = ", ".join(map(quoted, changed[:_MOST_NAMED]))
+        more = f" and {len(changed) - _MAX_NAMED} more" if len(changed) > _MAX_NAMED else ""
+        names = ", ".join(map(quoted, changed[:_MAX_NAMED]))
         return f"The control looks the same, but there is a change in {names}{more}."
 
 
@@ -109,17 +109,17 @@ async def _describe(tab: Tab, locator: Locator | None) -> ControlState:
         return NO_MATCH
     facts = await locator.evaluate(script("browser/js/identify.js"), timeout=_ANSWER_SECONDS * 1000)
     root = await read_tree(tab.page, mark=locator)
-    what, name, row = f"<{facts['tag']}>", facts["text"], ageless(facts["row"])
+    what, name, row = f"<{facts['tag']}>", facts["text"], without_ages(facts["row"])
     topic, labels = "", []
     if node := next((each for each in root.walk() if each.within), None):
         records = Containers(root, tab.page.url)
-        record, topic = records.of(node), " ".join(dict.fromkeys(records.place_of(node).topic))
+        record, topic = records.of(node), " ".join(dict.fromkeys(records.position_of(node).topic))
         row, labels = " ".join(record.words) or row, sorted(record.labels.values())
         if node.interactive:
             what, name = node.role, node.name
     if facts["tag"] in ("iframe", "frame"):
         name = await locator.content_frame.locator(":root").evaluate("() => location.href")
-    name = ageless(name)
+    name = without_ages(name)
     description = f'{what} "{name}"' if name else what
     if row and row != name:
         description += f' in "{row}"'
@@ -294,5 +294,7 @@ def _page_effects(step: Step, needs: set[Permission]) -> set[Effect]:
         # This includes `files`, since a file goes to or comes from the page.
         return {permission.effect for permission in needs}
     if on_page or step.with_role("url"):  # a javascript: URL
-        return {permission.effect for permission in needs if permission.origin not in ("", EVERY)}
+        return {
+            permission.effect for permission in needs if permission.origin not in ("", EVERY_ORIGIN)
+        }
     return set()

@@ -102,7 +102,7 @@ class Call:
             "running",
             parent=self.owner.entry if self.owner else None,
             # Verbs with no effect class only end or list things, and must work on a full disk.
-            ahead=any(step.verb.effect for step in self.plan.steps),
+            must_succeed=any(step.verb.effect for step in self.plan.steps),
         )
 
     async def run_in_thread(self, masking: Callable[[], Masked]) -> Masked:

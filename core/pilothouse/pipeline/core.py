@@ -52,12 +52,12 @@ class Core:
         self.config = config = LiveConfig(home, changes)
         self.database = Database(home.database, expected=home.was_used)
         self.journal = Journal(self.database, changes.notify)
-        self.journal.take_over()
+        self.journal.recover()
         pauses = Pauses(self.database)
         self.clock = Clock(home.state_folder, self.journal.last_written_at())
         self.vault = Vault(home.state_folder, self.clock)
         self.secrets = SecretStore(self.vault)
-        self.scratch = TempFiles()
+        self.temp_files = TempFiles()
         self.outputs = Outputs(home.state_folder)
         self.grants = Grants(self.database, changes)
         self.requests = OperatorRequests(config, self.journal, changes)
@@ -135,10 +135,10 @@ class Core:
         await self.secrets.save()
         for feature in reversed(self.features):
             await feature.close()
-        self.journal.settle_leftovers()
+        self.journal.end_open_rows()
         self.database.close()
         self.outputs.database.close()
-        self.scratch.close()
+        self.temp_files.close()
 
     def report_closing(self) -> None:
         """Shows that a slow close is making progress, so that `pilothouse stop` goes on waiting."""

@@ -16,7 +16,7 @@ from pilothouse.pipeline.call import Call, StepResult
 from pilothouse.pipeline.caller import Caller, Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.executor import CallExecutor, Progress, failure_of
-from pilothouse.pipeline.reply import build_reply, present_refusal
+from pilothouse.pipeline.reply import build_reply, refusal_reply
 from pilothouse.pipeline.verbs.builtin import CONFIRM, DENY
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import WantsStdin
@@ -170,7 +170,7 @@ class Dispatcher:
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
         """Builds the reply for an input that was not admitted, and journals the refusal."""
         owner = caller.task or script
-        reply = present_refusal(raw, failure, owner.session.redactor if owner else None)
+        reply = refusal_reply(raw, failure, owner.session.redactor if owner else None)
         if isinstance(failure, WantsStdin):
             return reply | {"wantsStdin": True}
         self._core.journal.add(

@@ -34,7 +34,7 @@ from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
-from pilothouse.sessions.restore import saving_of
+from pilothouse.sessions.restore import save_status_of
 from pilothouse.sessions.session import Authorization, DialogOpened, Viewer
 from pilothouse.storage.journal import JournalQuery
 
@@ -183,9 +183,12 @@ class CallExecutor:
         if in_browser:
             pages.note_use(core, call, step, done=isinstance(result, Outcome))
             await _update_restore_status(ctx, done=isinstance(result, Outcome))
-        if queued and session.browser and session.browser.stops:
-            stops, session.browser.stops = session.browser.stops, []
-            result = _blocked_navigation_failure(call, stops[0])
+        if queued and session.browser and session.browser.blocked_navigations:
+            blocked_navigations, session.browser.blocked_navigations = (
+                session.browser.blocked_navigations,
+                [],
+            )
+            result = _blocked_navigation_failure(call, blocked_navigations[0])
         result.details |= ctx.details
         call.step_results.append(_verify_artifacts(call, ctx, result, started_at))
         call.resume_step, call.discovered = None, set()
@@ -227,18 +230,18 @@ class CallExecutor:
         pageless = step.requires is Requires.NOTHING and not approvals.depends_on_page(call)
         if pageless and call.plan.mode != "script":
             return None
-        if hold := helm.hold(call.session, call.caller.agent):
-            return hold
+        if wait_reason := helm.wait_reason(call.session, call.caller.agent):
+            return wait_reason
         exempt = call.task or step.verb.under_task != "waits"
-        task = None if exempt else helm.lent.get(call.session)
+        task = None if exempt else helm.running_tasks.get(call.session)
         return f"{task} is running in this session" if task else None
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
         """Waits until the call may run, and holds the session's turn if any step needs it."""
         call, session = self._call, self._call.session
-        if hold := self._wait_reason():
-            self._progress(f"{hold}; waiting.")
+        if wait_reason := self._wait_reason():
+            self._progress(f"{wait_reason}; waiting.")
             call.waited = True
             if not await self._wait(lambda: not self._wait_reason()):
                 raise Failure(
@@ -398,7 +401,7 @@ async def _update_restore_status(ctx: StepContext, *, done: bool) -> None:
     session, step = ctx.session, ctx.step
     if not (session.browser and session.options.restore):
         return
-    restore_status = saving_of(session).restore_status
+    restore_status = save_status_of(session).restore_status
     typed = step.texts_with_privacy("typed") and not step.typed_is_harmless
     sets_secret = step.verb.effect is Effect.CREDENTIALS and step.texts_with_privacy("secret")
     if done and (typed or sets_secret or step.verb.signs_in):
@@ -418,10 +421,10 @@ def failure_of(error: Exception, call: Call) -> Failure:
 def _notify_earlier_blocks(call: Call) -> None:
     """Tells the agent of navigations that were blocked while no step was running."""
     if browser := call.session.browser:
-        for stop in browser.stops:
+        for stop in browser.blocked_navigations:
             why = stop.reason.message if isinstance(stop.reason, Failure) else "`open` it to ask."
             call.session.notify(f"The page was kept from going to {stop.page_request.url} {why}")
-        browser.stops = []
+        browser.blocked_navigations = []
 
 
 def _blocked_navigation_failure(call: Call, stop: BlockedNavigation) -> Failure:

@@ -31,9 +31,11 @@ def check(core: Core, call: Call, again: Set[Permission] = frozenset()) -> None:
         call.authorization.approved.intersection_update(needs)
     # Once the call is under way, only the next step's origin is known. Later ones are guesses.
     needed_now = per_step[0] if call.step_results else needs
-    if permissions.unapproved(needed_now, session, call.authorization) or again:
+    if permissions.needing_approval(needed_now, session, call.authorization) or again:
         needs = _with_companions(core, call, needs)
-        raise ApprovalNeeded(*permissions.unapproved(needs, session, call.authorization), *again)
+        raise ApprovalNeeded(
+            *permissions.needing_approval(needs, session, call.authorization), *again
+        )
 
 
 def _with_companions(core: Core, call: Call, needs: set[Permission]) -> set[Permission]:
@@ -60,7 +62,7 @@ def needs_by_step(core: Core, call: Call) -> list[set[Permission]]:
         origin = origin_of(core.restore.saved_url(session))
     per_step = []
     for step in call.remaining:
-        _refuse_own_files(core, [each.value for each in step.given])
+        _refuse_own_files(core, [each.value for each in step.arguments])
         if step.verb.moves_to == "named tab" and session.browser and step.values["tab"]:
             with suppress(Failure):
                 origin = session.browser.find_tab(step.values["tab"]).origin
@@ -71,7 +73,9 @@ def needs_by_step(core: Core, call: Call) -> list[set[Permission]]:
         origin = step.destination() or origin
     for permission in list(per_step[0]) if call.remaining[0].requires is Requires.PAGE else []:
         if permission.effect in (Effect.OBSERVE, Effect.INTERACT) and not replaced:
-            per_step[0] |= core.permissions.framed(permission, session, call.caller.agent)
+            per_step[0] |= core.permissions.frame_permissions(
+                permission, session, call.caller.agent
+            )
     per_step[0] |= call.discovered
     return per_step
 
@@ -84,7 +88,7 @@ def _needs_of_call(core: Core, call: Call) -> set[Permission]:
         _refuse_own_files(core, [plan.output])
         needs.update(arg_types.OUTPUT_FILE.needs(plan.output, arg_context))
     if not call.prepared:
-        _refuse_own_files(core, [each.value for each in plan.options.given])
+        _refuse_own_files(core, [each.value for each in plan.options.arguments])
         needs |= plan.options.needs(arg_context)
         if call.init_scripts is None:
             # Read once, so that the source which is approved is the source which runs.

@@ -3,7 +3,7 @@
 import re
 
 from pilothouse.base.failures import REFRESH_REFS, invalid
-from pilothouse.pipeline.verbs.global_flags import Options
+from pilothouse.pipeline.verbs.global_flags import GlobalOptions
 from pilothouse.pipeline.verbs.step import ParsedArg, Step
 from pilothouse.redaction import MASK
 
@@ -13,18 +13,18 @@ _ENCODED_MASK = re.compile(
 )
 
 
-def refuse_masks(steps: list[Step], options: Options) -> None:
+def refuse_masks(steps: list[Step], options: GlobalOptions) -> None:
     """Raises if a URL, or a typed or secret argument, contains the mask."""
-    for each in options.given:
+    for each in options.arguments:
         _check(each, is_url=False)
     for step in steps:
-        for each in step.given:
+        for each in step.arguments:
             named = each.parameter.key == "url" and not step.verb.url_is_pattern
-            _check(each, is_url=named or each.kind.role in ("url", "fetched"))
+            _check(each, is_url=named or each.arg_type.role in ("url", "fetched"))
 
 
 def _check(arg: ParsedArg, *, is_url: bool) -> None:
-    is_text = arg.kind.privacy != "open" and arg.kind.role != "code"
+    is_text = arg.arg_type.privacy != "open" and arg.arg_type.role != "code"
     if not (is_url or is_text) or not _ENCODED_MASK.search(arg.text):
         return
     way = (

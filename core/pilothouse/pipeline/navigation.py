@@ -31,7 +31,7 @@ _CHALLENGE = (
 )
 
 
-async def travel(ctx: StepContext, move: Callable[..., Awaitable[Response | None]]) -> Outcome:
+async def navigate(ctx: StepContext, move: Callable[..., Awaitable[Response | None]]) -> Outcome:
     """Runs a navigation, waits for the page to load, and returns the outcome.
 
     `move` is a Playwright method such as `page.reload`. If the final document has an HTTP error
@@ -48,7 +48,7 @@ async def travel(ctx: StepContext, move: Callable[..., Awaitable[Response | None
         if errors.is_download(error):
             return Outcome({"url": page.url, "download": True}, "The URL is a file, not a page.")
         if not errors.is_superseded(error):
-            if not ctx.browser.stops:
+            if not ctx.browser.blocked_navigations:
                 # Chromium's error page arrives after the error, and would cut the next move short.
                 await ctx.core.changes.wait_until(lambda: tab.document != document, 0.5)
             if not (errors.is_http_error(error) and tab.response):
@@ -126,4 +126,4 @@ async def visit(ctx: StepContext, url: str | None) -> Outcome:
         return Outcome({"url": page.url, "title": ctx.tab.title}, f"The page is {page.url}")
     if url.startswith("javascript:"):
         return await evaluate(ctx, unquote(url.removeprefix("javascript:")))
-    return await travel(ctx, lambda **how: page.goto(url, **how))
+    return await navigate(ctx, lambda **how: page.goto(url, **how))

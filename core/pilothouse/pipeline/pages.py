@@ -28,7 +28,7 @@ def has_page(session: Session) -> bool:
     if not (browser := session.browser):
         return False
     if (
-        browser.fitting(_BrowserUse).opened
+        browser.state_for(_BrowserUse).opened
         or session.options.attached
         or browser.shared_with_client
     ):
@@ -90,7 +90,7 @@ def note_use(core: Core, call: Call, step: Step, *, done: bool) -> None:
     session = call.session
     if not session.browser:
         return
-    use = session.browser.fitting(_BrowserUse)
+    use = session.browser.state_for(_BrowserUse)
     use.callers.add(call.caller.id)
     if not use.opened and (has_page(session) or (done and _opens(core, session, step))):
         use.opened = True
@@ -112,6 +112,6 @@ def note_closing(core: Core, call: Call) -> None:
     if (
         browser
         and has_page(call.session)
-        and browser.fitting(_BrowserUse).callers == {call.caller.id}
+        and browser.state_for(_BrowserUse).callers == {call.caller.id}
     ):
         PageMarks(core.home).remove(call.session.name)

@@ -21,7 +21,7 @@ from pilothouse.pipeline.tool_input import (
 )
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.builtin import BATCH
-from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options, split_options
+from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, GlobalOptions, split_options
 from pilothouse.pipeline.verbs.parser import WantsStdin, find_verb, parse_step
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import OwnSession, Verb
@@ -41,7 +41,7 @@ class Plan:
 
     mode: Mode
     steps: list[Step]
-    options: Options
+    options: GlobalOptions
     bail: bool = True  # stops at the first step that fails
     fresh: bool = False  # sessionMode fresh
     attached: bool = False  # needs a session that is already live

@@ -21,7 +21,7 @@ from pilothouse.base.failures import (
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser import errors
 from pilothouse.browser.launch.attached import AttachedBrowser, Choice
-from pilothouse.browser.launch.endpoints import need_to_attach
+from pilothouse.browser.launch.endpoints import permission_to_attach
 from pilothouse.browser.options import LaunchOptions, format_flags
 from pilothouse.pipeline import gate
 from pilothouse.pipeline.call import Call
@@ -35,7 +35,7 @@ from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.tab_settings import set_media
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded, RecheckPermissions
-from pilothouse.sessions.restore import namespace_of, resume, saving_of
+from pilothouse.sessions.restore import namespace_of, resume, save_status_of
 from pilothouse.sessions.restore_keys import RestoreRules
 
 _DEATH_NOTICE_SECONDS = 0.5
@@ -193,18 +193,18 @@ async def _start(core: Core, call: Call, step: Step) -> None:
         _note_outcome(call, "created", False)
         await _apply_flags(core, call)
         raise RecheckPermissions  # the gate assumed a blank page
-    kept = restore.resumable(session, options)
+    saved = restore.resumable(session, options)
     leaves = step.requires is Requires.REOPEN and any(step.values.values())  # not a bare `open`
-    url = kept.url if kept and kept.reopens and not leaves else None
+    url = saved.url if saved and saved.reopens and not leaves else None
     if not url:
-        require_page(core, session, step, kept.url if kept else session.last_url)
+        require_page(core, session, step, saved.url if saved else session.last_url)
     if url and is_site(origin := origin_of(url)):
         core.permissions.require(Permission(Effect.NAVIGATE, origin), session, call.authorization)
     _note_outcome(call, "abandoned", False)
-    state = kept.state if kept else await core.sessions.stored_state(options)
-    abandons = not kept and restore.kept(session)
+    state = saved.state if saved else await core.sessions.stored_state(options)
+    abandons = not saved and restore.saved(session)
     await core.sessions.launch(session, options, state)
-    await restore.mark_resumed(session, kept)
+    await restore.mark_resumed(session, saved)
     _note_outcome(call, "created", False)
     await _apply_flags(core, call)
     if lost:
@@ -212,10 +212,10 @@ async def _start(core: Core, call: Call, step: Step) -> None:
         session.notify(f"{lost} This is a new browser, without the old {gone}.")
     elif abandons:
         session.notify("These flags started the session anew, without its earlier cookies.")
-    elif not kept and step.requires is not Requires.REOPEN and has_lost_page(core, session):
+    elif not saved and step.requires is not Requires.REOPEN and has_lost_page(core, session):
         session.notify("The session had been closed or lost. This is a new browser, with no page.")
-    if kept:
-        await resume(session, kept, url)
+    if saved:
+        await resume(session, saved, url)
     if url:
         raise RecheckPermissions  # the gate could only guess where the page would be
 
@@ -241,12 +241,13 @@ async def _apply_flags(core: Core, call: Call) -> None:
     if call.prepared:
         return
     call.prepared = True
-    session.call_count += 1
+    if not call.plan.creates_session:
+        session.call_count += 1
     assert session.browser
     if values["idle_timeout"] is not None:
         session.idle_seconds = values["idle_timeout"]
     if rules := _restore_flags(call):
-        restore_status = saving_of(session).restore_status
+        restore_status = save_status_of(session).restore_status
         restore_status.follow(restore_status.rules.model_copy(update=rules))
     if values["download_path"]:
         session.download_folder = values["download_path"]
@@ -273,13 +274,13 @@ async def _attach(core: Core, call: Call, step: Step, options: LaunchOptions) ->
     """
     session = call.session
     _check_attaching(call, options)
-    core.permissions.require(need_to_attach(options.cdp), session, call.authorization)
-    kept = core.restore.kept(session)
+    core.permissions.require(permission_to_attach(options.cdp), session, call.authorization)
+    saved = core.restore.saved(session)
     returning = options == session.options and not step.verb.attaches
     await core.sessions.launch(
         session, options, None, _choose_only(session.last_target) if returning else None
     )
-    if kept and not kept.options.attached:
+    if saved and not saved.options.attached:
         session.notify("Attaching started the session anew, without its earlier cookies.")
     core.restore.discard(session)
     if returning:
@@ -300,7 +301,7 @@ def _check_tab(call: Call, step: Step) -> None:
         isinstance(browser, AttachedBrowser)
         and tab
         and uses_tab
-        and (failure := browser.barred(tab))
+        and (failure := browser.refusal_for(tab))
     ):
         raise failure
 
@@ -343,19 +344,19 @@ async def _try_fresh_browser(core: Core, call: Call, options: LaunchOptions) -> 
     try:
         yield
     except BaseException as error:
-        stops = session.browser.stops if session.browser else []
-        worth_keeping = was_live or core.restore.kept(session)
+        blocked_navigations = session.browser.blocked_navigations if session.browser else []
+        worth_keeping = was_live or core.restore.saved(session)
         if session.browser and (_still_needs_browser(call, error) or not worth_keeping):
             await _keep_fresh_browser(core, call, was_live)
             raise
         await sessions.reinstate(session)
         call.prepared = False  # so that a step which is run again gets a fresh browser again
-        kept = session.browser or core.restore.kept(session)
-        _note_outcome(call, "preserved" if kept else "abandoned", was_live)
-        if stops and isinstance(error, Exception):
-            reason = stops[0].reason
+        saved = session.browser or core.restore.saved(session)
+        _note_outcome(call, "preserved" if saved else "abandoned", was_live)
+        if blocked_navigations and isinstance(error, Exception):
+            reason = blocked_navigations[0].reason
             raise (ApprovalNeeded(reason) if isinstance(reason, Permission) else reason) from None
-        if kept and not isinstance(error, ApprovalNeeded):
+        if saved and not isinstance(error, ApprovalNeeded):
             session.notify("The fresh browser was given up. The session is as it was before.")
             if isinstance(error, ErrorPage):
                 error.drop_page()

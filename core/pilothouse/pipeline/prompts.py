@@ -116,7 +116,7 @@ def _code(step: Step) -> str | None:
 
 def _is_only_code(step: Step) -> bool:
     """Whether the step has no argument besides its code."""
-    return len(step.given) == 1 or len(step.with_role("code")) == len(step.given)
+    return len(step.arguments) == 1 or len(step.with_role("code")) == len(step.arguments)
 
 
 def _decoded(url: str) -> str:

@@ -58,7 +58,7 @@ def _redact_details(
 def _redact_step(step_result: StepResult, redactor: Redactor) -> RedactedResult:
     result = step_result.result
     if isinstance(result, Outcome):
-        page, redactor = result.from_page, redactor.handing_out(result.issued)
+        page, redactor = result.from_page, redactor.except_for(result.unmasked)
         # Masked together, so that a long text which the data repeats is searched once.
         text, data = redactor.data([result.text, result.data], from_page=page)
         redacted = RedactedResult(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pilothouse.base.atomic_write import drafting_output
+from pilothouse.base.atomic_write import atomic_replace_output
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import printable
 from pilothouse.pipeline import artifacts, sharing
@@ -27,7 +27,7 @@ PREVIEW_CHARACTERS, PREVIEW_LINES = 2500, 40
 INLINE_IMAGE_BYTES = 5 * 1024 * 1024
 
 
-def present_refusal(raw: Any, failure: Failure, redactor: Redactor | None = None) -> Reply:
+def refusal_reply(raw: Any, failure: Failure, redactor: Redactor | None = None) -> Reply:
     """Builds the reply for an input that was refused before it became a call.
 
     The input is not echoed, since nothing says which of its words are secret.
@@ -161,7 +161,7 @@ def _write_output_path(core: Core, call: Call, path: Path, redacted: RedactedRes
         artifacts.refuse_aliases([path, *(Path(each["path"]) for each in redacted.artifacts)])
         core.check_output(path)
         check_output(core, call.session, call.authorization, call.caller.folder, path)
-        with drafting_output(path) as draft:
+        with atomic_replace_output(path) as draft:
             size = draft.write_bytes(content.encode(errors="backslashreplace"))
     except (OSError, Failure) as error:
         redacted.category = redacted.category or (
@@ -194,7 +194,7 @@ def _shorten(core: Core, call: Call, redacted: RedactedResult) -> None:
         return
     budget = core.config.settings.output.spill_megabytes * 1024 * 1024
     try:
-        path = str(core.scratch.spill(whole, budget))
+        path = str(core.temp_files.spill(whole, budget))
     except OSError as error:
         redacted.text += f"\n[Shortened. The whole could not be saved: {error.strerror}]"
         return

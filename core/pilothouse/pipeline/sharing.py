@@ -27,7 +27,7 @@ def check(core: Core, call: Call) -> None:
         return
     call.admitted = False
     if permission := _share_permission(call):
-        asks = core.permissions.unapproved({permission}, call.session, call.authorization)
+        asks = core.permissions.needing_approval({permission}, call.session, call.authorization)
         if asks and call.caller.agent not in call.session.ownership.guests:
             raise ApprovalNeeded(permission)
     call.admitted = True

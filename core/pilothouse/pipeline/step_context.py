@@ -49,7 +49,7 @@ def check_output(
         for permission in authorization.approved
         if file_permissions.REPLACES in permission.note
     }
-    for permission in core.permissions.unapproved(needs, session, authorization):
+    for permission in core.permissions.needing_approval(needs, session, authorization):
         if permission.subject not in approved:
             raise policy_blocked(
                 f"{path} was not written: the path has changed since the call began, and now "
@@ -73,7 +73,7 @@ class StepContext:
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
     # The outcome to report if a dialog interrupts the step. With None, the step then fails.
     if_dialog: Outcome | None = None
-    vet_target: Callable[[Locator], Awaitable[None]] | None = None  # raises if it has changed
+    check_target: Callable[[Locator], Awaitable[None]] | None = None  # raises if it has changed
     details: dict[str, Any] = field(default_factory=dict)  # for the result, however the step ends
     handles: Handles = field(default_factory=Handles)  # released when the step ends
     began: float = field(default_factory=time.monotonic)
@@ -120,8 +120,8 @@ class StepContext:
         check_page, self.step.check_page = self.step.check_page, None
         if check_page:  # once: from here on, the step itself may change the page
             check_page()
-        if self.vet_target:
-            await self.vet_target(locator)
+        if self.check_target:
+            await self.check_target(locator)
         return locator
 
     async def element(self, target: str | Locator) -> ElementHandle:
@@ -130,7 +130,7 @@ class StepContext:
 
     def is_bound(self, target: str | Locator) -> bool:
         """Whether `find` would notice that the element has come to stand for something else."""
-        return is_ref(target) or bool(self.vet_target)
+        return is_ref(target) or bool(self.check_target)
 
     async def locate(self, target: str) -> Locator:
         """Returns the target's locator, without waiting for it or counting its matches."""

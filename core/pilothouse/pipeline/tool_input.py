@@ -15,8 +15,8 @@ Positive = Annotated[int, Field(ge=1, le=_LARGEST), WHOLE]
 LoadState = Literal["domcontentloaded", "load", "networkidle"]
 Options = Annotated[list[Filled], Field(min_length=1)]
 Id = Annotated[Filled, BeforeValidator(lambda id: str(id) if type(id) is int else id)]
-MOST_FILES = 5000  # of a workspace, that a source lookup reads
-FileCount = Annotated[int, Field(ge=1, le=MOST_FILES), WHOLE]
+MAX_FILES = 5000  # of a workspace, that a source lookup reads
+FileCount = Annotated[int, Field(ge=1, le=MAX_FILES), WHOLE]
 MODES = (
     *("args", "semantic_action", "job", "qa", "script"),
     *("source_lookup", "network_source_lookup", "electron"),

@@ -23,8 +23,8 @@ from pilothouse.redaction.shapes import shaped_secrets
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.redaction.worker import run_in_child
 
-MOST_BYTES = 64 * 2**20  # of a file, and again of all that is unpacked from it
-MOST_SECONDS = 10
+MAX_BYTES = 64 * 2**20  # of a file, and again of all that is unpacked from it
+MAX_SECONDS = 10
 MAX_LAYERS = 3
 _PIECE_BYTES = 2**20
 _OVERLAP_BYTES = 2**16  # so that no value is missed for lying across two pieces
@@ -40,7 +40,7 @@ _PDF_STREAM = re.compile(rb"stream\r?\n(.*?)(?:endstream|\Z)", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*+>")
 
 
-class Finding(StrEnum):
+class WithholdReason(StrEnum):
     """Says why a file may not be handed over. Each value completes a sentence about the file."""
 
     SECRET = "holds a secret"
@@ -48,74 +48,74 @@ class Finding(StrEnum):
     UNREADABLE = "cannot be unpacked to search for secrets"
 
 
-async def search_file(path: Path, private: PrivateValues) -> Finding | None:
+async def scan_file(path: Path, private: PrivateValues) -> WithholdReason | None:
     """Scan a file for the private values, in a child process. None means that it is clean."""
-    work = partial(_search_file, path, list(private))
+    work = partial(_scan_file, path, list(private))
     found = await anyio.to_thread.run_sync(run_in_child, work, abandon_on_cancel=True)
-    return cast(Finding | None, found)
+    return cast(WithholdReason | None, found)
 
 
-async def search_bodies(bodies: list[bytes], private: PrivateValues) -> list[Finding | None]:
+async def scan_bodies(bodies: list[bytes], private: PrivateValues) -> list[WithholdReason | None]:
     """Scan each body for the private values and for tokens, in a child process."""
-    work = partial(_search_bodies, bodies, list(private))
+    work = partial(_scan_bodies, bodies, list(private))
     found = await anyio.to_thread.run_sync(run_in_child, work, abandon_on_cancel=True)
-    return cast(list[Finding | None], found)
+    return cast(list[WithholdReason | None], found)
 
 
-def _search_file(path: Path, private: list[TypedValue]) -> Finding | None:
-    if path.stat().st_size > MOST_BYTES:
-        return Finding.TOO_LARGE
-    return Search(private).through(path.read_bytes())
+def _scan_file(path: Path, private: list[TypedValue]) -> WithholdReason | None:
+    if path.stat().st_size > MAX_BYTES:
+        return WithholdReason.TOO_LARGE
+    return SecretScanner(private).scan(path.read_bytes())
 
 
-def _search_bodies(bodies: list[bytes], private: list[TypedValue]) -> list[Finding | None]:
-    return list(map(Search(private, tokens=True).through, bodies))
+def _scan_bodies(bodies: list[bytes], private: list[TypedValue]) -> list[WithholdReason | None]:
+    return list(map(SecretScanner(private, tokens=True).scan, bodies))
 
 
 class _ScanStopped(Exception):
     """Raised when a scan cannot be finished."""
 
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
+    def __init__(self, reason: WithholdReason) -> None:
+        self.reason = reason
 
 
-class Search:
+class SecretScanner:
     """Scans content and the archives in it. All its scans share one limit of time and bytes."""
 
     def __init__(self, private: Sequence[TypedValue], *, tokens: bool = False) -> None:
         self._private = private
         self._tokens = tokens
-        self._bytes_left = MOST_BYTES
-        self._deadline = time.monotonic() + MOST_SECONDS
+        self._bytes_left = MAX_BYTES
+        self._deadline = time.monotonic() + MAX_SECONDS
 
-    def through(self, content: bytes) -> Finding | None:
+    def scan(self, content: bytes) -> WithholdReason | None:
         """Return why `content` must be withheld, or None if it holds no secret."""
         try:
             found = any(map(self._holds_secret, self._layers(content, MAX_LAYERS)))
         except _ScanStopped as stopped:
-            return stopped.finding
-        return Finding.SECRET if found else None
+            return stopped.reason
+        return WithholdReason.SECRET if found else None
 
     def _layers(self, content: bytes, depth: int) -> Iterator[bytes]:
         yield content
         for inner in self._unpacked(content):
             if not depth:
-                raise _ScanStopped(Finding.UNREADABLE)
+                raise _ScanStopped(WithholdReason.UNREADABLE)
             yield from self._layers(inner, depth - 1)
 
     def _unpacked(self, content: bytes) -> Iterator[bytes]:
         if content.startswith(_OTHER_ARCHIVES):
-            raise _ScanStopped(Finding.UNREADABLE)
+            raise _ScanStopped(WithholdReason.UNREADABLE)
         try:
             for read in _readers(content):
                 self._bytes_left -= len(inner := read(self._bytes_left + 1))
                 if self._bytes_left < 0:
-                    raise _ScanStopped(Finding.TOO_LARGE)
+                    raise _ScanStopped(WithholdReason.TOO_LARGE)
                 yield inner
         except _ScanStopped:
             raise
         except Exception:  # a damaged or encrypted archive raises any of a dozen kinds
-            raise _ScanStopped(Finding.UNREADABLE) from None
+            raise _ScanStopped(WithholdReason.UNREADABLE) from None
 
     def _holds_secret(self, content: bytes) -> bool:
         for start in range(0, len(content) or 1, _PIECE_BYTES):
@@ -127,7 +127,7 @@ class Search:
                     return True
                 for value in self._private:
                     if time.monotonic() > self._deadline:
-                        raise _ScanStopped(Finding.TOO_LARGE)
+                        raise _ScanStopped(WithholdReason.TOO_LARGE)
                     # A short value would turn up in binary data by chance, as it would in a page.
                     if any(value.spans(text, from_page=not is_text, drafts=False)):
                         return True
@@ -141,7 +141,7 @@ def _readers(content: bytes) -> Iterator[Callable[[int], bytes]]:
             for member in archive.infolist():
                 # With any other method, `zipfile` unpacks more than it is asked for.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise _ScanStopped(Finding.UNREADABLE)
+                    raise _ScanStopped(WithholdReason.UNREADABLE)
                 with archive.open(member) as file:
                     yield file.read
     elif content.startswith(b"%PDF-"):

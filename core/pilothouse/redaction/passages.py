@@ -30,7 +30,7 @@ _STRUCTURE = re.compile(r'["<>\n\\\[\]]')
 Words = tuple[str, ...]
 
 
-class _Candidate(NamedTuple):
+class _PossiblePassage(NamedTuple):
     words: Words
     start: int
     whole: bool  # a short line, which counts only in full
@@ -78,15 +78,15 @@ def already_shown(value: str, page_text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=512)
-def _candidates(typed: TypedValue) -> list[tuple[str, _Candidate]]:
+def _candidates(typed: TypedValue) -> list[tuple[str, _PossiblePassage]]:
     if typed.common or not typed.by_person:
         return []
     words = _words(typed.value)
     runs = enumerate(_keys(words) if _is_run(words) else [])
     return [
-        *((key, _Candidate(words, start, False, typed.shown)) for start, key in runs),
+        *((key, _PossiblePassage(words, start, False, typed.shown)) for start, key in runs),
         *(
-            (_keys(p)[0], _Candidate(p, 0, True, typed.shown))
+            (_keys(p)[0], _PossiblePassage(p, 0, True, typed.shown))
             for p in _short_parts(typed.value, words)
         ),
     ]
@@ -96,7 +96,7 @@ class Passages:
     """Indexes the runs of words in typed texts, and finds them in other text."""
 
     def __init__(self, values: Sequence[TypedValue]) -> None:
-        self._index: dict[str, list[_Candidate]] = {}
+        self._index: dict[str, list[_PossiblePassage]] = {}
         for typed in reversed(values):  # the newest first
             for key, candidate in _candidates(typed):
                 if len(found := self._index.setdefault(key, [])) < _MAX_CANDIDATES:
@@ -128,7 +128,7 @@ def passages_of(values: tuple[TypedValue, ...]) -> Passages:
     return Passages(values)
 
 
-def _length(candidate: _Candidate, words: Words, at: int) -> int:
+def _length(candidate: _PossiblePassage, words: Words, at: int) -> int:
     own, start, length = candidate.words, candidate.start, 0
     most = min(len(own) - start, len(words) - at)
     while length < most and own[start + length] == words[at + length]:

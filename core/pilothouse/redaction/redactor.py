@@ -44,7 +44,7 @@ class Redactor:
         self._private = PrivateValues() if private is None else private
         self._unmasked: frozenset[str] = frozenset()
 
-    def handing_out(self, unmasked: Iterable[str]) -> "Redactor":
+    def except_for(self, unmasked: Iterable[str]) -> "Redactor":
         """Return a redactor that leaves these ids and links of the hub whole, under any key."""
         redactor = Redactor(self._private)
         redactor._unmasked = frozenset(unmasked)

@@ -19,7 +19,7 @@ from pilothouse.redaction.typed import (
     significant,
 )
 
-MOST_VALUES = 256
+MAX_VALUES = 256
 LONGEST_VALUE = 4096
 _MAX_DRAFTS = 64
 _MAX_FIELDS = 32
@@ -101,7 +101,7 @@ class PrivateValues:
         content = significant(content[:LONGEST_VALUE])
         return any(each.is_in_field(content, names) for each in self._all)
 
-    def is_spelled_by(self, characters: str) -> bool:
+    def matches_alphanumerics(self, characters: str) -> bool:
         """Whether these are all the letters and digits of a value that no agent knows."""
         letters = letters_and_digits(characters)
         is_long_enough = len(letters) >= SHORTEST_TOKEN
@@ -143,7 +143,7 @@ class PrivateValues:
             self.add(value, part=f"protected {len(self._protected)}")
         self._protected.pop(value, None)  # so that it counts as the newest
         self._protected[value] = ProtectedValue.of(value)
-        if len(self._protected) > MOST_VALUES:
+        if len(self._protected) > MAX_VALUES:
             del self._protected[next(iter(self._protected))]
         self._publish()
         return self._protected[value]
@@ -233,7 +233,7 @@ class PrivateValues:
         )
         if len(self._corrected) > _MAX_CORRECTED:
             del self._corrected[next(iter(self._corrected))]
-        if len(self._finished) > MOST_VALUES:
+        if len(self._finished) > MAX_VALUES:
             del self._finished[
                 min(self._finished, key=lambda key: eviction_rank(self._finished[key]))
             ]

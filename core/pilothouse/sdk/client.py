@@ -96,7 +96,7 @@ class Client(Browser):
         }
         switches = ["--record"] if record else []
         data = await self._command("session", "create", *flag_words(flags), *switches)
-        session = self._adopt(results.parse_session_info(data))
+        session = self._make_session(results.parse_session_info(data))
         try:
             yield session
         except BaseException as error:
@@ -117,7 +117,7 @@ class Client(Browser):
             raise ValueError("start and stop cannot be negative")
         return await self._transport.fetch(id, start, stop)
 
-    def _adopt(self, info: SessionInfo) -> Session:
+    def _make_session(self, info: SessionInfo) -> Session:
         return Session(self._transport, info, self._before_execute)
 
     async def _close(self, session: Session) -> None:

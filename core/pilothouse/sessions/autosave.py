@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure
-from pilothouse.sessions.restore import SessionRestore, saving_of
+from pilothouse.sessions.restore import SessionRestore, save_status_of
 from pilothouse.sessions.session import Session, Viewer
 
 _QUIET_SECONDS = 1  # since the last call
@@ -30,8 +30,8 @@ def start_due_saves(restore: SessionRestore, sessions: list[Session]) -> None:
     """Starts a background save of each session that is due for one."""
     now = time.monotonic()
     for session in sessions:
-        if session.browser and saving_of(session).reader:
-            schedule = session.browser.fitting(_Schedule)
+        if session.browser and save_status_of(session).reader:
+            schedule = session.browser.state_for(_Schedule)
             quiet = not session.steps and now - session.used_at > _QUIET_SECONDS
             active = now - max(session.used_at, schedule.changed_at) < _ACTIVE_SECONDS
             pause = _SOON_SECONDS if session.helm or (quiet and active) else _LATEST_SECONDS

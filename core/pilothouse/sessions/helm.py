@@ -6,7 +6,7 @@ import anyio
 
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
-from pilothouse.sessions.requests import OperatorRequests, State
+from pilothouse.sessions.requests import OperatorRequests, RequestState
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.pauses import Pauses
@@ -33,7 +33,7 @@ class Helm:
     ) -> None:
         self.consoles: set[str] = set()
         self.pauses = pauses
-        self.lent: dict[Session, str] = {}  # each session's task id, unless it is paused
+        self.running_tasks: dict[Session, str] = {}  # each session's task id, unless it is paused
         self._requests = requests
         self._journal = journal
         self._changes = changes
@@ -45,7 +45,7 @@ class Helm:
     def _holds_agent(self, agent: str) -> bool:
         return self.pauses.everyone or agent in self.pauses.agents
 
-    def hold(self, session: Session, agent: str) -> str | None:
+    def wait_reason(self, session: Session, agent: str) -> str | None:
         """Says why the agent's calls in this session must wait, or returns None."""
         if session.helm:
             who = "A viewer of the live link" if through_link(session.helm) else "The operator"
@@ -54,12 +54,12 @@ class Helm:
             return "The operator has paused this agent"
         return "The operator has paused this session" if self.is_paused(session) else None
 
-    def lend(self, session: Session, task: str | None) -> None:
+    def set_running_task(self, session: Session, task: str | None) -> None:
         """Makes other calls in the session wait for this task, or with None stops that."""
         if task:
-            self.lent[session] = task
+            self.running_tasks[session] = task
         else:
-            self.lent.pop(session, None)
+            self.running_tasks.pop(session, None)
         self._changes.notify()
 
     def pause(self, agent: str | None, paused: bool, by: str) -> None:
@@ -109,11 +109,11 @@ class Helm:
             session.interrupt(Failure(Category.OPERATOR_IN_CONTROL, message, REFRESH_REFS))
             await self._changes.wait_until(lambda: not session.steps)
         if session.browser:
-            await session.browser.logs.hush()
+            await session.browser.logs.pause()
         if is_new and session.take_over and session.kind != "watched":
             await session.take_over.begin()
 
-    async def outwait(
+    async def release_after_grace(
         self, holder: str, is_back: Callable[[], object], seconds: float, among: Iterable[Session]
     ) -> None:
         """Gives back the helms of a holder who has gone away, unless they return in time."""
@@ -150,7 +150,7 @@ class Helm:
         """Clears the helm, tells the agent where the page is, and settles any hand-off."""
         linked = through_link(session.helm)
         session.helm = None
-        session.refs.void()
+        session.refs.invalidate()
         session.changed()
         tab = session.tab
         where = f"The page is now {tab.page.url} in tab {tab.id}." if tab else "No tab is active."
@@ -166,7 +166,7 @@ class Helm:
         )
         for request in self._requests.of_session(session.name):
             if by and request.info.kind == "handoff":
-                state: State = "done" if failure_reason is None else "failed"
+                state: RequestState = "done" if failure_reason is None else "failed"
                 self._requests.settle(
                     request, state, failure_reason or "", by, "link" if linked else "operator"
                 )

@@ -75,7 +75,7 @@ class HelmInput:
             case _:
                 tab = session.require_tab()
                 await _act(take_over, tab, order)
-                self._tab_views.of(tab).text.nudge()
+                self._tab_views.of(tab).text.refresh_text()
 
 
 async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:

@@ -17,9 +17,9 @@ from pilothouse.sessions.restore_keys import RestoreRules
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
-IDLE_SHELF = "idle"
+IDLE_COLLECTION = "idle"
 KEPT_DAYS = 30
-_MOST_RECORDS = 8  # of one session
+_MAX_RECORDS = 8  # of one session
 
 
 class SavedSession(BaseModel):
@@ -50,8 +50,8 @@ class IdleStore:
         # A cache of the last read, since a session's start asks for its record several times.
         self._last: tuple[Session, SavedSession] | None = None
         with suppress(OSError):
-            for name in vault.older_than(IDLE_SHELF, KEPT_DAYS):
-                vault.delete(IDLE_SHELF, name)
+            for name in vault.older_than(IDLE_COLLECTION, KEPT_DAYS):
+                vault.delete(IDLE_COLLECTION, name)
 
     def is_unreadable(self, session: Session) -> bool:
         return bool(self._unreadable.get(session))
@@ -62,16 +62,16 @@ class IdleStore:
         records = list(self._read(session))
         if not records:
             return None
-        kept, *later = records
+        saved, *later = records
         for other in later:
-            entries = entries_of(other.state) | entries_of(kept.state)
-            kept.state = state_of(entries, kept.state.not_kept)
-        self._last = session, kept
-        return kept
+            entries = entries_of(other.state) | entries_of(saved.state)
+            saved.state = state_of(entries, saved.state.not_kept)
+        self._last = session, saved
+        return saved
 
-    async def put(self, session: Session, kept: SavedSession) -> None:
+    async def put(self, session: Session, saved: SavedSession) -> None:
         def write() -> None:
-            self._vault.put(IDLE_SHELF, name, kept.model_dump(mode="json", by_alias=True))
+            self._vault.put(IDLE_COLLECTION, name, saved.model_dump(mode="json", by_alias=True))
 
         name, *others = self._own_names(session)
         await anyio.to_thread.run_sync(write)
@@ -83,14 +83,14 @@ class IdleStore:
     def _delete(self, names: list[str]) -> None:
         self._last = None
         for name in names:
-            self._vault.delete(IDLE_SHELF, name)
+            self._vault.delete(IDLE_COLLECTION, name)
 
     def _read(self, session: Session) -> Iterator[SavedSession]:
         """Yields the session's readable records, and tells the agent once of an unreadable one."""
         known = self._unreadable.setdefault(session, set())
-        for name in itertools.islice(_names(session), _MOST_RECORDS):
+        for name in itertools.islice(_names(session), _MAX_RECORDS):
             try:
-                kept = self._vault.load(IDLE_SHELF, name, SavedSession)
+                saved = self._vault.load(IDLE_COLLECTION, name, SavedSession)
             except Failure as failure:
                 if not known:
                     session.notify(
@@ -100,15 +100,15 @@ class IdleStore:
                 known.add(name)
             else:
                 # A browser that started without this record must not overwrite it.
-                if kept and not (session.browser and name in known):
+                if saved and not (session.browser and name in known):
                     known.discard(name)
-                    yield kept
+                    yield saved
 
     def _own_names(self, session: Session) -> list[str]:
         """Returns the names of the records that the session may overwrite or delete."""
         unreadable = self._unreadable.get(session, ())
         names = (name for name in _names(session) if name not in unreadable)
-        return list(itertools.islice(names, max(1, _MOST_RECORDS - len(unreadable))))
+        return list(itertools.islice(names, max(1, _MAX_RECORDS - len(unreadable))))
 
 
 def _names(session: Session) -> Iterator[str]:

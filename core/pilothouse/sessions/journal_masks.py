@@ -10,16 +10,16 @@ from pilothouse.redaction.cards import mask_cards
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.typed import SHORTEST_TOKEN
 
-_MOST_ANSWERS = 64
+_MAX_ANSWERS = 64
 _LONGEST = 4096
-_MOST_PARTS = 8
+_MAX_PARTS = 8
 _START = 100  # a reply's summary is cut soon after this
 _CODE = re.compile(r"(?<!\S)(?=\S*\d)\S{4,}")
 
 
 @dataclass
 class _AgentValues:
-    answers: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_ANSWERS))
+    answers: deque[str] = field(default_factory=lambda: deque(maxlen=_MAX_ANSWERS))
     values: PrivateValues = field(default_factory=PrivateValues)
 
 
@@ -34,8 +34,8 @@ class JournalMasks:
         known = self._by_agent.setdefault(agent, _AgentValues())
         answer = answer[:_LONGEST]
         known.answers.append(answer)
-        lines = answer.splitlines()[:_MOST_PARTS]
-        codes = [word.strip(".,;:!?\"'()") for word in _CODE.findall(answer)[:_MOST_PARTS]]
+        lines = answer.splitlines()[:_MAX_PARTS]
+        codes = [word.strip(".,;:!?\"'()") for word in _CODE.findall(answer)[:_MAX_PARTS]]
         parts = {answer, answer[:_START], *lines, *codes}
         # A call's row in the journal quotes its words as a shell would.
         for part in parts | {shlex.quote(each)[1:-1] for each in parts if "'" in each}:

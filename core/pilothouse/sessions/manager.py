@@ -22,13 +22,13 @@ from pilothouse.config.reloader import LiveConfig
 from pilothouse.sessions.autosave import start_due_saves
 from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.requests import OperatorRequests
-from pilothouse.sessions.restore import SessionRestore, saving_of
+from pilothouse.sessions.restore import SessionRestore, save_status_of
 from pilothouse.sessions.session import DIED, RequestCheck, Session, SessionKind, death_of
 from pilothouse.storage.secret_store import SecretStore
 
 _PROGRESS_SECONDS = 2
 _FORGET_SECONDS = 24 * 3600
-_MOST_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
+_MAX_CLOSED = 500  # remembered, so that their refs and tab ids are not reused
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ class SessionManager:
         """Closes the browser that was set aside, and discards the session's saved record."""
         if previous := self._previous.pop(session, None):
             self._restore.discard(session)
-            session.refs.void()
+            session.refs.invalidate()
             await self._release(previous.browser)
 
     async def close(
@@ -216,7 +216,7 @@ class SessionManager:
         await self.drop_previous(session)
         if problem := await self._save(session, keep=keep, closing=True):
             why = f"{why or 'The session was closed for idleness.'} {problem}" if keep else why
-        notice = session.browser and saving_of(session).restore_status.closing_notice()
+        notice = session.browser and save_status_of(session).restore_status.closing_notice()
         session.closed_at = time.time()
         if keep and isinstance(session.browser, AttachedBrowser):
             session.browser.disown_tabs()  # its agent may come back to them
@@ -259,7 +259,7 @@ class SessionManager:
                 closed.append(session)
         closed.sort(key=lambda session: -session.used_at)
         for rank, session in enumerate(closed):
-            old = rank >= _MOST_CLOSED or time.monotonic() - session.used_at > _FORGET_SECONDS
+            old = rank >= _MAX_CLOSED or time.monotonic() - session.used_at > _FORGET_SECONDS
             if old and not (session.browser or session.calls):
                 self._grants.end_session(session.name)
                 self.forget(session)
@@ -274,7 +274,7 @@ class SessionManager:
         async def report() -> None:
             while True:
                 await anyio.sleep(_PROGRESS_SECONDS)
-                if any(saving_of(session).lock.locked() for session in self.live):
+                if any(save_status_of(session).lock.locked() for session in self.live):
                     on_progress()
 
         reporting = spawn(report())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_MOST_NOTICES = 10
+_MAX_NOTICES = 10
 
 
 class CallerId(NamedTuple):
@@ -41,7 +41,7 @@ class Ownership:
         used = f"used session {session}, so its page may have changed"
         notice = (reader, f"{who} has {f'closed session {session}' if closed else used}.")
         others = [each for each in self._notices if each != notice]
-        self._notices = [*others, notice][-_MOST_NOTICES:]
+        self._notices = [*others, notice][-_MAX_NOTICES:]
 
     def take_notices(self, reader: CallerId) -> list[str]:
         """Returns and removes a caller's notices, even if the session is now somebody else's."""

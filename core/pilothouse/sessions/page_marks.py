@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pilothouse.base.home import Home
 
-_MOST_MARKS = 2_000
+_MAX_MARKS = 2_000
 
 
 class PageMarks:
@@ -39,7 +39,7 @@ class PageMarks:
     def prune(self) -> None:
         """Deletes all but the newest marks."""
         marks = sorted(self._folder.glob("*"), key=lambda path: -path.stat().st_mtime)
-        for path in marks[_MOST_MARKS:]:
+        for path in marks[_MAX_MARKS:]:
             path.unlink()
 
     def _path(self, session: str) -> Path:

@@ -9,7 +9,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, policy_blocked
 from pilothouse.base.home import Home
 from pilothouse.base.origins import (
-    EVERY,
+    EVERY_ORIGIN,
     EVERYWHERE,
     FILE,
     Blocklist,
@@ -68,7 +68,7 @@ class PermissionChecker:
         """Lists the reserved addresses that no page may call."""
         return [pattern for each in self.reserved if each.patterns for pattern in each.patterns()]
 
-    def unapproved(
+    def needing_approval(
         self, needs: set[Permission], session: Session, authorization: Authorization
     ) -> set[Permission]:
         """Returns those of `needs` that a person must be asked about. Raises if any is denied."""
@@ -98,7 +98,7 @@ class PermissionChecker:
 
     def _denial(self, permission: Permission, number: int) -> Failure:
         rule = self._config.settings.policy.rules[number - 1]
-        if not (permission.origin == EVERY and rule.origin and rule.origin != EVERYWHERE):
+        if not (permission.origin == EVERY_ORIGIN and rule.origin and rule.origin != EVERYWHERE):
             return policy_blocked(f"Rule {number} of the operator's policy denies {permission}.")
         hint = ' With `effect = "navigate"`, the rule would only keep agents off that site.'
         return policy_blocked(
@@ -116,7 +116,7 @@ class PermissionChecker:
         self, permission: Permission, session: Session, authorization: Authorization
     ) -> None:
         """Raises `ApprovalNeeded` if the permission needs approval, or a `Failure` if denied."""
-        if self.unapproved({permission}, session, authorization):
+        if self.needing_approval({permission}, session, authorization):
             raise ApprovalNeeded(permission)
 
     def page_request(
@@ -143,7 +143,7 @@ class PermissionChecker:
         ):
             permission = Permission(Effect.FILES, subject=path_of(page_request.url))
         try:
-            asked = self.unapproved({permission}, session, session.authorization)
+            asked = self.needing_approval({permission}, session, session.authorization)
         except Failure as failure:
             return failure
         if session.helm:
@@ -165,7 +165,9 @@ class PermissionChecker:
             return Blocklist()
         return denied_origins(self._config.settings.policy, host.authorization.agent, host.name)
 
-    def framed(self, permission: Permission, session: Session, agent: str) -> set[Permission]:
+    def frame_permissions(
+        self, permission: Permission, session: Session, agent: str
+    ) -> set[Permission]:
         """Returns the same permission for each origin in the page's frames that a rule matches.
 
         Refs, keys, the mouse and screenshots all reach into frames.

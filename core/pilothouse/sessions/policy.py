@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from pilothouse.base.effects import Effect, Permission
-from pilothouse.base.origins import BLANK, EVERY
+from pilothouse.base.origins import BLANK, EVERY_ORIGIN
 from pilothouse.config.settings import Decision, PolicySettings, Rule
 
 LOOKING = (Effect.NAVIGATE, Effect.OBSERVE)
@@ -34,7 +34,7 @@ def decide(
 
 def _matches(rule: Rule, permission: Permission, agent: str, session: str) -> bool:
     # What reaches every site also reaches the one that a rule protects.
-    reaches = permission.origin == EVERY and rule.decision != "allow"
+    reaches = permission.origin == EVERY_ORIGIN and rule.decision != "allow"
     return (
         rule.effect in (None, permission.effect)
         and (rule.origin is None or reaches or rule.origin.matches(permission.origin))

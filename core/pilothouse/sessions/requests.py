@@ -24,7 +24,7 @@ _LONGEST_ADDRESS = 8000
 _LONGEST_CONTROL = 200
 
 Language = Literal["javascript", "url", "text"]
-State = Literal[
+RequestState = Literal[
     "pending", "approved", "answered", "done", "denied", "failed", "withdrawn", "expired"
 ]
 Answerer = Literal["operator", "link", "agent"]  # a live link's holder may be anybody
@@ -60,7 +60,7 @@ class OperatorRequest:
     entry: int  # its row in the journal
     detail: str = field(repr=False)  # the journal's redacted copy
     redactor: Redactor = field(repr=False)  # its session's, for the answer
-    state: State = "pending"
+    state: RequestState = "pending"
     words: str = ""  # the operator's reason or answer
     settled_at: float = 0
     answerer: Answerer | None = None
@@ -143,7 +143,14 @@ class OperatorRequests:
         detail = "\n".join([*facts, *info.controls, shown])
         summary = f"{info.title}: {' '.join(shown[:400].split())}"
         entry = self._journal.add(
-            "request", agent, session, summary, "pending", detail=detail, parent=parent, ahead=True
+            "request",
+            agent,
+            session,
+            summary,
+            "pending",
+            detail=detail,
+            parent=parent,
+            must_succeed=True,
         )
         request = self.pending[info.id] = OperatorRequest(
             info, draft.needs, entry, detail, redactor
@@ -154,7 +161,7 @@ class OperatorRequests:
     def settle(
         self,
         request: OperatorRequest,
-        state: State,
+        state: RequestState,
         words: str = "",
         by: str | None = None,
         answerer: Answerer = "operator",
@@ -170,7 +177,9 @@ class OperatorRequests:
             self.journal_masks.add_answer(request.info.agent, words)
         said = MASK if private else excerpt(request.redactor, words, DETAIL_LIMIT)
         detail = f"{said}\n{request.detail}".strip()
-        self._journal.update(request.entry, state, detail=detail, by=by, ahead=state == "approved")
+        self._journal.update(
+            request.entry, state, detail=detail, by=by, must_succeed=state == "approved"
+        )
         request.state, request.words, request.settled_at = state, words, time.time()
         request.answerer = answerer if by else None
         del self.pending[request.info.id]

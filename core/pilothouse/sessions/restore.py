@@ -35,7 +35,7 @@ class SaveStatus:
 
     def __init__(self) -> None:
         self.reader: StateReader | None = None  # None until it is ready, or if it is never saved
-        self.as_it_goes = True  # whether it is saved while the session runs
+        self.autosaves = True  # whether it is saved while the session runs
         self.restore_status = RestoreStatus()
         self.lock = asyncio.Lock()
         self.saved = StorageState()
@@ -50,10 +50,10 @@ class SaveStatus:
             yield
 
 
-def saving_of(session: Session) -> SaveStatus:
+def save_status_of(session: Session) -> SaveStatus:
     """Returns the `SaveStatus` of the session's browser, which must be running."""
     assert session.browser
-    return session.browser.fitting(SaveStatus)
+    return session.browser.state_for(SaveStatus)
 
 
 def namespace_of(session: Session) -> str:
@@ -95,7 +95,7 @@ def _to_saved_session(
         options=session.options,
         idle_seconds=session.idle_seconds,
         download_folder=session.download_folder,
-        rules=saving_of(session).restore_status.rules,
+        rules=save_status_of(session).restore_status.rules,
     )
 
 
@@ -119,7 +119,7 @@ class SessionRestore:
     async def begin(self, session: Session, state: StorageState | None) -> None:
         """Loads the state that a new browser starts with, and prepares to save it."""
         assert session.browser
-        save_status, reader = saving_of(session), StateReader(session.browser)
+        save_status, reader = save_status_of(session), StateReader(session.browser)
         if state:
             await load_state(session, state)
             reader.assume(state)
@@ -133,10 +133,10 @@ class SessionRestore:
         if not (browser := session.browser):
             return False
         key, keeps = session.options.restore, _is_autosaved(session)
-        save_status = saving_of(session)
+        save_status = save_status_of(session)
         restore_status = save_status.restore_status
         async with save_status.lock:
-            if not (save_status.reader and save_status.as_it_goes and (key or keeps)):
+            if not (save_status.reader and save_status.autosaves and (key or keeps)):
                 return False
             with suppress(Error), anyio.CancelScope() as save_status.background:
                 # However this ends, what has been read by then is worth saving.
@@ -145,7 +145,7 @@ class SessionRestore:
                 )
             if not (
                 session.browser is browser
-                and save_status.as_it_goes
+                and save_status.autosaves
                 and save_status.reader.has_cookies
             ):
                 return False
@@ -169,18 +169,18 @@ class SessionRestore:
         """
         if not (browser := session.browser):
             return
-        async with saving_of(session).exclusively():
+        async with save_status_of(session).exclusively():
             pass  # a write that is under way must not come after the record's deletion
         if session.options.attached:  # its cookies are someone else's, and stay with them
             if keep:
                 await self._idle.put(session, _to_saved_session(session, StorageState()))
             return
-        save_status, key = saving_of(session), session.options.restore
+        save_status, key = save_status_of(session), session.options.restore
         if not ((reader := save_status.reader) and (keep or key)):
             return
         # A page that answered a POST cannot be reopened by its URL.
         url, reopens = _url_to_keep(session), not (session.tab and session.tab.posted)
-        kept, problem = _to_saved_session(session, StorageState(), url, reopens=reopens), None
+        saved, problem = _to_saved_session(session, StorageState(), url, reopens=reopens), None
         async with save_status.exclusively():
             try:
                 with anyio.fail_after(_SAVE_SECONDS):
@@ -194,18 +194,18 @@ class SessionRestore:
                 problem = (
                     explain(error).message if isinstance(error, Error) else "It took too long."
                 )
-            kept.state = state = reader.state
+            saved.state = state = reader.state
             if problem:
                 missed = [f"the latest changes of {origin}" for origin in sorted(reader.unread)]
                 state.not_kept = [*(state.not_kept or []), *missed] or None
             if keep:
-                await self._idle.put(session, kept)
+                await self._idle.put(session, saved)
             if key:
                 await self._keys.save(session, key, save_status.restore_status, state)
         if problem:
             raise upstream_error(f"{problem} Only what had been read by then was saved.")
 
-    def kept(self, session: Session) -> SavedSession | None:
+    def saved(self, session: Session) -> SavedSession | None:
         """Returns the saved record of an implicit session, if it has one."""
         return self._idle.get(session) if session.kind == "implicit" else None
 
@@ -215,35 +215,38 @@ class SessionRestore:
 
     def saved_url(self, session: Session) -> str:
         """Returns the URL that the session will reopen when it is restored, or ""."""
-        kept = self.kept(session)
-        return kept.url if kept and kept.reopens else ""
+        saved = self.saved(session)
+        return saved.url if saved and saved.reopens else ""
 
     def apply_saved_flags(self, session: Session) -> None:
         """Gives a session that this hub has not seen yet the flags that it was saved with."""
-        if kept := self.kept(session):
-            session.options, session.last_target = kept.options, kept.target
-            session.idle_seconds, session.download_folder = kept.idle_seconds, kept.download_folder
-            session.last_url = kept.url
+        if saved := self.saved(session):
+            session.options, session.last_target = saved.options, saved.target
+            session.idle_seconds, session.download_folder = (
+                saved.idle_seconds,
+                saved.download_folder,
+            )
+            session.last_url = saved.url
 
     def discard(self, session: Session) -> None:
         """Deletes the saved record of an implicit session."""
         if session.kind == "implicit":
             self._idle.delete(session)
 
-    async def mark_resumed(self, session: Session, kept: SavedSession | None) -> None:
+    async def mark_resumed(self, session: Session, saved: SavedSession | None) -> None:
         """Reduces a started session's record to what serves after a crash, or deletes it."""
-        if kept:
-            saving_of(session).restore_status.rules = kept.rules
-        if kept and _is_autosaved(session):
+        if saved:
+            save_status_of(session).restore_status.rules = saved.rules
+        if saved and _is_autosaved(session):
             with suppress(Failure, OSError), untimed():
-                async with saving_of(session).exclusively():
-                    return await self._idle.put(session, _to_saved_session(session, kept.state))
+                async with save_status_of(session).exclusively():
+                    return await self._idle.put(session, _to_saved_session(session, saved.state))
         return self.discard(session)
 
     def resumable(self, session: Session, options: LaunchOptions) -> SavedSession | None:
         """Returns the saved record, unless `options` name other cookies to start with."""
-        kept = self.kept(session)
-        return kept if kept and _identity(kept.options) == _identity(options) else None
+        saved = self.saved(session)
+        return saved if saved and _identity(saved.options) == _identity(options) else None
 
     async def stored_state(self, options: LaunchOptions) -> StorageState | None:
         """Reads the state under the `--restore` key, or else that of the `--state` file."""
@@ -259,7 +262,7 @@ class SessionRestore:
 
 async def load_state(session: Session, state: StorageState) -> list[str]:
     """Loads cookies and storage into the session's browser, and returns what was skipped."""
-    tab, save_status = session.require_tab(), saving_of(session)
+    tab, save_status = session.require_tab(), save_status_of(session)
     assert session.browser
     async with save_status.exclusively():  # or half of it could be saved
         skipped = await apply(session.browser, tab, state)
@@ -270,13 +273,13 @@ async def load_state(session: Session, state: StorageState) -> list[str]:
     return skipped
 
 
-async def resume(session: Session, kept: SavedSession, url: str | None) -> None:
+async def resume(session: Session, saved: SavedSession, url: str | None) -> None:
     """Reopens `url`, if there is one, and tells the agent what came back."""
     text = (
         "This session had been closed, for idleness or because the hub stopped. "
         "Its cookies and storage are restored"
     )
-    if not kept.url:
+    if not saved.url:
         text = "The session's cookies and storage are restored, as they were last saved"
     if url and is_site(origin_of(url)):
         page = session.require_tab().page

@@ -22,7 +22,7 @@ from pilothouse.sessions.merging import Entries, entries_of, merge, state_of
 from pilothouse.sessions.session import Session, Viewer
 from pilothouse.storage.vault import Vault
 
-STATE_SHELF = "states"
+STATE_COLLECTION = "states"
 _CHECK_SECONDS = 2
 _POLL_SECONDS = 0.1
 _ANSWER_SECONDS = 2
@@ -118,7 +118,7 @@ class RestoreKeys:
         self._entered_at = defaultdict[str, float](float)  # the latest among each key's writers
 
     def read(self, key: str) -> StorageState | None:
-        return self._vault.load(STATE_SHELF, key, StorageState)
+        return self._vault.load(STATE_COLLECTION, key, StorageState)
 
     async def save(
         self, session: Session, key: str, own: RestoreStatus, state: StorageState
@@ -144,7 +144,7 @@ class RestoreKeys:
         entries, stored = entries_of(state), self.read(key)
         name, own.declined = key.rpartition("/")[2], None
         if stored is None or own.rules.restore_save == "always":
-            self._vault.put(STATE_SHELF, key, state.document())
+            self._vault.put(STATE_COLLECTION, key, state.document())
             own.base = entries
             self._entered_at[key] = own.entered_at
             return False
@@ -157,7 +157,7 @@ class RestoreKeys:
         merged = merge(base, entries, before, wins=wins, doubted=bool(unmet))
         if merged.entries != before or state.not_kept not in (None, stored.not_kept):
             document = state_of(merged.entries, state.not_kept).document()
-            self._vault.put(STATE_SHELF, key, document)
+            self._vault.put(STATE_COLLECTION, key, document)
             self._entered_at[key] = max(own.entered_at, self._entered_at[key])
         own.base = merged.base
         if merged.declined:

@@ -12,7 +12,7 @@ from pilothouse.redaction import PrivateValues
 from pilothouse.redaction.typed import MaskScope
 from pilothouse.storage.secret_store import SecretStore
 
-_MOST_LATER_SITES = 16
+_MAX_LATER_SITES = 16
 
 
 def site_of(url: str) -> str:
@@ -55,7 +55,7 @@ class SessionSecrets:
             self.private.on_change = self._on_typing
             store.listeners[self] = SessionSecrets._on_store_change
 
-    def meet(self, url: str) -> None:
+    def load_masks(self, url: str) -> None:
         """Loads the stored masks of a URL's site. Raises if they cannot be read."""
         if self._store and (site := site_of(url)) and site not in self._visited:
             has_masks = self._store.values(site)
@@ -71,7 +71,7 @@ class SessionSecrets:
         if site and site != self.private.site:
             self.private.site = site
             with suppress(Failure):  # the request for the page is what fails
-                self.meet(url)
+                self.load_masks(url)
             if self._sites_left and site not in self._shared_with:
                 self._sites_left -= 1
                 self._shared_with.append(site)
@@ -97,7 +97,7 @@ class SessionSecrets:
     def _on_typing(self) -> None:
         if self.private.site and self.private.site not in self._shared_with:
             self._shared_with.append(self.private.site)
-        self._sites_left = _MOST_LATER_SITES
+        self._sites_left = _MAX_LATER_SITES
         self._share()
 
     def _share(self) -> None:

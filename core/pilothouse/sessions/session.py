@@ -257,7 +257,7 @@ class Session:
         """Decides about a page's request, after loading the masks of a document's site."""
         if page_request.document:
             try:
-                self.secrets.meet(page_request.url)
+                self.secrets.load_masks(page_request.url)
             except Failure as failure:
                 return failure
         return self._check_request(self, page_request)
@@ -270,10 +270,10 @@ class Session:
                 self.take_over.input.discard("the page has opened a dialog")
         self.changed()
 
-    def browser_lost(self, browser: SessionBrowser) -> None:
+    def browser_lost(self, browser: object) -> None:
         """Records that the session's browser has died, and interrupts the running step."""
-        if browser is self.browser:
-            self.detach_browser(death_of(browser), died=True)
+        if self.browser and browser is self.browser:
+            self.detach_browser(death_of(self.browser), died=True)
             self.interrupt(self.loss())
             self.on_loss(self)
 
@@ -282,7 +282,7 @@ class Session:
         self.died = died
         browser, self.browser, self.lost, self.helm = self.browser, None, why, None
         self.secrets.note_browser_gone()
-        self.refs.void()
+        self.refs.invalidate()
         self.changed()
         return browser
 

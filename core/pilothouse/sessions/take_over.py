@@ -12,7 +12,7 @@ from playwright.async_api import Error
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.text import shorten
-from pilothouse.browser.agent_code import is_beyond_cleaning, reload_clean, tabs_with_code
+from pilothouse.browser.agent_code import keeps_code_after_reload, reload_clean, tabs_with_code
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.live.input_queue import InputQueue
 from pilothouse.browser.session_browser import SessionBrowser
@@ -21,7 +21,7 @@ from pilothouse.protocol.state import CodeWarning, TakeOverInfo, TypedField
 from pilothouse.redaction.typed import codes_in, is_plain_word
 from pilothouse.sessions.secrets import SessionSecrets
 
-_MOST_FIELDS = 100
+_MAX_FIELDS = 100
 _BROWSER_SECONDS = 5
 _LONG_WORD = re.compile(r"[^\W_]{6,}")
 
@@ -94,7 +94,7 @@ class TakeOver:
         )
         self._secrets.released.discard(entry.field)
         known = self._fields.get(entry.field)
-        is_new = not known and len(self._fields) < _MOST_FIELDS and entry.value.strip()
+        is_new = not known and len(self._fields) < _MAX_FIELDS and entry.value.strip()
         if is_new or (known and entry.password and known.releasable):
             label = entry.label or ("Unnamed field" if entry.names else "Keys outside fields")
             self._fields[entry.field] = TypedField(
@@ -151,7 +151,7 @@ class TakeOver:
             return "removable"
         if not (tabs := self._tabs_with_code):
             return None
-        lasting = any(is_beyond_cleaning(self._browser, tab) for tab in tabs)
+        lasting = any(keeps_code_after_reload(self._browser, tab) for tab in tabs)
         return "lasting" if lasting else "removable"
 
     def _source(self, field: str) -> str:

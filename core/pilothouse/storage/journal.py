@@ -116,11 +116,11 @@ class Journal:
         detail: str = "",
         by: str | None = None,
         parent: int | None = None,
-        ahead: bool = False,
+        must_succeed: bool = False,
     ) -> int:
         """Add a row and return its id. With an `UNFINISHED` outcome it stays open for `update`."""
         row = self._new_row(kind, agent, session, summary, outcome, detail)
-        self._write(row | {"by": by, "parent": parent}, ahead)
+        self._write(row | {"by": by, "parent": parent}, must_succeed)
         return int(row["id"])
 
     def update(
@@ -131,7 +131,7 @@ class Journal:
         summary: str | None = None,
         detail: str | None = None,
         by: str | None = None,
-        ahead: bool = False,
+        must_succeed: bool = False,
     ) -> None:
         """Change an open row's outcome. A row that has ended stays as it is."""
         if row := self._unfinished.get(entry):
@@ -144,22 +144,22 @@ class Journal:
                 changes["summary"] = self._mask_and_shorten(row["agent"], summary, SUMMARY_LIMIT)
             if detail is not None:
                 changes["detail"] = self._mask_and_shorten(row["agent"], detail, DETAIL_LIMIT)
-            self._write(row | changes, ahead)
+            self._write(row | changes, must_succeed)
 
     def catch_up(self) -> None:
         """Try again to write the rows that could not be written."""
         with suppress(Unwritable):
             self._flush()
 
-    def take_over(self) -> None:
+    def recover(self) -> None:
         """Continue the last hub's numbering, and end the rows that it left open."""
         self._last_revision = self.revision()
         for (last,) in self._database.execute("SELECT seq FROM sqlite_sequence"):
             self._last_id = last
         self._unfinished = {e.id: e.model_dump() for e in self._entries("ended_at IS NULL", [])}
-        self.settle_leftovers()
+        self.end_open_rows()
 
-    def settle_leftovers(self) -> None:
+    def end_open_rows(self) -> None:
         """End every open row: a request as expired, never approved, and the rest as aborted."""
         for row in list(self._unfinished.values()):
             detail = f"The hub stopped before this ended.\n{row['detail']}".strip()
@@ -189,13 +189,13 @@ class Journal:
     def _mask_and_shorten(self, agent: str, text: str, limit: int) -> str:
         return shorten(mask_link_keys(self.mask(agent, text[: limit * 20], limit)), limit)
 
-    def _write(self, row: _Row, ahead: bool) -> None:
+    def _write(self, row: _Row, must_succeed: bool) -> None:
         try:
             self._flush()
             self._store(row)
             self._unwritten.pop(row["id"], None)  # its earlier state, if the file was just replaced
         except Unwritable:
-            if ahead:
+            if must_succeed:
                 raise
             if len(self._unwritten) < _MAX_UNWRITTEN or row["id"] in self._unfinished:
                 self._unwritten[row["id"]] = row

@@ -12,11 +12,11 @@ from pydantic import BaseModel
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure, upstream_error
-from pilothouse.redaction.session_secrets import MOST_VALUES, distinct, eviction_rank, is_same_entry
+from pilothouse.redaction.session_secrets import MAX_VALUES, distinct, eviction_rank, is_same_entry
 from pilothouse.redaction.typed import TypedValue
 from pilothouse.storage.vault import Vault
 
-MASK_SHELF = "masks"
+MASK_COLLECTION = "masks"
 _SAVE_DELAY = 0.1  # gathers a burst of keys into one write
 _RETRY_SECONDS = 5
 _EARLIER_HUBS = ""  # stands for the sessions of earlier hubs
@@ -47,7 +47,7 @@ class SecretStore:
         """
         groups = (group for owner, group in self._groups(site).items() if owner != but)
         values = distinct(value for group in groups for value in group)
-        kept = set(sorted(values, key=eviction_rank)[-MOST_VALUES:])  # among equals, the newest
+        kept = set(sorted(values, key=eviction_rank)[-MAX_VALUES:])  # among equals, the newest
         return [value for value in values if value in kept]
 
     def put(self, site: str, owner: str, values: Sequence[TypedValue]) -> None:
@@ -70,7 +70,9 @@ class SecretStore:
                     self._unsaved.discard(site)
                     document = StoredMasks(values=self.values(site)).model_dump(mode="json")
                     try:
-                        await anyio.to_thread.run_sync(self._vault.put, MASK_SHELF, site, document)
+                        await anyio.to_thread.run_sync(
+                            self._vault.put, MASK_COLLECTION, site, document
+                        )
                     except (OSError, Failure) as error:
                         self._unsaved.add(site)
                         logging.getLogger(__name__).warning("Masks are not saved yet: %s", error)
@@ -78,9 +80,9 @@ class SecretStore:
     def _groups(self, site: str) -> dict[str, Sequence[TypedValue]]:
         if site not in self._sites:
             try:
-                stored = self._vault.load(MASK_SHELF, site, StoredMasks)
+                stored = self._vault.load(MASK_COLLECTION, site, StoredMasks)
             except Failure as failure:
-                file = self._vault.path(MASK_SHELF, site)
+                file = self._vault.path(MASK_COLLECTION, site)
                 raise upstream_error(
                     f"What a person typed on {site} cannot be masked, so agents stay off that "
                     f"site. {failure.message} Deleting {file} gives up its masks."

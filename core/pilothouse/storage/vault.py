@@ -119,7 +119,7 @@ class Vault:
             n for n in self.names(collection) if self.path(collection, n).lstat().st_mtime < limit
         ]
 
-    def shelves(self) -> list[str]:
+    def collections(self) -> list[str]:
         return sorted({path.parent.name for path in self._folder.glob("*/*.enc")})
 
     def names(self, collection: str) -> list[str]:
@@ -161,7 +161,7 @@ class Vault:
                 Fernet(key)
             return key
         except FileNotFoundError:
-            if not self.shelves():
+            if not self.collections():
                 return None
             problem = "is missing"
         except OSError as error:

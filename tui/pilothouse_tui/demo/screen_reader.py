@@ -13,7 +13,7 @@ from pilothouse_tui.textual_internals import render_screen
 TIMEOUT_SECONDS = 45
 
 
-class Stuck(Exception):
+class ScreenTimeout(Exception):
     """The console did not reach the expected state in time."""
 
 
@@ -27,11 +27,13 @@ def screen_text(app: App[Any]) -> str:
 
 
 async def until(app: App[Any], condition: Callable[[], object], what: str = "a change") -> None:
-    """Poll `condition` until it is true. Raises `Stuck`, with the screen's text, on a timeout."""
+    """Poll `condition` until it is true, or raise `ScreenTimeout` with the screen's text."""
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise Stuck(f"Gave up waiting for {what}. The console shows:\n{screen_text(app)}")
+            raise ScreenTimeout(
+                f"Gave up waiting for {what}. The console shows:\n{screen_text(app)}"
+            )
         await asyncio.sleep(0.03)
 
 

@@ -24,7 +24,7 @@ class DemoProgress(Protocol):
     """Tells whether the demo's agents have finished, and which of their calls failed."""
 
     finished: threading.Event
-    setbacks: list[str]
+    failures: list[str]
 
 
 class _ScriptedOperator:
@@ -93,7 +93,7 @@ class _ScriptedOperator:
         await self._pilot.press(*keys)
 
 
-def rehearse(
+def run_scripted_operator(
     home: Home,
     progress: DemoProgress,
     password: str,
@@ -112,7 +112,7 @@ def rehearse(
             playing = asyncio.create_task(
                 _ScriptedOperator(pilot, pictures, report).play(progress, password)
             )
-            while not (playing.done() or progress.setbacks):
+            while not (playing.done() or progress.failures):
                 await asyncio.wait([playing], timeout=0.1)
             if not playing.cancel():
                 playing.result()

@@ -12,7 +12,7 @@ from pilothouse_tui.shell.safe_text import safe_text
 from pilothouse_tui.theme.colours import WHITE, Rgb, mix, opposite
 
 _MENU_BACKGROUND: Rgb = (44, 48, 58)
-_MOST_OPTIONS = 12
+_MAX_OPTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class MenuBox:
         """
         longest = max((cell_len(safe_text(option.label)) for option in menu.options), default=0)
         width = min(max(longest + 4, select.width), space.width)
-        height = min(len(menu.options), _MOST_OPTIONS, space.height)
+        height = min(len(menu.options), _MAX_OPTIONS, space.height)
         y = select.bottom
         if y + height > space.height and select.y >= height:
             y = select.y - height

@@ -6,7 +6,7 @@ from textual.widgets import Static
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line
 
-_MOST_PROBLEMS = 2
+_MAX_PROBLEMS = 2
 
 
 class Banner(Static):
@@ -40,8 +40,8 @@ class Banner(Static):
                 problems.append(
                     f"Config not loaded; the last good one holds. {controls.config_problem}"
                 )
-            problems += controls.problems[:_MOST_PROBLEMS]
-            if more := controls.problems[_MOST_PROBLEMS:]:
+            problems += controls.problems[:_MAX_PROBLEMS]
+            if more := controls.problems[_MAX_PROBLEMS:]:
                 problems.append(f"And {len(more)} more, which `pilothouse status` lists.")
         problems += self._preference_problems
         if problems != self._shown:

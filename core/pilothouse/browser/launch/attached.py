@@ -55,11 +55,11 @@ class AttachedBrowser(SessionBrowser):
         self._listen()
         for tab in [self._adopt(page) for page in self.context.pages]:
             await tab.attached.wait()
-        if any(not user.options.attached for tab in self.bystanders for user in self._users(tab)):
+        if any(not user.options.attached for tab in self.foreign_tabs for user in self._users(tab)):
             raise policy_blocked(
                 "That browser runs other sessions of this hub, so it is out of bounds."
             )
-        free = [tab for tab in self.bystanders if not self.barred(tab)]
+        free = [tab for tab in self.foreign_tabs if not self.refusal_for(tab)]
         order = {target: rank for rank, target in enumerate(recent)}
         free.sort(key=lambda tab: order.get(tab.target_id, len(order)))
         await asyncio.gather(*(tab.read_title() for tab in free))
@@ -67,11 +67,11 @@ class AttachedBrowser(SessionBrowser):
             await self.switch_to(chosen)
         elif not choose:
             tab = await self.new_tab()
-            self._host.notify(f"The browser had no tab that was free to use, so {tab.id} is new.")
+            self._owner.notify(f"The browser had no tab that was free to use, so {tab.id} is new.")
 
     async def close(self) -> None:
         """Closes the tabs that the session opened, but never the context: that is the browser."""
-        self._let_go()
+        self._detach_tabs()
         opened = list(self._opened)
         # A browser ends with its last tab, so one stays if there is no other.
         for tab in opened[1:] if len(opened) == len(self.all_tabs) else opened:
@@ -85,7 +85,7 @@ class AttachedBrowser(SessionBrowser):
     def may_close(self, tab: Tab) -> bool:
         return tab in self._opened
 
-    def barred(self, tab: Tab) -> Failure | None:
+    def refusal_for(self, tab: Tab) -> Failure | None:
         """Returns the reason why the session may not use a tab, or None if it may."""
         # The other session's helm and masks would not hold for this one.
         if self._users(tab):
@@ -112,8 +112,8 @@ class AttachedBrowser(SessionBrowser):
 
     async def switch_to(self, tab: Tab) -> None:
         await tab.attached.wait()
-        if tab in self.bystanders:
-            if failure := self.barred(tab):
+        if tab in self.foreign_tabs:
+            if failure := self.refusal_for(tab):
                 raise failure
             self._take_tab(tab)
             setting_up = spawn(self._set_up(tab))
@@ -146,18 +146,18 @@ class AttachedBrowser(SessionBrowser):
 
     def _users(self, tab: Tab) -> list[SessionBrowser]:
         """Lists the other sessions that have this tab as their own."""
-        others = (each for each in self._other_sessions() if each._host is not self._host)
+        others = (each for each in self._other_sessions() if each._owner is not self._owner)
         return [each for each in others if any(t.target_id == tab.target_id for t in each.tabs)]
 
     def _receive(self, tab: Tab) -> None:
-        self.bystanders.append(tab)
-        self.logs.unheard.add(tab.page)
+        self.foreign_tabs.append(tab)
+        self.logs.ignored_pages.add(tab.page)
         spawn(self._classify(tab))
 
     async def _classify(self, tab: Tab) -> None:
         """Takes a new tab if one of the session's tabs opened it, or else leaves it foreign."""
         opener = await tab.page.opener()
-        if tab in self.bystanders and any(each.page is opener for each in self.tabs):
+        if tab in self.foreign_tabs and any(each.page is opener for each in self.tabs):
             if any(each.page is opener for each in self._openers):
                 self._opened.add(tab)
             self._take_tab(tab)
@@ -171,13 +171,13 @@ class AttachedBrowser(SessionBrowser):
 
     async def _watch_popups(self, tab: Tab) -> None:
         def note(_: object) -> None:
-            (self._openers.add if self._host.acting else self._openers.discard)(tab)
+            (self._openers.add if self._owner.acting else self._openers.discard)(tab)
 
         tab.cdp.on("Page.windowOpen", note)
 
     def _take_tab(self, tab: Tab) -> None:
-        self.bystanders.remove(tab)
-        self.logs.unheard.discard(tab.page)
+        self.foreign_tabs.remove(tab)
+        self.logs.ignored_pages.discard(tab.page)
         self._keep(tab)
 
     def _drop(self, tab: Tab) -> None:

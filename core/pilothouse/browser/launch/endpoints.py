@@ -37,7 +37,7 @@ def address_of(endpoint: str) -> str:
     return host_of(site_of(endpoint))
 
 
-def veiled(text: str) -> str:
+def mask_endpoint(text: str) -> str:
     """Returns a port or a URL as it was typed, but with any part that may be a token masked."""
     try:
         read_endpoint(text := text.strip())
@@ -48,7 +48,7 @@ def veiled(text: str) -> str:
     return f"{text.partition(':')[0]}://{address_of(text)}/{MASK}"
 
 
-def need_to_attach(endpoint: str | None) -> Permission:
+def permission_to_attach(endpoint: str | None) -> Permission:
     """Returns the permission to attach to an endpoint or, with None, to use `--auto-connect`."""
     where = site_of(endpoint) if endpoint else "the browser that --auto-connect finds"
     return Permission(Effect.LAUNCH, subject=_ATTACHING + where)

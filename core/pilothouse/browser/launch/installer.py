@@ -29,10 +29,10 @@ def install(configured: str | None, say: Say) -> str:
     It blocks, so call it outside any event loop. `say` gets each line of progress.
     """
     if configured:
-        return proven(find_browser(configured))
+        return verify_browser(find_browser(configured))
     if present := _find_installed():
         try:
-            return proven(present)
+            return verify_browser(present)
         except Failure:
             # It can stay, because the headless shell that is installed next is chosen before it.
             say(f"The browser at {present} does not run.")
@@ -41,7 +41,7 @@ def install(configured: str | None, say: Say) -> str:
     else:
         _download_with_playwright(say)
     if installed := _find_installed():
-        return proven(installed)
+        return verify_browser(installed)
     raise _failure(f"The installation ended, but left no browser. Please {_BY_HAND}.")
 
 
@@ -87,7 +87,7 @@ def _run(*command: str) -> str:
     raise _failure(f"`{shlex.join(command)}` failed:\n{cause}\nFix that, or {_BY_HAND}.")
 
 
-def proven(path: str) -> str:
+def verify_browser(path: str) -> str:
     """Checks that a browser runs, and returns its path.
 
     It opens a page, because `--version` answers even where no page can open.

@@ -15,7 +15,7 @@ from pilothouse.browser.launch.processes import BrowserProcesses
 from pilothouse.browser.launch.remotes import Remotes, RemoteState
 from pilothouse.browser.options import LaunchOptions
 
-PULSE_SECONDS, SILENCE_SECONDS = 5.0, 15.0
+HEARTBEAT_SECONDS, SILENCE_SECONDS = 5.0, 15.0
 _LOST = "the connection was lost"
 
 
@@ -85,7 +85,7 @@ class RemoteConnections:
         cdp = None
         with suppress(Error):
             while True:
-                await anyio.sleep(PULSE_SECONDS)
+                await anyio.sleep(HEARTBEAT_SECONDS)
                 with anyio.move_on_after(SILENCE_SECONDS) as silence:
                     cdp = cdp or await process.browser.new_browser_cdp_session()
                     await cdp.send("Browser.getVersion")

@@ -65,10 +65,10 @@ class TextStream:
                 composer.stop.set()
                 self._composer = None
 
-    def nudge(self) -> None:
+    def refresh_text(self) -> None:
         """Reads the text again at once, since input can change it without changing a pixel."""
         if self._composer:
-            self._composer.nudge()
+            self._composer.refresh_text()
 
     async def _run(self, composer: "_Composer") -> None:
         composing = asyncio.create_task(composer.compose())
@@ -104,7 +104,7 @@ class _Composer:
         else:
             self._changed.set()
 
-    def nudge(self) -> None:
+    def refresh_text(self) -> None:
         self._changed.set()
         self._urgent.set()
 

@@ -15,7 +15,7 @@ _AGE = re.compile(r"\b(just now|(an?|\d+) ?[a-z]+ ago)\b", re.IGNORECASE)
 Words = tuple[str, ...]
 
 
-def ageless(text: str) -> str:
+def without_ages(text: str) -> str:
     """Removes phrases such as "5 minutes ago", which change by themselves."""
     return _AGE.sub("", text)
 
@@ -44,7 +44,7 @@ def question(dialog: Node) -> Words:
 def label(node: Node) -> str:
     """Returns a button's name or a field's value, either of which may be what names a container."""
     text = node.name if node.role == "button" else node.text if _is_field(node) else ""
-    return "" if re.fullmatch(r"\d\d?", text) else ageless(text)  # a quantity names nothing
+    return "" if re.fullmatch(r"\d\d?", text) else without_ages(text)  # a quantity names nothing
 
 
 def labelled(container: Node) -> list[Node]:
@@ -101,4 +101,4 @@ def _words(leaves: list[Node]) -> Words:
     texts = [n.text or n.name for n in leaves if n.role != "button" and not _is_field(n)]
     words = [*texts, *(n.name for n in leaves if _is_field(n))]
     words = words if any(words) else [n.name for n in leaves if n.role == "button"]
-    return tuple(filter(None, (ageless(word).strip() for word in words)))
+    return tuple(filter(None, (without_ages(word).strip() for word in words)))

@@ -63,7 +63,7 @@ class Containers:
         holder, how = self._holder(node)
         return self._container(holder, how) if holder else Container()
 
-    def place_of(self, node: Node) -> PagePosition:
+    def position_of(self, node: Node) -> PagePosition:
         return PagePosition(self._url, self._topics[node], node.url)
 
     def has_left(self, node: Node, was: PagePosition) -> bool:

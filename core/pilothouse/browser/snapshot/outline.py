@@ -67,7 +67,7 @@ def name_of(node: Node) -> str:
     return " ".join(filter(None, parts))[:200]
 
 
-def spell(row: OutlineRow, ref: str | None, shape: Shape) -> str:
+def format_row(row: OutlineRow, ref: str | None, shape: Shape) -> str:
     """Formats one line of a snapshot."""
     node = row.node
     name = name_of(node)

@@ -51,7 +51,7 @@ class Refs:
         """Gives each node that has a key a ref. A node that has not changed keeps its ref."""
         containers = Containers(root, tab.page.url)
         if len(self._targets) > KEPT:
-            self.void()
+            self.invalidate()
         bound, latest = {}, {}
         for node in nodes:
             if node.key:
@@ -73,7 +73,7 @@ class Refs:
         if ref not in self._latest:
             return self._contexts[ref]
         containers, node = self._latest[ref]
-        return containers.of(node), containers.place_of(node)
+        return containers.of(node), containers.position_of(node)
 
     def describe(self, target: str) -> str | None:
         """Returns the role and name behind a ref, since its number tells the operator nothing."""
@@ -81,7 +81,7 @@ class Refs:
         ref_target = self._targets.get(ref[1]) if ref else None
         return f'{ref_target.role} "{ref_target.name}"'.removesuffix(' ""') if ref_target else None
 
-    def void(self) -> None:
+    def invalidate(self) -> None:
         """Makes every ref that was issued so far stale."""
         self._targets.clear()
         self._refs.clear()

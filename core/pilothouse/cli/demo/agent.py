@@ -40,7 +40,7 @@ class DemoAgent:
 
     def __init__(self, name: str, session: str, home: Home, stopped: threading.Event) -> None:
         self.name = name
-        self.heard: list[str] = []  # every reply, whole
+        self.replies: list[str] = []  # every reply, whole
         self._session = session
         self._home = home
         self._stopped = stopped
@@ -85,5 +85,5 @@ class DemoAgent:
             start_new_session=True,  # the terminal's signals are for the demo, which ends the hub
         )
         self.sleep(0)
-        self.heard.append(done.stdout)
+        self.replies.append(done.stdout)
         return dict(json.loads(done.stdout))

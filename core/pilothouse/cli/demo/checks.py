@@ -12,14 +12,14 @@ from pilothouse.cli.demo.story import BOAT, DELIVERIES, PURCHASES, VIDEO, Story
 _MIN_PAUSE_MS = 100  # more than rounding gives, and less than any sign-in takes
 
 
-def shortcomings(story: Story, shop: Shop, home: Home, password: str) -> list[str]:
+def find_problems(story: Story, shop: Shop, home: Home, password: str) -> list[str]:
     """List what went wrong in the demo.
 
     It expects an operator who allowed everything in the end, and chose the second delivery.
     """
-    if story.setbacks:
-        return list(story.setbacks)
-    replies = [reply for agent in story.agents for reply in agent.heard]
+    if story.failures:
+        return list(story.failures)
+    replies = [reply for agent in story.agents for reply in agent.replies]
     stored = [file.read_bytes() for file in Path(home.state_folder).rglob("*") if file.is_file()]
     receipt = story.video_receipt
     checks = {

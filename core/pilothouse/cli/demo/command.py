@@ -18,8 +18,8 @@ from pilothouse.browser.launch.executable import find_browser
 from pilothouse.cli.demo.agent import work_folder
 from pilothouse.cli.demo.shop import Shop, open_shop
 from pilothouse.cli.demo.story import OPENING, Story
+from pilothouse.cli.stop import stop_hub
 from pilothouse.config.loader import ConfigProblem, parse, read_text
-from pilothouse.protocol.client.hub_process import stop_hub
 
 _STEP_SECONDS = 1
 _EXIT_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
@@ -84,15 +84,15 @@ def _run_interactive(home: Home, story: Story) -> int:
     from pilothouse_tui.app import Console, show
 
     console = Console(home, caption=OPENING)
-    story.begin(show_caption=console.say)
+    story.begin(show_caption=console.set_caption)
     status = show(console)
     print("The demo is over. To supervise your own agents, run: pilothouse")
     return status
 
 
 def _run_headless(home: Home, shop: Shop, story: Story, pictures: Path | None) -> int:
-    from pilothouse.cli.demo.checks import shortcomings
-    from pilothouse_tui.demo import Stuck, rehearse
+    from pilothouse.cli.demo.checks import find_problems
+    from pilothouse_tui.demo import ScreenTimeout, run_scripted_operator
 
     def report(line: str) -> None:
         print(printable(line), flush=True)
@@ -101,11 +101,11 @@ def _run_headless(home: Home, shop: Shop, story: Story, pictures: Path | None) -
     password = secrets.token_hex(6)
     story.begin(report=report)
     try:
-        rehearse(home, story, password, pictures, report)
-    except Stuck as stuck:
-        problems = [*story.setbacks, str(stuck)]
+        run_scripted_operator(home, story, password, pictures, report)
+    except ScreenTimeout as stuck:
+        problems = [*story.failures, str(stuck)]
     else:
-        problems = shortcomings(story, shop, home, password)
+        problems = find_problems(story, shop, home, password)
     if problems:
         print(printable("\n".join(["The demo failed.", *problems])), file=sys.stderr)
         return 1

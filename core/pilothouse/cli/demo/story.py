@@ -27,7 +27,7 @@ class Story:
 
     def __init__(self, home: Home, shop: Shop, step_seconds: float) -> None:
         """`step_seconds` is the pause between an agent's steps, so that a person can follow."""
-        self.setbacks: list[str] = []
+        self.failures: list[str] = []
         self.forecast = ""
         self.low_stock: list[str] = []
         self.video_receipt: dict[str, Any] = {}
@@ -80,9 +80,9 @@ class Story:
                 try:
                     step()
                 except DemoCallFailed as failure:
-                    self.setbacks.append(f"{agent.name} gave up: {failure}")
-                    self._report(self.setbacks[-1])
-                    self._show_caption(self.setbacks[-1])
+                    self.failures.append(f"{agent.name} gave up: {failure}")
+                    self._report(self.failures[-1])
+                    self._show_caption(self.failures[-1])
                     agent.sleep(3 * self._step_seconds)
             self._show_caption(
                 "That is the tour. R lists the video, and o there plays it. ? helps; q quits."

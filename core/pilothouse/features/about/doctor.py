@@ -32,23 +32,23 @@ from pilothouse.features.tasks import service as task_service
 from pilothouse.features.tasks.record import TaskRecord
 from pilothouse.protocol.client import one_call
 from pilothouse.sessions.grants import saved_grants
-from pilothouse.sessions.idle_store import IDLE_SHELF, SavedSession
-from pilothouse.sessions.restore_keys import STATE_SHELF
+from pilothouse.sessions.idle_store import IDLE_COLLECTION, SavedSession
+from pilothouse.sessions.restore_keys import STATE_COLLECTION
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import IN_MEMORY, Database, DatabaseTooNew, ReadOnlyDatabase
 from pilothouse.storage.inspection import stored_problems
-from pilothouse.storage.secret_store import MASK_SHELF, StoredMasks
+from pilothouse.storage.secret_store import MASK_COLLECTION, StoredMasks
 from pilothouse.storage.vault import Vault
 
 Check = Callable[[Home], str]  # returns a description of what it found, or raises a Failure
 _RECORD_TYPES: dict[str, type] = {
     LOGIN_COLLECTION: Login,
-    STATE_SHELF: StorageState,
-    IDLE_SHELF: SavedSession,
-    profiles.SHELF: profiles.Profile,
-    managed_service.SHELF: ManagedSession,
-    task_service.SHELF: TaskRecord,
-    MASK_SHELF: StoredMasks,
+    STATE_COLLECTION: StorageState,
+    IDLE_COLLECTION: SavedSession,
+    profiles.COLLECTION: profiles.Profile,
+    managed_service.COLLECTION: ManagedSession,
+    task_service.COLLECTION: TaskRecord,
+    MASK_COLLECTION: StoredMasks,
 }
 
 
@@ -149,7 +149,7 @@ def _check_state(home: Home) -> str:
 def _check_storage(home: Home) -> str:
     """Reads every stored record, and adds the problems that a running hub reports."""
     vault, recordings = Vault(home.state_folder), RecordingStore(home.state_folder)
-    for collection in vault.shelves():
+    for collection in vault.collections():
         for name in vault.names(collection):
             with suppress(Failure):  # `vault.problems()` reports it
                 vault.load(collection, name, _RECORD_TYPES.get(collection, object))
@@ -170,7 +170,7 @@ def _check_browser(home: Home) -> str:
         configured = _settings(home).browser.executable
     except Failure:
         configured = None  # the config's own check reports it
-    return f"{installer.proven(find_browser(configured))} opens pages"
+    return f"{installer.verify_browser(find_browser(configured))} opens pages"
 
 
 def _check_hub(home: Home) -> str:

@@ -17,7 +17,7 @@ _CONTENTS = script("features/capture/js/hide-secrets.js")
 
 
 @asynccontextmanager
-async def concealing(ctx: StepContext) -> AsyncIterator[None]:
+async def hiding_secrets(ctx: StepContext) -> AsyncIterator[None]:
     """Masks the private values in every frame of the active tab, for the length of the block."""
     async with AsyncExitStack() as hidden:
         for frame in ctx.page.frames if ctx.session.private else []:

@@ -88,7 +88,7 @@ async def capture(
     picture = await screenshots.take(ctx, None, full=full, type=format, quality=flags["quality"])
     title = await ctx.tab.read_title()
     _raise_if_navigation_stopped(ctx)
-    path = path or ctx.core.scratch.path("capture", ".jpg" if format == "jpeg" else ".png")
+    path = path or ctx.core.temp_files.path("capture", ".jpg" if format == "jpeg" else ".png")
     ctx.check_output(path)
     screenshots.save(path, picture)
     return Outcome(
@@ -117,8 +117,8 @@ def _raise_if_navigation_stopped(ctx: StepContext) -> None:
     The pipeline would only follow an approved redirect. Raising `ApprovalNeeded` makes it run the
     whole capture again.
     """
-    stops, ctx.browser.stops = ctx.browser.stops, []
-    for stop in stops:
+    blocked_navigations, ctx.browser.blocked_navigations = ctx.browser.blocked_navigations, []
+    for stop in blocked_navigations:
         if isinstance(stop.reason, Permission):
             raise ApprovalNeeded(stop.reason)
         raise policy_blocked(

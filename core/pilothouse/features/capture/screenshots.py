@@ -9,10 +9,10 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 from playwright.async_api import Locator
 
-from pilothouse.base.atomic_write import drafting_output
+from pilothouse.base.atomic_write import atomic_replace_output
 from pilothouse.base.failures import invalid, upstream_error
 from pilothouse.browser.screenshots import TOO_LARGE, screenshot_png
-from pilothouse.features.capture.hide_secrets import concealing
+from pilothouse.features.capture.hide_secrets import hiding_secrets
 from pilothouse.pipeline.step_context import StepContext
 
 _MARK_COLOUR = (224, 17, 95)
@@ -54,7 +54,7 @@ def choose_format(path: str | None, asked: str | None) -> str:
 
 async def take(ctx: StepContext, element: Locator | None, *, full: bool, **options: Any) -> bytes:
     """Take a screenshot of the tab or of an element, with secrets hidden."""
-    async with concealing(ctx):
+    async with hiding_secrets(ctx):
         timeout = ctx.time_to_act() if element else ctx.timeout()
         return await screenshot_png(ctx.tab, element, full_page=full, timeout=timeout, **options)
 
@@ -62,7 +62,7 @@ async def take(ctx: StepContext, element: Locator | None, *, full: bool, **optio
 def save(path: Path, picture: bytes) -> None:
     """Write a file atomically, so that an existing one stays until the new one is whole."""
     try:
-        with drafting_output(path) as draft:
+        with atomic_replace_output(path) as draft:
             draft.write_bytes(picture)
     except OSError as error:
         raise upstream_error(f"{path} could not be written: {error.strerror}.") from None

@@ -13,7 +13,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser.scripts import script
 from pilothouse.features.capture import screenshots
-from pilothouse.features.capture.hide_secrets import concealing
+from pilothouse.features.capture.hide_secrets import hiding_secrets
 from pilothouse.features.capture.labels import find_annotations
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -89,7 +89,7 @@ async def screenshot(
     else:
         options = {"type": screenshot_format, "quality": quality}
         picture = await screenshots.take(ctx, element, full=full, **options)
-    last, subject = ctx.browser.fitting(LastPicture), (ctx.tab.id, target, full, annotate)
+    last, subject = ctx.browser.state_for(LastPicture), (ctx.tab.id, target, full, annotate)
     if if_changed or threshold is not None:
         data |= await _measure_change(last, subject, picture, threshold or 0.0)
         if not data["changed"]:
@@ -136,7 +136,7 @@ async def _measure_change(
 def _default_path(ctx: StepContext, folder: Path | None, format: str) -> Path:
     suffix = ".jpg" if format == "jpeg" else ".png"
     if folder is None:
-        return ctx.core.scratch.path("screenshot", suffix)
+        return ctx.core.temp_files.path("screenshot", suffix)
     folder.mkdir(parents=True, exist_ok=True)
     return folder / f"screenshot-{time.time_ns()}{suffix}"
 
@@ -149,7 +149,7 @@ def _default_path(ctx: StepContext, folder: Path | None, format: str) -> Path:
     repeatable=True,
 )
 async def pdf(ctx: StepContext, path: Path) -> Outcome:
-    async with concealing(ctx):
+    async with hiding_secrets(ctx):
         document = await ctx.page.pdf(print_background=True)
     ctx.check_output(path)
     screenshots.save(path, document)

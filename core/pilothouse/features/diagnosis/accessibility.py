@@ -12,9 +12,9 @@ from playwright.async_api import Error, Frame, JSHandle
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
 from pilothouse.browser.handles import Handles
-from pilothouse.browser.isolated_world import evaluate_apart
+from pilothouse.browser.isolated_world import evaluate_isolated
 from pilothouse.browser.scripts import call_script
-from pilothouse.features.page.observe import go_and_look, reach_of_url
+from pilothouse.features.page.observe import open_to_observe, requires_for_url
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -72,13 +72,13 @@ class Audit:
     Operand("url", arg_types.PAGE_URL, optional=True),
     Flag("--tags", "Only rules with these tags, such as wcag2a,wcag2aa.", _TAGS, "TAGS"),
     Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s"),
-    requires=reach_of_url,
+    requires=requires_for_url,
     repeatable=True,
 )
 async def a11y(
     ctx: StepContext, url: str | None, tags: list[str] | None, selector: str | None
 ) -> Outcome:
-    await go_and_look(ctx, url)
+    await open_to_observe(ctx, url)
     # With preload, axe would fetch style sheets.
     options: dict[str, Any] = {"preload": False, "resultTypes": ["violations", "incomplete"]}
     audit, frame, scope = Audit(options, ctx.handles), ctx.tab.frame, None
@@ -94,7 +94,7 @@ async def a11y(
     await audit.run(axe, scope)
     # In an isolated world, since the page must not be handed what other origins' frames hold.
     parts = {"partials": audit.partials, "options": options}
-    report = await evaluate_apart(
+    report = await evaluate_isolated(
         ctx.tab, ctx.tab.target_id, _with_axe("features/diagnosis/js/axe-report.js"), parts
     )
     data = {"url": frame.url, **report, "skippedFrames": audit.partials.count("null")}

@@ -19,7 +19,7 @@ CLEAR = Flag("--clear", "Empty the log instead.")
     page=unless_clearing,
 )
 async def console(ctx: StepContext, clear: bool) -> Outcome:
-    await ctx.browser.logs.console_feed.catch_up()
+    await ctx.browser.logs.console_throttle.catch_up()
     log = ctx.browser.logs.console
     if clear:
         log.clear()

@@ -15,7 +15,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, invalid
 from pilothouse.browser.snapshot.outline import Shape
 from pilothouse.features.capture import screenshots
-from pilothouse.features.page.observe import go_and_look
+from pilothouse.features.page.observe import open_to_observe
 from pilothouse.features.page.verbs.snapshot import LastSnapshot, take_snapshot
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -95,7 +95,7 @@ async def diff_snapshot(
     ctx: StepContext, baseline: Path | None, selector: str | None, compact: bool, depth: int | None
 ) -> Outcome:
     last, view = (
-        ctx.browser.fitting(LastSnapshot),
+        ctx.browser.state_for(LastSnapshot),
         (Shape(compact=compact, depth=depth), selector),
     )
     if baseline:
@@ -139,7 +139,7 @@ async def _compare_pictures(
     text = "The pictures match."
     if difference.pixels:
         text = f"{difference.pixels:,} pixels differ ({difference.ratio:.2%})."
-        output = output or ctx.core.scratch.path("diff", ".png")
+        output = output or ctx.core.temp_files.path("diff", ".png")
     if before.size != after.size:
         text += " The size went from {}x{} to {}x{}.".format(*before.size, *after.size)
     if output is None:
@@ -224,7 +224,7 @@ async def diff_url(
 ) -> Outcome:
     snapshots, images = [], []
     for url in (url1, url2):
-        await go_and_look(ctx, url)
+        await open_to_observe(ctx, url)
         await ctx.page.wait_for_load_state(wait_until or "load", timeout=ctx.timeout())
         ctx.began = time.monotonic()
         lines = await take_snapshot(ctx, Shape(**shape), selector)

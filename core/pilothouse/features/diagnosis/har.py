@@ -23,7 +23,7 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
 from pilothouse.redaction import PrivateValues, Redactor
-from pilothouse.redaction.files import search_bodies
+from pilothouse.redaction.files import scan_bodies
 
 ENTRY_LIMIT = 5000
 CONTENT_BYTES = 20 * 1024 * 1024
@@ -168,7 +168,7 @@ async def _without_secret_media(
         each: replace(details, content=dict(details.content)) for each, details in entries.items()
     }
     if media := [details for details in entries.values() if details.media]:
-        findings = await search_bodies([details.media for details in media], private)
+        findings = await scan_bodies([details.media for details in media], private)
         for details, finding in zip(media, findings, strict=True):
             if finding:
                 details.media, details.content["comment"] = b"", f"No body: it {finding}."
@@ -188,13 +188,13 @@ async def _without_secret_media(
     requires=Requires.BROWSER,
 )
 async def start_har(ctx: StepContext, content: str | None) -> Outcome:
-    recorder, logs = ctx.browser.fitting(HarRecorder), ctx.browser.logs
+    recorder, logs = ctx.browser.state_for(HarRecorder), ctx.browser.logs
     if recorder.recording:
         raise invalid(
             "Requests are being recorded already.", json_export.stop_action("network har")
         )
     recorder.recording = recording = HarRecording(content or "text")
-    logs.on_exchange, logs.listeners["har"] = recording.record, recording.record_take_over
+    logs.on_network_entry, logs.listeners["har"] = recording.record, recording.record_take_over
     return json_export.started("network har", "requests")
 
 
@@ -206,7 +206,7 @@ async def start_har(ctx: StepContext, content: str | None) -> Outcome:
     requires=Requires.BROWSER,
 )
 async def stop_har(ctx: StepContext, path: Path | None) -> Outcome:
-    recorder, logs = ctx.browser.fitting(HarRecorder), ctx.browser.logs
+    recorder, logs = ctx.browser.state_for(HarRecorder), ctx.browser.logs
     if not (recording := recorder.recording):
         raise invalid("No requests are being recorded. `network har start` comes first.")
     if recording.fetches:
@@ -221,9 +221,9 @@ async def stop_har(ctx: StepContext, path: Path | None) -> Outcome:
         log = {"version": "1.2", "creator": creator, "entries": entries}
         return {"log": log | {"comment": " ".join(gaps)}}
 
-    path = path or ctx.core.scratch.path("network", ".har")
+    path = path or ctx.core.temp_files.path("network", ".har")
     await json_export.write_json(ctx, path, compose)
-    recorder.recording = logs.on_exchange = None
+    recorder.recording = logs.on_network_entry = None
     del logs.listeners["har"]
     count = len(shown.entries)
     return Outcome(

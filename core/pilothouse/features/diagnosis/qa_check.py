@@ -47,10 +47,10 @@ async def diagnose(
     ctx: StepContext, errors: bool, console: bool, network: bool, clear: bool
 ) -> Outcome:
     if browser := ctx.session.browser:
-        await browser.logs.console_feed.catch_up()
+        await browser.logs.console_throttle.catch_up()
     if clear:
         if browser:
-            for log in (browser.logs.errors, browser.logs.console, browser.logs.exchanges):
+            for log in (browser.logs.errors, browser.logs.console, browser.logs.network):
                 log.clear()
         return Outcome({"cleared": True}, "Cleared the page errors, the console and the requests.")
     faults, warnings = _find_faults(ctx, errors, console, network)
@@ -86,7 +86,7 @@ def _find_faults(
         faults["console error"] = [line.text for line in lines]
         warnings += console_log.gaps
     if network:
-        request_log = excerpt(ctx, logs.exchanges)
+        request_log = excerpt(ctx, logs.network)
         bad = [each for each in request_log.entries if each.failed]
         faults["failed request"] = [
             format_request(e) for e in bad if not _ICON.fullmatch(e.request.url)

@@ -31,7 +31,7 @@ async def read_fibers(
 
     `arguments` are passed on to react.js.
     """
-    ids = ctx.browser.fitting(FiberIds)
+    ids = ctx.browser.state_for(FiberIds)
     query = {"nextId": ids.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **arguments}
     answer: dict[str, Any] = await (frame or ctx.tab.frame).evaluate(
         script("features/diagnosis/js/react.js"), query

@@ -56,7 +56,7 @@ def format_request(entry: NetworkEntry) -> str:
 
 def find_request(ctx: StepContext, id: str) -> NetworkEntry:
     """Returns the logged request with this id, if the agent may observe the page that made it."""
-    entry = next((each for each in ctx.browser.logs.exchanges if each.id == id), None)
+    entry = next((each for each in ctx.browser.logs.network if each.id == id), None)
     if entry is None:
         again = NextAction("list-requests", "See the requests' ids.", ("network", "requests"))
         raise invalid(f"The log holds no request {id}.", again)
@@ -114,7 +114,7 @@ async def list_requests(
     current_page: bool,
     current_url: bool,
 ) -> Outcome:
-    log = ctx.browser.logs.exchanges
+    log = ctx.browser.logs.network
     if clear:
         log.clear()
         return Outcome({"cleared": True}, "Cleared the requests.")

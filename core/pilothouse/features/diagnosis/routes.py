@@ -10,7 +10,7 @@ from playwright.async_api import Error, Request, Route
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
-from pilothouse.base.origins import EVERY, is_site, origin_of
+from pilothouse.base.origins import EVERY_ORIGIN, is_site, origin_of
 from pilothouse.browser.logs import is_for_tab, page_of
 from pilothouse.browser.matching import url_matches
 from pilothouse.browser.owner import PageRequest
@@ -63,7 +63,7 @@ async def _handle_request(
 ) -> None:
     """Blocks or answers a request if a route matches it, and otherwise lets it go on."""
     # During a take-over the person gets the real site, and no pattern is tested on their requests.
-    mock = browser.fitting(Routes).find(request) if session.visible_to(Viewer.AGENT) else None
+    mock = browser.state_for(Routes).find(request) if session.visible_to(Viewer.AGENT) else None
     with suppress(Error):  # the tab may be gone by now
         if mock is None or not _may_mock(browser, request):
             await route.fallback()
@@ -133,7 +133,7 @@ def _parse_origin(text: str, _: object) -> str:
     Flag("--resource-type", "Only these kinds, such as xhr,fetch.", RESOURCE_TYPES, "TYPES"),
     normalize=_normalize,
     requires=Requires.BROWSER,
-    origin=lambda values, page: EVERY,
+    origin=lambda values, page: EVERY_ORIGIN,
     title="Block the requests that match line 1, or answer them with what follows it",
 )
 async def add_route(
@@ -145,7 +145,7 @@ async def add_route(
     resource_type: set[str] | None,
 ) -> Outcome:
     browser = ctx.browser
-    routes = browser.fitting(Routes).by_pattern
+    routes = browser.state_for(Routes).by_pattern
     if len(routes) >= ROUTE_LIMIT and pattern not in routes:
         raise invalid(f"A session takes {ROUTE_LIMIT} routes at most. Remove some first.")
     if not routes:
@@ -165,7 +165,7 @@ async def add_route(
     requires=Requires.BROWSER,
 )
 async def remove_route(ctx: StepContext, pattern: str | None) -> Outcome:
-    routes = ctx.browser.fitting(Routes).by_pattern
+    routes = ctx.browser.state_for(Routes).by_pattern
     if pattern and pattern not in routes:
         raise invalid(f"There is no route {pattern}. The routes are: {', '.join(routes) or 'none'}")
     removed = [pattern] if pattern else list(routes)

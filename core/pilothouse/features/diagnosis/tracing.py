@@ -107,7 +107,7 @@ def _parse_categories(text: str, _: Path) -> tuple[str, ...]:
 
 
 async def _start(ctx: StepContext, name: str, categories: tuple[str, ...]) -> Outcome:
-    tracer = ctx.browser.fitting(Tracer)
+    tracer = ctx.browser.state_for(Tracer)
     if running := tracer.trace:
         raise invalid(f"`{running.name}` is recording.", json_export.stop_action(running.name))
     trace = Trace(name, ctx.tab, await ctx.browser.context.new_cdp_session(ctx.page))
@@ -127,7 +127,7 @@ async def _start(ctx: StepContext, name: str, categories: tuple[str, ...]) -> Ou
 
 async def _stop(ctx: StepContext, kind: ArtifactKind, path: Path | None) -> Outcome:
     """Ends the trace, checks that the agent may observe each page in it, and saves it."""
-    trace = ctx.browser.fitting(Tracer).trace
+    trace = ctx.browser.state_for(Tracer).trace
     if trace is None:
         raise invalid("Nothing is being traced. `trace start` or `profiler start` comes first.")
     if trace.tab.page.is_closed() and not trace.complete.is_set():
@@ -143,7 +143,7 @@ async def _stop(ctx: StepContext, kind: ArtifactKind, path: Path | None) -> Outc
         raise
     renderers = {frame.get("processId") for frame in frames}
     own_events = [e for e in trace.events if e["pid"] in renderers or e["name"] in _FRAME_EVENTS]
-    path = path or ctx.core.scratch.path(kind, ".json")
+    path = path or ctx.core.temp_files.path(kind, ".json")
     redactor = ctx.session.redactor
     await json_export.write_json(
         ctx,
@@ -159,7 +159,7 @@ async def _stop(ctx: StepContext, kind: ArtifactKind, path: Path | None) -> Outc
 
 
 async def _discard(ctx: StepContext, trace: Trace) -> None:
-    ctx.browser.fitting(Tracer).trace = None
+    ctx.browser.state_for(Tracer).trace = None
     del ctx.browser.logs.listeners["trace"]
     with anyio.move_on_after(1), suppress(Error):  # a busy page does not answer
         await trace.cdp.detach()

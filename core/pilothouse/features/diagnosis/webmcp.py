@@ -15,7 +15,7 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction, invalid, upstream_error
 from pilothouse.base.origins import origin_of
-from pilothouse.browser.isolated_world import evaluate_apart
+from pilothouse.browser.isolated_world import evaluate_isolated
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.pipeline.step_context import StepContext
@@ -147,7 +147,7 @@ async def _find_tools(
         frame = tree["frame"]
         if not frame["url"] or frame_id not in (None, frame["id"]):
             continue
-        found = await evaluate_apart(
+        found = await evaluate_isolated(
             tab, frame["id"], script("features/diagnosis/js/page-tools.js")
         )
         if found is None and frame["id"] == tab.target_id:
@@ -220,7 +220,7 @@ async def invoke(
     if others:
         raise invalid(f"Several frames offer {tool}. Choose one with --frame.", _LIST)
     ctx.require(Permission(Effect.CODE, origin_of(chosen["origin"])))
-    invocations = ctx.browser.fitting(Invocations)
+    invocations = ctx.browser.state_for(Invocations)
     ctx.browser.logs.listeners["webmcp"] = invocations.cancel_for_take_over
     invocation = await invocations.begin(ctx.tab, chosen, tool_input, ctx.core.changes.notify)
     if detach:
@@ -256,7 +256,7 @@ async def _await_result(ctx: StepContext, invocation: Invocation, timeout: int |
 
 
 def _find_invocation(ctx: StepContext, id: str) -> Invocation:
-    if not (invocation := ctx.browser.fitting(Invocations).by_id.get(id)):
+    if not (invocation := ctx.browser.state_for(Invocations).by_id.get(id)):
         raise invalid(f"This session has no invocation {id}.")
     return invocation
 

@@ -23,7 +23,7 @@ from pilothouse.base.failures import NextAction, invalid, policy_blocked
 from pilothouse.base.home import Home
 from pilothouse.features.electron import supervisor
 from pilothouse.features.electron.discovery import App
-from pilothouse.features.electron.processes import end_all, family
+from pilothouse.features.electron.processes import end_all, find_app_processes
 
 MAX_RUNNING = 16
 _REMEMBERED = 100
@@ -39,7 +39,7 @@ def remove_leftovers(profile: Path) -> bool:
 
     The supervisor normally does this, but it may have been killed too.
     """
-    ended = end_all(lambda: family(supervisor.profile_flag(profile)), grace=0)
+    ended = end_all(lambda: find_app_processes(supervisor.profile_flag(profile)), grace=0)
     shutil.rmtree(profile, ignore_errors=True)
     return ended and not profile.exists()
 

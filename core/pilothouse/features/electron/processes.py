@@ -24,7 +24,7 @@ class AppProcess(NamedTuple):
     command: str
 
 
-def family(profile_flag: str, ancestor: int | None = None) -> set[int]:
+def find_app_processes(profile_flag: str, ancestor: int | None = None) -> set[int]:
     """Find the processes with `profile_flag` in their command, and their descendants.
 
     The descendants of `ancestor` are included, and this process is not.

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from pilothouse.features.electron.processes import end_all, family
+from pilothouse.features.electron.processes import end_all, find_app_processes
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -36,7 +36,7 @@ def supervise(profile: str, folder: str, *command: str) -> int:
         )
         while not select.select([sys.stdin], [], [], 0.05)[0]:
             # A launcher script may exit with success at once, and leave the app running.
-            running = _reap(statuses) or family(profile_flag(profile))
+            running = _reap(statuses) or find_app_processes(profile_flag(profile))
             if statuses.get(app.pid) or not running:
                 break
         return statuses.get(app.pid, 0)
@@ -45,7 +45,7 @@ def supervise(profile: str, folder: str, *command: str) -> int:
         return 126
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        end_all(lambda: family(profile_flag(profile), os.getpid()))
+        end_all(lambda: find_app_processes(profile_flag(profile), os.getpid()))
         _reap(statuses)
         shutil.rmtree(profile, ignore_errors=True)
 

@@ -7,7 +7,7 @@ from typing import Literal
 from pilothouse.features.healing.attempts import Attempt, Reason
 from pilothouse.features.healing.candidates import CandidatePool
 from pilothouse.features.healing.contracts import ContractRule
-from pilothouse.features.healing.element_facts import ElementFacts, look_at
+from pilothouse.features.healing.element_facts import ElementFacts, read_facts
 from pilothouse.features.healing.ranking import fallback_matches
 from pilothouse.features.healing.scoring import Scorer
 
@@ -34,7 +34,7 @@ async def audit_intent(pool: CandidatePool, intent: str, rule: ContractRule) -> 
         return AuditFinding(intent, status, rule.required, 0, Reason.INSUFFICIENT, [], {})
     matching = Scorer("", None, rule).eligible(pool)
     shown = matching[:_MAX_SHOWN]
-    keys = {facts.key for facts in await asyncio.gather(*(look_at(s.locator) for s in shown))}
+    keys = {facts.key for facts in await asyncio.gather(*(read_facts(s.locator) for s in shown))}
     stale = {
         css: (result.note or str(result.reason))
         if isinstance(result, Attempt)

@@ -9,9 +9,9 @@ from functools import cached_property
 
 from playwright.async_api import Locator
 
-from pilothouse.browser.snapshot.container_text import ageless
+from pilothouse.browser.snapshot.container_text import without_ages
 from pilothouse.browser.snapshot.node import FIELDS, Node
-from pilothouse.features.healing.element_facts import ElementFacts, look_at
+from pilothouse.features.healing.element_facts import ElementFacts, read_facts
 from pilothouse.features.healing.names import normalize_name
 from pilothouse.features.healing.page_index import LANDMARKS, PageIndex, text_of
 
@@ -89,7 +89,7 @@ class Candidate:
         """
         in_row, texts = container.role in _ROWS, self.page_index.texts
         return [
-            self._strip_common_label(ageless(texts[leaf]))
+            self._strip_common_label(without_ages(texts[leaf]))
             for leaf in self.page_index.leaves_in(container, _MAX_LEAVES)
             if of_controls == (leaf.interactive and not _is_title(leaf, in_row))
             and normalize_name(texts[leaf]) != self.normalized_name
@@ -161,7 +161,7 @@ class CandidatePool:
             return found
         wrappers = [c for c in self.candidates if c.role == "generic" and c.name == facts.text]
         for wrapper in wrappers[:_MAX_WRAPPERS]:
-            if (await look_at(wrapper.locator)).key == facts.key:
+            if (await read_facts(wrapper.locator)).key == facts.key:
                 return wrapper
         return Candidate(self, Node("generic"), facts.tag, facts.text)
 

@@ -31,7 +31,7 @@ class ElementFacts:
     traits: dict[str, list[str]]
     hint: str  # the words of its id, name and classes
     twins: int
-    seal: str  # what it is, and the text of the row that it is in
+    identity: str  # what it is, and the text of the row that it is in
     setting: str  # the text around it
     centre: list[int]
     browser: str
@@ -45,7 +45,7 @@ class ElementFacts:
         return Reason.NOT_EDITABLE if action == "fill" and not self.editable else None
 
 
-async def look_at(element: Locator) -> ElementFacts:
+async def read_facts(element: Locator) -> ElementFacts:
     """Reads the facts of an element."""
     return ElementFacts(
         **await element.evaluate(
@@ -54,7 +54,7 @@ async def look_at(element: Locator) -> ElementFacts:
     )
 
 
-async def look_for(selector: Locator) -> ElementFacts | Reason:
+async def read_facts_of_match(selector: Locator) -> ElementFacts | Reason:
     """Reads the facts of a selector's only match in one round trip, or says why there is none.
 
     It does not work for a ref.

@@ -76,7 +76,9 @@ class Expectations:
     async def _unmet(self, outcome: Outcome) -> str:
         """Describes the first expectation that does not hold, or returns ""."""
         ctx = self._ctx
-        if ctx.browser.stops:  # the pipeline reports this, or goes on once it is approved
+        if (
+            ctx.browser.blocked_navigations
+        ):  # the pipeline reports this, or goes on once it is approved
             ctx.session.notify("The navigation was held, so what was expected went unchecked.")
             return ""
         if self._new_url and ctx.page.url == self._url:

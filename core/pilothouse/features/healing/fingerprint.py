@@ -52,9 +52,9 @@ class Fingerprint(BaseModel):
         # Among twins that differ only in position, adding or removing one shifts the rest.
         by_position = self.anchors and self.anchors.indistinct
         same_twins = not by_position or facts.twins == self.twins
-        return same_twins and self.hash(facts.seal + facts.setting) == self.seal
+        return same_twins and self.hash(facts.identity + facts.setting) == self.seal
 
-    def likeness(self, candidate: Candidate) -> float:
+    def similarity(self, candidate: Candidate) -> float:
         """Rates how close a candidate's name is to the remembered one, on the scale in `names`."""
         if not self.gist:
             return names.DOUBTFUL
@@ -70,7 +70,7 @@ class Fingerprint(BaseModel):
         topics = self.topic, self.hash.vocabulary(candidate.topic)
         if names.is_destructive(self.gist) and not self.anchors:
             topics = [], set()  # "Delete" on the account's page need not be "Delete account"
-        return names.likeness(self.gist, gist, topics, pressed=self.role in PRESSABLE_ROLES)
+        return names.similarity(self.gist, gist, topics, pressed=self.role in PRESSABLE_ROLES)
 
     def shared_traits(self, facts: ElementFacts) -> set[str]:
         """Returns the sorts of trait that the element shares with the target.
@@ -105,7 +105,7 @@ def take_fingerprint(
         salt=hash.salt,
         selector=facts.selector,
         browser=hash(facts.browser),
-        seal=hash(facts.seal + facts.setting),
+        seal=hash(facts.identity + facts.setting),
         role="clickable" if candidate.role == "generic" and facts.pointer else candidate.role,
         private=facts.private,
         name=hash(candidate.normalized_name),
@@ -125,9 +125,9 @@ def take_fingerprint(
         each for each in same_kind if each.role != "generic" or candidate.role in GENERIC_ROLES
     )
     rated = sorted(
-        ((fingerprint.likeness(each), each.normalized_name) for each in same_kind), reverse=True
+        ((fingerprint.similarity(each), each.normalized_name) for each in same_kind), reverse=True
     )
-    rivals = [hash(name) for likeness, name in rated if likeness]
+    rivals = [hash(name) for similarity, name in rated if similarity]
     rivals += earlier.rivals if earlier else []
     fingerprint.rivals = [each for each in dict.fromkeys(rivals) if each != fingerprint.name][
         :_MAX_RIVALS

@@ -137,7 +137,7 @@ def is_destructive(gist: list[str]) -> bool:
     return any(word[0] == _DESTRUCTIVE for word in gist)
 
 
-def likeness(
+def similarity(
     was: list[str],
     now: list[str],
     topics: tuple[Collection[str], Collection[str]],

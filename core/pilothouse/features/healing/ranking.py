@@ -9,7 +9,7 @@ from pilothouse.base.failures import Category
 from pilothouse.browser import errors
 from pilothouse.features.healing.attempts import Attempt, Reason, Source
 from pilothouse.features.healing.candidates import Candidate, CandidatePool
-from pilothouse.features.healing.element_facts import ElementFacts, look_at, look_for
+from pilothouse.features.healing.element_facts import ElementFacts, read_facts, read_facts_of_match
 from pilothouse.features.healing.scoring import MARGIN, Score, Scorer
 
 _MAX_CANDIDATES = 40  # each costs a trip to the page
@@ -71,7 +71,7 @@ async def rank(
     fallback_keys = {
         result.key for result in fallbacks.values() if isinstance(result, ElementFacts)
     }
-    all_facts = await asyncio.gather(*(look_at(each.locator) for each in candidates))
+    all_facts = await asyncio.gather(*(read_facts(each.locator) for each in candidates))
     matches = {}
     for candidate, facts in zip(candidates, all_facts, strict=True):
         source: Source = "css-fallback" if facts.key in fallback_keys else "snapshot"
@@ -102,7 +102,7 @@ async def fallback_matches(frame: Frame, selectors: list[str]) -> dict[str, Elem
     for css in selectors:
         try:
             # Wrapped, so that nothing in it can name another selector engine.
-            result = await look_for(frame.locator(f"css=:is({css})"))
+            result = await read_facts_of_match(frame.locator(f"css=:is({css})"))
         except Error as error:
             if errors.explain(error).category is not Category.SELECTOR_UNSUPPORTED:
                 raise

@@ -18,7 +18,7 @@ from pilothouse.base.text import shorten
 from pilothouse.browser import errors
 from pilothouse.features.healing.attempts import Attempt
 from pilothouse.features.healing.cache import Key, Lookup, Result
-from pilothouse.features.healing.element_facts import look_at
+from pilothouse.features.healing.element_facts import read_facts
 from pilothouse.features.healing.ranking import Match
 from pilothouse.features.healing.resolver import Selector, TargetSearch
 from pilothouse.features.healing.service import Intents
@@ -80,11 +80,11 @@ class Resolution:
         self._fingerprint = search.fingerprint()
 
         async def check_unchanged(locator: Locator) -> None:
-            if (await look_at(locator)).seal != found.facts.seal:
+            if (await read_facts(locator)).identity != found.facts.identity:
                 message = "The target changed while the command ran. Nothing was done."
                 raise Failure(Category.STALE_REF, message, REFRESH_REFS)
 
-        ctx.vet_target = check_unchanged
+        ctx.check_target = check_unchanged
         given = self._selector if found.source == "selector" else None
         return found.locator.describe(given.text if given else self._key.intent)
 
@@ -225,7 +225,7 @@ def _operator_choice(ctx: StepContext, search: TargetSearch) -> Match | None:
 
 
 def _identity(match: Match) -> tuple[str, str]:
-    return match.facts.key, match.facts.seal
+    return match.facts.key, match.facts.identity
 
 
 def _draft_request(ctx: StepContext, key: Key, offered: list[Match]) -> RequestDraft:

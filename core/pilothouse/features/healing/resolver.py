@@ -14,7 +14,7 @@ from pilothouse.browser.handles import Handles
 from pilothouse.features.healing.attempts import Attempt, Reason, Source
 from pilothouse.features.healing.candidates import CandidatePool
 from pilothouse.features.healing.contracts import ContractRule
-from pilothouse.features.healing.element_facts import ElementFacts, look_at, look_for
+from pilothouse.features.healing.element_facts import ElementFacts, read_facts, read_facts_of_match
 from pilothouse.features.healing.fingerprint import Fingerprint, take_fingerprint
 from pilothouse.features.healing.page_index import index_frame
 from pilothouse.features.healing.ranking import Match, rank
@@ -165,7 +165,7 @@ class TargetSearch:
         began = time.monotonic()
         result: ElementFacts | Reason = Reason.NOT_FOUND
         if locator := await selector.locate():
-            result = await (look_at if selector.is_ref else look_for)(locator)
+            result = await (read_facts if selector.is_ref else read_facts_of_match)(locator)
             frame = await _frame_of(locator) if selector.is_ref else frame
         self.validation_ms += (time.monotonic() - began) * 1000
         if isinstance(result, Reason) or not result.visible:

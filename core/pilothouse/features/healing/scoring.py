@@ -151,7 +151,7 @@ class Scorer:
         if self.rule and self.rule.admits(candidate.name):
             return names.SAME
         if self.memory:
-            return self.memory.likeness(candidate)
+            return self.memory.similarity(candidate)
         # With nothing to compare it with, any name will do for the caller's own selector.
         return names.DIFFERENT if self.rule and self.rule.names else names.SAME
 

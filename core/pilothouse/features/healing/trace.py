@@ -8,7 +8,7 @@ from typing import Any
 from pilothouse.redaction import MASK, Redactor
 
 MAX_STEPS = 200
-MOST_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 _PERSONAL = re.compile(
     r"(?<![\w.+%-])[\w.+%-]+(?:@|%40)[\w-]+(?:\.[\w-]+)+"  # e-mail addresses
     r"|(?<!\d)\d(?:[ .-]?\d){12,18}(?!\d)"  # card numbers
@@ -42,7 +42,7 @@ class HealingTrace:
     def add(self, step: dict[str, Any]) -> None:
         self._steps.append(json.dumps(mask_personal(step, self._redactor)))
         self._bytes += len(self._steps[-1])
-        while len(self._steps) > MAX_STEPS or self._bytes > MOST_BYTES:
+        while len(self._steps) > MAX_STEPS or self._bytes > MAX_BYTES:
             self._bytes -= len(self._steps.popleft())
 
     def steps(self) -> list[dict[str, Any]]:

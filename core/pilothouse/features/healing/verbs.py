@@ -119,7 +119,7 @@ async def audit(ctx: StepContext, contract: str, url: str | None, alert_only: bo
         if url:
             await visit(ctx, url)
     except (Failure, Error) as error:
-        if not alert_only or ctx.browser.stops:
+        if not alert_only or ctx.browser.blocked_navigations:
             raise
         problem = (error if isinstance(error, Failure) else explain(error)).message
     else:

@@ -84,7 +84,9 @@ class CdpCommandPolicy:
             if any(Path(each).is_relative_to(path) for each in own):  # a folder is uploaded whole
                 raise policy_blocked(OWN_FILES)
             permission = Permission(Effect.FILES, subject=path)
-            if self._permissions.unapproved({permission}, session, Authorization(session.agent)):
+            if self._permissions.needing_approval(
+                {permission}, session, Authorization(session.agent)
+            ):
                 raise policy_blocked(
                     f"The operator must be asked about {permission}. Use `upload` for that."
                 )

@@ -104,7 +104,9 @@ class CdpProxy:
 
         A task counts too, because its pages must not wait for a client whose commands are held.
         """
-        return not self._session.visible_to(Viewer.AGENT) or self._session in self._helm.lent
+        return (
+            not self._session.visible_to(Viewer.AGENT) or self._session in self._helm.running_tasks
+        )
 
     def _end(self, code: int, reason: str) -> None:
         self._close_frame = self._close_frame or (code, reason)
@@ -126,7 +128,7 @@ class CdpProxy:
         """Passes a queue's messages on, except while the session is taken or paused."""
 
         def is_free() -> bool:
-            held = self._helm.hold(self._session, self._session.agent)
+            held = self._helm.wait_reason(self._session, self._session.agent)
             return not (self._filtering or self._taken or held)
 
         while True:

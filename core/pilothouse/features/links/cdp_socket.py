@@ -35,7 +35,7 @@ async def _serve_client(core: Core, socket: WebSocket) -> None:
     if session.link_clients["cdp"] >= CLIENT_LIMIT:
         return await socket.close()
     entry = core.journal.add(
-        "call", session.agent, session.name, "CDP client", "running", ahead=True
+        "call", session.agent, session.name, "CDP client", "running", must_succeed=True
     )
     try:
         with links.track_client(session, "cdp"), suppress(Error, WebSocketDisconnect):

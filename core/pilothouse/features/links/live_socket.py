@@ -24,7 +24,7 @@ from pilothouse.protocol.state import Model
 from pilothouse.sessions.helm import LINK_HOLDER
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, problem_with
 
-MOST_VIEWERS = 16  # through each of a session's two links
+MAX_VIEWERS = 16  # through each of a session's two links
 ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
 _WAITING_ORDERS = 256
 
@@ -78,7 +78,7 @@ class LiveLinkRoutes:
         if not (link := self._links.resolve(token, kind)):  # it has just closed
             return await socket.close(ENDED)
         session = link.session
-        if session.link_clients[kind] >= MOST_VIEWERS:
+        if session.link_clients[kind] >= MAX_VIEWERS:
             return await socket.close(CROWDED)
         # The page resumes its helm with a secret of its own, which is hashed: holder ids are shown.
         viewer_secret = socket.query_params.get("seat") or secrets.token_hex()
@@ -86,18 +86,22 @@ class LiveLinkRoutes:
         self._holders[holder] += 1
         try:
             with self._links.track_client(session, kind):
-                await _Viewer(core, socket, link, holder).serve()
+                await _ViewerSocket(core, socket, link, holder).serve()
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
                 grace = core.config.settings.policy.helm_grace_seconds
-                spawn(core.helm.outwait(holder, lambda: self._holders[holder], grace, [session]))
+                spawn(
+                    core.helm.release_after_grace(
+                        holder, lambda: self._holders[holder], grace, [session]
+                    )
+                )
 
     def _file(self, name: str, status: int = 200) -> Response:
         return Response(self._files[name], status, _HEADERS, _MEDIA_TYPES[name.rpartition(".")[2]])
 
 
-class _Viewer:
+class _ViewerSocket:
     """One viewer's connection. It runs their orders, beside the `ViewerStream` that they see."""
 
     def __init__(self, core: Core, socket: WebSocket, link: Link, holder: str) -> None:

@@ -42,16 +42,16 @@ class Links:
     async def url(self, session: Session, kind: LinkKind, *, for_console: bool = False) -> str:
         """Returns the session's link of this kind, as BASE/KIND/TOKEN, and issues it if need be.
 
-        A reply masks the token unless the URL is among its `Outcome.issued`.
+        A reply masks the token unless the URL is among its `Outcome.unmasked`.
         """
         if not (browser := session.browser):
             raise session.loss()
         self.address.bind()
-        issued, key = browser.fitting(_IssuedLinks), (kind, for_console and kind == "live")
-        if key not in issued:
-            link = issued[key] = Link(new_link_key(), kind, session, browser, key[1])
+        unmasked, key = browser.state_for(_IssuedLinks), (kind, for_console and kind == "live")
+        if key not in unmasked:
+            link = unmasked[key] = Link(new_link_key(), kind, session, browser, key[1])
             self._links[link.token] = link
-        url = f"{self.address.base_url}/{kind}/{issued[key].token}"
+        url = f"{self.address.base_url}/{kind}/{unmasked[key].token}"
         return url.replace("http", "ws", 1) if kind == "cdp" else url
 
     def resolve(self, token: str, kind: LinkKind) -> Link | None:

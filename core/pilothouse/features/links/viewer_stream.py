@@ -106,13 +106,17 @@ class ViewerStream:
     async def _send_updates(self) -> None:
         """Sends the state at each change, and tells the helm's holder of blocked navigations."""
         changes, browser = self._core.changes, self._session.browser
-        reported = browser.stops if browser else []
+        reported = browser.blocked_navigations if browser else []
         while browser:
             seen = changes.revision
             await self.send_state()
-            stops, earlier, reported = browser.stops, reported, browser.stops
-            if stops and stops is not earlier and self.at_helm:
-                why = stops[-1].reason
+            blocked_navigations, earlier, reported = (
+                browser.blocked_navigations,
+                reported,
+                browser.blocked_navigations,
+            )
+            if blocked_navigations and blocked_navigations is not earlier and self.at_helm:
+                why = blocked_navigations[-1].reason
                 if isinstance(why, Failure):
                     await self._send(messages.ViewerNotice(text=why.message))
             await anyio.sleep(_BURST_SECONDS)
@@ -133,7 +137,7 @@ class ViewerStream:
     def _any_denied(self, *origins: str) -> bool:
         needs, session = {Permission(Effect.OBSERVE, origin) for origin in origins}, self._session
         try:
-            self._core.permissions.unapproved(needs, session, Authorization(session.agent))
+            self._core.permissions.needing_approval(needs, session, Authorization(session.agent))
         except Failure:
             return not self.at_helm
         return False

@@ -29,9 +29,9 @@ def _refuse_blocked_sign_in(ctx: StepContext) -> None:
 
     Otherwise the pipeline would ask to go there, and report that visit as the step's result.
     """
-    stops, ctx.browser.stops = ctx.browser.stops, []
-    if stops:
-        reason = stops[0].reason
+    blocked_navigations, ctx.browser.blocked_navigations = ctx.browser.blocked_navigations, []
+    if blocked_navigations:
+        reason = blocked_navigations[0].reason
         why = f"{reason} is not approved." if isinstance(reason, Permission) else reason.message
         raise policy_blocked(f"The sign-in was stopped on its way to another site: {why}")
 
@@ -50,5 +50,5 @@ async def _erase_password(ctx: StepContext, field: ElementHandle) -> None:
         with suppress(Error):  # a frame may be detaching
             await frame.evaluate(script("features/managed/js/empty-passwords.js"))
     await tab.cdp.send("Page.resetNavigationHistory")
-    ctx.browser.logs.exchanges.clear()
+    ctx.browser.logs.network.clear()
     ctx.session.private_until = time.time()

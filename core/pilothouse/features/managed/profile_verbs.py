@@ -5,7 +5,12 @@ from typing import Any
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Failure, invalid
 from pilothouse.browser.state_reader import capture
-from pilothouse.features.managed.profiles import SHELF, delete_profile, read_profile, save_profile
+from pilothouse.features.managed.profiles import (
+    COLLECTION,
+    delete_profile,
+    read_profile,
+    save_profile,
+)
 from pilothouse.features.managed.service import ManagedSessions
 from pilothouse.features.recording.service import Recordings
 from pilothouse.features.state.arguments import SESSIONLESS, every_site
@@ -60,7 +65,7 @@ async def get(ctx: StepContext, id: str) -> Outcome:
 @verb("profile list", Effect.CREDENTIALS, "List the saved profiles.", **SESSIONLESS)
 async def list_profiles(ctx: StepContext) -> Outcome:
     vault, rows, problems = ctx.core.vault, [], []
-    for id in vault.names(SHELF):
+    for id in vault.names(COLLECTION):
         try:
             rows.append(read_profile(vault, id).summary())
         except Failure as failure:

@@ -11,7 +11,7 @@ from pilothouse.base.text import iso_time
 from pilothouse.browser.storage_state import StorageState
 from pilothouse.storage.vault import Vault
 
-SHELF = "profiles"
+COLLECTION = "profiles"
 
 
 class Profile(BaseModel):
@@ -51,18 +51,18 @@ def save_profile(vault: Vault, state: StorageState, name: str | None, agent: str
         saved_at=time.time(),
         state=state.model_copy(update={"origins": sites}),
     )
-    vault.put(SHELF, profile.id, profile.model_dump() | {"state": profile.state.document()})
+    vault.put(COLLECTION, profile.id, profile.model_dump() | {"state": profile.state.document()})
     return profile
 
 
 def read_profile(vault: Vault, id: str) -> Profile:
-    if profile := vault.load(SHELF, id, Profile):
+    if profile := vault.load(COLLECTION, id, Profile):
         return profile
     raise _unknown(id)
 
 
 def delete_profile(vault: Vault, id: str) -> None:
-    if not vault.delete(SHELF, id):
+    if not vault.delete(COLLECTION, id):
         raise _unknown(id)
 
 

@@ -16,7 +16,7 @@ from pilothouse.sessions.requests import OperatorRequests
 from pilothouse.sessions.session import Session
 from pilothouse.storage.vault import Vault
 
-SHELF = "managed"
+COLLECTION = "managed"
 _SAVE_USAGE_SECONDS = 15
 
 
@@ -41,7 +41,7 @@ class ManagedSessions:
         self._sessions = sessions
         self._requests = requests
         self._recordings = recordings
-        self._store = RecordStore(vault, SHELF, ManagedSession, "A session's usage")
+        self._store = RecordStore(vault, COLLECTION, ManagedSession, "A session's usage")
         for managed in self._store.load().values():
             managed.reason = managed.reason or "hub-died"
             self.all[managed.id] = managed
@@ -78,7 +78,7 @@ class ManagedSessions:
         times = {"started_at": now, "measured_at": now}
         self._store.save(managed.id, managed.model_copy(update=times))
         managed.started_at = managed.measured_at = now
-        session.used_at, session.call_count = time.monotonic(), 0
+        session.used_at = time.monotonic()
         # Closers run in reverse, so a recording has finished by the time that it is measured.
         session.closers.insert(0, partial(self._on_close, managed, session))
         session.changed()

@@ -20,7 +20,7 @@ from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import needing
-from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, Options
+from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, GlobalOptions
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, OwnSession, Requires, Values, verb
 from pilothouse.sessions.restore import load_state
@@ -43,7 +43,9 @@ def _normalize_create(raw: Values) -> None:
     raw["max_minutes"] = str(MAX_MINUTES) if raw["max_minutes"] is None else raw["max_minutes"]
 
 
-def _find_or_reserve(core: Core, agent: str, values: Values, options: Options) -> ManagedSession:
+def _find_or_reserve(
+    core: Core, agent: str, values: Values, options: GlobalOptions
+) -> ManagedSession:
     """Returns the record that the key stands for, or reserves a new one. Nothing starts yet."""
     flags = {name: options.values[name] for name in options.named.intersection(_SESSION_FLAGS)}
     fingerprint = hashlib.sha256(ascii(sorted((flags | values).items())).encode()).hexdigest()
@@ -190,14 +192,14 @@ async def recover(ctx: StepContext, key: str) -> Outcome:
 
 async def _describe(core: Core, session: Session) -> Outcome:
     managed, links = core.service(ManagedSessions).require_running(session), core.service(Links)
-    issued = {
+    unmasked = {
         "sessionId": managed.id,
         "cdpUrl": await links.url(session, "cdp"),
         "liveViewUrl": await links.url(session, "live"),
         "viewOnlyUrl": await links.url(session, "view"),
     }
     data: dict[str, Any] = {
-        **issued,
+        **unmasked,
         "expiresAt": iso_time(managed.expires_at),
         "idleMinutes": managed.idle_minutes,
         "maxMinutes": managed.max_minutes,
@@ -206,7 +208,7 @@ async def _describe(core: Core, session: Session) -> Outcome:
         f"Session {managed.id} is running. Use it with --session {managed.id}",
         *_format_fields(data),
     ]
-    return Outcome(data, "\n".join(lines), issued=tuple(issued.values()))
+    return Outcome(data, "\n".join(lines), unmasked=tuple(unmasked.values()))
 
 
 def _format_fields(data: dict[str, Any]) -> list[str]:
@@ -229,7 +231,7 @@ async def close(ctx: StepContext, id: str) -> Outcome:
     await ctx.service(ManagedSessions).close(managed)
     receipt = managed.receipt()
     return Outcome(
-        receipt, "\n".join([managed.end_message, *_format_fields(receipt)]), issued=(id,)
+        receipt, "\n".join([managed.end_message, *_format_fields(receipt)]), unmasked=(id,)
     )
 
 
@@ -254,4 +256,4 @@ async def cdp_url(ctx: StepContext) -> Outcome:
             NextAction("create-session", "Start one with a CDP URL.", ("session", "create")),
         )
     url = await ctx.service(Links).url(ctx.session, "cdp")
-    return Outcome({"cdpUrl": url}, url, issued=(url,))
+    return Outcome({"cdpUrl": url}, url, unmasked=(url,))

@@ -58,12 +58,12 @@ def observable(ctx: StepContext, entries: list[Entry]) -> Excerpt[Entry]:
     return Excerpt(shown, [gap] if len(shown) < len(entries) else [])
 
 
-def reach_of_url(values: Values) -> Requires:
+def requires_for_url(values: Values) -> Requires:
     """Returns what a verb with an optional `url` requires: an open page only if it has no URL."""
     return Requires.REOPEN if values["url"] else Requires.PAGE
 
 
-async def go_and_look(ctx: StepContext, url: str | None) -> None:
+async def open_to_observe(ctx: StepContext, url: str | None) -> None:
     """Opens the URL, if one is given, and checks that the agent may observe the resulting page."""
     if url is None:
         return
@@ -73,8 +73,10 @@ async def go_and_look(ctx: StepContext, url: str | None) -> None:
         await visit(ctx, url)
     except Error:
         # The pipeline would follow an approved redirect without running the rest of the verb.
-        if needs := [s.reason for s in ctx.browser.stops if isinstance(s.reason, Permission)]:
-            ctx.browser.stops = []
+        if needs := [
+            s.reason for s in ctx.browser.blocked_navigations if isinstance(s.reason, Permission)
+        ]:
+            ctx.browser.blocked_navigations = []
             raise ApprovalNeeded(*needs) from None
         raise
     ctx.if_dialog = None

@@ -16,7 +16,7 @@ from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.base.origins import is_loopback
 from pilothouse.features.read.document import LARGEST_BODY, FetchedDocument
 
-MOST_REDIRECTS = 10
+MAX_REDIRECTS = 10
 _HEADERS = {
     "Accept": "text/markdown, text/plain;q=0.9, text/html;q=0.8, */*;q=0.1",
     "Accept-Encoding": "gzip",
@@ -66,7 +66,7 @@ class Fetcher:
     async def get(self, url: httpx.URL) -> FetchedDocument:
         """Fetch a URL and follow its redirects. An HTTP error status is returned, not raised."""
         first, headers = url, self.headers_for(str(url))
-        for _ in range(MOST_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             # Keep only the headers that every hop so far gets, or another site could redirect
             # to a URL of its choice with that origin's headers.
             headers = dict(headers.items() & self.headers_for(str(url)).items())
@@ -74,7 +74,7 @@ class Fetcher:
             if isinstance(response, FetchedDocument):
                 return response
             url = response
-        raise _failed(first, f"it redirects more than {MOST_REDIRECTS} times")
+        raise _failed(first, f"it redirects more than {MAX_REDIRECTS} times")
 
     async def _request(
         self, url: httpx.URL, headers: dict[str, str]

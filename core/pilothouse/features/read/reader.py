@@ -16,7 +16,7 @@ from pilothouse.features.read.options import ReadOptions, ReadResult
 
 # With these a page may be missing as HTML and still exist as Markdown.
 _MISSING = (404, 406, 410)
-_LONGEST_DETOUR_SECONDS = 3
+_MAX_FALLBACK_SECONDS = 3
 
 T = TypeVar("T")
 
@@ -68,7 +68,7 @@ async def _best_document(
         now = anyio.current_time()
         fallback_seconds = fetcher.deadline - now
         if page.found and not options.require_markdown:
-            fallback_seconds = min(fallback_seconds / 2, _LONGEST_DETOUR_SECONDS)
+            fallback_seconds = min(fallback_seconds / 2, _MAX_FALLBACK_SECONDS)
         fallback_fetcher = replace(fetcher, deadline=now + fallback_seconds)
         if copy := await _markdown_copy(fallback_fetcher, page, options):
             return copy

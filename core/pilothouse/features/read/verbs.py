@@ -52,7 +52,7 @@ async def read(
         if not ctx.launch_options.allows(address):
             raise policy_blocked(f"{origin_of(address)} is not among the --allowed-domains.")
         ctx.require(Permission(Effect.FETCH, origin_of(address)))
-        ctx.session.secrets.meet(address)
+        ctx.session.secrets.load_masks(address)
 
     timeout = timeout or ctx.timeout(10_000)
     options = ReadOptions(raw, require_md, llms, outline, filter, timeout, headers_for)

@@ -19,7 +19,7 @@ from av.video.stream import VideoStream
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from pilothouse.features.recording import spool
-from pilothouse.features.recording.frame_grid import FrameGrid, Size, lay_out, repeats
+from pilothouse.features.recording.frame_grid import FrameGrid, Size, encoded_frames, lay_out
 
 _CODECS = {
     "mp4": ("libx264", {"preset": "superfast", "crf": "23", "bf": "0"}),
@@ -40,7 +40,7 @@ def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, A
     if not grid.shots:
         _report(error="no frame was captured", empty=True)
         sys.exit()
-    encoded = sum(len(repeats(shot, fps)) for shot in grid.shots.values())
+    encoded = sum(len(encoded_frames(shot, fps)) for shot in grid.shots.values())
     codec, options = _CODECS[format]
     with av.open(str(target), "w", format, container_options=_CONTAINERS[format]) as container:
         stream = container.add_stream(codec, fps, options)
@@ -89,7 +89,7 @@ def _frames(source: Path, grid: FrameGrid, fps: int) -> Iterator[av.VideoFrame]:
                 frame = _frame_of(_fitted(image, grid.size))
         frame = scaler.reformat(frame, format="yuv420p", dst_color_range="MPEG")
         frame.pict_type = av.video.frame.PictureType.NONE  # or each JPEG would be a key frame
-        for number in repeats(grid.shots[index], fps):
+        for number in encoded_frames(grid.shots[index], fps):
             frame.pts, frame.time_base = number, Fraction(1, fps)
             yield frame
 

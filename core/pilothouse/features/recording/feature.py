@@ -14,7 +14,7 @@ from pilothouse.features.recording.store import RecordingStore
 from pilothouse.pipeline.caller import agent_name
 from pilothouse.pipeline.core import Core, Feature, OrderHandlers
 from pilothouse.pipeline.plan import Plan
-from pilothouse.pipeline.reply import present_refusal
+from pilothouse.pipeline.reply import refusal_reply
 from pilothouse.pipeline.result import RedactedResult
 from pilothouse.protocol import orders
 from pilothouse.protocol.events import Event, RecordingList
@@ -70,4 +70,4 @@ class RecordingFeature(Feature):
         try:
             return FileResponse(self._recordings.finished_file(agent_name(agent), id))
         except Failure as failure:
-            return JSONResponse(present_refusal(None, failure), 404)
+            return JSONResponse(refusal_reply(None, failure), 404)

@@ -71,7 +71,7 @@ def _video_size(shown: Counter[Size], fps: int) -> Size:
     return width + width % 2, height + height % 2  # the codecs halve the colours' resolution
 
 
-def repeats(shot: range, fps: int) -> list[int]:
+def encoded_frames(shot: range, fps: int) -> list[int]:
     """Returns the frames of a shot that are encoded. A player shows each until the next."""
     full = FULL_RATE_SECONDS * fps
     return sorted({*shot[:full], *shot[full::fps], shot[-1]})

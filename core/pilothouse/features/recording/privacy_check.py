@@ -109,7 +109,7 @@ class PrivacyCheck:
 
     def _is_private(self, shown: str) -> bool:
         texts, fields, runs = json.loads(shown)
-        if any(map(self._session.private.is_spelled_by, runs)):
+        if any(map(self._session.private.matches_alphanumerics, runs)):
             return True
         texts += [each["value"] for each in fields]
         masked = self._session.redactor.data(texts, from_page=True)

@@ -42,7 +42,7 @@ class Recorder:
     ) -> None:
         self.recording = recording
         self.session = session
-        self.rolling = anyio.Event()  # the first picture or blank has come
+        self.started = anyio.Event()  # the first picture or blank has come
         self._spool = spool
         self._may_show = may_show
         self._changes = changes
@@ -148,8 +148,8 @@ class Recorder:
                 verdict is PrivacyVerdict.UNSURE and time.monotonic() - began > _UNSURE_SECONDS
             )
             if verdict is PrivacyVerdict.BLOCKED or long_unsure:
-                self._spool.veil(self._spool.position(now))
-                self.rolling.set()
+                self._spool.blank(self._spool.position(now))
+                self.started.set()
                 if ended:
                     return None
             await anyio.sleep(_HOLD_SECONDS)
@@ -166,7 +166,7 @@ class Recorder:
                 jpeg, moment = base64.b64decode(picture.jpeg), picture.taken_at
                 waiting.append((jpeg, since if first else self._spool.position(moment), moment))
                 first = False
-                self.rolling.set()
+                self.started.set()
 
         def release(count: int) -> None:
             for picture in waiting[:count]:
@@ -183,7 +183,7 @@ class Recorder:
                     await anyio.sleep(_HOLD_SECONDS)
                     if count and (verdict := await privacy.inspect()) is not PrivacyVerdict.CLEAR:
                         if verdict is PrivacyVerdict.BLOCKED:
-                            self._spool.veil(waiting[0][1])
+                            self._spool.blank(waiting[0][1])
                         self._was_private = True
                         waiting.clear()
                         return False

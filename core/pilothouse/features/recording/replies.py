@@ -35,7 +35,7 @@ def report_recordings(
     reported = {each["recordingId"]: each["state"] for each in _receipts(result)}
     closing = plan.verb.closes_session or plan.mode == "script"
     notices = []
-    for recording in recordings.of(agent):
+    for recording in recordings.made_by(agent):
         if recording.id in reported and reported[recording.id] not in ("finished", "failed"):
             result.pending = True
             result.next_actions = [*result.next_actions, stop_action(recording)]

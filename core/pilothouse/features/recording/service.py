@@ -127,7 +127,7 @@ class Recordings:
         self._start_work(recording)
         self._forget_oldest()
         with anyio.move_on_after(0 if recording.paused_by else _FIRST_PICTURE_SECONDS):
-            await recorder.rolling.wait()
+            await recorder.started.wait()
         return recording
 
     def stop(self, recording: Recording, ending: Ending = "stop") -> None:
@@ -167,7 +167,7 @@ class Recordings:
         self._forget(recording)
         return own
 
-    def of(self, agent: str) -> list[Recording]:
+    def made_by(self, agent: str) -> list[Recording]:
         return [recording for recording in self.all.values() if recording.agent == agent]
 
     def find(self, agent: str, id: str) -> Recording:
@@ -310,7 +310,7 @@ def _origin_check(permissions: PermissionChecker, session: Session, agent: str |
     def may_show(origin: str, embedded: bool) -> bool:
         permission = Permission(Effect.OBSERVE, origin)
         with suppress(Failure):
-            if not permissions.unapproved({permission}, session, authorization):
+            if not permissions.needing_approval({permission}, session, authorization):
                 return True
             # As for navigation, only a rule bars an iframe: nobody is asked about each advert.
             return embedded and permissions.once_per_origin(permission, session, agent)

@@ -48,7 +48,7 @@ class SpoolWriter:
             kind = SpoolEntryKind.PICTURE if jpeg else SpoolEntryKind.BLANK
             self._add(SpoolEntry(kind, at, self._epoch + moment, jpeg))
 
-    def veil(self, at: float) -> None:
+    def blank(self, at: float) -> None:
         """Withholds the page from this position until the next picture."""
         self.show(b"", at, time.monotonic())
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, invalid
-from pilothouse.features.page.observe import go_and_look, reach_of_url
+from pilothouse.features.page.observe import open_to_observe, requires_for_url
 from pilothouse.features.recording.model import Recording, format_of
 from pilothouse.features.recording.receipt import format_status, receipt, stop_action
 from pilothouse.features.recording.replies import video_artifact
@@ -53,14 +53,14 @@ def _require_running(ctx: StepContext) -> Recording:
     Effect.OBSERVE,
     "Record the active tab to a .mp4 or .webm file, after opening URL if there is one.",
     *_START_ARGS,
-    requires=reach_of_url,
+    requires=requires_for_url,
     title="Record the session as a video",
     page=PageNeed.NONE,
 )
 async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
     recordings, agent = ctx.service(Recordings), ctx.authorization.agent
     recordings.refuse_second(ctx.session, agent)
-    await go_and_look(ctx, url)
+    await open_to_observe(ctx, url)
     ctx.check_output(path)
     recording = await recordings.start(ctx.session, path, fps or 30, agent=agent)
     return Outcome(
@@ -83,7 +83,7 @@ async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) 
 )
 async def stop(ctx: StepContext, id: str | None) -> Outcome:
     recordings, agent = ctx.service(Recordings), ctx.authorization.agent
-    in_session = [each for each in recordings.of(agent) if each.session == ctx.session.name]
+    in_session = [each for each in recordings.made_by(agent) if each.session == ctx.session.name]
     if not (id or in_session):
         raise invalid("You have no recording of this session.", LIST_RECORDINGS)
     recording = recordings.find(agent, id) if id else in_session[-1]
@@ -103,7 +103,7 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
     else:
         return Outcome(data, text, artifacts=artifacts)
     again = [stop_action(recording)] if recording.spooled else []
-    raise FailureWithArtifacts(category, text, *again, data=data).leaving(artifacts)
+    raise FailureWithArtifacts(category, text, *again, data=data).with_artifacts(artifacts)
 
 
 @verb(
@@ -111,7 +111,7 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
     Effect.OBSERVE,
     "Stop the recording, if there is one, and start another. The first is encoded meanwhile.",
     *_START_ARGS,
-    requires=reach_of_url,
+    requires=requires_for_url,
     title="Record the session as a video",
     page=PageNeed.NONE,
 )
@@ -150,7 +150,7 @@ async def resume(ctx: StepContext) -> Outcome:
 
 @verb("record list", None, "List your recordings.", requires=Requires.NOTHING, repeatable=True)
 async def list_recordings(ctx: StepContext) -> Outcome:
-    own = ctx.service(Recordings).of(ctx.authorization.agent)
+    own = ctx.service(Recordings).made_by(ctx.authorization.agent)
     rows = [
         receipt(each)
         | {"session": each.session, "fileStatus": each.file_status, "pausedBy": each.paused_by}

@@ -20,7 +20,7 @@ _BLOCK = re.compile(r"(?i)(?=</?(?:br|p|div|li|td|h\d)\b)")
 
 
 @dataclass(frozen=True)
-class Cleaner:
+class ResultCleaner:
     """Removes markup, the API key and the session's secrets from what a provider sent."""
 
     key: str = field(repr=False)

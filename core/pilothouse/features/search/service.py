@@ -19,7 +19,7 @@ from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.search.accounts import Account, choose_account
 from pilothouse.features.search.providers import member
 from pilothouse.features.search.query import LONGEST_QUERY, SearchQuery
-from pilothouse.features.search.results import DESCRIPTION_LIMIT, Cleaner
+from pilothouse.features.search.results import DESCRIPTION_LIMIT, ResultCleaner
 
 PAUSE_SECONDS = 1.1  # Brave's smallest plan allows one request a second
 LARGEST_REPLY = 4 * 1024 * 1024
@@ -51,7 +51,7 @@ class WebSearch:
         request = provider.request(account.base_url, query)
         key = await read_key(account.key_source, f"search.{provider.name}_api_key")
         request.headers.update(_HEADERS | {provider.key_header: key})
-        cleaner, seconds = Cleaner(key, mask), provider.seconds(query)
+        cleaner, seconds = ResultCleaner(key, mask), provider.seconds(query)
         try:
             status, body = await self._send_in_turn(request, seconds)
             if status != httpx.codes.OK:
@@ -100,7 +100,7 @@ async def _send(request: httpx.Request) -> tuple[int, bytes]:
         return response.status_code, bytes(body)
 
 
-def _http_failure(name: str, status: int, body: bytes, cleaner: Cleaner) -> Failure:
+def _http_failure(name: str, status: int, body: bytes, cleaner: ResultCleaner) -> Failure:
     """Returns the failure for an HTTP error, with the provider's own explanation."""
     explanation: Any = body.decode(errors="replace")
     with suppress(ValueError, RecursionError):

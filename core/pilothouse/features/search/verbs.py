@@ -5,15 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.effects import Effect
 from pilothouse.base.text import encodable
 from pilothouse.features.search import query as terms
-from pilothouse.features.search.accounts import accounts
 from pilothouse.features.search.query import SearchQuery
 from pilothouse.features.search.service import WebSearch
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
+from pilothouse.pipeline.verbs.arg_types import ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
 
@@ -36,12 +35,6 @@ def _parse_language(text: str, _: Path) -> str:
     return text.lower()
 
 
-def _provider_permissions(provider: str, context: ArgContext) -> list[Permission]:
-    """Returns the permission to reach the provider that the search would go to."""
-    usable = accounts(context.search, provider) if context.search else []
-    return [account.permission for account in usable[:1]]
-
-
 def _normalize(raw: Values) -> None:
     raw["provider"] = "auto" if raw["provider"] is None else raw["provider"]
 
@@ -58,7 +51,7 @@ def _one_of(words: Any) -> ArgType:
     Flag(
         "--provider",
         "auto, exa or brave.",
-        ArgType(_one_of(terms.ProviderName).read, _provider_permissions),
+        _one_of(terms.ProviderName),
         "NAME",
     ),
     Flag(

@@ -45,7 +45,7 @@ class PageHint(BaseModel):
     is_component: bool = Field(False, alias="isComponent")
 
 
-def sightings_in(reported: Any) -> list[PageHint]:
+def parse_hints(reported: Any) -> list[PageHint]:
     """Returns the valid hints in what a page reported, and drops the rest."""
     hints = []
     for each in reported if isinstance(reported, list) else []:
@@ -82,7 +82,7 @@ def from_react(hints: list[PageHint]) -> Findings:
 
 async def from_attributes(element: ElementHandle) -> Findings:
     """Finds a candidate in the `data-source-*` attributes at or above an element."""
-    for hint in sightings_in([await element.evaluate(_HINTS)]):
+    for hint in parse_hints([await element.evaluate(_HINTS)]):
         if place := hint.place:
             holder = "the element" if hint.direct else f"an enclosing <{hint.name}>"
             evidence = (f"data-source-file of {holder}",)

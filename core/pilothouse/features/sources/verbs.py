@@ -20,11 +20,11 @@ from pilothouse.features.sources.page_hints import (
     AS_SERVED,
     from_attributes,
     from_react,
-    sightings_in,
+    parse_hints,
 )
 from pilothouse.features.sources.workspace import DEFAULT_FILES, Matcher, scan_workspace
 from pilothouse.pipeline.step_context import StepContext
-from pilothouse.pipeline.tool_input import MOST_FILES
+from pilothouse.pipeline.tool_input import MAX_FILES
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -63,7 +63,7 @@ def _scan_permissions(max_files: int, context: ArgContext) -> list[Permission]:
 _MAX_FILES_FLAG = Flag(
     "--max-files",
     f"Scan up to this many files of the caller's folder ({DEFAULT_FILES}; class files). 0: none.",
-    ArgType(arg_types.number(0, MOST_FILES, whole=True).read, _scan_permissions),
+    ArgType(arg_types.number(0, MAX_FILES, whole=True).read, _scan_permissions),
     "N",
 )
 
@@ -143,7 +143,7 @@ async def _read_page_hints(
     answer = await read_fibers(ctx, None, frame, traced=traced)
     if fiber is not None and not answer["mounted"]:
         raise unmounted(fiber)
-    hints = sightings_in(answer["sightings"])
+    hints = parse_hints(answer["sightings"])
     findings.add(from_react(hints))
     if not hints:
         findings.limitations.append("React has rendered no such thing in this document.")
@@ -180,7 +180,7 @@ async def source_request(
     session, mask, findings = ctx.session, ctx.session.redactor.text, Findings()
     failed: list[NetworkEntry] = []
     if session.browser or id or session.lost:
-        initiators = ctx.browser.fitting(RequestStacks)
+        initiators = ctx.browser.state_for(RequestStacks)
         await initiators.listen(ctx.browser, lambda: session.visible_to(Viewer.STORAGE))
         failed = _failed_requests(ctx, findings, id, [each for each in (filter, url) if each])
         for entry in failed:
@@ -210,7 +210,7 @@ def _failed_requests(
     if id:
         logged = [find_request(ctx, id)]
     else:
-        shown = excerpt(ctx, ctx.browser.logs.exchanges)
+        shown = excerpt(ctx, ctx.browser.logs.network)
         logged = shown.entries
         findings.limitations += shown.gaps
     mask = ctx.session.redactor.text  # or a filter could reveal a secret letter by letter

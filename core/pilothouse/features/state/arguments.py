@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pilothouse.base.origins import EVERY
+from pilothouse.base.origins import EVERY_ORIGIN
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType
 from pilothouse.pipeline.verbs.table import Requires, Values
@@ -14,7 +14,7 @@ SESSIONLESS: dict[str, Any] = {"requires": Requires.NOTHING, "in_scripts": False
 
 def every_site(values: Values, page: str) -> str:
     """Serves as the `Verb.origin` of a verb whose effect falls on all sites."""
-    return EVERY
+    return EVERY_ORIGIN
 
 
 def requiring(*flags: str) -> Callable[[Values], None]:

@@ -11,7 +11,7 @@ from playwright.async_api import Error
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid, upstream_error
-from pilothouse.base.origins import EVERY, is_site, origin_of
+from pilothouse.base.origins import EVERY_ORIGIN, is_site, origin_of
 from pilothouse.browser import errors
 from pilothouse.features.state.arguments import SITE_URL, every_site
 from pilothouse.pipeline.step_context import StepContext
@@ -53,7 +53,7 @@ async def list_cookies(ctx: StepContext) -> Outcome:
 
 def _cookie_origin(values: Values, page: str) -> str:
     # A domain's cookie also reaches its subdomains, which no one origin stands for.
-    return EVERY if values["domain"] else origin_of(values["url"]) if values["url"] else page
+    return EVERY_ORIGIN if values["domain"] else origin_of(values["url"]) if values["url"] else page
 
 
 def _normalize(raw: Values) -> None:

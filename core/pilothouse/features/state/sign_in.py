@@ -56,10 +56,10 @@ async def open_login_page(ctx: StepContext, login: Login) -> None:
     try:
         await visit(ctx, login.url)
     except Error:
-        if not ctx.browser.stops:
+        if not ctx.browser.blocked_navigations:
             raise
         # Otherwise the pipeline would ask to follow the redirect, and report that as the result.
-        stop, ctx.browser.stops = ctx.browser.stops[0], []
+        stop, ctx.browser.blocked_navigations = ctx.browser.blocked_navigations[0], []
         raise _wrong_origin(stop.page_request.url, login) from None
     ctx.if_dialog = None
 

@@ -22,7 +22,7 @@ from pilothouse.pipeline.verbs.tab_settings import refuse_attached, refuse_open_
 from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, verb
 from pilothouse.redaction import MASK
 from pilothouse.sessions.restore import load_state, namespace_of
-from pilothouse.sessions.restore_keys import STATE_SHELF
+from pilothouse.sessions.restore_keys import STATE_COLLECTION
 
 _LIST = NextAction("list-states", "See the states that --restore has kept.", ("state", "list"))
 
@@ -43,7 +43,7 @@ _SOURCE = Operand("file_or_key", ArgType(_file_or_key, _file_needs))
 def _restore_keys(ctx: StepContext) -> dict[str, str]:
     """Maps each `--restore` key in the call's namespace to its name in the vault."""
     prefix = namespace_of(ctx.session)
-    names = ctx.core.vault.names(STATE_SHELF)
+    names = ctx.core.vault.names(STATE_COLLECTION)
     return {key: name for name in names if name == prefix + (key := name.rpartition("/")[2])}
 
 
@@ -57,8 +57,8 @@ def _read(ctx: StepContext, source: Path | str) -> tuple[StorageState, Path]:
     if isinstance(source, Path):
         return read_state_file(source), source
     vault, name = ctx.core.vault, _stored_name(ctx, source)
-    state = vault.load(STATE_SHELF, name, StorageState) or StorageState()
-    return state, vault.path(STATE_SHELF, name)
+    state = vault.load(STATE_COLLECTION, name, StorageState) or StorageState()
+    return state, vault.path(STATE_COLLECTION, name)
 
 
 def _file_data(source: Path | str, path: Path) -> dict[str, Any]:
@@ -129,10 +129,11 @@ async def load(ctx: StepContext, file_or_key: Path | str) -> Outcome:
 async def list_states(ctx: StepContext) -> Outcome:
     vault = ctx.core.vault
     files = [
-        _file_data(key, vault.path(STATE_SHELF, name)) for key, name in _restore_keys(ctx).items()
+        _file_data(key, vault.path(STATE_COLLECTION, name))
+        for key, name in _restore_keys(ctx).items()
     ]
     lines = [f"{each['filename']} ({each['size']} bytes)" for each in files]
-    data = {"files": files, "directory": str(vault.path(STATE_SHELF, "").parent)}
+    data = {"files": files, "directory": str(vault.path(STATE_COLLECTION, "").parent)}
     return Outcome(data, "\n".join(lines) or "No states are kept.")
 
 
@@ -171,9 +172,9 @@ async def show(ctx: StepContext, file_or_key: Path | str) -> Outcome:
 async def rename(ctx: StepContext, old: str, new: str) -> Outcome:
     vault, name = ctx.core.vault, _stored_name(ctx, old)
     new_name = namespace_of(ctx.session) + new
-    if vault.path(STATE_SHELF, new_name).exists():
+    if vault.path(STATE_COLLECTION, new_name).exists():
         raise invalid(f"There is a saved state {new} already. Clear it first.", _LIST)
-    vault.rename(STATE_SHELF, name, new_name)
+    vault.rename(STATE_COLLECTION, name, new_name)
     return Outcome({"renamed": True, "from": old, "to": new}, f"Renamed {old} to {new}.")
 
 
@@ -194,7 +195,7 @@ def _one_or_all(raw: Values) -> None:
 async def clear(ctx: StepContext, key: str | None, all: bool) -> Outcome:
     names = [_stored_name(ctx, key)] if key else list(_restore_keys(ctx).values())
     for name in names:
-        ctx.core.vault.delete(STATE_SHELF, name)
+        ctx.core.vault.delete(STATE_COLLECTION, name)
     return Outcome({"deleted": len(names)}, f"Deleted {len(names)} saved states.")
 
 
@@ -208,9 +209,9 @@ async def clear(ctx: StepContext, key: str | None, all: bool) -> Outcome:
 )
 async def clean(ctx: StepContext, older_than: int) -> Outcome:
     vault, names = ctx.core.vault, set(_restore_keys(ctx).values())
-    old = names.intersection(vault.older_than(STATE_SHELF, older_than))
+    old = names.intersection(vault.older_than(STATE_COLLECTION, older_than))
     for name in old:
-        vault.delete(STATE_SHELF, name)
+        vault.delete(STATE_COLLECTION, name)
     data = {"cleaned": len(old), "keptCount": len(names - old), "days": older_than}
     return Outcome(data, f"Deleted {len(old)} saved states and kept {len(names - old)}.")
 

@@ -7,8 +7,8 @@ from pilothouse.features.recording.verbs import STARTING_VERBS
 from pilothouse.features.tasks.protected import (
     PLACEHOLDER,
     ProtectedSessionRules,
-    by_name,
     placeholder,
+    with_placeholders,
 )
 from pilothouse.features.tasks.provider import configured
 from pilothouse.features.tasks.service import Tasks
@@ -88,10 +88,10 @@ def admit_starts(core: Core, plan: Plan, session: Session, agent: str) -> None:
     """
     for step in (each for each in plan.steps if each.verb.name == START):
         values = step.values
-        step.argv = [by_name(word, values["protected"] or {}) for word in step.argv]
+        step.argv = [with_placeholders(word, values["protected"] or {}) for word in step.argv]
         if core.service(Tasks).by_key(agent, values["key"], fingerprint(values, session)):
             step.already_done = True
-            step.given = [each for each in step.given if each.kind.privacy != "open"]
+            step.arguments = [each for each in step.arguments if each.arg_type.privacy != "open"]
         elif step is plan.steps[0]:
             core.service(Tasks).refuse_second(session)
             if values["protected"]:

@@ -23,7 +23,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from pilothouse.base.json_input import parse_json
 from pilothouse.features.tasks.provider import ModelProvider
-from pilothouse.features.tasks.record import Stopped
+from pilothouse.features.tasks.record import TaskStopped
 from pilothouse.features.tasks.schema import Schema
 
 REQUEST_SECONDS = 120
@@ -110,7 +110,7 @@ class Conversation:
         self._unsent.append(self._results[-1])
         return self._trim_history()
 
-    async def moves(self) -> list[ModelAction]:
+    async def request_actions(self) -> list[ModelAction]:
         """Asks the model what to do next. Each action must be answered before the next request."""
         self._messages.append(ModelRequest(self._unsent))
         self._unsent = []
@@ -129,14 +129,16 @@ class Conversation:
             message = (
                 f"The model's provider answered {error.status_code}: {_error_message(error.body)}"
             )
-            raise Stopped("model-error", message, error.status_code) from None
+            raise TaskStopped("model-error", message, error.status_code) from None
         except Exception as error:  # a server that is only nearly compatible can cause any
             cause = f" ({error.__cause__})" if error.__cause__ else ""
             message = f"The model could not be asked: {type(error).__name__}: {error}{cause}"
             status = getattr(error.__cause__, "status_code", None)  # of a redirect, for one
-            raise Stopped("model-error", message, status) from None
+            raise TaskStopped("model-error", message, status) from None
         if response.finish_reason in ("length", "content_filter", "error"):
-            raise Stopped("model-error", f"The model's reply broke off: {response.finish_reason}.")
+            raise TaskStopped(
+                "model-error", f"The model's reply broke off: {response.finish_reason}."
+            )
         self._messages.append(response)
         return [*map(self._read_call, response.tool_calls)] or [self._read_text(response.text)]
 

@@ -13,7 +13,7 @@ from pilothouse.redaction import PrivateValues, Redactor
 from pilothouse.redaction.session_secrets import LONGEST_VALUE
 from pilothouse.redaction.spans import Regions
 from pilothouse.redaction.typed import SHORTEST_TOKEN
-from pilothouse.sessions.restore import saving_of
+from pilothouse.sessions.restore import save_status_of
 from pilothouse.sessions.session import Session
 
 MAX_VALUES = 32
@@ -48,7 +48,7 @@ def placeholder(name: str) -> str:
     return "{{" + name + "}}"
 
 
-def masking(*secrets: str) -> Redactor:
+def redactor_for(*secrets: str) -> Redactor:
     """Returns a redactor that masks these secrets."""
     private = PrivateValues()
     for secret in secrets:
@@ -56,7 +56,7 @@ def masking(*secrets: str) -> Redactor:
     return Redactor(private)
 
 
-def by_name(text: str, values: Mapping[str, str]) -> str:
+def with_placeholders(text: str, values: Mapping[str, str]) -> str:
     """Replaces each protected value in the text with its placeholder."""
     private = PrivateValues()
     names = {private.protect(value): name for name, value in values.items()}
@@ -105,7 +105,7 @@ class ProtectedSessionRules:
         """Marks the session's browser as having been given protected values."""
         assert session.browser
         self._browsers.add(session.browser)
-        saving_of(session).as_it_goes = False  # the site may put a value in its storage
+        save_status_of(session).autosaves = False  # the site may put a value in its storage
 
     def refuse(self, session: Session, what: str) -> None:
         """Raises if the session is covered. `what` completes the words "it cannot"."""

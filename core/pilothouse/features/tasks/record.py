@@ -41,7 +41,7 @@ class TaskProblem(ReplyModel):
     status_code: int | None = None  # of the model's provider
 
 
-class Stopped(Exception):
+class TaskStopped(Exception):
     """Ends a task that cannot go on, with the `TaskProblem` that says why."""
 
     def __init__(self, cause: StopCause, message: str, status_code: int | None = None) -> None:

@@ -53,7 +53,7 @@ def list_interventions(task: Task) -> Outcome:
 
 def _outcome(data: dict[str, Any], text: str, tasks: list[Task]) -> Outcome:
     # Marked as page content, or masking by key could make a result break its schema.
-    return Outcome(data, text, from_page=True, issued=tuple(task.id for task in tasks))
+    return Outcome(data, text, from_page=True, unmasked=tuple(task.id for task in tasks))
 
 
 def _headline(task: Task) -> str:

@@ -12,8 +12,8 @@ from pilothouse.base.error_log import log_internal_error
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import encodable, shorten
 from pilothouse.features.managed.service import ManagedSessions
-from pilothouse.features.tasks.protected import by_name, masking, placeholder
-from pilothouse.features.tasks.record import StopCause, Stopped, TaskProblem
+from pilothouse.features.tasks.protected import placeholder, redactor_for, with_placeholders
+from pilothouse.features.tasks.record import StopCause, TaskProblem, TaskStopped
 from pilothouse.features.tasks.schema import violations
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import Task
@@ -75,7 +75,7 @@ class TaskRunner:
         """Runs the steps, and ends the task with their result or their failure."""
         try:
             self._tasks.complete(self._task, await self._run_steps())
-        except Stopped as stopped:
+        except TaskStopped as stopped:
             problem = stopped.problem
             self._stop(problem.cause, problem.message, problem.status_code)
         except Failure as failure:
@@ -90,7 +90,7 @@ class TaskRunner:
 
     def _stop(self, cause: StopCause, message: str, status_code: int | None = None) -> None:
         """Ends the task with a problem, whose message is masked first."""
-        message = masking(self._key).text(message) if self._key else message
+        message = redactor_for(self._key).text(message) if self._key else message
         message = shorten(self._session.redactor.text(message), _PROBLEM_CHARACTERS)
         problem = TaskProblem(cause=cause, message=message, status_code=status_code)
         self._tasks.stop(self._task, problem)
@@ -127,13 +127,13 @@ class TaskRunner:
                         conversation.say(_PAGE_CHANGED)
                     with self._as_call():
                         self._check_policy()
-                        actions = await conversation.moves()
+                        actions = await conversation.request_actions()
                     page_changed = False
                 action = actions.pop(0)
                 self._count_step()
                 page_changed = await self._wait_for_turn() or page_changed
                 if action.kind == "give-up":
-                    raise Stopped("gave-up", f"The model gave up: {action.value}")
+                    raise TaskStopped("gave-up", f"The model gave up: {action.value}")
                 with self._as_call():
                     if action.kind == "result":
                         result = self._session.redactor.data(action.value, from_page=True)
@@ -148,7 +148,7 @@ class TaskRunner:
                     else:
                         answer = action.value
                 conversation.answer(action, answer)
-        raise Stopped("max-steps", f"It was not done after {self._spec.max_steps} steps.")
+        raise TaskStopped("max-steps", f"It was not done after {self._spec.max_steps} steps.")
 
     async def _connect(self) -> "Conversation":
         self._key = key = await self._spec.provider.key()
@@ -167,7 +167,7 @@ class TaskRunner:
     async def _first_message(self) -> str:
         """Opens the first page if need be, and returns the first message to the model."""
         spec = self._spec
-        parts = [by_name(spec.instructions, spec.protected)]
+        parts = [with_placeholders(spec.instructions, spec.protected)]
         if spec.protected:
             parts.append(
                 f"Protected values: {', '.join(map(placeholder, spec.protected))}. Give one of "
@@ -179,7 +179,7 @@ class TaskRunner:
             with self._as_call():
                 reply = await self._act(["open", "--", spec.url] if spec.url else ["open"])
             if not reply["success"]:
-                raise Stopped("open-failed", f"The first page did not open: {reply['error']}")
+                raise TaskStopped("open-failed", f"The first page did not open: {reply['error']}")
             parts.append(f"The browser is ready:\n{reply['text'][:REPLY_CHARACTERS]}")
         return encodable("\n\n".join(parts))
 
@@ -187,7 +187,7 @@ class TaskRunner:
         """Waits out pauses and take-overs, and says whether the page may have changed meanwhile."""
         core, run, session = self._core, self._run, self._session
         moved = False
-        while run.pausers or core.helm.hold(session, self._task.agent):
+        while run.pausers or core.helm.wait_reason(session, self._task.agent):
             if run.pausers:
                 url = session.last_url
                 await self._stay_paused()
@@ -195,7 +195,7 @@ class TaskRunner:
             else:
                 with self._as_call():
                     await core.changes.wait_until(
-                        lambda: run.pausers or not core.helm.hold(session, self._task.agent)
+                        lambda: run.pausers or not core.helm.wait_reason(session, self._task.agent)
                     )
         returned_at, self._helm_returned_at = self._helm_returned_at, session.private_until
         return moved or returned_at != session.private_until
@@ -204,12 +204,12 @@ class TaskRunner:
         """Leaves the session to others until the set of those who paused the task changes."""
         run, core = self._run, self._core
         pausers, run.paused = set(run.pausers), True
-        core.helm.lend(self._session, None)
+        core.helm.set_running_task(self._session, None)
         # Idle timers stop for the operator's pause, but not for an agent, which may never return.
         with self._as_call() if "operator" in pausers else nullcontext():
             await core.changes.wait_until(lambda: run.pausers != pausers)
         run.paused = False
-        core.helm.lend(self._session, self._task.id)
+        core.helm.set_running_task(self._session, self._task.id)
 
     def _check_policy(self) -> None:
         """Raises if a rule has come to deny the provider since the task started."""
@@ -246,5 +246,5 @@ class TaskRunner:
         self._bad_results += 1
         objection = f"The result does not fit the schema: {'; '.join(problems)}"
         if self._bad_results >= RESULT_TRIES:
-            raise Stopped("invalid-result", objection)
+            raise TaskStopped("invalid-result", objection)
         return self._session.redactor.text(f"{objection}\nCall final_result again.", from_page=True)

@@ -16,7 +16,7 @@ from pilothouse.base.failures import (
 from pilothouse.base.text import shorten
 from pilothouse.features.managed.idempotency import require_same_input
 from pilothouse.features.managed.record_store import RecordStore
-from pilothouse.features.tasks.protected import by_name
+from pilothouse.features.tasks.protected import with_placeholders
 from pilothouse.features.tasks.record import StopCause, TaskEnding, TaskProblem, TaskRecord
 from pilothouse.features.tasks.task import OPERATORS_AGENT, Pauser, Task, TaskRun, TaskSpec
 from pilothouse.sessions.helm import Helm
@@ -24,7 +24,7 @@ from pilothouse.sessions.session import Session, SessionTask
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.vault import Vault
 
-SHELF = "tasks"
+COLLECTION = "tasks"
 _LISTED_CHARACTERS = 2000
 _STOP_SECONDS = 10
 _CANCELLING: tuple[StopCause, ...] = ("canceled", "session-closed")
@@ -45,7 +45,7 @@ class Tasks:
         self.queue: list[Task] = []  # those that have no runner yet
         self._helm = helm
         self._journal = journal
-        self._store = RecordStore(vault, SHELF, TaskRecord, "A task")
+        self._store = RecordStore(vault, COLLECTION, TaskRecord, "A task")
         self._changes = changes
         records = [self._recover(*each) for each in self._store.load().items()]
         self.all = {each.id: Task(each) for each in sorted(records, key=lambda r: r.created_at)}
@@ -100,7 +100,7 @@ class Tasks:
             raise invalid(f"Session {session.name} is being closed.")
         for value in spec.protected.values():
             session.private.protect(value, lasting=True)
-        instructions = session.redactor.text(by_name(spec.instructions, spec.protected))
+        instructions = session.redactor.text(with_placeholders(spec.instructions, spec.protected))
         record = TaskRecord(
             id=f"task-{secrets.token_hex(4)}",
             starter=starter,
@@ -114,7 +114,9 @@ class Tasks:
         )
         summary = f"{record.id}: {record.instructions}"
         agent = starter or OPERATORS_AGENT
-        entry = self._journal.add("task", agent, session.name, summary, "running", ahead=True)
+        entry = self._journal.add(
+            "task", agent, session.name, summary, "running", must_succeed=True
+        )
         task = self.all[record.id] = Task(record, TaskRun(spec, session, entry))
         self.save(task)
         if by:
@@ -122,7 +124,7 @@ class Tasks:
         session.task = SessionTask(
             task.id, lambda: task.status == "paused", partial(self.cancel_in_session, session)
         )
-        self._helm.lend(session, task.id)
+        self._helm.set_running_task(session, task.id)
         self.queue.append(task)
         self._changes.notify()
         return task
@@ -191,9 +193,9 @@ class Tasks:
         if run.spec.protected:
             run.session.private_until = time.time()
         if run.session.browser and not (problem and problem.cause == "session-closed"):
-            run.session.refs.void()
+            run.session.refs.invalidate()
             run.session.notify(f"{task.id} acted in this session; its refs are void.", REFRESH_REFS)
-        self._helm.lend(run.session, None)
+        self._helm.set_running_task(run.session, None)
         outcome = _CATEGORIES.get(problem.cause, Category.UPSTREAM_ERROR) if problem else "ok"
         detail = problem.message if problem else f"Completed at step {task.record.steps}."
         self._journal.update(run.entry, outcome, detail=detail)

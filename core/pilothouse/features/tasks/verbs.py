@@ -14,9 +14,9 @@ from pilothouse.features.page.verbs.ask import MESSAGE_LIMIT
 from pilothouse.features.state.arguments import SESSIONLESS
 from pilothouse.features.tasks.protected import (
     ProtectedSessionRules,
-    by_name,
     placeholder,
     read_protected,
+    with_placeholders,
 )
 from pilothouse.features.tasks.provider import configured
 from pilothouse.features.tasks.replies import describe, list_interventions, list_tasks
@@ -34,7 +34,7 @@ from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, verb
-from pilothouse.sessions.requests import Language, State
+from pilothouse.sessions.requests import Language, RequestState
 from pilothouse.sessions.session import Session
 
 _MAX_KEYS = 1000
@@ -83,7 +83,7 @@ def _describe_start(values: Values, session: Session) -> tuple[str, Language]:
         terms.append(f"from {values['url']}")
     # The terms come first, where the instructions cannot imitate them.
     text = f"{', '.join(terms)}\n{values['instructions']}"
-    return session.redactor.text(by_name(text, protected), from_page=True), "text"
+    return session.redactor.text(with_placeholders(text, protected), from_page=True), "text"
 
 
 @verb(
@@ -264,9 +264,9 @@ async def respond(
             request = task.pending_request(intervention)
             if not decline and request.info.kind != "question":
                 raise policy_blocked(_PERSON_ONLY[request.info.kind])
-            if hold := ctx.core.helm.hold(task.session, task.agent):
-                raise Failure(Category.OPERATOR_IN_CONTROL, f"{hold}, so this did not run.")
+            if wait_reason := ctx.core.helm.wait_reason(task.session, task.agent):
+                raise Failure(Category.OPERATOR_IN_CONTROL, f"{wait_reason}, so this did not run.")
             words = task.session.redactor.text(answer or "", from_page=True)
-            state: State = "withdrawn" if decline else "answered"
+            state: RequestState = "withdrawn" if decline else "answered"
             ctx.core.requests.settle(request, state, words, f"agent {task.agent}", "agent")
     return describe(task)

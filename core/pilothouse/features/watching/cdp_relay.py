@@ -18,7 +18,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from pilothouse.browser.launch.connect import CONNECT_SECONDS, Unreachable
 
-MEANT = "meantByPilothouse"  # a parameter that lets Pilothouse's own command through
+PASS_THROUGH = "meantByPilothouse"  # a parameter that lets Pilothouse's own command through
 _WITHHELD = (
     "Browser.close",
     "Browser.setDownloadBehavior",
@@ -51,7 +51,7 @@ class CdpRelay:
         self._path = f"/{secrets.token_urlsafe()}"
 
     @asynccontextmanager
-    async def before(self, port: int) -> AsyncIterator[None]:
+    async def connected_to(self, port: int) -> AsyncIterator[None]:
         """Relay to the browser at this debugging port, from `url`, while the block lasts.
 
         Raises `Unreachable`.
@@ -90,7 +90,7 @@ class CdpRelay:
     ) -> None:
         method, params = command["method"], command.get("params") or {}
         withheld = _WITHHELD if self._helm_taken() else _WITHHELD + _ONLY_AT_THE_HELM
-        if method.startswith(withheld) and not params.pop(MEANT, False):
+        if method.startswith(withheld) and not params.pop(PASS_THROUGH, False):
             address = {key: command[key] for key in ("id", "sessionId") if key in command}
             await client.send(json.dumps({**address, "result": {}}))
         else:

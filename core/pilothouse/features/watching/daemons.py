@@ -40,7 +40,7 @@ class Daemon:
     target: str  # the id of its active tab
 
 
-def survey(folders: list[Path]) -> list[Daemon]:
+def find_daemons(folders: list[Path]) -> list[Daemon]:
     """List the daemons that are running, oldest first.
 
     Their files outlast a crash, so each is checked against its process.

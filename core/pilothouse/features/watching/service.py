@@ -14,7 +14,7 @@ from pilothouse.base.origins import is_loopback, is_site, origin_of
 from pilothouse.browser.launch.driver import Driver
 from pilothouse.config.file_watch import FileWatcher
 from pilothouse.config.reloader import LiveConfig
-from pilothouse.features.watching.daemons import Daemon, survey
+from pilothouse.features.watching.daemons import Daemon, find_daemons
 from pilothouse.features.watching.folders import folders_to_watch, watch_folders
 from pilothouse.features.watching.session import WatchedSession
 from pilothouse.protocol.state import WATCHED_PREFIX
@@ -74,7 +74,7 @@ class WatchedSessions:
         folders = folders_to_watch(settings)
         try:
             covered = await anyio.to_thread.run_sync(watch_folders, watcher, folders)
-            self._update(await anyio.to_thread.run_sync(survey, folders))
+            self._update(await anyio.to_thread.run_sync(find_daemons, folders))
         except Exception as error:  # or it would end the hub, and every session with it
             logger.error("Looking for agent-browser's sessions failed: %s", type(error).__name__)
             covered = False

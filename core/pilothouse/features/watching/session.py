@@ -84,7 +84,7 @@ class WatchedSession(Session):
         """Connects to a browser, and returns when the connection breaks or the daemon leaves it."""
         relay = CdpRelay(lambda: self.helm_taken, self._changes.notify)
         chromium = (await driver.running()).chromium
-        async with relay.before(browser.port):
+        async with relay.connected_to(browser.port):
             connected = await connect_over_cdp(chromium, relay.url, math.inf)
             self.browser = watched = WatchedBrowser(connected.contexts[0], browser, self)
             self._problem = None

@@ -11,7 +11,7 @@ from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BrowserOwner
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
-from pilothouse.features.watching.cdp_relay import MEANT
+from pilothouse.features.watching.cdp_relay import PASS_THROUGH
 from pilothouse.features.watching.daemons import Chromium
 
 
@@ -56,25 +56,25 @@ class WatchedBrowser(SessionBrowser):
 
     def activate(self, tab: Tab) -> None:
         self._show(tab)
-        self._host.changed()
+        self._owner.changed()
 
     def may_close(self, tab: Tab) -> bool:
         return False
 
     async def close(self) -> None:
-        self._let_go()
+        self._detach_tabs()
 
     def _show(self, tab: Tab) -> None:
-        if tab in self.bystanders:
-            self.bystanders.remove(tab)
+        if tab in self.foreign_tabs:
+            self.foreign_tabs.remove(tab)
             self._keep(tab)
         self.active = tab
 
     def _receive(self, tab: Tab) -> None:
-        self.logs.unheard.add(tab.page)
+        self.logs.ignored_pages.add(tab.page)
         # Chrome starts with a page of its own, which agent-browser does not list either.
         if self._borrowed or scheme_of(tab.page.url) == "chrome":
-            self.bystanders.append(tab)
+            self.foreign_tabs.append(tab)
         else:
             self._keep(tab)
         spawn(self._attach(tab))
@@ -84,12 +84,14 @@ class WatchedBrowser(SessionBrowser):
         for tab in self.all_tabs:
             if tab.dialog is dialog:
                 tab.dialog = None
-                self._host.changed()
+                self._owner.changed()
 
 
 async def _set_focus_emulation(tab: Tab, enabled: bool) -> None:
     with suppress(Error):
-        await tab.cdp.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled, MEANT: True})
+        await tab.cdp.send(
+            "Emulation.setFocusEmulationEnabled", {"enabled": enabled, PASS_THROUGH: True}
+        )
 
 
 async def cdp_screenshot(tab: Tab) -> bytes:

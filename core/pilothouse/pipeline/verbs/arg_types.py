@@ -15,8 +15,7 @@ from typing import Any, Literal
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.home import Home
 from pilothouse.base.json_input import parse_json
-from pilothouse.base.origins import BLANK, EVERY, FILE, complete_url, origin_of, scheme_of
-from pilothouse.config.settings import SearchSettings
+from pilothouse.base.origins import BLANK, EVERY_ORIGIN, FILE, complete_url, origin_of, scheme_of
 from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.sessions.permissions import path_of
 from pilothouse.storage.outputs import Outputs
@@ -34,7 +33,6 @@ class ArgContext:
     origin: str  # of the page that the step will act on
     vault: Vault | None = None  # for a value that names something saved
     home: Home | None = None  # for a file that may be among Pilothouse's own
-    search: SearchSettings | None = None  # for the provider that a search would go to
     outputs: Outputs | None = None  # for a file that would be replaced
 
 
@@ -164,7 +162,7 @@ def needing(effect: Effect, base: ArgType, subject: str = "") -> ArgType:
     """Returns `base` with an added permission, for a flag whose effect reaches every site."""
 
     def needs(value: Any, arg_context: ArgContext) -> list[Permission]:
-        own = Permission(effect, "" if effect is Effect.LAUNCH else EVERY, subject)
+        own = Permission(effect, "" if effect is Effect.LAUNCH else EVERY_ORIGIN, subject)
         return [own, *base.needs(value, arg_context)]
 
     return ArgType(base.read, needs, base.privacy, base.role)

@@ -14,7 +14,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, invalid
 from pilothouse.base.origins import OriginPattern
 from pilothouse.browser.launch.chrome_profiles import find_profile
-from pilothouse.browser.launch.endpoints import need_to_attach, read_endpoint, veiled
+from pilothouse.browser.launch.endpoints import mask_endpoint, permission_to_attach, read_endpoint
 from pilothouse.browser.options import LaunchOptions, proxy_server
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType, needing
@@ -102,12 +102,12 @@ def _executable(text: str, folder: Path) -> str:
     return str(arg_types.INPUT_FILE.read(text, folder)) if os.sep in text else text
 
 
-def _launch_flag(name: str, help: str, kind: ArgType, value: str, **traits: Any) -> Flag:
-    return Flag(name, help, needing(Effect.LAUNCH, kind, name), value, **traits)
+def _launch_flag(name: str, help: str, arg_type: ArgType, value: str, **traits: Any) -> Flag:
+    return Flag(name, help, needing(Effect.LAUNCH, arg_type, name), value, **traits)
 
 
-def _restore_check_flag(name: str, condition: str, kind: ArgType, value: str) -> Flag:
-    return Flag(name, f"Take a restored state to be signed in if {condition}.", kind, value)
+def _restore_check_flag(name: str, condition: str, arg_type: ArgType, value: str) -> Flag:
+    return Flag(name, f"Take a restored state to be signed in if {condition}.", arg_type, value)
 
 
 # A check is made on whatever page the session is on when it is saved.
@@ -126,9 +126,9 @@ HEADERS = ArgType(
 )
 ENDPOINT = ArgType(
     lambda text, _: read_endpoint(text),
-    lambda url, _: [need_to_attach(url)],
+    lambda url, _: [permission_to_attach(url)],
     "secret",
-    mask_part=veiled,
+    mask_part=mask_endpoint,
 )
 GLOBAL_FLAGS = (
     Flag("--session", "Use this named session.", arg_types.NAME, "NAME"),
@@ -192,11 +192,11 @@ LAUNCH_KEYS = [field.name for field in fields(LaunchOptions)]
 
 
 @dataclass(frozen=True)
-class Options:
+class GlobalOptions:
     """Holds the global flags of one call."""
 
     values: Values
-    given: list[ParsedArg]
+    arguments: list[ParsedArg]
     echo: list[str]  # the flags as typed, with secrets masked
     named: frozenset[str]  # the keys of the flags that were typed
 
@@ -204,17 +204,17 @@ class Options:
         """Returns the permissions that the flags need."""
         needs = {
             permission
-            for each in self.given
-            for permission in each.kind.needs(each.value, arg_context)
+            for each in self.arguments
+            for permission in each.arg_type.needs(each.value, arg_context)
         }
         if self.values["ignore_https_errors"]:
             needs.add(Permission(Effect.LAUNCH, subject="--ignore-https-errors"))
         if self.values["auto_connect"]:
-            needs.add(need_to_attach(None))
+            needs.add(permission_to_attach(None))
         return needs
 
 
-def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]]:
+def split_options(argv: Sequence[str], folder: Path) -> tuple[GlobalOptions, list[str]]:
     """Parses the global flags out of a command line, and also returns the verb's words."""
     raw: Values = {}
     echo: list[str] = []
@@ -230,7 +230,7 @@ def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]
                 raise ValueError(f"{word} is a shell operator; use batch, or put -- before it")
             if own := _own_flag(rest, word):
                 rest.append(word)
-                if own.kind and words:
+                if own.arg_type and words:
                     rest.append(words.pop(0))
             elif flag := flag_named(word, GLOBAL_FLAGS) or _keyed_restore(word, words):
                 echo += _take(flag, words, raw, bool(rest))
@@ -238,10 +238,10 @@ def split_options(argv: Sequence[str], folder: Path) -> tuple[Options, list[str]
                 raise unknown_flag(word)
             else:
                 rest.append(word)
-        values, given = read_values(GLOBAL_FLAGS, raw, folder)
+        values, arguments = read_values(GLOBAL_FLAGS, raw, folder)
     except ValueError as problem:
         raise invalid(f"{problem}.") from None
-    return Options(values, given, echo, frozenset(raw)), rest
+    return GlobalOptions(values, arguments, echo, frozenset(raw)), rest
 
 
 def _own_flag(rest: list[str], word: str) -> Flag | None:
@@ -263,7 +263,7 @@ def _keyed_restore(word: str, words: list[str]) -> Flag | None:
 def _take(flag: Flag, words: list[str], raw: Values, after_verb: bool) -> list[str]:
     """Moves a flag's value from `words` to `raw`, and returns the flag's masked echo."""
     following = words[0] if words else "--"
-    if flag.kind is None:
+    if flag.arg_type is None:
         has_value = following in ("true", "false") and flag.key != "json"
         raw[flag.key] = words.pop(0) == "true" if has_value else True
         return [flag.name, following] if has_value else [flag.name]
@@ -279,6 +279,6 @@ def _take(flag: Flag, words: list[str], raw: Values, after_verb: bool) -> list[s
     value = words.pop(0)
     if value or flag.key != "namespace":
         raw[flag.key] = [*raw.get(flag.key, []), value] if flag.many else value
-    if flag.kind.mask_part:
-        return [flag.name, flag.kind.mask_part(value)]
-    return [flag.name, MASK if flag.kind.privacy == "secret" else value]
+    if flag.arg_type.mask_part:
+        return [flag.name, flag.arg_type.mask_part(value)]
+    return [flag.name, MASK if flag.arg_type.privacy == "secret" else value]

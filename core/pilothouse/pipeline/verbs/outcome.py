@@ -25,7 +25,7 @@ class FailureWithArtifacts(Failure):
 
     artifacts: tuple[Artifact, ...] = ()
 
-    def leaving(self, artifacts: list[Artifact]) -> Self:
+    def with_artifacts(self, artifacts: list[Artifact]) -> Self:
         self.artifacts = tuple(artifacts)
         return self
 
@@ -65,5 +65,5 @@ class Outcome:
     from_page: bool = False  # a page's own content, which only private values are masked in
     # A shorter (text, data) for the reply; the whole then goes to a spill file.
     compacted: tuple[str, Any] | None = None
-    issued: tuple[str, ...] = ()  # shown whole: the hub's ids and links, a person's answer
+    unmasked: tuple[str, ...] = ()  # shown whole: the hub's ids and links, a person's answer
     pending: bool = False  # something was started whose file comes later

@@ -81,10 +81,10 @@ def parse_step(
         for operand in verb.operands:
             if raw[operand.key] is None and not (operand.optional or raw.get(operand.unless or "")):
                 raise ValueError(f"{operand} is missing")
-        values, given = read_values(verb.parameters, raw, folder)
+        values, arguments = read_values(verb.parameters, raw, folder)
     except ValueError as problem:
         raise invalid(f"{verb.name}: {problem}. Usage: {verb.usage}") from None
-    return Step(verb, values, given, list(argv), positions)
+    return Step(verb, values, arguments, list(argv), positions)
 
 
 def read_values(
@@ -92,22 +92,24 @@ def read_values(
 ) -> tuple[Values, list[ParsedArg]]:
     """Reads each parameter's text by its type. Returns the values by key, and as arguments."""
     values: Values = {}
-    given = []
+    arguments = []
     for parameter in parameters:
-        key, kind = parameter.key, parameter.kind
-        if kind is None:
+        key, arg_type = parameter.key, parameter.arg_type
+        if arg_type is None:
             values[key] = bool(raw.get(key))
             continue
         texts = [] if raw.get(key) is None else raw[key] if parameter.many else [raw[key]]
         try:
-            read = [ParsedArg(parameter, kind, text, kind.read(text, folder)) for text in texts]
+            read = [
+                ParsedArg(parameter, arg_type, text, arg_type.read(text, folder)) for text in texts
+            ]
         except ValueError as problem:
             name = parameter.name if isinstance(parameter, Flag) else parameter.name.upper()
             raise ValueError(f"{name}: {problem}") from None
-        given += read
+        arguments += read
         found = [each.value for each in read]
         values[key] = found if parameter.many else next(iter(found), None)
-    return values, given
+    return values, arguments
 
 
 def flag_named(word: str, flags: Sequence[Flag]) -> Flag | None:
@@ -141,10 +143,10 @@ def _take_flags(
             loose.extend(words)
         elif flag is None:
             if not literal and _FLAG_LIKE.fullmatch(argv[index]):
-                secret = any(each.kind.privacy != "open" for each in verb.operands)
+                secret = any(each.arg_type.privacy != "open" for each in verb.operands)
                 raise unknown_flag(MASK if secret else argv[index])
             loose.append(index)
-        elif flag.kind is None:
+        elif flag.arg_type is None:
             raw[flag.key] = True
         else:
             at = next(words, None)

@@ -19,7 +19,7 @@ class ParsedArg:
     """Holds one argument, as it was typed and as it was read."""
 
     parameter: Operand | Flag
-    kind: ArgType
+    arg_type: ArgType
     text: str
     value: Any
 
@@ -30,7 +30,7 @@ class Step:
 
     verb: Verb
     values: Values
-    given: list[ParsedArg]
+    arguments: list[ParsedArg]
     argv: list[str]
     positions: dict[str, list[int]] = field(default_factory=dict)  # in argv, by parameter
     typed_is_harmless: bool = False  # its text is known to go into a field that is not private
@@ -53,18 +53,18 @@ class Step:
 
     def with_role(self, role: str) -> list[Any]:
         """Returns the values of the arguments that have this `ArgType.role`."""
-        return [each.value for each in self.given if each.kind.role == role]
+        return [each.value for each in self.arguments if each.arg_type.role == role]
 
     def texts_with_privacy(self, privacy: str) -> list[str]:
         """Returns the arguments of this `ArgType.privacy`, as they were typed."""
-        return [each.text for each in self.given if each.kind.privacy == privacy]
+        return [each.text for each in self.arguments if each.arg_type.privacy == privacy]
 
     def needs(self, arg_context: ArgContext) -> set[Permission]:
         """Returns the permissions that the verb's effect and the arguments need."""
         needs = {
             permission
-            for each in self.given
-            for permission in each.kind.needs(each.value, arg_context)
+            for each in self.arguments
+            for permission in each.arg_type.needs(each.value, arg_context)
         }
         origin: str | None = arg_context.origin
         if self.verb.origin:
@@ -90,16 +90,18 @@ class Step:
 
     def requested(self, path: Path) -> str:
         """Returns a path argument as the caller typed it."""
-        return next((each.text for each in self.given if each.value == path), str(path))
+        return next((each.text for each in self.arguments if each.value == path), str(path))
 
     def echo(self) -> list[str]:
         """Returns the command's words with secrets masked, for replies, prompts and the journal."""
         harmless = self.typed_is_harmless and not self.types_an_answer
         hidden = ("secret",) if harmless else ("secret", "typed")
         masks = {
-            each.parameter.key: each.kind.mask_part(each.text) if each.kind.mask_part else MASK
-            for each in self.given
-            if each.kind.privacy in hidden and each.text
+            each.parameter.key: each.arg_type.mask_part(each.text)
+            if each.arg_type.mask_part
+            else MASK
+            for each in self.arguments
+            if each.arg_type.privacy in hidden and each.text
         }
         argv = list(self.argv)
         for key, mask in masks.items():

@@ -43,7 +43,7 @@ class Operand:
     """Declares a verb's positional parameter."""
 
     name: str
-    kind: ArgType = TEXT
+    arg_type: ArgType = TEXT
     optional: bool = False
     many: bool = False  # takes the remaining words as a list
     rest: bool = False  # takes the remaining words as one text
@@ -64,7 +64,7 @@ class Flag:
 
     name: str
     help: str
-    kind: ArgType | None = None  # None: a switch, which takes no value
+    arg_type: ArgType | None = None  # None: a switch, which takes no value
     value: str = "VALUE"
     short: str | None = None
     many: bool = False
@@ -75,7 +75,7 @@ class Flag:
         return self.name.lstrip("-").replace("-", "_")
 
     def __str__(self) -> str:
-        return self.name + (f" {self.value}" if self.kind else "")
+        return self.name + (f" {self.value}" if self.arg_type else "")
 
 
 @dataclass(frozen=True)

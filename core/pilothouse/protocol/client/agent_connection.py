@@ -16,7 +16,7 @@ from pilothouse.protocol.client.one_call import (
     HUB_DIED,
     HUB_FROZEN,
     RequestTooLarge,
-    envelope,
+    encode_request,
     failure_reply,
 )
 
@@ -58,7 +58,7 @@ class Connection:
         """
         id, allowed = secrets.token_hex(16), 0
         try:
-            body = envelope(
+            body = encode_request(
                 tool_input, agent, connection=self._id, id=id, vets=bool(before_execute), **extras
             )
             await self._ensure_keepalive(agent)
@@ -135,7 +135,7 @@ class Connection:
             if self._keepalive is None or self._keepalive.done():
                 if start_hub:
                     (await anyio.to_thread.run_sync(connect, self._home)).close()
-                body = envelope(None, agent, connection=self._id)
+                body = encode_request(None, agent, connection=self._id)
                 request = self._http.build_request("POST", "/presence", content=body)
                 response = await self._http.send(request, stream=True)
                 self._keepalive = asyncio.create_task(_read_until_closed(response))

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 SILENCE_SECONDS = 30  # a working hub sends a heartbeat far more often
 START_SECONDS = 30
-ANSWER_SECONDS = 10  # for a request to stop
-STOP_SECONDS = 20
 _RETRY_HINT = "Mend that, and repeat the command."
 
 
@@ -21,7 +19,7 @@ class HubUnavailable(Exception):
     """Raised when the hub cannot be reached or started. The message says what to do."""
 
 
-def dial(path: str) -> socket.socket | None:
+def try_connect(path: str) -> socket.socket | None:
     """Connect to a Unix socket, or return None if nothing listens there."""
     connection = socket.socket(socket.AF_UNIX)
     connection.settimeout(SILENCE_SECONDS)
@@ -36,7 +34,7 @@ def dial(path: str) -> socket.socket | None:
 def connect(home: Home) -> socket.socket:
     """Connect to the agent socket, starting the hub if need be. Raises `HubUnavailable`."""
     try:
-        return dial(home.agent_socket) or _start(home)
+        return try_connect(home.agent_socket) or _start(home)
     except OSError as error:
         where = error.filename or home.state_folder
         raise HubUnavailable(
@@ -62,7 +60,7 @@ def _start(home: Home) -> socket.socket:
                 has_lock = True
             except BlockingIOError:
                 has_lock = False
-            if connection := dial(home.agent_socket):
+            if connection := try_connect(home.agent_socket):
                 return connection
             if exited:
                 with open(home.hub_log, errors="replace") as log:
@@ -101,13 +99,3 @@ def _spawn(home: Home) -> "subprocess.Popen[bytes]":
 
 def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
-
-
-def stop_hub(home: Home, *, force: bool = True) -> int | None:
-    """End the hub and wait until it has gone. Returns its process id, if there was one.
-
-    Without `force`, it raises a Failure while a person has a helm.
-    """
-    from pilothouse.protocol.client.hub_stop import stop
-
-    return stop(home, force, ANSWER_SECONDS, STOP_SECONDS)

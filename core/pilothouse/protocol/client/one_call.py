@@ -7,8 +7,13 @@ from collections.abc import Callable, Iterator
 
 from pilothouse import __version__
 from pilothouse.base.home import Home
-from pilothouse.base.json_input import DEEPEST
-from pilothouse.protocol.client.hub_process import SILENCE_SECONDS, HubUnavailable, connect, dial
+from pilothouse.base.json_input import MAX_DEPTH
+from pilothouse.protocol.client.hub_process import (
+    SILENCE_SECONDS,
+    HubUnavailable,
+    connect,
+    try_connect,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +21,7 @@ if TYPE_CHECKING:
 
 REQUEST_BYTES = 4 * 1024 * 1024
 TOO_LONG = "The request is over 4 MiB, which is the limit. Send it in several smaller calls."
-TOO_DEEP = f"The request nests over {DEEPEST} levels deep, which is the limit. Flatten it."
+TOO_DEEP = f"The request nests over {MAX_DEPTH} levels deep, which is the limit. Flatten it."
 HUB_DIED = (
     "The hub stopped during the call, which may have taken effect. Its sessions are gone. "
     "The next call starts a new hub; `open` the page again, and look before repeating this."
@@ -31,7 +36,7 @@ class RequestTooLarge(Exception):
     """Raised for a request that is too long or too deep. It was not sent."""
 
 
-def envelope(tool_input: object, agent: str, **extras: object) -> bytes:
+def encode_request(tool_input: object, agent: str, **extras: object) -> bytes:
     """Encode a call's request, with the caller's name, folder and default session.
 
     Raises `RequestTooLarge`.
@@ -65,7 +70,7 @@ def call(
 ) -> "dict[str, Any]":
     """Send one tool call and return its reply, which is a failure if the hub gave none."""
     try:
-        body = envelope(tool_input, agent, **extras)
+        body = encode_request(tool_input, agent, **extras)
         for line in _request(connect(home), "POST /call", body):
             if "reply" in line:
                 return dict(line["reply"])
@@ -84,7 +89,7 @@ def call(
 
 def status(home: Home) -> "dict[str, Any] | None":
     """Return the hub's status, or None if no hub is running. This never starts one."""
-    if connection := dial(home.agent_socket):
+    if connection := try_connect(home.agent_socket):
         connection.settimeout(10)
         try:
             return next(_request(connection, "GET /status", b""), None)

@@ -23,7 +23,7 @@ _ADDED = "underline on $success 22%"
 _REMOVED = "strike $text-error on $error 15%"
 # Lexing and matching are both quadratic on unlucky input, and the console must not freeze.
 _HIGHLIGHT_SECONDS = 0.5
-_MOST_LINES_MATCHED = 600
+_MAX_LINES_MATCHED = 600
 
 Styled = tuple[str, list[str]]
 
@@ -112,7 +112,7 @@ def _blocks(old: list[str], new: list[str]) -> Iterator[tuple[bool, range, range
     head, tail = _shared_ends(old, new)
     old_end, new_end = len(old) - tail, len(new) - tail
     yield False, range(head), range(head)
-    if max(old_end, new_end) - head > _MOST_LINES_MATCHED:
+    if max(old_end, new_end) - head > _MAX_LINES_MATCHED:
         yield True, range(head, old_end), range(head, new_end)
     else:
         matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end])

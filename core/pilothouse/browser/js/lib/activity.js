@@ -1,6 +1,6 @@
 // Finds the monitor that activity-monitor.js has put into this document.
 
-export const MONITOR = Symbol.for("pilothouse.witness");
+export const MONITOR = Symbol.for("pilothouse.monitor");
 
 // A document that loaded before Pilothouse attached may have none, and then every member is undefined.
 export const activityMonitor = () => window[MONITOR] ?? {};

@@ -184,7 +184,7 @@ def _find_app(selectors: dict[str, Any]) -> App:
 def _free_session(ctx: StepContext, launch_id: str) -> Session:
     """Chooses the app's session: the caller's own, unless it has a browser or saved cookies."""
     own, core = ctx.session, ctx.core
-    if not (own.browser or own.single_use or core.restore.kept(own)):
+    if not (own.browser or own.single_use or core.restore.saved(own)):
         return own
     session = core.sessions.claim(namespace_of(own) + launch_id, "named", ctx.authorization.agent)
     session.ownership.caller = ctx.authorization.caller

@@ -18,7 +18,10 @@ async def add_tabs(ctx: StepContext, outcome: Outcome) -> None:
 async def add_snapshot(ctx: StepContext, outcome: Outcome) -> None:
     """Adds what `snapshot -i` would give, and needs the same permissions."""
     permission, agent = Permission(Effect.OBSERVE, ctx.tab.origin), ctx.authorization.agent
-    for each in (permission, *ctx.core.permissions.framed(permission, ctx.session, agent)):
+    for each in (
+        permission,
+        *ctx.core.permissions.frame_permissions(permission, ctx.session, agent),
+    ):
         ctx.require(each)
     if ctx.tab.dialog:
         raise upstream_error("a dialog is open.")

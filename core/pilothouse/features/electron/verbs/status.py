@@ -143,9 +143,10 @@ async def cleanup(ctx: StepContext, id: str | None, all: bool, timeout: int | No
     core, agent = ctx.core, ctx.authorization.agent
     launches = _select(core, ctx.authorization, id, every=all)
     holds = {
-        launch: hold
+        launch: wait_reason
         for launch in launches
-        if (session := session_of(core, launch)) and (hold := core.helm.hold(session, agent))
+        if (session := session_of(core, launch))
+        and (wait_reason := core.helm.wait_reason(session, agent))
     }
     with anyio.move_on_after((timeout or CLEANUP_MS) / 1000):
         async with anyio.create_task_group() as ending:
@@ -165,13 +166,13 @@ async def _end(core: Core, launch: Launch) -> None:
     await launch.end()
 
 
-def _format_cleanup(launch: Launch, hold: str | None) -> str:
+def _format_cleanup(launch: Launch, wait_reason: str | None) -> str:
     """Says what a cleanup did to one launch. `hold` is why it was left running, if it was."""
     name = f"{launch.app.name} ({launch.id})"
     if launch.clean:
         return f"{name} has ended, and its profile is deleted."
-    if hold:
-        return f"{hold}, so {name} was left running."
+    if wait_reason:
+        return f"{wait_reason}, so {name} was left running."
     if launch.ended:
         return f"{name} left a process or files behind: {launch.profile}"
     return f"{name} is still being ended."

@@ -129,7 +129,7 @@ function elementFacts(target) {
     traits,
     hint: ["id", "name", "class"].map((name) => attribute(element, name)).join(" ").replace(/[-_]/g, " "),
     twins: twins.length,
-    seal: JSON.stringify([
+    identity: JSON.stringify([
       element.localName,
       own,
       traits,

@@ -29,16 +29,16 @@ async def click(
     outcome: Outcome,
     count: int = 1,
     *,
-    unproven: bool = False,
+    caller_verifies: bool = False,
 ) -> None:
     """Clicks a target, and adds the page's reaction to `outcome`.
 
-    Set `unproven` if the caller still has to verify a result, as `check` does. A dialog then fails
-    the step, because it blocks that check.
+    Set `caller_verifies` if the caller still has to verify a result, as `check` does. A dialog
+    then fails the step, because it blocks that check.
     """
     aim, position, point = await _find_click_point(ctx, target)
     async with reacting(ctx, outcome) as reaction:
-        if unproven:
+        if caller_verifies:
             ctx.if_dialog = None
         report = await _press(ctx, aim, count, position, point if count == 1 else None)
         if report["delivery"] == "missed":  # such as by a tooltip that the mouse brought up

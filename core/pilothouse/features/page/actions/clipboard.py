@@ -50,13 +50,13 @@ async def write_clipboard(ctx: StepContext, text: str) -> bool:
         await textarea.fill(text)
         await textarea.select_text()
         await textarea.press("ControlOrMeta+c")
-    ctx.browser.fitting(_KeyState).own_text = text = text.replace("\r\n", "\n")
+    ctx.browser.state_for(_KeyState).own_text = text = text.replace("\r\n", "\n")
     return await read_clipboard(ctx) == text
 
 
-async def strike(ctx: StepContext, chord: str, *, hold: bool = False) -> None:
+async def press_keys(ctx: StepContext, chord: str, *, hold: bool = False) -> None:
     """Presses keys, or holds them down. Those that paste are gated, however they are written."""
-    state, keyboard = ctx.browser.fitting(_KeyState), ctx.page.keyboard
+    state, keyboard = ctx.browser.state_for(_KeyState), ctx.page.keyboard
     keys = {key.lower().removeprefix("key") for key in (*state.held, *chord.split("+"))}
     has_command_key = any(key.startswith(_COMMAND_KEYS) for key in keys)
     inserts = bool(keys & {"insert", "numpad0"})
@@ -78,7 +78,7 @@ async def strike(ctx: StepContext, chord: str, *, hold: bool = False) -> None:
         state.own_text = after
 
 
-async def let_go(ctx: StepContext, key: str) -> None:
+async def release_key(ctx: StepContext, key: str) -> None:
     """Releases a key that was held down."""
     await ctx.page.keyboard.up(key)
-    ctx.browser.fitting(_KeyState).held.discard(key)
+    ctx.browser.state_for(_KeyState).held.discard(key)

@@ -16,7 +16,7 @@ _TRACK = script("features/page/js/track-element.js", "trackElement")
 _FOCUS = script("features/page/js/focus.js")
 
 
-async def requires(ctx: StepContext, target: str | Locator) -> Locator:
+async def scroll_and_resolve(ctx: StepContext, target: str | Locator) -> Locator:
     """Finds a target and, for a ref, scrolls to it and waits until it is enabled.
 
     A list may reuse a row for another item during a scroll or a wait, so the ref is then resolved
@@ -79,13 +79,13 @@ class Control:
         return bool(await self._tracker.evaluate(is_focused))
 
 
-async def follow(ctx: StepContext, control: Locator | ElementHandle) -> Control:
+async def track_control(ctx: StepContext, control: Locator | ElementHandle) -> Control:
     """Starts to track a control."""
     with errors.answered_within(ctx.time_to_act()):
         return Control(ctx, await control.evaluate_handle(_TRACK))
 
 
-async def offer_focus(ctx: StepContext, locator: Locator) -> Control:
+async def focus_control(ctx: StepContext, locator: Locator) -> Control:
     """Focuses a control and tracks it, without checking that it took the focus."""
     with errors.answered_within(ctx.time_to_act()):
         return Control(ctx, await locator.evaluate_handle(_FOCUS))
@@ -97,7 +97,7 @@ async def take_focus(ctx: StepContext, locator: Locator, name: str) -> Control:
     Keys go wherever the focus is, so none may be sent before this returns.
     """
     for last_try in (False, True):
-        control = await offer_focus(ctx, locator)
+        control = await focus_control(ctx, locator)
         if await control.has_focus():
             return control
         if not last_try:  # this waits, and names the obstacle

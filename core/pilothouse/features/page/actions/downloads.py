@@ -15,7 +15,7 @@ import anyio
 import anyio.to_thread
 from playwright.async_api import Download as PlaywrightDownload
 
-from pilothouse.base.atomic_write import drafting_output
+from pilothouse.base.atomic_write import atomic_replace_output
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction, policy_blocked
 from pilothouse.base.origins import is_site, origin_of
@@ -24,7 +24,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction import MASK
-from pilothouse.redaction.files import search_file
+from pilothouse.redaction.files import scan_file
 from pilothouse.sessions.permissions import OWN_FILES, ApprovalNeeded
 
 _NEVER_HTML = re.compile(
@@ -57,7 +57,7 @@ class _Waiting:
 
 async def resume_download(ctx: StepContext, path: Path | None) -> Outcome | None:
     """Saves the download that this step asked about, if it is running again after that."""
-    waiting = ctx.browser.fitting(_Waiting).by_step
+    waiting = ctx.browser.state_for(_Waiting).by_step
     if not (withheld := waiting.get(ctx.step)):
         return None
     ctx.require(withheld.permission)
@@ -127,7 +127,7 @@ async def _permission_to_save(
     with suppress(ApprovalNeeded, Failure):
         ctx.require(Permission(Effect.CREDENTIALS, origin, name))
         return None  # the policy allows it, whatever it holds
-    finding = "was started by a person" if by_person else await search_file(file, session.private)
+    finding = "was started by a person" if by_person else await scan_file(file, session.private)
     return (
         Permission(Effect.CREDENTIALS, origin, f"the download {name} {finding}")
         if finding
@@ -140,7 +140,7 @@ async def _withhold(
 ) -> None:
     withheld = _Withheld(download, file.open("rb"), permission)
     finalize(withheld, withheld.file.close)
-    ctx.browser.fitting(_Waiting).by_step[ctx.step] = withheld
+    ctx.browser.state_for(_Waiting).by_step[ctx.step] = withheld
     if isinstance(download, PlaywrightDownload):  # any other is kept by a browser that is not ours
         await download.delete()
 
@@ -151,7 +151,7 @@ async def _write_file(
     if path:
         ctx.check_output(path)
     path = path or _default_path(ctx, Path(_masked_name(ctx, download)))
-    with drafting_output(path) as draft, draft.open("wb") as copy:
+    with atomic_replace_output(path) as draft, draft.open("wb") as copy:
         await anyio.to_thread.run_sync(shutil.copyfileobj, file, copy)
     data = {"path": str(path), "filename": download.suggested_filename, "url": download.url}
     return Outcome(data, f"Saved {path}", artifacts=[Artifact(path, "download")])
@@ -181,7 +181,7 @@ def _failed(ctx: StepContext, download: Download, problem: str) -> Failure:
 
     Chromium says "canceled" whatever the cause, and logs no request for a `download` link.
     """
-    answers = [e.status for e in ctx.browser.logs.exchanges if e.request.url == download.url]
+    answers = [e.status for e in ctx.browser.logs.network if e.request.url == download.url]
     if answers and (answers[-1] or 0) >= 400:
         problem = f"the server answered HTTP {answers[-1]}"
     elif problem == "canceled":
@@ -205,7 +205,7 @@ def _default_path(ctx: StepContext, name: Path) -> Path:
     """Picks a path for a download. The page chose the name, so no existing file is replaced."""
     folder = ctx.session.download_folder
     if folder is None:
-        return ctx.core.scratch.path(name.stem, name.suffix)
+        return ctx.core.temp_files.path(name.stem, name.suffix)
     path, number = folder / name.name, 1
     while path.exists() or path.is_symlink() or ctx.core.is_reserved(path):
         path, number = folder / f"{name.stem} ({number}){name.suffix}", number + 1

@@ -2,17 +2,17 @@
 
 from playwright.async_api import ElementHandle
 
-from pilothouse.browser.fields import Field
+from pilothouse.browser.fields import FormField
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import FIELD_STATE, Control
-from pilothouse.features.page.actions.input_masks import essence, reformats, visible
+from pilothouse.features.page.actions.input_masks import reformats, strip_formatting, visible
 from pilothouse.pipeline.step_context import StepContext
 
 
-async def read_back(control: Control) -> Field | None:
+async def read_back(control: Control) -> FormField | None:
     """Reads a field once the page has reacted. Returns None if the field has gone."""
     found = await control.read_back(FIELD_STATE)
-    return found and Field(**found)
+    return found and FormField(**found)
 
 
 async def focused_element(ctx: StepContext) -> ElementHandle:
@@ -28,7 +28,7 @@ async def focused_element(ctx: StepContext) -> ElementHandle:
         frame = inner
 
 
-def holds(field: Field, text: str) -> bool:
+def holds(field: FormField, text: str) -> bool:
     """Says whether the field has the text, apart from what an input mask does to it."""
     if field.value.replace("\r\n", "\n") == text.replace("\r\n", "\n"):
         return True
@@ -39,7 +39,7 @@ def holds(field: Field, text: str) -> bool:
     return any(reformats(text, field.value.removesuffix(end)) for end in {"", field.suggested})
 
 
-def appended(before: Field, after: Field, text: str) -> bool:
+def appended(before: FormField, after: FormField, text: str) -> bool:
     """Says whether the text went in at the end. A mask may move or replace its own marks."""
     if after.in_parts:
         # Parts typed in the wrong order end up in the year.
@@ -47,14 +47,14 @@ def appended(before: Field, after: Field, text: str) -> bool:
         in_order = after.type == "time" or (len(year) == 4 and year in text)
         return not text or (after.value not in ("", before.value) and in_order)
     kept = before.value
-    bare = kept if after.type in ("password", "editor") else essence(kept)
+    bare = kept if after.type in ("password", "editor") else strip_formatting(kept)
     return holds(after, kept + text) or (after.value != before.value and holds(after, bare + text))
 
 
-def gained(before: Field, after: Field, text: str) -> bool:
+def gained(before: FormField, after: FormField, text: str) -> bool:
     """Says whether the text went in, wherever the caret was and whatever was selected."""
     if holds(after, text) or appended(before, after, text):
         return True
     if not before.value and after.type != "editor":
         return False
-    return after.value != before.value and essence(text) in essence(after.value)
+    return after.value != before.value and strip_formatting(text) in strip_formatting(after.value)

@@ -21,8 +21,10 @@ def reformats(text: str, value: str) -> bool:
     text, value = visible(text).strip(), visible(value).strip()
     if text == value:
         return True
-    if not essence(text):
-        return not essence(value) and text in value  # an empty mask still shows its pattern
+    if not strip_formatting(text):
+        return (
+            not strip_formatting(value) and text in value
+        )  # an empty mask still shows its pattern
     wanted, found = _amounts(text), _amounts(_UNIT.sub("", value).strip())
     if wanted and found:
         return wanted[0] in found or (text in value and wanted[-1] in found)
@@ -35,7 +37,7 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub("", text)
 
 
-def essence(text: str) -> str:
+def strip_formatting(text: str) -> str:
     """Removes spaces, punctuation and currency signs, and folds the letter case."""
     return re.sub(_MARKS, "", visible(text)).casefold()
 
@@ -60,8 +62,8 @@ def _amounts(text: str) -> list[Decimal]:
 
 def _keeps(text: str, value: str) -> bool:
     """Says whether letters and digits are the same, and each mark kept or harmlessly changed."""
-    letters = essence(text)
-    if letters != essence(value):
+    letters = strip_formatting(text)
+    if letters != strip_formatting(value):
         return False
     long_code = sum(map(str.isdigit, letters)) >= _LONG_CODE
     for place, (given, got) in enumerate(zip(_gaps(text), _gaps(value), strict=True)):

@@ -88,7 +88,7 @@ async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction
             await tab.page.evaluate("0")
     if tab.popups_announced > announced:
         await changes.wait_until(
-            lambda: browser.popups_seen > seen or browser.stops, _POPUP_SECONDS
+            lambda: browser.popups_seen > seen or browser.blocked_navigations, _POPUP_SECONDS
         )
     # A new response that brought no new document is a file, whose event comes a little later.
     if reaction.downloads or (tab.response is not response and tab.document == document):

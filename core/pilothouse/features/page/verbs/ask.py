@@ -69,7 +69,7 @@ async def ask(ctx: StepContext, question: str, choice: list[str]) -> Outcome:
     answer = ctx.ask_operator(
         _draft_request(ctx, "question", "Answer a question", question, choice)
     ).words
-    return Outcome({"answer": answer}, answer, from_page=True, issued=(answer,) if answer else ())
+    return Outcome({"answer": answer}, answer, from_page=True, unmasked=(answer,) if answer else ())
 
 
 declare(CONFIRM, __name__)

@@ -4,7 +4,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import upstream_error
 from pilothouse.browser.fields import read_field
 from pilothouse.features.page.actions.changes import watching
-from pilothouse.features.page.actions.clipboard import read_clipboard, strike, write_clipboard
+from pilothouse.features.page.actions.clipboard import press_keys, read_clipboard, write_clipboard
 from pilothouse.features.page.actions.fields import focused_element
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -58,7 +58,7 @@ async def copy(ctx: StepContext) -> Outcome:
         raise upstream_error("Nothing was copied: the focus is in a private field.")
     if not await element.evaluate(_HAS_SELECTION_JS):
         raise upstream_error("Nothing was copied: no text is selected.")
-    await strike(ctx, "ControlOrMeta+c")
+    await press_keys(ctx, "ControlOrMeta+c")
     return Outcome({"copied": True}, "Copied the selection.")
 
 
@@ -68,7 +68,7 @@ async def copy(ctx: StepContext) -> Outcome:
 async def paste(ctx: StepContext) -> Outcome:
     outcome = Outcome({"pasted": True}, "Pasted.")
     async with watching(ctx, outcome, ("content",), 300):
-        await strike(ctx, "ControlOrMeta+v")
+        await press_keys(ctx, "ControlOrMeta+v")
     if not outcome.details["pageChangeSummary"]["observed"]:
         raise upstream_error("Nothing changed: the clipboard is empty, or no field has the focus.")
     return outcome

@@ -8,21 +8,26 @@ from playwright.async_api import Error, Locator
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import errors
-from pilothouse.browser.fields import Field, read_field
+from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.intent_verb import intent_verb
 from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.controls import (
     Control,
-    follow,
-    offer_focus,
-    requires,
+    focus_control,
+    scroll_and_resolve,
     take_focus,
+    track_control,
 )
 from pilothouse.features.page.actions.fields import appended, holds, read_back
-from pilothouse.features.page.actions.input_masks import essence
+from pilothouse.features.page.actions.input_masks import strip_formatting
 from pilothouse.features.page.actions.reaction import is_answered, reacting
-from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere, undone
+from pilothouse.features.page.actions.text_entry import (
+    UNREAD,
+    focus_lost_note,
+    restore_and_fail,
+    taken_elsewhere,
+)
 from pilothouse.pipeline.dialogs import past_alerts
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -32,12 +37,11 @@ from pilothouse.pipeline.verbs.targets import TARGET, name_of
 from pilothouse.redaction import MASK
 
 _NON_TEXT_TYPES = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
-_UNMARK_PRIVATE_JS = "field => delete (field.control ?? field)[Symbol.for('pilothouse.private')]"
 TYPED_TEXT = Operand("text", arg_types.TYPED, rest=True)
 DELAY = Flag("--delay", "Pause between characters.", arg_types.number(0, 10_000, whole=True), "MS")
 
 
-def note_typing(ctx: StepContext, field: Field, text: str) -> None:
+def note_typing(ctx: StepContext, field: FormField, text: str) -> None:
     """Decides whether typed text may be shown, and registers it for masking if it is secret."""
     is_code = field.takes_secret(text)
     ctx.step.typed_is_harmless = not (field.private or is_code)
@@ -49,9 +53,9 @@ def note_typing(ctx: StepContext, field: Field, text: str) -> None:
 
 async def _text_field(
     ctx: StepContext, target: str | Locator, text: str, *, replacing: bool = False
-) -> tuple[Locator, Field]:
+) -> tuple[Locator, FormField]:
     """Finds the field that will take the text, and reads its state. It fails for other elements."""
-    locator = await requires(ctx, target)
+    locator = await scroll_and_resolve(ctx, target)
     field = await read_field(locator)
     ends_privacy = replacing and field.until_replaced
     note_typing(ctx, replace(field, private=False) if ends_privacy else field, text)
@@ -63,13 +67,15 @@ async def _text_field(
     return locator, field
 
 
-async def _check_length(locator: Locator, field: Field, text: str, *, by_key: bool) -> None:
+async def _check_length(locator: Locator, field: FormField, text: str, *, by_key: bool) -> None:
     """Raises if the text is longer than the field's `maxlength`.
 
     When typing key by key, an input mask may drop punctuation, and a row of one-character boxes may
     pass the focus along, so both are allowed for.
     """
-    length = len((essence(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
+    length = (
+        len((strip_formatting(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
+    )
     if field.type != "number" and 0 <= field.max_length < length:
         boxes = bool(await locator.evaluate(script("features/page/js/next-boxes.js")))
         if not (boxes and by_key):
@@ -88,7 +94,7 @@ async def _check_length(locator: Locator, field: Field, text: str, *, by_key: bo
 async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(ctx, target, text, replacing=True)
     await _check_length(locator, before, text, by_key=False)
-    control = await offer_focus(ctx, locator)
+    control = await focus_control(ctx, locator)
     if not (selected := text and await control.select_text()):
         control = await take_focus(ctx, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
@@ -106,19 +112,19 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
             reaction.awaited = True
             if holds(after, text):
                 if before.until_replaced:
-                    await control.evaluate(_UNMARK_PRIVATE_JS)
+                    await control.evaluate(script("features/page/js/unmark-private.js"))
                 reaction.changed = after.value != before.value
                 if after.value != text and after.type != "editor":
                     outcome.text += f" The page formats it as {after.shown!r}."
             elif where := await taken_elsewhere(control, after, text):
                 outcome.text += where
             else:
-                raise await undone(control, before, after)
+                raise await restore_and_fail(control, before, after)
     return outcome
 
 
 async def _fill_with_playwright(
-    ctx: StepContext, locator: Locator, before: Field, text: str
+    ctx: StepContext, locator: Locator, before: FormField, text: str
 ) -> None:
     """Fills with Playwright, which waits for the field and handles dates, numbers and editors."""
     try:
@@ -161,7 +167,7 @@ async def type_text(
     return outcome
 
 
-async def _check_typed(control: Control, before: Field, text: str, caveat: str = "") -> str:
+async def _check_typed(control: Control, before: FormField, text: str, caveat: str = "") -> str:
     """Checks that typed text stayed in the field, and returns a note for the reply.
 
     If the text did not stay, it restores the field and raises.
@@ -173,12 +179,12 @@ async def _check_typed(control: Control, before: Field, text: str, caveat: str =
     if where := await taken_elsewhere(control, after, before.value + text):
         return where
     hint = " Use `fill`, with a value in ISO form such as 2030-12-31." if before.in_parts else ""
-    raise await undone(control, before, after, strayed(after) + caveat + hint)
+    raise await restore_and_fail(control, before, after, focus_lost_note(after) + caveat + hint)
 
 
 @verb("focus", Effect.INTERACT, "Give an element the keyboard focus.", TARGET, repeatable=True)
 async def focus(ctx: StepContext, target: str | Locator) -> Outcome:
-    await take_focus(ctx, await requires(ctx, target), name_of(target))
+    await take_focus(ctx, await scroll_and_resolve(ctx, target), name_of(target))
     return Outcome({"focused": name_of(target)}, f"{name_of(target)} has the focus.")
 
 
@@ -190,10 +196,10 @@ async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) ->
         raise upstream_error(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
     if state == wanted:
         return Outcome({word: name}, f"{name} was already {word}.")
-    control = await follow(ctx, locator)
+    control = await track_control(ctx, locator)
     outcome = Outcome({word: name}, f"{name} is {word}.")
     with past_alerts(ctx):
-        await click.click(ctx, target, outcome, unproven=True)
+        await click.click(ctx, target, outcome, caller_verifies=True)
         if not await _has_state(control, wanted, outcome):
             # Some switches move only when the server agrees.
             waited, timeout = not is_answered(ctx), ctx.time_to_act() / 1000
@@ -240,14 +246,14 @@ async def uncheck(ctx: StepContext, target: str | Locator) -> Outcome:
     repeatable=True,
 )
 async def select(ctx: StepContext, target: str | Locator, options: list[str]) -> Outcome:
-    locator = await requires(ctx, target)
+    locator = await scroll_and_resolve(ctx, target)
     plan = await locator.evaluate(script("features/page/js/match-options.js"), options)
     if "problem" in plan:
         raise upstream_error(
             f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS
         )
     outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
-    control = await follow(ctx, locator)
+    control = await track_control(ctx, locator)
     async with reacting(ctx, outcome) as reaction:
         with past_alerts(ctx):
             await locator.select_option(index=plan["indexes"], timeout=ctx.time_to_act())

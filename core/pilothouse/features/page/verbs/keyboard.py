@@ -8,10 +8,10 @@ from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser.fields import read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.changes import watching
-from pilothouse.features.page.actions.clipboard import let_go, strike
-from pilothouse.features.page.actions.controls import follow
+from pilothouse.features.page.actions.clipboard import press_keys, release_key
+from pilothouse.features.page.actions.controls import track_control
 from pilothouse.features.page.actions.fields import focused_element, gained, read_back
-from pilothouse.features.page.actions.text_entry import UNREAD, strayed, taken_elsewhere
+from pilothouse.features.page.actions.text_entry import UNREAD, focus_lost_note, taken_elsewhere
 from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -54,7 +54,7 @@ KEY = Operand(
 async def press(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"pressed": key}, f"Pressed {key}.")
     async with watching(ctx, outcome):
-        await strike(ctx, key)
+        await press_keys(ctx, key)
     if not outcome.details["pageChangeSummary"]["observed"]:
         outcome.text += " Nothing observable changed."
     return outcome
@@ -64,7 +64,7 @@ async def press(ctx: StepContext, key: str) -> Outcome:
 async def hold(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keydown": key}, f"{key} is down.")
     async with watching(ctx, outcome):
-        await strike(ctx, key, hold=True)
+        await press_keys(ctx, key, hold=True)
     return outcome
 
 
@@ -72,7 +72,7 @@ async def hold(ctx: StepContext, key: str) -> Outcome:
 async def release(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keyup": key}, f"{key} is up.")
     async with watching(ctx, outcome):
-        await let_go(ctx, key)
+        await release_key(ctx, key)
     return outcome
 
 
@@ -121,7 +121,7 @@ async def _enter_text(
         {"inserted": True} if done == "inserted" else {done: shown},
         f"{done.title()} {len(text)} characters.",
     )
-    control = await follow(ctx, element)
+    control = await track_control(ctx, element)
     async with watching(ctx, outcome, ("content",)):
         await send()
     if input_kind == "field" and re.search(r"[\r\n\t]", text):
@@ -130,7 +130,7 @@ async def _enter_text(
         if not gained(before, after, text):
             if not (where := await taken_elsewhere(control, after, before.value + text)):
                 problem = f"The text did not stay: the field now holds {after.shown!r}."
-                raise upstream_error(problem + strayed(after))
+                raise upstream_error(problem + focus_lost_note(after))
             outcome.text += where
     elif input_kind == "field":
         outcome.text += UNREAD

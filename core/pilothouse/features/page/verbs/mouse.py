@@ -6,6 +6,7 @@ import anyio
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
+from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -13,7 +14,6 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, verb
 
 _BUTTON = Operand("button", arg_types.choice("left", "right", "middle"), optional=True)
-_POINTER_JS = "window[Symbol.for('pilothouse.witness')]?.pointer ?? [0, 0]"
 _FRAME_MS = 16
 
 
@@ -33,7 +33,8 @@ async def move(
     mouse = ctx.page.mouse
     if duration:
         steps = steps or min(240, duration // _FRAME_MS + 1)
-        (from_x, from_y), began = await ctx.page.evaluate(_POINTER_JS), anyio.current_time()
+        from_x, from_y = await ctx.page.evaluate(script("features/page/js/pointer-position.js"))
+        began = anyio.current_time()
         for part in (step / steps for step in range(1, steps + 1)):
             await anyio.sleep_until(began + part * duration / 1000)
             await mouse.move(from_x + (x - from_x) * part, from_y + (y - from_y) * part)

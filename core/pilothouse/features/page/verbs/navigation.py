@@ -4,7 +4,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, upstream_error
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.scripts import script
-from pilothouse.pipeline.navigation import travel, visit
+from pilothouse.pipeline.navigation import navigate, visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -38,11 +38,11 @@ async def _step_through_history(ctx: StepContext, offset: int) -> Outcome:
         case str(url):
             previous_url, document = page.url, tab.document
             try:
-                return await travel(ctx, lambda **options: page.goto(url, **options))
+                return await navigate(ctx, lambda **options: page.goto(url, **options))
             finally:
                 if (page.url, tab.document) != (previous_url, document):
                     await tab.history.note_move(tab.cdp, offset, previous_url)
-    return await travel(ctx, page.go_back if offset < 0 else page.go_forward)
+    return await navigate(ctx, page.go_back if offset < 0 else page.go_forward)
 
 
 @verb("back", Effect.NAVIGATE, "Go back one page.", moves_to="previous page")
@@ -65,7 +65,7 @@ async def reload(ctx: StepContext) -> Outcome:
                 "open-address", "Open this address without the form.", ("open", ctx.page.url)
             ),
         )
-    return await travel(ctx, ctx.page.reload)
+    return await navigate(ctx, ctx.page.reload)
 
 
 @verb(

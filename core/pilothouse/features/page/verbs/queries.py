@@ -6,7 +6,7 @@ from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
-from pilothouse.browser.fields import Field, read_field
+from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.step_context import StepContext
@@ -34,7 +34,7 @@ async def public_text(locator: Locator) -> str:
     return str(await locator.evaluate(script("features/page/js/public-text.js"), MASK))
 
 
-async def _is_private(ctx: StepContext, locator: Locator, field: Field) -> bool:
+async def _is_private(ctx: StepContext, locator: Locator, field: FormField) -> bool:
     return field.private or await holds_private(ctx.session.private, locator, field.value)
 
 

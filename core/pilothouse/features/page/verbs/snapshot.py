@@ -9,7 +9,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot import compaction
 from pilothouse.browser.snapshot.compaction import SnapshotLine
 from pilothouse.browser.snapshot.node import Node
-from pilothouse.browser.snapshot.outline import Shape, name_of, select_rows, spell
+from pilothouse.browser.snapshot.outline import Shape, format_row, name_of, select_rows
 from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
 from pilothouse.features.page.verbs.queries import public_text
 from pilothouse.pipeline.step_context import StepContext
@@ -51,7 +51,9 @@ async def take_snapshot(
         words = " ".join((await public_text(scope)).split())
         alone = Node("document", children=[Node("text", text=words)])
         rows = select_rows(alone, shape, scoped=False)
-    return [SnapshotLine(r.node, refs.get(r.node), spell(r, refs.get(r.node), shape)) for r in rows]
+    return [
+        SnapshotLine(r.node, refs.get(r.node), format_row(r, refs.get(r.node), shape)) for r in rows
+    ]
 
 
 @verb(
@@ -101,7 +103,7 @@ async def snapshot(
         notes.append(
             "Viewport: " + ", ".join(f"{key} {value}" for key, value in measurements.items())
         )
-    last = ctx.browser.fitting(LastSnapshot)
+    last = ctx.browser.state_for(LastSnapshot)
     current = {line.ref: line.text.strip() for line in all_lines if line.ref}
     outcome.data["removedRefs"] = [ref for ref in last.by_ref if ref not in current]
     if diff:

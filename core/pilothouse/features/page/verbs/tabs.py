@@ -23,7 +23,7 @@ def _tab_data(ctx: StepContext, tab: Tab) -> dict[str, Any]:
         {"tabId": tab.id, "label": tab.label, "targetId": tab.target_id},
         ctx.browser,
     )
-    if isinstance(browser, AttachedBrowser) and browser.barred(tab):
+    if isinstance(browser, AttachedBrowser) and browser.refusal_for(tab):
         origin = origin_of(tab.page.url)
         where = origin if is_site(origin) else f"{scheme_of(tab.page.url)}:"
         return names | {"url": where, "title": "", "outOfBounds": True}
@@ -53,7 +53,7 @@ async def switch(ctx: StepContext, tab: str | None) -> Outcome:
 @verb("tab list", Effect.NAVIGATE, "List the tabs.", requires=Requires.BROWSER, repeatable=True)
 async def list_tabs(ctx: StepContext) -> Outcome:
     active, listed = ctx.session.tab, ctx.browser.all_tabs
-    for tab in ctx.browser.bystanders.copy():
+    for tab in ctx.browser.foreign_tabs.copy():
         await tab.attached.wait()
     tabs = [_tab_data(ctx, tab) | {"active": tab is active, "type": "page"} for tab in listed]
     lines = [

@@ -69,7 +69,7 @@ async def download(ctx: StepContext, target: str, path: Path, timeout: int | Non
         return resumed
     earlier = list(ctx.browser.downloads)
     previous_response = ctx.tab.response
-    await click.click(ctx, target, Outcome({}, f"Clicked {target}."), unproven=True)
+    await click.click(ctx, target, Outcome({}, f"Clicked {target}."), caller_verifies=True)
     if (
         (response := ctx.tab.response)
         and response is not previous_response

@@ -16,20 +16,26 @@ import psutil
 
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.home import Home
-from pilothouse.protocol.client.hub_process import dial
+from pilothouse.protocol.client.hub_process import try_connect
 
+ANSWER_SECONDS = 10  # for a request to stop
+STOP_SECONDS = 20
 _POLL_SECONDS = 0.02
 
 
-def stop(home: Home, force: bool, answer_seconds: float, stop_seconds: float) -> int | None:
+def stop_hub(home: Home, *, force: bool = True) -> int | None:
+    """End the hub and wait until it has gone. Return its process id, if there was one.
+
+    Without `force`, this raises a `Failure` while a person has a helm.
+    """
     while (holder := _lock_holder(home)) == "":  # it has the lock, and will write its pid
         time.sleep(_POLL_SECONDS)
     if holder is None:
         return None
     pid, agent, by = int(holder), os.environ.get("PILOTHOUSE_AGENT") or "cli", _describe_caller()
     _signal(pid, signal.SIGCONT)  # as after ctrl+z on `pilothouse serve`
-    if _request_stop(home, {"agent": agent, "by": by, "force": force}, answer_seconds):
-        _wait_for_exit(home, pid, stop_seconds)
+    if _request_stop(home, {"agent": agent, "by": by, "force": force}, ANSWER_SECONDS):
+        _wait_for_exit(home, pid, STOP_SECONDS)
         return pid
     with open(os.open(home.start_lock, os.O_WRONLY | os.O_CREAT, 0o600), "w") as starting:
         # No client starts the next hub until the row is written.
@@ -37,7 +43,7 @@ def stop(home: Home, force: bool, answer_seconds: float, stop_seconds: float) ->
             fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if _lock_holder(home) == holder:
             _signal(pid, signal.SIGTERM)
-        _wait_for_exit(home, pid, stop_seconds)
+        _wait_for_exit(home, pid, STOP_SECONDS)
         if _lock_holder(home) is None:
             for path in (home.operator_socket, home.agent_socket):
                 Path(path).unlink(missing_ok=True)  # or a console would take it for a crash
@@ -70,7 +76,7 @@ def _lock_holder(home: Home) -> str | None:
 
 def _request_stop(home: Home, order: dict[str, object], seconds: float) -> bool:
     """Ask the hub to stop, and return whether it agreed. Its refusal is raised as a `Failure`."""
-    if not (hub_socket := dial(home.agent_socket)):
+    if not (hub_socket := try_connect(home.agent_socket)):
         return False
     hub_socket.settimeout(seconds)
     with closing(HTTPConnection("hub")) as connection:
@@ -111,5 +117,5 @@ def _journal_stop(home: Home, agent: str, by: str) -> None:
     detail = "It did not answer the request, so it was sent a signal."
     with suppress(sqlite3.Error, DatabaseTooNew), closing(ExistingDatabase(home.database)) as file:
         journal = Journal(file)
-        journal.take_over()
+        journal.recover()
         journal.add("control", agent, "", "Stopped the hub", "ok", detail=detail, by=by)
