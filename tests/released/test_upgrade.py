@@ -174,9 +174,9 @@ def test_the_spool_becomes_a_video(home):
     (recording,) = home.ada("record", "list").data["recordings"]
     receipt = home.ada("record", "stop", recording["recordingId"]).data
     assert_keeps(receipt, {"endedBy": "hub-died", "verified": True, "fps": 10})
-    film = read_video(home.folder / "video.mp4")
-    assert (film.scenes, film.size) == (["red", "blue"], (320, 180))
-    assert film.seconds >= 2
+    video = read_video(home.folder / "film.mp4")
+    assert (video.colour_runs, video.size) == (["red", "blue"], (320, 180))
+    assert video.seconds >= 2
 
 
 def test_doctor_finds_nothing_wrong(home):

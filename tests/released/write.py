@@ -122,7 +122,7 @@ def kill_while_recording(hub, site, proxy):
         site.page(painted(colour), f"{SHOP}/{colour}")
     ada(*proxy, "open", f"{SHOP}/red")
     ada("set", "viewport", 320, 180)
-    ada("record", "start", FOLDER / "video.mp4", "--fps", 10)
+    ada("record", "start", FOLDER / "film.mp4", "--fps", 10)
     ada("wait", 700)
     ada("open", f"{SHOP}/blue")
     ada("wait", 1500)
