@@ -1,6 +1,11 @@
-"""The rules of docs/architecture.md that import-linter cannot check."""
+"""docs/architecture.md is true: its example works, and the rules hold that no linter checks."""
 
 import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -10,14 +15,19 @@ from pilothouse.pipeline.verbs import table
 
 ROOT = Path(__file__).parent.parent
 CORE = ROOT / "core/pilothouse"
+PAGE = (ROOT / "docs/architecture.md").read_text()
 BELOW_FEATURES = ("pipeline", "sessions", "browser", "storage", "protocol", "redaction", "config")
 
 
 @cache
+def tree_of(file):
+    return ast.parse(file.read_text())
+
+
 def trees(*folders):
     files = [file for folder in folders for file in folder.rglob("*.py")]
     assert files
-    return {file.relative_to(ROOT): ast.parse(file.read_text()) for file in files}
+    return {file.relative_to(ROOT): tree_of(file) for file in files}
 
 
 def test_no_two_classes_share_a_name():
@@ -71,3 +81,49 @@ def test_every_module_that_declares_verbs_is_listed():
         if any(ast.unparse(each).startswith("verb(") for each in node.decorator_list)
     }
     assert declaring and declaring | set(table._declared) == listed
+
+
+def test_the_page_names_only_files_and_definitions_that_exist():
+    prose = re.sub(r"```.*?```", "", PAGE, flags=re.DOTALL)
+    mentions = re.findall(r"(?:`(\w+)` in\s)?`([\w/]+\.py)`", prose)
+    known = [str(f) for folder in ("core", "tui", "tests") for f in (ROOT / folder).rglob("*.py")]
+    assert mentions
+    for name, path in mentions:
+        files = [Path(file) for file in known if file.endswith(f"/{path}")]
+        assert files, path
+        defined = rf"(def|class) {name}\b"
+        assert not name or any(re.search(defined, f.read_text()) for f in files), name
+
+
+def build_example(copy):
+    """Writes the page's files into a copy of the source, and applies its diffs."""
+    for path, text in re.findall(r"```(?:python\n#|css\n/\*) (\S+).*?\n(.*?)```", PAGE, re.DOTALL):
+        (copy / path).parent.mkdir(exist_ok=True)
+        (copy / path).write_text(text)
+    for path, diff in re.findall(r"```diff\n--- (\S+)\n(.*?)```", PAGE, re.DOTALL):
+        text = (copy / path).read_text()
+        for hunk in diff.split("@@\n"):
+            lines = hunk.splitlines(keepends=True)
+            before = "".join(line[1:] for line in lines if not line.startswith("+"))
+            assert text.count(before) == 1, f"{path}: {before}"
+            text = text.replace(before, "".join(line[1:] for line in lines))
+        (copy / path).write_text(text)
+
+
+def test_the_example_feature_works(tmp_path):
+    sources = ("core", "tui", "themes")
+    for folder in (*sources, "tests/harness"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "tests/console").mkdir()
+    for file in ("pyproject.toml", "tests/conftest.py", "tests/console/fixtures.py"):
+        shutil.copy(ROOT / file, tmp_path / file)
+    build_example(tmp_path)
+    path = os.pathsep.join(str(tmp_path / folder) for folder in sources)
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "tests/notes"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0 and "1 passed" in run.stdout, run.stdout + run.stderr

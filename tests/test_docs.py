@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 from pilothouse.config.loader import parse
+from pilothouse.features.healing.contracts import read_contract
 from pilothouse.pipeline.plan import compile_plan
 from pilothouse.pipeline.verbs.help import reference
+from pilothouse_themes.theme_file import read_theme_file
 
 ROOT = Path(__file__).parent.parent
 GUIDE = ROOT / "core/pilothouse/skills/core/SKILL.md"
@@ -29,9 +31,15 @@ def test_tool_inputs_compile():
     assert inputs and all(compile_plan(each, ROOT).steps for each in inputs)
 
 
-def test_configs_parse():
-    configs = [text for text in examples("toml") if "[policy" in text]
-    assert configs and all(parse(text, "example") for text in configs)
+def test_every_toml_example_is_read_by_the_product(tmp_path):
+    """One that starts with a table is a config, and the others are a contract and a theme."""
+    assert examples("toml")
+    for text in examples("toml"):
+        (file := tmp_path / "example.toml").write_text(text)
+        if text.startswith("["):
+            assert parse(text, "example")
+        else:
+            assert (read_contract if text.startswith("hosts") else read_theme_file)(file)
 
 
 def anchors(page):

@@ -106,6 +106,14 @@ class Reply(Model):
 
 
 Event = (
-    Welcome | Sessions | Requests | RecordingList | TaskList | Controls | Activity | Frame | Reply
+    Welcome
+    | Sessions
+    | Requests
+    | RecordingList
+    | TaskList
+    | Controls
+    | Activity
+    | Frame
+    | Reply  # one to a line, so that a feature adds a line
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
