@@ -184,11 +184,9 @@ class CallExecutor:
             pages.note_use(core, call, step, done=isinstance(result, Outcome))
             await _update_restore_status(ctx, done=isinstance(result, Outcome))
         if queued and session.browser and session.browser.blocked_navigations:
-            blocked_navigations, session.browser.blocked_navigations = (
-                session.browser.blocked_navigations,
-                [],
-            )
-            result = _blocked_navigation_failure(call, blocked_navigations[0])
+            first = session.browser.blocked_navigations[0]
+            session.browser.blocked_navigations = []
+            result = _blocked_navigation_failure(call, first)
         result.details |= ctx.details
         call.step_results.append(_verify_artifacts(call, ctx, result, started_at))
         call.resume_step, call.discovered = None, set()

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import logging
 import math
 from urllib.parse import urlsplit
 
@@ -10,6 +9,7 @@ import anyio
 import anyio.to_thread
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.base.error_log import log_internal_error
 from pilothouse.base.origins import is_loopback, is_site, origin_of
 from pilothouse.browser.launch.driver import Driver
 from pilothouse.config.file_watch import FileWatcher
@@ -22,8 +22,6 @@ from pilothouse.sessions.session import Session
 
 _POLL_SECONDS = 2  # a crash changes no file
 _BURST_SECONDS = 0.1
-
-logger = logging.getLogger(__name__)
 
 
 class WatchedSessions:
@@ -76,7 +74,7 @@ class WatchedSessions:
             covered = await anyio.to_thread.run_sync(watch_folders, watcher, folders)
             self._update(await anyio.to_thread.run_sync(find_daemons, folders))
         except Exception as error:  # or it would end the hub, and every session with it
-            logger.error("Looking for agent-browser's sessions failed: %s", type(error).__name__)
+            log_internal_error("Looking for agent-browser's sessions", error)
             covered = False
         await self._changes.wait_until(
             lambda: self._scan_requested or self._config.settings.watching != settings,

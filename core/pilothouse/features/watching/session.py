@@ -1,11 +1,11 @@
 """Represents one session of agent-browser, for as long as its daemon runs."""
 
-import logging
 import math
 from collections.abc import Callable
 from functools import partial
 
 from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.error_log import log_internal_error
 from pilothouse.base.failures import Category, Failure
 from pilothouse.browser.launch.connect import Unreachable, connect_over_cdp
 from pilothouse.browser.launch.driver import Driver
@@ -19,8 +19,6 @@ AGENT = "agent-browser"
 _RETRY_SECONDS = 2
 _NO_BROWSER = "It has no browser open, or one that cannot be watched."
 _CONNECTING = "Waiting for its browser. An open dialog holds that up."
-
-logger = logging.getLogger(__name__)
 
 
 class WatchedSession(Session):
@@ -69,7 +67,7 @@ class WatchedSession(Session):
                 self._problem = f"Its browser cannot be seen: {problem}."
             except Exception as error:  # such as a driver that does not start
                 self._problem = "Its browser cannot be seen."
-                logger.error("Watching a session failed: %s", type(error).__name__)
+                log_internal_error("Watching a session", error)
             self.changed()
             on_loss()
             if await self._changes.wait_until(
