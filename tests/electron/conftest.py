@@ -28,7 +28,9 @@ class Application:
     def write(self, last_line, *, detaches=True):
         detach = shlex.join([sys.executable, "-S", "-c", _DETACH, str(self.folder)])
         note = f"echo $$ $PPID >> {self.folder}/pids"
-        self.path.write_text("\n".join(["#!/bin/sh", note, detach * detaches, last_line, ""]))
+        self.path.write_text(
+            "\n".join(["#!/bin/sh", note, detach if detaches else "", last_line, ""])
+        )
         self.path.chmod(0o755)
 
     def input(self, *arguments, **fields):

@@ -102,7 +102,8 @@ def refusing(url, *methods):
         with connect(url, proxy=None, max_size=None) as browser, suppress(ConnectionClosed):
             threading.Thread(target=pass_replies, args=(browser, client), daemon=True).start()
             for command in map(json.loads, client):
-                command["method"] += "Unknown" * (command["method"] in methods)
+                if command["method"] in methods:
+                    command["method"] += "Unknown"
                 browser.send(json.dumps(command))
 
     with serve(relay, "127.0.0.1", 0, max_size=None) as server:

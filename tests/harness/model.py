@@ -29,7 +29,7 @@ class Model:
         site.page(self._anthropic, "/v1/messages", headers=JSON)
 
     def config(self, api="openai"):
-        url = self._site.origin + "/v1" * (api == "openai")
+        url = self._site.origin + ("/v1" if api == "openai" else "")
         return f'[tasks]\nmodel = "{api}:mock"\nbase_url = "{url}"\napi_key = "{KEY}"\n'
 
     def will(self, *moves):

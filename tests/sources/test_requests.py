@@ -70,4 +70,5 @@ def test_a_request_from_before_the_first_lookup_is_still_placed(hub, agent, show
 )
 def test_which_literals_fit(line, confidence):
     match = literals_for(["https://a.example/api/users/7?page=1"], Redactor().text)
-    assert [each.confidence for each in match("a.js", 1, line)] == [confidence] * bool(confidence)
+    expected = [confidence] if confidence else []
+    assert [each.confidence for each in match("a.js", 1, line)] == expected

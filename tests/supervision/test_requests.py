@@ -30,11 +30,11 @@ def deny(listener, **more):
 @pytest.mark.parametrize("how", ["rule", "later rule", "allowed-domains"])
 def test_no_kind_of_request_gets_through(agent, policy, site, denied, allowed, how):
     def save_rule():
-        policy("open", *[deny(denied)] * (how != "allowed-domains"))
+        policy("open", *([] if how == "allowed-domains" else [deny(denied)]))
 
-    policy("open", *[deny(denied)] * (how == "rule"))
+    policy("open", *([deny(denied)] if how == "rule" else []))
     domains = f"localhost:{site.port},127.0.0.1:{site.port},{allowed.host}"
-    flags = ["--allowed-domains", domains] * (how == "allowed-domains")
+    flags = ["--allowed-domains", domains] if how == "allowed-domains" else []
     try_everything(agent, site, denied, allowed, *flags, once_open=save_rule)
     agent("close")
     assert not denied.heard

@@ -26,7 +26,7 @@ class Started:
         return self.attempt(action, *args).ok().data
 
     def reaches(self, status):
-        through = ["--until-ended"] * (status in ("completed", "failed", "canceled"))
+        through = ["--until-ended"] if status in ("completed", "failed", "canceled") else []
         data = self("get", "--timeout", 2 * PATIENCE * 1000, *through)
         assert data["status"] == status, data
         return data

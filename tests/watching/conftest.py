@@ -33,7 +33,9 @@ def watched(operator):
 def tabs(operator, name=NAME):
     """Their titles, with a mark on the active one."""
     session = operator.session(name)
-    return [">" * tab.active + tab.title for tab in (session.tabs if session else [])]
+    return [
+        f">{tab.title}" if tab.active else tab.title for tab in (session.tabs if session else [])
+    ]
 
 
 def shows(operator, *titles, name=NAME):
