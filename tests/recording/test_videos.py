@@ -145,12 +145,17 @@ def test_bad_input_starts_nothing(agent, show, tmp_path):
 
 def test_no_output_may_be_a_running_recording(hub, agent, record, video, tmp_path):
     video.parent.mkdir()
-    video.write_text("an older take")
+    video.write_text("an older video")
     record()
     (tmp_path / "soft.png").symlink_to(video)
     os.link(video, tmp_path / "hard.png")
     other = hub.agent(agent.name, f"{agent.session}-b")
-    for alias in (video, video.with_name("TAKE.MP4"), tmp_path / "soft.png", tmp_path / "hard.png"):
+    for alias in (
+        video,
+        video.with_name("VIDEO.MP4"),
+        tmp_path / "soft.png",
+        tmp_path / "hard.png",
+    ):
         for refused in (
             other.attempt("screenshot", "body", alias),
             other.attempt("record", "list", outputPath=str(alias)),
@@ -158,7 +163,7 @@ def test_no_output_may_be_a_running_recording(hub, agent, record, video, tmp_pat
         ):
             refused.failed("validation-error", "unfinished recording")
     agent.attempt("record", "restart", video).failed("validation-error", "unfinished recording")
-    assert (latest_recording(agent)["state"], video.read_text()) == ("pending", "an older take")
+    assert (latest_recording(agent)["state"], video.read_text()) == ("pending", "an older video")
     agent("record", "stop")
     agent.attempt("record", "stop", outputPath=str(video)).failed("validation-error", "same file")
     assert read_video(video).colour_runs == ["red"]
