@@ -55,8 +55,6 @@ def test_trap(id, agent, site, other_site, tmp_path):
         assert result.success == (case["expect"] == "succeed"), result.text
     if result.success:
         agent("wait", "--fn", case["truth"], "--timeout", 5000)
-    elif result.category == case.get("wrongly"):
-        pytest.xfail(f"refused as {result.category}, not as {case['category']}")
     else:
         result.failed(case["category"], case.get("says", ""))
 

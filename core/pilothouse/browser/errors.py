@@ -27,13 +27,14 @@ LEAVE_STUCK_TAB = NextAction(
 )
 _OBSTACLE = re.compile(
     r"- (?:(?P<cover><.*) intercepts pointer events"
-    r"|element is (?P<state>not (?:visible|enabled|stable|editable)|outside of the viewport)"
+    r"|element is (?P<state>not (?:visible|enabled|stable|editable)|outside of the viewport|inert)"
     r"|(?P<dispatched>performing \w+ action))"
 )
 _STATES = {
     "not visible": "it is not visible",
     "not enabled": "it is disabled",
     "not stable": "it keeps moving; if it never rests, `focus` it and `press Enter`",
+    "inert": "it is inert, so the page takes no input there; a dialog may be open",
     "not editable": "it is read-only",
     "outside of the viewport": "it lies outside the viewport and cannot be scrolled into it",
 }

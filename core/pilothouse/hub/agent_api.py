@@ -48,7 +48,9 @@ class CallRequest(BaseModel):
     session: str | None = None
     id: str | None = None  # lets the client rejoin this call
     images: bool = False
-    vets: bool = False  # whether each of a script's calls waits until the client allows it
+    before_execute: bool = (
+        False  # whether each of a script's calls waits until the client allows it
+    )
     input: Any = None
 
     @property
@@ -127,7 +129,7 @@ def agent_app(
             return Response(json.dumps({"reply": refusal_reply(None, failure)}))
 
         async def run(running_call: RunningCall) -> Reply:
-            before_execute = running_call.announce if call_request.vets else None
+            before_execute = running_call.announce if call_request.before_execute else None
             caller, raw = call_request.caller, call_request.input
             try:
                 reply = await dispatcher.call(caller, raw, running_call.progress, before_execute)

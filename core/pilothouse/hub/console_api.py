@@ -97,7 +97,7 @@ class _ConsoleSocket:
 
     async def _send_state(self) -> None:
         """Sends each part of the state that has changed since it was last sent."""
-        for topic in state.topics(self._core, self._viewer):
+        for topic in state.state_events(self._core, self._viewer):
             if self._sent.get(topic.event) != topic:
                 self._sent[topic.event] = topic
                 await self._send(topic)

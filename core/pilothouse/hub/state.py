@@ -16,7 +16,7 @@ HIDDEN = "A person has the helm. Observers see the page again afterwards."
 _LINES = 300
 
 
-def topics(core: Core, viewer: Viewer) -> list[events.Event]:
+def state_events(core: Core, viewer: Viewer) -> list[events.Event]:
     """Returns one event for each part of the state, as far as the viewer may see it."""
     helm = core.helm
     waiting = {request.info.session for request in core.requests.pending.values()}

@@ -66,7 +66,7 @@ class Call:
     waited: bool = False  # for a person, since its last step
     renew_at: float = 0  # when its prompt is next compared with the page
     renewals: int = 0  # how often its prompt was replaced while it waited
-    announced: bool = False  # whether the agent has been given a request's id
+    request_reported: bool = False  # whether the agent has been given a request's id
     waiters: int = 0  # how many callers are waiting for its reply
     lock: anyio.Lock = field(default_factory=anyio.Lock)
     reply: Reply | None = None

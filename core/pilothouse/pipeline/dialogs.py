@@ -20,7 +20,7 @@ def describe(dialog: Dialog) -> str:
     return f'{dialog.type} dialog "{dialog.message}"'
 
 
-def facts(dialog: Dialog) -> dict[str, str]:
+def dialog_fields(dialog: Dialog) -> dict[str, str]:
     """Returns a dialog's fields for a reply."""
     return {"type": dialog.type, "message": dialog.message, "defaultPrompt": dialog.default_value}
 
@@ -42,11 +42,11 @@ async def dismiss_or_refuse(ctx: StepContext, *, leaving: bool) -> None:
 
 
 @contextmanager
-def past_alerts(ctx: StepContext) -> Iterator[None]:
-    """Lets a step go on past alerts, and makes any other dialog fail it.
+def accepting_alerts(ctx: StepContext) -> Iterator[None]:
+    """Closes each alert that opens during the block, and makes any other dialog fail the step.
 
-    It is for a step that reads its control back, since only that tells whether an alert was a
-    refusal.
+    Use it only in a step that reads its control back afterwards. An alert may be the page refusing
+    the input, and only that check would notice.
     """
     tab, ctx.if_dialog = ctx.tab, None
     tab.passes_alerts = True
@@ -67,12 +67,12 @@ def interrupted(ctx: StepContext) -> Outcome | Failure:
             "It may have taken effect: answer, and then look.",
             *ANSWERS,
         )
-        failure.details["dialog"] = facts(dialog)
+        failure.details["dialog"] = dialog_fields(dialog)
         return failure
     article = "an" if dialog.type == "alert" else "a"
     return replace(
         outcome,
-        data={**outcome.data, "dialog": facts(dialog)},
+        data={**outcome.data, "dialog": dialog_fields(dialog)},
         text=f"{outcome.text}\nThe page opened {article} {describe(dialog)} "
         "and waits for an answer.",
         next_actions=list(ANSWERS),

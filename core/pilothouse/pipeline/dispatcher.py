@@ -37,7 +37,7 @@ class Dispatcher:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._unfinished: list[Call] = []
-        self._announced: dict[str, tuple[Call, float]] = {}  # by request id, with an expiry
+        self._by_request_id: dict[str, tuple[Call, float]] = {}  # by request id, with an expiry
 
     async def call(
         self,
@@ -91,9 +91,9 @@ class Dispatcher:
                     await self._finish(call, failure)
                 elif late or request.state in ("withdrawn", "expired"):
                     await self._join(call, lambda _: None)
-        self._announced = {
+        self._by_request_id = {
             id: (call, until)
-            for id, (call, until) in self._announced.items()
+            for id, (call, until) in self._by_request_id.items()
             if call.reply is None or time.time() < until
         }
 
@@ -140,7 +140,7 @@ class Dispatcher:
         """Finds the call whose request a `confirm` or `deny` names. It must be the caller's."""
         id = asking.plan.steps[0].values["id"]
         waiting = (c for c in self._unfinished if c.request and c.request.info.id == id)
-        call = self._announced[id][0] if id in self._announced else next(waiting, None)
+        call = self._by_request_id[id][0] if id in self._by_request_id else next(waiting, None)
         if call is None or call.task or not _may_resume(asking.caller, call):
             raise invalid(
                 f"You have no request {id}. It may have expired, or the hub may have restarted "
@@ -201,7 +201,7 @@ class Dispatcher:
             async with call.lock:
                 return call.reply or await self._run(call, executor)
         except anyio.get_cancelled_exc_class():
-            resumable = call.announced and call.request
+            resumable = call.request_reported and call.request
             if call.waiters == 1 and not call.reply and not resumable:
                 why = "Its task has ended." if call.task else "The caller went away."
                 await self._finish(call, Failure(Category.ABORTED, why))
@@ -219,9 +219,9 @@ class Dispatcher:
             failure = failure_of(error, call)
             if not (call.request and failure.category in _RESUMABLE) or call.owner:
                 return await self._finish(call, failure)
-            call.announced = True
+            call.request_reported = True
             until = call.request.info.expires_at + self._keep_seconds
-            self._announced[call.request.info.id] = (call, until)
+            self._by_request_id[call.request.info.id] = (call, until)
             return await build_reply(self._core, call, failure)
         return await self._finish(call, None)
 

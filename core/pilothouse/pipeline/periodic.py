@@ -13,7 +13,7 @@ PRUNE_SECONDS = 60
 
 
 async def repeat(seconds: float, *jobs: Callable[[], object]) -> None:
-    """Runs the jobs in turn, now and then after each pause of `seconds`, until it is cancelled."""
+    """Runs the jobs in turn, pauses for `seconds`, and starts again, until it is cancelled."""
     logged: dict[object, type[Exception]] = {}
     while True:
         for job in jobs:

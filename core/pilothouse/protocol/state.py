@@ -286,7 +286,7 @@ class CacheMetrics(Model):
 
 
 class Healing(Model):
-    """Answers `ReviewHealing`."""
+    """Holds the intent cache's figures, the broken contracts and a session's resolution steps."""
 
     metrics: CacheMetrics
     contract_problems: list[str]

@@ -105,7 +105,7 @@ class BrowserPool:
                 await self._enforce(process, browser)
                 process.guard.begin_call(browser)
                 if process.remote_downloads:  # any other client that comes or goes undoes this
-                    await process.remote_downloads.serve(browser)
+                    await process.remote_downloads.configure(browser)
             if waiting.cancelled_caught:
                 raise _no_answer(process.place or "on this machine")
 
@@ -220,7 +220,7 @@ class BrowserPool:
             await start
             await self._enforce(process, browser)
             if process.remote_downloads:
-                await process.remote_downloads.serve(browser)
+                await process.remote_downloads.configure(browser)
         except BaseException:
             await self.close(browser)
             raise

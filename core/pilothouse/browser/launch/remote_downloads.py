@@ -68,7 +68,7 @@ class RemoteDownloads:
         cdp.on("Browser.downloadWillBegin", self._on_begin)
         cdp.on("Browser.downloadProgress", self._on_progress)
 
-    async def serve(self, browser: SessionBrowser) -> None:
+    async def configure(self, browser: SessionBrowser) -> None:
         """Has the browser report a session's downloads, and chooses where it saves them.
 
         A person's browser goes on saving where it always does. The headless shell has no such

@@ -1,4 +1,4 @@
-"""Runs Chromium's screencast at a chosen pace, and makes it end on the page as it really is.
+"""Runs Chromium's screencast at a chosen pace, and makes sure that its last picture is current.
 
 Chromium sends a picture only while few are unacknowledged, so the pace of acknowledgements sets the
 rate. It loses pictures in two ways, and reports neither. It drops those that come while earlier

@@ -27,7 +27,7 @@ from pilothouse.pipeline.verbs.table import AnyHandler, Flag, Handler, Operand, 
 from pilothouse.pipeline.verbs.targets import TARGET, is_ref, locate_if_valid
 from pilothouse.sessions.session import Session
 
-INTENT_NAME = ArgType(lambda text, _: intent_name(text), arg_types.looking_at_page)
+INTENT_NAME = ArgType(lambda text, _: intent_name(text), arg_types.observe_permission)
 INTENT = Flag(
     "--intent",
     "Remember the target under this name, and find it again after a redesign. "

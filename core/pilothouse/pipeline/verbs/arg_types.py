@@ -168,7 +168,7 @@ def needing(effect: Effect, base: ArgType, subject: str = "") -> ArgType:
     return ArgType(base.read, needs, base.privacy, base.role)
 
 
-def looking_at_page(_: object, arg_context: ArgContext) -> list[Permission]:
+def observe_permission(_: object, arg_context: ArgContext) -> list[Permission]:
     """Returns the permission to observe the page. It is for use as an `ArgType.needs`."""
     return [Permission(Effect.OBSERVE, arg_context.origin)]
 
@@ -177,7 +177,7 @@ TEXT = ArgType()
 WORDS = ArgType(_filled)
 NAME = ArgType(_name)
 TARGET = ArgType(_filled, role="target")
-EXPECTED_SELECTOR = ArgType(_filled, looking_at_page)  # awaited after an action
+EXPECTED_SELECTOR = ArgType(_filled, observe_permission)  # awaited after an action
 TYPED = ArgType(privacy="typed")
 SECRET = ArgType(privacy="secret")
 JSON_OBJECT = ArgType(_json_object)

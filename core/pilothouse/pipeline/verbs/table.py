@@ -34,8 +34,8 @@ class PageNeed(Enum):
     """Says what a verb needs of a session whose browser has only its first, blank page."""
 
     OPEN = "a page: it fails without one"
-    NOT_LOST = "nothing, unless the session has had a page and lost it"
-    NONE = "nothing: it prepares for a page"
+    NOT_LOST = "the blank page will do, unless the session has had a page and lost it"
+    NONE = "the blank page will do, because the verb prepares for a page"
 
 
 @dataclass(frozen=True)

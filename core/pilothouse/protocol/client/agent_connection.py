@@ -59,7 +59,12 @@ class Connection:
         id, allowed = secrets.token_hex(16), 0
         try:
             body = encode_request(
-                tool_input, agent, connection=self._id, id=id, vets=bool(before_execute), **extras
+                tool_input,
+                agent,
+                connection=self._id,
+                id=id,
+                before_execute=bool(before_execute),
+                **extras,
             )
             await self._ensure_keepalive(agent)
         except RequestTooLarge as error:

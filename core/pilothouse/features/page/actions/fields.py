@@ -5,7 +5,11 @@ from playwright.async_api import ElementHandle
 from pilothouse.browser.fields import FormField
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import FIELD_STATE, Control
-from pilothouse.features.page.actions.input_masks import reformats, strip_formatting, visible
+from pilothouse.features.page.actions.input_masks import (
+    is_reformatted,
+    strip_formatting,
+    strip_invisible,
+)
 from pilothouse.pipeline.step_context import StepContext
 
 
@@ -35,8 +39,11 @@ def holds(field: FormField, text: str) -> bool:
     if field.type == "password":
         return False
     if field.type == "editor":  # whose text is read as drawn, perhaps in capitals
-        return visible(field.value).casefold().split() == visible(text).casefold().split()
-    return any(reformats(text, field.value.removesuffix(end)) for end in {"", field.suggested})
+        return (
+            strip_invisible(field.value).casefold().split()
+            == strip_invisible(text).casefold().split()
+        )
+    return any(is_reformatted(text, field.value.removesuffix(end)) for end in {"", field.suggested})
 
 
 def appended(before: FormField, after: FormField, text: str) -> bool:

@@ -13,33 +13,32 @@ _AMOUNT = re.compile(rf"(?P<minus>-)?{_SIGN}?\s?(?P<less>-)?{_FIGURE}\s?{_SIGN}?
 _UNIT = re.compile(rf"^[A-Za-z]{{1,3}}\.?(?=\s|{_SIGN})|\s[^\W\d]{{1,3}}[.²³]?$")
 
 
-def reformats(text: str, value: str) -> bool:
+def is_reformatted(text: str, value: str) -> bool:
     """Says whether `value` is only `text` in another format.
 
     Spacing, punctuation, capitals and a unit may be added. Nothing may change the meaning.
     """
-    text, value = visible(text).strip(), visible(value).strip()
+    text, value = strip_invisible(text).strip(), strip_invisible(value).strip()
     if text == value:
         return True
     if not strip_formatting(text):
-        return (
-            not strip_formatting(value) and text in value
-        )  # an empty mask still shows its pattern
+        # An empty mask still shows its pattern.
+        return not strip_formatting(value) and text in value
     wanted, found = _amounts(text), _amounts(_UNIT.sub("", value).strip())
     if wanted and found:
         return wanted[0] in found or (text in value and wanted[-1] in found)
     without_country = re.sub(r"^\+\d{1,3}\b", "", value)
-    return _keeps(text, value) or _keeps(text, without_country)
+    return _has_same_characters(text, value) or _has_same_characters(text, without_country)
 
 
-def visible(text: str) -> str:
+def strip_invisible(text: str) -> str:
     """Removes zero-width characters and direction marks."""
     return _INVISIBLE.sub("", text)
 
 
 def strip_formatting(text: str) -> str:
     """Removes spaces, punctuation and currency signs, and folds the letter case."""
-    return re.sub(_MARKS, "", visible(text)).casefold()
+    return re.sub(_MARKS, "", strip_invisible(text)).casefold()
 
 
 def _amounts(text: str) -> list[Decimal]:
@@ -60,7 +59,7 @@ def _amounts(text: str) -> list[Decimal]:
     return readings
 
 
-def _keeps(text: str, value: str) -> bool:
+def _has_same_characters(text: str, value: str) -> bool:
     """Says whether letters and digits are the same, and each mark kept or harmlessly changed."""
     letters = strip_formatting(text)
     if letters != strip_formatting(value):

@@ -28,7 +28,7 @@ from pilothouse.features.page.actions.text_entry import (
     restore_and_fail,
     taken_elsewhere,
 )
-from pilothouse.pipeline.dialogs import past_alerts
+from pilothouse.pipeline.dialogs import accepting_alerts
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
@@ -99,7 +99,7 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
         control = await take_focus(ctx, locator, name_of(target))
     outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
     async with reacting(ctx, outcome) as reaction:
-        with past_alerts(ctx):
+        with accepting_alerts(ctx):
             if selected:
                 with errors.answered_within(ctx.time_to_act()):
                     await ctx.page.keyboard.insert_text(text)
@@ -151,7 +151,7 @@ async def type_text(
     outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
     async with reacting(ctx, outcome) as reaction:
         reaction.changed = bool(text)
-        with past_alerts(ctx):
+        with accepting_alerts(ctx):
             await ctx.page.keyboard.type(line, delay=delay or 0)
             outcome.text += await _check_typed(control, before, line)
         if rest := text.removeprefix(line):
@@ -198,7 +198,7 @@ async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) ->
         return Outcome({word: name}, f"{name} was already {word}.")
     control = await track_control(ctx, locator)
     outcome = Outcome({word: name}, f"{name} is {word}.")
-    with past_alerts(ctx):
+    with accepting_alerts(ctx):
         await click.click(ctx, target, outcome, caller_verifies=True)
         if not await _has_state(control, wanted, outcome):
             # Some switches move only when the server agrees.
@@ -255,7 +255,7 @@ async def select(ctx: StepContext, target: str | Locator, options: list[str]) ->
     outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
     control = await track_control(ctx, locator)
     async with reacting(ctx, outcome) as reaction:
-        with past_alerts(ctx):
+        with accepting_alerts(ctx):
             await locator.select_option(index=plan["indexes"], timeout=ctx.time_to_act())
             if not (
                 after := await control.read_back(

@@ -172,6 +172,6 @@ async def dismiss_dialog(ctx: StepContext) -> Outcome:
 )
 async def dialog_status(ctx: StepContext) -> Outcome:
     if dialog := ctx.tab.dialog:
-        data = {"hasDialog": True, **dialogs.facts(dialog)}
+        data = {"hasDialog": True, **dialogs.dialog_fields(dialog)}
         return Outcome(data, f"A {dialogs.describe(dialog)} is open.", {}, list(dialogs.ANSWERS))
     return Outcome({"hasDialog": False}, "No dialog is open.")
