@@ -11,6 +11,13 @@ module.exports = [
   { ignores: ["*", "!core/"] },
   js.configs.recommended,
   { rules: { "no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
+  // The loader, browser/scripts.py, sees only the first name of a declaration.
+  { files: ["core/**/js/**"], rules: { "one-var": ["error", { initialized: "never" }] } },
+  // These decide what is hidden, and share their globals with pages that reuse such names.
+  {
+    files: ["core/pilothouse/{browser,browser/live,features/capture,features/recording}/js/**"],
+    rules: { "no-restricted-globals": ["error", "Boolean", "Node", "NodeFilter"] },
+  },
   { ignores: [PRELUDE, DEMO_SCRIPT], languageOptions: { globals: globals.browser } },
   { files: [DEMO_SCRIPT], languageOptions: { globals: { browser: "readonly", emit: "readonly" } } },
 ];

@@ -70,6 +70,7 @@ async def test_a_script_gets_what_it_uses_and_no_more(visit, modules):  # noqa: 
         ('import { hidden as seen } from "./lib.js";\nexport default seen;\n', "cannot load"),
         ("alert();\nexport default 1;\n", "cannot load"),
         ("export let count = 0;\nexport default count;\n", "cannot load"),
+        ("export default `a\n  // b\n  c`;\n", "template string"),
         ("export const named = 1;\n", "does not export default"),
     ],
 )

@@ -11,6 +11,7 @@ def tune_gc() -> None:
     Call it once the imports are done, so that no collection walks the modules again.
     """
     gc.freeze()
+    gc.enable()  # a command that starts a server turns it off for the imports
     # A snapshot or a repaint would otherwise be interrupted by hundreds of collections. The older
     # generations' thresholds count these rarer collections, so they are lowered to match.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)

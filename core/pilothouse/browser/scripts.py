@@ -16,6 +16,7 @@ The loader reads lines and does not parse JavaScript. A module must therefore ke
   `export default`.
 - Each of those starts in the first column, and its other lines are indented or start with a
   closing bracket.
+- A declaration has one name or one array pattern, and a template string fits on one line.
 - A `let` is not exported, because an importer gets the value and not the variable.
 """
 
@@ -76,6 +77,8 @@ class _Module:
 @cache
 def _read_module(path: str) -> _Module:
     source = _COMMENT_LINE.sub("", files("pilothouse").joinpath(path).read_text("utf-8"))
+    if odd := next((line for line in source.splitlines() if _has_open_template(line)), None):
+        raise ValueError(f"{path}: cannot load a template string that goes on after {odd!r}")
     module = _Module({}, {}, set())
     default = None
     for statement in filter(str.strip, _STATEMENT_START.split(source)):
@@ -95,6 +98,10 @@ def _read_module(path: str) -> _Module:
         module.code["default"] = default
         module.exports.add("default")
     return module
+
+
+def _has_open_template(line: str) -> bool:
+    return line.count("`") % 2 == 1
 
 
 def _mark_used(path: str, name: str, used: dict[str, set[str]], *, imported: bool) -> None:

@@ -1,6 +1,7 @@
 """Runs the commands that are about Pilothouse itself, not about a page."""
 
 import argparse
+import gc
 import json
 import sys
 from contextlib import suppress
@@ -118,6 +119,7 @@ def _run_command(arguments: argparse.Namespace, home: Home) -> int | tuple[objec
 
             return print_log(home, arguments)
         case "mcp":
+            gc.disable()  # until `tune_gc`
             from pilothouse.cli.mcp_server import serve_stdio
 
             return serve_stdio(_home_of_mcp_host(home), text_only=arguments.text_only)
@@ -159,6 +161,7 @@ def _check_console(home: Home) -> str:
 
 
 def _serve(home: Home) -> int:
+    gc.disable()  # until `tune_gc`
     from pilothouse.hub.server import AlreadyRunning, serve
     from pilothouse.storage.database import DatabaseTooNew
 

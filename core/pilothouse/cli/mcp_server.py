@@ -13,6 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from pilothouse import __version__
 from pilothouse.base.failures import Failure
+from pilothouse.base.gc_tuning import tune_gc
 from pilothouse.base.home import Home
 from pilothouse.config.loader import ConfigProblem, parse, read_text
 from pilothouse.features.catalog import load_verbs
@@ -37,6 +38,7 @@ SEARCH_TOOL = types.Tool(
 def serve_stdio(home: Home, *, text_only: bool) -> int:
     """Serves one MCP client until it disconnects. `text_only` leaves out structured content."""
     load_verbs()
+    tune_gc()
     anyio.run(_serve, home, text_only)
     return 0
 

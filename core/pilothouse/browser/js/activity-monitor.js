@@ -19,7 +19,7 @@ export default () => {
   monitor.stateOf = (control) => {
     if (/^(checkbox|radio)$/.test(control.type)) return `${control.checked}`;
     const content = control.value ?? control.textContent;
-    return `${isPrivate(control) ? Boolean(content) : content}`;
+    return `${isPrivate(control) ? !!content : content}`;
   };
   addEventListener("input", (event) => {
     const [control] = event.composedPath();

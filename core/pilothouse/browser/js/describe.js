@@ -14,7 +14,7 @@ export default (elements) => {
       around && around !== own && `in ${JSON.stringify(around)}`,
       !element.checkVisibility() && "(hidden)",
     ]
-      .filter(Boolean)
+      .filter((each) => each)
       .join(" ");
   });
 };

@@ -20,7 +20,7 @@ export default async ([source, origin, asTest, longest]) => {
   const plain = compiles(`class _ { static {\n${source}\n} }`) || !/\b(await|return)\b/.test(source);
   try {
     let value = await (0, eval)(plain ? source : (forms.find(compiles) ?? source));
-    if (asTest) return { holds: Boolean(typeof value === "function" ? await value() : value) };
+    if (asTest) return { holds: !!(typeof value === "function" ? await value() : value) };
     if (typeof value === "bigint") return { unserializable: `${value}n` };
     const json = JSON.stringify(value);
     if (json?.length > longest) return { tooLong: json.length };

@@ -5,7 +5,7 @@ import { FIND_EVENT, findByKey, offerElement } from "./lib/element-bridge.js";
 
 export default {
   queryAll(root, key) {
-    if (!key.startsWith("+")) return [findByKey(key)].filter(Boolean);
+    if (!key.startsWith("+")) return [findByKey(key)].filter((each) => each);
     addEventListener(FIND_EVENT, function answer({ detail }) {
       if (`+${detail}` !== key) return;
       removeEventListener(FIND_EVENT, answer);

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 import anyio
+import anyio.lowlevel
 
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.effects import Effect, Permission
@@ -185,6 +186,8 @@ class ViewerStream:
         if self.at_helm or not self._session.private:
             return True
         exposed = None if tab.dialog else await shows_private(tab.page, self._session.private)
+        # The check may outlast its stream, and must not speak for the tab that has followed.
+        await anyio.lowlevel.checkpoint_if_cancelled()
         if exposed is not None:
             self._withheld = exposed
             await self.send_state()

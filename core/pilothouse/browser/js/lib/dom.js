@@ -1,5 +1,10 @@
 // Walks a document together with its open shadow roots.
 
+// A page may have a `Node` of its own, such as a linked list's, so the DOM's constants are repeated.
+export const ELEMENT_NODE = 1;
+export const TEXT_NODE = 3;
+const SHOW_ELEMENTS_AND_TEXT = 0x1 | 0x4;
+
 // In a form, `shadowRoot` may be a field of that name. 11 is the node type of a shadow root.
 export function shadowOf({ shadowRoot }) {
   return shadowRoot?.nodeType === 11 ? shadowRoot : null;
@@ -31,7 +36,7 @@ export function elementsInOrder(root) {
 
 // Visits `root` and each element, text node and shadow root below it, in the same order.
 export function walk(root, visit) {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(root, SHOW_ELEMENTS_AND_TEXT);
   for (let node = root; node; node = walker.nextNode()) {
     visit(node);
     const shadow = shadowOf(node);

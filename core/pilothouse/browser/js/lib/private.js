@@ -10,7 +10,7 @@ export const PERSONS_KEY = Symbol.for("pilothouse.personsKey");
 export const IS_PUBLIC_EVENT = "pilothouse-is-public";
 
 // The question to ask for a picture, in which the browser itself draws a password as dots.
-export const isMarked = (element) => Boolean(element?.[PRIVATE]);
+export const isMarked = (element) => !!element?.[PRIVATE];
 
 // The question to ask before a value is read out. A password may be too new to have its mark.
 export const isPrivate = (field) => field?.type === "password" || isMarked(field);

@@ -1,7 +1,7 @@
 // Collects what a picture of a document could show, for the hub to search for private values.
 // A screenshot then hides those, a recording leaves out frames, and the live view is withheld.
 
-import { shadowOf, walk } from "./dom.js";
+import { ELEMENT_NODE, TEXT_NODE, shadowOf, walk } from "./dom.js";
 import { isMarked } from "./private.js";
 
 const NOT_SPELLING = "a, button, option, [role=button], [role=link], [contenteditable], textarea, script, style";
@@ -10,9 +10,9 @@ const NOT_SPELLING = "a, button, option, [role=button], [role=link], [contentedi
 // A textarea's text node is only its first value, so a caller reads the field instead.
 export function walkContent(root, { text, element, shadowRoot }) {
   walk(root, (node) => {
-    if (node.nodeType === Node.TEXT_NODE) {
+    if (node.nodeType === TEXT_NODE) {
       if (!["script", "style", "textarea"].includes(node.parentNode?.localName)) text(node);
-    } else if (node.nodeType === Node.ELEMENT_NODE) {
+    } else if (node.nodeType === ELEMENT_NODE) {
       element(node);
       if (shadowOf(node)) shadowRoot?.(shadowOf(node));
     }
@@ -38,7 +38,7 @@ export function lineOf(node) {
 export function spelledRuns() {
   const runs = [[]];
   walk(document, (node) => {
-    const text = node.nodeType === Node.TEXT_NODE && node.data.trim();
+    const text = node.nodeType === TEXT_NODE && node.data.trim();
     if (!text) return;
     if (text.length === 1 && !node.parentElement?.closest(NOT_SPELLING)) runs.at(-1).push(node);
     else if (runs.at(-1).length) runs.push([]);

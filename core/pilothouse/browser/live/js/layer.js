@@ -1,7 +1,7 @@
 // Walks one frame and gathers its visible text into blocks, as `protocol.live_view.TextLayer` has
 // them.
 
-import { childrenOf, focusedElement, parentOf } from "../../js/lib/dom.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, parentOf } from "../../js/lib/dom.js";
 import { controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
 import { openMenu } from "./menu.js";
@@ -120,8 +120,8 @@ export function readLayer() {
     const listed = name === "li" || name === "summary";
     if (listed) marker = markerOf(element);
     for (const child of childrenOf(element)) {
-      if (child.nodeType === Node.TEXT_NODE) visitText(child);
-      else if (child.nodeType === Node.ELEMENT_NODE) visit(child);
+      if (child.nodeType === TEXT_NODE) visitText(child);
+      else if (child.nodeType === ELEMENT_NODE) visit(child);
     }
     if (listed) marker = "";
   }

@@ -56,7 +56,7 @@ function describe(field) {
     field: fieldId,
     part: row.length ? `box ${row.indexOf(field)}` : "",
     label: label || name || id,
-    names: namesOf(field).filter(Boolean),
+    names: namesOf(field).filter((each) => each),
     password: isPassword(field),
     searching: field.matches("[type=search], [role=searchbox], [name=q], [role=search] *, search *"),
   };
@@ -114,7 +114,7 @@ export function aboutToType(target, takeOver) {
   return {
     // Keys may also go to a canvas, or to a field in a closed shadow root.
     target: field ? describe(field) : { field: `${location.origin} ${target.localName}` },
-    empty: Boolean(field) && !contentOf(field),
+    empty: !!field && !contentOf(field),
     page_text: isNew ? before.join("\n").slice(0, LONGEST_PAGE_TEXT) : "",
   };
 }

@@ -1,5 +1,6 @@
 // Lists what a picture or a PDF of this document could show, and hides the chosen parts for a while.
 
+import { TEXT_NODE } from "../../../browser/js/lib/dom.js";
 import { isMarked } from "../../../browser/js/lib/private.js";
 import { lineOf, picturedField, walkContent } from "../../../browser/js/lib/screen-content.js";
 
@@ -23,7 +24,7 @@ export default () => {
   // A value may be spread over several nodes, and is then hidden with its whole line.
   const lines = new Map();
   texts.forEach((node, index) => {
-    const line = node.nodeType === Node.TEXT_NODE && lineOf(node);
+    const line = node.nodeType === TEXT_NODE && lineOf(node);
     if (line) (lines.get(line) ?? lines.set(line, []).get(line)).push(index);
   });
   const spread = [...lines].filter(([, pieces]) => pieces.length > 1);
