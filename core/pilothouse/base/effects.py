@@ -29,6 +29,7 @@ class Permission:
     origin: str = ""  # empty when no site is involved
     subject: str = ""  # the file or launch flag at stake
     note: str = ""  # why the subject needs permission
+    replaces_file: bool = False  # whether the subject is somebody's file, to be overwritten
 
     def __str__(self) -> str:
         where = "every site" if self.origin == EVERY_ORIGIN else self.origin

@@ -20,6 +20,7 @@ from pilothouse.browser.scripts import call_script
 from pilothouse.browser.tab import Tab
 
 OPERATION_MS = 25_000
+SAVE_DOWNLOAD = NextAction("wait-for-download", "Save the file.", ("wait", "--download"))
 LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
 # Pilothouse's own, which run in every document before the page's scripts.
 INIT_SCRIPTS = (
@@ -206,10 +207,7 @@ class SessionBrowser:
     def note_download(self, download: Download) -> None:
         self.downloads = [*self.downloads[-19:], download]
         self._owner.changed()
-        self._owner.notify(
-            f"A download began: {download.suggested_filename}",
-            NextAction("wait-for-download", "Save the file.", ("wait", "--download")),
-        )
+        self._owner.notify(f"A download began: {download.suggested_filename}", SAVE_DOWNLOAD)
 
     def _listen(self) -> None:
         self.context.set_default_timeout(OPERATION_MS)

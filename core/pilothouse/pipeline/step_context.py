@@ -45,9 +45,7 @@ def check_output(
     needs = set(file_permissions.to_write(path, folder, core.outputs))
     # An approval to replace a file still holds if that file has gone meanwhile.
     approved = {
-        permission.subject
-        for permission in authorization.approved
-        if file_permissions.REPLACES in permission.note
+        permission.subject for permission in authorization.approved if permission.replaces_file
     }
     for permission in core.permissions.needing_approval(needs, session, authorization):
         if permission.subject not in approved:

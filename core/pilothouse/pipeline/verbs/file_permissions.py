@@ -23,7 +23,9 @@ def to_write(path: Path, folder: Path, outputs: Outputs | None) -> list[Permissi
     reasons = [reason for reason, holds in ((DOTTED, dotted), (REPLACES, replaces)) if holds]
     if not reasons and is_free(real, folder):
         return []
-    return [Permission(Effect.FILES, subject=str(real), note="; ".join(reasons))]
+    return [
+        Permission(Effect.FILES, subject=str(real), note="; ".join(reasons), replaces_file=replaces)
+    ]
 
 
 def is_free(path: Path, folder: Path) -> bool:

@@ -20,6 +20,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction, policy_blocked
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.owner import Download
+from pilothouse.browser.session_browser import SAVE_DOWNLOAD
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
 from pilothouse.pipeline.verbs.step import Step
@@ -91,7 +92,7 @@ async def save_download(
             raise _unverified(f"No download began within {begin_ms} ms.", path)
         download = unsaved()[0]
         problem = await download.failure()
-        session.notices = [n for n in session.notices if not n.text.startswith("A download began")]
+        session.notices = [n for n in session.notices if SAVE_DOWNLOAD not in n.next_actions]
         if problem:
             browser.downloads.remove(download)
             raise _failed(ctx, download, problem)
