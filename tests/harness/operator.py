@@ -67,3 +67,14 @@ def operating(home):
         with portal.wrap_async_context_manager(connected()):
             eventually(lambda: "activity" in operator.latest)
             yield operator
+
+
+def type_at_helm(hub, session, *keys, release=()):
+    """Take the helm, type, release the fields at the indexes in `release`, and give it back."""
+    with operating(hub.home) as person:
+        person.send(orders.TakeHelm(session=session))
+        person.press(session, *keys)
+        for index in release:
+            field = eventually(lambda: person.session(session).take_over.fields)[index]
+            person.send(orders.ReleaseField(session=session, field=field.id, released=True))
+        person.send(orders.ReturnHelm(session=session))

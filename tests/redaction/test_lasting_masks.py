@@ -6,9 +6,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pilothouse.protocol import orders
 from pilothouse.sessions.secrets import site_of
-from tests.harness.operator import operating
+from tests.harness.operator import type_at_helm
 from tests.harness.waiting import eventually
 
 KEY, PIN, SAVED = "Wlan-Schl-9921", "7351", "Saved-horse-42"
@@ -20,16 +19,6 @@ ROUTER = """<label>Key <input id=key autofocus></label><label>PIN <input id=pin>
 </script>"""
 SIGN_IN = """<form onsubmit="localStorage.p = p.value" action=/router>
 <input id=u><input id=p type=password><button>Sign in</button></form>"""
-
-
-def type_at_helm(hub, session, *keys, release=()):
-    with operating(hub.home) as person:
-        person.send(orders.TakeHelm(session=session))
-        person.press(session, *keys)
-        for index in release:
-            field = eventually(lambda: person.session(session).take_over.fields)[index]
-            person.send(orders.ReleaseField(session=session, field=field.id, released=True))
-        person.send(orders.ReturnHelm(session=session))
 
 
 def connectable(path):

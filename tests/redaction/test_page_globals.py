@@ -3,24 +3,18 @@
 import pytest
 from PIL import Image
 
-from pilothouse.protocol import orders
 from pilothouse.redaction import MASK
+from tests.harness.operator import type_at_helm
 
 OWN_GLOBALS = ["", "function Node() {} function NodeFilter() {} function Boolean() {}"]
 FIELD = "<input autocomplete=one-time-code autofocus style='font-size: 80px'>"
 
 
-def type_at_helm(agent, operator, keys):
-    operator.send(orders.TakeHelm(session=agent.session))
-    operator.press(agent.session, *keys)
-    operator.send(orders.ReturnHelm(session=agent.session))
-
-
 @pytest.mark.parametrize("script", OWN_GLOBALS)
-def test_a_screenshot_hides_a_typed_code(script, agent, show, operator):
+def test_a_screenshot_hides_a_typed_code(script, hub, agent, show):
     def picture_with(code):
         show(f"<script>{script}</script>{FIELD}")
-        type_at_helm(agent, operator, code)
+        type_at_helm(hub, agent.session, *code)
         with Image.open(agent("screenshot").data["path"]) as picture:
             return picture.tobytes()
 
@@ -29,21 +23,21 @@ def test_a_screenshot_hides_a_typed_code(script, agent, show, operator):
 
 
 @pytest.mark.parametrize("script", OWN_GLOBALS)
-def test_a_recording_leaves_it_out(script, agent, show, operator, tmp_path):
+def test_a_recording_leaves_it_out(script, hub, agent, show, tmp_path):
     show(f"<script>{script}</script>{FIELD}")
     agent("record", "start", tmp_path / "video.webm")
-    type_at_helm(agent, operator, "48151623")
+    type_at_helm(hub, agent.session, *"48151623")
     agent("wait", 500)  # some time for the video to cover
     assert agent("record", "stop").data["withheldMs"] > 0
 
 
 @pytest.mark.parametrize("script", OWN_GLOBALS)
-def test_replies_mask_a_short_value_by_its_mark(script, agent, show, operator):
+def test_replies_mask_a_short_value_by_its_mark(script, hub, agent, show):
     show(
         f"<script>{script}</script><div id=box><div contenteditable autofocus></div></div>"
         "<input id=field><button aria-labelledby=field>b</button>"
     )
-    type_at_helm(agent, operator, ["7", "x", "Tab", "9", "q"])
+    type_at_helm(hub, agent.session, "7", "x", "Tab", "9", "q")
     for command in (["snapshot"], ["get", "text", "#box"], ["get", "html", "#box"]):
         text = agent(*command).text
         assert MASK in text and "7x" not in text and "9q" not in text

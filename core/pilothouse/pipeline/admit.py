@@ -80,7 +80,7 @@ def _choose_session(
     core: Core, caller: Caller, plan: Plan, authorization: Authorization
 ) -> Session:
     """Returns the caller's session, or the one that a script or the verb has for itself."""
-    own = plan.own_session
+    own = plan.verb.own_session
     if not (own or plan.mode == "script"):
         session = _callers_session(core, caller, plan)
         for feature in core.features:

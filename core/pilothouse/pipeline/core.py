@@ -100,16 +100,15 @@ class Core:
         """
         return self.sessions.all.get(name) or self.watched_sessions.get(name)
 
+    def reservation(self, path: Path) -> Failure | None:
+        """Says why no command may write this file, if a feature has reserved it."""
+        return next(filter(None, (feature.reservation(path) for feature in self.features)), None)
+
     def check_output(self, *paths: Path) -> None:
         """Raises if a feature has reserved any of these files."""
         for path in paths:
-            for feature in self.features:
-                if failure := feature.reservation(path):
-                    raise failure
-
-    def is_reserved(self, path: Path) -> bool:
-        """Whether a feature has reserved this file."""
-        return any(feature.reservation(path) for feature in self.features)
+            if failure := self.reservation(path):
+                raise failure
 
     def expire_requests(self) -> None:
         """Settles the requests that are overdue, except a hand-off that a person is working on."""

@@ -130,9 +130,9 @@ class Dispatcher:
 
         def key(each: Call) -> tuple[object, ...]:
             plan = each.plan
-            return plan.creates_session, each.session, plan.output, plan.options.values["json"]
+            return plan.verb.creates_session, each.session, plan.output, plan.options.values["json"]
 
-        if not call.plan.creates_session:
+        if not call.plan.verb.creates_session:
             return None
         return next((each for each in self._unfinished if key(each) == key(call)), None)
 
@@ -253,7 +253,7 @@ class Dispatcher:
         core = self._core
         with anyio.CancelScope(shield=True):
             self._unfinished.remove(call)
-            own = call.plan.own_session
+            own = call.plan.verb.own_session
             if call.plan.mode == "script" or (own and own.lifetime == "temporary"):
                 failure = await self._close_own_session(call) or failure
             elif own and own.release:

@@ -106,13 +106,13 @@ async def _is_refreshed(ctx: StepContext, document: int) -> bool:
 
 
 def _refuse_error_status(ctx: StepContext) -> None:
-    response, own_session = ctx.tab.response, ctx.step.verb.own_session
+    response = ctx.tab.response
     if response and response.status >= 400:
         failure = ErrorPage(
             f"{response.url} answered HTTP {response.status} {response.status_text}".strip() + ".",
             *(_CHALLENGE if response.status == 403 else ()),
             NextAction("inspect-error-page", "Read what it says.", ("snapshot", "-c")),
-            stays_loaded=not (own_session and own_session.lifetime != "existing"),
+            stays_loaded=not ctx.step.verb.starts_own_session,
         )
         failure.data = {"url": response.url, "status": response.status}
         failure.details["httpStatus"] = response.status

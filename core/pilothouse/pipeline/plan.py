@@ -24,7 +24,7 @@ from pilothouse.pipeline.verbs.builtin import BATCH
 from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, GlobalOptions, split_options
 from pilothouse.pipeline.verbs.parser import WantsStdin, find_verb, parse_step
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import OwnSession, Verb
+from pilothouse.pipeline.verbs.table import Verb
 from pilothouse.pipeline.words import split_words
 
 STEP_LIMIT = 200
@@ -63,20 +63,6 @@ class Plan:
     def verb(self) -> Verb:
         """The verb of the call as a whole."""
         return BATCH if self.is_list else self.steps[0].verb
-
-    @property
-    def own_session(self) -> OwnSession | None:
-        return self.verb.own_session
-
-    @property
-    def creates_session(self) -> bool:
-        """Whether the call starts a session of its own that lives on after it."""
-        return bool(self.own_session and self.own_session.lifetime == "created")
-
-    @property
-    def starts_own_session(self) -> bool:
-        """Whether the call's session is one that it starts itself, and that ends if it fails."""
-        return bool(self.own_session and self.own_session.lifetime != "existing")
 
     @property
     def budget_ms(self) -> int:

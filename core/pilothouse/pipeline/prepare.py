@@ -241,7 +241,7 @@ async def _apply_flags(core: Core, call: Call) -> None:
     if call.prepared:
         return
     call.prepared = True
-    if not call.plan.creates_session:
+    if not call.plan.verb.creates_session:
         session.call_count += 1
     assert session.browser
     if values["idle_timeout"] is not None:
@@ -261,7 +261,7 @@ async def _apply_flags(core: Core, call: Call) -> None:
 def _check_attaching(call: Call, options: LaunchOptions) -> None:
     if options.cdp and options.auto_connect:
         raise invalid("Name the browser, or let --auto-connect find it, but not both.")
-    if call.plan.starts_own_session or options.unshared:
+    if call.plan.verb.starts_own_session or options.unshared:
         raise invalid(f"{call.plan.command} needs a browser of its own, so it cannot attach.")
     if others := [key for key in options.chosen if key not in ("cdp", "auto_connect")]:
         raise invalid(f"{format_flags(others)} cannot apply to a browser that is attached to.")

@@ -224,10 +224,6 @@ def _is_pageless(verb: Verb | None) -> bool:
     return bool(verb and (verb.requires is Requires.NOTHING or verb.own_session))
 
 
-def _creates_session(verb: Verb | None) -> bool:
-    return bool(verb and verb.own_session and verb.own_session.lifetime == "created")
-
-
 def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[str, Any]]:
     """Formats next actions for the reply, with the flags that address the call's session.
 
@@ -242,7 +238,7 @@ def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[st
             "--session": name if call.session.kind == "named" else "",
         }
         address = {flag: value for flag, value in flags.items() if value}
-    if call and call.plan.starts_own_session:
+    if call and call.plan.verb.starts_own_session:
         # The call's session has ended, so an action that needs its page could not run.
         address, actions = {}, [each for each in actions if _is_pageless(_verb_of(call, each))]
     formatted = {}
@@ -253,7 +249,7 @@ def format_actions(call: Call | None, actions: list[NextAction]) -> list[dict[st
         if args and args == list(action.args) and MASK not in args:
             mode = {"sessionMode": action.session_mode} if action.session_mode else {}
             missing = [word for flag in address.items() if flag[0] not in args for word in flag]
-            if call and missing and _creates_session(_verb_of(call, action)):
+            if call and missing and (verb := _verb_of(call, action)) and verb.creates_session:
                 missing = []  # the action names its own session
             entry["params"] = {"args": [*missing, *args], **mode}
         extras = {"safety": action.safety, "artifactPath": action.artifact_path}

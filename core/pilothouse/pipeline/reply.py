@@ -89,7 +89,7 @@ def _add_call_details(call: Call, redacted: RedactedResult) -> None:
     """Adds the call's arguments, session and files to the result's details."""
     session, plan = call.session, call.plan
     args = redacted.args
-    addressed = "--session" in args or plan.creates_session
+    addressed = "--session" in args or plan.verb.creates_session
     redacted.details |= call.details | {
         "args": args,
         "effectiveArgs": args if addressed else ["--session", session.name, *args],

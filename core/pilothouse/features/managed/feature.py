@@ -31,7 +31,7 @@ class ManagedFeature(Feature):
             return
         managed = self._service.all.get(session.name)
         # Only its own creation gives a managed session a browser.
-        if not (plan.creates_session and managed and not managed.started_at):
+        if not (plan.verb.creates_session and managed and not managed.started_at):
             self._service.require_running(session)
         if "idle_timeout" in plan.options.named:
             raise invalid("A managed session's timers are fixed when it is created.")

@@ -11,7 +11,7 @@ WATCHED_PORT = "That address belongs to a session of agent-browser, so it is out
 
 
 class WatchingFeature(Feature):
-    """Finds agent-browser's sessions, and keeps agents and pages away from their ports."""
+    """Finds agent-browser's sessions, and keeps commands away from their ports."""
 
     def __init__(self, core: Core) -> None:
         super().__init__(core)

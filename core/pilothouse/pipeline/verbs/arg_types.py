@@ -181,7 +181,6 @@ EXPECTED_SELECTOR = ArgType(_filled, observe_permission)  # awaited after an act
 TYPED = ArgType(privacy="typed")
 SECRET = ArgType(privacy="secret")
 JSON_OBJECT = ArgType(_json_object)
-SECRET_JSON = ArgType(_json_object, privacy="secret")
 NUMBER = number()
 COUNT = number(0, whole=True)
 MILLISECONDS = number(1, 3_600_000, whole=True)

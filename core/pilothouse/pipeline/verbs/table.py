@@ -150,6 +150,16 @@ class Verb:
     journal_detail: Callable[[Values, str], str] | None = None  # what is kept of its summary
 
     @property
+    def creates_session(self) -> bool:
+        """Whether it starts a session of its own that lives on after the call."""
+        return bool(self.own_session and self.own_session.lifetime == "created")
+
+    @property
+    def starts_own_session(self) -> bool:
+        """Whether it starts its session itself, so that the session ends if the call fails."""
+        return bool(self.own_session and self.own_session.lifetime != "existing")
+
+    @property
     def operands(self) -> list[Operand]:
         return [each for each in self.parameters if isinstance(each, Operand)]
 

@@ -208,7 +208,7 @@ def _default_path(ctx: StepContext, name: Path) -> Path:
     if folder is None:
         return ctx.core.temp_files.path(name.stem, name.suffix)
     path, number = folder / name.name, 1
-    while path.exists() or path.is_symlink() or ctx.core.is_reserved(path):
+    while path.exists() or path.is_symlink() or ctx.core.reservation(path):
         path, number = folder / f"{name.stem} ({number}){name.suffix}", number + 1
     if ctx.core.home.holds(path):
         raise policy_blocked(OWN_FILES)
