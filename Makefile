@@ -13,7 +13,7 @@ CHECK_PYTHON = \
 	$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
 	echo "$(PYTHON) lacks venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
 
-.PHONY: demo test test-agent-browser lint lint-js screenshots reference \
+.PHONY: demo test test-agent-browser lint lint-js screenshots reference bench-commits \
 	browser agent-browser compiled constraints
 
 demo: browser
@@ -45,6 +45,10 @@ screenshots: browser
 reference: $(READY)
 	$(BIN)/python -c 'from pilothouse.features import catalog; catalog.load_verbs(); from pilothouse.pipeline.verbs import help; print(help.reference(), end="")' \
 		> docs/commands.md
+
+# Installs real apps on its first run, some of them with npm. For options: ARGS=--help
+bench-commits: browser
+	$(BIN)/python benchmarks/commits $(ARGS)
 
 browser: $(READY)
 	$(BIN)/pilothouse install
