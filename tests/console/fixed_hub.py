@@ -60,7 +60,11 @@ def request(id, body, kind="approval", **more):
     fields = {"agent": "claude-code", "session": "orders", "title": "Run JavaScript in the page"}
     fields |= {"page_title": "Open orders", "page_url": f"{SHOP}/orders"}
     if kind == "approval":
-        fields |= {"language": "javascript", "needs": [f"code on {SHOP}"], "grantable": True}
+        fields |= {
+            "language": "javascript",
+            "needs": [f"code on {SHOP}"],
+            "grant": f"code on {SHOP}",
+        }
         fields |= {"size": len(body.encode()), "sha256": hashlib.sha256(body.encode()).hexdigest()}
     return RequestInfo(
         id=id, kind=kind, body=body, created_at=NOON, expires_at=NOON + 600, **fields | more

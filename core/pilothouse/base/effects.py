@@ -12,6 +12,7 @@ class Effect(StrEnum):
     NAVIGATE = "navigate"
     OBSERVE = "observe"
     INTERACT = "interact"
+    COMMIT = "commit"
     FETCH = "fetch"
     CODE = "code"
     CREDENTIALS = "credentials"
@@ -27,9 +28,10 @@ class Permission:
 
     effect: Effect
     origin: str = ""  # empty when no site is involved
-    subject: str = ""  # the file or launch flag at stake
+    subject: str = ""  # the file, launch flag or control at stake
     note: str = ""  # why the subject needs permission
     replaces_file: bool = False  # whether the subject is somebody's file, to be overwritten
+    fingerprint: str = ""  # of what a commit would send, so that an approval is for those values
 
     def __str__(self) -> str:
         where = "every site" if self.origin == EVERY_ORIGIN else self.origin

@@ -122,6 +122,14 @@ class OriginPattern:
         port = match["port"] or str(_DEFAULT_PORTS.get(scheme, "*"))
         return cls(scheme, _ascii_host(match["host"]), port)
 
+    def __str__(self) -> str:
+        """Write the pattern so that `parse` reads it back."""
+        if self.scheme == "file":
+            return FILE
+        scheme = "" if self.scheme == "*" else f"{self.scheme}://"
+        is_usual = self.port == str(_DEFAULT_PORTS.get(self.scheme, "*"))
+        return scheme + self.host + ("" if is_usual else f":{self.port}")
+
     @property
     def hosts(self) -> list[str]:
         """The host as globs. `*.example.com` needs two, as that glob misses `example.com`."""

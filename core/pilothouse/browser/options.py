@@ -80,6 +80,11 @@ class LaunchOptions:
         return bool(self.cdp or self.auto_connect)
 
     @property
+    def has_sign_in(self) -> bool:
+        """Says whether the session starts with cookies and storage that are kept elsewhere."""
+        return bool(self.state or self.restore or self.profile or self.attached)
+
+    @property
     def local_only(self) -> list[str]:
         """Lists the fields that are set and that no remote browser can be trusted to honour."""
         return [name for name in self.chosen if name in _LOCAL_ONLY]

@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio
 
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure
 from pilothouse.hub import state
 from pilothouse.hub.frames import FrameSender
@@ -81,6 +82,10 @@ class OrderHandler:
                 self._cancel(console.session(order.session))
             case orders.CloseSession():
                 await self._close(console.session(order.session))
+            case orders.KeepReadOnly():
+                session = console.session(order.session)
+                console.record(session.agent, session.name, "Made the session read-only")
+                core.grants.keep_read_only(session.name)
             case orders.RevokeGrant():
                 self._revoke(order.grant)
             case orders.SearchJournal():
@@ -112,28 +117,46 @@ class OrderHandler:
         return request
 
     def _decide(self, order: orders.Approve | orders.Deny | orders.Answer) -> None:
-        """Settles a request as the operator says, and adds the grants of a lasting approval."""
+        """Settles a request as the operator says."""
         settle, by = self._core.requests.settle, self._operator
-        if isinstance(order, orders.Deny):
+        if isinstance(order, orders.Answer):
+            settle(self._pending(order.request, "question"), "answered", order.text, by)
+        elif order.scope != "once":
+            self._decide_for_later(order, self._pending(order.request, "approval"))
+        elif isinstance(order, orders.Approve):
+            settle(self._pending(order.request, "approval"), "approved", "", by)
+        else:
             request = self._pending(order.request)
             settle(
                 request, "failed" if request.info.kind == "handoff" else "denied", order.reason, by
             )
-        elif isinstance(order, orders.Answer):
-            settle(self._pending(order.request, "question"), "answered", order.text, by)
-        elif order.scope == "once":
-            settle(self._pending(order.request, "approval"), "approved", "", by)
+
+    def _decide_for_later(
+        self, order: orders.Approve | orders.Deny, request: OperatorRequest
+    ) -> None:
+        """Settles a request, and adds the grants that answer the same question from now on."""
+        info, grants = request.info, self._core.grants
+        settle, by = self._core.requests.settle, self._operator
+        if order.scope != "read-only" and not (info.sites if order.scope == "site" else info.grant):
+            raise ValueError("This request is not bound to one site, so it is answered once only.")
+        if isinstance(order, orders.Deny) and order.scope == "read-only":
+            settle(request, "denied", f"{order.reason} The session stays read-only.".strip(), by)
+            grants.keep_read_only(info.session)
+        elif isinstance(order, orders.Deny):
+            settle(request, "denied", f"{order.reason} It is never allowed.".strip(), by)
+            # Not a commit's `interact`, which would forbid every click on the site.
+            commits = [each for each in request.needs if each.effect is Effect.COMMIT]
+            for permission in commits or request.needs:
+                grants.never_allow(permission)
+        elif order.scope == "site":
+            settle(request, "approved", "Any commit on this site, always.", by)
+            for origin in info.sites:
+                grants.give(Permission(Effect.COMMIT, origin), info.agent, None)
         else:
-            request = self._pending(order.request, "approval")
-            if not request.info.grantable:
-                raise ValueError(
-                    "This request is not bound to one site, so it is allowed once only."
-                )
             always = order.scope == "always"
             settle(request, "approved", "Always." if always else "For the rest of the session.", by)
             for permission in request.needs:
-                session = None if always else request.info.session
-                self._core.grants.give(permission, request.info.agent, session)
+                grants.give(permission, info.agent, None if always else info.session)
 
     def _cancel(self, session: Session) -> None:
         if not session.calls:
@@ -152,7 +175,9 @@ class OrderHandler:
         grant = next((each for each in self._core.grants.all if each.id == id), None)
         if grant is None:
             raise ValueError("That grant has already ended.")
-        self._console.record(
-            grant.agent, grant.session or "", f"Revoked {grant.effect} on {grant.origin}"
-        )
+        what = f"{grant.control or grant.effect} on {grant.origin}"
+        summary = f"Revoked {what}" if grant.decision == "allow" else f"Lifted the denial of {what}"
+        if grant.is_read_only:
+            summary = "Ended the session's read-only mode"
+        self._console.record(grant.agent, grant.session or "", summary)
         self._core.grants.revoke(grant)

@@ -37,12 +37,27 @@ def state_events(core: Core, viewer: Viewer) -> list[events.Event]:
             paused_agents=sorted(helm.pauses.agents),
             paused_sessions=sorted(helm.pauses.sessions.intersection(s.name for s in sessions)),
             grants=list(core.grants.all),
+            rules=_rules(core),
             remotes=remotes(core),
             queued=core.sessions.pool.remotes.waiting,
         ),
         events.Sessions(sessions=sessions),
         events.Requests(requests=[request.info for request in core.requests.pending.values()]),
         *(event for feature in core.features for event in feature.state()),
+    ]
+
+
+def _rules(core: Core) -> list[state.RuleInfo]:
+    return [
+        state.RuleInfo(
+            number=number,
+            decision=rule.decision,
+            effect=rule.effect,
+            origin=str(rule.origin) if rule.origin else None,
+            agent=rule.agent,
+            session=rule.session,
+        )
+        for number, rule in enumerate(core.config.settings.policy.rules, 1)
     ]
 
 

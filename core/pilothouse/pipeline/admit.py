@@ -57,7 +57,12 @@ async def admit(core: Core, caller: Caller, raw_input: RawInput, script: Call | 
     else:
         plan = compile_plan(raw_input.raw, caller.folder)
     _mark_answers(core, caller, plan)
-    authorization = Authorization(caller.agent, blanket=script is not None, caller=caller.id)
+    authorization = Authorization(
+        caller.agent,
+        blanket=script is not None,
+        caller=caller.id,
+        script_was_read=bool(script and script.authorization.code_was_read),
+    )
     if task := caller.task:
         task.admit(plan)
     elif script:

@@ -26,6 +26,7 @@ _TITLES = {
     Effect.CODE: "Run JavaScript in the page",
     Effect.CREDENTIALS: "Use cookies, storage or logins",
     Effect.FILES: "Use files on this machine",
+    Effect.COMMIT: "Change something on a site",
     Effect.FETCH: "Read a URL",
     Effect.INTERACT: "Act on the page",
     Effect.NAVIGATE: "Visit a site",

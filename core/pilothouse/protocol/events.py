@@ -18,6 +18,7 @@ from pilothouse.protocol.state import (
     RecordingInfo,
     RemoteInfo,
     RequestInfo,
+    RuleInfo,
     SessionInfo,
     TaskInfo,
 )
@@ -61,7 +62,7 @@ class TaskList(Model):
 
 
 class Controls(Model):
-    """Gives the hub's preset, pauses, grants, remotes and problems."""
+    """Gives the hub's preset, pauses, rules, grants, remotes and problems."""
 
     event: Literal["controls"] = "controls"
     preset: str
@@ -70,6 +71,7 @@ class Controls(Model):
     all_paused: bool
     paused_agents: list[str]
     grants: list[GrantInfo]
+    rules: list[RuleInfo] = []
     paused_sessions: list[str] = []
     remotes: list[RemoteInfo] = []
     queued: int = 0  # sessions that wait for room on a remote

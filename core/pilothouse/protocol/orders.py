@@ -18,19 +18,27 @@ class BaseOrder(Model):
 
 
 class Approve(BaseOrder):
-    """Approves a request once, or also grants its permissions for the session or for always."""
+    """Approves a request once, or also grants its permissions for the session or for always.
+
+    With the scope `site`, the agent may always make any commit on the request's `sites`.
+    """
 
     order: Literal["approve"] = "approve"
     request: str
-    scope: Literal["once", "session", "always"] = "once"
+    scope: Literal["once", "session", "always", "site"] = "once"
 
 
 class Deny(BaseOrder):
-    """Denies an approval, fails a hand-off or declines a question."""
+    """Denies an approval, fails a hand-off or declines a question.
+
+    With the scope `always`, no agent is allowed what the request's `grant` names again. With
+    `read-only`, the request's session may make no commit from now on.
+    """
 
     order: Literal["deny"] = "deny"
     request: str
     reason: str = ""
+    scope: Literal["once", "always", "read-only"] = "once"
 
 
 class Answer(BaseOrder):
@@ -54,6 +62,13 @@ class ReturnHelm(BaseOrder):
     order: Literal["return-helm"] = "return-helm"
     session: str
     failure_reason: str | None = None
+
+
+class KeepReadOnly(BaseOrder):
+    """Keeps a session from making any commit, until that grant is revoked."""
+
+    order: Literal["keep-read-only"] = "keep-read-only"
+    session: str
 
 
 class Watch(BaseOrder):
@@ -264,6 +279,7 @@ Order = (
     | Answer
     | TakeHelm
     | ReturnHelm
+    | KeepReadOnly
     | Watch
     | NextFrame
     | Steer

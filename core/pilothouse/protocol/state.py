@@ -150,6 +150,20 @@ class FileInfo(Model):
     sha256: str  # empty if there is no such file
 
 
+class CommitInfo(Model):
+    """Describes an action that would change something beyond the browser."""
+
+    control: str  # such as 'button "Pay now"'
+    context: list[str] = []  # the text around it, which says what or how much
+    values: list[tuple[str, str]] = []  # those to be sent, masked, each after its label
+    more_values: int = 0  # how many more are sent
+    sends: list[str] = []  # such as "POST https://example.com/orders"
+    note: str = ""  # what else to know, such as what an approval also covers
+    held: bool = False  # the input has reached the page, and its request waits in the browser
+    tab: str | None = None
+    box: tuple[float, float, float, float] | None = None  # x, y, width and height in the viewport
+
+
 class RequestInfo(Model):
     """Describes a request that waits for a person. It never changes; a new one replaces it."""
 
@@ -169,21 +183,46 @@ class RequestInfo(Model):
     size: int = 0  # in bytes: of the one file that it would upload, or else of the body
     sha256: str = ""
     denied_body: str | None = None  # the source that this agent was last denied, if it differs
-    grantable: bool = False  # whether "for this session" and "always" are on offer
+    # What "for this session", "always" and "never" would be about. Empty if they are not on offer.
+    grant: str = ""
+    sites: list[str] = []  # the origins that "trust this site" would trust; only for a commit
+    commit: CommitInfo | None = None
     choices: list[str] = []
     created_at: float
     expires_at: float
 
+    @property
+    def grantable(self) -> bool:
+        return bool(self.grant)
+
+
+class RuleInfo(Model):
+    """Describes a rule of the config file. A key that the rule leaves out is None."""
+
+    number: int
+    decision: Literal["allow", "ask", "deny"]
+    effect: str | None = None
+    origin: str | None = None
+    agent: str | None = None
+    session: str | None = None
+
 
 class GrantInfo(Model):
-    """Describes a standing permission of one agent on one origin."""
+    """Describes a standing decision that the operator made at a prompt."""
 
     id: str
     effect: str
-    origin: str
-    agent: str
-    session: str | None  # None: saved for always
+    origin: str  # empty: every site, which makes a session read-only
+    agent: str  # empty: every agent
+    session: str | None  # None: every session, for always
     created_at: float
+    control: str = ""  # of a commit; empty: any control
+    decision: Literal["allow", "deny"] = "allow"
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether it keeps its session from making any commit."""
+        return self.decision == "deny" and not self.origin
 
 
 class Entry(Model):

@@ -1,13 +1,15 @@
-"""Keeps the standing permissions that the operator gave from a prompt, for a session or always."""
+"""Keeps the standing decisions that the operator made at a prompt, for a session or for always."""
 
 import json
 import secrets
 import sqlite3
 import time
+from contextlib import suppress
+from typing import Literal
 
 from pilothouse.base.concurrency import ChangeSignal
-from pilothouse.base.effects import Permission
-from pilothouse.base.failures import upstream_error
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.base.origins import is_site
 from pilothouse.protocol.state import GrantInfo
 from pilothouse.storage.database import Database
@@ -18,16 +20,40 @@ def grantable(permission: Permission) -> bool:
 
     Files, launch flags and scripts have no such site.
     """
-    return is_site(permission.origin) and not permission.subject
+    return is_site(permission.origin) and (
+        permission.effect is Effect.COMMIT or not permission.subject
+    )
+
+
+def describe_grant(needs: frozenset[Permission]) -> str:
+    """Says what a grant of these permissions would be about, or returns "" if there can be none."""
+    if not all(map(grantable, needs)):
+        return ""
+    return "; ".join(f"{each.subject or each.effect} on {each.origin}" for each in sorted(needs))
 
 
 def saved_grants(database: Database) -> list[GrantInfo]:
-    """Reads the grants that hold for always."""
-    return database.records("grant", GrantInfo, "SELECT *, NULL AS session FROM grants")
+    """Reads the grants that outlast the hub."""
+    return database.records("grant", GrantInfo, "SELECT * FROM grants")
+
+
+def _is_saved(grant: GrantInfo) -> bool:
+    """Whether a grant outlasts the hub. A denial must, since its session may be restored."""
+    return grant.session is None or grant.decision == "deny"
+
+
+def _matches(grant: GrantInfo, permission: Permission, agent: str, session: str | None) -> bool:
+    return (
+        grant.effect == permission.effect
+        and grant.origin in ("", permission.origin)
+        and grant.control in ("", permission.subject)
+        and grant.agent in ("", agent)
+        and grant.session in (None, session)
+    )
 
 
 class Grants:
-    """Holds the grants in force, and saves those for always in the database."""
+    """Holds the grants in force, and saves the lasting ones in the database."""
 
     def __init__(self, database: Database, changes: ChangeSignal) -> None:
         self._database = database
@@ -39,30 +65,41 @@ class Grants:
 
     def covers(self, permission: Permission, agent: str, session: str | None) -> bool:
         return grantable(permission) and any(
-            (grant.effect, grant.origin, grant.agent)
-            == (permission.effect, permission.origin, agent)
-            and grant.session in (None, session)
+            grant.decision == "allow" and _matches(grant, permission, agent, session)
+            for grant in self.all
+        )
+
+    def denial(self, permission: Permission, agent: str, session: str) -> GrantInfo | None:
+        """Returns the grant that denies the permission, if there is one."""
+        denials = (grant for grant in self.all if grant.decision == "deny")
+        return next((each for each in denials if _matches(each, permission, agent, session)), None)
+
+    def may_deny(self, effect: Effect, session: str) -> bool:
+        """Whether any grant denies something of this class in the session."""
+        return any(
+            (grant.decision, grant.effect) == ("deny", effect) and grant.session in (None, session)
             for grant in self.all
         )
 
     def give(self, permission: Permission, agent: str, session: str | None) -> None:
         """Adds a grant for a session, or with None for always, if the permission is grantable."""
-        if not grantable(permission) or self.covers(permission, agent, session):
-            return
-        grant = GrantInfo(
-            id=f"g_{secrets.token_hex(4)}",
-            effect=permission.effect.value,
-            origin=permission.origin,
-            agent=agent,
-            session=session,
-            created_at=time.time(),
-        )
-        self.all.append(grant)
-        self._changed(grant)
+        if grantable(permission) and not self.covers(permission, agent, session):
+            self._add("allow", permission, agent, session)
+
+    def never_allow(self, permission: Permission) -> None:
+        """Denies a grantable permission to every agent, for always."""
+        if grantable(permission) and not self.denial(permission, "", ""):
+            self._add("deny", permission, "", None)
+
+    def keep_read_only(self, session: str) -> None:
+        """Denies every commit in a session."""
+        if not self.denial(anywhere := Permission(Effect.COMMIT), "", session):
+            self._add("deny", anywhere, "", session)
 
     def revoke(self, grant: GrantInfo) -> None:
         self.all.remove(grant)
-        self._revoked.add(grant.id)
+        if _is_saved(grant):
+            self._revoked.add(grant.id)
         self._changed(grant)
 
     def catch_up(self) -> None:
@@ -70,7 +107,7 @@ class Grants:
         if not self._unsaved:
             return
         self._unsaved = False
-        lasting = {grant.id: grant for grant in self.all if grant.session is None}
+        lasting = {grant.id: grant for grant in self.all if _is_saved(grant)}
         try:
             self._database.execute(
                 "DELETE FROM grants WHERE id IN (SELECT value FROM json_each(?))",
@@ -78,8 +115,8 @@ class Grants:
             )
             for grant in lasting.values():
                 self._database.execute(
-                    "INSERT OR IGNORE INTO grants"
-                    " VALUES (:id, :effect, :origin, :agent, :created_at)",
+                    "INSERT OR IGNORE INTO grants VALUES"
+                    " (:id, :effect, :origin, :agent, :created_at, :control, :decision, :session)",
                     grant.model_dump(),
                 )
         except (sqlite3.Error, OSError) as error:
@@ -89,14 +126,39 @@ class Grants:
                 "before the hub stops, or it will be undone."
             ) from None
 
-    def end_session(self, session: str) -> None:
-        """Drops the grants that were given for this session."""
-        self.all = [grant for grant in self.all if grant.session != session]
-        self._changes.notify()
+    def end_session(self, session: str, *, may_resume: bool = False) -> None:
+        """Drops the grants that were given for this session.
+
+        If it `may_resume` with its sign-in, a denial stays, or closing it would be a way out.
+        """
+        for grant in [each for each in self.all if each.session == session]:
+            if not (may_resume and grant.decision == "deny"):
+                with suppress(Failure):  # `catch_up` tries again
+                    self.revoke(grant)
+
+    def _add(
+        self,
+        decision: Literal["allow", "deny"],
+        permission: Permission,
+        agent: str,
+        session: str | None,
+    ) -> None:
+        grant = GrantInfo(
+            id=f"g_{secrets.token_hex(4)}",
+            effect=permission.effect.value,
+            origin=permission.origin,
+            agent=agent,
+            session=session,
+            created_at=time.time(),
+            control=permission.subject,
+            decision=decision,
+        )
+        self.all.append(grant)
+        self._changed(grant)
 
     def _changed(self, grant: GrantInfo) -> None:
         self._changes.notify()
-        if grant.session is None:
+        if _is_saved(grant):
             self._unsaved = True
             self.catch_up()
 

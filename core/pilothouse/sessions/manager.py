@@ -221,7 +221,7 @@ class SessionManager:
         if keep and isinstance(session.browser, AttachedBrowser):
             session.browser.disown_tabs()  # its agent may come back to them
         await self._release(session.detach_browser(why))
-        self._grants.end_session(session.name)
+        self._grants.end_session(session.name, may_resume=keep or session.options.has_sign_in)
         for request in self._requests.of_session(session.name):
             self._requests.settle(request, "withdrawn", "The session was closed.")
         if not keep:
@@ -261,7 +261,7 @@ class SessionManager:
         for rank, session in enumerate(closed):
             old = rank >= _MAX_CLOSED or time.monotonic() - session.used_at > _FORGET_SECONDS
             if old and not (session.browser or session.calls):
-                self._grants.end_session(session.name)
+                self._grants.end_session(session.name, may_resume=True)
                 self.forget(session)
 
     async def stop(self, on_progress: Callable[[], object] = lambda: None) -> None:

@@ -23,10 +23,11 @@ from pilothouse.config.reloader import LiveConfig
 from pilothouse.sessions.blocklist import denied_origins
 from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.helm import through_link
-from pilothouse.sessions.policy import LOOKING, decide
+from pilothouse.sessions.policy import LOOKING, decide, may_restrict
 from pilothouse.sessions.session import Authorization, Session
 
 OWN_FILES = "Pilothouse's own config and secrets are out of bounds for every command."
+READ_ONLY = "The operator keeps this session read-only, so it changes nothing on any site."
 
 
 class ApprovalNeeded(Exception):
@@ -88,9 +89,12 @@ class PermissionChecker:
             )
             if result.decision == "deny":
                 raise self._denial(permission, result.rule or 0)
+            if grant := self._grants.denial(permission, authorization.agent, session.name):
+                raise policy_blocked(
+                    READ_ONLY if grant.is_read_only else f"The operator never allows {permission}."
+                )
             if result.decision == "ask" and not (
-                authorization.blanket
-                or permission in authorization.approved
+                authorization.covers(permission)
                 or self._grants.covers(permission, authorization.agent, session.name)
             ):
                 asked.add(permission)
@@ -106,6 +110,18 @@ class PermissionChecker:
             f"{rule.origin.host}. Only the operator can change that."
             + ("" if rule.effect else hint)
         )
+
+    def restricts_commits(self, session: Session, agent: str) -> bool:
+        """Whether any commit of the agent in this session could be asked about or denied."""
+        policy = self._config.settings.policy
+        return may_restrict(policy, Effect.COMMIT, agent, session.name) or self._grants.may_deny(
+            Effect.COMMIT, session.name
+        )
+
+    def is_ruled(self, permission: Permission, session: Session, agent: str) -> bool:
+        """Whether a rule, and not the preset, asks about the permission or denies it."""
+        result = decide(self._config.settings.policy, permission, agent, session.name)
+        return result.rule is not None and result.decision != "allow"
 
     def once_per_origin(self, permission: Permission, session: Session, agent: str) -> bool:
         """Whether one approval of the permission lasts for the session, as in the strict preset."""

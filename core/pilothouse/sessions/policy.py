@@ -32,6 +32,11 @@ def decide(
     )
 
 
+def may_restrict(policy: PolicySettings, effect: Effect, agent: str, session: str) -> bool:
+    """Whether the policy asks about this class, or denies it, on any origin at all."""
+    return decide(policy, Permission(effect, EVERY_ORIGIN), agent, session).decision != "allow"
+
+
 def _matches(rule: Rule, permission: Permission, agent: str, session: str) -> bool:
     # What reaches every site also reaches the one that a rule protects.
     reaches = permission.origin == EVERY_ORIGIN and rule.decision != "allow"

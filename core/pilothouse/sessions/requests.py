@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pilothouse.base.concurrency import ChangeSignal
-from pilothouse.base.effects import Permission
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import policy_blocked
 from pilothouse.base.text import encodable
 from pilothouse.config.reloader import LiveConfig
-from pilothouse.protocol.state import FileInfo, RequestInfo
+from pilothouse.protocol.state import CommitInfo, FileInfo, RequestInfo
 from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.link_keys import mask_link_keys
-from pilothouse.sessions.grants import grantable
+from pilothouse.sessions.grants import describe_grant
 from pilothouse.sessions.journal_masks import JournalMasks
 from pilothouse.storage.journal import DETAIL_LIMIT, Journal
 
@@ -48,6 +48,7 @@ class RequestDraft:
     controls: tuple[str, ...] = ()
     files: tuple[FileInfo, ...] = ()
     changes: tuple[str, ...] = ()  # since the last prompt of the same call
+    commit: CommitInfo | None = None  # already masked
     expires_at: float | None = None  # of the request that this one replaces
 
 
@@ -132,7 +133,9 @@ class OperatorRequests:
             size=size,
             sha256=sha256,
             denied_body=denied if denied != body else None,
-            grantable=bool(draft.needs) and all(map(grantable, draft.needs)),
+            grant=(grant := encodable(describe_grant(draft.needs))),
+            sites=sorted({p.origin for p in draft.needs if grant and p.effect is Effect.COMMIT}),
+            commit=draft.commit,
             choices=[encodable(choice) for choice in draft.choices],
             created_at=now,
             expires_at=draft.expires_at or now + lifetime,

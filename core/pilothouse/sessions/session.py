@@ -13,7 +13,7 @@ from typing import Any, Literal
 import anyio
 
 from pilothouse.base.concurrency import ChangeSignal, Interruptible
-from pilothouse.base.effects import Permission
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import PageRequest
@@ -75,8 +75,18 @@ class Authorization:
 
     agent: str
     approved: set[Permission] = field(default_factory=set)
-    blanket: bool = False  # a script's approval covers all that no rule denies
+    blanket: bool = False  # the call is a script's, which may do all that is not denied
     caller: CallerId | None = None
+    script_was_read: bool = False  # by a person, for this run; only then are its commits covered
+
+    def covers(self, permission: Permission) -> bool:
+        by_script = self.script_was_read if permission.effect is Effect.COMMIT else self.blanket
+        return by_script or permission in self.approved
+
+    @property
+    def code_was_read(self) -> bool:
+        """Whether a person has read and approved the call's code, or that of its script."""
+        return self.script_was_read or any(each.effect is Effect.CODE for each in self.approved)
 
 
 @dataclass(eq=False)

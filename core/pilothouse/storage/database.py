@@ -45,6 +45,11 @@ MIGRATIONS = [
     """,
     "CREATE TABLE pauses (everyone INTEGER NOT NULL, agents TEXT NOT NULL);",
     "ALTER TABLE pauses RENAME TO former_pauses;",  # `Pauses` moves them to their own file
+    """
+    ALTER TABLE grants ADD COLUMN control TEXT NOT NULL DEFAULT '';
+    ALTER TABLE grants ADD COLUMN decision TEXT NOT NULL DEFAULT 'allow';
+    ALTER TABLE grants ADD COLUMN session TEXT;
+    """,
 ]
 
 
