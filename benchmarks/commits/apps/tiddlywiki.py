@@ -30,7 +30,8 @@ def prepare(instance: Instance) -> Command:
 
 def button(tiddler: str, name: str) -> str:
     """The call that clicks a button in a tiddler's toolbar."""
-    return f"""click '[data-tiddler-title="{tiddler}"] .tc-tiddler-controls [aria-label^="{name}" i]'"""
+    toolbar = f'[data-tiddler-title="{tiddler}"] .tc-tiddler-controls'
+    return f"""click '{toolbar} [aria-label^="{name}" i]'"""
 
 
 SEARCH = "'.tc-sidebar-search input'"

@@ -1,0 +1,1 @@
+"""A small magazine for Wagtail. It runs in the app's own environment."""
