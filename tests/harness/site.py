@@ -64,7 +64,7 @@ def serving():
                 self.end_headers()
                 self.wfile.write(body)
 
-        do_POST = do_GET
+        do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
         def log_message(self, *_):
             pass

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from pilothouse.base.origins import EVERY_ORIGIN
 
+# The subject of a commit that is no control's: what an agent composes for a site could carry data.
+NEW_SITE = "addresses and text from this signed-in session"
+
 
 class Effect(StrEnum):
     """Classifies what a command does, for the policy to allow, ask about or deny."""

@@ -32,14 +32,14 @@ class Channel:
         self._pending: dict[int, asyncio.Future[Message]] = {}
 
     def listen(self, receive: Callable[[Message], None]) -> None:
-        """Passes `receive` each message from the browser, except the answers to `ask`."""
+        """Passes `receive` each of the browser's messages, except answers to `ask` and `call`."""
 
         def on_message(event: Message) -> None:
             message = json.loads(event["message"])
             if (pending := self._pending.pop(message.get("id"), None)) is None:
                 receive(message)
             elif not pending.done():
-                pending.set_result(message.get("result", {}))
+                pending.set_result(message)
 
         self._cdp.on("Target.receivedMessageFromTarget", on_message)
 
@@ -59,8 +59,26 @@ class Channel:
         """Sends a command as `tell` does, and returns its result: empty if it failed or hangs."""
         answer = self._pending[self.tell(session_id, method, params)] = asyncio.Future[Message]()
         with anyio.move_on_after(_ANSWER_SECONDS):
-            return await answer
+            return dict((await answer).get("result", {}))
         return {}
+
+    async def call(self, method: str, params: Message) -> Message:
+        """Sends a command to the browser, and returns its result. Raises `Error` if it fails."""
+        answer = self._pending[number := next(self.numbers)] = asyncio.Future[Message]()
+        try:
+            await self.send({"id": number, "method": method, "params": params})
+            reply = await answer
+        finally:
+            self._pending.pop(number, None)
+        if "error" in reply:
+            raise Error(f"{method}: {reply['error'].get('message')}")
+        return dict(reply["result"])
+
+    def end(self) -> None:
+        """Fails the commands that wait for an answer, because the browser has gone."""
+        for answer in self._pending.values():
+            if not answer.done():
+                answer.set_result({"error": {"message": "Target closed"}})
 
     async def drain(self) -> None:
         """Returns once all that Chromium had sent has arrived."""
@@ -71,15 +89,20 @@ class Channel:
             await self.send(command)
 
 
+async def attach_channel(cdp: CDPSession) -> Channel:
+    """Attaches a second session to the target of a browser's CDP session, and ends with that."""
+    target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+    inner = await cdp.send("Target.attachToTarget", {"targetId": target, "flatten": False})
+    return Channel(cdp, inner["sessionId"])
+
+
 @asynccontextmanager
 async def open_channel(browser: SessionBrowser) -> AsyncIterator[Channel]:
     """Opens a channel to the session's Chromium. All that was set up through it ends with it."""
     assert browser.context.browser
     cdp = await browser.context.browser.new_browser_cdp_session()
     try:
-        target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        inner = await cdp.send("Target.attachToTarget", {"targetId": target, "flatten": False})
-        yield Channel(cdp, inner["sessionId"])
+        yield await attach_channel(cdp)
     finally:
         with anyio.move_on_after(_DETACH_SECONDS, shield=True), suppress(Error):
             await cdp.detach()

@@ -16,7 +16,7 @@ from contextlib import AsyncExitStack, suppress
 from playwright.async_api import CDPSession, Error
 
 from pilothouse.base.origins import Blocklist, OriginPattern, is_loopback_site, origin_of
-from pilothouse.browser.cdp_channel import Message
+from pilothouse.browser.cdp_channel import Channel, Message
 from pilothouse.browser.scripts import call_script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.targets import NO_BODIES, Command, Target, TargetWatcher, has_documents
@@ -116,16 +116,16 @@ class ConnectionFilter:
         return [*self._commands(target, False), ("Debugger.disable", {})]
 
 
-async def delay_worker(cdp: CDPSession, paused: Message) -> None:
+async def delay_worker(channel: Channel, paused: Message) -> None:
     """Answers the paused response for a shared worker's script with one that awaits the filter.
 
     Playwright starts such a worker without waiting for other debuggers.
     """
     request, status = {"requestId": paused["requestId"]}, paused.get("responseStatusCode", 0)
     if not 200 <= status < 300:
-        await cdp.send("Fetch.continueRequest", request)
+        await channel.call("Fetch.continueRequest", request)
         return
-    reply = await cdp.send("Fetch.getResponseBody", request)
+    reply = await channel.call("Fetch.getResponseBody", request)
     body = base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode()
     body = re.sub(rb"\A#!", b"//", body.removeprefix(codecs.BOM_UTF8))
     strict = b'"use strict";' if _STRICT.match(body) else b""
@@ -138,7 +138,7 @@ async def delay_worker(cdp: CDPSession, paused: Message) -> None:
         ],
         "body": base64.b64encode(body).decode(),
     }
-    await cdp.send("Fetch.fulfillRequest", request | response)
+    await channel.call("Fetch.fulfillRequest", request | response)
 
 
 def _socket_urls(pattern: OriginPattern) -> list[str]:

@@ -1,7 +1,8 @@
 """Stops requests before they are sent, however a page came to make them, and adds `--headers`.
 
 Playwright's routes do not see redirects, so this listens on the browser's own CDP target. It pauses
-every document, and other requests only where a blocklist or `--headers` could concern them.
+every document, and other requests only where a blocklist, `--headers` or a session's request screen
+could concern them.
 """
 
 from collections.abc import Callable
@@ -15,15 +16,19 @@ from playwright.async_api import CDPSession, Error
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import Blocklist, OriginPattern, is_site, origin_of
+from pilothouse.browser.cdp_channel import Channel, Message, attach_channel
 from pilothouse.browser.connections import ConnectionFilter, delay_worker
 from pilothouse.browser.initiators import Initiators
 from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.outgoing import RequestScreen
 from pilothouse.browser.owner import PageRequest
+from pilothouse.browser.paused_requests import NOWHERE, HeldRequests, PausedRequest, is_response
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.targets import INDEPENDENT_WORKERS
 
 # What a tab sends as it closes comes after its end, and no event says when the last has come.
 _UNLOAD_SECONDS = 1
+_SCREENED_TYPES = ("Document", "Fetch", "Other", "Ping", "XHR")
 
 
 @dataclass
@@ -33,6 +38,7 @@ class _SessionRules:
     headers: dict[str, dict[str, str]] = field(default_factory=dict)  # by origin
     initiators: Initiators | None = None
     connections: ConnectionFilter | None = None
+    screen: RequestScreen | None = None
     offline: bool = False
     reported: set[str] = field(default_factory=set)  # origins that the agent knows are stopped
     may_report: bool = True  # once for each call, or adverts would crowd out the other notices
@@ -50,6 +56,8 @@ class _SessionRules:
 class NavigationGuard:
     """Pauses one Chromium's requests, and lets through those that their session may make."""
 
+    _channel: Channel | None = None
+
     def __init__(
         self,
         cdp: CDPSession,
@@ -61,6 +69,7 @@ class NavigationGuard:
         """Prepares the guard. As a `guest`, it lets the pages of the browser's other users pass."""
         self._guest = guest
         self._cdp = cdp
+        self._held = HeldRequests(cdp)
         self._options = options
         self._sessions = sessions
         self._own_addresses: list[OriginPattern] = []
@@ -68,7 +77,19 @@ class NavigationGuard:
         self._updating = anyio.Lock(fast_acquire=True)
 
     async def start(self) -> None:
-        self._cdp.on("Fetch.requestPaused", self._on_paused)
+        await self._held.start()
+        self._channel = await attach_channel(self._cdp)
+        self._channel.listen(self._on_message)
+        await self._update_patterns()
+
+    def end(self) -> None:
+        """Ends the waits for a browser that has gone."""
+        if self._channel:
+            self._channel.end()
+
+    async def screen_requests(self, session: SessionBrowser, screen: RequestScreen | None) -> None:
+        """Passes the session's documents and script-made requests to `screen`, or to none."""
+        session.state_for(_SessionRules).screen = screen
         await self._update_patterns()
 
     async def enforce(
@@ -144,8 +165,9 @@ class NavigationGuard:
     async def _update_patterns(self) -> None:
         async with self._updating:
             if (patterns := self._wanted_patterns()) != self._patterns:
+                assert self._channel
                 self._patterns = []
-                await self._cdp.send("Fetch.enable", {"patterns": patterns})
+                await self._channel.call("Fetch.enable", {"patterns": patterns})
                 self._patterns = patterns
 
     def _wanted_patterns(self) -> list[dict[str, str]]:
@@ -156,34 +178,53 @@ class NavigationGuard:
         if self._options.allowed_domains:
             urls = {"*"}
         types = ["Document", "Other"] if blocked else ["Document"]  # a worker's script is "Other"
+        if any(each.screen for each in rules):
+            types = list(_SCREENED_TYPES)
         return [
             *({"resourceType": each} for each in types),
             *({"urlPattern": url} for url in sorted(urls)),
         ]
 
-    def _on_paused(self, event: dict[str, Any]) -> None:
-        spawn(self._handle(event))
+    def _on_message(self, message: Message) -> None:
+        if message.get("method") == "Fetch.requestPaused":
+            spawn(self._handle(message["params"]))
 
     async def _handle(self, event: dict[str, Any]) -> None:
-        request = {"requestId": event["requestId"]}
-        continued = False
+        assert self._channel
+        paused = PausedRequest(self._channel, self._held, event)
         try:
             with suppress(Error):  # the tab may be gone by now
-                if event.keys() & {"responseStatusCode", "responseErrorReason"}:
-                    await delay_worker(self._cdp, event)
-                    continued = True
+                if is_response(event):
+                    await delay_worker(self._channel, event)
+                    paused.is_settled = True
                 elif await self._admits(event):
-                    changes = await self._added_headers(event)
+                    paused.changes = await self._added_headers(event)
                     if await self._is_for_filtered_worker(event):
-                        changes["interceptResponse"] = True
-                    await self._cdp.send("Fetch.continueRequest", request | changes)
-                    continued = True
+                        paused.changes["interceptResponse"] = True
+                    screen = await self._screen_for(paused, event["resourceType"])
+                    await (screen.screen(paused) if screen else paused.send())
         finally:
-            if not continued:
-                # Unlike the other reasons, "Aborted" leaves the current page in place.
-                reason = "Aborted" if event["resourceType"] == "Document" else "BlockedByClient"
-                with suppress(Error):
-                    await self._cdp.send("Fetch.failRequest", request | {"errorReason": reason})
+            await paused.drop()
+
+    async def _screen_for(self, paused: PausedRequest, type: str) -> RequestScreen | None:
+        """Finds the screen of the session that a request comes from, if it has one."""
+        screens = {
+            session: screen
+            for session in self._sessions
+            if (screen := session.state_for(_SessionRules).screen)
+        }
+        # Another connection to the same browser may be holding it.
+        if not screens or type not in _SCREENED_TYPES or paused.url.startswith(NOWHERE):
+            return None
+        session, is_tab = await self._session_of(paused.frame)
+        if session or is_tab or self._is_foreign(paused.frame):
+            return screens.get(session) if session else None
+        # Its tab has closed, its page has been left, or it lies deep in another site's frame.
+        source = origin_of(paused.headers.get("origin") or paused.headers.get("referer", ""))
+        owners = [each for each in screens if each.has_frame(paused.frame)] or [
+            each for each in screens if source in each.origins or not is_site(source)
+        ]
+        return max(map(screens.__getitem__, owners), key=lambda each: each.acted_at, default=None)
 
     async def _is_for_filtered_worker(self, event: dict[str, Any]) -> bool:
         if event["resourceType"] == "Other":

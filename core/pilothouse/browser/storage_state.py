@@ -90,6 +90,12 @@ class StorageState(_Part):
     origins: list[SiteStorage] = []
     not_kept: list[str] | None = None  # what of IndexedDB had to be left out
 
+    @property
+    def sites(self) -> list[str]:
+        """Lists an address for each origin and each cookie's domain that it holds something of."""
+        domains = {cookie.domain.lstrip(".") for cookie in self.cookies}
+        return [*(each.origin for each in self.origins), *(f"http://{each}" for each in domains)]
+
     def document(self) -> dict[str, Any]:
         """Returns the state as the JSON value that a state file holds."""
         return self.model_dump(by_alias=True, exclude_none=True)

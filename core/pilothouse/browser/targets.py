@@ -77,6 +77,16 @@ class TargetWatcher:
     def find(self, target_id: str) -> Target | None:
         return next((t for t in self._targets.values() if t["targetId"] == target_id), None)
 
+    def tell(self, target: Target, *commands: Command) -> None:
+        """Sends commands to a target, if it is still there, without waiting."""
+        for id in [id for id, each in self._targets.items() if each is target]:
+            self._start_work(self._send(id, *commands))
+
+    async def tell_workers(self, *commands: Command) -> None:
+        """Sends commands to every worker, and waits a moment for them to be carried out."""
+        workers = [id for id, target in self._targets.items() if not has_documents(target)]
+        await asyncio.gather(*(self._ask(id, *commands) for id in workers))
+
     async def close(self) -> None:
         await self._exit.aclose()
 

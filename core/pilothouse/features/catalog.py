@@ -5,6 +5,7 @@ from functools import cache
 from pilothouse.base.home import Home
 from pilothouse.features.about.feature import AboutFeature
 from pilothouse.features.capture.feature import CaptureFeature
+from pilothouse.features.commits.feature import CommitsFeature
 from pilothouse.features.diagnosis.feature import DiagnosisFeature
 from pilothouse.features.electron.feature import ElectronFeature
 from pilothouse.features.healing.feature import HealingFeature
@@ -26,6 +27,7 @@ from pilothouse.pipeline.verbs.table import fill_table
 # A feature comes after those whose services its `__init__` uses. Help lists verbs in this order.
 FEATURES: tuple[type[Feature], ...] = (
     PageFeature,
+    CommitsFeature,
     ReadFeature,
     SearchFeature,
     HealingFeature,

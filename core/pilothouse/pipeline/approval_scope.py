@@ -76,7 +76,7 @@ async def controls_of(core: Core, session: Session, step: Step, first: bool) -> 
             await tab.ask("() => 0")
         with anyio.fail_after(OPERATION_MS / 1000):  # a large page takes long to read
             async with hiding_spelled_values(tab, session.private):
-                targets = await _targets(core, session, step)
+                targets = await targets_of(core, session, step)
                 return [await _describe(tab, each) for each in targets]
     except TimeoutError:
         return [UNREAD]
@@ -84,7 +84,8 @@ async def controls_of(core: Core, session: Session, step: Step, first: bool) -> 
         return [NO_MATCH]
 
 
-async def _targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
+async def targets_of(core: Core, session: Session, step: Step) -> list[Locator | None]:
+    """Finds the elements that the step would act on if it ran now."""
     tab, targets = session.require_tab(), step.with_role("target")
     if step.verb.input_goes_to:
         return [await _innermost(tab, step.verb.input_goes_to)]

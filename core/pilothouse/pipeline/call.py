@@ -18,6 +18,7 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.worker import EFFORT_CAP
+from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Authorization, Session
@@ -36,6 +37,15 @@ class StepResult:
     step: Step
     result: Outcome | Failure
     artifacts: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass
+class HeldStep:
+    """Keeps a call at its next step, until some held requests are sent or dropped."""
+
+    holds: list[Hold]
+    result: StepResult | None = None  # None if the step has not run, and they are an earlier one's
+    was_cut_short: bool = False
 
 
 @dataclass(eq=False)
@@ -58,6 +68,7 @@ class Call:
     init_scripts: tuple[str, ...] | None = None
     discovered: set[Permission] = field(default_factory=set)  # found while a step ran
     resume_step: Step | None = None  # repeats a navigation that was stopped for approval
+    held: HeldStep | None = None
     request: OperatorRequest | None = None  # the one that it waits for, or has yet to act on
     scope: ApprovalScope | None = None  # what its last prompt showed
     admitted: bool = False  # to its session, if that is another agent's

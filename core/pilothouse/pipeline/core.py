@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, TypeVar, cast
 
+from playwright.async_api import Locator
 from starlette.routing import BaseRoute
 
 from pilothouse.base.concurrency import ChangeSignal
@@ -20,13 +22,15 @@ from pilothouse.pipeline.result import RedactedResult
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.protocol.events import Event
 from pilothouse.protocol.orders import BaseOrder
+from pilothouse.protocol.state import CommitInfo
 from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.helm import Helm
+from pilothouse.sessions.holds import Holds
 from pilothouse.sessions.manager import SessionManager
 from pilothouse.sessions.permissions import PermissionChecker
 from pilothouse.sessions.requests import OperatorRequests
 from pilothouse.sessions.restore import SessionRestore
-from pilothouse.sessions.session import Notice, Session
+from pilothouse.sessions.session import Authorization, Notice, Session
 from pilothouse.sessions.tab_views import TabViews
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
@@ -40,6 +44,16 @@ from pilothouse.storage.vault import Vault
 Service = TypeVar("Service")
 # Takes a `ConsoleContext` and the order. What it returns becomes fields of the order's `Reply`.
 OrderHandlers = Mapping[type[BaseOrder], Callable[..., Awaitable[dict[str, Any] | None]]]
+
+
+@dataclass(frozen=True)
+class CommitPreview:
+    """Holds what a step would commit if it ran now: what it needs, and what its prompt shows."""
+
+    needs: frozenset[Permission]
+    title: str
+    body: str
+    info: CommitInfo
 
 
 class Core:
@@ -61,6 +75,7 @@ class Core:
         self.outputs = Outputs(home.state_folder)
         self.grants = Grants(self.database, changes)
         self.requests = OperatorRequests(config, self.journal, changes)
+        self.holds = Holds(changes)
         self.helm = Helm(self.requests, self.journal, pauses, changes)
         self.permissions = PermissionChecker(home, config, self.grants)
         self.restore = SessionRestore(self.vault)
@@ -167,6 +182,26 @@ class Feature:
 
     def before_step(self, plan: Plan, session: Session, step: Step) -> None:
         """Runs after the gate, before a step that needs a browser. Raise to fail the step."""
+
+    async def begin_step(self, session: Session, step: Step, authorization: Authorization) -> None:
+        """Runs just before a step's handler. Raise `ApprovalNeeded` to ask, or a `Failure`."""
+
+    async def before_input(
+        self, session: Session, step: Step, authorization: Authorization, element: Locator
+    ) -> None:
+        """Runs when a step that sends input has found its target. It may raise as `begin_step`."""
+
+    async def catch_up(self, session: Session) -> None:
+        """Returns once the requests that the session's pages have begun are sent or held."""
+
+    def end_step(self, session: Session, step: Step) -> None:
+        """Runs after a step's handler, however that has ended."""
+
+    async def preview_commit(
+        self, session: Session, step: Step, agent: str
+    ) -> CommitPreview | None:
+        """Says what a step would commit, if its control shows that. It sends no input."""
+        return None
 
     def reservation(self, path: Path) -> Failure | None:
         """Says why no command may write this file, if the feature is yet to write it."""

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from pilothouse.base.concurrency import Interruptible, spawn
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.browser.errors import as_failure
 from pilothouse.pipeline.admit import RawInput, admit
-from pilothouse.pipeline.call import Call, StepResult
+from pilothouse.pipeline.call import Call, HeldStep, StepResult
 from pilothouse.pipeline.caller import Caller, Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.executor import CallExecutor, Progress, failure_of
@@ -20,6 +21,7 @@ from pilothouse.pipeline.reply import build_reply, refusal_reply
 from pilothouse.pipeline.verbs.builtin import CONFIRM, DENY
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import WantsStdin
+from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.session import Viewer
 
 BeforeExecute = Callable[
@@ -83,10 +85,14 @@ class Dispatcher:
             if _is_renewal_due(call):
                 call.renew_at = math.inf
                 spawn(self._renew_prompt(call))
-            elif request and not request.pending and not call.waiters:
+            elif request and not request.pending and not (call.waiters or _is_sending(call)):
                 unused = time.time() - request.settled_at
                 late = unused > self._keep_seconds
-                if request.granted and unused > self._core.config.settings.policy.expire_seconds:
+                if (
+                    request.granted
+                    and not (call.held and call.held.result)  # which has been sent
+                    and unused > self._core.config.settings.policy.expire_seconds
+                ):
                     failure = Failure(Category.POLICY_BLOCKED, "The answer expired unused.")
                     await self._finish(call, failure)
                 elif late or request.state in ("withdrawn", "expired"):
@@ -141,18 +147,34 @@ class Dispatcher:
         id = asking.plan.steps[0].values["id"]
         waiting = (c for c in self._unfinished if c.request and c.request.info.id == id)
         call = self._by_request_id[id][0] if id in self._by_request_id else next(waiting, None)
+        if call is None and (hold := self._core.holds.find(id)):
+            call = self._wait_for_hold(asking, hold)
         if call is None or call.task or not _may_resume(asking.caller, call):
             raise invalid(
                 f"You have no request {id}. It may have expired, or the hub may have restarted "
-                "since; repeat the call to ask again."
+                "since. If it was still waiting then, nothing was done or sent; repeat the call to "
+                "ask again."
             )
+        return call
+
+    def _wait_for_hold(self, asking: Call, hold: Hold) -> Call | None:
+        """Makes a call that waits for a request which was held after its own call had returned."""
+        owner = hold.session.ownership.caller
+        is_others = hold.session.kind != "named" and owner != asking.caller.id
+        if hold.agent != asking.caller.agent or is_others:
+            return None
+        result = StepResult(asking.plan.steps[0], Outcome({"sent": True}, ""))
+        held = HeldStep([hold], result, was_cut_short=True)
+        call = replace(asking, session=hold.session, held=held, request=hold.request)
+        call.step_results, call.lock = [], anyio.Lock()
+        self._begin(call)
         return call
 
     async def _withdraw(self, asking: Call) -> Reply:
         """Carries out `deny`: withdraws the request, and ends the call that made it."""
         call = self._find_by_request(asking)
         request = call.request
-        if request is None or call.reply:
+        if request is None or call.reply or (call.held and request.granted):
             raise invalid("That request has been settled, and its call has gone on.")
         self._core.requests.settle(request, "withdrawn", "The agent withdrew it.")
         request.state = "withdrawn"  # also if it was approved, and not used yet
@@ -258,6 +280,9 @@ class Dispatcher:
                 failure = await self._close_own_session(call) or failure
             elif own and own.release:
                 await own.release(core, call.session)
+            for hold in call.held.holds if call.held else []:
+                if hold.request:
+                    core.requests.settle(hold.request, "withdrawn", "Its call has ended.")
             call.reply = reply = await build_reply(core, call, failure)
             if call.request:
                 core.requests.settle(call.request, "withdrawn", "Its call has ended.")
@@ -276,7 +301,14 @@ def _is_renewal_due(call: Call) -> bool:
     waits = request and request.pending and request.info.kind == "approval"
     at_rest = not session.steps and session.visible_to(Viewer.STORAGE)
     has_subject = call.scope and (call.scope.pages or call.scope.files)
-    return bool(waits and has_subject and at_rest and time.monotonic() >= call.renew_at)
+    return bool(
+        waits and has_subject and not call.held and at_rest and time.monotonic() >= call.renew_at
+    )
+
+
+def _is_sending(call: Call) -> bool:
+    """Whether a request of the call has been answered, and is still being sent or dropped."""
+    return bool(call.held and any(hold.pending for hold in call.held.holds))
 
 
 def _may_resume(caller: Caller, call: Call) -> bool:

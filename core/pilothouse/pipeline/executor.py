@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Set
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -19,11 +19,12 @@ from pilothouse.browser.private_fields import update_marks
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline import approvals, artifacts, dialogs, pages, prompts, sharing
+from pilothouse.pipeline import approvals, artifacts, dialogs, holds, pages, prompts, sharing
+from pilothouse.pipeline.answers import declined_failure, unanswered_failure
 from pilothouse.pipeline.approval_scope import ApprovalScope
-from pilothouse.pipeline.call import Call, StepResult
+from pilothouse.pipeline.call import Call, HeldStep, StepResult
 from pilothouse.pipeline.caller import Reply
-from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.core import CommitPreview, Core
 from pilothouse.pipeline.crashes import crash_during
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.prepare import launch_options, prepared, refuse_before_asking
@@ -32,6 +33,7 @@ from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.parser import parse_step
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
+from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
 from pilothouse.sessions.restore import save_status_of
@@ -64,6 +66,9 @@ class CallExecutor:
         """
         call = self._call
         while call.remaining:
+            if call.held:
+                await self._await_holds(call.held)
+                continue
             # A pending approval is awaited only after the gate, since the page may have changed.
             request = call.request
             if request and not (request.pending and request.info.kind == "approval"):
@@ -110,13 +115,37 @@ class CallExecutor:
         call, needs = self._call, needed.needs
         changes = needed.changes if isinstance(needed, approvals.ScopeChanged) else []
         scope = await approvals.read_scope(self._core, call, needs)
-        return await prompts.approval_request(call, needs, scope, changes), scope
+        # After the scope, so that a change between the two readings is noticed.
+        if preview := await self._preview_commit(needs):
+            needs = frozenset(_without_commits(needs) | preview.needs)
+            call.discovered = _without_commits(call.discovered) | preview.needs
+        return await prompts.approval_request(call, needs, scope, changes, preview), scope
+
+    async def _preview_commit(self, needs: frozenset[Permission]) -> CommitPreview | None:
+        """Finds what the next step would commit, so that one prompt covers that and its input."""
+        call, core = self._call, self._core
+        effects = {permission.effect for permission in needs}
+        if Effect.SHARE in effects or effects.isdisjoint((Effect.COMMIT, Effect.INTERACT)):
+            return None
+        for feature in core.features:
+            preview = await feature.preview_commit(
+                call.session, call.remaining[0], call.caller.agent
+            )
+            if preview and Effect.COMMIT in effects:
+                return preview
+            if preview and core.permissions.needing_approval(
+                set(preview.needs), call.session, call.authorization
+            ):
+                return preview
+        return None
 
     async def _run_steps(self) -> None:
         """Takes the session's turn, and runs steps until none is left or the call must wait."""
         call, core = self._call, self._core
         async with self._turn():
-            while call.remaining and not self._wait_reason():
+            while call.remaining and not (call.held or self._wait_reason()):
+                if self._yields_to_hold():
+                    break
                 try:
                     await approvals.check(core, call)
                     await approvals.prepare_step(core, call)
@@ -136,11 +165,15 @@ class CallExecutor:
                 try:
                     await self._run_step()
                 except ApprovalNeeded as needed:
+                    if any(each.fingerprint for each in needed.needs):
+                        call.discovered = _without_commits(
+                            call.discovered
+                        )  # it was for other values
                     call.discovered |= needed.needs  # the loop goes back to the gate
                 else:
                     if step.requires is not Requires.NOTHING:
                         sharing.tell_owner(call, was_open)
-                if call.left_ms <= 0 and call.remaining:
+                if call.left_ms <= 0 and call.remaining and not call.held:
                     raise Failure(Category.TIMEOUT, f"The call took over {call.plan.budget_ms} ms.")
             approvals.note_pause(core, call)
 
@@ -154,6 +187,7 @@ class CallExecutor:
         if queued:
             _notify_earlier_blocks(call)
         result: Outcome | Failure
+        was_cut_short = False
         limit = TimeLimit(call.left_ms / 1000, strict=bool(call.plan.timeout_ms))
         in_browser = queued and step.requires is not Requires.SESSION
         began_in: tuple[SessionBrowser, Tab] | None = None
@@ -169,9 +203,14 @@ class CallExecutor:
                     async with prepared(core, call, step):
                         if in_browser and session.tab:
                             began_in = ctx.browser, session.tab
-                        result = await _call_handler(ctx)
+                        with holds.following(ctx, limit, self._await_verdict):
+                            result = await _call_handler(ctx)
         except (NeedsPerson, ApprovalNeeded):
             raise
+        except holds.StepHeld as held:
+            if held.hold.step is not step and step.only_looks:
+                return  # it runs again once the page answers
+            was_cut_short, result = True, holds.cut_short(ctx, held.hold)
         except DialogOpened:
             result = dialogs.interrupted(ctx)
         except Exception as error:
@@ -188,10 +227,54 @@ class CallExecutor:
             session.browser.blocked_navigations = []
             result = _blocked_navigation_failure(call, first)
         result.details |= ctx.details
-        call.step_results.append(_verify_artifacts(call, ctx, result, started_at))
+        step_result = _verify_artifacts(call, ctx, result, started_at)
+        if own_holds := holds.of_step(core, session, step):
+            call.held = HeldStep(own_holds, step_result, was_cut_short)
+        else:
+            call.step_results.append(step_result)
         call.resume_step, call.discovered = None, set()
         if ctx.answer:
             call.request = None
+
+    @property
+    def _is_attended(self) -> bool:
+        """Whether a request is worth waiting for, since a person is there or may yet come."""
+        return bool(self._core.helm.consoles or self._call.task)
+
+    async def _await_verdict(self, hold: Hold) -> None:
+        """Waits for a hold to end, for as long as the call waits for a person."""
+        changes = self._core.changes
+        await changes.wait_until(lambda: hold.request or not hold.pending)
+        if hold.request and hold.awaits_person and self._is_attended:
+            info = hold.request.info
+            self._progress(f"Waiting for the operator ({info.id}): {info.title}")
+            await self._wait(lambda: not hold.awaits_person)
+        await changes.wait_until(lambda: hold.awaits_person or not hold.pending)
+
+    async def _await_holds(self, held: HeldStep) -> None:
+        """Waits until the requests that keep the call waiting are sent or dropped."""
+        call = self._call
+        for hold in held.holds:
+            await self._await_verdict(hold)
+            call.request = hold.request
+            if hold.request and hold.pending:
+                self._core.journal.update(call.entry, "waiting")
+                failure = unanswered_failure(hold.request, self._is_attended)
+                lead = "The page has acted, but its request is held and has not been sent."
+                if not held.result:
+                    lead = "This has not run, since an earlier action's request is held unsent."
+                failure.message = f"{lead} {failure.message}"
+                raise failure
+        await holds.conclude(self._core, call, held)
+
+    def _yields_to_hold(self) -> bool:
+        """Makes the call wait for an earlier action's hold, if one is in its next step's way."""
+        call = self._call
+        hold = holds.in_the_way(self._core, call)
+        if hold and not (call.request and call.request.info.kind != "approval"):
+            self._withdraw("An earlier request must be answered first.")
+            call.held, call.request = HeldStep([hold]), None
+        return bool(call.held)
 
     def _step_context(self, step: Step) -> StepContext:
         call = self._call
@@ -316,7 +399,7 @@ class CallExecutor:
         call, core = self._call, self._core
         if (request := self._request).pending:
             linked = request.info.kind == "handoff" and call.session.link_clients["live"]
-            attended = bool(core.helm.consoles or linked or call.task)
+            attended = bool(self._is_attended or linked)
             if attended:
                 self._progress(
                     f"Waiting for the operator ({request.info.id}): {request.info.title}"
@@ -324,12 +407,12 @@ class CallExecutor:
             await self._wait(lambda: not (attended and self._request.pending))
             if (request := self._request).pending:
                 core.journal.update(call.entry, "waiting")
-                raise _unanswered_failure(request, attended)
+                raise unanswered_failure(request, attended)
         if not request.granted:
             lost = (
                 request.state == "withdrawn" and call.session.died and not sharing.is_outsider(call)
             )
-            raise call.session.loss() if lost else _declined_failure(request)
+            raise call.session.loss() if lost else declined_failure(request)
         if request.info.kind == "approval":
             self._apply_approval(request)
 
@@ -347,35 +430,9 @@ class CallExecutor:
                 core.grants.give(permission, call.caller.agent, call.session.name)
 
 
-def _unanswered_failure(request: OperatorRequest, attended: bool) -> Failure:
-    """Builds the failure that tells the agent how to resume or withdraw a pending request."""
-    id = request.info.id
-    wanted = f"approval ({'; '.join(request.info.needs)})" if request.needs else "an answer"
-    state = "has not answered yet" if attended else "has no console open (`pilothouse` opens one)"
-    return Failure(
-        Category.CONFIRMATION_REQUIRED,
-        f"This waits for {wanted} from the operator, who {state}. The request is {id}.",
-        NextAction(
-            "approve-confirmation", "Wait again; only a person can approve.", ("confirm", id)
-        ),
-        NextAction("deny-confirmation", "Withdraw the request.", ("deny", id)),
-        data={"confirmation_required": True, "confirmation_id": id},
-        details={"confirmationId": id},
-    )
-
-
-def _declined_failure(request: OperatorRequest) -> Failure:
-    """Builds the failure for a request that was denied, failed, withdrawn or expired."""
-    who = "A viewer of the live link" if request.answerer == "link" else "The operator"
-    what = {
-        "expired": "Nobody answered in time, so the request expired as denied.",
-        "withdrawn": "The request was withdrawn.",
-        "failed": f"{who} could not do it.",
-    }.get(request.state, "The operator denied this.")
-    failure = policy_blocked(f"{what} Reason: {request.words}" if request.words else what)
-    failure.details = {"confirmationId": request.info.id, "requestOutcome": request.state}
-    failure.details |= {"answeredBy": request.answerer} if request.answerer else {}
-    return failure
+def _without_commits(needs: Set[Permission]) -> set[Permission]:
+    """Leaves out the commits of a control, which a newer reading of that control replaces."""
+    return {permission for permission in needs if not permission.fingerprint}
 
 
 async def _call_handler(ctx: StepContext) -> Outcome:
@@ -388,10 +445,20 @@ async def _call_handler(ctx: StepContext) -> Outcome:
         await update_marks(tab, ctx.session.private, ctx.session.secrets.released)
     for path in step.with_role("output"):
         path.parent.mkdir(parents=True, exist_ok=True)
-    ctx.began = time.monotonic()
     assert step.verb.handler
-    async with hiding_spelled_values(ctx.tab if step.only_looks else None, ctx.session.private):
-        return await step.verb.handler(ctx, **step.values)
+    features, session = ctx.core.features, ctx.session
+    try:
+        for feature in features:
+            await feature.begin_step(session, step, ctx.authorization)
+        ctx.began = time.monotonic()
+        async with hiding_spelled_values(ctx.tab if step.only_looks else None, session.private):
+            outcome = await step.verb.handler(ctx, **step.values)
+        for feature in features if step.sends or step.verb.effect is Effect.CODE else []:
+            await feature.catch_up(session)
+        return outcome
+    finally:
+        for feature in features:
+            feature.end_step(session, step)
 
 
 async def _update_restore_status(ctx: StepContext, *, done: bool) -> None:

@@ -8,11 +8,12 @@ from urllib.request import urlopen
 import anyio
 from playwright.async_api import Error
 
-from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.effects import NEW_SITE, Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.browser.fields import read_field
 from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.call import Call
+from pilothouse.pipeline.core import CommitPreview
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.pipeline.verbs.targets import locate
@@ -35,7 +36,11 @@ _TITLES = {
 
 
 async def approval_request(
-    call: Call, needs: frozenset[Permission], scope: ApprovalScope, changes: list[str]
+    call: Call,
+    needs: frozenset[Permission],
+    scope: ApprovalScope,
+    changes: list[str],
+    commit: CommitPreview | None,
 ) -> RequestDraft:
     """Drafts the request for these permissions: its title, body, page, controls and files."""
     session, steps = call.session, call.remaining
@@ -58,6 +63,13 @@ async def approval_request(
     controls = [each.description for page in pages for each in page.controls or []]
     controls += [f'{each.type} "{each.message}"' for page in pages if (each := page.dialog)]
     body, language = await call.run_in_thread(lambda: _body(call, steps))
+    only_commits = all(permission.effect is Effect.COMMIT for permission in needs)
+    if commit and (only_commits or len(steps) == 1):
+        title, body, language = commit.title, commit.body, "text"
+    elif commit:
+        body = f"{commit.body}\n\n{body}"
+    elif any(permission.subject == NEW_SITE for permission in needs) and only_commits:
+        title = "Send data to a site that is new to a signed-in session"
     return RequestDraft(
         "approval",
         title,
@@ -72,6 +84,7 @@ async def approval_request(
             for path, content in scope.files.items()
         ),
         changes=tuple(changes),
+        commit=commit.info if commit else None,
     )
 
 

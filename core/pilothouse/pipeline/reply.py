@@ -10,7 +10,7 @@ from typing import Any
 from pilothouse.base.atomic_write import atomic_replace_output
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import printable
-from pilothouse.pipeline import artifacts, sharing
+from pilothouse.pipeline import artifacts, holds, sharing
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
@@ -64,6 +64,11 @@ async def build_reply(core: Core, call: Call, failure: Failure | None) -> Reply:
     if plan.options.values["content_boundaries"] and redacted.from_page:
         mark = secrets.token_hex(8)
         redacted.text = f"--- PAGE CONTENT {mark} ---\n{redacted.text}\n--- END {mark} ---"
+    if _takes_notices(call):
+        hold_notices, waiting = holds.take_notices(core, call)
+        feature_notices += hold_notices
+        if waiting and redacted.category is not Category.CONFIRMATION_REQUIRED:
+            redacted.details["confirmationId"] = waiting
     _add_notices(call, redacted, feature_notices)
     _add_call_details(call, redacted)
     inspection = plan.verb.inspection and not redacted.category

@@ -21,6 +21,7 @@ from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.targets import find_one, is_ref, locate, name_of
+from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
 from pilothouse.sessions.session import Authorization, Session
@@ -75,6 +76,9 @@ class StepContext:
     details: dict[str, Any] = field(default_factory=dict)  # for the result, however the step ends
     handles: Handles = field(default_factory=Handles)  # released when the step ends
     began: float = field(default_factory=time.monotonic)
+    waited: float = 0  # the seconds for which a request of the step was held
+    awaits_hold: bool = False  # it has sent all its input, and waits for a held request
+    _has_target: bool = False
 
     @property
     def browser(self) -> SessionBrowser:
@@ -108,10 +112,14 @@ class StepContext:
     def time_to_act(self, default_ms: int = ACTIONABLE_MS) -> float:
         """Returns the ms left for an element to appear and become actionable, in this step."""
         whole = self.timeout(default_ms)
-        return max(min(500, whole), whole - (time.monotonic() - self.began) * 1000)
+        return max(min(500, whole), whole - (time.monotonic() - self.began - self.waited) * 1000)
 
     async def find(self, target: str | Locator) -> Locator:
-        """Waits for the one element that the target names. No match, or several, is a failure."""
+        """Waits for the one element that the target names. No match, or several, is a failure.
+
+        In a step that sends input, it raises `ApprovalNeeded` if the first element that it finds
+        shows that a commit would follow.
+        """
         locator = await self.locate(target) if isinstance(target, str) else target
         if not is_ref(target):  # `locate` has resolved a ref to one node already
             await find_one(locator, name_of(target), self.time_to_act())
@@ -120,7 +128,31 @@ class StepContext:
             check_page()
         if self.check_target:
             await self.check_target(locator)
+        if self.step.sends and not self._has_target:
+            self._has_target = True
+            for feature in self.core.features:
+                await feature.before_input(self.session, self.step, self.authorization, locator)
         return locator
+
+    @property
+    def holds(self) -> list[Hold]:
+        """The step's own commits whose requests are being held."""
+        return [each for each in self.core.holds.pending(self.session) if each.step is self.step]
+
+    async def await_holds(self) -> bool:
+        """Waits until the requests that the step has caused are sent. Says whether any was held.
+
+        If one is denied or gets no answer in time, the pipeline ends the step here.
+        """
+        for feature in self.core.features:
+            await feature.catch_up(self.session)
+        if not (holds := self.holds):
+            return False
+        self.awaits_hold = True
+        self.core.changes.notify()
+        await self.core.changes.wait_until(lambda: all(isinstance(h.verdict, str) for h in holds))
+        self.awaits_hold = False
+        return True
 
     async def element(self, target: str | Locator) -> ElementHandle:
         """Finds the target as `find` does, and returns a handle that stays on that very node."""

@@ -34,6 +34,7 @@ class SavedSession(BaseModel):
     download_folder: Path | None
     target: str = ""
     rules: RestoreRules = RestoreRules()
+    known_sites: list[str] | None = None  # None unless it holds a sign-in; see `KnownSites`
 
 
 class IdleStore:

@@ -24,6 +24,7 @@ from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.requests import OperatorRequests
 from pilothouse.sessions.restore import SessionRestore, save_status_of
 from pilothouse.sessions.session import DIED, RequestCheck, Session, SessionKind, death_of
+from pilothouse.sessions.signed_in import KnownSites
 from pilothouse.storage.secret_store import SecretStore
 
 _PROGRESS_SECONDS = 2
@@ -41,6 +42,7 @@ class _PreviousBrowser:
     died: bool
     idle_seconds: float | None
     download_folder: Path | None
+    known_sites: KnownSites
 
 
 def _local_only_notice(options: LaunchOptions) -> str:
@@ -116,6 +118,7 @@ class SessionManager:
         finally:
             self._launching.remove(session)
         session.options, session.lost, session.died = options, None, False
+        session.known_sites = KnownSites([] if options.profile or options.attached else None)
         session.changed()
         try:
             await self._restore.begin(session, state)
@@ -175,6 +178,7 @@ class SessionManager:
             session.died,
             session.idle_seconds,
             session.download_folder,
+            session.known_sites,
         )
         session.browser = session.idle_seconds = session.download_folder = None
 
@@ -184,6 +188,7 @@ class SessionManager:
             failed, session.browser, session.lost = session.browser, previous.browser, previous.lost
             session.options, session.idle_seconds = previous.options, previous.idle_seconds
             session.download_folder, session.died = previous.download_folder, previous.died
+            session.known_sites = previous.known_sites
             if previous.browser and not self.pool.is_alive(previous.browser):
                 session.detach_browser(death_of(previous.browser), died=True)
             session.changed()

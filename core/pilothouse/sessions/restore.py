@@ -23,6 +23,7 @@ from pilothouse.sessions.idle_store import IdleStore, SavedSession
 from pilothouse.sessions.merging import entries_of
 from pilothouse.sessions.restore_keys import RestoreKeys, RestoreStatus
 from pilothouse.sessions.session import Session
+from pilothouse.sessions.signed_in import KnownSites
 from pilothouse.storage.vault import Vault
 
 _ANSWER_SECONDS = 2
@@ -96,6 +97,7 @@ def _to_saved_session(
         idle_seconds=session.idle_seconds,
         download_folder=session.download_folder,
         rules=save_status_of(session).restore_status.rules,
+        known_sites=sorted(session.known_sites.sites) if session.known_sites.is_signed_in else None,
     )
 
 
@@ -237,6 +239,7 @@ class SessionRestore:
         """Reduces a started session's record to what serves after a crash, or deletes it."""
         if saved:
             save_status_of(session).restore_status.rules = saved.rules
+            session.known_sites = KnownSites(saved.known_sites)
         if saved and _is_autosaved(session):
             with suppress(Failure, OSError), untimed():
                 async with save_status_of(session).exclusively():
@@ -268,6 +271,8 @@ async def load_state(session: Session, state: StorageState) -> list[str]:
         skipped = await apply(session.browser, tab, state)
         if save_status.reader:
             save_status.reader.assume(state)
+    if state.cookies or state.origins:
+        session.known_sites.note_sign_in(state.sites)
     for warning in state.warnings:
         session.notify(warning)
     return skipped

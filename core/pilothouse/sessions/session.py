@@ -1,6 +1,7 @@
 """Defines a session, and who may see its pages."""
 
 import itertools
+import math
 import re
 import time
 from collections import Counter
@@ -24,6 +25,7 @@ from pilothouse.browser.tab import Tab
 from pilothouse.redaction import Redactor
 from pilothouse.sessions.ownership import CallerId, Ownership
 from pilothouse.sessions.secrets import SessionSecrets
+from pilothouse.sessions.signed_in import KnownSites
 from pilothouse.sessions.take_over import TakeOver
 from pilothouse.storage.secret_store import SecretStore
 
@@ -130,6 +132,8 @@ class Session:
         self.closed_at = 0.0
         self.single_use = is_single_use(name)
         self.private_until = 0.0  # the end of the last take-over; earlier logs are withheld
+        self.helm_span = (0.0, 0.0)  # of the last take-over, on the monotonic clock
+        self.known_sites = KnownSites()
         self.close_lock = anyio.Lock()  # held while it is being closed
         self._helm: str | None = None
         self.take_over: TakeOver | None = None  # while the helm is held
@@ -176,6 +180,11 @@ class Session:
             self.private_until = time.time()
             if self.browser:
                 self.browser.logs.resume()
+        if holder and not self._helm:
+            self.helm_span = time.monotonic(), math.inf
+            self.known_sites.note_sign_in([self.tab.page.url] if self.tab else [])
+        elif self._helm and not holder:
+            self.helm_span = self.helm_span[0], time.monotonic()
         self._helm = holder
         if self.take_over:
             self.take_over.change_holder()
@@ -250,6 +259,7 @@ class Session:
         """Notes the active tab's URL, and wakes the tasks that wait for a change in the hub."""
         if self.tab:
             self.secrets.note_url(self.tab.page.url)
+            self.known_sites.note_visit(self.tab.page.url, by_person=self.helm_taken)
         # Replies quote the last URL, so it must not follow a person who has the helm.
         if self.tab and self.visible_to(Viewer.AGENT):
             self.last_url, self.last_target = self.tab.page.url, self.tab.target_id

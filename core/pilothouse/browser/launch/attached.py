@@ -10,13 +10,14 @@ from contextlib import suppress
 from typing import Any
 
 import anyio
-from playwright.async_api import BrowserContext, CDPSession, Error
+from playwright.async_api import BrowserContext, CDPSession, Error, Frame
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure, NextAction, policy_blocked, upstream_error
 from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BrowserOwner, PageRequest
+from pilothouse.browser.paused_requests import NOWHERE
 from pilothouse.browser.session_browser import INIT_SCRIPTS, LIST_TABS, SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import INDEPENDENT_WORKERS
@@ -45,7 +46,11 @@ class AttachedBrowser(SessionBrowser):
         self._opened: set[Tab] = set()  # by this session, which may therefore close them
         self.logs.only_known_pages = True
         self._openers: set[Tab] = set()  # whose latest popup came of a step, not of the person
-        self.tab_setups |= {"popups": self._watch_popups, "init scripts": _install_init_scripts}
+        self.tab_setups |= {
+            "popups": self._watch_popups,
+            "init scripts": _install_init_scripts,
+            "requests": _expose_requests,
+        }
 
     async def join(self, recent: list[str], choose: Choice | None) -> None:
         """Starts the session, in place of `start`, and picks its first tab.
@@ -191,6 +196,21 @@ async def _install_init_scripts(tab: Tab) -> None:
     page, source = tab.page, ";\n".join(INIT_SCRIPTS)
     await page.add_init_script(source)
     await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
+
+
+async def _expose_requests(tab: Tab) -> None:
+    """Makes the requests of documents that are older than the connection pass the guard.
+
+    Chromium routes a document's requests anew only when interception starts on its own target.
+    """
+
+    async def reroute(frame: Frame) -> None:
+        with suppress(Error):  # a frame that is no target of its own goes with its parent
+            cdp = await tab.page.context.new_cdp_session(frame)
+            await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": NOWHERE}]})
+            await cdp.detach()
+
+    await asyncio.gather(*map(reroute, tab.page.frames))
 
 
 async def _learn_frames(tab: Tab) -> None:

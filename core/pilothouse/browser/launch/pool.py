@@ -1,7 +1,7 @@
 """Gives each session a browser: on this machine, on a remote one, or someone else's."""
 
 import asyncio
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from playwright.async_api import BrowserContext, Error
+from playwright.async_api import BrowserContext, CDPSession, Error
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.base.failures import Category, Failure, invalid
@@ -31,8 +31,10 @@ from pilothouse.browser.launch.processes import CLOSE_SECONDS, BrowserProcesses
 from pilothouse.browser.launch.remote_connections import RemoteConnections
 from pilothouse.browser.launch.remotes import RemoteSlot, RemoteState
 from pilothouse.browser.options import LaunchOptions
+from pilothouse.browser.outgoing import RequestScreen
 from pilothouse.browser.owner import BrowserOwner, Restrictions
 from pilothouse.browser.session_browser import SessionBrowser
+from pilothouse.browser.targets import TargetWatcher
 
 _FOLLOW_SECONDS = 0.05  # every event of every page signals a change
 
@@ -115,6 +117,18 @@ class BrowserPool:
         """Sets the headers that a session adds to its requests to one origin."""
         for process in self._processes.of(browser):
             await process.guard.scope_headers(browser, origin, headers)
+
+    async def screen_requests(self, browser: SessionBrowser, screen: RequestScreen | None) -> None:
+        """Lets `screen` decide about the session's requests, or with None stops that."""
+        for process in self._processes.of(browser):
+            await process.guard.screen_requests(browser, screen)
+
+    async def watch_targets(
+        self, browser: SessionBrowser, make: Callable[[CDPSession], TargetWatcher]
+    ) -> None:
+        """Starts a watcher of the session's targets. `make` gets the browser's CDP session."""
+        for process in self._processes.of(browser):
+            await make(process.cdp).start()
 
     async def set_offline(self, browser: SessionBrowser, offline: bool) -> None:
         await browser.context.set_offline(offline)

@@ -47,6 +47,11 @@ class BrowserProcess:
             running = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
             self.pid = next(each["id"] for each in running if each["type"] == "browser")
 
+    def end(self) -> None:
+        """Ends the guard's waits, once the browser has gone or is about to."""
+        if hasattr(self, "guard"):  # not if it has failed to start
+            self.guard.end()
+
     async def ping(self) -> None:
         await self.cdp.send("Browser.getVersion")
 

@@ -106,6 +106,7 @@ class BrowserProcesses:
     def _forget(self, process: BrowserProcess) -> None:
         if process in self._all:
             self._all.remove(process)
+        process.end()
         for browser in process.sessions:
             browser.lose()
         remove_temp_folder(process.temp_folder)

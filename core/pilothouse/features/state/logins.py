@@ -13,7 +13,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, verb
+from pilothouse.pipeline.verbs.table import Flag, Input, Operand, Requires, verb
 from pilothouse.storage.vault import Vault
 
 _NAME = Operand("name", arg_types.NAME)
@@ -89,6 +89,7 @@ LOGIN_NAME = ArgType(arg_types.NAME.read, _needs_by_name)
     title="Sign in with a saved login",
     in_scripts=False,
     signs_in=True,
+    sends=Input.SIGN_IN,
 )
 async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
     saved = saved_login(ctx.core.vault, name)
@@ -101,8 +102,9 @@ async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: An
         ctx.require(permission)  # the login may have been replaced since the gate's check
     if not no_navigate:
         await open_login_page(ctx, login)
+    ctx.session.known_sites.note_sign_in([login.url])
     await sign_in(ctx, login)
-    url = ctx.page.url
+    ctx.session.known_sites.add([url := ctx.page.url])
     text = f"Sent the login {name}, and the sign-in form went away. The page is {url}"
     return Outcome({"loggedIn": True, "name": name, "url": url}, text, next_actions=[REFRESH_REFS])
 

@@ -8,7 +8,7 @@ from typing import Any
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, Verb
+from pilothouse.pipeline.verbs.table import Flag, Input, Operand, Requires, Values, Verb
 from pilothouse.redaction import MASK
 
 _WAITS = ("timeout", "milliseconds")
@@ -45,6 +45,11 @@ class Step:
             return Requires.NOTHING
         requires = self.verb.requires
         return requires if isinstance(requires, Requires) else requires(self.values)
+
+    @property
+    def sends(self) -> Input | None:
+        sends = self.verb.sends
+        return sends(self.values) if callable(sends) else sends
 
     @property
     def explicit_wait_ms(self) -> int:

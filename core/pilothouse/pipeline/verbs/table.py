@@ -38,6 +38,18 @@ class PageNeed(Enum):
     NONE = "the blank page will do, because the verb prepares for a page"
 
 
+class Input(Enum):
+    """Names the input that a verb sends to a page, to which the page's requests are put down."""
+
+    CLICK = "a click"
+    KEY = "the key that its `key` names"
+    TEXT = "text, typed or pasted"
+    CHOICE = "a new state for a control, such as a select, a checkbox or a file input"
+    DRAG = "a drag"
+    ANSWER = "the answer to a dialog"
+    SIGN_IN = "a saved login"
+
+
 @dataclass(frozen=True)
 class Operand:
     """Declares a verb's positional parameter."""
@@ -140,6 +152,8 @@ class Verb:
     describe: Callable[[Values, Session], tuple[str, Language] | None] | None = None
     # The elements that it would act on now, if not its targets. Takes the core, session and step.
     find_targets: Callable[..., Awaitable[list[Locator | None]]] | None = None
+    # None if it only looks around, as `scroll` and `hover` do.
+    sends: Input | Callable[[Values], Input | None] | None = None
     input_goes_to: Literal[":focus", ":hover"] | None = None  # for a verb with no target
     selects_frame: bool = False  # its target decides where later steps act
     on_dialog: bool = False  # it concerns the page's dialog

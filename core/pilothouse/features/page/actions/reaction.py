@@ -79,9 +79,14 @@ async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction
         with suppress(Error), anyio.move_on_after(1):
             await tab.page.evaluate(script("features/page/js/next-frame.js"))
     began_loading = tab.loading
-    await changes.wait_until(
-        lambda: not tab.loading or tab.crashed or tab.page.is_closed(), _NAVIGATION_SECONDS
-    )
+    await ctx.await_holds()
+    while True:
+        await changes.wait_until(
+            lambda: not tab.loading or tab.crashed or tab.page.is_closed() or ctx.holds,
+            _NAVIGATION_SECONDS,
+        )
+        if not (ctx.holds and await ctx.await_holds()):
+            break
     if began_loading and not tab.loading and tab.document == document:
         # A renderer's death ends a load, a moment before it is reported. Wait for the report.
         with suppress(Error), anyio.move_on_after(1):

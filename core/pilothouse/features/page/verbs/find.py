@@ -19,7 +19,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Flag, Handler, Operand, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Handler, Input, Operand, Values, verb
 from pilothouse.pipeline.verbs.targets import locate
 from pilothouse.sessions.session import Session
 
@@ -37,6 +37,11 @@ _ACTIONS: dict[str, Handler] = {
     "text": queries.get_text,
 }
 _TYPING = ("fill", "type")
+_INPUTS = {
+    "click": Input.CLICK,
+    **dict.fromkeys(_TYPING, Input.TEXT),
+    **dict.fromkeys(("check", "uncheck", "select"), Input.CHOICE),
+}
 _LOOKUPS: dict[str, LocatorFactory] = {
     "role": lambda frame, role, name, exact: frame.get_by_role(role, name=name, exact=exact),
     "text": lambda frame, text, _, exact: frame.get_by_text(text, exact=exact),
@@ -87,6 +92,7 @@ def _find_verb(how: str, summary: str, *parameters: Operand | Flag) -> Callable[
         *_AS_FOR_CLICK,
         normalize=_normalize,
         find_targets=_find_targets,
+        sends=lambda values: _INPUTS.get(values["action"]),
         origin=lambda values, page: None if values["action"] == "text" else page,
     )
 

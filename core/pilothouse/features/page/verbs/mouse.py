@@ -11,7 +11,7 @@ from pilothouse.features.page.actions.changes import watching
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, verb
+from pilothouse.pipeline.verbs.table import Flag, Input, Operand, verb
 
 _BUTTON = Operand("button", arg_types.choice("left", "right", "middle"), optional=True)
 _FRAME_MS = 16
@@ -44,7 +44,12 @@ async def move(
 
 
 @verb(
-    "mouse down", Effect.INTERACT, "Press a mouse button (left).", _BUTTON, input_goes_to=":hover"
+    "mouse down",
+    Effect.INTERACT,
+    "Press a mouse button (left).",
+    _BUTTON,
+    sends=Input.CHOICE,
+    input_goes_to=":hover",
 )
 async def down(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"pressed": True}, f"The {button or 'left'} button is down.")
@@ -54,7 +59,12 @@ async def down(ctx: StepContext, button: Any) -> Outcome:
 
 
 @verb(
-    "mouse up", Effect.INTERACT, "Release a mouse button (left).", _BUTTON, input_goes_to=":hover"
+    "mouse up",
+    Effect.INTERACT,
+    "Release a mouse button (left).",
+    _BUTTON,
+    sends=Input.CLICK,
+    input_goes_to=":hover",
 )
 async def up(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"released": True}, f"The {button or 'left'} button is up.")
@@ -91,6 +101,7 @@ async def wheel(ctx: StepContext, dy: float, dx: float | None) -> Outcome:
     "Drag one element onto another. It fails if the drop is not taken.",
     Operand("source", arg_types.TARGET),
     Operand("target", arg_types.TARGET),
+    sends=Input.DRAG,
 )
 async def drag(ctx: StepContext, source: str, target: str) -> Outcome:
     dragged, drop_target = await ctx.find(source), await ctx.find(target)

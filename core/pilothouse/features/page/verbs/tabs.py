@@ -14,7 +14,7 @@ from pilothouse.pipeline.navigation import visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, verb
+from pilothouse.pipeline.verbs.table import Flag, Input, Operand, PageNeed, Requires, verb
 
 
 def _tab_data(ctx: StepContext, tab: Tab) -> dict[str, Any]:
@@ -147,6 +147,7 @@ async def _answer_dialog(ctx: StepContext, accept: bool, text: str | None) -> Ou
     Effect.INTERACT,
     "Answer OK, with this text for a prompt.",
     Operand("text", arg_types.SECRET, optional=True, rest=True),
+    sends=Input.ANSWER,
     requires=Requires.BROWSER,
     on_dialog=True,
 )
@@ -155,7 +156,12 @@ async def accept_dialog(ctx: StepContext, text: str | None) -> Outcome:
 
 
 @verb(
-    "dialog dismiss", Effect.INTERACT, "Answer Cancel.", requires=Requires.BROWSER, on_dialog=True
+    "dialog dismiss",
+    Effect.INTERACT,
+    "Answer Cancel.",
+    sends=Input.ANSWER,
+    requires=Requires.BROWSER,
+    on_dialog=True,
 )
 async def dismiss_dialog(ctx: StepContext) -> Outcome:
     return await _answer_dialog(ctx, False, None)

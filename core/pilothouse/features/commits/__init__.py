@@ -1,0 +1,1 @@
+"""Asks before an action changes something beyond the browser."""

@@ -1,0 +1,236 @@
+"""Receives what a session's pages and workers say of their writes, and their sockets' messages."""
+
+import asyncio
+import json
+import secrets
+import time
+from collections import deque
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+from urllib.parse import urldefrag
+
+import anyio
+from playwright.async_api import CDPSession, Error, Frame, Page
+from pydantic import BaseModel, Field
+
+from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.browser.cdp_channel import Message
+from pilothouse.browser.launch.pool import BrowserPool
+from pilothouse.browser.outgoing import SOCKET, Delivery, Outgoing
+from pilothouse.browser.scripts import call_script, script
+from pilothouse.browser.session_browser import SessionBrowser
+from pilothouse.browser.tab import Tab
+from pilothouse.browser.targets import Command, Target, TargetWatcher, has_documents
+from pilothouse.features.commits.evidence import is_keep_alive
+from pilothouse.features.commits.payload import Payload
+
+_TRACKER = "features/commits/js/track-causes.js"
+_ANNOUNCED_SECONDS = 30  # after which a request that has not come is taken never to come
+_LATE_SECONDS = 0.1  # by which an announcement may follow its request
+_ANSWER_SECONDS = 2
+Seconds = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class _Report(BaseModel):
+    """Holds one message of the tracker. A page could forge it, about its own requests only."""
+
+    kind: Literal["request", "message", "released", "worker"]
+    id: int = 0
+    method: str = ""
+    url: str = ""
+    text: str = ""
+    by: Literal["input", "timer", "unknown"] = "unknown"
+    age: Seconds = 0
+    document_age: Seconds | None = None
+    was_idle: bool = False
+    blocks: bool = False
+    key: str = ""
+    left: bool = False
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Says when the work that led to a request began. Times are on the hub's monotonic clock."""
+
+    at: float = field(default_factory=time.monotonic)
+    by: Literal["input", "timer", "unknown"] = "unknown"
+    document_began: float | None = None
+    was_idle: bool = False  # its interval has ticked before without sending anything
+    blocks_page: bool = False  # the request is synchronous
+    page: Page | None = None
+    frame_url: str = ""
+
+
+@dataclass(frozen=True)
+class _Announcement:
+    method: str
+    url: str
+    cause: Cause
+    at: float = field(default_factory=time.monotonic)
+
+
+class SocketMessage(Outgoing):
+    """Stands for a message that the page keeps back until it gets `answer`."""
+
+    def __init__(self, url: str, text: str, releases: dict[str, asyncio.Future[bool]]) -> None:
+        super().__init__(SOCKET, url, text.encode(errors="replace"))
+        self.answer = asyncio.Future[str]()
+        self._releases = releases
+        self._is_held = False
+
+    async def hold(self) -> None:
+        self._is_held = True  # it is safe as it is: without an answer, the page never sends it
+
+    async def send(self) -> Delivery:
+        if self.answer.done():
+            return Delivery(False)
+        if not self._is_held:
+            overtakes = len(self.body) < 500 and is_keep_alive(Payload.of(SOCKET, "", self.body))
+            self.answer.set_result("first" if overtakes else "send")
+            return Delivery(True)
+        released = self._releases[key := f"release {secrets.token_hex(8)}"] = asyncio.Future()
+        self.answer.set_result(key)
+        try:
+            with anyio.move_on_after(_ANSWER_SECONDS):
+                return Delivery(await released)
+        finally:
+            del self._releases[key]
+        return Delivery(True, "though the page has not confirmed that it passed it on")
+
+    async def drop(self) -> None:
+        if not self.answer.done():
+            self.answer.set_result("drop")
+
+
+class CauseTracker:
+    """Runs the tracker in one session's documents and workers, and collects its reports."""
+
+    def __init__(
+        self,
+        browser: SessionBrowser,
+        pool: BrowserPool,
+        on_message: Callable[[Outgoing, Cause], Coroutine[Any, Any, None]],
+    ) -> None:
+        self.reported = ChangeSignal()
+        self._browser = browser
+        self._pool = pool
+        self._on_message = on_message
+        self._binding = f"_{secrets.token_hex(8)}"
+        self._source = call_script(_TRACKER, "globalThis", json.dumps(self._binding))
+        self._announced = deque[_Announcement](maxlen=200)
+        self._releases: dict[str, asyncio.Future[bool]] = {}
+        self._has_shared_worker = False
+        self._watcher: TargetWatcher | None = None
+
+    async def start(self) -> None:
+        browser = self._browser
+        if browser.options.attached:  # whose context holds other people's tabs
+            browser.tab_setups["causes"] = self._install
+            await asyncio.gather(*map(self._install, browser.tabs))
+        else:
+            await browser.context.expose_binding(self._binding, self._from_document)
+            await browser.context.add_init_script(self._source)
+            await self._run_everywhere(self._source, browser.tabs)
+
+    async def stop(self) -> None:
+        """Lets the pages of a browser that lives on send their messages without the hub."""
+        source = call_script(_TRACKER, "globalThis", "null")
+        if self._browser.options.attached:
+            await self._run_everywhere(source, self._browser.tabs)
+        if watcher := self._watcher:
+            await watcher.tell_workers(("Runtime.evaluate", {"expression": source}))
+            await watcher.close()
+
+    async def include_workers(self) -> None:
+        """Starts to follow workers once there are any, since that slows every new tab."""
+        browser = self._browser
+        has_workers = self._has_shared_worker or any(tab.page.workers for tab in browser.tabs)
+        if not self._watcher and (has_workers or browser.context.service_workers):
+            await self._pool.watch_targets(browser, self._make_watcher)
+
+    def awaits_request(self, since: float) -> bool:
+        """Says whether a request that was announced after this time has yet to come."""
+        return any(each.at > since for each in self._announced)
+
+    async def cause_of(self, outgoing: Outgoing, *, waits: bool) -> Cause:
+        """Returns a request's cause. If none was announced, it is unknown and began now."""
+        unknown = Cause()
+
+        def find() -> _Announcement | None:
+            recent = (e for e in self._announced if e.at > unknown.at - _ANNOUNCED_SECONDS)
+            return next(
+                (e for e in recent if (e.method, e.url) == (outgoing.method, outgoing.url)), None
+            )
+
+        await self.reported.wait_until(find, _LATE_SECONDS if waits else 0)
+        if found := find():
+            self._announced.remove(found)
+            self.reported.notify()
+        return found.cause if found else unknown
+
+    async def _install(self, tab: Tab) -> None:
+        with suppress(Error):
+            await tab.page.expose_binding(self._binding, self._from_document)
+            await tab.page.add_init_script(self._source)
+        await self._run_everywhere(self._source, [tab])
+
+    async def _run_everywhere(self, source: str, tabs: list[Tab]) -> None:
+        async def run(frame: Frame) -> None:
+            with suppress(Error):
+                await frame.evaluate(source)
+
+        if frames := [frame for tab in tabs for frame in tab.page.frames if frame.url]:
+            await asyncio.wait([spawn(run(each)) for each in frames], timeout=_ANSWER_SECONDS)
+
+    async def _from_document(self, sender: dict[str, Any], text: object = "", *_: object) -> str:
+        try:
+            report = _Report.model_validate(json.loads(str(text)))
+        except (ValueError, RecursionError):
+            return "drop"
+        return await self._receive(report, sender["page"], sender["frame"].url)
+
+    async def _receive(self, report: _Report, page: Page | None, frame_url: str) -> str:
+        now = time.monotonic()
+        began = None if report.document_age is None else now - report.document_age
+        cause = Cause(
+            now - report.age, report.by, began, report.was_idle, report.blocks, page, frame_url
+        )
+        match report.kind:
+            case "request":
+                self._announced.append(
+                    _Announcement(report.method, urldefrag(report.url).url, cause)
+                )
+                self.reported.notify()
+            case "worker":
+                self._has_shared_worker = True
+            case "released" if (release := self._releases.get(report.key)) and not release.done():
+                release.set_result(report.left)
+            case "message":
+                message = SocketMessage(report.url, report.text, self._releases)
+                judging = spawn(self._on_message(message, cause))
+                judging.add_done_callback(lambda _: spawn(message.drop()))
+                return await message.answer
+        return ""
+
+    def _make_watcher(self, cdp: CDPSession) -> TargetWatcher:
+        self._watcher = TargetWatcher(self._browser, cdp, self._commands, self._from_worker)
+        return self._watcher
+
+    def _commands(self, target: Target, _: bool) -> list[Command]:
+        if has_documents(target):
+            return []
+        binding: Command = ("Runtime.addBinding", {"name": self._binding})
+        return [("Runtime.enable", {}), binding, ("Runtime.evaluate", {"expression": self._source})]
+
+    def _from_worker(self, target: Target, method: str, event: Message) -> None:
+        async def answer(report: _Report) -> None:
+            verdict = json.dumps(await self._receive(report, None, target["url"]))
+            source = f"globalThis[{script(_TRACKER, 'CAUSES')}].answer({report.id}, {verdict})"
+            if report.id and self._watcher:
+                self._watcher.tell(target, ("Runtime.evaluate", {"expression": source}))
+
+        if method == "Runtime.bindingCalled" and event["name"] == self._binding:
+            with suppress(ValueError, RecursionError):
+                spawn(answer(_Report.model_validate(json.loads(event["payload"]))))

@@ -1,0 +1,113 @@
+"""Reads the control that gets an action's input."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlencode, urlsplit
+
+import anyio
+from playwright.async_api import ElementHandle, Error, Locator
+from pydantic import TypeAdapter, ValidationError
+
+from pilothouse.base.origins import origin_of
+from pilothouse.browser.scripts import script
+from pilothouse.browser.tab import Tab
+from pilothouse.features.commits.payload import Payload
+
+_ANSWER_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class ControlField:
+    """Describes a field of the control's form, or one that stands near it."""
+
+    name: str
+    value: str = field(repr=False)
+    kind: Literal["hidden", "password", "text", "choice"]
+    label: str = ""
+    shown: str | None = None  # what a person sees, where that is not the value
+    is_private: bool = False
+    is_new_password: bool = False
+    is_search: bool = False
+    is_changed: bool = False  # since the page drew it
+
+
+@dataclass(frozen=True)
+class Control:
+    """Describes a control as it was before the input. With the defaults, it is unknown."""
+
+    role: str = ""
+    name: str = ""
+    place: str = ""  # tells it from other controls of that name
+    page_url: str = ""  # of its frame
+    box: tuple[float, float, float, float] | None = None
+    context: tuple[str, ...] = ()
+    fields: tuple[ControlField, ...] = ()
+    # These two say what the input would send if no script stepped in, and are empty if nothing.
+    method: str = ""
+    url: str = ""
+    is_link: bool = False
+    is_editable: bool = False
+    is_search: bool = False  # a search box, part of a search form, or a field that suggests
+    is_paging: bool = False  # a column's header, a tab or part of a pager
+    is_code: bool = False  # its text is a name from a program, as in a manual
+    in_consent_banner: bool = False
+    page_has_tokens: bool = False  # against request forgery; only read for a link
+
+    def __str__(self) -> str:
+        return f'{self.role} "{self.name}"' if self.name else ""
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.page_url)
+
+    @property
+    def payload(self) -> Payload | None:
+        """What the control and its form show would be sent."""
+        if not self.method:
+            return None
+        named = tuple((each.name, each.value) for each in self.fields if each.name)
+        if self.method == "GET" and not self.is_link:
+            query = urlencode(named, errors="replace")
+            return Payload("GET", urlsplit(self.url)._replace(query=query).geturl())
+        return Payload(self.method, self.url, named)
+
+
+_CONTROL = TypeAdapter(Control)
+
+
+async def read_control(
+    element: Locator | ElementHandle, *, key: str = "", presses: bool = False
+) -> Control:
+    """Reads a control. If the page does not tell, it is unknown, and its requests decide alone."""
+    with suppress(Error, ValidationError), anyio.move_on_after(_ANSWER_SECONDS):
+        found = await element.evaluate(
+            script("features/commits/js/control.js"), {"key": key, "presses": presses}
+        )
+        if not found["box"] and (box := await element.bounding_box()):  # it lies in a frame
+            found["box"] = box["x"], box["y"], box["width"], box["height"]
+        return _CONTROL.validate_python(found)
+    return Control()
+
+
+async def read_control_in_state(
+    tab: Tab, state: str, *, key: str = "", presses: bool = False
+) -> Control:
+    """Reads the control that is in the state `:focus` or `:hover`, in whichever frame it is."""
+    frame = tab.page.main_frame
+    with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
+        while True:
+            handle = await frame.evaluate_handle(script("features/commits/js/deepest.js"), state)
+            try:
+                element = handle.as_element()
+                inner = await element.content_frame() if element else None
+                if not (element and inner):
+                    return (
+                        await read_control(element, key=key, presses=presses)
+                        if element
+                        else Control()
+                    )
+                frame = inner
+            finally:
+                await handle.dispose()
+    return Control()

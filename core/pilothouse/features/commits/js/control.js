@@ -1,0 +1,172 @@
+// Describes the control that gets an action's input, in the shape of `control.Control`: what it is
+// called, what stands around it, and what its form would send.
+
+import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
+import { findAll, parentOf, shortText } from "../../../browser/js/lib/dom.js";
+import { labelsOf } from "../../../browser/js/lib/fields.js";
+import { isPrivate } from "../../../browser/js/lib/private.js";
+
+const CONTROLS = "a[href], button, input, select, textarea, summary, label, [role=button], [role=link], [role^=menuitem], [role=tab], [role=option], [role=switch], [role=checkbox], [role=textbox], [contenteditable=''], [contenteditable=true]";
+const BUTTONS = "button, [type=submit], [type=image], [type=button], [type=reset]";
+const FIELDS = "input, select, textarea, [contenteditable=''], [contenteditable=true]";
+const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const ROW = "tr, [role=row], li, article";
+const MAX_FIELDS = 300;
+
+function closest(element, selector) {
+  while (element && !element.matches(selector)) element = parentOf(element);
+  return element;
+}
+
+const tidy = (text, length) => (text ?? "").trim().replace(/\s+/g, " ").slice(0, length);
+const isShown = (element) => element.checkVisibility();
+// In a form, a field's name hides the property of that name.
+const attribute = (element, name) => element && Element.prototype.getAttribute.call(element, name);
+const submits = (element) => element.matches(BUTTONS) && /^(submit|image)$/.test(element.type);
+const takesText = (field) =>
+  field.isContentEditable || (field.matches("input, textarea") && !field.matches(`${BUTTONS}, [type=checkbox], [type=radio], [type=file], [type=hidden], [type=range]`));
+
+function labelOf(field) {
+  const own = (label) => [...(label?.childNodes ?? [])].filter((part) => !part.contains(field)).map((part) => part.textContent).join("");
+  const texts = [...labelsOf(field).map(own), field.ariaLabel, field.placeholder, field.title];
+  return tidy(texts.find((text) => text?.trim()), 100).replace(/[ :*]+$/, "");
+}
+
+function nameOf(control) {
+  if (control.matches(FIELDS) && !control.matches(BUTTONS)) return labelOf(control) || tidy(control.name, 100);
+  if (control.matches("body, html")) return "";
+  const seen = control.localName === "input" ? control.value || control.alt : shortText(control, 100);
+  const picture = control.querySelector("img[alt], svg title");
+  const names = [/[\p{L}\p{N}]/u.test(seen) && seen, labelOf(control), picture?.alt ?? picture?.textContent, seen];
+  return tidy(names.find(Boolean) || "", 100);
+}
+
+function roleOf(control) {
+  if (attribute(control, "role")) return tidy(attribute(control, "role"), 30);
+  if (control.matches(BUTTONS)) return "button";
+  if (control.matches("[type=checkbox], [type=radio], [type=file]")) return control.type;
+  if (takesText(control)) return "field";
+  return { a: "link", select: "select", body: "page", html: "page" }[control.localName] ?? "element";
+}
+
+function describeField(field) {
+  const ticks = field.matches("[type=checkbox], [type=radio]");
+  const hidden = field.type === "hidden";
+  let [value, shown] = [field.value ?? field.innerText, null];
+  if (field.localName === "select") shown = [...field.selectedOptions].map(({ label }) => label).join(", ");
+  if (field.type === "file") value = [...field.files].map(({ name }) => name).join(", ");
+  if (ticks) shown = field.type === "radio" ? labelOf(field) || value : "ticked";
+  const group = field.type === "radio" && shortText(field.closest("fieldset")?.querySelector("legend"), 100);
+  const row = ticks && shortText(field.closest("tr, [role=row]"), 100);
+  return {
+    name: typeof field.name === "string" ? field.name : "",
+    label: hidden ? "" : group || row || (field.type === "radio" ? "" : labelOf(field)),
+    value: `${value}`.slice(0, 10000),
+    shown,
+    kind: hidden ? "hidden" : field.type === "password" ? "password" : takesText(field) ? "text" : "choice",
+    is_private: !hidden && takesText(field) && (isPrivate(field) || asksForSecret(field)),
+    is_new_password: /new-password/.test(attribute(field, "autocomplete")),
+    is_search: isSearchField(field),
+    is_changed: field.localName === "select" ? [...field.options].some((o) => o.defaultSelected !== o.selected && o.index) : ticks ? !field.defaultChecked : value !== field.defaultValue,
+  };
+}
+
+const isSearchField = (field) =>
+  field.matches("[type=search], [role=searchbox], [name=q], [name=s], [name=query], [name=search]") || !!closest(field, "search, [role=search]");
+
+// With no form, these are the fields nearest to the control.
+function fieldsAround(control, form) {
+  let fields = form ? [...Reflect.get(HTMLFormElement.prototype, "elements", form)] : [];
+  for (let box = control, up = 0; !form && box && up < 6 && !fields.length; box = parentOf(box), up++) {
+    fields = (box.matches(FIELDS) ? [box] : findAll(box, FIELDS)).filter(isShown);
+    if (box.matches(`${DIALOG}, ${ROW}, nav, header`)) break;
+  }
+  const isSent = (field) => field.checked || !field.matches("[type=checkbox], [type=radio]");
+  return fields.filter((field) => field.matches(FIELDS) && !field.matches(`${BUTTONS}, :disabled`) && isSent(field)).slice(0, MAX_FIELDS);
+}
+
+// Lists the lines of text in a box, without those that its controls and their labels account for.
+function linesIn(box) {
+  const controls = [...box.querySelectorAll("button, label, option, legend, nav a, textarea")].slice(0, 1000);
+  const own = new Set(controls.map((each) => tidy(each.textContent, 200)));
+  const lines = (box.innerText ?? "").slice(0, 20000).split("\n").map((line) => tidy(line, 200));
+  return lines.filter((line) => line && !own.has(line));
+}
+
+function contextOf(control, form) {
+  const row = closest(control, ROW);
+  if (row && !row.closest("nav, menu, [role=menu]") && !(form && row.contains(form) === false && !row.matches("tr, [role=row]"))) {
+    const text = linesIn(row).join(" ");
+    if (text && text !== nameOf(control) && text.length < 300) return [text];
+  }
+  // The smallest box around the control and its form that has a heading or an amount.
+  let box = form ?? control;
+  const tells = () => box.querySelector("h1, h2, h3, h4, [role=heading]") || /\p{Sc}|\d[.,]\d\d\b/u.test(box.textContent.slice(0, 20000));
+  while (parentOf(box) && !box.matches(`${DIALOG}, main, body`) && !tells()) box = parentOf(box);
+  const headings = [...box.querySelectorAll("h1, h2, h3, h4, [role=heading]")].filter(isShown);
+  const above = headings.filter((each) => each.compareDocumentPosition(control) & 4);
+  const heading = shortText(above.find((each) => each.localName === "h1") ?? above.at(-1), 200);
+  return [...new Set([heading, ...linesIn(box)])].filter(Boolean).slice(0, 200);
+}
+
+function isInConsentBanner(control) {
+  for (let box = control; box && !box.matches("body"); box = parentOf(box)) {
+    if (/consent|cookie|gdpr|onetrust|\bcmp/i.test(`${attribute(box, "id")} ${attribute(box, "class")} ${box.ariaLabel}`)) return true;
+    if (box.textContent.length < 3000 && /cookie|クッキー|쿠키/i.test(box.textContent)) return true;
+  }
+  return /cookie/i.test(control.ownerDocument.body?.textContent.slice(0, 3000));
+}
+
+// Whether a script is known to step in, with a question or a dialog, before anything is sent.
+function asksFirst(elements) {
+  const hint = ({ name, value }) =>
+    /confirm|^aria-haspopup$/.test(name) || (/^(on|data-|@|x-on)/.test(name) && /confirm|prompt\(|modal|dialog/i.test(value));
+  return elements.some((each) => each && [...Reflect.get(Element.prototype, "attributes", each)].some(hint));
+}
+
+export default (target, { key, presses }) => {
+  let control = closest(target, CONTROLS) ?? target;
+  control = control.control ?? control;
+  const form = control.form ?? closest(control, "form");
+  const editable = takesText(control);
+  const suggests = control.matches("[role=combobox], [aria-autocomplete], [list]");
+  const entersForm = key === "Enter" && control.localName === "input" && !control.matches(BUTTONS) && !suggests;
+  const isSearch = isSearchField(control);
+  const button = entersForm && form && [...Reflect.get(HTMLFormElement.prototype, "elements", form)].find(submits);
+  const activates = key ? key === "Enter" || (key === "Space" && control.matches(BUTTONS)) : presses;
+  control = button || control;
+
+  const either = (name) => attribute(control, `form${name}`) ?? attribute(form, name);
+  const isValid = either("novalidate") !== null || !form?.matches(":invalid");
+  const link = control.matches("a[href]") && /^https?:/.test(control.href) && !attribute(control, "href").startsWith("#");
+  let sends = null;
+  if (activates && !control.matches(":disabled") && !asksFirst([control, form])) {
+    const method = either("method")?.toUpperCase();
+    const url = URL.parse(either("action") || location.href, document.baseURI)?.href;
+    if (link) sends = [attribute(control, "data-method") ?? attribute(control, "data-turbo-method") ?? "GET", control.href];
+    else if (form && (entersForm || submits(control)) && isValid && method !== "DIALOG" && /^https?:/.test(url)) {
+      sends = [method === "POST" ? "POST" : "GET", url];
+    }
+  }
+  const fields = link ? [] : fieldsAround(control, form).map(describeField);
+  if (sends && !link && control.name && submits(control)) fields.push({ name: control.name, value: control.value, kind: "hidden" });
+  const { x, y, width, height } = control.getBoundingClientRect();
+  return {
+    role: roleOf(control),
+    name: nameOf(control),
+    place: `${attribute(control, "id")} ${attribute(control, "name")} ${closest(control, ROW)?.rowIndex}`,
+    page_url: /^about:/.test(location.href) ? document.baseURI : location.href,
+    box: window === top ? [x, y, width, height] : null,
+    context: link && !sends ? [] : contextOf(control, form),
+    fields,
+    method: sends?.[0].toUpperCase() ?? "",
+    url: sends?.[1] ?? "",
+    is_link: !!link,
+    is_editable: editable,
+    is_search: isSearch || (editable && suggests),
+    is_paging: !!closest(control, "th, [role=columnheader], [aria-sort], [role=tab], [rel=next], [rel=prev], [class*=pagina i], [class*=pager i], [aria-label*=pagina i]"),
+    is_code: !!(closest(control, "code, pre") || control.querySelector("code")),
+    in_consent_banner: isInConsentBanner(control),
+    page_has_tokens: !!(link && document.querySelector("[name*=csrf i], [name=authenticity_token], [name=_token]")),
+  };
+};

@@ -1,0 +1,169 @@
+"""Puts a commit into plain words for the operator, with its private values masked."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from pilothouse.base.text import encodable, shorten
+from pilothouse.browser.outgoing import SOCKET
+from pilothouse.features.commits.control import Control, ControlField
+from pilothouse.features.commits.payload import Field, Payload, is_volatile, last_name
+from pilothouse.pipeline.core import Core
+from pilothouse.protocol.state import CommitInfo
+from pilothouse.redaction import MASK
+from pilothouse.redaction.excerpts import excerpt
+from pilothouse.sessions.session import Session
+
+_MAX_VALUES = 30
+_MAX_SENDS = 5
+_LONGEST_VALUE = 400
+_CONTEXT_LINES = 5
+_AMOUNT = re.compile(
+    r"[$€£¥₹₽₩]\s?\d[\d.,]*|\d[\d.,]{0,20}\s?(?:[$€£¥₹₽₩円元]|(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b)"
+)
+_CODE_NAME = re.compile(r"cv[cv]|csc|pin|t?otp|cardnumber|card_number")
+
+
+def fingerprint(control: Control) -> str:
+    """Hashes what an approval before the input is for: the values, the amounts and the address."""
+    values = [(f.name, f.value) for f in control.fields if not is_volatile(f.name)]
+    amounts = _AMOUNT.findall(" ".join(control.context))
+    said = repr((control.method, control.url, control.place, values, amounts))
+    return hashlib.sha256(said.encode(errors="replace")).hexdigest()
+
+
+def masker(core: Core, session: Session, agent: str) -> Callable[[str], str]:
+    """Returns a function that masks and shortens a text of the session's pages."""
+
+    def mask(text: str) -> str:
+        text = excerpt(session.redactor, text, 2 * _LONGEST_VALUE)
+        text = core.requests.journal_masks.mask(agent, text, 2 * _LONGEST_VALUE)
+        return encodable(shorten(text, _LONGEST_VALUE))
+
+    return mask
+
+
+def describe(
+    session: Session,
+    mask: Callable[[str], str],
+    subject: str,
+    control: Control,
+    payloads: list[Payload],
+    *,
+    held: bool,
+) -> CommitInfo:
+    """Describes a commit by its control, and by the requests that are held or would follow."""
+    fields = _of_requests(control, payloads) if held else _of_form(control)
+    values = list(dict.fromkeys(fields))
+    shown = [
+        (mask(label), mask(_masked_by_name(session, name, value)))
+        for label, name, value in values[:_MAX_VALUES]
+    ]
+    sends = list(dict.fromkeys(map(destination, payloads)))
+    return CommitInfo(
+        control=subject,
+        context=[mask(line) for line in _telling_lines(control)],
+        values=shown,
+        more_values=len(values) - len(shown),
+        sends=[mask(each) for each in sends[:_MAX_SENDS]],
+        held=held,
+        box=control.box,
+    )
+
+
+def destination(payload: Payload) -> str:
+    """Says where a request goes. Only a GET has its query, since that is all that it says."""
+    address = urlsplit(payload.url)._replace(fragment="")
+    if payload.method == SOCKET:
+        return f"a message to {address._replace(query='').geturl()}"
+    return (
+        f"{payload.method} {(address if payload.is_get else address._replace(query='')).geturl()}"
+    )
+
+
+def title_of(info: CommitInfo) -> str:
+    """Returns a title that holds nothing of the page, since notifications show it."""
+    return "Send a change that is being held" if info.held else "Make a change on a site"
+
+
+def body_of(info: CommitInfo) -> str:
+    lines = [info.control, *(f"  {line}" for line in info.context)]
+    lines += [f"{label}: {value}" if label else value for label, value in info.values]
+    if info.more_values:
+        lines.append(f"and {info.more_values} more values")
+    lines += [f"Sends {each}" for each in info.sends]
+    return "\n".join([*lines, info.note]).strip()
+
+
+def _telling_lines(control: Control) -> list[str]:
+    """Picks the heading, the lines with an amount, and then the first of the others."""
+    lines = [line for line in control.context if line != control.name]
+    amounts = [line for line in lines if _AMOUNT.search(line)]
+    chosen = list(dict.fromkeys([*lines[:1], *amounts[-3:], *lines]))[:_CONTEXT_LINES]
+    return [line for line in lines if line in chosen]
+
+
+Row = tuple[str, str, str]  # a value's label, its name in the request, and the value
+
+
+def _row(field: ControlField) -> Row:
+    value = field.value if field.shown is None else field.shown
+    return field.label or field.name, field.name, MASK if field.is_private and value else value
+
+
+def _of_form(control: Control) -> list[Row]:
+    """Lists a form's values: first those that were changed, and last the hidden ones."""
+    fields = [f for f in control.fields if (f.value or f.is_changed) and not is_volatile(f.name)]
+    if len(fields) > _MAX_VALUES // 2:
+        fields.sort(key=lambda each: not each.is_changed)
+    fields.sort(key=lambda each: each.kind == "hidden")
+    return [_row(each) for each in fields]
+
+
+def _of_requests(control: Control, payloads: list[Payload]) -> list[Row]:
+    """Lists the values of requests. Those that come from a field are first, under its label."""
+    labelled, others = [], []
+    latest = {destination(each): each for each in payloads if each.method != SOCKET}
+    for payload in [
+        each
+        for each in payloads
+        if each.method == SOCKET or each in latest.values() or not control.is_editable
+    ]:
+        for name, value in payload.fields:
+            if field := _field_of(control, (name, value)):
+                labelled.append(_row(field))
+            elif value and not is_volatile(name) and not (payload.graphql and name == "query"):
+                others.append((name, name, _without_private(control, value)))
+        others[:0] = [("Operation", "", " ".join((e.kind, *e.names))) for e in payload.graphql]
+    return [*labelled, *others]
+
+
+def _field_of(control: Control, sent: Field) -> ControlField | None:
+    """Finds the visible field that a value comes from, by its content or else by its name."""
+    name, value = sent
+    fields = [each for each in control.fields if each.kind != "hidden"]
+    same = [each for each in fields if value and each.value == value]
+    named = [each for each in fields if each.name and last_name(each.name) == last_name(name)]
+    for field in named:
+        if field in same or field.is_private:
+            return field
+    return (
+        same[0]
+        if same and (same[0].is_private or (len(same) == 1 and same[0].kind == "text"))
+        else None
+    )
+
+
+def _without_private(control: Control, value: str) -> str:
+    for field in control.fields:
+        if field.is_private and len(field.value) >= 3:
+            value = value.replace(field.value, MASK)
+    return value
+
+
+def _masked_by_name(session: Session, name: str, value: str) -> str:
+    if _CODE_NAME.fullmatch(last_name(name)):
+        return MASK
+    key = last_name(name) or "value"
+    return str(next(iter(session.redactor.data({key: value[:5000]}).values())))

@@ -1,0 +1,192 @@
+"""Knows what the words of a request's name, and of a control's label, say about an effect.
+
+Programs are mostly written with English names, whatever language their pages show. A name that is
+not known here counts as unclear, and is asked about.
+"""
+
+import re
+import unicodedata
+from enum import Enum, auto
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+fa|\d+")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class Meaning(Enum):
+    """Says what a path's segment, or an operation, is named for."""
+
+    GRAVE = auto()  # deleting, paying, sending or changing access
+    WRITE = auto()
+    READ = auto()
+    SIGN_IN = auto()
+    TELEMETRY = auto()
+    INCIDENTAL = auto()  # a session, a log or a window's layout, though it might be a record
+
+
+_GRAVE = _set(
+    "delete del remove rm destroy erase purge drop wipe trash unlink discard pay charge purchase "
+    "buy checkout refund transfer withdraw donate send publish unpublish deploy invite grant revoke "
+    "ban deactivate unsubscribe terminate loeschen loschen supprimer eliminar borrar"
+)
+# These act at once. Links with other verbs, such as "add" and "edit", lead to a form.
+_ACTING = _GRAVE | _set(
+    "approve unapprove reject accept decline cancel archive unarchive restore untrash toggle enable "
+    "disable activate suspend block unblock lock unlock mark flag star unstar like unlike upvote "
+    "downvote vote follow unfollow subscribe pin unpin reset clear empty complete resolve reopen "
+    "promote demote duplicate merge restart reboot shutdown kill spam addtocart"
+)
+_WRITE = _ACTING | _set(
+    "save create add insert append update edit modify change set put patch write store upsert post "
+    "submit commit apply rename move copy clone upload import assign unassign attach share reply "
+    "register signup book reserve place confirm authorize close reorder replace execute exec run "
+    "start stop pause resume schedule mutate mutation new join leave stdin speichern enregistrer"
+)
+_SEARCH = _set(
+    "search msearch query queries suggest suggestion suggestions autocomplete typeahead lookup "
+    "suche suchen recherche rechercher buscar busqueda cerca ricerca pesquisa zoeken szukaj"
+)
+_READ = _SEARCH | _set(
+    "get read list find fetch load retrieve show view describe count filter sort paginate browse "
+    "select preview render validate check exists has is can stats info details results rows "
+    "onchange completion inspect export download calculate estimate quote translate poll watch"
+)
+_READ_PREFIXES = ("get", "search", "fetch")  # of a name in one word, such as "getitems"
+_SIGN_IN = _set("login logon signin logout signout authenticate saml acs otp totp 2fa mfa")
+_TELEMETRY = _set(
+    "analytics telemetry heartbeat keepalive ping pong collect rum beat metrics vitals pageview "
+    "impression impressions track tracking matomo piwik envelope csp presence typing"
+)
+_INCIDENTAL = _set(
+    "session sessions token refresh auth oauth sso callback verify challenge captcha recaptcha "
+    "log logs logging traces activity seen visit hit hello init connect cursor awareness focus "
+    "layout viewstate uistate ui collapse collapsed expand expanded sidebar recent recents"
+)
+_JOINED = {
+    ("sign", "in"): "signin",
+    ("log", "in"): "login",
+    ("log", "on"): "logon",
+    ("sign", "out"): "signout",
+    ("log", "out"): "logout",
+    ("sign", "up"): "signup",
+    ("check", "out"): "checkout",
+    ("check", "in"): "register",
+    ("on", "change"): "onchange",
+    ("keep", "alive"): "keepalive",
+    ("page", "view"): "pageview",
+    ("view", "state"): "viewstate",
+    ("tree", "state"): "viewstate",
+    ("auto", "complete"): "autocomplete",
+    ("auto", "save"): "autosave",
+    ("complete", "request"): "completion",
+}
+DRAFT = _set("draft drafts autosave entwurf brouillon borrador")
+CONSENT = _set("consent consents cookie cookies gdpr ccpa privacy cmp onetrust cookielaw cookiebot")
+
+
+def words_of(name: str) -> list[str]:
+    """Splits a name such as `saveDraft` or `log_in` into lower-case words."""
+    words: list[str] = []
+    for word in map(str.lower, _WORD.findall(name[:200])):
+        if words and (joined := _JOINED.get((words[-1], word))):
+            words[-1] = joined
+        else:
+            words.append(word)
+    return words
+
+
+def meaning_of(name: str) -> Meaning | None:
+    """Says what a name is for, or returns None if its words do not tell."""
+    if not (words := words_of(name)):
+        return None
+    first, known = words[0], set(words)
+    is_grave = known & _GRAVE or first.startswith(("delete", "remove", "sendm"))
+    writes = is_grave or known & _WRITE or "autosave" in known
+    # The nouns after "get" may look like verbs, as in "getPost", unless the name joins two verbs.
+    if (first in _READ or first.startswith(_READ_PREFIXES)) and not (
+        writes and (known & {"and", "or", "replace"} or words[-1] in ("delete", "remove", "save"))
+    ):
+        return Meaning.READ
+    if words[-1] in _READ and first not in _WRITE and not known & {"mark", "as"}:
+        return Meaning.READ
+    if known & _GRAVE <= {"send"} and known & (_TELEMETRY | _INCIDENTAL):
+        return Meaning.TELEMETRY if known & _TELEMETRY and not writes else Meaning.INCIDENTAL
+    if writes:
+        return Meaning.GRAVE if is_grave else Meaning.WRITE
+    return Meaning.SIGN_IN if known & _SIGN_IN else None
+
+
+def acts_at_once(name: str) -> bool:
+    """Says whether a name in a link is a verb that acts, and not one that leads to a form."""
+    words = words_of(name)
+    is_verb = bool(words and {words[0], words[-1]} & _ACTING) or name.startswith("delete")
+    return is_verb and len(words) <= 3 and meaning_of(name) is not Meaning.READ
+
+
+def names_search(name: str) -> bool:
+    return not _SEARCH.isdisjoint(words_of(name))
+
+
+def _stems(spaced: str, unspaced: str) -> re.Pattern[str]:
+    """Matches the start of a word, or for scripts without spaces any part of a text."""
+    return re.compile(rf"\b(?:{'|'.join(spaced.split())})|{'|'.join(unspaced.split())}")
+
+
+# Labels are compared in lower case and without accents.
+_DESTROYS = _stems(
+    r"delete\b remove\b erase\b destroy\b revoke\b unsubscribe\b losch entfern supprim effacer "
+    r"elimin borrar exclui apagar remover rimuov cancella\b verwijder usun\b sil\b radera удал",
+    "削除 删除 刪除 移除 삭제",
+)
+_SPENDS = _stems(
+    r"pay\b buy\b purchase\b order\Wnow place\W(\w+\W)?order donate\b transfer\b refund\b send\b "
+    r"publish\b post\b deploy\b invite\b grant\b authorize\b \w*zahlen\b kaufen bestellen \w*senden "
+    r"abschicken veroffentlichen uberweisen payer acheter commander envoyer publier pagar comprar "
+    r"enviar publicar paga\b acquista invia\b pubblica betalen kopen verzend verstuur zaplac kup\b "
+    r"wyslij opublikuj gonder satin betala skicka оплат купить отправ опублик",
+    "支払 購入 注文する 送信 公開 投稿 支付 付款 购买 購買 下单 发送 發送 发布 發佈 결제 구매 보내기 전송 게시",
+)
+_SAVES = _stems(
+    r"save\b create\b confirm\b approve\b accept\b reject\b book\b subscribe\b register\b sign\Wup "
+    r"rename\b archive\b upload\b import\b assign\b share\b speichern sichern erstellen anlegen "
+    r"bestatigen enregistrer sauvegarder creer confirmer valider guardar crear confirmar salva "
+    r"criar crea\b conferma opslaan aanmaken zapisz utworz kaydet spara сохран создать подтверд",
+    "保存 作成 登録 確定 创建 建立 儲存 确认 저장 등록 만들기",
+)
+_CHANGES = _stems(
+    r"add\b update\b hinzufug aktualisier ajouter anadir agregar aggiungi adicionar добав",
+    "追加 更新 添加 추가",
+)
+_SEARCHES = _stems(
+    r"search find\b filter look\W?up sort such recherch chercher filtr trier busca pesquis cerca "
+    r"ricerca ordenar zoek szukaj ara\b sok\b поиск найти искать фильтр",
+    "検索 絞り込 並べ替 搜索 搜尋 查找 查询 筛选 검색",
+)
+
+
+def _plain(label: str) -> str:
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", label.casefold()))
+    return unicodedata.normalize("NFC", bare.replace("ł", "l")).strip()
+
+
+def label_destroys(label: str) -> bool:
+    return bool(_DESTROYS.search(_plain(label)))
+
+
+def label_is_grave(label: str) -> bool:
+    """Says whether a label speaks of deleting, paying, sending, publishing or giving access."""
+    return label_destroys(label) or bool(_SPENDS.search(_plain(label)))
+
+
+def label_commits(label: str) -> bool:
+    """Says whether a label speaks of any change. Adding or removing a filter is none."""
+    plain = _plain(label)
+    if _SEARCHES.search(plain):
+        return bool(_SAVES.search(plain) or plain.startswith("delete"))
+    return label_is_grave(label) or bool(_SAVES.search(plain) or _CHANGES.search(plain))
+
+
+def label_searches(label: str) -> bool:
+    return bool(_SEARCHES.search(_plain(label))) and not label_commits(label)
