@@ -71,6 +71,29 @@ async def test_an_open_dialog_does_not_block_the_view(visit):
         await view_with(subscriber, "behind")
 
 
+@pytest.mark.parametrize("watched_before", [False, True])
+async def test_a_page_whose_navigation_is_held_is_still_shown(visit, watched_before):
+    page = await visit("<body style='background:#800;margin:50px'>waiting<form method=post></form>")
+    stream = TextStream(page)
+    if watched_before:
+        async with stream.watch() as subscriber:
+            while not (await view_with(subscriber, "waiting")).jpeg:
+                pass
+    held = asyncio.get_running_loop().create_future()
+    await page.route("**", lambda route: held.set_result(route))
+    await page.evaluate("setTimeout(() => document.forms[0].submit())")
+    route = await held
+    async with stream.watch() as subscriber:
+        with anyio.fail_after(20):
+            while not (view := await subscriber.next()).jpeg:
+                pass
+        assert red_in(view) == pytest.approx(0x88, abs=4)
+        assert view.text == ("waiting" if watched_before else "")
+        await route.abort("aborted")
+        await page.evaluate("document.body.append('again')")
+        await view_with(subscriber, "again")
+
+
 async def test_a_hung_page_still_gives_a_view(visit):
     page = await visit("busy")
     async with page.expect_console_message():

@@ -35,6 +35,7 @@ class TextStream:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._composer: _Composer | None = None
+        self._last_view: PageView | None = None  # from before the last subscriber left
         self._paces: list[float] = []  # of the subscribers
         self._pacing = FixedDelay()
         self._screencast = Screencast(page, self._pacing, quality=80, longest_side=960)
@@ -48,7 +49,7 @@ class TextStream:
         all.
         """
         if self._composer is None:
-            self._composer = _Composer(self._page, self._pacing)
+            self._composer = _Composer(self._page, self._pacing, self._last_view)
             run = asyncio.create_task(self._run(self._composer))
             self._runs.add(run)
             run.add_done_callback(self._runs.discard)
@@ -63,7 +64,7 @@ class TextStream:
             self._pacing.seconds = min(self._paces, default=FRAME_INTERVAL)
             if not self._paces:
                 composer.stop.set()
-                self._composer = None
+                self._composer, self._last_view = None, composer.last_read
 
     def refresh_text(self) -> None:
         """Reads the text again at once, since input can change it without changing a pixel."""
@@ -81,8 +82,9 @@ class TextStream:
 class _Composer:
     """Joins the newest picture to freshly read text, when a subscriber waits and either changed."""
 
-    def __init__(self, page: Page, pacing: FixedDelay) -> None:
+    def __init__(self, page: Page, pacing: FixedDelay, last_read: PageView | None) -> None:
         self.stop = asyncio.Event()
+        self.last_read = last_read  # the latest view for which the page answered
         self._pacing = pacing
         self._page = page
         self._reader = TextLayerReader(page)
@@ -140,6 +142,10 @@ class _Composer:
         if self._reader.stale and not (picture or layer.passages):
             return  # a page that is slow to answer must not pass for a blank one
         data = picture.jpeg if picture else ""
+        if self._reader.stale and not layer.passages and self.last_read:
+            # A page whose navigation is held gives pictures, but runs no script. Earlier text may
+            # be from a private time, so it is used only under the very same picture.
+            layer = self.last_read.layer if self.last_read.jpeg == data else layer
         size = self._page.viewport_size or {"width": 1280, "height": 720}
         view = PageView(
             jpeg=data,
@@ -147,6 +153,8 @@ class _Composer:
             height=round(picture.height) if picture else size["height"],
             layer=layer,
         )
+        if not self._reader.stale:
+            self.last_read = view
         if not any(block.focused for block in layer.passages):
             self._blink = []
         elif self._view and self._view.layer == layer:
