@@ -20,6 +20,7 @@ from pilothouse.protocol.events import (
 from pilothouse.protocol.live_view import PageView, TextBlock, TextLayer, TextRun
 from pilothouse.protocol.state import (
     ArtifactLine,
+    CommitInfo,
     ConsoleLine,
     Entry,
     GrantInfo,
@@ -27,6 +28,7 @@ from pilothouse.protocol.state import (
     NetworkLine,
     RecordingInfo,
     RequestInfo,
+    RuleInfo,
     SessionInfo,
     TabInfo,
     TaskInfo,
@@ -68,6 +70,29 @@ def request(id, body, kind="approval", **more):
         fields |= {"size": len(body.encode()), "sha256": hashlib.sha256(body.encode()).hexdigest()}
     return RequestInfo(
         id=id, kind=kind, body=body, created_at=NOON, expires_at=NOON + 600, **fields | more
+    )
+
+
+def commit_request(id="c1", session="orders", agent="claude-code", **more):
+    commit = {
+        "control": 'button "Refund"',
+        "context": ["Refund € 48.50 to Alan Kay?"],
+        "values": [("Order", "1043"), ("Reason", "Damaged in transit"), ("Card", "•••• 4242")],
+        "sends": [f"POST {SHOP}/orders/1043/refund"],
+        "tab": "t1",
+        "box": (70, 340, 90, 40),
+    }
+    return request(
+        id,
+        "The same facts, as text",
+        session=session,
+        agent=agent,
+        title="Make a change",
+        language="text",
+        needs=[f'commit on {SHOP}: button "Refund"'],
+        grant=f'button "Refund" on {SHOP}',
+        sites=[SHOP],
+        commit=CommitInfo(**commit | more),
     )
 
 
@@ -141,6 +166,18 @@ GRANTS = [
     GrantInfo(id=id, effect=effect, origin=SHOP, agent="codex", session=name, created_at=NOON)
     for id, effect, name in [("g1", "fetch", None), ("g2", "code", "docs")]
 ]
+GRANTS += [
+    GrantInfo(effect="commit", created_at=NOON, **{"origin": SHOP, "session": None} | fields)
+    for fields in [
+        {"id": "g3", "agent": "cursor", "control": 'button "Save"'},
+        {"id": "g4", "agent": "", "control": 'button "Delete shop"', "decision": "deny"},
+        {"id": "g5", "agent": "", "origin": "", "session": "prices", "decision": "deny"},
+    ]
+]
+RULES = [
+    RuleInfo(number=1, decision="deny", origin="https://bank.example"),
+    RuleInfo(number=2, decision="allow", effect="commit", origin="localhost:*", agent="codex"),
+]
 INSPECTION = Inspection(
     snapshot='- heading "Open orders" [level=1]\n- table\n  - link "1042" [ref=e3]\n'
     '  - button "Refund" [ref=e4]',
@@ -153,6 +190,7 @@ INSPECTION = Inspection(
     artifacts=[ArtifactLine(at=NOON, kind="screenshot", path="/shop/orders.png", size=48_200)],
 )
 PAGE_TEXT = ["Open orders", "1042  Ada Byron  € 120.00", "1043  Alan Kay  € 48.50"]
+REFUND = TextRun(text="Refund", x=80, y=350, width=70, height=20)
 PAGE = PageView(
     jpeg="",
     width=1280,
@@ -166,6 +204,7 @@ PAGE = PageView(
             )
             for row, text in enumerate(PAGE_TEXT)
         ]
+        + [TextBlock(lines=[[REFUND]], left=70, right=160)]
     ),
 )
 
@@ -177,6 +216,7 @@ class FixedLink:
         self, sessions=SESSIONS, requests=(), entries=ENTRIES, recordings=(), tasks=(), **controls
     ):
         defaults = {"preset": "supervised", "config_problem": None, "all_paused": False}
+        self.orders = []  # all that the console has sent
         self._send, self._receive = anyio.create_memory_object_stream(1000)
         for event in (
             Welcome(console="me", version="1"),
@@ -184,7 +224,7 @@ class FixedLink:
             Requests(requests=requests),
             RecordingList(recordings=recordings),
             TaskList(tasks=tasks, model="openai:gpt"),
-            Controls(paused_agents=[], grants=GRANTS, **defaults | controls),
+            Controls(paused_agents=[], grants=GRANTS, rules=RULES, **defaults | controls),
             Activity(entries=entries),
         ):
             self._send.send_nowait(event)
@@ -204,9 +244,11 @@ class FixedLink:
         self._send.close()
 
     def post(self, order):
+        self.orders.append(order)
         if isinstance(order, orders.Watch):
             for name in filter(None, [order.session, *order.tiles]):
-                self._send.send_nowait(Frame(session=name, tab="t1", view=PAGE))
+                self._send.send_nowait(Frame(session=name, tab=order.tab or "t1", view=PAGE))
 
     async def send(self, order):
+        self.orders.append(order)
         return Reply(number=0, entries=ENTRIES[::-1], inspection=INSPECTION, url=LINK)

@@ -17,6 +17,7 @@ from tests.console.fixed_hub import (
     SESSIONS,
     TASKS,
     FixedLink,
+    commit_request,
     request,
     session,
     tab,
@@ -62,6 +63,8 @@ BROKEN = {"config_problem": "config.toml, line 3: unknown key 'prest'", "all_pau
 SCENES = {
     "empty": ({"sessions": [], "entries": []}, SMALL, [], "pilothouse demo"),
     "approval": ({"requests": [EVAL]}, SMALL, [], "Always"),
+    "commit": ({"requests": [commit_request()]}, SMALL, [], "▶Refund◀"),
+    "commit-held": ({"requests": [commit_request(held=True), EVAL]}, LARGE, [], "▶Refund◀"),
     "long-script": ({"requests": [LONG, EVAL]}, SMALL, [], "Read on"),
     "queue": ({"requests": [request("r0", SCRIPT), QUESTION, HANDOFF]}, LARGE, [], "Always"),
     "question": ({"requests": [QUESTION], **BROKEN}, SMALL, [], "Yearly"),

@@ -48,6 +48,12 @@ class Console(KeyedApp):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
     BINDINGS = [
         command("ctrl+right_square_bracket", "give_back", "Give the helm back", id="helm.give"),
+        command(
+            "ctrl+o",
+            "give_back_read_only",
+            "Give the helm back, and keep the session read-only",
+            id="helm.give-read-only",
+        ),
         command("ctrl+p", "command_palette", "palette", "Search the commands", id="app.palette"),
     ]
 
@@ -142,12 +148,19 @@ class Console(KeyedApp):
             return self._helm_screen is None
         if action == "next_request":
             return bool(self.hub.requests)
+        if action == "give_back_read_only":
+            return self._helm_screen is not None and self._helm_screen.offers_read_only
         return action != "give_back" or self._helm_screen is not None
 
     async def action_give_back(self) -> None:
         if screen := self._helm_screen:
             await screen.flush_gestures()
             screen.action_give_back()
+
+    async def action_give_back_read_only(self) -> None:
+        if screen := self._helm_screen:
+            await screen.flush_gestures()
+            screen.action_give_back_read_only()
 
     async def action_next_request(self) -> None:
         """Open the current request in the full view, on top of whichever screen is shown."""

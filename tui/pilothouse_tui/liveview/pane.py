@@ -5,10 +5,12 @@ from textual.containers import Container
 from textual.content import Content
 
 from pilothouse.protocol.events import Frame
+from pilothouse.protocol.live_view import PageView
 from pilothouse.protocol.orders import NextFrame, Watch
-from pilothouse.protocol.state import SessionInfo, TabInfo
+from pilothouse.protocol.state import CommitInfo, SessionInfo, TabInfo
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.dialog_box import DialogBox
+from pilothouse_tui.liveview.mark import is_in_view
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line, tab_title
 from pilothouse_tui.widgets.label import StableLabel, set_border_title
@@ -26,7 +28,9 @@ class LivePane(Container):
         self._steering = steering
         self._target: tuple[str, str | None] | None = None
         self._watching: tuple[str, str | None] | None = None
-        self._has_frame = False
+        self._page: PageView | None = None  # the latest frame
+        self._commit: CommitInfo | None = None
+        self._address = ""
         self.view = LiveView()
         self.view.steering = self.view.can_focus = steering
         self.dialog_box = DialogBox(answerable=steering)
@@ -43,24 +47,46 @@ class LivePane(Container):
     def on_unmount(self) -> None:
         self._hub.unwatch(self)
 
-    def follow(self, session: SessionInfo | None, tab_id: str | None = None) -> TabInfo | None:
-        """Show a tab, by default whichever is active, and return it."""
+    def follow(
+        self,
+        session: SessionInfo | None,
+        tab_id: str | None = None,
+        commit: CommitInfo | None = None,
+    ) -> TabInfo | None:
+        """Show a tab, by default whichever is active, and return it.
+
+        The control of `commit`, which must be this session's, is marked if it is in that tab.
+        """
         tab = shown_tab(session, tab_id)
         target = (session.name, tab_id) if session and tab else None
         if target != self._target:
-            self._target, self._has_frame = target, False
+            self._target, self._page = target, None
             self.view.show(None)
+        in_this_tab = commit and tab and tab is shown_tab(session, commit.tab)
+        self._commit = commit if in_this_tab else None
+        self.view.mark = self._commit.box if self._commit else None
         self._update_watch()
         self.dialog_box.show(tab.dialog if tab else None)
         placeholder = self.query_one("#placeholder", StableLabel)
         placeholder.update(Content(placeholder_text(session, tab)))
-        placeholder.display = not self._has_frame
+        placeholder.display = self._page is None
         if not self._steering:
             label = "Watched, not gated · " if session and not session.gated else ""
             title = tab_title(tab) if tab else "Live view"
-            address = Content(one_line(tab.url) if tab else "")
-            set_border_title(self, Content.assemble((label, "$text-warning"), title), address)
+            self._address = one_line(tab.url) if tab else ""
+            set_border_title(self, Content.assemble((label, "$text-warning"), title))
+            self._show_subtitle()
         return tab
+
+    def _show_subtitle(self) -> None:
+        """Show the address, or else why a commit's page or control cannot be made out."""
+        page, commit, note = self._page, self._commit, ""
+        if page and commit and commit.held and not page.layer.passages:
+            note = "Picture only, while the page waits"
+        elif page and commit and commit.box and not is_in_view(commit.box, page.width, page.height):
+            note = "The control is scrolled out of view"
+        subtitle = Content.styled(note, "$text-warning") if note else Content(self._address)
+        set_border_title(self, subtitle=subtitle)
 
     def zoom(self, closer: bool) -> None:
         if closer:
@@ -83,9 +109,10 @@ class LivePane(Container):
 
     def _show_frame(self, frame: Frame) -> None:
         if self._watching in ((frame.session, None), (frame.session, frame.tab)):
-            self._has_frame = True
+            self._page = frame.view
             self.query_one("#placeholder").display = False
             self.view.show(frame.view)
+            self._show_subtitle()
 
     def on_live_view_painted(self) -> None:
         if self._watching and self._hub.connected:
@@ -96,6 +123,12 @@ def shown_tab(session: SessionInfo | None, id: str | None = None) -> TabInfo | N
     """Return the tab with this id, or else the active tab if no id is given."""
     tabs = session.tabs if session and session.state != "lost" else []
     return next((tab for tab in tabs if (tab.id == id if id else tab.active)), None)
+
+
+def commit_tab(session: SessionInfo | None, commit: CommitInfo | None) -> str | None:
+    """Return the id of a commit's tab, or None for the active tab, also if its own has closed."""
+    tab = shown_tab(session, commit.tab) if commit else None
+    return tab.id if tab and not tab.active else None
 
 
 def placeholder_text(session: SessionInfo | None, tab: TabInfo | None) -> str:

@@ -5,6 +5,7 @@ from textual.geometry import Offset, Region, Size, clamp
 from pilothouse.protocol.live_view import Menu, PageView
 from pilothouse_tui.liveview.backdrop import Backdrop
 from pilothouse_tui.liveview.layout import Layout
+from pilothouse_tui.liveview.mark import PageBox, draw_mark, is_in_view, marked_region
 from pilothouse_tui.liveview.overlays import MenuBox, draw_scrollbars
 from pilothouse_tui.liveview.painting import Cell, paint
 
@@ -19,10 +20,17 @@ class Scene:
     """One frame at one size and zoom.
 
     It reuses the layout of the scene `before` if the text is the same, and keeps that scene's
-    scroll position if the page is the same.
+    scroll position if the page is the same. It scrolls to a `mark` that is new or has moved.
     """
 
-    def __init__(self, view: PageView, size: Size, zoom: float, before: "Scene | None") -> None:
+    def __init__(
+        self,
+        view: PageView,
+        size: Size,
+        zoom: float,
+        before: "Scene | None",
+        mark: PageBox | None = None,
+    ) -> None:
         self.view: PageView = view
         self.menu: MenuBox | None = before.menu if before else None
         self._shape = size, zoom
@@ -50,6 +58,11 @@ class Scene:
             or not self._is_same_page(before)
         ):
             self._reveal_focus()
+        self._marked: Region | None = None
+        if mark and is_in_view(mark, view.width, view.height):
+            self._marked = marked_region(self._layout, mark)
+            if before is None or resized or before._marked != self._marked:
+                self._reveal(self._marked)
 
     def pan(self, dx: int, dy: int) -> bool:
         """Move the window by so many cells. Returns False if it is already at that edge."""
@@ -63,9 +76,11 @@ class Scene:
         return clamp(px, 0, self.view.width - 1), clamp(py, 0, self.view.height - 1)
 
     def cells(self) -> list[list[Cell]]:
-        """Paint the window, with its scrollbars and any open select."""
+        """Paint the window, with its scrollbars, any mark and any open select."""
         rows = paint(self._layout, self._backdrop, self.window)
         draw_scrollbars(rows, self.window, self._whole)
+        if self._marked:
+            draw_mark(rows, self._marked.translate(-self.window.offset))
         self.menu = self._menu_box(self.view.layer.menu) if self.view.layer.menu else None
         if self.menu:
             self.menu.draw(rows)
@@ -109,6 +124,10 @@ class Scene:
 
     def _reveal_focus(self) -> None:
         if focus := self._layout.focus():
-            margin = _FOCUS_MARGIN.clamp(self.window.width // 2, self.window.height // 2)
-            around = Region(*focus, 1, 1).grow((margin.y, margin.x, margin.y, margin.x))
-            self.pan(*Region.get_scroll_to_visible(self.window, around))
+            self._reveal(Region(*focus, 1, 1))
+
+    def _reveal(self, region: Region) -> None:
+        spare = self.window.width - region.width, self.window.height - region.height
+        margin = _FOCUS_MARGIN.clamp(*(max(each + 1, 0) // 2 for each in spare))
+        around = region.grow((margin.y, margin.x, margin.y, margin.x))
+        self.pan(*Region.get_scroll_to_visible(self.window, around))

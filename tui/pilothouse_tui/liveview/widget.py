@@ -13,6 +13,7 @@ from textual.widget import Widget
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
 from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.liveview.keys import browser_key
+from pilothouse_tui.liveview.mark import PageBox
 from pilothouse_tui.liveview.no_color import main_background, plain_strip
 from pilothouse_tui.liveview.painting import Cell, strip_of
 from pilothouse_tui.liveview.scene import Scene
@@ -31,6 +32,7 @@ class LiveView(Widget, can_focus=True):
 
     steering = reactive(False, repaint=False)
     zoom = reactive(1.0, repaint=False, init=False)
+    mark = reactive[PageBox | None](None, repaint=False, init=False)
 
     @dataclass
     class Gestured(Message):
@@ -78,6 +80,9 @@ class LiveView(Widget, can_focus=True):
     def watch_zoom(self) -> None:
         self._compose_scene()
 
+    def watch_mark(self) -> None:
+        self._compose_scene()
+
     def watch_steering(self) -> None:
         if self._press:
             self._press = None
@@ -99,7 +104,7 @@ class LiveView(Widget, can_focus=True):
 
     def _compose_scene(self) -> None:
         if self._view and self._view.width and self._view.height and self.size.area:
-            self._scene = Scene(self._view, self.size, self.zoom, self._scene)
+            self._scene = Scene(self._view, self.size, self.zoom, self._scene, self.mark)
         else:
             self._scene = None
         self._paint()

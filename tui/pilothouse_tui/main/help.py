@@ -55,7 +55,7 @@ _GENERAL = HelpTopic(
         "{queue.next}": "Go to the next request that waits",
         "tab": "Next pane",
         "{app.palette}": "Commands, sessions and themes",
-        "{app.history} {app.grants}": "History; grants",
+        "{app.history} {app.grants}": "History; rules and grants",
         "{app.recordings} {app.tasks} {app.healing}": "Recordings; tasks; healing",
         "{screen.back}": "Back",
         "{app.help}": "Help for the pane that has the focus",

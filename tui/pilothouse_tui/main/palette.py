@@ -80,7 +80,12 @@ def _go_to_entries(screen: MainScreen) -> Iterator[_PaletteEntry]:
     for request in screen.hub.requests:
         title = f"{REQUEST_KINDS[request.kind]} from {one_line(request.agent)}"
         go = partial(screen.go_to_request, request.id)
-        yield _PaletteEntry(title, one_line(request.body), Content(), go)
+        yield _PaletteEntry(
+            title,
+            one_line(request.commit.control if request.commit else request.body),
+            Content(),
+            go,
+        )
     for session in screen.hub.sessions:
         about = [one_line(session.agent), *(tab_title(tab) for tab in session.tabs if tab.active)]
         state = session_status(session, screen.hub.console).label

@@ -10,16 +10,18 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from pilothouse.protocol.orders import CancelCall, CloseSession, Pause, PauseSession
+from pilothouse.protocol.state import RequestInfo
 from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.feature import ScreenContext
-from pilothouse_tui.features.journal.lists import ActivityFeed, describe_entry
+from pilothouse_tui.features.journal.lists import ActivityFeed, BriefFeed, describe_entry
+from pilothouse_tui.features.requests.commit import is_commit
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import KeypressGuard, ReviewState
 from pilothouse_tui.features.requests.screen import ReviewScreen
 from pilothouse_tui.features.watch import WATCH
 from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, NEXT_REQUEST_KEYS, QUIT, command
-from pilothouse_tui.liveview.pane import LivePane
+from pilothouse_tui.liveview.pane import LivePane, commit_tab
 from pilothouse_tui.main.session_list import SessionList
 from pilothouse_tui.main.wall import Wall
 from pilothouse_tui.shell.hub_client import HubClient
@@ -33,8 +35,9 @@ from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.rows import Rows
 from pilothouse_tui.widgets.top_bar import TopBar
 
-_LEAST_UPPER_ROWS = 8
+_LEAST_UPPER_ROWS = 6
 _SMALL_ROOM = 27
+_THREE_PANE_COLUMNS = 110
 _SETUP_COMMANDS = (
     ("Claude Code", "claude mcp add pilothouse -- pilothouse mcp --text-only"),
     ("Codex", "codex mcp add pilothouse -- pilothouse mcp --text-only"),
@@ -128,14 +131,15 @@ class MainScreen(DecisionKeys, ListScreen):
         self.live = LivePane(hub)
         self.wall = Wall(hub, self.sessions)
         self.feed = ActivityFeed("Calls and their outcomes appear here.")
+        self.brief_feed = BriefFeed()  # beside the live view, while a commit has the feed's place
         self._top = TopBar(hub)
-        self._upper = Horizontal(self.sessions, self.live, id="upper")
+        self._upper = Horizontal(self.sessions, self.live, self.brief_feed, id="upper")
         self._lower = Horizontal(self.feed, self.pane, id="lower")
         self._wall_shown = False
         self._guard = KeypressGuard(hub)
 
     def compose(self) -> ComposeResult:
-        for pane in (self.sessions, self.live, self.feed):
+        for pane in (self.sessions, self.live, self.feed, self.brief_feed):
             pane.add_class("pane")
         yield self._top
         yield WelcomePane(classes="pane")
@@ -174,6 +178,8 @@ class MainScreen(DecisionKeys, ListScreen):
 
     def _update_feed(self, _: object) -> None:
         self.feed.show_feed(self.hub.feed.values())
+        if self.brief_feed.display:
+            self.brief_feed.show(self.feed.items)
 
     def _update(self, _: None) -> None:
         hub = self.hub
@@ -196,10 +202,19 @@ class MainScreen(DecisionKeys, ListScreen):
         """Bring the request pane, the layout and the keys in line with the two cursors."""
         request, review = self.pane.queue.current, self.pane.review
         if request != (review.request if review else None):
-            # An operator who works through the queue sees each request's page.
-            follows_queue = review and review.closed and not self.pane.other_session_selected
+            # An operator who works through the queue sees each request's page. A commit chose the
+            # selected session, so the request after it does not stay under that page either.
+            follows_queue = (
+                review
+                and (review.closed or is_commit(review.request))
+                and not self.pane.other_session_selected
+            )
             self.pane.show(self._guard.next_review(review, request))
-            if request and (follows_queue or request.kind == "handoff"):
+            if review and review.request.commit:
+                self.sessions.look_at(review.request.session, None)
+            if request and is_commit(request):
+                self._select_page_of(request)
+            elif request and (follows_queue or request.kind == "handoff"):
                 self.sessions.select(request.session)
         session = self.hub.session(request.session) if request else None
         self.pane.other_session_selected = session is not None and session.name != self.selected
@@ -208,9 +223,21 @@ class MainScreen(DecisionKeys, ListScreen):
         self._arrange_panes()
         self.refresh_bindings()
 
+    def _select_page_of(self, request: RequestInfo) -> None:
+        """Select a commit's session and tab. A filter that is being typed is left as it is."""
+        session = self.hub.session(request.session)
+        if session and session not in self.sessions.items and not self.typing:
+            self.sessions.set_filter("")
+        self.sessions.select(request.session)
+        self.sessions.look_at(request.session, commit_tab(session, request.commit))
+
     def decidable_review(self) -> ReviewState | None:
         # The queue's cursor may have moved by a key whose message is still on its way.
         self._show_selection()
+        if self.pane.review and self.pane.folded:
+            self.go_to_request(self.pane.review.request.id)
+            self.pane.review.acknowledge()
+            return None
         return super().decidable_review()
 
     @on(DocumentView.Wrapped)
@@ -221,13 +248,18 @@ class MainScreen(DecisionKeys, ListScreen):
     def _arrange_panes(self) -> None:
         """Size, show and hide the panes, and move the focus off a hidden one.
 
-        The request gets the height that it needs. In a small terminal that may be the whole screen.
+        The request gets the height that it needs. In a small terminal that may be the whole screen,
+        except for a commit, which always leaves room for its page and the feed.
         """
+        request = self.pane.review.request if self.pane.review else None
+        commit_shown = request is not None and is_commit(request) and bool(self.hub.sessions)
         room = self.size.height - self._top.outer_size.height - 1
-        most = max(room * 3 // 5, min(room - _LEAST_UPPER_ROWS, 18))
-        needed = self.pane.fit(most) if self.pane.review else 0
-        request_only = room < _SMALL_ROOM and needed > max(room - _LEAST_UPPER_ROWS, 0)
-        height = clamp(needed + 1, 0 if self._wall_shown and needed else room // 3, most)
+        spare = max(room - _LEAST_UPPER_ROWS, 0)
+        most = max(room * 3 // 5, min(spare, 20))
+        needed = self.pane.fit(most) if request else 0
+        request_only = not commit_shown and room < _SMALL_ROOM and needed > spare
+        least = 0 if self._wall_shown and needed else room // 3
+        height = clamp(needed + (not commit_shown), least, most)
         self._lower.styles.height = room if request_only else max(height, 3)
 
         # Set on each pane: a class on the screen would have Textual restyle all that is on it.
@@ -240,9 +272,7 @@ class MainScreen(DecisionKeys, ListScreen):
         self._lower.display = has_request or not self.wall.display
         self.pane.display = has_request
         self.feed.display = not (has_request and self.has_class("-narrow"))
-        self.live.follow(
-            self.sessions.current if self._upper.display else None, self.sessions.picked_tab
-        )
+        self._arrange_upper(request if commit_shown else None)
         focus = self.focused
         hidden = not (focus and all(node.display for node in focus.ancestors_with_self))
         if (
@@ -252,11 +282,32 @@ class MainScreen(DecisionKeys, ListScreen):
         ):
             self.set_focus(self._main_pane)
 
+    def _arrange_upper(self, commit: RequestInfo | None) -> None:
+        """Show the selected page, and beside it the feed if a commit has taken the feed's place.
+
+        If there is no room for three panes, the feed replaces the list until the operator turns to
+        another session.
+        """
+        had_feed = self.brief_feed.display
+        crowded = commit is not None and self.size.width < _THREE_PANE_COLUMNS
+        browsing = self.pane.folded or self.typing
+        self.sessions.display = not crowded or browsing
+        self.brief_feed.display = (
+            bool(commit) and not self.feed.display and not (crowded and browsing)
+        )
+        if self.brief_feed.display and not had_feed:
+            self.brief_feed.show(self.feed.items)
+        self.live.follow(
+            self.sessions.current if self._upper.display else None,
+            self.sessions.picked_tab,
+            commit.commit if commit and commit.session == self.selected else None,
+        )
+
     @property
     def _main_pane(self) -> Widget | None:
         if self.wall.display:
             return self.wall
-        if self._upper.display:
+        if self._upper.display and self.sessions.display:
             return self.sessions
         return self.pane.document if self.pane.display else None
 
@@ -291,8 +342,8 @@ class MainScreen(DecisionKeys, ListScreen):
     @on(RowList.Chosen)
     async def _open_chosen(self, chosen: RowList.Chosen) -> None:
         request = next((each for each in self.hub.requests if each.session == self.selected), None)
-        if chosen.rows is self.feed and self.feed.current:
-            await self.app.push_screen(describe_entry(self.feed.current))
+        if isinstance(chosen.rows, ActivityFeed) and chosen.rows.current:
+            await self.app.push_screen(describe_entry(chosen.rows.current))
         elif chosen.rows is self.pane.queue:
             await self.action_review()
         elif request and request != self.pane.queue.current:
@@ -315,6 +366,8 @@ class MainScreen(DecisionKeys, ListScreen):
         """Show a request, and select its session."""
         self.pane.queue.select(id)
         if request := self.pane.queue.current:
+            if is_commit(request):
+                self._select_page_of(request)
             self.go_to_session(request.session)
 
     def action_queue(self, by: int) -> None:

@@ -13,6 +13,7 @@ from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
+    READ_ONLY,
     countdown,
     format_count,
     format_duration,
@@ -62,8 +63,13 @@ class SessionList(RowList[SessionInfo]):
         ):
             self._pick(session, session.tabs[-from_end])
 
+    def look_at(self, session: str, tab: str | None) -> None:
+        """Pick a tab, or with None the active one, without posting `Moved`."""
+        self._picked = (session, tab) if tab else None
+        self.redraw()
+
     def _pick(self, session: SessionInfo, tab: TabInfo) -> None:
-        self._picked = None if tab.active else (session.name, tab.id)
+        self.look_at(session.name, None if tab.active else tab.id)
         self.action_move(0)
 
     def show(self, items: Sequence[SessionInfo]) -> None:
@@ -90,10 +96,11 @@ class SessionList(RowList[SessionInfo]):
     def text_of(self, item: SessionInfo) -> str:
         pages = (f"{tab.label or ''} {tab.title} {tab.url}" for tab in item.tabs)
         state = session_status(item, self._hub.console).word
-        return " ".join([item.name, item.agent, state, item.place or "", *pages])
+        marks = [row.plain for row in self._read_only_row(item)]
+        return " ".join([item.name, item.agent, state, item.place or "", *marks, *pages])
 
     def height_of(self, item: SessionInfo) -> int:
-        return 2 + len(self._task_row(item)) + len(_fact_rows(item)) + len(item.tabs)
+        return 2 + len(self._extra_rows(item)) + len(item.tabs)
 
     def draw(self, item: SessionInfo, width: int) -> list[Content]:
         state = session_status(item, self._hub.console).label
@@ -106,7 +113,7 @@ class SessionList(RowList[SessionInfo]):
             agent = justify(agent, Content.styled("not gated", "$text-warning"), width)
         name = short_name(item.name.removeprefix(WATCHED_PREFIX), width - state.cell_length - 1)
         title = justify(Content.styled(name, "bold"), state, width)
-        rows = [title, agent, *self._task_row(item), *_fact_rows(item)]
+        rows = [title, agent, *self._extra_rows(item)]
         shown_style = "underline" if len(item.tabs) > 1 else ""
         for tab in item.tabs:
             shown = item is self.current and self._is_shown(tab)
@@ -119,6 +126,12 @@ class SessionList(RowList[SessionInfo]):
                 )
             )
         return [row.truncate(width, ellipsis=True) for row in rows]
+
+    def _extra_rows(self, session: SessionInfo) -> list[Content]:
+        return [*self._read_only_row(session), *self._task_row(session), *_fact_rows(session)]
+
+    def _read_only_row(self, session: SessionInfo) -> list[Content]:
+        return [READ_ONLY.label] if self._hub.is_kept_read_only(session.name) else []
 
     def _task_row(self, session: SessionInfo) -> list[Content]:
         if not (task := self._hub.task_in(session.name)):

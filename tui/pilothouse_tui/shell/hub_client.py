@@ -151,6 +151,11 @@ class HubClient:
         alone = self.controls is not None and session.name in self.controls.paused_sessions
         return alone or self.is_paused(session.agent)
 
+    def is_kept_read_only(self, session: str) -> bool:
+        """Whether the operator keeps the session from making any commit."""
+        grants = self.controls.grants if self.controls else []
+        return any(grant.is_read_only and grant.session == session for grant in grants)
+
     async def send(self, order: Order) -> Reply:
         """Send an order and wait for the reply. Raises `OrderRefused`."""
         if self._connection is None:

@@ -71,6 +71,7 @@ _HEALTH_STATUSES = {
     "up": StatusStyle("●", "up", "$text-success"),
     "untried": StatusStyle("○", "untried", MUTED),
 }
+READ_ONLY = StatusStyle("⊘", "read-only", "$text-secondary")
 REQUEST_KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
 
 

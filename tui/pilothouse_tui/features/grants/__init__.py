@@ -1,4 +1,4 @@
-"""Lists the grants, and lets the operator revoke them."""
+"""Lists what is in force, and lets the operator revoke grants."""
 
 from pilothouse_tui.features.feature import (
     FILTER_HELP,
@@ -14,7 +14,7 @@ FEATURE = ConsoleFeature(
         ScreenKey(
             "g",
             "Grants",
-            "List and revoke grants",
+            "List the rules and grants in force; revoke grants",
             id="app.grants",
             opens=lambda ctx: GrantsScreen(ctx.hub),
         )
@@ -22,7 +22,8 @@ FEATURE = ConsoleFeature(
     help=[
         HelpTopic(
             "Grants",
-            "What agents may do without asking, because you allowed it for a session or always.",
+            "What is in force: your grants, denials and read-only sessions, which you can revoke, "
+            "and the rules and preset, which you change in config.toml.",
             {**SELECT_HELP, "{grant.revoke}": "Revoke it", **FILTER_HELP},
         )
     ],

@@ -20,6 +20,7 @@ FEATURE = ConsoleFeature(
             "You use the page. The mouse, pastes and all other keys go to it.",
             {
                 "{helm.give}": "Give it back; a hand-off is done",
+                "{helm.give-read-only}": "The same, and keep it read-only",
                 "{helm.fail}": "Fail the hand-off",
                 "{helm.release}": "Release a field to the agent",
                 "{helm.address} {helm.next-tab}": "Go to an address; next tab",

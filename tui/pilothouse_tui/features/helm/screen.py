@@ -1,4 +1,4 @@
-"""Shows the take-over screen, where every key but ctrl+] and the function keys goes to the page.
+"""Shows the take-over screen, where every key but the helm's own goes to the page.
 
 The screen stays up when the helm is refused or lost, so that the rest of a password is never read
 as console commands. Only the operator leaves it.
@@ -135,15 +135,19 @@ class HelmScreen(Screen[None]):
         if others:
             facts.append(f"◆ {others} waiting")
         set_border_title(frame, subtitle=Content(" · ".join(facts)))
+        read_only = Hint(
+            "{helm.give-read-only}", f"{leave}, read-only", "give_back_read_only", _ACCENT
+        )
         self.query_one("#helm-keys", KeyBar).show(
             [
                 Hint("{helm.give}", leave, "give_back", _ACCENT),
                 *self._code_hints(),
+                *([read_only] if self.offers_read_only else []),
                 *([Hint("{helm.fail}", "Fail", "fail", "$text-error")] if handoff else []),
+                Hint("{helm.help}", "Help", "help", _ACCENT),
                 Hint("{helm.zoom-out}", "Zoom−", "zoom(False)", _ACCENT),
                 Hint("{helm.zoom-in}", "Zoom+", "zoom(True)", _ACCENT),
                 Hint("{helm.screenshot}", "Screenshot", "screenshot", _ACCENT),
-                Hint("{helm.help}", "Help", "help", _ACCENT),
                 Hint("{helm.quit}", "Quit", "quit", _ACCENT),
             ]
         )
@@ -207,6 +211,23 @@ class HelmScreen(Screen[None]):
         self.app.run_worker(self.takeover.give_back(failure_reason))
         while self in self.app.screen_stack:
             self.app.pop_screen()
+
+    @property
+    def offers_read_only(self) -> bool:
+        return not (self._hub.is_watched(self._session) or self.takeover.problem())
+
+    def action_give_back_read_only(self) -> None:
+        """Make the session read-only, and only then give the helm back, so that no step slips in.
+
+        If the hub refuses, the operator keeps the helm.
+        """
+
+        async def restrict() -> None:
+            if await self.takeover.keep_read_only() and self in app.screen_stack:
+                self.call_later(self.action_give_back)
+
+        app = self.app
+        app.run_worker(restrict())
 
     async def action_fail(self) -> None:
         if handoff := self._hub.handoff(self._session):

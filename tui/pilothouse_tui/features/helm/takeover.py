@@ -5,7 +5,14 @@ from collections.abc import Awaitable
 
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress, Paste
-from pilothouse.protocol.orders import AnswerCodeWarning, Order, ReturnHelm, Steer, TakeHelm
+from pilothouse.protocol.orders import (
+    AnswerCodeWarning,
+    KeepReadOnly,
+    Order,
+    ReturnHelm,
+    Steer,
+    TakeHelm,
+)
 from pilothouse.protocol.state import TakeOverInfo
 from pilothouse_tui.shell.hub_client import HubClient
 
@@ -17,6 +24,7 @@ class TakeOverClient:
         self._hub = hub
         self._session = session
         self._ready = asyncio.Event()
+        self._restricting = asyncio.Lock()
         self._typed_ahead: list[Order] = []
         self._refusal: str | None = None
         self._confirmed = False
@@ -95,9 +103,15 @@ class TakeOverClient:
         while self._typed_ahead:
             self.post(self._typed_ahead.pop(0))
 
+    async def keep_read_only(self) -> bool:
+        """Make the session read-only, and return whether the hub has done so."""
+        async with self._restricting:
+            return await self._hub.ask(KeepReadOnly(session=self._session)) is not None
+
     async def give_back(self, failure_reason: str | None) -> None:
-        """Return the helm, after the queued orders have been sent."""
+        """Return the helm, after the queued orders have been sent and `keep_read_only` is done."""
         await self._ready.wait()
-        session = self._hub.session(self._session)
+        async with self._restricting:
+            session = self._hub.session(self._session)
         if session and (self._hub.holds_helm(session) or not self.problem()):
             self._hub.post(ReturnHelm(session=self._session, failure_reason=failure_reason))

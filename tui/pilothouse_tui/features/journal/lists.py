@@ -92,6 +92,18 @@ class ActivityFeed(EntryList):
         self.show(sorted(entries, key=place))
 
 
+class BriefFeed(ActivityFeed, can_focus=False):
+    """The feed in few columns: each row's session, outcome glyph and summary."""
+
+    def _row(self, item: Entry, width: int) -> Content:
+        status = outcome_status(item.outcome)
+        who = name_column(
+            item.session or item.agent or item.by or "", width // 4, "$text-secondary"
+        )
+        row = Content.assemble(who, (f" {status.glyph} ", status.style), one_line(item.summary))
+        return row.truncate(width, ellipsis=True)
+
+
 def describe_entry(entry: Entry) -> DetailScreen:
     """Make the dialog that shows a journal row in full."""
     status = outcome_status(entry.outcome)

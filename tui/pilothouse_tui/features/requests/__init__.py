@@ -9,11 +9,14 @@ FEATURE = ConsoleFeature(
     help=[
         HelpTopic(
             "Requests",
-            "What waits for you. A script can be approved once its last line has been on screen.",
+            "What waits for you. A request can be approved once its last line has been on screen.",
             {
                 "{request.yes}": "Approve, once",
                 "{request.no} {request.reason}": "Deny or decline; with a reason",
                 "{request.session} {request.always}": "Allow for the session; always",
+                "{request.site}": "Trust the whole site, always",
+                "{request.never}": "Never allow this, for any agent",
+                "{request.read-only}": "Deny; keep the session read-only",
                 "{request.choice-1}–{request.choice-9} {request.reply}": "Choose an answer; reply",
                 "{request.page-down} {request.page-up}": "Read on; back",
                 "{request.start} {request.end}": "Its start; its end",

@@ -6,6 +6,7 @@ from textual import events
 from textual.screen import Screen
 
 from pilothouse.protocol.orders import Answer, Approve, Deny
+from pilothouse.protocol.state import RequestInfo
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import ReviewState
 from pilothouse_tui.keymap.key_labels import format_keys
@@ -13,6 +14,15 @@ from pilothouse_tui.keymap.shared_bindings import command
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.widgets.confirm import ConfirmScreen
 from pilothouse_tui.widgets.prompt import PromptScreen
+
+
+def _offers(request: RequestInfo, scope: object) -> bool:
+    """Whether a request may be approved or denied with this scope."""
+    if request.kind != "approval":
+        return False
+    return scope in ("once", "read-only") or bool(
+        request.sites if scope == "site" else request.grant
+    )
 
 
 class DecisionKeys(Screen[None]):
@@ -24,6 +34,9 @@ class DecisionKeys(Screen[None]):
         "request.reason",
         "request.session",
         "request.always",
+        "request.site",
+        "request.never",
+        "request.read-only",
         "request.reply",
         "request.choice-*",
     ]
@@ -41,15 +54,36 @@ class DecisionKeys(Screen[None]):
             "s",
             "approve('session')",
             "Allow for this session",
-            "Stop asking for this kind on this origin until the session ends",
+            "Stop asking for what the request names until the session ends",
             id="request.session",
         ),
         command(
             "a",
             "approve('always')",
             "Allow always",
-            "Save a grant for this kind on this origin",
+            "Save a grant for what the request names",
             id="request.always",
+        ),
+        command(
+            "S",
+            "approve('site')",
+            "Trust the whole site",
+            "Let this agent make any change on this site, always",
+            id="request.site",
+        ),
+        command(
+            "D",
+            "deny('always')",
+            "Never allow this",
+            "Refuse what the request names, for every agent",
+            id="request.never",
+        ),
+        command(
+            "K",
+            "deny('read-only')",
+            "Keep read-only",
+            "Refuse this request, and every change by its session",
+            id="request.read-only",
         ),
         command("r", "reply", "Reply", "Answer this question in words", id="request.reply"),
         command("c", "compare", "Diff", "Compare with the denied source", id="request.compare"),
@@ -72,17 +106,18 @@ class DecisionKeys(Screen[None]):
         """React to a decision made on this screen. By default this does nothing."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        request = self.pane.review.request if self.pane.review else None
+        review = self.pane.review
+        request = review.request if review else None
         match action:
+            case "approve" | "deny" if parameters:
+                return request is not None and _offers(request, parameters[0])
             case "deny" | "deny_with_reason" | "read" | "review":
                 return request is not None
-            case "approve" if request and request.kind == "approval":
-                return request.grantable or parameters == ("once",)
             case "reply" | "choose" if request:
                 return request.kind == "question"
-            case "compare" if request:
-                return request.denied_body is not None
-        return action not in ("approve", "reply", "choose", "compare")
+            case "compare" if review:
+                return review.denied_body is not None
+        return action not in ("reply", "choose", "compare")
 
     def action_read(self, target: str) -> None:
         document = self.pane.document
@@ -100,7 +135,7 @@ class DecisionKeys(Screen[None]):
             review.as_diff = not review.as_diff
             self.pane.show(review)
 
-    async def action_approve(self, scope: Literal["once", "session", "always"]) -> None:
+    async def action_approve(self, scope: Literal["once", "session", "always", "site"]) -> None:
         if not (review := self.decidable_review()):
             return
         request = review.request
@@ -108,19 +143,28 @@ class DecisionKeys(Screen[None]):
         if not review.end_seen:
             advice = format_keys(self.app, "Read to the end first: {request.page-down} pages down.")
             self.notify(advice, severity="warning")
-        elif scope == "always":
-            needs = ", ".join(request.needs)
-            consequence = f"{request.agent} will not be asked again for {needs}."
+        elif scope in ("always", "site"):
+            verb, what = "Allow always", request.grant
+            if scope == "site":
+                verb = "Trust the whole site"
+                what = f"any change on {', '.join(request.sites)}, such as paying or deleting"
+            consequence = f"{request.agent} will not be asked again, in any session, for {what}."
             await self.app.push_screen(
-                ConfirmScreen("Allow always?", consequence, "Allow always"),
+                ConfirmScreen(f"{verb}?", consequence, verb),
                 lambda sure: self._decide(review, order) if sure else None,
             )
         else:
             self._decide(review, order)
 
-    def action_deny(self) -> None:
-        if review := self.decidable_review():
-            self._decide(review, Deny(request=review.request.id))
+    def action_deny(self, scope: Literal["once", "always", "read-only"] = "once") -> None:
+        if not (review := self.decidable_review()):
+            return
+        request = review.request
+        notices = {
+            "always": f"No agent is allowed {request.grant}.",
+            "read-only": f"Session {request.session} is read-only.",
+        }
+        self._decide(review, Deny(request=request.id, scope=scope), notices.get(scope, ""))
 
     async def action_deny_with_reason(self) -> None:
         if not (review := self.decidable_review()):
@@ -170,13 +214,21 @@ class DecisionKeys(Screen[None]):
             self.notify(advice, title="This is another request", severity="warning")
         return review if review and review.takes_keys else None
 
-    def _decide(self, review: ReviewState, order: Approve | Deny | Answer) -> None:
-        """Send a decision. If the hub refuses it and the request still waits, reopen the review."""
+    def _decide(
+        self, review: ReviewState, order: Approve | Deny | Answer, notice: str = ""
+    ) -> None:
+        """Send a decision, and show `notice` once it is in force.
+
+        If the hub refuses it and the request still waits, this reopens the review.
+        """
 
         async def send() -> None:
             if await self.hub.ask(order) is None:
                 review.closed = all(other.id != order.request for other in self.hub.requests)
+            elif notice:
+                app.notify(f"{notice} {format_keys(app, 'Revoke it under {app.grants}.')}")
 
+        app = self.app  # a full view has closed by the time the hub replies
         review.closed = True
         self.app.run_worker(send())
         self.after_decision()

@@ -3,7 +3,8 @@
 import math
 import time
 
-from pilothouse.protocol.state import RequestInfo
+from pilothouse.protocol.state import CommitInfo, RequestInfo
+from pilothouse_tui.features.requests.commit import commit_lines
 from pilothouse_tui.features.requests.source import diff_lines, resembles, source_lines
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import MUTED, format_size, one_line
@@ -25,9 +26,9 @@ class ReviewState:
         self.end_seen = False
         self.closed = False  # decided from here, or no longer waiting
         self.just_replaced = False  # it took the place of a request that ended elsewhere
-        self.as_diff = request.denied_body is not None and resembles(
-            request.denied_body, request.body
-        )
+        # A commit is shown by its facts, so there is no source to compare.
+        self.denied_body = None if request.commit else request.denied_body
+        self.as_diff = self.denied_body is not None and resembles(self.denied_body, request.body)
         self._shown_at: float | None = None
         self._lines: dict[bool, list[StyledLine]] = {}
 
@@ -53,10 +54,23 @@ class ReviewState:
     @property
     def lines(self) -> list[StyledLine]:
         if self.as_diff not in self._lines:
-            self._lines[self.as_diff] = self._facts() + self._body()
+            commit = self.request.commit
+            lines = self._commit(commit) if commit else self._facts() + self._body()
+            self._lines[self.as_diff] = lines
         return self._lines[self.as_diff]
 
-    def _facts(self) -> list[StyledLine]:
+    def _commit(self, commit: CommitInfo) -> list[StyledLine]:
+        request, lines = self.request, self._page() + commit_lines(commit)
+        for file in request.files:
+            lines += text_lines(file.path, "", "file")
+        if others := [need for need in request.needs if not need.startswith("commit")]:
+            lines += text_lines(", ".join(others), "$text-warning", "needs")
+        # The body repeats the facts, and after an empty line has any other steps of the call.
+        if others and (steps := request.body.partition("\n\n")[2]):
+            lines += text_lines("") + source_lines(steps, request.language)
+        return lines
+
+    def _page(self) -> list[StyledLine]:
         request, lines = self.request, []
         for change in request.changes:
             lines += text_lines(change, "bold $text-error", "changed", "bold $text-error")
@@ -67,6 +81,10 @@ class ReviewState:
             lines.append(
                 StyledLine(*mark_invisible(url + title, styles), "page", MUTED, prose=True)
             )
+        return lines
+
+    def _facts(self) -> list[StyledLine]:
+        request, lines = self.request, self._page()
         for control in request.controls:
             lines += text_lines(control, "", "target")
         for file in request.files:
@@ -76,7 +94,7 @@ class ReviewState:
             )
         if request.needs:
             lines += text_lines(", ".join(request.needs), "$text-warning", "needs")
-        if request.denied_body is not None:
+        if self.denied_body is not None:
             note = "Compared with" if self.as_diff else "Differs from"
             lines += text_lines(f"{note} the source that was denied last.", MUTED, "diff")
         return lines + text_lines("") if lines else []
@@ -84,8 +102,8 @@ class ReviewState:
     def _body(self) -> list[StyledLine]:
         request = self.request
         if request.kind == "approval":
-            if self.as_diff and request.denied_body is not None:
-                return diff_lines(request.denied_body, request.body, request.language)
+            if self.as_diff and self.denied_body is not None:
+                return diff_lines(self.denied_body, request.body, request.language)
             return source_lines(request.body, request.language)
         lines = text_lines(request.body, "bold", "asks")
         for number, choice in enumerate(request.choices, 1):

@@ -1,11 +1,13 @@
 """Shows one request on the whole screen."""
 
+from textual import events, on
 from textual.app import ComposeResult
 
 from pilothouse_tui.features.helm import TAKE_HELM
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.links import LIVE_LINK, VIEW_LINK
 from pilothouse_tui.features.links.screen import LinkKind, LinkScreen
+from pilothouse_tui.features.requests.commit import is_commit
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import ReviewState
@@ -16,10 +18,14 @@ from pilothouse_tui.keymap.shared_bindings import (
     QUIT,
     command,
 )
+from pilothouse_tui.liveview.pane import LivePane, commit_tab
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
+from pilothouse_tui.widgets.document import DocumentView
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.top_bar import TopBar
+
+_LEAST_LIVE_ROWS = 6
 
 
 class ReviewScreen(DecisionKeys):
@@ -50,9 +56,11 @@ class ReviewScreen(DecisionKeys):
         super().__init__(hub, RequestPane(full_screen=True))
         self._opener = opener
         self._review = review
+        self.live = LivePane(hub)
 
     def compose(self) -> ComposeResult:
         yield TopBar(self.hub, "Review")
+        yield self.live.add_class("pane")
         yield self.pane
         yield Footer(self.hub)
 
@@ -65,6 +73,22 @@ class ReviewScreen(DecisionKeys):
             self._review.closed = True
             self.pane.add_class("-closed")
             self.pane.border_title = "○ No longer waiting"
+        self._arrange_panes()
+
+    @on(DocumentView.Wrapped)
+    @on(events.Resize)
+    def _arrange_later(self) -> None:
+        self.call_after_refresh(self._arrange_panes)
+
+    def _arrange_panes(self) -> None:
+        """Give a commit's page the rows that the request leaves, if those are enough."""
+        request = self._review.request
+        room = self.size.height - self.query_one(TopBar).outer_size.height - 1
+        spare = room - self.pane.fit(room) - 1  # the row under the agent's name
+        self.live.display = is_commit(request) and spare >= _LEAST_LIVE_ROWS
+        self.live.styles.height = max(spare, 0)
+        session = self.hub.session(request.session) if self.live.display else None
+        self.live.follow(session, commit_tab(session, request.commit), request.commit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "queue":

@@ -69,7 +69,9 @@ class WatchScreen(Screen[None]):
         self._update(None)
 
     def _update(self, _: None) -> None:
-        self.live.follow(self._hub.session(self._session), self._tab)
+        commits = (each.commit for each in self._hub.requests if each.session == self._session)
+        commit = next(filter(None, commits), None)
+        self.live.follow(self._hub.session(self._session), self._tab, commit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "link" or not self._hub.is_watched(self._session)
