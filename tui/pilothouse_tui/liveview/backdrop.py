@@ -30,7 +30,8 @@ class Backdrop:
             self._image = Image.new("RGB", (view.width, view.height), WHITE)
         self._colours: Any = self._image.load()
         self._scale = self._image.width / view.width
-        self._pictures = Image.new("L", self._image.size)
+        # With no text to draw, as while a navigation is held, averaging keeps a trace of it.
+        self._pictures = Image.new("L", self._image.size, 0 if view.layer.passages else 255)
         for picture in view.layer.pictures:
             self._pictures.paste(255, self._pixels(picture, 0))
         self._backgrounds: dict[int, Rgb] = {}

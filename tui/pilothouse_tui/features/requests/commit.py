@@ -28,12 +28,12 @@ def commit_lines(commit: CommitInfo) -> list[StyledLine]:
     another fact.
     """
     lines = [_line("control", (commit.control, "bold"))]
-    for index, text in enumerate(commit.context):
-        lines.append(_line("" if index else "near it", (text, "")))
+    if commit.context:
+        lines.append(_line("near it", (" · ".join(commit.context), "")))
     widths = [cell_len(label) for label, _ in commit.values]
     widest = max((each for each in widths if each <= _WIDEST_ALIGNED_LABEL), default=0)
     for index, (label, value) in enumerate(commit.values):
-        name = f"{label}: " + " " * (widest - widths[index])
+        name = f"{label}: " + " " * (widest - widths[index]) if label else ""
         shown = (value, "bold") if value else ("(empty)", MUTED)
         lines.append(_line("" if index else "values", (name, MUTED), shown))
     if commit.more_values:
