@@ -121,7 +121,12 @@ async def test_a_short_value_stays_masked_as_a_new_element(console, site):
     await type_and_give_back(console, "tab", *"737", "tab", *"482913")
 
     for steps in (["click a", "back"], ["click #redraw"], ["click 'form button'"]):
-        await console.call("batch", "--bail", *steps)
+        call = console.start("batch", "--bail", *steps)
+        if "form button" in steps[0]:
+            await console.sees('button "Pay"', MASK)
+            assert "482913" not in console.text
+            await console.decide("y")
+        (await call).ok()
         assert fields_in(await console.call("snapshot")) == [MASK, MASK, "737"]
         for field in ("[name=c]", "[name=n]"):
             assert (await console.call("get", "value", field)).text == MASK
@@ -176,7 +181,9 @@ async def test_a_code_that_is_drawn_box_by_box(console, site, tmp_path):
         assert "•" in told and not re.search(r"[4829]", told), told
     assert (await console.call("get", "text", "nav")).data["text"] == "4829"
 
-    await console.call("click", (await console.call("snapshot")).ref("button", "Verify"))
+    call = console.start("click", (await console.call("snapshot")).ref("button", "Verify"))
+    await console.decide("y")
+    (await call).ok()
     await console.until(lambda: site.hits_on("/sent"))
     assert site.hits_on("/sent")[0].body == b"4-8-2-9"
 
