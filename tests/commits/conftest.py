@@ -6,7 +6,8 @@ from websockets.sync.server import serve
 from pilothouse.protocol import orders
 from tests.harness.waiting import eventually
 
-POST = "const post = (url, body = {}, more) => fetch(url, {method: 'POST', body: JSON.stringify(body), ...more});"
+POST = """const post = (url, body = {}, more) =>
+  fetch(url, {method: 'POST', body: JSON.stringify(body), ...more});"""
 
 
 class App:

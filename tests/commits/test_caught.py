@@ -163,7 +163,8 @@ def test_a_socket_message_is_held_while_keep_alives_go_on(app, socket_server, pl
         const socket = new WebSocket('{socket_server.url}');
         socket.onopen = () => setInterval(() => socket.send('{{"type":"ping"}}'), 50);
         let count = 0;
-        const say = () => socket.send(new TextEncoder().encode(`{{"type":"chat","n":${{++count}}}}`));
+        const bytes = (text) => new TextEncoder().encode(text);
+        const say = () => socket.send(bytes(`{{"type":"chat","n":${{++count}}}}`));
         self.onconnect = (event) => event.ports[0].onmessage = say;
         self.onmessage = say;"""
     app.site.page(code, "/socket.js", headers=SCRIPT)

@@ -1,7 +1,7 @@
 """Defines what a page is about to send, and the screen that decides whether it may."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 SOCKET = "WebSocket"  # in place of a method
@@ -22,9 +22,13 @@ class Outgoing(ABC):
     method: str
     url: str
     body: bytes
-    content_type: str = ""
+    headers: dict[str, str] = field(default_factory=dict, repr=False)  # by lower-case name
     frame: str = ""  # CDP's id of the frame or worker, if known
     is_document: bool = False
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
 
     @abstractmethod
     async def hold(self) -> None:

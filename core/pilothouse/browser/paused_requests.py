@@ -67,13 +67,12 @@ class PausedRequest(Outgoing):
 
     def __init__(self, channel: Channel, held: HeldRequests, event: Message) -> None:
         request = event["request"]
-        self.headers = {name.lower(): value for name, value in request["headers"].items()}
         parts = request.get("postDataEntries", [])
         super().__init__(
             request["method"],
             request["url"],
             b"".join(base64.b64decode(part.get("bytes", "")) for part in parts),
-            self.headers.get("content-type", ""),
+            {name.lower(): value for name, value in request["headers"].items()},
             event.get("frameId", ""),
             event["resourceType"] == "Document",
         )

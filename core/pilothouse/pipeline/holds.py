@@ -17,7 +17,7 @@ from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Input, Requires
+from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.session import Notice, Session, Viewer
 
@@ -72,7 +72,7 @@ def following(
             ctx.waited += time.monotonic() - began
             if hold.pending or (isinstance(hold.verdict, Failure) and hold.step is ctx.step):
                 break
-        if ctx.step.sends is Input.TEXT:  # half a text would do harm of its own
+        if ctx.step.types:  # half a text would do harm of its own
             await core.changes.wait_until(lambda: ctx.awaits_hold or (hold and hold.blocks_page))
         assert hold
         session.interrupt(StepHeld(hold))

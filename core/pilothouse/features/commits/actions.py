@@ -9,12 +9,13 @@ from enum import Enum, auto
 
 from pilothouse.browser.tab import Tab
 from pilothouse.features.commits.causes import Cause
-from pilothouse.features.commits.control import Control
+from pilothouse.features.commits.control import ControlFacts
 from pilothouse.features.commits.payload import Payload
 from pilothouse.features.commits.words import label_commits
+from pilothouse.sessions.session import Session
 
 _REACTION_SECONDS = 3  # after its input, for a page to begin work that no timer leads back to
-_CODE_SECONDS = 0.3
+_VOUCHED_SECONDS = 0.3  # the same after a take-over or approved code, which must cover little else
 _LOADING_SECONDS = 5
 _MEMORY_SECONDS = 120  # for which a write with no known cause is put down to the last input
 _SHORTEST_TEXT = 4  # a shorter one may be in a request by chance
@@ -37,19 +38,19 @@ class Action:
     """Records one step of an agent, or one take-over."""
 
     kind: Kind
-    agent: str
-    step: object
-    name: str  # its verb's
-    tab: Tab | None
-    document: int  # of the tab
-    page_url: str
-    page_title: str
+    agent: str = ""
+    step: object = None
+    name: str = ""  # its verb's
+    tab: Tab | None = None
+    document: int = 0  # of the tab
+    page_url: str = ""
+    page_title: str = ""
     began: float = field(default_factory=time.monotonic)
     ended: float = math.inf
     texts: list[str] = field(default_factory=list, repr=False)  # those that it has typed
-    control: Control = field(default_factory=Control)
+    control: ControlFacts = field(default_factory=ControlFacts)
     # Reads the control, if that was put off until a request needs it.
-    read_control: Callable[[], Awaitable[Control]] | None = None
+    read_control: Callable[[], Awaitable[ControlFacts]] | None = None
     key: str = ""
     question: str = ""  # of a dialog that it opened, and that the agent has accepted
     is_approved: bool = False  # by a person
@@ -68,12 +69,17 @@ class Action:
         )
 
     @property
+    def is_settled(self) -> bool:
+        """Whether a person has vouched for it, and nothing more is expected of it."""
+        return self.kind is Kind.TRUSTED or (self.is_approved and self.has_sent)
+
+    @property
     def promises_change(self) -> bool:
         """Whether its control speaks of a change, for which no request has come yet."""
         return not self.has_sent and (self.is_approved or label_commits(self.label))
 
 
-class Link(Enum):
+class Tie(Enum):
     """Says how surely a request comes from an action."""
 
     DIRECT = auto()
@@ -82,53 +88,82 @@ class Link(Enum):
     BACKGROUND = auto()  # work that is older than the action sends it, as an outbox would
 
 
-class Actions:
-    """Lists a session's actions in the order of their start."""
+@dataclass(frozen=True)
+class Attribution:
+    action: Action
+    tie: Tie
 
-    def __init__(self) -> None:
-        self.all = deque[Action](maxlen=200)
+
+class Actions:
+    """Lists a session's actions and take-overs in the order of their start."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._all = deque[Action](maxlen=200)
 
     @property
     def last(self) -> Action | None:
-        return self.all[-1] if self.all else None
+        self._note_take_over()
+        return self._all[-1] if self._all else None
 
-    def source_of(self, cause: Cause, payload: Payload) -> tuple[Action, Link] | None:
+    def add(self, action: Action) -> None:
+        self._note_take_over()
+        self._all.append(action)
+
+    def remove(self, action: Action) -> None:
+        self._all.remove(action)
+
+    def end(self, step: object) -> None:
+        for action in self._all:
+            if action.step is step:
+                action.ended = min(action.ended, time.monotonic())
+
+    def source_of(self, cause: Cause, payload: Payload) -> Attribution | None:
         """Finds the action that a request comes from. None means that the page acts by itself."""
+        self._note_take_over()
         now, page_began = time.monotonic(), cause.document_began or 0
-        earlier = [each for each in self.all if each.began <= cause.at]
-        then = earlier[-1] if earlier else None
-        recent = [
+        then = next((each for each in reversed(self._all) if each.began <= cause.at), None)
+        inputs = [
             each
-            for each in self.all
+            for each in self._all
             if each.is_input and each.ended > max(now - _MEMORY_SECONDS, page_began)
+            if page_began or each is then or _is_on_its_page(each)
         ]
-        if cause.document_began is None:
-            recent = [each for each in recent if _is_on_its_page(each) or each is then]
-        since = [each for each in recent if each.began > cause.at]
+        before = [each for each in inputs if each.began <= cause.at]
+        since = inputs[len(before) :]
         if typed := [each for each in since if _is_carried(each, payload)]:
-            return typed[-1], Link.DIRECT
-        if then and then.kind is Kind.TRUSTED and cause.at <= then.ended + _CODE_SECONDS:
-            return then, Link.DIRECT
-        if then and then.began < page_began and then.kind is not Kind.CODE:
-            if now - page_began < _LOADING_SECONDS and not since:
-                return then, Link.LOAD
-        elif then and (then.is_input or then.kind is Kind.CODE):
-            reach = (
-                _CODE_SECONDS if then.is_approved and then.kind is Kind.CODE else _REACTION_SECONDS
-            )
-            if cause.at <= then.ended + reach:
-                return then, Link.DIRECT
-        if before := [each for each in recent if each.began <= cause.at]:
-            return _likeliest(before), Link.LATE
+            return Attribution(typed[-1], Tie.DIRECT)
+        if then and (tie := _tie_to(then, cause, has_later_input=bool(since))):
+            return Attribution(then, tie)
+        if before and not (since and then and then.is_settled):
+            return Attribution(_likeliest(before), Tie.LATE)
         if since:
-            return _likeliest(since), Link.BACKGROUND
-        if (
-            then
-            and cause.at <= then.ended + _REACTION_SECONDS
-            and now - cause.at < _LOADING_SECONDS
-        ):
-            return then, Link.LOAD
-        return None
+            return Attribution(_likeliest(since), Tie.BACKGROUND)
+        is_prompt = then and cause.at <= then.ended + _REACTION_SECONDS
+        is_recent = now - cause.at < _LOADING_SECONDS
+        return Attribution(then, Tie.LOAD) if then and is_prompt and is_recent else None
+
+    def _note_take_over(self) -> None:
+        """Lists the session's latest take-over, if it is not there yet."""
+        began, ended = self._session.helm_span
+        last = self._all[-1] if self._all else None
+        if last and last.kind is Kind.TRUSTED and last.began == began:
+            last.ended = ended
+        elif began > (last.began if last else 0):
+            self._all.append(Action(Kind.TRUSTED, began=began, ended=ended))
+
+
+def _tie_to(action: Action, cause: Cause, *, has_later_input: bool) -> Tie | None:
+    """Says how a request is tied to the action during which, or after which, its cause began."""
+    if has_later_input and action.is_settled:
+        return None  # a timer from then may well be sending what the later input has changed
+    is_vouched_for = action.kind in (Kind.TRUSTED, Kind.CODE) and not action.is_input
+    if action.began < (cause.document_began or 0) and not is_vouched_for:
+        is_starting = time.monotonic() - (cause.document_began or 0) < _LOADING_SECONDS
+        return Tie.LOAD if is_starting and not has_later_input else None
+    reach = _REACTION_SECONDS if action.is_input else _VOUCHED_SECONDS
+    is_direct = (action.is_input or is_vouched_for) and cause.at <= action.ended + reach
+    return Tie.DIRECT if is_direct else None
 
 
 def _is_on_its_page(action: Action) -> bool:

@@ -33,7 +33,7 @@ class ControlField:
 
 
 @dataclass(frozen=True)
-class Control:
+class ControlFacts:
     """Describes a control as it was before the input. With the defaults, it is unknown."""
 
     role: str = ""
@@ -50,6 +50,7 @@ class Control:
     is_editable: bool = False
     is_search: bool = False  # a search box, part of a search form, or a field that suggests
     is_paging: bool = False  # a column's header, a tab or part of a pager
+    unfolds: bool = False  # it opens a menu or a panel
     is_code: bool = False  # its text is a name from a program, as in a manual
     in_consent_banner: bool = False
     page_has_tokens: bool = False  # against request forgery; only read for a link
@@ -73,12 +74,12 @@ class Control:
         return Payload(self.method, self.url, named)
 
 
-_CONTROL = TypeAdapter(Control)
+_CONTROL = TypeAdapter(ControlFacts)
 
 
 async def read_control(
     element: Locator | ElementHandle, *, key: str = "", presses: bool = False
-) -> Control:
+) -> ControlFacts:
     """Reads a control. If the page does not tell, it is unknown, and its requests decide alone."""
     with suppress(Error, ValidationError), anyio.move_on_after(_ANSWER_SECONDS):
         found = await element.evaluate(
@@ -87,12 +88,12 @@ async def read_control(
         if not found["box"] and (box := await element.bounding_box()):  # it lies in a frame
             found["box"] = box["x"], box["y"], box["width"], box["height"]
         return _CONTROL.validate_python(found)
-    return Control()
+    return ControlFacts()
 
 
 async def read_control_in_state(
-    tab: Tab, state: str, *, key: str = "", presses: bool = False
-) -> Control:
+    tab: Tab, state: str, key: str = "", *, presses: bool = False
+) -> ControlFacts:
     """Reads the control that is in the state `:focus` or `:hover`, in whichever frame it is."""
     frame = tab.page.main_frame
     with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
@@ -105,9 +106,9 @@ async def read_control_in_state(
                     return (
                         await read_control(element, key=key, presses=presses)
                         if element
-                        else Control()
+                        else ControlFacts()
                     )
                 frame = inner
             finally:
                 await handle.dispose()
-    return Control()
+    return ControlFacts()

@@ -9,7 +9,7 @@ from pilothouse.features.commits.gate import CommitGate
 from pilothouse.features.commits.new_sites import is_linked, require_site
 from pilothouse.pipeline.core import CommitPreview, Feature
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Input, Requires
+from pilothouse.pipeline.verbs.table import Requires, Sends
 from pilothouse.sessions.session import Authorization, Session
 
 
@@ -21,7 +21,7 @@ class _GateOfBrowser:
 def _gate_of(session: Session) -> CommitGate | None:
     """Returns the session's gate, if it is on."""
     gate = session.browser.state_for(_GateOfBrowser).gate if session.browser else None
-    return gate if gate and gate.is_on else None
+    return gate if gate and gate.screen.is_on else None
 
 
 class CommitsFeature(Feature):
@@ -35,7 +35,7 @@ class CommitsFeature(Feature):
         if is_on and not state.gate:
             state.gate = CommitGate(self.core, session, session.browser)
         if state.gate:
-            await state.gate.switch(is_on)
+            await state.gate.screen.switch(is_on)
         if gate := _gate_of(session):
             await gate.begin(step, authorization)
 
@@ -47,13 +47,13 @@ class CommitsFeature(Feature):
             if session.known_sites.is_new(url) and not await is_linked(session, url):
                 require_site(self.core, session, authorization, url)
         if (tab := session.tab) and _shows_new_site(session) and not tab.dialog:
-            key = step.values["key"].rpartition("+")[2] if step.sends is Input.KEY else ""
+            key = step.values["key"].rpartition("+")[2] if step.sends is Sends.KEY else ""
             if step.verb.input_goes_to and (
-                step.sends is Input.TEXT or len(key) == 1 or key.startswith(("Key", "Digit"))
+                step.types or len(key) == 1 or key.startswith(("Key", "Digit"))
             ):
                 control = await read_control_in_state(tab, ":focus")
                 self._check_text(session, authorization, control.page_url)
-        elif tab and step.sends is Input.ANSWER and step.values.get("text"):
+        elif tab and step.sends is Sends.ACCEPT and step.values.get("text"):
             require_site(self.core, session, authorization, tab.page.url)
 
     def _check_text(self, session: Session, authorization: Authorization, frame_url: str) -> None:
@@ -66,13 +66,13 @@ class CommitsFeature(Feature):
         self, session: Session, step: Step, authorization: Authorization, element: Locator
     ) -> None:
         if gate := _gate_of(session):
-            if step.sends is Input.TEXT and _shows_new_site(session):
+            if step.types and _shows_new_site(session):
                 self._check_text(session, authorization, (await read_control(element)).page_url)
             await gate.before_input(step, authorization, element)
 
     async def catch_up(self, session: Session) -> None:
         if gate := _gate_of(session):
-            await gate.catch_up()
+            await gate.screen.catch_up()
 
     def end_step(self, session: Session, step: Step) -> None:
         if gate := _gate_of(session):

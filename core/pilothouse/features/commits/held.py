@@ -47,7 +47,7 @@ class HeldCommit:
         self._refusal = refusal
         self._requests: list[_HeldRequest] = []
         self._needs: set[Permission] = set()
-        self._ended = asyncio.Event()
+        self.ended = asyncio.Event()
         self._hold = Hold(session, action.agent, action.step)
         self._securing: list[asyncio.Task[object]] = []
         core.holds.add(self._hold)
@@ -56,9 +56,9 @@ class HeldCommit:
     def payloads(self) -> list[Payload]:
         return [each.payload for each in self._requests]
 
-    async def add(
+    def add(
         self, outgoing: Outgoing, payload: Payload, needs: set[Permission], *, blocks_page: bool
-    ) -> asyncio.Event:
+    ) -> None:
         """Holds one more request. It takes the place of an equal one, such as a page's retry."""
         same = (outgoing.method, outgoing.url, outgoing.body)
         repeated = [
@@ -68,23 +68,21 @@ class HeldCommit:
             and not (outgoing.method == SOCKET and self.action.kind is Kind.TEXT)
         ]
         self._requests = [each for each in self._requests if each not in repeated]
-        if len(self._requests) < _MAX_HELD:
-            self._requests.append(_HeldRequest(outgoing, payload))
+        self._requests.append(_HeldRequest(outgoing, payload))
+        if len(self._requests) > _MAX_HELD:
+            repeated.append(self._requests.pop())
         self._needs |= needs
         tab = self.action.tab
         is_for_tab = outgoing.is_document and tab is not None and tab.target_id == outgoing.frame
         self._hold.blocks_page |= blocks_page or is_for_tab
         self._securing += map(spawn, [outgoing.hold(), *(e.outgoing.drop() for e in repeated)])
         self._core.changes.notify()
-        return self._ended
 
-    async def block_page(self) -> None:
-        """Waits for the end, while the tab's next page is kept from loading."""
+    def note_blocked_page(self) -> None:
         self._hold.blocks_page = True
         self._core.changes.notify()
-        await self._ended.wait()
 
-    async def settle(self, on_answer: Callable[[bool], None]) -> None:
+    async def settle(self, on_answer: Callable[["HeldCommit", bool], None]) -> None:
         """Asks, and acts on the answer. `on_answer` is told it before anything is sent."""
         verdict: str | Failure = upstream_error(f"The request could not be held. {_NOT_SENT}.")
         try:
@@ -92,19 +90,19 @@ class HeldCommit:
                 await self._get_approval()
             except Failure as refusal:
                 self.takes_more = False
-                on_answer(False)
+                on_answer(self, False)
                 message = f"{refusal.message}\n{_NOT_SENT}: {self._listed(self._requests)}"
                 verdict = Failure(refusal.category, message, details=refusal.details)
             else:
                 self.takes_more = False
-                on_answer(True)
+                on_answer(self, True)
                 verdict = await self._send()
         finally:
             self.takes_more = False
             await asyncio.gather(*self._securing)
             for each in self._requests:
                 await each.outgoing.drop()
-            self._ended.set()
+            self.ended.set()
             self._core.holds.end(self._hold, verdict)
 
     async def _get_approval(self) -> None:
@@ -132,18 +130,8 @@ class HeldCommit:
 
     def _draft(self) -> RequestDraft:
         action, session = self.action, self._session
-        mask = prompt.masker(self._core, session, action.agent)
         subject = min(self._needs).subject
-        info = prompt.describe(session, mask, subject, action.control, self.payloads, held=True)
-        note = ""
-        if action.kind is Kind.TEXT:
-            note = "The page saves as the agent types. The answer also holds for the rest of this draft."
-        update = {
-            "tab": action.tab.id if action.tab else None,
-            "note": note,
-            "context": [mask(action.question), *info.context] if action.question else info.context,
-        }
-        info = info.model_copy(update=update)
+        info = prompt.describe(self._core, session, action, subject, self.payloads, held=True)
         return RequestDraft(
             "approval",
             prompt.title_of(info),
@@ -167,9 +155,12 @@ class HeldCommit:
                 lost.append(each)
         report = f"The operator approved, and this was sent: {_first(sent)}" if sent else ""
         if lost and not (sent and self.action.kind is Kind.TEXT):  # a later draft replaces it
+            lost_text = (
+                f"The page had given this up by then, so it was not sent: {self._listed(lost)}"
+            )
+            advice = "Look at the page before you repeat it."
             return upstream_error(
-                f"{report}\nThe operator approved, but the page had given this up by then, so it was "
-                f"not sent: {self._listed(lost)}\nLook at the page before you repeat it.".strip()
+                "\n".join([report or "The operator approved.", lost_text, advice])
             )
         return report
 

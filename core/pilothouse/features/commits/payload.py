@@ -20,7 +20,7 @@ LONGEST_BODY = 1_000_000  # in bytes; of a longer one, only the start is read
 _MAX_FIELDS = 2000
 _MAX_DOCUMENTS = 20
 _DEEPEST = 20
-_FORM = re.compile(r"[^=&\s{<]+=[^&\s]*+(?:&[^&\s]*+)*+")
+_FORM = re.compile(r"[\w%.$\[\]:*+~-]+=[^&\s]*+(?:&[^&\s]*+)*+")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*["{\[\d]')
 _XML_METHOD = re.compile(r"<methodName>\s*([\w.]+)|<(?:\w+:)?Body[^>]{0,200}>\s*<(?:\w+:)?(\w+)")
 _GRAPHQL_TOKEN = re.compile(r'"""(?s:.*?)(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|#.*|[{}()]|[$@]?\w+')

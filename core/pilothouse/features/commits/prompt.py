@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 
 from pilothouse.base.text import encodable, shorten
 from pilothouse.browser.outgoing import SOCKET
-from pilothouse.features.commits.control import Control, ControlField
+from pilothouse.features.commits.actions import Action
+from pilothouse.features.commits.control import ControlFacts, ControlField
+from pilothouse.features.commits.drafts import is_draft
 from pilothouse.features.commits.payload import Field, Payload, is_volatile, last_name
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.state import CommitInfo
@@ -18,14 +20,16 @@ from pilothouse.sessions.session import Session
 _MAX_VALUES = 30
 _MAX_SENDS = 5
 _LONGEST_VALUE = 400
-_CONTEXT_LINES = 5
+_CONTEXT_LINES = 6
+_DRAFT_NOTE = "The page saves as the agent works. The answer also holds for the rest of this draft."
 _AMOUNT = re.compile(
     r"[$€£¥₹₽₩]\s?\d[\d.,]*|\d[\d.,]{0,20}\s?(?:[$€£¥₹₽₩円元]|(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b)"
 )
+_QUESTION = re.compile(r"\w\s?[?\N{FULLWIDTH QUESTION MARK}]")
 _CODE_NAME = re.compile(r"cv[cv]|csc|pin|t?otp|cardnumber|card_number")
 
 
-def fingerprint(control: Control) -> str:
+def fingerprint(control: ControlFacts) -> str:
     """Hashes what an approval before the input is for: the values, the amounts and the address."""
     values = [(f.name, f.value) for f in control.fields if not is_volatile(f.name)]
     amounts = _AMOUNT.findall(" ".join(control.context))
@@ -45,15 +49,16 @@ def masker(core: Core, session: Session, agent: str) -> Callable[[str], str]:
 
 
 def describe(
+    core: Core,
     session: Session,
-    mask: Callable[[str], str],
+    action: Action,
     subject: str,
-    control: Control,
     payloads: list[Payload],
     *,
     held: bool,
 ) -> CommitInfo:
     """Describes a commit by its control, and by the requests that are held or would follow."""
+    control, mask = action.control, masker(core, session, action.agent)
     fields = _of_requests(control, payloads) if held else _of_form(control)
     values = list(dict.fromkeys(fields))
     shown = [
@@ -63,11 +68,13 @@ def describe(
     sends = list(dict.fromkeys(map(destination, payloads)))
     return CommitInfo(
         control=subject,
-        context=[mask(line) for line in _telling_lines(control)],
+        context=[mask(line) for line in (action.question, *_telling_lines(control)) if line],
         values=shown,
         more_values=len(values) - len(shown),
         sends=[mask(each) for each in sends[:_MAX_SENDS]],
+        note=_DRAFT_NOTE if held and is_draft(action, payloads) else "",
         held=held,
+        tab=action.tab.id if action.tab else None,
         box=control.box,
     )
 
@@ -96,11 +103,14 @@ def body_of(info: CommitInfo) -> str:
     return "\n".join([*lines, info.note]).strip()
 
 
-def _telling_lines(control: Control) -> list[str]:
-    """Picks the heading, the lines with an amount, and then the first of the others."""
+def _telling_lines(control: ControlFacts) -> list[str]:
+    """Picks the lines to show: all of a few, or the heading, the amounts and any question."""
     lines = [line for line in control.context if line != control.name]
+    if len(lines) <= _CONTEXT_LINES:
+        return lines
     amounts = [line for line in lines if _AMOUNT.search(line)]
-    chosen = list(dict.fromkeys([*lines[:1], *amounts[-3:], *lines]))[:_CONTEXT_LINES]
+    asked_at = next((at for at, line in enumerate(lines) if _QUESTION.search(line)), len(lines))
+    chosen = list(dict.fromkeys([lines[0], *amounts[-4:], *lines[asked_at:]]))[:_CONTEXT_LINES]
     return [line for line in lines if line in chosen]
 
 
@@ -112,7 +122,7 @@ def _row(field: ControlField) -> Row:
     return field.label or field.name, field.name, MASK if field.is_private and value else value
 
 
-def _of_form(control: Control) -> list[Row]:
+def _of_form(control: ControlFacts) -> list[Row]:
     """Lists a form's values: first those that were changed, and last the hidden ones."""
     fields = [f for f in control.fields if (f.value or f.is_changed) and not is_volatile(f.name)]
     if len(fields) > _MAX_VALUES // 2:
@@ -121,15 +131,13 @@ def _of_form(control: Control) -> list[Row]:
     return [_row(each) for each in fields]
 
 
-def _of_requests(control: Control, payloads: list[Payload]) -> list[Row]:
+def _of_requests(control: ControlFacts, payloads: list[Payload]) -> list[Row]:
     """Lists the values of requests. Those that come from a field are first, under its label."""
     labelled, others = [], []
-    latest = {destination(each): each for each in payloads if each.method != SOCKET}
-    for payload in [
-        each
-        for each in payloads
-        if each.method == SOCKET or each in latest.values() or not control.is_editable
-    ]:
+    if control.is_editable:  # of a draft that was saved at each key, the last version will do
+        latest = {destination(each): each for each in payloads}
+        payloads = [each for each in payloads if each.method == SOCKET or each in latest.values()]
+    for payload in payloads:
         for name, value in payload.fields:
             if field := _field_of(control, (name, value)):
                 labelled.append(_row(field))
@@ -139,7 +147,7 @@ def _of_requests(control: Control, payloads: list[Payload]) -> list[Row]:
     return [*labelled, *others]
 
 
-def _field_of(control: Control, sent: Field) -> ControlField | None:
+def _field_of(control: ControlFacts, sent: Field) -> ControlField | None:
     """Finds the visible field that a value comes from, by its content or else by its name."""
     name, value = sent
     fields = [each for each in control.fields if each.kind != "hidden"]
@@ -155,7 +163,7 @@ def _field_of(control: Control, sent: Field) -> ControlField | None:
     )
 
 
-def _without_private(control: Control, value: str) -> str:
+def _without_private(control: ControlFacts, value: str) -> str:
     for field in control.fields:
         if field.is_private and len(field.value) >= 3:
             value = value.replace(field.value, MASK)

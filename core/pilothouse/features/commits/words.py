@@ -11,7 +11,7 @@ from enum import Enum, auto
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+fa|\d+")
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
@@ -26,43 +26,48 @@ class Meaning(Enum):
     INCIDENTAL = auto()  # a session, a log or a window's layout, though it might be a record
 
 
-_GRAVE = _set(
+_GRAVE = word_set(
     "delete del remove rm destroy erase purge drop wipe trash unlink discard pay charge purchase "
-    "buy checkout refund transfer withdraw donate send publish unpublish deploy invite grant revoke "
-    "ban deactivate unsubscribe terminate loeschen loschen supprimer eliminar borrar"
+    "buy checkout refund transfer withdraw donate send publish unpublish deploy invite grant "
+    "revoke ban deactivate unsubscribe terminate loeschen loschen supprimer eliminar borrar"
 )
 # These act at once. Links with other verbs, such as "add" and "edit", lead to a form.
-_ACTING = _GRAVE | _set(
-    "approve unapprove reject accept decline cancel archive unarchive restore untrash toggle enable "
-    "disable activate suspend block unblock lock unlock mark flag star unstar like unlike upvote "
-    "downvote vote follow unfollow subscribe pin unpin reset clear empty complete resolve reopen "
-    "promote demote duplicate merge restart reboot shutdown kill spam addtocart"
+_ACTING = _GRAVE | word_set(
+    "approve unapprove reject accept decline cancel archive unarchive restore untrash toggle "
+    "enable disable activate suspend block unblock lock unlock mark flag star unstar like unlike "
+    "upvote downvote vote follow unfollow subscribe pin unpin reset clear empty complete resolve "
+    "reopen promote demote duplicate merge restart reboot shutdown kill spam addtocart"
 )
-_WRITE = _ACTING | _set(
+_WRITE = _ACTING | word_set(
     "save create add insert append update edit modify change set put patch write store upsert post "
     "submit commit apply rename move copy clone upload import assign unassign attach share reply "
     "register signup book reserve place confirm authorize close reorder replace execute exec run "
-    "start stop pause resume schedule mutate mutation new join leave stdin speichern enregistrer"
+    "start stop pause resume schedule mutate mutation new join leave stdin autosave generate "
+    "regenerate rotate speichern enregistrer"
 )
-_SEARCH = _set(
+_SEARCH = word_set(
     "search msearch query queries suggest suggestion suggestions autocomplete typeahead lookup "
     "suche suchen recherche rechercher buscar busqueda cerca ricerca pesquisa zoeken szukaj"
 )
-_READ = _SEARCH | _set(
+_READ = _SEARCH | word_set(
     "get read list find fetch load retrieve show view describe count filter sort paginate browse "
     "select preview render validate check exists has is can stats info details results rows "
-    "onchange completion inspect export download calculate estimate quote translate poll watch"
+    "onchange completion inspect export download calculate estimate translate poll"
 )
 _READ_PREFIXES = ("get", "search", "fetch")  # of a name in one word, such as "getitems"
-_SIGN_IN = _set("login logon signin logout signout authenticate saml acs otp totp 2fa mfa")
-_TELEMETRY = _set(
-    "analytics telemetry heartbeat keepalive ping pong collect rum beat metrics vitals pageview "
-    "impression impressions track tracking matomo piwik envelope csp presence typing"
+_SIGN_IN = word_set("login logon signin logout signout authenticate saml acs otp totp 2fa mfa")
+# With a verb such as "send" or "update", these are still no change.
+_REPORTS = word_set(
+    "analytics telemetry heartbeat keepalive ping pong vitals pageview impression impressions "
+    "presence typing viewstate uistate"
 )
-_INCIDENTAL = _set(
+_TELEMETRY = _REPORTS | word_set(
+    "collect rum beat metrics track tracking matomo piwik envelope csp"
+)
+_INCIDENTAL = word_set(
     "session sessions token refresh auth oauth sso callback verify challenge captcha recaptcha "
     "log logs logging traces activity seen visit hit hello init connect cursor awareness focus "
-    "layout viewstate uistate ui collapse collapsed expand expanded sidebar recent recents"
+    "bus longpoll longpolling ui collapse collapsed expand expanded sidebar recent recents"
 )
 _JOINED = {
     ("sign", "in"): "signin",
@@ -82,8 +87,10 @@ _JOINED = {
     ("auto", "save"): "autosave",
     ("complete", "request"): "completion",
 }
-DRAFT = _set("draft drafts autosave entwurf brouillon borrador")
-CONSENT = _set("consent consents cookie cookies gdpr ccpa privacy cmp onetrust cookielaw cookiebot")
+DRAFT = word_set("draft drafts autosave entwurf brouillon borrador")
+CONSENT = word_set(
+    "consent consents cookie cookies gdpr ccpa privacy cmp onetrust cookielaw cookiebot"
+)
 
 
 def words_of(name: str) -> list[str]:
@@ -103,19 +110,30 @@ def meaning_of(name: str) -> Meaning | None:
         return None
     first, known = words[0], set(words)
     is_grave = known & _GRAVE or first.startswith(("delete", "remove", "sendm"))
-    writes = is_grave or known & _WRITE or "autosave" in known
+    writes = is_grave or known & _WRITE
     # The nouns after "get" may look like verbs, as in "getPost", unless the name joins two verbs.
-    if (first in _READ or first.startswith(_READ_PREFIXES)) and not (
-        writes and (known & {"and", "or", "replace"} or words[-1] in ("delete", "remove", "save"))
-    ):
+    joins = known & {"and", "or", "replace"} or words[-1] in ("delete", "remove", "save")
+    if (first in _READ or first.startswith(_READ_PREFIXES)) and not (writes and joins):
         return Meaning.READ
     if words[-1] in _READ and first not in _WRITE and not known & {"mark", "as"}:
         return Meaning.READ
-    if known & _GRAVE <= {"send"} and known & (_TELEMETRY | _INCIDENTAL):
-        return Meaning.TELEMETRY if known & _TELEMETRY and not writes else Meaning.INCIDENTAL
+    if known & _REPORTS and known & _WRITE <= {"send", "update", "set", "save", "post"}:
+        return Meaning.TELEMETRY
     if writes:
         return Meaning.GRAVE if is_grave else Meaning.WRITE
-    return Meaning.SIGN_IN if known & _SIGN_IN else None
+    if known & _SIGN_IN:
+        return Meaning.SIGN_IN
+    if known & _TELEMETRY:
+        return Meaning.TELEMETRY if len(words) == 1 or "event" in known else Meaning.INCIDENTAL
+    return Meaning.INCIDENTAL if known & _INCIDENTAL else None
+
+
+def meaning_of_call(name: str) -> Meaning | None:
+    """Reads a name such as `sale.order.search`, whose verb is in its last part."""
+    *owners, verb = re.split(r"[./:]+", name.strip("./:"))
+    if verb in ("set", "update") and owners and _REPORTS.intersection(words_of(owners[-1])):
+        return Meaning.TELEMETRY
+    return meaning_of(verb)
 
 
 def acts_at_once(name: str) -> bool:
@@ -142,11 +160,13 @@ _DESTROYS = _stems(
 )
 _SPENDS = _stems(
     r"pay\b buy\b purchase\b order\Wnow place\W(\w+\W)?order donate\b transfer\b refund\b send\b "
-    r"publish\b post\b deploy\b invite\b grant\b authorize\b \w*zahlen\b kaufen bestellen \w*senden "
-    r"abschicken veroffentlichen uberweisen payer acheter commander envoyer publier pagar comprar "
-    r"enviar publicar paga\b acquista invia\b pubblica betalen kopen verzend verstuur zaplac kup\b "
-    r"wyslij opublikuj gonder satin betala skicka оплат купить отправ опублик",
-    "支払 購入 注文する 送信 公開 投稿 支付 付款 购买 購買 下单 发送 發送 发布 發佈 결제 구매 보내기 전송 게시",
+    r"publish\b post\b deploy\b invite\b grant\b authorize\b (be)?zahlen\b kaufen bestellen "
+    r"\w*senden abschicken veroffentlichen uberweisen payer acheter commander envoyer publier "
+    r"pagar comprar enviar publicar paga\b acquista invia\b pubblica betalen kopen verzend "
+    r"verstuur zaplac kup\b wyslij opublikuj gonder satin betala skicka оплат купить отправ "
+    r"опублик",
+    "支払 購入 注文する 送信 公開 投稿 支付 付款 购买 購買 下单 发送 發送 发布 發佈 "
+    "결제 구매 보내기 전송 게시",
 )
 _SAVES = _stems(
     r"save\b create\b confirm\b approve\b accept\b reject\b book\b subscribe\b register\b sign\Wup "
@@ -156,7 +176,8 @@ _SAVES = _stems(
     "保存 作成 登録 確定 创建 建立 儲存 确认 저장 등록 만들기",
 )
 _CHANGES = _stems(
-    r"add\b update\b hinzufug aktualisier ajouter anadir agregar aggiungi adicionar добав",
+    r"add\b update\b set\b change\b hinzufug andern modifier\b "
+    r"aktualisier ajouter anadir agregar aggiungi adicionar добав",
     "追加 更新 添加 추가",
 )
 _SEARCHES = _stems(
@@ -178,6 +199,10 @@ def label_destroys(label: str) -> bool:
 def label_is_grave(label: str) -> bool:
     """Says whether a label speaks of deleting, paying, sending, publishing or giving access."""
     return label_destroys(label) or bool(_SPENDS.search(_plain(label)))
+
+
+def label_saves(label: str) -> bool:
+    return bool(_SAVES.search(_plain(label)))
 
 
 def label_commits(label: str) -> bool:

@@ -13,7 +13,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Input, Operand, Requires, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Sends, verb
 from pilothouse.storage.vault import Vault
 
 _NAME = Operand("name", arg_types.NAME)
@@ -89,7 +89,7 @@ LOGIN_NAME = ArgType(arg_types.NAME.read, _needs_by_name)
     title="Sign in with a saved login",
     in_scripts=False,
     signs_in=True,
-    sends=Input.SIGN_IN,
+    sends=Sends.SIGN_IN,
 )
 async def log_in(ctx: StepContext, name: str, no_navigate: bool, **overrides: Any) -> Outcome:
     saved = saved_login(ctx.core.vault, name)

@@ -8,7 +8,7 @@ from typing import Any
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import origin_of, scheme_of
 from pilothouse.pipeline.verbs.arg_types import ArgContext, ArgType
-from pilothouse.pipeline.verbs.table import Flag, Input, Operand, Requires, Values, Verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Sends, Values, Verb
 from pilothouse.redaction import MASK
 
 _WAITS = ("timeout", "milliseconds")
@@ -47,9 +47,13 @@ class Step:
         return requires if isinstance(requires, Requires) else requires(self.values)
 
     @property
-    def sends(self) -> Input | None:
+    def sends(self) -> Sends | None:
         sends = self.verb.sends
         return sends(self.values) if callable(sends) else sends
+
+    @property
+    def types(self) -> bool:
+        return self.sends in (Sends.TEXT, Sends.KEYS)
 
     @property
     def explicit_wait_ms(self) -> int:

@@ -38,15 +38,17 @@ class PageNeed(Enum):
     NONE = "the blank page will do, because the verb prepares for a page"
 
 
-class Input(Enum):
+class Sends(Enum):
     """Names the input that a verb sends to a page, to which the page's requests are put down."""
 
     CLICK = "a click"
     KEY = "the key that its `key` names"
-    TEXT = "text, typed or pasted"
+    KEYS = "a text key by key, in which a line break is Enter"
+    TEXT = "a text at once"
     CHOICE = "a new state for a control, such as a select, a checkbox or a file input"
     DRAG = "a drag"
-    ANSWER = "the answer to a dialog"
+    ACCEPT = "OK to a dialog"
+    DISMISS = "Cancel to a dialog"
     SIGN_IN = "a saved login"
 
 
@@ -153,7 +155,7 @@ class Verb:
     # The elements that it would act on now, if not its targets. Takes the core, session and step.
     find_targets: Callable[..., Awaitable[list[Locator | None]]] | None = None
     # None if it only looks around, as `scroll` and `hover` do.
-    sends: Input | Callable[[Values], Input | None] | None = None
+    sends: Sends | Callable[[Values], Sends | None] | None = None
     input_goes_to: Literal[":focus", ":hover"] | None = None  # for a verb with no target
     selects_frame: bool = False  # its target decides where later steps act
     on_dialog: bool = False  # it concerns the page's dialog

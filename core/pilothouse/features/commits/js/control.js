@@ -1,4 +1,4 @@
-// Describes the control that gets an action's input, in the shape of `control.Control`: what it is
+// Describes the control that gets an action's input, in the shape of `ControlFacts`: what it is
 // called, what stands around it, and what its form would send.
 
 import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
@@ -87,18 +87,17 @@ function fieldsAround(control, form) {
 
 // Lists the lines of text in a box, without those that its controls and their labels account for.
 function linesIn(box) {
-  const controls = [...box.querySelectorAll("button, label, option, legend, nav a, textarea")].slice(0, 1000);
-  const own = new Set(controls.map((each) => tidy(each.textContent, 200)));
-  const lines = (box.innerText ?? "").slice(0, 20000).split("\n").map((line) => tidy(line, 200));
-  return lines.filter((line) => line && !own.has(line));
+  const controls = [...box.querySelectorAll("button, [role=button], label, option, legend, nav a, th, textarea")].slice(0, 300);
+  const own = controls.map((each) => tidy(each.textContent, 200).toLowerCase()).filter(Boolean).sort((a, b) => b.length - a.length);
+  const lines = (box.innerText ?? "").slice(0, 20000).split("\n").map((line) => tidy(line, 200)).filter(Boolean).slice(0, 200);
+  const says = (line) => /[\p{L}\p{N}]/u.test(own.reduce((rest, text) => rest.replace(text, ""), line.toLowerCase()));
+  return lines.filter(says);
 }
 
 function contextOf(control, form) {
   const row = closest(control, ROW);
-  if (row && !row.closest("nav, menu, [role=menu]") && !(form && row.contains(form) === false && !row.matches("tr, [role=row]"))) {
-    const text = linesIn(row).join(" ");
-    if (text && text !== nameOf(control) && text.length < 300) return [text];
-  }
+  const text = row && !row.closest("nav, menu, [role=menu]") && row.textContent.length < 2000 && linesIn(row).join(" ");
+  if (text && text !== nameOf(control) && text.length < 300) return [text];
   // The smallest box around the control and its form that has a heading or an amount.
   let box = form ?? control;
   const tells = () => box.querySelector("h1, h2, h3, h4, [role=heading]") || /\p{Sc}|\d[.,]\d\d\b/u.test(box.textContent.slice(0, 20000));
@@ -114,7 +113,7 @@ function isInConsentBanner(control) {
     if (/consent|cookie|gdpr|onetrust|\bcmp/i.test(`${attribute(box, "id")} ${attribute(box, "class")} ${box.ariaLabel}`)) return true;
     if (box.textContent.length < 3000 && /cookie|クッキー|쿠키/i.test(box.textContent)) return true;
   }
-  return /cookie/i.test(control.ownerDocument.body?.textContent.slice(0, 3000));
+  return document.body.textContent.length < 3000 && /cookie/i.test(document.body.innerText);
 }
 
 // Whether a script is known to step in, with a question or a dialog, before anything is sent.
@@ -143,8 +142,9 @@ export default (target, { key, presses }) => {
   if (activates && !control.matches(":disabled") && !asksFirst([control, form])) {
     const method = either("method")?.toUpperCase();
     const url = URL.parse(either("action") || location.href, document.baseURI)?.href;
-    if (link) sends = [attribute(control, "data-method") ?? attribute(control, "data-turbo-method") ?? "GET", control.href];
-    else if (form && (entersForm || submits(control)) && isValid && method !== "DIALOG" && /^https?:/.test(url)) {
+    // A link that is given the role of a button has a script that takes its click.
+    if (link && attribute(control, "role") !== "button") sends = [attribute(control, "data-method") ?? attribute(control, "data-turbo-method") ?? "GET", control.href];
+    else if (!link && form && (entersForm || submits(control)) && isValid && method !== "DIALOG" && /^https?:/.test(url)) {
       sends = [method === "POST" ? "POST" : "GET", url];
     }
   }
@@ -157,7 +157,7 @@ export default (target, { key, presses }) => {
     place: `${attribute(control, "id")} ${attribute(control, "name")} ${closest(control, ROW)?.rowIndex}`,
     page_url: /^about:/.test(location.href) ? document.baseURI : location.href,
     box: window === top ? [x, y, width, height] : null,
-    context: link && !sends ? [] : contextOf(control, form),
+    context: contextOf(control, form),
     fields,
     method: sends?.[0].toUpperCase() ?? "",
     url: sends?.[1] ?? "",
@@ -165,6 +165,7 @@ export default (target, { key, presses }) => {
     is_editable: editable,
     is_search: isSearch || (editable && suggests),
     is_paging: !!closest(control, "th, [role=columnheader], [aria-sort], [role=tab], [rel=next], [rel=prev], [class*=pagina i], [class*=pager i], [aria-label*=pagina i]"),
+    unfolds: control.matches("[aria-expanded], summary"),
     is_code: !!(closest(control, "code, pre") || control.querySelector("code")),
     in_consent_banner: isInConsentBanner(control),
     page_has_tokens: !!(link && document.querySelector("[name*=csrf i], [name=authenticity_token], [name=_token]")),

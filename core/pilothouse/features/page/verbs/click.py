@@ -10,7 +10,7 @@ from pilothouse.features.page.verbs.tabs import new_tab as open_tab
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Input, verb
+from pilothouse.pipeline.verbs.table import Flag, Sends, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 
 
@@ -18,7 +18,7 @@ from pilothouse.pipeline.verbs.targets import TARGET, name_of
     "click",
     "Click an element. It fails if the click cannot reach it, and says so if nothing changed.",
     Flag("--new-tab", "Open the link in a new tab."),
-    sends=Input.CLICK,
+    sends=Sends.CLICK,
 )
 async def click(ctx: StepContext, target: str | Locator, new_tab: bool = False) -> Outcome:
     name = name_of(target)
@@ -34,7 +34,7 @@ async def click(ctx: StepContext, target: str | Locator, new_tab: bool = False) 
     return outcome
 
 
-@verb("dblclick", Effect.INTERACT, "Double-click an element.", TARGET, sends=Input.CLICK)
+@verb("dblclick", Effect.INTERACT, "Double-click an element.", TARGET, sends=Sends.CLICK)
 async def double_click(ctx: StepContext, target: str) -> Outcome:
     outcome = Outcome({"clicked": target}, f"Double-clicked {target}.")
     await clicking.click(ctx, target, outcome, count=2)

@@ -9,7 +9,7 @@ from pilothouse.features.page.actions.fields import focused_element
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Input, Operand, Requires, verb
+from pilothouse.pipeline.verbs.table import Operand, Requires, Sends, verb
 
 _HAS_SELECTION_JS = (
     "e => e.selectionStart !== e.selectionEnd || !e.ownerDocument.getSelection().isCollapsed"
@@ -66,7 +66,7 @@ async def copy(ctx: StepContext) -> Outcome:
     "clipboard paste",
     Effect.INTERACT,
     "Paste into whatever has the focus.",
-    sends=Input.TEXT,
+    sends=Sends.TEXT,
     input_goes_to=":focus",
 )
 async def paste(ctx: StepContext) -> Outcome:

@@ -19,7 +19,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
-from pilothouse.pipeline.verbs.table import Flag, Handler, Input, Operand, Values, verb
+from pilothouse.pipeline.verbs.table import Flag, Handler, Operand, Sends, Values, verb
 from pilothouse.pipeline.verbs.targets import locate
 from pilothouse.sessions.session import Session
 
@@ -38,9 +38,10 @@ _ACTIONS: dict[str, Handler] = {
 }
 _TYPING = ("fill", "type")
 _INPUTS = {
-    "click": Input.CLICK,
-    **dict.fromkeys(_TYPING, Input.TEXT),
-    **dict.fromkeys(("check", "uncheck", "select"), Input.CHOICE),
+    "click": Sends.CLICK,
+    "fill": Sends.TEXT,
+    "type": Sends.KEYS,
+    **dict.fromkeys(("check", "uncheck", "select"), Sends.CHOICE),
 }
 _LOOKUPS: dict[str, LocatorFactory] = {
     "role": lambda frame, role, name, exact: frame.get_by_role(role, name=name, exact=exact),

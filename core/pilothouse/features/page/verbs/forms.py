@@ -32,7 +32,7 @@ from pilothouse.pipeline.dialogs import accepting_alerts
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
-from pilothouse.pipeline.verbs.table import Flag, Input, Operand, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Sends, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 from pilothouse.redaction import MASK
 
@@ -89,7 +89,7 @@ async def _check_length(locator: Locator, field: FormField, text: str, *, by_key
     "fill",
     "Replace a field's text. It fails, and leaves the field as it was, if the text does not stay.",
     TYPED_TEXT,
-    sends=Input.TEXT,
+    sends=Sends.TEXT,
     repeatable=True,
 )
 async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
@@ -144,7 +144,7 @@ async def _fill_with_playwright(
     TARGET,
     TYPED_TEXT,
     DELAY,
-    sends=Input.TEXT,
+    sends=Sends.KEYS,
 )
 async def type_text(
     ctx: StepContext, target: str | Locator, text: str, delay: int | None = None
@@ -239,13 +239,13 @@ async def _has_state(control: Control, wanted: bool, outcome: Outcome) -> bool:
 
 
 @intent_verb(
-    "check", "Tick a checkbox, radio button or switch.", repeatable=True, sends=Input.CHOICE
+    "check", "Tick a checkbox, radio button or switch.", repeatable=True, sends=Sends.CHOICE
 )
 async def check(ctx: StepContext, target: str | Locator) -> Outcome:
     return await _set_checked(ctx, target, True)
 
 
-@intent_verb("uncheck", "Clear a checkbox or switch.", repeatable=True, sends=Input.CHOICE)
+@intent_verb("uncheck", "Clear a checkbox or switch.", repeatable=True, sends=Sends.CHOICE)
 async def uncheck(ctx: StepContext, target: str | Locator) -> Outcome:
     return await _set_checked(ctx, target, False)
 
@@ -254,7 +254,7 @@ async def uncheck(ctx: StepContext, target: str | Locator) -> Outcome:
     "select",
     "Choose options of a <select>, by value or label.",
     Operand("options", many=True),
-    sends=Input.CHOICE,
+    sends=Sends.CHOICE,
     repeatable=True,
 )
 async def select(ctx: StepContext, target: str | Locator, options: list[str]) -> Outcome:

@@ -16,7 +16,7 @@ from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Input, Operand, verb
+from pilothouse.pipeline.verbs.table import Operand, Sends, verb
 from pilothouse.redaction import MASK
 
 _KEY_NAMES = {
@@ -49,7 +49,7 @@ KEY = Operand(
     "Press a key, such as Enter, Tab or Control+a.",
     KEY,
     aliases=("key",),
-    sends=Input.KEY,
+    sends=Sends.KEY,
     input_goes_to=":focus",
 )
 async def press(ctx: StepContext, key: str) -> Outcome:
@@ -61,7 +61,7 @@ async def press(ctx: StepContext, key: str) -> Outcome:
     return outcome
 
 
-@verb("keydown", Effect.INTERACT, "Hold a key down.", KEY, input_goes_to=":focus", sends=Input.KEY)
+@verb("keydown", Effect.INTERACT, "Hold a key down.", KEY, input_goes_to=":focus", sends=Sends.KEY)
 async def hold(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keydown": key}, f"{key} is down.")
     async with watching(ctx, outcome):
@@ -69,7 +69,7 @@ async def hold(ctx: StepContext, key: str) -> Outcome:
     return outcome
 
 
-@verb("keyup", Effect.INTERACT, "Release a key.", KEY, sends=Input.KEY)
+@verb("keyup", Effect.INTERACT, "Release a key.", KEY, sends=Sends.KEY)
 async def release(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keyup": key}, f"{key} is up.")
     async with watching(ctx, outcome):
@@ -83,7 +83,7 @@ async def release(ctx: StepContext, key: str) -> Outcome:
     "Type where the focus is, key by key.",
     TYPED_TEXT,
     DELAY,
-    sends=Input.TEXT,
+    sends=Sends.KEYS,
     input_goes_to=":focus",
 )
 async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
@@ -95,7 +95,7 @@ async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
     Effect.INTERACT,
     "Insert text there, without key events.",
     TYPED_TEXT,
-    sends=Input.TEXT,
+    sends=Sends.TEXT,
     input_goes_to=":focus",
 )
 async def insert_text(ctx: StepContext, text: str) -> Outcome:

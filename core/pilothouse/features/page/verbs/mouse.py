@@ -11,7 +11,7 @@ from pilothouse.features.page.actions.changes import watching
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Input, Operand, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Sends, verb
 
 _BUTTON = Operand("button", arg_types.choice("left", "right", "middle"), optional=True)
 _FRAME_MS = 16
@@ -48,7 +48,7 @@ async def move(
     Effect.INTERACT,
     "Press a mouse button (left).",
     _BUTTON,
-    sends=Input.CHOICE,
+    sends=Sends.CHOICE,
     input_goes_to=":hover",
 )
 async def down(ctx: StepContext, button: Any) -> Outcome:
@@ -63,7 +63,7 @@ async def down(ctx: StepContext, button: Any) -> Outcome:
     Effect.INTERACT,
     "Release a mouse button (left).",
     _BUTTON,
-    sends=Input.CLICK,
+    sends=Sends.CLICK,
     input_goes_to=":hover",
 )
 async def up(ctx: StepContext, button: Any) -> Outcome:
@@ -101,7 +101,7 @@ async def wheel(ctx: StepContext, dy: float, dx: float | None) -> Outcome:
     "Drag one element onto another. It fails if the drop is not taken.",
     Operand("source", arg_types.TARGET),
     Operand("target", arg_types.TARGET),
-    sends=Input.DRAG,
+    sends=Sends.DRAG,
 )
 async def drag(ctx: StepContext, source: str, target: str) -> Outcome:
     dragged, drop_target = await ctx.find(source), await ctx.find(target)

@@ -14,7 +14,7 @@ from pilothouse.pipeline.navigation import visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Input, Operand, PageNeed, Requires, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Requires, Sends, verb
 
 
 def _tab_data(ctx: StepContext, tab: Tab) -> dict[str, Any]:
@@ -147,7 +147,7 @@ async def _answer_dialog(ctx: StepContext, accept: bool, text: str | None) -> Ou
     Effect.INTERACT,
     "Answer OK, with this text for a prompt.",
     Operand("text", arg_types.SECRET, optional=True, rest=True),
-    sends=Input.ANSWER,
+    sends=Sends.ACCEPT,
     requires=Requires.BROWSER,
     on_dialog=True,
 )
@@ -159,7 +159,7 @@ async def accept_dialog(ctx: StepContext, text: str | None) -> Outcome:
     "dialog dismiss",
     Effect.INTERACT,
     "Answer Cancel.",
-    sends=Input.ANSWER,
+    sends=Sends.DISMISS,
     requires=Requires.BROWSER,
     on_dialog=True,
 )

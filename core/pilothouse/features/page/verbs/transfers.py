@@ -12,7 +12,7 @@ from pilothouse.features.page.actions.reaction import settle
 from pilothouse.pipeline.step_context import ACTIONABLE_MS, StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
-from pilothouse.pipeline.verbs.table import Flag, Input, Operand, verb
+from pilothouse.pipeline.verbs.table import Flag, Operand, Sends, verb
 from pilothouse.pipeline.verbs.targets import TARGET
 
 
@@ -22,7 +22,7 @@ from pilothouse.pipeline.verbs.targets import TARGET
     "Give files to a file input, hidden or not.",
     TARGET,
     Operand("files", arg_types.UPLOAD_FILE, many=True),
-    sends=Input.CHOICE,
+    sends=Sends.CHOICE,
     title="Upload files from this machine",
     repeatable=True,
 )
@@ -64,7 +64,7 @@ async def upload(ctx: StepContext, target: str, files: list[Path]) -> Outcome:
     TARGET,
     Operand("path", arg_types.OUTPUT_FILE),
     Flag("--timeout", "Give up after this long (25000).", arg_types.MILLISECONDS, "MS"),
-    sends=Input.CLICK,
+    sends=Sends.CLICK,
 )
 async def download(ctx: StepContext, target: str, path: Path, timeout: int | None) -> Outcome:
     if resumed := await resume_download(ctx, path):
