@@ -142,8 +142,9 @@ class NavigationGuard:
         await self._update_patterns()
 
     async def wait_for_unload(self, session: SessionBrowser) -> None:
-        """Keeps a blocklist in force while closed tabs unload, in a browser that lives on."""
-        if session.options.attached and session.state_for(_SessionRules).blocklist.blocked:
+        """Keeps the rules in force while closed tabs unload, in a browser that lives on."""
+        rules = session.state_for(_SessionRules)
+        if session.options.attached and (rules.blocklist.blocked or rules.screen):
             await anyio.sleep(_UNLOAD_SECONDS)
 
     async def release(self, session: SessionBrowser) -> None:

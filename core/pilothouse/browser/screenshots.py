@@ -64,6 +64,12 @@ async def screenshot_png(
     raise upstream_error(TOO_LARGE)  # Chromium's only sign that it could not encode one
 
 
+async def cdp_screenshot(tab: Tab) -> bytes:
+    """Takes a PNG over CDP, which asks the page nothing and undoes nobody's device emulation."""
+    await tab.attached.wait()
+    return base64.b64decode((await tab.cdp.send("Page.captureScreenshot"))["data"])
+
+
 async def _capture(
     tab: Tab, element: Locator | None, full_page: bool, options: dict[str, Any]
 ) -> bytes:

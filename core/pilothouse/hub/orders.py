@@ -86,6 +86,7 @@ class OrderHandler:
                 session = console.session(order.session)
                 console.record(session.agent, session.name, "Made the session read-only")
                 core.grants.keep_read_only(session.name)
+                self._deny_what_is_denied()
             case orders.RevokeGrant():
                 self._revoke(order.grant)
             case orders.SearchJournal():
@@ -123,6 +124,7 @@ class OrderHandler:
             settle(self._pending(order.request, "question"), "answered", order.text, by)
         elif order.scope != "once":
             self._decide_for_later(order, self._pending(order.request, "approval"))
+            self._deny_what_is_denied()
         elif isinstance(order, orders.Approve):
             settle(self._pending(order.request, "approval"), "approved", "", by)
         else:
@@ -157,6 +159,14 @@ class OrderHandler:
             settle(request, "approved", "Always." if always else "For the rest of the session.", by)
             for permission in request.needs:
                 grants.give(permission, info.agent, None if always else info.session)
+
+    def _deny_what_is_denied(self) -> None:
+        """Settles the waiting requests that a new denial has answered too."""
+        core = self._core
+        for request in list(core.requests.pending.values()):
+            info = request.info
+            if any(core.grants.denial(each, info.agent, info.session) for each in request.needs):
+                core.requests.settle(request, "denied", "It is no longer allowed.", self._operator)
 
     def _cancel(self, session: Session) -> None:
         if not session.calls:

@@ -203,7 +203,7 @@ class CallExecutor:
                     async with prepared(core, call, step):
                         if in_browser and session.tab:
                             began_in = ctx.browser, session.tab
-                        with holds.following(ctx, limit, self._await_verdict):
+                        with holds.following(ctx, limit, self._await_verdict_in_step):
                             result = await _call_handler(ctx)
         except (NeedsPerson, ApprovalNeeded):
             raise
@@ -241,15 +241,22 @@ class CallExecutor:
         """Whether a request is worth waiting for, since a person is there or may yet come."""
         return bool(self._core.helm.consoles or self._call.task)
 
-    async def _await_verdict(self, hold: Hold) -> None:
+    async def _await_verdict(self, hold: Hold, unless: Callable[[], object] = lambda: None) -> None:
         """Waits for a hold to end, for as long as the call waits for a person."""
         changes = self._core.changes
         await changes.wait_until(lambda: hold.request or not hold.pending)
         if hold.request and hold.awaits_person and self._is_attended:
             info = hold.request.info
             self._progress(f"Waiting for the operator ({info.id}): {info.title}")
-            await self._wait(lambda: not hold.awaits_person)
+            await self._wait(lambda: not hold.awaits_person or unless())
         await changes.wait_until(lambda: hold.awaits_person or not hold.pending)
+
+    async def _await_verdict_in_step(self, hold: Hold) -> None:
+        """Waits as `_await_verdict` does, but keeps the session from no other call or person."""
+        session = self._call.session
+        await self._await_verdict(
+            hold, unless=lambda: session.helm or session.turn.statistics().tasks_waiting
+        )
 
     async def _await_holds(self, held: HeldStep) -> None:
         """Waits until the requests that keep the call waiting are sent or dropped."""
@@ -335,6 +342,8 @@ class CallExecutor:
             return
         if session.task and call.remaining[0].verb.under_task == "cancels":
             session.task.cancel()  # now, or the task's step would keep the turn
+        if session.turn.locked():
+            self._core.changes.notify()  # a step that only waits for a hold gives way
         with anyio.move_on_after(call.left_ms / 1000) as queueing:
             await session.turn.acquire()
         if queueing.cancelled_caught:

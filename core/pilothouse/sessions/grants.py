@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Literal
 
 from pilothouse.base.concurrency import ChangeSignal
-from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.effects import NEW_SITE, Effect, Permission
 from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.base.origins import is_site
 from pilothouse.protocol.state import GrantInfo
@@ -47,6 +47,7 @@ def _matches(grant: GrantInfo, permission: Permission, agent: str, session: str 
         grant.effect == permission.effect
         and grant.origin in ("", permission.origin)
         and grant.control in ("", permission.subject)
+        and not (grant.is_read_only and permission.subject == NEW_SITE)  # which is still asked
         and grant.agent in ("", agent)
         and grant.session in (None, session)
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from pilothouse.base.effects import NEW_SITE, Effect, Permission
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, policy_blocked
 from pilothouse.base.home import Home
 from pilothouse.base.origins import (
@@ -89,8 +89,7 @@ class PermissionChecker:
             )
             if result.decision == "deny":
                 raise self._denial(permission, result.rule or 0)
-            grant = self._grants.denial(permission, authorization.agent, session.name)
-            if grant and not (grant.is_read_only and permission.subject == NEW_SITE):
+            if grant := self._grants.denial(permission, authorization.agent, session.name):
                 raise policy_blocked(
                     READ_ONLY if grant.is_read_only else f"The operator never allows {permission}."
                 )

@@ -18,7 +18,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import PageRequest
-from pilothouse.browser.screenshots import screenshot_png
+from pilothouse.browser.screenshots import cdp_screenshot, screenshot_png
 from pilothouse.browser.session_browser import LIST_TABS, SessionBrowser
 from pilothouse.browser.snapshot.refs import Refs
 from pilothouse.browser.tab import Tab
@@ -234,7 +234,8 @@ class Session:
 
     async def screenshot(self, tab: Tab) -> bytes:
         """Takes a PNG of one of its tabs for the operator."""
-        return await screenshot_png(tab)
+        # A page answers nothing while its form's request is held.
+        return await (cdp_screenshot if tab.loading else screenshot_png)(tab)
 
     def loss(self) -> Failure:
         """Returns the failure for a session with no browser, which says how to go on."""

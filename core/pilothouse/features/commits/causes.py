@@ -137,11 +137,13 @@ class CauseTracker:
     async def stop(self) -> None:
         """Lets the pages of a browser that lives on send their messages without the hub."""
         source = call_script(_TRACKER, "globalThis", "null")
-        if self._browser.options.attached:
-            await self._run_everywhere(source, self._browser.tabs)
-        if watcher := self._watcher:
-            await watcher.tell_workers(("Runtime.evaluate", {"expression": source}))
-            await watcher.close()
+        with suppress(Error), anyio.move_on_after(2 * _ANSWER_SECONDS):
+            if self._browser.options.attached:
+                await self._run_everywhere(source, self._browser.tabs)
+                if self._watcher:
+                    await self._watcher.tell_workers(("Runtime.evaluate", {"expression": source}))
+        if self._watcher:
+            await self._watcher.close()
 
     async def include_workers(self) -> None:
         """Starts to follow workers once there are any, since that slows every new tab."""

@@ -40,6 +40,7 @@ _BROWSER_FACTS = word_set(
     "referrer referer screen viewport useragent ua language hostname pathname url href title "
     "anonymousid distinctid clientid cid visitorid"
 )
+_GRAPHQL_FIELDS = word_set("query variables operationname extensions id type payload") | {""}
 _EVENT_FIELDS = word_set("event events eventname eventtype metric metrics")
 _SIGN_IN_FIELDS = word_set("samlresponse samlrequest idtoken granttype codeverifier wresult")
 _SESSION_WORDS = word_set("session sessions token auth login")
@@ -52,7 +53,7 @@ _NOUNS_TOO = word_set("archive block spam trash flag pin like star mark lock vot
 _SQL = re.compile(
     r"(?i)\b(insert\s+into|update\s+\S+\s+set|delete\s+from|(drop|alter|create|truncate)\s+\w)"
 )
-_KEEP_ALIVE = re.compile(r"(?i)\W*(\d{0,2}(probe)?|ping|pong|h|hb|heartbeat|keep.?alive)\W*")
+_KEEP_ALIVE = re.compile(r"(?i)\W*([23](probe)?|4[01]|5||ping|pong|h|hb|heartbeat|keep.?alive)\W*")
 
 
 # A request by itself.
@@ -62,10 +63,12 @@ def of_request(payload: Payload) -> Evidence:
     """Weighs a request without its control."""
     if payload.method == "OPTIONS" or is_harmless_by_convention(payload):
         return Evidence.HARMLESS
-    if payload.graphql:
-        mutations = [each for each in payload.graphql if each.kind == "mutation"]
-        fields = [name for each in mutations for name in each.names or ("",)]
-        return max(map(_of_mutation, fields), default=Evidence.HARMLESS)
+    if mutations := [each for each in payload.graphql if each.kind == "mutation"]:
+        return max(_of_mutation(name) for each in mutations for name in each.names or ("",))
+    # With other fields beside it, a query is a value that is being saved.
+    is_query = payload.graphql and names.top_keys(payload) <= _GRAPHQL_FIELDS
+    if is_query and payload.method in ("GET", "POST", SOCKET):
+        return Evidence.HARMLESS
     if payload.is_get:
         return _of_get(payload)
     if payload.method == "DELETE":
@@ -83,7 +86,7 @@ def of_request(payload: Payload) -> Evidence:
 
 def is_keep_alive(payload: Payload) -> bool:
     """Says whether a socket's message only keeps the connection open."""
-    if len(payload.body) <= 1 and all(_KEEP_ALIVE.fullmatch(v[:50]) for _, v in payload.body):
+    if all(not name and _KEEP_ALIVE.fullmatch(text[:50]) for name, text in payload.body):
         return True
     operations = operations_of(payload)
     return bool(operations) and all(_KEEP_ALIVE.fullmatch(name) for name in operations)
@@ -109,8 +112,9 @@ def _of_post(payload: Payload) -> Evidence:
     known = [_BY_MEANING[each] for each in (by_path, *calls) if each]
     if known and max(known) >= Evidence.WRITE:
         return max(known)
-    is_batch = len({name for name, _ in payload.body if last_name(name) == "method"}) > 1
-    if is_batch and None in calls:
+    if Meaning.TELEMETRY in (by_path, *calls) and names.mentions(payload, words.DRAFT):
+        return Evidence.WRITE  # some apps save a draft with their heartbeat
+    if any(calls) and not all(calls):
         return Evidence.UNCLEAR
     if by_path is Meaning.SIGN_IN or not _SIGN_IN_FIELDS.isdisjoint(names.top_keys(payload)):
         return Evidence.HARMLESS

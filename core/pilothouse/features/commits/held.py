@@ -8,7 +8,7 @@ import anyio
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.effects import Permission
-from pilothouse.base.failures import Failure, upstream_error
+from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.browser.outgoing import SOCKET, Outgoing
 from pilothouse.features.commits import prompt
 from pilothouse.features.commits.actions import Action, Kind
@@ -115,6 +115,8 @@ class HeldCommit:
         await asyncio.gather(*self._securing)
         if self._refusal:
             raise self._refusal
+        if self._is_gone():
+            raise policy_blocked("The page was closed before the operator could be asked.")
         request = core.requests.open(self._draft(), action.agent, session.name, session.redactor)
         self._hold.request = request
         await core.changes.wait_until(lambda: not request.pending or self._is_gone())
@@ -126,7 +128,9 @@ class HeldCommit:
         core.permissions.needing_approval(self._needs, session, Authorization(action.agent))
 
     def _is_gone(self) -> bool:
-        return self._session.browser is not self._browser or self._session.closing
+        session, tab = self._session, self.action.tab
+        is_closed = bool(tab and tab.page.is_closed())
+        return session.browser is not self._browser or session.closing or is_closed
 
     def _draft(self) -> RequestDraft:
         action, session = self.action, self._session

@@ -11,7 +11,8 @@ OPERATION_FIELDS = word_set(
     "method _method action _action op operation operationname cmd command do task call fn func "
     "function procedure act intent route msg_type"
 )
-_MESSAGE_FIELDS = word_set("type event kind msg t mode name target")
+_MESSAGE_FIELDS = ("event", "type", "target", "kind", "msg", "t", "mode", "name")  # by rank
+_EMPTY_OPERATIONS = word_set("call invoke rpc request method event")
 _ENTRY_POINTS = word_set("api rpc jsonrpc json xmlrpc ajax index graphql gql batch admin web call")
 # The fields that choose what to show. The second kind does so only beside one of the first.
 PAGING_FIELDS = word_set(
@@ -49,14 +50,19 @@ def is_remote_call(payload: Payload) -> bool:
 
 def operations_of(payload: Payload) -> list[str]:
     """Lists the operations that the request's own fields name."""
-    is_message, found = endpoint_of(payload) is None, []
-    for name, value in payload.fields:
-        key, depth = last_name(name), sum(not part.isdigit() for part in name.split("."))
-        is_named = key in OPERATION_FIELDS or (is_message and key in _MESSAGE_FIELDS)
-        is_first = is_message and name in ("0", "3", "")  # as in Socket.IO, Phoenix or plain text
-        if ((is_named and depth <= 2) or is_first) and _NAME.fullmatch(value):
-            found.append(value)
-    return found
+    named = [
+        (last_name(name) or name, value)
+        for name, value in payload.fields
+        if sum(not part.isdigit() for part in name.split(".")) <= 2
+        and _NAME.fullmatch(value)
+        and not (value.isdigit() or value in _EMPTY_OPERATIONS)
+    ]
+    is_message = endpoint_of(payload) is None
+    positions = ("0", "3") if is_message else ()  # as in Socket.IO and Phoenix
+    if found := [value for key, value in named if key in OPERATION_FIELDS or key in positions]:
+        return found
+    by_rank = ([value for key, value in named if key == each] for each in _MESSAGE_FIELDS)
+    return next(filter(None, by_rank), []) if is_message else []
 
 
 def top_keys(payload: Payload) -> set[str]:

@@ -25,6 +25,7 @@ _JSON_START = re.compile(r'\{\s*["}]|\[\s*["{\[\d]')
 _XML_METHOD = re.compile(r"<methodName>\s*([\w.]+)|<(?:\w+:)?Body[^>]{0,200}>\s*<(?:\w+:)?(\w+)")
 _GRAPHQL_TOKEN = re.compile(r'"""(?s:.*?)(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|#.*|[{}()]|[$@]?\w+')
 _GRAPHQL_START = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:(?:query|mutation|subscription|fragment)\b|\{)")
+_GRAPHQL_FIELD = re.compile(r"(?:(?:\d+|payload|operations)\.)*query")
 _IDENTIFIER = re.compile(
     r"(?!v\d+(?:\.\d+)?$)(?:\d+|[a-zA-Z]{0,12}[-_]?\d[\w-]*|(?=.*\d)[\w-]{16,})"
 )
@@ -96,7 +97,8 @@ class Payload:
         chosen = {value for name, value in self.fields if last_name(name) == "operationname"}
         found = []
         for name, value in self.fields:
-            if last_name(name) in ("query", "mutation", "") and _GRAPHQL_START.match(value):
+            is_source = _GRAPHQL_FIELD.fullmatch(name) or (not name and "graphql" in self.url)
+            if is_source and "{" in value and _GRAPHQL_START.match(value):
                 operations = list(_operations(value))
                 named = [each for title, each in operations if title and title in chosen]
                 found += named if len(chosen) == 1 and named else [each for _, each in operations]

@@ -125,6 +125,7 @@ def _row(field: ControlField) -> Row:
 def _of_form(control: ControlFacts) -> list[Row]:
     """Lists a form's values: first those that were changed, and last the hidden ones."""
     fields = [f for f in control.fields if (f.value or f.is_changed) and not is_volatile(f.name)]
+    fields = [each for each in fields if (each.kind, each.value) != ("hidden", control.name)]
     if len(fields) > _MAX_VALUES // 2:
         fields.sort(key=lambda each: not each.is_changed)
     fields.sort(key=lambda each: each.kind == "hidden")
@@ -140,7 +141,8 @@ def _of_requests(control: ControlFacts, payloads: list[Payload]) -> list[Row]:
     for payload in payloads:
         for name, value in payload.fields:
             if field := _field_of(control, (name, value)):
-                labelled.append(_row(field))
+                is_current = field.is_private or field.value == value
+                labelled.append(_row(field) if is_current else (field.label or name, name, value))
             elif value and not is_volatile(name) and not (payload.graphql and name == "query"):
                 others.append((name, name, _without_private(control, value)))
         others[:0] = [("Operation", "", " ".join((e.kind, *e.names))) for e in payload.graphql]
@@ -153,9 +155,8 @@ def _field_of(control: ControlFacts, sent: Field) -> ControlField | None:
     fields = [each for each in control.fields if each.kind != "hidden"]
     same = [each for each in fields if value and each.value == value]
     named = [each for each in fields if each.name and last_name(each.name) == last_name(name)]
-    for field in named:
-        if field in same or field.is_private:
-            return field
+    if named:
+        return next((each for each in named if each in same or each.is_private), named[0])
     return (
         same[0]
         if same and (same[0].is_private or (len(same) == 1 and same[0].kind == "text"))

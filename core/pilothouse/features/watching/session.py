@@ -9,10 +9,11 @@ from pilothouse.base.error_log import log_internal_error
 from pilothouse.base.failures import Category, Failure
 from pilothouse.browser.launch.connect import Unreachable, connect_over_cdp
 from pilothouse.browser.launch.driver import Driver
+from pilothouse.browser.screenshots import cdp_screenshot
 from pilothouse.browser.tab import Tab
 from pilothouse.features.watching.cdp_relay import CdpRelay
 from pilothouse.features.watching.daemons import Chromium, Daemon
-from pilothouse.features.watching.watched_browser import WatchedBrowser, cdp_screenshot
+from pilothouse.features.watching.watched_browser import WatchedBrowser
 from pilothouse.sessions.session import Session
 
 AGENT = "agent-browser"

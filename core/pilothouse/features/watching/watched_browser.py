@@ -1,6 +1,5 @@
 """Follows the tabs of a watched session, and opens, closes, guards or logs none of them."""
 
-import base64
 from contextlib import suppress
 
 from playwright.async_api import BrowserContext, Dialog, Error
@@ -92,9 +91,3 @@ async def _set_focus_emulation(tab: Tab, enabled: bool) -> None:
         await tab.cdp.send(
             "Emulation.setFocusEmulationEnabled", {"enabled": enabled, PASS_THROUGH: True}
         )
-
-
-async def cdp_screenshot(tab: Tab) -> bytes:
-    """Takes a PNG over CDP, since Playwright would undo the agent's device emulation."""
-    await tab.attached.wait()
-    return base64.b64decode((await tab.cdp.send("Page.captureScreenshot"))["data"])

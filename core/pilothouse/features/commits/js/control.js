@@ -26,9 +26,11 @@ const submits = (element) => element.matches(BUTTONS) && /^(submit|image)$/.test
 const takesText = (field) =>
   field.isContentEditable || (field.matches("input, textarea") && !field.matches(`${BUTTONS}, [type=checkbox], [type=radio], [type=file], [type=hidden], [type=range]`));
 
+const textBeside = (label, field) =>
+  [...(label?.childNodes ?? [])].filter((part) => !part.contains(field)).map((part) => part.textContent).join("");
+
 function labelOf(field) {
-  const own = (label) => [...(label?.childNodes ?? [])].filter((part) => !part.contains(field)).map((part) => part.textContent).join("");
-  const texts = [...labelsOf(field).map(own), field.ariaLabel, field.placeholder, field.title];
+  const texts = [...labelsOf(field).map((label) => textBeside(label, field)), field.ariaLabel, field.placeholder, field.title];
   return tidy(texts.find((text) => text?.trim()), 100).replace(/[ :*]+$/, "");
 }
 
@@ -87,8 +89,9 @@ function fieldsAround(control, form) {
 
 // Lists the lines of text in a box, without those that its controls and their labels account for.
 function linesIn(box) {
-  const controls = [...box.querySelectorAll("button, [role=button], label, option, legend, nav a, th, textarea")].slice(0, 300);
-  const own = controls.map((each) => tidy(each.textContent, 200).toLowerCase()).filter(Boolean).sort((a, b) => b.length - a.length);
+  const controls = [...box.querySelectorAll("button, [role=button], label, option, legend, th, textarea, nav a, a:only-child, button ~ a, input ~ a")].slice(0, 300);
+  const inRow = box.matches(ROW); // where a link is the record's name
+  const own = controls.filter((each) => !(inRow && each.matches("th, a:not([role])"))).map((each) => tidy(each.control ? textBeside(each, each.control) : each.textContent, 200).toLowerCase()).filter(Boolean).sort((a, b) => b.length - a.length);
   const lines = (box.innerText ?? "").slice(0, 20000).split("\n").map((line) => tidy(line, 200)).filter(Boolean).slice(0, 200);
   const says = (line) => /[\p{L}\p{N}]/u.test(own.reduce((rest, text) => rest.replace(text, ""), line.toLowerCase()));
   return lines.filter(says);
