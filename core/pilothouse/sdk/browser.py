@@ -27,6 +27,15 @@ def flag_words(flags: Mapping[str, object]) -> list[str]:
     return [str(word) for flag in flags.items() if flag[1] is not None for word in flag]
 
 
+def _own_confirmation(result: Result) -> dict[str, Any] | None:
+    """Return the input that resumes a call which waits for the operator.
+
+    Any other result may offer one too, but that is for a request of an earlier action.
+    """
+    waits = result.category == "confirmation-required"
+    return result.next_actions.get("approve-confirmation") if waits else None
+
+
 class Browser:
     """Runs commands in one session. It is the base of `Client` and `Session`."""
 
@@ -154,9 +163,9 @@ class Browser:
 
         If the wait is cancelled, the request is withdrawn.
         """
-        if "approve-confirmation" in result.next_actions:
+        if _own_confirmation(result):
             logger.warning(result.error)
-        while confirm := result.next_actions.get("approve-confirmation"):
+        while confirm := _own_confirmation(result):
             try:
                 await anyio.sleep(_POLL_SECONDS)  # with no console open, the hub does not wait
                 result = await self._send(confirm)
@@ -164,6 +173,9 @@ class Browser:
                 with anyio.move_on_after(_WITHDRAW_SECONDS, shield=True):
                     await self._send(result.next_actions["deny-confirmation"])
                 raise
+        if "approve-confirmation" in result.next_actions:
+            id = result.details.get("confirmationId")
+            logger.warning("An earlier action's request is held for the operator (%s).", id)
         return result
 
     async def _send(self, tool_input: dict[str, Any]) -> Result:

@@ -27,9 +27,12 @@ class Result:
 
     @property
     def next_actions(self) -> dict[str, dict[str, Any]]:
-        """Tool inputs for `call`, by the follow-up's id."""
-        actions = self.details.get("nextActions", [])
-        return {each["id"]: each["params"] for each in actions if "params" in each}
+        """Tool inputs for `call`, by the follow-up's id. The call's own win over a notice's."""
+        inputs: dict[str, dict[str, Any]] = {}
+        for action in self.details.get("nextActions", []):
+            if "params" in action:
+                inputs.setdefault(action["id"], action["params"])
+        return inputs
 
     def check(self) -> Self:
         """Return this result, or raise `CallFailed` if it is a failure."""
