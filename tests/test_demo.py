@@ -12,10 +12,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+from pilothouse.cli.demo.agent import work_folder
 from pilothouse.cli.demo.checks import find_problems
-from pilothouse.cli.demo.shop import Shop
-from pilothouse.cli.demo.story import Story
+from pilothouse.cli.demo.shop import Shop, open_shop
+from pilothouse.cli.demo.story import ORDER, Story
+from pilothouse.cli.stop import stop_hub
+from pilothouse.protocol import orders
 from tests.harness import hub_logs
+from tests.harness.operator import operating
 from tests.harness.terminal import on_terminal
 from tests.harness.waiting import eventually
 
@@ -64,12 +68,15 @@ def test_without_a_terminal_the_story_is_played_and_pictured(new_hub, temp, tmp_
     assert (done.returncode, done.stderr) == (0, "")
     assert "low stock: anchor, mainsail" in done.stdout
     assert "Order 1042 is on its way" in done.stdout
+    assert "approves the order" in re.search("The operator .*", done.stdout)[0], "it comes first"
     assert "buyer saved order.mp4" in done.stdout
     assert not list(temp.iterdir())
     assert not os.path.exists(new_hub.home.database), "the user's own home is left alone"
 
     assert sorted(os.listdir(pictures)) == sorted(os.listdir(SCREENSHOTS))
-    assert re.search("Everything for the voyage.*Approve", words_in(pictures / "console.svg"))
+    prompt = 'button "Place order" .*Total € 84 .*Boat: Kittiwake .*Delivery: To the berth'
+    assert re.search(f"▶ Place order ◀.*{prompt}", words_in(pictures / "commit.svg"))
+    assert re.search("is on its way.*Approve", words_in(pictures / "console.svg"))
     assert 'fill="#f0be6a"' in (pictures / "console.svg").read_text("utf-8"), "in colour"
     assert re.search("pending.*finished order.mp4", words_in(pictures / "recordings.svg"))
     assert not any(str(temp) in words_in(picture) for picture in pictures.iterdir())
@@ -93,13 +100,51 @@ def test_the_verdict_rests_on_evidence(new_hub):
     for fault in (
         "forecast",
         "low stock",
-        "order",
+        "not wait",
+        "exactly one",
+        "in the account",
         "not play",
         "not pause",
         "told the",
         "stored the",
     ):
         assert fault in found
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fault"), [(0, 1, ""), (1, 1, "not wait"), (0, 2, "exactly one")]
+)
+def test_an_early_or_a_double_order_is_a_failure(new_hub, before, after, fault):
+    shop = Shop()
+    story = Story(new_hub.home, shop, 0)
+    shop.orders = [ORDER] * before
+    story.note_approval()
+    shop.orders = story.orders_after_approval = [ORDER] * after
+    found = [each for each in find_problems(story, shop, new_hub.home, "x9z") if "approval" in each]
+    assert [fault in each for each in found] == ([True] if fault else [])
+
+
+@pytest.mark.parametrize("scope", ["once", "read-only"])
+def test_the_story_goes_on_without_an_order_that_was_denied(new_hub, scope):
+    new_hub.configure("")
+    new_hub.agent()("session", "list")  # starts the hub
+    work_folder(new_hub.home).mkdir(exist_ok=True)
+    captions = []
+    with open_shop() as shop, operating(new_hub.home) as operator:
+        story = Story(new_hub.home, shop, 0)
+        story.begin(show_caption=captions.append)
+        try:
+            first = operator.request()
+            assert first.commit.control == 'button "Place order"'
+            operator.send(orders.Deny(request=first.id, scope=scope))
+            [second] = eventually(lambda: [e for e in operator.requests if e.id != first.id])
+            assert second.agent == "navigator"
+            assert any(caption.startswith("Denied") for caption in captions)
+            assert (shop.orders, story.failures) == ([], [])
+        finally:
+            story.stop()
+            while stop_hub(new_hub.home) or not story.has_ended(within=0.2):
+                pass
 
 
 def test_a_missing_browser_is_named_before_anything_starts(new_hub):

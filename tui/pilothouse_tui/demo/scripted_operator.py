@@ -26,6 +26,9 @@ class DemoProgress(Protocol):
     finished: threading.Event
     failures: list[str]
 
+    def note_approval(self) -> None:
+        """Is called while the order's prompt waits, just before it is approved."""
+
 
 class _ScriptedOperator:
     """Waits for each step of the demo to appear, and presses the operator's keys for it."""
@@ -38,7 +41,12 @@ class _ScriptedOperator:
         self._report = report
 
     async def play(self, progress: DemoProgress, password: str) -> None:
-        await self._wait_for("Read a URL", "/forecast", "Basket (2)", "● REC")
+        await self._wait_for("▶Place order◀", "Total €84", "y Approve", picture="commit")
+        await self._until_decidable()
+        progress.note_approval()
+        await self._press("reads what the click would send, and approves the order", "y")
+
+        await self._wait_for("Read a URL", "/forecast", "● REC")
         await self._decide("approves a read", "y")
 
         await self._wait_for("Run a script", "emit(low)", "y Approve", "working", picture="console")
@@ -46,7 +54,7 @@ class _ScriptedOperator:
         await self._wait_for("Compared with", "y Approve", picture="script")
         await self._decide("reads the diff and approves", "y")
 
-        await self._wait_for("How should the order reach you?", "Choose")
+        await self._wait_for("What shall I look up", "Choose")
         await self._decide("answers a question", "2")
 
         await self._wait_for("Hand-off", "Take the helm")
@@ -59,7 +67,7 @@ class _ScriptedOperator:
         await self._press("gives the helm back", "ctrl+right_square_bracket")
 
         await until(self._app, progress.finished.is_set, "the agents to finish")
-        await self._wait_for("is on its way")
+        await self._wait_for("Account of")
         await self._pilot.press("h")
         await self._wait_for("Gave the helm back", "found", picture="history")
 
@@ -82,10 +90,13 @@ class _ScriptedOperator:
             path.write_text(render_svg(screen_rows(self._app), "pilothouse"), "utf-8")
             self._report(f"  saved {path}")
 
-    async def _decide(self, description: str, *keys: str) -> None:
+    async def _until_decidable(self) -> None:
         screen = self._app.screen
         assert isinstance(screen, DecisionKeys)
         await until(self._app, screen.decidable_review, "the request to take keys")
+
+    async def _decide(self, description: str, *keys: str) -> None:
+        await self._until_decidable()
         await self._press(description, *keys)
 
     async def _press(self, description: str, *keys: str) -> None:

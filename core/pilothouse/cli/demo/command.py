@@ -109,6 +109,6 @@ def _run_headless(home: Home, shop: Shop, story: Story, pictures: Path | None) -
     if problems:
         print(printable("\n".join(["The demo failed.", *problems])), file=sys.stderr)
         return 1
-    report("\nThe shop has the order, and the video plays.")
-    report("The password is in no reply and no file of the hub.")
+    report("\nThe shop had no order before the approval, and has exactly one now.")
+    report("The video plays. The password is in no reply and no file of the hub.")
     return 0

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from html import escape
+from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from string import Template
@@ -45,13 +46,14 @@ class ShopOrder:
     boat: str
     items: list[str]
     delivery: str
+    payment: str
 
 
 @dataclass
 class Visitor:
-    """Holds what the shop knows of one browser, by its cookie."""
+    """Holds what the shop knows of one browser, by its cookies."""
 
-    basket: list[str] = field(default_factory=list)
+    basket: list[str] = field(default_factory=list)  # as the browser last sent it
     boat: str | None = None  # once signed in
 
 
@@ -61,7 +63,7 @@ def _fill(page: str, /, **html: object) -> str:
 
 def _rows(items: list[str]) -> str:
     products = (PRODUCTS[item] for item in items)
-    return "".join(f'<p class="row">{each.name} <b>€{each.price}</b></p>' for each in products)
+    return "".join(f"<tr><td>{each.name}<td>€{each.price}" for each in products)
 
 
 def _card(product: Product, visitor: Visitor) -> str:
@@ -85,12 +87,15 @@ class Shop:
                 return "Shop", _fill("shop", cards=cards)
             case "/stock" if product := PRODUCTS.get(query.get("item", "")):
                 return product.name, _fill("stock", **asdict(product))
-            case "/basket" if visitor.boat:
+            case "/basket":
                 total = sum(PRODUCTS[item].price for item in visitor.basket)
                 return "Basket", _fill("basket", rows=_rows(visitor.basket), total=total)
             case "/welcome" if visitor.boat:
                 return "Welcome", _fill("welcome", boat=escape(visitor.boat))
-            case "/basket" | "/welcome":
+            case "/account" if visitor.boat:
+                orders = escape(self._order_numbers(visitor.boat) or "None yet")
+                return "Account", _fill("account", boat=escape(visitor.boat), orders=orders)
+            case "/account" | "/welcome":
                 return "Sign in", _fill("sign-in")
             case "/ordered" if self.orders:
                 order, number = self.orders[-1], _FIRST_ORDER + len(self.orders) - 1
@@ -103,18 +108,19 @@ class Shop:
     def submit(self, path: str, form: dict[str, str], visitor: Visitor) -> str:
         """Act on a form, and return the path to redirect to."""
         match path:
-            case "/add" if form.get("item") in PRODUCTS.keys() - visitor.basket:
-                visitor.basket.append(form["item"])
             case "/sign-in":
                 visitor.boat = form.get("boat") if form.get("password") else None
                 return "/welcome"
-            case "/order" if visitor.boat and visitor.basket:
-                self.orders.append(
-                    ShopOrder(visitor.boat, visitor.basket, form.get("delivery", ""))
-                )
+            case "/order" if visitor.basket:
+                boat, delivery, payment = (form.get(k, "") for k in ("boat", "delivery", "payment"))
+                self.orders.append(ShopOrder(boat, visitor.basket, delivery, payment))
                 visitor.basket = []
                 return "/ordered"
         return "/shop"
+
+    def _order_numbers(self, boat: str) -> str:
+        numbered = enumerate(self.orders, _FIRST_ORDER)
+        return ", ".join(f"No. {number}" for number, order in numbered if order.boat == boat)
 
 
 class _ShopServer(ThreadingHTTPServer):
@@ -142,12 +148,18 @@ def open_shop() -> Iterator[Shop]:
         def do_POST(self) -> None:
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             form = dict(parse_qsl(sent.decode(errors="replace")))
-            self._reply(303, b"", {"Location": shop.submit(self.path, form, self._visitor())})
+            visitor = self._visitor()
+            location = shop.submit(self.path, form, visitor)
+            basket = f"basket={'.'.join(visitor.basket)}"
+            self._reply(303, b"", {"Location": location, "Set-Cookie": basket})
 
         def _visitor(self) -> Visitor:
-            cookie = self.headers.get("Cookie", "").removeprefix(f"{_COOKIE}=")
-            self._visitor_id = cookie if cookie in shop.visitors else secrets.token_hex(8)
-            return shop.visitors.setdefault(self._visitor_id, Visitor())
+            jar = SimpleCookie(self.headers.get("Cookie", ""))
+            id, basket = (jar[name].value if name in jar else "" for name in (_COOKIE, "basket"))
+            self._visitor_id = id if id in shop.visitors else secrets.token_hex(8)
+            visitor = shop.visitors.setdefault(self._visitor_id, Visitor())
+            visitor.basket = [item for item in basket.split(".") if item in PRODUCTS]
+            return visitor
 
         def _reply(self, status: int, body: bytes, headers: dict[str, str]) -> None:
             self.send_response(status)

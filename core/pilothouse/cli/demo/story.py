@@ -7,13 +7,12 @@ from typing import Any
 
 from pilothouse.base.home import Home
 from pilothouse.cli.demo.agent import DemoAgent, DemoCallFailed, DemoStopped
-from pilothouse.cli.demo.shop import Shop
+from pilothouse.cli.demo.shop import Shop, ShopOrder
 
 OPENING = "Three scripted agents are starting work in a real browser."
-BOAT = "Kittiwake"
-PURCHASES = ["lifebuoy", "lantern"]
+ORDER = ShopOrder("Kittiwake", ["lifebuoy", "lantern"], "To the berth", "Harbour account")
 VIDEO = "order.mp4"
-DELIVERIES = ["To the berth", "Collect at the quay"]
+_LOOKUPS = {"My berth": "#berth", "My orders": "#orders"}
 
 Listener = Callable[[str], None]
 
@@ -28,13 +27,16 @@ class Story:
     def __init__(self, home: Home, shop: Shop, step_seconds: float) -> None:
         """`step_seconds` is the pause between an agent's steps, so that a person can follow."""
         self.failures: list[str] = []
+        self.orders_before_approval: list[ShopOrder] | None = None
+        self.orders_after_approval: list[ShopOrder] | None = None
         self.forecast = ""
         self.low_stock: list[str] = []
+        self.account_entry = ""
         self.video_receipt: dict[str, Any] = {}
         self.finished = threading.Event()
         self._shop = shop
         self._step_seconds = step_seconds
-        self._delivery = DELIVERIES[0]
+        self._lookup = "#orders"
         self._stopped = threading.Event()
         self._show_caption: Listener = _ignore
         self._report: Listener = _ignore
@@ -66,13 +68,18 @@ class Story:
             thread.join(within)
         return not any(thread.is_alive() for thread in self._threads)
 
+    def note_approval(self) -> None:
+        """Record the shop's orders at the moment when the operator is about to approve one."""
+        self.orders_before_approval = list(self._shop.orders)
+
     def _run_steps(self) -> None:
         steps = (
             (self.buyer, self._fill_the_basket),
+            (self.buyer, self._order),
             (self.navigator, self._read_the_forecast),
             (self.clerk, self._check_the_stock),
-            (self.buyer, self._ask_about_delivery),
-            (self.buyer, self._order),
+            (self.buyer, self._ask_what_to_look_up),
+            (self.buyer, self._read_the_account),
             (self.buyer, self._save_the_video),
         )
         try:
@@ -111,22 +118,44 @@ class Story:
         finally:
             self._shop_opened.set()
         buyer.run("record", "start", VIDEO, "--fps", "10")
-        self._show_caption("This is the agent's page, live. ↑ ↓ pick a session, and v enlarges it.")
-        for item in PURCHASES:
-            buyer.sleep(2 * self._step_seconds)
+        self._show_caption("This is the agent's page, live. Browsing and typing need no approval.")
+        for item in ORDER.items:
+            buyer.sleep(self._step_seconds)
             buyer.run("click", buyer.ref("button", f"Add {item.capitalize()}"))
-        self._report(f"buyer put a {' and a '.join(PURCHASES)} in the basket.")
-        buyer.sleep(2 * self._step_seconds)
+        buyer.sleep(self._step_seconds)
+        buyer.run("click", buyer.ref("link", "Basket"))
+        buyer.run("fill", "#boat", ORDER.boat)
+        buyer.run("select", "#delivery", ORDER.delivery)
+        buyer.run("select", "#payment", ORDER.payment)
+        self._report(f"buyer chose a {' and a '.join(ORDER.items)}, and filled in the order.")
+
+    def _order(self) -> None:
+        buyer = self.buyer
+        button = buyer.ref("button", "Place order")
+        self._show_caption("1/5  This click would spend money, so it waits. y approves; n denies.")
+        try:
+            buyer.run("click", button)
+        except DemoCallFailed as failure:
+            if not failure.declined:
+                raise
+            self._report("buyer's order was denied, so it left the basket as it is.")
+            self._show_caption("Denied: the button was never pressed, and the agent was told so.")
+        else:
+            receipt = buyer.run("get", "text", "h1")["text"]
+            self.orders_after_approval = list(self._shop.orders)
+            self._report(f"buyer placed the order. The shop says: {receipt}.")
+            self._show_caption("Only now has the shop got the order. ↑ ↓ pick a session.")
+        buyer.sleep(4 * self._step_seconds)
 
     def _read_the_forecast(self) -> None:
-        self._show_caption("1/4  An agent wants to read a URL. y approves, and n denies.")
+        self._show_caption("2/5  An agent wants to read a URL. y approves, and n denies.")
         # Not in the tide session, whose queue is busy with waiting.
         read = ["--session", "weather", "read", f"{self._shop.origin}/forecast"]
         self.forecast = self.navigator.call({"args": read})["text"]
         self._report("navigator read the forecast, once that was approved.")
 
     def _check_the_stock(self) -> None:
-        self._show_caption("2/4  A script runs only if you approve it. Read it, then press y or n.")
+        self._show_caption("3/5  A script runs only if you approve it. Read it, then press y or n.")
         source = (files("pilothouse.cli.demo") / "low-stock.js").read_text("utf-8").strip()
         source = source.replace("ORIGIN", self._shop.origin)
         try:
@@ -136,7 +165,7 @@ class Story:
                 raise
             self._report("clerk's script was denied, so it sent a shorter one.")
             self._show_caption(
-                "2/4  Denied, so the agent changed its script. You see the difference."
+                "3/5  Denied, so the agent changed its script. You see the difference."
             )
             reply = self.clerk.call({"script": source.replace('"lifebuoy", ', "")})
         self.low_stock = reply["data"]
@@ -144,35 +173,30 @@ class Story:
         self._show_caption("The script's own calls are listed under it, in Activity.")
         self.clerk.sleep(2 * self._step_seconds)
 
-    def _ask_about_delivery(self) -> None:
-        self._show_caption("3/4  An agent has a question. Press 1 or 2.")
-        choices = [word for choice in DELIVERIES for word in ("--choice", choice)]
-        answer = self.buyer.run("ask", "How should the order reach you?", *choices)["answer"]
-        self._report(f"buyer asked about delivery, and was told: {answer}")
-        if answer in DELIVERIES:
-            self._delivery = answer
+    def _ask_what_to_look_up(self) -> None:
+        self._show_caption("4/5  An agent has a question. Press 1 or 2.")
+        choices = [word for choice in _LOOKUPS for word in ("--choice", choice)]
+        answer = self.buyer.run("ask", "What shall I look up in your account?", *choices)["answer"]
+        self._report(f"buyer asked what to look up, and was told: {answer}")
+        self._lookup = _LOOKUPS.get(answer, self._lookup)
 
-    def _order(self) -> None:
-        buyer, basket = self.buyer, f"{self._shop.origin}/basket"
-        buyer.run("open", basket)
+    def _read_the_account(self) -> None:
+        buyer, account = self.buyer, f"{self._shop.origin}/account"
+        buyer.run("open", account)
         while buyer.run("get", "title")["title"].startswith("Sign in"):
-            buyer.run("fill", "#boat", BOAT)
+            buyer.run("fill", "#boat", ORDER.boat)
             buyer.run("focus", "#password")
             self._show_caption(
-                "4/4  t takes the helm to sign in. The agent and its video see nothing."
+                "5/5  t takes the helm to sign in. The agent and its video see nothing."
             )
             buyer.run("handoff", "Please sign in: make up a password and press Enter.")
-            buyer.run("open", basket)
+            buyer.run("open", account)
         self._report("buyer handed over the helm, and got it back signed in.")
 
         self._show_caption("The agent carries on, signed in. It never saw what you typed.")
-        buyer.sleep(self._step_seconds)
-        buyer.run("select", "#delivery", self._delivery)
-        buyer.sleep(self._step_seconds)
-        buyer.run("click", buyer.ref("button", "Order for"))
-        receipt = buyer.run("get", "text", "h1")["text"]
-        self._report(f"buyer placed the order. The shop says: {receipt}.")
-        buyer.sleep(self._step_seconds)
+        self.account_entry = buyer.run("get", "text", self._lookup)["text"]
+        self._report(f"buyer read in the account: {self.account_entry}")
+        buyer.sleep(3 * self._step_seconds)
 
     def _save_the_video(self) -> None:
         self._show_caption(
