@@ -41,8 +41,10 @@ def tool_description() -> str:
         "Drive a real browser while a person supervises. Give one command in `args`: "
         '["open","example.com"], then ["snapshot","-i"] for refs, then ["click","@e2"] or '
         '["fill","@e3","text"]. Take a new snapshot after the page changes. '
-        'To have the person sign in, use ["handoff","Please sign in"]. Code, files and credentials '
-        'wait for their approval: on confirmation-required, call ["confirm",ID]. '
+        'To have the person sign in, use ["handoff","Please sign in"]. Changes on a site (paying, '
+        "sending, deleting), code, files and credentials wait for their approval: when a reply "
+        'names a waiting request, call ["confirm",ID] and do not repeat the action. '
+        '"Nothing was sent" is true whatever the page shows. '
         '["VERB","--help"] explains a verb; ["skills","get","core"] is the guide. '
         f"Verbs: {' '.join(families())}."
     )
