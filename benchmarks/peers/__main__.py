@@ -9,12 +9,18 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.peers import works
 from benchmarks.peers.pages import serving
-from benchmarks.peers.tools import AgentBrowser, Pilothouse, PlaywrightMcp
+from benchmarks.peers.tools import AgentBrowser, Pilothouse, PlaywrightMcp, WithoutCommitGate
 
 ALL, WITH_SESSIONS = (Pilothouse, AgentBrowser, PlaywrightMcp), (Pilothouse, AgentBrowser)
 # What is printed, the work, who does it, and its share of the rounds.
 WORKS = {
     "form": ("Open, snapshot, fill, click, snapshot (ms)", works.form, ALL, 1),
+    "gate": (
+        "The same, beside no commit gate (ms)",
+        works.form,
+        (Pilothouse, WithoutCommitGate),
+        3,
+    ),
     "rows200": ("Snapshot of 200 rows (ms)", works.rows(200), ALL, 0.5),
     "rows2000": ("Snapshot of 2,000 rows (ms)", works.rows(2000), ALL, 0.25),
     "session": (

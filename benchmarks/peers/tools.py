@@ -26,11 +26,13 @@ def ref_in(snapshot, role, name):
 class Pilothouse:
     name = "Pilothouse"
     program = str(Path(sys.executable).with_name("pilothouse"))
+    policy = ""
 
     def __init__(self, folder):
         self._home = Home(folder / "home")
         self._home.prepare()
-        Path(self._home.config_file).write_text(f'[browser]\nexecutable = "{find_browser()}"\n')
+        config = f'{self.policy}[browser]\nexecutable = "{find_browser()}"\n'
+        Path(self._home.config_file).write_text(config)
         sockets = {"AGENT_BROWSER_SOCKET_DIR": folder, "PI_AGENT_BROWSER_SOCKET_DIR": folder}
         # One agent name, so that the CLI may use the session that was opened over MCP.
         ours = {"PILOTHOUSE_HOME": self._home.root, "PILOTHOUSE_AGENT": "benchmark"}
@@ -61,6 +63,11 @@ class Pilothouse:
     def stop(self):
         self._server.close()
         stop_hub(self._home)
+
+
+class WithoutCommitGate(Pilothouse):
+    name = "commits allowed"
+    policy = '[[policy.rules]]\neffect = "commit"\ndecision = "allow"\n'
 
 
 class AgentBrowser:
