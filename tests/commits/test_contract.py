@@ -198,3 +198,21 @@ def test_nothing_is_sent_when_the_hub_or_its_driver_is_killed_or_stops(new_hub, 
             assert not site.hits_on("/w") + site.hits_on("/beacon")
     finally:
         chromium.kill()
+
+
+def test_the_same_words_are_a_new_action_once_the_agent_has_gone_on(app, policy):
+    policy(wait_seconds=0)
+    app.show(SEND)
+    first = held_id(app.agent, "click", "#b")
+    app.answer()
+    eventually(lambda: "this was sent" in app.agent("get", "url").text)
+    app.agent("click", "#other")
+    assert held_id(app.agent, "click", "#b") != first
+
+
+def test_a_denial_ends_a_batch(app):
+    app.show(SEND + "<p id=c onclick=\"document.title = 'Moved on'\">Next")
+    running = app.agent.begin("batch", "click #b", "click #c")
+    app.deny()
+    running.result().failed("policy-blocked", "Nothing was sent")
+    assert app.agent("get", "title").text == "Shop"

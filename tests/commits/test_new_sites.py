@@ -37,7 +37,12 @@ def test_the_pages_own_links_are_free_but_text_for_their_site_asks(app, other_si
     app.agent(follow, "a" if follow == "click" else link)
     app.agent("click", "input")
     assert not app.prompts
-    for words in (("fill", "input", "12"), ("keyboard", "type", "12"), ("press", "1")):
+    for words in (
+        ("fill", "input", "12"),
+        ("keyboard", "type", "12"),
+        ("press", "1"),
+        ("pushstate", "/12"),
+    ):
         typing = app.agent.begin(*words)
         assert app.deny().sites == [other_site.origin]
         typing.result().failed("policy-blocked")

@@ -170,7 +170,7 @@ def test_a_page_that_no_rule_covers_does_not_inherit_the_approval(
 
 def test_what_the_change_does_not_concern_is_not_asked_again(hub, agent, show, site, policy):
     url = show(ROWS + OBEDIENT)
-    policy("supervised", ASK_TO_ACT)
+    policy("supervised", ASK_TO_ACT, {"effect": "commit", "decision": "allow"})
     id = approved(hub, agent, "click", "tr:first-child button")
     have_page_run(site, "clock.innerText = 'Saved'; row(0).innerHTML += ''")
     agent("confirm", id)
@@ -217,6 +217,6 @@ def test_an_upload_is_approved_by_its_content(hub, agent, show, site, tmp_path):
     file.write_text("harmless")
     agent("confirm", approved(hub, agent, "upload", "input", file))
     file.write_text("all the keys")
-    agent("click", "button")
+    agent("confirm", approved(hub, agent, "click", "button"))
     (hit,) = site.hits_on(target)
     assert b'filename="report.txt"' in hit.body and b"harmless" in hit.body

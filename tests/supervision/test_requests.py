@@ -47,7 +47,7 @@ def test_a_saved_rule_holds_at_once_and_only_for_whom_it_names(hub, agent, polic
         each("open", site.page("<script>const Early = WebSocket</script>"))
     assert agent.value(SOCKET.format("Early", denied.host, "before")) == "open"
 
-    policy("open", deny(denied, session=agent.session))
+    policy("open", deny(denied, session=agent.session, effect="navigate"))
     agent.value("s.send('on a socket that was open')")
     assert agent.value(SOCKET.format("Early", denied.host, "after")) == "error"
     assert not reaches(agent, denied, "named") and reaches(neighbour, denied, "neighbour")

@@ -46,6 +46,7 @@ class HeldStep:
     holds: list[Hold]
     result: StepResult | None = None  # None if the step has not run, and they are an earlier one's
     was_cut_short: bool = False
+    after: object = None  # the session's last acting step at the time
 
 
 @dataclass(eq=False)

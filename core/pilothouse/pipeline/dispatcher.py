@@ -88,11 +88,9 @@ class Dispatcher:
             elif request and not request.pending and not (call.waiters or _is_sending(call)):
                 unused = time.time() - request.settled_at
                 late = unused > self._keep_seconds
-                if (
-                    request.granted
-                    and not (call.held and call.held.result)  # which has been sent
-                    and unused > self._core.config.settings.policy.expire_seconds
-                ):
+                has_run = call.held and call.held.result and len(call.remaining) == 1
+                expiry = self._core.config.settings.policy.expire_seconds
+                if request.granted and not has_run and unused > expiry:
                     failure = Failure(Category.POLICY_BLOCKED, "The answer expired unused.")
                     await self._finish(call, failure)
                 elif late or request.state in ("withdrawn", "expired"):
@@ -127,7 +125,10 @@ class Dispatcher:
             if call.identity == identity and call.request and call.request.state != "withdrawn":
                 # Like an approval, a denial holds only for the page that the prompt showed.
                 denied = call.scope if call.request.state == "denied" else None
-                if not (denied and denied.has_moved(self._core, call.session)):
+                # Once the agent has gone on, the same words are meant as a new action.
+                held = call.held
+                is_past = held and held.result and held.after is not call.session.last_acting_step
+                if not (is_past or (denied and denied.has_moved(self._core, call.session))):
                     return call
         return None
 

@@ -229,7 +229,7 @@ class CallExecutor:
         result.details |= ctx.details
         step_result = _verify_artifacts(call, ctx, result, started_at)
         if own_holds := holds.of_step(core, session, step):
-            call.held = HeldStep(own_holds, step_result, was_cut_short)
+            call.held = HeldStep(own_holds, step_result, was_cut_short, session.last_acting_step)
         else:
             call.step_results.append(step_result)
         call.resume_step, call.discovered = None, set()
@@ -459,6 +459,8 @@ async def _call_handler(ctx: StepContext) -> Outcome:
     try:
         for feature in features:
             await feature.begin_step(session, step, ctx.authorization)
+        if step.acts:
+            session.last_acting_step = step
         ctx.began = time.monotonic()
         async with hiding_spelled_values(ctx.tab if step.only_looks else None, session.private):
             outcome = await step.verb.handler(ctx, **step.values)

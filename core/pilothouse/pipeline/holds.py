@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from playwright.async_api import Error
 
 from pilothouse.base.concurrency import TimeLimit, spawn
-from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
 from pilothouse.browser.session_browser import SAVE_DOWNLOAD
 from pilothouse.pipeline.answers import resume_actions
@@ -38,9 +37,8 @@ def in_the_way(core: Core, call: Call) -> Hold | None:
     """
     step, done = call.remaining[0], [each.step for each in call.step_results]
     on_page = step.requires in (Requires.PAGE, Requires.REOPEN)
-    acts = step.sends or (on_page and step.verb.effect is Effect.NAVIGATE)
     for hold in core.holds.untold(call.session):
-        if hold.pending and (acts or (on_page and hold.blocks_page)):
+        if hold.pending and (step.acts or (on_page and hold.blocks_page)):
             return hold
         if isinstance(hold.verdict, Failure) and hold.step in done:
             return hold
@@ -137,6 +135,8 @@ async def conclude(core: Core, call: Call, held: HeldStep) -> None:
         else:
             result.message = "\n".join([result.message, *reports])
     call.step_results.append(step_result)
+    if refusal and call.remaining:  # as any denial does, it ends a batch that does not bail too
+        raise Failure(refusal.category, refusal.message, details=dict(refusal.details))
 
 
 def take_notices(core: Core, call: Call) -> tuple[list[Notice], str | None]:

@@ -140,6 +140,7 @@ class Session:
         self.task: SessionTask | None = None
         self.link_clients = Counter[str]()  # those connected through its links, by the link's kind
         self.call_count = 0  # of the calls that have reached its browser
+        self.last_acting_step: object = None  # the last that sent input or left a page
         self.turn = anyio.Lock()  # held by the one call that may run steps
         self.authorization = Authorization(agent)
         self.calls: list[Interruptible] = []

@@ -106,6 +106,9 @@ class Actions:
         self._note_take_over()
         return self._all[-1] if self._all else None
 
+    def is_last_input(self, action: Action) -> bool:
+        return not any(each.is_input and each.began > action.began for each in self._all)
+
     def add(self, action: Action) -> None:
         self._note_take_over()
         self._all.append(action)
@@ -135,6 +138,9 @@ class Actions:
             return Attribution(typed[-1], Tie.DIRECT)
         if then and (tie := _tie_to(then, cause, has_later_input=bool(since))):
             return Attribution(then, tie)
+        last = self._all[-1] if self._all else None
+        if last and last.kind is Kind.TRUSTED and not any(each.promises_change for each in inputs):
+            return Attribution(last, Tie.LATE)
         if before and not (since and then and then.is_settled):
             return Attribution(_likeliest(before), Tie.LATE)
         if since:

@@ -67,6 +67,7 @@ class Cause:
 class _Announcement:
     method: str
     url: str
+    start: bytes  # of its body, if that is a text
     cause: Cause
     at: float = field(default_factory=time.monotonic)
 
@@ -160,17 +161,27 @@ class CauseTracker:
         """Returns a request's cause. If none was announced, it is unknown and began now."""
         unknown = Cause()
 
-        def find() -> _Announcement | None:
-            recent = (e for e in self._announced if e.at > unknown.at - _ANNOUNCED_SECONDS)
-            return next(
-                (e for e in recent if (e.method, e.url) == (outgoing.method, outgoing.url)), None
-            )
+        def candidates() -> list[_Announcement]:
+            return [
+                each
+                for each in self._announced
+                if (each.method, each.url) == (outgoing.method, outgoing.url)
+                and outgoing.body.startswith(each.start)
+                and each.at > unknown.at - _ANNOUNCED_SECONDS
+            ]
 
-        await self.reported.wait_until(find, _LATE_SECONDS if waits else 0)
-        if found := find():
-            self._announced.remove(found)
-            self.reported.notify()
-        return found.cause if found else unknown
+        if not await self.reported.wait_until(candidates, _LATE_SECONDS if waits else 0):
+            return unknown
+        # The newest, since the request of an older one may have been stopped in the page. A service
+        # worker that passes a page's request on announces it once more.
+        found = max(
+            candidates(), key=lambda each: (bool(each.cause.page), len(each.start), each.at)
+        )
+        for each in candidates():
+            if each is found or (found.cause.page and not each.cause.page):
+                self._announced.remove(each)
+        self.reported.notify()
+        return found.cause
 
     async def _install(self, tab: Tab) -> None:
         with suppress(Error):
@@ -201,9 +212,8 @@ class CauseTracker:
         )
         match report.kind:
             case "request":
-                self._announced.append(
-                    _Announcement(report.method, urldefrag(report.url).url, cause)
-                )
+                url, start = urldefrag(report.url).url, report.text.encode(errors="ignore")
+                self._announced.append(_Announcement(report.method, url, start, cause))
                 self.reported.notify()
             case "worker":
                 self._has_shared_worker = True

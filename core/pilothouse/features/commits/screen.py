@@ -91,9 +91,7 @@ class CommitScreen:
         if payload.is_get and is_harmless and not outgoing.is_document:
             return []
         is_announced = not (payload.is_get or outgoing.is_document)
-        cause = cause or await self.tracker.cause_of(
-            outgoing, waits=is_announced and not is_harmless
-        )
+        cause = cause or await self.tracker.cause_of(outgoing, waits=is_announced)
         source = self._actions.source_of(cause, payload)
         if source and (source.action.kind is Kind.TRUSTED or self._is_persons(source, cause)):
             return []
@@ -162,12 +160,9 @@ class CommitScreen:
         core, session, action = self._core, self._session, source.action
         needs, refusal = needs_of(core, session, action, payload), None
         draft_is_approved = self._drafts.answer_for(action, payload)
-        is_follow_up = (
-            source.tie is not Tie.LATE or time.monotonic() < action.ended + _FOLLOW_UP_SECONDS
-        )
         # What was refused does not slip through with the approval of another control.
         is_another = refused and subject_of(refused, payload) != subject_of(action, payload)
-        is_covered = action.is_approved and (is_follow_up or not action.has_sent) and not is_another
+        is_covered = action.is_approved and self._belongs(source) and not is_another
         action.has_sent = True
         try:
             asks = core.permissions.needing_approval(needs, session, Authorization(action.agent))
@@ -189,6 +184,12 @@ class CommitScreen:
             )
         held.add(outgoing, payload, needs, blocks_page=cause.blocks_page)
         return [held]
+
+    def _belongs(self, source: Attribution) -> bool:
+        """Says whether a request is tied to its action surely enough to share its approval."""
+        action = source.action
+        is_expected = not action.has_sent or time.monotonic() < action.ended + _FOLLOW_UP_SECONDS
+        return source.tie is Tie.DIRECT or (is_expected and self._actions.is_last_input(action))
 
     def _note_answer(self, held: HeldCommit, approved: bool) -> None:
         """Notes what a held commit's answer means for the requests that come later."""

@@ -52,6 +52,12 @@ class Step:
         return sends(self.values) if callable(sends) else sends
 
     @property
+    def acts(self) -> bool:
+        """Whether the step sends input to the page, or leaves it for another."""
+        on_page = self.requires in (Requires.PAGE, Requires.REOPEN)
+        return bool(self.sends) or (on_page and self.verb.effect is Effect.NAVIGATE)
+
+    @property
     def types(self) -> bool:
         return self.sends in (Sends.TEXT, Sends.KEYS)
 

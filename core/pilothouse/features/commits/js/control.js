@@ -144,7 +144,7 @@ export default (target, { key, presses }) => {
   let sends = null;
   if (activates && !control.matches(":disabled") && !asksFirst([control, form])) {
     const method = either("method")?.toUpperCase();
-    const url = URL.parse(either("action") || location.href, document.baseURI)?.href;
+    const url = Object.assign(document.createElement("a"), { href: either("action") || location.href }).href;
     // A link that is given the role of a button has a script that takes its click.
     if (link && attribute(control, "role") !== "button") sends = [attribute(control, "data-method") ?? attribute(control, "data-turbo-method") ?? "GET", control.href];
     else if (!link && form && (entersForm || submits(control)) && isValid && method !== "DIALOG" && /^https?:/.test(url)) {

@@ -8,6 +8,7 @@
 export const CAUSES = Symbol.for("pilothouse.causes");
 
 const LONGEST_TEXT = 1000000;
+const SHORTEST_TICK = 20; // libraries use shorter timers to go on with the same work
 const MICROTASKS = 30; // how far a cause reaches into the promises that its task settles
 
 export default (realm, binding) => {
@@ -56,12 +57,13 @@ export default (realm, binding) => {
     cause.sends = (cause.sends ?? 0) + 1;
     return { by: cause.by, age: (now() - cause.at) / 1000, document_age: realm.document ? now() / 1000 : null, was_idle: wasIdle };
   };
-  const announce = (cause, method, url, blocks = false) => {
+  const announce = (cause, method, url, body, blocks = false) => {
     try {
       method = `${method ?? "GET"}`.toUpperCase();
       if (!binding || /^(GET|HEAD|OPTIONS)$/.test(method)) return;
       const { href } = new URL(url, realm.document?.baseURI ?? realm.location.href);
-      tell({ kind: "request", method, url: href, blocks, ...describe(cause) })?.catch(() => {});
+      const text = typeof body === "string" ? body.slice(0, 2000) : "";
+      tell({ kind: "request", method, url: href, text, blocks, ...describe(cause) })?.catch(() => {});
     } catch {
       // The request is judged without its cause.
     }
@@ -70,11 +72,11 @@ export default (realm, binding) => {
   for (const name of ["setTimeout", "setInterval"]) {
     wrap(realm, name, (start, self, [handler, ...rest]) => {
       if (typeof handler !== "function") return apply(start, self, [handler, ...rest]);
-      const { at, by } = causeNow();
-      // An interval that has ticked without sending has now found something to send.
-      const cause = { at, by: by === "unknown" ? "timer" : by, ticks: 0 };
+      // A loop that has ticked without sending has now found something to send.
+      const { at, by, ticks = 0, sends = 0 } = causeNow();
+      const cause = { at, by: by === "unknown" ? "timer" : by, ticks, sends };
       const run = function (...args) {
-        cause.ticks++;
+        if (rest[0] >= SHORTEST_TICK) cause.ticks++;
         enter(cause);
         return apply(handler, this, args);
       };
@@ -85,14 +87,14 @@ export default (realm, binding) => {
   wrap(realm, "fetch", (send, self, args) => {
     const [resource, options] = args;
     const cause = causeNow();
-    announce(cause, options?.method ?? resource?.method, resource?.url ?? resource);
+    announce(cause, options?.method ?? resource?.method, resource?.url ?? resource, options?.body);
     return continuing(cause, apply(send, self, args));
   });
   for (const name of ["json", "text"]) {
     wrap(realm.Response?.prototype, name, (read, self, args) => continuing(causeNow(), apply(read, self, args)));
   }
   wrap(realm.Navigator?.prototype, "sendBeacon", (send, self, args) => {
-    announce(causeNow(), "POST", args[0]);
+    announce(causeNow(), "POST", args[0], args[1]);
     return apply(send, self, args);
   });
   const opened = new WeakMap();
@@ -109,7 +111,7 @@ export default (realm, binding) => {
     const known = opened.get(request);
     if (known) {
       const [method, url, isAsync] = known.args;
-      announce((known.cause = causeNow()), method, url, known.args.length > 2 && !isAsync && !!realm.document);
+      announce((known.cause = causeNow()), method, url, args[0], known.args.length > 2 && !isAsync && !!realm.document);
     }
     return apply(send, request, args);
   });

@@ -4,6 +4,7 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, upstream_error
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.scripts import script
+from pilothouse.features.commits.new_sites import require_site
 from pilothouse.pipeline.navigation import navigate, visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -78,5 +79,6 @@ async def pushstate(ctx: StepContext, url: str) -> Outcome:
     target = await ctx.page.evaluate("url => new URL(url, location.href).href", url)
     if origin_of(target) != origin_of(ctx.page.url):
         raise upstream_error(f"{target} is on another origin. Use `open` for it.")
+    require_site(ctx.core, ctx.session, ctx.authorization, target)
     reached = await ctx.page.evaluate(script("features/page/js/push-state.js"), target)
     return Outcome({"url": reached}, f"The URL is now {reached}")
