@@ -35,6 +35,12 @@ CASES = {
         [("type", "input", "ad")],
         "/people",
     ),
+    "preview": (
+        "<form method=post action=/wiki><textarea name=text>Hi</textarea>"
+        "<button name=save>Sichern</button><button id=b name=preview>Vorschau</button></form>",
+        CLICK,
+        "/wiki",
+    ),
     "paging": (button("Next", "post('/orders', {page: 2, limit: 20})"), CLICK, "/orders"),
     "GraphQL query": (
         button("Delete", "post('/graphql', {query: 'query Q { mutation { id } }'})"),

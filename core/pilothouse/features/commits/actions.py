@@ -58,9 +58,8 @@ class Action:
 
     @property
     def label(self) -> str:
-        """What the agent has pressed or agreed to. A field's name says nothing of an effect."""
-        is_pressed = self.kind is Kind.PRESS and self.control.role not in ("field", "textbox")
-        return self.question or (self.control.name if is_pressed else "")
+        """What the agent has pressed or agreed to."""
+        return self.question or (self.control.label if self.kind is Kind.PRESS else "")
 
     @property
     def is_input(self) -> bool:
@@ -115,6 +114,12 @@ class Actions:
 
     def remove(self, action: Action) -> None:
         self._all.remove(action)
+
+    def note_sign_in(self, action: Action) -> None:
+        """Puts nothing more down to a sign-in's input, since what follows is the app starting."""
+        for each in self._all:
+            if each is action or (each.kind is Kind.TEXT and each.began < action.began):
+                each.kind = Kind.LOOK
 
     def end(self, step: object) -> None:
         for action in self._all:

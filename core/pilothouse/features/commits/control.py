@@ -15,6 +15,7 @@ from pilothouse.browser.tab import Tab
 from pilothouse.features.commits.payload import Payload
 
 _ANSWER_SECONDS = 5
+_LONGEST_LABEL = 40
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class ControlFacts:
     # These two say what the input would send if no script stepped in, and are empty if nothing.
     method: str = ""
     url: str = ""
+    submits_as: str = ""  # a submit button's own name and value
+    has_rival: bool = False  # its form has another submit button
     is_link: bool = False
     is_editable: bool = False
     is_search: bool = False  # a search box, part of a search form, or a field that suggests
@@ -57,6 +60,12 @@ class ControlFacts:
 
     def __str__(self) -> str:
         return f'{self.role} "{self.name}"' if self.name else ""
+
+    @property
+    def label(self) -> str:
+        """What it says of its effect. A field's name says nothing, nor does a whole menu's text."""
+        is_text = self.role == "element" and len(self.name) > _LONGEST_LABEL
+        return "" if (self.is_editable and self.role != "button") or is_text else self.name
 
     @property
     def origin(self) -> str:
@@ -88,6 +97,14 @@ async def read_control(
         if not found["box"] and (box := await element.bounding_box()):  # it lies in a frame
             found["box"] = box["x"], box["y"], box["width"], box["height"]
         return _CONTROL.validate_python(found)
+    return ControlFacts()
+
+
+async def read_control_if_there(element: Locator) -> ControlFacts:
+    """Reads a control some time after its input, without waiting for one that has gone."""
+    with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
+        if await element.count() == 1:
+            return await read_control(element)
     return ControlFacts()
 
 

@@ -29,7 +29,19 @@ _CONVENTIONS = (
 )
 
 
+# Analytics, error reports and bot checks, as patterns for the host and the start of the path.
+_COLLECTORS = re.compile(
+    r"([\w-]+\.)*(google-analytics\.com|googletagmanager\.com|doubleclick\.net|clarity\.ms"
+    r"|nr-data\.net|ingest(\.\w+)?\.sentry\.io|i\.posthog\.com|api2?\.amplitude\.com"
+    r"|api\.segment\.io|api-js\.mixpanel\.com|hotjar\.io|browser-intake-datadoghq\.(com|eu)"
+    r"|bat\.bing\.com|px\.ads\.linkedin\.com|challenges\.cloudflare\.com)/"
+    r"|www\.facebook\.com/tr\b|plausible\.io/api/event|www\.google\.com/recaptcha/|[^/]+/cdn-cgi/"
+)
+
+
 def is_harmless_by_convention(payload: Payload) -> bool:
+    if _COLLECTORS.match(payload.url.partition("://")[2][:300]):
+        return True
     return any(
         each.method == payload.method
         and re.search(f"{each.path}$", unquote(urlsplit(payload.url).path)[-500:])

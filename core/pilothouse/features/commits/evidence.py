@@ -42,10 +42,14 @@ _BROWSER_FACTS = word_set(
 )
 _GRAPHQL_FIELDS = word_set("query variables operationname extensions id type payload") | {""}
 _EVENT_FIELDS = word_set("event events eventname eventtype metric metrics")
-_SIGN_IN_FIELDS = word_set("samlresponse samlrequest idtoken granttype codeverifier wresult")
+_SIGN_IN_FIELDS = word_set(
+    "samlresponse samlrequest idtoken granttype codeverifier wresult refreshtoken"
+)
 _SESSION_WORDS = word_set("session sessions token auth login")
-_LISTENING = word_set("subscribe unsubscribe sub unsub ack")  # on a socket, to news
-_DONE_TO_RECORDS = word_set("read check select validate verify collect track tracking metrics log")
+_LISTENING = word_set("subscribe unsubscribe sub unsub ack phx")  # on a socket, to news
+_DONE_TO_RECORDS = word_set(
+    "read check select validate verify collect track tracking metrics log history version children tree summary"
+)
 _PREFERENCES = word_set("settings preferences prefs workspaces state storage")
 _WINDOW_PARTS = word_set("layout view menu dialog sidebar zoom dock panel column columns width")
 _DISCLOSURE = word_set("closed open opened collapsed expanded hidden panel tab")
@@ -53,7 +57,12 @@ _NOUNS_TOO = word_set("archive block spam trash flag pin like star mark lock vot
 _SQL = re.compile(
     r"(?i)\b(insert\s+into|update\s+\S+\s+set|delete\s+from|(drop|alter|create|truncate)\s+\w)"
 )
-_KEEP_ALIVE = re.compile(r"(?i)\W*([23](probe)?|4[01]|5||ping|pong|h|hb|heartbeat|keep.?alive)\W*")
+# The digits are Engine.IO's, and the two bytes MQTT's.
+_KEEP_ALIVE = re.compile(
+    r'(?i)["\s]*([23](probe)?|4[01]|5|ping|pong|hb|heartbeat|keep.?alive|\ufffd\0|)["\s]*'
+)
+_SAFE_METHODS = ("OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY")
+_VIEW_BUTTONS = word_set("preview diff search filter sort page logout signout")
 
 
 # A request by itself.
@@ -61,7 +70,7 @@ _KEEP_ALIVE = re.compile(r"(?i)\W*([23](probe)?|4[01]|5||ping|pong|h|hb|heartbea
 
 def of_request(payload: Payload) -> Evidence:
     """Weighs a request without its control."""
-    if payload.method == "OPTIONS" or is_harmless_by_convention(payload):
+    if payload.method in _SAFE_METHODS or is_harmless_by_convention(payload):
         return Evidence.HARMLESS
     if mutations := [each for each in payload.graphql if each.kind == "mutation"]:
         return max(_of_mutation(name) for each in mutations for name in each.names or ("",))
@@ -88,6 +97,8 @@ def is_keep_alive(payload: Payload) -> bool:
     """Says whether a socket's message only keeps the connection open."""
     if all(not name and _KEEP_ALIVE.fullmatch(text[:50]) for name, text in payload.body):
         return True
+    if payload.body == (("type", "6"),):  # SignalR's
+        return True
     operations = operations_of(payload)
     return bool(operations) and all(_KEEP_ALIVE.fullmatch(name) for name in operations)
 
@@ -100,7 +111,9 @@ def _of_mutation(name: str) -> Evidence:
 
 def _statements(payload: Payload) -> list[str]:
     return [
-        value for name, value in payload.fields if key_of(name) in ("sql", "query", "statement")
+        value
+        for name, value in payload.fields
+        if key_of(name) in ("sql", "query", "sqlquery", "statement")
     ]
 
 
@@ -118,6 +131,12 @@ def _of_post(payload: Payload) -> Evidence:
         return Evidence.UNCLEAR
     if by_path is Meaning.SIGN_IN or not _SIGN_IN_FIELDS.isdisjoint(names.top_keys(payload)):
         return Evidence.HARMLESS
+    if endpoint == "refresh" and not _SESSION_WORDS.isdisjoint(payload.segments):
+        return Evidence.HARMLESS
+    if by_path is Meaning.READ and re.match(
+        r"(?i:get|list|search|find|fetch)[A-Z]", endpoint or ""
+    ):
+        return Evidence.HARMLESS  # a function's name, and no page's
     if any(calls):
         # At a resource's own address, a field such as `method` may be the record's data.
         is_sure = by_path or names.is_remote_call(payload)
@@ -153,7 +172,10 @@ def _is_under_harmless_path(payload: Payload) -> bool:
     for index, segment in enumerate(payload.segments[:-1]):
         if meaning_of(segment) in (Meaning.TELEMETRY, Meaning.SIGN_IN):
             return True
-        is_telling = words.names_search(segment) or words_of(segment)[-1:] == ["sessions"]
+        is_telling = words.names_search(segment) or words_of(segment)[-1:] in (
+            ["sessions"],
+            ["listen"],
+        )
         if is_telling and not is_identifier(payload.segments[index + 1]):
             return True
     return False
@@ -185,7 +207,7 @@ def _is_telemetry(payload: Payload) -> bool:
     facts = {key_of(name) for name, _ in payload.fields} & _BROWSER_FACTS
     said = {text.lower() for field in payload.fields[:20] for text in field}
     return (is_collector and not endpoint) or (
-        len(facts) >= 4 and bool({"event", "pageview"} & said)
+        len(facts) >= 4 and bool({"event", "pageview", "page", "track"} & said)
     )
 
 
@@ -245,7 +267,12 @@ def signs_in(payload: Payload, control: ControlFacts) -> bool:
         return any(words.meaning_of_call(name) is Meaning.SIGN_IN for name in called)
     passwords = [each for each in control.fields if each.kind == "password"]
     texts = [each for each in control.fields if each.kind == "text"]
-    if len(passwords) > 1 or len(texts) > 2 or any(each.is_new_password for each in passwords):
+    most_texts = 4 if words.label_signs_in(control.label) else 2
+    if (
+        len(passwords) > 1
+        or len(texts) > most_texts
+        or any(each.is_new_password for each in passwords)
+    ):
         return False
     is_about_session = names.mentions(Payload("", payload.url), _SESSION_WORDS) or any(
         _SESSION_WORDS.intersection(words_of(name))
@@ -255,7 +282,7 @@ def signs_in(payload: Payload, control: ControlFacts) -> bool:
         return False
     page = Payload("GET", control.page_url).segments
     is_sign_in_page = any(meaning_of(each) is Meaning.SIGN_IN for each in page)
-    is_form = bool(passwords and (texts or is_about_session)) or is_sign_in_page
+    is_form = bool(passwords and (texts or is_about_session or most_texts > 2)) or is_sign_in_page
     return is_form and any(payload.carries(each.value) for each in (*passwords, *texts))
 
 
@@ -276,6 +303,13 @@ def _only_seems_so(payload: Payload, control: ControlFacts) -> bool:
 def _chooses_view(payload: Payload, control: ControlFacts, label: str) -> bool:
     """Says whether the control searches, sorts, pages or unfolds, and the request agrees."""
     asked = [each for each in control.fields if each.kind != "hidden"]
+    # The server tells a form's buttons apart by their names. Beside "Save", "cancel" only leaves.
+    name, _, value = control.submits_as.partition(" ")
+    own = set(words_of(value if last_name(name) in names.OPERATION_FIELDS else name))
+    leaves = own & {"cancel", "back"} and control.has_rival and not is_identifier(value)
+    is_edited = any(each.kind == "text" for each in asked)
+    if own & _VIEW_BUTTONS or (leaves and is_edited and len(label.split()) == 1):
+        return meaning_of(name) not in (Meaning.GRAVE, Meaning.WRITE) or bool(leaves)
     if control.is_search or words.label_searches(label or control.name):
         if control.is_editable:  # its text goes on changing, so the start must do
             return any(payload.carries(each.value[:1]) for each in asked)

@@ -15,7 +15,12 @@ from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.commits import evidence, prompt
 from pilothouse.features.commits.actions import Action, Actions, Kind
-from pilothouse.features.commits.control import ControlFacts, read_control, read_control_in_state
+from pilothouse.features.commits.control import (
+    ControlFacts,
+    read_control,
+    read_control_if_there,
+    read_control_in_state,
+)
 from pilothouse.features.commits.evidence import Evidence
 from pilothouse.features.commits.needs import needs_of
 from pilothouse.features.commits.payload import Payload
@@ -72,7 +77,7 @@ class CommitGate:
         if not ((action := self._actions.last) and action.step is step):
             return
         if action.kind is Kind.TEXT:
-            action.read_control = partial(read_control, element)
+            action.read_control = partial(read_control_if_there, element)
             return
         action.control = await read_control(element, presses=step.sends is Sends.CLICK)
         try:
@@ -160,7 +165,7 @@ def _only_edits(action: Action) -> bool:
 
 def _shown_commit(control: ControlFacts) -> Payload | None:
     """Returns what the control would send, if it and its form show that this is a commit."""
-    payload, label = control.payload, "" if control.role == "field" else control.name
+    payload, label = control.payload, control.label
     if payload and evidence.of_action(payload, control, label, by_script=False) >= Evidence.UNCLEAR:
         return payload
     return None

@@ -26,6 +26,8 @@ _XML_METHOD = re.compile(r"<methodName>\s*([\w.]+)|<(?:\w+:)?Body[^>]{0,200}>\s*
 _GRAPHQL_TOKEN = re.compile(r'"""(?s:.*?)(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|#.*|[{}()]|[$@]?\w+')
 _GRAPHQL_START = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:(?:query|mutation|subscription|fragment)\b|\{)")
 _GRAPHQL_FIELD = re.compile(r"(?:(?:\d+|payload|operations)\.)*query")
+# Socket.IO and SockJS send their messages by POST where they have no socket.
+_LONG_POLLING = re.compile(r"[?&]transport=polling\b|/xhr(_send|_streaming)?(\?|$)")
 _IDENTIFIER = re.compile(
     r"(?!v\d+(?:\.\d+)?$)(?:\d+|[a-zA-Z]{0,12}[-_]?\d[\w-]*|(?=.*\d)[\w-]{16,})"
 )
@@ -70,6 +72,8 @@ class Payload:
 
     @classmethod
     def of(cls, method: str, url: str, body: bytes, content_type: str = "") -> "Payload":
+        if method == "POST" and _LONG_POLLING.search(url):
+            method = SOCKET
         return cls(method, url, tuple(islice(_fields(body, content_type), _MAX_FIELDS)))
 
     @property
@@ -129,16 +133,16 @@ class Payload:
 
 def _fields(body: bytes, content_type: str) -> Iterator[Field]:
     if content_type.lower().startswith("multipart/"):
-        return _expanded(_parts(body[:LONGEST_BODY], content_type))
+        return _all_flattened(_parts(body[:LONGEST_BODY], content_type))
     text = body[:LONGEST_BODY].decode(errors="replace")
     if _FORM.fullmatch(text.strip()):
-        return _expanded(parse_qsl(text.strip(), keep_blank_values=True))
+        return _all_flattened(parse_qsl(text.strip(), keep_blank_values=True))
     if text.startswith("<") and (found := _XML_METHOD.search(text)):
         return iter([("method", found[1] or found[2]), ("", text)])
     documents = [] if "graphql" in content_type else list(islice(_documents(text), _MAX_DOCUMENTS))
     if not documents:
         return iter([("", text)] if text else [])
-    return (field for document in documents for field in _flattened("", document))
+    return _all_flattened(("", document) for document in documents)
 
 
 def _parts(body: bytes, content_type: str) -> Iterator[Field]:
@@ -154,16 +158,6 @@ def _parts(body: bytes, content_type: str) -> Iterator[Field]:
             yield str(name), content.decode(errors="replace") if isinstance(content, bytes) else ""
 
 
-def _expanded(fields: Iterable[Field]) -> Iterator[Field]:
-    """Opens up the values of a form that are JSON themselves."""
-    for name, value in fields:
-        document: Any = value
-        if value.startswith(("{", "[")):
-            with suppress(ValueError, RecursionError):
-                document = json.loads(value)
-        yield from _flattened(name, document)
-
-
 def _documents(text: str) -> Iterator[Any]:
     """Finds the JSON in a text: alone, line by line, or inside the frame of a socket protocol."""
     decoder, at = json.JSONDecoder(), 0
@@ -177,7 +171,15 @@ def _documents(text: str) -> Iterator[Any]:
         yield document
 
 
+def _all_flattened(values: Iterable[tuple[str, Any]]) -> Iterator[Field]:
+    return (field for name, value in values for field in _flattened(name, value))
+
+
 def _flattened(name: str, value: Any, depth: int = 0) -> Iterator[Field]:
+    """Yields the values inside a value, also where it is a text that holds JSON."""
+    if isinstance(value, str) and depth < _DEEPEST and value.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     if depth < _DEEPEST and value and isinstance(value, dict | list):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _flattened(f"{name}.{key}" if name else str(key), member, depth + 1)

@@ -155,8 +155,9 @@ def _field_of(control: ControlFacts, sent: Field) -> ControlField | None:
     fields = [each for each in control.fields if each.kind != "hidden"]
     same = [each for each in fields if value and each.value == value]
     named = [each for each in fields if each.name and last_name(each.name) == last_name(name)]
-    if named:
-        return next((each for each in named if each in same or each.is_private), named[0])
+    for field in named:  # the control itself was read before the input changed it
+        if field in same or field.is_private or field.label == control.name:
+            return field
     return (
         same[0]
         if same and (same[0].is_private or (len(same) == 1 and same[0].kind == "text"))

@@ -102,7 +102,7 @@ class CommitScreen:
         if source and (refused or await self._is_commit(source, cause, payload, outgoing)):
             return await self._apply_policy(source, cause, payload, outgoing, refused)
         if source and source.action.is_input and evidence.signs_in(payload, source.action.control):
-            source.action.kind = Kind.LOOK  # what follows is the app starting up
+            self._actions.note_sign_in(source.action)
         elif not (source and source.tie is Tie.DIRECT):
             _remember(self._habits, _habit_of(payload), None)
         return self._keep_page(outgoing)

@@ -52,7 +52,9 @@ _SEARCH = word_set(
 _READ = _SEARCH | word_set(
     "get read list find fetch load retrieve show view describe count filter sort paginate browse "
     "select preview render validate check exists has is can stats info details results rows "
-    "onchange completion inspect export download calculate estimate translate poll"
+    "onchange completion inspect export download calculate estimate translate poll listen ids "
+    "children tree navigation history summary statistics aggregate facets diff compare explain "
+    "markdown markup version"
 )
 _READ_PREFIXES = ("get", "search", "fetch")  # of a name in one word, such as "getitems"
 _SIGN_IN = word_set("login logon signin logout signout authenticate saml acs otp totp 2fa mfa")
@@ -67,7 +69,8 @@ _TELEMETRY = _REPORTS | word_set(
 _INCIDENTAL = word_set(
     "session sessions token refresh auth oauth sso callback verify challenge captcha recaptcha "
     "log logs logging traces activity seen visit hit hello init connect cursor awareness focus "
-    "bus longpoll longpolling ui collapse collapsed expand expanded sidebar recent recents"
+    "bus longpoll longpolling ui collapse collapsed expand expanded sidebar recent recents "
+    "negotiate"
 )
 _JOINED = {
     ("sign", "in"): "signin",
@@ -115,7 +118,11 @@ def meaning_of(name: str) -> Meaning | None:
     joins = known & {"and", "or", "replace"} or words[-1] in ("delete", "remove", "save")
     if (first in _READ or first.startswith(_READ_PREFIXES)) and not (writes and joins):
         return Meaning.READ
-    if words[-1] in _READ and first not in _WRITE and not known & {"mark", "as"}:
+    if (
+        (words[-1] in _READ or re.fullmatch(r"\w?search", words[-1]))
+        and first not in _WRITE
+        and not known & {"mark", "as"}
+    ):
         return Meaning.READ
     if known & _REPORTS and known & _WRITE <= {"send", "update", "set", "save", "post"}:
         return Meaning.TELEMETRY
@@ -130,6 +137,10 @@ def meaning_of(name: str) -> Meaning | None:
 
 def meaning_of_call(name: str) -> Meaning | None:
     """Reads a name such as `sale.order.search`, whose verb is in its last part."""
+    if "," in name:  # a batch, whose worst part counts
+        meanings = [meaning_of_call(each) for each in name.split(",")]
+        by_rank = (Meaning.GRAVE, Meaning.WRITE, None)
+        return next((each for each in by_rank if each in meanings), meanings[0])
     *owners, verb = re.split(r"[./:]+", name.strip("./:"))
     if verb in ("set", "update") and owners and _REPORTS.intersection(words_of(owners[-1])):
         return Meaning.TELEMETRY
@@ -185,6 +196,11 @@ _SEARCHES = _stems(
     r"ricerca ordenar zoek szukaj ara\b sok\b поиск найти искать фильтр",
     "検索 絞り込 並べ替 搜索 搜尋 查找 查询 筛选 검색",
 )
+_SIGNS_IN = _stems(
+    r"(log|sign)\W?(in|on)\b anmelden einloggen connexion connecter iniciar\Wsesion entrar accedi "
+    r"acceder inloggen aanmelden zaloguj giris logga\Win войти вход",
+    "ログイン サインイン 登录 登入 로그인",
+)
 
 
 def _plain(label: str) -> str:
@@ -211,6 +227,10 @@ def label_commits(label: str) -> bool:
     if _SEARCHES.search(plain):
         return bool(_SAVES.search(plain) or plain.startswith("delete"))
     return label_is_grave(label) or bool(_SAVES.search(plain) or _CHANGES.search(plain))
+
+
+def label_signs_in(label: str) -> bool:
+    return bool(_SIGNS_IN.search(_plain(label)))
 
 
 def label_searches(label: str) -> bool:

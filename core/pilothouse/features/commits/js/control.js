@@ -22,6 +22,7 @@ const tidy = (text, length) => (text ?? "").trim().replace(/\s+/g, " ").slice(0,
 const isShown = (element) => element.checkVisibility();
 // In a form, a field's name hides the property of that name.
 const attribute = (element, name) => element && Element.prototype.getAttribute.call(element, name);
+const elementsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
 const submits = (element) => element.matches(BUTTONS) && /^(submit|image)$/.test(element.type);
 const takesText = (field) =>
   field.isContentEditable || (field.matches("input, textarea") && !field.matches(`${BUTTONS}, [type=checkbox], [type=radio], [type=file], [type=hidden], [type=range]`));
@@ -78,7 +79,7 @@ const isSearchField = (field) =>
 
 // With no form, these are the fields nearest to the control.
 function fieldsAround(control, form) {
-  let fields = form ? [...Reflect.get(HTMLFormElement.prototype, "elements", form)] : [];
+  let fields = form ? elementsOf(form) : [];
   for (let box = control, up = 0; !form && box && up < 6 && !fields.length; box = parentOf(box), up++) {
     fields = (box.matches(FIELDS) ? [box] : findAll(box, FIELDS)).filter(isShown);
     if (box.matches(`${DIALOG}, ${ROW}, nav, header`)) break;
@@ -134,7 +135,7 @@ export default (target, { key, presses }) => {
   const suggests = control.matches("[role=combobox], [aria-autocomplete], [list]");
   const entersForm = key === "Enter" && control.localName === "input" && !control.matches(BUTTONS) && !suggests;
   const isSearch = isSearchField(control);
-  const button = entersForm && form && [...Reflect.get(HTMLFormElement.prototype, "elements", form)].find(submits);
+  const button = entersForm && form && elementsOf(form).find(submits);
   const activates = key ? key === "Enter" || (key === "Space" && control.matches(BUTTONS)) : presses;
   control = button || control;
 
@@ -164,6 +165,8 @@ export default (target, { key, presses }) => {
     fields,
     method: sends?.[0].toUpperCase() ?? "",
     url: sends?.[1] ?? "",
+    submits_as: submits(control) && control.name ? `${control.name} ${control.value}` : "",
+    has_rival: !!form && elementsOf(form).some((each) => each !== control && submits(each)),
     is_link: !!link,
     is_editable: editable,
     is_search: isSearch || (editable && suggests),
