@@ -14,10 +14,10 @@ def button(label, code):
 # A page, the steps, and the path that must get a request.
 CASES = {
     "sign-in": (
-        "<form method=post action=/in><input name=u><input type=password name=p>"
+        "<form method=post action=/session><input name=u><input type=password name=p>"
         "<button id=b>Senden</button></form>",
         [("fill", "[name=u]", "ada"), ("fill", "[name=p]", "dummy-horse-7"), *CLICK],
-        "/in",
+        "/session",
     ),
     "cookie banner": (
         "<div id=cookie-bar>" + button("Accept all", "post('/api/consent', {ads: 1})") + "</div>",

@@ -29,6 +29,8 @@ from pilothouse.browser.targets import INDEPENDENT_WORKERS
 # What a tab sends as it closes comes after its end, and no event says when the last has come.
 _UNLOAD_SECONDS = 1
 _SCREENED_TYPES = ("Document", "Fetch", "Other", "Ping", "XHR")
+# Old sites send a vote as a picture. Pausing every picture would slow each page.
+_SCREENED_IMAGES = {"resourceType": "Image", "urlPattern": r"*\?*id=*"}
 
 
 @dataclass
@@ -179,9 +181,10 @@ class NavigationGuard:
         if self._options.allowed_domains:
             urls = {"*"}
         types = ["Document", "Other"] if blocked else ["Document"]  # a worker's script is "Other"
-        if any(each.screen for each in rules):
+        if is_screened := any(each.screen for each in rules):
             types = list(_SCREENED_TYPES)
         return [
+            *([_SCREENED_IMAGES] if is_screened else []),
             *({"resourceType": each} for each in types),
             *({"urlPattern": url} for url in sorted(urls)),
         ]
@@ -215,7 +218,7 @@ class NavigationGuard:
             if (screen := session.state_for(_SessionRules).screen)
         }
         # Another connection to the same browser may be holding it.
-        if not screens or type not in _SCREENED_TYPES or paused.url.startswith(NOWHERE):
+        if not screens or type not in (*_SCREENED_TYPES, "Image") or paused.url.startswith(NOWHERE):
             return None
         session, is_tab = await self._session_of(paused.frame)
         if session or is_tab or self._is_foreign(paused.frame):

@@ -17,6 +17,8 @@ from pilothouse.sessions.session import Session
 _REACTION_SECONDS = 3  # after its input, for a page to begin work that no timer leads back to
 _VOUCHED_SECONDS = 0.3  # the same after a take-over or approved code, which must cover little else
 _LOADING_SECONDS = 5
+_FOLLOW_UP_SECONDS = 5
+_PROMISE_SECONDS = 35  # the longest wait for an undo
 _MEMORY_SECONDS = 120  # for which a write with no known cause is put down to the last input
 _SHORTEST_TEXT = 4  # a shorter one may be in a request by chance
 
@@ -31,6 +33,15 @@ class Kind(Enum):
     LOOK = auto()  # such as a scroll
     NAVIGATION = auto()
     TRUSTED = auto()  # a take-over or a saved login
+
+
+class Tie(Enum):
+    """Says how surely a request comes from an action."""
+
+    DIRECT = auto()
+    LATE = auto()  # nothing else is known to have caused it
+    LOAD = auto()  # a document that the action brought up sends it as it starts
+    BACKGROUND = auto()  # work that is older than the action sends it, as an outbox would
 
 
 @dataclass(eq=False)
@@ -54,7 +65,19 @@ class Action:
     key: str = ""
     question: str = ""  # of a dialog that it opened, and that the agent has accepted
     is_approved: bool = False  # by a person
-    has_sent: bool = False  # a request that was asked about, or would have been
+    shown: ControlFacts | None = None  # to the person, until the first request is compared with it
+    sent_by: Tie | None = None  # how its first request that was a commit was tied to it
+
+    @property
+    def has_sent(self) -> bool:
+        return self.sent_by is not None
+
+    def note_request(self, tie: Tie) -> None:
+        self.sent_by = self.sent_by or tie
+
+    def note_answer(self, approved: bool) -> None:
+        self.is_approved = approved
+        self.ended = max(self.ended, time.monotonic())  # the page goes on only now
 
     @property
     def label(self) -> str:
@@ -75,16 +98,8 @@ class Action:
     @property
     def promises_change(self) -> bool:
         """Whether its control speaks of a change, for which no request has come yet."""
-        return not self.has_sent and (self.is_approved or label_commits(self.label))
-
-
-class Tie(Enum):
-    """Says how surely a request comes from an action."""
-
-    DIRECT = auto()
-    LATE = auto()  # nothing else is known to have caused it
-    LOAD = auto()  # a document that the action brought up sends it as it starts
-    BACKGROUND = auto()  # work that is older than the action sends it, as an outbox would
+        is_due = not self.has_sent and time.monotonic() < self.ended + _PROMISE_SECONDS
+        return is_due and (self.is_approved or label_commits(self.label))
 
 
 @dataclass(frozen=True)
@@ -105,8 +120,19 @@ class Actions:
         self._note_take_over()
         return self._all[-1] if self._all else None
 
-    def is_last_input(self, action: Action) -> bool:
-        return not any(each.is_input and each.began > action.began for each in self._all)
+    def is_sure(self, source: Attribution) -> bool:
+        """Says whether a request is so surely its action's that an answer about that covers it.
+
+        It is not if the action has sent its own request directly, or if another may have caused it.
+        """
+        action = source.action
+        if source.tie is Tie.DIRECT or not action.is_input:
+            return True
+        if action.has_sent:
+            is_follow_up = time.monotonic() < action.ended + _FOLLOW_UP_SECONDS
+            return is_follow_up and (action.sent_by is not Tie.DIRECT or source.tie is Tie.LOAD)
+        is_last = not any(each.is_input and each.began > action.began for each in self._all)
+        return is_last or not action.is_approved
 
     def add(self, action: Action) -> None:
         self._note_take_over()
@@ -188,7 +214,11 @@ def _is_carried(action: Action, payload: Payload) -> bool:
 
 def _likeliest(actions: list[Action]) -> Action:
     """Picks the last action that has yet to keep its promise of a change, or else the last one."""
-    unsent: list[Action] = []
-    for action in actions:
-        unsent = [] if action.has_sent else [*unsent, action]
-    return next((each for each in reversed(unsent) if each.promises_change), actions[-1])
+    promising = [each for each in actions if each.promises_change]
+    # A question's answer, or a second "Delete", has sent what the first one only led up to.
+    while promising and any(
+        each.has_sent and each.began > promising[-1].began and label_commits(each.label)
+        for each in actions
+    ):
+        promising.pop()
+    return (promising or actions)[-1]

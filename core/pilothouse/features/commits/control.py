@@ -29,7 +29,9 @@ class ControlField:
     shown: str | None = None  # what a person sees, where that is not the value
     is_private: bool = False
     is_new_password: bool = False
+    is_current_password: bool = False
     is_search: bool = False
+    is_visible: bool = False
     is_changed: bool = False  # since the page drew it
 
 

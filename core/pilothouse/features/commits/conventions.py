@@ -12,7 +12,7 @@ from pilothouse.features.commits.payload import Payload
 class _Convention:
     method: str
     path: str  # a pattern for its end
-    field: tuple[str, str] | None = None  # a name and a value that the request has
+    field: tuple[str, str] | None = None  # a name that the request has, and a pattern for its value
     unless: str = ""  # the name of a field with which it does act
 
 
@@ -24,8 +24,9 @@ _CONVENTIONS = (
     _Convention("POST", "/api/contents/.+/checkpoints"),
     _Convention("PUT", r"/tiddlers/\$:/StoryList"),
     # GraphQL's two socket protocols end a subscription.
-    _Convention(SOCKET, "graphql.*", ("type", "stop"), unless="payload"),
-    _Convention(SOCKET, "graphql.*", ("type", "complete"), unless="payload"),
+    _Convention(SOCKET, "graphql.*", ("type", "stop|complete"), unless="payload"),
+    # A grid of ASP.NET turns its page, or sorts.
+    _Convention("POST", "", ("__EVENTARGUMENT", r"(Page|Sort)\$.+")),
 )
 
 
@@ -45,7 +46,11 @@ def is_harmless_by_convention(payload: Payload) -> bool:
     return any(
         each.method == payload.method
         and re.search(f"{each.path}$", unquote(urlsplit(payload.url).path)[-500:])
-        and (not each.field or each.field in payload.fields)
+        and (not each.field or _has(payload, *each.field))
         and not any(name.partition(".")[0] == each.unless for name, _ in payload.fields if name)
         for each in _CONVENTIONS
     )
+
+
+def _has(payload: Payload, wanted: str, pattern: str) -> bool:
+    return any(name == wanted and re.fullmatch(pattern, value) for name, value in payload.fields)

@@ -46,9 +46,12 @@ _SIGN_IN_FIELDS = word_set(
     "samlresponse samlrequest idtoken granttype codeverifier wresult refreshtoken"
 )
 _SESSION_WORDS = word_set("session sessions token auth login")
-_LISTENING = word_set("subscribe unsubscribe sub unsub ack phx")  # on a socket, to news
+_LISTENING = word_set("subscribe unsubscribe sub unsub ack phx join leave")  # on a socket, to news
+_LOG_FIELDS = _EVENT_FIELDS | word_set("level message msg error stack action type url page") | {""}
+_CHANNEL_WORDS = word_set("channel channels topic topics room rooms stream streams event events")
 _DONE_TO_RECORDS = word_set(
-    "read check select validate verify collect track tracking metrics log history version children tree summary"
+    "sort filter read check select validate verify collect track tracking metrics log history "
+    "version children tree summary"
 )
 _PREFERENCES = word_set("settings preferences prefs workspaces state storage")
 _WINDOW_PARTS = word_set("layout view menu dialog sidebar zoom dock panel column columns width")
@@ -61,6 +64,7 @@ _SQL = re.compile(
 _KEEP_ALIVE = re.compile(
     r'(?i)["\s]*([23](probe)?|4[01]|5|ping|pong|hb|heartbeat|keep.?alive|\ufffd\0|)["\s]*'
 )
+_STATIC_FILE = re.compile(r"\.(svg|png|jpe?g|webp|ico|m?[jt]sx?|css|map|vue|wasm|md|tpl|hbs)$")
 _SAFE_METHODS = ("OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY")
 _VIEW_BUTTONS = word_set("preview diff search filter sort page logout signout")
 
@@ -97,7 +101,10 @@ def is_keep_alive(payload: Payload) -> bool:
     """Says whether a socket's message only keeps the connection open."""
     if all(not name and _KEEP_ALIVE.fullmatch(text[:50]) for name, text in payload.body):
         return True
-    if payload.body == (("type", "6"),):  # SignalR's
+    if payload.body == (("type", "6"),) or names.top_keys(payload) == {
+        "protocol",
+        "version",
+    }:  # SignalR's
         return True
     operations = operations_of(payload)
     return bool(operations) and all(_KEEP_ALIVE.fullmatch(name) for name in operations)
@@ -141,7 +148,7 @@ def _of_post(payload: Payload) -> Evidence:
         # At a resource's own address, a field such as `method` may be the record's data.
         is_sure = by_path or names.is_remote_call(payload)
         return max(*known, Evidence.HARMLESS if is_sure else Evidence.LOOKS_HARMLESS)
-    if names.follows_record(payload) and endpoint in _DONE_TO_RECORDS:
+    if by_path and _is_noun_of_record(payload, endpoint or ""):
         return Evidence.UNCLEAR
     is_event = endpoint in (None, "events", "event", "e") and _EVENT_FIELDS & names.top_keys(
         payload
@@ -156,8 +163,21 @@ def _of_post(payload: Payload) -> Evidence:
     return Evidence.LOOKS_HARMLESS if looks_harmless else Evidence.UNCLEAR
 
 
+def _is_noun_of_record(payload: Payload, endpoint: str) -> bool:
+    """Says whether a word such as "read" or "log" is something that is done to a record, or one."""
+    if names.only_chooses_view(payload):
+        return False
+    if endpoint in ("log", "logs", "activity", "visit") and payload.body:
+        return _LOG_FIELDS.isdisjoint(key_of(name) for name, _ in payload.body)
+    is_setting = "settings" in payload.segments[-2:-1]
+    return endpoint in _DONE_TO_RECORDS and (is_setting or names.follows_record(payload))
+
+
 def _meaning_of_operation(payload: Payload, name: str) -> Meaning | None:
-    if payload.method == SOCKET and not _LISTENING.isdisjoint(words_of(name)):
+    is_listening = payload.method == SOCKET and not _LISTENING.isdisjoint(words_of(name))
+    # With fields of another kind, it may be a subscription to a product.
+    is_bare = names.top_keys(payload) <= {"", "id", "type", "params", "method", "op", "args"}
+    if is_listening and (is_bare or names.mentions(payload, _CHANNEL_WORDS)):
         return Meaning.INCIDENTAL
     meaning = words.meaning_of_call(name)
     is_method = ("method", name) in payload.body and names.is_remote_call(payload)
@@ -205,6 +225,9 @@ def _is_telemetry(payload: Payload) -> bool:
         return not (is_record or names.mentions(payload, words.DRAFT))
     is_collector = any(meaning_of(label) is Meaning.TELEMETRY for label in host.split(".")[:-2])
     facts = {key_of(name) for name, _ in payload.fields} & _BROWSER_FACTS
+    keys = names.top_keys(payload)
+    if keys >= {"n", "u", "d"} or ("event" in keys and facts & {"anonymousid", "distinctid"}):
+        return True  # Plausible's, Segment's or PostHog's, under the site's own name
     said = {text.lower() for field in payload.fields[:20] for text in field}
     return (is_collector and not endpoint) or (
         len(facts) >= 4 and bool({"event", "pageview", "page", "track"} & said)
@@ -220,6 +243,8 @@ def _of_get(payload: Payload) -> Evidence:
         if is_verb or (last_name(name) in names.OPERATION_FIELDS and words.acts_at_once(value)):
             return Evidence.GRAVE
     if not ((endpoint := endpoint_of(payload)) and words.acts_at_once(endpoint)):
+        return Evidence.HARMLESS
+    if _STATIC_FILE.search(payload.segments[-1]):  # such as an icon, `trash.svg`
         return Evidence.HARMLESS
     if endpoint in _NOUNS_TOO:
         has_id = any(key_of(name).endswith("id") for name, _ in payload.query)
@@ -245,10 +270,14 @@ def of_action(payload: Payload, control: ControlFacts, label: str, *, by_script:
         return _of_link(payload, evidence, control, label, by_script)
     if evidence in (Evidence.HARMLESS, Evidence.GRAVE):
         return evidence
-    is_consent = control.in_consent_banner and names.mentions(payload, words.CONSENT)
+    is_consent = control.in_consent_banner and words.speaks_of_consent(
+        " ".join([payload.url, *(name for name, _ in payload.body[:100]), *operations_of(payload)])
+    )
     if is_consent and not words.label_is_grave(label):
         return Evidence.HARMLESS
-    if signs_in(payload, control) and not (words.label_saves(label) or words.label_destroys(label)):
+    is_code = len(control.fields) == 1 and evidence is Evidence.LOOKS_HARMLESS  # to "confirm"
+    speaks_of_more = (words.label_saves(label) and not is_code) or words.label_destroys(label)
+    if signs_in(payload, control) and not speaks_of_more:
         return Evidence.HARMLESS
     if evidence is Evidence.LOOKS_HARMLESS and _only_seems_so(payload, control):
         evidence = Evidence.UNCLEAR
@@ -282,8 +311,13 @@ def signs_in(payload: Payload, control: ControlFacts) -> bool:
         return False
     page = Payload("GET", control.page_url).segments
     is_sign_in_page = any(meaning_of(each) is Meaning.SIGN_IN for each in page)
-    is_form = bool(passwords and (texts or is_about_session or most_texts > 2)) or is_sign_in_page
-    return is_form and any(payload.carries(each.value) for each in (*passwords, *texts))
+    is_said = any(map(words.label_signs_in, (control.label, *control.context[:1])))
+    is_current = any(each.is_current_password for each in passwords) and bool(texts)
+    is_code = len(texts) == 1 and texts[0].is_private and evidence is Evidence.LOOKS_HARMLESS
+    is_form = (
+        (passwords and (is_about_session or is_said or is_current)) or is_sign_in_page or is_code
+    )
+    return bool(is_form) and any(payload.carries(each.value) for each in (*passwords, *texts))
 
 
 def _only_seems_so(payload: Payload, control: ControlFacts) -> bool:
@@ -337,7 +371,11 @@ def _of_link(
     if evidence is Evidence.LOOKS_HARMLESS:
         is_grave = meaning_of(endpoint or "") is Meaning.GRAVE
         is_said = len(label.split()) <= 3 and words.label_commits(label)
-        return Evidence.WRITE if is_said or (by_script and is_grave) else evidence
+        return (
+            Evidence.WRITE
+            if is_said or (by_script and is_grave and "." not in payload.segments[-1])
+            else evidence
+        )
     if evidence is Evidence.GRAVE or by_script or _chooses_view(payload, control, label):
         return evidence
     said = {

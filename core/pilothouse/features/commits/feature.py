@@ -6,7 +6,7 @@ from playwright.async_api import Locator
 
 from pilothouse.features.commits.control import read_control, read_control_in_state
 from pilothouse.features.commits.gate import CommitGate
-from pilothouse.features.commits.new_sites import is_linked, require_site
+from pilothouse.features.commits.new_sites import is_linked, is_new, require_site
 from pilothouse.pipeline.core import CommitPreview, Feature
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires, Sends
@@ -44,9 +44,11 @@ class CommitsFeature(Feature):
     ) -> None:
         """Checks the addresses that a step names, and the text that it sends to the focus."""
         for url in (*step.with_role("url"), *step.with_role("fetched")):
-            if session.known_sites.is_new(url) and not await is_linked(session, url):
+            if is_new(self.core, session, authorization.agent, url) and not await is_linked(
+                session, url
+            ):
                 require_site(self.core, session, authorization, url)
-        if (tab := session.tab) and _shows_new_site(session) and not tab.dialog:
+        if (tab := session.tab) and self._shows_new_site(session) and not tab.dialog:
             key = step.values["key"].rpartition("+")[2] if step.sends is Sends.KEY else ""
             if step.verb.input_goes_to and (
                 step.types or len(key) == 1 or key.startswith(("Key", "Digit"))
@@ -66,7 +68,7 @@ class CommitsFeature(Feature):
         self, session: Session, step: Step, authorization: Authorization, element: Locator
     ) -> None:
         if gate := _gate_of(session):
-            if step.types and _shows_new_site(session):
+            if step.types and self._shows_new_site(session):
                 self._check_text(session, authorization, (await read_control(element)).page_url)
             await gate.before_input(step, authorization, element)
 
@@ -86,7 +88,6 @@ class CommitsFeature(Feature):
         gate = _gate_of(session) or CommitGate(self.core, session, session.browser)
         return await gate.preview(step, agent)
 
-
-def _shows_new_site(session: Session) -> bool:
-    frames = session.tab.page.frames if session.tab else []
-    return any(session.known_sites.is_new(frame.url) for frame in frames)
+    def _shows_new_site(self, session: Session) -> bool:
+        frames = session.tab.page.frames if session.tab else []
+        return any(is_new(self.core, session, session.agent, frame.url) for frame in frames)

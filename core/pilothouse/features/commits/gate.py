@@ -134,6 +134,7 @@ class CommitGate:
             if self._core.permissions.needing_approval(needs, self._session, authorization):
                 raise ApprovalNeeded(*needs)
             action.is_approved = any(map(authorization.covers, needs))
+            action.shown = action.control if needs & authorization.approved else None
 
     def _needs_before_input(self, action: Action, payload: Payload) -> set[Permission]:
         needs = needs_of(self._core, self._session, action, payload)

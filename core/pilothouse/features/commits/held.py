@@ -12,42 +12,54 @@ from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.browser.outgoing import SOCKET, Outgoing
 from pilothouse.features.commits import prompt
 from pilothouse.features.commits.actions import Action, Kind
+from pilothouse.features.commits.drafts import is_draft
+from pilothouse.features.commits.names import route_of
 from pilothouse.features.commits.payload import Payload
 from pilothouse.pipeline.answers import declined_failure
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.requests import RequestDraft
-from pilothouse.sessions.session import Authorization, Session
+from pilothouse.sessions.session import Authorization, Session, Viewer
 
 _QUIET_SECONDS = 0.1  # after which no more requests are expected for the prompt
 _GATHER_SECONDS = 1.5
 _MAX_HELD = 1000
+_AGAIN_NOTE = "This is one more, after the one that you approved. The page may be repeating it."
 _NOT_SENT = "Nothing was sent, whatever the page says"
 
 
-@dataclass(eq=False)
-class _HeldRequest:
+@dataclass(frozen=True, eq=False)
+class CommitRequest:
     outgoing: Outgoing
     payload: Payload
+    blocks_page: bool  # it is synchronous
 
 
 class HeldCommit:
     """Keeps one action's requests in the browser, in their order, until there is an answer."""
 
     def __init__(
-        self, core: Core, session: Session, action: Action, refusal: Failure | None
+        self,
+        core: Core,
+        session: Session,
+        action: Action,
+        refusal: Failure | None,
+        after: "HeldCommit | None",
     ) -> None:
-        """With a `refusal` from the policy, nobody is asked."""
+        """With a `refusal` from the policy, nobody is asked. `after` must be approved first."""
         self.action = action
         self.takes_more = True
         self.was_denied = bool(refusal)
+        self.repeated: set[int] = set()  # the contents that the page has sent more than once
+        self.ended = asyncio.Event()
         self._core = core
         self._session = session
         self._browser = session.browser
         self._refusal = refusal
-        self._requests: list[_HeldRequest] = []
+        self._after = after
+        self._requests: list[CommitRequest] = []
+        self._unneeded: list[CommitRequest] = []  # kept to the end, or the page would try again
         self._needs: set[Permission] = set()
-        self.ended = asyncio.Event()
         self._hold = Hold(session, action.agent, action.step)
         self._securing: list[asyncio.Task[object]] = []
         core.holds.add(self._hold)
@@ -56,27 +68,44 @@ class HeldCommit:
     def payloads(self) -> list[Payload]:
         return [each.payload for each in self._requests]
 
-    def add(
-        self, outgoing: Outgoing, payload: Payload, needs: set[Permission], *, blocks_page: bool
-    ) -> None:
-        """Holds one more request. It takes the place of an equal one, such as a page's retry."""
-        same = (outgoing.method, outgoing.url, outgoing.body)
-        repeated = [
-            each
-            for each in self._requests
-            if (each.outgoing.method, each.outgoing.url, each.outgoing.body) == same
-            and not (outgoing.method == SOCKET and self.action.kind is Kind.TEXT)
-        ]
-        self._requests = [each for each in self._requests if each not in repeated]
-        self._requests.append(_HeldRequest(outgoing, payload))
-        if len(self._requests) > _MAX_HELD:
-            repeated.append(self._requests.pop())
+    def has_route(self, payload: Payload) -> bool:
+        return route_of(payload) in map(route_of, self.payloads)
+
+    def has_content(self, payload: Payload) -> bool:
+        return any(each.content == payload.content for each in self.payloads)
+
+    def accepts(self, payload: Payload) -> bool:
+        """Says whether the answer can hold for one more request.
+
+        It cannot for a second one to an endpoint that the prompt already shows with other values.
+        """
+        is_second = self._hold.request and self.has_route(payload)
+        return not is_second or self.has_content(payload) or is_draft(self.action, [payload])
+
+    def add(self, request: CommitRequest, needs: set[Permission]) -> None:
+        """Holds one more request. A page's repeat takes the place of the earlier one."""
+        outgoing, tab = request.outgoing, self.action.tab
+        is_keystroke = request.payload.method == SOCKET and self.action.kind is Kind.TEXT
+        for each in [] if is_keystroke else list(self._requests):
+            if each.payload.content == request.payload.content:
+                self.repeated.add(each.payload.content)
+                self._requests.remove(each)
+                self._set_aside(each)
+        self._securing.append(spawn(outgoing.hold()))
+        if len(self._requests) < _MAX_HELD:
+            self._requests.append(request)
+        else:
+            self._set_aside(request)
         self._needs |= needs
-        tab = self.action.tab
         is_for_tab = outgoing.is_document and tab is not None and tab.target_id == outgoing.frame
-        self._hold.blocks_page |= blocks_page or is_for_tab
-        self._securing += map(spawn, [outgoing.hold(), *(e.outgoing.drop() for e in repeated)])
+        self._hold.blocks_page |= request.blocks_page or is_for_tab
         self._core.changes.notify()
+
+    def _set_aside(self, request: CommitRequest) -> None:
+        if request.outgoing.method == SOCKET:  # the messages behind it wait for its end
+            self._securing.append(spawn(request.outgoing.drop()))
+        else:
+            self._unneeded.append(request)
 
     def note_blocked_page(self) -> None:
         self._hold.blocks_page = True
@@ -100,7 +129,7 @@ class HeldCommit:
         finally:
             self.takes_more = False
             await asyncio.gather(*self._securing)
-            for each in self._requests:
+            for each in (*self._requests, *self._unneeded):
                 await each.outgoing.drop()
             self.ended.set()
             self._core.holds.end(self._hold, verdict)
@@ -113,14 +142,22 @@ class HeldCommit:
             while count != (count := len(self._securing)):
                 await anyio.sleep(_QUIET_SECONDS)
         await asyncio.gather(*self._securing)
+        if self._after:
+            await self._after.ended.wait()
+            if not self._after.action.is_approved:
+                self.was_denied = self._after.was_denied
+                raise policy_blocked("The page also tried to send more of what was refused.")
         if self._refusal:
             raise self._refusal
         if self._is_gone():
             raise policy_blocked("The page was closed before the operator could be asked.")
         request = core.requests.open(self._draft(), action.agent, session.name, session.redactor)
         self._hold.request = request
-        await core.changes.wait_until(lambda: not request.pending or self._is_gone())
-        core.requests.settle(request, "withdrawn", "Its page has gone.")
+        await core.changes.wait_until(
+            lambda: not request.pending or self._is_gone() or self._is_in_persons_way()
+        )
+        why = "Its page has gone." if self._is_gone() else "A person took the helm of its page."
+        core.requests.settle(request, "withdrawn", why)
         self.was_denied = request.state == "denied"
         if not request.granted:
             raise declined_failure(request)
@@ -132,10 +169,16 @@ class HeldCommit:
         is_closed = bool(tab and tab.page.is_closed())
         return session.browser is not self._browser or session.closing or is_closed
 
+    def _is_in_persons_way(self) -> bool:
+        """Says whether it keeps the page from answering a person who has taken the helm."""
+        return self._hold.blocks_page and not self._session.visible_to(Viewer.AGENT)
+
     def _draft(self) -> RequestDraft:
         action, session = self.action, self._session
         subject = min(self._needs).subject
         info = prompt.describe(self._core, session, action, subject, self.payloads, held=True)
+        if self._after:
+            info = info.model_copy(update={"note": _AGAIN_NOTE})
         return RequestDraft(
             "approval",
             prompt.title_of(info),
@@ -168,7 +211,7 @@ class HeldCommit:
             )
         return report
 
-    def _listed(self, requests: list[_HeldRequest]) -> str:
+    def _listed(self, requests: list[CommitRequest]) -> str:
         return _first([prompt.destination(each.payload) for each in requests])
 
 

@@ -65,6 +65,12 @@ def operations_of(payload: Payload) -> list[str]:
     return next(filter(None, by_rank), []) if is_message else []
 
 
+def route_of(payload: Payload) -> int:
+    """Returns a hash of where a request goes and what it is called, without its values."""
+    called = (name for each in payload.graphql for name in each.names)
+    return hash((payload.method, payload.address_pattern, *operations_of(payload), *called))
+
+
 def top_keys(payload: Payload) -> set[str]:
     """Returns the names at the top of the body, or of each item if the body is a list."""
     firsts = (re.split(r"[.\[]", name.lstrip("0123456789."))[0] for name, _ in payload.body)

@@ -4,7 +4,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.outgoing import SOCKET
 from pilothouse.features.commits.actions import Action, Kind
-from pilothouse.features.commits.payload import Payload, is_identifier
+from pilothouse.features.commits.payload import Payload
 from pilothouse.features.commits.prompt import masker
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Session
@@ -29,7 +29,7 @@ def subject_of(action: Action, payload: Payload) -> str:
         return f"{action.key} in {control}"
     if control:
         return control
-    path = "/".join("*" if is_identifier(each) else each for each in payload.segments)
+    path = payload.address_pattern.partition("/")[2]
     what = "a message" if payload.method == SOCKET else f"{payload.method} /{path}"
     return f"{what} after `{' '.join(filter(None, (action.name, action.key)))}`"
 

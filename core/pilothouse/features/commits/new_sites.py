@@ -10,13 +10,28 @@ from pilothouse.base.origins import origin_of
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Authorization, Session
+from pilothouse.sessions.signed_in import KnownSites
 
 _ANSWER_SECONDS = 2
 
 
+def _strangers_to(core: Core, session: Session, agent: str, url: str) -> list[KnownSites]:
+    """Lists the sign-ins to which the URL's site is new.
+
+    A call's own throwaway session, as that of `capture`, answers for its agent's other sessions.
+    """
+    others = [each for each in core.sessions.live if each.agent == agent]
+    sessions = [session, *others] if session.kind == "script" else [session]
+    return [each.known_sites for each in sessions if each.known_sites.is_new(url)]
+
+
+def is_new(core: Core, session: Session, agent: str, url: str) -> bool:
+    return bool(_strangers_to(core, session, agent, url))
+
+
 def require_site(core: Core, session: Session, authorization: Authorization, url: str) -> None:
     """Raises unless the agent may send its own address or text to this URL's site."""
-    if not session.known_sites.is_new(url):
+    if not (strangers := _strangers_to(core, session, authorization.agent, url)):
         return
     origin = origin_of(url)
     permission = Permission(Effect.COMMIT, origin, NEW_SITE)
@@ -24,8 +39,9 @@ def require_site(core: Core, session: Session, authorization: Authorization, url
     visits = {Permission(effect, origin) for effect in (Effect.NAVIGATE, Effect.FETCH)}
     if visits.isdisjoint(authorization.approved):
         core.permissions.require(permission, session, authorization)
-    if permission in authorization.approved or visits & authorization.approved:
-        session.known_sites.add([url])
+    if authorization.approved & {permission, *visits}:
+        for known in strangers:
+            known.add([url])
 
 
 async def is_linked(session: Session, url: str) -> bool:

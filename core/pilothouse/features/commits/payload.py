@@ -2,9 +2,11 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from email.parser import BytesParser
 from email.policy import HTTP
 from functools import cached_property
@@ -20,6 +22,7 @@ LONGEST_BODY = 1_000_000  # in bytes; of a longer one, only the start is read
 _MAX_FIELDS = 2000
 _MAX_DOCUMENTS = 20
 _DEEPEST = 20
+_RECENT_SECONDS = 600
 _FORM = re.compile(r"[\w%.$\[\]:*+~-]+=[^&\s]*+(?:&[^&\s]*+)*+")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*["{\[\d]')
 _XML_METHOD = re.compile(r"<methodName>\s*([\w.]+)|<(?:\w+:)?Body[^>]{0,200}>\s*<(?:\w+:)?(\w+)")
@@ -33,7 +36,7 @@ _IDENTIFIER = re.compile(
 )
 # Names whose values differ each time, and say nothing of what is asked.
 _TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|authenticity|verificationtoken|^_?token$|sesskey|sectok")
-_VOLATILE_NAME = re.compile(r"^(?:_|t|ts|time|timestamp|jsonrpc|seq|request_?id|msg_?id)$")
+_VOLATILE_NAME = re.compile(r"^(?:_|jsonrpc|seq|attempts?|retry|retries|(?:request|msg|ack)_?id)$")
 
 
 def is_identifier(text: str) -> bool:
@@ -111,24 +114,47 @@ class Payload:
     def carries(self, text: str) -> bool:
         return any(text in value for _, value in self.fields)
 
-    def signature(self, *, exact: bool, ignoring: frozenset[str] = frozenset()) -> int:
-        """Returns a hash by which a repeat is recognised, though its tokens and times differ.
+    @cached_property
+    def content(self) -> int:
+        """A hash by which a repeat is recognised, though its tokens, times and counts differ."""
+        fields = (each for each in self._lasting_fields if not _is_about_now(each[1]))
+        return hash((self.method, urlsplit(self.url)[:3], *fields))
 
-        Unless it is `exact`, it leaves out the values that look like counters and keys too.
-        """
+    def shape(self, ignoring: frozenset[str]) -> int:
+        """Returns a hash that also leaves out numbers, keys and the named fields."""
 
         def kept(value: str) -> bool:
-            is_counter = value.isdigit() or (len(value) > 12 and re.search(r"\d", value))
-            return exact or not is_counter
+            return not (value.isdigit() or (len(value) > 12 and re.search(r"\d", value)))
 
-        is_rpc = any(name in ("jsonrpc", "method") for name, _ in self.body)
         fields = (
             (name, value if kept(value) else "")
-            for name, value in self.fields
-            if not (is_volatile(name) or last_name(name) in ignoring or (is_rpc and name == "id"))
+            for name, value in self._lasting_fields
+            if last_name(name) not in ignoring
         )
-        path = [each if exact or not is_identifier(each) else "" for each in self.segments]
-        return hash((self.method, urlsplit(self.url).netloc, *path, *fields))
+        return hash((self.method, self.address_pattern, *fields))
+
+    @cached_property
+    def address_pattern(self) -> str:
+        """The host and the path, with a star for each record's number or key."""
+        path = ("*" if is_identifier(each) else each for each in self.segments)
+        return "/".join((urlsplit(self.url).netloc, *path))
+
+    @property
+    def _lasting_fields(self) -> Iterator[Field]:
+        is_rpc = any(
+            name in ("jsonrpc", "params") or name.startswith("params.") for name, _ in self.body
+        )
+        return (f for f in self.fields if not (is_volatile(f[0]) or (is_rpc and f[0] == "id")))
+
+
+def _is_about_now(value: str) -> bool:
+    """Says whether a value is a timestamp of the last few minutes."""
+    with suppress(ValueError, OverflowError):
+        if re.fullmatch(r"1\d{9}(\d{3})?", value):
+            return abs(int(value[:10]) - time.time()) < _RECENT_SECONDS
+        if re.fullmatch(r"\d{4}-.{5}T.{8}\.(?!000)\d+Z", value):
+            return abs(datetime.fromisoformat(value).timestamp() - time.time()) < _RECENT_SECONDS
+    return False
 
 
 def _fields(body: bytes, content_type: str) -> Iterator[Field]:

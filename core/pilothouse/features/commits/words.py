@@ -54,7 +54,7 @@ _READ = _SEARCH | word_set(
     "select preview render validate check exists has is can stats info details results rows "
     "onchange completion inspect export download calculate estimate translate poll listen ids "
     "children tree navigation history summary statistics aggregate facets diff compare explain "
-    "markdown markup version"
+    "markdown markup version available availability"
 )
 _READ_PREFIXES = ("get", "search", "fetch")  # of a name in one word, such as "getitems"
 _SIGN_IN = word_set("login logon signin logout signout authenticate saml acs otp totp 2fa mfa")
@@ -91,9 +91,7 @@ _JOINED = {
     ("complete", "request"): "completion",
 }
 DRAFT = word_set("draft drafts autosave entwurf brouillon borrador")
-CONSENT = word_set(
-    "consent consents cookie cookies gdpr ccpa privacy cmp onetrust cookielaw cookiebot"
-)
+_CONSENT = re.compile(r"consent|cookie|gdpr|ccpa|privacy|\bcmp|onetrust|datenschutz|rgpd")
 
 
 def words_of(name: str) -> list[str]:
@@ -128,6 +126,8 @@ def meaning_of(name: str) -> Meaning | None:
         return Meaning.TELEMETRY
     if writes:
         return Meaning.GRAVE if is_grave else Meaning.WRITE
+    if "by" in words[1:-1]:  # such as "UserByName"
+        return Meaning.INCIDENTAL
     if known & _SIGN_IN:
         return Meaning.SIGN_IN
     if known & _TELEMETRY:
@@ -152,6 +152,10 @@ def acts_at_once(name: str) -> bool:
     words = words_of(name)
     is_verb = bool(words and {words[0], words[-1]} & _ACTING) or name.startswith("delete")
     return is_verb and len(words) <= 3 and meaning_of(name) is not Meaning.READ
+
+
+def speaks_of_consent(text: str) -> bool:
+    return bool(_CONSENT.search(text.lower()))
 
 
 def names_search(name: str) -> bool:

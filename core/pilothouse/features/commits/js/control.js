@@ -69,7 +69,9 @@ function describeField(field) {
     kind: hidden ? "hidden" : field.type === "password" ? "password" : takesText(field) ? "text" : "choice",
     is_private: !hidden && takesText(field) && (isPrivate(field) || asksForSecret(field)),
     is_new_password: /new-password/.test(attribute(field, "autocomplete")),
+    is_current_password: /current-password/.test(attribute(field, "autocomplete")),
     is_search: isSearchField(field),
+    is_visible: takesText(field) && field.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
     is_changed: field.localName === "select" ? [...field.options].some((o) => o.defaultSelected !== o.selected && o.index) : ticks ? !field.defaultChecked : value !== field.defaultValue,
   };
 }
