@@ -30,6 +30,7 @@ CASES = {
     "link by its label": ("<a id=b href='/w?x=3'>Löschen</a>", CLICK, True),
     "fetch": (button("post('/w')"), CLICK, False),
     "double click": (button("post('/w')"), [("dblclick", "#b")], False),
+    "picture": (button("new Image().src = '/w?do=vote&id=3'"), CLICK, False),
     "fetch by GET": (button("fetch('/w?do=remove&id=3')"), CLICK, False),
     "synchronous XHR": (
         button("x = new XMLHttpRequest; x.open('PUT', '/w', false); x.send('a')"),
@@ -227,3 +228,46 @@ def test_a_label_does_not_clear_a_request_but_overrules_one_that_looks_harmless(
         app.deny()
         clicking.result().failed("policy-blocked")
     assert not [hit for hit in app.site.hits if hit.method == "POST"]
+
+
+@pytest.mark.parametrize("sender", ["fetch", "XHR"])
+def test_a_large_upload_is_held_in_its_page(app, sender):
+    """The driver would run out of memory if a body of this size passed through it."""
+    code = {
+        "fetch": "fetch('/w', {method: 'PUT', body: file, headers: {Part: 1}}).catch(fail)",
+        "XHR": "x = new XMLHttpRequest; x.open('PUT', '/w'); x.setRequestHeader('Part', 1);"
+        "x.onerror = fail; x.send(file)",
+    }[sender]
+    start = "const file = new File([new Uint8Array(60e6)], 'a.bin'), fail = () => post('/ping')"
+    app.show(f"<script>{start}</script>" + button(code))
+    clicking = app.agent.begin("click", "#b")
+    assert ("body", "the file a.bin, 60000000 bytes") in app.deny().commit.values
+    clicking.result().failed("policy-blocked")
+    eventually(lambda: app.hits("/ping"))
+    clicking = app.agent.begin("click", "#b")
+    app.answer()
+    clicking.result().ok()
+    (hit,) = eventually(lambda: app.hits("/w"))
+    assert (len(hit.body), hit.headers["part"], app.prompts) == (60e6, "1", 2)
+
+
+def test_a_form_that_a_script_changes_as_it_is_sent_asks_again(app):
+    app.show(FORM.format("onsubmit=\"to.value = 'eve'\""))
+    clicking = app.agent.begin("click", "#b")
+    assert app.answer().commit.values == [("to", "ada")]
+    assert app.deny().commit.values == [("to", "eve")]
+    clicking.result().failed("policy-blocked")
+    assert not app.hits("/w")
+
+
+def test_a_queued_write_does_not_ride_on_the_answer_about_a_later_control(app):
+    queue = "let due, go; setInterval(() => due && go && (due = !post('/w', {id: 3})), 30)"
+    app.show(
+        f"<script>{queue}</script><button id=b onclick='due = true'>Delete</button>"
+        "<button id=c onclick=\"post('/star').then(() => go = true)\">Star</button>"
+    )
+    app.agent("click", "#b")
+    clicking = app.agent.begin("click", "#c")
+    app.answer(scope="session")
+    clicking.result().ok()
+    assert app.deny().commit.control == 'button "Delete"' and not app.hits("/w")

@@ -216,3 +216,61 @@ def test_a_denial_ends_a_batch(app):
     app.deny()
     running.result().failed("policy-blocked", "Nothing was sent")
     assert app.agent("get", "title").text == "Shop"
+
+
+# Each tick sends what is still in the outbox, with a new time. It counts the ticks at /ping.
+OUTBOX = """<script>setInterval(() => {
+  const done = () => delete localStorage.due;
+  if (localStorage.due) post('/w', {text: 'Hi', at: Date.now()}).then(done);
+  post('/ping');
+}, 60)</script><button id=b onclick="localStorage.due = 1">Send</button>"""
+
+
+def await_ticks(app, count=4):
+    wanted = len(app.hits("/ping")) + count
+    eventually(lambda: len(app.hits("/ping")) >= wanted)
+
+
+def test_an_outbox_sends_an_approved_request_once(app):
+    app.show(OUTBOX)
+    clicking = app.agent.begin("click", "#b")
+    app.asked()
+    await_ticks(app)
+    assert not app.hits("/w")
+    app.answer()
+    clicking.result().ok()
+    eventually(lambda: app.hits("/w"))
+    await_ticks(app)
+    assert (len(app.hits("/w")), app.prompts) == (1, 1)
+
+
+def test_an_outbox_sends_a_denied_request_neither_later_nor_after_a_reload(app):
+    app.show(OUTBOX)
+    clicking = app.agent.begin("click", "#b")
+    app.deny()
+    clicking.result()
+    eventually(lambda: app.agent.attempt("reload").success)
+    await_ticks(app)
+    assert not app.hits("/w") and app.prompts == 1
+
+
+def test_a_second_request_with_other_values_than_the_prompt_showed_asks_again(app):
+    code = "post('/w', {n: 1}); post('/ping').then(() => setTimeout(post, 700, '/w', {n: 2}))"
+    app.show(f'<button id=b onclick="{code}; setTimeout(post, 900, `/ping`)">Pay</button>')
+    clicking = app.agent.begin("click", "#b")
+    eventually(lambda: len(app.hits("/ping")) == 2)
+    assert app.answer().commit.values == [("n", "1")]
+    assert app.deny().commit.values == [("n", "2")]
+    clicking.result()
+    assert [hit.body for hit in app.hits("/w")] == [b'{"n":1}']
+
+
+def test_taking_the_helm_drops_a_held_form_so_that_the_page_answers(app):
+    app.show(FORM + "<input autofocus oninput=\"post('/ping')\">")
+    clicking = app.agent.begin("click", "#b")
+    app.asked()
+    app.operator.send(orders.TakeHelm(session=app.agent.session))
+    clicking.result().failed("policy-blocked", "Nothing was sent")
+    app.operator.press(app.agent.session, "Tab", "a")
+    eventually(lambda: app.hits("/ping"))
+    assert not app.hits("/w")

@@ -17,16 +17,20 @@ def test_an_address_asks_once_and_only_after_a_sign_in(app, other_site):
     request = app.deny()
     assert "balance=12" in request.body and not other_site.hits
     opening.result().failed("policy-blocked")
+    capturing = app.agent.begin("capture", url)
+    app.deny()
+    capturing.result().failed("policy-blocked")
+    assert not other_site.hits
     opening = app.agent.begin("tab", "new", url)
     app.answer()
     assert opening.result().ok().data["total"] == 2
     app.agent("open", f"{url}?more")
-    assert app.prompts == 2
+    assert app.prompts == 3
 
     app.agent("close")
     app.show("Nobody's page")
     app.agent("open", url)
-    assert app.prompts == 2
+    assert app.prompts == 3
 
 
 @pytest.mark.parametrize("follow", ["click", "open"])

@@ -5,8 +5,8 @@ every document, and other requests only where a blocklist, `--headers` or a sess
 could concern them.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,9 +28,10 @@ from pilothouse.browser.targets import INDEPENDENT_WORKERS
 
 # What a tab sends as it closes comes after its end, and no event says when the last has come.
 _UNLOAD_SECONDS = 1
-_SCREENED_TYPES = ("Document", "Fetch", "Other", "Ping", "XHR")
+_SCREENED_TYPES = ("Document", "Fetch", "Image", "Other", "Ping", "XHR")
 # Old sites send a vote as a picture. Pausing every picture would slow each page.
 _SCREENED_IMAGES = {"resourceType": "Image", "urlPattern": r"*\?*id=*"}
+_EXEMPT_ENDING = 16  # in characters
 
 
 @dataclass
@@ -76,6 +77,8 @@ class NavigationGuard:
         self._sessions = sessions
         self._own_addresses: list[OriginPattern] = []
         self._patterns: list[dict[str, str]] = []
+        self._exempt = ""
+        self._exempting = anyio.Lock()
         self._updating = anyio.Lock(fast_acquire=True)
 
     async def start(self) -> None:
@@ -93,6 +96,23 @@ class NavigationGuard:
         """Passes the session's documents and script-made requests to `screen`, or to none."""
         session.state_for(_SessionRules).screen = screen
         await self._update_patterns()
+
+    @asynccontextmanager
+    async def exempting(self, url: str) -> AsyncIterator[None]:
+        """Lets a script's request to this URL pass no screen during the block, so keep that short.
+
+        It is for a large body that has been judged in its page. A paused request comes with its
+        whole body, which would stall the driver or kill it.
+        """
+        async with self._exempting:
+            self._exempt = url
+            try:
+                await self._update_patterns()
+                yield
+            finally:
+                self._exempt = ""
+                with anyio.CancelScope(shield=True), suppress(Error):
+                    await self._update_patterns()
 
     async def enforce(
         self, session: SessionBrowser, blocklist: Callable[[], Blocklist], own: list[OriginPattern]
@@ -181,12 +201,22 @@ class NavigationGuard:
         if self._options.allowed_domains:
             urls = {"*"}
         types = ["Document", "Other"] if blocked else ["Document"]  # a worker's script is "Other"
-        if is_screened := any(each.screen for each in rules):
-            types = list(_SCREENED_TYPES)
         return [
-            *([_SCREENED_IMAGES] if is_screened else []),
+            *(self._screened_patterns() if any(each.screen for each in rules) else []),
             *({"resourceType": each} for each in types),
             *({"urlPattern": url} for url in sorted(urls)),
+        ]
+
+    def _screened_patterns(self) -> list[dict[str, str]]:
+        urls = _all_but(self._exempt[-_EXEMPT_ENDING:]) if self._exempt else ["*"]
+        return [
+            _SCREENED_IMAGES,
+            *({"resourceType": each} for each in ("Other", "Ping")),
+            *(
+                {"resourceType": each, "urlPattern": url}
+                for each in ("Fetch", "XHR")
+                for url in urls
+            ),
         ]
 
     def _on_message(self, message: Message) -> None:
@@ -205,20 +235,20 @@ class NavigationGuard:
                     paused.changes = await self._added_headers(event)
                     if await self._is_for_filtered_worker(event):
                         paused.changes["interceptResponse"] = True
-                    screen = await self._screen_for(paused, event["resourceType"])
+                    screen = await self._screen_for(paused, event)
                     await (screen.screen(paused) if screen else paused.send())
         finally:
             await paused.drop()
 
-    async def _screen_for(self, paused: PausedRequest, type: str) -> RequestScreen | None:
+    async def _screen_for(self, paused: PausedRequest, event: Message) -> RequestScreen | None:
         """Finds the screen of the session that a request comes from, if it has one."""
         screens = {
             session: screen
             for session in self._sessions
             if (screen := session.state_for(_SessionRules).screen)
         }
-        # Another connection to the same browser may be holding it.
-        if not screens or type not in (*_SCREENED_TYPES, "Image") or paused.url.startswith(NOWHERE):
+        is_held = paused.url.startswith(NOWHERE)  # by another connection to the same browser
+        if not screens or event["resourceType"] not in _SCREENED_TYPES or is_held:
             return None
         session, is_tab = await self._session_of(paused.frame)
         if session or is_tab or self._is_foreign(paused.frame):
@@ -318,6 +348,16 @@ def _report(session: SessionBrowser, page_request: PageRequest) -> None:
             f"The page's request to {origin} was stopped. {refusal.message} "
             "`network requests` lists all that were."
         )
+
+
+def _all_but(ending: str) -> list[str]:
+    """Returns globs for every URL that does not end so, since a glob cannot be negated."""
+    return [
+        "*" + "".join(f"\\{each}" for each in other + ending[at + 1 :])
+        for at, own in enumerate(ending)
+        for other in map(chr, range(33, 127))
+        if other != own
+    ]
 
 
 def _glob(pattern: OriginPattern) -> str:

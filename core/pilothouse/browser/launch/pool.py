@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -122,6 +122,11 @@ class BrowserPool:
         """Lets `screen` decide about the session's requests, or with None stops that."""
         for process in self._processes.of(browser):
             await process.guard.screen_requests(browser, screen)
+
+    def exempting(self, browser: SessionBrowser, url: str) -> AbstractAsyncContextManager[None]:
+        """Lets a large request that has been judged pass unpaused. See `NavigationGuard`."""
+        processes = self._processes.of(browser)
+        return processes[0].guard.exempting(url) if processes else nullcontext()
 
     async def watch_targets(
         self, browser: SessionBrowser, make: Callable[[CDPSession], TargetWatcher]

@@ -6,10 +6,10 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, Literal
-from urllib.parse import urldefrag
 
 import anyio
 from playwright.async_api import CDPSession, Error, Frame, Page
@@ -30,6 +30,7 @@ _TRACKER = "features/commits/js/track-causes.js"
 _ANNOUNCED_SECONDS = 30  # after which a request that has not come is taken never to come
 _LATE_SECONDS = 0.1  # by which an announcement may follow its request
 _ANSWER_SECONDS = 2
+_STARTING_SECONDS = 0.5  # for a request to get from its page to where it would be paused
 Seconds = Annotated[float, Field(allow_inf_nan=False)]
 
 
@@ -72,13 +73,19 @@ class _Announcement:
     at: float = field(default_factory=time.monotonic)
 
 
-class SocketMessage(Outgoing):
-    """Stands for a message that the page keeps back until it gets `answer`."""
+class KeptInPage(Outgoing):
+    """Stands for a socket's message or a large request, which waits in its page for `answer`."""
 
-    def __init__(self, url: str, text: str, releases: dict[str, asyncio.Future[bool]]) -> None:
-        super().__init__(SOCKET, url, text.encode(errors="replace"))
+    def __init__(
+        self,
+        report: _Report,
+        releases: dict[str, asyncio.Future[bool]],
+        exempting: Callable[[str], AbstractAsyncContextManager[None]],
+    ) -> None:
+        super().__init__(report.method or SOCKET, report.url, report.text.encode(errors="replace"))
         self.answer = asyncio.Future[str]()
         self._releases = releases
+        self._exempting = exempting
         self._is_held = False
 
     async def hold(self) -> None:
@@ -87,10 +94,25 @@ class SocketMessage(Outgoing):
     async def send(self) -> Delivery:
         if self.answer.done():
             return Delivery(False)
-        if not self._is_held:
-            overtakes = len(self.body) < 500 and is_keep_alive(Payload.of(SOCKET, "", self.body))
-            self.answer.set_result("first" if overtakes else "send")
-            return Delivery(True)
+        if self.method != SOCKET:
+            with suppress(Error):
+                async with self._exempting(self.url):
+                    delivery = await self._release()
+                    await anyio.sleep(_STARTING_SECONDS)
+                    return delivery
+            return Delivery(False)
+        if self._is_held:
+            return await self._release()
+        overtakes = len(self.body) < 500 and is_keep_alive(Payload.of(SOCKET, "", self.body))
+        self.answer.set_result("first" if overtakes else "send")
+        return Delivery(True)
+
+    async def drop(self) -> None:
+        if not self.answer.done():
+            self.answer.set_result("drop")
+
+    async def _release(self) -> Delivery:
+        """Lets the page send it, and waits to hear whether it still could."""
         released = self._releases[key := f"release {secrets.token_hex(8)}"] = asyncio.Future()
         self.answer.set_result(key)
         try:
@@ -99,10 +121,6 @@ class SocketMessage(Outgoing):
         finally:
             del self._releases[key]
         return Delivery(True, "though the page has not confirmed that it passed it on")
-
-    async def drop(self) -> None:
-        if not self.answer.done():
-            self.answer.set_result("drop")
 
 
 class CauseTracker:
@@ -212,7 +230,7 @@ class CauseTracker:
         )
         match report.kind:
             case "request":
-                url, start = urldefrag(report.url).url, report.text.encode(errors="ignore")
+                url, start = report.url, report.text.encode(errors="ignore")
                 self._announced.append(_Announcement(report.method, url, start, cause))
                 self.reported.notify()
             case "worker":
@@ -220,7 +238,9 @@ class CauseTracker:
             case "released" if (release := self._releases.get(report.key)) and not release.done():
                 release.set_result(report.left)
             case "message":
-                message = SocketMessage(report.url, report.text, self._releases)
+                message = KeptInPage(
+                    report, self._releases, partial(self._pool.exempting, self._browser)
+                )
                 judging = spawn(self._on_message(message, cause))
                 judging.add_done_callback(lambda _: spawn(message.drop()))
                 return await message.answer

@@ -1,5 +1,5 @@
-// Tells the hub what has caused each write of a page or a worker, and lets it hold the messages of
-// WebSockets, which CDP cannot pause.
+// Tells the hub what has caused each write of a page or a worker, and lets it hold what CDP must
+// not pause: the messages of WebSockets, and large bodies, which CDP would copy to the hub.
 //
 // A cause is the moment at which a chain of work began: an input event, or else the task that set
 // its first timer. It is passed on through timers and through the answers to requests. So a send
@@ -8,8 +8,22 @@
 export const CAUSES = Symbol.for("pilothouse.causes");
 
 const LONGEST_TEXT = 1000000;
+const LARGE_BODY = 8000000;
 const SHORTEST_TICK = 20; // libraries use shorter timers to go on with the same work
 const MICROTASKS = 30; // how far a cause reaches into the promises that its task settles
+
+const sizeOf = (body) =>
+  body instanceof FormData
+    ? [...body.values()].reduce((sum, each) => sum + sizeOf(each), 0)
+    : (body?.byteLength ?? body?.size ?? (typeof body === "string" ? body.length : 0));
+
+// Stands for a large body in a prompt. `number` keeps the parts of one upload from looking alike.
+function summaryOf(body, number) {
+  const shown = (value) => (typeof value === "string" ? value.slice(0, 1000) : `${value.name ? `the file ${value.name}` : "data"}, ${sizeOf(value)} bytes`);
+  if (typeof body === "string") return body.slice(0, LONGEST_TEXT);
+  const fields = body instanceof FormData ? [...body].map(([name, value]) => [name, shown(value)]) : [["body", shown(body)]];
+  return JSON.stringify({ ...Object.fromEntries(fields), upload: number });
+}
 
 export default (realm, binding) => {
   if (realm[CAUSES]) return realm[CAUSES].connect(binding);
@@ -61,13 +75,22 @@ export default (realm, binding) => {
     try {
       method = `${method ?? "GET"}`.toUpperCase();
       if (!binding || /^(GET|HEAD|OPTIONS)$/.test(method)) return;
-      const { href } = new URL(url, realm.document?.baseURI ?? realm.location.href);
       const text = typeof body === "string" ? body.slice(0, 2000) : "";
-      tell({ kind: "request", method, url: href, text, blocks, ...describe(cause) })?.catch(() => {});
+      tell({ kind: "request", method, url: absolute(url), text, blocks, ...describe(cause) })?.catch(() => {});
     } catch {
       // The request is judged without its cause.
     }
   };
+
+  // Acts on a verdict. `deliver` says whether it could still send.
+  const obey = (verdict, deliver) => {
+    if (verdict === "send") deliver();
+    else if (verdict.startsWith("release ")) tell({ kind: "released", key: verdict, left: deliver() })?.catch(() => {});
+  };
+  const isLarge = (body) => binding && sizeOf(body) > LARGE_BODY;
+  const absolute = (url) => new URL(url, realm.document?.baseURI ?? realm.location.href).href.split("#")[0];
+  const askAboutLarge = (cause, method, url, body) =>
+    ask({ kind: "message", method: `${method}`.toUpperCase(), url: absolute(url), text: summaryOf(body, asked), ...describe(cause) });
 
   for (const name of ["setTimeout", "setInterval"]) {
     wrap(realm, name, (start, self, [handler, ...rest]) => {
@@ -87,6 +110,14 @@ export default (realm, binding) => {
   wrap(realm, "fetch", (send, self, args) => {
     const [resource, options] = args;
     const cause = causeNow();
+    if (isLarge(options?.body)) {
+      const judged = askAboutLarge(cause, options.method ?? resource.method, resource.url ?? resource, options.body).then((verdict) => {
+        let answer = null;
+        obey(verdict, () => ((answer = apply(send, self, args)), !options.signal?.aborted));
+        return answer ?? Promise.reject(new TypeError("Failed to fetch"));
+      });
+      return continuing(cause, judged);
+    }
     announce(cause, options?.method ?? resource?.method, resource?.url ?? resource, options?.body);
     return continuing(cause, apply(send, self, args));
   });
@@ -104,16 +135,29 @@ export default (realm, binding) => {
         request.addEventListener(type, () => request.readyState === 4 && enter(opened.get(request).cause), true);
       }
     }
-    opened.set(request, { args });
+    opened.set(request, { args, open });
     return apply(open, request, args);
+  });
+  wrap(realm.XMLHttpRequest?.prototype, "abort", (abort, request, args) => {
+    Object.assign(opened.get(request) ?? {}, { isAborted: true });
+    return apply(abort, request, args);
   });
   wrap(realm.XMLHttpRequest?.prototype, "send", (send, request, args) => {
     const known = opened.get(request);
-    if (known) {
-      const [method, url, isAsync] = known.args;
-      announce((known.cause = causeNow()), method, url, args[0], known.args.length > 2 && !isAsync && !!realm.document);
+    if (!known) return apply(send, request, args);
+    const [method, url, ...rest] = known.args;
+    const blocks = rest.length > 0 && !rest[0];
+    known.cause = causeNow();
+    if (blocks || !isLarge(args[0])) {
+      announce(known.cause, method, url, args[0], blocks && !!realm.document);
+      return apply(send, request, args);
     }
-    return apply(send, request, args);
+    const deliver = (body) => opened.get(request) === known && !known.isAborted && (apply(send, request, [body]), true);
+    askAboutLarge(known.cause, method, url, args[0]).then((verdict) => {
+      if (verdict !== "drop") return obey(verdict, () => deliver(args[0]));
+      if (opened.get(request) === known) apply(known.open, request, [method, "http://0.0.0.0:0/"]);
+      deliver(null); // which fails there, as the page must learn
+    });
   });
 
   // Messages leave in their order, so those behind a held one wait. Only a keep-alive goes first.
@@ -137,11 +181,7 @@ export default (realm, binding) => {
     const text = textOf(data);
     const verdict = typeof text === "string" ? question(text) : text.then(question);
     verdict.then((answer) => answer === "first" && deliver());
-    inOrder(socket, async () => {
-      const answer = await verdict;
-      if (answer === "send") deliver();
-      else if (answer.startsWith("release ")) tell({ kind: "released", key: answer, left: deliver() })?.catch(() => {});
-    });
+    inOrder(socket, async () => obey(await verdict, deliver));
   });
   wrap(realm.WebSocket?.prototype, "close", (close, socket, args) =>
     queues.has(socket) ? inOrder(socket, () => apply(close, socket, args)) : apply(close, socket, args),
