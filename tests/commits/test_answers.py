@@ -140,3 +140,13 @@ def test_a_persons_change_is_not_asked_about_and_vouches_for_none_of_the_agents(
     app.deny()
     clicking.result()
     assert len(app.hits("/w")) == 1
+
+
+def test_a_held_choice_is_shown_by_its_label(app):
+    app.show(
+        CHECKOUT.format("")
+        + "<script>document.forms[0].onchange = (e) => e.target.form.submit()</script>"
+    )
+    selecting = app.agent.begin("select", "select", "Slow")
+    assert ("Speed", "Slow") in app.deny().commit.values
+    selecting.result().failed("policy-blocked")

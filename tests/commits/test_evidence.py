@@ -64,6 +64,7 @@ READS = [
     ("POST", "/shop.v1.Orders/ListOrders", "\0\0"),
     ("PROPFIND", "/dav/files", "<propfind/>"),
     (SOCKET, "/sockjs", json.dumps(['{"msg":"pong"}'])),
+    ("POST", "/logout", "_method=post"),
     ("POST", "/users/sign_in", "user[email]=a"),
     ("GET", "/questions/12/delete-a-branch-in-git", ""),
     ("GET", "/archive/2024", ""),

@@ -49,6 +49,7 @@ class ControlFacts:
     # These two say what the input would send if no script stepped in, and are empty if nothing.
     method: str = ""
     url: str = ""
+    options: dict[str, str] = field(default_factory=dict)  # a select's labels, by their values
     submits_as: str = ""  # a submit button's own name and value
     has_rival: bool = False  # its form has another submit button
     is_link: bool = False

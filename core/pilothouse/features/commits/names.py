@@ -56,6 +56,7 @@ def operations_of(payload: Payload) -> list[str]:
         if sum(not part.isdigit() for part in name.split(".")) <= 2
         and _NAME.fullmatch(value)
         and not (value.isdigit() or value in _EMPTY_OPERATIONS)
+        and (name, value.lower()) != ("_method", "post")
     ]
     is_message = endpoint_of(payload) is None
     positions = ("0", "3") if is_message else ()  # as in Socket.IO and Phoenix

@@ -142,7 +142,11 @@ def _of_requests(control: ControlFacts, payloads: list[Payload]) -> list[Row]:
         for name, value in payload.fields:
             if field := _field_of(control, (name, value)):
                 is_current = field.is_private or field.value == value
-                labelled.append(_row(field) if is_current else (field.label or name, name, value))
+                labelled.append(
+                    _row(field)
+                    if is_current
+                    else (field.label or name, name, control.options.get(value, value))
+                )
             elif value and not is_volatile(name) and not (payload.graphql and name == "query"):
                 others.append((name, name, _without_private(control, value)))
         others[:0] = [("Operation", "", " ".join((e.kind, *e.names))) for e in payload.graphql]

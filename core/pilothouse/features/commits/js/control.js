@@ -167,6 +167,7 @@ export default (target, { key, presses }) => {
     fields,
     method: sends?.[0].toUpperCase() ?? "",
     url: sends?.[1] ?? "",
+    options: Object.fromEntries([...(control.localName === "select" ? control.options : [])].slice(0, 1000).map(({ value, label }) => [value, label])),
     submits_as: submits(control) && control.name ? `${control.name} ${control.value}` : "",
     has_rival: !!form && elementsOf(form).some((each) => each !== control && submits(each)),
     is_link: !!link,
