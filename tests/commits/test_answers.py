@@ -37,6 +37,17 @@ def test_the_prompt_shows_the_effect_and_no_secret(app):
     assert "Recipient: Ada" in rows and "4242 4242" not in rows and "k8Zq2LmXw0" not in rows
 
 
+def test_of_a_long_page_the_prompt_shows_the_heading_and_the_question(app):
+    question = 'Really delete the customer "Ada"? These go too:'
+    orders = "".join(f"<li>Order {number}" for number in range(9))
+    app.show(
+        f"<h1>Delete</h1><p>Welcome<p>{question}<ul>{orders}</ul><form method=post><button>Yes"
+    )
+    clicking = app.agent.begin("click", "button")
+    assert app.deny().commit.context[:3] == ["Delete", question, "Order 0"]
+    clicking.result().failed("policy-blocked")
+
+
 def test_an_approval_is_for_the_amount_that_it_showed(app, policy):
     policy("supervised", {"effect": "code", "decision": "allow"}, wait_seconds=0)
     app.show(CHECKOUT.format(""))

@@ -36,6 +36,8 @@ CHANGES = [
     ("POST", "/docs/3/history", {"text": "a"}),
     (SOCKET, "/live", "👍"),
     (SOCKET, "/live", "\x08\x03"),
+    ("DELETE", "/api/logs", ""),
+    ("POST", "/feedback", dict.fromkeys(["text", "page", "url", "title", "referrer", "ua"], "a")),
     ("POST", "/ajax", "action=heartbeat&data[autosave][text]=a"),
     ("PUT", "/api/workspaces/3", {"name": "Team"}),
     ("PUT", "/orders/3/tracking", {"number": "1Z"}),

@@ -13,7 +13,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.base.origins import scheme_of
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import SessionBrowser
-from pilothouse.features.commits import evidence, prompt
+from pilothouse.features.commits import control_evidence, prompt
 from pilothouse.features.commits.actions import Action, Actions, Kind
 from pilothouse.features.commits.control import (
     ControlFacts,
@@ -167,6 +167,9 @@ def _only_edits(action: Action) -> bool:
 def _shown_commit(control: ControlFacts) -> Payload | None:
     """Returns what the control would send, if it and its form show that this is a commit."""
     payload, label = control.payload, control.label
-    if payload and evidence.of_action(payload, control, label, by_script=False) >= Evidence.UNCLEAR:
+    if (
+        payload
+        and control_evidence.of_action(payload, control, label, by_script=False) >= Evidence.UNCLEAR
+    ):
         return payload
     return None

@@ -25,7 +25,7 @@ _DRAFT_NOTE = "The page saves as the agent works. The answer also holds for the 
 _AMOUNT = re.compile(
     r"[$€£¥₹₽₩]\s?\d[\d.,]*|\d[\d.,]{0,20}\s?(?:[$€£¥₹₽₩円元]|(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b)"
 )
-_QUESTION = re.compile(r"\w\s?[?\N{FULLWIDTH QUESTION MARK}]")
+_QUESTION = re.compile(r"\?(\s|$)|\N{FULLWIDTH QUESTION MARK}")
 _CODE_NAME = re.compile(r"cv[cv]|csc|pin|t?otp|cardnumber|card_number")
 
 

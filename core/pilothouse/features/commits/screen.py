@@ -6,7 +6,7 @@ from dataclasses import replace
 from pilothouse.base.origins import is_site, origin_of
 from pilothouse.browser.outgoing import SOCKET, Outgoing
 from pilothouse.browser.session_browser import SessionBrowser
-from pilothouse.features.commits import evidence
+from pilothouse.features.commits import control_evidence, evidence
 from pilothouse.features.commits.actions import Action, Actions, Attribution, Kind, Tie
 from pilothouse.features.commits.causes import Cause, CauseTracker
 from pilothouse.features.commits.commits import Commits
@@ -91,7 +91,11 @@ class CommitScreen:
             return []
         if source and await self._is_commit(source, cause, payload, outgoing):
             return await self._commits.take(request, source)
-        if source and source.action.is_input and evidence.signs_in(payload, source.action.control):
+        if (
+            source
+            and source.action.is_input
+            and control_evidence.signs_in(payload, source.action.control)
+        ):
             self._actions.note_sign_in(source.action)
         elif not (source and source.tie is Tie.DIRECT):
             self._habits.put(_habit_of(payload), None)
@@ -118,7 +122,7 @@ class CommitScreen:
         if "csrftoken=" in outgoing.headers.get("cookie", ""):
             control = replace(control, page_has_tokens=True)
         by_script = not outgoing.is_document
-        found = evidence.of_action(payload, control, action.label, by_script=by_script)
+        found = control_evidence.of_action(payload, control, action.label, by_script=by_script)
         if (
             action.kind is Kind.DRAG
             and payload.method == "POST"
