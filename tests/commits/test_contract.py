@@ -274,3 +274,15 @@ def test_taking_the_helm_drops_a_held_form_so_that_the_page_answers(app):
     app.operator.press(app.agent.session, "Tab", "a")
     eventually(lambda: app.hits("/ping"))
     assert not app.hits("/w")
+
+
+def test_a_download_that_was_held_can_be_saved_where_it_was_meant_to_go(app, policy, tmp_path):
+    policy(wait_seconds=0)
+    app.site.page("a,b", "/w", headers={"Content-Disposition": "attachment; filename=a.csv"})
+    app.show(FORM)
+    id = held_id(app.agent, "download", "#b", tmp_path / "mine.csv")
+    app.answer()
+    eventually(lambda: app.hits("/w"))
+    unsaved = app.agent.attempt("confirm", id).failed("download-not-verified", "this was sent")
+    app.agent.call(unsaved.action("wait-for-download")).ok()
+    assert (tmp_path / "mine.csv").read_text() == "a,b"

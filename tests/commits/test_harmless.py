@@ -120,3 +120,14 @@ def test_a_draft_asks_once_and_sending_it_asks_again(app):
     app.deny()
     sending.result().failed("policy-blocked")
     assert len(app.hits("/notes/1")) == 9
+
+
+def test_a_scroll_does_not_inherit_the_label_of_an_earlier_commit(app):
+    scrolling = "post('/feed', {cursor: 'a'}); post('/more', {n: 2})"
+    app.show(f'<body style=height:9000px onscroll="{scrolling}">' + button("Save", "post('/w')"))
+    saving = app.agent.begin("click", "#b")
+    app.answer()
+    saving.result().ok()
+    app.agent("scroll", "down")
+    eventually(lambda: (app.hits("/feed") and app.hits("/more")) or app.waiting)
+    assert app.prompts == 1

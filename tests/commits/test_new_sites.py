@@ -89,3 +89,14 @@ def test_a_site_is_what_one_owner_has_registered():
     assert registered_site("https://a.shop.co.uk/x") == registered_site("http://shop.co.uk")
     assert registered_site("https://ada.github.io") != registered_site("https://eve.github.io")
     assert registered_site("http://127.0.0.1:1") != registered_site("http://127.0.0.1:2")
+
+
+def test_a_form_that_takes_typed_text_to_another_site_asks(app, other_site):
+    app.show(f"<form action={other_site.page('Results')}><input name=q></form>")
+    type_at_helm(app.agent.hub, app.agent.session)
+    app.agent("fill", "input", "balance 12")
+    sending = app.agent.begin("press", "Enter")
+    assert app.asked().sites == [other_site.origin] and not other_site.hits
+    app.answer()
+    sending.result().ok()
+    assert other_site.hits and app.prompts == 1

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playwright.async_api import Error
 
@@ -94,9 +94,10 @@ def cut_short(ctx: StepContext, hold: Hold) -> Outcome | Failure:
             "The page began to send an earlier action's form before this could finish. "
             "It may have taken effect, so look before repeating it."
         )
-    if ctx.step.with_role("output"):
-        message = "The click was made, but its file has not been saved."
-        return Failure(Category.DOWNLOAD_NOT_VERIFIED, message, SAVE_DOWNLOAD)
+    if paths := ctx.step.with_role("output"):
+        message = "The click was made, but its file has not been saved yet."
+        save = replace(SAVE_DOWNLOAD, args=(*SAVE_DOWNLOAD.args, str(paths[0])))
+        return Failure(Category.DOWNLOAD_NOT_VERIFIED, message, save)
     data = ctx.if_dialog.data if ctx.if_dialog and ctx.step.sends else {}
     text = f"`{ctx.step.verb.name}` reached the page, and its result there was not read back."
     return Outcome(data, text, next_actions=[REFRESH_REFS])

@@ -40,7 +40,7 @@ class Tie(Enum):
 
     DIRECT = auto()
     LATE = auto()  # nothing else is known to have caused it
-    LOAD = auto()  # a document that the action brought up sends it as it starts
+    LOAD = auto()  # it comes with a document or a view that the action has brought up
     BACKGROUND = auto()  # work that is older than the action sends it, as an outbox would
 
 
@@ -170,8 +170,11 @@ class Actions:
         if then and (tie := _tie_to(then, cause, has_later_input=bool(since))):
             return Attribution(then, tie)
         last = self._all[-1] if self._all else None
-        if last and last.kind is Kind.TRUSTED and not any(each.promises_change for each in inputs):
-            return Attribution(last, Tie.LATE)
+        if not any(each.promises_change for each in inputs):
+            if last and last.kind is Kind.TRUSTED:
+                return Attribution(last, Tie.LATE)
+            if then and then.kind is Kind.LOOK and not since and cause.at < then.ended + 1:
+                return Attribution(then, Tie.LOAD)
         if before and not (since and then and then.is_settled):
             return Attribution(_likeliest(before), Tie.LATE)
         if since:

@@ -61,7 +61,7 @@ class Commits:
         is_direct = bool(source and source.tie is Tie.DIRECT)
         if is_direct and cause and cause.kind is Kind.TRUSTED:
             return None
-        if evidence.of_request(payload) < Evidence.UNCLEAR:
+        if evidence.of_request(payload) is Evidence.HARMLESS:
             return None
         held = next((each for each in reversed(self._held) if each.has_route(payload)), None)
         if held and not (is_direct and cause and cause.began > held.action.began):

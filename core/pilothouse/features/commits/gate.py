@@ -23,6 +23,7 @@ from pilothouse.features.commits.control import (
 )
 from pilothouse.features.commits.evidence import Evidence
 from pilothouse.features.commits.needs import needs_of
+from pilothouse.features.commits.new_sites import require_site
 from pilothouse.features.commits.payload import Payload
 from pilothouse.features.commits.screen import CommitScreen
 from pilothouse.pipeline.approval_scope import targets_of
@@ -129,7 +130,11 @@ class CommitGate:
 
     def _check_control(self, action: Action, authorization: Authorization) -> None:
         """Raises if the control shows a commit that is denied, or that has yet to be approved."""
-        if payload := _shown_commit(action.control):
+        control = action.control
+        is_filled_in = any(each.kind == "text" and each.is_changed for each in control.fields)
+        if control.url and is_filled_in and not _shown_commit(control):  # such as a search form
+            require_site(self._core, self._session, authorization, control.url)
+        if payload := _shown_commit(control):
             needs = self._needs_before_input(action, payload)
             if self._core.permissions.needing_approval(needs, self._session, authorization):
                 raise ApprovalNeeded(*needs)

@@ -21,6 +21,7 @@ _MAX_VALUES = 30
 _MAX_SENDS = 5
 _LONGEST_VALUE = 400
 _CONTEXT_LINES = 6
+_HELD_NOTE = "An approval also covers what this action sends next."
 _DRAFT_NOTE = "The page saves as the agent works. The answer also holds for the rest of this draft."
 _AMOUNT = re.compile(
     r"[$€£¥₹₽₩]\s?\d[\d.,]*|\d[\d.,]{0,20}\s?(?:[$€£¥₹₽₩円元]|(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b)"
@@ -72,7 +73,7 @@ def describe(
         values=shown,
         more_values=len(values) - len(shown),
         sends=[mask(each) for each in sends[:_MAX_SENDS]],
-        note=_DRAFT_NOTE if held and is_draft(action, payloads) else "",
+        note=(_DRAFT_NOTE if is_draft(action, payloads) else _HELD_NOTE) if held else "",
         held=held,
         tab=action.tab.id if action.tab else None,
         box=control.box,

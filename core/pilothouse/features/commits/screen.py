@@ -122,7 +122,8 @@ class CommitScreen:
         if "csrftoken=" in outgoing.headers.get("cookie", ""):
             control = replace(control, page_has_tokens=True)
         by_script = not outgoing.is_document
-        found = control_evidence.of_action(payload, control, action.label, by_script=by_script)
+        label = action.label if source.tie is Tie.DIRECT or action.promises_change else ""
+        found = control_evidence.of_action(payload, control, label, by_script=by_script)
         if (
             action.kind is Kind.DRAG
             and payload.method == "POST"
