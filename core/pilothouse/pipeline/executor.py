@@ -166,9 +166,7 @@ class CallExecutor:
                     await self._run_step()
                 except ApprovalNeeded as needed:
                     if any(each.fingerprint for each in needed.needs):
-                        call.discovered = _without_commits(
-                            call.discovered
-                        )  # it was for other values
+                        call.discovered = _without_commits(call.discovered)
                     call.discovered |= needed.needs  # the loop goes back to the gate
                 else:
                     if step.requires is not Requires.NOTHING:

@@ -57,29 +57,29 @@ class Commits:
 
         Such a request counts as a commit however it seems to have been caused.
         """
-        payload, cause = request.payload, source.action if source else None
+        payload, action = request.payload, source.action if source else None
         is_direct = bool(source and source.tie is Tie.DIRECT)
-        if is_direct and cause and cause.kind is Kind.TRUSTED:
+        if is_direct and action and action.kind is Kind.TRUSTED:
             return None
         if evidence.of_request(payload) is Evidence.HARMLESS:
             return None
         held = next((each for each in reversed(self._held) if each.has_route(payload)), None)
-        if held and not (is_direct and cause and cause.began > held.action.began):
+        if held and not (is_direct and action and action.began > held.action.began):
             if held.takes_more:
                 return await self.take(request, Attribution(held.action, Tie.DIRECT))
             if held.has_content(payload):
                 self._finished.put(payload.content, held.action)
         if not (earlier := self._finished.get(payload.content)):
             return None
-        if not (source and cause and cause.began > earlier.began) or not (
-            is_direct or cause.kind is Kind.TRUSTED or words.label_commits(cause.label)
+        if not (source and action and action.began > earlier.began) or not (
+            is_direct or action.kind is Kind.TRUSTED or words.label_commits(action.label)
         ):
             await request.outgoing.drop()  # the page is trying again by itself
             return []
-        if subject_of(cause, payload) == subject_of(earlier, payload):
+        if subject_of(action, payload) == subject_of(earlier, payload):
             return await self.take(request, source)
         # Neither the approval nor the grant of another control carries it.
-        again = replace(earlier, step=cause.step, began=cause.began, is_approved=False)
+        again = replace(earlier, step=action.step, began=action.began, is_approved=False)
         return await self.take(request, Attribution(again, Tie.DIRECT))
 
     async def take(self, request: CommitRequest, source: Attribution) -> list[HeldCommit]:

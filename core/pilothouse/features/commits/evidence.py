@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from pilothouse.browser.outgoing import SOCKET
@@ -62,6 +63,7 @@ _STATIC_FILE = re.compile(r"\.(svg|png|jpe?g|webp|ico|m?[jt]sx?|css|map|vue|wasm
 _SAFE_METHODS = ("OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY")
 
 
+@lru_cache(maxsize=4)  # each stage of one request's judging asks again
 def of_request(payload: Payload) -> Evidence:
     """Weighs a request without its control."""
     if payload.method in _SAFE_METHODS or is_harmless_by_convention(payload):

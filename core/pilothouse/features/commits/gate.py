@@ -131,19 +131,22 @@ class CommitGate:
     def _check_control(self, action: Action, authorization: Authorization) -> None:
         """Raises if the control shows a commit that is denied, or that has yet to be approved."""
         control = action.control
-        is_filled_in = any(each.kind == "text" and each.is_changed for each in control.fields)
-        if control.url and is_filled_in and not _shown_commit(control):  # such as a search form
-            require_site(self._core, self._session, authorization, control.url)
         if payload := _shown_commit(control):
             needs = self._needs_before_input(action, payload)
             if self._core.permissions.needing_approval(needs, self._session, authorization):
                 raise ApprovalNeeded(*needs)
             action.is_approved = any(map(authorization.covers, needs))
-            action.shown = action.control if needs & authorization.approved else None
+            action.shown = control if needs & authorization.approved else None
+        elif control.url and any(
+            each.kind == "text" and each.is_changed for each in control.fields
+        ):
+            # Such as a search form, which changes nothing but still takes the text to its site.
+            require_site(self._core, self._session, authorization, control.url)
 
     def _needs_before_input(self, action: Action, payload: Payload) -> set[Permission]:
         needs = needs_of(self._core, self._session, action, payload)
-        return {replace(each, fingerprint=prompt.fingerprint(action.control)) for each in needs}
+        fingerprint = prompt.fingerprint(action.control)
+        return {replace(each, fingerprint=fingerprint) for each in needs}
 
 
 def _kind_of(step: Step) -> Kind | None:
