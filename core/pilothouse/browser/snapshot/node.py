@@ -31,6 +31,9 @@ class Node:
     unread: bool = False  # an iframe whose document did not answer
     marked: bool = False  # a field or an editor that the page did not confirm as public
     within: bool = False  # the element that the reading was asked to mark
+    hint: str = ""  # for a control with no name: what its tooltip, icon or id says of it
+    modal: bool = False  # a dialog that blocks the rest of its document, which is left out
+    hidden_characters: int = 0  # on the root: how much text was left out, as nobody can see it
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
 
