@@ -56,14 +56,14 @@ def test_refs_are_never_reused(agent, show):
 
 def test_a_long_snapshot_is_compacted_and_spilled(agent, show):
     rows = "".join(
-        f"<tr><td>Row {n}<td><button onclick='this.append(1)'>Open {n}</button>" for n in range(200)
+        f"<tr><td>Row {n}<td><button onclick='this.append(1)'>Open {n}</button>" for n in range(400)
     )
     show(
         "<aside aria-label=Sponsored><a href=/ad>Win</a></aside>"
         f"<main><table>{rows}</table><input aria-label=Note></main>"
     )
     result = agent("snapshot")
-    assert result.data["compacted"] and result.data["roleCounts"]["button"] == 200
+    assert result.data["compacted"] and result.data["roleCounts"]["button"] == 400
     assert len(result.text) < 3000 and "Note" in result.text and "Win" not in result.text
     spilled = type(result)(text=Path(result.details["fullOutputPath"]).read_text())
     agent("click", spilled.ref("button", "Open 150"))

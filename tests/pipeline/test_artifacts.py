@@ -109,7 +109,7 @@ def test_output_path_gets_the_whole_masked_data_on_success_only(agent, site, tmp
 
 def test_the_manifest_follows_files_and_closing_deletes_none(new_hub, site, tmp_path):
     agent = new_hub.agent()
-    agent("open", site.page("<p>Line</p>" * 300))
+    agent("open", site.page("<p>Line</p>" * 1500))
     chosen, removed = tmp_path / "a.pdf", tmp_path / "b.png"
     agent("pdf", chosen)
     agent("screenshot", removed)

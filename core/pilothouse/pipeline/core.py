@@ -35,6 +35,7 @@ from pilothouse.sessions.tab_views import TabViews
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
+from pilothouse.storage.long_results import LongResults
 from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.pauses import Pauses
 from pilothouse.storage.secret_store import SecretStore
@@ -72,6 +73,7 @@ class Core:
         self.vault = Vault(home.state_folder, self.clock)
         self.secrets = SecretStore(self.vault)
         self.temp_files = TempFiles()
+        self.long_results = LongResults()
         self.outputs = Outputs(home.state_folder)
         self.grants = Grants(self.database, changes)
         self.requests = OperatorRequests(config, self.journal, changes)

@@ -2,6 +2,7 @@
 
 import shlex
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pilothouse.base.failures import Category, Failure, NextAction
@@ -68,6 +69,7 @@ def _redact_step(step_result: StepResult, redactor: Redactor) -> RedactedResult:
             next_actions=list(result.next_actions),
             from_page=page,
             pending=result.pending,
+            in_full=result.in_full,
         )
         if result.compacted:
             redacted.compacted = tuple(redactor.data(list(result.compacted), from_page=page))
@@ -81,7 +83,7 @@ def _combine_steps(
     call: Call, steps: list[RedactedResult], echoes: list[list[str]], ending: RedactedResult | None
 ) -> RedactedResult:
     """Builds the result of a batch, job or qa. `ending` is a failure between its steps."""
-    rows, blocks = [], []
+    rows, sections = [], []
     for index, (command, step) in enumerate(zip(echoes, steps, strict=False)):
         text, data = step.compacted or (step.text, step.data)
         rows.append(
@@ -99,7 +101,9 @@ def _combine_steps(
             }
             | {key: step.details[key] for key in ("heal",) if key in step.details}
         )
-        blocks.append(f"[{index}] {shlex.join(command)}: {step.category or 'ok'}\n{step.text}")
+        heading = f"[{index}] {shlex.join(command)}: {step.category or 'ok'}\n"
+        compacted = (heading + text, data) if step.compacted else None
+        sections.append(replace(step, text=heading + step.text, compacted=compacted))
     data = [
         {"command": row["command"], "success": row["success"], "result": s.data, "error": s.error}
         for row, s in zip(rows, steps, strict=True)
@@ -107,8 +111,11 @@ def _combine_steps(
     failed = [index for index, step in enumerate(steps) if step.category]
     total, succeeded = len(call.plan.steps), len(steps) - len(failed)
     redacted = RedactedResult(
-        "\n\n".join([f"{succeeded} of {total} steps succeeded.", *blocks]),
+        "\n\n".join(
+            [f"{succeeded} of {total} steps succeeded.", *(each.text for each in sections)]
+        ),
         data,
+        sections=sections,
         details={"batchSteps": rows},
         artifacts=[each for step in steps for each in step.artifacts],
         next_actions=steps[-1].next_actions if steps else [],
@@ -202,6 +209,7 @@ def _add_qa_verdict(steps: list[RedactedResult], redacted: RedactedResult) -> No
         "failedChecks": failed,
         "warnings": warnings,
     }
+    redacted.sections = []
     redacted.text = "\n".join([summary, *failed[1:], *(f"Warning: {each}" for each in warnings)])
     redacted.text += "".join(f"\nSaved {each['path']}" for each in redacted.artifacts if not failed)
     not_the_page = (

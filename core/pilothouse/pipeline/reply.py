@@ -1,4 +1,4 @@
-"""Builds the reply to a call. A long text is shortened, and kept whole in a spill file."""
+"""Builds the reply to a call."""
 
 import base64
 import json
@@ -16,14 +16,14 @@ from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.redact import format_actions, redact_call, redact_failure
 from pilothouse.pipeline.result import RedactedResult
+from pilothouse.pipeline.shortening import shorten_reply
 from pilothouse.pipeline.step_context import check_output
 from pilothouse.pipeline.verbs.table import VERBS, Requires
 from pilothouse.redaction import Redactor
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Notice
 
-LONG_CHARACTERS, LONG_LINES = 8000, 120
-PREVIEW_CHARACTERS, PREVIEW_LINES = 2500, 40
+_MESSAGE_CHARACTERS = 8000  # of a refusal or a notice
 INLINE_IMAGE_BYTES = 5 * 1024 * 1024
 
 
@@ -36,7 +36,9 @@ def refusal_reply(raw: Any, failure: Failure, redactor: Redactor | None = None) 
     words = [word for word in args if isinstance(word, str)] if isinstance(args, list) else []
     known = {name.split()[0] for name in VERBS}
     redactor = redactor or Redactor()
-    redacted = redact_failure(failure, redactor, LONG_CHARACTERS)  # it may quote a huge argument
+    redacted = redact_failure(
+        failure, redactor, _MESSAGE_CHARACTERS
+    )  # it may quote a huge argument
     redacted.details["command"] = next((word for word in words if word in known), "call")
     return _assemble(None, redacted, as_json="--json" in words)
 
@@ -60,7 +62,7 @@ async def build_reply(core: Core, call: Call, failure: Failure | None) -> Reply:
     if plan.output and (not redacted.category or redacted.output_source):
         _write_output_path(core, call, plan.output, redacted)
     if not call.owner:
-        _shorten(core, call, redacted)
+        shorten_reply(core, call, redacted)
     if plan.options.values["content_boundaries"] and redacted.from_page:
         mark = secrets.token_hex(8)
         redacted.text = f"--- PAGE CONTENT {mark} ---\n{redacted.text}\n--- END {mark} ---"
@@ -85,7 +87,7 @@ def _add_notices(call: Call, redacted: RedactedResult, feature_notices: list[Not
     if _takes_notices(call):
         notices, session.notices = [*notices, *session.notices, *feature_notices], []
     if notices:
-        texts = [excerpt(session.redactor, each.text, LONG_CHARACTERS) for each in notices]
+        texts = [excerpt(session.redactor, each.text, _MESSAGE_CHARACTERS) for each in notices]
         redacted.details["notices"], redacted.text = texts, "\n".join([redacted.text, *texts])
         redacted.next_actions += [action for each in notices for action in each.next_actions]
 
@@ -180,29 +182,3 @@ def _write_output_path(core: Core, call: Call, path: Path, redacted: RedactedRes
         artifacts.remember(call.session, str(path), "file", chosen=True)
         receipt |= {"status": "saved", "bytes": size}
     redacted.details["outputFile"] = receipt
-
-
-def _shorten(core: Core, call: Call, redacted: RedactedResult) -> None:
-    """Shortens a long text, and saves the whole in a spill file.
-
-    This comes after redaction, so that no cut can split a secret.
-    """
-    whole, limit = redacted.text, call.plan.options.values["max_output"]
-    long = len(whole) > LONG_CHARACTERS or whole.count("\n") >= LONG_LINES
-    if redacted.compacted:
-        redacted.text, redacted.data = redacted.compacted
-    elif long and not call.plan.verb.never_shortened:
-        redacted.text = "\n".join(whole[:PREVIEW_CHARACTERS].split("\n")[:PREVIEW_LINES])
-        redacted.error = redacted.error and redacted.error[:PREVIEW_CHARACTERS]
-    redacted.text = redacted.text[:limit]
-    if redacted.text == whole:
-        return
-    budget = core.config.settings.output.spill_megabytes * 1024 * 1024
-    try:
-        path = str(core.temp_files.spill(whole, budget))
-    except OSError as error:
-        redacted.text += f"\n[Shortened. The whole could not be saved: {error.strerror}]"
-        return
-    artifacts.remember(call.session, path, "spill", chosen=False)
-    redacted.details["fullOutputPath"] = path
-    redacted.text += f"\n[Shortened from {len(whole):,} characters. The whole is in {path}]"

@@ -21,6 +21,9 @@ class RedactedResult:
     next_actions: list[NextAction] = field(default_factory=list)
     artifacts: list[dict[str, Any]] = field(default_factory=list)
     compacted: tuple[str, Any] | None = None
+    in_full: bool = False
+    # The stretches of a batch's text that are shortened one by one, in their order.
+    sections: list["RedactedResult"] = field(default_factory=list)
     from_page: bool = False
     pending: bool = False
     args: list[str] = field(default_factory=list)  # the call's own

@@ -9,7 +9,6 @@ from pilothouse.browser.snapshot.container_text import DIALOGS
 from pilothouse.browser.snapshot.node import FIELDS, Node
 from pilothouse.browser.snapshot.outline import name_of
 
-CHARACTERS, LINES, REFS = 6000, 80, 60
 _CHROME = {"banner", "navigation", "contentinfo"}
 _SECTIONS = {"region", "form", "dialog", "alertdialog", "complementary", "article", "search"}
 _LANDMARKS = _CHROME | _SECTIONS | {"main", "iframe", "group"}
@@ -38,12 +37,6 @@ class _Zone(NamedTuple):
     main: bool = False
     dialog: bool = False
     section: Node | None = None
-
-
-def is_long(lines: list[SnapshotLine]) -> bool:
-    """Says whether a snapshot has so many lines, refs or characters that it is compacted."""
-    refs = sum(line.ref is not None for line in lines)
-    return len(lines) > LINES or refs > REFS or sum(len(n.text) + 1 for n in lines) > CHARACTERS
 
 
 def compact(origin: str, lines: list[SnapshotLine]) -> tuple[str, dict[str, Any]]:

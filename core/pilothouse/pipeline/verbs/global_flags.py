@@ -184,6 +184,7 @@ GLOBAL_FLAGS = (
     Flag("--download-path", "Save downloads here by default.", arg_types.OUTPUT_FILE, "FOLDER"),
     Flag("--idle-timeout", "Close the session when idle; 0: never.", ArgType(_duration), "TIME"),
     Flag("--max-output", "Cut the text at this length.", arg_types.number(1, whole=True), "CHARS"),
+    Flag("--full", "Give the whole text, however long."),
     Flag("--content-boundaries", "Mark where a page's own text begins and ends."),
     Flag("--help", "Describe the command, or list them all.", short="-h"),
     Flag("--version", "Print the version.", short="-V"),
@@ -238,6 +239,8 @@ def split_options(argv: Sequence[str], folder: Path) -> tuple[GlobalOptions, lis
                 raise unknown_flag(word)
             else:
                 rest.append(word)
+        if raw.get("full") and _own_flag(rest, "--full"):
+            raise ValueError("Put --full after this command, which has a flag of that name")
         values, arguments = read_values(GLOBAL_FLAGS, raw, folder)
     except ValueError as problem:
         raise invalid(f"{problem}.") from None

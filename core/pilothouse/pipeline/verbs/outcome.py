@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 
 from pilothouse.base.failures import Category, Failure, NextAction
 
+LONG_CHARACTERS = 20_000  # a reply with a longer text is shortened
+
 ArtifactKind = Literal["download", "file", "har", "image", "pdf", "profile", "trace", "video"]
 
 
@@ -63,7 +65,8 @@ class Outcome:
     next_actions: list[NextAction] = field(default_factory=list)
     artifacts: list[Artifact] = field(default_factory=list)
     from_page: bool = False  # a page's own content, which only private values are masked in
-    # A shorter (text, data) for the reply; the whole then goes to a spill file.
+    # The (text, data) to give if the text is too long, in place of the text's beginning.
     compacted: tuple[str, Any] | None = None
+    in_full: bool = False  # it is not shortened, however long
     unmasked: tuple[str, ...] = ()  # shown whole: the hub's ids and links, a person's answer
     pending: bool = False  # something was started whose file comes later

@@ -14,7 +14,7 @@ from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
 from pilothouse.features.page.verbs.queries import public_text
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS, Outcome
 from pilothouse.pipeline.verbs.table import Flag, verb
 
 
@@ -74,6 +74,7 @@ async def take_snapshot(
     Flag("--filter", "Only this role.", arg_types.ArgType(_parse_role_filter), "role=ROLE"),
     Flag("--viewport", "Add the window's size and scroll position."),
     Flag("--diff", "Say which refs changed since the last snapshot."),
+    Flag("--full", "The whole outline, however long."),
     repeatable=True,
 )
 async def snapshot(
@@ -83,6 +84,7 @@ async def snapshot(
     filter: str | None,
     viewport: bool,
     diff: bool,
+    full: bool = False,
     **shape: Any,
 ) -> Outcome:
     all_lines = await take_snapshot(ctx, Shape(**shape), selector)
@@ -91,6 +93,7 @@ async def snapshot(
     refs = {line.ref: _ref_data(line) for line in lines if line.ref}
     text = "\n".join(line.text for line in lines) or "(nothing to show)"
     outcome = Outcome({"origin": url, "snapshot": text, "refs": refs}, text, from_page=True)
+    outcome.in_full = full
     notes = []
     if search or filter:
         total = sum(line.ref is not None for line in all_lines)
@@ -111,7 +114,7 @@ async def snapshot(
         notes.append("Since the last snapshot: " + _format_changes(changes))
     last.by_ref, last.text = current, "\n".join(line.text for line in all_lines)
     last.view = Shape(**shape), selector
-    if compaction.is_long(lines):
+    if len(text) > LONG_CHARACTERS and not full:
         brief, data = compaction.compact(url, lines)
         outcome.compacted = ("\n".join([brief, *notes]), data)
     outcome.text = "\n".join([text, *notes])
