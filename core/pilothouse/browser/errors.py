@@ -23,7 +23,9 @@ _OVERLAY = NextAction(
     "inspect-overlay-state", "Find what closes the thing that covers it.", ("snapshot", "-i")
 )
 LEAVE_STUCK_TAB = NextAction(
-    "leave-stuck-tab", "If this tab answers nothing at all, go on in a new one.", ("tab", "new")
+    "leave-stuck-tab",
+    "Only if this tab never answers again, go on in a new one. Unsaved work stays behind.",
+    ("tab", "new"),
 )
 _OBSTACLE = re.compile(
     r"- (?:(?P<cover><.*) intercepts pointer events"
@@ -163,6 +165,12 @@ def _obstacle(error: Error) -> Failure | None:
     if cover := obstacles[-1]["cover"]:
         return upstream_error(f"Nothing was done: the element is covered by {cover}.", _OVERLAY)
     return upstream_error(f"Nothing was done: {_STATES[obstacles[-1]['state']]}.", REFRESH_REFS)
+
+
+def was_dispatched(error: Error) -> bool:
+    """Whether a pointer action that timed out had sent its input by then."""
+    obstacles = list(_OBSTACLE.finditer(error.message))
+    return bool(obstacles and obstacles[-1]["dispatched"])
 
 
 def is_malformed_value(error: Error) -> bool:

@@ -293,6 +293,7 @@ class CallExecutor:
             launch_options=launch_options(call),
             headers={flags_origin(call): call.plan.options.values["headers"] or {}},
             timeout_ms=call.plan.timeout_ms and int(call.plan.timeout_ms - call.spent_ms),
+            left_ms=call.left_ms,
             answer=call.request if is_answer else None,
             run_inner=self._run_inner,
         )
@@ -461,7 +462,8 @@ async def _call_handler(ctx: StepContext) -> Outcome:
             session.last_acting_step = step
         ctx.began = time.monotonic()
         async with hiding_spelled_values(ctx.tab if step.only_looks else None, session.private):
-            outcome = await step.verb.handler(ctx, **step.values)
+            with ctx.busy.measuring(session.tab if step.requires is Requires.PAGE else None):
+                outcome = await step.verb.handler(ctx, **step.values)
         for feature in features if step.sends or step.verb.effect is Effect.CODE else []:
             await feature.catch_up(session)
         return outcome

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pilothouse.base.failures import Category, Failure, NextAction
+from pilothouse.browser.errors import LEAVE_STUCK_TAB
 from pilothouse.pipeline import artifacts, sharing
 from pilothouse.pipeline.call import LARGE_INPUT, Call, StepResult
 from pilothouse.pipeline.result import RedactedResult
@@ -191,6 +192,8 @@ def _add_timeout_progress(call: Call, echoes: list[list[str]], redacted: Redacte
         redacted.next_actions.append(
             NextAction("inspect-after-timeout", reason, ("snapshot", "-i"))
         )
+    # A slow page is more common than a stuck one, and may hold unsaved work.
+    redacted.next_actions.sort(key=lambda action: action.id == LEAVE_STUCK_TAB.id)
 
 
 def _add_qa_verdict(steps: list[RedactedResult], redacted: RedactedResult) -> None:

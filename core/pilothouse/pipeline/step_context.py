@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from playwright.async_api import ElementHandle, Locator, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.base.effects import Effect, Permission
-from pilothouse.base.failures import Failure, policy_blocked
+from pilothouse.base.failures import Category, Failure, policy_blocked
 from pilothouse.base.origins import origin_of
+from pilothouse.browser import errors
+from pilothouse.browser.busy_time import BusyTime
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
@@ -56,6 +59,11 @@ def check_output(
             )
 
 
+def _less_spare(limit_ms: int) -> int:
+    spare = min(max(limit_ms // 3, 300), 1000)  # finding the cause is slow on a busy machine
+    return max(1, limit_ms - spare, limit_ms // 2)
+
+
 @dataclass
 class StepContext:
     """Gives a verb's handler its session, tab and time limits, and finds its target elements."""
@@ -68,6 +76,7 @@ class StepContext:
     launch_options: LaunchOptions  # the session's, or those that this call would start it with
     headers: dict[str, dict[str, str]]  # the call's --headers, by the origin that they are for
     timeout_ms: int | None  # what is left of the caller's own limit, if it set one
+    left_ms: float  # what was left of the call's time as the step began
     answer: OperatorRequest | None  # the settled request, on the run after `ask_operator`
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
     # The outcome to report if a dialog interrupts the step. With None, the step then fails.
@@ -77,6 +86,7 @@ class StepContext:
     handles: Handles = field(default_factory=Handles)  # released when the step ends
     began: float = field(default_factory=time.monotonic)
     waited: float = 0  # the seconds for which a request of the step was held
+    busy: BusyTime = field(default_factory=BusyTime)
     awaits_hold: bool = False  # it has sent all its input, and waits for a held request
     _has_target: bool = False
 
@@ -104,15 +114,42 @@ class StepContext:
         If the caller set a limit, it is a little under that, so that the reply can give the cause
         and not just a timeout.
         """
-        if not (limit := self.timeout_ms):
-            return default_ms
-        spare = min(max(limit // 3, 300), 1000)  # finding the cause is slow on a busy machine
-        return max(1, limit - spare, limit // 2)
+        return _less_spare(self.timeout_ms) if self.timeout_ms else default_ms
+
+    def time_left(self) -> float:
+        """Returns the ms that the call has left, less a little. It is the timeout for input.
+
+        A page handles input before it answers, and a slow one gets all this time for that.
+        """
+        spent = time.monotonic() - self.began - self.waited
+        return max(1, _less_spare(int(self.left_ms)) - spent * 1000)
 
     def time_to_act(self, default_ms: int = ACTIONABLE_MS) -> float:
-        """Returns the ms left for an element to appear and become actionable, in this step."""
+        """Returns the ms left for an element to appear and become actionable, in this step.
+
+        The time for which the page was busy does not count.
+        """
         whole = self.timeout(default_ms)
-        return max(min(500, whole), whole - (time.monotonic() - self.began - self.waited) * 1000)
+        spent = time.monotonic() - self.began - max(self.waited, self.busy.seconds)
+        return max(min(500, whole), min(whole - spent * 1000, self.time_left()))
+
+    async def when_ready(self, action: Callable[..., Awaitable[object]], **options: Any) -> None:
+        """Runs a Playwright method that waits for its element, such as `locator.hover`.
+
+        It gets `time_to_act`, and more if the page was busy meanwhile. Pointer input that has been
+        sent is not sent again. Any other method must be safe to repeat.
+        """
+        while True:
+            busy_before = self.busy.seconds
+            try:
+                await action(timeout=self.time_to_act(), **options)
+                return
+            except PlaywrightTimeout as error:
+                if self.busy.seconds == busy_before or self.time_left() < 500:
+                    raise
+                await self.tab.catch_up()
+                if errors.was_dispatched(error):
+                    return
 
     async def find(self, target: str | Locator) -> Locator:
         """Waits for the one element that the target names. No match, or several, is a failure.
@@ -122,7 +159,7 @@ class StepContext:
         """
         locator = await self.locate(target) if isinstance(target, str) else target
         if not is_ref(target):  # `locate` has resolved a ref to one node already
-            await find_one(locator, name_of(target), self.time_to_act())
+            await self._find_one(locator, name_of(target))
         check_page, self.step.check_page = self.step.check_page, None
         if check_page:  # once: from here on, the step itself may change the page
             check_page()
@@ -133,6 +170,17 @@ class StepContext:
             for feature in self.core.features:
                 await feature.before_input(self.session, self.step, self.authorization, locator)
         return locator
+
+    async def _find_one(self, locator: Locator, name: str) -> None:
+        while True:
+            busy_before = self.busy.seconds
+            try:
+                await find_one(locator, name, self.time_to_act())
+                return
+            except Failure as failure:  # a page that was busy may have been about to draw it
+                was_busy = self.busy.seconds > busy_before and self.time_left() > 500
+                if not (was_busy and failure.category is Category.SELECTOR_NOT_FOUND):
+                    raise
 
     @property
     def holds(self) -> list[Hold]:
