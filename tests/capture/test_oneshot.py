@@ -42,6 +42,16 @@ def test_waits(agent, site, wait):
     assert look(agent("capture", url, *wait).data["path"])[2] == (0, 0, 255)
 
 
+@pytest.mark.parametrize("wait", [["--wait-text", "Shop"], ["--wait", "1200"]])
+def test_a_wait_outlasts_a_challenge_that_clears(agent, site, wait):
+    shop = site.page(f"{TALL}Shop")
+    check = f"Shop checks you<script>setTimeout(() => location = '{shop}', 600)</script>"
+    saved = agent("capture", site.page(check, status=403), *wait)
+    assert look(saved.data["path"])[2] == (255, 0, 0) and saved.data["url"] == shop
+    stays = site.page("Shop refuses you", status=403)
+    agent.attempt("capture", stays, *wait, "--wait", "200").failed("upstream-error", "403")
+
+
 def test_failures_write_nothing(hub, agent, site, tmp_path):
     url, path = site.page("Here"), tmp_path / "no.png"
     for flags in (["--wait", "30001"], ["--viewport", "0x5"], ["--quality", "5"], ["--restore"]):

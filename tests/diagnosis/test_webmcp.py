@@ -9,9 +9,10 @@ offer("hold", () => new Promise((resolve) => (window.release = resolve)));
 
 
 def test_tools_are_listed_and_called(agent, site, tmp_path):
-    agent("open", site.page("Plain"))
+    assert "WebMCP" not in agent("open", site.page("Plain")).text
     assert agent("webmcp", "list").data["tools"] == []
-    agent("open", site.page(TOOLS))
+    opened = agent("open", site.page(TOOLS))
+    assert "WebMCP tools: add, " in opened.text and opened.action("list-page-tools")
     assert len(agent("webmcp", "list").data["tools"]) == 4
     [add] = agent("webmcp", "list", "add").data["tools"]
     assert (add["origin"], add["inputSchema"]) == (site.origin, {"type": "object"})

@@ -1,4 +1,5 @@
 import socket
+import threading
 
 import pytest
 
@@ -152,3 +153,21 @@ def test_reload_does_not_send_a_form_again(agent, show, site):
     agent.call(refusal.action("open-address")).ok()
     agent("reload")
     assert [hit.method for hit in site.hits_on("/pay")] == ["POST", "GET", "GET"]
+
+
+@pytest.fixture
+def never_arrives(site):
+    """The URL of a resource that is not sent until the test is over."""
+    over = threading.Event()
+    yield site.page(lambda _: over.wait(30) and "")
+    over.set()
+
+
+def test_a_page_whose_script_never_arrives_can_be_used(agent, site, never_arrives):
+    script = f"<script defer src={never_arrives}></script>"
+    url = site.page(f"{script}<button onclick='append(1)'>Go</button>")
+    opened = agent("open", url, timeoutMs=3000)
+    assert "still loading" in opened.text and opened.action("wait-for-load")
+    agent("click", "button")
+    agent("screenshot", timeoutMs=5000)
+    agent.attempt("open", site.page(script), timeoutMs=1500).failed("timeout", "shows nothing")

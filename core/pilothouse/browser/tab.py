@@ -123,7 +123,7 @@ class Tab:
 
         It is quicker than `evaluate` on a new page, into which Playwright first loads a script.
         """
-        request = {"expression": f"({function})()", "returnByValue": True}
+        request = {"expression": f"({function})()", "returnByValue": True, "awaitPromise": True}
         return (await self.cdp.send("Runtime.evaluate", request))["result"].get("value")
 
     async def catch_up(self) -> None:

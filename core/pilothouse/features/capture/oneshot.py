@@ -1,6 +1,7 @@
 """Declares `capture`, which takes one picture of one URL in a session that ends with the call."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,20 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.base.origins import scheme_of
+from pilothouse.browser.matching import shows_text
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.capture import screenshots
 from pilothouse.features.page.verbs.wait import wait
-from pilothouse.pipeline.navigation import visit
+from pilothouse.pipeline.navigation import await_page, refuse_error_status, visit
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.arg_types import ArgType
-from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
+from pilothouse.pipeline.verbs.outcome import Artifact, ErrorPage, Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, OwnSession, Requires, Values, verb
 from pilothouse.sessions.permissions import ApprovalNeeded
 
 WAIT_LIMIT_MS = 30_000
+_CHALLENGE_STATUSES = (403, 429, 503)
 _PIXELS = arg_types.number(1, 10_000, whole=True)
 
 
@@ -101,14 +104,56 @@ async def capture(
 
 async def _load(ctx: StepContext, url: str, milliseconds: int | None, text: str | None) -> None:
     """Opens the URL, then waits for `text` if it is given, and otherwise for `milliseconds`."""
-    if (await visit(ctx, url)).data.get("download"):
-        raise upstream_error("The URL is a file, not a page, so there is nothing to capture.")
+    limit = ctx.timeout(WAIT_LIMIT_MS) if milliseconds is None else max(1, milliseconds)
+    try:
+        if (await visit(ctx, url)).data.get("download"):
+            raise upstream_error("The URL is a file, not a page, so there is nothing to capture.")
+    except ErrorPage as refusal:
+        if not ((text or milliseconds) and refusal.data["status"] in _CHALLENGE_STATUSES):
+            raise
+        await _outlast_challenge(ctx, limit, text)
+        return
     if text:
-        other_conditions = dict.fromkeys(("target", "state", "url", "load", "fn"))
-        limit = ctx.timeout(WAIT_LIMIT_MS) if milliseconds is None else max(1, milliseconds)
-        await wait(ctx, None, limit, False, None, text=text, **other_conditions)
+        await _wait_for_text(ctx, text, limit)
     elif milliseconds:
         await anyio.sleep(milliseconds / 1000)
+
+
+async def _outlast_challenge(ctx: StepContext, limit_ms: int, text: str | None) -> None:
+    """Waits on an error page as `_load` does on others. Raises `ErrorPage` unless it clears.
+
+    It has cleared once a good page has replaced it, or it shows a text that it did not at first.
+    """
+    tab, deadline = ctx.tab, anyio.current_time() + limit_ms / 1000
+
+    def is_replaced() -> bool:
+        return bool(tab.response and tab.response.status < 400)
+
+    if text:
+        if await _shows_already(ctx, text):  # the error page has it too, so it proves nothing
+            await ctx.core.changes.wait_until(is_replaced, limit_ms / 1000)
+            refuse_error_status(ctx)
+        try:
+            await _wait_for_text(ctx, text, max(1, int((deadline - anyio.current_time()) * 1000)))
+        except Failure:
+            refuse_error_status(ctx)
+            raise
+    else:
+        await anyio.sleep_until(deadline)
+    await await_page(ctx)
+    if not text:
+        refuse_error_status(ctx)
+
+
+async def _shows_already(ctx: StepContext, text: str) -> bool:
+    with suppress(Error):  # the page may have been replaced
+        return await shows_text(ctx.tab.frame, text)
+    return False
+
+
+async def _wait_for_text(ctx: StepContext, text: str, limit_ms: int) -> None:
+    other_conditions = dict.fromkeys(("target", "state", "url", "load", "fn"))
+    await wait(ctx, None, limit_ms, False, None, text=text, **other_conditions)
 
 
 def _raise_if_navigation_stopped(ctx: StepContext) -> None:
