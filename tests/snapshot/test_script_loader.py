@@ -16,7 +16,7 @@ from tests.live.browser_fixtures import (  # noqa: F401
 )
 
 PACKAGE = Path(str(files("pilothouse")))
-EXPORT = re.compile(r"^export (?:const \[?|function\*? )?(\w+)", re.MULTILINE)
+EXPORT = re.compile(r"^export (?:const \[?|(?:async )?function\*? )?(\w+)", re.MULTILINE)
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ HERE = Path(__file__).parent
 PRELUDE = "<!doctype html><script>function done() { window.ok = 1 }; onmessage = done</script>"
 CASES = {case["id"]: case for case in json.loads((HERE / "cases.json").read_text())} | {
     id: {"truth": "window.ok", "expect": "succeed", **case, "html": PRELUDE + case["html"]}
-    for id, case in tomllib.loads((HERE / "more-cases.toml").read_text()).items()
+    for file in sorted(HERE.glob("*.toml"))
+    for id, case in tomllib.loads(file.read_text()).items()
 }
 
 

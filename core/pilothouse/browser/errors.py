@@ -123,6 +123,11 @@ def is_navigation(error: Error) -> bool:
     return bool(re.search(gone, error.message))
 
 
+def is_of_past_document(error: Error) -> bool:
+    """Whether a script did not start, since the document of its object had gone by then."""
+    return bool(re.search(r"Cannot find context|Could not find object", error.message))
+
+
 def is_download(error: Error) -> bool:
     return "Download is starting" in error.message
 

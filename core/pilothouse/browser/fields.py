@@ -1,10 +1,11 @@
 """Reads a form field: what it holds, and whether that is private."""
 
 import re
-from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
+from pilothouse.browser import isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.redaction import MASK
 from pilothouse.redaction.cards import mask_cards
@@ -42,12 +43,16 @@ class FormField:
         return self.type.startswith(("date", "time", "month", "week"))
 
 
-class Evaluable(Protocol):
-    """Runs a script on an element, as a locator or a handle does."""
-
-    def evaluate(self, expression: str, /) -> Awaitable[Any]: ...
-
-
-async def read_field(element: Evaluable) -> FormField:
+async def read_field(element: isolated_world.Element) -> FormField:
     """Reads the field that an element is, or that it labels."""
-    return FormField(**await element.evaluate(script("browser/js/field.js")))
+    found = await isolated_world.evaluate(element, script("browser/js/field.js"))
+    return await field_from(found, element)
+
+
+async def field_from(found: dict[str, Any], element: isolated_world.Element) -> FormField:
+    """Completes what `field.js` has read of an element."""
+    if not found.pop("mark_is_known"):
+        in_page = await element.locator() if isinstance(element, IsolatedHandle) else element
+        mark = await in_page.evaluate(script("browser/js/field.js", "markInPage"))
+        found |= {"private": bool(mark), "until_replaced": mark == "typed"}
+    return FormField(**found)

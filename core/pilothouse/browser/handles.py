@@ -11,17 +11,18 @@ import anyio
 from playwright.async_api import Error, JSHandle
 
 from pilothouse.base.concurrency import spawn
+from pilothouse.browser.isolated_world import IsolatedHandle
 
 _RELEASE_SECONDS = 10
 
-Handle = TypeVar("Handle", bound=JSHandle)
+Handle = TypeVar("Handle", bound=JSHandle | IsolatedHandle)
 
 
 class Handles:
     """Collects handles, and releases them in the background at the end of its `with` block."""
 
     def __init__(self) -> None:
-        self._held: list[JSHandle] = []
+        self._held: list[JSHandle | IsolatedHandle] = []
 
     def __enter__(self) -> Self:
         return self

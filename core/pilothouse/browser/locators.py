@@ -1,11 +1,12 @@
 """Turns the key that a snapshot gave an element into a Playwright locator, and the reverse."""
 
+import asyncio
 import json
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from playwright.async_api import Error, JSHandle, Locator, Page, Playwright
+from playwright.async_api import ElementHandle, Error, Frame, JSHandle, Locator, Page, Playwright
 
 from pilothouse.browser.playwright_internals import LocatorWrapper
 from pilothouse.browser.scripts import call_script, script
@@ -25,7 +26,7 @@ class _TopLocator(LocatorWrapper):
 
     def __init__(self, page: Page, key: str) -> None:
         super().__init__(page.locator(f"{_ENGINE}={key}"))
-        self._key = key
+        self.key = key
 
     async def evaluate(self, expression: str, arg: Any = None, **options: Any) -> Any:
         return await self._run(self.page.evaluate, super().evaluate, expression, arg, options)
@@ -46,7 +47,7 @@ class _TopLocator(LocatorWrapper):
     ) -> Result:
         source = call_script("browser/js/run-on-key.js", f"({function})", json.dumps(_NOT_FOUND))
         try:
-            return await direct(source, [self._key, arg])
+            return await direct(source, [self.key, arg])
         except Error as error:
             if _NOT_FOUND not in error.message:
                 raise
@@ -62,10 +63,36 @@ def locate(page: Page, key: str, frames: list[str]) -> Locator:
     return locate(page, frames[-1], frames[:-1]).content_frame.locator(f"{_ENGINE}={key}")
 
 
-async def assign_temporary_key(element: Locator) -> str:
+def locate_in(frame: Frame, key: str) -> Locator:
+    """Returns a locator for a key of this frame's document."""
+    return frame.locator(f"{_ENGINE}={key}") if frame.parent_frame else _TopLocator(frame.page, key)
+
+
+async def frame_and_key(element: Locator | ElementHandle) -> tuple[Frame, str]:
+    """Returns an element's frame, and a key by which a script there can find it once."""
+    if isinstance(element, _TopLocator):
+        return element.page.main_frame, element.key
+    if isinstance(element, ElementHandle):
+        if not (frame := await element.owner_frame()):
+            raise Error("The element is not attached to the page.")
+        return frame, await assign_temporary_key(element)
+    if not element.page.frames[1:]:
+        return element.page.main_frame, await assign_temporary_key(element)
+    if not (handles := await element.element_handles()):
+        raise Error("The element is not attached to the page.")
+    try:
+        return await frame_and_key(handles[0])
+    finally:
+        await asyncio.gather(*(each.dispose() for each in handles))
+
+
+async def assign_temporary_key(element: Locator | ElementHandle) -> str:
     """Gives an element a key by which the next reading of its document can find it."""
     key = secrets.token_hex(8)
-    await element.locator(f"{_ENGINE}=+{key}").count()
+    if isinstance(element, Locator):
+        await element.locator(f"{_ENGINE}=+{key}").count()
+    else:
+        await element.query_selector(f"{_ENGINE}=+{key}")
     return key
 
 

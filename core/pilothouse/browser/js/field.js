@@ -1,20 +1,26 @@
 // Reads a form field, or the field of a label, in the shape of `browser.fields.Field`.
 
 import { asksForSecret } from "./lib/asks-for-secret.js";
-import { isMarked, PRIVATE } from "./lib/private.js";
+import { markOf, UNKNOWN } from "./lib/private.js";
+
+// Reads only the mark, in the page's own world, for a document whose listeners are never called.
+export function markInPage(target) {
+  const field = target.control ?? target;
+  return markOf(field) || markOf(field.closest("[contenteditable]")) || field.type === "password";
+}
 
 // Leaves out `for_secrets`, which is slow to find and does not change with the value.
 export function fieldState(target) {
   const field = target.control ?? target;
   const native = ["input", "textarea", "select"].includes(field.localName);
-  // Marked, so that it stays masked when a "show password" button changes its type.
-  if (field.type === "password") field[PRIVATE] = true;
+  const mark = markOf(field) || markOf(field.closest("[contenteditable]"));
   const editor = field.isContentEditable ? "editor" : "";
   return {
     type: native ? (field.localName === "input" ? field.type : field.localName) : editor,
     value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
-    private: isMarked(field) || isMarked(field.closest("[contenteditable]")),
-    until_replaced: field[PRIVATE] === "typed",
+    private: field.type === "password" || !!mark,
+    mark_is_known: mark !== UNKNOWN,
+    until_replaced: mark === "typed",
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
     markup: !native && editor ? field.innerHTML : "",
     // Autocompletion leaves what it suggests selected, after what was typed.

@@ -1,7 +1,8 @@
 // Keeps a private field private: it stays marked when a button reveals it, and its text cannot be
 // copied, cut or dragged out. It runs before the page's own scripts.
 
-import { IS_PUBLIC_EVENT, isMarked, PERSONS_KEY, PRIVATE } from "./lib/private.js";
+import { answer } from "./lib/element-bridge.js";
+import { MARK_QUESTION, PERSONS_KEY, PRIVATE } from "./lib/private.js";
 
 export default () => {
   new MutationObserver((changes) => {
@@ -10,8 +11,11 @@ export default () => {
     }
   }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 
-  // The snapshot's reader cannot see the mark, so it asks. No answer means that it may be there.
-  addEventListener(IS_PUBLIC_EVENT, (event) => isMarked(event.composedPath()[0]) || event.preventDefault(), true);
+  answer(MARK_QUESTION, ({ element }) => {
+    // The observer above does not see into shadow roots.
+    if (element.type === "password") element[PRIVATE] = true;
+    return { value: element[PRIVATE] ?? false };
+  });
 
   // In another field, private text could be edited until no mask matches it. A person may do that
   // with their own text, unless the field is for secrets.

@@ -11,11 +11,12 @@ from playwright.async_api import Error, Locator, Page
 
 from pilothouse.base.failures import Failure
 from pilothouse.browser.errors import answered_within
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.locators import assign_temporary_key
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
-from pilothouse.browser.snapshot.documents import DocumentReader, FrameSlot, Row, documents_of
+from pilothouse.browser.snapshot.documents import FrameSlot, Row, enter_frame, enter_top, top_slot
 from pilothouse.browser.snapshot.node import FIELDS, Node
 from pilothouse.redaction import MASK, PrivateValues
 
@@ -26,7 +27,6 @@ _EDITABLE = FIELDS - {"combobox"}
 
 async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = None) -> Node:
     """Reads the whole page, with its frames. The nodes of the element `mark` get `within`."""
-    documents = documents_of(page)
     options = {"boxes": boxes, "scope": await assign_temporary_key(mark) if mark else None}
 
     async def read(top: Node, slot: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
@@ -38,23 +38,22 @@ async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = N
                 *(read_frame(node, slot.frames[key], document) for key, node in frames.items())
             )
 
-    async def read_frame(node: Node, slot: FrameSlot, parent: DocumentReader) -> None:
+    async def read_frame(node: Node, slot: FrameSlot, parent: IsolatedHandle) -> None:
         node.unread = True
         with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
-            await read(node, slot, partial(documents.enter_frame, page, parent, str(node.key)))
+            await read(node, slot, partial(enter_frame, page, parent, str(node.key)))
 
     root = Node("document")
     with answered_within(OPERATION_MS):
-        await read(root, documents.top, partial(documents.enter_top, page))
+        await read(root, top_slot(page), partial(enter_top, page))
         await _mask_private(page, root)
     return root
 
 
 async def prepare_reading(page: Page) -> None:
     """Sends the reader to a new page ahead of time, since a snapshot mostly follows."""
-    documents = documents_of(page)
     with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
-        documents.top.document = await documents.enter_top(page)
+        top_slot(page).document = await enter_top(page)
 
 
 def _add_rows(top: Node, rows: list[Row]) -> dict[str, Node]:

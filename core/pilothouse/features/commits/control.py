@@ -10,6 +10,7 @@ from playwright.async_api import ElementHandle, Error, Locator
 from pydantic import TypeAdapter, ValidationError
 
 from pilothouse.base.origins import origin_of
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.features.commits.payload import Payload
@@ -94,8 +95,8 @@ async def read_control(
 ) -> ControlFacts:
     """Reads a control. If the page does not tell, it is unknown, and its requests decide alone."""
     with suppress(Error, ValidationError), anyio.move_on_after(_ANSWER_SECONDS):
-        found = await element.evaluate(
-            script("features/commits/js/control.js"), {"key": key, "presses": presses}
+        found = await isolated_world.evaluate(
+            element, script("features/commits/js/control.js"), {"key": key, "presses": presses}
         )
         if not found["box"] and (box := await element.bounding_box()):  # it lies in a frame
             found["box"] = box["x"], box["y"], box["width"], box["height"]

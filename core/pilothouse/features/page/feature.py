@@ -2,6 +2,7 @@
 
 from pilothouse.features.page.verbs import (
     ask,
+    choices,
     click,
     clipboard,
     connect,
@@ -30,6 +31,7 @@ class PageFeature(Feature):
         more,
         click,
         forms,
+        choices,
         keyboard,
         mouse,
         scrolling,

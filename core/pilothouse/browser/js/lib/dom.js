@@ -64,3 +64,13 @@ export function focusedElement() {
 export function shortText(element, length) {
   return (element?.innerText ?? "").trim().replace(/\s+/g, " ").slice(0, length);
 }
+
+// Returns what stands for an element in an event's path, as a listener on the window sees it: the
+// host of the outermost closed shadow root around it, or else the element itself.
+export function seenFromWindow(element) {
+  let seen = element;
+  for (let root = element.getRootNode(); root.host; root = root.host.getRootNode()) {
+    if (root.mode === "closed") seen = root.host;
+  }
+  return seen;
+}

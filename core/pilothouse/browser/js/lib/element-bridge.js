@@ -1,22 +1,54 @@
-// Passes an element between the worlds of a document: the snapshot reader's, Playwright's and the
-// page's. They share no variables, but an event reaches all of them, and synchronously.
+// Lets the worlds of a document ask each other: our isolated one, Playwright's and the page's. They
+// share no variables, but an event reaches all of them, and synchronously.
 
-export const FIND_EVENT = "pilothouse-where";
-const FOUND_EVENT = "pilothouse-here";
+const FIND = "find";
 
-// Goes through the prototype, because a page's own function or field may have the method's name.
-export const dispatch = (target, event) => EventTarget.prototype.dispatchEvent.call(target, event);
+// These are taken at once, since a page may later put its own in their place.
+const prototype = window.EventTarget?.prototype;
+const [listen, unlisten, dispatchEvent] = [prototype?.addEventListener, prototype?.removeEventListener, prototype?.dispatchEvent];
+const [Message, stringify, parse] = [window.CustomEvent, window.JSON?.stringify, window.JSON?.parse];
+const [Span, Spans, shared] = [window.StaticRange, window.Highlight, window.CSS?.highlights];
+const SLOT = "pilothouse";
 
-// Answers a FIND_EVENT with this element.
-export const offerElement = (element) => element && dispatch(element, new Event(FOUND_EVENT, { composed: true }));
-
-// Asks the other worlds for the element that has this key. Returns null if none answers.
-export function findByKey(key) {
-  const { addEventListener, removeEventListener } = EventTarget.prototype;
-  let found = null;
-  const onFound = (event) => ([found] = event.composedPath());
-  addEventListener.call(window, FOUND_EVENT, onFound, true);
-  dispatch(window, new CustomEvent(FIND_EVENT, { detail: key }));
-  removeEventListener.call(window, FOUND_EVENT, onFound, true);
-  return found;
+// An event hides an element that lies in a closed shadow root. So the element goes beside it, as a
+// range in the document's registry of highlights, which all worlds share.
+function send(type, value, element) {
+  const ends = { startContainer: element, startOffset: 0, endContainer: element, endOffset: 0 };
+  if (element) shared.set(SLOT, new Spans(new Span(ends)));
+  else shared.delete(SLOT); // that of the question, which is still being sent
+  dispatchEvent.call(window, new Message(type, { detail: stringify(value ?? null) }));
+  shared.delete(SLOT);
 }
+
+const contentOf = (event) => ({ value: parse(event.detail), element: shared.get(SLOT)?.values().next().value.startContainer });
+
+// Asks the world that answers this question. Returns { value, element }, or null if none does.
+export function ask(question, { value, element } = {}) {
+  let answer = null;
+  const hear = (event) => (answer = contentOf(event));
+  listen.call(window, `pilothouse-answer-${question}`, hear, true);
+  send(`pilothouse-ask-${question}`, value, element);
+  unlisten.call(window, `pilothouse-answer-${question}`, hear, true);
+  return answer;
+}
+
+// Answers a question from now on. `reply` takes and returns { value, element }, or returns nothing
+// to stay silent. Returns a function that stops it.
+export function answer(question, reply) {
+  const hear = (event) => {
+    const given = reply(contentOf(event));
+    if (given) send(`pilothouse-answer-${question}`, given.value, given.element);
+  };
+  listen.call(window, `pilothouse-ask-${question}`, hear, true);
+  return () => unlisten.call(window, `pilothouse-ask-${question}`, hear, true);
+}
+
+// Returns the element that has this key, in whichever world it was given. Returns null if none has.
+export const findByKey = (key) => ask(FIND, { value: key })?.element ?? null;
+
+// Offers other worlds the element that `lookUp` finds for a key. Returns a function that stops it.
+export const offerElements = (lookUp) =>
+  answer(FIND, ({ value }) => {
+    const element = lookUp(value);
+    return element?.isConnected ? { element } : null;
+  });

@@ -1,7 +1,6 @@
 // Computes accessible names, after accname 1.2 and HTML-AAM.
 
-import { dispatch } from "../../js/lib/element-bridge.js";
-import { IS_PUBLIC_EVENT } from "../../js/lib/private.js";
+import { isPrivate } from "../../js/lib/private.js";
 import {
   attribute, childrenOf, factsOf, generatedText, isAriaHidden, isBlock, isDrawn, NEVER_DRAWN,
   referencedBy, tidy, wordSet,
@@ -31,11 +30,7 @@ function labelsOf(control) {
   return labelsByRoot.get(root).get(control) ?? [];
 }
 
-// Asks the page's world, which alone sees the private mark. With no answer, a field counts as private.
-export function isPublic(field) {
-  const question = new Event(IS_PUBLIC_EVENT, { composed: true, cancelable: true });
-  return (factsOf(field).public ??= field.type !== "password" && !dispatch(field, question));
-}
+export const isPublic = (field) => (factsOf(field).public ??= !isPrivate(field));
 
 const isHidden = (element) => !isDrawn(element) || isAriaHidden(element);
 const firstOf = (...texts) => texts.find((text) => text?.trim()) ?? "";

@@ -19,7 +19,8 @@ export const isText = (child) => typeof child === "string";
 export const onlyText = (node) => (node.children.length === 1 && isText(node.children[0]) ? node.children[0] : "");
 
 // `keyFor` gives the key of an element that has this role and name. `scope` is an element or null.
-export function outline(top, keyFor, scope) {
+// To read only a part of the document, `childrenToRead` picks among an element's children.
+export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
   let count = 0;
   const root = { name: "", children: [] };
   visit(top, root, scope === document.documentElement);
@@ -37,7 +38,7 @@ export function outline(top, keyFor, scope) {
     const gap = isBlock(element) ? " " : "";
     const showsText = drawn && holder.role !== "textbox";
     holder.children.push(drawn ? gap + generatedText(element, "::before") : gap);
-    for (const child of holder.role === "iframe" ? [] : childrenOf(element)) {
+    for (const child of holder.role === "iframe" ? [] : childrenToRead(element)) {
       if (child instanceof Element) visit(child, holder, within);
       else if (showsText) holder.children.push(child.data);
     }

@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import Error, JSHandle
+from playwright.async_api import Error
 
+from pilothouse.browser import isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import reacting
 from pilothouse.pipeline.step_context import StepContext
@@ -24,10 +26,10 @@ async def watching(
     It waits up to `timeout_ms` for one of the `awaited` kinds, or longer while the action's timers
     run.
     """
-    watches: list[JSHandle] = []
+    watches: list[IsolatedHandle] = []
     seen: set[str] = set()
 
-    async def end(watch: JSHandle) -> None:
+    async def end(watch: IsolatedHandle) -> None:
         with suppress(Error):  # its document may have gone
             seen.update(await watch.evaluate("(w, how) => w.end(how)", [awaited, timeout_ms]))
 
@@ -36,8 +38,8 @@ async def watching(
         with suppress(Error):
             watches.append(
                 ctx.handles.hold(
-                    await frame.evaluate_handle(
-                        script("features/page/js/watch-changes.js", "watchChanges")
+                    await isolated_world.evaluate_handle(
+                        frame, script("features/page/js/watch-changes.js", "watchChanges")
                     )
                 )
             )

@@ -3,10 +3,11 @@
 from typing import Any
 
 import anyio
-from playwright.async_api import Error, JSHandle, Locator
+from playwright.async_api import Error, Locator
 
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
-from pilothouse.browser import errors
+from pilothouse.browser import errors, isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, reacting
 from pilothouse.pipeline.step_context import StepContext
@@ -65,14 +66,14 @@ async def click(
 
 async def _find_click_point(
     ctx: StepContext, target: str | Locator
-) -> tuple[JSHandle, Any, Point | None]:
+) -> tuple[IsolatedHandle, Any, Point | None]:
     """Finds the element to click and where to click it.
 
     The element comes in a handle, so that a retry cannot fall on a look-alike.
     """
     for last_try in (False, True):
         locator = await ctx.find(target)
-        aim = await locator.evaluate_handle(_CLICK_POINT, timeout=ctx.time_to_act())
+        aim = await isolated_world.evaluate_handle(locator, _CLICK_POINT)
         ctx.handles.hold(aim)
         ready, scrolled, position, point = await aim.evaluate(
             "s => [s.ready, s.scrolled, s.position, s.point]"
@@ -88,7 +89,7 @@ async def _find_click_point(
 
 
 async def _press(
-    ctx: StepContext, aim: JSHandle, count: int, position: Any, point: Point | None
+    ctx: StepContext, aim: IsolatedHandle, count: int, position: Any, point: Point | None
 ) -> dict[str, Any]:
     """Sends the click, and returns the page's report of it.
 
@@ -101,9 +102,8 @@ async def _press(
         with errors.answered_within(ctx.time_to_act()):
             await ctx.page.mouse.click(*point)
     else:
-        element = ctx.handles.hold(await aim.evaluate_handle("s => s.element")).as_element()
-        assert element
-        await element.click(
+        element = ctx.handles.hold(await aim.evaluate_handle("s => s.element"))
+        await (await element.locator()).click(
             position=position, click_count=count, timeout=ctx.time_to_act(), no_wait_after=True
         )
     if not ctx.tab.loading:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from playwright.async_api import ElementHandle, Error, JSHandle, Locator
+from playwright.async_api import Error, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
-from pilothouse.browser import errors
+from pilothouse.browser import errors, isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, settle
 from pilothouse.pipeline.step_context import StepContext
@@ -23,8 +24,8 @@ async def scroll_and_resolve(ctx: StepContext, target: str | Locator) -> Locator
     again.
     """
     locator = await ctx.find(target)
-    if not ctx.is_bound(target) or await locator.evaluate(
-        script("features/page/js/scroll-if-needed.js")
+    if not ctx.is_bound(target) or await isolated_world.evaluate(
+        locator, script("features/page/js/scroll-if-needed.js")
     ):
         return locator
     control = ctx.handles.hold(await locator.element_handle())
@@ -39,18 +40,15 @@ async def scroll_and_resolve(ctx: StepContext, target: str | Locator) -> Locator
 class Control:
     """Tracks a form control, or the one that the page has drawn in its place."""
 
-    def __init__(self, ctx: StepContext, tracker: JSHandle) -> None:
+    def __init__(self, ctx: StepContext, tracker: IsolatedHandle) -> None:
         self._ctx, self._tracker = ctx, ctx.handles.hold(tracker)
 
     async def evaluate(self, function: str, arg: Any = None) -> Any:
         """Runs a function on the element that was last found."""
         return await self._tracker.evaluate(f"(it, arg) => ({function})(it.element, arg)", arg)
 
-    async def element(self) -> ElementHandle:
-        handle = await self._tracker.evaluate_handle("it => it.element")
-        element = self._ctx.handles.hold(handle).as_element()
-        assert element
-        return element
+    async def element(self) -> IsolatedHandle:
+        return self._ctx.handles.hold(await self._tracker.evaluate_handle("it => it.element"))
 
     async def read_back(self, function: str, arg: Any = None) -> Any:
         """Runs a function on the control once the page has reacted.
@@ -79,16 +77,16 @@ class Control:
         return bool(await self._tracker.evaluate(is_focused))
 
 
-async def track_control(ctx: StepContext, control: Locator | ElementHandle) -> Control:
+async def track_control(ctx: StepContext, control: isolated_world.Element) -> Control:
     """Starts to track a control."""
     with errors.answered_within(ctx.time_to_act()):
-        return Control(ctx, await control.evaluate_handle(_TRACK))
+        return Control(ctx, await isolated_world.evaluate_handle(control, _TRACK))
 
 
 async def focus_control(ctx: StepContext, locator: Locator) -> Control:
     """Focuses a control and tracks it, without checking that it took the focus."""
     with errors.answered_within(ctx.time_to_act()):
-        return Control(ctx, await locator.evaluate_handle(_FOCUS))
+        return Control(ctx, await isolated_world.evaluate_handle(locator, _FOCUS))
 
 
 async def take_focus(ctx: StepContext, locator: Locator, name: str) -> Control:

@@ -2,7 +2,7 @@
 
 from playwright.async_api import ElementHandle
 
-from pilothouse.browser.fields import FormField
+from pilothouse.browser.fields import FormField, field_from
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import FIELD_STATE, Control
 from pilothouse.features.page.actions.input_masks import (
@@ -16,7 +16,12 @@ from pilothouse.pipeline.step_context import StepContext
 async def read_back(control: Control) -> FormField | None:
     """Reads a field once the page has reacted. Returns None if the field has gone."""
     found = await control.read_back(FIELD_STATE)
-    return found and FormField(**found)
+    if not found:
+        return None
+    if found["mark_is_known"]:
+        del found["mark_is_known"]
+        return FormField(**found)
+    return await field_from(found, await control.element())
 
 
 async def focused_element(ctx: StepContext) -> ElementHandle:

@@ -5,27 +5,28 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import anyio
-from playwright.async_api import Error, JSHandle
+from playwright.async_api import Error
 
 from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
-from pilothouse.browser import errors
+from pilothouse.browser import errors, isolated_world
 from pilothouse.browser.scripts import call_script, script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
+_NEXT_FRAME = script("browser/js/lib/activity.js", "nextFrame")
 _ANSWER_SECONDS = 1
 _DOWNLOAD_SECONDS = 1
 _POPUP_SECONDS = 2
 _NAVIGATION_SECONDS = 10
 
 
-async def next_frame(handle: JSHandle) -> None:
+async def next_frame(handle: isolated_world.Element) -> None:
     """Waits for the next frame of the handle's document, by when it has redrawn after a scroll.
 
     A background tab draws nothing, so the wait is limited.
     """
     with anyio.move_on_after(1):
-        await handle.evaluate(script("features/page/js/next-frame.js"))
+        await isolated_world.evaluate(handle, _NEXT_FRAME)
 
 
 def is_answered(ctx: StepContext) -> bool:
@@ -34,14 +35,16 @@ def is_answered(ctx: StepContext) -> bool:
 
 
 async def settle(
-    ctx: StepContext, handle: JSHandle, then: str = "() => null", arg: Any = None
+    ctx: StepContext, handle: isolated_world.Element, then: str = "() => null", arg: Any = None
 ) -> Any:
     """Lets the handle's frame finish reacting, and then returns `then(handle, arg)` from it."""
     settling = call_script("features/page/js/settle.js", then)
-    result = await handle.evaluate(settling, [ctx.tab.has_background_activity, arg])
+    result = await isolated_world.evaluate(handle, settling, [ctx.tab.has_background_activity, arg])
     if ctx.tab.fetched_at > ctx.began:
         await ctx.core.changes.wait_until(lambda: is_answered(ctx), _ANSWER_SECONDS)
-        result = await handle.evaluate(settling, [True, arg])  # its body may still be on the way
+        result = await isolated_world.evaluate(
+            handle, settling, [True, arg]
+        )  # its body may still be on the way
     return result
 
 
@@ -77,7 +80,7 @@ async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction
         raise
     if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
-            await tab.page.evaluate(script("features/page/js/next-frame.js"))
+            await isolated_world.evaluate(tab.page, _NEXT_FRAME)
     began_loading = tab.loading
     await ctx.await_holds()
     while True:

@@ -51,9 +51,9 @@ async def restore_and_fail(
             if "<" in before.markup:
                 await control.evaluate(script("features/page/js/restore-markup.js"), before.markup)
             else:
-                await (await control.element()).fill(before.value, timeout=1000)
+                await (await (await control.element()).locator()).fill(before.value, timeout=1000)
         with suppress(Error):
-            after = await read_field(control)
+            after = await read_field(await control.element())
     state = "It is as it was before."
     if after.value != before.value:
         state = f"It could not be put back, and holds {after.shown!r}."

@@ -2,7 +2,7 @@
 // inside its label is clicked through the label, as a person would click it. `point`, in the window,
 // is given only if it is safe to click there at once.
 
-import { activityMonitor } from "../../../browser/js/lib/activity.js";
+import { isAtRest } from "../../../browser/js/lib/activity.js";
 import { isSurelyEnabled } from "./surely-enabled.js";
 
 export default (target) => {
@@ -39,7 +39,7 @@ export default (target) => {
         if (scroll) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
         const { position, point } = pointOn(element) ?? {};
         if (!point) continue;
-        const safe = !scroll && activityMonitor().isAtRest?.() && isSurelyEnabled(element);
+        const safe = !scroll && isAtRest() && isSurelyEnabled(element);
         return { element, ready: true, scrolled: scroll, position, point: safe ? point : null };
       }
     }

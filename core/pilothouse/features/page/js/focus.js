@@ -1,20 +1,18 @@
 // Focuses a control, and returns a tracker for it. It waits for the page to move the focus or the
 // caret, as input masks do on a timer.
 
-import { activityMonitor } from "../../../browser/js/lib/activity.js";
+import { pageActivity, pause } from "../../../browser/js/lib/activity.js";
 import { trackElement } from "./track-element.js";
 
 export default async (target) => {
   const tracker = trackElement(target);
-  const monitor = activityMonitor();
   const [began, had] = [performance.now(), target.getRootNode().activeElement === target];
   target.focus();
   if (!had && target.localName === "input" && target.selectionStart !== null) target.setSelectionRange(0, 0);
   await null; // for what the page does in a microtask
-  while (monitor.due >= began && performance.now() < began + 100) {
-    const { due } = monitor;
-    await monitor.pause(Math.min(due, began + 100) - performance.now() + 1);
-    if (monitor.due === due) break;
+  for (let { due } = pageActivity(), last; due >= began && due !== last && performance.now() < began + 100; ) {
+    await pause(Math.min(due, began + 100) - performance.now() + 1);
+    [last, { due }] = [due, pageActivity()];
   }
   return tracker;
 };

@@ -2,16 +2,14 @@
 // next frame has finished reacting. Any other gets a moment, a tick of each quick interval, and the
 // timers that the action started.
 
-import { activityMonitor, pause } from "../../../browser/js/lib/activity.js";
+import { animations, nextFrame, pageActivity, pause } from "../../../browser/js/lib/activity.js";
 
 export default (read) => async (subject, [hasBackgroundActivity, argument]) => {
-  const monitor = activityMonitor();
-  const { timers, intervals = new Map() } = monitor;
   const began = performance.now();
-  const moment = pause(Math.max(100, ...intervals.values()));
-  await Promise.race([moment, monitor.frame?.() ?? moment]); // a background tab draws no frame
-  const busy = hasBackgroundActivity || intervals.size || monitor.due > began || monitor.animations?.().length;
-  if (busy) await moment;
-  while (timers?.size && performance.now() < began + 1200) await pause(15);
+  const moment = pause(Math.max(100, pageActivity().interval ?? 0));
+  await Promise.race([moment, nextFrame()]);
+  const { interval, due } = pageActivity();
+  if (hasBackgroundActivity || interval !== null || due > began || animations().length) await moment;
+  while (pageActivity().timers && performance.now() < began + 1200) await pause(15);
   return read(subject, argument);
 };

@@ -1,11 +1,9 @@
 // Notes each kind of thing that happens in a document from now on, open shadow roots included.
 
-import { activityMonitor, pause } from "../../../browser/js/lib/activity.js";
+import { isScriptless, pageActivity, pause } from "../../../browser/js/lib/activity.js";
 import { openRoots } from "../../../browser/js/lib/dom.js";
 
 export function watchChanges() {
-  const monitor = activityMonitor();
-  const { timers } = monitor;
   const seen = new Set();
   const stop = new AbortController();
   const options = { capture: true, passive: true, signal: stop.signal };
@@ -37,13 +35,13 @@ export function watchChanges() {
       selectionchange: [selection.anchorOffset, selection.focusOffset, field?.selectionStart, field?.selectionEnd].join(),
     };
   };
-  const before = monitor.isInert?.() && readState();
+  const before = isScriptless() && readState();
   const compare = () => Object.entries(readState()).forEach(([kind, now]) => now !== before[kind] && seen.add(kind));
   return {
     // Waits until one of the awaited kinds has happened, or the page has had its time to react.
     async end([awaited, timeoutMs]) {
       const began = performance.now();
-      const hasTime = () => performance.now() - began < (timers?.size ? 1000 : timeoutMs);
+      const hasTime = () => performance.now() - began < (pageActivity().timers ? 1000 : timeoutMs);
       while (!awaited.some((kind) => seen.has(kind)) && hasTime()) {
         await pause(15);
         if (before) compare();

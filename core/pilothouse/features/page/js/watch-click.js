@@ -2,56 +2,45 @@
 // `double` click, a tracker finds the element as it is after the first one. If `guarded`, a press
 // that lands elsewhere is kept from the page.
 
-import { activityMonitor } from "../../../browser/js/lib/activity.js";
+import { beforePress, isScriptless, nextFrame, pause } from "../../../browser/js/lib/activity.js";
+import { seenFromWindow } from "../../../browser/js/lib/dom.js";
 import { trackElement } from "./track-element.js";
 import { watchChanges } from "./watch-changes.js";
 
 export default ({ element }, { double, guarded }) => {
   const changes = watchChanges();
   const tracker = double ? trackElement(element) : null;
-  const monitor = activityMonitor();
   const seen = {};
   let pressedAt = null;
   const rowOf = (each) => each?.closest("tr, li, article, [role=row], [role=listitem]")?.textContent;
   const row = rowOf(element);
-  const end = () => {
-    stop.abort();
-    if (monitor.listener === note) monitor.listener = null;
-  };
-  let last = null; // an event comes here twice: from the monitor, and from the listeners below
-  const note = (event) => {
-    if (event === last) return;
-    last = event;
-    const path = event.composedPath();
-    const pressedAgain = seen.click && event.type === "pointerdown";
+  const stop = new AbortController();
+  const end = () => stop.abort();
+  const note = (type, event) => {
+    const reaches = (each) => each && event.composedPath().includes(seenFromWindow(each));
+    const pressedAgain = seen.click && type === "pointerdown";
     // A dialog may have cut this watch short, and then later events belong to another action.
     const late = seen.click && event.timeStamp - pressedAt.time > 2000;
-    if (late || (seen.missed && event.type === "pointerdown") || (pressedAgain && (!tracker || seen.again))) return end();
+    if (late || (seen.missed && type === "pointerdown") || (pressedAgain && (!tracker || seen.again))) return end();
     if (pressedAgain) {
       // The first click of a double one may put something else there, such as the next row.
       const now = tracker.find() ? tracker.element : null;
       seen.again = true;
-      seen.stray = !(path.includes(now) || path.includes(element)) || rowOf(now) !== row;
+      seen.stray = !(reaches(now) || reaches(element)) || rowOf(now) !== row;
     }
-    if (guarded && event.type === "pointerdown" && !seen.pointerdown) seen.missed = !path.includes(element);
-    if (seen.stray || seen.missed) {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    } else if (path.includes(element)) {
-      seen[event.type] = true;
+    if (guarded && type === "pointerdown" && !seen.pointerdown) seen.missed = !reaches(element);
+    if (seen.stray || seen.missed) return false;
+    if (reaches(element)) {
+      seen[type] = true;
       pressedAt ??= { x: event.clientX, y: event.clientY, time: event.timeStamp };
     }
   };
-  const stop = new AbortController();
-  const options = { capture: true, signal: stop.signal };
-  monitor.listener = note;
-  // document.open() removes the monitor's listeners, so these stand in for them.
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, note, options);
-  element.addEventListener("click", () => (seen.arrival = true), options);
+  beforePress(note, stop.signal);
+  element.addEventListener("click", () => (seen.arrival = true), { capture: true, signal: stop.signal });
   const text = element.textContent;
 
   const delivery = () => {
-    if (monitor.isInert?.()) return "delivered"; // it was hit-tested, and no script can have got in the way
+    if (isScriptless()) return "delivered"; // it was hit-tested, and no script can have got in the way
     if (seen.missed) return "missed";
     if (seen.stray) return "halved";
     if (seen.click) return "delivered";
@@ -79,8 +68,8 @@ export default ({ element }, { double, guarded }) => {
         downloads: Boolean(element.closest("a[download]")),
       };
       // What the click leads to is asked for by the next frame. A background tab draws none.
-      report.awaited = report.delivery === "delivered" && Boolean(monitor.frame);
-      if (report.awaited) await Promise.race([monitor.frame(), monitor.pause(500)]);
+      report.awaited = report.delivery === "delivered";
+      if (report.awaited) await Promise.race([nextFrame(), pause(500)]);
       return report;
     },
   };

@@ -13,7 +13,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.features.healing import intent_verb
 from pilothouse.features.healing.resolver import Selector
-from pilothouse.features.page.verbs import click, forms, queries
+from pilothouse.features.page.verbs import choices, click, forms, queries
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -29,11 +29,11 @@ _ACTIONS: dict[str, Handler] = {
     "click": click.click,
     "hover": click.hover,
     "focus": forms.focus,
-    "check": forms.check,
-    "uncheck": forms.uncheck,
+    "check": choices.check,
+    "uncheck": choices.uncheck,
     "fill": forms.fill,
     "type": forms.type_text,
-    "select": forms.select,
+    "select": choices.select,
     "text": queries.get_text,
 }
 _TYPING = ("fill", "type")

@@ -1,4 +1,4 @@
-"""Declares the verbs that fill in forms. Each reads the control back once the page has reacted."""
+"""Declares the verbs that put text in a field. Each reads it back once the page has reacted."""
 
 import re
 from dataclasses import replace
@@ -7,21 +7,19 @@ from playwright.async_api import Error, Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
-from pilothouse.browser import errors
+from pilothouse.browser import errors, isolated_world
 from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.intent_verb import intent_verb
-from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.controls import (
     Control,
     focus_control,
     scroll_and_resolve,
     take_focus,
-    track_control,
 )
 from pilothouse.features.page.actions.fields import appended, holds, read_back
 from pilothouse.features.page.actions.input_masks import strip_formatting
-from pilothouse.features.page.actions.reaction import is_answered, reacting
+from pilothouse.features.page.actions.reaction import reacting
 from pilothouse.features.page.actions.text_entry import (
     UNREAD,
     focus_lost_note,
@@ -31,7 +29,7 @@ from pilothouse.features.page.actions.text_entry import (
 from pilothouse.pipeline.dialogs import accepting_alerts
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
+from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Sends, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 from pilothouse.redaction import MASK
@@ -77,7 +75,9 @@ async def _check_length(locator: Locator, field: FormField, text: str, *, by_key
         len((strip_formatting(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
     )
     if field.type != "number" and 0 <= field.max_length < length:
-        boxes = bool(await locator.evaluate(script("features/page/js/next-boxes.js")))
+        boxes = bool(
+            await isolated_world.evaluate(locator, script("features/page/js/next-boxes.js"))
+        )
         if not (boxes and by_key):
             hint = " For a row of boxes, use `type`." if boxes else ""
             raise upstream_error(
@@ -113,7 +113,8 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
             reaction.awaited = True
             if holds(after, text):
                 if before.until_replaced:
-                    await control.evaluate(script("features/page/js/unmark-private.js"))
+                    in_page = await (await control.element()).locator()
+                    await in_page.evaluate(script("features/page/js/unmark-private.js"))
                 reaction.changed = after.value != before.value
                 if after.value != text and after.type != "editor":
                     outcome.text += f" The page formats it as {after.shown!r}."
@@ -156,7 +157,7 @@ async def type_text(
     control = await take_focus(ctx, locator, name_of(target))
     if not await locator.is_editable():
         raise upstream_error("Nothing was done: it is read-only.", REFRESH_REFS)
-    await locator.evaluate(script("features/page/js/caret-to-end.js"))
+    await isolated_world.evaluate(locator, script("features/page/js/caret-to-end.js"))
     outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
     async with reacting(ctx, outcome) as reaction:
         reaction.changed = bool(text)
@@ -195,90 +196,3 @@ async def _check_typed(control: Control, before: FormField, text: str, caveat: s
 async def focus(ctx: StepContext, target: str | Locator) -> Outcome:
     await take_focus(ctx, await scroll_and_resolve(ctx, target), name_of(target))
     return Outcome({"focused": name_of(target)}, f"{name_of(target)} has the focus.")
-
-
-async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) -> Outcome:
-    name, word = name_of(target), "checked" if wanted else "unchecked"
-    locator = await ctx.find(target)
-    state = await locator.evaluate(script("features/page/js/checked.js"))
-    if state is None:
-        raise upstream_error(f"{name} is not a checkbox, a radio button or a switch.", REFRESH_REFS)
-    if state == wanted:
-        return Outcome({word: name}, f"{name} was already {word}.")
-    control = await track_control(ctx, locator)
-    outcome = Outcome({word: name}, f"{name} is {word}.")
-    with accepting_alerts(ctx):
-        await click.click(ctx, target, outcome, caller_verifies=True)
-        if not await _has_state(control, wanted, outcome):
-            # Some switches move only when the server agrees.
-            waited, timeout = not is_answered(ctx), ctx.time_to_act() / 1000
-            answered = await ctx.core.changes.wait_until(lambda: is_answered(ctx), timeout)
-            if not answered:
-                raise upstream_error(
-                    f"{name} was clicked, and is not {word} yet. The page still waits for its "
-                    "server, so look again before repeating this."
-                )
-            if not (waited and await _has_state(control, wanted, outcome)):
-                raise ActionHadNoEffect(
-                    f"{name} was clicked, but the page did not leave it {word}."
-                )
-    return outcome
-
-
-async def _has_state(control: Control, wanted: bool, outcome: Outcome) -> bool:
-    """Says whether the control has the wanted state.
-
-    One that cannot be read passes, with a note.
-    """
-    if found := await control.read_back(
-        f"control => [({script('features/page/js/checked.js')})(control)]"
-    ):
-        return bool(found == [wanted])
-    outcome.text += UNREAD
-    return True
-
-
-@intent_verb(
-    "check", "Tick a checkbox, radio button or switch.", repeatable=True, sends=Sends.CHOICE
-)
-async def check(ctx: StepContext, target: str | Locator) -> Outcome:
-    return await _set_checked(ctx, target, True)
-
-
-@intent_verb("uncheck", "Clear a checkbox or switch.", repeatable=True, sends=Sends.CHOICE)
-async def uncheck(ctx: StepContext, target: str | Locator) -> Outcome:
-    return await _set_checked(ctx, target, False)
-
-
-@intent_verb(
-    "select",
-    "Choose options of a <select>, by value or label.",
-    Operand("options", many=True),
-    sends=Sends.CHOICE,
-    repeatable=True,
-)
-async def select(ctx: StepContext, target: str | Locator, options: list[str]) -> Outcome:
-    locator = await scroll_and_resolve(ctx, target)
-    plan = await locator.evaluate(script("features/page/js/match-options.js"), options)
-    if "problem" in plan:
-        raise upstream_error(
-            f"Nothing was done: {name_of(target)} {plan['problem']}.", REFRESH_REFS
-        )
-    outcome = Outcome({"selected": plan["values"]}, f"Selected {', '.join(plan['labels'])}.")
-    control = await track_control(ctx, locator)
-    async with reacting(ctx, outcome) as reaction:
-        with accepting_alerts(ctx):
-            await locator.select_option(index=plan["indexes"], timeout=ctx.time_to_act())
-            if not (
-                after := await control.read_back(
-                    script("features/page/js/match-options.js"), options
-                )
-            ):
-                outcome.text += UNREAD
-            elif not after.get("chosen"):
-                raise ActionHadNoEffect(
-                    "The options were chosen, but the page changed them back. If this is a menu "
-                    "of actions, the action may have run."
-                )
-        reaction.changed = not plan["chosen"]
-    return outcome

@@ -6,6 +6,7 @@ import anyio
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.pipeline.step_context import StepContext
@@ -33,7 +34,8 @@ async def move(
     mouse = ctx.page.mouse
     if duration:
         steps = steps or min(240, duration // _FRAME_MS + 1)
-        from_x, from_y = await ctx.page.evaluate(script("features/page/js/pointer-position.js"))
+        activity = script("browser/js/lib/activity.js", "pageActivity")
+        from_x, from_y = (await isolated_world.evaluate(ctx.page, activity))["pointer"].values()
         began = anyio.current_time()
         for part in (step / steps for step in range(1, steps + 1)):
             await anyio.sleep_until(began + part * duration / 1000)

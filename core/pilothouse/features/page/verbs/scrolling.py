@@ -2,6 +2,7 @@
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.pipeline.step_context import StepContext
@@ -44,8 +45,8 @@ async def scroll(ctx: StepContext, words: list[str], selector: str | None) -> Ou
     direction, amount = words[0], min(int(words[1][:9]), _MAX_PIXELS) if words[1:] else 300
     x, y = _ENDS.get(direction) or (amount * axis for axis in _DIRECTIONS[direction])
     within = await ctx.find(selector) if selector else ctx.tab.frame.locator(":root").first
-    measure = await within.evaluate_handle(
-        script("features/page/js/scroll.js"), [x, y, selector is None]
+    measure = await isolated_world.evaluate_handle(
+        within, script("features/page/js/scroll.js"), [x, y, selector is None]
     )
     await settle(ctx, ctx.handles.hold(measure))
     moved = await measure.evaluate("measure => measure()")
