@@ -11,5 +11,5 @@ export function showsContent() {
   const { body } = document;
   if (!body) return false;
   const parts = body.querySelectorAll("input, textarea, select, button, img, canvas, iframe, video");
-  return Boolean(body.innerText.trim()) || [...parts].some((each) => each.checkVisibility());
+  return body.innerText.trim() !== "" || [...parts].some((each) => each.checkVisibility());
 }
