@@ -23,6 +23,12 @@ WORKS = {
     ),
     "rows200": ("Snapshot of 200 rows (ms)", works.rows(200), ALL, 0.5),
     "rows2000": ("Snapshot of 2,000 rows (ms)", works.rows(2000), ALL, 0.25),
+    "refs": (
+        "Fill and click by ref on a table of 6,000 rows, over 600 (ms)",
+        works.row_by_ref(6000),
+        (Pilothouse,),
+        0.25,
+    ),
     "session": (
         "A further session, to its first page (ms)",
         works.further_session,
@@ -56,6 +62,8 @@ def measure(name, site, rounds):
             trials[tool.name] = partial(work, tool, site)
         if name == "cli":
             trials["python -c pass"] = works.bare_python
+        if name == "refs":
+            trials["600 rows"] = partial(works.row_by_ref(600), tool, site)
         figures = medians(trials, max(1, round(rounds * share)))
     ours = figures.pop(Pilothouse.name)
     print(f"{title}\n  {Pilothouse.name:16}{ours:7.0f}")

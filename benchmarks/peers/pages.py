@@ -20,10 +20,26 @@ def table(rows):
     return f"<h1>Fleet</h1><table><tr><th>No.<th>Name<th>Berth<th>Action{body}</table>"
 
 
+def editable_table(rows):
+    body = "".join(
+        f'<tr><td>{n}<td><a href="/vessel/{n}">Vessel {n}</a><td><input aria-label="Berth">'
+        "<td><button onclick=book(this)>Book</button>"
+        for n in range(1, rows + 1)
+    )
+    return f"""<h1>Fleet</h1><p role=status id=result>Nothing is booked</p>
+<table><tr><th>No.<th>Name<th>Berth<th>Action{body}</table>
+<script>function book(button) {{
+  result.textContent = "Booked " + button.closest("tr").querySelector("input").value;
+}}</script>"""
+
+
+TABLES = {"/rows": table, "/editable": editable_table}
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        rows = self.path.removeprefix("/rows/")
-        html = table(int(rows)) if rows.isdigit() else FORM
+        kind, _, rows = self.path.rpartition("/")
+        html = TABLES[kind](int(rows)) if kind in TABLES else FORM
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
         self.end_headers()

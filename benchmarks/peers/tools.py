@@ -54,6 +54,9 @@ class Pilothouse:
     def click(self, ref):
         self._call("main", "click", f"@{ref}")
 
+    def text(self, selector):
+        return self._call("main", "get", "text", selector)
+
     def close(self, session):
         self._call(session, "close")
 

@@ -36,6 +36,20 @@ def rows(count):
     return first_snapshot
 
 
+def row_by_ref(count):
+    def fill_and_click(tool, site):
+        tool.open(f"{site}/editable/{count}")
+        snapshot = tool.snapshot()
+        berth, began = f"Quay {next(_numbers)}", time.perf_counter()
+        tool.fill(ref_in(snapshot, "textbox", "Berth"), berth)
+        tool.click(ref_in(snapshot, "button", "Book"))
+        spent = _since(began)
+        assert f"Booked {berth}" in tool.text("#result")
+        return spent
+
+    return fill_and_click
+
+
 def further_session(tool, site):
     tool.open(f"{site}/form")
     session, began = f"s{next(_numbers)}", time.perf_counter()
