@@ -70,3 +70,17 @@ def test_pdf(agent, site, tmp_path):
     [artifact] = agent("pdf", tmp_path / "out" / "a.pdf").details["artifacts"]
     assert (artifact["kind"], artifact["mediaType"]) == ("pdf", "application/pdf")
     assert b"Invoice 7" in (tmp_path / "out" / "a.pdf").read_bytes()
+
+
+def test_a_picture_that_a_pane_cuts_says_so(agent, show, site):
+    long = "<div id=long style='height:2000px'>Text</div>"
+    show(f"<h1>Mail</h1><main id=pane style='height:600px;overflow:auto'>{long}</main>")
+    for subject in ("--full", "#pane", "#long"):
+        saved = agent("screenshot", subject)
+        assert saved.data["cutBy"] == {"pane": "<main#pane>", "hiddenPixels": 1400}
+        assert "not the whole" in saved.text
+    assert "cutBy" not in agent("screenshot", "h1").data
+    show(f"<iframe width=900 height=500 src={site.page(long)}></iframe>")
+    assert agent("screenshot", "--full").data["cutBy"]["pane"] == "the frame"
+    show(f"{long}<textarea>{'line&#10;' * 40}</textarea>")
+    assert "cutBy" not in agent("screenshot", "--full").data

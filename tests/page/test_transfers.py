@@ -1,5 +1,7 @@
 import pytest
 
+from pilothouse.protocol import orders
+
 ATTACHMENT = {"Content-Disposition": "attachment; filename=report.csv"}
 
 
@@ -18,6 +20,26 @@ def test_upload(agent, show, note):
     agent.attempt("upload", "button", note).failed("upstream-error", "not a file input")
     assert agent("upload", "#one", note).data["uploaded"] == 1
     assert agent.value("one.files[0].text()") == "hello"
+
+
+def test_a_click_says_that_a_chooser_opened(agent, show, note):
+    show("<input type=file id=field multiple hidden><button onclick='field.click()'>Pick</button>")
+    clicked = agent("click", "button")
+    assert "`upload button FILE...`" in clicked.text and "nothing observable" not in clicked.text
+    assert clicked.data["fileChooser"] == {"target": "button", "multiple": True}
+    assert "`upload body FILE...`" in agent("press", "Enter").text
+    agent("upload", "body", note)
+    assert agent.value("field.files[0].text()") == "hello"
+
+
+def test_a_chooser_outside_a_step_is_left_to_the_browser(agent, show, operator):
+    show("<input type=file autofocus oncancel='window.shown = true'>")
+    assert "chooser" in agent("click", "input").text
+    assert not agent.value("window.shown")
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.press(agent.session, "Enter")
+    operator.send(orders.ReturnHelm(session=agent.session))
+    agent("wait", "--fn", "window.shown")  # a browser without windows cancels its own chooser
 
 
 def test_an_uploader_that_empties_its_field(agent, show, site, note):

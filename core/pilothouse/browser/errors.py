@@ -178,6 +178,10 @@ def was_dispatched(error: Error) -> bool:
     return bool(obstacles and obstacles[-1]["dispatched"])
 
 
+def is_refused_drop(error: Error) -> bool:
+    return "did not accept the drop" in error.message
+
+
 def is_malformed_value(error: Error) -> bool:
     return bool(re.search(r"Malformed value|Cannot type text into input", error.message))
 

@@ -12,6 +12,7 @@ from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Request
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.origins import BLANK, origin_of
+from pilothouse.browser.file_choosers import FileChoosers
 from pilothouse.browser.history import History
 from pilothouse.browser.scripts import script
 
@@ -46,6 +47,7 @@ class Tab:
         self.drops_unsaved = True  # as it leaves, though the page warns of that
         self.passes_alerts = False  # a step has yet to read its effect back
         self.popups_announced = 0
+        self.choosers = FileChoosers(page, on_change)
         self.selected_frame: Frame | None = None
         self.attached = asyncio.Event()
         self._inherited_origin = BLANK
@@ -104,8 +106,9 @@ class Tab:
             self._listen(event)
         self._listen("frameRequestedNavigation")
         self._listen("javascriptDialogClosed")
+        self._listen("fileChooserOpened")
         self._title_watch = spawn(self._watch_title())
-        await self.cdp.send("Page.enable")
+        await self.cdp.send("Page.enable", {"enableFileChooserOpenedEvent": True})
 
     def detach(self) -> None:
         if self._title_watch:
@@ -163,12 +166,15 @@ class Tab:
                 self.loading, self.selected_frame, self.has_socket = False, None, False
                 self.frame_ids.clear()
                 self.fetches.clear()
+                self.choosers.forget()
             case "frameRequestedNavigation" if own and event["disposition"] == "currentTab":
                 self.loading = True
             case "frameRequestedNavigation" | "windowOpen":
                 self.popups_announced += event.get("disposition") != "currentTab"
             case "frameStoppedLoading" if own:
                 self.loading = False
+            case "fileChooserOpened":  # Playwright's own event comes a little later
+                self.choosers.is_announced = True
             case "javascriptDialogClosed":
                 self.dialog = None
         self._on_change()

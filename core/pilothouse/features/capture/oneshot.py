@@ -14,6 +14,7 @@ from pilothouse.base.origins import scheme_of
 from pilothouse.browser.matching import shows_text
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.capture import screenshots
+from pilothouse.features.capture.cut_by_panes import note_cut
 from pilothouse.features.page.verbs.wait import wait
 from pilothouse.pipeline.navigation import await_page, refuse_error_status, visit
 from pilothouse.pipeline.step_context import StepContext
@@ -94,12 +95,15 @@ async def capture(
     path = path or ctx.core.temp_files.path("capture", ".jpg" if format == "jpeg" else ".png")
     ctx.check_output(path)
     screenshots.save(path, picture)
-    return Outcome(
+    outcome = Outcome(
         {"path": str(path), "url": ctx.page.url, "title": title},
         f"Saved {path}\nIt shows {ctx.page.url}",
         artifacts=[Artifact(path, "image")],
         from_page=True,
     )
+    if full:
+        await note_cut(ctx, None, outcome)
+    return outcome
 
 
 async def _load(ctx: StepContext, url: str, milliseconds: int | None, text: str | None) -> None:

@@ -55,7 +55,7 @@ def choose_format(path: str | None, asked: str | None) -> str:
 async def take(ctx: StepContext, element: Locator | None, *, full: bool, **options: Any) -> bytes:
     """Take a screenshot of the tab or of an element, with secrets hidden."""
     async with hiding_secrets(ctx):
-        timeout = ctx.time_to_act() if element else ctx.timeout()
+        timeout = ctx.time_to_act() if element else ctx.time_left()
         return await screenshot_png(ctx.tab, element, full_page=full, timeout=timeout, **options)
 
 

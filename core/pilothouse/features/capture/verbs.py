@@ -11,8 +11,10 @@ from anyio.to_thread import run_sync
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.features.capture import screenshots
+from pilothouse.features.capture.cut_by_panes import note_cut
 from pilothouse.features.capture.hide_secrets import hiding_secrets
 from pilothouse.features.capture.labels import find_annotations
 from pilothouse.pipeline.step_context import StepContext
@@ -104,12 +106,15 @@ async def screenshot(
         + json.dumps(each["name"], ensure_ascii=False)
         for each in data.get("annotations", [])
     ]
-    return Outcome(
+    outcome = Outcome(
         {"path": str(path), **data},
         "\n".join([f"Saved {path}", *legend]),
         artifacts=[Artifact(path, "image")],
         from_page=annotate,
     )
+    if element or full:
+        await note_cut(ctx, element, outcome)
+    return outcome
 
 
 async def _measure_change(
@@ -167,6 +172,6 @@ async def highlight(ctx: StepContext, target: str) -> Outcome:
     element = await ctx.find(target)
     if not await element.is_visible():
         raise upstream_error(f"Nothing was done: {target} is not visible.", REFRESH_REFS)
-    await element.scroll_into_view_if_needed(timeout=ctx.time_to_act())
-    await element.evaluate(script("features/capture/js/highlight.js"), HIGHLIGHT_MS)
+    await ctx.when_ready(element.scroll_into_view_if_needed)
+    await isolated_world.evaluate(element, script("features/capture/js/highlight.js"), HIGHLIGHT_MS)
     return Outcome({"highlighted": target}, f"Highlighted {target}")

@@ -21,6 +21,11 @@ from pilothouse.features.page.verbs import (
     wait,
 )
 from pilothouse.pipeline.core import Feature
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Sends
+from pilothouse.sessions.session import Authorization, Session
+
+_MAY_OPEN_CHOOSER = (Sends.CLICK, Sends.KEY, Sends.CHOICE, Sends.ACCEPT)
 
 
 class PageFeature(Feature):
@@ -44,3 +49,15 @@ class PageFeature(Feature):
         session,
         connect,
     )
+
+    async def begin_step(self, session: Session, step: Step, authorization: Authorization) -> None:
+        if not (step.sends and (tab := session.tab)):
+            return
+        if not step.with_role("upload"):  # the agent has gone on without answering it
+            tab.choosers.forget()
+        if step.sends in _MAY_OPEN_CHOOSER:
+            tab.choosers.start_catching()
+
+    def end_step(self, session: Session, step: Step) -> None:
+        for tab in session.browser.all_tabs if step.sends and session.browser else []:
+            tab.choosers.stop_catching()

@@ -10,6 +10,7 @@ from playwright.async_api import Error
 from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
 from pilothouse.browser import errors, isolated_world
 from pilothouse.browser.scripts import call_script, script
+from pilothouse.features.page.actions.file_chooser import note_file_chooser
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
@@ -81,6 +82,7 @@ async def reacting(ctx: StepContext, outcome: Outcome) -> AsyncIterator[Reaction
     if not (tab.loading or reaction.awaited):
         with suppress(Error), anyio.move_on_after(1):
             await isolated_world.evaluate(tab.page, _NEXT_FRAME)
+    reaction.changed |= await note_file_chooser(ctx, outcome)
     began_loading = tab.loading
     await ctx.await_holds()
     while True:

@@ -4,7 +4,8 @@ from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.reaction import settle
+from pilothouse.features.page.actions.reaction import is_answered
+from pilothouse.features.page.actions.scroll import Scroll
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -36,7 +37,8 @@ def _normalize(raw: Values) -> None:
     "scroll",
     Effect.INTERACT,
     "Scroll up, down, left or right by some pixels (300), or `to top` or `to end`. A selector "
-    "before that names a container; otherwise the page or its main pane moves.",
+    "before that names a container; otherwise what is in front moves: a menu, a dialog, the main "
+    "pane or the page.",
     Operand("words", optional=True, many=True),
     Flag("--selector", "Scroll this container.", arg_types.TARGET, "CSS", short="-s"),
     normalize=_normalize,
@@ -45,25 +47,39 @@ async def scroll(ctx: StepContext, words: list[str], selector: str | None) -> Ou
     direction, amount = words[0], min(int(words[1][:9]), _MAX_PIXELS) if words[1:] else 300
     x, y = _ENDS.get(direction) or (amount * axis for axis in _DIRECTIONS[direction])
     within = await ctx.find(selector) if selector else ctx.tab.frame.locator(":root").first
-    measure = await isolated_world.evaluate_handle(
-        within, script("features/page/js/scroll.js"), [x, y, selector is None]
-    )
-    await settle(ctx, ctx.handles.hold(measure))
-    moved = await measure.evaluate("measure => measure()")
-    if not (moved["dx"] or moved["dy"]):
-        why = (
-            "it is at that end, or held in place"
-            if moved["scrollable"]
-            else "it has nothing to scroll"
-        )
-        raise Failure(
-            Category.UPSTREAM_ERROR,
-            f"{selector or 'The page'} did not move: {why}.",
-            details={"scrollNoop": {"reason": why, "x": moved["x"], "y": moved["y"]}},
-        )
-    distance = abs(moved["dx"] or moved["dy"])
-    text = f"Scrolled {moved['what']} by {distance:g} px, to x={moved['x']:g} y={moved['y']:g}."
-    return Outcome({"scrolled": True, "x": moved["x"], "y": moved["y"]}, text)
+    scrolling = Scroll(ctx, x, y, to_end=direction in _ENDS)
+    await scrolling.run(within, whole=selector is None)
+    if not (moved := scrolling.moved):
+        raise _did_not_move(scrolling, selector)
+    text = f"Scrolled {moved.name} by {moved.moved:g} px, to x={moved.x:g} y={moved.y:g}."
+    if moved.room:
+        text += f" It can go {moved.room} px further."
+    elif not is_answered(ctx):
+        text += " That is its end for now, but the page is still loading something."
+    elif scrolling.has_more:
+        text += " That is its end, and the next scroll moves another pane."
+    else:
+        text += f" That is {'its start' if x + y < 0 else 'its end'}."
+    return Outcome({"scrolled": True, "x": moved.x, "y": moved.y, "remaining": moved.room}, text)
+
+
+def _did_not_move(scrolling: Scroll, selector: str | None) -> Failure:
+    tried = next((each for each in scrolling.positions if each.scrolls), None)
+    what = selector or (f"The open {scrolling.layer}" if scrolling.layer else "The page")
+    if not tried:
+        why = "it has nothing to scroll"
+    elif any(each.scrolls and each.room for each in scrolling.positions):
+        why = "it is held in place"
+    else:
+        why = "it is at that end"
+    message = f"{what} did not move: {why}."
+    if scrolling.layer:
+        message += " To move the page behind it, close it or name `html`."
+    elif scrolling.others:
+        message += f" These panes can, if you name one: {', '.join(scrolling.others)}."
+    place = {"x": tried.x, "y": tried.y} if tried else {"x": 0, "y": 0}
+    details = {"scrollNoop": {"reason": why, **place}}
+    return Failure(Category.UPSTREAM_ERROR, message, details=details)
 
 
 @verb(
@@ -76,7 +92,7 @@ async def scroll(ctx: StepContext, words: list[str], selector: str | None) -> Ou
 )
 async def scroll_into_view(ctx: StepContext, target: str) -> Outcome:
     locator = await ctx.find(target)
-    await locator.scroll_into_view_if_needed(timeout=ctx.time_to_act())
-    if not await locator.evaluate(script("features/page/js/in-view.js")):
+    await ctx.when_ready(locator.scroll_into_view_if_needed)
+    if not await isolated_world.evaluate(locator, script("features/page/js/in-view.js")):
         raise upstream_error(f"{target} cannot be scrolled into view.")
     return Outcome({"scrolled": target}, f"{target} is in view.")
