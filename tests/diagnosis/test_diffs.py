@@ -19,7 +19,8 @@ def test_diff_snapshot_against_the_last_one_and_against_files(agent, site, tmp_p
     agent.value("document.querySelector('button').textContent = 'Pay'")
     changes = agent("diff", "snapshot").data
     assert (changes["additions"], changes["removals"], changes["unchanged"]) == (1, 1, 1)
-    assert '-- button "Add"\n+- button "Pay"' in changes["diff"]
+    assert '-- button "Add"\n+- button "Pay" [ref=e' in changes["diff"]
+    agent("click", "@" + changes["diff"].rpartition("ref=")[2].strip("]"))
     for name in (*saved, "data.json"):
         changes = agent("diff", "snapshot", "-b", tmp_path / name).data
         assert (changes["additions"], changes["removals"], changes["unchanged"]) == (1, 1, 2), name

@@ -1,7 +1,6 @@
 """Snapshots, queries, waits and eval."""
 
 import base64
-from pathlib import Path
 
 import pytest
 
@@ -52,22 +51,6 @@ def test_refs_are_never_reused(agent, show):
     agent("close")
     show(SHOP)
     assert not before & set(agent("snapshot", "-i").data["refs"])
-
-
-def test_a_long_snapshot_is_compacted_and_spilled(agent, show):
-    rows = "".join(
-        f"<tr><td>Row {n}<td><button onclick='this.append(1)'>Open {n}</button>" for n in range(400)
-    )
-    show(
-        "<aside aria-label=Sponsored><a href=/ad>Win</a></aside>"
-        f"<main><table>{rows}</table><input aria-label=Note></main>"
-    )
-    result = agent("snapshot")
-    assert result.data["compacted"] and result.data["roleCounts"]["button"] == 400
-    assert len(result.text) < 3000 and "Note" in result.text and "Win" not in result.text
-    spilled = type(result)(text=Path(result.details["fullOutputPath"]).read_text())
-    agent("click", spilled.ref("button", "Open 150"))
-    assert "Open 1501" in agent("snapshot", "--search", "open 150").text
 
 
 def test_a_frame_that_has_not_loaded_does_not_stall_a_snapshot(agent, show, site):

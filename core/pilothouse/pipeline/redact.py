@@ -36,7 +36,8 @@ def redact_call(call: Call, failure: Failure | None) -> RedactedResult:
     `failure` is what stopped the call between steps, if anything did.
     """
     redactor = call.session.redactor
-    steps = [_redact_step(step_result, redactor) for step_result in call.step_results]
+    whole_data = _gives_whole_data(call)
+    steps = [_redact_step(step_result, redactor, whole_data) for step_result in call.step_results]
     # Masked together, so that many long steps count as one long text.
     flags, *echoes = redactor.data([call.plan.options.echo, *(s.echo() for s in call.plan.steps)])
     ending = redact_failure(failure, redactor) if failure else None
@@ -57,12 +58,19 @@ def _redact_details(
     return {key: redactor.data(value, from_page=from_page) for key, value in details.items()}
 
 
-def _redact_step(step_result: StepResult, redactor: Redactor) -> RedactedResult:
+def _gives_whole_data(call: Call) -> bool:
+    """Whether a compacted result's whole data may reach anyone, and so has to be masked."""
+    plan, flags = call.plan, call.plan.options.values
+    return bool(call.owner or plan.is_list or plan.output or flags["full"] or flags["max_output"])
+
+
+def _redact_step(step_result: StepResult, redactor: Redactor, whole_data: bool) -> RedactedResult:
     result = step_result.result
     if isinstance(result, Outcome):
         page, redactor = result.from_page, redactor.except_for(result.unmasked)
+        data = result.compacted[1] if result.compacted and not whole_data else result.data
         # Masked together, so that a long text which the data repeats is searched once.
-        text, data = redactor.data([result.text, result.data], from_page=page)
+        text, data, compacted = redactor.data([result.text, data, result.compacted], from_page=page)
         redacted = RedactedResult(
             text,
             data,
@@ -72,8 +80,7 @@ def _redact_step(step_result: StepResult, redactor: Redactor) -> RedactedResult:
             pending=result.pending,
             in_full=result.in_full,
         )
-        if result.compacted:
-            redacted.compacted = tuple(redactor.data(list(result.compacted), from_page=page))
+        redacted.compacted = compacted and tuple(compacted)
     else:
         redacted = redact_failure(result, redactor)
     redacted.artifacts = step_result.artifacts

@@ -6,9 +6,9 @@ from playwright.async_api import Locator
 
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.node import Node
-from pilothouse.browser.snapshot.outline import Shape, name_of
+from pilothouse.browser.snapshot.outline import Shape
 from pilothouse.features.capture.screenshots import Box
-from pilothouse.features.page.verbs.snapshot import take_snapshot
+from pilothouse.features.page.snapshots import take_snapshot
 from pilothouse.pipeline.step_context import StepContext
 
 
@@ -41,10 +41,10 @@ async def find_annotations(
         return box if _overlap(box, frame_boxes[frame]) else None
 
     found = []
-    for line in await take_snapshot(ctx, Shape(interactive=True), boxes=True):
+    for line in (await take_snapshot(ctx, Shape(interactive=True), boxes=True)).lines:
         node = line.node
         if line.ref and node.interactive and (box := await locate(node)) and _overlap(box, picture):
-            facts = {"role": node.role, "name": name_of(node), "box": _moved(box, -left, -top)}
+            facts = {"role": node.role, "name": line.row.name, "box": _moved(box, -left, -top)}
             found.append({"ref": line.ref, "number": int(line.ref[1:]), **facts})
     return found
 

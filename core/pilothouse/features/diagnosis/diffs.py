@@ -16,7 +16,7 @@ from pilothouse.base.failures import NextAction, invalid
 from pilothouse.browser.snapshot.outline import Shape
 from pilothouse.features.capture import screenshots
 from pilothouse.features.page.observe import open_to_observe
-from pilothouse.features.page.verbs.snapshot import LastSnapshot, take_snapshot
+from pilothouse.features.page.snapshots import LastSnapshots, take_snapshot
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Artifact, Outcome
@@ -25,6 +25,8 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, Requires, Values, ver
 BASELINE_BYTES = 32 * 1024 * 1024
 _TOLERANCE = 0.1
 _REF = re.compile(r" \[ref=e\d+\]|, ref=e\d+(?=[,\]])|(?<=\[)ref=e\d+, ")
+_HUNK = re.compile(r"@@ \S+ \+(\d+)")
+_GAP = re.compile(r"^( *… .* left out$|\[Shortened )", re.MULTILINE)
 _SELECTOR = Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s")
 _SNAPSHOT_FLAGS = (
     _SELECTOR,
@@ -51,25 +53,30 @@ def _read_baseline(path: Path) -> str:
     with suppress(ValueError, RecursionError, AttributeError):
         reply = json.loads(text)
         saved = reply.get("data", reply).get("snapshot")
-    if not isinstance(saved, str) or not saved.startswith("- "):
-        raise invalid(
-            f"The baseline {path} is not a whole snapshot. For a long page, use the file that "
-            "`snapshot` names."
-        )
+    if not isinstance(saved, str) or not saved.startswith("- ") or _GAP.search(saved):
+        raise invalid(f"The baseline {path} is not a whole snapshot. Save `snapshot --full`.")
     return saved
 
 
 async def _compare_snapshots(ctx: StepContext, before: str, after: str) -> dict[str, Any]:
-    """Diffs two snapshots line by line, ignoring refs."""
+    """Diffs two snapshots line by line. Refs are not compared, but the later one's are shown."""
 
     def lines(snapshot: str) -> list[str]:
-        # Masked first, as a saved snapshot is. Refs differ between visits to the same page.
-        text = _REF.sub("", ctx.session.redactor.text(snapshot, from_page=True))
-        return [line.rstrip() for line in text.split("\n") if line.strip()]
+        # Masked first, as a saved snapshot is, which may also end in notes.
+        text = ctx.session.redactor.text(snapshot, from_page=True)
+        return [line.rstrip() for line in text.split("\n") if line.lstrip().startswith("- ")]
 
     def compare() -> dict[str, Any]:
-        old, new = lines(before), lines(after)
+        shown = lines(after)
+        # Refs differ between visits to the same page.
+        old, new = ([_REF.sub("", line) for line in each] for each in (lines(before), shown))
         diff = list(difflib.unified_diff(old, new, "before", "after", lineterm=""))
+        at = 0
+        for index, line in enumerate(diff[2:], 2):
+            if hunk := _HUNK.match(line):
+                at = int(hunk[1]) - 1
+            elif line[0] != "-":
+                diff[index], at = line[0] + shown[at], at + 1
         added, removed = (sum(line.startswith(sign) for line in diff[2:]) for sign in "+-")
         counts = {"additions": added, "removals": removed, "unchanged": len(new) - added}
         return {"changed": bool(diff), **counts, "diff": "\n".join(diff)}
@@ -94,23 +101,21 @@ def _format_changes(changes: dict[str, Any]) -> str:
 async def diff_snapshot(
     ctx: StepContext, baseline: Path | None, selector: str | None, compact: bool, depth: int | None
 ) -> Outcome:
-    last, view = (
-        ctx.browser.state_for(LastSnapshot),
-        (Shape(compact=compact, depth=depth), selector),
-    )
+    kept = ctx.browser.state_for(LastSnapshots)
+    last, view = kept.latest, (Shape(compact=compact, depth=depth), selector)
     if baseline:
         before = _read_baseline(baseline)
-    elif last.view and view in (last.view, (Shape(), None)):
-        before, view = last.text, last.view
+    elif last and view in ((last.shape, last.selector), (Shape(), None)):
+        before, view = last.text, (last.shape, last.selector)
     else:
         words = ["snapshot", *ctx.step.argv[2:]]
         raise invalid(
             "There is no earlier snapshot with these options to compare with.",
             NextAction("take-baseline", "Take one, change the page, then compare.", tuple(words)),
         )
-    after = "\n".join(line.text for line in await take_snapshot(ctx, *view))
-    changes = await _compare_snapshots(ctx, before, after)
-    last.text, last.view = after, view
+    taken = await take_snapshot(ctx, *view)
+    changes = await _compare_snapshots(ctx, before, taken.text)
+    kept.replace(taken)
     return Outcome(changes, _format_changes(changes), from_page=True)
 
 
@@ -227,8 +232,7 @@ async def diff_url(
         await open_to_observe(ctx, url)
         await ctx.page.wait_for_load_state(wait_until or "load", timeout=ctx.timeout())
         ctx.began = time.monotonic()
-        lines = await take_snapshot(ctx, Shape(**shape), selector)
-        snapshots.append("\n".join(line.text for line in lines))
+        snapshots.append((await take_snapshot(ctx, Shape(**shape), selector)).text)
         if screenshot:
             images.append(await _take_picture(ctx, selector, full))
     changes = await _compare_snapshots(ctx, *snapshots)

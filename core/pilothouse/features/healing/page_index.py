@@ -10,8 +10,8 @@ from playwright.async_api import Error, Frame, Locator
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.snapshot import container_text
 from pilothouse.browser.snapshot.node import CONTROLS, FIELDS, Node
-from pilothouse.browser.snapshot.outline import name_of
 from pilothouse.browser.snapshot.tree import read_tree
+from pilothouse.browser.snapshot.wording import name_of
 
 LANDMARKS = {
     "banner",

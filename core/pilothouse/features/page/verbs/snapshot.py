@@ -1,30 +1,34 @@
 """Declares `snapshot`, which outlines the page by roles and names, with refs to act on."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pilothouse.base.effects import Effect
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
-from pilothouse.browser.snapshot import compaction
-from pilothouse.browser.snapshot.compaction import SnapshotLine
-from pilothouse.browser.snapshot.node import Node
-from pilothouse.browser.snapshot.outline import Shape, format_row, name_of, select_rows
-from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
-from pilothouse.features.page.verbs.queries import public_text
+from pilothouse.browser.snapshot.compaction import compact
+from pilothouse.browser.snapshot.line_diff import changed_lines
+from pilothouse.browser.snapshot.outline import Shape, SnapshotLine
+from pilothouse.browser.snapshot.surroundings import with_surroundings
+from pilothouse.features.page.snapshots import LastSnapshots, Snapshot, take_snapshot
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS, Outcome
 from pilothouse.pipeline.verbs.table import Flag, verb
 
+_NOTE_CHARACTERS = 600  # kept free for the notes below a compacted outline
+
 
 @dataclass
-class LastSnapshot:
-    """Keeps a browser's latest snapshot, for `snapshot --diff` and `diff snapshot`."""
+class _View:
+    """Holds the part of a snapshot that a reply gives."""
 
-    by_ref: dict[str, str] = field(default_factory=dict)
-    text: str = ""
-    view: tuple[Shape, str | None] | None = None  # its shape and selector
+    lines: list[SnapshotLine]
+    text: str
+    notes: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
 
 
 def _parse_role_filter(text: str, _: Path) -> str:
@@ -34,32 +38,10 @@ def _parse_role_filter(text: str, _: Path) -> str:
     return role.lower()
 
 
-async def take_snapshot(
-    ctx: StepContext, shape: Shape, selector: str | None = None, *, boxes: bool = False
-) -> list[SnapshotLine]:
-    """Reads the page, the selected frame or one element as snapshot lines, and binds their refs."""
-    tab = ctx.tab
-    scope = None
-    if selector or tab.selected_frame:
-        scope = await ctx.find(selector) if selector else tab.frame.locator("body")
-    root = await read_tree(tab.page, boxes=boxes, mark=scope)
-    await mask_recognised(tab.page, root, ctx.session.private)
-    rows = select_rows(root, shape, scoped=bool(scope))
-    refs = ctx.session.refs.bind(tab, root, [row.node for row in rows])
-    if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
-        # A few words of a sentence have no node of their own.
-        words = " ".join((await public_text(scope)).split())
-        alone = Node("document", children=[Node("text", text=words)])
-        rows = select_rows(alone, shape, scoped=False)
-    return [
-        SnapshotLine(r.node, refs.get(r.node), format_row(r, refs.get(r.node), shape)) for r in rows
-    ]
-
-
 @verb(
     "snapshot",
     Effect.OBSERVE,
-    "Outline the page, with a ref (@eN) for each element. A long outline is compacted.",
+    "Outline the page, with refs (@eN) to act on. A long outline is compacted.",
     Flag("--interactive", "Only controls and headings.", short="-i"),
     Flag("--compact", "Leave out elements that say nothing.", short="-c"),
     Flag("--urls", "Add each link's URL.", short="-u"),
@@ -67,13 +49,13 @@ async def take_snapshot(
     Flag("--selector", "Only this element.", arg_types.TARGET, "CSS", short="-s"),
     Flag(
         "--search",
-        "Only lines that hold this text. Other refs stay usable.",
+        "Only lines that hold this text, with their rows. Other refs stay usable.",
         arg_types.WORDS,
         "TEXT",
     ),
     Flag("--filter", "Only this role.", arg_types.ArgType(_parse_role_filter), "role=ROLE"),
     Flag("--viewport", "Add the window's size and scroll position."),
-    Flag("--diff", "Say which refs changed since the last snapshot."),
+    Flag("--diff", "Only the lines that changed since the last snapshot."),
     Flag("--full", "The whole outline, however long."),
     repeatable=True,
 )
@@ -87,67 +69,129 @@ async def snapshot(
     full: bool = False,
     **shape: Any,
 ) -> Outcome:
-    all_lines = await take_snapshot(ctx, Shape(**shape), selector)
-    lines = [line for line in all_lines if _passes_filters(ctx, line, search, filter)]
-    url, title = ctx.page.url, ctx.tab.title
-    refs = {line.ref: _ref_data(line) for line in lines if line.ref}
-    text = "\n".join(line.text for line in lines) or "(nothing to show)"
-    outcome = Outcome({"origin": url, "snapshot": text, "refs": refs}, text, from_page=True)
-    outcome.in_full = full
-    notes = []
+    listed_role = filter or ("option" if search else None)
+    taken = await take_snapshot(ctx, Shape(**shape, listed_role=listed_role), selector)
+    earlier = ctx.browser.state_for(LastSnapshots).replace(taken)
+    lines = taken.lines
+    view = whole = _View(lines, taken.text)
     if search or filter:
-        total = sum(line.ref is not None for line in all_lines)
-        outcome.details["snapshotFilter"] = {"matchedRefs": len(refs), "totalRefs": total}
-        notes.append(f"{len(refs)} of {total} refs match.")
-    if viewport:
-        measurements = outcome.details["snapshotViewport"] = await ctx.page.evaluate(
-            script("features/page/js/viewport.js")
-        )
-        notes.append(
-            "Viewport: " + ", ".join(f"{key} {value}" for key, value in measurements.items())
-        )
-    last = ctx.browser.state_for(LastSnapshot)
-    current = {line.ref: line.text.strip() for line in all_lines if line.ref}
-    outcome.data["removedRefs"] = [ref for ref in last.by_ref if ref not in current]
+        view = _matches(ctx, lines, search, filter)
     if diff:
-        changes = outcome.details["snapshotDiff"] = _compare_refs(last.by_ref, current)
-        notes.append("Since the last snapshot: " + _format_changes(changes))
-    last.by_ref, last.text = current, "\n".join(line.text for line in all_lines)
-    last.view = Shape(**shape), selector
-    if len(text) > LONG_CHARACTERS and not full:
-        brief, data = compaction.compact(url, lines)
-        outcome.compacted = ("\n".join([brief, *notes]), data)
-    outcome.text = "\n".join([text, *notes])
-    outcome.details["refSnapshot"] = {
-        "refIds": list(refs),
-        "refs": refs,
-        "target": {"url": url, "title": title},
-    }
+        view = _changes(ctx, earlier, taken, view, search, filter)
+    notes = [*view.notes, *_notes_on_page(taken)]
+    if viewport:
+        sizes = await isolated_world.evaluate(ctx.page, script("features/page/js/viewport.js"))
+        view.details["snapshotViewport"] = sizes
+        notes.append("Viewport: " + ", ".join(f"{key} {value}" for key, value in sizes.items()))
+    facts = {"origin": ctx.page.url, "removedRefs": taken.refs_lost_since(earlier)}
+    outcome = Outcome(
+        facts | _data(view.text, view.lines),
+        "\n".join(each for each in (view.text, *notes) if each) or "(nothing to show)",
+        view.details,
+        from_page=True,
+        in_full=full,
+    )
+    if len(outcome.text) > LONG_CHARACTERS and view.text is whole.text and not full:
+        outcome.compacted = _compacted(ctx, lines, notes, facts)
     ctx.session.last_snapshot = outcome.compacted[0] if outcome.compacted else outcome.text
     return outcome
+
+
+def _data(text: str, lines: list[SnapshotLine]) -> dict[str, Any]:
+    refs = {line.ref: _ref_data(line) for line in lines if line.ref}
+    return {"snapshot": text or "(nothing to show)", "refs": refs}
+
+
+def _ref_data(line: SnapshotLine) -> dict[str, Any]:
+    editable = {"isEditable": True} if line.node.editable else {}
+    return {"role": line.row.role, "name": line.row.name, **editable}
+
+
+def _notes_on_page(taken: Snapshot) -> list[str]:
+    notes = []
+    if any(line.node.modal for line in taken.lines):
+        notes.append("A modal dialog is open, so the page behind it is left out.")
+    if (hidden := taken.root.hidden_characters) and not (taken.shape.interactive or taken.scoped):
+        notes.append(f"Left out: {hidden:,} characters that nobody can see.")
+    return notes
+
+
+def _compacted(
+    ctx: StepContext, lines: list[SnapshotLine], notes: list[str], facts: dict[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """Returns the text and the data that stand for a long outline."""
+    text, shown = compact(lines, LONG_CHARACTERS - _NOTE_CHARACTERS, ctx.session.redactor)
+    roles = Counter(line.row.role for line in lines if line.ref)
+    counts = {"compacted": True, "refCount": roles.total(), "roleCounts": dict(roles)}
+    note = (
+        f"Compacted to {len(shown):,} of {len(lines):,} lines. --search TEXT or -s CSS finds any."
+    )
+    return "\n".join([text, *notes, note]), facts | _data(text, shown) | counts
+
+
+def _matches(
+    ctx: StepContext, lines: list[SnapshotLine], search: str | None, role: str | None
+) -> _View:
+    """Narrows a snapshot to a role or a text. A text's lines come with their rows."""
+    found = [line for line in lines if _passes_filters(ctx, line, search, role)]
+    shown = [(line, line.text.lstrip()) for line in found]
+    if search:
+        shown = with_surroundings(lines, set(found), whole_rows=True)
+    counts = {"matchedRefs": _count_refs(found), "totalRefs": _count_refs(lines)}
+    return _View(
+        [line for line, _ in shown],
+        "\n".join(text for _, text in shown),
+        [f"{len(found):,} of {len(lines):,} lines match."],
+        {"snapshotFilter": counts},
+    )
+
+
+def _count_refs(lines: list[SnapshotLine]) -> int:
+    return sum(line.ref is not None for line in lines)
 
 
 def _passes_filters(
     ctx: StepContext, line: SnapshotLine, search: str | None, role: str | None
 ) -> bool:
-    if role and line.node.role != role:
+    if role and line.row.role != role:
         return False
     if not search:
         return True
     # The masked text must match too, or a search could reveal a secret letter by letter.
-    words = f"{line.text}\n{line.node.role} {name_of(line.node)}"
+    words = f"{line.text}\n{line.row.role} {line.row.name}"
     needle = search.casefold()
     return needle in words.casefold() and (
         needle in ctx.session.redactor.text(words, from_page=True).casefold()
     )
 
 
-def _ref_data(line: SnapshotLine) -> dict[str, Any]:
-    editable = {"isEditable": True} if line.node.editable else {}
-    return {"role": line.node.role, "name": name_of(line.node), **editable}
+def _changes(
+    ctx: StepContext,
+    earlier: Snapshot | None,
+    taken: Snapshot,
+    view: _View,
+    search: str | None,
+    role: str | None,
+) -> _View:
+    """Narrows a view to what has changed, if the earlier snapshot was of the same document."""
+    before = earlier.lines_as(taken.shape) if earlier else []
+    if search or role:
+        before = _matches(ctx, before, search, role).lines
+    details = view.details | {"snapshotDiff": _compare_refs(before, view.lines)}
+    if not earlier or earlier.document != taken.document:
+        note = "There is no earlier snapshot of this to compare with, so all of it is shown."
+        return _View(view.lines, view.text, [*view.notes, note], details)
+    changes = changed_lines(before, view.lines, taken.shape)
+    return _View(
+        [line for line, _ in changes if line],
+        "\n".join(text for _, text in changes),
+        ["+ new, ~ changed or moved, - gone." if changes else "Nothing has changed."],
+        details,
+    )
 
 
-def _compare_refs(before: dict[str, str], after: dict[str, str]) -> dict[str, Any]:
+def _compare_refs(earlier: list[SnapshotLine], later: list[SnapshotLine]) -> dict[str, Any]:
+    before, after = ({n.ref: n.text.strip() for n in lines if n.ref} for lines in (earlier, later))
     changed = [ref for ref, text in after.items() if before.get(ref, text) != text]
     return {
         "addedRefs": [ref for ref in after if ref not in before],
@@ -155,12 +199,3 @@ def _compare_refs(before: dict[str, str], after: dict[str, str]) -> dict[str, An
         "changedRefs": changed,
         "unchangedRefs": len(after.keys() & before.keys()) - len(changed),
     }
-
-
-def _format_changes(changes: dict[str, Any]) -> str:
-    parts = [
-        f"{len(refs)} {kind}" + (f" ({', '.join(refs[:20])})" if refs else "")
-        for kind in ("added", "removed", "changed")
-        for refs in [changes[f"{kind}Refs"]]
-    ]
-    return f"{', '.join(parts)}, {changes['unchangedRefs']} unchanged."
