@@ -162,13 +162,17 @@ def lacks_sandbox(error: Error) -> bool:
     return bool(re.search(r"No usable sandbox|Chromium sandboxing failed", error.message))
 
 
+def covered_by(cover: str) -> Failure:
+    return upstream_error(f"Nothing was done: the element is covered by {cover}.", _OVERLAY)
+
+
 def _obstacle(error: Error) -> Failure | None:
     """Why an element never became actionable: the last thing that Playwright's log says."""
     obstacles = list(_OBSTACLE.finditer(error.message))
     if not obstacles or obstacles[-1]["dispatched"]:
         return None
     if cover := obstacles[-1]["cover"]:
-        return upstream_error(f"Nothing was done: the element is covered by {cover}.", _OVERLAY)
+        return covered_by(cover)
     return upstream_error(f"Nothing was done: {_STATES[obstacles[-1]['state']]}.", REFRESH_REFS)
 
 

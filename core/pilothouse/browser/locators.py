@@ -12,6 +12,7 @@ from pilothouse.browser.playwright_internals import LocatorWrapper
 from pilothouse.browser.scripts import call_script, script
 
 _ENGINE = "pilothouse"
+_USABLE_ENGINE = "pilothouse-usable"
 _NOT_FOUND = "pilothouse: no element has that key"
 
 Result = TypeVar("Result")
@@ -96,7 +97,14 @@ async def assign_temporary_key(element: Locator | ElementHandle) -> str:
     return key
 
 
+def usable(locator: Locator) -> Locator:
+    """Returns a locator for those matches that a person could see and use."""
+    return locator.locator(f"{_USABLE_ENGINE}=only")
+
+
 async def register_engine(playwright: Playwright) -> None:
-    """Registers the selector engine for keys. Call it before any page opens."""
+    """Registers the selector engines for keys and for `usable`. Call it before any page opens."""
     source = script("browser/js/key-engine.js")
     await playwright.selectors.register(_ENGINE, source, content_script=True)
+    source = script("browser/js/usable-engine.js")
+    await playwright.selectors.register(_USABLE_ENGINE, source, content_script=True)

@@ -159,7 +159,7 @@ class StepContext:
         """
         locator = await self.locate(target) if isinstance(target, str) else target
         if not is_ref(target):  # `locate` has resolved a ref to one node already
-            await self._find_one(locator, name_of(target))
+            locator = await self._find_one(locator, name_of(target))
         check_page, self.step.check_page = self.step.check_page, None
         if check_page:  # once: from here on, the step itself may change the page
             check_page()
@@ -171,12 +171,11 @@ class StepContext:
                 await feature.before_input(self.session, self.step, self.authorization, locator)
         return locator
 
-    async def _find_one(self, locator: Locator, name: str) -> None:
+    async def _find_one(self, locator: Locator, name: str) -> Locator:
         while True:
             busy_before = self.busy.seconds
             try:
-                await find_one(locator, name, self.time_to_act())
-                return
+                return await find_one(locator, name, self.time_to_act())
             except Failure as failure:  # a page that was busy may have been about to draw it
                 was_busy = self.busy.seconds > busy_before and self.time_left() > 500
                 if not (was_busy and failure.category is Category.SELECTOR_NOT_FOUND):

@@ -24,7 +24,7 @@ from pilothouse.pipeline.verbs.arg_types import ArgType
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect, Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import AnyHandler, Flag, Handler, Operand, verb
-from pilothouse.pipeline.verbs.targets import TARGET, is_ref, locate_if_valid
+from pilothouse.pipeline.verbs.targets import TARGET, is_ref, locate_if_valid, narrowed
 from pilothouse.sessions.session import Session
 
 INTENT_NAME = ArgType(lambda text, _: intent_name(text), arg_types.observe_permission)
@@ -53,8 +53,7 @@ def intent_verb(
             target,
             *parameters,
             *FLAGS,
-            find_targets=_find_targets,
-            **traits,
+            **{"find_targets": _find_targets, **traits},
         )(_with_intent(name, handler))
         return handler
 
@@ -68,11 +67,12 @@ def _with_intent(action: str, handler: Handler) -> Handler:
     async def wrapper(ctx: StepContext, target: str | None, **values: Any) -> Outcome:
         async def locate() -> Locator | None:
             try:
-                return await ctx.locate(str(target))
+                locator = await ctx.locate(str(target))
             except Failure as failure:
                 if failure.category is not Category.STALE_REF:
                     raise
                 return None
+            return locator if is_ref(str(target)) else await narrowed(locator)
 
         async def act(found: Locator | None) -> Outcome:
             return await handler(ctx, found or target, **_without_flags(values))
@@ -84,18 +84,23 @@ def _with_intent(action: str, handler: Handler) -> Handler:
 
 
 async def _find_targets(core: Core, session: Session, step: Step) -> list[Locator | None]:
+    return [await find_target(core, session, step)]
+
+
+async def find_target(core: Core, session: Session, step: Step) -> Locator | None:
+    """Finds the element that a step with a target would act on now, for a prompt."""
     selector = None
     if target := step.values["target"]:
         locate = partial(locate_if_valid, session, session.require_tab(), target)
         selector = Selector(target, locate, is_ref(target))
-    return [await preview_target(core, session, step, step.verb.name, selector)]
+    return await preview_target(core, session, step, step.verb.name, selector)
 
 
 async def preview_target(
     core: Core, session: Session, step: Step, action: str, selector: Selector | None
 ) -> Locator | None:
     """Finds the element that the step would act on now, for a prompt. Nothing is recorded."""
-    if not (intent := step.values["intent"]):
+    if not (intent := step.values.get("intent")):
         return await selector.locate() if selector else None
     tab = session.require_tab()
     key = Key(host_of(tab.page.url), intent, action)

@@ -166,7 +166,9 @@ class TargetSearch:
         result: ElementFacts | Reason = Reason.NOT_FOUND
         if locator := await selector.locate():
             result = await (read_facts if selector.is_ref else read_facts_of_match)(locator)
-            frame = await _frame_of(locator) if selector.is_ref else frame
+            is_one = not isinstance(result, Reason)
+            if selector.is_ref or (is_one and source == "selector" and frame.child_frames):
+                frame = await _frame_of(locator)  # a ref and `find` reach into frames
         self.validation_ms += (time.monotonic() - began) * 1000
         if isinstance(result, Reason) or not result.visible:
             reason = result if isinstance(result, Reason) else Reason.NOT_VISIBLE

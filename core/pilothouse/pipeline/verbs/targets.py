@@ -6,6 +6,7 @@ from playwright.async_api import Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, invalid
+from pilothouse.browser import locators
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.refs import REF
 from pilothouse.browser.spelled_values import hiding_spelled_values
@@ -44,30 +45,56 @@ async def locate(session: Session, tab: Tab, target: str) -> Locator:
 
 
 async def find_one(locator: Locator, name: str, timeout_ms: float) -> Locator:
-    """Waits for the locator to match, and raises unless it matches exactly one element."""
+    """Waits for the locator to match, and returns one for the only element that it can mean."""
     count = await locator.count()
     if count == 0:
         try:
             await locator.first.wait_for(state="attached", timeout=timeout_ms)
         except PlaywrightTimeout:
-            message = f"Nothing on the page matches {name}."
-            raise Failure(Category.SELECTOR_NOT_FOUND, message, REFRESH_REFS) from None
+            raise not_found(name) from None
         count = await locator.count()
-    if count > 1:
-        candidates = await locator.evaluate_all(script("browser/js/describe.js"))
-        failure = invalid(
-            f"{count} elements match {name}, so nothing was done. Use a ref or a narrower selector."
-            + "".join(f"\n  {number}. {each}" for number, each in enumerate(candidates, 1)),
-            REFRESH_REFS,
-        )
-        failure.details["candidates"] = candidates
-        raise failure
-    return locator
+    if count <= 1:
+        return locator
+    if only := await _only_usable(locator):
+        return only
+    raise await ambiguous([locator], name)
+
+
+async def narrowed(locator: Locator) -> Locator:
+    """Leaves out the matches that a person could not see or use, if exactly one other is left."""
+    return (await locator.count() > 1 and await _only_usable(locator)) or locator
+
+
+async def _only_usable(locator: Locator) -> Locator | None:
+    usable = locators.usable(locator)
+    return usable if await usable.count() == 1 else None
+
+
+def not_found(name: str) -> Failure:
+    return Failure(
+        Category.SELECTOR_NOT_FOUND, f"Nothing on the page matches {name}.", REFRESH_REFS
+    )
+
+
+async def ambiguous(matches: list[Locator], name: str) -> Failure:
+    """Returns the failure for a target with several matches, which lists the first few."""
+    count, candidates = 0, []
+    for locator in matches:
+        count += await locator.count()
+        candidates += await locator.evaluate_all(script("browser/js/describe.js"))
+    failure = invalid(
+        f"{count} elements match {name}, so nothing was done. Use a ref or a narrower selector."
+        + "".join(f"\n  {number}. {each}" for number, each in enumerate(candidates, 1)),
+        REFRESH_REFS,
+    )
+    failure.details["candidates"] = candidates
+    return failure
 
 
 async def locate_if_valid(session: Session, tab: Tab, target: str) -> Locator | None:
-    """Locates a target as `locate` does, but returns None if it is stale or malformed."""
+    """Locates a target as an action would now, or returns None if it is stale or malformed."""
     try:
-        return await locate(session, tab, target)
+        locator = await locate(session, tab, target)
     except Failure:
         return None
+    return locator if is_ref(target) else await narrowed(locator)

@@ -1,34 +1,52 @@
 """Clicks an element, and checks that the click reached it."""
 
-from typing import Any
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import anyio
-from playwright.async_api import Error, Locator
+from playwright.async_api import Error, Keyboard, Locator
 
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure
-from pilothouse.browser import errors, isolated_world
-from pilothouse.browser.isolated_world import IsolatedHandle
+from pilothouse.base.concurrency import spawn
+from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
+from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.reaction import next_frame, reacting
+from pilothouse.features.page.actions.aim import Aim, Point, Target, aim_at
+from pilothouse.features.page.actions.reaction import reacting
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
-Point = tuple[float, float]
-_CLICK_POINT = script("features/page/js/click-point.js")
+Button = Literal["left", "right", "middle"]
+
 _WATCH_CLICK = script("features/page/js/watch-click.js")
 _UNDELIVERED = {
-    "replaced": "the page replaced the element between press and release",
-    "moved": "the element moved or was disabled between press and release",
     "swallowed": "no click event reached the element",
     "halved": "its first click changed what is under the pointer, so the second was held back",
 }
+# What a page may do to an element between press and release, so that no click follows.
+_FATES = ("replaced", "redrawn", "moved", "removed", "hidden", "disabled", "covered")
+_PRESSES = {"pointerdown", "mousedown"}
+
+
+@dataclass(frozen=True)
+class ClickOptions:
+    """Says how to click."""
+
+    count: int = 1
+    button: Button = "left"
+    modifiers: tuple[str, ...] = ()  # the keys to hold
+    position: Point | None = None  # from the top left corner of the element's box
+
+
+PLAIN = ClickOptions()
 
 
 async def click(
     ctx: StepContext,
-    target: str | Locator,
+    target: Target,
     outcome: Outcome,
-    count: int = 1,
+    options: ClickOptions = PLAIN,
     *,
     caller_verifies: bool = False,
 ) -> None:
@@ -37,75 +55,98 @@ async def click(
     Set `caller_verifies` if the caller still has to verify a result, as `check` does. A dialog
     then fails the step, because it blocks that check.
     """
-    aim, position, point = await _find_click_point(ctx, target)
+    aim = await aim_at(ctx, target, options.position)
+    if aim.has_inner:
+        await name_control(ctx, await aim.inner_control())
     async with reacting(ctx, outcome) as reaction:
         if caller_verifies:
             ctx.if_dialog = None
-        report = await _press(ctx, aim, count, position, point if count == 1 else None)
-        if report["delivery"] == "missed":  # such as by a tooltip that the mouse brought up
-            report = await _press(ctx, aim, count, position, None)
-        if problem := _UNDELIVERED.get(str(report["delivery"])):
-            message = f"The {'double click' if count > 1 else 'click'} did not land: {problem}."
-            if report["pressed"]:
-                message += " The press may have had its effect, so look before repeating it."
-            raise Failure(
-                Category.UPSTREAM_ERROR,
-                message,
-                REFRESH_REFS,
-                details={"clickDispatch": {"delivered": False, "reason": report["delivery"]}},
-            )
+        report = await press(ctx, aim, options)
         reaction.changed = bool(report["changed"])
         reaction.awaited = bool(report.get("awaited"))
         reaction.downloads = bool(report.get("downloads"))
-    if not outcome.details["pageChangeSummary"]["observed"]:
-        lead = "The click reached it, but"
-        if report.get("intercepted"):
-            lead = "The page caught the click on its way to the element, and"
-        outcome.text += f" {lead} nothing observable changed."
-
-
-async def _find_click_point(
-    ctx: StepContext, target: str | Locator
-) -> tuple[IsolatedHandle, Any, Point | None]:
-    """Finds the element to click and where to click it.
-
-    The element comes in a handle, so that a retry cannot fall on a look-alike.
-    """
-    for last_try in (False, True):
-        locator = await ctx.find(target)
-        aim = await isolated_world.evaluate_handle(locator, _CLICK_POINT)
-        ctx.handles.hold(aim)
-        ready, scrolled, position, point = await aim.evaluate(
-            "s => [s.ready, s.scrolled, s.position, s.point]"
+        if not caller_verifies:
+            outcome.text += _caveat(report["delivery"])
+    if outcome.details["pageChangeSummary"]["observed"] or caller_verifies:
+        return
+    if aim.cover and not report["focused"] and not await _events_heard(aim) & {"click", *_PRESSES}:
+        raise upstream_error(
+            f"The element is covered by {aim.cover}. That was clicked in its place, as it seemed "
+            "a part of it, and nothing changed.",
+            REFRESH_REFS,
         )
-        if scrolled and ctx.is_bound(target):  # a list that reuses its rows does so as it scrolls
-            await next_frame(aim)
-            await ctx.find(target)
-        if ready or last_try:
-            break
-        # This waits and names the obstacle. The target is then found anew, as it may have changed.
-        await locator.click(trial=True, timeout=ctx.time_to_act())
-    return aim, position, point
-
-
-async def _press(
-    ctx: StepContext, aim: IsolatedHandle, count: int, position: Any, point: Point | None
-) -> dict[str, Any]:
-    """Sends the click, and returns the page's report of it.
-
-    With a `point` it clicks at once. Without one, Playwright waits until the element is still and
-    uncovered.
-    """
-    watch = await aim.evaluate_handle(_WATCH_CLICK, {"double": count > 1, "guarded": bool(point)})
-    ctx.handles.hold(watch)
-    if point:
-        with errors.answered_within(ctx.time_to_act()):
-            await ctx.page.mouse.click(*point)
-    else:
-        element = ctx.handles.hold(await aim.evaluate_handle("s => s.element"))
-        await (await element.locator()).click(
-            position=position, click_count=count, timeout=ctx.time_to_act(), no_wait_after=True
+    if report["intercepted"]:
+        outcome.text += (
+            " The page caught the click on its way to the element, and nothing observable changed."
         )
+    elif report["delivery"] == "delivered":
+        outcome.text += " The click reached it, but nothing observable changed."
+
+
+async def name_control(ctx: StepContext, control: Locator) -> None:
+    """Tells the features which control gets the input, where that is not the step's target.
+
+    It raises `ApprovalNeeded` as `ctx.find` does.
+    """
+    for feature in ctx.core.features:
+        await feature.before_input(ctx.session, ctx.step, ctx.authorization, control)
+
+
+async def press(ctx: StepContext, aim: Aim, options: ClickOptions = PLAIN) -> dict[str, Any]:
+    """Sends a click within `reacting`, and returns the page's report. Raises if it did not land."""
+    requests = ctx.browser.logs.request_count
+    while (report := await _send(ctx, aim, options))["delivery"] == "missed":
+        await aim.wait_after_miss()  # such as by a tooltip that the mouse brought up
+    delivery = report["delivery"]
+    problem = _UNDELIVERED.get(delivery)
+    has_acted = ctx.browser.logs.request_count > requests
+    if delivery in _FATES and not has_acted and await _needed_click(aim, report):
+        problem = f"the element was {delivery} between press and release"
+    if not problem:
+        return report
+    message = f"The {'double click' if options.count > 1 else 'click'} did not land: {problem}."
+    if report["pressed"]:
+        message += " The press may have had its effect, so look before repeating it."
+    details = {"clickDispatch": {"delivered": False, "reason": delivery}}
+    raise Failure(Category.UPSTREAM_ERROR, message, REFRESH_REFS, details=details)
+
+
+def _caveat(delivery: str) -> str:
+    if delivery in _FATES:
+        return f" It was {delivery} as soon as it was pressed, so it got the press and no release."
+    if delivery == "framed":
+        return " The click went into the frame, where its effect was not checked."
+    return ""
+
+
+async def _needed_click(aim: Aim, report: dict[str, Any]) -> bool:
+    """Says whether an element that got only the press was waiting for the click."""
+    if aim.cover:  # a widget's parts come and go as it is pressed
+        return False
+    heard = await _events_heard(aim)
+    if report["acts"] or "click" in heard:
+        return True
+    # If it is still on the page and does not hear presses, something around it hears its clicks.
+    return report["delivery"] in ("replaced", "moved") and heard.isdisjoint(_PRESSES)
+
+
+async def _events_heard(aim: Aim) -> set[str]:
+    """Lists the events for which the element that takes the click has listeners of its own."""
+    element = aim.ctx.handles.hold(await aim.handle.evaluate_handle("aim => aim.place.receiver"))
+    request = {"objectId": element.object_id, "pierce": True, "depth": 1}  # in every world
+    found = await element.cdp.send("DOMDebugger.getEventListeners", request)
+    return {each["type"] for each in found["listeners"]}
+
+
+async def _send(ctx: StepContext, aim: Aim, options: ClickOptions) -> dict[str, Any]:
+    if aim.is_in_frame:  # a press that lands in a page around the frame could not be held back
+        await aim.move_mouse()
+        await aim.wait()
+    watching = {"double": options.count > 1, "isFrame": aim.is_frame}
+    watch = ctx.handles.hold(await aim.handle.evaluate_handle(_WATCH_CLICK, watching))
+    async with _holding(ctx.page.keyboard, options.modifiers):
+        with errors.answered_within(ctx.time_left()):
+            await ctx.page.mouse.click(*aim.point, button=options.button, click_count=options.count)
     if not ctx.tab.loading:
         with anyio.move_on_after(2):
             try:
@@ -114,3 +155,20 @@ async def _press(
                 if not errors.is_navigation(error):
                     raise
     return {"delivery": "delivered", "changed": True}  # the click has ended the document
+
+
+@asynccontextmanager
+async def _holding(keyboard: Keyboard, keys: tuple[str, ...]) -> AsyncIterator[None]:
+    async def release() -> None:
+        for key in reversed(keys):
+            with suppress(Error):
+                await keyboard.up(key)
+
+    try:
+        for key in keys:
+            await keyboard.down(key)
+        yield
+    except BaseException:
+        spawn(release())  # which an open dialog would block
+        raise
+    await release()

@@ -1,31 +1,46 @@
-// Finds the options of a select that the given values or labels mean, or says why they cannot be
-// chosen.
+// Finds the options of a select or a datalist that the given labels or values mean, or says why they
+// cannot be chosen.
+
+export const tidy = (text) => (text ?? "").replace(/[\s\u200b]+/g, " ").trim();
+
+// Returns the one of `options` ({ label, value, aliases }) that a word means. A label comes before a
+// value, since that is what a snapshot shows. With `labelOnly`, nothing else counts.
+export function optionFor(options, word, labelOnly = false) {
+  const text = tidy(word);
+  const all = (isMeant) => options.filter(isMeant).sort((a, b) => a.disabled - b.disabled);
+  const only = (found) => (found.length === 1 ? found[0] : null);
+  const [labelled] = all(({ label }) => label === text);
+  if (labelled || labelOnly) return labelled ?? null;
+  return (
+    all(({ value }) => value === word)[0] ??
+    only(all(({ aliases }) => aliases?.includes(text))) ??
+    only(all(({ label }) => label.toLowerCase() === text.toLowerCase()))
+  );
+}
+
+export const optionsOf = (list) =>
+  [...list.options].map((element) => ({
+    element,
+    label: tidy(element.label || element.value),
+    value: element.value,
+    disabled: element.matches(":disabled") || element.hidden,
+  }));
 
 export default (target, wanted) => {
-  const select = target.control ?? target;
-  if (select.localName !== "select") {
-    return { problem: "is not a <select>; click it, and then click the option" };
-  }
-  if (wanted.length > 1 && !select.multiple) return { problem: "takes only one option" };
-  const tidy = (text) => text.replace(/\s+/g, " ").trim();
-  const all = [...select.options];
+  const control = target.control ?? target;
+  if (wanted.length > 1 && !(control.multiple && control.options)) return { problem: "many" };
+  const options = optionsOf(control.list ?? control);
   const picked = [];
   for (const word of wanted) {
-    const option =
-      all.find((each) => each.value === word) ?? all.find((each) => tidy(each.label) === tidy(word));
-    if (!option) {
-      const labels = all.slice(0, 30).map((each) => JSON.stringify(tidy(each.label)));
-      return { problem: `has no option ${JSON.stringify(word)}; it has ${labels.join(", ")}` };
-    }
-    if (option.matches(":disabled") || option.hidden) {
-      return { problem: `does not let ${JSON.stringify(word)} be chosen: it is disabled` };
-    }
+    const option = optionFor(options, word);
+    if (!option) return { problem: "absent", word, labels: options.map(({ label }) => label) };
+    if (option.disabled) return { problem: "disabled", word };
     picked.push(option);
   }
   return {
-    indexes: picked.map((option) => option.index),
-    values: picked.map((option) => option.value),
-    labels: picked.map((option) => tidy(option.label)),
-    chosen: all.every((option) => option.selected === picked.includes(option)),
+    indexes: picked.map(({ element }) => element.index),
+    values: picked.map(({ value }) => value),
+    labels: picked.map(({ label }) => label),
+    chosen: options.every((option) => option.element.selected === picked.includes(option)),
   };
 };

@@ -6,9 +6,11 @@ from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions.states import read_checked
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
@@ -114,7 +116,9 @@ async def is_enabled(ctx: StepContext, target: str) -> Outcome:
 
 @verb("is checked", Effect.OBSERVE, "Whether a checkbox is ticked.", TARGET, repeatable=True)
 async def is_checked(ctx: StepContext, target: str) -> Outcome:
-    state = await (await ctx.find(target)).evaluate(script("features/page/js/checked.js"))
+    state = await read_checked(
+        ctx.handles.hold(await isolated_world.evaluate_handle(await ctx.find(target)))
+    )
     if state is None:
         raise upstream_error(
             f"{target} is not a checkbox, a radio button or a switch.", REFRESH_REFS
