@@ -203,6 +203,8 @@ class CallExecutor:
                             began_in = ctx.browser, session.tab
                         with holds.following(ctx, limit, self._await_verdict_in_step):
                             result = await _call_handler(ctx)
+                            for feature in core.features:
+                                await feature.after_step(ctx, result, call.remaining[1:])
         except (NeedsPerson, ApprovalNeeded):
             raise
         except holds.StepHeld as held:
@@ -461,6 +463,8 @@ async def _call_handler(ctx: StepContext) -> Outcome:
         if step.acts:
             session.last_acting_step = step
         ctx.began = time.monotonic()
+        if session.tab:
+            ctx.document, ctx.title = (session.tab.id, session.tab.document), session.tab.title
         async with hiding_spelled_values(ctx.tab if step.only_looks else None, session.private):
             with ctx.busy.measuring(session.tab if step.requires is Requires.PAGE else None):
                 outcome = await step.verb.handler(ctx, **step.values)

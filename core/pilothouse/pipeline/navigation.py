@@ -10,11 +10,9 @@ import anyio
 from playwright.async_api import Error, Response
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Category, Failure, NextAction
 from pilothouse.browser import errors
 from pilothouse.browser.scripts import script
-from pilothouse.browser.snapshot.tree import prepare_reading
 from pilothouse.browser.tab import Tab
 from pilothouse.pipeline.evaluate import evaluate
 from pilothouse.pipeline.step_context import StepContext
@@ -69,7 +67,6 @@ async def navigate(ctx: StepContext, move: Callable[..., Awaitable[Response | No
     loaded, tools = await await_page(ctx)
     refuse_error_status(ctx)
     title = await tab.read_title()
-    spawn(prepare_reading(page))
     outcome = Outcome(
         {"url": page.url, "title": title, "targetId": tab.target_id},
         f"Opened {page.url}" + (f"\nTitle: {title}" if title else ""),

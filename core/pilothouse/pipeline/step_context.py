@@ -85,6 +85,9 @@ class StepContext:
     details: dict[str, Any] = field(default_factory=dict)  # for the result, however the step ends
     handles: Handles = field(default_factory=Handles)  # released when the step ends
     began: float = field(default_factory=time.monotonic)
+    # As the step began: the tab's id with the number of its document, and its title.
+    document: tuple[str, int] | None = None
+    title: str = ""
     waited: float = 0  # the seconds for which a request of the step was held
     busy: BusyTime = field(default_factory=BusyTime)
     awaits_hold: bool = False  # it has sent all its input, and waits for a held request

@@ -47,6 +47,11 @@ def label(node: Node) -> str:
     return "" if re.fullmatch(r"\d\d?", text) else without_ages(text)  # a quantity names nothing
 
 
+def with_labels(root: Node) -> Iterator[Node]:
+    """Yields the nodes of a tree that may have a `label`."""
+    return (n for n in root.walk() if n.role == "button" or n.role in FIELDS or n.editable)
+
+
 def labelled(container: Node) -> list[Node]:
     """Lists the nodes of a container that have a `label`."""
     return [node for node in _leaves(container, _LISTS | _LIVE_REGIONS) if label(node)]

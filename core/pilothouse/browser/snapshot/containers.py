@@ -5,18 +5,23 @@ another row.
 """
 
 import re
+import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from pilothouse.browser.snapshot import container_text
 from pilothouse.browser.snapshot.container_text import DIALOGS, Words
+from pilothouse.browser.snapshot.countdowns import differ_by_time
 from pilothouse.browser.snapshot.node import Node
 
 _ITEMS = {"row", "listitem", "article", "treeitem", "option"}
 _PANELS = {"generic", "region", "group", "form", "complementary", "tabpanel", "article"}
 _ON_EVERY_PAGE = {"navigation", "banner", "contentinfo", "menubar", "tablist", "tree"}
 _CARD_CHARACTERS = 600
+_LOOK = attrgetter("role", "name")
 _READERS = {
     "content": container_text.content,
     "heading": container_text.heading,
@@ -34,6 +39,12 @@ class Container:
     # These two are by the key of the control. A label is one that the page has nowhere else.
     labels: dict[str | None, str] = field(default_factory=dict)
     settings: dict[str, object] = field(default_factory=dict)
+    read_at: float = field(default=0, compare=False)
+
+    @property
+    def is_read_in_full(self) -> bool:
+        """Whether all that the holder shows counts, and not only a title."""
+        return self.how in ("content", "question")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +61,7 @@ class Containers:
 
     def __init__(self, root: Node, url: str) -> None:
         self._root, self._url = root, url
+        self._read_at = time.monotonic()
         self._words: dict[tuple[Node, str], Words] = {}
         self._containers: dict[tuple[Node, str], Container] = {}
         self._counts: dict[Node, Counter[tuple[str, str]]] = {}
@@ -88,7 +100,9 @@ class Containers:
         if not was.words:
             return True
         holder, now = self._read_again(node, was)
-        if now.words != was.words and " ".join(now.words) != " ".join(was.words):
+        if now.words != was.words and not differ_by_time(
+            " ".join(was.words), " ".join(now.words), self._read_at - was.read_at
+        ):
             return False
         return now.labels == was.labels or set(was.labels.values()) <= _labels(holder)
 
@@ -127,7 +141,7 @@ class Containers:
 
     @cached_property
     def _label_counts(self) -> Counter[str]:
-        return Counter(map(container_text.label, self._root.walk()))
+        return Counter(map(container_text.label, container_text.with_labels(self._root)))
 
     def _container(self, holder: Node, how: str) -> Container:
         if (holder, how) not in self._containers:
@@ -138,7 +152,12 @@ class Containers:
                 if self._label_counts[text := container_text.label(n)] == 1
             }
             self._containers[holder, how] = Container(
-                holder.key, how, self._read(holder, how), labels, container_text.settings(holder)
+                holder.key,
+                how,
+                self._read(holder, how),
+                labels,
+                container_text.settings(holder),
+                self._read_at,
             )
         return self._containers[holder, how]
 
@@ -153,7 +172,7 @@ class Containers:
             if outer.role in _ITEMS and self._read(outer, "content"):
                 titled = self._is_long(outer) and self._read(outer, "heading")
                 return outer, "heading" if titled else "content"
-            if self._count(outer, node) > 1 and (card := self._card(node, inner, outer)):
+            if self._has_look_alike(node, outer) and (card := self._card(node, inner, outer)):
                 return card
             inner = outer
         if dialog := next((outer for outer in node.ancestors() if outer.role in DIALOGS), None):
@@ -182,9 +201,15 @@ class Containers:
         words = self._read(holder, "content")[:_CARD_CHARACTERS]
         return len(" ".join(words)) > _CARD_CHARACTERS
 
+    def _has_look_alike(self, node: Node, within: Node) -> bool:
+        # Counting once for the page is quicker than for each of a node's large ancestors.
+        in_dialog = any(outer.role in DIALOGS for outer in node.ancestors())
+        is_near = within is node.parent or in_dialog
+        return (is_near or self._count(self._root, node) > 1) and self._count(within, node) > 1
+
     def _count(self, within: Node, node: Node) -> int:
         if within not in self._counts:
-            self._counts[within] = Counter((n.role, n.name) for n in within.walk() if n.interactive)
+            self._counts[within] = Counter(map(_LOOK, _controls_beside_dialogs(within)))
         return self._counts[within][node.role, node.name]
 
     def _read(self, holder: Node, how: str) -> Words:
@@ -202,6 +227,17 @@ class Containers:
             self._words[sibling, "neighbour"] = words
             if sibling.role == "link" or not sibling.interactive:
                 words = container_text.content(sibling) or words
+
+
+def _controls_beside_dialogs(top: Node) -> Iterator[Node]:
+    """Yields the controls below a node. Those of a dialog come and go, and are no look-alikes."""
+    stack = [top]
+    while stack:
+        node = stack.pop()
+        if node.interactive:
+            yield node
+        if node.children and (node is top or node.role not in DIALOGS):
+            stack += node.children
 
 
 def _labels(holder: Node) -> set[str]:

@@ -29,21 +29,20 @@ class FrameSlot:
     document: IsolatedHandle | None = None
     frames: dict[str, "FrameSlot"] = field(default_factory=dict)  # by the key of the iframe
 
-    async def read(
-        self, enter: Callable[[], Awaitable[IsolatedHandle | None]], options: Any
-    ) -> list[Row]:
-        """Reads the current document, and calls `enter` for a reader if that document is new.
+    async def call(
+        self, enter: Callable[[], Awaitable[IsolatedHandle | None]], method: str, options: Any
+    ) -> Any:
+        """Calls the current document's reader, and `enter` for a reader if that document is new.
 
-        If there is none to read, it returns no rows and `document` is None.
+        If there is no document, it returns None and `document` is None.
         """
         while True:
             known = self.document
             try:
                 self.document = known or await enter()
                 if self.document is None:
-                    return []
-                rows = await self.document.evaluate("(reader, how) => reader.read(how)", options)
-                return list(json.loads(rows))
+                    return None
+                return await self.document.evaluate(f"(it, how) => it.{method}(how)", options)
             except Error as error:
                 self.document = None
                 if not (known or errors.is_navigation(error)):

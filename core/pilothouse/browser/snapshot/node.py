@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from playwright.async_api import Locator, Page
 
@@ -34,6 +34,9 @@ class Node:
     hint: str = ""  # for a control with no name: what its tooltip, icon or id says of it
     modal: bool = False  # a dialog that blocks the rest of its document, which is left out
     hidden_characters: int = 0  # on the root: how much text was left out, as nobody can see it
+    # In a reading of changes: how it differs from what the agent was last shown.
+    change: Literal["", "new", "changed"] = ""
+    refusal: str = ""  # why the browser would not send the form that this field is in
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
 

@@ -4,7 +4,9 @@ Each names one node in one document, with its role, name and container. None is 
 """
 
 import re
+from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from playwright.async_api import Error, Locator
@@ -14,11 +16,12 @@ from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.containers import Container, Containers, PagePosition
 from pilothouse.browser.snapshot.node import Node
-from pilothouse.browser.snapshot.tree import read_tree
+from pilothouse.browser.snapshot.tree import read_around, read_tree
 from pilothouse.browser.tab import Tab
 
 REF = re.compile(r"(?:@|ref=)?(e\d+)")
 KEPT = 50_000
+_MOST_TREES = 50
 _CONTAINER = "row, item or dialog around"
 
 
@@ -31,9 +34,28 @@ class RefTarget(NamedTuple):
     role: str
     name: str
 
+    def __str__(self) -> str:
+        return f'{self.role} "{self.name}"'
+
     def is_replaced_in(self, tab: Tab) -> bool:
         """Says whether the tab has loaded another document in place of this node's."""
         return self.tab == tab.id and self.document != tab.document
+
+
+@dataclass(slots=True)
+class _Origin:
+    """Holds what was around a ref's node when it was last shown."""
+
+    container: Container
+    position: PagePosition
+    keys: list[str]  # the node's own, and those of the frames around it
+
+
+class _Reading(NamedTuple):
+    """Holds a tree that refs were last shown from. Most are never used, and so not described."""
+
+    containers: Containers
+    nodes: dict[str, Node]  # by ref
 
 
 class Refs:
@@ -43,50 +65,81 @@ class Refs:
         self._issued = 0
         self._targets: dict[str, RefTarget] = {}
         self._refs: dict[RefTarget, str] = {}
-        self._contexts: dict[str, tuple[Container, PagePosition]] = {}
-        # Most refs are never used, so the latest snapshot's are described only when asked for.
-        self._latest: dict[str, tuple[Containers, Node]] = {}
+        self._origins: dict[str, _Origin | _Reading] = {}
+        self._readings = deque[_Reading]()
 
     def bind(self, tab: Tab, root: Node, nodes: list[Node]) -> dict[Node, str]:
         """Gives each node that has a key a ref. A node that has not changed keeps its ref."""
-        containers = Containers(root, tab.page.url)
         if len(self._targets) > KEPT:
-            self.invalidate()
-        bound, latest = {}, {}
+            self._forget_replaced(tab)
+        containers = Containers(root, tab.page.url)
+        bound, reading = {}, _Reading(containers, {})
         for node in nodes:
             if node.key:
                 ref_target = RefTarget(tab.id, tab.document, node.key, node.role, node.name)
                 ref = self._refs.get(ref_target)
-                if not ref or _change(containers, node, *self._context_of(ref)):
+                if not ref or _change(containers, node, self._origin_of(ref)):
                     self._issued += 1
                     ref = self._refs[ref_target] = f"e{self._issued}"
                     self._targets[ref] = ref_target
-                bound[node], latest[ref] = ref, (containers, node)
-        # The last tree is dropped, so keep what its other refs need, unless their page has gone.
-        for ref in self._latest.keys() - latest.keys():
-            if not self._targets[ref].is_replaced_in(tab):
-                self._contexts[ref] = self._context_of(ref)
-        self._latest = latest
+                bound[node], reading.nodes[ref], self._origins[ref] = ref, node, reading
+        self._readings.append(reading)
+        self._drop_old_trees(tab)
         return bound
 
-    def _context_of(self, ref: str) -> tuple[Container, PagePosition]:
-        if ref not in self._latest:
-            return self._contexts[ref]
-        containers, node = self._latest[ref]
-        return containers.of(node), containers.position_of(node)
+    def _drop_old_trees(self, tab: Tab) -> None:
+        """Frees old trees, and keeps what their refs need.
+
+        That is slow for a large tree, so it waits until as many refs have been shown since.
+        """
+        while len(self._readings) > 1:
+            oldest, *newer = self._readings
+            is_outweighed = sum(len(each.nodes) for each in newer) >= len(oldest.nodes)
+            if not is_outweighed and len(newer) < _MOST_TREES:
+                return
+            for ref in self._readings.popleft().nodes:
+                if self._origins.get(ref) is oldest and self._targets[ref].is_replaced_in(tab):
+                    del self._origins[ref]
+                elif self._origins.get(ref) is oldest:
+                    self._origins[ref] = self._origin_of(ref)
+
+    def _forget_replaced(self, tab: Tab) -> None:
+        """Forgets the refs of the tab's earlier documents, or all refs if that is not enough."""
+        for ref, target in list(self._targets.items()):
+            if target.is_replaced_in(tab):
+                del self._targets[ref]
+                self._refs.pop(target, None)
+                self._origins.pop(ref, None)
+        if len(self._targets) > KEPT:
+            self.invalidate()
+
+    def _origin_of(self, ref: str) -> _Origin:
+        if isinstance(origin := self._origins[ref], _Origin):
+            return origin
+        containers, node = origin.containers, origin.nodes[ref]
+        keys = [each.key for each in node.ancestors() if each.role == "iframe" and each.key]
+        return _Origin(containers.of(node), containers.position_of(node), [str(node.key), *keys])
 
     def describe(self, target: str) -> str | None:
         """Returns the role and name behind a ref, since its number tells the operator nothing."""
+        ref_target = self._target_of(target)
+        return str(ref_target).removesuffix(' ""') if ref_target else None
+
+    def key_of(self, target: str) -> str | None:
+        """Returns the key of the node behind a ref."""
+        ref_target = self._target_of(target)
+        return ref_target and ref_target.key
+
+    def _target_of(self, target: str) -> RefTarget | None:
         ref = REF.fullmatch(target.strip())
-        ref_target = self._targets.get(ref[1]) if ref else None
-        return f'{ref_target.role} "{ref_target.name}"'.removesuffix(' ""') if ref_target else None
+        return self._targets.get(ref[1]) if ref else None
 
     def invalidate(self) -> None:
         """Makes every ref that was issued so far stale."""
         self._targets.clear()
         self._refs.clear()
-        self._contexts.clear()
-        self._latest.clear()
+        self._origins.clear()
+        self._readings.clear()
 
     async def resolve(self, tab: Tab, ref: str) -> Locator:
         """Returns a locator for a ref. Raises a failure if its node or container has changed."""
@@ -101,38 +154,46 @@ class Refs:
                 NextAction("return-to-tab", "Go back to the ref's tab.", ("tab", ref_target.tab)),
                 REFRESH_REFS,
             )
-        what = f'{ref_target.role} "{ref_target.name}"'
-        replaced = _stale(ref, f"the page that held {what} has been replaced")
+        replaced = _stale(ref, f"the page that held {ref_target} has been replaced")
         if ref_target.is_replaced_in(tab):
             raise replaced
-        container, position = self._context_of(ref)
-        containers = Containers(await read_tree(tab.page), tab.page.url)
-        node = containers.by_key.get(ref_target.key)
+        origin = self._origin_of(ref)
+        was = origin.container
+        # A part of the page can show that all is as it was. Only the whole shows that it is not.
+        part = await read_around(tab.page, origin.keys, was.holder, whole=was.is_read_in_full)
+        containers = Containers(part, tab.page.url)
+        has_holder = not was.holder or was.holder in containers.by_key
+        if not has_holder or await _why_stale(tab, containers, ref_target, origin):
+            containers = Containers(await read_tree(tab.page), tab.page.url)
+            why = await _why_stale(tab, containers, ref_target, origin)
+            if why and not ref_target.is_replaced_in(tab):
+                raise _stale(ref, why)
         if ref_target.is_replaced_in(tab):
             raise replaced
-        if node is None:
-            raise _stale(ref, f"{what} has been removed, hidden or renamed")
-        if (node.role, node.name) != (ref_target.role, ref_target.name):
-            raise _stale(ref, f'{what} is now {node.role} "{node.name}"')
-        change = _change(containers, node, container, position)
-        if change == _CONTAINER:
-            changed = containers.changed_controls(node, container)
-            edited = [control for control in changed if await _was_edited(tab, control)]
-            change = "" if containers.is_explained_by_edits(edited, node, container) else change
-        if change:
-            raise _stale(ref, f"the {change} {what} has changed")
-        return node.locate(tab.page)
+        return containers.by_key[ref_target.key].locate(tab.page)
 
 
-def _change(
-    containers: Containers, node: Node, container: Container, position: PagePosition
-) -> str:
+async def _why_stale(tab: Tab, containers: Containers, target: RefTarget, origin: _Origin) -> str:
+    """Says why a tree does not have a ref's node as it was. Returns "" if it has."""
+    if (node := containers.by_key.get(target.key)) is None:
+        return f"{target} has been removed, hidden or renamed"
+    if (node.role, node.name) != (target.role, target.name):
+        return f'{target} is now {node.role} "{node.name}"'
+    change = _change(containers, node, origin)
+    if change == _CONTAINER:
+        changed = containers.changed_controls(node, origin.container)
+        edited = [control for control in changed if await _was_edited(tab, control)]
+        change = "" if containers.is_explained_by_edits(edited, node, origin.container) else change
+    return change and f"the {change} {target} has changed"
+
+
+def _change(containers: Containers, node: Node, origin: _Origin) -> str:
     """Names what has changed around a node, for a message. Returns "" if nothing has."""
-    if containers.has_left(node, position):
+    if containers.has_left(node, origin.position):
         return "page around"
-    if containers.leads_elsewhere(node, position):
+    if containers.leads_elsewhere(node, origin.position):
         return "address of"
-    return "" if containers.still_holds(node, container) else _CONTAINER
+    return "" if containers.still_holds(node, origin.container) else _CONTAINER
 
 
 async def _was_edited(tab: Tab, control: Node) -> bool:

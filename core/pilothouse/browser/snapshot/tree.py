@@ -1,6 +1,7 @@
 """Reads a page's accessibility tree, with private field values already masked."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -25,14 +26,45 @@ _EDITOR = ""  # what `private-values` gives for one
 _EDITABLE = FIELDS - {"combobox"}
 
 
-async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = None) -> Node:
-    """Reads the whole page, with its frames. The nodes of the element `mark` get `within`."""
-    options = {"boxes": boxes, "scope": await assign_temporary_key(mark) if mark else None}
+async def read_tree(
+    page: Page, *, boxes: bool = False, mark: Locator | None = None, shown: bool = False
+) -> Node:
+    """Reads the whole page, with its frames. The nodes of the element `mark` get `within`.
 
+    Pass `shown` if the agent gets to see it, so that later changes are told from there on.
+    """
+    scope = await assign_temporary_key(mark) if mark else None
+    return await _read(page, {"boxes": boxes, "scope": scope, "shown": shown})
+
+
+async def read_around(page: Page, keys: list[str], holder: str | None, *, whole: bool) -> Node:
+    """Reads only what lies around the nodes with these keys, and the headings above them.
+
+    The node `holder` is read too: all of it if `whole`, and otherwise its first heading.
+    """
+    return await _read(page, {"keys": keys, "holder": {"key": holder, "whole": whole}})
+
+
+async def read_changes(page: Page) -> Node:
+    """Reads what may have changed since the agent was last shown the page, and sets `change`."""
+    return await _read(page, {"changes": True, "shown": True})
+
+
+async def wait_until_quiet(page: Page, *, is_busy: bool, longest_ms: float) -> None:
+    """Waits until the page has been still for a moment.
+
+    Unless it `is_busy`, that is skipped for a page that has no timer or animation under way.
+    """
+    how = {"isBusy": is_busy, "longestMs": longest_ms}
+    await top_slot(page).call(partial(enter_top, page), "untilQuiet", how)
+
+
+async def _read(page: Page, options: dict[str, Any]) -> Node:
     async def read(top: Node, slot: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
-        frames = _add_rows(top, await slot.read(enter, options))
+        frames = _add_rows(top, json.loads(await slot.call(enter, "read", options) or "[]"))
         top.unread = (document := slot.document) is None
-        slot.frames = {key: slot.frames.get(key, FrameSlot()) for key in frames}
+        kept = slot.frames if "keys" in options else {}
+        slot.frames = kept | {key: slot.frames.get(key, FrameSlot()) for key in frames}
         if document and frames:
             await asyncio.gather(
                 *(read_frame(node, slot.frames[key], document) for key, node in frames.items())
@@ -48,12 +80,6 @@ async def read_tree(page: Page, *, boxes: bool = False, mark: Locator | None = N
         await read(root, top_slot(page), partial(enter_top, page))
         await _mask_private(page, root)
     return root
-
-
-async def prepare_reading(page: Page) -> None:
-    """Sends the reader to a new page ahead of time, since a snapshot mostly follows."""
-    with suppress(Error, Failure), anyio.move_on_after(_FRAME_SECONDS):
-        top_slot(page).document = await enter_top(page)
 
 
 def _add_rows(top: Node, rows: list[Row]) -> dict[str, Node]:

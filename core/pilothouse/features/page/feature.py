@@ -1,5 +1,6 @@
 """Adds the page commands to the hub."""
 
+from pilothouse.features.page.report import add_report, reports_changes
 from pilothouse.features.page.verbs import (
     ask,
     choices,
@@ -21,6 +22,8 @@ from pilothouse.features.page.verbs import (
     wait,
 )
 from pilothouse.pipeline.core import Feature
+from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Sends
 from pilothouse.sessions.session import Authorization, Session
@@ -61,3 +64,8 @@ class PageFeature(Feature):
     def end_step(self, session: Session, step: Step) -> None:
         for tab in session.browser.all_tabs if step.sends and session.browser else []:
             tab.choosers.stop_catching()
+
+    async def after_step(self, ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
+        if reports_changes(ctx.step) and ctx.session.kind != "script":
+            # A later step could not use these refs, and the last report covers what came before.
+            await add_report(ctx, outcome, with_outline=not any(map(reports_changes, later)))

@@ -88,7 +88,7 @@ async def take_snapshot(
     tab, scope = ctx.tab, None
     if selector or tab.selected_frame:
         scope = await _find_scope(ctx, selector) if selector else tab.frame.locator("body")
-    root = await read_tree(tab.page, boxes=boxes, mark=scope)
+    root = await read_tree(tab.page, boxes=boxes, mark=scope, shown=True)
     await mask_recognised(tab.page, root, ctx.session.private)
     if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
         # A few words of a sentence have no node of their own.

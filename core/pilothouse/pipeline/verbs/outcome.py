@@ -67,6 +67,7 @@ class Outcome:
     from_page: bool = False  # a page's own content, which only private values are masked in
     # The (text, data) to give if the text is too long, in place of the text's beginning.
     compacted: tuple[str, Any] | None = None
+    report: str = ""  # what the page shows after an action; it follows the text, as page content
     in_full: bool = False  # it is not shortened, however long
     unmasked: tuple[str, ...] = ()  # shown whole: the hub's ids and links, a person's answer
     pending: bool = False  # something was started whose file comes later

@@ -162,6 +162,7 @@ class Verb:
 
     # Its reply.
     inspection: bool = False  # it tells of Pilothouse itself, in text even under --json
+    reports_changes: bool = False  # in the page, as every verb that acts on one does
     never_shortened: bool = False
     journal_detail: Callable[[Values, str], str] | None = None  # what is kept of its summary
 

@@ -2,17 +2,21 @@
 // long as that keeps its role and name, and no other document has the same key.
 
 import { findByKey, offerElements } from "../../js/lib/element-bridge.js";
-import { factsCache } from "./element-style.js";
+import { noteShown, partThatMayDiffer, untilQuiet, watch } from "./changes.js";
+import { childrenOf, factsCache, shadowOf } from "./element-style.js";
 import { labelsByRoot } from "./names.js";
 import { outline } from "./outline.js";
+import { partWith } from "./part.js";
 import { flatten } from "./rows.js";
 import { settings } from "./settings.js";
 
+const SPARE_ELEMENTS = 20000;
 const prefix = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 const lastSeen = new WeakMap();
 let issued = 0;
 let stopOffering = null;
-let elements = new Map(); // by key, as of the last reading
+let elements = new Map(); // by key, as of the last whole reading and those of parts since
+let mostElements = SPARE_ELEMENTS;
 
 function keyFor(element, role, name) {
   let seen = lastSeen.get(element);
@@ -21,19 +25,38 @@ function keyFor(element, role, name) {
   return seen.key;
 }
 
+// Returns the part of the document that a reading is to cover, or null for all of it.
+function partFor({ keys, holder, changes }) {
+  if (elements.size > mostElements) return null; // which frees the elements that have gone
+  if (changes) return partThatMayDiffer(elements.size);
+  const known = (some) => some.map((key) => elements.get(key)).filter((each) => each?.isConnected);
+  const places = known(keys ?? []);
+  return places.length ? partWith([...places, ...known(holder.whole ? [holder.key] : [])], [...places, ...known([holder.key])]) : null;
+}
+
 const when = (target, type) => new Promise((done) => target.addEventListener(type, done, { once: true }));
 
 const reader = {
-  async read({ boxes, scope }) {
+  untilQuiet,
+
+  async read({ boxes, scope, shown, ...extent }) {
     while (!document.body && document.readyState === "loading") {
       await Promise.race([when(document, "readystatechange"), new Promise((done) => setTimeout(done, 20))]);
     }
     stopOffering?.();
     stopOffering = offerElements((key) => elements.get(key)); // again each time, since document.open() ends it
-    elements = new Map();
     const top = document.body ?? document.documentElement;
     try {
-      return JSON.stringify(top ? flatten(outline(top, keyFor, scope && findByKey(scope)), boxes) : []);
+      const part = partFor(extent);
+      if (!part) elements = new Map();
+      const children = (element) => {
+        if (shown && shadowOf(element)) watch(shadowOf(element));
+        return (part?.children ?? childrenOf)(element);
+      };
+      const rows = top ? flatten(outline(top, keyFor, scope && findByKey(scope), children), boxes) : [];
+      if (!part) mostElements = 2 * elements.size + SPARE_ELEMENTS;
+      if (shown) noteShown(rows, { part, marks: extent.changes, keyOf: (element) => lastSeen.get(element)?.key });
+      return JSON.stringify(rows);
     } finally {
       factsCache.clear();
       labelsByRoot.clear();

@@ -38,6 +38,7 @@ def _tab_data(ctx: StepContext, tab: Tab) -> dict[str, Any]:
     requires=Requires.BROWSER,
     repeatable=True,
     moves_to="named tab",
+    reports_changes=True,
 )
 async def switch(ctx: StepContext, tab: str | None) -> Outcome:
     if tab is None:
@@ -74,6 +75,7 @@ async def list_tabs(ctx: StepContext) -> Outcome:
     aliases=("window new",),
     requires=Requires.BROWSER,
     opens_page="always",
+    reports_changes=True,
     moves_to="unknown page",
 )
 async def new_tab(ctx: StepContext, url: str | None, label: str | None = None) -> Outcome:

@@ -65,6 +65,7 @@ def _normalize(raw: Values) -> None:
     page=lambda values: PageNeed.OPEN if values["milliseconds"] is None else PageNeed.NOT_LOST,
     repeatable=True,
     url_is_pattern=True,
+    reports_changes=True,
 )
 async def wait(
     ctx: StepContext,

@@ -1,0 +1,113 @@
+// Remembers what the agent was last shown of a document, and marks the rows that differ from it.
+
+import { animations, pageActivity, pause } from "../../js/lib/activity.js";
+import { parentOf } from "./element-style.js";
+import { all, beginning, hasMoreThan, partWith, surroundings } from "./part.js";
+
+const LARGE = 1500; // elements; of a larger document, only what may have changed is read
+const FIRST_NODES = 8000; // that are read of a new document
+const NEAR_POINTER = 300; // elements, among which a style may have shown something
+const MOST_CHANGES = 300;
+const QUIET_MS = 120;
+const OVERLAYS = /^(dialog|alertdialog|menu)$/;
+
+let shown = null; // rows, by `identity`
+let behindModal = null; // the same, from before a modal dialog hid the rest
+let mutated = new Set();
+let mutatedAt = 0;
+let neverRests = false;
+const refusals = new Map(); // the browser's message, by the field that it has refused to send
+
+const observer = new MutationObserver((records) => {
+  mutatedAt = performance.now();
+  for (const { type, target, addedNodes } of records) {
+    for (const node of type === "childList" ? addedNodes : [target]) {
+      if (mutated.size <= MOST_CHANGES) mutated.add(node instanceof Element ? node : (parentOf(node) ?? document.documentElement));
+    }
+  }
+});
+const noteRefusal = ({ target }) => refusals.set(target, target.validationMessage);
+
+// Watches a document or a shadow root from now on.
+export function watch(root) {
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  root.addEventListener("invalid", noteRefusal, true);
+}
+
+// Waits until the document has been still for a moment, and no timer or animation is about to
+// change it. With nothing under way, it returns at once.
+export async function untilQuiet({ isBusy, longestMs }) {
+  const began = performance.now();
+  const end = began + (neverRests ? 2 * QUIET_MS : longestMs);
+  const endsSoon = ({ playState, effect, currentTime }) => playState === "running" && effect?.getComputedTiming().endTime - currentTime < end - performance.now();
+  const isDue = () => pageActivity().timers || animations().some(endsSoon);
+  if (!isBusy && !isDue() && pageActivity().due < began) return;
+  watch(document);
+  const isQuiet = () => performance.now() > Math.max(began, mutatedAt) + QUIET_MS && !isDue();
+  while (!isQuiet() && performance.now() < end) await pause(20);
+  neverRests = !isQuiet();
+}
+
+// Returns the part of the document that may differ from what was shown, or null for all of it.
+export function partThatMayDiffer(keyCount) {
+  const top = document.documentElement;
+  if (!top || !(keyCount > LARGE || hasMoreThan(LARGE, top))) return null;
+  if (!shown) return beginning(FIRST_NODES);
+  if (mutated.size > MOST_CHANGES) return null;
+  const pointed = [[...all(":hover")].at(-1), document.activeElement].filter((each) => each && !hasMoreThan(NEAR_POINTER, each));
+  const changed = [...mutated, ...refusals.keys()].filter((each) => each.isConnected);
+  return partWith([...changed, ...pointed.map((each) => surroundings(each, NEAR_POINTER))]);
+}
+
+function byIdentity(rows) {
+  const [found, keys] = [new Map(), []];
+  for (const row of rows) {
+    const [depth, role, name, text, key] = row;
+    keys[depth] = key ?? keys[depth - 1];
+    found.set(key ?? `${keys[depth - 1]} ${role} ${name} ${text}`, row);
+  }
+  return found;
+}
+
+const looks = ([, , name, text, , rest]) => JSON.stringify([name, text, { ...rest?.states, active: undefined }]);
+
+// Notes that the agent has been shown these rows. They are all that there is, unless `part` is given.
+// With `marks`, it first sets `changed` on those that are new or differ, and adds a row for each
+// dialog or menu that has closed. `keyOf` gives the key that an element last had.
+export function noteShown(rows, { part, marks, keyOf }) {
+  const now = byIdentity(rows);
+  const hasModal = rows.some((row) => row[5]?.modal);
+  if (hasModal) behindModal ??= shown && new Map(shown);
+  const cut = new Set(part?.cut.map(keyOf));
+  for (const key of cut) now.delete(key);
+  const isCovered = (element) => !now.has(keyOf(element)) && shown?.has(keyOf(element));
+  const gone = part
+    ? part.whole.flatMap((top) => (top instanceof Element ? [top, ...top.querySelectorAll("*")] : [])).filter(isCovered).map(keyOf)
+    : [...(shown?.keys() ?? [])].filter((key) => !now.has(key));
+  if (marks) markChanges(rows, now, gone, keyOf);
+  if (!part || !shown) shown = now;
+  else {
+    gone.forEach((key) => shown.delete(key));
+    now.forEach((row, identity) => shown.set(identity, row));
+  }
+  if (!hasModal) behindModal = null;
+  mutated = new Set();
+  refusals.clear();
+  watch(document);
+}
+
+function markChanges(rows, now, gone, keyOf) {
+  for (const [identity, row] of now) {
+    const before = shown?.get(identity) ?? behindModal?.get(identity);
+    if (!before || looks(before) !== looks(row)) row[5] = { ...row[5], change: before ? "changed" : "new" };
+  }
+  // A script's own checks raise the event too. The browser gives the focus to the field that it complains of.
+  for (const [field, message] of refusals) {
+    const row = field.matches(":focus") && now.get(keyOf(field));
+    if (row) row[5] = { ...row[5], change: "changed", refusal: message };
+  }
+  for (const key of gone) {
+    const [, role, name] = shown.get(key);
+    if (OVERLAYS.test(role)) rows.push([0, role, name, "", null, { change: "changed", states: { closed: true } }]);
+  }
+}

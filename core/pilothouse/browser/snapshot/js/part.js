@@ -1,0 +1,78 @@
+// Picks the part of a document that a reading needs, so that its cost does not grow with the page.
+
+import { childrenOf, parentOf, slotOf } from "./element-style.js";
+
+const SMALL = 60; // elements
+const NEIGHBOURS = 2;
+const DIALOGS = "dialog[open], [role=dialog i], [role=alertdialog i], :popover-open";
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading i]";
+
+const drawnIn = (element) => slotOf(element) ?? parentOf(element);
+export const all = (selector) => Document.prototype.querySelectorAll.call(document, selector);
+const comesBefore = (one, other) => Node.prototype.compareDocumentPosition.call(one, other) & Node.DOCUMENT_POSITION_FOLLOWING;
+export const hasMoreThan = (count, element) => Boolean(Element.prototype.getElementsByTagName.call(element, "*")[count]);
+
+// Returns the outermost element around this one that has no more than `count` elements in it.
+export function surroundings(element, count = SMALL) {
+  for (let outer = drawnIn(element); outer && !hasMoreThan(count, outer); outer = drawnIn(outer)) element = outer;
+  return element;
+}
+
+// Lists the headings that say what a place is about: the last before it, and the next.
+function headingsAt(element, headings) {
+  while (element.getRootNode().host) element = element.getRootNode().host;
+  let [low, high] = [0, headings.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (comesBefore(headings[middle], element)) low = middle + 1;
+    else high = middle;
+  }
+  return [headings[low - 1], headings[low]];
+}
+
+// Lists the nodes beside an element, up to the first large one.
+function neighboursOf(element) {
+  return ["previousSibling", "nextSibling"].flatMap((side) => {
+    const found = [];
+    for (let [node, left] = [element[side], NEIGHBOURS]; node && left; node = node[side]) {
+      if (node instanceof Element && (left--, hasMoreThan(SMALL, node))) break;
+      if (node instanceof Element || node instanceof Text) found.push(node);
+    }
+    return found;
+  });
+}
+
+// Describes a part that has each of `wanted` in full, with what is beside it and the way down to
+// it. It also has the headings around each of `places`, and any dialog, which may block the rest.
+//   children  picks the children to read of an element
+//   whole     the nodes that are read with all that they hold
+//   cut       the elements of which only some children are read
+export function partWith(wanted, places = wanted) {
+  const headings = all(HEADINGS);
+  const titles = [...all("h1, [aria-level='1'][role=heading i]")].slice(0, 10);
+  const around = [...all(DIALOGS), ...titles, ...places.flatMap((each) => headingsAt(each, headings))];
+  const chosen = new Set([...wanted.map((each) => surroundings(each)), ...around.filter(Boolean)]);
+  for (const each of wanted) neighboursOf(surroundings(each)).forEach((node) => chosen.add(node));
+  const [whole, cut] = [[], new Map()];
+  for (const node of chosen) {
+    const path = [node];
+    for (let outer = node.assignedSlot ?? parentOf(node); outer; outer = drawnIn(outer)) path.push(outer);
+    if (path.some((outer, index) => index && chosen.has(outer))) continue;
+    whole.push(node);
+    path.slice(1).forEach((outer, index) => cut.set(outer, (cut.get(outer) ?? new Set()).add(path[index])));
+  }
+  const children = (element) => (cut.has(element) ? [...cut.get(element)].sort((one, other) => (comesBefore(one, other) ? -1 : 1)) : childrenOf(element));
+  return { children, whole, cut: [...cut.keys()] };
+}
+
+// Describes the part that a document's first `count` nodes make up.
+export function beginning(count) {
+  const part = { whole: [], cut: [] };
+  part.children = function* (element) {
+    for (const child of childrenOf(element)) {
+      if (count-- <= 0) return part.cut.push(element);
+      yield child;
+    }
+  };
+  return part;
+}

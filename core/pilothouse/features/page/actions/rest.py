@@ -1,0 +1,75 @@
+"""Waits for a page to come to rest after a step, so that what it then shows can be reported."""
+
+import time
+from contextlib import suppress
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.browser.logs import NetworkEntry, page_of
+from pilothouse.browser.snapshot.tree import wait_until_quiet
+from pilothouse.pipeline.step_context import StepContext
+
+_REACTION_SECONDS, _LOADING_SECONDS = 3, 10  # the longest waits: after input, and for a new page
+_QUIET_SECONDS = 1
+_ANSWER_SECONDS = 2  # a request that takes longer may be one that the server holds open
+_POLL_SECONDS = 0.02
+_DRAWING = ("fetch", "xhr", "document", "script")  # the requests whose answers change a page
+
+
+def is_on_new_page(ctx: StepContext) -> bool:
+    return (ctx.tab.id, ctx.tab.document) != ctx.document
+
+
+def seconds_left(ctx: StepContext, most: float) -> float:
+    """Returns a time to wait that leaves the call some over, since its action has succeeded."""
+    return min(most, ctx.time_left() / 1000 / 2)
+
+
+def own_requests(ctx: StepContext) -> list[NetworkEntry]:
+    """Lists the requests that the tab has sent since the step began."""
+    since = time.time() - (time.monotonic() - ctx.began)
+    recent = (each for each in ctx.browser.logs.network if each.at >= since)
+    return [each for each in recent if page_of(each.request) is ctx.page]
+
+
+async def wait_for_rest(ctx: StepContext) -> bool:
+    """Waits until the step's requests are answered and the page is still. Says whether it is."""
+    tab, waited = ctx.tab, ctx.waited
+    longest = _LOADING_SECONDS if is_on_new_page(ctx) else _REACTION_SECONDS
+    end = time.monotonic() + seconds_left(ctx, longest)
+
+    def left() -> float:
+        return end + ctx.waited - waited - time.monotonic()  # without the time of a held request
+
+    def drawing() -> list[NetworkEntry]:
+        return [each for each in own_requests(ctx) if each.request.resource_type in _DRAWING]
+
+    def is_answer_due() -> bool:
+        recent = time.time() - _ANSWER_SECONDS
+        firsts = {_address(each): each for each in reversed(drawing())}.values()
+        return tab.loading or any(not each.ended and each.at > recent for each in firsts)
+
+    while left() > 0 and not tab.page.is_closed():
+        if is_answer_due():
+            await ctx.await_holds()
+            await anyio.sleep(_POLL_SECONDS)
+            continue
+        known = drawing()
+        has_fetched = any(not each.request.is_navigation_request() for each in known)
+        with suppress(Error), anyio.move_on_after(left()):
+            await wait_until_quiet(
+                tab.page,
+                is_busy=has_fetched or tab.has_background_activity,
+                longest_ms=min(left(), _QUIET_SECONDS) * 1000,
+            )
+        await ctx.await_holds()
+        # A page that asks for the same address again and again is polling, and never done.
+        addresses = {_address(each) for each in known}
+        if all(_address(each) in addresses for each in drawing()):
+            return not tab.loading and all(each.ended or each.response for each in known)
+    return False
+
+
+def _address(entry: NetworkEntry) -> str:
+    return entry.request.url.partition("?")[0]

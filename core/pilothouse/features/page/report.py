@@ -1,0 +1,149 @@
+"""Tells an agent what its action has changed, so that it needs no snapshot before the next."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import anyio
+from playwright.async_api import Error
+
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure
+from pilothouse.base.origins import origin_of
+from pilothouse.browser.private_fields import update_marks
+from pilothouse.browser.snapshot.changes import changed_nodes, urgent_first
+from pilothouse.browser.snapshot.node import Node
+from pilothouse.browser.snapshot.outline import Shape, format_row, select_rows
+from pilothouse.browser.snapshot.tree import mask_recognised, read_changes
+from pilothouse.browser.spelled_values import hiding_spelled_values
+from pilothouse.features.page.actions.rest import (
+    is_on_new_page,
+    own_requests,
+    seconds_left,
+    wait_for_rest,
+)
+from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Requires, Sends
+from pilothouse.redaction.excerpts import excerpt
+from pilothouse.sessions.permissions import ApprovalNeeded
+
+_WHOLE_CHARACTERS = 1500  # up to which all that changed is shown, and not only the controls
+_MOST_CHARACTERS = 4000
+_LINE_CHARACTERS = 400
+_MOST_REQUESTS = 3
+_READING_SECONDS = 5
+_STOPPED = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
+
+
+def reports_changes(step: Step) -> bool:
+    """Says whether a step's reply tells what changed in the page."""
+    on_page = step.requires in (Requires.PAGE, Requires.REOPEN)
+    return (
+        step.verb.reports_changes or step.acts or (on_page and step.verb.effect is Effect.INTERACT)
+    )
+
+
+async def add_report(ctx: StepContext, outcome: Outcome, *, with_outline: bool) -> None:
+    """Adds the step's failed requests and, `with_outline`, what the page now shows that is new.
+
+    The action is done, so nothing here fails the step.
+    """
+    tab = ctx.session.tab
+    if not tab or tab.dialog or tab.crashed or tab.page.is_closed() or ctx.holds:
+        return
+    if not _may_observe(ctx):
+        return
+    ctx.if_dialog = outcome if isinstance(outcome.data, dict) else None
+    lines = []
+    if with_outline and not tab.loading and not ctx.browser.blocked_navigations:
+        url = tab.page.url
+        is_settled = await wait_for_rest(ctx)
+        if tab.page.is_closed() or not _may_observe(ctx):
+            return
+        if tab.page.url != url:
+            lines.append(f"Now at {ctx.session.redactor.text(tab.page.url)}")
+        with suppress(Error, Failure), anyio.move_on_after(seconds_left(ctx, _READING_SECONDS)):
+            if not (tab.loading or ctx.holds):
+                lines += await _outline_changes(ctx)
+        if not is_settled:
+            lines.append("The page is still loading or changing.")
+    outcome.report = "\n".join([*_failed_requests(ctx), *lines])
+
+
+def _may_observe(ctx: StepContext) -> bool:
+    with suppress(Failure, ApprovalNeeded):
+        for origin in {origin_of(ctx.page.url), ctx.tab.origin}:
+            ctx.require(Permission(Effect.OBSERVE, origin))
+        return True
+    return False
+
+
+async def _outline_changes(ctx: StepContext) -> list[str]:
+    tab, session = ctx.tab, ctx.session
+    if session.private:
+        await update_marks(tab, session.private, session.secrets.released)
+    async with hiding_spelled_values(tab, session.private):
+        root = await read_changes(tab.page)
+    tops = [node for node in changed_nodes(root) if not _is_entered(ctx, node)]
+    if not tops:
+        return []
+    if not session.private:  # the page may have filled in a password, which it shows elsewhere too
+        await update_marks(tab, session.private, session.secrets.released)
+    await mask_recognised(tab.page, root, session.private)
+    is_new = is_on_new_page(ctx)
+    lines = _format(ctx, root, tops, Shape())
+    notes = [f"The browser did not send the form: {n.refusal}" for n in root.walk() if n.refusal]
+    if _size(lines) > _WHOLE_CHARACTERS:
+        whole = len(lines)
+        lines = _format(ctx, root, tops if is_new else urgent_first(tops), Shape(interactive=True))
+        while _size(lines) > _MOST_CHARACTERS:
+            lines.pop()
+        lines.append(f"({len(lines)} of {whole} lines; `snapshot` has all.)")
+    title = (
+        [f"Title: {tab.title}"] if ctx.step.sends and await tab.read_title() != ctx.title else []
+    )
+    return [*title, *notes, *([] if is_new or not lines else ["Changes:"]), *lines]
+
+
+def _is_entered(ctx: StepContext, node: Node) -> bool:
+    """Says whether a node shows only the value that the step has set, and has reported."""
+    if ctx.step.sends not in (Sends.TEXT, Sends.KEYS, Sends.CHOICE) or node.change != "changed":
+        return False
+    targets = map(ctx.session.refs.key_of, ctx.step.with_role("target"))
+    is_target = node.states.get("active") or (node.key and node.key in targets)
+    return bool(is_target) and not (node.refusal or node.states.get("invalid"))
+
+
+def _format(ctx: StepContext, root: Node, tops: list[Node], shape: Shape) -> list[str]:
+    """Formats these nodes of a tree, and gives them refs."""
+    redactor = ctx.session.redactor
+    rows = select_rows(Node("document", children=tops), shape, scoped=False, redactor=redactor)
+    by_key = {node.key: node for node in root.walk() if node.key}
+    shown = [by_key[row.node.key] for row in rows if row.node.key and row.takes_ref]
+    refs = {node.key: ref for node, ref in ctx.session.refs.bind(ctx.tab, root, shown).items()}
+    lines = []
+    for row in rows:
+        line = format_row(row, refs.get(row.node.key), shape)
+        if len(line) > _LINE_CHARACTERS:
+            line = excerpt(redactor, line, _LINE_CHARACTERS, from_page=True)
+        lines.append(line)
+    return lines
+
+
+def _size(lines: list[str]) -> int:
+    return sum(map(len, lines)) + len(lines)
+
+
+def _failed_requests(ctx: StepContext) -> list[str]:
+    """Describes the requests that the page's scripts and frames have sent in vain."""
+    failed = []
+    for each in own_requests(ctx):
+        request, why = each.request, each.failure or f"HTTP {each.status}"
+        is_own_page = request.is_navigation_request() and not request.frame.parent_frame
+        is_wanted = request.resource_type in ("fetch", "xhr", "document") and not is_own_page
+        if is_wanted and each.failed and not why.startswith(_STOPPED):
+            site = "" if origin_of(request.url) == ctx.tab.origin else origin_of(request.url)
+            address = excerpt(ctx.session.redactor, site + urlsplit(request.url).path, 200)
+            failed.append(f"Request failed: {request.method} {address} ({why})")
+    return list(dict.fromkeys(failed))[:_MOST_REQUESTS]

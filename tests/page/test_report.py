@@ -1,0 +1,97 @@
+"""What an action's reply says of the page, so that no snapshot is needed before the next action."""
+
+import time
+
+import pytest
+
+ROWS = "".join(f"<tr><td>Vessel {n}<td><button>Drop</button>" for n in range(900))
+LARGE = f"<table>{ROWS}</table>"
+sizes = pytest.mark.parametrize("rest", ["", LARGE], ids=["small", "large"])
+
+
+def test_a_new_page_comes_with_its_title_and_its_controls(agent, site):
+    done = site.page("<title>Thanks</title><p>Order 7 is placed.</p><a href=/>Home</a>")
+    opened = agent("open", site.page(f"<input aria-label=Name><a href={done}>Next</a>"))
+    agent("fill", opened.ref("textbox", "Name"), "Ada")
+    clicked = agent("click", opened.ref("link", "Next"))
+    assert "Title: Thanks" in clicked.text and "Order 7 is placed." in clicked.text
+    assert clicked.ref("link", "Home") and "Order 7" in clicked.details["pageChanges"]
+
+
+@sizes
+def test_a_menu_is_reported_each_time_that_it_opens_and_nothing_else_is(agent, site, rest):
+    page = """<button onclick="m.hidden=!m.hidden">File</button><p>Old news</p><div role=menu
+    aria-label=Files id=m hidden><p role=menuitem onclick="m.hidden=true">Rename</p></div>"""
+    file = agent("open", site.page(page + rest)).ref("button", "File")
+    for _ in range(2):
+        opened = agent("click", file)
+        assert "Old news" not in opened.text and "Vessel" not in opened.text
+        closed = agent("click", opened.ref("menuitem", "Rename"))
+        assert 'menu "Files" [closed]' in closed.text
+
+
+@sizes
+def test_a_menu_that_only_a_style_shows_is_reported(agent, site, rest):
+    page = """<style>li:not(:hover) a {display: none}</style>
+    <ul><li><button>More</button><a href=#x>Archive</a></ul>"""
+    more = agent("open", site.page(page + rest)).ref("button", "More")
+    agent("click", agent("hover", more).ref("link", "Archive"))
+
+
+def test_a_dialog_that_is_fetched_and_fades_in_is_waited_for(agent, site):
+    form = site.page(lambda _: time.sleep(0.3) or "<button onclick=d.close()>Choose</button>")
+    page = f"""<style>@keyframes in {{ from {{ opacity: 0 }} }}
+    [open] {{ animation: in .3s }}</style>
+    <button onclick="fetch('{form}').then(r => r.text())
+    .then(t => (d.innerHTML = t, d.showModal()))"
+    >Pick</button><a href=#x>Behind</a><dialog id=d aria-label=Images></dialog>"""
+    opened = agent("open", site.page(page))
+    closed = agent("click", agent("click", opened.ref("button", "Pick")).ref("button", "Choose"))
+    assert "[closed]" in closed.text and "Behind" not in closed.text
+    agent("click", opened.ref("link", "Behind"))
+
+
+def test_the_browsers_own_refusal_of_a_form_is_reported(agent, show):
+    show("<form><input aria-label=Email required><button>Go</button></form>")
+    refused = agent("click", "button")
+    assert "did not send the form: Please fill out this field" in refused.text
+    assert "did not send" not in agent("fill", refused.ref("textbox", "Email"), "a").text
+
+
+def test_a_failed_request_is_named_without_its_query(agent, show, site):
+    site.page("No", "/api/list", status=503)
+    show("""<button onclick="fetch('/api/list?key=tern'); fetch('/')">Show</button>""")
+    site.page("Fine", "/")
+    text = agent("click", "button").text
+    assert text.count("Request failed") == 1 and "GET /api/list (HTTP 503)" in text
+    assert "tern" not in text
+
+
+def test_a_changed_cell_comes_with_its_row(agent, show):
+    show("""<table><tr><td>Tern<td id=s>open<tr><td>Gull<td>open</table>
+    <button onclick="s.textContent='paid'">Mark</button>""")
+    text = agent("click", "button").text
+    assert "Tern" in text and "paid" in text and "Gull" not in text
+
+
+def test_a_fill_does_not_repeat_its_own_field(agent, site):
+    name = agent("open", site.page("<input aria-label=Name>")).ref("textbox", "Name")
+    assert agent("fill", name, "Ada").text == f"Filled {name}."
+
+
+def test_a_report_is_brief_and_says_what_it_left_out(agent, site):
+    text = agent("open", site.page(LARGE)).text
+    assert len(text) < 6000 and "`snapshot`" in text
+
+
+def test_a_password_stays_out_of_a_report(agent, show, secret):
+    show("""<input id=p type=password><p id=o></p>
+    <button onclick="p.type='text'; o.textContent='Shown'">Show</button>""")
+    agent("fill", "#p", secret)
+    shown = agent("click", "button")
+    assert "Shown" in shown.text and secret not in str(shown)
+
+
+def test_a_page_that_may_not_be_observed_is_not_reported(agent, policy, site):
+    policy("open", {"effect": "observe", "origin": site.origin, "decision": "deny"})
+    assert "Wages" not in str(agent("open", site.page("<p>Wages</p>")))
