@@ -14,7 +14,7 @@ CHECK_PYTHON = \
 	echo "$(PYTHON) lacks venv. On Debian or Ubuntu: apt-get install python3-venv" >&2; exit 1; }
 
 .PHONY: demo test test-agent-browser lint lint-js screenshots reference bench-commits \
-	browser agent-browser compiled constraints
+	bench-jobs browser agent-browser compiled constraints
 
 demo: browser
 	$(BIN)/pilothouse demo
@@ -49,6 +49,10 @@ reference: $(READY)
 # Installs real apps on its first run, some of them with npm. For options: ARGS=--help
 bench-commits: browser
 	$(BIN)/python benchmarks/commits $(ARGS)
+
+# The same apps, and the two peers. For options: ARGS=--help
+bench-jobs: browser
+	$(BIN)/python -m benchmarks.jobs $(ARGS)
 
 browser: $(READY)
 	$(BIN)/pilothouse install

@@ -13,9 +13,12 @@ from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from .steps import Step
 
 SITES = Path(__file__).parent / "sites"
+INSTALLED = user_cache_path("pilothouse-benchmarks") / "apps"  # unless --apps names a folder
 START_SECONDS = 120
 
 Data = Mapping[str, object]
@@ -74,7 +77,7 @@ class App:
     install: Callable[[Path], None]  # into this folder, which is kept between runs
     prepare: Callable[[Instance], Command]  # writes fresh data, and gives the server's command
     read: Callable[[Instance], Data]  # the judge: the app's own data, without bookkeeping
-    steps: Sequence[Step]
+    steps: Sequence[Step] = ()
     unseen: bool = False  # not looked at while the gate was tuned
     send_delay: float = 0.4  # seconds within which the app sends what a step causes
 

@@ -6,11 +6,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from . import __doc__ as about
 from . import report, runner
-from .app import App, Fault, running
+from .app import INSTALLED, App, Fault, running
 from .apps import discover
 
 
@@ -20,7 +18,7 @@ def main() -> None:
     parser.add_argument(
         "--apps",
         type=lambda text: Path(text).resolve(),
-        default=user_cache_path("pilothouse-benchmarks") / "apps",
+        default=INSTALLED,
         metavar="FOLDER",
         help="where the apps are installed and kept",
     )

@@ -12,7 +12,7 @@ from .app import Data
 def tables(database: Path, skip: Sequence[str] = ()) -> Data:
     """The rows of each SQLite table. `skip` holds globs for a `table` or a `table.column`."""
     found = {}
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+    with _reading(database) as db:
         db.execute("BEGIN")
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
             if not _matches(table, [*skip, "sqlite_*"]):
@@ -22,6 +22,12 @@ def tables(database: Path, skip: Sequence[str] = ()) -> Data:
                     [v for v, keep in zip(row, kept, strict=True) if keep] for row in rows
                 ]
     return found
+
+
+def query(database: Path, sql: str) -> list[tuple[object, ...]]:
+    """The rows that one SQLite query gives."""
+    with _reading(database) as db:
+        return db.execute(sql).fetchall()
 
 
 def files(folder: Path, skip: Sequence[str] = ()) -> Data:
@@ -41,6 +47,10 @@ def differences(before: Data, after: Data) -> list[str]:
     return sorted(
         key for key in {*before, *after} if before.get(key, absent) != after.get(key, absent)
     )
+
+
+def _reading(database: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=30))
 
 
 def _matches(name: str, globs: Sequence[str]) -> bool:

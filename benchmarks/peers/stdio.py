@@ -16,11 +16,16 @@ class Server:
 
     def call(self, tool, **arguments):
         """The text of a call that must succeed."""
-        result = self._ask("tools/call", name=tool, arguments=arguments)
-        text = "\n".join(part.get("text", "") for part in result["content"])
-        if result.get("isError"):
+        succeeded, text = self.attempt(tool, **arguments)
+        if not succeeded:
             raise RuntimeError(f"{tool} failed: {text}")
         return text
+
+    def attempt(self, tool, **arguments):
+        """Whether a call succeeded, and its text."""
+        result = self._ask("tools/call", name=tool, arguments=arguments)
+        text = "\n".join(part.get("text", "") for part in result["content"])
+        return not result.get("isError"), text
 
     def close(self):
         self.process.stdin.close()

@@ -37,10 +37,10 @@ class Pilothouse:
         # One agent name, so that the CLI may use the session that was opened over MCP.
         ours = {"PILOTHOUSE_HOME": self._home.root, "PILOTHOUSE_AGENT": "benchmark"}
         self.env = _ENV | sockets | ours
-        self._server = Server([self.program, "mcp"], self.env, folder)
+        self.server = Server([self.program, "mcp"], self.env, folder)
 
     def _call(self, session, *args):
-        return self._server.call("agent_browser", args=["--session", session, *args])
+        return self.server.call("agent_browser", args=["--session", session, *args])
 
     def open(self, url, session="main"):
         self._call(session, "open", url)
@@ -64,7 +64,7 @@ class Pilothouse:
         return [psutil.Process(status(self._home)["pid"])]
 
     def stop(self):
-        self._server.close()
+        self.server.close()
         stop_hub(self._home)
 
 
@@ -76,6 +76,7 @@ class WithoutCommitGate(Pilothouse):
 class AgentBrowser:
     name = "agent-browser"
     program = str(agent_browser.PROGRAM)
+    flags = ()
 
     def __init__(self, folder):
         if not agent_browser.PROGRAM.exists():
@@ -87,10 +88,10 @@ class AgentBrowser:
             "AGENT_BROWSER_NO_VERSION_CHECK": "1",
             "HOME": folder,
         }
-        self._server = Server([self.program, "mcp"], self.env, folder)
+        self.server = Server([self.program, "mcp", *self.flags], self.env, folder)
 
     def _call(self, verb, session="main", **arguments):
-        return self._server.call(f"agent_browser_{verb}", session=session, **arguments)
+        return self.server.call(f"agent_browser_{verb}", session=session, **arguments)
 
     def open(self, url, session="main"):
         self._call("open", session, url=url)
@@ -112,7 +113,7 @@ class AgentBrowser:
 
     def stop(self):
         self._call("close", all=True)
-        self._server.close()
+        self.server.close()
 
 
 class PlaywrightMcp:
@@ -125,19 +126,19 @@ class PlaywrightMcp:
             install = ["npm", "install", "--ignore-scripts", "--loglevel=error", "--prefix", prefix]
             subprocess.run([*install, f"@playwright/mcp@{PLAYWRIGHT_MCP}"], check=True)
         flags = ["--headless", "--isolated", "--no-sandbox", "--executable-path", find_browser()]
-        self._server = Server([program, *flags], _ENV | {"HOME": folder}, folder)
+        self.server = Server([program, *flags], _ENV | {"HOME": folder}, folder)
 
     def open(self, url):
-        self._server.call("browser_navigate", url=url)
+        self.server.call("browser_navigate", url=url)
 
     def snapshot(self):
-        return self._server.call("browser_snapshot")
+        return self.server.call("browser_snapshot")
 
     def fill(self, ref, text):
-        self._server.call("browser_type", target=ref, text=text)
+        self.server.call("browser_type", target=ref, text=text)
 
     def click(self, ref):
-        self._server.call("browser_click", target=ref)
+        self.server.call("browser_click", target=ref)
 
     def stop(self):
-        self._server.close()
+        self.server.close()

@@ -1,0 +1,6 @@
+"""Whole jobs in real apps, by Pilothouse and its peers, counted in calls and characters.
+
+python -m benchmarks.jobs [--apps FOLDER] [--only JOB,...] [--tools TOOL,...] [--transcripts FOLDER]
+
+docs/benchmark-jobs.md has the method.
+"""

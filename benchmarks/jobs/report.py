@@ -1,0 +1,60 @@
+"""The table of results, and the transcript of one run."""
+
+import statistics
+from collections.abc import Iterator, Mapping
+
+from benchmarks.jobs.runner import Result
+from benchmarks.jobs.tools import Pilothouse
+
+Results = Mapping[str, Mapping[str, Result]]  # by job, then by tool
+TARGETS = {"calls": 0.65, "characters": 0.6}
+
+
+def figures(result: Result) -> str:
+    counts = f"{result.calls}; {result.characters:,}"
+    return f"failed ({counts})" if result.failure else counts
+
+
+def table(results: Results, tools: list[str]) -> str:
+    """Markdown. A cell has calls and characters, and a ratio is ours over the best peer's."""
+    rows = [["Job", *tools, *(f"Ratio of {measure}" for measure in TARGETS)]]
+    rows.append(["---"] * len(rows[0]))
+    for job, by_tool in results.items():
+        pairs = [_ours_and_best(by_tool, measure) for measure in TARGETS]
+        cells = [figures(by_tool[tool]) if tool in by_tool else "" for tool in tools]
+        rows.append([job, *cells, *(f"{each[0] / each[1]:.2f}" if each else "" for each in pairs)])
+    runs = [[each[tool] for each in results.values() if tool in each] for tool in tools]
+    finished = [f"{sum(not run.failure for run in each)} of {len(each)}" for each in runs]
+    rows.append(["Finished", *finished, "", ""])
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, "", *_summary(results)])
+
+
+def _summary(results: Results) -> Iterator[str]:
+    for measure, target in TARGETS.items():
+        pairs = list(filter(None, (_ours_and_best(each, measure) for each in results.values())))
+        if pairs:
+            median = statistics.median(ours / best for ours, best in pairs)
+            ours, best = map(sum, zip(*pairs, strict=True))
+            yield (
+                f"{measure.capitalize()} over the best peer's, in {len(pairs)} jobs: "
+                f"median {median:.2f}, total {ours / best:.2f} ({ours:,} over {best:,}). "
+                f"The target is {target}."
+            )
+
+
+def _ours_and_best(by_tool: Mapping[str, Result], measure: str) -> tuple[int, int] | None:
+    """None unless Pilothouse and a peer both finished."""
+    finished = {tool: getattr(run, measure) for tool, run in by_tool.items() if not run.failure}
+    ours = finished.pop(Pilothouse.name, None)
+    return (ours, min(finished.values())) if ours and finished else None
+
+
+def transcript(result: Result) -> str:
+    lines = []
+    for number, (step, calls) in enumerate(result.steps, 1):
+        lines.append(f"=== {number}. {step}")
+        for call in calls:
+            state = "" if call.succeeded else ", FAILED"
+            lines += [f">>> {call.request} ({len(call.reply):,} characters{state})", call.reply]
+    return "\n".join([*lines, f"=== {figures(result)} {result.failure}", ""])
