@@ -124,7 +124,8 @@ class Driver:
 
     def _locate(self, target: Target) -> str:
         target = replace(target, name=self._expand(target.name), after=self._expand(target.after))
-        need = Need(target.name or target.role, True, lambda outline: outline.ref(target))
+        named = filter(None, map(_longest_words, (target.name, target.after)))
+        need = Need("|".join(named) or target.role, True, lambda outline: outline.ref(target))
         for _ in self._rounds():
             if ref := self._look_for(need):
                 front = self._recall(lambda outline, ref=ref: outline.drawn_over(ref))
@@ -134,7 +135,7 @@ class Driver:
         raise Stuck(f"never shown: {target}")
 
     def _read(self, pattern: str) -> str:
-        need = Need(pattern, False, lambda outline: outline.search(pattern))
+        need = Need(_longest_words(pattern), False, lambda outline: outline.search(pattern))
         for _ in self._rounds():
             if found := self._look_for(need):
                 return found
@@ -169,3 +170,10 @@ class Driver:
 
     def _expand(self, text: str) -> str:
         return re.sub(r"\{([a-z]+)\}", lambda found: self.values[found[1]], text)
+
+
+def _longest_words(pattern: str) -> str:
+    """The longest plain words in each of a pattern's alternatives, as an agent would search for."""
+    required = re.sub(r"\(\?.*?\)|\([^)]*\)\?|\\\w|\[.*?\]", ".", pattern)
+    runs = (re.findall(r"\w[\w ]*\w", each) for each in required.split("|"))
+    return "|".join(max(each, key=len) for each in runs if each)

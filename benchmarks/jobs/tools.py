@@ -23,7 +23,7 @@ class Call:
 class Need:
     """What the driver is looking for."""
 
-    pattern: str
+    search: str  # a regular expression for the lines that matter
     is_control: bool
     is_in: Callable[[Outline], object]
 
@@ -314,6 +314,16 @@ class PlaywrightMcp(Tool):
         return self._run("type", target=element, text="", slowly=True)
 
 
+class PlaywrightMcpSearching(PlaywrightMcp):
+    """Searches its snapshot before it reads it whole: more calls, and fewer characters."""
+
+    name = "playwright-find"
+
+    def looks(self, need: Need) -> Iterator[bool]:
+        yield self._run("find", regex=f"/{need.search}/i")
+        yield from super().looks(need)
+
+
 TOOLS: dict[str, type[Tool]] = {
-    each.name: each for each in (Pilothouse, AgentBrowser, PlaywrightMcp)
+    each.name: each for each in (Pilothouse, AgentBrowser, PlaywrightMcp, PlaywrightMcpSearching)
 }

@@ -54,7 +54,15 @@ EDIT = Job(
 
 ROOF = [
     {"id": "roof", "type": "tab", "label": "Roof"},
-    {"id": "pause", "type": "delay", "z": "roof", "name": "gutter", "x": 200, "y": 80, "wires": []},
+    {
+        "id": "note",
+        "type": "comment",
+        "z": "roof",
+        "name": "gutter",
+        "x": 200,
+        "y": 80,
+        "wires": [],
+    },
 ]
 
 # Import a flow, rename its node, and deploy.
@@ -72,7 +80,7 @@ IMPORT = Job(
         Click(button("Done")),
         *DEPLOY,
     ],
-    deployed("delay", "name"),
+    deployed("comment", "name"),
     [["Let it drain"]],
     held_back=True,
 )

@@ -37,6 +37,8 @@ TO_HOME_PAGE = [
     Click(button("Pages")),
     Click(link("Welcome to your new Wagtail site!"), leaves=True),
 ]
+# It has no name. A list of the sections repeats its heading above the other fields.
+RICH_TEXT = box("(?!Title|Date).*", after="^(Programme|Text)")
 PUBLISH = [Click(button("More actions")), Click(button("Publish"), leaves=True)]
 
 # Publish a page with a date, rich text and an uploaded image.
@@ -50,7 +52,7 @@ EVENT = Job(
         Click(link("Event"), leaves=True),
         Fill(box("Title.*"), "Regatta"),
         Fill(box("Date.*"), "2026-11-30"),
-        Write(box(after="^Programme"), "Racing starts at noon.", empty=True),
+        Write(RICH_TEXT, "Racing starts at noon.", empty=True),
         Click(button("Choose an image")),
         Click(Target("tab", "Upload")),
         Upload(button("File.*|Choose File"), "poster.png"),
@@ -78,7 +80,7 @@ STORY = Job(
         *TO_HOME_PAGE,
         Click(link("Storms"), leaves=True),
         Read("old", r"All about (\w+)\."),
-        Write(box(after="^Text"), "How to ride out {old}."),
+        Write(RICH_TEXT, "How to ride out {old}."),
         Click(Target("tab", "Promote")),
         Fill(box("Meta description"), "Advice for bad weather"),
         Check(Target("checkbox", "Show in menus")),
