@@ -1,6 +1,6 @@
 // Says whether a person could see and use an element, and what the mouse would meet at a point.
 
-import { ELEMENT_NODE, TEXT_NODE, childrenOf, parentOf } from "./dom.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, parentOf, shadowOf } from "./dom.js";
 
 const SMALLEST = 2; // a box for screen readers is one pixel wide
 
@@ -70,21 +70,22 @@ export function hasRoom(element) {
   return rectsOf(element).some(({ right, bottom }) => bottom + scrollY + scrolled("scrollTop") > 0 && (reachesLeft || right + scrollX + scrolled("scrollLeft") > 0));
 }
 
-// Returns the element at a point of the window, as deep as `insider` lies.
+// Returns the innermost element at a point of the window. Of closed shadow roots, it enters only
+// those around `insider`.
 export function elementAt(x, y, insider) {
-  const root = insider.getRootNode();
-  const hit = root.elementFromPoint(x, y);
+  let hit = insider.getRootNode().elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit && isWithin(inner, hit); ) hit = inner;
   // Over slotted text the browser names the host, though the events go to the slot.
   const isUnder = (text) => rectsOfText(text).some((rect) => x >= rect.left && x <= rect.right && y >= rect.top && y <= rect.bottom);
-  const text = hit && isWithin(insider, hit) && [...hit.childNodes].find((node) => node.nodeType === TEXT_NODE && isUnder(node));
+  const mayBeHost = hit && (shadowOf(hit) || isWithin(insider, hit));
+  const text = mayBeHost && [...hit.childNodes].find((node) => node.nodeType === TEXT_NODE && isUnder(node));
   return text ? lineage(text, insider)[0] : hit;
 }
 
 // Returns the modal dialog that keeps input from an element, if there is one.
 export function modalOver(element) {
   // Only the topmost one is hit, on its backdrop if not on itself.
-  let hit = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
-  if (hit) hit = hit.shadowRoot?.elementFromPoint(innerWidth / 2, innerHeight / 2) ?? hit;
+  const hit = elementAt(innerWidth / 2, innerHeight / 2, document);
   const modal = hit && closestDrawn(hit, "dialog:modal");
   return modal && !isWithin(element, modal) ? modal : null;
 }

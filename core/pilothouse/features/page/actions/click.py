@@ -92,15 +92,20 @@ async def name_control(ctx: StepContext, control: Locator) -> None:
         await feature.before_input(ctx.session, ctx.step, ctx.authorization, control)
 
 
-async def press(ctx: StepContext, aim: Aim, options: ClickOptions = PLAIN) -> dict[str, Any]:
-    """Sends a click within `reacting`, and returns the page's report. Raises if it did not land."""
+async def press(
+    ctx: StepContext, aim: Aim, options: ClickOptions = PLAIN, *, needs_click: bool = True
+) -> dict[str, Any]:
+    """Sends a click within `reacting`, and returns the page's report. Raises if it did not land.
+
+    Without `needs_click` the press alone will do, since the caller looks at what came of it.
+    """
     requests = ctx.browser.logs.request_count
     while (report := await _send(ctx, aim, options))["delivery"] == "missed":
         await aim.wait_after_miss()  # such as by a tooltip that the mouse brought up
     delivery = report["delivery"]
     problem = _UNDELIVERED.get(delivery)
     has_acted = ctx.browser.logs.request_count > requests
-    if delivery in _FATES and not has_acted and await _needed_click(aim, report):
+    if needs_click and delivery in _FATES and not has_acted and await _needed_click(aim, report):
         problem = f"the element was {delivery} between press and release"
     if not problem:
         return report

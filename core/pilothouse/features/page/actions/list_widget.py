@@ -12,8 +12,8 @@ from pilothouse.base.failures import Category, Failure
 from pilothouse.browser import errors
 from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.aim import aim_at
-from pilothouse.features.page.actions.click import ClickOptions, name_control, press
+from pilothouse.features.page.actions.aim import Aim, aim_at
+from pilothouse.features.page.actions.click import PLAIN, ClickOptions, name_control, press
 from pilothouse.features.page.actions.reaction import is_answered, next_frame, settle
 from pilothouse.pipeline.step_context import StepContext
 
@@ -24,7 +24,7 @@ _OPEN_SECONDS = 0.6
 _DEBOUNCE_SECONDS = 0.8  # for which a list must stay as it is after typing, to count as the result
 _QUIET_SECONDS = 0.2  # the same after anything else
 _CLOSE_SECONDS = 0.5
-_SEARCH_SECONDS = 12  # for one option
+_SEARCH_SHARE = 0.7  # of the time that the call has left, for finding one option
 _MOST_REMOVALS = 50
 _ADDING = ClickOptions(modifiers=("ControlOrMeta",))
 
@@ -90,7 +90,7 @@ class ListWidget:
             raise NotOffered("disabled", word, [])
         if begun["isDone"]:
             return
-        self._deadline = time.monotonic() + min(_SEARCH_SECONDS, self._ctx.timeout() / 1000)
+        self._deadline = time.monotonic() + self._ctx.time_left() / 1000 * _SEARCH_SHARE
         self._has_searched = False
         while True:
             found = await self._find(begun["label"])
@@ -113,7 +113,7 @@ class ListWidget:
                 return
             shown = await self._ask("result")
             aim = await aim_at(self._ctx, self._ctx.handles.hold(remover))
-            await press(self._ctx, aim, _ADDING if self._is_listbox else ClickOptions())
+            await self._press(aim, adds=self._is_listbox)
             await settle(self._ctx, self._handle)
             is_still_there = "(it, last) => it.unwanted() === last"
             if await self._handle.evaluate(is_still_there, remover) and shown == await self._ask(
@@ -142,26 +142,31 @@ class ListWidget:
     async def _ask(self, method: str, argument: Any = None) -> Any:
         return await self._handle.evaluate(f"(it, given) => it.{method}(given)", argument)
 
+    async def _press(self, aim: Aim, *, adds: bool = False) -> None:
+        await press(self._ctx, aim, _ADDING if adds else PLAIN, needs_click=False)
+
     async def _part(self, method: str) -> IsolatedHandle:
         return self._ctx.handles.hold(await self._handle.evaluate_handle(f"it => it.{method}()"))
 
     async def _find(self, word: str) -> dict[str, Any]:
         """Brings the word's row into the list: by opening it, by a search, or by scrolling."""
         look = await self._open(word)
+        labels = dict.fromkeys(look["labels"])
         if not look["found"] and look["canSearch"] and not self._has_searched:
             self._has_searched = True
             look = await self._search(word)
-        labels = dict.fromkeys(look["labels"])
+            labels.update(dict.fromkeys(look["labels"]))
         if not look["found"] and look["isLong"]:
             look = await self._scroll_to(word, labels)
         if not look["found"]:
             problem = "absent" if look["isOpen"] or look["canSearch"] else "shut"
+            problem = "unfinished" if self._is_late else problem
             raise NotOffered(problem, word, list(labels))
         return dict(look["found"])
 
     async def _open(self, word: str) -> Look:
         if not (self._is_listbox or await self._ask("isOpen")):
-            await press(self._ctx, await aim_at(self._ctx, await self._part("opener")))
+            await self._press(await aim_at(self._ctx, await self._part("opener")))
             look = await self._watch(word, _OPEN_SECONDS, until_open=True)
             if not (look["isOpen"] or look["canSearch"]):
                 if await self._ask("hasFocus"):
@@ -180,9 +185,11 @@ class ListWidget:
             look = await self._watch(word, _DEBOUNCE_SECONDS, is_last=True)
             if look["found"]:
                 return look
-            if await self._ask("beginSearch", word):
+            if await self._ask("searchHadText"):  # emptying such a field may clear its choice
+                await self._ask("undoSearch")
+            elif await self._ask("beginSearch", word):
                 await keyboard.press("Backspace")
-                await self._watch(word, _DEBOUNCE_SECONDS)
+            await self._watch(word, _DEBOUNCE_SECONDS)
         return await self._open(word)
 
     async def _scroll_to(self, word: str, labels: dict[str, None]) -> Look:
@@ -191,7 +198,6 @@ class ListWidget:
             has_other_match = False
             await self._ask("scroll", True)
             while True:
-                await next_frame(self._handle)
                 look = await self._watch(word, 0, is_last=is_last)
                 labels.update(dict.fromkeys(look["labels"]))
                 has_other_match |= look["hasOtherMatch"]
@@ -233,7 +239,7 @@ class ListWidget:
             await self._ask("undoSearch")
             return True
         try:
-            await press(self._ctx, aim, _ADDING if pick["adds"] else ClickOptions())
+            await self._press(aim, adds=pick["adds"])
         except Failure:
             await self._ask("unpick")
             raise
@@ -253,4 +259,4 @@ class ListWidget:
     async def _toggle(self) -> None:
         with suppress(Failure):  # the list's backdrop may cover it
             aim = await aim_at(self._ctx, await self._part("opener"), patient=False)
-            await press(self._ctx, aim)
+            await self._press(aim)

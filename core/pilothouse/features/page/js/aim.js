@@ -60,6 +60,12 @@ function innerControl(hit, receiver, target) {
   return control && control !== receiver && control !== target && isWithin(control, receiver) ? control : null;
 }
 
+// Says whether an inner control is what the receiver stands for: a component's own, or all its text.
+function isAllOf(inner, receiver) {
+  const text = shortText(inner, 200);
+  return inner.getRootNode() !== receiver.getRootNode() || (text !== "" && text === shortText(receiver, 200));
+}
+
 // Lists the places on a surface that reach the target. Those on an inner control come only if there
 // is no other, or if that control is all that the target shows.
 function placesOn(surface, target, position) {
@@ -73,8 +79,7 @@ function placesOn(surface, target, position) {
       continue;
     }
     const inner = innerControl(hit, receiver, target);
-    const isAll = inner && !surface.via && shortText(inner, 200) && shortText(inner, 200) === shortText(receiver, 200);
-    (inner && !isAll ? taken : free).push({ point, hit, receiver, inner });
+    (inner && (surface.via || !isAllOf(inner, receiver)) ? taken : free).push({ point, hit, receiver, inner });
     if (free.length && window === top) break; // in a frame, the pages around it may cover some
   }
   return { places: free.length || surface.via ? free : taken, miss };

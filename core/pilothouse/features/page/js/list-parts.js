@@ -12,6 +12,7 @@ const FRAME_DEPTH = 5;
 const isOpaque = (element) => hasRoom(element) && element.checkVisibility({ opacityProperty: true });
 const floats = (element) => /absolute|fixed/.test(getComputedStyle(element).position);
 const ownText = (element) => tidy([...childrenOf(element)].map((node) => (node.nodeType === TEXT_NODE ? node.data : "")).join(""));
+export const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 export const isMarked = (row) => row.ariaSelected === "true" || row.ariaChecked === "true";
 
 // Lists an element and those that are drawn inside it.
@@ -49,7 +50,7 @@ export function rowsOf(list) {
   }
   return rows.map((element) => {
     const lines = linesOf(element).split("\n").map(tidy).filter(Boolean);
-    const aliases = [tidy(element.ariaLabel), tidy(element.title), lines[0], piecesOf(element).find(({ text }) => /[\p{L}\p{N}]/u.test(text))?.text].filter(Boolean);
+    const aliases = [tidy(element.ariaLabel), tidy(element.title), lines[0], drawnIn(element).map(ownText).find(hasWords)].filter(Boolean);
     return {
       element,
       label: lines.join(" ") || aliases[0] || "",

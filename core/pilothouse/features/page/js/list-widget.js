@@ -1,12 +1,12 @@
 // Follows a combobox or a listbox while the hub opens it, finds and clicks options, and closes it.
 
+import { nextFrame, pause } from "../../../browser/js/lib/activity.js";
 import { closestDrawn, hasRoom, isRendered, isWithin, lineage } from "../../../browser/js/lib/usable.js";
-import { drawnIn, frameOf, isMarked, namedList, piecesOf, possibleLists, rowsOf, scrollerOf, searchFieldOf, surroundingsOf } from "./list-parts.js";
+import { drawnIn, frameOf, hasWords, isMarked, namedList, piecesOf, possibleLists, rowsOf, scrollerOf, searchFieldOf, surroundingsOf } from "./list-parts.js";
 import { optionFor, optionsOf, tidy } from "./match-options.js";
 import { trackElement } from "./track-element.js";
 
 const namesOf = ({ label, aliases = [] }) => [label, ...aliases];
-const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 
 function overlaps(one, other) {
   const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
@@ -21,7 +21,7 @@ export default ({ kind, element, select }) => {
   const shownBefore = new Set(isListbox ? [] : possibleLists(element));
   const labelsSeen = new Set();
   const picked = []; // the rows that are to be chosen in the end
-  let [list, row, search, saysExpanded, isMultiple] = [null, null, null, false, Boolean(select?.multiple)];
+  let [list, row, lastRow, search, saysExpanded, isMultiple] = [null, null, null, null, false, Boolean(select?.multiple)];
 
   const expanded = () => (control().matches("[aria-expanded]") ? control() : control().querySelector("[aria-expanded]"))?.ariaExpanded;
   function openList() {
@@ -96,25 +96,31 @@ export default ({ kind, element, select }) => {
     // Looks for a word among the rows that are drawn now. While there may be more, only a label counts.
     look([word, isLastLook]) {
       const all = rows();
-      const scroller = openList() && scrollerOf(control(), list);
+      const isOpen = Boolean(openList());
+      const scroller = isOpen && scrollerOf(control(), list);
+      lastRow = all.at(-1)?.element;
       all.forEach(({ label }) => labelsSeen.add(label));
       row = optionFor(all, word, Boolean(scroller) && !isLastLook);
       return {
-        isOpen: Boolean(openList()),
+        isOpen,
         labels: all.map(({ label }) => label),
         found: row && { label: row.label, isDisabled: row.disabled },
         hasOtherMatch: Boolean(optionFor(all, word)),
-        canSearch: !isListbox && Boolean(searchFieldOf(control(), openList())),
+        canSearch: !isListbox && Boolean(searchFieldOf(control(), isOpen ? list : null)),
         isLong: Boolean(scroller),
       };
     },
 
-    // Scrolls the list to its top or on by a page, and says whether it moved.
-    scroll(toTop) {
+    // Scrolls the list to its top, or on to the last row that was drawn. Says whether it moved.
+    async scroll(toTop) {
       const pane = openList() && scrollerOf(control(), list);
-      const was = pane?.scrollTop;
-      pane?.scrollTo({ top: toTop ? 0 : was + pane.clientHeight * 0.9, behavior: "instant" });
-      return pane?.scrollTop !== was;
+      if (!pane) return false;
+      const was = pane.scrollTop;
+      const drawn = (lastRow?.getBoundingClientRect().top ?? 0) - pane.getBoundingClientRect().top;
+      pane.scrollTo({ top: toTop ? 0 : was + Math.max(drawn, pane.clientHeight * 0.8), behavior: "instant" });
+      const hasMoved = pane.scrollTop !== was;
+      await Promise.race([nextFrame(), pause(200)]);
+      return hasMoved;
     },
 
     // Selects the search field's text, for typing to replace. Says whether it has the focus.
@@ -126,6 +132,8 @@ export default ({ kind, element, select }) => {
       found.select();
       return found.matches(":focus");
     },
+
+    searchHadText: () => Boolean(search?.was),
 
     // Puts back the text that the search has replaced, if the page has not. That text never leaves the page.
     undoSearch() {

@@ -29,7 +29,8 @@ export function isDisabled(element) {
 
 // Says whether an element could be the outside of the widget that this field belongs to.
 export function wrapsOnly(wrapper, field) {
-  const isOther = (each) => !isWithin(each, field) && !isWithin(field, each) && hasRoom(each);
+  // A widget may keep a second field out of sight, for its form's sake.
+  const isOther = (each) => !isWithin(each, field) && !isWithin(field, each) && !each.matches("[aria-hidden=true]") && hasRoom(each);
   return !wrapper.matches("html, body, main, form, dialog") && !findAll(wrapper, FIELDS).some(isOther);
 }
 

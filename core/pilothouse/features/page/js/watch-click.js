@@ -66,8 +66,10 @@ export default (aim, { double, isFrame }) => {
     if (seen.stray) return "halved";
     if (seen.click) return "delivered";
     if (!seen.pointerdown) return isFrame ? "framed" : "swallowed";
-    // Menus open on the press, and cover their button.
-    return closestDrawn(target, "[aria-expanded]")?.ariaExpanded === "true" || target.localName === "select" ? "delivered" : fate();
+    // Menus open on the press and cover their button, and their items act on the release and go.
+    const opened = closestDrawn(target, "[aria-expanded]")?.ariaExpanded === "true" || target.localName === "select";
+    const became = fate();
+    return opened || (seen.pointerup && /removed|hidden/.test(became)) ? "delivered" : became;
   };
   return {
     async result() {

@@ -147,6 +147,7 @@ def _not_offered(name: str, plan: dict[str, Any]) -> Failure:
     problem = {
         "many": "takes only one option",
         "absent": f"has no option {word}; it has {listed}",
+        "unfinished": f"showed no option {word} in the time that there was; it showed {listed}",
         "disabled": f"does not let {word} be chosen: it is disabled",
         "shut": "was clicked, but showed no list",
         "restless": "keeps drawing its list anew",
