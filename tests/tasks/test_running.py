@@ -129,3 +129,12 @@ def test_a_task_does_not_outlive_its_hub(new_hub, start, model):
     assert start("Wait", "--key", "k", by=agent).id == killed.id
     rows = new_hub.journal()
     assert [row["outcome"] for row in rows if row["kind"] == "task"] == ["aborted"] * 2
+
+
+def test_a_model_gets_the_rest_of_a_long_reply(start, model, site):
+    model.will(browser("get", "text", "p"))
+    task = start("Read it.", "--url", site.page(f"<p>{'word ' * 5000}end"))
+    onward = model.asked(2).split("`")[1]
+    model.will(browser(*onward.split()), finish())
+    task.reaches("completed")
+    assert "--full" not in model.results[0] and "word end" in model.results[1]

@@ -89,7 +89,7 @@ class Call:
 
     @property
     def owner(self) -> "Call | CallingTask | None":
-        """The script or task that made the call. Neither can resume it, or read a spill file."""
+        """The script or task that made the call. Neither can resume it."""
         return self.parent or self.task
 
     @property

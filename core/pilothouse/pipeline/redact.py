@@ -61,7 +61,7 @@ def _redact_details(
 def _gives_whole_data(call: Call) -> bool:
     """Whether a compacted result's whole data may reach anyone, and so has to be masked."""
     plan, flags = call.plan, call.plan.options.values
-    return bool(call.owner or plan.is_list or plan.output or flags["full"] or flags["max_output"])
+    return bool(call.parent or plan.is_list or plan.output or flags["full"] or flags["max_output"])
 
 
 def _redact_step(step_result: StepResult, redactor: Redactor, whole_data: bool) -> RedactedResult:

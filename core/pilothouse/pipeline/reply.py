@@ -61,7 +61,7 @@ async def build_reply(core: Core, call: Call, failure: Failure | None) -> Reply:
         )
     if plan.output and (not redacted.category or redacted.output_source):
         _write_output_path(core, call, plan.output, redacted)
-    if not call.owner:
+    if not call.parent:  # a script has limits of its own
         shorten_reply(core, call, redacted)
     if plan.options.values["content_boundaries"] and redacted.from_page:
         mark = secrets.token_hex(8)

@@ -42,10 +42,10 @@ def shorten_reply(core: Core, call: Call, redacted: RedactedResult) -> None:
         else:
             bounds = _bounds_of_rest(section, shown, _size(whole[:start]))
             result = LongResult(call.caller.agent, spill, bounds, section.from_page)
-            note += (
-                f" This is part 1 of {result.last_part}: `more {core.long_results.add(result)} 2`"
-                f" goes on, and --full gives it all. The whole is in {spill}"
-            )
+            id = core.long_results.add(result)
+            note += f" This is part 1 of {result.last_part}: `more {id} 2` goes on."
+            if not call.task:  # whose model has neither global flags nor files
+                note += f" --full gives it all, and so does {spill}"
         pieces += [whole[done:start], shown.removesuffix("\n"), f"\n[{note}]"]
         done = start + len(section.text)
     redacted.text = "".join([*pieces, whole[done:]])

@@ -28,7 +28,7 @@ _OFFERED_WORDS = {
     *("open", "back", "forward", "reload", "tab", "frame", "dialog", "wait"),
     *("snapshot", "get", "is", "read", "find", "eval", "upload", "handoff", "ask", "help"),
     *("click", "dblclick", "hover", "focus", "fill", "type", "check", "uncheck", "select"),
-    *("press", "keyboard", "mouse", "drag", "scroll", "scrollintoview"),
+    *("press", "keyboard", "mouse", "drag", "scroll", "scrollintoview", "more"),
 }
 _TYPING_VERBS = ("fill", "type", "keyboard type", "keyboard inserttext", "dialog accept")
 _STORING_VERBS = dict.fromkeys(STARTING_VERBS, "be recorded") | {"profile save": "save a profile"}

@@ -18,13 +18,14 @@ from pilothouse.features.tasks.schema import violations
 from pilothouse.features.tasks.service import Tasks
 from pilothouse.features.tasks.task import Task
 from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS
 from pilothouse.sessions.session import Authorization
 
 if TYPE_CHECKING:
     from pilothouse.features.tasks.conversation import Conversation, ModelAction
 
 RESULT_TRIES = 3
-REPLY_CHARACTERS = 20_000
+REPLY_CHARACTERS = LONG_CHARACTERS + 2000  # with room for its notes and notices
 _PROBLEM_CHARACTERS = 1000
 _SHORTEST_REAL_KEY = 8  # local servers take a word such as "ollama", which pages may well show
 _PAGE_CHANGED = "Somebody else has used the page meanwhile. Look at it again."
