@@ -25,6 +25,7 @@ async def test_one_small_tool_with_the_pipelines_results(hub, site):
         snapshot = await run(client, "snapshot", "-i")
         assert snapshot.content[0].text == '- button "Save" [ref=e1]'
         assert snapshot.structured_content["details"]["sessionName"] == session["name"]
+        assert "managedSessionOutcome" not in snapshot.structured_content["details"]
 
         _, image = (await run(client, "screenshot")).content
         assert image.mime_type == "image/png" and base64.b64decode(image.data)[1:4] == b"PNG"

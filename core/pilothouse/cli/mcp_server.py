@@ -98,6 +98,14 @@ def _result(reply: dict[str, Any], text_only: bool) -> types.CallToolResult:
     ]
     return types.CallToolResult(
         content=[types.TextContent(text=text), *images],
-        structured_content=None if text_only else public(reply),
+        structured_content=None if text_only else _structured(reply),
         is_error=not reply["success"],
     )
+
+
+def _structured(reply: dict[str, Any]) -> dict[str, Any]:
+    """Returns the JSON result, without the report that a session is as it was."""
+    details = dict(reply["details"])
+    if details.get("managedSessionOutcome", {}).get("status") == "unchanged":
+        del details["managedSessionOutcome"]
+    return public(reply) | {"details": details}

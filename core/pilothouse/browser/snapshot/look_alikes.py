@@ -1,12 +1,14 @@
 """Finds the rows that tell apart controls of one role and name, such as a grid's checkboxes."""
 
 from collections import Counter, defaultdict
+from itertools import islice
 
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.wording import name_of
 
 ITEMS = frozenset({"row", "listitem", "article"})
 _CARDS = {"generic", "group", "region", "form", "figure", "paragraph"}
+_CARD_NODES = 30
 
 
 def rows_of_look_alikes(root: Node) -> set[Node]:
@@ -37,6 +39,7 @@ def _rows(controls: list[Node]) -> list[Node]:
             elif card:
                 cards += [card] if card.role in _CARDS else []
                 break
-    # A plain box counts as a row only beside another.
+    # A plain box counts as a row only if it is small, and beside another.
+    cards = [card for card in cards if not any(islice(card.walk(), _CARD_NODES, None))]
     beside = Counter(card.parent for card in cards)
     return rows + [card for card in cards if beside[card.parent] > 1]
