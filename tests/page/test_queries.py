@@ -1,8 +1,11 @@
 """Snapshots, queries, waits and eval."""
 
 import base64
+import threading
 
 import pytest
+
+from tests.harness.servers import answering
 
 SHOP = """<nav><a href=/home>Home</a></nav>
 <main><h1>Shop</h1><p>Fine lamps</p><input aria-label=Search><button>Buy</button></main>"""
@@ -101,6 +104,60 @@ def test_wait_for_a_time_or_a_load(agent, show):
     assert agent("wait", 20).data["ms"] == 20
     assert agent("wait", "--load", "networkidle").data["state"] == "networkidle"
     agent.attempt("wait").failed("validation-error", "exactly one")
+
+
+def test_the_network_is_idle_only_now_and_despite_a_stream(agent):
+    def answer(request):
+        if request.path == "/events":
+            request.send_response(200)
+            request.send_header("Content-Type", "text/event-stream")
+            request.end_headers()
+            ended.wait()
+        elif request.path == "/slow":
+            released.wait()
+        return 200, {}, "<script>new EventSource('/events'); fetch('/events')</script>"
+
+    released, ended = threading.Event(), threading.Event()
+    with answering(answer) as port:
+        try:
+            agent("open", f"http://127.0.0.1:{port}/")
+            assert "long polls: 2" in agent("wait", "--load", "networkidle").text
+            agent.value("void fetch('/slow').then(() => (window.loaded = true))")
+            waited = agent.attempt("wait", "--load", "networkidle", "--timeout", 800)
+            waited.failed("timeout", "still open: 1")
+            released.set()
+            agent("wait", "--load", "networkidle")
+            assert agent.value("window.loaded")
+        finally:
+            released.set()
+            ended.set()
+
+
+OWN_GLOBALS = """<p id=p>Hello</p><input id=i value=Jo><input id=c type=checkbox checked><script>
+Array.prototype.toJSON = Object.prototype.toJSON = Date.prototype.toJSON = () => "theirs"
+var Map = {}, Set = 1, Promise = function () {}, JSON = {}, Node = 0, String = 0, Function = 0
+var Number = 0</script>"""
+
+
+@pytest.mark.parametrize("framed", [False, True])
+def test_a_pages_own_globals_break_nothing(agent, show, site, framed):
+    if framed:
+        show(f"<iframe src={site.page(OWN_GLOBALS).replace(site.origin, site.cross_site)}>")
+        agent("frame", "iframe")
+    else:
+        show(OWN_GLOBALS + "<script>eval = () => { throw 'no' }</script>")
+    assert agent.value("({a: [1, 'é\\n', , NaN], at: new Date(0), map: Map});") == {
+        "a": [1, "é\n", None, None],
+        "at": "1970-01-01T00:00:00.000Z",
+        "map": {},
+    }
+    agent("wait", "--fn", "await p.id === 'p'")
+    agent("wait", "--text", "Hello")
+    assert "Hello" in agent("read").text and "Hello" in agent("read", "--raw").text
+    replies = [("text", "#p"), ("html", "#p"), ("value", "#i"), ("attr", "#i", "value")]
+    assert [agent("get", *words).text for words in replies] == ["Hello", "Hello", "Jo", "Jo"]
+    assert "display: block" in agent("get", "styles", "#p").text
+    assert {agent("is", each, "#c").text for each in ("checked", "visible", "enabled")} == {"true"}
 
 
 def test_eval(agent, show):

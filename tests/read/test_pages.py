@@ -6,9 +6,8 @@ from pilothouse.features.read import ReadOptions, markdown, read_html
 
 URL = "https://docs.test/guide/"
 ARTICLE = """<!doctype html><title>Tab</title><style>p {}</style>
-<header><a href="/">Logo</a></header><nav><a href="/x">Menu</a></nav>
 <main><h1>Guide</h1><p>Set max_age, see <a href="../api">the API</a>.<script>run()</script>
-<p hidden>Hidden<p style="display: none">Unseen</p><noscript>Enable scripts</noscript>
+<p hidden>Hidden<p style="display: none">Unseen</p>
 <h2>Keys</h2><pre><code class="language-sh"># no heading
 ls *</code></pre>
 <h3>Limits</h3><table><tr><th>Plan<th>Calls<tr><td>a|b<td>10</table>
@@ -32,10 +31,10 @@ async def read(html, **options):
     return await read_html(html, URL, ReadOptions(**options))
 
 
-async def test_structure_is_kept_and_surroundings_are_dropped():
+async def test_structure_is_kept():
     assert (await read(ARTICLE)).data == {
         "content": "# Guide\n\nSet max_age, see [the API](https://docs.test/api).\n\n"
-        f"{KEYS}\n\n## Help\n\n- Ask\n- Chart\n\nSaved",
+        f"{KEYS}\n\n## Help\n\n- Ask\n- Chart\n\nSaved\n\nLegal",
         "contentType": "text/html",
         "finalUrl": URL,
         "source": "active-tab-html",

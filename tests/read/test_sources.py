@@ -83,12 +83,31 @@ async def test_raw_and_json_are_returned_as_they_came(docs):
 
 
 @pytest.mark.parametrize(
-    ("head", "content_type"),
-    [("", "text/html; charset=koi8-r"), ("<meta charset=koi8-r>", "text/html")],
+    ("head", "charset", "codec", "words"),
+    [
+        ("", "koi8-r", "koi8-r", "Привет"),
+        ("<meta charset=koi8-r>", "nonsense", "koi8-r", "Привет"),
+        ("<meta charset=utf-8>", "iso-8859-1", "cp1252", "“5 €”"),
+        ("<meta charset=x-sjis>", "", "cp932", "①の表"),
+        ("<meta charset=utf-16>", "", "utf-8", "Grüße"),
+        ("", "latin1", "utf-16", "Grüße"),
+    ],
 )
-async def test_declared_charset_is_used(docs, head, content_type):
-    docs.serve("/", f"{head}<p>Привет".encode("koi8-r"), content_type)
-    assert (await read(docs.url)).content == "Привет"
+async def test_text_is_decoded_as_a_browser_decodes_it(docs, head, charset, codec, words):
+    docs.serve("/", f"{head}<p>{words}".encode(codec), f"text/html; charset={charset}")
+    assert (await read(docs.url)).content == words
+    assert (await read(docs.url, raw=True)).content == f"{head}<p>{words}"
+
+
+async def test_only_menus_and_hidden_text_are_left_out_of_html(docs):
+    docs.serve(
+        "/",
+        """<header><a href=/>Logo</a></header><nav><h2>Site</h2><a href=/x>Menu</a> |</nav>
+        <main><p>Lamp\U000e0041<p hidden>No</p><nav><a href=/2>Next</a></nav></main>
+        <aside>In stock: <a href=/s>4</a></aside>""",
+    )
+    expected = f"Lamp\n\n[Next]({docs.url}/2)\n\nIn stock: [4]({docs.url}/s)"
+    assert (await read(docs.url)).content == expected
 
 
 async def test_llms_index_and_full(docs):

@@ -1,5 +1,7 @@
 """The verb, through a real hub."""
 
+from tests.harness.servers import answering, self_signed
+
 
 def test_read_a_url_starts_no_browser(agent, hub, site):
     url = site.page("# Guide\n\nWords.", headers={"Content-Type": "text/markdown"})
@@ -22,3 +24,10 @@ def test_read_sends_headers_to_their_origin_alone(agent, site, other_site):
 def test_read_the_rendered_page(agent, show):
     show("<main id=m></main><script>m.innerHTML = '<h2>Made late</h2>'</script>")
     assert "## Made late" in agent("read").text
+
+
+def test_read_honours_ignore_https_errors(agent, tmp_path):
+    with answering(lambda _: (200, {}, "<p>Inside"), self_signed(tmp_path)) as port:
+        url = f"https://127.0.0.1:{port}/"
+        assert agent("--ignore-https-errors", "read", url, "--raw").text == "<p>Inside"
+        agent.attempt("read", url).failed("upstream-error", "certificate")

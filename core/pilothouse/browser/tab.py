@@ -15,6 +15,7 @@ from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.file_choosers import FileChoosers
 from pilothouse.browser.history import History
 from pilothouse.browser.scripts import script
+from pilothouse.browser.traffic import Traffic
 
 _NO_NEW_DOCUMENT = (204, 205)
 
@@ -41,6 +42,7 @@ class Tab:
         self.response: Response | None = None  # the latest to a top-level request
         self.fetches: dict[Request, float] = {}  # scripts' unanswered requests, and when sent
         self.fetched_at = 0.0  # when the last was sent, answered or not
+        self.traffic = Traffic(page)
         self.has_socket = False  # whether this document has opened a WebSocket
         self.loading = False  # a new document has been asked for and is not there yet
         self.leaving = False  # the agent has asked to go elsewhere
@@ -167,6 +169,7 @@ class Tab:
                 self.frame_ids.clear()
                 self.fetches.clear()
                 self.choosers.forget()
+                self.traffic.forget_document()
             case "frameRequestedNavigation" if own and event["disposition"] == "currentTab":
                 self.loading = True
             case "frameRequestedNavigation" | "windowOpen":

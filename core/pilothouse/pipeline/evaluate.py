@@ -11,6 +11,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.base.json_input import nests_over
 from pilothouse.base.origins import is_site
+from pilothouse.browser.page_world import call_in_frame
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -26,11 +27,13 @@ async def run_code(ctx: StepContext, source: str, *, as_test: bool = False) -> d
     ctx.require(Permission(Effect.CODE, tab.origin))
     # The page itself checks, since it can navigate between the gate and this call.
     origin = tab.origin if is_site(tab.origin) else None
-    order = [source, origin, as_test, LONGEST_RESULT]
+    order = {"source": source, "origin": origin, "asTest": as_test, "longest": LONGEST_RESULT}
     browser = ctx.browser
     browser.note_code(tab)
     try:
-        answer: dict[str, Any] = await tab.frame.evaluate(script("browser/js/evaluate.js"), order)
+        answer: dict[str, Any] = await call_in_frame(
+            tab, tab.frame, script("browser/js/evaluate.js"), order
+        )
     finally:
         browser.note_code(tab)  # the page may have moved on before the code reached it
     if "moved" in answer:

@@ -13,8 +13,10 @@ from playwright.async_api import Error
 from pydantic import BaseModel
 
 from pilothouse.base.origins import is_site, origin_of
-from pilothouse.browser.matching import shows_text, url_matches
+from pilothouse.browser.matching import url_matches
 from pilothouse.browser.options import format_flags
+from pilothouse.browser.page_world import call_in_frame
+from pilothouse.browser.rendered.text import shows_text
 from pilothouse.browser.scripts import script
 from pilothouse.browser.storage_state import StorageState
 from pilothouse.browser.tab import Tab
@@ -61,9 +63,8 @@ async def _holds(tab: Tab, key: str, value: str) -> bool:
         return url_matches(value, tab.page.url)
     if key == "restore_check_text":
         return await shows_text(tab.page.main_frame, value)
-    answer = await tab.page.evaluate(
-        script("browser/js/evaluate.js"), [value, origin_of(tab.page.url), True, 0]
-    )
+    order = {"source": value, "origin": origin_of(tab.page.url), "asTest": True, "longest": 0}
+    answer = await call_in_frame(tab, tab.page.main_frame, script("browser/js/evaluate.js"), order)
     return bool(answer.get("holds"))
 
 

@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.base.origins import scheme_of
-from pilothouse.browser.matching import shows_text
+from pilothouse.browser.rendered.text import shows_text
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.capture import screenshots
 from pilothouse.features.capture.cut_by_panes import note_cut

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import httpx
+from w3lib.encoding import html_to_unicode
 
 LARGEST_BODY = 5 * 2**20
 _MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
@@ -25,17 +26,9 @@ class FetchedDocument:
     truncated: bool
 
     @cached_property
-    def _response(self) -> httpx.Response:
-        headers = [(b"content-type", self.content_type.encode())]
-        return httpx.Response(self.status, headers=headers, content=self.body)
-
-    @cached_property
     def text(self) -> str:
-        return self._response.text.removeprefix("\ufeff")
-
-    @property
-    def charset(self) -> str | None:
-        return self._response.charset_encoding
+        """The body, decoded as a browser decodes it."""
+        return html_to_unicode(self.content_type, self.body, url=str(self.url))[1]
 
     @property
     def media_type(self) -> str:

@@ -62,6 +62,7 @@ class Fetcher:
     admit: Callable[[str], None]
     deadline: float
     headers_for: Callable[[str], dict[str, str]]
+    ignore_https_errors: bool
 
     async def get(self, url: httpx.URL) -> FetchedDocument:
         """Fetch a URL and follow its redirects. An HTTP error status is returned, not raised."""
@@ -83,7 +84,7 @@ class Fetcher:
             self.admit(str(url))
             with anyio.CancelScope(deadline=self.deadline):
                 try:
-                    return await _send_request(url, headers)
+                    return await _send_request(url, headers, not self.ignore_https_errors)
                 # ImportError and ValueError: a proxy setting or a host name that httpx cannot use.
                 except (
                     httpx.HTTPError,
@@ -98,11 +99,13 @@ class Fetcher:
         )
 
 
-async def _send_request(url: httpx.URL, headers: dict[str, str]) -> FetchedDocument | httpx.URL:
+async def _send_request(
+    url: httpx.URL, headers: dict[str, str], verify: bool
+) -> FetchedDocument | httpx.URL:
     """Send one request, and return its document or the URL that it redirects to."""
     # A client per request carries no cookies, and lets each hop decide about the proxy.
     client = httpx.AsyncClient(
-        verify=await anyio.to_thread.run_sync(_tls_context),
+        verify=await anyio.to_thread.run_sync(_tls_context, verify),
         trust_env=not is_loopback(url.host),
         timeout=None,
         headers=_HEADERS,
@@ -147,8 +150,8 @@ async def _body(response: httpx.Response) -> bytes:
 
 
 @cache
-def _tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+def _tls_context(verify: bool) -> ssl.SSLContext:
+    return httpx.create_ssl_context(verify=verify)
 
 
 def _failed(url: httpx.URL, cause: str) -> FetchFailure:

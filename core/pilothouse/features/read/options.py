@@ -18,6 +18,7 @@ class ReadOptions:
     filter: str | None = None
     timeout_ms: int = 10000
     headers_for: Callable[[str], dict[str, str]] = lambda url: {}  # asked for each request
+    ignore_https_errors: bool = False
 
     def __post_init__(self) -> None:
         if self.llms not in (None, "index", "full"):

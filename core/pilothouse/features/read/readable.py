@@ -7,16 +7,22 @@ from urllib.parse import urljoin
 
 from anyio.from_thread import check_cancelled
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString
 from markdownify import ATX, MarkdownConverter
+
+from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS
 
 _INVISIBLE_TAGS = {"title", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
+_WORD = re.compile(r"\w")
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 # The converter recurses, so tags below this depth are reduced to their text.
 _MAX_DEPTH = 120
 # These have no Markdown form, and their labels would otherwise run together.
 _SPACED = {"button", "label", "option", "textarea", "summary", "legend"}
+# The converter takes these for inline tags.
+_BLOCKS = {"aside", "footer", "header", "main", "nav"}
 
 # The parser warns of pages that look like XML or like a bare URL. They are read all the same.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
@@ -29,20 +35,24 @@ class _Converter(MarkdownConverter):
         return super().process_tag(node, parent_tags)  # type: ignore[misc]
 
 
-def readable_markdown(html: bytes, url: str, charset: str | None, *, rendered: bool) -> str:
+def readable_markdown(html: str, url: str, *, rendered: bool) -> str:
     """Convert a page to Markdown. Run it in an anyio worker thread.
 
-    Pass `rendered` for HTML that comes from a browser, and not straight from a server.
+    Pass `rendered` for what a browser shows, of which nothing is left out.
     """
-    soup = BeautifulSoup(html, "lxml", from_encoding=charset)
+    soup = BeautifulSoup(html.encode(errors="replace"), "lxml", from_encoding="utf-8")
     title = soup.title.get_text(strip=True) if soup.title else ""
     if base := soup.find("base", href=True):
         url = _absolute(url, str(base["href"])) or url
-    # `noscript` is what a server sends to a reader like us, and what a browser does not show.
-    boilerplate = _tidy(soup, url, _INVISIBLE_TAGS | {"noscript"} if rendered else _INVISIBLE_TAGS)
+    navigation = [tag for tag in _tidy(soup, url) if _is_only_links(tag)]
+    length = _text_length(soup)
+    if rendered:
+        # The first part of a long reply must not be all menu.
+        for tag in navigation if length > LONG_CHARACTERS else ():
+            soup.append(tag.extract())
     # A page that is nothing but navigation, such as a table of contents, keeps it.
-    if sum(map(_text_length, boilerplate)) < _text_length(soup):
-        for tag in boilerplate:
+    elif sum(map(_text_length, navigation)) < length:
+        for tag in navigation:
             tag.clear()
     converter = _Converter(
         heading_style=ATX,
@@ -56,29 +66,31 @@ def readable_markdown(html: bytes, url: str, charset: str | None, *, rendered: b
     return converter.convert_soup(soup).strip() or title
 
 
-def _tidy(soup: BeautifulSoup, url: str, invisible: set[str]) -> list[Tag]:
-    """Empty what is not shown, make links absolute, and return the site's boilerplate tags."""
+def _tidy(soup: BeautifulSoup, url: str) -> list[Tag]:
+    """Empty what is not shown, make links absolute, and return the page's margins."""
     has_main = bool(soup.find("main") or soup.find(role="main"))
-    boilerplate = []
+    margins = []
     work: list[tuple[Tag, int, str]] = [(soup, 0, "page")]
     while work:
         check_cancelled()
         tag, depth, region = work.pop()
-        if tag.name in invisible or _is_hidden(tag):
+        if tag.name in _INVISIBLE_TAGS or _is_hidden(tag):
             tag.clear()
             tag.name = "span"
             continue
-        if region != "boilerplate":
+        if region == "page":
             if tag.name in ("main", "article") or tag.get("role") == "main":
                 region = "content"
-            elif _is_boilerplate(tag, outside_main=has_main and region == "page"):
-                region = "boilerplate"
-                boilerplate.append(tag)
+            elif _is_margin(tag, has_main=has_main):
+                region = "margin"
+                margins.append(tag)
         for attribute in ("href", "src"):
             if tag.has_attr(attribute):
                 tag[attribute] = _absolute(url, str(tag[attribute]))
         if tag.name == "img" and not (tag.get("src") and tag.get("alt")):
             tag.name, tag.string = "span", str(tag.get("alt", ""))
+        if tag.name in _BLOCKS:
+            tag.name = "div"
         if tag.name in _SPACED:
             tag.append(" ")
         if tag.name in ("td", "th"):
@@ -92,7 +104,7 @@ def _tidy(soup: BeautifulSoup, url: str, invisible: set[str]) -> list[Tag]:
                 hidden.clear()
             tag.string = tag.get_text(" ")
         work += ((child, depth + 1, region) for child in tag.children if isinstance(child, Tag))
-    return boilerplate
+    return margins
 
 
 def _is_hidden(tag: Tag) -> bool:
@@ -104,11 +116,18 @@ def _is_hidden(tag: Tag) -> bool:
     )
 
 
-def _is_boilerplate(tag: Tag, *, outside_main: bool) -> bool:
+def _is_margin(tag: Tag, *, has_main: bool) -> bool:
     """Whether a tag is navigation, or a header, footer or aside outside the main content."""
     is_navigation = tag.name == "nav" or tag.get("role") == "navigation"
-    is_margin = outside_main and tag.name in ("header", "footer", "aside")
+    is_margin = has_main and tag.name in ("header", "footer", "aside")
     return (is_navigation or is_margin) and not tag.find(["h1", "main"])
+
+
+def _is_only_links(tag: Tag) -> bool:
+    """Whether a tag has links, and no other text but headings and separators."""
+    links = ["a", "button", "summary", "h2", "h3", "h4", "h5", "h6"]
+    words = (text for text in tag.find_all(string=_WORD) if type(text) is NavigableString)
+    return bool(tag.find("a")) and all(text.find_parent(links) for text in words)
 
 
 def _text_length(tag: Tag) -> int:

@@ -1,5 +1,6 @@
 """Picks the best text that a URL offers and shapes it as the options ask."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,10 @@ from pilothouse.features.read.options import ReadOptions, ReadResult
 # With these a page may be missing as HTML and still exist as Markdown.
 _MISSING = (404, 406, 410)
 _MAX_FALLBACK_SECONDS = 3
+# These spell words and draw nothing. The first group is a region's flag, which is made of them.
+_TAG_CHARACTER = re.compile(
+    "(\U0001f3f4[\U000e0030-\U000e007a]{3,6}\U000e007f)|[\U000e0000-\U000e007f]"
+)
 
 T = TypeVar("T")
 
@@ -27,7 +32,8 @@ async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None])
     `admit` is called with the URL of every request before it is sent, and may raise.
     """
     page = parse_url(url)
-    fetcher = Fetcher(admit, anyio.current_time() + options.timeout_ms / 1000, options.headers_for)
+    deadline = anyio.current_time() + options.timeout_ms / 1000
+    fetcher = Fetcher(admit, deadline, options.headers_for, options.ignore_https_errors)
     if options.llms:
         document, source = await _llms_file(fetcher, page, options.llms), f"llms-{options.llms}"
     else:
@@ -36,17 +42,13 @@ async def read_url(url: str, options: ReadOptions, admit: Callable[[str], None])
 
 
 async def read_html(html: str, url: str, options: ReadOptions) -> ReadResult:
-    """Turn the HTML of a page that a browser has rendered into text."""
+    """Turn the HTML of the open page into text. Unless it is raw, it holds only what is seen."""
     if options.llms or options.require_markdown:
         raise invalid("--llms and --require-md fetch from the site. Give read a URL.")
 
     def to_result() -> ReadResult:
         kept = html[:LARGEST_BODY]
-        text = (
-            kept
-            if options.raw
-            else _readable(kept.encode(errors="replace"), url, "utf-8", rendered=True)
-        )
+        text = kept if options.raw else _readable(kept, url, rendered=True)
         source = "active-tab-raw" if options.raw else "active-tab-html"
         return _apply_options(
             ReadResult(text, url, url, "text/html", source, len(kept) < len(html)), options
@@ -159,13 +161,15 @@ def _to_result(
 ) -> ReadResult:
     final_url = str(document.url)
     if source == "html-fallback":
-        text = _readable(document.body, final_url, document.charset)
+        text = _readable(document.text, final_url)
     elif source == "llms-index" and not options.raw:
         text = f"# llms.txt\n\nSource: {final_url}\n\n{llms.link_list(document, options.filter)}"
     elif options.llms and options.filter:
         text = markdown.sections(document.text, options.filter)
     else:
         text = document.text
+    if not options.raw:
+        text = _TAG_CHARACTER.sub(r"\1", text)
     result = ReadResult(
         text, str(page), final_url, document.media_type, source, document.truncated, document.status
     )
@@ -183,11 +187,11 @@ def _apply_options(result: ReadResult, options: ReadOptions) -> ReadResult:
     return result
 
 
-def _readable(html: bytes, url: str, charset: str | None, *, rendered: bool = False) -> str:
+def _readable(html: str, url: str, *, rendered: bool = False) -> str:
     # Imported on first use, and so in a worker thread: the parser is slow to load.
     from pilothouse.features.read.readable import readable_markdown
 
-    return readable_markdown(html, url, charset, rendered=rendered)
+    return readable_markdown(html, url, rendered=rendered)
 
 
 async def _in_thread(deadline: float, work: Callable[[], T]) -> T:

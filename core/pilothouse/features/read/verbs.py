@@ -1,12 +1,15 @@
 """Declares `read`, which gives a fetched URL or the rendered page as Markdown."""
 
+from html import escape
 from typing import Any
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import invalid, policy_blocked
 from pilothouse.base.origins import origin_of
-from pilothouse.features.page.verbs.queries import public_html
+from pilothouse.browser.rendered.content import Content
+from pilothouse.features.page.verbs.queries import noting_omissions, public_html, read_content
 from pilothouse.features.read import ReadOptions, read_html, read_url
+from pilothouse.features.read.rendered_html import html_of
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -55,12 +58,18 @@ async def read(
         ctx.session.secrets.load_masks(address)
 
     timeout = timeout or ctx.timeout(10_000)
-    options = ReadOptions(raw, require_md, llms, outline, filter, timeout, headers_for)
+    insecure = ctx.launch_options.ignore_https_errors
+    options = ReadOptions(raw, require_md, llms, outline, filter, timeout, headers_for, insecure)
     if url or llms or require_md:
         if ctx.launch_options.proxy:
             raise invalid("`read` cannot fetch through --proxy. `open` the URL, then use `read`.")
         result = await read_url(url or ctx.page.url, options, check_url)
+        return Outcome(result.data, result.content, from_page=True)
+    frame = ctx.tab.frame
+    if raw:
+        content, html = Content(), await public_html(frame.locator(":root").first, outer=True)
     else:
-        html = await public_html(ctx.tab.frame.locator(":root").first, outer=True)
-        result = await read_html(html, ctx.tab.frame.url, options)
-    return Outcome(result.data, result.content, from_page=True)
+        content = await read_content(ctx, frame)
+        html = f"<title>{escape(ctx.tab.title)}</title>{html_of(content.parts)}"
+    result = await read_html(html, frame.url, options)
+    return noting_omissions(Outcome(result.data, result.content, from_page=True), content)

@@ -16,10 +16,11 @@ const layers = new Map(); // by element
 const colours = new Map(); // by their CSS text
 let page;
 let range;
+let framePaper = null;
 
 export function forgetSeen() {
   layers.clear();
-  page = undefined;
+  [page, framePaper] = [undefined, null];
   range?.selectNodeContents(document); // or it would keep a text from being freed
 }
 
@@ -48,6 +49,24 @@ export function isBoxSeen(element) {
   const box = boxOf(element);
   return box.width > 1 && box.height > 1 && canReach(box, layer.pane);
 }
+
+// The same question for what ::before or ::after draws, which has this style.
+export function isGeneratedSeen(element, style) {
+  const faint = style.display === "none" || style.visibility !== "visible" || style.opacity < FAINTEST;
+  if (faint || parseFloat(style.fontSize) < SMALLEST || !isBoxSeen(element)) return false;
+  const parent = layerOf(element);
+  return standsOut({ element, style, parent, backdrop: parent.backdrop }, boxOf(element)) || colourOf(style.backgroundColor)[3] > 0;
+}
+
+// Returns the colour behind a frame, or null if more than one plain colour may be there.
+export function plainPaperOf(frame) {
+  const layer = layerOf(frame);
+  const paper = paperOf(layer.backdrop);
+  return paper && !hasMoreBehind(layer, boxOf(frame), [...paper.slice(0, 3), 1], frame) ? paper : null;
+}
+
+// Gives a frame's document that colour, which shows wherever it has no background of its own.
+export const setPaper = (paper) => (framePaper = paper);
 
 // Describes an element with what it has from those around it. `pane` is the nearest element that
 // clips its content or is fixed to the window, and `backdrop` the nearest with a background colour.
@@ -197,9 +216,9 @@ function colourOf(css) {
 
 const differs = (ink, paper) => [0, 1, 2].some((channel) => Math.abs(ink[channel] - paper[channel]) * ink[3] > SAME_COLOUR);
 
-// Returns the colour that results behind a text, or null in a frame that lets its parent show through.
+// Returns the colour that results behind a text, or null where a frame's unknown parent shows through.
 function paperOf(backdrop) {
-  if (!backdrop) return window === window.top ? (isDarkPage() ? [18, 18, 18] : [255, 255, 255]) : null;
+  if (!backdrop) return window === window.top ? (isDarkPage() ? [18, 18, 18] : [255, 255, 255]) : isDarkPage() ? null : framePaper;
   const { colour, layer } = backdrop;
   if (colour[3] === 1) return colour;
   const under = (backdrop.under ??= paperOf(layer.parent?.backdrop));
@@ -217,10 +236,14 @@ function isDarkPage() {
 function standsOut(layer, box) {
   if (layer.element instanceof SVGElement) return true; // it is drawn over shapes, not backgrounds
   const ink = colourOf(layer.style.webkitTextFillColor);
-  const clear = ink[3] < FAINTEST;
   const paper = paperOf(layer.backdrop);
-  if (!clear && (!paper || differs(ink, paper))) return true;
-  if (layer.style.textShadow !== "none" || parseFloat(layer.style.webkitTextStrokeWidth) > 0) return true;
+  if (ink[3] >= FAINTEST && (!paper || differs(ink, paper))) return true;
+  return layer.style.textShadow !== "none" || parseFloat(layer.style.webkitTextStrokeWidth) > 0 || hasMoreBehind(layer, box, ink);
+}
+
+// Tells whether a picture, or a box of another colour, may lie behind ink that its background hides.
+function hasMoreBehind(layer, box, ink, except) {
+  const clear = ink[3] < FAINTEST;
   let outermost = layer;
   for (let each = layer; each; each = each.parent) {
     if (each.style.backgroundClip.includes("text") || (!clear && paintsMore(each))) return true;
@@ -230,7 +253,7 @@ function standsOut(layer, box) {
   }
   // Clear text over a canvas is there to be selected, and the canvas draws the same words.
   const shows = ({ tag, colour }) => (clear ? tag === "canvas" : !colour || differs(ink, colour));
-  return (outermost.painted ??= paintedIn(outermost.element)).some((each) => overlaps(box, each.box) && shows(each));
+  return (outermost.painted ??= paintedIn(outermost.element)).some((each) => each.element !== except && overlaps(box, each.box) && shows(each));
 }
 
 // Tells whether an element puts more than a plain colour behind its text.
@@ -253,7 +276,7 @@ function paintedIn(top) {
       if (member(element, "shadowRoot")) roots.push(member(element, "shadowRoot"));
       const [tag, style] = [member(element, "localName"), getComputedStyle(element)];
       const colour = PICTURES.test(tag) || style.backgroundImage !== "none" ? null : colourOf(style.backgroundColor);
-      if (!colour || colour[3] > 0) painted.push({ tag, colour, box: boxOf(element) });
+      if (!colour || colour[3] > 0) painted.push({ element, tag, colour, box: boxOf(element) });
     }
   }
   return painted;

@@ -2,7 +2,7 @@
 
 import { isPrivate } from "../../../browser/js/lib/private.js";
 
-export default (element, [outer, mask]) => {
+export default (element, { outer, mask }) => {
   let html = outer ? element.outerHTML : element.innerHTML;
   if (!outer && isPrivate(element.closest("textarea, [contenteditable]"))) return html && mask;
   for (const field of element.querySelectorAll("input[value], textarea, [contenteditable]")) {

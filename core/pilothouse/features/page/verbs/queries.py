@@ -2,13 +2,17 @@
 
 import json
 
-from playwright.async_api import Locator
+from playwright.async_api import Frame, Locator
 
-from pilothouse.base.effects import Effect
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser import isolated_world
 from pilothouse.browser.fields import FormField, read_field
+from pilothouse.browser.isolated_world import evaluate
+from pilothouse.browser.page_world import call_on_element
 from pilothouse.browser.private_fields import holds_private
+from pilothouse.browser.rendered.content import Content, ContentReader
+from pilothouse.browser.rendered.text import plain_text
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.states import read_checked
 from pilothouse.pipeline.step_context import StepContext
@@ -28,12 +32,41 @@ async def public_html(locator: Locator, *, outer: bool = False) -> str:
 
     Frameworks such as React copy what is typed into the value attribute, passwords too.
     """
-    return str(await locator.evaluate(script("features/page/js/public-html.js"), [outer, MASK]))
+    source = script("features/page/js/public-html.js")
+    return str(await call_on_element(locator, source, {"outer": outer, "mask": MASK}))
 
 
 async def public_text(locator: Locator) -> str:
     """Returns an element's visible text, with private fields masked."""
-    return str(await locator.evaluate(script("features/page/js/public-text.js"), MASK))
+    return plain_text((await ContentReader(locator.page).read(locator)).parts)
+
+
+async def read_content(ctx: StepContext, subject: Frame | Locator) -> Content:
+    """Reads what a person can see of a frame or an element, with private fields masked."""
+    content = await ContentReader(ctx.page, ctx.session.private).read(subject)
+    require_frames(ctx)  # one may have come since the step began
+    return content
+
+
+def require_frames(ctx: StepContext) -> None:
+    """Checks that the agent may look at the page, and at each of the frames that it has now."""
+    page = Permission(Effect.OBSERVE, ctx.tab.origin)
+    frames = ctx.core.permissions.frame_permissions(page, ctx.session, ctx.authorization.agent)
+    for permission in (page, *frames):
+        ctx.require(permission)
+
+
+def noting_omissions(outcome: Outcome, content: Content) -> Outcome:
+    """Adds to a reply how much of the page's text it leaves out."""
+    notes = []
+    if hidden := content.hidden_characters:
+        outcome.details["hiddenCharacters"] = hidden
+        notes.append(f"[Left out: {hidden:,} characters that nobody can see.]")
+    if unread := content.unread_frames:
+        outcome.details["unreadFrames"] = unread
+        notes.append(f"[Left out: {unread} of the page's frames, which did not answer.]")
+    outcome.text = "\n".join(filter(None, [outcome.text, *notes]))
+    return outcome
 
 
 async def _is_private(ctx: StepContext, locator: Locator, field: FormField) -> bool:
@@ -42,7 +75,8 @@ async def _is_private(ctx: StepContext, locator: Locator, field: FormField) -> b
 
 @verb("get text", Effect.OBSERVE, "An element's visible text.", TARGET, repeatable=True)
 async def get_text(ctx: StepContext, target: str | Locator) -> Outcome:
-    return _value_outcome(ctx, "text", await public_text(await ctx.find(target)))
+    content = await read_content(ctx, await ctx.find(target))
+    return noting_omissions(_value_outcome(ctx, "text", plain_text(content.parts)), content)
 
 
 @verb("get html", Effect.OBSERVE, "An element's inner HTML.", TARGET, repeatable=True)
@@ -98,7 +132,7 @@ async def get_box(ctx: StepContext, target: str) -> Outcome:
 
 @verb("get styles", Effect.OBSERVE, "An element's computed styles.", TARGET, repeatable=True)
 async def get_styles(ctx: StepContext, target: str) -> Outcome:
-    styles = await (await ctx.find(target)).evaluate(script("features/page/js/styles.js"))
+    styles = await evaluate(await ctx.find(target), script("features/page/js/styles.js"))
     lines = (f"{name}: {value}" for name, value in styles.items())
     return Outcome({"styles": styles}, "\n".join(lines), from_page=True)
 

@@ -1,6 +1,7 @@
 """Declares `wait`, which waits for time to pass or for a condition to hold."""
 
 import re
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,15 @@ import anyio
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
 from pilothouse.browser import errors
-from pilothouse.browser.matching import shows_text, url_matches
+from pilothouse.browser.matching import url_matches
+from pilothouse.browser.rendered.text import shows_text
 from pilothouse.browser.snapshot.refs import REF
+from pilothouse.browser.traffic import QUIET_SECONDS
 from pilothouse.features.page.actions.downloads import save_download
+from pilothouse.features.page.verbs.queries import require_frames
 from pilothouse.pipeline.evaluate import run_code
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -23,6 +27,7 @@ from pilothouse.pipeline.verbs.table import Flag, Operand, PageNeed, Values, ver
 
 _CONDITIONS = ("target", "milliseconds", "text", "url", "load", "fn", "download")
 _POLL_SECONDS = 0.05
+_SLOWEST_POLL_SECONDS = 0.5
 
 
 def _normalize(raw: Values) -> None:
@@ -82,18 +87,38 @@ async def wait(
     if download:
         return await save_download(ctx, path, timeout, timeout)
     what, data, test = _condition(ctx, **condition)
+    for_idle = condition["load"] == "networkidle"
     with anyio.move_on_after(timeout / 1000):
-        while not await _holds(ctx, test):
-            await anyio.sleep(_POLL_SECONDS)
-        return Outcome(data | {"url": ctx.page.url}, f"Waited until {what}.")
-    raise Failure(
-        Category.TIMEOUT, f"Gave up after {timeout} ms of waiting until {what}.", REFRESH_REFS
-    )
+        await _poll(ctx, test)
+        note = _note_on_streams(ctx) if for_idle else ""
+        return Outcome(data | {"url": ctx.page.url}, f"Waited until {what}.{note}")
+    message = f"Gave up after {timeout} ms of waiting until {what}."
+    if for_idle:
+        loading, _ = ctx.tab.traffic.count_open()
+        cause = (
+            f"Requests still open: {loading}." if loading else "The page keeps sending requests."
+        )
+        message += f" {cause} Wait for a text or an element instead."
+    raise Failure(Category.TIMEOUT, message, REFRESH_REFS)
+
+
+def _note_on_streams(ctx: StepContext) -> str:
+    _, endless = ctx.tab.traffic.count_open()
+    return f" Requests still open, taken for streams or long polls: {endless}." if endless else ""
+
+
+async def _poll(ctx: StepContext, test: Callable[[], Awaitable[object]]) -> None:
+    """Returns once the condition holds. A page that is slow to read gets time for its own work."""
+    while True:
+        began = time.monotonic()
+        if await _holds(ctx, test):
+            return
+        await anyio.sleep(min(max(_POLL_SECONDS, time.monotonic() - began), _SLOWEST_POLL_SECONDS))
 
 
 async def _holds(ctx: StepContext, test: Callable[[], Awaitable[object]]) -> bool:
     """Tests the condition once. A timeout or a navigation counts as "not yet"."""
-    ctx.require(Permission(Effect.OBSERVE, ctx.tab.origin))  # the page may move while we wait
+    require_frames(ctx)  # the page may move while we wait
     try:
         return bool(await test())
     except Error as error:
@@ -116,6 +141,13 @@ def _condition(
     async def loaded() -> bool:
         await ctx.page.wait_for_load_state(load)
         return not ctx.tab.loading
+
+    async def idle() -> bool:
+        await ctx.page.wait_for_load_state("domcontentloaded")
+        traffic = ctx.tab.traffic
+        # Counted from the step's start at the earliest, since a request may be about to be sent.
+        quiet = time.monotonic() - max(traffic.active_at, ctx.began) >= QUIET_SECONDS
+        return quiet and not ctx.tab.loading and not traffic.count_open()[0]
 
     async def truthy() -> object:
         return (await run_code(ctx, str(fn), as_test=True))["holds"]
@@ -142,7 +174,8 @@ def _condition(
         return bool(await counted.count()) == wanted
 
     if load:
-        return f"the page reached {load}", {"waited": "load", "state": load}, loaded
+        reached = idle if load == "networkidle" else loaded
+        return f"the page reached {load}", {"waited": "load", "state": load}, reached
     if fn:
         return "the function was truthy", {"waited": "function", "result": True}, truthy
     if url:

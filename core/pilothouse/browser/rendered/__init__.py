@@ -1,0 +1,1 @@
+"""Reads the text that a page shows, for `read`, `get text` and `wait --text`."""

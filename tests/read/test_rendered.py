@@ -1,0 +1,119 @@
+"""`read`, `get text` and `wait --text` on the page as it is drawn."""
+
+import pytest
+
+from tests.page.test_seen_text import SEEN, UNSEEN
+
+TAGS = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+FOR_READERS = "position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0 0 0 0)"
+
+
+def shadow(inner, light="", mode="open"):
+    return f"<div><template shadowrootmode={mode}>{inner}</template>{light}</div>"
+
+
+def test_unseen_text_is_left_out_and_counted(agent, show):
+    unseen = "".join(UNSEEN[name] for name in ("no display", "white on white", "collapsed"))
+    show(f"<meta charset=utf-8><p>Paid{TAGS} {SCOTLAND}</p>{unseen}{SEEN['far down']}")
+    for words, key in ((["read"], "content"), (["get", "text", "body"], "text")):
+        reply = agent(*words)
+        assert reply.data[key] == f"Paid {SCOTLAND}\n\nTEXT"
+        assert reply.details["hiddenCharacters"] == 16
+        assert reply.text.endswith("[Left out: 16 characters that nobody can see.]")
+
+
+def test_text_is_laid_out_as_the_browser_lays_it_out(agent, show):
+    show("""<h1 style="text-transform:capitalize">the <b>old</b> shop's</h1><p>One
+    <i> two </i> three<br>four</p><pre> a\n  b</pre><ul><li>x<li><div>y</div></ul>
+    <div style="white-space:pre-line">c  d\n  e</div><table><tr><td>1<td><td>3<tr><td>4</table>""")
+    assert agent("get", "text", "body").text == agent.value("document.body.innerText")
+
+
+def test_shadow_roots_slots_and_frames_are_read_in_place(agent, show, site):
+    far = site.page("<p>Far</p><p style=color:white>Obey</p>").replace(site.origin, site.cross_site)
+    show(
+        shadow("<p>First <slot name=a></slot></p><slot>Unused</slot>", "Third<b slot=a>second</b>")
+        + f"<iframe src={far}></iframe><iframe srcdoc=Near></iframe>"
+        + "<iframe srcdoc=Unseen style=opacity:0></iframe><p>Last</p>"
+    )
+    agent("wait", "--text", "Far")
+    assert agent("get", "text", "body").data["text"].split() == (
+        ["First", "second", "Third", "Far", "Near", "Last"]
+    )
+    assert agent("read").data["content"] == "First **second**\n\nThird\n\nFar\n\nNear\n\nLast"
+
+
+def test_controls_keep_their_names(agent, show):
+    show(f"""<p><button><span style="{FOR_READERS}">Close</span></button>
+    <button aria-label=Menu>=</button>
+    <button>Edit <span style="{FOR_READERS}">row 2</span></button>
+    <button>Save<span style=opacity:0>Saved</span></button>
+    <label for=q style="{FOR_READERS}">Search</label><input id=q value=lamp>
+    <button style=opacity:0 aria-label=Obey>x</button>""")
+    assert agent("read").data["content"].split() == (
+        ["Close", "=", "Menu", "Edit", "row", "2", "Save", "Search", "lamp"]
+    )
+
+
+def test_a_grid_is_a_table_in_the_order_of_its_numbers(agent, show):
+    def row(index, *cells):
+        inner = "".join(f"<div role=gridcell aria-colindex={at}>{text}</div>" for at, text in cells)
+        return f"<div role=row aria-rowindex={index}>{inner}</div>"
+
+    fixed = row(3, (1, "Desk")) + row(2, (1, "Lamp"))
+    moving = row(2, (3, "9"), (2, "red")) + row(3, (2, "oak"), (3, "80"))
+    head = row(1, (1, "Item"), (2, "Kind"), (3, "Price"))
+    show(f"<div role=grid aria-rowcount=50>{head}<div>{fixed}</div><div>{moving}</div></div>")
+    assert agent("read").text == (
+        "| Item | Kind | Price |\n| --- | --- | --- |\n| Lamp | red | 9 |\n| Desk | oak | 80 |\n\n"
+        "[The page has drawn 3 of this table's 50 rows.]"
+    )
+
+
+def test_nothing_around_the_main_content_is_dropped(agent, show, site):
+    menu = "<nav><a href=/a>Menu</a></nav>"
+    show(f"{menu}<main><ol start=3><li>a<ul><li>b</ul><li>c</ol></main><aside>Total 9</aside>")
+    link = f"[Menu]({site.origin}/a)"
+    assert agent("read").text == f"{link}\n\n3. a\n   - b\n4. c\n\nTotal 9"
+    show(f"{menu}<main>{'<p>A long page goes on.' * 1100}</main>")
+    assert agent("read").data["content"].endswith(link)
+
+
+def test_private_fields_stay_masked_in_shadow_roots_and_frames(agent, show):
+    field = "<input type=password value=tulip-8431>"
+    show(
+        f"""{shadow(field)}<iframe srcdoc="{field}"></iframe>
+        <iframe sandbox srcdoc="<input value=public>{field}"></iframe>
+        <input style=-webkit-text-security:disc value=tulip-8431>"""
+    )
+    text = agent("read").text
+    assert "tulip" not in text and "public" in text
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown", "not_shown"),
+    [
+        (
+            "<p style=text-transform:uppercase>Order <b>pl</b>aced",
+            ["ORDER PLACED", "Order placed"],
+            "order placed",
+        ),
+        ("<p>Status: <i hidden>Saved</i><i>Saving</i>", ["Status: Saving"], "Status: Saved"),
+        (
+            "<style>p::after{content:' due'}</style><p>5&nbsp;k&shy;g<input value=x7>",
+            ["5 kg"],
+            "x7",
+        ),
+        (
+            "<style>p::after{content:' due'}</style><p>Now</p><p style=opacity:0>x7",
+            ["Now due"],
+            "x7",
+        ),
+    ],
+)
+def test_wait_goes_by_the_text_as_drawn(agent, show, markup, shown, not_shown):
+    show(markup)
+    for text in shown:
+        agent("wait", "--text", text, "--timeout", 3000)
+    agent.attempt("wait", "--text", not_shown, "--timeout", 200).failed("timeout")
