@@ -2,6 +2,7 @@
 
 import pytest
 
+from pilothouse.features.commits.page_clocks import PageClocks
 from tests.harness.waiting import eventually
 
 CLICK = [("click", "#b")]
@@ -131,3 +132,11 @@ def test_a_scroll_does_not_inherit_the_label_of_an_earlier_commit(app):
     app.agent("scroll", "down")
     eventually(lambda: (app.hits("/feed") and app.hits("/more")) or app.waiting)
     assert app.prompts == 1
+
+
+def test_a_late_message_does_not_make_an_old_timer_look_new():
+    clocks = PageClocks()
+    assert clocks.sent_at(1, age=1, now=101) == 101
+    assert clocks.sent_at(1, age=2, now=103) == 102
+    assert clocks.sent_at(2, age=2, now=103) == 103
+    assert clocks.sent_at(1, age=3, now=200) == 200

@@ -72,6 +72,10 @@ class Action:
     def has_sent(self) -> bool:
         return self.sent_by is not None
 
+    def may_cause(self, at: float) -> bool:
+        """Says whether work that a page begins at this time may be its reaction to the action."""
+        return at <= self.ended + (_REACTION_SECONDS if self.is_input else _VOUCHED_SECONDS)
+
     def note_request(self, tie: Tie) -> None:
         self.sent_by = self.sent_by or tie
 
@@ -201,8 +205,7 @@ def _tie_to(action: Action, cause: Cause, *, has_later_input: bool) -> Tie | Non
     if action.began < (cause.document_began or 0) and not is_vouched_for:
         is_starting = time.monotonic() - (cause.document_began or 0) < _LOADING_SECONDS
         return Tie.LOAD if is_starting and not has_later_input else None
-    reach = _REACTION_SECONDS if action.is_input else _VOUCHED_SECONDS
-    is_direct = (action.is_input or is_vouched_for) and cause.at <= action.ended + reach
+    is_direct = (action.is_input or is_vouched_for) and action.may_cause(cause.at)
     return Tie.DIRECT if is_direct else None
 
 

@@ -24,11 +24,11 @@ from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import Command, Target, TargetWatcher, has_documents
 from pilothouse.features.commits.evidence import is_keep_alive
+from pilothouse.features.commits.page_clocks import PageClocks
 from pilothouse.features.commits.payload import Payload
 
 _TRACKER = "features/commits/js/track-causes.js"
 _ANNOUNCED_SECONDS = 30  # after which a request that has not come is taken never to come
-_LATE_SECONDS = 0.1  # by which an announcement may follow its request
 _ANSWER_SECONDS = 2
 _STARTING_SECONDS = 0.5  # for a request to get from its page to where it would be paused
 Seconds = Annotated[float, Field(allow_inf_nan=False)]
@@ -45,6 +45,7 @@ class _Report(BaseModel):
     by: Literal["input", "timer", "unknown"] = "unknown"
     age: Seconds = 0
     document_age: Seconds | None = None
+    time_origin: Seconds = 0  # which tells one document from another
     was_idle: bool = False
     blocks: bool = False
     key: str = ""
@@ -140,6 +141,7 @@ class CauseTracker:
         self._source = call_script(_TRACKER, "globalThis", json.dumps(self._binding))
         self._announced = deque[_Announcement](maxlen=200)
         self._releases: dict[str, asyncio.Future[bool]] = {}
+        self._clocks = PageClocks()
         self._has_shared_worker = False
         self._watcher: TargetWatcher | None = None
 
@@ -175,8 +177,8 @@ class CauseTracker:
         """Says whether a request that was announced after this time has yet to come."""
         return any(each.at > since for each in self._announced)
 
-    async def cause_of(self, outgoing: Outgoing, *, waits: bool) -> Cause:
-        """Returns a request's cause. If none was announced, it is unknown and began now."""
+    async def cause_of(self, outgoing: Outgoing, seconds: float) -> Cause:
+        """Returns a request's cause. If none is announced in time, it is unknown and began now."""
         unknown = Cause()
 
         def candidates() -> list[_Announcement]:
@@ -188,7 +190,7 @@ class CauseTracker:
                 and each.at > unknown.at - _ANNOUNCED_SECONDS
             ]
 
-        if not await self.reported.wait_until(candidates, _LATE_SECONDS if waits else 0):
+        if not await self.reported.wait_until(candidates, seconds):
             return unknown
         # The newest, since the request of an older one may have been stopped in the page. A service
         # worker that passes a page's request on announces it once more.
@@ -223,7 +225,7 @@ class CauseTracker:
         return await self._receive(report, sender["page"], sender["frame"].url)
 
     async def _receive(self, report: _Report, page: Page | None, frame_url: str) -> str:
-        now = time.monotonic()
+        now = self._clocks.sent_at(report.time_origin, report.document_age, time.monotonic())
         began = None if report.document_age is None else now - report.document_age
         cause = Cause(
             now - report.age, report.by, began, report.was_idle, report.blocks, page, frame_url

@@ -20,6 +20,7 @@ from pilothouse.sessions.session import Session
 
 _ARRIVAL_SECONDS = 0.5  # for a request that the page has announced
 _JUDGING_SECONDS = 10
+_LATE_SECONDS, _LATEST_SECONDS = 0.1, 2  # by which an announcement may follow its request
 
 
 class CommitScreen:
@@ -79,8 +80,7 @@ class CommitScreen:
         is_harmless = evidence.of_request(payload) is Evidence.HARMLESS
         if payload.is_get and is_harmless and not outgoing.is_document:
             return []
-        is_announced = not (payload.is_get or outgoing.is_document)
-        cause = cause or await self.tracker.cause_of(outgoing, waits=is_announced)
+        cause = cause or await self.tracker.cause_of(outgoing, self._patience(outgoing, payload))
         source = self._actions.source_of(cause, payload)
         if source and self._is_persons(source, cause):
             source = Attribution(Action(Kind.TRUSTED), Tie.DIRECT)
@@ -100,6 +100,20 @@ class CommitScreen:
         elif not (source and source.tie is Tie.DIRECT):
             self._habits.put(_habit_of(payload), None)
         return self._commits.keep_page(outgoing)
+
+    def _patience(self, outgoing: Outgoing, payload: Payload) -> float:
+        """Returns the seconds to wait for a page to say what has caused a request.
+
+        On a busy machine that can be slow. Without it, a request that the page keeps sending by
+        itself would be put down to the action that is under way.
+        """
+        if payload.is_get or outgoing.is_document:
+            return 0
+        last = self._actions.last
+        is_acting = last and last.is_input and last.may_cause(time.monotonic())
+        return (
+            _LATEST_SECONDS if is_acting and _habit_of(payload) in self._habits else _LATE_SECONDS
+        )
 
     def _is_persons(self, source: Attribution, cause: Cause) -> bool:
         """Says whether the input came from a window of the browser or a CDP client, not a step."""

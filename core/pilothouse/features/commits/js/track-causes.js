@@ -30,6 +30,7 @@ export default (realm, binding) => {
   const { apply } = Reflect;
   const { stringify } = JSON;
   const now = performance.now.bind(performance);
+  const { timeOrigin } = performance;
   const wrap = (owner, name, call) => {
     if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
   };
@@ -69,7 +70,7 @@ export default (realm, binding) => {
   const describe = (cause) => {
     const wasIdle = cause.ticks > (cause.sends ?? 0) + 1;
     cause.sends = (cause.sends ?? 0) + 1;
-    return { by: cause.by, age: (now() - cause.at) / 1000, document_age: realm.document ? now() / 1000 : null, was_idle: wasIdle };
+    return { by: cause.by, age: (now() - cause.at) / 1000, document_age: realm.document ? now() / 1000 : null, time_origin: timeOrigin, was_idle: wasIdle };
   };
   const announce = (cause, method, url, body, blocks = false) => {
     try {
