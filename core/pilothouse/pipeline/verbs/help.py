@@ -39,8 +39,9 @@ def tool_description() -> str:
     """
     return (
         "Drive a real browser while a person supervises. Give one command in `args`: "
-        '["open","example.com"], then ["snapshot","-i"] for refs, then ["click","@e2"] or '
-        '["fill","@e3","text"]. Take a new snapshot after the page changes. '
+        '["open","example.com"] gives refs; then ["click","@e2"] or '
+        '["fill","@e3","text"]. Each reply shows what changed, with refs, and '
+        '["snapshot"] the whole page. '
         'To have the person sign in, use ["handoff","Please sign in"]. Changes on a site (paying, '
         "sending, deleting), code, files and credentials wait for their approval: when a reply "
         'names a waiting request, call ["confirm",ID] and do not repeat the action. '
