@@ -27,6 +27,7 @@ class Driver:
     def __init__(self, tool: Tool, url: str) -> None:
         self._tool = tool
         self._first_valid = 0  # the earliest call whose reply still describes the page
+        self._seen_whole_at = 0  # the count of calls when there was last no further snapshot
         self.values = {"url": url}
 
     def do(self, step: Step) -> None:
@@ -67,7 +68,7 @@ class Driver:
             case steps.Drag(source, destination):
                 return self._act(tool.drag, source, destination)
             case steps.Wait(words):
-                shown = self._recall(lambda outline: outline.search(f"({re.escape(words)})"))
+                shown = self._recall(lambda outline: outline.says(words))
                 return bool(shown) or tool.wait(words) or tool.wait(words)
             case steps.Read(name, pattern):
                 self.values[name] = self._read(text(pattern))
@@ -89,7 +90,8 @@ class Driver:
         tool, option = self._tool, self._expand(step.option)
 
         def by_clicks(element: str) -> bool:
-            if not tool.click(element):
+            front = self._recall(lambda outline: outline.drawn_over(element.removeprefix("@")))
+            if not tool.click(tool.by_ref(front) if front else element):
                 return False
             if step.search and not self._act(lambda: tool.type(option)):
                 return False
@@ -128,8 +130,7 @@ class Driver:
         need = Need("|".join(named) or target.role, True, lambda outline: outline.ref(target))
         for _ in self._rounds():
             if ref := self._look_for(need):
-                front = self._recall(lambda outline, ref=ref: outline.drawn_over(ref))
-                return self._tool.by_ref(front or ref)
+                return self._tool.by_ref(ref)
             if words := self._recall(lambda outline: outline.words_without_ref(target)):
                 return self._tool.by_words(words)
         raise Stuck(f"never shown: {target}")
@@ -151,10 +152,13 @@ class Driver:
     def _look_for(self, need: Need) -> str | None:
         if found := self._recall(need.is_in):
             return found
+        if self._seen_whole_at == len(self._tool.calls):
+            return None
         time.sleep(SECONDS_BEFORE_LOOK)
         for _ in self._tool.looks(need):
             if found := self._recall(need.is_in):
                 return found
+        self._seen_whole_at = len(self._tool.calls)
         return None
 
     def _recall(self, find: Callable[[Outline], str | None]) -> str | None:

@@ -19,8 +19,8 @@ REF = re.compile(r"\bref=(\w+)")
 HINT = re.compile(r'\bhint="((?:[^"\\]|\\.)*)"')
 # A snapshot may leave out such a name when the lines below it spell it.
 NAMED_BY_CONTENT = {"button", "link", "option", "tab", "menuitem", "cell", "gridcell"}
-# Icon fonts put characters for private use into names.
-BLANKS = re.compile(r"[\s\u200b\ue000-\uf8ff]+")
+# A bar may part a row's cells, and icon fonts put characters for private use into names.
+BLANKS = re.compile(r"[|\s\u200b\ue000-\uf8ff]+")
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,9 @@ class Outline:
         found = re.search(pattern, " ".join(line.words for line in self._lines if line.words))
         return found[1] if found else None
 
+    def says(self, text: str) -> str | None:
+        return self.search(f"({re.escape(_plain(text))})")
+
     def ref(self, target: Target) -> str | None:
         for index in self._matches(target):
             if ref := self._lines[index].ref or self._ref_around(index):
@@ -60,9 +63,9 @@ class Outline:
         return None
 
     def drawn_over(self, ref: str) -> str | None:
-        """The ref of a list that comes straight after another: a library's, over the real one."""
+        """The ref of a nameless list straight after another: a library's, over the real one."""
         for line, following in pairwise(self._lines):
-            if line.ref == ref and line.role == following.role == "combobox":
+            if line.ref == ref and line.role == following.role == "combobox" and not following.name:
                 return following.ref
         return None
 

@@ -42,7 +42,7 @@ EDIT = Job(
         *OPEN,
         Fill(box("Search flows"), "log", enter=True),
         DoubleClick(words("log", after="Search flows")),
-        Read("file", r"(\w+)\.log\b"),
+        Read("file", r"\b([a-z]+)\.log\b"),
         Fill(box("Name"), "Log of the {file}"),
         Check(Target("checkbox", "Create directory.*")),
         Click(button("Done")),

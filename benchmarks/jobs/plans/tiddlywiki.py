@@ -58,7 +58,7 @@ CHORES = Job(
         Select(Target("combobox"), "Friday"),
         Click(button("Edit this tiddler", after="^Home$")),
         Fill(box("field name"), "owner"),
-        Fill(box("field value"), "Lena", enter=True),
+        Fill(box("field value", after="field name"), "Lena", enter=True),
         Click(button("Confirm changes.*")),
     ],
     tiddler("Chores", "tags", "day", "owner"),
