@@ -1,6 +1,5 @@
 """Gives files to a page by a file input, a file chooser or a drop, and checks that it took them."""
 
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -17,18 +16,13 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.reaction import settle
+from pilothouse.features.page.actions.refusals import find_refusal
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.targets import locate_if_valid
 
 _FILE_INPUT = "features/page/js/file-input.js"
 _CHOOSER_SECONDS = 1
-_REFUSAL = re.compile(
-    r"\b(too (large|big|small|many)|exceeds?|invalid|unsupported|rejected|refused|failed|error"
-    r"|not (an? )?(allowed|accepted|supported|permitted|valid)|must be|can(not|'t)|could(n't| not)"
-    r"|only\b.*\b(allowed|accepted|supported|files?))\b",
-    re.IGNORECASE,
-)
 
 
 async def upload(ctx: StepContext, target: str, files: list[Path]) -> Outcome:
@@ -153,8 +147,8 @@ async def _stop(watch: JSHandle) -> None:
 async def _fate(ctx: StepContext, report: dict[str, Any], files: list[Path]) -> str:
     """Says what has become of files that no field holds. Raises if the page has refused them."""
     texts: list[str] = report["newTexts"]
-    names = re.compile("|".join(re.escape(path.name) for path in files))
-    refusal = next((text for text in texts if _REFUSAL.search(names.sub("", text))), None)
+    names = [path.name for path in files]
+    refusal = find_refusal(texts, names)
     if report["wasRead"]:
         return "It has read the files" + (f', and says: "{refusal}"' if refusal else ".")
     if refusal and report["wasSent"]:
@@ -168,7 +162,7 @@ async def _fate(ctx: StepContext, report: dict[str, Any], files: list[Path]) -> 
     await ctx.page.request_gc()
     if await report["watch"].evaluate("watch => watch.isKept()"):
         return "It has kept the files, but has neither read nor sent them yet."
-    if any(map(names.search, texts)):
+    if any(name in text for name in names for text in texts):
         return "It names the files, but whether it took them cannot be told. Read what it says."
     said = f' It says: "{texts[0]}"' if texts else ""
     raise upstream_error(

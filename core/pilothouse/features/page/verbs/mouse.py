@@ -1,14 +1,18 @@
 """Declares the verbs that use the mouse by coordinates, and `drag`."""
 
+from dataclasses import replace
 from typing import Any
 
 import anyio
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
+from pilothouse.base.failures import Category, Failure
 from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions import drag as dragging
+from pilothouse.features.page.actions.aim import Point
 from pilothouse.features.page.actions.changes import watching
+from pilothouse.features.page.verbs.click import POSITION
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -100,27 +104,26 @@ async def wheel(ctx: StepContext, dy: float, dx: float | None) -> Outcome:
 @verb(
     "drag",
     Effect.INTERACT,
-    "Drag one element onto another. It fails if the drop is not taken.",
+    "Drag one element onto another, and say where it has ended. It fails if the drop is not taken.",
     Operand("source", arg_types.TARGET),
     Operand("target", arg_types.TARGET),
+    replace(POSITION, name="--source-position", help="Press here, in pixels from its top left."),
+    replace(POSITION, name="--target-position", help="Drop here, in pixels from its top left."),
+    Flag(
+        "--hold",
+        f"Press this long before moving ({dragging.HOLD_MS}).",
+        arg_types.number(0, 10_000, whole=True),
+        "MS",
+    ),
     sends=Sends.DRAG,
 )
-async def drag(ctx: StepContext, source: str, target: str) -> Outcome:
-    dragged, drop_target = await ctx.find(source), await ctx.find(target)
-    data = {"dragged": True, "source": source, "target": target}
-    outcome = Outcome(data, f"Dragged {source} onto {target}.")
-    async with watching(ctx, outcome, ("content", "drop"), 300) as seen:
-        try:
-            # Drag libraries ignore a pointer that arrives in one jump.
-            await dragged.drag_to(drop_target, steps=10, timeout=ctx.time_to_act())
-        except Exception:
-            await ctx.page.keyboard.press("Escape")  # or the release would drop it somewhere
-            await ctx.page.mouse.up()
-            raise
-    if "dragstart" in seen and "drop" not in seen:
-        raise upstream_error(
-            f"{source} was dragged, but {target} did not take the drop.", REFRESH_REFS
-        )
-    if not outcome.details["pageChangeSummary"]["observed"]:
-        raise upstream_error(f"Nothing changed: {source} may not be draggable.", REFRESH_REFS)
-    return outcome
+async def drag(
+    ctx: StepContext,
+    source: str,
+    target: str,
+    source_position: Point | None,
+    target_position: Point | None,
+    hold: int | None,
+) -> Outcome:
+    start, end = dragging.End(source, source_position), dragging.End(target, target_position)
+    return await dragging.drag(ctx, start, end, hold)
