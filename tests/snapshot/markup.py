@@ -8,7 +8,7 @@ HOLDERS = (
     "h2 ul fieldset figure strong code"
 )
 ROLES = (
-    "button link checkbox tab menuitem heading listitem row cell region dialog alert img group "
+    "button link checkbox tab menuitem heading listitem row cell toolbar dialog alert img group "
     "none presentation generic switch treeitem textbox slider menu bogus"
 )
 INPUTS = "text search email number range checkbox radio submit reset button image file date"

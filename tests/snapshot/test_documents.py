@@ -112,7 +112,7 @@ def test_every_editor_and_disclosure_has_a_ref(agent, show):
     )
     text = agent("snapshot", "-i", "--max-output", 99999, "--search", "editable").text
     assert text.count("[editable, ref=") == 25
-    assert agent("snapshot", "--search", "More").text.count('"More" [clickable, ref=') == 25
+    assert agent("snapshot", "--search", "More").text.count("[expanded=false, clickable, ") == 25
 
 
 def test_what_is_hidden_says_nothing(agent, show):

@@ -57,11 +57,14 @@ class _TopLocator(LocatorWrapper):
         )  # the page's scripts can be in the way
 
 
-def locate(page: Page, key: str, frames: list[str]) -> Locator:
-    """Returns a locator for a key. `frames` are the keys of its iframes, the outermost first."""
+def locate(page: Page, key: str, frames: list[str], start: Frame | None = None) -> Locator:
+    """Returns a locator for a key. `frames` are the keys of its iframes, the outermost first.
+
+    The first of those lies in `start`, or else in the page's own document.
+    """
     if not frames:
-        return _TopLocator(page, key)
-    return locate(page, frames[-1], frames[:-1]).content_frame.locator(f"{_ENGINE}={key}")
+        return locate_in(start or page.main_frame, key)
+    return locate(page, frames[-1], frames[:-1], start).content_frame.locator(f"{_ENGINE}={key}")
 
 
 def locate_in(frame: Frame, key: str) -> Locator:

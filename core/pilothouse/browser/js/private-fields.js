@@ -5,6 +5,12 @@
 import { allFields, namesOf } from "./lib/fields.js";
 import { FIELD_ID, PRIVATE } from "./lib/private.js";
 
+// A code editor takes keys in a field that it keeps empty, so that field's mark is the editor's.
+function mayDrawElsewhere(field) {
+  const isPlaced = (element) => element && /absolute|fixed/.test(getComputedStyle(element).position);
+  return field.editContext || (field.localName === "textarea" && (isPlaced(field) || isPlaced(field.parentElement)));
+}
+
 export default ({ released, recognised, unmarked }) => {
   const found = { private: [], others: [] };
   allFields().forEach((field, index) => {
@@ -16,7 +22,7 @@ export default ({ released, recognised, unmarked }) => {
     if (field.type === "password") field[PRIVATE] = true;
     if (!field[PRIVATE] && !unmarked) return;
     const value = typeof field.value === "string" ? field.value : field.innerText.trim();
-    if (!value) return field[PRIVATE] === "typed" && delete field[PRIVATE];
+    if (!value) return field[PRIVATE] === "typed" && !mayDrawElsewhere(field) && delete field[PRIVATE];
     if (recognised.includes(index)) field[PRIVATE] ||= "typed";
     if (!field[PRIVATE]) return found.others.push([index, value.slice(0, 4096)]);
     // React copies what is typed into the attribute, where selectors could spell it out.

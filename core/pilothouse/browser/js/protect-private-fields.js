@@ -1,18 +1,20 @@
 // Keeps a private field private: it stays marked when a button reveals it, and its text cannot be
 // copied, cut or dragged out. It runs before the page's own scripts.
 
+import { CLOSED_ROOT_QUESTION } from "./closed-roots.js";
+import { CLOSED_ROOT, findAll } from "./lib/dom.js";
 import { answer } from "./lib/element-bridge.js";
-import { MARK_QUESTION, PERSONS_KEY, PRIVATE } from "./lib/private.js";
+import { MARK_QUESTION, PERSONS_KEY, PERSONS_TARGET, PRIVATE } from "./lib/private.js";
 
 export default () => {
-  new MutationObserver((changes) => {
+  const types = new MutationObserver((changes) => {
     for (const { target, oldValue } of changes) {
       if (oldValue?.toLowerCase() === "password") target[PRIVATE] = true;
     }
-  }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+  });
 
   answer(MARK_QUESTION, ({ element }) => {
-    // The observer above does not see into shadow roots.
+    // The observer above does not see into open shadow roots.
     if (element.type === "password") element[PRIVATE] = true;
     return { value: element[PRIVATE] ?? false };
   });
@@ -24,9 +26,23 @@ export default () => {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of ["copy", "cut", "dragstart"]) {
-    addEventListener(type, (event) => event.composedPath().some(isLocked) && stop(event), true);
-  }
+  const protect = (root, listener = root) => {
+    types.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+    for (const type of ["copy", "cut", "dragstart"]) {
+      listener.addEventListener(type, (event) => event.composedPath().some(isLocked) && stop(event), true);
+    }
+  };
+  protect(document, window);
+
+  answer(CLOSED_ROOT_QUESTION, ({ element: root }) => {
+    root.host[CLOSED_ROOT] = root;
+    protect(root);
+    if (!root.host[PERSONS_TARGET]) return;
+    for (const element of findAll(root, "*")) {
+      element[PERSONS_TARGET] = true; // it may have a closed root of its own
+      if (element.matches("input, textarea, [contenteditable]") || element.editContext) element[PRIVATE] ||= "typed";
+    }
+  });
 
   // On Linux the middle button pastes whatever was last selected, in any field of any session.
   let middle = false;

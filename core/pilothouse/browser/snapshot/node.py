@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
-from playwright.async_api import Locator, Page
+from playwright.async_api import Frame, Locator, Page
 
 from pilothouse.browser import locators
 
@@ -32,7 +33,12 @@ class Node:
     marked: bool = False  # a field or an editor that the page did not confirm as public
     within: bool = False  # the element that the reading was asked to mark
     hint: str = ""  # for a control with no name: what its tooltip, icon or id says of it
-    modal: bool = False  # a dialog that blocks the rest of its document, which is left out
+    modal: bool = False  # a dialog that blocks the rest of its document
+    behind_modal: bool = False
+    inert: bool = False  # a control that the page has put out of use
+    unseen: bool = False  # an iframe that nobody can see
+    embedded: bool = False  # an iframe that is an object or an embed, which no locator can enter
+    frame: Frame | None = None  # the frame of one that is embedded
     hidden_characters: int = 0  # on the root: how much text was left out, as nobody can see it
     # In a reading of changes: how it differs from what the agent was last shown.
     change: Literal["", "new", "changed"] = ""
@@ -61,5 +67,7 @@ class Node:
 
     def locate(self, page: Page) -> Locator:
         """Returns a locator for the node's element, through any iframes around it."""
-        frames = [str(each.key) for each in self.ancestors() if each.role == "iframe"]
-        return locators.locate(page, str(self.key), frames[::-1])
+        owners = [each for each in self.ancestors() if each.role == "iframe"]
+        frames = [str(each.key) for each in takewhile(lambda each: not each.frame, owners)]
+        start = next((each.frame for each in owners if each.frame), None)
+        return locators.locate(page, str(self.key), frames[::-1], start)

@@ -79,6 +79,8 @@ def select_rows(
     builder = _Builder(shape, redactor, rows_of_look_alikes(root) if shape.interactive else set())
     if scoped and len(tops) == 1:
         builder.opened = tops[0]
+    if scoped and all(top.behind_modal for top in tops):
+        builder.behind_modal = not any(node.modal for top in tops for node in top.walk())
     return builder.build(tops)
 
 
@@ -98,6 +100,7 @@ class _Builder:
 
     def __init__(self, shape: Shape, redactor: Redactor | None, named_rows: set[Node]) -> None:
         self.opened: Node | None = None  # a row or select that was asked for, so it is listed
+        self.behind_modal = False  # what was asked for lies there, so it is shown all the same
         self._shape, self._redactor, self._named_rows = shape, redactor, named_rows
         self._rows: list[OutlineRow] = []
         self._run: OutlineRow | None = None  # the last row, if it ends in cells
@@ -124,6 +127,8 @@ class _Builder:
     def _is_shown(self, node: Node) -> bool:
         """Says whether a node is dealt with itself. If not, its children take its place."""
         role, shape = node.role, self._shape
+        if (node.behind_modal and not self.behind_modal) or (node.inert and shape.interactive):
+            return False
         if role in CONTROLS or role in _CONTEXT:
             return True
         if shape.interactive and not node.interactive:
@@ -302,6 +307,8 @@ def _marks(row: OutlineRow) -> list[str]:
         marks.append("editable" if node.editable else "clickable")
     if node.modal:
         marks.append("modal")
+    if node.inert or (node.behind_modal and node.interactive):
+        marks.append("inert")
     if node.unread:
         marks.append("not loaded")
     if node.hint:

@@ -1,19 +1,19 @@
 """Reads a page's accessibility tree, with private field values already masked."""
 
 import asyncio
-import json
+import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import anyio
-from playwright.async_api import Error, Locator, Page
+from playwright.async_api import Error, Frame, Locator, Page
 
 from pilothouse.base.failures import Failure
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.isolated_world import IsolatedHandle
-from pilothouse.browser.locators import assign_temporary_key
+from pilothouse.browser.locators import assign_temporary_key, locate_in
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
@@ -61,8 +61,12 @@ async def wait_until_quiet(page: Page, *, is_busy: bool, longest_ms: float) -> N
 
 async def _read(page: Page, options: dict[str, Any]) -> Node:
     async def read(top: Node, slot: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
-        frames = _add_rows(top, json.loads(await slot.call(enter, "read", options) or "[]"))
+        reading = await slot.read(enter, options | {"unseen": top.unseen})
+        root.hidden_characters += reading["hidden_characters"] if reading else 0
+        frames = _add_rows(top, reading["rows"] if reading else [], marked)
         top.unread = (document := slot.document) is None
+        if document and top.embedded:
+            top.frame = slot.frame = slot.frame or await _frame_of(page, document)
         kept = slot.frames if "keys" in options else {}
         slot.frames = kept | {key: slot.frames.get(key, FrameSlot()) for key in frames}
         if document and frames:
@@ -76,40 +80,62 @@ async def _read(page: Page, options: dict[str, Any]) -> Node:
             await read(node, slot, partial(enter_frame, page, parent, str(node.key)))
 
     root = Node("document")
+    marked: list[Node] = []
     with answered_within(OPERATION_MS):
         await read(root, top_slot(page), partial(enter_top, page))
-        await _mask_private(page, root)
+        await _mask_private(page, marked)
     return root
 
 
-def _add_rows(top: Node, rows: list[Row]) -> dict[str, Node]:
-    """Adds a document's rows below `top`, and returns the iframes among them by key."""
+async def _frame_of(page: Page, reader: IsolatedHandle) -> Frame | None:
+    """Finds which of Playwright's frames holds a reader's document."""
+    key = secrets.token_hex(8)
+    give_key = script("browser/js/give-key.js")
+    await reader.evaluate(f"(_, key) => ({give_key})(document.documentElement, key)", key)
+    for frame in reversed([each for each in page.frames[1:] if each.url]):
+        with suppress(Error):
+            if await locate_in(frame, key).count():
+                return frame
+    return None
+
+
+def _add_rows(top: Node, rows: list[Row], marked: list[Node]) -> dict[str, Node]:
+    """Adds a document's rows below `top`, and returns the iframes among them by key.
+
+    Those that are `marked` also join that list.
+    """
     path, frames = [top], {}
     for depth, role, name, text, key, rest in rows:
         node = Node(role, name, text, key, parent=path[depth], **rest)
-        node.editable |= role in _EDITABLE
+        if role in _EDITABLE:
+            node.editable = True
+        if node.marked:
+            marked.append(node)
         path[depth].children.append(node)
         path[depth + 1 :] = [node]
         if role == "iframe" and key:
             frames[key] = node
+    if top.behind_modal or top.inert:
+        for node in top.walk():
+            node.behind_modal |= top.behind_modal
+            node.inert |= top.inert and (node.interactive or node.role == "iframe")
     return frames
 
 
 async def mask_recognised(page: Page, root: Node, private: PrivateValues) -> None:
     """Masks the fields that the page has drawn anew, with a private value, since the step began."""
     for node in root.walk() if private else ():
-        if node.role in FIELDS and node.text and private.in_field(node.text):
+        if (node.role in FIELDS or node.editable) and node.text and private.in_field(node.text):
             known = not node.key or private.in_field(node.text, [node.name])
             if known or await holds_private(private, node.locate(page), node.text):
-                node.text = MASK
+                node.text, node.children = MASK, []
 
 
-async def _mask_private(page: Page, root: Node) -> None:
-    """Masks the fields and editors that have the private mark.
+async def _mask_private(page: Page, filled: list[Node]) -> None:
+    """Masks those of these fields and editors that have the private mark.
 
-    The reader has already masked passwords, and private values within names.
+    The reader masks all others itself, but cannot ask for a mark where the page runs no script.
     """
-    filled = [node for node in root.walk() if node.marked and node.text != MASK]
     if not filled:
         return
     values: set[str] = set()

@@ -32,7 +32,7 @@ def shown_name(node: Node, redactor: Redactor | None) -> str:
 
 
 def _is_named_by_children(node: Node) -> bool:
-    if node.name or node.editable or node.role in ("combobox", "listbox"):
+    if node.name or node.editable or node.role in ("combobox", "listbox", "slider"):
         return False
     return node.interactive or node.role == "heading"
 

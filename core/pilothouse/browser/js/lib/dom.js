@@ -1,16 +1,20 @@
-// Walks a document together with its open shadow roots.
+// Walks a document together with its shadow roots: the open ones, and the closed ones that
+// closed-roots.js has made known.
 
 // A page may have a `Node` of its own, such as a linked list's, so the DOM's constants are repeated.
 export const ELEMENT_NODE = 1;
 export const TEXT_NODE = 3;
 const SHOW_ELEMENTS_AND_TEXT = 0x1 | 0x4;
 
+// Set on the host of a closed root, to that root.
+export const CLOSED_ROOT = Symbol.for("pilothouse.closedRoot");
+
 // In a form, `shadowRoot` may be a field of that name. 11 is the node type of a shadow root.
-export function shadowOf({ shadowRoot }) {
-  return shadowRoot?.nodeType === 11 ? shadowRoot : null;
+export function shadowOf({ shadowRoot, [CLOSED_ROOT]: closed }) {
+  return shadowRoot?.nodeType === 11 ? shadowRoot : (closed ?? null);
 }
 
-// Lists `top` and every open shadow root below it, the outer ones first.
+// Lists `top` and every shadow root below it, the outer ones first.
 export function openRoots(top) {
   const roots = [top];
   for (const root of roots) {
@@ -44,7 +48,7 @@ export function walk(root, visit) {
   }
 }
 
-// These two follow the tree as it is drawn: through slots and open shadow roots.
+// These two follow the tree as it is drawn: through slots and shadow roots.
 export function parentOf(node) {
   return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 }
@@ -56,7 +60,7 @@ export function childrenOf(element) {
 
 export function focusedElement() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
   return element;
 }
 

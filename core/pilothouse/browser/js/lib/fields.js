@@ -3,7 +3,8 @@
 import { findAll } from "./dom.js";
 
 // Lists every field and editor. A Playwright locator would cost four round trips.
-export const allFields = () => findAll(document, "input, textarea, [contenteditable]");
+export const allFields = () =>
+  findAll(document, "input, textarea, [contenteditable], [role=textbox]").filter((each) => each.editContext || each.matches("input, textarea, [contenteditable]"));
 
 // Lists the elements that label a field. An id that names no element leaves a gap in the list.
 export function labelsOf(field) {

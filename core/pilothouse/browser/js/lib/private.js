@@ -8,6 +8,9 @@ export const PRIVATE = Symbol.for("pilothouse.private");
 export const FIELD_ID = Symbol.for("pilothouse.fieldId");
 // Set on the window while the page handles a key that a person pressed.
 export const PERSONS_KEY = Symbol.for("pilothouse.personsKey");
+// Set on each element that a person's key or click went to. A closed shadow root that was not known
+// by then hides which of its fields they typed in.
+export const PERSONS_TARGET = Symbol.for("pilothouse.personsTarget");
 // Set on the window of our isolated world, which cannot see the marks and must ask for them.
 export const ISOLATED = Symbol.for("pilothouse.isolated");
 export const MARK_QUESTION = "mark";

@@ -1,6 +1,6 @@
 // Locates and measures elements for the other scripts of the live view.
 
-import { focusedElement, parentOf } from "../../js/lib/dom.js";
+import { focusedElement, parentOf, shadowOf } from "../../js/lib/dom.js";
 
 const WAS_PASSWORD = Symbol.for("pilothouse.wasPassword");
 
@@ -18,8 +18,8 @@ export function* selfAndAncestors(element) {
 // Returns the element that a gesture goes to: the one at the point, or else the one with the focus.
 export function gestureTarget(point) {
   let element = point ? document.elementFromPoint(point.x, point.y) : focusedElement();
-  while (point && element?.shadowRoot) {
-    const inner = element.shadowRoot.elementFromPoint(point.x, point.y);
+  while (point && element && shadowOf(element)) {
+    const inner = shadowOf(element).elementFromPoint(point.x, point.y);
     if (!inner || inner === element) break;
     element = inner;
   }

@@ -109,11 +109,13 @@ export function aboutToType(target, takeOver) {
   const field = textFields().includes(target) && !target.readOnly ? target : null;
   const isNew = target[TAKE_OVER] !== takeOver;
   target[TAKE_OVER] = takeOver;
-  if (field) mark(field);
+  const outside = `${location.origin} ${target.localName}`;
+  if (field || target.editContext) mark(target);
+  if (!field && target.editContext) target[FIELD_ID] = outside;
   const before = isNew && [document.title, field && !isPassword(field) ? field[FIRST_VALUE] : "", document.body?.innerText];
   return {
     // Keys may also go to a canvas, or to a field in a closed shadow root.
-    target: field ? describe(field) : { field: `${location.origin} ${target.localName}` },
+    target: field ? describe(field) : { field: outside },
     empty: !!field && !contentOf(field),
     page_text: isNew ? before.join("\n").slice(0, LONGEST_PAGE_TEXT) : "",
   };

@@ -12,7 +12,7 @@ const QUIET_MS = 120;
 const OVERLAYS = /^(dialog|alertdialog|menu)$/;
 
 let shown = null; // rows, by `identity`
-let behindModal = null; // the same, from before a modal dialog hid the rest
+let last = null; // a reading that is not in `shown` yet, since it may be repeated
 let mutated = new Set();
 let mutatedAt = 0;
 let neverRests = false;
@@ -76,8 +76,6 @@ const looks = ([, , name, text, , rest]) => JSON.stringify([name, text, { ...res
 // dialog or menu that has closed. `keyOf` gives the key that an element last had.
 export function noteShown(rows, { part, marks, keyOf }) {
   const now = byIdentity(rows);
-  const hasModal = rows.some((row) => row[5]?.modal);
-  if (hasModal) behindModal ??= shown && new Map(shown);
   const cut = new Set(part?.cut.map(keyOf));
   for (const key of cut) now.delete(key);
   const isCovered = (element) => !now.has(keyOf(element)) && shown?.has(keyOf(element));
@@ -85,20 +83,27 @@ export function noteShown(rows, { part, marks, keyOf }) {
     ? part.whole.flatMap((top) => (top instanceof Element ? [top, ...top.querySelectorAll("*")] : [])).filter(isCovered).map(keyOf)
     : [...(shown?.keys() ?? [])].filter((key) => !now.has(key));
   if (marks) markChanges(rows, now, gone, keyOf);
-  if (!part || !shown) shown = now;
-  else {
-    gone.forEach((key) => shown.delete(key));
-    now.forEach((row, identity) => shown.set(identity, row));
-  }
-  if (!hasModal) behindModal = null;
+  last = { now, gone: part && gone, mutated, refusals: [...refusals] };
   mutated = new Set();
   refusals.clear();
   watch(document);
 }
 
+// Adds the last reading to what was shown, or takes it back if it is to be made `again`.
+export function concludeLast(again) {
+  if (last && again) {
+    last.mutated.forEach((element) => mutated.add(element));
+    last.refusals.forEach(([field, message]) => refusals.set(field, message));
+  } else if (last?.gone && shown) {
+    last.gone.forEach((key) => shown.delete(key));
+    last.now.forEach((row, identity) => shown.set(identity, row));
+  } else if (last) shown = last.now;
+  last = null;
+}
+
 function markChanges(rows, now, gone, keyOf) {
   for (const [identity, row] of now) {
-    const before = shown?.get(identity) ?? behindModal?.get(identity);
+    const before = shown?.get(identity);
     if (!before || looks(before) !== looks(row)) row[5] = { ...row[5], change: before ? "changed" : "new" };
   }
   // A script's own checks raise the event too. The browser gives the focus to the field that it complains of.

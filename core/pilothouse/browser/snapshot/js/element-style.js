@@ -1,15 +1,20 @@
 // Tells how each element is drawn, and caches that for the length of one reading. It does not use
-// lib/dom.js, whose lookups a form's field names can shadow.
+// the lookups of lib/dom.js, which a form's field names can shadow.
+
+import { CLOSED_ROOT } from "../../js/lib/dom.js";
+import { withoutTags } from "../../js/lib/seen-text.js";
 
 export const wordSet = (text) => new Set(text.split(" "));
-export const tidy = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+export const tidy = (text) => withoutTags(text).replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
 export const NEVER_DRAWN = wordSet("script style noscript template");
 
 // A form's fields can take the names of these, so they are not looked up on the element.
 const getter = (kind, name) => Function.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
 const method = (kind, name) => Function.call.bind(kind.prototype[name]);
 export const [firstChildOf, nextSiblingOf, childNodesOf, parentNodeOf] = ["firstChild", "nextSibling", "childNodes", "parentNode"].map((name) => getter(Node, name));
-export const [tagOf, shadowOf, slotOf] = ["localName", "shadowRoot", "assignedSlot"].map((name) => getter(Element, name));
+export const [tagOf, slotOf] = ["localName", "assignedSlot"].map((name) => getter(Element, name));
+const openRootOf = getter(Element, "shadowRoot");
+export const shadowOf = (element) => openRootOf(element) ?? element[CLOSED_ROOT];
 export const [attribute, attributesOf, matches] = ["getAttribute", "getAttributeNames", "matches"].map((name) => method(Element, name));
 export const [boxOf, hasBox] = [method(Element, "getBoundingClientRect"), method(Element, "checkVisibility")];
 const rootOf = method(Node, "getRootNode");
@@ -43,7 +48,7 @@ export function childrenOf(element) {
   return (facts.children ??= listChildren(element, facts.tag));
 }
 
-// Lists the children in drawing order, through slots and open shadow roots, and then `aria-owns`.
+// Lists the children in drawing order, through slots and shadow roots, and then `aria-owns`.
 function listChildren(element, tag) {
   const children = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (!children.length) {
@@ -56,8 +61,8 @@ function listChildren(element, tag) {
 }
 
 export function referencedBy(element, name) {
-  const ids = new Set(attribute(element, name)?.split(/\s+/));
-  return [...ids].flatMap((id) => rootOf(element).getElementById(id) ?? []);
+  const ids = attribute(element, name);
+  return ids ? [...new Set(ids.split(/\s+/))].flatMap((id) => rootOf(element).getElementById(id) ?? []) : [];
 }
 
 // Tells whether an element is displayed, if only at no size.
@@ -97,15 +102,27 @@ export function isAriaHidden(element) {
 
 export const isBlock = (element) => factsOf(element).display !== "inline" || factsOf(element).tag === "br";
 
+// Returns a text node's text in the letter case in which an element draws it.
+export function drawnText(text, element) {
+  const facts = factsOf(element);
+  const { data } = text;
+  if (!data.trim()) return data;
+  const transform = (facts.transform ??= facts.style.textTransform);
+  if (transform === "uppercase") return data.toUpperCase();
+  if (transform === "lowercase") return data.toLowerCase();
+  return transform === "capitalize" ? data.replace(/(?<![\p{L}\p{N}'’_])\p{Ll}/gu, (letter) => letter.toUpperCase()) : data;
+}
+
 // Returns the text of ::before or ::after. What follows a slash is the text meant to be read out.
 export function generatedText(element, side) {
   const facts = factsOf(element);
-  return (facts[side] ??= facts.tag.startsWith("opt") ? "" : contentText(getComputedStyle(element, side)));
+  return (facts[side] ??= facts.tag.startsWith("opt") ? "" : contentText(getComputedStyle(element, side), facts));
 }
 
-function contentText(style) {
+function contentText(style, facts) {
   const { content } = style;
   if (content === "none" || style.display === "none" || style.visibility === "hidden") return "";
+  if (/ \/ .*counters?\(/.test(content)) facts.hasCounter = true; // whose value no script can read
   const parts = content.match(/(?:url\()?"(?:[^"\\]|\\.)*"\)?|[^\s"]+/g) ?? [];
   const spoken = parts.slice(parts.indexOf("/") + 1);
   if (!spoken.length || !spoken.every((part) => part.startsWith('"') && part.endsWith('"'))) return "";

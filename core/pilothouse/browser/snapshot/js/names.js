@@ -1,12 +1,15 @@
 // Computes accessible names, after accname 1.2 and HTML-AAM.
 
 import { isPrivate } from "../../js/lib/private.js";
+import { isBoxSeen, isTextSeen } from "../../js/lib/seen-text.js";
 import {
-  attribute, childrenOf, factsOf, generatedText, isAriaHidden, isBlock, isDrawn, NEVER_DRAWN,
+  attribute, childrenOf, drawnText, factsOf, generatedText, isAriaHidden, isBlock, isDrawn, NEVER_DRAWN,
   referencedBy, tidy, wordSet,
 } from "./element-style.js";
+import { aria, nameFromBrowser } from "./internals.js";
 import { HEADERS, MENU_ITEMS, roleOf } from "./roles.js";
 import { settings } from "./settings.js";
+import { isEditor } from "./values.js";
 
 const PHRASING = "caption code definition deletion emphasis insertion mark paragraph strong subscript superscript term time none";
 const NAMELESS = wordSet(`${PHRASING} generic`);
@@ -17,6 +20,8 @@ const CAPTIONS = new Map(Object.entries({ fieldset: "legend", figure: "figcaptio
 const LABELLABLE = wordSet("button input meter output progress select textarea");
 const TYPED_IN = wordSet("textbox searchbox spinbutton combobox");
 const RANGES = wordSet("meter progressbar scrollbar slider spinbutton");
+
+export const isNamedByContent = (role) => NAMED_BY_CONTENT.has(role);
 
 export const labelsByRoot = new Map();
 
@@ -30,16 +35,30 @@ function labelsOf(control) {
   return labelsByRoot.get(root).get(control) ?? [];
 }
 
-export const isPublic = (field) => (factsOf(field).public ??= !isPrivate(field));
+const isPublic = (field) => (factsOf(field).public ??= !isPrivate(field));
 
 const isHidden = (element) => !isDrawn(element) || isAriaHidden(element);
 const firstOf = (...texts) => texts.find((text) => text?.trim()) ?? "";
 
-// Returns an element's name, and the elements that its text came from.
-export function nameOf(element) {
+// An element whose name is its content is asked about its texts twice.
+export const seenTexts = new Map();
+export const isSeen = (text) => seenTexts.get(text) ?? seenTexts.set(text, isTextSeen(text)).get(text);
+
+// Returns an element's name, and the elements that its text came from. A control's name may have
+// text that only a screen reader gets, but a heading's or a cell's is only what a person sees.
+export function nameOf(element, seenOnly = false) {
   if (NAMELESS.has(roleOf(element))) return { name: "", sources: [] };
-  const naming = { subject: element, visited: new Set(), sources: [] };
-  return { name: tidy(textAlternative(element, naming, {})), sources: naming.sources };
+  const naming = { subject: element, visited: new Set(), sources: [], seenOnly, hasCounter: false };
+  const name = textAlternative(element, naming, {});
+  const counted = naming.hasCounter && !element.querySelector("input, textarea, [contenteditable]") && nameFromBrowser(element);
+  return { name: tidy(counted || name), sources: naming.sources };
+}
+
+// Returns the name of an input that is not displayed.
+export function nameOfHidden(input, label) {
+  const naming = { subject: input, visited: new Set([input]), sources: [] };
+  const stated = referencedBy(input, "aria-labelledby").map((each) => textAlternative(each, naming, { label: true, reference: true }));
+  return tidy(firstOf(stated.join(" "), attribute(input, "aria-label"), textAlternative(label, naming, { label: true }), attribute(input, "title")));
 }
 
 // Returns the text that an element adds to a name.
@@ -47,24 +66,32 @@ export function nameOf(element) {
 // and whether that label or reference is `hidden`, in which case hidden text counts.
 function textAlternative(element, naming, via) {
   if (naming.visited.has(element) || NEVER_DRAWN.has(factsOf(element).tag)) return "";
-  if (!via.hidden && isHidden(element)) return "";
-  const references = element.ariaLabelledByElements ?? referencedBy(element, "aria-labelledby");
+  if (!via.hidden && isHidden(element)) return visibleParts(element, naming, via);
+  const references = attribute(element, "aria-labelledby") === null ? [] : (element.ariaLabelledByElements ?? []);
   if (references.length && !via.reference) {
     const referenced = references.map((each) => textAlternative(each, naming, { label: true, reference: true, hidden: isHidden(each) })).join(" ");
-    if (referenced) return referenced;
+    if (referenced.trim()) return referenced;
   }
   naming.visited.add(element);
+  if (element !== naming.subject && isEditor(element) && element.textContent.trim() && !isPublic(element)) return settings.mask;
   const role = roleOf(element);
   const embedded = (element !== naming.subject || via.label) && !references.includes(element);
   const before = naming.sources.length;
   const stated =
     (embedded ? embeddedValue(element, role, naming, via) : null) ??
-    (firstOf(attribute(element, "aria-label")) || null) ??
+    (firstOf(aria(element, "aria-label")) || null) ??
     (role === "none" ? null : nativeName(element, references.length > 0, naming, via));
   const fromOthers = naming.sources.length > before; // from a label, a caption or an option
   const text = stated ?? contentOrTitle(element, role, naming, via);
   if (text.trim() && !fromOthers) naming.sources.push(element);
   return text;
+}
+
+// Within an element that has `visibility: hidden`, a child may be visible again.
+function visibleParts(element, naming, via) {
+  if (factsOf(element).display === "none" || factsOf(element).style.visibility === "visible" || isAriaHidden(element)) return "";
+  naming.visited.add(element);
+  return childrenOf(element).map((child) => (child instanceof Element ? textAlternative(child, naming, via) : "")).join("");
 }
 
 // Returns a control's value, which stands for the control within another element's name.
@@ -77,7 +104,8 @@ function embeddedValue(control, role, naming, via) {
   if (role !== "combobox" && role !== "listbox") return role === "menu" ? "" : null;
   const offered = () => [control, ...referencedBy(control, "aria-owns")].flatMap((list) => [...list.querySelectorAll("[role=option][aria-selected=true i]")]);
   const chosen = tag === "select" ? [...control.selectedOptions] : offered();
-  return typed && !chosen.length ? control.value : chosen.map((option) => textAlternative(option, naming, via)).join(" ");
+  if (!chosen.length && role === "combobox" && tag !== "select") return typed ? control.value : control.querySelector("input, [role=listbox]") ? "" : control.textContent;
+  return chosen.map((option) => textAlternative(option, naming, via)).join(" ");
 }
 
 // Returns the name that HTML or SVG gives the element, or null if neither has a rule for it.
@@ -92,6 +120,7 @@ function nativeName(element, hasReferences, naming, via) {
   if (labels.length) return labels.map((label) => labelText(label, false)).filter(Boolean).join(" ");
   if (type === "file") return "Choose File";
   if (type === "image") return firstOf(own("alt"), own("title"), "Submit");
+  if (tag === "img" && naming.seenOnly && !via.label && !isBoxSeen(element)) return "";
   if (tag === "img" || tag === "area") return firstOf(own("alt"), own("title"));
   if (LABELLABLE.has(tag) && tag !== "button" && !hasReferences) {
     const hinted = tag === "textarea" || /^(text|search|email|tel|url|number|password)$/.test(type);
@@ -110,11 +139,21 @@ function contentOrTitle(element, role, naming, via) {
   if (via.label || NAMED_BY_CONTENT.has(role) || (inner && TRANSPARENT.has(role)) || factsOf(element).tag === "summary") {
     let text = generatedText(element, "::before");
     for (const child of childrenOf(element)) {
-      if (child instanceof Text) text += child.data;
-      else text += isBlock(child) ? ` ${textAlternative(child, naming, via)} ` : textAlternative(child, naming, via);
+      if (child instanceof Text) text += naming.seenOnly && !via.label && !isSeen(child) ? "" : drawnText(child, element);
+      else text += isBlock(child) ? ` ${partOfName(child, naming, via)} ` : partOfName(child, naming, via);
     }
     text += generatedText(element, "::after");
+    naming.hasCounter ||= factsOf(element).hasCounter;
     if (inner ? text : text.trim()) return text;
   }
   return role === "none" ? "" : firstOf(attribute(element, "title"));
+}
+
+// A control keeps its whole name within the name of a row or a cell.
+function partOfName(element, naming, via) {
+  if (!naming.seenOnly || !settings.controlRoles.has(roleOf(element))) return textAlternative(element, naming, via);
+  naming.seenOnly = false;
+  const text = textAlternative(element, naming, via);
+  naming.seenOnly = true;
+  return text;
 }

@@ -1,13 +1,18 @@
-// Builds a tree of what a person can see or hear in a document, without what would only be
-// repeated.
+// Builds a tree of what a person can see in a document, without what would only be repeated.
 
+import { forgetSeen, isBoxSeen, withoutTags } from "../../js/lib/seen-text.js";
+import { isClickable, listenerOf } from "./clickable.js";
 import {
-  attribute, childrenOf, factsOf, firstChildOf, generatedText, isAriaHidden, isBlock, isDrawn,
-  nextSiblingOf, takesRoom, tidy, wordSet,
+  attribute, childrenOf, drawnText, factsOf, firstChildOf, generatedText, isAriaHidden, isBlock,
+  isDrawn, nextSiblingOf, takesRoom, tidy, wordSet,
 } from "./element-style.js";
-import { nameOf } from "./names.js";
+import { saysSomething } from "./hints.js";
+import { aria, noteCustom } from "./internals.js";
+import { isNamedByContent, isSeen, nameOf, nameOfHidden, seenTexts } from "./names.js";
+import { controlsIn, isControl, isText, onlyText } from "./nodes.js";
 import { roleOf } from "./roles.js";
 import { settings } from "./settings.js";
+import { editorText, isEditor, rangeValue, surfaceOf, surfaceText } from "./values.js";
 
 // These are told apart by their name, so it stays even if their children's text repeats it.
 const KNOWN_BY_NAME = wordSet(
@@ -15,16 +20,26 @@ const KNOWN_BY_NAME = wordSet(
   "group listbox main menu menubar navigation radiogroup region rowheader search table tablist tabpanel " +
   "toolbar tree treegrid",
 );
-export const isText = (child) => typeof child === "string";
-export const onlyText = (node) => (node.children.length === 1 && isText(node.children[0]) ? node.children[0] : "");
+const RANGES = wordSet("meter progressbar slider spinbutton");
+const DIALOGS = wordSet("dialog alertdialog");
+const NO_PAGE = /^(image\/(?!svg)|video|audio|application\/(?!xhtml|xml))|\.(png|jpe?g|gif|webp|mp[34]|swf|pdf)([?#]|$)/i;
+
+// What the present reading has found besides its nodes. `unseen` says that nobody sees the frame.
+export const reading = { hiddenCharacters: 0, dialogs: [], unseen: false };
 
 // `keyFor` gives the key of an element that has this role and name. `scope` is an element or null.
 // To read only a part of the document, `childrenToRead` picks among an element's children.
 export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
   let count = 0;
   const root = { name: "", children: [] };
-  visit(top, root, scope === document.documentElement);
-  return joinTexts(root.children);
+  Object.assign(reading, { hiddenCharacters: 0, dialogs: [] });
+  try {
+    visit(top, root, scope === document.documentElement);
+    return joinTexts(root.children);
+  } finally {
+    seenTexts.clear();
+    forgetSeen();
+  }
 
   function visit(element, parent, within) {
     const facts = factsOf(element);
@@ -33,44 +48,126 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     if (facts.display === "none") return parent.children.push(" ");
     within ||= element === scope;
     const drawn = isDrawn(element);
+    if (drawn && facts.tag.includes("-")) noteCustom(element, facts.tag);
     const node = drawn ? nodeFor(element, parent, within) : null;
     const holder = node ?? parent;
     const gap = isBlock(element) ? " " : "";
-    const showsText = drawn && holder.role !== "textbox";
-    holder.children.push(drawn ? gap + generatedText(element, "::before") : gap);
+    const [start, hiddenBefore] = [holder.children.length, reading.hiddenCharacters];
+    holder.children.push(drawn ? gap + seenGenerated(element, "::before", holder) : gap);
     for (const child of holder.role === "iframe" ? [] : childrenToRead(element)) {
       if (child instanceof Element) visit(child, holder, within);
-      else if (showsText) holder.children.push(child.data);
+      else if (drawn && !holder.native) holder.children.push(seenText(child, element, holder));
     }
-    holder.children.push(drawn ? generatedText(element, "::after") + gap : gap);
+    holder.children.push(drawn ? seenGenerated(element, "::after", holder) + gap : gap);
+    if (facts.isSurface) {
+      // Its text is the value of the field that takes its keys.
+      holder.children.push(...controlsIn(holder.children.splice(start)));
+      reading.hiddenCharacters = hiddenBefore;
+    }
     if (node) parent.children.push(...simplify(node, parent));
   }
 
   function nodeFor(element, parent, within) {
     const facts = factsOf(element);
     const { tag, style } = facts;
-    const isFrame = tag === "iframe" || tag === "frame";
-    const role = isFrame ? "iframe" : roleOf(element) || "generic";
+    const input = tag === "label" ? hiddenInputOf(element) : null;
+    const frame = isFrame(element, tag);
+    let role = frame ? "iframe" : roleOf(input ?? element) || "generic";
     // Editors and disclosure triangles are controls, though they have no role.
-    const editor = attribute(element, "contenteditable") !== null && attribute(element, "role") === null && element.isContentEditable;
-    const roleless = editor || tag === "summary";
-    if (role === "none" || (role === "generic" && !roleless && isRunOfText(element))) return null;
-    const { name, sources } = isFrame ? { name: "", sources: [] } : nameOf(element);
-    const hittable = takesRoom(element) && (isFrame || style.pointerEvents !== "none");
-    const hasPointer = hittable && style.cursor === "pointer";
+    const editor = isEditor(element);
+    const roleless = (editor && attribute(element, "role") === null) || tag === "summary";
+    const control = settings.controlRoles.has(role);
+    if (role === "none" || (role === "generic" && !roleless && isRunOfText(element))) {
+      const pointed = !parent.hasPointer && !parent.underPointer && !parent.sealed && style.cursor === "pointer";
+      if (tag === "label" || !(pointed || listenerOf(element, "generic", parent))) return null;
+      role = "generic";
+    }
+    const isUsed = control || editor || roleless || parent.inControl;
+    let { name, sources } = input ? { name: nameOfHidden(input, element), sources: [] } : nameOf(element, !isUsed);
+    if (name && !isUsed && (reading.unseen || (role === "img" && !isBoxSeen(element)))) {
+      if (role === "img") reading.hiddenCharacters += name.length;
+      [name, sources] = ["", []];
+    }
+    const hittable = takesRoom(element) && (frame || style.pointerEvents !== "none");
     // A checkbox behind its label cannot be hit, but can be used.
-    const keyed = hittable || (settings.controlRoles.has(role) && role !== "option" && !isAriaHidden(element));
-    const valued = (tag === "input" || tag === "textarea") && !/^(checkbox|radio|file)$/.test(element.type);
+    const keyed = hittable || (control && role !== "option" && !isAriaHidden(element));
+    const native = (tag === "input" || tag === "textarea") && !/^(checkbox|radio|file)$/.test(element.type);
+    if (DIALOGS.has(role)) reading.dialogs.push(element);
     parent.hasInner = true;
     return (facts.node = {
-      element, role, name, sources, hittable, hasPointer, within,
+      element, role, name, sources, hittable, within, input, native,
       editor: editor && hittable,
       roleless: roleless && hittable,
+      hasPointer: hittable && style.cursor === "pointer",
       underPointer: parent.hasPointer || parent.underPointer,
-      key: keyed ? keyFor(element, role, name) : null,
-      children: valued ? [element.type === "password" && element.value ? settings.mask : element.value] : [],
+      listens: hittable && !control && listenerOf(element, role, parent),
+      inControl: isUsed,
+      // Nothing within these is clicked by itself, unless it is a control.
+      sealed: parent.sealed || editor || tag === "label" || /^(button|link|img)$/.test(role),
+      // Its text is in a control's name, which keeps what only a screen reader gets.
+      spoken: editor ? false : control ? !aria(element, "aria-label") && !attribute(element, "aria-labelledby") && isNamedByContent(role) : parent.spoken,
+      unseen: frame && (reading.unseen || Math.min(element.clientWidth, element.clientHeight) <= 1 || !isBoxSeen(element)),
+      key: keyed ? keyFor(element, role, frame ? "" : name) : null,
+      value: valueOf(element, role, editor, native),
+      clickable: false,
+      hasInner: false,
+      keepsOuterName: false,
+      hiddenText: "",
+      children: [],
     });
   }
+}
+
+// Returns a text node's text if a person can see it, and counts it otherwise.
+function seenText(text, element, holder) {
+  const data = drawnText(text, element);
+  if (!holder.spoken && (reading.unseen ? data.trim() : !isSeen(text))) return leaveOut(data, element, holder);
+  const drawn = withoutTags(data);
+  reading.hiddenCharacters += (data.length - drawn.length) / 2; // each takes two code units
+  return drawn;
+}
+
+function seenGenerated(element, side, holder) {
+  const text = generatedText(element, side);
+  if (!saysSomething(text) || holder.spoken) return text;
+  const unseen = reading.unseen || getComputedStyle(element, side).opacity === "0" || (takesRoom(element) && !isBoxSeen(element));
+  return unseen ? leaveOut(text, element, holder) : text;
+}
+
+function leaveOut(text, element, holder) {
+  const isName = factsOf(element).tag === "label" && element.control;
+  if (!isName) reading.hiddenCharacters += [...text.replace(/\s+/g, " ").trim()].length;
+  holder.hiddenText += text;
+  return " ";
+}
+
+function isFrame(element, tag) {
+  if (tag === "object") return element.contentWindow !== null;
+  // An embed has no such property.
+  if (tag === "embed") return Boolean(element.src) && !NO_PAGE.test(element.type || element.src);
+  return tag === "iframe" || tag === "frame";
+}
+
+// Returns the input that a label stands for, if the label is all that a person sees of it.
+function hiddenInputOf(label) {
+  const { control } = label;
+  if (!/^(checkbox|radio|file)$/.test(control?.type) || isDrawn(control) || factsOf(control).standIn || !takesRoom(label)) return null;
+  if (label.querySelector("button, [role=button], [role=checkbox], [role=radio], [role=switch]")) return null;
+  factsOf(control).standIn = label;
+  return control;
+}
+
+// Returns { text, isTyped } for a control that has a value, and otherwise null.
+function valueOf(element, role, editor, native) {
+  if (RANGES.has(role) && !(native && element.type !== "range")) {
+    const text = tidy(rangeValue(element, role));
+    if (text) return { text, isTyped: role === "spinbutton" };
+  }
+  if (!native && !editor) return null;
+  const surface = surfaceOf(element);
+  if (surface) factsOf(surface).isSurface = true;
+  const text = surface ? surfaceText(surface) : native ? tidy(element.value) : editorText(element);
+  return { text: reading.unseen && !native ? "" : text, isTyped: true };
 }
 
 function isRunOfText(element) {
@@ -95,15 +192,17 @@ function joinTexts(children) {
 
 // Returns what stands for a node in its parent, once its children are known: itself, its child or nothing.
 function simplify(node, parent) {
-  const plain = node.role === "generic" && !node.roleless;
   node.keepsOuterName = node.role === "generic" && !node.hasInner; // its text does not replace a name
-  node.children = joinTexts(node.children);
-  if (onlyText(node) === node.name && node.name) node.children = [];
+  node.children = node.value ? controlsIn(node.children) : joinTexts(node.children);
+  node.clickable = isClickable(node);
+  const plain = node.role === "generic" && !node.roleless && !node.clickable;
+  if (node.name && (onlyText(node) === node.name || node.input)) node.children = controlsIn(node.children);
   dropRepeatedName(node);
   const [first] = node.children;
-  if (!node.name && !first && (plain || node.role === "img")) return node.hasPointer && !node.underPointer ? [node] : [];
-  if (!plain || node.children.length > 1) return [node];
-  if (first?.role === "generic" && !first.name && !first.roleless && onlyText(first)) node.children = first.children;
+  if (!node.name && !first && (plain || node.role === "img" || (node.hiddenText && !node.inControl))) return node.clickable ? [node] : [];
+  if (node.role !== "generic" || node.roleless || node.children.length > 1) return [node];
+  if (first?.role === "generic" && !first.name && !isControl(first) && onlyText(first)) node.children = first.children;
+  if (node.clickable) return [node];
   const label = node.name ? !first && node.name : onlyText(node);
   if (label && label === parent.name) {
     node.keepsOuterName = true;
@@ -115,6 +214,7 @@ function simplify(node, parent) {
 // Drops a name that the node's children repeat. A row's name is the text of its cells, which have
 // lines of their own.
 function dropRepeatedName(node) {
+  if (!node.name) return;
   const { order } = factsOf(node.element);
   const sourceFacts = node.sources.map(factsOf).filter((each) => each.node?.hittable && each.node !== node);
   if (!node.hittable || !sourceFacts.length) return;

@@ -2,10 +2,11 @@
 // long as that keeps its role and name, and no other document has the same key.
 
 import { findByKey, offerElements } from "../../js/lib/element-bridge.js";
-import { noteShown, partThatMayDiffer, untilQuiet, watch } from "./changes.js";
+import { concludeLast, noteShown, partThatMayDiffer, untilQuiet, watch } from "./changes.js";
 import { childrenOf, factsCache, shadowOf } from "./element-style.js";
+import { explaining, isUnsure } from "./internals.js";
 import { labelsByRoot } from "./names.js";
-import { outline } from "./outline.js";
+import { outline, reading } from "./outline.js";
 import { partWith } from "./part.js";
 import { flatten } from "./rows.js";
 import { settings } from "./settings.js";
@@ -15,6 +16,7 @@ const prefix = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 const lastSeen = new WeakMap();
 let issued = 0;
 let stopOffering = null;
+let scoped = {}; // the last scope, whose key answers only once
 let elements = new Map(); // by key, as of the last whole reading and those of parts since
 let mostElements = SPARE_ELEMENTS;
 
@@ -38,14 +40,19 @@ const when = (target, type) => new Promise((done) => target.addEventListener(typ
 
 const reader = {
   untilQuiet,
+  ...explaining,
 
-  async read({ boxes, scope, shown, ...extent }) {
+  // With `again`, this reading takes the place of the last.
+  async read({ boxes, scope, shown, unseen, again, ...extent }) {
     while (!document.body && document.readyState === "loading") {
       await Promise.race([when(document, "readystatechange"), new Promise((done) => setTimeout(done, 20))]);
     }
     stopOffering?.();
     stopOffering = offerElements((key) => elements.get(key)); // again each time, since document.open() ends it
     const top = document.body ?? document.documentElement;
+    concludeLast(again);
+    reading.unseen = unseen;
+    if (scope && scope !== scoped.key) scoped = { key: scope, element: findByKey(scope) };
     try {
       const part = partFor(extent);
       if (!part) elements = new Map();
@@ -53,10 +60,10 @@ const reader = {
         if (shown && shadowOf(element)) watch(shadowOf(element));
         return (part?.children ?? childrenOf)(element);
       };
-      const rows = top ? flatten(outline(top, keyFor, scope && findByKey(scope), children), boxes) : [];
+      const rows = top ? flatten(outline(top, keyFor, scope && scoped.element, children), boxes) : [];
       if (!part) mostElements = 2 * elements.size + SPARE_ELEMENTS;
       if (shown) noteShown(rows, { part, marks: extent.changes, keyOf: (element) => lastSeen.get(element)?.key });
-      return JSON.stringify(rows);
+      return JSON.stringify({ rows, whole: !part, unsure: isUnsure(), hidden_characters: reading.hiddenCharacters });
     } finally {
       factsCache.clear();
       labelsByRoot.clear();

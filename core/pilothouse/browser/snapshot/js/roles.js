@@ -1,15 +1,18 @@
-// Computes roles and states, after WAI-ARIA 1.2 and HTML-AAM. Where those leave a choice, this takes
-// Playwright's, so that `find role` finds what a snapshot shows.
+// Computes roles and states, after WAI-ARIA 1.2 and HTML-AAM, as Chromium does. An image's role is
+// spelled "img", as `find role` has it.
 
 import {
-  attribute, attributesOf, factsOf, matches, nearest, parentOf, tagOf, token, wordSet,
+  attribute, attributesOf, factsOf, matches, nearest, parentOf, referencedBy, tagOf, wordSet,
 } from "./element-style.js";
+import { aria } from "./internals.js";
+
+const token = (element, name) => aria(element, name)?.trim().toLowerCase();
 
 const byRole = (table) => new Map(Object.entries(table).flatMap(([role, tags]) => tags.split(" ").map((tag) => [tag, role])));
 const TAG_ROLES = byRole({
   article: "article", blockquote: "blockquote", button: "button", caption: "caption", code: "code",
-  complementary: "aside", definition: "dd", deletion: "del", dialog: "dialog", emphasis: "em",
-  figure: "figure", group: "details fieldset optgroup", heading: "h1 h2 h3 h4 h5 h6", img: "svg",
+  complementary: "aside", definition: "dd", deletion: "del s", dialog: "dialog", emphasis: "em",
+  figure: "figure", group: "address details fieldset hgroup optgroup", heading: "h1 h2 h3 h4 h5 h6", img: "svg",
   insertion: "ins", list: "ul ol menu", listbox: "datalist", listitem: "li", main: "main",
   mark: "mark", math: "math", meter: "meter", navigation: "nav", option: "option", paragraph: "p",
   progressbar: "progress", row: "tr", rowgroup: "thead tbody tfoot", search: "search",
@@ -21,11 +24,12 @@ const INPUT_ROLES = byRole({
   searchbox: "search", slider: "range", spinbutton: "number",
 });
 const ROLES = new Set([...TAG_ROLES.values(), ...INPUT_ROLES.values(), ...wordSet(
-  "alert alertdialog application banner cell columnheader combobox contentinfo directory document " +
+  "alert alertdialog application banner cell columnheader combobox contentinfo document " +
   "feed form generic grid gridcell link log marquee menu menubar menuitem menuitemcheckbox " +
   "menuitemradio none note presentation radiogroup region rowheader scrollbar switch tab tablist " +
   "tabpanel timer toolbar tooltip tree treegrid treeitem",
 )]);
+const SYNONYMS = new Map([["image", "img"], ["directory", "list"]]);
 const GLOBAL = /^aria-(atomic|busy|controls|current|describedby|details|dropeffect|flowto|grabbed|hidden|keyshortcuts|label|labelledby|live|owns|relevant|roledescription)$/;
 const FOCUSABLE = ":is(a[href], area[href], button, details, input, select, textarea, [tabindex]):not(:disabled)";
 const SECTIONS = wordSet("article complementary main navigation region");
@@ -45,9 +49,14 @@ export function roleOf(element) {
 }
 
 function statedRole(element) {
-  const role = token(element, "role")?.split(/\s+/).find((each) => ROLES.has(each)) ?? "";
+  const listed = token(element, "role")?.split(/\s+/).map((each) => SYNONYMS.get(each) ?? each);
+  const role = listed?.find((each) => ROLES.has(each) && (!/^(form|region)$/.test(each) || isLabelled(element))) ?? "";
   if (role !== "none" && role !== "presentation") return role;
   return mustKeepRole(element) ? "" : "none";
+}
+
+function isLabelled(element) {
+  return Boolean(token(element, "aria-label") || token(element, "title") || referencedBy(element, "aria-labelledby").length || element.ariaLabelledByElements?.length);
 }
 
 const mustKeepRole = (element) => matches(element, FOCUSABLE) || attributesOf(element).some((name) => GLOBAL.test(name));
@@ -66,7 +75,9 @@ function nativeRole(element, tag) {
       return has("href") ? "link" : "";
     case "form":
     case "section":
-      return has("aria-label") || has("aria-labelledby") ? { form: "form", section: "region" }[tag] : "";
+      return isLabelled(element) ? { form: "form", section: "region" }[tag] : "";
+    case "aside":
+      return isLabelled(element) || !nearest(parentOf(element), (outer) => matches(outer, "article, aside, nav, section")) ? "complementary" : "";
     case "header":
     case "footer":
       return nearest(element, isSection) ? "" : { header: "banner", footer: "contentinfo" }[tag];
@@ -107,7 +118,7 @@ const isSet = (element, state) => token(element, `aria-${state}`) === "true";
 const ternary = (element, state) => (token(element, `aria-${state}`) === "mixed" ? "mixed" : isSet(element, state));
 const STATES = Object.entries({
   level: ["heading listitem row treeitem", (element, tag) => {
-    const level = Number(/^h[1-6]$/.test(tag) ? tag[1] : attribute(element, "aria-level"));
+    const level = Number(/^h[1-6]$/.test(tag) ? tag[1] : aria(element, "aria-level"));
     return Number.isInteger(level) && level > 0 && level;
   }],
   checked: ["checkbox radio switch option treeitem menuitemcheckbox menuitemradio", (element, tag) => {
@@ -131,6 +142,8 @@ const STATES = Object.entries({
   }],
 }).map(([name, [roles, read]]) => ({ name, roles: wordSet(roles), read }));
 
+const statesByRole = new Map([...ROLES].map((role) => [role, STATES.filter(({ roles }) => roles.has(role))]));
+
 function isAriaDisabled(element) {
   const facts = factsOf(element);
   if (facts.ariaDisabled !== undefined) return facts.ariaDisabled;
@@ -139,9 +152,10 @@ function isAriaDisabled(element) {
 }
 
 export function statesOf(element, role) {
+  if (factsOf(element).tag === "summary" && parentOf(element) instanceof HTMLDetailsElement) return { expanded: parentOf(element).open };
   let states;
-  for (const { name, roles, read } of STATES) {
-    const value = roles.has(role) && read(element, factsOf(element).tag);
+  for (const { name, read } of statesByRole.get(role) ?? []) {
+    const value = read(element, factsOf(element).tag);
     if (value) (states ??= {})[name] = value;
   }
   return states;

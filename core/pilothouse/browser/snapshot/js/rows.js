@@ -1,38 +1,57 @@
 // Turns an outline into the rows that the hub reads.
 
-import { attribute, boxOf, matches } from "./element-style.js";
-import { isPublic } from "./names.js";
-import { isText, onlyText } from "./outline.js";
+import { markOf, UNKNOWN } from "../../js/lib/private.js";
+import { attribute, boxOf, factsOf, tidy } from "./element-style.js";
+import { hintFor, saysSomething } from "./hints.js";
+import { findModal, isInFront } from "./modal.js";
+import { isControl, isText, onlyText, wordsOf } from "./nodes.js";
+import { reading } from "./outline.js";
 import { statesOf } from "./roles.js";
+import { settings } from "./settings.js";
 
 // Lists the nodes in document order. The list is flat, so that no depth is too much for a parser.
-export function flatten(children, boxes, rows = [], depth = 0, underPointer = false) {
-  for (const node of children) {
-    if (isText(node)) {
-      rows.push([depth, "text", "", node, null, {}]);
-      continue;
-    }
-    const { element, role } = node;
-    const text = onlyText(node);
-    const box = boxes && boxOf(element);
-    rows.push([depth, role, node.name, text, node.key, {
-      states: statesOf(element, role),
-      clickable: (node.hasPointer && !underPointer) || (node.roleless && !node.editor) || undefined,
-      editable: node.editor || undefined,
-      within: node.within || undefined,
-      marked: (holdsText(node, text) && !isPublic(element)) || undefined,
-      url: role === "link" ? addressOf(element) : undefined,
-      box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
-    }]);
-    if (!text) flatten(node.children, boxes, rows, depth + 1, underPointer || node.hasPointer);
-  }
+export function flatten(top, boxes) {
+  const modal = findModal(reading.dialogs);
+  const rows = [];
+  addRows(top, 0, modal && true);
   return rows;
+
+  function addRows(children, depth, behindModal) {
+    for (const node of children) {
+      if (isText(node)) {
+        rows.push([depth, "text", "", node, null, { behind_modal: behindModal }]);
+        continue;
+      }
+      const { element, role } = node;
+      const text = onlyText(node);
+      const control = isControl(node);
+      const { value = text, marked } = node.value ? maskedValue(node) : {};
+      const box = boxes && boxOf(element);
+      const behind = (modal && !isInFront(element, modal)) || undefined;
+      rows.push([depth, role, node.name, value === node.name ? "" : value, node.key, {
+        states: statesOf(node.input ?? element, role),
+        clickable: node.clickable || undefined,
+        editable: node.editor || undefined,
+        within: node.within || undefined,
+        marked,
+        hint: control && !saysSomething(node.name || wordsOf(node.children)) ? tidy(node.hiddenText).slice(0, 60) || hintFor(element) : undefined,
+        modal: element === modal || undefined,
+        behind_modal: behind,
+        inert: ((control || role === "iframe") && factsOf(element).style.interactivity === "inert") || undefined,
+        unseen: node.unseen || undefined,
+        embedded: (role === "iframe" && !factsOf(element).tag.endsWith("frame")) || undefined,
+        url: role === "link" ? addressOf(element) : undefined,
+        box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
+      }]);
+      if (!text && value !== settings.mask) addRows(node.children, depth + 1, behind);
+    }
+  }
 }
 
-function holdsText({ element, children }, text) {
-  if (!children.length) return false;
-  const editor = attribute(element, "contenteditable") !== null && element.isContentEditable;
-  return editor || (text && matches(element, "input, textarea"));
+// `marked` leaves the question to the hub, since the page's world did not answer it.
+function maskedValue({ element, value: { text, isTyped } }) {
+  const mark = text && isTyped && (element.type === "password" || markOf(element));
+  return mark === UNKNOWN ? { value: text, marked: true } : { value: mark ? settings.mask : text };
 }
 
 function addressOf(link) {
