@@ -80,7 +80,13 @@ def test_a_rule_holds_for_a_frame_of_another_page(agent, show, site, policy):
     pay = agent("snapshot", "-i").ref("button", "Pay")
     denials = [{"effect": each, "origin": "localhost"} for each in ("interact", "observe")]
     policy("open", *(rule | {"decision": "deny"} for rule in denials))
-    for words in (["click", pay], ["press", "Enter"], ["snapshot"], ["screenshot"]):
+    for words in (
+        ["click", pay],
+        ["find", "text", "Pay"],
+        ["press", "Enter"],
+        ["snapshot"],
+        ["screenshot"],
+    ):
         agent.attempt(*words).failed("policy-blocked", "localhost")
     assert not site.hits_on("/paid")
 

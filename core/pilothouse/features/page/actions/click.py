@@ -118,7 +118,7 @@ async def press(
 
 def _caveat(delivery: str) -> str:
     if delivery in _FATES:
-        return f" It was {delivery} as soon as it was pressed, so it got the press and no release."
+        return f" It was {delivery} as soon as it was pressed, so only the press reached it."
     if delivery == "framed":
         return " The click went into the frame, where its effect was not checked."
     return ""

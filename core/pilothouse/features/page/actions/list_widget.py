@@ -113,6 +113,7 @@ class ListWidget:
                 return
             shown = await self._ask("result")
             aim = await aim_at(self._ctx, self._ctx.handles.hold(remover))
+            await name_control(self._ctx, await remover.locator())
             await self._press(aim, adds=self._is_listbox)
             await settle(self._ctx, self._handle)
             is_still_there = "(it, last) => it.unwanted() === last"

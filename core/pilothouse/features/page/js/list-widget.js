@@ -8,6 +8,13 @@ import { trackElement } from "./track-element.js";
 
 const namesOf = ({ label, aliases = [] }) => [label, ...aliases];
 
+// Says whether a widget's new text could be its way to show an option: a part of the label, a code or a count.
+function mayStandFor(text, option, picked) {
+  if (picked.some((other) => other !== option && namesOf(other).includes(text))) return false;
+  const [shown, names] = [text.toLowerCase(), [...namesOf(option), option.value].filter(Boolean).map((name) => name.toLowerCase())];
+  return text.length <= 3 || /\d/.test(text) || names.some((name) => name.includes(shown) || shown.includes(name));
+}
+
 function overlaps(one, other) {
   const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
   return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -58,7 +65,7 @@ export default ({ kind, element, select }) => {
     const parts = isMultiple ? texts.flatMap((text) => text.split(", ")) : [];
     return [...texts, tidy(texts.join(" ")), ...parts].some((text) => text && namesOf(option).includes(text));
   }
-  const before = { text: shownTexts().join(), value: field()?.value };
+  const before = { texts: shownTexts(), value: field()?.value };
 
   // Returns true or false, or null if the page does not tell.
   function isChosen(option) {
@@ -147,8 +154,9 @@ export default ({ kind, element, select }) => {
     // Says whether it needs a click, and whether that has to add to others.
     pick() {
       if (!rows().some((each) => each.element === row.element && each.label === row.label)) return null;
-      const isDone = shows(row) || (marksTell() && isMarked(row.element));
-      picked.push(Object.assign(row, { nearBefore: countNear(row) }));
+      const near = countNear(row);
+      const isDone = shows(row) || (isMarked(row.element) && (marksTell() || near > 0));
+      picked.push(Object.assign(row, { nearBefore: isDone ? 0 : near }));
       return { isDone, adds: isListbox && isMultiple };
     },
     unpick: () => void picked.pop(),
@@ -176,15 +184,18 @@ export default ({ kind, element, select }) => {
     result() {
       if (!tracker.find() || !(hasRoom(frameOf(control())) || hasRoom(control()))) return null;
       const [texts, value] = [shownTexts(), tidy(field()?.value)];
-      const hasNewValue = field()?.value !== before.value && value !== "" && value !== search?.typed;
+      const isNewValue = field()?.value !== before.value && value !== "" && value !== search?.typed;
+      const added = [...texts.filter((text) => !before.texts.includes(text)), ...(isNewValue ? [value] : [])];
+      const states = picked.map(isChosen);
+      const missing = picked.filter((_, index) => states[index] === false);
       const isOther = (text) => labelsSeen.has(text) && !picked.some((option) => namesOf(option).includes(text));
       const values = select && optionsOf(select).filter(({ element }) => element.selected).map(({ value }) => value);
       return {
-        states: picked.map(isChosen),
+        states,
         labels: picked.map(({ label }) => label),
         values: values || picked.map(({ label, value }) => value ?? label),
         shown: [...texts, ...(labelsSeen.has(value) ? [value] : [])].join(", "),
-        hasChanged: texts.join() !== before.text || hasNewValue,
+        isReworded: missing.every((option) => added.some((text) => mayStandFor(text, option, picked))),
         showsOther: [...texts, value].some(isOther),
       };
     },

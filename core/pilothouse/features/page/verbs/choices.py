@@ -197,6 +197,10 @@ async def _take_suggestion(
 ) -> Outcome:
     """Enters an option of a datalist. The browser draws that list outside the page."""
     plan = await _plan(field, name, options)
+    # What the field then sends is a choice, and no search for suggestions.
+    find_option = "(it, value) => [...it.list.options].find((each) => each.value === value)"
+    option = ctx.handles.hold(await field.evaluate_handle(find_option, plan["values"][0]))
+    await click.name_control(ctx, await option.locator())
     outcome = await forms.fill(ctx, (await field.locator()).describe(name), plan["values"][0])
     outcome.data["selected"] = plan["values"]
     return outcome
@@ -231,8 +235,8 @@ async def _verify_widget(ctx: StepContext, widget: ListWidget, name: str, outcom
     async def is_shown() -> bool:
         nonlocal result
         result = await widget.result() or {}
-        # It may show its choice in other words, such as a flag or "2 selected".
-        is_reworded = result and result["hasChanged"] and not result["showsOther"]
+        # It may show its choice in other words, such as a code or "2 selected".
+        is_reworded = result and result["isReworded"] and not result["showsOther"]
         return bool(False not in result.get("states", []) or is_reworded)
 
     if not await _comes_true(ctx, is_shown, f"The option was clicked, and {name} does not show it"):
