@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from pilothouse.protocol import orders
@@ -62,6 +64,15 @@ def test_download_saves_what_this_click_started(agent, show, site, tmp_path):
     assert saved.details["successCategory"] == "artifact-saved"
     agent("wait", "--download", tmp_path / "old.csv")
     assert (tmp_path / "old.csv").read_text() == "old"
+
+
+def test_a_download_is_in_the_reply_of_the_click_that_asked_for_it(agent, show, site):
+    report = site.page(lambda _: time.sleep(0.7) or "1,2", headers=ATTACHMENT)
+    save = f"Object.assign(document.createElement('a'), {{href: '{report}', download: ''}}).click()"
+    show(f'<button onclick="this.append(1); setTimeout(() => {save}, 150)">Export</button>')
+    clicked = agent("click", "button")
+    assert "A download began: report.csv" in clicked.text
+    assert agent.call(clicked.action("wait-for-download")).ok().data["filename"] == "report.csv"
 
 
 def test_a_download_that_does_not_happen(agent, show, site, tmp_path):

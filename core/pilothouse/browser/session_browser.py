@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -48,6 +49,7 @@ class SessionBrowser:
         self.logs = Logs(context, owner, shares_clock=pid is not None)
         self.downloads: list[Download] = []  # those that no command has saved yet
         self.persons_downloads: list[Download] = []  # those of them that began in a take-over
+        self.download_began_at = 0.0  # the latest
         self.has_remote_downloads = False
         self.reports_downloads = True
         self.blocked_navigations: list[BlockedNavigation] = []
@@ -206,6 +208,7 @@ class SessionBrowser:
 
     def note_download(self, download: Download) -> None:
         self.downloads = [*self.downloads[-19:], download]
+        self.download_began_at = time.monotonic()
         self._owner.changed()
         self._owner.notify(f"A download began: {download.suggested_filename}", SAVE_DOWNLOAD)
 

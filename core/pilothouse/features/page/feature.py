@@ -1,5 +1,9 @@
 """Adds the page commands to the hub."""
 
+from pilothouse.features.page.actions.download_requests import (
+    DownloadRequests,
+    mark_earlier_downloads,
+)
 from pilothouse.features.page.report import add_report, reports_changes
 from pilothouse.features.page.verbs import (
     ask,
@@ -22,13 +26,14 @@ from pilothouse.features.page.verbs import (
     wait,
 )
 from pilothouse.pipeline.core import Feature
+from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Sends
 from pilothouse.sessions.session import Authorization, Session
 
-_MAY_OPEN_CHOOSER = (Sends.CLICK, Sends.KEY, Sends.CHOICE, Sends.ACCEPT)
+_MAY_TRANSFER_FILES = (Sends.CLICK, Sends.KEY, Sends.CHOICE, Sends.ACCEPT)
 
 
 class PageFeature(Feature):
@@ -53,13 +58,17 @@ class PageFeature(Feature):
         connect,
     )
 
+    def admit(self, plan: Plan, session: Session, agent: str) -> None:
+        mark_earlier_downloads(session)
+
     async def begin_step(self, session: Session, step: Step, authorization: Authorization) -> None:
-        if not (step.sends and (tab := session.tab)):
+        if not (step.sends and session.browser and (tab := session.tab)):
             return
         if not step.with_role("upload"):  # the agent has gone on without answering it
             tab.choosers.forget()
-        if step.sends in _MAY_OPEN_CHOOSER:
+        if step.sends in _MAY_TRANSFER_FILES:
             tab.choosers.start_catching()
+            session.browser.state_for(DownloadRequests).watch(tab)
 
     def end_step(self, session: Session, step: Step) -> None:
         for tab in session.browser.all_tabs if step.sends and session.browser else []:
@@ -69,3 +78,5 @@ class PageFeature(Feature):
         if reports_changes(ctx.step) and ctx.session.kind != "script":
             # A later step could not use these refs, and the last report covers what came before.
             await add_report(ctx, outcome, with_outline=not any(map(reports_changes, later)))
+        if ctx.step.sends and (browser := ctx.session.browser):
+            await browser.state_for(DownloadRequests).await_beginning(ctx)
