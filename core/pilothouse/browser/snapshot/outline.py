@@ -11,7 +11,6 @@ from pilothouse.browser.snapshot import wording
 from pilothouse.browser.snapshot.look_alikes import rows_of_look_alikes
 from pilothouse.browser.snapshot.node import CONTROLS, Node
 from pilothouse.browser.snapshot.wording import INLINE, PLAIN
-from pilothouse.browser.snapshot.wording import name_of as name_of
 from pilothouse.redaction import Redactor
 
 _MESSAGES = {"dialog", "alertdialog", "alert"}

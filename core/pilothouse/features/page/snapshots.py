@@ -5,6 +5,8 @@ from functools import cached_property
 
 from playwright.async_api import Locator
 
+from pilothouse.browser.rendered.content import ContentReader
+from pilothouse.browser.rendered.text import plain_text
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import (
     OutlineRow,
@@ -14,7 +16,6 @@ from pilothouse.browser.snapshot.outline import (
     select_rows,
 )
 from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
-from pilothouse.features.page.verbs.queries import public_text
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.targets import is_ref
 from pilothouse.redaction import Redactor
@@ -50,8 +51,8 @@ class Snapshot:
 
     def refs_lost_since(self, earlier: "Snapshot | None") -> list[str]:
         """Lists the refs of an earlier snapshot whose elements have gone, or have a new ref."""
-        if not earlier:
-            return []
+        if not earlier or earlier.document != self.document:
+            return list(earlier.refs.values()) if earlier else []
         now = {node.key: self.refs.get(node) for node in self.root.walk()}
         return [
             ref for node, ref in earlier.refs.items() if now.get(node.key, "") not in (ref, None)
@@ -92,7 +93,8 @@ async def take_snapshot(
     await mask_recognised(tab.page, root, ctx.session.private)
     if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
         # A few words of a sentence have no node of their own.
-        words = " ".join((await public_text(scope)).split())
+        content = await ContentReader(tab.page, ctx.session.private).read(scope)
+        words = " ".join(plain_text(content.parts).split())
         root.children.append(Node("text", text=words, within=True, parent=root))
     taken = Snapshot(
         root, shape, selector, bool(scope), (tab.id, tab.document), ctx.session.redactor

@@ -36,11 +36,6 @@ async def public_html(locator: Locator, *, outer: bool = False) -> str:
     return str(await call_on_element(locator, source, {"outer": outer, "mask": MASK}))
 
 
-async def public_text(locator: Locator) -> str:
-    """Returns an element's visible text, with private fields masked."""
-    return plain_text((await ContentReader(locator.page).read(locator)).parts)
-
-
 async def read_content(ctx: StepContext, subject: Frame | Locator) -> Content:
     """Reads what a person can see of a frame or an element, with private fields masked."""
     content = await ContentReader(ctx.page, ctx.session.private).read(subject)
