@@ -5,6 +5,7 @@ line.
 """
 
 import json
+import re
 from dataclasses import dataclass
 
 from pilothouse.browser.snapshot import wording
@@ -25,6 +26,7 @@ _NEVER_ACTED_ON = INLINE | {
 _POINTLESS_IF_EMPTY = _NEVER_ACTED_ON | {"listitem", "alert", "status", "generic"}
 _LABELLED = CONTROLS - {"button", "link"}
 _SEPARATORS = frozenset("|/›»>·•,")
+_ICONS = re.compile(r"[\s\ue000-\uf8ff]+")  # of an icon font, which mean nothing outside it
 _LINE_CHARACTERS = 2000  # past this, further text begins a new line
 _ROW_CHARACTERS, _MESSAGE_CHARACTERS = 100, 300  # of the text that `-i` adds
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
@@ -64,6 +66,11 @@ class SnapshotLine:
     @property
     def node(self) -> Node:
         return self.row.node
+
+    @property
+    def nearest_key(self) -> str | None:
+        """The key of the line's element, or else of the closest one around it."""
+        return self.node.key or next((each.key for each in self.node.ancestors() if each.key), None)
 
 
 def select_rows(
@@ -279,7 +286,7 @@ def format_row(row: OutlineRow, ref: str | None, shape: Shape) -> str:
     """Formats one line of a snapshot."""
     node, name, text = row.node, row.name, row.text
     line = f"{'  ' * row.depth}- {row.role}"
-    if name:
+    if name and not (node.hint and _ICONS.fullmatch(name)):
         line += f" {_quoted(name)}"
     marks = _marks(row) if row.role == node.role else []
     if ref and row.takes_ref:
@@ -288,7 +295,7 @@ def format_row(row: OutlineRow, ref: str | None, shape: Shape) -> str:
         marks.append(f"url={node.url}")
     if marks:
         line += f" [{', '.join(marks)}]"
-    if text and (text != name or node.editable):
+    if text and (text != name or node.editable) and not (node.hint and _ICONS.fullmatch(text)):
         # Quoted, or the page could write lines of the outline.
         line += ": " + (_quoted(text) if "\n" in text else text)
     return line

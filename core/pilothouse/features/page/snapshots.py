@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from playwright.async_api import Locator
-
 from pilothouse.browser.rendered.content import ContentReader
 from pilothouse.browser.rendered.text import plain_text
 from pilothouse.browser.snapshot.node import Node
@@ -17,7 +15,6 @@ from pilothouse.browser.snapshot.outline import (
 )
 from pilothouse.browser.snapshot.tree import mask_recognised, read_tree
 from pilothouse.pipeline.step_context import StepContext
-from pilothouse.pipeline.verbs.targets import is_ref
 from pilothouse.redaction import Redactor
 
 
@@ -88,7 +85,7 @@ async def take_snapshot(
     """Reads the page, the selected frame or one element, and binds the refs of its lines."""
     tab, scope = ctx.tab, None
     if selector or tab.selected_frame:
-        scope = await _find_scope(ctx, selector) if selector else tab.frame.locator("body")
+        scope = await ctx.find(selector) if selector else tab.frame.locator("body")
     root = await read_tree(tab.page, boxes=boxes, mark=scope, shown=True)
     await mask_recognised(tab.page, root, ctx.session.private)
     if scope and not any(node.within for node in root.walk()) and await scope.is_visible():
@@ -102,12 +99,3 @@ async def take_snapshot(
     taken.rows = taken.select(shape)
     taken.refs = ctx.session.refs.bind(tab, root, [row.node for row in taken.rows if row.takes_ref])
     return taken
-
-
-async def _find_scope(ctx: StepContext, selector: str) -> Locator:
-    """Finds the element that a selector matches, or the one visible element of several."""
-    if not is_ref(selector):
-        visible = (await ctx.locate(selector)).filter(visible=True)
-        if await visible.count() == 1:
-            return await ctx.find(visible)
-    return await ctx.find(selector)

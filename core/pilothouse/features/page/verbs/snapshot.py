@@ -181,6 +181,10 @@ def _changes(
     if not earlier or earlier.document != taken.document:
         note = "There is no earlier snapshot of this to compare with, so all of it is shown."
         return _View(view.lines, view.text, [*view.notes, note], details)
+    # What a modal dialog now covers has not gone.
+    covered = {node.key for node in taken.root.walk() if node.behind_modal and node.key}
+    covered -= {line.node.key for line in view.lines}
+    before = [line for line in before if line.nearest_key not in covered]
     changes = changed_lines(before, view.lines, taken.shape)
     return _View(
         [line for line, _ in changes if line],
