@@ -34,6 +34,13 @@ def field(value, type="text", **more):
         ("4111-1111-1111-1111", "4111111111111111"),
         ("sw1a 1aa", "SW1A1AA"),
         (" Ada ", "Ada"),
+        ("4/29", "04/29"),
+        ("1.2.30", "01.02.2030"),
+        ("9:30", "09:30:00"),
+        ("42", "INV-42"),
+        ("example.com", "https://example.com"),
+        ("7700900123", "07700 900123"),
+        ("07700900123", "+44 7700 900123"),
         ("", "(___) ___-____"),
     ],
 )
@@ -54,6 +61,11 @@ def test_a_mask_that_only_reformats(text, value):
         ("5", "5k"),
         ("75kg", "75"),
         ("007", "7"),
+        ("12.5", "12.05"),
+        ("4/29", "40/29"),
+        ("07700900123", "7700900123"),
+        ("+17700900123", "+44 7700 900123"),
+        ("Lee", "Ann Lee"),
         ("1/2", "12"),
         ("192.168.1.1", "19216811"),
         ("ann+shop@example.com", "annshop@example.com"),
@@ -73,8 +85,8 @@ def test_a_change_of_meaning(text, value):
 
 def test_kinds_of_field():
     assert not holds(field("ADA", "password"), "ada")
-    assert holds(field("HELLO\n\nYOU\u200b", "editor"), "Hello\nyou")
-    assert not holds(field("Hello you", "editor"), "Hello, you")
+    assert holds(field("ann@xn--bcher-kva.example", "email"), "ann@bücher.example")
+    assert holds(field("1000", "number"), "1e3")
     assert holds(field("Norway", suggested="way"), "Nor")
 
 

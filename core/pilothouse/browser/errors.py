@@ -186,10 +186,6 @@ def is_refused_drop(error: Error) -> bool:
     return "did not accept the drop" in error.message
 
 
-def is_malformed_value(error: Error) -> bool:
-    return bool(re.search(r"Malformed value|Cannot type text into input", error.message))
-
-
 def as_failure(error: Exception) -> Failure:
     """Turns any exception into a failure for a reply. An unexpected one is also logged."""
     match error:

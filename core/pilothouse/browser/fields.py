@@ -25,7 +25,7 @@ class FormField:
     focused: bool
     for_secrets: bool = False  # it says that it takes a code or a card
     until_replaced: bool = False  # private only for as long as it holds a person's text
-    markup: str = ""  # of an editor
+    is_helper: bool = False  # nobody sees it: it takes the keys for a code editor or a terminal
     suggested: str = ""  # the end of the value, if autocompletion put it there
 
     @property
@@ -36,6 +36,11 @@ class FormField:
     def takes_secret(self, text: str) -> bool:
         """Says whether `text` is a code or a card here, by the field or by the text's shape."""
         return self.for_secrets or bool(_CODE.fullmatch(text.strip())) or mask_cards(text) != text
+
+    @property
+    def is_editor(self) -> bool:
+        """Says whether the text is the page's to draw, so that `value` does not tell it."""
+        return self.type == "editor" or self.is_helper
 
     @property
     def in_parts(self) -> bool:

@@ -1,6 +1,7 @@
 // Reads a form field, or the field of a label, in the shape of `browser.fields.Field`.
 
 import { asksForSecret } from "./lib/asks-for-secret.js";
+import { isHelper } from "./lib/helper-fields.js";
 import { markOf, UNKNOWN } from "./lib/private.js";
 
 // Reads only the mark, in the page's own world, for a document whose listeners are never called.
@@ -9,12 +10,18 @@ export function markInPage(target) {
   return markOf(field) || markOf(field.closest("[contenteditable]")) || field.type === "password";
 }
 
+// A part of an editor, such as a paragraph, has the focus when the editor has.
+export function hasFocus(field) {
+  const active = field.getRootNode().activeElement;
+  return field.matches(":focus-within") || active === field || (!!active?.isContentEditable && active.contains(field));
+}
+
 // Leaves out `for_secrets`, which is slow to find and does not change with the value.
 export function fieldState(target) {
   const field = target.control ?? target;
   const native = ["input", "textarea", "select"].includes(field.localName);
   const mark = markOf(field) || markOf(field.closest("[contenteditable]"));
-  const editor = field.isContentEditable ? "editor" : "";
+  const editor = field.isContentEditable || field.editContext ? "editor" : "";
   return {
     type: native ? (field.localName === "input" ? field.type : field.localName) : editor,
     value: native ? field.value : editor ? field.innerText.replace(/\n$/, "") : "",
@@ -22,14 +29,14 @@ export function fieldState(target) {
     mark_is_known: mark !== UNKNOWN,
     until_replaced: mark === "typed",
     names: [field.name, field.id].filter((name) => name && typeof name === "string"),
-    markup: !native && editor ? field.innerHTML : "",
+    is_helper: isHelper(field),
     // Autocompletion leaves what it suggests selected, after what was typed.
     suggested:
       field.selectionStart && field.selectionEnd === field.value.length
         ? field.value.slice(field.selectionStart)
         : "",
     max_length: field.maxLength ?? -1,
-    focused: field.matches(":focus-within") || field.getRootNode().activeElement === field,
+    focused: hasFocus(field),
   };
 }
 

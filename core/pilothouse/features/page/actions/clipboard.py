@@ -6,23 +6,23 @@ a window the desktop, write to it too. So a session may paste freely only what i
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import anyio
 from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect, Permission
+from pilothouse.features.page.actions import keys
 from pilothouse.pipeline.step_context import StepContext
 
 _COMMAND_KEYS = ("control", "meta")
 
 
 @dataclass
-class _KeyState:
-    """Holds the text that a session last put on the clipboard, and the keys that it holds down."""
+class _OwnClipboard:
+    """Holds the text that a session last put on the clipboard."""
 
     own_text: str = ""
-    held: set[str] = field(default_factory=set)  # by `keydown`
 
 
 @asynccontextmanager
@@ -50,35 +50,29 @@ async def write_clipboard(ctx: StepContext, text: str) -> bool:
         await textarea.fill(text)
         await textarea.select_text()
         await textarea.press("ControlOrMeta+c")
-    ctx.browser.state_for(_KeyState).own_text = text = text.replace("\r\n", "\n")
+    ctx.browser.state_for(_OwnClipboard).own_text = text = text.replace("\r\n", "\n")
     return await read_clipboard(ctx) == text
 
 
-async def press_keys(ctx: StepContext, chord: str, *, hold: bool = False) -> None:
-    """Presses keys, or holds them down. Those that paste are gated, however they are written."""
-    state, keyboard = ctx.browser.state_for(_KeyState), ctx.page.keyboard
-    keys = {key.lower().removeprefix("key") for key in (*state.held, *chord.split("+"))}
-    has_command_key = any(key.startswith(_COMMAND_KEYS) for key in keys)
-    inserts = bool(keys & {"insert", "numpad0"})
-    pastes = (has_command_key and "v" in keys) or (
-        inserts and len(keys) > 1 and not has_command_key
+async def press_keys(ctx: StepContext, chord: str, *, hold: bool = False) -> str:
+    """Presses keys, or holds them down. Those that paste are gated, however they are written.
+
+    Returns the text that the keys paste, if any.
+    """
+    state = ctx.browser.state_for(_OwnClipboard)
+    down = {key.lower().removeprefix("key") for key in (*keys.held_keys(ctx), *keys.keys_of(chord))}
+    has_command_key = any(key.startswith(_COMMAND_KEYS) for key in down)
+    inserts = bool(down & {"insert", "numpad0"})
+    pastes = (has_command_key and "v" in down) or (
+        inserts and len(down) > 1 and not has_command_key
     )
     # A modifier that stays down could make a paste of any text that is typed later.
     pastes |= hold and has_command_key
-    copies = has_command_key and (inserts or bool(keys & {"c", "x"}))
+    copies = has_command_key and (inserts or bool(down & {"c", "x"}))
     before = await read_clipboard(ctx) if pastes or copies else ""
     if pastes and before not in ("", state.own_text):
         ctx.require(Permission(Effect.CREDENTIALS, subject="the clipboard"))
-    if hold:
-        await keyboard.down(chord)
-        state.held.add(chord)
-    else:
-        await keyboard.press(chord)
+    await (keys.hold if hold else keys.press)(ctx, chord)
     if copies and (after := await read_clipboard(ctx)) != before:
         state.own_text = after
-
-
-async def release_key(ctx: StepContext, key: str) -> None:
-    """Releases a key that was held down."""
-    await ctx.page.keyboard.up(key)
-    ctx.browser.state_for(_KeyState).held.discard(key)
+    return before if pastes else ""

@@ -12,7 +12,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import next_frame, settle
 from pilothouse.pipeline.step_context import StepContext
 
-FIELD_STATE = script("browser/js/field.js", "fieldState")
+_HAS_FOCUS = script("browser/js/field.js", "hasFocus")
 _TRACK = script("features/page/js/track-element.js", "trackElement")
 _FOCUS = script("features/page/js/focus.js")
 
@@ -65,16 +65,12 @@ class Control:
                 return None
             raise
 
-    async def select_text(self) -> bool:
-        """Selects the text of a plain field that has the focus and would take text now.
-
-        Returns False for any other control.
-        """
-        return bool(await self.evaluate(script("features/page/js/select-text.js")))
+    async def evaluate_original(self, function: str) -> Any:
+        """Runs a function on the element that was first tracked, even if it has left the page."""
+        return await self._tracker.evaluate(f"it => ({function})(it.original)")
 
     async def has_focus(self) -> bool:
-        is_focused = f"it => it.find() && ({FIELD_STATE})(it.element).focused"
-        return bool(await self._tracker.evaluate(is_focused))
+        return bool(await self._tracker.evaluate(f"it => it.find() && ({_HAS_FOCUS})(it.element)"))
 
 
 async def track_control(ctx: StepContext, control: isolated_world.Element) -> Control:

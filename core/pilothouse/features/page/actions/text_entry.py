@@ -1,16 +1,11 @@
-"""Handles text that did not stay in its field: finds where it went, or restores the field."""
+"""Says what became of text that is not in its field afterwards."""
 
 import re
-from contextlib import suppress
 
-from playwright.async_api import Error
-
-from pilothouse.base.failures import Failure
-from pilothouse.browser.fields import FormField, read_field
+from pilothouse.browser.fields import FormField
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.controls import Control
 from pilothouse.features.page.actions.input_masks import strip_formatting
-from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect
 
 UNREAD = " The page then took the control away, so it could not be read back."
 
@@ -41,22 +36,6 @@ def focus_lost_note(after: FormField) -> str:
     return " The field lost the focus, so some keys may have gone elsewhere."
 
 
-async def restore_and_fail(
-    control: Control, before: FormField, after: FormField, caveat: str = ""
-) -> Failure:
-    """Puts a field's earlier content back, and returns the failure for the caller to raise."""
-    problem = f"The text did not stay: the page made it {after.shown!r}."
-    if (after.value, after.markup) != (before.value, before.markup):
-        with suppress(Error):
-            if "<" in before.markup:
-                await control.evaluate(script("features/page/js/restore-markup.js"), before.markup)
-            else:
-                await (await (await control.element()).locator()).fill(before.value, timeout=1000)
-        with suppress(Error):
-            after = await read_field(await control.element())
-    state = "It is as it was before."
-    if after.value != before.value:
-        state = f"It could not be put back, and holds {after.shown!r}."
-    elif "<" in before.markup and after.markup != before.markup:
-        state = "Its text is as it was before, but its formatting may not be."
-    return ActionHadNoEffect(f"{problem} {state}{caveat}")
+def lost_text_note(before: FormField, text: str) -> str:
+    """Quotes the text that a failed entry has overwritten, so that it can be entered again."""
+    return f" Before, it held {text!r}." if text.strip() and not before.private else ""

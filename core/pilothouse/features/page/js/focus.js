@@ -4,9 +4,15 @@
 import { pageActivity, pause } from "../../../browser/js/lib/activity.js";
 import { trackElement } from "./track-element.js";
 
-export default async (target) => {
-  const tracker = trackElement(target);
+// Whether a control already had the focus when an action first came to it.
+export const FOUND_FOCUSED = Symbol.for("pilothouse.foundFocused");
+
+export default async (control) => {
+  const tracker = trackElement(control);
+  let target = tracker.element;
+  while (target.isContentEditable && target.parentElement?.isContentEditable) target = target.parentElement;
   const [began, had] = [performance.now(), target.getRootNode().activeElement === target];
+  target[FOUND_FOCUSED] = had && target[FOUND_FOCUSED] !== false;
   target.focus();
   if (!had && target.localName === "input" && target.selectionStart !== null) target.setSelectionRange(0, 0);
   await null; // for what the page does in a microtask

@@ -27,6 +27,7 @@ export function trackElement(target) {
   };
   return {
     element: control,
+    original: control,
     find() {
       return Boolean((this.element = now()));
     },

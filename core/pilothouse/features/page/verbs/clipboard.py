@@ -1,10 +1,13 @@
 """Declares the verbs that read, write, copy to and paste from the clipboard."""
 
 from pilothouse.base.effects import Effect
-from pilothouse.base.failures import upstream_error
+from pilothouse.base.failures import Failure, upstream_error
 from pilothouse.browser.fields import read_field
+from pilothouse.features.page.actions import inputs
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.clipboard import press_keys, read_clipboard, write_clipboard
+from pilothouse.features.page.actions.controls import track_control
+from pilothouse.features.page.actions.editors import Editor
 from pilothouse.features.page.actions.fields import focused_element
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -70,9 +73,22 @@ async def copy(ctx: StepContext) -> Outcome:
     input_goes_to=":focus",
 )
 async def paste(ctx: StepContext) -> Outcome:
+    element = await focused_element(ctx)
+    before, control = await read_field(element), await track_control(ctx, element)
+    editor = await Editor.of(ctx, control, before) if before.is_editor else None
+    # To a terminal, Control+V is a character.
+    chord = "Shift+Insert" if editor and editor.before.is_terminal else "ControlOrMeta+v"
     outcome = Outcome({"pasted": True}, "Pasted.")
     async with watching(ctx, outcome, ("content",), 300):
-        await press_keys(ctx, "ControlOrMeta+v")
-    if not outcome.details["pageChangeSummary"]["observed"]:
+        text = await press_keys(ctx, chord)
+    changed = outcome.details["pageChangeSummary"]["observed"]
+    if not (changed or (text and editor)):
         raise upstream_error("Nothing changed: the clipboard is empty, or no field has the focus.")
+    if not (text and before.type):
+        return outcome
+    try:
+        checking = editor.check_added(text) if editor else inputs.check_added(control, before, text)
+        outcome.text += await checking
+    except Failure:  # its message would quote the clipboard
+        raise upstream_error("The field does not show all of the clipboard's text.") from None
     return outcome

@@ -3,29 +3,23 @@
 import re
 from dataclasses import replace
 
-from playwright.async_api import Error, Locator
+from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
-from pilothouse.browser import errors, isolated_world
+from pilothouse.browser import isolated_world
 from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.intent_verb import intent_verb
+from pilothouse.features.page.actions import inputs, keys
 from pilothouse.features.page.actions.controls import (
-    Control,
-    focus_control,
     scroll_and_resolve,
     take_focus,
 )
-from pilothouse.features.page.actions.fields import appended, holds, read_back
+from pilothouse.features.page.actions.editors import Editor
+from pilothouse.features.page.actions.fields import frame_shown_by, read_back
 from pilothouse.features.page.actions.input_masks import strip_formatting
 from pilothouse.features.page.actions.reaction import reacting
-from pilothouse.features.page.actions.text_entry import (
-    UNREAD,
-    focus_lost_note,
-    restore_and_fail,
-    taken_elsewhere,
-)
 from pilothouse.pipeline.dialogs import accepting_alerts
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -55,6 +49,8 @@ async def _text_field(
     """Finds the field that will take the text, and reads its state. It fails for other elements."""
     locator = await scroll_and_resolve(ctx, target)
     field = await read_field(locator)
+    if not field.type and (inner := await _inner_field(ctx, locator)):
+        locator, field = inner, await read_field(inner)
     ends_privacy = replacing and field.until_replaced
     note_typing(ctx, replace(field, private=False) if ends_privacy else field, text)
     if field.type in _NON_TEXT_TYPES:
@@ -65,16 +61,26 @@ async def _text_field(
     return locator, field
 
 
+async def _inner_field(ctx: StepContext, locator: Locator) -> Locator | None:
+    """Finds the one field of a wrapper, of a frame or of the editor that draws an element."""
+    path = "features/page/js/inner-field.js"
+    outer = ctx.handles.hold(await isolated_world.evaluate_handle(locator))
+    frame = await frame_shown_by(ctx, locator)
+    if frame and await outer.evaluate(script(path, "inFrame")):
+        found = await isolated_world.evaluate_handle(frame, script(path, "inDocument"))
+        return await ctx.handles.hold(found).locator()
+    inner = await outer.find_handle(script(path))
+    return await ctx.handles.hold(inner).locator() if inner else None
+
+
 async def _check_length(locator: Locator, field: FormField, text: str, *, by_key: bool) -> None:
     """Raises if the text is longer than the field's `maxlength`.
 
     When typing key by key, an input mask may drop punctuation, and a row of one-character boxes may
     pass the focus along, so both are allowed for.
     """
-    length = (
-        len((strip_formatting(text) if by_key else text).encode("utf-16-le", "surrogatepass")) // 2
-    )
-    if field.type != "number" and 0 <= field.max_length < length:
+    length = inputs.code_units(strip_formatting(text) if by_key else text)
+    if field.type != "number" and not field.is_helper and 0 <= field.max_length < length:
         boxes = bool(
             await isolated_world.evaluate(locator, script("features/page/js/next-boxes.js"))
         )
@@ -95,47 +101,28 @@ async def _check_length(locator: Locator, field: FormField, text: str, *, by_key
 async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
     locator, before = await _text_field(ctx, target, text, replacing=True)
     await _check_length(locator, before, text, by_key=False)
-    control = await focus_control(ctx, locator)
-    if not (selected := text and await control.select_text()):
-        control = await take_focus(ctx, locator, name_of(target))
-    outcome = Outcome({"filled": name_of(target)}, f"Filled {name_of(target)}.")
+    name = name_of(target)
+    if before.is_editor:
+        control = await take_focus(ctx, locator, name)
+        editor = await Editor.of(ctx, control, before)
+    else:
+        control = await inputs.prepare(ctx, locator, name, replacing=True)
+    outcome = Outcome({"filled": name}, f"Filled {name}.")
     async with reacting(ctx, outcome) as reaction:
         with accepting_alerts(ctx):
-            if selected:
-                with errors.answered_within(ctx.time_to_act()):
-                    await ctx.page.keyboard.insert_text(text)
-            else:
-                await _fill_with_playwright(ctx, locator, before, text)
             reaction.changed = True
-            if not (after := await read_back(control)):
-                outcome.text += UNREAD
-                return outcome
-            reaction.awaited = True
-            if holds(after, text):
-                if before.until_replaced:
-                    in_page = await (await control.element()).locator()
-                    await in_page.evaluate(script("features/page/js/unmark-private.js"))
-                reaction.changed = after.value != before.value
-                if after.value != text and after.type != "editor":
-                    outcome.text += f" The page formats it as {after.shown!r}."
-            elif where := await taken_elsewhere(control, after, text):
-                outcome.text += where
+            if before.is_editor:
+                note = await editor.fill(text)
+                is_replaced = not note
             else:
-                raise await restore_and_fail(control, before, after)
+                after, note = await inputs.fill(ctx, control, before, text)
+                is_replaced = reaction.awaited = after is not None
+                reaction.changed = not after or after.value != before.value
+            outcome.text += note
+            if is_replaced and before.until_replaced:  # the mark is in the page's own world
+                field = await (await control.element()).locator()
+                await field.evaluate(script("features/page/js/unmark-private.js"))
     return outcome
-
-
-async def _fill_with_playwright(
-    ctx: StepContext, locator: Locator, before: FormField, text: str
-) -> None:
-    """Fills with Playwright, which waits for the field and handles dates, numbers and editors."""
-    try:
-        await locator.fill(text, timeout=ctx.time_to_act())
-    except Error as error:
-        if errors.is_malformed_value(error):
-            await locator.fill(before.value)
-            raise upstream_error(f"A {before.type} field does not take that text.") from None
-        raise
 
 
 @verb(
@@ -154,42 +141,45 @@ async def type_text(
     # Enter and Tab may send or leave the field, so what comes before them is checked first.
     line = re.split(r"[\r\n\t]", text, maxsplit=1)[0]
     await _check_length(locator, before, before.value + line, by_key=True)
-    control = await take_focus(ctx, locator, name_of(target))
-    if not await locator.is_editable():
-        raise upstream_error("Nothing was done: it is read-only.", REFRESH_REFS)
-    await isolated_world.evaluate(locator, script("features/page/js/caret-to-end.js"))
-    outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name_of(target)}.")
+    name, editor = name_of(target), None
+    if before.is_editor:
+        control = await take_focus(ctx, locator, name)
+        editor = await Editor.of(ctx, control, before)
+        await editor.move_to_end()
+    else:
+        control = await inputs.prepare(ctx, locator, name, replacing=False)
+        # The focus may have cleared a hint, or taken a number's format away.
+        before = replace(before, value=await control.evaluate("field => field.value"))
+
+    async def check(typed: str, caveat: str = "") -> str:
+        if editor:
+            return await editor.check_added(typed, at_end=True, caveat=caveat)
+        return await inputs.check_typed(
+            ctx, control, before, typed, commits=typed == text, caveat=caveat
+        )
+
+    outcome = Outcome({"typed": MASK if before.private else text}, f"Typed into {name}.")
     async with reacting(ctx, outcome) as reaction:
         reaction.changed = bool(text)
         with accepting_alerts(ctx):
-            await ctx.page.keyboard.type(line, delay=delay or 0)
-            outcome.text += await _check_typed(control, before, line)
+            # A last Enter stays a key, since it may run the code.
+            if editor and not delay and await editor.paste_code(code := text.removesuffix("\n")):
+                line = code
+            else:
+                await keys.type_text(ctx, line, delay)
+            outcome.text += await check(line)
         if rest := text.removeprefix(line):
             ctx.if_dialog = None if rest.strip() else outcome
-            await ctx.page.keyboard.type(rest, delay=delay or 0)
-            if rest.strip() and before.type in ("textarea", "editor") and "\t" not in rest:
+            await keys.type_text(ctx, rest, delay)
+            has_lines = not editor.before.is_terminal if editor else before.type == "textarea"
+            if rest.strip() and has_lines and "\t" not in rest:
                 caveat = " If Enter sends this field, some lines have been sent."
-                outcome.text += await _check_typed(control, before, text, caveat)
+                outcome.text += await check(text, caveat)
             else:
                 await read_back(control)
                 if rest.strip():
                     outcome.text += " What followed Enter or Tab was not checked."
     return outcome
-
-
-async def _check_typed(control: Control, before: FormField, text: str, caveat: str = "") -> str:
-    """Checks that typed text stayed in the field, and returns a note for the reply.
-
-    If the text did not stay, it restores the field and raises.
-    """
-    if not (after := await read_back(control)):
-        return UNREAD
-    if appended(before, after, text):
-        return f" It now holds {after.shown!r}." if after.in_parts else ""
-    if where := await taken_elsewhere(control, after, before.value + text):
-        return where
-    hint = " Use `fill`, with a value in ISO form such as 2030-12-31." if before.in_parts else ""
-    raise await restore_and_fail(control, before, after, focus_lost_note(after) + caveat + hint)
 
 
 @verb("focus", Effect.INTERACT, "Give an element the keyboard focus.", TARGET, repeatable=True)

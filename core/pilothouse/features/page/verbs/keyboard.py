@@ -1,17 +1,17 @@
 """Declares the verbs that send keys to whatever has the focus."""
 
 import re
-from collections.abc import Awaitable, Callable
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
 from pilothouse.browser.fields import read_field
 from pilothouse.browser.scripts import script
+from pilothouse.features.page.actions import inputs, keys
 from pilothouse.features.page.actions.changes import watching
-from pilothouse.features.page.actions.clipboard import press_keys, release_key
+from pilothouse.features.page.actions.clipboard import press_keys
 from pilothouse.features.page.actions.controls import track_control
-from pilothouse.features.page.actions.fields import focused_element, gained, read_back
-from pilothouse.features.page.actions.text_entry import UNREAD, focus_lost_note, taken_elsewhere
+from pilothouse.features.page.actions.editors import Editor
+from pilothouse.features.page.actions.fields import focused_element
 from pilothouse.features.page.verbs.forms import DELAY, TYPED_TEXT, note_typing
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -19,28 +19,7 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, Sends, verb
 from pilothouse.redaction import MASK
 
-_KEY_NAMES = {
-    **{
-        name.lower(): name
-        for name in (
-            *("Enter", "Tab", "Escape", "Backspace", "Delete", "Space", "Home", "End", "Insert"),
-            *("PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"),
-            *("Control", "Alt", "Shift", "Meta", *(f"F{number}" for number in range(1, 13))),
-        )
-    },
-    **{side: f"Arrow{side.title()}" for side in ("up", "down", "left", "right")},
-    "ctrl": "Control",
-    "cmd": "Meta",
-    "esc": "Escape",
-    "return": "Enter",
-    "del": "Delete",
-}
-KEY = Operand(
-    "key",
-    arg_types.ArgType(
-        lambda text, _: "+".join(_KEY_NAMES.get(key.lower(), key) for key in text.split("+"))
-    ),
-)
+KEY = Operand("key", arg_types.ArgType(lambda text, _: keys.standard_chord(text)))
 
 
 @verb(
@@ -73,7 +52,7 @@ async def hold(ctx: StepContext, key: str) -> Outcome:
 async def release(ctx: StepContext, key: str) -> Outcome:
     outcome = Outcome({"keyup": key}, f"{key} is up.")
     async with watching(ctx, outcome):
-        await release_key(ctx, key)
+        await keys.release(ctx, key)
     return outcome
 
 
@@ -87,7 +66,7 @@ async def release(ctx: StepContext, key: str) -> Outcome:
     input_goes_to=":focus",
 )
 async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
-    return await _enter_text(ctx, "typed", text, lambda: ctx.page.keyboard.type(text, delay=delay))
+    return await _enter_text(ctx, text, by_key=True, delay=delay)
 
 
 @verb(
@@ -99,46 +78,43 @@ async def type_keys(ctx: StepContext, text: str, delay: int | None) -> Outcome:
     input_goes_to=":focus",
 )
 async def insert_text(ctx: StepContext, text: str) -> Outcome:
-    return await _enter_text(ctx, "inserted", text, lambda: ctx.page.keyboard.insert_text(text))
+    return await _enter_text(ctx, text, by_key=False)
 
 
 async def _enter_text(
-    ctx: StepContext, done: str, text: str, send: Callable[[], Awaitable[None]]
+    ctx: StepContext, text: str, *, by_key: bool, delay: int | None = None
 ) -> Outcome:
-    """Sends text to the focused element, and checks that the page took it.
-
-    `done` is the past participle for the reply: "typed" or "inserted".
-    """
+    """Sends text to the focused element, and checks that the page took it."""
     element = await focused_element(ctx)
-    input_kind, before = (
-        await element.evaluate(script("features/page/js/key-input-kind.js")),
-        await read_field(element),
-    )
+    before = await read_field(element)
+    input_kind = await element.evaluate(script("features/page/js/key-input-kind.js"))
     # A Tab may carry the rest of the text into a password field.
     if before.private or "\t" not in text:
         note_typing(ctx, before, text)
     if input_kind == "control":
         raise upstream_error("Nothing was done: what has the focus takes no text.", REFRESH_REFS)
-    shown = text if ctx.step.typed_is_harmless else MASK
     outcome = Outcome(
-        {"inserted": True} if done == "inserted" else {done: shown},
-        f"{done.title()} {len(text)} characters.",
+        {"typed": text if ctx.step.typed_is_harmless else MASK} if by_key else {"inserted": True},
+        f"{'Typed' if by_key else 'Inserted'} {len(text)} characters.",
     )
     control = await track_control(ctx, element)
+    editor = await Editor.of(ctx, control, before) if before.is_editor else None
+    if editor and not by_key:
+        editor.refuse_lines(text)
     async with watching(ctx, outcome, ("content",)):
-        await send()
-    if input_kind == "field" and re.search(r"[\r\n\t]", text):
+        if by_key:
+            await keys.type_text(ctx, text, delay)
+        else:
+            await (editor.insert if editor else ctx.page.keyboard.insert_text)(text)
+    if not (editor or input_kind == "field"):
+        if text and not outcome.details["pageChangeSummary"]["observed"]:
+            if input_kind != "canvas":
+                raise upstream_error("The text went nowhere: no field has the focus.", REFRESH_REFS)
+            outcome.text += " A canvas took the keys, so their effect cannot be checked."
+    elif by_key and re.search(r"[\r\n\t]", text):
         outcome.text += " Enter and Tab may send or leave a field, so it was not read back."
-    elif input_kind == "field" and (after := await read_back(control)):
-        if not gained(before, after, text):
-            if not (where := await taken_elsewhere(control, after, before.value + text)):
-                problem = f"The text did not stay: the field now holds {after.shown!r}."
-                raise upstream_error(problem + focus_lost_note(after))
-            outcome.text += where
-    elif input_kind == "field":
-        outcome.text += UNREAD
-    if not outcome.details["pageChangeSummary"]["observed"] and text:
-        if input_kind != "canvas":
-            raise upstream_error("The text went nowhere: no field has the focus.", REFRESH_REFS)
-        outcome.text += " A canvas took the keys, so their effect cannot be checked."
+    elif editor:
+        outcome.text += await editor.check_added(text)
+    else:
+        outcome.text += await inputs.check_added(control, before, text)
     return outcome
