@@ -94,7 +94,8 @@ export function paste(editor, text) {
 export function copyAll(editor, save) {
   const selection = editor.getRootNode().getSelection?.() ?? getSelection();
   const isPart = editor.parentElement?.isContentEditable;
-  if (editor.isContentEditable && (isPart || (selection.isCollapsed && drawnText(editor).trim()))) selection.selectAllChildren(editor);
+  const isMissed = () => !selection.rangeCount || (selection.isCollapsed && drawnText(editor).trim());
+  if (editor.isContentEditable && (isPart || isMissed())) selection.selectAllChildren(editor);
   const [data, tookKey] = [new DataTransfer(), !!editor[LAST_KEY]?.defaultPrevented];
   const answered = offer(editor, "copy", data) && data.types.includes("text/plain");
   // An editor may leave copying to the browser, by putting its selection into its helper.
@@ -119,5 +120,7 @@ export function caretToEnd(editor) {
   if (editor[LAST_KEY]?.defaultPrevented || isHelper(editor)) return;
   const end = editor.editContext?.text.length;
   if (editor.editContext) editor.editContext.updateSelection(end, end);
-  if (editor.isContentEditable && editor.parentElement?.isContentEditable) getSelection().collapse(editor, editor.childNodes.length);
+  if (editor.isContentEditable && (editor.parentElement?.isContentEditable || !getSelection().rangeCount)) {
+    getSelection().collapse(editor, editor.childNodes.length);
+  }
 }

@@ -15,6 +15,8 @@ export default async (control) => {
   target[FOUND_FOCUSED] = had && target[FOUND_FOCUSED] !== false;
   target.focus();
   if (!had && target.localName === "input" && target.selectionStart !== null) target.setSelectionRange(0, 0);
+  // The browser sets no caret in an editor that begins with something uneditable, such as a placeholder.
+  if (target.isContentEditable && !getSelection().rangeCount) getSelection().collapse(target, target.childNodes.length);
   await null; // for what the page does in a microtask
   for (let { due } = pageActivity(), last; due >= began && due !== last && performance.now() < began + 100; ) {
     await pause(Math.min(due, began + 100) - performance.now() + 1);
