@@ -59,12 +59,19 @@ export function clippersOf(element) {
 const isClippedAway = ({ clip, clipPath, position }) =>
   /^inset\((50|100)%/.test(clipPath) || (/absolute|fixed/.test(position) && /^rect\(([01]px,? ?){4}\)$/.test(clip));
 
+export function isOutsideWindow(element) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return left >= innerWidth || top >= innerHeight || (right <= 0 && left < 0) || (bottom <= 0 && top < 0);
+}
+
 // Says whether an element takes up room that is on the screen, or that scrolling would bring there.
 export function hasRoom(element) {
   if (!element.isConnected || !isRendered(element)) return false;
   const clippers = clippersOf(element);
   if (lineage(element).some((each) => isClippedAway(getComputedStyle(each)))) return false;
   if (!clippers.every((each) => isBig(each.getBoundingClientRect()))) return false;
+  const layer = lineage(element).find((each) => getComputedStyle(each).position === "fixed"); // such as a shut drawer
+  if (layer && isOutsideWindow(layer) && isOutsideWindow(element)) return false;
   const scrolled = (side) => clippers.reduce((sum, each) => sum + each[side], 0);
   const reachesLeft = getComputedStyle(document.documentElement).direction === "rtl";
   return rectsOf(element).some(({ right, bottom }) => bottom + scrollY + scrolled("scrollTop") > 0 && (reachesLeft || right + scrollX + scrolled("scrollLeft") > 0));
@@ -95,11 +102,11 @@ export function isInert(element) {
   return !!nearest?.hasAttribute("inert") || getComputedStyle(element).interactivity === "inert";
 }
 
-// Says whether a fixed layer that fills the window, such as a dialog's backdrop, lies over an element.
+// Says whether a layer that fills the window, such as a dialog's backdrop, lies over an element.
 function isBehindBackdrop(element) {
   const fills = (each) => {
     const { width, height } = each.getBoundingClientRect();
-    return width > innerWidth * 0.95 && height > innerHeight * 0.95 && getComputedStyle(each).position === "fixed";
+    return width > innerWidth * 0.95 && height > innerHeight * 0.95 && /fixed|absolute/.test(getComputedStyle(each).position);
   };
   const isBackdropAt = (x, y) => {
     const hit = elementAt(x, y, element);
@@ -118,10 +125,17 @@ function isBehindBackdrop(element) {
   return isBackdropAt(2, innerHeight / 2) && isBackdropAt(innerWidth - 20, innerHeight - 2);
 }
 
+function isOutsideModal(element) {
+  const modals = [...document.querySelectorAll("[aria-modal=true]")].filter(hasRoom);
+  return modals.length > 0 && !modals.some((modal) => isWithin(element, modal));
+}
+
 // Says whether a person could see and use an element, or the label that stands for it.
 export function isUsable(element) {
   const seen = [element, ...(element.matches("[type=checkbox], [type=radio], [type=file]") ? (element.labels ?? []) : [])].find(hasRoom);
   if (!seen || isInert(seen) || modalOver(seen) || isBehindBackdrop(seen)) return false;
-  const isFaded = !seen.checkVisibility({ opacityProperty: true }) && getComputedStyle(seen).pointerEvents === "none";
-  return !isFaded;
+  if (closestDrawn(seen, "[aria-hidden=true]") && isOutsideModal(seen)) return false;
+  // A transparent field is often laid over the picture of one.
+  const around = lineage(seen).slice(seen.matches("input, select, textarea") ? 1 : 0);
+  return around.every((each) => getComputedStyle(each).opacity !== "0");
 }

@@ -169,7 +169,7 @@ class ListWidget:
         if not (self._is_listbox or await self._ask("isOpen")):
             await self._press(await aim_at(self._ctx, await self._part("opener")))
             look = await self._watch(word, _OPEN_SECONDS, until_open=True)
-            if not (look["isOpen"] or look["canSearch"]):
+            if not look["isOpen"] and (self._has_searched or not look["canSearch"]):
                 if await self._ask("hasFocus"):
                     await self._ctx.page.keyboard.press("Alt+ArrowDown")
                 await self._watch(word, _OPEN_SECONDS * 2, until_open=True)

@@ -2,7 +2,7 @@
 
 import { animations, isAtRest, nextFrame, pause } from "../../../browser/js/lib/activity.js";
 import { seenFromWindow, shortText } from "../../../browser/js/lib/dom.js";
-import { clippersOf, closestDrawn, elementAt, hasRoom, isRendered, isWithin } from "../../../browser/js/lib/usable.js";
+import { clippersOf, closestDrawn, elementAt, hasRoom, isOutsideWindow, isRendered, isWithin } from "../../../browser/js/lib/usable.js";
 import { coverName, obstacleOf } from "./obstacles.js";
 import { CONTROLS, isDisabled, surfacesOf } from "./surfaces.js";
 
@@ -140,8 +140,7 @@ export default (target, { position, hovers }) => ({
       }
     }
     if (drawn.length) return obstacleOf(drawn[0].element, cover);
-    const { right, bottom } = target.getBoundingClientRect();
-    return { obstacle: isRendered(target) && (right < 0 || bottom < 0) ? "outside" : "hidden" };
+    return { obstacle: isRendered(target) && width > 0 && isOutsideWindow(target) ? "outside" : "hidden" };
   },
 
   // Says whether an event that the window hears is on its way to an element.

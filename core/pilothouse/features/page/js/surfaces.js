@@ -15,6 +15,7 @@ const PRESSED_BY_LABEL = `${BUTTONS}, ${TOGGLES}, input[type=file], input[type=c
 const LAYERS = `dialog, [popover], [aria-busy=true], progress, ${roles("dialog alertdialog alert status progressbar tooltip menu listbox banner")}`;
 const WIDGET_DEPTH = 4;
 const TALLEST_WIDGET = 160;
+const WIDEST_SWITCH = 120;
 
 const boxOf = (element) => element.getBoundingClientRect();
 const invitesClick = (hit, wrapper) => getComputedStyle(hit).cursor === "pointer" || wrapper.hasAttribute("onclick");
@@ -47,6 +48,8 @@ function isDecoration(hit, wrapper, target) {
 // Returns the wrapper that takes a click on `hit` for the target beneath it, or null if `hit` is foreign.
 function wrapperOver(target, hit) {
   const [around, above] = [lineage(target), lineage(hit, target)];
+  const label = above.find((each) => each.control === target); // such as one that floats in its field
+  if (label && !around.includes(label) && isDecoration(hit, label, target)) return label;
   const wrapper = around.find((each) => above.includes(each));
   if (!wrapper || !isDecoration(hit, wrapper, target)) return null;
   const control = around.find((each) => each.matches(`${CONTROLS}, label`));
@@ -59,7 +62,8 @@ function wrapperOver(target, hit) {
   // A widget's own parts are about as large as its field. A veil over a card or a section is not.
   const [own, cover] = [boxOf(target), boxOf(above[above.indexOf(wrapper) - 1] ?? wrapper)];
   const fits = (box, across, down) => box.width <= own.width + across && box.height <= own.height + down;
-  if (isField) return fits(cover, 96, 32) ? wrapper : null;
+  const isCard = target.matches(TOGGLES) && boxOf(wrapper).height <= TALLEST_WIDGET && invitesClick(hit, wrapper);
+  if (isField) return fits(cover, 96, 32) || fits(boxOf(wrapper), Infinity, 16) || isCard ? wrapper : null;
   return fits(boxOf(wrapper), 8, 8) && !letsThrough && invitesClick(hit, wrapper) ? wrapper : null;
 }
 
@@ -100,12 +104,16 @@ export function surfacesOf(target) {
   const surface = (element, receiverOf, via) => ({ element, rects: () => rectsOf(element), receiverOf, via });
   const itself = (element, via) => surface(element, (hit) => (isWithin(hit, element) ? element : null), via);
   const surfaces = isRendered(target) ? [itself(target)] : [];
+  // An empty link may spread a pseudo-element over its card.
+  const spreads = ["::before", "::after"].some((part) => getComputedStyle(target, part).position === "absolute");
+  if (spreads && target.offsetParent) surfaces.push({ ...itself(target.offsetParent), receiverOf: itself(target).receiverOf });
   const labels = [...(target.labels ?? [])].filter(hasRoom).map((label) => itself(label, "label"));
   if (target.matches(PRESSED_BY_LABEL)) surfaces.push(...labels);
   if (hasRoom(target)) surfaces.push(surface(target, (hit) => wrapperOver(target, hit), "cover"));
   const widget = target.matches(FIELDS) && widgetOf(target);
   if (widget) {
-    const takes = (hit) => isDecoration(hit, widget, target) && (isRendered(target) || invitesClick(hit, widget));
+    const isSwitch = boxOf(widget).width <= WIDEST_SWITCH;
+    const takes = (hit) => isDecoration(hit, widget, target) && (isRendered(target) || isSwitch || invitesClick(hit, widget));
     const receiverOf = (hit) => (takes(hit) ? widget : null);
     // An editor keeps its field at the caret, where a click changes least.
     const atCaret = () => {
