@@ -81,7 +81,7 @@ def test_a_fill_does_not_repeat_its_own_field(agent, site):
 
 def test_a_report_is_brief_and_says_what_it_left_out(agent, site):
     text = agent("open", site.page(LARGE)).text
-    assert len(text) < 6000 and "`snapshot`" in text
+    assert len(text) < 9000 and "`snapshot`" in text
 
 
 def test_a_password_stays_out_of_a_report(agent, show, secret):

@@ -7,7 +7,6 @@ from pilothouse.browser.snapshot.node import Node
 # A change within one of these means little without the rest of it.
 _UNITS = {"row", "heading", "paragraph", "alert", "status"}
 _UNIT_NODES = 40
-_URGENT = {"dialog", "alertdialog", "alert", "status", "menu", "listbox"}
 
 
 def changed_nodes(root: Node) -> list[Node]:
@@ -29,11 +28,6 @@ def changed_nodes(root: Node) -> list[Node]:
             found.append(replace(node, children=[]))
         stack += node.children[::-1]
     return found
-
-
-def urgent_first(nodes: list[Node]) -> list[Node]:
-    """Moves dialogs, menus and messages to the front, so that a cut leaves them."""
-    return sorted(nodes, key=lambda top: not any(node.role in _URGENT for node in top.walk()))
 
 
 def _is_unit(node: Node) -> bool:

@@ -146,7 +146,9 @@ class _Builder:
         if role == "paragraph" and node.children and node.children[0].role in CONTROLS:
             return node.interactive or bool(node.name)
         is_empty = not (node.name or node.text or node.interactive)
-        return not (is_empty and (shape.compact or role in ("generic", "rowgroup")))
+        return not (
+            is_empty and (role in ("generic", "rowgroup") or (shape.compact and role != "row"))
+        )
 
     def _add(self, node: Node, depth: int, outer_name: str) -> OutlineRow | None:
         """Adds a node. Returns its row if its children are still to be added."""

@@ -10,9 +10,10 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.private_fields import update_marks
-from pilothouse.browser.snapshot.changes import changed_nodes, urgent_first
+from pilothouse.browser.snapshot.changes import changed_nodes
+from pilothouse.browser.snapshot.compaction import compact
 from pilothouse.browser.snapshot.node import Node
-from pilothouse.browser.snapshot.outline import Shape, format_row, select_rows
+from pilothouse.browser.snapshot.outline import Shape, SnapshotLine, format_row, select_rows
 from pilothouse.browser.snapshot.tree import mask_recognised, read_changes
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.features.page.actions.rest import (
@@ -28,9 +29,7 @@ from pilothouse.pipeline.verbs.table import Requires, Sends
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.permissions import ApprovalNeeded
 
-_WHOLE_CHARACTERS = 1500  # up to which all that changed is shown, and not only the controls
-_MOST_CHARACTERS = 4000
-_LINE_CHARACTERS = 400
+_CHANGE_CHARACTERS, _PAGE_CHARACTERS = 4000, 8000
 _MOST_REQUESTS = 3
 _READING_SECONDS = 5
 _STOPPED = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
@@ -92,14 +91,8 @@ async def _outline_changes(ctx: StepContext) -> list[str]:
         await update_marks(tab, session.private, session.secrets.released)
     await mask_recognised(tab.page, root, session.private)
     is_new = is_on_new_page(ctx)
-    lines = _format(ctx, root, tops, Shape())
+    lines = _format(ctx, root, tops, _PAGE_CHARACTERS if is_new else _CHANGE_CHARACTERS)
     notes = [f"The browser did not send the form: {n.refusal}" for n in root.walk() if n.refusal]
-    if _size(lines) > _WHOLE_CHARACTERS:
-        whole = len(lines)
-        lines = _format(ctx, root, tops if is_new else urgent_first(tops), Shape(interactive=True))
-        while _size(lines) > _MOST_CHARACTERS:
-            lines.pop()
-        lines.append(f"({len(lines)} of {whole} lines; `snapshot` has all.)")
     title = (
         [f"Title: {tab.title}"] if ctx.step.sends and await tab.read_title() != ctx.title else []
     )
@@ -115,24 +108,20 @@ def _is_entered(ctx: StepContext, node: Node) -> bool:
     return bool(is_target) and not (node.refusal or node.states.get("invalid"))
 
 
-def _format(ctx: StepContext, root: Node, tops: list[Node], shape: Shape) -> list[str]:
-    """Formats these nodes of a tree, and gives them refs."""
-    redactor = ctx.session.redactor
+def _format(ctx: StepContext, root: Node, tops: list[Node], limit: int) -> list[str]:
+    """Formats these nodes of a tree in about `limit` characters, and gives them refs."""
+    redactor, shape = ctx.session.redactor, Shape(compact=True)
     rows = select_rows(Node("document", children=tops), shape, scoped=False, redactor=redactor)
     by_key = {node.key: node for node in root.walk() if node.key}
     shown = [by_key[row.node.key] for row in rows if row.node.key and row.takes_ref]
     refs = {node.key: ref for node, ref in ctx.session.refs.bind(ctx.tab, root, shown).items()}
     lines = []
     for row in rows:
-        line = format_row(row, refs.get(row.node.key), shape)
-        if len(line) > _LINE_CHARACTERS:
-            line = excerpt(redactor, line, _LINE_CHARACTERS, from_page=True)
-        lines.append(line)
-    return lines
-
-
-def _size(lines: list[str]) -> int:
-    return sum(map(len, lines)) + len(lines)
+        ref = refs.get(row.node.key) if row.takes_ref else None
+        lines.append(SnapshotLine(row, ref, format_row(row, ref, shape)))
+    if sum(len(line.text) + 1 for line in lines) <= limit:
+        return [line.text for line in lines]
+    return [compact(lines, limit, redactor)[0], "`snapshot` shows more."]
 
 
 def _failed_requests(ctx: StepContext) -> list[str]:
