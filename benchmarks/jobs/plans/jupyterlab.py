@@ -47,7 +47,7 @@ NOTEBOOK = Job(
         *SIGN_IN,
         Click(button("Python 3.*")),
         Wait("| Idle"),
-        Write(box(after="Cell type|cell type"), CODE, empty=True),
+        Write(Target("textbox", after="Cell type"), CODE, empty=True),
         Press("Shift+Enter"),
         Read("total", r"total (\d+)"),
         Click(Target("menuitem", "File")),
