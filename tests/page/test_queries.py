@@ -79,6 +79,45 @@ def test_queries(agent, show):
     agent.attempt("get", "value", "#p").failed("upstream-error", "not a form field")
 
 
+COMPONENT = """<script>customElements.define('x-part', class extends HTMLElement {
+  connectedCallback() { Object.assign(this.attachInternals(), this.dataset) }
+})</script>"""
+
+
+def test_the_value_of_a_widget_is_what_it_shows(agent, show):
+    show(f"""{COMPONENT}<div id=a role=slider aria-valuenow=4></div>
+    <div id=b><i role=slider aria-valuenow=1 aria-valuetext=Low></i>
+    <i role=slider aria-valuenow=9></i></div>
+    <div id=c role=combobox>Peru</div>
+    <div style="border:1px solid"><span>Japan</span><input id=d role=combobox style=border:0></div>
+    <div id=e role=combobox><span data-placeholder>Choose one</span></div>
+    <ul id=f role=listbox><li role=option>A<li role=option aria-selected=true>B</ul>
+    <x-part id=g data-role=slider data-aria-value-now=7>Volume</x-part>
+    <div id=h contenteditable><p>One</p><p>Two</p></div><progress id=i max=9 value=3></progress>
+    <div id=j style="position:relative;white-space:pre"><textarea style=opacity:0></textarea><div
+    style=position:absolute;top:0>1</div><div style=position:absolute;top:20px>2</div><div
+    style=position:absolute;top:20px;left:30px> b</div><div
+    style=position:absolute;top:0;left:30px>42</div></div>""")
+    values = [agent("get", "value", f"#{each}").data["value"] for each in "abcdefghij"]
+    assert values == ["4", "Low, 9", "Peru", "Japan", "", "B", "7", "One\nTwo", "3", "42\n b"]
+
+
+def test_states_are_those_that_a_person_sees(agent, show):
+    show(f"""{COMPONENT}<p id=a style=opacity:0>Faded</p><p id=b style=color:white>White</p>
+    <div style=height:0;overflow:hidden><button id=c>Shut</button></div>
+    <label><input id=d type=checkbox style=opacity:0>Restyled</label><hr id=e>
+    <div inert><button id=f>Inert</button></div><a id=g style=display:contents><b>Boxless</b></a>
+    <x-part id=h data-role=checkbox data-aria-checked=true data-aria-disabled=true>On</x-part>""")
+
+    def which(state, ids):
+        return "".join(each for each in ids if agent("is", state, f"#{each}").data[state])
+
+    assert which("visible", "abcdefg") == "defg"
+    assert which("enabled", "dfh") == "d"
+    assert which("checked", "dh") == "h"
+    agent("wait", "p", "--state", "hidden", "--timeout", 3000)
+
+
 @pytest.mark.parametrize(
     "condition",
     [

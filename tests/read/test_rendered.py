@@ -44,6 +44,14 @@ def test_shadow_roots_slots_and_frames_are_read_in_place(agent, show, site):
     assert agent("read").data["content"] == "First **second**\n\nThird\n\nFar\n\nNear\n\nLast"
 
 
+def test_a_closed_shadow_root_is_read_with_its_slots(agent, show):
+    inner = """<p style=background:black;color:white>Pay <slot></slot></p>
+    <div style=height:0;overflow:hidden><slot name=more></slot></div>"""
+    show(shadow(inner, "now<b slot=more>later</b>", "closed"))
+    agent("wait", "--text", "Pay now", "--timeout", 3000)
+    assert agent("read").data["content"] == "Pay now"
+
+
 def test_controls_keep_their_names(agent, show):
     show(f"""<p><button><span style="{FOR_READERS}">Close</span></button>
     <button aria-label=Menu>=</button>
@@ -98,6 +106,11 @@ def test_private_fields_stay_masked_in_shadow_roots_and_frames(agent, show):
             "<p style=text-transform:uppercase>Order <b>pl</b>aced",
             ["ORDER PLACED", "Order placed"],
             "order placed",
+        ),
+        (
+            "<p style=display:flex><b>$</b><b>12</b><b style=padding:9px>each</b>",
+            ["$12 each"],
+            "12each",
         ),
         ("<p>Status: <i hidden>Saved</i><i>Saving</i>", ["Status: Saving"], "Status: Saved"),
         (

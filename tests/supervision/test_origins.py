@@ -85,6 +85,9 @@ def test_a_rule_holds_for_a_frame_of_another_page(agent, show, site, policy):
         ["find", "text", "Pay"],
         ["press", "Enter"],
         ["snapshot"],
+        ["read"],
+        ["get", "text", "body"],
+        ["wait", "--text", "Pay"],
         ["screenshot"],
     ):
         agent.attempt(*words).failed("policy-blocked", "localhost")

@@ -103,7 +103,7 @@ def explain(error: Error) -> Failure:
         )
     if headline.startswith("Unknown key"):
         return invalid(f"{headline}. Keys are named like Enter, Tab, ArrowDown or Control+a.")
-    if "not attached" in headline or is_navigation(error):
+    if is_detached(error) or is_navigation(error):
         return Failure(
             Category.STALE_REF, "The page replaced the element while the command ran.", REFRESH_REFS
         )
@@ -112,6 +112,10 @@ def explain(error: Error) -> Failure:
 
 def is_closure(error: Exception) -> bool:
     return bool(re.search(r"has been closed|Target closed|Connection closed", str(error)))
+
+
+def is_detached(error: Error) -> bool:
+    return "not attached" in error.message.partition("\n")[0]
 
 
 def is_navigation(error: Error) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import anyio
 from playwright.async_api import Error, Frame, Page
 
+from pilothouse.browser.closed_roots import ClosedRoots
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.isolated_world import Element, IsolatedHandle, evaluate_handle, worlds_of
@@ -58,6 +59,9 @@ class ContentReader:
         options = {"asDrawn": self.as_drawn, "names": self.names, "paper": paper}
         with Handles() as handles:
             reading = handles.hold(await evaluate_handle(subject, function, options))
+            document = handles.hold(await reading.evaluate_handle("() => document"))
+            if await ClosedRoots(document).find_new():
+                reading = handles.hold(await evaluate_handle(subject, function, options))
             found = json.loads(await reading.evaluate("(reading) => reading.json"))
             parts: list[Part] = found["parts"]
             fields = [each for each in elements_in(parts) if "mark" in each]

@@ -1,6 +1,8 @@
 // Tells whether a person could see a text, at once or by scrolling. Where that is unsure, the
 // answer is yes. A caller ends each reading with `forgetSeen`, since the page may then change.
 
+import { shadowOf } from "./dom.js";
+
 const FAINTEST = 0.05; // opacity
 const SMALLEST = 4; // the height of a line, in pixels
 const SAME_COLOUR = 10; // the largest difference in a channel, of 255
@@ -9,10 +11,9 @@ const PICTURES = /^(img|video|canvas|svg|iframe|object|embed)$/;
 // A form's fields can take the names of its members, so those are looked up on the prototype.
 const member = (element, name) => Reflect.get(HTMLElement.prototype, name, element);
 const boxOf = (element) => Element.prototype.getBoundingClientRect.call(element);
-const parentOf = (node) => member(node, "parentElement") ?? member(node, "parentNode")?.host ?? null;
-const drawnIn = (node) => (node instanceof Text ? node.assignedSlot : member(node, "assignedSlot")) ?? parentOf(node);
 
 const layers = new Map(); // by element
+const slots = new Map(); // by closed shadow root, and then by the node that the slot shows
 const colours = new Map(); // by their CSS text
 let page;
 let range;
@@ -20,6 +21,7 @@ let framePaper = null;
 
 export function forgetSeen() {
   layers.clear();
+  slots.clear();
   [page, framePaper] = [undefined, null];
   range?.selectNodeContents(document); // or it would keep a text from being freed
 }
@@ -42,12 +44,18 @@ export function isTextSeen(text) {
   return !tiny && canReach(box, layer.pane) && standsOut(layer, box);
 }
 
-// The same question for what is not text, such as a picture or a frame.
+// Lists a text's boxes, one for each line.
+export function rectsOfText(text) {
+  (range ??= new Range()).selectNodeContents(text);
+  return [...range.getClientRects()];
+}
+
+// Tells whether a person could see an element's box, such as a picture or a frame.
 export function isBoxSeen(element) {
   const layer = layerOf(element);
   if (layer.erased || !isDisplayed(layer)) return false;
   const box = boxOf(element);
-  return box.width > 1 && box.height > 1 && canReach(box, layer.pane);
+  return Math.min(box.width, box.height) > 0 && Math.max(box.width, box.height) > 1 && canReach(box, layer.pane);
 }
 
 // The same question for what ::before or ::after draws, which has this style.
@@ -67,6 +75,17 @@ export function plainPaperOf(frame) {
 
 // Gives a frame's document that colour, which shows wherever it has no background of its own.
 export const setPaper = (paper) => (framePaper = paper);
+
+// Returns the element that draws a node: its slot, its parent or the host of its shadow root.
+function drawnIn(node) {
+  const parent = member(node, "parentElement");
+  if (!parent) return member(node, "parentNode")?.host ?? null;
+  const root = shadowOf(parent);
+  if (root?.mode !== "closed") return (root && node.assignedSlot instanceof HTMLSlotElement && node.assignedSlot) || parent;
+  // A closed root does not tell a node which slot it is in.
+  if (!slots.has(root)) slots.set(root, new Map([...root.querySelectorAll("slot")].flatMap((slot) => slot.assignedNodes().map((each) => [each, slot]))));
+  return slots.get(root).get(node) ?? parent;
+}
 
 // Describes an element with what it has from those around it. `pane` is the nearest element that
 // clips its content or is fixed to the window, and `backdrop` the nearest with a background colour.
@@ -270,10 +289,10 @@ function paintsMore(layer) {
 // Lists the pictures and the coloured boxes below an element. `colour` is null for a picture.
 function paintedIn(top) {
   const painted = [];
-  const roots = [top, member(top, "shadowRoot")].filter((root) => root);
+  const roots = [top, shadowOf(top)].filter((root) => root);
   for (const root of roots) {
     for (const element of (root instanceof Element ? Element : DocumentFragment).prototype.querySelectorAll.call(root, "*")) {
-      if (member(element, "shadowRoot")) roots.push(member(element, "shadowRoot"));
+      if (shadowOf(element)) roots.push(shadowOf(element));
       const [tag, style] = [member(element, "localName"), getComputedStyle(element)];
       const colour = PICTURES.test(tag) || style.backgroundImage !== "none" ? null : colourOf(style.backgroundColor);
       if (!colour || colour[3] > 0) painted.push({ element, tag, colour, box: boxOf(element) });

@@ -6,7 +6,7 @@
 
 import { childrenOf } from "../../js/lib/dom.js";
 import { markOf } from "../../js/lib/private.js";
-import { forgetSeen, isBoxSeen, isGeneratedSeen, isTextSeen, plainPaperOf, setPaper, withoutTags } from "../../js/lib/seen-text.js";
+import { forgetSeen, isBoxSeen, isGeneratedSeen, isTextSeen, plainPaperOf, rectsOfText, setPaper, withoutTags } from "../../js/lib/seen-text.js";
 import { gatherRows } from "./table-rows.js";
 
 const DEEPEST = 40;
@@ -66,6 +66,7 @@ function read(top, { asDrawn, names, paper }) {
   const elements = []; // frames and fields, which the hub has more to ask about
   let [parts, depth, hidden] = [[], 0, 0];
   let [line, spaced] = ["", false]; // the line's last text, and whether a space is due after it
+  let [lastText, atEdge] = [null, false]; // the last text node, and whether a box began or ended since
   let control = null; // the one that is being read
 
   function write(text, keepsSpaces = false) {
@@ -75,6 +76,7 @@ function read(top, { asDrawn, names, paper }) {
     if (!core) return;
     parts.push(spaced && /[^\n]$/.test(line) ? ` ${core}` : core);
     [line, spaced] = [core, !keepsSpaces && words.endsWith(" ")];
+    if (core.trim()) lastText = null;
   }
 
   function breakLine(count) {
@@ -96,7 +98,11 @@ function read(top, { asDrawn, names, paper }) {
 
   function visitText(node, element, style) {
     if (!/\S/.test(node.data)) return write(node.data, style.whiteSpaceCollapse !== "collapse");
-    if (isTextSeen(node)) return writeStyled(node.data, element, style);
+    if (isTextSeen(node)) {
+      spaced ||= atEdge && !!line && (!lastText || standApart(lastText, node));
+      writeStyled(node.data, element, style);
+      return ([lastText, atEdge] = [node, false]);
+    }
     hidden += sizeOf(node.data);
     spaced ||= /^\s|\s$/.test(node.data);
     if (control && style.visibility === "visible" && !element.closest("[aria-hidden=true]")) {
@@ -182,8 +188,8 @@ function read(top, { asDrawn, names, paper }) {
     const inline = /^(inline|contents|ruby|math)/.test(display) && tag !== "text";
     const separate = (margin) => {
       if (part?.tag === "td" || part?.tag === "th") [line, spaced] = ["", false];
-      else if (inline) spaced ||= parseFloat(style[margin]) >= 3 || tag === "button";
-      else if (display === "table-cell" || (inRow && !/^(p|h[1-6]|li|tr)$/.test(part?.tag ?? tag) && isOneLine(element, style))) spaced = true;
+      else if (inline) atEdge ||= display !== "inline" || style[margin] !== "0px";
+      else if (display === "table-cell" || (inRow && !/^(p|h[1-6]|li|tr)$/.test(part?.tag ?? tag) && isOneLine(element, style))) atEdge = true;
       else breakLine(tag === "p" ? 2 : 1);
     };
     const isControl = names && !control && (CONTROL_TAGS.test(tag) || CONTROL_ROLES.test(role));
@@ -206,6 +212,13 @@ function read(top, { asDrawn, names, paper }) {
   if (editor && editor !== top) nest(privatePart("editor", editor), () => visit(top, false));
   else visit(top, false);
   return { elements, json: JSON.stringify({ parts, hidden }) };
+}
+
+// Tells whether there is a gap between two texts, which no white space in the source accounts for.
+function standApart(first, second) {
+  if (/^[.,;:!?)]/.test(second.data)) return false;
+  const [a, b] = [rectsOfText(first).at(-1), rectsOfText(second)[0]];
+  return !a || !b || Math.max(b.left - a.right, a.left - b.right) >= 3 || b.top >= a.bottom - 1;
 }
 
 const isOneLine = (element, style) => Element.prototype.getBoundingClientRect.call(element).height < parseFloat(style.fontSize) * 3;

@@ -1,20 +1,26 @@
 """Declares the `get` and `is` verbs, which read one fact about the page or an element."""
 
 import json
+from dataclasses import replace
 
 from playwright.async_api import Frame, Locator
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
-from pilothouse.browser import isolated_world
 from pilothouse.browser.fields import FormField, read_field
-from pilothouse.browser.isolated_world import evaluate
+from pilothouse.browser.isolated_world import evaluate, evaluate_handle
 from pilothouse.browser.page_world import call_on_element
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.rendered.content import Content, ContentReader
 from pilothouse.browser.rendered.text import plain_text
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.states import read_checked
+from pilothouse.features.page.element_facts import (
+    field_inside,
+    is_seen,
+    is_shut_off,
+    read_widget_value,
+)
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
@@ -84,9 +90,15 @@ async def get_html(ctx: StepContext, target: str) -> Outcome:
 )
 async def get_value(ctx: StepContext, target: str) -> Outcome:
     locator = await ctx.find(target)
-    field = await read_field(locator)
-    if not field.type:
+    element = ctx.handles.hold(await evaluate_handle(locator))
+    field = await read_field(element)
+    if not field.type and (inner := await field_inside(element)):
+        element = ctx.handles.hold(inner)
+        locator, field = await element.locator(), await read_field(element)
+    shown = await read_widget_value(element, field)
+    if shown is None and not field.type:
         raise upstream_error(f"{target} is not a form field. `get text` reads other elements.")
+    field = field if shown is None else replace(field, value=shown)
     hidden = field.value and await _is_private(ctx, locator, field)
     return _value_outcome(ctx, "value", MASK if hidden else field.value)
 
@@ -135,19 +147,21 @@ async def get_styles(ctx: StepContext, target: str) -> Outcome:
 @verb("is visible", Effect.OBSERVE, "Whether an element is visible.", TARGET, repeatable=True)
 async def is_visible(ctx: StepContext, target: str) -> Outcome:
     present = await (await ctx.locate(target)).count() > 0
-    return _value_outcome(ctx, "visible", present and await (await ctx.find(target)).is_visible())
+    visible = present and await is_seen(await ctx.find(target))
+    return _value_outcome(ctx, "visible", visible)
 
 
 @verb("is enabled", Effect.OBSERVE, "Whether an element is enabled.", TARGET, repeatable=True)
 async def is_enabled(ctx: StepContext, target: str) -> Outcome:
-    return _value_outcome(ctx, "enabled", await (await ctx.find(target)).is_enabled())
+    locator = await ctx.find(target)
+    element = ctx.handles.hold(await evaluate_handle(locator))
+    enabled = await locator.is_enabled() and not await is_shut_off(element)
+    return _value_outcome(ctx, "enabled", enabled)
 
 
 @verb("is checked", Effect.OBSERVE, "Whether a checkbox is ticked.", TARGET, repeatable=True)
 async def is_checked(ctx: StepContext, target: str) -> Outcome:
-    state = await read_checked(
-        ctx.handles.hold(await isolated_world.evaluate_handle(await ctx.find(target)))
-    )
+    state = await read_checked(ctx.handles.hold(await evaluate_handle(await ctx.find(target))))
     if state is None:
         raise upstream_error(
             f"{target} is not a checkbox, a radio button or a switch.", REFRESH_REFS

@@ -18,6 +18,7 @@ from pilothouse.browser.rendered.text import shows_text
 from pilothouse.browser.snapshot.refs import REF
 from pilothouse.browser.traffic import QUIET_SECONDS
 from pilothouse.features.page.actions.downloads import save_download
+from pilothouse.features.page.element_facts import any_is_seen
 from pilothouse.features.page.verbs.queries import require_frames
 from pilothouse.pipeline.evaluate import run_code
 from pilothouse.pipeline.step_context import StepContext
@@ -122,7 +123,11 @@ async def _holds(ctx: StepContext, test: Callable[[], Awaitable[object]]) -> boo
     try:
         return bool(await test())
     except Error as error:
-        if isinstance(error, PlaywrightTimeout) or errors.is_navigation(error):
+        if (
+            isinstance(error, PlaywrightTimeout)
+            or errors.is_navigation(error)
+            or errors.is_detached(error)
+        ):
             return False
         raise
 
@@ -170,8 +175,9 @@ def _condition(
             ):
                 raise
             return True
-        counted = locator if state in ("attached", "detached") else locator.filter(visible=True)
-        return bool(await counted.count()) == wanted
+        if state in ("attached", "detached"):
+            return bool(await locator.count()) == wanted
+        return await any_is_seen(locator) == wanted
 
     if load:
         reached = idle if load == "networkidle" else loaded
