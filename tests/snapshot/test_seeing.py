@@ -123,6 +123,13 @@ def test_values_states_and_titles(agent, show):
     ]
 
 
+@pytest.mark.parametrize("rule", ["@media all { #last > ::after {%s} }", "#last { *::after {%s} }"])
+def test_generated_text_is_found_on_a_large_page(agent, show, rule):
+    style = rule % "content: 'Next'"
+    show(f"<style>{style}</style>{'<p></p>' * 1600}<p id=last><button></button>")
+    assert lines(agent, "-i") == ['button "Next"']
+
+
 def test_later_roots_and_states_are_seen(agent, show):
     show(f"""{DEFINE}<div id=host></div><x-switch>Wifi</x-switch><script>
     define('x-switch', (it, self) => {{ it.role = 'switch'; self.onclick = () => {{
@@ -150,7 +157,7 @@ FOCUS = "<script>host.attachShadow({mode: 'closed', delegatesFocus: true}).inner
 TYPED_INTO = {
     "closed": "<div id=host></div>" + FOCUS % EMPTY + "host.focus()</script>",
     "editor": "<div contenteditable role=textbox aria-label=Code autofocus><p><br></p></div>",
-    "code": CODE_EDITOR,
+    "code": f"<table><tr><td>{CODE_EDITOR}<td>Script</table>",
     "context": """<div id=e role=textbox aria-label=Code tabindex=0 style=height:20px
     autofocus></div>
     <script>e.editContext = new EditContext();

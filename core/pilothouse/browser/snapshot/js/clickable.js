@@ -1,9 +1,10 @@
 // Tells whether an element with no control's role is there to be clicked.
 
 import { ask } from "../../js/lib/element-bridge.js";
-import { LISTENERS_QUESTION } from "./answer-listeners.js";
-import { attribute, boxOf, factsOf, wordSet } from "./element-style.js";
+import { elementsAskedOf, LISTENERS_QUESTION } from "./answer-listeners.js";
+import { attribute, boxOf, factsOf, rootOf, wordSet } from "./element-style.js";
 import { controlsIn, isControl, isText, wordsOf } from "./nodes.js";
+import { reading } from "./reading.js";
 
 const ITEMS = wordSet("article listitem row");
 // An element of any other role listens on behalf of those within it.
@@ -15,9 +16,19 @@ const SMALLEST_SIDE = 4;
 export function listenerOf(element, role, around) {
   if (around.sealed || !MAY_LISTEN.has(role)) return "";
   const facts = factsOf(element);
-  facts.listener ??= attribute(element, "onclick") ? "click" : (ask(LISTENERS_QUESTION, { element })?.value ?? "");
+  facts.listener ??= attribute(element, "onclick") ? "click" : (listenersIn(reading.whole ? rootOf(element) : element).get(element) ?? "");
   // A part of a control mostly listens to the press only to draw it.
   return facts.listener === "press" && (around.inControl || around.hasPointer || around.underPointer) ? "" : facts.listener;
+}
+
+// One question for a whole tree costs far less than one for each element.
+function listenersIn(node) {
+  if (!reading.listeners.has(node)) {
+    const found = Object.entries(ask(LISTENERS_QUESTION, { element: node })?.value ?? {});
+    const asked = found.length ? elementsAskedOf(node) : [];
+    reading.listeners.set(node, new Map(found.map(([index, kind]) => [asked[index], kind])));
+  }
+  return reading.listeners.get(node);
 }
 
 // Decides on a node whose children are known.
@@ -42,8 +53,10 @@ function onlyWraps(node) {
 // Tells an element that a person would click from one that takes the clicks of those within it.
 function listensForItself(node) {
   const { width, height } = boxOf(node.element);
-  if (Math.min(width, height) < SMALLEST_SIDE || factsOf(node.element).tag === "body") return false;
+  if (Math.min(width, height) < SMALLEST_SIDE || /^(body|label)$/.test(factsOf(node.element).tag)) return false;
   if (ITEMS.has(node.role)) return true;
+  // What is blank and takes only a press is a handle or a scroll bar, unless it is part of a drawing.
+  if (!node.children.length && !node.name && node.listens === "press" && !(node.element instanceof SVGElement)) return false;
   if (width * height > (innerWidth * innerHeight) / 2 || wordsOf(node.children).length > LONGEST_TEXT) return false;
   const controls = controlsIn(node.children);
   const isCard = () => hasListeningTwin(node) && wordsOf(node.children, ...controls);

@@ -3,9 +3,11 @@
 
 import { CLOSED_ROOT } from "../../js/lib/dom.js";
 import { withoutTags } from "../../js/lib/seen-text.js";
+import { elementsWithContent } from "./generated.js";
 
 export const wordSet = (text) => new Set(text.split(" "));
 export const tidy = (text) => withoutTags(text).replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+const MANY_ELEMENTS = 1500;
 export const NEVER_DRAWN = wordSet("script style noscript template");
 
 // A form's fields can take the names of these, so they are not looked up on the element.
@@ -17,7 +19,7 @@ const openRootOf = getter(Element, "shadowRoot");
 export const shadowOf = (element) => openRootOf(element) ?? element[CLOSED_ROOT];
 export const [attribute, attributesOf, matches] = ["getAttribute", "getAttributeNames", "matches"].map((name) => method(Element, name));
 export const [boxOf, hasBox] = [method(Element, "getBoundingClientRect"), method(Element, "checkVisibility")];
-const rootOf = method(Node, "getRootNode");
+export const rootOf = method(Node, "getRootNode");
 export const token = (element, name) => attribute(element, name)?.trim().toLowerCase();
 
 // The cache lasts for one reading, during which the page cannot change.
@@ -116,7 +118,16 @@ export function drawnText(text, element) {
 // Returns the text of ::before or ::after. What follows a slash is the text meant to be read out.
 export function generatedText(element, side) {
   const facts = factsOf(element);
-  return (facts[side] ??= facts.tag.startsWith("opt") ? "" : contentText(getComputedStyle(element, side), facts));
+  return (facts[side] ??= facts.tag.startsWith("opt") || !mayHaveContent(element, facts) ? "" : contentText(getComputedStyle(element, side), facts));
+}
+
+function mayHaveContent(element, facts) {
+  if (factsCache.size < MANY_ELEMENTS) return true;
+  const page = factsOf(document.documentElement);
+  if (page.withContent === undefined) page.withContent = elementsWithContent();
+  // A shadow root's sheets also style its host and what is slotted into it.
+  const isStyledElsewhere = () => rootOf(element) !== document || [element, parentOf(element) ?? element].some(shadowOf);
+  return (facts.mayHaveContent ??= !page.withContent || page.withContent.has(element) || isStyledElsewhere());
 }
 
 function contentText(style, facts) {

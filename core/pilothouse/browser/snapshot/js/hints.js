@@ -4,7 +4,7 @@ import { attribute, attributesOf, childrenOf, factsOf, parentOf, referencedBy, t
 
 const LONGEST = 60;
 const MOST_PARTS = 12;
-const TOOLTIP = /^(title|aria-description|(data-|ng-?|mat|p|uib-)?([\w-]*-)?(tool-?tip(-?(content|text|title))?|title|tip|tippy-content|balloon|hint))$/;
+const TOOLTIP = /^(title|aria-description|(data-|ng-?|mat|p|uib-)?([\w-]*-)?(tool-?tip(-?(content|text|title))?|title|tip|tippy-content|balloon|hint|placeholder))$/;
 const ICON_ATTRIBUTE = /^(data-)?(icon|icon-?name|svgicon|fonticon|feather|lucide)$/;
 const TEST_ID = /^data-(test-?id|test|cy|qa|action|command)$/;
 // Icon sets name a class by a prefix of their own and the icon's name, or have "icon" in it.
@@ -15,8 +15,9 @@ const GENERATED = /\d{3}|^[:«_]|[-_:]r\w{1,3}[_:»]|[a-f\d]{8}|^[a-z]+[-_]?\d+$
 // An icon font's glyph, or a sign such as ×, is no name that a reader could go by.
 export const saysSomething = (text) => /[\p{L}\p{N}]/u.test(text);
 
-export function hintFor(control) {
-  const parts = partsOf(control);
+// What lies in an editor is its text, and says nothing of the editor.
+export function hintFor(control, isEditor) {
+  const parts = isEditor ? [control] : partsOf(control);
   const wrapper = parentOf(control);
   const wrapped = wrapper && childrenOf(wrapper).filter((each) => each instanceof Element).length === 1 ? [wrapper] : [];
   const sources = [
@@ -25,7 +26,7 @@ export function hintFor(control) {
     () => parts.map(pictureText),
     () => valuesOf(parts, ICON_ATTRIBUTE),
     () => parts.map(symbolId),
-    () => parts.flatMap(iconClasses),
+    () => parts.toReversed().flatMap(iconClasses),
     () => [attribute(control, "id")].filter((id) => !GENERATED.test(id)),
     () => valuesOf(parts, TEST_ID),
     () => [attribute(control, "name"), ...parts.map(fileName)],
@@ -41,7 +42,7 @@ export function hintFor(control) {
 function partsOf(control) {
   const parts = [control];
   for (const part of parts) {
-    if (parts.length < MOST_PARTS && factsOf(part).tag !== "textarea") parts.push(...childrenOf(part).filter((each) => each instanceof Element));
+    if (parts.length < MOST_PARTS) parts.push(...childrenOf(part).filter((each) => each instanceof Element));
   }
   return parts.slice(0, MOST_PARTS);
 }

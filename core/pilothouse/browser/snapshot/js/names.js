@@ -7,6 +7,7 @@ import {
   referencedBy, tidy, wordSet,
 } from "./element-style.js";
 import { aria, nameFromBrowser } from "./internals.js";
+import { reading } from "./reading.js";
 import { HEADERS, MENU_ITEMS, roleOf } from "./roles.js";
 import { settings } from "./settings.js";
 import { isEditor } from "./values.js";
@@ -41,8 +42,7 @@ const isHidden = (element) => !isDrawn(element) || isAriaHidden(element);
 const firstOf = (...texts) => texts.find((text) => text?.trim()) ?? "";
 
 // An element whose name is its content is asked about its texts twice.
-export const seenTexts = new Map();
-export const isSeen = (text) => seenTexts.get(text) ?? seenTexts.set(text, isTextSeen(text)).get(text);
+export const isSeen = (text) => reading.seenTexts.get(text) ?? reading.seenTexts.set(text, isTextSeen(text)).get(text);
 
 // Returns an element's name, and the elements that its text came from. A control's name may have
 // text that only a screen reader gets, but a heading's or a cell's is only what a person sees.

@@ -1,15 +1,16 @@
 // Builds a tree of what a person can see in a document, without what would only be repeated.
 
-import { forgetSeen, isBoxSeen, withoutTags } from "../../js/lib/seen-text.js";
+import { isBoxSeen, withoutTags } from "../../js/lib/seen-text.js";
 import { isClickable, listenerOf } from "./clickable.js";
 import {
   attribute, childrenOf, drawnText, factsOf, firstChildOf, generatedText, isAriaHidden, isBlock,
-  isDrawn, nextSiblingOf, takesRoom, tidy, wordSet,
+  isDrawn, nearest, nextSiblingOf, parentOf, takesRoom, tidy, wordSet,
 } from "./element-style.js";
 import { saysSomething } from "./hints.js";
 import { aria, noteCustom } from "./internals.js";
-import { isNamedByContent, isSeen, nameOf, nameOfHidden, seenTexts } from "./names.js";
+import { isNamedByContent, isSeen, nameOf, nameOfHidden } from "./names.js";
 import { controlsIn, isControl, isText, onlyText } from "./nodes.js";
+import { reading } from "./reading.js";
 import { roleOf } from "./roles.js";
 import { settings } from "./settings.js";
 import { editorText, isEditor, rangeValue, surfaceOf, surfaceText } from "./values.js";
@@ -21,25 +22,17 @@ const KNOWN_BY_NAME = wordSet(
   "toolbar tree treegrid",
 );
 const RANGES = wordSet("meter progressbar slider spinbutton");
+const SEALED = wordSet("button link img slider checkbox radio switch");
 const DIALOGS = wordSet("dialog alertdialog");
 const NO_PAGE = /^(image\/(?!svg)|video|audio|application\/(?!xhtml|xml))|\.(png|jpe?g|gif|webp|mp[34]|swf|pdf)([?#]|$)/i;
-
-// What the present reading has found besides its nodes. `unseen` says that nobody sees the frame.
-export const reading = { hiddenCharacters: 0, dialogs: [], unseen: false };
 
 // `keyFor` gives the key of an element that has this role and name. `scope` is an element or null.
 // To read only a part of the document, `childrenToRead` picks among an element's children.
 export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
   let count = 0;
   const root = { name: "", children: [] };
-  Object.assign(reading, { hiddenCharacters: 0, dialogs: [] });
-  try {
-    visit(top, root, scope === document.documentElement);
-    return joinTexts(root.children);
-  } finally {
-    seenTexts.clear();
-    forgetSeen();
-  }
+  visit(top, root, scope === document.documentElement);
+  return joinTexts(root.children);
 
   function visit(element, parent, within) {
     const facts = factsOf(element);
@@ -82,6 +75,7 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
       if (tag === "label" || !(pointed || listenerOf(element, "generic", parent))) return null;
       role = "generic";
     }
+    if (tag === "input" && role === "textbox" && onlyHoldsValue(element)) return null;
     const isUsed = control || editor || roleless || parent.inControl;
     let { name, sources } = input ? { name: nameOfHidden(input, element), sources: [] } : nameOf(element, !isUsed);
     if (name && !isUsed && (reading.unseen || (role === "img" && !isBoxSeen(element)))) {
@@ -103,7 +97,7 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
       listens: hittable && !control && listenerOf(element, role, parent),
       inControl: isUsed,
       // Nothing within these is clicked by itself, unless it is a control.
-      sealed: parent.sealed || editor || tag === "label" || /^(button|link|img)$/.test(role),
+      sealed: parent.sealed || editor || tag === "label" || SEALED.has(role),
       // Its text is in a control's name, which keeps what only a screen reader gets.
       spoken: editor ? false : control ? !aria(element, "aria-label") && !attribute(element, "aria-labelledby") && isNamedByContent(role) : parent.spoken,
       unseen: frame && (reading.unseen || Math.min(element.clientWidth, element.clientHeight) <= 1 || !isBoxSeen(element)),
@@ -141,6 +135,9 @@ function leaveOut(text, element, holder) {
   return " ";
 }
 
+// A custom select keeps its value for the form in a field that is meant for nobody.
+const onlyHoldsValue = (input) => input.tabIndex < 0 && isAriaHidden(input) && !isBoxSeen(input);
+
 function isFrame(element, tag) {
   if (tag === "object") return element.contentWindow !== null;
   // An embed has no such property.
@@ -165,9 +162,18 @@ function valueOf(element, role, editor, native) {
   }
   if (!native && !editor) return null;
   const surface = surfaceOf(element);
-  if (surface) factsOf(surface).isSurface = true;
+  if (surface) markSurface(surface);
   const text = surface ? surfaceText(surface) : native ? tidy(element.value) : editorText(element);
   return { text: reading.unseen && !native ? "" : text, isTyped: true };
+}
+
+// A surface's text may be private, so it also goes from the names of the cells and rows around it.
+function markSurface(surface) {
+  factsOf(surface).isSurface = true;
+  for (let outer = surface; outer; outer = parentOf(outer)) {
+    const { node } = factsOf(outer);
+    if (node?.sources.some((source) => nearest(source, (each) => each === surface))) Object.assign(node, { name: "", sources: [] });
+  }
 }
 
 function isRunOfText(element) {

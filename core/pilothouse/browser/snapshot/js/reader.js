@@ -2,12 +2,14 @@
 // long as that keeps its role and name, and no other document has the same key.
 
 import { findByKey, offerElements } from "../../js/lib/element-bridge.js";
+import { forgetSeen } from "../../js/lib/seen-text.js";
 import { concludeLast, noteShown, partThatMayDiffer, untilQuiet, watch } from "./changes.js";
 import { childrenOf, factsCache, shadowOf } from "./element-style.js";
 import { explaining, isUnsure } from "./internals.js";
 import { labelsByRoot } from "./names.js";
-import { outline, reading } from "./outline.js";
+import { outline } from "./outline.js";
 import { partWith } from "./part.js";
+import { beginReading, reading } from "./reading.js";
 import { flatten } from "./rows.js";
 import { settings } from "./settings.js";
 
@@ -51,10 +53,10 @@ const reader = {
     stopOffering = offerElements((key) => elements.get(key)); // again each time, since document.open() ends it
     const top = document.body ?? document.documentElement;
     concludeLast(again);
-    reading.unseen = unseen;
     if (scope && scope !== scoped.key) scoped = { key: scope, element: findByKey(scope) };
     try {
       const part = partFor(extent);
+      beginReading({ unseen, whole: !part });
       if (!part) elements = new Map();
       const children = (element) => {
         if (shown && shadowOf(element)) watch(shadowOf(element));
@@ -67,6 +69,8 @@ const reader = {
     } finally {
       factsCache.clear();
       labelsByRoot.clear();
+      forgetSeen();
+      beginReading({}); // which frees its elements
     }
   },
 

@@ -5,7 +5,7 @@ import { attribute, boxOf, factsOf, tidy } from "./element-style.js";
 import { hintFor, saysSomething } from "./hints.js";
 import { findModal, isInFront } from "./modal.js";
 import { isControl, isText, onlyText, wordsOf } from "./nodes.js";
-import { reading } from "./outline.js";
+import { reading } from "./reading.js";
 import { statesOf } from "./roles.js";
 import { settings } from "./settings.js";
 
@@ -34,7 +34,7 @@ export function flatten(top, boxes) {
         editable: node.editor || undefined,
         within: node.within || undefined,
         marked,
-        hint: control && !saysSomething(node.name || wordsOf(node.children)) ? tidy(node.hiddenText).slice(0, 60) || hintFor(element) : undefined,
+        hint: control && !saysSomething(node.name || wordsOf(node.children)) ? tidy(node.hiddenText).slice(0, 60) || hintFor(element, node.editor) : undefined,
         modal: element === modal || undefined,
         behind_modal: behind,
         inert: ((control || role === "iframe") && factsOf(element).style.interactivity === "inert") || undefined,
