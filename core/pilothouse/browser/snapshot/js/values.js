@@ -1,6 +1,7 @@
 // Reads the values that no `value` property gives: those of editors, sliders and progress bars.
 
-import { isBoxSeen, isTextSeen, withoutTags } from "../../js/lib/seen-text.js";
+import { isHelper } from "../../js/lib/helper-fields.js";
+import { isTextSeen, withoutTags } from "../../js/lib/seen-text.js";
 import { attribute, boxOf, childrenOf, factsOf, isDrawn, matches, parentOf, token } from "./element-style.js";
 import { aria } from "./internals.js";
 
@@ -26,10 +27,7 @@ export function isEditor(element) {
 // A code editor or a terminal takes keys in a field that nobody sees, and draws the text elsewhere.
 // Returns the element in which it does, or null for any other field.
 export function surfaceOf(field) {
-  const { tag, style } = factsOf(field);
-  if (tag !== "textarea" && !field.editContext) return null;
-  const box = boxOf(field);
-  if (box.width >= 10 && box.height >= 5 && style.color !== "rgba(0, 0, 0, 0)" && isBoxSeen(field)) return null;
+  if ((factsOf(field).tag !== "textarea" && !field.editContext) || !isHelper(field)) return null;
   let [surface, placed] = [field, false];
   for (let step = 0; step < FARTHEST_SURFACE; step++) {
     placed ||= /absolute|fixed/.test(factsOf(surface).style.position);
