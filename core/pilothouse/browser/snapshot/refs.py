@@ -51,7 +51,7 @@ class _Origin:
     keys: list[str]  # the node's own, and those of the frames around it
 
 
-class _Reading(NamedTuple):
+class _ShownTree(NamedTuple):
     """Holds a tree that refs were last shown from. Most are never used, and so not described."""
 
     containers: Containers
@@ -65,15 +65,15 @@ class Refs:
         self._issued = 0
         self._targets: dict[str, RefTarget] = {}
         self._refs: dict[RefTarget, str] = {}
-        self._origins: dict[str, _Origin | _Reading] = {}
-        self._readings = deque[_Reading]()
+        self._origins: dict[str, _Origin | _ShownTree] = {}
+        self._trees = deque[_ShownTree]()
 
     def bind(self, tab: Tab, root: Node, nodes: list[Node]) -> dict[Node, str]:
         """Gives each node that has a key a ref. A node that has not changed keeps its ref."""
         if len(self._targets) > KEPT:
             self._forget_replaced(tab)
         containers = Containers(root, tab.page.url)
-        bound, reading = {}, _Reading(containers, {})
+        bound, tree = {}, _ShownTree(containers, {})
         for node in nodes:
             if node.key:
                 ref_target = RefTarget(tab.id, tab.document, node.key, node.role, node.name)
@@ -82,8 +82,8 @@ class Refs:
                     self._issued += 1
                     ref = self._refs[ref_target] = f"e{self._issued}"
                     self._targets[ref] = ref_target
-                bound[node], reading.nodes[ref], self._origins[ref] = ref, node, reading
-        self._readings.append(reading)
+                bound[node], tree.nodes[ref], self._origins[ref] = ref, node, tree
+        self._trees.append(tree)
         self._drop_old_trees(tab)
         return bound
 
@@ -92,12 +92,12 @@ class Refs:
 
         That is slow for a large tree, so it waits until as many refs have been shown since.
         """
-        while len(self._readings) > 1:
-            oldest, *newer = self._readings
+        while len(self._trees) > 1:
+            oldest, *newer = self._trees
             is_outweighed = sum(len(each.nodes) for each in newer) >= len(oldest.nodes)
             if not is_outweighed and len(newer) < _MOST_TREES:
                 return
-            for ref in self._readings.popleft().nodes:
+            for ref in self._trees.popleft().nodes:
                 if self._origins.get(ref) is oldest and self._targets[ref].is_replaced_in(tab):
                     del self._origins[ref]
                 elif self._origins.get(ref) is oldest:
@@ -139,7 +139,7 @@ class Refs:
         self._targets.clear()
         self._refs.clear()
         self._origins.clear()
-        self._readings.clear()
+        self._trees.clear()
 
     async def resolve(self, tab: Tab, ref: str) -> Locator:
         """Returns a locator for a ref. Raises a failure if its node or container has changed."""
