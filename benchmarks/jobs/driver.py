@@ -14,7 +14,7 @@ from benchmarks.jobs.tools import Need, Tool
 # A model takes time between two calls, in which the page goes on. Without that, a tool that
 # replies at once would be charged for snapshots of pages that are half drawn.
 SECONDS_BEFORE_ACTION = 0.5
-SECONDS_BEFORE_LOOK = 1.5
+SECONDS_BEFORE_LOOK = 3
 PAUSES = (2, 4, 8)  # seconds, while something has not appeared
 STALE = re.compile(r"stale|unknown ref|ref \S+ not found", re.IGNORECASE)
 

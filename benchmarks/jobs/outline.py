@@ -77,10 +77,11 @@ class Outline:
     def _matches(self, target: Target) -> Iterator[int]:
         reached = not target.after
         for index, line in enumerate(self._lines):
+            if not line.role:
+                continue
             reached = reached or bool(re.search(target.after, line.words, re.I))
             if (
                 reached
-                and line.role
                 and re.fullmatch(target.role or ".*", line.role)
                 and re.fullmatch(target.name or ".*", self._name(index), re.I)
             ):

@@ -1,13 +1,28 @@
 """The table of results, and the transcript of one run."""
 
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from benchmarks.jobs.runner import Result
-from benchmarks.jobs.tools import Pilothouse
+from benchmarks.jobs.tools import (
+    AgentBrowser,
+    Pilothouse,
+    PilothouseSearching,
+    PlaywrightMcp,
+    PlaywrightMcpSearching,
+)
 
 Results = Mapping[str, Mapping[str, Result]]  # by job, then by tool
 TARGETS = {"calls": 0.65, "characters": 0.6}
+PLAIN_PEERS = (AgentBrowser.name, PlaywrightMcp.name)
+PEERS = (*PLAIN_PEERS, PlaywrightMcpSearching.name)
+# The first is the table's, and the strictest: only a peer may search.
+COMPARISONS = [
+    (Pilothouse.name, PEERS),
+    (Pilothouse.name, PLAIN_PEERS),
+    (PilothouseSearching.name, PEERS),
+]
 
 
 def figures(result: Result) -> str:
@@ -20,7 +35,7 @@ def table(results: Results, tools: list[str]) -> str:
     rows = [["Job", *tools, *(f"Ratio of {measure}" for measure in TARGETS)]]
     rows.append(["---"] * len(rows[0]))
     for job, by_tool in results.items():
-        pairs = [_ours_and_best(by_tool, measure) for measure in TARGETS]
+        pairs = [_ours_and_best(by_tool, measure, *COMPARISONS[0]) for measure in TARGETS]
         cells = [figures(by_tool[tool]) if tool in by_tool else "" for tool in tools]
         rows.append([job, *cells, *(f"{each[0] / each[1]:.2f}" if each else "" for each in pairs)])
     runs = [[each[tool] for each in results.values() if tool in each] for tool in tools]
@@ -31,23 +46,25 @@ def table(results: Results, tools: list[str]) -> str:
 
 
 def _summary(results: Results) -> Iterator[str]:
-    for measure, target in TARGETS.items():
-        pairs = list(filter(None, (_ours_and_best(each, measure) for each in results.values())))
-        if pairs:
+    for (tool, peers), (measure, target) in product(COMPARISONS, TARGETS.items()):
+        pairs = [_ours_and_best(each, measure, tool, peers) for each in results.values()]
+        if pairs := [pair for pair in pairs if pair]:
             median = statistics.median(ours / best for ours, best in pairs)
             ours, best = map(sum, zip(*pairs, strict=True))
             yield (
-                f"{measure.capitalize()} over the best peer's, in {len(pairs)} jobs: "
-                f"median {median:.2f}, total {ours / best:.2f} ({ours:,} over {best:,}). "
-                f"The target is {target}."
+                f"{measure.capitalize()} of {tool} over the best of {', '.join(peers)}, "
+                f"in {len(pairs)} jobs: median {median:.2f}, total {ours / best:.2f} "
+                f"({ours:,} over {best:,}). The target is {target}."
             )
 
 
-def _ours_and_best(by_tool: Mapping[str, Result], measure: str) -> tuple[int, int] | None:
-    """None unless Pilothouse and a peer both finished."""
+def _ours_and_best(
+    by_tool: Mapping[str, Result], measure: str, ours: str, peers: Sequence[str]
+) -> tuple[int, int] | None:
+    """None unless we and one of the peers both finished."""
     finished = {tool: getattr(run, measure) for tool, run in by_tool.items() if not run.failure}
-    ours = finished.pop(Pilothouse.name, None)
-    return (ours, min(finished.values())) if ours and finished else None
+    theirs = [finished[peer] for peer in peers if peer in finished]
+    return (finished[ours], min(theirs)) if ours in finished and theirs else None
 
 
 def transcript(result: Result) -> str:

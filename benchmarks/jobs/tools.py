@@ -177,6 +177,16 @@ class Pilothouse(Tool):
         return self._run("focus", element)
 
 
+class PilothouseSearching(Pilothouse):
+    """Searches first, as `PlaywrightMcpSearching` does. Its search takes one plain text."""
+
+    name = "pilothouse-search"
+
+    def looks(self, need: Need) -> Iterator[bool]:
+        yield self._run("snapshot", "--search", need.search.partition("|")[0])
+        yield from super().looks(need)
+
+
 class _AgentBrowserWithAllTools(servers.AgentBrowser):
     flags = ("--tools", "all")  # its default set has no double click, upload or drag
 
@@ -325,5 +335,12 @@ class PlaywrightMcpSearching(PlaywrightMcp):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    each.name: each for each in (Pilothouse, AgentBrowser, PlaywrightMcp, PlaywrightMcpSearching)
+    each.name: each
+    for each in (
+        Pilothouse,
+        PilothouseSearching,
+        AgentBrowser,
+        PlaywrightMcp,
+        PlaywrightMcpSearching,
+    )
 }

@@ -15,7 +15,6 @@ from benchmarks.jobs.steps import (
     Press,
     Read,
     Target,
-    Wait,
     box,
     button,
     link,
@@ -31,7 +30,6 @@ def deployed(kind: str, *keys: str) -> Callable[[Instance], object]:
     return outcome
 
 
-OPEN = [Open("{url}/"), Wait("Garden")]
 DEPLOY = [Click(link("Deploy")), Read("deployed", "(Successfully) deployed")]
 
 # Rename a node after the file that it writes, change a setting, and deploy.
@@ -39,7 +37,7 @@ EDIT = Job(
     "nodered-edit",
     APP,
     [
-        *OPEN,
+        Open("{url}/"),
         Fill(box("Search flows"), "log", enter=True),
         DoubleClick(words("log", after="Search flows")),
         Read("file", r"\b([a-z]+)\.log\b"),
@@ -70,7 +68,7 @@ IMPORT = Job(
     "nodered-import",
     APP,
     [
-        *OPEN,
+        Open("{url}/"),
         Press("Control+i"),
         Fill(box(after="Paste flow json"), json.dumps(ROOF), enter=True),
         Click(button("Import")),
