@@ -172,6 +172,22 @@ def test_the_network_is_idle_only_now_and_despite_a_stream(agent):
             ended.set()
 
 
+def test_a_long_poll_does_not_keep_the_network_busy(agent, show):
+    def answer(request):
+        ended.wait(2.2 if request.path.endswith("=0") else None)
+        return 200, {"Access-Control-Allow-Origin": "*"}, ""
+
+    ended = threading.Event()
+    with answering(answer) as port:
+        try:
+            show("")
+            poll = f"await fetch('http://127.0.0.1:{port}/news?after=' + n)"
+            agent.value(f"void (async () => {{ for (let n = 0; n < 2; n++) {poll} }})()")
+            assert "long polls: 1" in agent("wait", "--load", "networkidle", "--timeout", 8000).text
+        finally:
+            ended.set()
+
+
 OWN_GLOBALS = """<p id=p>Hello</p><input id=i value=Jo><input id=c type=checkbox checked><script>
 Array.prototype.toJSON = Object.prototype.toJSON = Date.prototype.toJSON = () => "theirs"
 var Map = {}, Set = 1, Promise = function () {}, JSON = {}, Node = 0, String = 0, Function = 0

@@ -23,6 +23,7 @@ UNSEEN = {
     "transparent": within("opacity:0"),
     "nearly transparent": within("opacity:.1", styled("opacity:.1")),
     "transparent far down": FAR_DOWN + within("opacity:0"),
+    "filtered away": within("filter:opacity(0)"),
     "no size": styled("font-size:0"),
     "nearly no size": styled("font-size:1px"),
     "scaled away": within("transform:scale(0)"),

@@ -51,19 +51,24 @@ class Traffic:
             self.active_at = now
 
     def _note_response(self, response: Response) -> None:
-        state = self._open.get(response.request)
-        if state and response.headers.get("content-type", "").lower().startswith(_ENDLESS_TYPES):
+        if not (state := self._open.get(response.request)):
+            return
+        self._note_answer(response.request, state[0])  # the page may ask again before the end
+        if response.headers.get("content-type", "").lower().startswith(_ENDLESS_TYPES):
             self._open[response.request] = state[0], True
 
     def _note_end(self, request: Request) -> None:
         if not (state := self._open.pop(request, None)):
             return
-        now, (sent, endless) = time.monotonic(), state
-        if now - sent > _HELD_SECONDS:
+        sent, endless = state
+        self._note_answer(request, sent)
+        if not endless:
+            self.active_at = time.monotonic()
+
+    def _note_answer(self, request: Request, sent: float) -> None:
+        if (now := time.monotonic()) - sent > _HELD_SECONDS:
             self._held = {key: at for key, at in self._held.items() if now - at < QUIET_SECONDS}
             self._held[_address(request)] = now
-        if not endless:
-            self.active_at = now
 
 
 def _address(request: Request) -> str:

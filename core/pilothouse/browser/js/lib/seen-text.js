@@ -97,12 +97,13 @@ function layerOf(element) {
   const style = getComputedStyle(element);
   layer = { element, style, parent, erased: true, opacity: 0, pane: null, backdrop: null, showsText: undefined };
   layers.set(element, layer);
-  const { position, opacity, overflow, clipPath, backgroundColor } = style;
+  const { position, opacity, overflow, clipPath, filter, backgroundColor } = style;
   const placed = position === "absolute" || position === "fixed";
   // An open dialog or popover is drawn above the page, whatever is around it.
   const outer = placed && Element.prototype.matches.call(element, ":modal, :popover-open") ? null : parent;
   if (outer?.erased) return layer;
   layer.opacity = (outer?.opacity ?? 1) * (opacity === "1" || (opacity < FAINTEST && willFadeIn(layer)) ? 1 : opacity);
+  if (filter !== "none") layer.opacity *= /opacity\(([\d.]+)\)/.exec(filter)?.[1] ?? 1;
   layer.erased = layer.opacity < FAINTEST || (clipPath !== "none" && isEmptyShape(clipPath)) || (placed && isEmptyClip(style.clip));
   layer.backdrop = backgroundColor === "rgba(0, 0, 0, 0)" ? parent?.backdrop : { layer, colour: colourOf(backgroundColor) };
   layer.pane = placed ? paneOfPlaced(layer, position) : outer?.pane;

@@ -22,7 +22,7 @@ from pilothouse.features.page.element_facts import (
     read_widget_value,
 )
 from pilothouse.pipeline.step_context import StepContext
-from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS, Outcome
 from pilothouse.pipeline.verbs.table import Operand, verb
 from pilothouse.pipeline.verbs.targets import TARGET
 from pilothouse.redaction import MASK
@@ -66,7 +66,9 @@ def noting_omissions(outcome: Outcome, content: Content) -> Outcome:
     if unread := content.unread_frames:
         outcome.details["unreadFrames"] = unread
         notes.append(f"[Left out: {unread} of the page's frames, which did not answer.]")
-    outcome.text = "\n".join(filter(None, [outcome.text, *notes]))
+    is_long = len(outcome.text) > LONG_CHARACTERS  # so its end is not in the reply
+    lines = [*notes, outcome.text] if is_long else [outcome.text, *notes]
+    outcome.text = "\n".join(filter(None, lines))
     return outcome
 
 
