@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from playwright.async_api import Locator
 from starlette.routing import BaseRoute
@@ -19,7 +19,6 @@ from pilothouse.config.reloader import LiveConfig
 from pilothouse.pipeline.caller import Dispatch
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.result import RedactedResult
-from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.protocol.events import Event
 from pilothouse.protocol.orders import BaseOrder
@@ -42,9 +41,6 @@ from pilothouse.storage.pauses import Pauses
 from pilothouse.storage.secret_store import SecretStore
 from pilothouse.storage.temp_files import TempFiles
 from pilothouse.storage.vault import Vault
-
-if TYPE_CHECKING:
-    from pilothouse.pipeline.step_context import StepContext
 
 Service = TypeVar("Service")
 # Takes a `ConsoleContext` and the order. What it returns becomes fields of the order's `Reply`.
@@ -202,9 +198,6 @@ class Feature:
 
     def end_step(self, session: Session, step: Step) -> None:
         """Runs after a step's handler, however that has ended."""
-
-    async def after_step(self, ctx: "StepContext", outcome: Outcome, later: list[Step]) -> None:
-        """Amends the outcome of a step that has succeeded. `later` are the call's other steps."""
 
     async def preview_commit(
         self, session: Session, step: Step, agent: str

@@ -28,7 +28,7 @@ from pilothouse.pipeline.core import CommitPreview, Core
 from pilothouse.pipeline.crashes import crash_during
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.prepare import launch_options, prepared, refuse_before_asking
-from pilothouse.pipeline.step_context import NeedsPerson, StepContext
+from pilothouse.pipeline.step_context import NeedsPerson, ReportingFeature, StepContext
 from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.parser import parse_step
 from pilothouse.pipeline.verbs.step import Step
@@ -203,8 +203,7 @@ class CallExecutor:
                             began_in = ctx.browser, session.tab
                         with holds.following(ctx, limit, self._await_verdict_in_step):
                             result = await _call_handler(ctx)
-                            for feature in core.features:
-                                await feature.after_step(ctx, result, call.remaining[1:])
+                            await _amend(ctx, result, call.remaining[1:])
         except (NeedsPerson, ApprovalNeeded):
             raise
         except holds.StepHeld as held:
@@ -474,6 +473,12 @@ async def _call_handler(ctx: StepContext) -> Outcome:
     finally:
         for feature in features:
             feature.end_step(session, step)
+
+
+async def _amend(ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
+    for feature in ctx.core.features:
+        if isinstance(feature, ReportingFeature):
+            await feature.after_step(ctx, outcome, later)
 
 
 async def _update_restore_status(ctx: StepContext, *, done: bool) -> None:

@@ -19,7 +19,7 @@ from pilothouse.browser.handles import Handles
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline.core import Core, Service
+from pilothouse.pipeline.core import Core, Feature, Service
 from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
@@ -243,3 +243,10 @@ class StepContext:
         if self.answer is None:
             raise NeedsPerson(draft)
         return self.answer
+
+
+class ReportingFeature(Feature):
+    """Adds a hook for a feature that needs a step's whole context."""
+
+    async def after_step(self, ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
+        """Amends the outcome of a step that has succeeded. `later` are the call's other steps."""

@@ -34,6 +34,7 @@ class Reading(TypedDict):
 
     rows: list[Row]
     whole: bool
+    goes_on: bool  # only its beginning was read
     unsure: bool  # it has elements that Chromium must be asked about
     hidden_characters: int
 

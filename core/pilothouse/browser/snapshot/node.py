@@ -42,6 +42,7 @@ class Node:
     hidden_characters: int = 0  # on the root: how much text was left out, as nobody can see it
     # In a reading of changes: how it differs from what the agent was last shown.
     change: Literal["", "new", "changed"] = ""
+    goes_on: bool = False  # on the root: the page is large, and only its beginning was read
     refusal: str = ""  # why the browser would not send the form that this field is in
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)

@@ -63,6 +63,7 @@ async def _read(page: Page, options: dict[str, Any]) -> Node:
     async def read(top: Node, slot: FrameSlot, enter: Callable[[], Awaitable[Any]]) -> None:
         reading = await slot.read(enter, options | {"unseen": top.unseen})
         root.hidden_characters += reading["hidden_characters"] if reading else 0
+        root.goes_on |= bool(reading and reading["goes_on"])
         frames = _add_rows(top, reading["rows"] if reading else [], marked)
         top.unread = (document := slot.document) is None
         if document and top.embedded:

@@ -25,9 +25,8 @@ from pilothouse.features.page.verbs import (
     transfers,
     wait,
 )
-from pilothouse.pipeline.core import Feature
 from pilothouse.pipeline.plan import Plan
-from pilothouse.pipeline.step_context import StepContext
+from pilothouse.pipeline.step_context import ReportingFeature, StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Sends
@@ -36,7 +35,7 @@ from pilothouse.sessions.session import Authorization, Session
 _MAY_TRANSFER_FILES = (Sends.CLICK, Sends.KEY, Sends.CHOICE, Sends.ACCEPT)
 
 
-class PageFeature(Feature):
+class PageFeature(ReportingFeature):
     verbs = (
         navigation,
         snapshot,

@@ -30,6 +30,7 @@ from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.permissions import ApprovalNeeded
 
 _CHANGE_CHARACTERS, _PAGE_CHARACTERS = 4000, 8000
+_FIRST_LINES = 100  # of a page that is too large to be read for a report
 _MOST_REQUESTS = 3
 _READING_SECONDS = 5
 _STOPPED = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
@@ -112,6 +113,7 @@ def _format(ctx: StepContext, root: Node, tops: list[Node], limit: int) -> list[
     """Formats these nodes of a tree in about `limit` characters, and gives them refs."""
     redactor, shape = ctx.session.redactor, Shape(compact=True)
     rows = select_rows(Node("document", children=tops), shape, scoped=False, redactor=redactor)
+    rows = rows[:_FIRST_LINES] if root.goes_on else rows
     by_key = {node.key: node for node in root.walk() if node.key}
     shown = [by_key[row.node.key] for row in rows if row.node.key and row.takes_ref]
     refs = {node.key: ref for node, ref in ctx.session.refs.bind(ctx.tab, root, shown).items()}
@@ -119,9 +121,9 @@ def _format(ctx: StepContext, root: Node, tops: list[Node], limit: int) -> list[
     for row in rows:
         ref = refs.get(row.node.key) if row.takes_ref else None
         lines.append(SnapshotLine(row, ref, format_row(row, ref, shape)))
-    if sum(len(line.text) + 1 for line in lines) <= limit:
-        return [line.text for line in lines]
-    return [compact(lines, limit, redactor)[0], "`snapshot` shows more."]
+    is_long = sum(len(line.text) + 1 for line in lines) > limit
+    texts = [compact(lines, limit, redactor)[0]] if is_long else [line.text for line in lines]
+    return [*texts, "`snapshot` shows more."] if is_long or root.goes_on else texts
 
 
 def _failed_requests(ctx: StepContext) -> list[str]:

@@ -67,7 +67,7 @@ export function partWith(wanted, places = wanted) {
 
 // Describes the part that a document's first `count` nodes make up.
 export function beginning(count) {
-  const part = { whole: [], cut: [] };
+  const part = { whole: [], cut: [], isBeginning: true };
   part.children = function* (element) {
     for (const child of childrenOf(element)) {
       if (count-- <= 0) return part.cut.push(element);
