@@ -251,6 +251,19 @@ def test_a_large_upload_is_held_in_its_page(app, sender):
     assert (len(hit.body), hit.headers["part"], app.prompts) == (60e6, "1", 2)
 
 
+def test_an_upload_through_a_chooser_asks_for_its_file_and_is_held(app, tmp_path):
+    (note := tmp_path / "note.txt").write_text("hello")
+    field = "<input id=f type=file onchange=\"fetch('/w', {method: 'PUT', body: files[0]})\">"
+    app.show(field + button("f.click()"))
+    app.agent("click", "#b")
+    uploading = app.agent.begin("upload", "#b", note)
+    assert app.answer().needs == [f"files: {note}"]
+    assert app.asked().commit.held and not app.hits("/w")
+    app.answer()
+    uploading.result().ok()
+    assert eventually(lambda: app.hits("/w"))[0].body == b"hello"
+
+
 def test_a_form_that_a_script_changes_as_it_is_sent_asks_again(app):
     app.show(FORM.format("onsubmit=\"to.value = 'eve'\""))
     clicking = app.agent.begin("click", "#b")

@@ -216,3 +216,9 @@ def test_a_stuck_page_offers_a_way_out(new_hub, site):
     stuck = agent.attempt("snapshot", timeoutMs=500).failed("timeout")
     agent.call(stuck.action("leave-stuck-tab")).ok()
     assert agent("open", site.page("<title>Free</title>")).data["title"] == "Free"
+
+
+def test_a_drag_that_draws_a_wire(agent, show):
+    show("""<svg><rect id=a width=9 height=9 /><rect id=z x=200 y=99 width=9 height=9 onpointerup="
+    insertAdjacentHTML('afterend', '<line x1=5 y1=5 x2=204 y2=103 stroke=red />')" /></svg>""")
+    assert "A line now joins the two" in agent("drag", "#a", "#z", "--hold", 0).text

@@ -36,6 +36,23 @@ class BusyTime:
             if task:
                 task.cancel()
 
+    @contextmanager
+    def move_on_after(self, seconds: float) -> Iterator[None]:
+        """Works as `anyio.move_on_after` does, but counts only the time when the page answers."""
+        end = time.monotonic() - self.seconds + seconds
+
+        async def expire() -> None:
+            while (left := end + self.seconds - time.monotonic()) > 0:
+                await anyio.sleep(max(left, _PROMPT_SECONDS))
+            scope.cancel()
+
+        with anyio.CancelScope() as scope:
+            task = spawn(expire())
+            try:
+                yield
+            finally:
+                task.cancel()
+
     async def _keep_asking(self, tab: Tab) -> None:
         await tab.attached.wait()
         while tab.target_id:

@@ -180,12 +180,6 @@ def _obstacle(error: Error) -> Failure | None:
     return upstream_error(f"Nothing was done: {_STATES[obstacles[-1]['state']]}.", REFRESH_REFS)
 
 
-def was_dispatched(error: Error) -> bool:
-    """Whether a pointer action that timed out had sent its input by then."""
-    obstacles = list(_OBSTACLE.finditer(error.message))
-    return bool(obstacles and obstacles[-1]["dispatched"])
-
-
 def is_refused_drop(error: Error) -> bool:
     return "did not accept the drop" in error.message
 

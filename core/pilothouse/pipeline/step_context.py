@@ -13,7 +13,6 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, policy_blocked
 from pilothouse.base.origins import origin_of
-from pilothouse.browser import errors
 from pilothouse.browser.busy_time import BusyTime
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.options import LaunchOptions
@@ -137,22 +136,18 @@ class StepContext:
         return max(min(500, whole), min(whole - spent * 1000, self.time_left()))
 
     async def when_ready(self, action: Callable[..., Awaitable[object]], **options: Any) -> None:
-        """Runs a Playwright method that waits for its element, such as `locator.hover`.
+        """Runs a Playwright method that waits for its element, and is safe to repeat.
 
-        It gets `time_to_act`, and more if the page was busy meanwhile. Pointer input that has been
-        sent is not sent again. Any other method must be safe to repeat.
+        It gets `time_to_act`, and more if the page was busy meanwhile.
         """
         while True:
             busy_before = self.busy.seconds
             try:
                 await action(timeout=self.time_to_act(), **options)
                 return
-            except PlaywrightTimeout as error:
+            except PlaywrightTimeout:
                 if self.busy.seconds == busy_before or self.time_left() < 500:
                     raise
-                await self.tab.catch_up()
-                if errors.was_dispatched(error):
-                    return
 
     async def find(self, target: str | Locator) -> Locator:
         """Waits for the one element that the target names. No match, or several, is a failure.

@@ -16,7 +16,6 @@ from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.locators import assign_temporary_key, locate_in
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.scripts import script
-from pilothouse.browser.session_browser import OPERATION_MS
 from pilothouse.browser.snapshot.documents import FrameSlot, Row, enter_frame, enter_top, top_slot
 from pilothouse.browser.snapshot.node import FIELDS, Node
 from pilothouse.redaction import MASK, PrivateValues
@@ -82,9 +81,8 @@ async def _read(page: Page, options: dict[str, Any]) -> Node:
 
     root = Node("document")
     marked: list[Node] = []
-    with answered_within(OPERATION_MS):
-        await read(root, top_slot(page), partial(enter_top, page))
-        await _mask_private(page, marked)
+    await read(root, top_slot(page), partial(enter_top, page))  # for as long as the caller has
+    await _mask_private(page, marked)
     return root
 
 

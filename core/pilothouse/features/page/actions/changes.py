@@ -45,7 +45,7 @@ async def watching(
             )
     async with reacting(ctx, outcome) as reaction:
         yield seen
-        with anyio.move_on_after(2):
+        with ctx.busy.move_on_after(2):
             async with anyio.create_task_group() as ending:
                 for watch in [] if ctx.tab.loading else watches:
                     ending.start_soon(end, watch)

@@ -30,7 +30,7 @@ async def scroll_and_resolve(ctx: StepContext, target: str | Locator) -> Locator
         return locator
     control = ctx.handles.hold(await locator.element_handle())
     try:
-        await control.wait_for_element_state("enabled", timeout=ctx.time_to_act())
+        await ctx.when_ready(control.wait_for_element_state, state="enabled")
     except PlaywrightTimeout:
         raise upstream_error("Nothing was done: it is disabled.", REFRESH_REFS) from None
     await next_frame(control)
@@ -75,13 +75,13 @@ class Control:
 
 async def track_control(ctx: StepContext, control: isolated_world.Element) -> Control:
     """Starts to track a control."""
-    with errors.answered_within(ctx.time_to_act()):
+    with errors.answered_within(ctx.time_left()):
         return Control(ctx, await isolated_world.evaluate_handle(control, _TRACK))
 
 
 async def focus_control(ctx: StepContext, locator: Locator) -> Control:
     """Focuses a control and tracks it, without checking that it took the focus."""
-    with errors.answered_within(ctx.time_to_act()):
+    with errors.answered_within(ctx.time_left()):
         return Control(ctx, await isolated_world.evaluate_handle(locator, _FOCUS))
 
 
@@ -95,5 +95,5 @@ async def take_focus(ctx: StepContext, locator: Locator, name: str) -> Control:
         if await control.has_focus():
             return control
         if not last_try:  # this waits, and names the obstacle
-            await locator.click(trial=True, timeout=ctx.time_to_act())
+            await ctx.when_ready(locator.click, trial=True)
     raise upstream_error(f"Nothing was done: {name} does not take or keep the focus.", REFRESH_REFS)

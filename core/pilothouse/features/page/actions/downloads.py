@@ -88,7 +88,9 @@ async def save_download(
         return [each for each in browser.downloads if each not in earlier]
 
     with anyio.move_on_after(end_ms / 1000) as arrival:
-        if not await ctx.core.changes.wait_until(unsaved, begin_ms / 1000):
+        with ctx.busy.move_on_after(begin_ms / 1000):  # the page may be building the file
+            await ctx.core.changes.wait_until(unsaved)
+        if not unsaved():
             raise _unverified(f"No download began within {begin_ms} ms.", path)
         download = unsaved()[0]
         problem = await download.failure()

@@ -27,6 +27,7 @@ class DragResult:
     went_back: bool  # it was in another place for a while
     is_list: bool  # source and target lie in rows or columns of one kind
     target_changed: bool
+    is_joined: bool  # a new line runs from the source to the target
     marked: bool  # an attribute of the source or the target has changed
     page_changed: bool
     new_texts: list[str]
@@ -73,6 +74,8 @@ class DragResult:
             raise _failed(f'{refused} The page says: "{refusal}"')
         if self.native_began and not self.dropped:
             raise _failed(refused + self._caveat(sent_request))
+        if self.is_joined:
+            return "A line now joins the two."
         if self.target_changed:
             return f"What {target} shows has changed."
         if self.went_back:

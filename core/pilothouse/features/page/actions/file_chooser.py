@@ -5,7 +5,7 @@ import shlex
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
-_ARRIVAL_SECONDS = 1
+_ARRIVAL_SECONDS = 2
 
 
 async def note_file_chooser(ctx: StepContext, outcome: Outcome) -> bool:
@@ -14,12 +14,13 @@ async def note_file_chooser(ctx: StepContext, outcome: Outcome) -> bool:
     if not (choosers and choosers.is_announced):
         return False
     choosers.is_announced = False
-    if not await ctx.core.changes.wait_until(lambda: choosers.open, _ARRIVAL_SECONDS):
+    with ctx.busy.move_on_after(_ARRIVAL_SECONDS):
+        await ctx.core.changes.wait_until(lambda: choosers.open)
+    if not choosers.open:
         outcome.text += (
             "\nThe page asked for a picker that has no file input, which `upload` cannot answer."
         )
         return True
-    assert choosers.open
     choosers.is_announced = False
     choosers.opener = next(iter(ctx.step.with_role("target")), "body")
     is_multiple = choosers.open.is_multiple()

@@ -58,7 +58,7 @@ async def prepare(ctx: StepContext, locator: Locator, name: str, *, replacing: b
     control = await take_focus(ctx, locator, name)
     with suppress(Error):  # some fields are read-only until a moment after they get the focus
         element = ctx.handles.hold(await locator.element_handle())
-        await element.wait_for_element_state("editable", timeout=ctx.time_to_act())
+        await ctx.when_ready(element.wait_for_element_state, state="editable")
     if await control.evaluate(_script("prepare"), replacing):
         return control
     cause = "it is disabled" if await locator.is_disabled() else "it is read-only"
@@ -90,7 +90,7 @@ async def fill(
     requests = ctx.browser.logs.request_count
     if before.type in _FORMS or before.type == "range":
         text = await _normal_form(control, before, text)
-    with errors.answered_within(ctx.time_to_act()):
+    with errors.answered_within(ctx.time_left()):
         if _is_set_whole(before):
             await control.evaluate(_script("setValue"), text)
         elif text:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import anyio
 from playwright.async_api import Error, Frame, Locator
 
 from pilothouse.browser import isolated_world
+from pilothouse.browser.closed_roots import ClosedRoots
 from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
@@ -43,8 +43,11 @@ class Scroll:
 
     async def run(self, subject: Locator, *, whole: bool) -> None:
         """Scrolls an element or, with `whole`, whatever is in front in its document."""
+        hold = self.ctx.handles.hold
+        document = hold(await isolated_world.evaluate_handle(subject, "it => it.ownerDocument"))
+        await ClosedRoots(document).find_new()
         how = {"x": self.x, "y": self.y, "whole": whole}
-        panes = self.ctx.handles.hold(await isolated_world.evaluate_handle(subject, _SCROLL, how))
+        panes = hold(await isolated_world.evaluate_handle(subject, _SCROLL, how))
         found = await panes.evaluate("panes => panes.describe()")
         self.layer = self.layer or found["layer"]
         self.others += found["others"]
@@ -72,7 +75,7 @@ class Scroll:
         self.positions.append(Position(**found))
 
     async def _scroll_frame(self, panes: IsolatedHandle, index: int) -> None:
-        with suppress(Error), anyio.move_on_after(_FRAME_SECONDS):
+        with suppress(Error), self.ctx.busy.move_on_after(_FRAME_SECONDS):
             if (frame := await self._frame_at(panes, index)) and frame.url:
                 await self.run(frame.locator(":root").first, whole=True)
 

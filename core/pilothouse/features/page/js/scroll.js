@@ -2,12 +2,12 @@
 
 import { elementsInOrder, findAll, parentOf, shadowOf } from "../../../browser/js/lib/dom.js";
 import { FRAMES, isPane, pagePane, paneName, panesAround, rangeOf, roomOf } from "../../../browser/js/lib/panes.js";
+import { isWithin } from "../../../browser/js/lib/usable.js";
 
 const GRID = 12;
 const MODALS = "dialog:modal, [aria-modal=true]";
 const MENUS = ":popover-open, [role=menu], [role=listbox]";
 
-const isWithin = (element, outer) => !!element && (element === outer || isWithin(parentOf(element), outer));
 const areaOf = (element) => element.offsetWidth * element.offsetHeight;
 
 function elementAt(x, y, root) {

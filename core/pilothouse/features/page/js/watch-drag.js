@@ -45,6 +45,14 @@ function reveal(element, position) {
   }
 }
 
+// Says whether an element is a line that runs from one box to the other, as a wire in a diagram does.
+function joins(line, ...boxes) {
+  if (!(line instanceof SVGGeometryElement && line.matches("path, line, polyline") && line.getTotalLength() > SLACK)) return false;
+  const ends = [0, line.getTotalLength()].map((length) => line.getPointAtLength(length).matrixTransform(line.getScreenCTM()));
+  const touches = ({ x, y }, box) => Math.max(box.left - x, x - box.right, box.top - y, y - box.bottom) < SLACK;
+  return [ends, ends.toReversed()].some((each) => each.every((end, index) => touches(end, boxes[index])));
+}
+
 // Returns the innermost two elements of one kind of which one holds the source and one the target.
 function counterparts(source, target) {
   const [ours, theirs] = [lineage(source), lineage(target)];
@@ -204,6 +212,7 @@ export default () => {
         went_back: hadMoved,
         is_list: !!pair,
         target_changed: !!target && (!goal || keyOf(appearanceOf(goal)) !== target.look),
+        is_joined: !!(source && goal) && !isWithin(source.element, goal) && added.some(({ element }) => joins(element, source.element.getBoundingClientRect(), goal.getBoundingClientRect())),
         marked: (!!source && !isSame) || (!!goal && attributesOf(goal, SIGNS_OF_A_DRAG) !== target.attributes),
         page_changed: added.length + removed.length > 0,
         new_texts: added.map(({ text }) => text.slice(0, 300)).filter((text) => text).slice(0, 20),

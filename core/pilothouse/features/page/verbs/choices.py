@@ -178,10 +178,12 @@ async def _select_natively(
 ) -> Outcome:
     plan = await _plan(element, name, options)
     outcome, control = _selected(plan), await track_control(ctx, element)
-    locator = await element.locator()
+    field = ctx.handles.hold(await (await element.locator()).element_handle())
+    for state in () if is_hidden else ("visible", "enabled"):
+        await ctx.when_ready(field.wait_for_element_state, state=state)
     async with reacting(ctx, outcome) as reaction:
         with accepting_alerts(ctx):
-            await ctx.when_ready(locator.select_option, index=plan["indexes"], force=is_hidden)
+            await field.select_option(index=plan["indexes"], force=True, timeout=ctx.time_left())
             if not (after := await control.read_back(_MATCH_OPTIONS, options)):
                 outcome.text += UNREAD
             elif not after.get("chosen"):
