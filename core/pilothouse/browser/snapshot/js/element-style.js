@@ -6,7 +6,11 @@ import { withoutTags } from "../../js/lib/seen-text.js";
 import { elementsWithContent } from "./generated.js";
 
 export const wordSet = (text) => new Set(text.split(" "));
-export const tidy = (text) => withoutTags(text).replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+const UNTIDY = /[^ -~]| {2}/;
+export function tidy(text) {
+  const trimmed = text.trim();
+  return UNTIDY.test(trimmed) ? withoutTags(trimmed).replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim() : trimmed;
+}
 const MANY_ELEMENTS = 1500;
 export const NEVER_DRAWN = wordSet("script style noscript template");
 
@@ -29,7 +33,11 @@ export function factsOf(element) {
   let facts = factsCache.get(element);
   if (!facts) {
     const style = getComputedStyle(element);
-    facts = { tag: tagOf(element), style, display: style.display };
+    // Those that nearly every element gets are listed, since objects of one shape are read faster.
+    facts = {
+      tag: tagOf(element), style, display: style.display, role: undefined, drawn: undefined, ariaHidden: undefined,
+      children: undefined, transform: undefined, mayHaveContent: undefined, listener: undefined, order: 0, node: undefined,
+    };
     factsCache.set(element, facts);
   }
   return facts;
@@ -118,16 +126,17 @@ export function drawnText(text, element) {
 // Returns the text of ::before or ::after. What follows a slash is the text meant to be read out.
 export function generatedText(element, side) {
   const facts = factsOf(element);
-  return (facts[side] ??= facts.tag.startsWith("opt") || !mayHaveContent(element, facts) ? "" : contentText(getComputedStyle(element, side), facts));
+  if (!(facts.mayHaveContent ??= !facts.tag.startsWith("opt") && mayHaveContent(element))) return "";
+  return (facts[side] ??= contentText(getComputedStyle(element, side), facts));
 }
 
-function mayHaveContent(element, facts) {
+function mayHaveContent(element) {
   if (factsCache.size < MANY_ELEMENTS) return true;
   const page = factsOf(document.documentElement);
   if (page.withContent === undefined) page.withContent = elementsWithContent();
+  if (!page.withContent || page.withContent.has(element)) return true;
   // A shadow root's sheets also style its host and what is slotted into it.
-  const isStyledElsewhere = () => rootOf(element) !== document || [element, parentOf(element) ?? element].some(shadowOf);
-  return (facts.mayHaveContent ??= !page.withContent || page.withContent.has(element) || isStyledElsewhere());
+  return rootOf(element) !== document || Boolean(shadowOf(element) ?? shadowOf(parentOf(element) ?? element));
 }
 
 function contentText(style, facts) {

@@ -19,8 +19,11 @@ const NAMED_BY_CONTENT = wordSet(`button cell checkbox heading link option radio
 const TRANSPARENT = new Set(["", ...wordSet(`${PHRASING} contentinfo list listitem region rowgroup table`)]);
 const CAPTIONS = new Map(Object.entries({ fieldset: "legend", figure: "figcaption", table: "caption" }));
 const LABELLABLE = wordSet("button input meter output progress select textarea");
+const NO_NATIVE_NAME = wordSet("div span p li tr td th"); // the commonest, to save time
 const TYPED_IN = wordSet("textbox searchbox spinbutton combobox");
 const RANGES = wordSet("meter progressbar scrollbar slider spinbutton");
+
+const HAS_VALUE = new Set([...TYPED_IN, ...RANGES, "listbox", "menu"]);
 
 export const isNamedByContent = (role) => NAMED_BY_CONTENT.has(role);
 
@@ -80,7 +83,7 @@ function textAlternative(element, naming, via) {
   const stated =
     (embedded ? embeddedValue(element, role, naming, via) : null) ??
     (firstOf(aria(element, "aria-label")) || null) ??
-    (role === "none" ? null : nativeName(element, references.length > 0, naming, via));
+    (role === "none" || NO_NATIVE_NAME.has(factsOf(element).tag) ? null : nativeName(element, references.length > 0, naming, via));
   const fromOthers = naming.sources.length > before; // from a label, a caption or an option
   const text = stated ?? contentOrTitle(element, role, naming, via);
   if (text.trim() && !fromOthers) naming.sources.push(element);
@@ -96,12 +99,13 @@ function visibleParts(element, naming, via) {
 
 // Returns a control's value, which stands for the control within another element's name.
 function embeddedValue(control, role, naming, via) {
+  if (!HAS_VALUE.has(role)) return null;
   const { tag } = factsOf(control);
   const typed = tag === "input" || tag === "textarea";
   if (typed && control.value && TYPED_IN.has(role) && !isPublic(control)) return settings.mask;
   if (role === "textbox" || role === "searchbox") return typed ? control.value : control.textContent;
   if (RANGES.has(role)) return attribute(control, "aria-valuetext") ?? attribute(control, "aria-valuenow") ?? attribute(control, "value") ?? "";
-  if (role !== "combobox" && role !== "listbox") return role === "menu" ? "" : null;
+  if (role !== "combobox" && role !== "listbox") return "";
   const offered = () => [control, ...referencedBy(control, "aria-owns")].flatMap((list) => [...list.querySelectorAll("[role=option][aria-selected=true i]")]);
   const chosen = tag === "select" ? [...control.selectedOptions] : offered();
   if (!chosen.length && role === "combobox" && tag !== "select") return typed ? control.value : control.querySelector("input, [role=listbox]") ? "" : control.textContent;

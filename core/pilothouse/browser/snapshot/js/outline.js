@@ -82,7 +82,9 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
       if (role === "img") reading.hiddenCharacters += name.length;
       [name, sources] = ["", []];
     }
-    const hittable = takesRoom(element) && (frame || style.pointerEvents !== "none");
+    // A table makes room for the text of its cells, which saves measuring them.
+    const hasRoom = (name && facts.display.startsWith("table-")) || takesRoom(element);
+    const hittable = hasRoom && (frame || style.pointerEvents !== "none");
     // A checkbox behind its label cannot be hit, but can be used.
     const keyed = hittable || (control && role !== "option" && !isAriaHidden(element));
     const native = (tag === "input" || tag === "textarea") && !/^(checkbox|radio|file)$/.test(element.type);
@@ -184,7 +186,8 @@ function isRunOfText(element) {
 function joinTexts(children) {
   const joined = [];
   let text = "";
-  for (const child of [...children, null]) {
+  children.push(null);
+  for (const child of children) {
     if (isText(child)) {
       text += child;
       continue;
