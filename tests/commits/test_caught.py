@@ -25,6 +25,12 @@ CASES = {
         [("mouse", "move", 20, 20), ("mouse", "down"), ("mouse", "up")],
         True,
     ),
+    "Enter after fill": (FORM.format(""), [("fill", "input", "bo"), ("press", "Enter")], True),
+    "leaving a filled field": (
+        FORM.format("onchange=submit()"),
+        [("fill", "input", "bo")],
+        False,
+    ),
     "typed Enter": (FORM.format(""), [("type", "input", "m\n")], False),
     "link": ("<a id=b href='/w?action=delete&id=3'>Go on</a>", CLICK, True),
     "link by its label": ("<a id=b href='/w?x=3'>Löschen</a>", CLICK, True),

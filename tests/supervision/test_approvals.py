@@ -185,13 +185,14 @@ def test_a_saved_grant_outlives_the_hub_until_it_is_revoked(new_hub, site):
 
 def test_strict_asks_once_per_origin_and_for_each_action(agent, operator, site, policy):
     policy("strict")
-    call = agent.begin("open", site.page("<input type=password id=p><input title=Note>"))
+    call = agent.begin("open", site.page("<p><input type=password id=p></p><input title=Note>"))
     operator.request()
     assert not site.hits
     operator.approve()
     call.result().ok()
     ref = agent("snapshot").ref("textbox", "Note")
     shown_as = {ref: f'fill {ref} tulip (textbox "Note")', "#p": "fill '#p' '[REDACTED]'"}
+    shown_as["p"] = "fill p '[REDACTED]'"  # a wrapper stands for its field
     for field, shown in shown_as.items():
         call = agent.begin("fill", field, "tulip")
         assert operator.approve().body == shown

@@ -1,8 +1,9 @@
 // Reads a form field, or the field of a label, in the shape of `browser.fields.Field`.
 
 import { asksForSecret } from "./lib/asks-for-secret.js";
+import { findAll, shadowOf } from "./lib/dom.js";
 import { isHelper } from "./lib/helper-fields.js";
-import { markOf, UNKNOWN } from "./lib/private.js";
+import { isPrivate, markOf, UNKNOWN } from "./lib/private.js";
 
 // Reads only the mark, in the page's own world, for a document whose listeners are never called.
 export function markInPage(target) {
@@ -40,4 +41,14 @@ export function fieldState(target) {
   };
 }
 
-export default (target) => ({ ...fieldState(target), for_secrets: asksForSecret(target.control ?? target) });
+// Text for a wrapper or a frame goes to the field inside, so that decides whether it is a secret.
+function wrapsSecret(wrapper) {
+  const tops = [wrapper, shadowOf(wrapper), wrapper.contentDocument].filter((top) => top);
+  const fields = tops.flatMap((top) => findAll(top, "input:not([type=hidden]), textarea, [contenteditable]"));
+  return fields.some((each) => each.checkVisibility() && (isPrivate(each) || asksForSecret(each)));
+}
+
+export default (target) => {
+  const state = fieldState(target);
+  return { ...state, for_secrets: asksForSecret(target.control ?? target) || (!state.type && wrapsSecret(target)) };
+};

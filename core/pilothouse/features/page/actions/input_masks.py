@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from pilothouse.features.page.actions.date_formats import is_same_moment
+
 _INVISIBLE = re.compile("[\u200b\u200c\u200d\u200e\u200f\u2060\ufeff]")
 _MARKS = r"[\s!-/:-@\[-`{-~€£¥₹]"
 _SEPARATORS = set("-/().,:")
@@ -31,6 +33,7 @@ def is_reformatted(text: str, value: str) -> bool:
         return wanted[0] in found or (text in value and wanted[-1] in found)
     return (
         _is_padded(text, value)
+        or is_same_moment(text, value)
         or _is_same_phone_number(text, value)
         or any(_has_same_characters(text, each) for each in (value, _without_prefix(text, value)))
     )
@@ -49,13 +52,11 @@ def strip_formatting(text: str) -> str:
 def _is_padded(text: str, value: str) -> bool:
     """Says whether the parts of a code, a date or a time are the same but for zeros in front.
 
-    A date may also gain its century, and a time its seconds.
+    A date may also gain its century.
     """
     if not all(re.fullmatch(r"\d+( ?[-/.:] ?\d+)*", each) for each in (text, value)):
         return False
     given, got = re.findall(r"\d+", text), re.findall(r"\d+", value)
-    if ":" in text and ":" in value and got[len(given) :] == ["00"]:
-        got.pop()
     if len(given) != len(got):
         return False
     if len(got) == 3 and len(given[2]) == 2 and re.fullmatch(r"(19|20)\d\d", got[2]):

@@ -23,6 +23,8 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect
 
 _LONGEST_TYPED = 200  # characters, for a second try by keys
+_STILL_OPEN = " The field was not left, so the page may yet change it on Enter or Tab."
+_USE_ENTER = " If only Enter confirms this field, `type` the text with a line break after it."
 _FORMS = {
     "date": "2030-12-31",
     "datetime-local": "2030-12-31T23:59",
@@ -47,6 +49,7 @@ class Commit:
 
     value: str  # just before
     left: bool  # the page has heard that the field lost the focus
+    may_end: bool  # it was not left, because it seems to be an editor that would then close
     page_changed: bool  # since the text began to go in
 
 
@@ -111,10 +114,13 @@ async def fill(
     if not after:
         return None, UNREAD
     if holds(after, text):
-        return after, "" if after.value == text else f" The page formats it as {after.shown!r}."
-    if where := await taken_elsewhere(control, after, text):
+        note = "" if after.value == text else f" The page formats it as {after.shown!r}."
+        return after, note + _open_note(done)
+    was_left = bool(done and done.left and went_in)
+    if where := await taken_elsewhere(control, after, text, was_left=was_left):
         return None, where
-    raise await _restore_and_fail(ctx, control, before, after, text, _left_note(done, went_in))
+    caveat = _left_note(before, after) if was_left else ""
+    raise await _restore_and_fail(ctx, control, before, after, text, caveat)
 
 
 async def check_typed(
@@ -135,10 +141,11 @@ async def check_typed(
     if not after:
         return UNREAD
     if appended(before, after, text):
-        return f" It now holds {after.shown!r}." if after.in_parts else ""
-    if where := await taken_elsewhere(control, after, before.value + text):
+        return f" It now holds {after.shown!r}." if after.in_parts else _open_note(done)
+    was_left = bool(done and done.left and went_in)
+    if where := await taken_elsewhere(control, after, before.value + text, was_left=was_left):
         return where
-    caveat = focus_lost_note(after) + caveat + _left_note(done, went_in)
+    caveat += _left_note(before, after) if was_left else focus_lost_note(after)
     if before.in_parts:
         caveat += f" Use `fill`, with a value in ISO form such as {_FORMS[before.type]}."
     raise await _restore_and_fail(ctx, control, before, after, before.value + text, caveat)
@@ -181,13 +188,13 @@ def _was_ignored(before: FormField, done: Commit, after: FormField, text: str) -
     return can_type and is_ignored and not holds(after, text)
 
 
-def _left_note(done: Commit | None, went_in: bool) -> str:
-    if not (done and done.left and went_in):
-        return ""
-    return (
-        " It changed when the field was left. If only Enter confirms this field, `type` the text"
-        " with a line break after it."
-    )
+def _open_note(done: Commit | None) -> str:
+    return _STILL_OPEN if done and done.may_end else ""
+
+
+def _left_note(before: FormField, after: FormField) -> str:
+    is_discarded = after.value in ("", before.value)
+    return " It changed when the field was left." + (_USE_ENTER if is_discarded else "")
 
 
 async def _closed_note(
@@ -209,7 +216,7 @@ async def _closed_note(
         return " The page then closed the field, and shows the text in its place."
     if old and old in shown:
         problem = "The page closed the field, and shows the earlier text again."
-        raise ActionHadNoEffect(problem + _left_note(done, True))
+        raise ActionHadNoEffect(problem + _USE_ENTER)
     return UNREAD
 
 

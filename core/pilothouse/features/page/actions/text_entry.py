@@ -10,14 +10,21 @@ from pilothouse.features.page.actions.input_masks import strip_formatting
 UNREAD = " The page then took the control away, so it could not be read back."
 
 
-async def taken_elsewhere(control: Control, after: FormField, text: str) -> str:
-    """Says where the page put text that rightly left its field. Returns "" if it was lost."""
+async def taken_elsewhere(
+    control: Control, after: FormField, text: str, *, was_left: bool = False
+) -> str:
+    """Says where the page put text that rightly left its field. Returns "" if it was lost.
+
+    Leaving a field ends a tag, as a comma does.
+    """
     spread, wanted = strip_formatting(after.value), strip_formatting(text)
     for box in await control.evaluate(script("features/page/js/next-boxes.js")):
         spread += strip_formatting(box)
         if wanted and spread == wanted:
             return " The page spread it over the next boxes."
-    *tags, rest = map(strip_formatting, re.split(r"[,;]|(?<=\S) $", text))
+    *tags, rest = map(
+        strip_formatting, re.split(r"[,;]|(?<=\S) $", f"{text}," if was_left else text)
+    )
     if any(tags) and strip_formatting(after.value) == rest:
         shown = set(
             map(

@@ -89,12 +89,14 @@ function offersChoices(field, { added, changed }) {
   });
 }
 
-// An editor for a cell or a title comes with the focus and without a label, and ends when it is left.
+// An editor for a cell or a title comes with the focus, has no label or button to send it, and ends
+// when it is left.
 function mayEndWhenLeft(field) {
   const { valueAsNumber, value, ariaValueMin, ariaValueMax, validity } = field;
   const amount = valueAsNumber || Number(value);
   const isOutOfRange = validity?.rangeOverflow || validity?.rangeUnderflow || amount < (ariaValueMin ?? amount) || amount > (ariaValueMax ?? amount);
-  return field[FOUND_FOCUSED] && !field.labels?.length && !field.autofocus && !isOutOfRange;
+  const isOrdinary = field.labels?.length || field.autofocus || field.form?.querySelector("[type=submit], button:not([type])");
+  return !!field[FOUND_FOCUSED] && !isOrdinary && !isOutOfRange;
 }
 
 // Runs `act`, and keeps the events of these types from the page.
@@ -141,11 +143,13 @@ export async function commit(field, ifStill) {
   if (ifStill && (timers || due > performance.now() || !field.isConnected)) return null;
   entry.flush();
   entry.observer.disconnect();
-  const result = { value: field.value ?? "", left: false, page_changed: entry.changed.size > 0 };
+  const result = { value: field.value ?? "", left: false, may_end: false, page_changed: entry.changed.size > 0 };
   entry.around = [];
   for (let each = parentOf(field); each; each = parentOf(each)) entry.around.push(each);
   if (!hasFocus(field)) return result;
-  result.left = !offersChoices(field, entry) && !mayEndWhenLeft(field);
+  const hasChoices = offersChoices(field, entry);
+  result.may_end = !hasChoices && mayEndWhenLeft(field);
+  result.left = !hasChoices && !result.may_end;
   if (result.left) {
     await leaveAndReturn(field, entry);
   } else if (!field.isContentEditable) {
