@@ -24,7 +24,7 @@ _MARKDOWN = re.compile(rf"{_LINE_MARKERS}|[*_~`]", re.MULTILINE)
 _CLOSERS = r"""[)\]}"'`]*"""
 
 
-class Match(Enum):
+class Agreement(Enum):
     """Says how far an editor's text is the one that it was given."""
 
     SAME = auto()
@@ -33,21 +33,21 @@ class Match(Enum):
     DIFFERENT = auto()
 
 
-def compare(text: str, found: str, *, is_code: bool = False, formatted: bool = False) -> Match:
+def compare(text: str, found: str, *, is_code: bool = False, formatted: bool = False) -> Agreement:
     """Compares a text with the whole of an editor's.
 
     Indentation counts in code. Markdown's marks may go only from an editor that is `formatted`.
     """
     if is_code:
         same = any(_code_lines(text, tab) == _code_lines(found, tab) for tab in (4, 2, 8))
-        return Match.SAME if same else Match.DIFFERENT
+        return Agreement.SAME if same else Agreement.DIFFERENT
     if strip_invisible(text).split() == strip_invisible(found).split():
-        return Match.SAME
+        return Agreement.SAME
     same = _plain(text, formatted).split() == _plain(found, formatted).split()
-    return Match.REWRITTEN if same else Match.DIFFERENT
+    return Agreement.REWRITTEN if same else Agreement.DIFFERENT
 
 
-def compare_view(text: str, before: str, after: str) -> Match:
+def compare_view(text: str, before: str, after: str) -> Agreement:
     """Compares a text that should have replaced all else with what a helper's view shows.
 
     A view may also have line numbers and a status line, and may draw only the lines in sight.
@@ -57,17 +57,17 @@ def compare_view(text: str, before: str, after: str) -> Match:
     if _squeeze("".join(line for line in shown if line in wanted or line in others)) == _squeeze(
         text
     ):
-        return Match.SAME
+        return Agreement.SAME
     old = [line for line in earlier if line not in wanted and not line.isdigit()]
     kept = [line for line in others if line in old]
     # If no line has gone, those that stayed may be the earlier text as well as a heading.
     if (kept and set(old) <= set(shown)) or any(
         line not in old and any(each in line for each in wanted) for line in others
     ):
-        return Match.DIFFERENT
+        return Agreement.DIFFERENT
     if set(wanted) <= set(shown):
-        return Match.SAME
-    return Match.IN_PART if set(wanted) & set(shown) and not kept else Match.DIFFERENT
+        return Agreement.SAME
+    return Agreement.IN_PART if set(wanted) & set(shown) and not kept else Agreement.DIFFERENT
 
 
 def has_gained(text: str, before: str, after: str, *, formatted: bool = False) -> bool:

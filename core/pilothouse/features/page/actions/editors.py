@@ -14,7 +14,7 @@ from pilothouse.browser.fields import FormField
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions import editor_text, inputs, keys
 from pilothouse.features.page.actions.controls import Control
-from pilothouse.features.page.actions.editor_text import Match
+from pilothouse.features.page.actions.editor_text import Agreement
 from pilothouse.features.page.actions.text_entry import UNREAD, lost_text_note, taken_elsewhere
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import ActionHadNoEffect
@@ -78,11 +78,11 @@ class Editor:
         if not (after := await self._read_back()):
             return UNREAD
         match, found = await self._compare(text, after)
-        if match is Match.SAME:
+        if match is Agreement.SAME:
             return ""
-        if match is Match.REWRITTEN:
+        if match is Agreement.REWRITTEN:
             return f" The editor shows it as {self._quote(found)}."
-        if match is Match.IN_PART:
+        if match is Agreement.IN_PART:
             return " The editor shows only some of its lines, so the rest was not checked."
         if found is None and self._shows_nothing(after):
             return _NOT_SHOWN
@@ -179,22 +179,22 @@ class Editor:
     async def _taken_elsewhere(self, after: EditorState, text: str) -> str:
         return await taken_elsewhere(self._control, replace(self._field, value=after.text), text)
 
-    async def _compare(self, text: str, after: EditorState) -> tuple[Match, str | None]:
+    async def _compare(self, text: str, after: EditorState) -> tuple[Agreement, str | None]:
         """Compares a text with the editor's. It also returns the editor's, if it can be read."""
 
-        def compare(found: str) -> Match:
+        def compare(found: str) -> Agreement:
             is_code = after.is_code and self._has_model and self.before.is_code
             formatted = after.has_formatting
             return editor_text.compare(text, found, is_code=is_code, formatted=formatted)
 
-        if not after.is_helper and compare(after.text) is not Match.DIFFERENT:
+        if not after.is_helper and compare(after.text) is not Agreement.DIFFERENT:
             return compare(after.text), after.text
         whole = await self._read_whole() if self._has_model else None
-        if whole is not None and (after.is_code or compare(whole) is not Match.DIFFERENT):
+        if whole is not None and (after.is_code or compare(whole) is not Agreement.DIFFERENT):
             return compare(whole), whole
         if after.is_helper:
             return editor_text.compare_view(text, self.before.text, after.text), None
-        return Match.DIFFERENT, after.text
+        return Agreement.DIFFERENT, after.text
 
     async def _restore(self, old: str | None, after: EditorState, found: str | None) -> str:
         """Takes a failed fill back as far as that can be verified, and says how it ended."""
