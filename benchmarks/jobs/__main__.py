@@ -40,7 +40,8 @@ def parse() -> argparse.Namespace:
 
 def measure(job: Job, tool: str, options: argparse.Namespace) -> runner.Result:
     result = runner.run(job, TOOLS[tool], options.apps.resolve())
-    print(f"{job.name}, {tool}: {report.figures(result)} {result.failure}", file=sys.stderr)
+    reason = result.failure.partition("\n")[0]
+    print(f"{job.name}, {tool}: {report.figures(result)} {reason}", file=sys.stderr)
     if options.transcripts:
         options.transcripts.mkdir(parents=True, exist_ok=True)
         (options.transcripts / f"{job.name}.{tool}.txt").write_text(report.transcript(result))

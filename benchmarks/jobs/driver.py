@@ -179,5 +179,5 @@ class Driver:
 def _longest_words(pattern: str) -> str:
     """The longest plain words in each of a pattern's alternatives, as an agent would search for."""
     required = re.sub(r"\(\?.*?\)|\([^)]*\)\?|\\\w|\[.*?\]", ".", pattern)
-    runs = (re.findall(r"\w[\w ]*\w", each) for each in required.split("|"))
+    runs = (re.findall(r"\w[\w ]*\w:?", each) for each in required.split("|"))
     return "|".join(max(each, key=len) for each in runs if each)

@@ -32,6 +32,7 @@ class Line:
     name: str = ""
     text: str = ""
     ref: str = ""
+    hint: str = ""  # what a tool offers in place of a name
 
     @property
     def words(self) -> str:
@@ -83,15 +84,20 @@ class Outline:
             if (
                 reached
                 and re.fullmatch(target.role or ".*", line.role)
-                and re.fullmatch(target.name or ".*", self._name(index), re.I)
+                and any(
+                    re.fullmatch(target.name or ".*", each, re.I) for each in self._names(index)
+                )
             ):
                 yield index
 
-    def _name(self, index: int) -> str:
+    def _names(self, index: int) -> Iterator[str]:
         line = self._lines[index]
+        if line.hint:
+            yield line.hint
         if not line.words and line.role in NAMED_BY_CONTENT:
-            return " ".join(each.words for each in self._inside(index) if each.words)
-        return line.name or line.text
+            yield " ".join(each.words for each in self._inside(index) if each.words)
+        else:
+            yield line.name or line.text
 
     def _inside(self, index: int) -> Iterator[Line]:
         depth = self._lines[index].depth
@@ -111,9 +117,9 @@ def _parse(text: str) -> Line:
     if not (found := LINE.fullmatch(text.rstrip())):
         return Line(0, text=_plain(text))
     ref, hint = REF.search(found["marks"]), HINT.search(found["marks"])
-    name = _plain(found["name"] or "") or _plain(hint[1] if hint else "")
+    name, hinted = _plain(found["name"] or ""), _plain(hint[1] if hint else "")
     value = _plain(re.sub(r'^"(.*)"$', r"\1", found["text"] or ""))
-    return Line(len(found["indent"]), found["role"], name, value, ref[1] if ref else "")
+    return Line(len(found["indent"]), found["role"], name, value, ref[1] if ref else "", hinted)
 
 
 def _plain(text: str) -> str:

@@ -91,7 +91,7 @@ PAYMENTS = Job(
         Click(button("Go|Run"), leaves=True),
         Select(Target("combobox", after="Invoice 17$"), "Paid"),
         SAVE,
-        Read("changed", r"(\d+) invoices? w\w+ changed"),
+        Read("changed", r"(\d+) invoice was changed"),
     ],
     rows("SELECT id FROM shop_invoice WHERE state = 'paid' ORDER BY id"),
     [(14,), (17,), (22,)],

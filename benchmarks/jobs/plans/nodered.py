@@ -15,6 +15,7 @@ from benchmarks.jobs.steps import (
     Press,
     Read,
     Target,
+    Wait,
     box,
     button,
     link,
@@ -69,6 +70,7 @@ IMPORT = Job(
     APP,
     [
         Open("{url}/"),
+        Wait("Garden"),
         Press("Control+i"),
         Fill(box(after="Paste flow json"), json.dumps(ROOF), enter=True),
         Click(button("Import")),
