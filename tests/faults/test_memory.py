@@ -13,7 +13,7 @@ CONTROLS = """<input id=name><input id=terms type=checkbox>
 WATCH = "window.used = [...document.querySelectorAll('main [id]')].map(e => new WeakRef(e)), 0"
 STILL_THERE = """gc({ type: 'major', execution: 'async' })
   .then(() => used.map(each => each.deref()?.id).filter(Boolean))"""
-OF_A_SESSION = {"SessionBrowser", "Tab", "Page", "Request", "Documents"}
+OF_A_SESSION = {"SessionBrowser", "Tab", "Page", "Request", "Worlds"}
 # Like Playwright's requests, each record is part of a cycle, and is dropped only when it is old.
 CHURN = """
 import collections, sys
