@@ -6,7 +6,15 @@ from PIL import Image
 from pilothouse.redaction import MASK
 from tests.harness.operator import type_at_helm
 
-OWN_GLOBALS = ["", "function Node() {} function NodeFilter() {} function Boolean() {}"]
+# Replaces every class and namespace, and changes what old libraries change.
+REPLACE_ALL = """
+Array.prototype.toJSON = () => "x";
+Array.from = Object.keys = JSON.stringify = () => [];
+for (const name of Object.getOwnPropertyNames(window)) {
+  if (/^[A-Z]|^(eval|getComputedStyle)$/.test(name)) window[name] = {};
+}
+"""
+OWN_GLOBALS = ["", REPLACE_ALL]
 FIELD = "<input autocomplete=one-time-code autofocus style='font-size: 80px'>"
 
 
@@ -41,3 +49,12 @@ def test_replies_mask_a_short_value_by_its_mark(script, hub, agent, show):
     for command in (["snapshot"], ["get", "text", "#box"], ["get", "html", "#box"]):
         text = agent(*command).text
         assert MASK in text and "7x" not in text and "9q" not in text
+
+
+def test_text_is_marked_even_if_the_page_breaks_our_script(hub, agent, show):
+    show("<input id=field autofocus><script>Array.prototype.flatMap = null</script>")
+    type_at_helm(hub, agent.session, "7", "x")
+    assert agent("eval", "field.value.length").data["result"] == 2
+    for command in (["snapshot"], ["get", "value", "#field"]):
+        text = agent(*command).text
+        assert MASK in text and "7x" not in text

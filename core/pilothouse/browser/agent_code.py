@@ -8,6 +8,7 @@ import anyio
 from playwright.async_api import Error
 
 from pilothouse.base.origins import origin_of, scheme_of
+from pilothouse.browser import page_world
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
@@ -50,7 +51,7 @@ async def _read_fields(tab: Tab) -> dict[tuple[str, int], _FieldContents]:
     kept = {}
     for key, frame in _frames(tab).items():
         with suppress(Error):
-            kept[key] = await frame.evaluate(script("browser/js/keep-fields.js"))
+            kept[key] = await page_world.evaluate(frame, script("browser/js/keep-fields.js"))
     return kept
 
 
@@ -74,8 +75,8 @@ async def _restore_fields(tab: Tab, kept: dict[tuple[str, int], _FieldContents])
             for key, frame in _frames(tab).items():
                 with suppress(Error):
                     if kept.get(key):
-                        remaining[key] = await frame.evaluate(
-                            script("browser/js/keep-fields.js"), kept[key]
+                        remaining[key] = await page_world.evaluate(
+                            frame, script("browser/js/keep-fields.js"), kept[key]
                         )
             done = not any(
                 each["content"] or each["focused"] for f in remaining.values() for each in f

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pilothouse.browser import isolated_world
-from pilothouse.browser.isolated_world import IsolatedHandle
+from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.scripts import script
 from pilothouse.redaction import MASK
 from pilothouse.redaction.cards import mask_cards
@@ -57,7 +56,6 @@ async def read_field(element: isolated_world.Element) -> FormField:
 async def field_from(found: dict[str, Any], element: isolated_world.Element) -> FormField:
     """Completes what `field.js` has read of an element."""
     if not found.pop("mark_is_known"):
-        in_page = await element.locator() if isinstance(element, IsolatedHandle) else element
-        mark = await in_page.evaluate(script("browser/js/field.js", "markInPage"))
+        mark = await page_world.evaluate(element, script("browser/js/field.js", "markInPage"))
         found |= {"private": bool(mark), "until_replaced": mark == "typed"}
     return FormField(**found)

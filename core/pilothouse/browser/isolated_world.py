@@ -59,6 +59,17 @@ class IsolatedHandle:
         frame_id: str | None = described["node"].get("frameId")
         return frame_id
 
+    async def content_frame(self) -> Frame | None:
+        """Returns the frame that this element shows, if any."""
+        if not (self.frame and self.frame.child_frames and await self.frame_id()):
+            return None
+        for owner in await (await self.locator()).element_handles():
+            try:
+                return await owner.content_frame()
+            finally:
+                spawn(_dispose(owner))
+        raise Error(_GONE)
+
     async def dispose(self) -> None:
         await self.cdp.send("Runtime.releaseObject", {"objectId": self.object_id})
 
@@ -146,11 +157,16 @@ class Worlds:
     def forget(self, frame: Frame) -> None:
         self._entered.pop(frame, None)
 
+    async def top_target(self) -> tuple[CDPSession, str]:
+        """Returns the CDP session that reaches the top frame, and that frame's id."""
+        if not self._top:
+            async with self._attaching:
+                self._top = self._top or await _attach(self._page.main_frame)
+        return self._top
+
     async def enter_top(self) -> IsolatedHandle:
         """Returns the global object of the world in the page's current document."""
-        async with self._attaching:
-            self._top = self._top or await _attach(self._page.main_frame)
-        world = self._entered[self._page.main_frame] = await _enter(*self._top)
+        world = self._entered[self._page.main_frame] = await _enter(*await self.top_target())
         world.frame = self._page.main_frame
         return world
 

@@ -1,45 +1,75 @@
-"""Runs JavaScript among the page's own scripts, as an agent's code must.
+"""Runs JavaScript among the page's own scripts: an agent's code, and what must see their objects.
 
 It goes through CDP, because Playwright's `evaluate` needs the page's `Map`, `Object` and `eval` to
-be the browser's. The function must not rely on a global either.
+be the browser's, and returns None if they are not. Arguments and results are JSON, which Chromium
+converts without the page's help.
 """
 
 import json
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from playwright.async_api import Error, Frame
+from playwright.async_api import CDPSession, Error, Frame, Page
 
+from pilothouse.browser import errors
 from pilothouse.browser.handles import Handles
-from pilothouse.browser.isolated_world import Element, IsolatedHandle, evaluate_handle
-from pilothouse.browser.tab import Tab
+from pilothouse.browser.isolated_world import Element, IsolatedHandle, evaluate_handle, worlds_of
 
 _AS_A_USER = {"awaitPromise": True, "returnByValue": True, "userGesture": True}
 
+# The id that a frame's document has in the page's world, by the frame's isolated world.
+_documents = WeakKeyDictionary[IsolatedHandle, str]()
 
-async def call_in_frame(tab: Tab, frame: Frame, function: str, argument: Any = None) -> Any:
-    """Calls `function(argument)` in a frame of the tab, and returns its result."""
+
+async def evaluate(subject: Page | Frame | Element, function: str, argument: Any = None) -> Any:
+    """Calls `function(element, argument)`, or `function(argument)` in a page or a frame."""
+    if not isinstance(subject, Page | Frame):
+        return await _call_on_element(subject, function, argument)
+    frame = subject.main_frame if isinstance(subject, Page) else subject
+    worlds = worlds_of(frame.page)
     if frame.parent_frame is None:
+        cdp, _ = await worlds.top_target()
         request = {"expression": f"({function})({json.dumps(argument)})", **_AS_A_USER}
-        return _value_of(await tab.cdp.send("Runtime.evaluate", request))
-    with Handles() as handles:
-        document = handles.hold(await evaluate_handle(frame, "() => document"))
-        return await call_on_element(document, f"(_, given) => ({function})(given)", argument)
+        return _value_of(await cdp.send("Runtime.evaluate", request))
+    try:
+        return await _call_beside(await worlds.of(frame), function, argument)
+    except Error as error:
+        if not errors.is_of_past_document(error):
+            raise
+    worlds.forget(frame)
+    return await _call_beside(await worlds.of(frame), function, argument)
 
 
-async def call_on_element(element: Element, function: str, argument: Any = None) -> Any:
-    """Calls `function(element, argument)`, and returns its result."""
+async def _call_beside(world: IsolatedHandle, function: str, argument: Any) -> Any:
+    """Calls a function in the page's world of the document that has this isolated one."""
+    if world not in _documents:
+        _documents[world] = await _id_in_page(await world.evaluate_handle("() => document"))
+    return await _call(world.cdp, _documents[world], f"({function})(given)", argument)
+
+
+async def _call_on_element(element: Element, function: str, argument: Any) -> Any:
     with Handles() as handles:
-        isolated = handles.hold(await evaluate_handle(element))
-        cdp = isolated.cdp
-        node = (await cdp.send("DOM.describeNode", {"objectId": isolated.object_id}))["node"]
-        found = await cdp.send("DOM.resolveNode", {"backendNodeId": node["backendNodeId"]})
-        request = {
-            "objectId": handles.hold(IsolatedHandle(cdp, found["object"]["objectId"])).object_id,
-            "functionDeclaration": f"function (given) {{ return ({function})(this, given) }}",
-            "arguments": [{"value": argument}],
-            **_AS_A_USER,
-        }
-        return _value_of(await cdp.send("Runtime.callFunctionOn", request))
+        if not isinstance(element, IsolatedHandle):
+            element = handles.hold(await evaluate_handle(element))
+        object_id = await _id_in_page(element)
+        handles.hold(IsolatedHandle(element.cdp, object_id))  # only to release it
+        return await _call(element.cdp, object_id, f"({function})(this, given)", argument)
+
+
+async def _id_in_page(node: IsolatedHandle) -> str:
+    described = await node.cdp.send("DOM.describeNode", {"objectId": node.object_id})
+    request = {"backendNodeId": described["node"]["backendNodeId"]}
+    return str((await node.cdp.send("DOM.resolveNode", request))["object"]["objectId"])
+
+
+async def _call(cdp: CDPSession, object_id: str, expression: str, argument: Any) -> Any:
+    request = {
+        "objectId": object_id,
+        "functionDeclaration": f"function (given) {{ return {expression} }}",
+        "arguments": [{"value": argument}],
+        **_AS_A_USER,
+    }
+    return _value_of(await cdp.send("Runtime.callFunctionOn", request))
 
 
 def _value_of(reply: dict[str, Any]) -> Any:

@@ -10,6 +10,9 @@ A page cannot import our files, so `script` turns one export into a single expre
 only the declarations which the export uses, each module in a scope of its own, and defines nothing
 global. The expression is evaluated anew for each call, so no module keeps state between calls.
 
+A page may have a `Map` or a `URL` of its own. So the expression takes the names in `_BUILT_INS`
+from the copies that `keep_built_ins` has made before the page's scripts ran, where there are any.
+
 The loader reads lines and does not parse JavaScript. A module must therefore keep to this form:
 
 - Its top level has only named imports (no `as`, no circles), `const`, `let`, `function` and
@@ -20,6 +23,7 @@ The loader reads lines and does not parse JavaScript. A module must therefore ke
 - A `let` is not exported, because an importer gets the value and not the variable.
 """
 
+import json
 import posixpath
 import re
 from dataclasses import dataclass
@@ -31,6 +35,19 @@ _STATEMENT_START = re.compile(r"^(?=[^\s)\]}])", re.MULTILINE)
 _IMPORT = re.compile(r'import \{\s*(\w+(?:,\s+\w+)*),?\s*\} from "(\.[^"]+)";\s*')
 _DECLARATION = re.compile(r"(?:const|let|(?:async )?function\*?) (\w+|\[[\w, ]+\])")
 _IDENTIFIER = re.compile(r"(?:(?<=\.\.\.)|(?<![\w.]))[A-Za-z_]\w*")  # but no property after a dot
+
+_KEPT = json.dumps("pilothouse.builtIns")  # no symbol, since a page may have its own `Symbol`
+# The globals that scripts in the page's world use, and that a page can replace.
+_BUILT_INS = re.findall(
+    r"\w+",
+    """
+    Array ArrayBuffer Blob Boolean CSS ClipboardEvent CustomEvent DataTransfer Date Error Event
+    EventTarget FormData HTMLInputElement HTMLTextAreaElement Highlight InputEvent JSON Map Math
+    Node Number Object OffscreenCanvas PerformanceObserver PopStateEvent Promise Proxy Range Reflect
+    RegExp SVGElement Set StaticRange Storage String Symbol TextDecoder TypeError URL Uint8Array
+    WeakMap WeakSet dispatchEvent getComputedStyle getSelection history parseFloat performance
+    """,
+)
 
 
 @cache
@@ -59,12 +76,20 @@ def script(path: str, export: str = "default") -> str:
         exports = ", ".join(sorted(used[each] & _read_module(each).exports))
         definitions += f"const {variable} = {scope(each, f'return {{ {exports} }};')};\n"
     entry = scope(path, "" if export == "default" else f"return {export};")
+    mentioned = set(_IDENTIFIER.findall(definitions + entry))
+    if built_ins := ", ".join(name for name in _BUILT_INS if name in mentioned):
+        definitions = f"const {{ {built_ins} }} = globalThis[{_KEPT}] ?? globalThis;\n{definitions}"
     return _run_at_once(f"{definitions}return {entry};") if definitions else entry
 
 
 def call_script(path: str, *arguments: str) -> str:
     """Returns an expression that calls a file's default export. `arguments` are JavaScript."""
     return f"({script(path)})({', '.join(arguments)})"
+
+
+def keep_built_ins() -> str:
+    """Returns the script that must run first in each document, to copy the built-ins."""
+    return call_script("browser/js/keep-built-ins.js", _KEPT, json.dumps(_BUILT_INS))
 
 
 @dataclass(frozen=True)

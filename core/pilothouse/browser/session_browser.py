@@ -17,16 +17,19 @@ from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.logs import Logs
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BlockedNavigation, BrowserOwner, Download, PageRequest
-from pilothouse.browser.scripts import call_script
+from pilothouse.browser.scripts import call_script, keep_built_ins
 from pilothouse.browser.tab import Tab
 
 OPERATION_MS = 25_000
 SAVE_DOWNLOAD = NextAction("wait-for-download", "Save the file.", ("wait", "--download"))
 LIST_TABS = NextAction("list-tabs", "See the open tabs.", ("tab", "list"))
-# Pilothouse's own, which run in every document before the page's scripts.
-INIT_SCRIPTS = (
-    call_script("browser/js/activity-monitor.js"),
-    call_script("browser/js/protect-private-fields.js"),
+# Pilothouse's own, which runs in every document before the page's scripts.
+INIT_SCRIPT = ";\n".join(
+    [
+        keep_built_ins(),
+        call_script("browser/js/activity-monitor.js"),
+        call_script("browser/js/protect-private-fields.js"),
+    ]
 )
 
 FeatureState = TypeVar("FeatureState")
@@ -91,8 +94,7 @@ class SessionBrowser:
     async def start(self) -> None:
         """Installs the init scripts, and opens the first tab."""
         self._listen()
-        for source in INIT_SCRIPTS:
-            await self.context.add_init_script(source)
+        await self.context.add_init_script(INIT_SCRIPT)
         await self.resume_agent_code()
         initial_pages = list(
             self.context.pages

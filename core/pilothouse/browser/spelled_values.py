@@ -8,9 +8,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import Error, Frame, JSHandle
+from playwright.async_api import Error, Frame
 
+from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.redaction import PrivateValues
@@ -27,19 +29,19 @@ async def hiding_spelled_values(tab: Tab | None, private: PrivateValues) -> Asyn
         if tab and not tab.dialog and not tab.loading and any(each.by_person for each in private):
             with anyio.move_on_after(_TIMEOUT_SECONDS):
                 for frame in (each for each in tab.page.frames if each.url):  # others never answer
-                    with suppress(Error, TypeError):  # a page can break our script
+                    with suppress(Error):  # the document may have gone
                         await _hide(frame, private, hidden)
         yield
 
 
 async def _hide(frame: Frame, private: PrivateValues, hidden: AsyncExitStack) -> None:
-    runs = hidden.enter_context(Handles()).hold(await frame.evaluate_handle(_RUNS))
+    runs = hidden.enter_context(Handles()).hold(await isolated_world.evaluate_handle(frame, _RUNS))
     texts = await runs.evaluate("runs => runs.texts")
     if chosen := [index for index, text in enumerate(texts) if private.matches_alphanumerics(text)]:
         hidden.push_async_callback(_restore, runs)
         await runs.evaluate("(runs, chosen) => runs.hide(chosen)", chosen)
 
 
-async def _restore(runs: JSHandle) -> None:
+async def _restore(runs: IsolatedHandle) -> None:
     with anyio.move_on_after(_RESTORE_SECONDS, shield=True), suppress(Error):
         await runs.evaluate("runs => runs.restore()")

@@ -11,7 +11,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure, upstream_error
 from pilothouse.base.json_input import nests_over
 from pilothouse.base.origins import is_site
-from pilothouse.browser.page_world import call_in_frame
+from pilothouse.browser import page_world
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
@@ -31,8 +31,8 @@ async def run_code(ctx: StepContext, source: str, *, as_test: bool = False) -> d
     browser = ctx.browser
     browser.note_code(tab)
     try:
-        answer: dict[str, Any] = await call_in_frame(
-            tab, tab.frame, script("browser/js/evaluate.js"), order
+        answer: dict[str, Any] = await page_world.evaluate(
+            tab.frame, script("browser/js/evaluate.js"), order
         )
     finally:
         browser.note_code(tab)  # the page may have moved on before the code reached it

@@ -13,9 +13,9 @@ from playwright.async_api import Error
 from pydantic import BaseModel
 
 from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser import page_world
 from pilothouse.browser.matching import url_matches
 from pilothouse.browser.options import format_flags
-from pilothouse.browser.page_world import call_in_frame
 from pilothouse.browser.rendered.text import shows_text
 from pilothouse.browser.scripts import script
 from pilothouse.browser.storage_state import StorageState
@@ -64,7 +64,7 @@ async def _holds(tab: Tab, key: str, value: str) -> bool:
     if key == "restore_check_text":
         return await shows_text(tab.page.main_frame, value)
     order = {"source": value, "origin": origin_of(tab.page.url), "asTest": True, "longest": 0}
-    answer = await call_in_frame(tab, tab.page.main_frame, script("browser/js/evaluate.js"), order)
+    answer = await page_world.evaluate(tab.page, script("browser/js/evaluate.js"), order)
     return bool(answer.get("holds"))
 
 

@@ -15,10 +15,11 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Frame
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure, NextAction, policy_blocked, upstream_error
 from pilothouse.base.origins import origin_of, scheme_of
+from pilothouse.browser import page_world
 from pilothouse.browser.options import LaunchOptions
 from pilothouse.browser.owner import BrowserOwner, PageRequest
 from pilothouse.browser.paused_requests import NOWHERE
-from pilothouse.browser.session_browser import INIT_SCRIPTS, LIST_TABS, SessionBrowser
+from pilothouse.browser.session_browser import INIT_SCRIPT, LIST_TABS, SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import INDEPENDENT_WORKERS
 
@@ -193,9 +194,9 @@ class AttachedBrowser(SessionBrowser):
 
 async def _install_init_scripts(tab: Tab) -> None:
     """Runs Pilothouse's init scripts in a tab's future documents, and late in its present ones."""
-    page, source = tab.page, ";\n".join(INIT_SCRIPTS)
-    await page.add_init_script(source)
-    await asyncio.gather(*(frame.evaluate(source) for frame in page.frames), return_exceptions=True)
+    await tab.page.add_init_script(INIT_SCRIPT)
+    late = (page_world.evaluate(each, f"() => {{ {INIT_SCRIPT} }}") for each in tab.page.frames)
+    await asyncio.gather(*late, return_exceptions=True)
 
 
 async def _expose_requests(tab: Tab) -> None:

@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import anyio
-from playwright.async_api import ElementHandle, Error, Page
+from playwright.async_api import Error, Page
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 from pilothouse.redaction.session_secrets import LONGEST_VALUE
@@ -16,6 +18,7 @@ from pilothouse.redaction.session_secrets import LONGEST_VALUE
 _GESTURE_TARGET = script("browser/live/js/elements.js", "gestureTarget")
 _POINT_INSIDE = script("browser/live/js/elements.js", "pointInside")
 _PREPARE = script("browser/live/js/gesture.js", "prepare")
+_MARK_TARGET = script("browser/live/js/gesture.js", "markTarget")
 _OFFER_PASTE = script("browser/live/js/gesture.js", "offerPaste")
 _CHANGED_ENTRIES = script("browser/live/js/typing.js", "changedEntries")
 _DESCRIBE_FOCUS = script("browser/live/js/focus.js", "describeFocus")
@@ -64,8 +67,9 @@ async def describe_focus(page: Page) -> Focus | None:
     """Describes the element that has the focus. Returns None if the page does not answer."""
     with anyio.move_on_after(_FOCUS_SECONDS), suppress(Error, ValidationError):
         async with _target(page, None) as target:
-            focus = Focus.model_validate_json(await target.evaluate(_DESCRIBE_FOCUS))
-            box = await target.bounding_box() if focus.keyboard or focus.menu else None
+            focus = Focus.model_validate_json(await page_world.evaluate(target, _DESCRIBE_FOCUS))
+            is_shown = focus.keyboard or focus.menu
+            box = await (await target.locator()).bounding_box() if is_shown else None
             return focus.model_copy(update={"box": box and Box(**box)})
     return None
 
@@ -104,10 +108,14 @@ class InputForwarder:
             return
         async with AsyncExitStack() as held:
             target, preparation = None, _Preparation()
-            # A page that breaks our script still gets its keys.
-            with suppress(Error, ValidationError):
+            try:
                 target = await held.enter_async_context(_target(self._page, gesture))
                 preparation = await self._prepare(target, gesture)
+            except (Error, ValidationError):
+                # A page that breaks our script still gets its keys, but no text without the mark.
+                if text_of(gesture):
+                    target = await held.enter_async_context(_target(self._page, gesture))
+                    await page_world.evaluate(target, _MARK_TARGET)
             if not await may_send() or preparation.taken:
                 return
             self._track_key_run(gesture, preparation)
@@ -119,17 +127,19 @@ class InputForwarder:
                 await self._paste(target, gesture.text)
             with suppress(Error, ValidationError):  # the document may be gone by now
                 if target:
-                    changed = await target.evaluate(_CHANGED_ENTRIES)
+                    changed = await page_world.evaluate(target, _CHANGED_ENTRIES)
                     self._report(*_ENTRIES.validate_json(changed))
 
-    async def _prepare(self, target: ElementHandle, gesture: Gesture) -> _Preparation:
+    async def _prepare(self, target: IsolatedHandle, gesture: Gesture) -> _Preparation:
         edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
         request = {
             "gesture": gesture.model_dump(),
             "takeOver": self._take_over,
             "edits": bool(edits),
         }
-        preparation = _Preparation.model_validate_json(await target.evaluate(_PREPARE, request))
+        preparation = _Preparation.model_validate_json(
+            await page_world.evaluate(target, _PREPARE, request)
+        )
         self._report(*preparation.entries)
         self._page_text = preparation.page_text or self._page_text
         return preparation
@@ -172,8 +182,8 @@ class InputForwarder:
         async with self._holding(modifiers.split("+")[:-1]):
             await self._page.keyboard.press(key)
 
-    async def _paste(self, target: ElementHandle | None, text: str) -> None:
-        if not target or await target.evaluate(_OFFER_PASTE, text):
+    async def _paste(self, target: IsolatedHandle | None, text: str) -> None:
+        if not target or await page_world.evaluate(target, _OFFER_PASTE, text):
             await self._page.keyboard.insert_text(text)
 
     async def _click(self, gesture: Mouse) -> None:
@@ -194,16 +204,16 @@ class InputForwarder:
 
 
 @asynccontextmanager
-async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[ElementHandle]:
+async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[IsolatedHandle]:
     """Finds the element under the mouse or with the focus, in whichever frame it is."""
     point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
     frame = page.main_frame
     with Handles() as handles:
         while True:
-            handle = handles.hold(await frame.evaluate_handle(_GESTURE_TARGET, point))
-            if not (element := handle.as_element()):
-                raise Error("The document is empty.")
-            if not frame.child_frames or not (inner := await element.content_frame()):
+            element = handles.hold(
+                await isolated_world.evaluate_handle(frame, _GESTURE_TARGET, point)
+            )
+            if not (inner := await element.content_frame()):
                 break
             frame = inner
             point = point and await element.evaluate(_POINT_INSIDE, point)

@@ -7,6 +7,7 @@ import anyio
 import anyio.to_thread
 from playwright.async_api import Error, Page
 
+from pilothouse.browser import page_world
 from pilothouse.browser.scripts import script
 from pilothouse.redaction import PrivateValues, Redactor
 
@@ -23,7 +24,9 @@ async def shows_private(page: Page, private: PrivateValues) -> bool | None:
         with anyio.fail_after(_TIMEOUT_SECONDS):
             # A frame that has not loaded yet never answers.
             answers = [
-                await frame.evaluate(_READABLE_CONTENT) for frame in page.frames if frame.url
+                await page_world.evaluate(frame, _READABLE_CONTENT)
+                for frame in page.frames
+                if frame.url
             ]
         documents = [json.loads(answer) for answer in answers]
         fields = [field for document in documents for field in document["fields"]]

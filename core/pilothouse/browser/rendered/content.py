@@ -10,11 +10,11 @@ from typing import Any
 import anyio
 from playwright.async_api import Error, Frame, Page
 
+from pilothouse.browser import page_world
 from pilothouse.browser.closed_roots import ClosedRoots
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.isolated_world import Element, IsolatedHandle, evaluate_handle, worlds_of
-from pilothouse.browser.page_world import call_on_element
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
 from pilothouse.redaction import MASK, PrivateValues
@@ -93,7 +93,7 @@ class ContentReader:
             with suppress(Error), Handles() as handles:
                 element = handles.hold(await _element_of(reading, part))
                 is_private = script("browser/js/lib/private.js", "isPrivate")
-                private = await call_on_element(element, is_private)
+                private = await page_world.evaluate(element, is_private)
         if private or (self.private and self.private.in_field(text)):
             part["parts"] = [MASK]
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from playwright.async_api import Error, Locator
 
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction
+from pilothouse.browser import page_world
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.containers import Container, Containers, PagePosition
@@ -202,7 +203,9 @@ async def _was_edited(tab: Tab, control: Node) -> bool:
     A row that was reused for another item has lost what was typed.
     """
     with suppress(Error), answered_within(1000):
-        return bool(await control.locate(tab.page).evaluate(script("browser/js/was-edited.js")))
+        return bool(
+            await page_world.evaluate(control.locate(tab.page), script("browser/js/was-edited.js"))
+        )
     return False
 
 

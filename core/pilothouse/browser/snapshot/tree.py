@@ -11,6 +11,7 @@ import anyio
 from playwright.async_api import Error, Frame, Locator, Page
 
 from pilothouse.base.failures import Failure
+from pilothouse.browser import page_world
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.locators import assign_temporary_key, locate_in
@@ -140,8 +141,12 @@ async def _mask_private(page: Page, filled: list[Node]) -> None:
     values: set[str] = set()
     for frame in page.frames:
         if frame.url:  # a frame that has not loaded yet never answers
-            with suppress(Error):
-                values.update(await frame.evaluate(script("browser/js/private-values.js")))
+            try:
+                values.update(
+                    await page_world.evaluate(frame, script("browser/js/private-values.js"))
+                )
+            except Error:
+                values.update(node.text for node in filled)  # so each is asked about
     for node in filled:
         # An editor has no value to compare, so the page is asked about each.
         if (node.text in values or _EDITOR in values) and await _is_private(page, node):
@@ -156,5 +161,5 @@ async def _is_private(page: Page, node: Node) -> bool:
     if node.key:
         with suppress(Error), answered_within(1000):
             is_private = script("browser/js/lib/private.js", "isPrivate")
-            return bool(await node.locate(page).evaluate(is_private))
+            return bool(await page_world.evaluate(node.locate(page), is_private))
     return True

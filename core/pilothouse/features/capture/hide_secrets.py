@@ -6,8 +6,10 @@ from typing import Any
 
 import anyio
 import anyio.to_thread
-from playwright.async_api import Error, Frame, JSHandle
+from playwright.async_api import Error, Frame
 
+from pilothouse.browser import isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.sessions.session import Session
@@ -31,7 +33,7 @@ async def hiding_secrets(ctx: StepContext) -> AsyncIterator[None]:
 
 
 async def _hide(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> None:
-    contents = ctx.handles.hold(await frame.evaluate_handle(_CONTENTS))
+    contents = ctx.handles.hold(await isolated_world.evaluate_handle(frame, _CONTENTS))
     hidden.push_async_callback(_restore, contents)
     found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
     parts = await anyio.to_thread.run_sync(_private_parts, ctx.session, *found)
@@ -57,6 +59,6 @@ def _is_private(session: Session, field: dict[str, Any]) -> bool:
     return masked != field["value"] or session.private.in_pictured_field(field)
 
 
-async def _restore(contents: JSHandle) -> None:
+async def _restore(contents: IsolatedHandle) -> None:
     with anyio.move_on_after(_RESTORE_SECONDS, shield=True), suppress(Error):
         await contents.evaluate("contents => contents.restore()")

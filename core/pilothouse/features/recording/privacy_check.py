@@ -11,11 +11,13 @@ from enum import Enum, auto
 
 import anyio
 import anyio.to_thread
-from playwright.async_api import Error, Frame, JSHandle
+from playwright.async_api import Error, Frame
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.origins import origin_of
+from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.sessions.session import Session
@@ -43,7 +45,7 @@ class PrivacyCheck:
         self._tab = tab
         self._may_show = may_show
         self._visited: set[tuple[str, bool]] = set()
-        self._watches: dict[Frame, JSHandle] = {}
+        self._watches: dict[Frame, IsolatedHandle] = {}
         self._cleared: dict[Frame, object] = {}
         self._gone: set[Frame] = set()
         tab.page.on("framenavigated", self._note)
@@ -58,7 +60,7 @@ class PrivacyCheck:
     async def has_painted(self) -> bool:
         """Says whether the document has painted, so that pictures no longer show the one before."""
         with anyio.move_on_after(_TIMEOUT_SECONDS), suppress(Error):
-            return bool(await self._tab.page.evaluate(_HAS_PAINTED))
+            return bool(await isolated_world.evaluate(self._tab.page, _HAS_PAINTED))
         return False
 
     def check_origins(self) -> PrivacyVerdict:
@@ -92,7 +94,7 @@ class PrivacyCheck:
         with anyio.move_on_after(_TIMEOUT_SECONDS):
             try:
                 if not watched:
-                    self._watches[frame] = await frame.evaluate_handle(_WATCH)
+                    self._watches[frame] = await isolated_world.evaluate_handle(frame, _WATCH)
                 shown = await self._watches[frame].evaluate("watch => watch.collect()")
                 checked = (shown, list(self._session.private))
                 if self._cleared.get(frame) != checked:
@@ -100,8 +102,7 @@ class PrivacyCheck:
                         return PrivacyVerdict.BLOCKED
                     self._cleared[frame] = checked
                 return PrivacyVerdict.CLEAR if watched else PrivacyVerdict.UNSURE
-            except (Error, ValueError, TypeError, KeyError):
-                # The document has gone, or its scripts have broken ours.
+            except Error:  # the document has gone
                 if watch := self._watches.pop(frame, None):
                     spawn(_stop(watch))
                 self._cleared.pop(frame, None)
@@ -116,6 +117,6 @@ class PrivacyCheck:
         return masked != texts or any(map(self._session.private.in_pictured_field, fields))
 
 
-async def _stop(watch: JSHandle) -> None:
+async def _stop(watch: IsolatedHandle) -> None:
     with Handles() as handles, suppress(Error):
         await handles.hold(watch).evaluate("watch => watch.stop()")

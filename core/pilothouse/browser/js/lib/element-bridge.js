@@ -4,23 +4,22 @@
 const FIND = "find";
 
 // These are taken at once, since a page may later put its own in their place.
-const prototype = window.EventTarget?.prototype;
+const prototype = EventTarget?.prototype;
 const [listen, unlisten, dispatchEvent] = [prototype?.addEventListener, prototype?.removeEventListener, prototype?.dispatchEvent];
-const [Message, stringify, parse] = [window.CustomEvent, window.JSON?.stringify, window.JSON?.parse];
-const [Span, Spans, shared] = [window.StaticRange, window.Highlight, window.CSS?.highlights];
+const shared = CSS?.highlights;
 const SLOT = "pilothouse";
 
 // An event hides an element that lies in a closed shadow root. So the element goes beside it, as a
 // range in the document's registry of highlights, which all worlds share.
 function send(type, value, element) {
   const ends = { startContainer: element, startOffset: 0, endContainer: element, endOffset: 0 };
-  if (element) shared.set(SLOT, new Spans(new Span(ends)));
+  if (element) shared.set(SLOT, new Highlight(new StaticRange(ends)));
   else shared.delete(SLOT); // that of the question, which is still being sent
-  dispatchEvent.call(window, new Message(type, { detail: stringify(value ?? null) }));
+  dispatchEvent.call(window, new CustomEvent(type, { detail: JSON.stringify(value ?? null) }));
   shared.delete(SLOT);
 }
 
-const contentOf = (event) => ({ value: parse(event.detail), element: shared.get(SLOT)?.values().next().value.startContainer });
+const contentOf = (event) => ({ value: JSON.parse(event.detail), element: shared.get(SLOT)?.values().next().value.startContainer });
 
 // Asks the world that answers this question. Returns { value, element }, or null if none does.
 export function ask(question, { value, element } = {}) {

@@ -1,6 +1,6 @@
 // Prepares a page for a person's key, click or paste, just before that is sent.
 
-import { PERSONS_KEY, PERSONS_TARGET } from "../../js/lib/private.js";
+import { PERSONS_KEY, PERSONS_TARGET, PRIVATE } from "../../js/lib/private.js";
 import { toJson } from "./elements.js";
 import { menuTakes } from "./menu.js";
 import { aboutToType, changedIn, noteFields, TAKE_OVER, textFields } from "./typing.js";
@@ -13,6 +13,15 @@ export function prepare(target, { gesture, takeOver, edits }) {
   const taken = menuTakes(target, gesture);
   window[PERSONS_KEY] = gesture.kind === "key";
   return toJson({ entries, taken, ...(edits && !taken ? aboutToType(target, takeOver) : {}) });
+}
+
+// Does the least that keeps a person's text private, where `prepare` has failed. It calls nothing
+// that the page could have changed.
+export function markTarget(target) {
+  target[PERSONS_TARGET] = true;
+  if (target.localName === "input" || target.localName === "textarea" || target.isContentEditable || target.editContext) {
+    target[PRIVATE] ||= "typed";
+  }
 }
 
 // Sends a paste event, which code boxes and editors handle themselves. Returns true if the page

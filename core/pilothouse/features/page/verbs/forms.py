@@ -7,7 +7,7 @@ from playwright.async_api import Locator
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
-from pilothouse.browser import isolated_world
+from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.intent_verb import intent_verb
@@ -121,7 +121,7 @@ async def fill(ctx: StepContext, target: str | Locator, text: str) -> Outcome:
             outcome.text += note
             if is_replaced and before.until_replaced:  # the mark is in the page's own world
                 field = await (await control.element()).locator()
-                await field.evaluate(script("features/page/js/unmark-private.js"))
+                await page_world.evaluate(field, script("features/page/js/unmark-private.js"))
     return outcome
 
 

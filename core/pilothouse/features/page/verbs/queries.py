@@ -7,9 +7,9 @@ from playwright.async_api import Frame, Locator
 
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import REFRESH_REFS, upstream_error
+from pilothouse.browser import page_world
 from pilothouse.browser.fields import FormField, read_field
 from pilothouse.browser.isolated_world import evaluate, evaluate_handle
-from pilothouse.browser.page_world import call_on_element
 from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.rendered.content import Content, ContentReader
 from pilothouse.browser.rendered.text import plain_text
@@ -39,7 +39,7 @@ async def public_html(locator: Locator, *, outer: bool = False) -> str:
     Frameworks such as React copy what is typed into the value attribute, passwords too.
     """
     source = script("features/page/js/public-html.js")
-    return str(await call_on_element(locator, source, {"outer": outer, "mask": MASK}))
+    return str(await page_world.evaluate(locator, source, {"outer": outer, "mask": MASK}))
 
 
 async def read_content(ctx: StepContext, subject: Frame | Locator) -> Content:

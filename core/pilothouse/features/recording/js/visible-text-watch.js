@@ -9,6 +9,7 @@ export default () => {
   const texts = new Set();
   const values = new Map();
   const fields = new Set();
+  const lastValues = new Map(); // by field, since asking for its mark before each paint is slow
   const runs = new Set();
   let runsChanged = false;
   const changes = { subtree: true, childList: true, characterData: true };
@@ -35,7 +36,8 @@ export default () => {
     for (const field of fields) {
       if (!field.isConnected) fields.delete(field);
       const value = field.value ?? (isMarked(field) ? field.textContent : "");
-      if (!value || field.type === "password" || !field.checkVisibility()) continue;
+      if (!value || lastValues.get(field) === value || field.type === "password" || !field.checkVisibility()) continue;
+      lastValues.set(field, value);
       const entry = picturedField(field, value);
       values.set(JSON.stringify(entry), entry);
     }
@@ -56,6 +58,7 @@ export default () => {
   return {
     collect() {
       search(document);
+      lastValues.clear();
       readFields();
       readRuns();
       for (const line of lines) texts.add(line.textContent.slice(0, 10000));
