@@ -128,10 +128,10 @@ class CommitScreen:
         action, alone = source.action, evidence.of_request(payload)
         if alone is Evidence.HARMLESS and not payload.is_get:
             return False
-        if action.read_control:
+        if read_control := action.read_control:  # another request may clear it meanwhile
             if alone >= Evidence.WRITE:  # reading takes a moment, in which the hub could die
                 await outgoing.hold()
-            action.control, action.read_control = await action.read_control(), None
+            action.control, action.read_control = await read_control(), None
         control = action.control
         if "csrftoken=" in outgoing.headers.get("cookie", ""):
             control = replace(control, page_has_tokens=True)

@@ -1,6 +1,6 @@
-"""Reads an element's state and value as a person would take them, for `is`, `get` and `wait`."""
+"""Reads an element's role, state and value as a person would take them."""
 
-from typing import Any
+from typing import Any, Literal
 
 from playwright.async_api import Locator
 
@@ -8,6 +8,8 @@ from pilothouse.browser.fields import FormField
 from pilothouse.browser.isolated_world import Element, IsolatedHandle, evaluate
 from pilothouse.browser.scripts import script
 
+Checked = bool | Literal["mixed"]
+_STATES: dict[str, Checked] = {"true": True, "false": False, "mixed": "mixed"}
 _STATE = "features/page/js/element-state.js"
 _VALUE = "features/page/js/widget-value.js"
 _MOST_MATCHES = 20
@@ -35,6 +37,19 @@ async def is_shut_off(element: IsolatedHandle) -> bool:
     if not await element.evaluate("(element) => element.localName.includes('-')"):
         return False
     return bool(_properties(await _accessible_node(element)).get("disabled"))
+
+
+async def read_checked(element: IsolatedHandle) -> Checked | None:
+    """Returns the state of a checkbox or the like, or None for any other element."""
+    state: Checked | None = await element.evaluate(script("features/page/js/checked.js"))
+    if state is not None:
+        return state
+    properties = _properties(await _accessible_node(element))
+    return _STATES.get(properties.get("checked") or properties.get("pressed", ""))
+
+
+async def read_role(element: IsolatedHandle) -> str:
+    return str((await _accessible_node(element)).get("role", {}).get("value", ""))
 
 
 async def field_inside(element: IsolatedHandle) -> IsolatedHandle | None:

@@ -15,8 +15,8 @@ from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.controls import scroll_and_resolve, track_control
 from pilothouse.features.page.actions.list_widget import ListWidget, NotOffered
 from pilothouse.features.page.actions.reaction import is_answered, reacting
-from pilothouse.features.page.actions.states import read_checked, read_role
 from pilothouse.features.page.actions.text_entry import UNREAD
+from pilothouse.features.page.element_facts import read_checked, read_role
 from pilothouse.features.page.verbs import forms
 from pilothouse.pipeline.dialogs import accepting_alerts
 from pilothouse.pipeline.step_context import StepContext

@@ -14,11 +14,11 @@ from pilothouse.browser.private_fields import holds_private
 from pilothouse.browser.rendered.content import Content, ContentReader
 from pilothouse.browser.rendered.text import plain_text
 from pilothouse.browser.scripts import script
-from pilothouse.features.page.actions.states import read_checked
 from pilothouse.features.page.element_facts import (
     field_inside,
     is_seen,
     is_shut_off,
+    read_checked,
     read_widget_value,
 )
 from pilothouse.pipeline.step_context import StepContext
