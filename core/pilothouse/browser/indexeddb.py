@@ -13,6 +13,7 @@ from playwright.async_api import Page
 from typing_extensions import TypedDict  # the one that pydantic reads before Python 3.12
 
 from pilothouse.base.failures import Failure, upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS, SessionBrowser
@@ -64,7 +65,9 @@ async def storage_page(browser: SessionBrowser) -> AsyncIterator[Page]:
 async def read_databases(page: Page, characters: int) -> SiteDatabases:
     """Reads those databases of the page's origin that fit in `characters` of JSON."""
     with answered_within(_READ_MS):
-        texts = await page.evaluate_handle(script("browser/js/read-databases.js"), characters)
+        texts = await isolated_world.evaluate_handle(
+            page, script("browser/js/read-databases.js"), characters
+        )
 
     async def piece(number: int) -> Any:
         with answered_within(OPERATION_MS):
@@ -82,7 +85,7 @@ async def write_database(
     page: Page, database: IndexedDatabase, former: IndexedDatabase | None
 ) -> None:
     """Writes a database in place of `former`, which is put back if the browser refuses it."""
-    writer = await page.evaluate_handle(script("browser/js/write-databases.js"))
+    writer = await isolated_world.evaluate_handle(page, script("browser/js/write-databases.js"))
 
     async def call(method: str, text: str) -> None:
         with answered_within(OPERATION_MS):

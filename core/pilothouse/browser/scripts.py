@@ -43,9 +43,10 @@ _BUILT_INS = re.findall(
     """
     Array ArrayBuffer Blob Boolean CSS ClipboardEvent CustomEvent DataTransfer Date Error Event
     EventTarget FormData HTMLInputElement HTMLTextAreaElement Highlight InputEvent JSON Map Math
-    Node Number Object OffscreenCanvas PerformanceObserver PopStateEvent Promise Proxy Range Reflect
-    RegExp SVGElement Set StaticRange Storage String Symbol TextDecoder TypeError URL Uint8Array
-    WeakMap WeakSet dispatchEvent getComputedStyle getSelection history parseFloat performance
+    MutationObserver Node Number Object OffscreenCanvas PopStateEvent Promise Proxy Range Reflect
+    RegExp SVGElement Set StaticRange String Symbol TextDecoder TypeError URL Uint8Array WeakMap
+    WeakSet addEventListener dispatchEvent getComputedStyle getSelection history parseFloat
+    performance
     """,
 )
 

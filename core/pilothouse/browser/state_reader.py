@@ -11,6 +11,7 @@ from playwright.async_api import Error, Page
 from pilothouse.base.concurrency import untimed
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import is_site, origin_of
+from pilothouse.browser import isolated_world
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.indexeddb import SITE_CHARACTERS, read_databases, storage_page
 from pilothouse.browser.isolated_world import evaluate_isolated
@@ -173,7 +174,7 @@ class StateReader:
         await page.goto(origin)
         if origin not in self._answered:
             with answered_within(OPERATION_MS):
-                found = await page.evaluate(script("browser/js/read-storage.js"))
+                found = await isolated_world.evaluate(page, script("browser/js/read-storage.js"))
             site.local_storage = SiteStorage.model_validate(json.loads(found["text"])).local_storage
         databases, self._lost[origin], skipped = await read_databases(page, characters)
         # An earlier copy is better than none.

@@ -15,6 +15,7 @@ from pydantic.alias_generators import to_camel
 from pilothouse.base.concurrency import spawn, untimed
 from pilothouse.base.failures import NextAction, invalid, upstream_error
 from pilothouse.base.origins import BLANK, is_site, origin_of
+from pilothouse.browser import isolated_world
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.indexeddb import (
     SITE_CHARACTERS,
@@ -191,7 +192,7 @@ async def _write_storage(
             await page.goto(origin)
             items = json.dumps([[item.name, item.value] for item in site.local_storage])
             with answered_within(OPERATION_MS):
-                await page.evaluate(script("browser/js/write-storage.js"), items)
+                await isolated_world.evaluate(page, script("browser/js/write-storage.js"), items)
             for database in site.databases:
                 await write_database(page, database, held.get((origin, database["name"])))
 
@@ -235,7 +236,7 @@ async def _seed_session_storage(tab: Tab, origin: str, items: list[Item]) -> Non
         "browser/js/seed-session-storage.js", json.dumps([origin, [i.model_dump() for i in items]])
     )
     if origin_of(tab.page.url) == origin:
-        await tab.page.evaluate(seed)
+        await isolated_world.evaluate(tab.page, f"() => {seed}")
         return
     waiting = await tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": seed})
 

@@ -1,6 +1,7 @@
 """Tracks one page of a session from its events, so that most facts need no call into the page."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -123,12 +124,13 @@ class Tab:
                 self._set_title(str(await self.ask(script("browser/js/title.js")) or ""))
         return self.title
 
-    async def ask(self, function: str) -> Any:
-        """Calls a JavaScript function in the page, and returns its result.
+    async def ask(self, function: str, argument: Any = None) -> Any:
+        """Calls a JavaScript function in the page's world, and returns its result if it has one.
 
-        It is quicker than `evaluate` on a new page, into which Playwright first loads a script.
+        Its answer comes behind the events of this tab's CDP session.
         """
-        request = {"expression": f"({function})()", "returnByValue": True, "awaitPromise": True}
+        call = f"({function})({json.dumps(argument)})"
+        request = {"expression": call, "returnByValue": True, "awaitPromise": True}
         return (await self.cdp.send("Runtime.evaluate", request))["result"].get("value")
 
     async def catch_up(self) -> None:
@@ -209,7 +211,6 @@ class Tab:
         """
         while not self.page.is_closed() and not self.crashed:
             with suppress(Error):
-                self._set_title(
-                    str(await self.page.evaluate(script("browser/js/next-title.js"), self.title))
-                )
+                title = await self.ask(script("browser/js/next-title.js"), self.title)
+                self._set_title(self.title if title is None else str(title))
             await anyio.sleep(0.1)

@@ -14,6 +14,8 @@ from playwright.async_api import Dialog, Error, Frame, Locator
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import BLANK, EVERY_ORIGIN
+from pilothouse.browser import isolated_world
+from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import OPERATION_MS
 from pilothouse.browser.snapshot.container_text import without_ages
@@ -108,7 +110,8 @@ async def _describe(tab: Tab, locator: Locator | None) -> ControlState:
     """Describes an element by its role, its name, and the row or heading that it belongs to."""
     if locator is None or await locator.count() != 1:
         return NO_MATCH
-    facts = await locator.evaluate(script("browser/js/identify.js"), timeout=_ANSWER_SECONDS * 1000)
+    with answered_within(_ANSWER_SECONDS * 1000):
+        facts = await isolated_world.evaluate(locator, script("browser/js/identify.js"))
     root = await read_tree(tab.page, mark=locator)
     what, name, row = f"<{facts['tag']}>", facts["text"], without_ages(facts["row"])
     topic, labels = "", []
@@ -119,7 +122,9 @@ async def _describe(tab: Tab, locator: Locator | None) -> ControlState:
         if node.interactive:
             what, name = node.role, node.name
     if facts["tag"] in ("iframe", "frame"):
-        name = await locator.content_frame.locator(":root").evaluate("() => location.href")
+        name = await isolated_world.evaluate(
+            locator.content_frame.locator(":root"), "() => location.href"
+        )
     name = without_ages(name)
     description = f'{what} "{name}"' if name else what
     if row and row != name:
@@ -165,7 +170,7 @@ class PageState:
         began, controls = None, []
         if self.frame:
             with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
-                began = await self.frame.evaluate("performance.timeOrigin")
+                began = await isolated_world.evaluate(self.frame, "() => performance.timeOrigin")
         for step in steps if self.tab is session.tab else []:
             controls += await controls_of(core, session, step, step is steps[0])
             if UNREAD in controls:

@@ -1,12 +1,14 @@
 // Resolves with the title as soon as it differs from the known one.
 
+import { readTitle } from "./title.js";
+
 export default (known) =>
   new Promise((resolve) => {
     const observer = new MutationObserver(check);
     function check() {
-      if (document.title === known) return;
+      if (readTitle() === known) return;
       observer.disconnect();
-      resolve(document.title);
+      resolve(readTitle());
     }
     function watch() {
       observer.observe(document.head ?? document, {

@@ -1,15 +1,10 @@
 // Wraps `run` so that it takes an element's key in place of the element. Throws `notFound` if no
-// element answers, which may only mean that the page has replaced a built-in that the lookup needs.
+// element answers.
 
 import { findByKey } from "./lib/element-bridge.js";
 
 export default (run, notFound) => ([key, argument]) => {
-  let element;
-  try {
-    element = findByKey(key);
-  } catch {
-    throw notFound;
-  }
+  const element = findByKey(key);
   if (!element) throw notFound;
   return run(element, argument);
 };

@@ -1,4 +1,6 @@
 // Reads the title through the prototype, because an image or a form that is named "title" takes the
 // place of `document.title`.
 
-export default () => Object.getPrototypeOf(document).__lookupGetter__("title").call(document);
+export const readTitle = () => Object.getPrototypeOf(document).__lookupGetter__("title").call(document);
+
+export default readTitle;

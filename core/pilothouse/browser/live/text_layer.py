@@ -8,6 +8,7 @@ from typing import TypeVar
 from playwright.async_api import ElementHandle, Error, Frame, Page
 from pydantic import ValidationError
 
+from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
@@ -98,7 +99,7 @@ class TextLayerReader:
             del self._reads[frame]
 
     async def _with_children(self, frame: Frame) -> TextLayer:
-        own = TextLayer.model_validate_json(await frame.evaluate(_READ_LAYER))
+        own = TextLayer.model_validate_json(await page_world.evaluate(frame, _READ_LAYER))
         reads = (self._latest(child, _FRAME_SECONDS) for child in frame.child_frames)
         layers = [own, *await asyncio.gather(*reads)]
         return TextLayer(
@@ -110,7 +111,7 @@ class TextLayerReader:
     async def _embedded(self, frame: Frame) -> TextLayer:
         with Handles() as handles:
             element = handles.hold(await frame.frame_element())
-            if not (found := await element.evaluate(_PLACE_FRAME)):
+            if not (found := await isolated_world.evaluate(element, _PLACE_FRAME)):
                 return TextLayer()
             placement = _Placement(**found)
             inner = await self._with_children(frame)
@@ -125,7 +126,7 @@ async def _uncovered(frame_element: ElementHandle, blocks: list[TextBlock]) -> l
     """Returns the blocks without the lines that the parent document covers or clips."""
     starts = [line[0] for block in blocks for line in block.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
-    seen = iter(await frame_element.evaluate(_VISIBLE_POINTS, json.dumps(points)))
+    seen = iter(await isolated_world.evaluate(frame_element, _VISIBLE_POINTS, json.dumps(points)))
     return [
         block.model_copy(update={"lines": lines})
         for block in blocks

@@ -4,6 +4,7 @@ from typing import Any
 
 from playwright.async_api import Locator
 
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import Shape
@@ -19,7 +20,9 @@ async def find_annotations(
 
     Boxes are in CSS pixels from the picture's corner, and a label's number is its ref's.
     """
-    left, top = await ctx.page.evaluate("[-scrollX, -scrollY]") if full else (0, 0)
+    left, top = (
+        await isolated_world.evaluate(ctx.page, "() => [-scrollX, -scrollY]") if full else (0, 0)
+    )
     if element and (outer := await element.bounding_box()):
         left, top = outer["x"], outer["y"]
     picture = {"x": left, "y": top, "width": size[0], "height": size[1]}
@@ -33,8 +36,8 @@ async def find_annotations(
         if frame not in frame_boxes:
             if not (frame.key and (box := await locate(frame))):
                 return None
-            inset = await frame.locate(ctx.page).evaluate(
-                script("features/capture/js/frame-inset.js")
+            inset = await isolated_world.evaluate(
+                frame.locate(ctx.page), script("features/capture/js/frame-inset.js")
             )
             frame_boxes[frame] = _moved(box, *inset)
         box = _moved(node.box, frame_boxes[frame]["x"], frame_boxes[frame]["y"])

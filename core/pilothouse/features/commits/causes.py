@@ -16,6 +16,7 @@ from playwright.async_api import CDPSession, Error, Frame, Page
 from pydantic import BaseModel, Field
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.browser import page_world
 from pilothouse.browser.cdp_channel import Message
 from pilothouse.browser.launch.pool import BrowserPool
 from pilothouse.browser.outgoing import SOCKET, Delivery, Outgoing
@@ -212,7 +213,7 @@ class CauseTracker:
     async def _run_everywhere(self, source: str, tabs: list[Tab]) -> None:
         async def run(frame: Frame) -> None:
             with suppress(Error):
-                await frame.evaluate(source)
+                await page_world.evaluate(frame, f"() => {source}")
 
         if frames := [frame for tab in tabs for frame in tab.page.frames if frame.url]:
             await asyncio.wait([spawn(run(each)) for each in frames], timeout=_ANSWER_SECONDS)

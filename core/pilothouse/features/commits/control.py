@@ -6,11 +6,13 @@ from typing import Literal
 from urllib.parse import urlencode, urlsplit
 
 import anyio
-from playwright.async_api import ElementHandle, Error, Locator
+from playwright.async_api import Error, Locator
 from pydantic import TypeAdapter, ValidationError
 
 from pilothouse.base.origins import origin_of
 from pilothouse.browser import isolated_world
+from pilothouse.browser.handles import Handles
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
 from pilothouse.features.commits.payload import Payload
@@ -91,15 +93,17 @@ _CONTROL = TypeAdapter(ControlFacts)
 
 
 async def read_control(
-    element: Locator | ElementHandle, *, key: str = "", presses: bool = False
+    element: isolated_world.Element, *, key: str = "", presses: bool = False
 ) -> ControlFacts:
     """Reads a control. If the page does not tell, it is unknown, and its requests decide alone."""
     with suppress(Error, ValidationError), anyio.move_on_after(_ANSWER_SECONDS):
         found = await isolated_world.evaluate(
             element, script("features/commits/js/control.js"), {"key": key, "presses": presses}
         )
-        if not found["box"] and (box := await element.bounding_box()):  # it lies in a frame
-            found["box"] = box["x"], box["y"], box["width"], box["height"]
+        if not found["box"]:  # it lies in a frame
+            shown = await element.locator() if isinstance(element, IsolatedHandle) else element
+            if box := await shown.bounding_box():
+                found["box"] = box["x"], box["y"], box["width"], box["height"]
         return _CONTROL.validate_python(found)
     return ControlFacts()
 
@@ -117,19 +121,14 @@ async def read_control_in_state(
 ) -> ControlFacts:
     """Reads the control that is in the state `:focus` or `:hover`, in whichever frame it is."""
     frame = tab.page.main_frame
-    with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
+    with Handles() as handles, suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
         while True:
-            handle = await frame.evaluate_handle(script("features/commits/js/deepest.js"), state)
-            try:
-                element = handle.as_element()
-                inner = await element.content_frame() if element else None
-                if not (element and inner):
-                    return (
-                        await read_control(element, key=key, presses=presses)
-                        if element
-                        else ControlFacts()
-                    )
-                frame = inner
-            finally:
-                await handle.dispose()
+            element = handles.hold(
+                await isolated_world.evaluate_handle(
+                    frame, script("features/commits/js/deepest.js"), state
+                )
+            )
+            if not (inner := await element.content_frame()):
+                return await read_control(element, key=key, presses=presses)
+            frame = inner
     return ControlFacts()

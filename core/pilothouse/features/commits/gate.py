@@ -11,6 +11,7 @@ from playwright.async_api import Error, Locator
 from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import scheme_of
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.commits import control_evidence, prompt
@@ -114,7 +115,7 @@ class CommitGate:
             element, *_ = await targets_of(self._core, self._session, step)
             is_there = element and await element.count() == 1
             if element and is_there and _shown_commit(await read_control(element, presses=True)):
-                await element.evaluate(script("features/commits/js/reveal.js"))
+                await isolated_world.evaluate(element, script("features/commits/js/reveal.js"))
                 return await read_control(element, presses=True)
         return ControlFacts()
 

@@ -7,6 +7,7 @@ from playwright.async_api import Error
 
 from pilothouse.base.effects import NEW_SITE, Effect, Permission
 from pilothouse.base.origins import origin_of
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Authorization, Session
@@ -51,6 +52,8 @@ async def is_linked(session: Session, url: str) -> bool:
         with anyio.move_on_after(_ANSWER_SECONDS):
             for frame in frames:
                 with suppress(Error):
-                    if await frame.evaluate(script("features/commits/js/links-to.js"), url):
+                    if await isolated_world.evaluate(
+                        frame, script("features/commits/js/links-to.js"), url
+                    ):
                         return True
     return False

@@ -1,5 +1,6 @@
 """Audits the page and its frames with axe-core, which comes from a package and not the web."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -7,12 +8,13 @@ from importlib.resources import files
 from typing import Any
 
 import anyio
-from playwright.async_api import Error, Frame, JSHandle
+from playwright.async_api import Error, Frame
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid
+from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
-from pilothouse.browser.isolated_world import evaluate_isolated
+from pilothouse.browser.isolated_world import IsolatedHandle, evaluate_isolated
 from pilothouse.browser.scripts import call_script
 from pilothouse.features.page.observe import open_to_observe, requires_for_url
 from pilothouse.pipeline.step_context import StepContext
@@ -29,7 +31,7 @@ _TAGS = arg_types.ArgType(lambda text, _: [tag.strip() for tag in text.split(","
 def _with_axe(path: str) -> str:
     """Returns an expression that calls a script with a function which loads axe-core."""
     source = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
-    # The last parameters hide a page's own module loader from axe.
+    # The last parameters hide elements with those ids, which are globals, from axe.
     load = f"(setTimeout, define, module, exports) => {{{source}\nreturn window.axe}}"
     return call_script(path, load)
 
@@ -42,23 +44,24 @@ class Audit:
     handles: Handles
     partials: list[str] = field(default_factory=list)  # a frame's, then its children's
 
-    async def load_axe(self, frame: Frame) -> JSHandle:
+    async def load_axe(self, frame: Frame) -> IsolatedHandle:
         return self.handles.hold(
-            await frame.evaluate_handle(_with_axe("features/diagnosis/js/axe-audit.js"))
+            await isolated_world.evaluate_handle(
+                frame, f"() => {_with_axe('features/diagnosis/js/axe-audit.js')}"
+            )
         )
 
-    async def run(self, axe: JSHandle, context: Any) -> None:
+    async def run(self, axe: IsolatedHandle, context: Any) -> None:
         """Audits one frame and then those in it. A frame that does not answer is left as "null"."""
         inner = await axe.evaluate("(axe, context) => axe.frames(context)", context)
-        run = "(axe, [context, options]) => axe.run(context, options)"
-        self.partials.append(await axe.evaluate(run, [context, self.options]))
+        run = f"(axe, context) => axe.run(context, {json.dumps(self.options)})"
+        self.partials.append(await axe.evaluate(run, context))
         for each in inner:
             done = len(self.partials)
             with anyio.move_on_after(_FRAME_SECONDS), suppress(Error):
                 find = "(axe, selector) => axe.element(selector)"
                 found = await axe.evaluate_handle(find, each["frameSelector"])
-                element = self.handles.hold(found).as_element()
-                frame = await element.content_frame() if element else None
+                frame = await self.handles.hold(found).content_frame()
                 if frame and frame.url:  # a frame that has not loaded yet never answers
                     await self.run(await self.load_axe(frame), each["frameContext"])
                     continue
@@ -83,8 +86,8 @@ async def a11y(
     options: dict[str, Any] = {"preload": False, "resultTypes": ["violations", "incomplete"]}
     audit, frame, scope = Audit(options, ctx.handles), ctx.tab.frame, None
     if selector:
-        scope = await ctx.element(selector)
-        frame = await scope.owner_frame() or frame
+        scope = ctx.handles.hold(await isolated_world.evaluate_handle(await ctx.find(selector)))
+        frame = scope.frame or frame
     axe = await audit.load_axe(frame)
     if tags:
         known = await axe.evaluate("axe => axe.tags()")
@@ -92,7 +95,6 @@ async def a11y(
             raise invalid(f"No rule has the tag {unknown[0]!r}. Try wcag2a or best-practice.")
         options["runOnly"] = {"type": "tag", "values": tags}
     await audit.run(axe, scope)
-    # In an isolated world, since the page must not be handed what other origins' frames hold.
     parts = {"partials": audit.partials, "options": options}
     report = await evaluate_isolated(
         ctx.tab, ctx.tab.target_id, _with_axe("features/diagnosis/js/axe-report.js"), parts

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from playwright.async_api import Frame
+from playwright.async_api import ElementHandle
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction, upstream_error
+from pilothouse.browser import page_world
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -25,17 +26,17 @@ class FiberIds:
 
 
 async def read_fibers(
-    ctx: StepContext, wanted: int | None, frame: Frame | None = None, **arguments: Any
+    ctx: StepContext, wanted: int | None, node: ElementHandle | None = None, **arguments: Any
 ) -> dict[str, Any]:
     """Reads a frame's component tree, and the details of the component with the id `wanted`.
 
-    `arguments` are passed on to react.js.
+    The frame is that of `node`, or else the selected one. `arguments` are passed on to react.js.
     """
     ids = ctx.browser.state_for(FiberIds)
     query = {"nextId": ids.next_id, "wanted": wanted, "limit": COMPONENT_LIMIT, **arguments}
-    answer: dict[str, Any] = await (frame or ctx.tab.frame).evaluate(
-        script("features/diagnosis/js/react.js"), query
-    )
+    read = script("features/diagnosis/js/react.js")
+    function = f"(node, query) => ({read})(query, node)" if node else read
+    answer: dict[str, Any] = await page_world.evaluate(node or ctx.tab.frame, function, query)
     ids.next_id = answer["nextId"]
     return answer
 

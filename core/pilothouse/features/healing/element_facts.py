@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from playwright.async_api import Locator
+from playwright.async_api import Error, Locator
 
+from pilothouse.browser import isolated_world
+from pilothouse.browser.errors import answered_within, is_detached
 from pilothouse.browser.scripts import script
 from pilothouse.features.healing.attempts import Reason
 
@@ -47,21 +49,20 @@ class ElementFacts:
 
 async def read_facts(element: Locator) -> ElementFacts:
     """Reads the facts of an element."""
-    return ElementFacts(
-        **await element.evaluate(
-            script("features/healing/js/element-facts.js"), timeout=_TIMEOUT_MS
+    with answered_within(_TIMEOUT_MS):
+        found = await isolated_world.evaluate(
+            element, script("features/healing/js/element-facts.js")
         )
-    )
+    return ElementFacts(**found)
 
 
 async def read_facts_of_match(selector: Locator) -> ElementFacts | Reason:
-    """Reads the facts of a selector's only match in one round trip, or says why there is none.
-
-    It does not work for a ref.
-    """
-    found = await selector.evaluate_all(
-        script("features/healing/js/element-facts.js", "factsOfOnlyMatch")
-    )
-    if isinstance(found, dict):
-        return ElementFacts(**found)
-    return Reason.AMBIGUOUS if found else Reason.NOT_FOUND
+    """Reads the facts of a selector's only match, or says why there is none."""
+    if (count := await selector.count()) != 1:
+        return Reason.AMBIGUOUS if count else Reason.NOT_FOUND
+    try:
+        return await read_facts(selector)
+    except Error as error:
+        if not is_detached(error):
+            raise
+    return Reason.NOT_FOUND

@@ -3,11 +3,13 @@
 import time
 from contextlib import suppress
 
-from playwright.async_api import ElementHandle, Error
+from playwright.async_api import Error
 
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import policy_blocked
 from pilothouse.base.origins import origin_of
+from pilothouse.browser import isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.state.login_store import Login
 from pilothouse.features.state.sign_in import open_login_page, sign_in
@@ -36,7 +38,7 @@ def _refuse_blocked_sign_in(ctx: StepContext) -> None:
         raise policy_blocked(f"The sign-in was stopped on its way to another site: {why}")
 
 
-async def _erase_password(ctx: StepContext, field: ElementHandle) -> None:
+async def _erase_password(ctx: StepContext, field: IsolatedHandle) -> None:
     """Clears the password from the page, the tab's history and the logs."""
     # A field that the page has removed is still in its memory, where CDP can search.
     with suppress(Error):  # unless its document has gone too
@@ -48,7 +50,7 @@ async def _erase_password(ctx: StepContext, field: ElementHandle) -> None:
         await ctx.page.goto(origin_of(url), wait_until="domcontentloaded")
     for frame in ctx.page.frames:
         with suppress(Error):  # a frame may be detaching
-            await frame.evaluate(script("features/managed/js/empty-passwords.js"))
+            await isolated_world.evaluate(frame, script("features/managed/js/empty-passwords.js"))
     await tab.cdp.send("Page.resetNavigationHistory")
     ctx.browser.logs.network.clear()
     ctx.session.private_until = time.time()

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from playwright.async_api import ElementHandle
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.features.sources.candidates import Findings, SourceCandidate
 
@@ -82,7 +83,7 @@ def from_react(hints: list[PageHint]) -> Findings:
 
 async def from_attributes(element: ElementHandle) -> Findings:
     """Finds a candidate in the `data-source-*` attributes at or above an element."""
-    for hint in parse_hints([await element.evaluate(_HINTS)]):
+    for hint in parse_hints([await isolated_world.evaluate(element, _HINTS)]):
         if place := hint.place:
             holder = "the element" if hint.direct else f"an enclosing <{hint.name}>"
             evidence = (f"data-source-file of {holder}",)

@@ -138,9 +138,7 @@ async def _read_page_hints(
 ) -> list[str]:
     """Adds the page's hints to `findings`, and returns the components' names, innermost first."""
     node = await ctx.element(target) if target else None
-    traced = {"node": node, "id": fiber, "name": component}
-    frame = await node.owner_frame() if node else None  # a ref may lead into any frame
-    answer = await read_fibers(ctx, None, frame, traced=traced)
+    answer = await read_fibers(ctx, None, node, traced={"id": fiber, "name": component})
     if fiber is not None and not answer["mounted"]:
         raise unmounted(fiber)
     hints = parse_hints(answer["sightings"])

@@ -5,6 +5,7 @@ from typing import Any
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import invalid, upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.screenshots import Screen, emulate
 from pilothouse.features.state.arguments import every_site
 from pilothouse.pipeline.step_context import StepContext
@@ -35,7 +36,7 @@ _MEDIA = {
 async def _emulate_screen(ctx: StepContext, screen: Screen) -> dict[str, Any]:
     """Emulates the screen in every tab, checks that the page reports it, and returns its data."""
     await for_every_tab(ctx.browser, "screen", lambda tab: emulate(tab, screen))
-    width, scale = await ctx.page.evaluate("[screen.width, devicePixelRatio]")
+    width, scale = await isolated_world.evaluate(ctx.page, "() => [screen.width, devicePixelRatio]")
     if width != screen.width or abs(scale - screen.scale) > 0.01:
         raise upstream_error(f"The page reports a screen {width} wide, at a scale of {scale:g}.")
     return {

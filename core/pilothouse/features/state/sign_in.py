@@ -16,8 +16,10 @@ from pilothouse.base.failures import (
     upstream_error,
 )
 from pilothouse.base.origins import origin_of
-from pilothouse.browser import errors
+from pilothouse.browser import errors, isolated_world
+from pilothouse.browser.errors import is_detached
 from pilothouse.browser.fields import read_field
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.reaction import settle
 from pilothouse.features.state.login_store import Login
@@ -64,7 +66,7 @@ async def open_login_page(ctx: StepContext, login: Login) -> None:
     ctx.if_dialog = None
 
 
-async def sign_in(ctx: StepContext, login: Login) -> ElementHandle:
+async def sign_in(ctx: StepContext, login: Login) -> IsolatedHandle:
     """Fills in and sends the form, and raises unless it then goes away.
 
     It returns the password field, which may have left the page.
@@ -76,14 +78,14 @@ async def sign_in(ctx: StepContext, login: Login) -> ElementHandle:
         field, _ = await _await_field(ctx, login, or_name=False)
     elif name_field := await _name_field(ctx, login, field):
         await name_field.fill(login.username, timeout=ctx.timeout(_FORM_MS))
-    await _fill_password(ctx, login, field)
+    filled = await _fill_password(ctx, login, field)
     try:
         response = ctx.tab.response
         await _submit(ctx, login, field)
         await _await_acceptance(ctx, login)
     except (Error, Failure):
         with suppress(Error), anyio.move_on_after(1):
-            await field.evaluate(script("features/state/js/fill-password.js"), "")
+            await filled.evaluate(script("features/state/js/fill-password.js"), "")
         raise
     if (latest := ctx.tab.response) and latest is not response and latest.status >= 400:
         raise upstream_error(
@@ -91,7 +93,7 @@ async def sign_in(ctx: StepContext, login: Login) -> ElementHandle:
         )
     if ctx.page.url.startswith("chrome-error:"):
         raise upstream_error("The form was sent, but the page that it led to did not load.")
-    return field
+    return filled
 
 
 async def _visible(ctx: StepContext, frame: Frame, selector: str) -> list[ElementHandle]:
@@ -103,16 +105,26 @@ async def _related_control(
     ctx: StepContext, field: ElementHandle, part: str
 ) -> ElementHandle | None:
     """Returns the "username" field or the "submit" button that belongs with a field."""
-    return ctx.handles.hold(
-        await field.evaluate_handle(script("features/state/js/login-part.js"), part)
-    ).as_element()
+    hold = ctx.handles.hold
+    given = hold(await isolated_world.evaluate_handle(field))
+    found = await given.find_handle(script("features/state/js/login-part.js"), part)
+    return hold(await (await hold(found).locator()).element_handle()) if found else None
 
 
 async def _usable(ctx: StepContext, frame: Frame, selector: str) -> list[ElementHandle]:
     found = await _visible(ctx, frame, selector)
-    return [
-        each for each in found if await each.evaluate(script("features/state/js/login-field.js"))
-    ]
+    return [each for each in found if await _is_usable(each)]
+
+
+async def _is_usable(field: ElementHandle) -> bool:
+    try:
+        return bool(
+            await isolated_world.evaluate(field, script("features/state/js/login-field.js"))
+        )
+    except Error as error:
+        if not is_detached(error):
+            raise
+    return False
 
 
 async def _find_fields(ctx: StepContext, login: Login, selector: str) -> list[ElementHandle] | None:
@@ -184,19 +196,22 @@ async def _name_field(
     return await _related_control(ctx, password, "username")
 
 
-async def _fill_password(ctx: StepContext, login: Login, field: ElementHandle) -> None:
-    before = await read_field(field)
+async def _fill_password(ctx: StepContext, login: Login, field: ElementHandle) -> IsolatedHandle:
+    """Fills the field, and returns a handle that still reaches it once it has left the page."""
+    filled = ctx.handles.hold(await isolated_world.evaluate_handle(field))
+    before = await read_field(filled)
     if before.type != "password":
         raise policy_blocked("A saved password is filled only into a password field.")
     # The agent has never seen it, so it is masked as if a person had typed it.
     ctx.session.private.add(login.password, before.names, typed_by_person=True)
-    await field.evaluate(script("features/state/js/fill-password.js"), login.password)
-    await settle(ctx, field)
-    connected = await field.evaluate("field => field.isConnected")
-    if not connected or (await read_field(field)).value != login.password:
+    await filled.evaluate(script("features/state/js/fill-password.js"), login.password)
+    await settle(ctx, filled)
+    connected = await filled.evaluate("field => field.isConnected")
+    if not connected or (await read_field(filled)).value != login.password:
         raise upstream_error(
             "The form was not sent: the page replaced or changed the password's field."
         )
+    return filled
 
 
 async def _submit(ctx: StepContext, login: Login, field: ElementHandle) -> None:

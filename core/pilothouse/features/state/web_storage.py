@@ -4,6 +4,7 @@ from functools import partial
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import upstream_error
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs import arg_types
@@ -19,8 +20,8 @@ _PROBLEMS = {
 
 async def _access_storage(ctx: StepContext, area: str, *request: str) -> dict[str, str]:
     """Runs a "get", "set" or "clear" in the page, and returns the storage's items after it."""
-    found = await ctx.tab.frame.evaluate(
-        script("features/state/js/web-storage.js"), [area, *request]
+    found = await isolated_world.evaluate(
+        ctx.tab.frame, script("features/state/js/web-storage.js"), [area, *request]
     )
     if problem := found.get("problem"):
         raise upstream_error(_PROBLEMS.get(problem, f"The page's storage failed with {problem}."))

@@ -1,12 +1,13 @@
 """Resolves a target (`@e3`, CSS, `xpath=` or `text=`) to exactly one element."""
 
 import re
+from contextlib import suppress
 
-from playwright.async_api import Locator
+from playwright.async_api import Error, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, invalid
-from pilothouse.browser import locators
+from pilothouse.browser import isolated_world, locators
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.refs import REF
 from pilothouse.browser.spelled_values import hiding_spelled_values
@@ -17,6 +18,7 @@ from pilothouse.sessions.session import Session
 
 # Playwright's other engines would reach past our refs, or into frames that were not gated.
 _OTHER_ENGINE = re.compile(r"(^|>>)\s*\*?(?!(css|xpath|text|nth)=)(internal:)?[\w:-]+\s*=")
+_LISTED_MATCHES = 8
 
 TARGET = Operand("target", arg_types.TARGET)
 
@@ -80,8 +82,14 @@ async def ambiguous(matches: list[Locator], name: str) -> Failure:
     """Returns the failure for a target with several matches, which lists the first few."""
     count, candidates = 0, []
     for locator in matches:
-        count += await locator.count()
-        candidates += await locator.evaluate_all(script("browser/js/describe.js"))
+        count += (found := await locator.count())
+        for index in range(min(found, _LISTED_MATCHES)):
+            with suppress(Error):  # it may have gone by now
+                candidates.append(
+                    await isolated_world.evaluate(
+                        locator.nth(index), script("browser/js/describe.js")
+                    )
+                )
     failure = invalid(
         f"{count} elements match {name}, so nothing was done. Use a ref or a narrower selector."
         + "".join(f"\n  {number}. {each}" for number, each in enumerate(candidates, 1)),

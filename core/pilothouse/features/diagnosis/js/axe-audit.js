@@ -2,11 +2,8 @@
 // axe-core's source and returns it.
 
 export default (load) => {
-  const pagesOwn = Object.getOwnPropertyDescriptor(window, "axe");
   // No timer fires in a frame that is sandboxed without scripts, and axe yields through timers.
   const axe = load((task, delay) => (delay ? setTimeout(task, delay) : void Promise.resolve().then(task)));
-  if (pagesOwn) Object.defineProperty(window, "axe", pagesOwn);
-  else delete window.axe;
   axe.frameMessenger({ open() {}, post() {} });
 
   // axe quotes markup cut at a fixed length, with fields' values. A cut secret escapes its mask.

@@ -1,11 +1,11 @@
 // Reads React's fibers from the nodes that it rendered into, so no DevTools hook is needed.
 // Without `wanted` it lists the components; with it, it describes the one with that id.
-// With `traced`, it says where the JSX of that node, id or component name was written.
+// With `traced`, it says where the JSX of `tracedNode`, or of that id or component name, was written.
 
 import { elementsInOrder, shadowOf } from "../../../browser/js/lib/dom.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
 
-export default ({ nextId, wanted, limit, traced }) => {
+export default ({ nextId, wanted, limit, traced }, tracedNode) => {
   const HOST_ROOT = 3;
   const CLASS = 1;
   const MEMO = 14;
@@ -81,7 +81,7 @@ export default ({ nextId, wanted, limit, traced }) => {
   if (traced) {
     const byId = rows.filter(({ id }) => id === traced.id);
     const byName = rows.filter(({ fiber, name }) => isComponent(fiber) && name === traced.name).slice(0, 100);
-    const hints = [...(traced.node ? aroundNode(traced.node) : []), ...[...byId, ...byName].flatMap(ofComponent)];
+    const hints = [...(tracedNode ? aroundNode(tracedNode) : []), ...[...byId, ...byName].flatMap(ofComponent)];
     return { nextId, mounted: byId.length > 0, rendered: rows.length > 0, sightings: hints };
   }
   if (wanted === null) {

@@ -6,6 +6,7 @@ import anyio
 
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure, NextAction, invalid
+from pilothouse.browser import isolated_world
 from pilothouse.browser.scripts import script
 from pilothouse.features.electron.launch import Launch, Launches
 from pilothouse.features.electron.startup import port_client
@@ -112,9 +113,11 @@ async def probe(ctx: StepContext, id: str | None, timeout: int | None) -> Outcom
     launch = _select_one(ctx.core, ctx.authorization, id)
     with anyio.move_on_after((timeout or PROBE_MS) / 1000):
         tab, facts = ctx.tab, launch_data(launch)
-        focused = await tab.frame.locator(":focus").evaluate_all(script("browser/js/describe.js"))
+        focused = tab.frame.locator(":focus").last  # a shadow host comes before what it holds
         page = {"url": tab.page.url, "title": await tab.read_title()}
-        focus = focused[-1] if focused else None  # a shadow host comes before what it holds
+        focus = None
+        if await focused.count():
+            focus = await isolated_world.evaluate(focused, script("browser/js/describe.js"))
         text = f"{launch.id}: {page['title']} at {page['url']}\nFocus: {focus or 'none'}"
         data = facts | page | {"focus": focus}
         outcome = Outcome(data, text, {"electron": facts}, from_page=True)

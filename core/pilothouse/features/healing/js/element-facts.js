@@ -3,7 +3,7 @@
 
 import { childrenOf, findAll, parentOf } from "../../../browser/js/lib/dom.js";
 
-function elementFacts(target) {
+export default function elementFacts(target) {
   const PRESSED = "a[href], button, summary, [role=button], [role=link], [role=menuitem], [role=tab]";
   const hasPointer = (node) => getComputedStyle(node).cursor === "pointer";
   let wrapped = target;
@@ -141,8 +141,3 @@ function elementFacts(target) {
     browser: [navigator.userAgent.replace(/[\d.]+/g, ""), navigator.language, innerWidth].join(),
   };
 }
-
-export default elementFacts;
-
-// Returns the facts of a selector's only match, or else the number of its matches.
-export const factsOfOnlyMatch = (matches) => (matches.length === 1 ? elementFacts(matches[0]) : matches.length);

@@ -3,6 +3,7 @@
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import NextAction, upstream_error
 from pilothouse.base.origins import origin_of
+from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.scripts import script
 from pilothouse.features.commits.new_sites import require_site
 from pilothouse.pipeline.navigation import navigate, visit
@@ -76,9 +77,9 @@ async def reload(ctx: StepContext) -> Outcome:
     Operand("url", arg_types.WORDS),
 )
 async def pushstate(ctx: StepContext, url: str) -> Outcome:
-    target = await ctx.page.evaluate("url => new URL(url, location.href).href", url)
+    target = await isolated_world.evaluate(ctx.page, "url => new URL(url, location.href).href", url)
     if origin_of(target) != origin_of(ctx.page.url):
         raise upstream_error(f"{target} is on another origin. Use `open` for it.")
     require_site(ctx.core, ctx.session, ctx.authorization, target)
-    reached = await ctx.page.evaluate(script("features/page/js/push-state.js"), target)
+    reached = await page_world.evaluate(ctx.page, script("features/page/js/push-state.js"), target)
     return Outcome({"url": reached}, f"The URL is now {reached}")
