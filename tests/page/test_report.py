@@ -95,3 +95,36 @@ def test_a_password_stays_out_of_a_report(agent, show, secret):
 def test_a_page_that_may_not_be_observed_is_not_reported(agent, policy, site):
     policy("open", {"effect": "observe", "origin": site.origin, "decision": "deny"})
     assert "Wages" not in str(agent("open", site.page("<p>Wages</p>")))
+
+
+@sizes
+def test_a_message_that_goes_again_at_once_is_quoted(agent, site, rest):
+    page = """<script>function toast(text) {
+      const box = document.body.appendChild(document.createElement('div'));
+      box.textContent = text;
+      setTimeout(() => box.remove(), 900);
+    }</script><button onclick="toast('Not allowed')">Go</button>
+    <button onclick="toast('Looking…')">Look</button>"""
+    opened = agent("open", site.page(page + rest))
+    assert "for a moment: Not allowed" in agent("click", opened.ref("button", "Go")).text
+    assert "Looking" not in agent("click", opened.ref("button", "Look")).text
+
+
+def test_only_changes_are_told_of_a_page_whose_end_was_not_shown(agent, site):
+    rows = "".join(
+        f"<tr><td>Vessel {n}<td id=s{n}>open<td><button id=b{n} onclick=\"s{n}.innerText='paid'\">X"
+        for n in range(1500)
+    )
+    page = f"""<style>:not(.asks) > #d {{ display: none }}</style>
+    <button onclick="document.body.className = 'asks'">Ask</button><table>{rows}</table>
+    <div id=d role=dialog aria-label=Sure><button>Yes</button></div>"""
+    opened = agent("open", site.page(page))
+    paid = agent("click", "#b1400").text
+    assert "Vessel 1400 " in paid and paid.count("Vessel") == 1
+    asked = agent("click", opened.ref("button", "Ask"))
+    assert asked.ref("button", "Yes") and "Vessel" not in asked.text
+
+
+def test_a_dialog_at_the_end_of_a_huge_new_page_is_shown(agent, site):
+    dialog = "<dialog id=d><button>Agree</button></dialog><script>d.showModal()</script>"
+    assert agent("open", site.page(LARGE * 3 + dialog)).ref("button", "Agree")

@@ -74,3 +74,34 @@ def test_only_a_duration_that_kept_pace_with_the_clock_is_no_change(
     before, after, seconds, is_same
 ):
     assert differ_by_time(before, after, seconds) is is_same
+
+
+def test_another_records_time_is_not_taken_for_a_countdown(agent, show):
+    show("<ul><li><span id=t>Slot 10:57</span> <button>Book</button></ul>")
+    book = agent("snapshot", "-i").ref("button", "Book")
+    agent.value("t.textContent = 'Slot 10:56'")
+    agent.attempt("click", book).failed("stale-ref", "has changed")
+
+
+def test_a_link_that_a_row_gains_under_the_mouse_leaves_its_refs(agent, show):
+    show("""<table><tr><td><a href=#1 id=n>Tern</a><td id=c><td><button>Drop</button></table>""")
+    drop = agent("snapshot", "-i").ref("button", "Drop")
+    agent.value("c.innerHTML = '<a href=#edit>Edit</a>'")
+    agent("hover", drop)
+    agent.value("n.textContent = 'Gull'")
+    agent.attempt("click", drop).failed("stale-ref", "has changed")
+
+
+def test_a_grids_row_in_several_parts_is_one_record(agent, show):
+    def part(cell):
+        row = "<div role=row aria-rowindex={0} style='height: 30px'><p role=gridcell>{1}</div>"
+        rows = "".join(row.format(n, cell.format(n)) for n in range(1, 41))
+        return f"<div role=rowgroup>{rows}</div>"
+
+    parts = part("<span id=n{0}>Vessel {0}</span>") + part("<button>Drop</button>")
+    show(f"<div role=grid style='display: flex'>{parts}</div>")
+    snapshot = agent("snapshot")
+    assert snapshot.text.index("Drop") < snapshot.text.index("Vessel 2")
+    agent("click", snapshot.ref("button", "Drop", 19))
+    agent.value("n20.textContent = 'Vessel 60'")
+    agent.attempt("click", snapshot.ref("button", "Drop", 19)).failed("stale-ref", "has changed")

@@ -8,7 +8,7 @@ from pilothouse.browser.snapshot.node import CONTROLS, FIELDS, Node
 
 DIALOGS = {"dialog", "alertdialog"}
 _LISTS = {"list", "table", "grid", "tree", "menu", "listbox"}
-_LIVE_REGIONS = {"alert", "status", "timer", "progressbar"}
+_LIVE_REGIONS = {"alert", "status", "timer", "progressbar", "tooltip"}
 _SETTABLE = FIELDS | {"checkbox", "radio", "switch", "slider"}
 _AGE = re.compile(r"\b(just now|(an?|\d+) ?[a-z]+ ago)\b", re.IGNORECASE)
 
@@ -23,6 +23,16 @@ def without_ages(text: str) -> str:
 def content(container: Node) -> Words:
     """Returns the words that identify a container, without those that change by themselves."""
     return _words(list(_leaves(container, _LISTS | _LIVE_REGIONS)))
+
+
+def without_new_links(container: Node, earlier: Words) -> Words:
+    """Returns a container's `content` without the links that it has gained, as under the mouse."""
+    leaves = _leaves(container, _LISTS | _LIVE_REGIONS)
+    return _words([n for n in leaves if not _is_in_link(n) or set(_words([n])) <= set(earlier)])
+
+
+def _is_in_link(node: Node) -> bool:
+    return any(each.role == "link" for each in (node, *node.ancestors()))
 
 
 def heading(container: Node) -> Words:

@@ -101,10 +101,17 @@ class Containers:
             return True
         holder, now = self._read_again(node, was)
         if now.words != was.words and not differ_by_time(
-            " ".join(was.words), " ".join(now.words), self._read_at - was.read_at
+            " ".join(was.words), self.text_around(node, was), self._read_at - was.read_at
         ):
             return False
         return now.labels == was.labels or set(was.labels.values()) <= _labels(holder)
+
+    def text_around(self, node: Node, was: Container) -> str:
+        """Returns the text of a node's container that is to be compared with what it was."""
+        holder, now = self._read_again(node, was)
+        is_longer = now.how == "content" and len(now.words) > len(was.words)
+        words = container_text.without_new_links(holder, was.words) if is_longer else now.words
+        return " ".join(words)
 
     def changed_controls(self, node: Node, was: Container) -> list[Node]:
         """Lists the container's controls that are set otherwise than they were."""

@@ -28,6 +28,13 @@ def differ_by_time(before: str, after: str, seconds: float) -> bool:
     return all(then[0] == now[0] or _has_run(then[0], now[0], seconds) for then, now in pairs)
 
 
+def must_tick(before: str, after: str) -> bool:
+    """Says whether two texts differ in a duration that, if it is a clock, changes each second."""
+    pairs = zip(_DURATION.finditer(before), _DURATION.finditer(after), strict=False)
+    changed = [_read(now[0]) for then, now in pairs if then[0] != now[0]]
+    return any(seconds and step == 1 for seconds, step in changed)
+
+
 def _has_run(before: str, after: str, seconds: float) -> bool:
     (then, step), (now, _) = _read(before), _read(after)
     # A time of day that has grown is more likely another record's than a stopwatch's.

@@ -46,6 +46,7 @@ class FrameSlot:
     document: IsolatedHandle | None = None
     frames: dict[str, "FrameSlot"] = field(default_factory=dict)  # by the key of the iframe
     frame: Frame | None = None  # once it has been looked for
+    goes_on: bool = False  # the agent was shown only the beginning of the document
     _unexposed: Unexposed | None = None
     _is_small: bool = True  # so that a reading of its changes covers all of it
 
@@ -70,7 +71,7 @@ class FrameSlot:
                 if not known:
                     reader = await enter()
                     self._unexposed = await Unexposed.start(reader) if reader else None
-                    self.document, self._is_small = reader, True
+                    self.document, self._is_small, self.goes_on = reader, True, False
                 return await job(self._unexposed) if self._unexposed else None
             except Error as error:
                 self.document = None
@@ -98,6 +99,8 @@ class FrameSlot:
             reading = await read(again=True)
         if "changes" in options:
             self._is_small = reading["whole"]
+        if options.get("shown") and not options.get("preview"):
+            self.goes_on = reading["goes_on"] or (self.goes_on and not reading["whole"])
         return reading
 
 

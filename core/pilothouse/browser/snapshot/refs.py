@@ -4,11 +4,13 @@ Each names one node in one document, with its role, name and container. None is 
 """
 
 import re
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import anyio
 from playwright.async_api import Error, Locator
 
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, NextAction
@@ -16,6 +18,7 @@ from pilothouse.browser import page_world
 from pilothouse.browser.errors import answered_within
 from pilothouse.browser.scripts import script
 from pilothouse.browser.snapshot.containers import Container, Containers, PagePosition
+from pilothouse.browser.snapshot.countdowns import must_tick
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.tree import read_around, read_tree
 from pilothouse.browser.tab import Tab
@@ -23,6 +26,7 @@ from pilothouse.browser.tab import Tab
 REF = re.compile(r"(?:@|ref=)?(e\d+)")
 KEPT = 50_000
 _MOST_TREES = 50
+_TICK_SECONDS, _POLL_SECONDS = 1.3, 0.1
 _CONTAINER = "row, item or dialog around"
 
 
@@ -161,8 +165,7 @@ class Refs:
         origin = self._origin_of(ref)
         was = origin.container
         # A part of the page can show that all is as it was. Only the whole shows that it is not.
-        part = await read_around(tab.page, origin.keys, was.holder, whole=was.is_read_in_full)
-        containers = Containers(part, tab.page.url)
+        containers = await _read_part(tab, origin)
         has_holder = not was.holder or was.holder in containers.by_key
         if not has_holder or await _why_stale(tab, containers, ref_target, origin):
             containers = Containers(await read_tree(tab.page), tab.page.url)
@@ -185,7 +188,35 @@ async def _why_stale(tab: Tab, containers: Containers, target: RefTarget, origin
         changed = containers.changed_controls(node, origin.container)
         edited = [control for control in changed if await _was_edited(tab, control)]
         change = "" if containers.is_explained_by_edits(edited, node, origin.container) else change
+    elif not change and not await _is_explained_by_clock(tab, containers, node, origin):
+        change = _CONTAINER
     return change and f"the {change} {target} has changed"
+
+
+async def _read_part(tab: Tab, origin: _Origin) -> Containers:
+    was = origin.container
+    part = await read_around(tab.page, origin.keys, was.holder, whole=was.is_read_in_full)
+    return Containers(part, tab.page.url)
+
+
+async def _is_explained_by_clock(
+    tab: Tab, containers: Containers, node: Node, origin: _Origin
+) -> bool:
+    """Says whether a time in a container, if it has changed, goes on changing as a clock does.
+
+    Another record's time of day may differ by just as much.
+    """
+    was = origin.container
+    text = containers.text_around(node, was) if was.words else ""
+    if not must_tick(" ".join(was.words), text):
+        return True
+    end = time.monotonic() + _TICK_SECONDS
+    while time.monotonic() < end:
+        await anyio.sleep(_POLL_SECONDS)
+        later = await _read_part(tab, origin)
+        if (same := later.by_key.get(str(node.key))) and later.text_around(same, was) != text:
+            return later.still_holds(same, was)
+    return False
 
 
 def _change(containers: Containers, node: Node, origin: _Origin) -> str:

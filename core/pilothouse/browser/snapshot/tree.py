@@ -23,6 +23,7 @@ from pilothouse.redaction import MASK, PrivateValues
 
 _FRAME_SECONDS = 5
 _EDITOR = ""  # what `private-values` gives for one
+_GRIDS = {"grid", "treegrid", "table"}
 _EDITABLE = FIELDS - {"combobox"}
 
 
@@ -45,18 +46,31 @@ async def read_around(page: Page, keys: list[str], holder: str | None, *, whole:
     return await _read(page, {"keys": keys, "holder": {"key": holder, "whole": whole}})
 
 
-async def read_changes(page: Page) -> Node:
-    """Reads what may have changed since the agent was last shown the page, and sets `change`."""
-    return await _read(page, {"changes": True, "shown": True})
+async def read_changes(page: Page, *, preview: bool = False) -> Node:
+    """Reads what may have changed since the agent was last shown the page, and sets `change`.
+
+    A `preview` does not count as shown.
+    """
+    return await _read(page, {"changes": True, "shown": True, "preview": preview})
 
 
-async def wait_until_quiet(page: Page, *, is_busy: bool, longest_ms: float) -> None:
+async def note_unread_rest(page: Page) -> None:
+    """Has the reader learn the rest of a page whose beginning alone was read, to tell changes by."""
+    if (slot := top_slot(page)).goes_on:
+        slot.goes_on = False
+        await slot.read(partial(enter_top, page), {"rest": True})
+
+
+async def wait_until_quiet(
+    page: Page, *, is_busy: bool, longest_ms: float, stops_at_pause: bool
+) -> bool:
     """Waits until the page has been still for a moment.
 
-    Unless it `is_busy`, that is skipped for a page that has no timer or animation under way.
+    Unless it `is_busy`, that is skipped for a page that has no timer or animation under way. If it
+    `stops_at_pause`, it returns True as soon as a page that has changed only waits for a timer.
     """
-    how = {"isBusy": is_busy, "longestMs": longest_ms}
-    await top_slot(page).call(partial(enter_top, page), "untilQuiet", how)
+    how = {"isBusy": is_busy, "longestMs": longest_ms, "stopsAtPause": stops_at_pause}
+    return bool(await top_slot(page).call(partial(enter_top, page), "untilQuiet", how))
 
 
 async def _read(page: Page, options: dict[str, Any]) -> Node:
@@ -105,8 +119,15 @@ def _add_rows(top: Node, rows: list[Row], marked: list[Node]) -> dict[str, Node]
     Those that are `marked` also join that list.
     """
     path, frames = [top], {}
+    grid_rows: dict[tuple[Node, str], Node] = {}
     for depth, role, name, text, key, rest in rows:
         node = Node(role, name, text, key, parent=path[depth], **rest)
+        if node.row_place:
+            grid = next((each for each in node.ancestors() if each.role in _GRIDS), top)
+            if (first := grid_rows.setdefault((grid, node.row_place), node)) is not node:
+                _join_row(first, node)
+                path[depth + 1 :] = [first]
+                continue
         if role in _EDITABLE:
             node.editable = True
         if node.marked:
@@ -120,6 +141,14 @@ def _add_rows(top: Node, rows: list[Row], marked: list[Node]) -> dict[str, Node]
             node.behind_modal |= top.behind_modal
             node.inert |= top.inert and (node.interactive or node.role == "iframe")
     return frames
+
+
+def _join_row(first: Node, part: Node) -> None:
+    """Adds what a later part of a row says itself to the first, which also takes its cells."""
+    if words := part.text or part.name:
+        first.children.append(Node("text", text=words, parent=first))
+    first.within |= part.within
+    first.change = first.change or (part.change and "changed")
 
 
 async def mask_recognised(page: Page, root: Node, private: PrivateValues) -> None:

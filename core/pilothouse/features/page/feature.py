@@ -4,7 +4,7 @@ from pilothouse.features.page.actions.download_requests import (
     DownloadRequests,
     mark_earlier_downloads,
 )
-from pilothouse.features.page.report import add_report, reports_changes
+from pilothouse.features.page.report import add_report, prepare_report, reports_changes
 from pilothouse.features.page.verbs import (
     ask,
     choices,
@@ -63,6 +63,7 @@ class PageFeature(ReportingFeature):
     async def begin_step(self, session: Session, step: Step, authorization: Authorization) -> None:
         if not (step.sends and session.browser and (tab := session.tab)):
             return
+        await prepare_report(tab)
         if not step.with_role("upload"):  # the agent has gone on without answering it
             tab.choosers.forget()
         if step.sends in _MAY_TRANSFER_FILES:

@@ -10,12 +10,13 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.private_fields import update_marks
-from pilothouse.browser.snapshot.changes import changed_nodes
+from pilothouse.browser.snapshot.changes import changed_nodes, passed_messages
 from pilothouse.browser.snapshot.compaction import compact
 from pilothouse.browser.snapshot.node import Node
 from pilothouse.browser.snapshot.outline import Shape, SnapshotLine, format_row, select_rows
-from pilothouse.browser.snapshot.tree import mask_recognised, read_changes
+from pilothouse.browser.snapshot.tree import mask_recognised, note_unread_rest, read_changes
 from pilothouse.browser.spelled_values import hiding_spelled_values
+from pilothouse.browser.tab import Tab
 from pilothouse.features.page.actions.rest import (
     is_on_new_page,
     own_requests,
@@ -44,6 +45,13 @@ def reports_changes(step: Step) -> bool:
     )
 
 
+async def prepare_report(tab: Tab) -> None:
+    """Makes sure, before an action, that there is something to compare all of the page with."""
+    if not (tab.dialog or tab.loading):
+        with suppress(Error, Failure), anyio.move_on_after(_READING_SECONDS):
+            await note_unread_rest(tab.page)
+
+
 async def add_report(ctx: StepContext, outcome: Outcome, *, with_outline: bool) -> None:
     """Adds the step's failed requests and, `with_outline`, what the page now shows that is new.
 
@@ -57,15 +65,20 @@ async def add_report(ctx: StepContext, outcome: Outcome, *, with_outline: bool) 
     ctx.if_dialog = outcome if isinstance(outcome.data, dict) else None
     lines = []
     if with_outline and not tab.loading and not ctx.browser.blocked_navigations:
-        url = tab.page.url
-        is_settled = await wait_for_rest(ctx)
+        url, previewed = tab.page.url, list[Node]()
+
+        async def preview() -> None:
+            with suppress(Failure):
+                previewed.extend((await _read(ctx, preview=True))[1])
+
+        is_settled = await wait_for_rest(ctx, preview)
         if tab.page.is_closed() or not _may_observe(ctx):
             return
         if tab.page.url != url:
             lines.append(f"Now at {ctx.session.redactor.text(tab.page.url)}")
         with suppress(Error, Failure), anyio.move_on_after(seconds_left(ctx, _READING_SECONDS)):
             if not (tab.loading or ctx.holds):
-                lines += await _outline_changes(ctx)
+                lines += await _outline_changes(ctx, previewed)
         if not is_settled:
             lines.append("The page is still loading or changing.")
     outcome.report = "\n".join([*_failed_requests(ctx), *lines])
@@ -79,25 +92,34 @@ def _may_observe(ctx: StepContext) -> bool:
     return False
 
 
-async def _outline_changes(ctx: StepContext) -> list[str]:
+async def _read(ctx: StepContext, *, preview: bool = False) -> tuple[Node, list[Node]]:
+    """Returns a reading of the page with private values masked, and what has changed in it."""
     tab, session = ctx.tab, ctx.session
     if session.private:
         await update_marks(tab, session.private, session.secrets.released)
     async with hiding_spelled_values(tab, session.private):
-        root = await read_changes(tab.page)
+        root = await read_changes(tab.page, preview=preview)
     tops = [node for node in changed_nodes(root) if not _is_entered(ctx, node)]
+    if tops:
+        if not session.private:  # the page may have filled in a password, and show it elsewhere
+            await update_marks(tab, session.private, session.secrets.released)
+        await mask_recognised(tab.page, root, session.private)
+    return root, tops
+
+
+async def _outline_changes(ctx: StepContext, previewed: list[Node]) -> list[str]:
+    root, tops = await _read(ctx)
+    tab, is_new = ctx.tab, is_on_new_page(ctx)
+    messages = [] if is_new else passed_messages(previewed, root, is_all=not tops)
+    passed = [f"Shown for a moment: {excerpt(ctx.session.redactor, m, 200)}" for m in messages]
     if not tops:
-        return []
-    if not session.private:  # the page may have filled in a password, which it shows elsewhere too
-        await update_marks(tab, session.private, session.secrets.released)
-    await mask_recognised(tab.page, root, session.private)
-    is_new = is_on_new_page(ctx)
+        return passed
     lines = _format(ctx, root, tops, _PAGE_CHARACTERS if is_new else _CHANGE_CHARACTERS)
     notes = [f"The browser did not send the form: {n.refusal}" for n in root.walk() if n.refusal]
     title = (
         [f"Title: {tab.title}"] if ctx.step.sends and await tab.read_title() != ctx.title else []
     )
-    return [*title, *notes, *([] if is_new or not lines else ["Changes:"]), *lines]
+    return [*title, *notes, *passed, *([] if is_new or not lines else ["Changes:"]), *lines]
 
 
 def _is_entered(ctx: StepContext, node: Node) -> bool:

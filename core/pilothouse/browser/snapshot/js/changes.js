@@ -9,6 +9,7 @@ const FIRST_NODES = 8000; // that are read of a new document
 const NEAR_POINTER = 300; // elements, among which a style may have shown something
 const MOST_CHANGES = 300;
 const QUIET_MS = 120;
+const PAUSE_MS = 300; // by when a message has faded in
 const OVERLAYS = /^(dialog|alertdialog|menu)$/;
 
 let shown = null; // rows, by `identity`
@@ -35,16 +36,21 @@ export function watch(root) {
 }
 
 // Waits until the document has been still for a moment, and no timer or animation is about to
-// change it. With nothing under way, it returns at once.
-export async function untilQuiet({ isBusy, longestMs }) {
+// change it. With nothing under way, it returns at once. With `stopsAtPause` it also ends, and returns
+// true, once the document has changed and then only waits for a timer, which may take the change back.
+export async function untilQuiet({ isBusy, longestMs, stopsAtPause }) {
   const began = performance.now();
   const end = began + (neverRests ? 2 * QUIET_MS : longestMs);
   const endsSoon = ({ playState, effect, currentTime }) => playState === "running" && effect?.getComputedTiming().endTime - currentTime < end - performance.now();
   const isDue = () => pageActivity().timers || animations().some(endsSoon);
   if (!isBusy && !isDue() && pageActivity().due < began) return;
   watch(document);
-  const isQuiet = () => performance.now() > Math.max(began, mutatedAt) + QUIET_MS && !isDue();
-  while (!isQuiet() && performance.now() < end) await pause(20);
+  const isStill = () => performance.now() > Math.max(began, mutatedAt) + QUIET_MS;
+  const isQuiet = () => isStill() && !isDue();
+  while (!isQuiet() && performance.now() < end) {
+    if (stopsAtPause && mutated.size && isStill() && pageActivity().timers && performance.now() > began + PAUSE_MS) return true;
+    await pause(20);
+  }
   neverRests = !isQuiet();
 }
 
@@ -87,6 +93,11 @@ export function noteShown(rows, { part, marks, keyOf }) {
   mutated = new Set();
   refusals.clear();
   watch(document);
+}
+
+// Takes the rows that were never read for shown, so that only their changes are told.
+export function noteRest(rows) {
+  if (shown) shown = new Map([...byIdentity(rows), ...shown]);
 }
 
 // Adds the last reading to what was shown, or takes it back if it is to be made `again`.

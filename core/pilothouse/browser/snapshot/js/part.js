@@ -42,6 +42,14 @@ function neighboursOf(element) {
   });
 }
 
+// Lists the parts of the row around an element. A grid with pinned columns draws each row in several.
+function partsOfRow(element) {
+  const closest = (inner, selector) => inner && Element.prototype.closest.call(inner, selector);
+  const row = closest(element, "[role=row i][aria-rowindex], tr[aria-rowindex]");
+  const grid = closest(row, "[role=grid i], [role=treegrid i], [role=table i]");
+  return grid ? [...grid.querySelectorAll(`[aria-rowindex="${CSS.escape(row.getAttribute("aria-rowindex"))}"]`)] : [];
+}
+
 // Describes a part that has each of `wanted` in full, with what is beside it and the way down to
 // it. It also has the headings around each of `places`, and any dialog, which may block the rest.
 //   children  picks the children to read of an element
@@ -51,7 +59,7 @@ export function partWith(wanted, places = wanted) {
   const headings = all(HEADINGS);
   const titles = [...all("h1, [aria-level='1'][role=heading i]")].slice(0, 10);
   const around = [...all(DIALOGS), ...titles, ...places.flatMap((each) => headingsAt(each, headings))];
-  const chosen = new Set([...wanted.map((each) => surroundings(each)), ...around.filter(Boolean)]);
+  const chosen = new Set([...wanted.map((each) => surroundings(each)), ...wanted.flatMap(partsOfRow), ...around.filter(Boolean)]);
   for (const each of wanted) neighboursOf(surroundings(each)).forEach((node) => chosen.add(node));
   const [whole, cut] = [[], new Map()];
   for (const node of chosen) {
@@ -65,14 +73,24 @@ export function partWith(wanted, places = wanted) {
   return { children, whole, cut: [...cut.keys()] };
 }
 
-// Describes the part that a document's first `count` nodes make up.
+// Describes the part that a document's first `count` nodes make up, with any dialog further on.
 export function beginning(count) {
   const part = { whole: [], cut: [], isBeginning: true };
-  part.children = function* (element) {
-    for (const child of childrenOf(element)) {
-      if (count-- <= 0) return part.cut.push(element);
-      yield child;
-    }
+  const [aroundDialogs, inDialogs] = [new Set(), new Set(all(DIALOGS))];
+  for (const dialog of inDialogs) {
+    for (let outer = dialog; outer; outer = parentOf(outer)) aroundDialogs.add(outer);
+  }
+  part.children = (element) => {
+    const children = childrenOf(element);
+    if (!inDialogs.has(element)) return childrenWithinCount(element, children);
+    children.forEach((child) => inDialogs.add(child));
+    return children;
   };
+  function* childrenWithinCount(element, children) {
+    for (const child of children) {
+      if (count-- > 0 || aroundDialogs.has(child)) yield child;
+      else if (part.cut.at(-1) !== element) part.cut.push(element);
+    }
+  }
   return part;
 }

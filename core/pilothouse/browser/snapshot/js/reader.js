@@ -3,7 +3,7 @@
 
 import { findByKey, offerElements } from "../../js/lib/element-bridge.js";
 import { forgetSeen } from "../../js/lib/seen-text.js";
-import { concludeLast, noteShown, partThatMayDiffer, untilQuiet, watch } from "./changes.js";
+import { concludeLast, noteRest, noteShown, partThatMayDiffer, untilQuiet, watch } from "./changes.js";
 import { childrenOf, factsCache, shadowOf } from "./element-style.js";
 import { explaining, isUnsure } from "./internals.js";
 import { labelsByRoot } from "./names.js";
@@ -44,8 +44,9 @@ const reader = {
   untilQuiet,
   ...explaining,
 
-  // With `again`, this reading takes the place of the last.
-  async read({ boxes, scope, shown, unseen, again, ...extent }) {
+  // With `again`, this reading takes the place of the last. The changes in a `preview` are told again
+  // by the next. With `rest`, the rows are only noted.
+  async read({ boxes, scope, shown, unseen, again, preview, rest, ...extent }) {
     while (!document.body && document.readyState === "loading") {
       await Promise.race([when(document, "readystatechange"), new Promise((done) => setTimeout(done, 20))]);
     }
@@ -65,6 +66,8 @@ const reader = {
       const rows = top ? flatten(outline(top, keyFor, scope && scoped.element, children), boxes) : [];
       if (!part) mostElements = 2 * elements.size + SPARE_ELEMENTS;
       if (shown) noteShown(rows, { part, marks: extent.changes, keyOf: (element) => lastSeen.get(element)?.key });
+      if (preview) concludeLast(true);
+      if (rest) noteRest(rows.splice(0));
       return JSON.stringify({ rows, whole: !part, goes_on: Boolean(part?.isBeginning && part.cut.length), unsure: isUnsure(), hidden_characters: reading.hiddenCharacters });
     } finally {
       factsCache.clear();

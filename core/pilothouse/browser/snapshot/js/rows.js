@@ -40,6 +40,7 @@ export function flatten(top, boxes) {
         inert: ((control || role === "iframe") && factsOf(element).style.interactivity === "inert") || undefined,
         unseen: node.unseen || undefined,
         embedded: (role === "iframe" && !factsOf(element).tag.endsWith("frame")) || undefined,
+        row_place: role === "row" ? placeOfRow(element) : undefined,
         url: role === "link" ? addressOf(element) : undefined,
         box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
       }]);
@@ -52,6 +53,11 @@ export function flatten(top, boxes) {
 function maskedValue({ element, value: { text, isTyped } }) {
   const mark = text && isTyped && (element.type === "password" || markOf(element));
   return mark === UNKNOWN ? { value: text, marked: true } : { value: mark ? settings.mask : text };
+}
+
+function placeOfRow(row) {
+  const index = attribute(row, "aria-rowindex");
+  return index ? `${index} ${Math.round(boxOf(row).top)}` : undefined;
 }
 
 function addressOf(link) {

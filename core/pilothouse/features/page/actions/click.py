@@ -75,12 +75,11 @@ async def click(
             "a part of it, and nothing changed.",
             REFRESH_REFS,
         )
+    nothing = "nothing observable changed" + (" in its frame" if aim.is_in_frame else "")
     if report["intercepted"]:
-        outcome.text += (
-            " The page caught the click on its way to the element, and nothing observable changed."
-        )
+        outcome.text += f" The page caught the click on its way to the element, and {nothing}."
     elif report["delivery"] == "delivered":
-        outcome.text += " The click reached it, but nothing observable changed."
+        outcome.text += f" The click reached it, but {nothing}."
 
 
 async def name_control(ctx: StepContext, control: Locator) -> None:

@@ -1,6 +1,7 @@
 """Waits for a page to come to rest after a step, so that what it then shows can be reported."""
 
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import anyio
@@ -33,9 +34,13 @@ def own_requests(ctx: StepContext) -> list[NetworkEntry]:
     return [each for each in recent if page_of(each.request) is ctx.page]
 
 
-async def wait_for_rest(ctx: StepContext) -> bool:
-    """Waits until the step's requests are answered and the page is still. Says whether it is."""
+async def wait_for_rest(ctx: StepContext, at_pause: Callable[[], Awaitable[None]]) -> bool:
+    """Waits until the step's requests are answered and the page is still. Says whether it is.
+
+    It calls `at_pause` once if the page has changed and then only waits for a timer.
+    """
     tab, waited = ctx.tab, ctx.waited
+    may_pause = not is_on_new_page(ctx)
     longest = _LOADING_SECONDS if is_on_new_page(ctx) else _REACTION_SECONDS
     end = time.monotonic() + seconds_left(ctx, longest)
 
@@ -58,11 +63,15 @@ async def wait_for_rest(ctx: StepContext) -> bool:
         known = drawing()
         has_fetched = any(not each.request.is_navigation_request() for each in known)
         with suppress(Error), anyio.move_on_after(left()):
-            await wait_until_quiet(
+            if await wait_until_quiet(
                 tab.page,
                 is_busy=has_fetched or tab.has_background_activity,
                 longest_ms=min(left(), _QUIET_SECONDS) * 1000,
-            )
+                stops_at_pause=may_pause,
+            ):
+                may_pause = False
+                await at_pause()
+                continue
         await ctx.await_holds()
         # A page that asks for the same address again and again is polling, and never done.
         addresses = {_address(each) for each in known}

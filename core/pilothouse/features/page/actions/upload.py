@@ -16,7 +16,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions import click
 from pilothouse.features.page.actions.changes import watching
 from pilothouse.features.page.actions.reaction import settle
-from pilothouse.features.page.actions.refusals import find_refusal
+from pilothouse.features.page.actions.refusals import find_refusal, find_refusal_of_files
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.targets import locate_if_valid
@@ -81,6 +81,8 @@ async def _fill_input(
     if not (report := await _give(ctx, field, give, outcome)):
         return
     if report["names"] == [path.name for path in files] and not report["isInvalid"]:
+        if report["wasRead"] or report["wasSent"]:
+            _raise_if_refused(report, files)
         return
     # Uploaders empty the field once they have the files, and so do pages that refuse them.
     outcome.text += " The page then emptied the field. " + await _fate(ctx, report, files)
@@ -144,10 +146,16 @@ async def _stop(watch: JSHandle) -> None:
         await watch.evaluate("watch => watch.stop()")
 
 
+def _raise_if_refused(report: dict[str, Any], files: list[Path]) -> None:
+    if refusal := find_refusal_of_files(report["newTexts"], [path.name for path in files]):
+        raise upstream_error(f'The page did not take the files. It says: "{refusal}"')
+
+
 async def _fate(ctx: StepContext, report: dict[str, Any], files: list[Path]) -> str:
     """Says what has become of files that no field holds. Raises if the page has refused them."""
     texts: list[str] = report["newTexts"]
     names = [path.name for path in files]
+    _raise_if_refused(report, files)
     refusal = find_refusal(texts, names)
     if report["wasRead"]:
         return "It has read the files" + (f', and says: "{refusal}"' if refusal else ".")
