@@ -13,6 +13,11 @@ module.exports = [
   { rules: { "no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
   // The loader, browser/scripts.py, sees only the first name of a declaration.
   { files: ["core/**/js/**"], rules: { "one-var": ["error", { initialized: "never" }] } },
+  // A form's field of that name takes the place of the method. lib/dom.js has a function that works.
+  {
+    files: ["core/**/js/**"],
+    rules: { "no-restricted-syntax": ["error", "CallExpression[callee.property.name=matches]"] },
+  },
   // These decide what is hidden, and share their globals with pages that reuse such names.
   {
     files: ["core/pilothouse/{browser,browser/live,features/capture,features/recording}/js/**"],

@@ -84,8 +84,9 @@ class IsolatedHandle:
         }
         reply = await self.cdp.send("Runtime.callFunctionOn", request)
         if "exceptionDetails" in reply:
-            thrown = reply["result"]
-            raise Error(thrown.get("description", str(thrown.get("value"))).partition("\n")[0])
+            # What a promise has rejected with comes by value, which leaves nothing of an error.
+            text = reply["exceptionDetails"]["text"].removeprefix("Uncaught (in promise) ")
+            raise Error(reply["result"].get("description", text).partition("\n")[0])
         return dict(reply["result"])
 
 

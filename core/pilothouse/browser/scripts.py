@@ -41,12 +41,12 @@ _KEPT = json.dumps("pilothouse.builtIns")  # no symbol, since a page may have it
 _BUILT_INS = re.findall(
     r"\w+",
     """
-    Array ArrayBuffer Blob Boolean CSS ClipboardEvent CustomEvent DataTransfer Date Error Event
-    EventTarget FormData HTMLInputElement HTMLTextAreaElement Highlight InputEvent JSON Map Math
-    MutationObserver Node Number Object OffscreenCanvas PopStateEvent Promise Proxy Range Reflect
-    RegExp SVGElement Set StaticRange String Symbol TextDecoder TypeError URL Uint8Array WeakMap
-    WeakSet addEventListener dispatchEvent getComputedStyle getSelection history parseFloat
-    performance
+    Array ArrayBuffer Blob Boolean CSS ClipboardEvent CustomEvent DataTransfer Date Element Error
+    Event EventTarget FormData HTMLFormElement HTMLInputElement HTMLTextAreaElement Highlight
+    InputEvent JSON Map Math MutationObserver Node Number Object OffscreenCanvas PopStateEvent
+    Promise Proxy Range Reflect RegExp SVGElement Set StaticRange String Symbol TextDecoder
+    TypeError URL Uint8Array WeakMap WeakSet addEventListener dispatchEvent getComputedStyle
+    getSelection history parseFloat performance
     """,
 )
 

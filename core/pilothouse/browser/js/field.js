@@ -1,7 +1,7 @@
 // Reads a form field, or the field of a label, in the shape of `browser.fields.Field`.
 
 import { asksForSecret } from "./lib/asks-for-secret.js";
-import { findAll, shadowOf } from "./lib/dom.js";
+import { findAll, matches, shadowOf } from "./lib/dom.js";
 import { isHelper } from "./lib/helper-fields.js";
 import { isPrivate, markOf, UNKNOWN } from "./lib/private.js";
 
@@ -14,7 +14,7 @@ export function markInPage(target) {
 // A part of an editor, such as a paragraph, has the focus when the editor has.
 export function hasFocus(field) {
   const active = field.getRootNode().activeElement;
-  return field.matches(":focus-within") || active === field || (!!active?.isContentEditable && active.contains(field));
+  return matches(field, ":focus-within") || active === field || (!!active?.isContentEditable && active.contains(field));
 }
 
 // Leaves out `for_secrets`, which is slow to find and does not change with the value.

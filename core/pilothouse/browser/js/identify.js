@@ -1,14 +1,14 @@
 // Collects what tells a control from its look-alikes, and what it would send. A redraw changes none
 // of it.
 
-import { findAll, shortText } from "./lib/dom.js";
+import { findAll, matches, shortText } from "./lib/dom.js";
 
 export default (element) => {
   const identifying = /^(id|name|type|href|src|for|form.*|action|method|on.+|data-.+|hx-.+)$/;
   const transient = /^data-(.*state|hover.*|focus.*|highlighted)$/;
   const row = element.closest("tr, li, [role=row], article");
   const form = element.form ?? element.closest("form");
-  const typedInto = element.matches("textarea, select") || element.isContentEditable;
+  const typedInto = matches(element, "textarea, select") || element.isContentEditable;
 
   const marks = new Map(); // by the words in which a prompt names each
   const mark = (name, value) => (marks.get(name) ?? marks.set(name, []).get(name)).push(value);
@@ -18,7 +18,7 @@ export default (element) => {
       if (identifying.test(name) && !transient.test(name)) mark(`${whose} ${name}`, value);
     }
   }
-  if (element.matches("button, [type=submit], [type=checkbox], [type=radio]")) mark("its value", element.value);
+  if (matches(element, "button, [type=submit], [type=checkbox], [type=radio]")) mark("its value", element.value);
   mark("its document", [location.href, performance.timeOrigin]);
 
   // A control outside a form may read any field of its dialog or page.
@@ -26,21 +26,21 @@ export default (element) => {
   const fields = new Set(form?.elements instanceof HTMLFormControlsCollection ? form.elements : []);
   for (const field of findAll(scope, "input, textarea, select, [contenteditable], [aria-checked], [role=combobox]")) fields.add(field);
   const content = (field) => {
-    if (field.matches("[type=checkbox], [type=radio]")) return [field.checked, field.value];
-    if (field.matches("select")) return [...field.selectedOptions].map(({ value }) => value);
+    if (matches(field, "[type=checkbox], [type=radio]")) return [field.checked, field.value];
+    if (matches(field, "select")) return [...field.selectedOptions].map(({ value }) => value);
     return field.ariaChecked ?? field.value ?? field.textContent;
   };
   for (const field of fields) {
     // Outside a form, these two mostly hold tokens and playing times, which change by themselves.
-    if (field.matches("fieldset, output, object") || (!form && field.matches("[type=hidden], [type=range]"))) continue;
+    if (matches(field, "fieldset, output, object") || (!form && matches(field, "[type=hidden], [type=range]"))) continue;
     // Not `namesOf`: a prompt quotes this name, so it leaves out the text of the field inside its label.
     const label = [...(field.labels?.[0]?.childNodes ?? [])].filter((part) => !part.contains(field));
     const name = label.map((part) => part.textContent).join("").trim() || field.ariaLabel || field.name || field.id;
-    if (!field.matches("button:not([role])")) mark(name ? `the field "${name}"` : "a field", content(field));
+    if (!matches(field, "button:not([role])")) mark(name ? `the field "${name}"` : "a field", content(field));
   }
   return {
     tag: element.localName,
-    text: element.ariaLabel ?? (typedInto || element.matches("body, html") ? "" : shortText(element, 5000)),
+    text: element.ariaLabel ?? (typedInto || matches(element, "body, html") ? "" : shortText(element, 5000)),
     row: typedInto ? "" : shortText(row, 5000),
     marks: JSON.stringify(Object.fromEntries(marks)),
   };

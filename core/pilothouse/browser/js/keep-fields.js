@@ -1,6 +1,7 @@
 // Lists what the fields of a document hold or, given such a list, puts that back into a new copy of
 // the document. Only text and choices are carried over, never markup.
 
+import { matches } from "./lib/dom.js";
 import { allFields, namesOf } from "./lib/fields.js";
 import { PRIVATE } from "./lib/private.js";
 
@@ -27,7 +28,7 @@ export default (kept) => {
   const byKey = new Map(fields.map((field) => [keyOf(field), field]));
   if (!kept) {
     return [...byKey].map(([key, field]) => ({
-      key, content: contentOf(field), focused: field.matches(":focus"), mark: field[PRIVATE] ?? false,
+      key, content: contentOf(field), focused: matches(field, ":focus"), mark: field[PRIVATE] ?? false,
     }));
   }
 

@@ -2,7 +2,7 @@
 // copied, cut or dragged out. It runs before the page's own scripts.
 
 import { CLOSED_ROOT_QUESTION } from "./closed-roots.js";
-import { CLOSED_ROOT, findAll } from "./lib/dom.js";
+import { CLOSED_ROOT, findAll, matches } from "./lib/dom.js";
 import { answer } from "./lib/element-bridge.js";
 import { MARK_QUESTION, PERSONS_KEY, PERSONS_TARGET, PRIVATE } from "./lib/private.js";
 
@@ -40,7 +40,7 @@ export default () => {
     if (!root.host[PERSONS_TARGET]) return;
     for (const element of findAll(root, "*")) {
       element[PERSONS_TARGET] = true; // it may have a closed root of its own
-      if (element.matches("input, textarea, [contenteditable]") || element.editContext) element[PRIVATE] ||= "typed";
+      if (matches(element, "input, textarea, [contenteditable]") || element.editContext) element[PRIVATE] ||= "typed";
     }
   });
 

@@ -55,7 +55,7 @@ async def read_changes(page: Page, *, preview: bool = False) -> Node:
 
 
 async def note_unread_rest(page: Page) -> None:
-    """Has the reader learn the rest of a page whose beginning alone was read, to tell changes by."""
+    """Has the reader learn the rest of a page whose beginning alone was read."""
     if (slot := top_slot(page)).goes_on:
         slot.goes_on = False
         await slot.read(partial(enter_top, page), {"rest": True})

@@ -9,6 +9,13 @@ const SHOW_ELEMENTS_AND_TEXT = 0x1 | 0x4;
 // Set on the host of a closed root, to that root.
 export const CLOSED_ROOT = Symbol.for("pilothouse.closedRoot");
 
+// A form's fields take the place of its properties of the same name, so these go by the prototype.
+const get = (kind, name, node) => Reflect.get(kind.prototype, name, node);
+export const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+export const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
+export const contains = (outer, node) => Element.prototype.contains.call(outer, node);
+export const elementsIn = (parent) => [...(parent instanceof Element ? get(Element, "children", parent) : parent.children)];
+
 // In a form, `shadowRoot` may be a field of that name. 11 is the node type of a shadow root.
 export function shadowOf({ shadowRoot, [CLOSED_ROOT]: closed }) {
   return shadowRoot?.nodeType === 11 ? shadowRoot : (closed ?? null);
@@ -50,7 +57,8 @@ export function walk(root, visit) {
 
 // These two follow the tree as it is drawn: through slots and shadow roots.
 export function parentOf(node) {
-  return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+  if (!(node instanceof HTMLFormElement)) return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+  return get(Element, "assignedSlot", node) ?? get(Element, "parentElement", node) ?? get(Element, "parentNode", node)?.host ?? null;
 }
 
 export function childrenOf(element) {

@@ -1,10 +1,10 @@
 // Finds the fields of a document, and the names by which each is known.
 
-import { findAll } from "./dom.js";
+import { findAll, matches } from "./dom.js";
 
 // Lists every field and editor. A Playwright locator would cost four round trips.
 export const allFields = () =>
-  findAll(document, "input, textarea, [contenteditable], [role=textbox]").filter((each) => each.editContext || each.matches("input, textarea, [contenteditable]"));
+  findAll(document, "input, textarea, [contenteditable], [role=textbox]").filter((each) => each.editContext || matches(each, "input, textarea, [contenteditable]"));
 
 // Lists the elements that label a field. An id that names no element leaves a gap in the list.
 export function labelsOf(field) {

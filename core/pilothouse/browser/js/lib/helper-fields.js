@@ -1,13 +1,13 @@
 // Recognises a helper field: one that nobody sees, through which a code editor or a terminal takes
 // its keys. The text is drawn elsewhere, in the helper's view, and its value says little about it.
 
-import { parentOf } from "./dom.js";
+import { matches, parentOf } from "./dom.js";
 
 const isTiny = ({ width, height }) => Math.min(width, height) <= 3;
 
 export function isHelper(field) {
   // An input with a role is a combobox's, and holds its own text however narrow it is.
-  const mayBe = field.editContext || field.matches("textarea, input:is(:not([type]), [type=text]):not([role])");
+  const mayBe = field.editContext || matches(field, "textarea, input:is(:not([type]), [type=text]):not([role])");
   if (!mayBe || !field.checkVisibility({ visibilityProperty: true })) return false;
   const [box, style] = [field.getBoundingClientRect(), getComputedStyle(field)];
   if (field.editContext) return !field.textContent && (isTiny(box) || style.zIndex < 0);

@@ -1,7 +1,7 @@
 // Collects what a picture of a document could show, for the hub to search for private values.
 // A screenshot then hides those, a recording leaves out frames, and the live view is withheld.
 
-import { ELEMENT_NODE, TEXT_NODE, shadowOf, walk } from "./dom.js";
+import { ELEMENT_NODE, TEXT_NODE, matches, shadowOf, walk } from "./dom.js";
 import { isMarked } from "./private.js";
 
 const NOT_SPELLING = "a, button, option, [role=button], [role=link], [contenteditable], textarea, script, style";
@@ -27,7 +27,7 @@ export function picturedField(field, value) {
 // Returns the element whose text a text node is a piece of, as when an editor colours a line's words.
 export function lineOf(node) {
   let element = node.parentElement;
-  while (element?.parentElement && element.matches("span, b, i, u, em, strong, mark, code, font, a")) {
+  while (element?.parentElement && matches(element, "span, b, i, u, em, strong, mark, code, font, a")) {
     element = element.parentElement;
   }
   return element;

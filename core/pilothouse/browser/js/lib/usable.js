@@ -1,6 +1,6 @@
 // Says whether a person could see and use an element, and what the mouse would meet at a point.
 
-import { ELEMENT_NODE, TEXT_NODE, childrenOf, parentOf, shadowOf } from "./dom.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, matches, parentOf, shadowOf } from "./dom.js";
 
 const SMALLEST = 2; // a box for screen readers is one pixel wide
 
@@ -24,7 +24,7 @@ export function lineage(element, insider = element) {
   return line;
 }
 
-export const closestDrawn = (element, selector) => lineage(element).find((each) => each.matches(selector)) ?? null;
+export const closestDrawn = (element, selector) => lineage(element).find((each) => matches(each, selector)) ?? null;
 export const isWithin = (element, outer) => lineage(element, outer).includes(outer);
 
 function rectsOfText(text) {
@@ -47,7 +47,7 @@ export function clippersOf(element) {
   const clippers = [];
   let { position } = getComputedStyle(element);
   for (const each of lineage(element).slice(1)) {
-    if (position === "fixed" || each.matches("body, html")) break;
+    if (position === "fixed" || matches(each, "body, html")) break;
     const style = getComputedStyle(each);
     if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
     if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display)) clippers.push(each);
@@ -132,10 +132,10 @@ function isOutsideModal(element) {
 
 // Says whether a person could see and use an element, or the label that stands for it.
 export function isUsable(element) {
-  const seen = [element, ...(element.matches("[type=checkbox], [type=radio], [type=file]") ? (element.labels ?? []) : [])].find(hasRoom);
+  const seen = [element, ...(matches(element, "[type=checkbox], [type=radio], [type=file]") ? (element.labels ?? []) : [])].find(hasRoom);
   if (!seen || isInert(seen) || modalOver(seen) || isBehindBackdrop(seen)) return false;
   if (closestDrawn(seen, "[aria-hidden=true]") && isOutsideModal(seen)) return false;
   // A transparent field is often laid over the picture of one.
-  const around = lineage(seen).slice(seen.matches("input, select, textarea") ? 1 : 0);
+  const around = lineage(seen).slice(matches(seen, "input, select, textarea") ? 1 : 0);
   return around.every((each) => getComputedStyle(each).opacity !== "0");
 }

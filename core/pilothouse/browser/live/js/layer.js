@@ -1,7 +1,7 @@
 // Walks one frame and gathers its visible text into blocks, as `protocol.live_view.TextLayer` has
 // them.
 
-import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, parentOf } from "../../js/lib/dom.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, matches, parentOf } from "../../js/lib/dom.js";
 import { controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
 import { openMenu } from "./menu.js";
@@ -50,7 +50,7 @@ function finishBlock({ block, lines, focused }) {
 export function readLayer() {
   const layer = { passages: [], pictures: [], menu: openMenu() };
   const focus = focusedElement();
-  const showsFocus = focus?.matches("a, button, summary, [role=button], [role=link], [role=tab]");
+  const showsFocus = focus && matches(focus, "a, button, summary, [role=button], [role=link], [role=tab]");
   let open = null;
   let spaced = false;
   let marker = "";
@@ -81,7 +81,7 @@ export function readLayer() {
       Object.assign(run, { text: marker + run.text, x: run.x - width, width: run.width + width });
     }
     marker = "";
-    const focused = showsFocus && focus.contains(element) && focus.matches(":focus-visible");
+    const focused = showsFocus && focus.contains(element) && matches(focus, ":focus-visible");
     if (focused && open.lines.flat().length > 1) run.selected = [0, [...run.text].length];
     if (focused || "caret" in run) open.focused = true;
   }

@@ -1,7 +1,7 @@
 // Replaces the list of a native select, which Chromium draws outside the page's picture. Its state
 // is kept on the select, where both the text layer and the input scripts find it.
 
-import { focusedElement } from "../../js/lib/dom.js";
+import { focusedElement, matches } from "../../js/lib/dom.js";
 import { isDropDown, styleOf } from "./elements.js";
 
 const MENU = Symbol.for("pilothouse.menu");
@@ -14,7 +14,7 @@ function listedOptions(select) {
 }
 
 function isEnabled(option) {
-  return !option.matches(":disabled");
+  return !matches(option, ":disabled");
 }
 
 export function openMenu() {

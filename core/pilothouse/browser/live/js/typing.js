@@ -1,6 +1,7 @@
 // Finds what a person types into a page's fields and editors, and marks those as private.
 
 import { asksForSecret } from "../../js/lib/asks-for-secret.js";
+import { matches } from "../../js/lib/dom.js";
 import { allFields, namesOf } from "../../js/lib/fields.js";
 import { FIELD_ID, PERSONS_KEY, PRIVATE } from "../../js/lib/private.js";
 import { isPassword, toJson } from "./elements.js";
@@ -58,7 +59,7 @@ function describe(field) {
     label: label || name || id,
     names: namesOf(field).filter((each) => each),
     password: isPassword(field),
-    searching: field.matches("[type=search], [role=searchbox], [name=q], [role=search] *, search *"),
+    searching: matches(field, "[type=search], [role=searchbox], [name=q], [role=search] *, search *"),
   };
 }
 

@@ -1,6 +1,6 @@
 // Tells whether a person would see something, and in what style.
 
-import { focusedElement } from "../../js/lib/dom.js";
+import { contains, focusedElement } from "../../js/lib/dom.js";
 import { contentBox, selfAndAncestors, styleOf } from "./elements.js";
 
 export const PICTURES = new Set(["img", "svg", "canvas", "video"]);
@@ -38,7 +38,7 @@ function hidesWhatIsBelow(element) {
 }
 
 function clips(element, x, y) {
-  if (styleOf(element).overflow === "visible" || element.contains(document.body)) return false;
+  if (styleOf(element).overflow === "visible" || contains(element, document.body)) return false;
   const box = element.getBoundingClientRect();
   return x < box.left || x > box.right || y < box.top || y > box.bottom;
 }

@@ -1,6 +1,7 @@
 // Remembers what the agent was last shown of a document, and marks the rows that differ from it.
 
 import { animations, pageActivity, pause } from "../../js/lib/activity.js";
+import { matches } from "../../js/lib/dom.js";
 import { parentOf } from "./element-style.js";
 import { all, beginning, hasMoreThan, partWith, surroundings } from "./part.js";
 
@@ -119,7 +120,7 @@ function markChanges(rows, now, gone, keyOf) {
   }
   // A script's own checks raise the event too. The browser gives the focus to the field that it complains of.
   for (const [field, message] of refusals) {
-    const row = field.matches(":focus") && now.get(keyOf(field));
+    const row = matches(field, ":focus") && now.get(keyOf(field));
     if (row) row[5] = { ...row[5], change: "changed", refusal: message };
   }
   for (const key of gone) {

@@ -1,5 +1,5 @@
-// Tells how each element is drawn, and caches that for the length of one reading. It does not use
-// the lookups of lib/dom.js, which a form's field names can shadow.
+// Tells how each element is drawn, and caches that for the length of one reading. Its lookups are
+// bound once, since each runs for every element.
 
 import { CLOSED_ROOT } from "../../js/lib/dom.js";
 import { withoutTags } from "../../js/lib/seen-text.js";

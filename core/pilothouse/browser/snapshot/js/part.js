@@ -64,7 +64,7 @@ export function partWith(wanted, places = wanted) {
   const [whole, cut] = [[], new Map()];
   for (const node of chosen) {
     const path = [node];
-    for (let outer = node.assignedSlot ?? parentOf(node); outer; outer = drawnIn(outer)) path.push(outer);
+    for (let outer = node instanceof Text ? (node.assignedSlot ?? parentOf(node)) : drawnIn(node); outer; outer = drawnIn(outer)) path.push(outer);
     if (path.some((outer, index) => index && chosen.has(outer))) continue;
     whole.push(node);
     path.slice(1).forEach((outer, index) => cut.set(outer, (cut.get(outer) ?? new Set()).add(path[index])));

@@ -1,6 +1,6 @@
 // Lists what a picture or a PDF of this document could show, and hides the chosen parts for a while.
 
-import { TEXT_NODE } from "../../../browser/js/lib/dom.js";
+import { TEXT_NODE, matches } from "../../../browser/js/lib/dom.js";
 import { isMarked } from "../../../browser/js/lib/private.js";
 import { lineOf, picturedField, walkContent } from "../../../browser/js/lib/screen-content.js";
 
@@ -12,11 +12,11 @@ export default () => {
       if (node.data.trim() || node.data.length === 1) texts.push(node);
     },
     element(node) {
-      if (node.matches("input, textarea")) {
+      if (matches(node, "input, textarea")) {
         if (node.value) fields.push(node);
       } else if (isMarked(node)) {
         fields.push(node); // an editor
-      } else if (node.matches("a[href]")) {
+      } else if (matches(node, "a[href]")) {
         texts.push(node.getAttributeNode("href")); // a PDF keeps its links
       }
     },

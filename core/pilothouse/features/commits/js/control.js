@@ -2,7 +2,7 @@
 // called, what stands around it, and what its form would send.
 
 import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
-import { findAll, parentOf, shortText } from "../../../browser/js/lib/dom.js";
+import { findAll, matches, parentOf, shortText } from "../../../browser/js/lib/dom.js";
 import { labelsOf } from "../../../browser/js/lib/fields.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
 
@@ -14,7 +14,7 @@ const ROW = "tr, [role=row], li, article";
 const MAX_FIELDS = 300;
 
 function closest(element, selector) {
-  while (element && !element.matches(selector)) element = parentOf(element);
+  while (element && !matches(element, selector)) element = parentOf(element);
   return element;
 }
 
@@ -23,9 +23,9 @@ const isShown = (element) => element.checkVisibility();
 // In a form, a field's name hides the property of that name.
 const attribute = (element, name) => element && Element.prototype.getAttribute.call(element, name);
 const elementsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
-const submits = (element) => element.matches(BUTTONS) && /^(submit|image)$/.test(element.type);
+const submits = (element) => matches(element, BUTTONS) && /^(submit|image)$/.test(element.type);
 const takesText = (field) =>
-  field.isContentEditable || (field.matches("input, textarea") && !field.matches(`${BUTTONS}, [type=checkbox], [type=radio], [type=file], [type=hidden], [type=range]`));
+  field.isContentEditable || (matches(field, "input, textarea") && !matches(field, `${BUTTONS}, [type=checkbox], [type=radio], [type=file], [type=hidden], [type=range]`));
 
 const textBeside = (label, field) =>
   [...(label?.childNodes ?? [])].filter((part) => !part.contains(field)).map((part) => part.textContent).join("");
@@ -36,8 +36,8 @@ function labelOf(field) {
 }
 
 function nameOf(control) {
-  if (control.matches(FIELDS) && !control.matches(BUTTONS)) return labelOf(control) || tidy(control.name, 100);
-  if (control.matches("body, html")) return "";
+  if (matches(control, FIELDS) && !matches(control, BUTTONS)) return labelOf(control) || tidy(control.name, 100);
+  if (matches(control, "body, html")) return "";
   const seen = control.localName === "input" ? control.value || control.alt : shortText(control, 100);
   const picture = control.querySelector("img[alt], svg title");
   const names = [/[\p{L}\p{N}]/u.test(seen) && seen, labelOf(control), picture?.alt ?? picture?.textContent, seen];
@@ -46,14 +46,14 @@ function nameOf(control) {
 
 function roleOf(control) {
   if (attribute(control, "role")) return tidy(attribute(control, "role"), 30);
-  if (control.matches(BUTTONS)) return "button";
-  if (control.matches("[type=checkbox], [type=radio], [type=file]")) return control.type;
+  if (matches(control, BUTTONS)) return "button";
+  if (matches(control, "[type=checkbox], [type=radio], [type=file]")) return control.type;
   if (takesText(control)) return "field";
   return { a: "link", select: "select", body: "page", html: "page" }[control.localName] ?? "element";
 }
 
 function describeField(field) {
-  const ticks = field.matches("[type=checkbox], [type=radio]");
+  const ticks = matches(field, "[type=checkbox], [type=radio]");
   const hidden = field.type === "hidden";
   let [value, shown] = [field.value ?? field.innerText, null];
   if (field.localName === "select") shown = [...field.selectedOptions].map(({ label }) => label).join(", ");
@@ -77,24 +77,24 @@ function describeField(field) {
 }
 
 const isSearchField = (field) =>
-  field.matches("[type=search], [role=searchbox], [name=q], [name=s], [name=query], [name=search]") || !!closest(field, "search, [role=search]");
+  matches(field, "[type=search], [role=searchbox], [name=q], [name=s], [name=query], [name=search]") || !!closest(field, "search, [role=search]");
 
 // With no form, these are the fields nearest to the control.
 function fieldsAround(control, form) {
   let fields = form ? elementsOf(form) : [];
   for (let box = control, up = 0; !form && box && up < 6 && !fields.length; box = parentOf(box), up++) {
-    fields = (box.matches(FIELDS) ? [box] : findAll(box, FIELDS)).filter(isShown);
-    if (box.matches(`${DIALOG}, ${ROW}, nav, header`)) break;
+    fields = (matches(box, FIELDS) ? [box] : findAll(box, FIELDS)).filter(isShown);
+    if (matches(box, `${DIALOG}, ${ROW}, nav, header`)) break;
   }
-  const isSent = (field) => field.checked || !field.matches("[type=checkbox], [type=radio]");
-  return fields.filter((field) => field.matches(FIELDS) && !field.matches(`${BUTTONS}, :disabled`) && isSent(field)).slice(0, MAX_FIELDS);
+  const isSent = (field) => field.checked || !matches(field, "[type=checkbox], [type=radio]");
+  return fields.filter((field) => matches(field, FIELDS) && !matches(field, `${BUTTONS}, :disabled`) && isSent(field)).slice(0, MAX_FIELDS);
 }
 
 // Lists the lines of text in a box, without those that its controls and their labels account for.
 function linesIn(box) {
   const controls = [...box.querySelectorAll("button, [role=button], label, option, legend, th, textarea, nav a, a:only-child, button ~ a, input ~ a")].slice(0, 300);
-  const inRow = box.matches(ROW); // where a link is the record's name
-  const own = controls.filter((each) => !(inRow && each.matches("th, a:not([role])"))).map((each) => tidy(each.control ? textBeside(each, each.control) : each.textContent, 200).toLowerCase()).filter(Boolean).sort((a, b) => b.length - a.length);
+  const inRow = matches(box, ROW); // where a link is the record's name
+  const own = controls.filter((each) => !(inRow && matches(each, "th, a:not([role])"))).map((each) => tidy(each.control ? textBeside(each, each.control) : each.textContent, 200).toLowerCase()).filter(Boolean).sort((a, b) => b.length - a.length);
   const lines = (box.innerText ?? "").slice(0, 20000).split("\n").map((line) => tidy(line, 200)).filter(Boolean).slice(0, 200);
   const says = (line) => /[\p{L}\p{N}]/u.test(own.reduce((rest, text) => rest.replace(text, ""), line.toLowerCase()));
   return lines.filter(says);
@@ -107,7 +107,7 @@ function contextOf(control, form) {
   // The smallest box around the control and its form that has a heading or an amount.
   let box = form ?? control;
   const tells = () => box.querySelector("h1, h2, h3, h4, [role=heading]") || /\p{Sc}|\d[.,]\d\d\b/u.test(box.textContent.slice(0, 20000));
-  while (parentOf(box) && !box.matches(`${DIALOG}, main, body`) && !tells()) box = parentOf(box);
+  while (parentOf(box) && !matches(box, `${DIALOG}, main, body`) && !tells()) box = parentOf(box);
   const headings = [...box.querySelectorAll("h1, h2, h3, h4, [role=heading]")].filter(isShown);
   const above = headings.filter((each) => each.compareDocumentPosition(control) & 4);
   const heading = shortText(above.find((each) => each.localName === "h1") ?? above.at(-1), 200);
@@ -115,7 +115,7 @@ function contextOf(control, form) {
 }
 
 function isInConsentBanner(control) {
-  for (let box = control; box && !box.matches("body"); box = parentOf(box)) {
+  for (let box = control; box && !matches(box, "body"); box = parentOf(box)) {
     if (/consent|cookie|gdpr|onetrust|\bcmp/i.test(`${attribute(box, "id")} ${attribute(box, "class")} ${box.ariaLabel}`)) return true;
     if (box.textContent.length < 3000 && /cookie|クッキー|쿠키/i.test(box.textContent)) return true;
   }
@@ -134,18 +134,18 @@ export default (target, { key, presses }) => {
   control = control.control ?? control;
   const form = control.form ?? closest(control, "form");
   const editable = takesText(control);
-  const suggests = control.matches("[role=combobox], [aria-autocomplete], [list]");
-  const entersForm = key === "Enter" && control.localName === "input" && !control.matches(BUTTONS) && !suggests;
+  const suggests = matches(control, "[role=combobox], [aria-autocomplete], [list]");
+  const entersForm = key === "Enter" && control.localName === "input" && !matches(control, BUTTONS) && !suggests;
   const isSearch = isSearchField(control);
   const button = entersForm && form && elementsOf(form).find(submits);
-  const activates = key ? key === "Enter" || (key === "Space" && control.matches(BUTTONS)) : presses;
+  const activates = key ? key === "Enter" || (key === "Space" && matches(control, BUTTONS)) : presses;
   control = button || control;
 
   const either = (name) => attribute(control, `form${name}`) ?? attribute(form, name);
-  const isValid = either("novalidate") !== null || !form?.matches(":invalid");
-  const link = control.matches("a[href]") && /^https?:/.test(control.href) && !attribute(control, "href").startsWith("#");
+  const isValid = either("novalidate") !== null || !(form && matches(form, ":invalid"));
+  const link = matches(control, "a[href]") && /^https?:/.test(control.href) && !attribute(control, "href").startsWith("#");
   let sends = null;
-  if (activates && !control.matches(":disabled") && !asksFirst([control, form])) {
+  if (activates && !matches(control, ":disabled") && !asksFirst([control, form])) {
     const method = either("method")?.toUpperCase();
     const url = Object.assign(document.createElement("a"), { href: either("action") || location.href }).href;
     // A link that is given the role of a button has a script that takes its click.
@@ -174,7 +174,7 @@ export default (target, { key, presses }) => {
     is_editable: editable,
     is_search: isSearch || (editable && suggests),
     is_paging: !!closest(control, "th, [role=columnheader], [aria-sort], [role=tab], [rel=next], [rel=prev], [class*=pagina i], [class*=pager i], [aria-label*=pagina i]"),
-    unfolds: control.matches("[aria-expanded], summary"),
+    unfolds: matches(control, "[aria-expanded], summary"),
     is_code: !!(closest(control, "code, pre") || control.querySelector("code")),
     in_consent_banner: isInConsentBanner(control),
     page_has_tokens: !!(link && document.querySelector("[name*=csrf i], [name=authenticity_token], [name=_token]")),

@@ -1,20 +1,20 @@
 // Collects what healing needs to know of a control beyond the accessibility tree, in the shape of
 // `ElementFacts`. Stored fingerprints hash parts of it.
 
-import { childrenOf, findAll, parentOf } from "../../../browser/js/lib/dom.js";
+import { childrenOf, contains, findAll, matches, parentOf } from "../../../browser/js/lib/dom.js";
 
 export default function elementFacts(target) {
   const PRESSED = "a[href], button, summary, [role=button], [role=link], [role=menuitem], [role=tab]";
   const hasPointer = (node) => getComputedStyle(node).cursor === "pointer";
   let wrapped = target;
   while (!hasPointer(wrapped) && wrapped.childElementCount === 1) wrapped = wrapped.firstElementChild;
-  const isWrapper = target.matches("div, span") && hasPointer(wrapped) && wrapped.textContent.trim() === target.textContent.trim();
+  const isWrapper = matches(target, "div, span") && hasPointer(wrapped) && wrapped.textContent.trim() === target.textContent.trim();
   const element = target.control ?? target.closest(PRESSED) ?? (isWrapper ? wrapped : target);
   const root = element.getRootNode();
   const attribute = (node, name) => node.getAttribute(name) ?? "";
 
   const closestDrawn = (node, selector) => {
-    while (node && !node.matches(selector)) node = parentOf(node);
+    while (node && !matches(node, selector)) node = parentOf(node);
     return node;
   };
   const text = (top, extra = () => "") => {
@@ -31,8 +31,8 @@ export default function elementFacts(target) {
   const labelled = (node) => attribute(node, "alt") + attribute(node, "aria-label");
   // A row may be named by nothing but what its other fields hold.
   const labelOrValue = (node) =>
-    labelled(node) + (node !== element && node.matches("input:is(:not([type]), [type=text], [type=email])") ? node.value : "");
-  const isField = (node) => node.matches("input, textarea, select") || node.isContentEditable;
+    labelled(node) + (node !== element && matches(node, "input:is(:not([type]), [type=text], [type=email])") ? node.value : "");
+  const isField = (node) => matches(node, "input, textarea, select") || node.isContentEditable;
   const isShown = (node) => {
     const box = node.getBoundingClientRect();
     return box.width > 0 && box.height > 0 && node.checkVisibility({ visibilityProperty: true });
@@ -48,7 +48,7 @@ export default function elementFacts(target) {
       .filter(unique);
   const TEST_IDS = ["data-testid", "data-test", "data-qa", "data-cy"];
   const INDEX = /(?<=[-[.])\d+(?=[-\].])/g;
-  const name = element.matches("input, textarea, select") ? attribute(element, "name") : "";
+  const name = matches(element, "input, textarea, select") ? attribute(element, "name") : "";
   const valued = ["radio", "checkbox"].includes(element.type) && attribute(element, "value");
   const sentAs = name && !name.match(INDEX) && has(element, "name") + (valued ? has(element, "value") : "");
   const leads = /^(?!#|javascript:)./i.test(attribute(element, "href"));
@@ -87,7 +87,7 @@ export default function elementFacts(target) {
     (each) =>
       each !== element &&
       each.childElementCount === element.childElementCount &&
-      !each.contains(element) &&
+      !contains(each, element) &&
       signature(each) === own,
   );
   // `side` becomes the largest ancestor that holds none of the element's twins.
@@ -112,7 +112,7 @@ export default function elementFacts(target) {
     address: addresses,
     kind: [name.replace(INDEX, "#"), icon.slice(0, 2000)].filter(Boolean),
   };
-  const takesText = element.matches(":read-write") && !element.closest("[aria-readonly=true]");
+  const takesText = matches(element, ":read-write") && !element.closest("[aria-readonly=true]");
   return {
     key: (element[Symbol.for("pilothouse.key")] ??= `n${Math.random().toString(36).slice(2)}`),
     selector: path(element),
@@ -120,8 +120,8 @@ export default function elementFacts(target) {
     tag: element.localName,
     text: isField(element) ? "" : text(element),
     visible: [target, element, ...(element.labels ?? [])].some(isShown),
-    enabled: !element.matches(":disabled") && !element.closest("[aria-disabled=true]"),
-    editable: takesText || element.matches("input:is([type=range], [type=color])"),
+    enabled: !matches(element, ":disabled") && !element.closest("[aria-disabled=true]"),
+    editable: takesText || matches(element, "input:is([type=range], [type=color])"),
     pointer: hasPointer(element),
     private: element.type === "password",
     in_form: Boolean(dialog ?? closestDrawn(element, "form")),

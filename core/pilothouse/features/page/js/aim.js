@@ -1,7 +1,7 @@
 // Finds the points at which the mouse reaches an element, and scrolls to it if there is none.
 
 import { animations, isAtRest, nextFrame, pause } from "../../../browser/js/lib/activity.js";
-import { seenFromWindow, shortText } from "../../../browser/js/lib/dom.js";
+import { matches, seenFromWindow, shortText } from "../../../browser/js/lib/dom.js";
 import { clippersOf, closestDrawn, elementAt, hasRoom, isOutsideWindow, isRendered, isWithin } from "../../../browser/js/lib/usable.js";
 import { coverName, obstacleOf } from "./obstacles.js";
 import { CONTROLS, isDisabled, surfacesOf } from "./surfaces.js";
@@ -135,7 +135,7 @@ export default (target, { position, hovers }) => ({
           scrolled: Boolean(block),
           cover: surface.via === "cover" ? coverName(hit, target) : "",
           hasInner: Boolean(inner),
-          isFrame: hit.matches(FRAMES),
+          isFrame: matches(hit, FRAMES),
         };
       }
     }
@@ -160,7 +160,7 @@ export default (target, { position, hovers }) => ({
 
   hasMouse() {
     // Without a doctype, a bare :hover matches only links.
-    return this.wasEntered || this.place.hit.matches(FRAMES) || this.place.receiver.matches(":is(*):hover, :not(a):hover");
+    return this.wasEntered || matches(this.place.hit, FRAMES) || matches(this.place.receiver, ":is(*):hover, :not(a):hover");
   },
 });
 

@@ -1,6 +1,6 @@
 // Records what a part of a page shows, so that a change that is undone compares as none.
 
-import { TEXT_NODE, elementsInOrder } from "../../../browser/js/lib/dom.js";
+import { TEXT_NODE, attribute, elementsInOrder, matches } from "../../../browser/js/lib/dom.js";
 
 const STYLES = ["transform", "translate", "left", "top", "right", "bottom", "width", "height", "flexBasis", "gridArea", "gridTemplateColumns", "order"];
 const ATTRIBUTES = ["transform", "d", "points", "x", "y", "cx", "cy", "x2", "y2", "src", "aria-valuenow"];
@@ -14,13 +14,13 @@ export function isShown(element) {
 
 // Returns the place and size that a script has given an element. An offset of zero is none.
 export function geometryOf(element) {
-  const values = [...STYLES.map((name) => element.style?.[name]), ...ATTRIBUTES.map((name) => element.getAttribute(name))];
+  const values = [...STYLES.map((name) => element.style?.[name]), ...ATTRIBUTES.map((name) => attribute(element, name))];
   return values.map((value) => (/^(none|0(px)?|translate(3d)?\((0(px)?,? ?)+\).*)$/.test(value) ? "" : (value ?? ""))).join();
 }
 
 function lookOf(element) {
   const text = [...element.childNodes].map((node) => (node.nodeType === TEXT_NODE ? node.data : "")).join("").trim();
-  const state = element.matches("input, textarea, select, progress") ? [element.value, element.checked] : [];
+  const state = matches(element, "input, textarea, select, progress") ? [element.value, element.checked] : [];
   return { element, text, key: [element.localName, text, state, geometryOf(element)].join("|") };
 }
 

@@ -1,6 +1,6 @@
 // Works out which control a target of `select` means, and of what kind that is.
 
-import { findAll, shadowOf } from "../../../browser/js/lib/dom.js";
+import { findAll, matches, shadowOf } from "../../../browser/js/lib/dom.js";
 import { closestDrawn, hasRoom, isBig, lineage } from "../../../browser/js/lib/usable.js";
 import { FIELDS } from "./surfaces.js";
 
@@ -13,9 +13,9 @@ const isStoodInFor = (select) => !hasRoom(select) || !isBig(select.getBoundingCl
 function widgetFor(select) {
   const around = closestDrawn(select, `${COMBOBOX}, [role=listbox]`);
   const beside = [select.nextElementSibling, select.previousElementSibling].filter((each) => each && hasRoom(each));
-  const marked = beside.flatMap((each) => [each, ...inside(each, COMBOBOX)]).find((each) => each.matches(COMBOBOX) && hasRoom(each));
+  const marked = beside.flatMap((each) => [each, ...inside(each, COMBOBOX)]).find((each) => matches(each, COMBOBOX) && hasRoom(each));
   const repeats = (each) => [...select.options].some(({ label }) => label.trim() && each.textContent.includes(label.trim()));
-  const unmarked = (each) => !each.matches(`label, ${FIELDS}`) && (repeats(each) || (each === select.nextElementSibling && each.querySelector("input[autocomplete=off]")));
+  const unmarked = (each) => !matches(each, `label, ${FIELDS}`) && (repeats(each) || (each === select.nextElementSibling && each.querySelector("input[autocomplete=off]")));
   return around ?? marked ?? beside.find(unmarked) ?? null;
 }
 
@@ -33,8 +33,8 @@ export function chooserOf(target) {
     return widget ? { kind: "combobox", element: widget, select: element } : { kind: "select", element };
   }
   if (element.localName === "input" && element.list) return { kind: "datalist", element };
-  if (element.matches(COMBOBOX)) return { kind: "combobox", element, select: selectBehind(element) };
-  if (element.matches("[role=listbox]")) return { kind: "listbox", element };
+  if (matches(element, COMBOBOX)) return { kind: "combobox", element, select: selectBehind(element) };
+  if (matches(element, "[role=listbox]")) return { kind: "listbox", element };
   // It may be a part of a widget, or the wrapper of one.
   const around = closestDrawn(element, COMBOBOX);
   if (around) return chooserOf(around);

@@ -1,12 +1,12 @@
 // Follows an element through a drag, in which the page may move it, or draw it anew elsewhere.
 
-import { findAll, parentOf } from "../../../browser/js/lib/dom.js";
+import { elementsIn, findAll, matches, parentOf } from "../../../browser/js/lib/dom.js";
 import { lineage } from "../../../browser/js/lib/usable.js";
 import { geometryOf, isShown } from "./appearance.js";
 
 export const textOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
-export const shownSiblings = (element) => [...element.parentNode.children].filter((each) => each === element || isShown(each));
-const pathOf = (element) => lineage(element).slice(0, -2).map((each) => [...each.parentNode.children].indexOf(each));
+export const shownSiblings = (element) => elementsIn(element.parentNode).filter((each) => each === element || isShown(each));
+const pathOf = (element) => lineage(element).slice(0, -2).map((each) => elementsIn(each.parentNode).indexOf(each));
 const isInFlow = (element) => element instanceof HTMLElement && !/absolute|fixed/.test(getComputedStyle(element).position);
 
 // Returns how far the panes around an element have scrolled in all.
@@ -16,14 +16,14 @@ export const scrollAround = (line) =>
 // Says whether two elements are of one kind, as the rows of a list or the columns of a board are.
 export function areAlike(one, other) {
   const share = (name) => one.getAttribute(name) && one.getAttribute(name) === other.getAttribute(name);
-  return one.localName === other.localName && (one.matches("li, tr") || ["class", "role", "draggable"].some(share));
+  return one.localName === other.localName && (matches(one, "li, tr") || ["class", "role", "draggable"].some(share));
 }
 
 export function track(element) {
   const line = lineage(element).map((each) => ({
     element: each,
     parent: each.parentNode,
-    siblings: [...each.parentNode.children],
+    siblings: elementsIn(each.parentNode),
     geometry: geometryOf(each),
     text: textOf(each),
   }));
@@ -35,7 +35,7 @@ export function track(element) {
     if (element.parentNode !== parent) return true;
     // Among elements that are placed by coordinates, the order only says which is on top.
     const stayed = new Set(siblings.filter((each) => each.parentNode === parent));
-    const now = [...parent.children].filter((each) => stayed.has(each));
+    const now = elementsIn(parent).filter((each) => stayed.has(each));
     return isInFlow(element) && [...stayed].indexOf(element) !== now.indexOf(element);
   };
   return {
@@ -53,7 +53,7 @@ export function track(element) {
     },
 
     // Returns what has been drawn in the element's place.
-    successor: () => path.split(",").reduceRight((parent, index) => parent?.children[index], document.body) ?? null,
+    successor: () => path.split(",").reduceRight((parent, index) => parent && elementsIn(parent)[index], document.body) ?? null,
 
     // Returns the largest element around `now` that is still what it was, if `now` is in another place.
     redrawnRow(now) {

@@ -1,7 +1,7 @@
 // Reads and edits an editor: a contenteditable, an element with an EditContext, or a helper field.
 // Copying and pasting are events with data of their own, so the real clipboard is never touched.
 
-import { childrenOf, ELEMENT_NODE, TEXT_NODE } from "../../../browser/js/lib/dom.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, matches } from "../../../browser/js/lib/dom.js";
 import { labelsOf } from "../../../browser/js/lib/fields.js";
 import { isHelper, viewOf } from "../../../browser/js/lib/helper-fields.js";
 import { isSurelyEnabled } from "./surely-enabled.js";
@@ -26,9 +26,9 @@ function drawnText(top) {
         const collapses = own.whiteSpaceCollapse === "collapse";
         text += collapses ? node.data.replace(/[ \t\n]+/g, " ").replace(/^ /, /[^ \n]/.test(text.slice(-1)) ? " " : "") : node.data;
       }
-      if (node.nodeType !== ELEMENT_NODE || node.matches("textarea, input")) continue;
+      if (node.nodeType !== ELEMENT_NODE || matches(node, "textarea, input")) continue;
       const style = getComputedStyle(node);
-      if (style.display === "none" || (top.isContentEditable ? isDecoration(node, style) : node.matches("label, legend, button"))) continue;
+      if (style.display === "none" || (top.isContentEditable ? isDecoration(node, style) : matches(node, "label, legend, button"))) continue;
       if (node.localName === "br") text += "\n";
       if (node.localName === "img" && /^(\P{L}+|:\S+:)$/u.test(node.alt)) text += node.alt; // an emoji
       const isBlock = !/^(inline|contents)/.test(style.display);
@@ -46,7 +46,7 @@ export function read(editor) {
   const helper = isHelper(editor);
   const view = helper ? viewOf(editor) : editor;
   const names = [editor.ariaLabel, ...labelsOf(editor).map((label) => label?.textContent)];
-  const text = helper || !editor.matches("input, textarea") ? drawnText(view) : editor.value;
+  const text = helper || !matches(editor, "input, textarea") ? drawnText(view) : editor.value;
   return {
     text,
     is_helper: helper,

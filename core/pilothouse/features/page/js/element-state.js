@@ -1,6 +1,6 @@
 // Tells whether a person would take an element for visible, and for enabled.
 
-import { childrenOf, parentOf } from "../../../browser/js/lib/dom.js";
+import { childrenOf, matches, parentOf } from "../../../browser/js/lib/dom.js";
 import { isHelper, viewOf } from "../../../browser/js/lib/helper-fields.js";
 import { forgetSeen, isBoxSeen, isTextSeen } from "../../../browser/js/lib/seen-text.js";
 import { isInert, modalOver } from "../../../browser/js/lib/usable.js";
@@ -25,11 +25,11 @@ function isSeen(element) {
 }
 
 const isRestyled = (element) =>
-  element.matches(RESTYLED) && element.checkVisibility({ visibilityProperty: true }) && [parentOf(element), ...element.labels].some(isBoxSeen);
+  matches(element, RESTYLED) && element.checkVisibility({ visibilityProperty: true }) && [parentOf(element), ...element.labels].some(isBoxSeen);
 
 export function isVisible(element) {
   try {
-    return isSeen(element) || isRestyled(element) || (element.matches("textarea") && isHelper(element) && isSeen(viewOf(element)));
+    return isSeen(element) || isRestyled(element) || (matches(element, "textarea") && isHelper(element) && isSeen(viewOf(element)));
   } finally {
     forgetSeen();
   }
@@ -37,4 +37,4 @@ export function isVisible(element) {
 
 // Goes by what markup does not tell Playwright: a component's own attribute, and inertness.
 export const isShutOff = (element) =>
-  (element.localName.includes("-") && (element.matches(":disabled") || !/^(null|false)$/.test(element.getAttribute("disabled")))) || isInert(element) || !!modalOver(element);
+  (element.localName.includes("-") && (matches(element, ":disabled") || !/^(null|false)$/.test(element.getAttribute("disabled")))) || isInert(element) || !!modalOver(element);

@@ -1,6 +1,6 @@
 // Finds and describes the file input that takes an upload.
 
-import { findAll, shadowOf } from "../../../browser/js/lib/dom.js";
+import { findAll, matches, shadowOf } from "../../../browser/js/lib/dom.js";
 
 // Returns the input that an element is, labels or is the one wrapper of, or else null.
 export function inputOf(target) {
@@ -17,4 +17,4 @@ export function leavesPage(target) {
   return !!control?.form && /^(submit|image|reset)$/.test(control.type);
 }
 
-export default (input) => ({ multiple: input.multiple, disabled: input.matches(":disabled") });
+export default (input) => ({ multiple: input.multiple, disabled: matches(input, ":disabled") });

@@ -1,13 +1,13 @@
 // Finds the field that a person would write in after a click on something that is no field itself:
 // the only one inside it, or the helper of the editor that draws it. Returns null if there is none.
 
-import { findAll, parentOf, shadowOf } from "../../../browser/js/lib/dom.js";
+import { findAll, matches, parentOf, shadowOf } from "../../../browser/js/lib/dom.js";
 import { isHelper, viewOf } from "../../../browser/js/lib/helper-fields.js";
 
 const NO_TEXT = /^(hidden|checkbox|radio|file|button|submit|reset|image)$/;
 
 function takesText(element) {
-  if (element.matches("input, textarea")) return !NO_TEXT.test(element.type);
+  if (matches(element, "input, textarea")) return !NO_TEXT.test(element.type);
   return element.editContext || (element.isContentEditable && !element.parentElement?.isContentEditable);
 }
 

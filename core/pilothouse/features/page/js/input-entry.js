@@ -1,7 +1,7 @@
 // Gets an input or a textarea ready for text, commits the text, and takes it out again.
 
 import { pageActivity } from "../../../browser/js/lib/activity.js";
-import { parentOf } from "../../../browser/js/lib/dom.js";
+import { contains, matches, parentOf } from "../../../browser/js/lib/dom.js";
 import { FOUND_FOCUSED } from "./focus.js";
 import { isSurelyEnabled } from "./surely-enabled.js";
 
@@ -76,14 +76,14 @@ export function replaceText(field, [text, start, end]) {
 }
 
 function offersChoices(field, { added, changed }) {
-  if (field.closest(SUGGESTS) || field.matches("[type=search], [role=searchbox]")) return true;
-  if (field.matches("[type=number], [role=spinbutton]")) return false;
+  if (field.closest(SUGGESTS) || matches(field, "[type=search], [role=searchbox]")) return true;
+  if (matches(field, "[type=number], [role=spinbutton]")) return false;
   const typed = (field.value ?? field.textContent).trim().toLowerCase();
   return [...added, ...changed].some((each) => {
-    if (each.nodeType !== 1 || each.contains(field) || field.contains(each) || !isShown(each)) return false;
+    if (each.nodeType !== 1 || contains(each, field) || field.contains(each) || !isShown(each)) return false;
     const text = each.innerText?.trim().toLowerCase();
     if (!text || each.closest("[role=alert]")) return false;
-    if (each.matches(CHOICES) || each.querySelector(CHOICES)) return true;
+    if (matches(each, CHOICES) || each.querySelector(CHOICES)) return true;
     if (added.has(each) && getComputedStyle(each).cursor === "pointer") return true;
     return each.childElementCount > 0 && /\p{L}/u.test(typed) && text.includes(typed);
   });

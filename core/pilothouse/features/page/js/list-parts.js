@@ -1,6 +1,6 @@
 // Reads the parts of a combobox or a listbox as they are drawn: its list, its rows and what it shows.
 
-import { ELEMENT_NODE, TEXT_NODE, childrenOf, findAll, focusedElement } from "../../../browser/js/lib/dom.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, elementsIn, findAll, focusedElement, matches } from "../../../browser/js/lib/dom.js";
 import { closestDrawn, hasRoom, isRendered, isWithin, lineage } from "../../../browser/js/lib/usable.js";
 import { tidy } from "./match-options.js";
 import { wrapsOnly } from "./surfaces.js";
@@ -35,12 +35,12 @@ function linesOf(element) {
 // Lists the elements that have text of their own which a person sees, as { element, text }.
 export function piecesOf(top, isWanted = () => true) {
   const pieces = drawnIn(top).map((element) => ({ element, text: ownText(element) }));
-  return pieces.filter((each) => each.text && isWanted(each) && hasRoom(each.element) && !each.element.matches("textarea"));
+  return pieces.filter((each) => each.text && isWanted(each) && hasRoom(each.element) && !matches(each.element, "textarea"));
 }
 
 // Lists the rows of a list, as { element, label, aliases, value, disabled }.
 export function rowsOf(list) {
-  let rows = drawnIn(list).filter((each) => each.matches(OPTIONS) && hasRoom(each));
+  let rows = drawnIn(list).filter((each) => matches(each, OPTIONS) && hasRoom(each));
   if (!rows.length) {
     // A virtual list gives the role to twins that only screen readers get. A row is then a block of text.
     const blockOf = ({ element }) => lineage(element).find((each) => !/^(inline|contents)$/.test(getComputedStyle(each).display));
@@ -86,13 +86,13 @@ export function namedList(control) {
   // One that has no room is empty, or is for screen readers and lies beside the one that is drawn.
   const drawn = (list) => lineage(list).slice(0, 3).find((each) => !isWithin(control, each) && isOpaque(each));
   const lists = named.filter((each) => each && isRendered(each));
-  return [...lists.filter((each) => each.matches(LISTS)), ...lists].map(drawn).find(Boolean) ?? null;
+  return [...lists.filter((each) => matches(each, LISTS)), ...lists].map(drawn).find(Boolean) ?? null;
 }
 
 // Lists what is shown now and could be the list of a combobox that names none, the likeliest first.
 export function possibleLists(control) {
-  const near = [...drawnIn(control).slice(1), ...(frameOf(control).parentElement?.children ?? []), ...document.body.children];
-  const unmarked = near.filter((each) => (floats(each) || each.matches("ul, ol")) && each.textContent.trim() && !isWithin(control, each));
+  const near = [...drawnIn(control).slice(1), ...elementsIn(frameOf(control).parentNode), ...document.body.children];
+  const unmarked = near.filter((each) => (floats(each) || matches(each, "ul, ol")) && each.textContent.trim() && !isWithin(control, each));
   return [...findAll(document, LISTS), ...findAll(control.getRootNode(), LISTS), ...unmarked].filter(isOpaque);
 }
 
@@ -100,7 +100,7 @@ export function possibleLists(control) {
 export function searchFieldOf(control, list) {
   const layer = list && lineage(list).find((each) => floats(each) && !isWithin(control, each));
   const fields = [layer ?? list, frameOf(control)].flatMap((each) => (each ? drawnIn(each) : []));
-  return fields.find((each) => each.matches("input:read-write, textarea:read-write") && each.inputMode !== "none" && each.ariaReadOnly !== "true" && isRendered(each)) ?? null;
+  return fields.find((each) => matches(each, "input:read-write, textarea:read-write") && each.inputMode !== "none" && each.ariaReadOnly !== "true" && isRendered(each)) ?? null;
 }
 
 // Returns the pane in which a list scrolls, if it is too long to show.

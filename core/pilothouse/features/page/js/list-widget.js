@@ -1,6 +1,7 @@
 // Follows a combobox or a listbox while the hub opens it, finds and clicks options, and closes it.
 
 import { nextFrame, pause } from "../../../browser/js/lib/activity.js";
+import { matches } from "../../../browser/js/lib/dom.js";
 import { closestDrawn, hasRoom, isRendered, isWithin, lineage } from "../../../browser/js/lib/usable.js";
 import { drawnIn, frameOf, hasWords, isMarked, namedList, piecesOf, possibleLists, rowsOf, scrollerOf, searchFieldOf, surroundingsOf } from "./list-parts.js";
 import { optionFor, optionsOf, tidy } from "./match-options.js";
@@ -30,7 +31,7 @@ export default ({ kind, element, select }) => {
   const picked = []; // the rows that are to be chosen in the end
   let [list, row, lastRow, search, saysExpanded, isMultiple] = [null, null, null, null, false, Boolean(select?.multiple)];
 
-  const expanded = () => (control().matches("[aria-expanded]") ? control() : control().querySelector("[aria-expanded]"))?.ariaExpanded;
+  const expanded = () => (matches(control(), "[aria-expanded]") ? control() : control().querySelector("[aria-expanded]"))?.ariaExpanded;
   function openList() {
     if (isListbox) return (list = control());
     saysExpanded ||= expanded() === "true";
@@ -88,7 +89,7 @@ export default ({ kind, element, select }) => {
     row: () => row.element,
     isOpen: () => !isListbox && Boolean(openList()),
     isInDialog: () => Boolean(closestDrawn(control(), "dialog, [role$=dialog], [aria-modal=true]")),
-    hasFocus: () => frameOf(control()).matches(":focus-within"),
+    hasFocus: () => matches(frameOf(control()), ":focus-within"),
     blur: () => (search?.field ?? control()).getRootNode().activeElement?.blur(),
 
     // Returns the label that a word stands for, and whether that is known to be chosen already.
@@ -137,7 +138,7 @@ export default ({ kind, element, select }) => {
       search = { field: found, typed, was: search?.field === found ? search.was : found.value };
       found.focus();
       found.select();
-      return found.matches(":focus");
+      return matches(found, ":focus");
     },
 
     searchHadText: () => Boolean(search?.was),
@@ -147,7 +148,7 @@ export default ({ kind, element, select }) => {
       if (!search?.field.isConnected || !["", search.typed].includes(search.field.value) || search.field.value === search.was) return;
       search.field.focus();
       search.field.select();
-      if (search.field.matches(":focus")) document.execCommand(search.was ? "insertText" : "delete", false, search.was);
+      if (matches(search.field, ":focus")) document.execCommand(search.was ? "insertText" : "delete", false, search.was);
     },
 
     // Notes the row that was found as a choice, unless the list has since reused it for another option.
@@ -174,7 +175,7 @@ export default ({ kind, element, select }) => {
         const isOnlyTag = (each) => !tags.some((other) => other.element !== element && isWithin(other.element, each));
         const isCross = (each) => !isWithin(element, each) && !hasWords(each.textContent) && hasRoom(each);
         const parts = drawnIn(lineage(element).findLast(isOnlyTag)).filter(isCross);
-        const cross = parts.find((each) => each.matches("button, [role=button]")) ?? parts.findLast((each) => getComputedStyle(each).cursor === "pointer");
+        const cross = parts.find((each) => matches(each, "button, [role=button]")) ?? parts.findLast((each) => getComputedStyle(each).cursor === "pointer");
         if (cross) return cross;
       }
       return null;

@@ -1,6 +1,8 @@
 // Finds the options of a select or a datalist that the given labels or values mean, or says why they
 // cannot be chosen.
 
+import { matches } from "../../../browser/js/lib/dom.js";
+
 export const tidy = (text) => (text ?? "").replace(/[\s\u200b]+/g, " ").trim();
 
 // Returns the one of `options` ({ label, value, aliases }) that a word means. A label comes before a
@@ -23,7 +25,7 @@ export const optionsOf = (list) =>
     element,
     label: tidy(element.label || element.value),
     value: element.value,
-    disabled: element.matches(":disabled") || element.hidden,
+    disabled: matches(element, ":disabled") || element.hidden,
   }));
 
 export default (target, wanted) => {

@@ -1,11 +1,11 @@
 // Says why the mouse cannot reach an element, as { obstacle, cover }.
 
-import { shortText } from "../../../browser/js/lib/dom.js";
+import { attribute, matches, shortText } from "../../../browser/js/lib/dom.js";
 import { closestDrawn, isInert, isWithin, lineage, modalOver } from "../../../browser/js/lib/usable.js";
 
 function describe(element) {
   const attributes = ["id", "role", "aria-label", "title", "class"]
-    .map((name) => [name, element.getAttribute(name)?.trim().slice(0, 60)])
+    .map((name) => [name, attribute(element, name)?.trim().slice(0, 60)])
     .filter(([, value]) => value)
     .map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
   const mayBePrivate = element.isContentEditable || element.querySelector("[contenteditable]");
@@ -17,7 +17,7 @@ function describe(element) {
 export function coverName(hit, target) {
   const own = lineage(hit, target).filter((each) => !isWithin(target, each));
   const placed = (pattern) => own.find((each) => pattern.test(getComputedStyle(each).position));
-  return describe(own.find((each) => each.matches("dialog, [role$=dialog]")) ?? placed(/fixed|sticky/) ?? placed(/absolute/) ?? hit);
+  return describe(own.find((each) => matches(each, "dialog, [role$=dialog]")) ?? placed(/fixed|sticky/) ?? placed(/absolute/) ?? hit);
 }
 
 // `hit` is what lies where the element should be, or null if that place is not in the window.

@@ -1,6 +1,6 @@
 // Finds the panes that a person would scroll, and moves them.
 
-import { elementsInOrder, findAll, parentOf, shadowOf } from "../../../browser/js/lib/dom.js";
+import { contains, elementsInOrder, findAll, matches, parentOf, shadowOf } from "../../../browser/js/lib/dom.js";
 import { FRAMES, isPane, pagePane, paneName, panesAround, rangeOf, roomOf } from "../../../browser/js/lib/panes.js";
 import { isWithin } from "../../../browser/js/lib/usable.js";
 
@@ -30,12 +30,12 @@ const hitsOn = (element) =>
 
 // A menu that has popped up lies over other content. One that is part of the layout does not.
 function hasPoppedUp(menu) {
-  if (menu.matches(":popover-open")) return true;
+  if (matches(menu, ":popover-open")) return true;
   let layer = menu;
   while (layer && !/absolute|fixed/.test(getComputedStyle(layer).position)) layer = parentOf(layer);
   if (!layer || layer.offsetHeight > innerHeight * 0.8) return false; // a side bar
   const opener = findAll(document, "[aria-expanded=true]:is([aria-haspopup], [role=combobox])").find((each) => !isWithin(each, layer));
-  if (opener || (layer.contains(document.activeElement) && getComputedStyle(layer).position === "absolute")) return true;
+  if (opener || (contains(layer, document.activeElement) && getComputedStyle(layer).position === "absolute")) return true;
   return pointsIn(menu.getBoundingClientRect()).some((point) => {
     const stack = document.elementsFromPoint(...point);
     const beneath = stack.slice(stack.findLastIndex((each) => isWithin(each, layer)) + 1);
@@ -59,7 +59,7 @@ function frontLayer(vertical) {
 function sharesOf(hits, vertical) {
   const shares = new Map();
   for (const hit of hits) {
-    const pane = hit.matches(FRAMES) ? hit : panesAround(hit, vertical)[0];
+    const pane = matches(hit, FRAMES) ? hit : panesAround(hit, vertical)[0];
     if (pane) shares.set(pane, (shares.get(pane) ?? 0) + 1 / hits.length);
   }
   return [...shares].sort((a, b) => b[1] - a[1]);
@@ -69,10 +69,10 @@ const withOuter = (pane, vertical) => [...new Set([pane, ...panesAround(pane, ve
 
 // Each of these three returns the panes and frames to try, in order, and those to mention.
 function inElement(element, vertical) {
-  if (element.matches("html, body")) return { order: [isPane(element, vertical) ? element : pagePane()] };
-  if (element.matches(FRAMES) || isPane(element, vertical)) return { order: [element] };
+  if (matches(element, "html, body")) return { order: [isPane(element, vertical) ? element : pagePane()] };
+  if (matches(element, FRAMES) || isPane(element, vertical)) return { order: [element] };
   const inner = [...elementsInOrder(shadowOf(element) ?? element), ...elementsInOrder(element)]
-    .filter((each) => isPane(each, vertical) || each.matches(FRAMES))
+    .filter((each) => isPane(each, vertical) || matches(each, FRAMES))
     .sort((a, b) => areaOf(b) - areaOf(a));
   const outer = panesAround(element, vertical).filter((pane) => pane !== pagePane());
   return { order: [element, ...inner.slice(0, 1), ...(inner.length ? [] : outer.slice(0, 1))] };
@@ -83,7 +83,7 @@ function inLayer(layer, vertical) {
   const fits = vertical ? top >= 0 && bottom <= innerHeight : left >= 0 && right <= innerWidth;
   const panes = sharesOf(hitsOn(layer), vertical).flatMap(([pane]) => withOuter(pane, vertical));
   const isOwn = (pane) => pane !== pagePane() && (isWithin(pane, layer) || pane === parentOf(layer));
-  return { order: [...new Set(panes)].filter((pane) => isOwn(pane) || !fits), layer: layer.matches(MODALS) ? "dialog" : "menu" };
+  return { order: [...new Set(panes)].filter((pane) => isOwn(pane) || !fits), layer: matches(layer, MODALS) ? "dialog" : "menu" };
 }
 
 function inWindow(vertical) {
@@ -92,7 +92,7 @@ function inWindow(vertical) {
   const shares = sharesOf(hits.filter((hit) => hit), vertical);
   const panes = shares.filter(([pane]) => pane !== page);
   // A banner or an advert in a frame is not the content.
-  const [main, share] = panes.find(([pane, share]) => !pane.matches(FRAMES) || share > 0.05) ?? [];
+  const [main, share] = panes.find(([pane, share]) => !matches(pane, FRAMES) || share > 0.05) ?? [];
   const isLocked = [document.documentElement, document.body].some(
     (each) => each && /hidden|clip/.test(getComputedStyle(each)[vertical ? "overflowY" : "overflowX"]),
   );
@@ -101,7 +101,7 @@ function inWindow(vertical) {
   const isShort = range < (vertical ? innerHeight : innerWidth) / 4;
   let order = [page];
   if (main && (range < 2 || share > (isShort ? 0.25 : 0.75))) {
-    const behind = main.matches(FRAMES) && range < 2 ? panes.map(([pane]) => pane).find((pane) => !pane.matches(FRAMES)) : null;
+    const behind = matches(main, FRAMES) && range < 2 ? panes.map(([pane]) => pane).find((pane) => !matches(pane, FRAMES)) : null;
     order = withOuter(main, vertical).filter((pane) => pane !== page || range);
     // The frame may have nothing to scroll.
     return { order, fallback: behind ?? page, others: panes };
@@ -122,7 +122,7 @@ export default (subject, { x, y, whole }) => {
     panes,
 
     describe: () => ({
-      frames: found.order.map((pane) => pane.matches(FRAMES)),
+      frames: found.order.map((pane) => matches(pane, FRAMES)),
       canMove: found.order.map(hasRoom),
       hasFallback: !!found.fallback,
       layer: found.layer ?? null,

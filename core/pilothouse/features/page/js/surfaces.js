@@ -1,7 +1,7 @@
 // Works out what a person would click in order to click an element: the element itself, its label,
 // or the parts of its own widget that are drawn over it or in its place.
 
-import { findAll } from "../../../browser/js/lib/dom.js";
+import { findAll, matches } from "../../../browser/js/lib/dom.js";
 import { closestDrawn, hasRoom, isBig, isRendered, isWithin, lineage, rectsOf } from "../../../browser/js/lib/usable.js";
 
 const roles = (names) => names.split(" ").map((name) => `[role=${name}]`).join();
@@ -24,15 +24,15 @@ export function isDisabled(element) {
   const nearest = closestDrawn(element, `${CONTROLS}, label, [aria-disabled]`);
   if (!nearest) return false;
   const control = nearest.control ?? nearest;
-  if (control.matches(":disabled:not(fieldset)") || closestDrawn(control, "button:disabled")) return true;
+  if (matches(control, ":disabled:not(fieldset)") || closestDrawn(control, "button:disabled")) return true;
   return closestDrawn(control, "[aria-disabled=true i], [aria-disabled=false i]")?.ariaDisabled.toLowerCase() === "true";
 }
 
 // Says whether an element could be the outside of the widget that this field belongs to.
 export function wrapsOnly(wrapper, field) {
   // A widget may keep a second field out of sight, for its form's sake.
-  const isOther = (each) => !isWithin(each, field) && !isWithin(field, each) && !each.matches("[aria-hidden=true]") && hasRoom(each);
-  return !wrapper.matches("html, body, main, form, dialog") && !findAll(wrapper, FIELDS).some(isOther);
+  const isOther = (each) => !isWithin(each, field) && !isWithin(field, each) && !matches(each, "[aria-hidden=true]") && hasRoom(each);
+  return !matches(wrapper, "html, body, main, form, dialog") && !findAll(wrapper, FIELDS).some(isOther);
 }
 
 // Says whether what was hit is mere decoration within a wrapper: no other control, and no layer of the page's.
@@ -40,9 +40,9 @@ function isDecoration(hit, wrapper, target) {
   const between = lineage(hit, target).filter((each) => !isWithin(target, each));
   const isForeign = (each) => {
     const { position, cursor } = getComputedStyle(each);
-    return each.matches(`${CONTROLS}, ${LAYERS}, iframe`) || /fixed|sticky/.test(position) || /wait|progress|not-allowed/.test(cursor);
+    return matches(each, `${CONTROLS}, ${LAYERS}, iframe`) || /fixed|sticky/.test(position) || /wait|progress|not-allowed/.test(cursor);
   };
-  return isWithin(hit, wrapper) && !between.some(isForeign) && !wrapper.matches("[aria-busy=true]");
+  return isWithin(hit, wrapper) && !between.some(isForeign) && !matches(wrapper, "[aria-busy=true]");
 }
 
 // Returns the wrapper that takes a click on `hit` for the target beneath it, or null if `hit` is foreign.
@@ -52,29 +52,29 @@ function wrapperOver(target, hit) {
   if (label && !around.includes(label) && isDecoration(hit, label, target)) return label;
   const wrapper = around.find((each) => above.includes(each));
   if (!wrapper || !isDecoration(hit, wrapper, target)) return null;
-  const control = around.find((each) => each.matches(`${CONTROLS}, label`));
+  const control = around.find((each) => matches(each, `${CONTROLS}, label`));
   const letsThrough = getComputedStyle(target).pointerEvents === "none";
   // It is a part of a control, such as a link's picture under its caption.
-  if (control && control !== target && above.includes(control) && !control.matches(EDITORS)) return control;
-  const isField = target.matches(FIELDS);
+  if (control && control !== target && above.includes(control) && !matches(control, EDITORS)) return control;
+  const isField = matches(target, FIELDS);
   if (hit === wrapper && !isField) return letsThrough && !control && invitesClick(hit, wrapper) ? wrapper : null;
   if (around.indexOf(wrapper) > WIDGET_DEPTH || !wrapsOnly(wrapper, target)) return null;
   // A widget's own parts are about as large as its field. A veil over a card or a section is not.
   const [own, cover] = [boxOf(target), boxOf(above[above.indexOf(wrapper) - 1] ?? wrapper)];
   const fits = (box, across, down) => box.width <= own.width + across && box.height <= own.height + down;
-  const isCard = target.matches(TOGGLES) && boxOf(wrapper).height <= TALLEST_WIDGET && invitesClick(hit, wrapper);
+  const isCard = matches(target, TOGGLES) && boxOf(wrapper).height <= TALLEST_WIDGET && invitesClick(hit, wrapper);
   if (isField) return fits(cover, 96, 32) || fits(boxOf(wrapper), Infinity, 16) || isCard ? wrapper : null;
   return fits(boxOf(wrapper), 8, 8) && !letsThrough && invitesClick(hit, wrapper) ? wrapper : null;
 }
 
 // Returns the element that is drawn for a field which is itself too small, transparent or hidden.
 function widgetOf(field) {
-  const isToggle = field.matches(TOGGLES);
+  const isToggle = matches(field, TOGGLES);
   const isSeen = hasRoom(field) && isBig(boxOf(field), 8) && getComputedStyle(field).opacity !== "0";
   const around = lineage(field).slice(1, WIDGET_DEPTH + 1);
   if (isSeen || !around.length || !isRendered(isToggle ? around[0] : field)) return null;
   const widget = around.find((each) => isBig(boxOf(each), 8));
-  const isFitting = widget && (field.matches(EDITORS) || boxOf(widget).height <= TALLEST_WIDGET);
+  const isFitting = widget && (matches(field, EDITORS) || boxOf(widget).height <= TALLEST_WIDGET);
   return isFitting && hasRoom(widget) && wrapsOnly(widget, field) ? widget : null;
 }
 
@@ -108,9 +108,9 @@ export function surfacesOf(target) {
   const spreads = ["::before", "::after"].some((part) => getComputedStyle(target, part).position === "absolute");
   if (spreads && target.offsetParent) surfaces.push({ ...itself(target.offsetParent), receiverOf: itself(target).receiverOf });
   const labels = [...(target.labels ?? [])].filter(hasRoom).map((label) => itself(label, "label"));
-  if (target.matches(PRESSED_BY_LABEL)) surfaces.push(...labels);
+  if (matches(target, PRESSED_BY_LABEL)) surfaces.push(...labels);
   if (hasRoom(target)) surfaces.push(surface(target, (hit) => wrapperOver(target, hit), "cover"));
-  const widget = target.matches(FIELDS) && widgetOf(target);
+  const widget = matches(target, FIELDS) && widgetOf(target);
   if (widget) {
     const isSwitch = boxOf(widget).width <= WIDEST_SWITCH;
     const takes = (hit) => isDecoration(hit, widget, target) && (isRendered(target) || isSwitch || invitesClick(hit, widget));
@@ -123,6 +123,6 @@ export function surfacesOf(target) {
     surfaces.push({ element: widget, rects: atCaret, receiverOf, via: "cover" }, surface(widget, receiverOf, "cover"));
   }
   // Words for screen readers only, within a button that shows an icon.
-  const control = !target.matches(CONTROLS) && isRendered(target) && !hasRoom(target) && closestDrawn(target, CONTROLS);
+  const control = !matches(target, CONTROLS) && isRendered(target) && !hasRoom(target) && closestDrawn(target, CONTROLS);
   return control ? [itself(control)] : surfaces;
 }

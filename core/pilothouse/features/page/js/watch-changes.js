@@ -1,7 +1,7 @@
 // Notes each kind of thing that happens in a document from now on, open shadow roots included.
 
 import { isScriptless, pageActivity, pause } from "../../../browser/js/lib/activity.js";
-import { openRoots } from "../../../browser/js/lib/dom.js";
+import { matches, openRoots } from "../../../browser/js/lib/dom.js";
 
 export function watchChanges() {
   const seen = new Set();
@@ -18,7 +18,8 @@ export function watchChanges() {
       root.addEventListener(type, () => seen.add(type), options);
     }
     root.addEventListener("focusin", (event) => {
-      seen.add(event.composedPath()[0].matches?.(":read-write") ? "content" : "focus");
+      const [focus] = event.composedPath();
+      seen.add(focus instanceof Element && matches(focus, ":read-write") ? "content" : "focus");
     }, options);
   }
   // A map or a canvas that takes the wheel for itself changes nothing that the DOM shows.
@@ -26,11 +27,11 @@ export function watchChanges() {
   // Where no listener is called, the document is compared with what it was.
   const readState = () => {
     const all = roots.flatMap((root) => [...root.querySelectorAll("*")]);
-    const states = all.map((each) => [each.value, each.checked, each.selected, each.open, each.matches(":popover-open")]);
+    const states = all.map((each) => [each.value, each.checked, each.selected, each.open, matches(each, ":popover-open")]);
     const [selection, field] = [getSelection(), document.activeElement];
     return {
       content: states.join() + document.documentElement.textContent,
-      focus: all.findLast((each) => each.matches(":focus")),
+      focus: all.findLast((each) => matches(each, ":focus")),
       scroll: all.map((each) => [each.scrollLeft, each.scrollTop]).join(),
       selectionchange: [selection.anchorOffset, selection.focusOffset, field?.selectionStart, field?.selectionEnd].join(),
     };

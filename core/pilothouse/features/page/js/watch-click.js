@@ -3,6 +3,7 @@
 // is after the first one.
 
 import { beforePress, isScriptless, nextFrame, pause } from "../../../browser/js/lib/activity.js";
+import { matches } from "../../../browser/js/lib/dom.js";
 import { closestDrawn, elementAt, hasRoom, isWithin } from "../../../browser/js/lib/usable.js";
 import { isDisabled } from "./surfaces.js";
 import { trackElement } from "./track-element.js";
@@ -13,7 +14,7 @@ const CLICKS = ["click", "auxclick", "contextmenu"];
 // Says whether the browser itself acts on a click there, by following a link or sending a form.
 function hasDefaultAction(element) {
   const control = closestDrawn(element, "a[href], button, input, label");
-  if (control?.matches("a")) return !/^(#$|javascript:)/.test(control.getAttribute("href"));
+  if (control?.localName === "a") return !/^(#$|javascript:)/.test(control.getAttribute("href"));
   return /^(checkbox|radio)$/.test((control?.control ?? control)?.type) || Boolean(control?.form && control.type === "submit");
 }
 
@@ -81,7 +82,7 @@ export default (aim, { double, isFrame }) => {
         changed,
         pressed: Boolean(seen.pointerdown),
         acts,
-        focused: target.matches(":focus-within"),
+        focused: matches(target, ":focus-within"),
         intercepted: Boolean(seen.click && !seen.arrival),
         downloads: Boolean(element.closest("a[download]")),
       };

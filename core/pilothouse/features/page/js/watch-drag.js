@@ -2,6 +2,7 @@
 // pointer should be, and in the end what has become of the two.
 
 import { animations, pageActivity, pause } from "../../../browser/js/lib/activity.js";
+import { matches } from "../../../browser/js/lib/dom.js";
 import { paneName } from "../../../browser/js/lib/panes.js";
 import { clippersOf, isWithin, lineage, rectsOf } from "../../../browser/js/lib/usable.js";
 import { appearanceOf, keyOf, missingFrom } from "./appearance.js";
@@ -47,7 +48,7 @@ function reveal(element, position) {
 
 // Says whether an element is a line that runs from one box to the other, as a wire in a diagram does.
 function joins(line, ...boxes) {
-  if (!(line instanceof SVGGeometryElement && line.matches("path, line, polyline") && line.getTotalLength() > SLACK)) return false;
+  if (!(line instanceof SVGGeometryElement && matches(line, "path, line, polyline") && line.getTotalLength() > SLACK)) return false;
   const ends = [0, line.getTotalLength()].map((length) => line.getPointAtLength(length).matrixTransform(line.getScreenCTM()));
   const touches = ({ x, y }, box) => Math.max(box.left - x, x - box.right, box.top - y, y - box.bottom) < SLACK;
   return [ends, ends.toReversed()].some((each) => each.every((end, index) => touches(end, boxes[index])));
@@ -126,7 +127,7 @@ export default () => {
     setSource(element) {
       const line = lineage(element);
       // A handle has no text, so it is the row around it that can be recognised when it is drawn anew.
-      const card = line.slice(0, 4).find((each) => /[\p{L}\p{N}]/u.test(each.textContent) && !each.matches("body, html")) ?? element;
+      const card = line.slice(0, 4).find((each) => /[\p{L}\p{N}]/u.test(each.textContent) && !matches(each, "body, html")) ?? element;
       source = { element, line, tracked: track(element), card: track(card), place: placeOf(element, line) };
       Object.assign(source, { attributes: attributesOf(element, SIGNS_OF_A_PRESS), value: sliderValue(), scroll: [element.scrollLeft, element.scrollTop] });
     },
@@ -146,7 +147,7 @@ export default () => {
     },
 
     // The browser's own drags, and sliders, begin without a long press.
-    beginsAtOnce: () => source.line.some((each) => each.matches("[draggable=true], [role=slider], input[type=range]")),
+    beginsAtOnce: () => source.line.some((each) => matches(each, "[draggable=true], [role=slider], input[type=range]")),
 
     // Scrolls to the target if need be, and says whether it did.
     revealTarget() {
@@ -216,7 +217,7 @@ export default () => {
         marked: (!!source && !isSame) || (!!goal && attributesOf(goal, SIGNS_OF_A_DRAG) !== target.attributes),
         page_changed: added.length + removed.length > 0,
         new_texts: added.map(({ text }) => text.slice(0, 300)).filter((text) => text).slice(0, 20),
-        has_canvas: [source, target].some((each) => each && (each.element.matches("canvas, iframe") || each.element.querySelector("canvas"))),
+        has_canvas: [source, target].some((each) => each && (matches(each.element, "canvas, iframe") || each.element.querySelector("canvas"))),
       };
     },
 

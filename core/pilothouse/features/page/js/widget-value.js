@@ -1,6 +1,6 @@
 // Returns the value that a widget shows, where a field's `value` does not tell it. Otherwise null.
 
-import { findAll, shadowOf, walk } from "../../../browser/js/lib/dom.js";
+import { findAll, matches, shadowOf, walk } from "../../../browser/js/lib/dom.js";
 import { isHelper, viewOf } from "../../../browser/js/lib/helper-fields.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
 import { forgetSeen, isTextSeen, rectsOfText } from "../../../browser/js/lib/seen-text.js";
@@ -14,9 +14,9 @@ const NO_CHOICE = "label, legend, [role=option], [role=status], [aria-live], [da
 
 // A slider's value is on its handle, and a range has two.
 function rangeValue(target) {
-  if (target.matches("progress, meter, output")) return `${target.value}`;
+  if (matches(target, "progress, meter, output")) return `${target.value}`;
   const inner = () => [target, shadowOf(target)].flatMap((top) => (top ? findAll(top, "[role=slider]") : []));
-  const handles = target.matches(RANGE) ? [target] : target.textContent.length < 100 ? inner() : [];
+  const handles = matches(target, RANGE) ? [target] : target.textContent.length < 100 ? inner() : [];
   return handles.map((each) => each.ariaValueText ?? each.ariaValueNow).filter((value) => value).join(", ") || null;
 }
 
@@ -49,13 +49,13 @@ function drawnCode(view) {
   return lines.map((line) => code(line).map(({ text }) => text).join("")).join("\n");
 }
 
-export const isWidget = (element) => element.matches(`[role=combobox], [role=listbox], ${RANGE}`) || !!element.control;
+export const isWidget = (element) => matches(element, `[role=combobox], [role=listbox], ${RANGE}`) || !!element.control;
 
 export default (target) => {
   const element = target.control ?? target;
   if (element.localName !== "input" && isHelper(element)) return drawnCode(viewOf(element));
   if (element.isContentEditable || element.editContext) return read(element).text;
-  if (element.matches("select, textarea") || (element.localName === "input" && element.value)) return null;
+  if (matches(element, "select, textarea") || (element.localName === "input" && element.value)) return null;
   const chooser = chooserOf(element);
   return /^(combo|list)box$/.test(chooser?.kind) ? chosenValue(chooser) : element.localName === "input" ? null : rangeValue(element);
 };

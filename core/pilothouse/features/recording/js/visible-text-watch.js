@@ -1,6 +1,7 @@
 // Collects all that this document could have shown between one `collect` and the next, however
 // briefly.
 
+import { matches } from "../../../browser/js/lib/dom.js";
 import { isMarked } from "../../../browser/js/lib/private.js";
 import { lineOf, picturedField, spelledRuns, walkContent } from "../../../browser/js/lib/screen-content.js";
 
@@ -26,7 +27,7 @@ export default () => {
       if (lineOf(node) !== node.parentElement) lines.add(lineOf(node));
     },
     element(node) {
-      if (node.matches("input, textarea, [contenteditable]")) fields.add(node);
+      if (matches(node, "input, textarea, [contenteditable]")) fields.add(node);
     },
     shadowRoot: (root) => observer.observe(root, changes),
   };
