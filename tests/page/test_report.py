@@ -128,3 +128,18 @@ def test_only_changes_are_told_of_a_page_whose_end_was_not_shown(agent, site):
 def test_a_dialog_at_the_end_of_a_huge_new_page_is_shown(agent, site):
     dialog = "<dialog id=d><button>Agree</button></dialog><script>d.showModal()</script>"
     assert agent("open", site.page(LARGE * 3 + dialog)).ref("button", "Agree")
+
+
+@sizes
+def test_what_was_removed_is_told(agent, site, rest):
+    page = """<ul><li id=a>old.txt<li>new.txt</ul>
+    <div role=dialog aria-label=Sure id=d><ul><li>For good</ul>
+    <button onclick="a.remove(); d.remove()">Yes</button></div>"""
+    text = agent("click", agent("open", site.page(page + rest)).ref("button", "Yes")).text
+    assert 'dialog "Sure" [closed]' in text and "listitem [removed]: old.txt" in text
+    assert "new.txt" not in text and "For good" not in text
+
+
+def test_a_message_like_one_that_is_there_already_is_told(agent, site):
+    page = """<div id=d>Required<hr><button onclick="d.append('Required')">Go</button></div>"""
+    assert "Required" in agent("click", agent("open", site.page(page)).ref("button", "Go")).text

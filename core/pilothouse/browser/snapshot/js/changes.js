@@ -2,8 +2,9 @@
 
 import { animations, pageActivity, pause } from "../../js/lib/activity.js";
 import { matches } from "../../js/lib/dom.js";
-import { parentOf } from "./element-style.js";
+import { parentOf, wordSet } from "./element-style.js";
 import { all, beginning, hasMoreThan, partWith, surroundings } from "./part.js";
+import { settings } from "./settings.js";
 
 const LARGE = 1500; // elements; of a larger document, only what may have changed is read
 const FIRST_NODES = 8000; // that are read of a new document
@@ -11,18 +12,22 @@ const NEAR_POINTER = 300; // elements, among which a style may have shown someth
 const MOST_CHANGES = 300;
 const QUIET_MS = 120;
 const PAUSE_MS = 300; // by when a message has faded in
-const OVERLAYS = /^(dialog|alertdialog|menu)$/;
+const MOST_REMOVED = 3; // items; more have scrolled out of a list, or made way for another
+const OVERLAYS = wordSet("dialog alertdialog menu");
+const ITEMS = wordSet("row listitem treeitem article");
 
 let shown = null; // rows, by `identity`
 let last = null; // a reading that is not in `shown` yet, since it may be repeated
 let mutated = new Set();
 let mutatedAt = 0;
+let hasRemovedElements = false;
 let neverRests = false;
 const refusals = new Map(); // the browser's message, by the field that it has refused to send
 
 const observer = new MutationObserver((records) => {
   mutatedAt = performance.now();
-  for (const { type, target, addedNodes } of records) {
+  for (const { type, target, addedNodes, removedNodes } of records) {
+    hasRemovedElements ||= [...removedNodes].some((node) => node instanceof Element);
     for (const node of type === "childList" ? addedNodes : [target]) {
       if (mutated.size <= MOST_CHANGES) mutated.add(node instanceof Element ? node : (parentOf(node) ?? document.documentElement));
     }
@@ -66,22 +71,51 @@ export function partThatMayDiffer(keyCount) {
   return partWith([...changed, ...pointed.map((each) => surroundings(each, NEAR_POINTER))]);
 }
 
+// A row with no key is known by its words, and by how many with those words its parent has before it.
 function byIdentity(rows) {
-  const [found, keys] = [new Map(), []];
+  const [found, keys, counts] = [new Map(), [], new Map()];
   for (const row of rows) {
     const [depth, role, name, text, key] = row;
     keys[depth] = key ?? keys[depth - 1];
-    found.set(key ?? `${keys[depth - 1]} ${role} ${name} ${text}`, row);
+    const words = key ? null : `${keys[depth - 1]} ${role} ${name} ${text}`;
+    if (words) counts.set(words, (counts.get(words) ?? 0) + 1);
+    found.set(key ?? `${counts.get(words)} ${words}`, row);
   }
   return found;
 }
+
+// Returns the first words of the item at an index, and never a field's value.
+function firstWords(rows, index) {
+  for (let at = index; at < rows.length && (at === index || rows[at][0] > rows[index][0]); at++) {
+    const [, role, name, text, , rest] = rows[at];
+    const words = settings.controlRoles.has(role) || rest.editable ? (role === "link" || at === index) && name : name || text;
+    if (words) return words;
+  }
+  return "";
+}
+
+// Lets each overlay and item tell later whether its element has left the document, and what it was.
+function trackRemovals(rows, elementOf) {
+  let overlay = null;
+  rows.forEach((row, index) => {
+    const [depth, role, , , key] = row;
+    if (overlay && depth <= overlay[0]) overlay = null;
+    if (!key || !(ITEMS.has(role) || OVERLAYS.has(role))) return;
+    Object.assign(row, { element: new WeakRef(elementOf(key)), words: firstWords(rows, index), overlay });
+    if (OVERLAYS.has(role)) overlay = row;
+  });
+}
+
+const isRemoved = (row) => Boolean(row.element) && !row.element.deref()?.isConnected;
 
 const looks = ([, , name, text, , rest]) => JSON.stringify([name, text, { ...rest?.states, active: undefined }]);
 
 // Notes that the agent has been shown these rows. They are all that there is, unless `part` is given.
 // With `marks`, it first sets `changed` on those that are new or differ, and adds a row for each
-// dialog or menu that has closed. `keyOf` gives the key that an element last had.
-export function noteShown(rows, { part, marks, keyOf }) {
+// dialog or menu that has closed and each item that was removed. `keyOf` gives the key that an
+// element last had, and `elementOf` the element of a key.
+export function noteShown(rows, { part, marks, keyOf, elementOf }) {
+  trackRemovals(rows, elementOf);
   const now = byIdentity(rows);
   const cut = new Set(part?.cut.map(keyOf));
   for (const key of cut) now.delete(key);
@@ -89,9 +123,10 @@ export function noteShown(rows, { part, marks, keyOf }) {
   const gone = part
     ? part.whole.flatMap((top) => (top instanceof Element ? [top, ...top.querySelectorAll("*")] : [])).filter(isCovered).map(keyOf)
     : [...(shown?.keys() ?? [])].filter((key) => !now.has(key));
+  if (part && hasRemovedElements) shown?.forEach((row, key) => isRemoved(row) && gone.push(key));
   if (marks) markChanges(rows, now, gone, keyOf);
-  last = { now, gone: part && gone, mutated, refusals: [...refusals] };
-  mutated = new Set();
+  last = { now, gone: part && gone, mutated, hasRemovedElements, refusals: [...refusals] };
+  [mutated, hasRemovedElements] = [new Set(), false];
   refusals.clear();
   watch(document);
 }
@@ -104,6 +139,7 @@ export function noteRest(rows) {
 // Adds the last reading to what was shown, or takes it back if it is to be made `again`.
 export function concludeLast(again) {
   if (last && again) {
+    hasRemovedElements ||= last.hasRemovedElements;
     last.mutated.forEach((element) => mutated.add(element));
     last.refusals.forEach(([field, message]) => refusals.set(field, message));
   } else if (last?.gone && shown) {
@@ -123,8 +159,14 @@ function markChanges(rows, now, gone, keyOf) {
     const row = matches(field, ":focus") && now.get(keyOf(field));
     if (row) row[5] = { ...row[5], change: "changed", refusal: message };
   }
-  for (const key of gone) {
-    const [, role, name] = shown.get(key);
-    if (OVERLAYS.test(role)) rows.push([0, role, name, "", null, { change: "changed", states: { closed: true } }]);
+  const left = gone.map((key) => shown.get(key));
+  const closed = left.filter(([, role]) => OVERLAYS.has(role));
+  for (const [, role, name] of closed) rows.push([0, role, name, "", null, { change: "changed", states: { closed: true } }]);
+  // A list that was drawn anew has its items still. One in a menu has gone with the menu.
+  const remaining = new Set(rows.map((row) => row.words));
+  const isInClosed = ({ overlay }) => overlay && gone.includes(overlay[4]);
+  const removed = left.filter((row) => ITEMS.has(row[1]) && isRemoved(row) && row.words && !remaining.has(row.words) && !isInClosed(row));
+  for (const row of removed.length > MOST_REMOVED ? [] : removed) {
+    rows.push([0, row[1], "", row.words, null, { change: "changed", states: { removed: true } }]);
   }
 }

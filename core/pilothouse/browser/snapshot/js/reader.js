@@ -65,7 +65,7 @@ const reader = {
       };
       const rows = top ? flatten(outline(top, keyFor, scope && scoped.element, children), boxes) : [];
       if (!part) mostElements = 2 * elements.size + SPARE_ELEMENTS;
-      if (shown) noteShown(rows, { part, marks: extent.changes, keyOf: (element) => lastSeen.get(element)?.key });
+      if (shown) noteShown(rows, { part, marks: extent.changes, keyOf: (element) => lastSeen.get(element)?.key, elementOf: (key) => elements.get(key) });
       if (preview) concludeLast(true);
       if (rest) noteRest(rows.splice(0));
       return JSON.stringify({ rows, whole: !part, goes_on: Boolean(part?.isBeginning && part.cut.length), unsure: isUnsure(), hidden_characters: reading.hiddenCharacters });
