@@ -79,6 +79,44 @@ def test_a_fill_does_not_repeat_its_own_field(agent, site):
     assert agent("fill", name, "Ada").text == f"Filled {name}."
 
 
+def test_a_choice_does_not_repeat_its_control_or_its_row(agent, site):
+    opened = agent(
+        "open",
+        site.page("""<select aria-label=Port><option>Kiel<option>Dover</select>
+        <div role=row aria-label=Tern>Tern <input type=checkbox aria-label=Paid></div>"""),
+    )
+    assert "Changes" not in agent("select", opened.ref("combobox", "Port"), "Dover").text
+    assert "Changes" not in agent("check", opened.ref("checkbox", "Paid")).text
+
+
+def test_a_filled_field_has_its_place_among_other_changes(agent, site):
+    page = """<p id=a></p><input aria-label=Port oninput="a.innerText='Unsaved'; b.innerText='Far'">
+    <p id=b></p><button>Go</button>"""
+    text = agent("fill", agent("open", site.page(page)).ref("textbox", "Port"), "Kiel").text
+    assert text.index("Unsaved") < text.index('textbox "Port"') < text.index("Far")
+    assert "Go" not in text
+
+
+def test_what_a_field_shows_after_enter_is_reported(agent, site):
+    page = """<input aria-label=Sum onkeydown="if (event.key == 'Enter') value = 'Seven'">"""
+    field = agent("open", site.page(page)).ref("textbox", "Sum")
+    assert "Seven" in agent("type", field, "3+4\n").text
+
+
+def test_a_paragraph_of_controls_is_not_repeated_for_one_change(agent, show):
+    show("""<p><button>Cut</button><button>Paste</button><a href=#x id=a>Draft</a></p>
+    <button id=go onclick="a.textContent='Final'">Rename</button>""")
+    text = agent("click", "#go").text
+    assert "Final" in text and "Paste" not in text
+
+
+def test_a_new_part_keeps_its_nesting_and_its_repeated_words(agent, show):
+    show("""<button onclick="n.hidden=false">Show</button><nav aria-label=Path id=n hidden>
+    <button>A</button> then <button>B</button> then <button>C</button></nav>""")
+    text = agent("click", "text=Show").text
+    assert text.count("\n  - text: then") == 2 and '\n  - button "C"' in text
+
+
 def test_a_report_is_brief_and_says_what_it_left_out(agent, site):
     text = agent("open", site.page(LARGE)).text
     assert len(text) < 9000 and "`snapshot`" in text

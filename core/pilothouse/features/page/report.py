@@ -99,7 +99,7 @@ async def _read(ctx: StepContext, *, preview: bool = False) -> tuple[Node, list[
         await update_marks(tab, session.private, session.secrets.released)
     async with hiding_spelled_values(tab, session.private):
         root = await read_changes(tab.page, preview=preview)
-    tops = [node for node in changed_nodes(root) if not _is_entered(ctx, node)]
+    tops = changed_nodes(root, _entered(ctx, root))
     if tops:
         if not session.private:  # the page may have filled in a password, and show it elsewhere
             await update_marks(tab, session.private, session.secrets.released)
@@ -122,13 +122,16 @@ async def _outline_changes(ctx: StepContext, previewed: list[Node]) -> list[str]
     return [*title, *notes, *passed, *([] if is_new or not lines else ["Changes:"]), *lines]
 
 
-def _is_entered(ctx: StepContext, node: Node) -> bool:
-    """Says whether a node shows only the value that the step has set, and has reported."""
-    if ctx.step.sends not in (Sends.TEXT, Sends.KEYS, Sends.CHOICE) or node.change != "changed":
-        return False
-    targets = map(ctx.session.refs.key_of, ctx.step.with_role("target"))
-    is_target = node.states.get("active") or (node.key and node.key in targets)
-    return bool(is_target) and not (node.refusal or node.states.get("invalid"))
+def _entered(ctx: StepContext, root: Node) -> list[Node]:
+    """Lists the controls that show only the value that the step has set, and has reported."""
+    step = ctx.step
+    if step.sends not in (Sends.TEXT, Sends.KEYS, Sends.CHOICE):
+        return []
+    if step.sends is Sends.KEYS and {"\n", "\r"} & set(step.values.get("text", "")):
+        return []  # after Enter it may show an answer, as a terminal does
+    keys = set(filter(None, map(ctx.session.refs.key_of, step.with_role("target"))))
+    targets = (node for node in root.walk() if node.key in keys and node.change != "new")
+    return [node for node in targets if not (node.refusal or node.states.get("invalid"))]
 
 
 def _format(ctx: StepContext, root: Node, tops: list[Node], limit: int) -> list[str]:
