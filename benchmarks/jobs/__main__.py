@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+import time
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -39,9 +40,10 @@ def parse() -> argparse.Namespace:
 
 
 def measure(job: Job, tool: str, options: argparse.Namespace) -> runner.Result:
+    began = time.monotonic()
     result = runner.run(job, TOOLS[tool], options.apps.resolve())
-    reason = result.failure.partition("\n")[0]
-    print(f"{job.name}, {tool}: {report.figures(result)} {reason}", file=sys.stderr)
+    took, reason = f"in {time.monotonic() - began:.0f} s", result.failure.partition("\n")[0]
+    print(f"{job.name}, {tool}: {report.figures(result)} {took} {reason}", file=sys.stderr)
     if options.transcripts:
         options.transcripts.mkdir(parents=True, exist_ok=True)
         (options.transcripts / f"{job.name}.{tool}.txt").write_text(report.transcript(result))

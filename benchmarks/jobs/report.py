@@ -32,15 +32,17 @@ def figures(result: Result) -> str:
 
 def table(results: Results, tools: list[str]) -> str:
     """Markdown. A cell has calls and characters, and a ratio is ours over the best peer's."""
-    rows = [["Job", *tools, *(f"Ratio of {measure}" for measure in TARGETS)]]
+    rows = [["Job", "Actions", *tools, *(f"Ratio of {measure}" for measure in TARGETS)]]
     rows.append(["---"] * len(rows[0]))
     for job, by_tool in results.items():
         pairs = [_ours_and_best(by_tool, measure, *COMPARISONS[0]) for measure in TARGETS]
         cells = [figures(by_tool[tool]) if tool in by_tool else "" for tool in tools]
-        rows.append([job, *cells, *(f"{each[0] / each[1]:.2f}" if each else "" for each in pairs)])
+        ratios = [f"{each[0] / each[1]:.2f}" if each else "" for each in pairs]
+        actions = next((str(run.actions) for run in by_tool.values() if not run.failure), "")
+        rows.append([job, actions, *cells, *ratios])
     runs = [[each[tool] for each in results.values() if tool in each] for tool in tools]
     finished = [f"{sum(not run.failure for run in each)} of {len(each)}" for each in runs]
-    rows.append(["Finished", *finished, "", ""])
+    rows.append(["Finished", "", *finished, "", ""])
     lines = [f"| {' | '.join(row)} |" for row in rows]
     return "\n".join([*lines, "", *_summary(results)])
 
@@ -48,14 +50,24 @@ def table(results: Results, tools: list[str]) -> str:
 def _summary(results: Results) -> Iterator[str]:
     for (tool, peers), (measure, target) in product(COMPARISONS, TARGETS.items()):
         pairs = [_ours_and_best(each, measure, tool, peers) for each in results.values()]
-        if pairs := [pair for pair in pairs if pair]:
-            median = statistics.median(ours / best for ours, best in pairs)
-            ours, best = map(sum, zip(*pairs, strict=True))
+        if compared := [pair for pair in pairs if pair]:
             yield (
                 f"{measure.capitalize()} of {tool} over the best of {', '.join(peers)}, "
-                f"in {len(pairs)} jobs: median {median:.2f}, total {ours / best:.2f} "
-                f"({ours:,} over {best:,}). The target is {target}."
+                f"{_ratios(compared)}. The target is {target}."
             )
+    floors = []
+    for by_tool in results.values():
+        if runs := [run for tool, run in by_tool.items() if tool in PEERS and not run.failure]:
+            floors.append((runs[0].actions, min(run.calls for run in runs)))
+    if floors:
+        yield f"The floor, one call for each action, over the best peer's calls, {_ratios(floors)}."
+
+
+def _ratios(pairs: Sequence[tuple[int, int]]) -> str:
+    median = statistics.median(ours / best for ours, best in pairs)
+    ours, best = map(sum, zip(*pairs, strict=True))
+    total = f"{ours / best:.2f} ({ours:,} over {best:,})"
+    return f"in {len(pairs)} jobs: median {median:.2f}, total {total}"
 
 
 def _ours_and_best(

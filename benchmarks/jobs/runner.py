@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.commits.app import Instance, running
 from benchmarks.jobs.driver import Driver, Stuck
-from benchmarks.jobs.steps import Job, Step
+from benchmarks.jobs.steps import Job, Read, Step, Wait
 from benchmarks.jobs.tools import Call, Tool
 
 SAVE_SECONDS = 10  # for the last change to reach the app's data
@@ -22,6 +22,11 @@ class Result:
     @property
     def calls(self) -> int:
         return sum(len(calls) for _, calls in self.steps)
+
+    @property
+    def actions(self) -> int:
+        """The steps that take a call with any tool, however much its replies show."""
+        return sum(not isinstance(step, Read | Wait) for step, _ in self.steps)
 
     @property
     def characters(self) -> int:

@@ -53,7 +53,7 @@ CHORES = Job(
     [
         Open("{url}/"),
         Fill(Target("searchbox"), "Sweep"),
-        Click(link("Chores", after="All matches")),
+        Click(link("Chores", after="matches")),
         Check(Target("checkbox", "Sweep the yard")),
         Select(Target("combobox"), "Friday"),
         Click(button("Edit this tiddler", after="^Home$")),
