@@ -11,6 +11,7 @@ class extends HTMLElement {
 constructor() { super(); set(this.attachInternals(), this) } })</script>"""
 BACKDROP = "<div style='position:fixed;inset:0;background:#0008'></div>"
 PLACED = "position:fixed;top:90px;left:90px;background:#fff"
+ONLY_FOR_THE_FORM = "tabindex=-1 aria-hidden=true style=position:absolute;clip:rect(0,0,0,0)"
 CODE_EDITOR = """<div style=position:relative><pre id=code>old();\n\n  more();</pre>
 <textarea id=keys aria-label=Code style='position:absolute;top:0;opacity:0;width:1px' autofocus
 oninput="code.append(value); value = ''"></textarea></div>"""
@@ -89,6 +90,27 @@ CONTROLS = {
             r'textbox "Code": "old();\n\n  more();"',
         ],
     ),
+    "values-like-names": (
+        "<input aria-label=Title value=Title><input type=submit value=Go>"
+        "<select aria-label=Size><option>Size<option>Big</select>",
+        ['textbox "Title": Title', 'button "Go"', 'combobox "Size": Size', "options: Size | Big"],
+    ),
+    "custom-selects": (
+        f"""<label for=a>Customer</label><select id=a required {ONLY_FOR_THE_FORM}></select>
+        <span><span role=combobox tabindex=0 aria-labelledby=chosen>
+        <span id=chosen role=textbox title=Ada style=display:block>Ada</span></span></span>
+        <label for=b>Berth</label><select id=b {ONLY_FOR_THE_FORM}></select><div>North</div>""",
+        ['combobox "Customer" [required]: Ada', 'combobox "Berth"'],
+    ),
+    "tooltips-in-cards": (
+        """<div role=button><img alt=Python width=9><div title=Python><p>Python</p></div></div>
+        <div role=button><div title='Start a shell'><p>Terminal</p></div></div>""",
+        ['button "Python"', 'button "Terminal"'],
+    ),
+    "labelled-slot": (
+        "<button><span><template shadowrootmode=open><slot aria-label=No></slot></template>Yes",
+        ['button "Yes"'],
+    ),
     "hints": (
         """<button><i class="fa-solid fa-trash fa-fw"></i></button><button id=undo>×</button>
         <button><svg aria-hidden=true><title>Share</title></svg></button>
@@ -114,12 +136,12 @@ def test_values_states_and_titles(agent, show):
         "<progress value=3 max=8></progress><p role=progressbar aria-valuenow=40>Busy</p>"
         "<p role=slider aria-valuenow=2 aria-valuetext=Tuesday>|</p><iframe title=Map></iframe>"
         "<label><input type=checkbox>Gift wrap</label><h2 style=text-transform:uppercase>Due</h2>"
-        "<nav role=region>Menu</nav><p inert><button>Old</button>"
+        "<nav role=region>Menu</nav><dd aria-label=Depth>4 m</dd><p inert><button>Old</button>"
     )
     assert lines(agent) == [
         *("progressbar: 3 of 8", "progressbar: 40%", "slider: Tuesday", 'iframe "Map"'),
         *('checkbox "Gift wrap"', 'heading "DUE" [level=2]', "navigation: Menu"),
-        'button "Old" [inert]',
+        *('definition "Depth": 4 m', 'button "Old" [inert]'),
     ]
 
 

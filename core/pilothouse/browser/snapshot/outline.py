@@ -159,11 +159,15 @@ class _Builder:
                 row.name = wording.shown_name(node, self._redactor)
             if role in _LABELLED:
                 self._drop_label(row.name)
+            if role == "combobox" and shape.interactive and not node.text:
+                row.text = self._summary(node)  # its value, which `-i` would leave out
         elif shape.interactive:
             if role not in _CONTEXT - _MESSAGES:
                 row.text = self._summary(node)
         elif role != shape.listed_role:
             row.takes_ref = role not in _NEVER_ACTED_ON
+            if role == "generic" and node.children and row.name in outer_name:
+                row.name = ""  # a tooltip that repeats the name of the control around it
             if role in _CELLS and self._add_cell(row):
                 return None
             if not node.children and self._fold_leaf(row, outer_name):
@@ -297,7 +301,11 @@ def format_row(row: OutlineRow, ref: str | None, shape: Shape) -> str:
         marks.append(f"url={node.url}")
     if marks:
         line += f" [{', '.join(marks)}]"
-    if text and (text != name or node.editable) and not (node.hint and _ICONS.fullmatch(text)):
+    if (
+        text
+        and (text != name or wording.has_value(node))
+        and not (node.hint and _ICONS.fullmatch(text))
+    ):
         # Quoted, or the page could write lines of the outline.
         line += ": " + (_quoted(text) if "\n" in text else text)
     return line

@@ -27,14 +27,23 @@ def shown_name(node: Node, redactor: Redactor | None) -> str:
     """Returns the name as `name_of` does, but with no repeats, and cut where no secret is split."""
     if not _is_named_by_children(node):
         return node.name
-    words = dict.fromkeys(words_of(node)) if node.role == "generic" else words_of(node)
-    return join_briefly(words, " ", _NAME_CHARACTERS, redactor)
+    # The name of a plain element is its tooltip, which counts only if it shows nothing else.
+    parts = [each for each in node.walk() if each.role != "generic" or not each.children]
+    texts = {each.text for each in parts}
+    words = [each.text or each.name for each in parts if each.text or each.name not in texts]
+    shown = list(filter(None, words)) or list(words_of(node))
+    return join_briefly(
+        dict.fromkeys(shown) if node.role == "generic" else shown, " ", _NAME_CHARACTERS, redactor
+    )
+
+
+def has_value(node: Node) -> bool:
+    """Says whether a node's text is its value, and so no part of its name."""
+    return node.editable or node.role in ("combobox", "listbox", "slider")
 
 
 def _is_named_by_children(node: Node) -> bool:
-    if node.name or node.editable or node.role in ("combobox", "listbox", "slider"):
-        return False
-    return node.interactive or node.role == "heading"
+    return not (node.name or has_value(node)) and (node.interactive or node.role == "heading")
 
 
 def words_of(node: Node) -> Iterator[str]:

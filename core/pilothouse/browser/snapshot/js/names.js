@@ -12,11 +12,11 @@ import { HEADERS, MENU_ITEMS, roleOf } from "./roles.js";
 import { settings } from "./settings.js";
 import { isEditor } from "./values.js";
 
-const PHRASING = "caption code definition deletion emphasis insertion mark paragraph strong subscript superscript term time none";
+const PHRASING = "caption code deletion emphasis insertion mark paragraph strong subscript superscript time none";
 const NAMELESS = wordSet(`${PHRASING} generic`);
 const NAMED_BY_CONTENT = wordSet(`button cell checkbox heading link option radio row switch tab tooltip treeitem ${HEADERS} ${MENU_ITEMS}`);
 // These have no name of their own from their content, but pass it up to an ancestor that has.
-const TRANSPARENT = new Set(["", ...wordSet(`${PHRASING} contentinfo list listitem region rowgroup table`)]);
+const TRANSPARENT = new Set(["", ...wordSet(`${PHRASING} contentinfo definition list listitem region rowgroup table term`)]);
 const CAPTIONS = new Map(Object.entries({ fieldset: "legend", figure: "figcaption", table: "caption" }));
 const LABELLABLE = wordSet("button input meter output progress select textarea");
 const NO_NATIVE_NAME = wordSet("div span p li tr td th"); // the commonest, to save time
@@ -57,11 +57,13 @@ export function nameOf(element, seenOnly = false) {
   return { name: tidy(counted || name), sources: naming.sources };
 }
 
-// Returns the name of an input that is not displayed.
-export function nameOfHidden(input, label) {
-  const naming = { subject: input, visited: new Set([input]), sources: [] };
-  const stated = referencedBy(input, "aria-labelledby").map((each) => textAlternative(each, naming, { label: true, reference: true }));
-  return tidy(firstOf(stated.join(" "), attribute(input, "aria-label"), textAlternative(label, naming, { label: true }), attribute(input, "title")));
+// Returns the name of a field that is hidden. `standIn` is what is drawn in its place.
+export function nameOfHidden(field, standIn = field) {
+  const isLabel = standIn instanceof HTMLLabelElement;
+  const naming = { subject: field, visited: new Set(isLabel ? [field] : [field, standIn]), sources: [] };
+  const textOf = (elements, via) => elements.map((each) => textAlternative(each, naming, via)).join(" ");
+  const stated = textOf(referencedBy(field, "aria-labelledby"), { label: true, reference: true });
+  return tidy(firstOf(stated, attribute(field, "aria-label"), textOf(isLabel ? [standIn] : labelsOf(field), { label: true }), attribute(field, "title")));
 }
 
 // Returns the text that an element adds to a name.
@@ -82,7 +84,7 @@ function textAlternative(element, naming, via) {
   const before = naming.sources.length;
   const stated =
     (embedded ? embeddedValue(element, role, naming, via) : null) ??
-    (firstOf(aria(element, "aria-label")) || null) ??
+    (firstOf(element instanceof HTMLSlotElement ? "" : aria(element, "aria-label")) || null) ??
     (role === "none" || NO_NATIVE_NAME.has(factsOf(element).tag) ? null : nativeName(element, references.length > 0, naming, via));
   const fromOthers = naming.sources.length > before; // from a label, a caption or an option
   const text = stated ?? contentOrTitle(element, role, naming, via);

@@ -2,9 +2,10 @@
 
 import { isBoxSeen, withoutTags } from "../../js/lib/seen-text.js";
 import { isClickable, listenerOf } from "./clickable.js";
+import { comboboxFor, onlyHoldsValue, selectBehind } from "./custom-selects.js";
 import {
   attribute, childrenOf, drawnText, factsOf, firstChildOf, generatedText, isAriaHidden, isBlock,
-  isDrawn, nearest, nextSiblingOf, parentOf, takesRoom, tidy, wordSet,
+  isDrawn, matches, nearest, nextSiblingOf, parentOf, takesRoom, tidy, wordSet,
 } from "./element-style.js";
 import { saysSomething } from "./hints.js";
 import { aria, noteCustom } from "./internals.js";
@@ -31,6 +32,7 @@ const NO_PAGE = /^(image\/(?!svg)|video|audio|application\/(?!xhtml|xml))|\.(png
 export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
   let count = 0;
   const root = { name: "", children: [] };
+  const standIn = scope instanceof HTMLSelectElement ? comboboxFor(scope) : null;
   visit(top, root, scope === document.documentElement);
   return joinTexts(root.children);
 
@@ -38,8 +40,8 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     const facts = factsOf(element);
     if (facts.order) return; // it was owned from elsewhere
     facts.order = ++count;
-    if (facts.display === "none") return parent.children.push(" ");
-    within ||= element === scope;
+    if (facts.display === "none" || (facts.tag === "select" && comboboxFor(element))) return parent.children.push(" ");
+    within ||= element === scope || element === standIn;
     const drawn = isDrawn(element);
     if (drawn && facts.tag.includes("-")) noteCustom(element, facts.tag);
     const node = drawn ? nodeFor(element, parent, within) : null;
@@ -68,6 +70,8 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     let role = frame ? "iframe" : roleOf(input ?? element) || "generic";
     // Editors and disclosure triangles are controls, though they have no role.
     const editor = isEditor(element);
+    // A custom select may mark its chosen text as a field, which nobody can enter.
+    if (role === "textbox" && parent.role === "combobox" && !editor && !matches(element, "input, textarea, [tabindex]")) role = "generic";
     const roleless = (editor && attribute(element, "role") === null) || tag === "summary";
     const control = settings.controlRoles.has(role);
     if (role === "none" || (role === "generic" && !roleless && isRunOfText(element))) {
@@ -78,6 +82,8 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     if (tag === "input" && role === "textbox" && onlyHoldsValue(element)) return null;
     const isUsed = control || editor || roleless || parent.inControl;
     let { name, sources } = input ? { name: nameOfHidden(input, element), sources: [] } : nameOf(element, !isUsed);
+    const label = role === "combobox" || role === "listbox" ? labelOfSelect(element, sources) : "";
+    if (label) [name, sources] = [label, []];
     if (name && !isUsed && (reading.unseen || (role === "img" && !isBoxSeen(element)))) {
       if (role === "img") reading.hiddenCharacters += name.length;
       [name, sources] = ["", []];
@@ -91,7 +97,8 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     if (DIALOGS.has(role)) reading.dialogs.push(element);
     parent.hasInner = true;
     return (facts.node = {
-      element, role, name, sources, hittable, within, input, native,
+      element, role, name, sources, hittable, input, native,
+      within: within || (input !== null && input === scope),
       editor: editor && hittable,
       roleless: roleless && hittable,
       hasPointer: hittable && style.cursor === "pointer",
@@ -104,7 +111,7 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
       spoken: editor ? false : control ? !aria(element, "aria-label") && !attribute(element, "aria-labelledby") && isNamedByContent(role) : parent.spoken,
       unseen: frame && (reading.unseen || Math.min(element.clientWidth, element.clientHeight) <= 1 || !isBoxSeen(element)),
       key: keyed ? keyFor(element, role, frame ? "" : name) : null,
-      value: valueOf(element, role, editor, native),
+      value: valueOf(element, role, name, editor, native),
       clickable: false,
       hasInner: false,
       keepsOuterName: false,
@@ -137,8 +144,13 @@ function leaveOut(text, element, holder) {
   return " ";
 }
 
-// A custom select keeps its value for the form in a field that is meant for nobody.
-const onlyHoldsValue = (input) => input.tabIndex < 0 && isAriaHidden(input) && !isBoxSeen(input);
+// A custom select leaves its label on the native select, and may go by its own value instead.
+// Returns that label's text, unless the element has a name from elsewhere, which `sources` gave.
+function labelOfSelect(element, sources) {
+  if (element instanceof HTMLSelectElement) return onlyHoldsValue(element) ? nameOfHidden(element) : "";
+  const select = (factsOf(element).select = selectBehind(element));
+  return select && sources.every((each) => each !== element && element.contains(each)) ? nameOfHidden(select, element) : "";
+}
 
 function isFrame(element, tag) {
   if (tag === "object") return element.contentWindow !== null;
@@ -157,7 +169,7 @@ function hiddenInputOf(label) {
 }
 
 // Returns { text, isTyped } for a control that has a value, and otherwise null.
-function valueOf(element, role, editor, native) {
+function valueOf(element, role, name, editor, native) {
   if (RANGES.has(role) && !(native && element.type !== "range")) {
     const text = tidy(rangeValue(element, role));
     if (text) return { text, isTyped: role === "spinbutton" };
@@ -166,7 +178,8 @@ function valueOf(element, role, editor, native) {
   const surface = surfaceOf(element);
   if (surface) markSurface(surface);
   const text = surface ? surfaceText(surface) : native ? tidy(element.value) : editorText(element);
-  return { text: reading.unseen && !native ? "" : text, isTyped: true };
+  const isCaption = text === name && /^(button|submit|reset|image)$/.test(element.type);
+  return { text: isCaption || (reading.unseen && !native) ? "" : text, isTyped: true };
 }
 
 // A surface's text may be private, so it also goes from the names of the cells and rows around it.

@@ -135,7 +135,7 @@ const STATES = Object.entries({
     `application button grid group link menu menubar option radio row scrollbar separator slider tab tablist toolbar treegrid treeitem ${ENTRIES} ${MENU_ITEMS}`,
     (element, tag) => (tag !== "fieldset" && matches(element, ":disabled")) || isAriaDisabled(element),
   ],
-  required: [ENTRIES, (element) => element.required === true || isSet(element, "required")],
+  required: [ENTRIES, (element) => (factsOf(element).select ?? element).required === true || isSet(element, "required")],
   invalid: [`application slider ${ENTRIES}`, (element) => {
     const how = token(element, "aria-invalid") || "false";
     return how === "grammar" || how === "spelling" ? how : how !== "false";

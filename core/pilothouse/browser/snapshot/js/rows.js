@@ -28,7 +28,7 @@ export function flatten(top, boxes) {
       const { value = text, marked } = node.value ? maskedValue(node) : {};
       const box = boxes && boxOf(element);
       const behind = (modal && !isInFront(element, modal)) || undefined;
-      rows.push([depth, role, node.name, value === node.name ? "" : value, node.key, {
+      rows.push([depth, role, node.name, value, node.key, {
         states: statesOf(node.input ?? element, role),
         clickable: node.clickable || undefined,
         editable: node.editor || undefined,
