@@ -256,12 +256,13 @@ def test_another_viewport_voids_only_the_cached_selector(flow):
 
 def test_a_target_that_changes_while_it_is_covered_is_not_acted_on(flow):
     flow.learn(table("Ada", "Grace"), "click", "tr:nth-child(2) .del")
+    # A click scrolls to a covered target, to see whether that frees it.
     recycle = """<div id=cover style='position:fixed;inset:0'></div><script>
-      const real = document.elementFromPoint.bind(document);
-      document.elementFromPoint = (x, y) => (setTimeout(() => {
+      document.body.style.paddingBlock = '2000px';
+      onscroll = () => {
         document.querySelector('tr:nth-child(2) td:nth-child(2)').textContent = 'Linus';
         window.cover?.remove();
-      }, 50), real(x, y))</script>"""
+      }</script>"""
     flow.repeat(table("Ada", "Grace") + recycle).failed("stale-ref")
     assert flow.touched == []
 

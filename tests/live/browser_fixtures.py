@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import async_playwright
 
 from pilothouse.browser.launch.executable import find_browser
+from pilothouse.browser.locators import register_engine
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +19,7 @@ def anyio_backend():
 @pytest.fixture(scope="module")
 async def chromium(anyio_backend):
     async with async_playwright() as playwright:
+        await register_engine(playwright)
         yield await playwright.chromium.launch(
             executable_path=find_browser(), args=["--site-per-process"]
         )

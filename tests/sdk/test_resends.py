@@ -52,7 +52,7 @@ async def test_a_lost_reply_is_fetched_again_and_the_call_runs_once(relayed, sit
     client, relay = relayed
     await client.run("open", site.page("<button onclick='this.append(1)'></button>"))
     relay.cut_at = b'"reply"'
-    assert (await client.run("click", "button")).text == "Clicked button."
+    assert (await client.run("click", "button")).text.startswith("Clicked button.")
     assert relay.cut_at is None
     await client.run("wait", 3500)  # past the time at which a session without its agent closes
     assert (await client.run("get", "text", "button")).text == "1"

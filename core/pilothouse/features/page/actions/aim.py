@@ -6,6 +6,7 @@ from typing import Any
 
 import anyio
 from playwright.async_api import Error, Locator
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, invalid, upstream_error
 from pilothouse.browser import errors, isolated_world
@@ -54,12 +55,17 @@ class Aim:
         Says whether it has come to rest only after a wait or a scroll.
         """
         began, tries, align = _clock(self.ctx), 0, None
+        found: dict[str, Any] = {}
         while True:
-            with errors.answered_within(self.ctx.time_left()):
-                found = await self.handle.evaluate("(aim, align) => aim.take(align)", align)
-                is_clear_inside = "obstacle" not in found
-                if is_clear_inside:
-                    found |= await self._through_frames(found)
+            try:
+                with errors.answered_within(self.ctx.time_left()):
+                    inside = await self.handle.evaluate("(aim, align) => aim.take(align)", align)
+                    is_clear_inside = "obstacle" not in inside
+                    found = inside | await self._through_frames(inside)
+            except PlaywrightTimeout:
+                if "obstacle" in found:  # it has used up the time
+                    raise _refusal(found) from None
+                raise
             now, obstacle = _clock(self.ctx), found.get("obstacle")
             is_moving = found["moving"] and now < began + _MOTION_SECONDS
             is_late = now > self.deadline and tries > 1
