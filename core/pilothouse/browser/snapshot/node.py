@@ -28,6 +28,7 @@ class Node:
     url: str | None = None
     box: dict[str, float] | None = None
     clickable: bool = False
+    only_listens: bool = False  # clickable by a listener, with no cursor of its own to show it
     editable: bool = False
     unread: bool = False  # an iframe whose document did not answer
     marked: bool = False  # a field or an editor that the page did not confirm as public

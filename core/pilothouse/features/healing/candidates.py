@@ -11,6 +11,7 @@ from playwright.async_api import Locator
 
 from pilothouse.browser.snapshot.container_text import without_ages
 from pilothouse.browser.snapshot.node import FIELDS, Node
+from pilothouse.browser.snapshot.wording import shown_name
 from pilothouse.features.healing.element_facts import ElementFacts, read_facts
 from pilothouse.features.healing.names import normalize_name
 from pilothouse.features.healing.page_index import LANDMARKS, PageIndex, text_of
@@ -24,7 +25,7 @@ _ROLE_GROUPS = (
     {"checkbox", "switch", "menuitemcheckbox"},
     {"radio", "menuitemradio"},
 )
-_ROWS = {"row", "listitem", "article"}
+ROW_ROLES = {"row", "listitem", "article"}
 _MAX_WRAPPERS = 40
 _MAX_LEAVES = 24  # how many of a record's leaves are read
 
@@ -50,6 +51,12 @@ class Candidate:
     def locator(self) -> Locator:
         return self.node.locate(self.page_index.frame.page)
 
+    @cached_property
+    def shown_name(self) -> str:
+        """Its name without what a snapshot leaves out as a repeat. Contracts go by this one."""
+        is_built = self.node.interactive and not self.node.name
+        return (is_built and shown_name(self.node, None)) or self.name
+
     @property
     def twins(self) -> list["Candidate"]:
         return [each for each in self.pool.families.get(self.family, []) if each is not self]
@@ -61,7 +68,9 @@ class Candidate:
     @cached_property
     def row(self) -> Node | None:
         """The nearest row or item, unless that has no text but the control's own."""
-        row = next((ancestor for ancestor in self.node.ancestors() if ancestor.role in _ROWS), None)
+        row = next(
+            (ancestor for ancestor in self.node.ancestors() if ancestor.role in ROW_ROLES), None
+        )
         return row if row and self.texts_in(row) else None
 
     @cached_property
@@ -87,7 +96,7 @@ class Candidate:
 
         A link in a row counts as a text, since it is often the title.
         """
-        in_row, texts = container.role in _ROWS, self.page_index.texts
+        in_row, texts = container.role in ROW_ROLES, self.page_index.texts
         return [
             self._strip_common_label(without_ages(texts[leaf]))
             for leaf in self.page_index.leaves_in(container, _MAX_LEAVES)
@@ -163,6 +172,10 @@ class CandidatePool:
         for wrapper in wrappers[:_MAX_WRAPPERS]:
             if (await read_facts(wrapper.locator)).key == facts.key:
                 return wrapper
+        return self.candidate_by_tag(facts)
+
+    def candidate_by_tag(self, facts: ElementFacts) -> Candidate:
+        """Describes an element as one that the snapshot leaves out."""
         return Candidate(self, Node("generic"), facts.tag, facts.text)
 
     def _make_candidate(self, node: Node) -> Candidate:

@@ -39,6 +39,10 @@ class PageIndex:
         for node in reversed(self.nodes[1:]):
             assert node.parent
             self._ends[node.parent] = max(self._ends[node.parent], self._ends[node])
+        for node in self.nodes:
+            # A row or a card stays the record of its controls, whether or not it listens too.
+            if node.only_listens and any(each.role in CONTROLS for each in node.walk()):
+                node.clickable = False
         headings = [node for node in self.nodes if node.role == "heading"]
         self.titles = [text_of(node) for node in headings if node.states.get("level") == 1]
         self.parts: set[Node] = set()  # nodes that are only the text or the icon of a control

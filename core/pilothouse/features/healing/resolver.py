@@ -11,6 +11,7 @@ from playwright.async_api import Frame, Locator, Page
 
 from pilothouse.base.origins import origin_of
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.snapshot.node import CONTROLS
 from pilothouse.features.healing.attempts import Attempt, Reason, Source
 from pilothouse.features.healing.candidates import CandidatePool
 from pilothouse.features.healing.contracts import ContractRule
@@ -207,7 +208,10 @@ class TargetSearch:
             score = Score(reason=Reason.FRAME, note="the target was in another frame")
         else:
             selected = not _POSITIONAL.search(self._selector.text)
-            score = self._scorer.score(candidate, given.facts, selected=selected)
+            # It had no line when it was learnt, so only its tag and text can be compared.
+            by_tag = self._memory.role == facts.tag != candidate.role and facts.tag not in CONTROLS
+            compared = candidate.pool.candidate_by_tag(facts) if by_tag else candidate
+            score = self._scorer.score(compared, facts, selected=selected)
         return replace(given, candidate=candidate, score=score)
 
     def _is_conclusive(self, given: Match) -> bool:

@@ -8,6 +8,7 @@ from pilothouse.features.healing.attempts import Reason
 from pilothouse.features.healing.candidates import (
     GENERIC_ROLES,
     PRESSABLE_ROLES,
+    ROW_ROLES,
     Candidate,
     CandidatePool,
     kind_of,
@@ -89,7 +90,7 @@ class Scorer:
         """Says whether the name shares a word with the remembered one, or fits the rule."""
         if self.memory and set(self.memory.gist) & set(self.memory.hash.gist(candidate.name)):
             return True
-        return bool(self.rule and self.rule.admits(candidate.name))
+        return bool(self.rule and self.rule.admits(candidate.shown_name))
 
     def score(self, candidate: Candidate, facts: ElementFacts, *, selected: bool) -> Score:
         """Scores a candidate on all the evidence.
@@ -129,11 +130,14 @@ class Scorer:
             return "it is only text"
         if facts.private != memory.private and self.action == "fill":
             return "only one of the two is a password field"
-        # Where each twin has an id of its own, the id says which it is.
-        if not (memory.is_same_record(candidate) or (memory.twins and traits & _ID_TRAITS)):
+        # Where each twin has an id of its own, the id says which it is. So does a nameless row's.
+        goes_by_id = memory.twins or (memory.role in ROW_ROLES and not memory.gist)
+        if not (memory.is_same_record(candidate) or (goes_by_id and traits & _ID_TRAITS)):
             return "it belongs to another row, card or section"
         if memory.gist:
             confirmed = "address" in traits
+        elif memory.role == "generic" and candidate.node.children:
+            confirmed = bool(traits)  # a card gets its content as a name once it is clickable
         else:  # a button that gains a name may have gained a new purpose with it
             confirmed = bool(
                 traits - {"id"} if candidate.name and memory.role in PRESSABLE_ROLES else traits
@@ -148,7 +152,7 @@ class Scorer:
         return bool(memory and (memory.traits["address"] or not memory.gist))
 
     def _name_score(self, candidate: Candidate) -> float:
-        if self.rule and self.rule.admits(candidate.name):
+        if self.rule and self.rule.admits(candidate.shown_name):
             return names.SAME
         if self.memory:
             return self.memory.similarity(candidate)

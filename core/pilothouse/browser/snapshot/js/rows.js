@@ -31,6 +31,7 @@ export function flatten(top, boxes) {
       rows.push([depth, role, node.name, value, node.key, {
         states: statesOf(node.input ?? element, role),
         clickable: node.clickable || undefined,
+        only_listens: (node.clickable && !node.roleless && (!node.hasPointer || node.underPointer)) || undefined,
         editable: node.editor || undefined,
         within: node.within || undefined,
         marked,
