@@ -1,5 +1,6 @@
 """Tunes the garbage collector for a process that runs all day and makes objects in bursts."""
 
+import asyncio
 import gc
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -15,3 +16,13 @@ def tune_gc() -> None:
     # A snapshot or a repaint would otherwise be interrupted by hundreds of collections. The older
     # generations' thresholds count these rarer collections, so they are lowered to match.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)
+
+
+def postpone_gc(seconds: float) -> None:
+    """Holds collections back for a while, so that they come after a reply that makes many objects.
+
+    A second call does not lengthen the wait.
+    """
+    if gc.isenabled():
+        gc.disable()
+        asyncio.get_running_loop().call_later(seconds, gc.enable)

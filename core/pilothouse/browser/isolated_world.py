@@ -115,7 +115,11 @@ async def _run(subject: Page | Frame | Element, method: str, function: str, argu
     else:
         frame, key = await locators.frame_and_key(subject)
         on_key = call_script("browser/js/run-on-key.js", f"({function})", json.dumps(_GONE))
-        source = f"(_, given) => {on_key}([{json.dumps(key)}, given])"
+        # A source that never changes is compiled only once. A handle cannot be put in a list.
+        if isinstance(argument, IsolatedHandle):
+            source = f"(_, given) => {on_key}([{json.dumps(key)}, given])"
+        else:
+            source, argument = f"(_, given) => {on_key}(given)", [key, argument]
     worlds = worlds_of(frame.page)
     try:
         return await getattr(await worlds.of(frame), method)(source, argument)

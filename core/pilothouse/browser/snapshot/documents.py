@@ -9,6 +9,7 @@ from typing import Any, TypedDict, TypeVar
 
 from playwright.async_api import Error, Frame, Page
 
+from pilothouse.base.gc_tuning import postpone_gc
 from pilothouse.browser import errors
 from pilothouse.browser.isolated_world import IsolatedHandle, worlds_of
 from pilothouse.browser.scripts import call_script
@@ -22,6 +23,7 @@ Enter = Callable[[], Awaitable[IsolatedHandle | None]]
 Result = TypeVar("Result")
 _READ = "(reader, how) => reader.read(how)"
 _MOST_REPEATS = 4  # a custom element's state may never stop changing
+_LARGE_CHARACTERS, _BUILDING_SECONDS = 100_000, 0.3
 _NEW_READER = call_script(
     "browser/snapshot/js/reader.js", json.dumps(MASK), json.dumps(sorted(CONTROLS))
 )
@@ -83,7 +85,10 @@ class FrameSlot:
 
         async def read(*, again: bool) -> Reading:
             how = options | {"again": again}
-            reading: Reading = json.loads(await unexposed.reader.evaluate(_READ, how))
+            text = await unexposed.reader.evaluate(_READ, how)
+            if len(text) > _LARGE_CHARACTERS:
+                postpone_gc(_BUILDING_SECONDS)
+            reading: Reading = json.loads(text)
             return reading
 
         # The search for closed roots costs in proportion to the page, so a part does without.

@@ -21,11 +21,14 @@ export function shadowOf({ shadowRoot, [CLOSED_ROOT]: closed }) {
   return shadowRoot?.nodeType === 11 ? shadowRoot : (closed ?? null);
 }
 
+// None of these can have a shadow root. Leaving them out is quicker than asking each.
+const POSSIBLE_HOSTS = ":not(td, tr, a, li, button, input, option, img, svg, path, i, label, th, br)";
+
 // Lists `top` and every shadow root below it, the outer ones first.
 export function openRoots(top) {
   const roots = [top];
   for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) {
+    for (const element of root.querySelectorAll(POSSIBLE_HOSTS)) {
       const shadow = shadowOf(element);
       if (shadow) roots.push(shadow);
     }

@@ -4,7 +4,7 @@ import { findAll, matches } from "./dom.js";
 
 // Lists every field and editor. A Playwright locator would cost four round trips.
 export const allFields = () =>
-  findAll(document, "input, textarea, [contenteditable], [role=textbox]").filter((each) => each.editContext || matches(each, "input, textarea, [contenteditable]"));
+  findAll(document, "input, textarea, [contenteditable], [role=textbox]").filter((each) => each.localName === "input" || each.editContext || matches(each, "textarea, [contenteditable]"));
 
 // Lists the elements that label a field. An id that names no element leaves a gap in the list.
 export function labelsOf(field) {

@@ -3,7 +3,7 @@
 import { animations, pageActivity, pause } from "../../js/lib/activity.js";
 import { matches } from "../../js/lib/dom.js";
 import { parentOf, wordSet } from "./element-style.js";
-import { all, beginning, hasMoreThan, partWith, surroundings } from "./part.js";
+import { beginning, hasMoreThan, partWith, surroundings } from "./part.js";
 import { settings } from "./settings.js";
 
 const LARGE = 1500; // elements; of a larger document, only what may have changed is read
@@ -66,7 +66,8 @@ export function partThatMayDiffer(keyCount) {
   if (!top || !(keyCount > LARGE || hasMoreThan(LARGE, top))) return null;
   if (!shown) return beginning(FIRST_NODES);
   if (mutated.size > MOST_CHANGES) return null;
-  const pointed = [[...all(":hover")].at(-1), document.activeElement].filter((each) => each && !hasMoreThan(NEAR_POINTER, each));
+  const { x, y } = pageActivity().pointer;
+  const pointed = [document.elementFromPoint(x, y), document.activeElement].filter((each) => each && !hasMoreThan(NEAR_POINTER, each));
   const changed = [...mutated, ...refusals.keys()].filter((each) => each.isConnected);
   return partWith([...changed, ...pointed.map((each) => surroundings(each, NEAR_POINTER))]);
 }

@@ -1,16 +1,32 @@
 // Picks the part of a document that a reading needs, so that its cost does not grow with the page.
 
-import { childrenOf, parentOf, slotOf } from "./element-style.js";
+import { childrenOf, matches, parentOf, slotOf } from "./element-style.js";
 
 const SMALL = 60; // elements
 const NEIGHBOURS = 2;
-const DIALOGS = "dialog[open], [role=dialog i], [role=alertdialog i], :popover-open";
+const DIALOGS = "dialog, [role=dialog i], [role=alertdialog i], [popover]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading i]";
 
 const drawnIn = (element) => slotOf(element) ?? parentOf(element);
-export const all = (selector) => Document.prototype.querySelectorAll.call(document, selector);
 const comesBefore = (one, other) => Node.prototype.compareDocumentPosition.call(one, other) & Node.DOCUMENT_POSITION_FOLLOWING;
 export const hasMoreThan = (count, element) => Boolean(Element.prototype.getElementsByTagName.call(element, "*")[count]);
+
+// Searching a large document takes longer than reading a part, so the result is kept while it holds.
+let landmarks = null;
+const addsOrRemoves = ({ type, addedNodes, removedNodes }) => type === "attributes" || [...addedNodes, ...removedNodes].some((node) => node instanceof Element);
+const forgetIfChanged = (records) => records.some(addsOrRemoves) && ((landmarks = null), observer.disconnect());
+const observer = new MutationObserver(forgetIfChanged);
+
+// Returns the document's { headings, dialogs }.
+function findLandmarks() {
+  forgetIfChanged(observer.takeRecords());
+  if (landmarks) return landmarks;
+  const found = [...Document.prototype.querySelectorAll.call(document, `${HEADINGS}, ${DIALOGS}`)];
+  observer.observe(document, { subtree: true, childList: true, attributeFilter: ["role", "popover"] });
+  return (landmarks = { headings: found.filter((each) => matches(each, HEADINGS)), dialogs: found.filter((each) => matches(each, DIALOGS)) });
+}
+
+const openDialogs = () => findLandmarks().dialogs.filter((each) => matches(each, "dialog[open], :popover-open, :not(dialog, [popover])"));
 
 // Returns the outermost element around this one that has no more than `count` elements in it.
 export function surroundings(element, count = SMALL) {
@@ -56,9 +72,9 @@ function partsOfRow(element) {
 //   whole     the nodes that are read with all that they hold
 //   cut       the elements of which only some children are read
 export function partWith(wanted, places = wanted) {
-  const headings = all(HEADINGS);
-  const titles = [...all("h1, [aria-level='1'][role=heading i]")].slice(0, 10);
-  const around = [...all(DIALOGS), ...titles, ...places.flatMap((each) => headingsAt(each, headings))];
+  const { headings } = findLandmarks();
+  const titles = headings.filter((each) => matches(each, "h1, [aria-level='1']")).slice(0, 10);
+  const around = [...openDialogs(), ...titles, ...places.flatMap((each) => headingsAt(each, headings))];
   const chosen = new Set([...wanted.map((each) => surroundings(each)), ...wanted.flatMap(partsOfRow), ...around.filter(Boolean)]);
   for (const each of wanted) neighboursOf(surroundings(each)).forEach((node) => chosen.add(node));
   const [whole, cut] = [[], new Map()];
@@ -76,7 +92,7 @@ export function partWith(wanted, places = wanted) {
 // Describes the part that a document's first `count` nodes make up, with any dialog further on.
 export function beginning(count) {
   const part = { whole: [], cut: [], isBeginning: true };
-  const [aroundDialogs, inDialogs] = [new Set(), new Set(all(DIALOGS))];
+  const [aroundDialogs, inDialogs] = [new Set(), new Set(openDialogs())];
   for (const dialog of inDialogs) {
     for (let outer = dialog; outer; outer = parentOf(outer)) aroundDialogs.add(outer);
   }

@@ -11,15 +11,14 @@ export function trackElement(target) {
       .map((around) => around?.textContent)
       .join();
   const [ownNames, ownRow] = [namesOf(control), row(control)];
-  const alike = () =>
-    [...root.querySelectorAll(CSS.escape(control.localName))].filter(
-      (each) => each.type === control.type && namesOf(each) === ownNames,
-    );
-  const others = new Set(alike().filter((each) => each !== control));
-  const distinct = ownNames.trim() && !others.size;
+  const ofItsKind = () => root.querySelectorAll(CSS.escape(control.localName));
+  const alike = (all) => [...all].filter((each) => each !== control && each.type === control.type && namesOf(each) === ownNames);
+  const earlier = ofItsKind();
   const now = () => {
     if (control.isConnected) return control;
-    const drawn = alike().filter((each) => !others.has(each));
+    const others = new Set(alike(earlier));
+    const distinct = ownNames.trim() && !others.size;
+    const drawn = alike(ofItsKind()).filter((each) => !others.has(each));
     // An id settles it, but a page may make up new ones each time it draws.
     const named = drawn.filter((each) => control.id && each.id === control.id);
     const replacements = named.length ? named : drawn.filter((each) => distinct || row(each) === ownRow);
