@@ -30,13 +30,13 @@ class Driver:
         self._seen_whole_at = 0  # the count of calls when there was last no further snapshot
         self.values = {"url": url}
 
-    def do(self, step: Step) -> None:
-        if not self._perform(step):
+    def do(self, step: Step, *, is_last: bool) -> None:
+        if not self._perform(step, is_last):
             raise Stuck(f"refused: {self._tool.calls[-1].reply[:300]}")
         if step.leaves or isinstance(step, steps.Open):
             self._forget_all_but_last()
 
-    def _perform(self, step: Step) -> bool:
+    def _perform(self, step: Step, is_last: bool) -> bool:
         tool, text = self._tool, self._expand
         match step:
             case steps.Open(url):
@@ -49,8 +49,8 @@ class Driver:
                 return self._act(tool.right_click, target)
             case steps.Check(target):
                 return self._act(tool.check, target, otherwise=tool.click)
-            case steps.Fill(target, value, enter):
-                fill = tool.fill_and_enter if enter else tool.fill
+            case steps.Fill(target, value, enter, replaces):
+                fill = partial(tool.fill_and_enter, replaces=replaces) if enter else tool.fill
                 return self._act(lambda element: fill(element, text(value)), target)
             case steps.Write():
                 return self._write(step)
@@ -70,8 +70,8 @@ class Driver:
             case steps.Wait(words):
                 shown = self._recall(lambda outline: outline.says(words))
                 return bool(shown) or tool.wait(words) or tool.wait(words)
-            case steps.Read(name, pattern):
-                self.values[name] = self._read(text(pattern))
+            case steps.Read(name, pattern, in_control):
+                self.values[name] = self._read(text(pattern), in_control, is_last)
                 return True
         raise TypeError(step)
 
@@ -135,8 +135,9 @@ class Driver:
                 return self._tool.by_words(words)
         raise Stuck(f"never shown: {target}")
 
-    def _read(self, pattern: str) -> str:
-        need = Need(_longest_words(pattern), False, lambda outline: outline.search(pattern))
+    def _read(self, pattern: str, in_control: bool, is_last: bool) -> str:
+        words = _longest_words(pattern)
+        need = Need(words, in_control, lambda outline: outline.search(pattern), is_last)
         for _ in self._rounds():
             if found := self._look_for(need):
                 return found

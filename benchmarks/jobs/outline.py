@@ -19,6 +19,7 @@ REF = re.compile(r"\bref=(\w+)")
 HINT = re.compile(r'\bhint="((?:[^"\\]|\\.)*)"')
 # A snapshot may leave out such a name when the lines below it spell it.
 NAMED_BY_CONTENT = {"button", "link", "option", "tab", "menuitem", "cell", "gridcell"}
+PARTS = {"row", "dialog", "region", "tabpanel"}  # of a page, which can be read alone
 # A bar may part a row's cells, and icon fonts put characters for private use into names.
 BLANKS = re.compile(r"[|\s\u200b\ue000-\uf8ff]+")
 
@@ -68,6 +69,18 @@ class Outline:
         for line, following in pairwise(self._lines):
             if line.ref == ref and line.role == following.role == "combobox" and not following.name:
                 return following.ref
+        return None
+
+    def part_around(self, pattern: str) -> str | None:
+        """The ref of the innermost row, dialog or section around the last line that matches."""
+        hits = (at for at, line in enumerate(self._lines) if re.search(pattern, line.words, re.I))
+        for index in reversed([at for at in hits if self._lines[at].role]):
+            depth = self._lines[index].depth + 1
+            for line in reversed(self._lines[: index + 1]):
+                if line.role and line.depth < depth:
+                    if line.role in PARTS and line.ref:
+                        return line.ref
+                    depth = line.depth
         return None
 
     def words_without_ref(self, target: Target) -> str | None:

@@ -45,7 +45,7 @@ def run(job: Job, kind: type[Tool], apps: Path) -> Result:
         for number, step in enumerate(job.steps, 1):
             earlier = len(tool.calls)
             try:
-                driver.do(step)
+                driver.do(step, is_last=number == len(job.steps))
             except Stuck as stuck:
                 result.failure = f"step {number}, {stuck}"
                 return result

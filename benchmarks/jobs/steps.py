@@ -72,6 +72,7 @@ class Fill(Step):
     target: Target
     text: str
     enter: bool = False  # Enter follows
+    replaces: bool = False  # the field holds a text already, which matters only with Enter
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,7 @@ class Read(Step):
 
     name: str
     pattern: str
+    in_control: bool = False  # it is a field's value or a grid's cell
 
 
 @dataclass(frozen=True)

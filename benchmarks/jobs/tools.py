@@ -26,6 +26,7 @@ class Need:
     search: str  # a regular expression for the lines that matter
     is_control: bool
     is_in: Callable[[Outline], object]
+    is_last: bool = False  # no step follows, so the page's text will do without refs
 
 
 class Tool(ABC):
@@ -98,8 +99,8 @@ class Tool(ABC):
     @abstractmethod
     def focus(self, element: str) -> bool: ...
 
-    def fill_and_enter(self, element: str, text: str) -> bool:
-        return self.fill(element, text) and self.press("Enter")
+    @abstractmethod
+    def fill_and_enter(self, element: str, text: str, *, replaces: bool) -> bool: ...
 
     def by_ref(self, ref: str) -> str:
         return f"@{ref}"
@@ -125,6 +126,8 @@ class Pilothouse(Tool):
         return self._send("agent_browser", args=args)
 
     def looks(self, need: Need) -> Iterator[bool]:
+        if need.is_last:
+            yield self._run("get", "text", "body")
         if need.is_control:
             yield self._run("snapshot", "--interactive")
         yield self._run("snapshot", "--compact")
@@ -151,6 +154,11 @@ class Pilothouse(Tool):
 
     def fill(self, element: str, text: str) -> bool:
         return self._run("fill", element, text)
+
+    def fill_and_enter(self, element: str, text: str, *, replaces: bool) -> bool:
+        if replaces:
+            return self.fill(element, text) and self.press("Enter")
+        return self._run("type", element, f"{text}\n")
 
     def select(self, element: str, option: str) -> bool:
         return self._run("select", element, option)
@@ -199,6 +207,8 @@ class AgentBrowser(Tool):
         return self._send(f"agent_browser_{verb}", **arguments)
 
     def looks(self, need: Need) -> Iterator[bool]:
+        if need.is_last:
+            yield self._run("get_text", selector="body")
         if need.is_control:
             yield self._run("snapshot")
         yield self._run("snapshot", interactive=False, compact=True)
@@ -230,6 +240,9 @@ class AgentBrowser(Tool):
 
     def fill(self, element: str, text: str) -> bool:
         return self._run("fill", selector=element, text=text)
+
+    def fill_and_enter(self, element: str, text: str, *, replaces: bool) -> bool:
+        return self._run("type", selector=element, text=f"{text}\n", clear=replaces)
 
     def select(self, element: str, option: str) -> bool:
         return self._run("select", selector=element, values=[option])
@@ -296,7 +309,7 @@ class PlaywrightMcp(Tool):
     def fill(self, element: str, text: str) -> bool:
         return self._run("type", target=element, text=text)
 
-    def fill_and_enter(self, element: str, text: str) -> bool:
+    def fill_and_enter(self, element: str, text: str, *, replaces: bool) -> bool:
         return self._run("type", target=element, text=text, submit=True)
 
     def select(self, element: str, option: str) -> bool:
@@ -331,6 +344,9 @@ class PlaywrightMcpSearching(PlaywrightMcp):
 
     def looks(self, need: Need) -> Iterator[bool]:
         yield self._run("find", regex=f"/{need.search}/i")
+        # A match comes with only a few lines around it.
+        if part := Outline(self.calls[-1].reply).part_around(need.search):
+            yield self._run("snapshot", target=part)
         yield from super().looks(need)
 
 

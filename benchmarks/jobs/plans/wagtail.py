@@ -79,7 +79,7 @@ STORY = Job(
         *SIGN_IN,
         *TO_HOME_PAGE,
         Click(link("Storms"), leaves=True),
-        Read("old", r"All about (\w+)\."),
+        Read("old", r"All about (\w+)\.", in_control=True),
         Write(RICH_TEXT, "How to ride out {old}."),
         Click(Target("tab", "Promote")),
         Fill(box("Meta description"), "Advice for bad weather"),

@@ -65,9 +65,9 @@ ORDER = Job(
 
 def reorder(part: str) -> list[Step]:
     return [
-        Read("short", rf"{part} (\d+)"),
+        Read("short", rf"{part} (\d+)", in_control=True),
         DoubleClick(Target("gridcell", r"\d+ pcs", after=part)),
-        Fill(box("Input Editor"), "{short}", enter=True),
+        Fill(box("Input Editor"), "{short}", enter=True, replaces=True),
     ]
 
 
