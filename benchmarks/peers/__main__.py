@@ -15,8 +15,9 @@ ALL, WITH_SESSIONS = (Pilothouse, AgentBrowser, PlaywrightMcp), (Pilothouse, Age
 # What is printed, the work, who does it, and its share of the rounds.
 WORKS = {
     "form": ("Open, snapshot, fill, click, snapshot (ms)", works.form, ALL, 1),
+    "replies": ("The same, with only the snapshots needed (ms)", works.form_by_replies, ALL, 1),
     "gate": (
-        "The same, beside no commit gate (ms)",
+        "The form, beside no commit gate (ms)",
         works.form,
         (Pilothouse, WithoutCommitGate),
         3,

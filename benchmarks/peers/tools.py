@@ -43,7 +43,7 @@ class Pilothouse:
         return self.server.call("agent_browser", args=["--session", session, *args])
 
     def open(self, url, session="main"):
-        self._call(session, "open", url)
+        return self._call(session, "open", url)
 
     def snapshot(self):
         return self._call("main", "snapshot")
@@ -52,7 +52,7 @@ class Pilothouse:
         self._call("main", "fill", f"@{ref}", text)
 
     def click(self, ref):
-        self._call("main", "click", f"@{ref}")
+        return self._call("main", "click", f"@{ref}")
 
     def text(self, selector):
         return self._call("main", "get", "text", selector)
@@ -94,7 +94,7 @@ class AgentBrowser:
         return self.server.call(f"agent_browser_{verb}", session=session, **arguments)
 
     def open(self, url, session="main"):
-        self._call("open", session, url=url)
+        return self._call("open", session, url=url)
 
     def snapshot(self):
         return self._call("snapshot", interactive=False)  # the whole page, as the others give
@@ -103,7 +103,7 @@ class AgentBrowser:
         self._call("fill", selector=f"@{ref}", text=text)
 
     def click(self, ref):
-        self._call("click", selector=f"@{ref}")
+        return self._call("click", selector=f"@{ref}")
 
     def close(self, session):
         self._call("close", session)
@@ -129,7 +129,7 @@ class PlaywrightMcp:
         self.server = Server([program, *flags], _ENV | {"HOME": folder}, folder)
 
     def open(self, url):
-        self.server.call("browser_navigate", url=url)
+        return self.server.call("browser_navigate", url=url)
 
     def snapshot(self):
         return self.server.call("browser_snapshot")
@@ -138,7 +138,7 @@ class PlaywrightMcp:
         self.server.call("browser_type", target=ref, text=text)
 
     def click(self, ref):
-        self.server.call("browser_click", target=ref)
+        return self.server.call("browser_click", target=ref)
 
     def stop(self):
         self.server.close()

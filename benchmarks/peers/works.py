@@ -26,6 +26,17 @@ def form(tool, site):
     return _since(began)
 
 
+def form_by_replies(tool, site):
+    """A tool takes a snapshot only if its last reply has not shown what is needed."""
+    vessel, began = f"Tern {next(_numbers)}", time.perf_counter()
+    opened = tool.open(f"{site}/form")
+    page = opened if 'textbox "Vessel' in opened else tool.snapshot()
+    tool.fill(ref_in(page, "textbox", "Vessel"), vessel)
+    clicked = tool.click(ref_in(page, "button", "Book"))
+    assert f"Booked for {vessel}" in clicked or f"Booked for {vessel}" in tool.snapshot()
+    return _since(began)
+
+
 def rows(count):
     def first_snapshot(tool, site):
         tool.open(f"{site}/rows/{count}")
