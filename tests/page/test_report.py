@@ -181,3 +181,22 @@ def test_what_was_removed_is_told(agent, site, rest):
 def test_a_message_like_one_that_is_there_already_is_told(agent, site):
     page = """<div id=d>Required<hr><button onclick="d.append('Required')">Go</button></div>"""
     assert "Required" in agent("click", agent("open", site.page(page)).ref("button", "Go")).text
+
+
+def test_a_failed_action_says_what_changed_too(agent, site):
+    site.page("No", "/api/prefs", status=500)
+    page = """<input type=checkbox aria-label=Mail onchange="fetch('/api/prefs').then(() =>
+    setTimeout(() => { this.checked = false; a.textContent = 'Could not save' }, 300))">
+    <p role=alert id=a></p>"""
+    mail = agent("open", site.page(page)).ref("checkbox", "Mail")
+    failed = agent.attempt("check", mail).failed("upstream-error", "did not leave it checked")
+    assert "/api/prefs (HTTP 500)" in failed.text and "Could not save" in failed.text
+
+
+@pytest.mark.parametrize("tag", ["li", "div"])
+def test_a_record_whose_words_changed_comes_with_its_new_refs(agent, site, tag):
+    more = "<button onclick='this.nextSibling.textContent++'>More</button><p>1</p>"
+    page = f"<div><{tag}>Tea {more}</{tag}><{tag}>Coffee {more}</{tag}></div>"
+    once = agent("click", agent("open", site.page(page)).ref("button", "More"))
+    twice = agent("click", once.ref("button", "More"))
+    assert "Tea" in twice.text and ": 3" in twice.text and "Coffee" not in twice.text

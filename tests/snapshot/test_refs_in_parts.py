@@ -61,6 +61,8 @@ def test_a_ref_outlives_a_look_alike_in_a_dialog(agent, show):
         ("Code, resend in 29", "Code, resend in 25", 4, True),
         ("Build 3 running 00:12", "Build 3 running 00:15", 3, True),
         ("Lot 7 00:05", "Lot 7 00:00", 60, True),
+        ("backup.tar 10%", "backup.tar 35%", 1, True),
+        ("Discount 20%", "Discount 10%", 1, False),
         ("Lot 7 04:59", "Lot 8 04:58", 1, False),
         ("Lot 7 04:59", "Lot 7 02:10", 3, False),
         ("Dentist 10:30", "Dentist 10:31", 1, False),
@@ -80,7 +82,9 @@ def test_another_records_time_is_not_taken_for_a_countdown(agent, show):
     show("<ul><li><span id=t>Slot 10:57</span> <button>Book</button></ul>")
     book = agent("snapshot", "-i").ref("button", "Book")
     agent.value("t.textContent = 'Slot 10:56'")
+    agent("snapshot", "-i")
     agent.attempt("click", book).failed("stale-ref", "has changed")
+    agent("click", agent("snapshot", "-i").ref("button", "Book"))
 
 
 def test_a_link_that_a_row_gains_under_the_mouse_leaves_its_refs(agent, show):

@@ -65,6 +65,7 @@ class Failure(Exception):
         self.next_actions = list(next_actions)
         self.data = data
         self.details = details or {}
+        self.report = ""  # what the page shows after a failed action, as page content
 
 
 def invalid(message: str, *next_actions: NextAction) -> Failure:

@@ -64,8 +64,12 @@ class NetworkEntry:
     page_url: str
     response: Response | None = None
     failure: str | None = None
-    ended: bool = False
+    ended_at: float = 0
     at: float = field(default_factory=time.time)
+
+    @property
+    def ended(self) -> bool:
+        return bool(self.ended_at)
 
     @property
     def status(self) -> int | None:
@@ -211,7 +215,7 @@ class Logs:
 
     def _on_end(self, request: Request) -> None:
         if entry := self._open.pop(request, None):
-            entry.ended = True
+            entry.ended_at = time.time()
             # Chromium says the same of a 204, a download, and a body that the page did not read.
             if not (entry.response and request.failure == "net::ERR_ABORTED"):
                 entry.failure = self._failure_of(request)

@@ -202,8 +202,7 @@ class CallExecutor:
                         if in_browser and session.tab:
                             began_in = ctx.browser, session.tab
                         with holds.following(ctx, limit, self._await_verdict_in_step):
-                            result = await _call_handler(ctx)
-                            await _amend(ctx, result, call.remaining[1:])
+                            result = await _call_and_amend(ctx, call.remaining[1:])
         except (NeedsPerson, ApprovalNeeded):
             raise
         except holds.StepHeld as held:
@@ -475,10 +474,18 @@ async def _call_handler(ctx: StepContext) -> Outcome:
             feature.end_step(session, step)
 
 
-async def _amend(ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
-    for feature in ctx.core.features:
-        if isinstance(feature, ReportingFeature):
-            await feature.after_step(ctx, outcome, later)
+async def _call_and_amend(ctx: StepContext, later: list[Step]) -> Outcome:
+    """Calls the handler, and lets the features amend its outcome or its failure."""
+    reporting = [each for each in ctx.core.features if isinstance(each, ReportingFeature)]
+    try:
+        outcome = await _call_handler(ctx)
+    except Failure as failure:
+        for feature in reporting:
+            await feature.after_failure(ctx, failure)
+        raise
+    for feature in reporting:
+        await feature.after_step(ctx, outcome, later)
+    return outcome
 
 
 async def _update_restore_status(ctx: StepContext, *, done: bool) -> None:

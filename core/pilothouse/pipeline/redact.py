@@ -81,11 +81,11 @@ def _redact_step(step_result: StepResult, redactor: Redactor, whole_data: bool) 
             in_full=result.in_full,
         )
         redacted.compacted = compacted and tuple(compacted)
-        if result.report:
-            report = redacted.details["pageChanges"] = redactor.text(result.report, from_page=True)
-            redacted.text, redacted.from_page = f"{redacted.text}\n{report}", True
     else:
         redacted = redact_failure(result, redactor)
+    if result.report:
+        report = redacted.details["pageChanges"] = redactor.text(result.report, from_page=True)
+        redacted.text, redacted.from_page = f"{redacted.text}\n{report}", True
     redacted.artifacts = step_result.artifacts
     return redacted
 

@@ -245,3 +245,6 @@ class ReportingFeature(Feature):
 
     async def after_step(self, ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
         """Amends the outcome of a step that has succeeded. `later` are the call's other steps."""
+
+    async def after_failure(self, ctx: StepContext, failure: Failure) -> None:
+        """Amends the failure that a step's handler has raised."""

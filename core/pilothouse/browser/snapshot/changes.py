@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
+from pilothouse.browser.snapshot.look_alikes import rows_of_look_alikes
 from pilothouse.browser.snapshot.node import Node
 
 # A change within one of these means little without the rest of it.
@@ -24,13 +25,14 @@ def changed_nodes(root: Node, entered: list[Node]) -> list[Node]:
         return []
     brief = [n for n in entered if not n.children and len(n.text) <= _REPEATED_CHARACTERS]
     wanted = touched.union(brief, *(node.ancestors() for node in brief))
+    records = rows_of_look_alikes(root)  # whose controls have new refs once their words change
     found: list[Node] = []
     stack = [(node, found) for node in reversed(root.children)]
     while stack:
         node, siblings = stack.pop()
         if node not in wanted:
             continue
-        if node in all_new or not node.children or (node in touched and _is_unit(node)):
+        if node in all_new or not node.children or (node in touched and _is_unit(node, records)):
             siblings.append(node)
             continue
         if node.change and (node.name or node.interactive):
@@ -74,8 +76,8 @@ def _classify(root: Node, entered: list[Node]) -> tuple[set[Node], set[Node]]:
     return touched, all_new
 
 
-def _is_unit(node: Node) -> bool:
-    if not (node.role in _UNITS or node.interactive):
+def _is_unit(node: Node, records: set[Node]) -> bool:
+    if not (node.role in _UNITS or node.interactive or node in records):
         return False
     nodes = list(islice(node.walk(), _UNIT_NODES + 1))
     # A paragraph with several buttons or fields lays out a part of the page, and is no sentence.

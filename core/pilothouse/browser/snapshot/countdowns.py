@@ -1,4 +1,4 @@
-"""Tells a countdown or a stopwatch from figures that identify a record."""
+"""Tells a countdown, a stopwatch or a progress from figures that identify a record."""
 
 import re
 
@@ -7,7 +7,7 @@ _AMOUNT = (
     r"(\d{1,6}) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:e[ck](?:ond)?s?)?)(?![a-z])"
 )
 _DURATION = re.compile(
-    rf"(?<![\w.])(?:\d{{1,3}}(?: ?: ?\d\d){{1,3}}|(?:{_AMOUNT},? ?)+"
+    rf"(?<![\w.])(?:\d{{1,3}} ?%|\d{{1,3}}(?: ?: ?\d\d){{1,3}}|(?:{_AMOUNT},? ?)+"
     r"|(?<=\bin )\d{1,3}(?![\w.,]))",
     re.IGNORECASE,
 )
@@ -30,6 +30,8 @@ def differ_by_time(before: str, after: str, seconds: float) -> bool:
 
 def must_tick(before: str, after: str) -> bool:
     """Says whether two texts differ in a duration that, if it is a clock, changes each second."""
+    if before == after:
+        return False
     pairs = zip(_DURATION.finditer(before), _DURATION.finditer(after), strict=False)
     changed = [_read(now[0]) for then, now in pairs if then[0] != now[0]]
     return any(seconds and step == 1 for seconds, step in changed)
@@ -37,6 +39,8 @@ def must_tick(before: str, after: str) -> bool:
 
 def _has_run(before: str, after: str, seconds: float) -> bool:
     (then, step), (now, _) = _read(before), _read(after)
+    if before.endswith("%") or after.endswith("%"):
+        return before[-1] == after[-1] and then < now < 100
     # A time of day that has grown is more likely another record's than a stopwatch's.
     if now > then and ":" in before and not before.startswith(("0:", "00")):
         return False

@@ -83,10 +83,13 @@ class Refs:
             if node.key:
                 ref_target = RefTarget(tab.id, tab.document, node.key, node.role, node.name)
                 ref = self._refs.get(ref_target)
-                if not ref or _change(containers, node, self._origin_of(ref)):
+                if not ref or _change(containers, node, origin := self._origin_of(ref)):
                     self._issued += 1
                     ref = self._refs[ref_target] = f"e{self._issued}"
                     self._targets[ref] = ref_target
+                elif _must_tick(containers, node, origin.container):
+                    bound[node] = ref  # as it was, so that `resolve` checks that it is a clock
+                    continue
                 bound[node], tree.nodes[ref], self._origins[ref] = ref, node, tree
         self._trees.append(tree)
         self._drop_old_trees(tab)
@@ -171,6 +174,9 @@ class Refs:
             containers = Containers(await read_tree(tab.page), tab.page.url)
             why = await _why_stale(tab, containers, ref_target, origin)
             if why and not ref_target.is_replaced_in(tab):
+                node = containers.by_key.get(ref_target.key)
+                if node and _must_tick(containers, node, was) and self._refs.get(ref_target) == ref:
+                    del self._refs[ref_target]  # or the next snapshot would give it again
                 raise _stale(ref, why)
         if ref_target.is_replaced_in(tab):
             raise replaced
@@ -199,6 +205,10 @@ async def _read_part(tab: Tab, origin: _Origin) -> Containers:
     return Containers(part, tab.page.url)
 
 
+def _must_tick(containers: Containers, node: Node, was: Container) -> bool:
+    return bool(was.words) and must_tick(" ".join(was.words), containers.text_around(node, was))
+
+
 async def _is_explained_by_clock(
     tab: Tab, containers: Containers, node: Node, origin: _Origin
 ) -> bool:
@@ -207,9 +217,9 @@ async def _is_explained_by_clock(
     Another record's time of day may differ by just as much.
     """
     was = origin.container
-    text = containers.text_around(node, was) if was.words else ""
-    if not must_tick(" ".join(was.words), text):
+    if not _must_tick(containers, node, was):
         return True
+    text = containers.text_around(node, was)
     end = time.monotonic() + _TICK_SECONDS
     while time.monotonic() < end:
         await anyio.sleep(_POLL_SECONDS)

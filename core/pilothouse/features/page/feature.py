@@ -1,5 +1,6 @@
 """Adds the page commands to the hub."""
 
+from pilothouse.base.failures import Category, Failure
 from pilothouse.features.page.actions.download_requests import (
     DownloadRequests,
     mark_earlier_downloads,
@@ -33,6 +34,7 @@ from pilothouse.pipeline.verbs.table import Sends
 from pilothouse.sessions.session import Authorization, Session
 
 _MAY_TRANSFER_FILES = (Sends.CLICK, Sends.KEY, Sends.CHOICE, Sends.ACCEPT)
+_REPORT_MS = 1000  # that a call must have left, or its failure could turn into a timeout
 
 
 class PageFeature(ReportingFeature):
@@ -80,3 +82,8 @@ class PageFeature(ReportingFeature):
             await add_report(ctx, outcome, with_outline=not any(map(reports_changes, later)))
         if ctx.step.sends and (browser := ctx.session.browser):
             await browser.state_for(DownloadRequests).await_beginning(ctx)
+
+    async def after_failure(self, ctx: StepContext, failure: Failure) -> None:
+        is_by_page = failure.category is Category.UPSTREAM_ERROR and ctx.time_left() > _REPORT_MS
+        if ctx.step.sends and is_by_page and ctx.session.kind != "script":
+            await add_report(ctx, failure, with_outline=True)

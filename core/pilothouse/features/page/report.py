@@ -18,8 +18,8 @@ from pilothouse.browser.snapshot.tree import mask_recognised, note_unread_rest, 
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
 from pilothouse.features.page.actions.rest import (
+    failed_requests,
     is_on_new_page,
-    own_requests,
     seconds_left,
     wait_for_rest,
 )
@@ -34,7 +34,6 @@ _CHANGE_CHARACTERS, _PAGE_CHARACTERS = 4000, 8000
 _FIRST_LINES = 100  # of a page that is too large to be read for a report
 _MOST_REQUESTS = 3
 _READING_SECONDS = 5
-_STOPPED = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
 
 
 def reports_changes(step: Step) -> bool:
@@ -52,17 +51,19 @@ async def prepare_report(tab: Tab) -> None:
             await note_unread_rest(tab.page)
 
 
-async def add_report(ctx: StepContext, outcome: Outcome, *, with_outline: bool) -> None:
+async def add_report(ctx: StepContext, outcome: Outcome | Failure, *, with_outline: bool) -> None:
     """Adds the step's failed requests and, `with_outline`, what the page now shows that is new.
 
-    The action is done, so nothing here fails the step.
+    The action is over, so nothing here changes whether it has succeeded.
     """
     tab = ctx.session.tab
     if not tab or tab.dialog or tab.crashed or tab.page.is_closed() or ctx.holds:
         return
     if not _may_observe(ctx):
         return
-    ctx.if_dialog = outcome if isinstance(outcome.data, dict) else None
+    ctx.if_dialog = (
+        outcome if isinstance(outcome, Outcome) and isinstance(outcome.data, dict) else None
+    )
     lines = []
     if with_outline and not tab.loading and not ctx.browser.blocked_navigations:
         url, previewed = tab.page.url, list[Node]()
@@ -152,14 +153,10 @@ def _format(ctx: StepContext, root: Node, tops: list[Node], limit: int) -> list[
 
 
 def _failed_requests(ctx: StepContext) -> list[str]:
-    """Describes the requests that the page's scripts and frames have sent in vain."""
-    failed = []
-    for each in own_requests(ctx):
+    lines = []
+    for each in failed_requests(ctx):
         request, why = each.request, each.failure or f"HTTP {each.status}"
-        is_own_page = request.is_navigation_request() and not request.frame.parent_frame
-        is_wanted = request.resource_type in ("fetch", "xhr", "document") and not is_own_page
-        if is_wanted and each.failed and not why.startswith(_STOPPED):
-            site = "" if origin_of(request.url) == ctx.tab.origin else origin_of(request.url)
-            address = excerpt(ctx.session.redactor, site + urlsplit(request.url).path, 200)
-            failed.append(f"Request failed: {request.method} {address} ({why})")
-    return list(dict.fromkeys(failed))[:_MOST_REQUESTS]
+        site = "" if origin_of(request.url) == ctx.tab.origin else origin_of(request.url)
+        address = excerpt(ctx.session.redactor, site + urlsplit(request.url).path, 200)
+        lines.append(f"Request failed: {request.method} {address} ({why})")
+    return list(dict.fromkeys(lines))[:_MOST_REQUESTS]

@@ -23,6 +23,7 @@ _POLL_SECONDS = 0.04
 _OPEN_SECONDS = 0.6
 _DEBOUNCE_SECONDS = 0.8  # for which a list must stay as it is after typing, to count as the result
 _QUIET_SECONDS = 0.2  # the same after anything else
+_LOADING_SECONDS = 4  # the same while its only row is like "Searching…"
 _CLOSE_SECONDS = 0.5
 _SEARCH_SHARE = 0.7  # of the time that the call has left, for finding one option
 _MOST_REMOVALS = 50
@@ -222,7 +223,9 @@ class ListWidget:
             is_loading = not is_answered(self._ctx) and not self._ctx.holds
             if look["labels"] != labels or is_loading:
                 labels, since = look["labels"], time.monotonic()
-            is_quiet = time.monotonic() >= since + quiet and not is_loading
+            says_so = len(look["labels"]) == 1 and look["labels"][0].endswith(("…", "..."))
+            still = max(quiet, _LOADING_SECONDS) if says_so and quiet else quiet
+            is_quiet = time.monotonic() >= since + still and not is_loading
             if look["found"] or (until_open and look["isOpen"]) or is_quiet or self._is_late:
                 return look
             await self._ctx.await_holds()

@@ -11,6 +11,7 @@ from pilothouse.base.failures import REFRESH_REFS, Failure, upstream_error
 from pilothouse.browser import errors, isolated_world
 from pilothouse.browser.scripts import call_script, script
 from pilothouse.features.page.actions.file_chooser import note_file_chooser
+from pilothouse.features.page.actions.rest import await_rollback
 from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
@@ -43,6 +44,7 @@ async def settle(
     result = await isolated_world.evaluate(handle, settling, [ctx.tab.has_background_activity, arg])
     if ctx.tab.fetched_at > ctx.began:
         await ctx.core.changes.wait_until(lambda: is_answered(ctx), _ANSWER_SECONDS)
+        await await_rollback(ctx)
         result = await isolated_world.evaluate(
             handle, settling, [True, arg]
         )  # its body may still be on the way

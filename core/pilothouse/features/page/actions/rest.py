@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import anyio
-from playwright.async_api import Error
+from playwright.async_api import Error, Request
 
+from pilothouse.base.origins import origin_of
 from pilothouse.browser.logs import NetworkEntry, page_of
 from pilothouse.browser.snapshot.tree import wait_until_quiet
 from pilothouse.pipeline.step_context import StepContext
@@ -14,7 +15,9 @@ from pilothouse.pipeline.step_context import StepContext
 _REACTION_SECONDS, _LOADING_SECONDS = 3, 10  # the longest waits: after input, and for a new page
 _QUIET_SECONDS = 1
 _ANSWER_SECONDS = 2  # a request that takes longer may be one that the server holds open
+_ROLLBACK_SECONDS = 0.7
 _POLL_SECONDS = 0.02
+_STOPPED = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
 _DRAWING = ("fetch", "xhr", "document", "script")  # the requests whose answers change a page
 
 
@@ -32,6 +35,28 @@ def own_requests(ctx: StepContext) -> list[NetworkEntry]:
     since = time.time() - (time.monotonic() - ctx.began)
     recent = (each for each in ctx.browser.logs.network if each.at >= since)
     return [each for each in recent if page_of(each.request) is ctx.page]
+
+
+def failed_requests(ctx: StepContext) -> list[NetworkEntry]:
+    """Lists the requests that the page's scripts and frames have sent in vain during the step."""
+
+    def is_wanted(request: Request) -> bool:
+        is_own_page = request.is_navigation_request() and not request.frame.parent_frame
+        return request.resource_type in ("fetch", "xhr", "document") and not is_own_page
+
+    failed = (each for each in own_requests(ctx) if each.failed and is_wanted(each.request))
+    return [each for each in failed if not (each.failure or "").startswith(_STOPPED)]
+
+
+async def await_rollback(ctx: StepContext) -> None:
+    """Gives a page time to take back what it has shown, if its server has just refused that."""
+    refused = [
+        each.ended_at or time.time()
+        for each in failed_requests(ctx)
+        if each.response or origin_of(each.request.url) == ctx.tab.origin  # not a blocked tracker
+    ]
+    if refused and not is_on_new_page(ctx):
+        await anyio.sleep(seconds_left(ctx, max(refused) + _ROLLBACK_SECONDS - time.time()))
 
 
 async def wait_for_rest(ctx: StepContext, at_pause: Callable[[], Awaitable[None]]) -> bool:
@@ -60,6 +85,7 @@ async def wait_for_rest(ctx: StepContext, at_pause: Callable[[], Awaitable[None]
             await ctx.await_holds()
             await anyio.sleep(_POLL_SECONDS)
             continue
+        await await_rollback(ctx)
         known = drawing()
         has_fetched = any(not each.request.is_navigation_request() for each in known)
         with suppress(Error), anyio.move_on_after(left()):

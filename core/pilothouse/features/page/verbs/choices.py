@@ -26,6 +26,7 @@ from pilothouse.pipeline.verbs.targets import name_of
 
 _CHECKED = script("features/page/js/checked.js")
 _MATCH_OPTIONS = script("features/page/js/match-options.js")
+_SHOWN_LABELS = script("features/page/js/shown-labels.js")
 _MOST_LISTED = 30
 _MAY_HAVE_RUN = "If this is a menu of actions, the action may have run."
 
@@ -181,15 +182,18 @@ async def _select_natively(
     field = ctx.handles.hold(await (await element.locator()).element_handle())
     for state in () if is_hidden else ("visible", "enabled"):
         await ctx.when_ready(field.wait_for_element_state, state=state)
+    tags = await element.evaluate(_SHOWN_LABELS, plan["labels"])
     async with reacting(ctx, outcome) as reaction:
         with accepting_alerts(ctx):
             await field.select_option(index=plan["indexes"], force=True, timeout=ctx.time_left())
             if not (after := await control.read_back(_MATCH_OPTIONS, options)):
                 outcome.text += UNREAD
             elif not after.get("chosen"):
-                raise ActionHadNoEffect(
-                    f"The options were chosen, but the page changed them back. {_MAY_HAVE_RUN}"
-                )
+                if await element.evaluate(_SHOWN_LABELS, plan["labels"]) <= tags:
+                    raise ActionHadNoEffect(
+                        f"The options were chosen, but the page changed them back. {_MAY_HAVE_RUN}"
+                    )
+                outcome.text += " The page has reset the control, and shows the choice elsewhere."
         reaction.changed = not plan["chosen"]
     return outcome
 
