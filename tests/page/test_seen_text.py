@@ -17,7 +17,11 @@ def within(style: str, inner: str = "<p>TEXT</p>") -> str:
     return f'<div style="{style}">{inner}</div>'
 
 
+FACE, TURNED = "backface-visibility:hidden;", "transform:rotateY(180deg);"
+FLIPPED = f"transform-style:preserve-3d;{TURNED}"
 UNSEEN = {
+    "back of a card": within(FACE + TURNED),
+    "front of a flipped card": within(FLIPPED, styled(FACE)),
     "no display": within("display:none"),
     "hidden": within("visibility:hidden"),
     "transparent": within("opacity:0"),
@@ -47,6 +51,8 @@ UNSEEN = {
     + "</template>TEXT</div>",
 }
 SEEN = {
+    "back of a flipped card": within(FLIPPED + FACE, styled(FACE + TURNED)),
+    "mirrored": styled(FACE + "transform:scaleX(-1)"),
     "far down": FAR_DOWN + "<p>TEXT</p>",
     "far right": styled("margin-left:5000px"),
     "scrolled in a pane": within("height:50px;overflow:auto", FAR_DOWN + "<p>TEXT</p>"),

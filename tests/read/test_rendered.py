@@ -2,6 +2,7 @@
 
 import pytest
 
+from pilothouse.features.read import ReadOptions, read_html
 from tests.page.test_seen_text import SEEN, UNSEEN
 
 TAGS = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
@@ -130,3 +131,28 @@ def test_wait_goes_by_the_text_as_drawn(agent, show, markup, shown, not_shown):
     for text in shown:
         agent("wait", "--text", text, "--timeout", 3000)
     agent.attempt("wait", "--text", not_shown, "--timeout", 200).failed("timeout")
+
+
+def test_superscripts_do_not_join_the_number_beside_them(agent, show, site):
+    html = """<p><sup>$</sup>24<sup>99</sup>, 10<sup>-3</sup>, 101<sub>2</sub>, 2<sup>n</sup>,
+    <sup>1</sup>23, 1<sup>st</sup>, H<sub>2</sub>O</p>"""
+    expected = "$24^99, 10^-3, 101_2, 2^n, 1 23, 1st, H2O"
+    assert read_html(html, site.origin, ReadOptions()) == expected
+    show(html + "<p>5<span style=font-size:60%;vertical-align:top>49</span> 7<span>5</span>")
+    assert agent("read").data["content"] == f"{expected}\n\n5^49 75"
+    assert agent("get", "text", "body").text == f"{expected}\n\n5^49 75"
+    agent("wait", "--text", "$2499, 10-3")
+    agent("wait", "--text", "$24^99")
+
+
+def test_cells_stay_in_their_columns_beside_spans(agent, show, site):
+    html = """<table><thead><tr><th rowspan=9>Area<th colspan=2>Sales<tbody>
+    <tr><td rowspan=0>North<td>Leeds<td>10<tr hidden><td>Hull<tr><td>York<td>20
+    <tbody><tr><td colspan=2 rowspan=2>All<td>30<tr><td>31</table>"""
+    show(html)
+    for text in (agent("read").data["content"], read_html(html, site.origin, ReadOptions())):
+        assert text.replace(" ", "").split() == [
+            *("|Area|Sales||", "|---|---|---|", "|North|Leeds|10|", "||York|20|"),
+            *("|All||30|", "|||31|"),
+        ]
+    assert "\n\tYork\t20\nAll\t\t30\n" in agent("get", "text", "body").text

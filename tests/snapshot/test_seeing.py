@@ -107,6 +107,34 @@ CONTROLS = {
         <div role=button><div title='Start a shell'><p>Terminal</p></div></div>""",
         ['button "Python"', 'button "Terminal"'],
     ),
+    "shapes": (
+        """<svg><g id=a><title>Seat 1</title><rect width=40 height=40 /></g><circle r=9 /></svg>
+        <script>a.addEventListener('click', () => {})</script>""",
+        ['generic "Seat 1" [clickable]'],
+    ),
+    "submenus": (
+        "<ul role=menu><li aria-haspopup=true tabindex=0><div>New</div><li role=menuitem>Quit</ul>",
+        ["menu", 'listitem "New"', 'menuitem "Quit"'],
+    ),
+    "icons-in-names": (
+        "<button>&#xf013; Setup</button><input aria-label='&#xf02b;Tag' value='&#xf8ff;'>",
+        ['button "Setup"', 'textbox "Tag": \uf8ff'],
+    ),
+    "put-away": (
+        """<p style=position:fixed;top:-90px><a href=#main>Skip</a></p>
+        <div style=position:fixed;top:0;left:100%;width:200px;height:100%><a href=#top>Top</a>
+        <button style=position:absolute;left:-50px>Pull</button><input id=a type=checkbox></div>
+        <label for=a>Dark</label><div style='backface-visibility:hidden;rotate:y 180deg'>
+        <button>Back</button></div><button style=margin-top:3000px>Far</button>""",
+        ['link "Skip"', 'button "Pull"', 'checkbox "Dark"', 'button "Far"'],
+    ),
+    "replaced-selects": (
+        """<label for=a>Sauce</label><select id=a style=width:.5px;border:0;opacity:0><option>Soy
+        </select><button role=combobox title=Soy>Soy</button><label for=b>Speed</label>
+        <select hidden><option>Slow</select><span id=b role=combobox aria-labelledby=c>Slow</span>
+        <p id=c hidden>Slow</p>""",
+        ['combobox "Sauce": Soy', 'combobox "Speed": Slow'],
+    ),
     "labelled-slot": (
         "<button><span><template shadowrootmode=open><slot aria-label=No></slot></template>Yes",
         ['button "Yes"'],
@@ -129,6 +157,21 @@ def test_the_controls_are_those_that_a_person_has(agent, show, kind):
     html, expected = CONTROLS[kind]
     show(html)
     assert lines(agent, "-i") == expected
+
+
+def test_a_drawer_s_controls_are_new_when_it_slides_in(agent, show):
+    show("""<button onclick="d.style.translate = 0">Filters</button><div id=d
+    style="position:fixed;inset:0 0 0 auto;translate:100%"><button>Apply</button></div>""")
+    snapshot = agent("snapshot", "-i")
+    assert "Apply" not in snapshot.text
+    assert 'button "Apply"' in agent("click", snapshot.ref("button", "Filters")).text
+
+
+def test_cells_keep_their_columns_and_empty_lines_go(agent, show):
+    show("""<table><tr><th><span style=opacity:0>Name</span><tr><td rowspan=2>North<td>Leeds<td>10
+    <tr><td>York<td>20<tr><td colspan=2>All<td>30</table><div>&#xf013;</div>""")
+    rows = ["row: North | Leeds | 10", "row:  | York | 20", "row: All |  | 30"]
+    assert lines(agent) == ["table", *rows]
 
 
 def test_values_states_and_titles(agent, show):

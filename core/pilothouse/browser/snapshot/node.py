@@ -41,6 +41,7 @@ class Node:
     embedded: bool = False  # an iframe that is an object or an embed, which no locator can enter
     frame: Frame | None = None  # the frame of one that is embedded
     row_place: str = ""  # the same for all parts of a grid's row, as with pinned columns
+    spanned_before: int = 0  # the columns right before a cell that other cells span
     hidden_characters: int = 0  # on the root: how much text was left out, as nobody can see it
     # In a reading of changes: how it differs from what the agent was last shown.
     change: Literal["", "new", "changed"] = ""

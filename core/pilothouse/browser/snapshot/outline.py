@@ -5,12 +5,11 @@ line.
 """
 
 import json
-import re
 from dataclasses import dataclass
 
 from pilothouse.browser.snapshot import wording
 from pilothouse.browser.snapshot.look_alikes import rows_of_look_alikes
-from pilothouse.browser.snapshot.node import CONTROLS, Node
+from pilothouse.browser.snapshot.node import CONTROLS, FIELDS, Node
 from pilothouse.browser.snapshot.wording import INLINE, PLAIN
 from pilothouse.redaction import Redactor
 
@@ -23,10 +22,9 @@ _NEVER_ACTED_ON = INLINE | {
     *("paragraph", "blockquote", "caption", "term", "definition", "separator"),
     *("subscript", "superscript", "deletion", "insertion", "cell", "rowgroup"),
 }
-_POINTLESS_IF_EMPTY = _NEVER_ACTED_ON | {"listitem", "alert", "status", "generic"}
+_POINTLESS_IF_EMPTY = _NEVER_ACTED_ON | {"listitem", "alert", "status", "generic", "row"}
 _LABELLED = CONTROLS - {"button", "link"}
 _SEPARATORS = frozenset("|/›»>·•,")
-_ICONS = re.compile(r"[\s\ue000-\uf8ff]+")  # of an icon font, which mean nothing outside it
 _LINE_CHARACTERS = 2000  # past this, further text begins a new line
 _ROW_CHARACTERS, _MESSAGE_CHARACTERS = 100, 300  # of the text that `-i` adds
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
@@ -166,6 +164,8 @@ class _Builder:
                 row.text = self._summary(node)
         elif role != shape.listed_role:
             row.takes_ref = role not in _NEVER_ACTED_ON
+            if role in PLAIN and not wording.without_icons(row.text):
+                row.text = ""
             if role == "generic" and node.children and row.name in outer_name:
                 row.name = ""  # a tooltip that repeats the name of the control around it
             if role in _CELLS and self._add_cell(row):
@@ -189,7 +189,8 @@ class _Builder:
     def _drop_label(self, name: str) -> None:
         """Takes back the last line's text if it is just the label of the control that follows."""
         last = self._rows[-1] if self._rows else None
-        if last and last.role in PLAIN and last.text == name and not last.node.interactive:
+        is_text = last and last.role in PLAIN and not last.node.interactive
+        if last and is_text and wording.without_icons(last.text) == wording.without_icons(name):
             last.text = ""
 
     def _fold_leaf(self, row: OutlineRow, outer_name: str) -> bool:
@@ -229,6 +230,7 @@ class _Builder:
             row.name, row.text = text, ""
             self._rows.append(row)
             return True
+        text = " | " * node.spanned_before + text
         last = self._rows[-1] if self._rows else None
         if last and last is self._run and node.parent in (last.node, last.node.parent):
             last.text += f" | {text}"
@@ -291,8 +293,13 @@ def _is_in_grid(cell: Node) -> bool:
 def format_row(row: OutlineRow, ref: str | None, shape: Shape) -> str:
     """Formats one line of a snapshot."""
     node, name, text = row.node, row.name, row.text
+    # An icon is all that some cells have to tell them from an empty one.
+    if row.role not in _CELLS and row.role != "row":
+        name = wording.without_icons(name)
+        is_value = wording.has_value(node) or node.role in FIELDS
+        text = text if is_value else wording.without_icons(text)
     line = f"{'  ' * row.depth}- {row.role}"
-    if name and not (node.hint and _ICONS.fullmatch(name)):
+    if name:
         line += f" {_quoted(name)}"
     marks = _marks(row) if row.role == node.role else []
     if ref and row.takes_ref:
@@ -301,11 +308,7 @@ def format_row(row: OutlineRow, ref: str | None, shape: Shape) -> str:
         marks.append(f"url={node.url}")
     if marks:
         line += f" [{', '.join(marks)}]"
-    if (
-        text
-        and (text != name or wording.has_value(node))
-        and not (node.hint and _ICONS.fullmatch(text))
-    ):
+    if text and (text != name or wording.has_value(node)):
         # Quoted, or the page could write lines of the outline.
         line += ": " + (_quoted(text) if "\n" in text else text)
     return line

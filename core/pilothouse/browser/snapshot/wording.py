@@ -8,6 +8,7 @@ from pilothouse.redaction.excerpts import excerpt
 
 INLINE = frozenset({"text", "strong", "emphasis", "code", "mark", "time"})
 PLAIN = INLINE | {"generic", "paragraph"}
+_ICONS = " " + "".join(map(chr, range(0xE000, 0xF900)))  # Unicode's private use area
 _NAME_CHARACTERS = 200
 _OPTION_CHARACTERS = 400
 
@@ -35,6 +36,11 @@ def shown_name(node: Node, redactor: Redactor | None) -> str:
     return join_briefly(
         dict.fromkeys(shown) if node.role == "generic" else shown, " ", _NAME_CHARACTERS, redactor
     )
+
+
+def without_icons(text: str) -> str:
+    """Removes an icon font's glyphs from both ends of a text. They mean nothing in another font."""
+    return text if text.isascii() else text.strip(_ICONS)
 
 
 def has_value(node: Node) -> bool:

@@ -10,6 +10,8 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 from markdownify import ATX, MarkdownConverter
 
+from pilothouse.browser.rendered import superscripts
+from pilothouse.features.read.row_spans import MOST_COLUMNS, fill_row_spans, span_of
 from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS
 
 _INVISIBLE_TAGS = {"title", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
@@ -34,6 +36,11 @@ class _Converter(MarkdownConverter):
         check_cancelled()
         return super().process_tag(node, parent_tags)  # type: ignore[misc]
 
+    def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return superscripts.enclosed(el.name, text)
+
+    convert_sub = convert_sup
+
 
 def readable_markdown(html: str, url: str, *, rendered: bool) -> str:
     """Convert a page to Markdown. Run it in an anyio worker thread.
@@ -45,6 +52,7 @@ def readable_markdown(html: str, url: str, *, rendered: bool) -> str:
     if base := soup.find("base", href=True):
         url = _absolute(url, str(base["href"])) or url
     navigation = [tag for tag in _tidy(soup, url) if _is_only_links(tag)]
+    fill_row_spans(soup)
     length = _text_length(soup)
     if rendered:
         # The first part of a long reply must not be all menu.
@@ -63,7 +71,7 @@ def readable_markdown(html: str, url: str, *, rendered: bool) -> str:
         table_infer_header=True,
         code_language_callback=_language,
     )
-    return converter.convert_soup(soup).strip() or title
+    return superscripts.with_signs(converter.convert_soup(soup)).strip() or title
 
 
 def _tidy(soup: BeautifulSoup, url: str) -> list[Tag]:
@@ -94,9 +102,8 @@ def _tidy(soup: BeautifulSoup, url: str) -> list[Tag]:
         if tag.name in _SPACED:
             tag.append(" ")
         if tag.name in ("td", "th"):
-            # A huge span would be written out as that many empty cells.
-            if len(str(tag.get("colspan", ""))) > 1:
-                tag["colspan"] = "10"
+            if tag.has_attr("colspan"):
+                tag["colspan"] = str(min(span_of(tag, "colspan"), MOST_COLUMNS))
             for text in tag.find_all(string=_BARE_PIPE):
                 text.replace_with(type(text)(_BARE_PIPE.sub(r"\\|", str(text))))
         if depth == _MAX_DEPTH:

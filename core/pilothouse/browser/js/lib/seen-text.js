@@ -2,6 +2,7 @@
 // answer is yes. A caller ends each reading with `forgetSeen`, since the page may then change.
 
 import { shadowOf } from "./dom.js";
+import { isTurnedAway } from "./turned-away.js";
 
 const FAINTEST = 0.05; // opacity
 const SMALLEST = 4; // the height of a line, in pixels
@@ -105,6 +106,7 @@ function layerOf(element) {
   layer.opacity = (outer?.opacity ?? 1) * (opacity === "1" || (opacity < FAINTEST && willFadeIn(layer)) ? 1 : opacity);
   if (filter !== "none") layer.opacity *= /opacity\(([\d.]+)\)/.exec(filter)?.[1] ?? 1;
   layer.erased = layer.opacity < FAINTEST || (clipPath !== "none" && isEmptyShape(clipPath)) || (placed && isEmptyClip(style.clip));
+  layer.erased ||= isTurnedAway(element, style, drawnIn);
   layer.backdrop = backgroundColor === "rgba(0, 0, 0, 0)" ? parent?.backdrop : { layer, colour: colourOf(backgroundColor) };
   layer.pane = placed ? paneOfPlaced(layer, position) : outer?.pane;
   if (overflow !== "visible" && clipsContent(layer)) layer.pane = { layer, outer: layer.pane, clips: true };

@@ -7,12 +7,13 @@
 import { childrenOf } from "../../js/lib/dom.js";
 import { markOf } from "../../js/lib/private.js";
 import { forgetSeen, isBoxSeen, isGeneratedSeen, isTextSeen, plainPaperOf, rectsOfText, setPaper, withoutTags } from "../../js/lib/seen-text.js";
+import { spannedColumnsBefore } from "../../js/lib/table-spans.js";
 import { gatherRows } from "./table-rows.js";
 
 const DEEPEST = 40;
 const LONGEST_NAME = 100;
 const NEVER_DRAWN = /^(head|script|style|noscript|template|datalist|desc|title|metadata)$/;
-const KEPT_TAGS = /^(a|article|aside|b|blockquote|caption|code|d[dlt]|del|em|footer|h[1-6]|header|hr|i|kbd|li|main|nav|[ou]l|pre|s|samp|strong|t[dhr]|table)$/;
+const KEPT_TAGS = /^(a|article|aside|b|blockquote|caption|code|d[dlt]|del|em|footer|h[1-6]|header|hr|i|kbd|li|main|nav|[ou]l|pre|s|samp|strong|su[bp]|t[dhr]|table)$/;
 const TAG_OF_ROLE = new Map(Object.entries({
   table: "table", grid: "table", treegrid: "table", row: "tr", cell: "td", gridcell: "td", columnheader: "th",
   rowheader: "th", list: "ul", listitem: "li", main: "main", navigation: "nav", banner: "header", contentinfo: "footer",
@@ -67,6 +68,7 @@ function read(top, { asDrawn, names, paper }) {
   let [parts, depth, hidden] = [[], 0, 0];
   let [line, spaced] = ["", false]; // the line's last text, and whether a space is due after it
   let [lastText, atEdge] = [null, false]; // the last text node, and whether a box began or ended since
+  const spans = new Map();
   let control = null; // the one that is being read
 
   function write(text, keepsSpaces = false) {
@@ -100,7 +102,10 @@ function read(top, { asDrawn, names, paper }) {
     if (!/\S/.test(node.data)) return write(node.data, style.whiteSpaceCollapse !== "collapse");
     if (isTextSeen(node)) {
       spaced ||= atEdge && !!line && (!lastText || standApart(lastText, node));
-      writeStyled(node.data, element, style);
+      const shift = !spaced && lastText && /\d/.test(line.at(-1)) && /\d/.test(node.data[0]) && shiftBetween(lastText, node);
+      if (shift === "resized") nest({ tag: "sup" }, () => {}); // which only keeps the digits apart
+      if (shift === "raised") nest({ tag: "sup" }, () => writeStyled(node.data, element, style));
+      else writeStyled(node.data, element, style);
       return ([lastText, atEdge] = [node, false]);
     }
     hidden += sizeOf(node.data);
@@ -185,6 +190,7 @@ function read(top, { asDrawn, names, paper }) {
     if (visitReplaced(element, tag)) return;
     const role = attribute(element, "role")?.trim().split(" ")[0];
     const part = depth < DEEPEST ? partFor(element, tag, role, style) : null;
+    if (part?.tag === "td" || part?.tag === "th") part.spanned = spannedColumnsBefore(element, spans);
     const inline = /^(inline|contents|ruby|math)/.test(display) && tag !== "text";
     const separate = (margin) => {
       if (part?.tag === "td" || part?.tag === "th") [line, spaced] = ["", false];
@@ -219,6 +225,14 @@ function standApart(first, second) {
   if (/^[.,;:!?)]/.test(second.data)) return false;
   const [a, b] = [rectsOfText(first).at(-1), rectsOfText(second)[0]];
   return !a || !b || Math.max(b.left - a.right, a.left - b.right) >= 3 || b.top >= a.bottom - 1;
+}
+
+// Tells how a style sets a text off from the one before it, as with the cents of a price.
+function shiftBetween(first, second) {
+  const [a, b] = [rectsOfText(first).at(-1), rectsOfText(second)[0]];
+  if (!a || !b || second.parentElement?.closest("sup, sub") || b.top >= a.bottom - 1) return "";
+  if (b.height <= a.height && b.bottom < a.bottom - a.height / 5 && b.top + b.bottom < a.top + a.bottom) return "raised";
+  return Math.min(a.height, b.height) < 0.85 * Math.max(a.height, b.height) ? "resized" : "";
 }
 
 const isOneLine = (element, style) => Element.prototype.getBoundingClientRect.call(element).height < parseFloat(style.fontSize) * 3;

@@ -18,7 +18,14 @@ const hasContent = (parts) => parts.some((part) => (typeof part === "string" ? p
 
 function cellsOf(pieces) {
   const [cells, loose] = takeOut(pieces.flatMap((piece) => piece.parts), ["td", "th"]);
-  return hasContent(loose) ? [...inOrder(cells), { tag: "td", parts: loose }] : inOrder(cells);
+  const filled = inOrder(cells).flatMap(withSpanned);
+  return hasContent(loose) ? [...filled, { tag: "td", parts: loose }] : filled;
+}
+
+// Puts an empty cell in each column before this one that another cell spans.
+function withSpanned(cell, at, cells) {
+  if (cells[at + 1]?.spanned) cell.colspan = undefined;
+  return cell.spanned ? [...Array.from({ length: cell.spanned }, () => ({ tag: cell.tag, parts: [] })), cell] : cell;
 }
 
 // Rewrites the table that ends `parts`. What it holds outside any row is moved before it.

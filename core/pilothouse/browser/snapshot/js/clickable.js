@@ -16,10 +16,12 @@ const SMALLEST_SIDE = 4;
 export function listenerOf(element, role, around) {
   if (around.sealed || !MAY_LISTEN.has(role)) return "";
   const facts = factsOf(element);
-  facts.listener ??= attribute(element, "onclick") ? "click" : (listenersIn(reading.whole ? rootOf(element) : element).get(element) ?? "");
+  facts.listener ??= attribute(element, "onclick") || opensPopup(element) ? "click" : (listenersIn(reading.whole ? rootOf(element) : element).get(element) ?? "");
   // A part of a control mostly listens to the press only to draw it.
   return facts.listener === "press" && (around.inControl || around.hasPointer || around.underPointer) ? "" : facts.listener;
 }
+
+const opensPopup = (element) => (attribute(element, "aria-haspopup") || "false") !== "false";
 
 // One question for a whole tree costs far less than one for each element.
 function listenersIn(node) {

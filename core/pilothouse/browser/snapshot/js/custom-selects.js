@@ -1,7 +1,7 @@
 // Pairs a custom select with the native field in which it keeps its value for the form.
 
 import { isBoxSeen } from "../../js/lib/seen-text.js";
-import { isAriaHidden, isDrawn, matches, parentOf } from "./element-style.js";
+import { boxOf, isAriaHidden, isDrawn, matches, parentOf } from "./element-style.js";
 
 const COMBOBOX = "[role=combobox]:not(select)";
 const MOST_WRAPPERS = 3;
@@ -11,8 +11,10 @@ export const onlyHoldsValue = (field) => field.tabIndex < 0 && isAriaHidden(fiel
 
 // Returns the combobox that is drawn right after a select in its place, or null.
 export function comboboxFor(select) {
-  const widget = onlyHoldsValue(select) ? select.nextElementSibling : null;
+  const widget = select.nextElementSibling;
   if (!widget) return null;
+  const isReplaced = matches(widget, `${COMBOBOX}:not(input)`) && boxOf(select).width <= 2;
+  if (!isReplaced && !onlyHoldsValue(select)) return null;
   const found = matches(widget, COMBOBOX) ? [widget] : widget.querySelectorAll(COMBOBOX);
   return found.length === 1 && isDrawn(found[0]) && selectBefore(found[0]) === select ? found[0] : null;
 }

@@ -63,7 +63,10 @@ export function nameOfHidden(field, standIn = field) {
   const naming = { subject: field, visited: new Set(isLabel ? [field] : [field, standIn]), sources: [] };
   const textOf = (elements, via) => elements.map((each) => textAlternative(each, naming, via)).join(" ");
   const stated = textOf(referencedBy(field, "aria-labelledby"), { label: true, reference: true });
-  return tidy(firstOf(stated, attribute(field, "aria-label"), textOf(isLabel ? [standIn] : labelsOf(field), { label: true }), attribute(field, "title")));
+  // A widget may point the field's label at itself, though only a native control can have one.
+  const moved = () => (standIn.id ? [...standIn.getRootNode().querySelectorAll(`label[for="${CSS.escape(standIn.id)}"]`)] : []);
+  const labels = isLabel ? [standIn] : labelsOf(field).length ? labelsOf(field) : moved();
+  return tidy(firstOf(stated, attribute(field, "aria-label"), textOf(labels, { label: true }), attribute(field, "title")));
 }
 
 // Returns the text that an element adds to a name.

@@ -11,6 +11,7 @@ import { saysSomething } from "./hints.js";
 import { aria, noteCustom } from "./internals.js";
 import { isNamedByContent, isSeen, nameOf, nameOfHidden } from "./names.js";
 import { controlsIn, isControl, isText, onlyText } from "./nodes.js";
+import { putAwayWith } from "./put-away.js";
 import { reading } from "./reading.js";
 import { roleOf } from "./roles.js";
 import { settings } from "./settings.js";
@@ -36,7 +37,7 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
   visit(top, root, scope === document.documentElement);
   return joinTexts(root.children);
 
-  function visit(element, parent, within) {
+  function visit(element, parent, within, away = null) {
     const facts = factsOf(element);
     if (facts.order) return; // it was owned from elsewhere
     facts.order = ++count;
@@ -44,16 +45,18 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     within ||= element === scope || element === standIn;
     const drawn = isDrawn(element);
     if (drawn && facts.tag.includes("-")) noteCustom(element, facts.tag);
-    const node = drawn ? nodeFor(element, parent, within) : null;
+    if (drawn) away = putAwayWith(element, away);
+    const inReach = drawn && !away;
+    const node = inReach ? nodeFor(element, parent, within) : null;
     const holder = node ?? parent;
     const gap = isBlock(element) ? " " : "";
     const [start, hiddenBefore] = [holder.children.length, reading.hiddenCharacters];
-    holder.children.push(drawn ? gap + seenGenerated(element, "::before", holder) : gap);
+    holder.children.push(inReach ? gap + seenGenerated(element, "::before", holder) : gap);
     for (const child of holder.role === "iframe" ? [] : childrenToRead(element)) {
-      if (child instanceof Element) visit(child, holder, within);
+      if (child instanceof Element) visit(child, holder, within, away);
       else if (drawn && !holder.native) holder.children.push(seenText(child, element, holder));
     }
-    holder.children.push(drawn ? seenGenerated(element, "::after", holder) + gap : gap);
+    holder.children.push(inReach ? seenGenerated(element, "::after", holder) + gap : gap);
     if (facts.isSurface) {
       // Its text is the value of the field that takes its keys.
       holder.children.push(...controlsIn(holder.children.splice(start)));
@@ -82,7 +85,7 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
     if (tag === "input" && role === "textbox" && onlyHoldsValue(element)) return null;
     const isUsed = control || editor || roleless || parent.inControl;
     let { name, sources } = input ? { name: nameOfHidden(input, element), sources: [] } : nameOf(element, !isUsed);
-    const label = role === "combobox" || role === "listbox" ? labelOfSelect(element, sources) : "";
+    const label = role === "combobox" || role === "listbox" ? labelOfSelect(element, name, sources) : "";
     if (label) [name, sources] = [label, []];
     if (name && !isUsed && (reading.unseen || (role === "img" && !isBoxSeen(element)))) {
       if (role === "img") reading.hiddenCharacters += name.length;
@@ -105,8 +108,8 @@ export function outline(top, keyFor, scope, childrenToRead = childrenOf) {
       underPointer: parent.hasPointer || parent.underPointer,
       listens: hittable && !control && listenerOf(element, role, parent),
       inControl: isUsed,
-      // Nothing within these is clicked by itself, unless it is a control.
-      sealed: parent.sealed || editor || tag === "label" || SEALED.has(role),
+      // Nothing within these is clicked by itself, unless it is a control. A drawing's shapes may be.
+      sealed: parent.sealed || editor || tag === "label" || (SEALED.has(role) && !(role === "img" && tag === "svg")),
       // Its text is in a control's name, which keeps what only a screen reader gets.
       spoken: editor ? false : control ? !aria(element, "aria-label") && !attribute(element, "aria-labelledby") && isNamedByContent(role) : parent.spoken,
       unseen: frame && (reading.unseen || Math.min(element.clientWidth, element.clientHeight) <= 1 || !isBoxSeen(element)),
@@ -146,10 +149,12 @@ function leaveOut(text, element, holder) {
 
 // A custom select leaves its label on the native select, and may go by its own value instead.
 // Returns that label's text, unless the element has a name from elsewhere, which `sources` gave.
-function labelOfSelect(element, sources) {
+function labelOfSelect(element, name, sources) {
   if (element instanceof HTMLSelectElement) return onlyHoldsValue(element) ? nameOfHidden(element) : "";
   const select = (factsOf(element).select = selectBehind(element));
-  return select && sources.every((each) => each !== element && element.contains(each)) ? nameOfHidden(select, element) : "";
+  if (!select) return "";
+  const isValue = sources.every((each) => each !== element && element.contains(each)) || name === tidy(select.selectedOptions[0]?.label ?? "");
+  return isValue ? nameOfHidden(select, element) : "";
 }
 
 function isFrame(element, tag) {

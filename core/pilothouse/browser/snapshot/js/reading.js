@@ -4,5 +4,5 @@ export const reading = {};
 
 // `unseen` says that nobody sees the document's frame, and `whole` that no part is left out.
 export function beginReading({ unseen, whole }) {
-  Object.assign(reading, { unseen, whole, hiddenCharacters: 0, dialogs: [], listeners: new Map(), seenTexts: new Map() });
+  Object.assign(reading, { unseen, whole, hiddenCharacters: 0, dialogs: [], listeners: new Map(), seenTexts: new Map(), spans: new Map() });
 }

@@ -1,6 +1,7 @@
 // Turns an outline into the rows that the hub reads.
 
 import { markOf, UNKNOWN } from "../../js/lib/private.js";
+import { spannedColumnsBefore } from "../../js/lib/table-spans.js";
 import { attribute, boxOf, factsOf, tidy } from "./element-style.js";
 import { hintFor, saysSomething } from "./hints.js";
 import { findModal, isInFront } from "./modal.js";
@@ -42,6 +43,7 @@ export function flatten(top, boxes) {
         unseen: node.unseen || undefined,
         embedded: (role === "iframe" && !factsOf(element).tag.endsWith("frame")) || undefined,
         row_place: role === "row" ? placeOfRow(element) : undefined,
+        spanned_before: role === "cell" || role === "columnheader" || role === "rowheader" ? spannedColumnsBefore(element, reading.spans) : undefined,
         url: role === "link" ? addressOf(element) : undefined,
         box: box ? Object.fromEntries(["x", "y", "width", "height"].map((side) => [side, Math.round(box[side])])) : undefined,
       }]);
