@@ -1,11 +1,11 @@
 // Finds the columns of a table's row that have no cell of their own, since another cell spans them.
 
+import { attribute, elementsIn } from "./dom.js";
+
 const MOST_COLUMNS = 40;
 const SPANNING = ":scope > * > :is([rowspan], [colspan], [aria-rowspan], [aria-colspan])";
 
-const parentOf = (element) => Reflect.get(Node.prototype, "parentElement", element);
-const childrenOf = (element) => Reflect.get(Element.prototype, "children", element);
-const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
+const parentOf = (element) => Reflect.get(Element.prototype, "parentElement", element);
 const spanOf = (cell, name) => parseInt(attribute(cell, name) ?? attribute(cell, `aria-${name}`) ?? 1);
 const isDisplayed = (element) => getComputedStyle(element).display !== "none";
 
@@ -22,10 +22,10 @@ function countIn(group) {
   const counts = new Map();
   const spanning = new Set([...Element.prototype.querySelectorAll.call(group, SPANNING)].map(parentOf));
   let rowsLeft = []; // by column
-  for (const row of childrenOf(group)) {
+  for (const row of elementsIn(group)) {
     if (!(rowsLeft.some((left) => left > 0) || spanning.has(row)) || !isDisplayed(row)) continue;
     let [column, next] = [0, 0]; // `next` is the column after the last cell's first
-    for (const cell of [...childrenOf(row)].filter(isDisplayed)) {
+    for (const cell of elementsIn(row).filter(isDisplayed)) {
       while (rowsLeft[column] > 0) column++;
       if (column > next) counts.set(cell, Math.min(column - next, MOST_COLUMNS));
       next = column + 1;

@@ -1,5 +1,7 @@
 // Tells whether an element is the hidden back of something that can be flipped, such as a card.
 
+import { elementsIn } from "./dom.js";
+
 const AXES = { x: "1 0 0", y: "0 1 0", z: "0 0 1" };
 
 // `outerOf` gives the element that draws another.
@@ -19,7 +21,7 @@ const keepsDepth = (style) => style.transformStyle === "preserve-3d" && style.ov
 
 // Children that are turned by themselves are drawn whichever way their parent faces.
 function holdsFaces(element, style) {
-  return keepsDepth(style) && [...Reflect.get(Element.prototype, "children", element)].some((child) => matrixOf(getComputedStyle(child)).m33 < 0.99);
+  return keepsDepth(style) && elementsIn(element).some((child) => matrixOf(getComputedStyle(child)).m33 < 0.99);
 }
 
 function matrixOf({ rotate, transform }) {
