@@ -27,7 +27,7 @@ def is_on_new_page(ctx: StepContext) -> bool:
 
 def seconds_left(ctx: StepContext, most: float) -> float:
     """Returns a time to wait that leaves the call some over, since its action has succeeded."""
-    return min(most, ctx.time_left() / 1000 / 2)
+    return max(0, min(most, ctx.time_left() / 1000 / 2))
 
 
 def own_requests(ctx: StepContext) -> list[NetworkEntry]:
