@@ -2,7 +2,6 @@
 
 import pytest
 
-from pilothouse.features.read import ReadOptions, read_html
 from tests.page.test_seen_text import SEEN, UNSEEN
 
 TAGS = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
@@ -134,10 +133,10 @@ def test_wait_goes_by_the_text_as_drawn(agent, show, markup, shown, not_shown):
 
 
 def test_superscripts_do_not_join_the_number_beside_them(agent, show, site):
-    html = """<p><sup>$</sup>24<sup>99</sup>, 10<sup>-3</sup>, 101<sub>2</sub>, 2<sup>n</sup>,
-    <sup>1</sup>23, 1<sup>st</sup>, H<sub>2</sub>O</p>"""
+    html = "<p><sup>$</sup>24<sup>99</sup>, 10<sup>-3</sup>, 101<sub>2</sub>, 2<sup>n</sup>, "
+    html += "<sup>1</sup>23, 1<sup>st</sup>, H<sub>2</sub>O</p>"
     expected = "$24^99, 10^-3, 101_2, 2^n, 1 23, 1st, H2O"
-    assert read_html(html, site.origin, ReadOptions()) == expected
+    assert agent("read", site.page(html)).data["content"] == expected
     show(html + "<p>5<span style=font-size:60%;vertical-align:top>49</span> 7<span>5</span>")
     assert agent("read").data["content"] == f"{expected}\n\n5^49 75"
     assert agent("get", "text", "body").text == f"{expected}\n\n5^49 75"
@@ -150,9 +149,44 @@ def test_cells_stay_in_their_columns_beside_spans(agent, show, site):
     <tr><td rowspan=0>North<td>Leeds<td>10<tr hidden><td>Hull<tr><td>York<td>20
     <tbody><tr><td colspan=2 rowspan=2>All<td>30<tr><td>31</table>"""
     show(html)
-    for text in (agent("read").data["content"], read_html(html, site.origin, ReadOptions())):
+    for text in (agent("read").data["content"], agent("read", site.page(html)).data["content"]):
         assert text.replace(" ", "").split() == [
             *("|Area|Sales||", "|---|---|---|", "|North|Leeds|10|", "||York|20|"),
             *("|All||30|", "|||31|"),
         ]
     assert "\n\tYork\t20\nAll\t\t30\n" in agent("get", "text", "body").text
+
+
+def test_a_number_keeps_the_signs_that_a_style_draws(agent, show):
+    show("""<meta charset=utf-8><style>.less::before {content: "-"} .euro::before {content: "€"}
+    .share::after {content: " %"}</style><p class=less>120<p><i class=euro></i>45<p class=share>7
+    <p class=less>Apples""")
+    assert agent("get", "text", "body").text.split("\n\n") == ["-120", "€45", "7 %", "Apples"]
+
+
+def test_an_icon_that_stands_by_itself_is_read_by_its_name(agent, show):
+    def icon(naming, inner=""):
+        return f"<svg role=img {naming} width=9 height=9>{inner}<circle r=9 /></svg>"
+
+    cells = [icon("aria-label=Paid"), icon("", "<title>Late</title>")]
+    cells += [
+        icon("aria-label=Obey style=opacity:0"),
+        f"<button>Pay{icon('aria-label=x')}</button>",
+    ]
+    show(f"<table><tr>{'<th>State' * 4}<tr><td>{'<td>'.join(cells)}</table>")
+    assert agent("read").data["content"].splitlines()[-1] == "| Paid | Late |  | Pay |"
+
+
+def test_items_have_the_numbers_that_the_browser_draws(agent, show, site):
+    html = """<ol start=0><li>a<li hidden>x<li value=7>b<li>c</ol><p>and</p>
+    <ol reversed><li>d<li>e</ol>"""
+    show(html)
+    for words in (["read"], ["read", site.page(html)]):
+        assert agent(*words).data["content"] == "0. a\n7. b\n8. c\n\nand\n\n2. d\n1. e"
+
+
+def test_the_lines_of_a_drawing_s_text_stay_apart(agent, show):
+    show("""<svg><text y=20><tspan x=0>Re<tspan fill=red>venue</tspan></tspan><tspan x=0 dy=1em
+    >2026</tspan></text></svg>""")
+    assert agent("get", "text", "body").text == "Revenue\n2026"
+    assert "venue" in (outline := agent("snapshot").text) and "venue2026" not in outline

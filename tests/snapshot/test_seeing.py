@@ -102,6 +102,12 @@ CONTROLS = {
         <label for=b>Berth</label><select id=b {ONLY_FOR_THE_FORM}></select><div>North</div>""",
         ['combobox "Customer" [required]: Ada', 'combobox "Berth"'],
     ),
+    "choices-beside-a-search": (
+        """<div><b>Red</b><b>Blue</b><span><input role=combobox title=Colours style=width:1px>
+        </span></div><div><b class=placeholder>Pick</b><input role=combobox title=Size
+        style=width:1px></div><div><b>Optional</b><input role=combobox title=Town></div>""",
+        ['combobox "Colours": Red, Blue', 'combobox "Size"', 'combobox "Town"'],
+    ),
     "tooltips-in-cards": (
         """<div role=button><img alt=Python width=9><div title=Python><p>Python</p></div></div>
         <div role=button><div title='Start a shell'><p>Terminal</p></div></div>""",

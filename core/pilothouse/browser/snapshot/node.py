@@ -34,6 +34,7 @@ class Node:
     marked: bool = False  # a field or an editor that the page did not confirm as public
     within: bool = False  # the element that the reading was asked to mark
     hint: str = ""  # for a control with no name: what its tooltip, icon or id says of it
+    choices: str = ""  # for a combobox that is a search field: those that are drawn beside it
     modal: bool = False  # a dialog that blocks the rest of its document
     behind_modal: bool = False
     inert: bool = False  # a control that the page has put out of use

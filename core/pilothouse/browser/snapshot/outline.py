@@ -158,7 +158,7 @@ class _Builder:
             if role in _LABELLED:
                 self._drop_label(row.name)
             if role == "combobox" and shape.interactive and not node.text:
-                row.text = self._summary(node)  # its value, which `-i` would leave out
+                row.text = node.choices or self._summary(node)  # which `-i` would leave out
         elif shape.interactive:
             if role not in _CONTEXT - _MESSAGES:
                 row.text = self._summary(node)

@@ -1,6 +1,7 @@
 """Converts HTML to Markdown, without scripts, hidden parts and site navigation."""
 
 import re
+import textwrap
 import warnings
 from typing import Any
 from urllib.parse import urljoin
@@ -17,6 +18,7 @@ from pilothouse.pipeline.verbs.outcome import LONG_CHARACTERS
 _INVISIBLE_TAGS = {"title", "script", "style", "template", "svg", "iframe", "canvas", "datalist"}
 _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
+_INTEGER = re.compile(r"\s*[-+]?[0-9]{1,9}")
 _WORD = re.compile(r"\w")
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 # The converter recurses, so tags below this depth are reduced to their text.
@@ -40,6 +42,12 @@ class _Converter(MarkdownConverter):
         return superscripts.enclosed(el.name, text)
 
     convert_sub = convert_sup
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> Any:
+        if not (el.parent and el.parent.name == "ol" and text.strip()):
+            return super().convert_li(el, text, parent_tags)  # type: ignore[misc]
+        marker = f"{el['value']}. "
+        return marker + textwrap.indent(text.strip(), " " * len(marker)).lstrip() + "\n"
 
 
 def readable_markdown(html: str, url: str, *, rendered: bool) -> str:
@@ -101,6 +109,8 @@ def _tidy(soup: BeautifulSoup, url: str) -> list[Tag]:
             tag.name = "div"
         if tag.name in _SPACED:
             tag.append(" ")
+        if tag.name == "ol":
+            _number_items(tag)
         if tag.name in ("td", "th"):
             if tag.has_attr("colspan"):
                 tag["colspan"] = str(min(span_of(tag, "colspan"), MOST_COLUMNS))
@@ -112,6 +122,22 @@ def _tidy(soup: BeautifulSoup, url: str) -> list[Tag]:
             tag.string = tag.get_text(" ")
         work += ((child, depth + 1, region) for child in tag.children if isinstance(child, Tag))
     return margins
+
+
+def _number_items(ordered: Tag) -> None:
+    """Write into each item's `value` the number that a browser draws for it."""
+
+    def given(tag: Tag, attribute: str, default: int) -> int:
+        found = _INTEGER.match(str(tag.get(attribute, "")))
+        return int(found[0]) if found else default
+
+    items = [item for item in ordered.find_all("li", recursive=False) if not _is_hidden(item)]
+    step = -1 if ordered.has_attr("reversed") else 1
+    number = given(ordered, "start", len(items) if step < 0 else 1)
+    for item in items:
+        number = given(item, "value", number)
+        item["value"] = str(number)
+        number += step
 
 
 def _is_hidden(tag: Tag) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from pilothouse.browser.rendered.content import Part, elements_in
 from pilothouse.browser.rendered.text import plain_text
 
-_ATTRIBUTES = ("alt", "class", "colspan", "href", "src", "start")
+_ATTRIBUTES = ("alt", "class", "colspan", "href", "reversed", "src", "start", "value")
 _LIST = re.compile(r"<(?:li|[ou]l)\b")
 
 

@@ -89,3 +89,7 @@ export function seenFromWindow(element) {
   }
   return seen;
 }
+
+// A drawing has no line breaks. It gives each line of a text a place of its own.
+export const startsDrawnLine = (element) =>
+  element instanceof SVGTSpanElement && element.hasAttribute("x") && (element.hasAttribute("y") || element.hasAttribute("dy"));

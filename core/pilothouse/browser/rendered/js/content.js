@@ -4,7 +4,7 @@
 // The result is a list of parts. A part is a text, a number of line breaks, or { tag, parts, ... }
 // for what has a meaning of its own, named as in HTML. content.py takes it from there.
 
-import { childrenOf } from "../../js/lib/dom.js";
+import { childrenOf, startsDrawnLine } from "../../js/lib/dom.js";
 import { markOf } from "../../js/lib/private.js";
 import { forgetSeen, isBoxSeen, isGeneratedSeen, isTextSeen, plainPaperOf, rectsOfText, setPaper, withoutTags } from "../../js/lib/seen-text.js";
 import { spannedColumnsBefore } from "../../js/lib/table-spans.js";
@@ -21,6 +21,7 @@ const TAG_OF_ROLE = new Map(Object.entries({
 const CONTROL_TAGS = /^(a|button|label|summary)$/;
 const CONTROL_ROLES = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|treeitem)$/;
 const WORD = /[\p{L}\p{N}]/u;
+const SIGNS = /^[\p{Sc}%‰+\-−–±()°"\s]+$/u;
 
 // A form's fields can take the names of its members, so those are looked up on the prototype.
 const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
@@ -39,11 +40,19 @@ function transformed(text, { textTransform, webkitTextSecurity }, element, midWo
   return text.replace(/(?<![\p{L}\p{N}\p{M}'’_])\p{L}/gu, (letter, at) => (midWord && !at ? letter : letter.toLocaleUpperCase(language)));
 }
 
-// Returns the words that a style sheet draws before or after an element. Icons and tooltips are not.
+// Says whether the text next to one side of an element is a number, to which a sign there belongs.
+function isBesideNumber(element, side) {
+  const [own, around] = [element, element.parentNode].map((each) => Reflect.get(Element.prototype, "textContent", each)?.trim());
+  return own ? /\d/.test(side === "::before" ? own.slice(0, 2) : own.slice(-2)) : /\d/.test(around) && !WORD.test(around.replace(/\d/g, ""));
+}
+
+// Returns the words, or a number's signs, that a style sheet draws before or after an element.
+// Icons and tooltips are neither.
 function generatedText(element, side) {
   const style = getComputedStyle(element, side);
   const drawn = /^(?:"(?:[^"\\]|\\.)*" ?)+/.exec(style.content)?.[0];
-  if (!drawn || !WORD.test(drawn) || /absolute|fixed/.test(style.position) || !isGeneratedSeen(element, style)) return null;
+  const isText = drawn && (WORD.test(drawn) || (SIGNS.test(drawn) && isBesideNumber(element, side)));
+  if (!isText || /absolute|fixed/.test(style.position) || !isGeneratedSeen(element, style)) return null;
   const unescape = (_, code, letter) => letter ?? String.fromCodePoint(parseInt(code, 16));
   const strings = drawn.match(/"(?:[^"\\]|\\.)*"/g).map((each) => each.slice(1, -1).replace(/\\(?:([0-9a-f]{1,6}) ?|(.))/g, unescape));
   return { text: strings.join(""), style };
@@ -125,6 +134,14 @@ function read(top, { asDrawn, names, paper }) {
     write(` ${name} `);
   }
 
+  // An icon that stands by itself, as for "paid" in a cell, counts as an image with its name.
+  function writeIcon(element) {
+    const alt = withoutTags(attribute(element, "aria-label") ?? attribute(element, "title") ?? element.querySelector(":scope > title")?.textContent ?? "").trim();
+    if (!alt || sizeOf(alt) > LONGEST_NAME || attribute(element, "aria-hidden") === "true" || !isBoxSeen(element)) return;
+    parts.push({ tag: "img", alt: spaced ? ` ${alt}` : alt, parts: [] });
+    [line, spaced] = [alt, true];
+  }
+
   function countHidden(node) {
     if (node instanceof Text) hidden += sizeOf(node.data);
     else if (node instanceof Element && (node === top || !NEVER_DRAWN.test(tagOf(node)))) for (const child of contentOf(node)) countHidden(child);
@@ -192,6 +209,7 @@ function read(top, { asDrawn, names, paper }) {
     const part = depth < DEEPEST ? partFor(element, tag, role, style) : null;
     if (part?.tag === "td" || part?.tag === "th") part.spanned = spannedColumnsBefore(element, spans);
     const inline = /^(inline|contents|ruby|math)/.test(display) && tag !== "text";
+    if (startsDrawnLine(element)) breakLine(1);
     const separate = (margin) => {
       if (part?.tag === "td" || part?.tag === "th") [line, spaced] = ["", false];
       else if (inline) atEdge ||= display !== "inline" || style[margin] !== "0px";
@@ -200,9 +218,11 @@ function read(top, { asDrawn, names, paper }) {
     };
     const isControl = names && !control && (CONTROL_TAGS.test(tag) || CONTROL_ROLES.test(role));
     const fill = () => {
+      const written = parts.length;
       if (isControl) control = { showsWords: false, unseen: [] };
       if (attribute(element, "contenteditable") !== null && element.isContentEditable) nest(privatePart("editor", element), () => visitChildren(element, style));
       else visitChildren(element, style);
+      if (role === "img" && !control && parts.slice(written).every((each) => typeof each === "number")) writeIcon(element);
       if (isControl) writeName(element, control);
       if (isControl) control = null;
     };
@@ -244,7 +264,8 @@ function partFor(element, ownTag, role, style) {
   if (role === "heading") tag = `h${Math.min(Math.max(numberIn(element, "aria-level") ?? 2, 1), 6)}`;
   if (!tag && style.display === "block" && style.whiteSpaceCollapse === "preserve" && style.fontFamily.includes("mono")) tag = "pre";
   if (tag === "a") return typeof element.href === "string" && element.href ? { tag, href: element.href } : null;
-  if (tag === "ol") return { tag, start: element.start };
+  if (tag === "ol") return { tag, start: attribute(element, "start") ?? undefined, reversed: element.reversed || undefined };
+  if (tag === "li") return { tag, value: attribute(element, "value") ?? undefined };
   if (tag === "pre" || tag === "code") return { tag, class: attribute(element, "class") ?? undefined };
   if (tag === "table") return { tag, total: numberIn(element, "aria-rowcount") };
   if (tag === "tr") return { tag, index: numberIn(element, "aria-rowindex") };

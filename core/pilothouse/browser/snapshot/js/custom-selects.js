@@ -1,10 +1,12 @@
-// Pairs a custom select with the native field in which it keeps its value for the form.
+// Finds where a custom select keeps its value: in a native field for the form, or beside its search field.
 
-import { isBoxSeen } from "../../js/lib/seen-text.js";
-import { boxOf, isAriaHidden, isDrawn, matches, parentOf } from "./element-style.js";
+import { isBoxSeen, isTextSeen } from "../../js/lib/seen-text.js";
+import { boxOf, isAriaHidden, isDrawn, matches, parentOf, tidy } from "./element-style.js";
 
 const COMBOBOX = "[role=combobox]:not(select)";
 const MOST_WRAPPERS = 3;
+const NO_CHOICE = "label, button, [role=button], [role=option], [aria-live], [data-placeholder], [class*=placeholder i], [id$=placeholder]";
+const CARET_WIDTH = 10;
 
 // Tells whether a field is meant for nobody.
 export const onlyHoldsValue = (field) => field.tabIndex < 0 && isAriaHidden(field) && !isBoxSeen(field);
@@ -30,4 +32,18 @@ function selectBefore(combobox) {
     if (outer.previousElementSibling instanceof HTMLSelectElement) return outer.previousElementSibling;
   }
   return null;
+}
+
+// Returns the choices that are drawn beside a search field which has shrunk to its caret, or "".
+export function choicesBeside(field) {
+  if (!(field instanceof HTMLInputElement) || field.value || boxOf(field).width > CARET_WIDTH) return "";
+  let outer = field;
+  for (let step = 0; outer && step < MOST_WRAPPERS && !outer.textContent.trim(); step++) outer = parentOf(outer);
+  if (!outer || outer instanceof HTMLFormElement || outer.querySelectorAll("input").length > 1) return "";
+  const [walker, choices] = [document.createTreeWalker(outer, NodeFilter.SHOW_TEXT), []];
+  while (walker.nextNode()) {
+    const text = walker.currentNode;
+    if (/[\p{L}\p{N}]/u.test(text.data) && !outer.contains(text.parentElement.closest(NO_CHOICE)) && isTextSeen(text)) choices.push(tidy(text.data));
+  }
+  return choices.join(", ");
 }

@@ -1,7 +1,7 @@
 // Tells how each element is drawn, and caches that for the length of one reading. Its lookups are
 // bound once, since each runs for every element.
 
-import { CLOSED_ROOT } from "../../js/lib/dom.js";
+import { CLOSED_ROOT, startsDrawnLine } from "../../js/lib/dom.js";
 import { withoutTags } from "../../js/lib/seen-text.js";
 import { elementsWithContent } from "./generated.js";
 
@@ -110,7 +110,10 @@ export function isAriaHidden(element) {
   return (facts.ariaHidden ??= token(element, "aria-hidden") === "true" || Boolean(parent && isAriaHidden(parent)));
 }
 
-export const isBlock = (element) => factsOf(element).display !== "inline" || factsOf(element).tag === "br";
+export function isBlock(element) {
+  const { display, tag } = factsOf(element);
+  return display !== "inline" || tag === "br" || (tag === "tspan" && startsDrawnLine(element));
+}
 
 // Returns a text node's text in the letter case in which an element draws it.
 export function drawnText(text, element) {

@@ -2,6 +2,7 @@
 
 import { markOf, UNKNOWN } from "../../js/lib/private.js";
 import { spannedColumnsBefore } from "../../js/lib/table-spans.js";
+import { choicesBeside } from "./custom-selects.js";
 import { attribute, boxOf, factsOf, tidy } from "./element-style.js";
 import { hintFor, saysSomething } from "./hints.js";
 import { findModal, isInFront } from "./modal.js";
@@ -37,6 +38,7 @@ export function flatten(top, boxes) {
         within: node.within || undefined,
         marked,
         hint: control && !saysSomething(node.name || wordsOf(node.children)) ? tidy(node.hiddenText).slice(0, 60) || hintFor(element, node.editor) : undefined,
+        choices: (role === "combobox" && choicesBeside(element)) || undefined,
         modal: element === modal || undefined,
         behind_modal: behind,
         inert: ((control || role === "iframe") && factsOf(element).style.interactivity === "inert") || undefined,
