@@ -200,3 +200,9 @@ def test_a_record_whose_words_changed_comes_with_its_new_refs(agent, site, tag):
     once = agent("click", agent("open", site.page(page)).ref("button", "More"))
     twice = agent("click", once.ref("button", "More"))
     assert "Tea" in twice.text and ": 3" in twice.text and "Coffee" not in twice.text
+
+
+def test_a_tooltip_that_comes_after_a_delay_is_reported(agent, show):
+    show("""<button onmouseenter="setTimeout(() => (t.hidden = false), 600)">Total</button>
+    <p id=t role=tooltip hidden>Includes tax</p>""")
+    assert "Includes tax" in agent("hover", agent("snapshot").ref("button", "Total")).text

@@ -14,11 +14,11 @@ export default () => {
   // These are taken at once, since a page may later put its own in their place.
   const [{ max }, { apply }, Press, { dispatchEvent }] = [Math, Reflect, MouseEvent, EventTarget.prototype];
   const [timers, intervals] = [new Set(), new Map()];
-  let [pointer, scrolledAt] = [{ x: 0, y: 0 }, -1000];
+  let [pointer, scrolledAt, hoverDue] = [{ x: 0, y: 0 }, -1000, 0];
   let due = document.documentElement ? Number.MAX_VALUE : 0; // unknown if this script runs late
   answer(ACTIVITY_QUESTION, () => {
     const interval = intervals.size ? max(...intervals.values()) : null;
-    return { value: { timers: timers.size, interval, due, scrolledAt, pointer } };
+    return { value: { timers: timers.size, interval, due, hoverDue, scrolledAt, pointer } };
   });
 
   for (const type of PRESS_EVENTS) {
@@ -58,10 +58,12 @@ export default () => {
 
   // A short timer that input has started, such as a debounce, is part of the page's reaction.
   const INPUT = /^((before)?input|change|click|key(down|up)|blur|focusout|paste|drop|scroll)$/;
+  const HOVER = /^(mouse|pointer)(over|enter|move)$/;
   let depth = 0; // of the chain of such timers that is running now
   window.setTimeout = new Proxy(setTimeout, {
     apply(start, self, [handler, delay, ...rest]) {
       if (!(delay > 100)) noteDue(+delay || 0);
+      if (delay <= 1000 && HOVER.test(window.event?.type)) hoverDue = max(hoverDue, now() + +delay);
       const reacting = depth ? depth < 4 : INPUT.test(window.event?.type);
       if (!reacting || delay > 1000 || typeof handler !== "function") {
         return apply(start, self, [handler, delay, ...rest]);

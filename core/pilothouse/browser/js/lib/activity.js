@@ -11,11 +11,12 @@ export const FORWARDED = "pilothouse-";
 //   timers     how many short timers that input has started are yet to run
 //   interval   the longest period among its quick intervals, in ms, or null if it has none
 //   due        when its next short timer or frame callback runs, by `performance.now()`
+//   hoverDue   when the last timer runs that the pointer's coming has started, as for a tooltip
 //   scrolledAt when anything last scrolled
 //   pointer    where the pointer last was, as { x, y }
 // A document that runs no script, or that was written anew, does not tell and counts as busy.
 export const pageActivity = () =>
-  ask(ACTIVITY_QUESTION)?.value ?? { timers: 0, interval: null, due: Infinity, scrolledAt: 0, pointer: { x: 0, y: 0 } };
+  ask(ACTIVITY_QUESTION)?.value ?? { timers: 0, interval: null, due: Infinity, hoverDue: 0, scrolledAt: 0, pointer: { x: 0, y: 0 } };
 
 // Where no script may run, as in a sandboxed mail, no timer or listener of ours is called either.
 // The browser's own promises still settle.
@@ -28,6 +29,8 @@ export async function pause(ms) {
 
 // Resolves once the page has drawn, and has run what it had queued by then. A background tab draws nothing.
 export const nextFrame = () => (isScriptless() ? pause(20) : new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+export const afterHoverDelay = () => pause(pageActivity().hoverDue - performance.now());
 
 export const animations = () => Document.prototype.getAnimations.call(document);
 

@@ -69,6 +69,10 @@ class Control:
         """Runs a function on the element that was first tracked, even if it has left the page."""
         return await self._tracker.evaluate(f"it => ({function})(it.original)")
 
+    async def follow_item(self) -> bool:
+        """Says whether a list has given the control to another item. If so, it tracks its own."""
+        return bool(await self._tracker.evaluate("it => it.followItem()"))
+
     async def has_focus(self) -> bool:
         return bool(await self._tracker.evaluate(f"it => it.find() && ({_HAS_FOCUS})(it.element)"))
 

@@ -104,7 +104,7 @@ async def fill(
     after = await read_back(control)
     # A mask may take only keys. But a page that reacted may have used the text already.
     is_unused = done and not done.page_changed and ctx.browser.logs.request_count == requests
-    is_ignored = done and after and is_unused and _was_ignored(before, done, after, text)
+    is_ignored = after and is_unused and _was_ignored(before, after, text)
     if is_ignored and await control.evaluate(_script("prepare"), True):
         await keys.type_text(ctx, text)
         done, after = await commit(ctx, control), await read_back(control)
@@ -180,11 +180,10 @@ async def _normal_form(control: Control, field: FormField, text: str) -> str:
     return normal
 
 
-def _was_ignored(before: FormField, done: Commit, after: FormField, text: str) -> bool:
-    """Says whether none of an inserted text went in, and typing it would be safe."""
+def _was_ignored(before: FormField, after: FormField, text: str) -> bool:
+    """Says whether none of an inserted text stayed, and typing it would be safe."""
     can_type = text.isprintable() and 0 < len(text) <= _LONGEST_TYPED and not _is_set_whole(before)
-    nothing = {"", strip_formatting(before.value)}
-    is_ignored = {strip_formatting(done.value), strip_formatting(after.value)} <= nothing
+    is_ignored = strip_formatting(after.value) in ("", strip_formatting(before.value))
     return can_type and is_ignored and not holds(after, text)
 
 

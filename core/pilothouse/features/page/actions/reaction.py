@@ -16,6 +16,7 @@ from pilothouse.pipeline.step_context import StepContext
 from pilothouse.pipeline.verbs.outcome import Outcome
 
 _NEXT_FRAME = script("browser/js/lib/activity.js", "nextFrame")
+_HOVER_DELAY = script("browser/js/lib/activity.js", "afterHoverDelay")
 _ANSWER_SECONDS = 1
 _DOWNLOAD_SECONDS = 1
 _POPUP_SECONDS = 2
@@ -29,6 +30,12 @@ async def next_frame(handle: isolated_world.Element) -> None:
     """
     with anyio.move_on_after(1):
         await isolated_world.evaluate(handle, _NEXT_FRAME)
+
+
+async def await_hover_delay(handle: isolated_world.Element) -> None:
+    """Waits out the delay after which the handle's document answers the mouse, as by a tooltip."""
+    with suppress(Error), anyio.move_on_after(1.5):
+        await isolated_world.evaluate(handle, _HOVER_DELAY)
 
 
 def is_answered(ctx: StepContext) -> bool:

@@ -81,7 +81,7 @@ async def _fill_input(
     if not (report := await _give(ctx, field, give, outcome)):
         return
     if report["names"] == [path.name for path in files] and not report["isInvalid"]:
-        if report["wasRead"] or report["wasSent"]:
+        if report["wasRead"] or report["wasSent"] or report["isDetached"]:
             _raise_if_refused(report, files)
         return
     # Uploaders empty the field once they have the files, and so do pages that refuse them.

@@ -45,6 +45,7 @@ export default (receiver) => {
     report: () => ({
       wasRead,
       names: [...(receiver.files ?? [])].map((file) => file.name),
+      isDetached: !receiver.isConnected,
       isInvalid: !!receiver.validity?.customError,
       newTexts: shownTexts().filter(([element, text]) => before.get(element) !== text).slice(0, 20).map(([, text]) => text.slice(0, 300)),
     }),

@@ -69,7 +69,7 @@ async def _set_checked(ctx: StepContext, target: str | Locator, wanted: bool) ->
             outcome.text += UNREAD
             return True
         state = found[0] if found[0] is not None else await read_checked(await control.element())
-        return state == wanted
+        return state == wanted or (await control.follow_item() and await has_state())
 
     with accepting_alerts(ctx):
         for _ in range(2 if before == "mixed" else 1):  # which may lead through the other state

@@ -13,7 +13,7 @@ from pilothouse.features.healing.intent_verb import find_target, intent_verb
 from pilothouse.features.page.actions import click as clicking
 from pilothouse.features.page.actions.aim import Point, aim_at
 from pilothouse.features.page.actions.click import Button, ClickOptions
-from pilothouse.features.page.actions.reaction import reacting
+from pilothouse.features.page.actions.reaction import await_hover_delay, reacting
 from pilothouse.features.page.verbs.tabs import new_tab as open_tab
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.step_context import StepContext
@@ -154,4 +154,5 @@ async def hover(ctx: StepContext, target: str | Locator, position: Point | None 
     outcome = Outcome({"hovered": name_of(target)}, f"The mouse is over {name_of(target)}.")
     async with reacting(ctx, outcome):
         await aim.move_mouse()
+        await await_hover_delay(aim.handle)
     return outcome
