@@ -4,7 +4,7 @@
 // The result is a list of parts. A part is a text, a number of line breaks, or { tag, parts, ... }
 // for what has a meaning of its own, named as in HTML. content.py takes it from there.
 
-import { childrenOf, startsDrawnLine } from "../../js/lib/dom.js";
+import { attribute, childrenOf, startsDrawnLine } from "../../js/lib/dom.js";
 import { markOf } from "../../js/lib/private.js";
 import { forgetSeen, isBoxSeen, isGeneratedSeen, isTextSeen, plainPaperOf, rectsOfText, setPaper, withoutTags } from "../../js/lib/seen-text.js";
 import { spannedColumnsBefore } from "../../js/lib/table-spans.js";
@@ -24,7 +24,6 @@ const WORD = /[\p{L}\p{N}]/u;
 const SIGNS = /^[\p{Sc}%‰+\-−–±()°"\s]+$/u;
 
 // A form's fields can take the names of its members, so those are looked up on the prototype.
-const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
 const tagOf = (element) => Reflect.get(Element.prototype, "localName", element);
 const contentOf = (element) => (element instanceof HTMLFormElement ? Reflect.get(Element.prototype, "childNodes", element) : childrenOf(element));
 const numberIn = (element, name) => parseInt(attribute(element, name)) || undefined;

@@ -1,11 +1,13 @@
 // Finds where a custom select keeps its value: in a native field for the form, or beside its search field.
 
+import { NO_CHOICE } from "../../js/lib/choices.js";
 import { isBoxSeen, isTextSeen } from "../../js/lib/seen-text.js";
 import { boxOf, isAriaHidden, isDrawn, matches, parentOf, tidy } from "./element-style.js";
+import { saysSomething } from "./hints.js";
 
 const COMBOBOX = "[role=combobox]:not(select)";
 const MOST_WRAPPERS = 3;
-const NO_CHOICE = "label, button, [role=button], [role=option], [aria-live], [data-placeholder], [class*=placeholder i], [id$=placeholder]";
+const PASSED_OVER = `${NO_CHOICE}, button, [role=button]`;
 const CARET_WIDTH = 10;
 
 // Tells whether a field is meant for nobody.
@@ -43,7 +45,7 @@ export function choicesBeside(field) {
   const [walker, choices] = [document.createTreeWalker(outer, NodeFilter.SHOW_TEXT), []];
   while (walker.nextNode()) {
     const text = walker.currentNode;
-    if (/[\p{L}\p{N}]/u.test(text.data) && !outer.contains(text.parentElement.closest(NO_CHOICE)) && isTextSeen(text)) choices.push(tidy(text.data));
+    if (saysSomething(text.data) && !outer.contains(text.parentElement.closest(PASSED_OVER)) && isTextSeen(text)) choices.push(tidy(text.data));
   }
   return choices.join(", ");
 }

@@ -65,7 +65,8 @@ export function nameOfHidden(field, standIn = field) {
   const stated = textOf(referencedBy(field, "aria-labelledby"), { label: true, reference: true });
   // A widget may point the field's label at itself, though only a native control can have one.
   const moved = () => (standIn.id ? [...standIn.getRootNode().querySelectorAll(`label[for="${CSS.escape(standIn.id)}"]`)] : []);
-  const labels = isLabel ? [standIn] : labelsOf(field).length ? labelsOf(field) : moved();
+  const own = isLabel ? [standIn] : labelsOf(field);
+  const labels = own.length ? own : moved();
   return tidy(firstOf(stated, attribute(field, "aria-label"), textOf(labels, { label: true }), attribute(field, "title")));
 }
 

@@ -1,5 +1,6 @@
 // Returns the value that a widget shows, where a field's `value` does not tell it. Otherwise null.
 
+import { NO_CHOICE } from "../../../browser/js/lib/choices.js";
 import { findAll, matches, shadowOf, walk } from "../../../browser/js/lib/dom.js";
 import { isHelper, viewOf } from "../../../browser/js/lib/helper-fields.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
@@ -7,10 +8,10 @@ import { forgetSeen, isTextSeen, rectsOfText } from "../../../browser/js/lib/see
 import { closestDrawn, isRendered } from "../../../browser/js/lib/usable.js";
 import { chooserOf } from "./choosers.js";
 import { read } from "./editor-entry.js";
-import { drawnIn, frameOf, isMarked, piecesOf, rowsOf } from "./list-parts.js";
+import { drawnIn, frameOf, hasWords, isMarked, piecesOf, rowsOf } from "./list-parts.js";
 
 const RANGE = "[aria-valuenow], [aria-valuetext]";
-const NO_CHOICE = "label, legend, [role=option], [role=status], [aria-live], [data-placeholder], [class*=placeholder i], [id$=placeholder]";
+const PASSED_OVER = `${NO_CHOICE}, legend, [role=status]`;
 
 // A slider's value is on its handle, and a range has two.
 function rangeValue(target) {
@@ -26,7 +27,7 @@ function chosenValue({ kind, element, select }) {
   const field = drawnIn(frame).find((each) => each.localName === "input" && isRendered(each));
   if (field?.value) return isPrivate(field) ? null : field.value;
   if (select) return [...select.selectedOptions].filter((option) => option.value).map((option) => option.label).join(", ");
-  const isChoice = ({ element, text }) => /[\p{L}\p{N}]/u.test(text) && !drawnIn(frame).includes(closestDrawn(element, NO_CHOICE));
+  const isChoice = ({ element, text }) => hasWords(text) && !drawnIn(frame).includes(closestDrawn(element, PASSED_OVER));
   return piecesOf(frame, isChoice).map(({ text }) => text).join(", ");
 }
 
