@@ -22,7 +22,6 @@ from pilothouse.protocol.state import (
     ArtifactLine,
     CommitInfo,
     ConsoleLine,
-    Entry,
     GrantInfo,
     Inspection,
     NetworkLine,
@@ -33,6 +32,7 @@ from pilothouse.protocol.state import (
     TabInfo,
     TaskInfo,
 )
+from pilothouse.protocol.timeline import Entry
 
 NOON = 1_780_315_200
 SHOP = "https://shop.example"
@@ -98,7 +98,15 @@ def commit_request(id="c1", session="orders", agent="claude-code", **more):
 
 def entry(id, summary, outcome="ok", agent="claude-code", **more):
     fields = {"kind": "call", "session": "orders", "ended_at": NOON + id * 3 + 0.25} | more
-    return Entry(id=id, at=NOON + id * 3, agent=agent, summary=summary, outcome=outcome, **fields)
+    return Entry(
+        id=id,
+        position=id,
+        at=NOON + id * 3,
+        agent=agent,
+        summary=summary,
+        outcome=outcome,
+        **fields,
+    )
 
 
 def recording(name, state, elapsed, frames, size, **more):

@@ -13,8 +13,8 @@ from pilothouse.base.home import Home
 from pilothouse.cli.stop import stop_hub
 from pilothouse.protocol.client import one_call as client
 from pilothouse.protocol.client.hub_process import connect
-from pilothouse.storage.database import ReadOnlyDatabase
-from pilothouse.storage.journal import Journal, JournalQuery
+from pilothouse.storage.database import MigratedCopy
+from pilothouse.storage.journal_reader import JournalQuery, JournalReader
 from tests.harness import hub_logs
 
 OPEN = '[policy]\npreset = "open"\n'
@@ -110,8 +110,10 @@ class Hub:
         if not (os.path.exists(self.home.database) and self.home.was_used):
             return []
         filters = zip((flag.removeprefix("--") for flag in flags[::2]), flags[1::2], strict=True)
-        with closing(ReadOnlyDatabase(self.home.database)) as database:
-            entries = Journal(database).latest(JournalQuery(**dict(filters)), -1)
+        with closing(MigratedCopy(self.home.database)) as database:
+            entries = JournalReader(database).latest(
+                JournalQuery(**dict(filters), request_rows=True), -1
+            )
         return [json.loads(entry.model_dump_json()) for entry in reversed(entries)]
 
 

@@ -25,6 +25,21 @@ class Effect(StrEnum):
     SHARE = "share"
 
 
+_PLAIN_WORDS = {
+    Effect.NAVIGATE: "open pages",
+    Effect.OBSERVE: "read pages",
+    Effect.INTERACT: "click, type and scroll",
+    Effect.COMMIT: "make changes",
+    Effect.FETCH: "send requests without the browser",
+    Effect.CODE: "run JavaScript",
+    Effect.CREDENTIALS: "use cookies, storage and saved logins",
+    Effect.FILES: "use files on this machine",
+    Effect.LAUNCH: "start or attach to a browser",
+    Effect.HELM: "give out the live link",
+    Effect.SHARE: "use another agent's session",
+}
+
+
 @dataclass(frozen=True, order=True)
 class Permission:
     """Names one thing that a call must be allowed to do: an effect class on an origin."""
@@ -37,9 +52,19 @@ class Permission:
     fingerprint: str = ""  # of what a commit would send, so that an approval is for those values
 
     def __str__(self) -> str:
+        return self._described(self.effect)
+
+    @property
+    def in_words(self) -> str:
+        """What it lets an agent do, for a person who does not know the config's classes."""
+        if self.subject == NEW_SITE:
+            return f"send {NEW_SITE} to {self.origin}"
+        return self._described(_PLAIN_WORDS[self.effect])
+
+    def _described(self, doing: str) -> str:
         where = "every site" if self.origin == EVERY_ORIGIN else self.origin
         return (
-            self.effect
+            doing
             + (f" on {where}" if where else "")
             + (f": {self.subject}" if self.subject else "")
             + (f" ({self.note})" if self.note else "")

@@ -10,16 +10,18 @@ from datetime import datetime
 from pilothouse.base.failures import upstream_error
 from pilothouse.base.home import Home
 from pilothouse.base.text import printable
-from pilothouse.protocol.state import Entry
-from pilothouse.storage.database import DatabaseTooNew, ReadOnlyDatabase
-from pilothouse.storage.journal import Journal, JournalQuery
+from pilothouse.protocol.timeline import Entry
+from pilothouse.storage.database import DatabaseTooNew, MigratedCopy
+from pilothouse.storage.journal_reader import JournalQuery, JournalReader
 
 _POLL_SECONDS = 0.2
 
 
 def print_log(home: Home, arguments: argparse.Namespace) -> int:
     """Print the rows that the arguments select, and return the exit status."""
-    query = JournalQuery(arguments.session, arguments.agent, arguments.outcome)
+    query = JournalQuery(
+        arguments.session, arguments.agent, arguments.outcome, request_rows=arguments.json
+    )
     while arguments.follow and not _journal_exists(home):
         time.sleep(_POLL_SECONDS)
     if not _journal_exists(home):
@@ -30,8 +32,8 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
             print(entry.model_dump_json() if arguments.json else _format_entry(entry), flush=True)
 
     try:
-        with closing(ReadOnlyDatabase(home.database)) as database:
-            journal = Journal(database)
+        with closing(MigratedCopy(home.database)) as database:
+            journal = JournalReader(database)
             seen = journal.revision()
             show(journal.latest(query, arguments.limit or -1)[::-1])
             while arguments.follow:

@@ -190,6 +190,14 @@ class JournalSettings(Section):
     max_days: float = Field(default=30, gt=0, le=LIMIT)
 
 
+class TimelineSettings(Section):
+    """Configures the timeline's pictures: `[timeline]`."""
+
+    pictures: bool = True
+    picture_megabytes: float = Field(default=500, gt=0, le=LIMIT)
+    picture_days: float = Field(default=14, gt=0, le=LIMIT)
+
+
 class RecordingSettings(Section):
     """Configures the limit on a recording's spool: `[recording]`."""
 
@@ -248,6 +256,7 @@ class Settings(Section):
     sessions: SessionSettings = SessionSettings()
     output: OutputSettings = OutputSettings()
     journal: JournalSettings = JournalSettings()
+    timeline: TimelineSettings = TimelineSettings()
     recording: RecordingSettings = RecordingSettings()
     web: WebSettings = WebSettings()
     tasks: TaskSettings = TaskSettings()

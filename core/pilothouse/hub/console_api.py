@@ -24,7 +24,7 @@ from pilothouse.pipeline.core import Core
 from pilothouse.protocol import events, orders
 from pilothouse.sessions.helm_input import HelmOrder
 from pilothouse.sessions.session import Viewer
-from pilothouse.storage.journal import JournalQuery
+from pilothouse.storage.journal_reader import JournalQuery
 
 RECENT_ENTRIES = 200
 _BURST_SECONDS = 0.03

@@ -18,7 +18,7 @@ from pilothouse.protocol.events import Reply
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, HelmOrder, problem_with
 from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Session, Viewer
-from pilothouse.storage.journal import JournalQuery
+from pilothouse.storage.journal_reader import JournalQuery
 
 READ_ONLY = "This console is read-only."
 
@@ -90,8 +90,13 @@ class OrderHandler:
             case orders.RevokeGrant():
                 self._revoke(order.grant)
             case orders.SearchJournal():
-                query = JournalQuery(words=order.words)
-                return {"entries": await core.journal.search(query, order.limit, order.before)}
+                query = JournalQuery(
+                    words=order.words,
+                    exact_session=order.session,
+                    only="changes" if order.changes_only else None,
+                )
+                found = await core.journal.search(query, order.limit, order.before, order.after)
+                return {"entries": found}
             case _:
                 return await self._handlers[type(order)](console, order)
         return None
@@ -153,12 +158,12 @@ class OrderHandler:
         elif order.scope == "site":
             settle(request, "approved", "Any commit on this site, always.", by)
             for origin in info.sites:
-                grants.give(Permission(Effect.COMMIT, origin), info.agent, None)
+                grants.give(Permission(Effect.COMMIT, origin), info.agent, None, by)
         else:
             always = order.scope == "always"
             settle(request, "approved", "Always." if always else "For the rest of the session.", by)
             for permission in request.needs:
-                grants.give(permission, info.agent, None if always else info.session)
+                grants.give(permission, info.agent, None if always else info.session, by)
 
     def _deny_what_is_denied(self) -> None:
         """Settles the waiting requests that a new denial has answered too."""

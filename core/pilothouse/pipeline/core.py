@@ -38,6 +38,7 @@ from pilothouse.storage.journal import Journal
 from pilothouse.storage.long_results import LongResults
 from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.pauses import Pauses
+from pilothouse.storage.pictures import Pictures
 from pilothouse.storage.secret_store import SecretStore
 from pilothouse.storage.temp_files import TempFiles
 from pilothouse.storage.vault import Vault
@@ -71,6 +72,8 @@ class Core:
         pauses = Pauses(self.database)
         self.clock = Clock(home.state_folder, self.journal.last_written_at())
         self.vault = Vault(home.state_folder, self.clock)
+        self.pictures = Pictures(home.state_folder, self.vault)
+        self.journal.make_room = self.pictures.make_room
         self.secrets = SecretStore(self.vault)
         self.temp_files = TempFiles()
         self.long_results = LongResults()

@@ -38,7 +38,6 @@ from pilothouse.sessions.permissions import ApprovalNeeded
 from pilothouse.sessions.requests import OperatorRequest, RequestDraft
 from pilothouse.sessions.restore import save_status_of
 from pilothouse.sessions.session import Authorization, DialogOpened, Viewer
-from pilothouse.storage.journal import JournalQuery
 
 Progress = Callable[[str], None]
 RunInner = Callable[[dict[str, Any]], Awaitable[Reply]]  # makes one of a script's calls
@@ -299,16 +298,10 @@ class CallExecutor:
         )
 
     def _renew_journal_row(self) -> None:
-        """Gives a call that has waited a new journal row, if other rows have followed its own."""
-        call, journal = self._call, self._core.journal
-        waited, call.waited = call.waited, False
-        if not waited:
-            return
-        later = journal.latest(JournalQuery(), len(call.own_entries) + 1, since=call.entry + 1)
-        if any(row.id not in call.own_entries for row in later):
-            first = call.entry
-            call.begin_entry(journal)
-            journal.update(first, "waited", detail="It went on later, in a row of its own.")
+        call = self._call
+        if call.waited:
+            call.waited = False
+            self._core.journal.move_to_end(call.entry)
 
     def _wait_reason(self) -> str | None:
         """Says why the next step must wait: a take-over, a pause or a task. None if it may run."""
@@ -381,7 +374,7 @@ class CallExecutor:
             draft = replace(draft, title=f"{draft.title}, for a task")
         session, parent = call.session, call.owner.entry if call.owner else None
         call.request = self._core.requests.open(
-            draft, call.caller.agent, session.name, session.redactor, parent
+            draft, call.caller.agent, session.name, session.redactor, parent, call.entry
         )
         call.scope = scope
         call.own_entries.add(call.request.entry)
@@ -435,7 +428,7 @@ class CallExecutor:
             if permission.effect is Effect.SHARE:
                 call.session.ownership.guests.add(call.caller.agent)
             if core.permissions.once_per_origin(permission, call.session, call.caller.agent):
-                core.grants.give(permission, call.caller.agent, call.session.name)
+                core.grants.give(permission, call.caller.agent, call.session.name, request.by)
 
 
 def _without_commits(needs: Set[Permission]) -> set[Permission]:

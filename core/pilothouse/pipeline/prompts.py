@@ -63,6 +63,10 @@ async def approval_request(
     controls = [each.description for page in pages for each in page.controls or []]
     controls += [f'{each.type} "{each.message}"' for page in pages if (each := page.dialog)]
     body, language = await call.run_in_thread(lambda: _body(call, steps))
+    read_mentions = step.verb.mentions
+    mentions = (
+        await call.run_in_thread(lambda: read_mentions(step.values)) if read_mentions else None
+    )
     only_commits = all(permission.effect is Effect.COMMIT for permission in needs)
     if commit and (only_commits or len(steps) == 1):
         title, body, language = commit.title, commit.body, "text"
@@ -85,6 +89,7 @@ async def approval_request(
         ),
         changes=tuple(changes),
         commit=commit.info if commit else None,
+        mentions=mentions,
     )
 
 

@@ -10,7 +10,6 @@ from pydantic import Field, TypeAdapter
 
 from pilothouse.protocol.live_view import PageView
 from pilothouse.protocol.state import (
-    Entry,
     GrantInfo,
     Healing,
     Inspection,
@@ -22,6 +21,7 @@ from pilothouse.protocol.state import (
     SessionInfo,
     TaskInfo,
 )
+from pilothouse.protocol.timeline import AwaySummary, Entry, Moment, SessionRecord, StepPicture
 
 
 class Welcome(Model):
@@ -78,7 +78,7 @@ class Controls(Model):
 
 
 class Activity(Model):
-    """Carries new and changed journal rows, oldest first. The first event has the latest 200."""
+    """Carries the timeline's new and changed rows, oldest first. The first has the latest 200."""
 
     event: Literal["activity"] = "activity"
     entries: list[Entry]
@@ -100,6 +100,11 @@ class Reply(Model):
     number: int
     error: str | None = None
     entries: list[Entry] = []  # for SearchJournal
+    past_sessions: list[SessionRecord] = []  # for ListPastSessions
+    picture: StepPicture | None = None  # for GetPicture
+    moment: Moment | None = None  # for FindMoment
+    away: AwaySummary | None = None  # for SummarizeAway
+    count: int | None = None  # for DeletePictures, of pictures; for Export, of rows
     url: str | None = None  # for GetLink
     task: str | None = None  # for StartTask
     png: str | None = None  # base64, for TakeScreenshot

@@ -1,11 +1,14 @@
 """Defines the orders that a console sends to the hub. Each order gets one `Reply`."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from pilothouse.protocol.live_view import Gesture
 from pilothouse.protocol.state import Model
+
+NOTE_LIMIT = 2000
+NoteText = Annotated[str, Field(max_length=NOTE_LIMIT)]  # for the agent; blank: no note
 
 
 class BaseOrder(Model):
@@ -62,6 +65,7 @@ class ReturnHelm(BaseOrder):
     order: Literal["return-helm"] = "return-helm"
     session: str
     failure_reason: str | None = None
+    note: NoteText = ""
 
 
 class KeepReadOnly(BaseOrder):
@@ -174,6 +178,7 @@ class StartRecording(BaseOrder):
     order: Literal["start-recording"] = "start-recording"
     session: str
     path: str  # absolute
+    skip_idle: bool = False
 
 
 class ControlRecording(BaseOrder):
@@ -230,6 +235,7 @@ class Pause(BaseOrder):
     order: Literal["pause"] = "pause"
     agent: str | None  # None: every agent
     paused: bool
+    note: NoteText = ""  # goes to each session that this pauses or resumes
 
 
 class PauseSession(BaseOrder):
@@ -238,6 +244,7 @@ class PauseSession(BaseOrder):
     order: Literal["pause-session"] = "pause-session"
     session: str
     paused: bool
+    note: NoteText = ""
 
 
 class CancelCall(BaseOrder):
@@ -245,6 +252,7 @@ class CancelCall(BaseOrder):
 
     order: Literal["cancel-call"] = "cancel-call"
     session: str
+    note: NoteText = ""
 
 
 class CloseSession(BaseOrder):
@@ -253,6 +261,15 @@ class CloseSession(BaseOrder):
     slow = True
     order: Literal["close-session"] = "close-session"
     session: str
+    note: NoteText = ""
+
+
+class SendNote(BaseOrder):
+    """Sends a session's agent a note, at the top of its next reply."""
+
+    order: Literal["send-note"] = "send-note"
+    session: str
+    note: NoteText
 
 
 class RevokeGrant(BaseOrder):
@@ -263,14 +280,75 @@ class RevokeGrant(BaseOrder):
 
 
 class SearchJournal(BaseOrder):
-    """Searches the journal, newest first. Every word must occur, in any column and any case."""
+    """Asks for rows of the timeline: the newest first, or with `after` the oldest first."""
 
     for_observers = True
     slow = True
     order: Literal["search-journal"] = "search-journal"
-    words: str = ""
-    before: int | None = None  # an entry's id, for the next page
+    words: str = ""  # each must occur in `Entry.text`, in any letter case
+    session: str | None = None
+    changes_only: bool = False
+    before: int | None = None  # an entry's `position`, for the next page
+    after: int | None = None  # the same in the other direction; 0 for the first rows
     limit: int = Field(default=200, ge=1, le=1000)
+
+
+class ListPastSessions(BaseOrder):
+    """Asks for the sessions that the timeline has rows of, the latest first."""
+
+    for_observers = True
+    slow = True
+    order: Literal["list-past-sessions"] = "list-past-sessions"
+
+
+class GetPicture(BaseOrder):
+    """Asks for a row's picture. The reply has none if it has been deleted."""
+
+    for_observers = True
+    slow = True
+    order: Literal["get-picture"] = "get-picture"
+    picture: str  # `Entry.picture`
+
+
+class DeletePictures(BaseOrder):
+    """Deletes all of a session's pictures. Its rows stay."""
+
+    slow = True
+    order: Literal["delete-pictures"] = "delete-pictures"
+    session: str
+
+
+class FindMoment(BaseOrder):
+    """Asks where a row is in a recording. The reply has no moment if it is in none."""
+
+    for_observers = True
+    order: Literal["find-moment"] = "find-moment"
+    entry: int
+
+
+class Export(BaseOrder):
+    """Writes the timeline to an .html or .json file, as `pilothouse export` does."""
+
+    slow = True
+    order: Literal["export"] = "export"
+    path: str  # absolute
+    session: str | None = None
+    since: float | None = None
+
+
+class SummarizeAway(BaseOrder):
+    """Asks what has happened since the last `MarkSeen` of any console."""
+
+    for_observers = True
+    slow = True
+    order: Literal["summarize-away"] = "summarize-away"
+
+
+class MarkSeen(BaseOrder):
+    """Notes that the operator has seen all up to a summary's `revision`, or else up to now."""
+
+    order: Literal["mark-seen"] = "mark-seen"
+    revision: int | None = Field(default=None, ge=0, lt=2**63)
 
 
 Order = (
@@ -303,7 +381,15 @@ Order = (
     | CancelCall
     | CloseSession
     | RevokeGrant
+    | SendNote
     | SearchJournal
+    | ListPastSessions
+    | GetPicture
+    | DeletePictures
+    | FindMoment
+    | Export
+    | SummarizeAway
+    | MarkSeen
 )
 
 

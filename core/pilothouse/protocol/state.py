@@ -1,4 +1,4 @@
-"""Defines what a console is told of sessions, requests, recordings, tasks and the journal.
+"""Defines what a console is told of sessions, requests, recordings and tasks.
 
 Strings come from pages and agents. They are redacted, but may hold markup and control codes.
 """
@@ -6,6 +6,8 @@ Strings come from pages and agents. They are redacted, but may hold markup and c
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+from pilothouse.base.effects import Effect, Permission
 
 
 class Model(BaseModel):
@@ -62,6 +64,14 @@ class TakeOverInfo(Model):
     code: CodeWarning | None = None  # an agent's code has run in the active tab's document
 
 
+class NoteInfo(Model):
+    """Describes a note from the operator to a session's agent."""
+
+    text: str
+    sent_at: float
+    arrived_at: float | None = None  # when it went out with a reply
+
+
 class SessionInfo(Model):
     """Describes one session."""
 
@@ -69,6 +79,9 @@ class SessionInfo(Model):
     agent: str
     kind: Literal["named", "implicit", "script", "watched"]
     state: SessionState
+    folder: str = ""  # the agent's project folder
+    goal: str = ""  # the agent's own claim
+    note: NoteInfo | None = None  # the oldest that has yet to arrive, or else the latest
     tabs: list[TabInfo] = []
     helm: str | None = None  # the id of the console or the link viewer that holds it
     helm_via_link: bool = False
@@ -164,6 +177,14 @@ class CommitInfo(Model):
     box: tuple[float, float, float, float] | None = None  # x, y, width and height in the viewport
 
 
+class ScriptMentions(Model):
+    """Lists what a script's source names. Only reading it shows what it does."""
+
+    sites: list[str] = []
+    verbs: list[str] = []
+    builds_more: bool = False  # it puts commands or addresses together as it runs
+
+
 class RequestInfo(Model):
     """Describes a request that waits for a person. It never changes; a new one replaces it."""
 
@@ -174,7 +195,12 @@ class RequestInfo(Model):
     title: str  # such as "Run JavaScript in the page"
     body: str  # the source, the URL, the steps, the instruction or the question
     language: Literal["javascript", "url", "text"] = "text"
-    needs: list[str] = []  # such as "code on https://example.com"
+    needs: list[str] = []  # in the config's words, such as "code on https://example.com"
+    effects: list[str] = []  # the same in plain words: "run JavaScript on https://example.com"
+    folder: str = ""  # the agent's project folder
+    goal: str = ""  # the agent's own claim, as is `reason`
+    reason: str = ""
+    mentions: ScriptMentions | None = None
     page_title: str = ""
     page_url: str = ""
     controls: list[str] = []  # what it would act on, such as 'button "Delete" in "Invoice 7"'
@@ -183,7 +209,8 @@ class RequestInfo(Model):
     size: int = 0  # in bytes: of the one file that it would upload, or else of the body
     sha256: str = ""
     denied_body: str | None = None  # the source that this agent was last denied, if it differs
-    # What "for this session", "always" and "never" would be about. Empty if they are not on offer.
+    # What "for this session", "always" and "never" would be about, in words that can follow "may".
+    # Empty if they are not on offer.
     grant: str = ""
     sites: list[str] = []  # the origins that "trust this site" would trust; only for a commit
     commit: CommitInfo | None = None
@@ -207,6 +234,11 @@ class RuleInfo(Model):
     session: str | None = None
 
 
+def in_words(effect: str, origin: str = "", subject: str = "") -> str:
+    """Says what an effect class of a rule or a grant lets an agent do, as `effects` does."""
+    return Permission(Effect(effect), origin, subject).in_words
+
+
 class GrantInfo(Model):
     """Describes a standing decision that the operator made at a prompt."""
 
@@ -218,30 +250,12 @@ class GrantInfo(Model):
     created_at: float
     control: str = ""  # of a commit; empty: any control
     decision: Literal["allow", "deny"] = "allow"
+    by: str = ""  # the operator who made it, if that is known
 
     @property
     def is_read_only(self) -> bool:
         """Whether it keeps its session from making any commit."""
         return self.decision == "deny" and not self.origin
-
-
-class Entry(Model):
-    """Holds a row of the journal. A call's row changes as the call goes on."""
-
-    id: int
-    at: float
-    kind: Literal["call", "request", "helm", "control", "heal", "task"]
-    agent: str
-    session: str
-    summary: str
-    # call, task: running, waiting, ok or a failure category
-    # request: pending, approved, denied, answered, done, failed, withdrawn or expired
-    # helm: taken or returned; control: ok; heal: healed, false-heal or drift
-    outcome: str
-    detail: str = ""
-    by: str | None = None  # the operator who decided or acted
-    ended_at: float | None = None
-    parent: int | None = None  # the script call or the task that made this one
 
 
 class ConsoleLine(Model):

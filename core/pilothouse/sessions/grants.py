@@ -29,7 +29,7 @@ def describe_grant(needs: frozenset[Permission]) -> str:
     """Says what a grant of these permissions would be about, or returns "" if there can be none."""
     if not all(map(grantable, needs)):
         return ""
-    return "; ".join(f"{each.subject or each.effect} on {each.origin}" for each in sorted(needs))
+    return "; ".join(each.in_words for each in sorted(needs))
 
 
 def saved_grants(database: Database) -> list[GrantInfo]:
@@ -64,11 +64,12 @@ class Grants:
         self.all = saved_grants(database)
         database.on_damage(self._lose_file)
 
-    def covers(self, permission: Permission, agent: str, session: str | None) -> bool:
-        return grantable(permission) and any(
-            grant.decision == "allow" and _matches(grant, permission, agent, session)
-            for grant in self.all
-        )
+    def allowance(
+        self, permission: Permission, agent: str, session: str | None
+    ) -> GrantInfo | None:
+        """Returns the grant that allows the permission, if there is one."""
+        allowing = (each for each in self.all if each.decision == "allow" and grantable(permission))
+        return next((each for each in allowing if _matches(each, permission, agent, session)), None)
 
     def denial(self, permission: Permission, agent: str, session: str) -> GrantInfo | None:
         """Returns the grant that denies the permission, if there is one."""
@@ -82,10 +83,10 @@ class Grants:
             for grant in self.all
         )
 
-    def give(self, permission: Permission, agent: str, session: str | None) -> None:
+    def give(self, permission: Permission, agent: str, session: str | None, by: str) -> None:
         """Adds a grant for a session, or with None for always, if the permission is grantable."""
-        if grantable(permission) and not self.covers(permission, agent, session):
-            self._add("allow", permission, agent, session)
+        if grantable(permission) and not self.allowance(permission, agent, session):
+            self._add("allow", permission, agent, session, by)
 
     def never_allow(self, permission: Permission) -> None:
         """Denies a grantable permission to every agent, for always."""
@@ -117,7 +118,8 @@ class Grants:
             for grant in lasting.values():
                 self._database.execute(
                     "INSERT OR IGNORE INTO grants VALUES"
-                    " (:id, :effect, :origin, :agent, :created_at, :control, :decision, :session)",
+                    " (:id, :effect, :origin, :agent, :created_at, :control, :decision, :session,"
+                    " :by)",
                     grant.model_dump(),
                 )
         except (sqlite3.Error, OSError) as error:
@@ -143,6 +145,7 @@ class Grants:
         permission: Permission,
         agent: str,
         session: str | None,
+        by: str = "",
     ) -> None:
         grant = GrantInfo(
             id=f"g_{secrets.token_hex(4)}",
@@ -153,6 +156,7 @@ class Grants:
             created_at=time.time(),
             control=permission.subject,
             decision=decision,
+            by=by,
         )
         self.all.append(grant)
         self._changed(grant)

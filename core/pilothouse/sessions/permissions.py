@@ -95,7 +95,7 @@ class PermissionChecker:
                 )
             if result.decision == "ask" and not (
                 authorization.covers(permission)
-                or self._grants.covers(permission, authorization.agent, session.name)
+                or self._grants.allowance(permission, authorization.agent, session.name)
             ):
                 asked.add(permission)
         return asked

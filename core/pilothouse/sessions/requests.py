@@ -11,7 +11,7 @@ from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import policy_blocked
 from pilothouse.base.text import encodable
 from pilothouse.config.reloader import LiveConfig
-from pilothouse.protocol.state import CommitInfo, FileInfo, RequestInfo
+from pilothouse.protocol.state import CommitInfo, FileInfo, RequestInfo, ScriptMentions
 from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.link_keys import mask_link_keys
@@ -49,6 +49,7 @@ class RequestDraft:
     files: tuple[FileInfo, ...] = ()
     changes: tuple[str, ...] = ()  # since the last prompt of the same call
     commit: CommitInfo | None = None  # already masked
+    mentions: ScriptMentions | None = None
     expires_at: float | None = None  # of the request that this one replaces
 
 
@@ -65,6 +66,7 @@ class OperatorRequest:
     words: str = ""  # the operator's reason or answer
     settled_at: float = 0
     answerer: Answerer | None = None
+    by: str = ""  # who answered, and from where
 
     @property
     def pending(self) -> bool:
@@ -94,6 +96,7 @@ class OperatorRequests:
         session: str,
         redactor: Redactor,
         parent: int | None = None,
+        asked_in: int | None = None,
     ) -> OperatorRequest:
         """Journals a request and shows it to consoles. Raises if the agent has too many pending.
 
@@ -122,6 +125,8 @@ class OperatorRequests:
             needs=[
                 mask_link_keys(encodable(str(permission))) for permission in sorted(draft.needs)
             ],
+            effects=[mask_link_keys(encodable(each.in_words)) for each in sorted(draft.needs)],
+            mentions=draft.mentions,
             page_title=excerpt(redactor, draft.page_title, _LONGEST_ADDRESS, from_page=True),
             page_url=excerpt(redactor, draft.page_url, _LONGEST_ADDRESS),
             controls=[excerpt(redactor, each, _LONGEST_CONTROL) for each in draft.controls],
@@ -153,6 +158,7 @@ class OperatorRequests:
             "pending",
             detail=detail,
             parent=parent,
+            asked_in=asked_in,
             must_succeed=True,
         )
         request = self.pending[info.id] = OperatorRequest(
@@ -181,10 +187,10 @@ class OperatorRequests:
         said = MASK if private else excerpt(request.redactor, words, DETAIL_LIMIT)
         detail = f"{said}\n{request.detail}".strip()
         self._journal.update(
-            request.entry, state, detail=detail, by=by, must_succeed=state == "approved"
+            request.entry, state, detail=detail, said=said, by=by, must_succeed=state == "approved"
         )
         request.state, request.words, request.settled_at = state, words, time.time()
-        request.answerer = answerer if by else None
+        request.answerer, request.by = answerer if by else None, by or ""
         del self.pending[request.info.id]
         if request.info.language == "javascript" and state == "denied":
             self._denied_source[request.info.agent] = request.info.body

@@ -50,6 +50,19 @@ MIGRATIONS = [
     ALTER TABLE grants ADD COLUMN decision TEXT NOT NULL DEFAULT 'allow';
     ALTER TABLE grants ADD COLUMN session TEXT;
     """,
+    """
+    ALTER TABLE grants ADD COLUMN by TEXT NOT NULL DEFAULT '';
+    ALTER TABLE journal ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE journal ADD COLUMN asked_in INTEGER;
+    ALTER TABLE journal ADD COLUMN facts TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE journal ADD COLUMN words TEXT NOT NULL DEFAULT '';
+    ALTER TABLE journal ADD COLUMN change TEXT;
+    UPDATE journal SET position = id;
+    CREATE INDEX journal_by_position ON journal (position);
+    CREATE INDEX journal_by_session ON journal (session, position);
+    CREATE INDEX journal_by_asker ON journal (asked_in) WHERE asked_in IS NOT NULL;
+    CREATE TABLE seen (id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, at REAL NOT NULL);
+    """,
 ]
 
 
@@ -187,6 +200,30 @@ class ReadOnlyDatabase(Database):
             self.found_version = _prepare(connection, self.path, self._migrations)
             self._connection = connection
         return self._connection.execute(statement, values).fetchall()
+
+
+class MigratedCopy(ReadOnlyDatabase):
+    """Reads a database in today's format. A file in an older one is migrated in memory."""
+
+    _copy: sqlite3.Connection | None = None
+    _copied_version = -1  # SQLite's count of the file's changes
+
+    def execute(self, statement: str, values: Any = ()) -> list[sqlite3.Row]:
+        if super().execute("PRAGMA user_version")[0][0] >= len(self._migrations):
+            return super().execute(statement, values)
+        version = super().execute("PRAGMA data_version")[0][0]
+        if not self._copy or version != self._copied_version:
+            assert self._connection
+            self._copy = self._copy or sqlite3.connect(IN_MEMORY, isolation_level=None)
+            self._connection.backup(self._copy)
+            _migrate(self._copy, self.path, self._migrations)
+            self._copied_version = version
+        return self._copy.execute(statement, values).fetchall()
+
+    def close(self) -> None:
+        if self._copy:
+            self._copy.close()
+        super().close()
 
 
 class ExistingDatabase(ReadOnlyDatabase):

@@ -1,5 +1,6 @@
 """Stores small JSON documents encrypted, such as saved logins and restored sessions."""
 
+import base64
 import json
 import threading
 from collections.abc import Callable
@@ -90,6 +91,18 @@ class Vault:
                 if (document := self.load(collection, name, shape)) is not None:
                     found[name] = document
         return found
+
+    def encrypt(self, plain: bytes) -> bytes:
+        """Encrypt bytes that are stored elsewhere, with the vault's key."""
+        return base64.urlsafe_b64decode(self._cipher().encrypt(plain))  # a quarter smaller
+
+    def decrypt(self, content: bytes) -> bytes | None:
+        """Undo `encrypt`. Returns None if the content is damaged, or is another key's."""
+        from cryptography.fernet import InvalidToken
+
+        with suppress(InvalidToken):
+            return self._cipher().decrypt(base64.urlsafe_b64encode(content))
+        return None
 
     def problems(self) -> list[str]:
         """List what is wrong with the key, or else with the documents that were asked for."""

@@ -34,12 +34,12 @@ from pilothouse.protocol.events import (
 from pilothouse.protocol.orders import Order, ReturnHelm, Watch
 from pilothouse.protocol.state import (
     WATCHED_PREFIX,
-    Entry,
     RecordingInfo,
     RequestInfo,
     SessionInfo,
     TaskInfo,
 )
+from pilothouse.protocol.timeline import Entry
 
 FEED_LENGTH = 200
 _RETRY_SECONDS = 0.5

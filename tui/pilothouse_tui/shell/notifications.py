@@ -6,7 +6,8 @@ from functools import partial
 from textual.app import App
 
 from pilothouse.protocol.client.preferences import Preferences
-from pilothouse.protocol.state import Entry, RequestInfo
+from pilothouse.protocol.state import RequestInfo
+from pilothouse.protocol.timeline import Entry
 from pilothouse_tui.shell.desktop import notify_desktop
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line

@@ -12,6 +12,7 @@ from playwright.async_api import Locator
 from pilothouse.base.effects import Effect
 from pilothouse.pipeline.verbs.arg_types import TEXT, ArgType
 from pilothouse.pipeline.verbs.outcome import Outcome
+from pilothouse.protocol.state import ScriptMentions
 from pilothouse.sessions.requests import Language
 from pilothouse.sessions.session import Session
 
@@ -152,6 +153,7 @@ class Verb:
     title: str | None = None
     # The prompt's body, if not the command line. It must mask what it returns.
     describe: Callable[[Values, Session], tuple[str, Language] | None] | None = None
+    mentions: Callable[[Values], ScriptMentions] | None = None  # what its source names
     # The elements that it would act on now, if not its targets. Takes the core, session and step.
     find_targets: Callable[..., Awaitable[list[Locator | None]]] | None = None
     # None if it only looks around, as `scroll` and `hover` do.

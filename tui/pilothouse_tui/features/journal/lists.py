@@ -6,7 +6,7 @@ from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import clamp
 
-from pilothouse.protocol.state import Entry
+from pilothouse.protocol.timeline import Entry
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
@@ -29,7 +29,7 @@ class EntryList(RowList[Entry]):
 
     def __init__(self, empty: str = "") -> None:
         super().__init__(empty)
-        self._drawn: LRUCache[tuple[Entry, int], Content] = LRUCache(200)
+        self._drawn: LRUCache[tuple[str, int], Content] = LRUCache(200)
 
     def identify(self, item: Entry) -> int:
         return item.id
@@ -44,8 +44,9 @@ class EntryList(RowList[Entry]):
         return format_datetime(entry.at)[5:]
 
     def draw(self, item: Entry, width: int) -> list[Content]:
-        if (row := self._drawn.get((item, width))) is None:
-            self._drawn[item, width] = row = self._row(item, width)
+        key = item.model_dump_json(), width
+        if (row := self._drawn.get(key)) is None:
+            self._drawn[key] = row = self._row(item, width)
         return [row]
 
     def _row(self, item: Entry, width: int) -> Content:

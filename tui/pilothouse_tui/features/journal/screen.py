@@ -8,7 +8,7 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from pilothouse.protocol.orders import SearchJournal
-from pilothouse.protocol.state import Entry
+from pilothouse.protocol.timeline import Entry
 from pilothouse_tui.features.journal.lists import EntryList, describe_entry
 from pilothouse_tui.keymap.shared_bindings import BACK, NEXT_REQUEST, command
 from pilothouse_tui.shell.hub_client import HubClient
