@@ -4,7 +4,7 @@ import os
 import signal
 from pathlib import Path
 
-from pilothouse_tui.features.journal import screen
+from pilothouse_tui.features.timeline import screen
 from tests.harness.console import GIVE_BACK, READ_COUNTER, is_no_longer_read
 
 HOSTILE = "[/x] [@click=app.quit]quit"

@@ -9,7 +9,7 @@ _FOLDERS = (
     "requests",
     "watch",
     "helm",
-    "journal",
+    "timeline",
     "links",
     "inspector",
     "recording",

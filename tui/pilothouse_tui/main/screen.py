@@ -13,12 +13,12 @@ from pilothouse.protocol.orders import CancelCall, CloseSession, Pause, PauseSes
 from pilothouse.protocol.state import RequestInfo
 from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.feature import ScreenContext
-from pilothouse_tui.features.journal.lists import ActivityFeed, BriefFeed, describe_entry
 from pilothouse_tui.features.requests.commit import is_commit
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import KeypressGuard, ReviewState
 from pilothouse_tui.features.requests.screen import ReviewScreen
+from pilothouse_tui.features.timeline.lists import ActivityFeed, BriefFeed, describe_entry
 from pilothouse_tui.features.watch import WATCH
 from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, NEXT_REQUEST_KEYS, QUIT, command
 from pilothouse_tui.liveview.pane import LivePane, commit_tab

@@ -7,7 +7,7 @@ from pilothouse_tui.features.feature import (
     HelpTopic,
     ScreenKey,
 )
-from pilothouse_tui.features.journal.screen import HistoryScreen
+from pilothouse_tui.features.timeline.screen import HistoryScreen
 
 FEATURE = ConsoleFeature(
     keys=[

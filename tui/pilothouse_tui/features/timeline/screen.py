@@ -9,7 +9,7 @@ from textual.widgets import Input
 
 from pilothouse.protocol.orders import SearchJournal
 from pilothouse.protocol.timeline import Entry
-from pilothouse_tui.features.journal.lists import EntryList, describe_entry
+from pilothouse_tui.features.timeline.lists import EntryList, describe_entry
 from pilothouse_tui.keymap.shared_bindings import BACK, NEXT_REQUEST, command
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.widgets.fields import OrderedInput
