@@ -82,6 +82,8 @@ class Recording(BaseModel):
     video: Video | None = None
     fingerprint: Fingerprint | None = None
     replaces: Fingerprint | None = None  # the file that was at the target at the start
+    # The seconds into the video of each journal row, by its id. None until the video is finished.
+    moments: dict[int, float | None] = {}
 
     @property
     def under_way(self) -> bool:
