@@ -255,7 +255,8 @@ class HubClient:
                 self._app.notify(event.error or "", severity="error")
             case Activity():
                 self.feed.update((entry.id, entry) for entry in event.entries)
-                self.feed = dict(sorted(self.feed.items())[-FEED_LENGTH:])
+                latest = sorted(self.feed.values(), key=lambda entry: entry.position)
+                self.feed = {entry.id: entry for entry in latest[-FEED_LENGTH:]}
                 self.journal_changed.publish(event.entries)
             case _:
                 if isinstance(event, Welcome):

@@ -7,7 +7,7 @@ from textual.app import App
 
 from pilothouse.protocol.client.preferences import Preferences
 from pilothouse.protocol.state import RequestInfo
-from pilothouse.protocol.timeline import Entry
+from pilothouse.protocol.timeline import Entry, RequestRecord
 from pilothouse_tui.shell.desktop import notify_desktop
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line
@@ -21,7 +21,7 @@ class Notifier:
         self._app, self._hub, self._preferences = app, hub, preferences
         self._write = partial(write_to_terminal, app)
         self._announced: set[str] = set()
-        self._pending: set[int] = set()  # the journal's rows of the requests that wait
+        self._pending: set[tuple[int, int]] = set()  # each request's row, and its place in it
         self._newest: int | None = None  # of the journal's rows
         self._reports_focus = False
         self._opened_at = time.time()
@@ -74,11 +74,18 @@ class Notifier:
             is_new = self._newest is not None and entry.id > self._newest
             if entry.kind == "control" and entry.outcome == "failed" and is_new:
                 self._app.notify(entry.detail, title=entry.summary, severity="error")
-            elif entry.kind == "request" and entry.outcome == "pending":
-                self._pending.add(entry.id)
-            elif entry.id in self._pending:
-                self._pending.remove(entry.id)
-                if entry.by and not (self._hub.read_only or self._hub.is_me(entry.by)):
-                    title = f"{entry.outcome.capitalize()} by {entry.by}"
-                    self._app.notify(f"{entry.agent}: {entry.summary[:100]}", title=title)
+            asked: list[Entry | RequestRecord] = [*entry.requests]
+            for index, request in enumerate([entry] if entry.kind == "request" else asked):
+                self._announce_answer(entry.agent, (entry.id, index), request)
         self._newest = max([self._newest or 0, *(entry.id for entry in entries)])
+
+    def _announce_answer(
+        self, agent: str, key: tuple[int, int], request: Entry | RequestRecord
+    ) -> None:
+        if request.outcome == "pending":
+            self._pending.add(key)
+        elif key in self._pending:
+            self._pending.remove(key)
+            if request.by and not (self._hub.read_only or self._hub.is_me(request.by)):
+                title = f"{request.status.capitalize()} by {request.by}"
+                self._app.notify(f"{agent}: {request.summary[:100]}", title=title)

@@ -33,11 +33,15 @@ class Opener:
         reply = await self._hub.ask(TakeScreenshot(session=session, tab=tab))
         if reply is None or reply.png is None:
             return
+        await self.open_file(self.save(base64.b64decode(reply.png), ".png"))
+
+    def save(self, content: bytes, suffix: str) -> Path:
+        """Write a file that only this user can read, and that is removed when the console ends."""
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="pilothouse-")
-        descriptor, path = tempfile.mkstemp(".png", "page-", self._folder.name)
+        descriptor, path = tempfile.mkstemp(suffix, "page-", self._folder.name)
         with os.fdopen(descriptor, "wb") as file:
-            file.write(base64.b64decode(reply.png))
-        await self.open_file(Path(path))
+            file.write(content)
+        return Path(path)
 
     async def open_file(self, path: Path) -> None:
         """Open a file, or its folder if opening that kind of file might run it."""
