@@ -8,6 +8,7 @@ from pilothouse.features.capture.feature import CaptureFeature
 from pilothouse.features.commits.feature import CommitsFeature
 from pilothouse.features.diagnosis.feature import DiagnosisFeature
 from pilothouse.features.electron.feature import ElectronFeature
+from pilothouse.features.export.feature import ExportFeature
 from pilothouse.features.healing.feature import HealingFeature
 from pilothouse.features.links.feature import LinksFeature
 from pilothouse.features.managed.feature import ManagedFeature
@@ -34,6 +35,7 @@ FEATURES: tuple[type[Feature], ...] = (
     ScriptsFeature,
     CaptureFeature,
     RecordingFeature,
+    ExportFeature,
     DiagnosisFeature,
     SourcesFeature,
     StateFeature,

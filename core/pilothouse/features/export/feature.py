@@ -1,0 +1,7 @@
+"""Lets a console export the timeline."""
+
+from pilothouse.pipeline.core import Feature
+
+
+class ExportFeature(Feature):
+    pass
