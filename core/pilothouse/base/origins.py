@@ -93,6 +93,8 @@ def is_loopback(host: str) -> bool:
 
 
 def _ascii_host(host: str) -> str:
+    if len(host) > 1024:  # the encoder takes quadratic time to refuse it
+        raise ValueError("the host is too long")
     return host.rstrip(".").encode("idna").decode()
 
 
