@@ -78,14 +78,14 @@ async def test_malformed_calls_resolve_to_failures_and_fail_the_run():
         for (const input of [
           undefined, "open", args, cycle, {}, {args: []}, {args: "a"}, {args: ["a", 1]},
           {args, session: "s"}, {args, stdin: null}, {args, timeoutMs: 0},
-          {args, timeoutMs: 1.5}, {args, timeoutMs: true},
+          {args, timeoutMs: 1.5}, {args, timeoutMs: true}, {args, reason: 1},
         ]) emit(await browser(input));
-        await browser({args});""",
+        await browser({args, reason: "why"});""",
         browser,
     )
     assert_failed(result, Category.VALIDATION_ERROR, "call 1 was refused")
-    assert (result.call_count, result.rejected_count) == (14, 13)
-    assert browser.calls == [{"args": ["a"]}]
+    assert (result.call_count, result.rejected_count) == (15, 14)
+    assert browser.calls == [{"args": ["a"], "reason": "why"}]
     for envelope in result.value:
         assert (envelope["ok"], envelope["data"]) == (False, None)
         assert envelope["resultCategory"] == "failure"

@@ -24,6 +24,8 @@ def test_one_approval_covers_the_calls_in_a_throwaway_session(hub, agent, operat
     source = calling(["open", url], ["eval", "document.title"], ["get", "value", "html"])
     call = agent.begin(script=source)
     assert operator.request().body == source and len(site.hits_on(url)) == 1
+    mentions = operator.request().mentions
+    assert (mentions.sites, mentions.verbs) == ([site.origin], ["open", "eval", "get value"])
     operator.approve()
     result = call.result().ok()
     _, title, failed = result.data
@@ -38,7 +40,8 @@ def test_one_approval_covers_the_calls_in_a_throwaway_session(hub, agent, operat
     }
     assert result.details["scriptSession"]["cleanup"] == "closed" and not script_sessions(hub)
     rows = hub.journal("--session", result.details["sessionName"])
-    assert [row["parent"] for row in rows if row["kind"] == "call"] == [None] + [rows[0]["id"]] * 3
+    calls = [row for row in rows if row["kind"] == "call"]
+    assert [row["parent"] for row in calls] == [None] + [calls[0]["id"]] * 3
 
 
 def test_a_rule_still_denies_an_inner_call(agent, site, policy):

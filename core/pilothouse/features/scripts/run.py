@@ -158,13 +158,14 @@ def _refusal_reason(number: int, call: Any) -> str | None:
         return f"A script may make at most {limits.CALLS} browser calls. Split it, or do less."
     if not isinstance(call, dict):
         return 'browser() takes one JSON object, such as {args: ["get", "title"]}.'
-    if unknown := sorted(call.keys() - {"args", "stdin", "timeoutMs"}):
-        return f"browser() takes only args, stdin and timeoutMs, not {unknown[0][:80]!r}."
+    if unknown := sorted(call.keys() - {"args", "stdin", "timeoutMs", "reason"}):
+        return f"browser() takes only args, stdin, timeoutMs and reason, not {unknown[0][:80]!r}."
     args = call.get("args")
     if not (isinstance(args, list) and args and all(isinstance(arg, str) for arg in args)):
         return "args must be an array of one or more strings."
-    if not isinstance(call.get("stdin", ""), str):
-        return "stdin must be a string."
+    for key in ("stdin", "reason"):
+        if not isinstance(call.get(key, ""), str):
+            return f"{key} must be a string."
     timeout = call.get("timeoutMs", 1)
     if type(timeout) is not int or timeout < 1:
         return "timeoutMs must be a whole number, 1 or more."

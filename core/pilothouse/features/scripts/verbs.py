@@ -7,6 +7,7 @@ from typing import Any
 from pilothouse.base.effects import Effect
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import shorten
+from pilothouse.features.scripts.mentions import find_mentions
 from pilothouse.features.scripts.run import run_script
 from pilothouse.features.scripts.source import check_source
 from pilothouse.pipeline.evaluate import evaluate
@@ -63,6 +64,7 @@ async def eval_source(ctx: StepContext, source: str, **_: bool) -> Outcome:
     title="Run a script, and every command that it calls",
     runs_script=True,
     check=lambda values: check_source(values["source"]),
+    mentions=lambda values: find_mentions(values["source"]),
 )
 async def run_agent_script(ctx: StepContext, source: str, **_: bool) -> Outcome:
     succeeded: list[bool] = []
