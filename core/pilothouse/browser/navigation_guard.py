@@ -92,8 +92,8 @@ class NavigationGuard:
         if self._channel:
             self._channel.end()
 
-    async def screen_requests(self, session: SessionBrowser, screen: RequestScreen | None) -> None:
-        """Passes the session's documents and script-made requests to `screen`, or to none."""
+    async def screen_requests(self, session: SessionBrowser, screen: RequestScreen) -> None:
+        """Passes the session's documents and script-made requests to `screen`."""
         session.state_for(_SessionRules).screen = screen
         await self._update_patterns()
 

@@ -21,6 +21,7 @@ from pilothouse.features.search.feature import SearchFeature
 from pilothouse.features.sources.feature import SourcesFeature
 from pilothouse.features.state.feature import StateFeature
 from pilothouse.features.tasks.feature import TasksFeature
+from pilothouse.features.timeline.feature import TimelineFeature
 from pilothouse.features.watching.feature import WatchingFeature
 from pilothouse.pipeline.core import Core, Feature
 from pilothouse.pipeline.verbs.table import fill_table
@@ -36,6 +37,7 @@ FEATURES: tuple[type[Feature], ...] = (
     CaptureFeature,
     RecordingFeature,
     ExportFeature,
+    TimelineFeature,
     DiagnosisFeature,
     SourcesFeature,
     StateFeature,

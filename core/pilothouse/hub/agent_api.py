@@ -154,7 +154,7 @@ def agent_app(
             id := _pending_request_id(undelivered)
         ):
             # The client gave up just as this reply was sent, so it cannot withdraw the request.
-            await dispatcher.call(running_call.caller, {"args": ["deny", id]}, lambda _: None)
+            await dispatcher.withdraw(running_call.caller, id)
         return Response()
 
     async def keepalive(request: Request) -> Response:

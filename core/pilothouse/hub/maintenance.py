@@ -21,7 +21,7 @@ async def run_maintenance(core: Core, dispatcher: Dispatcher) -> None:
     marks = PageMarks(core.home)
     catching_up = (core.journal.catch_up, core.grants.catch_up)
     close_idle = partial(core.sessions.close_idle, core.helm.is_paused)
-    pruning = (prune_journal, marks.prune)
+    pruning = (prune_journal, marks.prune, core.notes.expire)
     async with anyio.create_task_group() as group:
         group.start_soon(repeat, SWEEP_SECONDS, dispatcher.sweep)
         group.start_soon(repeat, SWEEP_SECONDS, *catching_up, close_idle)

@@ -18,7 +18,6 @@ from pilothouse.protocol.events import Reply
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, HelmOrder, problem_with
 from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Session, Viewer
-from pilothouse.storage.journal_reader import JournalQuery
 
 READ_ONLY = "This console is read-only."
 
@@ -36,6 +35,7 @@ class OrderHandler:
     def __init__(self, core: Core, frames: FrameSender, console: str, viewer: Viewer) -> None:
         self._core = core
         self._frames = frames
+        self._id = console
         self._viewer = viewer
         self._operator = f"{_user()} (console {console})"
         self._console = ConsoleContext(core, self._operator)
@@ -61,6 +61,8 @@ class OrderHandler:
                 raise ValueError(READ_ONLY)
             case orders.Approve() | orders.Deny() | orders.Answer():
                 self._decide(order)
+            case orders.ReturnHelm():
+                await self._give_back(console.any_session(order.session), order)
             case _ if isinstance(order, HelmOrder):
                 await self._helm_input.handle(console.any_session(order.session), order)
             case orders.Watch():
@@ -74,14 +76,20 @@ class OrderHandler:
                 return {"inspection": state.inspection(console.session(order.session))}
             case orders.Pause():
                 core.helm.pause(order.agent, order.paused, self._operator)
+                in_use = (each for each in core.sessions.all.values() if each.browser or each.calls)
+                self._send_note(order.note, *(s for s in in_use if order.agent in (None, s.agent)))
             case orders.PauseSession():
-                core.helm.pause_session(
-                    console.session(order.session), order.paused, self._operator
-                )
+                session = console.session(order.session)
+                core.helm.pause_session(session, order.paused, self._operator)
+                self._send_note(order.note, session)
             case orders.CancelCall():
-                self._cancel(console.session(order.session))
+                self._cancel(session := console.session(order.session))
+                self._send_note(order.note, session)
             case orders.CloseSession():
-                await self._close(console.session(order.session))
+                self._send_note(order.note, session := console.session(order.session))
+                await self._close(session)
+            case orders.SendNote():
+                self._send_note(order.note, console.session(order.session))
             case orders.KeepReadOnly():
                 session = console.session(order.session)
                 console.record(session.agent, session.name, "Made the session read-only")
@@ -89,17 +97,21 @@ class OrderHandler:
                 self._deny_what_is_denied()
             case orders.RevokeGrant():
                 self._revoke(order.grant)
-            case orders.SearchJournal():
-                query = JournalQuery(
-                    words=order.words,
-                    exact_session=order.session,
-                    only="changes" if order.changes_only else None,
-                )
-                found = await core.journal.search(query, order.limit, order.before, order.after)
-                return {"entries": found}
             case _:
                 return await self._handlers[type(order)](console, order)
         return None
+
+    async def _give_back(self, session: Session, order: orders.ReturnHelm) -> None:
+        had_helm = session.helm == self._id and session.kind != "watched"
+        try:
+            await self._helm_input.handle(session, order)
+        finally:  # no call has gone on yet, so the hand-off's reply carries it
+            if had_helm:
+                self._send_note(order.note, session)
+
+    def _send_note(self, text: str, *sessions: Session) -> None:
+        for session in sessions:
+            self._core.notes.send(session, text, self._operator)
 
     async def _screenshot(self, session: Session, id: str | None) -> bytes:
         tab = session.browser.find_tab(id) if id and session.browser else session.require_tab()

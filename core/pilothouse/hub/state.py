@@ -4,7 +4,7 @@ import os
 from dataclasses import asdict
 from typing import Any
 
-from pilothouse.base.text import shorten
+from pilothouse.base.text import encodable, shorten
 from pilothouse.browser.logs import ConsoleEntry
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import events, state
@@ -91,6 +91,9 @@ def _session(core: Core, session: Session, viewer: Viewer, waiting: bool) -> sta
         name=session.name,
         agent=session.agent,
         kind=session.kind,
+        folder=encodable(session.folder),
+        goal=session.goal,
+        note=core.notes.latest(session),
         state=next(name for name, holds in conditions.items() if holds),
         tabs=[tab_info(session, t) for t in tabs],
         helm=session.helm,

@@ -36,10 +36,22 @@ class RawInput:
     """Holds a tool input before it is parsed, with a hash by which a repeat is recognised."""
 
     def __init__(self, caller: Caller, raw: Any) -> None:
-        encoded = json.dumps([repr(caller), raw], sort_keys=True).encode()
+        encoded = json.dumps([repr(caller), _without_reason(raw)], sort_keys=True).encode()
         self.raw = raw
         self.identity = hashlib.sha256(encoded).hexdigest()  # equal for a repeat of the call
         self.large = len(encoded) > LARGE_INPUT
+
+
+def _without_reason(raw: Any) -> Any:
+    """Leaves the reason out of a tool input: a call that is repeated for another is the same."""
+    if not isinstance(raw, dict):
+        return raw
+    rest = {key: value for key, value in raw.items() if key != "reason"}
+    if isinstance(args := raw.get("args"), list):
+        flags = list(takewhile(lambda word: word != "--", args))
+        if "--reason" in flags:
+            rest["args"] = args[: (at := flags.index("--reason"))] + args[at + 2 :]
+    return rest
 
 
 async def admit(core: Core, caller: Caller, raw_input: RawInput, script: Call | None) -> Call:
@@ -62,6 +74,7 @@ async def admit(core: Core, caller: Caller, raw_input: RawInput, script: Call | 
         blanket=script is not None,
         caller=caller.id,
         script_was_read=bool(script and script.authorization.code_was_read),
+        approvers=list(script.authorization.approvers) if script else [],
     )
     if task := caller.task:
         task.admit(plan)
@@ -76,6 +89,9 @@ async def admit(core: Core, caller: Caller, raw_input: RawInput, script: Call | 
         session = owner.session
     else:
         session = _choose_session(core, caller, plan, authorization)
+        session.folder = session.folder or str(caller.folder)
+        if plan.verb.starts_own_session or plan.mode == "script":
+            session.goal = session.goal or _callers_goal(core, caller, plan)
         if session.kind != "named":
             session.ownership.caller = session.ownership.caller or caller.id
     return Call(caller, plan, session, authorization, raw_input.identity, script, raw_input.large)
@@ -106,11 +122,23 @@ def _mark_answers(core: Core, caller: Caller, plan: Plan) -> None:
         step.types_an_answer = core.requests.journal_masks.note_typing(caller.agent, typed)
 
 
-def _callers_session(core: Core, caller: Caller, plan: Plan) -> Session:
-    """Returns the session that the flags, environment or config name, or else the implicit one."""
+def _named_session(core: Core, caller: Caller, plan: Plan) -> tuple[str, str | None]:
+    """Returns the namespace as a prefix, and the name from the flags, environment or config."""
     values = plan.options.values
     name = values["session"] or caller.session or core.config.settings.sessions.default
-    prefix = f"{values['namespace']}/" if values["namespace"] else ""
+    return f"{values['namespace']}/" if values["namespace"] else "", name
+
+
+def _callers_goal(core: Core, caller: Caller, plan: Plan) -> str:
+    """Returns the goal of the session that a call would use, if it did not start its own."""
+    prefix, name = _named_session(core, caller, plan)
+    session = core.sessions.all.get(prefix + (name or implicit_name(caller)))
+    return session.goal if session and session.agent == caller.agent else ""
+
+
+def _callers_session(core: Core, caller: Caller, plan: Plan) -> Session:
+    """Returns the session that the call names, or else the caller's implicit one."""
+    prefix, name = _named_session(core, caller, plan)
     own = prefix + implicit_name(caller)
     if not name:
         return _implicit_session(core, caller, own)

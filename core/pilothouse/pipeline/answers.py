@@ -32,7 +32,7 @@ def declined_failure(request: OperatorRequest) -> Failure:
     """Builds the failure for a request that was denied, failed, withdrawn or expired."""
     who = "A viewer of the live link" if request.answerer == "link" else "The operator"
     what = {
-        "expired": "Nobody answered in time, so the request expired as denied.",
+        "expired": "Nobody answered in time, so the request expired. It was not refused.",
         "withdrawn": "The request was withdrawn.",
         "failed": f"{who} could not do it.",
     }.get(request.state, "The operator denied this.")

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import anyio
 import anyio.to_thread
 
+from pilothouse.base.concurrency import Interruptible
 from pilothouse.base.effects import Permission
 from pilothouse.base.failures import Failure
 from pilothouse.pipeline.approval_scope import ApprovalScope
@@ -22,7 +23,7 @@ from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.ownership import CallerId
 from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Authorization, Session
-from pilothouse.storage.journal import SUMMARY_LIMIT, Journal
+from pilothouse.storage.journal import SUMMARY_LIMIT
 
 Masked = TypeVar("Masked")
 LARGE_INPUT = 100_000  # in characters; parsing or masking more would hold up other callers
@@ -74,10 +75,10 @@ class Call:
     scope: ApprovalScope | None = None  # what its last prompt showed
     admitted: bool = False  # to its session, if that is another agent's
     joined: set[CallerId] = field(default_factory=set)  # the callers that sent it
-    own_entries: set[int] = field(default_factory=set)  # its requests' rows in the journal
     waited: bool = False  # for a person, since its last step
     renew_at: float = 0  # when its prompt is next compared with the page
     renewals: int = 0  # how often its prompt was replaced while it waited
+    work: Interruptible | None = None  # stands for it among its session's calls, while it runs
     request_reported: bool = False  # whether the agent has been given a request's id
     waiters: int = 0  # how many callers are waiting for its reply
     lock: anyio.Lock = field(default_factory=anyio.Lock)
@@ -104,19 +105,6 @@ class Call:
     def left_ms(self) -> float:
         return self.plan.budget_ms - self.spent_ms
 
-    def begin_entry(self, journal: Journal) -> None:
-        """Adds the call's row to the journal. If that fails, a call with an effect must not run."""
-        self.entry = journal.add(
-            "call",
-            self.caller.agent,
-            self.session.name,
-            self.summary(),
-            "running",
-            parent=self.owner.entry if self.owner else None,
-            # Verbs with no effect class only end or list things, and must work on a full disk.
-            must_succeed=any(step.verb.effect for step in self.plan.steps),
-        )
-
     async def run_in_thread(self, masking: Callable[[], Masked]) -> Masked:
         """Runs `masking` in a worker thread. A large call's long texts go on to a child process."""
 
@@ -132,11 +120,16 @@ class Call:
 
         However long the call is, only as much is masked as a journal row can show.
         """
-        plan, redactor = self.plan, self.session.redactor
+        plan = self.plan
         if plan.mode == "script":
             return f"script ({len(plan.steps[0].values['source'].encode(errors='replace'))} bytes)"
-        lines, room = [], _SUMMARY_ROOM
-        for step in plan.steps:
+        text = self.step_summary(*plan.steps)
+        return f"{plan.mode}: {text}" if plan.is_list else text
+
+    def step_summary(self, *steps: Step) -> str:
+        """Returns some of the call's steps as `summary` does."""
+        lines, room, redactor = [], _SUMMARY_ROOM, self.session.redactor
+        for step in steps:
             words = []
             for word in step.echo():
                 if room > 0:
@@ -144,8 +137,7 @@ class Call:
                     room -= len(word) + 1
             if words:
                 lines.append(self.format_step(step, words) + (" …" if room <= 0 else ""))
-        text = "; ".join(lines)
-        return f"{plan.mode}: {text}" if plan.is_list else text
+        return "; ".join(lines)
 
     def format_step(self, step: Step, words: list[str]) -> str:
         """Formats a step's masked words for the operator, and names the elements of its refs."""

@@ -19,7 +19,7 @@ from pilothouse.config.reloader import LiveConfig
 from pilothouse.pipeline.caller import Dispatch
 from pilothouse.pipeline.plan import Plan
 from pilothouse.pipeline.result import RedactedResult
-from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.step import Step, StepWords
 from pilothouse.protocol.events import Event
 from pilothouse.protocol.orders import BaseOrder
 from pilothouse.protocol.state import CommitInfo
@@ -27,6 +27,7 @@ from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.holds import Holds
 from pilothouse.sessions.manager import SessionManager
+from pilothouse.sessions.notes import Notes
 from pilothouse.sessions.permissions import PermissionChecker
 from pilothouse.sessions.requests import OperatorRequests
 from pilothouse.sessions.restore import SessionRestore
@@ -82,6 +83,7 @@ class Core:
         self.requests = OperatorRequests(config, self.journal, changes)
         self.holds = Holds(changes)
         self.helm = Helm(self.requests, self.journal, pauses, changes)
+        self.notes = Notes(self.journal, changes)
         self.permissions = PermissionChecker(home, config, self.grants)
         self.restore = SessionRestore(self.vault)
         self.tab_views = TabViews(changes)
@@ -123,6 +125,10 @@ class Core:
     def reservation(self, path: Path) -> Failure | None:
         """Says why no command may write this file, if a feature has reserved it."""
         return next(filter(None, (feature.reservation(path) for feature in self.features)), None)
+
+    def words_for(self, session: Session, step: Step) -> StepWords | None:
+        """Puts a step into plain words, if a feature has any for it."""
+        return next(filter(None, (each.words_for(session, step) for each in self.features)), None)
 
     def check_output(self, *paths: Path) -> None:
         """Raises if a feature has reserved any of these files."""
@@ -184,6 +190,10 @@ class Feature:
     def needs(self, session: Session, step: Step) -> set[Permission]:
         """Adds to the permissions that the gate asks for a step. Raise to refuse the call."""
         return set()
+
+    def words_for(self, session: Session, step: Step) -> StepWords | None:
+        """Puts a step into plain words, for its row and its prompt."""
+        return None
 
     def before_step(self, plan: Plan, session: Session, step: Step) -> None:
         """Runs after the gate, before a step that needs a browser. Raise to fail the step."""

@@ -12,17 +12,19 @@ import anyio
 from pilothouse.base.concurrency import Interruptible, spawn
 from pilothouse.base.failures import Category, Failure, invalid
 from pilothouse.browser.errors import as_failure
+from pilothouse.pipeline import rows
 from pilothouse.pipeline.admit import RawInput, admit
 from pilothouse.pipeline.call import Call, HeldStep, StepResult
 from pilothouse.pipeline.caller import Caller, Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.executor import CallExecutor, Progress, failure_of
 from pilothouse.pipeline.reply import build_reply, refusal_reply
+from pilothouse.pipeline.reply_notes import add_notes
 from pilothouse.pipeline.verbs.builtin import CONFIRM, DENY
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.parser import WantsStdin
 from pilothouse.sessions.holds import Hold
-from pilothouse.sessions.session import Viewer
+from pilothouse.sessions.session import Session, Viewer
 
 BeforeExecute = Callable[
     [dict[str, Any]], Awaitable[None]
@@ -55,6 +57,24 @@ class Dispatcher:
         input is a script, `before_execute` is awaited before each of its calls. `script` is the
         script that makes this call, if one does.
         """
+        reply, session = await self._answer(caller, raw, progress, before_execute, script)
+        if script or reply.get("wantsStdin"):  # the agent sees neither
+            return reply
+        return await add_notes(self._core, caller, session, reply)
+
+    async def withdraw(self, caller: Caller, request: str) -> None:
+        """Withdraws a request for a caller that has gone away, and so gets no reply."""
+        await self._answer(caller, {"args": ["deny", request]}, lambda _: None, None, None)
+
+    async def _answer(
+        self,
+        caller: Caller,
+        raw: Any,
+        progress: Progress,
+        before_execute: BeforeExecute | None,
+        script: Call | None,
+    ) -> tuple[Reply, Session | None]:
+        """Returns a tool input's reply, and its session unless it was refused."""
         try:
             self._core.config.refresh()
             raw_input = RawInput(caller, raw)
@@ -66,12 +86,12 @@ class Dispatcher:
             if call.plan.verb is CONFIRM:
                 call = self._find_by_request(call)
             elif call.plan.verb is DENY:
-                return await self._withdraw(call)
+                return await self._withdraw(call), call.session
             elif not call.entry:
                 self._begin(call)
         except Exception as error:
-            return self._refuse(caller, raw, as_failure(error), script)
-        return await self._join(call, progress, before_execute)
+            return self._refuse(caller, raw, as_failure(error), script), None
+        return await self._join(call, progress, before_execute), call.session
 
     async def dispatch(self, caller: Caller, raw: Any) -> Reply:
         """Runs a tool input for a caller inside the hub, with no progress messages."""
@@ -187,7 +207,7 @@ class Dispatcher:
         return await self._finish(asking, None)
 
     def _begin(self, call: Call) -> None:
-        call.begin_entry(self._core.journal)
+        rows.begin(self._core, call)
         self._unfinished.append(call)
 
     def _refuse(self, caller: Caller, raw: Any, failure: Failure, script: Call | None) -> Reply:
@@ -204,6 +224,7 @@ class Dispatcher:
             failure.category,
             detail=reply["error"],
             parent=owner.entry if owner else None,
+            folder=str(caller.folder),
         )
         return reply
 
@@ -235,8 +256,10 @@ class Dispatcher:
 
     async def _run(self, call: Call, executor: CallExecutor) -> Reply:
         """Runs the call until it ends, or until it has to be set aside to wait for a person."""
+        row = self._core.journal.get(call.entry)
+        call.work = Interruptible(row.what if row else call.summary())
         try:
-            with Interruptible(call.summary()).running(call.session.calls, self._core.changes):
+            with call.work.running(call.session.calls, self._core.changes):
                 await executor.run()
         except Exception as error:
             failure = failure_of(error, call)
@@ -287,12 +310,7 @@ class Dispatcher:
             call.reply = reply = await build_reply(core, call, failure)
             if call.request:
                 core.requests.settle(call.request, "withdrawn", "Its call has ended.")
-            core.journal.update(
-                call.entry,
-                reply["details"].get("failureCategory", "ok"),
-                summary=call.summary(),
-                detail=reply["error"] or _journal_detail(call, reply),
-            )
+            rows.end(core, call, reply)
         return reply
 
 
@@ -320,9 +338,3 @@ def _may_resume(caller: Caller, call: Call) -> bool:
     if call.session.kind == "implicit":
         return caller.id in call.joined
     return any(map(caller.id.may_be, call.joined))
-
-
-def _journal_detail(call: Call, reply: Reply) -> str:
-    """Returns the part of a reply's summary that the verb lets the journal keep."""
-    summary, keep = str(reply["details"]["summary"]), call.plan.verb.journal_detail
-    return keep(call.plan.steps[0].values, summary) if keep else summary

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Set
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import anyio
@@ -19,7 +20,7 @@ from pilothouse.browser.private_fields import update_marks
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.spelled_values import hiding_spelled_values
 from pilothouse.browser.tab import Tab
-from pilothouse.pipeline import approvals, artifacts, dialogs, holds, pages, prompts, sharing
+from pilothouse.pipeline import approvals, artifacts, dialogs, holds, pages, prompts, rows, sharing
 from pilothouse.pipeline.answers import declined_failure, unanswered_failure
 from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.call import Call, HeldStep, StepResult
@@ -28,7 +29,7 @@ from pilothouse.pipeline.core import CommitPreview, Core
 from pilothouse.pipeline.crashes import crash_during
 from pilothouse.pipeline.gate import flags_origin
 from pilothouse.pipeline.prepare import launch_options, prepared, refuse_before_asking
-from pilothouse.pipeline.step_context import NeedsPerson, ReportingFeature, StepContext
+from pilothouse.pipeline.step_context import NeedsPerson, StepContext
 from pilothouse.pipeline.verbs.outcome import FailureWithArtifacts, Outcome
 from pilothouse.pipeline.verbs.parser import parse_step
 from pilothouse.pipeline.verbs.step import Step
@@ -118,7 +119,9 @@ class CallExecutor:
         if preview := await self._preview_commit(needs):
             needs = frozenset(_without_commits(needs) | preview.needs)
             call.discovered = _without_commits(call.discovered) | preview.needs
-        return await prompts.approval_request(call, needs, scope, changes, preview), scope
+        return await prompts.approval_request(
+            self._core, call, needs, scope, changes, preview
+        ), scope
 
     async def _preview_commit(self, needs: frozenset[Permission]) -> CommitPreview | None:
         """Finds what the next step would commit, so that one prompt covers that and its input."""
@@ -160,7 +163,7 @@ class CallExecutor:
                     self._withdraw("The policy no longer asks about this.")
                     call.request = None
                 step, was_open = call.remaining[0], bool(call.session.browser)
-                self._renew_journal_row()
+                rows.begin_step(core, call, step)
                 try:
                     await self._run_step()
                 except ApprovalNeeded as needed:
@@ -229,6 +232,7 @@ class CallExecutor:
             call.held = HeldStep(own_holds, step_result, was_cut_short, session.last_acting_step)
         else:
             call.step_results.append(step_result)
+            rows.end_step(core, call, step_result)
         call.resume_step, call.discovered = None, set()
         if ctx.answer:
             call.request = None
@@ -262,7 +266,7 @@ class CallExecutor:
             await self._await_verdict(hold)
             call.request = hold.request
             if hold.request and hold.pending:
-                self._core.journal.update(call.entry, "waiting")
+                rows.note_waiting(self._core, call)
                 failure = unanswered_failure(hold.request, self._is_attended)
                 lead = "The page has acted, but its request is held and has not been sent."
                 if not held.result:
@@ -295,13 +299,25 @@ class CallExecutor:
             left_ms=call.left_ms,
             answer=call.request if is_answer else None,
             run_inner=self._run_inner,
+            note_controls=partial(self._note_controls, step),
         )
 
-    def _renew_journal_row(self) -> None:
+    def _note_controls(self, step: Step) -> None:
         call = self._call
-        if call.waited:
-            call.waited = False
-            self._core.journal.move_to_end(call.entry)
+        rows.note_controls(self._core, call, step)
+        if call.work and (row := self._core.journal.get(step.entry)):
+            call.work.summary = row.what
+
+    @property
+    def _has_note(self) -> bool:
+        """Whether a note from the operator waits, which the agent must get without delay."""
+        call = self._call
+        return not call.owner and bool(self._core.notes.waiting_for(call.caller.id, call.session))
+
+    @property
+    def _answers_hand_off(self) -> bool:
+        request = self._call.request
+        return bool(request and request.info.kind == "handoff")
 
     def _wait_reason(self) -> str | None:
         """Says why the next step must wait: a take-over, a pause or a task. None if it may run."""
@@ -327,6 +343,12 @@ class CallExecutor:
                 raise Failure(
                     Category.OPERATOR_IN_CONTROL,
                     f"{self._wait_reason()}, so this did not run. Repeat it to go on waiting.",
+                )
+            if self._has_note and not self._answers_hand_off:
+                raise Failure(
+                    Category.OPERATOR_IN_CONTROL,
+                    "This did not run, so that you can read the operator's note first. "
+                    "Repeat it if it is still wanted.",
                 )
         sharing.check(self._core, call)
         if all(step.requires is Requires.NOTHING for step in call.remaining):
@@ -354,15 +376,16 @@ class CallExecutor:
             session.turn.release()
 
     async def _wait(self, condition: Callable[[], object]) -> bool:
-        """Waits for the condition, within the policy's `wait_seconds`.
+        """Waits for the condition, within the policy's `wait_seconds` and until a note comes.
 
         Returns whether it was met.
         """
         call, journal = self._call, self._core.journal
-        journal.update(call.entry, "waiting", summary=call.summary())
+        rows.note_waiting(self._core, call)
         # The calls of a script or a task wait for as long as it may run.
         seconds = math.inf if call.owner else self._gives_up_at - anyio.current_time()
-        if met := await self._core.changes.wait_until(condition, seconds):
+        await self._core.changes.wait_until(lambda: condition() or self._has_note, seconds)
+        if met := bool(condition()):
             journal.update(call.entry, "running")
         return met
 
@@ -373,11 +396,14 @@ class CallExecutor:
         if call.task:
             draft = replace(draft, title=f"{draft.title}, for a task")
         session, parent = call.session, call.owner.entry if call.owner else None
+        step = call.remaining[0]
+        if step.entry and not step.controls:  # it has not run, but its prompt has read them
+            step.controls = [each for each in draft.controls if '"' in each]
+            self._note_controls(step)
         call.request = self._core.requests.open(
-            draft, call.caller.agent, session.name, session.redactor, parent, call.entry
+            draft, call.caller.agent, session.name, session.redactor, parent, rows.current(call)
         )
         call.scope = scope
-        call.own_entries.add(call.request.entry)
         call.waited |= draft.kind == "approval"
         if call.task:
             call.task.requests.append(call.request)
@@ -407,7 +433,7 @@ class CallExecutor:
                 )
             await self._wait(lambda: not (attended and self._request.pending))
             if (request := self._request).pending:
-                core.journal.update(call.entry, "waiting")
+                rows.note_waiting(core, call)
                 raise unanswered_failure(request, attended)
         if not request.granted:
             lost = (
@@ -423,6 +449,7 @@ class CallExecutor:
         if call.session.closed_at > request.info.created_at:
             raise policy_blocked("The session was closed after this was approved. Repeat the call.")
         call.authorization.approved.update(request.needs)
+        call.authorization.approvers.append(request.by)
         call.request = None
         for permission in request.needs:
             if permission.effect is Effect.SHARE:
@@ -449,6 +476,8 @@ async def _call_handler(ctx: StepContext) -> Outcome:
     assert step.verb.handler
     features, session = ctx.core.features, ctx.session
     try:
+        for reporting in ctx.reporting_features:
+            await reporting.before_handler(ctx)
         for feature in features:
             await feature.begin_step(session, step, ctx.authorization)
         if step.acts:
@@ -469,7 +498,7 @@ async def _call_handler(ctx: StepContext) -> Outcome:
 
 async def _call_and_amend(ctx: StepContext, later: list[Step]) -> Outcome:
     """Calls the handler, and lets the features amend its outcome or its failure."""
-    reporting = [each for each in ctx.core.features if isinstance(each, ReportingFeature)]
+    reporting = ctx.reporting_features
     try:
         outcome = await _call_handler(ctx)
     except Failure as failure:

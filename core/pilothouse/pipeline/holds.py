@@ -10,6 +10,7 @@ from playwright.async_api import Error
 from pilothouse.base.concurrency import TimeLimit, spawn
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
 from pilothouse.browser.session_browser import SAVE_DOWNLOAD
+from pilothouse.pipeline import rows
 from pilothouse.pipeline.answers import resume_actions
 from pilothouse.pipeline.call import Call, HeldStep
 from pilothouse.pipeline.core import Core
@@ -136,6 +137,7 @@ async def conclude(core: Core, call: Call, held: HeldStep) -> None:
         else:
             result.message = "\n".join([result.message, *reports])
     call.step_results.append(step_result)
+    rows.end_step(core, call, step_result)
     if refusal and call.remaining:  # as any denial does, it ends a batch that does not bail too
         raise Failure(refusal.category, refusal.message, details=dict(refusal.details))
 

@@ -30,6 +30,7 @@ from pilothouse.pipeline.words import split_words
 STEP_LIMIT = 200
 WORD_LIMIT = 20_000
 CALL_MS = 35_000
+_CLAIM_READ = 10_000
 _SLACK_MS = 5_000  # on top of the waits that a call names
 
 Mode = Literal["command", "batch", "job", "qa", "script"]
@@ -48,6 +49,7 @@ class Plan:
     timeout_ms: int | None = None
     output: Path | None = None  # from outputPath
     requested_output: str | None = None  # outputPath as it was given
+    reason: str = ""  # why the agent says that it makes the call
 
     @property
     def is_list(self) -> bool:
@@ -109,7 +111,13 @@ def compile_plan(raw: Any, folder: Path) -> Plan:
         timeout_ms=tool.timeout_ms,
         output=output,
         requested_output=tool.output_path,
+        reason=claim(plan.options.values["reason"] or tool.reason or ""),
     )
+
+
+def claim(text: str) -> str:
+    """Puts an agent's goal or reason on one line. A journal's row keeps only the start of it."""
+    return " ".join(text[:_CLAIM_READ].split())
 
 
 def _from_mode(tool: ToolInput, folder: Path) -> Plan:

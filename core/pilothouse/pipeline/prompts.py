@@ -13,7 +13,7 @@ from pilothouse.base.failures import Failure
 from pilothouse.browser.fields import read_field
 from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.call import Call
-from pilothouse.pipeline.core import CommitPreview
+from pilothouse.pipeline.core import CommitPreview, Core
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.pipeline.verbs.targets import locate
@@ -29,13 +29,14 @@ _TITLES = {
     Effect.FILES: "Use files on this machine",
     Effect.COMMIT: "Change something on a site",
     Effect.FETCH: "Read a URL",
-    Effect.INTERACT: "Act on the page",
+    Effect.INTERACT: "Use the page",
     Effect.NAVIGATE: "Visit a site",
     Effect.OBSERVE: "Look at the page",
 }
 
 
 async def approval_request(
+    core: Core,
     call: Call,
     needs: frozenset[Permission],
     scope: ApprovalScope,
@@ -51,7 +52,9 @@ async def approval_request(
     effect = next(
         effect for effect in _TITLES if any(permission.effect is effect for permission in needs)
     )
-    title = f"Run {len(steps)} steps" if len(steps) > 1 else step.verb.title or _TITLES[effect]
+    words = core.words_for(session, step) if effect is Effect.INTERACT else None
+    title = step.verb.title or (words.general if words else _TITLES[effect])
+    title = f"Run {len(steps)} steps" if len(steps) > 1 else title
     if effect is Effect.SHARE:
         title, tab = _TITLES[effect], tab if session.visible_to(Viewer.STORAGE) else None
     elif all(each.requires in (Requires.SESSION, Requires.NOTHING) for each in steps):
@@ -120,6 +123,8 @@ def _body(call: Call, steps: list[Step]) -> tuple[str, Language]:
 def _relevant_flags(flags: list[str]) -> list[str]:
     """Returns the global flags, or none if they only choose the session and the format."""
     routine = ("--json", "--session", "--namespace")
+    if "--reason" in flags:  # which the prompt shows as the agent's claim
+        flags = flags[: (at := flags.index("--reason"))] + flags[at + 2 :]
     return flags if any(word.startswith("--") and word not in routine for word in flags) else []
 
 

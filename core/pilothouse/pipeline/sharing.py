@@ -45,7 +45,10 @@ def enter(call: Call) -> None:
         if session.agent != caller.agent:
             session.last_url = session.last_snapshot = ""
             session.artifacts, session.notices = [], []
+        if session.agent != caller.agent or not caller.id.may_be(ownership.caller or caller.id):
+            session.goal = ""
         session.agent, ownership.caller = caller.agent, caller.id
+        session.folder = str(caller.folder)
         ownership.guests.clear()
     elif not ownership.caller and session.agent == caller.agent:
         ownership.caller = caller.id

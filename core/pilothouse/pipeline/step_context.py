@@ -78,6 +78,7 @@ class StepContext:
     left_ms: float  # what was left of the call's time as the step began
     answer: OperatorRequest | None  # the settled request, on the run after `ask_operator`
     run_inner: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # for a script's calls
+    note_controls: Callable[[], None]  # writes the step's `controls` to its row
     # The outcome to report if a dialog interrupts the step. With None, the step then fails.
     if_dialog: Outcome | None = None
     check_target: Callable[[Locator], Awaitable[None]] | None = None  # raises if it has changed
@@ -90,7 +91,7 @@ class StepContext:
     waited: float = 0  # the seconds for which a request of the step was held
     busy: BusyTime = field(default_factory=BusyTime)
     awaits_hold: bool = False  # it has sent all its input, and waits for a held request
-    _has_target: bool = False
+    _targets: list[str] = field(default_factory=list)  # the names of those that it has found
 
     @property
     def browser(self) -> SessionBrowser:
@@ -105,6 +106,10 @@ class StepContext:
     @property
     def page(self) -> Page:
         return self.tab.page
+
+    @property
+    def reporting_features(self) -> list["ReportingFeature"]:
+        return [each for each in self.core.features if isinstance(each, ReportingFeature)]
 
     def service(self, kind: type[Service]) -> Service:
         """Returns the service of this class, which its feature has added to the core."""
@@ -163,9 +168,11 @@ class StepContext:
             check_page()
         if self.check_target:
             await self.check_target(locator)
-        if self.step.sends and not self._has_target:
-            self._has_target = True
-            for feature in self.core.features:
+        if name_of(target) not in self._targets:
+            self._targets.append(name_of(target))
+            for reporting in self.reporting_features:
+                await reporting.on_target(self, locator)
+            for feature in self.core.features if self.step.sends and not self._targets[1:] else []:
                 await feature.before_input(self.session, self.step, self.authorization, locator)
         return locator
 
@@ -241,7 +248,13 @@ class StepContext:
 
 
 class ReportingFeature(Feature):
-    """Adds a hook for a feature that needs a step's whole context."""
+    """Adds the hooks that need a step's whole context."""
+
+    async def before_handler(self, ctx: StepContext) -> None:
+        """Runs before every feature's `begin_step`, which may stop the step."""
+
+    async def on_target(self, ctx: StepContext, element: Locator) -> None:
+        """Runs once for each element that a step finds, before any `before_input`."""
 
     async def after_step(self, ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
         """Amends the outcome of a step that has succeeded. `later` are the call's other steps."""

@@ -134,6 +134,7 @@ class ToolInput(Strict):
         None, description="JavaScript with `await browser({args})` and `emit(value)`."
     )
     stdin: str | None = Field(None, description="For batch, --stdin and --password-stdin.")
+    reason: str | None = Field(None, description="Why, in a few words, for the person watching.")
     session_mode: Literal["auto", "fresh"] | None = None
     timeout_ms: Positive | None = None
     output_path: Filled | None = Field(None, description="Also write the full data to this file.")

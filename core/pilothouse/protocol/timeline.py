@@ -4,12 +4,14 @@ Strings come from pages and agents. They are redacted, but may hold markup and c
 """
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, Self
 
 from pilothouse.protocol.live_view import TextLayer
-from pilothouse.protocol.state import Model
+from pilothouse.protocol.state import CommitInfo, Model
 
 EntryKind = Literal["call", "step", "request", "helm", "control", "note", "heal", "task"]
+# `held`: it waits for an answer. `stopped`: it was denied, or nobody answered.
+ChangeStatus = Literal["sent", "held", "stopped"]
 
 # What a person reads for a request's outcome, where that is not the outcome itself.
 _REQUEST_STATUS = {"pending": "needs you", "expired": "missed", "failed": "denied"}
@@ -21,14 +23,18 @@ _HELD_BACK = ("running", "waiting", "policy-blocked", "confirmation-required", "
 class Change(Model):
     """Describes what a step sent, or would have sent, to change something on a site."""
 
-    # `stopped`: it was denied, or nobody answered. `held`: it waits for an answer.
-    status: Literal["sent", "held", "stopped"]
+    status: ChangeStatus
     context: list[str] = []  # the text around the control, which says what or how much
     values: list[tuple[str, str]] = []  # masked, each after its label
     more_values: int = 0  # how many more there are
     sends: list[str] = []  # such as "POST https://example.com/orders"
     # Of one that was sent: such as "ada (console 1f2e3d4c)", "rule 2" or "the open preset".
     allowed_by: str = ""
+
+    @classmethod
+    def of(cls, commit: CommitInfo, status: ChangeStatus, allowed_by: str = "") -> Self:
+        shown = commit.model_dump(include=set(cls.model_fields))
+        return cls(status=status, allowed_by=allowed_by, **shown)
 
 
 class RequestRecord(Model):
@@ -116,9 +122,10 @@ class Entry(Facts):
             return words.get(self.outcome, self.outcome)
         if not (last := next(reversed(self.requests), None)):
             return self.outcome
-        if last.outcome in ("approved", "answered", "done"):
-            is_unused = self.outcome == "waiting"
-            return last.status if is_unused else self.outcome
+        if last.outcome == "approved":
+            return last.status if self.outcome == "waiting" else self.outcome
+        if last.outcome in ("answered", "done"):
+            return last.status if self.outcome in _HELD_BACK else self.outcome
         # A page may send its change after the call has succeeded.
         return last.status if self.outcome in ("ok", *_HELD_BACK) else self.outcome
 
@@ -151,7 +158,7 @@ class SessionRecord(Model):
     """Sums up the rows of one session, which may have closed long ago."""
 
     name: str
-    agent: str  # these three are those of its latest call
+    agent: str  # these three are those of its latest call that had a goal, if any had
     folder: str
     goal: str
     first_at: float

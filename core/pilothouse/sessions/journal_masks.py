@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pilothouse.redaction import PrivateValues, Redactor
@@ -54,6 +55,12 @@ class JournalMasks:
             return False
         known.values.protect(text)
         return True
+
+    def finder(self, agent: str) -> Callable[[str], bool] | None:
+        """Returns a test for the agent's values in a page's text, if it has any."""
+        if not (known := self._by_agent.get(agent)):
+            return None
+        return lambda text: Redactor(known.values).text(text, from_page=True) != text
 
     def mask(self, agent: str, text: str, limit: int) -> str:
         """Masks card numbers and the agent's values in a text for the journal."""

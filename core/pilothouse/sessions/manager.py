@@ -234,6 +234,7 @@ class SessionManager:
             session.options = LaunchOptions()
             session.idle_seconds = session.download_folder = None
             session.notices.clear()
+            session.goal = ""
         if notice:
             session.notify(notice)
         return problem

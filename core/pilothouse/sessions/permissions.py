@@ -118,6 +118,21 @@ class PermissionChecker:
             Effect.COMMIT, session.name
         )
 
+    def allowed_by(self, needs: set[Permission], session: Session, agent: str) -> str:
+        """Names the rules, grants or preset by which these permissions need no approval."""
+        policy, sources = self._config.settings.policy, []
+        for permission in sorted(needs):
+            result = decide(policy, permission, agent, session.name)
+            grant = self._grants.allowance(permission, agent, session.name)
+            if grant and result.decision == "ask":
+                lasting = "for the session" if grant.session else "always"
+                sources.append(f"{grant.by or 'the operator'}, who had allowed it {lasting}")
+            else:
+                sources.append(
+                    f"rule {result.rule}" if result.rule else f"the {policy.preset} preset"
+                )
+        return " and ".join(dict.fromkeys(sources))
+
     def is_ruled(self, permission: Permission, session: Session, agent: str) -> bool:
         """Whether a rule, and not the preset, asks about the permission or denies it."""
         result = decide(self._config.settings.policy, permission, agent, session.name)

@@ -12,6 +12,7 @@ from pilothouse.base.failures import policy_blocked
 from pilothouse.base.text import encodable
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.protocol.state import CommitInfo, FileInfo, RequestInfo, ScriptMentions
+from pilothouse.protocol.timeline import Change, Facts
 from pilothouse.redaction import MASK, Redactor
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.redaction.link_keys import mask_link_keys
@@ -60,6 +61,7 @@ class OperatorRequest:
     info: RequestInfo
     needs: frozenset[Permission]
     entry: int  # its row in the journal
+    asked_in: int | None  # the row of its call or step
     detail: str = field(repr=False)  # the journal's redacted copy
     redactor: Redactor = field(repr=False)  # its session's, for the answer
     state: RequestState = "pending"
@@ -100,7 +102,8 @@ class OperatorRequests:
     ) -> OperatorRequest:
         """Journals a request and shows it to consoles. Raises if the agent has too many pending.
 
-        `parent` is the journal row of the script or task that asks.
+        `parent` is the journal row of the script or task that asks, and `asked_in` the row of the
+        call or step. The prompt has that row's folder, goal and reason.
         """
         if sum(t.info.agent == agent for t in self.pending.values()) >= PENDING_PER_AGENT:
             raise policy_blocked(
@@ -114,6 +117,7 @@ class OperatorRequests:
         if len(draft.files) == 1:
             size, sha256 = draft.files[0].size, draft.files[0].sha256
         lifetime = self._config.settings.policy.expire_seconds
+        row = (self._journal.get(asked_in) if asked_in else None) or Facts()
         info = RequestInfo(
             id=f"c_{secrets.token_hex(4)}",
             kind=draft.kind,
@@ -126,6 +130,9 @@ class OperatorRequests:
                 mask_link_keys(encodable(str(permission))) for permission in sorted(draft.needs)
             ],
             effects=[mask_link_keys(encodable(each.in_words)) for each in sorted(draft.needs)],
+            folder=row.folder,
+            goal=row.goal,
+            reason=row.reason,
             mentions=draft.mentions,
             page_title=excerpt(redactor, draft.page_title, _LONGEST_ADDRESS, from_page=True),
             page_url=excerpt(redactor, draft.page_url, _LONGEST_ADDRESS),
@@ -146,7 +153,7 @@ class OperatorRequests:
             expires_at=draft.expires_at or now + lifetime,
         )
         shown = excerpt(redactor, body, DETAIL_LIMIT)
-        facts = [f"Request {info.id}, sha256 {info.sha256}", *info.changes, *info.needs]
+        facts = [f"Request {info.id}, sha256 {info.sha256}", *info.changes, *info.effects]
         facts += [f"{file.path}: {file.size} bytes, sha256 {file.sha256}" for file in info.files]
         detail = "\n".join([*facts, *info.controls, shown])
         summary = f"{info.title}: {' '.join(shown[:400].split())}"
@@ -162,8 +169,9 @@ class OperatorRequests:
             must_succeed=True,
         )
         request = self.pending[info.id] = OperatorRequest(
-            info, draft.needs, entry, detail, redactor
+            info, draft.needs, entry, asked_in, detail, redactor
         )
+        self._show_change(request, "held")
         self._changes.notify()
         return request
 
@@ -192,11 +200,21 @@ class OperatorRequests:
         request.state, request.words, request.settled_at = state, words, time.time()
         request.answerer, request.by = answerer if by else None, by or ""
         del self.pending[request.info.id]
+        self._show_change(request, None if request.granted else "stopped")
         if request.info.language == "javascript" and state == "denied":
             self._denied_source[request.info.agent] = request.info.body
         elif request.info.language == "javascript" and state == "approved":
             self._denied_source.pop(request.info.agent, None)
         self._changes.notify()
+
+    def _show_change(
+        self, request: OperatorRequest, status: Literal["held", "stopped"] | None
+    ) -> None:
+        """Shows in a step's row what its control would send, until it sends something."""
+        commit = request.info.commit
+        if request.asked_in and commit and not commit.held:
+            changes = [Change.of(commit, status)] if status else []
+            self._journal.amend(request.asked_in, changes=changes)
 
     def of_session(self, session: str) -> list[OperatorRequest]:
         """Returns the session's pending requests."""

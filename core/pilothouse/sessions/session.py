@@ -80,6 +80,7 @@ class Authorization:
     blanket: bool = False  # the call is a script's, which may do all that is not denied
     caller: CallerId | None = None
     script_was_read: bool = False  # by a person, for this run; only then are its commits covered
+    approvers: list[str] = field(default_factory=list)  # of the call or its script, the latest last
 
     def covers(self, permission: Permission) -> bool:
         by_script = self.script_was_read if permission.effect is Effect.COMMIT else self.blanket
@@ -120,6 +121,8 @@ class Session:
         self.kind: SessionKind = kind
         self.agent = agent
         self.ownership = Ownership()
+        self.folder = ""  # its agent's project
+        self.goal = ""  # its agent's own claim, masked
         self.options = LaunchOptions()
         self.browser: SessionBrowser | None = None
         self.lost: str | None = None  # why the browser is gone, until the agent reopens it

@@ -17,7 +17,7 @@ _MAX_INTEGER = 2**63 - 1
 _SEARCH_BATCH = 1000  # rows that a search reads before it lets the hub do something else
 _ITS_REQUEST = "EXISTS (SELECT 1 FROM journal AS asked WHERE asked.asked_in = journal.id AND {})"
 _FAILED = "kind IN ('call', 'task') AND outcome NOT IN ('ok', 'running', 'waiting', 'waited')"
-_REFUSED = _ITS_REQUEST.format("outcome IN ('denied', 'failed', 'expired', 'withdrawn')")
+_DECIDED = _ITS_REQUEST.format("outcome != 'approved'")
 _TEXT = (
     "kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
     " || ' ' || detail || ' ' || coalesce(by, '') || ' ' || words || CASE kind || outcome"
@@ -29,7 +29,7 @@ _SELECTIONS = {
     "missed": "((kind = 'request' AND outcome = 'expired') OR {})".format(
         _ITS_REQUEST.format("outcome = 'expired'")
     ),
-    "failures": f"{_FAILED} AND NOT (outcome IN ('policy-blocked', 'aborted') AND {_REFUSED})",
+    "failures": f"{_FAILED} AND NOT (outcome IN ('policy-blocked', 'aborted') AND {_DECIDED})",
 }
 
 
@@ -151,8 +151,10 @@ class JournalReader:
         )
         records = []
         for total in totals:
-            latest = "session = ? AND kind = 'call' ORDER BY position DESC LIMIT 1"
-            call = next(iter(self._rows(latest, [total["name"]])), None)
+            name = [total["name"]]
+            latest = "session = ? AND kind = 'call' AND {} ORDER BY position DESC LIMIT 1"
+            with_goal = self._rows(latest.format("""instr(facts, '"goal":')"""), name)
+            call = next(iter(with_goal or self._rows(latest.format(1), name)), None)
             who = {name: getattr(call, name, "") for name in ("agent", "folder", "goal")}
             records.append(SessionRecord.model_validate(dict(total) | who))
         return records

@@ -118,8 +118,8 @@ class BrowserPool:
         for process in self._processes.of(browser):
             await process.guard.scope_headers(browser, origin, headers)
 
-    async def screen_requests(self, browser: SessionBrowser, screen: RequestScreen | None) -> None:
-        """Lets `screen` decide about the session's requests, or with None stops that."""
+    async def screen_requests(self, browser: SessionBrowser, screen: RequestScreen) -> None:
+        """Lets `screen` decide about the session's requests."""
         for process in self._processes.of(browser):
             await process.guard.screen_requests(browser, screen)
 

@@ -51,6 +51,7 @@ class Action:
     kind: Kind
     agent: str = ""
     step: object = None
+    entry: int = 0  # its step's row in the journal
     name: str = ""  # its verb's
     tab: Tab | None = None
     document: int = 0  # of the tab
@@ -65,6 +66,7 @@ class Action:
     key: str = ""
     question: str = ""  # of a dialog that it opened, and that the agent has accepted
     is_approved: bool = False  # by a person
+    approver: str = ""  # that person
     shown: ControlFacts | None = None  # to the person, until the first request is compared with it
     sent_by: Tie | None = None  # how its first request that was a commit was tied to it
 

@@ -7,8 +7,9 @@ from pilothouse.base.failures import Failure
 from pilothouse.browser.outgoing import Outgoing
 from pilothouse.features.commits import evidence, words
 from pilothouse.features.commits.actions import Action, Actions, Attribution, Kind, Tie
+from pilothouse.features.commits.changes import ChangeLog
 from pilothouse.features.commits.control import ControlFacts
-from pilothouse.features.commits.drafts import Drafts, is_same_field
+from pilothouse.features.commits.drafts import Drafts, is_draft, is_same_field
 from pilothouse.features.commits.evidence import Evidence
 from pilothouse.features.commits.held import CommitRequest, HeldCommit
 from pilothouse.features.commits.latest import LatestValues
@@ -31,6 +32,8 @@ class Commits:
         self._session = session
         self._actions = actions
         self._drafts = Drafts()
+        self._draft_approver = ""
+        self._log = ChangeLog(core, session)
         self._held: list[HeldCommit] = []
         # By content: what was refused, or was sent once while its page kept repeating it.
         self._finished = LatestValues[Action]()
@@ -79,7 +82,9 @@ class Commits:
         if subject_of(action, payload) == subject_of(earlier, payload):
             return await self.take(request, source)
         # Neither the approval nor the grant of another control carries it.
-        again = replace(earlier, step=action.step, began=action.began, is_approved=False)
+        again = replace(
+            earlier, step=action.step, entry=action.entry, began=action.began, is_approved=False
+        )
         return await self.take(request, Attribution(again, Tie.DIRECT))
 
     async def take(self, request: CommitRequest, source: Attribution) -> list[HeldCommit]:
@@ -103,6 +108,11 @@ class Commits:
         is_allowed = not refusal and (not asks or action.is_approved or draft_is_approved)
         if is_allowed and not any(each.has_route(payload) for each in waiting):
             self._forget(payload)
+            approver = action.approver if action.is_approved else self._draft_approver
+            allowed_by = (
+                approver if asks else core.permissions.allowed_by(needs, session, action.agent)
+            )
+            self._log.note_allowed(action, payload, allowed_by)
             return [held for held in self._held if not held.takes_more]  # so that none overtakes
         if draft_is_approved is False:
             await request.outgoing.drop()
@@ -110,7 +120,9 @@ class Commits:
             return []
         held = next((each for each in waiting if each.accepts(payload)), None)
         if not held:
-            held = HeldCommit(core, session, action, refusal, after=next(reversed(waiting), None))
+            held = HeldCommit(
+                core, session, self._log, action, refusal, after=next(reversed(waiting), None)
+            )
             self._held.append(held)
             spawn(self._settle(held))
         held.add(request, needs)
@@ -138,6 +150,8 @@ class Commits:
         """Notes what a held commit's answer means for the requests that come later."""
         action = held.action
         action.note_answer(approved)
+        if approved and is_draft(action, held.payloads):
+            self._draft_approver = action.approver
         if approved or held.was_denied:
             self._drafts.note_answer(action, held.payloads, approved)
         for payload in held.payloads:

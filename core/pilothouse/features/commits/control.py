@@ -30,6 +30,7 @@ class ControlField:
     kind: Literal["hidden", "password", "text", "choice"]
     label: str = ""
     shown: str | None = None  # what a person sees, where that is not the value
+    was: str = field(default="", repr=False)  # what it showed as the page drew it
     is_private: bool = False
     is_new_password: bool = False
     is_current_password: bool = False
@@ -49,6 +50,7 @@ class ControlFacts:
     box: tuple[float, float, float, float] | None = None
     context: tuple[str, ...] = ()
     fields: tuple[ControlField, ...] = ()
+    unticked: tuple[str, ...] = ()  # the labels of boxes that were cleared, which send nothing
     # These two say what the input would send if no script stepped in, and are empty if nothing.
     method: str = ""
     url: str = ""
@@ -120,15 +122,21 @@ async def read_control_in_state(
     tab: Tab, state: str, key: str = "", *, presses: bool = False
 ) -> ControlFacts:
     """Reads the control that is in the state `:focus` or `:hover`, in whichever frame it is."""
-    frame = tab.page.main_frame
     with Handles() as handles, suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
-        while True:
-            element = handles.hold(
-                await isolated_world.evaluate_handle(
-                    frame, script("features/commits/js/deepest.js"), state
-                )
-            )
-            if not (inner := await element.content_frame()):
-                return await read_control(element, key=key, presses=presses)
-            frame = inner
+        element = await element_in_state(tab, state, handles)
+        return await read_control(element, key=key, presses=presses)
     return ControlFacts()
+
+
+async def element_in_state(tab: Tab, state: str, handles: Handles) -> IsolatedHandle:
+    """Finds the deepest element that is in the state `:focus` or `:hover`, in any frame."""
+    frame = tab.page.main_frame
+    while True:
+        element = handles.hold(
+            await isolated_world.evaluate_handle(
+                frame, script("features/commits/js/deepest.js"), state
+            )
+        )
+        if not (inner := await element.content_frame()):
+            return element
+        frame = inner

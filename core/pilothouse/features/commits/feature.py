@@ -19,25 +19,26 @@ class _GateOfBrowser:
 
 
 def _gate_of(session: Session) -> CommitGate | None:
-    """Returns the session's gate, if it is on."""
-    gate = session.browser.state_for(_GateOfBrowser).gate if session.browser else None
-    return gate if gate and gate.screen.is_on else None
+    return session.browser.state_for(_GateOfBrowser).gate if session.browser else None
+
+
+def expects_commit(session: Session, step: Step) -> bool:
+    """Whether a step that is about to send its input is likely to make a commit."""
+    return bool((gate := _gate_of(session)) and gate.expects_commit(step))
 
 
 class CommitsFeature(Feature):
+    """Screens every session, even where the policy allows all: the timeline lists its changes."""
+
     async def begin_step(self, session: Session, step: Step, authorization: Authorization) -> None:
-        is_on = self.core.permissions.restricts_commits(session, authorization.agent)
-        if is_on:
+        if self.core.permissions.restricts_commits(session, authorization.agent):
             await self._check_composed(session, step, authorization)
         if not session.browser or step.requires in (Requires.SESSION, Requires.NOTHING):
             return
         state = session.browser.state_for(_GateOfBrowser)
-        if is_on and not state.gate:
-            state.gate = CommitGate(self.core, session, session.browser)
-        if state.gate:
-            await state.gate.screen.switch(is_on)
-        if gate := _gate_of(session):
-            await gate.begin(step, authorization)
+        state.gate = state.gate or CommitGate(self.core, session, session.browser)
+        await state.gate.screen.start()
+        await state.gate.begin(step, authorization)
 
     async def _check_composed(
         self, session: Session, step: Step, authorization: Authorization

@@ -27,6 +27,7 @@ from pilothouse.features.commits.needs import needs_of
 from pilothouse.features.commits.new_sites import require_site
 from pilothouse.features.commits.payload import Payload
 from pilothouse.features.commits.screen import CommitScreen
+from pilothouse.features.commits.words import label_commits
 from pilothouse.pipeline.approval_scope import targets_of
 from pilothouse.pipeline.core import CommitPreview, Core
 from pilothouse.pipeline.verbs.step import Step
@@ -55,7 +56,7 @@ class CommitGate:
             # The script that opened the dialog goes on, and its requests are still that action's.
             if step.sends is Sends.ACCEPT and tab and tab.dialog and tab.dialog.type != "alert":
                 last.question = tab.dialog.message
-            last.step, last.ended = step, math.inf
+            last.step, last.entry, last.ended = step, step.entry, math.inf
             return
         if not (kind := _kind_of(step)):
             return
@@ -64,6 +65,7 @@ class CommitGate:
         action = self._new_action(kind, step, authorization.agent)
         was_read = authorization.code_was_read if kind is Kind.CODE else False
         action.is_approved = was_read or authorization.script_was_read
+        action.approver = next(reversed(authorization.approvers), "")
         if step.sends and tab and (state := step.verb.input_goes_to):
             presses = step.sends is Sends.CLICK
             action.control = await read_control_in_state(tab, state, action.key, presses=presses)
@@ -87,6 +89,15 @@ class CommitGate:
         except (ApprovalNeeded, Failure):
             self._actions.remove(action)
             raise
+
+    def expects_commit(self, step: Step) -> bool:
+        """Whether the step's control, which has passed the gate, shows or promises a change."""
+        action = self._actions.last
+        return bool(
+            action
+            and action.step is step
+            and (_shown_commit(action.control) or label_commits(action.label))
+        )
 
     def end(self, step: Step) -> None:
         self._actions.end(step)
@@ -120,7 +131,8 @@ class CommitGate:
         return ControlFacts()
 
     def _new_action(self, kind: Kind, step: Step, agent: str) -> Action:
-        action = Action(kind, agent, step, step.verb.name, texts=step.texts_with_privacy("typed"))
+        action = Action(kind, agent, step, step.entry, step.verb.name)
+        action.texts = step.texts_with_privacy("typed")
         if tab := self._session.tab:
             action.tab, action.document = tab, tab.document
             action.page_url, action.page_title = tab.page.url, tab.title

@@ -12,6 +12,7 @@ from pilothouse.base.failures import Failure, policy_blocked, upstream_error
 from pilothouse.browser.outgoing import SOCKET, Outgoing
 from pilothouse.features.commits import prompt
 from pilothouse.features.commits.actions import Action, Kind
+from pilothouse.features.commits.changes import ChangeLog
 from pilothouse.features.commits.drafts import is_draft
 from pilothouse.features.commits.names import route_of
 from pilothouse.features.commits.payload import Payload
@@ -42,6 +43,7 @@ class HeldCommit:
         self,
         core: Core,
         session: Session,
+        log: ChangeLog,
         action: Action,
         refusal: Failure | None,
         after: "HeldCommit | None",
@@ -54,6 +56,8 @@ class HeldCommit:
         self.ended = asyncio.Event()
         self._core = core
         self._session = session
+        self._log = log
+        self._key = object()  # in the log, which must not keep the requests
         self._browser = session.browser
         self._refusal = refusal
         self._after = after
@@ -120,6 +124,7 @@ class HeldCommit:
             except Failure as refusal:
                 self.takes_more = False
                 on_answer(self, False)
+                self._log.note(self._key, self.action, self.payloads, "stopped")
                 message = f"{refusal.message}\n{_NOT_SENT}: {self._listed(self._requests)}"
                 verdict = Failure(refusal.category, message, details=refusal.details)
             else:
@@ -151,7 +156,14 @@ class HeldCommit:
             raise self._refusal
         if self._is_gone():
             raise policy_blocked("The page was closed before the operator could be asked.")
-        request = core.requests.open(self._draft(), action.agent, session.name, session.redactor)
+        request = core.requests.open(
+            self._draft(),
+            action.agent,
+            session.name,
+            session.redactor,
+            asked_in=action.entry or None,
+        )
+        self._log.note(self._key, action, self.payloads, "held")
         self._hold.request = request
         await core.changes.wait_until(
             lambda: not request.pending or self._is_gone() or self._is_in_persons_way()
@@ -161,6 +173,7 @@ class HeldCommit:
         self.was_denied = request.state == "denied"
         if not request.granted:
             raise declined_failure(request)
+        action.approver = request.by
         # A denial that has come meanwhile still counts.
         core.permissions.needing_approval(self._needs, session, Authorization(action.agent))
 
@@ -193,6 +206,8 @@ class HeldCommit:
         """Sends the requests in their order, and says what became of them."""
         await asyncio.gather(*self._securing)
         sent, lost = [], []
+        # First, so that no crash can leave a change that was sent shown as one that was not.
+        self._log.note(self._key, self.action, self.payloads, "sent", self.action.approver)
         for each in self._requests:
             delivery = await each.outgoing.send()
             answer = f" ({delivery.answer})" if delivery.answer else ""
@@ -200,6 +215,8 @@ class HeldCommit:
                 sent.append(prompt.destination(each.payload) + answer)
             else:
                 lost.append(each)
+        if not sent:
+            self._log.note(self._key, self.action, self.payloads, "stopped")
         report = f"The operator approved, and this was sent: {_first(sent)}" if sent else ""
         if lost and not (sent and self.action.kind is Kind.TEXT):  # a later draft replaces it
             lost_text = (

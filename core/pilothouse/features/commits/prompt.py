@@ -10,6 +10,7 @@ from pilothouse.browser.outgoing import SOCKET
 from pilothouse.features.commits.actions import Action
 from pilothouse.features.commits.control import ControlFacts, ControlField
 from pilothouse.features.commits.drafts import is_draft
+from pilothouse.features.commits.names import route_of
 from pilothouse.features.commits.payload import Field, Payload, is_volatile, last_name
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.state import CommitInfo
@@ -28,6 +29,8 @@ _AMOUNT = re.compile(
 )
 _QUESTION = re.compile(r"\?(\s|$)|\N{FULLWIDTH QUESTION MARK}")
 _CODE_NAME = re.compile(r"cv[cv]|csc|pin|t?otp|cardnumber|card_number")
+
+Row = tuple[str, str, str]  # a value's label, its name in the request, and the value
 
 
 def fingerprint(control: ControlFacts) -> str:
@@ -59,8 +62,41 @@ def describe(
     held: bool,
 ) -> CommitInfo:
     """Describes a commit by its control, and by the requests that are held or would follow."""
-    control, mask = action.control, masker(core, session, action.agent)
+    control = action.control
     fields = _of_requests(control, payloads) if held else _of_form(control)
+    return _describe(core, session, action, payloads, fields).model_copy(
+        update={
+            "control": subject,
+            "note": (_DRAFT_NOTE if is_draft(action, payloads) else _HELD_NOTE) if held else "",
+            "held": held,
+        }
+    )
+
+
+def describe_sent(
+    core: Core, session: Session, action: Action, payloads: list[Payload]
+) -> CommitInfo:
+    """Describes a commit for the timeline. A form's edited values come first, with the old ones."""
+    control = action.control
+    if not (control.payload and route_of(control.payload) == route_of(payloads[0])):
+        return _describe(core, session, action, payloads, _of_requests(control, payloads))
+    edited = {_row(each): each for each in control.fields if each.is_changed}
+    rows = [(label, "", "unticked") for label in control.unticked]
+    for row in sorted(_of_form(control), key=lambda row: row not in edited):
+        label, name, value = row
+        if (field := edited.get(row)) and field.was not in ("", value) and not field.is_private:
+            value = f"{value or 'nothing'} (was {field.was})"
+        rows.append((label, name, value))
+    # What a script has added as the form was sent.
+    names = {each.name for each in control.fields}
+    rows += [row for row in _of_requests(control, payloads) if row[1] not in names]
+    return _describe(core, session, action, payloads, rows)
+
+
+def _describe(
+    core: Core, session: Session, action: Action, payloads: list[Payload], fields: list[Row]
+) -> CommitInfo:
+    control, mask = action.control, masker(core, session, action.agent)
     values = list(dict.fromkeys(fields))
     shown = [
         (mask(label), mask(_masked_by_name(session, name, value)))
@@ -68,13 +104,11 @@ def describe(
     ]
     sends = list(dict.fromkeys(map(destination, payloads)))
     return CommitInfo(
-        control=subject,
+        control="",
         context=[mask(line) for line in (action.question, *_telling_lines(control)) if line],
         values=shown,
         more_values=len(values) - len(shown),
         sends=[mask(each) for each in sends[:_MAX_SENDS]],
-        note=(_DRAFT_NOTE if is_draft(action, payloads) else _HELD_NOTE) if held else "",
-        held=held,
         tab=action.tab.id if action.tab else None,
         box=control.box,
     )
@@ -113,9 +147,6 @@ def _telling_lines(control: ControlFacts) -> list[str]:
     asked_at = next((at for at, line in enumerate(lines) if _QUESTION.search(line)), len(lines))
     chosen = list(dict.fromkeys([lines[0], *amounts[-4:], *lines[asked_at:]]))[:_CONTEXT_LINES]
     return [line for line in lines if line in chosen]
-
-
-Row = tuple[str, str, str]  # a value's label, its name in the request, and the value
 
 
 def _row(field: ControlField) -> Row:

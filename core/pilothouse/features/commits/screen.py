@@ -29,14 +29,13 @@ class CommitScreen:
     def __init__(
         self, core: Core, session: Session, browser: SessionBrowser, actions: Actions
     ) -> None:
-        self.is_on = False
         self.tracker = CauseTracker(browser, core.sessions.pool, self.screen)
         self._core = core
         self._session = session
         self._browser = browser
         self._actions = actions
         self._commits = Commits(core, session, actions)
-        self._is_started = False
+        self._is_tracking = self._is_screening = False
         self._judging = 0
         self._habits = LatestValues[None]()  # the signatures of what pages send by themselves
 
@@ -44,15 +43,15 @@ class CommitScreen:
     def acted_at(self) -> float:
         return self._actions.last.began if self._actions.last else 0
 
-    async def switch(self, on: bool) -> None:
-        """Starts or stops screening, as the policy has come to require."""
-        if on and not self._is_started:
+    async def start(self) -> None:
+        """Starts screening, or whatever part of that an interrupted step has left undone."""
+        if not self._is_tracking:
             await self.tracker.start()
             self._session.closers.append(self.tracker.stop)
-            self._is_started = True
-        if on != self.is_on:
-            await self._core.sessions.pool.screen_requests(self._browser, self if on else None)
-            self.is_on = on
+            self._is_tracking = True
+        if not self._is_screening:
+            await self._core.sessions.pool.screen_requests(self._browser, self)
+            self._is_screening = True
 
     async def catch_up(self) -> None:
         """Waits for the requests that the page has announced, until each is sent or held."""
@@ -64,7 +63,7 @@ class CommitScreen:
         """Returns once a request has been sent or dropped."""
         self._judging += 1
         try:
-            awaited = await self._judge(outgoing, cause) if self.is_on else []
+            awaited = await self._judge(outgoing, cause)
         finally:
             self._judging -= 1
             self.tracker.reported.notify()

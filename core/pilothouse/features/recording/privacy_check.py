@@ -14,19 +14,41 @@ import anyio.to_thread
 from playwright.async_api import Error, Frame
 
 from pilothouse.base.concurrency import spawn
+from pilothouse.base.effects import Effect, Permission
+from pilothouse.base.failures import Failure
 from pilothouse.base.origins import origin_of
 from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.browser.tab import Tab
-from pilothouse.sessions.session import Session
+from pilothouse.sessions.permissions import PermissionChecker
+from pilothouse.sessions.session import Authorization, Session
 
 _TIMEOUT_SECONDS = 3.0
 _HAS_PAINTED = script("features/recording/js/has-painted.js")
 _WATCH = script("features/recording/js/visible-text-watch.js")
 
 MayShow = Callable[[str, bool], bool]  # an origin, and whether it is only embedded in the page
+
+
+def origin_check(
+    permissions: PermissionChecker, session: Session, authorization: Authorization
+) -> MayShow:
+    """Returns the test of whether an agent may observe an origin without asking."""
+
+    def may_show(origin: str, embedded: bool) -> bool:
+        permission = Permission(Effect.OBSERVE, origin)
+        with suppress(Failure):
+            if not permissions.needing_approval({permission}, session, authorization):
+                return True
+            # As for navigation, only a rule bars an iframe: nobody is asked about each advert.
+            return embedded and permissions.once_per_origin(
+                permission, session, authorization.agent
+            )
+        return False
+
+    return may_show
 
 
 class PrivacyVerdict(Enum):
@@ -40,7 +62,15 @@ class PrivacyVerdict(Enum):
 class PrivacyCheck:
     """Watches one tab for private values, and for origins that may not be recorded."""
 
-    def __init__(self, session: Session, tab: Tab, may_show: MayShow) -> None:
+    def __init__(
+        self,
+        session: Session,
+        tab: Tab,
+        may_show: MayShow,
+        is_secret: Callable[[str], bool] | None = None,
+    ) -> None:
+        """`is_secret` tests a text for whatever else may not be shown."""
+        self._is_secret = is_secret
         self._session = session
         self._tab = tab
         self._may_show = may_show
@@ -50,6 +80,10 @@ class PrivacyCheck:
         self._gone: set[Frame] = set()
         tab.page.on("framenavigated", self._note)
         tab.page.on("framedetached", self._note_gone)
+
+    @property
+    def _has_secrets(self) -> bool:
+        return bool(self._session.private or self._is_secret)
 
     def close(self) -> None:
         self._tab.page.remove_listener("framenavigated", self._note)
@@ -70,7 +104,7 @@ class PrivacyCheck:
         visited, self._visited = {*self._visited, (self._tab.origin, False)}, set()
         if not all(self._may_show(*each) for each in visited):
             return PrivacyVerdict.BLOCKED
-        return PrivacyVerdict.UNSURE if self._session.private else PrivacyVerdict.CLEAR
+        return PrivacyVerdict.UNSURE if self._has_secrets else PrivacyVerdict.CLEAR
 
     async def inspect(self) -> PrivacyVerdict:
         """Judges all that the tab has shown since the last verdict."""
@@ -86,7 +120,7 @@ class PrivacyCheck:
         self._visited.add((origin_of(frame.url), frame.parent_frame is not None))
 
     def _note_gone(self, frame: Frame) -> None:
-        if frame.url and self._session.private:
+        if frame.url and self._has_secrets:
             self._gone.add(frame)  # what it last showed can no longer be read
 
     async def _inspect(self, frame: Frame) -> PrivacyVerdict:
@@ -113,6 +147,8 @@ class PrivacyCheck:
         if any(map(self._session.private.matches_alphanumerics, runs)):
             return True
         texts += [each["value"] for each in fields]
+        if self._is_secret and self._is_secret("\n".join(texts)):
+            return True
         masked = self._session.redactor.data(texts, from_page=True)
         return masked != texts or any(map(self._session.private.in_pictured_field, fields))
 

@@ -4,7 +4,6 @@ import os
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -12,7 +11,6 @@ from weakref import WeakKeyDictionary
 import anyio
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
-from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import (
     Category,
     Failure,
@@ -24,7 +22,7 @@ from pilothouse.base.failures import (
 from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.recording import finalize
 from pilothouse.features.recording.model import Ending, Recording, fingerprint_of, format_of
-from pilothouse.features.recording.privacy_check import MayShow
+from pilothouse.features.recording.privacy_check import MayShow, origin_check
 from pilothouse.features.recording.receipt import format_status, stop_action
 from pilothouse.features.recording.recorder import Recorder
 from pilothouse.features.recording.spool_writer import SpoolWriter
@@ -306,14 +304,4 @@ def _origin_check(permissions: PermissionChecker, session: Session, agent: str |
     # What was approved for the call that starts a recording holds for that recording.
     held = session.authorization if session.authorization.agent == agent else Authorization(agent)
     authorization = Authorization(agent, set(held.approved), held.blanket)
-
-    def may_show(origin: str, embedded: bool) -> bool:
-        permission = Permission(Effect.OBSERVE, origin)
-        with suppress(Failure):
-            if not permissions.needing_approval({permission}, session, authorization):
-                return True
-            # As for navigation, only a rule bars an iframe: nobody is asked about each advert.
-            return embedded and permissions.once_per_origin(permission, session, agent)
-        return False
-
-    return may_show
+    return origin_check(permissions, session, authorization)

@@ -19,6 +19,7 @@ class SearchInput(Strict):
     safesearch: terms.SafeSearch | None = None
     freshness: terms.Freshness | None = Field(None, description="Past day, week, month or year.")
     search_type: terms.SearchType | None = Field(None, description="Exa only.")
+    reason: str | None = Field(None, description="Why, for the person watching.")
 
 
 def search_row(search: SearchInput) -> Row:

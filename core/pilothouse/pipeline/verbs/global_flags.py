@@ -134,6 +134,7 @@ GLOBAL_FLAGS = (
     Flag("--session", "Use this named session.", arg_types.NAME, "NAME"),
     Flag("--namespace", "Keep session names apart from other callers'.", arg_types.NAME, "NAME"),
     Flag("--json", "Reply with one JSON object."),
+    Flag("--reason", "Tell the operator why, in a few words.", arg_types.TEXT, "TEXT"),
     Flag("--headed", "Show the browser's window."),
     Flag("--profile", "Use this profile folder, or a copy of one of `profiles`.", _PROFILE, "NAME"),
     Flag("--state", "Start with the cookies and storage of `state save`.", _STORED, "FILE"),

@@ -24,6 +24,15 @@ class ParsedArg:
     value: Any
 
 
+@dataclass(frozen=True)
+class StepWords:
+    """Says in plain words what a step does. Typed text is masked as in its echo, and no more."""
+
+    general: str  # with nothing of the page or the agent, such as "Click a control"
+    to_do: str  # such as 'Click "Place order"'
+    done: str  # such as 'Clicked "Place order"'
+
+
 @dataclass(eq=False)
 class Step:
     """Holds a verb with its arguments. `values` are the keywords for the verb's handler."""
@@ -38,6 +47,9 @@ class Step:
     types_an_answer: bool = False  # it types all or part of a person's answer to `ask`
     # Raises if the page that was approved has gone while the step waited for its target.
     check_page: Callable[[], None] | None = None
+    entry: int = 0  # its row in the journal
+    # Those that it has found, unmasked, such as 'button "Delete" in "Invoice 7"'.
+    controls: list[str] = field(default_factory=list, repr=False)
 
     @property
     def requires(self) -> Requires:

@@ -2,55 +2,14 @@
 // called, what stands around it, and what its form would send.
 
 import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
+import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, labelOf, nameOf, roleOf, submits, takesText, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
 import { findAll, matches, parentOf, shortText } from "../../../browser/js/lib/dom.js";
-import { labelsOf } from "../../../browser/js/lib/fields.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
 
-const CONTROLS = "a[href], button, input, select, textarea, summary, label, [role=button], [role=link], [role^=menuitem], [role=tab], [role=option], [role=switch], [role=checkbox], [role=textbox], [contenteditable=''], [contenteditable=true]";
-const BUTTONS = "button, [type=submit], [type=image], [type=button], [type=reset]";
-const FIELDS = "input, select, textarea, [contenteditable=''], [contenteditable=true]";
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
-const ROW = "tr, [role=row], li, article";
 const MAX_FIELDS = 300;
 
-function closest(element, selector) {
-  while (element && !matches(element, selector)) element = parentOf(element);
-  return element;
-}
-
-const tidy = (text, length) => (text ?? "").trim().replace(/\s+/g, " ").slice(0, length);
 const isShown = (element) => element.checkVisibility();
-// In a form, a field's name hides the property of that name.
-const attribute = (element, name) => element && Element.prototype.getAttribute.call(element, name);
-const elementsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
-const submits = (element) => matches(element, BUTTONS) && /^(submit|image)$/.test(element.type);
-const takesText = (field) =>
-  field.isContentEditable || (matches(field, "input, textarea") && !matches(field, `${BUTTONS}, [type=checkbox], [type=radio], [type=file], [type=hidden], [type=range]`));
-
-const textBeside = (label, field) =>
-  [...(label?.childNodes ?? [])].filter((part) => !part.contains(field)).map((part) => part.textContent).join("");
-
-function labelOf(field) {
-  const texts = [...labelsOf(field).map((label) => textBeside(label, field)), field.ariaLabel, field.placeholder, field.title];
-  return tidy(texts.find((text) => text?.trim()), 100).replace(/[ :*]+$/, "");
-}
-
-function nameOf(control) {
-  if (matches(control, FIELDS) && !matches(control, BUTTONS)) return labelOf(control) || tidy(control.name, 100);
-  if (matches(control, "body, html")) return "";
-  const seen = control.localName === "input" ? control.value || control.alt : shortText(control, 100);
-  const picture = control.querySelector("img[alt], svg title");
-  const names = [/[\p{L}\p{N}]/u.test(seen) && seen, labelOf(control), picture?.alt ?? picture?.textContent, seen];
-  return tidy(names.find(Boolean) || "", 100);
-}
-
-function roleOf(control) {
-  if (attribute(control, "role")) return tidy(attribute(control, "role"), 30);
-  if (matches(control, BUTTONS)) return "button";
-  if (matches(control, "[type=checkbox], [type=radio], [type=file]")) return control.type;
-  if (takesText(control)) return "field";
-  return { a: "link", select: "select", body: "page", html: "page" }[control.localName] ?? "element";
-}
 
 function describeField(field) {
   const ticks = matches(field, "[type=checkbox], [type=radio]");
@@ -66,6 +25,7 @@ function describeField(field) {
     label: hidden ? "" : group || row || (field.type === "radio" ? "" : labelOf(field)),
     value: `${value}`.slice(0, 10000),
     shown,
+    was: field.localName === "select" ? [...field.options].filter((o) => o.defaultSelected).map(({ label }) => label).join(", ") : ticks ? "" : `${field.defaultValue ?? ""}`.slice(0, 10000),
     kind: hidden ? "hidden" : field.type === "password" ? "password" : takesText(field) ? "text" : "choice",
     is_private: !hidden && takesText(field) && (isPrivate(field) || asksForSecret(field)),
     is_new_password: /new-password/.test(attribute(field, "autocomplete")),
@@ -130,8 +90,7 @@ function asksFirst(elements) {
 }
 
 export default (target, { key, presses }) => {
-  let control = closest(target, CONTROLS) ?? target;
-  control = control.control ?? control;
+  let control = controlOf(target);
   const form = control.form ?? closest(control, "form");
   const editable = takesText(control);
   const suggests = matches(control, "[role=combobox], [aria-autocomplete], [list]");
@@ -165,6 +124,7 @@ export default (target, { key, presses }) => {
     box: window === top ? [x, y, width, height] : null,
     context: contextOf(control, form),
     fields,
+    unticked: (form ? elementsOf(form) : []).filter((each) => each.type === "checkbox" && each.defaultChecked && !each.checked).slice(0, MAX_FIELDS).map((each) => describeField(each).label),
     method: sends?.[0].toUpperCase() ?? "",
     url: sends?.[1] ?? "",
     options: Object.fromEntries([...(control.localName === "select" ? control.options : [])].slice(0, 1000).map(({ value, label }) => [value, label])),

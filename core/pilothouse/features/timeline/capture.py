@@ -1,0 +1,108 @@
+"""Takes one picture of a tab for the timeline, under the privacy rules of recordings."""
+
+import asyncio
+import base64
+import io
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+
+import anyio
+from PIL import Image
+from playwright.async_api import Error
+
+from pilothouse.base.failures import Failure
+from pilothouse.browser.live.text_layer import TextLayerReader
+from pilothouse.browser.private_fields import update_marks
+from pilothouse.browser.tab import Tab
+from pilothouse.features.recording.privacy_check import PrivacyCheck, PrivacyVerdict, origin_check
+from pilothouse.features.recording.service import Recordings
+from pilothouse.features.timeline.controls import Box, UsedControl, read_layout
+from pilothouse.pipeline.core import Core
+from pilothouse.protocol.live_view import TextLayer
+from pilothouse.protocol.timeline import StepPicture
+from pilothouse.sessions.session import Authorization, Session, Viewer
+
+_ANSWER_SECONDS = 3
+_LONGEST_SIDE = 1440
+_QUALITY = 70
+
+
+class Withheld(Exception):
+    """Says why a page may not be pictured, in words for the operator."""
+
+
+@dataclass(eq=False)
+class Capture:
+    """Holds a picture that has passed the privacy check, and has yet to be encoded."""
+
+    tab: Tab
+    document: int
+    layout: str
+    jpeg: bytes = field(repr=False)
+    layer: TextLayer = field(repr=False)
+    box: Box | None  # of the control that it was taken for
+
+    @property
+    def size(self) -> tuple[int, int]:
+        width, height, *_ = self.layout.split(",")
+        return int(width), int(height)
+
+    def shows(self, box: Box | None) -> bool:
+        """Whether any of a box is in the picture."""
+        (width, height), (x, y, across, down) = self.size, box or (-1, -1, 0, 0)
+        return x < width and y < height and x + across > 0 and y + down > 0
+
+    def encode(self) -> StepPicture:
+        """Makes the picture as small as it is stored. It takes a while, so call it in a thread."""
+        image, webp = Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]), io.BytesIO()
+        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        image.save(webp, "WEBP", quality=_QUALITY, method=2)
+        width, height = self.size
+        encoded = base64.b64encode(webp.getvalue()).decode()
+        return StepPicture(webp=encoded, width=width, height=height, layer=self.layer)
+
+
+async def capture(
+    core: Core, session: Session, authorization: Authorization, control: UsedControl | None
+) -> Capture | None:
+    """Pictures the active tab. Returns None if the page did not keep still, or did not answer.
+
+    Raises `Withheld` if the agent may not look at it, or it shows something private.
+    """
+    tab, take_over, agent = session.tab, session.helm_span, authorization.agent
+    if not tab or tab.dialog or tab.loading or not session.visible_to(Viewer.STORAGE):
+        return None
+    try:
+        core.service(Recordings).check_recordable(session)
+    except Failure:
+        raise Withheld("The session was given protected values.") from None
+    masks, document = core.requests.journal_masks, tab.document
+    may_show = origin_check(core.permissions, session, authorization)
+    check = PrivacyCheck(session, tab, may_show, masks.finder(agent))
+    with closing(check), suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
+        if check.check_origins() is PrivacyVerdict.BLOCKED:
+            raise Withheld("The agent may not look at this page.")
+        if session.private:
+            await update_marks(tab, session.private, session.secrets.released)
+        if await check.inspect() is not PrivacyVerdict.BLOCKED:
+            taken = await _take(tab, control)
+            verdict = await check.inspect()
+            if verdict is not PrivacyVerdict.BLOCKED:
+                is_same = (document, take_over) == (tab.document, session.helm_span)
+                return taken if is_same and verdict is PrivacyVerdict.CLEAR else None
+        raise Withheld("The page showed a private value.")
+    return None
+
+
+async def _take(tab: Tab, control: UsedControl | None) -> Capture | None:
+    layout, reader = await read_layout(tab.page), TextLayerReader(tab.page)
+    # Over CDP, which asks the page nothing and leaves its emulation alone.
+    request = {"format": "jpeg", "quality": 85, "optimizeForSpeed": True}
+    with closing(reader):
+        shot, layer = await asyncio.gather(
+            tab.cdp.send("Page.captureScreenshot", request), reader.read()
+        )
+    box = await control.box_now() if control else None
+    if layout != await read_layout(tab.page):
+        return None
+    return Capture(tab, tab.document, layout, base64.b64decode(shot["data"]), layer, box)

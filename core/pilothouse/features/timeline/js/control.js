@@ -1,0 +1,42 @@
+// Names the control that a step uses, and says where it is in its document's viewport.
+
+import { BUTTONS, ROW, closest, controlOf, elementsOf, nameOf, roleOf, submits, tidy } from "../../../browser/js/lib/control-names.js";
+import { matches } from "../../../browser/js/lib/dom.js";
+
+// Changes whenever a box that was read earlier may no longer fit a picture of the page.
+export const layout = () => {
+  const root = document.documentElement;
+  return [innerWidth, innerHeight, scrollX, scrollY, root?.scrollHeight, document.getElementsByTagName("*").length].join();
+};
+
+// A hidden checkbox is drawn by its label.
+export const boxOf = (target) => {
+  const drawn = [controlOf(target), target].map((each) => each.getBoundingClientRect());
+  const box = drawn.find(({ width, height }) => width > 2 && height > 2);
+  return box && !matches(target, "html, body") ? [box.x, box.y, box.width, box.height] : null;
+};
+
+// Returns the text of the table's row or the list's item, if more than this one has such a control.
+function rowOf(control, name) {
+  const row = closest(control, ROW);
+  if (!row || row === control || closest(row, "nav, menu, [role=menu]") || row.textContent.length > 2000) return "";
+  const hasTwin = [row.previousElementSibling, row.nextElementSibling].some((other) =>
+    [...(other?.querySelectorAll(CSS.escape(control.localName)) ?? [])].slice(0, 30).some((each) => nameOf(each) === name),
+  );
+  return hasTwin || !name ? tidy(row.innerText.replace(name, " "), 300) : "";
+}
+
+export default (target, key) => {
+  const control = controlOf(target);
+  const name = nameOf(control);
+  const entersForm = key === "Enter" && control.localName === "input" && !matches(control, BUTTONS) && control.form;
+  const button = entersForm && elementsOf(control.form).find(submits);
+  return {
+    role: roleOf(control),
+    name,
+    row: rowOf(control, name),
+    submits: button ? nameOf(button) : "",
+    box: boxOf(target),
+    layout: layout(),
+  };
+};
