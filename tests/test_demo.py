@@ -78,7 +78,7 @@ def test_without_a_terminal_the_story_is_played_and_pictured(new_hub, temp, tmp_
     assert re.search(f"▶ Place order ◀.*{prompt}", words_in(pictures / "commit.svg"))
     assert re.search("is on its way.*Approve", words_in(pictures / "console.svg"))
     assert 'fill="#f0be6a"' in (pictures / "console.svg").read_text("utf-8"), "in colour"
-    assert re.search("pending.*finished order.mp4", words_in(pictures / "recordings.svg"))
+    assert re.search("recording.*finished order.mp4", words_in(pictures / "recordings.svg"))
     assert not any(str(temp) in words_in(picture) for picture in pictures.iterdir())
 
 

@@ -47,6 +47,10 @@ for (let index = 1; index <= rows.count; index++) {
 }
 emit({ orders: totals.length, sum: totals.reduce((a, b) => a + b, 0) });
 """
+PURPOSES = {
+    "orders": {"folder": "/projects/chandlery", "goal": "Refund the orders that arrived damaged"},
+    "docs": {"folder": "/projects/handbook", "goal": "Check the guide's links"},
+}
 
 
 def tab(id, title, path, active=True, **more):
@@ -55,17 +59,20 @@ def tab(id, title, path, active=True, **more):
 
 def session(name="orders", agent="claude-code", state="needs-you", **more):
     tabs = [tab("t1", "Open orders", "/orders"), tab("t2", "Invoice 1042", "/invoice", False)]
-    return SessionInfo(name=name, agent=agent, kind="named", state=state, **{"tabs": tabs} | more)
+    fields = {"tabs": tabs} | PURPOSES.get(name, {}) | more
+    return SessionInfo(name=name, agent=agent, kind="named", state=state, **fields)
 
 
 def request(id, body, kind="approval", **more):
     fields = {"agent": "claude-code", "session": "orders", "title": "Run JavaScript in the page"}
     fields |= {"page_title": "Open orders", "page_url": f"{SHOP}/orders"}
+    fields |= PURPOSES.get(more.get("session", "orders"), {})
     if kind == "approval":
         fields |= {
             "language": "javascript",
             "needs": [f"code on {SHOP}"],
-            "grant": f"code on {SHOP}",
+            "effects": [f"run JavaScript on {SHOP}"],
+            "grant": f"run JavaScript on {SHOP}",
         }
         fields |= {"size": len(body.encode()), "sha256": hashlib.sha256(body.encode()).hexdigest()}
     return RequestInfo(
@@ -90,7 +97,9 @@ def commit_request(id="c1", session="orders", agent="claude-code", **more):
         title="Make a change",
         language="text",
         needs=[f'commit on {SHOP}: button "Refund"'],
-        grant=f'button "Refund" on {SHOP}',
+        effects=[f'make changes on {SHOP}: button "Refund"'],
+        grant=f'make changes on {SHOP}: button "Refund"',
+        reason="Alan Kay sent a photo of the broken lantern",
         sites=[SHOP],
         commit=CommitInfo(**commit | more),
     )

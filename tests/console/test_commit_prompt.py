@@ -1,19 +1,15 @@
 """What a commit's prompt shows, and which orders its keys send, on a hub with fixed events."""
 
 import asyncio
-from contextlib import AsyncExitStack
-from types import SimpleNamespace
 
 import pytest
 
-from pilothouse.base.home import Home
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.events import Requests
-from pilothouse_tui.app import Console
 from pilothouse_tui.demo.screen_reader import screen_rows
-from tests.console.fixed_hub import SESSIONS, SHOP, FixedLink, commit_request, request, session
-from tests.harness.console import GIVE_BACK, ConsoleDriver
+from tests.console.fixed_hub import SESSIONS, SHOP, commit_request, request, session
+from tests.harness.console import GIVE_BACK
 
 FACTS = [
     "claude-code in session orders",
@@ -24,23 +20,6 @@ FACTS = [
     f"POST {SHOP}/orders/1043/refund",
 ]
 MARKED = "▶Refund◀"
-
-
-@pytest.fixture
-async def show(monkeypatch, tmp_path):
-    """Give a function that opens a console on these requests. Its `link` is the fixed hub."""
-    async with AsyncExitStack() as stack:
-
-        async def open_one(*requests, size=(80, 24), read_only=False, **state):
-            link = FixedLink(requests=requests, **state)
-            monkeypatch.setattr("pilothouse_tui.shell.hub_client.open_link", link.open)
-            app = Console(Home(tmp_path), read_only=read_only)
-            console = ConsoleDriver(app, SimpleNamespace(hub=None), SimpleNamespace(page=None))
-            console.link = link
-            await stack.enter_async_context(console.running(size))
-            return console
-
-        yield open_one
 
 
 def sent(console, *kinds):
@@ -58,7 +37,7 @@ def watched(console):
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (160, 48)])
 async def test_the_facts_the_marked_page_and_the_feed_are_in_sight_together(show, size):
     console = await show(commit_request(), size=size)
-    keys = [f'allow button "Refund" on {SHOP}', f"S Trust the whole site: {SHOP}"]
+    keys = ["let claude-code make changes", "S Trust the whole site"]
     await console.sees(*FACTS, *keys, MARKED, "wait --text Done", "y Approve", "Nothing has been")
     assert "sha256" not in console.text and "bytes ·" not in console.text
     await console.press("f")
@@ -104,8 +83,9 @@ async def test_a_pages_text_cannot_pass_for_another_fact(show):
 async def test_the_other_steps_of_a_batch_are_shown(show):
     commit = commit_request()
     more = {"needs": [*commit.needs, f"interact on {SHOP}"], "body": "Facts\n\nfill @e1 Ada"}
+    more["effects"] = [*commit.effects, f"click, type and scroll on {SHOP}"]
     console = await show(commit.model_copy(update=more), size=(160, 48))
-    await console.sees(*FACTS, f"needs │ interact on {SHOP}", "fill @e1 Ada")
+    await console.sees(*FACTS, f"asks to │ click, type and scroll on {SHOP}", "fill @e1 Ada")
     assert "Facts" not in console.text
 
 
@@ -121,7 +101,7 @@ async def test_the_other_steps_of_a_batch_are_shown(show):
 )
 async def test_each_key_sends_its_scope(show, keys, order):
     console = await show(commit_request(), size=(120, 40))
-    await console.sees(f'a Always: allow button "Refund" on {SHOP} for claude-code')
+    await console.sees(f'a Always: let claude-code make changes on {SHOP}: button "Refund"')
     await console.decide(*keys)
     await console.until(lambda: decisions(console) == [order])
 
@@ -214,7 +194,8 @@ async def test_one_screen_lists_what_is_in_force_and_revokes_only_grants(show):
     console = await show()
     await console.sees("⊘ read-only")
     await console.press("g")
-    await console.sees('never     button "Delete shop"', "every agent in session prices", "rule 2")
+    never = f'never     make changes on {SHOP}: button "Delete shop"'
+    await console.sees(never, "every agent in session prices", "rule 2 (commit)")
     await console.press("end", "x")
     await console.sees("set preset under [policy] in config.toml")
     await console.press("up", "x")

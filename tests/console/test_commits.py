@@ -78,11 +78,11 @@ async def test_s_allows_one_control_and_trusting_the_site_allows_the_others(cons
     await console.call("click", "#pay", session="second")
     await console.until(lambda: received() == 5)
     await console.press("g")
-    await console.sees('button "Pay now" on http://127.0.0.1', "any change on http://127.0.0.1")
+    await console.sees(': button "Pay now"', "make changes on http://127.0.0.1")
 
 
 @pytest.mark.parametrize(
-    ("key", "row"), [("D", '✕ never     button "Pay now"'), ("K", "⊘ read-only no change")]
+    ("key", "row"), [("D", "✕ never     make changes on http"), ("K", "⊘ read-only make no change")]
 )
 async def test_a_lasting_refusal_holds_until_it_is_revoked(console, received, key, row):
     console.skip_frames()
@@ -119,4 +119,4 @@ async def test_a_step_that_waited_for_the_helm_finds_the_session_read_only(conso
 async def test_the_config_files_rules_are_listed(console):
     console.hub.configure('[[policy.rules]]\neffect = "commit"\nagent = "ada"\ndecision = "deny"')
     await console.press("g")
-    await console.sees("✕ deny      commit on every site", "ada", "rule 1", "○ preset")
+    await console.sees("✕ deny      make changes on every site", "ada", "rule 1", "○ preset")

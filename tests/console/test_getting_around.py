@@ -51,7 +51,7 @@ async def test_the_next_request_is_one_key_away_and_leads_back(console):
     await console.sees("› History", "plan.")
 
     await console.press("escape", "g")
-    await console.click_on(". Request")
+    await console.click_on("[.] Request")
     await console.sees("› Review")
     await console.ready()
     await console.click_on("Yearly", times=2)
@@ -70,8 +70,8 @@ async def test_sessions_of_one_client_are_told_apart_and_the_page_follows_the_qu
         await console.sees(f"{waiting} waiting")
     # The previews give way, so a script of this length leaves room for the page.
     await console.sees("y Approve", "1 of 3", "…1a1a1 ◆ needs you", f"Page of {names[0]}")
-    await console.click_on(". Show its page")
-    await console.sees(f"Page of {names[2]}", "1 of 3", ". Next")
+    await console.click_on("[.] Show its page")
+    await console.sees(f"Page of {names[2]}", "1 of 3", "[.] Next")
     await console.decide("n")
     await console.sees(f"Page of {names[1]}", "1 of 2")
 

@@ -191,7 +191,7 @@ async def test_a_script_outlasts_its_own_handoff(console):
         "return (await browser({args: ['handoff', 'Who is there?']})).data.title;"
     )
     await console.decide("y")
-    await console.sees("Hand-off")
+    await console.sees("Help wanted")
     await console.take_helm()
     console.burst(*"ada", "enter")
     await console.sees("ada")

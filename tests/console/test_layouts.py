@@ -20,7 +20,7 @@ SCREENS = {
     "R": ["orders.mp4", "Details"],
     "T": ["guide to refunds", "Details"],
     "g": ["always"],
-    "H": ["leave their steps here"],
+    "H": ["names a control with"],
 }
 
 

@@ -116,7 +116,7 @@ async def test_grants_are_given_listed_and_revoked(console):
         assert (await call)["success"]
         assert (await console.call("eval", "2"))["data"]["result"] == 2
         await console.press("g")
-        await console.sees("code on http://127.0.0.1", span)
+        await console.sees("run JavaScript on http://127.0.0.1", span)
         await console.press("x")
         await console.sees("No grants")
         await console.press("escape")

@@ -31,7 +31,7 @@ TRICKY = request(
     SCRIPT.replace("tr.order", "tr.\u200border", 1).replace("order.\n", "order.\u2028steal();\n"),
     denied_body=SCRIPT,
 )
-HANDOFF = request("r4", "Please sign in to the shop.", "handoff", title="Take over")
+HANDOFF = request("r4", "Please sign in to the shop.", "handoff", title="Take the helm")
 QUESTION = request("r5", "Which plan?", "question", title="Answer", choices=["Monthly", "Yearly"])
 PROMPT = DialogInfo(kind="prompt", message="Why refund order 1042?", default_text="Damaged")
 AT_THE_HELM = {"sessions": [session(state="helm", helm="me")], "requests": [HANDOFF]}

@@ -52,7 +52,7 @@ def test_the_cache_holds_no_text_outlives_the_hub_and_expires(new_hub, site):
     assert counts == [4, 1, 1, 2, 0.25] and metrics["p95Ms"] >= metrics["meanMs"] > 0
     assert metrics["sources"] == {"unresolved": 2, "cache": 1, "selector": 1}
     alter(new_hub, "UPDATE lookups SET at = at - 8 * 86400 WHERE source IS NULL")
-    assert "hit rate       50.0%" in new_hub.cli("doctor", "--cache-metrics").stdout
+    assert "unchanged      1 (50%)" in new_hub.cli("doctor", "--cache-metrics").stdout
 
 
 def test_the_trace_is_masked_and_each_agents_own(flow, hub):

@@ -25,5 +25,5 @@ async def test_the_operator_picks_and_sees_the_heal(new_hub, site):
         await console.sees('✚ mail.send to button "Send [b]"')
         await console.press("H")
         await console.sees(
-            "heal rate      50.0%", "Steps of main", "ambiguous-selector", "operator 1"
+            "healed         1 (50%)", "What was tried in main", "several match", "your pick 1"
         )

@@ -27,7 +27,7 @@ def attempt(viewer, order, **fields):
 
 async def test_the_holder_of_an_agents_link_gets_the_helm_only_once_admitted(console, made):
     handoff = console.start("handoff", "Please sign in", session=made["sessionId"])
-    await console.sees("Hand-off")
+    await console.sees("Help wanted")
     with viewing(made["liveViewUrl"]) as viewer:
         for order, fields in (("decline", {"reason": "No"}), ("take-helm", {})):
             asking = attempt(viewer, order, **fields)
@@ -67,7 +67,7 @@ async def test_a_rule_or_the_consoles_own_link_needs_no_admission(console, made)
     with viewing(made["liveViewUrl"]) as agents, viewing(own) as consoles:
         assert "policy" in await attempt(agents, "take-helm")
         handoff = console.start("handoff", "Please sign in", session=session)
-        await console.sees("Hand-off")
+        await console.sees("Help wanted")
         assert await attempt(consoles, "decline", reason="No account") is None
         refusal = await handoff
         assert "live link" in refusal.error and "The operator" not in refusal.error

@@ -31,12 +31,12 @@ async def test_an_agents_recording_is_seen_paused_stopped_and_opened(
     console, video = await open_console((80, 24)), tmp_path / "[b]run.mp4"
     await console.open(CLOCK)
     await console.call("record", "start", str(video), "--fps", "5")
-    await console.sees("● REC 1 pending", "● REC 0:", "q Quit")
+    await console.sees("● recording 1 session", "● REC 0:", "q Quit")
 
     await console.take_helm()
     await console.sees("‖ recording paused")
     await console.press(GIVE_BACK, "R")
-    await console.sees("● pending   [b]run.mp4", f"{console.agent.name} in main")
+    await console.sees("● recording [b]run.mp4", f"{console.agent.name} in main")
     await console.until(
         lambda: re.search(r"run.mp4 +0:(?!00)\d\d +\d+ frames +[\d.]+ kB", console.text)
     )
@@ -74,7 +74,7 @@ async def test_the_operator_records_and_tries_a_failed_file_again(console, tmp_p
         console.burst(*typed, "enter")
         await console.sees(problem)
     console.burst(*"new/a.webm", "enter")
-    await console.sees("● pending   a.webm", "operator in other", "./new/a.webm")
+    await console.sees("● recording a.webm", "operator in other", "./new/a.webm")
     assert Path("kept.mp4").read_text() == "precious"
     assert (await console.call("record", "list"))["data"]["recordings"] == []
 

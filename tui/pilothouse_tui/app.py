@@ -149,7 +149,7 @@ class Console(KeyedApp):
         if action == "next_request":
             return bool(self.hub.requests)
         if action == "give_back_read_only":
-            return self._helm_screen is not None and self._helm_screen.offers_read_only
+            return self._helm_screen is not None and self._helm_screen.returns_to_agent
         return action != "give_back" or self._helm_screen is not None
 
     async def action_give_back(self) -> None:

@@ -3,6 +3,7 @@
 Strings come from pages and agents. They are redacted, but may hold markup and control codes.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -321,20 +322,23 @@ class CacheMetrics(Model):
     mean_ms: float | None
     p95_ms: float | None
 
-    def rows(self) -> dict[str, str]:
-        """Returns the metrics as labels and formatted values."""
-        sources = ", ".join(f"{name} {count}" for name, count in self.sources.items())
+    def rows(self, name_source: Callable[[str], str] = str) -> dict[str, str]:
+        """Returns the metrics as labels and formatted values, in plain words."""
+
+        def share(count: int, rate: float | None) -> str:
+            return str(count) if rate is None else f"{count} ({rate:.0%})"
+
+        sources = ", ".join(f"{name_source(name)} {count}" for name, count in self.sources.items())
         return {
-            "lookups": str(self.lookups),
-            "hit rate": "–" if self.hit_rate is None else f"{self.hit_rate:.1%}",
-            "mean time": "–" if self.mean_ms is None else f"{self.mean_ms:.1f} ms",
-            "valid hits": str(self.valid_hits),
-            "heal rate": "–" if self.heal_rate is None else f"{self.heal_rate:.1%}",
-            "p95 time": "–" if self.p95_ms is None else f"{self.p95_ms:.1f} ms",
-            "rejected hits": str(self.rejected_hits),
-            "misses": str(self.misses),
-            "false heals": str(self.false_heals),
-            "sources": sources or "–",
+            "searches": str(self.lookups),
+            "healed": share(self.heals, self.heal_rate),
+            "average time": "–" if self.mean_ms is None else f"{self.mean_ms:.1f} ms",
+            "unchanged": share(self.valid_hits, self.hit_rate),
+            "healed wrongly": str(self.false_heals),
+            "95% are within": "–" if self.p95_ms is None else f"{self.p95_ms:.1f} ms",
+            "changed": str(self.rejected_hits),
+            "not remembered": str(self.misses),
+            "found by": sources or "–",
         }
 
 

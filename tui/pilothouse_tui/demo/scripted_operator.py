@@ -57,7 +57,7 @@ class _ScriptedOperator:
         await self._wait_for("What shall I look up", "Choose")
         await self._decide("answers a question", "2")
 
-        await self._wait_for("Hand-off", "Take the helm")
+        await self._wait_for("Help wanted", "Take the helm")
         await self._press("takes the helm and types a password", "t")
         await self._wait_for("YOU HAVE THE HELM", "Password", "recording paused")
         await self._pilot.press(*password)
@@ -76,7 +76,7 @@ class _ScriptedOperator:
         await self._press("records a session", "right", "r")
         await self._wait_for("Name a .mp4")
         await self._pilot.press(*"tides.webm", "enter")
-        await self._wait_for("● pending", "tides.webm", "p Pause")
+        await self._wait_for("● recording", "tides.webm", "p Pause")
         await self._pilot.press("down")
         await self._pilot.resize_terminal(*_LIST_SIZE)
         await self._wait_for("./order.mp4", "checked by decoding", picture="recordings")

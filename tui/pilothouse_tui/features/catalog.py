@@ -9,6 +9,7 @@ _FOLDERS = (
     "requests",
     "watch",
     "helm",
+    "notes",
     "timeline",
     "links",
     "inspector",

@@ -11,12 +11,18 @@ from pilothouse_tui.keymap.names import key_name
 _ID = re.compile(r"\{([\w.-]+)\}")
 
 
+def key_label(key: str) -> str:
+    """Return a Textual key as a hint shows it. One that would pass for punctuation is bracketed."""
+    name = key_name(key)
+    return f"[{name}]" if name in (".", ",", ":", ";") else name
+
+
 def key_for(app: App[Any], id: str) -> str:
     """Return the name of a binding's first key, or "" if this console has no key for it.
 
     The binding need not be active now.
     """
-    return next(map(key_name, keymap_of(app).keys(id)), "")
+    return next(map(key_label, keymap_of(app).keys(id)), "")
 
 
 def format_keys(app: App[Any], text: str) -> str:

@@ -12,6 +12,9 @@ from pilothouse_tui.keymap.defaults import applies_while_typing, binding_scopes,
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import is_function_key, key_name, parse_key
 
+# Keys that are newer than release 0.1.0. They give way, so that a table from then still holds.
+_GIVE_WAY = ("session.note", "helm.give-note", "note.")
+
 
 def chosen_keys(preferences: Preferences) -> Mapping[str, list[str]]:
     """Return the user's keys by id, or raise `ConfigProblem` for the first bad one.
@@ -37,6 +40,9 @@ def chosen_keys(preferences: Preferences) -> Mapping[str, list[str]]:
         for key, one, other in _shared_keys(Keymap(chosen).apply(scope)):
             if (one, other) not in shared_by_default:
                 id, holder = (one, other) if key in chosen.get(one, ()) else (other, one)
+                if holder.startswith(_GIVE_WAY) and holder not in preferences.keys:
+                    chosen[holder] = []
+                    continue
                 id = next(each for each in (id, *_toggle_partners(id)) if each in preferences.keys)
                 raise refusal(id, f"{key_name(key)} is already the key of {holder}")
     return chosen

@@ -17,15 +17,17 @@ from pilothouse_tui.widgets.row_list import RowList
 
 _SESSIONS = HelpTopic(
     "Sessions",
-    "Each browser session, beside the live view of the selected one.",
+    "Each browser session, with its agent's folder. After “says:” comes the goal that the "
+    "agent claims.",
     {
         "{list.up} {list.down} {sessions.previous-tab} {sessions.next-tab}": (
             "Select a session; one of its tabs"
         ),
         "{list.choose}": "Show its request, or else its page",
-        "{session.take-helm}": "Take the helm",
+        "{session.take-helm}": "Take the helm: use its page yourself",
+        "{session.note}": "Send its agent a note",
         "{wall.show}": "Show them all as a wall",
-        "{list.filter}": "Filter by name, agent, state or page",
+        "{list.filter}": "Filter by name, folder, goal or page",
         "{session.watch} {view.screenshot}": "Large view; real screenshot",
         "{view.in} {view.out}": "Zoom in; out",
         "{link.live} {link.view}": "Live link; view-only link",
@@ -55,7 +57,7 @@ _GENERAL = HelpTopic(
         "{queue.next}": "Go to the next request that waits",
         "tab": "Next pane",
         "{app.palette}": "Commands, sessions and themes",
-        "{app.history} {app.grants}": "History; rules and grants",
+        "{app.history} {app.grants}": "Timeline; rules and grants",
         "{app.recordings} {app.tasks} {app.healing}": "Recordings; tasks; healing",
         "{screen.back}": "Back",
         "{app.help}": "Help for the pane that has the focus",

@@ -9,6 +9,7 @@ from textual.content import Content
 
 from pilothouse_tui.keymap.key_labels import key_for
 from pilothouse_tui.main.screen import MainScreen
+from pilothouse_tui.shell.purpose import claim_line, folder_name
 from pilothouse_tui.shell.status_text import (
     MUTED,
     REQUEST_KINDS,
@@ -77,17 +78,24 @@ class PaletteProvider(Provider):
 
 
 def _go_to_entries(screen: MainScreen) -> Iterator[_PaletteEntry]:
+    folders = frozenset(each.folder for each in screen.hub.sessions)
     for request in screen.hub.requests:
-        title = f"{REQUEST_KINDS[request.kind]} from {one_line(request.agent)}"
-        go = partial(screen.go_to_request, request.id)
-        yield _PaletteEntry(
-            title,
+        title = f"{REQUEST_KINDS[request.kind]}: {one_line(request.agent)}"
+        about = [
+            folder_name(request.folder, folders),
             one_line(request.commit.control if request.commit else request.body),
-            Content(),
-            go,
-        )
+            claim_line(request.reason or request.goal).plain,
+        ]
+        go = partial(screen.go_to_request, request.id)
+        yield _PaletteEntry(title, " · ".join(filter(None, about)), Content(), go)
     for session in screen.hub.sessions:
-        about = [one_line(session.agent), *(tab_title(tab) for tab in session.tabs if tab.active)]
+        about = [
+            folder_name(session.folder, folders),
+            claim_line(session.goal).plain,
+            one_line(session.agent),
+            *(tab_title(tab) for tab in session.tabs if tab.active),
+        ]
         state = session_status(session, screen.hub.console).label
         go = partial(screen.go_to_session, session.name)
-        yield _PaletteEntry(f"Go to {one_line(session.name)}", " · ".join(about), state, go)
+        title = f"Go to {one_line(session.name)}"
+        yield _PaletteEntry(title, " · ".join(filter(None, about)), state, go)

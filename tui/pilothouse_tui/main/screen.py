@@ -1,4 +1,4 @@
-"""Shows the sessions as a list or a wall, the activity feed and the current request."""
+"""Shows the sessions as a list or a wall, the feed and the current request."""
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -13,6 +13,7 @@ from pilothouse.protocol.orders import CancelCall, CloseSession, Pause, PauseSes
 from pilothouse.protocol.state import RequestInfo
 from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.feature import ScreenContext
+from pilothouse_tui.features.notes.screen import confirm_closing
 from pilothouse_tui.features.requests.commit import is_commit
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.requests.pane import RequestPane
@@ -20,6 +21,7 @@ from pilothouse_tui.features.requests.review_state import KeypressGuard, ReviewS
 from pilothouse_tui.features.requests.screen import ReviewScreen
 from pilothouse_tui.features.timeline.lists import ActivityFeed, BriefFeed, describe_entry
 from pilothouse_tui.features.watch import WATCH
+from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, NEXT_REQUEST_KEYS, QUIT, command
 from pilothouse_tui.liveview.pane import LivePane, commit_tab
 from pilothouse_tui.main.session_list import SessionList
@@ -27,7 +29,6 @@ from pilothouse_tui.main.wall import Wall
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import MUTED
-from pilothouse_tui.widgets.confirm import ConfirmScreen
 from pilothouse_tui.widgets.document import DocumentView
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.list_screen import ListScreen
@@ -37,6 +38,8 @@ from pilothouse_tui.widgets.top_bar import TopBar
 
 _LEAST_UPPER_ROWS = 6
 _SMALL_ROOM = 27
+_PAGE_ROWS = 14  # what the page keeps before the feed gets rows of its own above a request
+_LEAST_FEED_ROWS = 5
 _THREE_PANE_COLUMNS = 110
 _SETUP_COMMANDS = (
     ("Claude Code", "claude mcp add pilothouse -- pilothouse mcp --text-only"),
@@ -58,13 +61,15 @@ _OWN_KEYS = [
     command("w", "wall(False)", "List", "Back to the list and feed", id="wall.hide", show=True),
     FILTER,
     command("escape", "back", "Back", id="screen.back"),
-    command("p", "pause(True)", "Pause", "Hold this session", id="session.pause", show=True),
+    command(
+        "p", "pause(True)", "Pause", "Stop this session's calls", id="session.pause", show=True
+    ),
     command(
         "p", "pause(False)", "Resume", "Let this session go on", id="session.resume", show=True
     ),
-    command("A", "pause_agent(True)", "Pause agent", "Hold all of its sessions", id="agent.pause"),
+    command("A", "pause_agent(True)", "Pause agent", "Pause all of its sessions", id="agent.pause"),
     command("A", "pause_agent(False)", "Resume agent", "Let all of them go on", id="agent.resume"),
-    command("P", "pause_all(True)", "Pause all", "Hold every agent", id="agent.pause-all"),
+    command("P", "pause_all(True)", "Pause all", "Pause every agent", id="agent.pause-all"),
     command("P", "pause_all(False)", "Resume all", "Let every agent go on", id="agent.resume-all"),
     command("x", "cancel", "Cancel call", "End this session's running call", id="session.cancel"),
     command("X", "close", "Close session", "Close this session and its tabs", id="session.close"),
@@ -75,7 +80,7 @@ _OWN_KEYS = [
 _FEATURE_KEYS = {key.id: key for feature in FEATURES for key in feature.keys}
 # The footer drops its last keys in a narrow terminal, so the most used ones come first.
 _FIRST_KEYS = (
-    *("request.full", "queue.next", "queue.previous", "session.take-helm"),
+    *("request.full", "queue.next", "queue.previous", "session.take-helm", "session.note"),
     *("wall.show", "wall.hide", "list.filter", "screen.back", "session.pause", "session.resume"),
     *("app.history", "session.watch", "link.live", "link.view", "session.inspect"),
 )
@@ -131,7 +136,7 @@ class MainScreen(DecisionKeys, ListScreen):
         self.live = LivePane(hub)
         self.wall = Wall(hub, self.sessions)
         self.feed = ActivityFeed("Calls and their outcomes appear here.")
-        self.brief_feed = BriefFeed()  # beside the live view, while a commit has the feed's place
+        self.brief_feed = BriefFeed()  # beside the live view, while a request has the feed's place
         self._top = TopBar(hub)
         self._upper = Horizontal(self.sessions, self.live, self.brief_feed, id="upper")
         self._lower = Horizontal(self.feed, self.pane, id="lower")
@@ -256,11 +261,17 @@ class MainScreen(DecisionKeys, ListScreen):
         room = self.size.height - self._top.outer_size.height - 1
         spare = max(room - _LEAST_UPPER_ROWS, 0)
         most = max(room * 3 // 5, min(spare, 20))
-        needed = self.pane.fit(most) if request else 0
-        request_only = not commit_shown and room < _SMALL_ROOM and needed > spare
+        needed, overflow = self.pane.fit(most) if request else (0, 0)
+        request_only = not commit_shown and room < _SMALL_ROOM and needed > spare + overflow
         least = 0 if self._wall_shown and needed else room // 3
-        height = clamp(needed + (not commit_shown), least, most)
-        self._lower.styles.height = room if request_only else max(height, 3)
+        height = clamp(needed + (not commit_shown), least, most + overflow)
+        # A narrow terminal has no room beside a request, so the feed goes above it if it can.
+        is_narrow, feed_rows = self.has_class("-narrow"), min(room // 4, room - height - _PAGE_ROWS)
+        may_stack = request is not None and is_narrow and not self._wall_shown
+        stacked = may_stack and feed_rows >= _LEAST_FEED_ROWS
+        self._lower.styles.layout = "vertical" if stacked else "horizontal"
+        self.feed.styles.height = feed_rows if stacked else "100%"
+        self._lower.styles.height = room if request_only else max(height, 3) + stacked * feed_rows
 
         # Set on each pane: a class on the screen would have Textual restyle all that is on it.
         previous_pane, has_request = self._main_pane, self.pane.review is not None
@@ -271,7 +282,7 @@ class MainScreen(DecisionKeys, ListScreen):
         self.wall.show(wall_size, covered=height if has_request else 0)
         self._lower.display = has_request or not self.wall.display
         self.pane.display = has_request
-        self.feed.display = not (has_request and self.has_class("-narrow"))
+        self.feed.display = stacked or not (has_request and is_narrow)
         self._arrange_upper(request if commit_shown else None)
         focus = self.focused
         hidden = not (focus and all(node.display for node in focus.ancestors_with_self))
@@ -283,17 +294,18 @@ class MainScreen(DecisionKeys, ListScreen):
             self.set_focus(self._main_pane)
 
     def _arrange_upper(self, commit: RequestInfo | None) -> None:
-        """Show the selected page, and beside it the feed if a commit has taken the feed's place.
+        """Show the selected page, and beside it the feed if a request has taken the feed's place.
 
-        If there is no room for three panes, the feed replaces the list until the operator turns to
-        another session.
+        If there is no room for three panes, only a commit keeps the feed, which then replaces the
+        list until the operator turns to another session.
         """
         had_feed = self.brief_feed.display
-        crowded = commit is not None and self.size.width < _THREE_PANE_COLUMNS
+        fits_three = self.size.width >= _THREE_PANE_COLUMNS
+        crowded = commit is not None and not (fits_three or self.feed.display)
         browsing = self.pane.folded or self.typing
         self.sessions.display = not crowded or browsing
-        self.brief_feed.display = (
-            bool(commit) and not self.feed.display and not (crowded and browsing)
+        self.brief_feed.display = not self.feed.display and (
+            fits_three or (crowded and not browsing)
         )
         if self.brief_feed.display and not had_feed:
             self.brief_feed.show(self.feed.items)
@@ -425,8 +437,8 @@ class MainScreen(DecisionKeys, ListScreen):
 
     async def action_close(self) -> None:
         if session := self.sessions.current:
-            consequence = f"{session.agent} loses the tabs and the sign-ins of {session.name}."
+            advice = format_keys(self.app, "To tell it why, close it from a note: {session.note}.")
             await self.app.push_screen(
-                ConfirmScreen("Close this session?", consequence, "Close it"),
+                confirm_closing(session, advice),
                 lambda sure: self.hub.post(CloseSession(session=session.name)) if sure else None,
             )

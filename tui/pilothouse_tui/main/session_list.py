@@ -1,4 +1,4 @@
-"""Lists the sessions, each with its agent, state, browser, recording, task, time left and tabs."""
+"""Lists the sessions, each with its agent, folder, goal, state and tabs, and what else applies."""
 
 import math
 import time
@@ -10,6 +10,7 @@ from textual.timer import Timer
 
 from pilothouse.protocol.state import WATCHED_PREFIX, SessionInfo, TabInfo
 from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.purpose import FOLDER, claim_line, folder_name, wrap
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
@@ -18,6 +19,7 @@ from pilothouse_tui.shell.status_text import (
     format_count,
     format_duration,
     justify,
+    note_status,
     one_line,
     recording_status,
     session_status,
@@ -28,6 +30,7 @@ from pilothouse_tui.shell.status_text import (
 from pilothouse_tui.widgets.row_list import RowList
 
 _SOON_SECONDS = 60
+_TALL_ROWS = 30  # from here on, a terminal has room for a goal's second row
 
 
 class SessionList(RowList[SessionInfo]):
@@ -76,6 +79,13 @@ class SessionList(RowList[SessionInfo]):
         super().show(items)
         self._schedule_countdown()
 
+    def on_resize(self) -> None:
+        self.show(self._all)  # a goal may wrap differently
+
+    def folder_of(self, session: SessionInfo) -> str:
+        """Return a session's folder, as briefly as tells it from those of the others."""
+        return folder_name(session.folder, frozenset(each.folder for each in self._all))
+
     def _schedule_countdown(self) -> None:
         """Set a timer for when a time left next reads differently, if any session has one."""
         if self._countdown_timer:
@@ -97,7 +107,8 @@ class SessionList(RowList[SessionInfo]):
         pages = (f"{tab.label or ''} {tab.title} {tab.url}" for tab in item.tabs)
         state = session_status(item, self._hub.console).word
         marks = [row.plain for row in self._read_only_row(item)]
-        return " ".join([item.name, item.agent, state, item.place or "", *marks, *pages])
+        who = [item.name, item.agent, item.folder and f"{item.folder}/", item.goal]
+        return " ".join([*who, state, item.place or "", *marks, *pages])
 
     def height_of(self, item: SessionInfo) -> int:
         return 2 + len(self._extra_rows(item)) + len(item.tabs)
@@ -106,6 +117,8 @@ class SessionList(RowList[SessionInfo]):
         state = session_status(item, self._hub.console).label
         doing = f" · {one_line(item.running)}" if item.running else ""
         agent = Content.assemble((one_line(item.agent), "$text-secondary"), (doing, FAINT))
+        if folder := self.folder_of(item):
+            agent = Content.styled(f"{folder} ", FOLDER) + agent
         if recordings := self._hub.capturing(item.name):
             length = Content.styled(f" {format_duration(recordings[0].elapsed)}", MUTED)
             agent = justify(agent, recording_status(recordings).label + length, width)
@@ -128,7 +141,19 @@ class SessionList(RowList[SessionInfo]):
         return [row.truncate(width, ellipsis=True) for row in rows]
 
     def _extra_rows(self, session: SessionInfo) -> list[Content]:
-        return [*self._read_only_row(session), *self._task_row(session), *_fact_rows(session)]
+        return [
+            *self._goal_rows(session),
+            *_note_row(session),
+            *self._read_only_row(session),
+            *self._task_row(session),
+            *_fact_rows(session),
+        ]
+
+    def _goal_rows(self, session: SessionInfo) -> list[Content]:
+        if not session.goal:
+            return []
+        most = 2 if self.app.size.height >= _TALL_ROWS else 1
+        return wrap(claim_line(session.goal), self.row_width - 2, most)
 
     def _read_only_row(self, session: SessionInfo) -> list[Content]:
         return [READ_ONLY.label] if self._hub.is_kept_read_only(session.name) else []
@@ -141,6 +166,12 @@ class SessionList(RowList[SessionInfo]):
 
     def _is_shown(self, tab: TabInfo) -> bool:
         return tab.id == self.picked_tab if self.picked_tab else tab.active
+
+
+def _note_row(session: SessionInfo) -> list[Content]:
+    if not (note := session.note):
+        return []
+    return [note_status(note).label + Content.styled(f" {one_line(note.text)}", MUTED)]
 
 
 def _times_left(session: SessionInfo) -> list[tuple[float, str]]:

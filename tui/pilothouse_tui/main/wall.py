@@ -19,9 +19,11 @@ from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.pane import placeholder_text, shown_tab
 from pilothouse_tui.main.session_list import SessionList
 from pilothouse_tui.shell.hub_client import HubClient
+from pilothouse_tui.shell.purpose import FOLDER, claim_line
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
+    note_status,
     one_line,
     recording_status,
     session_status,
@@ -34,15 +36,20 @@ _ASPECT = 3  # columns per row in a tile that has about the shape of a page
 
 
 class Tile(LiveView, can_focus=False):
-    """Shows one session's page, with its state, agent and activity in the border."""
+    """Shows one session's page, with its folder and goal under it and the rest in the border."""
 
     def __init__(self) -> None:
         super().__init__()
         self._has_page = False
         self._placeholder = ""
+        self._purpose = Content()
 
-    def describe(self, hub: HubClient, session: SessionInfo, selected: bool) -> None:
-        """Update the border and the placeholder from the session's state."""
+    def describe(self, hub: HubClient, session: SessionInfo, folder: str, selected: bool) -> None:
+        """Update the border, the last row and the placeholder from the session's state."""
+        parts = [Content.styled(folder, FOLDER), claim_line(session.goal)]
+        if not (purpose := Content(" ").join(filter(None, parts))).is_same(self._purpose):
+            self._purpose = purpose
+            self.refresh()
         tab = shown_tab(session)
         self._has_page = tab is not None
         if (words := placeholder_text(session, tab)) != self._placeholder:
@@ -57,6 +64,8 @@ class Tile(LiveView, can_focus=False):
         facts = [Content.styled(one_line(session.agent), "$text-secondary")]
         if recordings := hub.capturing(session.name):
             facts.append(recording_status(recordings).label)
+        if session.note:
+            facts.append(note_status(session.note).label)
         if not session.gated:
             facts.append(Content.styled("not gated", "$text-warning"))
         if request or (tab and tab.dialog):
@@ -74,10 +83,13 @@ class Tile(LiveView, can_focus=False):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        if self._scene or y != self.size.height // 2:
+        width, height = self.size
+        if self._purpose and y == height - 1:
+            words = (" " + self._purpose).truncate(width, ellipsis=True, pad=True)
+        elif self._scene or y != height // 2:
             return super().render_line(y)
-        width = self.size.width
-        words = Content.styled(self._placeholder, FAINT).center(width, ellipsis=True)
+        else:
+            words = Content.styled(self._placeholder, FAINT).center(width, ellipsis=True)
         return Visual.to_strips(self, words, width, 1, self.visual_style, pad=True)[0]
 
     def _compose_scene(self) -> None:
@@ -175,7 +187,8 @@ class Wall(VerticalScroll, inherit_bindings=False):
             self.styles.grid_size_columns, self.styles.grid_rows = shape[0], str(shape[1])
         current = self._sessions.current
         for session in sessions:
-            tiles[session.name].describe(self._hub, session, session is current)
+            folder = self._sessions.folder_of(session)
+            tiles[session.name].describe(self._hub, session, folder, session is current)
         selected = current.name if current else None
         if selected != self._selected:
             self._selected = selected

@@ -10,7 +10,14 @@ from typing import NamedTuple
 from rich.filesize import decimal
 from textual.content import Content
 
-from pilothouse.protocol.state import RecordingInfo, RemoteInfo, SessionInfo, TabInfo, TaskInfo
+from pilothouse.protocol.state import (
+    NoteInfo,
+    RecordingInfo,
+    RemoteInfo,
+    SessionInfo,
+    TabInfo,
+    TaskInfo,
+)
 from pilothouse_tui.shell.safe_text import safe_text
 
 MUTED = "$muted"
@@ -51,7 +58,7 @@ _OUTCOMES = {
     **dict.fromkeys(("withdrawn", "expired", "waited"), ("○", MUTED)),
 }
 RECORDING_STATUSES = {
-    "pending": StatusStyle("●", "pending", "bold $text-error"),
+    "pending": StatusStyle("●", "recording", "bold $text-error"),
     "paused": StatusStyle("‖", "paused", "$text-secondary"),
     "encoding": StatusStyle("◐", "encoding", "$text-primary"),
     "finished": StatusStyle("✓", "finished", "$text-success"),
@@ -72,7 +79,7 @@ _HEALTH_STATUSES = {
     "untried": StatusStyle("○", "untried", MUTED),
 }
 READ_ONLY = StatusStyle("⊘", "read-only", "$text-secondary")
-REQUEST_KINDS = {"approval": "Approval", "handoff": "Hand-off", "question": "Question"}
+REQUEST_KINDS = {"approval": "Approval", "handoff": "Help wanted", "question": "Question"}
 
 
 def session_status(session: SessionInfo, console: str | None) -> StatusStyle:
@@ -81,6 +88,12 @@ def session_status(session: SessionInfo, console: str | None) -> StatusStyle:
     if session.state == "helm" and session.helm != console:
         return status._replace(word="helm via link" if session.helm_via_link else "helm taken")
     return status
+
+
+def note_status(note: NoteInfo) -> StatusStyle:
+    if note.arrived_at is None:
+        return StatusStyle("○", "note not arrived", "$text-warning")
+    return StatusStyle("✓", "note arrived", "$text-success")
 
 
 def remote_label(remote: RemoteInfo) -> Content:

@@ -6,7 +6,7 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widget import Widget
 
-from pilothouse_tui.keymap.names import key_name
+from pilothouse_tui.keymap.key_labels import key_label
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line
 from pilothouse_tui.widgets.fields import OrderedInput, wait_for_messages
@@ -35,7 +35,7 @@ class FooterKeys(KeyBar):
         hints: dict[str | None, Hint] = {}
         for node, binding, _, _ in self.screen.active_bindings.values():
             if node is self.screen and binding.show:
-                hint = Hint(key_name(binding.key), binding.description, binding.action)
+                hint = Hint(key_label(binding.key), binding.description, binding.action)
                 hints.setdefault(binding.id, hint)
         first: list[Hint] = []
         if words := [rows.words for rows in self.screen.walk_children(Rows) if rows.words]:

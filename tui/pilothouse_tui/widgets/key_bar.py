@@ -16,7 +16,7 @@ class Hint(NamedTuple):
 
     keys: str  # text with `{key.id}`, as `format_keys` takes it
     label: str
-    action: str  # of the screen, unless it starts with "app."
+    action: str  # of the screen, unless it starts with "app."; empty for mere words
     style: str = "$text-primary"
 
     @classmethod
@@ -37,7 +37,11 @@ def _line(hints: tuple[Hint, ...], width: int | None) -> Content:
     for keys, label, action, style in hints:
         text = Content.assemble((keys, f"bold {style}"), f" {label}".rstrip())
         click = action if action.startswith("app.") else f"screen.{action}"
-        longer = line + ("  " if line else "") + text.stylize(Style.from_meta({"@click": click}))
+        if action:
+            text = text.stylize(Style.from_meta({"@click": click}))
+        else:
+            text = Content.styled(label, style)
+        longer = line + ("  " if line else "") + text
         if width is not None and longer.cell_length > width:
             break
         line = longer

@@ -5,6 +5,7 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
 from textual.widgets import Static
 
+from pilothouse.protocol.events import Controls
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import (
     FAINT,
@@ -19,6 +20,13 @@ from pilothouse_tui.widgets.banner import Banner
 from pilothouse_tui.widgets.label import StableLabel
 
 _NAME_COLUMNS = 16  # with the padding
+
+
+def _exceptions(controls: Controls, compact: bool) -> str:
+    """Say what modifies the preset, such as " + 2 rules, 1 grant"."""
+    counts = {"rule": len(controls.rules), "grant": len(controls.grants)}
+    words = ", ".join(format_count(count, noun) for noun, count in counts.items() if count)
+    return words and (", modified" if compact else f" + {words}")
 
 
 class TopBar(VerticalGroup):
@@ -62,7 +70,9 @@ class TopBar(VerticalGroup):
             facts.append(Content.styled(f"◆ {len(hub.requests)} waiting", "bold $text-warning"))
         if capturing := hub.capturing():
             status = recording_status(capturing)
-            facts.append(status._replace(word=f"REC {len(capturing)} pending").label)
+            sessions = {each.session for each in capturing if each.state == "pending"}
+            words = f"recording {format_count(len(sessions), 'session') if sessions else 'paused'}"
+            facts.append(status.label if compact else status._replace(word=words).label)
         if encoding := sum(each.state == "encoding" for each in hub.recordings):
             facts.append(RECORDING_STATUSES["encoding"]._replace(word=f"{encoding} encoding").label)
         if controls is None:
@@ -76,7 +86,8 @@ class TopBar(VerticalGroup):
                 facts.append(Content.styled(format_count(len(hub.sessions), "session"), MUTED))
             style = "bold $text-error" if controls.preset == "open" else ""
             label = "" if compact else "policy "
-            facts.append(Content.assemble((label, MUTED), (one_line(controls.preset), style)))
+            preset = one_line(controls.preset), style
+            facts.append(Content.assemble((label, MUTED), preset, _exceptions(controls, compact)))
             if watched := len(hub.sessions) - len(hub.gated_sessions):
                 facts.append(Content.styled(f"{watched} not gated", "$text-warning"))
         return Content.styled(" · ", FAINT).join(facts)

@@ -25,7 +25,8 @@ from pilothouse_tui.widgets.top_bar import TopBar
 
 _DECISION_COLUMNS = 12
 _NONE = (
-    "No grants. On a request, {request.session} allows for the session and {request.always} always."
+    "No grants. On a request, {request.session} makes one for the session "
+    "and {request.always} for always."
 )
 _FROM_PROMPT = "Decided at a prompt or at the helm. {grant.revoke} revokes it."
 _RULE = "To change it, edit [[policy.rules]] in config.toml. The first match decides."
@@ -48,10 +49,8 @@ class PolicyList(RowList[PolicyRow]):
         what = decision + Content.styled(one_line(item.what), "bold")
         who = Content.assemble(" " * _DECISION_COLUMNS, (one_line(item.who), "$text-secondary"))
         style = "$text-warning" if item.grant and not item.grant.session else MUTED
-        return [
-            justify(what, Content.styled(item.source, style), width),
-            justify(who, Content.styled(item.since, FAINT), width),
-        ]
+        origin = Content.assemble((item.source, style), (item.since and f" · {item.since}", FAINT))
+        return [what, justify(who, origin, width)]
 
 
 class GrantsScreen(ListScreen):

@@ -14,7 +14,7 @@ FEATURE = ConsoleFeature(
         ScreenKey(
             "H",
             "Healing",
-            "How intents were resolved",
+            "How controls were found again after a site changed",
             id="app.healing",
             opens=lambda ctx: HealingScreen(ctx.hub, ctx.selected),
             in_footer=False,
@@ -23,8 +23,9 @@ FEATURE = ConsoleFeature(
     help=[
         HelpTopic(
             "Healing",
-            "How the targets of intents were found: the figures, and one session's latest steps.",
-            {**SELECT_HELP, "{list.choose}": "Show the step in full", **FILTER_HELP},
+            "An agent can give a control a name of its own. If the site changes and the control is "
+            "found again, it is healed; wrongly, if the action then fails its check.",
+            {**SELECT_HELP, "{list.choose}": "Show the try in full", **FILTER_HELP},
         )
     ],
 )

@@ -12,6 +12,7 @@ from textual.widgets import Static
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.orders import ReviewHealing
 from pilothouse.protocol.state import Healing, ResolutionStep
+from pilothouse_tui.features.healing.words import outcome_words, reason_words, source_words
 from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, LIST_BACK, NEXT_REQUEST, QUIT
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import (
@@ -30,8 +31,9 @@ from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 
 _REFRESH_SECONDS = 1
-_TILES = 9
+_TILES = 8
 _LABEL_WIDTH = 15
+_ABOUT = "A control that an agent has named is healed: found again if a site changes."
 
 
 class StepList(RowList[ResolutionStep]):
@@ -44,15 +46,18 @@ class StepList(RowList[ResolutionStep]):
             (f"{format_time(item.at)} ", FAINT),
             column(item.intent, min(width // 5, 24), "$text-secondary"),
             " ",
-            column(item.source, 13, MUTED),
+            column(source_words(item.source), 13, MUTED),
             one_line(item.subject),
             (f"{'  ' if item.subject else ''}{one_line(item.note)}", FAINT),
         )
         if item.reason:
-            return [justify(left, Content.styled(f"○ {one_line(item.reason)}", MUTED), width)]
+            return [
+                justify(left, Content.styled(f"○ {one_line(reason_words(item))}", MUTED), width)
+            ]
         if item.outcome != "done":
-            return [justify(left, Content.styled(f"✕ {item.outcome}", "$text-error"), width)]
-        return [justify(left, Content.styled(f"✓ {item.confidence:.2f}", "$text-success"), width)]
+            return [justify(left, Content.styled(f"✕ {outcome_words(item)}", "$text-error"), width)]
+        used = Content.styled(f"✓ {item.confidence or 0:.0%} sure", "$text-success")
+        return [justify(left, used, width)]
 
 
 class HealingScreen(ListScreen):
@@ -67,12 +72,15 @@ class HealingScreen(ListScreen):
         self._healing: Healing | None = None
         self._tiles = [Static() for _ in range(_TILES)]
         self._notes = Static()
-        self.steps = StepList("Actions with --intent leave their steps here.")
-        self.steps.heading = f"Steps of {one_line(session)}" if session else "Steps"
+        self.steps = StepList("Nothing yet. An agent names a control with --intent.")
+        self.steps.heading = (
+            f"What was tried in {one_line(session)}" if session else "What was tried"
+        )
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "Healing")
-        yield Vertical(Grid(*self._tiles), self._notes, id="metrics", classes="pane")
+        about = Static(Content.styled(_ABOUT, MUTED))
+        yield Vertical(about, Grid(*self._tiles), self._notes, id="metrics", classes="pane")
         yield self.steps.add_class("pane")
         yield Footer(self._hub)
 
@@ -92,7 +100,7 @@ class HealingScreen(ListScreen):
         self.query_one("#metrics").border_title = f"All sessions, last {metrics.days} days"
         *figures, sources = (
             Content.assemble((label.ljust(_LABEL_WIDTH), MUTED), (figure, "bold"))
-            for label, figure in metrics.rows().items()
+            for label, figure in metrics.rows(source_words).items()
         )
         for tile, figure in zip(self._tiles, figures, strict=True):
             tile.update(figure)
@@ -107,15 +115,15 @@ class HealingScreen(ListScreen):
     async def _open(self) -> None:
         if step := self.steps.current:
             detail = describe(
-                "Resolution step",
+                "One try at finding a control",
                 when=format_datetime(step.at),
                 agent=step.agent,
-                intent=f"{step.action} {step.intent} on {step.host}",
-                source=step.source,
-                subject=step.subject,
-                result=step.reason or "taken",
+                action=f"{step.action} {step.intent} on {step.host}",
+                by=source_words(step.source),
+                control=step.subject,
+                result=f"{reason_words(step)} ({step.reason})" if step.reason else "used",
                 why=step.note,
-                score=f"{step.confidence:.2f}" if step.confidence else None,
-                action=step.outcome,
+                sure=f"{step.confidence:.0%}" if step.confidence else None,
+                outcome=outcome_words(step),
             )
             await self.app.push_screen(detail)

@@ -17,11 +17,12 @@ FEATURE = ConsoleFeature(
     help=[
         HelpTopic(
             "At the helm",
-            "You use the page. The mouse, pastes and all other keys go to it.",
+            "You use the page, and the agent waits. The mouse, pastes and all other keys go to it.",
             {
-                "{helm.give}": "Give it back; a hand-off is done",
+                "{helm.give}": "Give it back: what it asked is done",
+                "{helm.give-note}": "The same, with a note",
                 "{helm.give-read-only}": "The same, and keep it read-only",
-                "{helm.fail}": "Fail the hand-off",
+                "{helm.fail}": "Deny what it asked, and say why",
                 "{helm.release}": "Release a field to the agent",
                 "{helm.address} {helm.next-tab}": "Go to an address; next tab",
                 "{helm.back} {helm.forward} {helm.reload}": "Back; forward; reload",

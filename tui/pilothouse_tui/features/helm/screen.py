@@ -13,12 +13,14 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import Screen
 
+from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress
 from pilothouse.protocol.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
 from pilothouse.protocol.state import TabInfo
 from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
 from pilothouse_tui.features.helm.release import ReleaseScreen, typed_summary
 from pilothouse_tui.features.helm.takeover import TakeOverClient
+from pilothouse_tui.features.notes.form import NoteForm
 from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import command
 from pilothouse_tui.liveview import LiveView
@@ -28,7 +30,7 @@ from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import format_count, one_line
 from pilothouse_tui.widgets.fields import wait_for_messages
-from pilothouse_tui.widgets.key_bar import Hint, KeyBar
+from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
 from pilothouse_tui.widgets.label import StableLabel, set_border_title
 from pilothouse_tui.widgets.prompt import PromptScreen
 
@@ -40,7 +42,7 @@ _CODE_CHOICES = {
 }
 _WATCHED_WARNING = Content.assemble(
     ("Watched, not gated. ", "bold"),
-    "This agent is NOT held: it can act on the page now, and it CAN see what you type, "
+    "This agent does NOT wait: it can act on the page now, and it CAN see what you type, "
     "passwords included.",
 )
 
@@ -64,7 +66,8 @@ class HelmScreen(Screen[None]):
         command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
         command("f10", "quit", "Quit", id="helm.quit"),
         command("f11,ctrl+backslash", "release", "Release a field", id="helm.release"),
-        command("f12", "fail", "Fail the hand-off", id="helm.fail"),
+        command("f12", "fail", "Deny what the agent asked", id="helm.fail"),
+        command("ctrl+t", "note", "Give the helm back with a note", id="helm.give-note"),
     ]
 
     def __init__(self, hub: HubClient, opener: Opener, session: str) -> None:
@@ -134,7 +137,9 @@ class HelmScreen(Screen[None]):
         facts = ["‖ recording paused"] if paused else []
         if others:
             facts.append(f"◆ {others} waiting")
-        set_border_title(frame, subtitle=Content(" · ".join(facts)))
+        note = Hint("{helm.give-note}", f"{leave}, with a note", "note", _ACCENT)
+        ending = [*map(Content, facts), hint_line(self, [note] if self.returns_to_agent else [])]
+        set_border_title(frame, subtitle=Content(" · ").join(filter(None, ending)))
         read_only = Hint(
             "{helm.give-read-only}", f"{leave}, read-only", "give_back_read_only", _ACCENT
         )
@@ -142,8 +147,8 @@ class HelmScreen(Screen[None]):
             [
                 Hint("{helm.give}", leave, "give_back", _ACCENT),
                 *self._code_hints(),
-                *([read_only] if self.offers_read_only else []),
-                *([Hint("{helm.fail}", "Fail", "fail", "$text-error")] if handoff else []),
+                *([read_only] if self.returns_to_agent else []),
+                *([Hint("{helm.fail}", "Deny", "fail", "$text-error")] if handoff else []),
                 Hint("{helm.help}", "Help", "help", _ACCENT),
                 Hint("{helm.zoom-out}", "Zoom−", "zoom(False)", _ACCENT),
                 Hint("{helm.zoom-in}", "Zoom+", "zoom(True)", _ACCENT),
@@ -206,14 +211,15 @@ class HelmScreen(Screen[None]):
         for node in (view, view, self.live, self.query_one("#frame"), self):
             await wait_for_messages(node)
 
-    def action_give_back(self, failure_reason: str | None = None) -> None:
+    def action_give_back(self, failure_reason: str | None = None, note: str = "") -> None:
         """Give the helm back and leave. A `failure_reason` fails the session's hand-off."""
-        self.app.run_worker(self.takeover.give_back(failure_reason))
+        self.app.run_worker(self.takeover.give_back(failure_reason, note))
         while self in self.app.screen_stack:
             self.app.pop_screen()
 
     @property
-    def offers_read_only(self) -> bool:
+    def returns_to_agent(self) -> bool:
+        """Whether giving the helm back reaches an agent, so that a note or a limit can go along."""
         return not (self._hub.is_watched(self._session) or self.takeover.problem())
 
     def action_give_back_read_only(self) -> None:
@@ -229,10 +235,20 @@ class HelmScreen(Screen[None]):
         app = self.app
         app.run_worker(restrict())
 
+    async def action_note(self) -> None:
+        async def give_back(note: str) -> None:
+            if problem := self.takeover.problem():
+                raise OrderRefused(problem)
+            self.action_give_back(note=note)
+
+        if self.returns_to_agent:
+            title = f"Note to {self._session}"
+            await self.app.push_screen(NoteForm(title, "Send, and give the helm back", give_back))
+
     async def action_fail(self) -> None:
         if handoff := self._hub.handoff(self._session):
             await self.app.push_screen(
-                PromptScreen(f"Tell {handoff.agent} what went wrong", handoff.body, "Fail it"),
+                PromptScreen(f"Tell {handoff.agent} why not", handoff.body, "Deny"),
                 lambda reason: self.action_give_back(reason) if reason else None,
             )
 

@@ -108,10 +108,12 @@ class TakeOverClient:
         async with self._restricting:
             return await self._hub.ask(KeepReadOnly(session=self._session)) is not None
 
-    async def give_back(self, failure_reason: str | None) -> None:
+    async def give_back(self, failure_reason: str | None, note: str) -> None:
         """Return the helm, after the queued orders have been sent and `keep_read_only` is done."""
         await self._ready.wait()
         async with self._restricting:
             session = self._hub.session(self._session)
         if session and (self._hub.holds_helm(session) or not self.problem()):
-            self._hub.post(ReturnHelm(session=self._session, failure_reason=failure_reason))
+            self._hub.post(
+                ReturnHelm(session=self._session, failure_reason=failure_reason, note=note)
+            )

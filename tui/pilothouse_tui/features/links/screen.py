@@ -22,7 +22,7 @@ LinkKind = Literal["live", "view"]
 
 _NAMES = {"live": "Live link", "view": "View-only link"}
 _PERMISSIONS = {
-    "live": "Whoever has it can watch, take the helm and complete a hand-off.",
+    "live": "Whoever has it can watch, take the helm and tell the agent that it is done.",
     "view": "Whoever has it can watch, and can do nothing else.",
 }
 

@@ -9,11 +9,12 @@ FEATURE = ConsoleFeature(
     help=[
         HelpTopic(
             "Requests",
-            "What waits for you. A request can be approved once its last line has been on screen.",
+            "Read to the end to approve. What the agent “says” is only its claim. "
+            "A request that nobody answers is missed.",
             {
                 "{request.yes}": "Approve, once",
-                "{request.no} {request.reason}": "Deny or decline; with a reason",
-                "{request.session} {request.always}": "Allow for the session; always",
+                "{request.no} {request.reason}": "Deny; with a reason",
+                "{request.session} {request.always}": "Allow it again: this session; always",
                 "{request.site}": "Trust the whole site, always",
                 "{request.never}": "Never allow this, for any agent",
                 "{request.read-only}": "Deny; keep the session read-only",

@@ -42,26 +42,26 @@ class DecisionKeys(Screen[None]):
     ]
     BINDINGS = [
         command("y", "approve('once')", "Approve", "Let this request run once", id="request.yes"),
-        command("n", "deny", "Deny", "Refuse this request", id="request.no"),
+        command("n", "deny", "Deny", "Do not let this request go on", id="request.no"),
         command(
             "d",
             "deny_with_reason",
             "Deny with a reason",
-            "Refuse this request and tell the agent why",
+            "Deny this request and tell the agent why",
             id="request.reason",
         ),
         command(
             "s",
             "approve('session')",
             "Allow for this session",
-            "Stop asking for what the request names until the session ends",
+            "Approve, and let the agent do this again until the session ends",
             id="request.session",
         ),
         command(
             "a",
             "approve('always')",
             "Allow always",
-            "Save a grant for what the request names",
+            "Approve, and let the agent do this again in any session",
             id="request.always",
         ),
         command(
@@ -75,14 +75,14 @@ class DecisionKeys(Screen[None]):
             "D",
             "deny('always')",
             "Never allow this",
-            "Refuse what the request names, for every agent",
+            "Deny this, from now on and for every agent",
             id="request.never",
         ),
         command(
             "K",
             "deny('read-only')",
             "Keep read-only",
-            "Refuse this request, and every change by its session",
+            "Deny this request, and every change by its session",
             id="request.read-only",
         ),
         command("r", "reply", "Reply", "Answer this question in words", id="request.reply"),
@@ -147,8 +147,8 @@ class DecisionKeys(Screen[None]):
             verb, what = "Allow always", request.grant
             if scope == "site":
                 verb = "Trust the whole site"
-                what = f"any change on {', '.join(request.sites)}, such as paying or deleting"
-            consequence = f"{request.agent} will not be asked again, in any session, for {what}."
+                what = f"make any change on {', '.join(request.sites)}, such as paying or deleting"
+            consequence = f"In any session, and without asking you, {request.agent} may {what}."
             await self.app.push_screen(
                 ConfirmScreen(f"{verb}?", consequence, verb),
                 lambda sure: self._decide(review, order) if sure else None,
@@ -161,7 +161,7 @@ class DecisionKeys(Screen[None]):
             return
         request = review.request
         notices = {
-            "always": f"No agent is allowed {request.grant}.",
+            "always": f"No agent may {request.grant}.",
             "read-only": f"Session {request.session} is read-only.",
         }
         self._decide(review, Deny(request=request.id, scope=scope), notices.get(scope, ""))

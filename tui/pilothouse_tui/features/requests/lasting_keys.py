@@ -15,17 +15,16 @@ def lasting_keys(widget: Widget, request: RequestInfo, width: int) -> list[Conte
     if request.kind != "approval":
         return []
     groups, agent = [], one_line(request.agent)
-    session = Hint("{request.session}", "This session", "approve('session')", YES)
+    session = Hint("{request.session}", "For this session", "approve('session')", YES)
     always = Hint("{request.always}", "Always", "approve('always')", YES)
     if request.grant and (keys := hint_line(widget, [session, always])):
-        what = one_line(request.grant)
-        groups.append(Content.assemble(keys, (": allow ", MUTED), what, (" for ", MUTED), agent))
+        groups.append(Content.assemble(keys, (f": let {agent} ", MUTED), one_line(request.grant)))
+    # The line above has named the site.
     site = Hint("{request.site}", "Trust the whole site", "approve('site')", YES)
-    if request.sites and (keys := hint_line(widget, [site])):
-        groups.append(Content.assemble(keys, (": ", MUTED), one_line(", ".join(request.sites))))
-    refusals = [Hint("{request.never}", "Never allow this", "deny('always')", NO)]
+    never = Hint("{request.never}", "Never allow this", "deny('always')", NO)
     read_only = Hint("{request.read-only}", "Keep session read-only", "deny('read-only')", NO)
-    groups.append(hint_line(widget, [*(refusals if request.grant else []), read_only]))
+    offers = {site: request.sites, never: request.grant, read_only: True}
+    groups.append(hint_line(widget, [hint for hint, offered in offers.items() if offered]))
 
     rows: list[Content] = []
     for group in filter(None, groups):

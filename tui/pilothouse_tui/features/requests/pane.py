@@ -10,58 +10,39 @@ from textual.geometry import clamp
 from pilothouse.protocol.state import RequestInfo
 from pilothouse_tui.features.requests.commit import commit_state, is_commit
 from pilothouse_tui.features.requests.lasting_keys import NO, YES, lasting_keys
+from pilothouse_tui.features.requests.queue import RequestQueue
 from pilothouse_tui.features.requests.review_state import ReviewState
 from pilothouse_tui.keymap.keyed_app import keymap_of
+from pilothouse_tui.shell.purpose import claim_rows, folder_path
 from pilothouse_tui.shell.status_text import (
     MUTED,
     REQUEST_KINDS,
-    column,
     format_size,
     format_time,
-    name_column,
     one_line,
 )
 from pilothouse_tui.widgets.document import DocumentView
 from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
-from pilothouse_tui.widgets.label import StableLabel, set_border_title
-from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.widgets.label import StableLabel
 
 _OTHER = "$text-warning"
 _FRAME_ROWS = 4  # the border, the agent's line and the keys
-_QUEUE_ROWS = 4
+_MOST_CLAIM_ROWS = 6
+_LARGE_ROOM = 20  # from here on, even a long script leaves the queue and the claims more than a row
+_LEAST_IF_LARGE = (2, 3)  # rows of claims, and of previews
 _MARGIN_COLUMNS = 6  # the border, and the space on both sides of the keys
 
 
 def _is_hashed(request: RequestInfo) -> bool:
-    """Whether to show one hash for the request. Several files are each listed with their own."""
-    if request.commit or (is_commit(request) and request.language == "text"):
+    """Whether the request is about source or one file, which a hash identifies.
+
+    Several files are each listed with their own.
+    """
+    if request.commit or request.kind != "approval" or len(request.files) > 1:
         return False
-    has_one = bool(request.sha256) and len(request.files) < 2
-    return request.kind == "approval" and request.language != "url" and has_one
-
-
-class RequestQueue(RowList[RequestInfo]):
-    """Draws a one-line preview of each waiting request."""
-
-    def show_position(self, other_session_selected: bool) -> None:
-        """Show the position and the queue's keys in the border. A queue of one is hidden."""
-        self.display = len(self.items) > 1
-        keys = [Hint("{queue.previous}", "Previous", "queue(-1)")]
-        if not other_session_selected:
-            keys.append(Hint("{queue.next}", "Next", "queue(1)"))
-        position = Content(f"{self.cursor + 1} of {len(self.items)}")
-        set_border_title(self, subtitle=position + "  " + hint_line(self, keys))
-
-    def identify(self, item: RequestInfo) -> str:
-        return item.id
-
-    def draw(self, item: RequestInfo, width: int) -> list[Content]:
-        who = name_column(item.session or item.agent, clamp(width // 5, 12, 20), "$text-secondary")
-        kind = column(REQUEST_KINDS[item.kind].lower(), 9, MUTED)
-        about = (
-            " · ".join([item.commit.control, *item.commit.context]) if item.commit else item.body
-        )
-        return [Content(" ").join([who, kind, Content(one_line(about))])]
+    runs_code = any(need.startswith("code") for need in request.needs)
+    has_source = request.language == "javascript" or (runs_code and request.language == "text")
+    return bool(request.sha256) and (has_source or bool(request.files))
 
 
 class _DecisionKeyBar(KeyBar):
@@ -88,6 +69,8 @@ class RequestPane(Vertical):
         self._lasting = StableLabel(id="lasting")
         self._lasting.auto_links = False
         self._lasting_rows = 0
+        self._claims = StableLabel(id="claims")
+        self._claim_room = 1  # in rows
 
     @property
     def folded(self) -> bool:
@@ -100,6 +83,7 @@ class RequestPane(Vertical):
         who = StableLabel(id="who")
         who.auto_links = False
         yield who
+        yield self._claims
         yield self.document
         yield self._lasting
         yield _DecisionKeyBar(self._hints)
@@ -112,7 +96,7 @@ class RequestPane(Vertical):
         request = review.request
         title = f"◆ {REQUEST_KINDS[request.kind]} · {one_line(request.title)}"
         self.border_title = Content(title)
-        facts = [f"expires {format_time(request.expires_at)[:5]}"]
+        facts = [f"waits until {format_time(request.expires_at)[:5]}"]
         if _is_hashed(request):
             facts = [format_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
         subtitle = Content(" · ".join(facts))
@@ -124,26 +108,45 @@ class RequestPane(Vertical):
         self.document.scroll_to(y=0, animate=False, force=True)
         self.show_keys()
 
-    def fit(self, room: int) -> int:
-        """Shrink the previews so that the request fits in `room`, and return the height needed."""
+    def fit(self, room: int) -> tuple[int, int]:
+        """Share `room` out. Return the height needed, and by how much that may exceed `room`.
+
+        The request's own rows come first, and the agent's claims and the previews get what is left.
+        The least that those need comes on top of `room`, so that they push nothing out.
+        """
         height = _FRAME_ROWS + self._lasting_rows
         height += 0 if self.folded else self.document.virtual_size.height
-        if not self.queue.display:
-            return height
-        previews = min(clamp(room - height - 1, 1, _QUEUE_ROWS), len(self.queue.items))
-        self.queue.styles.max_height = previews + 1
-        return height + previews + 1
+        least_claims, least_previews = _LEAST_IF_LARGE if room >= _LARGE_ROOM else (1, 1)
+        previews = min(len(self.queue.items), least_previews) if self.queue.display else 0
+        claims = clamp(room - height - previews - bool(previews), least_claims, _MOST_CLAIM_ROWS)
+        self._claim_room = _MOST_CLAIM_ROWS if self._full_screen else claims
+        height += (claims := self._show_claims())
+        if previews:
+            height += self.queue.fit(max(room - height - 1, previews)) + 1
+        return height, min(claims, least_claims) + max(previews - 1, 0)
+
+    @property
+    def _width(self) -> int:
+        return (self.outer_size.width or self.app.size.width) - _MARGIN_COLUMNS
 
     def show_keys(self) -> None:
-        """Redraw the line with the agent's name, and the key hints."""
+        """Redraw the line with the agent's name, its claims, and the key hints."""
         if self.review:
             self.query_one("#who", StableLabel).update(self._who(self.review.request))
+            self._show_claims()
             self.query_one(KeyBar).show(())
             self.document.display = not self.folded
-            width = (self.outer_size.width or self.app.size.width) - _MARGIN_COLUMNS
-            rows = [] if self.folded else lasting_keys(self, self.review.request, width)
+            rows = [] if self.folded else lasting_keys(self, self.review.request, self._width)
             self._lasting.update(Content("\n").join(rows))
             self._lasting.display, self._lasting_rows = bool(rows), len(rows)
+
+    def _show_claims(self) -> int:
+        """Draw the goal and the reason, and return how many rows they take."""
+        review = self.review
+        rows = claim_rows(review.request, self._width + 2, self._claim_room) if review else []
+        self._claims.update(Content("\n").join(rows))
+        self._claims.display = bool(rows)
+        return len(rows)
 
     def on_resize(self) -> None:
         self.show_keys()
@@ -154,8 +157,15 @@ class RequestPane(Vertical):
             (" in session " if request.session else "", MUTED),
             one_line(request.session),
         )
+        key = Content()
         if self.other_session_selected and request.kind != "handoff" and not self.folded:
-            who += "  " + hint_line(self, [Hint("{queue.next}", "Show its page", "queue(1)")])
+            key = "  " + hint_line(self, [Hint("{queue.next}", "Show its page", "queue(1)")])
+        room = self._width + 2 - key.cell_length
+        if request.folder:
+            folder = folder_path(request.folder, max(room - who.cell_length - 3, room // 3))
+            who = who.truncate(room - folder.cell_length - 3, ellipsis=True)
+            who += Content.styled(" · ", MUTED) + folder
+        who = who.truncate(room, ellipsis=True) + key
         if self._full_screen and _is_hashed(request):
             who += Content.styled(f"\nsha256 {request.sha256}", MUTED)
         return who
@@ -180,15 +190,15 @@ class RequestPane(Vertical):
                 hints.append(Hint("{request.full}", "Full view", "review"))
             return hints
         if request.kind == "handoff":
-            take_over = [
+            helm_keys = [
                 Hint.for_key("session.take-helm", "Take the helm", "$text-accent"),
                 Hint.for_key("link.live", "Live link", "$text-accent"),
             ]
             go_to_session = Hint("{queue.next}", "Go to its session", "queue(1)", "$text-accent")
             return [
-                *([go_to_session] if self.other_session_selected else take_over),
-                Hint("{request.no}", "Decline", "deny", NO),
-                Hint("{request.reason}", "Fail with a reason", "deny_with_reason", NO),
+                *([go_to_session] if self.other_session_selected else helm_keys),
+                Hint("{request.no}", "Deny", "deny", NO),
+                Hint("{request.reason}", "Deny, say why", "deny_with_reason", NO),
             ]
         if request.kind == "question":
             last = min(len(request.choices), 9)
@@ -196,8 +206,8 @@ class RequestPane(Vertical):
             return [
                 *([Hint(keys, "Choose", "reply", YES)] if last else []),
                 Hint("{request.reply}", "Reply in words", "reply", YES),
-                Hint("{request.no}", "Decline", "deny", NO),
-                Hint("{request.reason}", "Decline with a reason", "deny_with_reason", NO),
+                Hint("{request.no}", "Deny", "deny", NO),
+                Hint("{request.reason}", "Deny, say why", "deny_with_reason", NO),
             ]
         hints = [
             Hint("{request.yes}", "Approve", "approve('once')", YES)

@@ -3,7 +3,7 @@
 import math
 import time
 
-from pilothouse.protocol.state import CommitInfo, RequestInfo
+from pilothouse.protocol.state import CommitInfo, RequestInfo, ScriptMentions
 from pilothouse_tui.features.requests.commit import commit_lines
 from pilothouse_tui.features.requests.source import diff_lines, resembles, source_lines
 from pilothouse_tui.shell.hub_client import HubClient
@@ -14,6 +14,8 @@ GUARD_SECONDS = 0.5
 # The page chooses its URL and title, and must not be able to push the body off the screen.
 _LONGEST_URL = 120
 _LONGEST_TITLE = 60
+_MOST_MENTIONS = 12
+_BUILDS_MORE = "It puts more together as it runs. Only the source shows what."
 # After a longer gap the operator has seen that their request is gone.
 _GAP_SECONDS = 5
 
@@ -63,8 +65,9 @@ class ReviewState:
         request, lines = self.request, self._page() + commit_lines(commit)
         for file in request.files:
             lines += text_lines(file.path, "", "file")
-        if others := [need for need in request.needs if not need.startswith("commit")]:
-            lines += text_lines(", ".join(others), "$text-warning", "needs")
+        needs = zip(request.needs, request.effects, strict=True)
+        if others := [effect for need, effect in needs if not need.startswith("commit")]:
+            lines += text_lines("; ".join(others), "$text-warning", "asks to")
         # The body repeats the facts, and after an empty line has any other steps of the call.
         if others and (steps := request.body.partition("\n\n")[2]):
             lines += text_lines("") + source_lines(steps, request.language)
@@ -86,14 +89,16 @@ class ReviewState:
     def _facts(self) -> list[StyledLine]:
         request, lines = self.request, self._page()
         for control in request.controls:
-            lines += text_lines(control, "", "target")
+            lines += text_lines(control, "", "control")
         for file in request.files:
             content = f"{format_size(file.size)} · sha256 {file.sha256}"
             lines += text_lines(
                 f"{file.path} · {content if file.sha256 else 'missing'}", "", "file"
             )
-        if request.needs:
-            lines += text_lines(", ".join(request.needs), "$text-warning", "needs")
+        if request.effects:
+            lines += text_lines("; ".join(request.effects), "$text-warning", "asks to")
+        if request.mentions:
+            lines += _mention_lines(request.mentions)
         if self.denied_body is not None:
             note = "Compared with" if self.as_diff else "Differs from"
             lines += text_lines(f"{note} the source that was denied last.", MUTED, "diff")
@@ -109,6 +114,17 @@ class ReviewState:
         for number, choice in enumerate(request.choices, 1):
             lines += text_lines(choice, "", str(number), "bold $text-warning")
         return lines
+
+
+def _mention_lines(mentions: ScriptMentions) -> list[StyledLine]:
+    """List the sites and the verbs that a script's source names."""
+    lines = []
+    for label, names in (("sites", mentions.sites), ("verbs", mentions.verbs)):
+        shown = ", ".join(_shorten(one_line(name), _LONGEST_URL) for name in names[:_MOST_MENTIONS])
+        if more := len(names[_MOST_MENTIONS:]):
+            shown += f" and {more} more"
+        lines += text_lines(shown or "none named", "" if names else MUTED, label)
+    return lines + (text_lines(_BUILDS_MORE, "$text-warning") if mentions.builds_more else [])
 
 
 def _shorten(text: str, length: int) -> str:

@@ -1,5 +1,7 @@
 """Shows one request on the whole screen."""
 
+import time
+
 from textual import events, on
 from textual.app import ComposeResult
 
@@ -26,6 +28,7 @@ from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.top_bar import TopBar
 
 _LEAST_LIVE_ROWS = 6
+_MISSED = "○ Missed: nobody answered in time"
 
 
 class ReviewScreen(DecisionKeys):
@@ -69,10 +72,13 @@ class ReviewScreen(DecisionKeys):
         self.hub.changed.subscribe(self, self._update)
 
     def _update(self, _: None) -> None:
-        if all(request.id != self._review.request.id for request in self.hub.requests):
+        shown = self._review.request
+        is_gone = all(request.id != shown.id for request in self.hub.requests)
+        if is_gone and not self.pane.has_class("-closed"):
             self._review.closed = True
             self.pane.add_class("-closed")
-            self.pane.border_title = "○ No longer waiting"
+            is_missed = time.time() >= shown.expires_at
+            self.pane.border_title = _MISSED if is_missed else "○ No longer waiting"
         self._arrange_panes()
 
     @on(DocumentView.Wrapped)
@@ -84,7 +90,7 @@ class ReviewScreen(DecisionKeys):
         """Give a commit's page the rows that the request leaves, if those are enough."""
         request = self._review.request
         room = self.size.height - self.query_one(TopBar).outer_size.height - 1
-        spare = room - self.pane.fit(room) - 1  # the row under the agent's name
+        spare = room - self.pane.fit(room)[0]
         self.live.display = is_commit(request) and spare >= _LEAST_LIVE_ROWS
         self.live.styles.height = max(spare, 0)
         session = self.hub.session(request.session) if self.live.display else None

@@ -32,9 +32,10 @@ def source_lines(body: str, language: str) -> list[StyledLine]:
     """Highlight and number the lines of `body`, with invisible characters marked."""
     lines = _styled_lines(body, language)
     numbered = language == "javascript" or len(lines) > 1
+    label = "address" if language == "url" else "what"
     return [
         StyledLine(
-            *mark_invisible(*line), str(number) if numbered else language, prose=language == "text"
+            *mark_invisible(*line), str(number) if numbered else label, prose=language == "text"
         )
         for number, line in enumerate(lines, 1)
     ]

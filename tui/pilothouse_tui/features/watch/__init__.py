@@ -22,6 +22,7 @@ FEATURE = ConsoleFeature(
                 "{view.left} {view.up} {view.down} {view.right}": "Pan; so does the wheel",
                 "{view.in} {view.out}": "Zoom in; out",
                 "{session.take-helm}": "Take the helm",
+                "{session.note}": "Send its agent a note",
                 "{view.screenshot}": "Real screenshot",
                 "{link.live} {link.view}": "Live link; view-only link",
             },

@@ -7,6 +7,8 @@ from pilothouse_tui.features.helm import TAKE_HELM
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.links import LIVE_LINK, VIEW_LINK
 from pilothouse_tui.features.links.screen import LinkKind, LinkScreen
+from pilothouse_tui.features.notes import NOTE
+from pilothouse_tui.features.notes.screen import NoteScreen
 from pilothouse_tui.keymap.shared_bindings import (
     BACK,
     HELP,
@@ -30,6 +32,7 @@ class WatchScreen(Screen[None]):
         NEXT_REQUEST,
         command("v", "dismiss", "Back", id="watch.back"),
         TAKE_HELM.binding("take_helm"),
+        NOTE.binding("note"),
         LIVE_LINK.binding("link('live')"),
         VIEW_LINK.binding("link('view')"),
         command(
@@ -74,11 +77,14 @@ class WatchScreen(Screen[None]):
         self.live.follow(self._hub.session(self._session), self._tab, commit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "link" or not self._hub.is_watched(self._session)
+        return action not in ("link", "note") or not self._hub.is_watched(self._session)
 
     async def action_take_helm(self) -> None:
         self.dismiss()
         await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))
+
+    async def action_note(self) -> None:
+        await self.app.push_screen(NoteScreen(self._hub, self._session))
 
     async def action_link(self, kind: LinkKind) -> None:
         await self.app.push_screen(LinkScreen(self._hub, self._opener, self._session, kind))

@@ -72,7 +72,7 @@ const connection = new Connection({
 function status() {
   if (outage) return outage === "ended" ? "Ended" : "Not connected";
   if (state.helm === "agent") return state.view_only ? "Watching only" : "Agent at the helm";
-  return helm.held ? "You have the helm" : "In private hands";
+  return helm.held ? "You have the helm" : "Helm taken";
 }
 
 function renderCover(tab) {
