@@ -39,7 +39,7 @@ TOUR = [
     (None, ESCAPE, "? Help"),
     ("Open the wall", "w", "┏━"),
     ("Close the wall", "w", "─ Sessions ─"),
-    ("Open the history", "h", " found"),
+    ("Open the timeline", "h", "All sessions"),
     ("Search all of it in vain", "qq", "Nothing matches"),
     (None, ESCAPE, "─ Sessions ─"),
 ]

@@ -32,7 +32,7 @@ from pilothouse.protocol.state import (
     TabInfo,
     TaskInfo,
 )
-from pilothouse.protocol.timeline import Entry
+from pilothouse.protocol.timeline import Change, Entry, RequestRecord, StepPicture
 
 NOON = 1_780_315_200
 SHOP = "https://shop.example"
@@ -149,14 +149,42 @@ SESSIONS = [
     session("docs", "codex", "working", running="wait --text Done", tabs=[tab("t1", "Guide", "/")]),
     session("prices", "cursor", "idle", tabs=[tab("t1", "Price list", "/prices")]),
 ]
+ADA = "ada (console 1f2e3d4c)"
+IN_ORDERS = {"folder": "/work/shop", "goal": "Refund damaged orders", "page_title": "Orders"}
 ENTRIES = [
-    entry(1, f"open {SHOP}/orders"),
-    entry(2, "snapshot -i"),
+    entry(1, f"open {SHOP}/orders", title=f"Opened {SHOP}/orders", **IN_ORDERS),
+    entry(
+        2,
+        "click '#b1'",
+        title='Clicked "Refund"',
+        reason="It arrived broken",
+        page_url=f"{SHOP}/orders",
+        control='button "Refund" in "1042"',
+        changes=[
+            Change(
+                status="sent",
+                values=[("Amount", "120.00")],
+                sends=[f"POST {SHOP}/refunds"],
+                allowed_by=ADA,
+            )
+        ],
+        page_said="Order 1042 was refunded.",
+        requests=[RequestRecord(summary="Refund", outcome="approved", by=ADA, at=NOON + 4)],
+        picture="p1",
+        box=(70, 345, 90, 30),
+        **IN_ORDERS,
+    ),
     entry(3, "script (212 bytes)", agent="cursor", session="prices"),
-    entry(4, "click @e7", "stale-ref", detail="The row of @e7 has changed.\nTake a new snapshot."),
+    entry(
+        4,
+        "click @e7",
+        "stale-ref",
+        detail="The row of @e7 has changed.\nTake a new snapshot.",
+        **IN_ORDERS,
+    ),
     entry(5, f"open {SHOP}/prices", agent="cursor", session="prices", parent=3),
     entry(6, "wait --text Done", "running", agent="codex", session="docs"),
-    entry(7, "eval document.title", "waiting"),
+    entry(7, "eval document.title", "waiting", **IN_ORDERS),
 ]
 TASKS = [
     TaskInfo(
@@ -268,4 +296,5 @@ class FixedLink:
 
     async def send(self, order):
         self.orders.append(order)
-        return Reply(number=0, entries=ENTRIES[::-1], inspection=INSPECTION, url=LINK)
+        picture = StepPicture(webp="", width=PAGE.width, height=PAGE.height, layer=PAGE.layer)
+        return Reply(number=0, entries=ENTRIES, picture=picture, inspection=INSPECTION, url=LINK)

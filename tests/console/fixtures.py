@@ -57,9 +57,10 @@ async def open_console(console_agent, site):
     """Give a function that opens a console of some size on the hub."""
     async with AsyncExitStack() as consoles:
 
-        async def open_one(size=(120, 40)):
-            console = ConsoleDriver(Console(console_agent.hub.home), console_agent, site)
-            await consoles.enter_async_context(console.running(size))
+        async def open_one(size=(120, 40), *, read_only=False, away_summary=False):
+            app = Console(console_agent.hub.home, read_only=read_only)
+            console = ConsoleDriver(app, console_agent, site)
+            await consoles.enter_async_context(console.running(size, away_summary=away_summary))
             return console
 
         yield open_one

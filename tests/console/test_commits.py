@@ -34,7 +34,7 @@ async def test_a_submit_button_is_shown_on_its_page_before_it_is_pressed(
     await console.sees("Another page")
     call = console.start("click", "#pay")
     await console.sees("▶Pay now◀", "Total: € 48.50", "Street: 1 Quay Road", "Nothing has been")
-    await console.sees(f"POST {site.origin}/order", "─ Activity", "y Approve")
+    await console.sees(f"POST {site.origin}/order", "─ Timeline", "y Approve")
     await console.ready()
     assert "Another page" not in console.text and not received()
     await console.press("y")

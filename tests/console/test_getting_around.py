@@ -28,7 +28,7 @@ async def test_a_filter_narrows_its_pane_and_no_letter_of_it_decides(open_consol
     await console.press("full_stop")  # its session is one that the filter hides
     await console.sees("─ Sessions ─", "▎shop")
     await console.press("tab", "slash", *"snapshot", "enter")
-    await console.sees("Activity 1 of")
+    await console.sees("Timeline 1 of")
     await console.press("i", "slash", *"save", "enter")
     await console.sees('button "Save"')
     assert "Leave" not in console.text
@@ -42,15 +42,15 @@ async def test_the_next_request_is_one_key_away_and_leads_back(console):
     await console.sees("Which plan?")
     second = console.start("ask", "Which boat?", session="other")
     await console.sees("2 waiting")
-    await console.press("h", *"plan.", "ctrl+n")
+    await console.press("h", "slash", *"plan", "enter", "ctrl+n")
     await console.sees("› Review", "Which plan?")
     await console.press("full_stop")
     await console.sees("Which boat?")
     await console.decide("n")
     assert not (await second)["success"]
-    await console.sees("› History", "plan.")
+    await console.sees("› Timeline", "/plan")
 
-    await console.press("escape", "g")
+    await console.press("escape", "escape", "g")
     await console.click_on("[.] Request")
     await console.sees("› Review")
     await console.ready()
@@ -98,7 +98,7 @@ async def test_the_palette_help_and_mouse_follow_what_is_selected(console):
     await console.sees("p Resume")
     await console.click_on("p Resume")
 
-    for keys, topic in ((["tab"], "Activity"), (["g"], "Grants"), (["escape", "v"], "Large view")):
+    for keys, topic in ((["tab"], "Timeline"), (["g"], "Grants"), (["escape", "v"], "Large view")):
         await console.press(*keys, "question_mark")
         await console.sees(f"▎{topic}", TOPICS[topic].about[:30])
         await console.click_on("Pilothouse")  # beside the dialog

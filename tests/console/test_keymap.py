@@ -102,9 +102,9 @@ async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(cons
     assert "v View" not in console.text
     console.burst("p", "ctrl+s")
     await console.sees("1 session paused", "ctrl+s Resume")
-    console.burst("ctrl+s", "h", *"lazy")
+    console.burst("ctrl+s", "h", "slash", *"lazy")
     await console.sees("lazy", "Nothing matches")
-    console.burst("escape", "question_mark")
+    console.burst("escape", "escape", "question_mark")
     await console.sees("ctrl+s P", "z Close")
     console.burst("z")
 

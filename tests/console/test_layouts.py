@@ -15,7 +15,7 @@ SCREENS = {
     "w": ["needs you orders", "y Approve"],
     "f": ["sha256", "y Approve"],
     "v": ["Ada Byron"],
-    "h": ["7 found"],
+    "h": ["7 rows"],
     "i": ["Artifacts", "Refund"],
     "R": ["orders.mp4", "Details"],
     "T": ["guide to refunds", "Details"],

@@ -4,7 +4,6 @@ import os
 import signal
 from pathlib import Path
 
-from pilothouse_tui.features.timeline import screen
 from tests.harness.console import GIVE_BACK, READ_COUNTER, is_no_longer_read
 
 HOSTILE = "[/x] [@click=app.quit]quit"
@@ -73,21 +72,6 @@ async def test_pause_cancel_and_close(console):
 
     await console.press("X", "enter")
     await console.sees("No agent is browsing yet")
-
-
-async def test_history_is_searched_paged_and_opened(console, monkeypatch):
-    console.skip_frames()
-    monkeypatch.setattr(screen, "PAGE", 3)
-    await console.open("<p id=a>One</p>")
-    await console.start("get", "text", "@e99")
-    for _ in range(5):
-        await console.call("get", "title")
-    await console.press("h")
-    await console.sees("7 found")
-    await console.press(*"E99 get")
-    await console.sees("1 found")
-    await console.press("enter")
-    await console.sees("outcome │ ✕", "what │ get text @e99")
 
 
 async def test_the_inspector_shows_the_session_and_opens_artifacts(console, last_opened, tmp_path):

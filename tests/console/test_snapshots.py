@@ -71,7 +71,7 @@ SCENES = {
     "diff": ({"requests": [TRICKY]}, (100, 28), ["f"], "Always"),
     "helm": (AT_THE_HELM, SMALL, ["t"], "Ada Byron"),
     "page-dialog": (IN_A_DIALOG, SMALL, ["t"], "Damaged"),
-    "history": ({}, (110, 20), ["h"], "7 found"),
+    "history": ({}, (110, 30), ["h", "home", "right"], "▶Refund◀"),
     "inspector": ({}, SMALL, ["i", "4"], "api/stock"),
     "grants": ({}, SMALL, ["g"], "always"),
     "recordings": (

@@ -34,8 +34,13 @@ class ConsoleDriver:
         self._left = asyncio.Event()
 
     @asynccontextmanager
-    async def running(self, size):
-        """Run the console, and enter once it has the hub's state."""
+    async def running(self, size, *, away_summary=False):
+        """Run the console, and enter once it has the hub's state.
+
+        Without `away_summary` it opens on the main screen, whatever has happened before.
+        """
+        if not away_summary:
+            self.app.presence.start = self.app.presence.note = lambda *_: None
 
         async def run():
             async with self.app.run_test(size=size, notifications=True) as self._pilot:

@@ -34,7 +34,7 @@ async def test_a_managed_session_shows_its_time_and_its_guests(open_console):
             await console.sees("◉ helm via link")
             await asyncio.to_thread(person.order, "return-helm")
     await console.sees("if idle")
-    assert "viewer" not in console.text.split("Activity")[0]
+    assert "viewer" not in console.text.split("─ Timeline")[0]
 
 
 async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(open_console, last_opened):

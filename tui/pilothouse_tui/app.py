@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from textual import events
 from textual.filter import LineFilter, Monochrome
 from textual.notifications import SeverityLevel
 from textual.reactive import var
@@ -15,6 +16,7 @@ from textual.screen import Screen
 from pilothouse.protocol.client.console_connection import Home, tune_gc
 from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.helm.screen import HelmScreen
+from pilothouse_tui.features.timeline.presence import Presence
 from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.keymap import Keymap
@@ -66,6 +68,7 @@ class Console(KeyedApp):
         self.no_color = bool(os.environ.get("NO_COLOR"))  # Textual counts "" as set
         self.hub = HubClient(self, home, read_only)
         self._opener = Opener(self, self.hub)
+        self.presence = Presence(self, self.hub, self._opener)
         self._last_notice = ("", 0.0)
         self._hub_task: asyncio.Task[None] | None = None
         self.use_keymap(Keymap(read_only=read_only))
@@ -88,16 +91,22 @@ class Console(KeyedApp):
         for feature in FEATURES:
             if feature.on_start:
                 feature.on_start(self, self.hub)
+        self.presence.start()
         self.screen_change_signal.subscribe(self, self._add_banner)
         self._preference_loader.start()
         # Shielded: workers are cancelled before `on_unmount`, which must give the helm back.
         self._hub_task = asyncio.create_task(self.hub.stay_connected())
         self.run_worker(asyncio.shield(self._hub_task))
 
+    async def on_event(self, event: events.Event) -> None:
+        self.presence.note(event)
+        await super().on_event(event)
+
     async def on_unmount(self) -> None:
         self._preference_loader.stop()
         self._opener.remove_screenshots()
         if self._hub_task:
+            await self.presence.leave()
             await self.hub.leave()
             self._hub_task.cancel()
             await asyncio.wait([self._hub_task])

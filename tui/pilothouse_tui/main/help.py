@@ -64,7 +64,7 @@ _GENERAL = HelpTopic(
         "{app.quit}": "Quit; agents go on",
     },
 )
-_FIRST = ("Sessions", "Requests", "Wall", "Activity")  # the main screen's panes
+_FIRST = ("Sessions", "Requests", "Wall", "Timeline")  # the main screen's panes
 
 
 def _topics_by_title() -> dict[str, HelpTopic]:

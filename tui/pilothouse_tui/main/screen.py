@@ -19,7 +19,8 @@ from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import KeypressGuard, ReviewState
 from pilothouse_tui.features.requests.screen import ReviewScreen
-from pilothouse_tui.features.timeline.lists import ActivityFeed, BriefFeed, describe_entry
+from pilothouse_tui.features.timeline.lists import BriefFeed, Feed
+from pilothouse_tui.features.timeline.screen import TimelineScreen
 from pilothouse_tui.features.watch import WATCH
 from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, NEXT_REQUEST_KEYS, QUIT, command
@@ -135,7 +136,7 @@ class MainScreen(DecisionKeys, ListScreen):
         self.sessions = SessionList(hub)
         self.live = LivePane(hub)
         self.wall = Wall(hub, self.sessions)
-        self.feed = ActivityFeed("Calls and their outcomes appear here.")
+        self.feed = Feed("Calls and their outcomes appear here.")
         self.brief_feed = BriefFeed()  # beside the live view, while a request has the feed's place
         self._top = TopBar(hub)
         self._upper = Horizontal(self.sessions, self.live, self.brief_feed, id="upper")
@@ -176,7 +177,7 @@ class MainScreen(DecisionKeys, ListScreen):
     @property
     def help_topic(self) -> str:
         if self.focused is self.feed:
-            return "Activity"
+            return "Timeline"
         if self.pane.has_focus_within:
             return "Requests"
         return "Wall" if self._wall_shown else "Sessions"
@@ -354,8 +355,8 @@ class MainScreen(DecisionKeys, ListScreen):
     @on(RowList.Chosen)
     async def _open_chosen(self, chosen: RowList.Chosen) -> None:
         request = next((each for each in self.hub.requests if each.session == self.selected), None)
-        if isinstance(chosen.rows, ActivityFeed) and chosen.rows.current:
-            await self.app.push_screen(describe_entry(chosen.rows.current))
+        if isinstance(chosen.rows, Feed) and chosen.rows.current:
+            await self.app.push_screen(TimelineScreen(self.hub, self._opener, chosen.rows.current))
         elif chosen.rows is self.pane.queue:
             await self.action_review()
         elif request and request != self.pane.queue.current:

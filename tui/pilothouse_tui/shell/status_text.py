@@ -48,15 +48,6 @@ _SESSION_STATUSES = {
     "lost": StatusStyle("✕", "lost", "$text-error"),
     "watched": StatusStyle("◌", "watched", MUTED),
 }
-_OUTCOMES = {
-    "running": ("●", "$text-primary"),
-    **dict.fromkeys(("waiting", "pending", "confirmation-required"), ("◆", "$text-warning")),
-    **dict.fromkeys(("ok", "approved", "answered", "done"), ("✓", "$text-success")),
-    **dict.fromkeys(("taken", "returned"), ("◉", "$text-accent")),
-    "healed": ("✚", "$text-accent"),
-    "drift": ("▲", "$text-warning"),
-    **dict.fromkeys(("withdrawn", "expired", "waited"), ("○", MUTED)),
-}
 RECORDING_STATUSES = {
     "pending": StatusStyle("●", "recording", "bold $text-error"),
     "paused": StatusStyle("‖", "paused", "$text-secondary"),
@@ -115,12 +106,6 @@ def task_status(task: TaskInfo) -> StatusStyle:
     if task.paused_by and task.status in ("queued", "running"):
         return _TASK_STATUSES["paused"]._replace(word="pausing")
     return _TASK_STATUSES[task.status]
-
-
-def outcome_status(outcome: str) -> StatusStyle:
-    """Return the status for a journal row's outcome. An unknown outcome counts as a failure."""
-    glyph, style = _OUTCOMES.get(outcome, ("✕", "$text-error"))
-    return StatusStyle(glyph, safe_text(outcome), style)
 
 
 def one_line(text: str) -> str:

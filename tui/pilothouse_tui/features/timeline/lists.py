@@ -1,5 +1,6 @@
-"""Draws journal rows, for the activity feed and the history."""
+"""Draws the timeline's rows, on the main screen and on the timeline's own."""
 
+import time
 from collections.abc import Collection
 
 from textual.cache import LRUCache
@@ -7,116 +8,141 @@ from textual.content import Content
 from textual.geometry import clamp
 
 from pilothouse.protocol.timeline import Entry
+from pilothouse_tui.features.timeline.row_text import (
+    CHANGE,
+    NAME,
+    allowed_by,
+    claim,
+    has_failed,
+    joined,
+    nested,
+    page_said,
+    place_of,
+    sent_changes,
+    status_style,
+    values_of,
+)
 from pilothouse_tui.shell.status_text import (
     FAINT,
     MUTED,
+    column,
     format_datetime,
     format_time,
     justify,
     name_column,
     one_line,
-    outcome_status,
 )
-from pilothouse_tui.widgets.detail import DetailScreen, describe
-from pilothouse_tui.widgets.row_list import RowList
+from pilothouse_tui.widgets.row_list import Item, RowList
 
-_WIDE_COLUMNS = 100
-_STYLES = {"call": "", "task": "bold"}
+_WIDE_COLUMNS = 110
+_STYLES = {"call": "", "step": "", "task": "bold"}
+_DAY_SECONDS = 20 * 3600  # for this long a time needs no date
+
+
+def when(at: float) -> str:
+    """Format a row's time, with its date unless it is recent."""
+    return format_time(at) if time.time() - at < _DAY_SECONDS else format_datetime(at)[5:]
+
+
+class ScreenList(RowList[Item]):
+    """A list that leaves Enter to its screen's binding, so that the footer names that key."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "choose"
 
 
 class EntryList(RowList[Entry]):
-    """Draws one line for each journal row."""
+    """Draws a line for each row, and a second one for a row that sent a change."""
 
     def __init__(self, empty: str = "") -> None:
         super().__init__(empty)
-        self._drawn: LRUCache[tuple[str, int], Content] = LRUCache(200)
+        self.names_sessions = True
+        self._drawn: LRUCache[tuple[int, int, bool], tuple[Entry, list[Content]]] = LRUCache(200)
 
     def identify(self, item: Entry) -> int:
         return item.id
 
     def text_of(self, item: Entry) -> str:
-        """Return the same columns that the hub searches for the history."""
-        e = item
-        return " ".join([e.kind, e.agent, e.session, e.summary, e.outcome, e.detail, e.by or ""])
+        return item.text
+
+    def height_of(self, item: Entry) -> int:
+        return 2 if item.changes and sent_changes(item) else 1
 
     def when(self, entry: Entry) -> str:
-        """Format the time of a row."""
-        return format_datetime(entry.at)[5:]
+        return when(entry.at)
 
     def draw(self, item: Entry, width: int) -> list[Content]:
-        key = item.model_dump_json(), width
-        if (row := self._drawn.get(key)) is None:
-            self._drawn[key] = row = self._row(item, width)
-        return [row]
+        key = item.id, width, self.names_sessions
+        drawn = self._drawn.get(key)
+        if drawn is None or drawn[0] is not item:
+            self._drawn[key] = drawn = item, self._lines(item, width)
+        return drawn[1]
 
-    def _row(self, item: Entry, width: int) -> Content:
-        status = outcome_status(item.outcome)
-        agent, columns = item.agent or item.by or "", clamp(width // 9, 12, 20)
-        if width >= _WIDE_COLUMNS:
-            who = name_column(agent, columns, "$text-secondary")
-            who += " " + name_column(item.session, clamp(width // 7, 18, 28), MUTED)
-        else:  # many agents may have one name
-            who = name_column(item.session or agent, columns, "$text-secondary")
-        left = Content.assemble(
+    def _lines(self, item: Entry, width: int) -> list[Content]:
+        status = status_style(item.status)
+        start = Content.assemble(
             (f"{self.when(item)} ", FAINT),
-            who,
-            ("   ↳ " if item.parent else " ", FAINT),
-            (f"{status.glyph} ", status.style),
-            (one_line(item.summary), _STYLES.get(item.kind, f"italic {MUTED}")),
+            self._who(item, width) if self.names_sessions else "",
+            ("  ↳ " if item.parent else "", FAINT),
         )
-        if item.kind in _STYLES and item.ended_at and item.outcome != "ok" and item.detail:
-            left += Content.styled(f"  {one_line(item.detail)}", FAINT)
-        outcome = Content.styled(status.word, FAINT if item.outcome == "ok" else status.style)
-        return justify(left, outcome, width)
+        has_actor_column = self.names_sessions and width >= _WIDE_COLUMNS
+        is_by_person = item.actor != item.agent
+        what = Content.assemble(
+            (f"{_short(item.actor)}: " if is_by_person and not has_actor_column else "", NAME),
+            (one_line(item.what), _STYLES.get(item.kind, "italic")),
+        )
+        problem = Content.styled(one_line(item.detail) if has_failed(item) else "", FAINT)
+        left = Content.assemble(
+            start,
+            (f"{status.glyph} ", status.style),
+            joined(what, problem, claim("says", item.reason)),
+        )
+        word = Content.styled(status.word, FAINT if item.status == "ok" else status.style)
+        lines = [justify(left, word, width)]
+        if sent := sent_changes(item):
+            mark = Content.styled("Δ change sent", f"bold {CHANGE}")
+            facts = joined(mark, allowed_by(item), page_said(item) or values_of(sent))
+            lines.append(facts.pad_left(min(start.cell_length, width // 7)))
+        return lines
+
+    def _who(self, item: Entry, width: int) -> Content:
+        columns = clamp(width // 5, 14, 32)
+        if width < _WIDE_COLUMNS:  # many agents may have one name
+            return column(place_of(item, columns), columns, NAME) + " "
+        actor = name_column(_short(item.actor), clamp(width // 10, 11, 20), NAME)
+        place = place_of(item, columns) if item.session else ""
+        return Content.assemble(actor, " ", column(place, columns, MUTED), " ")
 
 
-class ActivityFeed(EntryList):
-    """Shows the latest journal rows on the main screen, and follows new ones."""
+def _short(actor: str) -> str:
+    """Leave out from where a person acted, as in `ada (console 1f2e3d4c)`."""
+    return one_line(actor.partition(" (")[0])
 
-    BORDER_TITLE = "Activity"
+
+class Feed(EntryList):
+    """Shows the latest rows on the main screen, and follows new ones."""
+
+    BORDER_TITLE = "Timeline"
     FOLLOWS_TAIL = True
 
     def when(self, entry: Entry) -> str:
         return format_time(entry.at)
 
     def show_feed(self, entries: Collection[Entry]) -> None:
-        """Show rows oldest first, with a script's or task's requests and calls right under it."""
-        calls = {entry.id for entry in entries if entry.kind == "call"}
-        scripts = {entry.session: entry.parent for entry in entries if entry.parent in calls}
-        # A task runs for long, so it moves down to its latest row, where it stays visible.
-        latest = {e.parent: e.id for e in entries if e.parent and e.parent not in calls}
-
-        def place(entry: Entry) -> tuple[int, int]:
-            head = entry.parent or scripts.get(entry.session) or entry.id
-            return latest.get(head, head), entry.id
-
-        self.show(sorted(entries, key=place))
+        self.show(nested(entries))
 
 
-class BriefFeed(ActivityFeed, can_focus=False):
-    """The feed in few columns: each row's session, outcome glyph and summary."""
+class BriefFeed(Feed, can_focus=False):
+    """The feed in few columns: each row's session, a glyph and what happened."""
 
-    def _row(self, item: Entry, width: int) -> Content:
-        status = outcome_status(item.outcome)
-        who = name_column(
-            item.session or item.agent or item.by or "", width // 4, "$text-secondary"
+    def height_of(self, item: Entry) -> int:
+        return 1
+
+    def _lines(self, item: Entry, width: int) -> list[Content]:
+        status = status_style(item.status)
+        row = Content.assemble(
+            name_column(item.session or item.actor, width // 4, NAME),
+            (" Δ ", CHANGE) if sent_changes(item) else (f" {status.glyph} ", status.style),
+            one_line(item.what),
         )
-        row = Content.assemble(who, (f" {status.glyph} ", status.style), one_line(item.summary))
-        return row.truncate(width, ellipsis=True)
-
-
-def describe_entry(entry: Entry) -> DetailScreen:
-    """Make the dialog that shows a journal row in full."""
-    status = outcome_status(entry.outcome)
-    return describe(
-        f"{entry.kind.capitalize()} {entry.id}",
-        when=format_datetime(entry.at),
-        took=None if entry.ended_at is None else f"{entry.ended_at - entry.at:.2f} s",
-        agent=entry.agent,
-        session=entry.session,
-        under=f"entry {entry.parent}" if entry.parent else None,
-        outcome=f"{status.glyph} {status.word}",
-        by=entry.by,
-        what=entry.summary,
-        detail=entry.detail,
-    )
+        return [row.truncate(width, ellipsis=True)]

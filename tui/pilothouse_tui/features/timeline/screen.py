@@ -1,107 +1,215 @@
-"""Shows the whole journal, newest first."""
+"""Steps through the timeline, with each row's picture and details beside the list."""
 
-import asyncio
+import os
+import re
+import time
+from dataclasses import replace
+from typing import Literal
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.screen import Screen
-from textual.widgets import Input
+from textual.containers import Container
+from textual.content import Content
 
-from pilothouse.protocol.orders import SearchJournal
+from pilothouse.protocol.client.console_connection import OrderRefused
+from pilothouse.protocol.orders import DeletePictures, Export, ListPastSessions
 from pilothouse.protocol.timeline import Entry
-from pilothouse_tui.features.timeline.lists import EntryList, describe_entry
-from pilothouse_tui.keymap.shared_bindings import BACK, NEXT_REQUEST, command
+from pilothouse_tui.features.timeline.details import detail_lines
+from pilothouse_tui.features.timeline.picture_pane import PicturePane
+from pilothouse_tui.features.timeline.row_text import claim, joined, project_of
+from pilothouse_tui.features.timeline.session_picker import SessionPicker
+from pilothouse_tui.features.timeline.step_list import StepList
+from pilothouse_tui.features.timeline.viewers import open_moment, open_picture
+from pilothouse_tui.features.timeline.window import Scope
+from pilothouse_tui.keymap.shared_bindings import HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
 from pilothouse_tui.shell.hub_client import HubClient
-from pilothouse_tui.widgets.fields import OrderedInput
+from pilothouse_tui.shell.opener import Opener
+from pilothouse_tui.shell.status_text import MUTED, format_count, short_path
+from pilothouse_tui.widgets.confirm import ConfirmScreen
+from pilothouse_tui.widgets.detail import DetailScreen
+from pilothouse_tui.widgets.document import DocumentView
 from pilothouse_tui.widgets.footer import Footer
+from pilothouse_tui.widgets.label import set_border_title
+from pilothouse_tui.widgets.list_screen import ListScreen
+from pilothouse_tui.widgets.prompt import PromptScreen
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 
-PAGE = 200
-_TYPING_SECONDS = 0.06
+_EXPORT_ADVICE = "Name a .html file to read in a browser, or a .json file for a program."
 
 
-class HistoryScreen(Screen[None]):
-    """Searches the journal as the operator types, and fetches a page of rows at a time."""
+class TimelineScreen(ListScreen):
+    """Opens at the latest row of all sessions, or at the row `at` among those of its session."""
 
-    help_topic = "History"
-    AUTO_FOCUS = "#search"
-    TYPING_KEYS = ["history.*"]
+    help_topic = "Timeline steps"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (170, "-wide")]
+    OPERATOR_KEYS = ["timeline.export", "timeline.delete-pictures"]
     BINDINGS = [
-        BACK,
+        LIST_BACK,
         NEXT_REQUEST,
+        command("s", "pick", "Session", "Choose a session", id="timeline.session", show=True),
+        *(
+            command("c", f"changes({only})", label, tooltip, id=id, show=True)
+            for only, label, tooltip, id in (
+                (True, "Changes", "Show only the rows with a change", "timeline.changes"),
+                (False, "All rows", "Show the other rows again", "timeline.all-rows"),
+            )
+        ),
+        command("slash", "filter", "Search", id="list.filter", show=True),
         command("enter", "detail", "Details", id="history.detail", show=True),
-        command("up", "move(-1)", "Up", id="list.up"),
-        command("down", "move(1)", "Down", id="list.down"),
-        command("pageup", "page(-1)", "Page up", id="list.page-up"),
-        command("pagedown", "page(1)", "Page down", id="list.page-down"),
-        command("f1", "app.help", "Help", id="history.help", show=True),
+        command("e", "export", "Export", "Write it to a file", id="timeline.export", show=True),
+        command("v", "enlarge", "Large", "Enlarge the picture", id="timeline.large", show=True),
+        command("o", "picture", "Picture", "Open the real picture", id="timeline.open", show=True),
+        command(
+            "r", "moment", "Video", "Open this moment's recording", id="timeline.video", show=True
+        ),
+        command(
+            "X",
+            "delete_pictures",
+            "Delete pictures",
+            "Delete all pictures of this session",
+            id="timeline.delete-pictures",
+            show=True,
+        ),
+        command("left", "to_picture(-1)", "Previous picture", id="timeline.previous-picture"),
+        command("right", "to_picture(1)", "Next picture", id="timeline.next-picture"),
+        command("home", "to_end('first')", "First row", id="list.first"),
+        command("end", "to_end('last')", "Last row", id="list.last"),
+        command("plus,equals_sign", "zoom(True)", "Zoom in", id="view.in"),
+        command("minus", "zoom(False)", "Zoom out", id="view.out"),
+        command("f1", "app.help", "Help", id="history.help"),
+        HELP,
+        QUIT,
     ]
 
-    def __init__(self, hub: HubClient) -> None:
+    def __init__(self, hub: HubClient, opener: Opener, at: Entry | None = None) -> None:
         super().__init__()
-        self._hub = hub
-        self._words = ""
-        self._more = False
-        self.entries = EntryList()
-        self.entries.can_focus = False
+        self._hub, self._opener = hub, opener
+        self.steps = StepList(hub, Scope(at.session or None if at else None), at or "last")
+        self._picture = PicturePane(hub)
+        self._details = DocumentView()
+        self._details.border_title = "Details"
+        self._shown: Entry | None = None
 
     def compose(self) -> ComposeResult:
-        yield TopBar(self._hub, "History")
-        search = OrderedInput(
-            placeholder="Words from any column: agent, session, command, outcome", id="search"
-        )
-        search.border_title = "Search"
-        yield search.add_class("pane")
-        yield self.entries.add_class("pane")
+        yield TopBar(self._hub, "Timeline")
+        with Container(id="panes"):
+            for pane in (self.steps, self._picture, self._details):
+                yield pane.add_class("pane")
         yield Footer(self._hub)
 
-    def on_mount(self) -> None:
-        self._hub.journal_changed.subscribe(self, self._update_entries)
-        self.watch(self.entries, "scroll_y", self._fetch_if_near_the_end, init=False)
-        self._fetch([])
+    @property
+    def _session(self) -> str | None:
+        """The session on display, or else that of the current row."""
+        entry = self.steps.current
+        return self.steps.scope.session or (entry.session if entry else None) or None
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._words, self._more = event.value, False
-        self._fetch([], _TYPING_SECONDS)
-
-    def _fetch_if_near_the_end(self) -> None:
-        entries = self.entries
-        if self._more and entries.max_scroll_y - entries.scroll_y < entries.size.height:
-            self._more = False
-            self._fetch(list(entries.items))
-
-    @work(exclusive=True)
-    async def _fetch(self, earlier: list[Entry], delay: float = 0) -> None:
-        """Fetch the page that follows the rows in `earlier`. A newer call cancels this one."""
-        await asyncio.sleep(delay)
-        before = earlier[-1].id if earlier else None
-        reply = await self._hub.ask(SearchJournal(words=self._words, before=before, limit=PAGE))
-        if reply is None:
+    @on(RowList.Moved)
+    def _show_current(self) -> None:
+        before, entry = self._shown, self.steps.current
+        if entry is before:
             return
-        self._more = len(reply.entries) == PAGE
-        found = earlier + reply.entries
-        self.entries.empty = "Nothing matches." if self._words else "Nothing has happened yet."
-        self.entries.heading = f"{len(found)}{'+' if self._more else ''} found"
-        self.entries.show(found)
-        if not earlier:
-            self.entries.action_jump(0)
-        self.call_after_refresh(self._fetch_if_near_the_end)
+        self._shown = entry
+        self._picture.show(entry)
+        self._details.show(detail_lines(entry) if entry else [])
+        if not (entry and before and entry.id == before.id):
+            self._details.scroll_home(animate=False, immediate=True)
+        purpose = Content()
+        if entry:
+            project = Content.styled(project_of(entry.folder), MUTED)
+            purpose = joined(project, claim("goal", entry.goal))
+        set_border_title(self.steps, subtitle=purpose)
 
-    def _update_entries(self, changed: list[Entry]) -> None:
-        latest = {entry.id: entry for entry in changed}
-        entries = self.entries.items
-        # Newest first, so most changes are to rows that came after this list was made.
-        if entries and latest and min(latest) <= entries[0].id:
-            self.entries.show([latest.get(entry.id, entry) for entry in entries])
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "changes":
+            return parameters != (self.steps.scope.changes_only,)
+        return not (action == "to_end" and self.focused is self._details)
 
-    def action_move(self, by: int) -> None:
-        self.entries.action_move(by)
+    def action_changes(self, only: bool) -> None:
+        self.steps.show_scope(replace(self.steps.scope, changes_only=only))
+        self.refresh_bindings()
 
-    def action_page(self, direction: int) -> None:
-        self.entries.action_page(direction)
+    def action_to_end(self, end: Literal["first", "last"]) -> None:
+        self.steps.go_to_end(end)
+
+    def action_to_picture(self, direction: int) -> None:
+        self.steps.go_to_picture(direction)
+
+    def action_zoom(self, closer: bool) -> None:
+        self._picture.zoom(closer)
+
+    def action_enlarge(self) -> None:
+        self.set_focus(self.steps)
+        self.query_one("#panes").toggle_class("-large")
 
     @on(RowList.Chosen)
     async def action_detail(self) -> None:
-        if self.entries.current:
-            await self.app.push_screen(describe_entry(self.entries.current))
+        if entry := self.steps.current:
+            await self.app.push_screen(DetailScreen(f"Row {entry.id}", detail_lines(entry)))
+
+    async def action_pick(self) -> None:
+        def show(session: str | None) -> None:
+            entry = self.steps.current
+            is_in_it = entry and session in (None, entry.session)
+            scope = replace(self.steps.scope, session=session)
+            self.steps.show_scope(scope, None if is_in_it else "last")
+
+        if reply := await self._hub.ask(ListPastSessions()):
+            picker = SessionPicker(self._hub, reply.past_sessions, self._session, show)
+            await self.app.push_screen(picker)
+
+    def action_picture(self) -> None:
+        if entry := self.steps.current:
+            self.run_worker(open_picture(self.app, self._hub, self._opener, entry))
+
+    def action_moment(self) -> None:
+        if entry := self.steps.current:
+            self.run_worker(open_moment(self.app, self._hub, self._opener, entry))
+
+    async def action_export(self) -> None:
+        session = self.steps.scope.session
+        name = re.sub(r"\W+", "-", f"timeline-{session or ''}")[:50].strip("-")
+        path = f"./{name}-{time.strftime('%Y%m%d-%H%M%S')}.html"
+        await self._ask_for_path(session, path, _EXPORT_ADVICE)
+
+    async def _ask_for_path(self, session: str | None, path: str, advice: str) -> None:
+        def export(typed: str | None) -> None:
+            if typed:  # in the app's worker, so that it reports even after this screen has closed
+                self.app.run_worker(self._export(session, typed))
+
+        title = f"Export session {session}" if session else "Export all sessions"
+        await self.app.push_screen(PromptScreen(title, advice, "Export", value=path), export)
+
+    async def _export(self, session: str | None, typed: str) -> None:
+        """Write the file, and ask for another path if the hub refuses this one."""
+        app = self.app
+        try:
+            path = os.path.abspath(os.path.expanduser(typed))  # the hub's working folder differs
+            reply = await self._hub.send(Export(path=path, session=session))
+        except (OrderRefused, OSError, ValueError) as refusal:
+            if self.is_active:
+                await self._ask_for_path(session, typed, f"✕ {refusal}")
+            else:
+                app.notify(str(refusal), title="Not exported", severity="error")
+        else:
+            title = f"Exported {format_count(reply.count or 0, 'row')} to"
+            app.notify(short_path(path), title=title, timeout=15)
+
+    async def action_delete_pictures(self) -> None:
+        if not (session := self._session):
+            self.notify("Select a row of a session first.", severity="warning")
+            return
+
+        def delete(sure: bool | None) -> None:
+            if sure:
+                self.run_worker(self._delete_pictures(session))
+
+        consequence = f"All pictures of session {session} are deleted for good. Its rows stay."
+        await self.app.push_screen(
+            ConfirmScreen("Delete this session's pictures?", consequence, "Delete them"), delete
+        )
+
+    async def _delete_pictures(self, session: str) -> None:
+        if reply := await self._hub.ask(DeletePictures(session=session)):
+            self.notify(f"Deleted {format_count(reply.count or 0, 'picture')} of {session}.")
+            self._picture.fetch()

@@ -1,0 +1,84 @@
+"""Lists all that a row of the timeline holds, with what matters most at the top."""
+
+from pilothouse.protocol.timeline import Change, Entry, RequestRecord
+from pilothouse_tui.features.timeline.row_text import CHANGE, CLAIM, has_failed, status_style
+from pilothouse_tui.shell.status_text import MUTED, format_datetime, short_path
+from pilothouse_tui.widgets.lines import StyledLine, text_lines
+
+_CHANGE_STATUSES = {
+    "sent": ("Δ sent", f"bold {CHANGE}"),
+    "held": ("◆ held until you answer", "$text-warning"),
+    "stopped": ("○ not sent", "$text-warning"),
+}
+
+
+def detail_lines(entry: Entry) -> list[StyledLine]:
+    """Return a row's facts, each beside its name. The empty ones are left out."""
+    status, failed = status_style(entry.status), has_failed(entry)
+    took = None if entry.ended_at is None else f", took {entry.ended_at - entry.at:.2f} s"
+    lines = [
+        *_fact("what", entry.what, "bold"),
+        *_fact("by", entry.actor),
+        *_fact("reason", entry.reason and f"says “{entry.reason}”", CLAIM),
+        *_fact("outcome", f"{status.glyph} {status.word}", status.style),
+        *_fact("problem", entry.detail if failed else ""),
+    ]
+    for change in entry.changes:
+        lines += _change(change)
+    lines += [
+        *_fact("page said", entry.page_said),
+        *_fact("answered", entry.by if entry.kind == "request" else ""),
+        *_fact("answer", entry.said),
+        *_fact("page", "\n".join(filter(None, [entry.page_title, entry.page_url]))),
+        *_fact("control", entry.control),
+        *_fact("command" if entry.kind in ("call", "step") else "summary", _command(entry)),
+        *_fact("goal", entry.goal and f"says “{entry.goal}”", CLAIM),
+        *_fact("agent", entry.agent if entry.agent != entry.actor else ""),
+        *_fact("operator", entry.by if entry.kind != "request" and entry.by != entry.actor else ""),
+        *_fact("session", entry.session),
+        *_fact("folder", entry.folder and _folder(entry.folder)),
+        *_fact("when", format_datetime(entry.at) + (took or "")),
+    ]
+    for request in entry.requests:
+        lines += _request(request)
+    return lines + _fact("detail", "" if failed else entry.detail, MUTED)
+
+
+def _command(entry: Entry) -> str:
+    return entry.summary if entry.summary != entry.what else ""
+
+
+def _folder(path: str) -> str:
+    # The console's own folder would be shortened to a dot, which names no project.
+    return path if (short := short_path(path)).startswith(".") else short
+
+
+def _fact(label: str, text: str | None, style: str = "") -> list[StyledLine]:
+    return text_lines(text, style, label) if text else []
+
+
+def _change(change: Change) -> list[StyledLine]:
+    values = [f"{label}: {value}" for label, value in change.values]
+    values += [f"and {change.more_values} more"] if change.more_values else []
+    return [
+        *_fact("change", *_CHANGE_STATUSES[change.status]),
+        *_fact("allowed", change.allowed_by and f"by {change.allowed_by}", CHANGE),
+        *_fact("values", "\n".join(values)),
+        *_fact("beside", "\n".join(change.context)),
+        *_fact("to", "\n".join(change.sends)),
+    ]
+
+
+def _request(request: RequestRecord) -> list[StyledLine]:
+    status = status_style(request.status)
+    answer = f"{status.glyph} {status.word}"
+    answer += f" by {request.by}" if request.by else ""
+    answer += ": nobody answered" if request.status == "missed" else ""
+    answer += f", {format_datetime(request.ended_at)}" if request.ended_at else ""
+    return [
+        *_fact("request", request.summary),
+        *_fact("asked", format_datetime(request.at)),
+        *_fact("answer", answer, status.style),
+        *_fact("", request.said),
+        *_fact("prompt", request.detail, MUTED),
+    ]

@@ -1,0 +1,105 @@
+"""Puts a row of the timeline into words, for the lists. Details are in `details.py`."""
+
+from collections.abc import Collection, Iterable
+from pathlib import PurePath
+
+from textual.content import Content
+
+from pilothouse.protocol.timeline import Change, Entry
+from pilothouse_tui.shell.safe_text import safe_text
+from pilothouse_tui.shell.status_text import FAINT, MUTED, StatusStyle, one_line, short_name
+
+EMPTY = Content()
+CHANGE = "$text-accent"
+CLAIM = f"italic {MUTED}"
+NAME = "$text-secondary"
+_FAILED = ("✕", "$text-error")
+_STATUSES = {
+    "running": ("●", "$text-primary"),
+    **dict.fromkeys(("waiting", "needs you", "confirmation-required"), ("◆", "$text-warning")),
+    **dict.fromkeys(("ok", "approved", "answered", "done", "arrived"), ("✓", "$text-success")),
+    **dict.fromkeys(("taken", "returned"), ("◉", "$text-accent")),
+    **dict.fromkeys(("missed", "never arrived"), ("◇", "$text-warning")),
+    **dict.fromkeys(("withdrawn", "waited", "not arrived"), ("○", MUTED)),
+    "healed": ("✚", "$text-accent"),
+    "drift": ("▲", "$text-warning"),
+}
+
+
+def status_style(status: str) -> StatusStyle:
+    """Return how a row's or a request's status is shown. An unknown one counts as a failure."""
+    glyph, style = _STATUSES.get(status, _FAILED)
+    return StatusStyle(glyph, safe_text(status), style)
+
+
+def has_failed(entry: Entry) -> bool:
+    """Whether the row ended in a failure that no request's answer explains."""
+    return entry.status not in (*_STATUSES, "denied")
+
+
+def sent_changes(entry: Entry) -> list[Change]:
+    return [change for change in entry.changes if change.status == "sent"]
+
+
+def project_of(folder: str) -> str:
+    return one_line(PurePath(folder).name)
+
+
+def place_of(entry: Entry, width: int) -> str:
+    """Name a row's project and session, such as `shop/main`, in at most `width` cells."""
+    session, project = entry.session or entry.actor, project_of(entry.folder)
+    if not project:
+        return short_name(session, width)
+    room = max(width // 2 - 1, width - len(session) - 1)
+    project = project if len(project) <= room else f"{project[: room - 1]}…"
+    return f"{project}/{short_name(session, width - len(project) - 1)}"
+
+
+def claim(verb: str, text: str) -> Content:
+    """Quote an agent's own words, so that they cannot be taken for the hub's."""
+    return Content.assemble((f"{verb} ", FAINT), (f"“{one_line(text)}”", CLAIM)) if text else EMPTY
+
+
+def allowed_by(entry: Entry) -> Content:
+    """Say who or what allowed the changes that a row sent."""
+    names = ", ".join(dict.fromkeys(filter(None, (c.allowed_by for c in sent_changes(entry)))))
+    return Content.styled(f"allowed by {one_line(names)}", CHANGE) if names else EMPTY
+
+
+def page_said(entry: Entry) -> Content:
+    text = one_line(entry.page_said)
+    return Content.assemble(("page said ", FAINT), f"“{text}”") if text else EMPTY
+
+
+def values_of(changes: Iterable[Change]) -> Content:
+    """List the values of some changes and the text around their control, or else their address."""
+    parts = []
+    for change in changes:
+        values = [
+            Content.assemble((f"{one_line(label)}: ", MUTED), one_line(value))
+            for label, value in change.values
+        ]
+        context = [Content(one_line(text)) for text in change.context]
+        parts += values + context or [Content(one_line(text)) for text in change.sends]
+    return joined(*parts)
+
+
+def joined(*parts: Content) -> Content:
+    return Content.styled(" · ", FAINT).join(part for part in parts if part)
+
+
+def nested(entries: Collection[Entry]) -> list[Entry]:
+    """Order rows by position, with those of a batch, a script or a task right under it."""
+    by_id = {entry.id: entry for entry in entries}
+    # A task runs for long, so it moves down to its latest row, where it stays visible.
+    positions = {entry.id: entry.position for entry in entries}
+    for entry in entries:
+        if (parent := by_id.get(entry.parent or 0)) and parent.kind == "task":
+            positions[parent.id] = max(positions[parent.id], entry.position)
+
+    def path(entry: Entry) -> tuple[int, ...]:
+        parent = by_id.get(entry.parent or 0)
+        above = path(parent) if parent and parent.id < entry.id else ()
+        return (*above, positions[entry.id])
+
+    return sorted(entries, key=path)
