@@ -100,6 +100,8 @@ class Vault:
         """Undo `encrypt`. Returns None if the content is damaged, or is another key's."""
         from cryptography.fernet import InvalidToken
 
+        if not (self._key or self._key_file.exists()):
+            return None  # reading must not make a key
         with suppress(InvalidToken):
             return self._cipher().decrypt(base64.urlsafe_b64encode(content))
         return None
