@@ -37,6 +37,8 @@ def test_a_verb_and_call_give_the_same_result(hub, agent, show):
         (["log", "--limit", "9" * 30], 2, "invalid count"),
         (["log", "--outcome", "deined"], 2, "denied"),
         (["log", "--nope"], 2, "unrecognized"),
+        (["log", "--since", "soon"], 2, "is not a time"),
+        (["export", "a.pdf"], 1, ".html or .json"),
         ([], 2, "needs a terminal"),
         (["--version"], 0, __version__),
         (["--help"], 0, "pilothouse demo"),

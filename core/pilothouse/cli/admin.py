@@ -5,15 +5,17 @@ import gc
 import json
 import sys
 from contextlib import suppress
+from datetime import datetime
 
 from pilothouse.base.failures import Category, Failure, invalid, upstream_error
 from pilothouse.base.home import XDG_VARIABLES, Home, remember_folder
 from pilothouse.base.text import printable
+from pilothouse.cli.when import EXAMPLES, parse_when
 from pilothouse.protocol.client import one_call
 
 _OUTCOMES = (
     "ok failure running waiting pending approved denied answered done failed withdrawn expired "
-    "taken returned healed false-heal drift"
+    "missed arrived taken returned healed false-heal drift"
 )
 
 
@@ -22,6 +24,13 @@ def count(text: str) -> int:
     if not 0 <= int(text) < 2**63:
         raise ValueError(text)
     return int(text)
+
+
+def _when(text: str) -> float:
+    try:
+        return parse_when(text, datetime.now())
+    except ValueError as problem:
+        raise argparse.ArgumentTypeError(str(problem)) from None
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -52,16 +61,25 @@ def _parser() -> argparse.ArgumentParser:
     demo = command("demo", "Watch scripted agents on a local site, in a throwaway home.")
     demo.add_argument("--screenshots", metavar="FOLDER", help="play headless and save pictures")
     log = command("log", "Print the journal, oldest first.")
-    log.add_argument("--session", help="only this session")
+    export = command("export", "Write the timeline to one file, with its pictures.")
+    export.add_argument("file", metavar="FILE", help="ends in .html, or .json for programs")
+    for each in (log, export):
+        each.add_argument("--session", metavar="NAME", help="only this session")
+        each.add_argument("--since", type=_when, metavar="WHEN", help=f"such as {EXAMPLES}")
     log.add_argument("--agent", help="only this agent")
     log.add_argument(
         "--outcome",
         type=str.lower,
         choices=[*_OUTCOMES.split(), *(category.value for category in Category)],
         metavar="OUTCOME",
-        help="ok, failure, a failure category, approved, denied, ...",
+        help="ok, failure, a failure category, approved, denied, missed, ...",
     )
-    log.add_argument("-n", "--limit", type=count, default=200, help="the latest N rows; 0 for all")
+    log.add_argument(
+        "-n",
+        "--limit",
+        type=count,
+        help="the latest N rows; 0 for all. By default 200, or with --since all",
+    )
     log.add_argument("-f", "--follow", action="store_true", help="go on printing new rows")
     return parser
 
@@ -118,6 +136,10 @@ def _run_command(arguments: argparse.Namespace, home: Home) -> int | tuple[objec
             from pilothouse.cli.log import print_log
 
             return print_log(home, arguments)
+        case "export":
+            from pilothouse.cli.export import export
+
+            return export(home, arguments)
         case "mcp":
             gc.disable()  # until `tune_gc`
             from pilothouse.cli.mcp_server import serve_stdio

@@ -2,26 +2,34 @@
 
 import argparse
 import os
-import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Iterator
 from datetime import datetime
 
-from pilothouse.base.failures import upstream_error
 from pilothouse.base.home import Home
 from pilothouse.base.text import printable
 from pilothouse.protocol.timeline import Entry
-from pilothouse.storage.database import DatabaseTooNew, MigratedCopy
-from pilothouse.storage.journal_reader import JournalQuery, JournalReader
+from pilothouse.storage.journal_file import read_journal
+from pilothouse.storage.journal_reader import JournalQuery
 
 _POLL_SECONDS = 0.2
+_DEFAULT_ROWS = 200
 
 
 def print_log(home: Home, arguments: argparse.Namespace) -> int:
     """Print the rows that the arguments select, and return the exit status."""
+    missed = arguments.outcome == "missed"
     query = JournalQuery(
-        arguments.session, arguments.agent, arguments.outcome, request_rows=arguments.json
+        arguments.session,
+        arguments.agent,
+        None if missed else arguments.outcome,
+        since=arguments.since,
+        only="missed" if missed else None,
+        request_rows=arguments.json,
     )
+    limit = arguments.limit
+    if limit is None and arguments.since is None:
+        limit = _DEFAULT_ROWS
     while arguments.follow and not _journal_exists(home):
         time.sleep(_POLL_SECONDS)
     if not _journal_exists(home):
@@ -31,22 +39,13 @@ def print_log(home: Home, arguments: argparse.Namespace) -> int:
         for entry in entries:
             print(entry.model_dump_json() if arguments.json else _format_entry(entry), flush=True)
 
-    try:
-        with closing(MigratedCopy(home.database)) as database:
-            journal = JournalReader(database)
-            seen = journal.revision()
-            show(journal.latest(query, arguments.limit or -1)[::-1])
-            while arguments.follow:
-                time.sleep(_POLL_SECONDS)
-                after, seen = seen, journal.revision()
-                show(journal.changes(query, after, seen))
-    except DatabaseTooNew as error:
-        raise upstream_error(str(error)) from None
-    except sqlite3.Error as error:
-        raise upstream_error(
-            f"The journal {home.database} cannot be read: {error}. If it is damaged, a hub keeps "
-            "it aside and begins a new one, as it starts or within a minute."
-        ) from None
+    with read_journal(home) as journal:
+        seen = journal.revision()
+        show(journal.latest(query, limit or -1)[::-1])
+        while arguments.follow:
+            time.sleep(_POLL_SECONDS)
+            after, seen = seen, journal.revision()
+            show(journal.changes(query, after, seen))
     return 0
 
 
@@ -56,11 +55,29 @@ def _journal_exists(home: Home) -> bool:
 
 def _format_entry(entry: Entry) -> str:
     when = datetime.fromtimestamp(entry.at).strftime("%Y-%m-%d %H:%M:%S")
-    who = "  ".join(filter(None, [entry.agent, entry.session]))
-    nesting = "↳ " if entry.parent else ""
-    line = f"{when}  {entry.outcome:9}  {who}  {nesting}{entry.summary}"
-    if entry.by:
-        line += f"  (by {entry.by})"
-    elif entry.kind == "call" and entry.outcome != "ok" and entry.detail:
+    who = "  ".join(filter(None, [entry.actor, entry.session]))
+    marks = ("↳ " if entry.parent else "") + ("◆ " if _sent_change(entry) else "")
+    line = f"{when}  {entry.status:9}  {who}  {marks}{entry.what}"
+    is_failure = entry.kind in ("call", "step") and entry.status == entry.outcome != "ok"
+    if is_failure and entry.detail:
         line += f": {entry.detail.splitlines()[0]}"
+    line += "".join(f"  ({remark})" for remark in dict.fromkeys(_remarks(entry)))
     return printable(line).replace("\n", "↵")
+
+
+def _sent_change(entry: Entry) -> bool:
+    return any(change.status == "sent" for change in entry.changes)
+
+
+def _remarks(entry: Entry) -> Iterator[str]:
+    """Yields who decided about the row, and then the agent's reason for it."""
+    if entry.by and entry.by != entry.actor:
+        yield f"by {entry.by}"
+    for request in entry.requests:
+        if request.outcome == "approved":
+            yield f"allowed by {request.by}"
+        elif request.by:
+            yield f"{request.status} by {request.by}" + (request.said and f": {request.said}")
+    yield from (f"allowed by {each.allowed_by}" for each in entry.changes if each.allowed_by)
+    if entry.reason:
+        yield f"agent's reason: {entry.reason}"

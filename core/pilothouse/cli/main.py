@@ -16,7 +16,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-ADMIN_COMMANDS = ("serve", "stop", "status", "install", "doctor", "log", "mcp", "demo", "keys")
+ADMIN_COMMANDS = (
+    "serve",
+    "stop",
+    "status",
+    "install",
+    "doctor",
+    "log",
+    "export",
+    "mcp",
+    "demo",
+    "keys",
+)
 _USAGE_CATEGORIES = ("validation-error", "parse-failure")
 
 

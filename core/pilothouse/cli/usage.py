@@ -14,7 +14,9 @@ AI agents drive real browsers; you watch, approve and take over from a terminal.
   pilothouse call JSON          one tool call in any mode (- reads standard input)
   pilothouse mcp                an MCP server on standard input and output
   pilothouse serve|stop|status  run the hub in the foreground; end it; see what is running
-  pilothouse install|doctor|log get a browser; diagnose; read the journal
+  pilothouse install|doctor     get a browser; diagnose
+  pilothouse log                print the timeline's rows
+  pilothouse export FILE        write the timeline to an .html or .json file
 """
 
 
