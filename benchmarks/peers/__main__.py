@@ -9,7 +9,13 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.peers import works
 from benchmarks.peers.pages import serving
-from benchmarks.peers.tools import AgentBrowser, Pilothouse, PlaywrightMcp, WithoutCommitGate
+from benchmarks.peers.tools import (
+    AgentBrowser,
+    Pilothouse,
+    PlaywrightMcp,
+    WithoutCommitGate,
+    WithoutTimeline,
+)
 
 ALL, WITH_SESSIONS = (Pilothouse, AgentBrowser, PlaywrightMcp), (Pilothouse, AgentBrowser)
 # What is printed, the work, who does it, and its share of the rounds.
@@ -21,6 +27,13 @@ WORKS = {
         works.form,
         (Pilothouse, WithoutCommitGate),
         3,
+    ),
+    "timeline": ("The form, beside no timeline (ms)", works.form, (Pilothouse, WithoutTimeline), 3),
+    "paced": (
+        "Its calls alone, with a pause for a picture after each (ms)",
+        works.form_with_pauses,
+        (Pilothouse, WithoutTimeline),
+        1,
     ),
     "rows200": ("Snapshot of 200 rows (ms)", works.rows(200), ALL, 0.5),
     "rows2000": ("Snapshot of 2,000 rows (ms)", works.rows(2000), ALL, 0.25),

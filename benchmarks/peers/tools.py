@@ -26,17 +26,20 @@ def ref_in(snapshot, role, name):
 class Pilothouse:
     name = "Pilothouse"
     program = str(Path(sys.executable).with_name("pilothouse"))
-    policy = ""
+    without = ()  # features
 
     def __init__(self, folder):
         self._home = Home(folder / "home")
         self._home.prepare()
-        config = f'{self.policy}[browser]\nexecutable = "{find_browser()}"\n'
+        config = f'[browser]\nexecutable = "{find_browser()}"\n'
         Path(self._home.config_file).write_text(config)
         sockets = {"AGENT_BROWSER_SOCKET_DIR": folder, "PI_AGENT_BROWSER_SOCKET_DIR": folder}
         # One agent name, so that the CLI may use the session that was opened over MCP.
         ours = {"PILOTHOUSE_HOME": self._home.root, "PILOTHOUSE_AGENT": "benchmark"}
         self.env = _ENV | sockets | ours
+        hub = [sys.executable, "-P", Path(__file__).with_name("hub_without.py"), *self.without]
+        self._hub = subprocess.Popen(hub, env=self.env, stdout=subprocess.PIPE)
+        self._hub.stdout.readline()
         self.server = Server([self.program, "mcp"], self.env, folder)
 
     def _call(self, session, *args):
@@ -66,11 +69,17 @@ class Pilothouse:
     def stop(self):
         self.server.close()
         stop_hub(self._home)
+        self._hub.wait()
 
 
 class WithoutCommitGate(Pilothouse):
-    name = "commits allowed"
-    policy = '[[policy.rules]]\neffect = "commit"\ndecision = "allow"\n'
+    name = "no commit gate"
+    without = ("commits",)
+
+
+class WithoutTimeline(Pilothouse):
+    name = "no timeline"
+    without = ("timeline",)
 
 
 class AgentBrowser:

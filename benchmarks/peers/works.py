@@ -26,6 +26,25 @@ def form(tool, site):
     return _since(began)
 
 
+def form_with_pauses(tool, site):
+    """A model takes its time between calls, which is not counted."""
+    vessel, spent = f"Tern {next(_numbers)}", []
+
+    def timed(call, *arguments):
+        time.sleep(0.3)
+        began = time.perf_counter()
+        reply = call(*arguments)
+        spent.append(_since(began))
+        return reply
+
+    timed(tool.open, f"{site}/form")
+    snapshot = timed(tool.snapshot)
+    timed(tool.fill, ref_in(snapshot, "textbox", "Vessel"), vessel)
+    timed(tool.click, ref_in(snapshot, "button", "Book"))
+    assert f"Booked for {vessel}" in timed(tool.snapshot)
+    return sum(spent)
+
+
 def form_by_replies(tool, site):
     """A tool takes a snapshot only if its last reply has not shown what is needed."""
     vessel, began = f"Tern {next(_numbers)}", time.perf_counter()

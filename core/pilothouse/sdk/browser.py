@@ -52,10 +52,14 @@ class Browser:
         return await self._send(tool_input)
 
     async def run(
-        self, *args: Word, stdin: str | None = None, timeout_ms: int | None = None
+        self,
+        *args: Word,
+        stdin: str | None = None,
+        timeout_ms: int | None = None,
+        reason: str | None = None,
     ) -> Result:
         """Run one command, and wait for the operator if it needs approval. Raises `CallFailed`."""
-        extras = {"stdin": stdin, "timeoutMs": timeout_ms}
+        extras = {"stdin": stdin, "timeoutMs": timeout_ms, "reason": reason}
         words = [os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in args]
         return await self._complete({"args": words}, extras)
 

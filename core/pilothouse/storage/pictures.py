@@ -78,10 +78,9 @@ class Pictures:
         files = self._files()
         total = sum(status.st_size for _, status in files)
         for path, status in files:
-            if total <= limit and status.st_mtime >= cutoff:
-                break
-            path.unlink(missing_ok=True)
-            total -= status.st_size
+            if total > limit or status.st_mtime < cutoff:
+                path.unlink(missing_ok=True)
+                total -= status.st_size
         self._bytes = total
         for folder in self._folder.glob("*"):
             with suppress(OSError):  # unless it is empty, and has been for a while
