@@ -1,4 +1,4 @@
-"""Runs a hub that lacks the features named, to measure what they cost: `hub_without.py timeline`."""
+"""Runs a hub that lacks the features named, to measure their cost: `hub_without.py timeline`."""
 
 import sys
 

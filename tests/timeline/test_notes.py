@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from pilothouse.pipeline.reply_notes import MARK, NOT_A_NOTE, disown
 from pilothouse.protocol import orders
+from pilothouse.sdk import Client
 from tests.harness.operator import operating
 from tests.harness.waiting import eventually
 
@@ -88,3 +90,21 @@ def test_no_text_keeps_a_line_that_starts_as_a_note_and_other_text_is_unchanged(
     assert disown(before + after) == before + after
     lines = disown(f"{before}{MARK}{after}").split("\n")
     assert [line.startswith(NOT_A_NOTE) for line in lines] == [MARK in line for line in lines]
+
+
+async def test_the_sdk_keeps_a_note_that_comes_while_it_waits(agent, hub, operator, policy, show):
+    show("Hello")
+    policy()
+
+    def answer():
+        operator.request()
+        operator.send(orders.SendNote(session=agent.session, note="Only this once"))
+        eventually(lambda: operator.session(agent.session).note.arrived_at)
+        assert operator.approve().reason == "To count"
+
+    async with Client(agent=agent.name, home=hub.home.root) as client:
+        words = ("--session", agent.session, "eval", "1 + 1")
+        result, _ = await asyncio.gather(
+            client.run(*words, reason="To count"), asyncio.to_thread(answer)
+        )
+    assert (result.notes, result.text) == (["Only this once"], f"{MARK} Only this once\n2")

@@ -38,6 +38,23 @@ def test_a_picture_marks_the_control_even_if_the_step_takes_it_away(agent, show,
     assert timeline.colour_in_box(timeline.pictured("Pay now")) == "red"
 
 
+def test_a_commit_by_a_script_is_pictured_even_in_a_burst(agent, site, operator, policy, timeline):
+    site.page("ok", "/orders")
+    post = "fetch('/orders', {method: 'POST', body: 'item=7'})"
+    page = site.page(
+        f"""{STYLE}<button id=a style="background: red" onclick="remove(); {post}">Delete</button>
+        <button id=b style="background: blue" onclick="{post}">Lantern</button>"""
+    )
+    agent("batch", f"open {page}", "click #a")
+    assert timeline.colour_in_box(timeline.pictured("Delete")) == "red"
+    policy()
+    held = agent.begin("batch", "reload", "click #b")
+    operator.request()
+    assert timeline.colour_in_box(timeline.pictured("Lantern")) == "blue"
+    operator.deny()
+    held.result().failed("policy-blocked")
+
+
 def test_nothing_private_is_pictured(agent, hub, show, site, operator, policy, timeline, secret):
     show(
         """<input id=a autofocus oninput="shown.textContent = value"><p id=shown></p>

@@ -172,7 +172,7 @@ class Browser:
         while confirm := _own_confirmation(result):
             try:
                 await anyio.sleep(_POLL_SECONDS)  # with no console open, the hub does not wait
-                result = await self._send(confirm)
+                result = (await self._send(confirm)).with_notes_of(result)
             except BaseException:
                 with anyio.move_on_after(_WITHDRAW_SECONDS, shield=True):
                     await self._send(result.next_actions["deny-confirmation"])
@@ -184,7 +184,10 @@ class Browser:
 
     async def _send(self, tool_input: dict[str, Any]) -> Result:
         before_execute = self._run_hook if self._before_execute else None
-        return await self._transport.call(tool_input, self._session, before_execute)
+        result = await self._transport.call(tool_input, self._session, before_execute)
+        for note in result.notes:
+            logger.warning("Note from the operator: %s", note)
+        return result
 
     async def _run_hook(self, tool_input: dict[str, Any]) -> None:
         if self._before_execute:

@@ -1,6 +1,6 @@
 """Defines what the SDK returns, and builds it from the hub's replies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -33,6 +33,19 @@ class Result:
             if "params" in action:
                 inputs.setdefault(action["id"], action["params"])
         return inputs
+
+    @property
+    def notes(self) -> list[str]:
+        """The operator's notes that came with this result."""
+        return list(self.details.get("operatorNotes", []))
+
+    def with_notes_of(self, earlier: "Result") -> Self:
+        """Return this result with the notes of one that it replaces, since each comes only once."""
+        if not earlier.notes:
+            return self
+        lines = earlier.text.split("\n")[: len(earlier.notes)]
+        details = self.details | {"operatorNotes": earlier.notes + self.notes}
+        return replace(self, text="\n".join([*lines, self.text]), details=details)
 
     def check(self) -> Self:
         """Return this result, or raise `CallFailed` if it is a failure."""

@@ -140,6 +140,11 @@ class Actions:
         is_last = not any(each.is_input and each.began > action.began for each in self._all)
         return is_last or not action.is_approved
 
+    def last_with_control_of(self, action: Action) -> Action | None:
+        """Finds the latest other action whose control has the same kind and name."""
+        others = (each for each in reversed(self._all) if each is not action)
+        return next((each for each in others if str(each.control) == str(action.control)), None)
+
     def add(self, action: Action) -> None:
         self._note_take_over()
         self._all.append(action)

@@ -91,13 +91,16 @@ class CommitGate:
             raise
 
     def expects_commit(self, step: Step) -> bool:
-        """Whether the step's control, which has passed the gate, shows or promises a change."""
-        action = self._actions.last
-        return bool(
-            action
-            and action.step is step
-            and (_shown_commit(action.control) or label_commits(action.label))
-        )
+        """Whether the step's control, which has passed the gate, shows or promises a change.
+
+        Its name is no promise if the last press of it sent nothing.
+        """
+        if not ((action := self._actions.last) and action.step is step):
+            return False
+        if _shown_commit(action.control):
+            return True
+        earlier = self._actions.last_with_control_of(action)
+        return label_commits(action.label) and not (earlier and not earlier.has_sent)
 
     def end(self, step: Step) -> None:
         self._actions.end(step)

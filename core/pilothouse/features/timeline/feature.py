@@ -95,8 +95,11 @@ class TimelineFeature(ReportingFeature):
         return state.follower
 
     def _on_row(self, row: Entry) -> None:
+        if not (row.changes and (session := self.core.sessions.all.get(row.session))):
+            return
+        if session.browser and (follower := session.browser.state_for(_FollowerOfBrowser).follower):
+            follower.note_change(row.id)
         has_sent = any(change.status == "sent" for change in row.changes)
         if has_sent and row.ended_at and row.id not in self._read_after:
             self._read_after.put(row.id, None)
-            if session := self.core.sessions.all.get(row.session):
-                spawn(note_messages(self.core, session, row.id))
+            spawn(note_messages(self.core, session, row.id))

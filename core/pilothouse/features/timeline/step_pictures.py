@@ -46,9 +46,14 @@ class StepPictures:
         self._storing = anyio.Lock()
         self._stored: tuple[bytes, str] = b"", ""  # the last picture, and its id
 
-    def use_latest(self, entry: int, control: UsedControl | None) -> bool:
-        """Gives a row the picture from before its step, if that shows the control where it is."""
+    def use_latest(self, entry: int, control: UsedControl | None, seconds: float) -> bool:
+        """Gives a row the picture from before its step, if that shows the control where it is.
+
+        The picture must be at most `seconds` old, and from after the last take-over.
+        """
         latest, tab = self._latest, self._session.tab
+        if self._taken_at < max(time.monotonic() - seconds, self._session.helm_span[1]):
+            return False
         if not (latest and control and tab is latest.tab and tab.document == latest.document):
             return False
         if control.layout not in (None, latest.layout) or not latest.shows(control.box):
@@ -123,8 +128,9 @@ class StepPictures:
             )
         except Withheld as why:
             self._latest = None
-            for row in rows:
-                self._core.journal.amend(row.entry, no_picture=str(why))
+            for entry in filter(None, (self._core.journal.get(row.entry) for row in rows)):
+                if not entry.picture:
+                    self._core.journal.amend(entry.id, no_picture=str(why))
             return True
         if taken:
             self._latest = taken if actions == self._actions else None
@@ -153,4 +159,6 @@ class StepPictures:
                 cause = error.strerror if isinstance(error, OSError) else "the vault has no key"
                 id, problem = "", f"It could not be stored: {cause}."
         for entry, box in boxes.items():
-            core.journal.amend(entry, picture=id, box=box, no_picture=problem)
+            row = core.journal.get(entry)
+            if box or not (row and row.box):  # one with the control in it says more
+                core.journal.amend(entry, picture=id, box=box, no_picture=problem)

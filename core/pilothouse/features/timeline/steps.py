@@ -1,10 +1,12 @@
 """Follows a session's steps, to name the control of each and to have it pictured."""
 
+import math
 from contextlib import suppress
 
 import anyio
 from playwright.async_api import Error, Locator
 
+from pilothouse.base.concurrency import spawn
 from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.scripts import script
@@ -21,6 +23,7 @@ from pilothouse.pipeline.verbs.table import Sends
 from pilothouse.sessions.session import Authorization, Session
 
 _ANSWER_SECONDS = 2
+_FRESH_SECONDS = 1  # a total may change with no trace in the layout
 # What these act on may be gone afterwards. The others' effect is in their control.
 _PRESSES = (Sends.CLICK, Sends.KEY, Sends.DRAG)
 
@@ -33,6 +36,7 @@ class StepFollower:
         self._session = session
         self._pictures = StepPictures(core, session)
         self._control: UsedControl | None = None
+        self._entry = 0  # of the running step
         self._has_picture = False
         self._has_acted = False
 
@@ -43,7 +47,7 @@ class StepFollower:
     async def begin(self, ctx: StepContext) -> None:
         step = ctx.step
         self._control, self._has_picture, self._has_acted = None, False, False
-        step.controls = []
+        self._entry, step.controls = step.entry, []
         if step.verb.input_goes_to:
             await self._note_element_in(ctx, step.verb.input_goes_to)
         elif not (step.sends or step.only_looks):
@@ -62,16 +66,24 @@ class StepFollower:
         """Gives a press its picture. Only for a commit does the step wait for one."""
         control, pictures = self._control, self._pictures
         if self._takes_pictures and step.sends in _PRESSES:
-            self._has_picture = pictures.use_latest(step.entry, control)
-            if not self._has_picture and expects_commit(self._session, step):
+            is_commit = expects_commit(self._session, step)
+            age = _FRESH_SECONDS if is_commit else math.inf
+            self._has_picture = pictures.use_latest(step.entry, control, age)
+            if is_commit and not self._has_picture:
                 if control:
                     with suppress(Error):
                         await control.element.evaluate(script("features/commits/js/reveal.js"))
                 self._has_picture = await pictures.take_now(step.entry, authorization, control)
         self._note_action()
 
+    def note_change(self, entry: int) -> None:
+        """Pictures a step that has proved to be a commit, and may now wait long for its answer."""
+        if entry == self._entry and self._takes_pictures and not self._has_picture:
+            self._entry = 0
+            spawn(self._pictures.take_now(entry, self._session.authorization, self._control))
+
     def end(self, step: Step, authorization: Authorization) -> None:
-        control, self._control = self._control, None
+        control, self._control, self._entry = self._control, None, 0
         if reports_changes(step) and not self._has_acted:
             self._note_action()
         if self._takes_pictures:
