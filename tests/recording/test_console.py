@@ -5,6 +5,7 @@ from pathlib import Path
 
 import av
 
+from pilothouse.features.recording.store import RecordingStore
 from tests.harness.console import GIVE_BACK
 
 pytest_plugins = ["tests.console.fixtures"]
@@ -68,7 +69,9 @@ async def test_the_operator_records_and_tries_a_failed_file_again(console, tmp_p
     Path("kept.mp4").write_text("precious")
     await console.open(CLOCK)
     await console.open(CLOCK, session="other")
-    await console.press("R", "right", "r")
+    await console.press("R", "right", "i")
+    await console.sees("Idle time: left out")
+    await console.press("r")
     await console.sees("Record other", "./other-20")
     for typed, problem in (("kept.mp4", "exists already"), ("a.avi", "name ends in .mp4")):
         console.burst(*typed, "enter")
@@ -86,5 +89,6 @@ async def test_the_operator_records_and_tries_a_failed_file_again(console, tmp_p
     await console.press("e")
     await console.sees("✓ finished  a.webm")
     assert frames_in("new/a.webm")
+    assert RecordingStore(console.agent.hub.home.state_folder).load()[-1].skip_idle
     done = ("Started", "Stopped", "Retried")
     assert control_rows(console) == [(f"{verb} recording a.webm", True) for verb in done]

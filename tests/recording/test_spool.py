@@ -54,13 +54,15 @@ def test_a_spool_cut_at_any_byte_gives_its_whole_entries(tmp_path):
 async def test_a_reel_leaves_room_on_the_disk_for_its_video(tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1500))
     path = spooled(tmp_path / "spool", [])
-    reel = SpoolWriter(SimpleNamespace(size=0, frames=0, elapsed=0), path, limit=10_000)
-    reel.show(b"a" * 1000, 0, 0)
+    reel = SpoolWriter(
+        SimpleNamespace(size=0, frames=0, elapsed=0, skip_idle=False), path, limit=10_000
+    )
+    reel.show(b"a" * 1000, 0, 0, 64)
     await reel.write()
-    reel.show(b"b" * 1000, 1, 1)
+    reel.show(b"b" * 1000, 1, 1, 64)
     with pytest.raises(OSError, match="almost full"):
         await reel.write()
-    assert len(list(spool.read(path))) == 2
+    assert [each.kind for each in spool.read(path)].count(SpoolEntryKind.PICTURE) == 2
 
 
 def test_every_frame_of_the_grid_is_filled_once():
@@ -99,5 +101,5 @@ def test_the_encoder_says_why_it_failed(tmp_path):
     source = spooled(tmp_path / "spool", [picture(0), picture(3)])
     for name in ("a.mp4", "a.webm"):
         assert encode(source, tmp_path / name, preexec_fn=small_disk)["error"] == "File too large"
-    source.write_bytes(source.read_bytes().replace(b"spool 1", b"spool 2"))
+    source.write_bytes(source.read_bytes().replace(b"spool 2", b"spool 3"))
     assert "newer release" in encode(source, tmp_path / "a.mp4")["error"]

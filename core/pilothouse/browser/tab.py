@@ -15,6 +15,7 @@ from pilothouse.base.concurrency import spawn
 from pilothouse.base.origins import BLANK, origin_of
 from pilothouse.browser.file_choosers import FileChoosers
 from pilothouse.browser.history import History
+from pilothouse.browser.mouse import TrackedMouse
 from pilothouse.browser.scripts import script
 from pilothouse.browser.traffic import Traffic
 
@@ -30,6 +31,7 @@ class Tab:
     def __init__(self, id: str, page: Page, on_change: Callable[[], None]) -> None:
         self.id = id
         self.page = page
+        self.mouse = TrackedMouse(page)  # for agents
         self.label: str | None = None
         self.title = ""
         self.title_origin = BLANK  # the title outlasts its page for a moment

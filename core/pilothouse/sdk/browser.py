@@ -76,8 +76,16 @@ class Browser:
         flags = [word for choice in choices for word in ("--choice", choice)]
         return str((await self._command("ask", *flags, "--", question))["answer"])
 
-    async def start_recording(self, path: str | os.PathLike[str], *, fps: int = 30) -> Recording:
-        words = ("record", "start", "--fps", str(fps), "--", os.fspath(path))
+    async def start_recording(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        fps: int = 30,
+        skip_idle: bool = False,
+        plain: bool = False,
+    ) -> Recording:
+        switches = [flag for flag, on in (("--skip-idle", skip_idle), ("--plain", plain)) if on]
+        words = ("record", "start", "--fps", str(fps), *switches, "--", os.fspath(path))
         return results.parse_recording(await self._command(*words))
 
     async def stop_recording(self) -> Recording:

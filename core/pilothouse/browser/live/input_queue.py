@@ -116,6 +116,7 @@ class InputQueue:
         while self._waiting:
             current = self._waiting[0]
             if current.tab not in self._forwarders:
+                current.tab.mouse.forget()
                 forwarder = InputForwarder(current.tab.page, self._take_over, self._on_entry)
                 self._forwarders[current.tab] = forwarder
             timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._note_stall)

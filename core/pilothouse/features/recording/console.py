@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import anyio
 
 from pilothouse.base.text import encodable
 from pilothouse.features.recording.model import Recording
+from pilothouse.features.recording.moments import moment_of
 from pilothouse.features.recording.receipt import format_status
 from pilothouse.features.recording.service import Recordings
 from pilothouse.pipeline.console_context import ConsoleContext
@@ -52,7 +54,7 @@ async def start(console: ConsoleContext, order: orders.StartRecording) -> None:
     if os.path.lexists(path):
         raise ValueError(f"{path.name} exists already. Name another file.")
     with anyio.CancelScope(shield=True):  # it must be journaled even if the console leaves
-        await recordings.start(session, path, agent=None)
+        await recordings.start(session, path, agent=None, skip_idle=order.skip_idle)
         console.record("", session.name, f"Started recording {path.name}", str(path))
 
 
@@ -78,6 +80,11 @@ async def check_video(console: ConsoleContext, order: orders.CheckVideo) -> None
     """Refuses the order, with the reason, unless the recording's file is as it was saved."""
     if (recording := _find(console, order.recording)).file_status != "saved":
         raise ValueError(format_status(recording))
+
+
+async def find_moment(console: ConsoleContext, order: orders.FindMoment) -> dict[str, Any]:
+    recordings = console.core.service(Recordings).all.values()
+    return {"moment": moment_of(recordings, order.entry)}
 
 
 def _find(console: ConsoleContext, id: str) -> Recording:

@@ -1,7 +1,8 @@
 """The child process that makes a video of a spool, and then checks it by decoding it.
 
-Its arguments are the spool, the file to write, the format and the frame rate. It answers in
-lines of JSON: `progress` many times, then `video` or `error`.
+Its arguments are the spool, the file to write, the format, the frame rate and, for a video without
+pointer and captions, `plain`. It answers in lines of JSON: `progress` many times, then `video` with
+`moments`, or `error`.
 """
 
 import io
@@ -19,7 +20,11 @@ from av.video.stream import VideoStream
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from pilothouse.features.recording import spool
+from pilothouse.features.recording.captions import find_moments
 from pilothouse.features.recording.frame_grid import FrameGrid, Size, encoded_frames, lay_out
+from pilothouse.features.recording.marks import SpoolMarks, read_marks
+from pilothouse.features.recording.overlay import Overlay, Placement
+from pilothouse.features.recording.sprites import Placed, overlaid
 
 _CODECS = {
     "mp4": ("libx264", {"preset": "superfast", "crf": "23", "bf": "0"}),
@@ -34,13 +39,19 @@ class BrokenVideo(Exception):
     """Reports that the encoded file does not play as it should."""
 
 
-def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, Any]:
-    """Encodes a spool to `target`, verifies the file, and returns the fields of its `Video`."""
+def make_video(source: Path, target: Path, format: str, fps: int, plain: bool) -> dict[str, Any]:
+    """Encodes a spool to `target`, verifies the file, and returns the last line of the answer."""
     grid = lay_out(spool.read(source), fps)
     if not grid.shots:
         _report(error="no frame was captured", empty=True)
         sys.exit()
-    encoded = sum(len(encoded_frames(shot, fps)) for shot in grid.shots.values())
+    marks = read_marks(spool.read(source))
+    overlay = Overlay(grid, SpoolMarks() if plain else marks, fps)
+    numbers = {
+        index: encoded_frames(shot, fps, overlay.changes_in(shot))
+        for index, shot in grid.shots.items()
+    }
+    encoded = sum(map(len, numbers.values()))
     codec, options = _CODECS[format]
     with av.open(str(target), "w", format, container_options=_CONTAINERS[format]) as container:
         stream = container.add_stream(codec, fps, options)
@@ -48,21 +59,23 @@ def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, A
         (stream.width, stream.height), stream.pix_fmt = grid.size, "yuv420p"
         stream.codec_context.gop_size = 5 * fps
         stream.codec_context.thread_count = 1  # on a busy machine, more are three times slower
-        for number, frame in enumerate(_frames(source, grid, fps)):
+        for done, (number, frame) in enumerate(_frames(source, grid, numbers, overlay)):
+            frame.pts, frame.time_base = number, Fraction(1, fps)
             container.mux(stream.encode(frame))
-            _progress(number, _ENCODING_SHARE * number / encoded)
+            _progress(done, _ENCODING_SHARE * done / encoded)
         container.mux(stream.encode(None))
     with target.open("rb") as file:
         os.fsync(file.fileno())  # the spool is about to be deleted
     seconds = _verify(target, encoded, grid.frames, fps)
     times = grid.picture_times
-    return {
+    video = {
         "codec": {"mp4": "h264", "webm": "vp8"}[format],
         "width": grid.size[0],
         "height": grid.size[1],
         "seconds": seconds,
         "captured_seconds": grid.seconds,
         "veiled_seconds": grid.blank_frames / fps,
+        "idle_seconds": marks.idle_seconds,
         "captured": len(times),
         "written": len(grid.shots),
         "dropped": len(times) - grid.shown_pictures,
@@ -71,40 +84,56 @@ def make_video(source: Path, target: Path, format: str, fps: int) -> dict[str, A
         "last_frame_at": max(times, default=None),
         "ended_at": grid.ended_at,
     }
+    last = (grid.frames - 1) / fps
+    moments = {entry: round(min(at, last), 3) for entry, at in find_moments(marks.steps).items()}
+    return {"video": video, "moments": moments}
 
 
-def _frames(source: Path, grid: FrameGrid, fps: int) -> Iterator[av.VideoFrame]:
-    """Yields each frame to encode, with its timestamp."""
+def _frames(
+    source: Path, grid: FrameGrid, numbers: dict[int, list[int]], overlay: Overlay
+) -> Iterator[tuple[int, av.VideoFrame]]:
+    """Yields each frame to encode, after its number. `numbers` has those of each spool entry."""
     jpeg = av.CodecContext.create("mjpeg", "r")
     scaler = av.video.reformatter.VideoReformatter()
+    viewport_width = None
     for index, entry in enumerate(spool.read(source)):
-        if index not in grid.shots:
+        if entry.kind is spool.SpoolEntryKind.VIEWPORT:
+            viewport_width = entry.value
+        if index not in numbers:
             continue
         if entry.kind is spool.SpoolEntryKind.BLANK:
-            frame = _frame_of(_withheld_picture(grid.size))
+            frame, placement = _frame_of(_withheld_picture(grid.size)), None
         else:
-            (frame,) = jpeg.decode(av.Packet(entry.jpeg))
+            (frame,) = jpeg.decode(av.Packet(entry.payload))
+            left, top, width = 0, 0, frame.width
             if (frame.width, frame.height) != grid.size:
-                image = Image.open(io.BytesIO(entry.jpeg))
-                frame = _frame_of(_fitted(image, grid.size))
-        frame = scaler.reformat(frame, format="yuv420p", dst_color_range="MPEG")
+                image, left, top, width = _fitted(Image.open(io.BytesIO(entry.payload)), grid.size)
+                frame = _frame_of(image)
+            placement = Placement(left, top, width / (viewport_width or width))
+        shown = frame = scaler.reformat(frame, format="yuv420p", dst_color_range="MPEG")
         frame.pict_type = av.video.frame.PictureType.NONE  # or each JPEG would be a key frame
-        for number in encoded_frames(grid.shots[index], fps):
-            frame.pts, frame.time_base = number, Fraction(1, fps)
-            yield frame
+        drawn: list[Placed] = []
+        for number in numbers[index]:
+            if placement and (sprites := overlay.sprites(number, placement)) != drawn:
+                shown, drawn = overlaid(frame, sprites), sprites
+            yield number, shown
 
 
 def _frame_of(image: Image.Image) -> av.VideoFrame:
     return av.VideoFrame.from_image(image)  # type: ignore[no-untyped-call,no-any-return]
 
 
-def _fitted(image: Image.Image, size: Size) -> Image.Image:
-    """Centres an image on a canvas of this size, and shrinks it first if it is larger."""
+def _fitted(image: Image.Image, size: Size) -> tuple[Image.Image, int, int, int]:
+    """Centres an image on a canvas of this size, and shrinks it first if it is larger.
+
+    Returns the canvas, and the image's left, top and width on it.
+    """
     if image.width > size[0] or image.height > size[1]:
         image = ImageOps.contain(image, size)
     canvas = Image.new("RGB", size, _BACKDROP)
-    canvas.paste(image, ((size[0] - image.width) // 2, (size[1] - image.height) // 2))
-    return canvas
+    left, top = (size[0] - image.width) // 2, (size[1] - image.height) // 2
+    canvas.paste(image, (left, top))
+    return canvas, left, top, image.width
 
 
 def _withheld_picture(size: Size) -> Image.Image:
@@ -149,11 +178,11 @@ def _exit_with_hub() -> None:
     os._exit(1)
 
 
-def main(source: str, target: str, format: str, fps: str) -> None:
+def main(source: str, target: str, format: str, fps: str, style: str = "") -> None:
     os.nice(5)  # pages that are being recorded now come first
     threading.Thread(target=_exit_with_hub, daemon=True).start()
     try:
-        _report(video=make_video(Path(source), Path(target), format, int(fps)))
+        _report(**make_video(Path(source), Path(target), format, int(fps), style == "plain"))
     except (OSError, av.FFmpegError) as error:
         _report(error=error.strerror or str(error))
     except (spool.UnreadableSpool, BrokenVideo) as error:

@@ -29,9 +29,7 @@ class RecordingFeature(Feature):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         store = RecordingStore(core.home.state_folder)
-        self._recordings = core.add_service(
-            Recordings(store, core.config, core.permissions, core.outputs, core.changes)
-        )
+        self._recordings = core.add_service(Recordings(store, core))
 
     def reservation(self, path: Path) -> Failure | None:
         return self._recordings.reservation(path)
@@ -50,6 +48,7 @@ class RecordingFeature(Feature):
             orders.StartRecording: console.start,
             orders.ControlRecording: console.control,
             orders.CheckVideo: console.check_video,
+            orders.FindMoment: console.find_moment,
         }
 
     def routes(self) -> list[BaseRoute]:

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from pilothouse.features.recording.model import Recording, Video, fingerprint_of
 
+_LONGEST_LINE = 2**30  # the last has the moment of every row
+
 
 class _EncodingFailed(Exception):
     pass
@@ -51,7 +53,7 @@ async def finish(recording: Recording, spool: Path, on_progress: Callable[[], No
     target = Path(recording.target)
     try:
         prepare_target(recording)
-        video = await _encode(recording, spool, on_progress)
+        video, moments = await _encode(recording, spool, on_progress)
         size = draft_path(recording).stat().st_size
         _refuse_other_file(recording)
         draft_path(recording).replace(target)
@@ -60,17 +62,22 @@ async def finish(recording: Recording, spool: Path, on_progress: Callable[[], No
     else:
         recording.state, recording.progress, recording.spooled = "finished", 1, False
         recording.video, recording.fingerprint = video, fingerprint_of(target)
+        recording.moments = dict(moments)
         recording.elapsed, recording.frames, recording.size = video.seconds, video.captured, size
     finally:
         with suppress(OSError):
             draft_path(recording).unlink()
 
 
-async def _encode(recording: Recording, spool: Path, on_progress: Callable[[], None]) -> Video:
-    """Runs the encoder, and copies its progress to the recording."""
+async def _encode(
+    recording: Recording, spool: Path, on_progress: Callable[[], None]
+) -> tuple[Video, dict[int, float]]:
+    """Runs the encoder, and copies its progress to the recording. Returns the moments too."""
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "pilothouse.features.recording.encoder"),
         *(spool, draft_path(recording), recording.format, str(recording.fps)),
+        *(["plain"] if recording.plain else []),
+        limit=_LONGEST_LINE,
         stdin=subprocess.PIPE,  # the encoder exits when this closes
         stdout=subprocess.PIPE,
         start_new_session=True,  # out of reach of a Ctrl+C that is meant for the hub
@@ -80,7 +87,8 @@ async def _encode(recording: Recording, spool: Path, on_progress: Callable[[], N
         async for line in child.stdout:
             message = json.loads(line)
             if "video" in message:
-                return Video(**message["video"])
+                moments = {int(entry): at for entry, at in message["moments"].items()}
+                return Video(**message["video"]), moments
             if "error" in message:
                 recording.spooled = not message.get("empty")
                 raise _EncodingFailed(message["error"])

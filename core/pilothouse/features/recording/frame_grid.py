@@ -40,8 +40,8 @@ def lay_out(entries: Iterable[SpoolEntry], fps: int) -> FrameGrid:
         seconds, ended_at = max(seconds, entry.at), max(ended_at, entry.wall)
         if entry.kind is SpoolEntryKind.PICTURE:
             picture_times.append(entry.wall)
-            sizes[index] = Image.open(io.BytesIO(entry.jpeg), formats=["JPEG"]).size
-        if entry.kind is not SpoolEntryKind.TICK:
+            sizes[index] = Image.open(io.BytesIO(entry.payload), formats=["JPEG"]).size
+        if entry.kind in (SpoolEntryKind.PICTURE, SpoolEntryKind.BLANK):
             candidates.append((index, entry.at))
     frames = max(1, round(seconds * fps))
     starts: dict[int, int] = {}  # of those that fall on one frame, the last is shown
@@ -71,7 +71,10 @@ def _video_size(shown: Counter[Size], fps: int) -> Size:
     return width + width % 2, height + height % 2  # the codecs halve the colours' resolution
 
 
-def encoded_frames(shot: range, fps: int) -> list[int]:
-    """Returns the frames of a shot that are encoded. A player shows each until the next."""
+def encoded_frames(shot: range, fps: int, changes: Iterable[int] = ()) -> list[int]:
+    """Returns the frames of a shot that are encoded. A player shows each until the next.
+
+    `changes` are the frames at which the pointer or the captions change.
+    """
     full = FULL_RATE_SECONDS * fps
-    return sorted({*shot[:full], *shot[full::fps], shot[-1]})
+    return sorted({*shot[:full], *shot[full::fps], shot[-1], *changes})

@@ -47,6 +47,7 @@ class Video(BaseModel):
     seconds: float
     captured_seconds: float  # the same, before it was rounded to whole frames
     veiled_seconds: float  # for which the page was withheld
+    idle_seconds: float = 0  # that were left out
     captured: int
     written: int
     dropped: int
@@ -59,7 +60,7 @@ class Video(BaseModel):
 class Recording(BaseModel):
     """One recording's settings and state, from its start until it is deleted."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 added `skip_idle`, `plain` and `moments`
     id: str
     session: str
     agent: str | None  # None: the operator's own, which no agent sees
@@ -67,6 +68,8 @@ class Recording(BaseModel):
     target: str  # where that led when the recording started
     format: str
     fps: int
+    skip_idle: bool = False
+    plain: bool = False  # without pointer and captions
     started_at: float
     state: RecordingState = "pending"
     paused_by: list[str] = []  # agent, operator, helm

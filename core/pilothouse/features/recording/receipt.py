@@ -31,7 +31,8 @@ def receipt(recording: Recording) -> dict[str, Any]:
         "firstFrameAt": video and _format_time(video.first_frame_at),
         "lastFrameAt": video and _format_time(video.last_frame_at),
         "wallDurationMs": video and _ms(wall),
-        "pausedMs": video and _ms(max(0, wall - video.captured_seconds)),
+        "pausedMs": video and _ms(max(0, wall - video.captured_seconds - video.idle_seconds)),
+        "idleMs": video and _ms(video.idle_seconds),
         "withheldMs": video and _ms(video.veiled_seconds),
         "durationMs": video and _ms(video.seconds),
         "fps": recording.fps,
@@ -82,6 +83,8 @@ def _format_cut_short(recording: Recording) -> str | None:
 
 def _format_saved(recording: Recording, video: Video) -> str:
     text = f"Saved {recording.path}: {video.seconds:.1f} s at {video.width}x{video.height}."
+    if video.idle_seconds:
+        text += f" {video.idle_seconds:.1f} s of idle time are left out."
     if video.veiled_seconds:
         text += (
             f" For {video.veiled_seconds:.1f} s the page is withheld, because it may have shown a "

@@ -3,8 +3,8 @@
 import asyncio
 import base64
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 
 import anyio
 from playwright.async_api import Error
@@ -12,8 +12,10 @@ from playwright.async_api import Error
 from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.browser.live.screencast import FixedRate, OnPicture, Picture, Screencast
 from pilothouse.browser.tab import Tab
+from pilothouse.features.recording.marks import PointerMark
 from pilothouse.features.recording.model import Ending, Recording
 from pilothouse.features.recording.privacy_check import MayShow, PrivacyCheck, PrivacyVerdict
+from pilothouse.features.recording.row_marker import RowMarker
 from pilothouse.features.recording.spool_writer import SpoolWriter
 from pilothouse.sessions.session import Session, Viewer
 
@@ -37,6 +39,7 @@ class Recorder:
         recording: Recording,
         session: Session,
         spool: SpoolWriter,
+        rows: RowMarker,
         may_show: MayShow,
         changes: ChangeSignal,
     ) -> None:
@@ -44,6 +47,7 @@ class Recorder:
         self.session = session
         self.started = anyio.Event()  # the first picture or blank has come
         self._spool = spool
+        self._rows = rows
         self._may_show = may_show
         self._changes = changes
         self._paused_by: set[str] = set()
@@ -68,6 +72,7 @@ class Recorder:
         if not recording.ended_by:
             recording.ended_by, recording.state, recording.paused_by = ending, "encoding", []
             self._spool.run(False)
+            self._rows.follow(False)
             self._spool.tick()
             self._ended.set()
             self._changes.notify()
@@ -94,6 +99,7 @@ class Recorder:
         self._was_private |= private
         if not recording.ended_by:
             self._spool.run(not paused_by)
+            self._rows.follow(not paused_by)
             if paused_by != recording.paused_by:
                 recording.paused_by, recording.state = (
                     paused_by,
@@ -118,13 +124,29 @@ class Recorder:
             group.cancel_scope.cancel()
 
     async def _capture_tab(self, tab: Tab) -> None:
-        with closing(PrivacyCheck(self.session, tab, self._may_show)) as privacy:
+        with (
+            closing(PrivacyCheck(self.session, tab, self._may_show)) as privacy,
+            self._following_mouse(tab),
+        ):
             while (since := await self._wait_until_clear(privacy)) is not None:
                 try:
                     if await self._capture_while_clear(tab, privacy, since):
                         return
                 except Error:  # the page is between documents, or is closing
                     await anyio.sleep(_HOLD_SECONDS)
+
+    @contextmanager
+    def _following_mouse(self, tab: Tab) -> Iterator[None]:
+        def mark() -> None:
+            if self.recording.state == "pending":
+                self._spool.mark(PointerMark(tab.mouse.point, tab.mouse.is_down))
+
+        mark()
+        tab.mouse.listeners.append(mark)
+        try:
+            yield
+        finally:
+            tab.mouse.listeners.remove(mark)
 
     async def _wait_until_clear(self, privacy: PrivacyCheck) -> float | None:
         """Waits until the page may be shown, and returns the position in the video to start at.
@@ -156,7 +178,7 @@ class Recorder:
 
     async def _capture_while_clear(self, tab: Tab, privacy: PrivacyCheck, since: float) -> bool:
         """Captures while the privacy check allows. Returns True if the recording ended first."""
-        waiting: list[tuple[bytes, float, float]] = []
+        waiting: list[tuple[bytes, float, float, float]] = []
         first = True
 
         def on_picture(picture: Picture) -> None:
@@ -164,7 +186,8 @@ class Recorder:
             self._received += 1
             if self.session.visible_to(Viewer.STORAGE) and not self._paused_by:
                 jpeg, moment = base64.b64decode(picture.jpeg), picture.taken_at
-                waiting.append((jpeg, since if first else self._spool.position(moment), moment))
+                at = since if first else self._spool.position(moment)
+                waiting.append((jpeg, at, moment, picture.width / picture.zoom))
                 first = False
                 self.started.set()
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import anyio
 
-from pilothouse.base.concurrency import ChangeSignal, spawn
+from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import (
     Category,
     Failure,
@@ -19,17 +19,18 @@ from pilothouse.base.failures import (
     policy_blocked,
     upstream_error,
 )
-from pilothouse.config.reloader import LiveConfig
 from pilothouse.features.recording import finalize
 from pilothouse.features.recording.model import Ending, Recording, fingerprint_of, format_of
+from pilothouse.features.recording.moments import forget_lost_rows
 from pilothouse.features.recording.privacy_check import MayShow, origin_check
 from pilothouse.features.recording.receipt import format_status, stop_action
 from pilothouse.features.recording.recorder import Recorder
+from pilothouse.features.recording.row_marker import RowMarker
 from pilothouse.features.recording.spool_writer import SpoolWriter
 from pilothouse.features.recording.store import RecordingStore
+from pilothouse.pipeline.core import Core
 from pilothouse.sessions.permissions import PermissionChecker
 from pilothouse.sessions.session import Authorization, Session
-from pilothouse.storage.outputs import Outputs
 from pilothouse.storage.same_file import identities
 
 REMEMBERED = 200
@@ -46,20 +47,11 @@ class Recordings:
     Where a method takes an `agent`, None stands for the operator.
     """
 
-    def __init__(
-        self,
-        store: RecordingStore,
-        config: LiveConfig,
-        permissions: PermissionChecker,
-        outputs: Outputs,
-        changes: ChangeSignal,
-    ) -> None:
+    def __init__(self, store: RecordingStore, core: Core) -> None:
         self.all = {recording.id: recording for recording in store.load()}  # oldest first
         self._store = store
-        self._config = config
-        self._permissions = permissions
-        self._outputs = outputs
-        self._changes = changes
+        self._core = core
+        self._changes = core.changes
         self._recorders: dict[str, Recorder] = {}
         self._in_progress: set[str] = set()  # ids of those being captured or encoded
         self._by_session = WeakKeyDictionary[Session, list[Recording]]()
@@ -69,6 +61,8 @@ class Recordings:
         self._notified_at = 0.0
         self._stopping = False
         for recording in self.all.values():
+            if forget_lost_rows(recording, core.journal):
+                store.save(recording)
             if recording.spooled:
                 recording.ended_by = recording.ended_by or "hub-died"
                 self.unreported.add(recording.id)
@@ -81,7 +75,14 @@ class Recordings:
         return self._store.problems
 
     async def start(
-        self, session: Session, path: Path | None, fps: int = 30, *, agent: str | None
+        self,
+        session: Session,
+        path: Path | None,
+        fps: int = 30,
+        *,
+        agent: str | None,
+        skip_idle: bool = False,
+        plain: bool = False,
     ) -> Recording:
         """Starts recording a session, and waits briefly for its first picture.
 
@@ -103,6 +104,8 @@ class Recordings:
                 target=os.path.realpath(path),
                 format=format_of(path),
                 fps=fps,
+                skip_idle=skip_idle,
+                plain=plain,
                 started_at=time.time(),
                 replaces=fingerprint_of(Path(os.path.realpath(path))),
             )
@@ -112,11 +115,12 @@ class Recordings:
             raise invalid(f"Nothing is being recorded: {problem}.") from None
         except OSError as error:
             raise upstream_error(f"{path} cannot be recorded: {error.strerror or error}.") from None
-        limit = int(self._config.settings.recording.spool_megabytes * 1024 * 1024)
+        limit = int(self._core.config.settings.recording.spool_megabytes * 1024 * 1024)
         writer = SpoolWriter(recording, self._store.spool(recording), limit)
-        may_show = _origin_check(self._permissions, session, agent)
+        may_show = _origin_check(self._core.permissions, session, agent)
+        rows = RowMarker(recording, writer, may_show, self._core.journal, self._core.requests)
         self._recorders[id] = recorder = Recorder(
-            recording, session, writer, may_show, self._changes
+            recording, session, writer, rows, may_show, self._changes
         )
         self.all[id] = recording
         self._by_session.setdefault(session, []).append(recording)
@@ -252,7 +256,9 @@ class Recordings:
             async with self._encoders:
                 await finalize.finish(recording, self._store.spool(recording), self._on_progress)
             if recording.state == "finished":
-                self._outputs.note(Path(recording.target))
+                if not recorder:  # its spool may be older than the journal
+                    forget_lost_rows(recording, self._core.journal)
+                self._core.outputs.note(Path(recording.target))
         finally:
             if recording.under_way:
                 recording.state, recording.error = "failed", "Pilothouse failed"

@@ -1,15 +1,19 @@
-"""Keeps the video's clock, and buffers entries on their way to the spool."""
+"""Puts entries on the video's clock, and buffers them on their way to the spool."""
 
 import errno
+import json
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import anyio.to_thread
 
 from pilothouse.features.recording import spool
+from pilothouse.features.recording.marks import PointerMark, StepMark
 from pilothouse.features.recording.model import Recording
 from pilothouse.features.recording.spool import SpoolEntry, SpoolEntryKind
+from pilothouse.features.recording.video_clock import VideoClock
 
 _RESERVE_BYTES = 256 * 1024 * 1024
 
@@ -26,36 +30,54 @@ class SpoolWriter:
         self._path = path
         self._bytes_left = limit - len(spool.HEADER)
         self._epoch = time.time() - time.monotonic()
-        self._earlier_seconds = 0.0  # seconds of video before the present run
-        self._running_since: float | None = None
+        self._clock = VideoClock(recording.skip_idle)
         self._showing: bytes | None = None  # empty while the page is withheld
+        self._viewport_width = 0.0
+        self._latest_picture: tuple[SpoolEntry, float] | None = None  # until it is added
         self._unwritten: list[SpoolEntry] = []
 
     def run(self, running: bool) -> None:
         """Starts or stops the video's clock."""
-        now = time.monotonic()
-        self._earlier_seconds, self._running_since = self.position(now), now if running else None
+        self._clock.run(running, time.monotonic())
+        if not running:
+            self._add_latest_picture()
+
+    def note_step(self, is_busy: bool) -> None:
+        """Notes that a step has begun, ended or begun to wait, and whether any is running now."""
+        self._clock.note_step(is_busy, time.monotonic())
+        self._add_latest_picture()
 
     def position(self, moment: float) -> float:
         """Returns the seconds of video up to a moment."""
-        since = self._running_since
-        return self._earlier_seconds + (0 if since is None else max(0, moment - since))
+        return self._clock.position(moment)
 
-    def show(self, jpeg: bytes, at: float, moment: float) -> None:
-        """Adds a picture, unless it repeats the last one."""
+    def show(self, jpeg: bytes, at: float, moment: float, viewport_width: float) -> None:
+        """Adds a picture, unless it repeats the last one.
+
+        Of those in idle time that is left out only the last is added, or a spinner would fill the
+        spool while a request waits.
+        """
         if jpeg != self._showing:
             self._showing = jpeg
-            kind = SpoolEntryKind.PICTURE if jpeg else SpoolEntryKind.BLANK
-            self._add(SpoolEntry(kind, at, self._epoch + moment, jpeg))
+            picture = SpoolEntry(SpoolEntryKind.PICTURE, at, self._epoch + moment, jpeg)
+            self._latest_picture = picture, viewport_width
+            if not self._clock.is_skipping(moment):
+                self._add_latest_picture()
 
     def blank(self, at: float) -> None:
         """Withholds the page from this position until the next picture."""
-        self.show(b"", at, time.monotonic())
+        if self._showing != b"":
+            self._showing, self._latest_picture = b"", None
+            self._add(SpoolEntry(SpoolEntryKind.BLANK, at, self._epoch + time.monotonic()))
+
+    def mark(self, mark: PointerMark | StepMark) -> None:
+        kind = SpoolEntryKind.STEP if isinstance(mark, StepMark) else SpoolEntryKind.POINTER
+        self._add_value(kind, mark, time.monotonic())
 
     def tick(self) -> None:
         """Marks how far the video has come, so that a still page has its length."""
         now = time.monotonic()
-        self._add(SpoolEntry(SpoolEntryKind.TICK, self.position(now), self._epoch + now))
+        self._add_value(SpoolEntryKind.TICK, round(self._clock.skipped(now), 3), now)
 
     async def write(self) -> None:
         """Appends the buffered entries, and raises `OSError` if the disk is almost full."""
@@ -73,8 +95,20 @@ class SpoolWriter:
         spool.append(self._path, packed)
         return shutil.disk_usage(self._path).free
 
+    def _add_latest_picture(self) -> None:
+        if self._latest_picture:
+            (picture, width), self._latest_picture = self._latest_picture, None
+            if width != self._viewport_width:
+                self._viewport_width, payload = width, json.dumps(width).encode()
+                self._add(replace(picture, kind=SpoolEntryKind.VIEWPORT, payload=payload))
+            self._add(picture)
+
+    def _add_value(self, kind: SpoolEntryKind, value: object, now: float) -> None:
+        payload = json.dumps(value).encode()
+        self._add(SpoolEntry(kind, self.position(now), self._epoch + now, payload))
+
     def _add(self, entry: SpoolEntry) -> None:
-        self._bytes_left -= spool.OVERHEAD + len(entry.jpeg)
+        self._bytes_left -= spool.OVERHEAD + len(entry.payload)
         self.full = self._bytes_left < 0
         if not self.full:
             self._unwritten.append(entry)

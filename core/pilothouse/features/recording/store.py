@@ -61,5 +61,5 @@ class RecordingStore:
         shutil.rmtree(self.folder / recording.id, ignore_errors=True)
 
     def _write(self, recording: Recording) -> None:
-        content = json.dumps(recording.model_dump()).encode()
+        content = json.dumps(recording.model_dump() | {"version": 2}).encode()
         write_private(self.folder / recording.id / "recording.json", content)

@@ -34,6 +34,8 @@ _START_ARGS = (
         arg_types.number(1, 60, whole=True),
         "N",
     ),
+    Flag("--skip-idle", "Cut each stretch in which no step runs to a second."),
+    Flag("--plain", "Draw no pointer and no captions."),
 )
 
 
@@ -57,12 +59,16 @@ def _require_running(ctx: StepContext) -> Recording:
     title="Record the session as a video",
     page=PageNeed.NONE,
 )
-async def start(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
+async def start(
+    ctx: StepContext, path: Path, url: str | None, fps: int | None, skip_idle: bool, plain: bool
+) -> Outcome:
     recordings, agent = ctx.service(Recordings), ctx.authorization.agent
     recordings.refuse_second(ctx.session, agent)
     await open_to_observe(ctx, url)
     ctx.check_output(path)
-    recording = await recordings.start(ctx.session, path, fps or 30, agent=agent)
+    recording = await recordings.start(
+        ctx.session, path, fps or 30, agent=agent, skip_idle=skip_idle, plain=plain
+    )
     return Outcome(
         {"started": True, "recordingId": recording.id, "path": str(path), "fps": recording.fps}
         | {"state": recording.state},
@@ -115,11 +121,13 @@ async def stop(ctx: StepContext, id: str | None) -> Outcome:
     title="Record the session as a video",
     page=PageNeed.NONE,
 )
-async def restart(ctx: StepContext, path: Path, url: str | None, fps: int | None) -> Outcome:
+async def restart(
+    ctx: StepContext, path: Path, url: str | None, fps: int | None, skip_idle: bool, plain: bool
+) -> Outcome:
     recordings, previous = ctx.service(Recordings), _running(ctx)
     if previous:
         await recordings.stop_capture(previous)
-    outcome = await start(ctx, path, url, fps)
+    outcome = await start(ctx, path, url, fps, skip_idle, plain)
     outcome.data |= {"restarted": True, "previousPath": previous and previous.path}
     if previous:
         # Half of what is left, so that a slow encoding cannot make the start look like a failure.

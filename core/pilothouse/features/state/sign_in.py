@@ -222,6 +222,7 @@ async def _submit(ctx: StepContext, login: Login, field: ElementHandle) -> None:
     else:
         button = await _related_control(ctx, field, "submit")
     if button:
+        ctx.tab.mouse.forget()  # Playwright chooses the point
         await button.click(timeout=ctx.timeout(_FORM_MS), no_wait_after=True)
     else:
         await field.press("Enter", no_wait_after=True)

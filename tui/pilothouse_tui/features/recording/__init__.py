@@ -20,6 +20,7 @@ FEATURE = ConsoleFeature(
             "Videos of sessions: the agents' and your own.",
             {
                 "{recording.record}": "Record the session named under the list",
+                "{recording.skip-idle}": "Keep idle time in your next video, or leave it out",
                 "{recordings.previous-session} {recordings.next-session}": "Choose another session",
                 "{recording.pause} {recording.stop}": "Pause or resume; stop",
                 "{recording.encode}": "Encode a failed one again",

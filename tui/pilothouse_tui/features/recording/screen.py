@@ -165,6 +165,7 @@ class RecordingsScreen(ListScreen):
     help_topic = "Recordings"
     OPERATOR_KEYS = [
         "recording.record",
+        "recording.skip-idle",
         "recording.pause",
         "recording.resume",
         "recording.stop",
@@ -179,6 +180,13 @@ class RecordingsScreen(ListScreen):
             command(*each, id=f"recording.{each[2].split()[0].lower()}", show=True)
             for each in _ACTION_KEYS
         ),
+        command(
+            "i",
+            "toggle_idle",
+            "Idle time",
+            "Keep idle time in your next video, or leave it out",
+            id="recording.skip-idle",
+        ),
         command("left", "cycle_session(-1)", "Previous session", id="recordings.previous-session"),
         command("right", "cycle_session(1)", "Next session", id="recordings.next-session"),
         FILTER,
@@ -190,6 +198,7 @@ class RecordingsScreen(ListScreen):
         super().__init__()
         self._hub, self._opener = hub, opener
         self._session = session  # the one that `r` records
+        self._skip_idle = False
         self.recordings = RecordingListView()
         self.details = DocumentView()
         self.details.border_title = "Details"
@@ -222,11 +231,17 @@ class RecordingsScreen(ListScreen):
         if names:
             label = f"Record {one_line(self._session or '')}"
             hints.append(Hint("{recording.record}", label, "record"))
+            idle = "Idle time: left out" if self._skip_idle else "Idle time: kept"
+            hints.append(Hint("{recording.skip-idle}", idle, "toggle_idle"))
         if len(names) > 1:
             keys = "{recordings.previous-session}{recordings.next-session}"
             hints.append(Hint(keys, "Another session", "cycle_session(1)"))
         set_border_title(self.recordings, subtitle=hint_line(self, hints))
         self._show_selection()
+
+    def action_toggle_idle(self) -> None:
+        self._skip_idle = not self._skip_idle
+        self.action_cycle_session(0)
 
     @on(RowList.Moved)
     def _show_selection(self) -> None:
@@ -240,7 +255,7 @@ class RecordingsScreen(ListScreen):
             return (parameters[0] if parameters else action) in _available_actions(
                 self.recordings.current
             )
-        return action != "record" or self._session is not None
+        return action not in ("record", "toggle_idle") or self._session is not None
 
     async def action_record(self) -> None:
         if session := self._session:
@@ -261,7 +276,9 @@ class RecordingsScreen(ListScreen):
         """Start a recording, and ask for another path if the hub refuses this one."""
         try:
             path = os.path.abspath(os.path.expanduser(typed))  # the hub's working folder differs
-            await self._hub.send(StartRecording(session=session, path=path))
+            await self._hub.send(
+                StartRecording(session=session, path=path, skip_idle=self._skip_idle)
+            )
         except (OrderRefused, OSError) as refusal:
             if self.is_active and self._hub.session(session):
                 await self._ask_for_path(session, typed, f"✕ {refusal}")

@@ -80,7 +80,7 @@ class Aim:
             align = tries // 2 if obstacle and is_clear_inside and align is None else None
             tries += 1
             if found.get("isTooltip"):  # of whatever the mouse was last left on
-                await self.ctx.page.mouse.move(0, 0)
+                await self.ctx.tab.mouse.move(0, 0)
             await (anyio.sleep(_POLL_SECONDS) if obstacle else next_frame(self.handle))
 
     async def wait_after_miss(self) -> None:
@@ -95,7 +95,7 @@ class Aim:
         while True:
             with errors.answered_within(self.ctx.time_left()):
                 await self.handle.evaluate("aim => aim.expectMouse()")
-                await self.ctx.page.mouse.move(*self.point)
+                await self.ctx.tab.mouse.move(*self.point)
                 if await self.handle.evaluate("aim => aim.hasMouse()"):
                     return
             await next_frame(self.handle)

@@ -150,7 +150,7 @@ async def _send(ctx: StepContext, aim: Aim, options: ClickOptions) -> dict[str, 
     watch = ctx.handles.hold(await aim.handle.evaluate_handle(_WATCH_CLICK, watching))
     async with _holding(ctx.page.keyboard, options.modifiers):
         with errors.answered_within(ctx.time_left()):
-            await ctx.page.mouse.click(*aim.point, button=options.button, click_count=options.count)
+            await ctx.tab.mouse.click(*aim.point, button=options.button, click_count=options.count)
     if not ctx.tab.loading:
         with anyio.move_on_after(2):
             try:

@@ -51,7 +51,7 @@ async def drag(ctx: StepContext, source: End, target: End, hold_ms: int | None) 
             ctx.if_dialog = None  # until the item has been dropped
             await gesture.carry(hold_ms)
             fetched_at, ctx.if_dialog = tab.fetched_at, outcome
-            await ctx.page.mouse.up()
+            await ctx.tab.mouse.up()
             result = await gesture.read_result()
             reaction.changed = not result or result.has_moved or result.has_changed
         sent_request = tab.fetched_at > fetched_at
@@ -59,7 +59,7 @@ async def drag(ctx: StepContext, source: End, target: End, hold_ms: int | None) 
             await ctx.core.changes.wait_until(lambda: is_answered(ctx), _ANSWER_SECONDS)
             result = await gesture.read_result()
         if result and result.has_changed and not result.has_moved:
-            await ctx.page.mouse.move(*gesture.start)  # what only the hover has changed goes back
+            await ctx.tab.mouse.move(*gesture.start)  # what only the hover has changed goes back
             result = await gesture.read_result()
     finally:
         await gesture.stop_watching()
@@ -107,7 +107,7 @@ class _Gesture:
         if hold_ms is None:
             hold_ms = 0 if await self.at_source.evaluate("it => it.beginsAtOnce()") else HOLD_MS
         heading = await self._in_viewport(plan["point"])
-        await self.ctx.page.mouse.down()
+        await self.ctx.tab.mouse.down()
         try:
             await anyio.sleep(hold_ms / 1000 + _MOVE_SECONDS)
             for distance in (*_FIRST_MOVES, *(() if plan["isInView"] else _MOVES_BEFORE_SCROLL)):
@@ -183,10 +183,10 @@ class _Gesture:
         if (await self.at_source.evaluate("watch => watch.progress()"))["isNative"]:
             await self.ctx.page.keyboard.press("Escape")
         await self._move(self.start)
-        await self.ctx.page.mouse.up()
+        await self.ctx.tab.mouse.up()
 
     async def _move(self, point: Point) -> None:
-        await self.ctx.page.mouse.move(*point)
+        await self.ctx.tab.mouse.move(*point)
         await anyio.sleep(_MOVE_SECONDS)
 
     async def _ask(self, method: str, argument: Any = None) -> Any:

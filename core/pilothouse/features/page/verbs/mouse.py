@@ -35,7 +35,7 @@ _FRAME_MS = 16
 async def move(
     ctx: StepContext, x: float, y: float, steps: int | None, duration: int | None
 ) -> Outcome:
-    mouse = ctx.page.mouse
+    mouse = ctx.tab.mouse
     if duration:
         steps = steps or min(240, duration // _FRAME_MS + 1)
         activity = script("browser/js/lib/activity.js", "pageActivity")
@@ -60,7 +60,7 @@ async def move(
 async def down(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"pressed": True}, f"The {button or 'left'} button is down.")
     async with watching(ctx, outcome):
-        await ctx.page.mouse.down(button=button)
+        await ctx.tab.mouse.down(button=button)
     return outcome
 
 
@@ -75,7 +75,7 @@ async def down(ctx: StepContext, button: Any) -> Outcome:
 async def up(ctx: StepContext, button: Any) -> Outcome:
     outcome = Outcome({"released": True}, f"The {button or 'left'} button is up.")
     async with watching(ctx, outcome):
-        await ctx.page.mouse.up(button=button)
+        await ctx.tab.mouse.up(button=button)
     return outcome
 
 
