@@ -32,7 +32,8 @@ _SECTIONS = {
     "missed": ("◇", "missed request", "$text-warning"),
     "failures": ("✕", "failure", "$text-error"),
 }
-_INDENT = 2
+_LABEL_COLUMNS = 8  # as many as a time takes
+_LEAST_COLUMNS = 20
 
 
 class AwayItem(NamedTuple):
@@ -79,42 +80,50 @@ class AwayList(ScreenList[AwayItem]):
             (one_line(entry.what), "bold"),
             (f" on {page}" if page else "", MUTED),
         )
-        who = Content.assemble(
-            ("by ", FAINT),
-            (one_line(entry.actor), NAME),
-            (" in " if entry.session else "", FAINT),
-            (row_text.place_of(entry, 40) if entry.session else "", MUTED),
-        )
-        why = joined(claim("says", entry.reason), claim("goal", entry.goal))
         status = row_text.status_style(entry.status)
         end = Content.styled("" if entry.status == "ok" else status.word, status.style)
-        facts = [joined(who, row_text.allowed_by(entry)), why, *_outcome(item)]
         lines = [Content.styled(item.heading, f"bold {style}")] if item.heading else []
         lines.append(justify(what, end, width))
-        for fact in filter(None, facts):
-            lines += [part.pad_left(_INDENT) for part in _two_lines(fact, width - _INDENT)]
-        return lines
+        room = max(width - _LABEL_COLUMNS - 1, _LEAST_COLUMNS)
+        for label, fact in _facts(item, room):
+            for index, part in enumerate(_two_lines(fact, room) if fact else ()):
+                gutter = f"{'' if index else label:>{_LABEL_COLUMNS}} "
+                lines.append(Content.styled(gutter, FAINT) + part)
+        return [*lines, Content()]
 
 
-def _outcome(item: AwayItem) -> list[Content]:
-    """Return what a row sent and what came of it, what it asked for, or why it failed."""
+def _facts(item: AwayItem, width: int) -> list[tuple[str, Content]]:
+    """Return what came of a row, by whom it is and why, each after its label."""
     entry = item.entry
-    if item.section == "changes":
-        return [row_text.page_said(entry), row_text.values_of(row_text.sent_changes(entry))]
+    who = Content.styled(one_line(entry.actor), NAME)
+    if entry.session:
+        who += Content.styled(f" in {row_text.place_of(entry, width // 2)}", MUTED)
     if item.section == "failures":
-        return [Content(one_line(entry.detail))]
-    missed = [request.summary for request in entry.requests if request.status == "missed"]
-    asked = [Content.assemble(("asked ", FAINT), one_line(summary)) for summary in missed]
-    return [joined(*asked), row_text.values_of(entry.changes)]
+        problem = Content(one_line(entry.detail)).truncate(width, ellipsis=True)
+        return [("problem", problem), ("by", who)]
+    reason, goal = claim("says", entry.reason), claim("goal", entry.goal)
+    why = both if (both := joined(reason, goal)).cell_length <= width else reason or goal
+    if item.section == "missed":
+        missed = (each.summary for each in entry.requests if each.status == "missed")
+        asked = joined(*(Content(one_line(summary)) for summary in missed))
+        unsent = row_text.values_of(each for each in entry.changes if each.status != "sent")
+        return [("asked", asked), ("not sent", unsent), ("by", who), ("why", why)]
+    sent, result = row_text.values_of(row_text.sent_changes(entry)), row_text.page_said(entry)
+    if result:  # it says more than a second line of values would
+        sent = sent.truncate(width, ellipsis=True)
+    allowed = row_text.allowed_by(entry)
+    if (both := joined(who, allowed)).cell_length <= width:
+        who, allowed = both, Content()
+    return [("result", result), ("sent", sent), ("why", why), ("by", who), ("", allowed)]
 
 
 def _two_lines(text: Content, width: int) -> list[Content]:
     """Wrap a text between words, once. The list cuts the second line if it is too long."""
     if text.cell_length <= width:
         return [text]
-    fits = len(text.truncate(max(width, 1)).plain)
+    fits = len(text.truncate(width).plain)
     end = text.plain.rfind(" ", fits // 2, fits) + 1 or fits
-    return [text[:end], text[end:].pad_left(_INDENT)]
+    return [text[:end], text[end:]]
 
 
 class AwayScreen(Screen[None]):

@@ -1,7 +1,13 @@
 """Lists all that a row of the timeline holds, with what matters most at the top."""
 
 from pilothouse.protocol.timeline import Change, Entry, RequestRecord
-from pilothouse_tui.features.timeline.row_text import CHANGE, CLAIM, has_failed, status_style
+from pilothouse_tui.features.timeline.row_text import (
+    CHANGE,
+    CLAIM,
+    grouped_values,
+    has_failed,
+    status_style,
+)
 from pilothouse_tui.shell.status_text import MUTED, format_datetime, short_path
 from pilothouse_tui.widgets.lines import StyledLine, text_lines
 
@@ -15,18 +21,18 @@ _CHANGE_STATUSES = {
 def detail_lines(entry: Entry) -> list[StyledLine]:
     """Return a row's facts, each beside its name. The empty ones are left out."""
     status, failed = status_style(entry.status), has_failed(entry)
-    took = None if entry.ended_at is None else f", took {entry.ended_at - entry.at:.2f} s"
+    took = (entry.ended_at or entry.at) - entry.at
     lines = [
         *_fact("what", entry.what, "bold"),
         *_fact("by", entry.actor),
         *_fact("reason", entry.reason and f"says “{entry.reason}”", CLAIM),
         *_fact("outcome", f"{status.glyph} {status.word}", status.style),
         *_fact("problem", entry.detail if failed else ""),
+        *_fact("page said", entry.page_said),
     ]
     for change in entry.changes:
         lines += _change(change)
     lines += [
-        *_fact("page said", entry.page_said),
         *_fact("answered", entry.by if entry.kind == "request" else ""),
         *_fact("answer", entry.said),
         *_fact("page", "\n".join(filter(None, [entry.page_title, entry.page_url]))),
@@ -37,7 +43,7 @@ def detail_lines(entry: Entry) -> list[StyledLine]:
         *_fact("operator", entry.by if entry.kind != "request" and entry.by != entry.actor else ""),
         *_fact("session", entry.session),
         *_fact("folder", entry.folder and _folder(entry.folder)),
-        *_fact("when", format_datetime(entry.at) + (took or "")),
+        *_fact("when", format_datetime(entry.at) + (f", took {took:.2f} s" if took else "")),
     ]
     for request in entry.requests:
         lines += _request(request)
@@ -58,7 +64,7 @@ def _fact(label: str, text: str | None, style: str = "") -> list[StyledLine]:
 
 
 def _change(change: Change) -> list[StyledLine]:
-    values = [f"{label}: {value}" for label, value in change.values]
+    values = [f"{label}: {value}" for label, value in grouped_values(change)]
     values += [f"and {change.more_values} more"] if change.more_values else []
     return [
         *_fact("change", *_CHANGE_STATUSES[change.status]),

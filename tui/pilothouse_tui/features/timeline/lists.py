@@ -11,6 +11,7 @@ from pilothouse.protocol.timeline import Entry
 from pilothouse_tui.features.timeline.row_text import (
     CHANGE,
     NAME,
+    actor_name,
     allowed_by,
     claim,
     has_failed,
@@ -85,19 +86,18 @@ class EntryList(RowList[Entry]):
             self._who(item, width) if self.names_sessions else "",
             ("  ↳ " if item.parent else "", FAINT),
         )
-        has_actor_column = self.names_sessions and width >= _WIDE_COLUMNS
+        names_actor = self.names_sessions and (width >= _WIDE_COLUMNS or not item.session)
         is_by_person = item.actor != item.agent
         what = Content.assemble(
-            (f"{_short(item.actor)}: " if is_by_person and not has_actor_column else "", NAME),
+            (f"{actor_name(item)}: " if is_by_person and not names_actor else "", NAME),
             (one_line(item.what), _STYLES.get(item.kind, "italic")),
         )
         problem = Content.styled(one_line(item.detail) if has_failed(item) else "", FAINT)
-        left = Content.assemble(
-            start,
-            (f"{status.glyph} ", status.style),
-            joined(what, problem, claim("says", item.reason)),
+        reason = claim("says", "" if item.kind == "step" else item.reason)  # its batch says it
+        left = (
+            start + Content.styled(f"{status.glyph} ", status.style) + joined(what, problem, reason)
         )
-        word = Content.styled(status.word, FAINT if item.status == "ok" else status.style)
+        word = Content.styled("" if item.status == "ok" else status.word, status.style)
         lines = [justify(left, word, width)]
         if sent := sent_changes(item):
             mark = Content.styled("Δ change sent", f"bold {CHANGE}")
@@ -106,17 +106,12 @@ class EntryList(RowList[Entry]):
         return lines
 
     def _who(self, item: Entry, width: int) -> Content:
-        columns = clamp(width // 5, 14, 32)
+        columns = clamp(width // 5 + 2, 14, 34)
         if width < _WIDE_COLUMNS:  # many agents may have one name
             return column(place_of(item, columns), columns, NAME) + " "
-        actor = name_column(_short(item.actor), clamp(width // 10, 11, 20), NAME)
+        actor = name_column(actor_name(item), clamp(width // 10, 11, 20), NAME)
         place = place_of(item, columns) if item.session else ""
         return Content.assemble(actor, " ", column(place, columns, MUTED), " ")
-
-
-def _short(actor: str) -> str:
-    """Leave out from where a person acted, as in `ada (console 1f2e3d4c)`."""
-    return one_line(actor.partition(" (")[0])
 
 
 class Feed(EntryList):

@@ -1,6 +1,7 @@
 """Puts a row of the timeline into words, for the lists. Details are in `details.py`."""
 
 from collections.abc import Collection, Iterable
+from itertools import groupby
 from pathlib import PurePath
 
 from textual.content import Content
@@ -13,6 +14,7 @@ EMPTY = Content()
 CHANGE = "$text-accent"
 CLAIM = f"italic {MUTED}"
 NAME = "$text-secondary"
+_SESSION_ENDING = 6  # the sessions of one client differ only in so many characters
 _FAILED = ("✕", "$text-error")
 _STATUSES = {
     "running": ("●", "$text-primary"),
@@ -45,14 +47,22 @@ def project_of(folder: str) -> str:
     return one_line(PurePath(folder).name)
 
 
+def actor_name(entry: Entry) -> str:
+    """Name who did it, without from where a person acted, as in `ada (console 1f2e3d4c)`."""
+    return one_line(entry.actor if entry.actor == entry.agent else entry.actor.partition(" (")[0])
+
+
 def place_of(entry: Entry, width: int) -> str:
     """Name a row's project and session, such as `shop/main`, in at most `width` cells."""
-    session, project = entry.session or entry.actor, project_of(entry.folder)
+    session, project = one_line(entry.session) or actor_name(entry), project_of(entry.folder)
     if not project:
         return short_name(session, width)
-    room = max(width // 2 - 1, width - len(session) - 1)
+    room = width - min(len(session), _SESSION_ENDING + 1) - 1
     project = project if len(project) <= room else f"{project[: room - 1]}…"
-    return f"{project}/{short_name(session, width - len(project) - 1)}"
+    room = width - len(project) - 1
+    if len(session) > room and room < 2 * _SESSION_ENDING:
+        return f"{project}/…{session[-_SESSION_ENDING:]}"
+    return f"{project}/{short_name(session, room)}"
 
 
 def claim(verb: str, text: str) -> Content:
@@ -71,13 +81,19 @@ def page_said(entry: Entry) -> Content:
     return Content.assemble(("page said ", FAINT), f"“{text}”") if text else EMPTY
 
 
+def grouped_values(change: Change) -> list[tuple[str, str]]:
+    """Return a change's values, with those that follow each other under one label as one."""
+    groups = groupby(change.values, lambda pair: pair[0])
+    return [(label, ", ".join(value for _, value in pairs)) for label, pairs in groups]
+
+
 def values_of(changes: Iterable[Change]) -> Content:
     """List the values of some changes and the text around their control, or else their address."""
     parts = []
     for change in changes:
         values = [
             Content.assemble((f"{one_line(label)}: ", MUTED), one_line(value))
-            for label, value in change.values
+            for label, value in grouped_values(change)
         ]
         context = [Content(one_line(text)) for text in change.context]
         parts += values + context or [Content(one_line(text)) for text in change.sends]
