@@ -12,7 +12,7 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -23,13 +23,16 @@ from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
 from tests.harness.hub import Hub
 from tests.harness.terminal import on_terminal
+from tests.harness.waiting import eventually
 
 SIZE = (160, 48)
 MAX_DELAY_MS, MAX_IDLE_PERCENT = 100, 2
 PAUSE_SECONDS = 0.15  # between keys: a quick typist
 GUARD_SECONDS = 0.6  # a new request ignores decisions at first
 IDLE_SECONDS = 20
-ESCAPE, DOWN, GIVE_BACK = "\x1b[27u", "\x1b[B", "\x1d"
+STEPS = 10_000
+ESCAPE, GIVE_BACK = "\x1b[27u", "\x1d"
+UP, DOWN, HOME, END = "\x1b[A", "\x1b[B", "\x1b[H", "\x1b[F"
 # Each leaves the console as the next expects it: a title, the keys and the words that they bring.
 TOUR = [
     ("Pause a session", "p", "p Resume"),
@@ -40,7 +43,9 @@ TOUR = [
     ("Open the wall", "w", "┏━"),
     ("Close the wall", "w", "─ Sessions ─"),
     ("Open the timeline", "h", "All sessions"),
+    (None, "/", "Filter "),
     ("Search all of it in vain", "qq", "Nothing matches"),
+    (None, ESCAPE, "? Help"),
     (None, ESCAPE, "─ Sessions ─"),
 ]
 _CODES = re.compile(r"\x1b\[[0-9;?<>]*[a-zA-Z]|\x1b\][^\x07]*\x07")
@@ -99,26 +104,52 @@ def _processor_seconds(process):
         return 0
 
 
-def fill_journal(home, rows):
-    database = Database(home.database)
-    journal = Journal(database)
-    database.execute("BEGIN")
-    for n in range(rows):
-        summary = f"open https://shop.test/orders/{n}"
-        journal.add("call", f"agent-{n % 50}", f"session-{n % 50}", summary, "ok", detail="x" * 200)
-    database.execute("COMMIT")
-    database.close()
+@contextmanager
+def writing(hub):
+    """Give the journal of a hub that is not running."""
+    with closing(Database(hub.home.database)) as database:
+        journal = Journal(database)
+        journal.recover()
+        database.execute("BEGIN")
+        yield journal
+        database.execute("COMMIT")
+
+
+def fill_with_calls(rows, hub):
+    with writing(hub) as journal:
+        for n in range(rows):
+            who, summary = n % 50, f"open https://shop.test/orders/{n}"
+            journal.add("call", f"agent-{who}", f"session-{who}", summary, "ok", detail="x" * 200)
+
+
+def fill_with_steps(site, hub):
+    """Write a long session, whose steps take turns at the pictures of a form and of a table."""
+    agent, pictured = hub.agent("agent-0", "long"), []
+    for page, control in (("form", "#vessel"), ("rows/100", "tr:nth-child(9) button")):
+        agent("open", f"{site}/{page}")
+        agent("hover", control)
+        eventually(lambda: hub.journal()[-1]["picture"])
+        pictured.append({name: hub.journal()[-1][name] for name in ("picture", "box")})
+    hub.stop()
+    with writing(hub) as journal:
+        for n in range(STEPS):
+            facts = {
+                "title": f'Clicked "Order {n}"',
+                "page_title": f"Page {n}.",
+                "reason": "A test",
+            }
+            journal.add("call", "agent-0", "long", "click @e1", "ok", **facts, **pictured[n % 2])
 
 
 @contextmanager
-def timed_console(site, sessions, rows=0):
-    """Start a hub with so many sessions and journal rows, and a console on it."""
+def timed_console(site, sessions, fill=lambda hub: None):
+    """Start a hub with so many sessions and the rows that `fill` writes, and a console on it."""
     with tempfile.TemporaryDirectory() as folder:
         hub = Hub(Path(folder))
         # Or the hub would find the user's own agent-browser sessions.
         os.environ["AGENT_BROWSER_SOCKET_DIR"] = os.environ["PI_AGENT_BROWSER_SOCKET_DIR"] = folder
-        fill_journal(hub.home, rows)
         try:
+            fill(hub)
             for n in range(sessions):
                 hub.agent(f"agent-{n}", f"session-{n}")("open", f"{site}/form")
             with on_terminal(hub.env | {"COLORTERM": "truecolor"}, size=SIZE) as terminal:
@@ -191,7 +222,8 @@ def idle(site, _rounds):
 
 def crowd(site, rounds):
     """Time the same keys with 1 and with 50 sessions, in turns so that load affects both alike."""
-    with timed_console(site, 1) as few, timed_console(site, 50, 100_000) as many:
+    fill = partial(fill_with_calls, 100_000)
+    with timed_console(site, 1) as few, timed_console(site, 50, fill) as many:
         figures = {title: ([], []) for title, _, _ in TOUR if title}
         for _ in range(rounds // 2 + 1):
             for index, timed in enumerate((few, many)):
@@ -209,7 +241,35 @@ def crowd(site, rounds):
     return True
 
 
-BENCHMARKS = {work.__name__: work for work in (prompt, echo, idle, crowd)}
+def timeline(site, rounds):
+    """Time the timeline screen in a session of 10,000 steps, each of which has a picture."""
+
+    def picture(step):
+        return f"─ Page {step}."  # the pane's title, which is painted with the picture
+
+    last, count = STEPS - 1, rounds * 6  # more steps than the hub sends at a time
+    with timed_console(site, 1, partial(fill_with_steps, site)) as timed:
+        opening = []
+        for _ in range(rounds + 1):
+            opening.append(timed.press("h", "+ rows"))
+            timed.press(ESCAPE, "─ Sessions ─")
+        timed.press("h", "+ rows")
+        timed.press("s", "the latest first")
+        timed.press(f"{DOWN}\r", picture(last))
+        rows = [timed.press(UP, f'"Order {last - n}"') for n in range(1, count + 1)]
+        pictures = [timed.press(UP, picture(last - count - n)) for n in range(1, count + 1)]
+        ends = [timed.press(*jump) for jump in [(HOME, "Opened"), (END, picture(last))] * rounds]
+    return all(
+        [
+            report("Open the timeline", opening[1:]),
+            report("Step, until the row shows", rows),
+            report("Step, until its picture shows", pictures),
+            report("Go to the first or the last step", ends),
+        ]
+    )
+
+
+BENCHMARKS = {work.__name__: work for work in (prompt, echo, idle, crowd, timeline)}
 
 
 def main():

@@ -51,9 +51,9 @@ class ConsoleDriver:
             await self.until(lambda: self._pilot and self.app.hub.controls)
             yield
         finally:
-            await self._leave()
+            await self.leave()
 
-    async def _leave(self):
+    async def leave(self):
         self._left.set()
         await self._run
 
@@ -116,7 +116,7 @@ class ConsoleDriver:
     async def quit(self, key):
         self.burst(key)
         await self.until(lambda: self.app.return_code == 0)
-        await self._leave()
+        await self.leave()
 
     def start(self, *args, agent=None, session=None, **fields):
         """Begin an agent's call, which may have to wait for the operator."""

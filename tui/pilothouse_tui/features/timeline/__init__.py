@@ -43,6 +43,7 @@ FEATURE = ConsoleFeature(
                 "{list.filter}": "Search by control, page or value",
                 "{history.detail}": "Show the row in full",
                 "{timeline.large} {view.in} {view.out}": "Large picture; zoom in; out",
+                "{timeline.pan-left} {timeline.pan-down}": "Pan the picture; also right and up",
                 "{timeline.open} {timeline.video}": "Open the real picture; the video",
                 "{timeline.export}": "Export to .html or .json",
                 "{timeline.delete-pictures}": "Delete the session's pictures",

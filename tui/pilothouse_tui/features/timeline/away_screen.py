@@ -20,6 +20,7 @@ from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.shared_bindings import HELP, NEXT_REQUEST, QUIT, command
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
+from pilothouse_tui.shell.purpose import wrap
 from pilothouse_tui.shell.status_text import FAINT, MUTED, format_count, justify, one_line
 from pilothouse_tui.widgets.footer import Footer
 from pilothouse_tui.widgets.label import StableLabel, set_border_title
@@ -86,7 +87,7 @@ class AwayList(ScreenList[AwayItem]):
         lines.append(justify(what, end, width))
         room = max(width - _LABEL_COLUMNS - 1, _LEAST_COLUMNS)
         for label, fact in _facts(item, room):
-            for index, part in enumerate(_two_lines(fact, room) if fact else ()):
+            for index, part in enumerate(wrap(fact, room, 2) if fact else ()):
                 gutter = f"{'' if index else label:>{_LABEL_COLUMNS}} "
                 lines.append(Content.styled(gutter, FAINT) + part)
         return [*lines, Content()]
@@ -115,15 +116,6 @@ def _facts(item: AwayItem, width: int) -> list[tuple[str, Content]]:
     if (both := joined(who, allowed)).cell_length <= width:
         who, allowed = both, Content()
     return [("result", result), ("sent", sent), ("why", why), ("by", who), ("", allowed)]
-
-
-def _two_lines(text: Content, width: int) -> list[Content]:
-    """Wrap a text between words, once. The list cuts the second line if it is too long."""
-    if text.cell_length <= width:
-        return [text]
-    fits = len(text.truncate(width).plain)
-    end = text.plain.rfind(" ", fits // 2, fits) + 1 or fits
-    return [text[:end], text[end:]]
 
 
 class AwayScreen(Screen[None]):

@@ -8,7 +8,7 @@ from pilothouse_tui.features.timeline.row_text import (
     has_failed,
     status_style,
 )
-from pilothouse_tui.shell.status_text import MUTED, format_datetime, short_path
+from pilothouse_tui.shell.status_text import MUTED, format_datetime
 from pilothouse_tui.widgets.lines import StyledLine, text_lines
 
 _CHANGE_STATUSES = {
@@ -42,7 +42,7 @@ def detail_lines(entry: Entry) -> list[StyledLine]:
         *_fact("agent", entry.agent if entry.agent != entry.actor else ""),
         *_fact("operator", entry.by if entry.kind != "request" and entry.by != entry.actor else ""),
         *_fact("session", entry.session),
-        *_fact("folder", entry.folder and _folder(entry.folder)),
+        *_fact("folder", entry.folder),
         *_fact("when", format_datetime(entry.at) + (f", took {took:.2f} s" if took else "")),
     ]
     for request in entry.requests:
@@ -52,11 +52,6 @@ def detail_lines(entry: Entry) -> list[StyledLine]:
 
 def _command(entry: Entry) -> str:
     return entry.summary if entry.summary != entry.what else ""
-
-
-def _folder(path: str) -> str:
-    # The console's own folder would be shortened to a dot, which names no project.
-    return path if (short := short_path(path)).startswith(".") else short
 
 
 def _fact(label: str, text: str | None, style: str = "") -> list[StyledLine]:

@@ -1,5 +1,7 @@
 """Shows a row's picture with its control marked, or says why there is none."""
 
+from statistics import median
+
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
@@ -30,6 +32,12 @@ def why_no_picture(entry: Entry) -> str:
     if not entry.title:
         return "No picture was kept for this row."
     return "This step has no picture."
+
+
+def _text_centre(picture: StepPicture) -> float:
+    """Return how far across a page the middle of its text is, from 0 to 1."""
+    runs = (run for block in picture.layer.passages for line in block.lines for run in line)
+    return median([run.x + run.width / 2 for run in runs] or [0]) / max(picture.width, 1)
 
 
 class PicturePane(Container):
@@ -67,6 +75,10 @@ class PicturePane(Container):
         else:
             self._view.zoom_out()
 
+    def pan(self, across: int, down: int) -> None:
+        """Move the picture by quarters of the pane."""
+        self._view.pan(across * (self.size.width // 4), down * (self.size.height // 4))
+
     def on_resize(self) -> None:
         self._view.zoom = _LEAST_COLUMNS / max(self.size.width, 1)
 
@@ -90,6 +102,8 @@ class PicturePane(Container):
             view.mark = entry.box
             size = {"width": picture.width, "height": picture.height}
             view.show(PageView(jpeg=picture.webp, layer=picture.layer, **size))
+            if not entry.box:
+                view.pan(round(self.size.width * (view.zoom * _text_centre(picture) - 0.5)), 0)
         self._note.update(Content(note))
         self._note.display = bool(note)
         title = one_line(entry.page_title or entry.page_url) if entry else ""

@@ -34,7 +34,7 @@ class Presence:
         self._app, self._hub, self._opener = app, hub, opener
         self._input_at = time.monotonic()
         self._has_new_input = False  # since the last tick
-        self._is_away = True
+        self.is_away = True
         self._summary: AwaySummary | None = None  # the latest
         self._is_outdated = True
         self._is_fetching = False
@@ -55,13 +55,13 @@ class Presence:
     async def leave(self) -> None:
         """Mark what is on display as seen, if the operator ends the console with a key."""
         screen = self._screen
-        if self._has_new_input and (screen or not self._is_away) and not self._hub.read_only:
+        if self._has_new_input and (screen or not self.is_away) and not self._hub.read_only:
             order = MarkSeen(revision=screen.summary.revision if screen else None)
             with suppress(OrderRefused, TimeoutError):
                 await asyncio.wait_for(self._hub.send(order), _LEAVE_SECONDS)
 
     def _summarize_at_first(self, _: None) -> None:
-        if self._is_away and self._summary is None and self._hub.controls:
+        if self.is_away and self._summary is None and self._hub.controls:
             self._summarize()
 
     def _note_rows(self, _: object) -> None:
@@ -73,9 +73,9 @@ class Presence:
 
     def _tick(self) -> None:
         had_input, self._has_new_input = self._has_new_input, False
-        if not self._is_away and self._is_idle:
-            self._is_away = self._is_outdated = True
-        if self._is_away:
+        if not self.is_away and self._is_idle:
+            self.is_away = self._is_outdated = True
+        if self.is_away:
             self._summarize()
         elif had_input:
             self._mark_seen(None)
@@ -97,7 +97,7 @@ class Presence:
             return
         finally:
             self._is_fetching = False
-        if self._summary and self._is_away:
+        if self._summary and self.is_away:
             self._tell(self._summary)
 
     def _tell(self, summary: AwaySummary) -> None:
@@ -107,7 +107,7 @@ class Presence:
             if may_change and summary != screen.summary and screen.is_mounted:
                 screen.show(summary)
         elif _keys(summary) <= self._told:
-            self._is_away = self._is_idle
+            self.is_away = self._is_idle
         elif self._may_cover_screen():
             self._screen = AwayScreen(self._hub, self._opener, summary)
             self._app.push_screen(self._screen, self._on_closed)
@@ -123,7 +123,7 @@ class Presence:
     def _on_closed(self, _: None) -> None:
         assert self._screen
         summary, self._screen = self._screen.summary, None
-        self._is_away, self._told = False, _keys(summary)
+        self.is_away, self._told = False, _keys(summary)
         self._mark_seen(summary.revision)
 
     def _mark_seen(self, revision: int | None) -> None:

@@ -77,6 +77,10 @@ class TimelineScreen(ListScreen):
         command("end", "to_end('last')", "Last row", id="list.last"),
         command("plus,equals_sign", "zoom(True)", "Zoom in", id="view.in"),
         command("minus", "zoom(False)", "Zoom out", id="view.out"),
+        command("shift+left", "pan(-1, 0)", "Pan left", id="timeline.pan-left"),
+        command("shift+right", "pan(1, 0)", "Pan right", id="timeline.pan-right"),
+        command("shift+up", "pan(0, -1)", "Pan up", id="timeline.pan-up"),
+        command("shift+down", "pan(0, 1)", "Pan down", id="timeline.pan-down"),
         command("f1", "app.help", "Help", id="history.help"),
         HELP,
         QUIT,
@@ -137,6 +141,9 @@ class TimelineScreen(ListScreen):
 
     def action_zoom(self, closer: bool) -> None:
         self._picture.zoom(closer)
+
+    def action_pan(self, across: int, down: int) -> None:
+        self._picture.pan(across, down)
 
     def action_enlarge(self) -> None:
         self.set_focus(self.steps)
