@@ -132,7 +132,11 @@ def test_text_stays_text_and_a_shared_picture_is_embedded_once(new_hub, journal,
     text = f"{markup}\u202e\x1b[2J\0{'W' * 150}"
     texts = {name: text for name, field in Facts.model_fields.items() if field.annotation is str}
     change = Change(
-        status="sent", context=[text], values=[(text, text)], sends=[text], allowed_by=text
+        status="sent",
+        context=[text],
+        values=[(text, text), ("Row", "1"), ("Row", "2")],
+        sends=[text],
+        allowed_by=text,
     )
     facts = texts | {"picture": put_picture(new_hub.home, "#0000ff"), "box": (20, 20, 100, 40)}
     facts |= {"page_url": "javascript:alert(1)", "changes": [change], "detail": text}
@@ -153,6 +157,7 @@ def test_text_stays_text_and_a_shared_picture_is_embedded_once(new_hub, journal,
         shown = page.text_content("body")
         assert rf"{markup}\u202e\x1b[2J\x00W" in shown and not {*"\u202e\x1b\0"} & {*shown}
         assert f"01:15 in {markup}" in shown and "javascript:alert(1)" in shown
+        assert "Row 1, 2" in shown
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         drawn = Image.open(io.BytesIO(page.locator(".step svg").last.screenshot())).convert("RGB")
         assert drawn.getpixel((drawn.width // 2, drawn.height // 2)) == (0, 0, 255)

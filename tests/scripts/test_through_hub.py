@@ -44,6 +44,13 @@ def test_one_approval_covers_the_calls_in_a_throwaway_session(hub, agent, operat
     assert [row["parent"] for row in calls] == [None] + [calls[0]["id"]] * 3
 
 
+def test_an_inner_call_gives_its_own_reason(hub, agent):
+    source = 'await browser({args: ["get", "url"], reason: "Where am I?"})'
+    session = agent.call({"script": source, "reason": "Look around"}).details["sessionName"]
+    rows = hub.journal("--session", session)
+    assert [row["reason"] for row in rows] == ["Look around", "Where am I?"]
+
+
 def test_a_rule_still_denies_an_inner_call(agent, site, policy):
     policy("open", {"effect": "fetch", "decision": "deny"})
     agent.call({"script": calling(["read", site.origin])}).failed("policy-blocked", "Rule 1")

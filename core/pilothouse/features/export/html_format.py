@@ -5,11 +5,11 @@ import hashlib
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pilothouse import __version__
-from pilothouse.base.origins import host_of
 from pilothouse.base.text import printable
 from pilothouse.features.export.overview import Overview, sent_change
 from pilothouse.features.export.selection import ExportCounts, ExportSelection
@@ -83,7 +83,7 @@ def _template() -> "Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"time": _local_time, "duration": _duration, "host": host_of}
+    environment.filters |= {"time": _local_time, "duration": _duration, "merged": _merged}
     environment.tests["change"] = sent_change
     return environment.get_template("page.html")
 
@@ -93,6 +93,12 @@ def _as_text(value: object) -> object:
     if type(value) is not str:  # markup is a subclass
         return value
     return _BIDI_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], printable(value))
+
+
+def _merged(values: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Joins the values that follow each other under one label, as a list's ticked rows do."""
+    runs = groupby(values, key=lambda pair: pair[0])
+    return [(label, ", ".join(value for _, value in run)) for label, run in runs]
 
 
 def _local_time(at: float, format: str = "%Y-%m-%d %H:%M:%S") -> str:
