@@ -122,7 +122,7 @@ def test_a_reader_learns_what_changed_by_whom_why_and_who_allowed_it(
     log = hub.cli("log", *mine).stdout
     assert len(log.splitlines()) == reply.count
     assert (
-        f"""◆ Clicked "Place order"  (allowed by {person})  (agent's reason: We lack 12)""" in log
+        f"""Δ Clicked "Place order"  (allowed by {person})  (agent's reason: We lack 12)""" in log
     )
     assert f"(denied by {person}: Too many)" in log
 

@@ -56,7 +56,7 @@ def _journal_exists(home: Home) -> bool:
 def _format_entry(entry: Entry) -> str:
     when = datetime.fromtimestamp(entry.at).strftime("%Y-%m-%d %H:%M:%S")
     who = "  ".join(filter(None, [entry.actor, entry.session]))
-    marks = ("↳ " if entry.parent else "") + ("◆ " if _sent_change(entry) else "")
+    marks = ("↳ " if entry.parent else "") + ("Δ " if _sent_change(entry) else "")
     line = f"{when}  {entry.status:9}  {who}  {marks}{entry.what}"
     is_failure = entry.kind in ("call", "step") and entry.status == entry.outcome != "ok"
     if is_failure and entry.detail:
