@@ -79,3 +79,19 @@ async def test_an_observer_and_a_watched_session_have_no_note_key(show):
             await console.press(*keys, "m")
             await console.sees(ready)
             assert "Note" not in console.text
+
+
+async def test_a_note_shows_as_arrived_once_the_agent_has_had_it(console):
+    console.skip_frames()
+    await console.open("<title>Orders</title>")
+    await console.call("goal", "Refund order 7")
+    await console.sees("says: Refund order 7")
+    console.burst("m", *"Use 8", "enter")
+    await console.sees("○ note not arrived Use 8")
+    assert "Use 8" in (await console.call("get", "title")).text
+    await console.sees("✓ note arrived Use 8")
+
+    waiting = console.start("wait", "--text", "Never")
+    await console.sees("● working")
+    console.burst("m", *"Give up", "f5")
+    assert "Give up" in (await waiting).text

@@ -21,7 +21,7 @@ async def test_markup_and_escapes_from_pages_and_agents_stay_text(console):
         (["d"], "Tell [/y] why not"),
         (["h"], HOSTILE),
         (["i", "2"], f"{HOSTILE}[2J"),
-        (["ctrl+p", *"from"], f"Question from [/y]      {HOSTILE}"),
+        (["ctrl+p", *"question"], f"/ · {HOSTILE}"),
     ):
         await console.press(*keys)
         await console.sees(shown)

@@ -13,7 +13,7 @@ TWINS = [
 
 async def test_two_sessions_of_one_client_are_told_apart_wherever_they_are_listed(show):
     console = await show(sessions=TWINS)
-    await console.sees("shop/web/ claude-code", "says: Refund orders", "says: [b]Fix typos")
+    await console.sees("shop/web/", "blog/web/", "says: Refund orders", "says: [b]Fix typos")
     await console.press("w")
     await console.sees("shop/web/ says: Refund orders", "blog/web/ says: [b]Fix typos")
     await console.press("ctrl+p", *"typos")

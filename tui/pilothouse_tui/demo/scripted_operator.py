@@ -79,7 +79,7 @@ class _ScriptedOperator:
         await self._wait_for("● recording", "tides.webm", "p Pause")
         await self._pilot.press("down")
         await self._pilot.resize_terminal(*_LIST_SIZE)
-        await self._wait_for("./order.mp4", "checked by decoding", picture="recordings")
+        await self._wait_for("./galley/order.mp4", "checked by decoding", picture="recordings")
 
     async def _wait_for(self, *texts: str, picture: str | None = None) -> None:
         await sees(self._app, *texts)

@@ -30,7 +30,7 @@ from pilothouse_tui.shell.status_text import (
 from pilothouse_tui.widgets.row_list import RowList
 
 _SOON_SECONDS = 60
-_TALL_ROWS = 30  # from here on, a terminal has room for a goal's second row
+_ROOMY_ROWS = 5  # with so many for each session, a goal may take a second row
 
 
 class SessionList(RowList[SessionInfo]):
@@ -116,9 +116,10 @@ class SessionList(RowList[SessionInfo]):
     def draw(self, item: SessionInfo, width: int) -> list[Content]:
         state = session_status(item, self._hub.console).label
         doing = f" · {one_line(item.running)}" if item.running else ""
-        agent = Content.assemble((one_line(item.agent), "$text-secondary"), (doing, FAINT))
-        if folder := self.folder_of(item):
-            agent = Content.styled(f"{folder} ", FOLDER) + agent
+        folder = Content.styled(self.folder_of(item), FOLDER)
+        is_named_above = folder and item.name.startswith(f"{item.agent}-")
+        who = Content.styled("" if is_named_above else one_line(item.agent), "$text-secondary")
+        agent = Content(" ").join(filter(None, [folder, who])) + Content.styled(doing, FAINT)
         if recordings := self._hub.capturing(item.name):
             length = Content.styled(f" {format_duration(recordings[0].elapsed)}", MUTED)
             agent = justify(agent, recording_status(recordings).label + length, width)
@@ -152,7 +153,7 @@ class SessionList(RowList[SessionInfo]):
     def _goal_rows(self, session: SessionInfo) -> list[Content]:
         if not session.goal:
             return []
-        most = 2 if self.app.size.height >= _TALL_ROWS else 1
+        most = 2 if self.size.height >= _ROOMY_ROWS * len(self._all) else 1
         return wrap(claim_line(session.goal), self.row_width - 2, most)
 
     def _read_only_row(self, session: SessionInfo) -> list[Content]:

@@ -64,8 +64,6 @@ class Tile(LiveView, can_focus=False):
         facts = [Content.styled(one_line(session.agent), "$text-secondary")]
         if recordings := hub.capturing(session.name):
             facts.append(recording_status(recordings).label)
-        if session.note:
-            facts.append(note_status(session.note).label)
         if not session.gated:
             facts.append(Content.styled("not gated", "$text-warning"))
         if request or (tab and tab.dialog):
@@ -73,6 +71,9 @@ class Tile(LiveView, can_focus=False):
             facts.append(Content.styled(asks, "$text-warning"))
         elif doing := one_line(session.running or "") or (tab and tab_title(tab)):
             facts.append(Content.styled(doing, MUTED))
+        if note := session.note:
+            # The end may not fit, which matters only while the note waits.
+            facts.insert(len(facts) if note.arrived_at else 1, note_status(note).label)
         title = session_status(session, hub.console).label + Content.styled(f" {name}", "bold")
         set_border_title(self, title, Content.styled(" · ", FAINT).join(facts))
 

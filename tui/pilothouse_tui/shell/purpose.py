@@ -3,14 +3,13 @@
 A claim is always labelled as one, set in italics, and kept to a given number of rows.
 """
 
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from textual.content import Content
 
 from pilothouse.protocol.state import RequestInfo
-from pilothouse_tui.shell.status_text import MUTED, one_line
+from pilothouse_tui.shell.status_text import MUTED, one_line, short_path
 
 FOLDER = "$text-primary"
 _CLAIM = "italic"
@@ -32,9 +31,8 @@ def folder_name(folder: str, others: frozenset[str]) -> str:
 
 def folder_path(folder: str, width: int) -> Content:
     """Fit a folder's path into `width` cells, keeping its end."""
-    with suppress(RuntimeError, ValueError):
-        folder = str("~" / Path(folder).relative_to(Path.home()))
-    path = one_line(folder[-max(width, 0) - 1 :])
+    short = short_path(folder)
+    path = one_line((folder if short.endswith("/.") else short)[-max(width, 0) - 1 :])
     if Content(path).cell_length > width:
         while path and Content(path).cell_length >= width:
             path = path[1:]

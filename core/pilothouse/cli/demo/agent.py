@@ -27,19 +27,23 @@ class DemoCallFailed(Exception):
     def __init__(self, reply: dict[str, Any]) -> None:
         super().__init__(reply["error"])
         self.timed_out = reply["details"].get("failureCategory") == "timeout"
-        self.declined = reply["details"].get("requestOutcome") in ("denied", "failed")
+        self.denied = reply["details"].get("requestOutcome") in ("denied", "failed")
 
 
 def work_folder(home: Home) -> Path:
-    """Return the agents' working folder."""
+    """Return the folder that holds the agents' project folders."""
     return Path(home.config_file).with_name("work")
 
 
 class DemoAgent:
-    """Makes calls in one session under one agent's name."""
+    """Makes calls in one session, under one agent's name and from its project folder."""
 
-    def __init__(self, name: str, session: str, home: Home, stopped: threading.Event) -> None:
+    def __init__(
+        self, name: str, session: str, project: str, home: Home, stopped: threading.Event
+    ) -> None:
         self.name = name
+        self.folder = work_folder(home) / project
+        self.folder.mkdir(parents=True, exist_ok=True)
         self.replies: list[str] = []  # every reply, whole
         self._session = session
         self._home = home
@@ -50,9 +54,10 @@ class DemoAgent:
         if self._stopped.wait(seconds):
             raise DemoStopped
 
-    def run(self, *args: str) -> Any:
+    def run(self, *args: str, reason: str = "") -> Any:
         """Run a command in the agent's session, and return its data."""
-        return self.call({"args": ["--session", self._session, *args]})["data"]
+        why = {"reason": reason} if reason else {}
+        return self.call({"args": ["--session", self._session, *args], **why})["data"]
 
     def ref(self, role: str, name: str) -> str:
         """Take a snapshot, and return the ref of an element whose name starts with `name`."""
@@ -79,7 +84,7 @@ class DemoAgent:
             input=json.dumps(tool_input),
             capture_output=True,
             text=True,
-            cwd=work_folder(self._home),
+            cwd=self.folder,
             env=os.environ
             | {"PILOTHOUSE_HOME": str(self._home.root), "PILOTHOUSE_AGENT": self.name},
             start_new_session=True,  # the terminal's signals are for the demo, which ends the hub

@@ -5,7 +5,6 @@ from pathlib import Path
 import av
 
 from pilothouse.base.home import Home
-from pilothouse.cli.demo.agent import work_folder
 from pilothouse.cli.demo.shop import Shop
 from pilothouse.cli.demo.story import ORDER, VIDEO, Story
 
@@ -30,7 +29,7 @@ def find_problems(story: Story, shop: Shop, home: Home, password: str) -> list[s
         "The forecast was not read.": "south-west" in story.forecast,
         "The script did not find the low stock.": story.low_stock == ["anchor", "mainsail"],
         "The agent did not find the order in the account.": story.account_entry == "No. 1042",
-        "The video does not play.": _frames_in(work_folder(home) / VIDEO) == receipt.get("frames"),
+        "The video does not play.": _frames_in(story.buyer.folder / VIDEO) == receipt.get("frames"),
         "The video did not pause for the sign-in.": receipt.get("pausedMs", 0) > _MIN_PAUSE_MS,
         "An agent was told the password.": not any(password in reply for reply in replies),
         "The hub stored the password.": not any(password.encode() in file for file in stored),

@@ -42,9 +42,9 @@ class Story:
         self._report: Listener = _ignore
         self._threads: list[threading.Thread] = []
         self._shop_opened = threading.Event()  # the shop's session comes first, to be selected
-        self.buyer = DemoAgent("buyer", "supplies", home, self._stopped)
-        self.navigator = DemoAgent("navigator", "tides", home, self._stopped)
-        self.clerk = DemoAgent("clerk", "stock", home, self._stopped)
+        self.buyer = DemoAgent("buyer", "supplies", "galley", home, self._stopped)
+        self.navigator = DemoAgent("navigator", "tides", "passage", home, self._stopped)
+        self.clerk = DemoAgent("clerk", "stock", "stores", home, self._stopped)
         self.agents = (self.buyer, self.navigator, self.clerk)
 
     def begin(self, show_caption: Listener = _ignore, report: Listener = _ignore) -> None:
@@ -104,6 +104,7 @@ class Story:
         self._shop_opened.wait()
         try:
             navigator.run("open", f"{self._shop.origin}/forecast")
+            navigator.run("goal", "Find when we can leave the harbour")
             navigator.run("tab", "new", f"{self._shop.origin}/tides")
             while True:
                 for state in ("High water", "Low water"):
@@ -117,11 +118,13 @@ class Story:
             buyer.run("open", f"{self._shop.origin}/shop")
         finally:
             self._shop_opened.set()
+        buyer.run("goal", "Restock Kittiwake's safety gear")
         buyer.run("record", "start", VIDEO, "--fps", "10")
         self._show_caption("This is the agent's page, live. Browsing and typing need no approval.")
         for item in ORDER.items:
             buyer.sleep(self._step_seconds)
-            buyer.run("click", buyer.ref("button", f"Add {item.capitalize()}"))
+            button = buyer.ref("button", f"Add {item.capitalize()}")
+            buyer.run("click", button, reason=f"The boat has no {item}")
         buyer.sleep(self._step_seconds)
         buyer.run("click", buyer.ref("link", "Basket"))
         buyer.run("fill", "#boat", ORDER.boat)
@@ -134,9 +137,9 @@ class Story:
         button = buyer.ref("button", "Place order")
         self._show_caption("1/5  This click would spend money, so it waits. y approves; n denies.")
         try:
-            buyer.run("click", button)
+            buyer.run("click", button, reason="The basket has all that is missing")
         except DemoCallFailed as failure:
-            if not failure.declined:
+            if not failure.denied:
                 raise
             self._report("buyer's order was denied, so it left the basket as it is.")
             self._show_caption("Denied: the button was never pressed, and the agent was told so.")
@@ -151,7 +154,8 @@ class Story:
         self._show_caption("2/5  An agent wants to read a URL. y approves, and n denies.")
         # Not in the tide session, whose queue is busy with waiting.
         read = ["--session", "weather", "read", f"{self._shop.origin}/forecast"]
-        self.forecast = self.navigator.call({"args": read})["text"]
+        reason = "The wind decides whether we sail today"
+        self.forecast = self.navigator.call({"args": read, "reason": reason})["text"]
         self._report("navigator read the forecast, once that was approved.")
 
     def _check_the_stock(self) -> None:
@@ -159,24 +163,26 @@ class Story:
         source = (files("pilothouse.cli.demo") / "low-stock.js").read_text("utf-8").strip()
         source = source.replace("ORIGIN", self._shop.origin)
         try:
-            reply = self.clerk.call({"script": source})
+            reply = self.clerk.call({"script": source, "reason": "To see what is running out"})
         except DemoCallFailed as failure:
-            if not failure.declined:
+            if not failure.denied:
                 raise
             self._report("clerk's script was denied, so it sent a shorter one.")
             self._show_caption(
                 "3/5  Denied, so the agent changed its script. You see the difference."
             )
-            reply = self.clerk.call({"script": source.replace('"lifebuoy", ', "")})
+            shorter = source.replace('"lifebuoy", ', "")
+            reply = self.clerk.call({"script": shorter, "reason": "The same, with one item less"})
         self.low_stock = reply["data"]
         self._report(f"clerk's script found low stock: {', '.join(self.low_stock)}.")
-        self._show_caption("The script's own calls are listed under it, in Activity.")
+        self._show_caption("The script's own calls are listed under it, in the timeline.")
         self.clerk.sleep(2 * self._step_seconds)
 
     def _ask_what_to_look_up(self) -> None:
         self._show_caption("4/5  An agent has a question. Press 1 or 2.")
         choices = [word for choice in _LOOKUPS for word in ("--choice", choice)]
-        answer = self.buyer.run("ask", "What shall I look up in your account?", *choices)["answer"]
+        question, reason = "What shall I look up in your account?", "The order is settled"
+        answer = self.buyer.run("ask", question, *choices, reason=reason)["answer"]
         self._report(f"buyer asked what to look up, and was told: {answer}")
         self._lookup = _LOOKUPS.get(answer, self._lookup)
 
@@ -189,9 +195,10 @@ class Story:
             self._show_caption(
                 "5/5  t takes the helm to sign in. The agent and its video see nothing."
             )
-            buyer.run("handoff", "Please sign in: make up a password and press Enter.")
+            instruction = "Please sign in: make up a password and press Enter."
+            buyer.run("handoff", instruction, reason="The account needs your password")
             buyer.run("open", account)
-        self._report("buyer handed over the helm, and got it back signed in.")
+        self._report("buyer asked for help at the helm, and got it back signed in.")
 
         self._show_caption("The agent carries on, signed in. It never saw what you typed.")
         self.account_entry = buyer.run("get", "text", self._lookup)["text"]

@@ -39,9 +39,7 @@ def _draft_request(
     moves_to="unknown page",
 )
 async def handoff(ctx: StepContext, instruction: str) -> Outcome:
-    request = ctx.ask_operator(
-        _draft_request(ctx, "handoff", "Take over the page", instruction, [])
-    )
+    request = ctx.ask_operator(_draft_request(ctx, "handoff", "Take the helm", instruction, []))
     tab = ctx.session.tab
     data = {"status": "done", "url": tab and tab.page.url, "title": tab and await tab.read_title()}
     data["answeredBy"] = request.answerer
