@@ -44,7 +44,7 @@ async def answer_stop(
         summary, outcome = "Asked to stop the hub", Category.OPERATOR_IN_CONTROL
         core.journal.add("control", agent, "", summary, outcome, detail=detail, by=by)
         return Response(_HELM_HELD, 409)
-    summary = "Stopped the hub by force, during a take-over" if helm_taken else "Stopped the hub"
+    summary = "Stopped the hub by force, with the helm taken" if helm_taken else "Stopped the hub"
     core.journal.add("control", agent, "", summary, "ok", detail=detail, by=by)
     stop()
     return Response()

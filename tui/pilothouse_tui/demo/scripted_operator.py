@@ -69,7 +69,7 @@ class _ScriptedOperator:
         await until(self._app, progress.finished.is_set, "the agents to finish")
         await self._wait_for("Account of")
         await self._pilot.press("h")
-        await self._wait_for("Gave the helm back", "All sessions", picture="history")
+        await self._wait_for("Gave the helm back", "All sessions", picture="timeline")
 
         await self._pilot.press("escape", "R")
         await self._wait_for("✓ finished", "o Open")

@@ -209,7 +209,7 @@ class _ViewerSocket:
 
     def _require_handoff(self) -> None:
         if self._stream.excluded or not self._stream.handoffs:
-            raise ValueError("No hand-off is waiting for you.")
+            raise ValueError("The agent is not asking for help.")
 
     async def _navigate(self, order: orders.Travel) -> None:
         try:
