@@ -42,7 +42,8 @@ def test_a_commit_by_a_script_is_pictured_even_in_a_burst(agent, site, operator,
     site.page("ok", "/orders")
     post = "fetch('/orders', {method: 'POST', body: 'item=7'})"
     page = site.page(
-        f"""{STYLE}<button id=a style="background: red" onclick="this.remove(); {post}">Delete</button>
+        f"""{STYLE}<button id=a style="background: red"
+        onclick="this.remove(); {post}">Delete</button>
         <button id=b style="background: blue" onclick="{post}">Lantern</button>"""
     )
     agent("batch", f"open {page}", "click #a")

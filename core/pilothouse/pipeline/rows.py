@@ -92,7 +92,7 @@ def end_step(core: Core, call: Call, step_result: StepResult) -> None:
         summary=call.step_summary(step),
         detail=detail,
         title=_step_title(core, call, step, done=outcome == "ok"),
-        **(_page(call, step) if _arrives(step) and outcome == "ok" else {}),
+        **(_page(call, step) if _arrives(step) else {}),
     )
 
 
@@ -110,7 +110,7 @@ def end(core: Core, call: Call, reply: Reply) -> None:
         detail=detail,
         title=_call_title(core, call, done=outcome == "ok"),
         **{name: text for name, text in _claims(call).items() if text},  # `goal` has just set one
-        **(_page(call, step) if _arrives(step) and outcome == "ok" else {}),
+        **(_page(call, step) if _arrives(step) else {}),
     )
 
 

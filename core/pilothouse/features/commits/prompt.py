@@ -21,7 +21,7 @@ from pilothouse.sessions.session import Session
 _MAX_VALUES = 30
 _MAX_SENDS = 5
 _LONGEST_VALUE = 400
-_CONTEXT_LINES = 6
+_CONTEXT_LINES, _KEPT_LINES = 6, 30  # for a prompt, and for the timeline
 _HELD_NOTE = "An approval also covers what this action sends next."
 _DRAFT_NOTE = "The page saves as the agent works. The answer also holds for the rest of this draft."
 _AMOUNT = re.compile(
@@ -64,7 +64,7 @@ def describe(
     """Describes a commit by its control, and by the requests that are held or would follow."""
     control = action.control
     fields = _of_requests(control, payloads) if held else _of_form(control)
-    return _describe(core, session, action, payloads, fields).model_copy(
+    return _describe(core, session, action, payloads, fields, _CONTEXT_LINES).model_copy(
         update={
             "control": subject,
             "note": (_DRAFT_NOTE if is_draft(action, payloads) else _HELD_NOTE) if held else "",
@@ -79,7 +79,9 @@ def describe_sent(
     """Describes a commit for the timeline. A form's edited values come first, with the old ones."""
     control = action.control
     if not (control.payload and route_of(control.payload) == route_of(payloads[0])):
-        return _describe(core, session, action, payloads, _of_requests(control, payloads))
+        return _describe(
+            core, session, action, payloads, _of_requests(control, payloads), _CONTEXT_LINES
+        )
     edited = {_row(each): each for each in control.fields if each.is_changed}
     rows = [(label, "", "unticked") for label in control.unticked]
     for row in sorted(_of_form(control), key=lambda row: row not in edited):
@@ -90,11 +92,20 @@ def describe_sent(
     # What a script has added as the form was sent.
     names = {each.name for each in control.fields}
     rows += [row for row in _of_requests(control, payloads) if row[1] not in names]
-    return _describe(core, session, action, payloads, rows)
+    # With no field to edit, the text says what it is about, as a list of what is to be deleted.
+    has_fields = any(each.kind != "hidden" for each in control.fields)
+    return _describe(
+        core, session, action, payloads, rows, _CONTEXT_LINES if has_fields else _KEPT_LINES
+    )
 
 
 def _describe(
-    core: Core, session: Session, action: Action, payloads: list[Payload], fields: list[Row]
+    core: Core,
+    session: Session,
+    action: Action,
+    payloads: list[Payload],
+    fields: list[Row],
+    most_lines: int,
 ) -> CommitInfo:
     control, mask = action.control, masker(core, session, action.agent)
     values = list(dict.fromkeys(fields))
@@ -105,7 +116,9 @@ def _describe(
     sends = list(dict.fromkeys(map(destination, payloads)))
     return CommitInfo(
         control="",
-        context=[mask(line) for line in (action.question, *_telling_lines(control)) if line],
+        context=[
+            mask(line) for line in (action.question, *_telling_lines(control, most_lines)) if line
+        ],
         values=shown,
         more_values=len(values) - len(shown),
         sends=[mask(each) for each in sends[:_MAX_SENDS]],
@@ -138,14 +151,14 @@ def body_of(info: CommitInfo) -> str:
     return "\n".join([*lines, info.note]).strip()
 
 
-def _telling_lines(control: ControlFacts) -> list[str]:
+def _telling_lines(control: ControlFacts, most: int) -> list[str]:
     """Picks the lines to show: all of a few, or the heading, the amounts and any question."""
     lines = [line for line in control.context if line != control.name]
-    if len(lines) <= _CONTEXT_LINES:
+    if len(lines) <= most:
         return lines
     amounts = [line for line in lines if _AMOUNT.search(line)]
     asked_at = next((at for at, line in enumerate(lines) if _QUESTION.search(line)), len(lines))
-    chosen = list(dict.fromkeys([lines[0], *amounts[-4:], *lines[asked_at:]]))[:_CONTEXT_LINES]
+    chosen = list(dict.fromkeys([lines[0], *amounts[-4:], *lines[asked_at:]]))[:most]
     return [line for line in lines if line in chosen]
 
 

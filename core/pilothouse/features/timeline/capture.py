@@ -27,7 +27,7 @@ _LONGEST_SIDE = 1440
 _QUALITY = 70
 
 
-class Withheld(Exception):
+class PageWithheld(Exception):
     """Says why a page may not be pictured, in words for the operator."""
 
 
@@ -67,7 +67,7 @@ async def capture(
 ) -> Capture | None:
     """Pictures the active tab. Returns None if the page did not keep still, or did not answer.
 
-    Raises `Withheld` if the agent may not look at it, or it shows something private.
+    Raises `PageWithheld` if the agent may not look at it, or it shows something private.
     """
     tab, take_over, agent = session.tab, session.helm_span, authorization.agent
     if not tab or tab.dialog or tab.loading or not session.visible_to(Viewer.STORAGE):
@@ -75,13 +75,13 @@ async def capture(
     try:
         core.service(Recordings).check_recordable(session)
     except Failure:
-        raise Withheld("The session was given protected values.") from None
+        raise PageWithheld("The session was given protected values.") from None
     masks, document = core.requests.journal_masks, tab.document
     may_show = origin_check(core.permissions, session, authorization)
     check = PrivacyCheck(session, tab, may_show, masks.finder(agent))
     with closing(check), suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
         if check.check_origins() is PrivacyVerdict.BLOCKED:
-            raise Withheld("The agent may not look at this page.")
+            raise PageWithheld("The agent may not look at this page.")
         if session.private:
             await update_marks(tab, session.private, session.secrets.released)
         if await check.inspect() is not PrivacyVerdict.BLOCKED:
@@ -90,7 +90,7 @@ async def capture(
             if verdict is not PrivacyVerdict.BLOCKED:
                 is_same = (document, take_over) == (tab.document, session.helm_span)
                 return taken if is_same and verdict is PrivacyVerdict.CLEAR else None
-        raise Withheld("The page showed a private value.")
+        raise PageWithheld("The page showed a private value.")
     return None
 
 

@@ -13,7 +13,7 @@ import anyio.to_thread
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Failure
-from pilothouse.features.timeline.capture import Capture, Withheld, capture
+from pilothouse.features.timeline.capture import Capture, PageWithheld, capture
 from pilothouse.features.timeline.controls import Box, UsedControl
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Authorization, Session
@@ -126,7 +126,7 @@ class StepPictures:
                 rows[-1].authorization,
                 marked.control if marked else None,
             )
-        except Withheld as why:
+        except PageWithheld as why:
             self._latest = None
             for entry in filter(None, (self._core.journal.get(row.entry) for row in rows)):
                 if not entry.picture:

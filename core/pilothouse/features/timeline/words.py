@@ -70,6 +70,8 @@ _WORDS = {
     "deny": ("Withdraw", "Withdrew", "a request"),
     "goal": ("Set", "Set", "its goal[: {text}]"),
     "close": ("Close", "Closed", "the session"),
+    "record start": ("Start", "Started", "a recording[ to {path}]"),
+    "record stop": ("Stop", "Stopped", "the recording"),
     "eval": ("Run", "Ran", "JavaScript in the page"),
     "script": ("Run", "Ran", "a script"),
     "auth login": ("Sign", "Signed", "in with the saved login[ {name}]"),
