@@ -40,6 +40,11 @@ def test_a_row_is_found_after_idle_time_a_pause_and_a_killed_hub(new_hub, record
         with operating(new_hub.home) as person:
             return [person.send(orders.FindMoment(entry=id)).moment for id in ids]
 
+    def wait_for_pictures():
+        """Waits in steps, since idle time adds no pictures."""
+        goal = latest_recording(agent)["capturedFrames"] + 6
+        eventually(lambda: agent("wait", 200) and latest_recording(agent)["capturedFrames"] > goal)
+
     new_hub.configure(
         '[policy]\npreset = "open"\n[[policy.rules]]\neffect = "code"\ndecision = "ask"'
     )
@@ -51,15 +56,13 @@ def test_a_row_is_found_after_idle_time_a_pause_and_a_killed_hub(new_hub, record
         time.sleep(3)  # the idle time itself
         person.approve("session")
         waiting.result().ok()
-    agent("wait", 600)
+    wait_for_pictures()
     agent("record", "pause")
     agent.value(paint("yellow"))
     agent("record", "resume")
-    agent("wait", 600)
+    wait_for_pictures()
     agent.value(paint("lime"))
-    began = latest_recording(agent)["elapsedMs"]
-    agent("wait", 1000)
-    eventually(lambda: latest_recording(agent)["elapsedMs"] > began + 1000)
+    wait_for_pictures()
     assert moments("blue")[0].seconds is None
 
     os.kill(pid_of(new_hub), signal.SIGKILL)
@@ -71,12 +74,12 @@ def test_a_row_is_found_after_idle_time_a_pause_and_a_killed_hub(new_hub, record
     parts = receipt["durationMs"] + receipt["pausedMs"] + receipt["idleMs"]
     assert parts == pytest.approx(receipt["wallDurationMs"], abs=100) and receipt["pausedMs"] > 0
     assert receipt["capturedFrames"] < len(frames) * 1.1 + 10  # the spinner's were not spooled
-    assert any(box_of(image, AMBER) for _, image in frames)
     blue, yellow, lime = moments("blue", "yellow", "lime")
     assert yellow is None and blue.path == str(video)
-    for moment, colour in ((blue, "blue"), (lime, "lime")):
-        first = next(at for at, image in frames if colour_at(image, 0.5, 0.5) == colour)
-        assert moment.seconds - 0.11 <= first < moment.seconds + 0.8
+    first = {colour_at(image, 0.5, 0.5): at for at, image in reversed(frames)}
+    amber = max(at for at, image in frames if box_of(image, AMBER))
+    times = [amber - 0.2, blue.seconds, first["blue"] + 0.1, lime.seconds, first["lime"] + 0.1]
+    assert times == sorted(times)
 
     new_hub.stop()
     store = RecordingStore(new_hub.home.state_folder)

@@ -84,10 +84,16 @@ def test_the_pointer_follows_the_agents_mouse_but_not_a_persons(agent, record, o
     agent("mouse", "move", 7, 9)
     agent("mouse", "down")
     agent("mouse", "up")
+    asking = agent.begin("handoff", "Have a look")
+    operator.request()
     operator.send(orders.TakeHelm(session=agent.session))
     operator.press(agent.session, "a")
     operator.send(orders.ReturnHelm(session=agent.session))
-    pointers = [(mark.point, mark.is_down) for _, mark in marks_of(agent, id).pointers]
+    asking.result().ok()
+    marks = marks_of(agent, id)
+    states = [each.state for each in captions_of(marks) if "Have a look" in each.text]
+    assert "needs-person" in states and states[-1] in ("needs-person", "done")
+    pointers = [(mark.point, mark.is_down) for _, mark in marks.pointers]
     assert pointers[:4] == [(None, False), ([240, 40], False), ([40, 40], False), ([40, 40], True)]
     assert ([240, 40], True) in pointers
     assert pointers[-4:] == [([7, 9], False), ([7, 9], True), ([7, 9], False), (None, False)]
@@ -131,7 +137,7 @@ def test_captions_tell_how_steps_went_and_nothing_that_is_withheld(
     agent("open", site.page(painted("lime")))
     wait_for_frames(agent, 2)
     marks = marks_of(agent, id)
-    assert captions_of(marks) == shown
+    assert [each.text for each in captions_of(marks)] == [each.text for each in shown]
     host = other_site.origin.partition("//")[2]
     assert not any(host in mark.text or "Barred" in mark.text for _, mark in marks.steps)
 

@@ -59,6 +59,7 @@ class RowMarker:
                     self._spool.mark(StepMark(mark.entry, mark.began, "silent"))
             self._marks.clear()
             self._running.clear()
+            self._answers.clear()  # they may change meanwhile
             self._spool.note_step(is_busy=False)
 
     def _note(self, row: Entry) -> None:
