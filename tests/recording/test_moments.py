@@ -77,7 +77,8 @@ def test_a_row_is_found_after_idle_time_a_pause_and_a_killed_hub(new_hub, record
     blue, yellow, lime = moments("blue", "yellow", "lime")
     assert yellow is None and blue.path == str(video)
     first = {colour_at(image, 0.5, 0.5): at for at, image in reversed(frames)}
-    amber = max(at for at, image in frames if box_of(image, AMBER))
+    boxes = [(at, box_of(image, AMBER)) for at, image in frames if at < first["blue"]]
+    amber = max(at for at, box in boxes if box and box[2] - box[0] > 200)  # the waiting caption
     times = [amber - 0.2, blue.seconds, first["blue"] + 0.1, lime.seconds, first["lime"] + 0.1]
     assert times == sorted(times)
 

@@ -38,8 +38,8 @@ def overlaid(frame: av.VideoFrame, sprites: list[Placed]) -> av.VideoFrame:
     copy = av.VideoFrame(frame.width, frame.height, "yuv420p")
     copy.color_range, copy.colorspace = frame.color_range, frame.colorspace
     for index, (source, target) in enumerate(zip(frame.planes, copy.planes, strict=True)):
-        canvas = Image.new("L", (target.line_size, target.height))
-        canvas.paste(Image.frombytes("L", (source.line_size, source.height), bytes(source)))
+        plane = Image.frombuffer("L", (source.line_size, source.height), bytes(source))
+        canvas = plane.crop((0, 0, target.line_size, target.height))
         step = 2 if index else 1
         for sprite, left, top in sprites:
             image, mask = sprite.planes[index]
