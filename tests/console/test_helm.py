@@ -123,7 +123,7 @@ async def test_the_real_screenshot_is_private_and_removed_on_exit(console, last_
     await console.open("<h1>Code</h1>")
     await console.sees("Code")
     await console.press("o")
-    await console.sees("Opened")
+    await console.sees("pilothouse-")  # the folder that the notice names
     picture = Path(last_opened.read_text().strip())
     assert picture.read_bytes().startswith(b"\x89PNG")
     assert stat.S_IMODE(os.stat(picture).st_mode) == 0o600

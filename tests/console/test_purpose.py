@@ -48,6 +48,11 @@ async def test_a_long_script_names_its_sites_and_leaves_the_queue_and_the_feed_i
     await console.sees(f"asks to │ run JavaScript on {SHOP}", "supervised + 2 rules, 5 grants")
 
 
+async def test_a_short_request_leaves_the_feed_its_whole_width(show):
+    console = await show(request("r", "emit(1)"), size=(120, 36))
+    await console.sees("y Approve", "wait --text Done", "stale-ref", "Ada Byron")
+
+
 async def test_only_source_and_files_have_a_hash(show):
     scroll = {"language": "text", "needs": [f"interact on {SHOP}"], "title": "Scroll the page"}
     console = await show(request("r1", "scroll down", **scroll), request("r2", "emit(1)"))

@@ -99,12 +99,8 @@ async def test_a_scripts_calls_show_under_it(console):
     call = console.start(script=f"await browser({{args: ['open', '{url}']}});")
     await console.decide("y")
     assert (await call)["success"]
-    await console.sees("✓ script", "↳ ✓ open")
-    assert (
-        console.text.index("✓ script")
-        < console.text.index("approved")
-        < console.text.index("↳ ✓ open")
-    )
+    await console.sees("✓ Ran a script", "↳ ✓ Opened")
+    assert console.text.index("✓ Ran a script") < console.text.index("↳ ✓ Opened")
 
 
 async def test_grants_are_given_listed_and_revoked(console):

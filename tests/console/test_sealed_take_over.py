@@ -42,7 +42,7 @@ async def test_keys_wait_in_order_for_a_stalled_page(console, site, stall):
     # Giving back does not cut them off.
     await console.press(GIVE_BACK)
     held = console.start("get", "title")
-    await console.sees("get title")
+    await console.sees("Read the page's title")
     assert not held.done()
     stall.set()
     assert await sent(site) == "1250.75 to Ada"

@@ -22,6 +22,10 @@ LOOKING = (
     orders.Inspect,
     orders.ReviewHealing,
     orders.SearchJournal,
+    orders.ListPastSessions,
+    orders.GetPicture,
+    orders.FindMoment,
+    orders.SummarizeAway,
 )
 EXAMPLES = {str: "main", bool: True, int: 1, float: 1.0, list: [], dict: {}}
 

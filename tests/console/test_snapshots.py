@@ -4,7 +4,6 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from textual.widgets import Input
 
 from pilothouse.base.home import Home
 from pilothouse.protocol.state import DialogInfo
@@ -94,6 +93,7 @@ SCENES = {
         ["w"],
         "Always",
     ),
+    "note": ({}, SMALL, ["down", "m", *"Use the new guide"], "Use the new guide"),
     "filter": ({}, SMALL, ["slash", *"codex"], "1 of 3"),
     "help": ({}, SMALL, ["question_mark"], "At the helm"),
     "day-theme": ({}, SMALL, [], "stale-ref"),
@@ -125,7 +125,7 @@ def test_screen(scene, snap_compare, monkeypatch, tmp_path):
         await pilot.press(*keys)
         await sees(pilot.app, ready)
         await until(pilot.app, lambda: "Waiting for a picture" not in screen_text(pilot.app))
-        for field in pilot.app.screen.query(Input):
+        for field in pilot.app.screen.query("Input, TextArea"):
             field.cursor_blink = False
 
     assert snap_compare(Console(Home(tmp_path)), terminal_size=size, run_before=stage)

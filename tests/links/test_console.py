@@ -44,7 +44,7 @@ async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(open_console, l
     handoff = console.start("handoff", "Please sign in")
     await console.sees("l Live link")
     await console.press("down", "l")
-    await console.sees("Live link · other", ". Go to its session")
+    await console.sees("Live link · other", "[.] Go to its session")
     await console.press("escape")
     console.burst("full_stop", "l", "c")
     await console.sees("Live link · main", "clipboard")

@@ -11,13 +11,14 @@ from textual.pilot import Pilot
 
 from pilothouse.protocol.client.console_connection import Home
 from pilothouse_tui.app import Console
-from pilothouse_tui.demo.screen_reader import screen_rows, sees, until
+from pilothouse_tui.demo.screen_reader import screen_rows, screen_text, sees, until
 from pilothouse_tui.demo.svg_export import render_svg
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 
 SIZE = (140, 42)
 _LIST_SIZE = (100, 20)
 _SETTLE_SECONDS = 0.7
+_MOST_STEPS_BACK = 100
 
 
 class DemoProgress(Protocol):
@@ -69,7 +70,12 @@ class _ScriptedOperator:
         await until(self._app, progress.finished.is_set, "the agents to finish")
         await self._wait_for("Account of")
         await self._pilot.press("h")
-        await self._wait_for("Gave the helm back", "All sessions", picture="timeline")
+        await self._wait_for("Gave the helm back", "All sessions")
+        await self._press("steps back through the timeline to the order", "up")
+        for _ in range(_MOST_STEPS_BACK):
+            if "Δ sent" not in screen_text(self._app):
+                await self._pilot.press("up")
+        await self._wait_for("Δ sent", "▶Place order◀", picture="timeline")
 
         await self._pilot.press("escape", "R")
         await self._wait_for("✓ finished", "o Open")

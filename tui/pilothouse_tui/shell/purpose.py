@@ -31,8 +31,7 @@ def folder_name(folder: str, others: frozenset[str]) -> str:
 
 def folder_path(folder: str, width: int) -> Content:
     """Fit a folder's path into `width` cells, keeping its end."""
-    short = short_path(folder)
-    path = one_line((folder if short.endswith("/.") else short)[-max(width, 0) - 1 :])
+    path = one_line(short_path(folder)[-max(width, 0) - 1 :])
     if Content(path).cell_length > width:
         while path and Content(path).cell_length >= width:
             path = path[1:]

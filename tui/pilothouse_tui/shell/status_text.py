@@ -143,7 +143,8 @@ def short_path(path: str) -> str:
     """Shorten a path that lies in the current folder or the home folder, to `./` or `~/`."""
     for start, folder in ((".", Path.cwd), ("~", Path.home)):
         with suppress(OSError, RuntimeError, ValueError):
-            return f"{start}/{Path(path).relative_to(folder())}"
+            if (inside := Path(path).relative_to(folder())).parts:
+                return f"{start}/{inside}"
     return path
 
 

@@ -8,7 +8,7 @@ from pilothouse_tui.features.timeline.row_text import (
     has_failed,
     status_style,
 )
-from pilothouse_tui.shell.status_text import MUTED, format_datetime
+from pilothouse_tui.shell.status_text import MUTED, format_datetime, short_path
 from pilothouse_tui.widgets.lines import StyledLine, text_lines
 
 _CHANGE_STATUSES = {
@@ -42,7 +42,7 @@ def detail_lines(entry: Entry) -> list[StyledLine]:
         *_fact("agent", entry.agent if entry.agent != entry.actor else ""),
         *_fact("operator", entry.by if entry.kind != "request" and entry.by != entry.actor else ""),
         *_fact("session", entry.session),
-        *_fact("folder", entry.folder),
+        *_fact("folder", entry.folder and short_path(entry.folder)),
         *_fact("when", format_datetime(entry.at) + (f", took {took:.2f} s" if took else "")),
     ]
     for request in entry.requests:
