@@ -270,8 +270,7 @@ class MainScreen(DecisionKeys, ListScreen):
         is_narrow, feed_rows = self.has_class("-narrow"), min(room // 4, room - height - _PAGE_ROWS)
         may_stack = request is not None and is_narrow and not self._wall_shown
         stacked = may_stack and feed_rows >= _LEAST_FEED_ROWS
-        # By a class: Textual lays the screen out again whenever `styles.layout` is set.
-        self._lower.set_class(stacked, "-stacked")
+        self._lower.styles.layout = "vertical" if stacked else "horizontal"
         self.feed.styles.height = feed_rows if stacked else "100%"
         self._lower.styles.height = room if request_only else max(height, 3) + stacked * feed_rows
 
