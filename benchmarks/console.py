@@ -129,7 +129,8 @@ def fill_with_steps(site, hub):
         agent("open", f"{site}/{page}")
         agent("hover", control)
         eventually(lambda: hub.journal()[-1]["picture"])
-        pictured.append({name: hub.journal()[-1][name] for name in ("picture", "box")})
+        row = hub.journal()[-1]
+        pictured.append({"picture": row["picture"], "box": tuple(row["box"])})
     hub.stop()
     with writing(hub) as journal:
         for n in range(STEPS):
@@ -251,7 +252,7 @@ def timeline(site, rounds):
     with timed_console(site, 1, partial(fill_with_steps, site)) as timed:
         opening = []
         for _ in range(rounds + 1):
-            opening.append(timed.press("h", "+ rows"))
+            opening.append(timed.press("h", f'"Order {last}"'))
             timed.press(ESCAPE, "─ Sessions ─")
         timed.press("h", "+ rows")
         timed.press("s", "the latest first")
@@ -261,7 +262,7 @@ def timeline(site, rounds):
         ends = [timed.press(*jump) for jump in [(HOME, "Opened"), (END, picture(last))] * rounds]
     return all(
         [
-            report("Open the timeline", opening[1:]),
+            report("Open the timeline, until its last rows show", opening[1:]),
             report("Step, until the row shows", rows),
             report("Step, until its picture shows", pictures),
             report("Go to the first or the last step", ends),

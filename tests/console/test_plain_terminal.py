@@ -12,7 +12,7 @@ ESCAPE = "\x1b[27u"  # which, unlike the lone byte, cannot run into the next key
 TOUR = {
     ESCAPE * 2 + "w": "List",
     "?": "Topic",
-    ESCAPE + "h": "found",
+    ESCAPE + "h": "All sessions",
     ESCAPE + "t": "YOU HAVE THE HELM",
 }
 

@@ -2,6 +2,9 @@
 
 import json
 import re
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from PIL import Image
 
@@ -104,3 +107,26 @@ async def test_a_long_session_is_stepped_through_while_its_rows_come_and_move(co
     await console.until(lambda: current(console).summary == "eval '6 * 7'")
     await console.start("get", "text", "@e99")
     await console.until(lambda: current(console).summary == "get text @e99")
+
+
+async def test_a_row_leads_to_its_moment_in_a_recording(console, last_opened, tmp_path):
+    console.skip_frames()
+    video = tmp_path / 'a "run" #1.webm'
+    await console.open("<button>Wave</button>")
+    await console.press("h")
+    await console.sees("1 row")
+    await console.press("r")
+    await console.sees("This row is in no recording")
+    await console.call("record", "start", str(video))
+    await console.call("click", "button")
+    await console.until(lambda: current(console).what == 'Clicked "Wave"')
+    await console.press("r")
+    await console.sees("Its video is not finished")
+    await console.call("record", "stop")
+    await console.press("slash", *"wave", "enter")
+    await console.sees("1 found")
+    await console.press("r")
+    await console.until(lambda: last_opened.exists() and last_opened.read_text())
+    page = Path(url2pathname(urlsplit(last_opened.read_text().strip()).path))
+    assert re.search(rf'src="{re.escape(video.as_uri())}#t=\d+\.\d\d"', page.read_text())
+    assert page.stat().st_mode & 0o077 == 0

@@ -28,7 +28,7 @@ async def test_the_operator_starts_pauses_and_cancels_tasks(open_console, other_
     await console.press("p", "escape")
     await console.sees("◆ TASK 1/30", "How long?", "q Quit")
     await console.decide("1")
-    await console.sees("Your task is completed", "Bought [2J[red]it", "↳ ✓ ask")
+    await console.sees("Your task is completed", "Bought [2J[red]it", "↳ ✓ Asked you")
     assert model.results == ["10 m\n[The operator answered.]"]
     console.app.clear_notifications()
 

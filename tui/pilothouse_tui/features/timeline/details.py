@@ -6,9 +6,10 @@ from pilothouse_tui.features.timeline.row_text import (
     CLAIM,
     grouped_values,
     has_failed,
+    project_of,
     status_style,
 )
-from pilothouse_tui.shell.status_text import MUTED, format_datetime, short_path
+from pilothouse_tui.shell.status_text import MUTED, format_datetime
 from pilothouse_tui.widgets.lines import StyledLine, text_lines
 
 _CHANGE_STATUSES = {
@@ -18,8 +19,11 @@ _CHANGE_STATUSES = {
 }
 
 
-def detail_lines(entry: Entry) -> list[StyledLine]:
-    """Return a row's facts, each beside its name. The empty ones are left out."""
+def detail_lines(entry: Entry, *, in_full: bool = False) -> list[StyledLine]:
+    """Return a row's facts, each beside its name. The empty ones are left out.
+
+    Only `in_full` has the folder's whole path, and what each request's prompt showed.
+    """
     status, failed = status_style(entry.status), has_failed(entry)
     took = (entry.ended_at or entry.at) - entry.at
     lines = [
@@ -42,11 +46,11 @@ def detail_lines(entry: Entry) -> list[StyledLine]:
         *_fact("agent", entry.agent if entry.agent != entry.actor else ""),
         *_fact("operator", entry.by if entry.kind != "request" and entry.by != entry.actor else ""),
         *_fact("session", entry.session),
-        *_fact("folder", entry.folder and short_path(entry.folder)),
+        *_fact("folder", entry.folder if in_full else project_of(entry.folder)),
         *_fact("when", format_datetime(entry.at) + (f", took {took:.2f} s" if took else "")),
     ]
     for request in entry.requests:
-        lines += _request(request)
+        lines += _request(request) + _fact("prompt", request.detail if in_full else "", MUTED)
     return lines + _fact("detail", "" if failed else entry.detail, MUTED)
 
 
@@ -81,5 +85,4 @@ def _request(request: RequestRecord) -> list[StyledLine]:
         *_fact("asked", format_datetime(request.at)),
         *_fact("answer", answer, status.style),
         *_fact("", request.said),
-        *_fact("prompt", request.detail, MUTED),
     ]

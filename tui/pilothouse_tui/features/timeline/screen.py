@@ -35,6 +35,7 @@ from pilothouse_tui.widgets.prompt import PromptScreen
 from pilothouse_tui.widgets.row_list import RowList
 from pilothouse_tui.widgets.top_bar import TopBar
 
+_WIDE_COLUMNS = 170
 _EXPORT_ADVICE = "Name a .html file to read in a browser, or a .json file for a program."
 
 
@@ -42,7 +43,8 @@ class TimelineScreen(ListScreen):
     """Opens at the latest row of all sessions, or at the row `at` among those of its session."""
 
     help_topic = "Timeline steps"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (170, "-wide")]
+    # A class on the screen would have Textual restyle all of it once more as it opens.
+    HORIZONTAL_BREAKPOINTS = []
     OPERATOR_KEYS = ["timeline.export", "timeline.delete-pictures"]
     BINDINGS = [
         LIST_BACK,
@@ -93,14 +95,19 @@ class TimelineScreen(ListScreen):
         self._picture = PicturePane(hub)
         self._details = DocumentView()
         self._details.border_title = "Details"
+        self._panes = Container(id="panes")
         self._shown: Entry | None = None
 
     def compose(self) -> ComposeResult:
         yield TopBar(self._hub, "Timeline")
-        with Container(id="panes"):
+        self.on_resize()
+        with self._panes:
             for pane in (self.steps, self._picture, self._details):
                 yield pane.add_class("pane")
         yield Footer(self._hub)
+
+    def on_resize(self) -> None:
+        self._panes.set_class(self.app.size.width >= _WIDE_COLUMNS, "-wide")
 
     @property
     def _session(self) -> str | None:
@@ -147,12 +154,14 @@ class TimelineScreen(ListScreen):
 
     def action_enlarge(self) -> None:
         self.set_focus(self.steps)
-        self.query_one("#panes").toggle_class("-large")
+        self._panes.toggle_class("-large")
 
     @on(RowList.Chosen)
     async def action_detail(self) -> None:
         if entry := self.steps.current:
-            await self.app.push_screen(DetailScreen(f"Row {entry.id}", detail_lines(entry)))
+            await self.app.push_screen(
+                DetailScreen(f"Row {entry.id}", detail_lines(entry, in_full=True))
+            )
 
     async def action_pick(self) -> None:
         def show(session: str | None) -> None:

@@ -1,6 +1,7 @@
 """Provides the list of the timeline screen, which fetches its rows as the cursor nears them."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -17,6 +18,7 @@ from pilothouse_tui.shell.status_text import one_line
 from pilothouse_tui.widgets.label import set_border_title
 
 _TYPING_SECONDS = 0.06
+_OPENING_SECONDS = 0.05
 _MARGIN = 40  # rows before an end at which the next page is fetched
 
 Target = Entry | Literal["first", "last"]
@@ -32,11 +34,15 @@ class StepList(EntryList, ScreenList[Entry]):
         self._window = RowWindow(hub, scope)
         self._target: Target | None = start  # where the fetch that is under way will go
         self._is_extending = False
+        self._has_loaded = asyncio.Event()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._hub.journal_changed.subscribe(self, self._apply)
         self.watch(self, "scroll_y", self._extend_if_near_an_end, init=False)
         self.show_scope(self.scope)
+        # The rows are usually here at once, which saves painting the screen without them.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._has_loaded.wait(), _OPENING_SECONDS)
 
     def matches(self, text: str) -> bool:
         return True  # the hub has searched
@@ -95,6 +101,7 @@ class StepList(EntryList, ScreenList[Entry]):
             self.select(row.id)
             self.call_after_refresh(self._centre_cursor)
         self.FOLLOWS_TAIL = target == "last" or not rows
+        self._has_loaded.set()
 
     def _centre_cursor(self) -> None:
         y = self._starts[self.cursor] - (self.size.height - 1) // 2
