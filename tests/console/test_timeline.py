@@ -57,7 +57,7 @@ async def test_a_change_is_told_pictured_found_exported_and_its_pictures_deleted
     await console.sees("All sessions · changes only · 1 row")
     await console.press("c", "slash", *"48.50 AMOUNT", "enter")
     await console.sees("1 found")
-    await console.press("escape")
+    await console.press("end", "escape")
     await console.sees("All sessions · 5 rows")
     assert current(console).changes
 

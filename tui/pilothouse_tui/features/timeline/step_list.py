@@ -54,7 +54,10 @@ class StepList(EntryList, ScreenList[Entry]):
 
     def show_scope(self, scope: Scope, target: Target | None = None, delay: float = 0) -> None:
         """Fetch a scope's rows and go to `target`, by default as near as can be to the cursor."""
-        here: Target = "last" if self._following or not self.current else self.current
+        # A row that a search has found stays selected, even if it is the last that was found.
+        was_found = scope != self.scope and (self.scope.words or self.scope.changes_only)
+        follows = self._following and not was_found
+        here: Target = "last" if follows or not self.current else self.current
         self.scope, self._target = scope, target or self._target or here
         self._load(scope, self._target, delay)
 
