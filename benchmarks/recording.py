@@ -1,6 +1,6 @@
 """Records a full-screen animation at 30 fps, and says what came of it.
 
-python benchmarks/recording.py [SECONDS]
+python benchmarks/recording.py [SECONDS [FLAG...]], where each flag goes to `record start`
 """
 
 import sys
@@ -29,7 +29,7 @@ const pen = c.getContext("2d");
 COLUMNS = "format  wall s  video s  pictures/s  spool MB  stop s  file MB  slowest call ms"
 
 
-def measure(home, path, seconds):
+def measure(home, path, seconds, flags):
     def call(*args):
         reply = one_call.call(
             home, {"args": args, "timeoutMs": 600_000}, "benchmark", lambda _: None
@@ -38,7 +38,7 @@ def measure(home, path, seconds):
             sys.exit(reply["text"])
         return reply["data"]
 
-    call("record", "start", str(path), f"data:text/html,{quote(ANIMATION)}")
+    call("record", "start", str(path), f"data:text/html,{quote(ANIMATION)}", *flags)
     began, slowest = time.monotonic(), 0.0
     while (asked := time.monotonic()) < began + seconds:
         call("get", "title")
@@ -56,7 +56,7 @@ def measure(home, path, seconds):
     call("close")
 
 
-def main(seconds="20"):
+def main(seconds="20", *flags):
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder, "home"))
         home.prepare()
@@ -64,7 +64,7 @@ def main(seconds="20"):
         print(COLUMNS)
         try:
             for name in ("animation.mp4", "animation.webm"):
-                measure(home, Path(folder, name), float(seconds))
+                measure(home, Path(folder, name), float(seconds), flags)
         finally:
             stop_hub(home)
 
