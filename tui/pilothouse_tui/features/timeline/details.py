@@ -69,8 +69,8 @@ def _change(change: Change) -> list[StyledLine]:
         *_fact("change", *_CHANGE_STATUSES[change.status]),
         *_fact("allowed", change.allowed_by and f"by {change.allowed_by}", CHANGE),
         *_fact("values", "\n".join(values)),
-        *_fact("beside", "\n".join(change.context)),
-        *_fact("to", "\n".join(change.sends)),
+        *_fact("near it", "\n".join(change.context)),
+        *_fact("sends", "\n".join(change.sends)),
     ]
 
 
