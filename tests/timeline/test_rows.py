@@ -29,7 +29,7 @@ def test_a_row_names_its_control_however_the_agent_found_it(agent, show, site, t
         f"""<button id=a style="position:fixed;left:300px;top:300px"><b>Reply</b></button>
         <form onsubmit="return false"><input id=q aria-label=Subject><button>Send</button></form>
         <table><tr><td>Invoice 6<td><button>Void</button><tr><td>Invoice 7<td><button>Void</button>
-        </table><select id=s aria-label=Size><option>S<option>M</select>
+        </table><select id=s aria-label=Size><option>S<option value=2>M</select>
         <button id=icon style="width:30px;height:30px"></button><iframe src="{frame}"></iframe>"""
     )
     steps = {
@@ -39,7 +39,7 @@ def test_a_row_names_its_control_however_the_agent_found_it(agent, show, site, t
         ("click", "--button", "right", "text=Reply"): 'Right-clicked "Reply"',
         ("find", "label", "Subject", "fill", "Hello"): 'Filled "Subject" with "Hello"',
         ("press", "Enter"): 'Pressed Enter in "Subject", for "Send"',
-        ("select", "#s", "M"): 'Chose "M" in "Size"',
+        ("select", "#s", "2"): 'Chose "M" in "Size"',
         ("mouse", "move", 310, 310): 'Moved the mouse to "Reply"',
         ("mouse", "down"): 'Pressed the mouse button on "Reply"',
         ("mouse", "up"): 'Released the mouse button on "Reply"',
@@ -147,12 +147,14 @@ def test_coming_back_tells_changes_missed_requests_and_failures_apart(
     denied.result().failed("policy-blocked")
     assert (timeline.last.status, timeline.last.requests[0].said) == ("denied", "Too dear")
     assert [row.changes[0].status for row in timeline.rows(changes_only=True)] == ["stopped"] * 2
+    policy(wait_seconds=0)
+    agent("deny", agent.attempt("click", "#b1").details["confirmationId"])
     policy("open")
     agent("click", "#b1")
     agent.attempt_blocked("click", "#gone")
     assert away() == [
         [('Clicked "Place order"', "ok")],
-        [('Click "Place order"', "missed")],
+        [('Click "Place order"', "missed"), ('Click "Place order"', "withdrawn")],
         [("Click #gone", "selector-not-found")],
     ]
     operator.send(orders.MarkSeen())

@@ -173,6 +173,6 @@ class AwaySummary(Model):
     since: float | None  # None: no operator has looked yet
     revision: int  # for `MarkSeen`
     changes: list[Entry]  # the rows that sent a change, oldest first
-    missed: list[Entry]  # those whose request expired
+    missed: list[Entry]  # those whose request ended with no answer
     failures: list[Entry]  # but for those that a request decided
     counts: dict[str, int]  # of all, by the names of these three lists, and of `rows`

@@ -18,6 +18,10 @@ _SEARCH_BATCH = 1000  # rows that a search reads before it lets the hub do somet
 _ITS_REQUEST = "EXISTS (SELECT 1 FROM journal AS asked WHERE asked.asked_in = journal.id AND {})"
 _FAILED = "kind IN ('call', 'task') AND outcome NOT IN ('ok', 'running', 'waiting', 'waited')"
 _DECIDED = _ITS_REQUEST.format("outcome != 'approved'")
+_LAST_ANSWER = (
+    "CASE kind WHEN 'request' THEN outcome ELSE (SELECT outcome FROM journal AS asked"
+    " WHERE asked.asked_in = journal.id ORDER BY id DESC LIMIT 1) END"
+)
 _TEXT = (
     "kind || ' ' || agent || ' ' || session || ' ' || summary || ' ' || outcome"
     " || ' ' || detail || ' ' || coalesce(by, '') || ' ' || words || CASE kind || outcome"
@@ -26,9 +30,7 @@ _TEXT = (
 _SELECTIONS = {
     "changes": "change IS NOT NULL",
     "sent": "change = 'sent'",
-    "missed": "((kind = 'request' AND outcome = 'expired') OR {})".format(
-        _ITS_REQUEST.format("outcome = 'expired'")
-    ),
+    "missed": f"{_LAST_ANSWER} IN ('expired', 'withdrawn')",
     "failures": f"{_FAILED} AND NOT (outcome IN ('policy-blocked', 'aborted') AND {_DECIDED})",
 }
 

@@ -59,6 +59,7 @@ _WORDS = {
     "download": ("Download", "Downloaded", "{path:a file}[ from {control}]"),
     "clipboard copy": ("Copy", "Copied", "the selection"),
     "clipboard paste": ("Paste", "Pasted", "into {control:the page}"),
+    "wait": ("Wait", "Waited", 'for the page[ to show "{text}"][ to be at {url}]'),
     "tab new": ("Open", "Opened", "a tab[ at {url}]"),
     "tab close": ("Close", "Closed", "a tab"),
     "frame": ("Enter", "Entered", "the frame[ {control}]"),
@@ -72,6 +73,7 @@ _WORDS = {
     "close": ("Close", "Closed", "the session"),
     "record start": ("Start", "Started", "a recording[ to {path}]"),
     "record stop": ("Stop", "Stopped", "the recording"),
+    "set viewport": ("Resize", "Resized", "the page[ to {width}x{height}]"),
     "eval": ("Run", "Ran", "JavaScript in the page"),
     "script": ("Run", "Ran", "a script"),
     "auth login": ("Sign", "Signed", "in with the saved login[ {name}]"),
@@ -87,6 +89,7 @@ def words_for(session: Session, step: Step) -> StepWords | None:
         name = "get text" if step.values["action"] == "text" else step.values["action"]
         given |= {"text": given["words"], "options": given["words"]}
         given["target"] = given["name"] or given["subject"] or given["selector"]
+    given |= step.seen_as
     if name not in _WORDS:
         return None
     present, past, rest = _WORDS[name]

@@ -50,6 +50,9 @@ class Step:
     entry: int = 0  # its row in the journal
     # Those that it has found, unmasked, such as 'button "Delete" in "Invoice 7"'.
     controls: list[str] = field(default_factory=list, repr=False)
+    seen_as: dict[str, str] = field(
+        default_factory=dict, repr=False
+    )  # arguments, as the page has them
 
     @property
     def requires(self) -> Requires:

@@ -25,7 +25,7 @@ export const textBeside = (label, field) =>
   [...(label?.childNodes ?? [])].filter((part) => !part.contains(field)).map((part) => part.textContent).join("");
 
 export function labelOf(field) {
-  const texts = [...labelsOf(field).map((label) => textBeside(label, field)), field.ariaLabel, field.placeholder, field.title];
+  const texts = [...labelsOf(field).map((label) => textBeside(label, field)), field.ariaLabel, field.placeholder, field.title, field.labels?.[0]?.querySelector("img")?.alt];
   return tidy(texts.find((text) => text?.trim()), 100).replace(/[ :*]+$/, "");
 }
 

@@ -165,8 +165,9 @@ async def _plan(element: IsolatedHandle, name: str, options: list[str]) -> dict[
     return plan
 
 
-def _selected(choice: dict[str, Any]) -> Outcome:
-    return Outcome({"selected": choice["values"]}, f"Selected {', '.join(choice['labels'])}.")
+def _selected(ctx: StepContext, choice: dict[str, Any]) -> Outcome:
+    labels = ctx.step.seen_as["options"] = ", ".join(choice["labels"])
+    return Outcome({"selected": choice["values"]}, f"Selected {labels}.")
 
 
 async def _select_natively(
@@ -178,7 +179,7 @@ async def _select_natively(
     is_hidden: bool = False,
 ) -> Outcome:
     plan = await _plan(element, name, options)
-    outcome, control = _selected(plan), await track_control(ctx, element)
+    outcome, control = _selected(ctx, plan), await track_control(ctx, element)
     field = ctx.handles.hold(await (await element.locator()).element_handle())
     for state in () if is_hidden else ("visible", "enabled"):
         await ctx.when_ready(field.wait_for_element_state, state=state)
@@ -215,7 +216,7 @@ async def _take_suggestion(
 async def _select_in_widget(
     ctx: StepContext, widget: ListWidget, name: str, options: list[str]
 ) -> Outcome:
-    outcome = _selected({"values": options, "labels": options})
+    outcome = _selected(ctx, {"values": options, "labels": options})
     refusal, is_closed = None, True
     with accepting_alerts(ctx):
         async with reacting(ctx, outcome) as reaction:
@@ -249,7 +250,7 @@ async def _verify_widget(ctx: StepContext, widget: ListWidget, name: str, outcom
         shown = f"shows {result['shown']!r}" if result["shown"] else "does not show it"
         raise ActionHadNoEffect(f"The option was clicked, but {name} {shown}. {_MAY_HAVE_RUN}")
     if result:
-        confirmed = _selected(result)
+        confirmed = _selected(ctx, result)
         outcome.data |= confirmed.data
         outcome.text = "\n".join([confirmed.text, *outcome.text.split("\n")[1:]])
     if not result or None in result["states"]:
