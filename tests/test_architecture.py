@@ -120,7 +120,7 @@ def test_the_example_feature_works(tmp_path):
     build_example(tmp_path)
     path = os.pathsep.join(str(tmp_path / folder) for folder in sources)
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "tests/notes"],
+        [sys.executable, "-m", "pytest", "-q", "tests/memos"],
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": path},
         capture_output=True,

@@ -32,7 +32,7 @@ def test_the_prompt_shows_the_effect_and_no_secret(app):
         assert (request.page_url, commit.control) == (url, 'button "Pay now"')
         assert (commit.context, commit.values) == (["Checkout", "Total: €42.50"], VALUES)
         assert commit.sends == [f"POST {app.site.origin}/pay"] and commit.box and commit.tab
-        assert request.grant == f'button "Pay now" on {app.site.origin}'
+        assert request.grant == f'make changes on {app.site.origin}: button "Pay now"'
     rows = str(app.agent.hub.journal("--agent", app.agent.name))
     assert "Recipient: Ada" in rows and "4242 4242" not in rows and "k8Zq2LmXw0" not in rows
 

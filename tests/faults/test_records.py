@@ -79,7 +79,9 @@ def test_one_bad_record_in_each_store_is_kept_skipped_and_reported(new_hub):
         parents=True
     )
     recording.write_text("[]")
-    grant = "INSERT INTO grants VALUES (?, 'code', 'https://a.test', 'ada', ?, '', 'allow', NULL)"
+    grant = (
+        "INSERT INTO grants VALUES (?, 'code', 'https://a.test', 'ada', ?, '', 'allow', NULL, '')"
+    )
     sql(home.database, grant, "g_bad", "yesterday")
     sql(home.database, grant, "g_good", 0)
     sql(

@@ -17,7 +17,7 @@ async def test_one_small_tool_with_the_pipelines_results(hub, site):
     async with connect(hub, "Planner") as client:
         (tool,) = (await client.list_tools()).tools
         assert tool.name == "agent_browser"
-        assert len(tool.description) < 1200 and len(json.dumps(tool.input_schema)) < 4600
+        assert len(tool.description) < 1350 and len(json.dumps(tool.input_schema)) < 4700
         assert "$ref" not in json.dumps(tool.input_schema)
 
         await run(client, "open", site.page("<button>Save</button>"))

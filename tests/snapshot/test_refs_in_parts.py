@@ -17,7 +17,9 @@ COUNTER = (
 def test_a_ref_in_a_long_list_is_checked_without_reading_the_rest(agent, show, item):
     items = "".join(item.format(n) for n in range(800))
     wrapper = "table" if item is ROW else "div"
-    show(f"{COUNTER}<{wrapper}>{items}</{wrapper}><p><input aria-label=Far value=away>")
+    # The commit gate reads the fields around a button, up to its dialog.
+    dialog = f"<div role=dialog><{wrapper}>{items}</{wrapper}></div>"
+    show(f"{COUNTER}{dialog}<p><input aria-label=Far value=away>")
     snapshot = agent("snapshot", "-i", "--full")
     assert (asked := agent.value("asked"))
     agent("click", snapshot.ref("button", "Drop", 300))

@@ -47,7 +47,7 @@ def test_cancelling_giving_back_and_closing_carry_a_note(agent, operator, show):
     show("Hello")
     session = agent.session
     slow = agent.begin("wait", "#never")
-    eventually(lambda: operator.session(session).running == "wait '#never'")
+    eventually(lambda: operator.session(session).running == "Wait for the page")
     operator.send(orders.CancelCall(session=session, note="It will not come"))
     assert slow.result().text.startswith(f"{MARK} It will not come\nFailed (aborted)")
 

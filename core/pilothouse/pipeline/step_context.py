@@ -22,6 +22,7 @@ from pilothouse.pipeline.core import Core, Feature, Service
 from pilothouse.pipeline.verbs import file_permissions
 from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
+from pilothouse.pipeline.verbs.table import Sends
 from pilothouse.pipeline.verbs.targets import find_one, is_ref, locate, name_of
 from pilothouse.sessions.holds import Hold
 from pilothouse.sessions.permissions import ApprovalNeeded
@@ -92,6 +93,7 @@ class StepContext:
     busy: BusyTime = field(default_factory=BusyTime)
     awaits_hold: bool = False  # it has sent all its input, and waits for a held request
     _targets: list[str] = field(default_factory=list)  # the names of those that it has found
+    _has_checked_input: bool = False
 
     @property
     def browser(self) -> SessionBrowser:
@@ -172,9 +174,34 @@ class StepContext:
             self._targets.append(name_of(target))
             for reporting in self.reporting_features:
                 await reporting.on_target(self, locator)
-            for feature in self.core.features if self.step.sends and not self._targets[1:] else []:
-                await feature.before_input(self.session, self.step, self.authorization, locator)
+        if self.step.sends and not self._has_checked_input:
+            await self._check_input(locator)
         return locator
+
+    async def name_control(self, control: Locator) -> None:
+        """Tells the features which control gets the input, where that is not the step's target.
+
+        It raises `ApprovalNeeded` as `find` does.
+        """
+        if self.step.sends is Sends.CLICK:  # a choice is still named by its list
+            self.step.controls = []
+            for reporting in self.reporting_features:
+                await reporting.on_target(self, control)
+        await self._check_input(control)
+
+    async def before_click(self) -> bool:
+        """Lets the features see the page with the control in view, and says whether that took time.
+
+        If so, the page may have changed: `find` the target again, which checks it anew.
+        """
+        has_waited = any([await each.before_click(self) for each in self.reporting_features])
+        self._has_checked_input &= not has_waited
+        return has_waited
+
+    async def _check_input(self, control: Locator) -> None:
+        self._has_checked_input = True
+        for feature in self.core.features:
+            await feature.before_input(self.session, self.step, self.authorization, control)
 
     async def _find_one(self, locator: Locator, name: str) -> Locator:
         while True:
@@ -255,6 +282,10 @@ class ReportingFeature(Feature):
 
     async def on_target(self, ctx: StepContext, element: Locator) -> None:
         """Runs once for each element that a step finds, before any `before_input`."""
+
+    async def before_click(self, ctx: StepContext) -> bool:
+        """Runs once the mouse can reach a click's control. Returns whether it has waited."""
+        return False
 
     async def after_step(self, ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
         """Amends the outcome of a step that has succeeded. `later` are the call's other steps."""

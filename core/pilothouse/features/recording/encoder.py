@@ -23,7 +23,7 @@ from pilothouse.features.recording import spool
 from pilothouse.features.recording.captions import find_moments
 from pilothouse.features.recording.frame_grid import FrameGrid, Size, encoded_frames, lay_out
 from pilothouse.features.recording.marks import SpoolMarks, read_marks
-from pilothouse.features.recording.overlay import Overlay, Placement
+from pilothouse.features.recording.overlay import Overlay, PicturePlacement
 from pilothouse.features.recording.sprites import Placed, overlaid
 
 _CODECS = {
@@ -109,7 +109,7 @@ def _frames(
             if (frame.width, frame.height) != grid.size:
                 image, left, top, width = _fitted(Image.open(io.BytesIO(entry.payload)), grid.size)
                 frame = _frame_of(image)
-            placement = Placement(left, top, width / (viewport_width or width))
+            placement = PicturePlacement(left, top, width / (viewport_width or width))
         shown = frame = scaler.reformat(frame, format="yuv420p", dst_color_range="MPEG")
         frame.pict_type = av.video.frame.PictureType.NONE  # or each JPEG would be a key frame
         drawn: list[Placed] = []

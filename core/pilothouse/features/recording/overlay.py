@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Placement:
+class PicturePlacement:
     """Says where a picture's viewport lies in the video."""
 
     left: float
@@ -61,7 +61,7 @@ class Overlay:
         changes = self._changes
         return changes[bisect_left(changes, shot.start) : bisect_left(changes, shot.stop)]
 
-    def sprites(self, frame: int, placement: Placement) -> list[Placed]:
+    def sprites(self, frame: int, placement: PicturePlacement) -> list[Placed]:
         """Returns what is drawn over a frame, the lowest first."""
         _, pointer = _latest(self._pointers, frame, PointerMark())
         released_at, released = _latest(self._releases, frame, None)
@@ -77,7 +77,9 @@ class Overlay:
                 placed.append((sprite, round(left), round(top)))
         return placed
 
-    def _captions(self, frame: int, pointer: PointerMark, placement: Placement) -> Iterator[Placed]:
+    def _captions(
+        self, frame: int, pointer: PointerMark, placement: PicturePlacement
+    ) -> Iterator[Placed]:
         """Places the captions at the bottom, or at the top if they would hide what is used."""
         _, stack = _latest(self._stacks, frame, ())
         (width, height), margin = self._grid.size, self._font_size // 2

@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.async_api import Error
 
 from pilothouse.base.failures import Failure
+from pilothouse.browser.isolated_world import worlds_of
 from pilothouse.browser.live.text_layer import TextLayerReader
 from pilothouse.browser.private_fields import update_marks
 from pilothouse.browser.tab import Tab
@@ -96,11 +97,13 @@ async def capture(
 
 async def _take(tab: Tab, control: UsedControl | None) -> Capture | None:
     layout, reader = await read_layout(tab.page), TextLayerReader(tab.page)
-    # Over CDP, which asks the page nothing and leaves its emulation alone.
+    # Chromium puts back the emulation of the CDP session that took a picture, even if that has
+    # changed meanwhile. This session has none.
+    cdp, _ = await worlds_of(tab.page).top_target()
     request = {"format": "jpeg", "quality": 85, "optimizeForSpeed": True}
     with closing(reader):
         shot, layer = await asyncio.gather(
-            tab.cdp.send("Page.captureScreenshot", request), reader.read()
+            cdp.send("Page.captureScreenshot", request), reader.read()
         )
     box = await control.box_now() if control else None
     if layout != await read_layout(tab.page):

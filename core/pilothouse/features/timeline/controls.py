@@ -25,6 +25,7 @@ class UsedControl:
     """Describes a control as it was before the step's input. Call `release` when done with it."""
 
     description: str  # such as 'button "Delete" in "Invoice 7"'; empty for the page itself
+    label: str = field(repr=False)  # the words on the button that the step would press, if any
     box: Box | None
     layout: str | None  # of the tab's document, if the control is in that one
     element: IsolatedHandle = field(repr=False)
@@ -51,7 +52,9 @@ async def read_used_control(
         is_on_top = not (handle.frame and handle.frame.parent_frame)
         box = await _in_viewport(handle, found["box"])
         layout = found["layout"] if is_on_top else None
-        return UsedControl(_describe(found, redactor), box, layout, handle)
+        is_pressed = key in ("", "Enter", "Space") and found["role"] != "field"
+        label = found["submits"] or (found["name"] if is_pressed else "")
+        return UsedControl(_describe(found, redactor), label, box, layout, handle)
     return None
 
 

@@ -46,19 +46,19 @@ class TimelineFeature(ReportingFeature):
         if follower := self._follower(ctx.session, ctx.step):
             await follower.begin(ctx)
 
-    async def begin_step(self, session: Session, step: Step, authorization: Authorization) -> None:
-        if step.verb.input_goes_to and (follower := self._follower(session, step)):
-            await follower.before_input(step, authorization)
-
     async def on_target(self, ctx: StepContext, element: Locator) -> None:
         if follower := self._follower(ctx.session, ctx.step):
-            await follower.note_target(ctx, element)
+            await follower.note_control(ctx, element)
 
     async def before_input(
         self, session: Session, step: Step, authorization: Authorization, element: Locator
     ) -> None:
         if follower := self._follower(session, step):
-            await follower.before_input(step, authorization)
+            follower.before_input(step)
+
+    async def before_click(self, ctx: StepContext) -> bool:
+        follower = self._follower(ctx.session, ctx.step)
+        return bool(follower and await follower.before_click(ctx))
 
     async def after_step(self, ctx: StepContext, outcome: Outcome, later: list[Step]) -> None:
         if follower := self._follower(ctx.session, ctx.step):

@@ -4,16 +4,15 @@ import math
 from contextlib import suppress
 
 import anyio
-from playwright.async_api import Error, Locator
+from playwright.async_api import Error
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
-from pilothouse.browser.scripts import script
 from pilothouse.features.commits.control import element_in_state
 from pilothouse.features.commits.feature import expects_commit
+from pilothouse.features.commits.words import label_commits
 from pilothouse.features.page.report import reports_changes
-from pilothouse.features.page.verbs.click import control_under
 from pilothouse.features.timeline.controls import UsedControl, read_used_control
 from pilothouse.features.timeline.step_pictures import StepPictures
 from pilothouse.pipeline.core import Core
@@ -50,31 +49,53 @@ class StepFollower:
         self._entry, step.controls = step.entry, []
         if step.verb.input_goes_to:
             await self._note_element_in(ctx, step.verb.input_goes_to)
+            # Before the commit gate reads the control, so that the wait does not outdate its check.
+            if self._control and label_commits(self._control.label):
+                await self._picture_commit(ctx)
+            self.before_input(step)
         elif not (step.sends or step.only_looks):
             self._note_action()
 
-    async def note_target(self, ctx: StepContext, element: Locator) -> None:
-        with suppress(Error):
-            await self._note(ctx, await control_under(element, ctx.step.values.get("position")))
+    async def note_control(self, ctx: StepContext, element: isolated_world.Element) -> None:
+        """Names a control that the step has found. The first is the one to mark."""
+        step = ctx.step
+        key = step.values["key"] if step.sends is Sends.KEY else ""
+        if not (control := await read_used_control(element, self._session.redactor, key)):
+            return
+        unmarked = control if step.controls else self._control
+        self._control = self._control if step.controls else control
+        if unmarked:
+            unmarked.release()
+        if control.description:
+            step.controls.append(control.description)
+            ctx.note_controls()
 
     async def note_pointer(self, ctx: StepContext) -> None:
         """Names what a step has left the mouse over, if it went by coordinates."""
         if {"x", "y"} <= ctx.step.values.keys():
             await self._note_element_in(ctx, ":hover")
 
-    async def before_input(self, step: Step, authorization: Authorization) -> None:
-        """Gives a press its picture. Only for a commit does the step wait for one."""
-        control, pictures = self._control, self._pictures
-        if self._takes_pictures and step.sends in _PRESSES:
-            is_commit = expects_commit(self._session, step)
-            age = _FRESH_SECONDS if is_commit else math.inf
-            self._has_picture = pictures.use_latest(step.entry, control, age)
-            if is_commit and not self._has_picture:
-                if control:
-                    with suppress(Error):
-                        await control.element.evaluate(script("features/commits/js/reveal.js"))
-                self._has_picture = await pictures.take_now(step.entry, authorization, control)
+    def before_input(self, step: Step) -> None:
+        """Gives a press the picture from before it, if there is one."""
+        if self._takes_pictures and step.sends in _PRESSES and not self._has_picture:
+            age = _FRESH_SECONDS if expects_commit(self._session, step) else math.inf
+            self._has_picture = self._pictures.use_latest(step.entry, self._control, age)
         self._note_action()
+
+    async def before_click(self, ctx: StepContext) -> bool:
+        return expects_commit(self._session, ctx.step) and await self._picture_commit(ctx)
+
+    async def _picture_commit(self, ctx: StepContext) -> bool:
+        """Takes a press's picture while its step waits, and says whether it has had to."""
+        step, pictures = ctx.step, self._pictures
+        if self._has_picture or not (self._takes_pictures and step.sends in _PRESSES):
+            return False
+        self._has_picture = pictures.use_latest(step.entry, self._control, _FRESH_SECONDS)
+        if self._has_picture:
+            return False
+        self._has_picture = await pictures.take_now(step.entry, ctx.authorization, self._control)
+        self._note_action()
+        return True
 
     def note_change(self, entry: int) -> None:
         """Pictures a step that has proved to be a commit, and may now wait long for its answer."""
@@ -101,17 +122,4 @@ class StepFollower:
         tab = self._session.tab
         if tab and not (tab.dialog or tab.loading):
             with Handles() as handles, suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
-                await self._note(ctx, await element_in_state(tab, state, handles))
-
-    async def _note(self, ctx: StepContext, element: isolated_world.Element | None) -> None:
-        key = ctx.step.values["key"] if ctx.step.sends is Sends.KEY else ""
-        control = element and await read_used_control(element, self._session.redactor, key)
-        if not control:
-            return
-        if control.description:
-            ctx.step.controls.append(control.description)
-            ctx.note_controls()
-        if self._control:
-            control.release()
-        else:
-            self._control = control
+                await self.note_control(ctx, await element_in_state(tab, state, handles))

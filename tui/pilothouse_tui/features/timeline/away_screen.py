@@ -105,7 +105,7 @@ def _facts(item: AwayItem, width: int) -> list[tuple[str, Content]]:
     reason, goal = claim("says", entry.reason), claim("goal", entry.goal)
     why = both if (both := joined(reason, goal)).cell_length <= width else reason or goal
     if item.section == "missed":
-        missed = (each.summary for each in entry.requests if each.status == "missed")
+        missed = (each.summary for each in entry.requests[-1:])
         asked = joined(*(Content(one_line(summary)) for summary in missed))
         unsent = row_text.values_of(each for each in entry.changes if each.status != "sent")
         return [("asked", asked), ("not sent", unsent), ("by", who), ("why", why)]

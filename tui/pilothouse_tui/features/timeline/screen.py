@@ -18,9 +18,9 @@ from pilothouse_tui.features.timeline.details import detail_lines
 from pilothouse_tui.features.timeline.picture_pane import PicturePane
 from pilothouse_tui.features.timeline.row_text import claim, joined, project_of
 from pilothouse_tui.features.timeline.session_picker import SessionPicker
-from pilothouse_tui.features.timeline.step_list import StepList
+from pilothouse_tui.features.timeline.step_list import TimelineList
 from pilothouse_tui.features.timeline.viewers import open_moment, open_picture
-from pilothouse_tui.features.timeline.window import Scope
+from pilothouse_tui.features.timeline.window import RowScope
 from pilothouse_tui.keymap.shared_bindings import HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
@@ -91,7 +91,7 @@ class TimelineScreen(ListScreen):
     def __init__(self, hub: HubClient, opener: Opener, at: Entry | None = None) -> None:
         super().__init__()
         self._hub, self._opener = hub, opener
-        self.steps = StepList(hub, Scope(at.session or None if at else None), at or "last")
+        self.steps = TimelineList(hub, RowScope(at.session or None if at else None), at or "last")
         self._picture = PicturePane(hub)
         self._details = DocumentView()
         self._details.border_title = "Details"

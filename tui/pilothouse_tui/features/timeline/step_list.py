@@ -12,7 +12,7 @@ from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.timeline import Entry
 from pilothouse_tui.features.timeline.lists import EntryList, ScreenList
 from pilothouse_tui.features.timeline.row_text import CHANGE, joined, nested
-from pilothouse_tui.features.timeline.window import RowWindow, Scope
+from pilothouse_tui.features.timeline.window import RowScope, RowWindow
 from pilothouse_tui.shell.hub_client import FEED_LENGTH, HubClient
 from pilothouse_tui.shell.status_text import one_line
 from pilothouse_tui.widgets.label import set_border_title
@@ -24,10 +24,10 @@ _MARGIN = 40  # rows before an end at which the next page is fetched
 Target = Entry | Literal["first", "last"]
 
 
-class StepList(EntryList, ScreenList[Entry]):
+class TimelineList(EntryList, ScreenList[Entry]):
     """Steps through any number of rows. It posts `Moved` whenever its current row may differ."""
 
-    def __init__(self, hub: HubClient, scope: Scope, start: Target) -> None:
+    def __init__(self, hub: HubClient, scope: RowScope, start: Target) -> None:
         super().__init__()
         self._hub = hub
         self.scope = scope  # the window's, or the one that is being fetched
@@ -52,7 +52,7 @@ class StepList(EntryList, ScreenList[Entry]):
         if self.words != self.scope.words:
             self.show_scope(replace(self.scope, words=self.words), delay=_TYPING_SECONDS)
 
-    def show_scope(self, scope: Scope, target: Target | None = None, delay: float = 0) -> None:
+    def show_scope(self, scope: RowScope, target: Target | None = None, delay: float = 0) -> None:
         """Fetch a scope's rows and go to `target`, by default as near as can be to the cursor."""
         # A row that a search has found stays selected, even if it is the last that was found.
         was_found = scope != self.scope and (self.scope.words or self.scope.changes_only)
@@ -80,7 +80,7 @@ class StepList(EntryList, ScreenList[Entry]):
         self.action_move(index - self.cursor)
 
     @work(exclusive=True)
-    async def _load(self, scope: Scope, target: Target, delay: float) -> None:
+    async def _load(self, scope: RowScope, target: Target, delay: float) -> None:
         await asyncio.sleep(delay)
         window = RowWindow(self._hub, scope)
         try:

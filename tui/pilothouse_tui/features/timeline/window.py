@@ -12,7 +12,7 @@ _MOST_PAGES = 5
 
 
 @dataclass(frozen=True)
-class Scope:
+class RowScope:
     """Says which rows the timeline screen shows."""
 
     session: str | None = None  # None: all
@@ -30,7 +30,7 @@ class Scope:
 class RowWindow:
     """Consecutive rows of one scope. Its fetches raise `OrderRefused`, and must not overlap."""
 
-    def __init__(self, hub: HubClient, scope: Scope) -> None:
+    def __init__(self, hub: HubClient, scope: RowScope) -> None:
         self._hub = hub
         self.scope = scope
         self.rows: list[Entry] = []  # by position

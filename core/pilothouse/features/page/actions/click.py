@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import anyio
-from playwright.async_api import Error, Keyboard, Locator
+from playwright.async_api import Error, Keyboard
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure, upstream_error
@@ -55,9 +55,9 @@ async def click(
     Set `caller_verifies` if the caller still has to verify a result, as `check` does. A dialog
     then fails the step, because it blocks that check.
     """
-    aim = await aim_at(ctx, target, options.position)
-    if aim.has_inner:
-        await name_control(ctx, await aim.inner_control())
+    aim = await _aim_at_control(ctx, target, options)
+    if await ctx.before_click():
+        aim = await _aim_at_control(ctx, target, options)
     async with reacting(ctx, outcome) as reaction:
         if caller_verifies:
             ctx.if_dialog = None
@@ -82,13 +82,11 @@ async def click(
         outcome.text += f" The click reached it, but {nothing}."
 
 
-async def name_control(ctx: StepContext, control: Locator) -> None:
-    """Tells the features which control gets the input, where that is not the step's target.
-
-    It raises `ApprovalNeeded` as `ctx.find` does.
-    """
-    for feature in ctx.core.features:
-        await feature.before_input(ctx.session, ctx.step, ctx.authorization, control)
+async def _aim_at_control(ctx: StepContext, target: Target, options: ClickOptions) -> Aim:
+    aim = await aim_at(ctx, target, options.position)
+    if aim.has_inner:
+        await ctx.name_control(await aim.inner_control())
+    return aim
 
 
 async def press(

@@ -13,7 +13,7 @@ from pilothouse.browser import errors
 from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.page.actions.aim import Aim, aim_at
-from pilothouse.features.page.actions.click import PLAIN, ClickOptions, name_control, press
+from pilothouse.features.page.actions.click import PLAIN, ClickOptions, press
 from pilothouse.features.page.actions.reaction import is_answered, next_frame, settle
 from pilothouse.pipeline.step_context import StepContext
 
@@ -114,7 +114,7 @@ class ListWidget:
                 return
             shown = await self._ask("result")
             aim = await aim_at(self._ctx, self._ctx.handles.hold(remover))
-            await name_control(self._ctx, await remover.locator())
+            await self._ctx.name_control(await remover.locator())
             await self._press(aim, adds=self._is_listbox)
             await settle(self._ctx, self._handle)
             is_still_there = "(it, last) => it.unwanted() === last"
@@ -236,7 +236,7 @@ class ListWidget:
         row = await self._part("row")
         aim = await aim_at(self._ctx, row)
         # What the click sends is a choice, and no longer a search in the combobox.
-        await name_control(self._ctx, await row.locator())
+        await self._ctx.name_control(await row.locator())
         if not (pick := await self._ask("pick")):
             return False
         if pick["isDone"]:

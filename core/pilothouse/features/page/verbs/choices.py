@@ -207,7 +207,7 @@ async def _take_suggestion(
     # What the field then sends is a choice, and no search for suggestions.
     find_option = "(it, value) => [...it.list.options].find((each) => each.value === value)"
     option = ctx.handles.hold(await field.evaluate_handle(find_option, plan["values"][0]))
-    await click.name_control(ctx, await option.locator())
+    await ctx.name_control(await option.locator())
     outcome = await forms.fill(ctx, (await field.locator()).describe(name), plan["values"][0])
     outcome.data["selected"] = plan["values"]
     return outcome
