@@ -91,11 +91,7 @@ class StepPictures:
     async def _take_in_pauses(self) -> None:
         session, tries = self._session, 0
         while self._waiting:
-            if time.monotonic() - self._taken_at < _BURST_SECONDS or tries:
-                await anyio.sleep(_PAUSE_SECONDS)
-                if session.steps:
-                    await self._wait_for_step()
-                    continue
+            await self._wait_for_pause()
             if (tab := session.tab) and (tab.loading or tab.dialog):
                 await self._wait_for_page()
             rows = list(self._waiting)
@@ -104,10 +100,14 @@ class StepPictures:
             self._forget(rows)
             tries = 0
 
-    async def _wait_for_step(self) -> None:
-        """Waits until the running step ends, or a picture is due although it has not."""
-        due = self._taken_at + _BURST_SECONDS - time.monotonic()
-        await self._core.changes.wait_until(lambda: not self._session.steps, max(due, 0.1))
+    async def _wait_for_pause(self) -> None:
+        """Waits until no step has run for a moment, or a picture is due although steps go on."""
+        changes, session = self._core.changes, self._session
+        with anyio.move_on_after(self._taken_at + _BURST_SECONDS - time.monotonic()):
+            while True:
+                await changes.wait_until(lambda: not session.steps)
+                if not await changes.wait_until(lambda: session.steps, _PAUSE_SECONDS):
+                    return
 
     async def _wait_for_page(self) -> None:
         def answers() -> bool:
