@@ -6,9 +6,11 @@ from urllib.parse import parse_qs
 
 import pytest
 
+from pilothouse.protocol import orders
 from pilothouse_tui.app import Console
 from pilothouse_tui.demo.screen_reader import screen_rows, sees
 from tests.harness.hub import Hub
+from tests.harness.operator import operating
 from tests.harness.site import serving
 from tests.harness.videos import read_video
 from tests.harness.waiting import eventually
@@ -94,6 +96,13 @@ def test_the_journal_has_every_row(home):
             settled = {"outcome": cut_off[old["outcome"]]}
             assert_keeps(new, old | times | settled, but=("ended_at", "detail"))
             assert new["ended_at"] and old["detail"] in new["detail"]
+
+
+def test_the_timeline_has_every_row_without_pictures(home):
+    then = home.replies["journal"]
+    with operating(home.hub.home) as operator:
+        now = operator.send(orders.SearchJournal(after=0, limit=len(then))).entries
+    assert [(row.what, row.picture) for row in now] == [(row["summary"], "") for row in then]
 
 
 def test_the_rules_the_grant_and_the_pause_hold(home):

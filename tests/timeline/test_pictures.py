@@ -54,6 +54,10 @@ def test_a_commit_by_a_script_is_pictured_even_in_a_burst(agent, site, operator,
     assert timeline.colour_in_box(timeline.pictured("Lantern")) == "blue"
     operator.deny()
     held.result().failed("policy-blocked")
+    asking = agent.begin("eval", "1")  # which is stopped before it begins
+    assert eventually(lambda: timeline.last.status == "needs you") and timeline.pictured().picture
+    operator.deny()
+    asking.result().failed("policy-blocked")
 
 
 def test_nothing_private_is_pictured(agent, hub, show, site, operator, policy, timeline, secret):

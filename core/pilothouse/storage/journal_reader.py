@@ -140,7 +140,9 @@ class JournalReader:
 
         If there are more than `limit`, only the newest are returned.
         """
-        return self.latest(replace(query, revisions=(after, until)), limit)[::-1]
+        # From the start, every row matches, and listing them all first would take long.
+        revisions = (after, until) if after > 0 else None
+        return self.latest(replace(query, revisions=revisions), limit)[::-1]
 
     def sessions(self, limit: int) -> list[SessionRecord]:
         """Sum up the rows of the latest sessions, the latest first."""

@@ -9,7 +9,7 @@ from typing import Literal
 from pilothouse.protocol.timeline import AwaySummary
 from pilothouse.storage.database import Database
 from pilothouse.storage.journal import Journal
-from pilothouse.storage.journal_reader import JournalQuery
+from pilothouse.storage.journal_reader import JournalQuery, JournalReader
 
 _LISTED = 100
 _LISTS: dict[str, Literal["sent", "missed", "failures"]] = {
@@ -36,8 +36,8 @@ class Away:
         with suppress(sqlite3.Error, OSError):  # the next hub then shows some rows again
             self._database.execute("REPLACE INTO seen VALUES (1, ?, ?)", (self._revision, self._at))
 
-    def summarize(self) -> AwaySummary:
-        journal, latest = self._journal, self._journal.revision()
+    def summarize(self, journal: JournalReader) -> AwaySummary:
+        latest = journal.revision()
         since = JournalQuery(revisions=(self._revision, latest))
         queries = {name: replace(since, only=only) for name, only in _LISTS.items()}
         return AwaySummary(

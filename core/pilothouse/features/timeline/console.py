@@ -1,5 +1,6 @@
 """Handles the consoles' orders about the timeline."""
 
+from collections.abc import Callable
 from typing import Any
 
 import anyio.to_thread
@@ -7,7 +8,8 @@ import anyio.to_thread
 from pilothouse.features.timeline.away import Away
 from pilothouse.pipeline.console_context import ConsoleContext
 from pilothouse.protocol import orders
-from pilothouse.storage.journal_reader import JournalQuery
+from pilothouse.storage.journal_file import read_journal
+from pilothouse.storage.journal_reader import JournalQuery, JournalReader
 
 _LISTED_SESSIONS = 500
 
@@ -23,7 +25,9 @@ async def search(console: ConsoleContext, order: orders.SearchJournal) -> dict[s
 
 
 async def list_sessions(console: ConsoleContext, _: orders.ListPastSessions) -> dict[str, Any]:
-    return {"past_sessions": console.core.journal.sessions(_LISTED_SESSIONS)}
+    return {
+        "past_sessions": await _in_thread(console, lambda rows: rows.sessions(_LISTED_SESSIONS))
+    }
 
 
 async def get_picture(console: ConsoleContext, order: orders.GetPicture) -> dict[str, Any]:
@@ -37,8 +41,18 @@ async def delete_pictures(console: ConsoleContext, order: orders.DeletePictures)
 
 
 async def summarize_away(console: ConsoleContext, _: orders.SummarizeAway) -> dict[str, Any]:
-    return {"away": console.core.service(Away).summarize()}
+    return {"away": await _in_thread(console, console.core.service(Away).summarize)}
 
 
 async def mark_seen(console: ConsoleContext, order: orders.MarkSeen) -> None:
     console.core.service(Away).mark_seen(order.revision)
+
+
+async def _in_thread(console: ConsoleContext, query: Callable[[JournalReader], object]) -> object:
+    """Runs a query that may read every row, so that no agent waits for it."""
+
+    def run() -> object:
+        with read_journal(console.core.home) as journal:
+            return query(journal)
+
+    return await anyio.to_thread.run_sync(run)

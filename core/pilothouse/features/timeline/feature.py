@@ -88,18 +88,31 @@ class TimelineFeature(ReportingFeature):
         await anyio.to_thread.run_sync(partial(self.core.pictures.prune, limit, cutoff))
 
     def _follower(self, session: Session, step: Step) -> StepFollower | None:
-        if not session.browser or step.requires in (Requires.SESSION, Requires.NOTHING):
+        uses_browser = step.requires not in (Requires.SESSION, Requires.NOTHING)
+        return self._follower_of(session) if uses_browser else None
+
+    def _follower_of(self, session: Session) -> StepFollower | None:
+        if not session.browser:
             return None
         state = session.browser.state_for(_FollowerOfBrowser)
         state.follower = state.follower or StepFollower(self.core, session)
         return state.follower
 
     def _on_row(self, row: Entry) -> None:
-        if not (row.changes and (session := self.core.sessions.all.get(row.session))):
+        if not (session := self.core.sessions.all.get(row.session)):
             return
-        if session.browser and (follower := session.browser.state_for(_FollowerOfBrowser).follower):
+        if row.kind == "request" and row.outcome == "pending" and not session.steps:
+            self._picture_prompt(session, self.core.journal.get(row.asked_in or 0))
+        if not row.changes:
+            return
+        if follower := self._follower_of(session):
             follower.note_change(row.id)
         has_sent = any(change.status == "sent" for change in row.changes)
         if has_sent and row.ended_at and row.id not in self._read_after:
             self._read_after.put(row.id, None)
             spawn(note_messages(self.core, session, row.id))
+
+    def _picture_prompt(self, session: Session, row: Entry | None) -> None:
+        """Pictures the page of a step that must ask before it begins, since it may never run."""
+        if row and row.page_url and not row.picture and (follower := self._follower_of(session)):
+            follower.picture_later(row.id, Authorization(row.agent))

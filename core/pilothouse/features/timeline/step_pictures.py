@@ -134,10 +134,10 @@ class StepPictures:
             return True
         if taken:
             self._latest = taken if actions == self._actions else None
-            box = taken.box if taken.shows(taken.box) else None
-            spawn(
-                self._store(taken, {r.entry: box if r is marked else None for r in rows if r.entry})
-            )
+            boxes: dict[int, Box | None] = {row.entry: None for row in rows if row.entry}
+            if marked and marked.entry and taken.shows(taken.box):
+                boxes[marked.entry] = taken.box
+            spawn(self._store(taken, boxes))
         return bool(taken)
 
     async def _store(self, taken: Capture, boxes: dict[int, Box | None]) -> None:

@@ -103,6 +103,10 @@ class StepFollower:
             self._entry = 0
             spawn(self._pictures.take_now(entry, self._session.authorization, self._control))
 
+    def picture_later(self, entry: int, authorization: Authorization) -> None:
+        if self._takes_pictures:
+            self._pictures.take_later(entry, authorization, None)
+
     def end(self, step: Step, authorization: Authorization) -> None:
         control, self._control, self._entry = self._control, None, 0
         if reports_changes(step) and not self._has_acted:
