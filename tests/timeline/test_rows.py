@@ -30,12 +30,14 @@ def test_a_row_names_its_control_however_the_agent_found_it(agent, show, site, t
         <form onsubmit="return false"><input id=q aria-label=Subject><button>Send</button></form>
         <table><tr><td>Invoice 6<td><button>Void</button><tr><td>Invoice 7<td><button>Void</button>
         </table><select id=s aria-label=Size><option>S<option value=2>M</select>
+        <p><label>Port:</label> <span><span role=combobox>&nbsp;</span></span></p>
         <p id=card style="width:80px"><button style="width:80px">Archive</button></p>
         <button id=icon style="width:30px;height:30px"></button><iframe src="{frame}"></iframe>"""
     )
     steps = {
         ("click", "#a b"): 'Clicked "Reply"',
         ("click", "xpath=//tr[2]//button"): 'Clicked "Void" in "Invoice 7"',
+        ("click", "span[role]"): 'Clicked "Port"',
         ("click", "#card"): 'Clicked "Archive"',
         ("click", "#icon"): "Clicked an unnamed button",
         ("click", "--button", "right", "text=Reply"): 'Right-clicked "Reply"',

@@ -1,7 +1,7 @@
 // Names the control that a step uses, and says where it is in its document's viewport.
 
-import { BUTTONS, ROW, closest, controlOf, elementsOf, nameOf, roleOf, submits, tidy } from "../../../browser/js/lib/control-names.js";
-import { matches } from "../../../browser/js/lib/dom.js";
+import { BUTTONS, FIELDS, ROW, closest, controlOf, elementsOf, nameOf, roleOf, submits, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
+import { matches, parentOf } from "../../../browser/js/lib/dom.js";
 
 // Changes whenever a box that was read earlier may no longer fit a picture of the page.
 export const layout = () => {
@@ -26,9 +26,19 @@ function rowOf(control, name) {
   return hasTwin || !name ? tidy(row.innerText.replace(name, " "), 300) : "";
 }
 
+// Returns the one label that stands with a widget, as a person reads it though nothing links the two.
+function labelBeside(control) {
+  if (!matches(control, `${FIELDS}, [role=combobox], [role=textbox], [role=listbox]`)) return "";
+  for (let box = parentOf(control), up = 0; box && up < 5 && !matches(box, "form, body"); box = parentOf(box), up++) {
+    const labels = box.querySelectorAll("label");
+    if (labels.length) return labels.length === 1 ? tidy(textBeside(labels[0], control), 100).replace(/[ :*]+$/, "") : "";
+  }
+  return "";
+}
+
 export default (target, key) => {
   const control = controlOf(target);
-  const name = nameOf(control);
+  const name = nameOf(control) || labelBeside(control);
   const entersForm = key === "Enter" && control.localName === "input" && !matches(control, BUTTONS) && control.form;
   const button = entersForm && elementsOf(control.form).find(submits);
   return {
