@@ -31,6 +31,7 @@ def test_a_row_names_its_control_however_the_agent_found_it(agent, show, site, t
         <table><tr><td>Invoice 6<td><button>Void</button><tr><td>Invoice 7<td><button>Void</button>
         </table><select id=s aria-label=Size><option>S<option value=2>M</select>
         <p><label>Port:</label> <span><span role=combobox>&nbsp;</span></span></p>
+        <svg height=40><g><rect width=90 height=40 /><text x=99 y=20>Pump</text></g></svg>
         <p id=card style="width:80px"><button style="width:80px">Archive</button></p>
         <button id=icon style="width:30px;height:30px"></button><iframe src="{frame}"></iframe>"""
     )
@@ -39,7 +40,8 @@ def test_a_row_names_its_control_however_the_agent_found_it(agent, show, site, t
         ("click", "xpath=//tr[2]//button"): 'Clicked "Void" in "Invoice 7"',
         ("click", "span[role]"): 'Clicked "Port"',
         ("click", "#card"): 'Clicked "Archive"',
-        ("click", "#icon"): "Clicked an unnamed button",
+        ("click", "#icon"): "Clicked an unnamed button (#icon)",
+        ("click", "rect"): 'Clicked "Pump"',
         ("click", "--button", "right", "text=Reply"): 'Right-clicked "Reply"',
         ("find", "label", "Subject", "fill", "Hello"): 'Filled "Subject" with "Hello"',
         ("press", "Enter"): 'Pressed Enter in "Subject", for "Send"',

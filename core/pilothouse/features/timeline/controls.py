@@ -64,14 +64,14 @@ async def read_layout(page: Page) -> str:
 
 
 def _describe(found: dict[str, str], redactor: Redactor) -> str:
-    name, row, submits = (
+    name, id, row, submits = (
         excerpt(redactor, found[key], _LONGEST_NAME, from_page=True)
-        for key in ("name", "row", "submits")
+        for key in ("name", "id", "row", "submits")
     )
     role = found["role"]
     if role == "page":
         return ""
-    what = f'{role} "{name}"' if name else f"an unnamed {role}"
+    what = f'{role} "{name}"' if name else f"an unnamed {role}" + (f" (#{id})" if id else "")
     return what + (f' in "{row}"' if row else "") + (f', for "{submits}"' if submits else "")
 
 

@@ -1,6 +1,6 @@
 // Names the control that a step uses, and says where it is in its document's viewport.
 
-import { BUTTONS, FIELDS, ROW, closest, controlOf, elementsOf, nameOf, roleOf, submits, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
+import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, nameOf, roleOf, submits, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
 import { matches, parentOf } from "../../../browser/js/lib/dom.js";
 
 // Changes whenever a box that was read earlier may no longer fit a picture of the page.
@@ -36,14 +36,23 @@ function labelBeside(control) {
   return "";
 }
 
+// A shape of a drawing goes by the words of the smallest group around it that has any.
+function drawnWords(shape) {
+  let group = shape;
+  while (group instanceof SVGElement && group.localName !== "svg" && !group.textContent.trim()) group = group.parentElement;
+  const texts = group instanceof SVGElement && group.localName !== "svg" ? [...group.querySelectorAll("text"), ...(group.localName === "text" ? [group] : [])] : [];
+  return texts.length < 4 ? tidy(texts.map((each) => each.textContent).join(" "), 100) : "";
+}
+
 export default (target, key) => {
   const control = controlOf(target);
-  const name = nameOf(control) || labelBeside(control);
+  const name = nameOf(control) || labelBeside(control) || drawnWords(control);
   const entersForm = key === "Enter" && control.localName === "input" && !matches(control, BUTTONS) && control.form;
   const button = entersForm && elementsOf(control.form).find(submits);
   return {
     role: roleOf(control),
     name,
+    id: attribute(control, "id") ?? "",
     row: rowOf(control, name),
     submits: button ? nameOf(button) : "",
     box: boxOf(target),
