@@ -11,7 +11,8 @@ from pilothouse.protocol.state import CommitInfo, Model
 
 EntryKind = Literal["call", "step", "request", "helm", "control", "note", "heal", "task"]
 # `held`: it waits for an answer. `stopped`: it was denied, or nobody answered.
-ChangeStatus = Literal["sent", "held", "stopped"]
+# `failed`: it was allowed, and then met a network error or an HTTP status of 400 or more.
+ChangeStatus = Literal["sent", "failed", "held", "stopped"]
 
 # What a person reads for a request's outcome, where that is not the outcome itself.
 _REQUEST_STATUS = {"pending": "needs you", "expired": "missed", "failed": "denied"}
@@ -26,10 +27,12 @@ class Change(Model):
     status: ChangeStatus
     context: list[str] = []  # the text around the control, which says what or how much
     values: list[tuple[str, str]] = []  # masked, each after its label
+    edited: int = 0  # how many of those, from the first, were edited in the form
     more_values: int = 0  # how many more there are
     sends: list[str] = []  # such as "POST https://example.com/orders"
     # Of one that was sent: such as "ada (console 1f2e3d4c)", "rule 2" or "the open preset".
     allowed_by: str = ""
+    problem: str = ""  # of one that failed, such as "HTTP 500"
 
     @classmethod
     def of(cls, commit: CommitInfo, status: ChangeStatus, allowed_by: str = "") -> Self:
@@ -174,5 +177,6 @@ class AwaySummary(Model):
     revision: int  # for `MarkSeen`
     changes: list[Entry]  # the rows that sent a change, oldest first
     missed: list[Entry]  # those whose request ended with no answer
+    denied: list[Entry] = []  # by a person
     failures: list[Entry]  # but for those that a request decided
-    counts: dict[str, int]  # of all, by the names of these three lists, and of `rows`
+    counts: dict[str, int]  # of all, by the names of these lists, and of `rows`

@@ -31,6 +31,7 @@ _SELECTIONS = {
     "changes": "change IS NOT NULL",
     "sent": "change = 'sent'",
     "missed": f"{_LAST_ANSWER} IN ('expired', 'withdrawn')",
+    "denied": f"{_LAST_ANSWER} IN ('denied', 'failed')",
     "failures": f"{_FAILED} AND NOT (outcome IN ('policy-blocked', 'aborted') AND {_DECIDED})",
 }
 
@@ -47,7 +48,7 @@ class JournalQuery:
     exact_session: str | None = None
     since: float | None = None
     # `changes` were sent or not. `failures` leaves out what a request's answer has stopped.
-    only: Literal["changes", "sent", "missed", "failures"] | None = None
+    only: Literal["changes", "sent", "missed", "denied", "failures"] | None = None
     revisions: tuple[int, int] | None = None  # it was written after the first, up to the second
     # With this, a request that was asked in another row is listed by itself as well.
     request_rows: bool = False

@@ -12,9 +12,10 @@ from pilothouse.storage.journal import Journal
 from pilothouse.storage.journal_reader import JournalQuery, JournalReader
 
 _LISTED = 100
-_LISTS: dict[str, Literal["sent", "missed", "failures"]] = {
+_LISTS: dict[str, Literal["sent", "missed", "denied", "failures"]] = {
     "changes": "sent",
     "missed": "missed",
+    "denied": "denied",
     "failures": "failures",
 }
 
