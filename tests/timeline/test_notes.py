@@ -82,6 +82,7 @@ def test_a_note_outlasts_the_hub_and_reaches_the_command_line(new_hub, site):
 )
 def test_a_look_alike_is_disowned(line):
     assert disown(f"First\n{line}\nLast") == f"First\n{NOT_A_NOTE}{line}\nLast"
+    assert disown(line.replace("the ", "the\n")).startswith(NOT_A_NOTE) or line.startswith("-")
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -1,8 +1,11 @@
+import base64
+import io
 import os
 import time
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.timeline import StepPicture
@@ -60,28 +63,47 @@ def test_a_commit_by_a_script_is_pictured_even_in_a_burst(agent, site, operator,
     asking.result().failed("policy-blocked")
 
 
-def test_nothing_private_is_pictured(agent, hub, show, site, operator, policy, timeline, secret):
+def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, secret):
+    def red_pixels():
+        """Each private value is drawn in red."""
+        picture = timeline.picture(timeline.pictured())
+        assert secret not in picture.layer.model_dump_json()
+        image = Image.open(io.BytesIO(base64.b64decode(picture.webp))).convert("RGB")
+        return sum(n for n, (red, green, _) in image.getcolors(10**7) if red - green > 60)
+
     show(
-        """<input id=a autofocus oninput="shown.textContent = value"><p id=shown></p>
-        <input id=code autocomplete=one-time-code aria-label=Code>
-        <button onclick="shown.textContent = a.value = code.value = ''">Clear</button>"""
+        """<style>input, p, select { color: red; font: bold 30px sans-serif }</style><h1>Hello</h1>
+        <input id=a oninput="shown.textContent = chosen.text = value; spread.innerHTML =
+            `<b>${value.slice(0, 5)}</b><i>${value.slice(5)}</i>`" value=Public>
+        <p id=shown></p><p id=spread></p><select><option id=chosen></select>
+        <input id=code autocomplete=one-time-code aria-label=Code><input id=key name=api_key>
+        <button onclick="document.querySelector('iframe').srcdoc = a.value">Frame</button>
+        <iframe></iframe>"""
     )
-    timeline.pictured()
+    assert red_pixels() > 100
+    agent("fill", "#a", "")
     type_at_helm(hub, agent.session, *secret)
     agent("get", "title")
-    assert (timeline.pictured().no_picture, timeline.last.picture) == (
-        "The page showed a private value.",
-        "",
-    )
+    assert red_pixels() == 0
+    assert "Hello" in timeline.picture(timeline.last).layer.model_dump_json()
     assert not any(row.picture for row in timeline.rows() if row.kind == "helm")
+    for field, text in (("#code", "482913"), ("#key", "tern-and-gull")):
+        agent("fill", field, text)
+        assert red_pixels() == 0 and text not in str(timeline.rows())
+    agent("focus", "#code")
+    agent("press", "7")
+    assert "7" not in timeline.last.title + timeline.last.summary + timeline.last.detail
     agent("click", "button")
-    assert timeline.pictured().picture
-    agent("fill", "#code", "482913")
-    assert timeline.pictured().no_picture == "The page showed a private value."
+    agent("get", "title")
+    assert "could not be covered" in timeline.pictured().no_picture
 
     policy("open", {"effect": "observe", "origin": site.cross_site, "decision": "deny"})
     show(f"<iframe src='{site.page('Barred').replace(site.origin, site.cross_site)}'></iframe>")
     assert timeline.pictured().no_picture == "The agent may not look at this page."
+    barred = site.page("<title>Barred</title><button>Barred</button>")
+    agent("open", barred.replace(site.origin, site.cross_site))
+    agent("click", "button")
+    assert "Barred" not in str(timeline.rows()[-2:])
 
 
 def test_pictures_are_encrypted_and_can_be_deleted_or_turned_off(

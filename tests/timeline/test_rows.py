@@ -97,6 +97,7 @@ def test_a_change_is_one_row_with_its_values_reason_and_approver(
         ("Gift wrap", "unticked"),
         ("Street", "2 New Quay (was 1 Old Road)"),
     ]
+    assert change.edited == 4
     assert (change.status, change.sends) == ("sent", [f"POST {shop.rpartition('/')[0]}/order"])
     assert change.allowed_by == asked.by and "(console " in asked.by
     assert (row.page_url, row.page_said) == (shop, "Order 7 is on its way.")
@@ -130,6 +131,45 @@ def test_a_change_that_nobody_was_asked_about_says_what_allowed_it(
     person = timeline.last.changes[0].allowed_by
     assert allowed_by() == f"{person}, who had allowed it for the session"
     assert len(site.hits_on("/mail")) == len(timeline.rows(changes_only=True)) == 4
+
+
+def test_a_change_that_fails_says_so_and_quotes_no_older_message(agent, show, site, timeline):
+    site.page("ok", "/mail")
+    site.page("no", "/broken", status=500)
+    show(
+        """<script>const post = (to) => fetch(to, {method: 'POST', body: 'a=1'})</script>
+        <button id=b2 onclick="post('/mail').then(() => said.append('Sent off'))">Send</button>
+        <button id=b3 onclick="post('/broken')">Publish</button><p role=status id=said></p>"""
+    )
+    agent("click", "#b2")
+    assert eventually(lambda: timeline.last.page_said) == "Sent off"
+    agent("click", "#b3")
+    agent("set", "offline", "on")
+    agent("click", "#b2")
+    agent("get", "title")
+    assert [
+        (r.changes[0].status, r.changes[0].problem, r.page_said)
+        for r in timeline.rows(changes_only=True)
+    ] == [
+        ("sent", "", "Sent off"),
+        ("failed", "HTTP 500", ""),
+        ("failed", "net::ERR_INTERNET_DISCONNECTED", ""),
+    ]
+
+
+def test_a_row_follows_an_approval_that_its_agent_never_asks_about(
+    agent, operator, policy, timeline, shop
+):
+    policy(wait_seconds=0)
+    asking = agent.attempt("click", "#b1").failed("confirmation-required")
+    operator.approve()
+    eventually(lambda: timeline.last.status == "not run")
+    agent("confirm", asking.details["confirmationId"])
+    operator.send(orders.Inspect(session=agent.session))  # its reply comes with the latest state
+    agent.attempt("click", "#b2").failed("confirmation-required", "held")
+    operator.approve()
+    eventually(lambda: (timeline.last.what, timeline.last.outcome) == ('Clicked "Send"', "ok"))
+    assert [row.changes[0].status for row in timeline.rows(changes_only=True)] == ["sent"] * 2
 
 
 def test_coming_back_tells_changes_missed_requests_and_failures_apart(

@@ -188,7 +188,7 @@ class OrderHandler:
     def _cancel(self, session: Session) -> None:
         if not session.calls:
             raise ValueError(f"No call is running in {session.name}.")
-        self._console.record(session.agent, session.name, f"Cancelled {session.calls[0].summary}")
+        self._console.record(session.agent, session.name, f"Cancelled: {session.calls[0].summary}")
         session.calls[0].interrupt(Failure(Category.ABORTED, "The operator cancelled this call."))
 
     async def _close(self, session: Session) -> None:

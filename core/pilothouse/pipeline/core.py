@@ -23,6 +23,7 @@ from pilothouse.pipeline.verbs.step import Step, StepWords
 from pilothouse.protocol.events import Event
 from pilothouse.protocol.orders import BaseOrder
 from pilothouse.protocol.state import CommitInfo
+from pilothouse.protocol.timeline import Change
 from pilothouse.sessions.grants import Grants
 from pilothouse.sessions.helm import Helm
 from pilothouse.sessions.holds import Holds
@@ -57,6 +58,7 @@ class CommitPreview:
     title: str
     body: str
     info: CommitInfo
+    change: Change  # for the step's row
 
 
 class Core:

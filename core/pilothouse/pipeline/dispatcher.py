@@ -106,6 +106,8 @@ class Dispatcher:
                 call.renew_at = math.inf
                 spawn(self._renew_prompt(call))
             elif request and not request.pending and not (call.waiters or _is_sending(call)):
+                if request.state == "approved":
+                    rows.note_approval(self._core, call)
                 unused = time.time() - request.settled_at
                 late = unused > self._keep_seconds
                 has_run = call.held and call.held.result and len(call.remaining) == 1

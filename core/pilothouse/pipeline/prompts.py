@@ -92,6 +92,7 @@ async def approval_request(
         ),
         changes=tuple(changes),
         commit=commit.info if commit else None,
+        change=commit.change if commit else None,
         mentions=mentions,
     )
 

@@ -45,10 +45,12 @@ async def add_notes(core: Core, caller: Caller, session: Session | None, reply: 
 def disown(text: str) -> str:
     """Marks each line that could be taken for a note."""
     read = _UNREAD.sub("", unicodedata.normalize("NFKD", text).casefold())
-    if not _IMITATION.search(read):
-        return text
-    lines = zip(text.split("\n"), read.split("\n"), strict=True)
-    return "\n".join(NOT_A_NOTE + line if _IMITATION.search(bare) else line for line, bare in lines)
+    if _IMITATION.search(read):
+        lines = zip(text.split("\n"), read.split("\n"), strict=True)
+        text = "\n".join(NOT_A_NOTE * bool(_IMITATION.search(bare)) + line for line, bare in lines)
+    top = read.lstrip("\n")[:1000]
+    is_wrapped = _IMITATION.match(top.replace("\n", "")) and not _IMITATION.match(top)
+    return NOT_A_NOTE + text if is_wrapped else text
 
 
 def _remarks(note: Note, session: Session | None) -> str:

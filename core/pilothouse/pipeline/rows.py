@@ -1,14 +1,17 @@
 """Writes the journal's rows for a call, and for each step of a batch."""
 
+from contextlib import suppress
 from typing import Any
 
-from pilothouse.base.effects import Effect
+from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Failure
+from pilothouse.base.origins import origin_of
 from pilothouse.pipeline import sharing
 from pilothouse.pipeline.call import Call, StepResult
 from pilothouse.pipeline.caller import Reply
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.result import SUMMARY_LIMIT as LINE_LIMIT
+from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.redaction.excerpts import excerpt
@@ -27,7 +30,7 @@ def begin(core: Core, call: Call) -> None:
         parent=call.owner.entry if call.owner else None,
         title=_call_title(core, call, done=False),
         **_claims(call),
-        **_page(call, plan.steps[0]),
+        **_page(core, call, plan.steps[0]),
         # Verbs with no effect class only end or list things, and must work on a full disk.
         must_succeed=any(step.verb.effect for step in plan.steps),
     )
@@ -41,6 +44,8 @@ def begin_step(core: Core, call: Call, step: Step) -> None:
     waited, call.waited = call.waited, False
     if waited and (planned.entry or not call.step_results):
         journal.move_to_end(planned.entry or call.entry)
+    if planned.entry != call.entry:
+        journal.amend(call.entry, outcome="running")
     if not planned.entry:
         planned.entry = journal.add(
             "step",
@@ -51,10 +56,10 @@ def begin_step(core: Core, call: Call, step: Step) -> None:
             parent=call.entry,
             title=_step_title(core, call, step, done=False),
             **_claims(call),
-            **_page(call, step),
+            **_page(core, call, step),
         )
     else:
-        journal.amend(planned.entry, outcome="running", **_page(call, step))
+        journal.amend(planned.entry, outcome="running", **_page(core, call, step))
     step.entry = planned.entry  # it differs from the planned one if it resumes a navigation
 
 
@@ -67,13 +72,28 @@ def note_controls(core: Core, call: Call, step: Step) -> None:
     """Names in a step's row the controls that it has found."""
     title = _step_title(core, call, step, done=False)
     control = excerpt(call.session.redactor, " → ".join(step.controls), SUMMARY_LIMIT)
-    core.journal.amend(step.entry, title=title, control=control)
+    core.journal.amend(step.entry, title=title, control=control, summary=call.step_summary(step))
 
 
 def note_waiting(core: Core, call: Call) -> None:
     core.journal.update(call.entry, "waiting", summary=call.summary())
     if (entry := current(call)) != call.entry:
         core.journal.update(entry, "waiting")
+
+
+def note_approval(core: Core, call: Call) -> None:
+    """Brings a row up to date whose request was approved while no caller waited for it."""
+    entry, held = current(call), call.held
+    if not held:
+        core.journal.amend(entry, outcome="unused")
+    elif held.result and all(isinstance(hold.verdict, str) for hold in held.holds):
+        # The step has acted and its request is sent, whether or not the agent ever asks.
+        result = held.result.result
+        title = _step_title(core, call, held.result.step, done=isinstance(result, Outcome))
+        outcome = "ok" if isinstance(result, Outcome) else str(result.category)
+        core.journal.update(entry, outcome, title=title)
+        if len(call.remaining) == 1:
+            core.journal.update(call.entry, outcome, title=_call_title(core, call, done=True))
 
 
 def end_step(core: Core, call: Call, step_result: StepResult) -> None:
@@ -92,7 +112,7 @@ def end_step(core: Core, call: Call, step_result: StepResult) -> None:
         summary=call.step_summary(step),
         detail=detail,
         title=_step_title(core, call, step, done=outcome == "ok"),
-        **(_page(call, step) if _arrives(step) else {}),
+        **(_page(core, call, step) if _arrives(step) else {}),
     )
 
 
@@ -110,13 +130,15 @@ def end(core: Core, call: Call, reply: Reply) -> None:
         detail=detail,
         title=_call_title(core, call, done=outcome == "ok"),
         **{name: text for name, text in _claims(call).items() if text},  # `goal` has just set one
-        **(_page(call, step) if _arrives(step) else {}),
+        **(_page(core, call, step) if _arrives(step) else {}),
     )
 
 
 def _kept(step: Step, line: str) -> str:
     """Returns the part of a result's first line that the verb lets the journal keep."""
     keep = step.verb.journal_detail
+    if step.private_arguments:  # which the line may quote
+        return ""
     return keep(step.values, line) if keep else line
 
 
@@ -149,12 +171,22 @@ def _arrives(step: Step) -> bool:
     return step.verb.effect is Effect.NAVIGATE or bool(step.destination())
 
 
-def _page(call: Call, step: Step) -> dict[str, Any]:
+def _page(core: Core, call: Call, step: Step) -> dict[str, Any]:
     tab, redactor = call.session.tab, call.session.redactor
     in_browser = step.requires not in (Requires.SESSION, Requires.NOTHING)
     if not (tab and in_browser and sharing.may_see_session(call)):
         return {}
+    if not _may_observe(core, call, origin_of(tab.page.url)):
+        return {"page_url": origin_of(tab.page.url), "page_title": ""}
     return {
         "page_url": excerpt(redactor, tab.page.url, CLAIM_LIMIT),
         "page_title": excerpt(redactor, tab.title, SUMMARY_LIMIT, from_page=True),
     }
+
+
+def _may_observe(core: Core, call: Call, origin: str) -> bool:
+    """Whether a row may quote a page. An agent that has a shell can read the journal."""
+    needs = {Permission(Effect.OBSERVE, origin)}
+    with suppress(Failure):
+        return not core.permissions.needing_approval(needs, call.session, call.authorization)
+    return False

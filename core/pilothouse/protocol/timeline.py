@@ -4,10 +4,10 @@ Strings come from pages and agents. They are redacted, but may hold markup and c
 """
 
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Literal
 
 from pilothouse.protocol.live_view import TextLayer
-from pilothouse.protocol.state import CommitInfo, Model
+from pilothouse.protocol.state import Model
 
 EntryKind = Literal["call", "step", "request", "helm", "control", "note", "heal", "task"]
 # `held`: it waits for an answer. `stopped`: it was denied, or nobody answered.
@@ -33,11 +33,6 @@ class Change(Model):
     # Of one that was sent: such as "ada (console 1f2e3d4c)", "rule 2" or "the open preset".
     allowed_by: str = ""
     problem: str = ""  # of one that failed, such as "HTTP 500"
-
-    @classmethod
-    def of(cls, commit: CommitInfo, status: ChangeStatus, allowed_by: str = "") -> Self:
-        shown = commit.model_dump(include=set(cls.model_fields))
-        return cls(status=status, allowed_by=allowed_by, **shown)
 
 
 class RequestRecord(Model):
@@ -92,7 +87,8 @@ class Entry(Facts):
     agent: str
     session: str
     summary: str  # of a call or a step: its command
-    # call, step, task: running, waiting, ok or a failure category
+    # call, step, task: running, waiting, ok or a failure category; or unused, if it has been
+    # approved and its agent has not come back to run it
     # request: as in `RequestRecord`; note: pending, arrived or expired
     # helm: taken or returned; control: ok; heal: healed, false-heal or drift
     outcome: str
@@ -118,7 +114,7 @@ class Entry(Facts):
         """How the row stands, in the word that a person reads.
 
         That is its outcome, unless a request has decided it: then it is `needs you`, `denied`,
-        `missed` or `withdrawn`, or the answer itself while the agent has not come back for it.
+        `missed`, `withdrawn` or `not run`, or for a question or a hand-off its answer.
         """
         if self.kind in ("request", "note"):
             words = _REQUEST_STATUS if self.kind == "request" else _NOTE_STATUS
@@ -126,7 +122,7 @@ class Entry(Facts):
         if not (last := next(reversed(self.requests), None)):
             return self.outcome
         if last.outcome == "approved":
-            return last.status if self.outcome == "waiting" else self.outcome
+            return "not run" if self.outcome == "unused" else self.outcome
         if last.outcome in ("answered", "done"):
             return last.status if self.outcome in _HELD_BACK else self.outcome
         # A page may send its change after the call has succeeded.

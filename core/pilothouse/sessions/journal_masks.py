@@ -56,6 +56,9 @@ class JournalMasks:
         known.values.protect(text)
         return True
 
+    def count(self, agent: str) -> int:
+        return len(list(known.values)) if (known := self._by_agent.get(agent)) else 0
+
     def finder(self, agent: str) -> Callable[[str], bool] | None:
         """Returns a test for the agent's values in a page's text, if it has any."""
         if not (known := self._by_agent.get(agent)):

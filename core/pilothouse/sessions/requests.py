@@ -50,6 +50,7 @@ class RequestDraft:
     files: tuple[FileInfo, ...] = ()
     changes: tuple[str, ...] = ()  # since the last prompt of the same call
     commit: CommitInfo | None = None  # already masked
+    change: Change | None = None  # what a commit that has not begun would send; already masked
     mentions: ScriptMentions | None = None
     expires_at: float | None = None  # of the request that this one replaces
 
@@ -64,6 +65,7 @@ class OperatorRequest:
     asked_in: int | None  # the row of its call or step
     detail: str = field(repr=False)  # the journal's redacted copy
     redactor: Redactor = field(repr=False)  # its session's, for the answer
+    change: Change | None = field(repr=False)  # see `RequestDraft`
     state: RequestState = "pending"
     words: str = ""  # the operator's reason or answer
     settled_at: float = 0
@@ -169,7 +171,7 @@ class OperatorRequests:
             must_succeed=True,
         )
         request = self.pending[info.id] = OperatorRequest(
-            info, draft.needs, entry, asked_in, detail, redactor
+            info, draft.needs, entry, asked_in, detail, redactor, draft.change
         )
         self._show_change(request, "held")
         self._changes.notify()
@@ -211,9 +213,8 @@ class OperatorRequests:
         self, request: OperatorRequest, status: Literal["held", "stopped"] | None
     ) -> None:
         """Shows in a step's row what its control would send, until it sends something."""
-        commit = request.info.commit
-        if request.asked_in and commit and not commit.held:
-            changes = [Change.of(commit, status)] if status else []
+        if request.asked_in and request.change:
+            changes = [request.change.model_copy(update={"status": status})] if status else []
             self._journal.amend(request.asked_in, changes=changes)
 
     def of_session(self, session: str) -> list[OperatorRequest]:

@@ -8,12 +8,12 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_args
 
 from pilothouse.base.failures import Category, Failure
 from pilothouse.base.text import shorten
 from pilothouse.config.settings import JournalSettings
-from pilothouse.protocol.timeline import Entry, EntryKind, Facts
+from pilothouse.protocol.timeline import ChangeStatus, Entry, EntryKind, Facts
 from pilothouse.redaction.link_keys import mask_link_keys
 from pilothouse.storage.clock import Clock
 from pilothouse.storage.database import Database
@@ -22,7 +22,7 @@ from pilothouse.storage.journal_reader import COLUMNS, JournalReader
 SUMMARY_LIMIT = 300
 DETAIL_LIMIT = 4000
 CLAIM_LIMIT = 500  # of an agent's goal or reason
-UNFINISHED = ("running", "waiting", "pending")
+UNFINISHED = ("running", "waiting", "unused", "pending")
 # The fields that hold text of a page or an agent.
 _LIMITS = {
     **dict.fromkeys(("summary", "title", "control", "page_title"), SUMMARY_LIMIT),
@@ -215,7 +215,7 @@ class Journal(JournalReader):
             "revision": self._last_revision,
             "facts": row.model_dump_json(include=set(Facts.model_fields), exclude_defaults=True),
             "words": " ".join(filter(None, row.fact_texts())),
-            "change": "sent" if "sent" in statuses else next(iter(statuses), None),
+            "change": next((each for each in get_args(ChangeStatus) if each in statuses), None),
         }
         while True:
             try:

@@ -16,7 +16,12 @@ COLUMNS = tuple(
 _MAX_INTEGER = 2**63 - 1
 _SEARCH_BATCH = 1000  # rows that a search reads before it lets the hub do something else
 _ITS_REQUEST = "EXISTS (SELECT 1 FROM journal AS asked WHERE asked.asked_in = journal.id AND {})"
-_FAILED = "kind IN ('call', 'task') AND outcome NOT IN ('ok', 'running', 'waiting', 'waited')"
+_FAILED = (
+    "kind IN ('call', 'task') AND outcome NOT IN ('ok', 'running', 'waiting', 'unused', 'waited')"
+)
+_BY_OPERATOR = (
+    "outcome = 'operator-in-control' OR (outcome = 'aborted' AND detail LIKE 'The operator%')"
+)
 _DECIDED = _ITS_REQUEST.format("outcome != 'approved'")
 _LAST_ANSWER = (
     "CASE kind WHEN 'request' THEN outcome ELSE (SELECT outcome FROM journal AS asked"
@@ -32,7 +37,8 @@ _SELECTIONS = {
     "sent": "change = 'sent'",
     "missed": f"{_LAST_ANSWER} IN ('expired', 'withdrawn')",
     "denied": f"{_LAST_ANSWER} IN ('denied', 'failed')",
-    "failures": f"{_FAILED} AND NOT (outcome IN ('policy-blocked', 'aborted') AND {_DECIDED})",
+    "failures": f"(change IS 'failed' OR ({_FAILED} AND NOT ({_BY_OPERATOR})"
+    f" AND NOT (outcome IN ('policy-blocked', 'aborted') AND {_DECIDED})))",
 }
 
 
@@ -47,7 +53,7 @@ class JournalQuery:
     words: str = ""
     exact_session: str | None = None
     since: float | None = None
-    # `changes` were sent or not. `failures` leaves out what a request's answer has stopped.
+    # `changes` were sent or not. `failures` leaves out what a person has stopped.
     only: Literal["changes", "sent", "missed", "denied", "failures"] | None = None
     revisions: tuple[int, int] | None = None  # it was written after the first, up to the second
     # With this, a request that was asked in another row is listed by itself as well.

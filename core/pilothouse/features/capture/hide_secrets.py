@@ -36,11 +36,11 @@ async def _hide(ctx: StepContext, frame: Frame, hidden: AsyncExitStack) -> None:
     contents = ctx.handles.hold(await isolated_world.evaluate_handle(frame, _CONTENTS))
     hidden.push_async_callback(_restore, contents)
     found = await contents.evaluate("({texts, fields, lines}) => [texts, fields, lines]")
-    parts = await anyio.to_thread.run_sync(_private_parts, ctx.session, *found)
+    parts = await anyio.to_thread.run_sync(private_parts, ctx.session, *found)
     await contents.evaluate("(contents, parts) => contents.hide(parts)", parts)
 
 
-def _private_parts(
+def private_parts(
     session: Session, texts: list[str], fields: list[dict[str, Any]], lines: list[list[int]]
 ) -> list[Any]:
     """Returns the texts to replace, and the indexes of the fields and lines to draw as dots."""

@@ -57,6 +57,7 @@ class Action:
     document: int = 0  # of the tab
     page_url: str = ""
     page_title: str = ""
+    page_was_posted: bool = False  # it is the answer to a form
     began: float = field(default_factory=time.monotonic)
     ended: float = math.inf
     texts: list[str] = field(default_factory=list, repr=False)  # those that it has typed

@@ -27,13 +27,13 @@ class Commits:
     dropped the request by then, it may leave.
     """
 
-    def __init__(self, core: Core, session: Session, actions: Actions) -> None:
+    def __init__(self, core: Core, session: Session, actions: Actions, log: ChangeLog) -> None:
         self._core = core
         self._session = session
         self._actions = actions
         self._drafts = Drafts()
         self._draft_approver = ""
-        self._log = ChangeLog(core, session)
+        self._log = log
         self._held: list[HeldCommit] = []
         # By content: what was refused, or was sent once while its page kept repeating it.
         self._finished = LatestValues[Action]()

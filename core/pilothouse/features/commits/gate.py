@@ -122,7 +122,10 @@ class CommitGate:
         info = prompt.describe(
             self._core, session, action, min(needs).subject, [payload], held=False
         )
-        return CommitPreview(frozenset(needs), prompt.title_of(info), prompt.body_of(info), info)
+        change = prompt.describe_change(self._core, session, action, [payload])
+        return CommitPreview(
+            frozenset(needs), prompt.title_of(info), prompt.body_of(info), info, change
+        )
 
     async def _read_target(self, step: Step) -> ControlFacts:
         with suppress(Error, Failure), anyio.move_on_after(_TARGET_SECONDS):
@@ -139,6 +142,7 @@ class CommitGate:
         if tab := self._session.tab:
             action.tab, action.document = tab, tab.document
             action.page_url, action.page_title = tab.page.url, tab.title
+            action.page_was_posted = tab.posted
         if step.sends is Sends.KEY:
             key: str = step.values["key"]
             action.key = _KEY_NAMES.get(key, key)

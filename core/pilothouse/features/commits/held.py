@@ -207,7 +207,7 @@ class HeldCommit:
         await asyncio.gather(*self._securing)
         sent, lost = [], []
         # First, so that no crash can leave a change that was sent shown as one that was not.
-        self._log.note(self._key, self.action, self.payloads, "sent", self.action.approver)
+        self._log.note(self._key, self.action, self.payloads, "sent")
         for each in self._requests:
             delivery = await each.outgoing.send()
             answer = f" ({delivery.answer})" if delivery.answer else ""

@@ -3,16 +3,18 @@
 from collections import OrderedDict
 from typing import TypeVar
 
-_MOST = 1000
-
 Value = TypeVar("Value")
 
 
 class LatestValues(OrderedDict[int, Value]):
     """Forgets the value that was put longest ago, once it is full."""
 
+    def __init__(self, most: int = 1000) -> None:
+        super().__init__()
+        self._most = most
+
     def put(self, key: int, value: Value) -> None:
         self[key] = value
         self.move_to_end(key)
-        if len(self) > _MOST:
+        if len(self) > self._most:
             self.popitem(last=False)

@@ -14,6 +14,7 @@ from pilothouse.features.commits.names import route_of
 from pilothouse.features.commits.payload import Field, Payload, is_volatile, last_name
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.state import CommitInfo
+from pilothouse.protocol.timeline import Change
 from pilothouse.redaction import MASK
 from pilothouse.redaction.excerpts import excerpt
 from pilothouse.sessions.session import Session
@@ -73,30 +74,35 @@ def describe(
     )
 
 
-def describe_sent(
+def describe_change(
     core: Core, session: Session, action: Action, payloads: list[Payload]
-) -> CommitInfo:
-    """Describes a commit for the timeline. A form's edited values come first, with the old ones."""
-    control = action.control
-    if not (control.payload and route_of(control.payload) == route_of(payloads[0])):
-        return _describe(
-            core, session, action, payloads, _of_requests(control, payloads), _CONTEXT_LINES
-        )
-    edited = {_row(each): each for each in control.fields if each.is_changed}
-    rows = [(label, "", "unticked") for label in control.unticked]
-    for row in sorted(_of_form(control), key=lambda row: row not in edited):
-        label, name, value = row
-        if (field := edited.get(row)) and field.was not in ("", value) and not field.is_private:
-            value = f"{value or 'nothing'} (was {field.was})"
-        rows.append((label, name, value))
-    # What a script has added as the form was sent.
-    names = {each.name for each in control.fields}
-    rows += [row for row in _of_requests(control, payloads) if row[1] not in names]
-    # With no field to edit, the text says what it is about, as a list of what is to be deleted.
-    has_fields = any(each.kind != "hidden" for each in control.fields)
-    return _describe(
-        core, session, action, payloads, rows, _CONTEXT_LINES if has_fields else _KEPT_LINES
-    )
+) -> Change:
+    """Describes a commit for the timeline, as held. A form's edited values come first."""
+    control, lines = action.control, _CONTEXT_LINES
+    edited: list[Row] = []
+    if control.payload and route_of(control.payload) == route_of(payloads[0]):
+        changed = {_row(each): each for each in control.fields if each.is_changed}
+        rows = _of_form(control)
+        edited += [(label, "", "unticked") for label in control.unticked]
+        edited += [_with_old(row, changed[row], action) for row in rows if row in changed]
+        rows = [*(edited := list(dict.fromkeys(edited))), *(r for r in rows if r not in changed)]
+        names = {each.name for each in control.fields}  # a script may add more as it is sent
+        rows += [row for row in _of_requests(control, payloads) if row[1] not in names]
+        # With no field to edit, the text says what it is about, as a list of what is to go does.
+        lines = lines if any(each.kind != "hidden" for each in control.fields) else _KEPT_LINES
+    else:
+        rows = _of_requests(control, payloads)
+    commit = _describe(core, session, action, payloads, rows, lines)
+    shown = commit.model_dump(include=set(Change.model_fields))
+    return Change(status="held", edited=min(len(edited), len(commit.values)), **shown)
+
+
+def _with_old(row: Row, field: ControlField, action: Action) -> Row:
+    label, name, value = row
+    # A form that has come back with an error was drawn with the values that were refused.
+    if field.was in ("", value) or field.is_private or action.page_was_posted:
+        return row
+    return label, name, f"{value or 'nothing'} (was {field.was})"
 
 
 def _describe(

@@ -9,6 +9,7 @@ from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.features.commits import control_evidence, evidence
 from pilothouse.features.commits.actions import Action, Actions, Attribution, Kind, Tie
 from pilothouse.features.commits.causes import Cause, CauseTracker
+from pilothouse.features.commits.changes import ChangeLog
 from pilothouse.features.commits.commits import Commits
 from pilothouse.features.commits.evidence import Evidence
 from pilothouse.features.commits.held import CommitRequest, HeldCommit
@@ -34,7 +35,8 @@ class CommitScreen:
         self._session = session
         self._browser = browser
         self._actions = actions
-        self._commits = Commits(core, session, actions)
+        self._log = ChangeLog(core, session)
+        self._commits = Commits(core, session, actions, self._log)
         self._is_tracking = self._is_screening = False
         self._judging = 0
         self._habits = LatestValues[None]()  # the signatures of what pages send by themselves
@@ -48,6 +50,7 @@ class CommitScreen:
         if not self._is_tracking:
             await self.tracker.start()
             self._session.closers.append(self.tracker.stop)
+            self._log.listen()
             self._is_tracking = True
         if not self._is_screening:
             await self._core.sessions.pool.screen_requests(self._browser, self)

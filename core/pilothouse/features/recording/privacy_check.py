@@ -106,14 +106,14 @@ class PrivacyCheck:
             return PrivacyVerdict.BLOCKED
         return PrivacyVerdict.UNSURE if self._has_secrets else PrivacyVerdict.CLEAR
 
-    async def inspect(self) -> PrivacyVerdict:
-        """Judges all that the tab has shown since the last verdict."""
+    async def inspect(self, but: Frame | None = None) -> PrivacyVerdict:
+        """Judges all that the tab has shown since the last verdict, but for one frame's text."""
         if (verdict := self.check_origins()) is not PrivacyVerdict.UNSURE:
             return verdict
         # A frame that has not loaded yet never answers.
         frames = {*self._gone, *(frame for frame in self._tab.page.frames if frame.url)}
         self._gone.clear()
-        verdicts = {await self._inspect(frame) for frame in frames}
+        verdicts = {await self._inspect(frame) for frame in frames - {but}}
         return max(verdicts, key=lambda each: each.value, default=PrivacyVerdict.CLEAR)
 
     def _note(self, frame: Frame) -> None:

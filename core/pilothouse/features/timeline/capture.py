@@ -3,11 +3,12 @@
 import asyncio
 import base64
 import io
+from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import anyio
-from PIL import Image
+from PIL import Image, ImageDraw
 from playwright.async_api import Error
 
 from pilothouse.base.failures import Failure
@@ -18,14 +19,17 @@ from pilothouse.browser.tab import Tab
 from pilothouse.features.recording.privacy_check import PrivacyCheck, PrivacyVerdict, origin_check
 from pilothouse.features.recording.service import Recordings
 from pilothouse.features.timeline.controls import Box, UsedControl, read_layout
+from pilothouse.features.timeline.private_areas import finding_private_areas, without_areas
 from pilothouse.pipeline.core import Core
-from pilothouse.protocol.live_view import TextLayer
+from pilothouse.protocol.live_view import PageView, TextLayer
 from pilothouse.protocol.timeline import StepPicture
 from pilothouse.sessions.session import Authorization, Session, Viewer
 
 _ANSWER_SECONDS = 3
 _LONGEST_SIDE = 1440
 _QUALITY = 70
+_COVER = (40, 40, 40)
+_PRIVATE = "The page showed a private value that could not be covered."
 
 
 class PageWithheld(Exception):
@@ -42,6 +46,7 @@ class Capture:
     jpeg: bytes = field(repr=False)
     layer: TextLayer = field(repr=False)
     box: Box | None  # of the control that it was taken for
+    covered: list[Box] = field(default_factory=list)  # to be painted over
 
     @property
     def size(self) -> tuple[int, int]:
@@ -55,7 +60,11 @@ class Capture:
 
     def encode(self) -> StepPicture:
         """Makes the picture as small as it is stored. It takes a while, so call it in a thread."""
-        image, webp = Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]), io.BytesIO()
+        image = Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]).convert("RGB")
+        scale, webp = image.width / self.size[0], io.BytesIO()
+        for x, y, across, down in self.covered:
+            corners = [each * scale for each in (x, y, x + across, y + down)]
+            ImageDraw.Draw(image).rectangle(corners, _COVER)
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         image.save(webp, "WEBP", quality=_QUALITY, method=2)
         width, height = self.size
@@ -68,7 +77,8 @@ async def capture(
 ) -> Capture | None:
     """Pictures the active tab. Returns None if the page did not keep still, or did not answer.
 
-    Raises `PageWithheld` if the agent may not look at it, or it shows something private.
+    Raises `PageWithheld` if the agent may not look at it, or it shows something private that
+    cannot be covered.
     """
     tab, take_over, agent = session.tab, session.helm_span, authorization.agent
     if not tab or tab.dialog or tab.loading or not session.visible_to(Viewer.STORAGE):
@@ -77,22 +87,48 @@ async def capture(
         core.service(Recordings).check_recordable(session)
     except Failure:
         raise PageWithheld("The session was given protected values.") from None
-    masks, document = core.requests.journal_masks, tab.document
+    document, is_secret = tab.document, core.requests.journal_masks.finder(agent)
     may_show = origin_check(core.permissions, session, authorization)
-    check = PrivacyCheck(session, tab, may_show, masks.finder(agent))
+    check = PrivacyCheck(session, tab, may_show, is_secret)
     with closing(check), suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
         if check.check_origins() is PrivacyVerdict.BLOCKED:
             raise PageWithheld("The agent may not look at this page.")
         if session.private:
             await update_marks(tab, session.private, session.secrets.released)
-        if await check.inspect() is not PrivacyVerdict.BLOCKED:
+        secrets = (list(session.private), core.requests.journal_masks.count(agent))
+        is_secret = core.requests.journal_masks.finder(agent)
+        # Values in the tab's own document are covered. One in a frame withholds the picture.
+        if await check.inspect(but=tab.page.main_frame) is PrivacyVerdict.BLOCKED:
+            raise PageWithheld(_PRIVATE)
+        if session.private or is_secret:
+            taken = await _take_covered(session, tab, control, is_secret)
+        else:
             taken = await _take(tab, control)
-            verdict = await check.inspect()
-            if verdict is not PrivacyVerdict.BLOCKED:
-                is_same = (document, take_over) == (tab.document, session.helm_span)
-                return taken if is_same and verdict is PrivacyVerdict.CLEAR else None
-        raise PageWithheld("The page showed a private value.")
+        if (verdict := await check.inspect(but=tab.page.main_frame)) is PrivacyVerdict.BLOCKED:
+            raise PageWithheld(_PRIVATE)
+        secrets_now = (list(session.private), core.requests.journal_masks.count(agent))
+        is_same = (document, take_over, secrets) == (tab.document, session.helm_span, secrets_now)
+        return taken if is_same and verdict is PrivacyVerdict.CLEAR else None
     return None
+
+
+async def _take_covered(
+    session: Session, tab: Tab, control: UsedControl | None, is_secret: Callable[[str], bool] | None
+) -> Capture | None:
+    """Takes a picture in which the private values are to be covered, if they have kept still."""
+    async with finding_private_areas(session, tab.page, is_secret) as areas:
+        if areas.parts is None:
+            raise PageWithheld(_PRIVATE)
+        before = await areas.boxes()
+        taken = await _take(tab, control)
+        if not taken or before is None or before != await areas.boxes():
+            return None
+    layer = without_areas(taken.layer, before)
+    # The layer is read another way, so this also tells if the areas have missed something.
+    text = PageView(jpeg="", width=0, height=0, layer=layer).text
+    if session.redactor.text(text, from_page=True) != text or (is_secret and is_secret(text)):
+        raise PageWithheld(_PRIVATE)
+    return replace(taken, layer=layer, covered=before)
 
 
 async def _take(tab: Tab, control: UsedControl | None) -> Capture | None:
@@ -108,4 +144,7 @@ async def _take(tab: Tab, control: UsedControl | None) -> Capture | None:
     box = await control.box_now() if control else None
     if layout != await read_layout(tab.page):
         return None
-    return Capture(tab, tab.document, layout, base64.b64decode(shot["data"]), layer, box)
+    taken = Capture(tab, tab.document, layout, base64.b64decode(shot["data"]), layer, box)
+    # The view has another shape for a moment while an agent takes a picture of the whole page.
+    (width, height), image = taken.size, Image.open(io.BytesIO(taken.jpeg), formats=["JPEG"])
+    return taken if abs(image.height * width / image.width - height) <= 2 else None

@@ -26,6 +26,7 @@ class UsedControl:
 
     description: str  # such as 'button "Delete" in "Invoice 7"'; empty for the page itself
     label: str = field(repr=False)  # the words on the button that the step would press, if any
+    is_secret: bool  # a field for a password, a code or the like
     box: Box | None
     layout: str | None  # of the tab's document, if the control is in that one
     element: IsolatedHandle = field(repr=False)
@@ -43,18 +44,20 @@ class UsedControl:
 
 
 async def read_used_control(
-    element: isolated_world.Element, redactor: Redactor, key: str = ""
+    element: isolated_world.Element, redactor: Redactor, key: str, *, acts: bool
 ) -> UsedControl | None:
     """Reads a control, or returns None if the page does not tell."""
     with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS):
         handle = await isolated_world.evaluate_handle(element)
-        found = await handle.evaluate(script(_SCRIPT), key)
+        found = await handle.evaluate(script(_SCRIPT), {"key": key, "acts": acts})
         is_on_top = not (handle.frame and handle.frame.parent_frame)
         box = await _in_viewport(handle, found["box"])
         layout = found["layout"] if is_on_top else None
         is_pressed = key in ("", "Enter", "Space") and found["role"] != "field"
         label = found["submits"] or (found["name"] if is_pressed else "")
-        return UsedControl(_describe(found, redactor), label, box, layout, handle)
+        return UsedControl(
+            _describe(found, redactor), label, found["is_secret"], box, layout, handle
+        )
     return None
 
 

@@ -44,7 +44,7 @@ class StepPictures:
         self._taken_at = time.monotonic()
         self._taking: asyncio.Task[object] | None = None
         self._storing = anyio.Lock()
-        self._stored: tuple[bytes, str] = b"", ""  # the last picture, and its id
+        self._stored: tuple[object, str] = None, ""  # the last picture, and its id
 
     def use_latest(self, entry: int, control: UsedControl | None, seconds: float) -> bool:
         """Gives a row the picture from before its step, if that shows the control where it is.
@@ -148,13 +148,13 @@ class StepPictures:
             return
         limit, problem = int(settings.picture_megabytes * 2**20), ""
         async with self._storing:
-            jpeg, id = self._stored
+            content, id = self._stored
             try:
-                if jpeg != taken.jpeg or not core.pictures.exists(id):
+                if content != (taken.jpeg, taken.covered) or not core.pictures.exists(id):
                     id = await anyio.to_thread.run_sync(
                         lambda: core.pictures.put(name, taken.encode(), limit)
                     )
-                    self._stored = taken.jpeg, id
+                    self._stored = (taken.jpeg, taken.covered), id
             except (OSError, Failure) as error:
                 cause = error.strerror if isinstance(error, OSError) else "the vault has no key"
                 id, problem = "", f"It could not be stored: {cause}."

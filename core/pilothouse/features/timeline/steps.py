@@ -1,18 +1,21 @@
 """Follows a session's steps, to name the control of each and to have it pictured."""
 
 import math
+import re
 from contextlib import suppress
 
 import anyio
 from playwright.async_api import Error
 
 from pilothouse.base.concurrency import spawn
+from pilothouse.base.origins import origin_of
 from pilothouse.browser import isolated_world
 from pilothouse.browser.handles import Handles
 from pilothouse.features.commits.control import element_in_state
 from pilothouse.features.commits.feature import expects_commit
 from pilothouse.features.commits.words import label_commits
 from pilothouse.features.page.report import reports_changes
+from pilothouse.features.recording.privacy_check import origin_check
 from pilothouse.features.timeline.controls import UsedControl, read_used_control
 from pilothouse.features.timeline.step_pictures import StepPictures
 from pilothouse.pipeline.core import Core
@@ -22,6 +25,7 @@ from pilothouse.pipeline.verbs.table import Sends
 from pilothouse.sessions.session import Authorization, Session
 
 _ANSWER_SECONDS = 2
+_CHARACTER = re.compile(r"(Shift\+)?(.|Key.|Digit.|Numpad\d)")
 _FRESH_SECONDS = 1  # a total may change with no trace in the layout
 # What these act on may be gone afterwards. The others' effect is in their control.
 _PRESSES = (Sends.CLICK, Sends.KEY, Sends.DRAG)
@@ -47,8 +51,8 @@ class StepFollower:
         step = ctx.step
         self._control, self._has_picture, self._has_acted = None, False, False
         self._entry, step.controls = step.entry, []
-        if step.verb.input_goes_to:
-            await self._note_element_in(ctx, step.verb.input_goes_to)
+        if state := ":focus" if step.sends is Sends.KEY else step.verb.input_goes_to:
+            await self._note_element_in(ctx, state)
             # Before the commit gate reads the control, so that the wait does not outdate its check.
             if self._control and label_commits(self._control.label):
                 await self._picture_commit(ctx)
@@ -60,13 +64,16 @@ class StepFollower:
         """Names a control that the step has found. The first is the one to mark."""
         step = ctx.step
         key = step.values["key"] if step.sends is Sends.KEY else ""
-        if not (control := await read_used_control(element, self._session.redactor, key)):
+        redactor, acts = self._session.redactor, step.sends in (*_PRESSES, Sends.CHOICE)
+        if not (control := await read_used_control(element, redactor, key, acts=acts)):
             return
+        if control.is_secret and _CHARACTER.fullmatch(key):
+            step.private_arguments.add("key")
         unmarked = control if step.controls else self._control
         self._control = self._control if step.controls else control
         if unmarked:
             unmarked.release()
-        if control.description:
+        if control.description and self._may_quote(ctx, control):
             step.controls.append(control.description)
             ctx.note_controls()
 
@@ -117,6 +124,12 @@ class StepFollower:
             )
         elif control:
             control.release()
+
+    def _may_quote(self, ctx: StepContext, control: UsedControl) -> bool:
+        """Whether the agent may read the control's frame. With a shell, it can read the journal."""
+        frame = control.element.frame
+        may_show = origin_check(self._core.permissions, self._session, ctx.authorization)
+        return not frame or may_show(origin_of(frame.url), bool(frame.parent_frame))
 
     def _note_action(self) -> None:
         self._has_acted = True

@@ -62,7 +62,7 @@ _WORDS = {
     "wait": ("Wait", "Waited", 'for the page[ to show "{text}"][ to be at {url}]'),
     "tab new": ("Open", "Opened", "a tab[ at {url}]"),
     "tab close": ("Close", "Closed", "a tab"),
-    "frame": ("Enter", "Entered", "the frame[ {control}]"),
+    "frame": ("Enter", "Entered", "a frame"),
     "dialog accept": ("Answer", "Answered", "a dialog with OK"),
     "dialog dismiss": ("Answer", "Answered", "a dialog with Cancel"),
     "handoff": ("Ask", "Asked", "you to take the helm[: {instruction}]"),
@@ -74,6 +74,7 @@ _WORDS = {
     "record start": ("Start", "Started", "a recording[ to {path}]"),
     "record stop": ("Stop", "Stopped", "the recording"),
     "set viewport": ("Resize", "Resized", "the page[ to {width}x{height}]"),
+    "set offline": ("Set", "Set", "offline mode[ {on_or_off}]"),
     "eval": ("Run", "Ran", "JavaScript in the page"),
     "script": ("Run", "Ran", "a script"),
     "auth login": ("Sign", "Signed", "in with the saved login[ {name}]"),
@@ -93,6 +94,8 @@ def words_for(session: Session, step: Step) -> StepWords | None:
     if name not in _WORDS:
         return None
     present, past, rest = _WORDS[name]
+    if name == "fill" and not given["text"]:
+        present, past = "Clear", "Cleared"
     if step.values.get("button") in ("right", "middle") and name == "click":
         present, past = (
             f"{step.values['button'].title()}-{each.lower()}" for each in (present, past)
@@ -101,7 +104,7 @@ def words_for(session: Session, step: Step) -> StepWords | None:
     targets = step.with_role("target") or [given["target"]]
     named = [
         *step.controls,
-        *(session.refs.describe(t) or t for t in targets[len(step.controls) :]),
+        *(_described(session, t) for t in targets[len(step.controls) :]),
     ]
     given |= dict(zip(("control", "other"), (_ROLE.sub("", each) for each in named), strict=False))
     untyped = given | {"text": ""} if step.texts_with_privacy("typed") else given
@@ -110,6 +113,11 @@ def words_for(session: Session, step: Step) -> StepWords | None:
         f"{present} {_filled(rest, untyped)}",  # whether a text may be shown is not known yet
         f"{past} {_filled(rest, given)}",
     )
+
+
+def _described(session: Session, target: str) -> str:
+    described = session.refs.describe(target) or ""
+    return described if '"' in described else target
 
 
 def _arguments(step: Step) -> defaultdict[str, str]:

@@ -47,6 +47,7 @@ class Step:
     types_an_answer: bool = False  # it types all or part of a person's answer to `ask`
     # Raises if the page that was approved has gone while the step waited for its target.
     check_page: Callable[[], None] | None = None
+    private_arguments: set[str] = field(default_factory=set)  # by key; found to be so as it ran
     entry: int = 0  # its row in the journal
     # Those that it has found, unmasked, such as 'button "Delete" in "Invoice 7"'.
     controls: list[str] = field(default_factory=list, repr=False)
@@ -133,6 +134,7 @@ class Step:
             for each in self.arguments
             if each.arg_type.privacy in hidden and each.text
         }
+        masks |= dict.fromkeys(self.private_arguments, MASK)
         argv = list(self.argv)
         for key, mask in masks.items():
             for position in self.positions.get(key, []):

@@ -1,5 +1,5 @@
-// Tells whether a field says that it is for a password, a code or a card. What a person types is
-// private whatever this answers; it is for what an agent or a script fills in, and for a phone's
+// Tells whether a field says that it is for a password, a code, a key or a card. What a person
+// types is private whatever this answers; it is for what an agent or a script fills in, and for a phone's
 // keyboard.
 
 import { labelsOf } from "./fields.js";
@@ -11,6 +11,7 @@ export function asksForSecret(field) {
     "\\b([th]?otp|2 ?fa|mfa|pin|pwd?|pass|cv[cv]|csc|ccv|secret|authenticator|(m|sms|push|photo)? ?tan)(code)?\\b",
     "\\bcc ?(num|no\\b|exp)|two ?(factor|step)|^ ?(code|card|codigo|codice) ?$|code (we|that|from|sent)",
     "(verif\\w*|security|auth\\w*|confirm\\w*|sms|login|access|recovery|backup|digit) ?code",
+    "\\b(api|access|auth|bearer|private|licen[cs]e) ?(key|token)\\b",
     "karten(nummer|pruf)|pruf(nummer|ziffer)|(bestatigungs|sicherheits|einmal)code",
     "(code|codigo|codice) d[ei] (verif|s[ei][cg]ur|confirm)|numero d\\w+ (tarjeta|cart)|cryptogramme",
     "認証コ|確認コ|カード番号|セキュリティコ|暗証|验证码|驗證碼|卡号|인증 ?번호|카드 ?번호|номер карты|код (подтв|из)",

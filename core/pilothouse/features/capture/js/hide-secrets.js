@@ -4,7 +4,8 @@ import { TEXT_NODE, matches } from "../../../browser/js/lib/dom.js";
 import { isMarked } from "../../../browser/js/lib/private.js";
 import { lineOf, picturedField, walkContent } from "../../../browser/js/lib/screen-content.js";
 
-export default () => {
+// Returns the nodes, and as `listed` their texts, which the hub searches.
+export function listContents() {
   const texts = [];
   const fields = [];
   walkContent(document, {
@@ -28,12 +29,19 @@ export default () => {
     if (line) (lines.get(line) ?? lines.set(line, []).get(line)).push(index);
   });
   const spread = [...lines].filter(([, pieces]) => pieces.length > 1);
-
-  const undo = [];
-  return {
+  const listed = {
     texts: texts.map((node) => node.nodeValue),
     fields: fields.map((field) => picturedField(field, field.value ?? "")),
     lines: spread.map(([, pieces]) => pieces),
+  };
+  return { texts, fields, spread, listed };
+}
+
+export default () => {
+  const { texts, fields, spread, listed } = listContents();
+  const undo = [];
+  return {
+    ...listed,
     hide([replacements, privateFields, privateLines]) {
       for (const [index, masked] of replacements) {
         const node = texts[index];

@@ -27,6 +27,7 @@ from pilothouse.pipeline.verbs.outcome import Outcome
 from pilothouse.pipeline.verbs.table import Flag, Operand, Sends, verb
 from pilothouse.pipeline.verbs.targets import TARGET, name_of
 from pilothouse.redaction import MASK
+from pilothouse.redaction.secret_keys import is_secret_key
 
 _NON_TEXT_TYPES = ("", "select", "checkbox", "radio", "file", "button", "submit", "reset", "image")
 TYPED_TEXT = Operand("text", arg_types.TYPED, rest=True)
@@ -35,7 +36,7 @@ DELAY = Flag("--delay", "Pause between characters.", arg_types.number(0, 10_000,
 
 def note_typing(ctx: StepContext, field: FormField, text: str) -> None:
     """Decides whether typed text may be shown, and registers it for masking if it is secret."""
-    is_code = field.takes_secret(text)
+    is_code = field.takes_secret(text) or any(map(is_secret_key, field.names))
     ctx.step.typed_is_harmless = not (field.private or is_code)
     if is_code and not field.private:
         ctx.core.requests.journal_masks.add_code(ctx.authorization.agent, text)

@@ -1,7 +1,10 @@
 // Names the control that a step uses, and says where it is in its document's viewport.
 
-import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, nameOf, roleOf, submits, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
+import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
+import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, nameOf, roleOf, submits, takesText, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
 import { matches, parentOf } from "../../../browser/js/lib/dom.js";
+import { isPrivate } from "../../../browser/js/lib/private.js";
+import { noteMessages } from "./messages.js";
 
 // Changes whenever a box that was read earlier may no longer fit a picture of the page.
 export const layout = () => {
@@ -44,7 +47,8 @@ function drawnWords(shape) {
   return texts.length < 4 ? tidy(texts.map((each) => each.textContent).join(" "), 100) : "";
 }
 
-export default (target, key) => {
+export default (target, { key, acts }) => {
+  if (acts) noteMessages();
   const control = controlOf(target);
   const name = nameOf(control) || labelBeside(control) || drawnWords(control);
   const entersForm = key === "Enter" && control.localName === "input" && !matches(control, BUTTONS) && control.form;
@@ -55,6 +59,7 @@ export default (target, key) => {
     id: attribute(control, "id") ?? "",
     row: rowOf(control, name),
     submits: button ? nameOf(button) : "",
+    is_secret: takesText(control) && (control.type === "password" || isPrivate(control) || asksForSecret(control)),
     box: boxOf(target),
     layout: layout(),
   };

@@ -1,0 +1,101 @@
+"""Finds where a page draws private values, so that a picture can have those areas painted over.
+
+A screenshot hides them in the page for a moment, which would disturb an agent at work there.
+"""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import Error, Page
+
+from pilothouse.base.concurrency import spawn
+from pilothouse.browser import isolated_world
+from pilothouse.browser.isolated_world import IsolatedHandle
+from pilothouse.browser.scripts import script
+from pilothouse.features.capture.hide_secrets import private_parts
+from pilothouse.features.timeline.controls import Box
+from pilothouse.protocol.live_view import TextLayer, TextRun
+from pilothouse.sessions.session import Session
+
+COVERED = "•••"
+_MARGIN = 3  # for what a letter draws outside its box
+
+
+@dataclass(frozen=True)
+class PrivateAreas:
+    """Stands for the private parts of a tab's own document, without its frames."""
+
+    contents: IsolatedHandle
+    parts: list[Any] | None  # None: one of them cannot be covered
+
+    async def boxes(self) -> list[Box] | None:
+        """Returns where they now are, or None if that is not sure."""
+        ask = "(contents, parts) => contents.boxes(parts)"
+        if self.parts is None or (found := await self.contents.evaluate(ask, self.parts)) is None:
+            return None
+        return [
+            (x - _MARGIN, y - _MARGIN, w + 2 * _MARGIN, h + 2 * _MARGIN) for x, y, w, h in found
+        ]
+
+
+@asynccontextmanager
+async def finding_private_areas(
+    session: Session, page: Page, is_secret: Callable[[str], bool] | None
+) -> AsyncIterator[PrivateAreas]:
+    """Lists a page's private parts, and notices for the block whether its content changes."""
+    path = "features/timeline/js/private-areas.js"
+    contents = await isolated_world.evaluate_handle(page, script(path))
+    try:
+        found = await contents.evaluate("it => [it.texts, it.fields, it.lines, it.runs]")
+        yield PrivateAreas(
+            contents, await anyio.to_thread.run_sync(_parts, session, is_secret, *found)
+        )
+    finally:
+        spawn(_stop(contents))
+
+
+def without_areas(layer: TextLayer, boxes: list[Box]) -> TextLayer:
+    """Returns a text layer in which each run that touches one of the boxes is covered."""
+
+    def covered(run: TextRun) -> TextRun:
+        middle = run.y + run.height / 2
+        if any(
+            x < run.x + run.width and run.x < x + w and y < middle < y + h for x, y, w, h in boxes
+        ):
+            return run.model_copy(update={"text": COVERED, "caret": None, "selected": None})
+        return run
+
+    passages = [
+        block.model_copy(update={"lines": [list(map(covered, line)) for line in block.lines]})
+        for block in layer.passages
+    ]
+    return TextLayer(passages=passages, pictures=layer.pictures)
+
+
+def _parts(
+    session: Session,
+    is_secret: Callable[[str], bool] | None,
+    texts: list[str],
+    fields: list[dict[str, Any]],
+    lines: list[list[int]],
+    runs: list[str],
+) -> list[Any] | None:
+    if any(map(session.private.matches_alphanumerics, runs)):
+        return None
+    in_texts, in_fields, in_lines = private_parts(session, texts, fields, lines)
+    joined = ["".join(texts[piece] for piece in line) for line in lines]
+    if is_secret and is_secret("\n".join([*texts, *joined, *(each["value"] for each in fields)])):
+        in_texts += [[at, ""] for at, text in enumerate(texts) if is_secret(text)]
+        in_fields += [at for at, field in enumerate(fields) if is_secret(field["value"])]
+        in_lines += [at for at, text in enumerate(joined) if is_secret(text)]
+    return [in_texts, in_fields, in_lines]
+
+
+async def _stop(contents: IsolatedHandle) -> None:
+    with suppress(Error):
+        await contents.evaluate("contents => contents.stop()")
+        await contents.dispose()
