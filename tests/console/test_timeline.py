@@ -60,6 +60,11 @@ async def test_a_change_is_told_pictured_found_exported_and_its_pictures_deleted
     await console.press("end", "escape")
     await console.sees("All sessions · 5 rows")
     assert current(console).changes
+    await console.press("up")  # the goal's row, whose details take the picture's place
+    await console.sees("No picture: it used no page")
+    assert "╮╭" not in console.text
+    await console.press("down")
+    await console.sees("▶Refund◀")
 
     await console.press("s", "enter", "e", "ctrl+u", *"out.txt", "enter")
     await console.sees("Export session main", "✕ ")

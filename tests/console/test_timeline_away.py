@@ -66,6 +66,7 @@ async def test_a_console_opens_on_what_happened_and_no_key_of_that_decides(
 
     console = await open_console((80, 30), away_summary=True)
     await console.sees(AWAY, "Δ 1 change · ◇ 1 missed request · ✕ 1 failure", "1 request waits now")
+    await console.sees("1 missed request: nobody answered")
     await console.sees('Clicked "Pay now"', "1 Quay Road", "“The rope is needed”", "allowed by")
     assert "denied" not in console.text
     await press_on_summary(console, "y", "n", "down", "enter")
@@ -78,6 +79,34 @@ async def test_a_console_opens_on_what_happened_and_no_key_of_that_decides(
     assert len(console.app.hub.requests) == 1
     await console.decide("n")
     await console.until(lambda: not console.app.hub.requests)
+
+
+async def test_a_denial_is_listed_but_is_no_news_and_a_failed_change_is_no_change(
+    open_console, console_agent, site
+):
+    hub = console_agent.hub
+    console_agent("open", site.page(FORM))  # nothing answers at /order
+    console_agent("fill", "[name=street]", "2 New Quay")
+    with operating(hub.home) as person:
+        paying = console_agent.begin("click", "button")
+        person.deny("Wrong street")
+        paying.result()
+        observer = await open_console((80, 40), read_only=True, away_summary=True)
+        await observer.until(lambda: not observer.app.presence.is_away)
+        assert AWAY not in observer.text
+        paying = console_agent.begin("click", "button")
+        person.approve()
+        paying.result()
+    eventually(lambda: unseen(hub) == (0, 0, 1))
+    await observer.sees("⊖ Click", "✕ change failed: HTTP 404 · allowed by")
+    assert "Δ" not in observer.text
+
+    console = await open_console((80, 40), away_summary=True)
+    await console.sees(AWAY, "⊖ 1 denial · ✕ 1 failure", "denied by: ", "“Wrong street”")
+    await console.sees("not sent: Street: 2 New Quay", "problem: HTTP 404", "tried: Street: 2 New")
+    assert console.text.count("allowed by: ") == 1 and "asked: " not in console.text
+    await press_on_summary(console, "down", "enter")
+    await console.sees("✕ change failed", "allowed, but failed")
 
 
 async def test_an_idle_console_sums_up_but_not_over_typing_or_the_helm(open_console, monkeypatch):

@@ -97,13 +97,16 @@ def test_a_reader_learns_what_changed_by_whom_why_and_who_allowed_it(
             "Quantity 12",
             "Order 7 was placed.",
             f"{agent.name} in {placed['folder']}",
-            "Restock the shelves the agent's claim",
-            "We lack 12 the agent's claim",
+            "Stated goal\nRestock the shelves",
+            "Stated reason\nWe lack 12",
             f"Allowed by\n{person}",
         ):
             assert words in change
+        [line] = page.locator("#overview tbody tr").all_inner_texts()
+        project = f"{agent.name} in {Path(placed['folder']).name}"
+        assert line.split("\t")[1:] == ["Order 7 was placed.", project, "We lack 12", person]
         assert page.locator("#changes svg rect").count() == 1
-        [denied] = page.locator("#held-back article").all_inner_texts()
+        [denied] = page.locator("#denied article").all_inner_texts()
         assert "Not sent\nQuantity 99" in denied and f"Denied by\n{person} Too many" in denied
         assert page.locator("#failures article").count() == 1
         assert "Stop there" in page.inner_text(".step.person")
@@ -163,6 +166,29 @@ def test_text_stays_text_and_a_shared_picture_is_embedded_once(new_hub, journal,
         assert drawn.getpixel((drawn.width // 2, drawn.height // 2)) == (0, 0, 255)
         assert drawn.getpixel((drawn.width // 10, drawn.height // 9)) != (0, 0, 255), "the mark"
     assert not site.hits
+    log = new_hub.cli("log").stdout
+    assert rf"{markup}\u202e\x1b[2J\x00W" in log and not {*"\u202e\x1b\0"} & {*log}
+
+
+def test_what_was_not_changed_is_told_apart(new_hub, journal, tmp_path):
+    failed = Change(status="failed", problem="HTTP 500", allowed_by="rule 2", values=[("N", "1")])
+    journal.add("call", "ada", "s", "click #save", "ok", changes=[failed])
+    journal.add("call", "ada", "s", "wait 9000", "aborted", detail="The operator cancelled it.")
+    held = Change(status="held", context=["Customers: 3", "Invoices: 3"])
+    asking = journal.add("call", "ada", "s", "click #delete", "waiting", changes=[held])
+    journal.add("request", "ada", "s", "Delete", "pending", asked_in=asking)
+    journal.end_open_rows()
+    write_export(new_hub.home, path := tmp_path / "a.html", None, None)
+    with reading(path) as page:
+        assert page.locator("#overview, #changes article, #denied article").count() == 0
+        [failure] = page.locator("#failures article").all_inner_texts()
+        for words in ("change failed", "HTTP 500", "Tried to send\nN 1", "Allowed by\nrule 2"):
+            assert words in failure
+        [missed] = page.locator("#missed article").all_inner_texts()
+        assert "Customers: 3\nInvoices: 3" in missed and "The hub stopped before anyone" in missed
+        assert "in time" not in missed
+    line = new_hub.cli("log").stdout.splitlines()[0]
+    assert line.endswith("ada  s  click #save  (its change failed: HTTP 500)  (allowed by rule 2)")
 
 
 def test_a_page_without_room_keeps_the_pictures_of_changes(new_hub, journal, tmp_path, monkeypatch):
@@ -174,7 +200,7 @@ def test_a_page_without_room_keeps_the_pictures_of_changes(new_hub, journal, tmp
     monkeypatch.setattr(html_format, "PICTURE_BYTES", 1)
     assert write_export(home, tmp_path / "a.html", None, None).left_out == 2
     page = (tmp_path / "a.html").read_text()
-    assert "lacks 2 pictures" in page and "<use" in page.partition('id="held-back"')[0]
+    assert "lacks 2 pictures" in page and "<use" in page.partition('id="missed"')[0]
     assert write_export(home, tmp_path / "a.json", None, None).pictures == 3
 
     (key := Path(home.state_folder, "vault/key")).unlink()

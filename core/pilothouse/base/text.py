@@ -4,11 +4,17 @@ import re
 from datetime import UTC, datetime
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_BIDI_CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
     """Escape control codes, so that printing the text cannot drive a terminal."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def escape_controls(text: str) -> str:
+    """Make a text `printable`, and escape the controls that would reorder the text around it."""
+    return _BIDI_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], printable(text))
 
 
 def encodable(text: str) -> str:

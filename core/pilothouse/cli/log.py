@@ -7,8 +7,14 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from pilothouse.base.home import Home
-from pilothouse.base.text import printable
+from pilothouse.base.text import escape_controls
 from pilothouse.protocol.timeline import Entry
+from pilothouse.protocol.timeline_words import (
+    allowed_names,
+    change_problems,
+    changes_of,
+    shown_status,
+)
 from pilothouse.storage.journal_file import read_journal
 from pilothouse.storage.journal_reader import JournalQuery
 
@@ -56,21 +62,19 @@ def _journal_exists(home: Home) -> bool:
 def _format_entry(entry: Entry) -> str:
     when = datetime.fromtimestamp(entry.at).strftime("%Y-%m-%d %H:%M:%S")
     who = "  ".join(filter(None, [entry.actor, entry.session]))
-    marks = ("↳ " if entry.parent else "") + ("Δ " if _sent_change(entry) else "")
-    line = f"{when}  {entry.status:9}  {who}  {marks}{entry.what}"
+    marks = ("↳ " if entry.parent else "") + ("Δ " if changes_of(entry, "sent") else "")
+    line = f"{when}  {shown_status(entry):9}  {who}  {marks}{entry.what}"
     is_failure = entry.kind in ("call", "step") and entry.status == entry.outcome != "ok"
     if is_failure and entry.detail:
         line += f": {entry.detail.splitlines()[0]}"
     line += "".join(f"  ({remark})" for remark in dict.fromkeys(_remarks(entry)))
-    return printable(line).replace("\n", "↵")
-
-
-def _sent_change(entry: Entry) -> bool:
-    return any(change.status == "sent" for change in entry.changes)
+    return escape_controls(line).replace("\n", "↵")
 
 
 def _remarks(entry: Entry) -> Iterator[str]:
-    """Yields who decided about the row, and then the agent's reason for it."""
+    """Yields why its change failed, who decided about the row, and the agent's reason."""
+    if problems := change_problems(entry):
+        yield f"its change failed: {problems}"
     if entry.by and entry.by != entry.actor:
         yield f"by {entry.by}"
     for request in entry.requests:
@@ -78,6 +82,6 @@ def _remarks(entry: Entry) -> Iterator[str]:
             yield f"allowed by {request.by}"
         elif request.by:
             yield f"{request.status} by {request.by}" + (request.said and f": {request.said}")
-    yield from (f"allowed by {each.allowed_by}" for each in entry.changes if each.allowed_by)
+    yield from (f"allowed by {name}" for name in allowed_names(entry))
     if entry.reason:
         yield f"agent's reason: {entry.reason}"

@@ -2,17 +2,16 @@
 
 import base64
 import hashlib
-import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pilothouse import __version__
-from pilothouse.base.text import printable
+from pilothouse.base.text import escape_controls
 from pilothouse.features.export.overview import Overview, sent_change
 from pilothouse.features.export.selection import ExportCounts, ExportSelection
+from pilothouse.protocol import timeline_words
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 SIGNATURE = "<!doctype html>\n<!-- pilothouse-export -->\n"
 PICTURE_BYTES = 64 * 2**20  # as base64. A browser is slow to open a page with more
 _TEMPLATES = Path(__file__).with_name("templates")
-# These reorder the text around them, so that it reads as something else.
-_BIDI_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class _EmbeddedPicture:
 
 
 def write(selection: ExportSelection, file: TextIO) -> ExportCounts:
-    overview = Overview(selection.rows)
+    overview = Overview(selection)
     pictures, left_out = _choose_pictures(selection, overview)
     style = (_TEMPLATES / "page.css").read_text(encoding="utf-8")
     file.write(SIGNATURE)
@@ -58,7 +55,7 @@ def _choose_pictures(
 
     The overview's come first, and of each kind the latest.
     """
-    kinds = (overview.changes, overview.held_back, overview.failures, selection.rows)
+    kinds = (overview.changes, overview.missed, overview.denied, overview.failures, selection.rows)
     ids = dict.fromkeys(row.picture for rows in kinds for row in reversed(rows) if row.picture)
     chosen: dict[str, _EmbeddedPicture] = {}
     left_out, room = set(), PICTURE_BYTES
@@ -83,22 +80,19 @@ def _template() -> "Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"time": _local_time, "duration": _duration, "merged": _merged}
+    environment.filters |= {"time": _local_time, "duration": _duration, "project": _project}
+    environment.globals["words"] = timeline_words
     environment.tests["change"] = sent_change
     return environment.get_template("page.html")
 
 
 def _as_text(value: object) -> object:
     """Writes the control characters of every text that the page shows as escapes."""
-    if type(value) is not str:  # markup is a subclass
-        return value
-    return _BIDI_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], printable(value))
+    return escape_controls(value) if type(value) is str else value  # markup is a subclass
 
 
-def _merged(values: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Joins the values that follow each other under one label, as a list's ticked rows do."""
-    runs = groupby(values, key=lambda pair: pair[0])
-    return [(label, ", ".join(value for _, value in run)) for label, run in runs]
+def _project(folder: str) -> str:
+    return Path(folder).name
 
 
 def _local_time(at: float, format: str = "%Y-%m-%d %H:%M:%S") -> str:

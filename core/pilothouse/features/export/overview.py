@@ -3,23 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pilothouse.base.failures import Category
+from pilothouse.features.export.selection import ExportSelection, ListName
 from pilothouse.protocol.timeline import Entry
-
-_FAILURES = {category.value for category in Category}
-_NOT_GRANTED = ("missed", "denied", "needs you", "withdrawn")
+from pilothouse.protocol.timeline_words import changes_of
 
 
 def sent_change(row: Entry) -> bool:
-    return any(change.status == "sent" for change in row.changes)
-
-
-def _was_held_back(row: Entry) -> bool:
-    statuses = [row.status, *(request.status for request in row.requests)]
-    is_asked = row.kind == "request" or row.requests
-    return bool(is_asked and set(statuses).intersection(_NOT_GRANTED)) or any(
-        change.status != "sent" for change in row.changes
-    )
+    return bool(changes_of(row, "sent"))
 
 
 @dataclass(frozen=True)
@@ -39,15 +29,16 @@ class SessionRows:
 
 
 class Overview:
-    """Lists the changes, what was held back, the failures and the sessions, each oldest first."""
+    """Lists the rows as the console's summary does, and then by session, each oldest first."""
 
-    def __init__(self, rows: list[Entry]) -> None:
-        self.changes = list(filter(sent_change, rows))
-        self.held_back = list(filter(_was_held_back, rows))
-        failed = [row for row in rows if row.status in _FAILURES and not _was_held_back(row)]
-        # A batch fails with its step, which tells more.
-        told = {row.parent for row in (*failed, *self.held_back) if row.kind == "step"}
-        self.failures = [row for row in failed if row.id not in told]
+    def __init__(self, selection: ExportSelection) -> None:
+        rows = selection.rows
+
+        def listed(name: ListName) -> list[Entry]:
+            return [row for row in rows if row.id in selection.listed[name]]
+
+        self.changes, self.failures = listed("sent"), listed("failures")
+        self.missed, self.denied = listed("missed"), listed("denied")
         by_session = defaultdict(list)
         for row in rows:
             by_session[row.session].append(row)

@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from pilothouse.base.failures import invalid
 from pilothouse.base.home import Home
@@ -14,6 +15,8 @@ from pilothouse.storage.journal_reader import JournalQuery, JournalReader
 from pilothouse.storage.pictures import Pictures
 from pilothouse.storage.vault import Vault
 
+ListName = Literal["sent", "missed", "denied", "failures"]
+_LISTS: tuple[ListName, ...] = get_args(ListName)
 _NO_ROWS = "There is nothing to export: the timeline has no rows"
 
 
@@ -25,6 +28,7 @@ class ExportSelection:
     since: float | None
     made_at: float
     rows: list[Entry]
+    listed: dict[ListName, set[int]]  # the ids of the rows that a summary has in each list
     moments: dict[int, Moment]  # by the row's id
     pictures: Pictures
 
@@ -44,14 +48,19 @@ def select(home: Home, session: str | None, since: float | None) -> ExportSelect
         raise invalid(f"{_NO_ROWS} yet.")
     with read_journal(home) as journal:
         query = JournalQuery() if session is None else _of_session(journal, session)
-        rows = journal.latest(replace(query, since=since), -1)[::-1]
+        query = replace(query, since=since)
+        rows = journal.latest(query, -1)[::-1]
+        listed = {
+            name: {row.id for row in journal.latest(replace(query, only=name), -1)}
+            for name in _LISTS
+        }
     if not rows:
         of = "" if session is None else f" of session {session}"
         raise invalid(f"{_NO_ROWS}{of} {'yet' if since is None else 'since then'}.")
     state = home.state_folder
     moments = moments_by_entry(RecordingStore(state).load())
     return ExportSelection(
-        session, since, time.time(), rows, moments, Pictures(state, Vault(state))
+        session, since, time.time(), rows, listed, moments, Pictures(state, Vault(state))
     )
 
 

@@ -1,7 +1,6 @@
 """Shows the timeline: its latest rows, its own screen, and what happened while nobody looked."""
 
 from pilothouse_tui.features.feature import (
-    FILTER_HELP,
     SELECT_HELP,
     ConsoleFeature,
     HelpTopic,
@@ -22,25 +21,15 @@ FEATURE = ConsoleFeature(
     help=[
         HelpTopic(
             "Timeline",
-            "The latest steps. It follows new rows while the last is selected. Δ marks a change "
-            "that was sent. What an agent “says” is its own claim.",
+            "What the agents did. Δ marks a change that was sent, and what an agent “says” is its "
+            "own claim. The main screen has the latest rows, and the timeline's screen has all.",
             {
-                **SELECT_HELP,
-                "{list.last}": "Follow new rows again",
-                "{list.choose}": "Show the row with its picture",
-                **FILTER_HELP,
-                "{app.history}": "Show all of the timeline",
-            },
-        ),
-        HelpTopic(
-            "Timeline steps",
-            "Every step of open and closed sessions, with the page as it was.",
-            {
-                "{list.up} {list.down} {list.first} {list.last}": "Select a row",
+                "{list.up} {list.down} {list.first} {list.last}": "Select; the last row follows",
+                "{list.filter}": "Search by control, page or value",
+                "{app.history} {list.choose}": "Open the screen, which also has:",
                 "{timeline.previous-picture} {timeline.next-picture}": "Previous picture; next",
                 "{timeline.session}": "Choose a session, or all",
                 "{timeline.changes}": "Changes only; all rows",
-                "{list.filter}": "Search by control, page or value",
                 "{history.detail}": "Show the row in full",
                 "{timeline.large} {view.in} {view.out}": "Large picture; zoom in; out",
                 "{timeline.pan-left} {timeline.pan-down}": "Pan the picture; also right and up",
@@ -51,7 +40,7 @@ FEATURE = ConsoleFeature(
         ),
         HelpTopic(
             "Coming back",
-            "The changes, missed requests and failures since an operator last used a console.",
+            "What was sent, missed, denied or failed since an operator last used a console.",
             {
                 **SELECT_HELP,
                 "{list.choose}": "Show it in the timeline",

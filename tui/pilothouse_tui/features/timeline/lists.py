@@ -8,18 +8,19 @@ from textual.content import Content
 from textual.geometry import clamp
 
 from pilothouse.protocol.timeline import Entry
+from pilothouse.protocol.timeline_words import change_problems, changes_of, shown_status
 from pilothouse_tui.features.timeline.row_text import (
     CHANGE,
     NAME,
     actor_name,
     allowed_by,
     claim,
+    context_of,
     has_failed,
     joined,
     nested,
     page_said,
     place_of,
-    sent_changes,
     status_style,
     values_of,
 )
@@ -53,7 +54,7 @@ class ScreenList(RowList[Item]):
 
 
 class EntryList(RowList[Entry]):
-    """Draws a line for each row, and a second one for a row that sent a change."""
+    """Draws a line for each row, and a second one for a row whose change was sent or failed."""
 
     def __init__(self, empty: str = "") -> None:
         super().__init__(empty)
@@ -67,7 +68,7 @@ class EntryList(RowList[Entry]):
         return item.text
 
     def height_of(self, item: Entry) -> int:
-        return 2 if item.changes and sent_changes(item) else 1
+        return 2 if item.changes and changes_of(item, "sent", "failed") else 1
 
     def when(self, entry: Entry) -> str:
         return when(entry.at)
@@ -80,7 +81,7 @@ class EntryList(RowList[Entry]):
         return drawn[1]
 
     def _lines(self, item: Entry, width: int) -> list[Content]:
-        status = status_style(item.status)
+        status = status_style(shown_status(item))
         start = Content.assemble(
             (f"{self.when(item)} ", FAINT),
             self._who(item, width) if self.names_sessions else "",
@@ -99,9 +100,16 @@ class EntryList(RowList[Entry]):
         )
         word = Content.styled("" if item.status == "ok" else status.word, status.style)
         lines = [justify(left, word, width)]
-        if sent := sent_changes(item):
-            mark = Content.styled("Δ change sent", f"bold {CHANGE}")
-            facts = joined(mark, allowed_by(item), page_said(item) or values_of(sent))
+        if changes := changes_of(item, "sent", "failed"):
+            problems = one_line(change_problems(item))
+            facts = joined(
+                Content.styled(
+                    "Δ change sent" if changes_of(item, "sent") else "", f"bold {CHANGE}"
+                ),
+                Content.styled(problems and f"✕ change failed: {problems}", "bold $text-error"),
+                allowed_by(item),
+                page_said(item) or joined(*map(context_of, changes), *map(values_of, changes)),
+            )
             lines.append(facts.pad_left(min(start.cell_length, width // 7)))
         return lines
 
@@ -134,10 +142,10 @@ class BriefFeed(Feed, can_focus=False):
         return 1
 
     def _lines(self, item: Entry, width: int) -> list[Content]:
-        status = status_style(item.status)
+        status = status_style(shown_status(item))
         row = Content.assemble(
             name_column(item.session or item.actor, width // 4, NAME),
-            (" Δ ", CHANGE) if sent_changes(item) else (f" {status.glyph} ", status.style),
+            (" Δ ", CHANGE) if changes_of(item, "sent") else (f" {status.glyph} ", status.style),
             one_line(item.what),
         )
         return [row.truncate(width, ellipsis=True)]

@@ -31,7 +31,7 @@ def why_no_picture(entry: Entry) -> str:
         return "No picture yet."
     if not entry.title:
         return "No picture was kept for this row."
-    return "This step has no picture."
+    return "No picture: it used no page, the next came too soon, or pictures are off."
 
 
 def _text_centre(picture: StepPicture) -> float:

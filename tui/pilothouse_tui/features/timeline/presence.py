@@ -132,4 +132,5 @@ class Presence:
 
 
 def _keys(summary: AwaySummary) -> set[tuple[str, int]]:
-    return {(item.section, item.entry.id) for item in items_of(summary)}
+    """Identify the rows that are news. A denial is none, since an operator made it."""
+    return {(item.section, item.entry.id) for item in items_of(summary) if item.section != "denied"}

@@ -1,12 +1,12 @@
 """Puts a row of the timeline into words, for the lists. Details are in `details.py`."""
 
-from collections.abc import Collection, Iterable
-from itertools import groupby
+from collections.abc import Collection
 from pathlib import PurePath
 
 from textual.content import Content
 
 from pilothouse.protocol.timeline import Change, Entry
+from pilothouse.protocol.timeline_words import allowed_names, grouped_values
 from pilothouse_tui.shell.safe_text import safe_text
 from pilothouse_tui.shell.status_text import FAINT, MUTED, StatusStyle, one_line, short_name
 
@@ -22,7 +22,8 @@ _STATUSES = {
     **dict.fromkeys(("ok", "approved", "answered", "done", "arrived"), ("✓", "$text-success")),
     **dict.fromkeys(("taken", "returned"), ("◉", "$text-accent")),
     **dict.fromkeys(("missed", "never arrived"), ("◇", "$text-warning")),
-    **dict.fromkeys(("withdrawn", "waited", "not arrived"), ("○", MUTED)),
+    **dict.fromkeys(("withdrawn", "waited", "not arrived", "not run"), ("○", MUTED)),
+    "denied": ("⊖", "$text-warning"),
     "healed": ("✚", "$text-accent"),
     "drift": ("▲", "$text-warning"),
 }
@@ -36,11 +37,7 @@ def status_style(status: str) -> StatusStyle:
 
 def has_failed(entry: Entry) -> bool:
     """Whether the row ended in a failure that no request's answer explains."""
-    return entry.status not in (*_STATUSES, "denied")
-
-
-def sent_changes(entry: Entry) -> list[Change]:
-    return [change for change in entry.changes if change.status == "sent"]
+    return entry.status not in _STATUSES
 
 
 def project_of(folder: str) -> str:
@@ -71,8 +68,8 @@ def claim(verb: str, text: str) -> Content:
 
 
 def allowed_by(entry: Entry) -> Content:
-    """Say who or what allowed the changes that a row sent."""
-    names = ", ".join(dict.fromkeys(filter(None, (c.allowed_by for c in sent_changes(entry)))))
+    """Say who or what allowed a row's changes."""
+    names = ", ".join(allowed_names(entry))
     return Content.styled(f"allowed by {one_line(names)}", CHANGE) if names else EMPTY
 
 
@@ -81,23 +78,18 @@ def page_said(entry: Entry) -> Content:
     return Content.assemble(("page said ", FAINT), f"“{text}”") if text else EMPTY
 
 
-def grouped_values(change: Change) -> list[tuple[str, str]]:
-    """Return a change's values, with those that follow each other under one label as one."""
-    groups = groupby(change.values, lambda pair: pair[0])
-    return [(label, ", ".join(value for _, value in pairs)) for label, pairs in groups]
+def values_of(change: Change) -> Content:
+    """List a change's edited values, or else all of them, or else its address."""
+    values = [
+        Content.assemble((f"{one_line(label)}: ", MUTED), one_line(value))
+        for label, value in grouped_values(change.values[: change.edited or None])
+    ]
+    return joined(*values or (Content(one_line(text)) for text in change.sends))
 
 
-def values_of(changes: Iterable[Change]) -> Content:
-    """List the values of some changes and the text around their control, or else their address."""
-    parts = []
-    for change in changes:
-        values = [
-            Content.assemble((f"{one_line(label)}: ", MUTED), one_line(value))
-            for label, value in grouped_values(change)
-        ]
-        context = [Content(one_line(text)) for text in change.context]
-        parts += values + context or [Content(one_line(text)) for text in change.sends]
-    return joined(*parts)
+def context_of(change: Change) -> Content:
+    """List the text around a change's control, unless edited values say what it is about."""
+    return EMPTY if change.edited else joined(*(Content(one_line(t)) for t in change.context))
 
 
 def joined(*parts: Content) -> Content:

@@ -15,7 +15,7 @@ from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.orders import DeletePictures, Export, ListPastSessions
 from pilothouse.protocol.timeline import Entry
 from pilothouse_tui.features.timeline.details import detail_lines
-from pilothouse_tui.features.timeline.picture_pane import PicturePane
+from pilothouse_tui.features.timeline.picture_pane import PicturePane, why_no_picture
 from pilothouse_tui.features.timeline.row_text import claim, joined, project_of
 from pilothouse_tui.features.timeline.session_picker import SessionPicker
 from pilothouse_tui.features.timeline.step_list import TimelineList
@@ -42,7 +42,7 @@ _EXPORT_ADVICE = "Name a .html file to read in a browser, or a .json file for a 
 class TimelineScreen(ListScreen):
     """Opens at the latest row of all sessions, or at the row `at` among those of its session."""
 
-    help_topic = "Timeline steps"
+    help_topic = "Timeline"
     # A class on the screen would have Textual restyle all of it once more as it opens.
     HORIZONTAL_BREAKPOINTS = []
     OPERATOR_KEYS = ["timeline.export", "timeline.delete-pictures"]
@@ -121,6 +121,9 @@ class TimelineScreen(ListScreen):
         if entry is before:
             return
         self._shown = entry
+        missing = why_no_picture(entry) if entry and not entry.picture else ""
+        self._panes.set_class(bool(missing), "-no-picture")
+        set_border_title(self._details, subtitle=Content.styled(missing, MUTED))
         self._picture.show(entry)
         self._details.show(detail_lines(entry) if entry else [])
         if not (entry and before and entry.id == before.id):

@@ -60,7 +60,7 @@ class PastSessionList(ScreenList[SessionRecord | str]):
 class SessionPicker(ListScreen):
     """Lists sessions, and passes the chosen name to `on_chosen`, or None for all of them."""
 
-    help_topic = "Timeline steps"
+    help_topic = "Timeline"
     BINDINGS = [
         LIST_BACK,
         command("enter", "choose", "Show its timeline", id="list.choose", show=True),
