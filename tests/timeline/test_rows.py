@@ -179,7 +179,7 @@ def test_coming_back_tells_changes_missed_requests_and_failures_apart(
         summary = operator.send(orders.SummarizeAway()).away
         return [
             [(row.what, row.status) for row in rows if row.session == agent.session]
-            for rows in (summary.changes, summary.missed, summary.failures)
+            for rows in (summary.changes, summary.missed, summary.denied, summary.failures)
         ]
 
     operator.send(orders.MarkSeen())
@@ -188,7 +188,7 @@ def test_coming_back_tells_changes_missed_requests_and_failures_apart(
     assert missed.details["requestOutcome"] == "expired"
     policy()
     operator.send(orders.Inspect(session=agent.session))  # its reply comes with the latest state
-    denied = agent.begin("click", "#b1", reason="Again")
+    denied = agent.begin("batch", "click #b1", reason="Again")
     operator.deny("Too dear")
     denied.result().failed("policy-blocked")
     assert (timeline.last.status, timeline.last.requests[0].said) == ("denied", "Too dear")
@@ -201,10 +201,11 @@ def test_coming_back_tells_changes_missed_requests_and_failures_apart(
     assert away() == [
         [('Clicked "Place order"', "ok")],
         [('Click "Place order"', "missed"), ('Click "Place order"', "withdrawn")],
+        [('Click "Place order"', "denied")],
         [("Click #gone", "selector-not-found")],
     ]
     operator.send(orders.MarkSeen())
-    assert away() == [[], [], []]
+    assert away() == [[], [], [], []]
 
 
 def test_a_hand_off_that_is_done_does_not_wait_for_its_agent(

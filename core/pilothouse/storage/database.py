@@ -61,6 +61,7 @@ MIGRATIONS = [
     CREATE INDEX journal_by_position ON journal (position);
     CREATE INDEX journal_by_session ON journal (session, position);
     CREATE INDEX journal_by_asker ON journal (asked_in) WHERE asked_in IS NOT NULL;
+    CREATE INDEX journal_by_parent ON journal (parent) WHERE parent IS NOT NULL;
     CREATE TABLE seen (id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, at REAL NOT NULL);
     """,
 ]

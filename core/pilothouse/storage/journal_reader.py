@@ -22,7 +22,10 @@ _FAILED = (
 _BY_OPERATOR = (
     "outcome = 'operator-in-control' OR (outcome = 'aborted' AND detail LIKE 'The operator%')"
 )
-_DECIDED = _ITS_REQUEST.format("outcome != 'approved'")
+_DECIDED = (  # by a request of its own, or of one of its steps
+    "EXISTS (SELECT 1 FROM journal AS asked WHERE asked.outcome != 'approved' AND asked.asked_in IN"
+    " (SELECT journal.id UNION SELECT id FROM journal AS step WHERE step.parent = journal.id))"
+)
 _LAST_ANSWER = (
     "CASE kind WHEN 'request' THEN outcome ELSE (SELECT outcome FROM journal AS asked"
     " WHERE asked.asked_in = journal.id ORDER BY id DESC LIMIT 1) END"
