@@ -73,11 +73,12 @@ def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, s
 
     show(
         """<style>input, p, select { color: red; font: bold 30px sans-serif }</style><h1>Hello</h1>
-        <input id=a oninput="shown.textContent = chosen.text = value; spread.innerHTML =
+        <input id=a oninput="shown.textContent = chosen.text = face.alt = value; spread.innerHTML =
             `<b>${value.slice(0, 5)}</b><i>${value.slice(5)}</i>`" value=Public>
         <p id=shown></p><p id=spread></p><select><option id=chosen></select>
         <input id=code autocomplete=one-time-code aria-label=Code><input id=key name=api_key>
         <button onclick="document.querySelector('iframe').srcdoc = a.value">Frame</button>
+        <img id=face src=/gone.png style="color: red; width: 200px"><input id=box maxlength=1>
         <iframe></iframe>"""
     )
     assert red_pixels() > 100
@@ -90,6 +91,8 @@ def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, s
     for field, text in (("#code", "482913"), ("#key", "tern-and-gull")):
         agent("fill", field, text)
         assert red_pixels() == 0 and text not in str(timeline.rows())
+    agent("fill", "#box", "4")
+    assert red_pixels() == 0
     agent("focus", "#code")
     agent("press", "7")
     assert "7" not in timeline.last.title + timeline.last.summary + timeline.last.detail

@@ -45,8 +45,9 @@ class JournalMasks:
 
     def add_code(self, agent: str, code: str) -> None:
         """Masks a code, or a card's details, that the agent fills in."""
+        known = self._by_agent.setdefault(agent, _AgentValues())  # even for a digit: see `finder`
         if len(code.strip()) >= SHORTEST_TOKEN:
-            self._by_agent.setdefault(agent, _AgentValues()).values.protect(code[:_LONGEST])
+            known.values.protect(code[:_LONGEST])
 
     def note_typing(self, agent: str, text: str) -> bool:
         """Returns whether the text is all or part of an answer, and if so masks it from now on."""
@@ -60,7 +61,7 @@ class JournalMasks:
         return len(list(known.values)) if (known := self._by_agent.get(agent)) else 0
 
     def finder(self, agent: str) -> Callable[[str], bool] | None:
-        """Returns a test for the agent's values in a page's text, if it has any."""
+        """Returns a test for the agent's values in a text, if it has entered any."""
         if not (known := self._by_agent.get(agent)):
             return None
         return lambda text: Redactor(known.values).text(text, from_page=True) != text

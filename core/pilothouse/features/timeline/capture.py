@@ -101,7 +101,7 @@ async def capture(
         if await check.inspect(but=tab.page.main_frame) is PrivacyVerdict.BLOCKED:
             raise PageWithheld(_PRIVATE)
         if session.private or is_secret:
-            taken = await _take_covered(session, tab, control, is_secret)
+            taken = await _take_covered(session, tab, control, check, is_secret)
         else:
             taken = await _take(tab, control)
         if (verdict := await check.inspect(but=tab.page.main_frame)) is PrivacyVerdict.BLOCKED:
@@ -113,22 +113,32 @@ async def capture(
 
 
 async def _take_covered(
-    session: Session, tab: Tab, control: UsedControl | None, is_secret: Callable[[str], bool] | None
+    session: Session,
+    tab: Tab,
+    control: UsedControl | None,
+    check: PrivacyCheck,
+    is_secret: Callable[[str], bool] | None,
 ) -> Capture | None:
     """Takes a picture in which the private values are to be covered, if they have kept still."""
     async with finding_private_areas(session, tab.page, is_secret) as areas:
         if areas.parts is None:
             raise PageWithheld(_PRIVATE)
-        before = await areas.boxes()
-        taken = await _take(tab, control)
-        if not taken or before is None or before != await areas.boxes():
-            return None
-    layer = without_areas(taken.layer, before)
+        if any(areas.parts):
+            boxes = await areas.boxes()
+            taken = await _take(tab, control)
+            is_safe = boxes is not None and boxes == await areas.boxes()
+        else:  # then the page may change meanwhile, as long as nothing private comes up
+            boxes, _ = [], await check.inspect()
+            taken = await _take(tab, control)
+            is_safe = await check.inspect() is PrivacyVerdict.CLEAR
+    if not (taken and is_safe):
+        return None
+    layer, boxes = without_areas(taken.layer, boxes or [])
     # The layer is read another way, so this also tells if the areas have missed something.
     text = PageView(jpeg="", width=0, height=0, layer=layer).text
     if session.redactor.text(text, from_page=True) != text or (is_secret and is_secret(text)):
         raise PageWithheld(_PRIVATE)
-    return replace(taken, layer=layer, covered=before)
+    return replace(taken, layer=layer, covered=boxes)
 
 
 async def _take(tab: Tab, control: UsedControl | None) -> Capture | None:

@@ -50,7 +50,7 @@ async def finding_private_areas(
     path = "features/timeline/js/private-areas.js"
     contents = await isolated_world.evaluate_handle(page, script(path))
     try:
-        found = await contents.evaluate("it => [it.texts, it.fields, it.lines, it.runs]")
+        found = await contents.evaluate("it => [it.texts, it.fields, it.lines, it.runs, it.secret]")
         yield PrivateAreas(
             contents, await anyio.to_thread.run_sync(_parts, session, is_secret, *found)
         )
@@ -58,14 +58,20 @@ async def finding_private_areas(
         spawn(_stop(contents))
 
 
-def without_areas(layer: TextLayer, boxes: list[Box]) -> TextLayer:
-    """Returns a text layer in which each run that touches one of the boxes is covered."""
+def without_areas(layer: TextLayer, boxes: list[Box]) -> tuple[TextLayer, list[Box]]:
+    """Covers each run of a text layer that lies in one of the boxes.
+
+    Returns the new layer, and the boxes together with those of these runs.
+    """
+    inner, all_boxes = _MARGIN + 1, list(boxes)
 
     def covered(run: TextRun) -> TextRun:
-        middle = run.y + run.height / 2
+        right, middle = run.x + run.width, run.y + run.height / 2
         if any(
-            x < run.x + run.width and run.x < x + w and y < middle < y + h for x, y, w, h in boxes
+            x + inner < right and run.x < x + w - inner and y < middle < y + h
+            for x, y, w, h in boxes
         ):
+            all_boxes.append((run.x, run.y, run.width, run.height))
             return run.model_copy(update={"text": COVERED, "caret": None, "selected": None})
         return run
 
@@ -73,7 +79,7 @@ def without_areas(layer: TextLayer, boxes: list[Box]) -> TextLayer:
         block.model_copy(update={"lines": [list(map(covered, line)) for line in block.lines]})
         for block in layer.passages
     ]
-    return TextLayer(passages=passages, pictures=layer.pictures)
+    return TextLayer(passages=passages, pictures=layer.pictures), all_boxes
 
 
 def _parts(
@@ -83,6 +89,7 @@ def _parts(
     fields: list[dict[str, Any]],
     lines: list[list[int]],
     runs: list[str],
+    secret_fields: list[int],
 ) -> list[Any] | None:
     if any(map(session.private.matches_alphanumerics, runs)):
         return None
@@ -92,7 +99,7 @@ def _parts(
         in_texts += [[at, ""] for at, text in enumerate(texts) if is_secret(text)]
         in_fields += [at for at, field in enumerate(fields) if is_secret(field["value"])]
         in_lines += [at for at, text in enumerate(joined) if is_secret(text)]
-    return [in_texts, in_fields, in_lines]
+    return [in_texts, in_fields + secret_fields, in_lines]
 
 
 async def _stop(contents: IsolatedHandle) -> None:

@@ -97,6 +97,8 @@ class StepPictures:
             rows = list(self._waiting)
             if rows and not await self._take(rows) and (tries := tries + 1) < _TRIES:
                 continue
+            if tries == _TRIES and not session.helm:
+                self._explain(rows, "The page did not keep still, or did not answer.")
             self._forget(rows)
             tries = 0
 
@@ -128,9 +130,7 @@ class StepPictures:
             )
         except PageWithheld as why:
             self._latest = None
-            for entry in filter(None, (self._core.journal.get(row.entry) for row in rows)):
-                if not entry.picture:
-                    self._core.journal.amend(entry.id, no_picture=str(why))
+            self._explain(rows, str(why))
             return True
         if taken:
             self._latest = taken if actions == self._actions else None
@@ -139,6 +139,11 @@ class StepPictures:
                 boxes[marked.entry] = taken.box
             spawn(self._store(taken, boxes))
         return bool(taken)
+
+    def _explain(self, rows: list[_Row], why: str) -> None:
+        for entry in filter(None, (self._core.journal.get(row.entry) for row in rows)):
+            if not entry.picture:
+                self._core.journal.amend(entry.id, no_picture=why)
 
     async def _store(self, taken: Capture, boxes: dict[int, Box | None]) -> None:
         """Stores a picture, unless it is the last one again, and gives it to these rows."""
