@@ -64,7 +64,7 @@ async def test_sessions_of_one_client_are_told_apart_and_the_page_follows_the_qu
     names = [f"claude-code-{end}" for end in ("a1a1a1", "b2b2b2", "c3c3c3")]
     for name in names:
         await console.open(f"Page of {name}", session=name)
-    await console.sees("…c3c3c3 ✓ Opened")
+    await console.sees("…a1a1a1", "…b2b2b2", "…c3c3c3", "✓ Opened")
     for waiting, name in enumerate(reversed(names), 1):
         console.start("eval", "1 +\n2 +\n3 +\n4", session=name)
         await console.sees(f"{waiting} waiting")

@@ -66,7 +66,7 @@ async def test_pause_cancel_and_close(console):
     await console.press("P")
 
     slow = console.start("wait", "--text", "never")
-    await console.sees("working", "wait --text never")
+    await console.sees("working", 'Wait for the page to show "never"')
     await console.press("x")
     assert (await slow)["details"]["failureCategory"] == "aborted"
 

@@ -41,7 +41,7 @@ def test_calls_are_held_and_then_told_what_happened(agent, operator, show, site,
 def test_taking_the_helm_cancels_a_step_that_would_go_on_watching(agent, operator, show):
     show("<input>")
     watching = agent.begin("wait", "--fn", "document.querySelector('input').value")
-    eventually(lambda: "--fn" in (operator.session(agent.session).running or ""))
+    eventually(lambda: "Wait for" in (operator.session(agent.session).running or ""))
     operator.send(orders.TakeHelm(session=agent.session))
     operator.send(orders.ReturnHelm(session=agent.session))
     watching.result().failed("operator-in-control", "cancelled")

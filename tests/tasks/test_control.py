@@ -137,6 +137,6 @@ def test_a_managed_session_holds_cdp_and_counts_steps(hub, agent, start, model, 
 
     model.will(browser("wait", "--text", "Never", "--timeout", "600000"))
     task = start("Wait", by=user)
-    eventually(lambda: "wait --text" in (operator.session(user.session).running or ""))
+    eventually(lambda: "Wait for" in (operator.session(user.session).running or ""))
     assert agent("session", "close", user.session).data["taskSteps"] == 3
     assert task.reaches("canceled")["error"]["cause"] == "session-closed"
