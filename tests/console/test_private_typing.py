@@ -130,9 +130,8 @@ async def test_a_short_value_stays_masked_as_a_new_element(console, site):
         assert fields_in(await console.call("snapshot")) == [MASK, MASK, "737"]
         for field in ("[name=c]", "[name=n]"):
             assert (await console.call("get", "value", field)).text == MASK
-    values = [
-        row["detail"] for row in console.hub.journal() if row["summary"].startswith("get value")
-    ]
+    rows = console.hub.journal("--agent", console.agent.name)
+    values = [row["detail"] for row in rows if row["summary"].startswith("get value")]
     assert set(values) == {MASK}
 
 

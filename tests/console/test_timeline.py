@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import pytest
 from PIL import Image
 
 from pilothouse_tui.features.timeline import window
@@ -14,6 +15,12 @@ REFUND = """<title>Orders</title><h1>Order 1042</h1><form method=post action=/re
 <label>Amount <input name=amount value="48.50"></label>
 <button id=b1 style="position: absolute; left: 1000px; top: 600px">Refund</button></form>"""
 MARK = (176, 0, 120)
+
+
+@pytest.fixture
+def empty_hub(new_hub):
+    """On a shared hub, an earlier test's waiting call could end, and be counted here."""
+    return new_hub.start()
 
 
 def current(console):

@@ -14,6 +14,12 @@ FORM = """<title>Basket</title><form method=post action=/order>
 <label>Street <input name=street value="1 Quay Road"></label><button>Pay now</button></form>"""
 
 
+@pytest.fixture
+def empty_hub(new_hub):
+    """On a shared hub, an earlier test's waiting call could end, and be counted here."""
+    return new_hub.start()
+
+
 @pytest.fixture(autouse=True)
 def quick_ticks(monkeypatch):
     monkeypatch.setattr(presence, "TICK_SECONDS", 0.05)

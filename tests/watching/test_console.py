@@ -24,7 +24,7 @@ async def test_it_is_labelled_seen_and_typed_into(hub, theirs, site, titled):
         await asyncio.to_thread(theirs, "focus", "#ours")
 
         await console.take_helm()
-        await console.sees("NOT held", "CAN see")
+        await console.sees("does NOT wait", "CAN see")
         console.burst(*"our-secret", "enter")
         await console.until(lambda: "Sent" in console.app.hub.session(NAME).tabs[0].url)
         assert await asyncio.to_thread(theirs.value, "ours.value") == "our-secret"
