@@ -72,7 +72,12 @@ def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, s
         return sum(n for n, (red, green, _) in image.getcolors(10**7) if red - green > 60)
 
     show(
-        """<style>input, p, select { color: red; font: bold 30px sans-serif }</style><h1>Hello</h1>
+        """<style>input, p, select { color: red; font: bold 30px sans-serif }
+        #badge::after { content: attr(title) }</style><h1>Hello</h1><p id=badge></p>
+        <canvas id=chart height=40></canvas><script>const pen = chart.getContext('2d')
+        addEventListener('input', () => {
+            badge.title = a.value; pen.font = '30px serif'; pen.fillStyle = 'red'
+            pen.fillText(a.value, 0, 30) })</script>
         <input id=a oninput="shown.textContent = chosen.text = face.alt = value; spread.innerHTML =
             `<b>${value.slice(0, 5)}</b><i>${value.slice(5)}</i>`" value=Public>
         <p id=shown></p><p id=spread></p><select><option id=chosen></select>
@@ -96,6 +101,9 @@ def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, s
     agent("focus", "#code")
     agent("press", "7")
     assert "7" not in timeline.last.title + timeline.last.summary + timeline.last.detail
+    agent("eval", "shown.style.textShadow = '0 90px red'")
+    assert timeline.pictured().no_picture
+    agent("eval", "shown.style.textShadow = ''")
     agent("click", "button")
     agent("get", "title")
     assert "could not be covered" in timeline.pictured().no_picture

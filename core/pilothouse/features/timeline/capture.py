@@ -123,7 +123,7 @@ async def _take_covered(
     async with finding_private_areas(session, tab.page, is_secret) as areas:
         if areas.parts is None:
             raise PageWithheld(_PRIVATE)
-        if any(areas.parts):
+        if any(areas.parts) or areas.has_canvas:
             boxes = await areas.boxes()
             taken = await _take(tab, control)
             is_safe = boxes is not None and boxes == await areas.boxes()

@@ -31,6 +31,7 @@ class PrivateAreas:
 
     contents: IsolatedHandle
     parts: list[Any] | None  # None: one of them cannot be covered
+    has_canvas: bool  # which is always covered
 
     async def boxes(self) -> list[Box] | None:
         """Returns where they now are, or None if that is not sure."""
@@ -51,9 +52,8 @@ async def finding_private_areas(
     contents = await isolated_world.evaluate_handle(page, script(path))
     try:
         found = await contents.evaluate("it => [it.texts, it.fields, it.lines, it.runs, it.secret]")
-        yield PrivateAreas(
-            contents, await anyio.to_thread.run_sync(_parts, session, is_secret, *found)
-        )
+        parts = await anyio.to_thread.run_sync(_parts, session, is_secret, *found)
+        yield PrivateAreas(contents, parts, bool(await contents.evaluate("it => it.canvases")))
     finally:
         spawn(_stop(contents))
 

@@ -7,6 +7,13 @@ import { spelledRuns } from "../../../browser/js/lib/screen-content.js";
 import { listContents } from "../../capture/js/hide-secrets.js";
 
 const DRAWN_ATTRIBUTES = ["alt", "label", "placeholder"];
+const SHADOW_PIXELS = 3; // the margin that is painted around a box
+
+// Lists the texts that style sheets put before and after elements, each with its element.
+const generatedTexts = () =>
+  findAll(document, "*").flatMap((element) =>
+    ["::before", "::after"].map((part) => [element, getComputedStyle(element, part).content]).filter(([, text]) => text.includes('"')),
+  );
 
 // Returns the element that draws a text node or an attribute, or the element itself.
 const elementOf = (node) => (node.nodeType === TEXT_NODE ? (node.parentElement ?? node.parentNode.host) : (node.ownerElement ?? node));
@@ -19,11 +26,12 @@ function boxesOf(node) {
   return node.nodeType === TEXT_NODE ? boxesOfContents(node) : [...element.getClientRects(), ...boxesOfContents(element)];
 }
 
-// Whether it shows where no box tells: in an open list, the browser's own message, or a drawing's copy.
+// Whether it shows where no box tells: in an open list, the browser's own message, a drawing's copy or a far shadow.
 function isDrawnElsewhere(node) {
   const element = elementOf(node);
   const isOpen = CSS.supports("selector(:open)") && element.closest("select:open");
-  return isOpen || element.closest("defs, symbol") || (matches(element, ":focus") && element.validationMessage);
+  const offsets = getComputedStyle(element).textShadow.match(/[\d.]+(?=px)/g) ?? [];
+  return isOpen || offsets.some((length) => length > SHADOW_PIXELS) || element.closest("defs, symbol") || (matches(element, ":focus") && element.validationMessage);
 }
 
 // Text may overflow its element, but not a field.
@@ -42,6 +50,12 @@ export default () => {
       listed.texts.push(node.value);
     }
   }
+  for (const [element, text] of generatedTexts()) {
+    texts.push(element);
+    listed.texts.push(text);
+  }
+  // Nothing tells what a canvas shows.
+  const canvases = findAll(document, "canvas").filter((each) => each.checkVisibility());
   const values = () => JSON.stringify(fields.map((field) => field.value));
   const valuesThen = values();
   let hasChanged = false;
@@ -51,6 +65,7 @@ export default () => {
     ...listed,
     // By their kind, since a box of a code holds too little to be recognised.
     secret: fields.flatMap((field, index) => (takesText(field) && asksForSecret(field) ? [index] : [])),
+    canvases: canvases.length,
     runs: spelledRuns().map((run) => run.map((node) => node.data).join("")),
     // Returns null if the document has changed since it was listed, is zoomed, or draws one elsewhere.
     boxes([replacements, privateFields, privateLines]) {
@@ -58,8 +73,10 @@ export default () => {
       if (hasChanged || isZoomed || values() !== valuesThen) return null;
       const drawn = privateFields.map((index) => fields[index]).filter((field) => field.type !== "password");
       const nodes = [...replacements.map(([index]) => texts[index]), ...drawn, ...privateLines.map((index) => spread[index][0])];
-      if (nodes.some(isDrawnElsewhere)) return null;
-      return nodes.flatMap(boxesOf).map(({ x, y, width, height }) => [x, y, width, height]);
+      const isPlaced = (element) => ["::before", "::after"].some((part) => /absolute|fixed/.test(getComputedStyle(element, part).position));
+      const generated = replacements.map(([index]) => texts[index]).filter((node) => node instanceof Element);
+      if (nodes.some(isDrawnElsewhere) || generated.some(isPlaced)) return null;
+      return [...nodes, ...canvases].flatMap(boxesOf).map(({ x, y, width, height }) => [x, y, width, height]);
     },
     stop: () => observer.disconnect(),
   };
