@@ -15,7 +15,7 @@ from pilothouse.pipeline.caller import Caller
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.plan import Plan, compile_plan
 from pilothouse.pipeline.verbs import arg_types
-from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS
+from pilothouse.pipeline.verbs.global_flags import LAUNCH_KEYS, without_reason
 from pilothouse.pipeline.verbs.parser import NOT_OFFERED
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.sessions.idle_store import IDLE_COLLECTION
@@ -48,9 +48,7 @@ def _without_reason(raw: Any) -> Any:
         return raw
     rest = {key: value for key, value in raw.items() if key != "reason"}
     if isinstance(args := raw.get("args"), list):
-        flags = list(takewhile(lambda word: word != "--", args))
-        if "--reason" in flags:
-            rest["args"] = args[: (at := flags.index("--reason"))] + args[at + 2 :]
+        rest["args"] = without_reason(args)
     return rest
 
 

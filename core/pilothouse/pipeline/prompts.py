@@ -14,6 +14,7 @@ from pilothouse.browser.fields import read_field
 from pilothouse.pipeline.approval_scope import ApprovalScope
 from pilothouse.pipeline.call import Call
 from pilothouse.pipeline.core import CommitPreview, Core
+from pilothouse.pipeline.verbs.global_flags import without_reason
 from pilothouse.pipeline.verbs.step import Step
 from pilothouse.pipeline.verbs.table import Requires
 from pilothouse.pipeline.verbs.targets import locate
@@ -124,8 +125,7 @@ def _body(call: Call, steps: list[Step]) -> tuple[str, Language]:
 def _relevant_flags(flags: list[str]) -> list[str]:
     """Returns the global flags, or none if they only choose the session and the format."""
     routine = ("--json", "--session", "--namespace")
-    if "--reason" in flags:  # which the prompt shows as the agent's claim
-        flags = flags[: (at := flags.index("--reason"))] + flags[at + 2 :]
+    flags = without_reason(flags)  # the prompt shows that as the agent's claim
     return flags if any(word.startswith("--") and word not in routine for word in flags) else []
 
 

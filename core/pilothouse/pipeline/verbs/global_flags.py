@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -246,6 +247,15 @@ def split_options(argv: Sequence[str], folder: Path) -> tuple[GlobalOptions, lis
     except ValueError as problem:
         raise invalid(f"{problem}.") from None
     return GlobalOptions(values, arguments, echo, frozenset(raw)), rest
+
+
+def without_reason(words: list[str]) -> list[str]:
+    """Returns a command's words without `--reason` and its value."""
+    flags = list(takewhile(lambda word: word != "--", words))
+    if "--reason" not in flags:
+        return words
+    at = flags.index("--reason")
+    return words[:at] + words[at + 2 :]
 
 
 def _own_flag(rest: list[str], word: str) -> Flag | None:
