@@ -14,6 +14,7 @@ from pilothouse.features.links.feature import LinksFeature
 from pilothouse.features.managed.feature import ManagedFeature
 from pilothouse.features.notify.feature import NotifyFeature
 from pilothouse.features.page.feature import PageFeature
+from pilothouse.features.phone.feature import PhoneFeature
 from pilothouse.features.read.feature import ReadFeature
 from pilothouse.features.recording.feature import RecordingFeature
 from pilothouse.features.scripts.feature import ScriptsFeature
@@ -42,6 +43,7 @@ FEATURES: tuple[type[Feature], ...] = (
     SourcesFeature,
     StateFeature,
     LinksFeature,
+    PhoneFeature,
     ManagedFeature,
     TasksFeature,
     ElectronFeature,

@@ -1,32 +1,22 @@
 """Carries out one console's orders."""
 
 import base64
-import getpass
-import os
 from typing import Any
 
 import anyio
 
-from pilothouse.base.effects import Effect, Permission
 from pilothouse.base.failures import Category, Failure
 from pilothouse.hub import state
 from pilothouse.hub.frames import FrameSender
-from pilothouse.pipeline.console_context import ConsoleContext
+from pilothouse.pipeline.console_context import ConsoleContext, operator_name
 from pilothouse.pipeline.core import Core
+from pilothouse.pipeline.decisions import decide, deny_what_is_denied
 from pilothouse.protocol import orders
 from pilothouse.protocol.events import Reply
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, HelmOrder, problem_with
-from pilothouse.sessions.requests import OperatorRequest
 from pilothouse.sessions.session import Session, Viewer
 
 READ_ONLY = "This console is read-only."
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under an id that has no name
-        return f"user {os.getuid()}"
 
 
 class OrderHandler:
@@ -37,8 +27,8 @@ class OrderHandler:
         self._frames = frames
         self._id = console
         self._viewer = viewer
-        self._operator = f"{_user()} (console {console})"
-        self._console = ConsoleContext(core, self._operator)
+        self._operator = operator_name(f"console {console}")
+        self._console = ConsoleContext(core, console, self._operator)
         self._helm_input = HelmInput(core.helm, core.tab_views, console, self._operator)
         self._handlers = {
             kind: handler
@@ -60,7 +50,7 @@ class OrderHandler:
             case _ if self._viewer is Viewer.OBSERVER and not order.for_observers:
                 raise ValueError(READ_ONLY)
             case orders.Approve() | orders.Deny() | orders.Answer():
-                self._decide(order)
+                decide(core, order, self._operator)
             case orders.ReturnHelm():
                 await self._give_back(console.any_session(order.session), order)
             case _ if isinstance(order, HelmOrder):
@@ -94,7 +84,7 @@ class OrderHandler:
                 session = console.session(order.session)
                 console.record(session.agent, session.name, "Made the session read-only")
                 core.grants.keep_read_only(session.name)
-                self._deny_what_is_denied()
+                deny_what_is_denied(core, self._operator)
             case orders.RevokeGrant():
                 self._revoke(order.grant)
             case _:
@@ -123,67 +113,6 @@ class OrderHandler:
     def _require_visible(self, session: Session) -> None:
         if not session.visible_to(self._viewer):
             raise ValueError(state.HIDDEN)
-
-    def _pending(self, id: str, *kinds: str) -> OperatorRequest:
-        """Returns the pending request with this id, which must be of one of `kinds` if given."""
-        self._core.expire_requests()
-        request = self._core.requests.pending.get(id)
-        if request is None:
-            raise ValueError("That request has already been answered, withdrawn or expired.")
-        if kinds and request.info.kind not in kinds:
-            raise ValueError(f"A {request.info.kind} cannot be answered that way.")
-        return request
-
-    def _decide(self, order: orders.Approve | orders.Deny | orders.Answer) -> None:
-        """Settles a request as the operator says."""
-        settle, by = self._core.requests.settle, self._operator
-        if isinstance(order, orders.Answer):
-            settle(self._pending(order.request, "question"), "answered", order.text, by)
-        elif order.scope != "once":
-            self._decide_for_later(order, self._pending(order.request, "approval"))
-            self._deny_what_is_denied()
-        elif isinstance(order, orders.Approve):
-            settle(self._pending(order.request, "approval"), "approved", "", by)
-        else:
-            request = self._pending(order.request)
-            settle(
-                request, "failed" if request.info.kind == "handoff" else "denied", order.reason, by
-            )
-
-    def _decide_for_later(
-        self, order: orders.Approve | orders.Deny, request: OperatorRequest
-    ) -> None:
-        """Settles a request, and adds the grants that answer the same question from now on."""
-        info, grants = request.info, self._core.grants
-        settle, by = self._core.requests.settle, self._operator
-        if order.scope != "read-only" and not (info.sites if order.scope == "site" else info.grant):
-            raise ValueError("This request is not bound to one site, so it is answered once only.")
-        if isinstance(order, orders.Deny) and order.scope == "read-only":
-            settle(request, "denied", f"{order.reason} The session stays read-only.".strip(), by)
-            grants.keep_read_only(info.session)
-        elif isinstance(order, orders.Deny):
-            settle(request, "denied", f"{order.reason} It is never allowed.".strip(), by)
-            # Not a commit's `interact`, which would forbid every click on the site.
-            commits = [each for each in request.needs if each.effect is Effect.COMMIT]
-            for permission in commits or request.needs:
-                grants.never_allow(permission)
-        elif order.scope == "site":
-            settle(request, "approved", "Any commit on this site, always.", by)
-            for origin in info.sites:
-                grants.give(Permission(Effect.COMMIT, origin), info.agent, None, by)
-        else:
-            always = order.scope == "always"
-            settle(request, "approved", "Always." if always else "For the rest of the session.", by)
-            for permission in request.needs:
-                grants.give(permission, info.agent, None if always else info.session, by)
-
-    def _deny_what_is_denied(self) -> None:
-        """Settles the waiting requests that a new denial has answered too."""
-        core = self._core
-        for request in list(core.requests.pending.values()):
-            info = request.info
-            if any(core.grants.denial(each, info.agent, info.session) for each in request.needs):
-                core.requests.settle(request, "denied", "It is no longer allowed.", self._operator)
 
     def _cancel(self, session: Session) -> None:
         if not session.calls:

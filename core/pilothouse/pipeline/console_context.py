@@ -1,9 +1,20 @@
 """Defines the context that the handler of a console's order is given."""
 
+import getpass
+import os
 from dataclasses import dataclass
 
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.session import Session
+
+
+def operator_name(place: str) -> str:
+    """Names the operator for the journal, with the console or the device that they are using."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container may run under an id that has no name
+        user = f"user {os.getuid()}"
+    return f"{user} ({place})"
 
 
 @dataclass(frozen=True)
@@ -11,6 +22,7 @@ class ConsoleContext:
     """Stands for the console that gave an order. A `ValueError` from its methods refuses it."""
 
     core: Core
+    id: str
     operator: str  # the person's name in the journal
 
     def any_session(self, name: str) -> Session:

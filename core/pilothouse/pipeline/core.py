@@ -124,6 +124,11 @@ class Core:
         """
         return self.sessions.all.get(name) or self.watched_sessions.get(name)
 
+    @property
+    def attended(self) -> bool:
+        """Whether a request reaches a person who can answer it, so that a call should wait."""
+        return bool(self.helm.consoles) or any(each.reaches_operator() for each in self.features)
+
     def reservation(self, path: Path) -> Failure | None:
         """Says why no command may write this file, if a feature has reserved it."""
         return next(filter(None, (feature.reservation(path) for feature in self.features)), None)
@@ -251,6 +256,14 @@ class Feature:
     def routes(self) -> list[BaseRoute]:
         """Returns routes to add to the agent socket."""
         return []
+
+    def web_routes(self) -> list[BaseRoute]:
+        """Returns routes to add to the hub's TCP port. Each path must have two parts or more."""
+        return []
+
+    def reaches_operator(self) -> bool:
+        """Whether the feature lets the operator answer a request while no console is open."""
+        return False
 
     def problems(self) -> list[str]:
         """Checks the feature's files, and says what is wrong. It is called twice a second."""

@@ -240,7 +240,7 @@ class CallExecutor:
     @property
     def _is_attended(self) -> bool:
         """Whether a request is worth waiting for, since a person is there or may yet come."""
-        return bool(self._core.helm.consoles or self._call.task)
+        return bool(self._core.attended or self._call.task)
 
     async def _await_verdict(self, hold: Hold, unless: Callable[[], object] = lambda: None) -> None:
         """Waits for a hold to end, for as long as the call waits for a person."""

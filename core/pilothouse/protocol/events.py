@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from pilothouse.protocol.live_view import PageView
+from pilothouse.protocol.phone import DeviceInfo, NotifierInfo, PairingInfo
 from pilothouse.protocol.state import (
     GrantInfo,
     Healing,
@@ -61,6 +62,24 @@ class TaskList(Model):
     model: str | None  # the one that a new task would use
 
 
+class DeviceList(Model):
+    """Lists the paired devices, and says how pairing stands."""
+
+    event: Literal["devices"] = "devices"
+    devices: list[DeviceInfo]  # oldest first
+    pairing: PairingInfo | None
+    local_only: bool  # the hub's address is on loopback, so no phone can open it
+    refusal: str | None  # why `StartPairing` would be refused, and what to change
+
+
+class NotifierList(Model):
+    """Lists the services that are sent notices of requests."""
+
+    event: Literal["notifiers"] = "notifiers"
+    notifiers: list[NotifierInfo]
+    has_command: bool  # whether `[notifications]` has a `command`
+
+
 class Controls(Model):
     """Gives the hub's preset, pauses, rules, grants, remotes and problems."""
 
@@ -105,7 +124,7 @@ class Reply(Model):
     moment: Moment | None = None  # for FindMoment
     away: AwaySummary | None = None  # for SummarizeAway
     count: int | None = None  # for DeletePictures, of pictures; for Export, of rows
-    url: str | None = None  # for GetLink
+    url: str | None = None  # for GetLink and StartPairing
     task: str | None = None  # for StartTask
     png: str | None = None  # base64, for TakeScreenshot
     inspection: Inspection | None = None  # for Inspect
@@ -118,6 +137,8 @@ Event = (
     | Requests
     | RecordingList
     | TaskList
+    | DeviceList
+    | NotifierList
     | Controls
     | Activity
     | Frame

@@ -171,6 +171,38 @@ class GetLink(BaseOrder):
     kind: Literal["live", "view"] = "live"
 
 
+class StartPairing(BaseOrder):
+    """Asks for the URL with which one device can ask to be paired. It ends any earlier pairing."""
+
+    order: Literal["start-pairing"] = "start-pairing"
+
+
+class ConfirmPairing(BaseOrder):
+    """Pairs the device that has claimed this console's pairing, and that shows this `check`."""
+
+    order: Literal["confirm-pairing"] = "confirm-pairing"
+    check: str
+
+
+class CancelPairing(BaseOrder):
+    """Ends this console's pairing, if it has one under way, and refuses its device."""
+
+    order: Literal["cancel-pairing"] = "cancel-pairing"
+
+
+class RevokeDevice(BaseOrder):
+    """Deletes a device's credential, and closes its page and its live links."""
+
+    order: Literal["revoke-device"] = "revoke-device"
+    device: str
+
+
+class SendTestNotice(BaseOrder):
+    """Has a notice sent to every service. `NotifierList` then shows how each has fared."""
+
+    order: Literal["send-test-notice"] = "send-test-notice"
+
+
 class StartRecording(BaseOrder):
     """Starts the operator's own recording, which no agent sees. It replaces no file."""
 
@@ -369,6 +401,11 @@ Order = (
     | AnswerCodeWarning
     | TakeScreenshot
     | GetLink
+    | StartPairing
+    | ConfirmPairing
+    | CancelPairing
+    | RevokeDevice
+    | SendTestNotice
     | StartRecording
     | ControlRecording
     | CheckVideo

@@ -23,6 +23,16 @@ from pilothouse.storage.journal import DETAIL_LIMIT, Journal
 PENDING_PER_AGENT = 20
 _LONGEST_ADDRESS = 8000
 _LONGEST_CONTROL = 200
+_ENDINGS_KEPT = 500
+_ENDINGS = {
+    "approved": "That request has already been approved, by {by}.",
+    "answered": "That request has already been answered, by {by}.",
+    "done": "That request has already been completed, by {by}.",
+    "denied": "That request has already been denied, by {by}.",
+    "failed": "That request has already been denied, by {by}.",
+    "withdrawn": "That request has already been withdrawn.",
+    "expired": "That request has already expired: nobody answered in time.",
+}
 
 Language = Literal["javascript", "url", "text"]
 RequestState = Literal[
@@ -92,6 +102,7 @@ class OperatorRequests:
         self._journal = journal
         self._changes = changes
         self._denied_source: dict[str, str] = {}
+        self._endings: dict[str, str] = {}
 
     def open(
         self,
@@ -202,6 +213,9 @@ class OperatorRequests:
         request.state, request.words, request.settled_at = state, words, time.time()
         request.answerer, request.by = answerer if by else None, by or ""
         del self.pending[request.info.id]
+        self._endings[request.info.id] = _ENDINGS[state].format(by=by or "the hub")
+        if len(self._endings) > _ENDINGS_KEPT:
+            del self._endings[next(iter(self._endings))]
         self._show_change(request, None if request.granted else "stopped")
         if request.info.language == "javascript" and state == "denied":
             self._denied_source[request.info.agent] = request.info.body
@@ -216,6 +230,12 @@ class OperatorRequests:
         if request.asked_in and request.change:
             changes = [request.change.model_copy(update={"status": status})] if status else []
             self._journal.amend(request.asked_in, changes=changes)
+
+    def ending_of(self, id: str) -> str:
+        """Says how a request that is no longer pending has ended, and who answered it."""
+        return self._endings.get(
+            id, "That request has already been answered, withdrawn or expired."
+        )
 
     def of_session(self, session: str) -> list[OperatorRequest]:
         """Returns the session's pending requests."""

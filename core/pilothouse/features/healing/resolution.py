@@ -148,7 +148,7 @@ class Resolution:
     def _is_settled(self, before_asking: float) -> bool:
         """Says whether to stop searching: the target is found, or the operator is to be asked."""
         ctx, search = self._ctx, self._search
-        could_ask = search.unsure and ctx.core.helm.consoles
+        could_ask = search.unsure and ctx.core.attended
         late = time.monotonic() - ctx.began > before_asking
         return bool(search.found or (could_ask and (late or ctx.answer)))
 
@@ -208,7 +208,7 @@ def _ask_operator(ctx: StepContext, key: Key, search: TargetSearch) -> None:
     Asking raises, and the step runs again with the answer. This returns only if there is nobody to
     ask, or nothing to choose from.
     """
-    if search.unsure and ctx.core.helm.consoles:
+    if search.unsure and ctx.core.attended:
         offered = search.unsure[:_MAX_OFFERED]
         _offers[ctx.step] = list(map(_identity, offered))
         ctx.ask_operator(_draft_request(ctx, key, offered))

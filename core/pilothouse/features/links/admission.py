@@ -32,8 +32,8 @@ class LinkAdmission:
     @property
     def name(self) -> str:
         """Describes the viewer for the journal."""
-        if self._link.from_console:
-            return f"live link (viewer {self.code}, with the console's link)"
+        if self._link.owner:
+            return f"live link (viewer {self.code}, with {self._link.owner}'s link)"
         how = "admitted" if self._holder in self._link.admitted else "allowed by the policy"
         return f"live link (viewer {self.code}, with the agent's link, {how})"
 
@@ -43,7 +43,7 @@ class LinkAdmission:
         The operator's admission lasts as long as the link.
         """
         core, link = self._core, self._link
-        if link.from_console:
+        if link.owner:
             return
         core.config.refresh()
         policy, session = core.config.settings.policy, link.session

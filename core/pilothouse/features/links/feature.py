@@ -6,7 +6,7 @@ import anyio
 
 from pilothouse.base.http_server import HttpServer
 from pilothouse.features.links.address import WebAddress
-from pilothouse.features.links.registry import Links
+from pilothouse.features.links.registry import CONSOLE, Links
 from pilothouse.features.links.web_app import web_app
 from pilothouse.pipeline.caller import Dispatch
 from pilothouse.pipeline.console_context import ConsoleContext
@@ -66,7 +66,7 @@ class LinksFeature(Feature):
         session = console.session(order.session)
         if not session.browser:
             raise ValueError(f"{session.name} has no browser open, so it has no link.")
-        url = await self._links.url(session, order.kind, for_console=True)
+        url = await self._links.url(session, order.kind, CONSOLE)
         form = "live" if order.kind == "live" else "view-only"
         console.record("", session.name, f"Was given the {form} link")
         return {"url": url}

@@ -4,7 +4,6 @@ import hashlib
 import secrets
 from collections import Counter
 from contextlib import suppress
-from importlib.resources import files
 
 import anyio
 import anyio.lowlevel
@@ -16,6 +15,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from pilothouse.base.concurrency import spawn
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
+from pilothouse.features.links.page_files import PageFiles
 from pilothouse.features.links.registry import Link, LinkKind, Links
 from pilothouse.features.links.viewer_stream import ViewerStream
 from pilothouse.pipeline.core import Core
@@ -28,25 +28,6 @@ MAX_VIEWERS = 16  # through each of a session's two links
 ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
 _WAITING_ORDERS = 256
 
-_MEDIA_TYPES = {
-    "html": "text/html",
-    "css": "text/css",
-    "js": "text/javascript",
-    "svg": "image/svg+xml",
-}
-_HEADERS = {
-    # With no frame-ancestors, any site may embed the page. It must know the secret to do so.
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-        "connect-src 'self'; base-uri 'none'; form-action 'none'; "
-        "require-trusted-types-for 'script'"
-    ),
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-store",
-    "X-Content-Type-Options": "nosniff",
-    "X-Robots-Tag": "noindex",
-}
-
 
 class LiveLinkRoutes:
     """The HTTP and WebSocket handlers of live and view-only links."""
@@ -55,19 +36,13 @@ class LiveLinkRoutes:
         self._core = core
         self._links = core.service(Links)
         self._holders = Counter[str]()  # a phone may be back before its old connection has ended
-        folder = files("pilothouse.features.links") / "page"
-        self._files = {file.name: file.read_bytes() for file in folder.iterdir()}
-
-    async def asset(self, request: Request) -> Response:
-        name = request.path_params["name"]
-        if name not in self._files or name.endswith(".html"):
-            return Response(status_code=404, headers=_HEADERS)
-        return self._file(name)
+        # Any site may embed the page. It must know the secret to do so.
+        self.files = PageFiles("pilothouse.features.links", may_be_framed=True)
 
     async def page(self, kind: LinkKind, request: Request) -> Response:
         if self._links.resolve(request.path_params["token"], kind):
-            return self._file("live.html")
-        return self._file("ended.html", 404)
+            return self.files.response("live.html")
+        return self.files.response("ended.html", 404)
 
     async def socket(self, kind: LinkKind, socket: WebSocket) -> None:
         """Serves one viewer. If they leave at the helm, it is kept for them for a grace period."""
@@ -90,15 +65,13 @@ class LiveLinkRoutes:
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
-                grace = core.config.settings.policy.helm_grace_seconds
+                may_return = self._links.resolve(token, kind)
+                grace = core.config.settings.policy.helm_grace_seconds if may_return else 0
                 spawn(
                     core.helm.release_after_grace(
                         holder, lambda: self._holders[holder], grace, [session]
                     )
                 )
-
-    def _file(self, name: str, status: int = 200) -> Response:
-        return Response(self._files[name], status, _HEADERS, _MEDIA_TYPES[name.rpartition(".")[2]])
 
 
 class _ViewerSocket:
@@ -108,7 +81,7 @@ class _ViewerSocket:
         self._core = core
         self._socket = socket
         self._session = link.session
-        self._browser = link.browser
+        self._link = link
         self._holder = holder
         self._view_only = link.kind == "view"
         self._admission = LinkAdmission(core, link, holder)
@@ -126,10 +99,10 @@ class _ViewerSocket:
 
     @property
     def _ended(self) -> bool:
-        return self._session.browser is not self._browser
+        return not self._core.service(Links).resolve(self._link.token, self._link.kind)
 
     async def serve(self) -> None:
-        """Returns when the viewer disconnects, or the session's browser is gone."""
+        """Returns when the viewer disconnects, or the link has ended."""
         async with anyio.create_task_group() as group:
             group.start_soon(self._stream.run)
             group.start_soon(self._listen, group.cancel_scope)

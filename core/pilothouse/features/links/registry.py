@@ -13,6 +13,7 @@ from pilothouse.redaction.link_keys import new_link_key
 from pilothouse.sessions.session import Session
 
 LinkKind = Literal["live", "view", "cdp"]
+CONSOLE = "the console"
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,12 @@ class Link:
     kind: LinkKind
     session: Session
     browser: SessionBrowser
-    from_console: bool  # no agent has been given this one
+    owner: str | None  # `CONSOLE` or a device, as the journal names it. None: an agent has it
     admitted: set[str] = field(default_factory=set)  # the holders who may take the helm
 
 
-class _IssuedLinks(dict[tuple[LinkKind, bool], Link]):
-    """Holds a browser's links, by kind and `from_console`, so that they end with the browser."""
+class _IssuedLinks(dict[tuple[LinkKind, str | None], Link]):
+    """Holds a browser's links, by kind and owner, so that they end with the browser."""
 
 
 class Links:
@@ -39,7 +40,7 @@ class Links:
         self._changes = changes
         self._links = WeakValueDictionary[str, Link]()
 
-    async def url(self, session: Session, kind: LinkKind, *, for_console: bool = False) -> str:
+    async def url(self, session: Session, kind: LinkKind, owner: str | None = None) -> str:
         """Returns the session's link of this kind, as BASE/KIND/TOKEN, and issues it if need be.
 
         A reply masks the token unless the URL is among its `Outcome.unmasked`.
@@ -47,7 +48,7 @@ class Links:
         if not (browser := session.browser):
             raise session.loss()
         self.address.bind()
-        unmasked, key = browser.state_for(_IssuedLinks), (kind, for_console and kind == "live")
+        unmasked, key = browser.state_for(_IssuedLinks), (kind, owner if kind == "live" else None)
         if key not in unmasked:
             link = unmasked[key] = Link(new_link_key(), kind, session, browser, key[1])
             self._links[link.token] = link
@@ -59,6 +60,12 @@ class Links:
         link = self._links.get(token)
         alive = link and link.kind == kind and link.session.browser is link.browser
         return link if link and alive and not link.session.closing else None
+
+    def end_all_of(self, owner: str) -> None:
+        """Ends the links that were issued to this owner."""
+        for link in [each for each in self._links.values() if each.owner == owner]:
+            del self._links[link.token], link.browser.state_for(_IssuedLinks)[link.kind, owner]
+        self._changes.notify()
 
     @contextmanager
     def track_client(self, session: Session, kind: LinkKind) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""Serves the hub's TCP port: secret links only, and only to callers who use the hub's own name."""
+"""Serves the hub's TCP port: pages and links, but only to callers who use the hub's own name."""
 
 from functools import partial
 from urllib.parse import urlsplit
@@ -19,11 +19,12 @@ def _routes(core: Core) -> list[BaseRoute]:
     live = LiveLinkRoutes(core)
     return [
         cdp_route(core),
-        Route("/assets/{name}", live.asset),
+        Route("/assets/{name}", live.files.asset),
         Route("/live/{token}", partial(live.page, "live")),
         Route("/view/{token}", partial(live.page, "view")),
         WebSocketRoute("/live/{token}", partial(live.socket, "live")),
         WebSocketRoute("/view/{token}", partial(live.socket, "view")),
+        *(route for feature in core.features for route in feature.web_routes()),
     ]
 
 

@@ -1,0 +1,1 @@
+"""Lets the operator answer requests from a paired phone."""
