@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
+from pilothouse.protocol.request_words import REQUEST_KINDS
 from pilothouse_tui.keymap.key_labels import key_for
 from pilothouse_tui.main.screen import MainScreen
 from pilothouse_tui.shell.purpose import claim_line, folder_name
 from pilothouse_tui.shell.status_text import (
     MUTED,
-    REQUEST_KINDS,
     justify,
     one_line,
     session_status,

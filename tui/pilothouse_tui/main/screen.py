@@ -14,8 +14,8 @@ from pilothouse.protocol.state import RequestInfo
 from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.feature import ScreenContext
 from pilothouse_tui.features.notes.screen import confirm_closing
-from pilothouse_tui.features.requests.commit import is_commit
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
+from pilothouse_tui.features.requests.facts import is_commit
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import KeypressGuard, ReviewState
 from pilothouse_tui.features.requests.screen import ReviewScreen

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rich.filesize import decimal
 from textual.content import Content
 
+from pilothouse.protocol.request_words import LINE_BREAK
 from pilothouse.protocol.state import (
     NoteInfo,
     RecordingInfo,
@@ -22,7 +23,6 @@ from pilothouse_tui.shell.safe_text import safe_text
 
 MUTED = "$muted"
 FAINT = "$faint"
-LINE_BREAK = re.compile(r"\r\n|[\n\r\u2028\u2029]")
 _NAME_ENDING = 6
 _LONGEST_PREVIEW = 400
 
@@ -70,7 +70,6 @@ _HEALTH_STATUSES = {
     "untried": StatusStyle("○", "untried", MUTED),
 }
 READ_ONLY = StatusStyle("⊘", "read-only", "$text-secondary")
-REQUEST_KINDS = {"approval": "Approval", "handoff": "Help wanted", "question": "Question"}
 
 
 def session_status(session: SessionInfo, console: str | None) -> StatusStyle:

@@ -1,7 +1,5 @@
 """Prepares untrusted text for reading: styles it, marks invisible characters and wraps it."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,16 +7,20 @@ from itertools import groupby
 from rich.cells import get_character_cell_size
 from textual.content import Content
 
-from pilothouse_tui.shell.status_text import FAINT, LINE_BREAK, MUTED
+from pilothouse.protocol.request_words import LINE_BREAK, Part, Tone, marker, url_parts
+from pilothouse_tui.shell.status_text import FAINT, MUTED
 
 MARKER = "bold reverse $text-error"
-_HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/\\?#]*@)?([^/\\?#]*)", re.IGNORECASE)
-_INVISIBLE_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Cn", "Zs", "Zl", "Zp"}
-# Letters, marks and symbols by category, yet drawn as nothing: fillers and variation selectors.
-_BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\ufffc"
-    "\U0001d159\U000e0100-\U000e01ef]"
-)
+TONE_STYLES: dict[Tone, str] = {
+    "plain": "",
+    "strong": "bold",
+    "muted": MUTED,
+    "warning": "$text-warning",
+    "danger": "bold $text-error",
+    "host": "bold $text-primary",
+    "tab": FAINT,
+    "invisible": MARKER,
+}
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,8 @@ def mark_invisible(text: str, styles: Sequence[str]) -> tuple[str, list[str]]:
     shown: list[str] = []
     shown_styles: list[str] = []
     for character, style in zip(text, styles, strict=True):
-        if character == "\t":
-            character, style = "→ ", FAINT
-        elif character != " " and _is_invisible(character):
-            character, style = f"‹U+{ord(character):04X}›", MARKER
+        if part := marker(character):
+            character, style = part[0], TONE_STYLES[part[1]]
         shown.append(character)
         shown_styles += [style] * len(character)
     return "".join(shown), shown_styles
@@ -86,11 +86,9 @@ def text_lines(
 
 def url_styles(url: str) -> list[str]:
     """Return styles that highlight a URL's real host, which a look-alike address tries to hide."""
-    styles = [""] * len(url)
-    if match := _HOST.match(url):
-        styles[match.start(1) : match.end(1)] = ["bold $text-primary"] * len(match[1])
-    return styles
+    return part_styles(url_parts(url))
 
 
-def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) in _INVISIBLE_CATEGORIES or bool(_BLANK.match(character))
+def part_styles(parts: Sequence[Part]) -> list[str]:
+    """Return a style for each character of the parts."""
+    return [TONE_STYLES[tone] for text, tone in parts for _ in text]

@@ -11,6 +11,7 @@ from textual.widgets import ContentSwitcher
 
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.orders import Inspect
+from pilothouse.protocol.request_words import LINE_BREAK
 from pilothouse.protocol.state import ArtifactLine, ConsoleLine, Inspection, NetworkLine
 from pilothouse_tui.keymap.shared_bindings import (
     FILTER,
@@ -24,7 +25,6 @@ from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import (
     FAINT,
-    LINE_BREAK,
     MUTED,
     column,
     format_datetime,

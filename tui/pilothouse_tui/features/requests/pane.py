@@ -7,8 +7,9 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.geometry import clamp
 
+from pilothouse.protocol.request_words import REQUEST_KINDS, commit_state, is_hashed
 from pilothouse.protocol.state import RequestInfo
-from pilothouse_tui.features.requests.commit import commit_state, is_commit
+from pilothouse_tui.features.requests.facts import is_commit
 from pilothouse_tui.features.requests.lasting_keys import NO, YES, lasting_keys
 from pilothouse_tui.features.requests.queue import RequestQueue
 from pilothouse_tui.features.requests.review_state import ReviewState
@@ -16,7 +17,6 @@ from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.shell.purpose import claim_rows, folder_path
 from pilothouse_tui.shell.status_text import (
     MUTED,
-    REQUEST_KINDS,
     format_size,
     format_time,
     one_line,
@@ -31,18 +31,6 @@ _MOST_CLAIM_ROWS = 6
 _LARGE_ROOM = 20  # from here on, even a long script leaves the queue and the claims more than a row
 _LEAST_IF_LARGE = (2, 3)  # rows of claims, and of previews
 _MARGIN_COLUMNS = 6  # the border, and the space on both sides of the keys
-
-
-def _is_hashed(request: RequestInfo) -> bool:
-    """Whether the request is about source or one file, which a hash identifies.
-
-    Several files are each listed with their own.
-    """
-    if request.commit or request.kind != "approval" or len(request.files) > 1:
-        return False
-    runs_code = any(need.startswith("code") for need in request.needs)
-    has_source = request.language == "javascript" or (runs_code and request.language == "text")
-    return bool(request.sha256) and (has_source or bool(request.files))
 
 
 class _DecisionKeyBar(KeyBar):
@@ -97,7 +85,7 @@ class RequestPane(Vertical):
         title = f"◆ {REQUEST_KINDS[request.kind]} · {one_line(request.title)}"
         self.border_title = Content(title)
         facts = [f"waits until {format_time(request.expires_at)[:5]}"]
-        if _is_hashed(request):
+        if is_hashed(request):
             facts = [format_size(request.size), f"sha256 {request.sha256[:12]}", *facts]
         subtitle = Content(" · ".join(facts))
         if request.commit:
@@ -166,7 +154,7 @@ class RequestPane(Vertical):
             who = who.truncate(room - folder.cell_length - 3, ellipsis=True)
             who += Content.styled(" · ", MUTED) + folder
         who = who.truncate(room, ellipsis=True) + key
-        if self._full_screen and _is_hashed(request):
+        if self._full_screen and is_hashed(request):
             who += Content.styled(f"\nsha256 {request.sha256}", MUTED)
         return who
 

@@ -9,8 +9,8 @@ from pilothouse_tui.features.helm import TAKE_HELM
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.links import LIVE_LINK, VIEW_LINK
 from pilothouse_tui.features.links.screen import LinkKind, LinkScreen
-from pilothouse_tui.features.requests.commit import is_commit
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
+from pilothouse_tui.features.requests.facts import is_commit
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import ReviewState
 from pilothouse_tui.keymap.shared_bindings import (

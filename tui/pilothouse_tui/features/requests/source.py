@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from pygments.lexers.javascript import JavascriptLexer  # type: ignore[import-untyped]
 from pygments.token import Token  # type: ignore[import-untyped]
 
-from pilothouse_tui.shell.status_text import LINE_BREAK, MUTED
+from pilothouse.protocol.request_words import LINE_BREAK
+from pilothouse_tui.shell.status_text import MUTED
 from pilothouse_tui.widgets.lines import StyledLine, mark_invisible, url_styles
 
 _TOKEN_STYLES = (
@@ -78,7 +79,6 @@ def resembles(denied: str, body: str) -> bool:
 
 
 def _with_newlines(body: str) -> str:
-    # JavaScript ends a line, and so a comment, at each of these breaks.
     return LINE_BREAK.sub("\n", body).removesuffix("\n")
 
 
