@@ -64,6 +64,16 @@ MIGRATIONS = [
     CREATE INDEX journal_by_parent ON journal (parent) WHERE parent IS NOT NULL;
     CREATE TABLE seen (id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, at REAL NOT NULL);
     """,
+    """
+    CREATE TABLE devices (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        credential_hash TEXT NOT NULL,
+        address TEXT NOT NULL,
+        paired_at REAL NOT NULL,
+        last_seen_at REAL NOT NULL
+    );
+    """,
 ]
 
 

@@ -1,0 +1,101 @@
+"""Keeps the paired devices. Only a hash of each one's credential is stored."""
+
+import hashlib
+import secrets
+import sqlite3
+import time
+from dataclasses import asdict, dataclass
+
+from pilothouse.base.concurrency import ChangeSignal
+from pilothouse.base.failures import upstream_error
+from pilothouse.redaction.link_keys import new_link_key
+from pilothouse.storage.database import Database
+
+
+@dataclass(eq=False)
+class Device:
+    """One paired browser."""
+
+    id: str
+    name: str  # no other device has it, so that the journal tells them apart
+    credential_hash: str
+    address: str  # the hub's base URL. The browser gives the credential to that origin only
+    paired_at: float
+    last_seen_at: float
+
+    @property
+    def label(self) -> str:
+        """Names the device in the journal."""
+        return f"device {self.name}"
+
+
+def _hash(credential: str) -> str:
+    # A credential is 160 random bits, so a slow or salted hash would add nothing.
+    return hashlib.sha256(credential.encode()).hexdigest()
+
+
+class Devices:
+    """Holds the devices in force, and saves them in the database."""
+
+    def __init__(self, database: Database, changes: ChangeSignal) -> None:
+        self.all = database.records("device", Device, "SELECT * FROM devices ORDER BY paired_at")
+        self._database = database
+        self._changes = changes
+        self._unsaved = False
+        database.on_damage(self._lose_file)
+
+    def holder_of(self, credential: str) -> Device | None:
+        """Returns the device that has this credential, if there is one."""
+        offered = _hash(credential)
+        return next((each for each in self.all if each.credential_hash == offered), None)
+
+    def free_name(self, wanted: str, replaced: Device | None) -> str:
+        """Returns `wanted`, with a number after it if another device has that name."""
+        taken = {each.name.casefold() for each in self.all if each is not replaced}
+        names = (wanted, *(f"{wanted} {number}" for number in range(2, len(taken) + 2)))
+        return next(name for name in names if name.casefold() not in taken)
+
+    def add(self, name: str, address: str) -> str:
+        """Adds a device, and returns its credential. `save` stores it."""
+        credential, now = new_link_key(), time.time()
+        self.all.append(Device(secrets.token_hex(4), name, _hash(credential), address, now, now))
+        self._changed()
+        return credential
+
+    def remove(self, device: Device) -> None:
+        self.all.remove(device)
+        self._changed()
+
+    def note_seen(self, device: Device) -> None:
+        device.last_seen_at = time.time()
+        self._changed()
+
+    def save(self) -> None:
+        """Writes unsaved changes to the database. If that raises, they stay in force."""
+        if not self._unsaved:
+            return
+        self._unsaved = False
+        try:
+            ids = [device.id for device in self.all]
+            self._database.execute(
+                f"DELETE FROM devices WHERE id NOT IN ({', '.join('?' * len(ids))})", ids
+            )
+            for device in self.all:
+                self._database.execute(
+                    "INSERT OR REPLACE INTO devices VALUES"
+                    " (:id, :name, :credential_hash, :address, :paired_at, :last_seen_at)",
+                    asdict(device),
+                )
+        except (sqlite3.Error, OSError) as error:
+            self._unsaved = True
+            raise upstream_error(
+                f"That is in force, but cannot be saved ({error}). Free some space on the disk "
+                "before the hub stops, or it will be undone."
+            ) from None
+
+    def _changed(self) -> None:
+        self._unsaved = True
+        self._changes.notify()
+
+    def _lose_file(self, damaged_copy: str) -> None:
+        self._unsaved = True

@@ -1,0 +1,36 @@
+// Pairs this device with the code from a console's QR code.
+
+import { credential, openSocket } from "./connection.js";
+import { $, showMessage, showScreen } from "./elements.js";
+
+function likelyName() {
+  const kind = navigator.userAgent.match(/iPhone|iPad|Android/)?.[0];
+  return kind === "Android" ? "Android phone" : (kind ?? "Browser");
+}
+
+// Asks for the device's name, and calls `onPaired` once the operator has confirmed it.
+export function pair(code, onPaired) {
+  const fail = (problem) => showMessage("Not paired", `${problem} Make a new code in the console.`);
+  if (!/^\w+$/.test(code)) return fail("This link is not whole.");
+  $("device-name").value = likelyName();
+  $("naming").hidden = $("pair").disabled = false;
+  $("checking").hidden = true;
+  showScreen("pairing");
+  $("pair").onclick = () => {
+    $("pair").disabled = true;
+    const socket = openSocket(`?${new URLSearchParams({ name: $("device-name").value })}`, `pair.${code}`);
+    socket.onclose = () => fail("The connection to the hub failed. A proxy must pass WebSockets on.");
+    socket.onmessage = ({ data }) => {
+      const step = JSON.parse(data);
+      if (step.check) {
+        $("check").textContent = step.check.replace(/.../, "$& ");
+        [$("naming").hidden, $("checking").hidden] = [true, false];
+        return;
+      }
+      socket.onclose = null;
+      if (!step.credential) return fail(step.problem);
+      credential.set(step.credential);
+      onPaired();
+    };
+  };
+}
