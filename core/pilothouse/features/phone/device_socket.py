@@ -43,7 +43,7 @@ class DeviceSocket:
         self._sent: dict[type[Model], Model] = {}
 
     @property
-    def revoked(self) -> bool:
+    def _revoked(self) -> bool:
         return self._device not in self._devices.all
 
     async def serve(self) -> None:
@@ -51,12 +51,12 @@ class DeviceSocket:
         async with anyio.create_task_group() as group:
             group.start_soon(self._send_updates)
             group.start_soon(self._listen, group.cancel_scope)
-            await self._core.changes.wait_until(lambda: self.revoked)
+            await self._core.changes.wait_until(lambda: self._revoked)
             group.cancel_scope.cancel()
 
     async def _listen(self, connection: anyio.CancelScope) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
-            if self.revoked:
+            if self._revoked:
                 break
             try:
                 result = await self._run(messages.read_order(message.get("text") or ""))

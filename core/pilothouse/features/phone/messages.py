@@ -79,6 +79,7 @@ class RequestSummary(Model):
     id: str
     kind: str  # in words
     title: list[Part]
+    preview: list[Part]  # the control, or the start of the body
     agent: list[Part]
     site: str
     expires_at: float

@@ -11,7 +11,7 @@ from pilothouse.protocol.phone import PairingInfo
 from pilothouse.redaction.link_keys import new_link_key
 
 LIFETIME_SECONDS = 300
-MAX_WRONG_CODES = 10
+MAX_WRONG_CODES = 20
 _CODE_LENGTH = 30  # 96 random bits, and short enough for a QR code in 24 rows
 _LONGEST_NAME = 30
 
@@ -44,14 +44,18 @@ class Pairing:
         if time.time() >= self.info.expires_at:
             self.end("The code has expired.")
 
-    def claim(self, code: str, name: str, replaced: Device | None) -> None:
+    def has_code(self, code: str) -> bool:
+        """Whether this is the pairing's code, spent or not. Too many wrong ones end it."""
+        if hmac.compare_digest(code.encode(), self.code.encode()):
+            return True
+        self._wrong_codes += 1
+        if self._wrong_codes >= MAX_WRONG_CODES:
+            self.end("Somebody has tried too many wrong codes.")
+        return False
+
+    def claim(self, name: str, replaced: Device | None) -> None:
         """Spends the code on this device, or raises `ValueError`."""
         self.expire()
-        if not hmac.compare_digest(code.encode(), self.code.encode()):
-            self._wrong_codes += 1
-            if self._wrong_codes >= MAX_WRONG_CODES:
-                self.end("Somebody has tried too many wrong codes.")
-            raise ValueError("This code is no longer valid.")
         if self.info.state == "claimed":
             # Two devices have seen the code, and the first may not be the operator's.
             self.end("A second device used the same code, so neither was paired.")

@@ -21,7 +21,11 @@ from pilothouse.features.phone.service import Phones, is_private
 from pilothouse.pipeline.core import Core
 
 SUBPROTOCOL = "pilothouse"
-NOT_PAIRED = 4401  # a close code, after which the page does not try again
+
+
+def _by_kind(secrets: list[str]) -> dict[str, str]:
+    """Reads secrets of the forms `device.CREDENTIAL` and `pair.CODE`."""
+    return {kind: value for kind, _, value in (each.partition(".") for each in secrets)}
 
 
 class PhoneRoutes:
@@ -37,6 +41,7 @@ class PhoneRoutes:
         return [
             Route("/phone", self._add_slash),
             Route("/phone/", self._page),
+            Route("/phone/verify", self._verify),
             Route("/phone/{name}", self._files.asset),
             WebSocketRoute("/phone/socket", self._socket),
         ]
@@ -47,28 +52,38 @@ class PhoneRoutes:
     async def _page(self, request: Request) -> Response:
         return self._files.response("phone.html")
 
+    async def _verify(self, request: Request) -> Response:
+        """Tells the page whether its secrets are good, which a refused socket cannot."""
+        offered = _by_kind(request.headers.get("pilothouse-secrets", "").split())
+        status = 204 if self._admits(offered) else 401
+        return Response(status_code=status, headers={"Cache-Control": "no-store"})
+
+    def _admits(self, offered: dict[str, str]) -> bool:
+        if "pair" in offered:
+            return self._phones.knows_code(offered["pair"])
+        return bool(self._phones.devices.holder_of(offered.get("device", "")))
+
     async def _socket(self, socket: WebSocket) -> None:
+        """Refuses a stranger before the handshake, after which it could send huge messages."""
+        offered = _by_kind(socket.scope["subprotocols"])
         # The port has refused every origin but its own. This also refuses its own over plain HTTP.
-        offered = dict(each.partition(".")[::2] for each in socket.scope["subprotocols"])
-        if SUBPROTOCOL not in offered or not is_private(socket.headers.get("origin", "")):
+        private = is_private(socket.headers.get("origin", ""))
+        if not (private and SUBPROTOCOL in offered and self._admits(offered)):
             return await socket.close()
+        device = self._phones.devices.holder_of(offered.get("device", ""))
         with suppress(WebSocketDisconnect, RuntimeError):
             await socket.accept(SUBPROTOCOL)
-            device = self._phones.devices.holder_of(offered.get("device", ""))
             if "pair" in offered:
                 await self._pair(socket, offered["pair"], device)
-                return await socket.close()
-            if device and not await self._serve(socket, device):
-                return None
-            await socket.close(NOT_PAIRED)
+            elif device:
+                await self._serve(socket, device)
+            await socket.close()
         return None
 
-    async def _serve(self, socket: WebSocket, device: Device) -> bool:
-        """Serves a paired device, and returns whether that ended because it was revoked."""
+    async def _serve(self, socket: WebSocket, device: Device) -> None:
         served = DeviceSocket(self._core, socket, device, self._phones.devices, self._pictures)
         with self._phones.connection(device):
             await served.serve()
-        return served.revoked
 
     async def _pair(self, socket: WebSocket, code: str, replaced: Device | None) -> None:
         """Claims a code, waits for the operator, and sends the device its credential."""

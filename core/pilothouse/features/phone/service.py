@@ -83,11 +83,15 @@ class Phones:
         # After a `#`, the code reaches no proxy's log and no service that previews links.
         return f"{url}#pair={self._pairing.code}"
 
+    def knows_code(self, code: str) -> bool:
+        """Whether this is the latest pairing's code."""
+        return bool(self._pairing and self._pairing.has_code(code))
+
     def claim_pairing(self, code: str, name: str, replaced: Device | None) -> Pairing:
         """Spends a pairing's code on a device, or raises `ValueError`."""
-        if not self._pairing:
+        if not (self._pairing and self._pairing.has_code(code)):
             raise ValueError("This code is no longer valid.")
-        self._pairing.claim(code, self.devices.free_name(clean_name(name), replaced), replaced)
+        self._pairing.claim(self.devices.free_name(clean_name(name), replaced), replaced)
         return self._pairing
 
     def confirm_pairing(self, console: ConsoleContext, check: str) -> None:

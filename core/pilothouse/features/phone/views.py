@@ -17,6 +17,7 @@ from pilothouse.protocol import request_words as words
 from pilothouse.protocol.request_words import Fact, Part
 from pilothouse.protocol.state import RequestInfo
 
+_LONGEST_PREVIEW = 160
 _BEYOND_ASCII = re.compile(r"[^ -~]")
 
 
@@ -71,10 +72,13 @@ def request_view(request: RequestInfo) -> RequestView:
 
 def _summary(request: RequestInfo) -> RequestSummary:
     url = request.body if request.language == "url" else request.page_url
+    commit = request.commit
+    preview = " · ".join([commit.control, *commit.context]) if commit else request.body
     return RequestSummary(
         id=request.id,
         kind=words.REQUEST_KINDS[request.kind],
         title=_text(request.title),
+        preview=_text(" ".join(preview[:_LONGEST_PREVIEW].split())),
         agent=_text(request.agent),
         site=host_of(url) if is_site(origin_of(url)) else "",
         expires_at=request.expires_at,

@@ -1,6 +1,5 @@
 // Keeps a paired device's socket to the hub, for as long as the page is on the screen.
 
-const NOT_PAIRED = 4401;
 const RETRY_MS = 1000;
 const ANSWER_MS = 8000;
 const UNCONFIRMED = "The hub did not confirm that. Check the request once the hub is back.";
@@ -13,10 +12,18 @@ export const credential = {
   set: (value) => localStorage.setItem(STORAGE_KEY, value),
 };
 
+const withCredential = (secrets) => (credential.get() ? [`device.${credential.get()}`, ...secrets] : secrets);
+
 export function openSocket(query = "", ...secrets) {
   const url = `${location.origin.replace("http", "ws")}${location.pathname}socket${query}`;
-  const device = credential.get() ? [`device.${credential.get()}`] : [];
-  return new WebSocket(url, ["pilothouse", ...device, ...secrets]);
+  return new WebSocket(url, ["pilothouse", ...withCredential(secrets)]);
+}
+
+// Says whether the hub refuses these secrets. A socket that has failed does not say why.
+export async function isRefused(...secrets) {
+  const headers = { "Pilothouse-Secrets": withCredential(secrets).join(" ") };
+  const reply = await fetch("verify", { headers, signal: AbortSignal.timeout(ANSWER_MS) }).catch(() => null);
+  return reply?.status === 401;
 }
 
 export class Connection {
@@ -48,8 +55,11 @@ export class Connection {
       if (message.event === "done") this.#settle(message);
       else this.#listener[message.event](message);
     };
-    socket.onclose = ({ code }) => {
-      if (code !== NOT_PAIRED) return this.#lose();
+    socket.onclose = async () => {
+      this.#listener.closed("resting");
+      const refused = await isRefused();
+      if (socket !== this.#socket) return;
+      if (!refused) return this.#lose();
       this.stop();
       this.#listener.closed("unpaired");
     };

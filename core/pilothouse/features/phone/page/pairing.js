@@ -1,7 +1,9 @@
 // Pairs this device with the code from a console's QR code.
 
-import { credential, openSocket } from "./connection.js";
+import { credential, isRefused, openSocket } from "./connection.js";
 import { $, showMessage, showScreen } from "./elements.js";
+
+const NO_SOCKET = "The connection to the hub failed. Check that the proxy passes WebSockets on.";
 
 function likelyName() {
   const kind = navigator.userAgent.match(/iPhone|iPad|Android/)?.[0];
@@ -19,7 +21,7 @@ export function pair(code, onPaired) {
   $("pair").onclick = () => {
     $("pair").disabled = true;
     const socket = openSocket(`?${new URLSearchParams({ name: $("device-name").value })}`, `pair.${code}`);
-    socket.onclose = () => fail("The connection to the hub failed. A proxy must pass WebSockets on.");
+    socket.onclose = async () => fail((await isRefused(`pair.${code}`)) ? "This code is no longer valid." : NO_SOCKET);
     socket.onmessage = ({ data }) => {
       const step = JSON.parse(data);
       if (step.check) {

@@ -8,6 +8,7 @@ function requestRow(request) {
     "",
     element("p", "kind", `${request.kind} `, element("span", "muted", waitsUntil(request.expires_at))),
     element("strong", "", toned(request.title)),
+    element("p", "preview", toned(request.preview)),
     element("p", "muted", toned(request.agent), request.site ? ` · ${request.site}` : ""),
   );
   link.href = `#${request.id}`;

@@ -6,6 +6,8 @@ import { holdTaps } from "../assets/tap-guard.js";
 import { $, element, fill, showMessage, showScreen, toned, waitsUntil } from "./elements.js";
 import { clearPicture } from "./picture.js";
 
+const OVERLAP = 80; // pixels that "Read on" shows again, since the button covers some
+
 const factRows = (facts) =>
   facts.flatMap(([label, parts]) => [element("dt", "", label), element("dd", "", toned(parts))]);
 
@@ -23,7 +25,7 @@ export class RequestScreen {
   constructor(send) {
     this.#send = send;
     new IntersectionObserver(() => this.#checkEnd(), { root: $("reading") }).observe($("end"));
-    $("read-on").onclick = () => $("reading").scrollBy(0, $("reading").clientHeight * 0.85);
+    $("read-on").onclick = () => $("reading").scrollBy(0, $("reading").clientHeight - OVERLAP);
     $("approve").onclick = () => this.#endSeen && this.#decide({ order: "approve" }, "Approved.");
     $("deny").onclick = () => this.#write("deny");
     $("reply").onclick = () => this.#write("answer");

@@ -1,0 +1,150 @@
+"""One queue for consoles and devices, on the phone page's socket."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pilothouse.features.phone.views import request_view
+from pilothouse.protocol import orders
+from pilothouse.protocol.client.console_connection import OrderRefused
+from pilothouse.protocol.request_words import LINE_BREAK, marker
+from pilothouse.protocol.state import RequestInfo
+from tests.harness.operator import operating
+from tests.harness.phone import on_socket, pair
+from tests.harness.viewer import RED, hue, viewing
+from tests.harness.waiting import eventually
+
+
+@pytest.fixture
+def device(operator):
+    with on_socket(*pair(operator)) as device:
+        yield device
+
+
+def test_the_first_answer_wins_and_the_other_side_is_told(agent, show, operator, device, hub):
+    show("")
+    call = agent.begin("eval", "1 + 1")
+    device.show(id := operator.request().id)
+    assert device.attempt("approve", request=id)["problem"] is None
+    assert call.result().ok().data["result"] == 2
+    with pytest.raises(OrderRefused, match=r"already been approved, by .* \(device iPhone\)"):
+        operator.send(orders.Deny(request=id))
+    assert "already been approved" in device.attempt("approve", request=id)["problem"]  # a replay
+    row = next(row for row in hub.journal("--agent", agent.name) if row["kind"] == "request")
+    assert row["outcome"] == "approved" and row["by"].endswith("(device iPhone)")
+
+    call = agent.begin("eval", "2 + 2")
+    device.show(id := operator.request().id)
+    operator.deny("No")
+    assert "already been denied" in device.attempt("approve", request=id)["problem"]
+    eventually(lambda: device.latest("ended")["request"] == id)
+    assert "(console " in device.latest("ended")["text"]
+    call.result().failed("policy-blocked", "Reason: No")
+
+
+def test_a_device_gives_only_its_few_orders(agent, show, operator, device):
+    show("")
+    call = agent.begin("eval", "1")
+    id = operator.request().id
+    assert "Open the request" in device.attempt("approve", request=id)["problem"]
+    device.show(id)
+    attempts = [
+        ("approve", {"request": id, "scope": "always"}),
+        ("deny", {"request": id, "text": "", "scope": "always"}),
+        ("deny", {"request": id, "text": "x" * 4001}),
+        ("start-pairing", {}),
+        ("get-link", {"session": agent.session}),
+    ]
+    for order, fields in attempts:
+        assert "did not understand" in device.attempt(order, **fields)["problem"]
+    for order, fields in (("answer", {"text": "yes"}), ("take-handoff", {})):
+        assert (
+            "cannot be answered that way" in device.attempt(order, request=id, **fields)["problem"]
+        )
+    assert device.attempt("pause", agent="nobody", paused=True)["problem"] == "That agent has gone."
+    assert device.attempt("approve", request=id)["problem"] is None
+    call.result().ok()
+    assert not operator.latest["controls"].grants
+
+
+def test_calls_wait_with_no_console_if_a_phone_is_told_or_is_looking(agent, hub):
+    def waits(notifications=""):
+        hub.configure(f"[policy]\nwait_seconds = 0.1\n[notifications]\n{notifications}")
+        result = agent.attempt("ask", "Go on?").failed("confirmation-required")
+        agent.attempt("deny", result.details["confirmationId"])
+        return "has not answered yet" in result.error
+
+    def close_consoles():
+        eventually(lambda: not hub.status()["consoles"])
+
+    close_consoles()
+    assert not waits('command = ["true"]')
+    with operating(hub.home) as operator:
+        paired = pair(operator)
+    close_consoles()
+    assert not waits()
+    assert waits('command = ["true"]')
+    with on_socket(*paired) as device:
+        device.latest("queue")
+        assert waits()
+        hub.configure("")
+        call = agent.begin("ask", "Which?")
+        [request] = eventually(
+            lambda: [
+                r for r in device.latest("queue")["requests"] if r["preview"][0][0] == "Which?"
+            ]
+        )
+        device.show(request["id"])
+        device.attempt("answer", request=request["id"], text="The blue one")
+        assert call.result().ok().data["answer"] == "The blue one"
+
+
+def test_revoking_a_device_ends_its_live_link_and_its_helm(agent, show, operator, hub):
+    url, secret = pair(operator)
+    show("<input>")
+    call = agent.begin("handoff", "Sign in")
+    with on_socket(url, secret) as device:
+        device.show(id := operator.request().id)
+        link = url.removesuffix("/phone/") + device.attempt("take-handoff", request=id)["path"]
+    with viewing(link) as viewer:
+        viewer.order("take-helm")  # with no admission
+        operator.send(orders.RevokeDevice(device=operator.latest["devices"].devices[0].id))
+        eventually(lambda: viewer.socket.close_code and not operator.session(agent.session).helm)
+    with pytest.raises(Exception, match="403"), viewing(link):
+        pass
+    taken = next(row for row in hub.journal("--agent", agent.name) if row["outcome"] == "taken")
+    assert "device iPhone" in taken["by"]
+    operator.deny()  # the hand-off has stayed open
+    call.result().failed("policy-blocked")
+
+
+def test_the_picture_is_of_the_page_as_the_agent_asked(agent, show, operator, device, hub):
+    hub.configure("[policy]\nwait_seconds = 0")
+    show(
+        "<body style='margin:0;height:3000px;background:linear-gradient(red 800px,blue 0)'>"
+        "<form method=post><button style='position:absolute;left:100px;top:50px;width:200px;"
+        "height:40px'>Pay now</button></form>"
+    )
+    id = agent.attempt("click", "button").details["confirmationId"]
+    device.show(id)
+    first = device.latest("picture")
+    assert first["box"] == [100, 50, 200, 40] and hue(first) == RED
+    agent("scroll", "down", "1500")
+    device.events.clear()
+    device.show(id)
+    assert device.latest("picture") == first
+    agent.attempt("deny", id)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("\r\n\t \u202e\u200b")))
+def test_every_character_of_a_source_is_shown_or_marked(source):
+    fields = dict.fromkeys(("id", "agent", "session", "title"), "x")
+    request = RequestInfo(
+        kind="approval", body=source, language="javascript", created_at=0, expires_at=0, **fields
+    )
+    lines = request_view(request).lines
+    stands_for = {"tab": lambda _: "\t", "invisible": lambda text: chr(int(text[3:-1], 16))}
+    read = ["".join(stands_for.get(tone, str)(text) for text, tone in line) for line in lines]
+    assert "\n".join(read) == LINE_BREAK.sub("\n", source).removesuffix("\n")
+    assert not any(marker(each) for line in lines for text, _ in line for each in text)
