@@ -46,6 +46,7 @@ async def test_it_runs_once_a_request_with_masked_data_and_its_failures_show(
     details = json.loads(await soon(told.read_text))
     assert details["body"] == question.replace("hunter2hunter2", "%5BREDACTED%5D")
     assert (details["format"], details["id"], details["agent"]) == (1, asked, console_agent.name)
+    assert details["link"].endswith(f"/phone/#{asked}")
     assert not child.exists()
 
     one, other = await open_console(), await open_console()

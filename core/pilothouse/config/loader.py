@@ -54,6 +54,8 @@ def parse_toml(shape: type[Shape], text: str, path: str) -> Shape:
             problem = "unknown key"
         elif first["type"] in ("missing", "value_error"):
             problem = first["msg"].removeprefix("Value error, ")
+        elif isinstance(first["input"], list | dict) or "://" in str(first["input"]):
+            problem = first["msg"]  # a value in the wrong place may be a secret
         else:
             problem = f"{first['msg']}, not {first['input']!r}"
         raise ConfigProblem(f"{locate(key_path, text, path)}: {problem}") from None
@@ -74,7 +76,8 @@ def _explain_syntax_error(message: str, text: str) -> str:
 
 def locate(key_path: list[str], text: str, path: str) -> str:
     """Return the file, line and key of a setting, for the start of a message."""
-    key = ".".join(part for part in key_path if not part.isdigit())
+    names = ("(a URL)" if "://" in part else part for part in key_path)  # which may hold a token
+    key = ".".join(name for name in names if not name.isdigit())
     line = _line_of(".".join(key_path).lower().split("."), text.lower())
     return f"{path}, line {line}: {key}" if key else path
 

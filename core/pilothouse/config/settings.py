@@ -20,6 +20,8 @@ from pydantic import (
 from pilothouse.base.effects import Effect
 from pilothouse.base.origins import OriginPattern, is_site, origin_of
 
+_MAX_NOTICE_URLS = 10
+
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
@@ -90,6 +92,16 @@ def _command(value: Any) -> list[str]:
     if not (isinstance(value, list) and all(isinstance(w, str) and "\0" not in w for w in value)):
         raise ValueError('write a list of words, like ["hooks/page-me", "--loud"]; no shell runs')
     return value
+
+
+def _notice_urls(value: Any) -> list[str]:
+    """Check only the shape. A URL that is wrong is its service's problem, and not the policy's."""
+    urls = [value] if isinstance(value, str) else value
+    if not (isinstance(urls, list) and all(isinstance(url, str) for url in urls)):
+        raise ValueError("write a list of Apprise URLs, each in quotes")
+    if len(urls) > _MAX_NOTICE_URLS:
+        raise ValueError(f"give {_MAX_NOTICE_URLS} URLs at most")
+    return [url.strip() for url in urls if url.strip()]
 
 
 def _keys(table: Any, prefix: str = "") -> dict[str, list[str]]:
@@ -246,6 +258,10 @@ class NotificationSettings(Section):
     # It may hold a webhook's secret.
     command: Annotated[list[str], PlainValidator(_command)] = Field(default=[], repr=False)
     command_seconds: float = Field(default=10, gt=0, le=600)
+    # Apprise's URLs, which hold tokens. Each may also be `$NAME` or `!command`; see `read_key`.
+    urls: Annotated[list[str], PlainValidator(_notice_urls)] = Field(default=[], repr=False)
+    delay_seconds: float = Field(default=15, ge=0, le=LIMIT)  # while a console is open
+    gap_seconds: float = Field(default=10, ge=0, le=3600)  # between two notices to one service
 
 
 class Settings(Section):

@@ -26,6 +26,7 @@ from pilothouse.features.healing.contracts import Contracts
 from pilothouse.features.managed import profiles
 from pilothouse.features.managed import service as managed_service
 from pilothouse.features.managed.model import ManagedSession
+from pilothouse.features.notify.checkup import notice_problems, problems_in_hub
 from pilothouse.features.recording.store import RecordingStore
 from pilothouse.features.state.login_store import LOGIN_COLLECTION, Login
 from pilothouse.features.tasks import service as task_service
@@ -159,10 +160,24 @@ def _check_storage(home: Home) -> str:
         saved_grants(database)
     problems = stored_problems(home) + vault.problems() + recordings.problems + database.problems
     with suppress(OSError):  # the hub's own check reports it
-        problems += (one_call.status(home) or {}).get("problems", [])
+        of_notices = problems_in_hub(home) or []  # which have a check of their own
+        in_hub = (one_call.status(home) or {}).get("problems", [])
+        problems += [each for each in in_hub if each not in of_notices]
     if problems:
         raise upstream_error("\n      ".join(dict.fromkeys(problems)))
     return "the databases, the pauses, the vault and the recordings can be read"
+
+
+def _check_notices(home: Home) -> str:
+    try:
+        urls = _settings(home).notifications.urls
+    except Failure:
+        return "not checked, since the config has a problem"
+    if problems := notice_problems(home, urls):
+        raise upstream_error("\n      ".join(problems))
+    if not urls:
+        return "[notifications] has no urls"
+    return f"URLs: {len(urls)}, with no failure known; the console can send a test notice"
 
 
 def _check_browser(home: Home) -> str:
@@ -193,6 +208,7 @@ _CHECKS = {
     "contracts": _check_contracts,
     "state": _check_state,
     "storage": _check_storage,
+    "notices": _check_notices,
     "browser": _check_browser,
     "hub": _check_hub,
 }

@@ -1,1 +1,1 @@
-"""Runs the user's command when a request needs a person."""
+"""Tells the operator of a request that waits: by a notice to their services, or by a command."""

@@ -11,6 +11,7 @@ import anyio
 
 from pilothouse.base.text import iso_time, shorten
 from pilothouse.config.settings import NotificationSettings
+from pilothouse.features.notify.notice_links import NoticeLinks
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.requests import OperatorRequest
 
@@ -22,8 +23,9 @@ _MAX_TEXT_LENGTH = 2000
 class RequestCommand:
     """Watches for new requests, and runs the command for each, a few at a time."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, links: NoticeLinks) -> None:
         self._core = core
+        self._links = links
         self._running = 0
 
     async def run(self) -> None:
@@ -47,8 +49,9 @@ class RequestCommand:
             return  # or an agent that asks and withdraws could queue commands without end
         self._running += 1
         argv = _argv(settings.command, self._core.home.config_folder)
+        details = _details(request, self._links.link(request.info.id))
         try:
-            problem = await _run(argv, _details(request), settings.command_seconds)
+            problem = await _run(argv, details, settings.command_seconds)
         except OSError as error:
             problem = f"{argv[0]} cannot be run: {error.strerror}"
         except UnicodeEncodeError:
@@ -75,7 +78,7 @@ def _masked(request: OperatorRequest, text: str) -> str:
     return shorten(request.redactor.text(text[: _MAX_TEXT_LENGTH * 5]), _MAX_TEXT_LENGTH)
 
 
-def _details(request: OperatorRequest) -> bytes:
+def _details(request: OperatorRequest, link: str | None) -> bytes:
     """Returns the masked JSON that the command reads from its standard input."""
     info = request.info
     details = {
@@ -91,6 +94,7 @@ def _details(request: OperatorRequest) -> bytes:
         "pageTitle": _masked(request, info.page_title),
         "pageUrl": _masked(request, info.page_url),
         "expiresAt": iso_time(info.expires_at),
+        "link": link,
     }
     return json.dumps(details).encode() + b"\n"
 

@@ -87,12 +87,15 @@ def call(
     return failure_reply("aborted", HUB_DIED)
 
 
-def status(home: Home) -> "dict[str, Any] | None":
-    """Return the hub's status, or None if no hub is running. This never starts one."""
+def status(home: Home, path: str = "/status") -> "dict[str, Any] | None":
+    """Return the hub's status, or None if no hub is running. This never starts one.
+
+    `path` asks for a feature's own report instead.
+    """
     if connection := try_connect(home.agent_socket):
         connection.settimeout(10)
         try:
-            return next(_request(connection, "GET /status", b""), None)
+            return next(_request(connection, f"GET {path}", b""), None)
         except TimeoutError:
             raise TimeoutError("The hub does not answer. Run `pilothouse stop`.") from None
     return None
