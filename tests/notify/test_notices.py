@@ -11,6 +11,7 @@ from pilothouse.config.loader import ConfigProblem, parse
 from pilothouse.features.electron.environment import app_environment
 from pilothouse.protocol import orders
 from tests.harness.operator import operating
+from tests.harness.phone import on_socket, pair
 from tests.harness.waiting import eventually
 from tests.notify.services import serving_notices
 
@@ -31,9 +32,9 @@ def taken_port():
         yield holder.getsockname()[1]
 
 
-def configure(hub, *urls, delay=600, port=0):
+def configure(hub, *urls, delay=600, port=0, wait=0):
     hub.configure(
-        f"[policy]\nwait_seconds = 0\n[web]\nport = {port}\n[notifications]\n"
+        f"[policy]\nwait_seconds = {wait}\n[web]\nport = {port}\n[notifications]\n"
         f"urls = {json.dumps(urls)}\ndelay_seconds = {delay}\ngap_seconds = 0.1"
     )
 
@@ -97,6 +98,39 @@ def test_a_notice_says_who_where_and_what_kind_and_comes_when_it_is_due(
         eventually(lambda: plain[3:])
     assert plain[3]["message"].startswith('Agent "late" has a question.\nTo answer')
     assert len(ntfy) == 1
+
+
+def test_a_call_waits_for_a_paired_phone_which_is_told_once_though_the_page_changes(
+    new_hub, services, site
+):
+    configure(new_hub, wait=600)
+    with operating(new_hub.start().home) as operator:
+        phone = pair(operator)
+    agent, told = new_hub.agent("ada", "shop"), services.got["phone"]
+    poll = "setInterval(async () => (await fetch('/next')).ok && location.assign('/last'), 100)"
+    agent("open", site.page(f"<script>{poll}</script>"))
+    agent("deny", ask(agent, "eval", "1"))  # it does not wait, since nothing tells the phone
+
+    configure(new_hub, services.json_url("phone"), wait=600)
+    call = agent.begin("eval", "6 * 7")
+    line, link = eventually(lambda: told)[0]["message"].splitlines()
+    assert line.startswith('Agent "ada" asks to run') and link.startswith(f"{phone[0]}#c_")
+    site.page("Moved", "/last")
+    site.page("", "/next")
+    eventually(lambda: "the agent asks again" in str(new_hub.journal()))
+    ask_later = new_hub.agent("bob").begin("ask", "Well?")
+    assert eventually(lambda: told[1:])[0]["message"].startswith(
+        'Agent "bob" has a question.\nhttp'
+    )
+    with on_socket(*phone) as device:
+        script, question = (each["id"] for each in device.latest("queue")["requests"])
+        for id, order in (
+            (script, {"order": "approve"}),
+            (question, {"order": "deny", "text": ""}),
+        ):
+            device.show(id)
+            assert not device.attempt(**order, request=id)["problem"]
+    assert call.result().data["result"] == 42 and not ask_later.result().success
 
 
 def test_a_failing_service_is_named_without_its_url_and_holds_up_nothing(

@@ -28,11 +28,13 @@ def problem_line(info: NotifierInfo) -> str:
 
 
 @dataclass
-class _Tries:
-    """Counts the notices of one request that a service has been sent."""
+class _Tracked:
+    """Tracks one request's notices to one service."""
 
-    count: int = 0
-    next_at: float = 0  # infinite, once one has arrived or the last has failed
+    request: OperatorRequest
+    since: float
+    tries: int = 0
+    retry_at: float = 0  # infinite, once a notice has arrived or the last try has failed
 
 
 class NoticeSender:
@@ -49,7 +51,7 @@ class NoticeSender:
         self._service = ""
         self._problem = self._failures.get(source)
         self._last_sent_at: float | None = None
-        self._tries: dict[str, _Tries] = {}
+        self._waiting: dict[tuple[str, float], _Tracked] = {}
         self._test_wanted = False
         self._scope = anyio.CancelScope()
 
@@ -84,35 +86,43 @@ class NoticeSender:
             await self._send(trial_notice(self._links.link(), paired=self._phones.any_paired))
 
     async def _send_notices(self) -> None:
-        changes, pending = self._core.changes, self._core.requests.pending
+        changes = self._core.changes
         while True:
-            first_due_at = min(map(self._due_at, pending.values()), default=math.inf)
+            first_due_at = min(map(self._due_at, self._now_waiting()), default=math.inf)
             if (seconds := first_due_at - time.time()) > 0:
                 with anyio.move_on_after(seconds):
                     await changes.wait_past(changes.revision)
                 continue
             await anyio.sleep(_GATHER_SECONDS)
-            if due := [each for each in pending.values() if self._due_at(each) <= time.time()]:
+            if due := [each for each in self._now_waiting() if self._due_at(each) <= time.time()]:
                 await self._announce(due)
 
-    def _due_at(self, request: OperatorRequest) -> float:
-        if tries := self._tries.get(request.info.id):
-            return tries.next_at
-        delay = self._core.config.settings.notifications.delay_seconds
-        return request.info.created_at + delay if self._core.helm.consoles else 0
+    def _now_waiting(self) -> list[_Tracked]:
+        """Brings the tracked requests up to date with the queue, and returns them."""
+        known, self._waiting = self._waiting, {}
+        for request in self._core.requests.pending.values():
+            # A request that replaces another, as its page changes, keeps these and is no news.
+            key = request.info.session, request.info.expires_at
+            self._waiting[key] = known.get(key) or _Tracked(request, request.info.created_at)
+            self._waiting[key].request = request
+        return list(self._waiting.values())
 
-    async def _announce(self, requests: list[OperatorRequest]) -> None:
+    def _due_at(self, waiting: _Tracked) -> float:
+        if waiting.tries:
+            return waiting.retry_at
+        delay = self._core.config.settings.notifications.delay_seconds
+        return waiting.since + delay if self._core.helm.consoles else 0
+
+    async def _announce(self, due: list[_Tracked]) -> None:
         """Sends one notice for these requests, and keeps the gap that follows it."""
+        requests = [each.request for each in due]
         link = self._links.link(requests[0].info.id if len(requests) == 1 else None)
         arrived = await self._send(notice_of(requests, link, paired=self._phones.any_paired))
         gap = self._core.config.settings.notifications.gap_seconds
-        for request in requests:
-            tries = self._tries.setdefault(request.info.id, _Tries())
-            is_last = arrived or tries.count == len(_RETRY_GAPS)
-            tries.next_at = math.inf if is_last else time.time() + gap * _RETRY_GAPS[tries.count]
-            tries.count += 1
-        pending = self._core.requests.pending
-        self._tries = {id: tries for id, tries in self._tries.items() if id in pending}
+        for each in due:
+            is_last = arrived or each.tries == len(_RETRY_GAPS)
+            each.retry_at = math.inf if is_last else time.time() + gap * _RETRY_GAPS[each.tries]
+            each.tries += 1
         await anyio.sleep(gap)
 
     async def _send(self, notice: NoticeText) -> bool:
