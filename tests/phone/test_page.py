@@ -1,6 +1,7 @@
 """The phone page in a second Chromium with touch, through a real nginx with TLS."""
 
 import io
+import json
 import re
 
 import anyio
@@ -105,6 +106,25 @@ async def test_a_commit_is_shown_with_its_picture_and_approved(
     assert all(url.startswith((proxied[1], "data:")) for url in loaded)
 
 
+async def test_with_no_console_a_notice_leads_to_the_request(
+    page, hub, agent, show, other_site, proxied
+):
+    with operating(hub.home) as operator:
+        await pair_page(page, operator)
+    await page.goto("about:blank")
+    hook = other_site.page("").replace("http", "json", 1)
+    hub.configure(f'{proxied[2]}[notifications]\nurls = ["{hook}"]')
+    show("<title>Prices</title>")
+    call = agent.begin("eval", "document.title")
+    notice = json.loads((await soon(lambda: other_site.hits))[0].body)["message"]
+    await page.goto(notice.split()[-1])
+    await expect(page.locator("#source")).to_have_text("document.title")
+    await read_to_the_end(page)
+    await tap(page, "Approve")
+    await soon(call.done)
+    assert call.result().ok().data["result"] == "Prices"  # so the call had waited
+
+
 async def test_a_script_is_approved_only_after_its_end_was_on_the_screen(
     page, operator, agent, show
 ):
@@ -180,7 +200,9 @@ async def test_denying_answering_and_pausing(page, operator, agent, hub, secret)
     call.result().failed("policy-blocked", "Reason: Not today")
 
     call = agent.begin("ask", "The code?")
-    await tap(page, "Back to requests")
+    await page.reload()  # a notice that is opened late
+    await expect(page.locator("#message-text")).to_contain_text("already been denied")
+    await page.get_by_role("link", name="See what is waiting (1)").tap()
     await open_request(page)
     await tap(page, "Pause agent")
     await soon(lambda: agent.name in operator.latest["controls"].paused_agents)

@@ -29,7 +29,7 @@ Tone = Literal["plain", "strong", "muted", "warning", "danger", "host", "tab", "
 Part = tuple[str, Tone]
 
 
-class Fact(NamedTuple):
+class RequestFact(NamedTuple):
     """Holds one line about a request.
 
     A page's text never reaches the label or starts a line of its own, so it cannot pass for
@@ -83,7 +83,7 @@ def body_of(request: RequestInfo) -> str | None:
     return (_other_effects(request) and request.body.partition("\n\n")[2]) or None
 
 
-def facts_of(request: RequestInfo) -> list[Fact]:
+def facts_of(request: RequestInfo) -> list[RequestFact]:
     """List what the operator must know of a request, apart from its body."""
     facts = [_fact("changed", (change, "danger")) for change in request.changes]
     if request.page_url:
@@ -108,7 +108,7 @@ def _other_effects(request: RequestInfo) -> list[str]:
     return [effect for need, effect in needs if not need.startswith("commit")]
 
 
-def _commit_facts(commit: CommitInfo) -> list[Fact]:
+def _commit_facts(commit: CommitInfo) -> list[RequestFact]:
     """List the control, the text around it and what would be sent."""
     facts = [_fact("control", (commit.control, "strong"))]
     if commit.context:
@@ -125,7 +125,7 @@ def _commit_facts(commit: CommitInfo) -> list[Fact]:
     return facts + ([_fact("note", (commit.note, "warning"))] if commit.note else [])
 
 
-def _mention_facts(mentions: ScriptMentions) -> list[Fact]:
+def _mention_facts(mentions: ScriptMentions) -> list[RequestFact]:
     """List the sites and the verbs that a script's source names."""
     facts = []
     for label, names in (("sites", mentions.sites), ("verbs", mentions.verbs)):
@@ -136,9 +136,9 @@ def _mention_facts(mentions: ScriptMentions) -> list[Fact]:
     return facts + ([_fact("", (_BUILDS_MORE, "warning"))] if mentions.builds_more else [])
 
 
-def _fact(label: str, *parts: Part, field: str = "") -> Fact:
+def _fact(label: str, *parts: Part, field: str = "") -> RequestFact:
     joined = [(LINE_BREAK.sub("↵ ", text), tone) for text, tone in parts]
-    return Fact(label, joined, LINE_BREAK.sub("↵ ", field))
+    return RequestFact(label, joined, LINE_BREAK.sub("↵ ", field))
 
 
 def _shorten(text: str, length: int) -> str:

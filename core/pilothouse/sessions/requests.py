@@ -30,7 +30,7 @@ _ENDINGS = {
     "done": "That request has already been completed, by {by}.",
     "denied": "That request has already been denied, by {by}.",
     "failed": "That request has already been denied, by {by}.",
-    "withdrawn": "That request has already been withdrawn.",
+    "withdrawn": "That request has already been withdrawn. {why}",
     "expired": "That request has already expired: nobody answered in time.",
 }
 
@@ -213,7 +213,7 @@ class OperatorRequests:
         request.state, request.words, request.settled_at = state, words, time.time()
         request.answerer, request.by = answerer if by else None, by or ""
         del self.pending[request.info.id]
-        self._endings[request.info.id] = _ENDINGS[state].format(by=by or "the hub")
+        self._endings[request.info.id] = _ENDINGS[state].format(by=by or "the hub", why=said)
         if len(self._endings) > _ENDINGS_KEPT:
             del self._endings[next(iter(self._endings))]
         self._show_change(request, None if request.granted else "stopped")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from pilothouse.protocol.request_words import Fact, Part
+from pilothouse.protocol.request_words import Part, RequestFact
 from pilothouse.protocol.state import Model
 
 MAX_WORDS_LENGTH = 4000  # of a reason or an answer
@@ -111,9 +111,9 @@ class RequestView(Model):
     kind: Literal["approval", "handoff", "question"]
     agent: str  # `AgentSummary.id`
     place: list[Part]  # the session and the agent's folder
-    claims: list[Fact]  # the agent's goal and reason
+    claims: list[RequestFact]  # the agent's goal and reason
     has_page: bool  # a `RequestPicture` follows
-    facts: list[Fact]
+    facts: list[RequestFact]
     lines: list[list[Part]]  # of the body
     is_code: bool
     choices: list[tuple[str, list[Part]]]  # each as it is sent, and as it is shown

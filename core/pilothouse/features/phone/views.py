@@ -14,7 +14,7 @@ from pilothouse.features.phone.messages import (
 )
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import request_words as words
-from pilothouse.protocol.request_words import Fact, Part
+from pilothouse.protocol.request_words import Part, RequestFact
 from pilothouse.protocol.state import RequestInfo
 
 _LONGEST_PREVIEW = 160
@@ -41,7 +41,9 @@ def request_view(request: RequestInfo) -> RequestView:
     """Describes a request by the same facts and the same body as the console does."""
     facts, body = words.facts_of(request), words.body_of(request)
     if request.denied_body is not None and not request.commit:
-        facts.append(Fact("diff", [("Differs from the source that was denied last.", "muted")]))
+        facts.append(
+            RequestFact("diff", [("Differs from the source that was denied last.", "muted")])
+        )
     claims = (("goal", request.goal), ("reason", request.reason))
     lines = [] if body is None else words.LINE_BREAK.split(body)
     if len(lines) > 1 and not lines[-1]:
@@ -54,10 +56,12 @@ def request_view(request: RequestInfo) -> RequestView:
         kind=request.kind,
         agent=request.agent,
         place=_text(" · ".join(filter(None, (request.session, request.folder)))),
-        claims=[Fact(label, _text(text)) for label, text in claims if text],
+        claims=[RequestFact(label, _text(text)) for label, text in claims if text],
         has_page=bool(request.page_url),
         facts=[
-            Fact(fact.label, _marked([(fact.field and f"{fact.field}: ", "muted"), *fact.parts]))
+            RequestFact(
+                fact.label, _marked([(fact.field and f"{fact.field}: ", "muted"), *fact.parts])
+            )
             for fact in facts
         ],
         lines=[
@@ -78,7 +82,7 @@ def _summary(request: RequestInfo) -> RequestSummary:
         id=request.id,
         kind=words.REQUEST_KINDS[request.kind],
         title=_text(request.title),
-        preview=_text(" ".join(preview[:_LONGEST_PREVIEW].split())),
+        preview=_text(" ".join(words.LINE_BREAK.sub("↵ ", preview[:_LONGEST_PREVIEW]).split())),
         agent=_text(request.agent),
         site=host_of(url) if is_site(origin_of(url)) else "",
         expires_at=request.expires_at,

@@ -54,6 +54,8 @@ function showHeader() {
   $("back").hidden = !(queue && wanted);
   $("logo").hidden = $("name").hidden = !$("back").hidden;
   $("others").textContent = others || "";
+  $("onward").hidden = !others; // the agent may have asked anew since the notice
+  $("onward").textContent = `See what is waiting (${others})`;
   document.title = queue?.requests.length ? `(${queue.requests.length}) Pilothouse` : "Pilothouse";
 }
 
