@@ -90,9 +90,9 @@ def test_the_ways_out_stay_and_a_toggle_moves_whole(tmp_path):
 
 
 def test_a_newer_key_gives_way_to_a_table_that_already_uses_it(tmp_path):
-    keymap = Keymap(read(tmp_path, 'session.watch = "m"\nhelm.give = "ctrl+t"'))
-    assert (keymap.keys("session.watch"), keymap.keys("session.note")) == (["m"], [])
-    assert keymap.keys("helm.give-note") == []
+    keymap = Keymap(read(tmp_path, 'session.watch = ["m", "M"]\nhelm.give = "ctrl+t"'))
+    assert (keymap.keys("session.watch"), keymap.keys("session.note")) == (["m", "M"], [])
+    assert keymap.keys("helm.give-note") == keymap.keys("app.phone") == []
 
 
 async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(console, capsys):

@@ -17,6 +17,7 @@ _FOLDERS = (
     "tasks",
     "grants",
     "healing",
+    "phone",
 )
 
 FEATURES: list[ConsoleFeature] = [

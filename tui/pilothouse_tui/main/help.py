@@ -59,6 +59,7 @@ _GENERAL = HelpTopic(
         "{app.palette}": "Commands, sessions and themes",
         "{app.history} {app.grants}": "Timeline; rules and grants",
         "{app.recordings} {app.tasks} {app.healing}": "Recordings; tasks; healing",
+        "{app.phone}": "Paired phones and notices",
         "{screen.back}": "Back",
         "{app.help}": "Help for the pane that has the focus",
         "{app.quit}": "Quit; agents go on",

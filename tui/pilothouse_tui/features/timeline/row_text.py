@@ -45,8 +45,12 @@ def project_of(folder: str) -> str:
 
 
 def actor_name(entry: Entry) -> str:
-    """Name who did it, without from where a person acted, as in `ada (console 1f2e3d4c)`."""
-    return one_line(entry.actor if entry.actor == entry.agent else entry.actor.partition(" (")[0])
+    """Name who did it in few cells: `ada` at any console, and `ada@iPhone` on a paired device."""
+    if entry.actor == entry.agent:
+        return one_line(entry.actor)
+    person, _, place = entry.actor.removesuffix(")").partition(" (")
+    kind, _, name = place.partition(" ")
+    return one_line(f"{person}@{name}" if kind == "device" else person)
 
 
 def place_of(entry: Entry, width: int) -> str:
