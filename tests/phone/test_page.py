@@ -114,7 +114,7 @@ async def test_with_no_console_a_notice_leads_to_the_request(
     await page.goto("about:blank")
     hook = other_site.page("").replace("http", "json", 1)
     hub.configure(f'{proxied[2]}[notifications]\nurls = ["{hook}"]')
-    show("<title>Prices</title>")
+    show("")
     call = agent.begin("eval", "document.title")
     notice = json.loads((await soon(lambda: other_site.hits))[0].body)["message"]
     await page.goto(notice.split()[-1])
@@ -122,7 +122,7 @@ async def test_with_no_console_a_notice_leads_to_the_request(
     await read_to_the_end(page)
     await tap(page, "Approve")
     await soon(call.done)
-    assert call.result().ok().data["result"] == "Prices"  # so the call had waited
+    assert call.result().ok().data["result"] == "Test"  # so the call had waited
 
 
 async def test_a_script_is_approved_only_after_its_end_was_on_the_screen(
