@@ -8,6 +8,7 @@ from operator import eq
 from typing import Any
 
 from pilothouse.redaction.passages import already_shown
+from pilothouse.redaction.private_file import SHORTEST_FILE, PrivateFile
 from pilothouse.redaction.spans import MASK
 from pilothouse.redaction.typed import (
     SHORTEST_TOKEN,
@@ -79,6 +80,7 @@ class PrivateValues:
         self._finished: dict[tuple[str, _Source], TypedValue] = {}
         self._corrected: dict[tuple[str, _Source], TypedValue] = {}
         self._protected: dict[str, ProtectedValue] = {}
+        self._files: tuple[PrivateFile, ...] = ()
         self._inherited: tuple[TypedValue, ...] = ()
         self._all: tuple[TypedValue, ...] = ()
 
@@ -148,6 +150,12 @@ class PrivateValues:
         self._publish()
         return self._protected[value]
 
+    def protect_file(self, content: bytes) -> None:
+        """Mask the content of a file that a person has given to a page. It is never stored."""
+        if len((file := PrivateFile.from_bytes(content)).value) >= SHORTEST_FILE:
+            self._files = (*self._files[1 - MAX_VALUES :], file)
+            self._publish()
+
     def add(
         self,
         value: str,
@@ -201,7 +209,9 @@ class PrivateValues:
         return [*self._corrected.values(), *self._finished.values(), *typing]
 
     def _publish(self) -> None:
-        self._all = distinct([*self._protected.values(), *self._inherited, *self._typed()])
+        self._all = distinct(
+            [*self._protected.values(), *self._files, *self._inherited, *self._typed()]
+        )
 
     def _follow(self, source: _Source, last: _Typing, now: _Typing) -> _Typing:
         """Carry a field's drafts over to its new content, or finish the old content's value."""
